@@ -1,0 +1,1 @@
+"""Figures, wording, the PDF and the terminal summary. Internal: import `tabletop_balance`."""

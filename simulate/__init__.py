@@ -1,0 +1,1 @@
+"""The engine, the games, statistics and stored results. Internal: import `tabletop_balance`."""

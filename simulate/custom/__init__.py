@@ -1,0 +1,1 @@
+"""Games that designers write themselves."""

@@ -1,0 +1,1 @@
+"""The card game: "Por favor, não corte minha cabeça!"."""

@@ -1,0 +1,123 @@
+"""The card game as the engine sees it: its settings, and what they make equal."""
+
+from tabletop_balance.simulate.casting import cast_options, plan_deal, seats_are_dealt
+from tabletop_balance.simulate.escalpo.layout import KILLING_RULES, MEASURES, MOST_BONUS, MOST_START, SEATS
+from tabletop_balance.simulate.escalpo.view import CARDS, CHARACTERS, KILLER, SURVIVOR, TURNS
+from tabletop_balance.simulate.game import Game, Match, Rules, Setting
+from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, Option, choice, whole, wholes
+from tabletop_balance.simulate.streams import Key
+from tabletop_balance.simulate.tactics import Player
+
+MODES = ("basic", "intermediate", "essential")
+
+# Traits of built-in strategies, from which equalities follow.
+SCORE_BLIND = "never looks at the score"
+BLIND_WITHOUT_FOCUS = "looks at the score only when its `focus` is not 1"
+EVEN_HANDED = "treats all survivors' preferences alike, and ignores the killer's own"
+
+_ESSENTIAL = ("mode", "essential")
+_PREFERRED = {
+    "Serena": ("meditate", PRINTED),
+    "Bocão": ("food", PRINTED),
+    "Zeca": ("steal", PRINTED),
+    "Jaime": ("campfire", ASSUMED),
+    "Frederico": ("canoe", ASSUMED),
+    "Tati": ("tent", ASSUMED),
+}
+_bonus, _action = whole(0, MOST_BONUS), choice([*CARDS, "steal", "none"], "action")
+
+_OPTIONS = [
+    Option("mode", "essential", choice(MODES, "mode"), PRINTED, "basic, intermediate or essential."),
+    Option("bonus", 1, _bonus, PRINTED, "Extra cubes for escaping with a preferred action.", needs=_ESSENTIAL),
+    Option(
+        "killing",
+        "off",
+        choice(KILLING_RULES),
+        PRINTED,
+        "\"It's Time for a Killing\": off, a cube per `round` with a wipe-out, or per `survivor` wiped out.",
+        needs=_ESSENTIAL,
+        insists=True,
+    ),
+    Option(
+        "killer_cards",
+        [1, 2, 3],
+        wholes(0, len(CARDS), range(TURNS, TURNS + 1)),
+        PRINTED,
+        "Cards that the killer plays on each turn.",
+    ),
+    *(
+        Option(f"preferred.{name}", action, _action, origin, "A card, `steal` or `none`.", needs=_ESSENTIAL)
+        for name, (action, origin) in _PREFERRED.items()
+    ),
+    *cast_options(CHARACTERS),
+    *(
+        Option(f"bonus.{name}", 1, _bonus, WHAT_IF, "This character's own bonus.", follows="bonus", needs=_ESSENTIAL)
+        for name in CHARACTERS
+    ),
+    *(
+        Option(f"start.{seat}", 0, whole(0, MOST_START), WHAT_IF, "Cubes that this seat starts with.", seat=seat)
+        for seat in range(1, SEATS + 1)
+    ),
+]
+
+
+class Escalpo(Game):
+    name = "escalpo"
+    title = "Por favor, não corte minha cabeça!"
+    table_sizes = range(3, SEATS + 1)
+    characters = CHARACTERS
+    decisions = (SURVIVOR, KILLER)
+    options = _OPTIONS
+    measures = MEASURES
+    assumptions = (
+        "A tie that survives the tie-break is a shared win, split equally.",
+        "The cube from \"It's Time for a Killing\" counts in the tie-break.",
+        "The supply never runs out: games that would need more than 120 cubes are counted.",
+    )
+    first_chunk = 131_072
+
+    def prepare(self, setting: Setting, key: Key) -> Match:
+        from tabletop_balance.simulate.escalpo.match import CardMatch
+
+        return CardMatch(setting, key)
+
+    def check(self, players: int, rules: Rules) -> None:
+        plan_deal(CHARACTERS, players, rules)
+
+    def symmetries(self, setting: Setting) -> list[str]:
+        rules, players = setting.rules, list(setting.strategies.values())
+        singled_out = {slot.partition("@")[2] for slot in setting.strategies} - {""}
+        seats_alike = (
+            all(_ignores_scores(player) for player in players)
+            and not any(who.isdigit() for who in singled_out)
+            and len({rules[f"start.{seat + 1}"] for seat in range(setting.players)}) == 1
+        )
+        characters_alike = singled_out.isdisjoint(CHARACTERS) and _preferences_alike(setting)
+        dealt = seats_are_dealt(rules)
+        equal = {
+            "character": characters_alike and (dealt or seats_alike),
+            "seat": seats_alike and (dealt or characters_alike),
+        }
+        return [by for by, holds in equal.items() if holds]
+
+
+def _ignores_scores(player: Player) -> bool:
+    unfocused = BLIND_WITHOUT_FOCUS in player.traits and player.parameters["focus"] == 1
+    return unfocused or SCORE_BLIND in player.traits
+
+
+def _preferences_alike(setting: Setting) -> bool:
+    rules, players = setting.rules, setting.strategies.values()
+    if rules["mode"] != "essential":
+        return all(player.plugin_hash is None for player in players)
+    cast = [CHARACTERS[each] for each in plan_deal(CHARACTERS, setting.players, rules).possible(setting.players)]
+    actions = [rules[f"preferred.{name}"] for name in cast]
+    return (
+        all(EVEN_HANDED in player.traits for player in players)
+        and "none" not in actions
+        and len(set(actions)) == len(actions)
+        and len({rules[f"bonus.{name}"] for name in cast}) == 1
+    )
+
+
+ESCALPO = Escalpo()

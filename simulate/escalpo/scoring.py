@@ -1,0 +1,194 @@
+"""Who won each card game, and the tallies that the measures come from."""
+
+from typing import Any
+
+import numpy as np
+
+from tabletop_balance.simulate.escalpo import layout
+from tabletop_balance.simulate.escalpo.choosing import GROUPS
+from tabletop_balance.simulate.escalpo.layout import BOX_CUBES, CHARACTER_COUNT, SEATS, TABLE, WHOLE_WIN
+from tabletop_balance.simulate.escalpo.view import TURNS
+from tabletop_balance.simulate.native.jit import address_of, inline, record_at, step
+from tabletop_balance.simulate.native.lanes import WIDTH, Lanes, lane_numbers, larger, smaller, spread, total, where
+from tabletop_balance.simulate.tallies import SUMS
+
+# The largest square times this many games still fits the 32 bits of a lane's sum.
+GAMES_BETWEEN_FOLDS = 16_384
+assert layout.MOST_CUBES**2 * GAMES_BETWEEN_FOLDS // WIDTH < 2**31
+_TIEBREAK = layout.MOST_KILLS + 1
+_plain_table = record_at(TABLE)
+index = np.uint64  # Spares the check for a negative index.
+
+
+@inline
+def clear_notes(table: Any) -> None:
+    for group in range(GROUPS):
+        table.wipeout_rounds[group] = table.leader[group] = table.lead_changes[group] = spread(0)
+        for turn in range(TURNS):
+            table.turn_hits[turn, group] = spread(0)
+            table.preferred_plays[turn, group] = table.preferred_hits[turn, group] = spread(0)
+        for seat in range(table.players):
+            table.times_hit[seat, group] = spread(0)
+
+
+@inline
+def note_standings(table: Any, killer: int) -> None:
+    """After each round. A set of seats has one bit per seat."""
+    players = table.players
+    for group in range(GROUPS):
+        most = fewest = table.score[0, group]
+        for seat in range(1, players):
+            most, fewest = larger(most, table.score[seat, group]), smaller(fewest, table.score[seat, group])
+        first = last = spread(0)
+        for seat in range(players):
+            first |= where(table.score[seat, group] == most, 1 << seat, 0)
+            last |= where(table.score[seat, group] == fewest, 1 << seat, 0)
+        leader, before = where(is_one_seat(first), first, 0), table.leader[group]
+        table.lead_changes[group] += (leader != 0) & (before != 0) & (leader != before)
+        table.leader[group] = where(leader != 0, leader, before)
+        if killer + 1 == (players + 1) // 2:
+            table.steady_leader[group], table.halfway_last[group] = leader, where(most != fewest, last, 0)
+        table.steady_leader[group] &= leader
+    if table.watched:
+        plain = _plain_table(address_of(table))
+        for seat in range(players):
+            plain.log_round_score[killer, seat] = plain.score[seat, 0]
+
+
+@inline
+def is_one_seat(seats: Lanes) -> Lanes:
+    return (seats & (seats - 1)) == 0
+
+
+@step
+def log_turn(table: Any, killer: int, turn: int) -> None:
+    plain = _plain_table(address_of(table))
+    plain.log_attack[killer, turn] = plain.attack[0]
+    for seat in range(plain.players):
+        plain.log_played[killer, turn, seat] = plain.played[seat, 0]
+        plain.log_preferred[killer, turn, seat] = plain.preferred[seat, 0]
+        plain.log_score[killer, turn, seat] = plain.score[seat, 0]
+
+
+@step
+def count_games(table: Any, games: int) -> None:
+    """Tallies the first `games` of the block. The others were played only to fill their lanes."""
+    for group in range(GROUPS):
+        counted = lane_numbers() + group * WIDTH < games
+        find_winners(table, group)
+        measure_ending(table, group, counted)
+        measure_cubes(table, group, counted)
+        measure_risks(table, group, counted)
+    plain = _plain_table(address_of(table))
+    for game in range(games):
+        for seat in range(plain.players):
+            winners = plain.won_among[seat, game]
+            plain.outcomes[index((seat * CHARACTER_COUNT + plain.character[seat, game]) * (SEATS + 1) + winners)] += 1
+            plain.by_kills[index(plain.kills[seat, game] * (SEATS + 1) + winners)] += 1
+        plain.margins[index(plain.margin[game])] += 1
+        plain.cubes[index(plain.cubes_held[game])] += 1
+
+
+@inline
+def find_winners(table: Any, group: int) -> None:
+    """Most cubes wins, and a tie goes to whoever took more as the killer."""
+    best = winners = spread(0)
+    for seat in range(table.players):
+        best = larger(best, rank(table, seat, group))
+    for seat in range(table.players):
+        winners += rank(table, seat, group) == best
+    for seat in range(table.players):
+        table.won_among[seat, group] = where(rank(table, seat, group) == best, winners, 0)
+
+
+@inline
+def rank(table: Any, seat: int, group: int) -> Lanes:
+    return table.score[seat, group] * _TIEBREAK + table.kills[seat, group]
+
+
+@inline
+def measure_ending(table: Any, group: int, counted: Lanes) -> None:
+    first = second = winners = winning_seats = most_kills = top_killers = top_killer_among = spread(0)
+    for seat in range(table.players):
+        score, kills, among = table.score[seat, group], table.kills[seat, group], table.won_among[seat, group]
+        first, second = larger(first, score), larger(second, smaller(first, score))
+        winners = larger(winners, among)
+        winning_seats |= where(among != 0, 1 << seat, 0)
+        top_killers = where(kills > most_kills, 1, top_killers + (kills == most_kills))
+        top_killer_among = where(kills > most_kills, among, top_killer_among)
+        most_kills = larger(most_kills, kills)
+    table.margin[group] = first - second
+    share = spread(0)
+    for among in range(1, SEATS + 1):
+        share = where(top_killer_among == among, WHOLE_WIN // among, share)
+    add_ratio(table, layout.TOP_KILLER_WIN_RATE, counted & (top_killers == 1), share, spread(WHOLE_WIN))
+    add_event(table, layout.SHARED_WIN, counted, winners > 1)
+    add_event(table, layout.TIE_BEFORE_TIEBREAK, counted, first == second)
+    add_event(table, layout.COMEBACK, counted, (winning_seats & table.halfway_last[group]) != 0)
+    add_event(table, layout.RUNAWAY, counted, table.steady_leader[group] != 0)
+    add_mean(table, layout.WINNING_MARGIN, counted, first - second)
+    add_mean(table, layout.LEAD_CHANGES, counted, table.lead_changes[group])
+
+
+@inline
+def measure_cubes(table: Any, group: int, counted: Lanes) -> None:
+    players = table.players
+    held = kills = hits = given = spread(0)
+    for seat in range(players):
+        held += table.score[seat, group]
+        kills += table.kills[seat, group]
+        hits += table.times_hit[seat, group]
+        given += table.start[seat]
+    table.cubes_held[group] = held
+    banked, survivor_rounds = held - kills - given, spread(players * (players - 1))
+    add_ratio(table, layout.KILLER_CUBES, counted, kills, spread(players))
+    add_ratio(table, layout.SURVIVOR_CUBES, counted, banked, survivor_rounds)
+    add_ratio(table, layout.PREFERRED_CUBES, counted, banked - (survivor_rounds * TURNS - hits), survivor_rounds)
+    add_ratio(table, layout.WIPEOUT_ROUNDS, counted, table.wipeout_rounds[group], spread(players))
+    add_mean(table, layout.CUBES_USED, counted, held)
+    add_event(table, layout.OVER_SUPPLY, counted, held > BOX_CUBES)
+
+
+@inline
+def measure_risks(table: Any, group: int, counted: Lanes) -> None:
+    players = table.players
+    for character in range(CHARACTER_COUNT):
+        hits = spread(-1)
+        for seat in range(players):
+            hits = where(table.character[seat, group] == character, table.times_hit[seat, group], hits)
+        add_ratio(table, layout.HIT_RATE + character, counted & (hits >= 0), hits, spread(TURNS * (players - 1)))
+    cards = spread(players * (players - 1))
+    for turn in range(TURNS):
+        plays, hits = table.preferred_plays[turn, group], table.preferred_hits[turn, group]
+        add_ratio(table, layout.PREFERRED_PLAYED + turn, counted, plays, cards)
+        add_ratio(table, layout.PREFERRED_HIT_RATE + turn, counted, hits, plays)
+        add_ratio(table, layout.OTHER_HIT_RATE + turn, counted, table.turn_hits[turn, group] - hits, cards - plays)
+
+
+@inline
+def add_ratio(table: Any, measure: int, counted: Lanes, x: Lanes, y: Lanes) -> None:
+    x, y = where(counted, x, 0), where(counted, y, 0)
+    sums = table.lane_sums
+    sums[measure, 0, 0] += x
+    sums[measure, 1, 0] += y
+    sums[measure, 2, 0] += x * x
+    sums[measure, 3, 0] += x * y
+    sums[measure, 4, 0] += y * y
+
+
+@inline
+def add_mean(table: Any, measure: int, counted: Lanes, value: Lanes) -> None:
+    add_ratio(table, measure, counted, value, spread(1))
+
+
+@inline
+def add_event(table: Any, measure: int, counted: Lanes, happened: Lanes) -> None:
+    add_mean(table, measure, counted, spread(happened))
+
+
+@step
+def fold_sums(table: Any) -> None:
+    for measure in range(layout.MEASURE_COUNT):
+        for kind in range(SUMS):
+            table.sums[measure, kind] += total(table.lane_sums[measure, kind, 0])
+            table.lane_sums[measure, kind, 0] = spread(0)

@@ -1,0 +1,95 @@
+"""Wraps a strategy's plain function in a compiled loop over a block of games."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core import cgutils
+
+from tabletop_balance.simulate.escalpo.layout import BLOCK, TABLE
+from tabletop_balance.simulate.escalpo.view import View
+from tabletop_balance.simulate.native.jit import INT64, inline, intrinsic, record_at
+from tabletop_balance.simulate.native.plugins import asker
+from tabletop_balance.simulate.tactics import LARGEST_WEIGHT, SMALLEST_WEIGHT, ZERO_WEIGHT, Tactic
+
+_table_at = record_at(TABLE)
+
+
+def weighing_loop(tactic: Tactic, players: int) -> Callable[[int, int, int], int]:
+    """Compiled for one table size, so that loops over seats unroll and the loop over games can be vectorised."""
+    ask = asker(tactic)
+
+    def weigh(address: int, seat: int, parameters: int) -> int:
+        table = _table_at(address)
+        turn, killer = table.turn, table.killer
+        killer_cards = (table.killer_cards[0], table.killer_cards[1], table.killer_cards[2])
+        for game in range(BLOCK):
+            view = View(
+                turn,
+                killer + 1,
+                players,
+                seat,
+                killer,
+                killer_cards,
+                np.int64(table.character[seat, game]),  # type: ignore[arg-type]
+                np.int64(table.preferred[seat, game]),  # type: ignore[arg-type]
+                np.int64(table.score[seat, game]),  # type: ignore[arg-type]
+                _cards(table.hand[seat, game]),
+                _each_seat(table.character, game, players),
+                _each_seat(table.preferred, game, players),
+                _each_seat(table.score, game, players),
+                _each_seat(table.starting_score, game, players),
+                _each_seat(table.hits, game, players),
+                _each_hand(_each_seat(table.hand, game, players)),
+            )
+            first, second, third = ask(view, 0, parameters), ask(view, 1, parameters), ask(view, 2, parameters)
+            fourth, fifth = ask(view, 3, parameters), ask(view, 4, parameters)
+            weights = table.weights
+            weights[0, game], weights[1, game], weights[2, game] = _checked(first), _checked(second), _checked(third)
+            weights[3, game], weights[4, game] = _checked(fourth), _checked(fifth)
+        return 0
+
+    return weigh
+
+
+@inline
+def _checked(answer: float) -> np.float32:
+    weight = np.float32(answer)
+    usable = (weight >= np.float32(SMALLEST_WEIGHT)) & (weight <= np.float32(LARGEST_WEIGHT))
+    return weight if usable else np.float32(ZERO_WEIGHT) if answer == 0 else np.float32(np.nan)
+
+
+@inline
+def _cards(hand: int) -> tuple[bool, ...]:
+    return (hand & 1) != 0, (hand & 2) != 0, (hand & 4) != 0, (hand & 8) != 0, (hand & 16) != 0
+
+
+@intrinsic
+def _each_seat(_typing: Any, rows: Any, game: Any, players: Any) -> Any:
+    if not isinstance(players, types.IntegerLiteral):
+        return None
+    result = types.UniTuple(types.int64, players.literal_value)
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        data = context.make_array(rows)(context, builder, arguments[0]).data
+        column = builder.gep(data, [arguments[1]], inbounds=True)
+        cells = (builder.gep(column, [INT64(seat * BLOCK)], inbounds=True) for seat in range(result.count))
+        return context.make_tuple(builder, result, [builder.sext(builder.load(cell), INT64) for cell in cells])
+
+    return result(rows, types.int64, players), generate
+
+
+@intrinsic
+def _each_hand(typing: Any, hands: Any) -> Any:
+    cards = typing.resolve_value_type(_cards)
+    call = cards.get_call_type(typing, (types.int64,), {})
+    result = types.UniTuple(call.return_type, hands.count)
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        unpack = context.get_function(cards, call)
+        context.add_linking_libs(getattr(unpack, "libs", ()))
+        each = [unpack(builder, [hand]) for hand in cgutils.unpack_tuple(builder, arguments[0])]
+        return context.make_tuple(builder, result, each)
+
+    return result(hands), generate

@@ -1,0 +1,179 @@
+"""Self-contained copies of plain functions.
+
+A copy carries every helper and constant that the function reaches. So it has a fingerprint that changes with any of
+them, it can be sent to a machine that lacks the designer's files, and its helpers can be compiled along with it.
+"""
+
+import dis
+import enum
+import sys
+import types
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tabletop_balance.simulate.cache import digest
+from tabletop_balance.simulate.decisions import Decision, Strategy
+from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.loading import LAP_LIMIT_NAME
+
+MOST_LAPS = 100_000
+_LIBRARIES = {*sys.stdlib_module_names, "numpy", "numba", "scipy", "pandas"}
+_UNSEEDED = ("random", "_random", "secrets", "uuid", "time", "datetime", "numpy.random")
+
+
+@dataclass(frozen=True, eq=False)
+class Frozen:
+    function: Callable[..., Any]
+    fingerprint: str
+    names: frozenset[str]  # Every global and attribute that the code mentions.
+    files: frozenset[str]
+
+
+def freeze(function: Callable[..., Any]) -> Frozen:
+    copier = Copier(lambda copy: copy)
+    copy = copier.copy(function)
+    return Frozen(copy, digest(copier.facts), frozenset(copier.names), frozenset(copier.files))
+
+
+class Copier:
+    """Copies a function with all it reaches, passing each function through `wrap`."""
+
+    def __init__(self, wrap: Callable[[Any], Any]) -> None:
+        self._wrap = wrap
+        self._copies: dict[int, Any] = {}
+        self.facts: list[object] = []
+        self.names: set[str] = set()
+        self.files: set[str] = set()
+
+    def copy(self, value: Any, names: frozenset[str] = frozenset()) -> Any:
+        if isinstance(value, Strategy):
+            value = _with_defaults(next(iter(value.functions.values())), dict(value.given))
+        value = getattr(value, "py_func", value) if callable(value) else value
+        if isinstance(value, types.FunctionType) and not _is_library(value.__module__):
+            return self._function(value)
+        if isinstance(value, types.ModuleType) and not _is_library(value.__name__):
+            return self._module(value, names)
+        if isinstance(value, list | tuple):
+            return self._sequence(value, names)
+        self.facts.append(_describe(value))
+        return value.copy() if isinstance(value, np.ndarray) else value
+
+    def _function(self, function: types.FunctionType) -> Any:
+        if id(function) in self._copies:
+            self.facts.append(list(self._copies).index(id(function)))
+            return self._copies[id(function)][0]
+        code = function.__code__
+        scope: dict[str, Any] = {"__name__": "frozen", "__builtins__": __builtins__}
+        cells = tuple(types.CellType() for _ in code.co_freevars)
+        copy = _without_keyword_only(function, scope, cells)
+        self._copies[id(function)] = (self._wrap(copy), function)  # Holding the original keeps its id unique.
+        names = frozenset(name for each in _codes(code) for name in each.co_names)
+        self.names |= names
+        self.files.add(code.co_filename)
+        self.facts.append([_describe_code(each) for each in _codes(code)])
+        copy.__defaults__ = tuple(self.copy(each, names) for each in copy.__defaults__ or ()) or None
+        reached = {**function.__globals__, LAP_LIMIT_NAME: MOST_LAPS}
+        enclosed = dict(zip(code.co_freevars, (cell.cell_contents for cell in function.__closure__ or ()), strict=True))
+        _refuse_unseeded(code, {**reached, **enclosed})
+        for name in sorted(names & reached.keys()):
+            if any(step.opname == "LOAD_GLOBAL" and step.argval == name for step in _instructions(code)):
+                scope[name] = self.copy(reached[name], names)
+        for cell, content in zip(cells, enclosed.values(), strict=True):
+            cell.cell_contents = self.copy(content, names)
+        return self._copies[id(function)][0]
+
+    def _module(self, module: types.ModuleType, names: frozenset[str]) -> types.ModuleType:
+        copy = types.ModuleType(f"frozen {module.__name__}")
+        for name in sorted(names & vars(module).keys()):
+            setattr(copy, name, self.copy(getattr(module, name), names - {name}))
+        return copy
+
+    def _sequence(self, values: Any, names: frozenset[str]) -> Any:
+        """Numba reads constant tuples of one type only, so lists become tuples and mixed numbers become floats."""
+        self.facts.append((len(values), getattr(values, "_fields", None)))
+        copies = [self.copy(value, names) for value in values]
+        if hasattr(values, "_fields"):
+            return type(values)(*copies)
+        return tuple(map(float, copies) if set(map(type, copies)) == {int, float} else copies)
+
+
+def _with_defaults(function: Any, given: dict[str, Any]) -> Any:
+    if not given:
+        return function
+    copy = _without_keyword_only(function, function.__globals__, function.__closure__)
+    defaults = copy.__defaults__ or ()
+    names = copy.__code__.co_varnames[copy.__code__.co_argcount - len(defaults) :]
+    copy.__defaults__ = tuple(given.get(name, default) for name, default in zip(names, defaults, strict=False))
+    return copy
+
+
+def _without_keyword_only(function: Any, scope: dict[str, Any], cells: Any) -> types.FunctionType:
+    """Compiled callers pass every parameter by position."""
+    code, keywords = function.__code__, function.__kwdefaults__ or {}
+    if len(keywords) == code.co_kwonlyargcount:
+        code = code.replace(co_argcount=code.co_argcount + len(keywords), co_kwonlyargcount=0)
+    defaults = (*(function.__defaults__ or ()), *keywords.values()) or None
+    return types.FunctionType(code, scope, function.__name__, defaults, cells)
+
+
+def _is_library(module: str | None) -> bool:
+    # A designer's own file may share a name with a standard module, but is not kept among the imported ones.
+    return module in sys.modules and (module or "").split(".")[0] in _LIBRARIES
+
+
+def _codes(code: types.CodeType) -> Iterator[types.CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _codes(constant)
+
+
+def _instructions(code: types.CodeType) -> Iterator[dis.Instruction]:
+    return (step for each in _codes(code) for step in dis.get_instructions(each))
+
+
+def _describe_code(code: types.CodeType) -> object:
+    """What the code does, without its comments, docstring or place in the file."""
+    steps = [(step.opname, _describe(step.argval)) for step in dis.get_instructions(code) if step.opname != "NOP"]
+    return code.co_varnames, code.co_argcount, steps
+
+
+def _describe(value: Any) -> object:
+    if isinstance(value, np.ndarray):
+        return str(value.dtype), value.shape, digest(value.tobytes())
+    if isinstance(value, enum.EnumMeta):
+        return [(name, repr(member)) for name, member in value.__members__.items()]
+    if isinstance(value, Decision):
+        return value.name, _describe(value.view)
+    if isinstance(value, type) and hasattr(value, "_fields"):
+        return value._fields, repr(getattr(value, "_field_defaults", None)), repr(value.__annotations__)
+    if isinstance(value, types.CodeType):
+        return "code"
+    if isinstance(value, set | frozenset):
+        return sorted(map(repr, value))
+    if isinstance(value, types.ModuleType) or (callable(value) and hasattr(value, "__name__")):
+        return getattr(value, "__module__", None), value.__name__
+    return repr(value)
+
+
+def _refuse_unseeded(code: types.CodeType, scope: dict[str, Any]) -> None:
+    """Chance from anywhere but the engine would make runs unrepeatable."""
+    value = None
+    for step in _instructions(code):
+        if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
+            value = scope.get(step.argval)
+        elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(value, types.ModuleType):
+            value = getattr(value, step.argval, None)
+        else:
+            value = sys.modules.get(step.argval) if step.opname == "IMPORT_NAME" else None
+        owner = getattr(value, "__self__", None) or value
+        module = owner.__name__ if isinstance(owner, types.ModuleType) else getattr(owner, "__module__", None)
+        if any(f"{module}.".startswith(f"{source}.") for source in _UNSEEDED):
+            raise BalanceError(
+                f"{code.co_filename}, line {step.positions and step.positions.lineno}: randomness from `{module}` "
+                "cannot be repeated from a seed. In a game, use table.roll, table.below, table.chance or "
+                "table.shuffle. In a strategy, return weights, and the engine draws by them."
+            )

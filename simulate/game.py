@@ -1,0 +1,103 @@
+"""The game interface. To the engine a game is only this: a setting in, a range of games played, tallies out."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Protocol
+
+from tabletop_balance.simulate.decisions import Decision
+from tabletop_balance.simulate.options import Option, essence
+from tabletop_balance.simulate.streams import Key, stream_key
+from tabletop_balance.simulate.tactics import Player
+from tabletop_balance.simulate.tallies import Tallies
+
+Rules = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    meaning: str
+    is_rate: bool = False  # It lies between 0 and 1.
+
+
+class Match(Protocol):
+    """A setting made ready to play. Games are numbered from 0, and each depends on nothing but its number."""
+
+    def play(self, first: int, count: int) -> Tallies:
+        """Called from many threads at once."""
+
+    def replay(self, number: int) -> list[str]: ...
+
+
+class Game(ABC):
+    name: str
+    title: str
+    table_sizes: Sequence[int]
+    characters: Sequence[str] = ()
+    decisions: Sequence[Decision]
+    options: Sequence[Option]
+    measures: Sequence[Measure]
+    # What the rulebook leaves open and no setting covers.
+    assumptions: Sequence[str] = ()
+    # Games in the first chunk, before the engine knows how fast they are.
+    first_chunk: int = 256
+    # For a designer's own game: its file, if it has one, and the fingerprint of its code.
+    source: str | None = None
+    code_hash: str | None = None
+
+    @property
+    def roles(self) -> list[str]:
+        return list(dict.fromkeys(decision.role for decision in self.decisions))
+
+    @abstractmethod
+    def prepare(self, setting: "Setting", key: Key) -> Match: ...
+
+    @abstractmethod
+    def check(self, players: int, rules: Rules) -> None:
+        """Refuses rules that make sense one by one but not together."""
+
+    def symmetries(self, setting: "Setting") -> list[str]:
+        """Which of `seat` and `character` the rules and strategies make exactly equal."""
+        return []
+
+    def facts(self, setting: "Setting") -> dict[str, Any]:
+        """Exact figures about a setting, as JSON data. They are stored, so that reports need only the results."""
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """One table to simulate. A rule that has no effect at this table is None."""
+
+    game: Game
+    players: int
+    rules: Rules
+    # By role (`killer`), and for a mixed table by role and seat or character (`killer@2`, `killer@Zeca`).
+    strategies: Mapping[str, Player]
+    varied: Mapping[str, Any] = field(default_factory=dict)
+    # Set on the side studies that answer a report's questions. They count toward no verdict on the game itself.
+    experiment: str | None = None
+
+    def player(self, role: str, seat: int, character: str | None = None) -> Player:
+        """Who plays `role` in a seat counted from 0. A character's strategy goes before a seat's."""
+        slots = (f"{role}@{character}", f"{role}@{seat + 1}", role)
+        return next(self.strategies[slot] for slot in slots if slot in self.strategies)
+
+    @cached_property
+    def identity(self) -> dict[str, Any]:
+        """Leaves out defaults, so that a later release can add a rule without changing anybody's games."""
+        changed = {}
+        for option in self.game.options:
+            value, default = self.rules[option.name], self.rules[option.follows] if option.follows else option.default
+            if value is not None and essence(value) != essence(default):
+                changed[option.name] = essence(value)
+        strategies = {slot: player.identity for slot, player in self.strategies.items()}
+        return {"game": self.game.name, "players": self.players, "rules": changed, "strategies": strategies}
+
+    def key(self, seed: int) -> Key:
+        return stream_key(seed, self.identity)
+
+    def prepare(self, seed: int) -> Match:
+        return self.game.prepare(self, self.key(seed))

@@ -1,0 +1,118 @@
+"""Running a designer's Python file, afresh each time, along with the helpers that it imports from its folder."""
+
+import ast
+import importlib.machinery
+import sys
+import threading
+import traceback
+import types
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from tabletop_balance.simulate.errors import BalanceError
+
+LAP_LIMIT_NAME = "_balance_most_laps"
+_lock = threading.RLock()
+
+
+def load_file(path: Path) -> types.ModuleType:
+    if not path.is_file():
+        raise BalanceError(f"there is no file {path}. Check its name and folder.")
+    module = types.ModuleType(f"balance_file_{path.stem}")
+    module.__file__ = str(path)
+    finder = _NeighbourFinder(path.resolve().parent)
+    with _lock:
+        hidden = finder.hide_imported()
+        sys.modules[module.__name__] = module
+        sys.meta_path.insert(0, finder)
+        try:
+            _FreshLoader(module.__name__, str(path)).exec_module(module)
+        except BalanceError:
+            raise
+        except SyntaxError as error:
+            raise BalanceError(f"{error.filename or path}, line {error.lineno or 1}: {error.msg}.") from None
+        except (Exception, SystemExit) as error:
+            raise BalanceError(describe_exception(error, [str(path), *finder.found.values()])) from None
+        finally:
+            sys.meta_path.remove(finder)
+            for name in (module.__name__, *finder.found):
+                sys.modules.pop(name, None)
+            sys.modules.update(hidden)
+    return module
+
+
+def describe_exception(error: BaseException, files: Iterable[str]) -> str:
+    """The error with the last line of the designer's files that it passed through."""
+    theirs = list(files)
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in theirs]
+    place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else theirs[0]
+    cause = str(error) if isinstance(error, BalanceError) else f"{type(error).__name__}: {error}"
+    return f"{place}: {cause.rstrip('.: ')}."
+
+
+class _NeighbourFinder:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.found: dict[str, str] = {}
+
+    def hide_imported(self) -> dict[str, types.ModuleType]:
+        """Takes out helpers that a notebook imported earlier, which may have been edited since."""
+        stale = [name for name, module in list(sys.modules.items()) if self._is_helper(name, module)]
+        return {name: sys.modules.pop(name) for name in stale}
+
+    def _is_helper(self, name: str, module: object) -> bool:
+        file = getattr(module, "__dict__", {}).get("__file__")
+        stem = str(self._folder.joinpath(*name.split(".")))
+        return self._may_own(name) and file in (f"{stem}.py", str(Path(stem, "__init__.py")))
+
+    @staticmethod
+    def _may_own(name: str) -> bool:
+        return name.split(".")[0] not in (*sys.stdlib_module_names, "tabletop_balance", "numpy", "numba")
+
+    def find_spec(self, name: str, _path: Any = None, _target: Any = None) -> importlib.machinery.ModuleSpec | None:
+        parents = name.split(".")[:-1]
+        if not self._may_own(name) or (parents and parents[0] not in self.found):
+            return None
+        finder = importlib.machinery.FileFinder(str(self._folder.joinpath(*parents)), (_FreshLoader, [".py"]))
+        spec = finder.find_spec(name)
+        if spec is None or (spec.loader is None and importlib.machinery.PathFinder.find_spec(name, _path)):
+            return None
+        self.found[name] = spec.origin or ""
+        return spec
+
+
+class _FreshLoader(importlib.machinery.SourceFileLoader):
+    """Reads the source every time, since a .pyc file misses a quick edit that keeps the file's size."""
+
+    def exec_module(self, module: types.ModuleType) -> None:
+        source: bytes | str = self.get_data(self.path)
+        if source[:2] in (b"\xff\xfe", b"\xfe\xff"):
+            source = Path(self.path).read_text("utf-16")
+        tree = ast.fix_missing_locations(_LapCounter().visit(ast.parse(source, self.path)))
+        setattr(module, LAP_LIMIT_NAME, float("inf"))  # Frozen copies get the real limit.
+        exec(compile(tree, self.path, "exec"), vars(module))
+
+
+class _LapCounter(ast.NodeTransformer):
+    """Makes each `while` loop in a function raise once it has gone round too often: compiled code cannot be stopped."""
+
+    def __init__(self) -> None:
+        self._loops = 0
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
+        return node
+
+    def visit_While(self, node: ast.While) -> list[ast.stmt]:
+        self.generic_visit(node)
+        self._loops += 1
+        laps = f"_balance_laps_{self._loops}"
+        start, *check = ast.parse(
+            f"{laps} = 0\n{laps} += 1\nif {laps} > {LAP_LIMIT_NAME}:\n"
+            "    raise RuntimeError('this loop never ends. Make sure that its condition can turn false')"
+        ).body
+        for added in (start, *check):
+            for part in ast.walk(added):
+                ast.copy_location(part, node.test)
+        node.body[:0] = check
+        return [start, node]

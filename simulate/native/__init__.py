@@ -1,0 +1,1 @@
+"""Everything that turns Python into machine code."""

@@ -1,0 +1,83 @@
+"""Compiled entry points, kept on disk as object code.
+
+Numba's own cache misses an edit to a helper in another file, can mix up its entries when two runs write at once, and
+needs Numba imported to load anything. Here a key covers every source, an entry is one file, and each entry is linked
+on its own, so equal symbol names never meet.
+"""
+
+import ctypes
+import functools
+import importlib.metadata
+import json
+import os
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import llvmlite.binding as llvm
+
+from tabletop_balance.simulate import cache
+
+_lock = threading.RLock()
+_loaded: dict[str, "Entry"] = {}
+
+
+class Entry:
+    """A machine-code function of 64-bit integers. Calling it releases the GIL."""
+
+    def __init__(self, address: int, owner: object) -> None:
+        self.address = address
+        self._owner = owner  # The code lives as long as this does.
+        self._call = ctypes.CFUNCTYPE(ctypes.c_int64)(address)
+
+    def __call__(self, *arguments: int) -> int:
+        return int(self._call(*map(ctypes.c_int64, arguments)))
+
+
+def entry(name: object, build: Callable[[], Callable[..., Any]]) -> Entry:
+    """The function that `build` returns, compiled. `name` must cover all it depends on outside this package."""
+    key = cache.digest(name, _platform())
+    if key not in _loaded:
+        with _lock:
+            if key not in _loaded:
+                stored = cache.fetch(key)
+                _loaded[key] = _link(stored) if stored else _compile(key, build())
+    return _loaded[key]
+
+
+@functools.cache
+def _platform() -> tuple[str, ...]:
+    versions = (importlib.metadata.version(library) for library in ("numba", "llvmlite", "numpy"))
+    switches = (f"{name}={value}" for name, value in sorted(os.environ.items()) if name.startswith("NUMBA_"))
+    processor = llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    return (sys.version, *versions, *switches, *processor)
+
+
+def _compile(key: str, function: Callable[..., Any]) -> Entry:
+    from tabletop_balance.simulate.native.jit import compile_entry
+
+    compiled = compile_entry(function)
+    library = compiled._library
+    module = library._final_module
+    if not library.has_dynamic_globals and not any(".unresolved" in each.name for each in module.global_variables):
+        outside = [each.name for each in module.functions if each.is_declaration and not each.name.startswith("llvm.")]
+        header = json.dumps({"symbol": compiled.native_name, "needs_numba": bool(outside)})
+        cache.keep(key, header.encode() + b"\n" + library._get_compiled_object())
+    return Entry(compiled.address, compiled)
+
+
+def _link(stored: bytes) -> Entry:
+    first_line, _, code = stored.partition(b"\n")
+    header = json.loads(first_line)
+    if header["needs_numba"]:
+        from tabletop_balance.simulate.native.jit import load_runtime
+
+        load_runtime()
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
+    linker = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
+    linker.add_object_file(llvm.ObjectFileRef.from_data(code))
+    linker.finalize_object()
+    return Entry(linker.get_function_address(header["symbol"]), linker)

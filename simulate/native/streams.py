@@ -1,0 +1,87 @@
+"""The random streams of `simulate/streams.py`, compiled: for one game, and for 16 games in lanes."""
+
+from typing import Any
+
+import numpy as np
+
+from tabletop_balance.simulate.native.jit import inline
+from tabletop_balance.simulate.native.lanes import Lanes, spread
+from tabletop_balance.simulate.streams import WARM_UP, WORD
+
+
+@inline
+def _advance(a: Any, b: Any, c: Any, counter: Any) -> tuple[Any, Any, Any, Any]:
+    word = (a + b + counter) & WORD
+    return word, b ^ (b >> 9), (c + (c << 3)) & WORD, (((c << 21) | (c >> 11)) + word) & WORD
+
+
+@inline
+def _first_state(key: Any, low: Any, high: Any) -> tuple[Any, Any, Any]:
+    # MurmurHash3's finaliser, so that neighbouring games start far apart.
+    mixed = (low ^ (low >> 16)) * 0x85EBCA6B & WORD
+    mixed = (mixed ^ (mixed >> 13)) * 0xC2B2AE35 & WORD
+    a, b, c = key[0] ^ mixed ^ (mixed >> 16), key[1] ^ high, key[2] ^ low
+    for counter in range(1, WARM_UP + 1):
+        _, a, b, c = _advance(a, b, c, counter)
+    return a, b, c
+
+
+@inline
+def start(table: Any, game: int) -> None:
+    table.stream[0], table.stream[1], table.stream[2] = _first_state(table.key, game & WORD, game >> 32)
+    table.stream[3] = WARM_UP + 1
+
+
+@inline
+def word(table: Any) -> int:
+    stream = table.stream
+    drawn, stream[0], stream[1], stream[2] = _advance(stream[0], stream[1], stream[2], stream[3])
+    stream[3] += 1
+    return drawn  # type: ignore[no-any-return]
+
+
+@inline
+def below(table: Any, limit: int) -> int:
+    return (word(table) * limit) >> 32
+
+
+@inline
+def fraction(table: Any) -> float:
+    return (word(table) + 0.5) * 2.0**-32
+
+
+@inline
+def shuffle(table: Any, cards: Any, count: int) -> None:
+    for last in range(1, count):
+        other = below(table, last + 1)
+        cards[last], cards[other] = cards[other], cards[last]
+
+
+@inline
+def start_lanes(table: Any, group: int, first: int, offsets: Lanes) -> None:
+    low = offsets + (first & WORD)
+    carry = (low ^ (1 << 31)) < (offsets ^ (1 << 31))  # An unsigned comparison.
+    a, b, c = _first_state(table.key, low, carry + (first >> 32))
+    table.stream[0, group], table.stream[1, group], table.stream[2, group] = a, b, c
+    table.stream[3, group] = spread(WARM_UP + 1)
+
+
+@inline
+def lane_words(table: Any, group: int) -> Lanes:
+    stream = table.stream
+    drawn, a, b, c = _advance(stream[0, group], stream[1, group], stream[2, group], stream[3, group])
+    stream[0, group], stream[1, group], stream[2, group] = a, b, c
+    stream[3, group] += 1
+    return drawn
+
+
+@inline
+def lanes_below(table: Any, group: int, limit: int) -> Lanes:
+    """For a limit of at most 8, so that 29 random bits fit beside it."""
+    return ((lane_words(table, group) >> 3) * limit) >> 29
+
+
+@inline
+def lane_fractions(table: Any, group: int) -> Lanes:
+    """Strictly between 0 and 1, even in 32-bit floats."""
+    return ((lane_words(table, group) >> 8) | 1) * np.float32(2.0**-24)

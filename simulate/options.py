@@ -1,0 +1,118 @@
+"""A game's settings: what each means, and how typed text becomes its value. Values are plain JSON data."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tabletop_balance.simulate.errors import BalanceError, find_name
+
+PRINTED, ASSUMED, WHAT_IF = "printed", "assumed", "what-if"
+
+# Takes what the user gave, and the folder that relative paths start from.
+Parser = Callable[[Any, Path], Any]
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    default: Any
+    parse: Parser
+    origin: str
+    help: str
+    follows: str | None = None  # Unless set, it has this other option's value.
+    needs: tuple[str, Any] | None = None  # It has no effect unless this other option has this value.
+    insists: bool = False  # Setting it in a run where it never has an effect is an error, not a warning.
+    seat: int | None = None  # It has no effect at a table without this seat.
+
+
+def number(typed: object) -> int | float | None:
+    """The finite number that `typed` spells, as an int where it is whole."""
+    try:
+        return int(str(typed))
+    except ValueError:
+        try:
+            value = float(str(typed))
+        except ValueError:
+            return None
+    if not math.isfinite(value):
+        return None
+    return int(value) if value.is_integer() else value
+
+
+def whole_number(typed: object, low: int, high: int) -> int:
+    value = number(typed)
+    if not isinstance(value, int) or not low <= value <= high:
+        raise BalanceError(f'"{typed}" is not a whole number from {low:,} to {high:,}.')
+    return value
+
+
+def real_number(typed: object, low: float, high: float) -> float:
+    value = number(typed)
+    if value is None or not low <= value <= high:
+        raise BalanceError(f'"{typed}" is not a number from {low:g} to {high:g}.')
+    return float(value)
+
+
+def whole(low: int, high: int) -> Parser:
+    return lambda typed, _: whole_number(typed, low, high)
+
+
+def real(low: float, high: float) -> Parser:
+    return lambda typed, _: real_number(typed, low, high)
+
+
+def choice(names: Sequence[str], what: str = "value") -> Parser:
+    return lambda typed, _: find_name("off" if typed is False else typed, names, what)
+
+
+def switch(typed: object, _: Path) -> bool:
+    spellings = {"on": True, "off": False, "true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
+    return spellings[find_name(typed, spellings, "value")]
+
+
+def items(typed: object) -> list[Any]:
+    """The parts of a list, which the command line writes with slashes."""
+    return list(typed) if isinstance(typed, list | tuple) else [part.strip() for part in str(typed).split("/")]
+
+
+def wholes(low: int, high: int, lengths: range) -> Parser:
+    def parse(typed: object, _: Path) -> list[int]:
+        parts = [] if typed == "none" else items(typed)
+        if len(parts) not in lengths:
+            count = f"{lengths[0]}" if len(lengths) == 1 else f"up to {lengths[-1]}"
+            raise BalanceError(f'"{typed}" should be {count} numbers parted by slashes, such as 1/2/3.')
+        return [whole_number(part, low, high) for part in parts]
+
+    return parse
+
+
+def shown(value: Any) -> Any:
+    """A value as it is typed and shown. A file's content is a dict, shown by its `file`."""
+    if isinstance(value, dict):
+        return value["file"]
+    if isinstance(value, list):
+        return "/".join(map(str, value)) or "none"
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def essence(value: Any) -> Any:
+    """What matters about a value: a file's content and not its name."""
+    return value["content"] if isinstance(value, dict) else value
+
+
+def expand_range(typed: object, most: int) -> list[Any]:
+    """`4..6` as 4, 5, 6. Anything else stands for itself."""
+    ends = re.fullmatch(r"\s*(-?\d{1,18})\s*\.\.\s*(-?\d{1,18})\s*", typed) if isinstance(typed, str) else None
+    if not ends:
+        return [typed]
+    first, last = int(ends[1]), int(ends[2])
+    if first > last:
+        raise BalanceError(f'the range "{typed}" is empty. Write the smaller number first: {last}..{first}.')
+    if last - first >= most:
+        raise BalanceError(f'the range "{typed}" has {last - first + 1:,} values, and the limit is {most:,}.')
+    return list(range(first, last + 1))

@@ -1,0 +1,134 @@
+"""Strategies made ready for a kernel: frozen functions with their parameters."""
+
+import math
+import numbers
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from types import FrameType
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tabletop_balance.simulate.decisions import Number, TableBuilder, place_of
+from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.freezing import Frozen
+from tabletop_balance.simulate.loading import describe_exception
+
+# Weights are added up in 32-bit floats, which these limits keep exact enough.
+SMALLEST_WEIGHT, LARGEST_WEIGHT = 1e-20, 1e20
+# What a weight of 0 counts as: never drawn beside a real weight, and an even choice when all are 0.
+ZERO_WEIGHT = 1e-30
+
+
+@dataclass(frozen=True, eq=False)
+class Tactic:
+    """How a player makes one decision."""
+
+    frozen: Frozen
+    parameters: Mapping[str, Number]
+    table: TableBuilder | None = None
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        return ("table",) * bool(self.table) + tuple(type(value).__name__ for value in self.parameters.values())
+
+    @property
+    def code_key(self) -> tuple[object, ...]:
+        """All that its machine code depends on. Parameters are data, so their values are not part of it."""
+        return self.frozen.fingerprint, self.kinds
+
+    def pack(self, players: int, rules: Mapping[str, Any]) -> "Packed":
+        words = [
+            int(np.float64(value).view(np.int64)) if isinstance(value, float) else int(value)
+            for value in self.parameters.values()
+        ]
+        if self.table is None:
+            return Packed(self, np.array([*words, 0], np.int64), ())
+        table = self.build_table(players, rules)
+        return Packed(self, np.array([table.ctypes.data, table.size, *words], np.int64), (table,))
+
+    def build_table(self, players: int, rules: Mapping[str, Any]) -> NDArray[np.float32]:
+        assert self.table is not None
+        try:
+            return np.ascontiguousarray(self.table(players, rules), np.float32).ravel()
+        except BalanceError:
+            raise
+        except Exception as error:
+            raise BalanceError(describe_exception(error, self.frozen.files)) from error
+
+
+@dataclass(frozen=True, eq=False)
+class Packed:
+    """A tactic's parameters as compiled code reads them. Keep it for as long as its address is in use."""
+
+    tactic: Tactic
+    words: NDArray[np.int64]
+    tables: tuple[NDArray[np.float32], ...]
+
+    @property
+    def address(self) -> int:
+        return int(self.words.ctypes.data)
+
+    def ask(self, view: object, option: object) -> Any:
+        return self.tactic.frozen.function(view, option, *self.tables, *self.tactic.parameters.values())
+
+    def blame(self, view: object, options: Iterable[object], *, scores: bool = False) -> BalanceError:
+        """Finds what went wrong in compiled code by asking the plain function the same question."""
+        frozen = self.tactic.frozen
+        for option in options:
+            try:
+                answer, place = self._ask_traced(view, option)
+            except Exception as error:
+                return BalanceError(f"{describe_exception(error, frozen.files)} Make the strategy handle this case.")
+            if problem := weight_problem(answer, scores=scores):
+                return BalanceError(f"{place}: {frozen.function.__name__} {problem}")
+        return BalanceError(
+            f"{place_of(frozen.function)}: {frozen.function.__name__} fails when compiled but not as plain Python. "
+            "Look for whole numbers that outgrow 64 bits, or a division by zero."
+        )
+
+    def _ask_traced(self, view: object, option: object) -> tuple[Any, str]:
+        places = []
+
+        def trace(frame: FrameType, event: str, _value: Any) -> Any:
+            if event == "return" and frame.f_code.co_filename in self.tactic.frozen.files:
+                places.append(f"{frame.f_code.co_filename}, line {frame.f_lineno}")
+            return trace
+
+        earlier = sys.gettrace()
+        sys.settrace(trace)
+        try:
+            with np.errstate(divide="raise", invalid="ignore", over="ignore"):
+                answer = self.ask(view, option)
+        finally:
+            sys.settrace(earlier)
+        return answer, places[-1]
+
+
+def weight_problem(answer: Any, *, scores: bool = False) -> str | None:
+    if not isinstance(answer, numbers.Real | np.bool_):
+        return f"returned {answer!r}. Return a number on every path."
+    value = float(answer)
+    if math.isnan(value):
+        return "returned NaN. Return a real number, and look for 0/0 or the root of a negative number."
+    if scores or value == 0 or SMALLEST_WEIGHT <= value <= LARGEST_WEIGHT:
+        return None
+    if value < 0:
+        return f"gave the negative weight {value:g}. Weights must be 0 or more: try max(0, ...)."
+    return f"gave the weight {value:g}. Use 0, or a weight from {SMALLEST_WEIGHT:g} to {LARGEST_WEIGHT:g}."
+
+
+@dataclass(frozen=True, eq=False)
+class Player:
+    """A strategy with a tactic for every decision of its role."""
+
+    spec: str  # As the designer wrote it.
+    source: str  # The spec with absolute paths.
+    identity: str  # The spec without paths or default parameters.
+    label: str
+    tactics: Mapping[str, Tactic]
+    parameters: Mapping[str, Number]
+    traits: frozenset[str]
+    plugin_hash: str | None  # None for a built-in strategy.

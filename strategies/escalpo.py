@@ -1,0 +1,129 @@
+"""The card game's built-in players. Each gives a card a weight, and the engine draws in proportion."""
+
+from tabletop_balance.simulate.decisions import Strategy
+from tabletop_balance.simulate.escalpo.game import BLIND_WITHOUT_FOCUS, EVEN_HANDED, SCORE_BLIND
+from tabletop_balance.simulate.escalpo.view import KILLER as killer
+from tabletop_balance.simulate.escalpo.view import SURVIVOR as survivor
+from tabletop_balance.simulate.escalpo.view import TURNS, ZECA, View
+from tabletop_balance.strategies.builtin import built_in
+
+LIBRARY: list[Strategy] = []
+
+
+@built_in(LIBRARY, "random survivors", SCORE_BLIND, EVEN_HANDED, name="random")
+@survivor
+def random_survivor(view: View, card: int) -> float:
+    """Plays any card in hand."""
+    return 1.0
+
+
+@built_in(LIBRARY, "greedy survivors", SCORE_BLIND, EVEN_HANDED)
+@survivor
+def greedy(view: View, card: int, lean: float = 3.0) -> float:
+    """Favours the preferred action."""
+    return lean if card == view.preferred else 1.0
+
+
+@built_in(LIBRARY, "wary survivors", SCORE_BLIND, EVEN_HANDED, shun=(0.001, 1_000_000))
+@survivor
+def wary(view: View, card: int, shun: float = 3.0) -> float:
+    """Shuns the obvious card: the preferred action."""
+    return 1.0 / shun if card == view.preferred else 1.0
+
+
+@built_in(LIBRARY, "patient survivors", SCORE_BLIND, EVEN_HANDED)
+@survivor
+def patient(view: View, card: int, lean: float = 10.0) -> float:
+    """Saves the preferred action for the safest turn, when the killer plays the fewest cards."""
+    if card != view.preferred:
+        return 1.0
+    safest = True
+    for turn in range(TURNS):
+        safest &= (turn < view.turn) | (view.killer_cards[turn] >= view.killer_cards[view.turn - 1])
+    return lean if safest else 0.0
+
+
+@built_in(LIBRARY, "daring survivors", EVEN_HANDED)
+@survivor
+def daring(view: View, card: int, lean: float = 6.0) -> float:
+    """Takes risks when behind: favours the preferred action only in a round that began with someone else ahead."""
+    behind = view.starting_scores[view.seat] < max(view.starting_scores)
+    return lean if behind and card == view.preferred else 1.0
+
+
+@built_in(LIBRARY, "random killer", SCORE_BLIND, EVEN_HANDED, name="random")
+@killer
+def random_killer(view: View, card: int) -> float:
+    """Attacks any cards."""
+    return 1.0
+
+
+def _threat(view: View, seat: int, card: int, lean: float) -> float:
+    """How much a greedy survivor in this seat favours the card."""
+    holds = (seat != view.killer) & view.hands[seat][card]
+    return (lean if card == view.preferences[seat] else 1.0) if holds else 0.0
+
+
+@built_in(LIBRARY, "hunting killer", BLIND_WITHOUT_FOCUS, EVEN_HANDED)
+@killer
+def hunter(view: View, card: int, lean: float = 3.0, focus: float = 1.0) -> float:
+    """Counts cards and expects preferred actions; `focus` above 1 goes after the leading survivor."""
+    lead = 0
+    for seat in range(view.players):
+        lead = max(lead, 0 if seat == view.killer else view.starting_scores[seat])
+    weight = 0.0
+    for seat in range(view.players):
+        weight += _threat(view, seat, card, lean) * (focus if view.starting_scores[seat] == lead else 1.0)
+    return weight
+
+
+@built_in(LIBRARY, "forgetful killer", SCORE_BLIND)
+@killer
+def forgetful(view: View, card: int, lean: float = 3.0) -> float:
+    """A hunter who overlooks that Zeca has a preferred action."""
+    weight = 0.0
+    for seat in range(view.players):
+        weight += _threat(view, seat, card, 1.0 if view.characters[seat] == ZECA else lean)
+    return weight
+
+
+@built_in(LIBRARY, "own-card killer", SCORE_BLIND)
+@killer
+def habit(view: View, card: int, lean: float = 3.0) -> float:
+    """Reaches for their own character's preferred action."""
+    return lean if card == view.preferred else 1.0
+
+
+@built_in(LIBRARY, "finishing killer", SCORE_BLIND, EVEN_HANDED)
+@killer
+def finisher(view: View, card: int, lean: float = 3.0, press: float = 5.0) -> float:
+    """A hunter who goes for the three-cube bonus, pressing the survivors hit on every turn so far."""
+    weight = 0.0
+    for seat in range(view.players):
+        weight += _threat(view, seat, card, lean) * (press if view.hits[seat] == view.turn - 1 else 1.0)
+    return weight
+
+
+def _chance(view: View, card: int, lean: float) -> float:
+    """How many greedy survivors are expected to play the card."""
+    expected = 0.0
+    for seat in range(view.players):
+        in_hand = 0.0
+        for other in range(len(view.hand)):
+            in_hand += _threat(view, seat, other, lean)
+        expected += _threat(view, seat, card, lean) / max(in_hand, 1e-9)
+    return expected
+
+
+@built_in(LIBRARY, "calculating killer", SCORE_BLIND, EVEN_HANDED)
+@killer
+def likeliest(view: View, card: int, lean: float = 3.0) -> float:
+    """Always attacks the cards that greedy survivors are likeliest to play, and breaks ties at random."""
+    # Each likelier card makes this one a billion times lighter. The tolerance keeps rounding from breaking a tie.
+    chance, weight = _chance(view, card, lean) + 1e-9, 1e18
+    weight *= 1e-9 if _chance(view, 0, lean) > chance else 1.0
+    weight *= 1e-9 if _chance(view, 1, lean) > chance else 1.0
+    weight *= 1e-9 if _chance(view, 2, lean) > chance else 1.0
+    weight *= 1e-9 if _chance(view, 3, lean) > chance else 1.0
+    weight *= 1e-9 if _chance(view, 4, lean) > chance else 1.0
+    return weight

@@ -1,0 +1,1 @@
+"""Equilibrium play for a round of the card game, and exact best responses."""

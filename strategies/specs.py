@@ -1,0 +1,168 @@
+"""From a spec such as `hunter:lean=3` or `my.py:sneaky` to a player."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from tabletop_balance.simulate.cache import digest
+from tabletop_balance.simulate.decisions import Number, Strategy
+from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing
+from tabletop_balance.simulate.freezing import Frozen, freeze
+from tabletop_balance.simulate.game import Game
+from tabletop_balance.simulate.loading import load_file
+from tabletop_balance.simulate.options import shown
+from tabletop_balance.simulate.tactics import Player, Tactic
+
+Spec = str | Strategy
+_FILE = re.compile(r"(?P<file>.*?\.py)(?::(?P<rest>.*))?", re.IGNORECASE)
+_JOIN = re.compile(r"\+(?!\d+(?:$|[,+]))")  # A plus sign that is not part of a number such as 1e+3.
+_MOST_BASES = 20
+
+
+@dataclass(frozen=True)
+class _Part:
+    strategy: Strategy
+    file: str = ""  # As typed.
+
+
+class Roster:
+    """Finds strategies for one game, loading each file once."""
+
+    def __init__(self, game: Game, library: Sequence[Strategy], base: Mapping[str, str], folder: Path) -> None:
+        """`base` names, by role, who makes the decisions that a strategy leaves open."""
+        self._game, self._library, self._base, self._folder = game, library, base, folder
+        self._modules: dict[Path, ModuleType] = {}
+        self._frozen: dict[Callable[..., Any], Frozen] = {}
+        self._players: dict[object, Player] = {}
+
+    def player(self, role: str, spec: Spec, **parameters: object) -> Player:
+        """`parameters` override the spec's own, in whichever of its parts have them."""
+        parts = self._parts(role, spec)
+        for typed, value in parameters.items():
+            name = find_name(typed, [name for part in parts for name in part.strategy.defaults], f"{role} parameter")
+            parts = [
+                _Part(part.strategy.using(**{name: value}), part.file) if name in part.strategy.defaults else part
+                for part in parts
+            ]
+        key = (role, *((_text(part.strategy, part.file), *part.strategy.functions.values()) for part in parts))
+        if key not in self._players:
+            self._players[key] = self._assemble(role, parts)
+        return self._players[key]
+
+    def parameters(self, role: str, spec: Spec) -> list[str]:
+        return [name for part in self._parts(role, spec) for name in part.strategy.defaults]
+
+    def in_file(self, file: str) -> dict[str, Strategy]:
+        path = self._folder / Path(file).expanduser()
+        if path not in self._modules:
+            self._modules[path] = load_file(path)
+        return {name: value for name, value in vars(self._modules[path]).items() if isinstance(value, Strategy)}
+
+    def _parts(self, role: str, spec: Spec) -> list[_Part]:
+        if isinstance(spec, Strategy):
+            parts = [_Part(spec)]
+        elif isinstance(spec, str):
+            whole = _FILE.fullmatch(spec)
+            skip = whole.end("file") if whole and (self._folder / whole["file"]).is_file() else 0
+            texts = _JOIN.split(spec[skip:])
+            parts = [self._part(role, text.strip()) for text in [spec[:skip] + texts[0], *texts[1:]]]
+        else:
+            decorators = listing((f"@{self._decorator(each.name)}" for each in self._decisions(role)), "or")
+            raise BalanceError(f"{getattr(spec, '__name__', spec)} is not a strategy. Put {decorators} above it.")
+        for strategy in (part.strategy for part in parts):
+            if (strategy.game, strategy.role) != (self._game.name, role):
+                raise BalanceError(
+                    f"{strategy.name} is written for --{strategy.role} in {strategy.game}, "
+                    f"not for --{role} in {self._game.name}. Pass it there, or change its decorator."
+                )
+        return parts
+
+    def _part(self, role: str, text: str) -> _Part:
+        in_file = _FILE.fullmatch(text)
+        name, _, settings = (in_file["rest"] or "" if in_file else text).partition(":")
+        if in_file:
+            strategy = self._from_file(role, in_file["file"], name)
+        else:
+            known = {each.name: each for each in self._library if each.role == role}
+            elsewhere = [each.role for each in self._library if each.name == fold(name)]
+            if elsewhere and role not in elsewhere:
+                raise BalanceError(f'"{name}" is a {elsewhere[0]} strategy. Pass it with --{elsewhere[0]}.')
+            strategy = known[find_name(name, known, "strategy" if role == "strategy" else f"{role} strategy")]
+        pairs = [pair.partition("=") for pair in settings.split(",") if pair.strip()]
+        if not all(equals for _, equals, _ in pairs):
+            raise BalanceError(f'cannot read "{text}". Write parameters as name:key=value,key=value.')
+        given = {key.strip(): value.strip() for key, _, value in pairs}
+        return _Part(strategy.using(**given), in_file["file"] if in_file else "")
+
+    def _from_file(self, role: str, file: str, name: str) -> Strategy:
+        found = self.in_file(file)
+        fitting = [each for each, value in found.items() if (value.game, value.role) == (self._game.name, role)]
+        if name not in found and (not fitting or name in vars(self._modules[self._folder / Path(file).expanduser()])):
+            decorator = self._decorator(self._decisions(role)[0].name)
+            raise BalanceError(f"{file} has no {role} {name or 'function'}. Put @{decorator} above the function.")
+        if not name and len(fitting) > 1:
+            raise BalanceError(f"{file} has several: {listing(fitting)}. Name one, as in {file}:{fitting[0]}.")
+        name = find_name(name, found, f"strategy in {file}:") if name else fitting[0]
+        return Strategy(**{**vars(found[name]), "name": name})
+
+    def _decisions(self, role: str) -> list[Any]:
+        return [decision for decision in self._game.decisions if decision.role == role]
+
+    def _decorator(self, decision: str) -> str:
+        return decision if self._game.code_hash else f"{self._game.name}.{decision}"
+
+    def _with_bases(self, role: str, parts: list[_Part], depth: int = 0) -> Iterator[Strategy]:
+        if depth > _MOST_BASES:
+            raise BalanceError(f"{parts[0].strategy.name} is its own base. Give it another `base`.")
+        # Only the first part brings its base: in `planner+mine`, the planner is what `mine` builds on.
+        if base := parts[0].strategy.base:
+            yield from self._with_bases(role, self._parts(role, base), depth + 1)
+        yield from (part.strategy for part in parts)
+
+    def _assemble(self, role: str, parts: list[_Part]) -> Player:
+        layers = list(self._with_bases(role, parts))
+        if any(all(each.name not in layer.functions for layer in layers) for each in self._decisions(role)):
+            layers = [*self._with_bases(role, self._parts(role, self._base[role])), *layers]
+        tactics: dict[str, Tactic] = {}
+        values: dict[str, Number] = {}
+        for layer in layers:
+            own = {**layer.defaults, **layer.given}
+            values |= own
+            for decision, function in layer.functions.items():
+                if function not in self._frozen:
+                    self._frozen[function] = freeze(function)
+                frozen = self._frozen[function]
+                taken = frozen.function.__code__.co_varnames[: frozen.function.__code__.co_argcount]
+                tactics[decision] = Tactic(frozen, {name: own[name] for name in taken if name in own}, layer.table)
+        theirs = not all(layer.label for layer in layers)
+        code = sorted((name, each.frozen.fingerprint, dict(each.parameters)) for name, each in tactics.items())
+        return Player(
+            spec="+".join(_text(part.strategy, part.file) for part in parts),
+            source="+".join(_text(part.strategy, part.file and self._absolute(part.file)) for part in parts),
+            identity="+".join(_text(part.strategy, changed_only=True) for part in parts),
+            label=" + ".join(_label(part.strategy) for part in parts),
+            tactics=tactics,
+            parameters=values,
+            traits=frozenset(trait for layer in layers for trait in layer.traits),
+            plugin_hash=digest(code) if theirs else None,
+        )
+
+    def _absolute(self, file: str) -> str:
+        return str((self._folder / Path(file).expanduser()).resolve())
+
+
+def _pairs(strategy: Strategy, *, changed_only: bool) -> list[str]:
+    given = strategy.given.items()
+    return [f"{key}={shown(value)}" for key, value in given if not changed_only or value != strategy.defaults[key]]
+
+
+def _text(strategy: Strategy, file: str = "", *, changed_only: bool = False) -> str:
+    return ":".join(filter(None, [file, strategy.name, ",".join(_pairs(strategy, changed_only=changed_only))]))
+
+
+def _label(strategy: Strategy) -> str:
+    changed = ", ".join(pair.replace("=", " ") for pair in _pairs(strategy, changed_only=True))
+    return (strategy.label or strategy.name) + (f" ({changed})" if changed else "")
