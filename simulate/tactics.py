@@ -16,9 +16,9 @@ from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.freezing import Frozen
 from tabletop_balance.simulate.loading import describe_exception
 
-# Weights are added up in 32-bit floats, which these limits keep exact enough.
-SMALLEST_WEIGHT, LARGEST_WEIGHT = 1e-20, 1e20
-# What a weight of 0 counts as: never drawn beside a real weight, and an even choice when all are 0.
+# The card game adds weights in 32-bit floats, which these limits keep exact enough.
+SMALLEST_WEIGHT, LARGEST_WEIGHT = 1e-20, 1e30
+# Added to each of its weights: nothing beside a real weight, and an even choice when all are 0.
 ZERO_WEIGHT = 1e-30
 
 
@@ -113,11 +113,11 @@ def weight_problem(answer: Any, *, scores: bool = False) -> str | None:
     value = float(answer)
     if math.isnan(value):
         return "returned NaN. Return a real number, and look for 0/0 or the root of a negative number."
-    if scores or value == 0 or SMALLEST_WEIGHT <= value <= LARGEST_WEIGHT:
+    if scores or 0 <= value <= LARGEST_WEIGHT:
         return None
     if value < 0:
         return f"gave the negative weight {value:g}. Weights must be 0 or more: try max(0, ...)."
-    return f"gave the weight {value:g}. Use 0, or a weight from {SMALLEST_WEIGHT:g} to {LARGEST_WEIGHT:g}."
+    return f"gave the weight {value:g}. Scale the weights down to at most {LARGEST_WEIGHT:g}."
 
 
 @dataclass(frozen=True, eq=False)

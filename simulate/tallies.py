@@ -12,6 +12,8 @@ OUTCOMES = "outcomes"
 # A measure is a ratio of sums over games, Σx / Σy, tallied as [games, Σx, Σy, Σxx, Σxy, Σyy].
 MEASURE = "measure:"
 SUMS = 5
+# Decisions at which a strategy gave every option the weight 0, so that one was picked at random.
+ALL_ZERO = "all_zero"
 
 
 def add(total: Tallies, more: Tallies) -> Tallies:

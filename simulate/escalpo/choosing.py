@@ -12,8 +12,9 @@ from tabletop_balance.simulate.escalpo.layout import (
     TABLE,
 )
 from tabletop_balance.simulate.native.jit import address_of, call_entry, inline, record_at, step
-from tabletop_balance.simulate.native.lanes import WIDTH, Lanes, in_lanes, spread, total, where
+from tabletop_balance.simulate.native.lanes import WIDTH, Lanes, every, in_lanes, smaller, spread, where
 from tabletop_balance.simulate.native.streams import lane_fractions
+from tabletop_balance.simulate.tactics import LARGEST_WEIGHT, SMALLEST_WEIGHT, ZERO_WEIGHT
 
 GROUPS = BLOCK // WIDTH
 lanes_table = record_at(in_lanes(TABLE))
@@ -22,38 +23,50 @@ lanes_table = record_at(in_lanes(TABLE))
 @inline
 def choose_attack(table: Any, killer: int, cards: int) -> None:
     weigh_cards(table, KILLER_ROLE, killer)
-    unusable = spread(0)
+    lightest, sum_of_all, all_zero = spread(0.0), spread(0.0), spread(0)
     for group in range(GROUPS):
-        table.attack[group] = spread(0)
-    for _ in range(cards):
+        card, smallest, weight = draw_card(table, group, spread(FULL_HAND))
+        table.attack[group] = min(cards, 1) << card
+        lightest, sum_of_all = smaller(lightest, smallest), sum_of_all + weight
+        all_zero += weight < SMALLEST_WEIGHT
+    check_weights(table, lightest, sum_of_all, all_zero)
+    for _ in range(1, cards):
         for group in range(GROUPS):
-            card, failed = draw_card(table, group, table.attack[group] ^ FULL_HAND)
-            table.attack[group] |= 1 << card
-            unusable += failed
-    table.faulty = total(unusable)
+            table.attack[group] |= 1 << draw_card(table, group, table.attack[group] ^ FULL_HAND)[0]
 
 
 @inline
 def choose_action(table: Any, seat: int) -> None:
     weigh_cards(table, SURVIVOR_ROLE, seat)
-    unusable = spread(0)
+    lightest, sum_of_all, all_zero = spread(0.0), spread(0.0), spread(0)
     for group in range(GROUPS):
-        table.played[seat, group], failed = draw_card(table, group, table.hand[seat, group])
-        unusable += failed
-    table.faulty = total(unusable)
+        table.played[seat, group], smallest, weight = draw_card(table, group, table.hand[seat, group])
+        lightest, sum_of_all = smaller(lightest, smallest), sum_of_all + weight
+        all_zero += weight < SMALLEST_WEIGHT
+    check_weights(table, lightest, sum_of_all, all_zero)
 
 
 @inline
-def draw_card(table: Any, group: int, available: Lanes) -> tuple[Lanes, Lanes]:
-    """One of the available cards, in proportion to its weight, and whether any of their weights was NaN."""
-    first = where((available & 1) != 0, table.weights[0, group], 0.0)
-    second = first + where((available & 2) != 0, table.weights[1, group], 0.0)
-    third = second + where((available & 4) != 0, table.weights[2, group], 0.0)
-    fourth = third + where((available & 8) != 0, table.weights[3, group], 0.0)
-    fifth = fourth + where((available & 16) != 0, table.weights[4, group], 0.0)
-    point = lane_fractions(table, group) * fifth
-    card = where(point < first, 0, where(point < second, 1, where(point < third, 2, where(point < fourth, 3, 4))))
-    return card, fifth != fifth
+def draw_card(table: Any, group: int, available: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """One of the available cards, in proportion to its weight. Also their smallest and their total weight."""
+    a, b, c = weight_of(table, 0, group, available), weight_of(table, 1, group, available), weight_of(table, 2, group, available)
+    d, e = weight_of(table, 3, group, available), weight_of(table, 4, group, available)
+    weight = a + b + c + d + e
+    point = lane_fractions(table, group) * weight
+    card = where(point < a, 0, where(point < a + b, 1, where(point < a + b + c, 2, where(point < a + b + c + d, 3, 4))))
+    return card, smaller(smaller(smaller(a, b), smaller(c, d)), e), weight
+
+
+@inline
+def weight_of(table: Any, card: int, group: int, available: Lanes) -> Lanes:
+    return where((available & (1 << card)) != 0, table.weights[card, group] + ZERO_WEIGHT, 0.0)
+
+
+@inline
+def check_weights(table: Any, lightest: Lanes, sum_of_all: Lanes, all_zero: Lanes) -> None:
+    """A NaN or a huge weight anywhere shows in the sum."""
+    table.faulty = not every((lightest >= 0.0) & (sum_of_all <= LARGEST_WEIGHT * CARD_COUNT * GROUPS))
+    table.lanes_all_zero[0] += all_zero
 
 
 @step

@@ -84,6 +84,7 @@ TABLE = np.dtype(
         *_rows("turn_hits preferred_plays preferred_hits", TURNS),
         *_rows("wipeout_rounds leader lead_changes steady_leader halfway_last margin cubes_held"),
         ("lane_sums", np.int32, (MEASURE_COUNT, SUMS, 16)),
+        ("lanes_all_zero", np.int32, (16,)),
         # The setting.
         ("key", np.int64, (3,)),
         *[(name, np.int64) for name in ("players", "cards_return", "killing", "open_count", "reseat", "watched")],
@@ -94,7 +95,7 @@ TABLE = np.dtype(
         ("seat_strategy", np.int64, (2, SEATS, 2)),
         ("character_strategy", np.int64, (2, CHARACTER_COUNT, 2)),
         # The decision being made.
-        *[(name, np.int64) for name in ("turn", "killer", "deciding", "faulty")],
+        *[(name, np.int64) for name in ("turn", "killer", "deciding", "faulty", "all_zero")],
         # The tallies, and the story of the first game if it is watched.
         ("sums", np.int64, (MEASURE_COUNT, SUMS)),
         ("outcomes", np.int64, (SEATS * CHARACTER_COUNT * (SEATS + 1),)),

@@ -14,8 +14,8 @@ from tabletop_balance.simulate.escalpo.view import CARDS, CHARACTERS, KILLER, NO
 from tabletop_balance.simulate.game import Rules, Setting
 from tabletop_balance.simulate.native.entry import Entry, entry
 from tabletop_balance.simulate.streams import Key
-from tabletop_balance.simulate.tactics import Packed, Tactic
-from tabletop_balance.simulate.tallies import MEASURE, OUTCOMES, Tallies, measure_tally
+from tabletop_balance.simulate.tactics import LARGEST_WEIGHT, Packed, Tactic
+from tabletop_balance.simulate.tallies import ALL_ZERO, MEASURE, OUTCOMES, Tallies, measure_tally
 
 _ROLES = {layout.SURVIVOR_ROLE: SURVIVOR.role, layout.KILLER_ROLE: KILLER.role}
 _ACTIONS = {None: NO_CARD, "none": NO_CARD, "steal": layout.STEAL} | {name: card for card, name in enumerate(CARDS)}
@@ -38,7 +38,7 @@ def weighing_entry(tactic: Tactic, players: int) -> Entry:
 
         return weighing_loop(tactic, players)
 
-    return entry(("escalpo strategy", tactic.code_key, players), build)
+    return entry(("escalpo strategy", tactic.code_key, players), build, flat=True)
 
 
 def _kernel() -> Callable[..., int]:
@@ -95,6 +95,7 @@ class CardMatch:
         tallies: Tallies = {
             OUTCOMES: table["outcomes"].reshape(SEATS, CHARACTER_COUNT, -1)[:players, :, : players + 1],
             "by_kills": table["by_kills"].reshape(-1, SEATS + 1)[: (players - 1) * (TURNS + 1) + 1, : players + 1],
+            ALL_ZERO: table["all_zero"].reshape(1),
             "margins": table["margins"][: most_cubes + 1],
             "cubes": table["cubes"][: most_cubes + 1],
         }
@@ -121,7 +122,8 @@ class CardMatch:
     def _blame(self, table: Any) -> BalanceError:
         seat = int(table["deciding"])
         held = table["hand"][seat] >> np.arange(CARD_COUNT)[:, None] & 1
-        game, card = np.argwhere((np.isnan(table["weights"]) & (held == 1)).T)[0].tolist()
+        usable = (table["weights"] >= 0) & (table["weights"] <= LARGEST_WEIGHT)
+        game, card = np.argwhere((~usable & (held == 1)).T)[0].tolist()
         view = view_at(table, seat, game)
         role = KILLER.role if seat == view.killer else SURVIVOR.role
         tactic = self._setting.player(role, seat, CHARACTERS[view.character]).tactics[role]

@@ -188,6 +188,8 @@ def add_event(table: Any, measure: int, counted: Lanes, happened: Lanes) -> None
 
 @step
 def fold_sums(table: Any) -> None:
+    table.all_zero += total(table.lanes_all_zero[0])
+    table.lanes_all_zero[0] = spread(0)
     for measure in range(layout.MEASURE_COUNT):
         for kind in range(SUMS):
             table.sums[measure, kind] += total(table.lane_sums[measure, kind, 0])

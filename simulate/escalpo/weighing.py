@@ -9,10 +9,11 @@ from numba.core import cgutils
 
 from tabletop_balance.simulate.escalpo.layout import BLOCK, TABLE
 from tabletop_balance.simulate.escalpo.view import View
-from tabletop_balance.simulate.native.jit import INT64, inline, intrinsic, record_at
+from tabletop_balance.simulate.native.jit import INT64, disjoint, inline, intrinsic, record_at
 from tabletop_balance.simulate.native.plugins import asker
-from tabletop_balance.simulate.tactics import LARGEST_WEIGHT, SMALLEST_WEIGHT, ZERO_WEIGHT, Tactic
+from tabletop_balance.simulate.tactics import Tactic
 
+_widen: Any = np.int64
 _table_at = record_at(TABLE)
 
 
@@ -20,11 +21,11 @@ def weighing_loop(tactic: Tactic, players: int) -> Callable[[int, int, int], int
     """Compiled for one table size, so that loops over seats unroll and the loop over games can be vectorised."""
     ask = asker(tactic)
 
-    def weigh(address: int, seat: int, parameters: int) -> int:
-        table = _table_at(address)
+    @disjoint
+    def fill(table: Any, output: Any, seat: int, parameters: int) -> None:
         turn, killer = table.turn, table.killer
         killer_cards = (table.killer_cards[0], table.killer_cards[1], table.killer_cards[2])
-        for game in range(BLOCK):
+        for game in range(np.uint64(BLOCK)):  # Unsigned, so that no index needs wrapping round.
             view = View(
                 turn,
                 killer + 1,
@@ -32,9 +33,9 @@ def weighing_loop(tactic: Tactic, players: int) -> Callable[[int, int, int], int
                 seat,
                 killer,
                 killer_cards,
-                np.int64(table.character[seat, game]),  # type: ignore[arg-type]
-                np.int64(table.preferred[seat, game]),  # type: ignore[arg-type]
-                np.int64(table.score[seat, game]),  # type: ignore[arg-type]
+                _widen(table.character[seat, game]),
+                _widen(table.preferred[seat, game]),
+                _widen(table.score[seat, game]),
                 _cards(table.hand[seat, game]),
                 _each_seat(table.character, game, players),
                 _each_seat(table.preferred, game, players),
@@ -43,21 +44,17 @@ def weighing_loop(tactic: Tactic, players: int) -> Callable[[int, int, int], int
                 _each_seat(table.hits, game, players),
                 _each_hand(_each_seat(table.hand, game, players)),
             )
-            first, second, third = ask(view, 0, parameters), ask(view, 1, parameters), ask(view, 2, parameters)
-            fourth, fifth = ask(view, 3, parameters), ask(view, 4, parameters)
-            weights = table.weights
-            weights[0, game], weights[1, game], weights[2, game] = _checked(first), _checked(second), _checked(third)
-            weights[3, game], weights[4, game] = _checked(fourth), _checked(fifth)
+            output.weights[0, game] = ask(view, 0, parameters)
+            output.weights[1, game] = ask(view, 1, parameters)
+            output.weights[2, game] = ask(view, 2, parameters)
+            output.weights[3, game] = ask(view, 3, parameters)
+            output.weights[4, game] = ask(view, 4, parameters)
+
+    def weigh(address: int, seat: int, parameters: int) -> int:
+        fill(_table_at(address), _table_at(address), seat, parameters)
         return 0
 
     return weigh
-
-
-@inline
-def _checked(answer: float) -> np.float32:
-    weight = np.float32(answer)
-    usable = (weight >= np.float32(SMALLEST_WEIGHT)) & (weight <= np.float32(LARGEST_WEIGHT))
-    return weight if usable else np.float32(ZERO_WEIGHT) if answer == 0 else np.float32(np.nan)
 
 
 @inline

@@ -35,14 +35,17 @@ class Entry:
         return int(self._call(*map(ctypes.c_int64, arguments)))
 
 
-def entry(name: object, build: Callable[[], Callable[..., Any]]) -> Entry:
-    """The function that `build` returns, compiled. `name` must cover all it depends on outside this package."""
+def entry(name: object, build: Callable[[], Callable[..., Any]], *, flat: bool = False) -> Entry:
+    """The function that `build` returns, compiled. `name` must cover all it depends on outside this package.
+
+    `flat` is for a loop over games that is to be vectorised.
+    """
     key = cache.digest(name, _platform())
     if key not in _loaded:
         with _lock:
             if key not in _loaded:
                 stored = cache.fetch(key)
-                _loaded[key] = _link(stored) if stored else _compile(key, build())
+                _loaded[key] = _link(stored) if stored else _compile(key, build(), flat)
     return _loaded[key]
 
 
@@ -54,10 +57,10 @@ def _platform() -> tuple[str, ...]:
     return (sys.version, *versions, *switches, *processor)
 
 
-def _compile(key: str, function: Callable[..., Any]) -> Entry:
+def _compile(key: str, function: Callable[..., Any], flat: bool) -> Entry:
     from tabletop_balance.simulate.native.jit import compile_entry
 
-    compiled = compile_entry(function)
+    compiled = compile_entry(function, flat=flat)
     library = compiled._library
     module = library._final_module
     if not library.has_dynamic_globals and not any(".unresolved" in each.name for each in module.global_variables):

@@ -10,29 +10,37 @@ from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
+from tabletop_balance.simulate.native.pipeline import AS_DISJOINT_PIECE, AS_FLAT_LOOP, AS_PIECE
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 INT64 = ir.IntType(64)
-NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+PIECE = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": AS_PIECE}
 
 
 def inline(function: Function) -> Function:
     """A small step of a kernel, merged into its callers. Kernels never allocate, so they count no references."""
-    return cast(Function, numba.njit(error_model="numpy", forceinline=True, _nrt=False, **NO_WRAPPERS)(function))
+    return cast(Function, numba.njit(error_model="numpy", forceinline=True, _nrt=False, **PIECE)(function))
+
+
+def disjoint(function: Function) -> Function:
+    """Like `inline`, with the promise that nothing written through one argument is read through another."""
+    options = PIECE | {"pipeline_class": AS_DISJOINT_PIECE}
+    return cast(Function, numba.njit(error_model="numpy", forceinline=True, _nrt=False, **options)(function))
 
 
 def step(function: Function) -> Function:
     """A larger step of a kernel."""
-    return cast(Function, numba.njit(error_model="numpy", _nrt=False, **NO_WRAPPERS)(function))
+    return cast(Function, numba.njit(error_model="numpy", _nrt=False, **PIECE)(function))
 
 
 def intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
     return cast(Callable[..., Any], numba.extending.intrinsic(prefer_literal=True)(typer))
 
 
-def compile_entry(function: Callable[..., Any]) -> Any:
+def compile_entry(function: Callable[..., Any], *, flat: bool = False) -> Any:
     signature = types.int64(*[types.int64] * function.__code__.co_argcount)
-    return numba.cfunc(signature, error_model="numpy")(function)
+    return numba.cfunc(signature, error_model="numpy", pipeline_class=AS_FLAT_LOOP if flat else None)(function)
 
 
 def load_runtime() -> None:

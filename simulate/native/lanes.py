@@ -184,3 +184,12 @@ def total(_typing: Any, lanes: Any) -> Any:
         return builder.call(add, [builder.sext(arguments[0], wide)])
 
     return types.int64(_INTS), generate
+
+
+@intrinsic
+def every(_typing: Any, mask: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        bits = ir.IntType(WIDTH)
+        return builder.icmp_unsigned("==", builder.bitcast(arguments[0], bits), bits(-1))
+
+    return types.boolean(_MASK), generate

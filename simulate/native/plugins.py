@@ -11,7 +11,7 @@ from numba import types
 
 from tabletop_balance.simulate.errors import BalanceError, suggestion
 from tabletop_balance.simulate.freezing import Copier, Frozen
-from tabletop_balance.simulate.native.jit import INT64, NO_WRAPPERS, intrinsic, make_array
+from tabletop_balance.simulate.native.jit import INT64, PIECE, intrinsic, make_array
 from tabletop_balance.simulate.tactics import Tactic
 
 _TABLE = types.Array(types.float32, 1, "C", readonly=True)
@@ -23,7 +23,7 @@ def compile_function(frozen: Frozen, arguments: Sequence[Any], result: Any, fiel
 
     def jit(function: Any) -> Any:
         recursive = function.__name__ in function.__code__.co_names
-        return numba.njit(boundscheck=True, forceinline=not recursive, **NO_WRAPPERS)(function)
+        return numba.njit(boundscheck=True, forceinline=not recursive, **PIECE)(function)
 
     dispatcher = Copier(jit).copy(frozen.function)
     try:

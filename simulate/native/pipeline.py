@@ -1,0 +1,89 @@
+"""Compiles a kernel's functions as one program, optimised once.
+
+Left alone, Numba optimises every small function and generates its machine code, then does so again in each caller.
+That is slow, and it tangles a strategy's branches before the table size is known, so that its loop no longer vectorises.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import SimpleNamespace
+from typing import Any
+
+import llvmlite.binding as llvm
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+
+# LLVM's option, its default, and its value while a strategy is flattened.
+_FLATTENING = (
+    ("unroll-threshold", 300, 5000),
+    ("unroll-full-max-count", 2**32 - 1, 32),
+    ("unroll-max-count", 2**32 - 1, 1),
+    ("phi-node-folding-threshold", 2, 100),
+    ("two-entry-phi-node-folding-threshold", 4, 100),
+)
+
+
+class _Piece(JITCodeLibrary):  # type: ignore[misc]
+    """Code that is only ever linked into an entry point, so it is neither optimised nor made callable."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        _run_passes(self, "sroa simplify_cfg")
+
+    def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
+        self._finalized = True
+
+    def get_pointer_to_function(self, _name: str) -> int:
+        self._ensure_finalized()
+        return 0
+
+    @property
+    def codegen(self) -> Any:
+        return SimpleNamespace(set_env=lambda *_: None)
+
+
+class _Flattened(JITCodeLibrary):  # type: ignore[misc]
+    """A loop whose body is first made straight: inner loops unrolled, and branches turned into selects."""
+
+    def _optimize_final_module(self) -> None:
+        tidy = "sroa sccp instruction_combine simplify_cfg"
+        unroll = f"loop_simplify lcssa loop_rotate loop_unroll {tidy}"
+        with _flattening():
+            _run_passes(self, f"always_inliner global_dead_code_eliminate {tidy} {unroll} {unroll} {tidy}")
+        super()._optimize_final_module()
+
+
+@contextmanager
+def _flattening() -> Iterator[None]:
+    try:
+        for name, _, value in _FLATTENING:
+            llvm.set_option("balance", f"-{name}={value}")
+        yield
+    finally:
+        for name, default, _ in _FLATTENING:
+            llvm.set_option("balance", f"-{name}={default}")
+
+
+def _run_passes(library: Any, names: str) -> None:
+    passes = llvm.create_new_module_pass_manager()
+    for name in names.split():
+        getattr(passes, f"add_{name}_pass")()
+    passes.run(library._final_module, library._codegen._pass_builder())
+
+
+def _compiler(library: type, *, disjoint: bool = False) -> type:
+    class Pipeline(Compiler):  # type: ignore[misc]
+        def compile_extra(self, function: Any) -> Any:
+            self.state.library = library(self.state.targetctx.codegen(), function.__name__)
+            self.state.library.enable_object_caching()
+            self.state.flags.noalias = disjoint
+            return super().compile_extra(function)
+
+    return Pipeline
+
+
+AS_PIECE, AS_FLAT_LOOP = _compiler(_Piece), _compiler(_Flattened)
+AS_DISJOINT_PIECE = _compiler(_Piece, disjoint=True)
