@@ -69,7 +69,16 @@ def choice(names: Sequence[str], what: str = "value") -> Parser:
 
 
 def switch(typed: object, _: Path) -> bool:
-    spellings = {"on": True, "off": False, "true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
+    spellings = {
+        "on": True,
+        "off": False,
+        "true": True,
+        "false": False,
+        "yes": True,
+        "no": False,
+        "1": True,
+        "0": False,
+    }
     return spellings[find_name(typed, spellings, "value")]
 
 

@@ -28,6 +28,8 @@ class Tactic:
 
     frozen: Frozen
     parameters: Mapping[str, Number]
+    # Parameters at their defaults. They are compiled in, so that a part they switch off costs nothing.
+    fixed: frozenset[str]
     table: TableBuilder | None = None
 
     @property
@@ -36,8 +38,13 @@ class Tactic:
 
     @property
     def code_key(self) -> tuple[object, ...]:
-        """All that its machine code depends on. Parameters are data, so their values are not part of it."""
-        return self.frozen.fingerprint, self.kinds
+        """All that its machine code depends on. Other parameters are data, so a grid of values compiles once."""
+        return self.frozen.fingerprint, self.kinds, self.constants
+
+    @property
+    def constants(self) -> tuple[Number | None, ...]:
+        values = (value if name in self.fixed else None for name, value in self.parameters.items())
+        return (None,) * bool(self.table) + tuple(values)
 
     def pack(self, players: int, rules: Mapping[str, Any]) -> "Packed":
         words = [

@@ -12,7 +12,7 @@ OUTCOMES = "outcomes"
 # A measure is a ratio of sums over games, Σx / Σy, tallied as [games, Σx, Σy, Σxx, Σxy, Σyy].
 MEASURE = "measure:"
 SUMS = 5
-# Decisions at which a strategy gave every option the weight 0, so that one was picked at random.
+# Above 0 if some strategy gave every option the weight 0, so that one was picked at random. It is not stored.
 ALL_ZERO = "all_zero"
 
 

@@ -136,7 +136,10 @@ class Roster:
                     self._frozen[function] = freeze(function)
                 frozen = self._frozen[function]
                 taken = frozen.function.__code__.co_varnames[: frozen.function.__code__.co_argcount]
-                tactics[decision] = Tactic(frozen, {name: own[name] for name in taken if name in own}, layer.table)
+                fixed = frozenset(name for name, value in own.items() if value == layer.defaults[name])
+                tactics[decision] = Tactic(
+                    frozen, {name: own[name] for name in taken if name in own}, fixed, layer.table
+                )
         theirs = not all(layer.label for layer in layers)
         code = sorted((name, each.frozen.fingerprint, dict(each.parameters)) for name, each in tactics.items())
         return Player(

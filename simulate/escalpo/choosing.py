@@ -12,61 +12,87 @@ from tabletop_balance.simulate.escalpo.layout import (
     TABLE,
 )
 from tabletop_balance.simulate.native.jit import address_of, call_entry, inline, record_at, step
-from tabletop_balance.simulate.native.lanes import WIDTH, Lanes, every, in_lanes, smaller, spread, where
-from tabletop_balance.simulate.native.streams import lane_fractions
+from tabletop_balance.simulate.native.lanes import WIDTH, Lanes, bits, every, in_lanes, smaller, spread, where
+from tabletop_balance.simulate.native.streams import lane_fractions, next_draw
 from tabletop_balance.simulate.tactics import LARGEST_WEIGHT, SMALLEST_WEIGHT, ZERO_WEIGHT
 
 GROUPS = BLOCK // WIDTH
+Weights = tuple[Lanes, Lanes, Lanes, Lanes, Lanes]
+Check = tuple[Lanes, Lanes, Lanes]
 lanes_table = record_at(in_lanes(TABLE))
 
 
 @inline
 def choose_attack(table: Any, killer: int, cards: int) -> None:
     weigh_cards(table, KILLER_ROLE, killer)
-    lightest, sum_of_all, all_zero = spread(0.0), spread(0.0), spread(0)
+    draw, check = next_draw(table), start_check()
     for group in range(GROUPS):
-        card, smallest, weight = draw_card(table, group, spread(FULL_HAND))
-        table.attack[group] = min(cards, 1) << card
-        lightest, sum_of_all = smaller(lightest, smallest), sum_of_all + weight
-        all_zero += weight < SMALLEST_WEIGHT
-    check_weights(table, lightest, sum_of_all, all_zero)
+        weights = weights_of(table, group, spread(FULL_HAND))
+        table.attack[group] = min(cards, 1) << draw_card(table, group, draw, weights)
+        check = add_to_check(check, weights)
+    finish_check(table, check)
     for _ in range(1, cards):
+        draw = next_draw(table)
         for group in range(GROUPS):
-            table.attack[group] |= 1 << draw_card(table, group, table.attack[group] ^ FULL_HAND)[0]
+            weights = weights_of(table, group, table.attack[group] ^ FULL_HAND)
+            table.attack[group] |= 1 << draw_card(table, group, draw, weights)
 
 
 @inline
 def choose_action(table: Any, seat: int) -> None:
     weigh_cards(table, SURVIVOR_ROLE, seat)
-    lightest, sum_of_all, all_zero = spread(0.0), spread(0.0), spread(0)
+    draw, check = next_draw(table), start_check()
     for group in range(GROUPS):
-        table.played[seat, group], smallest, weight = draw_card(table, group, table.hand[seat, group])
-        lightest, sum_of_all = smaller(lightest, smallest), sum_of_all + weight
-        all_zero += weight < SMALLEST_WEIGHT
-    check_weights(table, lightest, sum_of_all, all_zero)
+        weights = weights_of(table, group, table.hand[seat, group])
+        table.played[seat, group] = draw_card(table, group, draw, weights)
+        check = add_to_check(check, weights)
+    finish_check(table, check)
 
 
 @inline
-def draw_card(table: Any, group: int, available: Lanes) -> tuple[Lanes, Lanes, Lanes]:
-    """One of the available cards, in proportion to its weight. Also their smallest and their total weight."""
-    a, b, c = weight_of(table, 0, group, available), weight_of(table, 1, group, available), weight_of(table, 2, group, available)
-    d, e = weight_of(table, 3, group, available), weight_of(table, 4, group, available)
-    weight = a + b + c + d + e
-    point = lane_fractions(table, group) * weight
-    card = where(point < a, 0, where(point < a + b, 1, where(point < a + b + c, 2, where(point < a + b + c + d, 3, 4))))
-    return card, smaller(smaller(smaller(a, b), smaller(c, d)), e), weight
+def weights_of(table: Any, group: int, available: Lanes) -> Weights:
+    """Each card's weight, or 0 where it is not available."""
+    return (
+        where((available & 1) != 0, table.weights[0, group] + ZERO_WEIGHT, 0.0),
+        where((available & 2) != 0, table.weights[1, group] + ZERO_WEIGHT, 0.0),
+        where((available & 4) != 0, table.weights[2, group] + ZERO_WEIGHT, 0.0),
+        where((available & 8) != 0, table.weights[3, group] + ZERO_WEIGHT, 0.0),
+        where((available & 16) != 0, table.weights[4, group] + ZERO_WEIGHT, 0.0),
+    )
 
 
 @inline
-def weight_of(table: Any, card: int, group: int, available: Lanes) -> Lanes:
-    return where((available & (1 << card)) != 0, table.weights[card, group] + ZERO_WEIGHT, 0.0)
+def draw_card(table: Any, group: int, draw: int, weights: Weights) -> Lanes:
+    a, b, c, d, e = weights
+    point = lane_fractions(table, group, draw) * (a + b + c + d + e)
+    return passed(a, point) + passed(a + b, point) + passed(a + b + c, point) + passed(a + b + c + d, point)
 
 
 @inline
-def check_weights(table: Any, lightest: Lanes, sum_of_all: Lanes, all_zero: Lanes) -> None:
-    """A NaN or a huge weight anywhere shows in the sum."""
-    table.faulty = not every((lightest >= 0.0) & (sum_of_all <= LARGEST_WEIGHT * CARD_COUNT * GROUPS))
-    table.lanes_all_zero[0] += all_zero
+def passed(edge: Lanes, point: Lanes) -> Lanes:
+    """1 where the point lies beyond the edge. A sign bit is cheaper than a comparison."""
+    return bits(edge - point) >> 31
+
+
+@inline
+def start_check() -> Check:
+    return spread(0), spread(0.0), spread(1.0)
+
+
+@inline
+def add_to_check(check: Check, weights: Weights) -> Check:
+    """Keeps the sign bits of all weights, their sum, in which a NaN or a huge weight shows, and the lightest hand."""
+    signs, sum_of_all, lightest = check
+    a, b, c, d, e = weights
+    hand = a + b + c + d + e
+    return signs | bits(a) | bits(b) | bits(c) | bits(d) | bits(e), sum_of_all + hand, smaller(lightest, hand)
+
+
+@inline
+def finish_check(table: Any, check: Check) -> None:
+    signs, sum_of_all, lightest = check
+    table.faulty = not every((signs >= 0) & (sum_of_all <= LARGEST_WEIGHT * CARD_COUNT * GROUPS))
+    table.all_zero |= not every(lightest >= SMALLEST_WEIGHT)
 
 
 @step

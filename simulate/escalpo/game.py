@@ -34,7 +34,7 @@ _OPTIONS = [
         "off",
         choice(KILLING_RULES),
         PRINTED,
-        "\"It's Time for a Killing\": off, a cube per `round` with a wipe-out, or per `survivor` wiped out.",
+        '"It\'s Time for a Killing": off, a cube per `round` with a wipe-out, or per `survivor` wiped out.',
         needs=_ESSENTIAL,
         insists=True,
     ),
@@ -71,7 +71,7 @@ class Escalpo(Game):
     measures = MEASURES
     assumptions = (
         "A tie that survives the tie-break is a shared win, split equally.",
-        "The cube from \"It's Time for a Killing\" counts in the tie-break.",
+        'The cube from "It\'s Time for a Killing" counts in the tie-break.',
         "The supply never runs out: games that would need more than 120 cubes are counted.",
     )
     first_chunk = 131_072

@@ -18,7 +18,7 @@ from tabletop_balance.simulate.escalpo.layout import (
 from tabletop_balance.simulate.escalpo.view import NO_CARD, TURNS
 from tabletop_balance.simulate.native.jit import inline, step
 from tabletop_balance.simulate.native.lanes import WIDTH, lane_numbers, spread, where
-from tabletop_balance.simulate.native.streams import lanes_below, start_lanes
+from tabletop_balance.simulate.native.streams import lanes_below, next_draw, start_lanes
 
 
 def play_games(address: int, first: int, count: int) -> int:
@@ -86,8 +86,9 @@ def deal_characters(table: Any) -> None:
 @step
 def shuffle_characters(table: Any, places: Any, count: int) -> None:
     for last in range(1, count):
+        draw = next_draw(table)
         for group in range(GROUPS):
-            swapped = lanes_below(table, group, last + 1)
+            swapped = lanes_below(table, group, draw, last + 1)
             moving = staying = table.character[places[last], group]
             for other in range(last):
                 there = table.character[places[other], group]
@@ -99,6 +100,8 @@ def shuffle_characters(table: Any, places: Any, count: int) -> None:
 @inline
 def start_round(table: Any, killer: int) -> None:
     table.killer = killer
+    for group in range(GROUPS):
+        table.killer_seat[group] = spread(killer)
     for seat in range(table.players):
         for group in range(GROUPS):
             own, killers = table.own_action[seat, group], table.own_action[killer, group]

@@ -1,6 +1,7 @@
 """The memory in which a block of card games is played: one row per quantity, one column per game."""
 
 import ctypes
+import math
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ BOX_CUBES = 120
 MOST_BONUS, MOST_START = 20, 50
 MOST_CUBES = SEATS * ((SEATS - 1) * (TURNS + MOST_BONUS + 1) + MOST_START)
 MOST_KILLS = (SEATS - 1) * (TURNS + 1)
+FINISHES = (SEATS, SEATS + 1, CHARACTER_COUNT, MOST_KILLS + 1)  # Seat, winners, character, cubes taken as killer.
 WHOLE_WIN = 60  # Divisible by any number of winners.
 
 _GENERAL = [
@@ -57,7 +59,10 @@ _BY_CHARACTER = [Measure(f"hit_rate.{name}", f"Turns in which {name} is hit.", i
 _TURNS = range(1, TURNS + 1)
 _OF_PREFERENCES = [
     Measure("preferred_cubes", "Bonus cubes that one survivor takes in a round."),
-    *(Measure(f"preferred_played.turn{n}", f"Survivors who play their preferred card on turn {n}.", True) for n in _TURNS),
+    *(
+        Measure(f"preferred_played.turn{n}", f"Survivors who play their preferred card on turn {n}.", True)
+        for n in _TURNS
+    ),
     *(Measure(f"preferred_hit_rate.turn{n}", f"Preferred cards hit on turn {n}.", True) for n in _TURNS),
     *(Measure(f"other_hit_rate.turn{n}", f"Other cards hit on turn {n}.", True) for n in _TURNS),
 ]
@@ -75,16 +80,16 @@ def _rows(names: str, *shape: int, dtype: Any = np.int32) -> list[tuple[str, Any
 TABLE = np.dtype(
     [
         # The games. A hand or an attack has one bit per card.
-        *_rows("stream", 4),
+        *_rows("stream", 3),
         *_rows("weights spare_weights", CARD_COUNT, dtype=np.float32),
-        *_rows("attack"),
+        # The killer's seat is the same in every game. As a row it compares into a mask, and not into a branch.
+        *_rows("attack killer_seat"),
         *_rows("character own_action bonus preferred hand played hits score starting_score kills", SEATS),
         # Notes that only the measures need.
-        *_rows("times_hit won_among", SEATS),
+        *_rows("times_hit won_among finish", SEATS),
         *_rows("turn_hits preferred_plays preferred_hits", TURNS),
         *_rows("wipeout_rounds leader lead_changes steady_leader halfway_last margin cubes_held"),
         ("lane_sums", np.int32, (MEASURE_COUNT, SUMS, 16)),
-        ("lanes_all_zero", np.int32, (16,)),
         # The setting.
         ("key", np.int64, (3,)),
         *[(name, np.int64) for name in ("players", "cards_return", "killing", "open_count", "reseat", "watched")],
@@ -95,11 +100,10 @@ TABLE = np.dtype(
         ("seat_strategy", np.int64, (2, SEATS, 2)),
         ("character_strategy", np.int64, (2, CHARACTER_COUNT, 2)),
         # The decision being made.
-        *[(name, np.int64) for name in ("turn", "killer", "deciding", "faulty", "all_zero")],
+        *[(name, np.int64) for name in ("draws", "turn", "killer", "deciding", "faulty", "all_zero")],
         # The tallies, and the story of the first game if it is watched.
         ("sums", np.int64, (MEASURE_COUNT, SUMS)),
-        ("outcomes", np.int64, (SEATS * CHARACTER_COUNT * (SEATS + 1),)),
-        ("by_kills", np.int64, ((MOST_KILLS + 1) * (SEATS + 1),)),
+        ("finishes", np.int64, (math.prod(FINISHES),)),
         ("margins", np.int64, (MOST_CUBES + 1,)),
         ("cubes", np.int64, (MOST_CUBES + 1,)),
         ("log_attack", np.int64, (SEATS, TURNS)),

@@ -8,7 +8,7 @@ import numpy as np
 from tabletop_balance.simulate.casting import plan_deal
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.escalpo import layout
-from tabletop_balance.simulate.escalpo.layout import CARD_COUNT, CHARACTER_COUNT, SEATS, new_table
+from tabletop_balance.simulate.escalpo.layout import CARD_COUNT, SEATS, new_table
 from tabletop_balance.simulate.escalpo.replay import tell
 from tabletop_balance.simulate.escalpo.view import CARDS, CHARACTERS, KILLER, NO_CARD, SURVIVOR, TURNS, View
 from tabletop_balance.simulate.game import Rules, Setting
@@ -92,9 +92,10 @@ class CardMatch:
         table = self._run(first, count)
         players, rules = self._setting.players, self._setting.rules
         most_cubes = players * (players - 1) * (TURNS + max(bonuses(rules)) + 1) + int(table["start"].sum())
+        finishes = table["finishes"].reshape(layout.FINISHES)[:players, : players + 1]
         tallies: Tallies = {
-            OUTCOMES: table["outcomes"].reshape(SEATS, CHARACTER_COUNT, -1)[:players, :, : players + 1],
-            "by_kills": table["by_kills"].reshape(-1, SEATS + 1)[: (players - 1) * (TURNS + 1) + 1, : players + 1],
+            OUTCOMES: finishes.sum(axis=3).transpose(0, 2, 1),
+            "by_kills": finishes.sum(axis=(0, 2)).T[: (players - 1) * (TURNS + 1) + 1],
             ALL_ZERO: table["all_zero"].reshape(1),
             "margins": table["margins"][: most_cubes + 1],
             "cubes": table["cubes"][: most_cubes + 1],

@@ -6,7 +6,7 @@ import numpy as np
 
 from tabletop_balance.simulate.escalpo import layout
 from tabletop_balance.simulate.escalpo.choosing import GROUPS
-from tabletop_balance.simulate.escalpo.layout import BOX_CUBES, CHARACTER_COUNT, SEATS, TABLE, WHOLE_WIN
+from tabletop_balance.simulate.escalpo.layout import BOX_CUBES, CHARACTER_COUNT, FINISHES, SEATS, TABLE, WHOLE_WIN
 from tabletop_balance.simulate.escalpo.view import TURNS
 from tabletop_balance.simulate.native.jit import address_of, inline, record_at, step
 from tabletop_balance.simulate.native.lanes import WIDTH, Lanes, lane_numbers, larger, smaller, spread, total, where
@@ -15,7 +15,7 @@ from tabletop_balance.simulate.tallies import SUMS
 # The largest square times this many games still fits the 32 bits of a lane's sum.
 GAMES_BETWEEN_FOLDS = 16_384
 assert layout.MOST_CUBES**2 * GAMES_BETWEEN_FOLDS // WIDTH < 2**31
-_TIEBREAK = layout.MOST_KILLS + 1
+_TIEBREAK_BITS = layout.MOST_KILLS.bit_length()
 _plain_table = record_at(TABLE)
 index = np.uint64  # Spares the check for a negative index.
 
@@ -80,11 +80,10 @@ def count_games(table: Any, games: int) -> None:
         measure_cubes(table, group, counted)
         measure_risks(table, group, counted)
     plain = _plain_table(address_of(table))
+    for seat in range(plain.players):
+        for game in range(games):
+            plain.finishes[index(plain.finish[seat, game])] += 1
     for game in range(games):
-        for seat in range(plain.players):
-            winners = plain.won_among[seat, game]
-            plain.outcomes[index((seat * CHARACTER_COUNT + plain.character[seat, game]) * (SEATS + 1) + winners)] += 1
-            plain.by_kills[index(plain.kills[seat, game] * (SEATS + 1) + winners)] += 1
         plain.margins[index(plain.margin[game])] += 1
         plain.cubes[index(plain.cubes_held[game])] += 1
 
@@ -98,12 +97,14 @@ def find_winners(table: Any, group: int) -> None:
     for seat in range(table.players):
         winners += rank(table, seat, group) == best
     for seat in range(table.players):
-        table.won_among[seat, group] = where(rank(table, seat, group) == best, winners, 0)
+        table.won_among[seat, group] = among = where(rank(table, seat, group) == best, winners, 0)
+        finish = (seat * FINISHES[1] + among) * FINISHES[2] + table.character[seat, group]
+        table.finish[seat, group] = finish * FINISHES[3] + table.kills[seat, group]
 
 
 @inline
 def rank(table: Any, seat: int, group: int) -> Lanes:
-    return table.score[seat, group] * _TIEBREAK + table.kills[seat, group]
+    return (table.score[seat, group] << _TIEBREAK_BITS) + table.kills[seat, group]
 
 
 @inline
@@ -188,8 +189,6 @@ def add_event(table: Any, measure: int, counted: Lanes, happened: Lanes) -> None
 
 @step
 def fold_sums(table: Any) -> None:
-    table.all_zero += total(table.lanes_all_zero[0])
-    table.lanes_all_zero[0] = spread(0)
     for measure in range(layout.MEASURE_COUNT):
         for kind in range(SUMS):
             table.sums[measure, kind] += total(table.lane_sums[measure, kind, 0])

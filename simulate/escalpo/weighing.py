@@ -23,15 +23,15 @@ def weighing_loop(tactic: Tactic, players: int) -> Callable[[int, int, int], int
 
     @disjoint
     def fill(table: Any, output: Any, seat: int, parameters: int) -> None:
-        turn, killer = table.turn, table.killer
+        turn, round_number = table.turn, table.killer + 1
         killer_cards = (table.killer_cards[0], table.killer_cards[1], table.killer_cards[2])
         for game in range(np.uint64(BLOCK)):  # Unsigned, so that no index needs wrapping round.
             view = View(
                 turn,
-                killer + 1,
+                round_number,
                 players,
                 seat,
-                killer,
+                _widen(table.killer_seat[game]),
                 killer_cards,
                 _widen(table.character[seat, game]),
                 _widen(table.preferred[seat, game]),

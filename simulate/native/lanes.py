@@ -193,3 +193,13 @@ def every(_typing: Any, mask: Any) -> Any:
         return builder.icmp_unsigned("==", builder.bitcast(arguments[0], bits), bits(-1))
 
     return types.boolean(_MASK), generate
+
+
+@intrinsic
+def bits(_typing: Any, floats: Any) -> Any:
+    """The same 32 bits read as integers, so that a negative float gives a negative integer."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(arguments[0], context.get_value_type(_INTS))
+
+    return _INTS(_FLOATS), generate

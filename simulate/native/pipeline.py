@@ -13,6 +13,8 @@ import llvmlite.binding as llvm
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
+from tabletop_balance.simulate.native.narrowing import narrow
+
 # LLVM's option, its default, and its value while a strategy is flattened.
 _FLATTENING = (
     ("unroll-threshold", 300, 5000),
@@ -53,6 +55,7 @@ class _Flattened(JITCodeLibrary):  # type: ignore[misc]
         unroll = f"loop_simplify lcssa loop_rotate loop_unroll {tidy}"
         with _flattening():
             _run_passes(self, f"always_inliner global_dead_code_eliminate {tidy} {unroll} {unroll} {tidy}")
+        self._final_module: Any = llvm.parse_assembly(narrow(str(self._final_module)))
         super()._optimize_final_module()
 
 

@@ -50,7 +50,11 @@ def asker(tactic: Tactic) -> Callable[..., float]:
         compiled = compile_once((view, option), fields)
 
         def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            values = _read_parameters(context, builder, arguments[2], kinds)
+            stored = _read_parameters(context, builder, arguments[2], kinds)
+            values = [
+                value if constant is None else context.get_constant(kind, constant)
+                for value, kind, constant in zip(stored, kinds, tactic.constants, strict=True)
+            ]
             return call_guarded(context, builder, compiled, [*arguments[:2], *values], ir.DoubleType()(math.nan))
 
         return types.float64(view, option, types.int64), generate

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tabletop_balance.simulate.native.jit import inline
-from tabletop_balance.simulate.native.lanes import Lanes, spread
+from tabletop_balance.simulate.native.lanes import Lanes
 from tabletop_balance.simulate.streams import WARM_UP, WORD
 
 
@@ -63,25 +63,31 @@ def start_lanes(table: Any, group: int, first: int, offsets: Lanes) -> None:
     carry = (low ^ (1 << 31)) < (offsets ^ (1 << 31))  # An unsigned comparison.
     a, b, c = _first_state(table.key, low, carry + (first >> 32))
     table.stream[0, group], table.stream[1, group], table.stream[2, group] = a, b, c
-    table.stream[3, group] = spread(WARM_UP + 1)
+    table.draws = WARM_UP
 
 
 @inline
-def lane_words(table: Any, group: int) -> Lanes:
+def next_draw(table: Any) -> int:
+    """The generator's counter for one more word in every game. All games draw in step, so they share it."""
+    table.draws += 1
+    return table.draws  # type: ignore[no-any-return]
+
+
+@inline
+def lane_words(table: Any, group: int, draw: int) -> Lanes:
     stream = table.stream
-    drawn, a, b, c = _advance(stream[0, group], stream[1, group], stream[2, group], stream[3, group])
+    drawn, a, b, c = _advance(stream[0, group], stream[1, group], stream[2, group], draw)
     stream[0, group], stream[1, group], stream[2, group] = a, b, c
-    stream[3, group] += 1
     return drawn
 
 
 @inline
-def lanes_below(table: Any, group: int, limit: int) -> Lanes:
+def lanes_below(table: Any, group: int, draw: int, limit: int) -> Lanes:
     """For a limit of at most 8, so that 29 random bits fit beside it."""
-    return ((lane_words(table, group) >> 3) * limit) >> 29
+    return ((lane_words(table, group, draw) >> 3) * limit) >> 29
 
 
 @inline
-def lane_fractions(table: Any, group: int) -> Lanes:
+def lane_fractions(table: Any, group: int, draw: int) -> Lanes:
     """Strictly between 0 and 1, even in 32-bit floats."""
-    return ((lane_words(table, group) >> 8) | 1) * np.float32(2.0**-24)
+    return ((lane_words(table, group, draw) >> 8) | 1) * np.float32(2.0**-24)
