@@ -67,6 +67,8 @@ class Decision:
     name: str
     role: str
     view: type
+    options: tuple[str, ...] = ()  # Their names, where the game is a designer's own.
+    on_use: Callable[[Strategy], None] | None = field(default=None, compare=False)
 
     @overload
     def __call__(self, function: Callable[..., Any], /) -> Strategy: ...
@@ -89,9 +91,18 @@ class Decision:
             defaults = _defaults(function, ("view", "option", "table")[: 3 if table else 2])
             summary = (inspect.getdoc(function) or "").split("\n")[0]
             functions = {self.name: function}
-            return Strategy(function.__name__, summary, self.game, self.role, functions, defaults, {}, base, table)
+            strategy = Strategy(function.__name__, summary, self.game, self.role, functions, defaults, {}, base, table)
+            if self.on_use:
+                self.on_use(strategy)
+            return strategy
 
         return decorate if function is None else decorate(function)
+
+
+def field_kinds(view: Any) -> list[str]:
+    """For each field of a NamedTuple class: `int`, `float`, `bool`, or anything else for a sequence of whole numbers."""
+    notes = (view.__annotations__[name] for name in view._fields)
+    return [str(getattr(note, "__forward_arg__", getattr(note, "__name__", note))) for note in notes]
 
 
 def place_of(function: Callable[..., Any]) -> str:

@@ -4,6 +4,8 @@ A copy carries every helper and constant that the function reaches. So it has a 
 them, it can be sent to a machine that lacks the designer's files, and its helpers can be compiled along with it.
 """
 
+import collections
+import dataclasses
 import dis
 import enum
 import sys
@@ -15,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from tabletop_balance.simulate.cache import digest
-from tabletop_balance.simulate.decisions import Decision, Strategy
+from tabletop_balance.simulate.decisions import Decision, Strategy, field_kinds
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.loading import LAP_LIMIT_NAME
 
@@ -59,7 +61,14 @@ class Copier:
         if isinstance(value, list | tuple):
             return self._sequence(value, names)
         self.facts.append(_describe(value))
-        return value.copy() if isinstance(value, np.ndarray) else value
+        if isinstance(value, np.ndarray):
+            value = value.copy()
+            value.flags.writeable = False  # As compiled code sees it.
+        elif isinstance(value, Decision):
+            value = dataclasses.replace(value, view=self.copy(value.view), on_use=None)
+        elif isinstance(value, type) and hasattr(value, "_fields"):
+            value = self._copies.setdefault(id(value), (_plain_tuple_class(value), value))[0]
+        return value
 
     def _function(self, function: types.FunctionType) -> Any:
         if id(function) in self._copies:
@@ -96,8 +105,16 @@ class Copier:
         self.facts.append((len(values), getattr(values, "_fields", None)))
         copies = [self.copy(value, names) for value in values]
         if hasattr(values, "_fields"):
-            return type(values)(*copies)
+            return self.copy(type(values))(*copies)
         return tuple(map(float, copies) if set(map(type, copies)) == {int, float} else copies)
+
+
+def _plain_tuple_class(original: Any) -> Any:
+    """A NamedTuple class that belongs to no module, so that it is sent whole."""
+    defaults = original._field_defaults.values()
+    copy: Any = collections.namedtuple(original.__name__, original._fields, defaults=defaults, module="frozen")  # type: ignore[misc]
+    copy.__annotations__ = dict(zip(original._fields, field_kinds(original), strict=True)) if original.__annotations__ else {}
+    return copy
 
 
 def _with_defaults(function: Any, given: dict[str, Any]) -> Any:
@@ -147,9 +164,9 @@ def _describe(value: Any) -> object:
     if isinstance(value, enum.EnumMeta):
         return [(name, repr(member)) for name, member in value.__members__.items()]
     if isinstance(value, Decision):
-        return value.name, _describe(value.view)
+        return value.name, value.options
     if isinstance(value, type) and hasattr(value, "_fields"):
-        return value._fields, repr(getattr(value, "_field_defaults", None)), repr(value.__annotations__)
+        return value._fields, repr(getattr(value, "_field_defaults", None)), value.__annotations__ and field_kinds(value)
     if isinstance(value, types.CodeType):
         return "code"
     if isinstance(value, set | frozenset):
@@ -169,11 +186,14 @@ def _refuse_unseeded(code: types.CodeType, scope: dict[str, Any]) -> None:
             value = getattr(value, step.argval, None)
         else:
             value = sys.modules.get(step.argval) if step.opname == "IMPORT_NAME" else None
-        owner = getattr(value, "__self__", None) or value
+        place = f"{code.co_filename}, line {step.positions and step.positions.lineno}"
+        if step.opname == "LOAD_GLOBAL" and step.argval == "print" and value is None:
+            raise BalanceError(f"{place}: print cannot run in millions of games. Remove it, and see `balance replay`.")
+        owner = getattr(value, "__self__", value)
         module = owner.__name__ if isinstance(owner, types.ModuleType) else getattr(owner, "__module__", None)
         if any(f"{module}.".startswith(f"{source}.") for source in _UNSEEDED):
             raise BalanceError(
-                f"{code.co_filename}, line {step.positions and step.positions.lineno}: randomness from `{module}` "
+                f"{place}: randomness from `{module}` "
                 "cannot be repeated from a seed. In a game, use table.roll, table.below, table.chance or "
                 "table.shuffle. In a strategy, return weights, and the engine draws by them."
             )

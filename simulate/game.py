@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from tabletop_balance.simulate.decisions import Decision
 from tabletop_balance.simulate.options import Option, essence
 from tabletop_balance.simulate.streams import Key, stream_key
-from tabletop_balance.simulate.tactics import Player
+from tabletop_balance.simulate.tactics import Packed, Player, Tactic
 from tabletop_balance.simulate.tallies import Tallies
 
 Rules = Mapping[str, Any]
@@ -62,8 +62,12 @@ class Game(ABC):
         """Which of `seat` and `character` the rules and strategies make exactly equal."""
         return []
 
-    def facts(self, setting: "Setting") -> dict[str, Any]:
-        """Exact figures about a setting, as JSON data. They are stored, so that reports need only the results."""
+    def repairs(self, rules: Rules) -> dict[str, Any]:
+        """Values that correct the flaws which `tables` shows, by setting, for `balance tune` to propose."""
+        return {}
+
+    def tables(self, setting: "Setting") -> dict[str, list[dict[str, Any]]]:
+        """Tables of exact figures about a setting, by name. They are stored, so that reports need only the results."""
         return {}
 
 
@@ -77,6 +81,7 @@ class Setting:
     # By role (`killer`), and for a mixed table by role and seat or character (`killer@2`, `killer@Zeca`).
     strategies: Mapping[str, Player]
     varied: Mapping[str, Any] = field(default_factory=dict)
+    style: str = ""  # The strategies' plain name, before any of their parameters is varied.
     # Set on the side studies that answer a report's questions. They count toward no verdict on the game itself.
     experiment: str | None = None
 
@@ -95,6 +100,10 @@ class Setting:
                 changed[option.name] = essence(value)
         strategies = {slot: player.identity for slot, player in self.strategies.items()}
         return {"game": self.game.name, "players": self.players, "rules": changed, "strategies": strategies}
+
+    def packed_tactics(self) -> dict[Tactic, Packed]:
+        tactics = {tactic for player in self.strategies.values() for tactic in player.tactics.values()}
+        return {tactic: tactic.pack(self.players, self.rules) for tactic in tactics}
 
     def key(self, seed: int) -> Key:
         return stream_key(seed, self.identity)

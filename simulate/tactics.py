@@ -47,14 +47,10 @@ class Tactic:
         return (None,) * bool(self.table) + tuple(values)
 
     def pack(self, players: int, rules: Mapping[str, Any]) -> "Packed":
-        words = [
-            int(np.float64(value).view(np.int64)) if isinstance(value, float) else int(value)
-            for value in self.parameters.values()
-        ]
         if self.table is None:
-            return Packed(self, np.array([*words, 0], np.int64), ())
+            return Packed(self, as_words(self.parameters.values()), ())
         table = self.build_table(players, rules)
-        return Packed(self, np.array([table.ctypes.data, table.size, *words], np.int64), (table,))
+        return Packed(self, as_words([table.ctypes.data, table.size, *self.parameters.values()]), (table,))
 
     def build_table(self, players: int, rules: Mapping[str, Any]) -> NDArray[np.float32]:
         assert self.table is not None
@@ -86,7 +82,7 @@ class Packed:
         frozen = self.tactic.frozen
         for option in options:
             try:
-                answer, place = self._ask_traced(view, option)
+                answer, place = traced(frozen, view, option, *self.tables, *self.tactic.parameters.values())
             except Exception as error:
                 return BalanceError(f"{describe_exception(error, frozen.files)} Make the strategy handle this case.")
             if problem := weight_problem(answer, scores=scores):
@@ -96,22 +92,29 @@ class Packed:
             "Look for whole numbers that outgrow 64 bits, or a division by zero."
         )
 
-    def _ask_traced(self, view: object, option: object) -> tuple[Any, str]:
-        places = []
 
-        def trace(frame: FrameType, event: str, _value: Any) -> Any:
-            if event == "return" and frame.f_code.co_filename in self.tactic.frozen.files:
-                places.append(f"{frame.f_code.co_filename}, line {frame.f_lineno}")
-            return trace
+def as_words(values: Iterable[Number]) -> NDArray[np.int64]:
+    """Numbers as compiled code reads them: 64 bits each."""
+    return np.array([np.float64(value).view(np.int64) if isinstance(value, float) else value for value in values], np.int64)
 
-        earlier = sys.gettrace()
-        sys.settrace(trace)
-        try:
-            with np.errstate(divide="raise", invalid="ignore", over="ignore"):
-                answer = self.ask(view, option)
-        finally:
-            sys.settrace(earlier)
-        return answer, places[-1]
+
+def traced(frozen: Frozen, *arguments: object) -> tuple[Any, str]:
+    """What the plain function returns, and the file and line from which it does."""
+    places = []
+
+    def trace(frame: FrameType, event: str, _value: Any) -> Any:
+        if event == "return" and frame.f_code.co_filename in frozen.files:
+            places.append(f"{frame.f_code.co_filename}, line {frame.f_lineno}")
+        return trace
+
+    earlier = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        with np.errstate(all="ignore"):
+            answer = frozen.function(*arguments)
+    finally:
+        sys.settrace(earlier)
+    return answer, places[-1]
 
 
 def weight_problem(answer: Any, *, scores: bool = False) -> str | None:

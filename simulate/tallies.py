@@ -12,6 +12,8 @@ OUTCOMES = "outcomes"
 # A measure is a ratio of sums over games, Σx / Σy, tallied as [games, Σx, Σy, Σxx, Σxy, Σyy].
 MEASURE = "measure:"
 SUMS = 5
+# `column:TABLE:NAME` adds a measured column to one of a game's tables: a numerator and a denominator for each row.
+COLUMN = "column:"
 # Above 0 if some strategy gave every option the weight 0, so that one was picked at random. It is not stored.
 ALL_ZERO = "all_zero"
 

@@ -1,11 +1,16 @@
 """The card game's built-in players. Each gives a card a weight, and the engine draws in proportion."""
 
+from typing import Any
+
 from tabletop_balance.simulate.decisions import Strategy
 from tabletop_balance.simulate.escalpo.game import BLIND_WITHOUT_FOCUS, EVEN_HANDED, SCORE_BLIND
 from tabletop_balance.simulate.escalpo.view import KILLER as killer
 from tabletop_balance.simulate.escalpo.view import SURVIVOR as survivor
 from tabletop_balance.simulate.escalpo.view import TURNS, ZECA, View
+from tabletop_balance.simulate.game import Rules
+from tabletop_balance.simulate.tactics import Player
 from tabletop_balance.strategies.builtin import built_in
+from tabletop_balance.strategies.solver import lookup
 
 LIBRARY: list[Strategy] = []
 
@@ -49,6 +54,13 @@ def daring(view: View, card: int, lean: float = 6.0) -> float:
     """Takes risks when behind: favours the preferred action only in a round that began with someone else ahead."""
     behind = view.starting_scores[view.seat] < max(view.starting_scores)
     return lean if behind and card == view.preferred else 1.0
+
+
+@built_in(LIBRARY, "optimal survivors", SCORE_BLIND, EVEN_HANDED, name="optimal")
+@survivor(table=lookup.survivor_table)
+def optimal_survivor(view: View, card: int, table: Any) -> float:
+    """Plays the equilibrium that `balance solve` finds."""
+    return lookup.survivor_weight(view, card, table)
 
 
 @built_in(LIBRARY, "random killer", SCORE_BLIND, EVEN_HANDED, name="random")
@@ -129,3 +141,19 @@ def likeliest(view: View, card: int, lean: float = 3.0) -> float:
     weight *= 1e-9 if _chance(view, 3, lean) > chance else 1.0
     weight *= 1e-9 if _chance(view, 4, lean) > chance else 1.0
     return weight
+
+
+@built_in(LIBRARY, "optimal killer", SCORE_BLIND, EVEN_HANDED, name="optimal")
+@killer(table=lookup.killer_table)
+def optimal_killer(view: View, card: int, table: Any) -> float:
+    """Plays the equilibrium that `balance solve` finds."""
+    return lookup.killer_weight(view, card, table)
+
+
+def same_play(_role: str, player: Player, rules: Rules) -> object:
+    """Equal for default styles that a mode makes identical, since nobody has a preferred action outside `essential`."""
+    name = player.identity.partition(":")[0]
+    if rules["mode"] == "essential" or (rules["mode"] == "intermediate" and name == "optimal"):
+        return player.identity
+    counts_cards = rules["mode"] == "intermediate" and name in ("hunter", "forgetful")
+    return ("card counter", player.parameters.get("focus", 1)) if counts_cards else "random"

@@ -60,6 +60,17 @@ def view_at(table: Any, seat: int, game: int) -> View:
     return View(*moment, *own, characters, preferences, scores, starting, hits, hands)
 
 
+def refuse_bad_weights(table: Any, seat: int, setting: Setting, packed: dict[Tactic, Packed]) -> None:
+    """Explains the first unusable weight that the strategy in `seat` gave to a card in hand."""
+    held = table["hand"][seat] >> np.arange(CARD_COUNT)[:, None] & 1
+    usable = (table["weights"] >= 0) & (table["weights"] <= LARGEST_WEIGHT)
+    for game, card in np.argwhere((~usable & (held == 1)).T)[:1].tolist():
+        view = view_at(table, seat, game)
+        role = KILLER.role if seat == view.killer else SURVIVOR.role
+        error = packed[setting.player(role, seat, CHARACTERS[view.character]).tactics[role]].blame(view, [card])
+        raise BalanceError(f"{error} It was weighing {CARDS[card]} in round {view.round}, turn {view.turn}.")
+
+
 class CardMatch:
     def __init__(self, setting: Setting, key: Key) -> None:
         self._setting = setting
@@ -73,7 +84,7 @@ class CardMatch:
         table["action_of"], table["bonus_of"] = own_actions(rules), bonuses(rules)
         table["lineup"][: len(deal.lineup)], table["reseat"] = deal.lineup, deal.reseat
         table["open_places"][: len(deal.open_places)], table["open_count"] = deal.open_places, len(deal.open_places)
-        self._packed: dict[Tactic, Packed] = {}
+        self._packed = setting.packed_tactics()
         for number, role in _ROLES.items():
             for seat in range(players):
                 table["seat_strategy"][number, seat] = self._addresses(setting.player(role, seat).tactics[role])
@@ -83,10 +94,7 @@ class CardMatch:
         self._play = entry("escalpo", _kernel)
 
     def _addresses(self, tactic: Tactic) -> tuple[int, int]:
-        loop = weighing_entry(tactic, self._setting.players)
-        if tactic not in self._packed:
-            self._packed[tactic] = tactic.pack(self._setting.players, self._setting.rules)
-        return loop.address, self._packed[tactic].address
+        return weighing_entry(tactic, self._setting.players).address, self._packed[tactic].address
 
     def play(self, first: int, count: int) -> Tallies:
         table = self._run(first, count)
@@ -117,16 +125,6 @@ class CardMatch:
         table = new_table(self._table)
         table["watched"] = watched
         if self._play(table.ctypes.data, first, count):
-            raise self._blame(table)
+            refuse_bad_weights(table, int(table["deciding"]), self._setting, self._packed)
+            raise AssertionError("the kernel stopped for a weight that is not there")
         return table
-
-    def _blame(self, table: Any) -> BalanceError:
-        seat = int(table["deciding"])
-        held = table["hand"][seat] >> np.arange(CARD_COUNT)[:, None] & 1
-        usable = (table["weights"] >= 0) & (table["weights"] <= LARGEST_WEIGHT)
-        game, card = np.argwhere((~usable & (held == 1)).T)[0].tolist()
-        view = view_at(table, seat, game)
-        role = KILLER.role if seat == view.killer else SURVIVOR.role
-        tactic = self._setting.player(role, seat, CHARACTERS[view.character]).tactics[role]
-        error = self._packed[tactic].blame(view, [card])
-        return BalanceError(f"{error} It was weighing {CARDS[card]} in round {view.round}, turn {view.turn}.")

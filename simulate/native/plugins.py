@@ -8,14 +8,17 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 
+from tabletop_balance.simulate.decisions import field_kinds
 from tabletop_balance.simulate.errors import BalanceError, suggestion
 from tabletop_balance.simulate.freezing import Copier, Frozen
 from tabletop_balance.simulate.native.jit import INT64, PIECE, intrinsic, make_array
 from tabletop_balance.simulate.tactics import Tactic
 
 _TABLE = types.Array(types.float32, 1, "C", readonly=True)
-_KINDS = {"bool": types.boolean, "int": types.int64, "float": types.float64, "table": _TABLE}
+_SEQUENCE = types.Array(types.int64, 1, "A", readonly=True)
+KINDS = {"bool": types.boolean, "int": types.int64, "float": types.float64, "table": _TABLE}
 
 
 def compile_function(frozen: Frozen, arguments: Sequence[Any], result: Any, fields: Sequence[str]) -> Any:
@@ -40,22 +43,37 @@ def call_guarded(context: Any, builder: Any, compiled: Any, arguments: Sequence[
     return builder.select(status.is_error, on_error, value)
 
 
-def asker(tactic: Tactic) -> Callable[..., float]:
-    """A compiled `ask(view, option, parameters)`: the tactic's answer, or NaN where it raises."""
-    kinds = [_KINDS[kind] for kind in tactic.kinds]
+def declared_type(view: Any) -> Any:
+    """The Numba type of a NamedTuple class. Its sequences are read-only, so that a strategy cannot change the game."""
+    kinds = [KINDS.get(kind, _SEQUENCE) for kind in field_kinds(view)]
+    return types.BaseTuple.from_types(kinds, view)
+
+
+def convert_view(context: Any, builder: Any, value: Any, given: Any, declared: Any) -> Any:
+    fields = zip(cgutils.unpack_tuple(builder, value, len(given)), given, declared, strict=True)
+    return context.make_tuple(builder, declared, [context.cast(builder, *field) for field in fields])
+
+
+def asker(tactic: Tactic, declared: Any = None) -> Callable[..., float]:
+    """A compiled `ask(view, option, parameters)`: the tactic's answer, or NaN where it raises.
+
+    The view is converted to the `declared` type, if there is one.
+    """
+    kinds = [KINDS[kind] for kind in tactic.kinds]
 
     def typer(_typing: Any, view: Any, option: Any, parameters: Any) -> Any:
         option = types.unliteral(option)
         fields = [name for each in (view, option) for name in getattr(each, "fields", ())]
-        compiled = compile_once((view, option), fields)
+        compiled = compile_once((declared or view, option), fields)
 
         def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            stored = _read_parameters(context, builder, arguments[2], kinds)
+            stored = read_words(context, builder, arguments[2], kinds)
             values = [
                 value if constant is None else context.get_constant(kind, constant)
                 for value, kind, constant in zip(stored, kinds, tactic.constants, strict=True)
             ]
-            return call_guarded(context, builder, compiled, [*arguments[:2], *values], ir.DoubleType()(math.nan))
+            seen = convert_view(context, builder, arguments[0], view, declared or view)
+            return call_guarded(context, builder, compiled, [seen, arguments[1], *values], ir.DoubleType()(math.nan))
 
         return types.float64(view, option, types.int64), generate
 
@@ -69,7 +87,7 @@ def asker(tactic: Tactic) -> Callable[..., float]:
     return intrinsic(typer)
 
 
-def _read_parameters(context: Any, builder: Any, address: Any, kinds: Sequence[Any]) -> list[Any]:
+def read_words(context: Any, builder: Any, address: Any, kinds: Sequence[Any]) -> list[Any]:
     """Reads the words that `Tactic.pack` wrote."""
     words = builder.inttoptr(address, INT64.as_pointer())
     position = iter(range(2 * len(kinds)))

@@ -37,7 +37,7 @@ def word(table: Any) -> int:
     stream = table.stream
     drawn, stream[0], stream[1], stream[2] = _advance(stream[0], stream[1], stream[2], stream[3])
     stream[3] += 1
-    return drawn  # type: ignore[no-any-return]
+    return drawn
 
 
 @inline
@@ -48,13 +48,6 @@ def below(table: Any, limit: int) -> int:
 @inline
 def fraction(table: Any) -> float:
     return (word(table) + 0.5) * 2.0**-32
-
-
-@inline
-def shuffle(table: Any, cards: Any, count: int) -> None:
-    for last in range(1, count):
-        other = below(table, last + 1)
-        cards[last], cards[other] = cards[other], cards[last]
 
 
 @inline
@@ -70,7 +63,7 @@ def start_lanes(table: Any, group: int, first: int, offsets: Lanes) -> None:
 def next_draw(table: Any) -> int:
     """The generator's counter for one more word in every game. All games draw in step, so they share it."""
     table.draws += 1
-    return table.draws  # type: ignore[no-any-return]
+    return table.draws
 
 
 @inline

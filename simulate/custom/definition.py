@@ -1,0 +1,124 @@
+"""`tabletop_balance.Game`: how a designer describes a game of their own."""
+
+import inspect
+import keyword
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tabletop_balance.simulate.custom.game import CustomGame, RuleField
+from tabletop_balance.simulate.custom.layout import MOST_CHARACTERS, MOST_DECISIONS, MOST_MEASURES
+from tabletop_balance.simulate.custom.table import MOST_OPTIONS, MOST_PLAYERS
+from tabletop_balance.simulate.decisions import Decision, Strategy, field_kinds, place_of
+from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.frames import MEASURE_COLUMNS, SETTING_COLUMNS, WIN_RATE_COLUMNS
+from tabletop_balance.simulate.freezing import freeze
+from tabletop_balance.simulate.loading import load_file
+
+Play = TypeVar("Play", bound=Callable[..., Any])
+_RESERVED = {*SETTING_COLUMNS, *WIN_RATE_COLUMNS, *MEASURE_COLUMNS, "cast", "seating", "quantity"}
+_SEQUENCES = ("Sequence", "ndarray", "NDArray", "np.ndarray")
+
+
+class GameDefinition:
+    """A designer's own game. docs/own-game.md is the tutorial and the reference.
+
+    `settings` maps each name to its default: a number, True or False, or a dict with a number for each character.
+    `measures` maps each name to what it means.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        players: int | Iterable[int],
+        settings: Mapping[str, Any] | None = None,
+        characters: Sequence[str] = (),
+        measures: Mapping[str, str] | None = None,
+    ) -> None:
+        self.name = name
+        self._table_sizes = sorted({players} if isinstance(players, int) else set(players))
+        self._characters = list(characters)
+        self._measures = dict(measures) if isinstance(measures, Mapping) else dict.fromkeys(measures or (), "")
+        self._decisions: list[Decision] = []
+        self._strategies: dict[str, Strategy] = {}
+        self._play: Callable[..., Any] | None = None
+        self._check_table()
+        self._fields = [self._field(key, default) for key, default in (settings or {}).items()]
+
+    def decision(self, name: str, view: type, *, options: int | Sequence[str]) -> Decision:
+        """Declares something that players decide. `view` is a NamedTuple class of what they may know."""
+        names = tuple(map(str, range(options) if isinstance(options, int) else options))
+        if not 1 <= len(names) <= MOST_OPTIONS:
+            raise _mistake(f"a decision has 1 to {MOST_OPTIONS} options, not {len(names)}.")
+        if len(self._decisions) == MOST_DECISIONS:
+            raise _mistake(f"a game has at most {MOST_DECISIONS} decisions. Merge some.")
+        if any(decision.name == name for decision in self._decisions):
+            raise _mistake(f'there is already a decision called "{name}". Rename one.')
+        if not (getattr(view, "_fields", None) and getattr(view, "__annotations__", None)):
+            raise _mistake("a decision's view must be a class such as `class View(NamedTuple): score: int`.")
+        for field, kind in zip(view._fields, field_kinds(view), strict=True):  # type: ignore[attr-defined]
+            if kind not in ("int", "float", "bool") and not kind.startswith(_SEQUENCES):
+                raise _mistake(f"{view.__name__}.{field} must be an int, a float, a bool or an np.ndarray of whole numbers.")
+        self._decisions.append(Decision(self.name, name, "strategy", view, names, self._remember))
+        return self._decisions[-1]
+
+    def rules(self, play: Play) -> Play:
+        """Marks `play(table, rules)`, which plays one game and returns the winner's seat."""
+        if not inspect.isfunction(play) or play.__code__.co_argcount != 2:
+            place = f"{place_of(play)}: " if inspect.isfunction(play) else ""
+            raise BalanceError(f"{place}@game.rules goes above a plain function of two arguments: def play(table, rules).")
+        self._play = play
+        return play
+
+    def _remember(self, strategy: Strategy) -> None:
+        self._strategies[strategy.name] = strategy
+
+    def _check_table(self) -> None:
+        sizes = self._table_sizes
+        if not isinstance(self.name, str) or not self.name.strip():
+            raise _mistake('a game needs a name, as in Game("Pig", players=2).')
+        if not sizes or not all(isinstance(size, int) and 2 <= size <= MOST_PLAYERS for size in sizes):
+            raise _mistake(f"players must be whole numbers from 2 to {MOST_PLAYERS}, such as [2, 3, 4].")
+        if len(set(self._characters)) < len(self._characters) or not all(isinstance(c, str) for c in self._characters):
+            raise _mistake("characters must be a list of different names.")
+        if 0 < len(self._characters) < sizes[-1]:
+            raise _mistake(f"{sizes[-1]} players need as many characters, and there are {len(self._characters)}. Add some.")
+        if len(self._characters) > MOST_CHARACTERS or len(self._measures) > MOST_MEASURES:
+            raise _mistake(f"a game has at most {MOST_CHARACTERS} characters and {MOST_MEASURES} measures. Remove some.")
+        for name in self._measures.keys() & {"shared_win", "unfinished"}:
+            raise _mistake(f'"{name}" is measured for every game. Remove it from measures.')
+
+    def _field(self, name: str, default: Any) -> RuleField:
+        if not name.isidentifier() or keyword.iskeyword(name) or name.startswith("_") or name in _RESERVED:
+            raise _mistake(f'a setting cannot be called "{name}". Use another plain word, such as {name.strip("_")}_rule.')
+        if isinstance(default, Mapping) and set(default) != set(self._characters):
+            raise _mistake(f'the setting "{name}" needs a number for each character, and for nobody else.')
+        values = {f"{name}.{c}": default[c] for c in self._characters} if isinstance(default, Mapping) else {name: default}
+        if not values or not all(isinstance(value, int | float) for value in values.values()):
+            raise _mistake(f'the setting "{name}" must be a number, True or False, or a dict of numbers by character.')
+        return RuleField(name, values, per_character=isinstance(default, Mapping))
+
+    def _build(self, source: str | None) -> tuple[CustomGame, list[Strategy]]:
+        if self._play is None:
+            raise BalanceError(f"{source or self.name} has no rules. Put @game.rules above the function that plays a game.")
+        parts = (self._table_sizes, self._characters, self._fields, self._measures, self._decisions)
+        return CustomGame(self.name, *parts, freeze(self._play), source), list(self._strategies.values())
+
+
+def _mistake(problem: str) -> BalanceError:
+    """With the place in the designer's file that called this module."""
+    frame = inspect.currentframe()
+    while frame and frame.f_code.co_filename == __file__:
+        frame = frame.f_back
+    return BalanceError(f"{frame.f_code.co_filename}, line {frame.f_lineno}: {problem}" if frame else problem)
+
+
+def load_game(path: Path) -> GameDefinition:
+    games = {id(value): value for value in vars(load_file(path)).values() if isinstance(value, GameDefinition)}
+    if len(games) != 1:
+        raise BalanceError(
+            f"{path} must define one game = tabletop_balance.Game(...), and has {len(games)}. "
+            "`balance init --game NAME` writes one to start from."
+        )
+    return next(iter(games.values()))

@@ -1,0 +1,144 @@
+"""Plays a designer's game: first a few checked games in plain Python, then compiled."""
+
+import collections
+import numbers
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tabletop_balance.simulate.casting import plan_deal
+from tabletop_balance.simulate.custom.game import CustomGame
+from tabletop_balance.simulate.custom.layout import HALF, TABLE
+from tabletop_balance.simulate.custom.table import MEASURE_STEPS, WINNERS, StrategyError, Table
+from tabletop_balance.simulate.decisions import Decision, place_of
+from tabletop_balance.simulate.errors import BalanceError, listing, warn
+from tabletop_balance.simulate.game import Setting
+from tabletop_balance.simulate.loading import describe_exception
+from tabletop_balance.simulate.native.entry import entry
+from tabletop_balance.simulate.streams import Key, Stream
+from tabletop_balance.simulate.tactics import Packed, Tactic, as_words, traced
+from tabletop_balance.simulate.tallies import ALL_ZERO, MEASURE, OUTCOMES, Tallies, measure_tally
+
+_TRIAL_GAMES, _TRIAL_SECONDS = 50, 0.05
+_DIFFERENCES = "Look for whole numbers that outgrow 64 bits, np.empty, or ties in np.argsort."
+
+
+class CustomMatch:
+    def __init__(self, game: CustomGame, setting: Setting, key: Key) -> None:
+        self._game, self._setting, self._key = game, setting, key
+        players, rules = setting.players, setting.rules
+        self._deal = plan_deal(game.characters, players, rules) if game.characters else None
+        rules_class: Any = collections.namedtuple("Rules", [field.name for field in game.fields])  # type: ignore[misc]
+        self._rules = rules_class(*(field.value(rules) for field in game.fields))
+        self._words = as_words([field.kind(rules[name]) for field in game.fields for name in field.defaults])
+        self._packed = setting.packed_tactics()
+        trial = self._trial()
+        self._state = self._lay_out()
+        self._play = entry(("custom game", game.code_hash), self._build_loop)
+        if any(self._compiled_ending(number) != ending for number, ending in enumerate(trial)):
+            warn(f"{place_of(game.play.function)}: compiled, this game plays differently than as plain Python. {_DIFFERENCES}")
+
+    def _build_loop(self) -> Callable[..., int]:
+        from tabletop_balance.simulate.custom.kernel import game_loop
+
+        return game_loop(self._game)
+
+    def _addresses(self, tactic: Tactic, decision: Decision) -> tuple[int, int]:
+        def build() -> Callable[..., int]:
+            from tabletop_balance.simulate.custom.kernel import chooser
+
+            return chooser(tactic, decision)
+
+        code = entry(("custom strategy", self._game.code_hash, decision.name, tactic.code_key), build)
+        return code.address, self._packed[tactic].address
+
+    def _lay_out(self) -> Any:
+        state: Any = np.zeros((), TABLE)
+        setting, deal = self._setting, self._deal
+        state["key"], state["players"], state["rules"] = self._key, setting.players, self._words.ctypes.data
+        if deal:
+            state["characters"], state["open_count"], state["reseat"] = len(deal.lineup), len(deal.open_places), deal.reseat
+            state["lineup"][: len(deal.lineup)], state["open_places"][: len(deal.open_places)] = deal.lineup, deal.open_places
+            state["seats"] = range(len(state["seats"]))
+        for number, decision in enumerate(self._game.decisions):
+            for seat in range(setting.players):
+                tactic = setting.player("strategy", seat).tactics[decision.name]
+                state["seat_strategy"][number, seat] = self._addresses(tactic, decision)
+            for character, name in enumerate(self._game.characters):
+                if player := setting.strategies.get(f"strategy@{name}"):
+                    state["character_strategy"][number, character] = self._addresses(player.tactics[decision.name], decision)
+        state["strategy"] = state["seat_strategy"]
+        return state
+
+    def play(self, first: int, count: int) -> Tallies:
+        state, players = self._run(first, count), self._setting.players
+        finished, shared = int(state["finished"]), int(state["shared"])
+        stopped, unit = count - finished, MEASURE_STEPS
+        tallies = {
+            OUTCOMES: state["outcomes"][:players, : max(1, len(self._game.characters)), : players + 1],
+            ALL_ZERO: state["all_zero"].reshape(1),
+            MEASURE + "shared_win": measure_tally(count, (shared, finished, shared, shared, finished)),
+            MEASURE + "unfinished": measure_tally(count, (stopped, count, stopped, stopped, count)),
+        }
+        for name, (total, high, low) in zip(self._game.own_measures, state["sums"].tolist(), strict=False):
+            sums = (total, count * unit, (high << HALF) + low, total * unit, count * unit**2)
+            tallies[MEASURE + name] = measure_tally(count, sums)
+        return tallies
+
+    def replay(self, number: int) -> list[str]:
+        table, result = self._play_plain(number)
+        if self._compiled_ending(number) != (result, table._stream.counter):
+            raise BalanceError(f"this game plays differently compiled than as plain Python, so it cannot be told. {_DIFFERENCES}")
+        winners = [table._who(seat) for seat in range(table.players) if result >> seat & 1]
+        ending = f"{listing(winners)} {'wins' if len(winners) == 1 else 'share the win'}."
+        seating = ["; ".join(map(table._who, range(table.players))) + "."] if self._deal else []
+        return [*seating, *table._story, ending if winners else "The game stops unfinished."]
+
+    def _run(self, first: int, count: int) -> Any:
+        state = np.frombuffer(bytearray(self._state.data), TABLE).reshape(())
+        if begun := self._play(state.ctypes.data, first, count):
+            self._play_plain(first + begun - 1)
+            raise BalanceError(f"{place_of(self._game.play.function)}: the game fails only when compiled. {_DIFFERENCES}")
+        return state
+
+    def _compiled_ending(self, number: int) -> tuple[int, int]:
+        state = self._run(number, 1)
+        return int(state["result"]), int(state["stream"][3])
+
+    def _trial(self) -> list[tuple[int, int]]:
+        """How the first few games end: their winners, and how many random numbers they drew."""
+        endings, deadline = [], time.monotonic() + _TRIAL_SECONDS
+        while len(endings) < _TRIAL_GAMES and (not endings or time.monotonic() < deadline):
+            table, result = self._play_plain(len(endings))
+            endings.append((result, table._stream.counter))
+        return endings
+
+    def _new_table(self, number: int) -> Table:
+        def strategy(decision: str, seat: int, character: str | None) -> Packed:
+            return self._packed[self._setting.player("strategy", seat, character).tactics[decision]]
+
+        game = self._game
+        return Table(self._setting.players, Stream(self._key, number), game.characters, self._deal, game.own_measures, strategy)
+
+    def _play_plain(self, number: int) -> tuple[Table, int]:
+        play, table = self._game.play, self._new_table(number)
+        where = f"That was game {number + 1:,} with {table.players} players."
+        try:
+            with np.errstate(all="ignore"):
+                result = play.function(table, self._rules)
+        except StrategyError as error:
+            raise BalanceError(f"{error} {where}") from None
+        except Exception as error:
+            raise BalanceError(f"{describe_exception(error, play.files)} {where}") from None
+        if isinstance(result, numbers.Integral) and not isinstance(result, bool):
+            result = WINNERS | 1 << int(result) if 0 <= int(result) < table.players else int(result)
+            if result >> table.players << table.players == WINNERS:
+                return table, result
+        _, place = traced(play, self._new_table(number), self._rules)
+        problem = "ended with no winner" if result is None else f"returned {result!r}, which is not a seat at the table"
+        raise BalanceError(
+            f"{place}: the game {problem}. Return a seat from 0 to {table.players - 1}, table.highest(scores) or "
+            f"table.unfinished(). {where}"
+        )

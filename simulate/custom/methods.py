@@ -1,0 +1,180 @@
+"""The methods of `table.py`, compiled. A failed check just raises: the plain table then replays the game to explain."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import lower_constant
+from numba.extending import models, overload_attribute, overload_method, register_model, typeof_impl
+
+from tabletop_balance.simulate.custom.layout import TABLE
+from tabletop_balance.simulate.custom.table import MOST_DRAWS, MOST_SIDES, WINNERS
+from tabletop_balance.simulate.decisions import Decision
+from tabletop_balance.simulate.native import streams
+from tabletop_balance.simulate.native.jit import INT64, address_of, call_entry, inline, intrinsic
+from tabletop_balance.simulate.native.plugins import convert_view, declared_type
+
+_STATE = numba.from_dtype(TABLE)
+
+
+class TableType(types.Type):  # type: ignore[misc]
+    """Points at the game's memory, and knows the names of its decisions and measures."""
+
+    def __init__(self, decisions: tuple[str, ...], measures: tuple[str, ...]) -> None:
+        self.decisions, self.measures = decisions, measures
+        super().__init__(f"Table({decisions}, {measures})")
+
+
+class _DecisionType(types.Type):  # type: ignore[misc]
+    def __init__(self, decision: Decision) -> None:
+        self.decision, self.view = decision, declared_type(decision.view)
+        super().__init__(f"Decision({decision.name}, {len(decision.options)}, {self.view})")
+
+
+for _kind in (TableType, _DecisionType):
+    register_model(_kind)(models.OpaqueModel)
+typeof_impl.register(Decision)(lambda decision, _context: _DecisionType(decision))
+lower_constant(_DecisionType)(lambda context, *_: context.get_dummy_value())
+
+
+@intrinsic
+def _state(_typing: Any, table: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(arguments[0], context.get_value_type(_STATE))
+
+    return _STATE(table), generate
+
+
+@intrinsic
+def _stored(_typing: Any, decision: Any, view: Any) -> Any:
+    """The address of a copy of the view, in the types that the decision declares."""
+    if getattr(view, "fields", None) != decision.view.fields:
+        return None
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        copy = cgutils.alloca_once_value(builder, convert_view(context, builder, arguments[1], view, decision.view))
+        return builder.ptrtoint(copy, INT64)
+
+    return types.int64(decision, view), generate
+
+
+def _method(name: str) -> Callable[[Callable[..., Any]], Any]:
+    return overload_method(TableType, name, jit_options={"forceinline": True}, strict=False, prefer_literal=name == "count")  # type: ignore[no-any-return]
+
+
+@inline
+def _require(condition: bool) -> None:
+    if not condition:
+        raise ValueError
+
+
+@inline
+def _below(state: Any, limit: int) -> int:
+    _require((limit >= 1) & (limit <= MOST_SIDES) & (state.stream[3] <= MOST_DRAWS))
+    return streams.below(state, limit)
+
+
+overload_attribute(TableType, "players", jit_options={"forceinline": True})(lambda table: lambda table: _state(table).players)
+
+
+@_method("roll")
+def _roll(table: Any, sides: Any = 6) -> Any:
+    return lambda table, sides=6: _below(_state(table), sides) + 1
+
+
+@_method("below")
+def _number_below(table: Any, limit: Any) -> Any:
+    return lambda table, limit: _below(_state(table), limit)
+
+
+@_method("chance")
+def _chance(table: Any, probability: Any) -> Any:
+    def chance(table: Any, probability: float) -> bool:
+        _require(_state(table).stream[3] <= MOST_DRAWS)
+        return streams.fraction(_state(table)) < probability
+
+    return chance
+
+
+@_method("shuffle")
+def _shuffle(table: Any, cards: Any) -> Any:
+    def shuffle(table: Any, cards: Any) -> None:
+        for last in range(1, len(cards)):
+            other = _below(_state(table), last + 1)
+            cards[last], cards[other] = cards[other], cards[last]
+
+    return shuffle if getattr(cards, "ndim", 1) == 1 else None
+
+
+@_method("character")
+def _character(table: Any, seat: Any) -> Any:
+    def character(table: Any, seat: int) -> Any:
+        state = _state(table)
+        _require((seat >= 0) & (seat < state.players) & (state.characters > 0))
+        return state.dealt[seat]
+
+    return character
+
+
+@_method("choose")
+def _choose(table: Any, decision: Any, seat: Any, view: Any, allowed: Any = None) -> Any:
+    number, options = table.decisions.index(decision.decision.name), len(decision.decision.options)
+
+    def choose(table: Any, decision: Any, seat: int, view: Any, allowed: Any = None) -> Any:
+        state, mask = _state(table), (1 << options) - 1
+        if allowed is not None:
+            _require(len(allowed) == options)
+            mask = 0
+            for option in range(options):
+                mask |= (1 if allowed[option] else 0) << option
+        _require((seat >= 0) & (seat < state.players) & (mask != 0) & (state.stream[3] <= MOST_DRAWS))
+        state.allowed = mask
+        strategy, parameters = state.strategy[number, seat, 0], state.strategy[number, seat, 1]
+        chosen = call_entry(strategy, address_of(state), _stored(decision, view), parameters)
+        _require(chosen >= 0)
+        _keep_alive(view)
+        return chosen
+
+    return choose
+
+
+@intrinsic
+def _keep_alive(_typing: Any, view: Any) -> Any:
+    """A use of the view, so that Numba does not free its arrays while the strategy reads them by address."""
+    return types.none(view), lambda context, *_: context.get_dummy_value()
+
+
+@_method("count")
+def _count(table: Any, measure: Any, amount: Any = 1) -> Any:
+    if getattr(measure, "literal_value", None) not in table.measures:
+        return None
+    number = table.measures.index(measure.literal_value)
+
+    def count(table: Any, measure: str, amount: float = 1) -> None:
+        _state(table).totals[number] += amount
+
+    return count
+
+
+@_method("say")
+def _say(table: Any, text: Any, *values: Any) -> Any:
+    return lambda table, text, *values: None
+
+
+@_method("highest")
+def _highest(table: Any, scores: Any) -> Any:
+    def highest(table: Any, scores: Any) -> int:
+        _require(len(scores) == _state(table).players)
+        best, result = max(scores), WINNERS
+        for seat in range(len(scores)):
+            result |= (scores[seat] == best) << seat
+        return result
+
+    return highest
+
+
+@_method("unfinished")
+def _unfinished(table: Any) -> Any:
+    return lambda table: WINNERS

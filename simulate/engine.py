@@ -1,0 +1,155 @@
+"""Plays settings in short chunks and adds up their tallies.
+
+A game depends only on its number and tallies are whole numbers, so no result depends on how the games are divided.
+"""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from tabletop_balance.simulate.errors import warn
+from tabletop_balance.simulate.game import Match, Setting
+from tabletop_balance.simulate.tallies import ALL_ZERO, Tallies, add
+
+_WHOLE_BLOCKS = 128
+_MOST_GROWTH = 8
+_POLL_SECONDS = 0.25
+
+Timed = tuple[Tallies, float]
+
+
+@dataclass(frozen=True)
+class Progress:
+    """The first `played` games of a setting, on the way to `target`."""
+
+    target: int
+    played: int = 0
+    tallies: Tallies = field(default_factory=dict)
+
+
+class Pending(Protocol):
+    def result(self, timeout: float) -> Timed:
+        """Raises TimeoutError while the chunk is still being played."""
+
+
+class Pool(Protocol):
+    chunk_seconds: float
+
+    @property
+    def width(self) -> int:
+        """How many chunks it plays at once."""
+
+    def expect(self, setting: Setting, seed: int) -> None:
+        """Says which setting comes next, so that it can be compiled while others play."""
+
+    def submit(self, setting: Setting, seed: int, first: int, count: int) -> Pending: ...
+
+    def close(self) -> None: ...
+
+
+def play_timed(match: Match, first: int, count: int) -> Timed:
+    start = time.perf_counter()
+    return match.play(first, count), time.perf_counter() - start
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Threads:
+    """The default pool. It lives for one run, so that a process forked later inherits no dead threads."""
+
+    chunk_seconds = 0.1
+
+    def __init__(self, count: int | None = None) -> None:
+        self.width = count or available_cores()
+        self._players = ThreadPoolExecutor(self.width, "balance-play")
+        # Not the main thread, which must stay free to notice Ctrl-C.
+        self._compiler = ThreadPoolExecutor(1, "balance-compile")
+        self._matches: dict[tuple[Setting, int], Future[Match]] = {}
+
+    def expect(self, setting: Setting, seed: int) -> None:
+        if (setting, seed) not in self._matches:
+            self._matches = dict(list(self._matches.items())[-1:])
+            self._matches[setting, seed] = self._compiler.submit(setting.prepare, seed)
+
+    def submit(self, setting: Setting, seed: int, first: int, count: int) -> Pending:
+        self.expect(setting, seed)
+        match = self._matches[setting, seed]
+        return self._players.submit(lambda: play_timed(match.result(), first, count))
+
+    def close(self) -> None:
+        for executor in (self._compiler, self._players):
+            executor.shutdown(wait=False, cancel_futures=True)
+
+
+def play(
+    settings: Sequence[Setting],
+    seed: int,
+    progress: list[Progress],
+    pool: Pool,
+    on_step: Callable[[int], None] = lambda _games: None,
+) -> None:
+    """Brings each entry of `progress` to its target. `on_step` hears of new games, and at least four times a second."""
+    sizes = [setting.game.first_chunk for setting in settings]
+    in_flight: deque[tuple[int, int, Pending]] = deque()
+    warned: set[str] = set()
+
+    def collect() -> None:
+        # In order, so that progress is always a whole prefix of a setting's games.
+        index, count, pending = in_flight.popleft()
+        tallies, seconds = _wait(pending, on_step)
+        if any(tallies.pop(ALL_ZERO, ())):
+            _warn_of_zero_weights(settings[index], warned)
+        before = progress[index]
+        progress[index] = Progress(before.target, before.played + count, add(before.tallies, tallies))
+        size = max(1, int(count * min(_MOST_GROWTH, pool.chunk_seconds / max(seconds, 1e-6))))
+        sizes[index] = size - size % _WHOLE_BLOCKS or size
+        on_step(count)
+
+    def chunks() -> Iterator[tuple[int, int, int]]:
+        waiting = [index for index, each in enumerate(progress) if each.played < each.target]
+        for position, index in enumerate(waiting):
+            for upcoming in waiting[position : position + 2]:
+                pool.expect(settings[upcoming], seed)
+            first, target = progress[index].played, progress[index].target
+            while first < target:
+                count = min(sizes[index], target - first)
+                yield index, first, count
+                first += count
+
+    for index, first, count in chunks():
+        in_flight.append((index, count, pool.submit(settings[index], seed, first, count)))
+        while len(in_flight) >= 3 * pool.width:
+            collect()
+    while in_flight:
+        collect()
+
+
+def try_out(settings: Sequence[Setting], seed: int, pool: Pool, on_step: Callable[[int], None]) -> None:
+    """Plays a few games with each piece of the designer's code, so that its mistakes show before the long run."""
+    seen: set[object] = set()
+    for setting in settings:
+        theirs = {setting.game.code_hash, *(player.plugin_hash for player in setting.strategies.values())} - {None}
+        if theirs - seen:
+            seen |= theirs
+            _wait(pool.submit(setting, seed, 0, 1), on_step)
+
+
+def _wait(pending: Pending, on_step: Callable[[int], None]) -> Timed:
+    while True:
+        try:
+            return pending.result(_POLL_SECONDS)
+        except TimeoutError:
+            on_step(0)
+
+
+def _warn_of_zero_weights(setting: Setting, warned: set[str]) -> None:
+    names = " or ".join(sorted({player.spec for player in setting.strategies.values() if player.plugin_hash}))
+    if names and names not in warned:
+        warned.add(names)
+        warn(f"{names} sometimes gave every option the weight 0. Each time, one was picked at random.")

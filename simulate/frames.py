@@ -1,0 +1,89 @@
+"""A run as tidy tables: the same rows go into CSV files and pandas frames."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tabletop_balance.simulate.files import csv_bytes
+from tabletop_balance.simulate.records import Rows, SettingRecord
+from tabletop_balance.simulate.results import Played, Run
+
+SETTING_COLUMNS = ("game", "mode", "players", "survivor", "killer", "strategy")
+WIN_RATE_COLUMNS = ("by", "name", "games", "win_rate", "std_error", "low", "high", "fair", "verdict")
+MEASURE_COLUMNS = ("measure", "value", "low", "high")
+_HISTOGRAM_COLUMNS = ("quantity", "value", "games")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    columns: Sequence[str]
+    rows: Rows
+
+    @classmethod
+    def of(cls, rows: Rows) -> "Sheet":
+        return cls(list(dict.fromkeys(column for row in rows for column in row)), rows)
+
+    def csv(self) -> bytes:
+        return csv_bytes(self.columns, ([row.get(column) for column in self.columns] for row in self.rows))
+
+    def frame(self) -> Any:
+        import pandas as pd
+
+        return pd.DataFrame(self.rows, columns=list(self.columns))
+
+
+def setting_cells(setting: SettingRecord) -> dict[str, Any]:
+    specs = {slot: player["spec"] for slot, player in setting.strategies.items()}
+    return {"game": setting.game, "mode": setting.rules.get("mode"), "players": setting.players, **specs, **setting.varied}
+
+
+def sheet(tables: Sequence[Played], columns: Sequence[str], rows_of: Callable[[Played], Iterable[Any]]) -> Sheet:
+    """A setting's columns, then `columns`, whose values `rows_of` gives."""
+    cells = [setting_cells(table.setting) for table in tables]
+    leading = dict.fromkeys([*SETTING_COLUMNS, *(column for each in cells for column in each)])
+    rows = [
+        each | dict(zip(columns, values, strict=True))
+        for table, each in zip(tables, cells, strict=True)
+        for values in rows_of(table)
+    ]
+    return Sheet([*leading, *columns], rows)
+
+
+def _win_rates(table: Played) -> list[tuple[Any, ...]]:
+    return [(r.by, r.name, r.games, r.value, r.std_error, r.low, r.high, r.fair, r.verdict) for r in table.rates]
+
+
+def _measures(table: Played) -> list[tuple[Any, ...]]:
+    return [(name, each.value, each.low, each.high) for name, each in table.measures.items()]
+
+
+def _histograms(table: Played) -> list[tuple[Any, ...]]:
+    plain = {name: counts for name, counts in table.tallies.items() if counts.ndim == 1 and ":" not in name}
+    return [(name, value, games) for name in sorted(plain) for value, games in enumerate(plain[name]) if games]
+
+
+def _experiment(table: Played) -> list[tuple[Any, ...]]:
+    rates = [(f"win_rate.{rate.by}.{rate.name}", rate.value, rate.low, rate.high) for rate in table.rates]
+    return [(table.setting.experiment, *row) for row in [*rates, *_measures(table)]]
+
+
+def _own_table(tables: Sequence[Played], name: str) -> Sheet:
+    having = [table for table in tables if name in table.setting.tables]
+    columns = Sheet.of(having[0].table(name)).columns
+    return sheet(having, columns, lambda table: ([row.get(column) for column in columns] for row in table.table(name)))
+
+
+def sheets(run: Run) -> dict[str, Callable[[], Sheet]]:
+    """How to build each table that this run has, by the name of its CSV file."""
+    tables = run.tables
+    builders: dict[str, Callable[[], Sheet]] = {
+        "win_rates": lambda: sheet(tables, WIN_RATE_COLUMNS, _win_rates),
+        "measures": lambda: sheet(tables, MEASURE_COLUMNS, _measures),
+    }
+    if any(_histograms(table) for table in tables):
+        builders["histograms"] = lambda: sheet(tables, _HISTOGRAM_COLUMNS, _histograms)
+    if run.experiments:
+        builders["experiments"] = lambda: sheet(run.experiments, ("experiment", *MEASURE_COLUMNS), _experiment)
+    for name in dict.fromkeys(name for table in tables for name in table.setting.tables):
+        builders[name] = lambda name=name: _own_table(tables, name)  # type: ignore[misc]
+    return builders

@@ -1,0 +1,116 @@
+"""A run described in plain data: all that is needed to read its tallies, without any of the code that played it."""
+
+import importlib.metadata
+import platform
+from dataclasses import dataclass, field
+from typing import Any
+
+from tabletop_balance.simulate.cache import SOURCE_DIGEST
+from tabletop_balance.simulate.casting import plan_deal
+from tabletop_balance.simulate.game import Game, Setting
+from tabletop_balance.simulate.options import essence, shown
+from tabletop_balance.simulate.streams import STREAMS_VERSION
+
+Rows = list[dict[str, Any]]
+_LIBRARIES = ("tabletop-balance", "numba", "llvmlite", "numpy", "scipy", "pandas", "matplotlib", "typst")
+
+
+@dataclass(frozen=True)
+class GameRecord:
+    name: str
+    title: str
+    characters: list[str]
+    options: dict[str, dict[str, Any]]  # By name: default, origin, help, follows.
+    measures: dict[str, dict[str, Any]]  # By name: meaning, is_rate.
+    assumptions: list[str]
+    source: str | None
+    code_hash: str | None
+
+    @classmethod
+    def of(cls, game: Game) -> "GameRecord":
+        options = {
+            each.name: {"default": each.default, "origin": each.origin, "help": each.help, "follows": each.follows}
+            for each in game.options
+        }
+        measures = {each.name: {"meaning": each.meaning, "is_rate": each.is_rate} for each in game.measures}
+        code = (game.source, game.code_hash)
+        return cls(game.name, game.title, list(game.characters), options, measures, list(game.assumptions), *code)
+
+    def changed_rules(self, rules: dict[str, Any]) -> dict[str, Any]:
+        """The rules that are not at their defaults, as they are typed."""
+
+        def default(option: dict[str, Any]) -> Any:
+            return rules[option["follows"]] if option["follows"] else option["default"]
+
+        return {
+            name: shown(rules[name])
+            for name, option in self.options.items()
+            if rules[name] is not None and essence(rules[name]) != essence(default(option))
+        }
+
+
+@dataclass(frozen=True)
+class SettingRecord:
+    game: str
+    players: int
+    rules: dict[str, Any]
+    strategies: dict[str, dict[str, Any]]  # By slot: spec, source, identity, label, plugin_hash.
+    style: str
+    varied: dict[str, Any]
+    experiment: str | None
+    stream: str  # Equal streams play the same games.
+    cast: list[str]  # The characters that can be dealt.
+    symmetries: list[str]
+    tables: dict[str, Rows]
+
+    @classmethod
+    def of(cls, setting: Setting, seed: int) -> "SettingRecord":
+        game, fields = setting.game, ("spec", "source", "identity", "label", "plugin_hash")
+        strategies = {slot: {name: getattr(each, name) for name in fields} for slot, each in setting.strategies.items()}
+        names = game.characters
+        cast = plan_deal(names, setting.players, setting.rules).possible(setting.players) if names else []
+        return cls(
+            game=game.name,
+            players=setting.players,
+            rules=dict(setting.rules),
+            strategies=strategies,
+            style=setting.style,
+            varied=dict(setting.varied),
+            experiment=setting.experiment,
+            stream="".join(f"{word:08x}" for word in setting.key(seed)),
+            cast=[names[each] for each in cast],
+            symmetries=game.symmetries(setting),
+            tables=game.tables(setting),
+        )
+
+    @property
+    def rows(self) -> int:
+        return self.players + len(self.cast)
+
+
+def versions() -> dict[str, str]:
+    libraries = {name: importlib.metadata.version(name) for name in _LIBRARIES}
+    return {**libraries, "python": platform.python_version(), "engine": SOURCE_DIGEST[:16]}
+
+
+@dataclass(frozen=True)
+class Manifest:
+    kind: str  # "sweep" or "tournament".
+    seed: int
+    margin: float  # In percentage points.
+    precision: float | None
+    command: str
+    study: dict[str, Any]
+    games: dict[str, GameRecord]
+    settings: list[SettingRecord]
+    streams_version: int = STREAMS_VERSION
+    versions: dict[str, str] = field(default_factory=versions)
+
+    def to_json(self) -> dict[str, Any]:
+        games = {name: vars(game) for name, game in self.games.items()}
+        return {**vars(self), "games": games, "settings": [vars(each) for each in self.settings]}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Manifest":
+        games = {name: GameRecord(**game) for name, game in stored["games"].items()}
+        return cls(**{**stored, "games": games, "settings": [SettingRecord(**each) for each in stored["settings"]]})

@@ -1,0 +1,28 @@
+"""Wraps a Vudù strategy's plain function in a compiled loop over a decision's options."""
+
+from collections.abc import Callable
+from typing import Any
+
+from tabletop_balance.simulate.native.jit import inline, record_at
+from tabletop_balance.simulate.native.plugins import asker, declared_type
+from tabletop_balance.simulate.tactics import Tactic
+from tabletop_balance.simulate.voodoo import seeing
+from tabletop_balance.simulate.voodoo.layout import TABLE
+from tabletop_balance.simulate.voodoo.view import View
+
+_table_at = record_at(TABLE)
+_view_of = inline(seeing.view_of)
+
+
+def asking_loop(tactic: Tactic, decision: str) -> Callable[[int, int, int], int]:
+    ask, option_of = asker(tactic, declared_type(View)), inline(seeing.OPTION_OF[decision])
+    shows_dice = "showing" in tactic.frozen.names
+
+    def weigh(address: int, _unused: int, parameters: int) -> int:
+        table: Any = _table_at(address)
+        view = _view_of(table, shows_dice)
+        for place in range(table.option_count):
+            table.weights[place] = ask(view, option_of(table, place), parameters)
+        return 0
+
+    return weigh

@@ -1,0 +1,111 @@
+"""Vudù as the engine sees it: its settings and its exact tables."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.game import Game, Match, Rules, Setting
+from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, Option, choice, real, switch, whole, wholes
+from tabletop_balance.simulate.streams import Key
+from tabletop_balance.simulate.voodoo.decks import deck_parser, stand_in
+from tabletop_balance.simulate.voodoo.layout import MEASURES, MOST_THRESHOLDS, MOST_TURNS, SEATS
+from tabletop_balance.simulate.voodoo.odds import FEWEST_DICE, MOST_DICE, PRINTED_DICE, REROLL_RULES, odds
+from tabletop_balance.simulate.voodoo.pricing import cost_of, price_list, repriced
+from tabletop_balance.simulate.voodoo.view import DECISIONS
+
+_SEAT_NAMES = [str(seat + 1) for seat in range(SEATS)]
+
+
+def _deck(name: str, meaning: str) -> Option:
+    return Option(name, stand_in(name), deck_parser(name), ASSUMED, meaning)
+
+
+_OPTIONS = [
+    Option("reroll", "discard", choice(REROLL_RULES), PRINTED, "`discard` a die to reroll; `none`; or two `free` rerolls."),
+    Option("goal", 11, whole(1, 999), PRINTED, "Points that end the game at once."),
+    Option("dice", PRINTED_DICE, whole(FEWEST_DICE, MOST_DICE), ASSUMED, "Dice, each with all six ingredients."),
+    _deck("curses", "The curse deck: a CSV, TSV or XLSX file."),
+    _deck("artifacts", "The artifact deck: a file, or `none`."),
+    _deck("permanent", "The deck of permanent curses: a file, or `none`."),
+    Option(
+        "permanent_at",
+        [3, 6, 9],
+        wholes(1, 999, range(MOST_THRESHOLDS + 1)),
+        ASSUMED,
+        "Scores at which a player draws a permanent curse.",
+    ),
+    Option("break_chance", 0.05, real(0, 1), ASSUMED, "The chance that a binding curse is broken in a turn."),
+    Option("max_turns", 1000, whole(1, MOST_TURNS), ASSUMED, "Turns after which a game is stopped as unfinished."),
+    Option("equal_turns", False, switch, WHAT_IF, "Finish the round once the goal is reached; the most points win."),
+    Option(
+        "no_reroll",
+        "none",
+        choice(["none", "random", *_SEAT_NAMES]),
+        WHAT_IF,
+        "One player who may not reroll: a seat, `random` or `none`.",
+    ),
+    *(
+        Option(f"start.{seat}", 0, whole(0, 998), WHAT_IF, "Points that this seat starts with.", seat=seat)
+        for seat in range(1, SEATS + 1)
+    ),
+]
+
+
+class Voodoo(Game):
+    name = "voodoo"
+    title = "Vudù"
+    table_sizes = range(2, SEATS + 1)
+    decisions = DECISIONS
+    options = _OPTIONS
+    measures = MEASURES
+    assumptions = (
+        "An opening curse costs two dice in all, stars included.",
+        "Discarded dice come back for the next turn, and nobody rolls again after acting.",
+        "Any two dice pay for a draw, a curse just drawn may be cast at once, and hands have no limit.",
+        "When the curse deck is empty, all cast curses are shuffled into a new one, and they end.",
+        "A broken permanent curse costs a die for that turn, but never leaves fewer than two.",
+    )
+    first_chunk = 4096
+
+    def prepare(self, setting: Setting, key: Key) -> Match:
+        from tabletop_balance.simulate.voodoo.match import DiceMatch
+
+        return DiceMatch(setting, key)
+
+    def check(self, players: int, rules: Rules) -> None:
+        deck = rules["curses"]
+        opening = sum(curse["qty"] for curse in deck["content"] if cost_of(curse["ingredients"]).size == 2)
+        if not opening:
+            raise BalanceError(f"{deck['file']}: no curse costs two ingredients, so nobody can be dealt one. Add some.")
+        if opening < players:
+            raise BalanceError(
+                f"{deck['file']} has {opening} opening card{'s' * (opening > 1)} (curses that cost two ingredients), "
+                f"and {players} players need one each. Add more, or choose smaller tables with --players."
+            )
+        if rules["no_reroll"] in _SEAT_NAMES[players:]:
+            raise BalanceError(f"no_reroll: a table of {players} has no seat {rules['no_reroll']}. Use a lower seat.")
+        for seat in _SEAT_NAMES[:players]:
+            if rules[f"start.{seat}"] >= rules["goal"]:
+                raise BalanceError(f"start.{seat} must be below the goal of {rules['goal']} points.")
+
+    def tables(self, setting: Setting) -> dict[str, list[dict[str, Any]]]:
+        rules = setting.rules
+        curses = rules["curses"]["content"]
+        return {"cards": price_list(curses, rules["dice"], rules["reroll"]), "odds": list(_odds(curses, rules["dice"]))}
+
+    def repairs(self, rules: Rules) -> dict[str, Any]:
+        cards = repriced(rules["curses"]["content"], rules["dice"], rules["reroll"])
+        return {"curses": {"file": "curses-repriced.csv", "content": cards}}
+
+
+def _odds(curses: list[dict[str, Any]], dice: int) -> Iterator[dict[str, Any]]:
+    costs = {cost.shape: cost for cost in (cost_of(curse["ingredients"]) for curse in curses)}
+    for cost in sorted(costs.values(), key=lambda cost: (cost.size, cost.stars, cost.pattern)):
+        for count in sorted({4, 5, 6, dice}):
+            chances = {f"chance_{rule}": float(odds(cost, count, rule).chance) for rule in REROLL_RULES}
+            gain = chances["chance_discard"] - chances["chance_none"]
+            left = float(odds(cost, count, "discard").dice_left)
+            yield {"shape": cost.shape, "dice_rolled": count, **chances, "gain": gain, "dice_left": left}
+
+
+VOODOO = Voodoo()

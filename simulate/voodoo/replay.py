@@ -1,0 +1,64 @@
+"""Tells a game of Vudù in words, from the kernel's own log of it."""
+
+from typing import Any
+
+from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.game import Rules
+from tabletop_balance.simulate.voodoo import layout
+from tabletop_balance.simulate.voodoo.costs import named
+from tabletop_balance.simulate.voodoo.view import NOBODY
+
+_EFFECTS = {"reroll": "a free reroll", "turn": "turn a die", "gain": "gain points", "take": "take points", "ward": "end a curse"}
+
+
+def tell(rules: Rules, table: Any, events: list[list[int]]) -> list[str]:
+    lines = ["Set-up:"]
+    if table["barred"] != NOBODY:
+        lines.append(f"  Seat {table['barred'] + 1} may not reroll.")
+    for event, seat, first, second in events:
+        if event == layout.TURN_BEGAN:
+            lines += ["", f"Turn {first}, seat {seat + 1}:"]
+        elif event != layout.SCORED or first:
+            lines.append(f"  {_sentence(rules, event, f'Seat {seat + 1}', first, second)}")
+    players = int(table["players"])
+    winners = [seat + 1 for seat in range(players) if table["winners"] >> seat & 1]
+    if len(winners) == 1:
+        result = f"Seat {winners[0]} wins."
+    else:
+        result = f"Seats {listing(winners)} share the win." if winners else "The game stops unfinished at the turn cap."
+    return [*lines, "", f"{result} Points by seat: {', '.join(map(str, table['score'][:players]))}."]
+
+
+def _sentence(rules: Rules, event: int, who: str, first: int, second: int) -> str:
+    def curse() -> str:
+        card = rules["curses"]["content"][first]
+        return f"{card['name']} ({card['ingredients']}; {_points(card['points'])})"
+
+    def artifact() -> str:
+        card = rules["artifacts"]["content"][first]
+        return f"{card['name']} ({_EFFECTS[card['effect']]})"
+
+    def dice() -> str:
+        return " ".join(named(layout.unpack_dice(first))) or "nothing"
+
+    discards = ", discards a die" if rules["reroll"] == "discard" and not second else ""
+    sentences = {
+        layout.LOST_DIE: lambda: f"{who} breaks a permanent curse and loses a die for this turn.",
+        layout.ROLLED: lambda: f"The dice {'are turned to' if second else 'show'} {dice()}.",
+        layout.KEPT: lambda: f"{who} keeps {dice()}{discards} and rerolls the rest.",
+        layout.DREW_CURSE: lambda: f"{who} draws the curse {curse()}.",
+        layout.DREW_ARTIFACT: lambda: f"{who} draws the artifact {artifact()}.",
+        layout.DREW_PERMANENT: lambda: f"{who} draws a permanent curse.",
+        layout.CAST: lambda: f"{who} casts {curse()} on seat {second + 1}, who takes the Target.",
+        layout.USED: lambda: f"{who} uses {artifact()}.",
+        layout.WARDED: lambda: f"{who} is rid of {curse()}.",
+        layout.ROBBED: lambda: f"{who} loses {_points(first)} and has {second}.",
+        layout.BROKE: lambda: f"{who} breaks {curse()}, cast by seat {second + 1}.",
+        layout.SCORED: lambda: f"{who} scores {_points(first)} and has {second}.",
+        layout.RESHUFFLED: lambda: "The cast curses are shuffled into a new deck, and all of them end.",
+    }
+    return sentences[event]()
+
+
+def _points(count: int) -> str:
+    return f"{count} point{'s' * (count != 1)}"

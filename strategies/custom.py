@@ -1,0 +1,16 @@
+"""The players of a designer's own game: those in its file, and one who chooses at random."""
+
+from collections.abc import Sequence
+
+from tabletop_balance.simulate.decisions import Strategy
+from tabletop_balance.simulate.game import Game
+
+
+def _evenly(view: object, option: int) -> float:
+    return 1.0
+
+
+def library(game: Game, strategies: Sequence[Strategy]) -> list[Strategy]:
+    functions = {decision.name: _evenly for decision in game.decisions}
+    random = Strategy("random", "Picks any allowed option.", game.name, "strategy", functions, {}, label="random play")
+    return [*(strategy for strategy in strategies if strategy.name != random.name), random]

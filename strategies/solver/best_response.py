@@ -1,0 +1,192 @@
+"""Exact figures for a round under any strategies: the cubes expected, and what a best response would add.
+
+The strategies are asked through their compiled code, so this measures the very play that a sweep simulates. It is the
+game's first round, averaged over all deals.
+"""
+
+import collections
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from tabletop_balance.simulate.escalpo.layout import BLOCK, CARD_COUNT, FULL_HAND, new_table
+from tabletop_balance.simulate.escalpo.match import refuse_bad_weights, weighing_entry
+from tabletop_balance.simulate.escalpo.view import CHARACTERS, NO_CARD, TURNS, ZECA
+from tabletop_balance.simulate.game import Setting
+from tabletop_balance.simulate.tactics import LARGEST_WEIGHT, ZERO_WEIGHT, Packed, Tactic
+from tabletop_balance.strategies.solver.lookup import killer_table, survivor_table
+from tabletop_balance.strategies.solver.rounds import (
+    RELABELLINGS,
+    Array,
+    Deal,
+    along,
+    attack_chances,
+    attacks,
+    average_out,
+    cards_in,
+    deals,
+)
+
+# A survivor's situation is one byte: the hand, the hits taken, and whether the bonus has been banked.
+_HITS_SHIFT, _BONUS_SHIFT = CARD_COUNT, CARD_COUNT + 2
+# How much of that must be followed, and the largest table at which it can be.
+_HANDS, _HITS, _SCORES = range(3)
+_MOST_PLAYERS = {_HANDS: 6, _HITS: 5, _SCORES: 4}
+
+
+@dataclass(frozen=True)
+class Figures:
+    killer_cubes: float
+    survivor_cubes: float
+    killer_gain: float
+    survivor_gain: float  # Of the survivor who has most to gain.
+    # By turn, among survivors who still hold their preferred card. NaN where there are none.
+    preferred_played: list[float]
+    preferred_attacked: list[float]
+
+
+def evaluate(setting: Setting) -> Figures | None:
+    """None where there are too many positions: above five players if hits matter, and above four if live scores do."""
+    detail = _detail(setting)
+    if setting.players > _MOST_PLAYERS[detail]:
+        return None
+    classes = collections.defaultdict(list)
+    alike = not any(player.plugin_hash or "@" in slot for slot, player in setting.strategies.items())
+    for deal in deals(setting.players, setting.rules):
+        classes[_shape(deal) if alike else deal].append(deal)
+    packed = setting.packed_tactics()
+    totals: Array = sum(len(same) * _Round(setting, packed, same[0], detail).figures() for same in classes.values())
+    cubes, (held, played, attacked) = np.divide(totals[:4], sum(map(len, classes.values()))), totals[4:].reshape(3, TURNS)
+    with np.errstate(invalid="ignore"):
+        return Figures(*cubes.tolist(), (played / held).tolist(), (attacked / held).tolist())  # type: ignore[call-arg]
+
+
+def _detail(setting: Setting) -> int:
+    tactics = [tactic for player in setting.strategies.values() for tactic in player.tactics.values()]
+    names = {name for each in tactics if each.table not in (survivor_table, killer_table) for name in each.frozen.names}
+    if names & {"score", "scores"}:
+        return _SCORES
+    return _HITS if "hits" in names or setting.rules["killing"] not in (None, "off") else _HANDS
+
+
+def _shape(deal: Deal) -> object:
+    """Built-in strategies know no card by name, and no character but Zeca."""
+    zeca = [character == ZECA for character in deal.characters]
+    return min(
+        (
+            cards[deal.killer_action] if deal.killer_action != NO_CARD else NO_CARD,
+            *sorted(zip((each.relabelled(cards) for each in deal.survivors), zeca, strict=True)),
+        )
+        for cards in RELABELLINGS
+    )
+
+
+@lru_cache(maxsize=2)
+def _tree(preferred: tuple[int, ...], cards_return: bool, killer_cards: tuple[int, ...], detail: int) -> tuple[list[Array], list[Array]]:
+    """Each turn's reachable positions as [position, survivor], and where each joint move leads from them."""
+    count, shifts = len(preferred), 8 * np.arange(len(preferred))
+    positions, moves = [np.full((1, count), FULL_HAND)], []
+    for turn in range(TURNS - 1):
+        cards = cards_in(positions[-1] & FULL_HAND)
+        after = (positions[-1][:, :, None] ^ (0 if cards_return else 1) << cards)[..., None]
+        if detail > _HANDS:
+            hit = attacks(killer_cards[turn]).T[cards].astype(int)
+            banked = (1 - hit) * (cards == np.array(preferred)[:, None])[..., None] * (detail == _SCORES)
+            after = after + (hit << _HITS_SHIFT) + (banked << _BONUS_SHIFT)
+        codes: Array = sum(along(after[:, seat] << shifts[seat], seat, count) for seat in range(count))
+        distinct, leads_to = np.unique(codes, return_inverse=True)
+        positions.append(distinct[:, None] >> shifts & 0xFF)
+        moves.append(leads_to.reshape(codes.shape))
+    return positions, moves
+
+
+class _Round:
+    """One deal, with the killer in the first seat."""
+
+    def __init__(self, setting: Setting, packed: dict[Tactic, Packed], deal: Deal, detail: int) -> None:
+        self._setting, self._packed, self._deal, rules = setting, packed, deal, setting.rules
+        self._preferred = np.array([each.preferred for each in deal.survivors])
+        preferred = tuple(self._preferred.tolist()) if detail == _SCORES else (NO_CARD,) * len(self._preferred)
+        self._positions, self._moves = _tree(preferred, rules["mode"] == "basic", tuple(rules["killer_cards"]), detail)
+        self._cards = [cards_in(each & FULL_HAND) for each in self._positions]
+        self._chances = [self._ask(turn) for turn in range(TURNS)]
+
+    def figures(self) -> Array:
+        later = None
+        for turn in reversed(range(TURNS)):
+            later = self._values(turn, later)
+        assert later is not None
+        expected, gain = later[:, 0, 0], np.maximum(later[:, 1, 0] - later[:, 0, 0], 0)
+        return np.array([expected[-1], expected[:-1].mean(), gain[-1], gain[:-1].max(), *self._preferred_cards().ravel()])
+
+    def _values(self, turn: int, later: Array | None) -> Array:
+        """[player, as played or at best, position], with the killer last."""
+        chances, cards = self._chances[turn], self._cards[turn]
+        hit = attacks(self._setting.rules["killer_cards"][turn]).T[cards]
+        risk = (hit @ chances[-1][:, None, :, None])[..., 0]
+        caught = np.stack([(own[:, None, :] @ hit[:, seat])[:, 0] for seat, own in enumerate(chances[:-1])], axis=1)
+        now = [(1 - risk[:, seat]) * each.cubes(cards[:, seat]) for seat, each in enumerate(self._deal.survivors)]
+        now.append(caught.sum(axis=1) + (self._killing_cubes(caught) if later is None else 0))
+        values = []
+        for player, payoff in enumerate(now):
+            played, best = (
+                payoff + (0 if later is None else average_out(later[player, kind][self._moves[turn]], chances, (player,)))
+                for kind in range(2)
+            )
+            values.append([(played * chances[player]).sum(axis=1), best.max(axis=1)])
+        return np.array(values)
+
+    def _killing_cubes(self, caught: Array) -> Array:
+        wiped_out = caught * (self._positions[-1] >> _HITS_SHIFT & 3 == TURNS - 1)[:, :, None]
+        rewards = {"survivor": wiped_out.sum(axis=1), "round": 1 - (1 - wiped_out).prod(axis=1)}
+        return rewards.get(self._setting.rules["killing"], 0)
+
+    def _preferred_cards(self) -> Array:
+        """By turn: how many survivors hold their preferred card, play it, and would be hit if they did."""
+        reach, counts = np.ones(1), []
+        for turn, (chances, cards) in enumerate(zip(self._chances, self._cards, strict=True)):
+            held = (cards == self._preferred[:, None]) * reach[:, None, None]
+            attacked = chances[-1] @ attacks(self._setting.rules["killer_cards"][turn])
+            risk = attacked[np.arange(len(cards))[:, None, None], cards]
+            counts.append([held.sum(), (held * np.stack(chances[:-1], axis=1)).sum(), (held * risk).sum()])
+            if turn < TURNS - 1:
+                moves, count = self._moves[turn], cards.shape[1]
+                joint = (reach[:, None] * (chances[-1] if moves.shape[-1] > 1 else 1)).reshape(len(reach), *[1] * count, -1)
+                for seat, own in enumerate(chances[:-1]):
+                    joint = joint * along(own[:, :, None], seat, count)
+                reach = np.bincount(moves.ravel(), joint.ravel())
+        return np.array(counts).T
+
+    def _ask(self, turn: int) -> list[Array]:
+        """Each survivor's chances by card in hand, then the killer's by attack."""
+        weights = self._weights(turn)
+        held = np.take_along_axis(weights[:, 1:], self._cards[turn], axis=2)
+        held /= held.sum(axis=2, keepdims=True)
+        return [*held.transpose(1, 0, 2), attack_chances(weights[:, 0], self._setting.rules["killer_cards"][turn])]
+
+    def _weights(self, turn: int) -> Array:
+        """[position, seat, card], from the strategies' compiled loops."""
+        setting, deal, positions = self._setting, self._deal, self._positions[turn]
+        players, characters = setting.players, (deal.killer, *deal.characters)
+        start = np.array([setting.rules[f"start.{seat + 1}"] for seat in range(players)])[:, None]
+        table = new_table()
+        table["players"], table["turn"], table["killer_cards"] = players, turn + 1, setting.rules["killer_cards"]
+        table["character"][:players], table["starting_score"][:players] = np.array(characters)[:, None], start
+        table["preferred"][:players] = np.array([deal.killer_action, *self._preferred])[:, None]
+        table["hand"][0] = FULL_HAND
+        roles = ["killer", *["survivor"] * (players - 1)]
+        tactics = [setting.player(role, seat, CHARACTERS[characters[seat]]).tactics[role] for seat, role in enumerate(roles)]
+        packed = self._packed
+        loops = [weighing_entry(tactic, players) for tactic in tactics]
+        situations = np.resize(positions, (-(-len(positions) // BLOCK), BLOCK, players - 1)).transpose(0, 2, 1)
+        bonus, weights = np.array([[each.bonus] for each in deal.survivors]), np.zeros((len(situations), players, CARD_COUNT, BLOCK))
+        for block, found in zip(situations, weights, strict=True):
+            table["hand"][1:players], table["hits"][1:players] = block & FULL_HAND, (hits := block >> _HITS_SHIFT & 3)
+            table["score"][:players] = start + np.vstack([hits.sum(axis=0), turn - hits + (block >> _BONUS_SHIFT) * bonus])
+            for seat, tactic in enumerate(tactics):
+                loops[seat](table.ctypes.data, seat, packed[tactic].address)
+                found[seat] = table["weights"]
+                if not (found[seat].min() >= 0 and found[seat].max() <= LARGEST_WEIGHT):
+                    refuse_bad_weights(table, seat, setting, packed)
+        return weights.transpose(0, 3, 1, 2).reshape(-1, players, CARD_COUNT)[: len(positions)] + ZERO_WEIGHT

@@ -1,0 +1,90 @@
+"""Equilibrium play as one flat table of numbers, and the functions that read it during a game.
+
+The table starts with a header for each deal, which says how that deal's cards and survivors map onto a solved round.
+The solved rounds' weights follow, one row for each position.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tabletop_balance.simulate.escalpo.layout import CARD_COUNT, CHARACTER_COUNT, FULL_HAND
+from tabletop_balance.simulate.escalpo.view import TURNS, View
+from tabletop_balance.simulate.game import Rules
+
+# With more players there are too many positions to follow who has been hit, so the killing cube is left out.
+MOST_PLAYERS_FOR_KILLING = 4
+
+_SITUATIONS = 2 * (FULL_HAND + 1)
+# A header: each turn's first row; each card's name; each character's place; what each one's situation adds to the row.
+_CARD_AT = TURNS
+_PLACE_AT = _CARD_AT + CARD_COUNT
+_SITUATION_AT = _PLACE_AT + CHARACTER_COUNT
+_HEADER = _SITUATION_AT + CHARACTER_COUNT * _SITUATIONS
+_ROWS_AT = _HEADER * (CHARACTER_COUNT << CHARACTER_COUNT)
+
+
+def _find(view: View, table: Any) -> tuple[int, int]:
+    """Where this deal's header starts, and the row of this position."""
+    deal = 0
+    for seat in range(view.players):
+        deal += view.characters[seat] << CHARACTER_COUNT if seat == view.killer else 1 << view.characters[seat]
+    header = deal * _HEADER
+    row = table[header + view.turn - 1]
+    for seat in range(view.players):
+        hand, streak = view.hands[seat], view.hits[seat] == view.turn - 1
+        situation = hand[0] + 2 * hand[1] + 4 * hand[2] + 8 * hand[3] + 16 * hand[4] + 32 * streak
+        row += table[header + _SITUATION_AT + view.characters[seat] * _SITUATIONS + situation]
+    return header, int(row)
+
+
+def survivor_weight(view: View, card: int, table: Any) -> float:
+    header, row = _find(view, table)
+    place = row * (view.players - 1) + int(table[header + _PLACE_AT + view.character])
+    weight: float = table[_ROWS_AT + place * CARD_COUNT + int(table[header + _CARD_AT + card])]
+    return weight
+
+
+def killer_weight(view: View, card: int, table: Any) -> float:
+    header, row = _find(view, table)
+    weight: float = table[_ROWS_AT + row * CARD_COUNT + int(table[header + _CARD_AT + card])]
+    return weight
+
+
+def survivor_table(players: int, rules: Rules) -> Any:
+    return _table(players, rules, lambda solution: solution.survivors)
+
+
+def killer_table(players: int, rules: Rules) -> Any:
+    return _table(players, rules, lambda solution: solution.killer)
+
+
+def _table(players: int, rules: Rules, weights_of: Callable[[Any], Any]) -> Any:
+    from tabletop_balance.strategies.solver.equilibrium import solve
+    from tabletop_balance.strategies.solver.positions import Positions, Round
+    from tabletop_balance.strategies.solver.rounds import RELABELLINGS, deals
+
+    killing = rules["killing"] if rules["killing"] and players <= MOST_PLAYERS_FOR_KILLING else "off"
+    headers = np.zeros((_ROWS_AT // _HEADER, _HEADER), np.float32)
+    first_rows: dict[Round, int] = {}
+    blocks: list[Any] = []
+    every = np.arange(_SITUATIONS)
+    for deal in deals(players, rules):
+        cards = min(RELABELLINGS, key=lambda cards: sorted(each.relabelled(cards) for each in deal.survivors))
+        seated = sorted(zip((each.relabelled(cards) for each in deal.survivors), deal.characters, strict=True))
+        game = Round(tuple(kind for kind, _ in seated), rules["mode"] == "basic", tuple(rules["killer_cards"]), killing)
+        if game not in first_rows:
+            first_rows[game] = sum(map(len, blocks))
+            blocks.append(weights_of(solve(game)))
+        turns = [Positions(game, turn) for turn in range(TURNS)]
+        header = headers[(deal.killer << CHARACTER_COUNT) + sum(1 << each for each in deal.characters)]
+        header[:_CARD_AT] = first_rows[game] + np.cumsum([0, *(turn.count for turn in turns[:-1])])
+        header[_CARD_AT:_PLACE_AT] = cards
+        renamed = every & ~FULL_HAND | sum((every >> card & 1) << new for card, new in enumerate(cards))
+        for place, (_, character) in enumerate(seated):
+            header[_PLACE_AT + character] = place
+            # The size of a hand tells the turn, so one list serves all three.
+            additions = sum(turn.digit[renamed] * turn.place_values[place] for turn in turns)
+            header[_SITUATION_AT + character * _SITUATIONS :][:_SITUATIONS] = additions
+    return np.concatenate([headers.ravel(), *(block.ravel() for block in blocks)])

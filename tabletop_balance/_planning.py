@@ -1,0 +1,146 @@
+"""From a study to the list of settings that it plays. Every mistake in the study shows here, before any work."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from tabletop_balance import _catalog
+from tabletop_balance._study import MOST_SETTINGS, ROLES, Study
+from tabletop_balance._tables import TableMaker
+from tabletop_balance.simulate.errors import BalanceError, suggestion, warn
+from tabletop_balance.simulate.game import Setting
+from tabletop_balance.simulate.options import essence
+
+
+def makers(study: Study) -> list[TableMaker]:
+    """The games of a study. If it names none, those built-in games that understand all of it."""
+    if study.game is not None:
+        candidates = [TableMaker(_catalog.find(study.game, study.folder), study.folder)]
+    else:
+        candidates = [TableMaker(entry, study.folder) for entry in _catalog.built_in()]
+    keys = [*(name for name in study.axes if name != "players"), *study.set, *study.vary]
+    for key in keys:
+        if not any(maker.knows(key) for maker in candidates):
+            raise _unknown(key, candidates)
+    return [maker for maker in candidates if all(map(maker.knows, keys))] or candidates
+
+
+def only_maker(study: Study, verb: str) -> TableMaker:
+    found = makers(study)
+    if len(found) > 1:
+        raise BalanceError(f"name the game, as in `balance {verb} {found[0].game.name}`.")
+    return found[0]
+
+
+def _unknown(key: str, candidates: Sequence[TableMaker]) -> BalanceError:
+    names = " or ".join(maker.game.name for maker in candidates)
+    if key.partition("@")[0].partition(".")[0] in ROLES:
+        flags = " and ".join(f"--{role}" for maker in candidates for role in maker.game.roles)
+        return BalanceError(f"{names} has no {key}. Its strategies are given with {flags}.")
+    hint = suggestion(key, [option.name for maker in candidates for option in maker.game.options])
+    return BalanceError(f'unknown setting "{key}" for {names}. {hint} `balance rules` lists the settings.')
+
+
+def plan(study: Study, found: Sequence[TableMaker]) -> list[Setting]:
+    grids = [Grid(study, maker) for maker in found]
+    # Settings that a mode makes identical are dropped, so only a far larger product is refused without counting.
+    if (size := sum(grid.size for grid in grids)) > 4 * MOST_SETTINGS:
+        raise _too_large(size)
+    settings = [setting for grid in grids for setting in grid.settings()]
+    if len(settings) > MOST_SETTINGS:
+        raise _too_large(len(settings))
+    _refuse_namesakes(settings)
+    plain = not study.vary and not any(key.partition("@")[0].partition(".")[0] in ROLES for key in [*study.axes, *study.set])
+    if plain if study.experiments is None else study.experiments:
+        settings += [setting for grid in grids for setting in grid.experiments()]
+    return settings
+
+
+def _too_large(size: int) -> BalanceError:
+    return BalanceError(
+        f"this grid has {size:,} settings, and the limit is {MOST_SETTINGS:,}. Vary fewer values, or narrow "
+        "--players, --mode and the strategies."
+    )
+
+
+def _refuse_namesakes(settings: Sequence[Setting]) -> None:
+    code: dict[tuple[str, str, str], str | None] = {}
+    for setting in settings:
+        for slot, player in setting.strategies.items():
+            if code.setdefault((setting.game.name, slot, player.spec), player.plugin_hash) != player.plugin_hash:
+                raise BalanceError(f"two different strategies are both called {player.spec}. Rename one of them.")
+
+
+class Grid:
+    """One game's share of a study."""
+
+    def __init__(self, study: Study, maker: TableMaker) -> None:
+        self.maker, entry = maker, maker.entry
+        self.table_sizes = list(dict.fromkeys(map(maker.table_size, study.axes.get("players", entry.table_sizes))))
+        self._typed_vary = {key: values for key, values in study.vary.items() if maker.knows(key)}
+        self.fixed = dict(maker.read(key, value) for key, value in study.set.items() if maker.knows(key))
+        self._given = {role: study.axes[role] for role in maker.game.roles if role in study.axes}
+        self.modes = [
+            dict([maker.read("mode", mode)]) for mode in study.axes.get("mode", entry.modes) if maker.knows("mode")
+        ] or [{}]
+        self.styles = list(entry.styles)
+        if self._given:
+            choices = [self._given.get(role) or dict.fromkeys(s[role] for s in entry.styles) for role in maker.game.roles]
+            self.styles = [dict(zip(maker.game.roles, specs, strict=True)) for specs in itertools.product(*choices)]
+
+    @property
+    def size(self) -> int:
+        return math.prod(map(len, [self.table_sizes, self.modes, self.styles, *self._typed_vary.values()]))
+
+    def settings(self, changes: Mapping[str, Any] | None = None) -> list[Setting]:
+        """`changes` are values, already read, that go on top of the study's. Without them, idle keys are reported."""
+        axes = [[self.maker.read(key, value) for value in values] for key, values in self._typed_vary.items()]
+        distinct: dict[str, Setting] = {}
+        used: set[str] = set()
+        for mode, players, style, pairs in itertools.product(self.modes, self.table_sizes, self.styles, _points(axes)):
+            values = {**self.fixed, **mode, **pairs, **(changes or {})}
+            setting, effective = self.maker.make(players, style, values, varied=pairs)
+            used |= effective
+            distinct.setdefault(self._sameness(setting), setting)
+        if changes is None:
+            for key in [*self.fixed, *(axis[0][0] for axis in axes)]:
+                if key not in used:
+                    self._report_idle(key)
+        return list(distinct.values())
+
+    def _sameness(self, setting: Setting) -> str:
+        """Equal for repeats, and for default styles that these rules make alike. Named styles are never dropped."""
+        styles = [
+            (slot, player.spec, player.plugin_hash)
+            if slot in self._given or "@" in slot
+            else (slot, self.maker.entry.same_play(slot, player, setting.rules))
+            for slot, player in setting.strategies.items()
+        ]
+        return repr((setting.players, [essence(value) for value in setting.rules.values()], styles, setting.varied))
+
+    def _report_idle(self, key: str) -> None:
+        option = self.maker.options.get(key)
+        if option and option.needs:
+            name, value = option.needs
+            message = f"{key} matters only where {name} is {value}, and this run has no such table. Add --{name} {value}."
+            if option.insists:
+                raise BalanceError(message)
+            warn(message)
+        elif option or "@" in key:
+            raise BalanceError(f"{key} names a seat that no table in this run has. Add players, or leave it out.")
+        else:
+            role, _, typed = key.partition(".")
+            known = [name for style in self.styles for name in self.maker.roster.parameters(role, style[role])]
+            raise BalanceError(f'{key}: no {role} in this run has a parameter "{typed}". {suggestion(typed, known)}')
+
+    def experiments(self) -> Iterator[Setting]:
+        rules = {key: value for key, value in self.fixed.items() if key in self.maker.options}
+        for mode in self.modes:
+            for trial in self.maker.entry.experiments(self.table_sizes, self.maker.rules(rules | mode)):
+                changes = dict(self.maker.read(key, value) for key, value in trial.changes.items())
+                yield self.maker.make(trial.players, trial.style, rules | mode | changes, experiment=trial)[0]
+
+
+def _points(axes: Sequence[Sequence[tuple[str, Any]]]) -> list[dict[str, Any]]:
+    return [dict(pairs) for pairs in itertools.product(*axes)]

@@ -1,0 +1,160 @@
+"""Takes planned settings to a finished run: pool, progress, checkpoints, resuming and precision."""
+
+import contextlib
+import dataclasses
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from tabletop_balance._progress import Display, display
+from tabletop_balance._study import MOST_GAMES, Study, blaming
+from tabletop_balance.simulate import engine
+from tabletop_balance.simulate.engine import Pool, Progress
+from tabletop_balance.simulate.errors import BalanceError, warn
+from tabletop_balance.simulate.game import Setting
+from tabletop_balance.simulate.options import essence, shown, whole_number
+from tabletop_balance.simulate.records import GameRecord, Manifest, SettingRecord
+from tabletop_balance.simulate.results import Run, games_for_precision
+from tabletop_balance.simulate.storage import Folder
+
+_PILOT_GAMES = 2000
+_CHECKPOINT_SECONDS = 1.5
+_MOST_THREADS = 1024
+
+
+@contextlib.contextmanager
+def open_pool(threads: Any = None, scheduler: Any = None) -> Iterator[Pool]:
+    pool: Pool
+    with blaming("threads"):
+        count = None if threads is None else whole_number(threads, 1, _MOST_THREADS)
+    if scheduler is None:
+        pool = engine.Threads(count)
+    else:
+        from tabletop_balance.simulate.cluster import Cluster
+
+        pool = Cluster(scheduler)
+    try:
+        yield pool
+    finally:
+        pool.close()
+
+
+def describe(study: Study, settings: Sequence[Setting], kind: str) -> Manifest:
+    games = {setting.game.name: setting.game for setting in settings}
+    records = [SettingRecord.of(setting, study.seed) for setting in settings]
+    about = {name: GameRecord.of(game) for name, game in games.items()}
+    return Manifest(kind, study.seed, study.margin, study.precision, study.command(kind), study.to_json(), about, records)
+
+
+def run(
+    manifest: Manifest,
+    settings: Sequence[Setting],
+    games: Sequence[int],
+    pool: Pool,
+    folder: Folder | None = None,
+    *,
+    resume: bool = False,
+    show_progress: bool = False,
+) -> Run:
+    """Plays `games` of each setting. With a precision in the manifest, they are the most it may play."""
+    refined = [bool(manifest.precision) and not setting.experiment for setting in settings]
+    progress = [Progress(min(most, _PILOT_GAMES) if more else most) for most, more in zip(games, refined, strict=True)]
+    if folder and resume and (folder.is_unfinished or folder.is_finished):
+        _refuse_changes(folder.manifest(), manifest, folder)
+        if not folder.is_unfinished:
+            return folder.load()
+        progress = folder.progress() or progress
+    elif folder:
+        folder.begin(manifest)
+    with display(show_progress) as shown_progress, _Saver(folder, progress, shown_progress) as saver:
+        shown_progress.expect(sum(each.played for each in progress), sum(each.target for each in progress), len(settings))
+        engine.try_out(settings, manifest.seed, pool, saver.step)
+        while True:
+            engine.play(settings, manifest.seed, progress, pool, saver.step)
+            result = Run(manifest, [each.played for each in progress], [each.tallies for each in progress])
+            if not manifest.precision or not _raise_targets(result, progress, games, manifest.precision / 100):
+                return result
+            shown_progress.expect(sum(each.played for each in progress), sum(e.target for e in progress), len(settings))
+
+
+def most_games(study: Study, setting: Setting, default: int) -> int:
+    if setting.experiment:
+        return min(study.games or default, default) if study.precision else study.games or default // 4
+    return study.games or (MOST_GAMES if study.precision else default)
+
+
+def _raise_targets(result: Run, progress: list[Progress], limits: Sequence[int], precision: float) -> bool:
+    """Looks only when every setting has reached its target, so the answer never depends on timing."""
+    wanted = [
+        each.games if each.setting.experiment else games_for_precision(each, precision) for each in result.everything
+    ]
+    for index, (games, limit) in enumerate(zip(wanted, limits, strict=True)):
+        progress[index] = dataclasses.replace(progress[index], target=min(games, limit))
+    unfinished = any(each.played < each.target for each in progress)
+    if not unfinished and any(games > limit for games, limit in zip(wanted, limits, strict=True)):
+        warn("--games ran out before every win rate reached --precision. Raise --games, or leave it out.")
+    return unfinished
+
+
+class _Saver:
+    """Writes a checkpoint every few seconds, and once more however the run ends."""
+
+    def __init__(self, folder: Folder | None, progress: list[Progress], shown_progress: Display) -> None:
+        self._folder, self._progress, self._display = folder, progress, shown_progress
+        self._due = time.monotonic() + _CHECKPOINT_SECONDS
+
+    def step(self, games: int) -> None:
+        self._display.advance(games)
+        if self._folder and games and time.monotonic() > self._due:
+            self._folder.checkpoint(self._progress)
+            self._due = time.monotonic() + _CHECKPOINT_SECONDS
+
+    def __enter__(self) -> "_Saver":
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if self._folder is None or kind is None:
+            return
+        if any(each.played for each in self._progress):
+            with contextlib.suppress(BalanceError):  # The last checkpoint stands, and the first error is the news.
+                self._folder.checkpoint(self._progress)
+        elif kind is BalanceError:
+            self._folder.abandon()
+
+
+def _refuse_changes(before: Manifest, now: Manifest, folder: Folder) -> None:
+    if change := next(_changes(before, now), None):
+        raise BalanceError(f"cannot resume {folder.path}: {change}. Put that back, or start afresh with --overwrite.")
+
+
+def _changes(before: Manifest, now: Manifest) -> Iterator[str]:
+    for name in ("tabletop-balance", "engine", "python", "numba"):
+        if before.versions[name] != now.versions[name]:
+            yield f"it was started with {name} {before.versions[name]}, and this is {now.versions[name]}"
+    for name in ("game", "games", "seed", "margin", "precision"):
+        was, value = before.study.get(name, "the default"), now.study.get(name, "the default")
+        if was != value and (name != "game" or before.games.keys() != now.games.keys()):
+            yield f"{name} was {was}, and is now {value}"
+    for name, game in before.games.items():
+        if name not in now.games or game.code_hash != now.games[name].code_hash:
+            yield f"the rules in {game.source or name} have changed"
+    if before.kind != now.kind or len(before.settings) != len(now.settings):
+        yield f"it was a {before.kind} of {len(before.settings)} settings, and this is a {now.kind} of {len(now.settings)}"
+    for old, new in zip(before.settings, now.settings, strict=True):
+        yield from setting_changes(old, new)
+
+
+def setting_changes(old: SettingRecord, new: SettingRecord) -> Iterator[str]:
+    if old.players != new.players:
+        yield f"players was {old.players}, and is now {new.players}"
+    for name, was in old.rules.items():
+        value = new.rules.get(name)
+        if essence(was) != essence(value):
+            same_file = shown(was) == shown(value)
+            yield f"the deck {shown(was)} has changed" if same_file else f"{name} was {shown(was)}, and is now {shown(value)}"
+    for slot in dict.fromkeys([*old.strategies, *new.strategies]):
+        first, second = (each.strategies.get(slot, {"spec": "not set"}) for each in (old, new))
+        if first.get("identity") != second.get("identity"):
+            yield f"{slot} was {first['spec']}, and is now {second['spec']}"
+        elif first.get("plugin_hash") != second.get("plugin_hash"):
+            yield f"the code of the plug-in {first['spec']}, or of a helper that it uses, has changed"

@@ -1,0 +1,181 @@
+"""What a designer asks for, from flags, Python arguments or a study file, before any game has checked it."""
+
+import dataclasses
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from tabletop_balance.simulate.errors import BalanceError, fold
+from tabletop_balance.simulate.options import expand_range, real_number, shown, whole_number
+
+DEFAULT_SEED, DEFAULT_MARGIN = 2024, 1.0
+MOST_SETTINGS = 2000
+MOST_GAMES = 10**12
+ROLES = ("survivor", "killer", "strategy")
+AXES = ("players", "mode", *ROLES)
+_FILE_NAME = re.compile(r"[^+]*?\.(?:py|csv|tsv|txt|xlsx|xlsm|xls|ods)(?=$|[:+])", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Study:
+    game: Any = None  # A name, a file, a designer's Game, or None for every built-in game that fits.
+    axes: Mapping[str, list[Any]] = field(default_factory=dict)  # Those of AXES that were given.
+    set: Mapping[str, Any] = field(default_factory=dict)
+    vary: Mapping[str, list[Any]] = field(default_factory=dict)
+    games: int | None = None
+    seed: int = DEFAULT_SEED
+    margin: float = DEFAULT_MARGIN
+    precision: float | None = None
+    experiments: bool | None = None
+    folder: Path = Path()  # Where relative paths start.
+
+    def updated(self, **given: Any) -> "Study":
+        """With `given` on top, in any form that flags, Python or TOML allow. None means not given."""
+        given = {name: value for name, value in given.items() if value is not None}
+        axes = {name: _axis(name, given.pop(name)) for name in AXES if name in given}
+        fixed = dict(_flatten(given.pop("set", {}), "set"))
+        varied = {key: _values(key, values) for key, values in _flatten(given.pop("vary", {}), "vary")}
+        for key in fixed.keys() & varied.keys():
+            raise BalanceError(f"{key} is both set and varied. Keep one of the two.")
+        for source in (fixed, varied):
+            for key in [key for key in source if fold(key) in AXES]:
+                if fold(key) in axes:
+                    raise BalanceError(f"{key} is given twice. Give it once, with --{fold(key)}.")
+                axes[fold(key)] = _axis(fold(key), source.pop(key))
+        for name in given.keys() & _SCALARS.keys():
+            with blaming(name):
+                given[name] = _SCALARS[name](given[name])
+        if ("games" in given) != ("precision" in given):
+            given = {"games": None, "precision": None} | given
+        return dataclasses.replace(
+            self,
+            axes={**self.axes, **axes},
+            set={key: value for key, value in self.set.items() if key not in varied} | fixed,
+            vary={key: values for key, values in self.vary.items() if key not in fixed} | varied,
+            **given,
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        """Arguments for `updated`. Objects that live only in a Python session are stored by name."""
+        stored = {**self.axes, **vars(self), "folder": str(self.folder.resolve())}
+        return {name: _plain(value) for name, value in stored.items() if name != "axes" and value not in (None, {})}
+
+    def command(self, verb: str) -> str:
+        words = ["balance", verb, *([] if self.game is None else [_plain(self.game)])]
+        for name, values in self.axes.items():
+            for text in map(_text, values) if name in ROLES else [",".join(map(_text, values))]:
+                words += [f"--{name}", text]
+        for key, value in self.set.items():
+            words += ["--set", f"{key}={_text(value)}"]
+        for key, values in self.vary.items():
+            words += ["--vary", f"{key}={','.join(map(_text, values))}"]
+        for name in ("games", "precision", "seed", "margin"):
+            if getattr(self, name) is not None:
+                words += [f"--{name}", _text(getattr(self, name))]
+        if self.experiments is not None:
+            words.append("--experiments" if self.experiments else "--no-experiments")
+        elsewhere = self.folder.resolve() != Path.cwd() and any(_FILE_NAME.search(word) for word in words)
+        return (f"cd {shlex.quote(str(self.folder))} && " if elsewhere else "") + shlex.join(words)
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    try:
+        yield
+    except BalanceError as error:
+        raise BalanceError(f"{place}: {error}") from None
+
+
+def anchored(value: Any, folder: Path) -> Any:
+    """`value` with the files that it names made absolute, starting from `folder`."""
+    if isinstance(value, Mapping):
+        return {key: anchored(each, folder) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [anchored(each, folder) for each in value]
+    if isinstance(value, str | Path):
+        return _FILE_NAME.sub(lambda name: str((folder / Path(name[0]).expanduser()).resolve()), str(value))
+    return value
+
+
+def game_count(typed: object) -> int:
+    """2000000, 2_000_000, 2,000,000, 2e6 or 2M."""
+    text = str(typed).strip().lower().replace("_", "")
+    if re.fullmatch(r"\d{1,3}(,\d{3})+", text):
+        text = text.replace(",", "")
+    if found := re.fullmatch(r"(\d{1,20}(?:\.\d{1,20})?(?:e\+?\d{1,2})?) ?([kmbg]?)", text):
+        count = Decimal(found[1]) * {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}[found[2]]
+        if count == int(count) and 1 <= count <= MOST_GAMES:
+            return int(count)
+    raise BalanceError(f'"{typed}" is not a whole number from 1 to {MOST_GAMES:,}. Write it as 200000, 2e5 or 200k.')
+
+
+def yes_or_no(typed: object) -> bool:
+    if not isinstance(typed, bool):
+        raise BalanceError(f'"{typed}" should be true or false.')
+    return typed
+
+
+_SCALARS: dict[str, Any] = {
+    "games": game_count,
+    "seed": lambda typed: whole_number(typed, 0, 2**64 - 1),
+    "margin": lambda typed: real_number(typed, 0, 50),
+    "precision": lambda typed: real_number(typed, 0.001, 50),
+    "experiments": yes_or_no,
+    "folder": Path,
+}
+
+
+def _flatten(table: Any, name: str, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """TOML reads `bonus.Zeca = 2` as a table within a table."""
+    if not isinstance(table, Mapping):
+        raise BalanceError(f"{name} must be a table of settings, such as {{'bonus': 2}} or a [{name}] section.")
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            yield from _flatten(value, name, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}".strip(), value
+
+
+def _listed(values: Any) -> list[Any]:
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+
+
+def _axis(name: str, values: Any) -> list[Any]:
+    parts = [part for value in _listed(values) for part in _values(name, value)]
+    if not parts:
+        raise BalanceError(f"{name} is empty. Give it a value, or leave it out.")
+    return parts
+
+
+def _values(key: str, values: Any) -> list[Any]:
+    if isinstance(values, range) and len(values) > MOST_SETTINGS:
+        values = f"{values[0]}..{values[-1]}"
+    if isinstance(values, str):
+        # In `hunter:lean=3,focus=4,random` only the second comma parts two values.
+        is_spec = fold(key.partition("@")[0]) in ROLES
+        values = [part.strip() for part in re.split(r",(?!\s*\w+\s*=)" if is_spec else ",", values) if part.strip()]
+    with blaming(key):
+        expanded = [each for value in _listed(values) for each in expand_range(value, MOST_SETTINGS)]
+    if not expanded:
+        raise BalanceError(f"{key} has no values. Write them as {key}=A,B,C.")
+    return expanded
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, Path) or not hasattr(value, "name"):
+        return value if type(value) in (bool, int, float, str) else str(value)
+    given = ",".join(f"{key}={shown(each)}" for key, each in getattr(value, "given", {}).items())
+    return f"<{value.name}{':' * bool(given)}{given} from Python>"
+
+
+def _text(value: Any) -> str:
+    return str(shown(_plain(value)))

@@ -1,0 +1,68 @@
+"""Study files: everything that the flags can say, in TOML."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from tabletop_balance._study import AXES, Study, anchored, blaming, yes_or_no
+from tabletop_balance.simulate.errors import BalanceError, suggestion
+from tabletop_balance.simulate.text import decode
+
+FORMAT = 1
+_MOST_BYTES = 1_000_000
+_STUDY_KEYS = ("game", *AXES, "set", "vary", "games", "seed", "margin", "precision", "experiments")
+_SWITCHES = ("report", "check", "overwrite", "resume")
+_RUN_KEYS = ("threads", "scheduler", "out", *_SWITCHES)
+
+
+def gather(target: Any, **given: Any) -> tuple[Study, dict[str, Any]]:
+    """The study, and how to run it. `target` is a game or a study file, and what is `given` overrides the file."""
+    given = {name: value for name, value in given.items() if value is not None}
+    how = {name: given.pop(name) for name in _RUN_KEYS if name in given}
+    if not (isinstance(target, str | Path) and str(target).lower().endswith(".toml")):
+        return Study().updated(game=target, **given), how
+    path = Path(target).expanduser()
+    content = _read(path)
+    with blaming(str(path)):
+        stored_how = _how_to_run(content, path.parent)
+        study = Study(folder=path.parent).updated(**content)
+    if path.parent.resolve() != Path.cwd():
+        flags = Study().updated(**given)
+        given |= anchored({**flags.axes, "vary": flags.vary, "set": flags.set}, Path.cwd())
+    return study.updated(**given), stored_how | how
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > _MOST_BYTES:
+            raise BalanceError(f"{path} is larger than 1 MB, the limit for a study file. Check that it is the right file.")
+        content = tomllib.loads(decode(path.read_bytes(), path).replace("\r\n", "\n").replace("\r", "\n"))
+    except OSError as error:
+        raise BalanceError(f"cannot read {path}: {error.strerror}. Check its name and folder.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise BalanceError(f'{path}: {error}. Write one key = value a line, with text in "straight quotes".') from None
+    version = content.pop("format", FORMAT)
+    if version != FORMAT:
+        raise BalanceError(f"{path} has format {version}, and this release reads format {FORMAT}. Upgrade tabletop-balance.")
+    for key in content:
+        if key not in (*_STUDY_KEYS, *_RUN_KEYS):
+            hint = suggestion(key, (*_STUDY_KEYS, *_RUN_KEYS, "format"))
+            raise BalanceError(f'{path}: unknown key "{key}". {hint} The game\'s own settings go under [set].')
+    return content
+
+
+def _how_to_run(content: dict[str, Any], folder: Path) -> dict[str, Any]:
+    how = {name: content.pop(name) for name in _RUN_KEYS if name in content}
+    for name in how.keys() & set(_SWITCHES):
+        with blaming(name):
+            yes_or_no(how[name])
+    if "out" in how:
+        how["out"] = folder / Path(str(how["out"])).expanduser()
+    return how
+
+
+def study_text(study: Study, heading: str) -> str:
+    content = {name: value for name, value in study.to_json().items() if name != "folder"}
+    return f"# {heading}\n" + tomli_w.dumps({"format": FORMAT, **content})
