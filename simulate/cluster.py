@@ -65,7 +65,9 @@ class Cluster:
         if threads:
             self._last_worker_seen = self._counted
         elif self._counted - self._last_worker_seen > _SECONDS_WITHOUT_WORKERS:
-            raise BalanceError("the Dask cluster has had no workers for a minute. Start one with `dask worker ADDRESS`.")
+            raise BalanceError(
+                "the Dask cluster has had no workers for a minute. Start one with `dask worker ADDRESS`."
+            )
         return threads
 
     def _check_workers(self) -> None:
@@ -149,7 +151,9 @@ def _lost(error: Exception) -> BalanceError:
 def _compare(ours: Mapping[str, str], theirs: Mapping[str, str], who: str) -> None:
     for name, version in ours.items():
         if theirs.get(name) != version:
-            raise BalanceError(f"{who} has {name} {theirs.get(name)}, and this machine {version}. Install the same on both.")
+            raise BalanceError(
+                f"{who} has {name} {theirs.get(name)}, and this machine {version}. Install the same on both."
+            )
 
 
 def _with_tables_built(setting: Setting) -> Setting:

@@ -34,7 +34,13 @@ class Sheet:
 
 def setting_cells(setting: SettingRecord) -> dict[str, Any]:
     specs = {slot: player["spec"] for slot, player in setting.strategies.items()}
-    return {"game": setting.game, "mode": setting.rules.get("mode"), "players": setting.players, **specs, **setting.varied}
+    return {
+        "game": setting.game,
+        "mode": setting.rules.get("mode"),
+        "players": setting.players,
+        **specs,
+        **setting.varied,
+    }
 
 
 def sheet(tables: Sequence[Played], columns: Sequence[str], rows_of: Callable[[Played], Iterable[Any]]) -> Sheet:

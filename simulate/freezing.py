@@ -113,7 +113,9 @@ def _plain_tuple_class(original: Any) -> Any:
     """A NamedTuple class that belongs to no module, so that it is sent whole."""
     defaults = original._field_defaults.values()
     copy: Any = collections.namedtuple(original.__name__, original._fields, defaults=defaults, module="frozen")  # type: ignore[misc]
-    copy.__annotations__ = dict(zip(original._fields, field_kinds(original), strict=True)) if original.__annotations__ else {}
+    copy.__annotations__ = (
+        dict(zip(original._fields, field_kinds(original), strict=True)) if original.__annotations__ else {}
+    )
     return copy
 
 
@@ -166,7 +168,11 @@ def _describe(value: Any) -> object:
     if isinstance(value, Decision):
         return value.name, value.options
     if isinstance(value, type) and hasattr(value, "_fields"):
-        return value._fields, repr(getattr(value, "_field_defaults", None)), value.__annotations__ and field_kinds(value)
+        return (
+            value._fields,
+            repr(getattr(value, "_field_defaults", None)),
+            value.__annotations__ and field_kinds(value),
+        )
     if isinstance(value, types.CodeType):
         return "code"
     if isinstance(value, set | frozenset):

@@ -1,5 +1,6 @@
 """A run described in plain data: all that is needed to read its tallies, without any of the code that played it."""
 
+import functools
 import importlib.metadata
 import platform
 from dataclasses import dataclass, field
@@ -54,7 +55,7 @@ class SettingRecord:
     game: str
     players: int
     rules: dict[str, Any]
-    strategies: dict[str, dict[str, Any]]  # By slot: spec, source, identity, label, plugin_hash.
+    strategies: dict[str, dict[str, Any]]  # By slot: spec, source, identity, label, summary, plugin_hash.
     style: str
     varied: dict[str, Any]
     experiment: str | None
@@ -65,7 +66,7 @@ class SettingRecord:
 
     @classmethod
     def of(cls, setting: Setting, seed: int) -> "SettingRecord":
-        game, fields = setting.game, ("spec", "source", "identity", "label", "plugin_hash")
+        game, fields = setting.game, ("spec", "source", "identity", "label", "summary", "plugin_hash")
         strategies = {slot: {name: getattr(each, name) for name in fields} for slot, each in setting.strategies.items()}
         names = game.characters
         cast = plan_deal(names, setting.players, setting.rules).possible(setting.players) if names else []
@@ -88,6 +89,7 @@ class SettingRecord:
         return self.players + len(self.cast)
 
 
+@functools.cache
 def versions() -> dict[str, str]:
     libraries = {name: importlib.metadata.version(name) for name in _LIBRARIES}
     return {**libraries, "python": platform.python_version(), "engine": SOURCE_DIGEST[:16]}

@@ -56,7 +56,10 @@ class Played:
         outcomes = self.tallies[OUTCOMES]
         by_character, by_seat = outcomes.sum(axis=0), outcomes.sum(axis=1)
         return [
-            *(self._rate(CHARACTER, name, by_character[self.game.characters.index(name)]) for name in self.setting.cast),
+            *(
+                self._rate(CHARACTER, name, by_character[self.game.characters.index(name)])
+                for name in self.setting.cast
+            ),
             *(self._rate(SEAT, str(seat + 1), counts) for seat, counts in enumerate(by_seat)),
         ]
 

@@ -108,16 +108,22 @@ def _workbook(content: bytes, label: str) -> dict[str, Grid]:
 def _refuse_vast(archive: zipfile.ZipFile, label: str) -> None:
     """One stray value in a far corner makes the reader lay out billions of empty cells."""
     if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED_BYTES:
-        raise BalanceError(f"{label} unpacks to more than 50 MB, the limit for a deck. Copy the deck to a new workbook.")
+        raise BalanceError(
+            f"{label} unpacks to more than 50 MB, the limit for a deck. Copy the deck to a new workbook."
+        )
     for name in archive.namelist():
         if "worksheets/" in name:
             cells = re.findall(rb'<c r="([A-Z]{1,3})(\d+)"[^>/]*>', archive.read(name))
             columns = max((sum(26**at * (c - 64) for at, c in enumerate(each[::-1])) for each, _ in cells), default=0)
             if columns * max((int(row) for _, row in cells), default=0) > _MOST_CELLS:
-                raise BalanceError(f"{label} has a sheet of over 5 million cells. Delete stray cells far from the deck.")
+                raise BalanceError(
+                    f"{label} has a sheet of over 5 million cells. Delete stray cells far from the deck."
+                )
 
 
-def _best_header(grid: Grid, column_of: Callable[[str], str | None], required: Sequence[str]) -> tuple[tuple[int, int], int]:
+def _best_header(
+    grid: Grid, column_of: Callable[[str], str | None], required: Sequence[str]
+) -> tuple[tuple[int, int], int]:
     """How well the likeliest header row fits, and where it is. A title may stand above it."""
     best = (0, 0), next((index for index, row in enumerate(grid) if any(row)), 0)
     for index, row in enumerate(grid[:_HEADER_WITHIN]):

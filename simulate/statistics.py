@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from statistics import NormalDist
+from typing import Any
 
 from scipy.special import betaincinv, stdtrit
 
@@ -71,6 +72,14 @@ def ratio(tally: Sequence[int], *, is_rate: bool) -> Estimate:
     error = math.sqrt(variance * counted / (counted - 1))
     reach = float(stdtrit(counted - 1, 1 - RISK / 2)) * error
     return Estimate(value, error, value - reach, value + reach)
+
+
+def difference(first: Any, second: Any) -> Estimate:
+    """Of two independent estimates, by squaring and adding the reaches of their intervals (Newcombe, 1998)."""
+    gap = first.value - second.value
+    below = math.hypot(first.value - first.low, second.high - second.value)
+    above = math.hypot(first.high - first.value, second.value - second.low)
+    return Estimate(gap, math.hypot(first.std_error, second.std_error), gap - below, gap + above)
 
 
 def verdict(low: float, high: float, fair: float, margin: float) -> str:

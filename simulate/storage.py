@@ -46,9 +46,13 @@ def claim(path: Path, *, overwrite: bool = False, resume: bool = False, also: Se
     try:
         taken = [name for name in (*_OURS, *also) if (path / name).exists()]
         if folder.is_unfinished and not (overwrite or resume):
-            raise BalanceError(f"{path} holds an unfinished run. Finish it with --resume, or replace it with --overwrite.")
+            raise BalanceError(
+                f"{path} holds an unfinished run. Finish it with --resume, or replace it with --overwrite."
+            )
         if taken and not overwrite and not (resume and (folder.is_unfinished or folder.is_finished)):
-            raise BalanceError(f"{path} already holds {taken[0]}. Choose another --out, or replace it with --overwrite.")
+            raise BalanceError(
+                f"{path} already holds {taken[0]}. Choose another --out, or replace it with --overwrite."
+            )
         for leftover in path.glob(f".*{PARTIAL_SUFFIX}"):
             leftover.unlink()
         yield folder
@@ -143,7 +147,9 @@ class Folder:
             if stored["streams"] != [each.stream for each in manifest.settings]:
                 raise ValueError("it belongs to another run")
             entries = stored["settings"]
-            return Run(manifest, [each["games"] for each in entries], [tallies.from_json(e["tallies"]) for e in entries])
+            return Run(
+                manifest, [each["games"] for each in entries], [tallies.from_json(e["tallies"]) for e in entries]
+            )
 
     @contextlib.contextmanager
     def _reading(self, name: str, fix: str = "Restore it from a copy, or repeat the run.") -> Iterator[dict[str, Any]]:

@@ -31,6 +31,8 @@ class Tactic:
     # Parameters at their defaults. They are compiled in, so that a part they switch off costs nothing.
     fixed: frozenset[str]
     table: TableBuilder | None = None
+    # False only for a built-in table, whose indices are right by construction: checks would make it five times slower.
+    checks_bounds: bool = True
 
     @property
     def kinds(self) -> tuple[str, ...]:
@@ -39,7 +41,7 @@ class Tactic:
     @property
     def code_key(self) -> tuple[object, ...]:
         """All that its machine code depends on. Other parameters are data, so a grid of values compiles once."""
-        return self.frozen.fingerprint, self.kinds, self.constants
+        return self.frozen.fingerprint, self.kinds, self.constants, self.checks_bounds
 
     @property
     def constants(self) -> tuple[Number | None, ...]:
@@ -95,7 +97,9 @@ class Packed:
 
 def as_words(values: Iterable[Number]) -> NDArray[np.int64]:
     """Numbers as compiled code reads them: 64 bits each."""
-    return np.array([np.float64(value).view(np.int64) if isinstance(value, float) else value for value in values], np.int64)
+    return np.array(
+        [np.float64(value).view(np.int64) if isinstance(value, float) else value for value in values], np.int64
+    )
 
 
 def traced(frozen: Frozen, *arguments: object) -> tuple[Any, str]:
@@ -138,6 +142,7 @@ class Player:
     source: str  # The spec with absolute paths.
     identity: str  # The spec without paths or default parameters.
     label: str
+    summary: str
     tactics: Mapping[str, Tactic]
     parameters: Mapping[str, Number]
     traits: frozenset[str]

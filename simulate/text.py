@@ -40,9 +40,9 @@ def _encoding(content: bytes) -> str:
 def _code_page(content: bytes) -> str:
     """A few accents in a short file mislead statistical detection, so the two commonest cases are told by shape."""
     words = [word for word in re.findall(rb"[A-Za-z\xa1-\xff]+", content) if not word.isascii() and len(word) > 1]
-    if all(_WESTERN_WORD.fullmatch(re.sub("[×«»¡¿°·]", "x", word.decode("cp1252"))) for word in words) and not re.search(
-        rb"[\x81\x8d\x8f\x90\x9d]", content
-    ):
+    if all(
+        _WESTERN_WORD.fullmatch(re.sub("[×«»¡¿°·]", "x", word.decode("cp1252"))) for word in words
+    ) and not re.search(rb"[\x81\x8d\x8f\x90\x9d]", content):
         return "cp1252"
     if sum(re.search(rb"[A-Za-z]", word) is None for word in words) > len(words) / 2 and b"\x98" not in content:
         cyrillic = content.decode("cp1251").lower()

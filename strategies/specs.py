@@ -137,9 +137,8 @@ class Roster:
                 frozen = self._frozen[function]
                 taken = frozen.function.__code__.co_varnames[: frozen.function.__code__.co_argcount]
                 fixed = frozenset(name for name, value in own.items() if value == layer.defaults[name])
-                tactics[decision] = Tactic(
-                    frozen, {name: own[name] for name in taken if name in own}, fixed, layer.table
-                )
+                parameters = {name: own[name] for name in taken if name in own}
+                tactics[decision] = Tactic(frozen, parameters, fixed, layer.table, not (layer.label and layer.table))
         theirs = not all(layer.label for layer in layers)
         code = sorted((name, each.frozen.fingerprint, dict(each.parameters)) for name, each in tactics.items())
         return Player(
@@ -147,6 +146,7 @@ class Roster:
             source="+".join(_text(part.strategy, part.file and self._absolute(part.file)) for part in parts),
             identity="+".join(_text(part.strategy, changed_only=True) for part in parts),
             label=" + ".join(_label(part.strategy) for part in parts),
+            summary=" ".join(part.strategy.summary for part in parts).replace("`", ""),
             tactics=tactics,
             parameters=values,
             traits=frozenset(trait for layer in layers for trait in layer.traits),

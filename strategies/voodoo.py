@@ -50,9 +50,13 @@ def _player(name: str, summary: str, aim: Callable[..., Any], roll: Callable[...
     return Strategy(name, summary, "voodoo", "strategy", functions, defaults)
 
 
-built_in(LIBRARY, "settlers")(_player("settler", "Never rerolls; spends the first roll as well as it can.", _nearest, _never))
+built_in(LIBRARY, "settlers")(
+    _player("settler", "Never rerolls; spends the first roll as well as it can.", _nearest, _never)
+)
 built_in(LIBRARY, "chasers")(
-    _player("chaser", "Rerolls for the curse nearest to paid, until it is paid or out of reach.", _nearest, _while_promising)
+    _player(
+        "chaser", "Rerolls for the curse nearest to paid, until it is paid or out of reach.", _nearest, _while_promising
+    )
 )
 built_in(LIBRARY, "planners", PLANS, worth=(0, 100), cards=(1, MOST_PLANNED))(
     _player(

@@ -12,7 +12,8 @@ from tabletop_balance.reports import common
 from tabletop_balance.reports.document import Chapter
 from tabletop_balance.reports.escalpo.chapter import chapter as escalpo_chapter
 from tabletop_balance.reports.voodoo.chapter import chapter as voodoo_chapter
-from tabletop_balance.simulate.custom.definition import GameDefinition, load_game
+from tabletop_balance.simulate.custom.definition import Game as GameDefinition
+from tabletop_balance.simulate.custom.definition import load_game
 from tabletop_balance.simulate.decisions import Strategy
 from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.escalpo.game import ESCALPO, MODES
@@ -95,7 +96,12 @@ def _own_game(definition: GameDefinition, source: str | None) -> Entry:
         raise BalanceError(f'"{game.name}" is the name of a built-in game. Give yours another.')
     library = custom.library(game, strategies)
     styles = [{"strategy": strategy.name} for strategy in library]
-    return Entry(game, library, {"strategy": "random"}, game.table_sizes, styles, games=500_000)
+    levers = [
+        f"{option.name}={'off,on' if isinstance(now, bool) else f'{min(now, max(now - 2, 0))}..{now + 2}'}"
+        for option in game.options
+        if isinstance(now := option.default, int)
+    ]
+    return Entry(game, library, {"strategy": "random"}, game.table_sizes, styles, games=500_000, levers=levers)
 
 
 def chapter_for(game: GameRecord) -> Chapter:

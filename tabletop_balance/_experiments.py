@@ -25,14 +25,14 @@ def none(_sizes: Sequence[int], _rules: Rules) -> Iterator[Experiment]:
     return iter(())
 
 
-def _typical(sizes: Sequence[int]) -> int:
+def typical_size(sizes: Sequence[int]) -> int:
     return min(sizes, key=lambda players: abs(players - _TYPICAL_TABLE))
 
 
 def escalpo(sizes: Sequence[int], rules: Rules) -> Iterator[Experiment]:
     if rules["mode"] != "essential":
         return
-    usual, table = {"survivor": "greedy:lean=3", "killer": "hunter:lean=3"}, _typical(sizes)
+    usual, table = {"survivor": "greedy:lean=3", "killer": "hunter:lean=3"}, typical_size(sizes)
     for players in sizes:
         if ZECA in plan_deal(CHARACTERS, players, rules).possible(players):
             for habit in ("forgetful", "habit"):
@@ -54,10 +54,12 @@ def escalpo(sizes: Sequence[int], rules: Rules) -> Iterator[Experiment]:
 
 
 def voodoo(sizes: Sequence[int], rules: Rules) -> Iterator[Experiment]:
-    table, planner = _typical(sizes), {"strategy": "planner"}
+    table, planner = typical_size(sizes), {"strategy": "planner"}
     variants: dict[str, dict[str, Any]] = {f"{dice} dice": {"dice": dice} for dice in sorted({4, 5, 6, rules["dice"]})}
     variants |= {f"break_chance {chance}": {"break_chance": chance} for chance in (0, 0.2)}
-    variants |= {f"no {deck}": {key: "none"} for key, deck in (("artifacts", "artifacts"), ("permanent", "permanent curses"))}
+    variants |= {
+        f"no {deck}": {key: "none"} for key, deck in (("artifacts", "artifacts"), ("permanent", "permanent curses"))
+    }
     for variant, changes in variants.items():
         name = "dice" if "dice" in changes else "assumption"
         cases = [("discard", "none"), ("none", "none"), ("discard", "random"), *[("free", "none")] * (name == "dice")]

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from tabletop_balance import _catalog
@@ -26,8 +26,11 @@ def makers(study: Study) -> list[TableMaker]:
     return [maker for maker in candidates if all(map(maker.knows, keys))] or candidates
 
 
-def only_maker(study: Study, verb: str) -> TableMaker:
+def only_maker(study: Study, patterns: Iterable[str], verb: str) -> TableMaker:
+    """`patterns` are further settings that may tell which game is meant."""
     found = makers(study)
+    fitting = [maker for maker in found if all(map(maker.matching, patterns))]
+    found = fitting if len(fitting) == 1 else found
     if len(found) > 1:
         raise BalanceError(f"name the game, as in `balance {verb} {found[0].game.name}`.")
     return found[0]
@@ -50,8 +53,10 @@ def plan(study: Study, found: Sequence[TableMaker]) -> list[Setting]:
     settings = [setting for grid in grids for setting in grid.settings()]
     if len(settings) > MOST_SETTINGS:
         raise _too_large(len(settings))
-    _refuse_namesakes(settings)
-    plain = not study.vary and not any(key.partition("@")[0].partition(".")[0] in ROLES for key in [*study.axes, *study.set])
+    refuse_namesakes(settings)
+    plain = not study.vary and not any(
+        key.partition("@")[0].partition(".")[0] in ROLES for key in [*study.axes, *study.set]
+    )
     if plain if study.experiments is None else study.experiments:
         settings += [setting for grid in grids for setting in grid.experiments()]
     return settings
@@ -64,7 +69,7 @@ def _too_large(size: int) -> BalanceError:
     )
 
 
-def _refuse_namesakes(settings: Sequence[Setting]) -> None:
+def refuse_namesakes(settings: Sequence[Setting]) -> None:
     code: dict[tuple[str, str, str], str | None] = {}
     for setting in settings:
         for slot, player in setting.strategies.items():
@@ -86,7 +91,9 @@ class Grid:
         ] or [{}]
         self.styles = list(entry.styles)
         if self._given:
-            choices = [self._given.get(role) or dict.fromkeys(s[role] for s in entry.styles) for role in maker.game.roles]
+            choices = [
+                self._given.get(role) or dict.fromkeys(s[role] for s in entry.styles) for role in maker.game.roles
+            ]
             self.styles = [dict(zip(maker.game.roles, specs, strict=True)) for specs in itertools.product(*choices)]
 
     @property
@@ -123,7 +130,9 @@ class Grid:
         option = self.maker.options.get(key)
         if option and option.needs:
             name, value = option.needs
-            message = f"{key} matters only where {name} is {value}, and this run has no such table. Add --{name} {value}."
+            message = (
+                f"{key} matters only where {name} is {value}, and this run has no such table. Add --{name} {value}."
+            )
             if option.insists:
                 raise BalanceError(message)
             warn(message)

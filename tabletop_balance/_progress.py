@@ -15,6 +15,9 @@ class Display:
     def expect(self, played: int, total: int, settings: int) -> None:
         pass
 
+    def say(self, activity: str) -> None:
+        """For work whose size is not known beforehand."""
+
     def advance(self, games: int) -> None:
         pass
 
@@ -25,14 +28,19 @@ def _heading(total: int, settings: int) -> str:
 
 class _Lines(Display):
     def expect(self, played: int, total: int, settings: int) -> None:
-        self._played, self._total, self._printed = played, total, time.monotonic()
-        print(_heading(total, settings), file=sys.stderr, flush=True)
+        self.say(_heading(total, settings))
+        self._played, self._total = played, total
+
+    def say(self, activity: str) -> None:
+        self._played, self._total, self._printed = 0, 0, time.monotonic()
+        print(activity, file=sys.stderr, flush=True)
 
     def advance(self, games: int) -> None:
         self._played += games
         if time.monotonic() - self._printed > _SECONDS_BETWEEN_LINES:
             self._printed = time.monotonic()
-            print(f"{self._played / self._total:4.0%} ({self._played:,} games)", file=sys.stderr, flush=True)
+            share = f"{self._played / self._total:4.0%}  " if self._total else ""
+            print(f"{share}{self._played:,} games", file=sys.stderr, flush=True)
 
 
 class _Bar(Display):
@@ -41,6 +49,9 @@ class _Bar(Display):
 
     def expect(self, played: int, total: int, settings: int) -> None:
         self._bar.update(self._task, description=_heading(total, settings), completed=played, total=total)
+
+    def say(self, activity: str) -> None:
+        self._bar.update(self._task, description=activity)
 
     def advance(self, games: int) -> None:
         self._bar.advance(self._task, games)

@@ -9,10 +9,11 @@ from typing import Any
 from tabletop_balance._progress import Display, display
 from tabletop_balance._study import MOST_GAMES, Study, blaming
 from tabletop_balance.simulate import engine
+from tabletop_balance.simulate.comparison import setting_changes
 from tabletop_balance.simulate.engine import Pool, Progress
 from tabletop_balance.simulate.errors import BalanceError, warn
 from tabletop_balance.simulate.game import Setting
-from tabletop_balance.simulate.options import essence, shown, whole_number
+from tabletop_balance.simulate.options import whole_number
 from tabletop_balance.simulate.records import GameRecord, Manifest, SettingRecord
 from tabletop_balance.simulate.results import Run, games_for_precision
 from tabletop_balance.simulate.storage import Folder
@@ -43,7 +44,9 @@ def describe(study: Study, settings: Sequence[Setting], kind: str) -> Manifest:
     games = {setting.game.name: setting.game for setting in settings}
     records = [SettingRecord.of(setting, study.seed) for setting in settings]
     about = {name: GameRecord.of(game) for name, game in games.items()}
-    return Manifest(kind, study.seed, study.margin, study.precision, study.command(kind), study.to_json(), about, records)
+    return Manifest(
+        kind, study.seed, study.margin, study.precision, study.command(kind), study.to_json(), about, records
+    )
 
 
 def run(
@@ -67,7 +70,9 @@ def run(
     elif folder:
         folder.begin(manifest)
     with display(show_progress) as shown_progress, _Saver(folder, progress, shown_progress) as saver:
-        shown_progress.expect(sum(each.played for each in progress), sum(each.target for each in progress), len(settings))
+        shown_progress.expect(
+            sum(each.played for each in progress), sum(each.target for each in progress), len(settings)
+        )
         engine.try_out(settings, manifest.seed, pool, saver.step)
         while True:
             engine.play(settings, manifest.seed, progress, pool, saver.step)
@@ -142,19 +147,3 @@ def _changes(before: Manifest, now: Manifest) -> Iterator[str]:
         yield f"it was a {before.kind} of {len(before.settings)} settings, and this is a {now.kind} of {len(now.settings)}"
     for old, new in zip(before.settings, now.settings, strict=True):
         yield from setting_changes(old, new)
-
-
-def setting_changes(old: SettingRecord, new: SettingRecord) -> Iterator[str]:
-    if old.players != new.players:
-        yield f"players was {old.players}, and is now {new.players}"
-    for name, was in old.rules.items():
-        value = new.rules.get(name)
-        if essence(was) != essence(value):
-            same_file = shown(was) == shown(value)
-            yield f"the deck {shown(was)} has changed" if same_file else f"{name} was {shown(was)}, and is now {shown(value)}"
-    for slot in dict.fromkeys([*old.strategies, *new.strategies]):
-        first, second = (each.strategies.get(slot, {"spec": "not set"}) for each in (old, new))
-        if first.get("identity") != second.get("identity"):
-            yield f"{slot} was {first['spec']}, and is now {second['spec']}"
-        elif first.get("plugin_hash") != second.get("plugin_hash"):
-            yield f"the code of the plug-in {first['spec']}, or of a helper that it uses, has changed"

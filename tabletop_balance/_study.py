@@ -39,7 +39,7 @@ class Study:
         given = {name: value for name, value in given.items() if value is not None}
         axes = {name: _axis(name, given.pop(name)) for name in AXES if name in given}
         fixed = dict(_flatten(given.pop("set", {}), "set"))
-        varied = {key: _values(key, values) for key, values in _flatten(given.pop("vary", {}), "vary")}
+        varied = {key: values_of(key, values) for key, values in _flatten(given.pop("vary", {}), "vary")}
         for key in fixed.keys() & varied.keys():
             raise BalanceError(f"{key} is both set and varied. Keep one of the two.")
         for source in (fixed, varied):
@@ -141,18 +141,18 @@ def _flatten(table: Any, name: str, prefix: str = "") -> Iterator[tuple[str, Any
             yield f"{prefix}{key}".strip(), value
 
 
-def _listed(values: Any) -> list[Any]:
+def as_list(values: Any) -> list[Any]:
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
 def _axis(name: str, values: Any) -> list[Any]:
-    parts = [part for value in _listed(values) for part in _values(name, value)]
+    parts = [part for value in as_list(values) for part in values_of(name, value)]
     if not parts:
         raise BalanceError(f"{name} is empty. Give it a value, or leave it out.")
     return parts
 
 
-def _values(key: str, values: Any) -> list[Any]:
+def values_of(key: str, values: Any) -> list[Any]:
     if isinstance(values, range) and len(values) > MOST_SETTINGS:
         values = f"{values[0]}..{values[-1]}"
     if isinstance(values, str):
@@ -160,7 +160,7 @@ def _values(key: str, values: Any) -> list[Any]:
         is_spec = fold(key.partition("@")[0]) in ROLES
         values = [part.strip() for part in re.split(r",(?!\s*\w+\s*=)" if is_spec else ",", values) if part.strip()]
     with blaming(key):
-        expanded = [each for value in _listed(values) for each in expand_range(value, MOST_SETTINGS)]
+        expanded = [each for value in as_list(values) for each in expand_range(value, MOST_SETTINGS)]
     if not expanded:
         raise BalanceError(f"{key} has no values. Write them as {key}=A,B,C.")
     return expanded

@@ -37,7 +37,9 @@ def gather(target: Any, **given: Any) -> tuple[Study, dict[str, Any]]:
 def _read(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > _MOST_BYTES:
-            raise BalanceError(f"{path} is larger than 1 MB, the limit for a study file. Check that it is the right file.")
+            raise BalanceError(
+                f"{path} is larger than 1 MB, the limit for a study file. Check that it is the right file."
+            )
         content = tomllib.loads(decode(path.read_bytes(), path).replace("\r\n", "\n").replace("\r", "\n"))
     except OSError as error:
         raise BalanceError(f"cannot read {path}: {error.strerror}. Check its name and folder.") from None
@@ -45,7 +47,9 @@ def _read(path: Path) -> dict[str, Any]:
         raise BalanceError(f'{path}: {error}. Write one key = value a line, with text in "straight quotes".') from None
     version = content.pop("format", FORMAT)
     if version != FORMAT:
-        raise BalanceError(f"{path} has format {version}, and this release reads format {FORMAT}. Upgrade tabletop-balance.")
+        raise BalanceError(
+            f"{path} has format {version}, and this release reads format {FORMAT}. Upgrade tabletop-balance."
+        )
     for key in content:
         if key not in (*_STUDY_KEYS, *_RUN_KEYS):
             hint = suggestion(key, (*_STUDY_KEYS, *_RUN_KEYS, "format"))

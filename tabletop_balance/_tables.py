@@ -1,5 +1,6 @@
 """Builds single settings of one game from typed keys and values."""
 
+import fnmatch
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,11 @@ class TableMaker:
 
     def knows(self, key: str) -> bool:
         return fold(key) in self._folded or fold(key).partition("@")[0].partition(".")[0] in self.game.roles
+
+    def matching(self, pattern: str) -> list[str]:
+        """The rules that a name or a pattern such as `start.*` stands for. A bare `start` means the same."""
+        found = fnmatch.filter(self._folded, fold(pattern)) or fnmatch.filter(self._folded, f"{fold(pattern)}.*")
+        return [self._folded[name] for name in found]
 
     def table_size(self, typed: object) -> int:
         sizes, players = list(self.game.table_sizes), number(typed)
@@ -73,7 +79,9 @@ class TableMaker:
         labels = []
         for role, spec in style.items():
             own = {fold(name): name for name in self.roster.parameters(role, spec)}
-            keys = {key: own[name] for key in values if (name := fold(key).removeprefix(f"{role}.")) in own and "." in key}
+            keys = {
+                key: own[name] for key in values if (name := fold(key).removeprefix(f"{role}.")) in own and "." in key
+            }
             strategies[role] = self.roster.player(role, spec, **{name: values[key] for key, name in keys.items()})
             effective |= {key: strategies[role].parameters[name] for key, name in keys.items()}
             steady = {name: values[key] for key, name in keys.items() if key not in (varied or {})}

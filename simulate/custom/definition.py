@@ -20,7 +20,7 @@ _RESERVED = {*SETTING_COLUMNS, *WIN_RATE_COLUMNS, *MEASURE_COLUMNS, "cast", "sea
 _SEQUENCES = ("Sequence", "ndarray", "NDArray", "np.ndarray")
 
 
-class GameDefinition:
+class Game:
     """A designer's own game. docs/own-game.md is the tutorial and the reference.
 
     `settings` maps each name to its default: a number, True or False, or a dict with a number for each character.
@@ -59,7 +59,9 @@ class GameDefinition:
             raise _mistake("a decision's view must be a class such as `class View(NamedTuple): score: int`.")
         for field, kind in zip(view._fields, field_kinds(view), strict=True):  # type: ignore[attr-defined]
             if kind not in ("int", "float", "bool") and not kind.startswith(_SEQUENCES):
-                raise _mistake(f"{view.__name__}.{field} must be an int, a float, a bool or an np.ndarray of whole numbers.")
+                raise _mistake(
+                    f"{view.__name__}.{field} must be an int, a float, a bool or an np.ndarray of whole numbers."
+                )
         self._decisions.append(Decision(self.name, name, "strategy", view, names, self._remember))
         return self._decisions[-1]
 
@@ -67,7 +69,9 @@ class GameDefinition:
         """Marks `play(table, rules)`, which plays one game and returns the winner's seat."""
         if not inspect.isfunction(play) or play.__code__.co_argcount != 2:
             place = f"{place_of(play)}: " if inspect.isfunction(play) else ""
-            raise BalanceError(f"{place}@game.rules goes above a plain function of two arguments: def play(table, rules).")
+            raise BalanceError(
+                f"{place}@game.rules goes above a plain function of two arguments: def play(table, rules)."
+            )
         self._play = play
         return play
 
@@ -83,25 +87,35 @@ class GameDefinition:
         if len(set(self._characters)) < len(self._characters) or not all(isinstance(c, str) for c in self._characters):
             raise _mistake("characters must be a list of different names.")
         if 0 < len(self._characters) < sizes[-1]:
-            raise _mistake(f"{sizes[-1]} players need as many characters, and there are {len(self._characters)}. Add some.")
+            raise _mistake(
+                f"{sizes[-1]} players need as many characters, and there are {len(self._characters)}. Add some."
+            )
         if len(self._characters) > MOST_CHARACTERS or len(self._measures) > MOST_MEASURES:
-            raise _mistake(f"a game has at most {MOST_CHARACTERS} characters and {MOST_MEASURES} measures. Remove some.")
+            raise _mistake(
+                f"a game has at most {MOST_CHARACTERS} characters and {MOST_MEASURES} measures. Remove some."
+            )
         for name in self._measures.keys() & {"shared_win", "unfinished"}:
             raise _mistake(f'"{name}" is measured for every game. Remove it from measures.')
 
     def _field(self, name: str, default: Any) -> RuleField:
         if not name.isidentifier() or keyword.iskeyword(name) or name.startswith("_") or name in _RESERVED:
-            raise _mistake(f'a setting cannot be called "{name}". Use another plain word, such as {name.strip("_")}_rule.')
+            raise _mistake(
+                f'a setting cannot be called "{name}". Use another plain word, such as {name.strip("_")}_rule.'
+            )
         if isinstance(default, Mapping) and set(default) != set(self._characters):
             raise _mistake(f'the setting "{name}" needs a number for each character, and for nobody else.')
-        values = {f"{name}.{c}": default[c] for c in self._characters} if isinstance(default, Mapping) else {name: default}
+        values = (
+            {f"{name}.{c}": default[c] for c in self._characters} if isinstance(default, Mapping) else {name: default}
+        )
         if not values or not all(isinstance(value, int | float) for value in values.values()):
             raise _mistake(f'the setting "{name}" must be a number, True or False, or a dict of numbers by character.')
         return RuleField(name, values, per_character=isinstance(default, Mapping))
 
     def _build(self, source: str | None) -> tuple[CustomGame, list[Strategy]]:
         if self._play is None:
-            raise BalanceError(f"{source or self.name} has no rules. Put @game.rules above the function that plays a game.")
+            raise BalanceError(
+                f"{source or self.name} has no rules. Put @game.rules above the function that plays a game."
+            )
         parts = (self._table_sizes, self._characters, self._fields, self._measures, self._decisions)
         return CustomGame(self.name, *parts, freeze(self._play), source), list(self._strategies.values())
 
@@ -114,8 +128,8 @@ def _mistake(problem: str) -> BalanceError:
     return BalanceError(f"{frame.f_code.co_filename}, line {frame.f_lineno}: {problem}" if frame else problem)
 
 
-def load_game(path: Path) -> GameDefinition:
-    games = {id(value): value for value in vars(load_file(path)).values() if isinstance(value, GameDefinition)}
+def load_game(path: Path) -> Game:
+    games = {id(value): value for value in vars(load_file(path)).values() if isinstance(value, Game)}
     if len(games) != 1:
         raise BalanceError(
             f"{path} must define one game = tabletop_balance.Game(...), and has {len(games)}. "

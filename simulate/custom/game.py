@@ -48,7 +48,13 @@ class CustomGame(Game):
         source: str | None,
     ) -> None:
         self.name = self.title = name
-        self.table_sizes, self.characters, self.fields, self.play, self.source = table_sizes, characters, fields, play, source
+        self.table_sizes, self.characters, self.fields, self.play, self.source = (
+            table_sizes,
+            characters,
+            fields,
+            play,
+            source,
+        )
         self.decisions = [Copier(lambda function: function).copy(decision) for decision in decisions]
         self.own_measures = list(measures)
         self.measures = [

@@ -50,7 +50,9 @@ def _caller(game: CustomGame) -> Callable[[int, int], int]:
     """A compiled call of the designer's function, which gives -1 where it raises."""
     table = TableType(tuple(decision.name for decision in game.decisions), tuple(game.own_measures))
     kinds = [KINDS[field.kind.__name__] for field in game.fields]
-    shapes = [types.UniTuple(k, len(f.defaults)) if f.per_character else k for k, f in zip(kinds, game.fields, strict=True)]
+    shapes = [
+        types.UniTuple(k, len(f.defaults)) if f.per_character else k for k, f in zip(kinds, game.fields, strict=True)
+    ]
     rules_class = collections.namedtuple("Rules", [*(field.name for field in game.fields), "unused_"])  # type: ignore[misc]
     rules = types.NamedTuple([*shapes, types.none], rules_class)  # The extra field allows a game with no settings.
     names = [*(field.name for field in game.fields), "players", *(name for name in vars(Table) if name[0] != "_")]

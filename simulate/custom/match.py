@@ -38,7 +38,9 @@ class CustomMatch:
         self._state = self._lay_out()
         self._play = entry(("custom game", game.code_hash), self._build_loop)
         if any(self._compiled_ending(number) != ending for number, ending in enumerate(trial)):
-            warn(f"{place_of(game.play.function)}: compiled, this game plays differently than as plain Python. {_DIFFERENCES}")
+            warn(
+                f"{place_of(game.play.function)}: compiled, this game plays differently than as plain Python. {_DIFFERENCES}"
+            )
 
     def _build_loop(self) -> Callable[..., int]:
         from tabletop_balance.simulate.custom.kernel import game_loop
@@ -59,8 +61,15 @@ class CustomMatch:
         setting, deal = self._setting, self._deal
         state["key"], state["players"], state["rules"] = self._key, setting.players, self._words.ctypes.data
         if deal:
-            state["characters"], state["open_count"], state["reseat"] = len(deal.lineup), len(deal.open_places), deal.reseat
-            state["lineup"][: len(deal.lineup)], state["open_places"][: len(deal.open_places)] = deal.lineup, deal.open_places
+            state["characters"], state["open_count"], state["reseat"] = (
+                len(deal.lineup),
+                len(deal.open_places),
+                deal.reseat,
+            )
+            state["lineup"][: len(deal.lineup)], state["open_places"][: len(deal.open_places)] = (
+                deal.lineup,
+                deal.open_places,
+            )
             state["seats"] = range(len(state["seats"]))
         for number, decision in enumerate(self._game.decisions):
             for seat in range(setting.players):
@@ -68,7 +77,9 @@ class CustomMatch:
                 state["seat_strategy"][number, seat] = self._addresses(tactic, decision)
             for character, name in enumerate(self._game.characters):
                 if player := setting.strategies.get(f"strategy@{name}"):
-                    state["character_strategy"][number, character] = self._addresses(player.tactics[decision.name], decision)
+                    state["character_strategy"][number, character] = self._addresses(
+                        player.tactics[decision.name], decision
+                    )
         state["strategy"] = state["seat_strategy"]
         return state
 
@@ -90,7 +101,9 @@ class CustomMatch:
     def replay(self, number: int) -> list[str]:
         table, result = self._play_plain(number)
         if self._compiled_ending(number) != (result, table._stream.counter):
-            raise BalanceError(f"this game plays differently compiled than as plain Python, so it cannot be told. {_DIFFERENCES}")
+            raise BalanceError(
+                f"this game plays differently compiled than as plain Python, so it cannot be told. {_DIFFERENCES}"
+            )
         winners = [table._who(seat) for seat in range(table.players) if result >> seat & 1]
         ending = f"{listing(winners)} {'wins' if len(winners) == 1 else 'share the win'}."
         seating = ["; ".join(map(table._who, range(table.players))) + "."] if self._deal else []
@@ -100,7 +113,9 @@ class CustomMatch:
         state = np.frombuffer(bytearray(self._state.data), TABLE).reshape(())
         if begun := self._play(state.ctypes.data, first, count):
             self._play_plain(first + begun - 1)
-            raise BalanceError(f"{place_of(self._game.play.function)}: the game fails only when compiled. {_DIFFERENCES}")
+            raise BalanceError(
+                f"{place_of(self._game.play.function)}: the game fails only when compiled. {_DIFFERENCES}"
+            )
         return state
 
     def _compiled_ending(self, number: int) -> tuple[int, int]:
@@ -120,7 +135,9 @@ class CustomMatch:
             return self._packed[self._setting.player("strategy", seat, character).tactics[decision]]
 
         game = self._game
-        return Table(self._setting.players, Stream(self._key, number), game.characters, self._deal, game.own_measures, strategy)
+        return Table(
+            self._setting.players, Stream(self._key, number), game.characters, self._deal, game.own_measures, strategy
+        )
 
     def _play_plain(self, number: int) -> tuple[Table, int]:
         play, table = self._game.play, self._new_table(number)

@@ -61,7 +61,9 @@ def _stored(_typing: Any, decision: Any, view: Any) -> Any:
 
 
 def _method(name: str) -> Callable[[Callable[..., Any]], Any]:
-    return overload_method(TableType, name, jit_options={"forceinline": True}, strict=False, prefer_literal=name == "count")  # type: ignore[no-any-return]
+    return overload_method(
+        TableType, name, jit_options={"forceinline": True}, strict=False, prefer_literal=name == "count"
+    )  # type: ignore[no-any-return]
 
 
 @inline
@@ -76,7 +78,9 @@ def _below(state: Any, limit: int) -> int:
     return streams.below(state, limit)
 
 
-overload_attribute(TableType, "players", jit_options={"forceinline": True})(lambda table: lambda table: _state(table).players)
+overload_attribute(TableType, "players", jit_options={"forceinline": True})(
+    lambda table: lambda table: _state(table).players
+)
 
 
 @_method("roll")

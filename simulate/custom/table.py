@@ -74,7 +74,9 @@ class Table:
     def choose(self, decision: Decision, seat: int, view: Any, allowed: Any = None) -> int:
         """Asks the strategy in `seat`. `allowed` holds True or False for each option."""
         if not isinstance(decision, Decision):
-            raise BalanceError("table.choose takes a decision from game.decision(...) first, then the seat and the view")
+            raise BalanceError(
+                "table.choose takes a decision from game.decision(...) first, then the seat and the view"
+            )
         if allowed is not None and len(allowed) != len(decision.options):
             raise BalanceError(f"`allowed` has {len(allowed)} entries for {len(decision.options)} options")
         options = [option for option in range(len(decision.options)) if allowed is None or allowed[option]]
@@ -97,7 +99,9 @@ class Table:
     def count(self, measure: str, amount: float = 1) -> None:
         """Adds to this game's total for one of its measures."""
         if measure not in self._totals:
-            raise BalanceError(f'unknown measure "{measure}". {suggestion(measure, self._totals)} List it in Game(measures=)')
+            raise BalanceError(
+                f'unknown measure "{measure}". {suggestion(measure, self._totals)} List it in Game(measures=)'
+            )
         self._totals[measure] += amount
         if not abs(self._totals[measure]) <= LARGEST_MEASURE:
             raise BalanceError(f"{measure} reached {self._totals[measure]}, and must stay within ±{LARGEST_MEASURE:,}")
@@ -121,12 +125,16 @@ class Table:
 
     def _seat(self, seat: int) -> int:
         if not isinstance(seat, numbers.Integral) or not 0 <= seat < self.players:
-            raise BalanceError(f"there is no seat {seat}. With {self.players} players, seats are 0 to {self.players - 1}")
+            raise BalanceError(
+                f"there is no seat {seat}. With {self.players} players, seats are 0 to {self.players - 1}"
+            )
         return int(seat)
 
     def _count_draw(self) -> None:
         if self._stream.counter > MOST_DRAWS:
-            raise BalanceError(f"the game has not ended after {MOST_DRAWS:,} rolls and decisions. Make sure that it can")
+            raise BalanceError(
+                f"the game has not ended after {MOST_DRAWS:,} rolls and decisions. Make sure that it can"
+            )
 
     def _below(self, limit: int) -> int:
         if not isinstance(limit, numbers.Integral) or not 1 <= limit <= MOST_SIDES:

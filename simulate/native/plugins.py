@@ -21,12 +21,14 @@ _SEQUENCE = types.Array(types.int64, 1, "A", readonly=True)
 KINDS = {"bool": types.boolean, "int": types.int64, "float": types.float64, "table": _TABLE}
 
 
-def compile_function(frozen: Frozen, arguments: Sequence[Any], result: Any, fields: Sequence[str]) -> Any:
+def compile_function(
+    frozen: Frozen, arguments: Sequence[Any], result: Any, fields: Sequence[str], checked: bool = True
+) -> Any:
     """Numba's result for a frozen function and its helpers. `fields` are the names to suggest after a typo."""
 
     def jit(function: Any) -> Any:
         recursive = function.__name__ in function.__code__.co_names
-        return numba.njit(boundscheck=True, forceinline=not recursive, **PIECE)(function)
+        return numba.njit(boundscheck=checked, forceinline=not recursive, **PIECE)(function)
 
     dispatcher = Copier(jit).copy(frozen.function)
     try:
@@ -81,7 +83,9 @@ def asker(tactic: Tactic, declared: Any = None) -> Callable[..., float]:
 
     def compile_once(leading: tuple[Any, Any], fields: list[str]) -> Any:
         if leading not in known:
-            known[leading] = compile_function(tactic.frozen, [*leading, *kinds], types.float64, fields)
+            known[leading] = compile_function(
+                tactic.frozen, [*leading, *kinds], types.float64, fields, tactic.checks_bounds
+            )
         return known[leading]
 
     return intrinsic(typer)

@@ -20,8 +20,11 @@ _SPELLINGS = (
 )
 _LETTER = r"[^\W\d_]"
 _TOKEN = re.compile(
-    "|".join(f"(?P<face{face}>{spelling})(?!(?<={_LETTER})(?![xх] ?\\d){_LETTER})" for face, spelling in enumerate(_SPELLINGS))
-    + rf"|(?P<number>\d{{1,6}})|(?P<times>×|[xх](?=\W|\d|$)|(?<=\d)[xх])|(?P<gap>[,;+/&|\n]|(?:and|і|та)\b)"
+    "|".join(
+        f"(?P<face{face}>{spelling})(?!(?<={_LETTER})(?![xх] ?\\d){_LETTER})"
+        for face, spelling in enumerate(_SPELLINGS)
+    )
+    + r"|(?P<number>\d{1,6})|(?P<times>×|[xх](?=\W|\d|$)|(?<=\d)[xх])|(?P<gap>[,;+/&|\n]|(?:and|і|та)\b)"
     + r"|[ ()\[\]{}:]|(?P<unknown>[\w'-]+|.)"
 )
 

@@ -1,13 +1,12 @@
 """Vudù's three decks, read from a designer's sheets. docs/decks.md describes the columns."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold
-from tabletop_balance.simulate.files import csv_bytes
 from tabletop_balance.simulate.options import Parser
 from tabletop_balance.simulate.sheets import Row, read_rows
 from tabletop_balance.simulate.voodoo.costs import INGREDIENTS, checked_cost, parse_cost
@@ -65,7 +64,9 @@ def _quantity(row: Row) -> int:
 
 
 def _curse(row: Row) -> Card:
-    by_column = [_whole(row, column, MOST_POINTS, blank=0) if row.cells.get(column) != "-" else 0 for column in _COST_COLUMNS]
+    by_column = [
+        _whole(row, column, MOST_POINTS, blank=0) if row.cells.get(column) != "-" else 0 for column in _COST_COLUMNS
+    ]
     written = row.cells.get("ingredients", "")
     try:
         cost = parse_cost(written) if written else checked_cost(by_column)
@@ -135,7 +136,3 @@ def deck_parser(deck: str) -> Parser:
         return {"file": name, "content": read_deck(deck, folder / Path(name).expanduser(), name)}
 
     return parse
-
-
-def deck_csv(cards: Sequence[Mapping[str, Any]]) -> bytes:
-    return csv_bytes(list(cards[0]), [list(card.values()) for card in cards])

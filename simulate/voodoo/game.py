@@ -21,7 +21,9 @@ def _deck(name: str, meaning: str) -> Option:
 
 
 _OPTIONS = [
-    Option("reroll", "discard", choice(REROLL_RULES), PRINTED, "`discard` a die to reroll; `none`; or two `free` rerolls."),
+    Option(
+        "reroll", "discard", choice(REROLL_RULES), PRINTED, "`discard` a die to reroll; `none`; or two `free` rerolls."
+    ),
     Option("goal", 11, whole(1, 999), PRINTED, "Points that end the game at once."),
     Option("dice", PRINTED_DICE, whole(FEWEST_DICE, MOST_DICE), ASSUMED, "Dice, each with all six ingredients."),
     _deck("curses", "The curse deck: a CSV, TSV or XLSX file."),

@@ -126,7 +126,9 @@ def count_game(table: Any) -> None:
         add_ratio(table, layout.SHARED_WIN, 1 if winners > 1 else 0, 1)
         add_ratio(table, layout.WINNING_MARGIN, first - second, 1)
         if table.barred != NOBODY:
-            add_ratio(table, layout.NO_REROLL_WINS, (table.winners >> table.barred & 1) * WHOLE_WIN // winners, WHOLE_WIN)
+            add_ratio(
+                table, layout.NO_REROLL_WINS, (table.winners >> table.barred & 1) * WHOLE_WIN // winners, WHOLE_WIN
+            )
 
 
 @inline

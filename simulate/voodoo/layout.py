@@ -80,7 +80,9 @@ TABLE = np.dtype(
         *_fields("thresholds", MOST_THRESHOLDS),
         *_fields("strategy", SEATS, 4, 2),  # Addresses of each decision's code and parameters.
         *_fields("plans plan_slots", SEATS),  # Each planner's solved turns: their address, and how many fit.
-        *_fields("state_of state_dice state_more state_fewer spare_plan_address log log_size logged"),  # Addresses and sizes.
+        *_fields(
+            "state_of state_dice state_more state_fewer spare_plan_address log log_size logged"
+        ),  # Addresses and sizes.
         *_fields("first_state", 10),
         *_fields("cost size points penalty plan_kind effect amount", MOST_KINDS),
         *_fields("chance", MOST_KINDS, dtype=np.float64),

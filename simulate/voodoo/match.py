@@ -44,7 +44,9 @@ def _asking_address(tactic: Tactic, decision: str) -> int:
 @functools.cache
 def _roll_states() -> dict[str, Any]:
     """Every way to show up to eight dice, the fewest first, with the states that have one die more or less."""
-    rolls = (roll for count in range(MOST_DICE + 1) for roll in itertools.combinations_with_replacement(range(FACES), count))
+    rolls = (
+        roll for count in range(MOST_DICE + 1) for roll in itertools.combinations_with_replacement(range(FACES), count)
+    )
     counts = np.array([[roll.count(face) for face in range(FACES)] for roll in rolls])
     place_values = (MOST_DICE + 1) ** np.arange(FACES)[::-1]
     codes = counts @ place_values
@@ -78,7 +80,9 @@ class DiceMatch:
             table[name] = rules[name]
         table["rule"] = REROLL_RULES.index(rules["reroll"])
         barred = rules["no_reroll"]
-        table["no_reroll"] = NOBODY if barred == "none" else layout.RANDOM_SEAT if barred == "random" else int(barred) - 1
+        table["no_reroll"] = (
+            NOBODY if barred == "none" else layout.RANDOM_SEAT if barred == "random" else int(barred) - 1
+        )
         table["start"] = [rules[f"start.{seat + 1}"] or 0 for seat in range(layout.SEATS)]
         table["threshold_count"] = count = len(rules["permanent_at"])
         table["thresholds"][:count] = sorted(rules["permanent_at"])
@@ -115,7 +119,9 @@ class DiceMatch:
         table = self._table
         for name, values in _roll_states().items():
             table[name] = values if name == "first_state" else values.ctypes.data
-        length = int(table["first_state"][table["full_dice"] + 1]) * (1 if table["rule"] == layout.DISCARD else FREE_REROLLS)
+        length = int(table["first_state"][table["full_dice"] + 1]) * (
+            1 if table["rule"] == layout.DISCARD else FREE_REROLLS
+        )
         if (worth, cards) not in self._plans:
             room = _PLAN_BYTES - sum(plans.nbytes for plans in self._plans.values())
             slots = min((int(table["plan_kinds"]) + 1) ** cards << cards, room // (2 * length))
@@ -126,7 +132,9 @@ class DiceMatch:
 
     def play(self, first: int, count: int) -> Tallies:
         table, players, rules = self._run(first, count), self._setting.players, self._setting.rules
-        drawn, cast, dead = (table[f"times_{what}"][: len(rules["curses"]["content"])] for what in ("drawn", "cast", "dead"))
+        drawn, cast, dead = (
+            table[f"times_{what}"][: len(rules["curses"]["content"])] for what in ("drawn", "cast", "dead")
+        )
         measures = layout.MEASURES[: layout.NO_REROLL_WINS if rules["no_reroll"] == "none" else None]
         return {
             OUTCOMES: table["outcomes"][:players, :, : players + 1],
@@ -135,7 +143,10 @@ class DiceMatch:
             f"{COLUMN}cards:cast_rate": np.stack([cast, drawn], axis=1),
             f"{COLUMN}cards:casts_per_game": np.stack([cast, np.full_like(cast, count)], axis=1),
             f"{COLUMN}cards:dead_rate": np.stack([dead, drawn], axis=1),
-            **{MEASURE + each.name: measure_tally(count, sums) for each, sums in zip(measures, table["sums"], strict=False)},
+            **{
+                MEASURE + each.name: measure_tally(count, sums)
+                for each, sums in zip(measures, table["sums"], strict=False)
+            },
         }
 
     def replay(self, number: int) -> list[str]:

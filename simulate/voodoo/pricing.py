@@ -18,7 +18,9 @@ cost_of = cache(parse_cost)
 
 def price_list(curses: Sequence[Card], dice: int, rule: str) -> list[dict[str, Any]]:
     chances = [float(odds(cost_of(curse["ingredients"]), dice, rule).chance) for curse in curses]
-    earnings = [c["points"] * chance for c, chance in zip(curses, chances, strict=True) if chance for _ in range(c["qty"])]
+    earnings = [
+        c["points"] * chance for c, chance in zip(curses, chances, strict=True) if chance for _ in range(c["qty"])
+    ]
     typical = statistics.median(earnings or [0.0])
     return [_priced(curse, chance, typical) for curse, chance in zip(curses, chances, strict=True)]
 
@@ -51,5 +53,7 @@ def repriced(curses: Sequence[Card], dice: int, rule: str) -> list[Card]:
     """The deck with each outlier's points corrected. That can move the median, so it repeats until none is left."""
     deck = list(curses)
     for _ in range(10):
-        deck = [{**card, "points": row["fair_points"]} for card, row in zip(deck, price_list(deck, dice, rule), strict=True)]
+        deck = [
+            {**card, "points": row["fair_points"]} for card, row in zip(deck, price_list(deck, dice, rule), strict=True)
+        ]
     return deck

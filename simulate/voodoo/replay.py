@@ -8,7 +8,13 @@ from tabletop_balance.simulate.voodoo import layout
 from tabletop_balance.simulate.voodoo.costs import named
 from tabletop_balance.simulate.voodoo.view import NOBODY
 
-_EFFECTS = {"reroll": "a free reroll", "turn": "turn a die", "gain": "gain points", "take": "take points", "ward": "end a curse"}
+_EFFECTS = {
+    "reroll": "a free reroll",
+    "turn": "turn a die",
+    "gain": "gain points",
+    "take": "take points",
+    "ward": "end a curse",
+}
 
 
 def tell(rules: Rules, table: Any, events: list[list[int]]) -> list[str]:

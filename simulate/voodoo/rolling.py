@@ -6,7 +6,16 @@ from tabletop_balance.simulate.native.jit import inline, step
 from tabletop_balance.simulate.voodoo.acting import find_artifact, use_up
 from tabletop_balance.simulate.voodoo.layout import AIM, DISCARD, FREE, KEPT, REROLL, ROLL, ROLLED, TURN_A_DIE
 from tabletop_balance.simulate.voodoo.odds import FREE_REROLLS
-from tabletop_balance.simulate.voodoo.pieces import ask, count_dice, decide, give_up, lacking, note, roll_dice, spend_any
+from tabletop_balance.simulate.voodoo.pieces import (
+    ask,
+    count_dice,
+    decide,
+    give_up,
+    lacking,
+    note,
+    roll_dice,
+    spend_any,
+)
 from tabletop_balance.simulate.voodoo.planning import STOP, find_plan, planned_keep
 
 

@@ -50,4 +50,9 @@ def _number(table: Any, place: int) -> Any:
     return table.options[place]
 
 
-OPTION_OF: dict[str, Callable[[Any, int], Any]] = {"aim": _curse, "roll": _yes_or_no, "draw": _number, "victim": _number}
+OPTION_OF: dict[str, Callable[[Any, int], Any]] = {
+    "aim": _curse,
+    "roll": _yes_or_no,
+    "draw": _number,
+    "victim": _number,
+}

@@ -57,7 +57,10 @@ def evaluate(setting: Setting) -> Figures | None:
         classes[_shape(deal) if alike else deal].append(deal)
     packed = setting.packed_tactics()
     totals: Array = sum(len(same) * _Round(setting, packed, same[0], detail).figures() for same in classes.values())
-    cubes, (held, played, attacked) = np.divide(totals[:4], sum(map(len, classes.values()))), totals[4:].reshape(3, TURNS)
+    cubes, (held, played, attacked) = (
+        np.divide(totals[:4], sum(map(len, classes.values()))),
+        totals[4:].reshape(3, TURNS),
+    )
     with np.errstate(invalid="ignore"):
         return Figures(*cubes.tolist(), (played / held).tolist(), (attacked / held).tolist())  # type: ignore[call-arg]
 
@@ -83,7 +86,9 @@ def _shape(deal: Deal) -> object:
 
 
 @lru_cache(maxsize=2)
-def _tree(preferred: tuple[int, ...], cards_return: bool, killer_cards: tuple[int, ...], detail: int) -> tuple[list[Array], list[Array]]:
+def _tree(
+    preferred: tuple[int, ...], cards_return: bool, killer_cards: tuple[int, ...], detail: int
+) -> tuple[list[Array], list[Array]]:
     """Each turn's reachable positions as [position, survivor], and where each joint move leads from them."""
     count, shifts = len(preferred), 8 * np.arange(len(preferred))
     positions, moves = [np.full((1, count), FULL_HAND)], []
@@ -118,7 +123,9 @@ class _Round:
             later = self._values(turn, later)
         assert later is not None
         expected, gain = later[:, 0, 0], np.maximum(later[:, 1, 0] - later[:, 0, 0], 0)
-        return np.array([expected[-1], expected[:-1].mean(), gain[-1], gain[:-1].max(), *self._preferred_cards().ravel()])
+        return np.array(
+            [expected[-1], expected[:-1].mean(), gain[-1], gain[:-1].max(), *self._preferred_cards().ravel()]
+        )
 
     def _values(self, turn: int, later: Array | None) -> Array:
         """[player, as played or at best, position], with the killer last."""
@@ -131,7 +138,8 @@ class _Round:
         values = []
         for player, payoff in enumerate(now):
             played, best = (
-                payoff + (0 if later is None else average_out(later[player, kind][self._moves[turn]], chances, (player,)))
+                payoff
+                + (0 if later is None else average_out(later[player, kind][self._moves[turn]], chances, (player,)))
                 for kind in range(2)
             )
             values.append([(played * chances[player]).sum(axis=1), best.max(axis=1)])
@@ -152,7 +160,9 @@ class _Round:
             counts.append([held.sum(), (held * np.stack(chances[:-1], axis=1)).sum(), (held * risk).sum()])
             if turn < TURNS - 1:
                 moves, count = self._moves[turn], cards.shape[1]
-                joint = (reach[:, None] * (chances[-1] if moves.shape[-1] > 1 else 1)).reshape(len(reach), *[1] * count, -1)
+                joint = (reach[:, None] * (chances[-1] if moves.shape[-1] > 1 else 1)).reshape(
+                    len(reach), *[1] * count, -1
+                )
                 for seat, own in enumerate(chances[:-1]):
                     joint = joint * along(own[:, :, None], seat, count)
                 reach = np.bincount(moves.ravel(), joint.ravel())
@@ -176,14 +186,21 @@ class _Round:
         table["preferred"][:players] = np.array([deal.killer_action, *self._preferred])[:, None]
         table["hand"][0] = FULL_HAND
         roles = ["killer", *["survivor"] * (players - 1)]
-        tactics = [setting.player(role, seat, CHARACTERS[characters[seat]]).tactics[role] for seat, role in enumerate(roles)]
+        tactics = [
+            setting.player(role, seat, CHARACTERS[characters[seat]]).tactics[role] for seat, role in enumerate(roles)
+        ]
         packed = self._packed
         loops = [weighing_entry(tactic, players) for tactic in tactics]
         situations = np.resize(positions, (-(-len(positions) // BLOCK), BLOCK, players - 1)).transpose(0, 2, 1)
-        bonus, weights = np.array([[each.bonus] for each in deal.survivors]), np.zeros((len(situations), players, CARD_COUNT, BLOCK))
+        bonus, weights = (
+            np.array([[each.bonus] for each in deal.survivors]),
+            np.zeros((len(situations), players, CARD_COUNT, BLOCK)),
+        )
         for block, found in zip(situations, weights, strict=True):
             table["hand"][1:players], table["hits"][1:players] = block & FULL_HAND, (hits := block >> _HITS_SHIFT & 3)
-            table["score"][:players] = start + np.vstack([hits.sum(axis=0), turn - hits + (block >> _BONUS_SHIFT) * bonus])
+            table["score"][:players] = start + np.vstack(
+                [hits.sum(axis=0), turn - hits + (block >> _BONUS_SHIFT) * bonus]
+            )
             for seat, tactic in enumerate(tactics):
                 loops[seat](table.ctypes.data, seat, packed[tactic].address)
                 found[seat] = table["weights"]

@@ -33,9 +33,13 @@ def solve(game: Round) -> Solution:
     for turn in reversed(range(TURNS)):
         orbits = Positions(game, turn).orbits
         batches = np.array_split(orbits.solved, -(-len(orbits.solved) // _BATCH))
-        chances, weights, worth = map(np.concatenate, zip(*(_Turn(game, turn, b, values).solve() for b in batches), strict=True))
+        chances, weights, worth = map(
+            np.concatenate, zip(*(_Turn(game, turn, b, values).solve() for b in batches), strict=True)
+        )
         twin = orbits.twin[:, None]
-        survivors.append(chances.astype(np.float32)[twin[:, :, None], orbits.places[:, :, None], orbits.cards[:, None, :]])
+        survivors.append(
+            chances.astype(np.float32)[twin[:, :, None], orbits.places[:, :, None], orbits.cards[:, None, :]]
+        )
         killer.append(weights.astype(np.float32)[twin, orbits.cards])
         values = np.column_stack([worth[twin, orbits.places], worth[orbits.twin, -1]])
     solution, file = Solution(np.concatenate(survivors[::-1]), np.concatenate(killer[::-1])), io.BytesIO()
@@ -66,17 +70,23 @@ class _Turn:
         hit = self._attacks.T[self._cards]  # [position, survivor, choice, attack]
         cubes = np.stack([each.cubes(self._cards[:, seat]) for seat, each in enumerate(game.survivors)], axis=1)
         self._choices = [*[self._cards.shape[2]] * count, len(self._attacks)]
-        self._spans = [slice(end - size, end) for size, end in zip(self._choices, np.cumsum(self._choices), strict=True)]
+        self._spans = [
+            slice(end - size, end) for size, end in zip(self._choices, np.cumsum(self._choices), strict=True)
+        ]
         killers = self._spans[-1]
         self._now = np.zeros((len(positions), killers.stop, killers.stop))
-        self._now[:, : killers.start, killers] = ((1 - hit) * cubes[..., None]).reshape(len(positions), killers.start, -1)
+        self._now[:, : killers.start, killers] = ((1 - hit) * cubes[..., None]).reshape(
+            len(positions), killers.start, -1
+        )
         self._now[:, killers, : killers.start] = hit.reshape(len(positions), killers.start, -1).transpose(0, 2, 1)
         self._later = None
         if later is not None:
             after = Positions(game, turn + 1)
             kept = situations[:, :, None] ^ (0 if game.cards_return else 1) << self._cards
             ended = kept[..., None] if game.killing == "off" else kept[..., None] & np.where(hit, -1, FULL_HAND)
-            parts = (along(after.digit[ended[:, seat]] * after.place_values[seat], seat, count) for seat in range(count))
+            parts = (
+                along(after.digit[ended[:, seat]] * after.place_values[seat], seat, count) for seat in range(count)
+            )
             self._later = np.ascontiguousarray(later.T[:, sum(parts)])  # [player, position, choices…, attack or 1]
 
     def solve(self) -> tuple[Array, Array, Array]:
@@ -87,7 +97,9 @@ class _Turn:
         weights = _weights_for(chances[-1] @ self._attacks, self._killer_cards)
         chances[-1] = attack_chances(weights, self._killer_cards)
         payoff = self._payoffs(everywhere, chances)[0]
-        worth = np.stack([(payoff[:, span] * own).sum(axis=1) for span, own in zip(self._spans, chances, strict=True)], 1)
+        worth = np.stack(
+            [(payoff[:, span] * own).sum(axis=1) for span, own in zip(self._spans, chances, strict=True)], 1
+        )
         by_card = np.zeros((*self._cards.shape[:2], CARD_COUNT))
         np.put_along_axis(by_card, self._cards, np.stack(chances[:-1], axis=1), axis=2)
         return by_card, weights, worth

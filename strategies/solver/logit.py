@@ -41,7 +41,9 @@ def _chances(logits: Array, splits: Array) -> list[Array]:
     return [own / own.sum(axis=1, keepdims=True) for own in powers]
 
 
-def _correct(payoffs: Payoffs, games: Array, logits: Array, sharpness: Array, splits: Array) -> tuple[Array, Array, Array]:
+def _correct(
+    payoffs: Payoffs, games: Array, logits: Array, sharpness: Array, splits: Array
+) -> tuple[Array, Array, Array]:
     """The logits, how they move with sharpness, and in which games they converged."""
     direction, converged = np.zeros_like(logits), np.zeros(len(games), bool)
     for _ in range(_NEWTON_STEPS):

@@ -50,7 +50,10 @@ def deals(players: int, rules: Rules) -> Iterator[Deal]:
                 stolen = NO_CARD if actions[killer] == STEAL else actions[killer]
                 others = tuple(character for character in table if character != killer)
                 preferred = [stolen if actions[each] == STEAL else actions[each] for each in others]
-                kinds = (Survivor(card, bonus[each] * (card != NO_CARD)) for card, each in zip(preferred, others, strict=True))
+                kinds = (
+                    Survivor(card, bonus[each] * (card != NO_CARD))
+                    for card, each in zip(preferred, others, strict=True)
+                )
                 yield Deal(killer, stolen, others, tuple(kinds))
 
 
@@ -88,7 +91,11 @@ def average_out(tensor: Array, chances: list[Array], keep: tuple[int, ...]) -> A
             axes = list(range(tensor.ndim))
             rest = [axis for axis in axes if axis != player + 1]
             unaffected = tensor.shape[player + 1] == 1
-            tensor = tensor.squeeze(player + 1) if unaffected else np.einsum(tensor, axes, chances[player], [0, player + 1], rest)
+            tensor = (
+                tensor.squeeze(player + 1)
+                if unaffected
+                else np.einsum(tensor, axes, chances[player], [0, player + 1], rest)
+            )
     return tensor
 
 

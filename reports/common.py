@@ -1,0 +1,62 @@
+"""The chapter of a game that has none of its own, and helpers that all chapters share."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from tabletop_balance.reports import fairness, whatifs, wording
+from tabletop_balance.reports.document import Panel, Point, Section, Table
+from tabletop_balance.simulate.results import Played
+from tabletop_balance.simulate.statistics import Estimate
+
+MOST_SERIES = 6
+
+
+def chapter(tables: Sequence[Played], _experiments: Sequence[Played]) -> list[Section | None]:
+    return [fairness.characters(tables), fairness.seats(tables), whatifs.section(tables), _measures(tables)]
+
+
+def _measures(tables: Sequence[Played]) -> Section:
+    rows = []
+    for name, measure in tables[0].game.measures.items():
+        scale, unit = (100, " in 100") if measure["is_rate"] else (1, "")
+        figures = wording.span(values(tables, name), 2, scale) + unit
+        detail = [wording.interval(tables[0].measures[name], scale, 2)] if len(tables) == 1 else []
+        rows.append([name, measure["meaning"], figures, *detail])
+    header = ["Measure", "Meaning", *(["Average", "Interval"] if len(tables) == 1 else ["Range over the settings"])]
+    return Section("The game's measures", [Table(header, rows, "Each setting's figures are in measures.csv.")])
+
+
+def values(tables: Iterable[Played], measure: str) -> list[float]:
+    return [table.measures[measure].value for table in tables if measure in table.measures]
+
+
+def at(position: object, estimate: Estimate, scale: float = 1, kind: str = "") -> Point:
+    return Point(position, scale * estimate.value, scale * estimate.low, scale * estimate.high, kind)
+
+
+def grouped(tables: Iterable[Played], key: Callable[[Played], object]) -> dict[object, list[Played]]:
+    groups: dict[object, list[Played]] = {}
+    for table in tables:
+        groups.setdefault(key(table), []).append(table)
+    return groups
+
+
+def by_table_size(tables: Sequence[Played], measure: str, scale: float = 1) -> list[Panel]:
+    """A curve over table sizes for each style, or for the lowest and highest few if there are many."""
+    groups = sorted(
+        grouped(tables, wording.namer(tables, ["players"])).items(), key=lambda each: sum(values(each[1], measure))
+    )
+    shown = groups if len(groups) <= MOST_SERIES else groups[: MOST_SERIES // 2] + groups[-MOST_SERIES // 2 :]
+    return [
+        Panel(str(name), [at(table.setting.players, table.measures[measure], scale) for table in group])
+        for name, group in shown
+    ]
+
+
+def typical(tables: Sequence[Played], *styles: str) -> Played:
+    """The table to quote: one played by the first of `styles` that the run has, and nearest to four players."""
+
+    def distance(table: Played) -> tuple[int, int]:
+        players = " ".join(player["identity"] for player in table.setting.strategies.values())
+        return styles.index(players) if players in styles else len(styles), abs(table.setting.players - 4)
+
+    return min(reversed(tables), key=distance)

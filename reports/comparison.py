@@ -1,0 +1,168 @@
+"""The report that compares two runs."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from tabletop_balance.reports import common, fairness, wording
+from tabletop_balance.reports.document import (
+    Answer,
+    Block,
+    Bullets,
+    Chart,
+    Code,
+    Document,
+    Dots,
+    Panel,
+    Part,
+    Section,
+    Table,
+)
+from tabletop_balance.reports.sweep import names_in
+from tabletop_balance.reports.wording import counted, figure, hundredths, sentence
+from tabletop_balance.simulate.comparison import Pair, Shift
+from tabletop_balance.simulate.results import Run
+
+_MOST_NAMED = 3
+Where = Callable[[Pair], str]
+
+
+def document(old: Run, new: Run, pairs: Sequence[Pair]) -> Document:
+    parts = []
+    for name, game in new.manifest.games.items():
+        if own := [pair for pair in pairs if pair.new.setting.game == name]:
+            parts.append(Part(game.title, sections(own)))
+    left_out = [
+        len(run.tables) - len({getattr(pair, side).setting.stream for pair in pairs})
+        for run, side in ((old, "old"), (new, "new"))
+    ]
+    subtitle = f"{counted(len(pairs), 'setting')} compared"
+    if any(left_out):
+        subtitle += f"; {left_out[0]} only in the old run and {left_out[1]} only in the new are left out"
+    how: list[Block] = [
+        f"Both runs' verdicts are worked out again over the same {pairs[0].new.rows:,} win rates, with the new run's margin of "
+        f"{wording.margin_of(pairs[0].new)}, so that none flips merely because one run has more rows. The intervals of "
+        "all changes in win rates hold together, 95 times in 100. Every figure is in changes.csv. The two runs:",
+        Code(old.manifest.command),
+        Code(new.manifest.command),
+    ]
+    method = Part("Method", [Section("How the runs were compared", how)])
+    return Document("Comparison", subtitle, [*parts, method], [*names_in(old), *names_in(new)])
+
+
+def sections(pairs: Sequence[Pair]) -> list[Section]:
+    name_of = wording.namer([pair.new for pair in pairs])
+
+    def where(pair: Pair) -> str:
+        return name_of(pair.new)
+
+    shifts = sorted(
+        (shift for pair in pairs for shift in pair.shifts if shift.new.games and shift.old.games),
+        key=lambda each: (not each.moved, -abs(each.change.value)),
+    )
+    return [_changes(pairs), _movements(pairs, shifts, where), _flips(shifts, where)]
+
+
+def _changes(pairs: Sequence[Pair]) -> Section:
+    changes = list(dict.fromkeys(change for pair in pairs for change in pair.changes))
+    more = f"; and {len(changes) - _MOST_NAMED} more" * (len(changes) > _MOST_NAMED)
+    verdict = "; ".join(changes[:_MOST_NAMED]) + more + "." if changes else "Nothing."
+    same = [pair for pair in pairs if pair.same_games]
+    if same:
+        which = "Both runs" if len(same) == len(pairs) else f"In {counted(len(same), 'unchanged setting')}, both runs"
+        verdict += (
+            f" {which} played the same games{', and one played more' * any(p.old.games != p.new.games for p in same)}."
+        )
+    elif not changes:
+        verdict += " Only the seed differs, so any gap is luck."
+    blocks: list[Block] = [verdict, *[Bullets(changes[:40])] * (len(changes) > _MOST_NAMED)]
+    return Section("What changed", blocks, [Answer("What changed?", verdict)])
+
+
+def _label(shift: Shift, where: Where) -> str:
+    return f"{fairness.subject(shift.new)} ({where(shift.pair)})".removesuffix(" ()")
+
+
+def _movements(pairs: Sequence[Pair], shifts: Sequence[Shift], where: Where) -> Section:
+    moved = [shift for shift in shifts if shift.moved]
+    verdict = "No win rate moved by more than luck could."
+    if moved:
+        most = moved[0]
+        verdict = (
+            f"{len(moved):,} of {len(shifts):,} win rates. Most of all {_label(most, where)}: from {hundredths(most.old.value)} to "
+            f"{hundredths(most.new.value)} wins in 100, a change of {hundredths(most.change.value, sign=True)} ({wording.interval(most.change)})."
+        )
+    blocks: list[Block] = [verdict]
+    if shown := [shift for shift in shifts if not shift.pair.same_games][: fairness.MOST_ROWS - 2]:
+        points = [
+            common.at(_label(each, where), each.change, 100, "moved" if each.moved else "within luck") for each in shown
+        ]
+        title = (
+            f"{fairness.subject(moved[0].new)} moved most: by {hundredths(moved[0].change.value, sign=True)} wins in 100"
+            if moved
+            else verdict[:-1]
+        )
+        plot = Dots([Panel("", points, 0)], "Change in games won in 100", line="no change")
+        blocks += [Chart(f"{wording.slug(pairs[0].new.game.name)}-changes", title, plot), _table(shown, where)]
+    return Section("What moved", [*blocks, *_measures(pairs, where)], [Answer("What moved?", verdict)])
+
+
+def _table(shifts: Sequence[Shift], where: Where) -> Table:
+    rows = [
+        [
+            _label(each, where),
+            *(hundredths(rate.value) for rate in (each.old, each.new)),
+            hundredths(each.change.value, sign=True),
+            wording.interval(each.change),
+            each.old.verdict,
+            each.new.verdict,
+        ]
+        for each in shifts
+    ]
+    return Table(["Wins in 100", "Before", "After", "Change", "Interval", "Was", "Now"], rows)
+
+
+def _measures(pairs: Sequence[Pair], where: Where) -> Iterator[Table]:
+    rows = []
+    for name in [name for name in pairs[0].new.game.measures if "." not in name]:
+        found = [
+            (pair, pair.change(pair.old.measures[name], pair.new.measures[name]))
+            for pair in pairs
+            if pair.changes and name in pair.old.measures.keys() & pair.new.measures.keys()
+        ]
+        # Many measures are searched, so a move must be twice its interval's reach to be listed.
+        if clear := [(pair, change) for pair, change in found if abs(change.value) > change.high - change.low]:
+            pair, change = max(clear, key=lambda each: abs(each[1].value))
+            before, after = (figure(each.measures[name].value, 3) for each in (pair.old, pair.new))
+            rows.append(
+                [
+                    f"{name} ({where(pair)})".removesuffix(" ()"),
+                    before,
+                    after,
+                    figure(change.value, 3, sign=True),
+                    wording.interval(change, 1, 3),
+                ]
+            )
+    if rows:
+        yield Table(
+            ["Measure", "Before", "After", "Change", "Interval"],
+            rows,
+            "Each measure that clearly moved, where it moved most.",
+        )
+
+
+def _flips(shifts: Sequence[Shift], where: Where) -> Section:
+    flipped = [shift for shift in shifts if shift.flipped]
+    named = "; ".join(
+        f"{_label(each, where)} from {each.old.verdict} to {each.new.verdict}" for each in flipped[:_MOST_NAMED]
+    )
+    verdict = f"{len(flipped):,}{', among them' * (len(flipped) > _MOST_NAMED)}: {named}." if flipped else "None."
+    unsure = sum(shift.old.verdict != shift.new.verdict for shift in shifts) - len(flipped)
+    depends = (
+        f"{counted(unsure, 'verdict')} went to or from undecided without a clear move, which is not a flip."
+        * bool(unsure)
+    )
+    table = [_table(flipped[: 2 * fairness.MOST_ROWS], where)] if flipped else []
+    return Section(
+        "Verdicts",
+        [sentence(f"{verdict} {depends}".strip()), *table],
+        [Answer("Which verdicts flipped?", verdict, depends)],
+    )

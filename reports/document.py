@@ -1,0 +1,137 @@
+"""A report as plain data. The PDF, the pictures, the notebook view and the terminal summary all show this."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from tabletop_balance.simulate.results import Played
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: str
+    verdict: str
+    depends: str = ""
+    headline: bool = True  # Whether the terminal shows it too.
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Subheading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Point:
+    position: object  # Its row in a dot chart, or its x on a curve.
+    value: float
+    low: float
+    high: float
+    kind: str = ""  # In a dot chart: a verdict, or a name for the legend.
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    points: Sequence[Point]
+    fair: float | None = None
+
+
+@dataclass(frozen=True)
+class Dots:
+    """Values with their intervals, one row each, in panels side by side."""
+
+    panels: Sequence[Panel]
+    axis: str
+    margin: float = 0.0
+    line: str = "fair share"
+    shared: bool = False  # Whether all panels have one scale.
+
+
+@dataclass(frozen=True)
+class Curves:
+    series: Sequence[Panel]
+    x_axis: str
+    y_axis: str
+    fair: float | None = None
+    margin: float = 0.0
+
+
+@dataclass(frozen=True)
+class Bars:
+    heights: Sequence[float]  # At 0, 1, 2 and so on.
+    x_axis: str
+    y_axis: str
+
+
+@dataclass(frozen=True)
+class Heat:
+    rows: Sequence[str]
+    columns: Sequence[str]
+    values: Sequence[Sequence[float]]
+    reaches: Sequence[Sequence[float]]  # Half of each value's interval.
+    x_axis: str
+    y_axis: str
+    scale: str
+    fair: float | None = None
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    title: str  # The finding.
+    plot: Dots | Curves | Bars | Heat
+    caption: str = ""
+
+
+Block = str | Table | Code | Bullets | Subheading | Chart
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+    answers: Sequence[Answer] = ()
+
+
+@dataclass(frozen=True)
+class Part:
+    title: str
+    sections: Sequence[Section]
+
+    @property
+    def answers(self) -> list[Answer]:
+        return [answer for section in self.sections for answer in section.answers]
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    subtitle: str
+    parts: Sequence[Part]
+    names: Sequence[str] = field(default_factory=list)  # The designer's own text.
+
+    @property
+    def charts(self) -> Iterator[Chart]:
+        blocks = (block for part in self.parts for section in part.sections for block in section.blocks)
+        return (block for block in blocks if isinstance(block, Chart))
+
+
+# A game's sections, from its tables and its side studies. One with nothing to say is None.
+Chapter = Callable[[Sequence[Played], Sequence[Played]], Sequence[Section | None]]

@@ -1,0 +1,149 @@
+"""How the card game feels, and how its modes and its optional rule differ."""
+
+from collections.abc import Iterator, Sequence
+
+from tabletop_balance.reports import common, wording
+from tabletop_balance.reports.document import Answer, Bars, Block, Chart, Dots, Panel, Section, Subheading, Table
+from tabletop_balance.reports.wording import figure, hundredths, span
+from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.escalpo.layout import BOX_CUBES
+from tabletop_balance.simulate.results import Played
+
+_USUAL = ("greedy hunter", "random random")
+_ROWS = {
+    "tie_before_tiebreak": ("Ties before the tie-break, in 100 games", 100),
+    "shared_win": ("Ties after it, in 100 games", 100),
+    "lead_changes": ("Lead changes in a game", 1),
+    "comeback": ("Comebacks from last at halfway, in 100 games", 100),
+    "runaway": ("Leaders at halfway never caught, in 100 games", 100),
+    "winning_margin": ("Winning margin, in cubes", 1),
+    "cubes_used": ("Cubes held at the end", 1),
+}
+_RULE_ROWS = {
+    "killer_cubes": ("Killer's cubes a round", 1, 2),
+    "survivor_cubes": ("A survivor's cubes a round", 1, 2),
+    "wipeout_rounds": ("Rounds in 100 with a wipe-out", 100, 1),
+    "top_killer_win_rate": ("Best killer's wins in 100", 100, 1),
+    "shared_win": ("Shared wins in 100", 100, 1),
+    "winning_margin": ("Winning margin, in cubes", 1, 2),
+}
+
+
+def section(tables: Sequence[Played]) -> Section:
+    table = common.typical(tables, *_USUAL)
+    before, after = (span(common.values(tables, name), 0, 100) for name in ("tie_before_tiebreak", "shared_win"))
+    verdict = f"{before} games in 100 end level on cubes, and {after} stay tied after the tie-break."
+    answer = Answer("How close are the games?", verdict, _supply(tables), headline=False)
+    sizes = common.grouped(tables, lambda each: each.setting.players)
+    rows = [
+        [label, *(span(common.values(group, name), 1, scale) for group in sizes.values())]
+        for name, (label, scale) in _ROWS.items()
+    ]
+    rows.append(["Most cubes needed in any game", *(str(max(map(_most_cubes, group))) for group in sizes.values())])
+    ranges = "Ranges are over the settings. " * (len(tables) > len(sizes))
+    caption = f"{ranges}Standings are taken after each round, when not everyone has yet been the killer."
+    margins = [100 * count / table.games for count in table.tallies["margins"]]
+    title = f"{sum(margins[:2]):.0f} games in 100 are decided by one cube or a tie"
+    chart = Chart(
+        "escalpo-margins",
+        title,
+        Bars(margins, "Winning margin, in cubes", "Games in 100"),
+        f"For {wording.describe(table)}.",
+    )
+    figures = Table(["", *(f"{size} players" for size in sizes)], rows, caption)
+    return Section("How it feels", [f"{verdict} {answer.depends}", figures, chart], [answer])
+
+
+def _most_cubes(table: Played) -> int:
+    return max(cubes for cubes, games in enumerate(table.tallies["cubes"]) if games)
+
+
+def _supply(tables: Sequence[Played]) -> str:
+    most, short = max(map(_most_cubes, tables)), max(common.values(tables, "over_supply"))
+    if not short:
+        return f"No game needed more than {most} of the {BOX_CUBES} cubes in the box."
+    often = f"up to {hundredths(short)} games in 100" if short >= 0.001 else "fewer than 1 game in 1,000"
+    return f"The {BOX_CUBES} cubes in the box run out in {often}; the most needed was {most}."
+
+
+def modes(tables: Sequence[Played], experiments: Sequence[Played]) -> Section | None:
+    parts = [*_modes(tables), *_killing(tables, experiments)]
+    if not parts:
+        return None
+    title = "Modes" if len(parts) == 2 or "modes" in parts[0][0].question else "The optional rule"
+    return Section(title, [block for _, blocks in parts for block in blocks], [answer for answer, _ in parts])
+
+
+def _side_by_side(columns: dict[object, list[Played]], caption: str) -> Table:
+    rows = [
+        [label, *(span(common.values(group, name), digits, scale) for group in columns.values())]
+        for name, (label, scale, digits) in _RULE_ROWS.items()
+    ]
+    return Table(["", *map(str, columns)], rows, caption)
+
+
+def _modes(tables: Sequence[Played]) -> Iterator[tuple[Answer, list[Block]]]:
+    size = common.typical(tables).setting.players
+    groups = common.grouped((t for t in tables if t.setting.players == size), lambda table: table.setting.rules["mode"])
+    if len(groups) < 2:
+        return
+    killer, survivor = (
+        listing(f"{span(common.values(group, name))} in {mode}" for mode, group in groups.items())
+        for name in ("killer_cubes", "survivor_cubes")
+    )
+    verdict = f"With {size} players, the killer's cubes a round are {killer}."
+    answer = Answer("How do the modes differ?", verdict, f"A survivor's are {survivor}.", headline=False)
+    styles = list(
+        dict.fromkeys(
+            wording.namer(tables, ["players", "mode"])(t) or t.setting.style for g in groups.values() for t in g
+        )
+    )[:8]
+    row_of = wording.namer(tables, ["players", "mode"])
+    panels = [
+        Panel(
+            str(mode),
+            [
+                common.at(row, t.measures["killer_cubes"], kind="killer")
+                for t in group
+                if (row := row_of(t) or t.setting.style) in styles
+            ],
+        )
+        for mode, group in groups.items()
+    ]
+    best = max(
+        (table for group in groups.values() for table in group), key=lambda table: table.measures["killer_cubes"].value
+    )
+    title = f"The killer does best in {best.setting.rules['mode']} mode: up to {figure(best.measures['killer_cubes'].value)} cubes a round"
+    chart = Chart(
+        "escalpo-modes",
+        title,
+        Dots([p for p in panels if p.points], "Killer's cubes in a round", shared=True),
+        f"With {size} players.",
+    )
+    yield (
+        answer,
+        [
+            f"{verdict} {answer.depends}",
+            chart,
+            _side_by_side(groups, f"With {size} players. Ranges are over the settings."),
+        ],
+    )
+
+
+def _killing(tables: Sequence[Played], experiments: Sequence[Played]) -> Iterator[tuple[Answer, list[Block]]]:
+    tests = [each for each in experiments if each.setting.experiment == "killing"]
+    if not tests and (essential := [table for table in tables if table.setting.rules["killing"]]):
+        name_of = wording.namer(essential, ["killing"])
+        context = name_of(common.typical(essential, *_USUAL))
+        tests = [table for table in essential if name_of(table) == context]
+    groups = common.grouped(tests, lambda table: table.setting.rules["killing"])
+    if not (rules := [rule for rule in groups if rule != "off"]):
+        return
+    on, where = groups[rules[0]][0], wording.describe(tests[0], ["players", "style"])
+    verdict = f"It pays in {hundredths(on.measures['wipeout_rounds'].value, 0)} rounds in 100."
+    if "off" in groups:
+        gain = on.measures["killer_cubes"].value - groups["off"][0].measures["killer_cubes"].value
+        verdict += f" It changes the killer's take by {figure(gain, 2, sign=True)} cubes a round."
+    answer = Answer('What does "It\'s Time for a Killing" do?', verdict, f"That is for {where}.", headline=False)
+    columns: dict[object, list[Played]] = {f"killing={rule}": group for rule, group in groups.items()}
+    yield answer, [Subheading("It's Time for a Killing"), verdict, _side_by_side(columns, f"For {where}.")]

@@ -1,0 +1,93 @@
+"""The three readings of "is the killer seat overpowered?": the role, the order, and how much that round decides."""
+
+from collections.abc import Sequence
+
+from tabletop_balance.reports import common, fairness, wording
+from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Dots, Panel, Point, Section, Subheading
+from tabletop_balance.reports.wording import hundredths, span
+from tabletop_balance.simulate.results import SEAT, Played
+from tabletop_balance.simulate.statistics import difference, win_rate
+
+_USUAL = ("greedy hunter", "random random")
+_FEWEST_GAMES = 30
+
+
+def section(tables: Sequence[Played]) -> Section:
+    parts = {"The role": _role(tables), "The order": _order(tables), "One round's weight": _weight(tables)}
+    blocks = [
+        block
+        for title, (answer, evidence) in parts.items()
+        for block in (Subheading(title), f"{answer.verdict} {answer.depends}", *evidence)
+    ]
+    return Section("The killer seat", blocks, [answer for answer, _ in parts.values()])
+
+
+def _role(tables: Sequence[Played]) -> tuple[Answer, list[Block]]:
+    gaps = [difference(table.measures["killer_cubes"], table.measures["survivor_cubes"]) for table in tables]
+    more, less = sum(gap.low > 0 for gap in gaps), sum(gap.high < 0 for gap in gaps)
+    opening = "Yes" if more == len(tables) else "No" if less == len(tables) else "Sometimes" if more else "Not clearly"
+    killer, survivor = (span(common.values(tables, name)) for name in ("killer_cubes", "survivor_cubes"))
+    each = span(table.measures["killer_cubes"].value / (table.setting.players - 1) for table in tables)
+    answer = Answer(
+        "Does the killer's role earn more?",
+        f"{opening}: {killer} cubes a round, against a survivor's {survivor}.",
+        f"The killer takes {each} cubes from each survivor. Everyone is the killer once, so the role alone favours nobody.",
+    )
+    row_of, sizes = wording.namer(tables, ["players"]), common.grouped(tables, lambda table: table.setting.players)
+    rows = list(dict.fromkeys(map(row_of, sorted(tables, key=lambda table: table.measures["killer_cubes"].value))))
+    half = fairness.MOST_ROWS // 2
+    shown = rows if len(rows) <= fairness.MOST_ROWS else rows[:half] + rows[-half:]
+    panels = [
+        Panel(
+            f"{size} players",
+            [
+                common.at(row_of(table) or table.setting.style, table.measures[f"{role}_cubes"], kind=role)
+                for table in group
+                if row_of(table) in shown
+                for role in ("killer", "survivor")
+            ],
+        )
+        for size, group in sizes.items()
+    ]
+    title = f"The killer takes {killer} cubes a round, and a survivor {survivor}"
+    caption = "The lowest and highest settings. All are in measures.csv." if shown != rows else ""
+    return answer, [
+        Chart("escalpo-role", title, Dots([each for each in panels if each.points], "Cubes in a round"), caption)
+    ]
+
+
+def _order(tables: Sequence[Played]) -> tuple[Answer, list[Block]]:
+    rates = fairness.rates_by(tables, SEAT)
+    answer = Answer(
+        "Is it better to be killer first or last?",
+        fairness.verdict_on(rates, "Every seat"),
+        fairness.dependence(rates, SEAT),
+    )
+    notes = ["Seat 1 is the first killer, seat 2 the second, and so on."]
+    if any(SEAT in table.setting.symmetries for table in tables):
+        notes.append("While nobody looks at the score, the order of the rounds cannot matter.")
+        notes += [fairness.symmetry_note(tables, SEAT)] * bool(fairness.extremes(rates))
+    return answer, [" ".join(notes), *fairness.evidence(rates, "seats", "Every seat")]
+
+
+def _weight(tables: Sequence[Played]) -> tuple[Answer, list[Block]]:
+    table = common.typical(tables, *_USUAL)
+    top, players = table.measures["top_killer_win_rate"], table.setting.players
+    question = "Does the round as killer decide the game?"
+    if not top.value >= 0:
+        return Answer(question, "Unknown: no game had a single best killer."), []
+    verdict = f"The best killer wins {hundredths(top.value, 0)} games in 100 with {players} players; chance would give {hundredths(1 / players, 0)}."
+    everywhere = f" Over all settings it is {span(common.values(tables, 'top_killer_win_rate'), 0, 100)}." * (
+        len(tables) > 1
+    )
+    answer = Answer(question, verdict, f"That is for {wording.describe(table)}.{everywhere}")
+    hauls = {
+        cubes: counts for cubes, counts in enumerate(table.tallies["by_kills"].tolist()) if sum(counts) >= _FEWEST_GAMES
+    }
+    points: list[Point] = [common.at(cubes, win_rate(counts), 100) for cubes, counts in hauls.items()]
+    if len(points) < 2:
+        return answer, []
+    least, most = points[0], points[-1]
+    title = f"A killer who takes {most.position} cubes wins {most.value:.0f} games in 100; one who takes {least.position} wins {least.value:.0f}"
+    plot = Curves([Panel("", points)], "Cubes taken in the round as killer", fairness.WIN_AXIS, 100 / players)
+    return answer, [Chart("escalpo-killer-round", title, plot, f"For {wording.describe(table)}.")]

@@ -1,0 +1,119 @@
+"""What a preferred action is worth: its cubes, its risk, leaning on it, and going without."""
+
+from collections.abc import Iterator, Sequence
+
+from tabletop_balance.reports import common, fairness, wording
+from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Panel, Section, Subheading, Table
+from tabletop_balance.reports.wording import figure, hundredths, span
+from tabletop_balance.simulate.results import CHARACTER, SEAT, Played, Rate
+from tabletop_balance.simulate.statistics import difference
+
+_TURNS = (1, 2, 3)
+
+
+def section(tables: Sequence[Played], experiments: Sequence[Played]) -> Section | None:
+    if not (essential := [table for table in tables if "preferred_cubes" in table.measures]):
+        return None
+    table = common.typical(essential, "greedy hunter", "random random")
+    pairs = _with_and_without(experiments)
+    verdict = f"{span(common.values(essential, 'preferred_cubes'), 2)} bonus cubes a round."
+    if pairs and all(rate.games for rate in pairs[-1]):
+        having, lacking = pairs[-1]
+        verdict += f" Without one, {having.name} wins {hundredths(lacking.value, 0)} games in 100, not {hundredths(having.value, 0)}."
+    answer = Answer("What is a preferred action worth?", verdict, _risk(table))
+    blocks = [f"{verdict} {answer.depends}", _cubes_table(essential), *_leaning(experiments), *_going_without(pairs)]
+    return Section("Preferred actions", blocks, [answer])
+
+
+def _risk(table: Played) -> str:
+    preferred, other = (table.measures[f"{kind}_hit_rate.turn1"] for kind in ("preferred", "other"))
+    gap = difference(preferred, other)
+    if not gap.low > 0 and not gap.high < 0:
+        return f"With {wording.describe(table)}, playing it on turn 1 carries no clear extra risk."
+    return (
+        f"With {wording.describe(table)}, it is hit {hundredths(preferred.value, 0)} times in 100 on turn 1, "
+        f"and another card {hundredths(other.value, 0)} times."
+    )
+
+
+def _cubes_table(tables: Sequence[Played]) -> Table:
+    name_of = wording.namer(tables, ["players"])
+    size = common.typical(tables).setting.players
+    ranked = sorted(
+        (t for t in tables if t.setting.players == size), key=lambda t: -t.measures["preferred_cubes"].value
+    )
+    shown = ranked if len(ranked) <= 8 else ranked[:4] + ranked[-4:]
+    rows = [
+        [
+            name_of(table) or table.setting.style,
+            figure(table.measures["preferred_cubes"].value, 2),
+            *(
+                hundredths(
+                    table.measures[f"preferred_hit_rate.turn{n}"].value
+                    - table.measures[f"other_hit_rate.turn{n}"].value,
+                    sign=True,
+                )
+                for n in _TURNS
+            ),
+        ]
+        for table in shown
+    ]
+    header = ["Setting", "Bonus cubes a round", *(f"Extra risk, turn {turn}" for turn in _TURNS)]
+    caption = (
+        f"With {size} players. Extra risk is hits in 100 on a preferred card, less those on another card that turn."
+    )
+    return Table(header, rows, caption)
+
+
+def _leaning(experiments: Sequence[Played]) -> Iterator[Block]:
+    leaning = [each for each in experiments if each.setting.experiment == "lean"]
+    if not leaning:
+        return
+    series, findings = [], []
+    for killer, group in common.grouped(leaning, lambda each: each.setting.strategies["killer"]["label"]).items():
+        rates = {each.setting.varied["lean"]: each.rate(SEAT, 1) for each in group}
+        series.append(
+            Panel(f"Against the {killer}", [fairness.point(rate, f"×{lean}") for lean, rate in rates.items()])
+        )
+        best = max(rates, key=lambda lean: rates[lean].value)
+        if rates[best].low > rates[1].high:
+            gains = (
+                f"{hundredths(rates[best].value)} games in 100, against {hundredths(rates[1].value)} for ignoring it"
+            )
+            findings.append(
+                (rates[best].value - rates[1].value, f"against the {killer}, a weight of {best} wins {gains}")
+            )
+        else:
+            findings.append((0.0, f"against the {killer}, no weight clearly beats ignoring it"))
+    first = leaning[0]
+    plot = Curves(
+        series,
+        "Weight on the preferred card (×1 ignores it)",
+        fairness.WIN_AXIS,
+        100 / first.setting.players,
+        100 * first.margin,
+    )
+    yield Subheading("How hard should a survivor lean on it?")
+    yield " ".join(f"{wording.sentence(text)}." for _, text in findings)
+    caption = f"One survivor changes, among {first.setting.players - 1} greedy ones whose weight is 3."
+    yield Chart("escalpo-leaning", wording.sentence(max(findings)[1]), plot, caption)
+
+
+def _with_and_without(experiments: Sequence[Played]) -> list[list[Rate]]:
+    tests = [each for each in experiments if each.setting.experiment == "no_preference"]
+    groups = common.grouped(tests, lambda each: each.setting.style).values()
+    return [[each.rate(CHARACTER, each.setting.varied["character"]) for each in group] for group in groups]
+
+
+def _going_without(pairs: Sequence[Sequence[Rate]]) -> Iterator[Block]:
+    if pairs:
+        rows = [
+            [pair[0].table.setting.style, *(f"{hundredths(r.value)} ({wording.interval(r)})" for r in pair)]
+            for pair in pairs
+        ]
+        first = pairs[0][0]
+        yield Subheading("What does a character lose without one?")
+        caption = (
+            f"{first.name}'s wins in 100 with {first.table.setting.players} players, while all others keep theirs."
+        )
+        yield Table(["Style of play", "With a preferred action", "Without"], rows, caption)

@@ -1,0 +1,147 @@
+"""Is Zeca overpowered, why, and how would a designer notice?"""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from tabletop_balance.reports import common, fairness, wording
+from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Panel, Point, Section, Subheading, Table
+from tabletop_balance.reports.wording import hundredths
+from tabletop_balance.simulate.results import CHARACTER, Played, Rate
+from tabletop_balance.simulate.statistics import FAIR, OVERPOWERED, playtests_needed
+
+ZECA = "Zeca"
+_HABITS = {"forgetful": "forget that Zeca has a preferred action", "habit": "reach for their own preferred card"}
+_WHY = {
+    "forgetful": "A killer who forgets Zeca's stolen action does not aim at the very card that he favours.",
+    "habit": "A killer who reaches for their own preferred card aims at the very card that Zeca has stolen.",
+}
+_WATCH = {
+    "forgetful": "After a round, ask the killer what Zeca's preferred action was, and note how often they cannot say.",
+    "habit": "Note how often a killer opens the round with their own character's preferred card.",
+}
+_STEPS = 100
+
+
+def section(tables: Sequence[Played], experiments: Sequence[Played]) -> Section | None:
+    rates = [rate for rate in fairness.rates_by(tables, CHARACTER) if rate.name == ZECA]
+    if not any(rate.games for rate in rates):
+        return None
+    answer = Answer("Is Zeca overpowered?", _verdict(rates), fairness.dependence(rates, CHARACTER))
+    blocks: list[Block] = [f"{answer.verdict} {answer.depends}"]
+    if len(rates) > 1:
+        blocks += fairness.evidence(rates, "zeca", ZECA)[:1]
+    blocks += [*_reasons(rates), *_habits([each for each in experiments if each.setting.experiment == "habit"])]
+    return Section(ZECA, blocks, [answer])
+
+
+def _verdict(rates: Sequence[Rate]) -> str:
+    worst = fairness.extremes(rates)
+    if not worst:
+        return "No. " * all(rate.verdict == FAIR for rate in rates) + fairness.verdict_on(rates, ZECA)
+    if all(rate.verdict == worst[0].verdict for rate in rates):
+        opening = "Yes." if worst[0].verdict == OVERPOWERED else "No, he is underpowered."
+        return f"{opening} {'He' if len(rates) == 1 else 'At the furthest he'} {wording.wins(worst[0])}."
+    cases = (f"{rate.verdict} against the {_killer(rate.table)['label']} ({wording.wins(rate)})" for rate in worst)
+    return f"It depends. He can be {', and '.join(cases)}."
+
+
+def _killer(table: Played) -> dict[str, str]:
+    return table.setting.strategies["killer"]
+
+
+def _hit_rates(table: Played) -> tuple[float, float]:
+    """Zeca's, and the mean of the others'."""
+    others = [
+        value for name in table.setting.cast if name != ZECA for value in common.values([table], f"hit_rate.{name}")
+    ]
+    return table.measures[f"hit_rate.{ZECA}"].value, sum(others) / len(others)
+
+
+def _reasons(rates: Sequence[Rate]) -> Iterator[Block]:
+    stealing = [rate for rate in rates if rate.table.setting.rules[f"preferred.{ZECA}"] == "steal"]
+    if any(CHARACTER in rate.table.setting.symmetries for rate in stealing):
+        yield (
+            "The action that Zeca steals is the killer's, so no other survivor prefers it. Against a killer who treats "
+            "all survivors' preferences alike, and ignores their own, he is therefore exactly as strong as anyone."
+        )
+    for rate in fairness.extremes(rates):
+        table, killer = rate.table, _killer(rate.table)
+        habit = killer["identity"].partition(":")[0] if rate in stealing and not killer["plugin_hash"] else ""
+        explains = habit in _WHY and (habit == "forgetful") == (rate.verdict == OVERPOWERED)
+        his, theirs = _hit_rates(table)
+        changed = ", ".join(
+            f"{name}={value}" for name, value in table.game.changed_rules(table.setting.rules).items() if name != "mode"
+        )
+        yield Subheading(f"Where he is {rate.verdict}")
+        yield " ".join(
+            filter(
+                None,
+                [
+                    f"With {wording.describe(table)}, Zeca {wording.wins(rate)}.",
+                    f"These rules differ from the box: {changed}." if changed else "",
+                    f"He is hit on {hundredths(his, 0)} turns in 100, and the others on {hundredths(theirs, 0)}.",
+                    f"{_WHY[habit]} {_WATCH[habit]}"
+                    if explains
+                    else "At the table, keep a tally of his cubes and theirs.",
+                    f"It would take {wording.about(playtests_needed(rate.value, rate.fair))} real games with Zeca, "
+                    "all played this way, to show the gap from wins alone.",
+                ],
+            )
+        )
+
+
+def _mixed(by_count: Sequence[Rate], share: float, field: str = "value") -> float:
+    """Zeca's rate when each player has the habit with chance `share`, from tables where 0, 1, 2… of them have it."""
+    players = len(by_count) - 1
+    chances = (math.comb(players, k) * share**k * (1 - share) ** (players - k) for k in range(players + 1))
+    return float(sum(chance * getattr(rate, field) for chance, rate in zip(chances, by_count, strict=True)))
+
+
+def _tipping_share(by_count: Sequence[Rate]) -> float | None:
+    """None unless he is fair without the habit and unfair with it."""
+    if fairness.is_unfair(by_count[0]) or not fairness.is_unfair(by_count[-1]):
+        return None
+    fair, margin = by_count[0].fair, by_count[0].table.margin
+    return next(step / _STEPS for step in range(_STEPS + 1) if abs(_mixed(by_count, step / _STEPS) - fair) > margin)
+
+
+def _habits(experiments: Sequence[Played]) -> Iterator[Block]:
+    groups = common.grouped(experiments, lambda each: (each.setting.varied["habit"], each.setting.players))
+    tracks = {
+        (group[0].setting.varied["habit"], group[0].setting.players): [e.rate(CHARACTER, ZECA) for e in group]
+        for group in groups.values()
+    }
+    tipping = {key: share for key, track in tracks.items() if (share := _tipping_share(track)) is not None}
+    if not tipping:
+        return
+    (habit, players), share = min(tipping.items(), key=lambda each: each[1])
+    title = f"With {players} players, Zeca is unfair once about {hundredths(share, 0)} players in 100 {_HABITS[habit]}"
+    series = [
+        Panel(
+            f"Killers who {_HABITS[name]}",
+            [
+                Point(10 * step, *(100 * _mixed(track, step / 10, f) for f in ("value", "low", "high")))
+                for step in range(11)
+            ],
+        )
+        for (name, size), track in tracks.items()
+        if size == players
+    ]
+    plot = Curves(
+        series, "Players in 100 who have the habit", "Zeca's wins in 100", 100 / players, 100 * experiments[0].margin
+    )
+    yield Subheading("How common must a habit be?")
+    yield Chart("escalpo-zeca-habits", title, plot, "Survivors are greedy, and the other killers are hunters.")
+    rows = [
+        [
+            f"Killers {_HABITS[name]}",
+            str(size),
+            hundredths(track[-1].value),
+            hundredths(track[-1].fair),
+            hundredths(tipping[name, size], 0) if (name, size) in tipping else wording.NO_FIGURE,
+            f"{playtests_needed(track[-1].value, track[-1].fair):,}" if (name, size) in tipping else wording.NO_FIGURE,
+        ]
+        for (name, size), track in sorted(tracks.items(), key=lambda each: each[0])
+    ]
+    header = ["Habit", "Players", "Wins if all have it", "Fair", "Unfair from (players in 100)", "Playtests to show it"]
+    yield Table(header, rows, "Playtests are real games with Zeca, in which every killer has the habit.")

@@ -1,0 +1,167 @@
+"""Are the characters, or the seats, equal? The answer, figure and table that every game's report has."""
+
+from collections.abc import Sequence
+
+from tabletop_balance.reports import wording
+from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, Table
+from tabletop_balance.reports.wording import counted, hundredths, sentence, who, wins
+from tabletop_balance.simulate.results import CHARACTER, SEAT, Played, Rate
+from tabletop_balance.simulate.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
+
+MOST_ROWS, MOST_PANELS = 14, 4
+WIN_AXIS = "Games won in 100"
+
+
+def rates_by(tables: Sequence[Played], by: str) -> list[Rate]:
+    return [rate for table in tables for rate in table.rates if rate.by == by]
+
+
+def is_unfair(rate: Rate) -> bool:
+    return rate.verdict in (OVERPOWERED, UNDERPOWERED)
+
+
+def worst_first(rates: Sequence[Rate]) -> list[Rate]:
+    return sorted(rates, key=lambda rate: (not is_unfair(rate), rate.verdict == FAIR, -abs(rate.excess)))
+
+
+def extremes(rates: Sequence[Rate]) -> list[Rate]:
+    """The most overpowered and the most underpowered, where there are any."""
+    ranked = worst_first(rates)
+    return [rate for verdict in (OVERPOWERED, UNDERPOWERED) for rate in [r for r in ranked if r.verdict == verdict][:1]]
+
+
+def tables_of(rates: Sequence[Rate]) -> list[Played]:
+    return list(dict.fromkeys(rate.table for rate in rates))
+
+
+def subject(rate: Rate) -> str:
+    return sentence(who(rate)) if rate.by == SEAT else rate.name
+
+
+def undecided_note(rates: Sequence[Rate]) -> str:
+    waiting = sorted(rate.games_to_decide for rate in rates if rate.verdict == UNDECIDED and rate.games)
+    if not waiting:
+        return ""
+    # A rate that sits on the margin itself would take for ever, so the estimate is for the middle one.
+    goal = "it" if len(waiting) == 1 else "most"
+    needed = wording.about(waiting[len(waiting) // 2])
+    return f"{counted(len(waiting), 'win rate is', 'win rates are')} undecided: {needed} games a setting would decide {goal}."
+
+
+def verdict_on(rates: Sequence[Rate], everyone: str) -> str:
+    """`everyone` is the subject for good news, such as `Every seat`."""
+    if not any(rate.games for rate in rates):
+        return "Unknown: no game finished."
+    if worst := extremes(rates):
+        return " ".join(f"{subject(rate)} is {rate.verdict}: {wins(rate)}." for rate in worst)
+    if any(rate.verdict == UNDECIDED for rate in rates):
+        return f"Too close to call. {undecided_note(rates)}".strip()
+    furthest = max(rates, key=lambda rate: abs(rate.excess))
+    return f"{everyone} is fair, to within {wording.margin_of(furthest.table)}. At the furthest, {who(furthest)} {wins(furthest)}."
+
+
+def symmetry_note(tables: Sequence[Played], by: str) -> str:
+    equal = sum(by in table.setting.symmetries for table in tables)
+    where = "Here" if len(tables) == 1 else "In every setting" if equal == len(tables) else f"In {equal:,} settings"
+    return f"{where} the {by}s are exactly equal by symmetry, and any gap is luck." if equal else ""
+
+
+def dependence(rates: Sequence[Rate], by: str) -> str:
+    tables, unfair = tables_of(rates), tables_of([rate for rate in rates if is_unfair(rate)])
+    if unfair or len(tables) == 1:
+        return " ".join(filter(None, [wording.only_where(unfair, tables), "" if unfair else symmetry_note(tables, by)]))
+    return f"This covers {len(tables):,} settings. {symmetry_note(tables, by)}".strip()
+
+
+def point(rate: Rate, position: str, note: str = "", *, from_fair: bool = False) -> Point:
+    value, low, high = (100 * (each - rate.fair * from_fair) for each in (rate.value, rate.low, rate.high))
+    return Point(position, value, low, high, rate.verdict, note)
+
+
+def rate_dots(rates: Sequence[Rate]) -> Dots:
+    """Everyone if there is one table; tables in rows and sizes in panels if they fit; else the extremes."""
+    tables, margin = tables_of(rates), 100 * rates[0].table.margin
+    sizes, row_of = sorted({table.setting.players for table in tables}), wording.namer(tables, ["players"])
+    rows = dict.fromkeys(map(row_of, tables))
+    names = dict.fromkeys(rate.name for rate in rates)
+    if len(sizes) > MOST_PANELS or len(rows if len(rows) > 1 else names) > MOST_ROWS:
+        name_of, shown = wording.namer(tables), worst_first(rates)[: MOST_ROWS - 2]
+        points = [point(r, f"{subject(r)}: {name_of(r.table)}".rstrip(": "), from_fair=True) for r in shown]
+        return Dots([Panel("", points, 0)], "Games won in 100, above or below the fair share", margin)
+    panels = []
+    for size in sizes:
+        points = []
+        for table in (table for table in tables if table.setting.players == size):
+            own = [rate for rate in rates if rate.table is table]
+            noted = extremes(own) if len(names) > 1 else []
+            points += [
+                point(rate, row_of(table), rate.name * (rate in noted)) if len(rows) > 1 else point(rate, subject(rate))
+                for rate in own
+            ]
+        panels.append(Panel(f"{size} players", points, 100 / size))
+    return Dots(panels, WIN_AXIS, margin)
+
+
+def rate_table(rates: Sequence[Rate]) -> Table:
+    tables = tables_of(rates)
+    name_of, several = wording.namer(tables), len(tables) > 1
+    shown = worst_first(rates)[: MOST_ROWS - 4] if len(rates) > MOST_ROWS else rates
+    rows = [
+        [
+            subject(r),
+            *[name_of(r.table)] * several,
+            hundredths(r.value),
+            wording.interval(r),
+            hundredths(r.fair),
+            r.verdict,
+        ]
+        for r in shown
+    ]
+    header = [sentence(rates[0].by), *["Setting"] * several, "Wins in 100", "Interval", "Fair", "Verdict"]
+    rest = f"The {len(shown)} furthest from fair, of {len(rates):,}. All are in win_rates.csv."
+    return Table(header, rows, rest if len(shown) < len(rates) else "")
+
+
+def finding(rates: Sequence[Rate], everyone: str) -> str:
+    if worst := sorted(extremes(rates), key=lambda rate: -abs(rate.excess)):
+        return f"{'At worst, ' + who(worst[0]) if len(tables_of(rates)) > 1 else subject(worst[0])} {wins(worst[0])}"
+    return f"{everyone} is fair" if all(rate.verdict == FAIR for rate in rates) else "Too few games to tell who is fair"
+
+
+def evidence(rates: Sequence[Rate], name: str, everyone: str) -> list[Block]:
+    """The figure and the table."""
+    if not any(rate.games for rate in rates):
+        return ["No game finished, so there are no win rates."]
+    first = rates[0].table
+    caption = (
+        f"Lines are intervals, often smaller than their dots. The band is the margin of {wording.margin_of(first)}."
+    )
+    chart = Chart(f"{wording.slug(first.game.name)}-{name}", finding(rates, everyone), rate_dots(rates), caption)
+    return [chart, rate_table(rates)]
+
+
+def unfinished_note(tables: Sequence[Played]) -> str:
+    worst = max((table.measures["unfinished"].value for table in tables if "unfinished" in table.measures), default=0)
+    if not worst:
+        return ""
+    share = f"up to {hundredths(worst)} in 100" if worst >= 0.001 else "fewer than 1 in 1,000"
+    return f"Win rates count finished games only: {share} were unfinished."
+
+
+def section(tables: Sequence[Played], by: str, title: str, question: str, *, headline: bool = True) -> Section | None:
+    if not (rates := rates_by(tables, by)):
+        return None
+    everyone = f"Every {by}"
+    verdict = f"{verdict_on(rates, everyone)} {unfinished_note(tables)}".strip()
+    answer = Answer(question, verdict, dependence(rates, by), headline)
+    notes = [symmetry_note(tables, by), undecided_note(rates)] if extremes(rates) else []
+    reading = " ".join(filter(None, [verdict, answer.depends, *notes]))
+    return Section(title, [reading, *evidence(rates, f"{by}s", everyone)], [answer])
+
+
+def characters(tables: Sequence[Played], *, headline: bool = True) -> Section | None:
+    return section(tables, CHARACTER, "Characters", "Are the characters equal?", headline=headline)
+
+
+def seats(tables: Sequence[Played]) -> Section | None:
+    return section(tables, SEAT, "Seats", "Does going first win?")

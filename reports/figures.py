@@ -1,0 +1,84 @@
+"""Turns a chart into a matplotlib figure in the report's one style, without pyplot or the caller's settings."""
+
+import contextlib
+import io
+import logging
+import textwrap
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from tabletop_balance.reports import drawing
+from tabletop_balance.reports.document import Chart
+from tabletop_balance.reports.fonts import Fonts
+
+_WIDTH, _TITLE_LETTERS, _TITLE_LINE = 9.0, 80, 0.27
+_STYLE = {
+    "font.size": 10.5,
+    "text.parse_math": False,  # Ba$$in is a name.
+    "text.color": drawing.INK,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#777777",
+    "axes.titlesize": 10.5,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#e6e6e6",
+    "legend.frameon": False,
+    "legend.fontsize": 10,
+    "figure.labelsize": 10.5,
+    "pdf.fonttype": 42,  # Searchable text.
+    "svg.hashsalt": "balance",
+    "savefig.dpi": 200,
+}
+_UNDATED: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
+
+
+class ChartFigure(Figure):
+    """Shows itself in a notebook whether or not pyplot has been imported."""
+
+    def _repr_png_(self) -> bytes:
+        picture = io.BytesIO()
+        self.savefig(picture, format="png", dpi=100)
+        return picture.getvalue()
+
+
+@contextlib.contextmanager
+def _styled(fonts: Fonts) -> Iterator[None]:
+    log = logging.getLogger("matplotlib.font_manager")
+    level = log.level
+    with (
+        matplotlib.style.context(["default", {**_STYLE, "font.family": list(fonts.families)}]),
+        warnings.catch_warnings(),
+    ):
+        # The report has said once which letters are missing, and a fallback font may have no bold.
+        warnings.filterwarnings("ignore", r"Glyph \d+|Matplotlib currently does not support")
+        log.setLevel(logging.ERROR)
+        try:
+            yield
+        finally:
+            log.setLevel(level)
+
+
+def draw(chart: Chart, fonts: Fonts) -> Figure:
+    with _styled(fonts):
+        title = textwrap.wrap(chart.title, _TITLE_LETTERS, max_lines=3, placeholder="…")
+        figure = ChartFigure(layout="constrained")
+        height = drawing.draw(chart.plot, figure)
+        figure.set_size_inches(_WIDTH, height + _TITLE_LINE * len(title))
+        figure.suptitle("\n".join(title), x=0.01, ha="left", fontsize=12.5, fontweight="bold")
+        return figure
+
+
+def render(chart: Chart, fonts: Fonts, formats: tuple[str, ...]) -> dict[str, bytes]:
+    figure, files = draw(chart, fonts), {}
+    with _styled(fonts):
+        for kind in formats:
+            file = io.BytesIO()
+            figure.savefig(file, format=kind, metadata=_UNDATED[kind])
+            files[kind] = file.getvalue()
+            figure.set_layout_engine("none")  # Laying out once is enough.
+    return files

@@ -1,0 +1,81 @@
+"""How a run was made, so that a sceptic can check it and repeat it."""
+
+from collections.abc import Iterator, Sequence
+
+from tabletop_balance.reports import wording
+from tabletop_balance.reports.document import Block, Bullets, Code, Part, Section, Subheading, Table
+from tabletop_balance.reports.wording import counted
+from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, shown
+from tabletop_balance.simulate.results import Played, Run
+
+_ORIGINS = {PRINTED: "Printed rules", ASSUMED: "Assumptions", WHAT_IF: "What-ifs"}
+_MOST_VALUES = 8
+
+
+def games_played(run: Run) -> str:
+    games = counted(sum(table.games for table in run.tables), "game")
+    side = f", and {sum(each.games for each in run.experiments):,} in side studies" if run.experiments else ""
+    return f"{games} in {counted(len(run.tables), 'setting')}{side}"
+
+
+def part(run: Run, judging: str = "") -> Part:
+    """`judging` says how the figures are judged, where that is not by the verdicts of a sweep."""
+    manifest, first = run.manifest, run.tables[0]
+    judging = judging or (
+        f"The intervals of all {first.rows:,} win rates hold together, 95 times in 100; any other interval holds 95 "
+        f"times in 100 by itself. The margin is {wording.margin_of(first)}. A win rate is overpowered if its whole "
+        "interval lies more than the margin above the fair share, underpowered if as far below, fair if it lies wholly "
+        "within the margin, and otherwise undecided."
+    )
+    each = wording.span((table.games for table in run.tables), 0)
+    reading = (
+        f"The computer played {games_played(run)}: {each} for each setting, from seed {manifest.seed}. A shared win is "
+        f"split equally. {judging}"
+    )
+    versions = ", ".join(f"{name} {version}" for name, version in manifest.versions.items())
+    how = [
+        reading,
+        "This command repeats the run:",
+        Code(manifest.command),
+        f"Versions: {versions}; random streams {manifest.streams_version}.",
+    ]
+    sections = [Section("How the figures were made", how)]
+    for name, game in manifest.games.items():
+        tables = [table for table in run.tables if table.setting.game == name]
+        sections.append(Section(f"Rules and players: {game.title}", [*_rules(tables), *_players(tables)]))
+    return Part("Method", sections)
+
+
+def _rules(tables: Sequence[Played]) -> Iterator[Block]:
+    game = tables[0].game
+    changed = {name for table in tables for name in game.changed_rules(table.setting.rules)}
+    for origin, title in _ORIGINS.items():
+        rows = []
+        for name, option in game.options.items():
+            values = list(
+                dict.fromkeys(str(shown(t.setting.rules[name])) for t in tables if t.setting.rules[name] is not None)
+            )
+            if option["origin"] == origin and values and (origin != WHAT_IF or name in changed):
+                used = (
+                    ", ".join(values)
+                    if len(values) <= _MOST_VALUES
+                    else f"{len(values)} values, {values[0]} to {values[-1]}"
+                )
+                rows.append([name, used, str(shown(option["default"])), option["help"].replace("`", "")])
+        if rows or (origin == ASSUMED and game.assumptions):
+            yield Subheading(title)
+        if rows:
+            yield Table(["Setting", "In this run", "Default", "Meaning"], rows)
+        if origin == ASSUMED and game.assumptions:
+            yield Bullets(game.assumptions)
+
+
+def _players(tables: Sequence[Played]) -> Iterator[Block]:
+    players = {
+        (player["label"], f"--{slot.partition('@')[0]} {player['spec']}"): player["summary"]
+        for table in tables
+        for slot, player in table.setting.strategies.items()
+    }
+    rows = [[label, flag, summary] for (label, flag), summary in list(players.items())[: 2 * _MOST_VALUES]]
+    yield Subheading("Styles of play")
+    yield Table(["Name", "Flag", "How they play"], rows, "The rest are in the CSV files." * (len(rows) < len(players)))

@@ -1,0 +1,74 @@
+"""Typesets a document with Typst, and renders its figures. All text travels as JSON, so it is never read as markup."""
+
+import json
+import re
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import typst
+
+from tabletop_balance.reports import figures
+from tabletop_balance.reports.document import Block, Chart, Document, Table
+from tabletop_balance.reports.fonts import Fonts, fonts_for
+from tabletop_balance.simulate.files import cannot_write
+
+_TEMPLATE = Path(__file__).with_name("report.typ")
+_LONG_NAME = 28
+_NUMBER = re.compile(r"[-+–\d][-+\d.,() –]*(?:(?: to | of )[-+\d.,() ]+)*(?: in 100)?")
+
+
+@dataclass(frozen=True)
+class Rendering:
+    pdf: bytes | None
+    pictures: dict[str, bytes]  # By file name.
+
+
+def fonts_of(document: Document) -> Fonts:
+    return fonts_for(repr(document))
+
+
+def render(document: Document, formats: tuple[str, ...]) -> Rendering:
+    fonts = fonts_of(document)
+    charts = {chart.name: figures.render(chart, fonts, formats) for chart in document.charts}
+    pictures = {f"{name}.{kind}": files[kind] for name, files in charts.items() for kind in formats if kind != "pdf"}
+    return Rendering(_typeset(document, fonts, charts) if "pdf" in formats else None, pictures)
+
+
+def _typeset(document: Document, fonts: Fonts, charts: dict[str, dict[str, bytes]]) -> bytes:
+    parts = [
+        {
+            "title": part.title,
+            "answers": [vars(answer) for answer in part.answers],
+            "sections": [{"title": each.title, "blocks": list(map(_block, each.blocks))} for each in part.sections],
+        }
+        for part in document.parts
+    ]
+    text = json.dumps(parts, ensure_ascii=False)
+    long_names = [name for name in document.names if len(name) > _LONG_NAME and name not in (p["title"] for p in parts)]
+    content = {"title": document.title, "subtitle": document.subtitle, "parts": parts, "fonts": fonts.families}
+    content["long_names"] = [name for name in long_names if json.dumps(name, ensure_ascii=False)[1:-1] in text]
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            source = Path(folder, _TEMPLATE.name)
+            source.write_bytes(_TEMPLATE.read_bytes())
+            Path(folder, "report.json").write_bytes(json.dumps(content, ensure_ascii=False).encode(errors="replace"))
+            for name, files in charts.items():
+                Path(folder, f"{name}.pdf").write_bytes(files["pdf"])
+            return typst.compile(str(source), font_paths=list(fonts.folders), ignore_system_fonts=True)
+    except OSError as error:
+        raise cannot_write(Path(tempfile.gettempdir()), error) from error
+
+
+def _block(block: Block) -> dict[str, Any]:
+    if isinstance(block, str):
+        return {"kind": "Paragraph", "text": block}
+    if isinstance(block, Chart):
+        return {"kind": "Chart", "file": f"{block.name}.pdf", "title": block.title, "caption": block.caption}
+    extra = (
+        {"numeric": [all(map(_NUMBER.fullmatch, column)) for column in zip(*block.rows, strict=True)]}
+        if isinstance(block, Table)
+        else {}
+    )
+    return {"kind": type(block).__name__, **vars(block), **extra}

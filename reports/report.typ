@@ -1,0 +1,114 @@
+// Lays out report.json, which pdf.py writes. Its strings are shown as they are, never evaluated.
+#let data = json("report.json")
+#let accent = rgb("#0b4f7a")
+#let quiet = luma(80)
+
+#set document(title: data.title, date: none)
+// Ligatures and hyphens would hide names from a search.
+#set text(font: ("Libertinus Serif", ..data.fonts), size: 10.5pt, ligatures: false, hyphenate: false)
+#set par(leading: 0.58em, spacing: 0.9em)
+#set page(
+  paper: "a4",
+  margin: (x: 20mm, top: 18mm, bottom: 20mm),
+  footer: context text(size: 9pt, fill: quiet)[#data.title #h(1fr) #counter(page).display("1 of 1", both: true)],
+)
+#set heading(numbering: (..levels) => if levels.pos().len() <= 2 { numbering("1.1", ..levels) })
+#show heading: set text(fill: accent)
+#show heading.where(level: 1): set text(size: 18pt)
+#show heading.where(level: 2): set text(size: 14pt)
+#show heading.where(level: 2): set block(above: 1.5em, below: 0.8em)
+#show heading.where(level: 3): it => block(above: 1.3em, below: 0.7em, sticky: true, text(size: 11.5pt, it.body))
+
+// Lets a very long word break across lines without adding any character to it.
+#let breakable(words, over: 28) = {
+  show regex("\S{" + str(over) + ",}"): it => it.text.clusters().map(box).join()
+  words
+}
+#let note(words) = if words != "" { block(above: 0.6em, text(size: 9pt, fill: quiet, breakable(words))) }
+
+#let grid-table(it) = layout(space => {
+  let count = it.header.len()
+  let cell(words) = text(size: 9.5pt, breakable(words))
+  let widest(column, words) = calc.max(..words.map(each => measure(text(size: 9.5pt, each)).width))
+  // Figures never wrap. Text columns share what is left, by how much they hold.
+  let needs = range(count).map(column => calc.max(
+    widest(column, it.rows.map(row => row.at(column))),
+    widest(column, it.header.at(column).split(" ").map(word => strong(word))),
+  ) + 10.5pt)
+  let wide = range(count).filter(column => needs.at(column) > if it.numeric.at(column) { 130pt } else { 85pt })
+  let columns = if needs.sum() <= space.width {
+    needs.map(need => need + (space.width - needs.sum()) / count)
+  } else {
+    range(count).map(column => if column in wide or wide == () { calc.sqrt(needs.at(column) / 1pt) * 1fr } else { needs.at(column) })
+  }
+  table(
+    columns: columns,
+    align: (column, row) => (if it.numeric.at(column) and column > 0 { right } else { left }) + if row == 0 { bottom } else { top },
+    inset: (x: 5pt, y: 3.5pt),
+    stroke: (_, row) => (bottom: if row == 0 { 0.7pt + accent } else { 0.3pt + luma(205) }),
+    table.header(..it.header.map(words => strong(cell(words)))),
+    ..it.rows.flatten().map(words => table.cell(breakable: false, cell(words))),
+  )
+})
+
+#let show-block(it) = if it.kind == "Paragraph" {
+  par(breakable(it.text))
+} else if it.kind == "Subheading" {
+  heading(level: 3, it.text)
+} else if it.kind == "Bullets" {
+  list(..it.items.map(breakable))
+} else if it.kind == "Code" {
+  block(fill: luma(243), inset: 7pt, width: 100%, text(font: ("DejaVu Sans Mono", ..data.fonts), size: 8.5pt, breakable(it.text, over: 80)))
+} else if it.kind == "Chart" {
+  block(breakable: false, above: 1.3em, below: 1.3em, { image(it.file, width: 100%, alt: it.title); note(it.caption) })
+} else {
+  block(breakable: it.rows.len() > 10, above: 1.2em, below: 1.3em, { grid-table(it); note(it.caption) })
+}
+
+#let answers(size) = {
+  set text(size: size)
+  text(size: 24pt, weight: "bold", fill: accent, data.title)
+  block(above: 0.8em, text(fill: quiet, breakable(data.subtitle)))
+  for part in data.parts.filter(part => part.answers.len() > 0) {
+    block(above: 1.2em, below: 0.5em, sticky: true, text(size: 1.3em, weight: "bold", fill: accent, breakable(part.title)))
+    table(
+      columns: (1fr, 3.4fr),
+      inset: (left: 0pt, right: 6pt, y: 0.45em),
+      stroke: (_, row) => (top: if row == 0 { 0.7pt + accent } else { 0.3pt + luma(205) }),
+      ..part.answers.map(answer => (
+        strong(breakable(answer.question)),
+        { breakable(answer.verdict); if answer.depends != "" { linebreak(); text(size: 0.88em, fill: quiet, breakable(answer.depends)) } },
+      )).flatten(),
+    )
+  }
+}
+
+// Every answer belongs on page one, so the type shrinks a little if it must.
+#context {
+  let fits(size) = measure(block(width: 170mm, answers(size))).height <= 257mm
+  answers((10.5pt, 10pt, 9.5pt, 9pt, 8.5pt).find(size => fits(size) or size == 8.5pt))
+}
+
+#block(breakable: false, above: 1.8em, {
+  set text(size: 9.5pt)
+  show heading: set text(size: 13pt)
+  show outline.entry: it => link(it.element.location(), it.indented(it.prefix(), [#it.body() #box(width: 1fr, it.fill) #it.page()]))
+  outline(title: "Contents", depth: 2)
+})
+
+#for part in data.parts {
+  v(1.2em, weak: true)
+  heading(level: 1, breakable(part.title))
+  for section in part.sections {
+    heading(level: 2, breakable(section.title))
+    section.blocks.map(show-block).join()
+  }
+}
+
+// Tables wrap a long name and figures shorten it, so here each stands whole on one line.
+#if data.long_names.len() > 0 {
+  heading(level: 3, "Long names in full")
+  for name in data.long_names {
+    layout(space => text(size: 10.5pt * calc.min(1, 0.98 * space.width / measure(name).width), name))
+  }
+}

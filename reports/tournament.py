@@ -1,0 +1,101 @@
+"""The report of a tournament."""
+
+from collections.abc import Sequence
+
+from tabletop_balance.reports import common, method, wording
+from tabletop_balance.reports.document import Answer, Chart, Document, Heat, Part, Section, Table
+from tabletop_balance.reports.sweep import names_in
+from tabletop_balance.reports.wording import hundredths
+from tabletop_balance.simulate.contests import Contest, contests
+from tabletop_balance.simulate.results import Run
+
+# Skill matters a lot from this many times the fair share.
+_A_LOT = 1.25
+
+
+def document(run: Run) -> Document:
+    found = contests(run)
+    skill = _skill(found)
+    sections = [
+        Section("Skill", [f"{skill.verdict} {skill.depends}"], [skill]),
+        *(_section(each, n) for n, each in enumerate(found, 1)),
+    ]
+    holding = (
+        "One player with one strategy faces a table of another, and takes every seat in turn, with characters dealt as "
+        "the rules say. A strategy is dominant if it beats the fair share at a table of every other, and none does so at "
+        "a table of it. The intervals of all these win rates hold together, 95 times in 100."
+    )
+    parts = [Part(run.tables[0].game.title, sections), method.part(run, holding)]
+    return Document("Tournament report", method.games_played(run), parts, names_in(run))
+
+
+def title_of(contest: Contest) -> str:
+    role = "Strategies" if contest.role == "strategy" else f"{contest.role.capitalize()} strategies"
+    return f"{role}: {wording.describe(contest.tables[0], ['mode', 'players'])}"
+
+
+def _ends(contest: Contest) -> tuple[str, str]:
+    best, *_, worst = contest.ranking
+    return best, worst
+
+
+def _skill(found: Sequence[Contest]) -> Answer:
+    contest = max(found, key=lambda each: each.result(*_ends(each)).low / each.fair)
+    best, worst = _ends(contest)
+    result = contest.result(best, worst)
+    size = (
+        "A lot" if result.low > _A_LOT * contest.fair else "A little" if result.low > contest.fair else "Not measurably"
+    )
+    verdict = (
+        f"{size}. The best strategy, {best}, wins {hundredths(result.value)} games in 100 at a table of the weakest, "
+        f"{worst}; fair is {hundredths(contest.fair)}."
+    )
+    return Answer("How much does skill matter here?", verdict, f"That is where the gap is widest. {title_of(contest)}.")
+
+
+def matrix(contest: Contest) -> Table:
+    """In the order of the ranking."""
+    rows = [
+        [
+            f"{rank}. {mine}",
+            *(hundredths(contest.result(mine, theirs).value) for theirs in contest.ranking),
+            f"{hundredths(overall.value)} ({wording.interval(overall)})",
+        ]
+        for rank, (mine, overall) in enumerate(contest.ranking.items(), 1)
+    ]
+    results = [contest.result(mine, theirs) for mine in contest.labels for theirs in contest.labels]
+    reach = hundredths(max(each.high - each.low for each in results) / 2)
+    caption = f"Wins in 100, each within ±{reach}, at a table of the strategy numbered above. Fair is {hundredths(contest.fair)}."
+    return Table(
+        ["One player with", *(f"v {rank + 1}" for rank in range(len(rows))), "Against all others"], rows, caption
+    )
+
+
+def _section(contest: Contest, number: int) -> Section:
+    best, specs = _ends(contest)[0], list(contest.ranking)
+    if contest.dominant:
+        verdict = f"Yes: {contest.dominant} beats a table of every other, and none beats a table of it."
+    else:
+        verdict = (
+            f"No. {best} ranks first, with {hundredths(contest.ranking[best].value)} wins in 100 against the others."
+        )
+    question = f"Is any {'' if contest.role == 'strategy' else contest.role + ' '}strategy dominant?"
+    others = [
+        f"{slot} {player['spec']}"
+        for slot, player in contest.tables[0].setting.strategies.items()
+        if not slot.startswith(contest.role)
+    ]
+    answer = Answer(
+        question, verdict, "; ".join([title_of(contest), *(f"everyone plays {each}" for each in others)]) + "."
+    )
+    cells = [[common.at(theirs, contest.result(mine, theirs), 100) for theirs in specs] for mine in specs]
+    values, reaches = (
+        [[cell.value for cell in row] for row in cells],
+        [[(c.high - c.low) / 2 for c in row] for row in cells],
+    )
+    plot = Heat(
+        specs, specs, values, reaches, "At a table of", "One player with", "Games won in 100", 100 * contest.fair
+    )
+    title = f"{contest.dominant} is dominant" if contest.dominant else f"{best} ranks first, but is not dominant"
+    chart = Chart(f"tournament-{number}-{contest.role}", title, plot, "The mark on the scale is the fair share.")
+    return Section(title_of(contest), [f"{verdict} {answer.depends}", chart, matrix(contest)], [answer])

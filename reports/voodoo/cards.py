@@ -1,0 +1,93 @@
+"""Which curses are mispriced."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tabletop_balance.reports import common, wording
+from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, Table
+from tabletop_balance.reports.wording import counted, figure, hundredths
+from tabletop_balance.simulate.results import Played
+from tabletop_balance.simulate.voodoo.decks import STAND_IN
+from tabletop_balance.simulate.voodoo.pricing import FAIR_PRICE, TOLERANCE, UNCASTABLE, cost_of
+
+_MOST_NAMED, _MOST_ROWS = 2, 14
+Card = dict[str, Any]
+
+
+def _outliers(table: Played) -> list[Card]:
+    return [card for card in table.setting.tables["cards"] if card["price"] != FAIR_PRICE]
+
+
+def _distance(card: Card) -> tuple[bool, float]:
+    return card["price"] != FAIR_PRICE, abs(card["points_per_turn"] - card["typical_points_per_turn"])
+
+
+def _complaint(card: Card) -> str:
+    if card["price"] == UNCASTABLE:
+        return f"{card['name']} can never be cast."
+    return f"{card['name']} is {card['price']}: it scores {card['points']} and should score {card['fair_points']}."
+
+
+def section(tables: Sequence[Played]) -> Section:
+    most = max(len(_outliers(table)) for table in tables)
+    table = common.typical([each for each in tables if len(_outliers(each)) == most], "planner", "chaser")
+    cards, rules = sorted(table.table("cards"), key=_distance, reverse=True), table.setting.rules
+    typical = cards[0]["typical_points_per_turn"]
+    deck = "our stand-in deck" if rules["curses"]["file"] == STAND_IN else rules["curses"]["file"]
+    if most:
+        verdict = " ".join([f"{most} of {len(cards)} in {deck}.", *map(_complaint, cards[: min(most, _MOST_NAMED)])])
+    else:
+        verdict = f"None of the {len(cards)} in {deck}."
+    depends = (
+        f"A curse is worth its points times its exact chance with {rules['dice']} dice and reroll={rules['reroll']}. "
+        f"The middle one earns {figure(typical, 2)} points a turn."
+    )
+    method = (
+        f"An underpriced curse earns over {TOLERANCE:g} times that, so it is too cheap for its points. An overpriced one "
+        "earns as much less. Neither is named if no other whole number of points would be nearer."
+    )
+    blocks: list[Block] = [f"{verdict} {depends} {method}", _chart(cards, most), _table(cards, most, table)]
+    return Section("Card prices", blocks, [Answer("Which curses are mispriced?", verdict, depends)])
+
+
+def _kind(card: Card) -> str:
+    return f"{cost_of(card['ingredients']).shape} for {counted(card['points'], 'point')}"
+
+
+def _chart(cards: Sequence[Card], outliers: int) -> Chart:
+    kinds = list({_kind(card): card for card in cards}.values())[:_MOST_ROWS]
+    kinds.sort(key=lambda card: -card["points_per_turn"])
+    points = [Point(_kind(card), *[card["points_per_turn"]] * 3, kind=card["price"]) for card in kinds]
+    earnings = wording.span((card["points_per_turn"] for card in cards), 2)
+    title = f"Curses earn {earnings} points a turn, and {counted(outliers, 'is', 'are') if outliers else 'none is'} mispriced"
+    plot = Dots(
+        [Panel("", points, cards[0]["typical_points_per_turn"])], "Points per expected turn", line="the deck's middle"
+    )
+    return Chart(
+        "voodoo-cards", title, plot, "Exact, so there are no intervals. Curses of one shape and score share a row."
+    )
+
+
+def _table(cards: Sequence[Card], outliers: int, table: Played) -> Table:
+    shown = cards[: max(_MOST_ROWS, min(outliers, 3 * _MOST_ROWS))]
+    rows = [
+        [
+            card["name"],
+            card["ingredients"],
+            str(card["points"]),
+            hundredths(card["chance"]),
+            figure(card["points_per_turn"], 2),
+            hundredths(card["cast_rate"], 0),
+            hundredths(card["dead_rate"], 0),
+            card["price"],
+        ]
+        for card in shown
+    ]
+    rest = f" These are the {len(shown)} furthest from the middle; all {len(cards)} are in cards.csv." * (
+        len(shown) < len(cards)
+    )
+    caption = (
+        "Chance is exact, in 100 turns. Of 100 copies drawn, Cast are cast and Dead are still in hand at the end, "
+        f"simulated for {wording.describe(table)}.{rest}"
+    )
+    return Table(["Curse", "Cost", "Points", "Chance", "Points a turn", "Cast", "Dead", "Price"], rows, caption)

@@ -1,0 +1,44 @@
+"""Vudù's sections, in reading order."""
+
+from collections.abc import Sequence
+
+from tabletop_balance.reports import common, fairness, whatifs, wording
+from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Section
+from tabletop_balance.reports.voodoo import cards, foundations, reroll
+from tabletop_balance.simulate.results import Played
+
+
+def chapter(tables: Sequence[Played], experiments: Sequence[Played]) -> list[Section | None]:
+    return [
+        reroll.section(tables, experiments),
+        fairness.seats(tables),
+        _length(tables),
+        cards.section(tables),
+        whatifs.section(tables),
+        foundations.section(tables, experiments),
+    ]
+
+
+def _length(tables: Sequence[Played]) -> Section:
+    question = "How long is a game?"
+    if not (ending := [table for table in tables if table.measures["turns"].value > 0]):
+        answer = Answer(
+            question, "No game finished before the turn cap.", "Check that the deck's curses can be cast and score."
+        )
+        return Section("Length", [f"{answer.verdict} {answer.depends}"], [answer])
+    turns = wording.span(common.values(ending, "turns"), 0)
+    each = wording.span((table.measures["turns"].value / table.setting.players for table in ending), 1)
+    table = common.typical(ending, "planner", "chaser")
+    shortest, longest = (_quantile(table, share) for share in (0.05, 0.95))
+    depends = f"With {wording.describe(table)}, nine games in ten take {shortest} to {longest} turns."
+    answer = Answer(question, f"{turns} turns in all, or {each} for each player.", depends, headline=False)
+    blocks: list[Block] = [f"{answer.verdict} {depends} {fairness.unfinished_note(tables)}".strip()]
+    if len({table.setting.players for table in ending}) > 1:
+        plot = Curves(common.by_table_size(ending, "turns"), "Players", "Turns in a finished game")
+        blocks.append(Chart("voodoo-length", f"A game takes {turns} turns", plot))
+    return Section("Length", blocks, [answer])
+
+
+def _quantile(table: Played, share: float) -> int:
+    so_far = table.tallies["turns"].cumsum()
+    return next(turns for turns, games in enumerate(so_far) if games >= share * so_far[-1])

@@ -1,0 +1,136 @@
+"""What "discard a die to reroll" is worth: exactly for one cost, and by simulation for whole games."""
+
+from collections.abc import Iterator, Sequence
+
+from tabletop_balance.reports import common, wording
+from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, Subheading, Table
+from tabletop_balance.reports.wording import figure, hundredths, span
+from tabletop_balance.simulate.results import Played
+from tabletop_balance.simulate.statistics import Estimate, difference
+
+_RULES = {"none": "no reroll", "discard": "discard a die (printed)", "free": "two free rerolls"}
+_MOST_SHAPES = 12
+
+
+class Trial:
+    """One variant of the rules, played with the reroll rule, without it, and with one player barred from it."""
+
+    def __init__(self, tables: Sequence[Played]) -> None:
+        cases = {(each.setting.varied["reroll"], each.setting.varied["no_reroll"]): each for each in tables}
+        self.name: str = tables[0].setting.varied["variant"]
+        self.printed, self.without = cases["discard", "none"], cases["none", "none"]
+        self.free = cases.get(("free", "none"))
+        self.barred: Estimate = cases["discard", "random"].measures["no_reroll_win_rate"]
+        self.turns_saved = difference(self.without.measures["turns"], self.printed.measures["turns"])
+        self.fair = 1 / self.printed.setting.players
+
+    @property
+    def pays(self) -> bool | None:
+        """Whether a player barred from rerolling loses more than the margin. None if undecided."""
+        edge = self.fair - self.printed.margin
+        return True if self.barred.high < edge else False if self.barred.low >= edge else None
+
+
+def trials(experiments: Sequence[Played], name: str) -> list[Trial]:
+    chosen = (each for each in experiments if each.setting.experiment == name)
+    return [Trial(group) for group in common.grouped(chosen, lambda each: each.setting.varied["variant"]).values()]
+
+
+def base_trial(table: Played, experiments: Sequence[Played]) -> Trial | None:
+    same = [
+        each
+        for each in trials(experiments, "dice")
+        if each.printed.setting.rules["dice"] == table.setting.rules["dice"]
+    ]
+    return same[0] if same and same[0].barred.value >= 0 and abs(same[0].turns_saved.value) >= 0 else None
+
+
+def section(tables: Sequence[Played], experiments: Sequence[Played]) -> Section:
+    table = common.typical(tables, "planner", "chaser")
+    dice = table.setting.rules["dice"]
+    shapes = [row for row in table.table("odds") if row["dice_rolled"] == dice]
+    gains = span((row["gain"] for row in shapes), 0, 100)
+    verdict = f"It pays a cost in {gains} more turns in 100."
+    depends = f"That is exact, for {dice} dice and the costs in this deck."
+    if trial := base_trial(table, experiments):
+        verdict += f" A player barred from it wins {hundredths(trial.barred.value, 0)} games in 100; fair is {hundredths(trial.fair, 0)}."
+        saved = trial.turns_saved.value
+        depends = (
+            f"The first figure is exact. The second is simulated for {trial.printed.setting.players} planners, "
+            f"whose games the rule {'shortens' if saved >= 0 else 'lengthens'} by {figure(abs(saved))} turns."
+        )
+    answer = Answer("What is the reroll rule worth?", verdict, depends)
+    blocks = [f"{verdict} {depends}", *_exact(table, dice), *_simulated(tables, experiments)]
+    return Section("The reroll rule", blocks, [answer])
+
+
+def _exact(table: Played, dice: int) -> Iterator[Block]:
+    every = table.table("odds")
+    shapes = [row for row in every if row["dice_rolled"] == dice][:_MOST_SHAPES]
+    points = [
+        Point(row["shape"], *[100 * row[f"chance_{rule}"]] * 3, kind=name)
+        for row in shapes
+        for rule, name in _RULES.items()
+    ]
+    best = max(shapes, key=lambda row: row["gain"])
+    title = f"The rule helps the cost {best['shape']} most: from {hundredths(best['chance_none'], 0)} to {hundredths(best['chance_discard'], 0)} turns in 100"
+    if not best["gain"]:
+        title = "The rule helps none of these costs"
+    yield Subheading("Exact odds")
+    caption = f"Exact, so there are no intervals. With {dice} dice, playing for that one cost. A, B and C are different ingredients."
+    yield Chart("voodoo-odds", title, Dots([Panel("", points)], "Turns in 100 that pay the cost"), caption)
+    counts = sorted({row["dice_rolled"] for row in every})
+    cell = {(row["shape"], row["dice_rolled"]): row for row in every}
+    rows = [
+        [
+            row["shape"],
+            *(
+                f"{hundredths(c['chance_discard'])} ({hundredths(c['gain'], sign=True)})"
+                for c in (cell[row["shape"], n] for n in counts)
+            ),
+        ]
+        for row in shapes
+    ]
+    caption = "Turns in 100 that pay the cost under the printed rule, and in brackets what the rule adds. All shapes are in odds.csv."
+    yield Table(["Cost", *(f"{count} dice" for count in counts)], rows, caption)
+
+
+def _simulated(tables: Sequence[Played], experiments: Sequence[Played]) -> Iterator[Block]:
+    yield Subheading("In whole games")
+    styles = common.grouped(tables, lambda table: table.setting.style)
+    rows = [
+        [str(style), *(span(common.values(group, name), 2) for name in ("rerolls", "dice_left", "casts"))]
+        for style, group in list(styles.items())[:_MOST_SHAPES]
+    ]
+    yield Table(
+        ["Players", "Rerolls a turn", "Dice left", "Curses cast a turn"],
+        rows,
+        "Simulated. Ranges are over the settings.",
+    )
+    if by_dice := trials(experiments, "dice"):
+        rows = [
+            [
+                trial.name,
+                *(figure(each.measures["turns"].value) for each in (trial.without, trial.printed, trial.free) if each),
+                figure(trial.turns_saved.value),
+                *(figure(trial.printed.measures[name].value, 2) for name in ("rerolls", "dice_left")),
+                f"{hundredths(trial.barred.value)} ({wording.interval(trial.barred)})",
+            ]
+            for trial in by_dice
+        ]
+        header = [
+            "",
+            "Turns, no reroll",
+            "Turns, printed",
+            "Turns, free",
+            "Turns saved",
+            "Rerolls a turn",
+            "Dice left",
+            "Barred player's wins",
+        ]
+        first = by_dice[0]
+        caption = (
+            f"Simulated for {first.printed.setting.players} planners. The barred player sits in a random seat and may "
+            f"not reroll; fair is {hundredths(first.fair)} wins in 100."
+        )
+        yield Table(header, rows, caption)

@@ -1,0 +1,168 @@
+"""Two runs side by side: which settings correspond, what changed in them, and what moved."""
+
+import dataclasses
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.frames import Sheet, setting_cells
+from tabletop_balance.simulate.options import essence, shown
+from tabletop_balance.simulate.records import SettingRecord
+from tabletop_balance.simulate.results import Played, Rate, Run
+from tabletop_balance.simulate.statistics import UNDECIDED, Estimate, difference
+
+_MOST_CARDS_NAMED = 4
+
+
+def setting_changes(old: SettingRecord, new: SettingRecord) -> Iterator[str]:
+    if old.players != new.players:
+        yield f"players was {old.players}, and is now {new.players}"
+    followers = _followers(old, new)
+    for name in dict.fromkeys([*old.rules, *new.rules]):
+        was, value = old.rules.get(name), new.rules.get(name)
+        if None in (was, value) or essence(was) == essence(value) or name in followers:
+            continue
+        if isinstance(was, dict) and isinstance(value, dict):
+            yield f"the deck {name} ({shown(value)}) has changed: {_deck_changes(essence(was), essence(value))}"
+        else:
+            yield f"{name} was {shown(was)}, and is now {shown(value)}"
+    for slot in dict.fromkeys([*old.strategies, *new.strategies]):
+        first, second = (each.strategies.get(slot, {"spec": "not set"}) for each in (old, new))
+        if first.get("identity") != second.get("identity"):
+            yield f"{slot} was {first['spec']}, and is now {second['spec']}"
+        elif first.get("plugin_hash") != second.get("plugin_hash"):
+            yield f"the code of the plug-in {second['spec']}, or of a helper that it uses, has changed"
+
+
+def _followers(old: SettingRecord, new: SettingRecord) -> set[str]:
+    """Such as `bonus.Zeca`, where it has only gone along with `bonus`."""
+    return {
+        name
+        for name in new.rules
+        if "." in name
+        and all(each.rules.get(name) == each.rules.get(name.partition(".")[0], ...) for each in (old, new))
+    }
+
+
+def _deck_changes(old: Sequence[dict[str, Any]], new: Sequence[dict[str, Any]]) -> str:
+    before, after = ({card["name"]: card for card in deck} for deck in (old, new))
+    notes = [f"{name} is removed" for name in before if name not in after]
+    for name, card in after.items():
+        edits = [f"{key} {was} to {card[key]}" for key, was in before.get(name, {}).items() if card.get(key) != was]
+        notes += [f"{name} is added"] if name not in before else [f"{name}, {' and '.join(edits)}"] * bool(edits)
+    more = f"; and {len(notes) - _MOST_CARDS_NAMED} more" * (len(notes) > _MOST_CARDS_NAMED)
+    return "; ".join(notes[:_MOST_CARDS_NAMED]) + more or "its cards are in another order"
+
+
+@dataclass(frozen=True, eq=False)
+class Shift:
+    pair: "Pair"
+    old: Rate
+    new: Rate
+    change: Estimate
+
+    @property
+    def moved(self) -> bool:
+        return bool(self.pair.changes) and (self.change.low > 0 or self.change.high < 0)
+
+    @property
+    def flipped(self) -> bool:
+        """More games can settle a verdict, and luck can unsettle one. Neither is a flip."""
+        decided = UNDECIDED not in (self.old.verdict, self.new.verdict)
+        return self.old.verdict != self.new.verdict and (decided or self.moved)
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    old: Played
+    new: Played
+
+    @cached_property
+    def changes(self) -> list[str]:
+        code = ["the code of the game's rules has changed"] * (self.old.game.code_hash != self.new.game.code_hash)
+        return [*code, *setting_changes(self.old.setting, self.new.setting)]
+
+    @property
+    def same_games(self) -> bool:
+        """With more games in one run, the other's are its first ones."""
+        return not self.changes and self.old.setting.stream == self.new.setting.stream
+
+    @cached_property
+    def shifts(self) -> list[Shift]:
+        before = {(rate.by, rate.name): rate for rate in self.old.rates}
+        both = [(before[rate.by, rate.name], rate) for rate in self.new.rates if (rate.by, rate.name) in before]
+        return [Shift(self, old, new, self.change(old, new)) for old, new in both]
+
+    def change(self, old: Rate | Estimate, new: Rate | Estimate) -> Estimate:
+        if self.same_games and self.old.games == self.new.games and not math.isnan(new.value):
+            return Estimate(new.value - old.value, 0.0, 0.0, 0.0)
+        return difference(new, old)
+
+
+def pair_up(old: Run, new: Run) -> list[Pair]:
+    """Settings that differ only in what changed between the runs, with verdicts redone over just those rows."""
+    matched = [pair for name in new.manifest.games for pair in _match(*(_of_game(run, name) for run in (old, new)))]
+    if not matched:
+        raise BalanceError(
+            "the two runs have no setting in common. Sweep the same game with the same --players in both."
+        )
+    rows = sum(max(before.setting.rows, after.setting.rows) for before, after in matched)
+    return [Pair(*(dataclasses.replace(each, rows=rows, margin=pair[1].margin) for each in pair)) for pair in matched]
+
+
+def _of_game(run: Run, name: str) -> list[Played]:
+    return [table for table in run.tables if table.setting.game == name]
+
+
+def _fields(table: Played) -> dict[str, str]:
+    setting, options = table.setting, table.game.options
+    own = {
+        name: value
+        for name, value in setting.rules.items()
+        if value is not None and value != setting.rules.get(options[name]["follows"])
+    }
+    strategies = {slot: player["identity"] for slot, player in setting.strategies.items()}
+    return {name: repr(essence(value)) for name, value in {"players": setting.players, **own, **strategies}.items()}
+
+
+def _match(old: Sequence[Played], new: Sequence[Played]) -> Iterator[tuple[Played, Played]]:
+    """A field must agree if it is an axis of either run. If one run has a single value that the other lacks, it changed."""
+    fields = {table: _fields(table) for table in (*old, *new)}
+    keys = ["players"]
+    for name in dict.fromkeys(name for each in fields.values() for name in each):
+        before, after = ({fields[table][name] for table in run if name in fields[table]} for run in (old, new))
+        if before & after or min(len(before), len(after)) > 1:
+            keys.append(name)
+    earlier: dict[object, list[Played]] = {}
+    for table in old:
+        earlier.setdefault(tuple(map(fields[table].get, keys)), []).append(table)
+    for table in new:
+        yield from ((before, table) for before in earlier.get(tuple(map(fields[table].get, keys)), ()))
+
+
+def changes_sheet(pairs: Sequence[Pair]) -> Sheet:
+    rows = []
+    for pair in pairs:
+        where = setting_cells(pair.new.setting) | {"changed": "; ".join(pair.changes), "same_games": pair.same_games}
+        for shift in pair.shifts:
+            verdicts = {"old_verdict": shift.old.verdict, "new_verdict": shift.new.verdict, "flipped": shift.flipped}
+            rows.append(where | _figures(shift.new.by, shift.new.name, shift.old, shift.new, shift.change) | verdicts)
+        for name, new in pair.new.measures.items():
+            if old := pair.old.measures.get(name):
+                rows.append(where | _figures("measure", name, old, new, pair.change(old, new)))
+    return Sheet.of(rows)
+
+
+def _figures(by: str, name: str, old: Rate | Estimate, new: Rate | Estimate, change: Estimate) -> dict[str, object]:
+    return {
+        "by": by,
+        "name": name,
+        "old": old.value,
+        "new": new.value,
+        "change": change.value,
+        "low": change.low,
+        "high": change.high,
+    }

@@ -1,0 +1,93 @@
+"""A tournament's results: how one player with each strategy fares at a table of each other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from tabletop_balance.simulate.frames import Sheet
+from tabletop_balance.simulate.results import SEAT, Played, Run
+from tabletop_balance.simulate.statistics import Estimate, win_rate
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The strategies of one role, at one table size and mode."""
+
+    role: str
+    tables: Sequence[Played]
+    rows: int  # Figures in the whole tournament, whose intervals hold together.
+
+    @property
+    def players(self) -> int:
+        return self.tables[0].setting.players
+
+    @property
+    def fair(self) -> float:
+        return 1 / self.players
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """Each entrant's plain name, by spec."""
+        return {each.setting.varied["field"]: each.setting.strategies[self.role]["label"] for each in self.tables}
+
+    def result(self, challenger: str, *fields: str) -> Estimate:
+        """Pooled over every seat that the challenger takes."""
+        rates = [
+            each.rate(SEAT, each.setting.varied["seat"])
+            for each in self.tables
+            if each.setting.varied["challenger"] == challenger and each.setting.varied["field"] in fields
+        ]
+        return win_rate([sum(counts) for counts in zip(*(rate.outcomes for rate in rates), strict=True)], self.rows)
+
+    @cached_property
+    def ranking(self) -> dict[str, Estimate]:
+        """By win rate against all the others, the best first."""
+        overall = {each: self.result(each, *self._others(each)) for each in self.labels}
+        return dict(sorted(overall.items(), key=lambda item: -item[1].low))
+
+    @cached_property
+    def dominant(self) -> str | None:
+        """One that beats the fair share at a table of every other, while none does so at a table of it."""
+        for spec in self.ranking:
+            if all(
+                self.result(spec, other).low > self.fair >= self.result(other, spec).low for other in self._others(spec)
+            ):
+                return spec
+        return None
+
+    def _others(self, spec: str) -> list[str]:
+        return [other for other in self.labels if other != spec]
+
+
+def contests(run: Run) -> list[Contest]:
+    groups: dict[tuple[str, int, object], list[Played]] = {}
+    for table in run.tables:
+        setting = table.setting
+        groups.setdefault((setting.varied["role"], setting.players, setting.rules.get("mode")), []).append(table)
+    entrants = [len({each.setting.varied["field"] for each in tables}) for tables in groups.values()]
+    rows = sum(count * (count + 1) for count in entrants)
+    return [Contest(role, tables, rows) for (role, _, _), tables in groups.items()]
+
+
+def _cells(contest: Contest, estimate: Estimate, **cells: object) -> dict[str, object]:
+    setting = contest.tables[0].setting
+    where = {"game": setting.game, "mode": setting.rules.get("mode"), "players": setting.players, "role": contest.role}
+    figures = {"win_rate": estimate.value, "std_error": estimate.std_error, "low": estimate.low, "high": estimate.high}
+    return {**where, **cells, **figures, "fair": contest.fair}
+
+
+def matrix_sheet(run: Run) -> Sheet:
+    pairs = ((each, mine, theirs) for each in contests(run) for mine in each.labels for theirs in each.labels)
+    return Sheet.of(
+        [_cells(each, each.result(mine, theirs), challenger=mine, field=theirs) for each, mine, theirs in pairs]
+    )
+
+
+def ranking_sheet(run: Run) -> Sheet:
+    return Sheet.of(
+        [
+            _cells(each, estimate, rank=rank, strategy=spec, dominant=spec == each.dominant)
+            for each in contests(run)
+            for rank, (spec, estimate) in enumerate(each.ranking.items(), 1)
+        ]
+    )

@@ -1,0 +1,80 @@
+"""What a designer wants of their game, and by how much a run misses it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tabletop_balance.simulate.results import CHARACTER, SEAT, Played
+
+FAIRNESS = {"characters": CHARACTER, "seats": SEAT}
+CARDS = "cards"
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str  # One of FAIRNESS, CARDS, or a measure that must lie from `low` to `high`.
+    low: float = -math.inf
+    high: float = math.inf
+
+    def __str__(self) -> str:
+        if self.name in FAIRNESS or self.name == CARDS:
+            return "no mispriced card" if self.name == CARDS else f"fair {self.name}"
+        return f"{self.name} from {self.low:g} to {self.high:g}"
+
+
+@dataclass(frozen=True)
+class Miss:
+    """How far the worst figure lies outside its target; 0 or less is inside.
+
+    It counts points for a win rate, percent for a measure, and one for each mispriced card.
+    """
+
+    value: float
+    low: float
+    high: float
+    strain: float  # The root mean square of all gaps, which still improves while the worst one stays.
+
+    @property
+    def met(self) -> bool:
+        return self.high <= 0
+
+    @property
+    def failed(self) -> bool:
+        return self.low > 0
+
+
+def mispriced(table: Played) -> list[dict[str, object]]:
+    return [row for row in table.setting.tables.get(CARDS, ()) if row["price"] != "fair"]
+
+
+def miss(tables: Sequence[Played], targets: Sequence[Target]) -> Miss:
+    gaps = [gap for target in targets for table in tables for gap in _gaps(table, target)]
+    values, lows, highs, sizes = zip(*gaps, strict=True)
+    return Miss(max(values), max(lows), max(highs), math.sqrt(sum(size**2 for size in sizes) / len(sizes)))
+
+
+def _gaps(table: Played, target: Target) -> Iterator[tuple[float, float, float, float]]:
+    if target.name == CARDS:
+        count = len(mispriced(table))
+        yield (count or -math.inf, count or -math.inf, count or -math.inf, count)
+    elif target.name in FAIRNESS:
+        for rate in (rate for rate in table.rates if rate.by == FAIRNESS[target.name]):
+            gaps = _outside(rate.value, rate.low, rate.high, rate.fair - table.margin, rate.fair + table.margin, 100)
+            yield (*gaps, 100 * abs(rate.excess))
+    elif figure := table.measures.get(target.name):
+        scale = 100 / (max(abs(target.low), abs(target.high)) or 1)
+        gaps = _outside(figure.value, figure.low, figure.high, target.low, target.high, scale)
+        yield (*gaps, max(gaps[0], 0))
+
+
+def _outside(
+    value: float, low: float, high: float, least: float, most: float, scale: float
+) -> tuple[float, float, float]:
+    """The distance beyond the range: as estimated, at the least and at the most."""
+    if math.isnan(value + low + high):
+        return math.inf, -math.inf, math.inf
+    return (
+        scale * max(least - value, value - most),
+        scale * max(least - high, low - most),
+        scale * max(least - low, high - most),
+    )

@@ -1,0 +1,40 @@
+"""`compare`: what changed between two runs, and what it did."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from tabletop_balance._findings import Findings
+from tabletop_balance._results import TOURNAMENT, Results, load
+from tabletop_balance.reports import comparison
+from tabletop_balance.reports.document import Document
+from tabletop_balance.simulate.comparison import changes_sheet, pair_up
+from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.frames import Sheet
+
+
+class Comparison(Findings):
+    """Get one from `compare`."""
+
+    def __init__(self, old: Results, new: Results) -> None:
+        if TOURNAMENT in (old._run.manifest.kind, new._run.manifest.kind):
+            raise BalanceError("only sweeps can be compared, and one of these is a tournament.")
+        self._old, self._new = old._run, new._run
+        self._pairs = pair_up(self._old, self._new)
+
+    @cached_property
+    def changes(self) -> Any:
+        """A pandas frame, as in changes.csv."""
+        return self.table("changes")
+
+    def _sheets(self) -> Mapping[str, Callable[[], Sheet]]:
+        return {"changes": lambda: changes_sheet(self._pairs)}
+
+    def _compose(self) -> Document:
+        return comparison.document(self._old, self._new, self._pairs)
+
+
+def compare(old: Results | str | Path, new: Results | str | Path) -> Comparison:
+    """Each run is a `Results` or its folder."""
+    return Comparison(*(run if isinstance(run, Results) else load(run) for run in (old, new)))

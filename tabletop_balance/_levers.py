@@ -1,0 +1,99 @@
+"""What `tune` may change, and what it aims for, read from what the designer typed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tabletop_balance._study import Study, as_list, blaming, values_of
+from tabletop_balance._tables import TableMaker
+from tabletop_balance.simulate.errors import BalanceError, find_name, suggestion
+from tabletop_balance.simulate.game import Setting
+from tabletop_balance.simulate.options import essence, number
+from tabletop_balance.simulate.targets import CARDS, FAIRNESS, Target
+
+REPRICE = "reprice"
+
+
+@dataclass(frozen=True)
+class Lever:
+    name: str
+    values: Sequence[Any]  # The present one comes first.
+
+    def size(self, choice: int) -> int:
+        """Cubes, points or dice moved. Any other change counts as 1."""
+        now, value = self.values[0], self.values[choice]
+        return int(abs(value - now)) if isinstance(value, int | float) else int(choice > 0)
+
+
+def read_levers(
+    allow: Mapping[str, Any] | None,
+    study: Study,
+    maker: TableMaker,
+    settings: Sequence[Setting],
+    targets: Sequence[Target],
+) -> list[Lever]:
+    present = {name: value for setting in settings for name, value in setting.rules.items() if value is not None}
+    repairs = maker.game.repairs(settings[0].rules)
+    chosen = dict(allow or {})
+    if not allow:
+        if any(target.name != CARDS for target in targets):
+            chosen |= dict(lever.split("=") for lever in maker.entry.levers)
+        if Target(CARDS) in targets:
+            chosen |= dict.fromkeys(repairs, REPRICE)
+    levers = {}
+    for pattern, typed in chosen.items():
+        known = maker.matching(pattern)
+        if not known:
+            raise BalanceError(f'allow: unknown setting "{pattern}". {suggestion(pattern, maker.options)}')
+        usable = [name for name in known if name in present and name not in (*map(str, study.vary), "mode")]
+        if allow and not usable:
+            raise BalanceError(
+                f"allow: {pattern} is varied, or has no effect in this study. Check --mode and --players."
+            )
+        for name in usable:
+            values = [_value(maker, name, each, repairs) for each in values_of(name, typed)]
+            distinct = {repr(essence(value)): value for value in reversed([present[name], *values])}
+            now = distinct.pop(repr(essence(present[name])))
+            levers[name] = Lever(name, [now, *reversed(distinct.values())])
+    return [lever for lever in levers.values() if len(lever.values) > 1]
+
+
+def _value(maker: TableMaker, name: str, typed: Any, repairs: Mapping[str, Any]) -> Any:
+    if typed == REPRICE and name in repairs:
+        return repairs[name]
+    value = maker.read(name, typed)[1]
+    if isinstance(value, float) and not value.is_integer():
+        raise BalanceError(
+            f"allow: {name}={typed} cannot be printed as whole cubes, points or dice. Try it with sweep --vary."
+        )
+    return value
+
+
+def read_targets(
+    typed: Any, allow: Mapping[str, Any] | None, maker: TableMaker, settings: Sequence[Setting]
+) -> list[Target]:
+    game = maker.game
+    plain = [name for name in FAIRNESS if game.characters or name == "seats"] + [CARDS] * bool(
+        game.repairs(settings[0].rules)
+    )
+    if not typed:
+        repricing = [REPRICE in values_of(key, values) for key, values in (allow or {}).items()]
+        return [
+            Target(name) for name in plain if (any(repricing) if name == CARDS else not (repricing and all(repricing)))
+        ]
+    targets = []
+    for text in (part.strip() for each in as_list(typed) for part in str(each).split(",")):
+        name, equals, span = text.partition("=")
+        with blaming("target"):
+            name = find_name(name, [*plain, *(measure.name for measure in game.measures)], "target")
+            low, _, high = span.partition("..")
+            ends = [number(low), number(high)]
+            if name in plain and not equals:
+                targets.append(Target(name))
+            elif name not in plain and ends[0] is not None and ends[1] is not None and ends[0] < ends[1]:
+                targets.append(Target(name, ends[0], ends[1]))
+            else:
+                raise BalanceError(
+                    f'cannot read "{text}". Write it as {name if name in plain else f"{name}=LOW..HIGH"}.'
+                )
+    return targets

@@ -1,0 +1,87 @@
+"""The search for the smallest change that meets a designer's targets. Games go only to versions still in contention."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from tabletop_balance._levers import Lever
+from tabletop_balance.simulate.targets import Miss
+
+# A version is a choice of value for each lever, and all zeros is the game as it is.
+Version = tuple[int, ...]
+MOST_VERSIONS = 400
+_FIRST_GAMES, _GROWTH, _BEAM, _FINALISTS = 2000, 4, 2, 3
+
+
+class Search:
+    def __init__(
+        self, levers: Sequence[Lever], games: int, judge: Callable[[Sequence[Version], int], list[Miss | None]]
+    ) -> None:
+        """`judge` plays versions up to so many games a setting. It gives None for one that the game refuses."""
+        self._levers, self._most_games, self._judge = levers, games, judge
+        self.unchanged: Version = (0,) * len(levers)
+        self.possible = math.prod(len(lever.values) for lever in levers)
+        self.exhaustive = self.possible <= MOST_VERSIONS
+        self.misses: dict[Version, Miss] = {}
+        self.games: dict[Version, int] = {}
+
+    def size(self, version: Version) -> int:
+        return sum(lever.size(choice) for lever, choice in zip(self._levers, version, strict=True))
+
+    def changes(self, version: Version) -> dict[str, Any]:
+        return {lever.name: lever.values[choice] for lever, choice in zip(self._levers, version, strict=True) if choice}
+
+    def finalists(self) -> list[Version]:
+        """Runs the search."""
+        self._race([self.unchanged])
+        # A change is sought only for a game that is shown to need one.
+        while self.misses[self.unchanged].failed and (batch := self._next_batch()):
+            self._race(batch)
+        return self._ranked(version for version in self.misses if version != self.unchanged)[:_FINALISTS]
+
+    def _ranked(self, versions: Iterable[Version]) -> list[Version]:
+        def rank(version: Version) -> tuple[float, ...]:
+            miss = self.misses[version]
+            return (0, self.size(version), miss.value) if miss.met else (1, miss.value, self.size(version))
+
+        return sorted(versions, key=rank)
+
+    def _next_batch(self) -> list[Version]:
+        best = min((self.size(version) for version, miss in self.misses.items() if miss.met), default=math.inf)
+        if self.exhaustive:
+            near: Iterable[Version] = itertools.product(*(range(len(lever.values)) for lever in self._levers))
+        else:
+            calmest = sorted(self.misses, key=lambda version: self.misses[version].strain)[:_BEAM]
+            near = (
+                each for version in [*self._ranked(self.misses)[:1], *calmest] for each in self._neighbours(version)
+            )
+        fresh = [version for version in dict.fromkeys(near) if version not in self.games and self.size(version) < best]
+        if self.exhaustive and fresh:
+            smallest = min(map(self.size, fresh))
+            fresh = [version for version in fresh if self.size(version) == smallest]
+        return sorted(fresh, key=self.size)[: MOST_VERSIONS - len(self.games)]
+
+    def _neighbours(self, version: Version) -> Iterable[Version]:
+        for index, lever in enumerate(self._levers):
+            yield from ((*version[:index], choice, *version[index + 1 :]) for choice in range(len(lever.values)))
+
+    def _race(self, versions: Sequence[Version]) -> None:
+        games = min(_FIRST_GAMES, self._most_games)
+        while versions:
+            for version, miss in zip(versions, self._judge(versions, games), strict=True):
+                self.games[version] = games
+                if miss:
+                    self.misses[version] = miss
+            if games == self._most_games:
+                return
+            versions = [version for version in versions if version in self.misses and self._contends(version)]
+            games = min(games * _GROWTH, self._most_games)
+
+    def _contends(self, version: Version) -> bool:
+        """It may yet meet the targets, or, while nothing does, be among the nearest."""
+        miss = self.misses[version]
+        if miss.met or not miss.failed:
+            return not miss.met
+        could_be_nearest = miss.low < min(each.high for each in self.misses.values()) and miss.high > miss.low
+        return could_be_nearest and version in self._ranked(self.misses)[:_FINALISTS]

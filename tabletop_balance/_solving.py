@@ -1,0 +1,66 @@
+"""`solve`: equilibrium play for a round of the card game, and how exploitable other play is."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from tabletop_balance import _planning
+from tabletop_balance._study import Study
+from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.escalpo.game import ESCALPO
+from tabletop_balance.simulate.frames import Sheet
+from tabletop_balance.strategies.solver.best_response import Figures, evaluate
+
+OPTIMAL = "optimal"
+
+
+def solve(
+    *,
+    players: Any = None,
+    mode: Any = None,
+    survivor: Any = None,
+    killer: Any = None,
+    set: Mapping[str, Any] | None = None,
+) -> Any:
+    """A pandas frame of exact figures for a round: optimal play first, then the other strategies against it."""
+    return Sheet.of(
+        list(solved_rows(Study().updated(players=players, mode=mode, survivor=survivor, killer=killer, set=set)))
+    ).frame()
+
+
+def solved_rows(study: Study) -> Iterator[dict[str, Any]]:
+    study = replace(study, game=ESCALPO.name, axes={"mode": ["essential"], **study.axes})
+    if any(key.partition(".")[0].partition("@")[0] in ESCALPO.roles for key in study.set):
+        raise BalanceError("solve takes only rules in --set. Give strategies with --survivor and --killer.")
+    (maker,) = _planning.makers(study)
+    given = {role: study.axes[role] for role in ESCALPO.roles if role in study.axes}
+    if given:
+        rivals = list(itertools.product(*(given.get(role, [OPTIMAL]) for role in ESCALPO.roles)))
+    else:
+        others = [each for each in maker.entry.library if each.name != OPTIMAL]
+        rivals = [tuple(each.name if each.role == role else OPTIMAL for role in ESCALPO.roles) for each in others]
+    # Large tables are slow to measure, so unless sizes or strategies are named, the library is measured at the smallest.
+    sizes = {} if given or "players" in study.axes else {"players": [maker.entry.table_sizes[0]]}
+    grids = [
+        _planning.Grid(
+            replace(
+                study,
+                axes={**study.axes, **(sizes if pair in rivals else {}), "survivor": [pair[0]], "killer": [pair[1]]},
+            ),
+            maker,
+        )
+        for pair in [(OPTIMAL, OPTIMAL), *(pair for pair in rivals if pair != (OPTIMAL, OPTIMAL))]
+    ]
+    for setting in [setting for grid in grids for setting in grid.settings(None if grid is grids[0] else {})]:
+        specs = {role: player.spec for role, player in setting.strategies.items()}
+        yield {"mode": setting.rules["mode"], "players": setting.players, **specs, **_cells(evaluate(setting))}
+
+
+def _cells(figures: Figures | None) -> dict[str, float]:
+    nan = float("nan")
+    figures = figures or Figures(nan, nan, nan, nan, [nan] * 3, [nan] * 3)
+    cells = {name: value for name, value in vars(figures).items() if isinstance(value, float)}
+    for name in ("preferred_played", "preferred_attacked"):
+        cells |= {f"{name}.turn{turn}": chance for turn, chance in enumerate(getattr(figures, name), 1)}
+    return cells

@@ -1,0 +1,230 @@
+"""`tune`: from "it is broken" to "print this instead"."""
+
+import dataclasses
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from tabletop_balance import _planning, _running
+from tabletop_balance._findings import Findings
+from tabletop_balance._levers import read_levers, read_targets
+from tabletop_balance._progress import Display, display
+from tabletop_balance._results import Results
+from tabletop_balance._search import Search, Version
+from tabletop_balance._study import Study, anchored
+from tabletop_balance._study_file import gather, study_text
+from tabletop_balance._sweeping import output_folder
+from tabletop_balance.reports import tuning
+from tabletop_balance.reports.document import Document
+from tabletop_balance.reports.tuning import Finalist, Outcome
+from tabletop_balance.simulate import engine
+from tabletop_balance.simulate.comparison import changes_sheet, pair_up
+from tabletop_balance.simulate.engine import Pool, Progress
+from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.files import csv_bytes, write_whole
+from tabletop_balance.simulate.frames import Sheet
+from tabletop_balance.simulate.game import Setting
+from tabletop_balance.simulate.options import essence, shown
+from tabletop_balance.simulate.results import Run
+from tabletop_balance.simulate.targets import Miss, miss
+
+STUDY_FILE = "tuned.toml"
+
+
+class Tuning(Findings):
+    """Get one from `tune`."""
+
+    def __init__(self, outcome: Outcome, candidates: Sheet) -> None:
+        self._outcome, self._candidates = outcome, candidates
+
+    @property
+    def met(self) -> bool:
+        """Whether the proposal met every target in its retest."""
+        return self._outcome.chosen.miss.met
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        """The proposal, or the nearest miss, by setting. Empty means: change nothing."""
+        return dict(self._outcome.chosen.changes)
+
+    @cached_property
+    def before(self) -> Results:
+        return Results(self._outcome.finalists[0].run)
+
+    @cached_property
+    def after(self) -> Results:
+        return Results(self._outcome.chosen.run)
+
+    def _sheets(self) -> Mapping[str, Callable[[], Sheet]]:
+        return {
+            "candidates": lambda: self._candidates,
+            "changes": lambda: changes_sheet(pair_up(self.before._run, self.after._run)),
+        }
+
+    def _compose(self) -> Document:
+        return tuning.document(self._outcome)
+
+
+def tune(
+    game: Any = None,
+    *,
+    allow: Mapping[str, Any] | None = None,
+    target: Any = None,
+    players: Any = None,
+    mode: Any = None,
+    survivor: Any = None,
+    killer: Any = None,
+    strategy: Any = None,
+    set: Mapping[str, Any] | None = None,
+    games: int | str | None = None,
+    seed: int | None = None,
+    margin: float | None = None,
+    threads: int | None = None,
+    scheduler: Any = None,
+    out: str | Path | None = None,
+    report: bool | None = None,
+    overwrite: bool | None = None,
+    progress: bool = False,
+) -> Tuning:
+    """Searches for the smallest change that meets the targets in every setting of the study.
+
+    `allow` maps settings, or patterns such as `start.*`, to the values that they may take. `target` is one or more of
+    `characters`, `seats`, `cards` and `MEASURE=LOW..HIGH`. The other arguments are those of `sweep`.
+    """
+    given = {name: value for name, value in locals().items() if name not in ("allow", "target", "progress")}
+    study, how = gather(given.pop("game"), **given)
+    return run_tuning(study, how, allow, target, progress=progress)
+
+
+def run_tuning(
+    study: Study, how: Mapping[str, Any], allow: Mapping[str, Any] | None, target: Any, *, progress: bool
+) -> Tuning:
+    maker = _planning.only_maker(study, allow or {}, "tune")
+    study = dataclasses.replace(study, games=study.games or maker.entry.games, precision=None, experiments=False)
+    grid, settings = _planning.Grid(study, maker), _planning.plan(study, [maker])
+    targets = read_targets(target, allow, maker, settings)
+    levers = read_levers(allow, study, maker, settings, targets)
+    decks = [value["file"] for value in maker.game.repairs(settings[0].rules).values()]
+    fresh = dataclasses.replace(study, seed=(study.seed + 1) % 2**64)
+    with (
+        output_folder({**how, "resume": False}, also=[STUDY_FILE, *decks]) as folder,
+        _running.open_pool(how.get("threads"), how.get("scheduler")) as pool,
+        display(progress) as shown_progress,
+    ):
+        searching, retesting = (_Player(each, pool, shown_progress) for each in (study, fresh))
+        shown_progress.say("Searching")
+
+        def judge(versions: Sequence[Version], games: int) -> list[Miss | None]:
+            runs = searching.play([_quick_settings(grid, study, search.changes(each)) for each in versions], games)
+            return [miss(run.tables, targets) if run else None for run in runs]
+
+        search = Search(levers, study.games or 0, judge)
+        versions = [search.unchanged, *search.finalists()]
+        shown_progress.say(f"Retesting the best of {len(search.games):,} versions on a fresh seed")
+        runs = retesting.play([grid.settings(search.changes(version)) for version in versions], study.games or 0)
+        finalists = [
+            Finalist(
+                {key: shown(value) for key, value in search.changes(version).items()},
+                search.size(version),
+                run,
+                miss(run.tables, targets),
+            )
+            for version, run in zip(versions, runs, strict=True)
+            if run
+        ]
+        chosen = _choose(finalists)
+        outcome = Outcome(
+            targets, finalists, chosen, len(search.games), search.possible, searching.games, search.exhaustive
+        )
+        found = Tuning(outcome, _candidates(search))
+        if folder:
+            found._write(folder, how.get("report", True))
+            _write_proposal(
+                fresh, search.changes(versions[finalists.index(chosen)]), maker.game.name, decks, folder.path
+            )
+        return found
+
+
+def _quick_settings(grid: _planning.Grid, study: Study, changes: Mapping[str, Any]) -> list[Setting]:
+    """Unless the designer named it, a style that must be solved for each version waits for the retest."""
+    try:
+        settings = grid.settings(changes)
+    except BalanceError:
+        return []
+    return [
+        setting
+        for setting in settings
+        if not any(
+            slot not in study.axes and "@" not in slot and any(tactic.table for tactic in player.tactics.values())
+            for slot, player in setting.strategies.items()
+        )
+    ] or settings
+
+
+def _choose(finalists: Sequence[Finalist]) -> Finalist:
+    if not finalists[0].miss.failed:
+        return finalists[0]
+    nearest = min(finalists, key=lambda each: each.miss.value).miss
+    # Of those that cannot be told from the nearest, the smallest change.
+    close = [each for each in finalists if each.miss.value <= (nearest.value + nearest.high) / 2]
+    return min([each for each in finalists if each.miss.met] or close, key=lambda each: (each.size, each.miss.value))
+
+
+class _Player:
+    """Plays versions of a study, and never the same games twice."""
+
+    def __init__(self, study: Study, pool: Pool, shown_progress: Display) -> None:
+        self._study, self._pool, self._display = study, pool, shown_progress
+        self._played: dict[object, dict[int, Progress]] = {}  # By setting, then by the number of games.
+        self.games = 0
+
+    def play(self, versions: Sequence[Sequence[Setting]], games: int) -> list[Run | None]:
+        distinct = {_name(setting): setting for version in versions for setting in version}
+        stages = [self._played.setdefault(name, {0: Progress(0)}) for name in distinct]
+        progress = [dataclasses.replace(done[max(n for n in done if n <= games)], target=games) for done in stages]
+        self.games += sum(each.target - each.played for each in progress)
+        engine.play(list(distinct.values()), self._study.seed, progress, self._pool, self._display.advance)
+        for done, reached in zip(stages, progress, strict=True):
+            done[games] = reached
+        return [self._run(version, games) if version else None for version in versions]
+
+    def _run(self, settings: Sequence[Setting], games: int) -> Run:
+        tallies = [self._played[_name(setting)][games].tallies for setting in settings]
+        return Run(_running.describe(self._study, settings, "sweep"), [games] * len(settings), tallies)
+
+
+def _name(setting: Setting) -> object:
+    return setting.key(0), tuple(player.plugin_hash for player in setting.strategies.values())
+
+
+def _candidates(search: Search) -> Sheet:
+    rows = [
+        {
+            "changes": ", ".join(f"{key}={shown(value)}" for key, value in search.changes(version).items()),
+            "size": search.size(version),
+            "games": search.games[version],
+            "miss": max(found.value, 0.0),
+            "low": max(found.low, 0.0),
+            "high": max(found.high, 0.0),
+        }
+        for version, found in sorted(
+            search.misses.items(), key=lambda item: (max(item[1].value, 0), search.size(item[0]))
+        )
+    ]
+    return Sheet.of(rows)
+
+
+def _write_proposal(study: Study, changes: Mapping[str, Any], game: str, decks: Sequence[str], folder: Path) -> None:
+    """The study file lies in another folder than the designer's files, so it names them in full."""
+    typed = {}
+    for key, value in changes.items():
+        typed[key] = shown(value) if shown(value) in decks else anchored(shown(value), study.folder)
+        if shown(value) in decks:
+            cards = essence(value)
+            write_whole(folder / shown(value), csv_bytes(list(cards[0]), [list(card.values()) for card in cards]))
+    moved = {name: anchored(getattr(study, name), study.folder) for name in ("game", "axes", "set", "vary")}
+    proposal = dataclasses.replace(study, **moved | {"game": moved["game"] or game, "set": moved["set"] | typed})
+    write_whole(
+        folder / STUDY_FILE, study_text(proposal, "The proposal of `balance tune`, as it was retested.").encode()
+    )

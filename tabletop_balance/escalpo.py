@@ -1,0 +1,41 @@
+"""For writing strategies for the card game: the decorators `survivor` and `killer`, and the game's names."""
+
+from tabletop_balance.simulate.escalpo.view import (
+    BOCAO,
+    CAMPFIRE,
+    CANOE,
+    CARDS,
+    CHARACTERS,
+    FOOD,
+    FREDERICO,
+    JAIME,
+    MEDITATE,
+    NO_CARD,
+    SERENA,
+    TATI,
+    TENT,
+    ZECA,
+    View,
+)
+from tabletop_balance.simulate.escalpo.view import KILLER as killer
+from tabletop_balance.simulate.escalpo.view import SURVIVOR as survivor
+
+__all__ = [
+    "BOCAO",
+    "CAMPFIRE",
+    "CANOE",
+    "CARDS",
+    "CHARACTERS",
+    "FOOD",
+    "FREDERICO",
+    "JAIME",
+    "MEDITATE",
+    "NO_CARD",
+    "SERENA",
+    "TATI",
+    "TENT",
+    "ZECA",
+    "View",
+    "killer",
+    "survivor",
+]
