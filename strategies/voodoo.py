@@ -61,10 +61,10 @@ built_in(LIBRARY, "chasers")(
 built_in(LIBRARY, "planners", PLANS, worth=(0, 100), cards=(1, MOST_PLANNED))(
     _player(
         "planner",
-        "Plays the turn optimally for its best `cards` curses; a draw is worth `worth` points to it.",
+        "Plays the turn optimally for its best few curses (cards), valuing each draw at some points (worth).",
         _richest,
         _while_promising,
-        worth=0.3,
+        worth=0.5,
         cards=2,
     )
 )

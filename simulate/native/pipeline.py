@@ -47,6 +47,13 @@ class _Piece(JITCodeLibrary):  # type: ignore[misc]
         return SimpleNamespace(set_env=lambda *_: None)
 
 
+class _DisjointPiece(_Piece):
+    """Its callees are merged in first, or their reads of a table would not share its promise that nothing overlaps."""
+
+    def _optimize_final_module(self) -> None:
+        _run_passes(self, "always_inliner sroa instruction_combine simplify_cfg")
+
+
 class _Flattened(JITCodeLibrary):  # type: ignore[misc]
     """A loop whose body is first made straight: inner loops unrolled, and branches turned into selects."""
 
@@ -89,4 +96,4 @@ def _compiler(library: type, *, disjoint: bool = False) -> type:
 
 
 AS_PIECE, AS_FLAT_LOOP = _compiler(_Piece), _compiler(_Flattened)
-AS_DISJOINT_PIECE = _compiler(_Piece, disjoint=True)
+AS_DISJOINT_PIECE = _compiler(_DisjointPiece, disjoint=True)

@@ -75,6 +75,8 @@ def cast_curses(table: Any) -> None:
 def best_set(table: Any, places: Any, candidates: int) -> int:
     """Which of the payable curses to cast together, as one bit for each."""
     needed, worth = points_to_win(table), table.worth[table.seat]
+    if candidates == 1 and worth == 0:
+        return 1
     best, best_value = 0, -1.0
     for subset in range(1 << candidates):
         cost = size = points = 0

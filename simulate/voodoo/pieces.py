@@ -5,13 +5,16 @@ from typing import Any
 import numpy as np
 
 from tabletop_balance.simulate.native.jit import address_of, array_at, call_entry, inline, step
-from tabletop_balance.simulate.native.streams import below, fraction
+from tabletop_balance.simulate.native.streams import below, fraction, word
+from tabletop_balance.simulate.streams import WORD
 from tabletop_balance.simulate.tactics import LARGEST_WEIGHT
 from tabletop_balance.simulate.voodoo.costs import FACES
 from tabletop_balance.simulate.voodoo.layout import EVENT_WORDS, RING, ROLLED
 
 _EACH_BYTE = 0x010101010101
 _TOP_BITS = 0x80 * _EACH_BYTE
+# 32 bits give each way for five dice to fall its chance to within two parts in a million.
+DICE_PER_WORD = 5
 words_at = array_at(np.int64)
 
 
@@ -36,9 +39,14 @@ def lacking(cost: int, dice: int) -> int:
 @inline
 def roll_dice(table: Any, kept: int, count: int) -> None:
     """Leaves `count` dice in play: those kept, and the rest rolled."""
-    dice = kept
-    for _ in range(count - count_dice(kept)):
-        dice += 1 << 8 * below(table, FACES)
+    dice, left = kept, count - count_dice(kept)
+    while left > 0:
+        # Digits in base 6. A fixed number of them, since the processor cannot foresee how many dice are rolled.
+        digits = word(table)
+        for die in range(DICE_PER_WORD):
+            digits = (digits & WORD) * FACES
+            dice += (die < left) << 8 * (digits >> 32)
+        left -= DICE_PER_WORD
     table.dice, table.count = dice, count
     note(table, ROLLED, table.seat, dice, 0)
 
@@ -51,12 +59,18 @@ def spend_any(table: Any, count: int) -> None:
         table.dice = 0
     elif count:
         first = below(table, FACES)
+        dice = rotated(table.dice, first)
         for _ in range(count):
-            best = first
-            for offset in range(1, FACES):
-                face = first + offset - FACES * (first + offset >= FACES)
-                best = face if of_face(table.dice, face) > of_face(table.dice, best) else best
-            table.dice -= 1 << 8 * best
+            best = 0
+            for face in range(FACES):
+                best = max(best, of_face(dice, face) << 3 | (7 - face))
+            dice -= 1 << 8 * (7 - (best & 7))
+        table.dice = rotated(dice, FACES - first)
+
+
+@inline
+def rotated(dice: int, first: int) -> int:
+    return (dice >> 8 * first | dice << 8 * (FACES - first)) & 0xFF * _EACH_BYTE
 
 
 @inline
@@ -126,13 +140,16 @@ def decide(table: Any, decision: int, options: int) -> int:
 
 @inline
 def draw_option(table: Any, decision: int, options: int) -> int:
-    total, usable = 0.0, True
+    total, usable, wanted, last_wanted = 0.0, True, 0, 0
     for option in range(options):
-        total += table.weights[option]
-        usable &= (table.weights[option] >= 0) & (table.weights[option] <= LARGEST_WEIGHT)
+        weight = table.weights[option]
+        total, usable = total + weight, usable & (weight >= 0) & (weight <= LARGEST_WEIGHT)
+        wanted, last_wanted = wanted + (weight > 0), max(last_wanted, option * (weight > 0))
     if not usable:
         give_up(table, decision)
         return 0
+    if wanted == 1:
+        return table.options[last_wanted]
     if total == 0:
         table.all_zero = 1
         return table.options[below(table, options)]
