@@ -34,6 +34,19 @@ def hold_at(view, option, pot=20):
     return option == (HOLD if enough else ROLL)
 
 
+def take_turn(table, seat, score, goal):
+    """The points that the turn banks."""
+    pot = 0
+    while True:
+        table.count("decisions")
+        if table.choose(move, seat, View(score, pot, goal)) == HOLD:
+            return pot
+        die = table.roll(6)
+        if die == 1:
+            return 0
+        pot += die
+
+
 @game.rules
 def play(table, rules):
     scores = np.zeros(table.players, np.int64)
@@ -42,15 +55,6 @@ def play(table, rules):
     while True:
         for seat in range(table.players):
             table.count("turns")
-            pot = 0
-            while True:
-                table.count("decisions")
-                if table.choose(move, seat, View(scores[seat], pot, rules.goal)) == HOLD:
-                    scores[seat] += pot
-                    break
-                die = table.roll(6)
-                if die == 1:
-                    break
-                pot += die
+            scores[seat] += take_turn(table, seat, scores[seat], rules.goal)
             if scores[seat] >= rules.goal:
                 return seat

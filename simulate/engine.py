@@ -83,6 +83,7 @@ class Threads:
         return self._players.submit(lambda: play_timed(match.result(), first, count))
 
     def close(self) -> None:
+        self._matches = {}
         for executor in (self._compiler, self._players):
             executor.shutdown(wait=False, cancel_futures=True)
 

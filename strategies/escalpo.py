@@ -42,9 +42,8 @@ def patient(view: View, card: int, lean: float = 10.0) -> float:
     """Saves the preferred action for the safest turn, when the killer plays the fewest cards."""
     if card != view.preferred:
         return 1.0
-    safest = True
-    for turn in range(TURNS):
-        safest &= (turn < view.turn) | (view.killer_cards[turn] >= view.killer_cards[view.turn - 1])
+    first, second, third = view.killer_cards
+    safest = first <= min(second, third) if view.turn == 1 else second <= third or view.turn == TURNS
     return lean if safest else 0.0
 
 
@@ -156,4 +155,4 @@ def same_play(_role: str, player: Player, rules: Rules) -> object:
     if rules["mode"] == "essential" or (rules["mode"] == "intermediate" and name == "optimal"):
         return player.identity
     counts_cards = rules["mode"] == "intermediate" and name in ("hunter", "forgetful")
-    return ("card counter", player.parameters.get("focus", 1)) if counts_cards else "random"
+    return ("card counter", float(player.parameters.get("focus", 1))) if counts_cards else "random"

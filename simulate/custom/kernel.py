@@ -1,54 +1,71 @@
-"""Compiles a designer's game into a loop over games, and its strategies into choosers."""
+"""Compiles a designer's game into a loop over games."""
 
 import collections
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import numba
+from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 
+from tabletop_balance.simulate.custom.choosing import picker
 from tabletop_balance.simulate.custom.game import CustomGame
-from tabletop_balance.simulate.custom.layout import HALF, TABLE
+from tabletop_balance.simulate.custom.layout import HALF, IN_PLAY, TABLE
 from tabletop_balance.simulate.custom.methods import TableType
 from tabletop_balance.simulate.custom.table import LARGEST_MEASURE, MEASURE_STEPS, WINNERS, Table
-from tabletop_balance.simulate.decisions import Decision
 from tabletop_balance.simulate.native import streams
 from tabletop_balance.simulate.native.jit import INT64, inline, intrinsic, record_at
 from tabletop_balance.simulate.native.plugins import (
     KINDS,
-    asker,
     call_guarded,
     compile_function,
-    declared_type,
     read_words,
 )
-from tabletop_balance.simulate.tactics import LARGEST_WEIGHT, Tactic
+from tabletop_balance.simulate.tactics import Tactic
 
 _state_at = record_at(TABLE)
+_IN_PLAY = numba.from_dtype(IN_PLAY)
 
 
-def game_loop(game: CustomGame) -> Callable[[int, int, int], int]:
-    """Its result is 0, or how many games it began if the last of them went wrong."""
-    play, decisions, measures = _caller(game), len(game.decisions), len(game.own_measures)
+@intrinsic
+def _on_the_stack(_typing: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
+        words = cgutils.alloca_once(builder, ir.ArrayType(INT64, IN_PLAY.itemsize // 8))
+        return builder.bitcast(words, context.get_value_type(_IN_PLAY))
+
+    return _IN_PLAY(), generate
+
+
+def game_loop(game: CustomGame, shared: Sequence[Tactic | None]) -> Callable[[int, int, int], int]:
+    """Its result is 0, or how many games it began if the last of them went wrong.
+
+    `shared` holds, for each decision, the tactic that everyone uses, which is then compiled into the game.
+    """
+    play, decisions, measures = _caller(game, shared), len(game.decisions), len(game.own_measures)
 
     def play_games(address: int, first: int, count: int) -> int:
-        state = _state_at(address)
+        state, in_play = _state_at(address), _on_the_stack()
+        in_play.table, in_play.players, in_play.all_zero = address, state.players, 0
         for played in range(count):
-            streams.start(state, first + played)
+            streams.start(in_play, state.key, first + played)
             if state.characters:
-                _deal(state, decisions)
+                _deal(state, in_play, decisions)
             for measure in range(measures):
-                state.totals[measure] = 0.0
-            state.result = play(address, state.rules)
-            if not (_count_winners(state) and _count_measures(state, measures)):
+                in_play.totals[measure] = 0.0
+            state.result = play(in_play, state.rules)
+            state.draws, state.all_zero = in_play.stream[3], in_play.all_zero
+            if not (_count_winners(state) and _count_measures(state, in_play.totals, measures)):
                 return played + 1
         return 0
 
     return play_games
 
 
-def _caller(game: CustomGame) -> Callable[[int, int], int]:
+def _caller(game: CustomGame, shared: Sequence[Tactic | None]) -> Callable[[Any, int], int]:
     """A compiled call of the designer's function, which gives -1 where it raises."""
-    table = TableType(tuple(decision.name for decision in game.decisions), tuple(game.own_measures))
+    pickers = {each.name: tactic and picker(tactic, each) for each, tactic in zip(game.decisions, shared, strict=True)}
+    table = TableType(pickers, tuple(game.own_measures))
     kinds = [KINDS[field.kind.__name__] for field in game.fields]
     shapes = [
         types.UniTuple(k, len(f.defaults)) if f.per_character else k for k, f in zip(kinds, game.fields, strict=True)
@@ -58,7 +75,7 @@ def _caller(game: CustomGame) -> Callable[[int, int], int]:
     names = [*(field.name for field in game.fields), "players", *(name for name in vars(Table) if name[0] != "_")]
     compiled = compile_function(game.play, [table, rules], types.int64, names)
 
-    def typer(_typing: Any, _address: Any, _words: Any) -> Any:
+    def typer(_typing: Any, _in_play: Any, _words: Any) -> Any:
         def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
             flat = [kind for kind, field in zip(kinds, game.fields, strict=True) for _ in field.defaults]
             words = iter(read_words(context, builder, arguments[1], flat))
@@ -66,21 +83,21 @@ def _caller(game: CustomGame) -> Callable[[int, int], int]:
                 context.make_tuple(builder, shape, [next(words) for _ in shape]) if field.per_character else next(words)
                 for shape, field in zip(shapes, game.fields, strict=True)
             ]
-            pointer = builder.inttoptr(arguments[0], context.get_value_type(table))
+            pointer = builder.bitcast(arguments[0], context.get_value_type(table))
             filled = context.make_tuple(builder, rules, [*values, context.get_dummy_value()])
             return call_guarded(context, builder, compiled, [pointer, filled], INT64(-1))
 
-        return types.int64(types.int64, types.int64), generate
+        return types.int64(_IN_PLAY, types.int64), generate
 
     return intrinsic(typer)
 
 
 @inline
-def _deal(state: Any, decisions: int) -> None:
+def _deal(state: Any, in_play: Any, decisions: int) -> None:
     for place in range(state.characters):
         state.dealt[place] = state.lineup[place]
-    _shuffle_places(state, state.open_places, state.open_count)
-    _shuffle_places(state, state.seats, state.players if state.reseat else 0)
+    _shuffle_places(state, in_play, state.open_places, state.open_count)
+    _shuffle_places(state, in_play, state.seats, state.players if state.reseat else 0)
     for decision in range(decisions):
         for seat in range(state.players):
             for word in range(2):
@@ -89,9 +106,9 @@ def _deal(state: Any, decisions: int) -> None:
 
 
 @inline
-def _shuffle_places(state: Any, places: Any, count: int) -> None:
+def _shuffle_places(state: Any, in_play: Any, places: Any, count: int) -> None:
     for last in range(1, count):
-        here, there = places[last], places[streams.below(state, last + 1)]
+        here, there = places[last], places[streams.below(in_play, last + 1)]
         state.dealt[here], state.dealt[there] = state.dealt[there], state.dealt[here]
 
 
@@ -114,49 +131,12 @@ def _count_winners(state: Any) -> bool:
 
 
 @inline
-def _count_measures(state: Any, measures: int) -> bool:
+def _count_measures(state: Any, totals: Any, measures: int) -> bool:
     for measure in range(measures):
-        if not abs(state.totals[measure]) <= LARGEST_MEASURE:
+        if not abs(totals[measure]) <= LARGEST_MEASURE:
             return False
-        steps = round(state.totals[measure] * MEASURE_STEPS)
+        steps = round(totals[measure] * MEASURE_STEPS)
         state.sums[measure, 0] += steps
         state.sums[measure, 1] += steps * steps >> HALF
         state.sums[measure, 2] += steps * steps & (1 << HALF) - 1
     return True
-
-
-def chooser(tactic: Tactic, decision: Decision) -> Callable[[int, int, int], int]:
-    """Its result is the option chosen, or -1 if the strategy gave no usable weights."""
-    declared, options = declared_type(decision.view), len(decision.options)
-    ask = asker(tactic)
-
-    @intrinsic
-    def view_at(_typing: Any, _address: Any) -> Any:
-        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            view = builder.load(builder.inttoptr(arguments[0], context.get_value_type(declared).as_pointer()))
-            context.nrt.incref(builder, declared, view)
-            return view
-
-        return declared(types.int64), generate
-
-    def choose(address: int, view_address: int, parameters: int) -> int:
-        state, view = _state_at(address), view_at(view_address)
-        allowed, total, usable = state.allowed, 0.0, True
-        for option in range(options):
-            weight = ask(view, option, parameters) if allowed >> option & 1 else 0.0
-            usable &= (weight >= 0) & (weight <= LARGEST_WEIGHT)
-            total += weight
-            state.edges[option] = total
-        if not usable:
-            return -1
-        if total == 0:
-            state.all_zero = 1
-            for option in range(options):
-                total += allowed >> option & 1
-                state.edges[option] = total
-        point, chosen = streams.fraction(state) * total, 0
-        for option in range(options - 1):
-            chosen += point >= state.edges[option]
-        return chosen
-
-    return choose

@@ -16,7 +16,7 @@ from tabletop_balance.simulate.decisions import Decision, place_of
 from tabletop_balance.simulate.errors import BalanceError, listing, warn
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.loading import describe_exception
-from tabletop_balance.simulate.native.entry import entry
+from tabletop_balance.simulate.native.entry import Entry, entry
 from tabletop_balance.simulate.streams import Key, Stream
 from tabletop_balance.simulate.tactics import Packed, Tactic, as_words, traced
 from tabletop_balance.simulate.tallies import ALL_ZERO, MEASURE, OUTCOMES, Tallies, measure_tally
@@ -36,20 +36,27 @@ class CustomMatch:
         self._packed = setting.packed_tactics()
         trial = self._trial()
         self._state = self._lay_out()
-        self._play = entry(("custom game", game.code_hash), self._build_loop)
+        self._play = self._compile_game()
         if any(self._compiled_ending(number) != ending for number, ending in enumerate(trial)):
-            warn(
-                f"{place_of(game.play.function)}: compiled, this game plays differently than as plain Python. {_DIFFERENCES}"
-            )
+            place = place_of(game.play.function)
+            warn(f"{place}: compiled, this game plays differently than as plain Python. {_DIFFERENCES}")
 
-    def _build_loop(self) -> Callable[..., int]:
-        from tabletop_balance.simulate.custom.kernel import game_loop
+    def _compile_game(self) -> Entry:
+        players, shared = self._setting.strategies.values(), []
+        for decision in self._game.decisions:
+            tactics = {each.tactics[decision.name].code_key: each.tactics[decision.name] for each in players}
+            shared.append(tactics.popitem()[1] if len(tactics) == 1 else None)
 
-        return game_loop(self._game)
+        def build() -> Callable[..., int]:
+            from tabletop_balance.simulate.custom.kernel import game_loop
+
+            return game_loop(self._game, shared)
+
+        return entry(("custom game", self._game.code_hash, [each and each.code_key for each in shared]), build)
 
     def _addresses(self, tactic: Tactic, decision: Decision) -> tuple[int, int]:
         def build() -> Callable[..., int]:
-            from tabletop_balance.simulate.custom.kernel import chooser
+            from tabletop_balance.simulate.custom.choosing import chooser
 
             return chooser(tactic, decision)
 
@@ -61,16 +68,9 @@ class CustomMatch:
         setting, deal = self._setting, self._deal
         state["key"], state["players"], state["rules"] = self._key, setting.players, self._words.ctypes.data
         if deal:
-            state["characters"], state["open_count"], state["reseat"] = (
-                len(deal.lineup),
-                len(deal.open_places),
-                deal.reseat,
-            )
-            state["lineup"][: len(deal.lineup)], state["open_places"][: len(deal.open_places)] = (
-                deal.lineup,
-                deal.open_places,
-            )
-            state["seats"] = range(len(state["seats"]))
+            state["characters"], state["lineup"][: len(deal.lineup)] = len(deal.lineup), deal.lineup
+            state["open_count"], state["open_places"][: len(deal.open_places)] = len(deal.open_places), deal.open_places
+            state["reseat"], state["seats"] = deal.reseat, range(len(state["seats"]))
         for number, decision in enumerate(self._game.decisions):
             for seat in range(setting.players):
                 tactic = setting.player("strategy", seat).tactics[decision.name]
@@ -120,11 +120,12 @@ class CustomMatch:
 
     def _compiled_ending(self, number: int) -> tuple[int, int]:
         state = self._run(number, 1)
-        return int(state["result"]), int(state["stream"][3])
+        return int(state["result"]), int(state["draws"])
 
     def _trial(self) -> list[tuple[int, int]]:
         """How the first few games end: their winners, and how many random numbers they drew."""
-        endings, deadline = [], time.monotonic() + _TRIAL_SECONDS
+        endings: list[tuple[int, int]] = []
+        deadline = time.monotonic() + _TRIAL_SECONDS
         while len(endings) < _TRIAL_GAMES and (not endings or time.monotonic() < deadline):
             table, result = self._play_plain(len(endings))
             endings.append((result, table._stream.counter))

@@ -1,6 +1,7 @@
 """The methods of `table.py`, compiled. A failed check just raises: the plain table then replays the game to explain."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numba
@@ -9,22 +10,25 @@ from numba.core import cgutils
 from numba.core.imputils import lower_constant
 from numba.extending import models, overload_attribute, overload_method, register_model, typeof_impl
 
-from tabletop_balance.simulate.custom.layout import TABLE
+from tabletop_balance.simulate.custom.layout import IN_PLAY, TABLE
 from tabletop_balance.simulate.custom.table import MOST_DRAWS, MOST_SIDES, WINNERS
 from tabletop_balance.simulate.decisions import Decision
 from tabletop_balance.simulate.native import streams
-from tabletop_balance.simulate.native.jit import INT64, address_of, call_entry, inline, intrinsic
+from tabletop_balance.simulate.native.jit import INT64, address_of, call_entry, inline, intrinsic, record_at
 from tabletop_balance.simulate.native.plugins import convert_view, declared_type
 
-_STATE = numba.from_dtype(TABLE)
+_STATE = numba.from_dtype(IN_PLAY)
+_table_at = record_at(TABLE)
 
 
 class TableType(types.Type):  # type: ignore[misc]
-    """Points at the game's memory, and knows the names of its decisions and measures."""
+    """Points at the game's memory. It knows the measures' names, and each decision's picker if all seats share one."""
 
-    def __init__(self, decisions: tuple[str, ...], measures: tuple[str, ...]) -> None:
-        self.decisions, self.measures = decisions, measures
-        super().__init__(f"Table({decisions}, {measures})")
+    _numbers = itertools.count()
+
+    def __init__(self, pickers: Mapping[str, Any], measures: tuple[str, ...]) -> None:
+        self.pickers, self.measures = pickers, measures
+        super().__init__(f"Table{next(self._numbers)}")  # Numba takes types of one name to be the same.
 
 
 class _DecisionType(types.Type):  # type: ignore[misc]
@@ -48,22 +52,31 @@ def _state(_typing: Any, table: Any) -> Any:
 
 
 @intrinsic
-def _stored(_typing: Any, decision: Any, view: Any) -> Any:
-    """The address of a copy of the view, in the types that the decision declares."""
+def _as_declared(_typing: Any, decision: Any, view: Any) -> Any:
     if getattr(view, "fields", None) != decision.view.fields:
         return None
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        copy = cgutils.alloca_once_value(builder, convert_view(context, builder, arguments[1], view, decision.view))
-        return builder.ptrtoint(copy, INT64)
+        converted = convert_view(context, builder, arguments[1], view, decision.view)
+        context.nrt.incref(builder, decision.view, converted)
+        return converted
 
-    return types.int64(decision, view), generate
+    return decision.view(decision, view), generate
+
+
+@intrinsic
+def _stored(_typing: Any, view: Any) -> Any:
+    """The address of a copy of the view."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ptrtoint(cgutils.alloca_once_value(builder, arguments[0]), INT64)
+
+    return types.int64(view), generate
 
 
 def _method(name: str) -> Callable[[Callable[..., Any]], Any]:
-    return overload_method(
-        TableType, name, jit_options={"forceinline": True}, strict=False, prefer_literal=name == "count"
-    )  # type: ignore[no-any-return]
+    options = {"jit_options": {"forceinline": True}, "strict": False, "prefer_literal": name == "count"}
+    return lambda typer: overload_method(TableType, name, **options)(typer)
 
 
 @inline
@@ -115,7 +128,7 @@ def _shuffle(table: Any, cards: Any) -> Any:
 @_method("character")
 def _character(table: Any, seat: Any) -> Any:
     def character(table: Any, seat: int) -> Any:
-        state = _state(table)
+        state = _table_at(_state(table).table)
         _require((seat >= 0) & (seat < state.players) & (state.characters > 0))
         return state.dealt[seat]
 
@@ -124,7 +137,14 @@ def _character(table: Any, seat: Any) -> Any:
 
 @_method("choose")
 def _choose(table: Any, decision: Any, seat: Any, view: Any, allowed: Any = None) -> Any:
-    number, options = table.decisions.index(decision.decision.name), len(decision.decision.options)
+    name, options = decision.decision.name, len(decision.decision.options)
+    number, shared = list(table.pickers).index(name), table.pickers[name]
+
+    @inline
+    def by_address(state: Any, view: Any, parameters: int, strategy: int) -> Any:
+        return call_entry(strategy, address_of(state), _stored(view), parameters)
+
+    pick = inline(lambda state, view, parameters, _: shared(state, view, parameters)) if shared else by_address
 
     def choose(table: Any, decision: Any, seat: int, view: Any, allowed: Any = None) -> Any:
         state, mask = _state(table), (1 << options) - 1
@@ -135,19 +155,13 @@ def _choose(table: Any, decision: Any, seat: Any, view: Any, allowed: Any = None
                 mask |= (1 if allowed[option] else 0) << option
         _require((seat >= 0) & (seat < state.players) & (mask != 0) & (state.stream[3] <= MOST_DRAWS))
         state.allowed = mask
-        strategy, parameters = state.strategy[number, seat, 0], state.strategy[number, seat, 1]
-        chosen = call_entry(strategy, address_of(state), _stored(decision, view), parameters)
+        addresses = _table_at(state.table).strategy
+        strategy, parameters = addresses[number, seat, 0], addresses[number, seat, 1]
+        chosen = pick(state, _as_declared(decision, view), parameters, strategy)
         _require(chosen >= 0)
-        _keep_alive(view)
         return chosen
 
     return choose
-
-
-@intrinsic
-def _keep_alive(_typing: Any, view: Any) -> Any:
-    """A use of the view, so that Numba does not free its arrays while the strategy reads them by address."""
-    return types.none(view), lambda context, *_: context.get_dummy_value()
 
 
 @_method("count")

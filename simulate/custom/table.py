@@ -21,6 +21,7 @@ MOST_DRAWS, MOST_SIDES = 1_000_000, 1_000_000
 MEASURE_STEPS, LARGEST_MEASURE = 1000, 1_000_000
 # A result is a seat, or this flag with one bit for each winner.
 WINNERS = 1 << 40
+WORD_VALUES = 2.0**32
 
 
 class StrategyError(BalanceError):
@@ -91,7 +92,7 @@ class Table:
         if any(map(weight_problem, weights)):
             raise StrategyError(str(strategy.blame(seen, options)))
         self._count_draw()
-        chosen = options[_pick([float(weight) for weight in weights], self._stream.fraction())]
+        chosen = options[_pick([float(weight) for weight in weights], self._stream.word())]
         known = ", ".join(f"{name} {np.asarray(value).tolist()}" for name, value in seen._asdict().items())
         self._story.append(f"{self._who(seat)} sees {known}; {decision.name}: {decision.options[chosen]}.")
         return chosen
@@ -157,11 +158,11 @@ class Table:
         return lineup[: self.players]
 
 
-def _pick(weights: Sequence[float], fraction: float) -> int:
+def _pick(weights: Sequence[float], word: int) -> int:
     """In proportion to the weights, or evenly if all are 0."""
     weights = weights if any(weights) else [1.0] * len(weights)
     edges = np.cumsum(weights)
-    return int((fraction * edges[-1] >= edges[:-1]).sum())
+    return int((word >= np.floor(edges[:-1] / edges[-1] * WORD_VALUES)).sum())
 
 
 _CONVERSIONS: Mapping[str, tuple[Callable[[Any], Any], tuple[type, ...]]] = {

@@ -10,7 +10,7 @@ from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
-from tabletop_balance.simulate.native.pipeline import AS_DISJOINT_PIECE, AS_FLAT_LOOP, AS_PIECE
+from tabletop_balance.simulate.native.pipeline import AS_DISJOINT_PIECE, AS_FLAT_LOOP, AS_KERNEL, AS_PIECE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -40,7 +40,7 @@ def intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
 
 def compile_entry(function: Callable[..., Any], *, flat: bool = False) -> Any:
     signature = types.int64(*[types.int64] * function.__code__.co_argcount)
-    return numba.cfunc(signature, error_model="numpy", pipeline_class=AS_FLAT_LOOP if flat else None)(function)
+    return numba.cfunc(signature, error_model="numpy", pipeline_class=AS_FLAT_LOOP if flat else AS_KERNEL)(function)
 
 
 def load_runtime() -> None:

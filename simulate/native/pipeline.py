@@ -1,10 +1,10 @@
 """Compiles a kernel's functions as one program, optimised once.
 
 Left alone, Numba optimises every small function and generates its machine code, then does so again in each caller.
-That is slow, and it tangles a strategy's branches before the table size is known, so that its loop no longer vectorises.
+That is slow, and it tangles a strategy's branches before the table size is known, so that its loop stays scalar.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any
@@ -15,11 +15,12 @@ from numba.core.compiler import Compiler
 
 from tabletop_balance.simulate.native.narrowing import narrow
 
-# LLVM's option, its default, and its value while a strategy is flattened.
+# LLVM's option, its default, and its value here. Loops in a game are short, so unrolling a part of one only costs.
+_NO_PARTIAL_UNROLLING = (("unroll-max-count", 2**32 - 1, 1),)
 _FLATTENING = (
+    *_NO_PARTIAL_UNROLLING,
     ("unroll-threshold", 300, 5000),
     ("unroll-full-max-count", 2**32 - 1, 32),
-    ("unroll-max-count", 2**32 - 1, 1),
     ("phi-node-folding-threshold", 2, 100),
     ("two-entry-phi-node-folding-threshold", 4, 100),
 )
@@ -54,26 +55,32 @@ class _DisjointPiece(_Piece):
         _run_passes(self, "always_inliner sroa instruction_combine simplify_cfg")
 
 
+class _Kernel(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_final_module(self) -> None:
+        with _options(_NO_PARTIAL_UNROLLING):
+            super()._optimize_final_module()
+
+
 class _Flattened(JITCodeLibrary):  # type: ignore[misc]
     """A loop whose body is first made straight: inner loops unrolled, and branches turned into selects."""
 
     def _optimize_final_module(self) -> None:
         tidy = "sroa sccp instruction_combine simplify_cfg"
         unroll = f"loop_simplify lcssa loop_rotate loop_unroll {tidy}"
-        with _flattening():
+        with _options(_FLATTENING):
             _run_passes(self, f"always_inliner global_dead_code_eliminate {tidy} {unroll} {unroll} {tidy}")
         self._final_module: Any = llvm.parse_assembly(narrow(str(self._final_module)))
         super()._optimize_final_module()
 
 
 @contextmanager
-def _flattening() -> Iterator[None]:
+def _options(options: Sequence[tuple[str, int, int]]) -> Iterator[None]:
     try:
-        for name, _, value in _FLATTENING:
+        for name, _, value in options:
             llvm.set_option("balance", f"-{name}={value}")
         yield
     finally:
-        for name, default, _ in _FLATTENING:
+        for name, default, _ in options:
             llvm.set_option("balance", f"-{name}={default}")
 
 
@@ -95,5 +102,5 @@ def _compiler(library: type, *, disjoint: bool = False) -> type:
     return Pipeline
 
 
-AS_PIECE, AS_FLAT_LOOP = _compiler(_Piece), _compiler(_Flattened)
+AS_PIECE, AS_KERNEL, AS_FLAT_LOOP = _compiler(_Piece), _compiler(_Kernel), _compiler(_Flattened)
 AS_DISJOINT_PIECE = _compiler(_DisjointPiece, disjoint=True)

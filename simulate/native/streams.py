@@ -27,8 +27,8 @@ def _first_state(key: Any, low: Any, high: Any) -> tuple[Any, Any, Any]:
 
 
 @inline
-def start(table: Any, game: int) -> None:
-    table.stream[0], table.stream[1], table.stream[2] = _first_state(table.key, game & WORD, game >> 32)
+def start(table: Any, key: Any, game: int) -> None:
+    table.stream[0], table.stream[1], table.stream[2] = _first_state(key, game & WORD, game >> 32)
     table.stream[3] = WARM_UP + 1
 
 

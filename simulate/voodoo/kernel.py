@@ -19,7 +19,7 @@ _table_at = record_at(TABLE)
 def play_games(address: int, first: int, count: int) -> int:
     table = _table_at(address)
     for game in range(first, first + count):
-        start(table, game)
+        start(table, table.key, game)
         set_up(table)
         while not table.over and table.turn < table.max_turns:
             take_turn(table)

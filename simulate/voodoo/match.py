@@ -2,11 +2,13 @@
 
 import functools
 import itertools
+import weakref
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.native.entry import entry
@@ -24,6 +26,8 @@ from tabletop_balance.simulate.voodoo.view import DECISIONS, NOBODY, PLANS
 
 # For solved turns. Only the pages in use take memory, and a turn that does not fit is solved each time.
 _PLAN_BYTES = 150_000_000
+# Neighbouring settings, such as two table sizes, share their solved turns.
+_plans_in_use: weakref.WeakValueDictionary[str, Any] = weakref.WeakValueDictionary()
 
 
 def _kernel() -> Callable[..., int]:
@@ -125,7 +129,9 @@ class DiceMatch:
         if (worth, cards) not in self._plans:
             room = _PLAN_BYTES - sum(plans.nbytes for plans in self._plans.values())
             slots = min((int(table["plan_kinds"]) + 1) ** cards << cards, room // (2 * length))
-            self._plans[worth, cards] = np.zeros((slots, length), np.uint16)
+            rules = self._setting.rules
+            key = digest(rules["curses"]["content"], rules["dice"], rules["reroll"], worth, cards, slots)
+            self._plans[worth, cards] = _plans_in_use.setdefault(key, np.zeros((slots, length), np.uint16))
         plans = self._plans[worth, cards]
         table["worth"][seat], table["planned_cards"][seat] = worth, cards
         table["plans"][seat], table["plan_slots"][seat] = plans.ctypes.data, len(plans)

@@ -1,5 +1,6 @@
 """The `balance` command. Each command imports what it needs when it runs, so that `--help` answers at once."""
 
+import gc
 import io
 import os
 import sys
@@ -12,6 +13,8 @@ from tabletop_balance._cli import exact, lookup, simulating, stored
 from tabletop_balance.simulate.errors import BalanceError, BalanceWarning
 
 USAGE_ERROR, INTERRUPTED = 2, 130
+# Importing and compiling make millions of lasting objects, which the collector would scan again and again.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -56,6 +59,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # An old console cannot show every name.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     code = run()
     if code == INTERRUPTED:
         sys.stdout.flush()

@@ -1,0 +1,63 @@
+"""Compiles a strategy of a designer's game into a function that picks an option."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba import types
+
+from tabletop_balance.simulate.custom.layout import IN_PLAY
+from tabletop_balance.simulate.custom.table import WORD_VALUES
+from tabletop_balance.simulate.decisions import Decision
+from tabletop_balance.simulate.native import streams
+from tabletop_balance.simulate.native.jit import inline, intrinsic, record_at
+from tabletop_balance.simulate.native.plugins import asker, declared_type
+from tabletop_balance.simulate.tactics import LARGEST_WEIGHT, Tactic
+
+_state_at = record_at(IN_PLAY)
+
+
+def picker(tactic: Tactic, decision: Decision) -> Callable[[Any, Any, int], int]:
+    """Its result is the option chosen, or -1 if the strategy gave no usable weights."""
+    ask, options = asker(tactic), len(decision.options)
+
+    @inline
+    def pick(state: Any, view: Any, parameters: int) -> int:
+        allowed, total, usable = state.allowed, 0.0, True
+        for option in range(options):
+            weight = ask(view, option, parameters) if allowed >> option & 1 else 0.0
+            usable &= (weight >= 0) & (weight <= LARGEST_WEIGHT)
+            total += weight
+            state.edges[option] = total
+        if not usable:
+            return -1
+        if total == 0:
+            state.all_zero = 1
+            for option in range(options):
+                total += allowed >> option & 1
+                state.edges[option] = total
+        # In whole numbers, so that the game's branch on the answer, often mispredicted, is settled sooner.
+        word, chosen = streams.word(state), 0
+        for option in range(options - 1):
+            chosen += word >= int(state.edges[option] / total * WORD_VALUES)
+        return chosen
+
+    return pick
+
+
+def chooser(tactic: Tactic, decision: Decision) -> Callable[[int, int, int], int]:
+    """The same as an entry point of its own, for a table whose players differ."""
+    declared, pick = declared_type(decision.view), picker(tactic, decision)
+
+    @intrinsic
+    def view_at(_typing: Any, _address: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            view = builder.load(builder.inttoptr(arguments[0], context.get_value_type(declared).as_pointer()))
+            context.nrt.incref(builder, declared, view)
+            return view
+
+        return declared(types.int64), generate
+
+    def choose(address: int, view_address: int, parameters: int) -> int:
+        return pick(_state_at(address), view_at(view_address), parameters)
+
+    return choose
