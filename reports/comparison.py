@@ -38,9 +38,10 @@ def document(old: Run, new: Run, pairs: Sequence[Pair]) -> Document:
     if any(left_out):
         subtitle += f"; {left_out[0]} only in the old run and {left_out[1]} only in the new are left out"
     how: list[Block] = [
-        f"Both runs' verdicts are worked out again over the same {pairs[0].new.rows:,} win rates, with the new run's margin of "
-        f"{wording.margin_of(pairs[0].new)}, so that none flips merely because one run has more rows. The intervals of "
-        "all changes in win rates hold together, 95 times in 100. Every figure is in changes.csv. The two runs:",
+        f"Both runs' verdicts are worked out again over the same {pairs[0].new.rows:,} win rates, with the new run's "
+        f"margin of {wording.margin_of(pairs[0].new)}, so that none flips merely because one run has more rows. The "
+        "intervals of all changes in win rates hold together, 95 times in 100. Every figure is in changes.csv. "
+        "The two runs:",
         Code(old.manifest.command),
         Code(new.manifest.command),
     ]
@@ -87,19 +88,19 @@ def _movements(pairs: Sequence[Pair], shifts: Sequence[Shift], where: Where) -> 
     if moved:
         most = moved[0]
         verdict = (
-            f"{len(moved):,} of {len(shifts):,} win rates. Most of all {_label(most, where)}: from {hundredths(most.old.value)} to "
-            f"{hundredths(most.new.value)} wins in 100, a change of {hundredths(most.change.value, sign=True)} ({wording.interval(most.change)})."
+            f"{len(moved):,} of {len(shifts):,} win rates. Most of all {_label(most, where)}: from "
+            f"{hundredths(most.old.value)} to {hundredths(most.new.value)} wins in 100, a change of "
+            f"{hundredths(most.change.value, sign=True)} ({wording.interval(most.change)})."
         )
     blocks: list[Block] = [verdict]
     if shown := [shift for shift in shifts if not shift.pair.same_games][: fairness.MOST_ROWS - 2]:
         points = [
             common.at(_label(each, where), each.change, 100, "moved" if each.moved else "within luck") for each in shown
         ]
-        title = (
-            f"{fairness.subject(moved[0].new)} moved most: by {hundredths(moved[0].change.value, sign=True)} wins in 100"
-            if moved
-            else verdict[:-1]
-        )
+        title = verdict.removesuffix(".")
+        if moved:
+            change = hundredths(moved[0].change.value, sign=True)
+            title = f"{fairness.subject(moved[0].new)} moved most: by {change} wins in 100"
         plot = Dots([Panel("", points, 0)], "Change in games won in 100", line="no change")
         blocks += [Chart(f"{wording.slug(pairs[0].new.game.name)}-changes", title, plot), _table(shown, where)]
     return Section("What moved", [*blocks, *_measures(pairs, where)], [Answer("What moved?", verdict)])

@@ -13,6 +13,10 @@ class Answer:
     depends: str = ""
     headline: bool = True  # Whether the terminal shows it too.
 
+    @property
+    def reading(self) -> str:
+        return f"{self.question} {self.verdict} {self.depends}".strip()
+
 
 @dataclass(frozen=True)
 class Table:
@@ -44,6 +48,10 @@ class Point:
     high: float
     kind: str = ""  # In a dot chart: a verdict, or a name for the legend.
     note: str = ""
+
+    @classmethod
+    def exact(cls, position: object, value: float, kind: str) -> "Point":
+        return cls(position, value, value, value, kind)
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,7 @@ _VERDICTS = {
     "undecided": ("white", "D"),
 }
 _MOST_TICKS = 14
+_STEPS = [1, 2, 5, 10]
 
 
 def draw(plot: Dots | Curves | Bars | Heat, figure: Figure) -> float:
@@ -111,13 +112,13 @@ def _dots(plot: Dots, figure: Figure) -> float:
         axes.set_title(panel.title)
         axes.grid(axis="y")
         axes.tick_params(axis="y", length=0)
-        axes.xaxis.set_major_locator(MaxNLocator(8 if len(panels) == 1 else 3, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_locator(MaxNLocator(8 if len(panels) == 1 else 3, steps=_STEPS))
     labels = [_fit(row, 38 if len(panels) > 1 else 52, 3) for row in rows]
-    panels[0].set_yticks(range(len(rows)), labels, fontsize=9.5)
+    panels[0].set_yticks(range(len(rows)), labels, fontsize=9.5, linespacing=1)
     panels[0].set_ylim(len(rows) - 0.5, -0.7)
     for axes in panels:
         axes.set_xlabel(_fit(plot.axis, 60 // len(panels), 3), fontsize=10.5 if len(panels) == 1 else 9)
-    pitch = 0.17 * max(label.count("\n") + 1 for label in labels) + 0.1
+    pitch = 0.155 * max(label.count("\n") + 1 for label in labels) + 0.06
     return (
         1.3 + max(pitch, 0.3) * len(rows) + _legend(figure, [entry for kind, entry in entries.items() if kind] + lines)
     )
@@ -165,7 +166,9 @@ def _curves(plot: Curves, figure: Figure) -> float:
     if plot.fair is not None:
         entries += _fair_line(axes, "h", plot.fair, plot.margin)
     if numeric:
-        axes.xaxis.set_major_locator(MaxNLocator(10, integer=all(isinstance(each, int) for each in positions)))
+        axes.xaxis.set_major_locator(
+            MaxNLocator(10, steps=_STEPS, integer=all(isinstance(each, int) for each in positions))
+        )
     else:
         _category_ticks(axes.xaxis, positions, 80)
     axes.set(xlabel=_fit(plot.x_axis, 90), ylabel=_fit(plot.y_axis, 36, 2))
@@ -212,7 +215,7 @@ def _heat(plot: Heat, figure: Figure) -> float:
     if max(values.shape) <= _MOST_TICKS:
         for (row, column), value in np.ndenumerate(values):
             if not math.isnan(value):
-                colour = "white" if mesh.norm(value) > 0.6 else INK
+                colour = "white" if value > min(known) + 0.6 * (max(known) - min(known)) else INK
                 axes.text(
                     column,
                     row,

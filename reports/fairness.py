@@ -9,7 +9,7 @@ from tabletop_balance.simulate.results import CHARACTER, SEAT, Played, Rate
 from tabletop_balance.simulate.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
 
 MOST_ROWS, MOST_PANELS = 14, 4
-WIN_AXIS = "Games won in 100"
+WIN_AXIS = "Wins in 100"
 
 
 def rates_by(tables: Sequence[Played], by: str) -> list[Rate]:
@@ -44,8 +44,8 @@ def undecided_note(rates: Sequence[Rate]) -> str:
         return ""
     # A rate that sits on the margin itself would take for ever, so the estimate is for the middle one.
     goal = "it" if len(waiting) == 1 else "most"
-    needed = wording.about(waiting[len(waiting) // 2])
-    return f"{counted(len(waiting), 'win rate is', 'win rates are')} undecided: {needed} games a setting would decide {goal}."
+    needed, how_many = wording.about(waiting[len(waiting) // 2]), counted(len(waiting), "win rate is", "win rates are")
+    return f"{how_many} undecided: {needed} games a setting would decide {goal}."
 
 
 def verdict_on(rates: Sequence[Rate], everyone: str) -> str:
@@ -53,11 +53,16 @@ def verdict_on(rates: Sequence[Rate], everyone: str) -> str:
     if not any(rate.games for rate in rates):
         return "Unknown: no game finished."
     if worst := extremes(rates):
-        return " ".join(f"{subject(rate)} is {rate.verdict}: {wins(rate)}." for rate in worst)
+        return " ".join(f"{subject(rate)} {_is(rate, rates)} {rate.verdict}: {wins(rate, rates)}." for rate in worst)
     if any(rate.verdict == UNDECIDED for rate in rates):
         return f"Too close to call. {undecided_note(rates)}".strip()
     furthest = max(rates, key=lambda rate: abs(rate.excess))
-    return f"{everyone} is fair, to within {wording.margin_of(furthest.table)}. At the furthest, {who(furthest)} {wins(furthest)}."
+    margin = wording.margin_of(furthest.table)
+    return f"{everyone} is fair, to within {margin}. At the furthest, {who(furthest)} {wins(furthest, rates)}."
+
+
+def _is(rate: Rate, rates: Sequence[Rate]) -> str:
+    return "is" if all(other.verdict == rate.verdict for other in rates if other.name == rate.name) else "can be"
 
 
 def symmetry_note(tables: Sequence[Played], by: str) -> str:
@@ -87,19 +92,25 @@ def rate_dots(rates: Sequence[Rate]) -> Dots:
     if len(sizes) > MOST_PANELS or len(rows if len(rows) > 1 else names) > MOST_ROWS:
         name_of, shown = wording.namer(tables), worst_first(rates)[: MOST_ROWS - 2]
         points = [point(r, f"{subject(r)}: {name_of(r.table)}".rstrip(": "), from_fair=True) for r in shown]
-        return Dots([Panel("", points, 0)], "Games won in 100, above or below the fair share", margin)
+        return Dots([Panel("", points, 0)], "Wins in 100, above or below the fair share", margin)
     panels = []
     for size in sizes:
         points = []
         for table in (table for table in tables if table.setting.players == size):
             own = [rate for rate in rates if rate.table is table]
-            noted = extremes(own) if len(names) > 1 else []
+            notes = {rate: _note(rate, own) for rate in extremes(own) if len(names) > 1}
             points += [
-                point(rate, row_of(table), rate.name * (rate in noted)) if len(rows) > 1 else point(rate, subject(rate))
+                point(rate, row_of(table), notes.get(rate, "")) if len(rows) > 1 else point(rate, subject(rate))
                 for rate in own
             ]
         panels.append(Panel(f"{size} players", points, 100 / size))
     return Dots(panels, WIN_AXIS, margin)
+
+
+def _note(extreme: Rate, rates: Sequence[Rate]) -> str:
+    """Naming one of several that cannot be told apart would single it out by luck."""
+    alike = sum(rate.low <= extreme.high and extreme.low <= rate.high for rate in rates)
+    return extreme.name if alike == 1 or extreme.by == SEAT else f"{alike} alike"
 
 
 def rate_table(rates: Sequence[Rate]) -> Table:
@@ -124,11 +135,12 @@ def rate_table(rates: Sequence[Rate]) -> Table:
 
 def finding(rates: Sequence[Rate], everyone: str) -> str:
     if worst := sorted(extremes(rates), key=lambda rate: -abs(rate.excess)):
-        return f"{'At worst, ' + who(worst[0]) if len(tables_of(rates)) > 1 else subject(worst[0])} {wins(worst[0])}"
+        said = wins(worst[0], rates)
+        return f"{'At worst, ' + who(worst[0]) if len(tables_of(rates)) > 1 else subject(worst[0])} {said}"
     return f"{everyone} is fair" if all(rate.verdict == FAIR for rate in rates) else "Too few games to tell who is fair"
 
 
-def evidence(rates: Sequence[Rate], name: str, everyone: str) -> list[Block]:
+def evidence(rates: Sequence[Rate], name: str, everyone: str, title: str = "") -> list[Block]:
     """The figure and the table."""
     if not any(rate.games for rate in rates):
         return ["No game finished, so there are no win rates."]
@@ -136,7 +148,8 @@ def evidence(rates: Sequence[Rate], name: str, everyone: str) -> list[Block]:
     caption = (
         f"Lines are intervals, often smaller than their dots. The band is the margin of {wording.margin_of(first)}."
     )
-    chart = Chart(f"{wording.slug(first.game.name)}-{name}", finding(rates, everyone), rate_dots(rates), caption)
+    title = title or finding(rates, everyone)
+    chart = Chart(f"{wording.slug(first.game.name)}-{name}", title, rate_dots(rates), caption)
     return [chart, rate_table(rates)]
 
 
@@ -148,20 +161,29 @@ def unfinished_note(tables: Sequence[Played]) -> str:
     return f"Win rates count finished games only: {share} were unfinished."
 
 
-def section(tables: Sequence[Played], by: str, title: str, question: str, *, headline: bool = True) -> Section | None:
-    if not (rates := rates_by(tables, by)):
-        return None
-    everyone = f"Every {by}"
-    verdict = f"{verdict_on(rates, everyone)} {unfinished_note(tables)}".strip()
+def _section(rates: Sequence[Rate], title: str, question: str, opening: str, *, headline: bool = True) -> Section:
+    by, tables = rates[0].by, tables_of(rates)
+    verdict = f"{opening} {verdict_on(rates, f'Every {by}')} {unfinished_note(tables)}".strip()
     answer = Answer(question, verdict, dependence(rates, by), headline)
     notes = [symmetry_note(tables, by), undecided_note(rates)] if extremes(rates) else []
-    reading = " ".join(filter(None, [verdict, answer.depends, *notes]))
-    return Section(title, [reading, *evidence(rates, f"{by}s", everyone)], [answer])
+    reading = " ".join(filter(None, [answer.reading, *notes]))
+    return Section(title, [reading, *evidence(rates, f"{by}s", f"Every {by}")], [answer])
 
 
 def characters(tables: Sequence[Played], *, headline: bool = True) -> Section | None:
-    return section(tables, CHARACTER, "Characters", "Are the characters equal?", headline=headline)
+    if not (rates := rates_by(tables, CHARACTER)):
+        return None
+    if unfair := tables_of([rate for rate in rates if is_unfair(rate)]):
+        opening = "No." if len(unfair) == len(tables) else "Not always."
+    else:
+        opening = "Yes." * all(rate.verdict == FAIR for rate in rates)
+    return _section(rates, "Characters", "Are the characters equal?", opening, headline=headline)
 
 
-def seats(tables: Sequence[Played]) -> Section | None:
-    return section(tables, SEAT, "Seats", "Does going first win?")
+def seats(tables: Sequence[Played]) -> Section:
+    verdicts = {table.rate(SEAT, 1).verdict for table in tables}
+    if OVERPOWERED in verdicts:
+        opening = "Yes." if len(verdicts) == 1 else "Sometimes."
+    else:
+        opening = "No." * (UNDECIDED not in verdicts)
+    return _section(rates_by(tables, SEAT), "Seats", "Does going first win?", opening)

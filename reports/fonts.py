@@ -26,9 +26,7 @@ def fonts_for(text: str) -> Fonts:
     wanted = {letter for letter in text if not letter.isascii() and unicodedata.category(letter)[0] not in "CZ"}
     fonts = _search(frozenset(wanted - set(map(chr, range(0xFE00, 0xFE10)))))
     if fonts.missing:
-        warn(
-            f"no installed font has {fonts.missing}, so the report shows boxes there. Install a font that has them, such as Noto."
-        )
+        warn(f"no installed font has {fonts.missing}, so the report shows boxes there. Install one, such as Noto.")
     return fonts
 
 

@@ -33,7 +33,7 @@ def part(run: Run, judging: str = "") -> Part:
         f"split equally. {judging}"
     )
     versions = ", ".join(f"{name} {version}" for name, version in manifest.versions.items())
-    how = [
+    how: list[Block] = [
         reading,
         "This command repeats the run:",
         Code(manifest.command),

@@ -10,20 +10,13 @@ WIDTH = 100
 
 
 def summary(document: Document, width: int = WIDTH, bold: Callable[[str], str] = str) -> str:
+    wrapper = textwrap.TextWrapper(width, subsequent_indent="  ", break_on_hyphens=False, break_long_words=False)
     lines = []
     for part in document.parts:
         if answers := [answer for answer in part.answers if answer.headline]:
             lines.append(bold(part.title))
             for answer in answers:
-                text = "\n".join(
-                    textwrap.wrap(
-                        f"- {answer.question} {answer.verdict}",
-                        width,
-                        subsequent_indent="  ",
-                        break_on_hyphens=False,
-                        break_long_words=False,
-                    )
-                )
+                text = wrapper.fill(f"- {answer.question} {answer.verdict}")
                 lines.append(text.replace(answer.question, bold(answer.question), 1))
     return "\n".join(lines)
 
@@ -31,7 +24,8 @@ def summary(document: Document, width: int = WIDTH, bold: Callable[[str], str] =
 def notebook(document: Document) -> str:
     rows = (
         f'<tr><th style="text-align:left">{html.escape(answer.question)}</th>'
-        f'<td style="text-align:left">{html.escape(answer.verdict)}<br><small>{html.escape(answer.depends)}</small></td></tr>'
+        f'<td style="text-align:left">{html.escape(answer.verdict)}<br>'
+        f"<small>{html.escape(answer.depends)}</small></td></tr>"
         for part in document.parts
         for answer in part.answers
     )

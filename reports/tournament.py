@@ -17,13 +17,13 @@ def document(run: Run) -> Document:
     found = contests(run)
     skill = _skill(found)
     sections = [
-        Section("Skill", [f"{skill.verdict} {skill.depends}"], [skill]),
+        Section("Skill", [skill.reading], [skill]),
         *(_section(each, n) for n, each in enumerate(found, 1)),
     ]
     holding = (
         "One player with one strategy faces a table of another, and takes every seat in turn, with characters dealt as "
-        "the rules say. A strategy is dominant if it beats the fair share at a table of every other, and none does so at "
-        "a table of it. The intervals of all these win rates hold together, 95 times in 100."
+        "the rules say. A strategy is dominant if it beats the fair share at a table of every other, and none does so "
+        "at a table of it. The intervals of all these win rates hold together, 95 times in 100."
     )
     parts = [Part(run.tables[0].game.title, sections), method.part(run, holding)]
     return Document("Tournament report", method.games_played(run), parts, names_in(run))
@@ -65,7 +65,8 @@ def matrix(contest: Contest) -> Table:
     ]
     results = [contest.result(mine, theirs) for mine in contest.labels for theirs in contest.labels]
     reach = hundredths(max(each.high - each.low for each in results) / 2)
-    caption = f"Wins in 100, each within ±{reach}, at a table of the strategy numbered above. Fair is {hundredths(contest.fair)}."
+    fair = hundredths(contest.fair)
+    caption = f"Wins in 100, each within ±{reach}, at a table of the strategy numbered above. Fair is {fair}."
     return Table(
         ["One player with", *(f"v {rank + 1}" for rank in range(len(rows))), "Against all others"], rows, caption
     )
@@ -98,4 +99,4 @@ def _section(contest: Contest, number: int) -> Section:
     )
     title = f"{contest.dominant} is dominant" if contest.dominant else f"{best} ranks first, but is not dominant"
     chart = Chart(f"tournament-{number}-{contest.role}", title, plot, "The mark on the scale is the fair share.")
-    return Section(title_of(contest), [f"{verdict} {answer.depends}", chart, matrix(contest)], [answer])
+    return Section(title_of(contest), [answer.reading, chart, matrix(contest)], [answer])

@@ -63,12 +63,12 @@ def document(outcome: Outcome) -> Document:
         evidence = fairness.evidence(fairness.rates_by(after.run.tables, by), f"{by}s", f"Every {by}")
         sections.append(Section(f"The {by}s {'afterwards' if after.changes else 'as they are'}", evidence))
     subtitle = f"{outcome.tried:,} of {counted(outcome.possible, 'allowed version')} tried"
+    order = "the smallest changes first" if outcome.exhaustive else "moving step by step from the best so far"
+    retest = after.run.tables[0]
     how: list[Block] = [
-        f"The search tried {outcome.tried:,} of {counted(outcome.possible, 'allowed version')} in {outcome.search_games:,} games, "
-        f"{'the smallest changes first' if outcome.exhaustive else 'moving step by step from the best so far'}, and gave more games "
-        f"only to those still in contention. The best few were then played again from a fresh seed, {after.run.tables[0].games:,} "
-        f"games a setting, and every figure here comes from that retest. The margin is {wording.margin_of(after.run.tables[0])}. "
-        "This repeats the proposal's retest:",
+        f"{subtitle} in {outcome.search_games:,} games, {order}. More games went only to those still in contention. "
+        f"The best few were then played again from a fresh seed, {retest.games:,} games a setting, and every figure "
+        f"here comes from that retest. The margin is {wording.margin_of(retest)}. This repeats the proposal's retest:",
         Code("balance sweep tuned.toml"),
     ]
     parts = [Part(after.run.tables[0].game.title, sections), Part("Method", [Section("How the search ran", how)])]
@@ -91,7 +91,7 @@ def _advice(outcome: Outcome) -> str:
         return "Change nothing yet: no target is shown to be missed, but not all are shown to be met. Raise --games."
     if not after.miss.failed:
         return f"Nothing is shown to meet every target. The nearest is {proposal}, which more --games may confirm."
-    nothing = f"Nothing {'allowed' if outcome.exhaustive and outcome.tried == outcome.possible else 'that was tried'} meets every target."
+    nothing = f"Nothing {'allowed' if outcome.tried == outcome.possible else 'that was tried'} meets every target."
     return f"{nothing} The nearest is {proposal}." if after.changes else f"{nothing} No change comes clearly nearer."
 
 

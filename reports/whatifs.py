@@ -21,7 +21,7 @@ def section(tables: Sequence[Played]) -> Section | None:
     for key in keys[:_MOST_KEYS]:
         answer, evidence = _one_key([table for table in tables if table.setting.varied[key] is not None], key)
         answers.append(answer)
-        blocks += [f"{answer.verdict} {answer.depends}", *evidence]
+        blocks += [answer.reading, *evidence]
     if len(keys) > 1:
         blocks += _heat_maps(tables, keys[0], keys[1])
     if keys[_MOST_KEYS:]:
@@ -56,7 +56,8 @@ def _one_key(tables: Sequence[Played], key: str) -> tuple[Answer, list[Block]]:
         for each in sorted(curves[:_MOST_CURVES], key=lambda each: each[0].table.rates.index(each[0]))
     ]
     plot = Curves(series, key, fairness.WIN_AXIS, 100 * most.fair, 100 * most.table.margin)
-    name = f"{wording.slug(most.table.game.name)}-vary-{list(most.table.setting.varied).index(key) + 1}-{wording.slug(key)}"
+    number = list(most.table.setting.varied).index(key) + 1
+    name = f"{wording.slug(most.table.game.name)}-vary-{number}-{wording.slug(key)}"
     caption = f"For {context}, where it matters most." if context else ""
     answer = Answer(question, f"{title}.", _where_unfair(tables, key))
     return answer, [Chart(name, title, plot, caption), *_measure_curve(tables, key, context, name), _table(tables, key)]
@@ -69,9 +70,9 @@ def _sure_swing(track: Sequence[Rate]) -> float:
 def _where_unfair(tables: Sequence[Played], key: str) -> str:
     unfair = _values([table for table in tables if any(map(fairness.is_unfair, table.rates))], key)
     if len(unfair) in (0, len(_values(tables, key))):
-        return f"{'Some' if unfair else 'No'} character or seat is shown to be unfair at {'every' if unfair else 'any'} value."
+        return "Someone is unfair at every value." if unfair else "Nobody is shown to be unfair at any value."
     shown = listing(unfair, "or") if len(unfair) <= 6 else f"any of {len(unfair)} values"
-    return f"Some character or seat is unfair where it is {shown}."
+    return f"Someone is unfair where it is {shown}."
 
 
 def _measure_curve(tables: Sequence[Played], key: str, context: str, name: str) -> Iterator[Chart]:

@@ -10,6 +10,7 @@ from tabletop_balance.simulate.results import SEAT, Played, Rate
 from tabletop_balance.simulate.statistics import Estimate
 
 NO_FIGURE = "–"
+_MOST_LISTED = 4
 
 
 def figure(value: float, digits: int = 1, *, sign: bool = False) -> str:
@@ -58,10 +59,14 @@ def who(rate: Rate) -> str:
     return f"seat {rate.name}" if rate.by == SEAT else rate.name
 
 
-def wins(rate: Rate) -> str:
-    """`wins 41 games in 100; fair is 33`, with a decimal where whole numbers would blur the gap."""
+def wins(rate: Rate, among: Iterable[Rate] = ()) -> str:
+    """`wins 41 games in 100; fair is 33`, with a decimal where whole numbers would blur the gap.
+
+    It names the table size if any rate `among` which this one was chosen has another.
+    """
     digits = 0 if abs(rate.excess) >= 0.04 else 1
-    return f"wins {hundredths(rate.value, digits)} games in 100; fair is {hundredths(rate.fair, digits)}"
+    size = f" with {rate.table.setting.players} players" * any(other.fair != rate.fair for other in among)
+    return f"wins {hundredths(rate.value, digits)} games in 100; fair is {hundredths(rate.fair, digits)}{size}"
 
 
 def margin_of(table: Played) -> str:
@@ -95,17 +100,38 @@ def describe(table: Played, only: Iterable[str] | None = None) -> str:
     return ", ".join(axis_value(axis, values[axis]) for axis in wanted if values.get(axis) is not None)
 
 
+def situation(table: Played) -> str:
+    """A setting as part of a sentence: `4 players in essential mode (greedy survivors, hunting killers)`."""
+    setting, mode = table.setting, table.setting.rules.get("mode")
+    details = ["style", *([] if setting.experiment else setting.varied)]
+    return f"{setting.players} players{f' in {mode} mode' if mode else ''} ({describe(table, details)})"
+
+
 def only_where(found: Sequence[Played], tables: Sequence[Played]) -> str:
     """`It happens in 8 of 44 settings, only in essential mode.`"""
     if len(tables) == 1:
-        return f"This is for one setting: {describe(tables[0])}."
+        return f"This is for {situation(tables[0])}."
     if len(found) == len(tables):
         return f"It happens in all {len(tables):,} settings."
-    limits = []
-    for axis in differing_axes(tables):
-        values = list(dict.fromkeys(axes(table).get(axis) for table in found))
-        if len(values) <= 4 and None not in values and len(values) < len({axes(table).get(axis) for table in tables}):
-            either = "; or ".join(values) if axis == "style" else listing(values, "or")
-            forms = {"mode": f"in {either} mode", "players": f"with {either} players", "style": f"with {either}"}
-            limits.append("only " + forms.get(axis, f"where {axis} is {either}"))
-    return ", ".join([f"It happens in {len(found):,} of {len(tables):,} settings", *limits]) + "."
+    everywhere = _values_by_trait(tables)
+    limits = [
+        f"{trait[1]} {listing(values, 'or')} {trait[2]}".strip()
+        for trait, values in _values_by_trait(found).items()
+        if len(values) <= _MOST_LISTED and None not in values and len(values) < len(everywhere[trait])
+    ]
+    return f"It happens in {len(found):,} of {len(tables):,} settings{', only ' * bool(limits)}{listing(limits)}."
+
+
+def _values_by_trait(tables: Sequence[Played]) -> dict[tuple[str, str, str], list[object]]:
+    """The different values of each thing that can set tables apart, by its name and the words round it."""
+    traits: dict[tuple[str, str, str], dict[object, None]] = {}
+    for setting in (table.setting for table in tables):
+        own = {("mode", "in", "mode"): setting.rules.get("mode"), ("players", "with", "players"): setting.players}
+        for role, player in setting.strategies.items():
+            if "@" not in role and not any(key.startswith(f"{role}.") for key in setting.varied):
+                own[role, "with", ""] = player["label"]
+        for key, value in setting.varied.items():
+            own[key, f"where {key} is", ""] = value
+        for trait, value in own.items():
+            traits.setdefault(trait, {})[value] = None
+    return {trait: list(values) for trait, values in traits.items()}

@@ -129,7 +129,7 @@ def _fields(table: Played) -> dict[str, str]:
 
 
 def _match(old: Sequence[Played], new: Sequence[Played]) -> Iterator[tuple[Played, Played]]:
-    """A field must agree if it is an axis of either run. If one run has a single value that the other lacks, it changed."""
+    """A field must agree if it is an axis of either run. A single value that the other run lacks is a change."""
     fields = {table: _fields(table) for table in (*old, *new)}
     keys = ["players"]
     for name in dict.fromkeys(name for each in fields.values() for name in each):

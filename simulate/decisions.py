@@ -11,6 +11,7 @@ from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.options import number
 
 Number = bool | int | float
+Label = str | Callable[[Mapping[str, Number]], str]  # A plain name, which may depend on the parameters.
 TableBuilder = Callable[[int, Mapping[str, Any]], Any]
 
 
@@ -28,7 +29,7 @@ class Strategy:
     base: "str | Strategy | None" = None
     table: TableBuilder | None = None
     # The rest is set for built-in strategies only.
-    label: str = ""
+    label: Label = ""
     traits: frozenset[str] = frozenset()
     limits: Mapping[str, tuple[float, float]] = field(default_factory=dict)
 
@@ -75,7 +76,7 @@ class Decision:
 
     @overload
     def __call__(
-        self, *, base: str | Strategy | None = None, table: TableBuilder | None = None
+        self, /, *, base: str | Strategy | None = None, table: TableBuilder | None = None
     ) -> Callable[[Callable[..., Any]], Strategy]: ...
 
     def __call__(
@@ -100,7 +101,7 @@ class Decision:
 
 
 def field_kinds(view: Any) -> list[str]:
-    """For each field of a NamedTuple class: `int`, `float`, `bool`, or anything else for a sequence of whole numbers."""
+    """For each field of a NamedTuple class: `int`, `float`, `bool`, or anything else for a sequence."""
     notes = (view.__annotations__[name] for name in view._fields)
     return [str(getattr(note, "__forward_arg__", getattr(note, "__name__", note))) for note in notes]
 

@@ -164,7 +164,7 @@ def _describe(value: Any) -> object:
     if isinstance(value, np.ndarray):
         return str(value.dtype), value.shape, digest(value.tobytes())
     if isinstance(value, enum.EnumMeta):
-        return [(name, repr(member)) for name, member in value.__members__.items()]
+        return repr(value.__members__)
     if isinstance(value, Decision):
         return value.name, value.options
     if isinstance(value, type) and hasattr(value, "_fields"):

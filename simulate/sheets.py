@@ -136,7 +136,8 @@ def _best_header(
 def _rows(
     grid: Grid, header: int, label: str, column_of: Callable[[str], str | None], required: Sequence[str]
 ) -> Iterator[Row]:
-    headings, places = grid[header], {}
+    headings = grid[header]
+    places: dict[str, int] = {}
     for place, heading in enumerate(headings):
         if column := column_of(heading):
             if column in places:

@@ -3,13 +3,13 @@
 import dataclasses
 from collections.abc import Callable
 
-from tabletop_balance.simulate.decisions import Strategy
+from tabletop_balance.simulate.decisions import Label, Strategy
 
 _PARAMETER_LIMITS = (0, 1_000_000)
 
 
 def built_in(
-    library: list[Strategy], label: str, *traits: str, name: str = "", **limits: tuple[float, float]
+    library: list[Strategy], label: Label, *traits: str, name: str = "", **limits: tuple[float, float]
 ) -> Callable[[Strategy], Strategy]:
     def register(strategy: Strategy) -> Strategy:
         strategy = dataclasses.replace(

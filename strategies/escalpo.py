@@ -1,8 +1,9 @@
 """The card game's built-in players. Each gives a card a weight, and the engine draws in proportion."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from tabletop_balance.simulate.decisions import Strategy
+from tabletop_balance.simulate.decisions import Number, Strategy
 from tabletop_balance.simulate.escalpo.game import BLIND_WITHOUT_FOCUS, EVEN_HANDED, SCORE_BLIND
 from tabletop_balance.simulate.escalpo.view import KILLER as killer
 from tabletop_balance.simulate.escalpo.view import SURVIVOR as survivor
@@ -62,7 +63,7 @@ def optimal_survivor(view: View, card: int, table: Any) -> float:
     return lookup.survivor_weight(view, card, table)
 
 
-@built_in(LIBRARY, "random killer", SCORE_BLIND, EVEN_HANDED, name="random")
+@built_in(LIBRARY, "random killers", SCORE_BLIND, EVEN_HANDED, name="random")
 @killer
 def random_killer(view: View, card: int) -> float:
     """Attacks any cards."""
@@ -75,7 +76,11 @@ def _threat(view: View, seat: int, card: int, lean: float) -> float:
     return (lean if card == view.preferences[seat] else 1.0) if holds else 0.0
 
 
-@built_in(LIBRARY, "hunting killer", BLIND_WITHOUT_FOCUS, EVEN_HANDED)
+def _hunters(parameters: Mapping[str, Number]) -> str:
+    return "leader-hunting killers" if parameters["focus"] > 1 else "hunting killers"
+
+
+@built_in(LIBRARY, _hunters, BLIND_WITHOUT_FOCUS, EVEN_HANDED)
 @killer
 def hunter(view: View, card: int, lean: float = 3.0, focus: float = 1.0) -> float:
     """Counts cards and expects preferred actions; `focus` above 1 goes after the leading survivor."""
@@ -90,7 +95,7 @@ def hunter(view: View, card: int, lean: float = 3.0, focus: float = 1.0) -> floa
     return weight
 
 
-@built_in(LIBRARY, "forgetful killer", SCORE_BLIND)
+@built_in(LIBRARY, "forgetful killers", SCORE_BLIND)
 @killer
 def forgetful(view: View, card: int, lean: float = 3.0) -> float:
     """A hunter who overlooks that Zeca has a preferred action."""
@@ -100,14 +105,14 @@ def forgetful(view: View, card: int, lean: float = 3.0) -> float:
     return weight
 
 
-@built_in(LIBRARY, "own-card killer", SCORE_BLIND)
+@built_in(LIBRARY, "own-card killers", SCORE_BLIND)
 @killer
 def habit(view: View, card: int, lean: float = 3.0) -> float:
     """Reaches for their own character's preferred action."""
     return lean if card == view.preferred else 1.0
 
 
-@built_in(LIBRARY, "finishing killer", SCORE_BLIND, EVEN_HANDED)
+@built_in(LIBRARY, "finishing killers", SCORE_BLIND, EVEN_HANDED)
 @killer
 def finisher(view: View, card: int, lean: float = 3.0, press: float = 5.0) -> float:
     """A hunter who goes for the three-cube bonus, pressing the survivors hit on every turn so far."""
@@ -128,7 +133,7 @@ def _chance(view: View, card: int, lean: float) -> float:
     return expected
 
 
-@built_in(LIBRARY, "calculating killer", SCORE_BLIND, EVEN_HANDED)
+@built_in(LIBRARY, "calculating killers", SCORE_BLIND, EVEN_HANDED)
 @killer
 def likeliest(view: View, card: int, lean: float = 3.0) -> float:
     """Always attacks the cards that greedy survivors are likeliest to play, and breaks ties at random."""
@@ -142,7 +147,7 @@ def likeliest(view: View, card: int, lean: float = 3.0) -> float:
     return weight
 
 
-@built_in(LIBRARY, "optimal killer", SCORE_BLIND, EVEN_HANDED, name="optimal")
+@built_in(LIBRARY, "optimal killers", SCORE_BLIND, EVEN_HANDED, name="optimal")
 @killer(table=lookup.killer_table)
 def optimal_killer(view: View, card: int, table: Any) -> float:
     """Plays the equilibrium that `balance solve` finds."""

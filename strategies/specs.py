@@ -168,4 +168,5 @@ def _text(strategy: Strategy, file: str = "", *, changed_only: bool = False) -> 
 
 def _label(strategy: Strategy) -> str:
     changed = ", ".join(pair.replace("=", " ") for pair in _pairs(strategy, changed_only=True))
-    return (strategy.label or strategy.name) + (f" ({changed})" if changed else "")
+    label = strategy.label({**strategy.defaults, **strategy.given}) if callable(strategy.label) else strategy.label
+    return (label or strategy.name) + (f" ({changed})" if changed else "")

@@ -98,7 +98,8 @@ class Grid:
 
     @property
     def size(self) -> int:
-        return math.prod(map(len, [self.table_sizes, self.modes, self.styles, *self._typed_vary.values()]))
+        varied = math.prod(map(len, self._typed_vary.values()))
+        return len(self.table_sizes) * len(self.modes) * len(self.styles) * varied
 
     def settings(self, changes: Mapping[str, Any] | None = None) -> list[Setting]:
         """`changes` are values, already read, that go on top of the study's. Without them, idle keys are reported."""

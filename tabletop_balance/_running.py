@@ -144,6 +144,7 @@ def _changes(before: Manifest, now: Manifest) -> Iterator[str]:
         if name not in now.games or game.code_hash != now.games[name].code_hash:
             yield f"the rules in {game.source or name} have changed"
     if before.kind != now.kind or len(before.settings) != len(now.settings):
-        yield f"it was a {before.kind} of {len(before.settings)} settings, and this is a {now.kind} of {len(now.settings)}"
+        was, value = (f"a {each.kind} of {len(each.settings)} settings" for each in (before, now))
+        yield f"it was {was}, and this is {value}"
     for old, new in zip(before.settings, now.settings, strict=True):
         yield from setting_changes(old, new)

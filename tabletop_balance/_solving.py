@@ -11,6 +11,7 @@ from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.escalpo.game import ESCALPO
 from tabletop_balance.simulate.frames import Sheet
 from tabletop_balance.strategies.solver.best_response import Figures, evaluate
+from tabletop_balance.strategies.solver.lookup import MOST_PLAYERS_FOR_KILLING
 
 OPTIMAL = "optimal"
 
@@ -40,7 +41,7 @@ def solved_rows(study: Study) -> Iterator[dict[str, Any]]:
     else:
         others = [each for each in maker.entry.library if each.name != OPTIMAL]
         rivals = [tuple(each.name if each.role == role else OPTIMAL for role in ESCALPO.roles) for each in others]
-    # Large tables are slow to measure, so unless sizes or strategies are named, the library is measured at the smallest.
+    # Large tables are slow, so unless sizes or strategies are named, the library is measured at the smallest.
     sizes = {} if given or "players" in study.axes else {"players": [maker.entry.table_sizes[0]]}
     grids = [
         _planning.Grid(
@@ -54,7 +55,9 @@ def solved_rows(study: Study) -> Iterator[dict[str, Any]]:
     ]
     for setting in [setting for grid in grids for setting in grid.settings(None if grid is grids[0] else {})]:
         specs = {role: player.spec for role, player in setting.strategies.items()}
-        yield {"mode": setting.rules["mode"], "players": setting.players, **specs, **_cells(evaluate(setting))}
+        ignores = setting.rules["killing"] not in (None, "off") and setting.players > MOST_PLAYERS_FOR_KILLING
+        where = {"mode": setting.rules["mode"], "players": setting.players, **specs}
+        yield {**where, **_cells(evaluate(setting)), "ignores_killing": ignores}
 
 
 def _cells(figures: Figures | None) -> dict[str, float]:

@@ -40,7 +40,7 @@ def sweep(
     """Plays every combination of the arguments, which mean what the flags of `balance sweep` do.
 
     `game` is a built-in game's name, a study file, a game file or a `Game`. Each of `players`, `mode` and the
-    strategies takes one value or a list; a strategy is a spec or a decorated function. Nothing is written without `out`.
+    strategies takes one value or a list; a strategy is a spec or a decorated function. Only `out` writes files.
     """
     given = dict(locals())
     study, how = gather(given.pop("game"), **{name: value for name, value in given.items() if name != "progress"})

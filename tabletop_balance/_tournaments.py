@@ -83,7 +83,8 @@ def _entrants(study: Study, maker: TableMaker) -> dict[str, list[Any]]:
 def _seatings(study: Study, maker: TableMaker) -> Iterator[Setting]:
     entry = maker.entry
     background = {role: study.axes.get(role, [entry.typical[role]])[0] for role in maker.game.roles}
-    axes = {"players": [typical_size(entry.table_sizes)], **({"mode": list(entry.modes[-1:])} if entry.modes else {})}
+    axes: dict[str, list[Any]] = {"players": [typical_size(entry.table_sizes)]}
+    axes |= {"mode": [entry.modes[-1]]} if entry.modes else {}
     for role, specs in _entrants(study, maker).items():
         for field in specs:
             styles = {name: [spec] for name, spec in (background | {role: field}).items()}

@@ -224,7 +224,8 @@ def _write_proposal(study: Study, changes: Mapping[str, Any], game: str, decks: 
             cards = essence(value)
             write_whole(folder / shown(value), csv_bytes(list(cards[0]), [list(card.values()) for card in cards]))
     moved = {name: anchored(getattr(study, name), study.folder) for name in ("game", "axes", "set", "vary")}
-    proposal = dataclasses.replace(study, **moved | {"game": moved["game"] or game, "set": moved["set"] | typed})
+    moved["game"], moved["set"] = moved["game"] or game, moved["set"] | typed
+    proposal = dataclasses.replace(study, **moved)
     write_whole(
         folder / STUDY_FILE, study_text(proposal, "The proposal of `balance tune`, as it was retested.").encode()
     )

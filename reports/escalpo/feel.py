@@ -1,6 +1,6 @@
 """How the card game feels, and how its modes and its optional rule differ."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from tabletop_balance.reports import common, wording
 from tabletop_balance.reports.document import Answer, Bars, Block, Chart, Dots, Panel, Section, Subheading, Table
@@ -10,6 +10,7 @@ from tabletop_balance.simulate.escalpo.layout import BOX_CUBES
 from tabletop_balance.simulate.results import Played
 
 _USUAL = ("greedy hunter", "random random")
+_MOST_STYLES = 8
 _ROWS = {
     "tie_before_tiebreak": ("Ties before the tie-break, in 100 games", 100),
     "shared_win": ("Ties after it, in 100 games", 100),
@@ -48,10 +49,10 @@ def section(tables: Sequence[Played]) -> Section:
         "escalpo-margins",
         title,
         Bars(margins, "Winning margin, in cubes", "Games in 100"),
-        f"For {wording.describe(table)}.",
+        f"For {wording.situation(table)}.",
     )
     figures = Table(["", *(f"{size} players" for size in sizes)], rows, caption)
-    return Section("How it feels", [f"{verdict} {answer.depends}", figures, chart], [answer])
+    return Section("How it feels", [answer.reading, figures, chart], [answer])
 
 
 def _most_cubes(table: Played) -> int:
@@ -93,40 +94,24 @@ def _modes(tables: Sequence[Played]) -> Iterator[tuple[Answer, list[Block]]]:
     )
     verdict = f"With {size} players, the killer's cubes a round are {killer}."
     answer = Answer("How do the modes differ?", verdict, f"A survivor's are {survivor}.", headline=False)
-    styles = list(
-        dict.fromkeys(
-            wording.namer(tables, ["players", "mode"])(t) or t.setting.style for g in groups.values() for t in g
-        )
-    )[:8]
-    row_of = wording.namer(tables, ["players", "mode"])
+    figures = _side_by_side(groups, f"With {size} players. Ranges are over the settings.")
+    yield answer, [answer.reading, _modes_chart(groups, wording.namer(tables, ["players", "mode"])), figures]
+
+
+def _modes_chart(groups: dict[object, list[Played]], name_of: Callable[[Played], str]) -> Chart:
+    rows = {table: name_of(table) or table.setting.style for group in groups.values() for table in group}
+    shown = list(dict.fromkeys(rows.values()))[:_MOST_STYLES]
     panels = [
-        Panel(
-            str(mode),
-            [
-                common.at(row, t.measures["killer_cubes"], kind="killer")
-                for t in group
-                if (row := row_of(t) or t.setting.style) in styles
-            ],
-        )
+        Panel(str(mode), [common.at(rows[t], t.measures["killer_cubes"]) for t in group if rows[t] in shown])
         for mode, group in groups.items()
     ]
-    best = max(
-        (table for group in groups.values() for table in group), key=lambda table: table.measures["killer_cubes"].value
-    )
-    title = f"The killer does best in {best.setting.rules['mode']} mode: up to {figure(best.measures['killer_cubes'].value)} cubes a round"
-    chart = Chart(
+    best = max(rows, key=lambda table: table.measures["killer_cubes"].value)
+    most = figure(best.measures["killer_cubes"].value)
+    return Chart(
         "escalpo-modes",
-        title,
-        Dots([p for p in panels if p.points], "Killer's cubes in a round", shared=True),
-        f"With {size} players.",
-    )
-    yield (
-        answer,
-        [
-            f"{verdict} {answer.depends}",
-            chart,
-            _side_by_side(groups, f"With {size} players. Ranges are over the settings."),
-        ],
+        f"The killer takes up to {most} cubes a round, in {best.setting.rules['mode']} mode",
+        Dots([panel for panel in panels if panel.points], "Killer's cubes", shared=True),
+        f"With {best.setting.players} players. A style that a mode makes the same as another is played only once.",
     )
 
 
@@ -139,7 +124,7 @@ def _killing(tables: Sequence[Played], experiments: Sequence[Played]) -> Iterato
     groups = common.grouped(tests, lambda table: table.setting.rules["killing"])
     if not (rules := [rule for rule in groups if rule != "off"]):
         return
-    on, where = groups[rules[0]][0], wording.describe(tests[0], ["players", "style"])
+    on, where = groups[rules[0]][0], wording.situation(groups[rules[0]][0])
     verdict = f"It pays in {hundredths(on.measures['wipeout_rounds'].value, 0)} rounds in 100."
     if "off" in groups:
         gain = on.measures["killer_cubes"].value - groups["off"][0].measures["killer_cubes"].value

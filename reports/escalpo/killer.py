@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from tabletop_balance.reports import common, fairness, wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Dots, Panel, Point, Section, Subheading
 from tabletop_balance.reports.wording import hundredths, span
-from tabletop_balance.simulate.results import SEAT, Played
-from tabletop_balance.simulate.statistics import difference, win_rate
+from tabletop_balance.simulate.results import SEAT, Played, Rate
+from tabletop_balance.simulate.statistics import FAIR, difference, win_rate
 
 _USUAL = ("greedy hunter", "random random")
 _FEWEST_GAMES = 30
@@ -15,9 +15,7 @@ _FEWEST_GAMES = 30
 def section(tables: Sequence[Played]) -> Section:
     parts = {"The role": _role(tables), "The order": _order(tables), "One round's weight": _weight(tables)}
     blocks = [
-        block
-        for title, (answer, evidence) in parts.items()
-        for block in (Subheading(title), f"{answer.verdict} {answer.depends}", *evidence)
+        block for title, (answer, evidence) in parts.items() for block in (Subheading(title), answer.reading, *evidence)
     ]
     return Section("The killer seat", blocks, [answer for answer, _ in parts.values()])
 
@@ -31,7 +29,7 @@ def _role(tables: Sequence[Played]) -> tuple[Answer, list[Block]]:
     answer = Answer(
         "Does the killer's role earn more?",
         f"{opening}: {killer} cubes a round, against a survivor's {survivor}.",
-        f"The killer takes {each} cubes from each survivor. Everyone is the killer once, so the role alone favours nobody.",
+        f"That is {each} cubes from each survivor. Everyone is the killer once, so the role alone favours nobody.",
     )
     row_of, sizes = wording.namer(tables, ["players"]), common.grouped(tables, lambda table: table.setting.players)
     rows = list(dict.fromkeys(map(row_of, sorted(tables, key=lambda table: table.measures["killer_cubes"].value))))
@@ -52,7 +50,7 @@ def _role(tables: Sequence[Played]) -> tuple[Answer, list[Block]]:
     title = f"The killer takes {killer} cubes a round, and a survivor {survivor}"
     caption = "The lowest and highest settings. All are in measures.csv." if shown != rows else ""
     return answer, [
-        Chart("escalpo-role", title, Dots([each for each in panels if each.points], "Cubes in a round"), caption)
+        Chart("escalpo-role", title, Dots([each for each in panels if each.points], "Cubes a round"), caption)
     ]
 
 
@@ -60,7 +58,7 @@ def _order(tables: Sequence[Played]) -> tuple[Answer, list[Block]]:
     rates = fairness.rates_by(tables, SEAT)
     answer = Answer(
         "Is it better to be killer first or last?",
-        fairness.verdict_on(rates, "Every seat"),
+        f"{_first_or_last(rates)} {fairness.verdict_on(rates, 'Every seat')}".strip(),
         fairness.dependence(rates, SEAT),
     )
     notes = ["Seat 1 is the first killer, seat 2 the second, and so on."]
@@ -70,17 +68,32 @@ def _order(tables: Sequence[Played]) -> tuple[Answer, list[Block]]:
     return answer, [" ".join(notes), *fairness.evidence(rates, "seats", "Every seat")]
 
 
+def _first_or_last(rates: Sequence[Rate]) -> str:
+    tables, unfair = fairness.tables_of(rates), fairness.tables_of([r for r in rates if fairness.is_unfair(r)])
+    if not unfair:
+        return "Neither." * all(rate.verdict == FAIR for rate in rates)
+    gaps = [difference(table.rate(SEAT, table.setting.players), table.rate(SEAT, 1)) for table in unfair]
+    better = "Last" if all(gap.low > 0 for gap in gaps) else "First" if all(gap.high < 0 for gap in gaps) else ""
+    if not better or len(unfair) == len(tables):
+        return better and f"{better}."
+    theirs, everyone = ({table.setting.strategies["killer"]["label"] for table in group} for group in (unfair, tables))
+    return (
+        f"{better}, but only {f'against {theirs.pop()}' if len(theirs) == 1 < len(everyone) else 'in some settings'}."
+    )
+
+
 def _weight(tables: Sequence[Played]) -> tuple[Answer, list[Block]]:
     table = common.typical(tables, *_USUAL)
     top, players = table.measures["top_killer_win_rate"], table.setting.players
     question = "Does the round as killer decide the game?"
     if not top.value >= 0:
         return Answer(question, "Unknown: no game had a single best killer."), []
-    verdict = f"The best killer wins {hundredths(top.value, 0)} games in 100 with {players} players; chance would give {hundredths(1 / players, 0)}."
-    everywhere = f" Over all settings it is {span(common.values(tables, 'top_killer_win_rate'), 0, 100)}." * (
-        len(tables) > 1
+    verdict = (
+        f"Whoever takes the most as the killer wins {hundredths(top.value, 0)} games in 100; "
+        f"chance would give {hundredths(1 / players, 0)} with {players} players."
     )
-    answer = Answer(question, verdict, f"That is for {wording.describe(table)}.{everywhere}")
+    everywhere = f" Over all settings it is {span(common.values(tables, 'top_killer_win_rate'), 0, 100)}."
+    answer = Answer(question, verdict, f"That is for {wording.situation(table)}.{everywhere * (len(tables) > 1)}")
     hauls = {
         cubes: counts for cubes, counts in enumerate(table.tallies["by_kills"].tolist()) if sum(counts) >= _FEWEST_GAMES
     }
@@ -88,6 +101,9 @@ def _weight(tables: Sequence[Played]) -> tuple[Answer, list[Block]]:
     if len(points) < 2:
         return answer, []
     least, most = points[0], points[-1]
-    title = f"A killer who takes {most.position} cubes wins {most.value:.0f} games in 100; one who takes {least.position} wins {least.value:.0f}"
+    title = (
+        f"A killer who takes {most.position} cubes wins {most.value:.0f} games in 100; "
+        f"one who takes {least.position} wins {least.value:.0f}"
+    )
     plot = Curves([Panel("", points)], "Cubes taken in the round as killer", fairness.WIN_AXIS, 100 / players)
-    return answer, [Chart("escalpo-killer-round", title, plot, f"For {wording.describe(table)}.")]
+    return answer, [Chart("escalpo-killer-round", title, plot, f"For {wording.situation(table)}.")]

@@ -16,12 +16,12 @@ def section(tables: Sequence[Played], experiments: Sequence[Played]) -> Section 
         return None
     table = common.typical(essential, "greedy hunter", "random random")
     pairs = _with_and_without(experiments)
-    verdict = f"{span(common.values(essential, 'preferred_cubes'), 2)} bonus cubes a round."
+    verdict = f"It earns {span(common.values(essential, 'preferred_cubes'), 2)} bonus cubes a round."
     if pairs and all(rate.games for rate in pairs[-1]):
-        having, lacking = pairs[-1]
-        verdict += f" Without one, {having.name} wins {hundredths(lacking.value, 0)} games in 100, not {hundredths(having.value, 0)}."
+        having, lacking = (hundredths(rate.value, 0) for rate in pairs[-1])
+        verdict += f" Without one, {pairs[-1][0].name} wins {lacking} games in 100, not {having}."
     answer = Answer("What is a preferred action worth?", verdict, _risk(table))
-    blocks = [f"{verdict} {answer.depends}", _cubes_table(essential), *_leaning(experiments), *_going_without(pairs)]
+    blocks = [answer.reading, _cubes_table(essential), *_leaning(experiments), *_going_without(pairs)]
     return Section("Preferred actions", blocks, [answer])
 
 
@@ -29,9 +29,9 @@ def _risk(table: Played) -> str:
     preferred, other = (table.measures[f"{kind}_hit_rate.turn1"] for kind in ("preferred", "other"))
     gap = difference(preferred, other)
     if not gap.low > 0 and not gap.high < 0:
-        return f"With {wording.describe(table)}, playing it on turn 1 carries no clear extra risk."
+        return f"With {wording.situation(table)}, playing it on turn 1 carries no clear extra risk."
     return (
-        f"With {wording.describe(table)}, it is hit {hundredths(preferred.value, 0)} times in 100 on turn 1, "
+        f"With {wording.situation(table)}, it is hit {hundredths(preferred.value, 0)} times in 100 on turn 1, "
         f"and another card {hundredths(other.value, 0)} times."
     )
 
@@ -72,19 +72,15 @@ def _leaning(experiments: Sequence[Played]) -> Iterator[Block]:
     series, findings = [], []
     for killer, group in common.grouped(leaning, lambda each: each.setting.strategies["killer"]["label"]).items():
         rates = {each.setting.varied["lean"]: each.rate(SEAT, 1) for each in group}
-        series.append(
-            Panel(f"Against the {killer}", [fairness.point(rate, f"×{lean}") for lean, rate in rates.items()])
-        )
+        series.append(Panel(f"Against {killer}", [fairness.point(rate, f"×{lean}") for lean, rate in rates.items()]))
         best = max(rates, key=lambda lean: rates[lean].value)
         if rates[best].low > rates[1].high:
-            gains = (
-                f"{hundredths(rates[best].value)} games in 100, against {hundredths(rates[1].value)} for ignoring it"
-            )
+            gains = f"{hundredths(rates[best].value)} games in 100, and ignoring it {hundredths(rates[1].value)}"
             findings.append(
-                (rates[best].value - rates[1].value, f"against the {killer}, a weight of {best} wins {gains}")
+                (rates[best].value - rates[1].value, f"against {killer}, favouring it {best} to 1 wins {gains}")
             )
         else:
-            findings.append((0.0, f"against the {killer}, no weight clearly beats ignoring it"))
+            findings.append((0.0, f"against {killer}, nothing clearly beats ignoring it"))
     first = leaning[0]
     plot = Curves(
         series,

@@ -27,9 +27,13 @@ def section(tables: Sequence[Played], experiments: Sequence[Played]) -> Section 
     if not any(rate.games for rate in rates):
         return None
     answer = Answer("Is Zeca overpowered?", _verdict(rates), fairness.dependence(rates, CHARACTER))
-    blocks: list[Block] = [f"{answer.verdict} {answer.depends}"]
-    if len(rates) > 1:
-        blocks += fairness.evidence(rates, "zeca", ZECA)[:1]
+    blocks: list[Block] = [answer.reading]
+    # Where nobody has a preferred action he is like anyone, and the section on all characters shows that.
+    telling = [rate for rate in rates if rate.table.setting.rules["mode"] == "essential" or fairness.is_unfair(rate)]
+    if len(telling) > 1:
+        cases = [_case(rate, rates) for rate in fairness.extremes(rates)]
+        title = f"Zeca can be {' and '.join(cases)}" * (len(cases) > 1)
+        blocks += fairness.evidence(telling, "zeca", ZECA, title)[:1]
     blocks += [*_reasons(rates), *_habits([each for each in experiments if each.setting.experiment == "habit"])]
     return Section(ZECA, blocks, [answer])
 
@@ -40,9 +44,16 @@ def _verdict(rates: Sequence[Rate]) -> str:
         return "No. " * all(rate.verdict == FAIR for rate in rates) + fairness.verdict_on(rates, ZECA)
     if all(rate.verdict == worst[0].verdict for rate in rates):
         opening = "Yes." if worst[0].verdict == OVERPOWERED else "No, he is underpowered."
-        return f"{opening} {'He' if len(rates) == 1 else 'At the furthest he'} {wording.wins(worst[0])}."
-    cases = (f"{rate.verdict} against the {_killer(rate.table)['label']} ({wording.wins(rate)})" for rate in worst)
+        return f"{opening} {'He' if len(rates) == 1 else 'At the furthest he'} {wording.wins(worst[0], rates)}."
+    cases = (f"{_case(rate, rates)} ({wording.wins(rate, rates)})" for rate in worst)
     return f"It depends. He can be {', and '.join(cases)}."
+
+
+def _case(rate: Rate, rates: Sequence[Rate]) -> str:
+    """Blames the killers only where they are what sets this verdict apart."""
+    killers = {_killer(each.table)["label"] for each in rates if each.verdict == rate.verdict}
+    is_theirs = len(killers) == 1 < len({_killer(each.table)["label"] for each in rates})
+    return rate.verdict + f" against {killers.pop()}" * is_theirs
 
 
 def _killer(table: Played) -> dict[str, str]:
@@ -77,7 +88,7 @@ def _reasons(rates: Sequence[Rate]) -> Iterator[Block]:
             filter(
                 None,
                 [
-                    f"With {wording.describe(table)}, Zeca {wording.wins(rate)}.",
+                    f"With {wording.situation(table)}, Zeca {wording.wins(rate)}.",
                     f"These rules differ from the box: {changed}." if changed else "",
                     f"He is hit on {hundredths(his, 0)} turns in 100, and the others on {hundredths(theirs, 0)}.",
                     f"{_WHY[habit]} {_WATCH[habit]}"
@@ -95,6 +106,11 @@ def _mixed(by_count: Sequence[Rate], share: float, field: str = "value") -> floa
     players = len(by_count) - 1
     chances = (math.comb(players, k) * share**k * (1 - share) ** (players - k) for k in range(players + 1))
     return float(sum(chance * getattr(rate, field) for chance, rate in zip(chances, by_count, strict=True)))
+
+
+def _mixed_point(by_count: Sequence[Rate], percent: int) -> Point:
+    value, low, high = (100 * _mixed(by_count, percent / 100, field) for field in ("value", "low", "high"))
+    return Point(percent, value, low, high)
 
 
 def _tipping_share(by_count: Sequence[Rate]) -> float | None:
@@ -119,10 +135,7 @@ def _habits(experiments: Sequence[Played]) -> Iterator[Block]:
     series = [
         Panel(
             f"Killers who {_HABITS[name]}",
-            [
-                Point(10 * step, *(100 * _mixed(track, step / 10, f) for f in ("value", "low", "high")))
-                for step in range(11)
-            ],
+            [_mixed_point(track, percent) for percent in range(0, 101, 10)],
         )
         for (name, size), track in tracks.items()
         if size == players
@@ -143,5 +156,8 @@ def _habits(experiments: Sequence[Played]) -> Iterator[Block]:
         ]
         for (name, size), track in sorted(tracks.items(), key=lambda each: each[0])
     ]
-    header = ["Habit", "Players", "Wins if all have it", "Fair", "Unfair from (players in 100)", "Playtests to show it"]
-    yield Table(header, rows, "Playtests are real games with Zeca, in which every killer has the habit.")
+    caption = (
+        "Wins are Zeca's in 100 games when everyone has the habit, and playtests are the real games of that kind that "
+        "would show it. He is unfair once the tipping point's share of players, in 100, have the habit."
+    )
+    yield Table(["Habit", "Players", "Wins", "Fair", "Tipping point", "Playtests"], rows, caption)

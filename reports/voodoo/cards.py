@@ -43,11 +43,12 @@ def section(tables: Sequence[Played]) -> Section:
         f"The middle one earns {figure(typical, 2)} points a turn."
     )
     method = (
-        f"An underpriced curse earns over {TOLERANCE:g} times that, so it is too cheap for its points. An overpriced one "
-        "earns as much less. Neither is named if no other whole number of points would be nearer."
+        f"An underpriced curse earns over {TOLERANCE:g} times that, so it is too cheap for its points. An overpriced "
+        f"one earns under {1 / TOLERANCE:.2f} times that. Neither is named unless other whole points would do better."
     )
-    blocks: list[Block] = [f"{verdict} {depends} {method}", _chart(cards, most), _table(cards, most, table)]
-    return Section("Card prices", blocks, [Answer("Which curses are mispriced?", verdict, depends)])
+    answer = Answer("Which curses are mispriced?", verdict, depends)
+    blocks: list[Block] = [f"{answer.reading} {method}", _chart(cards, most), _table(cards, most, table)]
+    return Section("Card prices", blocks, [answer])
 
 
 def _kind(card: Card) -> str:
@@ -57,9 +58,10 @@ def _kind(card: Card) -> str:
 def _chart(cards: Sequence[Card], outliers: int) -> Chart:
     kinds = list({_kind(card): card for card in cards}.values())[:_MOST_ROWS]
     kinds.sort(key=lambda card: -card["points_per_turn"])
-    points = [Point(_kind(card), *[card["points_per_turn"]] * 3, kind=card["price"]) for card in kinds]
+    points = [Point.exact(_kind(card), card["points_per_turn"], card["price"]) for card in kinds]
     earnings = wording.span((card["points_per_turn"] for card in cards), 2)
-    title = f"Curses earn {earnings} points a turn, and {counted(outliers, 'is', 'are') if outliers else 'none is'} mispriced"
+    how_many = counted(outliers, "is", "are") if outliers else "none is"
+    title = f"Curses earn {earnings} points a turn, and {how_many} mispriced"
     plot = Dots(
         [Panel("", points, cards[0]["typical_points_per_turn"])], "Points per expected turn", line="the deck's middle"
     )
@@ -83,11 +85,9 @@ def _table(cards: Sequence[Card], outliers: int, table: Played) -> Table:
         ]
         for card in shown
     ]
-    rest = f" These are the {len(shown)} furthest from the middle; all {len(cards)} are in cards.csv." * (
-        len(shown) < len(cards)
-    )
+    rest = f" These are the {len(shown)} furthest from the middle; all {len(cards)} are in cards.csv."
     caption = (
         "Chance is exact, in 100 turns. Of 100 copies drawn, Cast are cast and Dead are still in hand at the end, "
-        f"simulated for {wording.describe(table)}.{rest}"
+        f"simulated for {wording.situation(table)}.{rest * (len(shown) < len(cards))}"
     )
     return Table(["Curse", "Cost", "Points", "Chance", "Points a turn", "Cast", "Dead", "Price"], rows, caption)

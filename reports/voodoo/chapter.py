@@ -25,14 +25,14 @@ def _length(tables: Sequence[Played]) -> Section:
         answer = Answer(
             question, "No game finished before the turn cap.", "Check that the deck's curses can be cast and score."
         )
-        return Section("Length", [f"{answer.verdict} {answer.depends}"], [answer])
+        return Section("Length", [answer.reading], [answer])
     turns = wording.span(common.values(ending, "turns"), 0)
     each = wording.span((table.measures["turns"].value / table.setting.players for table in ending), 1)
     table = common.typical(ending, "planner", "chaser")
     shortest, longest = (_quantile(table, share) for share in (0.05, 0.95))
-    depends = f"With {wording.describe(table)}, nine games in ten take {shortest} to {longest} turns."
+    depends = f"With {wording.situation(table)}, nine games in ten take {shortest} to {longest} turns."
     answer = Answer(question, f"{turns} turns in all, or {each} for each player.", depends, headline=False)
-    blocks: list[Block] = [f"{answer.verdict} {depends} {fairness.unfinished_note(tables)}".strip()]
+    blocks: list[Block] = [f"{answer.reading} {fairness.unfinished_note(tables)}".strip()]
     if len({table.setting.players for table in ending}) > 1:
         plot = Curves(common.by_table_size(ending, "turns"), "Players", "Turns in a finished game")
         blocks.append(Chart("voodoo-length", f"A game takes {turns} turns", plot))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tabletop_balance.reports import common, wording
 from tabletop_balance.reports.document import Answer, Block, Section, Table
-from tabletop_balance.reports.voodoo.reroll import base_trial, trials
+from tabletop_balance.reports.voodoo.reroll import Trial, base_trial, trials
 from tabletop_balance.reports.wording import figure, hundredths
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.results import SEAT, Played
@@ -24,42 +24,40 @@ def section(tables: Sequence[Played], experiments: Sequence[Played]) -> Section:
     blocks: list[Block] = []
     depends = "Run with --experiments to see whether they hold under other assumptions."
     if base and others:
-        findings = {
-            "the first seat's verdict": [t.printed.rate(SEAT, 1).verdict for t in (base, *others)],
-            "the verdict on the reroll rule": [UNDECIDED if t.pays is None else t.pays for t in (base, *others)],
-        }
+        every = [base, *others]
+        seat = _stability([trial.printed.rate(SEAT, 1).verdict for trial in every])
+        reroll = _stability([UNDECIDED if trial.pays is None else trial.pays for trial in every])
         depends = (
-            "With other break chances, and without artifacts or permanent curses, "
-            + ", and ".join(
-                f"{name} {'is not always decided' if UNDECIDED in found else 'holds' if len(set(found)) == 1 else 'changes'}"
-                for name, found in findings.items()
-            )
-            + "."
+            f"With other break chances, and without artifacts or permanent curses, the first seat's verdict {seat}, "
+            f"and the finding on whether rerolling pays {reroll}."
         )
-        rows = [
-            [
-                "as in this run" if trial is base else trial.name,
-                hundredths(trial.printed.rate(SEAT, 1).value),
-                trial.printed.rate(SEAT, 1).verdict,
-                *(figure(each.value) for each in (trial.printed.measures["turns"], trial.turns_saved)),
-                hundredths(trial.barred.value),
-                wording.span((card["dead_rate"] for card in trial.printed.table("cards")), 0, 100),
-            ]
-            for trial in (base, *others)
-        ]
-        header = [
-            "Assumption",
-            "Seat 1 wins",
-            "Verdict",
-            "Turns",
-            "Turns saved by rerolls",
-            "Barred player's wins",
-            "Dead curses in 100",
-        ]
-        caption = f"For {base.printed.setting.players} planners; fair is {hundredths(base.fair)} wins in 100. Card prices are exact, and do not move."
-        blocks.append(Table(header, rows, caption))
+        blocks.append(_table(base, others))
     elif others:
         depends = "Too few games finished to test other assumptions."
-    return Section(
-        "What this rests on", [f"{verdict} {depends}", *blocks], [Answer("How sure is this?", verdict, depends)]
+    answer = Answer("How sure is this?", verdict, depends)
+    return Section("What this rests on", [answer.reading, *blocks], [answer])
+
+
+def _stability(findings: Sequence[object]) -> str:
+    decided = set(findings) - {UNDECIDED}
+    return "changes" if len(decided) > 1 else "is not always decided" if UNDECIDED in findings else "holds"
+
+
+def _table(base: Trial, others: Sequence[Trial]) -> Table:
+    rows = [
+        [
+            "as in this run" if trial is base else trial.name,
+            hundredths(trial.printed.rate(SEAT, 1).value),
+            trial.printed.rate(SEAT, 1).verdict,
+            *(figure(each.value) for each in (trial.printed.measures["turns"], trial.turns_saved)),
+            hundredths(trial.barred.value),
+            wording.span((card["dead_rate"] for card in trial.printed.table("cards")), 0, 100),
+        ]
+        for trial in (base, *others)
+    ]
+    header = ["Assumption", "Seat 1 wins", "Verdict", "Turns", "Turns saved", "Barred player's wins", "Dead in 100"]
+    caption = (
+        f"For {base.printed.setting.players} planners; fair is {hundredths(base.fair)} wins in 100. Turns saved are "
+        "the reroll rule's, and dead curses are those still in hand at the end. Card prices are exact, and do not move."
     )
+    return Table(header, rows, caption)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from tabletop_balance.reports import common, wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, Subheading, Table
 from tabletop_balance.reports.wording import figure, hundredths, span
+from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.results import Played
 from tabletop_balance.simulate.statistics import Estimate, difference
 
@@ -50,17 +51,19 @@ def section(tables: Sequence[Played], experiments: Sequence[Played]) -> Section:
     dice = table.setting.rules["dice"]
     shapes = [row for row in table.table("odds") if row["dice_rolled"] == dice]
     gains = span((row["gain"] for row in shapes), 0, 100)
-    verdict = f"It pays a cost in {gains} more turns in 100."
+    verdict = f"Aiming at one curse, you pay it in {gains} more turns in 100."
     depends = f"That is exact, for {dice} dice and the costs in this deck."
     if trial := base_trial(table, experiments):
-        verdict += f" A player barred from it wins {hundredths(trial.barred.value, 0)} games in 100; fair is {hundredths(trial.fair, 0)}."
-        saved = trial.turns_saved.value
+        barred, fair, saved = hundredths(trial.barred.value, 0), hundredths(trial.fair, 0), trial.turns_saved.value
+        verdict += f" A player barred from rerolling wins {barred} games in 100; fair is {fair}."
+        assumed = span((each.barred.value for each in (trial, *trials(experiments, "assumption"))), 0, 100)
         depends = (
-            f"The first figure is exact. The second is simulated for {trial.printed.setting.players} planners, "
-            f"whose games the rule {'shortens' if saved >= 0 else 'lengthens'} by {figure(abs(saved))} turns."
+            f"The first figure is exact. The second is simulated for {trial.printed.setting.players} planners, and is "
+            f"{assumed} over the assumptions tried. The rule {'shortens' if saved >= 0 else 'lengthens'} their games "
+            f"by {figure(abs(saved))} turns."
         )
     answer = Answer("What is the reroll rule worth?", verdict, depends)
-    blocks = [f"{verdict} {depends}", *_exact(table, dice), *_simulated(tables, experiments)]
+    blocks = [answer.reading, *_exact(table, dice), *_simulated(tables, experiments)]
     return Section("The reroll rule", blocks, [answer])
 
 
@@ -68,31 +71,31 @@ def _exact(table: Played, dice: int) -> Iterator[Block]:
     every = table.table("odds")
     shapes = [row for row in every if row["dice_rolled"] == dice][:_MOST_SHAPES]
     points = [
-        Point(row["shape"], *[100 * row[f"chance_{rule}"]] * 3, kind=name)
-        for row in shapes
-        for rule, name in _RULES.items()
+        Point.exact(row["shape"], 100 * row[f"chance_{rule}"], name) for row in shapes for rule, name in _RULES.items()
     ]
     best = max(shapes, key=lambda row: row["gain"])
-    title = f"The rule helps the cost {best['shape']} most: from {hundredths(best['chance_none'], 0)} to {hundredths(best['chance_discard'], 0)} turns in 100"
-    if not best["gain"]:
-        title = "The rule helps none of these costs"
+    without, printed = (hundredths(best[f"chance_{rule}"], 0) for rule in ("none", "discard"))
+    title = f"The rule helps the cost {best['shape']} most: from {without} to {printed} turns in 100"
     yield Subheading("Exact odds")
-    caption = f"Exact, so there are no intervals. With {dice} dice, playing for that one cost. A, B and C are different ingredients."
-    yield Chart("voodoo-odds", title, Dots([Panel("", points)], "Turns in 100 that pay the cost"), caption)
+    yield Chart(
+        "voodoo-odds",
+        title if best["gain"] else "The rule helps none of these costs",
+        Dots([Panel("", points)], "Turns in 100 that pay the cost"),
+        f"Exact, so there are no intervals. With {dice} dice, playing for that one cost. Letters are ingredients.",
+    )
     counts = sorted({row["dice_rolled"] for row in every})
-    cell = {(row["shape"], row["dice_rolled"]): row for row in every}
-    rows = [
-        [
+    cells = {
+        (
             row["shape"],
-            *(
-                f"{hundredths(c['chance_discard'])} ({hundredths(c['gain'], sign=True)})"
-                for c in (cell[row["shape"], n] for n in counts)
-            ),
-        ]
-        for row in shapes
-    ]
-    caption = "Turns in 100 that pay the cost under the printed rule, and in brackets what the rule adds. All shapes are in odds.csv."
-    yield Table(["Cost", *(f"{count} dice" for count in counts)], rows, caption)
+            row["dice_rolled"],
+        ): f"{hundredths(row['chance_discard'])} ({hundredths(row['gain'], sign=True)})"
+        for row in every
+    }
+    yield Table(
+        ["Cost", *(f"{count} dice" for count in counts)],
+        [[row["shape"], *(cells[row["shape"], count] for count in counts)] for row in shapes],
+        "Turns in 100 that pay the cost under the printed rule, and in brackets what the rule adds. See odds.csv.",
+    )
 
 
 def _simulated(tables: Sequence[Played], experiments: Sequence[Played]) -> Iterator[Block]:
@@ -134,3 +137,8 @@ def _simulated(tables: Sequence[Played], experiments: Sequence[Played]) -> Itera
             f"not reroll; fair is {hundredths(first.fair)} wins in 100."
         )
         yield Table(header, rows, caption)
+        if better_off := [trial.name for trial in by_dice if trial.barred.low > trial.fair]:
+            yield (
+                f"With {listing(better_off, 'or')}, the barred player does better than fair. So planners reroll more "
+                "than is good for them there: they look only at the turn in hand, and at a fixed worth for a draw."
+            )

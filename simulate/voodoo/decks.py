@@ -113,8 +113,8 @@ def read_deck(deck: str, path: Path, label: str) -> list[Card]:
             total += copies
         if total > MOST_CARDS or len(cards) > MOST_KINDS:
             raise BalanceError(
-                f"{label}, row {row.number}: a deck holds at most {MOST_CARDS:,} cards, {MOST_KINDS} of them different. "
-                "Remove some."
+                f"{label}, row {row.number}: a deck holds at most {MOST_CARDS:,} cards, {MOST_KINDS} of them "
+                "different. Remove some."
             )
     if not cards:
         raise BalanceError(f"{label} has no cards under its header. Add one card a row.")

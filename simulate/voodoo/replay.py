@@ -1,5 +1,6 @@
 """Tells a game of Vudù in words, from the kernel's own log of it."""
 
+from collections.abc import Callable
 from typing import Any
 
 from tabletop_balance.simulate.errors import listing
@@ -48,7 +49,7 @@ def _sentence(rules: Rules, event: int, who: str, first: int, second: int) -> st
         return " ".join(named(layout.unpack_dice(first))) or "nothing"
 
     discards = ", discards a die" if rules["reroll"] == "discard" and not second else ""
-    sentences = {
+    sentences: dict[int, Callable[[], str]] = {
         layout.LOST_DIE: lambda: f"{who} breaks a permanent curse and loses a die for this turn.",
         layout.ROLLED: lambda: f"The dice {'are turned to' if second else 'show'} {dice()}.",
         layout.KEPT: lambda: f"{who} keeps {dice()}{discards} and rerolls the rest.",

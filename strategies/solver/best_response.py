@@ -152,7 +152,8 @@ class _Round:
 
     def _preferred_cards(self) -> Array:
         """By turn: how many survivors hold their preferred card, play it, and would be hit if they did."""
-        reach, counts = np.ones(1), []
+        reach: Array = np.ones(1)
+        counts = []
         for turn, (chances, cards) in enumerate(zip(self._chances, self._cards, strict=True)):
             held = (cards == self._preferred[:, None]) * reach[:, None, None]
             attacked = chances[-1] @ attacks(self._setting.rules["killer_cards"][turn])

@@ -60,7 +60,7 @@ def _final_rewards(game: Round) -> Array | None:
 
 
 class _Turn:
-    """One turn in some positions, as games whose payoff is this turn's cubes plus the worth of the position after it."""
+    """One turn in some positions, as games whose payoff is this turn's cubes plus the worth of what follows."""
 
     def __init__(self, game: Round, turn: int, positions: Array, later: Array | None) -> None:
         here, count = Positions(game, turn), len(game.survivors)

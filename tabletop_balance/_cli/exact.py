@@ -80,7 +80,8 @@ def _best_moves(cost: Cost, typed: str, dice: int, chance: Format) -> Iterator[s
     yield f"\nShowing {roll}, under the printed rule:"
     if move.rerolled:
         keep = listing(named(move.keep)) or "nothing"
-        yield f"Keep {keep}, discard one die, and reroll the other {move.rerolled}. The chance is then {chance(move.chance)}."
+        then = f"The chance is then {chance(move.chance)}."
+        yield f"Keep {keep}, discard one die, and reroll the other {move.rerolled}. {then}"
     else:
         yield "Stop: the cost is paid." if move.chance else "Stop: too few dice would be left to pay it."
 
@@ -111,8 +112,10 @@ def _cubes(value: float) -> str:
 
 def _advice(row: dict[str, Any]) -> Iterator[str]:
     yield f"Optimal play with {row['players']} players, {row['mode']} mode"
+    if row["ignores_killing"]:
+        yield "  At a table this large, it plays as if there were no cube for a killing."
     if math.isnan(row["killer_cubes"]):
-        yield "  Not measured: with the killing cube, six players have too many positions. It plays as if that rule were off."
+        yield "  Not measured: with the killing cube, this table has too many positions."
         return
 
     def by_turn(name: str) -> str:
@@ -127,9 +130,10 @@ def _advice(row: dict[str, Any]) -> Iterator[str]:
     elif row["mode"] == "basic":
         yield "  Nobody has a preferred card and all cards come back, so everyone picks evenly at random."
     else:
-        yield "  Nobody has a preferred card. The killer favours cards that more survivors hold, and survivors avoid those."
+        yield "  Nobody has a preferred card. The killer favours cards that many hold, and survivors avoid those."
     yield f"  The killer takes {row['killer_cubes']:.2f} cubes a round, and a survivor {row['survivor_cubes']:.2f}."
-    yield f"  A best response would gain {row['killer_gain']:.4f} cubes a round as the killer, and {row['survivor_gain']:.4f} as a survivor."
+    killer, survivor = (f"{row[f'{role}_gain']:.4f}" for role in ("killer", "survivor"))
+    yield f"  A best response would gain {killer} cubes a round as the killer, and {survivor} as a survivor."
 
 
 def _exploits(rows: Sequence[dict[str, Any]]) -> str:

@@ -31,9 +31,8 @@ def rules(game: str | None) -> None:
             for each in found.options
         ]
         sizes = ", ".join(map(str, found.table_sizes))
-        click.echo(
-            f"{found.name}: {found.title} (players: {sizes})\n{columns(['setting', 'default', 'source', 'meaning'], rows)}"
-        )
+        click.echo(f"{found.name}: {found.title} (players: {sizes})")
+        click.echo(columns(["setting", "default", "source", "meaning"], rows))
         for assumption in found.assumptions:
             click.echo(f"Also assumed: {assumption}")
         click.echo()
