@@ -3,9 +3,12 @@
 import dataclasses
 import functools
 import importlib.metadata
+import io
+import marshal
 import platform
 import threading
 import time
+import types
 import uuid
 import warnings
 import zlib
@@ -85,7 +88,7 @@ class Cluster:
     def expect(self, setting: Setting, seed: int) -> None:
         if (setting, seed) not in self._parcels:
             self._parcels = dict(list(self._parcels.items())[-1:])
-            parcel = zlib.compress(cloudpickle.dumps((_with_tables_built(setting), seed)), 1)
+            parcel = _pack(setting, seed)
             # As a task and not scattered data, so that the scheduler can make it again if its worker dies.
             self._parcels[setting, seed] = self._submit(bytes, parcel)
 
@@ -170,6 +173,21 @@ def _with_tables_built(setting: Setting) -> Setting:
         for slot, player in setting.strategies.items()
     }
     return dataclasses.replace(setting, strategies=strategies)
+
+
+class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
+    """Keeps each function's file name, which cloudpickle drops, so that a worker can say where a mistake is."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, types.CodeType):
+            return marshal.loads, (marshal.dumps(value),)
+        return super().reducer_override(value)
+
+
+def _pack(setting: Setting, seed: int) -> bytes:
+    file = io.BytesIO()
+    _Packer(file).dump((_with_tables_built(setting), seed))
+    return zlib.compress(file.getvalue(), 1)
 
 
 @functools.lru_cache(maxsize=3)

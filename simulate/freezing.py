@@ -4,6 +4,7 @@ A copy carries every helper and constant that the function reaches. So it has a 
 them, it can be sent to a machine that lacks the designer's files, and its helpers can be compiled along with it.
 """
 
+import builtins
 import collections
 import dataclasses
 import dis
@@ -86,7 +87,7 @@ class Copier:
         copy.__defaults__ = tuple(self.copy(each, names) for each in copy.__defaults__ or ()) or None
         reached = {**function.__globals__, LAP_LIMIT_NAME: MOST_LAPS}
         enclosed = dict(zip(code.co_freevars, (cell.cell_contents for cell in function.__closure__ or ()), strict=True))
-        _refuse_unseeded(code, {**reached, **enclosed})
+        _refuse_unusable(code, {**reached, **enclosed})
         for name in sorted(names & reached.keys()):
             if any(step.opname == "LOAD_GLOBAL" and step.argval == name for step in _instructions(code)):
                 scope[name] = self.copy(reached[name], names)
@@ -182,8 +183,8 @@ def _describe(value: Any) -> object:
     return repr(value)
 
 
-def _refuse_unseeded(code: types.CodeType, scope: dict[str, Any]) -> None:
-    """Chance from anywhere but the engine would make runs unrepeatable."""
+def _refuse_unusable(code: types.CodeType, scope: dict[str, Any]) -> None:
+    """Unknown names, printing, and chance from anywhere but the engine, which would make runs unrepeatable."""
     value = None
     for step in _instructions(code):
         if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
@@ -193,6 +194,8 @@ def _refuse_unseeded(code: types.CodeType, scope: dict[str, Any]) -> None:
         else:
             value = sys.modules.get(step.argval) if step.opname == "IMPORT_NAME" else None
         place = f"{code.co_filename}, line {step.positions and step.positions.lineno}"
+        if step.opname == "LOAD_GLOBAL" and step.argval not in scope and not hasattr(builtins, step.argval):
+            raise BalanceError(f'{place}: "{step.argval}" is not defined. Check its spelling, or define it first.')
         if step.opname == "LOAD_GLOBAL" and step.argval == "print" and value is None:
             raise BalanceError(f"{place}: print cannot run in millions of games. Remove it, and see `balance replay`.")
         owner = getattr(value, "__self__", value)

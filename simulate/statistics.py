@@ -103,4 +103,5 @@ def playtests_needed(rate: float, fair: float) -> int:
     """Real games after which a one-sided test at 5% shows the difference four times in five."""
     sure, likely = NormalDist().inv_cdf(0.95), NormalDist().inv_cdf(0.8)
     reach = sure * math.sqrt(fair * (1 - fair)) + likely * math.sqrt(rate * (1 - rate))
-    return math.ceil((reach / (rate - fair)) ** 2)
+    gap = abs(rate - fair)
+    return math.ceil((reach / gap) ** 2 + 1 / gap)  # The last term allows for wins being whole numbers.

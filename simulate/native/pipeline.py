@@ -4,6 +4,7 @@ Left alone, Numba optimises every small function and generates its machine code,
 That is slow, and it tangles a strategy's branches before the table size is known, so that its loop stays scalar.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from types import SimpleNamespace
@@ -24,6 +25,8 @@ _FLATTENING = (
     ("phi-node-folding-threshold", 2, 100),
     ("two-entry-phi-node-folding-threshold", 4, 100),
 )
+_FREEING = {"NRT_incref", "NRT_decref", "NRT_MemInfo_call_dtor", "NRT_Free"}
+_COUNTING = re.compile(r"^ +(?:tail )?call void @NRT_(?:in|de)cref\(.*$", re.MULTILINE)
 
 
 class _Piece(JITCodeLibrary):  # type: ignore[misc]
@@ -56,12 +59,21 @@ class _DisjointPiece(_Piece):
 
 
 class _Kernel(JITCodeLibrary):  # type: ignore[misc]
+    """An entry point, rid of what it cannot reach. Most then need nothing of Numba's, and load without it."""
+
     def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if not function.is_declaration and not function.name.startswith("cfunc."):
+                function.linkage = "internal"
+        _run_passes(self, "global_dead_code_eliminate")
+        needs = {each.name for each in self._final_module.functions if each.name.startswith("NRT_")}
+        if needs and needs <= _FREEING:  # Code that allocates nothing has no references to count.
+            self._final_module: Any = llvm.parse_assembly(_COUNTING.sub("", str(self._final_module)))
         with _options(_NO_PARTIAL_UNROLLING):
             super()._optimize_final_module()
 
 
-class _Flattened(JITCodeLibrary):  # type: ignore[misc]
+class _Flattened(_Kernel):
     """A loop whose body is first made straight: inner loops unrolled, and branches turned into selects."""
 
     def _optimize_final_module(self) -> None:
@@ -69,7 +81,7 @@ class _Flattened(JITCodeLibrary):  # type: ignore[misc]
         unroll = f"loop_simplify lcssa loop_rotate loop_unroll {tidy}"
         with _options(_FLATTENING):
             _run_passes(self, f"always_inliner global_dead_code_eliminate {tidy} {unroll} {unroll} {tidy}")
-        self._final_module: Any = llvm.parse_assembly(narrow(str(self._final_module)))
+        self._final_module = llvm.parse_assembly(narrow(str(self._final_module)))
         super()._optimize_final_module()
 
 

@@ -127,8 +127,6 @@ def _cause(text: str, fields: Sequence[str]) -> str:
     if found := re.search(r"Unknown attribute '(\w+)' of type (Module)?", text):
         fix = "Use the simple functions of math or numpy." if found[2] else suggestion(found[1], fields)
         return f'compiled code has no ".{found[1]}" here. {fix}'
-    if found := re.search(r"name '(\w+)' is not defined", text):
-        return f'"{found[1]}" is not defined. Check its spelling, or define it first.'
     if found := re.search(r"Untyped global name '(\w+)'", text):
         return f'"{found[1]}" cannot be used in compiled code. Use numbers, tuples, numpy arrays and plain functions.'
     if re.search(r"No conversion from none|cast none", text):

@@ -29,9 +29,9 @@ pace = game.decision("pace", View, options=["walk", "run"])
 
 
 @pace
-def chaser(view, option, gap=2):
-    """Runs when at least `gap` spaces behind."""
-    return option == (RUN if view.leader - view.place >= gap else WALK)
+def chaser(view, option, nerve=0.5):
+    """Likes running more, the further behind they are."""
+    return 1.0 + nerve * (view.leader - view.place) if option == RUN else 1.0
 
 
 @game.rules
