@@ -1,0 +1,1 @@
+"""The benchmark: `make bench`. docs/speed.md gives its method and its figures."""

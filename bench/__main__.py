@@ -1,0 +1,39 @@
+"""Runs the parts that are named, or all of them."""
+
+import click
+import llvmlite.binding as llvm
+
+from bench import card_game, cluster, dice_game, machine_code, own_game, whole_runs
+from tabletop_balance.simulate.engine import available_cores
+
+_PARTS = {
+    part.__name__: part
+    for part in (
+        card_game.baselines,
+        card_game.plugins,
+        card_game.threads,
+        machine_code.vectors,
+        dice_game.voodoo,
+        dice_game.large_deck,
+        dice_game.planner_cap,
+        own_game.pig,
+        whole_runs.start_up,
+        whole_runs.default_study,
+        whole_runs.growth,
+        cluster.dask,
+    )
+}
+
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice(list(_PARTS)))
+def main(names: tuple[str, ...]) -> None:
+    """Measures speed and memory. Run it on an idle machine."""
+    print(f"{available_cores()} cores, {llvm.get_host_cpu_name()}")
+    for name in names or _PARTS:
+        print(f"\n{name}: {_PARTS[name].__doc__}", flush=True)
+        _PARTS[name]()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,59 @@
+"""Vudù against its plain Python version, and the planner's costs."""
+
+import itertools
+import tempfile
+from pathlib import Path
+
+import tabletop_balance as tb
+from bench.processes import run_balance
+from bench.timing import figure, race, ratio, seconds, setting, speed_of
+from tabletop_balance.voodoo import INGREDIENTS
+from tests.reference import voodoo as plain
+from tests.reference.chance import PythonChance
+
+_PLAYERS, _GAMES, _PLAIN_GAMES = 4, 100_000, 300
+
+
+def voodoo() -> None:
+    """Vudù with four players on one core"""
+    chasers, planners = (setting("voodoo", players=_PLAYERS, strategy=name) for name in ("chaser", "planner"))
+    chasing, planning = chasers.prepare(1), planners.prepare(1)
+    curses, chance = plain.curses_of(chasers.rules), PythonChance(1)
+
+    def play_plainly() -> None:
+        for _ in range(_PLAIN_GAMES):
+            plain.Game(["chaser"] * _PLAYERS, chasers.rules, curses, chance).play()
+
+    # A turn is solved when it first comes up, so the same games take longer the first time.
+    first_time = seconds(lambda: planning.play(0, _GAMES))
+    speeds = race(
+        {
+            "chaser": speed_of(lambda: chasing.play(0, _GAMES), _GAMES),
+            "planner": speed_of(lambda: planning.play(0, _GAMES), _GAMES),
+            "plain": speed_of(play_plainly, _PLAIN_GAMES),
+        }
+    )
+    figure("chaser", f"{speeds['chaser']:,.0f} games a second")
+    ratio("chaser against plain Python", speeds["chaser"] / speeds["plain"], least=100)
+    ratio("planner's time against chaser's", speeds["chaser"] / speeds["planner"], most=5)
+    figure("building the planner's tables", f"{max(0, first_time - _GAMES / speeds['planner']):.2f} s")
+
+
+def large_deck() -> None:
+    """A deck of 200 different curses, with planners"""
+    costs = (cost for size in (2, 3, 4) for cost in itertools.combinations_with_replacement(INGREDIENTS, size))
+    rows = [f"Curse {number},{' '.join(cost)},{len(cost) - 1}" for number, cost in enumerate(costs)][:200]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "deck.csv").write_text("\n".join(["name,ingredients,points", *rows]))
+        flags = "sweep voodoo --players 4 --strategy planner --set curses=deck.csv --games 1M"
+        peak = run_balance(flags, folder).megabytes
+    figure("peak memory, report included", f"{peak:.0f} MB    {'ok' if peak < 500 else 'MISSED'}: under 500")
+
+
+def planner_cap() -> None:
+    """What planning for two curses loses against three, when all hold up to four"""
+    specs = [f"planner:cards={cards}+hoarder" for cards in (2, 3)]
+    matrix = tb.tournament("voodoo", players=_PLAYERS, strategy=specs, games=100_000).table("tournament")
+    for row in matrix[matrix.challenger != matrix.field].itertuples():
+        rates = f"{row.win_rate:.2%} ({row.low:.2%} to {row.high:.2%})"
+        figure(f"{row.challenger} among {row.field}", rates)

@@ -1,0 +1,63 @@
+import os
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tabletop_balance import _cli
+
+# Compiled kernels are kept between test runs, but not in the developer's own cache.
+os.environ.setdefault("BALANCE_CACHE_DIR", str(Path(__file__).parent.parent / ".pytest_cache" / "kernels"))
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--rewrite-playthroughs", action="store_true", help="after a deliberate change to the rules")
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def said(self):
+        """Standard output without its line breaks."""
+        return " ".join(self.out.split())
+
+
+@pytest.fixture(autouse=True)
+def _empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def balance(capsys):
+    """Runs a command line, which must end with the exit code given."""
+
+    def run(line, code=0):
+        capsys.readouterr()
+        outcome = Outcome(_cli.run(shlex.split(line)), *capsys.readouterr())
+        assert outcome.code == code, outcome.err
+        return outcome
+
+    return run
+
+
+@pytest.fixture
+def refused(balance):
+    """Runs a command line that must fail with a short error, and returns that error."""
+
+    def run(line):
+        outcome = balance(line, code=2)
+        message = outcome.err[outcome.err.index("Error: ") :].strip()
+        assert not outcome.out
+        assert "\n" not in message
+        assert len(message.replace(str(Path.cwd()), "")) < 400
+        return message
+
+    return run

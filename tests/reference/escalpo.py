@@ -1,0 +1,141 @@
+"""The card game as the rulebook tells it, one game at a time."""
+
+from dataclasses import dataclass, field
+
+CARDS = ["meditate", "canoe", "campfire", "food", "tent"]
+PREFERRED = {
+    "Serena": "meditate",
+    "Bocão": "food",
+    "Zeca": "steal",
+    "Jaime": "campfire",
+    "Frederico": "canoe",
+    "Tati": "tent",
+}
+
+
+@dataclass
+class Player:
+    name: str
+    cubes: int = 0
+    kills: int = 0
+    times_hit: int = 0
+    # For the round in play.
+    preferred: str | None = None
+    hand: list = field(default_factory=list)
+    hits: int = 0
+    cubes_at_start: int = 0
+
+
+def weigh_evenly(*_):
+    return 1
+
+
+def greedy(lean):
+    return lambda card, survivor: lean if card == survivor.preferred else 1
+
+
+def hunter(lean, focus=1, overlooks=None):
+    def weigh(card, killer, survivors):
+        lead = max(each.cubes_at_start for each in survivors)
+        return sum(
+            (lean if card == each.preferred and each.name != overlooks else 1)
+            * (focus if each.cubes_at_start == lead else 1)
+            for each in survivors
+            if card in each.hand
+        )
+
+    return weigh
+
+
+def habit(lean):
+    return lambda card, killer, survivors: lean if card == killer.preferred else 1
+
+
+SURVIVORS = {"random": weigh_evenly, "greedy:lean=3": greedy(3), "greedy:lean=0.5": greedy(0.5)}
+KILLERS = {
+    "random": weigh_evenly,
+    "hunter:lean=1": hunter(1),
+    "hunter:lean=3": hunter(3),
+    "hunter:lean=3,focus=4": hunter(3, focus=4),
+    "forgetful:lean=3": hunter(3, overlooks="Zeca"),
+    "habit:lean=3": habit(3),
+}
+
+
+def preferred_action(name, killer, rules):
+    if rules.get("mode", "essential") != "essential":
+        return None
+    own, killers = (rules.get(f"preferred.{each}", PREFERRED[each]) for each in (name, killer))
+    action = killers if own == "steal" else own
+    return action if action in CARDS else None
+
+
+def bonus_of(name, rules):
+    return rules.get(f"bonus.{name}", rules.get("bonus", 1))
+
+
+def killing_reward(wiped_out, rules):
+    return {"off": 0, "round": min(wiped_out, 1), "survivor": wiped_out}[rules.get("killing", "off")]
+
+
+class Game:
+    def __init__(self, players, survivor, killer, rules, chance):
+        self.rules, self.chance = rules, chance
+        self.weigh_action, self.weigh_attack = SURVIVORS[survivor], KILLERS[killer]
+        names = list(PREFERRED)
+        for last in range(1, len(names)):
+            other = chance.small_below(last + 1)
+            names[last], names[other] = names[other], names[last]
+        self.players = [Player(names[seat], rules.get(f"start.{seat + 1}", 0)) for seat in range(players)]
+        self.from_supply = self.wipeout_rounds = 0
+        self.plays = []  # Each survivor's card: the turn, whether it was preferred, and whether it was hit.
+        self.standings = []  # After each round.
+        for killer_seat in self.players:
+            self.play_round(killer_seat)
+        best = max((each.cubes, each.kills) for each in self.players)
+        self.winners = [seat for seat, each in enumerate(self.players) if (each.cubes, each.kills) == best]
+
+    def draw(self, weights):
+        weights = weights if any(weights.values()) else dict.fromkeys(weights, 1)
+        point = self.chance.coarse_fraction() * sum(weights.values())
+        for card, weight in weights.items():
+            point -= weight
+            if point <= 0:
+                return card
+        raise AssertionError("the point lies within the weights")
+
+    def play_round(self, killer):
+        survivors = [each for each in self.players if each is not killer]
+        for each in self.players:
+            each.preferred = preferred_action(each.name, killer.name, self.rules)
+            each.hand, each.hits, each.cubes_at_start = list(CARDS), 0, each.cubes
+        for turn, count in enumerate(self.rules.get("killer_cards", [1, 2, 3]), 1):
+            weights = {card: self.weigh_attack(card, killer, survivors) for card in CARDS}
+            attack = []
+            for _ in range(max(count, 1)):  # The kernel spends a random number even on an attack of no cards.
+                attack.append(self.draw({card: weights[card] for card in CARDS if card not in attack}))
+            del attack[count:]
+            played = [self.draw({card: self.weigh_action(card, each) for card in each.hand}) for each in survivors]
+            for survivor, card in zip(survivors, played, strict=True):
+                self.settle(killer, survivor, card, card in attack)
+                self.plays.append((turn, card == survivor.preferred, card in attack))
+        wiped_out = sum(each.hits == 3 for each in survivors)
+        reward = killing_reward(wiped_out, self.rules)
+        killer.cubes += reward
+        killer.kills += reward
+        self.from_supply += reward
+        self.wipeout_rounds += wiped_out > 0
+        self.standings.append([each.cubes for each in self.players])
+
+    def settle(self, killer, survivor, card, hit):
+        if hit:
+            killer.cubes += 1
+            killer.kills += 1
+            survivor.hits += 1
+            survivor.times_hit += 1
+        else:
+            bonus = bonus_of(survivor.name, self.rules) if card == survivor.preferred else 0
+            survivor.cubes += 1 + bonus
+            self.from_supply += bonus
+        if self.rules.get("mode") != "basic":
+            survivor.hand.remove(card)

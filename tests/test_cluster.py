@@ -1,0 +1,108 @@
+"""Real Dask clusters on the loopback interface, whose workers have none of the designer's files."""
+
+import os
+import signal
+import socket
+
+import pytest
+from distributed import Client, LocalCluster, get_client
+
+import tabletop_balance as tb
+from tabletop_balance import escalpo
+from tabletop_balance.simulate import cluster
+from tests.helpers import EXAMPLES, USUAL, USUAL_FLAGS, stored_bytes, write, write_deck
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(**options) as local, Client(local, set_as_default=False) as connected:
+        connected.run(os.chdir, str(tmp_path_factory.mktemp("workers")))
+        yield connected
+
+
+def assert_same_bytes(client, run, game, **study):
+    run(game, **study, out="here", report=False)
+    run(game, **study, out="there", report=False, scheduler=client)
+    assert stored_bytes("there") == stored_bytes("here")
+
+
+def test_an_address_on_the_command_line(client, balance):
+    line = f"sweep {USUAL_FLAGS} --killer optimal --games 300001 --no-report"
+    balance(f"{line} --out here")
+    balance(f"{line} --out there --scheduler {client.scheduler.address}")
+    assert stored_bytes("there") == stored_bytes("here")
+    with pytest.raises(ValueError, match="No global client"):
+        get_client()
+
+
+def test_a_plugin_its_helper_and_a_deck_travel_even_once_the_files_are_gone(client, monkeypatch):
+    files = [
+        write("helper.py", "def spite(score):\n    return 1 + 3 * score"),
+        write(
+            "my.py",
+            "import helper\nfrom tabletop_balance import voodoo\n@voodoo.victim\n"
+            "def mine(view, seat):\n    return helper.spite(view.scores[seat])",
+        ),
+        write_deck("deck.csv", "Itch,skull bat,2,20"),
+    ]
+    study = {"players": 3, "strategy": "planner+my.py:mine", "set": {"curses": "deck.csv"}, "games": 20_000}
+    tb.sweep("voodoo", **study, out="here", report=False)
+    check = cluster.Cluster._check_workers
+    monkeypatch.setattr(
+        cluster.Cluster, "_check_workers", lambda pool: ([each.unlink() for each in files], check(pool))
+    )
+    tb.sweep("voodoo", **study, out="there", report=False, scheduler=client)
+    assert stored_bytes("there") == stored_bytes("here")
+
+
+def test_an_own_game_in_a_tournament(client):
+    assert_same_bytes(client, tb.tournament, write("duel.py", (EXAMPLES / "duel.py").read_text("utf-8")), games=3000)
+
+
+def test_tuning(client):
+    study = USUAL | {"set": {"bonus.Zeca": 2}, "allow": {"bonus.Zeca": "0..2"}, "games": 200_000}
+    here, there = (tb.tune("escalpo", **study, scheduler=each) for each in (None, client))
+    assert there.changes == {"bonus.Zeca": 1}
+    assert there.table("candidates").equals(here.table("candidates"))
+
+
+def test_a_strategys_mistake_comes_back_as_it_would_locally(client):
+    @escalpo.killer
+    def sour(view, card):
+        return -1.0
+
+    with pytest.raises(tb.BalanceError, match="sour gave the negative weight"):
+        tb.sweep("escalpo", **USUAL | {"killer": sour}, games=10, scheduler=client)
+
+
+def test_a_worker_killed_in_mid_run_changes_nothing(client, monkeypatch):
+    submit, submitted = cluster.Cluster.submit, []
+    victim = next(iter(client.run(os.getpid).values()))
+
+    def submit_and_kill(pool, *chunk):
+        submitted.append(chunk)
+        if len(submitted) == 9:
+            os.kill(victim, signal.SIGKILL)
+        return submit(pool, *chunk)
+
+    monkeypatch.setattr(cluster.Cluster, "submit", submit_and_kill)
+    assert_same_bytes(client, tb.sweep, "escalpo", **USUAL, vary={"bonus": "0..3"}, games="20M")
+    client.wait_for_workers(2, timeout=120)
+    assert len(submitted) > 9
+    assert victim not in client.run(os.getpid).values()
+
+
+@pytest.mark.parametrize("name", ["numba", "tabletop-balance"])
+def test_a_worker_with_another_version_is_refused(client, monkeypatch, name):
+    ours = cluster.environment() | {name: "0.1"}
+    monkeypatch.setattr(cluster, "environment", lambda: ours)
+    with pytest.raises(tb.BalanceError, match=f"has {name} .*, and this machine 0.1"):
+        tb.sweep("escalpo", **USUAL, games=10, scheduler=client)
+
+
+def test_an_unreachable_scheduler(refused):
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
+        assert f"cannot reach a Dask scheduler at {address}" in refused(f"sweep {USUAL_FLAGS} --scheduler {address}")

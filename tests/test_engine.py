@@ -1,0 +1,129 @@
+"""Random streams, and results that do not depend on how the work is divided."""
+
+import multiprocessing
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import tabletop_balance as tb
+from tabletop_balance.simulate import engine, statistics, tallies
+from tabletop_balance.simulate.streams import Stream, stream_key
+from tests.helpers import EXAMPLES, USUAL, setting, stored_bytes
+
+GAMES = {
+    "escalpo": ("escalpo", USUAL),
+    "voodoo": ("voodoo", {"players": 3, "strategy": "planner"}),
+    "own": (EXAMPLES / "duel.py", {"strategy": "finisher"}),
+}
+
+
+def test_the_generator_is_sfc32():
+    stream = Stream((1, 2, 3), 0)  # Game 0 leaves the key as it is.
+    a, b, c, counter = (np.array([each], np.uint32) for each in (1, 2, 3, 1))
+    words = []
+    for _ in range(112):
+        word, counter = a + b + counter, counter + 1
+        a, b, c = b ^ (b >> 9), c * 9, ((c << 21) | (c >> 11)) + word
+        words.append(int(word[0]))
+    assert [stream.word() for _ in range(100)] == words[12:]
+
+
+def test_neighbouring_games_are_independent():
+    key = stream_key(1, "any setting")
+    firsts = np.array([Stream(key, game).below(8) for game in range(40_000)])
+    pairs = np.bincount(firsts[::2] * 8 + firsts[1::2])
+    assert stats.chisquare(pairs).pvalue > 0.001
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_threads_do_not_change_a_byte(name):
+    game, study = GAMES[name]
+    for threads in (1, 2, 7):
+        games = 700_001 if name == "escalpo" else 30_001
+        tb.sweep(game, **study, games=games, seed=5, threads=threads, out=str(threads), report=False)
+    assert stored_bytes("1") == stored_bytes("2") == stored_bytes("7")
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_any_split_of_the_games_adds_up(name):
+    game, study = GAMES[name]
+    match, total = setting(game, **study).prepare(1), {}
+    for first, count in ((0, 1), (1, 130), (131, 869)):
+        total = tallies.add(total, match.play(first, count))
+    assert tallies.to_json(total) == tallies.to_json(match.play(0, 1000))
+
+
+@pytest.mark.parametrize(("name", "games"), [("escalpo", 1), ("escalpo", 1_000_003), ("voodoo", 1), ("own", 1003)])
+def test_exactly_the_games_asked_for_are_played(name, games):
+    game, study = GAMES[name]
+    seats = tb.sweep(game, **study, games=games).win_rates.query("by == 'seat'")
+    assert set(seats.games) == {games}
+    assert seats.win_rate.sum() == pytest.approx(1, abs=1e-12)
+
+
+def test_seeds_differ_and_other_settings_do_not_matter():
+    def rates(**study):
+        return tb.sweep("escalpo", **USUAL | study, games=5000).win_rates.query("players == 3").win_rate.tolist()
+
+    assert rates(seed=1) == rates(seed=1, players=[4, 3]) != rates(seed=2)
+    assert rates() == rates(killer="hunter", set={"bonus": 1})
+
+
+def test_the_largest_figures_do_not_overflow_in_one_long_chunk():
+    rules = {"bonus": 20, "killer_cards": [0, 0, 0], **{f"start.{seat}": 50 for seat in range(1, 7)}}
+    table = setting("escalpo", **USUAL | {"players": 6, "survivor": "greedy:lean=1000000"}, set=rules)
+    games, cubes = 1_000_000, 6 * (50 + 5 * (3 + 20))
+    assert table.prepare(1).play(0, games)["measure:cubes_used"].tolist() == [
+        *(games, games * cubes, games),
+        *(games * cubes**2, games * cubes, games),
+    ]
+
+
+def test_tallies_hold_far_more_than_a_billion_games():
+    total = some = setting("escalpo", **USUAL).prepare(1).play(0, 1000)
+    for _ in range(60):
+        total = tallies.add(tallies.add({}, total), total)
+    total = tallies.from_json(tallies.to_json(total))
+    assert total["outcomes"].sum() == 3 * 1000 * 2**60
+    before, after = (statistics.ratio(each["measure:killer_cubes"], is_rate=False) for each in (some, total))
+    assert after.value == before.value
+    assert after.std_error == pytest.approx(before.std_error / 2**30, rel=0.01)
+
+
+def test_work_in_flight_does_not_grow_with_the_games():
+    class Pool:
+        width, chunk_seconds, waiting, most = 2, 0.1, 0, 0
+
+        def expect(self, *_):
+            pass
+
+        def submit(self, *_):
+            self.waiting += 1
+            self.most = max(self.most, self.waiting)
+            return self
+
+        def result(self, _timeout):
+            self.waiting -= 1
+            return {}, 0.1
+
+    pool, progress = Pool(), [engine.Progress(10**9)]
+    engine.play([setting("escalpo", **USUAL)], 1, progress, pool)
+    assert (progress[0].played, pool.most) == (10**9, 6)
+
+
+def sweep_with(seed):
+    return tb.sweep("escalpo", **USUAL, games=300_000, seed=seed).win_rates.win_rate.tolist()
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_pool_works_after_a_run_in_the_parent():
+    expected = [sweep_with(1), sweep_with(2)]
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        assert pool.map_async(sweep_with, [1, 2]).get(120) == expected
+
+
+def test_python_writes_nothing_unasked():
+    sweep_with(1)
+    assert not list(Path().iterdir())

@@ -1,0 +1,98 @@
+"""The built-in players do what their one line says."""
+
+import pytest
+
+import tabletop_balance as tb
+from tabletop_balance import escalpo
+from tabletop_balance.simulate.escalpo.match import view_at, weighing_entry
+from tabletop_balance.simulate.voodoo import layout
+from tabletop_balance.strategies.escalpo import LIBRARY, daring
+from tests.helpers import USUAL, assert_measure, measure, setting
+
+
+def sweep(games=200_000, rules=None, **strategies):
+    return tb.sweep("escalpo", **USUAL | strategies, set=rules, games=games)
+
+
+@pytest.mark.parametrize("strategy", LIBRARY, ids=lambda each: f"{each.role}-{each.name}")
+def test_compiled_weights_are_those_of_the_plain_function(strategy):
+    table = setting("escalpo", **USUAL | {"players": 4, strategy.role: strategy.name})
+    tactic = table.strategies[strategy.role].tactics[strategy.role]
+    packed, state = table.packed_tactics()[tactic], table.prepare(1).watch(0)
+    # The last round's third turn, with a card given back to each survivor.
+    state["hand"][:3] |= 1 << state["played"][:3]
+    seat = 3 if strategy.role == "killer" else 1
+    weighing_entry(tactic, 4)(state.ctypes.data, seat, packed.address)
+    for game in range(40):
+        expected = [packed.ask(view_at(state, seat, game), card) for card in range(5)]
+        assert state["weights"][:, game].tolist() == pytest.approx(expected, rel=1e-5, abs=1e-30)
+
+
+def test_wary_shuns_the_preferred_card():
+    assert_measure(measure(sweep(survivor="wary:shun=4"), "preferred_played.turn1"), 0.25 / 4.25)
+
+
+@pytest.mark.parametrize(("killer_cards", "safest"), [([1, 2, 3], 1), ([3, 1, 2], 2), ([3, 2, 1], 3)])
+def test_patient_waits_for_the_safest_turn(killer_cards, safest):
+    results = sweep(survivor="patient", rules={"killer_cards": killer_cards})
+    assert_measure(measure(results, f"preferred_played.turn{safest}"), 10 / (10 + 5 - safest))
+    assert all(measure(results, f"preferred_played.turn{turn}").value == 0 for turn in range(1, safest))
+
+
+def test_daring_leans_only_when_behind():
+    view = escalpo.View(*[0] * len(escalpo.View._fields))._replace(preferred=2, starting_scores=(4, 5, 5))
+    assert [daring(view._replace(seat=seat), 2) for seat in range(3)] == [6, 1, 1]
+
+
+def test_finisher_wipes_out_more_survivors_than_hunter():
+    finisher, hunter = (measure(sweep(killer=name), "wipeout_rounds") for name in ("finisher", "hunter"))
+    assert finisher.low > hunter.high
+
+
+def test_likeliest_opens_with_one_of_the_two_preferred_cards():
+    assert_measure(measure(sweep(killer="likeliest"), "preferred_hit_rate.turn1"), 0.5)
+
+
+def events_of(strategy):
+    match = setting("voodoo", players=4, strategy=strategy).prepare(1)
+    return [match.watch(number)[1] for number in range(60)]
+
+
+def share_of_casts(strategy, is_aimed):
+    """`is_aimed` hears the caster, the victim, the scores, and every earlier cast."""
+    verdicts = []
+    for events in events_of(strategy):
+        scores, casts = [0] * 4, []
+        for event, seat, _, second in events:
+            if event in (layout.SCORED, layout.ROBBED):
+                scores[seat] = second
+            elif event == layout.CAST:
+                verdicts.append(is_aimed(seat, second, scores, casts))
+                casts.append((seat, second))
+    return sum(verdicts) / len(verdicts)
+
+
+def test_choices_of_victim():
+    def leader(seat, victim, scores, _):
+        return scores[victim] == max(score for other, score in enumerate(scores) if other != seat)
+
+    def revenge(seat, victim, _, casts):
+        return [caster for caster, cursed in casts if cursed == seat][-1:] == [victim]
+
+    def piling(_, victim, __, casts):
+        return sum(cursed == victim for _, cursed in casts)
+
+    assert share_of_casts("leveller", leader) == 1
+    assert share_of_casts("avenger", revenge) > 1.5 * share_of_casts("chaser", revenge)
+    assert share_of_casts("bully", piling) > 1.3 * share_of_casts("chaser", piling)
+
+
+@pytest.mark.parametrize(("strategy", "most"), [("collector", 1), ("chaser", 2), ("hoarder", 4)])
+def test_choices_of_draw(strategy, most):
+    sizes = set()
+    for events in events_of(strategy):
+        hands = [0] * 4
+        for event, seat, *_ in events:
+            hands[seat] += (event == layout.DREW_CURSE) - (event == layout.CAST)
+            sizes.add(hands[seat])
+    assert max(sizes) == most

@@ -1,0 +1,145 @@
+"""Interrupted runs."""
+
+import errno
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+import tabletop_balance as tb
+from tabletop_balance import _running
+from tabletop_balance.simulate import files
+from tabletop_balance.simulate.storage import Folder, claim
+from tests.helpers import BALANCE, COIN, USUAL_FLAGS, stored_bytes, write, write_deck
+
+PLUGIN = "from tabletop_balance import voodoo\n@voodoo.victim\ndef mine(view, seat):\n    return 1 + seat"
+DICE = "sweep voodoo --players 2,3 --strategy my.py:mine --set curses=deck.csv --games 40k --no-report"
+
+
+def played(folder):
+    return sum(each.played for each in Folder(Path(folder)).progress() or ())
+
+
+@pytest.mark.parametrize(("how", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_a_signal_stops_an_endless_run_and_keeps_its_work(refused, how, code):
+    command = [*BALANCE, *f"sweep {USUAL_FLAGS} --games 1e12 --out run".split()]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            while not played("run"):
+                assert process.poll() is None
+                time.sleep(0.05)
+            assert "another run is writing to run" in refused(f"sweep {USUAL_FLAGS} --out run --overwrite")
+            process.send_signal(how)
+            errors = process.communicate(timeout=60)[1]
+        finally:
+            process.kill()
+    assert process.returncode == code
+    assert "Traceback" not in errors
+    assert how == signal.SIGKILL or "balance sweep --resume run" in errors
+    assert played("run") > 0
+    assert not list(Path("run").glob("*.csv"))
+    assert "is unfinished" in refused("report run")
+    assert "--resume" in refused(f"sweep {USUAL_FLAGS} --out run")
+
+
+@pytest.fixture
+def interrupt(balance, monkeypatch):
+    """Runs a command, with Ctrl-C once it has played so many games."""
+
+    def run(line, games):
+        counts = []
+
+        def advance(_display, count):
+            counts.append(count)
+            if sum(counts) >= games:
+                raise KeyboardInterrupt
+
+        with monkeypatch.context() as patch:
+            patch.setattr("tabletop_balance._progress._Lines.advance", advance)
+            balance(line, code=130)
+
+    write("my.py", PLUGIN)
+    write_deck("deck.csv", "Itch,skull bat,2,20")
+    return run
+
+
+@pytest.mark.parametrize(
+    ("line", "games"),
+    [
+        (DICE, 45_000),
+        (f"sweep {USUAL_FLAGS} --vary bonus=1,2 --precision 0.3 --no-report", 50_000),
+        ("tournament voodoo --strategy settler --strategy chaser --games 2000 --no-report", 9000),
+    ],
+)
+def test_resuming_gives_the_bytes_of_an_unbroken_run(balance, interrupt, line, games):
+    balance(f"{line} --out whole")
+    interrupt(f"{line} --out broken", games)
+    first = played("broken")
+    interrupt(f"{line} --out broken --resume --threads 1", 1)
+    assert games <= first < played("broken")
+    balance(f"{line.split()[0]} --resume broken --no-report --threads 3")
+    assert stored_bytes("broken") == stored_bytes("whole")
+    assert Path("broken/run.json").read_bytes() == Path("whole/run.json").read_bytes()
+    assert sorted(each.name for each in Path("broken").iterdir()) == sorted(
+        each.name for each in Path("whole").iterdir()
+    )
+
+
+@pytest.mark.parametrize(
+    ("flags", "file", "content", "expected"),
+    [
+        ("--set goal=9", "my.py", PLUGIN, "goal was 11, and is now 9"),
+        ("--seed 1", "my.py", PLUGIN, "seed was 2024, and is now 1"),
+        ("", "my.py", f"{PLUGIN} * 2", "the code of the plug-in my.py:mine"),
+        ("", "deck.csv", "name,ingredients,points,qty\nItch,skull bat,3,20", "Itch, points 2 to 3"),
+    ],
+)
+def test_resuming_refuses_a_change_and_loses_nothing(interrupt, refused, flags, file, content, expected):
+    interrupt(f"{DICE} --out run", 1000)
+    before = played("run")
+    write(file, content)
+    assert expected in refused(f"{DICE} --out run --resume {flags}")
+    assert played("run") == before
+
+
+def test_resuming_refuses_changed_rules_in_a_game_file(interrupt, refused):
+    write("coin.py", COIN)
+    interrupt("sweep coin.py --out run", 1000)
+    write("coin.py", COIN.replace("0 if", "1 if"))
+    assert "coin.py have changed" in refused("sweep --resume run")
+
+
+def test_a_disk_that_fills_at_any_write_leaves_no_false_result(balance, refused, monkeypatch):
+    line = f"sweep {USUAL_FLAGS} --games 131073 --no-report"
+    monkeypatch.setattr(_running, "_CHECKPOINT_SECONDS", -1)
+    balance(f"{line} --out whole")
+    for room in range(8):  # The plan, two checkpoints, the tallies, three CSV files and run.json.
+        writes = iter(range(room))
+
+        def fsync(_file, writes=writes):
+            if next(writes, None) is None:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+        with monkeypatch.context() as patch:
+            patch.setattr(files.os, "fsync", fsync)
+            assert "No space left" in refused(f"{line} --out run{room}")
+        with pytest.raises(tb.BalanceError):
+            tb.load(f"run{room}")
+        balance(f"{line} --out run{room} --resume")
+        assert stored_bytes(f"run{room}") == stored_bytes("whole")
+
+
+def test_an_interrupted_overwrite_keeps_the_old_results(balance, interrupt):
+    balance(f"{DICE} --out run --seed 1")
+    before = stored_bytes("run")
+    interrupt(f"{DICE} --out run --overwrite", 1000)
+    assert stored_bytes("run") == before
+    assert len(tb.load("run").win_rates) == 5
+
+
+def test_one_process_cannot_claim_a_folder_twice():
+    with claim(Path("run")), pytest.raises(tb.BalanceError, match="another run"):
+        tb.sweep("escalpo", games=1, out="run")

@@ -1,0 +1,62 @@
+"""Playthroughs, so that a change to the rules shows as a readable diff."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+import tabletop_balance as tb
+from tests.helpers import EXAMPLES, FIXTURES, USUAL, write, write_deck
+
+PLAYTHROUGHS = {
+    "escalpo-essential": ("escalpo", USUAL | {"set": {"killing": "round", "cast": "Zeca/Bocão/Tati"}}, 3),
+    "escalpo-basic": ("escalpo", {"players": 4, "mode": "basic", "survivor": "random", "killer": "random"}, 1),
+    "voodoo-planner": ("voodoo", {"players": 3, "strategy": "planner"}, 1),
+    "voodoo-chaser": ("voodoo", {"players": 2, "strategy": "chaser", "set": {"break_chance": 0.3, "goal": 7}}, 1),
+    "duel": (EXAMPLES / "duel.py", {"strategy": "finisher"}, 1),
+}
+
+
+@pytest.mark.parametrize("name", PLAYTHROUGHS)
+def test_playthrough(name, request):
+    game, study, number = PLAYTHROUGHS[name]
+    told, stored = tb.sweep(game, **study, games=10).replay(number) + "\n", FIXTURES / "playthroughs" / f"{name}.txt"
+    if request.config.getoption("rewrite_playthroughs"):
+        stored.write_text(told, "utf-8")
+    assert told == stored.read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", ["escalpo-essential", "voodoo-planner", "duel"])
+def test_the_games_told_are_the_games_tallied(name):
+    game, study, _ = PLAYTHROUGHS[name]
+    tb.sweep(game, **study, games=140, out="run", report=False)
+    results, wins = tb.load("run"), Counter()
+    by = "character" if game == "escalpo" else "seat"
+    for number in range(1, 141):
+        ending = results.replay(number).splitlines()[-1]
+        sentence = next(each for each in ending.split(". ") if " win" in each).partition(" with ")[0]
+        winners = re.findall("Zeca|Bocão|Tati" if by == "character" else r"\d", sentence)
+        wins.update(dict.fromkeys(winners, 1 / len(winners)))
+    rates = results.win_rates[results.win_rates.by == by]
+    assert dict(wins) == pytest.approx(dict(zip(rates.name, rates.win_rate * 140, strict=True)))
+
+
+def test_a_stored_run_keeps_its_deck_and_settings_can_be_chosen(balance, refused):
+    write_deck("deck.csv", "Lost Voice,skull bat,4,12")
+    balance("sweep voodoo --players 2,3 --strategy chaser --set curses=deck.csv --games 5 --no-report --out run")
+    Path("deck.csv").unlink()
+    told = balance("replay run 5 --where players=3").out
+    assert "Seat 3 draws the curse Lost Voice" in told
+    assert "from 1 to 5" in refused("replay run 6")
+    assert "It can be 2 or 3" in refused("replay run --where players=4")
+
+
+def test_a_changed_plugin_is_not_passed_off_as_the_same_game(balance, refused):
+    code = "from tabletop_balance import escalpo\n@escalpo.killer\ndef mine(view, card):\n    return 1 + card"
+    write("my.py", code)
+    balance("sweep --players 3 --mode basic --killer my.py:mine --games 5 --no-report --out run")
+    write("my.py", f"# A comment changes nothing.\n{code}")
+    assert "Round 3" in balance("replay run").out
+    write("my.py", f"{code} * 2")
+    assert "has changed since this run" in refused("replay run")

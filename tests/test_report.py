@@ -1,0 +1,186 @@
+"""The report, read back from its PDF and held against the CSV files."""
+
+import re
+from pathlib import Path
+
+import matplotlib
+import pypdf
+import pytest
+
+import tabletop_balance as tb
+from tabletop_balance.reports import fonts
+from tests.helpers import USUAL, USUAL_FLAGS, in_new_process, pdf_pages, read_csv, write, write_deck
+
+LONG_NAME = ("Abracadabra" * 11)[:120]
+ODD_NAMES = ["Bocão", "Полин-Зірка", "Ba$$in", "#x *y*", "=1+1", LONG_NAME]
+
+
+@pytest.fixture(scope="module")
+def default_study(tmp_path_factory):
+    return tb.sweep(players=[3, 4], games=150_000, out=tmp_path_factory.mktemp("default") / "run")
+
+
+def assert_rates_are_in(text, rates):
+    for row in rates.itertuples():
+        name = row.name if row.by == "character" else f"Seat {row.name}"
+        figures = (100 * each for each in (row.win_rate, row.low, row.high, row.fair))
+        assert "{} {:.1f} {:.1f} to {:.1f} {:.1f} {}".format(name, *figures, row.verdict) in text
+
+
+def test_a_fair_game():
+    tb.sweep("escalpo", **USUAL, games="1M", out="run")
+    pages, rates = pdf_pages("run/report.pdf"), read_csv("run/win_rates.csv")
+    assert set(rates.verdict) == {"fair"}
+    assert_rates_are_in(" ".join(pages), rates)
+    assert "No. Zeca is fair" in pages[0]
+    assert "Neither. Every seat is fair" in pages[0]
+    assert "exactly equal by symmetry" in pages[0]
+    assert not re.search("(is|be) (over|under)powered", pages[0])
+    cubes = read_csv("run/measures.csv").set_index("measure").value
+    assert f"{cubes.killer_cubes:.1f} cubes a round, against a survivor's {cubes.survivor_cubes:.1f}" in pages[0]
+    assert len(pages) <= 7
+    assert min(map(len, pages)) > 200
+
+
+def test_a_rigged_game():
+    tb.sweep("escalpo", **USUAL, set={"bonus.Zeca": 4, "start.1": 1}, games="300k", out="run")
+    pages, rates = pdf_pages("run/report.pdf"), read_csv("run/win_rates.csv")
+    text, rate = " ".join(pages), rates.set_index("name").win_rate
+    assert_rates_are_in(text, rates)
+    assert f"Yes. He wins {100 * rate.Zeca:.0f} games in 100; fair is 33." in pages[0]
+    assert f"First. Seat 1 is overpowered: wins {100 * rate['1']:.0f} games in 100" in pages[0]
+    assert "These rules differ from the box: bonus.Zeca=4, start.1=1." in text
+    assert "by symmetry" not in text
+    assert "forgets" not in text
+
+
+def test_too_few_games_give_no_verdict():
+    results = tb.sweep(players=3, games=1, out="run")
+    assert "Too close to call" in results.summary()
+    assert not re.search(r"\bnan\b|\binf\b|is fair", " ".join(pdf_pages("run/report.pdf")[:1]))
+
+
+def test_page_one_answers_every_question(default_study):
+    first, rates = pdf_pages(default_study.folder / "report.pdf")[0], default_study.win_rates
+    zeca = rates.query("name == 'Zeca' and players == 3 and killer == 'forgetful:lean=3'").win_rate.item()
+    assert f"overpowered against forgetful killers (wins {100 * zeca:.0f} games in 100; fair is 33" in first
+    assert "underpowered against own-card killers" in first
+    assert "Last, but only against leader-hunting killers" in first
+    for question in ("role earn more", "decide the game", "preferred action worth", "modes differ", "for a Killing"):
+        assert question in first
+    for question in ("How close", "reroll rule worth", "going first win? Yes.", "How long", "mispriced", "How sure"):
+        assert question in first
+
+
+def test_the_habit_that_tips_zeca_is_the_one_measured(default_study):
+    text = " ".join(pdf_pages(default_study.folder / "report.pdf"))
+    wins, tipping = map(float, re.search(r"has a preferred action 3 ([\d.]+) 33.3 (\d+)", text).groups())
+    assert wins == pytest.approx(40.55, abs=0.7)
+    assert tipping == pytest.approx(100 / (40.55 - 33.33), abs=7)  # The effect is nearly linear in the share.
+
+
+def test_the_form(default_study):
+    pages = pdf_pages(default_study.folder / "report.pdf")
+    assert all(page.endswith(f"{number} of {len(pages)}") for number, page in enumerate(pages, 1))
+    assert "Contents" in pages[0] + pages[1]
+    assert not any(page.images for page in pypdf.PdfReader(default_study.folder / "report.pdf").pages)
+    assert "balance sweep --players 3,4 --games 150000 --seed 2024" in " ".join(pages)
+    assert sorted(each.stem for each in default_study.folder.glob("figures/*.png")) == sorted(default_study.figures)
+
+
+def test_the_summary_fits_one_screen(default_study):
+    lines = default_study.summary().splitlines()
+    assert len(lines) <= 22
+    assert max(map(len, lines)) <= 100
+
+
+def assert_nothing_is_clipped(results):
+    for name in results.figures:
+        figure = results.figure(name)
+        figure.draw_without_rendering()
+        drawn, (width, height) = figure.get_tightbbox(), figure.get_size_inches()
+        assert min(drawn.x0, drawn.y0, width - drawn.x1, height - drawn.y1) > -0.02, name
+        assert figure.get_suptitle()
+        assert figure.axes[0].get_xlabel()
+
+
+def test_no_figure_is_clipped(default_study):
+    assert_nothing_is_clipped(default_study)
+
+
+def test_200_settings_lead_with_their_extremes():
+    results = tb.sweep("escalpo", **USUAL, vary={"bonus.Zeca": "0..19", "killer.lean": "1..10"}, games=5000, out="run")
+    pages = pdf_pages("run/report.pdf")
+    assert len(pages) <= 14
+    most = results.win_rates.query("name == 'Zeca'").win_rate.max()
+    assert f"wins {100 * most:.0f} games in 100" in pages[0]
+    assert_nothing_is_clipped(results)
+
+
+def test_odd_card_names_stay_as_typed():
+    deck = write_deck("deck.csv", *(f"{name},skull bat,{points},2" for points, name in enumerate(ODD_NAMES, 1)))
+    results = tb.sweep("voodoo", players=3, strategy="chaser", set={"curses": deck}, games=500, out="run")
+    text = " ".join(pdf_pages("run/report.pdf"))
+    assert [name for name in ODD_NAMES if name not in text] == []
+    assert results.cards.name.tolist() == tb.load("run").cards.name.tolist() == ODD_NAMES
+    assert ",'=1+1," in Path("run/cards.csv").read_text("utf-8")
+
+
+def test_odd_character_names_stay_as_typed_and_negative_numbers_stay_numbers():
+    write(
+        "odd.py",
+        f"""
+        import tabletop_balance as tb
+
+        game = tb.Game("-Odd $game$", players=2, characters={ODD_NAMES}, measures={{"debt": "_Owed_ <b>"}})
+
+        @game.rules
+        def play(table, rules):
+            table.count("debt", -2)
+            return 0 if table.character(0) > table.character(1) else 1
+        """,
+    )
+    results = tb.sweep("odd.py", games=2000, out="run")
+    text = " ".join(pdf_pages("run/report.pdf"))
+    assert [name for name in [*ODD_NAMES, "-Odd $game$", "_Owed_ <b>"] if name not in text] == []
+    assert "'-Odd $game$,,2,,,random,debt,-2,-2,-2" in Path("run/measures.csv").read_text("utf-8")
+    assert_nothing_is_clipped(results)
+
+
+def test_a_letter_that_no_font_has_gives_one_warning(balance, monkeypatch):
+    monkeypatch.setattr(fonts.font_manager, "findSystemFonts", list)
+    write_deck("deck.csv", "骷髏,skull bat,1,9")
+    errors = balance("sweep voodoo --players 3 --strategy chaser --set curses=deck.csv --games 50").err
+    (warning,) = [line for line in errors.splitlines() if not line.startswith("Playing") and "games" not in line]
+    assert warning.startswith("Warning: no installed font has 骷髏")
+
+
+def test_a_stored_run_renders_again_without_simulating(balance, monkeypatch):
+    balance(f"sweep {USUAL_FLAGS} --games 1000 --out run")
+    before = Path("run/report.pdf").read_bytes()
+    Path("run/report.pdf").unlink()
+    monkeypatch.setattr("tabletop_balance.simulate.game.Setting.prepare", None)
+    balance("report run --format svg")
+    assert "<svg" in Path("run/figures/escalpo-seats.svg").read_text("utf-8")
+    assert not Path("run/report.pdf").exists()
+    balance("report run --format pdf")
+    assert Path("run/report.pdf").read_bytes() == before
+
+
+def test_no_display_a_gui_backend_and_an_old_console():
+    write_deck("deck.csv", "Полин-Зірка,skull bat,9,1", "Plain,bat bat,1,9")
+    flags = "sweep voodoo --players 3 --strategy chaser --set curses=deck.csv --games 50 --out run"
+    output = in_new_process(*flags.split(), MPLBACKEND="TkAgg", DISPLAY="", PYTHONIOENCODING="cp1252")
+    assert "?????-????? is underpriced" in output
+    assert "\x1b" not in output
+    assert "Полин-Зірка is underpriced" in pdf_pages("run/report.pdf")[0]
+
+
+def test_a_notebook_gets_tables_and_figures_and_keeps_its_settings():
+    results = tb.sweep("escalpo", **USUAL, games=1000)
+    with matplotlib.rc_context({"font.size": 31, "text.usetex": True, "backend": "agg"}):
+        before = dict(matplotlib.rcParams)
+        results.report("mine.pdf")
+        assert dict(matplotlib.rcParams) == before
+    assert results.figure("seats")._repr_png_().startswith(b"\x89PNG")
+    assert results._repr_html_().count("<table") == 2

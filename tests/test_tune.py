@@ -1,0 +1,79 @@
+from pathlib import Path
+
+import pytest
+
+import tabletop_balance as tb
+from tests.helpers import USUAL, USUAL_FLAGS, measure, pdf_pages, read_csv, win_rate
+
+
+def test_a_planted_bonus_is_found_and_tuned_back(balance):
+    rigged = f"{USUAL_FLAGS} --set bonus.Serena=3 --games 400k"
+    assert "Serena is overpowered" in balance(f"sweep {rigged} --no-report").said
+    assert "Set bonus.Serena=1. That meets every target." in balance(f"tune {rigged} --out fix").said
+    assert "Before:" in pdf_pages("fix/report.pdf")[0]
+    candidates = read_csv("fix/candidates.csv")
+    assert candidates.games.median() < candidates.games.max() / 10
+    balance("sweep fix/tuned.toml --check --no-report --out again")
+    again, retest = read_csv("again/win_rates.csv"), read_csv("fix/changes.csv").query("by != 'measure'")
+    assert again.win_rate.tolist() == retest.new.tolist()
+    assert "seed = 2024" not in Path("fix/tuned.toml").read_text("utf-8")
+
+
+def test_a_planted_mispriced_curse_is_found_and_repriced(balance):
+    balance("init")
+    deck = Path("curses.csv")
+    deck.write_text(deck.read_text().replace("Hiccups,skull pumpkin,1", "Hiccups,skull pumpkin,3"))
+    flags = "voodoo --players 4 --strategy planner --set curses=curses.csv --games 2000 --no-report"
+    assert (
+        "1 of 36 in curses.csv. Hiccups is underpriced: it scores 3 and should score 1."
+        in balance(f"sweep {flags}").said
+    )
+    assert "Hiccups, points 3 to 1" in balance(f"tune {flags} --target cards --out fix").said
+    assert "None of the 36 in curses-repriced.csv" in balance("sweep fix/tuned.toml --no-report").said
+
+
+def test_voodoos_first_seat_edge_and_what_remains_of_it():
+    tuning = tb.tune("voodoo", players=3, strategy="planner", games=40_000)
+    before, after = (run.win_rates.eval("abs(win_rate - fair)").max() for run in (tuning.before, tuning.after))
+    assert win_rate(tuning.before, 1).verdict == "overpowered"
+    assert after < before / 3
+    said = " ".join(tuning.summary().split())
+    assert tuning.changes
+    assert all(f"{key}={value}" in said for key, value in tuning.changes.items())
+    worst = tuning.after.win_rates.loc[tuning.after.win_rates.eval("abs(win_rate - fair)").idxmax()]
+    assert tuning.met or f"{100 * worst.win_rate:.1f} games in 100" in said or "Too close" in said
+
+
+def test_a_fair_game_gets_change_nothing():
+    tuning = tb.tune("escalpo", **USUAL)
+    assert (tuning.met, tuning.changes) == (True, {})
+    assert "Change nothing: every target is met." in tuning.summary()
+
+
+def test_no_bonus_fixes_zeca_against_both_habits():
+    study = USUAL | {"killer": ["forgetful", "habit"]}
+    tuning = tb.tune("escalpo", **study, allow={"bonus.Zeca": "0..3"}, games=100_000)
+    assert not tuning.met
+    assert "Nothing allowed meets every target" in tuning.summary()
+
+
+def test_the_smallest_change_that_reaches_a_length():
+    study = {"players": 3, "strategy": "chaser", "games": 20_000}
+    tuning = tb.tune("voodoo", **study, allow={"goal": "3..20"}, target="turns=10..18")
+    assert tuning.met
+    assert 10 < measure(tuning.after, "turns").value < 18
+    assert measure(tb.sweep("voodoo", **study, set={"goal": tuning.changes["goal"] + 1}), "turns").value > 18
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        ("", "name the game"),
+        ("escalpo --allow bonsu=1..2", 'Did you mean "bonus"?'),
+        ("voodoo --allow break_chance=0.1,0.2", "cannot be printed"),
+        ("voodoo --target turns", "turns=LOW..HIGH"),
+        ("voodoo --target saets", 'Did you mean "seats"?'),
+    ],
+)
+def test_mistakes(refused, flags, expected):
+    assert expected in refused(f"tune {flags}")

@@ -1,0 +1,160 @@
+"""Whole games of Vudù against exact odds and the plain rules."""
+
+import math
+import statistics
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import tabletop_balance as tb
+from tabletop_balance.simulate.voodoo import layout, match
+from tabletop_balance.simulate.voodoo.costs import parse_cost
+from tabletop_balance.simulate.voodoo.odds import odds
+from tests.helpers import assert_measure, assert_rate, many_curses, measure, setting, win_rate, write_deck
+from tests.reference.chance import KernelChance, PythonChance
+from tests.reference.voodoo import Game, curses_of
+
+BARE = {"artifacts": "none", "permanent": "none"}
+
+
+@pytest.mark.parametrize("players", [2, 4, 6])
+def test_the_plain_race(players):
+    deck = write_deck("race.csv", "Race,skull pumpkin,11,36")
+    results = tb.sweep("voodoo", players=players, strategy="planner", set=BARE | {"curses": deck}, games=400_000)
+    p = 3703239857 / 4897760256
+    for seat in range(players):
+        assert_rate(win_rate(results, seat + 1), p * (1 - p) ** seat / (1 - (1 - p) ** players), 1e-5)
+    assert_measure(measure(results, "turns"), 1 / p)
+
+
+@pytest.mark.parametrize("strategy", ["settler", "chaser", "planner"])
+@pytest.mark.parametrize("rule", ["none", "discard", "free"])
+@pytest.mark.parametrize(("cost", "dice"), [("skull pumpkin", 5), ("bat bat", 8), ("crow any", 3)])
+def test_a_first_turn_pays_at_the_exact_odds(strategy, rule, cost, dice):
+    rules = BARE | {"curses": write_deck("one.csv", f"One,{cost},11,9"), "reroll": rule, "dice": dice, "max_turns": 1}
+    results = tb.sweep("voodoo", players=2, strategy=strategy, set=rules, games=100_000)
+    exact = odds(parse_cost(cost), dice, "none" if strategy == "settler" else rule)
+    assert_measure(measure(results, "unfinished"), 1 - float(exact.chance))
+    if strategy == "chaser":
+        assert_measure(measure(results, "dice_left"), float(exact.dice_left))
+
+
+def assert_same_games(strategies, rules, count):
+    seats = {f"strategy@{seat}": name for seat, name in enumerate(strategies, 1)}
+    table = setting("voodoo", players=len(strategies), strategy="chaser", set=rules | seats)
+    kernel, curses = table.prepare(3), curses_of(table.rules)
+    games = [Game(strategies, table.rules, curses, KernelChance(table.key(3), n)).play() for n in range(count)]
+    for number, game in enumerate(games[:20]):
+        state, _ = kernel.watch(number)
+        assert state["score"][: len(strategies)].tolist() == [each.score for each in game.players]
+    tallies, finished = kernel.play(0, count), [game for game in games if game.winners]
+    totals = {"rerolls": "rerolls", "dice_left": "dice_left", "casts": "casts", "broken_curses": "broken"}
+    for name, field in totals.items():
+        assert tallies[f"measure:{name}"][1] == sum(getattr(game, field) for game in games), name
+    assert tallies["measure:unfinished"][1] == count - len(finished)
+    assert {turns: n for turns, n in enumerate(tallies["turns"]) if n} == Counter(game.turns for game in finished)
+    wins = Counter((seat, 0, len(game.winners)) for game in finished for seat in game.winners)
+    assert {place: tallies["outcomes"][place] for place in wins} == wins
+    names = [card["name"] for card in table.rules["curses"]["content"]]
+    dead = Counter(curse.name for game in games for player in game.players for curse in player.hand)
+    assert tallies["column:cards:dead_rate"][:, 0].tolist() == [dead[name] for name in names]
+
+
+@pytest.mark.parametrize("players", [2, 3, 4, 5, 6])
+@pytest.mark.parametrize("strategy", ["settler", "chaser"])
+def test_the_kernel_plays_the_plain_rules(players, strategy):
+    assert_same_games([strategy] * players, {}, 150)
+
+
+what_ifs = st.fixed_dictionaries(
+    {"max_turns": st.sampled_from([7, 150])},
+    optional={
+        "dice": st.integers(2, 8),
+        "reroll": st.sampled_from(["none", "discard", "free"]),
+        "goal": st.sampled_from([4, 11, 60]),
+        "break_chance": st.sampled_from([0, 0.4, 1]),
+        "equal_turns": st.booleans(),
+        "no_reroll": st.sampled_from(["random", "2"]),
+        "start.2": st.integers(0, 3),
+        "permanent_at": st.lists(st.integers(1, 9), max_size=4),
+        "artifacts": st.just("none"),
+        "permanent": st.just("none"),
+    },
+)
+
+
+@given(st.lists(st.sampled_from(["settler", "chaser"]), min_size=2, max_size=6), what_ifs)
+def test_any_rules_and_mixed_tables_match(strategies, rules):
+    assert_same_games(strategies, rules, 8)
+
+
+@pytest.mark.parametrize("rule", ["discard", "free"])
+def test_the_planner_plays_like_one_that_tries_every_keep(rule):
+    """The two break ties between equal keeps differently, so only their averages can agree."""
+    deck = write_deck("small.csv", "A,skull pumpkin,1,8", "B,skull skull ghost,3,8", "C,pumpkin any any,2,8")
+    rules = {"curses": deck, "dice": 4, "goal": 6, "reroll": rule}
+    table, chance = setting("voodoo", players=2, strategy="planner", set=rules), PythonChance(1)
+    curses = curses_of(table.rules)
+    games = [Game(["planner"] * 2, table.rules, curses, chance, worth=0.5).play() for _ in range(3000)]
+    results = tb.sweep("voodoo", players=2, strategy="planner", set=rules, games=300_000)
+    turns = measure(results, "turns").value
+    expected = {"turns": turns, **{name: measure(results, name).value * turns for name in ("rerolls", "casts")}}
+    for name, value in expected.items():
+        sample = [getattr(game, name) for game in games]
+        assert abs(statistics.mean(sample) - value) < 4 * statistics.stdev(sample) / math.sqrt(len(sample)), name
+
+
+def test_turns_that_do_not_fit_the_table_are_solved_alike(monkeypatch):
+    table = setting("voodoo", players=3, strategy="planner:cards=3+hoarder")
+    usual = table.prepare(1).play(0, 200)
+    monkeypatch.setattr(match, "_PLAN_BYTES", 0)
+    assert table.prepare(1).play(0, 200)["turns"].tolist() == usual["turns"].tolist()
+
+
+@pytest.mark.parametrize("strategy", ["chaser", "planner+hoarder", "planner+collector+leveller"])
+def test_cards_and_dice_are_conserved(strategy):
+    table = setting("voodoo", players=5, strategy=strategy, set={"goal": 25})
+    kernel, curses = table.prepare(1), table.rules["curses"]["content"]
+    reshuffles = 0
+    for number in range(60):
+        state, events = kernel.watch(number)
+        for deck, held, counts in (("curse", "hand", "hand_size"), ("artifact", "artifacts", "artifact_count")):
+            pile = state[f"{deck}_deck"]
+            cards = [pile["cards"][(pile["top"] + place) % layout.RING] for place in range(pile["count"])]
+            cards += [card for seat in range(5) for card in state[held][seat, : state[counts][seat]]]
+            cards += list(state["cast_cards"][: state["cast_count"]]) * (deck == "curse")
+            assert sorted(cards) == state[f"all_{deck}s"][: state[f"{deck}_cards"]].tolist()
+        assert state["permanent"].sum() + state["permanent_left"] == 10
+        dice = None
+        for event, _, first, second in events:
+            if event == layout.TURN_BEGAN:
+                dice = 5
+            elif event == layout.ROLLED:
+                assert sum(layout.unpack_dice(first)) == dice
+            elif dice is not None:
+                dice -= event == layout.LOST_DIE or (event == layout.KEPT and not second)
+                dice -= 2 * (event in (layout.DREW_CURSE, layout.DREW_ARTIFACT))
+                dice -= len(curses[first]["ingredients"].split()) if event == layout.CAST else 0
+                assert dice >= 0
+            reshuffles += event == layout.RESHUFFLED
+    assert reshuffles
+
+
+def test_a_deck_that_nobody_can_win_with_ends_unfinished(balance):
+    write_deck("hopeless.csv", "Nothing,skull bat,0,6", "Too dear,9 skull,3,30")
+    flags = "--set curses=hopeless.csv --set artifacts=none --set break_chance=0 --games 200 --out run"
+    assert "no game finished" in balance(f"sweep voodoo --players 3 {flags}").said
+    results = tb.load("run")
+    assert set(results.win_rates.games) == {0}
+    assert set(results.measures.query("measure == 'unfinished'").value) == {1}
+    assert set(results.cards.query("name == 'Too dear'").price) == {"uncastable"}
+
+
+def test_cards_csv_holds_exact_chances_and_fates():
+    deck = write_deck("deck.csv", *many_curses(200))
+    cards = tb.sweep("voodoo", players=4, strategy="planner", set={"curses": deck}, games=5000).cards
+    assert len(cards) == 200
+    assert cards.chance.tolist() == [float(tb.odds(cost)) for cost in cards.ingredients]
+    assert (cards.cast_rate + cards.dead_rate).tolist() == pytest.approx([1] * 200)
