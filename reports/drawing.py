@@ -48,7 +48,7 @@ def draw(plot: Dots | Curves | Bars | Heat, figure: Figure) -> float:
 
 
 def _fit(text: object, letters: int, lines: int = 1) -> str:
-    wrapped = textwrap.wrap(str(text), letters) or [""]
+    wrapped = textwrap.wrap(str(text), letters, break_on_hyphens=False) or [""]
     return "\n".join(wrapped[:lines]) + "…" * (len(wrapped) > lines)
 
 

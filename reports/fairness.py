@@ -161,23 +161,28 @@ def unfinished_note(tables: Sequence[Played]) -> str:
     return f"Win rates count finished games only: {share} were unfinished."
 
 
-def _section(rates: Sequence[Rate], title: str, question: str, opening: str, *, headline: bool = True) -> Section:
+def _section(rates: Sequence[Rate], title: str, question: str, verdict: str, *, headline: bool = True) -> Section:
     by, tables = rates[0].by, tables_of(rates)
-    verdict = f"{opening} {verdict_on(rates, f'Every {by}')} {unfinished_note(tables)}".strip()
-    answer = Answer(question, verdict, dependence(rates, by), headline)
+    answer = Answer(question, f"{verdict} {unfinished_note(tables)}".strip(), dependence(rates, by), headline)
     notes = [symmetry_note(tables, by), undecided_note(rates)] if extremes(rates) else []
     reading = " ".join(filter(None, [answer.reading, *notes]))
     return Section(title, [reading, *evidence(rates, f"{by}s", f"Every {by}")], [answer])
 
 
-def characters(tables: Sequence[Played], *, headline: bool = True) -> Section | None:
+def characters(tables: Sequence[Played], covered: str | None = None) -> Section | None:
+    """`covered` has a section of their own. Their gain is the others' loss, which is then no news by itself."""
     if not (rates := rates_by(tables, CHARACTER)):
         return None
     if unfair := tables_of([rate for rate in rates if is_unfair(rate)]):
         opening = "No." if len(unfair) == len(tables) else "Not always."
     else:
         opening = "Yes." * all(rate.verdict == FAIR for rate in rates)
-    return _section(rates, "Characters", "Are the characters equal?", opening, headline=headline)
+    is_news = covered is None or any(worst_first(rates_by([t], CHARACTER))[0].name != covered for t in unfair)
+    verdict = verdict_on(rates, "Every character")
+    if unfair and not is_news:
+        other = max((rate for rate in rates if rate.name != covered), key=lambda rate: abs(rate.excess))
+        verdict = f"It is {covered} who stands out. The furthest of the others {wins(other, rates)}."
+    return _section(rates, "Characters", "Are the characters equal?", f"{opening} {verdict}", headline=is_news)
 
 
 def seats(tables: Sequence[Played]) -> Section:
@@ -186,4 +191,5 @@ def seats(tables: Sequence[Played]) -> Section:
         opening = "Yes." if len(verdicts) == 1 else "Sometimes."
     else:
         opening = "No." * (UNDECIDED not in verdicts)
-    return _section(rates_by(tables, SEAT), "Seats", "Does going first win?", opening)
+    rates = rates_by(tables, SEAT)
+    return _section(rates, "Seats", "Does going first win?", f"{opening} {verdict_on(rates, 'Every seat')}")

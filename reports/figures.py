@@ -65,7 +65,7 @@ def _styled(fonts: Fonts) -> Iterator[None]:
 
 def draw(chart: Chart, fonts: Fonts) -> Figure:
     with _styled(fonts):
-        title = textwrap.wrap(chart.title, _TITLE_LETTERS, max_lines=3, placeholder="…")
+        title = textwrap.wrap(chart.title, _TITLE_LETTERS, max_lines=3, placeholder="…", break_on_hyphens=False)
         figure = ChartFigure(layout="constrained")
         height = drawing.draw(chart.plot, figure)
         figure.set_size_inches(_WIDTH, height + _TITLE_LINE * len(title))

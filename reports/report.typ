@@ -101,7 +101,10 @@
   heading(level: 1, breakable(part.title))
   for section in part.sections {
     heading(level: 2, breakable(section.title))
-    section.blocks.map(show-block).join()
+    for (it, next) in section.blocks.zip(section.blocks.slice(1) + ((kind: none),)) {
+      // A reading stays on the page of its figure.
+      if it.kind == "Paragraph" and next.kind == "Chart" { block(sticky: true, show-block(it)) } else { show-block(it) }
+    }
   }
 }
 

@@ -12,7 +12,7 @@ import types
 import uuid
 import warnings
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import cloudpickle
@@ -84,6 +84,9 @@ class Cluster:
                 raise BalanceError(f"Dask worker {worker} lacks tabletop-balance. Install the same release there.")
             if not isinstance(theirs, BaseException):  # A worker that has just died is the scheduler's business.
                 _compare(self._environment, theirs, f"Dask worker {worker}")
+
+    def foresee(self, settings: Sequence[Setting], seed: int) -> None:
+        """Each worker compiles what it is given."""
 
     def expect(self, setting: Setting, seed: int) -> None:
         if (setting, seed) not in self._parcels:

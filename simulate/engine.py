@@ -18,6 +18,7 @@ from tabletop_balance.simulate.tallies import ALL_ZERO, Tallies, add
 _WHOLE_BLOCKS = 128
 _MOST_GROWTH = 8
 _POLL_SECONDS = 0.25
+_EXPECTED = 2  # Settings that are kept ready: the one in play, and the next.
 
 Timed = tuple[Tallies, float]
 
@@ -43,8 +44,11 @@ class Pool(Protocol):
     def width(self) -> int:
         """How many chunks it plays at once."""
 
+    def foresee(self, settings: Sequence[Setting], seed: int) -> None:
+        """Names all that will be played, so that their code can be compiled while the first ones play."""
+
     def expect(self, setting: Setting, seed: int) -> None:
-        """Says which setting comes next, so that it can be compiled while others play."""
+        """Says which setting comes next, so that it can be made ready."""
 
     def submit(self, setting: Setting, seed: int, first: int, count: int) -> Pending: ...
 
@@ -70,7 +74,20 @@ class Threads:
         self._players = ThreadPoolExecutor(self.width, "balance-play")
         # Not the main thread, which must stay free to notice Ctrl-C.
         self._compiler = ThreadPoolExecutor(1, "balance-compile")
+        self._scout = ThreadPoolExecutor(1, "balance-scout")
         self._matches: dict[tuple[Setting, int], Future[Match]] = {}
+        self._foreseen: set[object] = set()
+
+    def foresee(self, settings: Sequence[Setting], seed: int) -> None:
+        def compile_only(setting: Setting) -> None:
+            setting.prepare(seed)  # Any mistake shows again when the setting's turn comes.
+
+        for position, setting in enumerate(settings):
+            tactics = (tactic for player in setting.strategies.values() for tactic in player.tactics.values())
+            code = {(setting.game.name, setting.players, tactic.code_key) for tactic in tactics}
+            if position >= _EXPECTED and code - self._foreseen and self.width > 1:
+                self._scout.submit(compile_only, setting)
+            self._foreseen |= code
 
     def expect(self, setting: Setting, seed: int) -> None:
         if (setting, seed) not in self._matches:
@@ -84,7 +101,7 @@ class Threads:
 
     def close(self) -> None:
         self._matches = {}
-        for executor in (self._compiler, self._players):
+        for executor in (self._scout, self._compiler, self._players):
             executor.shutdown(wait=False, cancel_futures=True)
 
 
@@ -114,8 +131,10 @@ def play(
 
     def chunks() -> Iterator[tuple[int, int, int]]:
         waiting = [index for index, each in enumerate(progress) if each.played < each.target]
+        waiting.sort(key=lambda index: settings[index].game.first_chunk)  # Slow games give the compiler most time.
+        pool.foresee([settings[index] for index in waiting], seed)
         for position, index in enumerate(waiting):
-            for upcoming in waiting[position : position + 2]:
+            for upcoming in waiting[position : position + _EXPECTED]:
                 pool.expect(settings[upcoming], seed)
             first, target = progress[index].played, progress[index].target
             while first < target:

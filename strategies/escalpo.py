@@ -77,7 +77,7 @@ def _threat(view: View, seat: int, card: int, lean: float) -> float:
 
 
 def _hunters(parameters: Mapping[str, Number]) -> str:
-    return "leader-hunting killers" if parameters["focus"] > 1 else "hunting killers"
+    return "leader hunters" if parameters["focus"] > 1 else "hunting killers"
 
 
 @built_in(LIBRARY, _hunters, BLIND_WITHOUT_FOCUS, EVEN_HANDED)

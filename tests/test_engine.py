@@ -99,6 +99,8 @@ def test_work_in_flight_does_not_grow_with_the_games():
         def expect(self, *_):
             pass
 
+        foresee = expect
+
         def submit(self, *_):
             self.waiting += 1
             self.most = max(self.most, self.waiting)

@@ -65,7 +65,7 @@ def test_page_one_answers_every_question(default_study):
     zeca = rates.query("name == 'Zeca' and players == 3 and killer == 'forgetful:lean=3'").win_rate.item()
     assert f"overpowered against forgetful killers (wins {100 * zeca:.0f} games in 100; fair is 33" in first
     assert "underpowered against own-card killers" in first
-    assert "Last, but only against leader-hunting killers" in first
+    assert "Last, but only against leader hunters" in first
     for question in ("role earn more", "decide the game", "preferred action worth", "modes differ", "for a Killing"):
         assert question in first
     for question in ("How close", "reroll rule worth", "going first win? Yes.", "How long", "mispriced", "How sure"):
