@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Sequence
 from tabletop_balance.reports import fairness, whatifs, wording
 from tabletop_balance.reports.document import Panel, Point, Section, Table
 from tabletop_balance.simulate.results import Played
-from tabletop_balance.simulate.statistics import Estimate
 
 MOST_SERIES = 6
 
@@ -29,10 +28,6 @@ def values(tables: Iterable[Played], measure: str) -> list[float]:
     return [table.measures[measure].value for table in tables if measure in table.measures]
 
 
-def at(position: object, estimate: Estimate, scale: float = 1, kind: str = "") -> Point:
-    return Point(position, scale * estimate.value, scale * estimate.low, scale * estimate.high, kind)
-
-
 def grouped(tables: Iterable[Played], key: Callable[[Played], object]) -> dict[object, list[Played]]:
     groups: dict[object, list[Played]] = {}
     for table in tables:
@@ -45,18 +40,19 @@ def by_table_size(tables: Sequence[Played], measure: str, scale: float = 1) -> l
     groups = sorted(
         grouped(tables, wording.namer(tables, ["players"])).items(), key=lambda each: sum(values(each[1], measure))
     )
-    shown = groups if len(groups) <= MOST_SERIES else groups[: MOST_SERIES // 2] + groups[-MOST_SERIES // 2 :]
+    shown = wording.ends(groups, MOST_SERIES)
     return [
-        Panel(str(name), [at(table.setting.players, table.measures[measure], scale) for table in group])
+        Panel(str(name), [Point.of(table.setting.players, table.measures[measure], scale) for table in group])
         for name, group in shown
     ]
 
 
 def typical(tables: Sequence[Played], *styles: str) -> Played:
-    """The table to quote: one played by the first of `styles` that the run has, and nearest to four players."""
+    """The table to quote: played by the first of `styles` that the run has, nearest to four players and the box."""
 
-    def distance(table: Played) -> tuple[int, int]:
+    def distance(table: Played) -> tuple[int, int, int]:
         players = " ".join(player["identity"] for player in table.setting.strategies.values())
-        return styles.index(players) if players in styles else len(styles), abs(table.setting.players - 4)
+        style = styles.index(players) if players in styles else len(styles)
+        return style, abs(table.setting.players - 4), len(table.game.changed_rules(table.setting.rules))
 
     return min(reversed(tables), key=distance)

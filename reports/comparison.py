@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from tabletop_balance.reports import common, fairness, wording
+from tabletop_balance.reports import fairness, wording
 from tabletop_balance.reports.document import (
     Answer,
     Block,
@@ -13,6 +13,7 @@ from tabletop_balance.reports.document import (
     Dots,
     Panel,
     Part,
+    Point,
     Section,
     Table,
 )
@@ -92,18 +93,19 @@ def _movements(pairs: Sequence[Pair], shifts: Sequence[Shift], where: Where) -> 
             f"{hundredths(most.old.value)} to {hundredths(most.new.value)} wins in 100, a change of "
             f"{hundredths(most.change.value, sign=True)} ({wording.interval(most.change)})."
         )
-    blocks: list[Block] = [verdict]
+    answer = Answer("What moved?", verdict)
+    blocks: list[Block] = [answer.reading]
     if shown := [shift for shift in shifts if not shift.pair.same_games][: fairness.MOST_ROWS - 2]:
         points = [
-            common.at(_label(each, where), each.change, 100, "moved" if each.moved else "within luck") for each in shown
+            Point.of(_label(each, where), each.change, 100, "moved" if each.moved else "within luck") for each in shown
         ]
         title = verdict.removesuffix(".")
         if moved:
             change = hundredths(moved[0].change.value, sign=True)
             title = f"{fairness.subject(moved[0].new)} moved most: by {change} wins in 100"
-        plot = Dots([Panel("", points, 0)], "Change in games won in 100", line="no change")
+        plot = Dots([Panel("", points, 0)], "Change in wins in 100", line="no change")
         blocks += [Chart(f"{wording.slug(pairs[0].new.game.name)}-changes", title, plot), _table(shown, where)]
-    return Section("What moved", [*blocks, *_measures(pairs, where)], [Answer("What moved?", verdict)])
+    return Section("What moved", [*blocks, *_measures(pairs, where)], [answer])
 
 
 def _table(shifts: Sequence[Shift], where: Where) -> Table:

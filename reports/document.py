@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tabletop_balance.simulate.results import Played
+from tabletop_balance.simulate.statistics import Estimate
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,10 @@ class Point:
     high: float
     kind: str = ""  # In a dot chart: a verdict, or a name for the legend.
     note: str = ""
+
+    @classmethod
+    def of(cls, position: object, estimate: Estimate, scale: float = 1, kind: str = "") -> "Point":
+        return cls(position, scale * estimate.value, scale * estimate.low, scale * estimate.high, kind)
 
     @classmethod
     def exact(cls, position: object, value: float, kind: str) -> "Point":

@@ -9,6 +9,7 @@ from tabletop_balance.simulate.results import CHARACTER, SEAT, Played, Rate
 from tabletop_balance.simulate.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
 
 MOST_ROWS, MOST_PANELS = 14, 4
+_WIDEST_QUOTED = 0.02  # An undecided rate with a wider interval is mostly luck.
 WIN_AXIS = "Wins in 100"
 
 
@@ -28,6 +29,13 @@ def extremes(rates: Sequence[Rate]) -> list[Rate]:
     """The most overpowered and the most underpowered, where there are any."""
     ranked = worst_first(rates)
     return [rate for verdict in (OVERPOWERED, UNDERPOWERED) for rate in [r for r in ranked if r.verdict == verdict][:1]]
+
+
+def both_ends(rates: Sequence[Rate], count: int) -> list[Rate]:
+    """The furthest from fair, half of them above and half below, the highest first."""
+    above, below = ([rate for rate in worst_first(rates) if (rate.excess > 0) == high] for high in (True, False))
+    shown = above[: max(count // 2, count - len(below))] + below[: max(count // 2, count - len(above))]
+    return sorted(shown, key=lambda rate: -rate.excess)
 
 
 def tables_of(rates: Sequence[Rate]) -> list[Played]:
@@ -54,11 +62,12 @@ def verdict_on(rates: Sequence[Rate], everyone: str) -> str:
         return "Unknown: no game finished."
     if worst := extremes(rates):
         return " ".join(f"{subject(rate)} {_is(rate, rates)} {rate.verdict}: {wins(rate, rates)}." for rate in worst)
-    if any(rate.verdict == UNDECIDED for rate in rates):
-        return f"Too close to call. {undecided_note(rates)}".strip()
     furthest = max(rates, key=lambda rate: abs(rate.excess))
-    margin = wording.margin_of(furthest.table)
-    return f"{everyone} is fair, to within {margin}. At the furthest, {who(furthest)} {wins(furthest, rates)}."
+    gap = f"At the furthest, {who(furthest)} {wins(furthest, rates)}."
+    if any(rate.verdict == UNDECIDED for rate in rates):
+        is_known = furthest.high - furthest.low < _WIDEST_QUOTED
+        return " ".join(filter(None, ["Too close to call.", gap * is_known, undecided_note(rates)]))
+    return f"{everyone} is fair, to within {wording.margin_of(furthest.table)}. {gap}"
 
 
 def _is(rate: Rate, rates: Sequence[Rate]) -> str:
@@ -90,7 +99,7 @@ def rate_dots(rates: Sequence[Rate]) -> Dots:
     rows = dict.fromkeys(map(row_of, tables))
     names = dict.fromkeys(rate.name for rate in rates)
     if len(sizes) > MOST_PANELS or len(rows if len(rows) > 1 else names) > MOST_ROWS:
-        name_of, shown = wording.namer(tables), worst_first(rates)[: MOST_ROWS - 2]
+        name_of, shown = wording.namer(tables), both_ends(rates, MOST_ROWS - 2)
         points = [point(r, f"{subject(r)}: {name_of(r.table)}".rstrip(": "), from_fair=True) for r in shown]
         return Dots([Panel("", points, 0)], "Wins in 100, above or below the fair share", margin)
     panels = []
@@ -116,7 +125,7 @@ def _note(extreme: Rate, rates: Sequence[Rate]) -> str:
 def rate_table(rates: Sequence[Rate]) -> Table:
     tables = tables_of(rates)
     name_of, several = wording.namer(tables), len(tables) > 1
-    shown = worst_first(rates)[: MOST_ROWS - 4] if len(rates) > MOST_ROWS else rates
+    shown = both_ends(rates, MOST_ROWS - 4) if len(rates) > MOST_ROWS else rates
     rows = [
         [
             subject(r),
@@ -129,7 +138,7 @@ def rate_table(rates: Sequence[Rate]) -> Table:
         for r in shown
     ]
     header = [sentence(rates[0].by), *["Setting"] * several, "Wins in 100", "Interval", "Fair", "Verdict"]
-    rest = f"The {len(shown)} furthest from fair, of {len(rates):,}. All are in win_rates.csv."
+    rest = f"The furthest above and below fair: {len(shown)} of {len(rates):,}. All are in win_rates.csv."
     return Table(header, rows, rest if len(shown) < len(rates) else "")
 
 

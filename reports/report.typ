@@ -15,6 +15,7 @@
 #set heading(numbering: (..levels) => if levels.pos().len() <= 2 { numbering("1.1", ..levels) })
 #show heading: set text(fill: accent)
 #show heading.where(level: 1): set text(size: 18pt)
+#show heading.where(level: 1): set block(above: 1.6em)
 #show heading.where(level: 2): set text(size: 14pt)
 #show heading.where(level: 2): set block(above: 1.5em, below: 0.8em)
 #show heading.where(level: 3): it => block(above: 1.3em, below: 0.7em, sticky: true, text(size: 11.5pt, it.body))
@@ -22,6 +23,7 @@
 // Lets a very long word break across lines without adding any character to it.
 #let breakable(words, over: 28) = {
   show regex("\S{" + str(over) + ",}"): it => it.text.clusters().map(box).join()
+  show regex("--[a-z-]+"): box // A flag broken after its dashes could not be typed.
   words
 }
 #let note(words) = if words != "" { block(above: 0.6em, text(size: 9pt, fill: quiet, breakable(words))) }
@@ -30,11 +32,12 @@
   let count = it.header.len()
   let cell(words) = text(size: 9.5pt, breakable(words))
   let widest(column, words) = calc.max(..words.map(each => measure(text(size: 9.5pt, each)).width))
+  let gap(column) = if column > 0 and it.numeric.at(column - 1) and not it.numeric.at(column) { 14pt } else { 5pt }
   // Figures never wrap. Text columns share what is left, by how much they hold.
   let needs = range(count).map(column => calc.max(
     widest(column, it.rows.map(row => row.at(column))),
     widest(column, it.header.at(column).split(" ").map(word => strong(word))),
-  ) + 10.5pt)
+  ) + gap(column) + 5.5pt)
   let wide = range(count).filter(column => needs.at(column) > if it.numeric.at(column) { 130pt } else { 85pt })
   let columns = if needs.sum() <= space.width {
     needs.map(need => need + (space.width - needs.sum()) / count)
@@ -44,7 +47,7 @@
   table(
     columns: columns,
     align: (column, row) => (if it.numeric.at(column) and column > 0 { right } else { left }) + if row == 0 { bottom } else { top },
-    inset: (x: 5pt, y: 3.5pt),
+    inset: (column, _) => (left: gap(column), right: 5pt, y: 3.5pt),
     stroke: (_, row) => (bottom: if row == 0 { 0.7pt + accent } else { 0.3pt + luma(205) }),
     table.header(..it.header.map(words => strong(cell(words)))),
     ..it.rows.flatten().map(words => table.cell(breakable: false, cell(words))),
@@ -73,7 +76,7 @@
     block(above: 1.2em, below: 0.5em, sticky: true, text(size: 1.3em, weight: "bold", fill: accent, breakable(part.title)))
     table(
       columns: (1fr, 3.4fr),
-      inset: (left: 0pt, right: 6pt, y: 0.45em),
+      inset: (column, _) => (left: 0pt, right: if column == 0 { 10pt } else { 0pt }, y: 0.45em),
       stroke: (_, row) => (top: if row == 0 { 0.7pt + accent } else { 0.3pt + luma(205) }),
       ..part.answers.map(answer => (
         strong(breakable(answer.question)),
@@ -97,13 +100,14 @@
 })
 
 #for part in data.parts {
-  v(1.2em, weak: true)
   heading(level: 1, breakable(part.title))
   for section in part.sections {
     heading(level: 2, breakable(section.title))
-    for (it, next) in section.blocks.zip(section.blocks.slice(1) + ((kind: none),)) {
-      // A reading stays on the page of its figure.
-      if it.kind == "Paragraph" and next.kind == "Chart" { block(sticky: true, show-block(it)) } else { show-block(it) }
+    for (place, it) in section.blocks.enumerate() {
+      // A reading stays on the page of its figure or table.
+      let next = section.blocks.slice(place).find(each => each.kind != "Paragraph")
+      let leads = it.kind == "Paragraph" and next != none and next.kind != "Subheading"
+      if leads { block(sticky: true, show-block(it)) } else { show-block(it) }
     }
   }
 }

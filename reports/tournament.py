@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from tabletop_balance.reports import common, method, wording
-from tabletop_balance.reports.document import Answer, Chart, Document, Heat, Part, Section, Table
+from tabletop_balance.reports import method, wording
+from tabletop_balance.reports.document import Answer, Chart, Document, Heat, Part, Point, Section, Table
 from tabletop_balance.reports.sweep import names_in
 from tabletop_balance.reports.wording import hundredths
 from tabletop_balance.simulate.contests import Contest, contests
+from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.results import Run
 
 # Skill matters a lot from this many times the fair share.
@@ -74,29 +75,22 @@ def matrix(contest: Contest) -> Table:
 
 def _section(contest: Contest, number: int) -> Section:
     best, specs = _ends(contest)[0], list(contest.ranking)
+    players = contest.tables[0].setting.strategies
+    others = [player["label"] for slot, player in players.items() if not slot.startswith(contest.role)]
+    against = f"With {listing(others)}, " * bool(others)
     if contest.dominant:
-        verdict = f"Yes: {contest.dominant} beats a table of every other, and none beats a table of it."
+        verdict = f"Yes. {against}{contest.dominant} beats a table of every other, and none beats a table of it."
     else:
-        verdict = (
-            f"No. {best} ranks first, with {hundredths(contest.ranking[best].value)} wins in 100 against the others."
-        )
+        wins = hundredths(contest.ranking[best].value)
+        verdict = f"No. {against}{best} ranks first, with {wins} wins in 100 against the others."
     question = f"Is any {'' if contest.role == 'strategy' else contest.role + ' '}strategy dominant?"
-    others = [
-        f"{slot} {player['spec']}"
-        for slot, player in contest.tables[0].setting.strategies.items()
-        if not slot.startswith(contest.role)
-    ]
-    answer = Answer(
-        question, verdict, "; ".join([title_of(contest), *(f"everyone plays {each}" for each in others)]) + "."
-    )
-    cells = [[common.at(theirs, contest.result(mine, theirs), 100) for theirs in specs] for mine in specs]
+    answer = Answer(question, verdict, f"{title_of(contest)}.")
+    cells = [[Point.of(theirs, contest.result(mine, theirs), 100) for theirs in specs] for mine in specs]
     values, reaches = (
         [[cell.value for cell in row] for row in cells],
         [[(c.high - c.low) / 2 for c in row] for row in cells],
     )
-    plot = Heat(
-        specs, specs, values, reaches, "At a table of", "One player with", "Games won in 100", 100 * contest.fair
-    )
+    plot = Heat(specs, specs, values, reaches, "At a table of", "One player with", "Wins in 100", 100 * contest.fair)
     title = f"{contest.dominant} is dominant" if contest.dominant else f"{best} ranks first, but is not dominant"
     chart = Chart(f"tournament-{number}-{contest.role}", title, plot, "The mark on the scale is the fair share.")
     return Section(title_of(contest), [answer.reading, chart, matrix(contest)], [answer])

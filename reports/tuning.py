@@ -67,8 +67,9 @@ def document(outcome: Outcome) -> Document:
     retest = after.run.tables[0]
     how: list[Block] = [
         f"{subtitle} in {outcome.search_games:,} games, {order}. More games went only to those still in contention. "
-        f"The best few were then played again from a fresh seed, {retest.games:,} games a setting, and every figure "
-        f"here comes from that retest. The margin is {wording.margin_of(retest)}. This repeats the proposal's retest:",
+        f"The best few were then played again from a fresh seed, and every figure here comes from that retest: "
+        f"{retest.games:,} games a setting for the proposal. "
+        f"The margin is {wording.margin_of(retest)}. This repeats the proposal's retest:",
         Code("balance sweep tuned.toml"),
     ]
     parts = [Part(after.run.tables[0].game.title, sections), Part("Method", [Section("How the search ran", how)])]

@@ -9,7 +9,7 @@ from tabletop_balance.reports.wording import hundredths, who
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.results import CHARACTER, SEAT, Played, Rate
 
-_MOST_KEYS, _MOST_CURVES = 3, 6
+_MOST_KEYS, _MOST_CURVES, _MOST_LISTED = 3, 6, 6
 
 
 def section(tables: Sequence[Played]) -> Section | None:
@@ -63,28 +63,36 @@ def _one_key(tables: Sequence[Played], key: str) -> tuple[Answer, list[Block]]:
     return answer, [Chart(name, title, plot, caption), *_measure_curve(tables, key, context, name), _table(tables, key)]
 
 
-def _sure_swing(track: Sequence[Rate]) -> float:
+def _sure_swing(track: Sequence[Rate | Point]) -> float:
     return max(rate.low for rate in track) - min(rate.high for rate in track)
 
 
 def _where_unfair(tables: Sequence[Played], key: str) -> str:
     unfair = _values([table for table in tables if any(map(fairness.is_unfair, table.rates))], key)
-    if len(unfair) in (0, len(_values(tables, key))):
+    others = [value for value in _values(tables, key) if value not in unfair]
+    if not unfair or not others:
         return "Someone is unfair at every value." if unfair else "Nobody is shown to be unfair at any value."
-    shown = listing(unfair, "or") if len(unfair) <= 6 else f"any of {len(unfair)} values"
-    return f"Someone is unfair where it is {shown}."
+    if min(len(unfair), len(others)) > _MOST_LISTED:
+        return f"Someone is unfair at {len(unfair):,} of {len(unfair) + len(others):,} values."
+    if len(unfair) <= len(others):
+        return f"Someone is unfair where it is {listing(unfair, 'or')}."
+    return f"Someone is unfair except where it is {listing(others, 'or')}."
 
 
 def _measure_curve(tables: Sequence[Played], key: str, context: str, name: str) -> Iterator[Chart]:
-    """The game's leading measure."""
+    """The first of the game's measures that clearly moves."""
     name_of = wording.namer(tables, [key])
-    measure, about = next(iter(tables[0].game.measures.items()))
-    figures = [(t.setting.varied[key], t.measures[measure]) for t in tables if name_of(t) == context]
-    points = [Point(value, each.value, each.low, each.high) for value, each in figures]
-    title = f"As {key} changes, {measure} is {wording.span((point.value for point in points), 2)}"
-    yield Chart(
-        f"{name}-measure", title, Curves([Panel("", points)], key, measure), f"{about['meaning']} {context}".strip()
-    )
+    track = [table for table in tables if name_of(table) == context]
+    for measure, about in tables[0].game.measures.items():
+        known = [table for table in track if measure in table.measures and not math.isnan(table.measures[measure].low)]
+        points = [Point.of(table.setting.varied[key], table.measures[measure]) for table in known]
+        if points and _sure_swing(points) > max(point.high - point.low for point in points):
+            least, most = (end(points, key=lambda point: point.value) for end in (min, max))
+            ends = [f"{wording.figure(point.value, 2)} at {key}={point.position}" for point in (least, most)]
+            title, caption = f"{measure} goes from {ends[0]} to {ends[1]}", f"For {context}." * bool(context)
+            plot = Curves([Panel("", points)], key, about["meaning"].rstrip(".") or measure)
+            yield Chart(f"{name}-measure", title, plot, caption)
+            return
 
 
 def _table(tables: Sequence[Played], key: str) -> Table:
@@ -96,9 +104,9 @@ def _table(tables: Sequence[Played], key: str) -> Table:
         rows.append(
             (abs(worst.excess), [str(value), unfair, fairness.subject(worst), hundredths(worst.excess, sign=True)])
         )
-    limit = sorted(gap for gap, _ in rows)[-fairness.MOST_ROWS :][0]
-    shown = [row for gap, row in rows if gap >= limit][: fairness.MOST_ROWS]
-    caption = f"The {len(shown)} least fair of {len(rows):,} values." if len(shown) < len(rows) else ""
+    ends = wording.ends(sorted(rows), fairness.MOST_ROWS)
+    shown = [row for gap, row in rows if (gap, row) in ends]
+    caption = f"The most and least fair of {len(rows):,} values." if len(shown) < len(rows) else ""
     return Table([key, "Unfair win rates", "Furthest from fair", "Wins in 100 beyond fair"], shown, caption)
 
 

@@ -3,12 +3,13 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from tabletop_balance.simulate.errors import fold, listing
 from tabletop_balance.simulate.results import SEAT, Played, Rate
 from tabletop_balance.simulate.statistics import Estimate
 
+Item = TypeVar("Item")
 NO_FIGURE = "–"
 _MOST_LISTED = 4
 
@@ -35,8 +36,13 @@ def span(values: Iterable[float], digits: int = 1, scale: float = 1) -> str:
     return " to ".join(dict.fromkeys(figure(end(known), digits) for end in (min, max)))
 
 
+def ends(ranked: Sequence[Item], most: int) -> list[Item]:
+    """All of them if they fit, and else the first and the last few."""
+    return list(ranked) if len(ranked) <= most else [*ranked[: most // 2], *ranked[-(most // 2) :]]
+
+
 def counted(count: float, noun: str, plural: str = "") -> str:
-    return f"{count:,.10g} {noun if count == 1 else plural or noun + 's'}"
+    return f"{count:,.15g} {noun if count == 1 else plural or noun + 's'}"
 
 
 def about(count: float) -> str:

@@ -22,7 +22,7 @@ def cast_options(characters: Sequence[str]) -> list[Option]:
     example = "/".join(characters[:3])
     return [
         Option("cast", [ANYONE], parse, ASSUMED, f"Who plays, such as {example}. Other places are dealt at random."),
-        Option("seating", "random", choice(["random", "listed"]), ASSUMED, "`listed` seats the cast in its order."),
+        Option("seating", "random", choice(["random", "listed"]), ASSUMED, "`random`, or as the cast is `listed`."),
     ]
 
 

@@ -3,58 +3,47 @@
 import contextlib
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
-_SECONDS_BETWEEN_LINES = 5
+_SECONDS_BETWEEN_LINES, _SECONDS_BETWEEN_FRAMES = 5, 0.1
 
 
 class Display:
     """Shows nothing."""
 
-    def expect(self, played: int, total: int, settings: int) -> None:
-        pass
-
-    def say(self, activity: str) -> None:
-        """For work whose size is not known beforehand."""
+    def say(self, activity: str, share: Callable[[], float] | None = None) -> None:
+        """`share` tells how much of the work is done, where its size is known."""
 
     def advance(self, games: int) -> None:
         pass
 
 
-def _heading(total: int, settings: int) -> str:
-    return f"Playing {total:,} game{'s' * (total != 1)} in {settings:,} setting{'s' * (settings != 1)}"
-
-
 class _Lines(Display):
-    def expect(self, played: int, total: int, settings: int) -> None:
-        self.say(_heading(total, settings))
-        self._played, self._total = played, total
-
-    def say(self, activity: str) -> None:
-        self._played, self._total, self._printed = 0, 0, time.monotonic()
+    def say(self, activity: str, share: Callable[[], float] | None = None) -> None:
+        self._share, self._played, self._shown = share, 0, time.monotonic()
         print(activity, file=sys.stderr, flush=True)
 
     def advance(self, games: int) -> None:
         self._played += games
-        if time.monotonic() - self._printed > _SECONDS_BETWEEN_LINES:
-            self._printed = time.monotonic()
-            share = f"{self._played / self._total:4.0%}  " if self._total else ""
-            print(f"{share}{self._played:,} games", file=sys.stderr, flush=True)
+        if time.monotonic() - self._shown > _SECONDS_BETWEEN_LINES:
+            self._shown = time.monotonic()
+            done = f"{self._share():4.0%} done" if self._share else f"{self._played:,} games"
+            print(done if self._played else "Compiling, which a later run will not repeat", file=sys.stderr, flush=True)
 
 
 class _Bar(Display):
     def __init__(self, bar: Any) -> None:
         self._bar, self._task = bar, bar.add_task("Getting ready", total=None)
 
-    def expect(self, played: int, total: int, settings: int) -> None:
-        self._bar.update(self._task, description=_heading(total, settings), completed=played, total=total)
-
-    def say(self, activity: str) -> None:
-        self._bar.update(self._task, description=activity)
+    def say(self, activity: str, share: Callable[[], float] | None = None) -> None:
+        self._share, self._shown = share, 0.0
+        self._bar.update(self._task, description=activity, total=1 if share else None)
 
     def advance(self, games: int) -> None:
-        self._bar.advance(self._task, games)
+        if self._share and time.monotonic() - self._shown > _SECONDS_BETWEEN_FRAMES:
+            self._shown = time.monotonic()
+            self._bar.update(self._task, completed=self._share())
 
 
 @contextlib.contextmanager

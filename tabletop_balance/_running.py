@@ -8,6 +8,7 @@ from typing import Any
 
 from tabletop_balance._progress import Display, display
 from tabletop_balance._study import MOST_GAMES, Study, blaming
+from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate import engine
 from tabletop_balance.simulate.comparison import setting_changes
 from tabletop_balance.simulate.engine import Pool, Progress
@@ -70,16 +71,24 @@ def run(
     elif folder:
         folder.begin(manifest)
     with display(show_progress) as shown_progress, _Saver(folder, progress, shown_progress) as saver:
-        shown_progress.expect(
-            sum(each.played for each in progress), sum(each.target for each in progress), len(settings)
-        )
+        _announce(settings, progress, shown_progress)
         engine.try_out(settings, manifest.seed, pool, saver.step)
         while True:
             engine.play(settings, manifest.seed, progress, pool, saver.step)
             result = Run(manifest, [each.played for each in progress], [each.tallies for each in progress])
             if not manifest.precision or not _raise_targets(result, progress, games, manifest.precision / 100):
                 return result
-            shown_progress.expect(sum(each.played for each in progress), sum(e.target for e in progress), len(settings))
+            _announce(settings, progress, shown_progress)
+
+
+def _announce(settings: Sequence[Setting], progress: Sequence[Progress], shown_progress: Display) -> None:
+    def share() -> float:
+        """A game's first chunk is a fair measure of how fast it is."""
+        pairs = [(each, setting.game.first_chunk) for each, setting in zip(progress, settings, strict=True)]
+        return sum(each.played / chunk for each, chunk in pairs) / sum(each.target / chunk for each, chunk in pairs)
+
+    games = counted(sum(each.target for each in progress), "game")
+    shown_progress.say(f"Playing {games} in {counted(len(settings), 'setting')}", share)
 
 
 def most_games(study: Study, setting: Setting, default: int) -> int:

@@ -74,10 +74,11 @@ class Study:
             words += ["--set", f"{key}={_text(value)}"]
         for key, values in self.vary.items():
             words += ["--vary", f"{key}={','.join(map(_text, values))}"]
-        for name in ("games", "precision", "seed", "margin"):
+        is_sweep = verb == "sweep"  # A tournament has no margin and no side studies.
+        for name in ("games", "precision", "seed", *["margin"] * is_sweep):
             if getattr(self, name) is not None:
                 words += [f"--{name}", _text(getattr(self, name))]
-        if self.experiments is not None:
+        if is_sweep and self.experiments is not None:
             words.append("--experiments" if self.experiments else "--no-experiments")
         elsewhere = self.folder.resolve() != Path.cwd() and any(_FILE_NAME.search(word) for word in words)
         return (f"cd {shlex.quote(str(self.folder))} && " if elsewhere else "") + shlex.join(words)

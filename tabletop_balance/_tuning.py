@@ -9,27 +9,27 @@ from typing import Any
 from tabletop_balance import _planning, _running
 from tabletop_balance._findings import Findings
 from tabletop_balance._levers import read_levers, read_targets
-from tabletop_balance._progress import Display, display
+from tabletop_balance._progress import display
 from tabletop_balance._results import Results
 from tabletop_balance._search import Search, Version
 from tabletop_balance._study import Study, anchored
 from tabletop_balance._study_file import gather, study_text
 from tabletop_balance._sweeping import output_folder
+from tabletop_balance._versions import VersionPlayer
 from tabletop_balance.reports import tuning
 from tabletop_balance.reports.document import Document
 from tabletop_balance.reports.tuning import Finalist, Outcome
-from tabletop_balance.simulate import engine
 from tabletop_balance.simulate.comparison import changes_sheet, pair_up
-from tabletop_balance.simulate.engine import Pool, Progress
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import csv_bytes, write_whole
 from tabletop_balance.simulate.frames import Sheet
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import essence, shown
-from tabletop_balance.simulate.results import Run
 from tabletop_balance.simulate.targets import Miss, miss
 
 STUDY_FILE = "tuned.toml"
+# Unless the designer sets the games, a proposal that its retest leaves undecided gets this many times as many.
+_RETEST_FACTORS = (4, 16)
 
 
 class Tuning(Findings):
@@ -101,7 +101,9 @@ def run_tuning(
     study: Study, how: Mapping[str, Any], allow: Mapping[str, Any] | None, target: Any, *, progress: bool
 ) -> Tuning:
     maker = _planning.only_maker(study, allow or {}, "tune")
-    study = dataclasses.replace(study, games=study.games or maker.entry.games, precision=None, experiments=False)
+    games = study.games or maker.entry.games
+    longer = [] if study.games else [games * factor for factor in _RETEST_FACTORS]
+    study = dataclasses.replace(study, games=games, precision=None, experiments=False)
     grid, settings = _planning.Grid(study, maker), _planning.plan(study, [maker])
     targets = read_targets(target, allow, maker, settings)
     levers = read_levers(allow, study, maker, settings, targets)
@@ -112,27 +114,28 @@ def run_tuning(
         _running.open_pool(how.get("threads"), how.get("scheduler")) as pool,
         display(progress) as shown_progress,
     ):
-        searching, retesting = (_Player(each, pool, shown_progress) for each in (study, fresh))
+        searching, retesting = (VersionPlayer(each, pool, shown_progress) for each in (study, fresh))
         shown_progress.say("Searching")
 
         def judge(versions: Sequence[Version], games: int) -> list[Miss | None]:
             runs = searching.play([_quick_settings(grid, study, search.changes(each)) for each in versions], games)
             return [miss(run.tables, targets) if run else None for run in runs]
 
-        search = Search(levers, study.games or 0, judge)
+        def retest(version: Version, games: int) -> Finalist:
+            changes = search.changes(version)
+            (run,) = retesting.play([grid.settings(changes)], games)
+            assert run is not None
+            typed = {key: shown(value) for key, value in changes.items()}
+            return Finalist(typed, search.size(version), run, miss(run.tables, targets))
+
+        search = Search(levers, games, judge)
         versions = [search.unchanged, *search.finalists()]
         shown_progress.say(f"Retesting the best of {len(search.games):,} versions on a fresh seed")
-        runs = retesting.play([grid.settings(search.changes(version)) for version in versions], study.games or 0)
-        finalists = [
-            Finalist(
-                {key: shown(value) for key, value in search.changes(version).items()},
-                search.size(version),
-                run,
-                miss(run.tables, targets),
-            )
-            for version, run in zip(versions, runs, strict=True)
-            if run
-        ]
+        finalists = [retest(version, games) for version in versions]
+        for more in longer:
+            best = finalists.index(_choose(finalists))
+            if not finalists[best].miss.met and not finalists[best].miss.failed:
+                finalists[best] = retest(versions[best], more)
         chosen = _choose(finalists)
         outcome = Outcome(
             targets, finalists, chosen, len(search.games), search.possible, searching.games, search.exhaustive
@@ -140,9 +143,9 @@ def run_tuning(
         found = Tuning(outcome, _candidates(search))
         if folder:
             found._write(folder, how.get("report", True))
-            _write_proposal(
-                fresh, search.changes(versions[finalists.index(chosen)]), maker.game.name, decks, folder.path
-            )
+            repeat = dataclasses.replace(fresh, games=chosen.run.tables[0].games)
+            changes = search.changes(versions[finalists.index(chosen)])
+            _write_proposal(repeat, changes, maker.game.name, decks, folder.path)
         return found
 
 
@@ -169,33 +172,6 @@ def _choose(finalists: Sequence[Finalist]) -> Finalist:
     # Of those that cannot be told from the nearest, the smallest change.
     close = [each for each in finalists if each.miss.value <= (nearest.value + nearest.high) / 2]
     return min([each for each in finalists if each.miss.met] or close, key=lambda each: (each.size, each.miss.value))
-
-
-class _Player:
-    """Plays versions of a study, and never the same games twice."""
-
-    def __init__(self, study: Study, pool: Pool, shown_progress: Display) -> None:
-        self._study, self._pool, self._display = study, pool, shown_progress
-        self._played: dict[object, dict[int, Progress]] = {}  # By setting, then by the number of games.
-        self.games = 0
-
-    def play(self, versions: Sequence[Sequence[Setting]], games: int) -> list[Run | None]:
-        distinct = {_name(setting): setting for version in versions for setting in version}
-        stages = [self._played.setdefault(name, {0: Progress(0)}) for name in distinct]
-        progress = [dataclasses.replace(done[max(n for n in done if n <= games)], target=games) for done in stages]
-        self.games += sum(each.target - each.played for each in progress)
-        engine.play(list(distinct.values()), self._study.seed, progress, self._pool, self._display.advance)
-        for done, reached in zip(stages, progress, strict=True):
-            done[games] = reached
-        return [self._run(version, games) if version else None for version in versions]
-
-    def _run(self, settings: Sequence[Setting], games: int) -> Run:
-        tallies = [self._played[_name(setting)][games].tallies for setting in settings]
-        return Run(_running.describe(self._study, settings, "sweep"), [games] * len(settings), tallies)
-
-
-def _name(setting: Setting) -> object:
-    return setting.key(0), tuple(player.plugin_hash for player in setting.strategies.values())
 
 
 def _candidates(search: Search) -> Sheet:

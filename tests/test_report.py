@@ -151,7 +151,7 @@ def test_a_letter_that_no_font_has_gives_one_warning(balance, monkeypatch):
     monkeypatch.setattr(fonts.font_manager, "findSystemFonts", list)
     write_deck("deck.csv", "骷髏,skull bat,1,9")
     errors = balance("sweep voodoo --players 3 --strategy chaser --set curses=deck.csv --games 50").err
-    (warning,) = [line for line in errors.splitlines() if not line.startswith("Playing") and "games" not in line]
+    (warning,) = [line for line in errors.splitlines() if "warning" in line.lower()]
     assert warning.startswith("Warning: no installed font has 骷髏")
 
 

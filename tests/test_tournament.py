@@ -1,7 +1,10 @@
+import json
+from pathlib import Path
+
 import pytest
 
 import tabletop_balance as tb
-from tests.helpers import assert_rate, pdf_pages, read_csv, write
+from tests.helpers import assert_rate, pdf_pages, read_csv, stored_bytes, write
 
 # One player who shows a winning hand against the other's wins, and otherwise seat 1 wins 6 times in 10.
 HANDS = """
@@ -42,10 +45,13 @@ def test_skill_that_does_not_matter():
 def test_a_dominant_strategy_is_named(balance):
     said = balance("tournament escalpo --survivor wary --survivor random --survivor patient --games 20k --out run").said
     assert "How much does skill matter here? A lot." in said
-    assert "Yes: patient beats a table of every other" in said
+    assert "Yes. With hunting killers, patient beats a table of every other" in said
     assert read_csv("run/ranking.csv").strategy.tolist() == ["patient", "random", "wary"]
     assert "patient is dominant" in " ".join(pdf_pages("run/report.pdf"))
     assert tb.load("run").figures == ["tournament-1-survivor"]
+    command = json.loads(Path("run/run.json").read_text("utf-8"))["command"]
+    balance(f"{command.removeprefix('balance ')} --no-report --out again")
+    assert stored_bytes("again") == stored_bytes("run")
 
 
 def test_one_strategy_twice_is_no_tournament():

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from tabletop_balance.reports import common, wording
-from tabletop_balance.reports.document import Answer, Bars, Block, Chart, Dots, Panel, Section, Subheading, Table
+from tabletop_balance.reports.document import Answer, Bars, Block, Chart, Dots, Panel, Point, Section, Subheading, Table
 from tabletop_balance.reports.wording import figure, hundredths, span
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.escalpo.layout import BOX_CUBES
@@ -102,7 +102,7 @@ def _modes_chart(groups: dict[object, list[Played]], name_of: Callable[[Played],
     rows = {table: name_of(table) or table.setting.style for group in groups.values() for table in group}
     shown = list(dict.fromkeys(rows.values()))[:_MOST_STYLES]
     panels = [
-        Panel(str(mode), [common.at(rows[t], t.measures["killer_cubes"]) for t in group if rows[t] in shown])
+        Panel(str(mode), [Point.of(rows[t], t.measures["killer_cubes"]) for t in group if rows[t] in shown])
         for mode, group in groups.items()
     ]
     best = max(rows, key=lambda table: table.measures["killer_cubes"].value)

@@ -33,13 +33,12 @@ def _role(tables: Sequence[Played]) -> tuple[Answer, list[Block]]:
     )
     row_of, sizes = wording.namer(tables, ["players"]), common.grouped(tables, lambda table: table.setting.players)
     rows = list(dict.fromkeys(map(row_of, sorted(tables, key=lambda table: table.measures["killer_cubes"].value))))
-    half = fairness.MOST_ROWS // 2
-    shown = rows if len(rows) <= fairness.MOST_ROWS else rows[:half] + rows[-half:]
+    shown = wording.ends(rows, fairness.MOST_ROWS)
     panels = [
         Panel(
             f"{size} players",
             [
-                common.at(row_of(table) or table.setting.style, table.measures[f"{role}_cubes"], kind=role)
+                Point.of(row_of(table) or table.setting.style, table.measures[f"{role}_cubes"], kind=role)
                 for table in group
                 if row_of(table) in shown
                 for role in ("killer", "survivor")
@@ -97,7 +96,7 @@ def _weight(tables: Sequence[Played]) -> tuple[Answer, list[Block]]:
     hauls = {
         cubes: counts for cubes, counts in enumerate(table.tallies["by_kills"].tolist()) if sum(counts) >= _FEWEST_GAMES
     }
-    points: list[Point] = [common.at(cubes, win_rate(counts), 100) for cubes, counts in hauls.items()]
+    points: list[Point] = [Point.of(cubes, win_rate(counts), 100) for cubes, counts in hauls.items()]
     if len(points) < 2:
         return answer, []
     least, most = points[0], points[-1]

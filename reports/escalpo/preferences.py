@@ -42,7 +42,7 @@ def _cubes_table(tables: Sequence[Played]) -> Table:
     ranked = sorted(
         (t for t in tables if t.setting.players == size), key=lambda t: -t.measures["preferred_cubes"].value
     )
-    shown = ranked if len(ranked) <= 8 else ranked[:4] + ranked[-4:]
+    shown = wording.ends(ranked, 8)
     rows = [
         [
             name_of(table) or table.setting.style,
