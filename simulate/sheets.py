@@ -11,13 +11,15 @@ from pathlib import Path
 
 from tabletop_balance.simulate.errors import BalanceError, listing, suggestion
 from tabletop_balance.simulate.files import restore_text
+from tabletop_balance.simulate.options import number
 from tabletop_balance.simulate.text import decode
 
 MOST_BYTES = 5_000_000
 _MOST_UNPACKED_BYTES = 50_000_000
 _MOST_CELLS = 5_000_000
 _HEADER_WITHIN = 50
-_INVISIBLE = re.compile("[\u200b\u2060\ufeff\x00\x1a]")
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\u200b\u2060\ufeff\x00-\x08\x0e-\x1f\x7f]")
+_NEVER_BLANK = ("name", "ingredients", "effect", "points")
 _TOTALS = ("total", "totals", "grand total", "sum", "разом", "всього")
 
 Grid = list[list[str]]
@@ -150,21 +152,30 @@ def _rows(
             hint = f"Rename {near[:-1]} if that is it." if near.endswith("?") else f"It needs {listing(required)}."
             raise BalanceError(f'{label}, row {header + 1}: the header has no "{column}" column. {hint}')
     names = {column: headings[place] for column, place in places.items()}
-    for number, row in enumerate(grid[header + 1 :], header + 2):
+    above: list[Mapping[str, str]] = []
+    for line, row in enumerate(grid[header + 1 :], header + 2):
         cells = {column: restore_text(row[place]) if place < len(row) else "" for column, place in places.items()}
-        if _is_card(row, cells, names):
+        if _is_card(row, cells, names) and not _is_total(row, cells, above):
             if any(row[len(headings) :]):
                 raise BalanceError(
-                    f"{label}, row {number} has more cells than the header. Put quotes round any cell with a comma."
+                    f"{label}, row {line} has more cells than the header. Put quotes round any cell with a comma."
                 )
-            yield Row(label, number, cells, names)
+            above.append(cells)
+            yield Row(label, line, cells, names)
 
 
 def _is_card(row: list[str], cells: Mapping[str, str], headings: Mapping[str, str]) -> bool:
-    """False for an empty row, a repeated header, a `# comment` and a row of totals."""
+    """False for an empty row, a repeated header, a `# comment` and a Markdown fence."""
     filled = [cell for cell in row if cell]
-    if not any(cells.values()) or cells == headings or (len(filled) == 1 and filled[0].startswith("# ")):
+    is_remark = len(filled) == 1 and filled[0].startswith(("# ", "```"))
+    return any(cells.values()) and cells != headings and not is_remark
+
+
+def _is_total(row: list[str], cells: Mapping[str, str], above: Sequence[Mapping[str, str]]) -> bool:
+    """A card may be called Total, so the row must also have gaps or add up a column."""
+    words = [cell for cell in row if re.search(r"[^\W\d]", cell)]
+    if len(words) != 1 or words[0].lower().rstrip(":") not in _TOTALS:
         return False
-    words = [cell for cell in filled if re.search(r"[^\W\d]", cell)]
-    is_total = len(words) == 1 and words[0].lower().rstrip(":") in _TOTALS
-    return not (is_total and cells.get("ingredients", "") in ("", words[0]) and len(filled) < len(headings))
+    sums = {column: sum(number(each[column]) or 0 for each in above) for column in cells}
+    adds_up = len(above) > 1 and any(total and number(cells[column]) == total for column, total in sums.items())
+    return adds_up or not all(cells.get(column, "not needed") for column in _NEVER_BLANK)

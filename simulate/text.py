@@ -28,7 +28,7 @@ def _encoding(content: bytes) -> str:
     for mark, encoding in _MARKS:
         if content.startswith(mark):
             return encoding
-    if b"\0" in content.rstrip(b"\0"):
+    if content.rstrip(b"\0").count(0) > len(content) // 20:
         return "utf-16-le" if content[1::2].count(0) > content[::2].count(0) else "utf-16-be"
     try:
         content.decode("utf-8")

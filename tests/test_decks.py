@@ -87,8 +87,11 @@ UNTIDY = {
         2,None,0,0,2,0,0,0,0,2
         1,007,1,,,1,1,,,3
         1,NA,,,,,,1,3,2
+        7,Total,2,1,2,1,1,1,3,8
     """,
     "a row for each copy": text([HEADER[:3], *(card[:3] for card in DECK for _ in range(card[3]))]),
+    "pasted from a chat": f"```\n{text()}```",
+    "scientific numbers and stray control characters": text().replace(",3\n", ",3.0E+00\n").replace("007", "0\x000\x1b[0m7"),
     "a separator hint": "sep=;\n" + text(separator=";"),
 }
 
@@ -96,6 +99,13 @@ UNTIDY = {
 @pytest.mark.parametrize("kind", UNTIDY)
 def test_untidy_sheets(kind):
     assert cards(write("deck.csv", UNTIDY[kind])) == DECK
+
+
+def test_a_card_may_be_called_total():
+    sheet = write("deck.csv", "name,skull,bat,points\nItch,1,1,1\nCough,0,2,2\nTotal,2,0,1")
+    assert cards(sheet)[-1] == ("Total", "skull skull", 1, 1)
+    permanent = write("permanent.csv", "name,qty\nLimp,2\nHum,3\nTotal,5")
+    assert [card["name"] for card in read_deck("permanent", permanent, "")] == ["Limp", "Hum"]
 
 
 def test_a_workbook_with_notes_on_its_first_sheet():

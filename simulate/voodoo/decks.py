@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold
-from tabletop_balance.simulate.options import Parser
+from tabletop_balance.simulate.options import Parser, number
 from tabletop_balance.simulate.sheets import Row, read_rows
 from tabletop_balance.simulate.voodoo.costs import INGREDIENTS, checked_cost, parse_cost
 
@@ -50,11 +50,12 @@ def _whole(row: Row, column: str, most: int, blank: int | None = None) -> int:
     if not text and blank is not None:
         return blank
     # Three zeros after a point or comma might be thousands.
-    found = re.fullmatch(r"'?\+?\s*(\d{1,9})(?:[.,](?:0{1,2}|0{4,}))?", text)
-    if not found or int(found[1]) > most:
+    found = re.fullmatch(r"'?\+?\s*(\d{1,9}(?:[.,](?:0{1,2}|0{4,}|\d+(?=[eE])))?(?:[eE]\+?\d{1,2})?)", text)
+    value = found and number(found[1].replace(",", "."))
+    if not isinstance(value, int) or value > most:
         what = f'"{text}" is not' if text else "it is empty. Write"
         raise row.error(column, f"{what} a whole number from 0 to {most:,}.")
-    return int(found[1])
+    return value
 
 
 def _quantity(row: Row) -> int:
