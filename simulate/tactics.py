@@ -41,12 +41,17 @@ class Tactic:
     @property
     def code_key(self) -> tuple[object, ...]:
         """All that its machine code depends on. Other parameters are data, so a grid of values compiles once."""
-        return self.frozen.fingerprint, self.kinds, self.constants, self.checks_bounds
+        return self.frozen.fingerprint, self.kinds, self.constants, self.unsigned, self.checks_bounds
 
     @property
     def constants(self) -> tuple[Number | None, ...]:
         values = (value if name in self.fixed else None for name, value in self.parameters.items())
         return (None,) * bool(self.table) + tuple(values)
+
+    @property
+    def unsigned(self) -> tuple[bool, ...]:
+        """Which parameters are not negative. Knowing it lets sums of them be done in 32 bits."""
+        return (False,) * bool(self.table) + tuple(value >= 0 for value in self.parameters.values())
 
     def pack(self, players: int, rules: Mapping[str, Any]) -> "Packed":
         if self.table is None:

@@ -166,3 +166,9 @@ def test_the_examples_that_init_writes_run(balance):
     ):
         balance(f"sweep {flags} --games 100 --no-report --out run --overwrite")
         assert "my_strategies.py" in tb.load("run").win_rates.to_csv()
+
+
+@pytest.mark.parametrize("back", ["- 1e9", "+ lean"])
+def test_sums_that_cancel_are_as_exact_as_in_python(back):
+    write_survivor(f"return 1e9 * view.turn + (6.0 if card == view.preferred else 1.0) {back}")
+    assert_measure(first_turn_plays("my.py:mine:lean=-1e9"), 0.6)

@@ -69,7 +69,8 @@ def asker(tactic: Tactic, declared: Any = None) -> Callable[..., float]:
         compiled = compile_once((declared or view, option), fields)
 
         def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            stored = read_words(context, builder, arguments[2], kinds)
+            words = zip(read_words(context, builder, arguments[2], kinds), kinds, tactic.unsigned, strict=True)
+            stored = [_without_sign(builder, word, kind) if unsigned else word for word, kind, unsigned in words]
             values = [
                 value if constant is None else context.get_constant(kind, constant)
                 for value, kind, constant in zip(stored, kinds, tactic.constants, strict=True)
@@ -89,6 +90,13 @@ def asker(tactic: Tactic, declared: Any = None) -> Callable[..., float]:
         return known[leading]
 
     return intrinsic(typer)
+
+
+def _without_sign(builder: Any, value: Any, kind: Any) -> Any:
+    """The same number, in a form from which LLVM can tell that it is not negative."""
+    if kind == types.float64:
+        return builder.call(builder.module.declare_intrinsic("llvm.fabs", [value.type]), [value])
+    return builder.and_(value, INT64(2**63 - 1)) if kind == types.int64 else value
 
 
 def read_words(context: Any, builder: Any, address: Any, kinds: Sequence[Any]) -> list[Any]:
