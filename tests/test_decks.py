@@ -91,7 +91,9 @@ UNTIDY = {
     """,
     "a row for each copy": text([HEADER[:3], *(card[:3] for card in DECK for _ in range(card[3]))]),
     "pasted from a chat": f"```\n{text()}```",
-    "scientific numbers and stray control characters": text().replace(",3\n", ",3.0E+00\n").replace("007", "0\x000\x1b[0m7"),
+    "scientific numbers and stray control characters": text()
+    .replace(",3\n", ",3.0E+00\n")
+    .replace("007", "0\x000\x1b[0m7"),
     "a separator hint": "sep=;\n" + text(separator=";"),
 }
 
