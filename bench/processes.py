@@ -3,8 +3,15 @@
 import os
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
+
+# A child's peak memory starts from its parent's, so a small process stands between this one and the command.
+_METER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 @dataclass(frozen=True)
@@ -14,14 +21,9 @@ class Cost:
 
 
 def run_python(code: str, *arguments: str, folder: str, **environment: str) -> Cost:
-    command, start = [sys.executable, "-c", code, *arguments], time.perf_counter()
-    quiet = subprocess.DEVNULL
-    process = subprocess.Popen(command, cwd=folder, env=os.environ | environment, stdout=quiet, stderr=quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+    command = [sys.executable, "-c", _METER, sys.executable, "-c", code, *arguments]
+    seconds, peak = map(float, subprocess.check_output(command, cwd=folder, env=os.environ | environment).split())
+    return Cost(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6)
 
 
 def run_balance(flags: str, folder: str, **environment: str) -> Cost:

@@ -14,7 +14,7 @@ _ARITHMETIC = re.compile(rf"  ({_VALUE}) = (fadd|fmul) double ({_VALUE}), ({_VAL
 _SELECT = re.compile(rf"  ({_VALUE}) = (select i1 (?:{_VALUE}),) double ({_VALUE}), double ({_VALUE})(?:, !.*)?")
 _ROUNDING = re.compile(rf"  ({_VALUE}) = fptrunc double ({_VALUE}) to float")
 _UNSIGNED_RESULT = re.compile(rf"  ({_VALUE}) = (?:uitofp |.*call double @llvm\.fabs\.)")
-_UNSIGNED_LITERAL = re.compile(r"\d\.\d+e[+-]\d+|0x[0-7][0-9A-F]{15}")
+_UNSIGNED_LITERAL = re.compile(r"\d\.\d+e[+-]\d+|0x[0-7][0-9A-F]{15}|-0\.0+e\+00")  # LLVM adds -0 to add nothing.
 
 
 def narrow(assembly: str) -> str:
