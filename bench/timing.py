@@ -8,7 +8,7 @@ from tabletop_balance import _planning
 from tabletop_balance._study import Study
 from tabletop_balance.simulate.game import Setting
 
-ROUNDS = 7
+ROUNDS = 11
 # Does some work, and says how much of it a second.
 Speed = Callable[[], float]
 

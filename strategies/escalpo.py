@@ -89,9 +89,7 @@ def hunter(view: View, card: int, lean: float = 3.0, focus: float = 1.0) -> floa
         lead = max(lead, 0 if seat == view.killer else view.starting_scores[seat])
     weight = 0.0
     for seat in range(view.players):
-        share = 0.0 if seat == view.killer else focus if view.starting_scores[seat] == lead else 1.0
-        if view.hands[seat][card]:
-            weight += share * lean if card == view.preferences[seat] else share
+        weight += _threat(view, seat, card, lean) * (focus if view.starting_scores[seat] == lead else 1.0)
     return weight
 
 

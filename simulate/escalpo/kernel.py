@@ -33,7 +33,7 @@ def play_games(address: int, first: int, count: int) -> int:
         scoring.count_games(table, min(BLOCK, count - played))
         if (played + BLOCK) % scoring.GAMES_BETWEEN_FOLDS == 0:
             scoring.fold_sums(table)
-    scoring.fold_sums(table)
+    scoring.finish_sums(table)
     return 0
 
 

@@ -102,6 +102,7 @@ TABLE = np.dtype(
         # The decision being made.
         *[(name, np.int64) for name in ("draws", "turn", "killer", "deciding", "faulty", "all_zero")],
         # The tallies, and the story of the first game if it is watched.
+        ("out_of", np.int64, (MEASURE_COUNT,)),
         ("sums", np.int64, (MEASURE_COUNT, SUMS)),
         ("finishes", np.int64, (math.prod(FINISHES),)),
         ("margins", np.int64, (MOST_CUBES + 1,)),

@@ -122,13 +122,13 @@ def measure_ending(table: Any, group: int, counted: Lanes) -> None:
     share = spread(0)
     for among in range(1, SEATS + 1):
         share = where(top_killer_among == among, WHOLE_WIN // among, share)
-    add_ratio(table, layout.TOP_KILLER_WIN_RATE, counted & (top_killers == 1), share, spread(WHOLE_WIN))
+    add_mean(table, layout.TOP_KILLER_WIN_RATE, counted & (top_killers == 1), share, WHOLE_WIN)
     add_event(table, layout.SHARED_WIN, counted, winners > 1)
     add_event(table, layout.TIE_BEFORE_TIEBREAK, counted, first == second)
     add_event(table, layout.COMEBACK, counted, (winning_seats & table.halfway_last[group]) != 0)
     add_event(table, layout.RUNAWAY, counted, table.steady_leader[group] != 0)
-    add_mean(table, layout.WINNING_MARGIN, counted, first - second)
-    add_mean(table, layout.LEAD_CHANGES, counted, table.lead_changes[group])
+    add_mean(table, layout.WINNING_MARGIN, counted, first - second, 1)
+    add_mean(table, layout.LEAD_CHANGES, counted, table.lead_changes[group], 1)
 
 
 @inline
@@ -141,12 +141,12 @@ def measure_cubes(table: Any, group: int, counted: Lanes) -> None:
         hits += table.times_hit[seat, group]
         given += table.start[seat]
     table.cubes_held[group] = held
-    banked, survivor_rounds = held - kills - given, spread(players * (players - 1))
-    add_ratio(table, layout.KILLER_CUBES, counted, kills, spread(players))
-    add_ratio(table, layout.SURVIVOR_CUBES, counted, banked, survivor_rounds)
-    add_ratio(table, layout.PREFERRED_CUBES, counted, banked - (survivor_rounds * TURNS - hits), survivor_rounds)
-    add_ratio(table, layout.WIPEOUT_ROUNDS, counted, table.wipeout_rounds[group], spread(players))
-    add_mean(table, layout.CUBES_USED, counted, held)
+    banked, survivor_rounds = held - kills - given, players * (players - 1)
+    add_mean(table, layout.KILLER_CUBES, counted, kills, players)
+    add_mean(table, layout.SURVIVOR_CUBES, counted, banked, survivor_rounds)
+    add_mean(table, layout.PREFERRED_CUBES, counted, banked - (survivor_rounds * TURNS - hits), survivor_rounds)
+    add_mean(table, layout.WIPEOUT_ROUNDS, counted, table.wipeout_rounds[group], players)
+    add_mean(table, layout.CUBES_USED, counted, held, 1)
     add_event(table, layout.OVER_SUPPLY, counted, held > BOX_CUBES)
 
 
@@ -157,11 +157,11 @@ def measure_risks(table: Any, group: int, counted: Lanes) -> None:
         hits = spread(-1)
         for seat in range(players):
             hits = where(table.character[seat, group] == character, table.times_hit[seat, group], hits)
-        add_ratio(table, layout.HIT_RATE + character, counted & (hits >= 0), hits, spread(TURNS * (players - 1)))
-    cards = spread(players * (players - 1))
+        add_mean(table, layout.HIT_RATE + character, counted & (hits >= 0), hits, TURNS * (players - 1))
+    cards = players * (players - 1)
     for turn in range(TURNS):
         plays, hits = table.preferred_plays[turn, group], table.preferred_hits[turn, group]
-        add_ratio(table, layout.PREFERRED_PLAYED + turn, counted, plays, cards)
+        add_mean(table, layout.PREFERRED_PLAYED + turn, counted, plays, cards)
         add_ratio(table, layout.PREFERRED_HIT_RATE + turn, counted, hits, plays)
         add_ratio(table, layout.OTHER_HIT_RATE + turn, counted, table.turn_hits[turn, group] - hits, cards - plays)
 
@@ -178,13 +178,19 @@ def add_ratio(table: Any, measure: int, counted: Lanes, x: Lanes, y: Lanes) -> N
 
 
 @inline
-def add_mean(table: Any, measure: int, counted: Lanes, value: Lanes) -> None:
-    add_ratio(table, measure, counted, value, spread(1))
+def add_mean(table: Any, measure: int, counted: Lanes, x: Lanes, out_of: int) -> None:
+    """A ratio whose denominator never varies, so that counting the games is enough to work out its sums."""
+    x = where(counted, x, 0)
+    sums = table.lane_sums
+    sums[measure, 0, 0] += x
+    sums[measure, 1, 0] += counted
+    sums[measure, 2, 0] += x * x
+    table.out_of[measure] = out_of
 
 
 @inline
 def add_event(table: Any, measure: int, counted: Lanes, happened: Lanes) -> None:
-    add_mean(table, measure, counted, spread(happened))
+    add_mean(table, measure, counted, spread(happened), 1)
 
 
 @step
@@ -193,3 +199,14 @@ def fold_sums(table: Any) -> None:
         for kind in range(SUMS):
             table.sums[measure, kind] += total(table.lane_sums[measure, kind, 0])
             table.lane_sums[measure, kind, 0] = spread(0)
+
+
+@step
+def finish_sums(table: Any) -> None:
+    """Turns each mean's count of games into the sums of a ratio."""
+    fold_sums(table)
+    for measure in range(layout.MEASURE_COUNT):
+        out_of, x, games = table.out_of[measure], table.sums[measure, 0], table.sums[measure, 1]
+        if out_of:
+            table.sums[measure, 1], table.sums[measure, 3] = games * out_of, x * out_of
+            table.sums[measure, 4] = games * out_of * out_of
