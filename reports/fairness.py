@@ -61,7 +61,7 @@ def verdict_on(rates: Sequence[Rate], everyone: str) -> str:
     if not any(rate.games for rate in rates):
         return "Unknown: no game finished."
     if worst := extremes(rates):
-        return " ".join(f"{subject(rate)} {_is(rate, rates)} {rate.verdict}: {wins(rate, rates)}." for rate in worst)
+        return " ".join(f"{_claim(rate, rates)}: {wins(rate, rates)}." for rate in worst)
     furthest = max(rates, key=lambda rate: abs(rate.excess))
     gap = f"At the furthest, {who(furthest)} {wins(furthest, rates)}."
     if any(rate.verdict == UNDECIDED for rate in rates):
@@ -70,8 +70,16 @@ def verdict_on(rates: Sequence[Rate], everyone: str) -> str:
     return f"{everyone} is fair, to within {wording.margin_of(furthest.table)}. {gap}"
 
 
-def _is(rate: Rate, rates: Sequence[Rate]) -> str:
-    return "is" if all(other.verdict == rate.verdict for other in rates if other.name == rate.name) else "can be"
+def _claim(rate: Rate, rates: Sequence[Rate]) -> str:
+    always = all(other.verdict == rate.verdict for other in rates if other.name == rate.name)
+    company = f", like {counted(alike - 1, 'other')}," if (alike := _alike(rate, rates)) > 1 else ""
+    return f"{subject(rate)}{company} {'is' if always else 'can be'} {rate.verdict}"
+
+
+def _alike(rate: Rate, rates: Sequence[Rate]) -> int:
+    """How many at its table cannot be told from it. Naming just one of them would single it out by luck."""
+    peers = (each for each in rates if each.table is rate.table and each.verdict == rate.verdict)
+    return sum(each.low <= rate.high and rate.low <= each.high for each in peers)
 
 
 def symmetry_note(tables: Sequence[Played], by: str) -> str:
@@ -117,8 +125,7 @@ def rate_dots(rates: Sequence[Rate]) -> Dots:
 
 
 def _note(extreme: Rate, rates: Sequence[Rate]) -> str:
-    """Naming one of several that cannot be told apart would single it out by luck."""
-    alike = sum(rate.low <= extreme.high and extreme.low <= rate.high for rate in rates)
+    alike = _alike(extreme, rates)
     return extreme.name if alike == 1 or extreme.by == SEAT else f"{alike} alike"
 
 
