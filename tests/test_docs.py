@@ -1,0 +1,53 @@
+"""Runs the manual's examples, each page in an empty folder."""
+
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from tabletop_balance import escalpo, voodoo
+from tabletop_balance.simulate.escalpo.game import ESCALPO
+from tabletop_balance.simulate.voodoo.game import VOODOO
+from tests.helpers import ROOT, write
+
+PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
+
+
+def text_of(name):
+    return PAGES[name].read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", [name for name in PAGES if re.search("^```(console|python)", text_of(name), re.M)])
+def test_examples_print_what_the_page_shows(name, balance, monkeypatch):
+    monkeypatch.syspath_prepend(Path.cwd())
+    monkeypatch.delitem(sys.modules, "my", raising=False)
+    for language, file, body in BLOCK.findall(text_of(name)):
+        if file:
+            write(file, body)
+        elif language == "python":
+            exec(body, {})
+        elif language == "console":
+            for example in body.split("$ balance ")[1:]:
+                command, _, shown = example.partition("\n")
+                said = balance(command).said
+                for excerpt in shown.split("...\n"):
+                    assert " ".join(excerpt.split()) in said, command
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links_lead_somewhere(name):
+    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text_of(name)):
+        target = PAGES[name].parent / (file or name)
+        assert target.is_file(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+@pytest.mark.parametrize(("game", "view"), [(ESCALPO, escalpo.View), (VOODOO, voodoo.View)])
+def test_every_setting_measure_and_field_is_documented(game, view):
+    names = {each.name.partition(".")[0] for each in (*game.options, *game.measures)} - {"curses"}
+    assert [name for name in names if f"`{name}" not in text_of(f"{game.name}.md")] == []
+    assert [name for name in view._fields if f"`{name}" not in text_of("strategies.md")] == []
