@@ -14,10 +14,16 @@ from tests.reference.chance import PythonChance
 _PLAYERS, _GAMES, _PLAIN_GAMES = 4, 100_000, 300
 
 
+@tb.voodoo.victim
+def my_avenger(view: tb.voodoo.View, seat: int, grudge: float = 10.0) -> float:
+    return grudge if seat == view.last_attacker else 1.0
+
+
 def voodoo() -> None:
     """Vudù with four players on one core"""
     chasers, planners = (setting("voodoo", players=_PLAYERS, strategy=name) for name in ("chaser", "planner"))
     chasing, planning = chasers.prepare(1), planners.prepare(1)
+    built_in, own = (setting("voodoo", players=_PLAYERS, strategy=each).prepare(1) for each in ("avenger", my_avenger))
     curses, chance = plain.curses_of(chasers.rules), PythonChance(1)
 
     def play_plainly() -> None:
@@ -30,23 +36,26 @@ def voodoo() -> None:
         {
             "chaser": speed_of(lambda: chasing.play(0, _GAMES), _GAMES),
             "planner": speed_of(lambda: planning.play(0, _GAMES), _GAMES),
+            "built in": speed_of(lambda: built_in.play(0, _GAMES), _GAMES),
+            "own": speed_of(lambda: own.play(0, _GAMES), _GAMES),
             "plain": speed_of(play_plainly, _PLAIN_GAMES),
         }
     )
     figure("chaser", f"{speeds['chaser']:,.0f} games a second")
     ratio("chaser against plain Python", speeds["chaser"] / speeds["plain"], least=100)
     ratio("planner's time against chaser's", speeds["chaser"] / speeds["planner"], most=5)
+    ratio("a plug-in against the same built-in", speeds["own"] / speeds["built in"], least=0.8)
     figure("building the planner's tables", f"{max(0, first_time - _GAMES / speeds['planner']):.2f} s")
 
 
 def large_deck() -> None:
-    """A deck of 200 different curses, with planners"""
+    """The default study of Vudù with 200 different curses, and an empty cache"""
     costs = (cost for size in (2, 3, 4) for cost in itertools.combinations_with_replacement(INGREDIENTS, size))
     rows = [f"Curse {number},{' '.join(cost)},{len(cost) - 1}" for number, cost in enumerate(costs)][:200]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "deck.csv").write_text("\n".join(["name,ingredients,points", *rows]))
-        flags = "sweep voodoo --players 4 --strategy planner --set curses=deck.csv --games 1M"
-        peak = run_balance(flags, folder).megabytes
+        cache = str(Path(folder, "cache"))
+        peak = run_balance("sweep voodoo --set curses=deck.csv", folder, BALANCE_CACHE_DIR=cache).megabytes
     figure("peak memory, report included", f"{peak:.0f} MB    {'ok' if peak < 500 else 'MISSED'}: under 500")
 
 

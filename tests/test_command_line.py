@@ -92,6 +92,15 @@ def test_the_files_hold_what_python_returns(balance):
         assert tb.load("run").table(name).equals(results.table(name))
 
 
+def test_results_from_python_can_be_saved_later(balance):
+    balance(f"{SMALL} --out run")
+    results = tb.sweep("escalpo", **USUAL, games=1000)
+    results.save("saved")
+    assert stored_bytes("saved") == stored_bytes("run")
+    with pytest.raises(tb.BalanceError, match="already holds"):
+        results.save("saved")
+
+
 def test_the_stored_command_repeats_the_run(balance):
     balance(f"{SMALL} --out first --seed 9 --set cast=Zeca/Bocão --vary killer.lean=1,2")
     command = json.loads(Path("first/run.json").read_text("utf-8"))["command"]

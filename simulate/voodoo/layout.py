@@ -80,9 +80,8 @@ TABLE = np.dtype(
         *_fields("thresholds", MOST_THRESHOLDS),
         *_fields("strategy", SEATS, 4, 2),  # Addresses of each decision's code and parameters.
         *_fields("plans plan_slots", SEATS),  # Each planner's solved turns: their address, and how many fit.
-        *_fields(
-            "state_of state_dice state_more state_fewer spare_plan_address log log_size logged"
-        ),  # Addresses and sizes.
+        *_fields("state_of state_dice state_more state_fewer spare_plan_address log"),  # Addresses.
+        *_fields("log_size logged"),
         *_fields("first_state", 10),
         *_fields("cost size points penalty plan_kind effect amount", MOST_KINDS),
         *_fields("chance", MOST_KINDS, dtype=np.float64),
@@ -97,7 +96,7 @@ TABLE = np.dtype(
         *_fields("weights", RING, dtype=np.float64),
         *_fields("value stopping expected best", ROLL_STATES, dtype=np.float64),
         *_fields("best_keep", ROLL_STATES),
-        *_fields("spare_plan", 2 * ROLL_STATES, dtype=np.uint16),
+        *_fields("spare_plan", 2 * ROLL_STATES, dtype=np.uint8),
         # The tallies.
         *_fields("sums", len(MEASURES), SUMS),
         *_fields("outcomes", SEATS, 1, SEATS + 1),

@@ -25,7 +25,7 @@ from tabletop_balance.simulate.voodoo.replay import tell
 from tabletop_balance.simulate.voodoo.view import DECISIONS, NOBODY, PLANS
 
 # For solved turns. Only the pages in use take memory, and a turn that does not fit is solved each time.
-_PLAN_BYTES = 150_000_000
+_PLAN_BYTES = 100_000_000
 # Neighbouring settings, such as two table sizes, share their solved turns.
 _plans_in_use: weakref.WeakValueDictionary[str, Any] = weakref.WeakValueDictionary()
 
@@ -123,15 +123,14 @@ class DiceMatch:
         table = self._table
         for name, values in _roll_states().items():
             table[name] = values if name == "first_state" else values.ctypes.data
-        length = int(table["first_state"][table["full_dice"] + 1]) * (
-            1 if table["rule"] == layout.DISCARD else FREE_REROLLS
-        )
+        layers = 1 if table["rule"] == layout.DISCARD else FREE_REROLLS
+        length = int(table["first_state"][table["full_dice"] + 1]) * layers
         if (worth, cards) not in self._plans:
             room = _PLAN_BYTES - sum(plans.nbytes for plans in self._plans.values())
-            slots = min((int(table["plan_kinds"]) + 1) ** cards << cards, room // (2 * length))
+            slots = min((int(table["plan_kinds"]) + 1) ** cards << cards, room // length)
             rules = self._setting.rules
             key = digest(rules["curses"]["content"], rules["dice"], rules["reroll"], worth, cards, slots)
-            self._plans[worth, cards] = _plans_in_use.setdefault(key, np.zeros((slots, length), np.uint16))
+            self._plans[worth, cards] = _plans_in_use.setdefault(key, np.zeros((slots, length), np.uint8))
         plans = self._plans[worth, cards]
         table["worth"][seat], table["planned_cards"][seat] = worth, cards
         table["plans"][seat], table["plan_slots"][seat] = plans.ctypes.data, len(plans)

@@ -18,7 +18,7 @@ from tabletop_balance.simulate.voodoo.pieces import lacking, of_face, words_at
 STOP = -1
 _UNSOLVED, _STOP_HERE, _FIRST_KEEP = 0, 1, 2
 _ROUNDING = 1e-7
-_shorts_at = array_at(np.uint16)
+_shorts_at, _moves_at = array_at(np.uint16), array_at(np.uint8)
 
 
 @inline
@@ -38,7 +38,7 @@ def find_plan(table: Any) -> None:
         place_value *= table.plan_kinds + 1
     slot = (kinds << table.planned_cards[seat]) + winning_sets
     if slot < table.plan_slots[seat]:
-        table.plan = table.plans[seat] + 2 * slot * plan_length(table)
+        table.plan = table.plans[seat] + slot * plan_length(table)
     else:
         table.plan = table.spare_plan_address
         solve(table)
@@ -65,10 +65,28 @@ def planned_keep(table: Any) -> int:
     for face in range(FACES):
         code = code * (MOST_DICE + 1) + of_face(table.dice, face)
     entry = _shorts_at(table.state_of)[code] + layer(table, FREE_REROLLS - 1 - table.rerolls)
-    if _shorts_at(table.plan)[entry] == _UNSOLVED:
+    if _moves_at(table.plan)[entry] == _UNSOLVED:
         solve(table)
-    move = _shorts_at(table.plan)[entry] + 0
-    return STOP if move == _STOP_HERE else words_at(table.state_dice)[move - _FIRST_KEEP]
+    move = _moves_at(table.plan)[entry] + 0
+    return STOP if move == _STOP_HERE else decode_keep(move - _FIRST_KEEP, table.dice)
+
+
+@inline
+def encode_keep(kept: int, dice: int) -> int:
+    """Numbers the ways to keep some of these dice. There are at most 144, so a move fits one byte."""
+    number = 0
+    for face in range(FACES - 1, -1, -1):
+        number = number * (of_face(dice, face) + 1) + of_face(kept, face)
+    return number
+
+
+@inline
+def decode_keep(number: int, dice: int) -> int:
+    kept = 0
+    for face in range(FACES):
+        number, count = divmod(number, of_face(dice, face) + 1)
+        kept += count << 8 * face
+    return kept
 
 
 @inline
@@ -127,8 +145,9 @@ def choose_moves(table: Any, count: int, after: int, offset: int) -> None:
             if smaller != state and table.best[smaller] > best + _ROUNDING:
                 best, keep = table.best[smaller], table.best_keep[smaller]
         table.best[state], table.best_keep[state] = best, keep
-    moves = _shorts_at(table.plan)
+    moves, dice = _moves_at(table.plan), words_at(table.state_dice)
     for state in range(first[count], first[count + 1]):
         rolls_on = table.best[state] > table.stopping[state] + _ROUNDING
         table.value[state] = table.best[state] if rolls_on else table.stopping[state]
-        moves[offset + state] = table.best_keep[state] + _FIRST_KEEP if rolls_on else _STOP_HERE
+        move = encode_keep(dice[table.best_keep[state]], dice[state]) + _FIRST_KEEP if rolls_on else _STOP_HERE
+        moves[offset + state] = move
