@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold
-from tabletop_balance.simulate.game import Rules
-from tabletop_balance.simulate.options import ASSUMED, Option, choice, items
+from tabletop_balance.simulate.options import ASSUMED, Option, Rules, choice, items
 
 ANYONE = "any"
 

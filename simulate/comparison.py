@@ -107,7 +107,8 @@ def pair_up(old: Run, new: Run) -> list[Pair]:
     matched = [pair for name in new.manifest.games for pair in _match(*(_of_game(run, name) for run in (old, new)))]
     if not matched:
         raise BalanceError(
-            "the two runs have no setting in common. Sweep the same game with the same --players in both."
+            "the two runs have no setting in common. Sweep the same game in both, and let --players, --mode, the "
+            "strategies and each --vary share a value."
         )
     rows = sum(max(before.setting.rows, after.setting.rows) for before, after in matched)
     return [Pair(*(dataclasses.replace(each, rows=rows, margin=pair[1].margin) for each in pair)) for pair in matched]

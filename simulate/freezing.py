@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from tabletop_balance.simulate.cache import digest
-from tabletop_balance.simulate.decisions import Decision, Strategy, field_kinds
+from tabletop_balance.simulate.decisions import Decision, Strategy, field_kinds, place_of
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.loading import LAP_LIMIT_NAME
 
@@ -33,12 +33,20 @@ class Frozen:
     fingerprint: str
     names: frozenset[str]  # Every global and attribute that the code mentions.
     files: frozenset[str]
+    powers: tuple[str, ...]  # The places where it raises to a power.
+
+    def differs_when_compiled(self) -> BalanceError:
+        fix = "Look for whole numbers that outgrow 64 bits, np.empty, or np.argsort without kind='mergesort'."
+        if self.powers:
+            fix = f"If the power in {self.powers[0]} can be negative, write its base with a point: 2.0 ** -n. {fix}"
+        name = self.function.__name__
+        return BalanceError(f"{place_of(self.function)}: {name} behaves differently once compiled. {fix}")
 
 
 def freeze(function: Callable[..., Any]) -> Frozen:
     copier = Copier(lambda copy: copy)
     copy = copier.copy(function)
-    return Frozen(copy, digest(copier.facts), frozenset(copier.names), frozenset(copier.files))
+    return Frozen(copy, digest(copier.facts), frozenset(copier.names), frozenset(copier.files), tuple(copier.powers))
 
 
 class Copier:
@@ -50,6 +58,7 @@ class Copier:
         self.facts: list[object] = []
         self.names: set[str] = set()
         self.files: set[str] = set()
+        self.powers: list[str] = []
 
     def copy(self, value: Any, names: frozenset[str] = frozenset()) -> Any:
         if isinstance(value, Strategy):
@@ -83,6 +92,7 @@ class Copier:
         names = frozenset(name for each in _codes(code) for name in each.co_names)
         self.names |= names
         self.files.add(code.co_filename)
+        self.powers += [_place(code, step) for step in _instructions(code) if step.argrepr in ("**", "**=")]
         self.facts.append([_describe_code(each) for each in _codes(code)])
         copy.__defaults__ = tuple(self.copy(each, names) for each in copy.__defaults__ or ()) or None
         reached = {**function.__globals__, LAP_LIMIT_NAME: MOST_LAPS}
@@ -155,6 +165,10 @@ def _instructions(code: types.CodeType) -> Iterator[dis.Instruction]:
     return (step for each in _codes(code) for step in dis.get_instructions(each))
 
 
+def _place(code: types.CodeType, step: dis.Instruction) -> str:
+    return f"{code.co_filename}, line {step.positions and step.positions.lineno}"
+
+
 def _describe_code(code: types.CodeType) -> object:
     """What the code does, without its comments, docstring or place in the file."""
     steps = [(step.opname, _describe(step.argval)) for step in dis.get_instructions(code) if step.opname != "NOP"]
@@ -193,7 +207,7 @@ def _refuse_unusable(code: types.CodeType, scope: dict[str, Any]) -> None:
             value = getattr(value, step.argval, None)
         else:
             value = sys.modules.get(step.argval) if step.opname == "IMPORT_NAME" else None
-        place = f"{code.co_filename}, line {step.positions and step.positions.lineno}"
+        place = _place(code, step)
         if step.opname == "LOAD_GLOBAL" and step.argval not in scope and not hasattr(builtins, step.argval):
             raise BalanceError(f'{place}: "{step.argval}" is not defined. Check its spelling, or define it first.')
         if step.opname == "LOAD_GLOBAL" and step.argval == "print" and value is None:

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol
 
+from tabletop_balance.simulate.casting import plan_deal
 from tabletop_balance.simulate.decisions import Decision
-from tabletop_balance.simulate.options import Option, essence
+from tabletop_balance.simulate.options import Option, Rules, essence
 from tabletop_balance.simulate.streams import Key, stream_key
 from tabletop_balance.simulate.tactics import Packed, Player, Tactic
 from tabletop_balance.simulate.tallies import Tallies
-
-Rules = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -89,6 +88,14 @@ class Setting:
         """Who plays `role` in a seat counted from 0. A character's strategy goes before a seat's."""
         slots = (f"{role}@{character}", f"{role}@{seat + 1}", role)
         return next(self.strategies[slot] for slot in slots if slot in self.strategies)
+
+    @property
+    def cast(self) -> list[str]:
+        """The characters that can be dealt."""
+        names = self.game.characters
+        return (
+            [names[each] for each in plan_deal(names, self.players, self.rules).possible(self.players)] if names else []
+        )
 
     @cached_property
     def identity(self) -> dict[str, Any]:

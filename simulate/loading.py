@@ -2,6 +2,7 @@
 
 import ast
 import importlib.machinery
+import re
 import sys
 import threading
 import traceback
@@ -13,6 +14,12 @@ from typing import Any
 from tabletop_balance.simulate.errors import BalanceError
 
 LAP_LIMIT_NAME = "_balance_most_laps"
+_FIXES = {
+    "'tuple' object|is read-only": "A list or array from outside the function is constant: copy it with np.array(...).",
+    "indices must be integers.*not str": "Characters and options are numbered from 0, in the order listed.",
+    "UnboundLocalError": "Give it a value on every path, ties included.",
+    "negative integer powers": "Write the base with a decimal point, as in 2.0 ** -n.",
+}
 _lock = threading.RLock()
 
 
@@ -48,7 +55,8 @@ def describe_exception(error: BaseException, files: Iterable[str]) -> str:
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in theirs]
     place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else theirs[0]
     cause = str(error) if isinstance(error, BalanceError) else f"{type(error).__name__}: {error}"
-    return f"{place}: {cause.rstrip('.: ')}."
+    fixes = [fix for symptom, fix in _FIXES.items() if re.search(symptom, cause)]
+    return " ".join([f"{place}: {cause.rstrip('.: ')}.", *fixes])
 
 
 class _NeighbourFinder:
@@ -89,21 +97,32 @@ class _FreshLoader(importlib.machinery.SourceFileLoader):
         source: bytes | str = self.get_data(self.path)
         if source[:2] in (b"\xff\xfe", b"\xfe\xff"):
             source = Path(self.path).read_text("utf-16")
-        tree = ast.fix_missing_locations(_LapCounter().visit(ast.parse(source, self.path)))
+        tree = ast.fix_missing_locations(_ForCompiling().visit(ast.parse(source, self.path)))
         setattr(module, LAP_LIMIT_NAME, float("inf"))  # Frozen copies get the real limit.
         exec(compile(tree, self.path, "exec"), vars(module))
 
 
-class _LapCounter(ast.NodeTransformer):
-    """Makes each `while` loop in a function raise once it has gone round too often: compiled code cannot be stopped."""
-
+class _ForCompiling(ast.NodeTransformer):
     def __init__(self) -> None:
         self._loops = 0
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
         return node
 
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        """Numba has no generators, so `sum(x for x in cards)` gets a list."""
+        self.generic_visit(node)
+        if getattr(node.func, "id", None) in ("sum", "min", "max", "any", "all", "sorted", "list"):
+            node.args = [
+                ast.copy_location(ast.ListComp(each.elt, each.generators), each)
+                if isinstance(each, ast.GeneratorExp)
+                else each
+                for each in node.args
+            ]
+        return node
+
     def visit_While(self, node: ast.While) -> list[ast.stmt]:
+        """Makes the loop raise once it has gone round too often, since compiled code cannot be stopped."""
         self.generic_visit(node)
         self._loops += 1
         laps = f"_balance_laps_{self._loops}"

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ PRINTED, ASSUMED, WHAT_IF = "printed", "assumed", "what-if"
 
 # Takes what the user gave, and the folder that relative paths start from.
 Parser = Callable[[Any, Path], Any]
+Rules = Mapping[str, Any]  # Each option's value, by its name.
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ def whole_number(typed: object, low: int, high: int) -> int:
 def real_number(typed: object, low: float, high: float) -> float:
     value = number(typed)
     if value is None or not low <= value <= high:
-        raise BalanceError(f'"{typed}" is not a number from {low:g} to {high:g}.')
+        fix = " Write a decimal with a point, and list several one by one." * (value is None)
+        raise BalanceError(f'"{typed}" is not a number from {low:,.10g} to {high:,.10g}.{fix}')
     return float(value)
 
 

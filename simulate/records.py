@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tabletop_balance.simulate.cache import SOURCE_DIGEST
-from tabletop_balance.simulate.casting import plan_deal
 from tabletop_balance.simulate.game import Game, Setting
 from tabletop_balance.simulate.options import essence, shown
 from tabletop_balance.simulate.streams import STREAMS_VERSION
@@ -68,8 +67,6 @@ class SettingRecord:
     def of(cls, setting: Setting, seed: int) -> "SettingRecord":
         game, fields = setting.game, ("spec", "source", "identity", "label", "summary", "plugin_hash")
         strategies = {slot: {name: getattr(each, name) for name in fields} for slot, each in setting.strategies.items()}
-        names = game.characters
-        cast = plan_deal(names, setting.players, setting.rules).possible(setting.players) if names else []
         return cls(
             game=game.name,
             players=setting.players,
@@ -79,7 +76,7 @@ class SettingRecord:
             varied=dict(setting.varied),
             experiment=setting.experiment,
             stream="".join(f"{word:08x}" for word in setting.key(seed)),
-            cast=[names[each] for each in cast],
+            cast=setting.cast,
             symmetries=game.symmetries(setting),
             tables=game.tables(setting),
         )

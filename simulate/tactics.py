@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tabletop_balance.simulate.decisions import Number, TableBuilder, place_of
+from tabletop_balance.simulate.decisions import Number, TableBuilder
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.freezing import Frozen
 from tabletop_balance.simulate.loading import describe_exception
@@ -94,10 +94,7 @@ class Packed:
                 return BalanceError(f"{describe_exception(error, frozen.files)} Make the strategy handle this case.")
             if problem := weight_problem(answer, scores=scores):
                 return BalanceError(f"{place}: {frozen.function.__name__} {problem}")
-        return BalanceError(
-            f"{place_of(frozen.function)}: {frozen.function.__name__} fails when compiled but not as plain Python. "
-            "Look for whole numbers that outgrow 64 bits, or a division by zero."
-        )
+        return frozen.differs_when_compiled()
 
 
 def as_words(values: Iterable[Number]) -> NDArray[np.int64]:

@@ -8,7 +8,7 @@ from tabletop_balance.simulate.escalpo.game import BLIND_WITHOUT_FOCUS, EVEN_HAN
 from tabletop_balance.simulate.escalpo.view import KILLER as killer
 from tabletop_balance.simulate.escalpo.view import SURVIVOR as survivor
 from tabletop_balance.simulate.escalpo.view import TURNS, ZECA, View
-from tabletop_balance.simulate.game import Rules
+from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.tactics import Player
 from tabletop_balance.strategies.builtin import built_in
 from tabletop_balance.strategies.solver import lookup

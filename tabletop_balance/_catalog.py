@@ -17,7 +17,8 @@ from tabletop_balance.simulate.custom.definition import load_game
 from tabletop_balance.simulate.decisions import Strategy
 from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.escalpo.game import ESCALPO, MODES
-from tabletop_balance.simulate.game import Game, Rules
+from tabletop_balance.simulate.game import Game
+from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.records import GameRecord
 from tabletop_balance.simulate.tactics import Player
 from tabletop_balance.simulate.voodoo.game import VOODOO

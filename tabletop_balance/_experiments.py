@@ -7,7 +7,7 @@ from typing import Any
 from tabletop_balance.simulate.casting import plan_deal
 from tabletop_balance.simulate.escalpo.layout import KILLING_RULES
 from tabletop_balance.simulate.escalpo.view import CARDS, CHARACTERS, ZECA
-from tabletop_balance.simulate.game import Rules
+from tabletop_balance.simulate.options import Rules
 
 _TYPICAL_TABLE = 4
 

@@ -119,6 +119,18 @@ def test_a_strategy_in_another_file():
     assert win_rate(results, 1).win_rate < 0.1
 
 
+def test_a_variable_that_every_real_path_assigns_is_no_mistake():
+    body = "for seat in range(table.players):\n            last = seat\n        return last if"
+    assert_rate(win_rate(tb.sweep(write("coin.py", COIN.replace("return 0 if", body)), games=100), 2), 1)
+
+
+def test_a_value_that_breaks_the_game_is_named(refused):
+    write(
+        "coin.py", COIN.replace('"edge": 0.5', '"edge": 0.9, "cards": 1').replace("return 0", "return 0 // rules.cards")
+    )
+    assert "with 2 players and cards=0. Choose values" in refused("tune coin.py --games 2000")
+
+
 def test_an_edit_to_the_rules_takes_effect():
     for edge in (0.2, 0.7):
         assert_rate(win_rate(tb.sweep(write("coin.py", COIN.replace("rules.edge", str(edge))), games=20_000), 1), edge)
@@ -139,6 +151,11 @@ def test_an_edit_to_the_rules_takes_effect():
         (["return np.random.randint(2)"], 6, "use table.roll"),
         (["return table.roll(0)"], 6, "cannot draw from 0"),
         (["table.count('trns')", "return 0"], 6, 'Did you mean "turns"?'),
+        (["if table.chance(0.9999):", "    winner = 1", "return winner"], 8, "ties included"),
+        (["return 0 if table.roll(6) == 'six' else 1"], 6, "compared with a name"),
+        (["table.count('turns', 2 ** -table.below(3))", "return 0"], 4, "mine.py, line 6 can be negative"),
+        (["table.count('turns', table.roll(1) * 2**62 * 4 // 2**60)", "return 0"], 4, "outgrow 64 bits"),
+        (["return 0 if table.chance(30) else 1"], 6, "Write 30% as 0.3"),
         (["print(1)", "return 0"], 6, "balance replay"),
     ],
 )

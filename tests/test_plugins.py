@@ -88,6 +88,11 @@ def test_the_view_is_the_table_before_any_card_of_this_turn():
         (["if view.turn < 3:", "    return 1.0"], None, "return"),
         (["import random", "return random.random()"], 5, "cannot be repeated from a seed"),
         (["while view.turn:", "    lean += 1", "return lean"], 5, "never ends"),
+        (["x = 1", "return 5 if card == 'food' else x"], 6, "compared with a name"),
+        (["return 5 if view.character in ('Zeca', 'Tati') else 1"], 5, "compared with a name"),
+        (["return 8 * 2 ** -view.turn"], 5, "2.0 ** -n"),
+        (["if view.turn < 3:", "    weight = 2", "return weight + 1"], 7, "on every path"),
+        (["return 1 + (view.preferences == card)"], 5, "one entry at a time"),
         (["return (1"], 5, "never closed"),
     ],
 )
@@ -96,6 +101,20 @@ def test_a_faulty_strategy_is_explained_with_its_line(refused, body, line, expec
     message = refused(f"{ONLY_SURVIVOR} my.py:mine")
     assert f"my.py, line {line or ''}" in message
     assert expected in message
+
+
+@pytest.mark.parametrize(
+    "weight",
+    [
+        "sum(2 for seat in range(view.players)) if card == view.preferred else 1",
+        "6 if any(each == card for each in (view.preferred, 9)) and all(view.hands[view.killer]) else 1",
+        "np.array([1, 6]).max() if card == view.preferred else len([card])",
+        "2 ** (card == view.preferred) * pow(3, int(card == view.preferred)) * 2.0 ** -view.turn",
+    ],
+)
+def test_everyday_python(weight):
+    write_survivor(f"return {weight}", head="import numpy as np")
+    assert_measure(first_turn_plays("my.py:mine"), 0.6)
 
 
 def test_all_zero_weights_fall_back_to_an_even_choice_with_a_warning():
@@ -126,7 +145,8 @@ def test_one_seat_or_one_character_can_play_differently(balance):
 def test_a_voodoo_plugin_replaces_only_its_own_decision():
     @voodoo.victim(base="planner")
     def leftward(view, seat):
-        return 1 if view.robbing or seat == (view.seat + 1) % view.players else 0
+        neighbours = [(each + 1) % view.players for each in range(view.players)]
+        return 1 if view.robbing or seat == neighbours[view.seat] else 0
 
     results = tb.sweep("voodoo", players=4, strategy=leftward, games=20)
     casts = [line.split() for line in results.replay(3).splitlines() if " casts " in line]

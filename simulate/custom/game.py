@@ -7,8 +7,8 @@ from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.casting import cast_options, plan_deal
 from tabletop_balance.simulate.decisions import Decision, Number, field_kinds
 from tabletop_balance.simulate.freezing import Copier, Frozen
-from tabletop_balance.simulate.game import Game, Match, Measure, Rules, Setting
-from tabletop_balance.simulate.options import PRINTED, Option, Parser, real, switch, whole
+from tabletop_balance.simulate.game import Game, Match, Measure, Setting
+from tabletop_balance.simulate.options import PRINTED, Option, Parser, Rules, real, switch, whole
 from tabletop_balance.simulate.streams import Key
 
 _LARGEST = 10**9

@@ -12,17 +12,17 @@ from tabletop_balance.simulate.casting import plan_deal
 from tabletop_balance.simulate.custom.game import CustomGame
 from tabletop_balance.simulate.custom.layout import HALF, TABLE
 from tabletop_balance.simulate.custom.table import MEASURE_STEPS, WINNERS, StrategyError, Table
-from tabletop_balance.simulate.decisions import Decision, place_of
-from tabletop_balance.simulate.errors import BalanceError, listing, warn
+from tabletop_balance.simulate.decisions import Decision
+from tabletop_balance.simulate.errors import BalanceError, listing
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.loading import describe_exception
 from tabletop_balance.simulate.native.entry import Entry, entry
+from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.streams import Key, Stream
 from tabletop_balance.simulate.tactics import Packed, Tactic, as_words, traced
 from tabletop_balance.simulate.tallies import ALL_ZERO, MEASURE, OUTCOMES, Tallies, measure_tally
 
 _TRIAL_GAMES, _TRIAL_SECONDS = 50, 0.05
-_DIFFERENCES = "Look for whole numbers that outgrow 64 bits, np.empty, or ties in np.argsort."
 
 
 class CustomMatch:
@@ -37,9 +37,8 @@ class CustomMatch:
         trial = self._trial()
         self._state = self._lay_out()
         self._play = self._compile_game()
-        if any(self._compiled_ending(number) != ending for number, ending in enumerate(trial)):
-            place = place_of(game.play.function)
-            warn(f"{place}: compiled, this game plays differently than as plain Python. {_DIFFERENCES}")
+        for number, (table, result) in enumerate(trial):
+            self._check_compiled(number, table, result)
 
     def _compile_game(self) -> Entry:
         players, shared = self._setting.strategies.values(), []
@@ -100,10 +99,7 @@ class CustomMatch:
 
     def replay(self, number: int) -> list[str]:
         table, result = self._play_plain(number)
-        if self._compiled_ending(number) != (result, table._stream.counter):
-            raise BalanceError(
-                f"this game plays differently compiled than as plain Python, so it cannot be told. {_DIFFERENCES}"
-            )
+        self._check_compiled(number, table, result)
         winners = [table._who(seat) for seat in range(table.players) if result >> seat & 1]
         ending = f"{listing(winners)} {'wins' if len(winners) == 1 else 'share the win'}."
         seating = ["; ".join(map(table._who, range(table.players))) + "."] if self._deal else []
@@ -113,23 +109,21 @@ class CustomMatch:
         state = np.frombuffer(bytearray(self._state.data), TABLE).reshape(())
         if begun := self._play(state.ctypes.data, first, count):
             self._play_plain(first + begun - 1)
-            raise BalanceError(
-                f"{place_of(self._game.play.function)}: the game fails only when compiled. {_DIFFERENCES}"
-            )
+            raise self._game.play.differs_when_compiled()
         return state
 
-    def _compiled_ending(self, number: int) -> tuple[int, int]:
-        state = self._run(number, 1)
-        return int(state["result"]), int(state["draws"])
+    def _check_compiled(self, number: int, table: Table, result: int) -> None:
+        """The compiled game must end as the plain one did, after as many random numbers and with the same measures."""
+        state, totals = self._run(number, 1), np.array(list(table._totals.values())) * MEASURE_STEPS
+        same_ending = (state["result"], state["draws"]) == (result, table._stream.counter)
+        if not same_ending or not np.allclose(state["sums"][: len(totals), 0], totals, atol=1):
+            raise self._game.play.differs_when_compiled()
 
-    def _trial(self) -> list[tuple[int, int]]:
-        """How the first few games end: their winners, and how many random numbers they drew."""
-        endings: list[tuple[int, int]] = []
-        deadline = time.monotonic() + _TRIAL_SECONDS
-        while len(endings) < _TRIAL_GAMES and (not endings or time.monotonic() < deadline):
-            table, result = self._play_plain(len(endings))
-            endings.append((result, table._stream.counter))
-        return endings
+    def _trial(self) -> list[tuple[Table, int]]:
+        deadline, games = time.monotonic() + _TRIAL_SECONDS, [self._play_plain(0)]
+        while len(games) < _TRIAL_GAMES and time.monotonic() < deadline:
+            games.append(self._play_plain(len(games)))
+        return games
 
     def _new_table(self, number: int) -> Table:
         def strategy(decision: str, seat: int, character: str | None) -> Packed:
@@ -142,7 +136,8 @@ class CustomMatch:
 
     def _play_plain(self, number: int) -> tuple[Table, int]:
         play, table = self._game.play, self._new_table(number)
-        where = f"That was game {number + 1:,} with {table.players} players."
+        changes = [f"{name}={shown(value)}" for name, value in self._setting.identity["rules"].items()]
+        where = f"That was game {number + 1:,} with {listing([f'{table.players} players', *changes])}."
         try:
             with np.errstate(all="ignore"):
                 result = play.function(table, self._rules)

@@ -11,9 +11,10 @@ from numba.core.imputils import lower_constant
 from numba.extending import models, overload_attribute, overload_method, register_model, typeof_impl
 
 from tabletop_balance.simulate.custom.layout import IN_PLAY, TABLE
-from tabletop_balance.simulate.custom.table import MOST_DRAWS, MOST_SIDES, WINNERS
+from tabletop_balance.simulate.custom.table import MOST_DRAWS, MOST_SIDES, SUREST, WINNERS
 from tabletop_balance.simulate.decisions import Decision
 from tabletop_balance.simulate.native import streams
+from tabletop_balance.simulate.native.guards import require
 from tabletop_balance.simulate.native.jit import INT64, address_of, call_entry, inline, intrinsic, record_at
 from tabletop_balance.simulate.native.plugins import convert_view, declared_type
 
@@ -80,14 +81,8 @@ def _method(name: str) -> Callable[[Callable[..., Any]], Any]:
 
 
 @inline
-def _require(condition: bool) -> None:
-    if not condition:
-        raise ValueError
-
-
-@inline
 def _below(state: Any, limit: int) -> int:
-    _require((limit >= 1) & (limit <= MOST_SIDES) & (state.stream[3] <= MOST_DRAWS))
+    require((limit >= 1) & (limit <= MOST_SIDES) & (state.stream[3] <= MOST_DRAWS))
     return streams.below(state, limit)
 
 
@@ -109,7 +104,7 @@ def _number_below(table: Any, limit: Any) -> Any:
 @_method("chance")
 def _chance(table: Any, probability: Any) -> Any:
     def chance(table: Any, probability: float) -> bool:
-        _require(_state(table).stream[3] <= MOST_DRAWS)
+        require((probability >= 0) & (probability <= SUREST) & (_state(table).stream[3] <= MOST_DRAWS))
         return streams.fraction(_state(table)) < probability
 
     return chance
@@ -129,7 +124,7 @@ def _shuffle(table: Any, cards: Any) -> Any:
 def _character(table: Any, seat: Any) -> Any:
     def character(table: Any, seat: int) -> Any:
         state = _table_at(_state(table).table)
-        _require((seat >= 0) & (seat < state.players) & (state.characters > 0))
+        require((seat >= 0) & (seat < state.players) & (state.characters > 0))
         return state.dealt[seat]
 
     return character
@@ -149,16 +144,16 @@ def _choose(table: Any, decision: Any, seat: Any, view: Any, allowed: Any = None
     def choose(table: Any, decision: Any, seat: int, view: Any, allowed: Any = None) -> Any:
         state, mask = _state(table), (1 << options) - 1
         if allowed is not None:
-            _require(len(allowed) == options)
+            require(len(allowed) == options)
             mask = 0
             for option in range(options):
                 mask |= (1 if allowed[option] else 0) << option
-        _require((seat >= 0) & (seat < state.players) & (mask != 0) & (state.stream[3] <= MOST_DRAWS))
+        require((seat >= 0) & (seat < state.players) & (mask != 0) & (state.stream[3] <= MOST_DRAWS))
         state.allowed = mask
         addresses = _table_at(state.table).strategy
         strategy, parameters = addresses[number, seat, 0], addresses[number, seat, 1]
         chosen = pick(state, _as_declared(decision, view), parameters, strategy)
-        _require(chosen >= 0)
+        require(chosen >= 0)
         return chosen
 
     return choose
@@ -184,7 +179,7 @@ def _say(table: Any, text: Any, *values: Any) -> Any:
 @_method("highest")
 def _highest(table: Any, scores: Any) -> Any:
     def highest(table: Any, scores: Any) -> int:
-        _require(len(scores) == _state(table).players)
+        require(len(scores) == _state(table).players)
         best, result = max(scores), WINNERS
         for seat in range(len(scores)):
             result |= (scores[seat] == best) << seat

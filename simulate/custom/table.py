@@ -21,6 +21,7 @@ MOST_DRAWS, MOST_SIDES = 1_000_000, 1_000_000
 MEASURE_STEPS, LARGEST_MEASURE = 1000, 1_000_000
 # A result is a seat, or this flag with one bit for each winner.
 WINNERS = 1 << 40
+SUREST = 1 + 1e-9  # Chances that add up to 1 can come to a hair more.
 WORD_VALUES = 2.0**32
 
 
@@ -57,6 +58,8 @@ class Table:
         return number
 
     def chance(self, probability: float) -> bool:
+        if not 0 <= probability <= SUREST:
+            raise BalanceError(f"a chance is from 0 to 1, not {probability:g}. Write 30% as 0.3")
         self._count_draw()
         happens = self._stream.fraction() < probability
         self._story.append(f"A chance of {probability:g} {'comes off' if happens else 'fails'}.")

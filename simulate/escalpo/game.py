@@ -3,8 +3,8 @@
 from tabletop_balance.simulate.casting import cast_options, plan_deal, seats_are_dealt
 from tabletop_balance.simulate.escalpo.layout import KILLING_RULES, MEASURES, MOST_BONUS, MOST_START, SEATS
 from tabletop_balance.simulate.escalpo.view import CARDS, CHARACTERS, KILLER, SURVIVOR, TURNS
-from tabletop_balance.simulate.game import Game, Match, Rules, Setting
-from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, Option, choice, whole, wholes
+from tabletop_balance.simulate.game import Game, Match, Setting
+from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, Option, Rules, choice, whole, wholes
 from tabletop_balance.simulate.streams import Key
 from tabletop_balance.simulate.tactics import Player
 
@@ -110,7 +110,7 @@ def _preferences_alike(setting: Setting) -> bool:
     rules, players = setting.rules, setting.strategies.values()
     if rules["mode"] != "essential":
         return all(player.plugin_hash is None for player in players)
-    cast = [CHARACTERS[each] for each in plan_deal(CHARACTERS, setting.players, rules).possible(setting.players)]
+    cast = setting.cast
     actions = [rules[f"preferred.{name}"] for name in cast]
     return (
         all(EVEN_HANDED in player.traits for player in players)

@@ -11,8 +11,9 @@ from tabletop_balance.simulate.escalpo import layout
 from tabletop_balance.simulate.escalpo.layout import CARD_COUNT, SEATS, new_table
 from tabletop_balance.simulate.escalpo.replay import tell
 from tabletop_balance.simulate.escalpo.view import CARDS, CHARACTERS, KILLER, NO_CARD, SURVIVOR, TURNS, View
-from tabletop_balance.simulate.game import Rules, Setting
+from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.native.entry import Entry, entry
+from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.streams import Key
 from tabletop_balance.simulate.tactics import LARGEST_WEIGHT, Packed, Tactic
 from tabletop_balance.simulate.tallies import ALL_ZERO, MEASURE, OUTCOMES, Tallies, measure_tally

@@ -14,6 +14,7 @@ import llvmlite.binding as llvm
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
+from tabletop_balance.simulate.native.guards import add_guards
 from tabletop_balance.simulate.native.narrowing import narrow
 
 # LLVM's option, its default, and its value here. Loops in a game are short, so unrolling a part of one only costs.
@@ -103,8 +104,15 @@ def _run_passes(library: Any, names: str) -> None:
     passes.run(library._final_module, library._codegen._pass_builder())
 
 
-def _compiler(library: type, *, disjoint: bool = False) -> type:
+def _compiler(library: type, *, disjoint: bool = False, guarded: bool = False) -> type:
     class Pipeline(Compiler):  # type: ignore[misc]
+        def define_pipelines(self) -> list[Any]:
+            (passes,) = super().define_pipelines()
+            if guarded:
+                add_guards(passes)
+                passes.finalize()
+            return [passes]
+
         def compile_extra(self, function: Any) -> Any:
             self.state.library = library(self.state.targetctx.codegen(), function.__name__)
             self.state.library.enable_object_caching()
@@ -115,4 +123,4 @@ def _compiler(library: type, *, disjoint: bool = False) -> type:
 
 
 AS_PIECE, AS_KERNEL, AS_FLAT_LOOP = _compiler(_Piece), _compiler(_Kernel), _compiler(_Flattened)
-AS_DISJOINT_PIECE = _compiler(_DisjointPiece, disjoint=True)
+AS_DISJOINT_PIECE, AS_GUARDED_PIECE = _compiler(_DisjointPiece, disjoint=True), _compiler(_Piece, guarded=True)

@@ -13,7 +13,9 @@ from numba.core import cgutils
 from tabletop_balance.simulate.decisions import field_kinds
 from tabletop_balance.simulate.errors import BalanceError, suggestion
 from tabletop_balance.simulate.freezing import Copier, Frozen
+from tabletop_balance.simulate.native.guards import NUMBER_AGAINST_NAME
 from tabletop_balance.simulate.native.jit import INT64, PIECE, intrinsic, make_array
+from tabletop_balance.simulate.native.pipeline import AS_GUARDED_PIECE
 from tabletop_balance.simulate.tactics import Tactic
 
 _TABLE = types.Array(types.float32, 1, "C", readonly=True)
@@ -28,7 +30,9 @@ def compile_function(
 
     def jit(function: Any) -> Any:
         recursive = function.__name__ in function.__code__.co_names
-        return numba.njit(boundscheck=checked, forceinline=not recursive, **PIECE)(function)
+        # A designer may make lists and arrays, though the kernel that calls them counts no references.
+        options = PIECE | {"pipeline_class": AS_GUARDED_PIECE, "_nrt": True}
+        return numba.njit(boundscheck=checked, forceinline=not recursive, **options)(function)
 
     dispatcher = Copier(jit).copy(frozen.function)
     try:
@@ -132,6 +136,15 @@ def _explain(error: Exception, frozen: Frozen, fields: Sequence[str]) -> str:
 
 
 def _cause(text: str, fields: Sequence[str]) -> str:
+    if NUMBER_AGAINST_NAME in text:
+        return (
+            f"{NUMBER_AGAINST_NAME}, which is never equal. Characters, cards and options are numbered from 0 in the "
+            "order listed: compare with that number, or with a constant such as escalpo.ZECA."
+        )
+    if "yield in a closure" in text:
+        return "compiled code has no generators. Put square brackets round it, as in sum([x for x in cards])."
+    if re.search(r">>> (?:eq|ne|lt|le|gt|ge)\(UniTuple", text):
+        return "a whole tuple cannot be compared with a number. Loop over it, and compare one entry at a time."
     if found := re.search(r"Unknown attribute '(\w+)' of type (Module)?", text):
         fix = "Use the simple functions of math or numpy." if found[2] else suggestion(found[1], fields)
         return f'compiled code has no ".{found[1]}" here. {fix}'

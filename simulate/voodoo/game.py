@@ -4,8 +4,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.game import Game, Match, Rules, Setting
-from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, Option, choice, real, switch, whole, wholes
+from tabletop_balance.simulate.game import Game, Match, Setting
+from tabletop_balance.simulate.options import (
+    ASSUMED,
+    PRINTED,
+    WHAT_IF,
+    Option,
+    Rules,
+    choice,
+    real,
+    switch,
+    whole,
+    wholes,
+)
 from tabletop_balance.simulate.streams import Key
 from tabletop_balance.simulate.voodoo.decks import deck_parser, stand_in
 from tabletop_balance.simulate.voodoo.layout import MEASURES, MOST_THRESHOLDS, MOST_TURNS, SEATS

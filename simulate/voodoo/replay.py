@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.game import Rules
+from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.voodoo import layout
 from tabletop_balance.simulate.voodoo.costs import named
 from tabletop_balance.simulate.voodoo.view import NOBODY

@@ -11,7 +11,7 @@ import numpy as np
 
 from tabletop_balance.simulate.escalpo.layout import CARD_COUNT, CHARACTER_COUNT, FULL_HAND
 from tabletop_balance.simulate.escalpo.view import TURNS, View
-from tabletop_balance.simulate.game import Rules
+from tabletop_balance.simulate.options import Rules
 
 # With more players there are too many positions to follow who has been hit, so the killing cube is left out.
 MOST_PLAYERS_FOR_KILLING = 4

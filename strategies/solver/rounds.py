@@ -12,7 +12,7 @@ from tabletop_balance.simulate.casting import plan_deal
 from tabletop_balance.simulate.escalpo.layout import CARD_COUNT, STEAL
 from tabletop_balance.simulate.escalpo.match import bonuses, own_actions
 from tabletop_balance.simulate.escalpo.view import CHARACTERS, NO_CARD
-from tabletop_balance.simulate.game import Rules
+from tabletop_balance.simulate.options import Rules
 
 Array = Any
 Relabelling = tuple[int, ...]

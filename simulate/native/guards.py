@@ -1,0 +1,191 @@
+"""Stops a designer's compiled code where it would quietly give another answer than they meant.
+
+Numba reads an unassigned variable as 0, and rounds `2 ** -1` to 0. Here both raise, and plain Python then explains.
+Comparing a number with a name is false in Python too, but is always a mistake, so it does not compile.
+"""
+
+import operator
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from numba import types
+from numba.core import errors, ir
+from numba.core.analysis import compute_cfg_from_blocks
+from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.ir_utils import build_definitions
+from numba.core.typed_passes import NopythonTypeInference
+from numba.core.untyped_passes import InlineClosureLikes, IRProcessing
+from numba.extending import overload
+
+NUMBER_AGAINST_NAME = "a number is compared with a name"
+
+
+def add_guards(passes: Any) -> None:
+    passes.add_pass_after(_Assignments, IRProcessing)
+    passes.add_pass_after(_Builtins, InlineClosureLikes)
+    passes.add_pass_after(_Comparisons, NopythonTypeInference)
+
+
+def _compiled_as(typer: Callable[..., Any]) -> Callable[..., Any]:
+    overload(typer, jit_options={"forceinline": True}, strict=False)(typer)
+    return typer
+
+
+@_compiled_as
+def require(condition: Any) -> Any:
+    def check(condition: bool) -> None:
+        if not condition:
+            raise ValueError
+
+    return check
+
+
+@_compiled_as
+def _check_power(base: Any, exponent: Any) -> Any:
+    if isinstance(base, types.Integer | types.Boolean) and isinstance(exponent, types.Integer):
+        return lambda base, exponent: require(exponent >= 0)
+    return lambda base, exponent: None
+
+
+@_compiled_as
+def _power(base: Any, exponent: Any) -> Any:
+    def power(base: Any, exponent: Any) -> Any:
+        _check_power(base, exponent)
+        return base**exponent
+
+    return power
+
+
+@_compiled_as
+def _any(values: Any) -> Any:
+    def some(values: Any) -> bool:
+        found = False
+        for value in values:
+            found |= bool(value)
+        return found
+
+    return some
+
+
+@_compiled_as
+def _all(values: Any) -> Any:
+    def every(values: Any) -> bool:
+        found = True
+        for value in values:
+            found &= bool(value)
+        return found
+
+    return every
+
+
+def _call(function: Any, arguments: list[Any], scope: Any, loc: Any) -> list[Any]:
+    name = scope.redefine("$guard", loc)
+    load = ir.Assign(ir.Global(function.__name__, function, loc), name, loc)
+    return [load, ir.Assign(ir.Expr.call(name, arguments, (), loc), scope.redefine("$guard", loc), loc)]
+
+
+class _Guard(FunctionPass):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        self.guard(state)
+        state.func_ir._definitions = build_definitions(state.func_ir.blocks)
+        return True
+
+    def guard(self, state: Any) -> None:
+        raise NotImplementedError
+
+
+_register = register_pass(mutates_CFG=False, analysis_only=False)
+
+
+@_register
+class _Assignments(_Guard):
+    """Gives each variable that might be read too early a flag, which is set with it and checked before such reads."""
+
+    _name = "balance_assignments"
+
+    def guard(self, state: Any) -> None:
+        blocks = state.func_ir.blocks
+        risky = {id(statement): names for statement, names in _early_reads(blocks)}
+        first = blocks[min(blocks)]
+        scope = first.scope
+        flags = {name: scope.define(f"{name}_is_set", first.loc) for name in sorted(set().union(*risky.values()))}
+        for block in blocks.values():
+            body = [ir.Assign(ir.Const(False, first.loc), flag, first.loc) for flag in flags.values() if block is first]
+            for statement in block.body:
+                for name in sorted(risky.get(id(statement), ())):
+                    body += _call(require, [flags[name]], scope, statement.loc)
+                body.append(statement)
+                if isinstance(statement, ir.Assign) and statement.target.name in flags:
+                    body.append(ir.Assign(ir.Const(True, statement.loc), flags[statement.target.name], statement.loc))
+            block.body = body
+
+
+def _early_reads(blocks: Any) -> Iterator[tuple[Any, set[str]]]:
+    """Statements that read a variable which some path to them has not assigned."""
+    graph = compute_cfg_from_blocks(blocks)
+    assigns = {label: {each.target.name for each in block.find_insts(ir.Assign)} for label, block in blocks.items()}
+    named = {name for names in assigns.values() for name in names if not name.startswith("$")}
+    unset = {label: set(named) if label == min(blocks) else set() for label in blocks}
+    waiting = [min(blocks)]
+    while waiting:
+        label = waiting.pop()
+        for following, _ in graph.successors(label):
+            if more := unset[label] - assigns[label] - unset[following]:
+                unset[following] |= more
+                waiting.append(following)
+    for label, block in blocks.items():
+        for statement in block.body:
+            is_assignment = isinstance(statement, ir.Assign)
+            read = statement.list_vars()[: -1 if is_assignment else None]  # The target comes last.
+            if names := {each.name for each in read} & unset[label]:
+                yield statement, names
+            unset[label] -= {statement.target.name} if is_assignment else set()
+
+
+@_register
+class _Builtins(_Guard):
+    """Checks powers, and supplies `any` and `all`, which Numba lacks."""
+
+    _name = "balance_builtins"
+
+    def guard(self, state: Any) -> None:
+        for block in state.func_ir.blocks.values():
+            block.body = [each for statement in block.body for each in self._replaced(statement, block.scope)]
+
+    @staticmethod
+    def _replaced(statement: Any, scope: Any) -> list[Any]:
+        value = getattr(statement, "value", None)
+        if isinstance(value, ir.Global):
+            value.value = next((ours for theirs, ours in _OURS if value.value is theirs), value.value)
+        elif isinstance(value, ir.Expr) and "binop" in value.op and value.fn in (operator.pow, operator.ipow):
+            return [*_call(_check_power, [value.lhs, value.rhs], scope, statement.loc), statement]
+        return [statement]
+
+
+_OURS = ((pow, _power), (any, _any), (all, _all))
+
+
+@_register
+class _Comparisons(_Guard):
+    _name = "balance_comparisons"
+
+    def guard(self, state: Any) -> None:
+        for block in state.func_ir.blocks.values():
+            for comparison in block.find_exprs("binop"):
+                if comparison.fn in (operator.eq, operator.ne, operator.contains):
+                    sides = {_sort_of(state.typemap[side.name]) for side in (comparison.lhs, comparison.rhs)}
+                    if sides == {"number", "name"}:
+                        raise errors.TypingError(NUMBER_AGAINST_NAME, loc=comparison.loc)
+
+
+def _sort_of(kind: Any) -> str:
+    """A sequence counts as what it holds."""
+    if isinstance(kind, types.UnicodeType | types.StringLiteral):
+        return "name"
+    if isinstance(kind, types.Number | types.Boolean):
+        return "number"
+    held = kind.types[0] if isinstance(kind, types.BaseTuple) and len(kind) else getattr(kind, "dtype", None)
+    return _sort_of(held) if isinstance(held, types.Type) else "other"
