@@ -93,13 +93,16 @@ def _movements(pairs: Sequence[Pair], shifts: Sequence[Shift], where: Where) -> 
             f"{hundredths(most.old.value)} to {hundredths(most.new.value)} wins in 100, a change of "
             f"{hundredths(most.change.value, sign=True)} ({wording.interval(most.change)})."
         )
+    if blind := len(pairs) - len({shift.pair for shift in shifts}):
+        unknown = f"In {counted(blind, 'setting')}, one run has no finished game, so win rates cannot be compared."
+        verdict = f"{verdict} {unknown}" if shifts else f"Unknown. {unknown}"
     answer = Answer("What moved?", verdict)
     blocks: list[Block] = [answer.reading]
     if shown := [shift for shift in shifts if not shift.pair.same_games][: fairness.MOST_ROWS - 2]:
         points = [
             Point.of(_label(each, where), each.change, 100, "moved" if each.moved else "within luck") for each in shown
         ]
-        title = verdict.removesuffix(".")
+        title = "No win rate moved by more than luck could"
         if moved:
             change = hundredths(moved[0].change.value, sign=True)
             title = f"{fairness.subject(moved[0].new)} moved most: by {change} wins in 100"
@@ -158,6 +161,7 @@ def _flips(shifts: Sequence[Shift], where: Where) -> Section:
         f"{_label(each, where)} from {each.old.verdict} to {each.new.verdict}" for each in flipped[:_MOST_NAMED]
     )
     verdict = f"{len(flipped):,}{', among them' * (len(flipped) > _MOST_NAMED)}: {named}." if flipped else "None."
+    verdict = verdict if shifts else "Unknown."
     unsure = sum(shift.old.verdict != shift.new.verdict for shift in shifts) - len(flipped)
     depends = (
         f"{counted(unsure, 'verdict')} went to or from undecided without a clear move, which is not a flip."

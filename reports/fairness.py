@@ -1,10 +1,12 @@
 """Are the characters, or the seats, equal? The answer, figure and table that every game's report has."""
 
+import re
 from collections.abc import Sequence
 
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, Table
 from tabletop_balance.reports.wording import counted, hundredths, sentence, who, wins
+from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.results import CHARACTER, SEAT, Played, Rate
 from tabletop_balance.simulate.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
 
@@ -50,6 +52,8 @@ def undecided_note(rates: Sequence[Rate]) -> str:
     waiting = sorted(rate.games_to_decide for rate in rates if rate.verdict == UNDECIDED and rate.games)
     if not waiting:
         return ""
+    if not rates[0].table.margin:
+        return "With a margin of 0, no number of games can show that a win rate is fair. Raise --margin."
     # A rate that sits on the margin itself would take for ever, so the estimate is for the middle one.
     goal = "it" if len(waiting) == 1 else "most"
     needed, how_many = wording.about(waiting[len(waiting) // 2]), counted(len(waiting), "win rate is", "win rates are")
@@ -63,7 +67,7 @@ def verdict_on(rates: Sequence[Rate], everyone: str) -> str:
     if worst := extremes(rates):
         return " ".join(f"{_claim(rate, rates)}: {wins(rate, rates)}." for rate in worst)
     furthest = max(rates, key=lambda rate: abs(rate.excess))
-    gap = f"At the furthest, {who(furthest)} {wins(furthest, rates)}."
+    gap = f"{f'At the furthest, {who(furthest)}' if len(rates) > 1 else subject(furthest)} {wins(furthest, rates)}."
     if any(rate.verdict == UNDECIDED for rate in rates):
         is_known = furthest.high - furthest.low < _WIDEST_QUOTED
         return " ".join(filter(None, ["Too close to call.", gap * is_known, undecided_note(rates)]))
@@ -72,14 +76,15 @@ def verdict_on(rates: Sequence[Rate], everyone: str) -> str:
 
 def _claim(rate: Rate, rates: Sequence[Rate]) -> str:
     always = all(other.verdict == rate.verdict for other in rates if other.name == rate.name)
-    company = f", like {counted(alike - 1, 'other')}," if (alike := _alike(rate, rates)) > 1 else ""
+    others = [who(each) for each in _alike(rate, rates) if each is not rate]
+    company = f", like {others[0] if len(others) == 1 else f'{len(others)} others'}," if others else ""
     return f"{subject(rate)}{company} {'is' if always else 'can be'} {rate.verdict}"
 
 
-def _alike(rate: Rate, rates: Sequence[Rate]) -> int:
-    """How many at its table cannot be told from it. Naming just one of them would single it out by luck."""
+def _alike(rate: Rate, rates: Sequence[Rate]) -> list[Rate]:
+    """Those at its table that cannot be told from it. Naming just one of them would single it out by luck."""
     peers = (each for each in rates if each.table is rate.table and each.verdict == rate.verdict)
-    return sum(each.low <= rate.high and rate.low <= each.high for each in peers)
+    return [each for each in peers if each.low <= rate.high and rate.low <= each.high]
 
 
 def symmetry_note(tables: Sequence[Played], by: str) -> str:
@@ -125,7 +130,7 @@ def rate_dots(rates: Sequence[Rate]) -> Dots:
 
 
 def _note(extreme: Rate, rates: Sequence[Rate]) -> str:
-    alike = _alike(extreme, rates)
+    alike = len(_alike(extreme, rates))
     return extreme.name if alike == 1 or extreme.by == SEAT else f"{alike} alike"
 
 
@@ -169,6 +174,13 @@ def evidence(rates: Sequence[Rate], name: str, everyone: str, title: str = "") -
     return [chart, rate_table(rates)]
 
 
+def handicap_note(tables: Sequence[Played]) -> str:
+    """Names what sets a seat apart, other than its place in the order."""
+    keys = (key for t in tables for key in (*t.setting.strategies, *t.game.changed_rules(t.setting.rules)))
+    own = list(dict.fromkeys(key for key in keys if re.search(r"[@.]\d+$", key)))
+    return f"The seats differ in more than order here: see {listing(own)}." if own else ""
+
+
 def unfinished_note(tables: Sequence[Played]) -> str:
     worst = max((table.measures["unfinished"].value for table in tables if "unfinished" in table.measures), default=0)
     if not worst:
@@ -208,4 +220,5 @@ def seats(tables: Sequence[Played]) -> Section:
     else:
         opening = "No." * (UNDECIDED not in verdicts)
     rates = rates_by(tables, SEAT)
-    return _section(rates, "Seats", "Does going first win?", f"{opening} {verdict_on(rates, 'Every seat')}")
+    verdict = " ".join(filter(None, [opening, verdict_on(rates, "Every seat"), handicap_note(tables)]))
+    return _section(rates, "Seats", "Does going first win?", verdict)

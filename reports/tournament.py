@@ -35,6 +35,11 @@ def title_of(contest: Contest) -> str:
     return f"{role}: {wording.describe(contest.tables[0], ['mode', 'players'])}"
 
 
+def _table_of(contest: Contest) -> str:
+    mode = contest.tables[0].setting.rules.get("mode")
+    return f"{contest.players} players" + f" in {mode} mode" * bool(mode)
+
+
 def _ends(contest: Contest) -> tuple[str, str]:
     best, *_, worst = contest.ranking
     return best, worst
@@ -51,7 +56,7 @@ def _skill(found: Sequence[Contest]) -> Answer:
         f"{size}. The best strategy, {best}, wins {hundredths(result.value)} games in 100 at a table of the weakest, "
         f"{worst}; fair is {hundredths(contest.fair)}."
     )
-    return Answer("How much does skill matter here?", verdict, f"That is where the gap is widest. {title_of(contest)}.")
+    return Answer("How much does skill matter here?", verdict, f"The gap is widest for {_table_of(contest)}.")
 
 
 def matrix(contest: Contest) -> Table:
@@ -84,7 +89,7 @@ def _section(contest: Contest, number: int) -> Section:
         wins = hundredths(contest.ranking[best].value)
         verdict = f"No. {against}{best} ranks first, with {wins} wins in 100 against the others."
     question = f"Is any {'' if contest.role == 'strategy' else contest.role + ' '}strategy dominant?"
-    answer = Answer(question, verdict, f"{title_of(contest)}.")
+    answer = Answer(question, verdict, f"That is for {_table_of(contest)}.")
     cells = [[Point.of(theirs, contest.result(mine, theirs), 100) for theirs in specs] for mine in specs]
     values, reaches = (
         [[cell.value for cell in row] for row in cells],

@@ -107,7 +107,8 @@ def _standing(run: Run, targets: Sequence[Target]) -> Iterator[str]:
             )
         elif target.name in FAIRNESS:
             by = FAIRNESS[target.name]
-            yield fairness.verdict_on(fairness.rates_by(run.tables, by), f"Every {by}")
+            topic = f"{target.name.capitalize()}: " * (len(targets) > 1)
+            yield topic + fairness.verdict_on(fairness.rates_by(run.tables, by), f"Every {by}")
         else:
             found = (table.measures[target.name].value for table in run.tables if target.name in table.measures)
             yield f"{target.name} is {wording.span(found, 2)}."

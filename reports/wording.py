@@ -72,7 +72,8 @@ def wins(rate: Rate, among: Iterable[Rate] = ()) -> str:
     """
     digits = 0 if abs(rate.excess) >= 0.04 else 1
     size = f" with {rate.table.setting.players} players" * any(other.fair != rate.fair for other in among)
-    return f"wins {hundredths(rate.value, digits)} games in 100; fair is {hundredths(rate.fair, digits)}{size}"
+    won = hundredths(rate.value, digits)
+    return f"wins {won} game{'s' * (won != '1')} in 100; fair is {hundredths(rate.fair, digits)}{size}"
 
 
 def margin_of(table: Played) -> str:
@@ -118,7 +119,7 @@ def only_where(found: Sequence[Played], tables: Sequence[Played]) -> str:
     if len(tables) == 1:
         return f"This is for {situation(tables[0])}."
     if len(found) == len(tables):
-        return f"It happens in all {len(tables):,} settings."
+        return f"It happens in {'both' if len(tables) == 2 else f'all {len(tables):,}'} settings."
     everywhere = _values_by_trait(tables)
     limits = [
         f"{trait[1]} {listing(values, 'or')} {trait[2]}".strip()

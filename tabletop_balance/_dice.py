@@ -16,6 +16,8 @@ def odds(cost: str, *, dice: int = exact.PRINTED_DICE, reroll: str = "discard") 
 
 def read_cost(text: str) -> Cost:
     """As in a deck, or as a shape such as `A A B`."""
+    if not isinstance(text, str):
+        raise BalanceError(f'a cost is text, such as "skull pumpkin", not {type(text).__name__}.')
     return parse_cost(re.sub(r"(?<![\w'])[A-F](?!\w)", lambda letter: INGREDIENTS[ord(letter[0]) - ord("A")], text))
 
 

@@ -32,7 +32,12 @@ def read_levers(
     settings: Sequence[Setting],
     targets: Sequence[Target],
 ) -> list[Lever]:
-    present = {name: value for setting in settings for name, value in setting.rules.items() if value is not None}
+    present = {
+        name: value
+        for setting in settings
+        for name, value in setting.rules.items()
+        if value is not None and name.partition(".")[2] not in set(maker.game.characters) - set(setting.cast)
+    }
     repairs = maker.game.repairs(settings[0].rules)
     chosen = dict(allow or {})
     if not allow:
@@ -48,7 +53,7 @@ def read_levers(
         usable = [name for name in known if name in present and name not in (*map(str, study.vary), "mode")]
         if allow and not usable:
             raise BalanceError(
-                f"allow: {pattern} is varied, or has no effect in this study. Check --mode and --players."
+                f"allow: {pattern} is varied, or has no effect in this study. Check --mode, --players and the cast."
             )
         for name in usable:
             values = [_value(maker, name, each, repairs) for each in values_of(name, typed)]

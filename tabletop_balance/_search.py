@@ -43,7 +43,8 @@ class Search:
     def _ranked(self, versions: Iterable[Version]) -> list[Version]:
         def rank(version: Version) -> tuple[float, ...]:
             miss = self.misses[version]
-            return (0, self.size(version), miss.value) if miss.met else (1, miss.value, self.size(version))
+            looks_met = miss.met or (miss.value <= 0 and self.games[version] == self._most_games)
+            return (0, self.size(version), miss.value) if looks_met else (1, miss.value, self.size(version))
 
         return sorted(versions, key=rank)
 

@@ -37,7 +37,9 @@ class TableMaker:
         if players not in sizes:
             gapless = len(sizes) > 2 and len(sizes) == sizes[-1] - sizes[0] + 1
             allowed = f"{sizes[0]} to {sizes[-1]}" if gapless else listing(sizes, "or")
-            raise BalanceError(f'players: {self.game.name} takes {allowed} players, not "{typed}".')
+            raise BalanceError(
+                f'players: {self.game.name} takes {allowed} players, not "{typed}". Write sizes as 3,5 or 3..6.'
+            )
         return int(players or 0)
 
     def read(self, key: str, typed: Any) -> tuple[str, Any]:

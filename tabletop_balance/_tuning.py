@@ -129,7 +129,12 @@ def run_tuning(
             return Finalist(typed, search.size(version), run, miss(run.tables, targets))
 
         search = Search(levers, games, judge)
-        versions = [search.unchanged, *search.finalists()]
+        try:
+            versions = [search.unchanged, *search.finalists()]
+        except BalanceError as error:
+            # Once the game as it is has been played, a mistake in its code is one that a new value brought out.
+            hint = " Choose values that the game can take with --allow." * bool(search.misses and maker.game.code_hash)
+            raise BalanceError(f"{error}{hint}") from None
         shown_progress.say(f"Retesting the best of {len(search.games):,} versions on a fresh seed")
         finalists = [retest(version, games) for version in versions]
         for more in longer:
@@ -166,12 +171,12 @@ def _quick_settings(grid: _planning.Grid, study: Study, changes: Mapping[str, An
 
 
 def _choose(finalists: Sequence[Finalist]) -> Finalist:
-    if not finalists[0].miss.failed:
-        return finalists[0]
-    nearest = min(finalists, key=lambda each: each.miss.value).miss
-    # Of those that cannot be told from the nearest, the smallest change.
-    close = [each for each in finalists if each.miss.value <= (nearest.value + nearest.high) / 2]
-    return min([each for each in finalists if each.miss.met] or close, key=lambda each: (each.size, each.miss.value))
+    """The smallest change that luck cannot tell from the best. A larger one must not win on a lucky draw."""
+    unchanged, nearest = finalists[0], min(finalists, key=lambda each: each.miss.value).miss
+    if not unchanged.miss.failed or (nearest.failed and unchanged.miss.low <= nearest.high):
+        return unchanged
+    close = [each for each in finalists if each.miss.value <= max(0, (nearest.value + nearest.high) / 2)]
+    return min(close, key=lambda each: (each.size, not each.miss.met, each.miss.value))
 
 
 def _candidates(search: Search) -> Sheet:

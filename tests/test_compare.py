@@ -52,6 +52,13 @@ def test_an_edited_deck_names_the_card():
     assert "Itch, points 1 to 3" in tb.compare(*runs).summary()
 
 
+def test_a_run_with_no_finished_game_reassures_nobody():
+    runs = [tb.sweep("voodoo", players=3, strategy="chaser", set={"max_turns": cap}, games=100) for cap in (99, 1)]
+    said = " ".join(tb.compare(*runs).summary().split())
+    assert "What moved? Unknown. In 1 setting, one run has no finished game" in said
+    assert "flipped? Unknown." in said
+
+
 def test_runs_with_nothing_in_common():
     with pytest.raises(tb.BalanceError, match="no setting in common"):
         tb.compare(sweep(games=1), tb.sweep("voodoo", players=3, strategy="chaser", games=1))

@@ -54,6 +54,20 @@ def test_a_rigged_game():
     assert "forgets" not in text
 
 
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        (f"{USUAL_FLAGS} --set survivor@2=wary", "The seats differ in more than order here: see survivor@2."),
+        (f"{USUAL_FLAGS} --margin 0", "Raise --margin."),
+        (f"{USUAL_FLAGS} --vary bonus.Zeca=1,3", 'overpowered in the setting "bonus.Zeca=3"'),
+        (f"{USUAL_FLAGS} --set bonus.Tati=4", ", like 4 others, is underpowered"),
+        ("voodoo --players 3 --strategy chaser --vary reroll=discard,free", "That is with reroll=free"),
+    ],
+)
+def test_the_summary_says_what_a_verdict_rests_on(balance, flags, expected):
+    assert expected in balance(f"sweep {flags} --games 50k --no-report").said
+
+
 def test_too_few_games_give_no_verdict():
     results = tb.sweep(players=3, games=1, out="run")
     assert "Too close to call" in results.summary()

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import tabletop_balance as tb
-from tests.helpers import USUAL, USUAL_FLAGS, measure, pdf_pages, read_csv, win_rate
+from tests.helpers import COIN, USUAL, USUAL_FLAGS, measure, pdf_pages, read_csv, win_rate, write
 
 
 def test_a_planted_bonus_is_found_and_tuned_back(balance):
@@ -48,6 +48,20 @@ def test_a_fair_game_gets_change_nothing():
     tuning = tb.tune("escalpo", **USUAL)
     assert (tuning.met, tuning.changes) == (True, {})
     assert "Change nothing: every target is met." in tuning.summary()
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_luck_does_not_add_to_a_proposal(seed):
+    rules = {"bonus.Serena": 5, "cast": "Serena/Tati/Zeca", "seating": "listed"}
+    tuning = tb.tune("escalpo", **USUAL, set=rules, games=20_000, seed=seed)
+    assert tuning.changes == {"bonus.Serena": 1}
+    assert not tuning.table("candidates").changes.str.contains("Jaime").any()
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_setting_that_does_nothing_is_not_the_nearest(seed):
+    game = write("coin.py", COIN.replace('"edge": 0.5', '"edge": 0.7, "unused": 5'))
+    assert "No change comes clearly nearer" in " ".join(tb.tune(game, games=20_000, seed=seed).summary().split())
 
 
 def test_no_bonus_fixes_zeca_against_both_habits():

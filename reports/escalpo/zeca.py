@@ -52,8 +52,10 @@ def _verdict(rates: Sequence[Rate]) -> str:
 def _case(rate: Rate, rates: Sequence[Rate]) -> str:
     """Blames the killers only where they are what sets this verdict apart."""
     killers = {_killer(each.table)["label"] for each in rates if each.verdict == rate.verdict}
-    is_theirs = len(killers) == 1 < len({_killer(each.table)["label"] for each in rates})
-    return rate.verdict + f" against {killers.pop()}" * is_theirs
+    if len(killers) == 1 < len({_killer(each.table)["label"] for each in rates}):
+        return f"{rate.verdict} against {killers.pop()}"
+    setting = wording.namer(fairness.tables_of(rates), ["players"])(rate.table)
+    return rate.verdict + f' in the setting "{setting}"' * bool(setting)
 
 
 def _killer(table: Played) -> dict[str, str]:

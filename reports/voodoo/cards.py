@@ -36,6 +36,8 @@ def section(tables: Sequence[Played]) -> Section:
     deck = "our stand-in deck" if rules["curses"]["file"] == STAND_IN else rules["curses"]["file"]
     if most:
         verdict = " ".join([f"{most} of {len(cards)} in {deck}.", *map(_complaint, cards[: min(most, _MOST_NAMED)])])
+        if any(_outliers(each) != _outliers(table) for each in tables):
+            verdict += f" That is with {wording.describe(table, table.setting.varied)}; other settings differ."
     else:
         verdict = f"None of the {len(cards)} in {deck}."
     depends = (

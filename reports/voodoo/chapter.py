@@ -23,7 +23,7 @@ def _length(tables: Sequence[Played]) -> Section:
     question = "How long is a game?"
     if not (ending := [table for table in tables if table.measures["turns"].value > 0]):
         answer = Answer(
-            question, "No game finished before the turn cap.", "Check that the deck's curses can be cast and score."
+            question, "No game finished before the turn cap.", "Raise max_turns, or check that the curses can score."
         )
         return Section("Length", [answer.reading], [answer])
     turns = wording.span(common.values(ending, "turns"), 0)
