@@ -54,8 +54,10 @@ def test_an_upgrade_is_noticed_and_the_install_is_never_written_to():
     write("coin.py", COIN)
     copy = {"PYTHONPATH": str(package.parent), "PYTHONDONTWRITEBYTECODE": "1"}
     compiles("coin.py", **copy)
-    helper = package / "simulate" / "native" / "streams.py"
-    helper.write_text(helper.read_text("utf-8").replace("(word(table) + 0.5) * 2.0**-32", "0.0"), "utf-8")
+    # The upgrade rigs the coin, in the compiled stream and in the plain one that checks it.
+    for helper, fraction in (("native/streams.py", "(word(table) + 0.5)"), ("streams.py", "(self.word() + 0.5)")):
+        path = package / "simulate" / helper
+        path.write_text(path.read_text("utf-8").replace(fraction, f"0 * {fraction}"), "utf-8")
     assert compiles("coin.py", **copy)
     assert b",seat,1,1000,1," in stored_bytes("run")["win_rates.csv"]
     assert sorted(package.rglob("*")) == files
