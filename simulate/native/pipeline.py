@@ -29,6 +29,9 @@ _FLATTENING = (
 _FREEING = {"NRT_incref", "NRT_decref", "NRT_MemInfo_call_dtor", "NRT_Free"}
 _COUNTING = re.compile(r"^ +(?:tail )?call void @NRT_(?:in|de)cref\(.*$", re.MULTILINE)
 
+# Left alone, LLVM keeps to half of a 512-bit register on Intel's processors.
+_DEFINITION, _WIDEST = re.compile(r"^(define .*\)[^)]*) \{$", re.MULTILINE), r'\1 "prefer-vector-width"="512" {'
+
 
 class _Piece(JITCodeLibrary):  # type: ignore[misc]
     """Code that is only ever linked into an entry point, so it is neither optimised nor made callable."""
@@ -82,7 +85,7 @@ class _Flattened(_Kernel):
         unroll = f"loop_simplify lcssa loop_rotate loop_unroll {tidy}"
         with _options(_FLATTENING):
             _run_passes(self, f"always_inliner global_dead_code_eliminate {tidy} {unroll} {unroll} {tidy}")
-        self._final_module = llvm.parse_assembly(narrow(str(self._final_module)))
+        self._final_module = llvm.parse_assembly(_DEFINITION.sub(_WIDEST, narrow(str(self._final_module))))
         super()._optimize_final_module()
 
 
