@@ -19,15 +19,27 @@ def write_whole(path: Path, content: bytes) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with partial.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
+            _write_through(partial, "wb", content)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise cannot_write(path, error) from error
+
+
+def append(path: Path, content: bytes) -> None:
+    """A crash may cut the addition short, but leaves all that came before it."""
+    try:
+        _write_through(path, "ab", content)
+    except OSError as error:
+        raise cannot_write(path, error) from error
+
+
+def _write_through(path: Path, mode: str, content: bytes) -> None:
+    with path.open(mode) as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def cannot_write(path: Path, error: OSError) -> BalanceError:

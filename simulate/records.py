@@ -94,7 +94,7 @@ def versions() -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Manifest:
-    kind: str  # "sweep" or "tournament".
+    kind: str  # "sweep", "tournament" or "tune".
     seed: int
     margin: float  # In percentage points.
     precision: float | None

@@ -15,17 +15,19 @@ import filelock
 from tabletop_balance.simulate import tallies
 from tabletop_balance.simulate.engine import Progress
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.files import PARTIAL_SUFFIX, cannot_write, write_whole
+from tabletop_balance.simulate.files import PARTIAL_SUFFIX, append, cannot_write, write_whole
 from tabletop_balance.simulate.records import Manifest
 from tabletop_balance.simulate.results import Run
 
 FORMAT = 1
 RUN, TALLIES, REPORT, FIGURES = "run.json", "tallies.json", "report.pdf", "figures"
-_PLAN, _CHECKPOINT, _LOCK = "unfinished.json", "checkpoint.json", ".lock"
+_PLAN, _CHECKPOINT, _JOURNAL, _LOCK = "unfinished.json", "checkpoint.json", "journal.jsonl", ".lock"
+_IN_PROGRESS = (_PLAN, _CHECKPOINT, _JOURNAL)
 _TABLES = "win_rates measures histograms experiments cards odds tournament ranking changes candidates"
 # Everything that any command writes, and so all that --overwrite may replace.
-_OURS = (RUN, TALLIES, REPORT, _PLAN, _CHECKPOINT, *(f"{name}.csv" for name in _TABLES.split()))
+_OURS = (RUN, TALLIES, REPORT, *_IN_PROGRESS, *(f"{name}.csv" for name in _TABLES.split()))
 _FIGURE_LIST = ".written"
+_DAMAGE = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
 
 @contextlib.contextmanager
@@ -85,14 +87,27 @@ class Folder:
         entries = [{**vars(each), "tallies": tallies.to_json(each.tallies)} for each in progress]
         write_whole(self.path / _CHECKPOINT, _sealed({"settings": entries}))
 
+    def note(self, reached: Mapping[str, Progress]) -> None:
+        """Adds to the journal, which serves a run that plays too many settings to write them all each time."""
+        entries = {name: [each.played, tallies.to_json(each.tallies)] for name, each in reached.items()}
+        append(self.path / _JOURNAL, b"\n" + _sealed({"settings": entries}))  # The last line may have been cut short.
+
+    def journal(self) -> Iterator[tuple[str, Progress]]:
+        """Passes over a damaged line: its games are simply played again."""
+        file = self.path / _JOURNAL
+        for line in file.read_bytes().splitlines() if file.is_file() else ():
+            with contextlib.suppress(*_DAMAGE):
+                for name, (games, stored) in _unsealed(line, file)["settings"].items():
+                    yield name, Progress(games, games, tallies.from_json(stored))
+
     def abandon(self) -> None:
-        for name in (_PLAN, _CHECKPOINT):
+        for name in _IN_PROGRESS:
             (self.path / name).unlink(missing_ok=True)
 
     def clear(self) -> None:
         """Removes an earlier run's results. Called only once there are new ones to write."""
         for name in _OURS:
-            if name not in (_PLAN, _CHECKPOINT):
+            if name not in _IN_PROGRESS:
                 (self.path / name).unlink(missing_ok=True)
         with contextlib.suppress(OSError):
             for name in self._figure_names():
@@ -138,7 +153,8 @@ class Folder:
     def load(self) -> Run:
         if not self.is_finished:
             if self.is_unfinished:
-                raise BalanceError(f"the run in {self.path} is unfinished. Run: balance sweep --resume {self.path}")
+                command = f"balance {self.manifest().kind} --resume {self.path}"
+                raise BalanceError(f"the run in {self.path} is unfinished. Run: {command}")
             problem = f"has no {RUN}" if self.path.is_dir() else "is not a folder"
             raise BalanceError(f"{self.path} {problem}. Give the folder that `balance sweep` wrote.")
         with self._reading(RUN) as stored:
@@ -155,19 +171,10 @@ class Folder:
     def _reading(self, name: str, fix: str = "Restore it from a copy, or repeat the run.") -> Iterator[dict[str, Any]]:
         file = self.path / name
         try:
-            stored = json.loads(file.read_bytes())
-            version, checksum = stored.pop("format"), stored.pop("checksum", None)
-            if version > FORMAT:
-                raise BalanceError(
-                    f"{file} has format {version}, from a newer release. This one reads up to format {FORMAT}: "
-                    "upgrade tabletop-balance."
-                )
-            if checksum != _checksum(stored):
-                raise ValueError("its content does not match its checksum")
-            yield stored
+            yield _unsealed(file.read_bytes(), file)
         except OSError as error:
             raise BalanceError(f"cannot read {file}: {error.strerror}. {fix}") from None
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        except _DAMAGE as error:
             cause = error if type(error) is ValueError else "it is cut short or not what balance wrote"
             raise BalanceError(f"{file} is damaged: {cause}. {fix}") from None
 
@@ -179,3 +186,16 @@ def _checksum(content: Mapping[str, Any]) -> str:
 def _sealed(content: Mapping[str, Any], indent: int | None = None) -> bytes:
     sealed = {"format": FORMAT, **content, "checksum": _checksum(content)}
     return json.dumps(sealed, indent=indent, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
+
+
+def _unsealed(content: bytes, file: Path) -> dict[str, Any]:
+    stored: dict[str, Any] = json.loads(content)
+    version, checksum = stored.pop("format"), stored.pop("checksum", None)
+    if version > FORMAT:
+        raise BalanceError(
+            f"{file} has format {version}, from a newer release. This one reads up to format {FORMAT}: "
+            "upgrade tabletop-balance."
+        )
+    if checksum != _checksum(stored):
+        raise ValueError("its content does not match its checksum")
+    return stored

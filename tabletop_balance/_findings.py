@@ -79,13 +79,15 @@ class Findings(ABC):
             write_whole(folder.path / REPORT, rendering.pdf)
         return [folder.path / REPORT] * bool(rendering.pdf) + written
 
-    def _write(self, folder: Folder, report: bool) -> None:
+    def _write(self, folder: Folder, report: bool, also: Mapping[str, bytes] | None = None) -> None:
         """For findings that are not a run of their own."""
         folder.clear()
-        for name, content in self._csv_files().items():
-            write_whole(folder.path / f"{name}.csv", content)
+        tables = {f"{name}.csv": content for name, content in self._csv_files().items()}
+        for name, content in {**tables, **(also or {})}.items():
+            write_whole(folder.path / name, content)
         if report:
             self._write_report(folder)
+        folder.abandon()
         self.folder = folder.path
 
     def __repr__(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tabletop_balance._study import Study, as_list, blaming, values_of
+from tabletop_balance._study import Study, blaming, values_of
 from tabletop_balance._tables import TableMaker
 from tabletop_balance.simulate.errors import BalanceError, find_name, suggestion
 from tabletop_balance.simulate.game import Setting
@@ -26,7 +26,6 @@ class Lever:
 
 
 def read_levers(
-    allow: Mapping[str, Any] | None,
     study: Study,
     maker: TableMaker,
     settings: Sequence[Setting],
@@ -39,8 +38,8 @@ def read_levers(
         if value is not None and name.partition(".")[2] not in set(maker.game.characters) - set(setting.cast)
     }
     repairs = maker.game.repairs(settings[0].rules)
-    chosen = dict(allow or {})
-    if not allow:
+    chosen: dict[str, Any] = dict(study.allow)
+    if not study.allow:
         if any(target.name != CARDS for target in targets):
             chosen |= dict(lever.split("=") for lever in maker.entry.levers)
         if Target(CARDS) in targets:
@@ -51,7 +50,7 @@ def read_levers(
         if not known:
             raise BalanceError(f'allow: unknown setting "{pattern}". {suggestion(pattern, maker.options)}')
         usable = [name for name in known if name in present and name not in (*map(str, study.vary), "mode")]
-        if allow and not usable:
+        if study.allow and not usable:
             raise BalanceError(
                 f"allow: {pattern} is varied, or has no effect in this study. Check --mode, --players and the cast."
             )
@@ -74,20 +73,18 @@ def _value(maker: TableMaker, name: str, typed: Any, repairs: Mapping[str, Any])
     return value
 
 
-def read_targets(
-    typed: Any, allow: Mapping[str, Any] | None, maker: TableMaker, settings: Sequence[Setting]
-) -> list[Target]:
+def read_targets(study: Study, maker: TableMaker, settings: Sequence[Setting]) -> list[Target]:
     game = maker.game
     plain = [name for name in FAIRNESS if game.characters or name == "seats"] + [CARDS] * bool(
         game.repairs(settings[0].rules)
     )
-    if not typed:
-        repricing = [REPRICE in values_of(key, values) for key, values in (allow or {}).items()]
+    if not study.target:
+        repricing = [REPRICE in values for values in study.allow.values()]
         return [
             Target(name) for name in plain if (any(repricing) if name == CARDS else not (repricing and all(repricing)))
         ]
     targets = []
-    for text in (part.strip() for each in as_list(typed) for part in str(each).split(",")):
+    for text in study.target:
         name, equals, span = text.partition("=")
         with blaming("target"):
             name = find_name(name, [*plain, *(measure.name for measure in game.measures)], "target")

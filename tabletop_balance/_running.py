@@ -1,4 +1,4 @@
-"""Takes planned settings to a finished run: pool, progress, checkpoints, resuming and precision."""
+"""Takes planned settings to a finished run: pool, progress, checkpoints and precision."""
 
 import contextlib
 import dataclasses
@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tabletop_balance._progress import Display, display
+from tabletop_balance._resuming import begin_or_resume
 from tabletop_balance._study import MOST_GAMES, Study, blaming
 from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate import engine
-from tabletop_balance.simulate.comparison import setting_changes
 from tabletop_balance.simulate.engine import Pool, Progress
 from tabletop_balance.simulate.errors import BalanceError, warn
 from tabletop_balance.simulate.game import Setting
@@ -20,7 +20,7 @@ from tabletop_balance.simulate.results import Run, games_for_precision
 from tabletop_balance.simulate.storage import Folder
 
 _PILOT_GAMES = 2000
-_CHECKPOINT_SECONDS = 1.5
+CHECKPOINT_SECONDS = 1.5
 _MOST_THREADS = 1024
 
 
@@ -63,13 +63,10 @@ def run(
     """Plays `games` of each setting. With a precision in the manifest, they are the most it may play."""
     refined = [bool(manifest.precision) and not setting.experiment for setting in settings]
     progress = [Progress(min(most, _PILOT_GAMES) if more else most) for most, more in zip(games, refined, strict=True)]
-    if folder and resume and (folder.is_unfinished or folder.is_finished):
-        _refuse_changes(folder.manifest(), manifest, folder)
+    if folder and begin_or_resume(folder, manifest, resume):
         if not folder.is_unfinished:
             return folder.load()
         progress = folder.progress() or progress
-    elif folder:
-        folder.begin(manifest)
     with display(show_progress) as shown_progress, _Saver(folder, progress, shown_progress) as saver:
         _announce(settings, progress, shown_progress)
         engine.try_out(settings, manifest.seed, pool, saver.step)
@@ -115,13 +112,13 @@ class _Saver:
 
     def __init__(self, folder: Folder | None, progress: list[Progress], shown_progress: Display) -> None:
         self._folder, self._progress, self._display = folder, progress, shown_progress
-        self._due = time.monotonic() + _CHECKPOINT_SECONDS
+        self._due = time.monotonic() + CHECKPOINT_SECONDS
 
     def step(self, games: int) -> None:
         self._display.advance(games)
         if self._folder and games and time.monotonic() > self._due:
             self._folder.checkpoint(self._progress)
-            self._due = time.monotonic() + _CHECKPOINT_SECONDS
+            self._due = time.monotonic() + CHECKPOINT_SECONDS
 
     def __enter__(self) -> "_Saver":
         return self
@@ -134,26 +131,3 @@ class _Saver:
                 self._folder.checkpoint(self._progress)
         elif kind is BalanceError:
             self._folder.abandon()
-
-
-def _refuse_changes(before: Manifest, now: Manifest, folder: Folder) -> None:
-    if change := next(_changes(before, now), None):
-        raise BalanceError(f"cannot resume {folder.path}: {change}. Put that back, or start afresh with --overwrite.")
-
-
-def _changes(before: Manifest, now: Manifest) -> Iterator[str]:
-    for name in ("tabletop-balance", "engine", "python", "numba"):
-        if before.versions[name] != now.versions[name]:
-            yield f"it was started with {name} {before.versions[name]}, and this is {now.versions[name]}"
-    for name in ("game", "games", "seed", "margin", "precision"):
-        was, value = before.study.get(name, "the default"), now.study.get(name, "the default")
-        if was != value and (name != "game" or before.games.keys() != now.games.keys()):
-            yield f"{name} was {was}, and is now {value}"
-    for name, game in before.games.items():
-        if name not in now.games or game.code_hash != now.games[name].code_hash:
-            yield f"the rules in {game.source or name} have changed"
-    if before.kind != now.kind or len(before.settings) != len(now.settings):
-        was, value = (f"a {each.kind} of {len(each.settings)} settings" for each in (before, now))
-        yield f"it was {was}, and this is {value}"
-    for old, new in zip(before.settings, now.settings, strict=True):
-        yield from setting_changes(old, new)

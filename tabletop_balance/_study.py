@@ -32,6 +32,8 @@ class Study:
     margin: float = DEFAULT_MARGIN
     precision: float | None = None
     experiments: bool | None = None
+    allow: Mapping[str, list[Any]] = field(default_factory=dict)  # For `tune`, like `target`.
+    target: list[str] | None = None
     folder: Path = Path()  # Where relative paths start.
 
     def updated(self, **given: Any) -> "Study":
@@ -47,9 +49,9 @@ class Study:
                 if fold(key) in axes:
                     raise BalanceError(f"{key} is given twice. Give it once, with --{fold(key)}.")
                 axes[fold(key)] = _axis(fold(key), source.pop(key))
-        for name in given.keys() & _SCALARS.keys():
+        for name in given.keys() & _READERS.keys():
             with blaming(name):
-                given[name] = _SCALARS[name](given[name])
+                given[name] = _READERS[name](given[name])
         if ("games" in given) != ("precision" in given):
             given = {"games": None, "precision": None} | given
         return dataclasses.replace(
@@ -121,12 +123,14 @@ def yes_or_no(typed: object) -> bool:
     return typed
 
 
-_SCALARS: dict[str, Any] = {
+_READERS: dict[str, Any] = {
     "games": game_count,
     "seed": lambda typed: whole_number(typed, 0, 2**64 - 1),
     "margin": lambda typed: real_number(typed, 0, 50),
     "precision": lambda typed: real_number(typed, 0.001, 50),
     "experiments": yes_or_no,
+    "allow": lambda table: {key: values_of(key, values) for key, values in _flatten(table, "allow")},
+    "target": lambda typed: [part.strip() for each in as_list(typed) for part in str(each).split(",")],
     "folder": Path,
 }
 

@@ -17,20 +17,20 @@ _SWITCHES = ("report", "check", "overwrite", "resume")
 _RUN_KEYS = ("threads", "scheduler", "out", *_SWITCHES)
 
 
-def gather(target: Any, **given: Any) -> tuple[Study, dict[str, Any]]:
-    """The study, and how to run it. `target` is a game or a study file, and what is `given` overrides the file."""
+def gather(source: Any, **given: Any) -> tuple[Study, dict[str, Any]]:
+    """The study, and how to run it. `source` is a game or a study file, and what is `given` overrides the file."""
     given = {name: value for name, value in given.items() if value is not None}
     how = {name: given.pop(name) for name in _RUN_KEYS if name in given}
-    if not (isinstance(target, str | Path) and str(target).lower().endswith(".toml")):
-        return Study().updated(game=target, **given), how
-    path = Path(target).expanduser()
+    if not (isinstance(source, str | Path) and str(source).lower().endswith(".toml")):
+        return Study().updated(game=source, **given), how
+    path = Path(source).expanduser()
     content = _read(path)
     with blaming(str(path)):
         stored_how = _how_to_run(content, path.parent)
         study = Study(folder=path.parent).updated(**content)
     if path.parent.resolve() != Path.cwd():
         flags = Study().updated(**given)
-        given |= anchored({**flags.axes, "vary": flags.vary, "set": flags.set}, Path.cwd())
+        given |= anchored({**flags.axes, "vary": flags.vary, "set": flags.set, "allow": flags.allow}, Path.cwd())
     return study.updated(**given), stored_how | how
 
 

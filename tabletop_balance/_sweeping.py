@@ -7,9 +7,9 @@ from typing import Any
 
 from tabletop_balance import _planning, _running
 from tabletop_balance._results import Results
+from tabletop_balance._resuming import stored_study
 from tabletop_balance._study import Study
 from tabletop_balance._study_file import gather
-from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.storage import REPORT, Folder, claim
 
@@ -54,22 +54,6 @@ def run_sweep(study: Study, how: Mapping[str, Any], *, progress: bool) -> Result
     defaults = {maker.game.name: maker.entry.games for maker in makers}
     games = [_running.most_games(study, setting, defaults[setting.game.name]) for setting in settings]
     return play_and_store(study, settings, games, "sweep", how, progress=progress)
-
-
-def stored_study(study: Study, how: Mapping[str, Any], kind: str) -> Study:
-    """A bare --resume takes the whole study from the folder."""
-    if not how.get("resume"):
-        return study
-    if "out" not in how:
-        raise BalanceError(f"name the folder to resume, as in: balance {kind} --resume results/NAME")
-    if study != Study():
-        return study
-    manifest = Folder(Path(how["out"]).expanduser()).manifest()
-    if manifest.kind != kind:
-        raise BalanceError(f"{how['out']} holds a {manifest.kind}. Run: balance {manifest.kind} --resume {how['out']}")
-    if "from Python>" in manifest.command:
-        raise BalanceError(f"{how['out']} uses code from a Python session. Repeat that call with resume=True.")
-    return Study().updated(**manifest.study)
 
 
 @contextlib.contextmanager

@@ -9,9 +9,10 @@ from typing import Any
 from tabletop_balance import _planning
 from tabletop_balance._experiments import typical_size
 from tabletop_balance._results import TOURNAMENT, Results
+from tabletop_balance._resuming import stored_study
 from tabletop_balance._study import MOST_SETTINGS, Study
 from tabletop_balance._study_file import gather
-from tabletop_balance._sweeping import play_and_store, stored_study
+from tabletop_balance._sweeping import play_and_store
 from tabletop_balance._tables import TableMaker
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import Setting

@@ -11,17 +11,18 @@ from tabletop_balance._findings import Findings
 from tabletop_balance._levers import read_levers, read_targets
 from tabletop_balance._progress import display
 from tabletop_balance._results import Results
+from tabletop_balance._resuming import stored_study
 from tabletop_balance._search import Search, Version
 from tabletop_balance._study import Study, anchored
 from tabletop_balance._study_file import gather, study_text
 from tabletop_balance._sweeping import output_folder
-from tabletop_balance._versions import VersionPlayer
+from tabletop_balance._versions import VersionPlayer, open_stages
 from tabletop_balance.reports import tuning
 from tabletop_balance.reports.document import Document
 from tabletop_balance.reports.tuning import Finalist, Outcome
 from tabletop_balance.simulate.comparison import changes_sheet, pair_up
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.files import csv_bytes, write_whole
+from tabletop_balance.simulate.files import csv_bytes
 from tabletop_balance.simulate.frames import Sheet
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import essence, shown
@@ -85,6 +86,7 @@ def tune(
     out: str | Path | None = None,
     report: bool | None = None,
     overwrite: bool | None = None,
+    resume: bool | None = None,
     progress: bool = False,
 ) -> Tuning:
     """Searches for the smallest change that meets the targets in every setting of the study.
@@ -92,29 +94,29 @@ def tune(
     `allow` maps settings, or patterns such as `start.*`, to the values that they may take. `target` is one or more of
     `characters`, `seats`, `cards` and `MEASURE=LOW..HIGH`. The other arguments are those of `sweep`.
     """
-    given = {name: value for name, value in locals().items() if name not in ("allow", "target", "progress")}
+    given = {name: value for name, value in locals().items() if name != "progress"}
     study, how = gather(given.pop("game"), **given)
-    return run_tuning(study, how, allow, target, progress=progress)
+    return run_tuning(study, how, progress=progress)
 
 
-def run_tuning(
-    study: Study, how: Mapping[str, Any], allow: Mapping[str, Any] | None, target: Any, *, progress: bool
-) -> Tuning:
-    maker = _planning.only_maker(study, allow or {}, "tune")
-    games = study.games or maker.entry.games
-    longer = [] if study.games else [games * factor for factor in _RETEST_FACTORS]
-    study = dataclasses.replace(study, games=games, precision=None, experiments=False)
+def run_tuning(study: Study, how: Mapping[str, Any], *, progress: bool) -> Tuning:
+    asked = stored_study(study, how, "tune")
+    maker = _planning.only_maker(asked, asked.allow, "tune")
+    games = asked.games or maker.entry.games
+    longer = [] if asked.games else [games * factor for factor in _RETEST_FACTORS]
+    study = dataclasses.replace(asked, games=games, precision=None, experiments=False, allow={}, target=None)
     grid, settings = _planning.Grid(study, maker), _planning.plan(study, [maker])
-    targets = read_targets(target, allow, maker, settings)
-    levers = read_levers(allow, study, maker, settings, targets)
+    targets = read_targets(asked, maker, settings)
+    levers = read_levers(asked, maker, settings, targets)
     decks = [value["file"] for value in maker.game.repairs(settings[0].rules).values()]
     fresh = dataclasses.replace(study, seed=(study.seed + 1) % 2**64)
     with (
-        output_folder({**how, "resume": False}, also=[STUDY_FILE, *decks]) as folder,
+        output_folder(how, also=[STUDY_FILE, *decks]) as folder,
         _running.open_pool(how.get("threads"), how.get("scheduler")) as pool,
         display(progress) as shown_progress,
+        open_stages(folder, _running.describe(asked, settings, "tune"), bool(how.get("resume"))) as stages,
     ):
-        searching, retesting = (VersionPlayer(each, pool, shown_progress) for each in (study, fresh))
+        searching, retesting = (VersionPlayer(each, pool, shown_progress, stages) for each in (study, fresh))
         shown_progress.say("Searching")
 
         def judge(versions: Sequence[Version], games: int) -> list[Miss | None]:
@@ -147,10 +149,9 @@ def run_tuning(
         )
         found = Tuning(outcome, _candidates(search))
         if folder:
-            found._write(folder, how.get("report", True))
             repeat = dataclasses.replace(fresh, games=chosen.run.tables[0].games)
             changes = search.changes(versions[finalists.index(chosen)])
-            _write_proposal(repeat, changes, maker.game.name, decks, folder.path)
+            found._write(folder, how.get("report", True), _proposal(repeat, changes, maker.game.name, decks))
         return found
 
 
@@ -196,17 +197,15 @@ def _candidates(search: Search) -> Sheet:
     return Sheet.of(rows)
 
 
-def _write_proposal(study: Study, changes: Mapping[str, Any], game: str, decks: Sequence[str], folder: Path) -> None:
+def _proposal(study: Study, changes: Mapping[str, Any], game: str, decks: Sequence[str]) -> dict[str, bytes]:
     """The study file lies in another folder than the designer's files, so it names them in full."""
-    typed = {}
+    typed, files = {}, {}
     for key, value in changes.items():
         typed[key] = shown(value) if shown(value) in decks else anchored(shown(value), study.folder)
         if shown(value) in decks:
             cards = essence(value)
-            write_whole(folder / shown(value), csv_bytes(list(cards[0]), [list(card.values()) for card in cards]))
+            files[shown(value)] = csv_bytes(list(cards[0]), [list(card.values()) for card in cards])
     moved = {name: anchored(getattr(study, name), study.folder) for name in ("game", "axes", "set", "vary")}
     moved["game"], moved["set"] = moved["game"] or game, moved["set"] | typed
     proposal = dataclasses.replace(study, **moved)
-    write_whole(
-        folder / STUDY_FILE, study_text(proposal, "The proposal of `balance tune`, as it was retested.").encode()
-    )
+    return files | {STUDY_FILE: study_text(proposal, "The proposal of `balance tune`, as it was retested.").encode()}

@@ -1,39 +1,93 @@
-"""Plays the versions of a study that `tune` tries."""
+"""Plays the versions of a study that `tune` tries, and never the same games twice."""
 
+import contextlib
 import dataclasses
-from collections.abc import Sequence
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
 from tabletop_balance import _running
 from tabletop_balance._progress import Display
+from tabletop_balance._resuming import begin_or_resume
 from tabletop_balance._study import Study
 from tabletop_balance.simulate import engine
 from tabletop_balance.simulate.engine import Pool, Progress
+from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import Setting
+from tabletop_balance.simulate.records import Manifest
 from tabletop_balance.simulate.results import Run
+from tabletop_balance.simulate.storage import Folder
+
+
+class Stages:
+    """Each setting's tallies after so many games. A resumed search takes the same steps, and finds them here."""
+
+    def __init__(self, folder: Folder | None) -> None:
+        self._folder = folder
+        self._known: dict[str, dict[int, Progress]] = defaultdict(lambda: {0: Progress(0)})
+        for name, progress in folder.journal() if folder else ():
+            self._known[name][progress.played] = progress
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(map(max, self._known.values()))
+
+    def toward(self, name: str, games: int) -> Progress:
+        known = self._known[name]
+        return dataclasses.replace(known[max(count for count in known if count <= games)], target=games)
+
+    def keep(self, reached: Mapping[str, Progress]) -> None:
+        fresh = {name: each for name, each in reached.items() if each.played not in self._known[name]}
+        if self._folder and fresh:
+            self._folder.note(fresh)
+        for name, each in fresh.items():
+            self._known[name][each.played] = each
+
+
+@contextlib.contextmanager
+def open_stages(folder: Folder | None, manifest: Manifest, resume: bool) -> Iterator[Stages]:
+    if folder:
+        begin_or_resume(folder, manifest, resume)
+    stages = Stages(folder)
+    try:
+        yield stages
+    except BalanceError:
+        if folder and stages.is_empty:
+            folder.abandon()
+        raise
 
 
 class VersionPlayer:
-    """It never plays the same games twice, so more games for a version cost only the difference."""
+    def __init__(self, study: Study, pool: Pool, shown_progress: Display, stages: Stages) -> None:
+        self._study, self._pool, self._display, self._stages = study, pool, shown_progress, stages
+        self._most_asked: dict[str, int] = {}
 
-    def __init__(self, study: Study, pool: Pool, shown_progress: Display) -> None:
-        self._study, self._pool, self._display = study, pool, shown_progress
-        self._played: dict[object, dict[int, Progress]] = {}  # By setting, then by the number of games.
-        self.games = 0
+    @property
+    def games(self) -> int:
+        return sum(self._most_asked.values())
 
     def play(self, versions: Sequence[Sequence[Setting]], games: int) -> list[Run | None]:
-        distinct = {_name(setting): setting for version in versions for setting in version}
-        stages = [self._played.setdefault(name, {0: Progress(0)}) for name in distinct]
-        progress = [dataclasses.replace(done[max(n for n in done if n <= games)], target=games) for done in stages]
-        self.games += sum(each.target - each.played for each in progress)
-        engine.play(list(distinct.values()), self._study.seed, progress, self._pool, self._display.advance)
-        for done, reached in zip(stages, progress, strict=True):
-            done[games] = reached
+        distinct = {self._name(setting): setting for version in versions for setting in version}
+        self._most_asked |= {name: max(games, self._most_asked.get(name, 0)) for name in distinct}
+        progress = [self._stages.toward(name, games) for name in distinct]
+        due = time.monotonic() + _running.CHECKPOINT_SECONDS
+
+        def step(count: int) -> None:
+            nonlocal due
+            self._display.advance(count)
+            if time.monotonic() > due:
+                self._stages.keep(dict(zip(distinct, progress, strict=True)))
+                due = time.monotonic() + _running.CHECKPOINT_SECONDS
+
+        try:
+            engine.play(list(distinct.values()), self._study.seed, progress, self._pool, step)
+        finally:
+            self._stages.keep(dict(zip(distinct, progress, strict=True)))
         return [self._run(version, games) if version else None for version in versions]
 
     def _run(self, settings: Sequence[Setting], games: int) -> Run:
-        tallies = [self._played[_name(setting)][games].tallies for setting in settings]
+        tallies = [self._stages.toward(self._name(setting), games).tallies for setting in settings]
         return Run(_running.describe(self._study, settings, "sweep"), [games] * len(settings), tallies)
 
-
-def _name(setting: Setting) -> object:
-    return setting.key(0), tuple(player.plugin_hash for player in setting.strategies.values())
+    def _name(self, setting: Setting) -> str:
+        return str([*setting.key(self._study.seed), *(player.plugin_hash for player in setting.strategies.values())])

@@ -13,7 +13,7 @@ import tabletop_balance as tb
 from tabletop_balance import _running
 from tabletop_balance.simulate import files
 from tabletop_balance.simulate.storage import Folder, claim
-from tests.helpers import BALANCE, COIN, USUAL_FLAGS, stored_bytes, write, write_deck
+from tests.helpers import BALANCE, COIN, USUAL_FLAGS, pdf_pages, stored_bytes, write, write_deck
 
 PLUGIN = "from tabletop_balance import voodoo\n@voodoo.victim\ndef mine(view, seat):\n    return 1 + seat"
 DICE = "sweep voodoo --players 2,3 --strategy my.py:mine --set curses=deck.csv --games 40k --no-report"
@@ -105,6 +105,27 @@ def test_resuming_refuses_a_change_and_loses_nothing(interrupt, refused, flags, 
     assert played("run") == before
 
 
+def test_a_resumed_tuning_plays_only_what_is_left_and_gives_the_same_files(balance, interrupt, refused, monkeypatch):
+    line = f"tune {USUAL_FLAGS} --set bonus.Serena=3 --allow bonus.Serena=0..3 --target characters --games 300k"
+    counts = []
+    monkeypatch.setattr("tabletop_balance._progress._Lines.advance", lambda _display, count: counts.append(count))
+    balance(f"{line} --out whole")
+    needed = sum(counts)
+    interrupt(f"{line} --out broken", needed // 2)
+    assert "balance tune --resume broken" in refused("report broken")
+    assert "target was" in refused(f"{line} --target seats --out broken --resume")
+    with Path("broken/journal.jsonl").open("ab") as journal:
+        journal.write(b'\n{"format": 1, "settings": {"cut sh')
+    counts.clear()
+    interrupt("tune --resume broken", 1)
+    balance("tune --resume broken")
+    assert 0 < sum(counts) < needed // 2
+    assert {each.name for each in Path("broken").iterdir()} == {each.name for each in Path("whole").iterdir()}
+    for name in ("candidates.csv", "changes.csv", "tuned.toml"):
+        assert Path("broken", name).read_bytes() == Path("whole", name).read_bytes()
+    assert pdf_pages("broken/report.pdf") == pdf_pages("whole/report.pdf")
+
+
 def test_resuming_refuses_changed_rules_in_a_game_file(interrupt, refused):
     write("coin.py", COIN)
     interrupt("sweep coin.py --out run", 1000)
@@ -114,7 +135,7 @@ def test_resuming_refuses_changed_rules_in_a_game_file(interrupt, refused):
 
 def test_a_disk_that_fills_at_any_write_leaves_no_false_result(balance, refused, monkeypatch):
     line = f"sweep {USUAL_FLAGS} --games 131073 --no-report"
-    monkeypatch.setattr(_running, "_CHECKPOINT_SECONDS", -1)
+    monkeypatch.setattr(_running, "CHECKPOINT_SECONDS", -1)
     balance(f"{line} --out whole")
     for room in range(8):  # The plan, two checkpoints, the tallies, three CSV files and run.json.
         writes = iter(range(room))

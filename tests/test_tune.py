@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import tabletop_balance as tb
-from tests.helpers import COIN, USUAL, USUAL_FLAGS, measure, pdf_pages, read_csv, win_rate, write
+from tests.helpers import COIN, USUAL, USUAL_FLAGS, measure, pdf_pages, read_csv, win_rate, write, write_deck
 
 
 def test_a_planted_bonus_is_found_and_tuned_back(balance):
@@ -77,6 +77,15 @@ def test_the_smallest_change_that_reaches_a_length():
     assert tuning.met
     assert 10 < measure(tuning.after, "turns").value < 18
     assert measure(tb.sweep("voodoo", **study, set={"goal": tuning.changes["goal"] + 1}), "turns").value > 18
+
+
+def test_a_deck_allowed_by_a_flag_is_found_from_where_the_command_was_typed(balance):
+    Path("design").mkdir()
+    write("design/study.toml", 'game = "voodoo"\nplayers = 3\nstrategy = "chaser"\ngames = 2000')
+    write_deck("quick.csv", "Itch,skull bat,11,20")
+    said = balance("tune design/study.toml --allow curses=quick.csv --target turns=1..4 --no-report").said
+    assert "quick.csv" in said
+    assert "That meets every target" in said
 
 
 @pytest.mark.parametrize(

@@ -110,7 +110,7 @@ def tournament(game: str | None, **flags: Any) -> None:
     multiple=True,
     help="characters, seats, cards, or a range such as turns=20..30. Repeatable.",
 )
-@with_flags(STUDY, "margin", RUNNING)
+@with_flags(STUDY, "margin resume", RUNNING)
 def tune(game: str | None, **flags: Any) -> None:
     """Find the smallest printable change that makes the game fair.
 
@@ -118,10 +118,8 @@ def tune(game: str | None, **flags: Any) -> None:
     """
     from tabletop_balance._tuning import STUDY_FILE, run_tuning
 
-    typed = given(flags)
-    allow, target = typed.pop("allow", None), typed.pop("target", None)
-    with _request("tune", game, typed) as (study, how):
-        tuning = run_tuning(study, how, allow, target, progress=True)
+    with _request("tune", game, given(flags)) as (study, how):
+        tuning = run_tuning(study, how, progress=True)
     show(tuning)
     click.echo(f"To repeat it: balance sweep {shlex.quote(str(Path(how['out'], STUDY_FILE)))}")
 

@@ -1,0 +1,55 @@
+"""What `--resume` takes from a folder, and when it refuses."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from tabletop_balance._study import Study
+from tabletop_balance.simulate.comparison import setting_changes
+from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.records import Manifest
+from tabletop_balance.simulate.storage import Folder
+
+
+def stored_study(study: Study, how: Mapping[str, Any], kind: str) -> Study:
+    """A bare --resume takes the whole study from the folder."""
+    if not how.get("resume"):
+        return study
+    if "out" not in how:
+        raise BalanceError(f"name the folder to resume, as in: balance {kind} --resume results/NAME")
+    if study != Study():
+        return study
+    manifest = Folder(Path(how["out"]).expanduser()).manifest()
+    if manifest.kind != kind:
+        raise BalanceError(f"{how['out']} holds a {manifest.kind}. Run: balance {manifest.kind} --resume {how['out']}")
+    if "from Python>" in manifest.command:
+        raise BalanceError(f"{how['out']} uses code from a Python session. Repeat that call with resume=True.")
+    return Study().updated(**manifest.study)
+
+
+def begin_or_resume(folder: Folder, manifest: Manifest, resume: bool) -> bool:
+    """Whether the folder holds this very run already, whole or in part."""
+    if not (resume and (folder.is_unfinished or folder.is_finished)):
+        folder.begin(manifest)
+        return False
+    if change := next(_changes(folder.manifest(), manifest), None):
+        raise BalanceError(f"cannot resume {folder.path}: {change}. Put that back, or start afresh with --overwrite.")
+    return True
+
+
+def _changes(before: Manifest, now: Manifest) -> Iterator[str]:
+    for name in ("tabletop-balance", "engine", "python", "numba"):
+        if before.versions[name] != now.versions[name]:
+            yield f"it was started with {name} {before.versions[name]}, and this is {now.versions[name]}"
+    for name in ("game", "games", "seed", "margin", "precision", "allow", "target"):
+        was, value = before.study.get(name, "the default"), now.study.get(name, "the default")
+        if was != value and (name != "game" or before.games.keys() != now.games.keys()):
+            yield f"{name} was {was}, and is now {value}"
+    for name, game in before.games.items():
+        if name not in now.games or game.code_hash != now.games[name].code_hash:
+            yield f"the rules in {game.source or name} have changed"
+    if before.kind != now.kind or len(before.settings) != len(now.settings):
+        was, value = (f"a {each.kind} of {len(each.settings)} settings" for each in (before, now))
+        yield f"it was {was}, and this is {value}"
+    for old, new in zip(before.settings, now.settings, strict=True):
+        yield from setting_changes(old, new)
