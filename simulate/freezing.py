@@ -20,9 +20,8 @@ import numpy as np
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.decisions import Decision, Strategy, field_kinds, place_of
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.loading import LAP_LIMIT_NAME
+from tabletop_balance.simulate.sources import COPIES_MODULE, as_written, codes_in
 
-MOST_LAPS = 100_000
 _LIBRARIES = {*sys.stdlib_module_names, "numpy", "numba", "scipy", "pandas"}
 _UNSEEDED = ("random", "_random", "secrets", "uuid", "time", "datetime", "numpy.random")
 
@@ -84,18 +83,18 @@ class Copier:
         if id(function) in self._copies:
             self.facts.append(list(self._copies).index(id(function)))
             return self._copies[id(function)][0]
-        code = function.__code__
-        scope: dict[str, Any] = {"__name__": "frozen", "__builtins__": __builtins__}
+        code, outline = as_written(function)
+        scope: dict[str, Any] = {"__name__": COPIES_MODULE, "__builtins__": __builtins__}
         cells = tuple(types.CellType() for _ in code.co_freevars)
-        copy = _without_keyword_only(function, scope, cells)
+        copy = _without_keyword_only(function, code, scope, cells)
         self._copies[id(function)] = (self._wrap(copy), function)  # Holding the original keeps its id unique.
-        names = frozenset(name for each in _codes(code) for name in each.co_names)
+        names = frozenset(name for each in codes_in(code) for name in each.co_names)
         self.names |= names
         self.files.add(code.co_filename)
         self.powers += [_place(code, step) for step in _instructions(code) if step.argrepr in ("**", "**=")]
-        self.facts.append([_describe_code(each) for each in _codes(code)])
+        self.facts.append(outline)
         copy.__defaults__ = tuple(self.copy(each, names) for each in copy.__defaults__ or ()) or None
-        reached = {**function.__globals__, LAP_LIMIT_NAME: MOST_LAPS}
+        reached = function.__globals__
         enclosed = dict(zip(code.co_freevars, (cell.cell_contents for cell in function.__closure__ or ()), strict=True))
         _refuse_unusable(code, {**reached, **enclosed})
         for name in sorted(names & reached.keys()):
@@ -123,7 +122,7 @@ class Copier:
 def _plain_tuple_class(original: Any) -> Any:
     """A NamedTuple class that belongs to no module, so that it is sent whole."""
     defaults = original._field_defaults.values()
-    copy: Any = collections.namedtuple(original.__name__, original._fields, defaults=defaults, module="frozen")  # type: ignore[misc]
+    copy: Any = collections.namedtuple(original.__name__, original._fields, defaults=defaults, module=COPIES_MODULE)  # type: ignore[misc]
     copy.__annotations__ = (
         dict(zip(original._fields, field_kinds(original), strict=True)) if original.__annotations__ else {}
     )
@@ -133,16 +132,16 @@ def _plain_tuple_class(original: Any) -> Any:
 def _with_defaults(function: Any, given: dict[str, Any]) -> Any:
     if not given:
         return function
-    copy = _without_keyword_only(function, function.__globals__, function.__closure__)
+    copy = _without_keyword_only(function, function.__code__, function.__globals__, function.__closure__)
     defaults = copy.__defaults__ or ()
     names = copy.__code__.co_varnames[copy.__code__.co_argcount - len(defaults) :]
     copy.__defaults__ = tuple(given.get(name, default) for name, default in zip(names, defaults, strict=False))
     return copy
 
 
-def _without_keyword_only(function: Any, scope: dict[str, Any], cells: Any) -> types.FunctionType:
+def _without_keyword_only(function: Any, code: types.CodeType, scope: dict[str, Any], cells: Any) -> types.FunctionType:
     """Compiled callers pass every parameter by position."""
-    code, keywords = function.__code__, function.__kwdefaults__ or {}
+    keywords = function.__kwdefaults__ or {}
     if len(keywords) == code.co_kwonlyargcount:
         code = code.replace(co_argcount=code.co_argcount + len(keywords), co_kwonlyargcount=0)
     defaults = (*(function.__defaults__ or ()), *keywords.values()) or None
@@ -154,25 +153,12 @@ def _is_library(module: str | None) -> bool:
     return module in sys.modules and (module or "").split(".")[0] in _LIBRARIES
 
 
-def _codes(code: types.CodeType) -> Iterator[types.CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            yield from _codes(constant)
-
-
 def _instructions(code: types.CodeType) -> Iterator[dis.Instruction]:
-    return (step for each in _codes(code) for step in dis.get_instructions(each))
+    return (step for each in codes_in(code) for step in dis.get_instructions(each))
 
 
 def _place(code: types.CodeType, step: dis.Instruction) -> str:
     return f"{code.co_filename}, line {step.positions and step.positions.lineno}"
-
-
-def _describe_code(code: types.CodeType) -> object:
-    """What the code does, without its comments, docstring or place in the file."""
-    steps = [(step.opname, _describe(step.argval)) for step in dis.get_instructions(code) if step.opname != "NOP"]
-    return code.co_varnames, code.co_argcount, steps
 
 
 def _describe(value: Any) -> object:
@@ -188,8 +174,6 @@ def _describe(value: Any) -> object:
             repr(getattr(value, "_field_defaults", None)),
             value.__annotations__ and field_kinds(value),
         )
-    if isinstance(value, types.CodeType):
-        return "code"
     if isinstance(value, set | frozenset):
         return sorted(map(repr, value))
     if isinstance(value, types.ModuleType) or (callable(value) and hasattr(value, "__name__")):

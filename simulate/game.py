@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol
 
+from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.casting import plan_deal
 from tabletop_balance.simulate.decisions import Decision
 from tabletop_balance.simulate.options import Option, Rules, essence
@@ -107,6 +108,17 @@ class Setting:
                 changed[option.name] = essence(value)
         strategies = {slot: player.identity for slot, player in self.strategies.items()}
         return {"game": self.game.name, "players": self.players, "rules": changed, "strategies": strategies}
+
+    @cached_property
+    def plugin_hashes(self) -> dict[str, str | None]:
+        """By slot. A plug-in's tables count by their content, which may come from any file."""
+
+        def with_tables(player: Player) -> str | None:
+            theirs = [each for each in player.tactics.values() if each.table and each.checks_bounds]
+            tables = [digest(each.build_table(self.players, self.rules).tobytes()) for each in theirs]
+            return digest(player.plugin_hash, tables) if tables else player.plugin_hash
+
+        return {slot: with_tables(player) for slot, player in self.strategies.items()}
 
     def packed_tactics(self) -> dict[Tactic, Packed]:
         tactics = {tactic for player in self.strategies.values() for tactic in player.tactics.values()}

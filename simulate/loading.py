@@ -1,6 +1,5 @@
 """Running a designer's Python file, afresh each time, along with the helpers that it imports from its folder."""
 
-import ast
 import importlib.machinery
 import re
 import sys
@@ -12,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.sources import SOURCE_NAME
 
-LAP_LIMIT_NAME = "_balance_most_laps"
 _FIXES = {
     "'tuple' object|is read-only": "A list or array from outside the function is constant: copy it with np.array(...).",
     "indices must be integers.*not str": "Characters and options are numbered from 0, in the order listed.",
@@ -97,41 +96,5 @@ class _FreshLoader(importlib.machinery.SourceFileLoader):
         source: bytes | str = self.get_data(self.path)
         if source[:2] in (b"\xff\xfe", b"\xfe\xff"):
             source = Path(self.path).read_text("utf-16")
-        tree = ast.fix_missing_locations(_ForCompiling().visit(ast.parse(source, self.path)))
-        setattr(module, LAP_LIMIT_NAME, float("inf"))  # Frozen copies get the real limit.
-        exec(compile(tree, self.path, "exec"), vars(module))
-
-
-class _ForCompiling(ast.NodeTransformer):
-    def __init__(self) -> None:
-        self._loops = 0
-
-    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
-        return node
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        """Numba has no generators, so `sum(x for x in cards)` gets a list."""
-        self.generic_visit(node)
-        if getattr(node.func, "id", None) in ("sum", "min", "max", "any", "all", "sorted", "list"):
-            node.args = [
-                ast.copy_location(ast.ListComp(each.elt, each.generators), each)
-                if isinstance(each, ast.GeneratorExp)
-                else each
-                for each in node.args
-            ]
-        return node
-
-    def visit_While(self, node: ast.While) -> list[ast.stmt]:
-        """Makes the loop raise once it has gone round too often, since compiled code cannot be stopped."""
-        self.generic_visit(node)
-        self._loops += 1
-        laps = f"_balance_laps_{self._loops}"
-        start, *check = ast.parse(
-            f"{laps} = 0\n{laps} += 1\nif {laps} > {LAP_LIMIT_NAME}:\n"
-            "    raise RuntimeError('this loop never ends. Make sure that its condition can turn false')"
-        ).body
-        for added in (start, *check):
-            for part in ast.walk(added):
-                ast.copy_location(part, node.test)
-        node.body[:0] = check
-        return [start, node]
+        setattr(module, SOURCE_NAME, source)
+        exec(compile(source, self.path, "exec"), vars(module))

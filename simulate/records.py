@@ -65,8 +65,11 @@ class SettingRecord:
 
     @classmethod
     def of(cls, setting: Setting, seed: int) -> "SettingRecord":
-        game, fields = setting.game, ("spec", "source", "identity", "label", "summary", "plugin_hash")
-        strategies = {slot: {name: getattr(each, name) for name in fields} for slot, each in setting.strategies.items()}
+        game, fields = setting.game, ("spec", "source", "identity", "label", "summary")
+        strategies = {
+            slot: {name: getattr(each, name) for name in fields} | {"plugin_hash": setting.plugin_hashes[slot]}
+            for slot, each in setting.strategies.items()
+        }
         return cls(
             game=game.name,
             players=setting.players,

@@ -128,6 +128,7 @@ class Roster:
             layers = [*self._with_bases(role, self._parts(role, self._base[role])), *layers]
         tactics: dict[str, Tactic] = {}
         values: dict[str, Number] = {}
+        code: dict[str, object] = {}
         for layer in layers:
             own = {**layer.defaults, **layer.given}
             values |= own
@@ -139,8 +140,8 @@ class Roster:
                 fixed = frozenset(name for name, value in own.items() if value == layer.defaults[name])
                 parameters = {name: own[name] for name in taken if name in own}
                 tactics[decision] = Tactic(frozen, parameters, fixed, layer.table, not (layer.label and layer.table))
-        theirs = not all(layer.label for layer in layers)
-        code = sorted((name, each.frozen.fingerprint, dict(each.parameters)) for name, each in tactics.items())
+                # A built-in counts by its name, so that a stored run still knows its plug-in after an upgrade.
+                code[decision] = _text(layer, changed_only=True) if layer.label else (frozen.fingerprint, parameters)
         return Player(
             spec="+".join(_text(part.strategy, part.file) for part in parts),
             source="+".join(_text(part.strategy, part.file and self._absolute(part.file)) for part in parts),
@@ -150,7 +151,7 @@ class Roster:
             tactics=tactics,
             parameters=values,
             traits=frozenset(trait for layer in layers for trait in layer.traits),
-            plugin_hash=digest(code) if theirs else None,
+            plugin_hash=None if all(layer.label for layer in layers) else digest(sorted(code.items())),
         )
 
     def _absolute(self, file: str) -> str:

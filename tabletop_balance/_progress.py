@@ -20,6 +20,8 @@ class Display:
 
 
 class _Lines(Display):
+    _waiting = "Compiling, which a later run will not repeat"
+
     def say(self, activity: str, share: Callable[[], float] | None = None) -> None:
         self._share, self._played, self._shown = share, 0, time.monotonic()
         print(activity, file=sys.stderr, flush=True)
@@ -29,7 +31,8 @@ class _Lines(Display):
         if time.monotonic() - self._shown > _SECONDS_BETWEEN_LINES:
             self._shown = time.monotonic()
             done = f"{self._share():4.0%} done" if self._share else f"{self._played:,} games"
-            print(done if self._played else "Compiling, which a later run will not repeat", file=sys.stderr, flush=True)
+            print(done if self._played else self._waiting, file=sys.stderr, flush=True)
+            self._waiting = "Still compiling"
 
 
 class _Bar(Display):

@@ -56,12 +56,12 @@ def _rebuild(run: Run, table: Played) -> Setting:
     )
     maker = TableMaker(_catalog.find(source or stored.name, Path()), Path())
     if maker.game.code_hash != stored.code_hash:
-        raise _changed(source, manifest.versions["python"])
+        raise _changed(source)
 
     def player(slot: str, stored: Mapping[str, str]) -> Player:
         role = slot.partition("@")[0]
         try:
-            found = maker.roster.player(role, stored["source"])
+            return maker.roster.player(role, stored["source"])
         except BalanceError:
             if not stored["plugin_hash"]:
                 raise
@@ -69,17 +69,17 @@ def _rebuild(run: Run, table: Played) -> Setting:
                 raise BalanceError(
                     f"{stored['spec']} was defined in a Python session. Replay it there, with results.replay()."
                 ) from None
-            found = maker.roster.player(role, stored["spec"])
-        if found.plugin_hash != stored["plugin_hash"]:
-            raise _changed(stored["spec"], manifest.versions["python"])
-        return found
+            return maker.roster.player(role, stored["spec"])
 
     strategies = {slot: player(slot, each) for slot, each in record.strategies.items()}
-    return Setting(maker.game, record.players, maker.rules({}, record.players) | record.rules, strategies)
+    setting = Setting(maker.game, record.players, maker.rules({}, record.players) | record.rules, strategies)
+    for slot, each in record.strategies.items():
+        if setting.plugin_hashes[slot] != each["plugin_hash"]:
+            raise _changed(each["spec"])
+    return setting
 
 
-def _changed(what: object, python: str) -> BalanceError:
+def _changed(what: object) -> BalanceError:
     return BalanceError(
-        f"{what} has changed since this run (made with Python {python}), so the same games cannot be played. "
-        "Put it back as it was, or sweep again."
+        f"{what} has changed since this run, so the same games cannot be played. Put it back as it was, or sweep again."
     )

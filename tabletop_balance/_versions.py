@@ -90,4 +90,4 @@ class VersionPlayer:
         return Run(_running.describe(self._study, settings, "sweep"), [games] * len(settings), tallies)
 
     def _name(self, setting: Setting) -> str:
-        return str([*setting.key(self._study.seed), *(player.plugin_hash for player in setting.strategies.values())])
+        return str([*setting.key(self._study.seed), *setting.plugin_hashes.values()])

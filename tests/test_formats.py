@@ -43,6 +43,8 @@ def test_a_study_file_with_its_decks_and_code_plays_the_same_games(name):
 def test_stored_games_replay_and_compare():
     assert "Round 3" in tb.load("cards").replay(200)
     assert tb.compare("cards", tb.sweep("cards.toml")).changes.same_games.all()
+    assert "game 1 of 200" in tb.load("dice").replay(1, strategy="players.py:spiteful")
+    assert "Hare" in tb.load("own").replay(1)
 
 
 def edited(change):

@@ -1,6 +1,7 @@
 """A designer's own strategies."""
 
 import os
+import runpy
 
 import pytest
 
@@ -50,6 +51,78 @@ def test_an_edit_to_the_file_or_its_helper_takes_effect():
     write_survivor("return helper.lean() if card == view.preferred else 0.0", head="import helper")
     with pytest.warns(tb.BalanceWarning):
         assert first_turn_plays("my.py:mine").value == 1
+
+
+def test_a_function_from_python_is_the_same_plugin_as_from_its_file():
+    write_survivor("while lean < 6:", "    lean += 1", "return lean if any(c == card for c in [view.preferred]) else 1")
+    study = USUAL | {"games": 50_000}
+    imported = tb.sweep("escalpo", **study | {"survivor": runpy.run_path("my.py")["mine"]})
+    assert_measure(measure(imported, "preferred_played.turn1"), 0.6)
+    assert tb.compare(imported, tb.sweep("escalpo", **study | {"survivor": "my.py:mine"})).changes.same_games.all()
+
+
+def test_a_function_from_python_that_never_ends_is_stopped():
+    @escalpo.survivor
+    def stuck(view, card):
+        while view.turn:
+            card += 1
+        return card
+
+    with pytest.raises(tb.BalanceError, match="never ends"):
+        first_turn_plays(stuck)
+
+
+def test_a_function_whose_file_was_edited_after_its_import_plays_as_imported():
+    write_survivor("return 6 if card == view.preferred else 1")
+    mine = runpy.run_path("my.py")["mine"]
+    write_survivor("return 1 if card == view.preferred else 16")
+    assert_measure(first_turn_plays(mine), 0.6)
+
+
+def test_keyword_only_parameters_reach_a_strategy_and_its_helper():
+    @escalpo.survivor
+    def keen(view, card, *, lean=1.0):
+        return lean if card == view.preferred else 1.0
+
+    double = keen.using(lean=2)
+
+    @escalpo.survivor
+    def keener(view, card, *, more=1.0):
+        return double(view, card) * (more if card == view.preferred else 1.0)
+
+    assert_measure(first_turn_plays(keener.using(more=3)), 0.6)
+
+
+TABLED = """
+    from pathlib import Path
+    from tabletop_balance import voodoo
+
+    def build(players, rules):
+        return [float(word) for word in Path("weights.txt").read_text().split()]
+
+    @voodoo.victim(base="planner", table=build)
+    def mine(view, seat, table):
+        return table[seat]
+"""
+
+
+@pytest.mark.parametrize(
+    ("weights", "old", "new", "code", "expected"),
+    [
+        ("1 2 3", "return table[seat]", "'Why.'  # A note.\n\n        return table[ (seat) ]", 0, "game 1 of 100"),
+        ("1 2 4", "", "", 2, "has changed since"),
+        ("1 2 3", "float(word)", "float(word) + 1", 2, "has changed since"),
+        ("1 2 3", "planner", "settler", 2, "has changed since"),
+        ("1 2 3", "table[seat]", "table[2 - seat]", 2, "has changed since"),
+    ],
+)
+def test_a_stored_run_notices_what_changes_a_plugins_play(balance, refused, weights, old, new, code, expected):
+    write("my.py", TABLED)
+    write("weights.txt", "1 2 3")
+    balance("sweep voodoo --players 3 --strategy my.py:mine --games 100 --no-report --out run")
+    write("my.py", TABLED.replace(old, new))
+    write("weights.txt", weights)
+    assert expected in (refused("replay run 1") if code else balance("replay run 1").said)
 
 
 def test_the_view_is_the_table_before_any_card_of_this_turn():

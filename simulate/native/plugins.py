@@ -152,7 +152,7 @@ def _cause(text: str, fields: Sequence[str]) -> str:
         return f'"{found[1]}" cannot be used in compiled code. Use numbers, tuples, numpy arrays and plain functions.'
     if re.search(r"No conversion from none|cast none", text):
         return "the function ends without returning a number. Add a `return`."
-    if re.search(r"No conversion from .* for '.*return_value|Can't unify return type", text):
+    if re.search(r"No conversion from .* for '.*return_(?:value|const)|Can't unify return type", text):
         return "the function must return a single number."
     lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("Failed in")]
     detail = next((line.lstrip("> ") for line in lines if line.startswith(">>>")), lines[0] if lines else "")
