@@ -53,8 +53,8 @@ def _skill(found: Sequence[Contest]) -> Answer:
         "A lot" if result.low > _A_LOT * contest.fair else "A little" if result.low > contest.fair else "Not measurably"
     )
     verdict = (
-        f"{size}. The best strategy, {best}, wins {hundredths(result.value)} games in 100 at a table of the weakest, "
-        f"{worst}; fair is {hundredths(contest.fair)}."
+        f"{size}. The best strategy, {best}, wins {hundredths(result.value)} games in 100{wording.doubt(result)} "
+        f"at a table of the weakest, {worst}; fair is {hundredths(contest.fair)}."
     )
     return Answer("How much does skill matter here?", verdict, f"The gap is widest for {_table_of(contest)}.")
 

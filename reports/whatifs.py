@@ -59,7 +59,8 @@ def _one_key(tables: Sequence[Played], key: str) -> tuple[Answer, list[Block]]:
     number = list(most.table.setting.varied).index(key) + 1
     name = f"{wording.slug(most.table.game.name)}-vary-{number}-{wording.slug(key)}"
     caption = f"For {context}, where it matters most." if context else ""
-    answer = Answer(question, f"{title}.", _where_unfair(tables, key))
+    where = f"That is for {context}. " * bool(context and _sure_swing(track) > 0)
+    answer = Answer(question, f"{title}.", where + _where_unfair(tables, key))
     return answer, [Chart(name, title, plot, caption), *_measure_curve(tables, key, context, name), _table(tables, key)]
 
 

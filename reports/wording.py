@@ -12,6 +12,7 @@ from tabletop_balance.simulate.statistics import Estimate
 Item = TypeVar("Item")
 NO_FIGURE = "–"
 _MOST_LISTED = 4
+_WIDEST_UNSAID = 0.05
 
 
 def figure(value: float, digits: int = 1, *, sign: bool = False) -> str:
@@ -28,6 +29,12 @@ def interval(estimate: Rate | Estimate, scale: float = 100, digits: int = 1) -> 
     if math.isnan(estimate.low):
         return NO_FIGURE
     return f"{figure(scale * estimate.low, digits)} to {figure(scale * estimate.high, digits)}"
+
+
+def doubt(estimate: Rate | Estimate) -> str:
+    """Follows a share that rests on too few games to be quoted bare."""
+    is_rough = estimate.high - estimate.low > _WIDEST_UNSAID
+    return f" (or anywhere from {interval(estimate, digits=0)})" * is_rough
 
 
 def span(values: Iterable[float], digits: int = 1, scale: float = 1) -> str:

@@ -61,7 +61,7 @@ def test_a_rigged_game():
         (f"{USUAL_FLAGS} --margin 0", "Raise --margin."),
         (f"{USUAL_FLAGS} --vary bonus.Zeca=1,3", 'overpowered in the setting "bonus.Zeca=3"'),
         (f"{USUAL_FLAGS} --set bonus.Tati=4", ", like 4 others, is underpowered"),
-        ("voodoo --players 3 --strategy chaser --vary reroll=discard,free", "That is with reroll=free"),
+        ("voodoo --players 3 --strategy chaser --vary reroll=discard,free", "It depends. Most with reroll=free:"),
     ],
 )
 def test_the_summary_says_what_a_verdict_rests_on(balance, flags, expected):
@@ -72,6 +72,21 @@ def test_too_few_games_give_no_verdict():
     results = tb.sweep(players=3, games=1, out="run")
     assert "Too close to call" in results.summary()
     assert not re.search(r"\bnan\b|\binf\b|is fair", " ".join(pdf_pages("run/report.pdf")[:1]))
+
+
+def test_a_figure_from_few_games_comes_with_its_range():
+    results = tb.sweep(players=4, games=40)
+    said, measures = " ".join(results.summary().split()), results.measures
+    top = measures.query("measure == 'top_killer_win_rate' and mode == 'essential' and killer == 'hunter:lean=3'")
+    value, low, high = (100 * top[column].item() for column in ("value", "low", "high"))
+    assert f"the killer wins {value:.0f} games in 100 (or anywhere from {low:.0f} to {high:.0f});" in said
+    for subject in ("Without one, Serena", "barred from rerolling"):
+        assert re.search(rf"{subject} wins \d+ games in 100 \(or anywhere from", said)
+    assert "anywhere from" in " ".join(tb.tournament(survivor=["random", "greedy"], games=20).summary().split())
+
+
+def test_a_figure_from_many_games_stands_bare(default_study):
+    assert "anywhere" not in default_study.summary()
 
 
 def test_page_one_answers_every_question(default_study):
@@ -128,6 +143,7 @@ def test_200_settings_lead_with_their_extremes():
     assert len(pages) <= 14
     most = results.win_rates.query("name == 'Zeca'").win_rate.max()
     assert f"wins {100 * most:.0f} games in 100" in pages[0]
+    assert re.search(r"at bonus.Zeca=\d+\. That is for killer.lean=\d+\.", pages[0])
     assert_nothing_is_clipped(results)
 
 

@@ -125,7 +125,8 @@ def _killing(tables: Sequence[Played], experiments: Sequence[Played]) -> Iterato
     if not (rules := [rule for rule in groups if rule != "off"]):
         return
     on, where = groups[rules[0]][0], wording.situation(groups[rules[0]][0])
-    verdict = f"It pays in {hundredths(on.measures['wipeout_rounds'].value, 0)} rounds in 100."
+    pays = on.measures["wipeout_rounds"]
+    verdict = f"It pays in {hundredths(pays.value, 0)} rounds in 100{wording.doubt(pays)}."
     if "off" in groups:
         gain = on.measures["killer_cubes"].value - groups["off"][0].measures["killer_cubes"].value
         verdict += f" It changes the killer's take by {figure(gain, 2, sign=True)} cubes a round."

@@ -88,7 +88,7 @@ def _weight(tables: Sequence[Played]) -> tuple[Answer, list[Block]]:
     if not top.value >= 0:
         return Answer(question, "Unknown: no game had a single best killer."), []
     verdict = (
-        f"Whoever takes the most as the killer wins {hundredths(top.value, 0)} games in 100; "
+        f"Whoever takes the most as the killer wins {hundredths(top.value, 0)} games in 100{wording.doubt(top)}; "
         f"chance would give {hundredths(1 / players, 0)} with {players} players."
     )
     everywhere = f" Over all settings it is {span(common.values(tables, 'top_killer_win_rate'), 0, 100)}."

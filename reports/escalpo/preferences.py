@@ -18,8 +18,11 @@ def section(tables: Sequence[Played], experiments: Sequence[Played]) -> Section 
     pairs = _with_and_without(experiments)
     verdict = f"It earns {span(common.values(essential, 'preferred_cubes'), 2)} bonus cubes a round."
     if pairs and all(rate.games for rate in pairs[-1]):
-        having, lacking = (hundredths(rate.value, 0) for rate in pairs[-1])
-        verdict += f" Without one, {pairs[-1][0].name} wins {lacking} games in 100, not {having}."
+        having, lacking = pairs[-1]
+        verdict += (
+            f" Without one, {having.name} wins {hundredths(lacking.value, 0)} games in 100{wording.doubt(lacking)}, "
+            f"not {hundredths(having.value, 0)}{wording.doubt(having)}."
+        )
     answer = Answer("What is a preferred action worth?", verdict, _risk(table))
     blocks = [answer.reading, _cubes_table(essential), *_leaning(experiments), *_going_without(pairs)]
     return Section("Preferred actions", blocks, [answer])

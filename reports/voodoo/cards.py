@@ -35,9 +35,10 @@ def section(tables: Sequence[Played]) -> Section:
     typical = cards[0]["typical_points_per_turn"]
     deck = "our stand-in deck" if rules["curses"]["file"] == STAND_IN else rules["curses"]["file"]
     if most:
-        verdict = " ".join([f"{most} of {len(cards)} in {deck}.", *map(_complaint, cards[: min(most, _MOST_NAMED)])])
+        opening = f"{most} of {len(cards)} in {deck}."
         if any(_outliers(each) != _outliers(table) for each in tables):
-            verdict += f" That is with {wording.describe(table, table.setting.varied)}; other settings differ."
+            opening = f"It depends. Most with {wording.describe(table, table.setting.varied)}: {opening}"
+        verdict = " ".join([opening, *map(_complaint, cards[: min(most, _MOST_NAMED)])])
     else:
         verdict = f"None of the {len(cards)} in {deck}."
     depends = (

@@ -55,7 +55,8 @@ def section(tables: Sequence[Played], experiments: Sequence[Played]) -> Section:
     depends = f"That is exact, for {dice} dice and the costs in this deck."
     if trial := base_trial(table, experiments):
         barred, fair, saved = hundredths(trial.barred.value, 0), hundredths(trial.fair, 0), trial.turns_saved.value
-        verdict += f" A player barred from rerolling wins {barred} games in 100; fair is {fair}."
+        doubt = wording.doubt(trial.barred)
+        verdict += f" A player barred from rerolling wins {barred} games in 100{doubt}; fair is {fair}."
         assumed = span((each.barred.value for each in (trial, *trials(experiments, "assumption"))), 0, 100)
         depends = (
             f"The first figure is exact. The second is simulated for {trial.printed.setting.players} planners, and is "
