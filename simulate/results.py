@@ -36,8 +36,7 @@ class Rate:
 
     @property
     def games_to_decide(self) -> float:
-        growth = statistics.growth_to_decide(self.value, self.low, self.high, self.fair, self.table.margin)
-        return self.table.games * growth
+        return self.table.games * statistics.growth_to_decide(self, self.table.margin, self.table.rows)
 
 
 @dataclass(frozen=True, eq=False)

@@ -90,13 +90,15 @@ def verdict(low: float, high: float, fair: float, margin: float) -> str:
     return FAIR if low >= fair - margin and high <= fair + margin else UNDECIDED
 
 
-def growth_to_decide(rate: float, low: float, high: float, fair: float, margin: float) -> float:
+def growth_to_decide(rate: Any, margin: float, rows: int) -> float:
     """About how many times more games would decide a verdict, if the rate stays where it is."""
-    room = abs(abs(rate - fair) - margin)
+    reach, room = (rate.high - rate.low) / 2, abs(abs(rate.value - rate.fair) - margin)
     # A rate whose interval holds the fair share is most likely near it, whatever the noise says.
-    if math.isnan(rate) or low <= fair <= high:
+    if rate.low <= rate.fair <= rate.high:
         room = margin / 2
-    return max(2.0, ((high - low) / 2 / room) ** 2) if room else math.inf
+        # After a handful of games the interval is cut off at 0 and 1, and so understates the doubt.
+        reach = max(reach, z_score(rows) * math.sqrt(rate.fair * (1 - rate.fair) / max(rate.games, 1)))
+    return max(2.0, (reach / room) ** 2) if room else math.inf
 
 
 def playtests_needed(rate: float, fair: float) -> int:

@@ -104,7 +104,8 @@ def test_precision_warns_when_games_run_out():
     assert results.win_rates.games.max() == 5000
 
 
-def test_the_games_advised_for_an_undecided_run_decide_it(balance):
+@pytest.mark.parametrize("games", [1, 5, 2000])
+def test_the_games_advised_for_an_undecided_run_decide_it(balance, games):
     flags = "escalpo --players 3 --mode basic --survivor random --killer random --no-report --check"
-    advice = balance(f"sweep {flags} --games 2000", code=3).said.rpartition("undecided: about ")[2].split()[0]
+    advice = balance(f"sweep {flags} --games {games}", code=3).said.rpartition("undecided: about ")[2].split()[0]
     assert "Check passed" in balance(f"sweep {flags} --games {advice}").out
