@@ -103,6 +103,7 @@ class Heat:
     y_axis: str
     scale: str
     fair: float | None = None
+    covers: Sequence[float] = ()  # Values that the colours must span, so that mere noise stays pale.
 
 
 @dataclass(frozen=True)

@@ -197,7 +197,7 @@ def _bars(plot: Bars, figure: Figure) -> float:
 
 def _heat(plot: Heat, figure: Figure) -> float:
     axes, values = figure.subplots(), np.array(plot.values, float)
-    known = [*values[~np.isnan(values)], *([] if plot.fair is None else [plot.fair])]
+    known = [*values[~np.isnan(values)], *plot.covers, *([] if plot.fair is None else [plot.fair])]
     edges = [np.arange(count + 1) - 0.5 for count in values.shape[::-1]]
     mesh = axes.pcolormesh(
         *edges,

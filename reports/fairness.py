@@ -158,7 +158,10 @@ def finding(rates: Sequence[Rate], everyone: str) -> str:
     if worst := sorted(extremes(rates), key=lambda rate: -abs(rate.excess)):
         said = wins(worst[0], rates)
         return f"{'At worst, ' + who(worst[0]) if len(tables_of(rates)) > 1 else subject(worst[0])} {said}"
-    return f"{everyone} is fair" if all(rate.verdict == FAIR for rate in rates) else "Too few games to tell who is fair"
+    fair = sum(rate.verdict == FAIR for rate in rates)
+    if 0 < fair < len(rates):
+        return f"Fair in {fair:,} of {len(rates):,} win rates, and otherwise too close to call"
+    return f"{everyone} is fair" if fair else "Too few games to tell who is fair"
 
 
 def evidence(rates: Sequence[Rate], name: str, everyone: str, title: str = "") -> list[Block]:

@@ -56,7 +56,8 @@ def _skill(found: Sequence[Contest]) -> Answer:
         f"{size}. The best strategy, {best}, wins {hundredths(result.value)} games in 100{wording.doubt(result)} "
         f"at a table of the weakest, {worst}; fair is {hundredths(contest.fair)}."
     )
-    return Answer("How much does skill matter here?", verdict, f"The gap is widest for {_table_of(contest)}.")
+    where = "The gap is widest" if len(set(map(_table_of, found))) > 1 else "That is"
+    return Answer("How much does skill matter here?", verdict, f"{where} for {_table_of(contest)}.")
 
 
 def matrix(contest: Contest) -> Table:

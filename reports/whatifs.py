@@ -77,7 +77,7 @@ def _where_unfair(tables: Sequence[Played], key: str) -> str:
         return f"Someone is unfair at {len(unfair):,} of {len(unfair) + len(others):,} values."
     if len(unfair) <= len(others):
         return f"Someone is unfair where it is {listing(unfair, 'or')}."
-    return f"Someone is unfair except where it is {listing(others, 'or')}."
+    return f"Someone is shown to be unfair at every value but {listing(others)}."
 
 
 def _measure_curve(tables: Sequence[Played], key: str, context: str, name: str) -> Iterator[Chart]:
@@ -128,8 +128,8 @@ def _heat_maps(tables: Sequence[Played], across: str, down: str) -> Iterator[Cha
             if not any(map(fairness.is_unfair, worst.values())):
                 title = f"No {by} is shown to be unfair at any {across} and {down}"
             scale = f"Largest gap from a fair share among {by}s, in wins per 100"
-            plot = Heat(
-                [*map(str, rows)], [*map(str, columns)], gaps, reaches, across, down, scale, 100 * rate.table.margin
-            )
+            margin = 100 * rate.table.margin
+            labels = [*map(str, rows)], [*map(str, columns)]
+            plot = Heat(*labels, gaps, reaches, across, down, scale, margin, covers=(0, 3 * margin))
             caption = "Each cell is the worst over all other settings. The mark on the scale is the margin."
             yield Chart(f"{wording.slug(tables[0].game.name)}-heat-{by}s", title, plot, caption)

@@ -97,7 +97,7 @@ def bully(view: View, seat: int, pile: float = 5.0) -> float:
 @built_in(LIBRARY, "hoarders")
 @draw
 def hoarder(view: View, deck: int, hand: int = 4) -> float:
-    """Draws curses until holding `hand` of them, for more to aim at."""
+    """Draws curses until holding several (`hand`), for more to aim at."""
     return _fill_hand(view, deck, hand)
 
 

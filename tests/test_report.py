@@ -89,6 +89,18 @@ def test_a_figure_from_many_games_stands_bare(default_study):
     assert "anywhere" not in default_study.summary()
 
 
+def test_a_partly_decided_figure_says_how_much_is_fair():
+    results = tb.sweep("escalpo", **USUAL | {"players": [3, 6]}, games=20_000)
+    fair = (results.win_rates.query("by == 'seat'").verdict == "fair").sum()
+    assert results.figure("seats").get_suptitle().startswith(f"Fair in {fair} of 9 win rates")
+
+
+def test_a_heat_map_of_mere_noise_stays_pale():
+    results = tb.sweep("escalpo", **USUAL, vary={"bonus": "1,2", "killer.lean": "1,2"}, games=100_000)
+    (mesh,) = results.figure("heat-seats").axes[0].collections
+    assert mesh.norm(mesh.get_array()).max() < 0.25
+
+
 def test_page_one_answers_every_question(default_study):
     first, rates = pdf_pages(default_study.folder / "report.pdf")[0], default_study.win_rates
     zeca = rates.query("name == 'Zeca' and players == 3 and killer == 'forgetful:lean=3'").win_rate.item()
