@@ -2,8 +2,9 @@
 
 import time
 
-from bench.timing import figure, seconds, setting, skipped
+from bench.timing import figure, seconds, skipped
 from tabletop_balance.simulate.cluster import Cluster
+from tests.tables import setting
 
 _TASKS, _IN_FLIGHT = 1200, 12
 

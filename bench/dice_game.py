@@ -1,15 +1,14 @@
 """Vudù against its plain Python version, and the planner's costs."""
 
-import itertools
 import tempfile
 from pathlib import Path
 
 import tabletop_balance as tb
 from bench.processes import run_balance
-from bench.timing import figure, race, ratio, seconds, setting, speed_of
-from tabletop_balance.voodoo import INGREDIENTS
+from bench.timing import figure, race, ratio, seconds, speed_of
 from tests.reference import voodoo as plain
 from tests.reference.chance import PythonChance
+from tests.tables import many_curses, setting
 
 _PLAYERS, _GAMES, _PLAIN_GAMES = 4, 100_000, 300
 
@@ -50,10 +49,8 @@ def voodoo() -> None:
 
 def large_deck() -> None:
     """The default study of Vudù with 200 different curses, and an empty cache"""
-    costs = (cost for size in (2, 3, 4) for cost in itertools.combinations_with_replacement(INGREDIENTS, size))
-    rows = [f"Curse {number},{' '.join(cost)},{len(cost) - 1}" for number, cost in enumerate(costs)][:200]
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "deck.csv").write_text("\n".join(["name,ingredients,points", *rows]))
+        Path(folder, "deck.csv").write_text("\n".join(["name,ingredients,points,qty", *many_curses(200)]))
         cache = str(Path(folder, "cache"))
         peak = run_balance("sweep voodoo --set curses=deck.csv", folder, BALANCE_CACHE_DIR=cache).megabytes
     figure("peak memory, report included", f"{peak:.0f} MB    {'ok' if peak < 500 else 'MISSED'}: under 500")

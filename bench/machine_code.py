@@ -4,11 +4,12 @@ import platform
 import re
 from typing import Any
 
-from bench.timing import figure, setting, skipped
+from bench.timing import figure, skipped
 from tabletop_balance.simulate.escalpo.kernel import play_games
 from tabletop_balance.simulate.escalpo.weighing import weighing_loop
 from tabletop_balance.simulate.native.jit import compile_entry
 from tabletop_balance.strategies.escalpo import LIBRARY
+from tests.tables import setting
 
 
 def float_arithmetic(compiled: Any) -> tuple[int, int]:

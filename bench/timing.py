@@ -2,21 +2,10 @@
 
 import time
 from collections.abc import Callable, Mapping
-from typing import Any
-
-from tabletop_balance import _planning
-from tabletop_balance._study import Study
-from tabletop_balance.simulate.game import Setting
 
 ROUNDS = 11
 # Does some work, and says how much of it a second.
 Speed = Callable[[], float]
-
-
-def setting(game: Any, **study: Any) -> Setting:
-    asked = Study().updated(game=game, experiments=False, **study)
-    (only,) = _planning.plan(asked, _planning.makers(asked))
-    return only
 
 
 def seconds(work: Callable[[], object]) -> float:

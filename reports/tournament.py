@@ -36,8 +36,7 @@ def title_of(contest: Contest) -> str:
 
 
 def _table_of(contest: Contest) -> str:
-    mode = contest.tables[0].setting.rules.get("mode")
-    return f"{contest.players} players" + f" in {mode} mode" * bool(mode)
+    return wording.size_and_mode(contest.tables[0])
 
 
 def _ends(contest: Contest) -> tuple[str, str]:

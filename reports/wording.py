@@ -114,11 +114,15 @@ def describe(table: Played, only: Iterable[str] | None = None) -> str:
     return ", ".join(axis_value(axis, values[axis]) for axis in wanted if values.get(axis) is not None)
 
 
+def size_and_mode(table: Played) -> str:
+    mode = table.setting.rules.get("mode")
+    return f"{table.setting.players} players" + f" in {mode} mode" * bool(mode)
+
+
 def situation(table: Played) -> str:
     """A setting as part of a sentence: `4 players in essential mode (greedy survivors, hunting killers)`."""
-    setting, mode = table.setting, table.setting.rules.get("mode")
-    details = ["style", *([] if setting.experiment else setting.varied)]
-    return f"{setting.players} players{f' in {mode} mode' if mode else ''} ({describe(table, details)})"
+    details = ["style", *([] if table.setting.experiment else table.setting.varied)]
+    return f"{size_and_mode(table)} ({describe(table, details)})"
 
 
 def only_where(found: Sequence[Played], tables: Sequence[Played]) -> str:

@@ -54,5 +54,9 @@ def plan_deal(characters: Sequence[str], players: int, rules: Rules) -> Deal:
     return Deal(lineup, open_places, reseat=not listed and len(open_places) < len(cast))
 
 
+def possible_cast(characters: Sequence[str], players: int, rules: Rules) -> list[str]:
+    return [characters[each] for each in plan_deal(characters, players, rules).possible(players)]
+
+
 def seats_are_dealt(rules: Rules) -> bool:
     return bool(rules["seating"] == "random" or rules["cast"] == [ANYONE])

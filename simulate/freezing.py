@@ -11,7 +11,7 @@ import dis
 import enum
 import sys
 import types
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -91,15 +91,15 @@ class Copier:
         names = frozenset(name for each in codes_in(code) for name in each.co_names)
         self.names |= names
         self.files.add(code.co_filename)
-        self.powers += [_place(code, step) for step in _instructions(code) if step.argrepr in ("**", "**=")]
+        steps = [step for each in codes_in(code) for step in dis.get_instructions(each)]
+        self.powers += [_place(code, step) for step in steps if step.argrepr in ("**", "**=")]
         self.facts.append(outline)
         copy.__defaults__ = tuple(self.copy(each, names) for each in copy.__defaults__ or ()) or None
         reached = function.__globals__
         enclosed = dict(zip(code.co_freevars, (cell.cell_contents for cell in function.__closure__ or ()), strict=True))
-        _refuse_unusable(code, {**reached, **enclosed})
-        for name in sorted(names & reached.keys()):
-            if any(step.opname == "LOAD_GLOBAL" and step.argval == name for step in _instructions(code)):
-                scope[name] = self.copy(reached[name], names)
+        _refuse_unusable(code, steps, {**reached, **enclosed})
+        for name in sorted({step.argval for step in steps if step.opname == "LOAD_GLOBAL"} & reached.keys()):
+            scope[name] = self.copy(reached[name], names)
         for cell, content in zip(cells, enclosed.values(), strict=True):
             cell.cell_contents = self.copy(content, names)
         return self._copies[id(function)][0]
@@ -153,10 +153,6 @@ def _is_library(module: str | None) -> bool:
     return module in sys.modules and (module or "").split(".")[0] in _LIBRARIES
 
 
-def _instructions(code: types.CodeType) -> Iterator[dis.Instruction]:
-    return (step for each in codes_in(code) for step in dis.get_instructions(each))
-
-
 def _place(code: types.CodeType, step: dis.Instruction) -> str:
     return f"{code.co_filename}, line {step.positions and step.positions.lineno}"
 
@@ -181,10 +177,10 @@ def _describe(value: Any) -> object:
     return repr(value)
 
 
-def _refuse_unusable(code: types.CodeType, scope: dict[str, Any]) -> None:
+def _refuse_unusable(code: types.CodeType, steps: list[dis.Instruction], scope: dict[str, Any]) -> None:
     """Unknown names, printing, and chance from anywhere but the engine, which would make runs unrepeatable."""
     value = None
-    for step in _instructions(code):
+    for step in steps:
         if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
             value = scope.get(step.argval)
         elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(value, types.ModuleType):

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from tabletop_balance.simulate.cache import digest
-from tabletop_balance.simulate.casting import plan_deal
+from tabletop_balance.simulate.casting import possible_cast
 from tabletop_balance.simulate.decisions import Decision
 from tabletop_balance.simulate.options import Option, Rules, essence
 from tabletop_balance.simulate.streams import Key, stream_key
@@ -90,13 +90,10 @@ class Setting:
         slots = (f"{role}@{character}", f"{role}@{seat + 1}", role)
         return next(self.strategies[slot] for slot in slots if slot in self.strategies)
 
-    @property
+    @cached_property
     def cast(self) -> list[str]:
         """The characters that can be dealt."""
-        names = self.game.characters
-        return (
-            [names[each] for each in plan_deal(names, self.players, self.rules).possible(self.players)] if names else []
-        )
+        return possible_cast(self.game.characters, self.players, self.rules) if self.game.characters else []
 
     @cached_property
     def identity(self) -> dict[str, Any]:

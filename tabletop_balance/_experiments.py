@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tabletop_balance.simulate.casting import plan_deal
+from tabletop_balance.simulate.casting import possible_cast
 from tabletop_balance.simulate.escalpo.layout import KILLING_RULES
 from tabletop_balance.simulate.escalpo.view import CARDS, CHARACTERS, ZECA
 from tabletop_balance.simulate.options import Rules
@@ -34,7 +34,7 @@ def escalpo(sizes: Sequence[int], rules: Rules) -> Iterator[Experiment]:
         return
     usual, table = {"survivor": "greedy:lean=3", "killer": "hunter:lean=3"}, typical_size(sizes)
     for players in sizes:
-        if ZECA in plan_deal(CHARACTERS, players, rules).possible(players):
+        if CHARACTERS[ZECA] in possible_cast(CHARACTERS, players, rules):
             for habit in ("forgetful", "habit"):
                 for count in range(players + 1):
                     seats = {f"killer@{seat + 1}": f"{habit}:lean=3" for seat in range(count)}
@@ -43,7 +43,7 @@ def escalpo(sizes: Sequence[int], rules: Rules) -> Iterator[Experiment]:
         for lean in (0, 1, 3, 10, 30):
             style, changes = usual | {"killer": killer}, {"survivor@1": f"greedy:lean={lean}"}
             yield Experiment("lean", table, style, changes, {"lean": lean})
-    cast = [CHARACTERS[each] for each in plan_deal(CHARACTERS, table, rules).possible(table)]
+    cast = possible_cast(CHARACTERS, table, rules)
     for name in [name for name in cast if rules[f"preferred.{name}"] in CARDS][:1]:
         for style in (dict.fromkeys(usual, "random"), usual):
             for action in (rules[f"preferred.{name}"], "none"):

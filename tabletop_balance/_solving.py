@@ -11,7 +11,7 @@ from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.escalpo.game import ESCALPO
 from tabletop_balance.simulate.frames import Sheet
 from tabletop_balance.strategies.solver.best_response import Figures, evaluate
-from tabletop_balance.strategies.solver.lookup import MOST_PLAYERS_FOR_KILLING
+from tabletop_balance.strategies.solver.lookup import ignores_killing
 
 OPTIMAL = "optimal"
 
@@ -55,9 +55,8 @@ def solved_rows(study: Study) -> Iterator[dict[str, Any]]:
     ]
     for setting in [setting for grid in grids for setting in grid.settings(None if grid is grids[0] else {})]:
         specs = {role: player.spec for role, player in setting.strategies.items()}
-        ignores = setting.rules["killing"] not in (None, "off") and setting.players > MOST_PLAYERS_FOR_KILLING
         where = {"mode": setting.rules["mode"], "players": setting.players, **specs}
-        yield {**where, **_cells(evaluate(setting)), "ignores_killing": ignores}
+        yield {**where, **_cells(evaluate(setting)), "ignores_killing": ignores_killing(setting.players, setting.rules)}
 
 
 def _cells(figures: Figures | None) -> dict[str, float]:

@@ -1,4 +1,3 @@
-import itertools
 import os
 import subprocess
 import sys
@@ -7,9 +6,6 @@ from pathlib import Path
 
 import pandas as pd
 import pypdf
-
-from tabletop_balance import _planning
-from tabletop_balance._study import Study
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES, FIXTURES = ROOT / "examples", ROOT / "tests" / "fixtures"
@@ -28,12 +24,6 @@ COIN = """
 """
 
 
-def setting(game, **study):
-    asked = Study().updated(game=game, experiments=False, **study)
-    (only,) = _planning.plan(asked, _planning.makers(asked))
-    return only
-
-
 def write(name, text):
     path = Path(name)
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -43,12 +33,6 @@ def write(name, text):
 
 def write_deck(name, *rows):
     return write(name, "\n".join(["name,ingredients,points,qty", *rows]))
-
-
-def many_curses(count):
-    faces = ("skull", "pumpkin", "ghost", "crow", "bat", "wormwood")
-    costs = (cost for size in (2, 3, 4) for cost in itertools.combinations_with_replacement(faces, size))
-    return [f"Curse {number},{' '.join(cost)},{len(cost) - 1},1" for number, cost in enumerate(costs)][:count]
 
 
 def win_rate(results, name):

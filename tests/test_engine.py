@@ -10,7 +10,8 @@ from scipy import stats
 import tabletop_balance as tb
 from tabletop_balance.simulate import engine, statistics, tallies
 from tabletop_balance.simulate.streams import Stream, stream_key
-from tests.helpers import EXAMPLES, USUAL, setting, stored_bytes
+from tests.helpers import EXAMPLES, USUAL, stored_bytes
+from tests.tables import setting
 
 GAMES = {
     "escalpo": ("escalpo", USUAL),

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.helpers import setting
 from tests.reference.chance import KernelChance
 from tests.reference.escalpo import CARDS, KILLERS, PREFERRED, SURVIVORS, Game
+from tests.tables import setting
 
 
 def both_ways(players, survivor, killer, rules, first, count):

@@ -7,7 +7,8 @@ from tabletop_balance import escalpo
 from tabletop_balance.simulate.escalpo.match import view_at, weighing_entry
 from tabletop_balance.simulate.voodoo import layout
 from tabletop_balance.strategies.escalpo import LIBRARY, daring
-from tests.helpers import USUAL, assert_measure, measure, setting
+from tests.helpers import USUAL, assert_measure, measure
+from tests.tables import setting
 
 
 def sweep(games=200_000, rules=None, **strategies):

@@ -12,9 +12,10 @@ import tabletop_balance as tb
 from tabletop_balance.simulate.voodoo import layout, match
 from tabletop_balance.simulate.voodoo.costs import parse_cost
 from tabletop_balance.simulate.voodoo.odds import odds
-from tests.helpers import assert_measure, assert_rate, many_curses, measure, setting, win_rate, write_deck
+from tests.helpers import assert_measure, assert_rate, measure, win_rate, write_deck
 from tests.reference.chance import KernelChance, PythonChance
 from tests.reference.voodoo import Game, curses_of
+from tests.tables import many_curses, setting
 
 BARE = {"artifacts": "none", "permanent": "none"}
 

@@ -14,7 +14,7 @@ from tabletop_balance.simulate.escalpo.view import TURNS, View
 from tabletop_balance.simulate.options import Rules
 
 # With more players there are too many positions to follow who has been hit, so the killing cube is left out.
-MOST_PLAYERS_FOR_KILLING = 4
+_MOST_PLAYERS_FOR_KILLING = 4
 
 _SITUATIONS = 2 * (FULL_HAND + 1)
 # A header: each turn's first row; each card's name; each character's place; what each one's situation adds to the row.
@@ -60,12 +60,16 @@ def killer_table(players: int, rules: Rules) -> Any:
     return _table(players, rules, lambda solution: solution.killer)
 
 
+def ignores_killing(players: int, rules: Rules) -> bool:
+    return rules["killing"] not in (None, "off") and players > _MOST_PLAYERS_FOR_KILLING
+
+
 def _table(players: int, rules: Rules, weights_of: Callable[[Any], Any]) -> Any:
     from tabletop_balance.strategies.solver.equilibrium import solve
     from tabletop_balance.strategies.solver.positions import Positions, Round
     from tabletop_balance.strategies.solver.rounds import RELABELLINGS, deals
 
-    killing = rules["killing"] if rules["killing"] and players <= MOST_PLAYERS_FOR_KILLING else "off"
+    killing = "off" if ignores_killing(players, rules) else rules["killing"] or "off"
     headers = np.zeros((_ROWS_AT // _HEADER, _HEADER), np.float32)
     first_rows: dict[Round, int] = {}
     blocks: list[Any] = []
