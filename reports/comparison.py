@@ -22,6 +22,7 @@ from tabletop_balance.reports.wording import counted, figure, hundredths, senten
 from tabletop_balance.simulate.comparison import Pair, Shift
 from tabletop_balance.simulate.results import Run
 
+_NOTHING_MOVED = "No win rate moved by more than luck could"
 _MOST_NAMED = 3
 Where = Callable[[Pair], str]
 
@@ -85,7 +86,7 @@ def _label(shift: Shift, where: Where) -> str:
 
 def _movements(pairs: Sequence[Pair], shifts: Sequence[Shift], where: Where) -> Section:
     moved = [shift for shift in shifts if shift.moved]
-    verdict = "No win rate moved by more than luck could."
+    verdict = f"{_NOTHING_MOVED}."
     if moved:
         most = moved[0]
         verdict = (
@@ -102,7 +103,7 @@ def _movements(pairs: Sequence[Pair], shifts: Sequence[Shift], where: Where) -> 
         points = [
             Point.of(_label(each, where), each.change, 100, "moved" if each.moved else "within luck") for each in shown
         ]
-        title = "No win rate moved by more than luck could"
+        title = _NOTHING_MOVED
         if moved:
             change = hundredths(moved[0].change.value, sign=True)
             title = f"{fairness.subject(moved[0].new)} moved most: by {change} wins in 100"

@@ -177,7 +177,11 @@ def evidence(rates: Sequence[Rate], name: str, everyone: str, title: str = "") -
     return [chart, rate_table(rates)]
 
 
-def handicap_note(tables: Sequence[Played]) -> str:
+def seat_verdict(opening: str, rates: Sequence[Rate], tables: Sequence[Played]) -> str:
+    return " ".join(filter(None, [opening, verdict_on(rates, "Every seat"), _handicap_note(tables)]))
+
+
+def _handicap_note(tables: Sequence[Played]) -> str:
     """Names what sets a seat apart, other than its place in the order."""
     keys = (key for t in tables for key in (*t.setting.strategies, *t.game.changed_rules(t.setting.rules)))
     own = list(dict.fromkeys(key for key in keys if re.search(r"[@.]\d+$", key)))
@@ -223,5 +227,4 @@ def seats(tables: Sequence[Played]) -> Section:
     else:
         opening = "No." * (UNDECIDED not in verdicts)
     rates = rates_by(tables, SEAT)
-    verdict = " ".join(filter(None, [opening, verdict_on(rates, "Every seat"), handicap_note(tables)]))
-    return _section(rates, "Seats", "Does going first win?", verdict)
+    return _section(rates, "Seats", "Does going first win?", seat_verdict(opening, rates, tables))

@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from tabletop_balance._progress import Display, display
@@ -20,7 +20,7 @@ from tabletop_balance.simulate.results import Run, games_for_precision
 from tabletop_balance.simulate.storage import Folder
 
 _PILOT_GAMES = 2000
-CHECKPOINT_SECONDS = 1.5
+_CHECKPOINT_SECONDS = 1.5
 _MOST_THREADS = 1024
 
 
@@ -107,18 +107,32 @@ def _raise_targets(result: Run, progress: list[Progress], limits: Sequence[int],
     return unfinished
 
 
+class CheckpointTimer:
+    def __init__(self) -> None:
+        self._last = time.monotonic()
+
+    def when_due(self, save: Callable[[], None]) -> None:
+        """The wait starts once `save` is done, so a slow disk cannot crowd out the games."""
+        if time.monotonic() > self._last + _CHECKPOINT_SECONDS:
+            save()
+            self._last = time.monotonic()
+
+
 class _Saver:
     """Writes a checkpoint every few seconds, and once more however the run ends."""
 
     def __init__(self, folder: Folder | None, progress: list[Progress], shown_progress: Display) -> None:
         self._folder, self._progress, self._display = folder, progress, shown_progress
-        self._due = time.monotonic() + CHECKPOINT_SECONDS
+        self._timer = CheckpointTimer()
 
     def step(self, games: int) -> None:
         self._display.advance(games)
-        if self._folder and games and time.monotonic() > self._due:
+        if games:
+            self._timer.when_due(self._save)
+
+    def _save(self) -> None:
+        if self._folder:
             self._folder.checkpoint(self._progress)
-            self._due = time.monotonic() + CHECKPOINT_SECONDS
 
     def __enter__(self) -> "_Saver":
         return self
@@ -128,6 +142,6 @@ class _Saver:
             return
         if any(each.played for each in self._progress):
             with contextlib.suppress(BalanceError):  # The last checkpoint stands, and the first error is the news.
-                self._folder.checkpoint(self._progress)
+                self._save()
         elif kind is BalanceError:
             self._folder.abandon()

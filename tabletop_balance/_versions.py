@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -70,19 +69,19 @@ class VersionPlayer:
         distinct = {self._name(setting): setting for version in versions for setting in version}
         self._most_asked |= {name: max(games, self._most_asked.get(name, 0)) for name in distinct}
         progress = [self._stages.toward(name, games) for name in distinct]
-        due = time.monotonic() + _running.CHECKPOINT_SECONDS
+        timer = _running.CheckpointTimer()
+
+        def save() -> None:
+            self._stages.keep(dict(zip(distinct, progress, strict=True)))
 
         def step(count: int) -> None:
-            nonlocal due
             self._display.advance(count)
-            if time.monotonic() > due:
-                self._stages.keep(dict(zip(distinct, progress, strict=True)))
-                due = time.monotonic() + _running.CHECKPOINT_SECONDS
+            timer.when_due(save)
 
         try:
             engine.play(list(distinct.values()), self._study.seed, progress, self._pool, step)
         finally:
-            self._stages.keep(dict(zip(distinct, progress, strict=True)))
+            save()
         return [self._run(version, games) if version else None for version in versions]
 
     def _run(self, settings: Sequence[Setting], games: int) -> Run:

@@ -135,7 +135,7 @@ def test_resuming_refuses_changed_rules_in_a_game_file(interrupt, refused):
 
 def test_a_disk_that_fills_at_any_write_leaves_no_false_result(balance, refused, monkeypatch):
     line = f"sweep {USUAL_FLAGS} --games 131073 --no-report"
-    monkeypatch.setattr(_running, "CHECKPOINT_SECONDS", -1)
+    monkeypatch.setattr(_running, "_CHECKPOINT_SECONDS", -1)
     balance(f"{line} --out whole")
     for room in range(8):  # The plan, two checkpoints, the tallies, three CSV files and run.json.
         writes = iter(range(room))

@@ -57,7 +57,7 @@ def _order(tables: Sequence[Played]) -> tuple[Answer, list[Block]]:
     rates = fairness.rates_by(tables, SEAT)
     answer = Answer(
         "Is it better to be killer first or last?",
-        f"{_first_or_last(rates)} {fairness.verdict_on(rates, 'Every seat')} {fairness.handicap_note(tables)}".strip(),
+        fairness.seat_verdict(_first_or_last(rates), rates, tables),
         fairness.dependence(rates, SEAT),
     )
     notes = ["Seat 1 is the first killer, seat 2 the second, and so on."]

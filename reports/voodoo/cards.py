@@ -29,14 +29,15 @@ def _complaint(card: Card) -> str:
 
 
 def section(tables: Sequence[Played]) -> Section:
-    most = max(len(_outliers(table)) for table in tables)
-    table = common.typical([each for each in tables if len(_outliers(each)) == most], "planner", "chaser")
+    outliers = {table: _outliers(table) for table in tables}
+    most = max(map(len, outliers.values()))
+    table = common.typical([each for each in tables if len(outliers[each]) == most], "planner", "chaser")
     cards, rules = sorted(table.table("cards"), key=_distance, reverse=True), table.setting.rules
     typical = cards[0]["typical_points_per_turn"]
     deck = "our stand-in deck" if rules["curses"]["file"] == STAND_IN else rules["curses"]["file"]
     if most:
         opening = f"{most} of {len(cards)} in {deck}."
-        if any(_outliers(each) != _outliers(table) for each in tables):
+        if any(each != outliers[table] for each in outliers.values()):
             opening = f"It depends. Most with {wording.describe(table, table.setting.varied)}: {opening}"
         verdict = " ".join([opening, *map(_complaint, cards[: min(most, _MOST_NAMED)])])
     else:
