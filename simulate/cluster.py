@@ -121,10 +121,16 @@ class _Task:
     future: Any
 
     def result(self, timeout: float) -> Timed:
+        try:
+            return self._collect(timeout)
+        except TimeoutError:
+            _ = self.cluster.width  # Raises if the scheduler or every worker is gone.
+            raise
+
+    def _collect(self, timeout: float) -> Timed:
         finished = threading.Event()
         self.future.add_done_callback(lambda _: finished.set())
         if not self.future.done() and not finished.wait(timeout):
-            _ = self.cluster.width  # Raises if the scheduler or every worker is gone.
             raise TimeoutError
         try:
             # Its worker may have died since, and then it is played again.

@@ -1,181 +1,225 @@
-"""Finds a table in a designer's CSV, TSV or workbook, however it was saved."""
+"""The one reader of sheets. It finds a table in a CSV, TSV or workbook, however that was saved."""
 
-import csv
-import io
+import difflib
 import re
-import unicodedata
-import zipfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from tabletop_balance.simulate.errors import BalanceError, listing, suggestion
+from tabletop_balance.simulate import grids
+from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing
 from tabletop_balance.simulate.files import restore_text
-from tabletop_balance.simulate.options import number
+from tabletop_balance.simulate.grids import Grid, Unreadable, column_letters
 from tabletop_balance.simulate.text import decode
+from tabletop_balance.simulate.workbooks import Workbook, error_cell, is_workbook
 
-MOST_BYTES = 5_000_000
-_MOST_UNPACKED_BYTES = 50_000_000
-_MOST_CELLS = 5_000_000
 _HEADER_WITHIN = 50
-_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\u200b\u2060\ufeff\x00-\x08\x0e-\x1f\x7f]")
-_NEVER_BLANK = ("name", "ingredients", "effect", "points")
-_TOTALS = ("total", "totals", "grand total", "sum", "разом", "всього")
+_MOST_NAMED = 12
+_ERROR = re.compile(r"#(?:N/A|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|ERROR)!|NAME\?)|Err:\d{3}")
 
-Grid = list[list[str]]
+
+class Fit(NamedTuple):
+    """How well a row would do as the header."""
+
+    complete: bool  # It has every heading that is needed.
+    known: int
+
+
+class Row(NamedTuple):
+    number: int  # As a spreadsheet shows it.
+    cells: list[str]
+
+
+class FileValue(dict[str, Any]):
+    """A setting's value that was just read from a file. The summary is for the terminal, and is not stored."""
+
+    def __init__(self, value: Mapping[str, Any], summary: str = "") -> None:
+        super().__init__(value)
+        self.summary = summary
 
 
 @dataclass(frozen=True)
-class Row:
+class Table:
     file: str
-    number: int  # As a spreadsheet shows it.
-    cells: Mapping[str, str]
-    headings: Mapping[str, str]
+    tab: str | None
+    header: Row
+    rows: list[Row]  # Each as long as the header.
 
-    def error(self, column: str, problem: object) -> BalanceError:
-        return BalanceError(f'{self.file}, row {self.number}, column "{self.headings.get(column, column)}": {problem}')
+    @property
+    def source(self) -> str:
+        return _source(self.file, self.tab)
+
+    def text(self, row: Row, place: int) -> str:
+        """A cell that is relied on, and so may not hold a spreadsheet's error."""
+        cell = row.cells[place]
+        if isinstance(cell, Unreadable):
+            raise self.error(row, place, cell.problem)
+        if _ERROR.fullmatch(cell):
+            raise self.error(row, place, error_cell(cell).problem)
+        return restore_text(str(cell)) if cell.startswith("'") else str(cell)
+
+    def error(self, row: Row, place: int, problem: object) -> BalanceError:
+        address = f" (cell {column_letters(place)}{row.number})" if self.tab else ""
+        return BalanceError(f"{self.source}, row {row.number}, column {self._name(place)}{address}: {problem}")
+
+    def left(self, read: Collection[int]) -> list[str]:
+        """The columns that hold something, apart from those at the places `read`."""
+        places = (place for place in range(len(self.header.cells)) if place not in read)
+        return [self._name(place) for place in places if any(row.cells[place] for row in self.rows)]
+
+    def summary(self, found: str, read: Collection[int]) -> str:
+        left = self.left(read)
+        if len(left) > _MOST_NAMED + 1:
+            left[_MOST_NAMED:] = [f"{len(left) - _MOST_NAMED} more"]
+        columns = f"Columns not read: {listing(left)}." if left else "Every column was read."
+        return f"Read {found} from {self.source}. {columns}"
+
+    def _name(self, place: int) -> str:
+        heading = " ".join(self.header.cells[place].split())
+        return f'"{heading}"' if heading else column_letters(place)
 
 
-def read_rows(
-    path: Path, label: str, column_of: Callable[[str], str | None], required: Sequence[str], sheet_name: str
-) -> list[Row]:
-    """The rows under the header. `column_of` says which column a heading is, and `label` is the file as typed."""
-    content = _read(path, label)
-    is_workbook = content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
-    grids = _workbook(content, label) if is_workbook else _delimited(decode(content, Path(label)), label)
-    found = {name: _best_header(grid, column_of, required) for name, grid in grids.items()}
-    name = max(found, key=lambda name: (found[name][0][0], sheet_name in name.lower(), found[name][0]))
-    (has_required, _), header = found[name]
-    rivals = [each for each in found if found[each][0] >= found[name][0]]
-    if is_workbook and has_required == len(required) and len(rivals) > 1 and sheet_name not in name.lower():
-        raise BalanceError(f'{label} has decks in the sheets {listing(rivals)}. Name the one to use "{sheet_name}".')
-    if not any(map(any, grids[name])):
-        raise BalanceError(f"{label} is empty. `balance init` writes a deck to start from.")
-    return list(_rows(grids[name], header, label, column_of, required))
+Judge = Callable[[Sequence[str]], Fit]
 
 
-def _read(path: Path, label: str) -> bytes:
+def read_table(
+    path: Path,
+    label: str,
+    *,
+    fit: Judge | None = None,
+    tab: str | None = None,
+    usual_tabs: Sequence[str] = (),
+    noun: str = "sheet",
+    megabytes: int = 5,
+) -> Table:
+    """The rows under the header that `fit` likes best, complete or not. Without `fit`, any headings do.
+
+    `label` is the file as typed. Of a workbook it reads `tab`, or else a visible one of the `usual_tabs`, or else the
+    only visible tab that fits.
+    """
+    content = _read(path, label, noun, megabytes)
+    if is_workbook(content):
+        book = Workbook(content, label, noun, megabytes)
+        if tab is None:
+            tab = _choose_tab(book, label, fit, usual_tabs, noun)
+        else:
+            tab = find_name(tab, [*book.shown, *book.hidden], f"sheet of {label}")
+        grid = book.grid(tab)
+    else:
+        text, tab = grids.visible(decode(content, Path(label))), None
+        separators = [each for each in grids.SEPARATORS if each == "," or each in text]
+        separator = max(separators, key=lambda each: _header(grids.first_rows(text, each, _HEADER_WITHIN), fit)[0])
+        grid = grids.delimited(text, separator, label)
+    if not any(map(any, grid)):
+        raise BalanceError(f"{_source(label, tab)} is empty. Write a row of headings, and the {noun} under it.")
+    return _table(grid, _header(grid, fit)[1], label, tab)
+
+
+def tab_names(path: Path, label: str, *, noun: str = "sheet", megabytes: int = 5) -> list[str]:
+    """The visible tabs of a workbook. A text file has none."""
+    content = _read(path, label, noun, megabytes)
+    return Workbook(content, label, noun, megabytes).shown if is_workbook(content) else []
+
+
+def plain(heading: str) -> str:
+    """A heading without case, accents or punctuation."""
+    return re.sub(r"[\s_.:()\[\]?-]+", " ", fold(heading)).strip("#* ")
+
+
+def near_miss(heading: str, known: Iterable[str]) -> str | None:
+    """The known name that a heading may stand for: misspelt, or among other words."""
+    typed = plain(heading)
+    names = {plain(name): name for name in known}
+    close = difflib.get_close_matches(typed, names, n=1, cutoff=0.8)
+    close += [name for name in names if sorted(name) == sorted(typed) or {name, f"{name}s"} & set(typed.split())]
+    return names[close[0]] if close else None
+
+
+def _source(label: str, tab: str | None) -> str:
+    return f'{label}, sheet "{tab}"' if tab else label
+
+
+def _read(path: Path, label: str, noun: str, megabytes: int) -> bytes:
     try:
         with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise BalanceError(f"cannot read {label}: {error.strerror}. Check its name and folder.") from None
-    if len(content) > MOST_BYTES:
-        raise BalanceError(f"{label} is larger than 5 MB, the limit for a deck. Remove pictures and unused sheets.")
+            content = file.read(megabytes * 1_000_000 + 1)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", "it is not a file's name")
+        raise BalanceError(f"cannot read {label}: {cause}. Check its name and folder.") from None
+    if len(content) > megabytes * 1_000_000:
+        raise BalanceError(
+            f"{label} is larger than {megabytes} MB, the limit for a {noun}. Remove pictures and unused sheets."
+        )
     return content
 
 
-def _clean(cell: object) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        cell = int(cell)
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", str(cell))).strip()
+def _choose_tab(book: Workbook, label: str, fit: Judge | None, usual: Sequence[str], noun: str) -> str:
+    def fit_of(tab: str) -> Fit:
+        return _header(book.grid(tab), fit)[0]
 
-
-def _delimited(text: str, label: str) -> dict[str, Grid]:
-    """The text as each separator would read it."""
-    grids = {}
-    for separator in ",;\t|":
-        if separator == "," or separator in text:
-            reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-            try:
-                grids[separator] = [[_clean(cell) for cell in row] for row in reader]
-            except csv.Error:
-                raise BalanceError(f"{label}, line {reader.line_num}: a cell never ends. Close its quotes.") from None
-            _refuse_open_quote(text, separator, grids[separator], label)
-    return grids
-
-
-def _refuse_open_quote(text: str, separator: str, grid: Grid, label: str) -> None:
-    """A quote that is never closed would silently swallow every later card."""
-    if '"' in text and grid and len(grid[-1]) > 1:
-        probe = io.StringIO(f"{text}\nend\n", newline="")
-        *_, last = csv.reader(probe, delimiter=separator, skipinitialspace=True)
-        if last != ["end"]:
-            raise BalanceError(f"{label}, row {len(grid)}: a quote is opened and never closed. Close or remove it.")
-
-
-def _workbook(content: bytes, label: str) -> dict[str, Grid]:
-    import python_calamine
-
-    try:
-        if content.startswith(b"PK"):
-            _refuse_vast(zipfile.ZipFile(io.BytesIO(content)), label)
-        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
-    except (python_calamine.CalamineError, zipfile.BadZipFile, OSError):
-        raise BalanceError(f"{label} is not a workbook that can be read. Save it again as .xlsx or CSV.") from None
-    return {name: [[_clean(cell) for cell in row] for row in rows] for name, rows in sheets.items()}
-
-
-def _refuse_vast(archive: zipfile.ZipFile, label: str) -> None:
-    """One stray value in a far corner makes the reader lay out billions of empty cells."""
-    if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED_BYTES:
-        raise BalanceError(
-            f"{label} unpacks to more than 50 MB, the limit for a deck. Copy the deck to a new workbook."
-        )
-    for name in archive.namelist():
-        if "worksheets/" in name:
-            cells = re.findall(rb'<c r="([A-Z]{1,3})(\d+)"[^>/]*>', archive.read(name))
-            columns = max((sum(26**at * (c - 64) for at, c in enumerate(each[::-1])) for each, _ in cells), default=0)
-            if columns * max((int(row) for _, row in cells), default=0) > _MOST_CELLS:
-                raise BalanceError(
-                    f"{label} has a sheet of over 5 million cells. Delete stray cells far from the deck."
-                )
-
-
-def _best_header(
-    grid: Grid, column_of: Callable[[str], str | None], required: Sequence[str]
-) -> tuple[tuple[int, int], int]:
-    """How well the likeliest header row fits, and where it is. A title may stand above it."""
-    best = (0, 0), next((index for index, row in enumerate(grid) if any(row)), 0)
-    for index, row in enumerate(grid[:_HEADER_WITHIN]):
-        columns = set(map(column_of, row)) - {None}
-        if (fit := (len(columns & set(required)), len(columns))) > best[0]:
-            best = fit, index
+    # The tab that has the name is meant even if its header has a mistake: an older copy must not stand in for it.
+    for name in usual:
+        if named := [tab for tab in book.shown if plain(tab) == plain(name) and fit_of(tab).known]:
+            return named[0]
+    fitting = [tab for tab in book.shown if fit_of(tab).complete]
+    if len(fitting) > 1:
+        fix = f'Name the one to use "{usual[0]}".' if usual else "Say which one to use, or hide the others."
+        names = listing(f'"{tab}"' for tab in fitting)
+        raise BalanceError(f"{label}: the sheets {names} could each be the {noun}. {fix}")
+    if fitting:
+        return fitting[0]
+    best = max(book.shown, key=lambda tab: (fit_of(tab), any(map(any, book.grid(tab)))), default=None)
+    if best is None or not fit_of(best).known:
+        for tab in book.hidden:
+            if fit_of(tab).complete:
+                raise BalanceError(f'{label}: the only {noun} is in the hidden sheet "{tab}". Unhide it to use it.')
+    if best is None:
+        raise BalanceError(f"{label} has no visible sheet. Add one, with the {noun} in it.")
     return best
 
 
-def _rows(
-    grid: Grid, header: int, label: str, column_of: Callable[[str], str | None], required: Sequence[str]
-) -> Iterator[Row]:
-    headings = grid[header]
-    places: dict[str, int] = {}
-    for place, heading in enumerate(headings):
-        if column := column_of(heading):
-            if column in places:
-                both = f'"{headings[places[column]]}" and "{heading}"'
-                raise BalanceError(f"{label}, row {header + 1}: {both} both mean {column}. Remove or rename one.")
-            places[column] = place
-    for column in required:
-        if column not in places:
-            near = suggestion(column, filter(None, headings)).removeprefix("Did you mean ")
-            hint = f"Rename {near[:-1]} if that is it." if near.endswith("?") else f"It needs {listing(required)}."
-            raise BalanceError(f'{label}, row {header + 1}: the header has no "{column}" column. {hint}')
-    names = {column: headings[place] for column, place in places.items()}
-    above: list[Mapping[str, str]] = []
-    for line, row in enumerate(grid[header + 1 :], header + 2):
-        cells = {column: restore_text(row[place]) if place < len(row) else "" for column, place in places.items()}
-        if _is_card(row, cells, names) and not _is_total(row, cells, above):
-            if any(row[len(headings) :]):
+def _header(grid: Grid, fit: Judge | None) -> tuple[Fit, int]:
+    """How well the likeliest header fits, and where it is. A title may stand above it."""
+    filled = [index for index, row in enumerate(grid[:_HEADER_WITHIN]) if any(row)]
+    if not filled:
+        return Fit(False, 0), next((index for index, row in enumerate(grid) if any(row)), 0)
+    if fit:
+        return max(((fit(grid[index]), index) for index in filled), key=lambda pair: pair[0])
+    words = {index: len({cell for cell in grid[index] if re.search(r"[^\W\d]", cell)}) for index in filled}
+    most = max(words.values())
+    index = next(index for index in filled if 2 * words[index] > most or not most)
+    return Fit(most > 0 and index < filled[-1], words[index]), index
+
+
+def _table(grid: Grid, at: int, label: str, tab: str | None) -> Table:
+    headings = grid[at]
+    width = max(map(len, grid)) if tab else len(headings)
+    rows = []
+    for number, cells in enumerate(grid[at + 1 :], at + 2):
+        if not any(cells) or _is_remark(cells):
+            continue
+        if len(cells) != width:
+            if any(cells[width:]) and any(cells[:width]):
                 raise BalanceError(
-                    f"{label}, row {line} has more cells than the header. Put quotes round any cell with a comma."
+                    f"{label}, row {number} has more cells than the header. Put quotes round any cell with a comma."
                 )
-            above.append(cells)
-            yield Row(label, line, cells, names)
+            cells = cells[:width] + [""] * (width - len(cells))
+        if cells != headings and any(cells):
+            rows.append(Row(number, cells))
+    used = max(place for place, heading in enumerate(headings) if heading) + 1
+    for row in rows if used < width else ():
+        if any(row.cells[used:]):
+            used = max(place for place, cell in enumerate(row.cells) if cell) + 1
+    for row in rows if used < width else ():
+        del row.cells[used:]
+    table = Table(label, tab, Row(at + 1, (headings + [""] * used)[:used]), rows)
+    for place, heading in enumerate(table.header.cells):
+        if heading:  # A heading that is an error may be any column's.
+            table.text(table.header, place)
+    return table
 
 
-def _is_card(row: list[str], cells: Mapping[str, str], headings: Mapping[str, str]) -> bool:
-    """False for an empty row, a repeated header, a `# comment` and a Markdown fence."""
-    filled = [cell for cell in row if cell]
-    is_remark = len(filled) == 1 and filled[0].startswith(("# ", "```"))
-    return any(cells.values()) and cells != headings and not is_remark
-
-
-def _is_total(row: list[str], cells: Mapping[str, str], above: Sequence[Mapping[str, str]]) -> bool:
-    """A card may be called Total, so the row must also have gaps or add up a column."""
-    words = [cell for cell in row if re.search(r"[^\W\d]", cell)]
-    if len(words) != 1 or words[0].lower().rstrip(":") not in _TOTALS:
-        return False
-    sums = {column: sum(number(each[column]) or 0 for each in above) for column in cells}
-    adds_up = len(above) > 1 and any(total and number(cells[column]) == total for column, total in sums.items())
-    return adds_up or not all(cells.get(column, "not needed") for column in _NEVER_BLANK)
+def _is_remark(cells: list[str]) -> bool:
+    """A `# comment`, or a Markdown fence."""
+    return cells.count("") == len(cells) - 1 and max(cells).startswith(("# ", "```"))

@@ -15,6 +15,9 @@ class Display:
     def say(self, activity: str, share: Callable[[], float] | None = None) -> None:
         """`share` tells how much of the work is done, where its size is known."""
 
+    def note(self, line: str) -> None:
+        """A line that stays on the screen."""
+
     def advance(self, games: int) -> None:
         pass
 
@@ -24,7 +27,10 @@ class _Lines(Display):
 
     def say(self, activity: str, share: Callable[[], float] | None = None) -> None:
         self._share, self._played, self._shown = share, 0, time.monotonic()
-        print(activity, file=sys.stderr, flush=True)
+        self.note(activity)
+
+    def note(self, line: str) -> None:
+        print(line, file=sys.stderr, flush=True)
 
     def advance(self, games: int) -> None:
         self._played += games
@@ -42,6 +48,9 @@ class _Bar(Display):
     def say(self, activity: str, share: Callable[[], float] | None = None) -> None:
         self._share, self._shown = share, 0.0
         self._bar.update(self._task, description=activity, total=1 if share else None)
+
+    def note(self, line: str) -> None:
+        self._bar.console.out(line, highlight=False)
 
     def advance(self, games: int) -> None:
         if self._share and time.monotonic() - self._shown > _SECONDS_BETWEEN_FRAMES:

@@ -17,6 +17,7 @@ from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import whole_number
 from tabletop_balance.simulate.records import GameRecord, Manifest, SettingRecord
 from tabletop_balance.simulate.results import Run, games_for_precision
+from tabletop_balance.simulate.sheets import FileValue
 from tabletop_balance.simulate.storage import Folder
 
 _PILOT_GAMES = 2000
@@ -68,6 +69,7 @@ def run(
             return folder.load()
         progress = folder.progress() or progress
     with display(show_progress) as shown_progress, _Saver(folder, progress, shown_progress) as saver:
+        announce_files(settings, shown_progress)
         _announce(settings, progress, shown_progress)
         engine.try_out(settings, manifest.seed, pool, saver.step)
         while True:
@@ -76,6 +78,12 @@ def run(
             if not manifest.precision or not _raise_targets(result, progress, games, manifest.precision / 100):
                 return result
             _announce(settings, progress, shown_progress)
+
+
+def announce_files(settings: Sequence[Setting], shown_progress: Display) -> None:
+    values = (value for setting in settings for value in setting.rules.values())
+    for summary in dict.fromkeys(value.summary for value in values if isinstance(value, FileValue)):
+        shown_progress.note(summary)
 
 
 def _announce(settings: Sequence[Setting], progress: Sequence[Progress], shown_progress: Display) -> None:

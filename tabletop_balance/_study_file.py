@@ -1,5 +1,6 @@
 """Study files: everything that the flags can say, in TOML."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ import tomli_w
 
 from tabletop_balance._study import AXES, Study, anchored, blaming, yes_or_no
 from tabletop_balance.simulate.errors import BalanceError, suggestion
+from tabletop_balance.simulate.options import number
 from tabletop_balance.simulate.text import decode
 
 FORMAT = 1
@@ -15,6 +17,8 @@ _MOST_BYTES = 1_000_000
 _STUDY_KEYS = ("game", *AXES, "set", "vary", "games", "seed", "margin", "precision", "experiments")
 _SWITCHES = ("report", "check", "overwrite", "resume")
 _RUN_KEYS = ("threads", "scheduler", "out", *_SWITCHES)
+_COMMENT_OR_TEXT = re.compile(r"""#.*|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'""")
+_MEANT_ESCAPE = re.compile(r'\\(?:[\\"]|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})')
 
 
 def gather(source: Any, **given: Any) -> tuple[Study, dict[str, Any]]:
@@ -40,13 +44,17 @@ def _read(path: Path) -> dict[str, Any]:
             raise BalanceError(
                 f"{path} is larger than 1 MB, the limit for a study file. Check that it is the right file."
             )
-        content = tomllib.loads(decode(path.read_bytes(), path).replace("\r\n", "\n").replace("\r", "\n"))
+        text = decode(path.read_bytes(), path).replace("\r\n", "\n").replace("\r", "\n")
+        content = tomllib.loads(_COMMENT_OR_TEXT.sub(_with_slashes, text))
     except OSError as error:
         raise BalanceError(f"cannot read {path}: {error.strerror}. Check its name and folder.") from None
     except tomllib.TOMLDecodeError as error:
-        raise BalanceError(f'{path}: {error}. Write one key = value a line, with text in "straight quotes".') from None
-    version = content.pop("format", FORMAT)
-    if version != FORMAT:
+        raise BalanceError(f"{path}: {error}. {_cure(text, str(error))}") from None
+    typed = content.pop("format", FORMAT)
+    version = number(typed)
+    if not isinstance(version, int) or version < FORMAT:
+        raise BalanceError(f'{path}: "{typed}" is not a format. Write format = {FORMAT}, or leave the line out.')
+    if version > FORMAT:
         raise BalanceError(
             f"{path} has format {version}, and this release reads format {FORMAT}. Upgrade tabletop-balance."
         )
@@ -55,6 +63,29 @@ def _read(path: Path) -> dict[str, Any]:
             hint = suggestion(key, (*_STUDY_KEYS, *_RUN_KEYS, "format"))
             raise BalanceError(f'{path}: unknown key "{key}". {hint} The game\'s own settings go under [set].')
     return content
+
+
+def _with_slashes(found: re.Match[str]) -> str:
+    """No value holds a line break or a tab, so a lone backslash in quotes belongs to a Windows path."""
+    text = found[0]
+    if not text.startswith('"') or "\\" not in _MEANT_ESCAPE.sub("", text):
+        return text
+    return text.replace("\\", "/")
+
+
+def _cure(text: str, complaint: str) -> str:
+    at = re.search(r"at line (\d+)", complaint)
+    line = text.split("\n")[int(at[1]) - 1] if at else text.rstrip().rpartition("\n")[2]
+    key, equals, value = (part.strip() for part in line.partition("="))
+    if equals and re.fullmatch(r"[\w.@-]+(?: +[\w.@-]+)+", key):
+        return f'A key with a space needs quotes, "{key}", unless you mean {"_".join(key.split())}.'
+    if equals and re.fullmatch(r"[\w.@-]+", key) and (not key.isascii() or "@" in key):
+        return f'A key with an accent or an @ needs quotes: "{key}".'
+    if "\\" in value:
+        return 'Write a path in quotes, with forward slashes: "C:/decks/new.csv".'
+    if "overwrite" in complaint or "twice" in complaint:
+        return "It is given twice. Remove one."
+    return 'Write one key = value a line, with text in "straight quotes".'
 
 
 def _how_to_run(content: dict[str, Any], folder: Path) -> dict[str, Any]:

@@ -1,15 +1,18 @@
 """Vudù's three decks, read from a designer's sheets. docs/decks.md describes the columns."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from tabletop_balance.simulate.errors import BalanceError, find_name, fold
+from tabletop_balance.simulate.errors import BalanceError, find_name
+from tabletop_balance.simulate.grids import Shared, Unreadable
 from tabletop_balance.simulate.options import Parser, number
-from tabletop_balance.simulate.sheets import Row, read_rows
-from tabletop_balance.simulate.voodoo.costs import INGREDIENTS, checked_cost, parse_cost
+from tabletop_balance.simulate.sheets import FileValue, Row, Table, read_table
+from tabletop_balance.simulate.voodoo.columns import COST_COLUMNS, Columns
+from tabletop_balance.simulate.voodoo.costs import checked_cost, parse_cost
 
 MOST_CARDS, MOST_KINDS, MOST_POINTS = 2000, 500, 99
 EFFECTS = ("reroll", "turn", "gain", "take", "ward")
@@ -17,36 +20,29 @@ STAND_IN = "stand-in"
 STAND_IN_FOLDER = Path(__file__).parent / "stand_in"
 
 Card = dict[str, Any]
-_COST_COLUMNS = (*INGREDIENTS, "any")
-_HEADINGS = {
-    "name": ("name", "card name", "назва"),
-    "ingredients": ("ingredients", "ingredient", "інгредієнти"),
-    "points": ("points", "point", "pts", "бали"),
-    "qty": ("qty", "quantity", "count", "copies", "кількість"),
-    "penalty": ("penalty", "штраф"),
-    "effect": ("effect",),
-    "amount": ("amount",),
-}
+_NEVER_BLANK = ("name", "ingredients", "effect", "points")
+_TOTALS = ("total", "totals", "grand total", "sum", "разом", "всього")
 
 
-def _column_finder(columns: Sequence[str]) -> Callable[[str], str | None]:
-    names = {fold(heading): column for column in columns for heading in _HEADINGS[column]}
+@dataclass(frozen=True)
+class _Line:
+    """A row of the sheet, by the names of its columns."""
 
-    def column_of(heading: str) -> str | None:
-        plain = re.sub(r"[\s_]+", " ", fold(heading)).strip("#:. ")
-        if plain in names or "ingredients" not in columns or len(plain) > 30:
-            return names.get(plain)
-        try:
-            cost = parse_cost(heading)
-        except BalanceError:
-            return None
-        return str(cost) if cost.size == 1 else None
+    table: Table
+    row: Row
+    places: Mapping[str, int]
 
-    return column_of
+    def text(self, column: str) -> str:
+        return self.table.text(self.row, self.places[column]) if column in self.places else ""
+
+    def error(self, column: str, problem: object) -> BalanceError:
+        if column in self.places:
+            return self.table.error(self.row, self.places[column], problem)
+        return BalanceError(f"{self.table.source}, row {self.row.number}: {problem}")
 
 
-def _whole(row: Row, column: str, most: int, blank: int | None = None) -> int:
-    text = row.cells.get(column, "")
+def _whole(row: _Line, column: str, most: int, blank: int | None = None) -> int:
+    text = row.text(column)
     if not text and blank is not None:
         return blank
     # Three zeros after a point or comma might be thousands.
@@ -58,17 +54,15 @@ def _whole(row: Row, column: str, most: int, blank: int | None = None) -> int:
     return value
 
 
-def _quantity(row: Row) -> int:
-    if row.cells.get("qty") == "":
+def _quantity(row: _Line) -> int:
+    if "qty" in row.places and not row.text("qty"):
         raise row.error("qty", "it is blank, which Squib reads as 0 and Component Studio as 1. Write the number.")
     return _whole(row, "qty", MOST_CARDS, blank=1)
 
 
-def _curse(row: Row) -> Card:
-    by_column = [
-        _whole(row, column, MOST_POINTS, blank=0) if row.cells.get(column) != "-" else 0 for column in _COST_COLUMNS
-    ]
-    written = row.cells.get("ingredients", "")
+def _curse(row: _Line) -> Card:
+    by_column = [_whole(row, column, MOST_POINTS, blank=0) if row.text(column) != "-" else 0 for column in COST_COLUMNS]
+    written = row.text("ingredients")
     try:
         cost = parse_cost(written) if written else checked_cost(by_column)
         if written and any(by_column) and cost != checked_cost(by_column):
@@ -79,9 +73,10 @@ def _curse(row: Row) -> Card:
     return {"ingredients": str(cost), "points": points, "penalty": penalty}
 
 
-def _artifact(row: Row) -> Card:
+def _artifact(row: _Line) -> Card:
+    written = row.text("effect")
     try:
-        effect = find_name(row.cells["effect"], EFFECTS, "effect")
+        effect = find_name(written, EFFECTS, "effect")
     except BalanceError as error:
         raise row.error("effect", error) from None
     amount = _whole(row, "amount", MOST_POINTS, blank=1)
@@ -90,36 +85,66 @@ def _artifact(row: Row) -> Card:
     return {"effect": effect, "amount": amount}
 
 
-_DECKS: dict[str, tuple[Sequence[str], Sequence[str], Callable[[Row], Card]]] = {
-    "curses": (("name", "points"), ("ingredients", "qty", "penalty"), _curse),
-    "artifacts": (("name", "effect"), ("amount", "qty"), _artifact),
-    "permanent": (("name",), ("qty",), lambda _row: {}),
+_DECKS: dict[str, tuple[Columns, Sequence[str], Callable[[_Line], Card]]] = {
+    "curses": (Columns(("name", "points"), ("ingredients", "qty", "penalty")), ("curses", "curse"), _curse),
+    "artifacts": (Columns(("name", "effect"), ("amount", "qty")), ("artifacts", "artifact", "artefacts"), _artifact),
+    "permanent": (Columns(("name",), ("qty",)), ("permanent", "permanents", "permanent curses"), lambda _row: {}),
 }
 
 
-def read_deck(deck: str, path: Path, label: str) -> list[Card]:
-    """One entry for each different card, in the order of the sheet."""
-    required, optional, read_card = _DECKS[deck]
-    rows = read_rows(path, label, _column_finder([*required, *optional]), required, deck)
-    if deck == "curses" and rows and rows[0].cells.keys().isdisjoint(["ingredients", *_COST_COLUMNS]):
-        raise BalanceError(f'{label}: the header has no "ingredients" column. Add one, or a column per ingredient.')
+def _card_lines(table: Table, places: Mapping[str, int]) -> Iterator[_Line]:
+    """Leaves out totals, and rows that hold nothing of their own, such as the lower half of a tall card."""
+    sums = dict.fromkeys(places, 0.0)
+    count = 0
+    for row in table.rows:
+        cells = {column: row.cells[place] for column, place in places.items()}
+        is_header = all(cells[column] == table.header.cells[place] for column, place in places.items())
+        if is_header or all(not cell or isinstance(cell, Shared) for cell in cells.values()):
+            continue
+        if not _is_total(row, cells, sums if count > 1 else {}):
+            count += 1
+            sums = {column: total + (number(cells[column]) or 0) for column, total in sums.items()}
+            yield _Line(table, row, places)
+
+
+def _is_total(row: Row, cells: Mapping[str, str], sums: Mapping[str, float]) -> bool:
+    """A card may be called Total, so the row must also have gaps or add up a column."""
+    words = [cell for cell in row.cells if re.search(r"[^\W\d]", cell) and not isinstance(cell, Unreadable)]
+    if len(words) != 1 or words[0].lower().rstrip(":") not in _TOTALS:
+        return False
+    adds_up = any(total and number(cells[column]) == total for column, total in sums.items())
+    return adds_up or not all(cells.get(column, "not needed") for column in _NEVER_BLANK)
+
+
+def _read(deck: str, path: Path, label: str) -> FileValue:
+    columns, names, read_card = _DECKS[deck]
+    tabs = [f"{name}{ending}" for ending in ("", " deck", " cards") for name in names]
+    table = read_table(path, label, fit=columns.fit, usual_tabs=tabs, noun="deck")
+    places = columns.places(table)
     cards: dict[tuple[Any, ...], Card] = {}
     total = 0
-    for row in rows:
-        if not row.cells["name"]:
-            raise row.error("name", "it is empty. Name the card, or delete the row.")
-        card = {"name": " ".join(row.cells["name"].split()), **read_card(row)}
-        if copies := _quantity(row):
+    for line in _card_lines(table, places):
+        if not line.text("name"):
+            raise line.error("name", "it is empty. Name the card, or delete the row.")
+        card = {"name": " ".join(line.text("name").split()), **read_card(line)}
+        if copies := _quantity(line):
             cards.setdefault(tuple(card.values()), {**card, "qty": 0})["qty"] += copies
             total += copies
         if total > MOST_CARDS or len(cards) > MOST_KINDS:
             raise BalanceError(
-                f"{label}, row {row.number}: a deck holds at most {MOST_CARDS:,} cards, {MOST_KINDS} of them "
-                "different. Remove some."
+                f"{table.source}, row {line.row.number}: a deck holds at most {MOST_CARDS:,} cards, {MOST_KINDS} of "
+                "them different. Remove some."
             )
     if not cards:
-        raise BalanceError(f"{label} has no cards under its header. Add one card a row.")
-    return list(cards.values())
+        raise BalanceError(f"{table.source} has no cards under its header. Add one card a row.")
+    copies_from = f'copies from "{table.header.cells[places["qty"]]}"' if "qty" in places else "one a row"
+    found = f"{total:,} card{'s' * (total > 1)} ({len(cards)} different, {copies_from})"
+    return FileValue({"file": label, "content": list(cards.values())}, table.summary(found, places.values()))
+
+
+def read_deck(deck: str, path: Path, label: str) -> list[Card]:
+    """One entry for each different card, in the order of the sheet."""
+    return list(_read(deck, path, label)["content"])
 
 
 @cache
@@ -134,6 +159,6 @@ def deck_parser(deck: str) -> Parser:
             return stand_in(deck)
         if name.lower() == "none" and deck != "curses":
             return {"file": "none", "content": []}
-        return {"file": name, "content": read_deck(deck, folder / Path(name).expanduser(), name)}
+        return _read(deck, folder / Path(name).expanduser(), name)
 
     return parse

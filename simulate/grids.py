@@ -1,0 +1,98 @@
+"""The cells of a sheet as text, and how a CSV or TSV file becomes them."""
+
+import csv
+import io
+import itertools
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from tabletop_balance.simulate.errors import BalanceError
+
+SEPARATORS = ",;\t|"
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\u200b\u2060\ufeff\x00-\x08\x0e-\x1f\x7f]")
+
+Grid = list[list[str]]
+
+
+class Shared(str):
+    """The value of a cell above, which is merged with this one."""
+
+
+class Unreadable(str):
+    """A cell that is an error to rely on, and harmless in a column that nobody reads."""
+
+    problem: str
+
+    @classmethod
+    def because(cls, problem: str, shown: str = "") -> "Unreadable":
+        cell = cls(shown)
+        cell.problem = problem
+        return cell
+
+
+def visible(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+
+
+def column_letters(place: int) -> str:
+    return (column_letters(place // 26 - 1) if place >= 26 else "") + chr(ord("A") + place % 26)
+
+
+def _records(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def first_rows(text: str, separator: str, count: int) -> Grid:
+    """Enough to judge a separator by. Faults are left for `delimited` to name."""
+    rows: Grid = []
+    try:
+        for row in itertools.islice(_records(io.StringIO(text, newline=""), separator), count):
+            rows.append([cell.strip() for cell in row])
+    except csv.Error:
+        pass
+    return rows
+
+
+def delimited(text: str, separator: str, label: str) -> Grid:
+    # Two line ends more, so that a quote left open on the last line also spans lines.
+    lines = [*io.StringIO(text, newline=""), "\n", "\n"]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    grid: Grid = []
+    start = 0
+    try:
+        for row in reader:
+            cells = list(map(str.strip, row))
+            if reader.line_num > start + 1 and _swallows_rows(lines[start : reader.line_num], cells, separator):
+                raise csv.Error
+            grid.append(cells)
+            start = reader.line_num
+    except csv.Error:
+        raise BalanceError(
+            f"{label}, row {len(grid) + 1}: a quote is opened and never closed in that row, so it would swallow the "
+            "rows below. Close or remove it."
+        ) from None
+    return grid
+
+
+def _swallows_rows(lines: list[str], cells: list[str], separator: str) -> bool:
+    """Tells a stray quote from a cell with line breaks, given the lines that were read as one row."""
+    try:
+        list(_records((re.sub(r'" +', '"', line) for line in lines), separator, strict=True))
+    except csv.Error:
+        return True
+    numbers = [place for place, cell in enumerate(cells) if cell.isdecimal()]
+
+    def is_row(line: str) -> bool:
+        parts = [part.strip(' "\r\n') for part in line.split(separator)]
+        quoted = next(_records([line], separator))
+        return any(
+            len(row) > numbers[-1]
+            and any(row[place].strip() for place in numbers)
+            and all(row[place].strip().isdecimal() or not row[place].strip() for place in numbers)
+            for row in (parts, quoted)
+        )
+
+    return bool(numbers) and is_row(lines[0]) and any(map(is_row, lines[1:]))

@@ -1,0 +1,123 @@
+"""Which column of a designer's sheet is which. docs/decks.md lists the headings."""
+
+import functools
+from collections.abc import Sequence
+
+from tabletop_balance.simulate.errors import BalanceError, listing, suggestion, warn
+from tabletop_balance.simulate.options import number
+from tabletop_balance.simulate.sheets import Fit, Table, near_miss, plain
+from tabletop_balance.simulate.voodoo.costs import INGREDIENTS, parse_cost
+
+COST_COLUMNS = (*INGREDIENTS, "any")
+_COUNTS = ("number of", "no of", "num of", "num", "nr of", "of", "total")
+# For each column, its headings in ranks. A later rank is read only where the sheet has none of an earlier one.
+_HEADINGS = {
+    "name": [("name", "card name", "назва")],
+    "ingredients": [("ingredients", "ingredient", "інгредієнти")],
+    "points": [("points", "point", "pts", "бали"), ("victory points", "vp")],
+    "qty": [
+        ("qty", "quantity", "count", "copies", "кількість"),
+        (
+            *("quantities", "counts", "qnty", "how many", "card count", "card qty", "card quantity", "copy count"),
+            *("quantidade", "qtd", "quantità", "quantité", "cantidad", "anzahl", "копії", "кількість карт"),
+            *(f"{count} {things}" for count in _COUNTS for things in ("copies", "cards")),
+        ),
+        ("amount", "amt"),
+        ("number", "num"),
+    ],
+    "penalty": [("penalty", "штраф"), ("penalties", "penalty points", "штрафи")],
+    "effect": [("effect",), ("effects",)],
+    "amount": [("amount",), ("amounts", "amt")],
+}
+_SERIAL_HEADINGS = ("number", "num", "no", "nr", "n", "")
+_FEWEST_SERIALS = 8
+
+
+class Columns:
+    def __init__(self, required: Sequence[str], optional: Sequence[str]) -> None:
+        self._required, self._columns = required, [*required, *optional]
+        ranked = [
+            (plain(heading), (rank, column))
+            for column in self._columns
+            for rank, headings in enumerate(_HEADINGS[column])
+            for heading in headings
+        ]
+        self._meanings = dict(sorted(ranked, key=lambda each: -each[1][0]))
+
+    def _meaning(self, heading: str) -> tuple[int, str] | None:
+        if not heading or len(heading) > 40:
+            return None
+        found = self._meanings.get(plain(heading))
+        return found or (_ingredient(heading) if "ingredients" in self._columns else None)
+
+    def fit(self, cells: Sequence[str]) -> Fit:
+        found = {meaning[1] for meaning in map(self._meaning, cells) if meaning}
+        needed = len(found.intersection(self._required))
+        return Fit(needed == len(self._required), 100 * needed + len(found))
+
+    def places(self, table: Table) -> dict[str, int]:
+        """Where each column is. Warns of any other that looks meant to be read."""
+        headings, start = table.header.cells, f"{table.source}, row {table.header.number}"
+        meanings = sorted((each, place) for place, each in enumerate(map(self._meaning, headings)) if each)
+        places: dict[str, int] = {}
+        ranks: dict[str, int] = {}
+        for (rank, column), place in meanings:
+            if rank and column == "qty" and not _holds_quantities(table, place):
+                continue
+            if ranks.get(column) == rank:
+                both = f'"{headings[places[column]]}" and "{headings[place]}"'
+                raise BalanceError(f"{start}: {both} both mean {column}. Remove or rename one.")
+            places.setdefault(column, place)
+            ranks.setdefault(column, rank)
+        for column in self._required:
+            if column not in places:
+                near = suggestion(column, filter(None, headings)).removeprefix("Did you mean ")
+                hint = f"Rename {near[:-1]} if that is it." if near.endswith("?") else None
+                hint = hint or f"It needs {listing(self._required)}."
+                raise BalanceError(f'{start}: the header has no "{column}" column. {hint}')
+        if "ingredients" in self._columns and places.keys().isdisjoint(["ingredients", *COST_COLUMNS]):
+            raise BalanceError(f'{start}: the header has no "ingredients" column. Add one, or a column per ingredient.')
+        self._warn_of_near_misses(table, places)
+        return places
+
+    def _warn_of_near_misses(self, table: Table, places: dict[str, int]) -> None:
+        absent = {
+            heading: column for column in self._columns if column not in places for heading in _HEADINGS[column][0]
+        }
+        if "ingredients" in absent:
+            absent |= {column: column for column in (*COST_COLUMNS, "wild", "star") if column not in places}
+        for place, heading in enumerate(table.header.cells):
+            values = [row.cells[place] for row in table.rows if row.cells[place]]
+            if place in places.values() or not heading or all(number(each) is None for each in values):
+                continue
+            column = absent.get(near_miss(heading, absent) or "")
+            if "qty" in absent and plain(heading) in _SERIAL_HEADINGS:
+                column = "qty" if self._meaning(heading) or len(set(values)) < len(values) else None
+            if column:
+                warn(
+                    f'{table.source}: the column "{heading}" was not read. If it means {column}, rename it "{column}".'
+                )
+
+
+@functools.lru_cache(maxsize=1024)
+def _ingredient(heading: str) -> tuple[int, str] | None:
+    for rank, text in enumerate((heading, plain(heading))):
+        try:
+            cost = parse_cost(text)
+        except BalanceError:
+            continue
+        return (rank, str(cost)) if cost.size == 1 else None
+    return None
+
+
+def _holds_quantities(table: Table, place: int) -> bool:
+    """`Number` may as well hold each card's number in the set."""
+    if plain(table.header.cells[place]) not in _SERIAL_HEADINGS:
+        return any(row.cells[place] for row in table.rows)
+    cells = [row.cells[place] for row in table.rows if row.cells[place]]
+    if not cells or all(number(cell) is None and cell[0] not in "#=" for cell in cells):
+        return False
+    values = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
+    counts_up = len(values) > 2 and values == list(range(values[0], values[0] + len(values)))
+    all_differ = len(set(values)) == len(values) >= _FEWEST_SERIALS
+    return not (counts_up or all_differ or any(len(cell) > 1 and cell[0] == "0" for cell in cells))
