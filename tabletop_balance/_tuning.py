@@ -117,6 +117,7 @@ def run_tuning(study: Study, how: Mapping[str, Any], *, progress: bool) -> Tunin
         open_stages(folder, _running.describe(asked, settings, "tune"), bool(how.get("resume"))) as stages,
     ):
         searching, retesting = (VersionPlayer(each, pool, shown_progress, stages) for each in (study, fresh))
+        _running.announce_files(settings, shown_progress)
         shown_progress.say("Searching")
 
         def judge(versions: Sequence[Version], games: int) -> list[Miss | None]:

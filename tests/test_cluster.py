@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import time
 
 import pytest
 from distributed import Client, LocalCluster, get_client
@@ -106,3 +107,27 @@ def test_an_unreachable_scheduler(refused):
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
         assert f"cannot reach a Dask scheduler at {address}" in refused(f"sweep {USUAL_FLAGS} --scheduler {address}")
+
+
+def test_a_finished_chunk_lost_with_the_last_worker_ends_the_wait(monkeypatch):
+    options = {
+        "n_workers": 1,
+        "processes": False,
+        "protocol": "tcp://",
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+    }
+    with LocalCluster(**options) as local, Client(local, set_as_default=False) as connected:
+        pool = cluster.Cluster(connected)
+        chunk = cluster._Task(pool, connected.submit(int))
+        chunk.future.result(60)
+        local.sync(local.workers[0].close)
+        deadline = time.monotonic() + 60
+        while chunk.future.status != "lost":
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.1)
+        monkeypatch.setattr(cluster, "_SECONDS_WITHOUT_WORKERS", 0)
+        pool._counted -= 10
+        with pytest.raises(tb.BalanceError, match="no workers"):
+            chunk.result(0.1)
