@@ -1,8 +1,15 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+PIP := $(BIN)/pip.exe
+else
 PYTHON ?= python3
 BIN := .venv/bin
+PIP := $(BIN)/pip
+endif
 LINKS := $(addprefix tabletop_balance/,simulate strategies reports)
 
-.PHONY: sweep test wheel-check bench figure
+.PHONY: sweep test test-newest test-lowest wheel-check bench figure
 
 sweep: .venv/.run
 	$(BIN)/balance sweep $(ARGS)
@@ -12,6 +19,9 @@ test: .venv/.dev $(LINKS)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
+
+test-newest test-lowest: test-%: .venv/.dev $(LINKS)
+	bash .ci/check-versions $(abspath $(BIN))/python $*
 
 wheel-check: .venv/.dev
 	bash .ci/check-install $(abspath $(BIN))/python
@@ -24,17 +34,17 @@ figure: .venv/.run
 	$(BIN)/balance sweep escalpo --out build/figure --overwrite
 	cp build/figure/figures/escalpo-zeca.png docs/zeca.png
 
-$(BIN)/pip:
+$(PIP):
 	$(PYTHON) -m venv .venv
 
-.venv/.run: pyproject.toml | $(BIN)/pip
+.venv/.run: pyproject.toml | $(PIP)
 	$(BIN)/pip install --quiet -e .
 	touch $@
 
-.venv/.dev: pyproject.toml | $(BIN)/pip
+.venv/.dev: pyproject.toml | $(PIP)
 	$(BIN)/pip install --quiet -e ".[dev]"
 	touch $@ .venv/.run
 
-# mypy and editors do not follow setuptools' package-dir.
+# Editors do not follow setuptools' package-dir.
 $(LINKS):
 	ln -s ../$(notdir $@) $@
