@@ -11,7 +11,7 @@ from tabletop_balance.simulate.voodoo.costs import INGREDIENTS, parse_cost
 COST_COLUMNS = (*INGREDIENTS, "any")
 _COUNTS = ("number of", "no of", "num of", "num", "nr of", "of", "total")
 # For each column, its headings in ranks. A later rank is read only where the sheet has none of an earlier one.
-_HEADINGS = {
+_HEADINGS: dict[str, list[tuple[str, ...]]] = {
     "name": [("name", "card name", "назва")],
     "ingredients": [("ingredients", "ingredient", "інгредієнти")],
     "points": [("points", "point", "pts", "бали"), ("victory points", "vp")],
