@@ -84,6 +84,9 @@ def _swallows_rows(lines: list[str], cells: list[str], separator: str) -> bool:
     except csv.Error:
         return True
     numbers = [place for place, cell in enumerate(cells) if cell.isdecimal()]
+    is_whole = [line.count(separator) == len(cells) - 1 > 0 for line in lines]
+    if not numbers:  # In prose, a space follows each comma.
+        return all(is_whole) and not any(f"{separator} " in line for line in lines)
 
     def is_row(line: str) -> bool:
         parts = [part.strip(' "\r\n') for part in line.split(separator)]
@@ -95,4 +98,5 @@ def _swallows_rows(lines: list[str], cells: list[str], separator: str) -> bool:
             for row in (parts, quoted)
         )
 
-    return bool(numbers) and is_row(lines[0]) and any(map(is_row, lines[1:]))
+    holds_row = any(whole and '"' not in line and is_row(line) for whole, line in zip(is_whole, lines, strict=True))
+    return holds_row or (is_row(lines[0]) and any(map(is_row, lines[1:])))

@@ -187,6 +187,27 @@ def test_a_stray_quote_swallows_no_cards(closing, separator, place):
     assert "deck.csv, row 2: a quote is opened" in refusal(write("deck.csv", "\n".join(map(separator.join, rows))))
 
 
+@pytest.mark.parametrize(
+    ("deck", "content"),
+    [
+        ("curses", 'text,name,bat,points\n"Boo, he said,A,2,1\nAh,B,2,1\nEek",C,2,1'),
+        ("permanent", 'name,text\nLimp,"Boo\nHum,Ah\nSing,Eek"'),
+    ],
+)
+def test_stray_quotes_that_pair_up(deck, content):
+    with pytest.raises(BalanceError, match="row 2: a quote is opened"):
+        cards(write("deck.csv", content), deck)
+
+
+def test_prose_over_two_lines_is_one_cell():
+    assert cards(write("deck.csv", 'name,text\nLimp,"Walk\nslowly, always"'), "permanent") == [("Limp", 1)]
+
+
+def test_a_near_miss_with_ticks_for_numbers():
+    with pytest.warns(BalanceWarning, match="pumkin"):
+        cards(write("deck.csv", "name,skull,pumkin,points\nItch,2,x,1"))
+
+
 @given(st.lists(st.tuples(st.text('ab ,"\n', max_size=12), st.integers(0, 9), st.text('ab ,"\n')), max_size=5))
 def test_properly_quoted_text_is_never_taken_for_a_stray_quote(rows):
     file = io.StringIO()

@@ -84,15 +84,19 @@ class Columns:
         absent = {
             heading: column for column in self._columns if column not in places for heading in _HEADINGS[column][0]
         }
+        if "qty" in absent:
+            absent |= dict.fromkeys(("frequency", "freq", "in deck", "number in deck", "cards in deck"), "qty")
         if "ingredients" in absent:
             absent |= {column: column for column in (*COST_COLUMNS, "wild", "star") if column not in places}
         for place, heading in enumerate(table.header.cells):
             values = [row.cells[place] for row in table.rows if row.cells[place]]
-            if place in places.values() or not heading or all(number(each) is None for each in values):
+            if place in places.values() or not heading or not any(map(_may_count, values)):
                 continue
             column = absent.get(near_miss(heading, absent) or "")
-            if "qty" in absent and plain(heading) in _SERIAL_HEADINGS:
-                column = "qty" if self._meaning(heading) or len(set(values)) < len(values) else None
+            if "qty" in absent and (self._meaning(heading) or plain(heading) in _SERIAL_HEADINGS):
+                meaning = self._meaning(heading)
+                is_quantity = meaning[1] == "qty" if meaning else len(set(values)) < len(values)
+                column = "qty" if is_quantity else None
             if column:
                 warn(
                     f'{table.source}: the column "{heading}" was not read. If it means {column}, rename it "{column}".'
@@ -110,13 +114,18 @@ def _ingredient(heading: str) -> tuple[int, str] | None:
     return None
 
 
+def _may_count(cell: str) -> bool:
+    """A number, or something as short as `x`, `x2` or `two`."""
+    return len(cell) <= 3 or number(cell) is not None
+
+
 def _holds_quantities(table: Table, place: int) -> bool:
     """`Number` may as well hold each card's number in the set."""
-    if plain(table.header.cells[place]) not in _SERIAL_HEADINGS:
-        return any(row.cells[place] for row in table.rows)
     cells = [row.cells[place] for row in table.rows if row.cells[place]]
-    if not cells or all(number(cell) is None and cell[0] not in "#=" for cell in cells):
+    if all(number(cell) is None and cell[0] not in "#=" for cell in cells):
         return False
+    if plain(table.header.cells[place]) not in _SERIAL_HEADINGS:
+        return True
     values = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
     counts_up = len(values) > 2 and values == list(range(values[0], values[0] + len(values)))
     all_differ = len(set(values)) == len(values) >= _FEWEST_SERIALS
