@@ -9,7 +9,7 @@ from typing import Any
 from tabletop_balance.simulate import statistics
 from tabletop_balance.simulate.records import GameRecord, Manifest, Rows, SettingRecord
 from tabletop_balance.simulate.statistics import Estimate
-from tabletop_balance.simulate.tallies import COLUMN, MEASURE, OUTCOMES, Tallies
+from tabletop_balance.simulate.tallies import COLUMN, MEASURE, OUTCOMES, Tallies, measure_sums
 
 CHARACTER, SEAT = "character", "seat"
 
@@ -74,7 +74,7 @@ class Played:
     @cached_property
     def measures(self) -> dict[str, Estimate]:
         return {
-            name: statistics.ratio(self.tallies[MEASURE + name].tolist(), is_rate=measure["is_rate"])
+            name: statistics.ratio(measure_sums(self.tallies, name), is_rate=measure["is_rate"])
             for name, measure in self.game.measures.items()
             if MEASURE + name in self.tallies
         }

@@ -98,14 +98,33 @@ def _steps(code: CodeType) -> object:
 
 class _ForCompiling(ast.NodeTransformer):
     def __init__(self) -> None:
-        self._loops = 0
+        self._loops = self._comprehensions = 0
+
+    def visit_ListComp(self, node: ast.ListComp | ast.SetComp | ast.DictComp) -> ast.AST:
+        self.generic_visit(node)
+        return self._with_own_names(node)
+
+    visit_SetComp = visit_DictComp = visit_ListComp
+
+    def _with_own_names(self, node: ast.ListComp | ast.SetComp | ast.DictComp) -> ast.expr:
+        """From Python 3.12 a comprehension borrows the function's variables, and Numba mixes them up."""
+        self._comprehensions += 1
+        targets = (part for each in node.generators for part in ast.walk(each.target))
+        own = {part.id for part in targets if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
+        outside = set(ast.walk(node.generators[0].iter))
+        for part in ast.walk(node):
+            if isinstance(part, ast.Name) and part.id in own and part not in outside:
+                part.id += f"__{self._comprehensions}"
+            elif isinstance(part, ast.arg) and part.arg in own and part not in outside:
+                part.arg += f"__{self._comprehensions}"
+        return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         """Numba has no generators, so `sum(x for x in cards)` gets a list."""
         self.generic_visit(node)
         if getattr(node.func, "id", None) in ("sum", "min", "max", "any", "all", "sorted", "list"):
             node.args = [
-                ast.copy_location(ast.ListComp(each.elt, each.generators), each)
+                self._with_own_names(ast.copy_location(ast.ListComp(each.elt, each.generators), each))
                 if isinstance(each, ast.GeneratorExp)
                 else each
                 for each in node.args

@@ -1,9 +1,10 @@
 """Strategies made ready for a kernel: frozen functions with their parameters."""
 
+import functools
 import math
 import numbers
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from types import FrameType
 from typing import Any
@@ -20,6 +21,7 @@ from tabletop_balance.simulate.loading import describe_exception
 SMALLEST_WEIGHT, LARGEST_WEIGHT = 1e-20, 1e30
 # Added to each of its weights: nothing beside a real weight, and an even choice when all are 0.
 ZERO_WEIGHT = 1e-30
+SMALL_WHOLE = 2**24
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +52,12 @@ class Tactic:
 
     @property
     def unsigned(self) -> tuple[bool, ...]:
-        """Which parameters are not negative. Knowing it lets sums of them be done in 32 bits."""
-        return (False,) * bool(self.table) + tuple(value >= 0 for value in self.parameters.values())
+        """Which parameters are not negative, and small if whole.
+
+        Knowing it lets sums of them be done in 32 bits, and with no check for overflow.
+        """
+        flags = (value >= 0 and (isinstance(value, float) or value < SMALL_WHOLE) for value in self.parameters.values())
+        return (False,) * bool(self.table) + tuple(flags)
 
     def pack(self, players: int, rules: Mapping[str, Any]) -> "Packed":
         if self.table is None:
@@ -86,7 +92,7 @@ class Packed:
 
     def blame(self, view: object, options: Iterable[object], *, scores: bool = False) -> BalanceError:
         """Finds what went wrong in compiled code by asking the plain function the same question."""
-        frozen = self.tactic.frozen
+        frozen, options = self.tactic.frozen, list(options)
         for option in options:
             try:
                 answer, place = traced(frozen, view, option, *self.tables, *self.tactic.parameters.values())
@@ -94,7 +100,18 @@ class Packed:
                 return BalanceError(f"{describe_exception(error, frozen.files)} Make the strategy handle this case.")
             if problem := weight_problem(answer, scores=scores):
                 return BalanceError(f"{place}: {frozen.function.__name__} {problem}")
-        return frozen.differs_when_compiled()
+        stop = next(filter(None, (self.stop(view, option) for option in options)), None)
+        return BalanceError(stop) if stop else frozen.differs_when_compiled()
+
+    def stop(self, view: object, option: object) -> str | None:
+        """The place and cause, if a check stops the compiled strategy. Python may well go on, as with a huge number."""
+        return self._find_stop(view, option, self.address)
+
+    @functools.cached_property
+    def _find_stop(self) -> Callable[[object, object, int], str | None]:
+        from tabletop_balance.simulate.native.plugins import strategy_stop_finder
+
+        return strategy_stop_finder(self.tactic)
 
 
 def as_words(values: Iterable[Number]) -> NDArray[np.int64]:
@@ -126,7 +143,7 @@ def traced(frozen: Frozen, *arguments: object) -> tuple[Any, str]:
 def weight_problem(answer: Any, *, scores: bool = False) -> str | None:
     if not isinstance(answer, numbers.Real | np.bool_):
         return f"returned {answer!r}. Return a number on every path."
-    value = float(answer)
+    value = float(max(-(10**300), min(answer, 10**300)) if isinstance(answer, int) else answer)
     if math.isnan(value):
         return "returned NaN. Return a real number, and look for 0/0 or the root of a negative number."
     if scores or 0 <= value <= LARGEST_WEIGHT:

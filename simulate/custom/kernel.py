@@ -23,6 +23,7 @@ from tabletop_balance.simulate.native.plugins import (
     read_words,
 )
 from tabletop_balance.simulate.tactics import Tactic
+from tabletop_balance.simulate.tallies import FINER_STEPS
 
 _state_at = record_at(TABLE)
 _IN_PLAY = numba.from_dtype(IN_PLAY)
@@ -37,12 +38,15 @@ def _on_the_stack(_typing: Any) -> Any:
     return _IN_PLAY(), generate
 
 
-def game_loop(game: CustomGame, shared: Sequence[Tactic | None]) -> Callable[[int, int, int], int]:
+def game_loop(
+    game: CustomGame, shared: Sequence[Tactic | None], *, raising: bool = False
+) -> Callable[[int, int, int], int]:
     """Its result is 0, or how many games it began if the last of them went wrong.
 
-    `shared` holds, for each decision, the tactic that everyone uses, which is then compiled into the game.
+    `shared` holds, for each decision, the tactic that everyone uses, which is then compiled into the game. With
+    `raising`, an exception in the rules is passed on.
     """
-    play, decisions, measures = _caller(game, shared), len(game.decisions), len(game.own_measures)
+    play, decisions, measures = _caller(game, shared, raising), len(game.decisions), len(game.own_measures)
 
     def play_games(address: int, first: int, count: int) -> int:
         state, in_play = _state_at(address), _on_the_stack()
@@ -62,7 +66,7 @@ def game_loop(game: CustomGame, shared: Sequence[Tactic | None]) -> Callable[[in
     return play_games
 
 
-def _caller(game: CustomGame, shared: Sequence[Tactic | None]) -> Callable[[Any, int], int]:
+def _caller(game: CustomGame, shared: Sequence[Tactic | None], raising: bool) -> Callable[[Any, int], int]:
     """A compiled call of the designer's function, which gives -1 where it raises."""
     pickers = {each.name: tactic and picker(tactic, each) for each, tactic in zip(game.decisions, shared, strict=True)}
     table = TableType(pickers, tuple(game.own_measures))
@@ -85,7 +89,7 @@ def _caller(game: CustomGame, shared: Sequence[Tactic | None]) -> Callable[[Any,
             ]
             pointer = builder.bitcast(arguments[0], context.get_value_type(table))
             filled = context.make_tuple(builder, rules, [*values, context.get_dummy_value()])
-            return call_guarded(context, builder, compiled, [pointer, filled], INT64(-1))
+            return call_guarded(context, builder, compiled, [pointer, filled], None if raising else INT64(-1))
 
         return types.int64(_IN_PLAY, types.int64), generate
 
@@ -139,4 +143,11 @@ def _count_measures(state: Any, totals: Any, measures: int) -> bool:
         state.sums[measure, 0] += steps
         state.sums[measure, 1] += steps * steps >> HALF
         state.sums[measure, 2] += steps * steps & (1 << HALF) - 1
+        if totals[measure] * MEASURE_STEPS != steps:
+            rest = round((totals[measure] * MEASURE_STEPS - steps) * FINER_STEPS)
+            state.finer[measure, 0] += rest
+            state.finer[measure, 1] += rest * rest >> HALF
+            state.finer[measure, 2] += rest * rest & (1 << HALF) - 1
+            state.finer[measure, 3] += rest * steps >> HALF
+            state.finer[measure, 4] += rest * steps & (1 << HALF) - 1
     return True

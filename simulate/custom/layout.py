@@ -28,6 +28,8 @@ TABLE = np.dtype(
         *[(name, np.int64, (MOST_DECISIONS, MOST_PLAYERS, 2)) for name in ("strategy", "seat_strategy")],
         ("character_strategy", np.int64, (MOST_DECISIONS, MOST_CHARACTERS, 2)),
         ("sums", np.int64, (MOST_MEASURES, 3)),
+        # What rounding to thousandths left: its sum, then in halves the sums of its square and of it times the rest.
+        ("finer", np.int64, (MOST_MEASURES, 5)),
         ("outcomes", np.int64, (MOST_PLAYERS, MOST_CHARACTERS, MOST_PLAYERS + 1)),
     ],
     align=True,

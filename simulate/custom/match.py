@@ -1,7 +1,6 @@
 """Plays a designer's game: first a few checked games in plain Python, then compiled."""
 
 import collections
-import numbers
 import time
 from collections.abc import Callable
 from typing import Any
@@ -11,7 +10,14 @@ import numpy as np
 from tabletop_balance.simulate.casting import plan_deal
 from tabletop_balance.simulate.custom.game import CustomGame
 from tabletop_balance.simulate.custom.layout import HALF, TABLE
-from tabletop_balance.simulate.custom.table import MEASURE_STEPS, WINNERS, StrategyError, Table
+from tabletop_balance.simulate.custom.table import (
+    LARGEST_MEASURE,
+    MEASURE_STEPS,
+    WINNERS,
+    StrategyError,
+    Table,
+    is_whole,
+)
 from tabletop_balance.simulate.decisions import Decision
 from tabletop_balance.simulate.errors import BalanceError, listing
 from tabletop_balance.simulate.game import Setting
@@ -20,7 +26,7 @@ from tabletop_balance.simulate.native.entry import Entry, entry
 from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.streams import Key, Stream
 from tabletop_balance.simulate.tactics import Packed, Tactic, as_words, traced
-from tabletop_balance.simulate.tallies import ALL_ZERO, MEASURE, OUTCOMES, Tallies, measure_tally
+from tabletop_balance.simulate.tallies import ALL_ZERO, FINER, FINER_STEPS, MEASURE, OUTCOMES, Tallies, measure_tally
 
 _TRIAL_GAMES, _TRIAL_SECONDS = 50, 0.05
 
@@ -95,6 +101,10 @@ class CustomMatch:
         for name, (total, high, low) in zip(self._game.own_measures, state["sums"].tolist(), strict=False):
             sums = (total, count * unit, (high << HALF) + low, total * unit, count * unit**2)
             tallies[MEASURE + name] = measure_tally(count, sums)
+        for name, (rest, *halves) in zip(self._game.own_measures, state["finer"].tolist(), strict=False):
+            squares, products = ((high << HALF) + low for high, low in (halves[:2], halves[2:]))
+            if squares:
+                tallies[FINER + name] = np.array([rest, squares + 2 * FINER_STEPS * products], object)
         return tallies
 
     def replay(self, number: int) -> list[str]:
@@ -105,12 +115,26 @@ class CustomMatch:
         seating = ["; ".join(map(table._who, range(table.players))) + "."] if self._deal else []
         return [*seating, *table._story, ending if winners else "The game stops unfinished."]
 
+    def _fresh_state(self) -> Any:
+        return np.frombuffer(bytearray(self._state.data), TABLE).reshape(())
+
     def _run(self, first: int, count: int) -> Any:
-        state = np.frombuffer(bytearray(self._state.data), TABLE).reshape(())
+        state = self._fresh_state()
         if begun := self._play(state.ctypes.data, first, count):
-            self._play_plain(first + begun - 1)
-            raise self._game.play.differs_when_compiled()
+            raise self._blame(first + begun - 1)
         return state
+
+    def _blame(self, number: int) -> BalanceError:
+        """Why the compiled game stopped. Python mostly raises too. If not, the check that failed is looked for."""
+        self._play_plain(number)
+        from tabletop_balance.simulate.custom.kernel import game_loop
+        from tabletop_balance.simulate.native.plugins import stop_finder
+
+        state, loop = self._fresh_state(), game_loop(self._game, [None] * len(self._game.decisions), raising=True)
+        if stop := stop_finder(loop)(state.ctypes.data, number, 1):
+            return BalanceError(f"{stop} {self._where(number)}")
+        self._play_plain(number, explaining=True)
+        return self._game.play.differs_when_compiled()
 
     def _check_compiled(self, number: int, table: Table, result: int) -> None:
         """The compiled game must end as the plain one did, after as many random numbers and with the same measures."""
@@ -125,19 +149,19 @@ class CustomMatch:
             games.append(self._play_plain(len(games)))
         return games
 
-    def _new_table(self, number: int) -> Table:
+    def _new_table(self, number: int, *, explaining: bool = False) -> Table:
         def strategy(decision: str, seat: int, character: str | None) -> Packed:
             return self._packed[self._setting.player("strategy", seat, character).tactics[decision]]
 
-        game = self._game
-        return Table(
-            self._setting.players, Stream(self._key, number), game.characters, self._deal, game.own_measures, strategy
-        )
+        game, players, stream = self._game, self._setting.players, Stream(self._key, number)
+        return Table(players, stream, game.characters, self._deal, game.own_measures, strategy, explaining=explaining)
 
-    def _play_plain(self, number: int) -> tuple[Table, int]:
-        play, table = self._game.play, self._new_table(number)
+    def _where(self, number: int) -> str:
         changes = [f"{name}={shown(value)}" for name, value in self._setting.identity["rules"].items()]
-        where = f"That was game {number + 1:,} with {listing([f'{table.players} players', *changes])}."
+        return f"That was game {number + 1:,} with {listing([f'{self._setting.players} players', *changes])}."
+
+    def _play_plain(self, number: int, *, explaining: bool = False) -> tuple[Table, int]:
+        play, table, where = self._game.play, self._new_table(number, explaining=explaining), self._where(number)
         try:
             with np.errstate(all="ignore"):
                 result = play.function(table, self._rules)
@@ -145,7 +169,9 @@ class CustomMatch:
             raise BalanceError(f"{error} {where}") from None
         except Exception as error:
             raise BalanceError(f"{describe_exception(error, play.files)} {where}") from None
-        if isinstance(result, numbers.Integral) and not isinstance(result, bool):
+        if not explaining and any(abs(total) > LARGEST_MEASURE for total in table._totals.values()):
+            return self._play_plain(number, explaining=True)
+        if is_whole(result) and not isinstance(result, bool | np.bool_):
             result = WINNERS | 1 << int(result) if 0 <= int(result) < table.players else int(result)
             if result >> table.players << table.players == WINNERS:
                 return table, result

@@ -16,7 +16,7 @@ from tabletop_balance.simulate.decisions import Decision
 from tabletop_balance.simulate.native import streams
 from tabletop_balance.simulate.native.guards import require
 from tabletop_balance.simulate.native.jit import INT64, address_of, call_entry, inline, intrinsic, record_at
-from tabletop_balance.simulate.native.plugins import convert_view, declared_type
+from tabletop_balance.simulate.native.plugins import convert_view, declared_type, view_fits
 
 _STATE = numba.from_dtype(IN_PLAY)
 _table_at = record_at(TABLE)
@@ -63,6 +63,19 @@ def _as_declared(_typing: Any, decision: Any, view: Any) -> Any:
         return converted
 
     return decision.view(decision, view), generate
+
+
+@intrinsic
+def _fits(typing: Any, decision: Any, view: Any) -> Any:
+    if getattr(view, "fields", None) != decision.view.fields:
+        return None
+    if not all(map(typing.can_convert, view, decision.view)):
+        return None
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return view_fits(builder, arguments[1], view, decision.view)
+
+    return types.boolean(decision, view), generate
 
 
 @intrinsic
@@ -147,8 +160,10 @@ def _choose(table: Any, decision: Any, seat: Any, view: Any, allowed: Any = None
             require(len(allowed) == options)
             mask = 0
             for option in range(options):
+                require((allowed[option] == 0) | (allowed[option] == 1))
                 mask |= (1 if allowed[option] else 0) << option
         require((seat >= 0) & (seat < state.players) & (mask != 0) & (state.stream[3] <= MOST_DRAWS))
+        require(_fits(decision, view))
         state.allowed = mask
         addresses = _table_at(state.table).strategy
         strategy, parameters = addresses[number, seat, 0], addresses[number, seat, 1]
@@ -182,6 +197,7 @@ def _highest(table: Any, scores: Any) -> Any:
         require(len(scores) == _state(table).players)
         best, result = max(scores), WINNERS
         for seat in range(len(scores)):
+            require(scores[seat] == scores[seat])  # Not NaN.
             result |= (scores[seat] == best) << seat
         return result
 

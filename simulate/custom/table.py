@@ -3,6 +3,7 @@
 It checks every call and tells the story of the game. `kernel.py` compiles the same methods, drawing the same numbers.
 """
 
+import math
 import numbers
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -23,6 +24,7 @@ MEASURE_STEPS, LARGEST_MEASURE = 1000, 1_000_000
 WINNERS = 1 << 40
 SUREST = 1 + 1e-9  # Chances that add up to 1 can come to a hair more.
 WORD_VALUES = 2.0**32
+_NAN_CAUSES = "Look for 0/0 or the root of a negative number"
 
 
 class StrategyError(BalanceError):
@@ -38,8 +40,11 @@ class Table:
         deal: Deal | None,
         measures: Sequence[str],
         strategy: Callable[[str, int, str | None], Packed],
+        *,
+        explaining: bool = False,
     ) -> None:
-        self.players = players
+        """`explaining` is for a game known to go wrong, in which it looks for causes that cost more to find."""
+        self.players, self._explaining = players, explaining
         self._stream, self._names, self._strategy = stream, names, strategy
         self._totals = dict.fromkeys(measures, 0.0)
         self._story: list[str] = []
@@ -81,8 +86,8 @@ class Table:
             raise BalanceError(
                 "table.choose takes a decision from game.decision(...) first, then the seat and the view"
             )
-        if allowed is not None and len(allowed) != len(decision.options):
-            raise BalanceError(f"`allowed` has {len(allowed)} entries for {len(decision.options)} options")
+        if allowed is not None:
+            _check_allowed(allowed, len(decision.options))
         options = [option for option in range(len(decision.options)) if allowed is None or allowed[option]]
         if not options:
             raise BalanceError(f"no option of `{decision.name}` is allowed. Ask only when there is a choice")
@@ -94,6 +99,8 @@ class Table:
             weights = [None]
         if any(map(weight_problem, weights)):
             raise StrategyError(str(strategy.blame(seen, options)))
+        if self._explaining and (stop := next(filter(None, (strategy.stop(seen, each) for each in options)), None)):
+            raise StrategyError(stop)
         self._count_draw()
         chosen = options[_pick([float(weight) for weight in weights], self._stream.word())]
         known = ", ".join(f"{name} {np.asarray(value).tolist()}" for name, value in seen._asdict().items())
@@ -107,7 +114,10 @@ class Table:
                 f'unknown measure "{measure}". {suggestion(measure, self._totals)} List it in Game(measures=)'
             )
         self._totals[measure] += amount
-        if not abs(self._totals[measure]) <= LARGEST_MEASURE:
+        if math.isnan(self._totals[measure]):
+            raise BalanceError(f"the amount added to {measure} is NaN. {_NAN_CAUSES}")
+        # Only a game's last total is held to the limit.
+        if self._explaining and abs(self._totals[measure]) > LARGEST_MEASURE:
             raise BalanceError(f"{measure} reached {self._totals[measure]}, and must stay within ±{LARGEST_MEASURE:,}")
 
     def say(self, text: str, *values: object) -> None:
@@ -118,6 +128,8 @@ class Table:
         """The result in which the highest score wins, and a tie is shared."""
         if len(scores) != self.players:
             raise BalanceError(f"table.highest got {len(scores)} scores for {self.players} players")
+        if any(score != score for score in scores):
+            raise BalanceError(f"a score is NaN, so none is the highest. {_NAN_CAUSES}")
         return WINNERS | sum(1 << seat for seat in range(self.players) if scores[seat] == max(scores))
 
     def unfinished(self) -> int:
@@ -168,10 +180,27 @@ def _pick(weights: Sequence[float], word: int) -> int:
     return int((word >= np.floor(edges[:-1] / edges[-1] * WORD_VALUES)).sum())
 
 
-_CONVERSIONS: Mapping[str, tuple[Callable[[Any], Any], tuple[type, ...]]] = {
-    "int": (int, (numbers.Integral, np.bool_)),
-    "float": (float, (numbers.Real, np.bool_)),
-    "bool": (bool, (bool, np.bool_)),
+def _check_allowed(allowed: Any, options: int) -> None:
+    fix = "It holds True or False for each option, not option numbers or counts: write [True, False, ...] or counts > 0"
+    if len(allowed) != options:
+        raise BalanceError(f"`allowed` has {len(allowed)} entries for {options} options. {fix}")
+    for entry in allowed:
+        if entry not in (0, 1):
+            raise BalanceError(f"`allowed` holds {entry}. {fix}")
+
+
+def is_whole(value: Any) -> bool:
+    """2.0 counts, since compiled code cannot tell it from 2 in a variable that may hold either."""
+    if isinstance(value, float | np.floating):
+        return float(value).is_integer() and abs(float(value)) < 2**63
+    return isinstance(value, numbers.Integral | np.bool_) and -(2**63) <= int(value) < 2**63
+
+
+# For each kind of field: its conversion, the values which that leaves as they are, and what to do about others.
+_CONVERSIONS: Mapping[str, tuple[Callable[[Any], Any], Callable[[Any], bool], str]] = {
+    "int": (int, is_whole, "Declare it as float, or round it"),
+    "float": (float, lambda value: isinstance(value, numbers.Real | np.bool_) and value == value, _NAN_CAUSES),
+    "bool": (bool, lambda value: is_whole(value) and value in (0, 1), "Declare it as int, or compare it: count > 0"),
 }
 
 
@@ -181,11 +210,13 @@ def _as_declared(view: Any, decision: Decision) -> Any:
         raise BalanceError(f"the decision `{decision.name}` needs a {declared.__name__}(...) as its view")
     values = []
     for name, kind, value in zip(declared._fields, field_kinds(declared), view, strict=True):
-        if kind in _CONVERSIONS and isinstance(value, _CONVERSIONS[kind][1]):
+        if kind in _CONVERSIONS and _CONVERSIONS[kind][1](value):
             values.append(_CONVERSIONS[kind][0](value))
         elif kind not in _CONVERSIONS and isinstance(value, np.ndarray) and (value.dtype, value.ndim) == (np.int64, 1):
             values.append(np.broadcast_to(value, value.shape))  # Read-only.
         else:
             wanted = kind if kind in _CONVERSIONS else "a flat array of np.int64"
-            raise BalanceError(f"{declared.__name__}.{name} is declared as {wanted}, and got {value!r}")
+            fix = f". {_CONVERSIONS[kind][2]}" if kind in _CONVERSIONS and isinstance(value, numbers.Real) else ""
+            got = value.item() if isinstance(value, np.generic) else value
+            raise BalanceError(f"{declared.__name__}.{name} is declared as {wanted}, and got {got!r}{fix}")
     return declared(*values)

@@ -10,6 +10,7 @@ import functools
 import importlib.metadata
 import json
 import os
+import re
 import sys
 import threading
 from collections.abc import Callable
@@ -21,6 +22,8 @@ from tabletop_balance.simulate import cache
 
 _lock = threading.RLock()
 _loaded: dict[str, "Entry"] = {}
+# These become calls to a C library. Numba binds them to Python's own, and on Windows another might round differently.
+_LIBRARY_MATH = re.compile(r"llvm\.(?:exp|log|pow|a?(?:sin|cos|tan))")
 
 
 class Entry:
@@ -64,7 +67,8 @@ def _compile(key: str, function: Callable[..., Any], flat: bool) -> Entry:
     library = compiled._library
     module = library._final_module
     if not library.has_dynamic_globals and not any(".unresolved" in each.name for each in module.global_variables):
-        outside = [each.name for each in module.functions if each.is_declaration and not each.name.startswith("llvm.")]
+        declared = [each.name for each in module.functions if each.is_declaration]
+        outside = [name for name in declared if not name.startswith("llvm.") or _LIBRARY_MATH.match(name)]
         header = json.dumps({"symbol": compiled.native_name, "needs_numba": bool(outside)})
         cache.keep(key, header.encode() + b"\n" + library._get_compiled_object())
     return Entry(compiled.address, compiled)

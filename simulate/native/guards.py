@@ -1,15 +1,16 @@
 """Stops a designer's compiled code where it would quietly give another answer than they meant.
 
-Numba reads an unassigned variable as 0, and rounds `2 ** -1` to 0. Here both raise, and plain Python then explains.
+Numba reads an unassigned variable as 0. Here that raises, and plain Python then explains.
 Comparing a number with a name is false in Python too, but is always a mistake, so it does not compile.
 """
 
+import dis
 import operator
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from numba import types
-from numba.core import errors, ir
+from numba.core import ir
 from numba.core.analysis import compute_cfg_from_blocks
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.ir_utils import build_definitions
@@ -17,7 +18,7 @@ from numba.core.typed_passes import NopythonTypeInference
 from numba.core.untyped_passes import InlineClosureLikes, IRProcessing
 from numba.extending import overload
 
-NUMBER_AGAINST_NAME = "a number is compared with a name"
+from tabletop_balance.simulate.native.refusals import NUMBER_AGAINST_NAME, refusal
 
 
 def add_guards(passes: Any) -> None:
@@ -41,22 +42,6 @@ def require(condition: Any) -> Any:
 
 
 @_compiled_as
-def _check_power(base: Any, exponent: Any) -> Any:
-    if isinstance(base, types.Integer | types.Boolean) and isinstance(exponent, types.Integer):
-        return lambda base, exponent: require(exponent >= 0)
-    return lambda base, exponent: None
-
-
-@_compiled_as
-def _power(base: Any, exponent: Any) -> Any:
-    def power(base: Any, exponent: Any) -> Any:
-        _check_power(base, exponent)
-        return base**exponent
-
-    return power
-
-
-@_compiled_as
 def _any(values: Any) -> Any:
     def some(values: Any) -> bool:
         found = False
@@ -76,6 +61,11 @@ def _all(values: Any) -> Any:
         return found
 
     return every
+
+
+@overload(float, jit_options={"forceinline": True}, strict=False)
+def _float_of_truth(value: Any) -> Any:
+    return (lambda value: 1.0 if value else 0.0) if isinstance(value, types.Boolean) else None
 
 
 def _call(function: Any, arguments: list[Any], scope: Any, loc: Any) -> list[Any]:
@@ -108,7 +98,11 @@ class _Assignments(_Guard):
 
     def guard(self, state: Any) -> None:
         blocks = state.func_ir.blocks
-        risky = {id(statement): names for statement, names in _early_reads(blocks)}
+        saved = _saved_by_comprehensions(state.func_id.code)
+        risky = {
+            id(statement): {name for name in names if (name.split(".")[0], statement.loc.line) not in saved}
+            for statement, names in _early_reads(blocks)
+        }
         first = blocks[min(blocks)]
         scope = first.scope
         flags = {name: scope.define(f"{name}_is_set", first.loc) for name in sorted(set().union(*risky.values()))}
@@ -121,6 +115,12 @@ class _Assignments(_Guard):
                 if isinstance(statement, ir.Assign) and statement.target.name in flags:
                     body.append(ir.Assign(ir.Const(True, statement.loc), flags[statement.target.name], statement.loc))
             block.body = body
+
+
+def _saved_by_comprehensions(code: Any) -> set[tuple[str, int | None]]:
+    """From Python 3.12, a comprehension puts aside any variable named like its own, set or not. That is no read."""
+    steps = (step for step in dis.get_instructions(code) if step.opname == "LOAD_FAST_AND_CLEAR")
+    return {(step.argval, step.positions.lineno) for step in steps if step.positions}
 
 
 def _early_reads(blocks: Any) -> Iterator[tuple[Any, set[str]]]:
@@ -147,25 +147,17 @@ def _early_reads(blocks: Any) -> Iterator[tuple[Any, set[str]]]:
 
 @_register
 class _Builtins(_Guard):
-    """Checks powers, and supplies `any` and `all`, which Numba lacks."""
+    """Supplies `any` and `all`, which Numba lacks."""
 
     _name = "balance_builtins"
 
     def guard(self, state: Any) -> None:
         for block in state.func_ir.blocks.values():
-            block.body = [each for statement in block.body for each in self._replaced(statement, block.scope)]
-
-    @staticmethod
-    def _replaced(statement: Any, scope: Any) -> list[Any]:
-        value = getattr(statement, "value", None)
-        if isinstance(value, ir.Global):
-            value.value = next((ours for theirs, ours in _OURS if value.value is theirs), value.value)
-        elif isinstance(value, ir.Expr) and "binop" in value.op and value.fn in (operator.pow, operator.ipow):
-            return [*_call(_check_power, [value.lhs, value.rhs], scope, statement.loc), statement]
-        return [statement]
+            for value in (each.value for each in block.find_insts(ir.Assign) if isinstance(each.value, ir.Global)):
+                value.value = next((ours for theirs, ours in _OURS if value.value is theirs), value.value)
 
 
-_OURS = ((pow, _power), (any, _any), (all, _all))
+_OURS = ((any, _any), (all, _all))
 
 
 @_register
@@ -178,7 +170,7 @@ class _Comparisons(_Guard):
                 if comparison.fn in (operator.eq, operator.ne, operator.contains):
                     sides = {_sort_of(state.typemap[side.name]) for side in (comparison.lhs, comparison.rhs)}
                     if sides == {"number", "name"}:
-                        raise errors.TypingError(NUMBER_AGAINST_NAME, loc=comparison.loc)
+                        raise refusal(comparison.loc, NUMBER_AGAINST_NAME)
 
 
 def _sort_of(kind: Any) -> str:

@@ -5,7 +5,7 @@ That is slow, and it tangles a strategy's branches before the table size is know
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any
@@ -14,8 +14,10 @@ import llvmlite.binding as llvm
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
+from tabletop_balance.simulate.native.arithmetic import add_arithmetic_checks
 from tabletop_balance.simulate.native.guards import add_guards
 from tabletop_balance.simulate.native.narrowing import narrow
+from tabletop_balance.simulate.native.overflow import spell_out_overflow
 
 # LLVM's option, its default, and its value here. Loops in a game are short, so unrolling a part of one only costs.
 _NO_PARTIAL_UNROLLING = (("unroll-max-count", 2**32 - 1, 1),)
@@ -85,7 +87,8 @@ class _Flattened(_Kernel):
         unroll = f"loop_simplify lcssa loop_rotate loop_unroll {tidy}"
         with _options(_FLATTENING):
             _run_passes(self, f"always_inliner global_dead_code_eliminate {tidy} {unroll} {unroll} {tidy}")
-        self._final_module = llvm.parse_assembly(_DEFINITION.sub(_WIDEST, narrow(str(self._final_module))))
+        assembly = _DEFINITION.sub(_WIDEST, narrow(str(self._final_module)))
+        self._final_module = llvm.parse_assembly(spell_out_overflow(assembly))
         super()._optimize_final_module()
 
 
@@ -107,13 +110,13 @@ def _run_passes(library: Any, names: str) -> None:
     passes.run(library._final_module, library._codegen._pass_builder())
 
 
-def _compiler(library: type, *, disjoint: bool = False, guarded: bool = False) -> type:
+def _compiler(library: type, *, disjoint: bool = False, guards: Sequence[Callable[[Any], None]] = ()) -> type:
     class Pipeline(Compiler):  # type: ignore[misc]
         def define_pipelines(self) -> list[Any]:
             (passes,) = super().define_pipelines()
-            if guarded:
-                add_guards(passes)
-                passes.finalize()
+            for add in guards:
+                add(passes)
+            passes.finalize()
             return [passes]
 
         def compile_extra(self, function: Any) -> Any:
@@ -126,4 +129,5 @@ def _compiler(library: type, *, disjoint: bool = False, guarded: bool = False) -
 
 
 AS_PIECE, AS_KERNEL, AS_FLAT_LOOP = _compiler(_Piece), _compiler(_Kernel), _compiler(_Flattened)
-AS_DISJOINT_PIECE, AS_GUARDED_PIECE = _compiler(_DisjointPiece, disjoint=True), _compiler(_Piece, guarded=True)
+AS_DISJOINT_PIECE, AS_GUARDED_PIECE = _compiler(_DisjointPiece, disjoint=True), _compiler(_Piece, guards=[add_guards])
+AS_CHECKED_PIECE = _compiler(_Piece, guards=[add_guards, add_arithmetic_checks])

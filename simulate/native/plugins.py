@@ -1,8 +1,8 @@
 """Compiling designers' plain functions, and calling them from a kernel."""
 
 import math
-import re
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -11,16 +11,19 @@ from numba import types
 from numba.core import cgutils
 
 from tabletop_balance.simulate.decisions import field_kinds
-from tabletop_balance.simulate.errors import BalanceError, suggestion
+from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.freezing import Copier, Frozen
-from tabletop_balance.simulate.native.guards import NUMBER_AGAINST_NAME
+from tabletop_balance.simulate.native.arithmetic import is_number, is_whole
 from tabletop_balance.simulate.native.jit import INT64, PIECE, intrinsic, make_array
-from tabletop_balance.simulate.native.pipeline import AS_GUARDED_PIECE
-from tabletop_balance.simulate.tactics import Tactic
+from tabletop_balance.simulate.native.origins import ORIGINS
+from tabletop_balance.simulate.native.pipeline import AS_CHECKED_PIECE, AS_GUARDED_PIECE
+from tabletop_balance.simulate.native.refusals import BOOL_AS_SEAT, Stop, at, explain
+from tabletop_balance.simulate.tactics import SMALL_WHOLE, Tactic
 
 _TABLE = types.Array(types.float32, 1, "C", readonly=True)
 _SEQUENCE = types.Array(types.int64, 1, "A", readonly=True)
 KINDS = {"bool": types.boolean, "int": types.int64, "float": types.float64, "table": _TABLE}
+_BUILT_IN = [Path(__file__).resolve().parents[2] / folder for folder in ("simulate", "strategies")]
 
 
 def compile_function(
@@ -31,22 +34,58 @@ def compile_function(
     def jit(function: Any) -> Any:
         recursive = function.__name__ in function.__code__.co_names
         # A designer may make lists and arrays, though the kernel that calls them counts no references.
-        options = PIECE | {"pipeline_class": AS_GUARDED_PIECE, "_nrt": True}
+        options = PIECE | {"pipeline_class": AS_GUARDED_PIECE if _is_ours(function) else AS_CHECKED_PIECE, "_nrt": True}
         return numba.njit(boundscheck=checked, forceinline=not recursive, **options)(function)
 
     dispatcher = Copier(jit).copy(frozen.function)
     try:
         dispatcher.compile(result(*arguments))
     except Exception as error:  # Numba raises many kinds, plain ones among them.
-        raise BalanceError(_explain(error, frozen, fields)) from None
-    return dispatcher.overloads[tuple(arguments)]
+        raise BalanceError(explain(error, frozen, fields)) from None
+    compiled = dispatcher.overloads[tuple(arguments)]
+    if result == types.int64 and (place := getattr(compiled.metadata.get(ORIGINS), "returns_truth_at", None)):
+        raise BalanceError(at(place, BOOL_AS_SEAT))
+    return compiled
+
+
+def _is_ours(function: Any) -> bool:
+    return any(map(Path(function.__code__.co_filename).resolve().is_relative_to, _BUILT_IN))
 
 
 def call_guarded(context: Any, builder: Any, compiled: Any, arguments: Sequence[Any], on_error: Any) -> Any:
-    """Emits a call whose exception becomes a value, so that a loop around it has one exit and can be vectorised."""
+    """Emits a call whose exception becomes a value, so that a loop around it has one exit and can be vectorised.
+
+    If that value is None, the exception is passed on.
+    """
     context.add_linking_libs([compiled.library])
+    if on_error is None:
+        return context.call_internal(builder, compiled.fndesc, compiled.signature, arguments)
     status, value = context.call_internal_no_propagate(builder, compiled.fndesc, compiled.signature, arguments)
     return builder.select(status.is_error, on_error, value)
+
+
+def stop_finder(function: Callable[..., Any]) -> Callable[..., str | None]:
+    """Compiles a function so that a call of it tells which check stops it, and where, if any does.
+
+    A kernel only tells that something went wrong. That keeps it fast, and keeps line numbers out of the cache.
+    """
+    compiled = numba.njit(error_model="numpy")(function)
+
+    def find(*arguments: object) -> str | None:
+        try:
+            compiled(*arguments)
+        except Stop as stop:
+            return str(stop)
+        except Exception:  # One of Numba's own, which names no line.
+            return None
+        return None
+
+    return find
+
+
+def strategy_stop_finder(tactic: Tactic) -> Callable[[object, object, int], str | None]:
+    ask = asker(tactic, raising=True)
+    return stop_finder(lambda view, option, parameters: ask(view, option, parameters))
 
 
 def declared_type(view: Any) -> Any:
@@ -60,8 +99,22 @@ def convert_view(context: Any, builder: Any, value: Any, given: Any, declared: A
     return context.make_tuple(builder, declared, [context.cast(builder, *field) for field in fields])
 
 
-def asker(tactic: Tactic, declared: Any = None) -> Callable[..., float]:
-    """A compiled `ask(view, option, parameters)`: the tactic's answer, or NaN where it raises.
+def view_fits(builder: Any, value: Any, given: Any, declared: Any) -> Any:
+    """Whether no field is NaN, and none is changed by its conversion."""
+    fits = cgutils.true_bit
+    for field, kind, wanted in zip(cgutils.unpack_tuple(builder, value, len(given)), given, declared, strict=True):
+        if isinstance(kind, types.Float):
+            real = builder.fpext(field, ir.DoubleType()) if kind.bitwidth < 64 else field
+            fits = builder.and_(fits, (is_number if wanted == types.float64 else is_whole)(builder, real))
+            if wanted == types.boolean:
+                fits = builder.and_(fits, builder.fcmp_ordered("==", real, builder.fmul(real, real)))
+        elif isinstance(kind, types.Integer) and wanted == types.boolean:
+            fits = builder.and_(fits, builder.icmp_unsigned("<=", field, field.type(1)))
+    return fits
+
+
+def asker(tactic: Tactic, declared: Any = None, *, raising: bool = False) -> Callable[..., float]:
+    """A compiled `ask(view, option, parameters)`: the tactic's answer, or NaN where it raises, unless `raising`.
 
     The view is converted to the `declared` type, if there is one.
     """
@@ -80,7 +133,8 @@ def asker(tactic: Tactic, declared: Any = None) -> Callable[..., float]:
                 for value, kind, constant in zip(stored, kinds, tactic.constants, strict=True)
             ]
             seen = convert_view(context, builder, arguments[0], view, declared or view)
-            return call_guarded(context, builder, compiled, [seen, arguments[1], *values], ir.DoubleType()(math.nan))
+            on_error = None if raising else ir.DoubleType()(math.nan)
+            return call_guarded(context, builder, compiled, [seen, arguments[1], *values], on_error)
 
         return types.float64(view, option, types.int64), generate
 
@@ -97,10 +151,10 @@ def asker(tactic: Tactic, declared: Any = None) -> Callable[..., float]:
 
 
 def _without_sign(builder: Any, value: Any, kind: Any) -> Any:
-    """The same number, in a form from which LLVM can tell that it is not negative."""
+    """The same number, in a form from which LLVM can tell that it is not negative, and if whole, that it is small."""
     if kind == types.float64:
         return builder.call(builder.module.declare_intrinsic("llvm.fabs", [value.type]), [value])
-    return builder.and_(value, INT64(2**63 - 1)) if kind == types.int64 else value
+    return builder.and_(value, INT64(SMALL_WHOLE - 1)) if kind == types.int64 else value
 
 
 def read_words(context: Any, builder: Any, address: Any, kinds: Sequence[Any]) -> list[Any]:
@@ -121,39 +175,3 @@ def read_words(context: Any, builder: Any, address: Any, kinds: Sequence[Any]) -
         return context.cast(builder, next_word(), types.int64, kind)
 
     return [read(kind) for kind in kinds]
-
-
-def _explain(error: Exception, frozen: Frozen, fields: Sequence[str]) -> str:
-    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    code = frozen.function.__code__
-    place = f"{code.co_filename}, line {code.co_firstlineno}"
-    # Numba reports the innermost place first, by a path of its own choosing.
-    for path, line in re.findall(r'File "([^"]+)", line (\d+)', text):
-        if theirs := [file for file in frozen.files if re.split(r"[/\\]", file)[-1] == re.split(r"[/\\]", path)[-1]]:
-            place = f"{min(theirs)}, line {line}"
-            break
-    return f"{place}: {_cause(text, fields)}"
-
-
-def _cause(text: str, fields: Sequence[str]) -> str:
-    if NUMBER_AGAINST_NAME in text:
-        return (
-            f"{NUMBER_AGAINST_NAME}, which is never equal. Characters, cards and options are numbered from 0 in the "
-            "order listed: compare with that number, or with a constant such as escalpo.ZECA."
-        )
-    if "yield in a closure" in text:
-        return "compiled code has no generators. Put square brackets round it, as in sum([x for x in cards])."
-    if re.search(r">>> (?:eq|ne|lt|le|gt|ge)\(UniTuple", text):
-        return "a whole tuple cannot be compared with a number. Loop over it, and compare one entry at a time."
-    if found := re.search(r"Unknown attribute '(\w+)' of type (Module)?", text):
-        fix = "Use the simple functions of math or numpy." if found[2] else suggestion(found[1], fields)
-        return f'compiled code has no ".{found[1]}" here. {fix}'
-    if found := re.search(r"Untyped global name '(\w+)'", text):
-        return f'"{found[1]}" cannot be used in compiled code. Use numbers, tuples, numpy arrays and plain functions.'
-    if re.search(r"No conversion from none|cast none", text):
-        return "the function ends without returning a number. Add a `return`."
-    if re.search(r"No conversion from .* for '.*return_(?:value|const)|Can't unify return type", text):
-        return "the function must return a single number."
-    lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("Failed in")]
-    detail = next((line.lstrip("> ") for line in lines if line.startswith(">>>")), lines[0] if lines else "")
-    return f"this cannot be compiled ({detail[:100]}). Use only numbers, tuples, numpy arrays, loops and functions."

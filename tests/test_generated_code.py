@@ -1,0 +1,159 @@
+"""Seeded, made-up rules and strategies: compiled, each gives Python's answer or stops at its own line."""
+
+import itertools
+import math
+import random
+import re
+import runpy
+import warnings
+
+import numba
+import numpy as np
+import pytest
+from numba import types
+
+import tabletop_balance as tb
+from tabletop_balance.simulate.freezing import freeze
+from tabletop_balance.simulate.native.jit import intrinsic
+from tabletop_balance.simulate.native.plugins import call_guarded, compile_function
+from tabletop_balance.simulate.native.refusals import Stop
+from tests.helpers import measure, write
+
+# In these forms, W stands for a whole number, R for a real one, and T for a truth value.
+SAFE = {
+    "W": [
+        *("(W + W)", "(W - W)", "(W * W)", "(W // (abs(W) + 1))", "(W % -7)", "(W & W)", "(W ^ W)", "(W >> 1)", "-W"),
+        *("min(W, W)", "max(W, W)", "(W if T else W)", "int(T)", "round(R)", "int(R)", "math.floor(R)", "(W + T)"),
+        *("sum(W + n for n in range(2))", "(W or W)"),
+    ],
+    "R": ["(R + W)", "(R * R)", "(W / 4)", "(R // 2)", "(R % 3)", "max(R, R)", "abs(R)", "(R if T else W)"],
+    "T": ["(W < W)", "(R >= W)", "(W == W)", "(not T)", "(T and T)", "(W in (1, 2))"],
+}
+RISKY = {
+    "W": ["(W // W)", "(W % W)", "divmod(W, W)[1]", "(W << W)", "(W >> W)", "(W ** (W % 70 - 2))", "abs(W)"],
+    "R": [
+        *("(W / W)", "(R / R)", "(R // R)", "(R % R)", "(R ** R)", "pow(R, 2)", "math.sqrt(R)", "math.log(R)"),
+        *("math.exp(R)", "min(R, R)", "float(math.ceil(R))"),
+    ],
+    "T": [],
+}
+LEAVES = {"W": ["a", "b", "a", "b", "3"], "R": ["x", "x", "1.5"], "T": ["(a > b)"]}
+WHOLES = [0, 1, -1, 2, 7, -8, 63, 64, 2**31, 3_037_000_500, 2**62, 2**63 - 1, -(2**63)]
+REALS = [0.0, 0.5, 2.5, -1.5, 800.0, 1e19, 1e200, math.inf, math.nan]
+# NumPy's own numbers wrap round, and divide by zero, with no more than a warning.
+WITH_NUMPY = [
+    "np.array([a % 128], np.int8)[0] + 100",
+    "np.array([a % 128], np.uint8)[0] - np.uint8(b % 128)",
+    "sum_of(np.array([a % 128, b % 128], np.int8))",
+    "stored(np.zeros(1, np.int8), a)",
+    "stored(np.zeros(1, np.int64), x)",
+    "np.array([a])[0] * b",
+    "np.array([a])[0] // b",
+]
+HELPERS = """
+import math
+import numpy as np
+def sum_of(cards):
+    total = 0
+    for card in cards: total += card
+    return total
+def stored(cards, value):
+    cards[0] = value
+    return cards[0]
+"""
+
+
+def expression(chance, form, forms, depth):
+    def part(found):
+        if depth == 0 or chance.random() < 0.25:
+            return chance.choice(LEAVES[found[0]])
+        return expression(chance, chance.choice(forms[found[0]]), forms, depth - 1)
+
+    return re.sub(r"\b[WRT]\b", part, form)
+
+
+def compiled_with_exceptions(function):
+    arguments = [types.int64, types.int64, types.int64, types.float64]
+    compiled = compile_function(freeze(function), arguments, types.float64, [])
+
+    @intrinsic
+    def call(_typing, case, a, b, x):
+        return types.float64(*arguments), lambda context, builder, _, given: call_guarded(
+            context, builder, compiled, given, None
+        )
+
+    return numba.njit(lambda case, a, b, x: call(case, a, b, x))
+
+
+def in_python(function, *arguments):
+    """None if Python raises, NumPy warns, or the answer is not real."""
+    with warnings.catch_warnings(action="error"):
+        try:
+            answer = function(*arguments)
+            return None if isinstance(answer, complex) else float(answer)
+        except (ArithmeticError, ValueError, TypeError, RuntimeWarning, MemoryError):
+            return None
+
+
+def test_arithmetic_gives_pythons_answer_or_stops_at_its_line():
+    chance, forms = random.Random(11), {kind: SAFE[kind] + RISKY[kind] for kind in SAFE}
+    every = [form for each in forms.values() for form in each]
+    # A plain form on its own shows that its check is there. Nested ones show that checks work together.
+    simple = [re.sub("R", "x", re.sub("W", "b", form.replace("W", "a", 1))).replace("T", "(a > b)") for form in every]
+    lines = [*simple, *(expression(chance, chance.choice(every), forms, 1) for _ in range(25)), *WITH_NUMPY]
+    body = "".join(f"    if case == {case}: return float({line})\n" for case, line in enumerate(lines))
+    text = f"{HELPERS.lstrip()}def made_up(case, a, b, x):\n{body}    return 0.0\n"
+    plain = runpy.run_path(str(write("made_up.py", text)))["made_up"]
+    compiled, agreed, stopped = compiled_with_exceptions(plain), 0, 0
+    for case, line in enumerate(lines):
+        for a, b in itertools.product(WHOLES, repeat=2):
+            given = (case, a, b, x := chance.choice(REALS))
+            is_tame = max(abs(a), abs(b)) < 9 and abs(x) < 9
+            try:
+                answer = compiled(*given)
+            except Stop as stop:
+                stopped += 1
+                assert re.search(rf"made_up.py, line (?:{case + 11}|5|8):", str(stop)), line
+                assert not is_tame or in_python(plain, *given) is None or re.search(r"\*\*|<<|>>", line), (line, given)
+            else:
+                agreed += 1
+                # Whole numbers beyond 2**53 are rounded when they meet a real one.
+                if max(abs(a), abs(b)) < 2**53 or not re.search(r"x|\.5|/ ", line):
+                    assert answer == pytest.approx(in_python(plain, *given), rel=1e-12, nan_ok=True), (line, given)
+    assert agreed > 4 * stopped > 4000
+
+
+def test_whole_games_replay_in_python_as_they_were_played():
+    """A replay is played in plain Python, and is refused unless the compiled game ends alike."""
+    chance = random.Random(12)
+
+    def made_up(kind):
+        return expression(chance, chance.choice(SAFE[kind]), SAFE, 1)
+
+    weights = [f"    if view.case == {case}: return abs({made_up('R')}) + option" for case in range(8)]
+    turns = [
+        f"        if case == {case} and {made_up('T')}: scores[turn % 2] += {made_up('W')} % 10; x = {made_up('R')} % 5"
+        for case in range(8)
+    ]
+    head = """
+from typing import NamedTuple
+import tabletop_balance as tb
+View = NamedTuple("View", [("case", int), ("a", int), ("b", int), ("x", float)])
+game = tb.Game("Made up", players=2, measures={"x": ""})
+move = game.decision("move", View, options=3)
+@move
+def made_up(view, option):
+    a, b, x = view.a, view.b, view.x"""
+    rules = """    return 1
+@game.rules
+def play(table, rules):
+    scores, x = np.zeros(2, np.int64), 0.5
+    for turn in range(12):
+        case, a = table.below(8), table.roll(9) - 5
+        b = table.choose(move, turn % 2, View(case, a, scores[0] - scores[1], x))"""
+    ending = ["        table.count('x', x)", "    return table.highest(scores)"]
+    write("made_up.py", "\n".join([HELPERS, head, *weights, rules, *turns, *ending]))
+    results = tb.sweep("made_up.py", strategy="made_up", games=150)
+    endings = [results.replay(number + 1).splitlines()[-1] for number in range(0, 150)]
+    assert len(set(endings)) == 3
+    assert np.mean(["share" in each for each in endings]) == pytest.approx(measure(results, "shared_win").value)
