@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from tabletop_balance.reports import fairness, wording
+from tabletop_balance.reports import claims, fairness, standings, wording
 from tabletop_balance.reports.document import (
     Answer,
     Block,
@@ -20,7 +20,7 @@ from tabletop_balance.reports.document import (
 from tabletop_balance.reports.sweep import names_in
 from tabletop_balance.reports.wording import counted, figure, hundredths, sentence
 from tabletop_balance.simulate.comparison import Pair, Shift
-from tabletop_balance.simulate.results import Run
+from tabletop_balance.simulate.results import Rate, Run
 
 _NOTHING_MOVED = "No win rate moved by more than luck could"
 _MOST_NAMED = 3
@@ -92,12 +92,13 @@ def _movements(pairs: Sequence[Pair], shifts: Sequence[Shift], where: Where) -> 
         verdict = (
             f"{len(moved):,} of {len(shifts):,} win rates. Most of all {_label(most, where)}: from "
             f"{hundredths(most.old.value)} to {hundredths(most.new.value)} wins in 100, a change of "
-            f"{hundredths(most.change.value, sign=True)} ({wording.interval(most.change)})."
+            f"{hundredths(most.change.value, sign=True)} ({wording.interval(most.change)}).{_reversal(moved, where)}"
         )
     if blind := len(pairs) - len({shift.pair for shift in shifts}):
         unknown = f"In {counted(blind, 'setting')}, one run has no finished game, so win rates cannot be compared."
         verdict = f"{verdict} {unknown}" if shifts else f"Unknown. {unknown}"
-    answer = Answer("What moved?", verdict)
+    unfinished = claims.unfinished_note([table for pair in pairs for table in (pair.old, pair.new)])
+    answer = Answer("What moved?", claims.joined(verdict, unfinished * bool(shifts)))
     blocks: list[Block] = [answer.reading]
     if shown := [shift for shift in shifts if not shift.pair.same_games][: fairness.MOST_ROWS - 2]:
         points = [
@@ -112,6 +113,18 @@ def _movements(pairs: Sequence[Pair], shifts: Sequence[Shift], where: Where) -> 
     return Section("What moved", [*blocks, *_measures(pairs, where)], [answer])
 
 
+def _reversal(moved: Sequence[Shift], where: Where) -> str:
+    """The largest move of someone who gains in one setting and loses in another, against their largest."""
+    first: dict[object, Shift] = {}
+    for shift in moved:
+        most = first.setdefault(standings.place(shift.new), shift)
+        if most.change.value * shift.change.value < 0:
+            both = [shift] if most is moved[0] else [most, shift]
+            moves = (f"{_label(each, where)} by {hundredths(each.change.value, sign=True)}" for each in both)
+            return f" The direction depends on the setting: {' and '.join(moves)}."
+    return ""
+
+
 def _table(shifts: Sequence[Shift], where: Where) -> Table:
     rows = [
         [
@@ -119,8 +132,8 @@ def _table(shifts: Sequence[Shift], where: Where) -> Table:
             *(hundredths(rate.value) for rate in (each.old, each.new)),
             hundredths(each.change.value, sign=True),
             wording.interval(each.change),
-            each.old.verdict,
-            each.new.verdict,
+            claims.standing(each.old),
+            claims.standing(each.new),
         ]
         for each in shifts
     ]
@@ -156,10 +169,15 @@ def _measures(pairs: Sequence[Pair], where: Where) -> Iterator[Table]:
         )
 
 
+def _standing(rate: Rate) -> str:
+    said = claims.standing(rate)
+    return said if said == rate.verdict else f"a player who {said}"
+
+
 def _flips(shifts: Sequence[Shift], where: Where) -> Section:
     flipped = [shift for shift in shifts if shift.flipped]
     named = "; ".join(
-        f"{_label(each, where)} from {each.old.verdict} to {each.new.verdict}" for each in flipped[:_MOST_NAMED]
+        f"{_label(each, where)} from {_standing(each.old)} to {_standing(each.new)}" for each in flipped[:_MOST_NAMED]
     )
     verdict = f"{len(flipped):,}{', among them' * (len(flipped) > _MOST_NAMED)}: {named}." if flipped else "None."
     verdict = verdict if shifts else "Unknown."

@@ -27,8 +27,10 @@ _SERIES = [
 ]
 _VERDICTS = {
     "overpowered": (_RED, "^"),
+    "does better": (_RED, "^"),
     "underpriced": (_RED, "^"),
     "underpowered": (_BLUE, "v"),
+    "does worse": (_BLUE, "v"),
     "overpriced": (_BLUE, "v"),
     "uncastable": (INK, "X"),
     "fair": ("#555555", "o"),

@@ -26,6 +26,8 @@ def part(run: Run, judging: str = "") -> Part:
         f"times in 100 by itself. The margin is {wording.margin_of(first)}. A win rate is overpowered if its whole "
         "interval lies more than the margin above the fair share, underpowered if as far below, fair if it lies wholly "
         "within the margin, and otherwise undecided."
+        + " A verdict must hold however the unfinished games would have ended."
+        * any(t.unfinished for t in run.tables)
     )
     each = wording.span((table.games for table in run.tables), 0)
     reading = (

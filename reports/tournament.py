@@ -1,8 +1,10 @@
 """The report of a tournament."""
 
+import itertools
+import math
 from collections.abc import Sequence
 
-from tabletop_balance.reports import method, wording
+from tabletop_balance.reports import claims, method, wording
 from tabletop_balance.reports.document import Answer, Chart, Document, Heat, Part, Point, Section, Table
 from tabletop_balance.reports.sweep import names_in
 from tabletop_balance.reports.wording import hundredths
@@ -44,19 +46,38 @@ def _ends(contest: Contest) -> tuple[str, str]:
     return best, worst
 
 
+def _size(contest: Contest, mine: str, theirs: str) -> int:
+    least = contest.bounds(mine, theirs)[0]
+    return (least > contest.fair) + (least > _A_LOT * contest.fair)
+
+
+def _telling_pair(contest: Contest) -> tuple[str, str]:
+    """The best against the weakest, unless another pair shows more, as in rock, paper, scissors."""
+    widest = max(itertools.permutations(contest.ranking, 2), key=lambda pair: contest.bounds(*pair)[0])
+    mine, theirs = widest if _size(contest, *widest) > _size(contest, *_ends(contest)) else _ends(contest)
+    return mine, theirs
+
+
 def _skill(found: Sequence[Contest]) -> Answer:
-    contest = max(found, key=lambda each: each.result(*_ends(each)).low / each.fair)
-    best, worst = _ends(contest)
-    result = contest.result(best, worst)
-    size = (
-        "A lot" if result.low > _A_LOT * contest.fair else "A little" if result.low > contest.fair else "Not measurably"
-    )
+    question = "How much does skill matter here?"
+    contest = max(found, key=lambda each: each.bounds(*_telling_pair(each))[0] / each.fair)
+    mine, theirs = _telling_pair(contest)
+    result = contest.result(mine, theirs)
+    unfinished = claims.unfinished_note([table for each in found for table in each.tables])
+    if math.isnan(result.value):
+        return Answer(question, f"Unknown. {unfinished}")
+    size = ("Not measurably", "A little", "A lot")[_size(contest, mine, theirs)]
+    if size == "A little" and contest.bounds(mine, theirs)[1] > _A_LOT * contest.fair:
+        size = "At least a little"
+    best, worst = f"The best strategy, {mine},", f"the weakest, {theirs}"
+    if (mine, theirs) != _ends(contest):
+        best, worst = f"One player with {mine}", theirs
     verdict = (
-        f"{size}. The best strategy, {best}, wins {hundredths(result.value)} games in 100{wording.doubt(result)} "
-        f"at a table of the weakest, {worst}; fair is {hundredths(contest.fair)}."
+        f"{size}. {best} wins {hundredths(result.value)} games in 100{wording.doubt(result)} "
+        f"at a table of {worst}; fair is {hundredths(contest.fair)}."
     )
     where = "The gap is widest" if len(set(map(_table_of, found))) > 1 else "That is"
-    return Answer("How much does skill matter here?", verdict, f"{where} for {_table_of(contest)}.")
+    return Answer(question, claims.joined(verdict, unfinished), f"{where} for {_table_of(contest)}.")
 
 
 def matrix(contest: Contest) -> Table:
@@ -86,8 +107,15 @@ def _section(contest: Contest, number: int) -> Section:
     if contest.dominant:
         verdict = f"Yes. {against}{contest.dominant} beats a table of every other, and none beats a table of it."
     else:
-        wins = hundredths(contest.ranking[best].value)
-        verdict = f"No. {against}{best} ranks first, with {wins} wins in 100 against the others."
+        first = contest.ranking[best]
+        level = [spec for spec in specs[1:] if contest.ranking[spec].high >= first.low]
+        verdict = (
+            f"{'None is shown to be' if contest.is_open else 'No'}. {against}{best} ranks first, with "
+            f"{hundredths(first.value)} wins in 100 against the others"
+            f"{f', but not clearly ahead of {listing(level)}' * bool(level)}."
+        )
+        if math.isnan(first.value):
+            verdict = "Unknown: no game between different strategies finished."
     question = f"Is any {'' if contest.role == 'strategy' else contest.role + ' '}strategy dominant?"
     answer = Answer(question, verdict, f"That is for {_table_of(contest)}.")
     cells = [[Point.of(theirs, contest.result(mine, theirs), 100) for theirs in specs] for mine in specs]
@@ -96,6 +124,7 @@ def _section(contest: Contest, number: int) -> Section:
         [[(c.high - c.low) / 2 for c in row] for row in cells],
     )
     plot = Heat(specs, specs, values, reaches, "At a table of", "One player with", "Wins in 100", 100 * contest.fair)
-    title = f"{contest.dominant} is dominant" if contest.dominant else f"{best} ranks first, but is not dominant"
+    short = f"{best} ranks first, but is not {'shown to be ' * contest.is_open}dominant"
+    title = f"{contest.dominant} is dominant" if contest.dominant else short
     chart = Chart(f"tournament-{number}-{contest.role}", title, plot, "The mark on the scale is the fair share.")
     return Section(title_of(contest), [answer.reading, chart, matrix(contest)], [answer])

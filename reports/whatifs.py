@@ -1,25 +1,27 @@
 """What the varied settings do: a curve for each, and a heat map for the first two."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
-from tabletop_balance.reports import fairness, wording
+from tabletop_balance.reports import claims, fairness, standings, wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Heat, Panel, Point, Section, Table
-from tabletop_balance.reports.wording import hundredths, who
+from tabletop_balance.reports.wording import hundredths
 from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.frames import setting_cells
 from tabletop_balance.simulate.results import CHARACTER, SEAT, Played, Rate
 
 _MOST_KEYS, _MOST_CURVES, _MOST_LISTED = 3, 6, 6
 
 
 def section(tables: Sequence[Played]) -> Section | None:
-    keys = [key for key in tables[0].setting.varied if len(_values(tables, key)) > 1]
+    keys = [key for key in _keys(tables[0]) if len(_values(tables, key)) > 1]
     if not keys:
         return None
     blocks: list[Block] = []
     answers = []
     for key in keys[:_MOST_KEYS]:
-        answer, evidence = _one_key([table for table in tables if table.setting.varied[key] is not None], key)
+        answer, evidence = _one_key([table for table in tables if _value(table, key) is not None], key)
         answers.append(answer)
         blocks += [answer.reading, *evidence]
     if len(keys) > 1:
@@ -29,43 +31,80 @@ def section(tables: Sequence[Played]) -> Section | None:
     return Section("What-ifs", blocks, answers)
 
 
+def _keys(table: Played) -> list[str]:
+    return [*table.setting.varied, *table.compared]
+
+
+def _value(table: Played, key: str) -> Any:
+    return table.setting.varied[key] if key in table.setting.varied else setting_cells(table.setting).get(key)
+
+
 def _values(tables: Sequence[Played], key: str) -> list[object]:
-    return list(dict.fromkeys(value for table in tables if (value := table.setting.varied[key]) is not None))
+    return list(dict.fromkeys(value for table in tables if (value := _value(table, key)) is not None))
 
 
 def _one_key(tables: Sequence[Played], key: str) -> tuple[Answer, list[Block]]:
     name_of = wording.namer(tables, [key])
+    contexts = {table: name_of(table) for table in tables}
     tracks: dict[tuple[str, str, str], list[Rate]] = {}
     for rate in (rate for table in tables for rate in table.rates if rate.games):
-        tracks.setdefault((name_of(rate.table), rate.by, rate.name), []).append(rate)
+        tracks.setdefault((contexts[rate.table], rate.by, rate.name), []).append(rate)
     question = f"What does {key} change?"
-    if not tracks:
-        return Answer(question, "Unknown: no game finished."), []
-    (context, by, _), track = max(tracks.items(), key=lambda each: _sure_swing(each[1]))
-    least, most = (end(track, key=lambda rate: rate.value) for end in (min, max))
-    if _sure_swing(track) > 0:
-        ends = [f"{hundredths(rate.value)} at {key}={rate.table.setting.varied[key]}" for rate in (least, most)]
-        title = f"{key} moves {who(most)}'s wins in 100 most: from {ends[0]} to {ends[1]}"
-    else:
-        title = f"{key} moves no win rate by more than luck could"
+    if not (comparable := {name: track for name, track in tracks.items() if len(track) > 1}):
+        why = f"no two settings with finished games differ in {key} alone" if tracks else "no game finished"
+        return Answer(question, f"Unknown: {why}."), []
+    (context, by, name), track = max(comparable.items(), key=lambda each: _sure_swing(each[1]))
+    least, most = min(track, key=lambda rate: rate.high - rate.fair), max(track, key=lambda rate: rate.low - rate.fair)
+    title, reverse = f"{key} moves no win rate by more than luck could", ""
+    if moves := _sure_swing(track) > 0:
+        group = max(map(standings.group_of, (least, most)), key=lambda each: len(each.members))
+        whose = f"{wording.who(most)}'s wins in 100"
+        if len(group.members) > 2:
+            whose = f"the wins in 100 of {claims.name_of(group)}"
+        title = f"{key} moves {whose} most: {_move(least, most, key)}"
+        reverse = _reversal(
+            ((c, each) for (c, *who), each in comparable.items() if who == [by, name]), least, most, key
+        )
     curves = sorted(
         (each for (c, b, _), each in tracks.items() if (c, b) == (context, by)), key=_sure_swing, reverse=True
     )
+    from_fair = key == "players"  # Each table size has its own fair share.
     series = [
-        Panel(fairness.subject(each[0]), [fairness.point(rate, rate.table.setting.varied[key]) for rate in each])
+        Panel(fairness.subject(each[0]), [fairness.point(r, _value(r.table, key), from_fair=from_fair) for r in each])
         for each in sorted(curves[:_MOST_CURVES], key=lambda each: each[0].table.rates.index(each[0]))
     ]
-    plot = Curves(series, key, fairness.WIN_AXIS, 100 * most.fair, 100 * most.table.margin)
-    number = list(most.table.setting.varied).index(key) + 1
-    name = f"{wording.slug(most.table.game.name)}-vary-{number}-{wording.slug(key)}"
+    axis = fairness.WIN_AXIS + ", above or below the fair share" * from_fair
+    plot = Curves(series, key, axis, 0 if from_fair else 100 * most.fair, 100 * most.table.margin)
+    number = _keys(most.table).index(key) + 1
+    file = f"{wording.slug(most.table.game.name)}-vary-{number}-{wording.slug(key)}"
     caption = f"For {context}, where it matters most." if context else ""
-    where = f"That is for {context}. " * bool(context and _sure_swing(track) > 0)
-    answer = Answer(question, f"{title}.", where + _where_unfair(tables, key))
-    return answer, [Chart(name, title, plot, caption), *_measure_curve(tables, key, context, name), _table(tables, key)]
+    where = f"That is for {context}." * bool(context and moves)
+    verdict = claims.joined(f"{title}.", where * bool(reverse), reverse)
+    answer = Answer(question, verdict, claims.joined(where * (not reverse), _where_unfair(tables, key)))
+    return answer, [Chart(file, title, plot, caption), *_measure_curve(tables, key, context, file), _table(tables, key)]
 
 
-def _sure_swing(track: Sequence[Rate | Point]) -> float:
-    return max(rate.low for rate in track) - min(rate.high for rate in track)
+def _sure_swing(track: Sequence[Rate]) -> float:
+    return max(rate.low - rate.fair for rate in track) - min(rate.high - rate.fair for rate in track)
+
+
+def _move(start: Rate, end: Rate, key: str) -> str:
+    def at(rate: Rate) -> str:
+        fair = f" (fair is {hundredths(rate.fair)})" * (start.fair != end.fair)
+        return f"{hundredths(rate.value)} at {key}={_value(rate.table, key)}{fair}"
+
+    return f"from {at(start)} to {at(end)}"
+
+
+def _reversal(tracks: Iterable[tuple[str, Sequence[Rate]]], least: Rate, most: Rate, key: str) -> str:
+    """Where the step that lifts someone most sets them back instead."""
+    found = []
+    for context, track in tracks:
+        at = {_value(rate.table, key): rate for rate in track}
+        start, end = (at.get(_value(rate.table, key)) for rate in (least, most))
+        if start and end and (drop := (start.low - start.fair) - (end.high - end.fair)) > 0:
+            found.append((drop, f"For {context} it goes the other way: {_move(start, end, key)}."))
+    return max(found)[1] if found else ""
 
 
 def _where_unfair(tables: Sequence[Played], key: str) -> str:
@@ -86,8 +125,8 @@ def _measure_curve(tables: Sequence[Played], key: str, context: str, name: str) 
     track = [table for table in tables if name_of(table) == context]
     for measure, about in tables[0].game.measures.items():
         known = [table for table in track if measure in table.measures and not math.isnan(table.measures[measure].low)]
-        points = [Point.of(table.setting.varied[key], table.measures[measure]) for table in known]
-        if points and _sure_swing(points) > max(point.high - point.low for point in points):
+        points = [Point.of(_value(table, key), table.measures[measure]) for table in known]
+        if points and max(p.low for p in points) - min(p.high for p in points) > max(p.high - p.low for p in points):
             least, most = (end(points, key=lambda point: point.value) for end in (min, max))
             ends = [f"{wording.figure(point.value, 2)} at {key}={point.position}" for point in (least, most)]
             title, caption = f"{measure} goes from {ends[0]} to {ends[1]}", f"For {context}." * bool(context)
@@ -99,12 +138,11 @@ def _measure_curve(tables: Sequence[Played], key: str, context: str, name: str) 
 def _table(tables: Sequence[Played], key: str) -> Table:
     rows = []
     for value in _values(tables, key):
-        rates = [rate for table in tables if table.setting.varied[key] == value for rate in table.rates]
-        worst = fairness.worst_first(rates)[0]
+        rates = [rate for table in tables if _value(table, key) == value for rate in table.rates]
+        worst = max(rates, key=lambda rate: (bool(rate.games), abs(rate.excess)))
+        name = claims.subject(standings.group_of(worst)) if worst.games else wording.NO_FIGURE
         unfair = f"{sum(map(fairness.is_unfair, rates)):,} of {len(rates):,}"
-        rows.append(
-            (abs(worst.excess), [str(value), unfair, fairness.subject(worst), hundredths(worst.excess, sign=True)])
-        )
+        rows.append((abs(worst.excess), [str(value), unfair, name, hundredths(worst.value - worst.fair, sign=True)]))
     ends = wording.ends(sorted(rows), fairness.MOST_ROWS)
     shown = [row for gap, row in rows if (gap, row) in ends]
     caption = f"The most and least fair of {len(rows):,} values." if len(shown) < len(rows) else ""
@@ -116,7 +154,7 @@ def _heat_maps(tables: Sequence[Played], across: str, down: str) -> Iterator[Cha
     for by in (CHARACTER, SEAT):
         worst: dict[tuple[object, object], Rate] = {}
         for rate in sorted(fairness.rates_by(tables, by), key=lambda rate: abs(rate.excess)):
-            cell = rate.table.setting.varied[down], rate.table.setting.varied[across]
+            cell = _value(rate.table, down), _value(rate.table, across)
             if rate.games and None not in cell:
                 worst[cell] = rate
         if worst:
@@ -124,8 +162,10 @@ def _heat_maps(tables: Sequence[Played], across: str, down: str) -> Iterator[Cha
             gaps = [[100 * abs(rate.excess) if rate else math.nan for rate in row] for row in cells]
             reaches = [[50 * (rate.high - rate.low) if rate else math.nan for rate in row] for row in cells]
             (row, column), rate = max(worst.items(), key=lambda each: abs(each[1].excess))
-            title = f"The {by}s are least equal at {across}={column}, {down}={row}: {who(rate)} {wording.wins(rate)}"
-            if not any(map(fairness.is_unfair, worst.values())):
+            name = claims.name_of(group := standings.group_of(rate))
+            name = name if len(group.members) == 1 else f"the furthest {by}"
+            title = f"The {by}s are least equal at {across}={column}, {down}={row}: {name} {wording.wins(rate)}"
+            if not any(map(fairness.is_unfair, fairness.rates_by(tables, by))):
                 title = f"No {by} is shown to be unfair at any {across} and {down}"
             scale = f"Largest gap from a fair share among {by}s, in wins per 100"
             margin = 100 * rate.table.margin

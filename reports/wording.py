@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, TypeVar
 
 from tabletop_balance.simulate.errors import fold, listing
@@ -87,29 +87,33 @@ def margin_of(table: Played) -> str:
     return counted(round(100 * table.margin, 6), "point")
 
 
-def axes(table: Played) -> dict[str, Any]:
-    """What can tell one table of a game from another."""
-    setting = table.setting
-    return {"mode": setting.rules.get("mode"), "players": setting.players, "style": setting.style, **setting.varied}
+def axes(table: Played, without: Collection[str] = ()) -> dict[str, Any]:
+    """What can tell one table of a game from another. The style leaves out any role that is in `without`."""
+    setting, style = table.setting, table.setting.style
+    if any(role in without and "@" not in role for role in setting.strategies):
+        kept = (slot for slot in setting.strategies if slot not in without and slot not in setting.varied)
+        style = ", ".join(setting.strategies[slot]["label"] for slot in kept if "@" not in slot)
+    every = {"mode": setting.rules.get("mode"), "players": setting.players, "style": style, **setting.varied}
+    return {axis: value for axis, value in every.items() if axis not in without}
 
 
 def axis_value(axis: str, value: Any) -> str:
     return {"mode": f"{value}", "players": f"{value} players", "style": f"{value}"}.get(axis, f"{axis}={value}")
 
 
-def differing_axes(tables: Sequence[Played]) -> list[str]:
-    described = [axes(table) for table in tables]
+def differing_axes(tables: Sequence[Played], without: Collection[str] = ()) -> list[str]:
+    described = [axes(table, without) for table in tables]
     return [axis for axis in described[0] if len({each.get(axis) for each in described}) > 1]
 
 
-def namer(tables: Sequence[Played], without: Iterable[str] = ()) -> Callable[[Played], str]:
+def namer(tables: Sequence[Played], without: Collection[str] = ()) -> Callable[[Played], str]:
     """Names a table by just what sets it apart from the others."""
-    shown = [axis for axis in differing_axes(tables) if axis not in without]
-    return lambda table: describe(table, shown)
+    shown = differing_axes(tables, without)
+    return lambda table: describe(table, shown, without)
 
 
-def describe(table: Played, only: Iterable[str] | None = None) -> str:
-    values = axes(table)
+def describe(table: Played, only: Iterable[str] | None = None, without: Collection[str] = ()) -> str:
+    values = axes(table, without)
     wanted = values if only is None else only
     return ", ".join(axis_value(axis, values[axis]) for axis in wanted if values.get(axis) is not None)
 
@@ -126,18 +130,18 @@ def situation(table: Played) -> str:
 
 
 def only_where(found: Sequence[Played], tables: Sequence[Played]) -> str:
-    """`It happens in 8 of 44 settings, only in essential mode.`"""
+    """`A gap shows in 8 of 44 settings, only in essential mode.`"""
     if len(tables) == 1:
         return f"This is for {situation(tables[0])}."
     if len(found) == len(tables):
-        return f"It happens in {'both' if len(tables) == 2 else f'all {len(tables):,}'} settings."
+        return f"A gap shows in {'both' if len(tables) == 2 else f'all {len(tables):,}'} settings."
     everywhere = _values_by_trait(tables)
     limits = [
         f"{trait[1]} {listing(values, 'or')} {trait[2]}".strip()
         for trait, values in _values_by_trait(found).items()
         if len(values) <= _MOST_LISTED and None not in values and len(values) < len(everywhere[trait])
     ]
-    return f"It happens in {len(found):,} of {len(tables):,} settings{', only ' * bool(limits)}{listing(limits)}."
+    return f"A gap shows in {len(found):,} of {len(tables):,} settings{', only ' * bool(limits)}{listing(limits)}."
 
 
 def _values_by_trait(tables: Sequence[Played]) -> dict[tuple[str, str, str], list[object]]:

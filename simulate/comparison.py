@@ -13,6 +13,7 @@ from tabletop_balance.simulate.options import essence, shown
 from tabletop_balance.simulate.records import SettingRecord
 from tabletop_balance.simulate.results import Played, Rate, Run
 from tabletop_balance.simulate.statistics import UNDECIDED, Estimate, difference
+from tabletop_balance.simulate.tallies import OUTCOMES
 
 _MOST_CARDS_NAMED = 4
 
@@ -83,7 +84,11 @@ class Pair:
     @cached_property
     def changes(self) -> list[str]:
         code = ["the code of the game's rules has changed"] * (self.old.game.code_hash != self.new.game.code_hash)
-        return [*code, *setting_changes(self.old.setting, self.new.setting)]
+        changes = [*code, *setting_changes(self.old.setting, self.new.setting)]
+        is_repeat = (self.old.setting.stream, self.old.games) == (self.new.setting.stream, self.new.games)
+        if is_repeat and not changes and self.old.tallies[OUTCOMES].tolist() != self.new.tallies[OUTCOMES].tolist():
+            return ["the same setting and seed gave other games, as another release or processor can"]
+        return changes
 
     @property
     def same_games(self) -> bool:

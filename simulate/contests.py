@@ -1,12 +1,13 @@
 """A tournament's results: how one player with each strategy fares at a table of each other."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from tabletop_balance.simulate.frames import Sheet
-from tabletop_balance.simulate.results import SEAT, Played, Run
-from tabletop_balance.simulate.statistics import Estimate, win_rate
+from tabletop_balance.simulate.results import SEAT, Played, Rate, Run
+from tabletop_balance.simulate.statistics import Estimate, allowing_for, win_rate
 
 
 @dataclass(frozen=True)
@@ -30,30 +31,48 @@ class Contest:
         """Each entrant's plain name, by spec."""
         return {each.setting.varied["field"]: each.setting.strategies[self.role]["label"] for each in self.tables}
 
-    def result(self, challenger: str, *fields: str) -> Estimate:
-        """Pooled over every seat that the challenger takes."""
-        rates = [
+    def _rates(self, challenger: str, *fields: str) -> list[Rate]:
+        return [
             each.rate(SEAT, each.setting.varied["seat"])
             for each in self.tables
             if each.setting.varied["challenger"] == challenger and each.setting.varied["field"] in fields
         ]
-        return win_rate([sum(counts) for counts in zip(*(rate.outcomes for rate in rates), strict=True)], self.rows)
+
+    def result(self, challenger: str, *fields: str) -> Estimate:
+        """Pooled over every seat that the challenger takes."""
+        outcomes = (rate.outcomes for rate in self._rates(challenger, *fields))
+        return win_rate([sum(counts) for counts in zip(*outcomes, strict=True)], self.rows)
+
+    def bounds(self, challenger: str, field: str) -> tuple[float, float]:
+        """The result's interval, however the unfinished games would have ended."""
+        tables, result = [rate.table for rate in self._rates(challenger, field)], self.result(challenger, field)
+        unfinished = sum(each.unfinished for each in tables) / max(1, sum(each.games for each in tables))
+        return allowing_for(unfinished, result.low, result.high)
+
+    def beats(self, challenger: str, field: str) -> bool:
+        return self.bounds(challenger, field)[0] > self.fair
 
     @cached_property
     def ranking(self) -> dict[str, Estimate]:
         """By win rate against all the others, the best first."""
         overall = {each: self.result(each, *self._others(each)) for each in self.labels}
-        return dict(sorted(overall.items(), key=lambda item: -item[1].low))
+        return dict(sorted(overall.items(), key=lambda item: 1 if math.isnan(item[1].value) else -item[1].value))
 
     @cached_property
     def dominant(self) -> str | None:
         """One that beats the fair share at a table of every other, while none does so at a table of it."""
         for spec in self.ranking:
-            if all(
-                self.result(spec, other).low > self.fair >= self.result(other, spec).low for other in self._others(spec)
-            ):
+            if all(self.beats(spec, other) and not self.beats(other, spec) for other in self._others(spec)):
                 return spec
         return None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether some strategy is not yet ruled out from being dominant."""
+        return any(
+            all(self.bounds(spec, each)[1] > self.fair and not self.beats(each, spec) for each in self._others(spec))
+            for spec in self.labels
+        )
 
     def _others(self, spec: str) -> list[str]:
         return [other for other in self.labels if other != spec]

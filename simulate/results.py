@@ -28,7 +28,25 @@ class Rate:
     low: float
     high: float
     fair: float
-    verdict: str
+    unfinished: float  # The share of its games that may have stopped without a winner.
+
+    @property
+    def least(self) -> float:
+        """Like `low` and `most` like `high`, but however the unfinished games would have ended."""
+        return statistics.allowing_for(self.unfinished, self.low, self.high)[0]
+
+    @property
+    def most(self) -> float:
+        return statistics.allowing_for(self.unfinished, self.low, self.high)[1]
+
+    @cached_property
+    def verdict(self) -> str:
+        return statistics.verdict(self.least, self.most, self.fair, self.table.margin)
+
+    @property
+    def is_blocked(self) -> bool:
+        """Whether the unfinished games keep it undecided, however many are played."""
+        return statistics.is_blocked(self, self.table.margin, self.unfinished)
 
     @property
     def excess(self) -> float:
@@ -36,7 +54,7 @@ class Rate:
 
     @property
     def games_to_decide(self) -> float:
-        return self.table.games * statistics.growth_to_decide(self, self.table.margin, self.table.rows)
+        return self.table.games * statistics.growth_to_decide(self, self.table.margin, self.table.rows, self.unfinished)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +67,11 @@ class Played:
     tallies: Tallies
     rows: int
     margin: float  # As a fraction of 1.
+    compared: Sequence[str] = ()  # Which of players, mode and the roles the study varied like any setting.
+
+    @cached_property
+    def unfinished(self) -> int:
+        return self.games - int(self.tallies[OUTCOMES][0].sum())
 
     @cached_property
     def rates(self) -> list[Rate]:
@@ -65,8 +88,9 @@ class Played:
     def _rate(self, by: str, name: str, counts: Any) -> Rate:
         outcomes, fair = [int(count) for count in counts], 1 / self.setting.players
         rate = statistics.win_rate(outcomes, self.rows)
-        verdict = statistics.verdict(rate.low, rate.high, fair, self.margin)
-        return Rate(self, by, name, outcomes, sum(outcomes), **vars(rate), fair=fair, verdict=verdict)
+        # Who played in an unfinished game is not tallied, so any character may have been in all of them.
+        unfinished = self.unfinished / max(1, sum(outcomes) + self.unfinished)
+        return Rate(self, by, name, outcomes, sum(outcomes), **vars(rate), fair=fair, unfinished=unfinished)
 
     def rate(self, by: str, name: object) -> Rate:
         return next(rate for rate in self.rates if (rate.by, rate.name) == (by, str(name)))
@@ -93,8 +117,9 @@ class Run:
         self.manifest = manifest
         # The side studies have their own family of intervals, so that they never widen the game's own.
         rows = [sum(each.rows for each in manifest.settings if bool(each.experiment) == side) for side in (False, True)]
+        margin, compared = manifest.margin / 100, manifest.study.get("compared", ())
         self.everything = [
-            Played(manifest.games[each.game], each, count, counts, rows[bool(each.experiment)], manifest.margin / 100)
+            Played(manifest.games[each.game], each, count, counts, rows[bool(each.experiment)], margin, compared)
             for each, count, counts in zip(manifest.settings, games, tallies, strict=True)
         ]
         self.tables = [each for each in self.everything if not each.setting.experiment]

@@ -7,12 +7,15 @@ from fractions import Fraction
 from statistics import NormalDist
 from typing import Any
 
-from scipy.special import betaincinv, stdtrit
+import numpy as np
+from scipy.special import betainc, betaincinv, stdtrit
 
 RISK = 0.05
 OVERPOWERED, UNDERPOWERED, FAIR, UNDECIDED = "overpowered", "underpowered", "fair", "undecided"
 # Imagined decisive games that keep a few shared wins from passing for certainty.
 _CAUTION = 4.0
+_POWER = 0.8
+_SMALLEST_SUMMED_GAP = 1e-3
 
 
 @dataclass(frozen=True)
@@ -90,20 +93,53 @@ def verdict(low: float, high: float, fair: float, margin: float) -> str:
     return FAIR if low >= fair - margin and high <= fair + margin else UNDECIDED
 
 
-def growth_to_decide(rate: Any, margin: float, rows: int) -> float:
+def allowing_for(unfinished: float, low: float, high: float) -> tuple[float, float]:
+    """Bounds on a rate among finished games, once this share of unfinished ones may be all lost or all won."""
+    return low * (1 - unfinished), high * (1 - unfinished) + unfinished
+
+
+def _room(value: float, fair: float, margin: float, unfinished: float) -> float:
+    """How far a rate is from being undecided. At 0 or less, no interval is narrow enough."""
+    least, most = allowing_for(unfinished, value, value)
+    return max(least - fair - margin, fair - margin - most, min(least - fair + margin, fair + margin - most))
+
+
+def is_blocked(rate: Any, margin: float, unfinished: float) -> bool:
+    """Whether the unfinished games leave a verdict undecided wherever in its interval the rate lies."""
+    if unfinished in (0, 1):
+        return bool(unfinished)
+    fairest = min(max((rate.fair - unfinished / 2) / (1 - unfinished), rate.low), rate.high)
+    return all(_room(value, rate.fair, margin, unfinished) <= 0 for value in (rate.low, fairest, rate.high))
+
+
+def growth_to_decide(rate: Any, margin: float, rows: int, unfinished: float = 0) -> float:
     """About how many times more games would decide a verdict, if the rate stays where it is."""
-    reach, room = (rate.high - rate.low) / 2, abs(abs(rate.value - rate.fair) - margin)
+    reach, room = (rate.high - rate.low) / 2, _room(rate.value, rate.fair, margin, unfinished)
     # A rate whose interval holds the fair share is most likely near it, whatever the noise says.
     if rate.low <= rate.fair <= rate.high:
-        room = margin / 2
+        room = _room(rate.fair, rate.fair, margin, unfinished) / 2
         # After a handful of games the interval is cut off at 0 and 1, and so understates the doubt.
         reach = max(reach, z_score(rows) * math.sqrt(rate.fair * (1 - rate.fair) / max(rate.games, 1)))
-    return max(2.0, (reach / room) ** 2) if room else math.inf
+    return max(2.0, (reach / room) ** 2) if room > 0 else math.inf
 
 
 def playtests_needed(rate: float, fair: float) -> int:
-    """Real games after which a one-sided test at 5% shows the difference four times in five."""
-    sure, likely = NormalDist().inv_cdf(0.95), NormalDist().inv_cdf(0.8)
-    reach = sure * math.sqrt(fair * (1 - fair)) + likely * math.sqrt(rate * (1 - rate))
-    gap = abs(rate - fair)
-    return math.ceil((reach / gap) ** 2 + 1 / gap)  # The last term allows for wins being whole numbers.
+    """Real games from which on an exact one-sided test at 5% shows the difference at least four times in five.
+
+    Wins are whole numbers, so one more game can lower the power. The count is past the last such dip.
+    """
+    if rate < fair:
+        rate, fair = 1 - rate, 1 - fair
+    sure, likely, gap = NormalDist().inv_cdf(1 - RISK), NormalDist().inv_cdf(_POWER), rate - fair
+    rough = ((sure * math.sqrt(fair * (1 - fair)) + likely * math.sqrt(rate * (1 - rate))) / gap) ** 2
+    if gap < _SMALLEST_SUMMED_GAP:
+        return math.ceil(rough + 3 / gap)  # Past every dip, and by under 1%.
+    games = np.arange(max(0, math.floor(rough - 3 / gap) - 20), math.ceil(rough + 6 / gap) + 20)
+    enough = np.maximum(1, np.floor(games * fair + sure * np.sqrt(games * fair * (1 - fair))) - 2)
+    while (lenient := _at_least(enough, games, fair) > RISK).any():
+        enough += lenient
+    return int(games[_at_least(enough, games, rate) < _POWER].max()) + 1
+
+
+def _at_least(wins: Any, games: Any, chance: float) -> Any:
+    return np.where(wins > games, 0.0, betainc(wins, np.maximum(games - wins + 1, 1), chance))

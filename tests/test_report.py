@@ -59,9 +59,12 @@ def test_a_rigged_game():
     [
         (f"{USUAL_FLAGS} --set survivor@2=wary", "The seats differ in more than order here: see survivor@2."),
         (f"{USUAL_FLAGS} --margin 0", "Raise --margin."),
-        (f"{USUAL_FLAGS} --vary bonus.Zeca=1,3", 'overpowered in the setting "bonus.Zeca=3"'),
-        (f"{USUAL_FLAGS} --set bonus.Tati=4", ", like 4 others, is underpowered"),
-        ("voodoo --players 3 --strategy chaser --vary reroll=discard,free", "It depends. Most with reroll=free:"),
+        (f"{USUAL_FLAGS} --vary bonus.Zeca=1,3", "With bonus.Zeca=3: Yes. He wins"),
+        (f"{USUAL_FLAGS} --set bonus.Tati=4", "Everyone but Tati is underpowered"),
+        (
+            "voodoo --players 3 --strategy chaser --vary reroll=discard,free",
+            "With reroll=discard, none. Most with reroll=free:",
+        ),
     ],
 )
 def test_the_summary_says_what_a_verdict_rests_on(balance, flags, expected):

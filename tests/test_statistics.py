@@ -53,10 +53,25 @@ def test_verdicts(low, high, verdict):
     assert statistics.verdict(low, high, fair=0.25, margin=0.01) == verdict
 
 
-def test_playtests_needed_show_the_gap_four_times_in_five():
-    games = statistics.playtests_needed(0.4055, 1 / 3)
-    enough_wins = stats.binom.ppf(0.95, games, 1 / 3)
-    assert stats.binom.sf(enough_wins, games, 0.4055) == pytest.approx(0.8, abs=0.03)
+def power(games, rate, fair):
+    """By exact sums over the numbers of wins, from the end that the rate lies toward."""
+    wins = np.arange(games + 1)[:: -1 if rate > fair else 1]
+    telling = stats.binom.pmf(wins, games, fair).cumsum() <= 0.05
+    return stats.binom.pmf(wins, games, rate)[telling].sum()
+
+
+@pytest.mark.parametrize("fair", [1 / 2, 1 / 3, 1 / 4, 1 / 6])
+def test_playtests_needed_are_the_fewest_from_which_on_the_gap_shows_four_times_in_five(fair):
+    for rate in (0, 0.02, 0.11, 0.4055, 0.6, 0.75, 0.9, 1):
+        games = statistics.playtests_needed(rate, fair)
+        assert power(games - 1, rate, fair) < 0.8, rate
+        assert min(power(more, rate, fair) for more in range(games, games + 120)) >= 0.8, rate
+
+
+@pytest.mark.parametrize("gap", [0.0011, 0.0009, -0.0009])
+def test_playtests_needed_for_a_tiny_gap(gap):
+    games = statistics.playtests_needed(0.25 + gap, 0.25)
+    assert 0.8 <= power(games, 0.25 + gap, 0.25) < 0.803
 
 
 def all_covered(results):

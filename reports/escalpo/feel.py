@@ -8,6 +8,7 @@ from tabletop_balance.reports.wording import figure, hundredths, span
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.escalpo.layout import BOX_CUBES
 from tabletop_balance.simulate.results import Played
+from tabletop_balance.simulate.statistics import difference
 
 _USUAL = ("greedy hunter", "random random")
 _MOST_STYLES = 8
@@ -128,8 +129,11 @@ def _killing(tables: Sequence[Played], experiments: Sequence[Played]) -> Iterato
     pays = on.measures["wipeout_rounds"]
     verdict = f"It pays in {hundredths(pays.value, 0)} rounds in 100{wording.doubt(pays)}."
     if "off" in groups:
-        gain = on.measures["killer_cubes"].value - groups["off"][0].measures["killer_cubes"].value
-        verdict += f" It changes the killer's take by {figure(gain, 2, sign=True)} cubes a round."
+        gain = difference(on.measures["killer_cubes"], groups["off"][0].measures["killer_cubes"])
+        if gain.low > 0 or gain.high < 0:
+            verdict += f" It changes the killer's take by {figure(gain.value, 2, sign=True)} cubes a round."
+        else:
+            verdict += " It makes no clear change to the killer's take."
     answer = Answer('What does "It\'s Time for a Killing" do?', verdict, f"That is for {where}.", headline=False)
     columns: dict[object, list[Played]] = {f"killing={rule}": group for rule, group in groups.items()}
     yield answer, [Subheading("It's Time for a Killing"), verdict, _side_by_side(columns, f"For {where}.")]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tabletop_balance.reports import common, fairness, wording
+from tabletop_balance.reports import claims, common, fairness, standings, wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Dots, Panel, Point, Section, Subheading
 from tabletop_balance.reports.wording import hundredths, span
 from tabletop_balance.simulate.results import SEAT, Played, Rate
@@ -24,11 +24,13 @@ def _role(tables: Sequence[Played]) -> tuple[Answer, list[Block]]:
     gaps = [difference(table.measures["killer_cubes"], table.measures["survivor_cubes"]) for table in tables]
     more, less = sum(gap.low > 0 for gap in gaps), sum(gap.high < 0 for gap in gaps)
     opening = "Yes" if more == len(tables) else "No" if less == len(tables) else "Sometimes" if more else "Not clearly"
+    lowest = min(zip(gaps, tables, strict=True), key=lambda each: each[0].high)[1]
+    reverse = f" It earns less with {wording.situation(lowest)}." * (0 < less < len(tables))
     killer, survivor = (span(common.values(tables, name)) for name in ("killer_cubes", "survivor_cubes"))
     each = span(table.measures["killer_cubes"].value / (table.setting.players - 1) for table in tables)
     answer = Answer(
         "Does the killer's role earn more?",
-        f"{opening}: {killer} cubes a round, against a survivor's {survivor}.",
+        f"{opening}: {killer} cubes a round, against a survivor's {survivor}.{reverse}",
         f"That is {each} cubes from each survivor. Everyone is the killer once, so the role alone favours nobody.",
     )
     row_of, sizes = wording.namer(tables, ["players"]), common.grouped(tables, lambda table: table.setting.players)
@@ -57,28 +59,33 @@ def _order(tables: Sequence[Played]) -> tuple[Answer, list[Block]]:
     rates = fairness.rates_by(tables, SEAT)
     answer = Answer(
         "Is it better to be killer first or last?",
-        fairness.seat_verdict(_first_or_last(rates), rates, tables),
-        fairness.dependence(rates, SEAT),
+        fairness.seat_verdict(tables, _first_or_last),
+        claims.dependence(rates, SEAT),
     )
     notes = ["Seat 1 is the first killer, seat 2 the second, and so on."]
-    if any(SEAT in table.setting.symmetries for table in tables):
+    if any(standings.is_symmetric(table, SEAT) for table in tables):
         notes.append("While nobody looks at the score, the order of the rounds cannot matter.")
-        notes += [fairness.symmetry_note(tables, SEAT)] * bool(fairness.extremes(rates))
+        notes += [claims.symmetry_note(tables, SEAT)] * bool(fairness.extremes(rates))
     return answer, [" ".join(notes), *fairness.evidence(rates, "seats", "Every seat")]
 
 
 def _first_or_last(rates: Sequence[Rate]) -> str:
-    tables, unfair = fairness.tables_of(rates), fairness.tables_of([r for r in rates if fairness.is_unfair(r)])
+    tables, unfair = standings.tables_of(rates), standings.tables_of([r for r in rates if fairness.is_unfair(r)])
     if not unfair:
         return "Neither." * all(rate.verdict == FAIR for rate in rates)
     gaps = [difference(table.rate(SEAT, table.setting.players), table.rate(SEAT, 1)) for table in unfair]
+    if any(gap.low > 0 for gap in gaps) and any(gap.high < 0 for gap in gaps):
+        return "It depends."
     better = "Last" if all(gap.low > 0 for gap in gaps) else "First" if all(gap.high < 0 for gap in gaps) else ""
+    ends = [{table.rate(SEAT, seat) for seat in (1, table.setting.players)} for table in unfair]
+    if not any(map(fairness.is_unfair, set().union(*ends))):
+        return ""
     if not better or len(unfair) == len(tables):
         return better and f"{better}."
     theirs, everyone = ({table.setting.strategies["killer"]["label"] for table in group} for group in (unfair, tables))
-    return (
-        f"{better}, but only {f'against {theirs.pop()}' if len(theirs) == 1 < len(everyone) else 'in some settings'}."
-    )
+    where = f"against {theirs.pop()}" if len(theirs) == 1 < len(everyone) else "in some settings"
+    is_sure = all(rate.verdict == FAIR for rate in rates if rate.table not in unfair)
+    return f"{better}, {'but only' if is_sure else 'at least'} {where}."
 
 
 def _weight(tables: Sequence[Played]) -> tuple[Answer, list[Block]]:

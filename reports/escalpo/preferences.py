@@ -79,9 +79,8 @@ def _leaning(experiments: Sequence[Played]) -> Iterator[Block]:
         best = max(rates, key=lambda lean: rates[lean].value)
         if rates[best].low > rates[1].high:
             gains = f"{hundredths(rates[best].value)} games in 100, and ignoring it {hundredths(rates[1].value)}"
-            findings.append(
-                (rates[best].value - rates[1].value, f"against {killer}, favouring it {best} to 1 wins {gains}")
-            )
+            habit = f"favouring it {best} to 1" if best else "avoiding it"
+            findings.append((rates[best].value - rates[1].value, f"against {killer}, {habit} wins {gains}"))
         else:
             findings.append((0.0, f"against {killer}, nothing clearly beats ignoring it"))
     first = leaning[0]

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from tabletop_balance.reports import common, fairness, wording
+from tabletop_balance.reports import claims, common, fairness, standings, wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Panel, Point, Section, Subheading, Table
 from tabletop_balance.reports.wording import hundredths
 from tabletop_balance.simulate.results import CHARACTER, Played, Rate
-from tabletop_balance.simulate.statistics import FAIR, OVERPOWERED, playtests_needed
+from tabletop_balance.simulate.statistics import FAIR, OVERPOWERED, UNDECIDED, playtests_needed
 
 ZECA = "Zeca"
 _HABITS = {"forgetful": "forget that Zeca has a preferred action", "habit": "reach for their own preferred card"}
@@ -23,30 +23,43 @@ _STEPS = 100
 
 
 def section(tables: Sequence[Played], experiments: Sequence[Played]) -> Section | None:
-    rates = [rate for rate in fairness.rates_by(tables, CHARACTER) if rate.name == ZECA]
+    rates = _his(tables)
     if not any(rate.games for rate in rates):
         return None
-    answer = Answer("Is Zeca overpowered?", _verdict(rates), fairness.dependence(rates, CHARACTER))
+    verdict = claims.joined(claims.printed_first(tables, _verdict), claims.seating_note(rates))
+    answer = Answer("Is Zeca overpowered?", verdict, claims.dependence(rates, CHARACTER))
+    own = standings.judged(rates)
     blocks: list[Block] = [answer.reading]
     # Where nobody has a preferred action he is like anyone, and the section on all characters shows that.
     telling = [rate for rate in rates if rate.table.setting.rules["mode"] == "essential" or fairness.is_unfair(rate)]
     if len(telling) > 1:
-        cases = [_case(rate, rates) for rate in fairness.extremes(rates)]
+        cases = [_case(rate, own) for rate in fairness.extremes(own)]
         title = f"Zeca can be {' and '.join(cases)}" * (len(cases) > 1)
         blocks += fairness.evidence(telling, "zeca", ZECA, title)[:1]
-    blocks += [*_reasons(rates), *_habits([each for each in experiments if each.setting.experiment == "habit"])]
+    blocks += [*_reasons(own), *_habits([each for each in experiments if each.setting.experiment == "habit"])]
     return Section(ZECA, blocks, [answer])
 
 
-def _verdict(rates: Sequence[Rate]) -> str:
-    worst = fairness.extremes(rates)
-    if not worst:
-        return "No. " * all(rate.verdict == FAIR for rate in rates) + fairness.verdict_on(rates, ZECA)
-    if all(rate.verdict == worst[0].verdict for rate in rates):
+def _his(tables: Sequence[Played]) -> list[Rate]:
+    return [rate for rate in fairness.rates_by(tables, CHARACTER) if rate.name == ZECA]
+
+
+def _verdict(tables: Sequence[Played]) -> str:
+    if not (rates := _his(tables)):
+        return "He does not play."
+    own, worst = standings.judged(rates), fairness.extremes(rates)
+    verdicts = {rate.verdict for rate in own}
+    if not worst or len(own) < len(rates):
+        return "No. " * (verdicts == {FAIR}) + "Yes. " * (verdicts == {OVERPOWERED}) + fairness.verdict_on(rates, ZECA)
+    if len(verdicts) == 1:
         opening = "Yes." if worst[0].verdict == OVERPOWERED else "No, he is underpowered."
         return f"{opening} {'He' if len(rates) == 1 else 'At the furthest he'} {wording.wins(worst[0], rates)}."
+    if OVERPOWERED in verdicts:
+        opening = "At least sometimes." if verdicts == {OVERPOWERED, UNDECIDED} else "It depends."
+    else:
+        opening = "That is not shown." if UNDECIDED in verdicts else "No."
     cases = (f"{_case(rate, rates)} ({wording.wins(rate, rates)})" for rate in worst)
-    return f"It depends. He can be {', and '.join(cases)}."
+    return f"{opening} He can be {', and '.join(cases)}."
 
 
 def _case(rate: Rate, rates: Sequence[Rate]) -> str:
@@ -54,7 +67,7 @@ def _case(rate: Rate, rates: Sequence[Rate]) -> str:
     killers = {_killer(each.table)["label"] for each in rates if each.verdict == rate.verdict}
     if len(killers) == 1 < len({_killer(each.table)["label"] for each in rates}):
         return f"{rate.verdict} against {killers.pop()}"
-    setting = wording.namer(fairness.tables_of(rates), ["players"])(rate.table)
+    setting = wording.namer(standings.tables_of(rates), ["players"])(rate.table)
     return rate.verdict + f' in the setting "{setting}"' * bool(setting)
 
 
@@ -72,7 +85,7 @@ def _hit_rates(table: Played) -> tuple[float, float]:
 
 def _reasons(rates: Sequence[Rate]) -> Iterator[Block]:
     stealing = [rate for rate in rates if rate.table.setting.rules[f"preferred.{ZECA}"] == "steal"]
-    if any(CHARACTER in rate.table.setting.symmetries for rate in stealing):
+    if any(standings.is_symmetric(rate.table, CHARACTER) for rate in stealing):
         yield (
             "The action that Zeca steals is the killer's, so no other survivor prefers it. Against a killer who treats "
             "all survivors' preferences alike, and ignores their own, he is therefore exactly as strong as anyone."
@@ -120,7 +133,8 @@ def _tipping_share(by_count: Sequence[Rate]) -> float | None:
     if fairness.is_unfair(by_count[0]) or not fairness.is_unfair(by_count[-1]):
         return None
     fair, margin = by_count[0].fair, by_count[0].table.margin
-    return next(step / _STEPS for step in range(_STEPS + 1) if abs(_mixed(by_count, step / _STEPS) - fair) > margin)
+    shares = (step / _STEPS for step in range(_STEPS + 1))
+    return next(share for share in shares if abs(_mixed(by_count, share) - fair) > margin) or None
 
 
 def _habits(experiments: Sequence[Played]) -> Iterator[Block]:

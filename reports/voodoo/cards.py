@@ -38,7 +38,10 @@ def section(tables: Sequence[Played]) -> Section:
     if most:
         opening = f"{most} of {len(cards)} in {deck}."
         if any(each != outliers[table] for each in outliers.values()):
-            opening = f"It depends. Most with {wording.describe(table, table.setting.varied)}: {opening}"
+            usual = min(tables, key=lambda each: len(each.game.changed_rules(each.setting.rules)))
+            before, worst = (wording.describe(each, each.setting.varied) for each in (usual, table))
+            first = f" With {before}, {len(outliers[usual]) or 'none'}." * (outliers[usual] != outliers[table])
+            opening = f"It depends.{first} Most with {worst}: {opening}"
         verdict = " ".join([opening, *map(_complaint, cards[: min(most, _MOST_NAMED)])])
     else:
         verdict = f"None of the {len(cards)} in {deck}."

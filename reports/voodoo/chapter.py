@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tabletop_balance.reports import common, fairness, whatifs, wording
+from tabletop_balance.reports import claims, common, fairness, whatifs, wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Section
 from tabletop_balance.reports.voodoo import cards, foundations, reroll
 from tabletop_balance.simulate.results import Played
@@ -30,9 +30,9 @@ def _length(tables: Sequence[Played]) -> Section:
     each = wording.span((table.measures["turns"].value / table.setting.players for table in ending), 1)
     table = common.typical(ending, "planner", "chaser")
     shortest, longest = (_quantile(table, share) for share in (0.05, 0.95))
-    depends = f"With {wording.situation(table)}, nine games in ten take {shortest} to {longest} turns."
+    depends = f"With {wording.situation(table)}, nine finished games in ten take {shortest} to {longest} turns."
     answer = Answer(question, f"{turns} turns in all, or {each} for each player.", depends, headline=False)
-    blocks: list[Block] = [f"{answer.reading} {fairness.unfinished_note(tables)}".strip()]
+    blocks: list[Block] = [f"{answer.reading} {claims.unfinished_note(tables)}".strip()]
     if len({table.setting.players for table in ending}) > 1:
         plot = Curves(common.by_table_size(ending, "turns"), "Players", "Turns in a finished game")
         blocks.append(Chart("voodoo-length", f"A game takes {turns} turns", plot))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tabletop_balance.reports import common, wording
 from tabletop_balance.reports.document import Answer, Block, Section, Table
-from tabletop_balance.reports.voodoo.reroll import Trial, base_trial, trials
+from tabletop_balance.reports.voodoo.reroll import Trial, base_trial, other_trials
 from tabletop_balance.reports.wording import figure, hundredths
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.results import SEAT, Played
@@ -20,19 +20,19 @@ def section(tables: Sequence[Played], experiments: Sequence[Played]) -> Section:
     ]
     basis = f"our stand-in {listing(ours)}, and on assumed rules" if ours else "assumed rules"
     verdict = f"The dice odds are exact. Figures for whole games rest on {basis}."
-    base, others = base_trial(common.typical(tables), experiments), trials(experiments, "assumption")
+    base = base_trial(common.typical(tables, "planner", "chaser"), experiments)
     blocks: list[Block] = []
     depends = "Run with --experiments to see whether they hold under other assumptions."
-    if base and others:
+    if base and (others := other_trials(base, experiments)):
         every = [base, *others]
         seat = _stability([trial.printed.rate(SEAT, 1).verdict for trial in every])
         reroll = _stability([UNDECIDED if trial.pays is None else trial.pays for trial in every])
         depends = (
-            f"With other break chances, and without artifacts or permanent curses, the first seat's verdict {seat}, "
-            f"and the finding on whether rerolling pays {reroll}."
+            "With other numbers of dice or break chances, and without artifacts or permanent curses, the first seat's "
+            f"verdict {seat}, and the finding on whether rerolling pays {reroll}."
         )
         blocks.append(_table(base, others))
-    elif others:
+    elif experiments:
         depends = "Too few games finished to test other assumptions."
     answer = Answer("How sure is this?", verdict, depends)
     return Section("What this rests on", [answer.reading, *blocks], [answer])
@@ -58,6 +58,6 @@ def _table(base: Trial, others: Sequence[Trial]) -> Table:
     header = ["Assumption", "Seat 1 wins", "Verdict", "Turns", "Turns saved", "Barred player's wins", "Dead in 100"]
     caption = (
         f"For {base.printed.setting.players} planners; fair is {hundredths(base.fair)} wins in 100. Turns saved are "
-        "the reroll rule's, and dead curses are those still in hand at the end. Card prices are exact, and do not move."
+        "the reroll rule's, and dead curses are those still in hand at the end. Card prices move only with the dice."
     )
     return Table(header, rows, caption)

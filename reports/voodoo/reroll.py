@@ -7,7 +7,7 @@ from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel,
 from tabletop_balance.reports.wording import figure, hundredths, span
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.results import Played
-from tabletop_balance.simulate.statistics import Estimate, difference
+from tabletop_balance.simulate.statistics import Estimate, allowing_for, difference
 
 _RULES = {"none": "no reroll", "discard": "discard a die (printed)", "free": "two free rerolls"}
 _MOST_SHAPES = 12
@@ -22,6 +22,8 @@ class Trial:
         self.printed, self.without = cases["discard", "none"], cases["none", "none"]
         self.free = cases.get(("free", "none"))
         self.barred: Estimate = cases["discard", "random"].measures["no_reroll_win_rate"]
+        barring = cases["discard", "random"]
+        self.least, self.most = allowing_for(barring.unfinished / barring.games, self.barred.low, self.barred.high)
         self.turns_saved = difference(self.without.measures["turns"], self.printed.measures["turns"])
         self.fair = 1 / self.printed.setting.players
 
@@ -29,7 +31,17 @@ class Trial:
     def pays(self) -> bool | None:
         """Whether a player barred from rerolling loses more than the margin. None if undecided."""
         edge = self.fair - self.printed.margin
-        return True if self.barred.high < edge else False if self.barred.low >= edge else None
+        return True if self.most < edge else False if self.least >= edge else None
+
+    @property
+    def side(self) -> int:
+        """1 if the barred player is shown to do better than fair, -1 if worse, and else 0."""
+        return (self.least > self.fair) - (self.most < self.fair)
+
+    @property
+    def pace(self) -> int:
+        """1 if the rule is shown to shorten games, -1 if to lengthen them, and else 0."""
+        return (self.turns_saved.low > 0) - (self.turns_saved.high < 0)
 
 
 def trials(experiments: Sequence[Played], name: str) -> list[Trial]:
@@ -46,6 +58,11 @@ def base_trial(table: Played, experiments: Sequence[Played]) -> Trial | None:
     return same[0] if same and same[0].barred.value >= 0 and abs(same[0].turns_saved.value) >= 0 else None
 
 
+def other_trials(base: Trial, experiments: Sequence[Played]) -> list[Trial]:
+    every = [*trials(experiments, "dice"), *trials(experiments, "assumption")]
+    return [each for each in every if each.name != base.name]
+
+
 def section(tables: Sequence[Played], experiments: Sequence[Played]) -> Section:
     table = common.typical(tables, "planner", "chaser")
     dice = table.setting.rules["dice"]
@@ -54,18 +71,35 @@ def section(tables: Sequence[Played], experiments: Sequence[Played]) -> Section:
     verdict = f"Aiming at one curse, you pay it in {gains} more turns in 100."
     depends = f"That is exact, for {dice} dice and the costs in this deck."
     if trial := base_trial(table, experiments):
-        barred, fair, saved = hundredths(trial.barred.value, 0), hundredths(trial.fair, 0), trial.turns_saved.value
-        doubt = wording.doubt(trial.barred)
+        barred, fair = hundredths(trial.barred.value, 0), hundredths(trial.fair, 0)
+        doubt, others = wording.doubt(trial.barred), other_trials(trial, experiments)
         verdict += f" A player barred from rerolling wins {barred} games in 100{doubt}; fair is {fair}."
-        assumed = span((each.barred.value for each in (trial, *trials(experiments, "assumption"))), 0, 100)
+        verdict += _reversal(trial, others)
+        assumed = span((each.barred.value for each in (trial, *others)), 0, 100)
         depends = (
             f"The first figure is exact. The second is simulated for {trial.printed.setting.players} planners, and is "
-            f"{assumed} over the assumptions tried. The rule {'shortens' if saved >= 0 else 'lengthens'} their games "
-            f"by {figure(abs(saved))} turns."
+            f"{assumed} over the assumptions tried. {_pace(trial, others)}"
         )
     answer = Answer("What is the reroll rule worth?", verdict, depends)
     blocks = [answer.reading, *_exact(table, dice), *_simulated(tables, experiments)]
     return Section("The reroll rule", blocks, [answer])
+
+
+def _reversal(trial: Trial, others: Sequence[Trial]) -> str:
+    if not (against := [each for each in others if each.side == (-trial.side or 1)]):
+        return ""
+    wins = span((each.barred.value for each in against), 0, 100)
+    turn = "it is the reverse" if trial.side else "being barred helps"
+    return f" With {listing((each.name for each in against), 'or')} {turn}: {wins} in 100."
+
+
+def _pace(trial: Trial, others: Sequence[Trial]) -> str:
+    if not trial.pace:
+        return "The rule makes no clear change to the length of their games."
+    does, reverse = ("shortens", "lengthens")[:: trial.pace]
+    against = listing((each.name for each in others if each.pace == -trial.pace), "or")
+    but = f", but {reverse} them with {against}" * bool(against)
+    return f"The rule {does} their games by {figure(abs(trial.turns_saved.value))} turns{but}."
 
 
 def _exact(table: Played, dice: int) -> Iterator[Block]:
@@ -138,7 +172,7 @@ def _simulated(tables: Sequence[Played], experiments: Sequence[Played]) -> Itera
             f"not reroll; fair is {hundredths(first.fair)} wins in 100."
         )
         yield Table(header, rows, caption)
-        if better_off := [trial.name for trial in by_dice if trial.barred.low > trial.fair]:
+        if better_off := [trial.name for trial in by_dice if trial.side > 0]:
             yield (
                 f"With {listing(better_off, 'or')}, the barred player does better than fair. So planners reroll more "
                 "than is good for them there: they look only at the turn in hand, and at a fixed worth for a draw."

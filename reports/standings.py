@@ -1,0 +1,148 @@
+"""What a set of win rates shows, before it is put into words: who stands out, with whom, and in which settings."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+from tabletop_balance.simulate.casting import seats_are_dealt
+from tabletop_balance.simulate.results import CHARACTER, SEAT, Played, Rate
+from tabletop_balance.simulate.statistics import FAIR, OVERPOWERED, UNDERPOWERED
+
+UNFAIR = (OVERPOWERED, UNDERPOWERED)
+
+
+def rates_by(tables: Sequence[Played], by: str) -> list[Rate]:
+    return [rate for table in tables for rate in table.rates if rate.by == by]
+
+
+def tables_of(rates: Sequence[Rate]) -> list[Played]:
+    return list(dict.fromkeys(rate.table for rate in rates))
+
+
+def is_unfair(rate: Rate) -> bool:
+    return rate.verdict in UNFAIR
+
+
+def worst_first(rates: Sequence[Rate]) -> list[Rate]:
+    return sorted(rates, key=lambda rate: (not is_unfair(rate), rate.verdict == FAIR, -abs(rate.excess)))
+
+
+def extremes(rates: Sequence[Rate]) -> list[Rate]:
+    """The most overpowered and the most underpowered, where there are any."""
+    ranked = worst_first(rates)
+    return [rate for verdict in UNFAIR for rate in [each for each in ranked if each.verdict == verdict][:1]]
+
+
+def is_symmetric(table: Played, by: str) -> bool:
+    """Symmetry follows from what strategies declare of themselves, so the games have the last word."""
+    return by in table.setting.symmetries and all(rate.low <= rate.fair <= rate.high for rate in rates_by([table], by))
+
+
+def keeps_seats(table: Played) -> bool:
+    """Whether characters sit where they are listed, so that neither can be judged apart from the other."""
+    return bool(table.setting.cast) and not seats_are_dealt(table.setting.rules)
+
+
+def own_players(table: Played, name: str) -> dict[str, str]:
+    """The labels, by slot, of the strategies that set one seat or character apart from the table's."""
+    players = table.setting.strategies
+    return {
+        slot: player["label"]
+        for slot, player in players.items()
+        if slot.partition("@")[2] == name
+        and any(player[key] != players[slot.partition("@")[0]][key] for key in ("identity", "plugin_hash"))
+    }
+
+
+def _played_by(rate: Rate) -> Hashable:
+    return frozenset((slot.partition("@")[0], label) for slot, label in own_players(rate.table, rate.name).items())
+
+
+def is_mixed(rate: Rate) -> bool:
+    """Whether it is set against others whom other strategies play. Then it measures a player too."""
+    table = rate.table
+    if not any("@" in slot for slot in table.setting.strategies):
+        return False
+    kinds = (CHARACTER, SEAT) if keeps_seats(table) else (rate.by,)
+    return any(len(set(map(_played_by, rates_by([table], by)))) > 1 for by in kinds)
+
+
+def judged(rates: Sequence[Rate]) -> list[Rate]:
+    """Those that speak of the game. If a mixed table shows a gap, mixed tables speak of their players instead."""
+    if any(is_unfair(rate) and is_mixed(rate) for rate in rates):
+        return [rate for rate in rates if not is_mixed(rate)]
+    return list(rates)
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Rates at one table that cannot be told apart. Naming just one of them would single it out by luck."""
+
+    lead: Rate  # The furthest from fair.
+    members: Sequence[Rate]
+
+    @property
+    def shown(self) -> list[Rate]:
+        """Those that share the lead's verdict."""
+        return [each for each in self.members if each.verdict == self.lead.verdict]
+
+    @property
+    def others(self) -> list[Rate]:
+        return [each for each in rates_by([self.lead.table], self.lead.by) if each not in self.members]
+
+
+def groups(rates: Sequence[Rate]) -> list[Group]:
+    """Every rate in one group, the worst first. Only an unfair rate gathers others."""
+    free, found = set(rates), []
+    for lead in worst_first(rates):
+        if lead in free:
+            peers = [each for each in rates_by([lead.table], lead.by) if each in free] if is_unfair(lead) else [lead]
+            found.append(Group(lead, _alike(lead, peers)))
+            free.difference_update(found[-1].members)
+    return found
+
+
+def group_of(rate: Rate) -> Group:
+    return next(group for group in groups(rates_by([rate.table], rate.by)) if rate in group.members)
+
+
+def _alike(lead: Rate, peers: Sequence[Rate]) -> list[Rate]:
+    """Equals near the margin get different verdicts by luck, so three or more stay together whatever their verdicts."""
+    close = [lead]
+    for peer in sorted(peers, key=lambda each: abs(each.excess - lead.excess)):
+        overlaps = all(each.low <= peer.high and peer.low <= each.high for each in close)
+        if peer is not lead and overlaps and peer.excess * lead.excess > 0 and _played_by(peer) == _played_by(lead):
+            close.append(peer)
+    # Neighbouring seats differ by degrees, and overlap without being equal.
+    fewest = 3 if lead.by == CHARACTER else max(3, lead.table.setting.players - 1)
+    return [each for each in peers if each in close and (len(close) >= fewest or each.verdict == lead.verdict)]
+
+
+def place(rate: Rate) -> Hashable:
+    """Who this is from table to table. Seat 3 is the last of three but the middle of five."""
+    players = rate.table.setting.players
+    if rate.by == CHARACTER:
+        return rate.name
+    return {"1": 0, str(players): -1}.get(rate.name, (rate.name, players))
+
+
+def reversed_rates(rates: Sequence[Rate]) -> list[Rate]:
+    """The unfair rates of those who are overpowered in one setting and underpowered in another."""
+    over, under = ({(r.name, place(r)) for r in rates if r.verdict == verdict} for verdict in UNFAIR)
+    both = over & under
+    return [rate for rate in rates if is_unfair(rate) and (rate.name, place(rate)) in both]
+
+
+def cases(rates: Sequence[Rate]) -> list[Group]:
+    """The worst in each direction, then the worst of every table that those do not account for."""
+    unfair = [group for group in groups(rates) if is_unfair(group.lead)]
+    first, further = [], []
+    for verdict in UNFAIR:
+        told: set[Hashable] = set()
+        seen: set[Played] = set()
+        side = [rate for rate in rates if rate.verdict == verdict]
+        for group in (each for each in unfair if each.lead.verdict == verdict):
+            if group.lead.table not in seen:
+                (further if told else first).append(group)
+                told.update(map(place, group.members))
+                seen = {rate.table for rate in side if place(rate) in told}
+    return [*first, *further]
