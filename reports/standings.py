@@ -135,7 +135,8 @@ def reversed_rates(rates: Sequence[Rate]) -> list[Rate]:
 def cases(rates: Sequence[Rate]) -> list[Group]:
     """The worst in each direction, then the worst of every table that those do not account for."""
     unfair = [group for group in groups(rates) if is_unfair(group.lead)]
-    first, further = [], []
+    first: list[Group] = []
+    further: list[Group] = []
     for verdict in UNFAIR:
         told: set[Hashable] = set()
         seen: set[Played] = set()

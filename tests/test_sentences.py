@@ -193,10 +193,7 @@ def test_no_comparison_contradicts_its_rows_or_hides_a_reversal(study):
 def test_no_tournament_contradicts_its_rows(study):
     manifest, openings = made_up.plan(kind="tournament", **study), set()
     for seed in range(25):
-        if seed % 2:
-            results = made_up.any_results(manifest, seed)
-        else:
-            results = ranked_tournament(manifest, seed)
+        results = made_up.any_results(manifest, seed) if seed % 2 else ranked_tournament(manifest, seed)
         assert not re.search(r"\b(nan|inf)\b", " ".join(texts(results)))
         rows, ranking = (results._sheets()[name]().rows for name in ("tournament", "ranking"))
         beats = {(row["challenger"], row["field"]) for row in rows if row["low"] > row["fair"]}

@@ -62,11 +62,11 @@ def sweep(game: str | None, **flags: Any) -> int:
 
 
 def _check(rates: Any) -> int:
-    from tabletop_balance.reports.fairness import is_unfair, undecided_note
+    from tabletop_balance.reports.fairness import is_unfair, undecided_note, unfair_note
     from tabletop_balance.simulate.statistics import FAIR
 
-    if unfair := sum(map(is_unfair, rates)):
-        click.echo(f"Check failed: {unfair:,} of {len(rates):,} win rates are over- or underpowered.")
+    if any(map(is_unfair, rates)):
+        click.echo(f"Check failed: {unfair_note(rates)}")
         return UNFAIR
     if any(rate.verdict != FAIR for rate in rates):
         click.echo(f"Check undecided. {undecided_note(rates)}".strip())
