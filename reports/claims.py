@@ -193,7 +193,7 @@ def dependence(rates: Sequence[Rate], by: str) -> str:
     if not unfair:
         covers = wording.only_where([], tables) if len(tables) == 1 else f"This covers {len(tables):,} settings."
         return joined(covers, symmetry_note(tables, by))
-    unsure = len({rate.table for rate in rates if rate.verdict == UNDECIDED}.difference(unfair))
+    unsure = len(standings.in_doubt(rates))
     return joined(wording.only_where(unfair, tables), f"It is undecided in {unsure:,} more." * bool(unsure))
 
 

@@ -17,8 +17,12 @@ def _measures(tables: Sequence[Played]) -> Section:
     rows = []
     for name, measure in tables[0].game.measures.items():
         scale, unit = (100, " in 100") if measure["is_rate"] else (1, "")
-        figures = wording.span(values(tables, name), 2, scale) + unit
-        detail = [wording.interval(tables[0].measures[name], scale, 2)] if len(tables) == 1 else []
+        found = values(tables, name)
+        digits = wording.digits_for((scale * value for value in found), 2)
+        figures = wording.span(found, digits, scale) + unit
+        detail = [wording.interval(tables[0].measures[name], scale, digits)] if len(tables) == 1 else []
+        if set(found) == {0}:  # Something rare may have been missed, and the games cannot say how large it is.
+            figures, detail = "0 in these games", [wording.NO_FIGURE] * len(detail)
         rows.append([name, measure["meaning"], figures, *detail])
     header = ["Measure", "Meaning", *(["Average", "Interval"] if len(tables) == 1 else ["Range over the settings"])]
     return Section("The game's measures", [Table(header, rows, "Each setting's figures are in measures.csv.")])

@@ -151,14 +151,15 @@ def _measures(pairs: Sequence[Pair], where: Where) -> Iterator[Table]:
         # Many measures are searched, so a move must be twice its interval's reach to be listed.
         if clear := [(pair, change) for pair, change in found if abs(change.value) > change.high - change.low]:
             pair, change = max(clear, key=lambda each: abs(each[1].value))
-            before, after = (figure(each.measures[name].value, 3) for each in (pair.old, pair.new))
+            digits = wording.digits_for([change.value], 3)
+            before, after = (figure(each.measures[name].value, digits) for each in (pair.old, pair.new))
             rows.append(
                 [
                     f"{name} ({where(pair)})".removesuffix(" ()"),
                     before,
                     after,
-                    figure(change.value, 3, sign=True),
-                    wording.interval(change, 1, 3),
+                    figure(change.value, digits, sign=True),
+                    wording.interval(change, 1, digits),
                 ]
             )
     if rows:

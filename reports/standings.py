@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tabletop_balance.simulate.casting import seats_are_dealt
 from tabletop_balance.simulate.results import CHARACTER, SEAT, Played, Rate
-from tabletop_balance.simulate.statistics import FAIR, OVERPOWERED, UNDERPOWERED
+from tabletop_balance.simulate.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
 
 UNFAIR = (OVERPOWERED, UNDERPOWERED)
 
@@ -35,6 +35,13 @@ def extremes(rates: Sequence[Rate]) -> list[Rate]:
 def is_symmetric(table: Played, by: str) -> bool:
     """Symmetry follows from what strategies declare of themselves, so the games have the last word."""
     return by in table.setting.symmetries and all(rate.low <= rate.fair <= rate.high for rate in rates_by([table], by))
+
+
+def in_doubt(rates: Sequence[Rate]) -> list[Played]:
+    """The tables where a gap is neither shown nor ruled out."""
+    unfair = {rate.table for rate in rates if is_unfair(rate)}
+    undecided = tables_of([rate for rate in rates if rate.verdict == UNDECIDED and rate.table not in unfair])
+    return [table for table in undecided if not is_symmetric(table, rates[0].by)]
 
 
 def keeps_seats(table: Played) -> bool:
@@ -91,11 +98,12 @@ class Group:
 
 
 def groups(rates: Sequence[Rate]) -> list[Group]:
-    """Every rate in one group, the worst first. Only an unfair rate gathers others."""
+    """Every rate in one group, the worst first. Only a rate that is clearly off the fair share gathers others."""
     free, found = set(rates), []
     for lead in worst_first(rates):
         if lead in free:
-            peers = [each for each in rates_by([lead.table], lead.by) if each in free] if is_unfair(lead) else [lead]
+            is_off = not lead.low <= lead.fair <= lead.high
+            peers = [each for each in rates_by([lead.table], lead.by) if each in free] if is_off else [lead]
             found.append(Group(lead, _alike(lead, peers)))
             free.difference_update(found[-1].members)
     return found

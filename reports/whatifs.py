@@ -128,7 +128,8 @@ def _measure_curve(tables: Sequence[Played], key: str, context: str, name: str) 
         points = [Point.of(_value(table, key), table.measures[measure]) for table in known]
         if points and max(p.low for p in points) - min(p.high for p in points) > max(p.high - p.low for p in points):
             least, most = (end(points, key=lambda point: point.value) for end in (min, max))
-            ends = [f"{wording.figure(point.value, 2)} at {key}={point.position}" for point in (least, most)]
+            digits = wording.digits_for([least.value, most.value, most.value - least.value], 2)
+            ends = [f"{wording.figure(point.value, digits)} at {key}={point.position}" for point in (least, most)]
             title, caption = f"{measure} goes from {ends[0]} to {ends[1]}", f"For {context}." * bool(context)
             plot = Curves([Panel("", points)], key, about["meaning"].rstrip(".") or measure)
             yield Chart(f"{name}-measure", title, plot, caption)

@@ -11,7 +11,7 @@ from tabletop_balance.simulate.statistics import Estimate
 
 Item = TypeVar("Item")
 NO_FIGURE = "–"
-_MOST_LISTED = 4
+_MOST_LISTED, _MOST_DIGITS = 4, 12
 _WIDEST_UNSAID = 0.05
 
 
@@ -19,6 +19,12 @@ def figure(value: float, digits: int = 1, *, sign: bool = False) -> str:
     if math.isnan(value):
         return NO_FIGURE
     return f"{round(value, digits) + 0.0:{'+' if sign else ''},.{digits}f}"
+
+
+def digits_for(values: Iterable[float], usual: int) -> int:
+    """Decimals enough that the smallest of them, unless it is 0, shows two digits."""
+    smallest = min((abs(value) for value in values if abs(value) > 0), default=1.0)
+    return min(max(usual, 1 - math.floor(math.log10(smallest))), _MOST_DIGITS)
 
 
 def hundredths(share: float, digits: int = 1, *, sign: bool = False) -> str:

@@ -13,7 +13,11 @@ from tabletop_balance.simulate.results import Run
 from tabletop_balance.simulate.tallies import COLUMN, MEASURE, OUTCOMES
 
 GAME = tb.Game(
-    "Made up", players=range(2, 5), characters=["Ada", "Bo", "Cy", "Di", "Ed"], settings={"goal": 10, "catch_up": False}
+    "Made up",
+    players=range(2, 5),
+    characters=["Ada", "Bo", "Cy", "Di", "Ed"],
+    settings={"goal": 10, "catch_up": False},
+    measures={"jackpots": "Jackpots in a game."},
 )
 
 

@@ -339,6 +339,13 @@ def test_the_games_advised_allow_for_the_unfinished_ones():
     assert seat(round(seat(20_000).games_to_decide)).verdict == "fair"
 
 
+def test_a_tiny_measure_shows_its_digits_and_one_never_seen_is_not_certain():
+    results = made_up.results(planned("one table"), lambda _: {}, games=10**11, measures=lambda _: {"jackpots": 0.0004})
+    assert re.search(r"jackpots \| .*? \| 0.00040 \| 0.00040 to 0.00040", " ".join(texts(results)))
+    results = made_up.results(planned("one table"), lambda _: {}, measures=lambda _: {"jackpots": 0})
+    assert re.search(r"jackpots \| [^|]* \| 0 in these games \| –", " ".join(texts(results)))
+
+
 def test_one_seed_that_gave_other_games_is_not_called_the_same():
     old, new = (made_up.results(planned("one table"), lambda _: {}, seed=seed) for seed in (1, 2))
     assert "gave other games" in said(tb.compare(old, new), "What changed?")

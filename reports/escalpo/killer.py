@@ -84,8 +84,7 @@ def _first_or_last(rates: Sequence[Rate]) -> str:
         return better and f"{better}."
     theirs, everyone = ({table.setting.strategies["killer"]["label"] for table in group} for group in (unfair, tables))
     where = f"against {theirs.pop()}" if len(theirs) == 1 < len(everyone) else "in some settings"
-    is_sure = all(rate.verdict == FAIR for rate in rates if rate.table not in unfair)
-    return f"{better}, {'but only' if is_sure else 'at least'} {where}."
+    return f"{better}, {'at least' if standings.in_doubt(rates) else 'but only'} {where}."
 
 
 def _weight(tables: Sequence[Played]) -> tuple[Answer, list[Block]]:
