@@ -1,16 +1,23 @@
 """The report of a search for a fix."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from tabletop_balance.reports import comparison, fairness, wording
-from tabletop_balance.reports.document import Answer, Block, Code, Document, Part, Section, Table
+from tabletop_balance.reports.document import Answer, Block, Bullets, Code, Document, Part, Section, Table
 from tabletop_balance.reports.sweep import names_in
 from tabletop_balance.reports.wording import counted, figure
 from tabletop_balance.simulate.comparison import pair_up, setting_changes
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.results import Run
-from tabletop_balance.simulate.targets import CARDS, FAIRNESS, Miss, Target, mispriced
+from tabletop_balance.simulate.targets import CARDS, FAIRNESS, Miss, Target, mispriced, miss, unfinished_share
+
+_MOST_CRASHES = 10
+
+
+def _named(changes: Mapping[str, object]) -> str:
+    return ", ".join(f"{key}={value}" for key, value in changes.items()) or "no change"
 
 
 @dataclass(frozen=True)
@@ -22,7 +29,13 @@ class Finalist:
 
     @property
     def name(self) -> str:
-        return ", ".join(f"{key}={value}" for key, value in self.changes.items()) or "no change"
+        return _named(self.changes)
+
+
+@dataclass(frozen=True)
+class Crash:
+    changes: dict[str, object]
+    error: str
 
 
 @dataclass(frozen=True)
@@ -34,6 +47,7 @@ class Outcome:
     possible: int
     search_games: int
     exhaustive: bool
+    crashes: Sequence[Crash] = ()
 
 
 def document(outcome: Outcome) -> Document:
@@ -44,6 +58,10 @@ def document(outcome: Outcome) -> Document:
     )
     if after.changes:
         answers.append(Answer("After:", " ".join(_standing(after.run, outcome.targets))))
+    if outcome.crashes:
+        first, count = outcome.crashes[0], counted(len(outcome.crashes), "version")
+        which = "namely" if len(outcome.crashes) == 1 else "the first being"
+        answers.append(Answer("Left out:", f"{count} crashed the game, {which} {_named(first.changes)}. {first.error}"))
     blocks: list[Block] = [f"{answer.question} {answer.verdict}" for answer in answers]
     rows = [
         [
@@ -57,6 +75,10 @@ def document(outcome: Outcome) -> Document:
     caption = "The miss is in wins per 100 beyond the margin, in percent for a measure, or in mispriced cards."
     blocks.append(Table(["Retested", "Size of the change", "Worst miss", "Targets"], rows, caption))
     sections = [Section("The proposal", blocks, answers)]
+    if len(outcome.crashes) > 1:
+        listed = [f"{_named(each.changes)}: {each.error}" for each in outcome.crashes[:_MOST_CRASHES]]
+        more = [f"And {len(outcome.crashes) - len(listed):,} more."] * (len(outcome.crashes) > len(listed))
+        sections.append(Section("Versions that crashed", [Bullets(listed), *more]))
     if after.changes:
         sections.append(Section("Before and after", comparison.sections(pair_up(before.run, after.run))[1].blocks))
     for by in (FAIRNESS[target.name] for target in outcome.targets if target.name in FAIRNESS):
@@ -89,11 +111,42 @@ def _advice(outcome: Outcome) -> str:
     if after.miss.met:
         return f"Set {proposal}. That meets every target." if after.changes else "Change nothing: every target is met."
     if not before.miss.failed:
-        return "Change nothing yet: no target is shown to be missed, but not all are shown to be met. Raise --games."
+        return f"Change nothing yet: no target is shown to be missed, but not all are shown to be met. {_cure(before)}"
+    best = f"The best change found is {proposal}{_gain(before.run, after.run, outcome.targets)}."
     if not after.miss.failed:
-        return f"Nothing is shown to meet every target. The nearest is {proposal}, which more --games may confirm."
+        return f"{best} It is not shown to meet every target, nor to miss one. {_cure(after)}"
     nothing = f"Nothing {'allowed' if outcome.tried == outcome.possible else 'that was tried'} meets every target."
-    return f"{nothing} The nearest is {proposal}." if after.changes else f"{nothing} No change comes clearly nearer."
+    return f"{best} {nothing}" if after.changes else f"{nothing} No change comes clearly nearer."
+
+
+def _cure(undecided: Finalist) -> str:
+    """More games cannot settle what the unfinished ones leave open."""
+    unfinished = max(map(unfinished_share, undecided.run.tables))
+    if unfinished > undecided.run.tables[0].margin:
+        return f"Up to {wording.hundredths(unfinished)} games in 100 are unfinished: let more of them finish."
+    return "More --games may tell."
+
+
+def _gain(before: Run, after: Run, targets: Sequence[Target]) -> str:
+    """On the target that the game as it is misses most, of those that the change brings nearer."""
+    for target in sorted(targets, key=lambda each: -miss(before.tables, [each]).value):
+        old, new = (_distance(run, target) for run in (before, after))
+        digits = 0 if target.name == CARDS else 1
+        was, now = figure(old, digits), figure(new, digits)
+        if miss(before.tables, [target]).failed and new < old < math.inf and was != now:
+            if target.name == CARDS:
+                return f": it cuts the mispriced cards from {was} to {now}"
+            if target.is_measure:
+                return f": it cuts how far {target.name} lies outside its range from {was}% to {now}%"
+            return f": it cuts the worst gap of any {FAIRNESS[target.name]} from {was} points to {now}"
+    return ""
+
+
+def _distance(run: Run, target: Target) -> float:
+    if target.name not in FAIRNESS:
+        return max(miss(run.tables, [target]).value, 0)
+    rates = fairness.rates_by(run.tables, FAIRNESS[target.name])
+    return max(100 * abs(rate.excess) if rate.games else math.inf for rate in rates)
 
 
 def _standing(run: Run, targets: Sequence[Target]) -> Iterator[str]:
@@ -110,5 +163,5 @@ def _standing(run: Run, targets: Sequence[Target]) -> Iterator[str]:
             topic = f"{target.name.capitalize()}: " * (len(targets) > 1)
             yield topic + fairness.verdict_on(fairness.rates_by(run.tables, by), f"Every {by}")
         else:
-            found = (table.measures[target.name].value for table in run.tables if target.name in table.measures)
-            yield f"{target.name} is {wording.span(found, 2)}."
+            found = [table.measures[target.name].value for table in run.tables if target.name in table.measures]
+            yield f"{target.name} is {wording.span(found, 2) if found else 'not measured'}."

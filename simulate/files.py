@@ -1,6 +1,8 @@
 """Writing files so that a crash leaves the old file or the new one, never half of one."""
 
 import csv
+import errno
+import hashlib
 import io
 import os
 import re
@@ -9,12 +11,51 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.shell import on_windows
 
 PARTIAL_SUFFIX = ".partial"
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 
 
-def write_whole(path: Path, content: bytes) -> None:
+class WriteError(BalanceError):
+    """The fault is the disk's or the folder's, and not the study's."""
+
+
+def as_path(typed: object, what: str) -> Path:
+    """A file's or folder's name, from an argument that may be anything."""
+    text = os.fspath(typed) if isinstance(typed, str | os.PathLike) else None
+    if not isinstance(text, str):
+        raise BalanceError(f'{what} is a path, such as "results/draft", not {type(typed).__name__}.')
+    path = Path(os.path.expanduser(text))  # noqa: PTH111  Unlike Path's, it leaves an unknown ~name as it is.
+    if "\0" in text or (on_windows() and any(map(is_device_name, path.parts))):
+        raise BalanceError(f"{what}: this system allows no file or folder called {text!r}. Choose another name.")
+    try:
+        path.exists()
+    except OSError as error:
+        raise BalanceError(f"{what}: cannot use {text[:80]}: {error.strerror}. Choose another name.") from None
+    return path
+
+
+def is_device_name(name: str) -> bool:
+    """Windows keeps names such as `con` and `aux.py` for devices."""
+    return bool(_DEVICE.fullmatch(name))
+
+
+def same_file(first: Path, second: Path) -> bool:
+    """Whatever the links, and whatever the case of letters on a disk that ignores it."""
+    try:
+        return first.samefile(second)
+    except (OSError, ValueError):
+        return False
+
+
+def fingerprint(content: bytes) -> str:
+    """Git may change line endings on the way to Windows, which is no edit."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def write_whole(path: Path, content: bytes, *, known_as: Path | None = None) -> None:
     partial = path.with_name(f".{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -24,7 +65,7 @@ def write_whole(path: Path, content: bytes) -> None:
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        raise cannot_write(path, error) from error
+        raise cannot_write(known_as or path, error) from error
 
 
 def append(path: Path, content: bytes) -> None:
@@ -42,8 +83,13 @@ def _write_through(path: Path, mode: str, content: bytes) -> None:
         os.fsync(file.fileno())
 
 
-def cannot_write(path: Path, error: OSError) -> BalanceError:
-    return BalanceError(f"cannot write {path}: {error.strerror}. Free some space, or choose a place you can write to.")
+def cannot_write(path: Path, error: OSError) -> WriteError:
+    fix = "Choose a place you can write to."
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        fix = "Free some space."
+    elif (isinstance(error, PermissionError) or error.errno == errno.EBUSY) and os.path.isfile(path):  # noqa: PTH113
+        fix = "Close the file if it is open in Excel or another program, and check that it is not read-only."
+    return WriteError(f"cannot write {path}: {str(error.strerror or error).rstrip('.')}. {fix}")
 
 
 def protect_text(text: str) -> str:

@@ -4,39 +4,60 @@
 """
 
 import contextlib
-import hashlib
-import json
-from collections.abc import Iterator, Mapping, Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import filelock
 
-from tabletop_balance.simulate import tallies
+from tabletop_balance.simulate import ownership, replacing, tallies
 from tabletop_balance.simulate.engine import Progress
-from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.files import PARTIAL_SUFFIX, append, cannot_write, write_whole
+from tabletop_balance.simulate.errors import BalanceError, warn
+from tabletop_balance.simulate.files import PARTIAL_SUFFIX, append, cannot_write, fingerprint, same_file, write_whole
+from tabletop_balance.simulate.ownership import FIGURES, RUN, TALLIES, WRITTEN
 from tabletop_balance.simulate.records import Manifest
 from tabletop_balance.simulate.results import Run
+from tabletop_balance.simulate.sealing import DAMAGE, sealed, unsealed
+from tabletop_balance.simulate.shell import command_line
 
-FORMAT = 1
-RUN, TALLIES, REPORT, FIGURES = "run.json", "tallies.json", "report.pdf", "figures"
 _PLAN, _CHECKPOINT, _JOURNAL, _LOCK = "unfinished.json", "checkpoint.json", "journal.jsonl", ".lock"
-_IN_PROGRESS = (_PLAN, _CHECKPOINT, _JOURNAL)
-_TABLES = "win_rates measures histograms experiments cards odds tournament ranking changes candidates"
-# Everything that any command writes, and so all that --overwrite may replace.
-_OURS = (RUN, TALLIES, REPORT, *_IN_PROGRESS, *(f"{name}.csv" for name in _TABLES.split()))
-_FIGURE_LIST = ".written"
-_DAMAGE = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
+IN_PROGRESS = (_PLAN, _CHECKPOINT, _JOURNAL)
 
 
 @contextlib.contextmanager
-def claim(path: Path, *, overwrite: bool = False, resume: bool = False, also: Sequence[str] = ()) -> Iterator["Folder"]:
-    """The folder, for this run alone. `also` names other files that the run will write there."""
+def claim(
+    path: Path,
+    *,
+    overwrite: bool = False,
+    resume: bool = False,
+    writes: Iterable[str] = (),
+    inputs: Iterable[Path] = (),
+) -> Iterator["Folder"]:
+    """The folder, for this run alone. It is refused at once if a file in `writes` may not be written."""
+    with _locked(path):
+        folder = Folder(path, inputs)
+        is_taken = folder.is_unfinished or folder.is_finished
+        folder.refuse_clashes([*writes, WRITTEN])
+        if folder.is_unfinished and not (overwrite or resume):
+            raise BalanceError(
+                f"{path} holds an unfinished run. Finish it with --resume, or replace it with --overwrite."
+            )
+        if not overwrite and not (resume and is_taken) and (ours := ownership.our_files(path)):
+            raise BalanceError(
+                f"{path} already holds {next(iter(ours))}. Choose another --out, or replace it with --overwrite."
+            )
+        yield folder
+
+
+@contextlib.contextmanager
+def _locked(path: Path) -> Iterator[None]:
     is_new = not path.exists()
-    lock = filelock.FileLock(path / _LOCK, blocking=False)
+    lock = filelock.FileLock(path / _LOCK, timeout=0)
     try:
         path.mkdir(parents=True, exist_ok=True)
+        if (path / _LOCK).is_file() and (path / _LOCK).stat().st_size:
+            raise _not_ours(path / _LOCK)
         lock.acquire()
     except filelock.Timeout:
         raise BalanceError(f"another run is writing to {path}. Wait for it, or choose another --out.") from None
@@ -44,20 +65,15 @@ def claim(path: Path, *, overwrite: bool = False, resume: bool = False, also: Se
         raise BalanceError(f"{path} is a file. Give --out a folder.") from None
     except OSError as error:
         raise cannot_write(path, error) from None
-    folder = Folder(path)
     try:
-        taken = [name for name in (*_OURS, *also) if (path / name).exists()]
-        if folder.is_unfinished and not (overwrite or resume):
-            raise BalanceError(
-                f"{path} holds an unfinished run. Finish it with --resume, or replace it with --overwrite."
-            )
-        if taken and not overwrite and not (resume and (folder.is_unfinished or folder.is_finished)):
-            raise BalanceError(
-                f"{path} already holds {taken[0]}. Choose another --out, or replace it with --overwrite."
-            )
-        for leftover in path.glob(f".*{PARTIAL_SUFFIX}"):
-            leftover.unlink()
-        yield folder
+        try:
+            replacing.undo(path)
+        except OSError as error:
+            raise cannot_write(Path(error.filename or path), error) from None
+        for leftover in path.glob(f".{'[0-9a-f]' * 32}{PARTIAL_SUFFIX}"):
+            with contextlib.suppress(OSError):
+                leftover.unlink()
+        yield
     finally:
         with contextlib.suppress(OSError):
             (path / _LOCK).unlink()
@@ -67,81 +83,133 @@ def claim(path: Path, *, overwrite: bool = False, resume: bool = False, also: Se
                 path.rmdir()
 
 
+def _not_ours(file: Path) -> BalanceError:
+    return BalanceError(
+        f"{file} is in the way, and balance did not write it as it stands. Rename it, or choose another --out."
+    )
+
+
 class Folder:
-    def __init__(self, path: Path) -> None:
+    """Every kind of result is written with `replace` or `add`, which keep the list of what is ours."""
+
+    def __init__(self, path: Path, inputs: Iterable[Path] = ()) -> None:
         self.path = path
+        self.options: dict[str, Any] = {}  # How the run was asked for, to be remembered when it is resumed.
+        self._inputs = list(inputs)
 
     @property
     def is_finished(self) -> bool:
-        return (self.path / RUN).is_file()
+        return replacing.settled(self.path, RUN).is_file()
 
     @property
     def is_unfinished(self) -> bool:
-        return (self.path / _PLAN).is_file()
+        return ownership.is_record(self.path / _PLAN)
+
+    @property
+    def holds_results(self) -> bool:
+        return bool(ownership.our_files(self.path))
+
+    def remembered(self) -> dict[str, Any]:
+        if not self.is_unfinished:
+            return dict(ownership.read_list(self.path).get("options", {}))
+        with self._reading(_PLAN) as stored:
+            return dict(stored.get("options", {}))
+
+    def refuse_clashes(self, names: Iterable[str]) -> None:
+        """A name that ends in a slash is a folder's."""
+        ours = ownership.our_files(self.path)
+        for name in names:
+            file = self.path / name
+            if self._is_input(name):
+                raise BalanceError(f"this run reads {file}, and would write over it. Choose another --out.")
+            is_free = file.is_dir() if name.endswith("/") else name in ours or self._is_bookkeeping(name)
+            if os.path.lexists(file) and not is_free:
+                raise _not_ours(file)
+
+    def _is_input(self, name: str) -> bool:
+        return any(same_file(self.path / name, each) for each in self._inputs)
+
+    def _is_bookkeeping(self, name: str) -> bool:
+        if name == WRITTEN:
+            return ownership.is_record(self.path / name)
+        # A crash may cut the journal's first line anywhere.
+        return name in IN_PROGRESS and (
+            ownership.is_record(self.path / name) or (name == _JOURNAL and self._plans_a_tuning())
+        )
+
+    def _plans_a_tuning(self) -> bool:
+        with contextlib.suppress(BalanceError):
+            return self.is_unfinished and self.manifest().kind == "tune"
+        return False
 
     def begin(self, manifest: Manifest) -> None:
+        self.refuse_clashes([_PLAN, _JOURNAL if manifest.kind == "tune" else _CHECKPOINT])
         self.abandon()
-        write_whole(self.path / _PLAN, _sealed(manifest.to_json()))
+        write_whole(self.path / _PLAN, sealed({**manifest.to_json(), "options": self.options}))
 
     def checkpoint(self, progress: Sequence[Progress]) -> None:
         entries = [{**vars(each), "tallies": tallies.to_json(each.tallies)} for each in progress]
-        write_whole(self.path / _CHECKPOINT, _sealed({"settings": entries}))
+        write_whole(self.path / _CHECKPOINT, sealed({"settings": entries}))
 
     def note(self, reached: Mapping[str, Progress]) -> None:
         """Adds to the journal, which serves a run that plays too many settings to write them all each time."""
         entries = {name: [each.played, tallies.to_json(each.tallies)] for name, each in reached.items()}
-        append(self.path / _JOURNAL, b"\n" + _sealed({"settings": entries}))  # The last line may have been cut short.
+        append(self.path / _JOURNAL, b"\n" + sealed({"settings": entries}))  # The last line may have been cut short.
 
     def journal(self) -> Iterator[tuple[str, Progress]]:
         """Passes over a damaged line: its games are simply played again."""
         file = self.path / _JOURNAL
         for line in file.read_bytes().splitlines() if file.is_file() else ():
-            with contextlib.suppress(*_DAMAGE):
-                for name, (games, stored) in _unsealed(line, file)["settings"].items():
+            with contextlib.suppress(*DAMAGE):
+                for name, (games, stored) in unsealed(line, file)["settings"].items():
                     yield name, Progress(games, games, tallies.from_json(stored))
 
     def abandon(self) -> None:
-        for name in _IN_PROGRESS:
-            (self.path / name).unlink(missing_ok=True)
-
-    def clear(self) -> None:
-        """Removes an earlier run's results. Called only once there are new ones to write."""
-        for name in _OURS:
-            if name not in _IN_PROGRESS:
+        for name in filter(self._is_bookkeeping, reversed(IN_PROGRESS)):
+            try:
                 (self.path / name).unlink(missing_ok=True)
-        with contextlib.suppress(OSError):
-            for name in self._figure_names():
-                (self.path / FIGURES / name).unlink(missing_ok=True)
-            (self.path / FIGURES / _FIGURE_LIST).unlink()
-            (self.path / FIGURES).rmdir()
+            except OSError as error:
+                raise cannot_write(self.path / name, error) from None
 
-    def write_figures(self, figures: Mapping[str, bytes]) -> list[Path]:
-        """Keeps a list of them, so that `clear` can tell them from pictures that the designer added."""
-        names = sorted({*self._figure_names(), *figures})
-        write_whole(self.path / FIGURES / _FIGURE_LIST, "\n".join(names).encode())
-        for name, content in figures.items():
-            write_whole(self.path / FIGURES / name, content)
-        return [self.path / FIGURES / name for name in figures]
+    def replace(self, files: Mapping[str, bytes]) -> None:
+        """Puts `files` in the place of all earlier results. If that fails, they stay whole."""
+        self._write(files, {}, self.options)
+        self.abandon()
 
-    def _figure_names(self) -> list[str]:
-        listed = self.path / FIGURES / _FIGURE_LIST
-        return [Path(name).name for name in listed.read_text("utf-8").splitlines()] if listed.is_file() else []
+    def add(self, files: Mapping[str, bytes]) -> list[Path]:
+        """Writes `files` beside the results that are there."""
+        return self._write(files, ownership.our_files(self.path), ownership.read_list(self.path).get("options", {}))
 
-    def finish(self, run: Run, tables: Mapping[str, bytes]) -> None:
-        self.clear()
+    def _write(self, files: Mapping[str, bytes], keep: Mapping[str, str], options: Mapping[str, Any]) -> list[Path]:
+        ours, files = ownership.our_files(self.path), dict(files)
+        # A figure's name is known only once the games are played, and the report shows it anyway.
+        for name in [name for name in files if name.startswith(f"{FIGURES}/") and name not in ours]:
+            file, content = self.path / name, files[name]
+            if os.path.lexists(file):
+                del files[name]
+                if not (file.is_file() and file.read_bytes() == content):
+                    warn(f"{file} is not as balance wrote it, so it is kept. Rename it to get the new figure there.")
+        self.refuse_clashes(files)
+        stale = [name for name in ours if name not in files and name not in keep and not self._is_input(name)]
+        listed = {**keep, **{name: fingerprint(content) for name, content in files.items()}}
+        replacing.replace_all(self.path, {WRITTEN: ownership.list_of(listed, options), **files}, stale)
+        return [self.path / name for name in files]
+
+    def finish(self, run: Run, files: Mapping[str, bytes]) -> None:
         entries = [{"games": each.games, "tallies": tallies.to_json(each.tallies)} for each in run.everything]
         streams = [each.stream for each in run.manifest.settings]
-        write_whole(self.path / TALLIES, _sealed({"streams": streams, "settings": entries}))
-        for name, content in tables.items():
-            write_whole(self.path / f"{name}.csv", content)
-        write_whole(self.path / RUN, _sealed(run.manifest.to_json(), indent=1))
-        self.abandon()
+        stored = {
+            TALLIES: sealed({"streams": streams, "settings": entries}),
+            RUN: sealed(run.manifest.to_json(), indent=1),
+        }
+        self.replace({**files, **stored})
 
     def manifest(self) -> Manifest:
         """Of the unfinished run if there is one, and else of the finished one."""
         if not self.is_unfinished and not self.is_finished:
             raise BalanceError(f"{self.path} holds no run to resume. Check the folder's name.")
         with self._reading(_PLAN if self.is_unfinished else RUN) as stored:
+            stored.pop("options", None)
             return Manifest.from_json(stored)
 
     def progress(self) -> list[Progress] | None:
@@ -153,7 +221,7 @@ class Folder:
     def load(self) -> Run:
         if not self.is_finished:
             if self.is_unfinished:
-                command = f"balance {self.manifest().kind} --resume {self.path}"
+                command = command_line("balance", self.manifest().kind, "--resume", self.path)
                 raise BalanceError(f"the run in {self.path} is unfinished. Run: {command}")
             problem = f"has no {RUN}" if self.path.is_dir() else "is not a folder"
             raise BalanceError(f"{self.path} {problem}. Give the folder that `balance sweep` wrote.")
@@ -169,33 +237,11 @@ class Folder:
 
     @contextlib.contextmanager
     def _reading(self, name: str, fix: str = "Restore it from a copy, or repeat the run.") -> Iterator[dict[str, Any]]:
-        file = self.path / name
+        file = replacing.settled(self.path, name)
         try:
-            yield _unsealed(file.read_bytes(), file)
+            yield unsealed(file.read_bytes(), file)
         except OSError as error:
             raise BalanceError(f"cannot read {file}: {error.strerror}. {fix}") from None
-        except _DAMAGE as error:
+        except DAMAGE as error:
             cause = error if type(error) is ValueError else "it is cut short or not what balance wrote"
             raise BalanceError(f"{file} is damaged: {cause}. {fix}") from None
-
-
-def _checksum(content: Mapping[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
-
-
-def _sealed(content: Mapping[str, Any], indent: int | None = None) -> bytes:
-    sealed = {"format": FORMAT, **content, "checksum": _checksum(content)}
-    return json.dumps(sealed, indent=indent, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
-
-
-def _unsealed(content: bytes, file: Path) -> dict[str, Any]:
-    stored: dict[str, Any] = json.loads(content)
-    version, checksum = stored.pop("format"), stored.pop("checksum", None)
-    if version > FORMAT:
-        raise BalanceError(
-            f"{file} has format {version}, from a newer release. This one reads up to format {FORMAT}: "
-            "upgrade tabletop-balance."
-        )
-    if checksum != _checksum(stored):
-        raise ValueError("its content does not match its checksum")
-    return stored

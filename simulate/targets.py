@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tabletop_balance.simulate.results import CHARACTER, SEAT, Played
+from tabletop_balance.simulate.statistics import UNDECIDED
 
 FAIRNESS = {"characters": CHARACTER, "seats": SEAT}
 CARDS = "cards"
@@ -16,8 +17,12 @@ class Target:
     low: float = -math.inf
     high: float = math.inf
 
+    @property
+    def is_measure(self) -> bool:
+        return self.name not in FAIRNESS and self.name != CARDS
+
     def __str__(self) -> str:
-        if self.name in FAIRNESS or self.name == CARDS:
+        if not self.is_measure:
             return "no mispriced card" if self.name == CARDS else f"fair {self.name}"
         return f"{self.name} from {self.low:g} to {self.high:g}"
 
@@ -48,7 +53,12 @@ def mispriced(table: Played) -> list[dict[str, object]]:
 
 
 def miss(tables: Sequence[Played], targets: Sequence[Target]) -> Miss:
-    gaps = [gap for target in targets for table in tables for gap in _gaps(table, target)]
+    # A target that a version's rules leave without any figure is not met.
+    gaps = [
+        gap
+        for target in targets
+        for gap in [gap for table in tables for gap in _gaps(table, target)] or [(math.inf,) * 4]
+    ]
     values, lows, highs, sizes = zip(*gaps, strict=True)
     return Miss(max(values), max(lows), max(highs), math.sqrt(sum(size**2 for size in sizes) / len(sizes)))
 
@@ -59,12 +69,24 @@ def _gaps(table: Played, target: Target) -> Iterator[tuple[float, float, float, 
         yield (count or -math.inf, count or -math.inf, count or -math.inf, count)
     elif target.name in FAIRNESS:
         for rate in (rate for rate in table.rates if rate.by == FAIRNESS[target.name]):
-            gaps = _outside(rate.value, rate.low, rate.high, rate.fair - table.margin, rate.fair + table.margin, 100)
-            yield (*gaps, 100 * abs(rate.excess))
+            least, most = rate.fair - table.margin, rate.fair + table.margin
+            value, low, high = _outside(rate.value, rate.low, rate.high, least, most, 100)
+            if rate.games and (unfinished := unfinished_share(table)):
+                # Had they been played out, this player might have lost all of those games, or won them all.
+                lost = [each * (1 - unfinished) for each in (rate.value, rate.low, rate.high)]
+                _, low, high = _outside(rate.value, lost[1], lost[2] + unfinished, least, most, 100)
+                value = 100 * max(least - lost[0], lost[0] + unfinished - most)
+            if rate.verdict == UNDECIDED:
+                low, high = min(low, 0), max(high, math.ulp(0))
+            yield value, low, high, 100 * abs(rate.excess)
     elif figure := table.measures.get(target.name):
         scale = 100 / (max(abs(target.low), abs(target.high)) or 1)
         gaps = _outside(figure.value, figure.low, figure.high, target.low, target.high, scale)
         yield (*gaps, max(gaps[0], 0))
+
+
+def unfinished_share(table: Played) -> float:
+    return table.measures["unfinished"].value if "unfinished" in table.measures else 0.0
 
 
 def _outside(

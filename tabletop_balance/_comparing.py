@@ -1,5 +1,6 @@
 """`compare`: what changed between two runs, and what it did."""
 
+import os
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -37,4 +38,7 @@ class Comparison(Findings):
 
 def compare(old: Results | str | Path, new: Results | str | Path) -> Comparison:
     """Each run is a `Results` or its folder."""
+    for run in (old, new):
+        if not isinstance(run, Results | str | os.PathLike):
+            raise BalanceError(f"compare takes a sweep's results or its folder, not {type(run).__name__}.")
     return Comparison(*(run if isinstance(run, Results) else load(run) for run in (old, new)))

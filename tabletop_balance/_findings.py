@@ -9,9 +9,10 @@ from typing import Any
 from tabletop_balance.reports import terminal
 from tabletop_balance.reports.document import Document
 from tabletop_balance.simulate.errors import BalanceError, find_name
-from tabletop_balance.simulate.files import write_whole
+from tabletop_balance.simulate.files import as_path, cannot_write, write_whole
 from tabletop_balance.simulate.frames import Sheet
-from tabletop_balance.simulate.storage import REPORT, Folder
+from tabletop_balance.simulate.ownership import FIGURES, REPORT, is_report
+from tabletop_balance.simulate.storage import Folder
 
 
 class Findings(ABC):
@@ -56,38 +57,36 @@ class Findings(ABC):
         return figures.draw(chart, fonts.fonts_for(repr(chart)))
 
     def report(self, path: str | Path = REPORT) -> Path:
-        """Writes the PDF report."""
+        """Writes the PDF report. It replaces an earlier report, and no other file."""
         from tabletop_balance.reports import pdf
 
-        file = Path(path).expanduser()
+        file = as_path(path, "a report's name")
         if file.suffix.lower() != ".pdf":
             raise BalanceError(
                 f"a report is a PDF, so name it {file.stem or 'report'}.pdf. For one picture, use figure(name).savefig."
             )
+        try:
+            there = file.read_bytes() if file.exists() else b""
+        except OSError as error:
+            raise cannot_write(file, error) from None
+        if there and not is_report(there, self._document.title):
+            raise BalanceError(f"{file} is in the way, and balance did not write it as it stands. Choose another name.")
         write_whole(file, pdf.render(self._document, ("pdf",)).pdf or b"")
         return file
 
     def _csv_files(self) -> dict[str, bytes]:
-        return {name: build().csv() for name, build in self._sheets().items()}
+        return {f"{name}.csv": build().csv() for name, build in self._sheets().items()}
 
-    def _write_report(self, folder: Folder, formats: tuple[str, ...] = ("pdf", "png")) -> list[Path]:
+    def _report_files(self, formats: tuple[str, ...] = ("pdf", "png")) -> dict[str, bytes]:
         from tabletop_balance.reports import pdf
 
         rendering = pdf.render(self._document, formats)
-        written = folder.write_figures(rendering.pictures) if rendering.pictures else []
-        if rendering.pdf:
-            write_whole(folder.path / REPORT, rendering.pdf)
-        return [folder.path / REPORT] * bool(rendering.pdf) + written
+        pictures = {f"{FIGURES}/{name}": content for name, content in rendering.pictures.items()}
+        return ({REPORT: rendering.pdf} if rendering.pdf else {}) | pictures
 
     def _write(self, folder: Folder, report: bool, also: Mapping[str, bytes] | None = None) -> None:
         """For findings that are not a run of their own."""
-        folder.clear()
-        tables = {f"{name}.csv": content for name, content in self._csv_files().items()}
-        for name, content in {**tables, **(also or {})}.items():
-            write_whole(folder.path / name, content)
-        if report:
-            self._write_report(folder)
-        folder.abandon()
+        folder.replace({**self._csv_files(), **(also or {}), **(self._report_files() if report else {})})
         self.folder = folder.path
 
     def __repr__(self) -> str:

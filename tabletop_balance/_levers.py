@@ -9,6 +9,7 @@ from tabletop_balance._tables import TableMaker
 from tabletop_balance.simulate.errors import BalanceError, find_name, suggestion
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import essence, number
+from tabletop_balance.simulate.results import Run
 from tabletop_balance.simulate.targets import CARDS, FAIRNESS, Target
 
 REPRICE = "reprice"
@@ -71,6 +72,17 @@ def _value(maker: TableMaker, name: str, typed: Any, repairs: Mapping[str, Any])
             f"allow: {name}={typed} cannot be printed as whole cubes, points or dice. Try it with sweep --vary."
         )
     return value
+
+
+def refuse_unmeasured(targets: Sequence[Target], sample: Run) -> None:
+    """`sample` holds a game or more of each setting."""
+    measured = list(dict.fromkeys(name for table in sample.tables for name in table.measures))
+    for target in targets:
+        if target.is_measure and target.name not in measured:
+            raise BalanceError(
+                f"target: no setting of this study measures {target.name}. Change --mode or the rules so that one "
+                "does, or aim for a measure that a sweep of it lists in measures.csv."
+            )
 
 
 def read_targets(study: Study, maker: TableMaker, settings: Sequence[Setting]) -> list[Target]:

@@ -7,15 +7,31 @@ from typing import Any
 
 from tabletop_balance import _catalog
 from tabletop_balance._findings import Findings
+from tabletop_balance._study import blaming, switch
 from tabletop_balance.reports import sweep, tournament
 from tabletop_balance.reports.document import Document
 from tabletop_balance.simulate import contests, frames
+from tabletop_balance.simulate.files import as_path
 from tabletop_balance.simulate.frames import Sheet
 from tabletop_balance.simulate.game import Setting
+from tabletop_balance.simulate.ownership import RUN, TALLIES
+from tabletop_balance.simulate.records import Manifest
 from tabletop_balance.simulate.results import Run
 from tabletop_balance.simulate.storage import Folder, claim
 
 TOURNAMENT = "tournament"
+
+
+class _LiveSettings(tuple[Setting, ...]):
+    """They hold code, so a pickle leaves them out. A replay then finds the code by its file, as a stored run's does."""
+
+    __slots__ = ()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, ()
+
+    def __deepcopy__(self, _memo: object) -> "_LiveSettings":
+        return self
 
 
 class Results(Findings):
@@ -23,7 +39,8 @@ class Results(Findings):
 
     def __init__(self, run: Run, settings: Sequence[Setting] = ()) -> None:
         self._run = run
-        self._settings = settings  # Kept from a fresh run, since a notebook's strategies cannot be loaded again.
+        # Kept from a fresh run, since a notebook's strategies cannot be loaded again.
+        self._settings: Sequence[Setting] = _LiveSettings(settings)
 
     @cached_property
     def win_rates(self) -> Any:
@@ -42,7 +59,9 @@ class Results(Findings):
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> Path:
         """Writes a results folder, without the report."""
-        with claim(Path(folder).expanduser(), overwrite=overwrite) as claimed:
+        with blaming("overwrite"):
+            overwrite = switch(overwrite or False)
+        with claim(as_path(folder, "a folder"), overwrite=overwrite) as claimed:
             claimed.finish(self._run, self._csv_files())
         self.folder = claimed.path
         return claimed.path
@@ -69,9 +88,20 @@ class Results(Findings):
         return tournament.document(self._run) if is_tournament else sweep.document(self._run, _catalog.chapter_for)
 
 
+def files_of(manifest: Manifest) -> list[str]:
+    """What a run will write, as far as can be told before it is played. The rest is checked when it is written."""
+    tables = ["win_rates", "measures"]
+    if manifest.kind == TOURNAMENT:
+        tables += ["tournament", "ranking"]
+    else:
+        tables += ["histograms"] * any(game.code_hash is None for game in manifest.games.values())
+        tables += [name for each in manifest.settings for name in (["experiments"] if each.experiment else each.tables)]
+    return [RUN, TALLIES, *(f"{name}.csv" for name in dict.fromkeys(tables))]
+
+
 def load(folder: str | Path) -> Results:
     """Opens a results folder. Nothing is simulated, and none of the designer's code is run."""
-    path = Path(folder).expanduser()
+    path = as_path(folder, "a results folder")
     results = Results(Folder(path).load())
     results.folder = path
     return results

@@ -1,5 +1,6 @@
 """What `--resume` takes from a folder, and when it refuses."""
 
+import contextlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -7,8 +8,27 @@ from typing import Any
 from tabletop_balance._study import Study
 from tabletop_balance.simulate.comparison import setting_changes
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.files import WriteError
 from tabletop_balance.simulate.records import Manifest
+from tabletop_balance.simulate.shell import command_line
 from tabletop_balance.simulate.storage import Folder
+
+
+def resume_command(kind: str, folder: Path) -> str:
+    return command_line("balance", kind, "--resume", folder)
+
+
+@contextlib.contextmanager
+def advising_resume(folder: Folder | None, kind: str) -> Iterator[None]:
+    """When a file cannot be written, says that the games need not be played again."""
+    try:
+        yield
+    except WriteError as error:
+        if not (folder and folder.is_unfinished):
+            raise
+        from_python = "from Python>" in folder.manifest().command
+        then = "repeat the call with resume=True." if from_python else f"run: {resume_command(kind, folder.path)}"
+        raise WriteError(f"{error} Any earlier results are whole. To go on from the games saved, {then}") from None
 
 
 def stored_study(study: Study, how: Mapping[str, Any], kind: str) -> Study:
@@ -21,7 +41,7 @@ def stored_study(study: Study, how: Mapping[str, Any], kind: str) -> Study:
         return study
     manifest = Folder(Path(how["out"]).expanduser()).manifest()
     if manifest.kind != kind:
-        raise BalanceError(f"{how['out']} holds a {manifest.kind}. Run: balance {manifest.kind} --resume {how['out']}")
+        raise BalanceError(f"{how['out']} holds a {manifest.kind}. Run: {resume_command(manifest.kind, how['out'])}")
     if "from Python>" in manifest.command:
         raise BalanceError(f"{how['out']} uses code from a Python session. Repeat that call with resume=True.")
     return Study().updated(**manifest.study)

@@ -18,7 +18,7 @@ class Search:
     def __init__(
         self, levers: Sequence[Lever], games: int, judge: Callable[[Sequence[Version], int], list[Miss | None]]
     ) -> None:
-        """`judge` plays versions up to so many games a setting. It gives None for one that the game refuses."""
+        """`judge` plays versions up to so many games a setting. It gives None for one that the game cannot take."""
         self._levers, self._most_games, self._judge = levers, games, judge
         self.unchanged: Version = (0,) * len(levers)
         self.possible = math.prod(len(lever.values) for lever in levers)
@@ -74,6 +74,8 @@ class Search:
                 self.games[version] = games
                 if miss:
                     self.misses[version] = miss
+                else:
+                    self.misses.pop(version, None)
             if games == self._most_games:
                 return
             versions = [version for version in versions if version in self.misses and self._contends(version)]

@@ -1,9 +1,9 @@
 """What a designer asks for, from flags, Python arguments or a study file, before any game has checked it."""
 
 import dataclasses
+import os
 import re
-import shlex
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -12,6 +12,7 @@ from typing import Any
 
 from tabletop_balance.simulate.errors import BalanceError, fold
 from tabletop_balance.simulate.options import expand_range, real_number, shown, whole_number
+from tabletop_balance.simulate.shell import command_line, on_windows
 
 DEFAULT_SEED, DEFAULT_MARGIN = 2024, 1.0
 MOST_SETTINGS = 2000
@@ -35,6 +36,7 @@ class Study:
     allow: Mapping[str, list[Any]] = field(default_factory=dict)  # For `tune`, like `target`.
     target: list[str] | None = None
     folder: Path = Path()  # Where relative paths start.
+    compared: list[str] | None = None  # The axes that were given as what-ifs, with `vary`.
 
     def updated(self, **given: Any) -> "Study":
         """With `given` on top, in any form that flags, Python or TOML allow. None means not given."""
@@ -44,6 +46,8 @@ class Study:
         varied = {key: values_of(key, values) for key, values in _flatten(given.pop("vary", {}), "vary")}
         for key in fixed.keys() & varied.keys():
             raise BalanceError(f"{key} is both set and varied. Keep one of the two.")
+        compared = [*given.pop("compared", ()), *(name for name in self.compared or () if name not in axes)]
+        compared += [fold(key) for key in varied if fold(key) in AXES]
         for source in (fixed, varied):
             for key in [key for key in source if fold(key) in AXES]:
                 if fold(key) in axes:
@@ -59,6 +63,7 @@ class Study:
             axes={**self.axes, **axes},
             set={key: value for key, value in self.set.items() if key not in varied} | fixed,
             vary={key: values for key, values in self.vary.items() if key not in fixed} | varied,
+            compared=list(dict.fromkeys(compared)) or None,
             **given,
         )
 
@@ -67,23 +72,39 @@ class Study:
         stored = {**self.axes, **vars(self), "folder": str(self.folder.resolve())}
         return {name: _plain(value) for name, value in stored.items() if name != "axes" and value not in (None, {})}
 
+    def files(self) -> list[Path]:
+        """The game, strategy and deck files that it names."""
+        texts = _texts(_plain([self.game, self.axes, self.set, self.vary, self.allow]))
+        names = (name[0].strip() for text in texts for name in _FILE_NAME.finditer(text))
+        return [self.folder / os.path.expanduser(name) for name in names]  # noqa: PTH111
+
+    def in_full(self) -> "Study":
+        """With its files named so that they are found from any folder."""
+        moved = {name: anchored(getattr(self, name), self.folder) for name in ("game", "axes", "set", "vary")}
+        return dataclasses.replace(self, folder=Path(), **moved)
+
     def command(self, verb: str) -> str:
+        elsewhere = self.folder.resolve() != Path.cwd().resolve() and bool(self.files())
+        if elsewhere and on_windows():  # cmd.exe and PowerShell share no way to change folder and go on.
+            return self.in_full().command(verb)
+        is_sweep = verb == "sweep"  # A tournament has no margin, what-ifs or side studies.
         words = ["balance", verb, *([] if self.game is None else [_plain(self.game)])]
         for name, values in self.axes.items():
+            if is_sweep and name in (self.compared or ()):
+                words += ["--vary", f"{name}={','.join(map(_text, values))}"]
+                continue
             for text in map(_text, values) if name in ROLES else [",".join(map(_text, values))]:
                 words += [f"--{name}", text]
         for key, value in self.set.items():
             words += ["--set", f"{key}={_text(value)}"]
         for key, values in self.vary.items():
             words += ["--vary", f"{key}={','.join(map(_text, values))}"]
-        is_sweep = verb == "sweep"  # A tournament has no margin and no side studies.
         for name in ("games", "precision", "seed", *["margin"] * is_sweep):
             if getattr(self, name) is not None:
                 words += [f"--{name}", _text(getattr(self, name))]
         if is_sweep and self.experiments is not None:
             words.append("--experiments" if self.experiments else "--no-experiments")
-        elsewhere = self.folder.resolve() != Path.cwd() and any(_FILE_NAME.search(word) for word in words)
-        return (f"cd {shlex.quote(str(self.folder))} && " if elsewhere else "") + shlex.join(words)
+        return f"{command_line('cd', self.folder)} && " * elsewhere + command_line(*words)
 
 
 @contextmanager
@@ -123,6 +144,13 @@ def yes_or_no(typed: object) -> bool:
     return typed
 
 
+def switch(typed: Any) -> bool:
+    """From Python, where 0 and 1 serve too. Text does not: "no" would count as yes."""
+    if not (isinstance(typed, Hashable) and typed in (0, 1)):
+        raise BalanceError(f"{typed!r} should be True or False.")
+    return bool(typed)
+
+
 _READERS: dict[str, Any] = {
     "games": game_count,
     "seed": lambda typed: whole_number(typed, 0, 2**64 - 1),
@@ -147,11 +175,14 @@ def _flatten(table: Any, name: str, prefix: str = "") -> Iterator[tuple[str, Any
 
 
 def as_list(values: Any) -> list[Any]:
-    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    if not isinstance(values, Iterable) or isinstance(values, str | bytes) or getattr(values, "ndim", 1) == 0:
+        return [values]
+    return list(values)
 
 
 def _axis(name: str, values: Any) -> list[Any]:
-    parts = [part for value in as_list(values) for part in values_of(name, value)]
+    listed = [values] if isinstance(values, range) and values else as_list(values)
+    parts = [part for value in listed for part in values_of(name, value)]
     if not parts:
         raise BalanceError(f"{name} is empty. Give it a value, or leave it out.")
     return parts
@@ -180,6 +211,14 @@ def _plain(value: Any) -> Any:
         return value if type(value) in (bool, int, float, str) else str(value)
     given = ",".join(f"{key}={shown(each)}" for key, each in getattr(value, "given", {}).items())
     return f"<{value.name}{':' * bool(given)}{given} from Python>"
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _texts(each)
+    elif isinstance(value, str):
+        yield value
 
 
 def _text(value: Any) -> str:

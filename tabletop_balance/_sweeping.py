@@ -1,17 +1,20 @@
 """`sweep`: plays a study and returns its results."""
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from tabletop_balance import _planning, _running
-from tabletop_balance._results import Results
-from tabletop_balance._resuming import stored_study
+from tabletop_balance._requests import output_folder, request
+from tabletop_balance._results import Results, files_of
+from tabletop_balance._resuming import advising_resume, stored_study
 from tabletop_balance._study import Study
-from tabletop_balance._study_file import gather
+from tabletop_balance.simulate.engine import Progress
+from tabletop_balance.simulate.files import WriteError
 from tabletop_balance.simulate.game import Setting
-from tabletop_balance.simulate.storage import REPORT, Folder, claim
+from tabletop_balance.simulate.ownership import REPORT
+from tabletop_balance.simulate.storage import Folder
 
 
 def sweep(
@@ -43,7 +46,7 @@ def sweep(
     strategies takes one value or a list; a strategy is a spec or a decorated function. Only `out` writes files.
     """
     given = dict(locals())
-    study, how = gather(given.pop("game"), **{name: value for name, value in given.items() if name != "progress"})
+    study, how = request(given.pop("game"), {name: value for name, value in given.items() if name != "progress"})
     return run_sweep(study, how, progress=progress)
 
 
@@ -56,16 +59,6 @@ def run_sweep(study: Study, how: Mapping[str, Any], *, progress: bool) -> Result
     return play_and_store(study, settings, games, "sweep", how, progress=progress)
 
 
-@contextlib.contextmanager
-def output_folder(how: Mapping[str, Any], also: Sequence[str] = ()) -> Iterator[Folder | None]:
-    if "out" not in how:
-        yield None
-        return
-    switches = {name: bool(how.get(name)) for name in ("overwrite", "resume")}
-    with claim(Path(how["out"]).expanduser(), **switches, also=also) as folder:
-        yield folder
-
-
 def play_and_store(
     study: Study,
     settings: Sequence[Setting],
@@ -76,15 +69,24 @@ def play_and_store(
     progress: bool,
 ) -> Results:
     resume = bool(how.get("resume"))
-    with output_folder(how) as folder:
-        manifest = _running.describe(study, settings, kind)
+    manifest = _running.describe(study, settings, kind)
+    with output_folder(how, files_of(manifest), study) as folder, advising_resume(folder, kind):
         with _running.open_pool(how.get("threads"), how.get("scheduler")) as pool:
             run = _running.run(manifest, settings, games, pool, folder, resume=resume, show_progress=progress)
         results = Results(run, settings)
         if folder:
-            if folder.is_unfinished:
-                folder.finish(run, results._csv_files())
-            results.folder = folder.path
-            if how.get("report", True) and not (folder.path / REPORT).exists():
-                results._write_report(folder)
+            _store(results, folder, report=how.get("report", True))
         return results
+
+
+def _store(results: Results, folder: Folder, *, report: bool) -> None:
+    """Earlier results make way only for a whole new set. In a new folder, the tables do not wait for the report."""
+    if folder.is_unfinished:
+        run = results._run
+        with contextlib.suppress(WriteError):  # If the results cannot be written either, that is the news.
+            folder.checkpoint([Progress(each.games, each.games, each.tallies) for each in run.everything])
+        at_once = report and folder.holds_results
+        folder.finish(run, results._csv_files() | (results._report_files() if at_once else {}))
+    results.folder = folder.path
+    if report and not (folder.path / REPORT).exists():
+        folder.add(results._report_files())

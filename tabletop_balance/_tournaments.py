@@ -8,10 +8,10 @@ from typing import Any
 
 from tabletop_balance import _planning
 from tabletop_balance._experiments import typical_size
+from tabletop_balance._requests import request
 from tabletop_balance._results import TOURNAMENT, Results
 from tabletop_balance._resuming import stored_study
 from tabletop_balance._study import MOST_SETTINGS, Study
-from tabletop_balance._study_file import gather
 from tabletop_balance._sweeping import play_and_store
 from tabletop_balance._tables import TableMaker
 from tabletop_balance.simulate.errors import BalanceError
@@ -42,7 +42,7 @@ def tournament(
 ) -> Results:
     """Takes the arguments of `sweep`. `results.table("tournament")` is the matrix, and `"ranking"` the ranking."""
     given = dict(locals())
-    study, how = gather(given.pop("game"), **{name: value for name, value in given.items() if name != "progress"})
+    study, how = request(given.pop("game"), {name: value for name, value in given.items() if name != "progress"})
     return run_tournament(study, how, progress=progress)
 
 

@@ -8,25 +8,23 @@ from typing import Any
 
 from tabletop_balance import _planning, _running
 from tabletop_balance._findings import Findings
-from tabletop_balance._levers import read_levers, read_targets
+from tabletop_balance._levers import read_levers, read_targets, refuse_unmeasured
 from tabletop_balance._progress import display
+from tabletop_balance._requests import output_folder, request
 from tabletop_balance._results import Results
-from tabletop_balance._resuming import stored_study
-from tabletop_balance._search import Search, Version
+from tabletop_balance._resuming import advising_resume, stored_study
+from tabletop_balance._search import Search
 from tabletop_balance._study import Study, anchored
-from tabletop_balance._study_file import gather, study_text
-from tabletop_balance._sweeping import output_folder
-from tabletop_balance._versions import VersionPlayer, open_stages
+from tabletop_balance._study_file import study_text
+from tabletop_balance._trials import Trials, choose
+from tabletop_balance._versions import Stages, VersionPlayer, open_stages
 from tabletop_balance.reports import tuning
 from tabletop_balance.reports.document import Document
-from tabletop_balance.reports.tuning import Finalist, Outcome
+from tabletop_balance.reports.tuning import Outcome
 from tabletop_balance.simulate.comparison import changes_sheet, pair_up
-from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import csv_bytes
 from tabletop_balance.simulate.frames import Sheet
-from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import essence, shown
-from tabletop_balance.simulate.targets import Miss, miss
 
 STUDY_FILE = "tuned.toml"
 # Unless the designer sets the games, a proposal that its retest leaves undecided gets this many times as many.
@@ -95,7 +93,7 @@ def tune(
     `characters`, `seats`, `cards` and `MEASURE=LOW..HIGH`. The other arguments are those of `sweep`.
     """
     given = {name: value for name, value in locals().items() if name != "progress"}
-    study, how = gather(given.pop("game"), **given)
+    study, how = request(given.pop("game"), given)
     return run_tuning(study, how, progress=progress)
 
 
@@ -104,81 +102,43 @@ def run_tuning(study: Study, how: Mapping[str, Any], *, progress: bool) -> Tunin
     maker = _planning.only_maker(asked, asked.allow, "tune")
     games = asked.games or maker.entry.games
     longer = [] if asked.games else [games * factor for factor in _RETEST_FACTORS]
-    study = dataclasses.replace(asked, games=games, precision=None, experiments=False, allow={}, target=None)
+    study = dataclasses.replace(
+        asked, games=games, precision=None, experiments=False, allow={}, target=None, compared=None
+    )
     grid, settings = _planning.Grid(study, maker), _planning.plan(study, [maker])
     targets = read_targets(asked, maker, settings)
     levers = read_levers(asked, maker, settings, targets)
     decks = [value["file"] for value in maker.game.repairs(settings[0].rules).values()]
     fresh = dataclasses.replace(study, seed=(study.seed + 1) % 2**64)
+    writes = ["candidates.csv", "changes.csv", STUDY_FILE]
+    writes += [shown(value) for lever in levers for value in lever.values[1:] if shown(value) in decks]
     with (
-        output_folder(how, also=[STUDY_FILE, *decks]) as folder,
+        output_folder(how, writes, asked) as folder,
+        advising_resume(folder, "tune"),
         _running.open_pool(how.get("threads"), how.get("scheduler")) as pool,
         display(progress) as shown_progress,
-        open_stages(folder, _running.describe(asked, settings, "tune"), bool(how.get("resume"))) as stages,
     ):
-        searching, retesting = (VersionPlayer(each, pool, shown_progress, stages) for each in (study, fresh))
-        _running.announce_files(settings, shown_progress)
-        shown_progress.say("Searching")
-
-        def judge(versions: Sequence[Version], games: int) -> list[Miss | None]:
-            runs = searching.play([_quick_settings(grid, study, search.changes(each)) for each in versions], games)
-            return [miss(run.tables, targets) if run else None for run in runs]
-
-        def retest(version: Version, games: int) -> Finalist:
-            changes = search.changes(version)
-            (run,) = retesting.play([grid.settings(changes)], games)
-            assert run is not None
-            typed = {key: shown(value) for key, value in changes.items()}
-            return Finalist(typed, search.size(version), run, miss(run.tables, targets))
-
-        search = Search(levers, games, judge)
-        try:
+        if any(target.is_measure for target in targets):
+            (sample,) = VersionPlayer(study, pool, shown_progress, Stages(None)).play([settings], 1)
+            assert sample is not None
+            refuse_unmeasured(targets, sample)
+        with open_stages(folder, _running.describe(asked, settings, "tune"), bool(how.get("resume"))) as stages:
+            searching, retesting = (VersionPlayer(each, pool, shown_progress, stages) for each in (study, fresh))
+            trials = Trials(grid, study, levers, targets, games, searching, retesting)
+            shown_progress.say("Searching")
+            search = trials.search
             versions = [search.unchanged, *search.finalists()]
-        except BalanceError as error:
-            # Once the game as it is has been played, a mistake in its code is one that a new value brought out.
-            hint = " Choose values that the game can take with --allow." * bool(search.misses and maker.game.code_hash)
-            raise BalanceError(f"{error}{hint}") from None
-        shown_progress.say(f"Retesting the best of {len(search.games):,} versions on a fresh seed")
-        finalists = [retest(version, games) for version in versions]
-        for more in longer:
-            best = finalists.index(_choose(finalists))
-            if not finalists[best].miss.met and not finalists[best].miss.failed:
-                finalists[best] = retest(versions[best], more)
-        chosen = _choose(finalists)
-        outcome = Outcome(
-            targets, finalists, chosen, len(search.games), search.possible, searching.games, search.exhaustive
-        )
-        found = Tuning(outcome, _candidates(search))
+            shown_progress.say(f"Retesting the best of {len(search.games):,} versions on a fresh seed")
+            retested = trials.retest_all(versions, [games, *longer])
+        finalists = list(retested.values())
+        chosen = choose(finalists)
+        tried = (len(search.games), search.possible, searching.games, search.exhaustive)
+        found = Tuning(Outcome(targets, finalists, chosen, *tried, trials.crashes), _candidates(search))
         if folder:
             repeat = dataclasses.replace(fresh, games=chosen.run.tables[0].games)
-            changes = search.changes(versions[finalists.index(chosen)])
+            changes = search.changes(list(retested)[finalists.index(chosen)])
             found._write(folder, how.get("report", True), _proposal(repeat, changes, maker.game.name, decks))
         return found
-
-
-def _quick_settings(grid: _planning.Grid, study: Study, changes: Mapping[str, Any]) -> list[Setting]:
-    """Unless the designer named it, a style that must be solved for each version waits for the retest."""
-    try:
-        settings = grid.settings(changes)
-    except BalanceError:
-        return []
-    return [
-        setting
-        for setting in settings
-        if not any(
-            slot not in study.axes and "@" not in slot and any(tactic.table for tactic in player.tactics.values())
-            for slot, player in setting.strategies.items()
-        )
-    ] or settings
-
-
-def _choose(finalists: Sequence[Finalist]) -> Finalist:
-    """The smallest change that luck cannot tell from the best. A larger one must not win on a lucky draw."""
-    unchanged, nearest = finalists[0], min(finalists, key=lambda each: each.miss.value).miss
-    if not unchanged.miss.failed or (nearest.failed and unchanged.miss.low <= nearest.high):
-        return unchanged
-    close = [each for each in finalists if each.miss.value <= max(0, (nearest.value + nearest.high) / 2)]
-    return min(close, key=lambda each: (each.size, not each.miss.met, each.miss.value))
 
 
 def _candidates(search: Search) -> Sheet:
@@ -206,7 +166,6 @@ def _proposal(study: Study, changes: Mapping[str, Any], game: str, decks: Sequen
         if shown(value) in decks:
             cards = essence(value)
             files[shown(value)] = csv_bytes(list(cards[0]), [list(card.values()) for card in cards])
-    moved = {name: anchored(getattr(study, name), study.folder) for name in ("game", "axes", "set", "vary")}
-    moved["game"], moved["set"] = moved["game"] or game, moved["set"] | typed
-    proposal = dataclasses.replace(study, **moved)
+    moved = study.in_full()
+    proposal = dataclasses.replace(moved, game=moved.game or game, set={**moved.set, **typed})
     return files | {STUDY_FILE: study_text(proposal, "The proposal of `balance tune`, as it was retested.").encode()}

@@ -12,6 +12,7 @@ from tabletop_balance._study import Study
 from tabletop_balance.simulate import engine
 from tabletop_balance.simulate.engine import Pool, Progress
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.files import WriteError
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.records import Manifest
 from tabletop_balance.simulate.results import Run
@@ -65,9 +66,23 @@ class VersionPlayer:
     def games(self) -> int:
         return sum(self._most_asked.values())
 
+    def play_each(
+        self, versions: Sequence[Sequence[Setting]], games: int, sound: Setting
+    ) -> list[Run | BalanceError | None]:
+        """Gives the error for a version that crashes the designer's code. `sound` is a setting that does not."""
+        try:
+            return list(self.play(versions, games))
+        except WriteError:
+            raise
+        except BalanceError as error:
+            # If this fails too, as when a cluster is lost, then no version is to blame.
+            engine.play([sound], self._study.seed, [Progress(1)], self._pool)
+            if len(versions) == 1:
+                return [error]
+        return [found for version in versions for found in self.play_each([version], games, sound)]
+
     def play(self, versions: Sequence[Sequence[Setting]], games: int) -> list[Run | None]:
         distinct = {self._name(setting): setting for version in versions for setting in version}
-        self._most_asked |= {name: max(games, self._most_asked.get(name, 0)) for name in distinct}
         progress = [self._stages.toward(name, games) for name in distinct]
         timer = _running.CheckpointTimer()
 
@@ -82,6 +97,7 @@ class VersionPlayer:
             engine.play(list(distinct.values()), self._study.seed, progress, self._pool, step)
         finally:
             save()
+        self._most_asked |= {name: max(games, self._most_asked.get(name, 0)) for name in distinct}
         return [self._run(version, games) if version else None for version in versions]
 
     def _run(self, settings: Sequence[Setting], games: int) -> Run:

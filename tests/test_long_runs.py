@@ -137,7 +137,7 @@ def test_a_disk_that_fills_at_any_write_leaves_no_false_result(balance, refused,
     line = f"sweep {USUAL_FLAGS} --games 131073 --no-report"
     monkeypatch.setattr(_running, "_CHECKPOINT_SECONDS", -1)
     balance(f"{line} --out whole")
-    for room in range(8):  # The plan, two checkpoints, the tallies, three CSV files and run.json.
+    for room in range(11):  # The plan, three checkpoints, six files, and the plan for putting those in place.
         writes = iter(range(room))
 
         def fsync(_file, writes=writes):

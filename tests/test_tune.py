@@ -40,8 +40,10 @@ def test_voodoos_first_seat_edge_and_what_remains_of_it():
     said = " ".join(tuning.summary().split())
     assert tuning.changes
     assert all(f"{key}={value}" in said for key, value in tuning.changes.items())
-    worst = tuning.after.win_rates.loc[tuning.after.win_rates.eval("abs(win_rate - fair)").idxmax()]
-    assert tuning.met or f"{100 * worst.win_rate:.1f} games in 100" in said or "Too close" in said
+    assert tuning.met == (tuning.after.win_rates.verdict == "fair").all()
+    assert not tuning.met
+    assert f"it cuts the worst gap of any seat from {100 * before:.1f} points to {100 * after:.1f}." in said
+    assert "What should change? The best change found is equal_turns=on" in said
 
 
 def test_a_fair_game_gets_change_nothing():
@@ -62,6 +64,43 @@ def test_luck_does_not_add_to_a_proposal(seed):
 def test_a_setting_that_does_nothing_is_not_the_nearest(seed):
     game = write("coin.py", COIN.replace('"edge": 0.5', '"edge": 0.7, "unused": 5'))
     assert "No change comes clearly nearer" in " ".join(tb.tune(game, games=20_000, seed=seed).summary().split())
+
+
+FRAGILE = """
+    import tabletop_balance as tb
+
+    game = tb.Game("Fragile", players=2, settings={"sides": 3, "finishes": 100})
+
+    @game.rules
+    def play(table, rules):
+        if table.below(100) >= rules.finishes:
+            return table.unfinished()
+        if rules.sides == 4 and table.below(500) == 0:
+            return 12 // (rules.sides - 4)
+        return min(table.below(rules.sides), 1) + 0 * (12 // (rules.sides - 1))
+"""
+
+
+def test_a_value_that_crashes_the_game_is_left_out_and_named(balance, refused):
+    write("fragile.py", FRAGILE)
+    said = balance("tune fragile.py --allow sides=1..4 --games 60k --out fix").said
+    assert "Set sides=2. That meets every target." in said
+    assert "Left out: 1 version crashed the game, namely sides=4. fragile.py, line 10" in said
+    tuning = tb.tune("fragile.py", allow={"sides": [1, 4]}, games=60_000)
+    assert (tuning.met, tuning.changes) == (False, {})
+    assert "2 versions crashed the game" in " ".join(tuning.summary().split())
+    assert "sides=1: fragile.py, line 11" in " ".join(pdf_pages(tuning.report()))
+    assert "line 11" in refused("tune fragile.py --set sides=1")
+
+
+def test_unfinished_games_leave_a_check_and_a_target_undecided(balance):
+    write("fragile.py", FRAGILE)
+    flags = "fragile.py --set sides=2 --games 3M --no-report"
+    balance(f"sweep {flags} --check")
+    assert "Check undecided" in balance(f"sweep {flags} --set finishes=2 --check", code=3).said
+    tuning = tb.tune("fragile.py", set={"sides": 2, "finishes": 2}, allow={"sides": "2..3"}, games="3M")
+    assert not tuning.met
+    assert "games in 100 are unfinished" in " ".join(tuning.summary().split())
 
 
 def test_no_bonus_fixes_zeca_against_both_habits():
@@ -95,8 +134,11 @@ def test_a_deck_allowed_by_a_flag_is_found_from_where_the_command_was_typed(bala
         ("escalpo --allow bonsu=1..2", 'Did you mean "bonus"?'),
         ("voodoo --allow break_chance=0.1,0.2", "cannot be printed"),
         ("voodoo --target turns", "turns=LOW..HIGH"),
+        ("escalpo --players 3 --mode basic --target preferred_cubes=0..1", "no setting of this study measures"),
+        ("escalpo --players 3 --mode basic --target seats,preferred_cubes=0..1", "no setting of this study measures"),
         ("voodoo --target saets", 'Did you mean "seats"?'),
     ],
 )
 def test_mistakes(refused, flags, expected):
     assert expected in refused(f"tune {flags}")
+    assert not list(Path().iterdir())

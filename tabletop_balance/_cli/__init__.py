@@ -44,7 +44,7 @@ def run(arguments: list[str] | None = None) -> int:
         warnings.simplefilter("always", BalanceWarning)
         warnings.showwarning = show  # type: ignore[assignment]
         try:
-            return int(balance.main(arguments, "balance", standalone_mode=False) or 0)
+            return int(balance.main(arguments, "balance", standalone_mode=False, windows_expand_args=False) or 0)
         except BalanceError as error:
             click.echo(f"Error: {error}", err=True)
             return USAGE_ERROR

@@ -29,7 +29,7 @@ _FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
     "threads": ("Default: one for each core.", {"metavar": "T"}),
     "scheduler": ("Play on a Dask cluster.", {"metavar": "ADDRESS"}),
     "out": ("Default: a new folder under results/.", {"metavar": "DIR"}),
-    "overwrite": ("Replace the results that --out holds.", _SWITCH),
+    "overwrite": ("Replace the results that --out holds, and no other file.", _SWITCH),
     "resume": (
         "Finish an interrupted run, here or in --out.",
         {"metavar": "[DIR]", "is_flag": False, "flag_value": ""},
@@ -88,11 +88,11 @@ def new_folder(label: str) -> Path:
     raise BalanceError("cannot find a free name under results/. Choose one with --out.")
 
 
-def show(findings: Any) -> None:
+def show(findings: Any, how: dict[str, Any]) -> None:
     from tabletop_balance.reports import terminal
 
     width = min(shutil.get_terminal_size().columns - 1, 120) if sys.stdout.isatty() else terminal.WIDTH
     click.echo(terminal.summary(findings._document, max(width, 40), lambda text: click.style(text, bold=True)))
     if findings.folder:
         report = findings.folder / "report.pdf"
-        click.echo(f"Report: {report}" if report.exists() else f"Results: {findings.folder}")
+        click.echo(f"Report: {report}" if how.get("report", True) else f"Results: {findings.folder}")

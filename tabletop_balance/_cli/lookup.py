@@ -1,5 +1,6 @@
 """The commands that help a designer get started: rules, strategies and init."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,8 +10,9 @@ import click
 
 from tabletop_balance.reports.columns import columns
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.files import write_whole
+from tabletop_balance.simulate.files import as_path, is_device_name, write_whole
 from tabletop_balance.simulate.options import shown
+from tabletop_balance.simulate.shell import command_line
 
 _TEMPLATES = Path(__file__).parent.parent / "templates"
 
@@ -46,7 +48,7 @@ def strategies(game: str | None) -> None:
     from tabletop_balance.simulate.decisions import Strategy
     from tabletop_balance.simulate.loading import load_file
 
-    contents = vars(load_file(Path(game))) if game and game.lower().endswith(".py") else {}
+    contents = vars(load_file(as_path(game, "the file"))) if game and game.lower().endswith(".py") else {}
     if contents and not any(isinstance(value, Game) for value in contents.values()):
         found = [(f"{game}:{name}", value) for name, value in contents.items() if isinstance(value, Strategy)]
     else:
@@ -84,6 +86,8 @@ def init(folder: str, game: str | None) -> None:
                 f'--game "{game}": use a plain name of letters, digits and spaces, such as "Dragon Race".'
             )
         first = re.sub(r"\W+", "_", name) + ".py"
+        if is_device_name(first):
+            first = first.replace(".py", "_game.py")
         files = {
             first: (_TEMPLATES / "game.py")
             .read_text("utf-8")
@@ -91,14 +95,17 @@ def init(folder: str, game: str | None) -> None:
             .replace("game.py", first)
             .encode()
         }
-    paths = {Path(folder, name): content for name, content in files.items()}
-    if all(path.exists() for path in paths):
+    home = as_path(folder, "the folder")
+    paths = {home / name: content for name, content in files.items()}
+    if all(map(os.path.lexists, paths)):
         raise BalanceError(f"{next(iter(paths))} is already there, and is never replaced. Name another folder or game.")
     for path, content in paths.items():
-        click.echo(f"Kept {path}, which was already there" if path.exists() else f"Wrote {path}")
-        if not path.exists():
+        if os.path.lexists(path):
+            click.echo(f"Kept {path}, which was already there")
+        else:
             write_whole(path, content)
-    click.echo(f"Next: balance sweep {Path(folder, first)}")
+            click.echo(f"Wrote {path}")
+    click.echo(f"Next: {command_line('balance', 'sweep', home / first)}")
 
 
 COMMANDS = [rules, strategies, init]

@@ -1,7 +1,6 @@
 """The commands that play games: sweep, tournament and tune."""
 
 import contextlib
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 import click
 
 from tabletop_balance._cli.flags import RUNNING, STUDY, given, new_folder, show, with_flags
+from tabletop_balance.simulate.shell import command_line
 
 UNFAIR, UNDECIDED = 1, 3
 _game = click.argument("game", required=False, metavar="[escalpo | voodoo | STUDY.toml | GAME.py]")
@@ -17,7 +17,8 @@ _game = click.argument("game", required=False, metavar="[escalpo | voodoo | STUD
 @contextlib.contextmanager
 def _request(verb: str, game: str | None, flags: dict[str, Any]) -> Iterator[tuple[Any, dict[str, Any]]]:
     """The study and how to run it, with a folder to write to."""
-    from tabletop_balance._study_file import gather
+    from tabletop_balance._requests import request
+    from tabletop_balance._resuming import resume_command
     from tabletop_balance.simulate.storage import Folder
 
     if (folder := flags.get("resume")) is not None:
@@ -26,16 +27,13 @@ def _request(verb: str, game: str | None, flags: dict[str, Any]) -> Iterator[tup
             game = game or folder
         elif folder:
             flags["out"] = folder
-    study, how = gather(game, **flags)
+    study, how = request(game, flags)
     made = None if "out" in how or how.get("resume") else how.setdefault("out", new_folder(verb))
     try:
         yield study, how
     except KeyboardInterrupt:
         resumable = "out" in how and Folder(Path(how["out"])).is_unfinished
-        click.echo(
-            f"Stopped. To finish: balance {verb} --resume {shlex.quote(str(how['out']))}" if resumable else "Stopped.",
-            err=True,
-        )
+        click.echo(f"Stopped. To finish: {resume_command(verb, how['out'])}" if resumable else "Stopped.", err=True)
         raise
     finally:
         if made:
@@ -57,7 +55,7 @@ def sweep(game: str | None, **flags: Any) -> int:
 
     with _request("sweep", game, given(flags)) as (study, how):
         results = run_sweep(study, how, progress=True)
-    show(results)
+    show(results, how)
     return _check(results._run.rates) if how.get("check") else 0
 
 
@@ -93,7 +91,7 @@ def tournament(game: str | None, **flags: Any) -> None:
     for contest in contests(results._run):
         table = matrix(contest)
         click.echo(f"{title_of(contest)}\n{columns(table.header, table.rows)}\n{table.caption}\n")
-    show(results)
+    show(results, how)
 
 
 @click.command()
@@ -102,7 +100,7 @@ def tournament(game: str | None, **flags: Any) -> None:
     "--allow",
     metavar="KEY=VALUES",
     multiple=True,
-    help="What may change: bonus.Zeca=0..3, 'start.*=0..2' or curses=reprice. Repeatable.",
+    help='What may change: bonus.Zeca=0..3, "start.*=0..2" or curses=reprice. Repeatable.',
 )
 @click.option(
     "--target",
@@ -120,8 +118,8 @@ def tune(game: str | None, **flags: Any) -> None:
 
     with _request("tune", game, given(flags)) as (study, how):
         tuning = run_tuning(study, how, progress=True)
-    show(tuning)
-    click.echo(f"To repeat it: balance sweep {shlex.quote(str(Path(how['out'], STUDY_FILE)))}")
+    show(tuning, how)
+    click.echo(f"To repeat it: {command_line('balance', 'sweep', Path(how['out'], STUDY_FILE))}")
 
 
 COMMANDS = [sweep, tournament, tune]

@@ -1,11 +1,12 @@
 """The commands that read stored runs: report, compare and replay."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
 from tabletop_balance._cli.flags import given, new_folder, pairs, show, with_flags
+from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.files import as_path, same_file
 
 
 @click.command()
@@ -23,9 +24,12 @@ def report(folder: str, formats: tuple[str, ...], out: str | None) -> None:
     from tabletop_balance._results import load
     from tabletop_balance.simulate.storage import claim
 
-    results, target = load(folder), Path(out or folder).expanduser()
-    with claim(target, overwrite=target.resolve() == Path(folder).expanduser().resolve()) as claimed:
-        written = results._write_report(claimed, tuple(dict.fromkeys(formats)) or ("pdf", "png"))
+    results, target = load(folder), as_path(out or folder, "--out")
+    formats = tuple(dict.fromkeys(formats)) or ("pdf", "png")
+    with claim(target, overwrite=True) as claimed:
+        if not same_file(target, as_path(folder, "DIR")) and (claimed.is_unfinished or claimed.holds_results):
+            raise BalanceError(f"{target} already holds a run or a report. Choose another --out.")
+        written = claimed.add(results._report_files(formats))
     click.echo("\n".join(map(str, written)) or "This run has no figures.")
 
 
@@ -36,17 +40,16 @@ def report(folder: str, formats: tuple[str, ...], out: str | None) -> None:
 def compare(old: str, new: str, **flags: Any) -> None:
     """Say what changed between two stored runs, and what it did."""
     from tabletop_balance._comparing import compare
-    from tabletop_balance._sweeping import output_folder
-    from tabletop_balance.simulate.errors import BalanceError
+    from tabletop_balance._requests import output_folder
 
     comparison, how = compare(old, new), given(flags)
-    if "out" in how and Path(how["out"]).resolve() in (Path(old).resolve(), Path(new).resolve()):
+    if "out" in how and any(same_file(as_path(how["out"], "--out"), as_path(run, "a run")) for run in (old, new)):
         raise BalanceError(f"--out {how['out']} is one of the runs being compared. Choose another folder.")
-    with output_folder(how | {"out": how.get("out") or new_folder("compare")}) as folder:
+    with output_folder(how | {"out": how.get("out") or new_folder("compare")}, ["changes.csv"]) as folder:
         assert folder is not None
         comparison._write(folder, how.get("report", True))
     click.echo(f"{comparison._document.subtitle}.")
-    show(comparison)
+    show(comparison, how)
 
 
 @click.command()

@@ -1,0 +1,98 @@
+"""Judges the versions that `tune` tries, retests the best, and picks one."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tabletop_balance import _planning
+from tabletop_balance._levers import Lever
+from tabletop_balance._search import Search, Version
+from tabletop_balance._study import Study
+from tabletop_balance._versions import VersionPlayer
+from tabletop_balance.reports.tuning import Crash, Finalist
+from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.game import Setting
+from tabletop_balance.simulate.options import shown
+from tabletop_balance.simulate.results import Run
+from tabletop_balance.simulate.targets import Miss, Target, miss
+
+
+class Trials:
+    def __init__(
+        self,
+        grid: _planning.Grid,
+        study: Study,
+        levers: Sequence[Lever],
+        targets: Sequence[Target],
+        games: int,
+        searching: VersionPlayer,
+        retesting: VersionPlayer,
+    ) -> None:
+        self._grid, self._study, self._targets = grid, study, targets
+        self._searching, self._retesting = searching, retesting
+        self._sound = self._quick_settings({})[0]
+        self.search = Search(levers, games, self._judge)
+        self.crashes: list[Crash] = []
+
+    def retest_all(self, versions: Sequence[Version], lengths: Sequence[int]) -> dict[Version, Finalist]:
+        """Each gets the first of `lengths`. While the best is undecided, it gets the next."""
+        finalists = {version: found for version in versions if (found := self._retest(version, lengths[0]))}
+        for games in lengths[1:]:
+            best = choose(list(finalists.values()))
+            if not best.miss.met and not best.miss.failed:
+                version = next(version for version, each in finalists.items() if each is best)
+                if again := self._retest(version, games):
+                    finalists[version] = again
+                else:
+                    del finalists[version]
+        return finalists
+
+    def _judge(self, versions: Sequence[Version], games: int) -> list[Miss | None]:
+        settings = [self._quick_settings(self.search.changes(each)) for each in versions]
+        runs = self._play(self._searching, versions, settings, games)
+        return [miss(run.tables, self._targets) if run else None for run in runs]
+
+    def _retest(self, version: Version, games: int) -> Finalist | None:
+        (run,) = self._play(self._retesting, [version], [self._grid.settings(self.search.changes(version))], games)
+        if not run:
+            self.search.misses.pop(version, None)
+            return None
+        return Finalist(self._typed(version), self.search.size(version), run, miss(run.tables, self._targets))
+
+    def _play(
+        self, player: VersionPlayer, versions: Sequence[Version], settings: Sequence[Sequence[Setting]], games: int
+    ) -> list[Run | None]:
+        """A version that crashes is left out. Only a crash in the game as it is stops the search."""
+        if self.search.unchanged in versions:
+            return player.play(settings, games)
+        played = player.play_each(settings, games, self._sound)
+        for version, found in zip(versions, played, strict=True):
+            if isinstance(found, BalanceError):
+                self.crashes.append(Crash(self._typed(version), str(found)))
+        return [None if isinstance(found, BalanceError) else found for found in played]
+
+    def _typed(self, version: Version) -> dict[str, object]:
+        return {key: shown(value) for key, value in self.search.changes(version).items()}
+
+    def _quick_settings(self, changes: Mapping[str, Any]) -> list[Setting]:
+        """Unless the designer named it, a style that must be solved for each version waits for the retest."""
+        try:
+            settings = self._grid.settings(changes)
+        except BalanceError:
+            return []
+        return [
+            setting
+            for setting in settings
+            if not any(
+                slot not in self._study.axes and "@" not in slot and any(each.table for each in player.tactics.values())
+                for slot, player in setting.strategies.items()
+            )
+        ] or settings
+
+
+def choose(finalists: Sequence[Finalist]) -> Finalist:
+    """The smallest change that luck cannot tell from the best. A larger one must not win on a lucky draw."""
+    unchanged, nearest = finalists[0], min(finalists, key=lambda each: each.miss.value).miss
+    if not unchanged.miss.failed or (nearest.failed and unchanged.miss.low <= nearest.high):
+        return unchanged
+    close = [each for each in finalists if each.miss.value <= max(0, (nearest.value + nearest.high) / 2)]
+    return min(close, key=lambda each: (each.size, not each.miss.met, each.miss.value))
