@@ -118,6 +118,7 @@ def run_tuning(study: Study, how: Mapping[str, Any], *, progress: bool) -> Tunin
         _running.open_pool(how.get("threads"), how.get("scheduler")) as pool,
         display(progress) as shown_progress,
     ):
+        shown_progress.say("Searching")
         if any(target.is_measure for target in targets):
             (sample,) = VersionPlayer(study, pool, shown_progress, Stages(None)).play([settings], 1)
             assert sample is not None
@@ -125,7 +126,6 @@ def run_tuning(study: Study, how: Mapping[str, Any], *, progress: bool) -> Tunin
         with open_stages(folder, _running.describe(asked, settings, "tune"), bool(how.get("resume"))) as stages:
             searching, retesting = (VersionPlayer(each, pool, shown_progress, stages) for each in (study, fresh))
             trials = Trials(grid, study, levers, targets, games, searching, retesting)
-            shown_progress.say("Searching")
             search = trials.search
             versions = [search.unchanged, *search.finalists()]
             shown_progress.say(f"Retesting the best of {len(search.games):,} versions on a fresh seed")
