@@ -52,7 +52,7 @@ class Findings(ABC):
         from tabletop_balance.reports import figures, fonts
 
         charts = {chart.name: chart for chart in self._document.charts}
-        endings = [each for each in charts if each.partition("-")[2] == name]
+        endings = [each for each in charts if each.partition("-")[2] == str(name)]
         chart = charts[endings[0] if len(endings) == 1 else find_name(name, charts, "figure")]
         return figures.draw(chart, fonts.fonts_for(repr(chart)))
 

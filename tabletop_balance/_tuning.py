@@ -118,6 +118,7 @@ def run_tuning(study: Study, how: Mapping[str, Any], *, progress: bool) -> Tunin
         _running.open_pool(how.get("threads"), how.get("scheduler")) as pool,
         display(progress) as shown_progress,
     ):
+        _running.announce_files(settings, shown_progress)
         shown_progress.say("Searching")
         if any(target.is_measure for target in targets):
             (sample,) = VersionPlayer(study, pool, shown_progress, Stages(None)).play([settings], 1)

@@ -15,7 +15,7 @@ from tabletop_balance.simulate import shell
 from tests.helpers import USUAL, USUAL_FLAGS, write
 
 SMALL = {**USUAL, "games": 200}
-ODD = [object(), b"x", [[object()]], {1: object()}, "a\0b", np.array(1.5), np.array([[1.5, 2.5]]), float("nan")]
+ODD = [object(), b"x", [[object()]], {1: object()}, "a\0b", np.array(-1.5), np.array([[1.5, 2.5]]), float("nan")]
 SHARED = "game players mode survivor killer strategy set games seed threads"
 
 
@@ -56,11 +56,11 @@ def test_a_wrong_argument_to_a_run(function, names):
 def test_a_wrong_argument_to_anything_else(results):
     calls = [tb.load, tb.odds, results.save, results.report, results.table, results.figure, results.replay]
     calls += [lambda odd: tb.compare(odd, results), lambda odd: tb.compare(results, odd)]
-    calls += [lambda odd: tb.odds("skull", dice=odd), lambda odd: tb.odds("skull", reroll=odd)]
-    assert [found for call in calls if (found := escapes(call, [*ODD, None, -5]))] == []
+    calls += [lambda odd: tb.odds("skull", dice=odd), lambda odd: tb.odds("skull", reroll=[odd])]
+    assert not {place: found for place, call in enumerate(calls) if (found := escapes(call, [*ODD, None, -5]))}
     calls = [lambda odd, name=name: tb.solve(**{name: odd}) for name in ("players", "mode", "killer", "set")]
     calls += [lambda odd: results.save("run", overwrite=odd), lambda odd: tb.sweep(out=odd)]
-    assert [found for call in calls if (found := escapes(call, [*ODD, -5]))] == []
+    assert not {place: found for place, call in enumerate(calls) if (found := escapes(call, [*ODD, -5]))}
     assert not escapes(tb.load, ["x" * 5000, "~nobody-at-all/run", results])
     assert not list(Path().iterdir())
 
