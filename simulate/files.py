@@ -6,6 +6,7 @@ import hashlib
 import io
 import os
 import re
+import time
 import uuid
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.shell import on_windows
 
 PARTIAL_SUFFIX = ".partial"
+_RETRY_SECONDS = (0.02, 0.1, 0.5)
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 
@@ -61,11 +63,23 @@ def write_whole(path: Path, content: bytes, *, known_as: Path | None = None) -> 
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             _write_through(partial, "wb", content)
-            partial.replace(path)
+            move(partial, path)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise cannot_write(known_as or path, error) from error
+
+
+def move(source: Path, target: Path) -> None:
+    """On Windows, a virus scanner or a syncing program holds a fresh file for a moment."""
+    for seconds in _RETRY_SECONDS if on_windows() else ():
+        try:
+            source.replace(target)
+        except PermissionError:
+            time.sleep(seconds)
+        else:
+            return
+    source.replace(target)
 
 
 def append(path: Path, content: bytes) -> None:

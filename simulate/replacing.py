@@ -5,11 +5,12 @@ touched. While the plan lies there, the change does not count, and even after a 
 """
 
 import contextlib
+import os
 import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from tabletop_balance.simulate.files import cannot_write, fingerprint, write_whole
+from tabletop_balance.simulate.files import cannot_write, fingerprint, move, write_whole
 from tabletop_balance.simulate.sealing import DAMAGE, sealed, unsealed
 
 _WORK = ".balance-replacing"
@@ -29,13 +30,13 @@ def replace_all(folder: Path, files: Mapping[str, bytes], remove: Iterable[str] 
                 if target.is_file():
                     write_whole(work / "old" / name, target.read_bytes(), known_as=target)
                     with contextlib.suppress(OSError):
-                        shutil.copystat(target, work / "old" / name)
+                        os.utime(work / "old" / name, ns=(target.stat().st_atime_ns, target.stat().st_mtime_ns))
             write_whole(folder / _PLAN, sealed({"files": plan}), known_as=folder)
             for name in plan:
                 target = folder / name
                 if name in files:
                     target.parent.mkdir(parents=True, exist_ok=True)
-                    (work / "new" / name).replace(target)
+                    move(work / "new" / name, target)
                 else:
                     target.unlink(missing_ok=True)
             target = folder / _PLAN
@@ -67,7 +68,7 @@ def _put_back(old: Path, target: Path, new: str | None) -> None:
         target.unlink(missing_ok=True)
     elif fingerprint(old.read_bytes()) != new or not target.is_file():
         target.parent.mkdir(parents=True, exist_ok=True)
-        old.replace(target)
+        move(old, target)
 
 
 def settled(folder: Path, name: str) -> Path:

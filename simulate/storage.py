@@ -174,7 +174,10 @@ class Folder:
     def replace(self, files: Mapping[str, bytes]) -> None:
         """Puts `files` in the place of all earlier results. If that fails, they stay whole."""
         self._write(files, {}, self.options)
-        self.abandon()
+        try:
+            self.abandon()
+        except BalanceError as error:
+            warn(f"the results are written, but the folder still looks unfinished: {error}")
 
     def add(self, files: Mapping[str, bytes]) -> list[Path]:
         """Writes `files` beside the results that are there."""

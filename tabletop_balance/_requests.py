@@ -39,6 +39,10 @@ def request(game: Any, given: Mapping[str, Any]) -> tuple[Study, dict[str, Any]]
     return study, how
 
 
+def inputs_of(study: Study, how: Mapping[str, Any]) -> list[Path]:
+    return [file.absolute() for file in study.files()] + ([Path(how["study_file"])] if "study_file" in how else [])
+
+
 @contextlib.contextmanager
 def output_folder(how: Mapping[str, Any], writes: Iterable[str], study: Study | None = None) -> Iterator[Folder | None]:
     """`writes` names the files that are to come, besides the report. The files that `study` reads are kept safe."""
@@ -50,7 +54,7 @@ def output_folder(how: Mapping[str, Any], writes: Iterable[str], study: Study | 
         overwrite=bool(how.get("overwrite")),
         resume=bool(how.get("resume")),
         writes=[*writes, *(REPORT_FILES if how.get("report", True) else ())],
-        inputs=[*(study.files() if study else ()), *([Path(how["study_file"])] if "study_file" in how else ())],
+        inputs=inputs_of(study, how) if study else (),
     ) as folder:
         folder.options = {
             name: how[name] if isinstance(how[name], int) else str(how[name]) for name in _REMEMBERED if name in how

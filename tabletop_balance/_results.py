@@ -37,8 +37,8 @@ class _LiveSettings(tuple[Setting, ...]):
 class Results(Findings):
     """Get one from `sweep`, `tournament` or `load`."""
 
-    def __init__(self, run: Run, settings: Sequence[Setting] = ()) -> None:
-        self._run = run
+    def __init__(self, run: Run, settings: Sequence[Setting] = (), inputs: Sequence[Path] = ()) -> None:
+        self._run, self._inputs = run, inputs
         # Kept from a fresh run, since a notebook's strategies cannot be loaded again.
         self._settings: Sequence[Setting] = _LiveSettings(settings)
 
@@ -61,7 +61,7 @@ class Results(Findings):
         """Writes a results folder, without the report."""
         with blaming("overwrite"):
             overwrite = switch(overwrite or False)
-        with claim(as_path(folder, "a folder"), overwrite=overwrite) as claimed:
+        with claim(as_path(folder, "a folder"), overwrite=overwrite, inputs=self._inputs) as claimed:
             claimed.finish(self._run, self._csv_files())
         self.folder = claimed.path
         return claimed.path

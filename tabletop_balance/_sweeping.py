@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tabletop_balance import _planning, _running
-from tabletop_balance._requests import output_folder, request
+from tabletop_balance._requests import inputs_of, output_folder, request
 from tabletop_balance._results import Results, files_of
 from tabletop_balance._resuming import advising_resume, stored_study
 from tabletop_balance._study import Study
@@ -73,7 +73,7 @@ def play_and_store(
     with output_folder(how, files_of(manifest), study) as folder, advising_resume(folder, kind):
         with _running.open_pool(how.get("threads"), how.get("scheduler")) as pool:
             run = _running.run(manifest, settings, games, pool, folder, resume=resume, show_progress=progress)
-        results = Results(run, settings)
+        results = Results(run, settings, inputs_of(study, how))
         if folder:
             _store(results, folder, report=how.get("report", True))
         return results

@@ -10,7 +10,7 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance.reports import pdf
-from tabletop_balance.simulate import ownership, replacing
+from tabletop_balance.simulate import files, ownership, replacing
 from tabletop_balance.simulate.storage import claim
 from tests.helpers import FIXTURES, USUAL, USUAL_FLAGS, stored_bytes, write, write_deck
 
@@ -97,6 +97,9 @@ def test_an_input_is_never_written_over_or_removed(balance, refused):
     balance(f"tune {DICE} --set curses=cards.csv --target cards --out fix")
     inputs = {name: contents("fix")[name] for name in ("tuned.toml", "curses-repriced.csv")}
     assert "this run reads" in refused("tune fix/tuned.toml --out fix --overwrite")
+    shutil.copytree("fix", "copy")
+    tb.sweep("copy/tuned.toml").save("copy", overwrite=True)
+    assert inputs.items() <= contents("copy").items()
     balance("sweep fix/tuned.toml --out fix --overwrite --no-report")
     assert inputs.items() <= contents("fix").items()
     assert not Path("fix/candidates.csv").exists()
@@ -184,11 +187,19 @@ def test_a_failure_at_any_step_leaves_the_old_files_or_the_new(monkeypatch, erro
         if crashes or isinstance(error, KeyboardInterrupt):
             with claim(folder, overwrite=True):
                 pass
-        files = contents(folder)
-        assert ownership.our_files(folder).keys() == files.keys() - {ownership.WRITTEN}
-        del files[ownership.WRITTEN]
-        assert files == old or (files == new and isinstance(error, KeyboardInterrupt) and step > 20)
+        found = contents(folder)
+        assert ownership.our_files(folder).keys() == found.keys() - {ownership.WRITTEN}
+        del found[ownership.WRITTEN]
+        assert found == old or (found == new and isinstance(error, KeyboardInterrupt) and step > 20)
     assert step > 20
+
+
+def test_on_windows_a_file_that_is_held_for_a_moment_is_waited_for(monkeypatch):
+    calls = itertools.count()
+    failing(monkeypatch, lambda _paths: next(calls) == 0, PermissionError(errno.EACCES, "Access is denied"))
+    monkeypatch.setattr(files, "on_windows", lambda: True)
+    files.write_whole(Path("file"), b"new")
+    assert contents(".") == {"file": b"new"}
 
 
 def test_a_run_opens_after_a_crash_in_the_middle_of_its_replacement(balance, monkeypatch):
