@@ -60,7 +60,7 @@ class Results(Findings):
     def save(self, folder: str | Path, *, overwrite: bool = False) -> Path:
         """Writes a results folder, without the report."""
         with blaming("overwrite"):
-            overwrite = switch(overwrite or False)
+            overwrite = switch(overwrite)
         with claim(as_path(folder, "a folder"), overwrite=overwrite, inputs=self._inputs) as claimed:
             claimed.finish(self._run, self._csv_files())
         self.folder = claimed.path

@@ -146,7 +146,7 @@ def yes_or_no(typed: object) -> bool:
 
 def switch(typed: Any) -> bool:
     """From Python, where 0 and 1 serve too. Text does not: "no" would count as yes."""
-    if not (isinstance(typed, Hashable) and typed in (0, 1)):
+    if not (isinstance(typed, Hashable) and typed in (None, 0, 1)):
         raise BalanceError(f"{typed!r} should be True or False.")
     return bool(typed)
 
