@@ -11,7 +11,8 @@ from tabletop_balance.reports.wording import counted, figure
 from tabletop_balance.simulate.comparison import pair_up, setting_changes
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.results import Run
-from tabletop_balance.simulate.targets import CARDS, FAIRNESS, Miss, Target, mispriced, miss, unfinished_share
+from tabletop_balance.simulate.statistics import UNDECIDED
+from tabletop_balance.simulate.targets import CARDS, FAIRNESS, Miss, Target, mispriced, miss
 
 _MOST_CRASHES = 10
 
@@ -121,9 +122,9 @@ def _advice(outcome: Outcome) -> str:
 
 def _cure(undecided: Finalist) -> str:
     """More games cannot settle what the unfinished ones leave open."""
-    unfinished = max(map(unfinished_share, undecided.run.tables))
-    if unfinished > undecided.run.tables[0].margin:
-        return f"Up to {wording.hundredths(unfinished)} games in 100 are unfinished: let more of them finish."
+    if blocked := [rate.table for rate in undecided.run.rates if rate.verdict == UNDECIDED and rate.is_blocked]:
+        share = max(table.unfinished / table.games for table in blocked)
+        return f"Up to {wording.hundredths(share)} games in 100 are unfinished: let more of them finish."
     return "More --games may tell."
 
 

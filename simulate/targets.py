@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tabletop_balance.simulate.results import CHARACTER, SEAT, Played
-from tabletop_balance.simulate.statistics import UNDECIDED
+from tabletop_balance.simulate.statistics import allowing_for
 
 FAIRNESS = {"characters": CHARACTER, "seats": SEAT}
 CARDS = "cards"
@@ -70,23 +70,15 @@ def _gaps(table: Played, target: Target) -> Iterator[tuple[float, float, float, 
     elif target.name in FAIRNESS:
         for rate in (rate for rate in table.rates if rate.by == FAIRNESS[target.name]):
             least, most = rate.fair - table.margin, rate.fair + table.margin
-            value, low, high = _outside(rate.value, rate.low, rate.high, least, most, 100)
-            if rate.games and (unfinished := unfinished_share(table)):
-                # Had they been played out, this player might have lost all of those games, or won them all.
-                lost = [each * (1 - unfinished) for each in (rate.value, rate.low, rate.high)]
-                _, low, high = _outside(rate.value, lost[1], lost[2] + unfinished, least, most, 100)
-                value = 100 * max(least - lost[0], lost[0] + unfinished - most)
-            if rate.verdict == UNDECIDED:
-                low, high = min(low, 0), max(high, math.ulp(0))
+            value, low, high = _outside(rate.value, rate.least, rate.most, least, most, 100)
+            if rate.games:  # A version must not look fairer for leaving games unfinished.
+                lowest, highest = allowing_for(rate.unfinished, rate.value, rate.value)
+                value = 100 * max(least - lowest, highest - most)
             yield value, low, high, 100 * abs(rate.excess)
     elif figure := table.measures.get(target.name):
         scale = 100 / (max(abs(target.low), abs(target.high)) or 1)
         gaps = _outside(figure.value, figure.low, figure.high, target.low, target.high, scale)
         yield (*gaps, max(gaps[0], 0))
-
-
-def unfinished_share(table: Played) -> float:
-    return table.measures["unfinished"].value if "unfinished" in table.measures else 0.0
 
 
 def _outside(

@@ -122,4 +122,5 @@ def test_an_axis_given_as_a_what_if_is_recorded(balance):
     run = study_of("sweep far/study.toml --vary mode=basic,essential")
     assert run["study"]["compared"] == ["players", "mode"]
     assert study_of(run["command"].removeprefix("balance "))["study"]["compared"] == ["players", "mode"]
+    assert "What does mode change?" in " ".join(tb.load("run").summary().split())
     assert "compared" not in study_of("sweep far/study.toml --players 3 --mode basic")["study"]

@@ -97,6 +97,7 @@ def test_unfinished_games_leave_a_check_and_a_target_undecided(balance):
     write("fragile.py", FRAGILE)
     flags = "fragile.py --set sides=2 --games 3M --no-report"
     balance(f"sweep {flags} --check")
+    assert "Check undecided" in balance(f"sweep {flags} --set finishes=2 --check", code=3).said
     tuning = tb.tune("fragile.py", set={"sides": 2, "finishes": 2}, allow={"sides": "2..3"}, games="3M")
     assert not tuning.met
     assert "games in 100 are unfinished" in " ".join(tuning.summary().split())
