@@ -72,6 +72,8 @@ class DiceMatch:
         self._table["key"] = key
         self._packed = setting.packed_tactics()
         self._plans: dict[tuple[float, int], Any] = {}
+        # The table points into these. Two threads may each build them, and the cache keeps only one set alive.
+        self._roll_states: dict[str, Any] = {}
         self._lay_out_rules()
         self._lay_out_decks()
         self._seat_players()
@@ -121,7 +123,8 @@ class DiceMatch:
 
     def _seat_planner(self, seat: int, worth: float, cards: int) -> None:
         table = self._table
-        for name, values in _roll_states().items():
+        self._roll_states = self._roll_states or _roll_states()
+        for name, values in self._roll_states.items():
             table[name] = values if name == "first_state" else values.ctypes.data
         layers = 1 if table["rule"] == layout.DISCARD else FREE_REROLLS
         length = int(table["first_state"][table["full_dice"] + 1]) * layers

@@ -1,0 +1,21 @@
+"""A kernel holds bare addresses, so a match must keep alive all that they point to."""
+
+import weakref
+
+from tabletop_balance.simulate.voodoo import match
+from tests.tables import setting
+
+
+def test_a_planner_keeps_roll_states_that_the_cache_did_not(monkeypatch):
+    built, build = [], match._roll_states.__wrapped__
+
+    def uncached():
+        states = build()
+        built.extend(weakref.ref(array) for array in states.values())
+        return states
+
+    monkeypatch.setattr(match, "_roll_states", uncached)
+    ready = setting("voodoo", players=3, strategy="planner").prepare(1)
+    assert built
+    assert all(array() is not None for array in built)
+    assert ready.play(0, 10)["outcomes"].sum() == 30
