@@ -111,12 +111,12 @@ def _where_unfair(tables: Sequence[Played], key: str) -> str:
     unfair = _values([table for table in tables if any(map(fairness.is_unfair, table.rates))], key)
     others = [value for value in _values(tables, key) if value not in unfair]
     if not unfair or not others:
-        return "Someone is unfair at every value." if unfair else "Nobody is shown to be unfair at any value."
+        return "A gap shows at every value." if unfair else "No gap shows at any value."
     if min(len(unfair), len(others)) > _MOST_LISTED:
-        return f"Someone is unfair at {len(unfair):,} of {len(unfair) + len(others):,} values."
+        return f"A gap shows at {len(unfair):,} of {len(unfair) + len(others):,} values."
     if len(unfair) <= len(others):
-        return f"Someone is unfair where it is {listing(unfair, 'or')}."
-    return f"Someone is shown to be unfair at every value but {listing(others)}."
+        return f"A gap shows where it is {listing(unfair, 'or')}."
+    return f"A gap shows at every value but {listing(others)}."
 
 
 def _measure_curve(tables: Sequence[Played], key: str, context: str, name: str) -> Iterator[Chart]:
@@ -147,7 +147,7 @@ def _table(tables: Sequence[Played], key: str) -> Table:
     ends = wording.ends(sorted(rows), fairness.MOST_ROWS)
     shown = [row for gap, row in rows if (gap, row) in ends]
     caption = f"The most and least fair of {len(rows):,} values." if len(shown) < len(rows) else ""
-    return Table([key, "Unfair win rates", "Furthest from fair", "Wins in 100 beyond fair"], shown, caption)
+    return Table([key, "Beyond the margin", "Furthest from fair", "Wins in 100 beyond fair"], shown, caption)
 
 
 def _heat_maps(tables: Sequence[Played], across: str, down: str) -> Iterator[Chart]:
