@@ -55,7 +55,9 @@ def _one_key(tables: Sequence[Played], key: str) -> tuple[Answer, list[Block]]:
         return Answer(question, f"Unknown: {why}."), []
     (context, by, name), track = max(comparable.items(), key=lambda each: _sure_swing(each[1]))
     least, most = min(track, key=lambda rate: rate.high - rate.fair), max(track, key=lambda rate: rate.low - rate.fair)
-    title, reverse = f"{key} moves no win rate by more than luck could", ""
+    from_fair = key == "players"  # Each table size has its own fair share.
+    what = "nobody's gap from the fair share" if from_fair else "no win rate"
+    title, reverse = f"{key} moves {what} by more than luck could", ""
     if moves := _sure_swing(track) > 0:
         group = max(map(standings.group_of, (least, most)), key=lambda each: len(each.members))
         whose = f"{wording.who(most)}'s wins in 100"
@@ -68,7 +70,6 @@ def _one_key(tables: Sequence[Played], key: str) -> tuple[Answer, list[Block]]:
     curves = sorted(
         (each for (c, b, _), each in tracks.items() if (c, b) == (context, by)), key=_sure_swing, reverse=True
     )
-    from_fair = key == "players"  # Each table size has its own fair share.
     series = [
         Panel(fairness.subject(each[0]), [fairness.point(r, _value(r.table, key), from_fair=from_fair) for r in each])
         for each in sorted(curves[:_MOST_CURVES], key=lambda each: each[0].table.rates.index(each[0]))

@@ -278,6 +278,11 @@ def test_a_compared_axis_is_told_like_any_setting(key, values, expected):
     assert re.search(f"moves Zeca's wins in 100 most: .*{expected}", said(results, f"What does {key} change?"))
 
 
+def test_a_table_size_is_judged_against_its_own_fair_share():
+    results = made_up.results(planned("compared"), lambda _: {})
+    assert "moves nobody's gap from the fair share" in said(results, "What does players change?")
+
+
 def test_a_what_if_that_cuts_both_ways_says_so():
     def edges(setting):
         return {"Ada": setting.rules["catch_up"] * (0.1 if setting.style == "bold" else -0.05)}
