@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from tabletop_balance.simulate import inputs
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.frames import Sheet, setting_cells
 from tabletop_balance.simulate.options import essence, shown
@@ -35,7 +36,8 @@ def setting_changes(old: SettingRecord, new: SettingRecord) -> Iterator[str]:
         if first.get("identity") != second.get("identity"):
             yield f"{slot} was {first['spec']}, and is now {second['spec']}"
         elif first.get("plugin_hash") != second.get("plugin_hash"):
-            yield f"the code of the plug-in {second['spec']}, or of a helper that it uses, has changed"
+            files = inputs.changes(first.get("inputs", {}), second.get("inputs", {}), beyond_code=True)
+            yield files or f"the code of the plug-in {second['spec']}, or of a helper that it uses, has changed"
 
 
 def _followers(old: SettingRecord, new: SettingRecord) -> set[str]:
@@ -83,7 +85,9 @@ class Pair:
 
     @cached_property
     def changes(self) -> list[str]:
-        code = ["the code of the game's rules has changed"] * (self.old.game.code_hash != self.new.game.code_hash)
+        old, new = self.old.game, self.new.game
+        files = inputs.changes(old.inputs, new.inputs, beyond_code=True)
+        code = [files or "the code of the game's rules has changed"] * (old.code_hash != new.code_hash)
         changes = [*code, *setting_changes(self.old.setting, self.new.setting)]
         is_repeat = (self.old.setting.stream, self.old.games) == (self.new.setting.stream, self.new.games)
         if is_repeat and not changes and self.old.tallies[OUTCOMES].tolist() != self.new.tallies[OUTCOMES].tolist():

@@ -3,12 +3,17 @@
 import dataclasses
 import inspect
 import math
+import numbers
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, overload
 
-from tabletop_balance.simulate.errors import BalanceError, find_name
+import numpy as np
+
+from tabletop_balance.simulate.errors import BalanceError, find_name, warn
 from tabletop_balance.simulate.options import number
+from tabletop_balance.simulate.sources import SOURCE_NAME
 
 Number = bool | int | float
 Label = str | Callable[[Mapping[str, Number]], str]  # A plain name, which may depend on the parameters.
@@ -28,6 +33,8 @@ class Strategy:
     given: Mapping[str, Number] = field(default_factory=dict)
     base: "str | Strategy | None" = None
     table: TableBuilder | None = None
+    # Where several functions share its name: the strategy that each would be alone.
+    pieces: tuple["Strategy", ...] = field(default=(), kw_only=True)
     # The rest is set for built-in strategies only.
     label: Label = ""
     traits: frozenset[str] = frozenset()
@@ -44,6 +51,20 @@ class Strategy:
     def __call__(self, *arguments: Any, **parameters: Any) -> Any:
         """Calls the plain function, so that one strategy can build on another."""
         return next(iter(self.functions.values()))(*arguments, **{**self.given, **parameters})
+
+    def in_role(self, role: str) -> "Strategy":
+        """Itself, or what its namesakes make for another role."""
+        fitting = [each for each in self.pieces if each.role == role]
+        if role == self.role or not fitting:
+            return self
+        return dataclasses.replace(_joined(fitting), name=self.name)._with_values_of(self)
+
+    def split(self) -> list["Strategy"]:
+        """One for each function of a designer's, since each has its own defaults and table."""
+        return [each._with_values_of(self) for each in self.pieces if each.role == self.role] or [self]
+
+    def _with_values_of(self, other: "Strategy") -> "Strategy":
+        return self.using(**{name: value for name, value in other.given.items() if name in self.defaults})
 
     def _checked(self, name: str, typed: object) -> Number:
         default, (low, high) = self.defaults[name], self.limits.get(name, (-1e18, 1e18))
@@ -69,7 +90,7 @@ class Decision:
     role: str
     view: type
     options: tuple[str, ...] = ()  # Their names, where the game is a designer's own.
-    on_use: Callable[[Strategy], None] | None = field(default=None, compare=False)
+    on_use: Callable[[Strategy], Strategy] | None = field(default=None, compare=False)
 
     @overload
     def __call__(self, function: Callable[..., Any], /) -> Strategy: ...
@@ -88,16 +109,87 @@ class Decision:
         table: TableBuilder | None = None,
     ) -> Strategy | Callable[[Callable[..., Any]], Strategy]:
         def decorate(function: Callable[..., Any]) -> Strategy:
-            function = getattr(function, "py_func", function)
-            defaults = _defaults(function, ("view", "option", "table")[: 3 if table else 2])
+            below = function if isinstance(function, Strategy) else None  # One decorator above another.
+            function = _function_of(below) if below else getattr(function, "py_func", function)
+            defaults = _defaults(function, ("view", "option", "table")[: 2 if table is None else 3])
+            if not isinstance(base, str | Strategy | None):
+                raise BalanceError(f'{place_of(function)}: base must be a strategy or its name, as in base="random".')
+            if not (table is None or callable(table)):
+                raise BalanceError(f"{place_of(function)}: table must be a function, such as build(players, rules).")
             summary = (inspect.getdoc(function) or "").split("\n")[0]
             functions = {self.name: function}
             strategy = Strategy(function.__name__, summary, self.game, self.role, functions, defaults, {}, base, table)
             if self.on_use:
-                self.on_use(strategy)
-            return strategy
+                return self.on_use(strategy)
+            return with_namesake(below or _bound_to(strategy.name), strategy)
 
         return decorate if function is None else decorate(function)
+
+
+def with_namesake(earlier: object, new: Strategy) -> Strategy:
+    """Functions of one name for different decisions are one player."""
+    if not isinstance(earlier, Strategy) or (earlier.game, earlier.name) != (new.game, new.name) or earlier.label:
+        return new
+    kept = []
+    for piece in earlier.pieces or (earlier,):
+        if piece.functions.keys() != new.functions.keys():
+            kept.append(piece)
+        else:
+            _report_repeat(_function_of(piece), _function_of(new))
+    return _joined([*kept, new])
+
+
+def _joined(pieces: list[Strategy]) -> Strategy:
+    last = pieces[-1]
+    own = [each for each in pieces if each.role == last.role]
+    bases = [each.base for each in own if each.base]
+    if any(base != bases[0] for base in bases):
+        raise BalanceError(f"{place_of(_function_of(last))}: {last.name} is given two different bases. Keep one.")
+    return dataclasses.replace(
+        last,
+        summary=" ".join(dict.fromkeys(each.summary for each in own if each.summary)),
+        # The latest comes first: it is the one that a call of the name reaches.
+        functions={decision: function for each in own[::-1] for decision, function in each.functions.items()},
+        defaults={name: value for each in own for name, value in each.defaults.items()},
+        base=bases[0] if bases else None,
+        pieces=tuple(pieces) if len(pieces) > 1 else (),
+    )
+
+
+def _report_repeat(old: Callable[..., Any], new: Callable[..., Any]) -> None:
+    """A notebook may define a strategy again, but within files the earlier one would be lost unseen."""
+    is_loaded = SOURCE_NAME in old.__globals__ and SOURCE_NAME in new.__globals__
+    is_rewritten = place_of(old) != place_of(new)
+    problem = f"{place_of(new)}: {new.__name__} already makes this decision ({place_of(old)}). Give each its own name."
+    if is_loaded and is_rewritten and new.__name__ == new.__qualname__:
+        raise BalanceError(problem)
+    file = old.__code__.co_filename
+    in_one_script = is_rewritten and file == new.__code__.co_filename == new.__globals__.get("__file__")
+    if (is_loaded and old is not new) or (in_one_script and new.__name__ == new.__qualname__):
+        warn(problem)
+
+
+def _function_of(strategy: Strategy) -> Callable[..., Any]:
+    return next(iter(strategy.functions.values()))
+
+
+def _bound_to(name: str) -> object:
+    """What the name stands for where the decorator is used."""
+    frame = sys._getframe()
+    while frame.f_back and frame.f_code.co_filename == __file__:
+        frame = frame.f_back
+    return frame.f_locals.get(name)
+
+
+def plain_number(value: object) -> Number | None:
+    """As a Python number, if it is one that compiled code can hold."""
+    if isinstance(value, np.generic | np.ndarray) and not value.ndim:
+        value = value.item()
+    if isinstance(value, bool):
+        return value
+    if isinstance(value, numbers.Integral):
+        return int(value) if -(2**63) <= int(value) < 2**63 else None
+    return float(value) if isinstance(value, float) and not math.isnan(value) else None
 
 
 def field_kinds(view: Any) -> list[str]:
@@ -114,12 +206,13 @@ def _defaults(function: Callable[..., Any], leading: tuple[str, ...]) -> dict[st
     if not inspect.isfunction(function):
         raise BalanceError(f"a strategy must be a plain function, not {type(function).__name__}.")
     parameters = list(inspect.signature(function).parameters.values())
-    extra = parameters[len(leading) :]
-    numeric = all(isinstance(each.default, Number) and math.isfinite(each.default) for each in extra)
-    if len(parameters) < len(leading) or not numeric:
+    extra = {each.name: plain_number(each.default) for each in parameters[len(leading) :]}
+    numeric = {name: value for name, value in extra.items() if value is not None and math.isfinite(value)}
+    by_position = sum(each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD) for each in parameters)
+    if by_position < len(leading) or numeric != extra:
         shape = f"def {function.__name__}({', '.join(leading)}, lean=2.0)"
         raise BalanceError(
             f"{place_of(function)}: a strategy takes {' and '.join(leading)}, then only parameters whose defaults "
-            f"are numbers, such as `{shape}`."
+            f"are numbers of at most 18 digits, such as `{shape}`."
         )
-    return {each.name: each.default for each in extra}
+    return numeric

@@ -6,24 +6,32 @@ them, it can be sent to a machine that lacks the designer's files, and its helpe
 
 import builtins
 import collections
+import contextlib
 import dataclasses
 import dis
 import enum
+import functools
+import linecache
 import sys
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from tabletop_balance.simulate import mixtures, wrappers
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.decisions import Decision, Strategy, field_kinds, place_of
-from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.errors import BalanceError, warn
+from tabletop_balance.simulate.inputs import INPUTS_NAME
 from tabletop_balance.simulate.sources import COPIES_MODULE, as_written, codes_in
+from tabletop_balance.simulate.unseeded import UNSEEDED_NAME, unseeded_names
 
 _LIBRARIES = {*sys.stdlib_module_names, "numpy", "numba", "scipy", "pandas"}
 _UNSEEDED = ("random", "_random", "secrets", "uuid", "time", "datetime", "numpy.random")
+_looks_inside = ContextVar("looks inside", default=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +41,8 @@ class Frozen:
     names: frozenset[str]  # Every global and attribute that the code mentions.
     files: frozenset[str]
     powers: tuple[str, ...]  # The places where it raises to a power.
+    inputs: Mapping[str, str]  # Digests of the files that were read when it was loaded.
+    mixed: tuple[Any, ...]  # Its constants that hold both whole numbers and fractions.
 
     def differs_when_compiled(self) -> BalanceError:
         fix = "Look for whole numbers that outgrow 64 bits, np.empty, or np.argsort without kind='mergesort'."
@@ -45,14 +55,31 @@ class Frozen:
 def freeze(function: Callable[..., Any]) -> Frozen:
     copier = Copier(lambda copy: copy)
     copy = copier.copy(function)
-    return Frozen(copy, digest(copier.facts), frozenset(copier.names), frozenset(copier.files), tuple(copier.powers))
+    reached = (frozenset(copier.names), frozenset(copier.files), tuple(copier.powers))
+    inputs = getattr(function, "__globals__", {}).get(INPUTS_NAME, {})
+    return Frozen(copy, digest(copier.facts), *reached, inputs, tuple(copier.mixed))
+
+
+@contextlib.contextmanager
+def knowing_wrappers_by_name() -> Iterator[None]:
+    """Gives the fingerprints of runs from before the `compiled-helpers` correction. Never compile with them."""
+    token = _looks_inside.set(False)
+    try:
+        yield
+    finally:
+        _looks_inside.reset(token)
 
 
 class Copier:
-    """Copies a function with all it reaches, passing each function through `wrap`."""
+    """Copies a function with all it reaches, passing each function through `wrap`.
 
-    def __init__(self, wrap: Callable[[Any], Any]) -> None:
-        self._wrap = wrap
+    `reading` replaces constants that mix whole numbers and fractions: see `mixtures`.
+    """
+
+    def __init__(self, wrap: Callable[[Any], Any], reading: Mapping[str, Any] | None = None) -> None:
+        self._wrap, self._reading = wrap, reading or {}
+        self._opened: set[int] = set()
+        self.mixed: list[Any] = []
         self._copies: dict[int, Any] = {}
         self.facts: list[object] = []
         self.names: set[str] = set()
@@ -63,13 +90,18 @@ class Copier:
         if isinstance(value, Strategy):
             value = _with_defaults(next(iter(value.functions.values())), dict(value.given))
         value = getattr(value, "py_func", value) if callable(value) else value
+        if isinstance(value, functools.partial) and hasattr(value.func, "__code__"):
+            value = wrappers.spelled_out(value)
         if isinstance(value, types.FunctionType) and not _is_library(value.__module__):
             return self._function(value)
         if isinstance(value, types.ModuleType) and not _is_library(value.__name__):
             return self._module(value, names)
+        if wrappers.is_namespace(value) and not _is_library(value.__module__) and names & vars(value).keys():
+            return self._module(value, names)
         if isinstance(value, list | tuple):
-            return self._sequence(value, names)
+            return self._constant(self._sequence(value, names))
         self.facts.append(_describe(value))
+        self._look_inside(value)
         if isinstance(value, np.ndarray):
             value = value.copy()
             value.flags.writeable = False  # As compiled code sees it.
@@ -98,25 +130,56 @@ class Copier:
         reached = function.__globals__
         enclosed = dict(zip(code.co_freevars, (cell.cell_contents for cell in function.__closure__ or ()), strict=True))
         _refuse_unusable(code, steps, {**reached, **enclosed})
-        for name in sorted({step.argval for step in steps if step.opname == "LOAD_GLOBAL"} & reached.keys()):
+        read = sorted({step.argval for step in steps if step.opname == "LOAD_GLOBAL"} & reached.keys())
+        _refuse_unseeded(reached, read, code.co_filename)
+        for name in read:
             scope[name] = self.copy(reached[name], names)
         for cell, content in zip(cells, enclosed.values(), strict=True):
             cell.cell_contents = self.copy(content, names)
         return self._copies[id(function)][0]
 
-    def _module(self, module: types.ModuleType, names: frozenset[str]) -> types.ModuleType:
+    def _module(self, module: Any, names: frozenset[str]) -> types.ModuleType:
+        _refuse_unseeded(vars(module), sorted(names & vars(module).keys()), getattr(module, "__file__", None) or "")
         copy = types.ModuleType(f"frozen {module.__name__}")
         for name in sorted(names & vars(module).keys()):
             setattr(copy, name, self.copy(getattr(module, name), names - {name}))
         return copy
 
     def _sequence(self, values: Any, names: frozenset[str]) -> Any:
-        """Numba reads constant tuples of one type only, so lists become tuples and mixed numbers become floats."""
+        """Numba reads no constant lists, so they become tuples."""
         self.facts.append((len(values), getattr(values, "_fields", None)))
-        copies = [self.copy(value, names) for value in values]
-        if hasattr(values, "_fields"):
-            return self.copy(type(values))(*copies)
-        return tuple(map(float, copies) if set(map(type, copies)) == {int, float} else copies)
+        copies = [(self._sequence if isinstance(each, list | tuple) else self.copy)(each, names) for each in values]
+        return self.copy(type(values))(*copies) if hasattr(values, "_fields") else tuple(copies)
+
+    def _constant(self, values: tuple[Any, ...]) -> Any:
+        if not mixtures.is_mixed(values):
+            return values
+        self.mixed.append(values)
+        return mixtures.retyped(values, self._reading.get(repr(values), values))
+
+    def _look_inside(self, value: Any) -> None:
+        """What Numba compiles by itself is kept as it is, but an edit to it must still change the fingerprint."""
+        if _looks_inside.get() and id(value) not in self._opened and (parts := wrappers.compiled_apart(value)):
+            inner = Copier(lambda copy: copy)
+            inner._opened = self._opened | {id(value)}
+            inner.copy(parts)
+            self.facts.append(inner.facts)
+            self.files |= inner.files
+
+
+def _refuse_unseeded(scope: Mapping[str, Any], read: list[str], file: str) -> None:
+    """In a script or notebook it is only a warning, since the caller may be trying random variants on purpose."""
+    data = [name for name in read if not callable(scope[name]) or isinstance(scope[name], type)]
+    data = [name for name in data if not isinstance(scope[name], types.ModuleType)]
+    if not data or str(scope.get("__name__")).startswith(("tabletop_balance.", COPIES_MODULE, "frozen ")):
+        return
+    is_loaded = UNSEEDED_NAME in scope
+    found = scope[UNSEEDED_NAME] if is_loaded else unseeded_names("".join(linecache.getlines(file)), file, dict(scope))
+    for name in (name for name in data if name in found):
+        place, problem = found[name]
+        if is_loaded:
+            raise BalanceError(f"{place}: {name} {problem}")
+        warn(f"{place}: {name} {problem}")
 
 
 def _plain_tuple_class(original: Any) -> Any:

@@ -4,11 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Protocol
 
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.casting import possible_cast
 from tabletop_balance.simulate.decisions import Decision
+from tabletop_balance.simulate.inputs import digests, watching
 from tabletop_balance.simulate.options import Option, Rules, essence
 from tabletop_balance.simulate.streams import Key, stream_key
 from tabletop_balance.simulate.tactics import Packed, Player, Tactic
@@ -46,6 +48,7 @@ class Game(ABC):
     # For a designer's own game: its file, if it has one, and the fingerprint of its code.
     source: str | None = None
     code_hash: str | None = None
+    inputs: Mapping[str, str] = {}  # Digests of the files that its code read.
 
     @property
     def roles(self) -> list[str]:
@@ -116,6 +119,17 @@ class Setting:
             return digest(player.plugin_hash, tables) if tables else player.plugin_hash
 
         return {slot: with_tables(player) for slot, player in self.strategies.items()}
+
+    def plugin_inputs(self, slot: str) -> dict[str, str]:
+        """Digests of the files that a plug-in read when it was loaded, or reads for its tables."""
+        found: dict[str, str] = {}
+        for tactic in self.strategies[slot].tactics.values():
+            found |= tactic.frozen.inputs
+            if tactic.table and tactic.checks_bounds:
+                with watching() as opened:
+                    tactic.build_table(self.players, self.rules)
+                found |= digests(opened, Path(tactic.frozen.function.__code__.co_filename).parent)
+        return found
 
     def packed_tactics(self) -> dict[Tactic, Packed]:
         tactics = {tactic for player in self.strategies.values() for tactic in player.tactics.values()}

@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.inputs import INPUTS_NAME, digests, watching
 from tabletop_balance.simulate.sources import SOURCE_NAME
+from tabletop_balance.simulate.unseeded import UNSEEDED_NAME, unseeded_names
 
 _FIXES = {
     "'tuple' object|is read-only": "A list or array from outside the function is constant: copy it with np.array(...).",
@@ -28,7 +30,8 @@ def load_file(path: Path) -> types.ModuleType:
     module = types.ModuleType(f"balance_file_{path.stem}")
     module.__file__ = str(path)
     finder = _NeighbourFinder(path.resolve().parent)
-    with _lock:
+    loaded: list[types.ModuleType | None] = []
+    with _lock, watching() as opened:
         hidden = finder.hide_imported()
         sys.modules[module.__name__] = module
         sys.meta_path.insert(0, finder)
@@ -43,8 +46,11 @@ def load_file(path: Path) -> types.ModuleType:
         finally:
             sys.meta_path.remove(finder)
             for name in (module.__name__, *finder.found):
-                sys.modules.pop(name, None)
+                loaded.append(sys.modules.pop(name, None))
             sys.modules.update(hidden)
+    inputs = digests(opened, path.resolve().parent)
+    for each in filter(None, loaded):
+        setattr(each, INPUTS_NAME, inputs)
     return module
 
 
@@ -98,3 +104,4 @@ class _FreshLoader(importlib.machinery.SourceFileLoader):
             source = Path(self.path).read_text("utf-16")
         setattr(module, SOURCE_NAME, source)
         exec(compile(source, self.path, "exec"), vars(module))
+        setattr(module, UNSEEDED_NAME, unseeded_names(source, self.path, vars(module)))

@@ -3,9 +3,10 @@
 import functools
 import importlib.metadata
 import platform
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from tabletop_balance.simulate import corrections
 from tabletop_balance.simulate.cache import SOURCE_DIGEST
 from tabletop_balance.simulate.game import Game, Setting
 from tabletop_balance.simulate.options import essence, shown
@@ -25,6 +26,7 @@ class GameRecord:
     assumptions: list[str]
     source: str | None
     code_hash: str | None
+    inputs: dict[str, str] = field(default_factory=dict)  # By file that its code read: a digest.
 
     @classmethod
     def of(cls, game: Game) -> "GameRecord":
@@ -33,7 +35,7 @@ class GameRecord:
             for each in game.options
         }
         measures = {each.name: {"meaning": each.meaning, "is_rate": each.is_rate} for each in game.measures}
-        code = (game.source, game.code_hash)
+        code = (game.source, game.code_hash, dict(game.inputs))
         return cls(game.name, game.title, list(game.characters), options, measures, list(game.assumptions), *code)
 
     def changed_rules(self, rules: dict[str, Any]) -> dict[str, Any]:
@@ -54,7 +56,7 @@ class SettingRecord:
     game: str
     players: int
     rules: dict[str, Any]
-    strategies: dict[str, dict[str, Any]]  # By slot: spec, source, identity, label, summary, plugin_hash.
+    strategies: dict[str, dict[str, Any]]  # By slot: spec, source, identity, label, summary, plugin_hash, inputs.
     style: str
     varied: dict[str, Any]
     experiment: str | None
@@ -70,6 +72,8 @@ class SettingRecord:
             slot: {name: getattr(each, name) for name in fields} | {"plugin_hash": setting.plugin_hashes[slot]}
             for slot, each in setting.strategies.items()
         }
+        for slot in filter(setting.plugin_hashes.get, strategies):
+            strategies[slot]["inputs"] = setting.plugin_inputs(slot)
         return cls(
             game=game.name,
             players=setting.players,
@@ -107,6 +111,7 @@ class Manifest:
     settings: list[SettingRecord]
     streams_version: int = STREAMS_VERSION
     versions: dict[str, str] = field(default_factory=versions)
+    corrections: list[str] = field(default_factory=corrections.names)
 
     def to_json(self) -> dict[str, Any]:
         games = {name: vars(game) for name, game in self.games.items()}
@@ -115,4 +120,7 @@ class Manifest:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Manifest":
         games = {name: GameRecord(**game) for name, game in stored["games"].items()}
-        return cls(**{**stored, "games": games, "settings": [SettingRecord(**each) for each in stored["settings"]]})
+        settings, had = [SettingRecord(**each) for each in stored["settings"]], stored.get("corrections", [])
+        if corrections.TRAITS not in had:  # Its claims may rest on a strategy that never decided.
+            settings = [replace(each, symmetries=[]) if corrections.has_layers(each) else each for each in settings]
+        return cls(**{**stored, "games": games, "settings": settings, "corrections": had})

@@ -13,4 +13,4 @@ def _evenly(view: object, option: int) -> float:
 def library(game: Game, strategies: Sequence[Strategy]) -> list[Strategy]:
     functions = {decision.name: _evenly for decision in game.decisions}
     random = Strategy("random", "Picks any allowed option.", game.name, "strategy", functions, {}, label="random play")
-    return [*(strategy for strategy in strategies if strategy.name != random.name), random]
+    return [*strategies, random]

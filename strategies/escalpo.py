@@ -5,9 +5,9 @@ from typing import Any
 
 from tabletop_balance.simulate.decisions import Number, Strategy
 from tabletop_balance.simulate.escalpo.game import BLIND_WITHOUT_FOCUS, EVEN_HANDED, SCORE_BLIND
+from tabletop_balance.simulate.escalpo.view import CHARACTERS, TURNS, View
 from tabletop_balance.simulate.escalpo.view import KILLER as killer
 from tabletop_balance.simulate.escalpo.view import SURVIVOR as survivor
-from tabletop_balance.simulate.escalpo.view import TURNS, ZECA, View
 from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.tactics import Player
 from tabletop_balance.strategies.builtin import built_in
@@ -93,13 +93,18 @@ def hunter(view: View, card: int, lean: float = 3.0, focus: float = 1.0) -> floa
     return weight
 
 
+def _thieves(_players: int, rules: Rules) -> list[int]:
+    """One number, with a bit for each character who steals."""
+    return [sum(1 << place for place, name in enumerate(CHARACTERS) if rules[f"preferred.{name}"] == "steal")]
+
+
 @built_in(LIBRARY, "forgetful killers", SCORE_BLIND)
-@killer
-def forgetful(view: View, card: int, lean: float = 3.0) -> float:
-    """A hunter who overlooks that Zeca has a preferred action."""
-    weight = 0.0
+@killer(table=_thieves)
+def forgetful(view: View, card: int, table: Any, lean: float = 3.0) -> float:
+    """A hunter who overlooks a stolen preferred action, such as Zeca's."""
+    weight, thieves = 0.0, int(table[0])
     for seat in range(view.players):
-        weight += _threat(view, seat, card, 1.0 if view.characters[seat] == ZECA else lean)
+        weight += _threat(view, seat, card, 1.0 if thieves >> view.characters[seat] & 1 else lean)
     return weight
 
 

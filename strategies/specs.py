@@ -1,20 +1,22 @@
 """From a spec such as `hunter:lean=3` or `my.py:sneaky` to a player."""
 
+import dis
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from tabletop_balance.simulate.cache import digest
-from tabletop_balance.simulate.decisions import Number, Strategy
-from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing
+from tabletop_balance.simulate.decisions import Number, Strategy, place_of
+from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing, warn
 from tabletop_balance.simulate.freezing import Frozen, freeze
 from tabletop_balance.simulate.game import Game
 from tabletop_balance.simulate.loading import load_file
 from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.tactics import Player, Tactic
+from tabletop_balance.simulate.voodoo.view import PLANS
 
 Spec = str | Strategy
 _FILE = re.compile(r"(?P<file>.*?\.py)(?::(?P<rest>.*))?", re.IGNORECASE)
@@ -37,8 +39,9 @@ class Roster:
         self._modules: dict[Path, ModuleType] = {}
         self._frozen: dict[Callable[..., Any], Frozen] = {}
         self._players: dict[object, Player] = {}
+        self._made_of: dict[Player, list[_Part]] = {}
 
-    def player(self, role: str, spec: Spec, **parameters: object) -> Player:
+    def player(self, role: str, spec: Spec | Player, /, **parameters: object) -> Player:
         """`parameters` override the spec's own, in whichever of its parts have them."""
         parts = self._parts(role, spec)
         for typed, value in parameters.items():
@@ -50,10 +53,13 @@ class Roster:
         key = (role, *((_text(part.strategy, part.file), *part.strategy.functions.values()) for part in parts))
         if key not in self._players:
             self._players[key] = self._assemble(role, parts)
+            self._made_of[self._players[key]] = parts
         return self._players[key]
 
-    def parameters(self, role: str, spec: Spec) -> list[str]:
-        return [name for part in self._parts(role, spec) for name in part.strategy.defaults]
+    def parameters(self, role: str, spec: Spec | Player) -> dict[str, Number]:
+        """Those that can be set, with their values. A base's are not among them."""
+        named = [part.strategy for part in self._parts(role, spec)]
+        return {name: value for each in named for name, value in {**each.defaults, **each.given}.items()}
 
     def in_file(self, file: str) -> dict[str, Strategy]:
         path = self._folder / Path(file).expanduser()
@@ -61,9 +67,11 @@ class Roster:
             self._modules[path] = load_file(path)
         return {name: value for name, value in vars(self._modules[path]).items() if isinstance(value, Strategy)}
 
-    def _parts(self, role: str, spec: Spec) -> list[_Part]:
+    def _parts(self, role: str, spec: Spec | Player) -> list[_Part]:
+        if isinstance(spec, Player):
+            return self._made_of[spec]
         if isinstance(spec, Strategy):
-            parts = [_Part(spec)]
+            parts = [_Part(spec.in_role(role))]
         elif isinstance(spec, str):
             whole = _FILE.fullmatch(spec)
             skip = whole.end("file") if whole and (self._folder / whole["file"]).is_file() else 0
@@ -71,6 +79,7 @@ class Roster:
             parts = [self._part(role, text.strip()) for text in [spec[:skip] + texts[0], *texts[1:]]]
         else:
             decorators = listing((f"@{self._decorator(each.name)}" for each in self._decisions(role)), "or")
+            decorators = decorators or "one of the game's decisions"
             raise BalanceError(f"{getattr(spec, '__name__', spec)} is not a strategy. Put {decorators} above it.")
         for strategy in (part.strategy for part in parts):
             if (strategy.game, strategy.role) != (self._game.name, role):
@@ -98,7 +107,9 @@ class Roster:
         return _Part(strategy.using(**given), in_file["file"] if in_file else "")
 
     def _from_file(self, role: str, file: str, name: str) -> Strategy:
-        found = self.in_file(file)
+        if not self._decisions(role):
+            raise BalanceError(f"{self._game.name} has no decisions, so it takes no strategy. Leave out {file}.")
+        found = {each: value.in_role(role) for each, value in self.in_file(file).items()}
         fitting = [each for each, value in found.items() if (value.game, value.role) == (self._game.name, role)]
         if name not in found and (not fitting or name in vars(self._modules[self._folder / Path(file).expanduser()])):
             decorator = self._decorator(self._decisions(role)[0].name)
@@ -106,7 +117,7 @@ class Roster:
         if not name and len(fitting) > 1:
             raise BalanceError(f"{file} has several: {listing(fitting)}. Name one, as in {file}:{fitting[0]}.")
         name = find_name(name, found, f"strategy in {file}:") if name else fitting[0]
-        return Strategy(**{**vars(found[name]), "name": name})
+        return replace(found[name], name=name)
 
     def _decisions(self, role: str) -> list[Any]:
         return [decision for decision in self._game.decisions if decision.role == role]
@@ -120,28 +131,36 @@ class Roster:
         # Only the first part brings its base: in `planner+mine`, the planner is what `mine` builds on.
         if base := parts[0].strategy.base:
             yield from self._with_bases(role, self._parts(role, base), depth + 1)
-        yield from (part.strategy for part in parts)
+        yield from (piece for part in parts for piece in part.strategy.split())
 
     def _assemble(self, role: str, parts: list[_Part]) -> Player:
         layers = list(self._with_bases(role, parts))
         if any(all(each.name not in layer.functions for layer in layers) for each in self._decisions(role)):
             layers = [*self._with_bases(role, self._parts(role, self._base[role])), *layers]
         tactics: dict[str, Tactic] = {}
-        values: dict[str, Number] = {}
+        deciders: dict[str, Strategy] = {}
         code: dict[str, object] = {}
         for layer in layers:
             own = {**layer.defaults, **layer.given}
-            values |= own
             for decision, function in layer.functions.items():
                 if function not in self._frozen:
                     self._frozen[function] = freeze(function)
-                frozen = self._frozen[function]
+                frozen, deciders[decision] = self._frozen[function], layer
                 taken = frozen.function.__code__.co_varnames[: frozen.function.__code__.co_argcount]
                 fixed = frozenset(name for name, value in own.items() if value == layer.defaults[name])
                 parameters = {name: own[name] for name in taken if name in own}
                 tactics[decision] = Tactic(frozen, parameters, fixed, layer.table, not (layer.label and layer.table))
                 # A built-in counts by its name, so that a stored run still knows its plug-in after an upgrade.
                 code[decision] = _text(layer, changed_only=True) if layer.label else (frozen.fingerprint, parameters)
+        for decision in (each for each in self._decisions(role) if len(each.options) != 1):
+            if not deciders[decision.name].label:
+                _warn_if_blind(deciders[decision.name].functions[decision.name])
+        traits = {trait for layer in deciders.values() for trait in layer.traits}
+        ours = [layer for layer in deciders.values() if layer.traits]
+        # No plug-in decides which dice to keep, so that stays with the last whole player beneath it.
+        for layer in [each for each in layers if each.label and len(each.functions) == len(deciders)][-1:]:
+            if PLANS in layer.traits:
+                traits, ours = traits | {PLANS}, [*ours, layer]
         return Player(
             spec="+".join(_text(part.strategy, part.file) for part in parts),
             source="+".join(_text(part.strategy, part.file and self._absolute(part.file)) for part in parts),
@@ -149,13 +168,27 @@ class Roster:
             label=" + ".join(_label(part.strategy) for part in parts),
             summary=" ".join(part.strategy.summary for part in parts).replace("`", ""),
             tactics=tactics,
-            parameters=values,
-            traits=frozenset(trait for layer in layers for trait in layer.traits),
+            parameters={name: value for each in ours for name, value in {**each.defaults, **each.given}.items()},
+            traits=frozenset(traits),
             plugin_hash=None if all(layer.label for layer in layers) else digest(sorted(code.items())),
         )
 
     def _absolute(self, file: str) -> str:
         return str((self._folder / Path(file).expanduser()).resolve())
+
+
+def _warn_if_blind(function: Callable[..., Any]) -> None:
+    code = function.__code__
+    option = code.co_varnames[1]
+    # From Python 3.13 one step can name two variables.
+    steps = [step.argval for step in dis.get_instructions(code) if "LOAD_FAST" in step.opname]
+    read = {name for each in steps for name in (each if isinstance(each, tuple) else [each])}
+    if not option.startswith("_") and option not in (*read, *code.co_cellvars):
+        warn(
+            f"{place_of(function)}: {function.__name__} never reads `{option}`, so it treats all options alike. It is "
+            f"called for each option and must weigh that one, as in `return {option} == wanted`. If you mean even "
+            f"play, write `_{option}`."
+        )
 
 
 def _pairs(strategy: Strategy, *, changed_only: bool) -> list[str]:

@@ -137,12 +137,15 @@ class Grid:
             if option.insists:
                 raise BalanceError(message)
             warn(message)
-        elif option or "@" in key:
+            return
+        slot, at, rest = key.partition("@")
+        who, typed = self.maker.who_and_parameter(rest) if at else ("", key.partition(".")[2])
+        if option or (who.isdigit() and int(who) > max(self.table_sizes)):
             raise BalanceError(f"{key} names a seat that no table in this run has. Add players, or leave it out.")
-        else:
-            role, _, typed = key.partition(".")
-            known = [name for style in self.styles for name in self.maker.roster.parameters(role, style[role])]
-            raise BalanceError(f'{key}: no {role} in this run has a parameter "{typed}". {suggestion(typed, known)}')
+        role = slot.partition(".")[0]
+        specs = [self.fixed.get(f"{role}@{who}", style[role]) for style in self.styles]
+        known = [name for spec in specs for name in self.maker.roster.parameters(role, spec)]
+        raise BalanceError(f'{key}: no {role} in this run has a parameter "{typed}". {suggestion(typed, known)}')
 
     def experiments(self) -> Iterator[Setting]:
         rules = {key: value for key, value in self.fixed.items() if key in self.maker.options}

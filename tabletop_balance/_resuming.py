@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tabletop_balance._study import Study
+from tabletop_balance.simulate import inputs
 from tabletop_balance.simulate.comparison import setting_changes
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import WriteError
@@ -67,7 +68,8 @@ def _changes(before: Manifest, now: Manifest) -> Iterator[str]:
             yield f"{name} was {was}, and is now {value}"
     for name, game in before.games.items():
         if name not in now.games or game.code_hash != now.games[name].code_hash:
-            yield f"the rules in {game.source or name} have changed"
+            files = inputs.changes(game.inputs, now.games[name].inputs, beyond_code=True) if name in now.games else ""
+            yield files or f"the rules in {game.source or name} have changed"
     if before.kind != now.kind or len(before.settings) != len(now.settings):
         was, value = (f"a {each.kind} of {len(each.settings)} settings" for each in (before, now))
         yield f"it was {was}, and this is {value}"

@@ -16,7 +16,7 @@ from tabletop_balance.strategies.specs import Roster
 
 
 class TableMaker:
-    """A key is a rule (`bonus`), a strategy's parameter (`killer.lean`) or one player's strategy (`killer@2`)."""
+    """A key is a rule (`bonus`), a player's strategy (`killer@2`) or a parameter (`killer.lean`, `killer@2.lean`)."""
 
     def __init__(self, entry: Entry, folder: Path) -> None:
         self.entry, self.game, self._folder = entry, entry.game, folder
@@ -52,8 +52,16 @@ class TableMaker:
                 role, _, parameter = key.partition(".")
                 return f"{fold(role)}.{parameter}", typed
             seats = [str(seat + 1) for seat in range(max(self.game.table_sizes))]
+            who, parameter = self.who_and_parameter(who)
             who = find_name(who, [*self.game.characters, *seats], "seat or character")
+            if parameter:
+                return f"{fold(role)}@{who}.{parameter}", typed
             return f"{fold(role)}@{who}", self.roster.player(fold(role), typed)
+
+    def who_and_parameter(self, text: str) -> tuple[str, str]:
+        """What follows the @ of a key. A character's own name may hold a point."""
+        who, point, parameter = text.rpartition(".")
+        return (who, parameter) if point and fold(text) not in map(fold, self.game.characters) else (text, "")
 
     def rules(self, values: Mapping[str, Any], players: int | None = None) -> dict[str, Any]:
         rules: dict[str, Any] = {}
@@ -80,20 +88,34 @@ class TableMaker:
         strategies: dict[str, Player] = {}
         labels = []
         for role, spec in style.items():
-            own = {fold(name): name for name in self.roster.parameters(role, spec)}
-            keys = {
-                key: own[name] for key in values if (name := fold(key).removeprefix(f"{role}.")) in own and "." in key
-            }
-            strategies[role] = self.roster.player(role, spec, **{name: values[key] for key, name in keys.items()})
-            effective |= {key: strategies[role].parameters[name] for key, name in keys.items()}
-            steady = {name: values[key] for key, name in keys.items() if key not in (varied or {})}
-            labels.append(self.roster.player(role, spec, **steady).label)
+            strategies[role], label = self._tuned(role, spec, values, varied or {}, effective)
+            labels.append(label)
         name = ", ".join(labels)
-        for slot, player in values.items():
-            who = slot.partition("@")[2]
-            if who and not (who.isdigit() and int(who) > players):
-                strategies[slot], effective[slot] = player, player.spec
-                name += "" if slot in (varied or {}) else f"; {'seat ' * who.isdigit()}{who}: {player.label}"
+        slots = [(key.partition("@")[0], self.who_and_parameter(key.partition("@")[2])[0]) for key in values]
+        for role, who in dict.fromkeys(slots):
+            slot = f"{role}@{who}"
+            if not who or (who.isdigit() and int(who) > players):
+                continue
+            known = len(effective)
+            player, label = self._tuned(slot, values.get(slot, strategies[role]), values, varied or {}, effective)
+            if slot in values:
+                effective[slot] = values[slot].spec
+            if len(effective) > known:
+                strategies[slot] = player
+                is_steady = slot not in (varied or {}) and (slot in values or label != strategies[role].label)
+                name += f"; {'seat ' * who.isdigit()}{who}: {label}" * is_steady
         columns = experiment.columns if experiment else {key: shown(effective.get(key)) for key in varied or {}}
         setting = Setting(self.game, players, rules, strategies, columns, name, experiment.name if experiment else None)
         return setting, set(effective)
+
+    def _tuned(
+        self, slot: str, spec: Any, values: Mapping[str, Any], varied: Mapping[str, Any], effective: dict[str, Any]
+    ) -> tuple[Player, str]:
+        """The player with the slot's parameters, which join `effective`, and its label without the varied ones."""
+        role = slot.partition("@")[0]
+        own = {f"{fold(slot)}.{fold(name)}": name for name in self.roster.parameters(role, spec)}
+        keys = {key: own[fold(key)] for key in values if fold(key) in own}
+        player = self.roster.player(role, spec, **{name: values[key] for key, name in keys.items()})
+        effective |= {key: self.roster.parameters(role, player)[name] for key, name in keys.items()}
+        steady = {name: values[key] for key, name in keys.items() if key not in varied}
+        return player, self.roster.player(role, spec, **steady).label

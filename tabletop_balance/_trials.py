@@ -6,6 +6,7 @@ from typing import Any
 from tabletop_balance import _planning
 from tabletop_balance._levers import Lever
 from tabletop_balance._search import Search, Version
+from tabletop_balance._solving import OPTIMAL
 from tabletop_balance._study import Study
 from tabletop_balance._versions import VersionPlayer
 from tabletop_balance.reports.tuning import Crash, Finalist
@@ -13,6 +14,7 @@ from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.results import Run
+from tabletop_balance.simulate.tactics import Player
 from tabletop_balance.simulate.targets import Miss, Target, miss
 
 
@@ -83,7 +85,7 @@ class Trials:
             setting
             for setting in settings
             if not any(
-                slot not in self._study.axes and "@" not in slot and any(each.table for each in player.tactics.values())
+                slot not in self._study.axes and "@" not in slot and _is_solved(player)
                 for slot, player in setting.strategies.items()
             )
         ] or settings
@@ -96,3 +98,8 @@ def choose(finalists: Sequence[Finalist]) -> Finalist:
         return unchanged
     close = [each for each in finalists if each.miss.value <= max(0, (nearest.value + nearest.high) / 2)]
     return min(close, key=lambda each: (each.size, not each.miss.met, each.miss.value))
+
+
+def _is_solved(player: Player) -> bool:
+    has_table = any(each.table for each in player.tactics.values())
+    return has_table and (player.plugin_hash is not None or player.identity == OPTIMAL)

@@ -12,8 +12,8 @@ from tests.helpers import USUAL, USUAL_FLAGS, assert_measure, assert_rate, measu
 ONLY_SURVIVOR = "sweep escalpo --players 3 --mode essential --killer random --games 1000 --no-report --survivor"
 
 
-def write_survivor(*body, head="import math"):
-    lines = ["from tabletop_balance import escalpo", head, "@escalpo.survivor", "def mine(view, card, lean=1.0):"]
+def write_survivor(*body, head="import math", option="card"):
+    lines = ["from tabletop_balance import escalpo", head, "@escalpo.survivor", f"def mine(view, {option}, lean=1.0):"]
     return write("my.py", "\n".join([*lines, *(f"    {line}" for line in body)]))
 
 
@@ -110,7 +110,7 @@ TABLED = """
     ("weights", "old", "new", "code", "expected"),
     [
         ("1 2 3", "return table[seat]", "'Why.'  # A note.\n\n        return table[ (seat) ]", 0, "game 1 of 100"),
-        ("1 2 4", "", "", 2, "has changed since"),
+        ("1 2 4", "", "", 2, "weights.txt has changed since"),
         ("1 2 3", "float(word)", "float(word) + 1", 2, "has changed since"),
         ("1 2 3", "planner", "settler", 2, "has changed since"),
         ("1 2 3", "table[seat]", "table[2 - seat]", 2, "has changed since"),
@@ -139,7 +139,7 @@ def test_the_view_is_the_table_before_any_card_of_this_turn():
         own = view.score == view.scores[view.seat] and view.character == view.characters[view.seat]
         return 1 if own and cubes == (view.turn - 1) * (view.players - 1) and view.round == view.killer + 1 else -1
 
-    strategies = {role: getattr(escalpo, role)(lambda view, card: look(view)) for role in ("survivor", "killer")}
+    strategies = {role: getattr(escalpo, role)(lambda view, _card: look(view)) for role in ("survivor", "killer")}
     results = tb.sweep("escalpo", players=4, mode="intermediate", **strategies, games=100_000)
     assert_measure(measure(results, "killer_cubes"), 3.6)
 
@@ -191,7 +191,7 @@ def test_everyday_python(weight):
 
 
 def test_all_zero_weights_fall_back_to_an_even_choice_with_a_warning():
-    write_survivor("return 0")
+    write_survivor("return 0", option="_card")
     with pytest.warns(tb.BalanceWarning, match="every option the weight 0"):
         assert_measure(first_turn_plays("my.py:mine"), 0.2)
 

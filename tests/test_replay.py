@@ -1,6 +1,7 @@
 """Playthroughs, so that a change to the rules shows as a readable diff."""
 
 import re
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -60,3 +61,58 @@ def test_a_changed_plugin_is_not_passed_off_as_the_same_game(balance, refused):
     assert "Round 3" in balance("replay run").out
     write("my.py", f"{code} * 2")
     assert "has changed since this run" in refused("replay run")
+
+
+READER = """
+    from pathlib import Path
+    import tabletop_balance as tb
+
+    CARDS = [int(word) for word in Path("cards.csv").read_text().split()]
+    game = tb.Game("Reader", players=2)
+
+    @game.rules
+    def play(table, rules):
+        return CARDS[table.below(len(CARDS))]
+"""
+
+
+def test_the_file_that_changed_is_the_one_named(balance, refused):
+    write("game.py", READER)
+    write("cards.csv", "0 1 1")
+    balance("sweep game.py --games 5 --no-report --out run")
+    write("cards.csv", "0 0 1")
+    assert refused("replay run").startswith("Error: cards.csv has changed since")
+    assert "cards.csv has changed" in refused("sweep game.py --games 5 --no-report --out run --resume")
+    write("cards.csv", "0 1 1")
+    write("game.py", READER.replace("return ", "return 1 - "))
+    assert refused("replay run").startswith("Error: game.py has changed since")
+
+
+@pytest.fixture
+def uncorrected():
+    """Runs that the first release made, each touched by a fault."""
+    shutil.copytree(FIXTURES / "uncorrected", ".", dirs_exist_ok=True)
+
+
+@pytest.mark.usefixtures("uncorrected")
+def test_a_run_that_a_correction_touched_says_why_its_replay_differs(balance):
+    told = balance("replay forgetful --where preferred.Zeca=tent").said
+    assert "wins differ today. The run was made before this correction: forgetful killers overlook only" in told
+    assert "correction" not in balance("replay forgetful --where preferred.Zeca=steal").said
+    assert "a parameter reaches only its own strategy" in balance("replay planner").said
+    assert "deck.csv reads differently today" in balance("replay planner").said
+
+
+@pytest.mark.usefixtures("uncorrected")
+def test_a_run_whose_code_is_refused_today_opens_and_says_why(balance, refused):
+    assert len(tb.load("shuffled").win_rates) == 2
+    assert "chance outside the rules is refused" in refused("replay shuffled")
+    told = balance("replay helped").said
+    assert "wins." in told
+    assert "correction" not in told
+
+
+@pytest.mark.usefixtures("uncorrected")
+def test_an_old_run_keeps_no_claim_of_symmetry_from_a_replaced_strategy():
+    assert '"character"' in Path("layered/run.json").read_text("utf-8").partition("symmetries")[2]
+    assert tb.load("layered")._run.tables[0].setting.symmetries == []

@@ -55,6 +55,7 @@ class CustomGame(Game):
             play,
             source,
         )
+        self.inputs = play.inputs
         self.decisions = [Copier(lambda function: function).copy(decision) for decision in decisions]
         self.own_measures = list(measures)
         self.measures = [

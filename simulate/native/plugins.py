@@ -10,6 +10,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
+from tabletop_balance.simulate import mixtures
 from tabletop_balance.simulate.decisions import field_kinds
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.freezing import Copier, Frozen
@@ -37,11 +38,17 @@ def compile_function(
         options = PIECE | {"pipeline_class": AS_GUARDED_PIECE if _is_ours(function) else AS_CHECKED_PIECE, "_nrt": True}
         return numba.njit(boundscheck=checked, forceinline=not recursive, **options)(function)
 
-    dispatcher = Copier(jit).copy(frozen.function)
-    try:
-        dispatcher.compile(result(*arguments))
-    except Exception as error:  # Numba raises many kinds, plain ones among them.
-        raise BalanceError(explain(error, frozen, fields)) from None
+    errors = []
+    for reading in mixtures.readings(frozen.mixed):
+        dispatcher = Copier(jit, reading).copy(frozen.function)
+        try:
+            dispatcher.compile(result(*arguments))
+            break
+        except Exception as error:  # Numba raises many kinds, plain ones among them.
+            errors.append(error)
+    else:
+        telling, advice = mixtures.most_telling(errors)
+        raise BalanceError(explain(telling, frozen, fields) + advice)
     compiled = dispatcher.overloads[tuple(arguments)]
     if result == types.int64 and (place := getattr(compiled.metadata.get(ORIGINS), "returns_truth_at", None)):
         raise BalanceError(at(place, BOOL_AS_SEAT))

@@ -72,10 +72,10 @@ def take_turn(table: Any) -> None:
 @inline
 def dice_for_turn(table: Any) -> int:
     dice: int = table.full_dice
-    for _ in range(table.permanent[table.seat]):
+    for held in range(table.permanent[table.seat]):
         if fraction(table) < table.break_chance and dice > FEWEST_DICE:
             dice -= 1
-            note(table, LOST_DIE, table.seat, 0, 0)
+            note(table, LOST_DIE, table.seat, held, 0)
     return dice
 
 

@@ -158,7 +158,7 @@ class DiceMatch:
         }
 
     def replay(self, number: int) -> list[str]:
-        return tell(self._setting.rules, *self.watch(number))
+        return tell(self._setting.rules, *self.watch(number), number)
 
     def watch(self, number: int) -> tuple[Any, list[list[int]]]:
         """The table after one game, and its events. A first run counts them."""

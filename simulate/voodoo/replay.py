@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.voodoo import layout
@@ -18,13 +19,22 @@ _EFFECTS = {
 }
 
 
-def tell(rules: Rules, table: Any, events: list[list[int]]) -> list[str]:
+def tell(rules: Rules, table: Any, events: list[list[int]], number: int) -> list[str]:
     lines = ["Set-up:"]
+    permanent = _permanent_deck(rules, (table["key"].tolist(), number))
+    borne: list[list[str]] = [[] for _ in range(layout.SEATS)]
     if table["barred"] != NOBODY:
         lines.append(f"  Seat {table['barred'] + 1} may not reroll.")
     for event, seat, first, second in events:
         if event == layout.TURN_BEGAN:
             lines += ["", f"Turn {first}, seat {seat + 1}:"]
+        elif event == layout.DREW_PERMANENT:
+            borne[seat].append(permanent.pop())
+            lines.append(f"  Seat {seat + 1} draws the permanent curse {borne[seat][-1]}.")
+        elif event == layout.LOST_DIE:
+            lines.append(
+                f"  Seat {seat + 1} breaks the permanent curse {borne[seat][first]} and loses a die this turn."
+            )
         elif event != layout.SCORED or first:
             lines.append(f"  {_sentence(rules, event, f'Seat {seat + 1}', first, second)}")
     players = int(table["players"])
@@ -34,6 +44,12 @@ def tell(rules: Rules, table: Any, events: list[list[int]]) -> list[str]:
     else:
         result = f"Seats {listing(winners)} share the win." if winners else "The game stops unfinished at the turn cap."
     return [*lines, "", f"{result} Points by seat: {', '.join(map(str, table['score'][:players]))}."]
+
+
+def _permanent_deck(rules: Rules, game: object) -> list[str]:
+    """They all play alike, so the kernel only counts them, and their order takes nothing from the game's stream."""
+    names = [card["name"] for card in rules["permanent"]["content"] for _ in range(card["qty"])]
+    return [names[place] for place in sorted(range(len(names)), key=lambda place: digest(game, place))]
 
 
 def _sentence(rules: Rules, event: int, who: str, first: int, second: int) -> str:
@@ -50,12 +66,10 @@ def _sentence(rules: Rules, event: int, who: str, first: int, second: int) -> st
 
     discards = ", discards a die" if rules["reroll"] == "discard" and not second else ""
     sentences: dict[int, Callable[[], str]] = {
-        layout.LOST_DIE: lambda: f"{who} breaks a permanent curse and loses a die for this turn.",
         layout.ROLLED: lambda: f"The dice {'are turned to' if second else 'show'} {dice()}.",
         layout.KEPT: lambda: f"{who} keeps {dice()}{discards} and rerolls the rest.",
         layout.DREW_CURSE: lambda: f"{who} draws the curse {curse()}.",
         layout.DREW_ARTIFACT: lambda: f"{who} draws the artifact {artifact()}.",
-        layout.DREW_PERMANENT: lambda: f"{who} draws a permanent curse.",
         layout.CAST: lambda: f"{who} casts {curse()} on seat {second + 1}, who takes the Target.",
         layout.USED: lambda: f"{who} uses {artifact()}.",
         layout.WARDED: lambda: f"{who} is rid of {curse()}.",

@@ -4,7 +4,7 @@ import itertools
 from collections import Counter
 from functools import cache
 
-from tests.reference.escalpo import CARDS, KILLERS, PREFERRED, SURVIVORS, Player, bonus_of, killing_reward
+from tests.reference.escalpo import CARDS, KILLERS, PREFERRED, SURVIVORS, Player, bonus_of, killing_reward, steals
 from tests.reference.escalpo import preferred_action as preferred_of
 
 
@@ -33,7 +33,7 @@ def round_outcomes(killer_name, names, survivor, killer, rules):
         after = Counter()
         for position, chance in positions.items():
             seated = [
-                Player(name, preferred=preferred_of(name, killer_name, rules), hand=hand)
+                Player(name, preferred=preferred_of(name, killer_name, rules), steals=steals(name, rules), hand=hand)
                 for name, (hand, _, _) in zip(names, position, strict=True)
             ]
             weights = {card: KILLERS[killer](card, the_killer, seated) for card in CARDS}

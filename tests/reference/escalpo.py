@@ -21,6 +21,7 @@ class Player:
     times_hit: int = 0
     # For the round in play.
     preferred: str | None = None
+    steals: bool = False
     hand: list = field(default_factory=list)
     hits: int = 0
     cubes_at_start: int = 0
@@ -34,11 +35,11 @@ def greedy(lean):
     return lambda card, survivor: lean if card == survivor.preferred else 1
 
 
-def hunter(lean, focus=1, overlooks=None):
+def hunter(lean, focus=1, forgets=False):
     def weigh(card, killer, survivors):
         lead = max(each.cubes_at_start for each in survivors)
         return sum(
-            (lean if card == each.preferred and each.name != overlooks else 1)
+            (lean if card == each.preferred and not (forgets and each.steals) else 1)
             * (focus if each.cubes_at_start == lead else 1)
             for each in survivors
             if card in each.hand
@@ -57,7 +58,7 @@ KILLERS = {
     "hunter:lean=1": hunter(1),
     "hunter:lean=3": hunter(3),
     "hunter:lean=3,focus=4": hunter(3, focus=4),
-    "forgetful:lean=3": hunter(3, overlooks="Zeca"),
+    "forgetful:lean=3": hunter(3, forgets=True),
     "habit:lean=3": habit(3),
 }
 
@@ -68,6 +69,10 @@ def preferred_action(name, killer, rules):
     own, killers = (rules.get(f"preferred.{each}", PREFERRED[each]) for each in (name, killer))
     action = killers if own == "steal" else own
     return action if action in CARDS else None
+
+
+def steals(name, rules):
+    return rules.get(f"preferred.{name}", PREFERRED[name]) == "steal"
 
 
 def bonus_of(name, rules):
@@ -108,6 +113,7 @@ class Game:
         survivors = [each for each in self.players if each is not killer]
         for each in self.players:
             each.preferred = preferred_action(each.name, killer.name, self.rules)
+            each.steals = steals(each.name, self.rules)
             each.hand, each.hits, each.cubes_at_start = list(CARDS), 0, each.cubes
         for turn, count in enumerate(self.rules.get("killer_cards", [1, 2, 3]), 1):
             weights = {card: self.weigh_attack(card, killer, survivors) for card in CARDS}

@@ -1,0 +1,67 @@
+"""Why the replay of a run stored before a correction may not be the game that was counted."""
+
+import time
+import warnings
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from tabletop_balance.simulate.corrections import PLAYS, SHEETS, Correction
+from tabletop_balance.simulate.errors import BalanceError, BalanceWarning
+from tabletop_balance.simulate.game import Match, Setting
+from tabletop_balance.simulate.options import essence, shown
+from tabletop_balance.simulate.results import Played
+from tabletop_balance.simulate.tallies import OUTCOMES
+
+_RECOUNT_SECONDS = 5.0
+
+
+def predates(lacking: Sequence[Correction], effect: str) -> str:
+    words = [each.words for each in lacking if effect in each.effects]
+    which = "these corrections" if len(words) > 1 else "this correction"
+    return f"The run was made before {which}: {'; '.join(words)}." if words else ""
+
+
+def notes(table: Played, setting: Setting, match: Match, lacking: Sequence[Correction]) -> list[str]:
+    found = []
+    if (reason := predates(lacking, PLAYS)) and (doubt := _recount(table, match, setting.game.first_chunk)):
+        found.append(f"This may not be the game that was counted: {doubt} {reason}")
+    for correction in (each for each in lacking if each.name == SHEETS):
+        found += [
+            f"This game uses the cards as the run read them, and {file} reads differently today. Either it was edited, "
+            f"or the cause is this correction: {correction.words}."
+            for file in _read_differently(setting)
+        ]
+    return found
+
+
+def _recount(table: Played, match: Match, count: int) -> str | None:
+    """Plays the setting's games again. The result is the doubt that remains, if any."""
+    deadline, played = time.monotonic() + _RECOUNT_SECONDS, 0
+    outcomes = np.zeros_like(table.tallies[OUTCOMES])
+    while played < table.games:
+        if time.monotonic() > deadline:
+            return "the setting has too many games to count again here."
+        count = min(count, table.games - played)
+        started = time.monotonic()
+        try:
+            outcomes += match.play(played, count)[OUTCOMES]
+        except BalanceError as error:
+            return f"another game of this setting stops today. {error}"
+        played += count
+        count *= 2 if time.monotonic() - started < _RECOUNT_SECONDS / 10 else 1
+    return None if np.array_equal(outcomes, table.tallies[OUTCOMES]) else "the setting's wins differ today."
+
+
+def _read_differently(setting: Setting) -> Iterator[str]:
+    for option in setting.game.options:
+        stored = setting.rules[option.name]
+        if isinstance(stored, dict) and Path(shown(stored)).is_file():
+            try:
+                with warnings.catch_warnings(action="ignore", category=BalanceWarning):
+                    today = essence(option.parse(shown(stored), Path()))
+            except BalanceError:
+                today = None
+            if today != essence(stored):
+                yield shown(stored)
