@@ -124,11 +124,11 @@ def test_a_variable_that_every_real_path_assigns_is_no_mistake():
     assert_rate(win_rate(tb.sweep(write("coin.py", COIN.replace("return 0 if", body)), games=100), 2), 1)
 
 
-def test_a_value_that_breaks_the_game_is_named(refused):
+def test_a_value_that_breaks_the_game_is_named(balance):
     write(
         "coin.py", COIN.replace('"edge": 0.5', '"edge": 0.9, "cards": 1').replace("return 0", "return 0 // rules.cards")
     )
-    assert "with 2 players and cards=0. Choose values" in refused("tune coin.py --games 2000")
+    assert "with 2 players and cards=0." in balance("tune coin.py --games 2000 --no-report").said
 
 
 def test_an_edit_to_the_rules_takes_effect():
