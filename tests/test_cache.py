@@ -31,6 +31,17 @@ def test_a_second_run_compiles_nothing(flags):
     assert stored_bytes("run") == first
 
 
+def test_cached_code_that_needs_the_c_librarys_mathematics_has_it_bound_by_numba():
+    write(
+        "coin.py",
+        COIN.replace("rules.edge", "math.exp(-rules.edge)").replace("import tabletop", "import math, tabletop"),
+    )
+    compiles("coin.py")
+    cold = stored_bytes("run")
+    assert compiles("coin.py")
+    assert stored_bytes("run") == cold
+
+
 def test_two_runs_at_once_and_a_damaged_entry():
     write("coin.py", COIN)
     own = {"BALANCE_CACHE_DIR": str(Path("cache").resolve())}

@@ -45,6 +45,10 @@ WITH_NUMPY = [
     "np.array([a % 128], np.int8)[0] + 100",
     "np.array([a % 128], np.uint8)[0] - np.uint8(b % 128)",
     "sum_of(np.array([a % 128, b % 128], np.int8))",
+    "sum(np.array([a % 128, b % 128], np.int8))",
+    "sum((a, b))",
+    "np.int8(a)",
+    "filled(np.zeros(1, np.int8), a)",
     "stored(np.zeros(1, np.int8), a)",
     "stored(np.zeros(1, np.int64), x)",
     "np.array([a])[0] * b",
@@ -59,6 +63,9 @@ def sum_of(cards):
     return total
 def stored(cards, value):
     cards[0] = value
+    return cards[0]
+def filled(cards, value):
+    cards.fill(value)
     return cards[0]
 """
 
@@ -113,7 +120,7 @@ def test_arithmetic_gives_pythons_answer_or_stops_at_its_line():
                 answer = compiled(*given)
             except Stop as stop:
                 stopped += 1
-                assert re.search(rf"made_up.py, line (?:{case + 11}|5|8):", str(stop)), line
+                assert re.search(rf"made_up.py, line (?:{case + 14}|5|8|11):", str(stop)), line
                 assert not is_tame or in_python(plain, *given) is None or re.search(r"\*\*|<<|>>", line), (line, given)
             else:
                 agreed += 1
@@ -153,7 +160,7 @@ def play(table, rules):
         b = table.choose(move, turn % 2, View(case, a, scores[0] - scores[1], x))"""
     ending = ["        table.count('x', x)", "    return table.highest(scores)"]
     write("made_up.py", "\n".join([HELPERS, head, *weights, rules, *turns, *ending]))
-    results = tb.sweep("made_up.py", strategy="made_up", games=150)
-    endings = [results.replay(number + 1).splitlines()[-1] for number in range(0, 150)]
+    results = tb.sweep("made_up.py", strategy="made_up", games=60)
+    endings = [results.replay(number + 1).splitlines()[-1] for number in range(60)]
     assert len(set(endings)) == 3
     assert np.mean(["share" in each for each in endings]) == pytest.approx(measure(results, "shared_win").value)

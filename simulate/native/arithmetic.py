@@ -53,18 +53,23 @@ class _CheckedLower(Lower):  # type: ignore[misc]
         return super().lower_assign(kind, assignment)
 
     def lower_setitem(self, target: Any, index: Any, value: Any, signature: Any) -> Any:
-        array, kind = self.typeof(target.name), self.typeof(value.name)
-        if isinstance(array, types.Array) and isinstance(array.dtype, types.Integer):
-            if isinstance(kind, types.Float):
-                self._check_roundable(value)
-            if array.dtype.bitwidth < 64 and isinstance(kind, types.Integer | types.Float):
-                self._check_fits(self._whole(value), np.dtype(array.dtype.name))
-        elif isinstance(array, types.List) and isinstance(array.dtype, types.Integer) and isinstance(kind, types.Float):
-            self._stop_unless(is_whole(self.builder, self._real(value)), refusals.MIXED_LIST)
+        self._check_mask(target, index)
+        self._check_stored(self.typeof(target.name), value)
         return super().lower_setitem(target, index, value, signature)
 
     def lower_expr(self, result: Any, expression: Any) -> Any:
         function, operands = self._operation(expression)
+        if expression.op == "getitem":
+            self._check_mask(expression.value, expression.index)
+        elif function == "array.fill" and operands:
+            self._check_stored(self.typeof(expression.func.name).this, operands[0])
+        if (
+            function is sum
+            and result == types.int64
+            and len(operands) == 1
+            and _holds_wholes(self.typeof(operands[0].name))
+        ):
+            return self._sum(operands[0])
         kinds = [getattr(self.typeof(each.name), "type", self.typeof(each.name)) for each in operands]  # Less None.
         if not operands or not all(isinstance(kind, types.Number | types.Boolean) for kind in kinds):
             return super().lower_expr(result, expression)
@@ -74,6 +79,8 @@ class _CheckedLower(Lower):  # type: ignore[misc]
         if function in _DIVIDING:
             divisor = self._real(operands[1]) if isinstance(kinds[1], types.Float) else self._whole(operands[1])
             self._stop_unless(self.builder.not_(cgutils.is_scalar_zero(self.builder, divisor)), refusals.BY_ZERO)
+        if function is int and isinstance(result, types.Integer) and result.bitwidth < 64:
+            self._check_stored(types.Array(result, 1, "C"), operands[0])
         if is_real and isinstance(result, types.Integer):
             self._check_rounding(function, operands[0])
         if not is_real and types.uint64 not in kinds and isinstance(result, types.Integer):
@@ -99,9 +106,7 @@ class _CheckedLower(Lower):  # type: ignore[misc]
     def _whole_result(self, function: Any, operands: list[Any], result: Any, expression: Any) -> Any:
         builder, numbers = self.builder, [self._whole(each) for each in operands]
         if function in _OVERFLOWING:
-            pair = getattr(builder, f"{_OVERFLOWING[function]}_with_overflow")(*numbers)
-            self._stop_unless(builder.not_(builder.extract_value(pair, 1)), refusals.TOO_LARGE)
-            exact = builder.extract_value(pair, 0)
+            exact = self._exactly(function, *numbers)
             value = self.context.cast(builder, exact, types.int64, result)
         else:
             self._check_whole_operands(function, numbers)
@@ -111,6 +116,33 @@ class _CheckedLower(Lower):  # type: ignore[misc]
         if grows and (narrow := self.metadata[ORIGINS].narrow_type(*operands)) is not None:
             self._check_fits(exact, narrow)
         return value
+
+    def _exactly(self, function: Any, first: Any, second: Any) -> Any:
+        pair = getattr(self.builder, f"{_OVERFLOWING[function]}_with_overflow")(first, second)
+        self._stop_unless(self.builder.not_(self.builder.extract_value(pair, 1)), refusals.TOO_LARGE)
+        return self.builder.extract_value(pair, 0)
+
+    def _sum(self, sequence: Any) -> Any:
+        context, builder = self.context, self.builder
+        kind, values = self.typeof(sequence.name), self.loadvar(sequence.name)
+        total = cgutils.alloca_once(builder, _INT64)
+        builder.store(_INT64(0), total)
+
+        def add(value: Any) -> None:
+            widened = context.cast(builder, value, kind.dtype, types.int64)
+            builder.store(self._exactly(operator.add, builder.load(total), widened), total)
+
+        if isinstance(kind, types.UniTuple):
+            for value in cgutils.unpack_tuple(builder, values, kind.count):
+                add(value)
+        else:
+            length = context.get_function(len, types.intp(kind))(builder, [values])
+            entry = context.get_function(operator.getitem, kind.dtype(kind, types.intp))
+            with cgutils.for_range(builder, length) as loop:
+                add(entry(builder, [values, loop.index]))
+        if (narrow := self.metadata[ORIGINS].narrow_type(sequence)) is not None:
+            self._check_fits(builder.load(total), narrow)
+        return builder.load(total)
 
     def _check_whole_operands(self, function: Any, numbers: list[Any]) -> None:
         builder, first, last = self.builder, numbers[0], numbers[-1]
@@ -129,6 +161,26 @@ class _CheckedLower(Lower):  # type: ignore[misc]
             if function is operator.floordiv:
                 fits = builder.or_(fits, builder.icmp_signed("!=", last, _INT64(-1)))
             self._stop_unless(fits, refusals.TOO_LARGE)
+
+    def _check_stored(self, holder: Any, value: Any) -> None:
+        kind = self.typeof(value.name)
+        if not isinstance(holder, types.Array | types.List) or not isinstance(holder.dtype, types.Integer):
+            return
+        if isinstance(kind, types.Float) and isinstance(holder, types.List):
+            self._stop_unless(is_whole(self.builder, self._real(value)), refusals.MIXED_LIST)
+        elif isinstance(kind, types.Float):
+            self._check_roundable(value)
+        if holder.dtype.bitwidth < 64 and isinstance(kind, types.Integer | types.Float):
+            self._check_fits(self._whole(value), np.dtype(holder.dtype.name))
+
+    def _check_mask(self, array: Any, index: Any) -> None:
+        kinds = self.typeof(array.name), self.typeof(index.name)
+        if all(isinstance(kind, types.Array) and kind.ndim for kind in kinds) and kinds[1].dtype == types.boolean:
+            lengths = [
+                self.context.get_function(len, types.intp(kind))(self.builder, [self.loadvar(each.name)])
+                for each, kind in zip((array, index), kinds, strict=True)
+            ]
+            self._stop_unless(self.builder.icmp_signed("==", *lengths), refusals.WRONG_MASK)
 
     def _check_rounding(self, function: Any, operand: Any) -> None:
         if function == "return":
@@ -163,6 +215,11 @@ class _CheckedLower(Lower):  # type: ignore[misc]
     def _stop_unless(self, condition: Any, cause: str) -> None:
         with self.builder.if_then(self.builder.not_(condition), likely=False):
             self.call_conv.return_user_exc(self.builder, Stop, (refusals.at(self.loc, cause),))
+
+
+def _holds_wholes(kind: Any) -> bool:
+    is_flat = isinstance(kind, types.UniTuple | types.List | types.Array) and getattr(kind, "ndim", 1) == 1
+    return is_flat and isinstance(kind.dtype, types.Integer) and kind.dtype != types.uint64
 
 
 def _is_below(builder: Any, value: Any, limit: float) -> Any:

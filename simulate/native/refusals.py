@@ -17,6 +17,7 @@ NUMPY_BOOLS = (
     "True and False from a NumPy array do not count as 1 and 0 here: NumPy adds them as `or`, and cannot subtract "
     "them. Put int(...) round each, as in int(dice[0] == 6) + int(dice[1] == 6)."
 )
+NUMPY_BOOL_IS = "a value from a NumPy array never `is` True or False. Write `if value` or `if not value`."
 BOOL_INVERTED = "~ turns True into -2 and False into -1, and both count as true. Write `not`."
 BOOL_AS_SEAT = "the game can return True or False, which is not a seat at the table. Return a seat, counted from 0."
 NOT_A_SEAT = "the game returned a fraction, which is not a seat at the table. Return a whole number."
@@ -32,6 +33,8 @@ NO_ANSWER = (
     "this has no real answer, like the root of a negative number or log(0), or one too large to hold. Handle that "
     "case first."
 )
+WRONG_MASK = "an array is indexed by True and False of another length. Give one for each entry."
+FRACTIONS_IN_PLACE = "an array of whole numbers cannot take fractions. Divide with //=, or make it of np.float64."
 MIXED_LIST = "a fraction is put in a list of whole numbers. Start the list with decimal points, as in [0.0, 0.0]."
 
 # What Numba says, and what it means. The first that matches is used.
@@ -57,8 +60,11 @@ _SYMPTOMS = {
         "compiled code cannot tell what an empty list will hold. Write [0][:0] for one of whole numbers. For a list "
         "of lists, such as hands, use an array with a row for each, as in np.zeros((players, most), np.int64)."
     ),
-    r">>> (?:static_)?(?:get|set)item\([^\n]*, float64[,)]": (
-        "an index here can have a decimal point. Divide with //, or put int(...) round it."
+    r">>> (?:static_)?setitem\(DictType": (
+        "a dict holds keys of one kind and values of one kind. For fractions, start it with 0.0."
+    ),
+    r">>> (?:static_)?(?:get|set)item\([\w ]+\([^()]*\)[^,]*, (?:float64|bool)[,)]": (
+        "an index here can be a fraction, or True or False. Divide with //, or put int(...) round it."
     ),
     r">>> getitem\((?:Tuple|Literal)": (
         "a tuple of mixed kinds cannot be indexed by a variable. Make its entries alike, or keep a tuple of each."
