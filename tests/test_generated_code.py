@@ -126,7 +126,8 @@ def test_arithmetic_gives_pythons_answer_or_stops_at_its_line():
                 agreed += 1
                 # Whole numbers beyond 2**53 are rounded when they meet a real one.
                 if max(abs(a), abs(b)) < 2**53 or not re.search(r"x|\.5|/ ", line):
-                    assert answer == pytest.approx(in_python(plain, *given), rel=1e-12, nan_ok=True), (line, given)
+                    assert (expected := in_python(plain, *given)) is not None, (line, given)
+                    assert answer == pytest.approx(expected, rel=1e-12, nan_ok=True), (line, given)
     assert agreed > 4 * stopped > 4000
 
 

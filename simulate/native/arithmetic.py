@@ -61,7 +61,7 @@ class _CheckedLower(Lower):  # type: ignore[misc]
         function, operands = self._operation(expression)
         if expression.op == "getitem":
             self._check_mask(expression.value, expression.index)
-        elif function == "array.fill" and operands:
+        elif function == (types.Array, "fill") and operands:
             self._check_stored(self.typeof(expression.func.name).this, operands[0])
         if (
             function is sum

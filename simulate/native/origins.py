@@ -14,7 +14,6 @@ from numba.core import ir
 
 from tabletop_balance.simulate.native.refusals import (
     BOOL_INVERTED,
-    FRACTIONS_IN_PLACE,
     NUMPY_BOOL_IS,
     NUMPY_BOOLS,
     refusal,
@@ -141,12 +140,6 @@ def _helper(call: Any, state: Any) -> tuple[Origins, dict[int, Any]] | None:
     return compiled.metadata[ORIGINS], given
 
 
-def _makes_fractions(update: Any, state: Any) -> bool:
-    array, other = state.typemap[update.lhs.name], state.typemap[update.rhs.name]
-    is_real = update.fn is operator.itruediv or isinstance(getattr(other, "dtype", other), types.Float)
-    return is_real and isinstance(array, types.Array) and isinstance(array.dtype, types.Integer)
-
-
 def _refuse_wrong_sums(expression: Any, origins: Origins, state: Any) -> None:
     def added(variables: Any, place: Any) -> None:
         for origin in origins.of(*variables):
@@ -161,8 +154,6 @@ def _refuse_wrong_sums(expression: Any, origins: Origins, state: Any) -> None:
             added([given[number]], theirs.added_at[number])
     elif expression.op in ("binop", "inplace_binop", "unary"):
         operands = expression.list_vars()
-        if expression.op == "inplace_binop" and _makes_fractions(expression, state):
-            raise refusal(expression.loc, FRACTIONS_IN_PLACE)
         if all(isinstance(state.typemap[each.name], types.Boolean) for each in operands):
             if expression.fn in _SUMS:
                 added(operands, expression.loc)

@@ -1,10 +1,12 @@
 """Why a designer's code was not compiled, or was stopped, in our own words."""
 
 import re
+import traceback
 from collections.abc import Sequence
 from typing import Any
 
 from numba.core.errors import TypingError
+from numba.core.typeinfer import CallConstraint
 
 from tabletop_balance.simulate.errors import suggestion
 from tabletop_balance.simulate.freezing import Frozen
@@ -34,7 +36,6 @@ NO_ANSWER = (
     "case first."
 )
 WRONG_MASK = "an array is indexed by True and False of another length. Give one for each entry."
-FRACTIONS_IN_PLACE = "an array of whole numbers cannot take fractions. Divide with //=, or make it of np.float64."
 MIXED_LIST = "a fraction is put in a list of whole numbers. Start the list with decimal points, as in [0.0, 0.0]."
 
 # What Numba says, and what it means. The first that matches is used.
@@ -72,7 +73,7 @@ _SYMPTOMS = {
     r">>> (?:static_)?setitem\((?:readonly|UniTuple|Tuple)": (
         "a tuple, a view, or a list or array from outside the function is constant. Copy it with np.array(...)."
     ),
-    r"format spec in f-strings|\bstr\((?:float|array)|Unknown attribute 'format'": (
+    r"format spec in f-strings|FORMAT_WITH_SPEC|\bstr\((?:float|array)|Unknown attribute 'format'": (
         'compiled code cannot format text. Pass the values apart, as in table.say("Seat {} wins", seat).'
     ),
     r"Cannot unify (?!return)": (
@@ -87,6 +88,9 @@ _SYMPTOMS = {
     r"opcode \((?:SET_ADD|DICT_MERGE|DICT_UPDATE|IMPORT_NAME|STORE_GLOBAL|UNPACK_EX|MATCH_\w+)\)": (
         "compiled code has no import, global, set comprehension, match on shapes, ** or starred assignment. Import at "
         "the top of the file, and use plain variables and loops."
+    ),
+    r"^'NoneType' object has no attribute 'args'": (
+        "an array of whole numbers cannot take fractions. Divide with //=, or make it of np.float64."
     ),
     r"Exception matching is limited": "compiled code cannot catch one kind of error. Test for the case with `if`.",
     r"Int value is too large|int too big|too large to convert": TOO_LARGE,
@@ -119,6 +123,9 @@ def explain(error: Exception, frozen: Frozen, fields: Sequence[str]) -> str:
     place = f"{code.co_filename}, line {code.co_firstlineno}"
     # Numba reports the innermost place first, by a path of its own choosing.
     places = re.findall(r'File "([^"]+)", line (\d+)', text) + re.findall(r"Raised from (.+) \((\d+)", text)
+    # Where Numba itself fails it names no place, but the step that it was taking has one.
+    steps = (frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__))
+    places += [(step.loc.filename, step.loc.line) for step in steps if isinstance(step, CallConstraint)][::-1]
     for path, line in places:
         if theirs := [file for file in frozen.files if re.split(r"[/\\]", file)[-1] == re.split(r"[/\\]", path)[-1]]:
             place = f"{min(theirs)}, line {line}"
