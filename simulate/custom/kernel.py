@@ -5,9 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numba
-from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 
 from tabletop_balance.simulate.custom.choosing import picker
 from tabletop_balance.simulate.custom.game import CustomGame
@@ -15,7 +13,7 @@ from tabletop_balance.simulate.custom.layout import HALF, IN_PLAY, TABLE
 from tabletop_balance.simulate.custom.methods import TableType
 from tabletop_balance.simulate.custom.table import LARGEST_MEASURE, MEASURE_STEPS, WINNERS, Table
 from tabletop_balance.simulate.native import streams
-from tabletop_balance.simulate.native.jit import INT64, inline, intrinsic, record_at
+from tabletop_balance.simulate.native.jit import INT64, inline, intrinsic, record_at, record_on_stack
 from tabletop_balance.simulate.native.plugins import (
     KINDS,
     call_guarded,
@@ -27,15 +25,7 @@ from tabletop_balance.simulate.tallies import FINER_STEPS
 
 _state_at = record_at(TABLE)
 _IN_PLAY = numba.from_dtype(IN_PLAY)
-
-
-@intrinsic
-def _on_the_stack(_typing: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
-        words = cgutils.alloca_once(builder, ir.ArrayType(INT64, IN_PLAY.itemsize // 8))
-        return builder.bitcast(words, context.get_value_type(_IN_PLAY))
-
-    return _IN_PLAY(), generate
+_on_the_stack = record_on_stack(IN_PLAY)
 
 
 def game_loop(

@@ -6,8 +6,6 @@ from typing import Any
 
 import numba
 from numba import types
-from numba.core import cgutils
-from numba.core.imputils import lower_constant
 from numba.extending import models, overload_attribute, overload_method, register_model, typeof_impl
 
 from tabletop_balance.simulate.custom.layout import IN_PLAY, TABLE
@@ -15,7 +13,15 @@ from tabletop_balance.simulate.custom.table import MOST_DRAWS, MOST_SIDES, SURES
 from tabletop_balance.simulate.decisions import Decision
 from tabletop_balance.simulate.native import streams
 from tabletop_balance.simulate.native.guards import require
-from tabletop_balance.simulate.native.jit import INT64, address_of, call_entry, inline, intrinsic, record_at
+from tabletop_balance.simulate.native.jit import (
+    address_of,
+    address_of_copy,
+    call_entry,
+    inline,
+    intrinsic,
+    known_by_type,
+    record_at,
+)
 from tabletop_balance.simulate.native.plugins import convert_view, declared_type, view_fits
 
 _STATE = numba.from_dtype(IN_PLAY)
@@ -41,7 +47,7 @@ class _DecisionType(types.Type):  # type: ignore[misc]
 for _kind in (TableType, _DecisionType):
     register_model(_kind)(models.OpaqueModel)
 typeof_impl.register(Decision)(lambda decision, _context: _DecisionType(decision))
-lower_constant(_DecisionType)(lambda context, *_: context.get_dummy_value())
+known_by_type(_DecisionType)
 
 
 @intrinsic
@@ -76,16 +82,6 @@ def _fits(typing: Any, decision: Any, view: Any) -> Any:
         return view_fits(builder, arguments[1], view, decision.view)
 
     return types.boolean(decision, view), generate
-
-
-@intrinsic
-def _stored(_typing: Any, view: Any) -> Any:
-    """The address of a copy of the view."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.ptrtoint(cgutils.alloca_once_value(builder, arguments[0]), INT64)
-
-    return types.int64(view), generate
 
 
 def _method(name: str) -> Callable[[Callable[..., Any]], Any]:
@@ -150,7 +146,7 @@ def _choose(table: Any, decision: Any, seat: Any, view: Any, allowed: Any = None
 
     @inline
     def by_address(state: Any, view: Any, parameters: int, strategy: int) -> Any:
-        return call_entry(strategy, address_of(state), _stored(view), parameters)
+        return call_entry(strategy, address_of(state), address_of_copy(view), parameters)
 
     pick = inline(lambda state, view, parameters, _: shared(state, view, parameters)) if shared else by_address
 

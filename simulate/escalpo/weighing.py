@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numba import types
-from numba.core import cgutils
 
 from tabletop_balance.simulate.escalpo.layout import BLOCK, TABLE
 from tabletop_balance.simulate.escalpo.view import View
@@ -86,7 +85,7 @@ def _each_hand(typing: Any, hands: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         unpack = context.get_function(cards, call)
         context.add_linking_libs(getattr(unpack, "libs", ()))
-        each = [unpack(builder, [hand]) for hand in cgutils.unpack_tuple(builder, arguments[0])]
+        each = [unpack(builder, [builder.extract_value(arguments[0], seat)]) for seat in range(hands.count)]
         return context.make_tuple(builder, result, each)
 
     return result(hands), generate

@@ -63,9 +63,11 @@ def _all(values: Any) -> Any:
     return every
 
 
-@overload(float, jit_options={"forceinline": True}, strict=False)
 def _float_of_truth(value: Any) -> Any:
     return (lambda value: 1.0 if value else 0.0) if isinstance(value, types.Boolean) else None
+
+
+overload(float, jit_options={"forceinline": True}, strict=False)(_float_of_truth)
 
 
 def _call(function: Any, arguments: list[Any], scope: Any, loc: Any) -> list[Any]:

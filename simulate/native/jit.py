@@ -7,7 +7,9 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.imputils import lower_constant
 from numba.core.registry import cpu_target
 
 from tabletop_balance.simulate.native.pipeline import AS_DISJOINT_PIECE, AS_FLAT_LOOP, AS_KERNEL, AS_PIECE
@@ -62,6 +64,25 @@ def record_at(layout: Any) -> Callable[[int], Any]:
     return intrinsic(typer)
 
 
+def record_on_stack(layout: Any) -> Callable[[], Any]:
+    """A compiled function that makes room for a record, with nothing in it yet."""
+    record = numba.from_dtype(layout)
+
+    def typer(_typing: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
+            words = cgutils.alloca_once(builder, ir.ArrayType(INT64, layout.itemsize // 8))
+            return builder.bitcast(words, context.get_value_type(record))
+
+        return record(), generate
+
+    return intrinsic(typer)
+
+
+def known_by_type(kind: type) -> None:
+    """Lets compiled code read constants whose Numba type says all there is to know of them."""
+    lower_constant(kind)(lambda context, *_: context.get_dummy_value())
+
+
 def make_array(context: Any, builder: Any, kind: Any, address: Any, length: Any) -> Any:
     element = context.get_data_type(kind.dtype)
     size = INT64(context.get_abi_sizeof(element))
@@ -90,6 +111,14 @@ def address_of(_typing: Any, record: Any) -> Any:
         return builder.ptrtoint(arguments[0], INT64)
 
     return types.int64(record), generate
+
+
+@intrinsic
+def address_of_copy(_typing: Any, value: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ptrtoint(cgutils.alloca_once_value(builder, arguments[0]), INT64)
+
+    return types.int64(value), generate
 
 
 @intrinsic
