@@ -70,7 +70,7 @@ def test_tuning(client):
 
 def test_a_strategys_mistake_comes_back_as_it_would_locally(client):
     @escalpo.killer
-    def sour(view, card):
+    def sour(view, _card):
         return -1.0
 
     with pytest.raises(tb.BalanceError, match="sour gave the negative weight"):

@@ -17,7 +17,7 @@ class View(NamedTuple):
 game = tb.Game("Mine", players=2, settings={"case": 0}, measures={"points": "", "dealt_1": ""})
 move = game.decision("move", View, options=3)
 @move
-def even(view, option):
+def even(view, _option):
     return 1 + 2 ** view.count * 0  # In the strategy.
 def sixes(first, second):
     return (first == 6) + (second == 6)  # In the helper.
