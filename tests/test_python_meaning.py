@@ -142,7 +142,7 @@ def test_a_small_measure_has_its_figure_and_interval():
 def test_a_strategy_of_a_built_in_game_is_held_to_the_same(refused, decision, weight, expected):
     game = decision.split(".")[0]
     write(
-        "my.py", f"from tabletop_balance import {game}\n@{decision}\ndef mine(view, option, lean=2):\n return {weight}"
+        "my.py", f"from tabletop_balance import {game}\n@{decision}\ndef mine(view, _option, lean=2):\n return {weight}"
     )
     flags = "--mode essential --killer random --survivor" if game == "escalpo" else "--strategy"
     message = refused(f"sweep {game} --players 3 --games 1000 --no-report {flags} my.py:mine:lean=3")

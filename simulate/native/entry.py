@@ -23,7 +23,7 @@ from tabletop_balance.simulate import cache
 _lock = threading.RLock()
 _loaded: dict[str, "Entry"] = {}
 # These become calls to a C library. Numba binds them to Python's own, and on Windows another might round differently.
-_LIBRARY_MATH = re.compile(r"llvm\.(?:exp|log|pow|a?(?:sin|cos|tan))")
+_LIBRARY_MATH = re.compile(r"llvm\.(?:exp|log|pow|sincos|a?(?:sin|cos|tan)h?)\d*\.")
 
 
 class Entry:
