@@ -3,8 +3,8 @@
 import time
 
 from bench.timing import figure, seconds, skipped
-from tabletop_balance.simulate.cluster import Cluster
-from tests.tables import setting
+from tabletop_balance.simulate.engine.cluster import Cluster
+from tests.settings import setting
 
 _TASKS, _IN_FLIGHT = 1200, 12
 

@@ -8,7 +8,7 @@ from bench.processes import run_balance
 from bench.timing import figure, race, ratio, seconds, speed_of
 from tests.reference import voodoo as plain
 from tests.reference.chance import PythonChance
-from tests.tables import many_curses, setting
+from tests.settings import many_curses, setting
 
 _PLAYERS, _GAMES, _PLAIN_GAMES = 4, 100_000, 300
 

@@ -5,11 +5,11 @@ import re
 from typing import Any
 
 from bench.timing import figure, skipped
-from tabletop_balance.simulate.escalpo.kernel import play_games
-from tabletop_balance.simulate.escalpo.weighing import weighing_loop
+from tabletop_balance.simulate.games.escalpo.policy_loop import weighing_loop
+from tabletop_balance.simulate.games.escalpo.rules import play_games
 from tabletop_balance.simulate.native.jit import compile_entry
-from tabletop_balance.strategies.escalpo import LIBRARY
-from tests.tables import setting
+from tabletop_balance.strategies.escalpo.players import LIBRARY
+from tests.settings import setting
 
 
 def float_arithmetic(compiled: Any) -> tuple[int, int]:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from tabletop_balance.simulate.results import Played
-from tabletop_balance.simulate.statistics import Estimate
+from tabletop_balance.simulate.results.run import Played
+from tabletop_balance.simulate.results.statistics import Estimate
 
 
 @dataclass(frozen=True)

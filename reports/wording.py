@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, TypeVar
 
 from tabletop_balance.simulate.errors import fold, listing
-from tabletop_balance.simulate.results import SEAT, Played, Rate
-from tabletop_balance.simulate.statistics import Estimate
+from tabletop_balance.simulate.results.run import SEAT, Played, Rate
+from tabletop_balance.simulate.results.statistics import Estimate
 
 Item = TypeVar("Item")
 NO_FIGURE = "–"

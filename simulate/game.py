@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from tabletop_balance.simulate.cache import digest
-from tabletop_balance.simulate.casting import possible_cast
-from tabletop_balance.simulate.decisions import Decision
-from tabletop_balance.simulate.inputs import digests, watching
+from tabletop_balance.simulate.characters import possible_cast
 from tabletop_balance.simulate.options import Option, Rules, essence
-from tabletop_balance.simulate.streams import Key, stream_key
-from tabletop_balance.simulate.tactics import Packed, Player, Tactic
+from tabletop_balance.simulate.plugins.inputs import digests, watching
+from tabletop_balance.simulate.plugins.policy import Packed, Player, Tactic
+from tabletop_balance.simulate.plugins.strategy import Decision
+from tabletop_balance.simulate.rng import Key, stream_key
 from tabletop_balance.simulate.tallies import Tallies
 
 

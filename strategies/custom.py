@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from tabletop_balance.simulate.decisions import Strategy
 from tabletop_balance.simulate.game import Game
+from tabletop_balance.simulate.plugins.strategy import Strategy
 
 
 def _evenly(view: object, option: int) -> float:

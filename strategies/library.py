@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable
 
-from tabletop_balance.simulate.decisions import Label, Strategy
+from tabletop_balance.simulate.plugins.strategy import Label, Strategy
 
 _PARAMETER_LIMITS = (0, 1_000_000)
 

@@ -9,14 +9,14 @@ from types import ModuleType
 from typing import Any
 
 from tabletop_balance.simulate.cache import digest
-from tabletop_balance.simulate.decisions import Number, Strategy, place_of
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing, warn
-from tabletop_balance.simulate.freezing import Frozen, freeze
 from tabletop_balance.simulate.game import Game
-from tabletop_balance.simulate.loading import load_file
+from tabletop_balance.simulate.games.voodoo.view import PLANS
 from tabletop_balance.simulate.options import shown
-from tabletop_balance.simulate.tactics import Player, Tactic
-from tabletop_balance.simulate.voodoo.view import PLANS
+from tabletop_balance.simulate.plugins.loader import load_file
+from tabletop_balance.simulate.plugins.policy import Player, Tactic
+from tabletop_balance.simulate.plugins.snapshot import Frozen, freeze
+from tabletop_balance.simulate.plugins.strategy import Number, Strategy, place_of
 
 Spec = str | Strategy
 _FILE = re.compile(r"(?P<file>.*?\.py)(?::(?P<rest>.*))?", re.IGNORECASE)

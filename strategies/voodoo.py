@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from tabletop_balance.simulate.decisions import Number, Strategy
-from tabletop_balance.simulate.voodoo.layout import MOST_PLANNED
-from tabletop_balance.simulate.voodoo.view import ARTIFACT, CURSE, NOTHING, PLANS, Curse, View
-from tabletop_balance.simulate.voodoo.view import DRAW as draw
-from tabletop_balance.simulate.voodoo.view import VICTIM as victim
-from tabletop_balance.strategies.builtin import built_in
+from tabletop_balance.simulate.games.voodoo.state import MOST_PLANNED
+from tabletop_balance.simulate.games.voodoo.view import ARTIFACT, CURSE, NOTHING, PLANS, Curse, View
+from tabletop_balance.simulate.games.voodoo.view import DRAW as draw
+from tabletop_balance.simulate.games.voodoo.view import VICTIM as victim
+from tabletop_balance.simulate.plugins.strategy import Number, Strategy
+from tabletop_balance.strategies.library import built_in
 
 LIBRARY: list[Strategy] = []
 

@@ -7,14 +7,14 @@ from tabletop_balance.simulate.errors import BalanceError, BalanceWarning
 
 if TYPE_CHECKING:
     from tabletop_balance import escalpo, voodoo
-    from tabletop_balance._comparing import Comparison, compare
-    from tabletop_balance._dice import odds
-    from tabletop_balance._results import Results, load
-    from tabletop_balance._solving import solve
-    from tabletop_balance._sweeping import sweep
-    from tabletop_balance._tournaments import tournament
-    from tabletop_balance._tuning import Tuning, tune
-    from tabletop_balance.simulate.custom.definition import Game
+    from tabletop_balance._api.compare import Comparison, compare
+    from tabletop_balance._api.odds import odds
+    from tabletop_balance._api.results import Results, load
+    from tabletop_balance._api.solve import solve
+    from tabletop_balance._api.sweep import sweep
+    from tabletop_balance._api.tournament import tournament
+    from tabletop_balance._api.tune import Tuning, tune
+    from tabletop_balance.simulate.games.custom.builder import Game
 
 __all__ = [
     "BalanceError",
@@ -36,17 +36,17 @@ __all__ = [
 
 # Loaded on first use, so that `balance --help` and `balance odds` start at once.
 _HOMES = {
-    "Comparison": "_comparing",
-    "Game": "simulate.custom.definition",
-    "Results": "_results",
-    "Tuning": "_tuning",
-    "compare": "_comparing",
-    "load": "_results",
-    "odds": "_dice",
-    "solve": "_solving",
-    "sweep": "_sweeping",
-    "tournament": "_tournaments",
-    "tune": "_tuning",
+    "Comparison": "_api.compare",
+    "Game": "simulate.games.custom.builder",
+    "Results": "_api.results",
+    "Tuning": "_api.tune",
+    "compare": "_api.compare",
+    "load": "_api.results",
+    "odds": "_api.odds",
+    "solve": "_api.solve",
+    "sweep": "_api.sweep",
+    "tournament": "_api.tournament",
+    "tune": "_api.tune",
 }
 
 

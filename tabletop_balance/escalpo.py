@@ -1,6 +1,6 @@
 """For writing strategies for the card game: the decorators `survivor` and `killer`, and the game's names."""
 
-from tabletop_balance.simulate.escalpo.view import (
+from tabletop_balance.simulate.games.escalpo.view import (
     BOCAO,
     CAMPFIRE,
     CANOE,
@@ -17,8 +17,8 @@ from tabletop_balance.simulate.escalpo.view import (
     ZECA,
     View,
 )
-from tabletop_balance.simulate.escalpo.view import KILLER as killer
-from tabletop_balance.simulate.escalpo.view import SURVIVOR as survivor
+from tabletop_balance.simulate.games.escalpo.view import KILLER as killer
+from tabletop_balance.simulate.games.escalpo.view import SURVIVOR as survivor
 
 __all__ = [
     "BOCAO",

@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 import tabletop_balance as tb
-from tabletop_balance import _planning, _running, _tournaments
-from tabletop_balance._results import Results
-from tabletop_balance._study import Study
-from tabletop_balance.simulate.results import Run
+from tabletop_balance._api import tournament
+from tabletop_balance._api.results import Results
+from tabletop_balance._runs import runner
+from tabletop_balance._study import grid
+from tabletop_balance._study.study import Study
+from tabletop_balance.simulate.results.run import Run
 from tabletop_balance.simulate.tallies import COLUMN, MEASURE, OUTCOMES
 
 GAME = tb.Game(
@@ -46,9 +48,9 @@ def play(table, rules):
 def plan(game=GAME, kind="sweep", compared=(), **given):
     """The manifest of a study, given as to `tb.sweep` or `tb.tournament`."""
     study = Study(game).updated(**given)
-    makers = _planning.makers(study)
-    settings = _planning.plan(study, makers) if kind == "sweep" else list(_tournaments._seatings(study, makers[0]))
-    manifest = _running.describe(study, settings, kind)
+    makers = grid.makers(study)
+    settings = grid.plan(study, makers) if kind == "sweep" else list(tournament._seatings(study, makers[0]))
+    manifest = runner.describe(study, settings, kind)
     return dataclasses.replace(manifest, study=manifest.study | {"compared": list(compared)}) if compared else manifest
 
 

@@ -2,13 +2,13 @@
 
 import itertools
 
-from tabletop_balance import _planning
-from tabletop_balance._study import Study
+from tabletop_balance._study import grid
+from tabletop_balance._study.study import Study
 
 
 def setting(game, **study):
     asked = Study().updated(game=game, experiments=False, **study)
-    (only,) = _planning.plan(asked, _planning.makers(asked))
+    (only,) = grid.plan(asked, grid.makers(asked))
     return only
 
 

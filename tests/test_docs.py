@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from tabletop_balance import escalpo, voodoo
-from tabletop_balance.simulate.escalpo.game import ESCALPO
-from tabletop_balance.simulate.voodoo.game import VOODOO
+from tabletop_balance.simulate.games.escalpo.game import ESCALPO
+from tabletop_balance.simulate.games.voodoo.game import VOODOO
 from tests.helpers import ROOT, write
 
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

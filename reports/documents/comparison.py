@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from tabletop_balance.reports import claims, fairness, standings, wording
+from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import (
     Answer,
     Block,
@@ -17,10 +17,11 @@ from tabletop_balance.reports.document import (
     Section,
     Table,
 )
-from tabletop_balance.reports.sweep import names_in
+from tabletop_balance.reports.documents.sweep import names_in
+from tabletop_balance.reports.sections import claims, fairness, standings
 from tabletop_balance.reports.wording import counted, figure, hundredths, sentence
-from tabletop_balance.simulate.comparison import Pair, Shift
-from tabletop_balance.simulate.results import Rate, Run
+from tabletop_balance.simulate.results.comparison import Pair, Shift
+from tabletop_balance.simulate.results.run import Rate, Run
 
 _NOTHING_MOVED = "No win rate moved by more than luck could"
 _MOST_NAMED = 3

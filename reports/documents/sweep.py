@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from tabletop_balance.reports import method
 from tabletop_balance.reports.document import Chapter, Document, Part
-from tabletop_balance.simulate.records import GameRecord
-from tabletop_balance.simulate.results import Run
+from tabletop_balance.reports.sections import method
+from tabletop_balance.simulate.results.manifest import GameRecord
+from tabletop_balance.simulate.results.run import Run
 
 
 def document(run: Run, chapter_for: Callable[[GameRecord], Chapter]) -> Document:

@@ -4,13 +4,14 @@ import itertools
 import math
 from collections.abc import Sequence
 
-from tabletop_balance.reports import claims, method, wording
+from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Chart, Document, Heat, Part, Point, Section, Table
-from tabletop_balance.reports.sweep import names_in
+from tabletop_balance.reports.documents.sweep import names_in
+from tabletop_balance.reports.sections import claims, method
 from tabletop_balance.reports.wording import hundredths
-from tabletop_balance.simulate.contests import Contest, contests
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.results import Run
+from tabletop_balance.simulate.results.run import Run
+from tabletop_balance.simulate.results.tournament import Contest, contests
 
 # Skill matters a lot from this many times the fair share.
 _A_LOT = 1.25

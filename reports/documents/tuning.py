@@ -4,15 +4,17 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from tabletop_balance.reports import comparison, fairness, wording
+from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Bullets, Code, Document, Part, Section, Table
-from tabletop_balance.reports.sweep import names_in
+from tabletop_balance.reports.documents import comparison
+from tabletop_balance.reports.documents.sweep import names_in
+from tabletop_balance.reports.sections import fairness
 from tabletop_balance.reports.wording import counted, figure
-from tabletop_balance.simulate.comparison import pair_up, setting_changes
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.results import Run
-from tabletop_balance.simulate.statistics import UNDECIDED
-from tabletop_balance.simulate.targets import CARDS, FAIRNESS, Miss, Target, mispriced, miss
+from tabletop_balance.simulate.results.comparison import pair_up, setting_changes
+from tabletop_balance.simulate.results.run import Run
+from tabletop_balance.simulate.results.statistics import UNDECIDED
+from tabletop_balance.simulate.results.targets import CARDS, FAIRNESS, Miss, Target, mispriced, miss
 
 _MOST_CRASHES = 10
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from tabletop_balance.reports import fairness, whatifs
 from tabletop_balance.reports.document import Section
 from tabletop_balance.reports.escalpo import feel, killer, preferences, zeca
-from tabletop_balance.simulate.results import Played
+from tabletop_balance.reports.sections import fairness, whatifs
+from tabletop_balance.simulate.results.run import Played
 
 
 def chapter(tables: Sequence[Played], experiments: Sequence[Played]) -> list[Section | None]:

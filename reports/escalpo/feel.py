@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from tabletop_balance.reports import common, wording
+from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Bars, Block, Chart, Dots, Panel, Point, Section, Subheading, Table
+from tabletop_balance.reports.sections import common
 from tabletop_balance.reports.wording import figure, hundredths, span
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.escalpo.layout import BOX_CUBES
-from tabletop_balance.simulate.results import Played
-from tabletop_balance.simulate.statistics import difference
+from tabletop_balance.simulate.games.escalpo.state import BOX_CUBES
+from tabletop_balance.simulate.results.run import Played
+from tabletop_balance.simulate.results.statistics import difference
 
 _USUAL = ("greedy hunter", "random random")
 _MOST_STYLES = 8

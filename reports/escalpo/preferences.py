@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from tabletop_balance.reports import common, fairness, wording
+from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Panel, Section, Subheading, Table
+from tabletop_balance.reports.sections import common, fairness
 from tabletop_balance.reports.wording import figure, hundredths, span
-from tabletop_balance.simulate.results import CHARACTER, SEAT, Played, Rate
-from tabletop_balance.simulate.statistics import difference
+from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Played, Rate
+from tabletop_balance.simulate.results.statistics import difference
 
 _TURNS = (1, 2, 3)
 

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from tabletop_balance.reports import claims, common, fairness, standings, wording
+from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Panel, Point, Section, Subheading, Table
+from tabletop_balance.reports.sections import claims, common, fairness, standings
 from tabletop_balance.reports.wording import hundredths
-from tabletop_balance.simulate.results import CHARACTER, Played, Rate
-from tabletop_balance.simulate.statistics import FAIR, OVERPOWERED, UNDECIDED, playtests_needed
+from tabletop_balance.simulate.results.run import CHARACTER, Played, Rate
+from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, UNDECIDED, playtests_needed
 
 ZECA = "Zeca"
 _HABITS = {"forgetful": "forget that Zeca has a preferred action", "habit": "reach for their own preferred card"}

@@ -11,15 +11,15 @@ from typing import Any
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from tabletop_balance.reports import drawing
 from tabletop_balance.reports.document import Chart
-from tabletop_balance.reports.fonts import Fonts
+from tabletop_balance.reports.render import plots
+from tabletop_balance.reports.render.fonts import Fonts
 
 _WIDTH, _TITLE_LETTERS, _TITLE_LINE = 9.0, 80, 0.27
 _STYLE = {
     "font.size": 10.5,
     "text.parse_math": False,  # Ba$$in is a name.
-    "text.color": drawing.INK,
+    "text.color": plots.INK,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": "#777777",
@@ -67,7 +67,7 @@ def draw(chart: Chart, fonts: Fonts) -> Figure:
     with _styled(fonts):
         title = textwrap.wrap(chart.title, _TITLE_LETTERS, max_lines=3, placeholder="…", break_on_hyphens=False)
         figure = ChartFigure(layout="constrained")
-        height = drawing.draw(chart.plot, figure)
+        height = plots.draw(chart.plot, figure)
         figure.set_size_inches(_WIDTH, height + _TITLE_LINE * len(title))
         figure.suptitle("\n".join(title), x=0.01, ha="left", fontsize=12.5, fontweight="bold")
         return figure

@@ -9,9 +9,9 @@ from typing import Any
 
 import typst
 
-from tabletop_balance.reports import figures
 from tabletop_balance.reports.document import Block, Chart, Document, Table
-from tabletop_balance.reports.fonts import Fonts, fonts_for
+from tabletop_balance.reports.render import figures
+from tabletop_balance.reports.render.fonts import Fonts, fonts_for
 from tabletop_balance.simulate.files import cannot_write
 
 _TEMPLATE = Path(__file__).with_name("report.typ")

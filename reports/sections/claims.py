@@ -4,13 +4,14 @@ import math
 import re
 from collections.abc import Callable, Sequence
 
-from tabletop_balance.reports import standings, wording
-from tabletop_balance.reports.standings import Group, is_mixed, is_unfair, tables_of
+from tabletop_balance.reports import wording
+from tabletop_balance.reports.sections import standings
+from tabletop_balance.reports.sections.standings import Group, is_mixed, is_unfair, tables_of
 from tabletop_balance.reports.wording import counted, hundredths, sentence, who, wins
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.options import ASSUMED
-from tabletop_balance.simulate.results import SEAT, Played, Rate
-from tabletop_balance.simulate.statistics import OVERPOWERED, UNDECIDED, UNDERPOWERED
+from tabletop_balance.simulate.results.run import SEAT, Played, Rate
+from tabletop_balance.simulate.results.statistics import OVERPOWERED, UNDECIDED, UNDERPOWERED
 
 _WIDEST_QUOTED = 0.02  # An undecided rate with a wider interval is mostly luck.
 _MOST_CASES, _MOST_NAMED = 4, 6

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from tabletop_balance.reports import fairness, whatifs, wording
+from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Panel, Point, Section, Table
-from tabletop_balance.simulate.results import Played
+from tabletop_balance.reports.sections import fairness, whatifs
+from tabletop_balance.simulate.results.run import Played
 
 MOST_SERIES = 6
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
-from tabletop_balance.reports import claims, standings, wording
-from tabletop_balance.reports.claims import joined, undecided_note, unfair_note, unfinished_note, verdict_on
+from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, Table
-from tabletop_balance.reports.standings import Group, extremes, is_unfair, rates_by, tables_of, worst_first
+from tabletop_balance.reports.sections import claims, standings
+from tabletop_balance.reports.sections.claims import joined, undecided_note, unfair_note, unfinished_note, verdict_on
+from tabletop_balance.reports.sections.standings import Group, extremes, is_unfair, rates_by, tables_of, worst_first
 from tabletop_balance.reports.wording import hundredths, sentence, wins
-from tabletop_balance.simulate.results import CHARACTER, SEAT, Played, Rate
-from tabletop_balance.simulate.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
+from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Played, Rate
+from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
 
 __all__ = ["extremes", "is_unfair", "rates_by", "undecided_note", "unfair_note", "verdict_on", "worst_first"]
 

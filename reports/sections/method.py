@@ -6,7 +6,7 @@ from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Block, Bullets, Code, Part, Section, Subheading, Table
 from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, shown
-from tabletop_balance.simulate.results import Played, Run
+from tabletop_balance.simulate.results.run import Played, Run
 
 _ORIGINS = {PRINTED: "Printed rules", ASSUMED: "Assumptions", WHAT_IF: "What-ifs"}
 _MOST_VALUES = 8

@@ -3,9 +3,9 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
-from tabletop_balance.simulate.casting import seats_are_dealt
-from tabletop_balance.simulate.results import CHARACTER, SEAT, Played, Rate
-from tabletop_balance.simulate.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
+from tabletop_balance.simulate.characters import seats_are_dealt
+from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Played, Rate
+from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
 
 UNFAIR = (OVERPOWERED, UNDERPOWERED)
 

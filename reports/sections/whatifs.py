@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from tabletop_balance.reports import claims, fairness, standings, wording
+from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Heat, Panel, Point, Section, Table
+from tabletop_balance.reports.sections import claims, fairness, standings
 from tabletop_balance.reports.wording import hundredths
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.frames import setting_cells
-from tabletop_balance.simulate.results import CHARACTER, SEAT, Played, Rate
+from tabletop_balance.simulate.results.frames import setting_cells
+from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Played, Rate
 
 _MOST_KEYS, _MOST_CURVES, _MOST_LISTED = 3, 6, 6
 

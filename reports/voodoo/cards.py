@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tabletop_balance.reports import common, wording
+from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, Table
+from tabletop_balance.reports.sections import common
 from tabletop_balance.reports.wording import counted, figure, hundredths
-from tabletop_balance.simulate.results import Played
-from tabletop_balance.simulate.voodoo.decks import STAND_IN
-from tabletop_balance.simulate.voodoo.pricing import FAIR_PRICE, TOLERANCE, UNCASTABLE, cost_of
+from tabletop_balance.simulate.games.voodoo.decks import STAND_IN
+from tabletop_balance.simulate.games.voodoo.prices import FAIR_PRICE, TOLERANCE, UNCASTABLE, cost_of
+from tabletop_balance.simulate.results.run import Played
 
 _MOST_NAMED, _MOST_ROWS = 2, 14
 Card = dict[str, Any]

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from tabletop_balance.reports import claims, common, fairness, whatifs, wording
+from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Section
+from tabletop_balance.reports.sections import claims, common, fairness, whatifs
 from tabletop_balance.reports.voodoo import cards, foundations, reroll
-from tabletop_balance.simulate.results import Played
+from tabletop_balance.simulate.results.run import Played
 
 
 def chapter(tables: Sequence[Played], experiments: Sequence[Played]) -> list[Section | None]:

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
-from tabletop_balance.reports import common, wording
+from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Section, Table
+from tabletop_balance.reports.sections import common
 from tabletop_balance.reports.voodoo.reroll import Trial, base_trial, other_trials
 from tabletop_balance.reports.wording import figure, hundredths
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.results import SEAT, Played
-from tabletop_balance.simulate.statistics import UNDECIDED
-from tabletop_balance.simulate.voodoo.decks import STAND_IN
+from tabletop_balance.simulate.games.voodoo.decks import STAND_IN
+from tabletop_balance.simulate.results.run import SEAT, Played
+from tabletop_balance.simulate.results.statistics import UNDECIDED
 
 _DECKS = {"curses": "curses", "artifacts": "artifacts", "permanent": "permanent curses"}
 

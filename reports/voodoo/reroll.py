@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from tabletop_balance.reports import common, wording
+from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, Subheading, Table
+from tabletop_balance.reports.sections import common
 from tabletop_balance.reports.wording import figure, hundredths, span
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.results import Played
-from tabletop_balance.simulate.statistics import Estimate, allowing_for, difference
+from tabletop_balance.simulate.results.run import Played
+from tabletop_balance.simulate.results.statistics import Estimate, allowing_for, difference
 
 _RULES = {"none": "no reroll", "discard": "discard a die (printed)", "free": "two free rerolls"}
 _MOST_SHAPES = 12

@@ -18,7 +18,7 @@ from typing import Any
 import cloudpickle
 
 from tabletop_balance.simulate.cache import SOURCE_DIGEST
-from tabletop_balance.simulate.engine import Pending, Timed, play_timed
+from tabletop_balance.simulate.engine.scheduler import Pending, Timed, play_timed
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import Match, Setting
 
@@ -75,7 +75,7 @@ class Cluster:
 
     def _check_workers(self) -> None:
         def ask() -> dict[str, str]:  # A closure travels by value, so a worker without this package can run it.
-            from tabletop_balance.simulate.cluster import environment
+            from tabletop_balance.simulate.engine.cluster import environment
 
             return environment()
 

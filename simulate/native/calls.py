@@ -10,16 +10,16 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from tabletop_balance.simulate import mixtures
-from tabletop_balance.simulate.decisions import field_kinds
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.freezing import Copier, Frozen
 from tabletop_balance.simulate.native.arithmetic import is_number, is_whole
 from tabletop_balance.simulate.native.jit import INT64, PIECE, intrinsic, make_array
 from tabletop_balance.simulate.native.origins import ORIGINS
 from tabletop_balance.simulate.native.pipeline import AS_CHECKED_PIECE, AS_GUARDED_PIECE
 from tabletop_balance.simulate.native.refusals import BOOL_AS_SEAT, Stop, at, explain
-from tabletop_balance.simulate.tactics import SMALL_WHOLE, Tactic
+from tabletop_balance.simulate.plugins import mixtures
+from tabletop_balance.simulate.plugins.policy import SMALL_WHOLE, Tactic
+from tabletop_balance.simulate.plugins.snapshot import Copier, Frozen
+from tabletop_balance.simulate.plugins.strategy import field_kinds
 
 _TABLE = types.Array(types.float32, 1, "C", readonly=True)
 _SEQUENCE = types.Array(types.int64, 1, "A", readonly=True)

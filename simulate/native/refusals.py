@@ -9,7 +9,7 @@ from numba.core.errors import TypingError
 from numba.core.typeinfer import CallConstraint
 
 from tabletop_balance.simulate.errors import suggestion
-from tabletop_balance.simulate.freezing import Frozen
+from tabletop_balance.simulate.plugins.snapshot import Frozen
 
 NUMBER_AGAINST_NAME = (
     "a number is compared with a name, which is never equal. Characters, cards and options are numbered from 0 in the "

@@ -1,12 +1,12 @@
-"""The random streams of `simulate/streams.py`, compiled: for one game, and for 16 games in lanes."""
+"""The random streams of `simulate/rng.py`, compiled: for one game, and for 16 games in lanes."""
 
 from typing import Any
 
 import numpy as np
 
 from tabletop_balance.simulate.native.jit import inline
-from tabletop_balance.simulate.native.lanes import Lanes
-from tabletop_balance.simulate.streams import WARM_UP, WORD
+from tabletop_balance.simulate.native.simd import Lanes
+from tabletop_balance.simulate.rng import WARM_UP, WORD
 
 
 @inline

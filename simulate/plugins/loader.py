@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.inputs import INPUTS_NAME, digests, watching
-from tabletop_balance.simulate.sources import SOURCE_NAME
-from tabletop_balance.simulate.unseeded import UNSEEDED_NAME, unseeded_names
+from tabletop_balance.simulate.plugins.inputs import INPUTS_NAME, digests, watching
+from tabletop_balance.simulate.plugins.source import SOURCE_NAME
+from tabletop_balance.simulate.plugins.unseeded import UNSEEDED_NAME, unseeded_names
 
 _FIXES = {
     "'tuple' object|is read-only": "A list or array from outside the function is constant: copy it with np.array(...).",

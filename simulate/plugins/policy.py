@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tabletop_balance.simulate.decisions import Number, TableBuilder
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.freezing import Frozen
-from tabletop_balance.simulate.loading import describe_exception
+from tabletop_balance.simulate.plugins.loader import describe_exception
+from tabletop_balance.simulate.plugins.snapshot import Frozen
+from tabletop_balance.simulate.plugins.strategy import Number, TableBuilder
 
 # The card game adds weights in 32-bit floats, which these limits keep exact enough.
 SMALLEST_WEIGHT, LARGEST_WEIGHT = 1e-20, 1e30
@@ -109,7 +109,7 @@ class Packed:
 
     @functools.cached_property
     def _find_stop(self) -> Callable[[object, object, int], str | None]:
-        from tabletop_balance.simulate.native.plugins import strategy_stop_finder
+        from tabletop_balance.simulate.native.calls import strategy_stop_finder
 
         return strategy_stop_finder(self.tactic)
 

@@ -21,13 +21,13 @@ from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate import mixtures, wrappers
 from tabletop_balance.simulate.cache import digest
-from tabletop_balance.simulate.decisions import Decision, Strategy, field_kinds, place_of
 from tabletop_balance.simulate.errors import BalanceError, warn
-from tabletop_balance.simulate.inputs import INPUTS_NAME
-from tabletop_balance.simulate.sources import COPIES_MODULE, as_written, codes_in
-from tabletop_balance.simulate.unseeded import UNSEEDED_NAME, unseeded_names
+from tabletop_balance.simulate.plugins import mixtures, wrappers
+from tabletop_balance.simulate.plugins.inputs import INPUTS_NAME
+from tabletop_balance.simulate.plugins.source import COPIES_MODULE, as_written, codes_in
+from tabletop_balance.simulate.plugins.strategy import Decision, Strategy, field_kinds, place_of
+from tabletop_balance.simulate.plugins.unseeded import UNSEEDED_NAME, unseeded_names
 
 _LIBRARIES = {*sys.stdlib_module_names, "numpy", "numba", "scipy", "pandas"}
 _UNSEEDED = ("random", "_random", "secrets", "uuid", "time", "datetime", "numpy.random")

@@ -13,7 +13,7 @@ import numpy as np
 
 from tabletop_balance.simulate.errors import BalanceError, find_name, warn
 from tabletop_balance.simulate.options import number
-from tabletop_balance.simulate.sources import SOURCE_NAME
+from tabletop_balance.simulate.plugins.source import SOURCE_NAME
 
 Number = bool | int | float
 Label = str | Callable[[Mapping[str, Number]], str]  # A plain name, which may depend on the parameters.

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from tabletop_balance.simulate import inputs
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.frames import Sheet, setting_cells
 from tabletop_balance.simulate.options import essence, shown
-from tabletop_balance.simulate.records import SettingRecord
-from tabletop_balance.simulate.results import Played, Rate, Run
-from tabletop_balance.simulate.statistics import UNDECIDED, Estimate, difference
+from tabletop_balance.simulate.plugins import inputs
+from tabletop_balance.simulate.results.frames import Sheet, setting_cells
+from tabletop_balance.simulate.results.manifest import SettingRecord
+from tabletop_balance.simulate.results.run import Played, Rate, Run
+from tabletop_balance.simulate.results.statistics import UNDECIDED, Estimate, difference
 from tabletop_balance.simulate.tallies import OUTCOMES
 
 _MOST_CARDS_NAMED = 4

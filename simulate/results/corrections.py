@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tabletop_balance.simulate.records import GameRecord, SettingRecord
+    from tabletop_balance.simulate.results.manifest import GameRecord, SettingRecord
 
 # What a correction can do to a replay.
 PLAYS, REFUSES, UNRECOGNISED = "other games are played", "the code is refused", "the code looks edited"

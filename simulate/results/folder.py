@@ -11,14 +11,15 @@ from typing import Any
 
 import filelock
 
-from tabletop_balance.simulate import ownership, replacing, tallies
-from tabletop_balance.simulate.engine import Progress
+from tabletop_balance.simulate import tallies
+from tabletop_balance.simulate.engine.scheduler import Progress
 from tabletop_balance.simulate.errors import BalanceError, warn
 from tabletop_balance.simulate.files import PARTIAL_SUFFIX, append, cannot_write, fingerprint, same_file, write_whole
-from tabletop_balance.simulate.ownership import FIGURES, RUN, TALLIES, WRITTEN
-from tabletop_balance.simulate.records import Manifest
-from tabletop_balance.simulate.results import Run
-from tabletop_balance.simulate.sealing import DAMAGE, sealed, unsealed
+from tabletop_balance.simulate.results import ownership, transaction
+from tabletop_balance.simulate.results.formats import DAMAGE, sealed, unsealed
+from tabletop_balance.simulate.results.manifest import Manifest
+from tabletop_balance.simulate.results.ownership import FIGURES, RUN, TALLIES, WRITTEN
+from tabletop_balance.simulate.results.run import Run
 from tabletop_balance.simulate.shell import command_line
 
 _PLAN, _CHECKPOINT, _JOURNAL, _LOCK = "unfinished.json", "checkpoint.json", "journal.jsonl", ".lock"
@@ -67,7 +68,7 @@ def _locked(path: Path) -> Iterator[None]:
         raise cannot_write(path, error) from None
     try:
         try:
-            replacing.undo(path)
+            transaction.undo(path)
         except OSError as error:
             raise cannot_write(Path(error.filename or path), error) from None
         for leftover in path.glob(f".{'[0-9a-f]' * 32}{PARTIAL_SUFFIX}"):
@@ -99,7 +100,7 @@ class Folder:
 
     @property
     def is_finished(self) -> bool:
-        return replacing.settled(self.path, RUN).is_file()
+        return transaction.settled(self.path, RUN).is_file()
 
     @property
     def is_unfinished(self) -> bool:
@@ -195,7 +196,7 @@ class Folder:
         self.refuse_clashes(files)
         stale = [name for name in ours if name not in files and name not in keep and not self._is_input(name)]
         listed = {**keep, **{name: fingerprint(content) for name, content in files.items()}}
-        replacing.replace_all(self.path, {WRITTEN: ownership.list_of(listed, options), **files}, stale)
+        transaction.replace_all(self.path, {WRITTEN: ownership.list_of(listed, options), **files}, stale)
         return [self.path / name for name in files]
 
     def finish(self, run: Run, files: Mapping[str, bytes]) -> None:
@@ -240,7 +241,7 @@ class Folder:
 
     @contextlib.contextmanager
     def _reading(self, name: str, fix: str = "Restore it from a copy, or repeat the run.") -> Iterator[dict[str, Any]]:
-        file = replacing.settled(self.path, name)
+        file = transaction.settled(self.path, name)
         try:
             yield unsealed(file.read_bytes(), file)
         except OSError as error:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from tabletop_balance.simulate.files import csv_bytes
-from tabletop_balance.simulate.records import Rows, SettingRecord
-from tabletop_balance.simulate.results import Played, Run
+from tabletop_balance.simulate.results.manifest import Rows, SettingRecord
+from tabletop_balance.simulate.results.run import Played, Run
 
 SETTING_COLUMNS = ("game", "mode", "players", "survivor", "killer", "strategy")
 WIN_RATE_COLUMNS = ("by", "name", "games", "win_rate", "std_error", "low", "high", "fair", "verdict")

@@ -6,11 +6,11 @@ import platform
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tabletop_balance.simulate import corrections
 from tabletop_balance.simulate.cache import SOURCE_DIGEST
 from tabletop_balance.simulate.game import Game, Setting
 from tabletop_balance.simulate.options import essence, shown
-from tabletop_balance.simulate.streams import STREAMS_VERSION
+from tabletop_balance.simulate.results import corrections
+from tabletop_balance.simulate.rng import STREAMS_VERSION
 
 Rows = list[dict[str, Any]]
 _LIBRARIES = ("tabletop-balance", "numba", "llvmlite", "numpy", "scipy", "pandas", "matplotlib", "typst")

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from tabletop_balance.simulate.files import cannot_write, fingerprint
-from tabletop_balance.simulate.replacing import is_inside
-from tabletop_balance.simulate.sealing import DAMAGE, sealed, unsealed
+from tabletop_balance.simulate.results.formats import DAMAGE, sealed, unsealed
+from tabletop_balance.simulate.results.transaction import is_inside
 
 WRITTEN = ".written.json"
 RUN, TALLIES, REPORT, FIGURES = "run.json", "tallies.json", "report.pdf", "figures"

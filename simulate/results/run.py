@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from tabletop_balance.simulate import statistics
-from tabletop_balance.simulate.records import GameRecord, Manifest, Rows, SettingRecord
-from tabletop_balance.simulate.statistics import Estimate
+from tabletop_balance.simulate.results import statistics
+from tabletop_balance.simulate.results.manifest import GameRecord, Manifest, Rows, SettingRecord
+from tabletop_balance.simulate.results.statistics import Estimate
 from tabletop_balance.simulate.tallies import COLUMN, MEASURE, OUTCOMES, Tallies, measure_sums
 
 CHARACTER, SEAT = "character", "seat"

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from tabletop_balance.simulate.results import CHARACTER, SEAT, Played
-from tabletop_balance.simulate.statistics import allowing_for
+from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Played
+from tabletop_balance.simulate.results.statistics import allowing_for
 
 FAIRNESS = {"characters": CHARACTER, "seats": SEAT}
 CARDS = "cards"

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tabletop_balance.simulate.frames import Sheet
-from tabletop_balance.simulate.results import SEAT, Played, Rate, Run
-from tabletop_balance.simulate.statistics import Estimate, allowing_for, win_rate
+from tabletop_balance.simulate.results.frames import Sheet
+from tabletop_balance.simulate.results.run import SEAT, Played, Rate, Run
+from tabletop_balance.simulate.results.statistics import Estimate, allowing_for, win_rate
 
 
 @dataclass(frozen=True)

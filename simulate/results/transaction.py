@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from tabletop_balance.simulate.files import cannot_write, fingerprint, move, write_whole
-from tabletop_balance.simulate.sealing import DAMAGE, sealed, unsealed
+from tabletop_balance.simulate.results.formats import DAMAGE, sealed, unsealed
 
 _WORK = ".balance-replacing"
 _PLAN = f"{_WORK}/plan.json"

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tabletop_balance.simulate import grids
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing
 from tabletop_balance.simulate.files import restore_text
-from tabletop_balance.simulate.grids import Grid, Unreadable, column_letters
-from tabletop_balance.simulate.text import decode
-from tabletop_balance.simulate.workbooks import Workbook, error_cell, is_workbook
+from tabletop_balance.simulate.spreadsheets import grid as grids
+from tabletop_balance.simulate.spreadsheets.encoding import decode
+from tabletop_balance.simulate.spreadsheets.grid import Grid, Unreadable, column_letters
+from tabletop_balance.simulate.spreadsheets.workbook import Workbook, error_cell, is_workbook
 
 _HEADER_WITHIN = 50
 _MOST_NAMED = 12

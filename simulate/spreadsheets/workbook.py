@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.grids import Grid, Shared, Unreadable, column_letters, visible
+from tabletop_balance.simulate.spreadsheets.grid import Grid, Shared, Unreadable, column_letters, visible
 
 _UNPACKED_PER_BYTE = 10
 _NOT_CALCULATED = "its formula has no stored value. Open the file in a spreadsheet, recalculate, and save it."

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tabletop_balance.simulate.decisions import Number, Strategy
-from tabletop_balance.simulate.escalpo.game import BLIND_WITHOUT_FOCUS, EVEN_HANDED, SCORE_BLIND
-from tabletop_balance.simulate.escalpo.view import CHARACTERS, TURNS, View
-from tabletop_balance.simulate.escalpo.view import KILLER as killer
-from tabletop_balance.simulate.escalpo.view import SURVIVOR as survivor
+from tabletop_balance.simulate.games.escalpo.game import BLIND_WITHOUT_FOCUS, EVEN_HANDED, SCORE_BLIND
+from tabletop_balance.simulate.games.escalpo.view import CHARACTERS, TURNS, View
+from tabletop_balance.simulate.games.escalpo.view import KILLER as killer
+from tabletop_balance.simulate.games.escalpo.view import SURVIVOR as survivor
 from tabletop_balance.simulate.options import Rules
-from tabletop_balance.simulate.tactics import Player
-from tabletop_balance.strategies.builtin import built_in
-from tabletop_balance.strategies.solver import lookup
+from tabletop_balance.simulate.plugins.policy import Player
+from tabletop_balance.simulate.plugins.strategy import Number, Strategy
+from tabletop_balance.strategies.escalpo.solver import lookup
+from tabletop_balance.strategies.library import built_in
 
 LIBRARY: list[Strategy] = []
 

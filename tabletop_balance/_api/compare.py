@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from tabletop_balance._findings import Findings
-from tabletop_balance._results import TOURNAMENT, Results, load
-from tabletop_balance.reports import comparison
+from tabletop_balance._api.findings import Findings
+from tabletop_balance._api.results import TOURNAMENT, Results, load
 from tabletop_balance.reports.document import Document
-from tabletop_balance.simulate.comparison import changes_sheet, pair_up
+from tabletop_balance.reports.documents import comparison
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.frames import Sheet
+from tabletop_balance.simulate.results.comparison import changes_sheet, pair_up
+from tabletop_balance.simulate.results.frames import Sheet
 
 
 class Comparison(Findings):

@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from tabletop_balance.reports import terminal
 from tabletop_balance.reports.document import Document
+from tabletop_balance.reports.render import terminal
 from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.files import as_path, cannot_write, write_whole
-from tabletop_balance.simulate.frames import Sheet
-from tabletop_balance.simulate.ownership import FIGURES, REPORT, is_report
-from tabletop_balance.simulate.storage import Folder
+from tabletop_balance.simulate.results.folder import Folder
+from tabletop_balance.simulate.results.frames import Sheet
+from tabletop_balance.simulate.results.ownership import FIGURES, REPORT, is_report
 
 
 class Findings(ABC):
@@ -49,7 +49,7 @@ class Findings(ABC):
 
     def figure(self, name: str) -> Any:
         """One of the report's figures, as a matplotlib Figure. The game's name may be left off: `zeca`."""
-        from tabletop_balance.reports import figures, fonts
+        from tabletop_balance.reports.render import figures, fonts
 
         charts = {chart.name: chart for chart in self._document.charts}
         endings = [each for each in charts if each.partition("-")[2] == str(name)]
@@ -58,7 +58,7 @@ class Findings(ABC):
 
     def report(self, path: str | Path = REPORT) -> Path:
         """Writes the PDF report. It replaces an earlier report, and no other file."""
-        from tabletop_balance.reports import pdf
+        from tabletop_balance.reports.render import pdf
 
         file = as_path(path, "a report's name")
         if file.suffix.lower() != ".pdf":
@@ -78,7 +78,7 @@ class Findings(ABC):
         return {f"{name}.csv": build().csv() for name, build in self._sheets().items()}
 
     def _report_files(self, formats: tuple[str, ...] = ("pdf", "png")) -> dict[str, bytes]:
-        from tabletop_balance.reports import pdf
+        from tabletop_balance.reports.render import pdf
 
         rendering = pdf.render(self._document, formats)
         pictures = {f"{FIGURES}/{name}": content for name, content in rendering.pictures.items()}

@@ -4,9 +4,9 @@ import re
 from fractions import Fraction
 
 from tabletop_balance.simulate.errors import BalanceError, find_name
+from tabletop_balance.simulate.games.voodoo import odds as exact
+from tabletop_balance.simulate.games.voodoo.costs import INGREDIENTS, Cost, parse_cost
 from tabletop_balance.simulate.options import whole_number
-from tabletop_balance.simulate.voodoo import odds as exact
-from tabletop_balance.simulate.voodoo.costs import INGREDIENTS, Cost, parse_cost
 
 
 def odds(cost: str, *, dice: int = exact.PRINTED_DICE, reroll: str = "discard") -> Fraction:

@@ -3,19 +3,21 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from tabletop_balance import _catalog, _differences
-from tabletop_balance._study import blaming
-from tabletop_balance._tables import TableMaker
+from tabletop_balance._catalog import index
+from tabletop_balance._runs import differences
+from tabletop_balance._study.settings import TableMaker
+from tabletop_balance._study.study import blaming
 from tabletop_balance.reports import wording
-from tabletop_balance.simulate import corrections, inputs
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing
-from tabletop_balance.simulate.frames import setting_cells
-from tabletop_balance.simulate.freezing import knowing_wrappers_by_name
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import whole_number
-from tabletop_balance.simulate.results import Played, Run
-from tabletop_balance.simulate.streams import STREAMS_VERSION
-from tabletop_balance.simulate.tactics import Player
+from tabletop_balance.simulate.plugins import inputs
+from tabletop_balance.simulate.plugins.policy import Player
+from tabletop_balance.simulate.plugins.snapshot import knowing_wrappers_by_name
+from tabletop_balance.simulate.results import corrections
+from tabletop_balance.simulate.results.frames import setting_cells
+from tabletop_balance.simulate.results.run import Played, Run
+from tabletop_balance.simulate.rng import STREAMS_VERSION
 
 
 class _EditedError(BalanceError):
@@ -40,9 +42,9 @@ def replay(run: Run, live: Sequence[Setting], number: object, where: Mapping[str
         story = match.replay(game - 1)
     except BalanceError as error:
         effect = corrections.UNRECOGNISED if isinstance(error, _EditedError) else corrections.REFUSES
-        note = "" if isinstance(error, _AbsentError) else _differences.predates(lacking, effect)
+        note = "" if isinstance(error, _AbsentError) else differences.predates(lacking, effect)
         raise BalanceError(f"{error} {note}".strip()) from None
-    notes = _differences.notes(table, setting, match, lacking)
+    notes = differences.notes(table, setting, match, lacking)
     others = f" It is the first of {len(matching)} settings that match." * (len(matching) > 1)
     heading = f"{table.game.title}, game {game:,} of {table.games:,}: {wording.describe(table)}.{others}"
     return "\n".join([heading, *notes, "", *story])
@@ -85,7 +87,7 @@ def _load(table: Played, *, checked: bool) -> Setting:
     )
     if source and not Path(source).is_file():
         raise _AbsentError(f"there is no file {stored.source}. Put it back, or replay from the folder that holds it.")
-    maker = TableMaker(_catalog.find(source or stored.name, Path()), Path())
+    maker = TableMaker(index.find(source or stored.name, Path()), Path())
     if checked and maker.game.code_hash != stored.code_hash:
         raise _edited(str(source), stored.inputs, maker.game.inputs)
     strategies = {slot: _player(maker, slot.partition("@")[0], each) for slot, each in record.strategies.items()}

@@ -5,19 +5,20 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from tabletop_balance import _catalog
-from tabletop_balance._findings import Findings
-from tabletop_balance._study import blaming, switch
-from tabletop_balance.reports import sweep, tournament
+from tabletop_balance._api.findings import Findings
+from tabletop_balance._catalog import index
+from tabletop_balance._study.study import blaming, switch
 from tabletop_balance.reports.document import Document
-from tabletop_balance.simulate import contests, frames
+from tabletop_balance.reports.documents import sweep, tournament
 from tabletop_balance.simulate.files import as_path
-from tabletop_balance.simulate.frames import Sheet
 from tabletop_balance.simulate.game import Setting
-from tabletop_balance.simulate.ownership import RUN, TALLIES
-from tabletop_balance.simulate.records import Manifest
-from tabletop_balance.simulate.results import Run
-from tabletop_balance.simulate.storage import Folder, claim
+from tabletop_balance.simulate.results import frames
+from tabletop_balance.simulate.results import tournament as contests
+from tabletop_balance.simulate.results.folder import Folder, claim
+from tabletop_balance.simulate.results.frames import Sheet
+from tabletop_balance.simulate.results.manifest import Manifest
+from tabletop_balance.simulate.results.ownership import RUN, TALLIES
+from tabletop_balance.simulate.results.run import Run
 
 TOURNAMENT = "tournament"
 
@@ -68,7 +69,7 @@ class Results(Findings):
 
     def replay(self, number: int = 1, **where: object) -> str:
         """Tells game `number`, from 1, of the first setting whose columns have these values."""
-        from tabletop_balance._replaying import replay
+        from tabletop_balance._api.replay import replay
 
         return replay(self._run, self._settings, number, where)
 
@@ -85,7 +86,7 @@ class Results(Findings):
 
     def _compose(self) -> Document:
         is_tournament = self._run.manifest.kind == TOURNAMENT
-        return tournament.document(self._run) if is_tournament else sweep.document(self._run, _catalog.chapter_for)
+        return tournament.document(self._run) if is_tournament else sweep.document(self._run, index.chapter_for)
 
 
 def files_of(manifest: Manifest) -> list[str]:

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from tabletop_balance import _planning
-from tabletop_balance._study import Study
+from tabletop_balance._study import grid as _planning
+from tabletop_balance._study.study import Study
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.escalpo.game import ESCALPO
-from tabletop_balance.simulate.frames import Sheet
-from tabletop_balance.strategies.solver.best_response import Figures, evaluate
-from tabletop_balance.strategies.solver.lookup import ignores_killing
+from tabletop_balance.simulate.games.escalpo.game import ESCALPO
+from tabletop_balance.simulate.results.frames import Sheet
+from tabletop_balance.strategies.escalpo.solver.best_response import Figures, evaluate
+from tabletop_balance.strategies.escalpo.solver.lookup import ignores_killing
 
 OPTIMAL = "optimal"
 

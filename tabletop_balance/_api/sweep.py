@@ -5,16 +5,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from tabletop_balance import _planning, _running
-from tabletop_balance._requests import inputs_of, output_folder, request
-from tabletop_balance._results import Results, files_of
-from tabletop_balance._resuming import advising_resume, stored_study
-from tabletop_balance._study import Study
-from tabletop_balance.simulate.engine import Progress
+from tabletop_balance._api.results import Results, files_of
+from tabletop_balance._runs import runner
+from tabletop_balance._runs.request import inputs_of, output_folder, request
+from tabletop_balance._runs.resume import advising_resume, stored_study
+from tabletop_balance._study import grid
+from tabletop_balance._study.study import Study
+from tabletop_balance.simulate.engine.scheduler import Progress
 from tabletop_balance.simulate.files import WriteError
 from tabletop_balance.simulate.game import Setting
-from tabletop_balance.simulate.ownership import REPORT
-from tabletop_balance.simulate.storage import Folder
+from tabletop_balance.simulate.results.folder import Folder
+from tabletop_balance.simulate.results.ownership import REPORT
 
 
 def sweep(
@@ -52,10 +53,10 @@ def sweep(
 
 def run_sweep(study: Study, how: Mapping[str, Any], *, progress: bool) -> Results:
     study = stored_study(study, how, "sweep")
-    makers = _planning.makers(study)
-    settings = _planning.plan(study, makers)
+    makers = grid.makers(study)
+    settings = grid.plan(study, makers)
     defaults = {maker.game.name: maker.entry.games for maker in makers}
-    games = [_running.most_games(study, setting, defaults[setting.game.name]) for setting in settings]
+    games = [runner.most_games(study, setting, defaults[setting.game.name]) for setting in settings]
     return play_and_store(study, settings, games, "sweep", how, progress=progress)
 
 
@@ -69,10 +70,10 @@ def play_and_store(
     progress: bool,
 ) -> Results:
     resume = bool(how.get("resume"))
-    manifest = _running.describe(study, settings, kind)
+    manifest = runner.describe(study, settings, kind)
     with output_folder(how, files_of(manifest), study) as folder, advising_resume(folder, kind):
-        with _running.open_pool(how.get("threads"), how.get("scheduler")) as pool:
-            run = _running.run(manifest, settings, games, pool, folder, resume=resume, show_progress=progress)
+        with runner.open_pool(how.get("threads"), how.get("scheduler")) as pool:
+            run = runner.run(manifest, settings, games, pool, folder, resume=resume, show_progress=progress)
         results = Results(run, settings, inputs_of(study, how))
         if folder:
             _store(results, folder, report=how.get("report", True))

@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tabletop_balance import _planning
-from tabletop_balance._experiments import typical_size
-from tabletop_balance._requests import request
-from tabletop_balance._results import TOURNAMENT, Results
-from tabletop_balance._resuming import stored_study
-from tabletop_balance._study import MOST_SETTINGS, Study
-from tabletop_balance._sweeping import play_and_store
-from tabletop_balance._tables import TableMaker
+from tabletop_balance._api.results import TOURNAMENT, Results
+from tabletop_balance._api.sweep import play_and_store
+from tabletop_balance._catalog.experiments import typical_size
+from tabletop_balance._runs.request import request
+from tabletop_balance._runs.resume import stored_study
+from tabletop_balance._study import grid
+from tabletop_balance._study.settings import TableMaker
+from tabletop_balance._study.study import MOST_SETTINGS, Study
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import Setting
 
@@ -52,13 +52,13 @@ def run_tournament(study: Study, how: Mapping[str, Any], *, progress: bool) -> R
         raise BalanceError(
             "a tournament seats the strategies itself, and takes no vary, precision or @ setting. Remove them."
         )
-    maker = _planning.makers(study)[0]
+    maker = grid.makers(study)[0]
     settings = list(itertools.islice(_seatings(study, maker), MOST_SETTINGS + 1))
     if len(settings) > MOST_SETTINGS:
         raise BalanceError(
             f"this tournament has over {MOST_SETTINGS:,} seatings, the limit. Name fewer strategies or sizes."
         )
-    _planning.refuse_namesakes(settings)
+    grid.refuse_namesakes(settings)
     games = [study.games or maker.entry.games // _SHARE_OF_GAMES] * len(settings)
     return play_and_store(study, settings, games, TOURNAMENT, how, progress=progress)
 
@@ -89,7 +89,7 @@ def _seatings(study: Study, maker: TableMaker) -> Iterator[Setting]:
     for role, specs in _entrants(study, maker).items():
         for field in specs:
             styles = {name: [spec] for name, spec in (background | {role: field}).items()}
-            for table in _planning.Grid(replace(study, axes={**axes, **study.axes, **styles}), maker).settings():
+            for table in grid.Grid(replace(study, axes={**axes, **study.axes, **styles}), maker).settings():
                 for spec, seat in itertools.product(specs, range(1, table.players + 1)):
                     challenger = maker.roster.player(role, spec)
                     columns = {

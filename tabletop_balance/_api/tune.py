@@ -6,25 +6,26 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from tabletop_balance import _planning, _running
-from tabletop_balance._findings import Findings
-from tabletop_balance._levers import read_levers, read_targets, refuse_unmeasured
-from tabletop_balance._progress import display
-from tabletop_balance._requests import output_folder, request
-from tabletop_balance._results import Results
-from tabletop_balance._resuming import advising_resume, stored_study
-from tabletop_balance._search import Search
-from tabletop_balance._study import Study, anchored
-from tabletop_balance._study_file import study_text
-from tabletop_balance._trials import Trials, choose
-from tabletop_balance._versions import Stages, VersionPlayer, open_stages
-from tabletop_balance.reports import tuning
+from tabletop_balance._api.findings import Findings
+from tabletop_balance._api.results import Results
+from tabletop_balance._runs import runner
+from tabletop_balance._runs.progress import display
+from tabletop_balance._runs.request import output_folder, request
+from tabletop_balance._runs.resume import advising_resume, stored_study
+from tabletop_balance._study import grid as _planning
+from tabletop_balance._study.file import study_text
+from tabletop_balance._study.study import Study, anchored
+from tabletop_balance._tune.journal import Stages, VersionPlayer, open_stages
+from tabletop_balance._tune.levers import read_levers, read_targets, refuse_unmeasured
+from tabletop_balance._tune.search import Search
+from tabletop_balance._tune.trials import Trials, choose
 from tabletop_balance.reports.document import Document
-from tabletop_balance.reports.tuning import Outcome
-from tabletop_balance.simulate.comparison import changes_sheet, pair_up
+from tabletop_balance.reports.documents import tuning
+from tabletop_balance.reports.documents.tuning import Outcome
 from tabletop_balance.simulate.files import csv_bytes
-from tabletop_balance.simulate.frames import Sheet
 from tabletop_balance.simulate.options import essence, shown
+from tabletop_balance.simulate.results.comparison import changes_sheet, pair_up
+from tabletop_balance.simulate.results.frames import Sheet
 
 STUDY_FILE = "tuned.toml"
 # Unless the designer sets the games, a proposal that its retest leaves undecided gets this many times as many.
@@ -115,16 +116,16 @@ def run_tuning(study: Study, how: Mapping[str, Any], *, progress: bool) -> Tunin
     with (
         output_folder(how, writes, asked) as folder,
         advising_resume(folder, "tune"),
-        _running.open_pool(how.get("threads"), how.get("scheduler")) as pool,
+        runner.open_pool(how.get("threads"), how.get("scheduler")) as pool,
         display(progress) as shown_progress,
     ):
-        _running.announce_files(settings, shown_progress)
+        runner.announce_files(settings, shown_progress)
         shown_progress.say("Searching")
         if any(target.is_measure for target in targets):
             (sample,) = VersionPlayer(study, pool, shown_progress, Stages(None)).play([settings], 1)
             assert sample is not None
             refuse_unmeasured(targets, sample)
-        with open_stages(folder, _running.describe(asked, settings, "tune"), bool(how.get("resume"))) as stages:
+        with open_stages(folder, runner.describe(asked, settings, "tune"), bool(how.get("resume"))) as stages:
             searching, retesting = (VersionPlayer(each, pool, shown_progress, stages) for each in (study, fresh))
             trials = Trials(grid, study, levers, targets, games, searching, retesting)
             search = trials.search

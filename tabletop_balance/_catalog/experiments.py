@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tabletop_balance.simulate.casting import possible_cast
-from tabletop_balance.simulate.escalpo.layout import KILLING_RULES
-from tabletop_balance.simulate.escalpo.view import CARDS, CHARACTERS, ZECA
+from tabletop_balance.simulate.characters import possible_cast
+from tabletop_balance.simulate.games.escalpo.state import KILLING_RULES
+from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, ZECA
 from tabletop_balance.simulate.options import Rules
 
 _TYPICAL_TABLE = 4

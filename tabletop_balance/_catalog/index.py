@@ -6,23 +6,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tabletop_balance import _experiments
-from tabletop_balance._experiments import Experiment
-from tabletop_balance.reports import common
+from tabletop_balance._catalog import experiments as _experiments
+from tabletop_balance._catalog.experiments import Experiment
 from tabletop_balance.reports.document import Chapter
 from tabletop_balance.reports.escalpo.chapter import chapter as escalpo_chapter
+from tabletop_balance.reports.sections import common
 from tabletop_balance.reports.voodoo.chapter import chapter as voodoo_chapter
-from tabletop_balance.simulate.custom.definition import Game as GameDefinition
-from tabletop_balance.simulate.custom.definition import load_game
-from tabletop_balance.simulate.decisions import Strategy
 from tabletop_balance.simulate.errors import BalanceError, find_name
-from tabletop_balance.simulate.escalpo.game import ESCALPO, MODES
 from tabletop_balance.simulate.game import Game
+from tabletop_balance.simulate.games.custom.builder import Game as GameDefinition
+from tabletop_balance.simulate.games.custom.builder import load_game
+from tabletop_balance.simulate.games.escalpo.game import ESCALPO, MODES
+from tabletop_balance.simulate.games.voodoo.game import VOODOO
 from tabletop_balance.simulate.options import Rules
-from tabletop_balance.simulate.records import GameRecord
-from tabletop_balance.simulate.tactics import Player
-from tabletop_balance.simulate.voodoo.game import VOODOO
-from tabletop_balance.strategies import custom, escalpo, voodoo
+from tabletop_balance.simulate.plugins.policy import Player
+from tabletop_balance.simulate.plugins.strategy import Strategy
+from tabletop_balance.simulate.results.manifest import GameRecord
+from tabletop_balance.strategies import custom, voodoo
+from tabletop_balance.strategies.escalpo import players
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def built_in() -> list[Entry]:
     killers = ("hunter:lean=3", "forgetful:lean=3", "habit:lean=3", "hunter:lean=3,focus=4")
     card_game = Entry(
         game=ESCALPO,
-        library=escalpo.LIBRARY,
+        library=players.LIBRARY,
         typical={"survivor": "greedy", "killer": "hunter"},
         table_sizes=range(3, 7),
         styles=[
@@ -58,7 +59,7 @@ def built_in() -> list[Entry]:
         ],
         games=1_000_000,
         modes=MODES,
-        same_play=escalpo.same_play,
+        same_play=players.same_play,
         experiments=_experiments.escalpo,
         levers=("bonus.*=0..3", "start.*=0..2"),
         chapter=escalpo_chapter,

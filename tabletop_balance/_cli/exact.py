@@ -7,12 +7,12 @@ from typing import Any
 
 import click
 
+from tabletop_balance._api.odds import read_cost, read_dice
 from tabletop_balance._cli.flags import given, with_flags
-from tabletop_balance._dice import read_cost, read_dice
-from tabletop_balance.reports.columns import columns
+from tabletop_balance.reports.render.columns import columns
 from tabletop_balance.simulate.errors import BalanceError, listing
-from tabletop_balance.simulate.voodoo import odds as dice_odds
-from tabletop_balance.simulate.voodoo.costs import Cost, named
+from tabletop_balance.simulate.games.voodoo import odds as dice_odds
+from tabletop_balance.simulate.games.voodoo.costs import Cost, named
 
 _RULES = {"discard": "printed rule", "none": "no reroll", "free": "two free rerolls"}
 Format = Callable[[Fraction], str]
@@ -93,8 +93,8 @@ def solve(**flags: Any) -> None:
 
     Also measures exactly how much a best response gains against it, and against other strategies.
     """
-    from tabletop_balance._solving import OPTIMAL, solved_rows
-    from tabletop_balance._study import Study
+    from tabletop_balance._api.solve import OPTIMAL, solved_rows
+    from tabletop_balance._study.study import Study
 
     study = Study().updated(**given(flags))
     others = []

@@ -89,7 +89,7 @@ def new_folder(label: str) -> Path:
 
 
 def show(findings: Any, how: dict[str, Any]) -> None:
-    from tabletop_balance.reports import terminal
+    from tabletop_balance.reports.render import terminal
 
     width = min(shutil.get_terminal_size().columns - 1, 120) if sys.stdout.isatty() else terminal.WIDTH
     click.echo(terminal.summary(findings._document, max(width, 40), lambda text: click.style(text, bold=True)))

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from tabletop_balance.reports.columns import columns
+from tabletop_balance.reports.render.columns import columns
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import as_path, is_device_name, write_whole
 from tabletop_balance.simulate.options import shown
@@ -18,9 +18,9 @@ _TEMPLATES = Path(__file__).parent.parent / "templates"
 
 
 def _entries(game: str | None) -> Sequence[Any]:
-    from tabletop_balance import _catalog
+    from tabletop_balance._catalog import index
 
-    return [_catalog.find(game, Path())] if game else _catalog.built_in()
+    return [index.find(game, Path())] if game else index.built_in()
 
 
 @click.command()
@@ -44,9 +44,9 @@ def rules(game: str | None) -> None:
 @click.argument("game", required=False, metavar="[escalpo | voodoo | FILE.py]")
 def strategies(game: str | None) -> None:
     """List the strategies, with their parameters: the built-in ones, or those in your file."""
-    from tabletop_balance.simulate.custom.definition import Game
-    from tabletop_balance.simulate.decisions import Strategy
-    from tabletop_balance.simulate.loading import load_file
+    from tabletop_balance.simulate.games.custom.builder import Game
+    from tabletop_balance.simulate.plugins.loader import load_file
+    from tabletop_balance.simulate.plugins.strategy import Strategy
 
     contents = vars(load_file(as_path(game, "the file"))) if game and game.lower().endswith(".py") else {}
     if contents and not any(isinstance(value, Game) for value in contents.values()):
@@ -75,7 +75,7 @@ def strategies(game: str | None) -> None:
 def init(folder: str, game: str | None) -> None:
     """Write a study file, example strategies and the stand-in decks, to edit. No file is replaced."""
     if game is None:
-        from tabletop_balance.simulate.voodoo.decks import STAND_IN_FOLDER as decks
+        from tabletop_balance.simulate.games.voodoo.decks import STAND_IN_FOLDER as decks
 
         sources = [_TEMPLATES / "study.toml", _TEMPLATES / "my_strategies.py", *sorted(decks.glob("*.csv"))]
         files, first = {source.name: source.read_bytes() for source in sources}, "study.toml"

@@ -17,9 +17,9 @@ _game = click.argument("game", required=False, metavar="[escalpo | voodoo | STUD
 @contextlib.contextmanager
 def _request(verb: str, game: str | None, flags: dict[str, Any]) -> Iterator[tuple[Any, dict[str, Any]]]:
     """The study and how to run it, with a folder to write to."""
-    from tabletop_balance._requests import request
-    from tabletop_balance._resuming import resume_command
-    from tabletop_balance.simulate.storage import Folder
+    from tabletop_balance._runs.request import request
+    from tabletop_balance._runs.resume import resume_command
+    from tabletop_balance.simulate.results.folder import Folder
 
     if (folder := flags.get("resume")) is not None:
         flags["resume"] = True
@@ -51,7 +51,7 @@ def sweep(game: str | None, **flags: Any) -> int:
     The flags form a cross product, and what you leave out takes the default study's values. A SPEC is a name with any
     parameters, such as hunter:lean=3, or your own FILE.py:NAME.
     """
-    from tabletop_balance._sweeping import run_sweep
+    from tabletop_balance._api.sweep import run_sweep
 
     with _request("sweep", game, given(flags)) as (study, how):
         results = run_sweep(study, how, progress=True)
@@ -60,8 +60,8 @@ def sweep(game: str | None, **flags: Any) -> int:
 
 
 def _check(rates: Any) -> int:
-    from tabletop_balance.reports.fairness import is_unfair, undecided_note, unfair_note
-    from tabletop_balance.simulate.statistics import FAIR
+    from tabletop_balance.reports.sections.fairness import is_unfair, undecided_note, unfair_note
+    from tabletop_balance.simulate.results.statistics import FAIR
 
     if any(map(is_unfair, rates)):
         click.echo(f"Check failed: {unfair_note(rates)}")
@@ -81,10 +81,10 @@ def tournament(game: str | None, **flags: Any) -> None:
 
     Name two or more strategies for a role to match just those. Name one to match it against the built-in ones.
     """
-    from tabletop_balance._tournaments import run_tournament
-    from tabletop_balance.reports.columns import columns
-    from tabletop_balance.reports.tournament import matrix, title_of
-    from tabletop_balance.simulate.contests import contests
+    from tabletop_balance._api.tournament import run_tournament
+    from tabletop_balance.reports.documents.tournament import matrix, title_of
+    from tabletop_balance.reports.render.columns import columns
+    from tabletop_balance.simulate.results.tournament import contests
 
     with _request("tournament", game, given(flags)) as (study, how):
         results = run_tournament(study, how, progress=True)
@@ -114,7 +114,7 @@ def tune(game: str | None, **flags: Any) -> None:
 
     The targets must hold at every table size and against every style of play that you name.
     """
-    from tabletop_balance._tuning import STUDY_FILE, run_tuning
+    from tabletop_balance._api.tune import STUDY_FILE, run_tuning
 
     with _request("tune", game, given(flags)) as (study, how):
         tuning = run_tuning(study, how, progress=True)

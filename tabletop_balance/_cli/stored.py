@@ -21,8 +21,8 @@ from tabletop_balance.simulate.files import as_path, same_file
 @click.option("--out", metavar="DIR", help="Default: the run's own folder.")
 def report(folder: str, formats: tuple[str, ...], out: str | None) -> None:
     """Render a stored run again, without simulating."""
-    from tabletop_balance._results import load
-    from tabletop_balance.simulate.storage import claim
+    from tabletop_balance._api.results import load
+    from tabletop_balance.simulate.results.folder import claim
 
     results, target = load(folder), as_path(out or folder, "--out")
     formats = tuple(dict.fromkeys(formats)) or ("pdf", "png")
@@ -39,8 +39,8 @@ def report(folder: str, formats: tuple[str, ...], out: str | None) -> None:
 @with_flags("out overwrite report")
 def compare(old: str, new: str, **flags: Any) -> None:
     """Say what changed between two stored runs, and what it did."""
-    from tabletop_balance._comparing import compare
-    from tabletop_balance._requests import output_folder
+    from tabletop_balance._api.compare import compare
+    from tabletop_balance._runs.request import output_folder
 
     comparison, how = compare(old, new), given(flags)
     if "out" in how and any(same_file(as_path(how["out"], "--out"), as_path(run, "a run")) for run in (old, new)):
@@ -63,8 +63,8 @@ def compare(old: str, new: str, **flags: Any) -> None:
 )
 def replay(folder: str, number: str, where: tuple[str, ...]) -> None:
     """Tell game number N of a stored run, turn by turn."""
-    from tabletop_balance._replaying import replay
-    from tabletop_balance._results import load
+    from tabletop_balance._api.replay import replay
+    from tabletop_balance._api.results import load
 
     click.echo(replay(load(folder)._run, (), number, pairs("where", where)))
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from tabletop_balance._study import Study, blaming, switch
-from tabletop_balance._study_file import gather
+from tabletop_balance._study.file import gather
+from tabletop_balance._study.study import Study, blaming, switch
 from tabletop_balance.simulate.files import as_path
-from tabletop_balance.simulate.ownership import FIGURES, REPORT
-from tabletop_balance.simulate.storage import Folder, claim
+from tabletop_balance.simulate.results.folder import Folder, claim
+from tabletop_balance.simulate.results.ownership import FIGURES, REPORT
 
 REPORT_FILES = (REPORT, f"{FIGURES}/")
 _SWITCHES = ("report", "overwrite", "resume")

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from tabletop_balance._study import Study
-from tabletop_balance.simulate import inputs
-from tabletop_balance.simulate.comparison import setting_changes
+from tabletop_balance._study.study import Study
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import WriteError
-from tabletop_balance.simulate.records import Manifest
+from tabletop_balance.simulate.plugins import inputs
+from tabletop_balance.simulate.results.comparison import setting_changes
+from tabletop_balance.simulate.results.folder import Folder
+from tabletop_balance.simulate.results.manifest import Manifest
 from tabletop_balance.simulate.shell import command_line
-from tabletop_balance.simulate.storage import Folder
 
 
 def resume_command(kind: str, folder: Path) -> str:

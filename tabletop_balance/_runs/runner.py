@@ -6,19 +6,19 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from tabletop_balance._progress import Display, display
-from tabletop_balance._resuming import begin_or_resume
-from tabletop_balance._study import MOST_GAMES, Study, blaming
+from tabletop_balance._runs.progress import Display, display
+from tabletop_balance._runs.resume import begin_or_resume
+from tabletop_balance._study.study import MOST_GAMES, Study, blaming
 from tabletop_balance.reports.wording import counted
-from tabletop_balance.simulate import engine
-from tabletop_balance.simulate.engine import Pool, Progress
+from tabletop_balance.simulate.engine import scheduler as engine
+from tabletop_balance.simulate.engine.scheduler import Pool, Progress
 from tabletop_balance.simulate.errors import BalanceError, warn
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import whole_number
-from tabletop_balance.simulate.records import GameRecord, Manifest, SettingRecord
-from tabletop_balance.simulate.results import Run, games_for_precision
-from tabletop_balance.simulate.sheets import FileValue
-from tabletop_balance.simulate.storage import Folder
+from tabletop_balance.simulate.results.folder import Folder
+from tabletop_balance.simulate.results.manifest import GameRecord, Manifest, SettingRecord
+from tabletop_balance.simulate.results.run import Run, games_for_precision
+from tabletop_balance.simulate.spreadsheets.reader import FileValue
 
 _PILOT_GAMES = 2000
 _CHECKPOINT_SECONDS = 1.5
@@ -33,7 +33,7 @@ def open_pool(threads: Any = None, scheduler: Any = None) -> Iterator[Pool]:
     if scheduler is None:
         pool = engine.Threads(count)
     else:
-        from tabletop_balance.simulate.cluster import Cluster
+        from tabletop_balance.simulate.engine.cluster import Cluster
 
         pool = Cluster(scheduler)
     try:

@@ -7,10 +7,10 @@ from typing import Any
 
 import tomli_w
 
-from tabletop_balance._study import AXES, Study, anchored, blaming, yes_or_no
+from tabletop_balance._study.study import AXES, Study, anchored, blaming, yes_or_no
 from tabletop_balance.simulate.errors import BalanceError, suggestion
 from tabletop_balance.simulate.options import number
-from tabletop_balance.simulate.text import decode
+from tabletop_balance.simulate.spreadsheets.encoding import decode
 
 FORMAT = 1
 _MOST_BYTES = 1_000_000

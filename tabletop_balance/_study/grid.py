@@ -5,9 +5,9 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from tabletop_balance import _catalog
-from tabletop_balance._study import MOST_SETTINGS, ROLES, Study
-from tabletop_balance._tables import TableMaker
+from tabletop_balance._catalog import index
+from tabletop_balance._study.settings import TableMaker
+from tabletop_balance._study.study import MOST_SETTINGS, ROLES, Study
 from tabletop_balance.simulate.errors import BalanceError, suggestion, warn
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import essence
@@ -16,9 +16,9 @@ from tabletop_balance.simulate.options import essence
 def makers(study: Study) -> list[TableMaker]:
     """The games of a study. If it names none, those built-in games that understand all of it."""
     if study.game is not None:
-        candidates = [TableMaker(_catalog.find(study.game, study.folder), study.folder)]
+        candidates = [TableMaker(index.find(study.game, study.folder), study.folder)]
     else:
-        candidates = [TableMaker(entry, study.folder) for entry in _catalog.built_in()]
+        candidates = [TableMaker(entry, study.folder) for entry in index.built_in()]
     keys = [*(name for name in study.axes if name != "players"), *study.set, *study.vary]
     for key in keys:
         if not any(maker.knows(key) for maker in candidates):

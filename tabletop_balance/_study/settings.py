@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from tabletop_balance._catalog import Entry
-from tabletop_balance._experiments import Experiment
-from tabletop_balance._study import blaming
+from tabletop_balance._catalog.experiments import Experiment
+from tabletop_balance._catalog.index import Entry
+from tabletop_balance._study.study import blaming
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import number, shown
-from tabletop_balance.simulate.tactics import Player
-from tabletop_balance.strategies.specs import Roster
+from tabletop_balance.simulate.plugins.policy import Player
+from tabletop_balance.strategies.roster import Roster
 
 
 class TableMaker:

@@ -5,18 +5,18 @@ import dataclasses
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from tabletop_balance import _running
-from tabletop_balance._progress import Display
-from tabletop_balance._resuming import begin_or_resume
-from tabletop_balance._study import Study
-from tabletop_balance.simulate import engine
-from tabletop_balance.simulate.engine import Pool, Progress
+from tabletop_balance._runs import runner
+from tabletop_balance._runs.progress import Display
+from tabletop_balance._runs.resume import begin_or_resume
+from tabletop_balance._study.study import Study
+from tabletop_balance.simulate.engine import scheduler
+from tabletop_balance.simulate.engine.scheduler import Pool, Progress
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import WriteError
 from tabletop_balance.simulate.game import Setting
-from tabletop_balance.simulate.records import Manifest
-from tabletop_balance.simulate.results import Run
-from tabletop_balance.simulate.storage import Folder
+from tabletop_balance.simulate.results.folder import Folder
+from tabletop_balance.simulate.results.manifest import Manifest
+from tabletop_balance.simulate.results.run import Run
 
 
 class Stages:
@@ -76,7 +76,7 @@ class VersionPlayer:
             raise
         except BalanceError as error:
             # If this fails too, as when a cluster is lost, then no version is to blame.
-            engine.play([sound], self._study.seed, [Progress(1)], self._pool)
+            scheduler.play([sound], self._study.seed, [Progress(1)], self._pool)
             if len(versions) == 1:
                 return [error]
         return [found for version in versions for found in self.play_each([version], games, sound)]
@@ -84,7 +84,7 @@ class VersionPlayer:
     def play(self, versions: Sequence[Sequence[Setting]], games: int) -> list[Run | None]:
         distinct = {self._name(setting): setting for version in versions for setting in version}
         progress = [self._stages.toward(name, games) for name in distinct]
-        timer = _running.CheckpointTimer()
+        timer = runner.CheckpointTimer()
 
         def save() -> None:
             self._stages.keep(dict(zip(distinct, progress, strict=True)))
@@ -94,7 +94,7 @@ class VersionPlayer:
             timer.when_due(save)
 
         try:
-            engine.play(list(distinct.values()), self._study.seed, progress, self._pool, step)
+            scheduler.play(list(distinct.values()), self._study.seed, progress, self._pool, step)
         finally:
             save()
         self._most_asked |= {name: max(games, self._most_asked.get(name, 0)) for name in distinct}
@@ -102,7 +102,7 @@ class VersionPlayer:
 
     def _run(self, settings: Sequence[Setting], games: int) -> Run:
         tallies = [self._stages.toward(self._name(setting), games).tallies for setting in settings]
-        return Run(_running.describe(self._study, settings, "sweep"), [games] * len(settings), tallies)
+        return Run(runner.describe(self._study, settings, "sweep"), [games] * len(settings), tallies)
 
     def _name(self, setting: Setting) -> str:
         return str([*setting.key(self._study.seed), *setting.plugin_hashes.values()])

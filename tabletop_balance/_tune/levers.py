@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tabletop_balance._study import Study, blaming, values_of
-from tabletop_balance._tables import TableMaker
+from tabletop_balance._study.settings import TableMaker
+from tabletop_balance._study.study import Study, blaming, values_of
 from tabletop_balance.simulate.errors import BalanceError, find_name, suggestion
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import essence, number
-from tabletop_balance.simulate.results import Run
-from tabletop_balance.simulate.targets import CARDS, FAIRNESS, Target
+from tabletop_balance.simulate.results.run import Run
+from tabletop_balance.simulate.results.targets import CARDS, FAIRNESS, Target
 
 REPRICE = "reprice"
 

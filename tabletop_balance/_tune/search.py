@@ -5,8 +5,8 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from tabletop_balance._levers import Lever
-from tabletop_balance.simulate.targets import Miss
+from tabletop_balance._tune.levers import Lever
+from tabletop_balance.simulate.results.targets import Miss
 
 # A version is a choice of value for each lever, and all zeros is the game as it is.
 Version = tuple[int, ...]

@@ -3,19 +3,19 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tabletop_balance import _planning
-from tabletop_balance._levers import Lever
-from tabletop_balance._search import Search, Version
-from tabletop_balance._solving import OPTIMAL
-from tabletop_balance._study import Study
-from tabletop_balance._versions import VersionPlayer
-from tabletop_balance.reports.tuning import Crash, Finalist
+from tabletop_balance._api.solve import OPTIMAL
+from tabletop_balance._study import grid as _planning
+from tabletop_balance._study.study import Study
+from tabletop_balance._tune.journal import VersionPlayer
+from tabletop_balance._tune.levers import Lever
+from tabletop_balance._tune.search import Search, Version
+from tabletop_balance.reports.documents.tuning import Crash, Finalist
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import shown
-from tabletop_balance.simulate.results import Run
-from tabletop_balance.simulate.tactics import Player
-from tabletop_balance.simulate.targets import Miss, Target, miss
+from tabletop_balance.simulate.plugins.policy import Player
+from tabletop_balance.simulate.results.run import Run
+from tabletop_balance.simulate.results.targets import Miss, Target, miss
 
 
 class Trials:

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance._study import Study
+from tabletop_balance._study.study import Study
 from tabletop_balance.simulate import shell
 from tests.helpers import USUAL, USUAL_FLAGS, write
 

@@ -4,11 +4,11 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance import escalpo
-from tabletop_balance.simulate.escalpo.match import view_at, weighing_entry
-from tabletop_balance.simulate.voodoo import layout
-from tabletop_balance.strategies.escalpo import LIBRARY, daring
+from tabletop_balance.simulate.games.escalpo.match import view_at, weighing_entry
+from tabletop_balance.simulate.games.voodoo import state as layout
+from tabletop_balance.strategies.escalpo.players import LIBRARY, daring
 from tests.helpers import USUAL, assert_measure, measure
-from tests.tables import setting
+from tests.settings import setting
 
 
 def sweep(games=200_000, rules=None, **strategies):

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance import _planning
-from tabletop_balance._study import Study
+from tabletop_balance._study import grid
+from tabletop_balance._study.study import Study
 from tests.helpers import USUAL, USUAL_FLAGS, python, read_csv, stored_bytes, write
 
 SMALL = f"sweep {USUAL_FLAGS} --games 1000 --no-report"
@@ -109,7 +109,7 @@ def test_the_stored_command_repeats_the_run(balance):
 
 
 def test_the_default_study_skips_styles_that_a_mode_makes_identical():
-    settings = [each for each in _planning.plan(Study(), _planning.makers(Study())) if not each.experiment]
+    settings = [each for each in grid.plan(Study(), grid.makers(Study())) if not each.experiment]
     assert {(each.game.name, each.players) for each in settings} == {
         (game, players) for game in ("escalpo", "voodoo") for players in (3, 4, 5, 6)
     }

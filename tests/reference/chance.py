@@ -2,7 +2,7 @@
 
 import random
 
-from tabletop_balance.simulate.streams import Stream
+from tabletop_balance.simulate.rng import Stream
 
 
 class PythonChance:

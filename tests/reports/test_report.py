@@ -8,7 +8,7 @@ import pypdf
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance.reports import fonts
+from tabletop_balance.reports.render import fonts
 from tests.helpers import USUAL, USUAL_FLAGS, in_new_process, pdf_pages, read_csv, write, write_deck
 
 LONG_NAME = ("Abracadabra" * 11)[:120]

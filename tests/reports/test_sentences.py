@@ -8,8 +8,8 @@ import re
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance.reports import fairness
 from tabletop_balance.reports.document import Chart, Table
+from tabletop_balance.reports.sections import fairness
 from tests import made_up
 from tests.helpers import USUAL
 

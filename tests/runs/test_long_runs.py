@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance import _running
+from tabletop_balance._runs import runner
 from tabletop_balance.simulate import files
-from tabletop_balance.simulate.storage import Folder, claim
+from tabletop_balance.simulate.results.folder import Folder, claim
 from tests.helpers import BALANCE, COIN, USUAL_FLAGS, pdf_pages, stored_bytes, write, write_deck
 
 PLUGIN = "from tabletop_balance import voodoo\n@voodoo.victim\ndef mine(view, seat):\n    return 1 + seat"
@@ -58,7 +58,7 @@ def interrupt(balance, monkeypatch):
                 raise KeyboardInterrupt
 
         with monkeypatch.context() as patch:
-            patch.setattr("tabletop_balance._progress._Lines.advance", advance)
+            patch.setattr("tabletop_balance._runs.progress._Lines.advance", advance)
             balance(line, code=130)
 
     write("my.py", PLUGIN)
@@ -108,7 +108,7 @@ def test_resuming_refuses_a_change_and_loses_nothing(interrupt, refused, flags, 
 def test_a_resumed_tuning_plays_only_what_is_left_and_gives_the_same_files(balance, interrupt, refused, monkeypatch):
     line = f"tune {USUAL_FLAGS} --set bonus.Serena=3 --allow bonus.Serena=0..3 --target characters --games 300k"
     counts = []
-    monkeypatch.setattr("tabletop_balance._progress._Lines.advance", lambda _display, count: counts.append(count))
+    monkeypatch.setattr("tabletop_balance._runs.progress._Lines.advance", lambda _display, count: counts.append(count))
     balance(f"{line} --out whole")
     needed = sum(counts)
     interrupt(f"{line} --out broken", needed // 2)
@@ -135,7 +135,7 @@ def test_resuming_refuses_changed_rules_in_a_game_file(interrupt, refused):
 
 def test_a_disk_that_fills_at_any_write_leaves_no_false_result(balance, refused, monkeypatch):
     line = f"sweep {USUAL_FLAGS} --games 131073 --no-report"
-    monkeypatch.setattr(_running, "_CHECKPOINT_SECONDS", -1)
+    monkeypatch.setattr(runner, "_CHECKPOINT_SECONDS", -1)
     balance(f"{line} --out whole")
     for room in range(11):  # The plan, three checkpoints, six files, and the plan for putting those in place.
         writes = iter(range(room))

@@ -4,10 +4,10 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance import escalpo
-from tabletop_balance.simulate.escalpo.game import BLIND_WITHOUT_FOCUS, EVEN_HANDED, SCORE_BLIND
-from tabletop_balance.simulate.voodoo.view import PLANS
-from tabletop_balance.strategies import escalpo as card_players
+from tabletop_balance.simulate.games.escalpo.game import BLIND_WITHOUT_FOCUS, EVEN_HANDED, SCORE_BLIND
+from tabletop_balance.simulate.games.voodoo.view import PLANS
 from tabletop_balance.strategies import voodoo as dice_players
+from tabletop_balance.strategies.escalpo import players as card_players
 from tests.helpers import USUAL, assert_rate, measure, win_rate
 
 

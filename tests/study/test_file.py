@@ -3,7 +3,7 @@
 import pytest
 
 from tabletop_balance import BalanceError
-from tabletop_balance._study_file import gather
+from tabletop_balance._study.file import gather
 from tests.helpers import write
 
 

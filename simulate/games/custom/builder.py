@@ -7,14 +7,21 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tabletop_balance.simulate.custom.game import CustomGame, RuleField
-from tabletop_balance.simulate.custom.layout import MOST_CHARACTERS, MOST_DECISIONS, MOST_MEASURES
-from tabletop_balance.simulate.custom.table import MOST_OPTIONS, MOST_PLAYERS
-from tabletop_balance.simulate.decisions import Decision, Strategy, field_kinds, place_of, plain_number, with_namesake
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.frames import MEASURE_COLUMNS, SETTING_COLUMNS, WIN_RATE_COLUMNS
-from tabletop_balance.simulate.freezing import freeze
-from tabletop_balance.simulate.loading import load_file
+from tabletop_balance.simulate.games.custom.game import CustomGame, RuleField
+from tabletop_balance.simulate.games.custom.plain_table import MOST_OPTIONS, MOST_PLAYERS
+from tabletop_balance.simulate.games.custom.state import MOST_CHARACTERS, MOST_DECISIONS, MOST_MEASURES
+from tabletop_balance.simulate.plugins.loader import load_file
+from tabletop_balance.simulate.plugins.snapshot import freeze
+from tabletop_balance.simulate.plugins.strategy import (
+    Decision,
+    Strategy,
+    field_kinds,
+    place_of,
+    plain_number,
+    with_namesake,
+)
+from tabletop_balance.simulate.results.frames import MEASURE_COLUMNS, SETTING_COLUMNS, WIN_RATE_COLUMNS
 
 Play = TypeVar("Play", bound=Callable[..., Any])
 _RESERVED = {*SETTING_COLUMNS, *WIN_RATE_COLUMNS, *MEASURE_COLUMNS, "cast", "seating", "quantity"}

@@ -8,10 +8,10 @@ import numba
 from numba import types
 from numba.extending import models, overload_attribute, overload_method, register_model, typeof_impl
 
-from tabletop_balance.simulate.custom.layout import IN_PLAY, TABLE
-from tabletop_balance.simulate.custom.table import MOST_DRAWS, MOST_SIDES, SUREST, WINNERS
-from tabletop_balance.simulate.decisions import Decision
-from tabletop_balance.simulate.native import streams
+from tabletop_balance.simulate.games.custom.plain_table import MOST_DRAWS, MOST_SIDES, SUREST, WINNERS
+from tabletop_balance.simulate.games.custom.state import IN_PLAY, TABLE
+from tabletop_balance.simulate.native import rng
+from tabletop_balance.simulate.native.calls import convert_view, declared_type, view_fits
 from tabletop_balance.simulate.native.guards import require
 from tabletop_balance.simulate.native.jit import (
     address_of,
@@ -22,7 +22,7 @@ from tabletop_balance.simulate.native.jit import (
     known_by_type,
     record_at,
 )
-from tabletop_balance.simulate.native.plugins import convert_view, declared_type, view_fits
+from tabletop_balance.simulate.plugins.strategy import Decision
 
 _STATE = numba.from_dtype(IN_PLAY)
 _table_at = record_at(TABLE)
@@ -92,7 +92,7 @@ def _method(name: str) -> Callable[[Callable[..., Any]], Any]:
 @inline
 def _below(state: Any, limit: int) -> int:
     require((limit >= 1) & (limit <= MOST_SIDES) & (state.stream[3] <= MOST_DRAWS))
-    return streams.below(state, limit)
+    return rng.below(state, limit)
 
 
 overload_attribute(TableType, "players", jit_options={"forceinline": True})(
@@ -114,7 +114,7 @@ def _number_below(table: Any, limit: Any) -> Any:
 def _chance(table: Any, probability: Any) -> Any:
     def chance(table: Any, probability: float) -> bool:
         require((probability >= 0) & (probability <= SUREST) & (_state(table).stream[3] <= MOST_DRAWS))
-        return streams.fraction(_state(table)) < probability
+        return rng.fraction(_state(table)) < probability
 
     return chance
 

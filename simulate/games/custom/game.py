@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from tabletop_balance.simulate.cache import digest
-from tabletop_balance.simulate.casting import cast_options, plan_deal
-from tabletop_balance.simulate.decisions import Decision, Number, field_kinds
-from tabletop_balance.simulate.freezing import Copier, Frozen
+from tabletop_balance.simulate.characters import cast_options, plan_deal
 from tabletop_balance.simulate.game import Game, Match, Measure, Setting
 from tabletop_balance.simulate.options import PRINTED, Option, Parser, Rules, real, switch, whole
-from tabletop_balance.simulate.streams import Key
+from tabletop_balance.simulate.plugins.snapshot import Copier, Frozen
+from tabletop_balance.simulate.plugins.strategy import Decision, Number, field_kinds
+from tabletop_balance.simulate.rng import Key
 
 _LARGEST = 10**9
 _PARSERS: dict[type, Parser] = {bool: switch, int: whole(-_LARGEST, _LARGEST), float: real(-_LARGEST, _LARGEST)}
@@ -77,7 +77,7 @@ class CustomGame(Game):
         return ["strategy"]  # Even a game of pure luck.
 
     def prepare(self, setting: Setting, key: Key) -> Match:
-        from tabletop_balance.simulate.custom.match import CustomMatch
+        from tabletop_balance.simulate.games.custom.match import CustomMatch
 
         return CustomMatch(self, setting, key)
 

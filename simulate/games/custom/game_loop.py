@@ -7,20 +7,15 @@ from typing import Any
 import numba
 from numba import types
 
-from tabletop_balance.simulate.custom.choosing import picker
-from tabletop_balance.simulate.custom.game import CustomGame
-from tabletop_balance.simulate.custom.layout import HALF, IN_PLAY, TABLE
-from tabletop_balance.simulate.custom.methods import TableType
-from tabletop_balance.simulate.custom.table import LARGEST_MEASURE, MEASURE_STEPS, WINNERS, Table
-from tabletop_balance.simulate.native import streams
+from tabletop_balance.simulate.games.custom.compiled_table import TableType
+from tabletop_balance.simulate.games.custom.game import CustomGame
+from tabletop_balance.simulate.games.custom.plain_table import LARGEST_MEASURE, MEASURE_STEPS, WINNERS, Table
+from tabletop_balance.simulate.games.custom.policy_loop import picker
+from tabletop_balance.simulate.games.custom.state import HALF, IN_PLAY, TABLE
+from tabletop_balance.simulate.native import rng
+from tabletop_balance.simulate.native.calls import KINDS, call_guarded, compile_function, read_words
 from tabletop_balance.simulate.native.jit import INT64, inline, intrinsic, record_at, record_on_stack
-from tabletop_balance.simulate.native.plugins import (
-    KINDS,
-    call_guarded,
-    compile_function,
-    read_words,
-)
-from tabletop_balance.simulate.tactics import Tactic
+from tabletop_balance.simulate.plugins.policy import Tactic
 from tabletop_balance.simulate.tallies import FINER_STEPS
 
 _state_at = record_at(TABLE)
@@ -42,7 +37,7 @@ def game_loop(
         state, in_play = _state_at(address), _on_the_stack()
         in_play.table, in_play.players, in_play.all_zero = address, state.players, 0
         for played in range(count):
-            streams.start(in_play, state.key, first + played)
+            rng.start(in_play, state.key, first + played)
             if state.characters:
                 _deal(state, in_play, decisions)
             for measure in range(measures):
@@ -102,7 +97,7 @@ def _deal(state: Any, in_play: Any, decisions: int) -> None:
 @inline
 def _shuffle_places(state: Any, in_play: Any, places: Any, count: int) -> None:
     for last in range(1, count):
-        here, there = places[last], places[streams.below(in_play, last + 1)]
+        here, there = places[last], places[rng.below(in_play, last + 1)]
         state.dealt[here], state.dealt[there] = state.dealt[there], state.dealt[here]
 
 

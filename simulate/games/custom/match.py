@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.casting import plan_deal
-from tabletop_balance.simulate.custom.game import CustomGame
-from tabletop_balance.simulate.custom.layout import HALF, TABLE
-from tabletop_balance.simulate.custom.table import (
+from tabletop_balance.simulate.characters import plan_deal
+from tabletop_balance.simulate.errors import BalanceError, listing
+from tabletop_balance.simulate.game import Setting
+from tabletop_balance.simulate.games.custom.game import CustomGame
+from tabletop_balance.simulate.games.custom.plain_table import (
     LARGEST_MEASURE,
     MEASURE_STEPS,
     WINNERS,
@@ -18,14 +19,13 @@ from tabletop_balance.simulate.custom.table import (
     Table,
     is_whole,
 )
-from tabletop_balance.simulate.decisions import Decision
-from tabletop_balance.simulate.errors import BalanceError, listing
-from tabletop_balance.simulate.game import Setting
-from tabletop_balance.simulate.loading import describe_exception
-from tabletop_balance.simulate.native.entry import Entry, entry
+from tabletop_balance.simulate.games.custom.state import HALF, TABLE
+from tabletop_balance.simulate.native.code_cache import Entry, entry
 from tabletop_balance.simulate.options import shown
-from tabletop_balance.simulate.streams import Key, Stream
-from tabletop_balance.simulate.tactics import Packed, Tactic, as_words, traced
+from tabletop_balance.simulate.plugins.loader import describe_exception
+from tabletop_balance.simulate.plugins.policy import Packed, Tactic, as_words, traced
+from tabletop_balance.simulate.plugins.strategy import Decision
+from tabletop_balance.simulate.rng import Key, Stream
 from tabletop_balance.simulate.tallies import ALL_ZERO, FINER, FINER_STEPS, MEASURE, OUTCOMES, Tallies, measure_tally
 
 _TRIAL_GAMES, _TRIAL_SECONDS = 50, 0.05
@@ -53,7 +53,7 @@ class CustomMatch:
             shared.append(tactics.popitem()[1] if len(tactics) == 1 else None)
 
         def build() -> Callable[..., int]:
-            from tabletop_balance.simulate.custom.kernel import game_loop
+            from tabletop_balance.simulate.games.custom.game_loop import game_loop
 
             return game_loop(self._game, shared)
 
@@ -61,7 +61,7 @@ class CustomMatch:
 
     def _addresses(self, tactic: Tactic, decision: Decision) -> tuple[int, int]:
         def build() -> Callable[..., int]:
-            from tabletop_balance.simulate.custom.choosing import chooser
+            from tabletop_balance.simulate.games.custom.policy_loop import chooser
 
             return chooser(tactic, decision)
 
@@ -127,8 +127,8 @@ class CustomMatch:
     def _blame(self, number: int) -> BalanceError:
         """Why the compiled game stopped. Python mostly raises too. If not, the check that failed is looked for."""
         self._play_plain(number)
-        from tabletop_balance.simulate.custom.kernel import game_loop
-        from tabletop_balance.simulate.native.plugins import stop_finder
+        from tabletop_balance.simulate.games.custom.game_loop import game_loop
+        from tabletop_balance.simulate.native.calls import stop_finder
 
         state, loop = self._fresh_state(), game_loop(self._game, [None] * len(self._game.decisions), raising=True)
         if stop := stop_finder(loop)(state.ctypes.data, number, 1):

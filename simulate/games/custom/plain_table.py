@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.casting import Deal
-from tabletop_balance.simulate.decisions import Decision, field_kinds
+from tabletop_balance.simulate.characters import Deal
 from tabletop_balance.simulate.errors import BalanceError, suggestion
-from tabletop_balance.simulate.streams import Stream
-from tabletop_balance.simulate.tactics import Packed, weight_problem
+from tabletop_balance.simulate.plugins.policy import Packed, weight_problem
+from tabletop_balance.simulate.plugins.strategy import Decision, field_kinds
+from tabletop_balance.simulate.rng import Stream
 
 MOST_PLAYERS, MOST_OPTIONS = 12, 60
 MOST_DRAWS, MOST_SIDES = 1_000_000, 1_000_000

@@ -5,13 +5,13 @@ from typing import Any
 
 from numba import types
 
-from tabletop_balance.simulate.custom.layout import IN_PLAY
-from tabletop_balance.simulate.custom.table import WORD_VALUES
-from tabletop_balance.simulate.decisions import Decision
-from tabletop_balance.simulate.native import streams
+from tabletop_balance.simulate.games.custom.plain_table import WORD_VALUES
+from tabletop_balance.simulate.games.custom.state import IN_PLAY
+from tabletop_balance.simulate.native import rng
+from tabletop_balance.simulate.native.calls import asker, declared_type
 from tabletop_balance.simulate.native.jit import inline, intrinsic, record_at
-from tabletop_balance.simulate.native.plugins import asker, declared_type
-from tabletop_balance.simulate.tactics import LARGEST_WEIGHT, Tactic
+from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, Tactic
+from tabletop_balance.simulate.plugins.strategy import Decision
 
 _state_at = record_at(IN_PLAY)
 
@@ -36,7 +36,7 @@ def picker(tactic: Tactic, decision: Decision) -> Callable[[Any, Any, int], int]
                 total += allowed >> option & 1
                 state.edges[option] = total
         # In whole numbers, so that the game's branch on the answer, often mispredicted, is settled sooner.
-        word, chosen = streams.word(state), 0
+        word, chosen = rng.word(state), 0
         for option in range(options - 1):
             chosen += word >= int(state.edges[option] / total * WORD_VALUES)
         return chosen

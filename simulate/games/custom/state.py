@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tabletop_balance.simulate.custom.table import MOST_OPTIONS, MOST_PLAYERS
+from tabletop_balance.simulate.games.custom.plain_table import MOST_OPTIONS, MOST_PLAYERS
 
 MOST_CHARACTERS, MOST_DECISIONS, MOST_MEASURES = 64, 32, 64
 # A square is summed in two halves, which 64 bits can hold for any chunk of games.

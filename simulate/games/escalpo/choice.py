@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tabletop_balance.simulate.escalpo.layout import (
+from tabletop_balance.simulate.games.escalpo.state import (
     BLOCK,
     CARD_COUNT,
     CHARACTER_COUNT,
@@ -12,9 +12,9 @@ from tabletop_balance.simulate.escalpo.layout import (
     TABLE,
 )
 from tabletop_balance.simulate.native.jit import address_of, call_entry, inline, record_at, step
-from tabletop_balance.simulate.native.lanes import WIDTH, Lanes, bits, every, in_lanes, smaller, spread, where
-from tabletop_balance.simulate.native.streams import lane_fractions, next_draw
-from tabletop_balance.simulate.tactics import LARGEST_WEIGHT, SMALLEST_WEIGHT, ZERO_WEIGHT
+from tabletop_balance.simulate.native.rng import lane_fractions, next_draw
+from tabletop_balance.simulate.native.simd import WIDTH, Lanes, bits, every, in_lanes, smaller, spread, where
+from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, SMALLEST_WEIGHT, ZERO_WEIGHT
 
 GROUPS = BLOCK // WIDTH
 Weights = tuple[Lanes, Lanes, Lanes, Lanes, Lanes]

@@ -1,12 +1,12 @@
 """The card game as the engine sees it: its settings, and what they make equal."""
 
-from tabletop_balance.simulate.casting import cast_options, plan_deal, seats_are_dealt
-from tabletop_balance.simulate.escalpo.layout import KILLING_RULES, MEASURES, MOST_BONUS, MOST_START, SEATS
-from tabletop_balance.simulate.escalpo.view import CARDS, CHARACTERS, KILLER, SURVIVOR, TURNS
+from tabletop_balance.simulate.characters import cast_options, plan_deal, seats_are_dealt
 from tabletop_balance.simulate.game import Game, Match, Setting
+from tabletop_balance.simulate.games.escalpo.state import KILLING_RULES, MEASURES, MOST_BONUS, MOST_START, SEATS
+from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, KILLER, SURVIVOR, TURNS
 from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, Option, Rules, choice, whole, wholes
-from tabletop_balance.simulate.streams import Key
-from tabletop_balance.simulate.tactics import Player
+from tabletop_balance.simulate.plugins.policy import Player
+from tabletop_balance.simulate.rng import Key
 
 MODES = ("basic", "intermediate", "essential")
 
@@ -77,7 +77,7 @@ class Escalpo(Game):
     first_chunk = 131_072
 
     def prepare(self, setting: Setting, key: Key) -> Match:
-        from tabletop_balance.simulate.escalpo.match import CardMatch
+        from tabletop_balance.simulate.games.escalpo.match import CardMatch
 
         return CardMatch(setting, key)
 

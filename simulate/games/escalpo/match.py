@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.casting import plan_deal
+from tabletop_balance.simulate.characters import plan_deal
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.escalpo import layout
-from tabletop_balance.simulate.escalpo.layout import CARD_COUNT, SEATS, new_table
-from tabletop_balance.simulate.escalpo.replay import tell
-from tabletop_balance.simulate.escalpo.view import CARDS, CHARACTERS, KILLER, NO_CARD, SURVIVOR, TURNS, View
 from tabletop_balance.simulate.game import Setting
-from tabletop_balance.simulate.native.entry import Entry, entry
+from tabletop_balance.simulate.games.escalpo import state as layout
+from tabletop_balance.simulate.games.escalpo.replay import tell
+from tabletop_balance.simulate.games.escalpo.state import CARD_COUNT, SEATS, new_table
+from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, KILLER, NO_CARD, SURVIVOR, TURNS, View
+from tabletop_balance.simulate.native.code_cache import Entry, entry
 from tabletop_balance.simulate.options import Rules
-from tabletop_balance.simulate.streams import Key
-from tabletop_balance.simulate.tactics import LARGEST_WEIGHT, Packed, Tactic
+from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, Packed, Tactic
+from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.tallies import ALL_ZERO, MEASURE, OUTCOMES, Tallies, measure_tally
 
 _ROLES = {layout.SURVIVOR_ROLE: SURVIVOR.role, layout.KILLER_ROLE: KILLER.role}
@@ -35,7 +35,7 @@ def weighing_entry(tactic: Tactic, players: int) -> Entry:
     """`entry(table address, seat, parameters address)` fills the table's weights."""
 
     def build() -> Callable[..., int]:
-        from tabletop_balance.simulate.escalpo.weighing import weighing_loop
+        from tabletop_balance.simulate.games.escalpo.policy_loop import weighing_loop
 
         return weighing_loop(tactic, players)
 
@@ -43,7 +43,7 @@ def weighing_entry(tactic: Tactic, players: int) -> Entry:
 
 
 def _kernel() -> Callable[..., int]:
-    from tabletop_balance.simulate.escalpo.kernel import play_games
+    from tabletop_balance.simulate.games.escalpo.rules import play_games
 
     return play_games
 

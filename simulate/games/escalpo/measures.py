@@ -4,18 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.escalpo import layout
-from tabletop_balance.simulate.escalpo.choosing import GROUPS
-from tabletop_balance.simulate.escalpo.layout import BOX_CUBES, CHARACTER_COUNT, FINISHES, SEATS, TABLE, WHOLE_WIN
-from tabletop_balance.simulate.escalpo.view import TURNS
+from tabletop_balance.simulate.games.escalpo import state
+from tabletop_balance.simulate.games.escalpo.choice import GROUPS
+from tabletop_balance.simulate.games.escalpo.state import BOX_CUBES, CHARACTER_COUNT, FINISHES, SEATS, TABLE, WHOLE_WIN
+from tabletop_balance.simulate.games.escalpo.view import TURNS
 from tabletop_balance.simulate.native.jit import address_of, inline, record_at, step
-from tabletop_balance.simulate.native.lanes import WIDTH, Lanes, lane_numbers, larger, smaller, spread, total, where
+from tabletop_balance.simulate.native.simd import WIDTH, Lanes, lane_numbers, larger, smaller, spread, total, where
 from tabletop_balance.simulate.tallies import SUMS
 
 # The largest square times this many games still fits the 32 bits of a lane's sum.
 GAMES_BETWEEN_FOLDS = 16_384
-assert layout.MOST_CUBES**2 * GAMES_BETWEEN_FOLDS // WIDTH < 2**31
-_TIEBREAK_BITS = layout.MOST_KILLS.bit_length()
+assert state.MOST_CUBES**2 * GAMES_BETWEEN_FOLDS // WIDTH < 2**31
+_TIEBREAK_BITS = state.MOST_KILLS.bit_length()
 _plain_table = record_at(TABLE)
 index = np.uint64  # Spares the check for a negative index.
 
@@ -122,13 +122,13 @@ def measure_ending(table: Any, group: int, counted: Lanes) -> None:
     share = spread(0)
     for among in range(1, SEATS + 1):
         share = where(top_killer_among == among, WHOLE_WIN // among, share)
-    add_mean(table, layout.TOP_KILLER_WIN_RATE, counted & (top_killers == 1), share, WHOLE_WIN)
-    add_event(table, layout.SHARED_WIN, counted, winners > 1)
-    add_event(table, layout.TIE_BEFORE_TIEBREAK, counted, first == second)
-    add_event(table, layout.COMEBACK, counted, (winning_seats & table.halfway_last[group]) != 0)
-    add_event(table, layout.RUNAWAY, counted, table.steady_leader[group] != 0)
-    add_mean(table, layout.WINNING_MARGIN, counted, first - second, 1)
-    add_mean(table, layout.LEAD_CHANGES, counted, table.lead_changes[group], 1)
+    add_mean(table, state.TOP_KILLER_WIN_RATE, counted & (top_killers == 1), share, WHOLE_WIN)
+    add_event(table, state.SHARED_WIN, counted, winners > 1)
+    add_event(table, state.TIE_BEFORE_TIEBREAK, counted, first == second)
+    add_event(table, state.COMEBACK, counted, (winning_seats & table.halfway_last[group]) != 0)
+    add_event(table, state.RUNAWAY, counted, table.steady_leader[group] != 0)
+    add_mean(table, state.WINNING_MARGIN, counted, first - second, 1)
+    add_mean(table, state.LEAD_CHANGES, counted, table.lead_changes[group], 1)
 
 
 @inline
@@ -142,12 +142,12 @@ def measure_cubes(table: Any, group: int, counted: Lanes) -> None:
         given += table.start[seat]
     table.cubes_held[group] = held
     banked, survivor_rounds = held - kills - given, players * (players - 1)
-    add_mean(table, layout.KILLER_CUBES, counted, kills, players)
-    add_mean(table, layout.SURVIVOR_CUBES, counted, banked, survivor_rounds)
-    add_mean(table, layout.PREFERRED_CUBES, counted, banked - (survivor_rounds * TURNS - hits), survivor_rounds)
-    add_mean(table, layout.WIPEOUT_ROUNDS, counted, table.wipeout_rounds[group], players)
-    add_mean(table, layout.CUBES_USED, counted, held, 1)
-    add_event(table, layout.OVER_SUPPLY, counted, held > BOX_CUBES)
+    add_mean(table, state.KILLER_CUBES, counted, kills, players)
+    add_mean(table, state.SURVIVOR_CUBES, counted, banked, survivor_rounds)
+    add_mean(table, state.PREFERRED_CUBES, counted, banked - (survivor_rounds * TURNS - hits), survivor_rounds)
+    add_mean(table, state.WIPEOUT_ROUNDS, counted, table.wipeout_rounds[group], players)
+    add_mean(table, state.CUBES_USED, counted, held, 1)
+    add_event(table, state.OVER_SUPPLY, counted, held > BOX_CUBES)
 
 
 @inline
@@ -157,13 +157,13 @@ def measure_risks(table: Any, group: int, counted: Lanes) -> None:
         hits = spread(-1)
         for seat in range(players):
             hits = where(table.character[seat, group] == character, table.times_hit[seat, group], hits)
-        add_mean(table, layout.HIT_RATE + character, counted & (hits >= 0), hits, TURNS * (players - 1))
+        add_mean(table, state.HIT_RATE + character, counted & (hits >= 0), hits, TURNS * (players - 1))
     cards = players * (players - 1)
     for turn in range(TURNS):
         plays, hits = table.preferred_plays[turn, group], table.preferred_hits[turn, group]
-        add_mean(table, layout.PREFERRED_PLAYED + turn, counted, plays, cards)
-        add_ratio(table, layout.PREFERRED_HIT_RATE + turn, counted, hits, plays)
-        add_ratio(table, layout.OTHER_HIT_RATE + turn, counted, table.turn_hits[turn, group] - hits, cards - plays)
+        add_mean(table, state.PREFERRED_PLAYED + turn, counted, plays, cards)
+        add_ratio(table, state.PREFERRED_HIT_RATE + turn, counted, hits, plays)
+        add_ratio(table, state.OTHER_HIT_RATE + turn, counted, table.turn_hits[turn, group] - hits, cards - plays)
 
 
 @inline
@@ -195,7 +195,7 @@ def add_event(table: Any, measure: int, counted: Lanes, happened: Lanes) -> None
 
 @step
 def fold_sums(table: Any) -> None:
-    for measure in range(layout.MEASURE_COUNT):
+    for measure in range(state.MEASURE_COUNT):
         for kind in range(SUMS):
             table.sums[measure, kind] += total(table.lane_sums[measure, kind, 0])
             table.lane_sums[measure, kind, 0] = spread(0)
@@ -205,7 +205,7 @@ def fold_sums(table: Any) -> None:
 def finish_sums(table: Any) -> None:
     """Turns each mean's count of games into the sums of a ratio."""
     fold_sums(table)
-    for measure in range(layout.MEASURE_COUNT):
+    for measure in range(state.MEASURE_COUNT):
         out_of, x, games = table.out_of[measure], table.sums[measure, 0], table.sums[measure, 1]
         if out_of:
             table.sums[measure, 1], table.sums[measure, 3] = games * out_of, x * out_of

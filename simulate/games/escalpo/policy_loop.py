@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from tabletop_balance.simulate.escalpo.layout import BLOCK, TABLE
-from tabletop_balance.simulate.escalpo.view import View
+from tabletop_balance.simulate.games.escalpo.state import BLOCK, TABLE
+from tabletop_balance.simulate.games.escalpo.view import View
+from tabletop_balance.simulate.native.calls import asker
 from tabletop_balance.simulate.native.jit import INT64, disjoint, inline, intrinsic, record_at
-from tabletop_balance.simulate.native.plugins import asker
-from tabletop_balance.simulate.tactics import Tactic
+from tabletop_balance.simulate.plugins.policy import Tactic
 
 _widen: Any = np.int64
 _table_at = record_at(TABLE)

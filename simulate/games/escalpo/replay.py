@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.escalpo.layout import STEAL
-from tabletop_balance.simulate.escalpo.view import CARDS, CHARACTERS, NO_CARD, TURNS
+from tabletop_balance.simulate.games.escalpo.state import STEAL
+from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, NO_CARD, TURNS
 
 
 def tell(table: Any) -> list[str]:

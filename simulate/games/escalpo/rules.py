@@ -5,9 +5,9 @@
 
 from typing import Any
 
-from tabletop_balance.simulate.escalpo import scoring
-from tabletop_balance.simulate.escalpo.choosing import GROUPS, choose_action, choose_attack, lanes_table
-from tabletop_balance.simulate.escalpo.layout import (
+from tabletop_balance.simulate.games.escalpo import measures
+from tabletop_balance.simulate.games.escalpo.choice import GROUPS, choose_action, choose_attack, lanes_table
+from tabletop_balance.simulate.games.escalpo.state import (
     BLOCK,
     CHARACTER_COUNT,
     FULL_HAND,
@@ -15,10 +15,10 @@ from tabletop_balance.simulate.escalpo.layout import (
     KILLING_PER_SURVIVOR,
     STEAL,
 )
-from tabletop_balance.simulate.escalpo.view import NO_CARD, TURNS
+from tabletop_balance.simulate.games.escalpo.view import NO_CARD, TURNS
 from tabletop_balance.simulate.native.jit import inline, step
-from tabletop_balance.simulate.native.lanes import WIDTH, lane_numbers, spread, where
-from tabletop_balance.simulate.native.streams import lanes_below, next_draw, start_lanes
+from tabletop_balance.simulate.native.rng import lanes_below, next_draw, start_lanes
+from tabletop_balance.simulate.native.simd import WIDTH, lane_numbers, spread, where
 
 
 def play_games(address: int, first: int, count: int) -> int:
@@ -30,10 +30,10 @@ def play_games(address: int, first: int, count: int) -> int:
             play_round(table, killer)
             if table.faulty:
                 return 1
-        scoring.count_games(table, min(BLOCK, count - played))
-        if (played + BLOCK) % scoring.GAMES_BETWEEN_FOLDS == 0:
-            scoring.fold_sums(table)
-    scoring.finish_sums(table)
+        measures.count_games(table, min(BLOCK, count - played))
+        if (played + BLOCK) % measures.GAMES_BETWEEN_FOLDS == 0:
+            measures.fold_sums(table)
+    measures.finish_sums(table)
     return 0
 
 
@@ -51,9 +51,9 @@ def play_round(table: Any, killer: int) -> None:
         # Only now are cards shown: nobody has chosen with another's card in sight.
         settle_cubes(table, killer, turn)
         if table.watched:
-            scoring.log_turn(table, killer, turn)
+            measures.log_turn(table, killer, turn)
     reward_killings(table, killer)
-    scoring.note_standings(table, killer)
+    measures.note_standings(table, killer)
 
 
 @step
@@ -70,7 +70,7 @@ def set_up(table: Any, first: int) -> None:
                 bonus = where(dealt, table.bonus_of[character], bonus)
             table.own_action[seat, group], table.bonus[seat, group] = action, bonus
             table.score[seat, group], table.kills[seat, group] = spread(table.start[seat]), spread(0)
-    scoring.clear_notes(table)
+    measures.clear_notes(table)
 
 
 @inline

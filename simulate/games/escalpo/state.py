@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.escalpo.view import CARDS, CHARACTERS, TURNS
 from tabletop_balance.simulate.game import Measure
+from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, TURNS
 from tabletop_balance.simulate.tallies import SUMS
 
 # Small enough for a round's rows to stay in the first-level cache. Results do not depend on it.

@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from tabletop_balance.simulate.native.jit import inline, step
-from tabletop_balance.simulate.voodoo import layout
-from tabletop_balance.simulate.voodoo.layout import DRAW, GAIN, TAKE, VICTIM, WARD
-from tabletop_balance.simulate.voodoo.pieces import (
+from tabletop_balance.simulate.games.voodoo import state
+from tabletop_balance.simulate.games.voodoo.pieces import (
     count_dice,
     decide,
     lacking,
@@ -16,7 +14,9 @@ from tabletop_balance.simulate.voodoo.pieces import (
     spend_any,
     take_top,
 )
-from tabletop_balance.simulate.voodoo.view import ARTIFACT, CURSE, NOTHING
+from tabletop_balance.simulate.games.voodoo.state import DRAW, GAIN, TAKE, VICTIM, WARD
+from tabletop_balance.simulate.games.voodoo.view import ARTIFACT, CURSE, NOTHING
+from tabletop_balance.simulate.native.jit import inline, step
 
 DRAW_COST = 2
 # Bounds the search for the best set to cast. The oldest payable curses are the ones considered.
@@ -108,7 +108,7 @@ def cast(table: Any, place: int) -> None:
     table.cast_count += 1
     table.times_cast[curse] += 1
     table.total_casts += 1
-    note(table, layout.CAST, seat, curse, victim)
+    note(table, state.CAST, seat, curse, victim)
     score_points(table, seat, table.points[curse])
 
 
@@ -126,7 +126,7 @@ def choose_victim(table: Any, robbing: bool) -> int:
 @step
 def score_points(table: Any, seat: int, points: int) -> None:
     table.score[seat] += points
-    note(table, layout.SCORED, seat, points, table.score[seat])
+    note(table, state.SCORED, seat, points, table.score[seat])
     if table.score[seat] >= table.goal:
         if not table.equal_turns:
             table.over, table.winners = True, 1 << seat
@@ -140,7 +140,7 @@ def score_points(table: Any, seat: int, points: int) -> None:
         if table.permanent_left:
             table.permanent_left -= 1
             table.permanent[seat] += 1
-            note(table, layout.DREW_PERMANENT, seat, 0, 0)
+            note(table, state.DREW_PERMANENT, seat, 0, 0)
 
 
 @inline
@@ -162,7 +162,7 @@ def draw_card(table: Any) -> bool:
     else:
         table.artifacts[seat, table.artifact_count[seat]] = artifact = take_top(table.artifact_deck)
         table.artifact_count[seat] += 1
-        note(table, layout.DREW_ARTIFACT, seat, artifact, 0)
+        note(table, state.DREW_ARTIFACT, seat, artifact, 0)
     return True
 
 
@@ -171,7 +171,7 @@ def take_curse(table: Any, seat: int, curse: int) -> None:
     table.hand[seat, table.hand_size[seat]] = curse
     table.hand_size[seat] += 1
     table.times_drawn[curse] += 1
-    note(table, layout.DREW_CURSE, seat, curse, 0)
+    note(table, state.DREW_CURSE, seat, curse, 0)
 
 
 @inline
@@ -180,7 +180,7 @@ def reshuffle(table: Any) -> None:
     table.cast_count = 0
     for seat in range(table.players):
         table.lying_count[seat] = 0
-    note(table, layout.RESHUFFLED, table.seat, 0, 0)
+    note(table, state.RESHUFFLED, table.seat, 0, 0)
 
 
 @inline
@@ -198,11 +198,11 @@ def use_artifacts(table: Any) -> None:
             use_up(table, place)
             taken = min(amount, table.score[victim])
             table.score[victim], table.last_attacker[victim] = table.score[victim] - taken, seat
-            note(table, layout.ROBBED, victim, taken, table.score[victim])
+            note(table, state.ROBBED, victim, taken, table.score[victim])
             score_points(table, seat, taken)
         elif effect == WARD and table.target == seat and table.lying_count[seat]:
             use_up(table, place)
-            note(table, layout.WARDED, seat, table.lying[seat, 0], 0)
+            note(table, state.WARDED, seat, table.lying[seat, 0], 0)
             remove(table.lying, seat, 0, table.lying_count[seat])
             remove(table.lying_caster, seat, 0, table.lying_count[seat])
             table.lying_count[seat] -= 1
@@ -224,4 +224,4 @@ def use_up(table: Any, place: int) -> None:
     remove(table.artifacts, seat, place, table.artifact_count[seat])
     table.artifact_count[seat] -= 1
     put_under(table.artifact_deck, artifact)
-    note(table, layout.USED, seat, artifact, 0)
+    note(table, state.USED, seat, artifact, 0)

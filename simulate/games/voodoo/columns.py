@@ -4,9 +4,9 @@ import functools
 from collections.abc import Sequence
 
 from tabletop_balance.simulate.errors import BalanceError, listing, suggestion, warn
+from tabletop_balance.simulate.games.voodoo.costs import INGREDIENTS, parse_cost
 from tabletop_balance.simulate.options import number
-from tabletop_balance.simulate.sheets import Fit, Table, near_miss, plain
-from tabletop_balance.simulate.voodoo.costs import INGREDIENTS, parse_cost
+from tabletop_balance.simulate.spreadsheets.reader import Fit, Table, near_miss, plain
 
 COST_COLUMNS = (*INGREDIENTS, "any")
 _COUNTS = ("number of", "no of", "num of", "num", "nr of", "of", "total")

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from tabletop_balance.simulate.errors import BalanceError, find_name
-from tabletop_balance.simulate.grids import Shared, Unreadable
+from tabletop_balance.simulate.games.voodoo.columns import COST_COLUMNS, Columns
+from tabletop_balance.simulate.games.voodoo.costs import checked_cost, parse_cost
 from tabletop_balance.simulate.options import Parser, number
-from tabletop_balance.simulate.sheets import FileValue, Row, Table, read_table
-from tabletop_balance.simulate.voodoo.columns import COST_COLUMNS, Columns
-from tabletop_balance.simulate.voodoo.costs import checked_cost, parse_cost
+from tabletop_balance.simulate.spreadsheets.grid import Shared, Unreadable
+from tabletop_balance.simulate.spreadsheets.reader import FileValue, Row, Table, read_table
 
 MOST_CARDS, MOST_KINDS, MOST_POINTS = 2000, 500, 99
 EFFECTS = ("reroll", "turn", "gain", "take", "ward")

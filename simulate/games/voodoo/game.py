@@ -5,6 +5,11 @@ from typing import Any
 
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import Game, Match, Setting
+from tabletop_balance.simulate.games.voodoo.decks import deck_parser, stand_in
+from tabletop_balance.simulate.games.voodoo.odds import FEWEST_DICE, MOST_DICE, PRINTED_DICE, REROLL_RULES, odds
+from tabletop_balance.simulate.games.voodoo.prices import cost_of, price_list, repriced
+from tabletop_balance.simulate.games.voodoo.state import MEASURES, MOST_THRESHOLDS, MOST_TURNS, SEATS
+from tabletop_balance.simulate.games.voodoo.view import DECISIONS
 from tabletop_balance.simulate.options import (
     ASSUMED,
     PRINTED,
@@ -17,12 +22,7 @@ from tabletop_balance.simulate.options import (
     whole,
     wholes,
 )
-from tabletop_balance.simulate.streams import Key
-from tabletop_balance.simulate.voodoo.decks import deck_parser, stand_in
-from tabletop_balance.simulate.voodoo.layout import MEASURES, MOST_THRESHOLDS, MOST_TURNS, SEATS
-from tabletop_balance.simulate.voodoo.odds import FEWEST_DICE, MOST_DICE, PRINTED_DICE, REROLL_RULES, odds
-from tabletop_balance.simulate.voodoo.pricing import cost_of, price_list, repriced
-from tabletop_balance.simulate.voodoo.view import DECISIONS
+from tabletop_balance.simulate.rng import Key
 
 _SEAT_NAMES = [str(seat + 1) for seat in range(SEATS)]
 
@@ -81,7 +81,7 @@ class Voodoo(Game):
     first_chunk = 4096
 
     def prepare(self, setting: Setting, key: Key) -> Match:
-        from tabletop_balance.simulate.voodoo.match import DiceMatch
+        from tabletop_balance.simulate.games.voodoo.match import DiceMatch
 
         return DiceMatch(setting, key)
 

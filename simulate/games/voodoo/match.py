@@ -11,18 +11,18 @@ import numpy as np
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import Setting
-from tabletop_balance.simulate.native.entry import entry
-from tabletop_balance.simulate.streams import Key
-from tabletop_balance.simulate.tactics import Tactic
+from tabletop_balance.simulate.games.voodoo import observation, state
+from tabletop_balance.simulate.games.voodoo.costs import FACES
+from tabletop_balance.simulate.games.voodoo.decks import EFFECTS
+from tabletop_balance.simulate.games.voodoo.odds import FREE_REROLLS, MOST_DICE, REROLL_RULES, odds
+from tabletop_balance.simulate.games.voodoo.prices import cost_of
+from tabletop_balance.simulate.games.voodoo.replay import tell
+from tabletop_balance.simulate.games.voodoo.state import TABLE, pack_dice
+from tabletop_balance.simulate.games.voodoo.view import DECISIONS, NOBODY, PLANS
+from tabletop_balance.simulate.native.code_cache import entry
+from tabletop_balance.simulate.plugins.policy import Tactic
+from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.tallies import ALL_ZERO, COLUMN, MEASURE, OUTCOMES, Tallies, measure_tally
-from tabletop_balance.simulate.voodoo import layout, seeing
-from tabletop_balance.simulate.voodoo.costs import FACES
-from tabletop_balance.simulate.voodoo.decks import EFFECTS
-from tabletop_balance.simulate.voodoo.layout import TABLE, pack_dice
-from tabletop_balance.simulate.voodoo.odds import FREE_REROLLS, MOST_DICE, REROLL_RULES, odds
-from tabletop_balance.simulate.voodoo.pricing import cost_of
-from tabletop_balance.simulate.voodoo.replay import tell
-from tabletop_balance.simulate.voodoo.view import DECISIONS, NOBODY, PLANS
 
 # For solved turns. Only the pages in use take memory, and a turn that does not fit is solved each time.
 _PLAN_BYTES = 100_000_000
@@ -31,14 +31,14 @@ _plans_in_use: weakref.WeakValueDictionary[str, Any] = weakref.WeakValueDictiona
 
 
 def _kernel() -> Callable[..., int]:
-    from tabletop_balance.simulate.voodoo.kernel import play_games
+    from tabletop_balance.simulate.games.voodoo.rules import play_games
 
     return play_games
 
 
 def _asking_address(tactic: Tactic, decision: str) -> int:
     def build() -> Callable[..., int]:
-        from tabletop_balance.simulate.voodoo.asking import asking_loop
+        from tabletop_balance.simulate.games.voodoo.policy_loop import asking_loop
 
         return asking_loop(tactic, decision)
 
@@ -87,9 +87,9 @@ class DiceMatch:
         table["rule"] = REROLL_RULES.index(rules["reroll"])
         barred = rules["no_reroll"]
         table["no_reroll"] = (
-            NOBODY if barred == "none" else layout.RANDOM_SEAT if barred == "random" else int(barred) - 1
+            NOBODY if barred == "none" else state.RANDOM_SEAT if barred == "random" else int(barred) - 1
         )
-        table["start"] = [rules[f"start.{seat + 1}"] or 0 for seat in range(layout.SEATS)]
+        table["start"] = [rules[f"start.{seat + 1}"] or 0 for seat in range(state.SEATS)]
         table["threshold_count"] = count = len(rules["permanent_at"])
         table["thresholds"][:count] = sorted(rules["permanent_at"])
 
@@ -126,7 +126,7 @@ class DiceMatch:
         self._roll_states = self._roll_states or _roll_states()
         for name, values in self._roll_states.items():
             table[name] = values if name == "first_state" else values.ctypes.data
-        layers = 1 if table["rule"] == layout.DISCARD else FREE_REROLLS
+        layers = 1 if table["rule"] == state.DISCARD else FREE_REROLLS
         length = int(table["first_state"][table["full_dice"] + 1]) * layers
         if (worth, cards) not in self._plans:
             room = _PLAN_BYTES - sum(plans.nbytes for plans in self._plans.values())
@@ -143,7 +143,7 @@ class DiceMatch:
         drawn, cast, dead = (
             table[f"times_{what}"][: len(rules["curses"]["content"])] for what in ("drawn", "cast", "dead")
         )
-        measures = layout.MEASURES[: layout.NO_REROLL_WINS if rules["no_reroll"] == "none" else None]
+        measures = state.MEASURES[: state.NO_REROLL_WINS if rules["no_reroll"] == "none" else None]
         return {
             OUTCOMES: table["outcomes"][:players, :, : players + 1],
             ALL_ZERO: table["all_zero"].reshape(1),
@@ -162,8 +162,8 @@ class DiceMatch:
 
     def watch(self, number: int) -> tuple[Any, list[list[int]]]:
         """The table after one game, and its events. A first run counts them."""
-        log = np.zeros((1, layout.EVENT_WORDS), np.int64)
-        log = np.zeros((int(self._run(number, 1, log)["logged"]), layout.EVENT_WORDS), np.int64)
+        log = np.zeros((1, state.EVENT_WORDS), np.int64)
+        log = np.zeros((int(self._run(number, 1, log)["logged"]), state.EVENT_WORDS), np.int64)
         return self._run(number, 1, log), log.tolist()
 
     def _run(self, first: int, count: int, log: Any = None) -> Any:
@@ -177,8 +177,8 @@ class DiceMatch:
 
     def _blame(self, table: Any) -> BalanceError:
         decision, plain = DECISIONS[int(table["faulty"]) - 1].name, _Fields(table)
-        view = seeing.view_of(plain, shows_dice=True)
-        options = [seeing.OPTION_OF[decision](plain, place) for place in range(plain.option_count)]
+        view = observation.view_of(plain, shows_dice=True)
+        options = [observation.OPTION_OF[decision](plain, place) for place in range(plain.option_count)]
         tactic = self._setting.player("strategy", view.seat).tactics[decision]
         error = self._packed[tactic].blame(view, options, scores=decision == "aim")
         return BalanceError(f"{error} It was deciding `{decision}` in round {view.round}.")

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from tabletop_balance.simulate.voodoo.costs import FACES
-from tabletop_balance.simulate.voodoo.view import Curse, View
+from tabletop_balance.simulate.games.voodoo.costs import FACES
+from tabletop_balance.simulate.games.voodoo.view import Curse, View
 
 
 def view_of(table: Any, shows_dice: bool) -> View:

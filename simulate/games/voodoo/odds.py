@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
-from tabletop_balance.simulate.voodoo.costs import FACES, Cost
+from tabletop_balance.simulate.games.voodoo.costs import FACES, Cost
 
 REROLL_RULES = ("none", "discard", "free")
 FREE_REROLLS = 2

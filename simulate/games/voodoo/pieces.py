@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from tabletop_balance.simulate.games.voodoo.costs import FACES
+from tabletop_balance.simulate.games.voodoo.state import EVENT_WORDS, RING, ROLLED
 from tabletop_balance.simulate.native.jit import address_of, array_at, call_entry, inline, step
-from tabletop_balance.simulate.native.streams import below, fraction, word
-from tabletop_balance.simulate.streams import WORD
-from tabletop_balance.simulate.tactics import LARGEST_WEIGHT
-from tabletop_balance.simulate.voodoo.costs import FACES
-from tabletop_balance.simulate.voodoo.layout import EVENT_WORDS, RING, ROLLED
+from tabletop_balance.simulate.native.rng import below, fraction, word
+from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT
+from tabletop_balance.simulate.rng import WORD
 
 _EACH_BYTE = 0x010101010101
 _TOP_BITS = 0x80 * _EACH_BYTE

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from tabletop_balance.simulate.games.voodoo.action_phase import AGE_VALUE, ending_value, points_to_win
+from tabletop_balance.simulate.games.voodoo.costs import FACES
+from tabletop_balance.simulate.games.voodoo.odds import FREE_REROLLS, MOST_DICE
+from tabletop_balance.simulate.games.voodoo.pieces import lacking, of_face, words_at
+from tabletop_balance.simulate.games.voodoo.state import DISCARD
 from tabletop_balance.simulate.native.jit import array_at, inline, step
-from tabletop_balance.simulate.voodoo.acting import AGE_VALUE, ending_value, points_to_win
-from tabletop_balance.simulate.voodoo.costs import FACES
-from tabletop_balance.simulate.voodoo.layout import DISCARD
-from tabletop_balance.simulate.voodoo.odds import FREE_REROLLS, MOST_DICE
-from tabletop_balance.simulate.voodoo.pieces import lacking, of_face, words_at
 
 STOP = -1
 _UNSOLVED, _STOP_HERE, _FIRST_KEEP = 0, 1, 2

@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from typing import Any
 
+from tabletop_balance.simulate.games.voodoo import observation
+from tabletop_balance.simulate.games.voodoo.state import TABLE
+from tabletop_balance.simulate.games.voodoo.view import View
+from tabletop_balance.simulate.native.calls import asker, declared_type
 from tabletop_balance.simulate.native.jit import inline, record_at
-from tabletop_balance.simulate.native.plugins import asker, declared_type
-from tabletop_balance.simulate.tactics import Tactic
-from tabletop_balance.simulate.voodoo import seeing
-from tabletop_balance.simulate.voodoo.layout import TABLE
-from tabletop_balance.simulate.voodoo.view import View
+from tabletop_balance.simulate.plugins.policy import Tactic
 
 _table_at = record_at(TABLE)
-_view_of = inline(seeing.view_of)
+_view_of = inline(observation.view_of)
 
 
 def asking_loop(tactic: Tactic, decision: str) -> Callable[[int, int, int], int]:
-    ask, option_of = asker(tactic, declared_type(View)), inline(seeing.OPTION_OF[decision])
+    ask, option_of = asker(tactic, declared_type(View)), inline(observation.OPTION_OF[decision])
     shows_dice = "showing" in tactic.frozen.names
 
     def weigh(address: int, _unused: int, parameters: int) -> int:

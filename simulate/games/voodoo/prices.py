@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from tabletop_balance.simulate.voodoo.costs import parse_cost
-from tabletop_balance.simulate.voodoo.decks import MOST_POINTS, Card
-from tabletop_balance.simulate.voodoo.odds import odds
+from tabletop_balance.simulate.games.voodoo.costs import parse_cost
+from tabletop_balance.simulate.games.voodoo.decks import MOST_POINTS, Card
+from tabletop_balance.simulate.games.voodoo.odds import odds
 
 # A curse is an outlier when it earns this many times more, or less, than the deck's median.
 TOLERANCE = 1.5

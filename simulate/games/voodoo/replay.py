@@ -5,10 +5,10 @@ from typing import Any
 
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.games.voodoo import state
+from tabletop_balance.simulate.games.voodoo.costs import named
+from tabletop_balance.simulate.games.voodoo.view import NOBODY
 from tabletop_balance.simulate.options import Rules
-from tabletop_balance.simulate.voodoo import layout
-from tabletop_balance.simulate.voodoo.costs import named
-from tabletop_balance.simulate.voodoo.view import NOBODY
 
 _EFFECTS = {
     "reroll": "a free reroll",
@@ -22,20 +22,20 @@ _EFFECTS = {
 def tell(rules: Rules, table: Any, events: list[list[int]], number: int) -> list[str]:
     lines = ["Set-up:"]
     permanent = _permanent_deck(rules, (table["key"].tolist(), number))
-    borne: list[list[str]] = [[] for _ in range(layout.SEATS)]
+    borne: list[list[str]] = [[] for _ in range(state.SEATS)]
     if table["barred"] != NOBODY:
         lines.append(f"  Seat {table['barred'] + 1} may not reroll.")
     for event, seat, first, second in events:
-        if event == layout.TURN_BEGAN:
+        if event == state.TURN_BEGAN:
             lines += ["", f"Turn {first}, seat {seat + 1}:"]
-        elif event == layout.DREW_PERMANENT:
+        elif event == state.DREW_PERMANENT:
             borne[seat].append(permanent.pop())
             lines.append(f"  Seat {seat + 1} draws the permanent curse {borne[seat][-1]}.")
-        elif event == layout.LOST_DIE:
+        elif event == state.LOST_DIE:
             lines.append(
                 f"  Seat {seat + 1} breaks the permanent curse {borne[seat][first]} and loses a die this turn."
             )
-        elif event != layout.SCORED or first:
+        elif event != state.SCORED or first:
             lines.append(f"  {_sentence(rules, event, f'Seat {seat + 1}', first, second)}")
     players = int(table["players"])
     winners = [seat + 1 for seat in range(players) if table["winners"] >> seat & 1]
@@ -62,21 +62,21 @@ def _sentence(rules: Rules, event: int, who: str, first: int, second: int) -> st
         return f"{card['name']} ({_EFFECTS[card['effect']]})"
 
     def dice() -> str:
-        return " ".join(named(layout.unpack_dice(first))) or "nothing"
+        return " ".join(named(state.unpack_dice(first))) or "nothing"
 
     discards = ", discards a die" if rules["reroll"] == "discard" and not second else ""
     sentences: dict[int, Callable[[], str]] = {
-        layout.ROLLED: lambda: f"The dice {'are turned to' if second else 'show'} {dice()}.",
-        layout.KEPT: lambda: f"{who} keeps {dice()}{discards} and rerolls the rest.",
-        layout.DREW_CURSE: lambda: f"{who} draws the curse {curse()}.",
-        layout.DREW_ARTIFACT: lambda: f"{who} draws the artifact {artifact()}.",
-        layout.CAST: lambda: f"{who} casts {curse()} on seat {second + 1}, who takes the Target.",
-        layout.USED: lambda: f"{who} uses {artifact()}.",
-        layout.WARDED: lambda: f"{who} is rid of {curse()}.",
-        layout.ROBBED: lambda: f"{who} loses {_points(first)} and has {second}.",
-        layout.BROKE: lambda: f"{who} breaks {curse()}, cast by seat {second + 1}.",
-        layout.SCORED: lambda: f"{who} scores {_points(first)} and has {second}.",
-        layout.RESHUFFLED: lambda: "The cast curses are shuffled into a new deck, and all of them end.",
+        state.ROLLED: lambda: f"The dice {'are turned to' if second else 'show'} {dice()}.",
+        state.KEPT: lambda: f"{who} keeps {dice()}{discards} and rerolls the rest.",
+        state.DREW_CURSE: lambda: f"{who} draws the curse {curse()}.",
+        state.DREW_ARTIFACT: lambda: f"{who} draws the artifact {artifact()}.",
+        state.CAST: lambda: f"{who} casts {curse()} on seat {second + 1}, who takes the Target.",
+        state.USED: lambda: f"{who} uses {artifact()}.",
+        state.WARDED: lambda: f"{who} is rid of {curse()}.",
+        state.ROBBED: lambda: f"{who} loses {_points(first)} and has {second}.",
+        state.BROKE: lambda: f"{who} breaks {curse()}, cast by seat {second + 1}.",
+        state.SCORED: lambda: f"{who} scores {_points(first)} and has {second}.",
+        state.RESHUFFLED: lambda: "The cast curses are shuffled into a new deck, and all of them end.",
     }
     return sentences[event]()
 

@@ -2,11 +2,9 @@
 
 from typing import Any
 
-from tabletop_balance.simulate.native.jit import inline, step
-from tabletop_balance.simulate.voodoo.acting import find_artifact, use_up
-from tabletop_balance.simulate.voodoo.layout import AIM, DISCARD, FREE, KEPT, REROLL, ROLL, ROLLED, TURN_A_DIE
-from tabletop_balance.simulate.voodoo.odds import FREE_REROLLS
-from tabletop_balance.simulate.voodoo.pieces import (
+from tabletop_balance.simulate.games.voodoo.action_phase import find_artifact, use_up
+from tabletop_balance.simulate.games.voodoo.odds import FREE_REROLLS
+from tabletop_balance.simulate.games.voodoo.pieces import (
     ask,
     count_dice,
     decide,
@@ -16,7 +14,9 @@ from tabletop_balance.simulate.voodoo.pieces import (
     roll_dice,
     spend_any,
 )
-from tabletop_balance.simulate.voodoo.planning import STOP, find_plan, planned_keep
+from tabletop_balance.simulate.games.voodoo.planner import STOP, find_plan, planned_keep
+from tabletop_balance.simulate.games.voodoo.state import AIM, DISCARD, FREE, KEPT, REROLL, ROLL, ROLLED, TURN_A_DIE
+from tabletop_balance.simulate.native.jit import inline, step
 
 
 @inline

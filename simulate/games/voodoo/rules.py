@@ -2,15 +2,15 @@
 
 from typing import Any
 
+from tabletop_balance.simulate.games.voodoo import state
+from tabletop_balance.simulate.games.voodoo.action_phase import act, score_points, take_curse
+from tabletop_balance.simulate.games.voodoo.odds import FEWEST_DICE
+from tabletop_balance.simulate.games.voodoo.pieces import note, put_under, remove, roll_dice, shuffle_into, take_top
+from tabletop_balance.simulate.games.voodoo.roll_phase import mend_roll, roll_on
+from tabletop_balance.simulate.games.voodoo.state import BROKE, LOST_DIE, RANDOM_SEAT, TABLE, TURN_BEGAN, WHOLE_WIN
+from tabletop_balance.simulate.games.voodoo.view import NOBODY
 from tabletop_balance.simulate.native.jit import inline, record_at, step
-from tabletop_balance.simulate.native.streams import below, fraction, start
-from tabletop_balance.simulate.voodoo import layout
-from tabletop_balance.simulate.voodoo.acting import act, score_points, take_curse
-from tabletop_balance.simulate.voodoo.layout import BROKE, LOST_DIE, RANDOM_SEAT, TABLE, TURN_BEGAN, WHOLE_WIN
-from tabletop_balance.simulate.voodoo.odds import FEWEST_DICE
-from tabletop_balance.simulate.voodoo.pieces import note, put_under, remove, roll_dice, shuffle_into, take_top
-from tabletop_balance.simulate.voodoo.rolling import mend_roll, roll_on
-from tabletop_balance.simulate.voodoo.view import NOBODY
+from tabletop_balance.simulate.native.rng import below, fraction, start
 
 OPENING_SIZE = 2
 _table_at = record_at(TABLE)
@@ -113,21 +113,21 @@ def count_game(table: Any) -> None:
         first, second = max(first, table.score[seat]), max(second, min(first, table.score[seat]))
         for place in range(table.hand_size[seat]):
             table.times_dead[table.hand[seat, place]] += 1
-    add_ratio(table, layout.UNFINISHED, 0 if winners else 1, 1)
-    add_ratio(table, layout.REROLLS, table.total_rerolls, table.turn)
-    add_ratio(table, layout.DICE_LEFT, table.total_dice, table.turn)
-    add_ratio(table, layout.CASTS, table.total_casts, table.turn)
-    add_ratio(table, layout.BROKEN, table.total_broken, 1)
+    add_ratio(table, state.UNFINISHED, 0 if winners else 1, 1)
+    add_ratio(table, state.REROLLS, table.total_rerolls, table.turn)
+    add_ratio(table, state.DICE_LEFT, table.total_dice, table.turn)
+    add_ratio(table, state.CASTS, table.total_casts, table.turn)
+    add_ratio(table, state.BROKEN, table.total_broken, 1)
     if winners:
         for seat in range(table.players):
             table.outcomes[seat, 0, winners * (table.winners >> seat & 1)] += 1
         table.lengths[table.turn] += 1
-        add_ratio(table, layout.TURNS, table.turn, 1)
-        add_ratio(table, layout.SHARED_WIN, 1 if winners > 1 else 0, 1)
-        add_ratio(table, layout.WINNING_MARGIN, first - second, 1)
+        add_ratio(table, state.TURNS, table.turn, 1)
+        add_ratio(table, state.SHARED_WIN, 1 if winners > 1 else 0, 1)
+        add_ratio(table, state.WINNING_MARGIN, first - second, 1)
         if table.barred != NOBODY:
             add_ratio(
-                table, layout.NO_REROLL_WINS, (table.winners >> table.barred & 1) * WHOLE_WIN // winners, WHOLE_WIN
+                table, state.NO_REROLL_WINS, (table.winners >> table.barred & 1) * WHOLE_WIN // winners, WHOLE_WIN
             )
 
 

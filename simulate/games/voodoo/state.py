@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from tabletop_balance.simulate.game import Measure
+from tabletop_balance.simulate.games.voodoo.costs import FACES
+from tabletop_balance.simulate.games.voodoo.decks import EFFECTS, MOST_CARDS, MOST_KINDS
 from tabletop_balance.simulate.tallies import SUMS
-from tabletop_balance.simulate.voodoo.costs import FACES
-from tabletop_balance.simulate.voodoo.decks import EFFECTS, MOST_CARDS, MOST_KINDS
 
 SEATS = 6
 MOST_TURNS, MOST_THRESHOLDS, MOST_PLANNED = 10_000, 10, 3

@@ -7,11 +7,18 @@ from functools import lru_cache
 import numpy as np
 
 from tabletop_balance.simulate import cache
-from tabletop_balance.simulate.escalpo.layout import CARD_COUNT, FULL_HAND
-from tabletop_balance.simulate.escalpo.view import TURNS
-from tabletop_balance.strategies.solver import logit
-from tabletop_balance.strategies.solver.positions import STREAK, Positions, Round
-from tabletop_balance.strategies.solver.rounds import Array, along, attack_chances, attacks, average_out, cards_in
+from tabletop_balance.simulate.games.escalpo.state import CARD_COUNT, FULL_HAND
+from tabletop_balance.simulate.games.escalpo.view import TURNS
+from tabletop_balance.strategies.escalpo.solver import logit
+from tabletop_balance.strategies.escalpo.solver.positions import STREAK, Positions, Round
+from tabletop_balance.strategies.escalpo.solver.rounds import (
+    Array,
+    along,
+    attack_chances,
+    attacks,
+    average_out,
+    cards_in,
+)
 
 _BATCH = 2000
 _FITTING_STEPS, _NEARLY_NEVER = 60, 1e-6

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tabletop_balance.strategies.solver.rounds import Array
+from tabletop_balance.strategies.escalpo.solver.rounds import Array
 
 # Leaves a best response well under a hundredth of a cube to gain.
 SHARPNESS = 200.0

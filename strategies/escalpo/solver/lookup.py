@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.escalpo.layout import CARD_COUNT, CHARACTER_COUNT, FULL_HAND
-from tabletop_balance.simulate.escalpo.view import TURNS, View
+from tabletop_balance.simulate.games.escalpo.state import CARD_COUNT, CHARACTER_COUNT, FULL_HAND
+from tabletop_balance.simulate.games.escalpo.view import TURNS, View
 from tabletop_balance.simulate.options import Rules
 
 # With more players there are too many positions to follow who has been hit, so the killing cube is left out.
@@ -65,9 +65,9 @@ def ignores_killing(players: int, rules: Rules) -> bool:
 
 
 def _table(players: int, rules: Rules, weights_of: Callable[[Any], Any]) -> Any:
-    from tabletop_balance.strategies.solver.equilibrium import solve
-    from tabletop_balance.strategies.solver.positions import Positions, Round
-    from tabletop_balance.strategies.solver.rounds import RELABELLINGS, deals
+    from tabletop_balance.strategies.escalpo.solver.equilibrium import solve
+    from tabletop_balance.strategies.escalpo.solver.positions import Positions, Round
+    from tabletop_balance.strategies.escalpo.solver.rounds import RELABELLINGS, deals
 
     killing = "off" if ignores_killing(players, rules) else rules["killing"] or "off"
     headers = np.zeros((_ROWS_AT // _HEADER, _HEADER), np.float32)

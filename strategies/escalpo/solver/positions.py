@@ -5,8 +5,8 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from tabletop_balance.simulate.escalpo.layout import CARD_COUNT, FULL_HAND
-from tabletop_balance.strategies.solver.rounds import RELABELLINGS, Array, Survivor
+from tabletop_balance.simulate.games.escalpo.state import CARD_COUNT, FULL_HAND
+from tabletop_balance.strategies.escalpo.solver.rounds import RELABELLINGS, Array, Survivor
 
 # A survivor's situation is their hand as bits, plus this bit if they have been hit on every turn so far.
 STREAK = FULL_HAND + 1

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.casting import plan_deal
-from tabletop_balance.simulate.escalpo.layout import CARD_COUNT, STEAL
-from tabletop_balance.simulate.escalpo.match import bonuses, own_actions
-from tabletop_balance.simulate.escalpo.view import CHARACTERS, NO_CARD
+from tabletop_balance.simulate.characters import plan_deal
+from tabletop_balance.simulate.games.escalpo.match import bonuses, own_actions
+from tabletop_balance.simulate.games.escalpo.state import CARD_COUNT, STEAL
+from tabletop_balance.simulate.games.escalpo.view import CHARACTERS, NO_CARD
 from tabletop_balance.simulate.options import Rules
 
 Array = Any

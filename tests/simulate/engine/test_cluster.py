@@ -10,7 +10,7 @@ from distributed import Client, LocalCluster, get_client
 
 import tabletop_balance as tb
 from tabletop_balance import escalpo
-from tabletop_balance.simulate import cluster
+from tabletop_balance.simulate.engine import cluster
 from tests.helpers import EXAMPLES, USUAL, USUAL_FLAGS, stored_bytes, write, write_deck
 
 

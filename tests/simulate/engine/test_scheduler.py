@@ -8,10 +8,12 @@ import pytest
 from scipy import stats
 
 import tabletop_balance as tb
-from tabletop_balance.simulate import engine, statistics, tallies
-from tabletop_balance.simulate.streams import Stream, stream_key
+from tabletop_balance.simulate import tallies
+from tabletop_balance.simulate.engine import scheduler
+from tabletop_balance.simulate.results import statistics
+from tabletop_balance.simulate.rng import Stream, stream_key
 from tests.helpers import EXAMPLES, USUAL, stored_bytes
-from tests.tables import setting
+from tests.settings import setting
 
 GAMES = {
     "escalpo": ("escalpo", USUAL),
@@ -111,8 +113,8 @@ def test_work_in_flight_does_not_grow_with_the_games():
             self.waiting -= 1
             return {}, 0.1
 
-    pool, progress = Pool(), [engine.Progress(10**9)]
-    engine.play([setting("escalpo", **USUAL)], 1, progress, pool)
+    pool, progress = Pool(), [scheduler.Progress(10**9)]
+    scheduler.play([setting("escalpo", **USUAL)], 1, progress, pool)
     assert (progress[0].played, pool.most) == (10**9, 6)
 
 

@@ -2,8 +2,8 @@
 
 import weakref
 
-from tabletop_balance.simulate.voodoo import match
-from tests.tables import setting
+from tabletop_balance.simulate.games.voodoo import match
+from tests.settings import setting
 
 
 def test_a_planner_keeps_roll_states_that_the_cache_did_not(monkeypatch):

@@ -13,10 +13,10 @@ import pytest
 from numba import types
 
 import tabletop_balance as tb
-from tabletop_balance.simulate.freezing import freeze
+from tabletop_balance.simulate.native.calls import call_guarded, compile_function
 from tabletop_balance.simulate.native.jit import intrinsic
-from tabletop_balance.simulate.native.plugins import call_guarded, compile_function
 from tabletop_balance.simulate.native.refusals import Stop
+from tabletop_balance.simulate.plugins.snapshot import freeze
 from tests.helpers import measure, write
 
 # In these forms, W stands for a whole number, R for a real one, and T for a truth value.

@@ -10,10 +10,11 @@ import numpy as np
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance import _catalog, escalpo, voodoo
-from tabletop_balance.simulate.freezing import freeze
-from tabletop_balance.simulate.loading import load_file
-from tabletop_balance.strategies.specs import Roster
+from tabletop_balance import escalpo, voodoo
+from tabletop_balance._catalog import index as _catalog
+from tabletop_balance.simulate.plugins.loader import load_file
+from tabletop_balance.simulate.plugins.snapshot import freeze
+from tabletop_balance.strategies.roster import Roster
 from tests.helpers import assert_measure, assert_rate, measure, win_rate, write
 
 HEAD = "import random, time, numpy as np, tabletop_balance as tb\nDECK = [0, 1, 2]; NAMES = ['a', 'b', 'c']\n"

@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance.reports import pdf
-from tabletop_balance.simulate import files, ownership, replacing
-from tabletop_balance.simulate.storage import claim
+from tabletop_balance.reports.render import pdf
+from tabletop_balance.simulate import files
+from tabletop_balance.simulate.results import ownership, transaction
+from tabletop_balance.simulate.results.folder import claim
 from tests.helpers import FIXTURES, USUAL, USUAL_FLAGS, stored_bytes, write, write_deck
 
 SWEEP = f"sweep {USUAL_FLAGS} --games 500"
@@ -177,7 +178,7 @@ def test_a_failure_at_any_step_leaves_the_old_files_or_the_new(monkeypatch, erro
         with claim(folder, overwrite=True) as claimed, monkeypatch.context() as patch:
             failing(patch, lambda _paths, calls=calls, step=step: next(calls) == step, error)
             if crashes:
-                patch.setattr(replacing, "undo", lambda _folder: None)
+                patch.setattr(transaction, "undo", lambda _folder: None)
             try:
                 claimed.replace(new)
             except (tb.BalanceError, KeyboardInterrupt):
@@ -207,7 +208,7 @@ def test_a_run_opens_after_a_crash_in_the_middle_of_its_replacement(balance, mon
     before = tb.load("run").win_rates
     with monkeypatch.context() as patch:
         failing(patch, lambda paths: Path("run/run.json") in paths, KeyboardInterrupt())
-        patch.setattr(replacing, "undo", lambda _folder: None)
+        patch.setattr(transaction, "undo", lambda _folder: None)
         balance(f"{SWEEP} --seed 1 --out run --overwrite", code=130)
     assert tb.load("run").win_rates.equals(before)
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import tabletop_balance as tb
-from tabletop_balance.simulate import statistics
+from tabletop_balance.simulate.results import statistics
 from tests.helpers import USUAL, measure
 
 SEEDS = range(400)

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tabletop_balance as tb
-from tabletop_balance.simulate.voodoo.costs import Cost, parse_cost
-from tabletop_balance.simulate.voodoo.decks import read_deck
+from tabletop_balance.simulate.games.voodoo.costs import Cost, parse_cost
+from tabletop_balance.simulate.games.voodoo.decks import read_deck
 from tests.helpers import write, write_deck
 
 DECK = [

@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tabletop_balance import BalanceError, BalanceWarning
-from tabletop_balance.simulate.grids import delimited
-from tabletop_balance.simulate.sheets import read_table, tab_names
-from tabletop_balance.simulate.voodoo.decks import deck_parser, read_deck
+from tabletop_balance.simulate.games.voodoo.decks import deck_parser, read_deck
+from tabletop_balance.simulate.spreadsheets.grid import delimited
+from tabletop_balance.simulate.spreadsheets.reader import read_table, tab_names
 from tests.helpers import FIXTURES, write
 
 HEADER = ["name", "skull", "bat", "crow", "points", "qty", "penalty"]

@@ -3,7 +3,7 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance import escalpo
-from tabletop_balance.strategies.solver import logit
+from tabletop_balance.strategies.escalpo.solver import logit
 from tests.helpers import USUAL, assert_measure, assert_rate, measure, win_rate
 
 OPTIMAL = {"survivor": "optimal", "killer": "optimal"}

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.reference.chance import KernelChance
 from tests.reference.escalpo import CARDS, KILLERS, PREFERRED, SURVIVORS, Game
-from tests.tables import setting
+from tests.settings import setting
 
 
 def both_ways(players, survivor, killer, rules, first, count):

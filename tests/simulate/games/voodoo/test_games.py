@@ -9,13 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tabletop_balance as tb
-from tabletop_balance.simulate.voodoo import layout, match
-from tabletop_balance.simulate.voodoo.costs import parse_cost
-from tabletop_balance.simulate.voodoo.odds import odds
+from tabletop_balance.simulate.games.voodoo import match
+from tabletop_balance.simulate.games.voodoo import state as layout
+from tabletop_balance.simulate.games.voodoo.costs import parse_cost
+from tabletop_balance.simulate.games.voodoo.odds import odds
 from tests.helpers import assert_measure, assert_rate, measure, win_rate, write_deck
 from tests.reference.chance import KernelChance, PythonChance
 from tests.reference.voodoo import Game, curses_of
-from tests.tables import many_curses, setting
+from tests.settings import many_curses, setting
 
 BARE = {"artifacts": "none", "permanent": "none"}
 

@@ -4,8 +4,8 @@ from fractions import Fraction
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance.simulate.voodoo import odds as exact
-from tabletop_balance.simulate.voodoo.costs import Cost
+from tabletop_balance.simulate.games.voodoo import odds as exact
+from tabletop_balance.simulate.games.voodoo.costs import Cost
 from tests.reference.turns import Turn, rolls
 
 KNOWN = [

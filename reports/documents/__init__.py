@@ -1,0 +1,1 @@
+"""One whole report for each kind of result."""

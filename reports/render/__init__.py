@@ -1,0 +1,1 @@
+"""A document as a PDF, pictures or terminal text."""

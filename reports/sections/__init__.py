@@ -1,0 +1,1 @@
+"""The sections that any game's report can have."""

@@ -1,0 +1,1 @@
+"""Plays settings in chunks, on threads or on a cluster."""

@@ -1,0 +1,1 @@
+"""The games: two built in, and a designer's own."""

@@ -1,0 +1,1 @@
+"""Stored runs and what they show. Nothing here plays a game."""

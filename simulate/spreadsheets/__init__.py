@@ -1,0 +1,1 @@
+"""The one reader of designers' sheets."""

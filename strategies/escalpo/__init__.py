@@ -1,0 +1,1 @@
+"""The card game's built-in players, and its solver."""

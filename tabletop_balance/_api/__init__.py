@@ -1,0 +1,1 @@
+"""One typed file for each public function: all that a command or a page may call."""

@@ -1,0 +1,1 @@
+"""From planned settings to a finished, stored run."""

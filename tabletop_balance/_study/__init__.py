@@ -1,0 +1,1 @@
+"""What a designer asks for, and the settings that it comes to."""
