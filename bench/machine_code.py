@@ -33,5 +33,5 @@ def vectors() -> None:
     for strategy in LIBRARY:
         roles = {"survivor": "random", "killer": "random", strategy.role: strategy.name}
         player = setting("escalpo", players=6, mode="essential", **roles).strategies[strategy.role]
-        loop = compile_entry(weighing_loop(player.tactics[strategy.role], 6), flat=True)
+        loop = compile_entry(weighing_loop(player.policies[strategy.role], 6), flat=True)
         _show(f"{strategy.role} {strategy.name}", loop)

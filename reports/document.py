@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from tabletop_balance.simulate.results.run import Played
+from tabletop_balance.simulate.results.run import SettingResult
 from tabletop_balance.simulate.results.statistics import Estimate
 
 
@@ -20,7 +20,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     caption: str = ""
@@ -114,7 +114,7 @@ class Chart:
     caption: str = ""
 
 
-Block = str | Table | Code | Bullets | Subheading | Chart
+Block = str | TextTable | Code | Bullets | Subheading | Chart
 
 
 @dataclass(frozen=True)
@@ -148,4 +148,4 @@ class Document:
 
 
 # A game's sections, from its tables and its side studies. One with nothing to say is None.
-Chapter = Callable[[Sequence[Played], Sequence[Played]], Sequence[Section | None]]
+Chapter = Callable[[Sequence[SettingResult], Sequence[SettingResult]], Sequence[Section | None]]

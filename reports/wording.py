@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, TypeVar
 
 from tabletop_balance.simulate.errors import fold, listing
-from tabletop_balance.simulate.results.run import SEAT, Played, Rate
+from tabletop_balance.simulate.results.run import SEAT, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import Estimate
 
 Item = TypeVar("Item")
@@ -89,11 +89,11 @@ def wins(rate: Rate, among: Iterable[Rate] = ()) -> str:
     return f"wins {won} game{'s' * (won != '1')} in 100; fair is {hundredths(rate.fair, digits)}{size}"
 
 
-def margin_of(table: Played) -> str:
+def margin_of(table: SettingResult) -> str:
     return counted(round(100 * table.margin, 6), "point")
 
 
-def axes(table: Played, without: Collection[str] = ()) -> dict[str, Any]:
+def axes(table: SettingResult, without: Collection[str] = ()) -> dict[str, Any]:
     """What can tell one table of a game from another. The style leaves out any role that is in `without`."""
     setting, style = table.setting, table.setting.style
     if any(role in without and "@" not in role for role in setting.strategies):
@@ -107,35 +107,35 @@ def axis_value(axis: str, value: Any) -> str:
     return {"mode": f"{value}", "players": f"{value} players", "style": f"{value}"}.get(axis, f"{axis}={value}")
 
 
-def differing_axes(tables: Sequence[Played], without: Collection[str] = ()) -> list[str]:
+def differing_axes(tables: Sequence[SettingResult], without: Collection[str] = ()) -> list[str]:
     described = [axes(table, without) for table in tables]
     return [axis for axis in described[0] if len({each.get(axis) for each in described}) > 1]
 
 
-def namer(tables: Sequence[Played], without: Collection[str] = ()) -> Callable[[Played], str]:
+def namer(tables: Sequence[SettingResult], without: Collection[str] = ()) -> Callable[[SettingResult], str]:
     """Names a table by just what sets it apart from the others."""
     shown = differing_axes(tables, without)
     return lambda table: describe(table, shown, without)
 
 
-def describe(table: Played, only: Iterable[str] | None = None, without: Collection[str] = ()) -> str:
+def describe(table: SettingResult, only: Iterable[str] | None = None, without: Collection[str] = ()) -> str:
     values = axes(table, without)
     wanted = values if only is None else only
     return ", ".join(axis_value(axis, values[axis]) for axis in wanted if values.get(axis) is not None)
 
 
-def size_and_mode(table: Played) -> str:
+def size_and_mode(table: SettingResult) -> str:
     mode = table.setting.rules.get("mode")
     return f"{table.setting.players} players" + f" in {mode} mode" * bool(mode)
 
 
-def situation(table: Played) -> str:
+def situation(table: SettingResult) -> str:
     """A setting as part of a sentence: `4 players in essential mode (greedy survivors, hunting killers)`."""
     details = ["style", *([] if table.setting.experiment else table.setting.varied)]
     return f"{size_and_mode(table)} ({describe(table, details)})"
 
 
-def only_where(found: Sequence[Played], tables: Sequence[Played]) -> str:
+def only_where(found: Sequence[SettingResult], tables: Sequence[SettingResult]) -> str:
     """`A gap shows in 8 of 44 settings, only in essential mode.`"""
     if len(tables) == 1:
         return f"This is for {situation(tables[0])}."
@@ -150,7 +150,7 @@ def only_where(found: Sequence[Played], tables: Sequence[Played]) -> str:
     return f"A gap shows in {len(found):,} of {len(tables):,} settings{', only ' * bool(limits)}{listing(limits)}."
 
 
-def _values_by_trait(tables: Sequence[Played]) -> dict[tuple[str, str, str], list[object]]:
+def _values_by_trait(tables: Sequence[SettingResult]) -> dict[tuple[str, str, str], list[object]]:
     """The different values of each thing that can set tables apart, by its name and the words round it."""
     traits: dict[tuple[str, str, str], dict[object, None]] = {}
     for setting in (table.setting for table in tables):

@@ -11,7 +11,7 @@ from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.characters import possible_cast
 from tabletop_balance.simulate.options import Option, Rules, essence
 from tabletop_balance.simulate.plugins.inputs import digests, watching
-from tabletop_balance.simulate.plugins.policy import Packed, Player, Tactic
+from tabletop_balance.simulate.plugins.policy import BoundPolicy, Player, Policy
 from tabletop_balance.simulate.plugins.strategy import Decision
 from tabletop_balance.simulate.rng import Key, stream_key
 from tabletop_balance.simulate.tallies import Tallies
@@ -33,7 +33,7 @@ class Match(Protocol):
     def replay(self, number: int) -> list[str]: ...
 
 
-class Game(ABC):
+class GameSpec(ABC):
     name: str
     title: str
     table_sizes: Sequence[int]
@@ -78,7 +78,7 @@ class Game(ABC):
 class Setting:
     """One table to simulate. A rule that has no effect at this table is None."""
 
-    game: Game
+    game: GameSpec
     players: int
     rules: Rules
     # By role (`killer`), and for a mixed table by role and seat or character (`killer@2`, `killer@Zeca`).
@@ -114,7 +114,7 @@ class Setting:
         """By slot. A plug-in's tables count by their content, which may come from any file."""
 
         def with_tables(player: Player) -> str | None:
-            theirs = [each for each in player.tactics.values() if each.table and each.checks_bounds]
+            theirs = [each for each in player.policies.values() if each.table and each.checks_bounds]
             tables = [digest(each.build_table(self.players, self.rules).tobytes()) for each in theirs]
             return digest(player.plugin_hash, tables) if tables else player.plugin_hash
 
@@ -123,17 +123,17 @@ class Setting:
     def plugin_inputs(self, slot: str) -> dict[str, str]:
         """Digests of the files that a plug-in read when it was loaded, or reads for its tables."""
         found: dict[str, str] = {}
-        for tactic in self.strategies[slot].tactics.values():
-            found |= tactic.frozen.inputs
-            if tactic.table and tactic.checks_bounds:
+        for policy in self.strategies[slot].policies.values():
+            found |= policy.snapshot.inputs
+            if policy.table and policy.checks_bounds:
                 with watching() as opened:
-                    tactic.build_table(self.players, self.rules)
-                found |= digests(opened, Path(tactic.frozen.function.__code__.co_filename).parent)
+                    policy.build_table(self.players, self.rules)
+                found |= digests(opened, Path(policy.snapshot.function.__code__.co_filename).parent)
         return found
 
-    def packed_tactics(self) -> dict[Tactic, Packed]:
-        tactics = {tactic for player in self.strategies.values() for tactic in player.tactics.values()}
-        return {tactic: tactic.pack(self.players, self.rules) for tactic in tactics}
+    def bound_policies(self) -> dict[Policy, BoundPolicy]:
+        policies = {policy for player in self.strategies.values() for policy in player.policies.values()}
+        return {policy: policy.pack(self.players, self.rules) for policy in policies}
 
     def key(self, seed: int) -> Key:
         return stream_key(seed, self.identity)

@@ -1,6 +1,6 @@
 """Random streams: every game has its own, fixed by the seed, the setting and the game's number.
 
-The generator is sfc32, by Chris Doty-Humphrey (PractRand). This is the plain version; `native/streams.py` compiles it.
+The generator is sfc32, by Chris Doty-Humphrey (PractRand). This is the plain version; `native/rng.py` compiles it.
 """
 
 import hashlib

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tabletop_balance.simulate.game import Game
+from tabletop_balance.simulate.game import GameSpec
 from tabletop_balance.simulate.plugins.strategy import Strategy
 
 
@@ -10,7 +10,7 @@ def _evenly(view: object, option: int) -> float:
     return 1.0
 
 
-def library(game: Game, strategies: Sequence[Strategy]) -> list[Strategy]:
+def library(game: GameSpec, strategies: Sequence[Strategy]) -> list[Strategy]:
     functions = {decision.name: _evenly for decision in game.decisions}
     random = Strategy("random", "Picks any allowed option.", game.name, "strategy", functions, {}, label="random play")
     return [*strategies, random]

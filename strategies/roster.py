@@ -10,12 +10,12 @@ from typing import Any
 
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing, warn
-from tabletop_balance.simulate.game import Game
+from tabletop_balance.simulate.game import GameSpec
 from tabletop_balance.simulate.games.voodoo.view import PLANS
 from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.plugins.loader import load_file
-from tabletop_balance.simulate.plugins.policy import Player, Tactic
-from tabletop_balance.simulate.plugins.snapshot import Frozen, freeze
+from tabletop_balance.simulate.plugins.policy import Player, Policy
+from tabletop_balance.simulate.plugins.snapshot import Snapshot, take_snapshot
 from tabletop_balance.simulate.plugins.strategy import Number, Strategy, place_of
 
 Spec = str | Strategy
@@ -33,11 +33,11 @@ class _Part:
 class Roster:
     """Finds strategies for one game, loading each file once."""
 
-    def __init__(self, game: Game, library: Sequence[Strategy], base: Mapping[str, str], folder: Path) -> None:
+    def __init__(self, game: GameSpec, library: Sequence[Strategy], base: Mapping[str, str], folder: Path) -> None:
         """`base` names, by role, who makes the decisions that a strategy leaves open."""
         self._game, self._library, self._base, self._folder = game, library, base, folder
         self._modules: dict[Path, ModuleType] = {}
-        self._frozen: dict[Callable[..., Any], Frozen] = {}
+        self._snapshot: dict[Callable[..., Any], Snapshot] = {}
         self._players: dict[object, Player] = {}
         self._made_of: dict[Player, list[_Part]] = {}
 
@@ -137,21 +137,21 @@ class Roster:
         layers = list(self._with_bases(role, parts))
         if any(all(each.name not in layer.functions for layer in layers) for each in self._decisions(role)):
             layers = [*self._with_bases(role, self._parts(role, self._base[role])), *layers]
-        tactics: dict[str, Tactic] = {}
+        policies: dict[str, Policy] = {}
         deciders: dict[str, Strategy] = {}
         code: dict[str, object] = {}
         for layer in layers:
             own = {**layer.defaults, **layer.given}
             for decision, function in layer.functions.items():
-                if function not in self._frozen:
-                    self._frozen[function] = freeze(function)
-                frozen, deciders[decision] = self._frozen[function], layer
-                taken = frozen.function.__code__.co_varnames[: frozen.function.__code__.co_argcount]
+                if function not in self._snapshot:
+                    self._snapshot[function] = take_snapshot(function)
+                snapshot, deciders[decision] = self._snapshot[function], layer
+                taken = snapshot.function.__code__.co_varnames[: snapshot.function.__code__.co_argcount]
                 fixed = frozenset(name for name, value in own.items() if value == layer.defaults[name])
                 parameters = {name: own[name] for name in taken if name in own}
-                tactics[decision] = Tactic(frozen, parameters, fixed, layer.table, not (layer.label and layer.table))
+                policies[decision] = Policy(snapshot, parameters, fixed, layer.table, not (layer.label and layer.table))
                 # A built-in counts by its name, so that a stored run still knows its plug-in after an upgrade.
-                code[decision] = _text(layer, changed_only=True) if layer.label else (frozen.fingerprint, parameters)
+                code[decision] = _text(layer, changed_only=True) if layer.label else (snapshot.fingerprint, parameters)
         for decision in (each for each in self._decisions(role) if len(each.options) != 1):
             if not deciders[decision.name].label:
                 _warn_if_blind(deciders[decision.name].functions[decision.name])
@@ -167,7 +167,7 @@ class Roster:
             identity="+".join(_text(part.strategy, changed_only=True) for part in parts),
             label=" + ".join(_label(part.strategy) for part in parts),
             summary=" ".join(part.strategy.summary for part in parts).replace("`", ""),
-            tactics=tactics,
+            policies=policies,
             parameters={name: value for each in ours for name, value in {**each.defaults, **each.given}.items()},
             traits=frozenset(traits),
             plugin_hash=None if all(layer.label for layer in layers) else digest(sorted(code.items())),

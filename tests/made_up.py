@@ -48,8 +48,8 @@ def play(table, rules):
 def plan(game=GAME, kind="sweep", compared=(), **given):
     """The manifest of a study, given as to `tb.sweep` or `tb.tournament`."""
     study = Study(game).updated(**given)
-    makers = grid.makers(study)
-    settings = grid.plan(study, makers) if kind == "sweep" else list(tournament._seatings(study, makers[0]))
+    builders = grid.builders(study)
+    settings = grid.plan(study, builders) if kind == "sweep" else list(tournament._seatings(study, builders[0]))
     manifest = runner.describe(study, settings, kind)
     return dataclasses.replace(manifest, study=manifest.study | {"compared": list(compared)}) if compared else manifest
 

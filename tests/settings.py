@@ -8,7 +8,7 @@ from tabletop_balance._study.study import Study
 
 def setting(game, **study):
     asked = Study().updated(game=game, experiments=False, **study)
-    (only,) = grid.plan(asked, grid.makers(asked))
+    (only,) = grid.plan(asked, grid.builders(asked))
     return only
 
 

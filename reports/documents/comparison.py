@@ -15,7 +15,7 @@ from tabletop_balance.reports.document import (
     Part,
     Point,
     Section,
-    Table,
+    TextTable,
 )
 from tabletop_balance.reports.documents.sweep import names_in
 from tabletop_balance.reports.sections import claims, fairness, standings
@@ -126,7 +126,7 @@ def _reversal(moved: Sequence[Shift], where: Where) -> str:
     return ""
 
 
-def _table(shifts: Sequence[Shift], where: Where) -> Table:
+def _table(shifts: Sequence[Shift], where: Where) -> TextTable:
     rows = [
         [
             _label(each, where),
@@ -138,10 +138,10 @@ def _table(shifts: Sequence[Shift], where: Where) -> Table:
         ]
         for each in shifts
     ]
-    return Table(["Wins in 100", "Before", "After", "Change", "Interval", "Was", "Now"], rows)
+    return TextTable(["Wins in 100", "Before", "After", "Change", "Interval", "Was", "Now"], rows)
 
 
-def _measures(pairs: Sequence[Pair], where: Where) -> Iterator[Table]:
+def _measures(pairs: Sequence[Pair], where: Where) -> Iterator[TextTable]:
     rows = []
     for name in [name for name in pairs[0].new.game.measures if "." not in name]:
         found = [
@@ -164,7 +164,7 @@ def _measures(pairs: Sequence[Pair], where: Where) -> Iterator[Table]:
                 ]
             )
     if rows:
-        yield Table(
+        yield TextTable(
             ["Measure", "Before", "After", "Change", "Interval"],
             rows,
             "Each measure that clearly moved, where it moved most.",

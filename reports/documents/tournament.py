@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Chart, Document, Heat, Part, Point, Section, Table
+from tabletop_balance.reports.document import Answer, Chart, Document, Heat, Part, Point, Section, TextTable
 from tabletop_balance.reports.documents.sweep import names_in
 from tabletop_balance.reports.sections import claims, method
 from tabletop_balance.reports.wording import hundredths
@@ -81,7 +81,7 @@ def _skill(found: Sequence[Contest]) -> Answer:
     return Answer(question, claims.joined(verdict, unfinished), f"{where} for {_table_of(contest)}.")
 
 
-def matrix(contest: Contest) -> Table:
+def matrix(contest: Contest) -> TextTable:
     """In the order of the ranking."""
     rows = [
         [
@@ -95,7 +95,7 @@ def matrix(contest: Contest) -> Table:
     reach = hundredths(max(each.high - each.low for each in results) / 2)
     fair = hundredths(contest.fair)
     caption = f"Wins in 100, each within ±{reach}, at a table of the strategy numbered above. Fair is {fair}."
-    return Table(
+    return TextTable(
         ["One player with", *(f"v {rank + 1}" for rank in range(len(rows))), "Against all others"], rows, caption
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Bullets, Code, Document, Part, Section, Table
+from tabletop_balance.reports.document import Answer, Block, Bullets, Code, Document, Part, Section, TextTable
 from tabletop_balance.reports.documents import comparison
 from tabletop_balance.reports.documents.sweep import names_in
 from tabletop_balance.reports.sections import fairness
@@ -76,7 +76,7 @@ def document(outcome: Outcome) -> Document:
         for each in outcome.finalists
     ]
     caption = "The miss is in wins per 100 beyond the margin, in percent for a measure, or in mispriced cards."
-    blocks.append(Table(["Retested", "Size of the change", "Worst miss", "Targets"], rows, caption))
+    blocks.append(TextTable(["Retested", "Size of the change", "Worst miss", "Targets"], rows, caption))
     sections = [Section("The proposal", blocks, answers)]
     if len(outcome.crashes) > 1:
         listed = [f"{_named(each.changes)}: {each.error}" for each in outcome.crashes[:_MOST_CRASHES]]

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from tabletop_balance.reports.document import Section
 from tabletop_balance.reports.escalpo import feel, killer, preferences, zeca
 from tabletop_balance.reports.sections import fairness, whatifs
-from tabletop_balance.simulate.results.run import Played
+from tabletop_balance.simulate.results.run import SettingResult
 
 
-def chapter(tables: Sequence[Played], experiments: Sequence[Played]) -> list[Section | None]:
+def chapter(tables: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> list[Section | None]:
     about_zeca = zeca.section(tables, experiments)
     return [
         about_zeca,

@@ -3,12 +3,23 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Bars, Block, Chart, Dots, Panel, Point, Section, Subheading, Table
+from tabletop_balance.reports.document import (
+    Answer,
+    Bars,
+    Block,
+    Chart,
+    Dots,
+    Panel,
+    Point,
+    Section,
+    Subheading,
+    TextTable,
+)
 from tabletop_balance.reports.sections import common
 from tabletop_balance.reports.wording import figure, hundredths, span
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.games.escalpo.state import BOX_CUBES
-from tabletop_balance.simulate.results.run import Played
+from tabletop_balance.simulate.results.run import SettingResult
 from tabletop_balance.simulate.results.statistics import difference
 
 _USUAL = ("greedy hunter", "random random")
@@ -32,7 +43,7 @@ _RULE_ROWS = {
 }
 
 
-def section(tables: Sequence[Played]) -> Section:
+def section(tables: Sequence[SettingResult]) -> Section:
     table = common.typical(tables, *_USUAL)
     before, after = (span(common.values(tables, name), 0, 100) for name in ("tie_before_tiebreak", "shared_win"))
     verdict = f"{before} games in 100 end level on cubes, and {after} stay tied after the tie-break."
@@ -53,15 +64,15 @@ def section(tables: Sequence[Played]) -> Section:
         Bars(margins, "Winning margin, in cubes", "Games in 100"),
         f"For {wording.situation(table)}.",
     )
-    figures = Table(["", *(f"{size} players" for size in sizes)], rows, caption)
+    figures = TextTable(["", *(f"{size} players" for size in sizes)], rows, caption)
     return Section("How it feels", [answer.reading, figures, chart], [answer])
 
 
-def _most_cubes(table: Played) -> int:
+def _most_cubes(table: SettingResult) -> int:
     return max(cubes for cubes, games in enumerate(table.tallies["cubes"]) if games)
 
 
-def _supply(tables: Sequence[Played]) -> str:
+def _supply(tables: Sequence[SettingResult]) -> str:
     most, short = max(map(_most_cubes, tables)), max(common.values(tables, "over_supply"))
     if not short:
         return f"No game needed more than {most} of the {BOX_CUBES} cubes in the box."
@@ -69,7 +80,7 @@ def _supply(tables: Sequence[Played]) -> str:
     return f"The {BOX_CUBES} cubes in the box run out in {often}; the most needed was {most}."
 
 
-def modes(tables: Sequence[Played], experiments: Sequence[Played]) -> Section | None:
+def modes(tables: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Section | None:
     parts = [*_modes(tables), *_killing(tables, experiments)]
     if not parts:
         return None
@@ -77,15 +88,15 @@ def modes(tables: Sequence[Played], experiments: Sequence[Played]) -> Section | 
     return Section(title, [block for _, blocks in parts for block in blocks], [answer for answer, _ in parts])
 
 
-def _side_by_side(columns: dict[object, list[Played]], caption: str) -> Table:
+def _side_by_side(columns: dict[object, list[SettingResult]], caption: str) -> TextTable:
     rows = [
         [label, *(span(common.values(group, name), digits, scale) for group in columns.values())]
         for name, (label, scale, digits) in _RULE_ROWS.items()
     ]
-    return Table(["", *map(str, columns)], rows, caption)
+    return TextTable(["", *map(str, columns)], rows, caption)
 
 
-def _modes(tables: Sequence[Played]) -> Iterator[tuple[Answer, list[Block]]]:
+def _modes(tables: Sequence[SettingResult]) -> Iterator[tuple[Answer, list[Block]]]:
     size = common.typical(tables).setting.players
     groups = common.grouped((t for t in tables if t.setting.players == size), lambda table: table.setting.rules["mode"])
     if len(groups) < 2:
@@ -100,7 +111,7 @@ def _modes(tables: Sequence[Played]) -> Iterator[tuple[Answer, list[Block]]]:
     yield answer, [answer.reading, _modes_chart(groups, wording.namer(tables, ["players", "mode"])), figures]
 
 
-def _modes_chart(groups: dict[object, list[Played]], name_of: Callable[[Played], str]) -> Chart:
+def _modes_chart(groups: dict[object, list[SettingResult]], name_of: Callable[[SettingResult], str]) -> Chart:
     rows = {table: name_of(table) or table.setting.style for group in groups.values() for table in group}
     shown = list(dict.fromkeys(rows.values()))[:_MOST_STYLES]
     panels = [
@@ -117,7 +128,9 @@ def _modes_chart(groups: dict[object, list[Played]], name_of: Callable[[Played],
     )
 
 
-def _killing(tables: Sequence[Played], experiments: Sequence[Played]) -> Iterator[tuple[Answer, list[Block]]]:
+def _killing(
+    tables: Sequence[SettingResult], experiments: Sequence[SettingResult]
+) -> Iterator[tuple[Answer, list[Block]]]:
     tests = [each for each in experiments if each.setting.experiment == "killing"]
     if not tests and (essential := [table for table in tables if table.setting.rules["killing"]]):
         name_of = wording.namer(essential, ["killing"])
@@ -136,5 +149,5 @@ def _killing(tables: Sequence[Played], experiments: Sequence[Played]) -> Iterato
         else:
             verdict += " It makes no clear change to the killer's take."
     answer = Answer('What does "It\'s Time for a Killing" do?', verdict, f"That is for {where}.", headline=False)
-    columns: dict[object, list[Played]] = {f"killing={rule}": group for rule, group in groups.items()}
+    columns: dict[object, list[SettingResult]] = {f"killing={rule}": group for rule, group in groups.items()}
     yield answer, [Subheading("It's Time for a Killing"), verdict, _side_by_side(columns, f"For {where}.")]

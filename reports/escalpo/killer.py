@@ -6,14 +6,14 @@ from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Dots, Panel, Point, Section, Subheading
 from tabletop_balance.reports.sections import claims, common, fairness, standings
 from tabletop_balance.reports.wording import hundredths, span
-from tabletop_balance.simulate.results.run import SEAT, Played, Rate
+from tabletop_balance.simulate.results.run import SEAT, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import FAIR, difference, win_rate
 
 _USUAL = ("greedy hunter", "random random")
 _FEWEST_GAMES = 30
 
 
-def section(tables: Sequence[Played]) -> Section:
+def section(tables: Sequence[SettingResult]) -> Section:
     parts = {"The role": _role(tables), "The order": _order(tables), "One round's weight": _weight(tables)}
     blocks = [
         block for title, (answer, evidence) in parts.items() for block in (Subheading(title), answer.reading, *evidence)
@@ -21,7 +21,7 @@ def section(tables: Sequence[Played]) -> Section:
     return Section("The killer seat", blocks, [answer for answer, _ in parts.values()])
 
 
-def _role(tables: Sequence[Played]) -> tuple[Answer, list[Block]]:
+def _role(tables: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
     gaps = [difference(table.measures["killer_cubes"], table.measures["survivor_cubes"]) for table in tables]
     more, less = sum(gap.low > 0 for gap in gaps), sum(gap.high < 0 for gap in gaps)
     opening = "Yes" if more == len(tables) else "No" if less == len(tables) else "Sometimes" if more else "Not clearly"
@@ -56,7 +56,7 @@ def _role(tables: Sequence[Played]) -> tuple[Answer, list[Block]]:
     ]
 
 
-def _order(tables: Sequence[Played]) -> tuple[Answer, list[Block]]:
+def _order(tables: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
     rates = fairness.rates_by(tables, SEAT)
     answer = Answer(
         "Is it better to be killer first or last?",
@@ -88,7 +88,7 @@ def _first_or_last(rates: Sequence[Rate]) -> str:
     return f"{better}, {'at least' if standings.in_doubt(rates) else 'but only'} {where}."
 
 
-def _weight(tables: Sequence[Played]) -> tuple[Answer, list[Block]]:
+def _weight(tables: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
     table = common.typical(tables, *_USUAL)
     top, players = table.measures["top_killer_win_rate"], table.setting.players
     question = "Does the round as killer decide the game?"

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Panel, Section, Subheading, Table
+from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Panel, Section, Subheading, TextTable
 from tabletop_balance.reports.sections import common, fairness
 from tabletop_balance.reports.wording import figure, hundredths, span
-from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Played, Rate
+from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import difference
 
 _TURNS = (1, 2, 3)
 
 
-def section(tables: Sequence[Played], experiments: Sequence[Played]) -> Section | None:
+def section(tables: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Section | None:
     if not (essential := [table for table in tables if "preferred_cubes" in table.measures]):
         return None
     table = common.typical(essential, "greedy hunter", "random random")
@@ -29,7 +29,7 @@ def section(tables: Sequence[Played], experiments: Sequence[Played]) -> Section 
     return Section("Preferred actions", blocks, [answer])
 
 
-def _risk(table: Played) -> str:
+def _risk(table: SettingResult) -> str:
     preferred, other = (table.measures[f"{kind}_hit_rate.turn1"] for kind in ("preferred", "other"))
     gap = difference(preferred, other)
     if not gap.low > 0 and not gap.high < 0:
@@ -40,7 +40,7 @@ def _risk(table: Played) -> str:
     )
 
 
-def _cubes_table(tables: Sequence[Played]) -> Table:
+def _cubes_table(tables: Sequence[SettingResult]) -> TextTable:
     name_of = wording.namer(tables, ["players"])
     size = common.typical(tables).setting.players
     ranked = sorted(
@@ -66,10 +66,10 @@ def _cubes_table(tables: Sequence[Played]) -> Table:
     caption = (
         f"With {size} players. Extra risk is hits in 100 on a preferred card, less those on another card that turn."
     )
-    return Table(header, rows, caption)
+    return TextTable(header, rows, caption)
 
 
-def _leaning(experiments: Sequence[Played]) -> Iterator[Block]:
+def _leaning(experiments: Sequence[SettingResult]) -> Iterator[Block]:
     leaning = [each for each in experiments if each.setting.experiment == "lean"]
     if not leaning:
         return
@@ -98,7 +98,7 @@ def _leaning(experiments: Sequence[Played]) -> Iterator[Block]:
     yield Chart("escalpo-leaning", wording.sentence(max(findings)[1]), plot, caption)
 
 
-def _with_and_without(experiments: Sequence[Played]) -> list[list[Rate]]:
+def _with_and_without(experiments: Sequence[SettingResult]) -> list[list[Rate]]:
     tests = [each for each in experiments if each.setting.experiment == "no_preference"]
     groups = common.grouped(tests, lambda each: each.setting.style).values()
     return [[each.rate(CHARACTER, each.setting.varied["character"]) for each in group] for group in groups]
@@ -115,4 +115,4 @@ def _going_without(pairs: Sequence[Sequence[Rate]]) -> Iterator[Block]:
         caption = (
             f"{first.name}'s wins in 100 with {first.table.setting.players} players, while all others keep theirs."
         )
-        yield Table(["Style of play", "With a preferred action", "Without"], rows, caption)
+        yield TextTable(["Style of play", "With a preferred action", "Without"], rows, caption)

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Panel, Point, Section, Subheading, Table
+from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Panel, Point, Section, Subheading, TextTable
 from tabletop_balance.reports.sections import claims, common, fairness, standings
 from tabletop_balance.reports.wording import hundredths
-from tabletop_balance.simulate.results.run import CHARACTER, Played, Rate
+from tabletop_balance.simulate.results.run import CHARACTER, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, UNDECIDED, playtests_needed
 
 ZECA = "Zeca"
@@ -23,7 +23,7 @@ _WATCH = {
 _STEPS = 100
 
 
-def section(tables: Sequence[Played], experiments: Sequence[Played]) -> Section | None:
+def section(tables: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Section | None:
     rates = _his(tables)
     if not any(rate.games for rate in rates):
         return None
@@ -41,11 +41,11 @@ def section(tables: Sequence[Played], experiments: Sequence[Played]) -> Section 
     return Section(ZECA, blocks, [answer])
 
 
-def _his(tables: Sequence[Played]) -> list[Rate]:
+def _his(tables: Sequence[SettingResult]) -> list[Rate]:
     return [rate for rate in fairness.rates_by(tables, CHARACTER) if rate.name == ZECA]
 
 
-def _verdict(tables: Sequence[Played]) -> str:
+def _verdict(tables: Sequence[SettingResult]) -> str:
     if not (rates := _his(tables)):
         return "He does not play."
     own, worst = standings.judged(rates), fairness.extremes(rates)
@@ -72,11 +72,11 @@ def _case(rate: Rate, rates: Sequence[Rate]) -> str:
     return rate.verdict + f' in the setting "{setting}"' * bool(setting)
 
 
-def _killer(table: Played) -> dict[str, str]:
+def _killer(table: SettingResult) -> dict[str, str]:
     return table.setting.strategies["killer"]
 
 
-def _hit_rates(table: Played) -> tuple[float, float]:
+def _hit_rates(table: SettingResult) -> tuple[float, float]:
     """Zeca's, and the mean of the others'."""
     others = [
         value for name in table.setting.cast if name != ZECA for value in common.values([table], f"hit_rate.{name}")
@@ -138,7 +138,7 @@ def _tipping_share(by_count: Sequence[Rate]) -> float | None:
     return next(share for share in shares if abs(_mixed(by_count, share) - fair) > margin) or None
 
 
-def _habits(experiments: Sequence[Played]) -> Iterator[Block]:
+def _habits(experiments: Sequence[SettingResult]) -> Iterator[Block]:
     groups = common.grouped(experiments, lambda each: (each.setting.varied["habit"], each.setting.players))
     tracks = {
         (group[0].setting.varied["habit"], group[0].setting.players): [e.rate(CHARACTER, ZECA) for e in group]
@@ -177,4 +177,4 @@ def _habits(experiments: Sequence[Played]) -> Iterator[Block]:
         "Wins are Zeca's in 100 games when everyone has the habit, and playtests are the real games of that kind that "
         "would show it. He is unfair once the tipping point's share of players, in 100, have the habit."
     )
-    yield Table(["Habit", "Players", "Wins", "Fair", "Tipping point", "Playtests"], rows, caption)
+    yield TextTable(["Habit", "Players", "Wins", "Fair", "Tipping point", "Playtests"], rows, caption)

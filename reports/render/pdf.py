@@ -9,7 +9,7 @@ from typing import Any
 
 import typst
 
-from tabletop_balance.reports.document import Block, Chart, Document, Table
+from tabletop_balance.reports.document import Block, Chart, Document, TextTable
 from tabletop_balance.reports.render import figures
 from tabletop_balance.reports.render.fonts import Fonts, fonts_for
 from tabletop_balance.simulate.files import cannot_write
@@ -68,7 +68,7 @@ def _block(block: Block) -> dict[str, Any]:
         return {"kind": "Chart", "file": f"{block.name}.pdf", "title": block.title, "caption": block.caption}
     extra = (
         {"numeric": [all(map(_NUMBER.fullmatch, column)) for column in zip(*block.rows, strict=True)]}
-        if isinstance(block, Table)
+        if isinstance(block, TextTable)
         else {}
     )
     return {"kind": type(block).__name__, **vars(block), **extra}

@@ -10,7 +10,7 @@ from tabletop_balance.reports.sections.standings import Group, is_mixed, is_unfa
 from tabletop_balance.reports.wording import counted, hundredths, sentence, who, wins
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.options import ASSUMED
-from tabletop_balance.simulate.results.run import SEAT, Played, Rate
+from tabletop_balance.simulate.results.run import SEAT, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import OVERPOWERED, UNDECIDED, UNDERPOWERED
 
 _WIDEST_QUOTED = 0.02  # An undecided rate with a wider interval is mostly luck.
@@ -45,7 +45,7 @@ def subject(group: Group) -> str:
     return name if name == group.lead.name else sentence(name)
 
 
-def printed_first(tables: Sequence[Played], answer: Callable[[Sequence[Played]], str]) -> str:
+def printed_first(tables: Sequence[SettingResult], answer: Callable[[Sequence[SettingResult]], str]) -> str:
     """The answer for the game as it is, and then for the rules that were varied, so that neither blurs the other."""
     game = tables[0].game
     keys = [key for key in tables[0].setting.varied if key in game.options]
@@ -173,7 +173,7 @@ def _games_note(waiting: Sequence[Rate], more: str = "") -> str:
     return f"{how_many} undecided: {wording.about(middle.games_to_decide)} games a setting would decide {goal}."
 
 
-def unfinished_note(tables: Sequence[Played]) -> str:
+def unfinished_note(tables: Sequence[SettingResult]) -> str:
     worst = max((table.unfinished / table.games for table in tables if table.games), default=0)
     if not worst:
         return ""
@@ -181,7 +181,7 @@ def unfinished_note(tables: Sequence[Played]) -> str:
     return f"Win rates count finished games only: {share} were unfinished."
 
 
-def symmetry_note(tables: Sequence[Played], by: str) -> str:
+def symmetry_note(tables: Sequence[SettingResult], by: str) -> str:
     equal = sum(standings.is_symmetric(table, by) for table in tables)
     other = "other " * any(map(is_unfair, standings.rates_by(tables, by)))
     some = f"In {counted(equal, f'{other}setting')}"
@@ -198,7 +198,7 @@ def dependence(rates: Sequence[Rate], by: str) -> str:
     return joined(wording.only_where(unfair, tables), f"It is undecided in {unsure:,} more." * bool(unsure))
 
 
-def handicap_note(tables: Sequence[Played]) -> str:
+def handicap_note(tables: Sequence[SettingResult]) -> str:
     """Names what sets a seat apart, other than its place in the order."""
     keys = (key for t in tables for key in (*t.setting.strategies, *t.game.changed_rules(t.setting.rules)))
     own = list(dict.fromkeys(key for key in keys if re.search(r"[@.]\d+$", key)))

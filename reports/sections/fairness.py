@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, Table
+from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
 from tabletop_balance.reports.sections import claims, standings
 from tabletop_balance.reports.sections.claims import joined, undecided_note, unfair_note, unfinished_note, verdict_on
 from tabletop_balance.reports.sections.standings import Group, extremes, is_unfair, rates_by, tables_of, worst_first
 from tabletop_balance.reports.wording import hundredths, sentence, wins
-from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Played, Rate
+from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
 
 __all__ = ["extremes", "is_unfair", "rates_by", "undecided_note", "unfair_note", "verdict_on", "worst_first"]
@@ -66,7 +66,7 @@ def _note(group: Group) -> str:
     return group.lead.name if len(group.members) == 1 or group.lead.by == SEAT else f"{len(group.members)} alike"
 
 
-def rate_table(rates: Sequence[Rate]) -> Table:
+def rate_table(rates: Sequence[Rate]) -> TextTable:
     tables = tables_of(rates)
     name_of, several = wording.namer(tables), len(tables) > 1
     shown = both_ends(rates, MOST_ROWS - 4) if len(rates) > MOST_ROWS else [Group(rate, [rate]) for rate in rates]
@@ -85,7 +85,7 @@ def rate_table(rates: Sequence[Rate]) -> Table:
     count = sum(len(group.members) for group in shown)
     rest = f"The furthest above and below fair: {count} of {len(rates):,}. All are in win_rates.csv."
     wider = "A verdict also allows for the unfinished games." * any(table.unfinished for table in tables)
-    return Table(header, rows, joined(rest * (count < len(rates)), wider))
+    return TextTable(header, rows, joined(rest * (count < len(rates)), wider))
 
 
 def finding(rates: Sequence[Rate], everyone: str) -> str:
@@ -115,10 +115,10 @@ def evidence(rates: Sequence[Rate], name: str, everyone: str, title: str = "") -
     return [chart, rate_table(rates)]
 
 
-def seat_verdict(tables: Sequence[Played], opening: Callable[[Sequence[Rate]], str]) -> str:
+def seat_verdict(tables: Sequence[SettingResult], opening: Callable[[Sequence[Rate]], str]) -> str:
     """`opening` gives the short answer, from those rates that speak of the game."""
 
-    def answer(some: Sequence[Played]) -> str:
+    def answer(some: Sequence[SettingResult]) -> str:
         rates = rates_by(some, SEAT)
         own = standings.judged(rates)
         return joined(opening(own) if own else "", verdict_on(rates, "Every seat"))
@@ -146,7 +146,7 @@ def _is_news(rates: Sequence[Rate], covered: str | None) -> bool:
     return False
 
 
-def characters(tables: Sequence[Played], covered: str | None = None) -> Section | None:
+def characters(tables: Sequence[SettingResult], covered: str | None = None) -> Section | None:
     """`covered` has a section of their own. Their gain is the others' loss, which is then no news by itself."""
     if not (rates := rates_by(tables, CHARACTER)):
         return None
@@ -154,7 +154,7 @@ def characters(tables: Sequence[Played], covered: str | None = None) -> Section 
     return _section(rates, "Characters", "Are the characters equal?", verdict, headline=_is_news(rates, covered))
 
 
-def _equal(tables: Sequence[Played], covered: str | None) -> str:
+def _equal(tables: Sequence[SettingResult], covered: str | None) -> str:
     rates = rates_by(tables, CHARACTER)
     own = standings.judged(rates)
     if not (unfair := tables_of([rate for rate in own if is_unfair(rate)])):
@@ -166,7 +166,7 @@ def _equal(tables: Sequence[Played], covered: str | None) -> str:
     return f"{opening} It is {covered} who stands out. The furthest of the others {wins(other, rates)}."
 
 
-def seats(tables: Sequence[Played]) -> Section:
+def seats(tables: Sequence[SettingResult]) -> Section:
     return _section(rates_by(tables, SEAT), "Seats", "Does going first win?", seat_verdict(tables, _first_wins))
 
 

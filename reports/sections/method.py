@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Block, Bullets, Code, Part, Section, Subheading, Table
+from tabletop_balance.reports.document import Block, Bullets, Code, Part, Section, Subheading, TextTable
 from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, shown
-from tabletop_balance.simulate.results.run import Played, Run
+from tabletop_balance.simulate.results.run import Run, SettingResult
 
 _ORIGINS = {PRINTED: "Printed rules", ASSUMED: "Assumptions", WHAT_IF: "What-ifs"}
 _MOST_VALUES = 8
@@ -48,7 +48,7 @@ def part(run: Run, judging: str = "") -> Part:
     return Part("Method", sections)
 
 
-def _rules(tables: Sequence[Played]) -> Iterator[Block]:
+def _rules(tables: Sequence[SettingResult]) -> Iterator[Block]:
     game = tables[0].game
     changed = {name for table in tables for name in game.changed_rules(table.setting.rules)}
     for origin, title in _ORIGINS.items():
@@ -67,12 +67,12 @@ def _rules(tables: Sequence[Played]) -> Iterator[Block]:
         if rows or (origin == ASSUMED and game.assumptions):
             yield Subheading(title)
         if rows:
-            yield Table(["Setting", "In this run", "Default", "Meaning"], rows)
+            yield TextTable(["Setting", "In this run", "Default", "Meaning"], rows)
         if origin == ASSUMED and game.assumptions:
             yield Bullets(game.assumptions)
 
 
-def _players(tables: Sequence[Played]) -> Iterator[Block]:
+def _players(tables: Sequence[SettingResult]) -> Iterator[Block]:
     players = {
         (player["label"], f"--{slot.partition('@')[0]} {player['spec']}"): player["summary"]
         for table in tables
@@ -80,4 +80,6 @@ def _players(tables: Sequence[Played]) -> Iterator[Block]:
     }
     rows = [[label, flag, summary] for (label, flag), summary in list(players.items())[: 2 * _MOST_VALUES]]
     yield Subheading("Styles of play")
-    yield Table(["Name", "Flag", "How they play"], rows, "The rest are in the CSV files." * (len(rows) < len(players)))
+    yield TextTable(
+        ["Name", "Flag", "How they play"], rows, "The rest are in the CSV files." * (len(rows) < len(players))
+    )

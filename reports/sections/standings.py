@@ -4,17 +4,17 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from tabletop_balance.simulate.characters import seats_are_dealt
-from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Played, Rate
+from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
 
 UNFAIR = (OVERPOWERED, UNDERPOWERED)
 
 
-def rates_by(tables: Sequence[Played], by: str) -> list[Rate]:
+def rates_by(tables: Sequence[SettingResult], by: str) -> list[Rate]:
     return [rate for table in tables for rate in table.rates if rate.by == by]
 
 
-def tables_of(rates: Sequence[Rate]) -> list[Played]:
+def tables_of(rates: Sequence[Rate]) -> list[SettingResult]:
     return list(dict.fromkeys(rate.table for rate in rates))
 
 
@@ -32,24 +32,24 @@ def extremes(rates: Sequence[Rate]) -> list[Rate]:
     return [rate for verdict in UNFAIR for rate in [each for each in ranked if each.verdict == verdict][:1]]
 
 
-def is_symmetric(table: Played, by: str) -> bool:
+def is_symmetric(table: SettingResult, by: str) -> bool:
     """Symmetry follows from what strategies declare of themselves, so the games have the last word."""
     return by in table.setting.symmetries and all(rate.low <= rate.fair <= rate.high for rate in rates_by([table], by))
 
 
-def in_doubt(rates: Sequence[Rate]) -> list[Played]:
+def in_doubt(rates: Sequence[Rate]) -> list[SettingResult]:
     """The tables where a gap is neither shown nor ruled out."""
     unfair = {rate.table for rate in rates if is_unfair(rate)}
     undecided = tables_of([rate for rate in rates if rate.verdict == UNDECIDED and rate.table not in unfair])
     return [table for table in undecided if not is_symmetric(table, rates[0].by)]
 
 
-def keeps_seats(table: Played) -> bool:
+def keeps_seats(table: SettingResult) -> bool:
     """Whether characters sit where they are listed, so that neither can be judged apart from the other."""
     return bool(table.setting.cast) and not seats_are_dealt(table.setting.rules)
 
 
-def own_players(table: Played, name: str) -> dict[str, str]:
+def own_players(table: SettingResult, name: str) -> dict[str, str]:
     """The labels, by slot, of the strategies that set one seat or character apart from the table's."""
     players = table.setting.strategies
     return {
@@ -147,7 +147,7 @@ def cases(rates: Sequence[Rate]) -> list[Group]:
     further: list[Group] = []
     for verdict in UNFAIR:
         told: set[Hashable] = set()
-        seen: set[Played] = set()
+        seen: set[SettingResult] = set()
         side = [rate for rate in rates if rate.verdict == verdict]
         for group in (each for each in unfair if each.lead.verdict == verdict):
             if group.lead.table not in seen:

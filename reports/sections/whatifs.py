@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Heat, Panel, Point, Section, Table
+from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Heat, Panel, Point, Section, TextTable
 from tabletop_balance.reports.sections import claims, fairness, standings
 from tabletop_balance.reports.wording import hundredths
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.results.frames import setting_cells
-from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Played, Rate
+from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Rate, SettingResult
 
 _MOST_KEYS, _MOST_CURVES, _MOST_LISTED = 3, 6, 6
 
 
-def section(tables: Sequence[Played]) -> Section | None:
+def section(tables: Sequence[SettingResult]) -> Section | None:
     keys = [key for key in _keys(tables[0]) if len(_values(tables, key)) > 1]
     if not keys:
         return None
@@ -32,19 +32,19 @@ def section(tables: Sequence[Played]) -> Section | None:
     return Section("What-ifs", blocks, answers)
 
 
-def _keys(table: Played) -> list[str]:
+def _keys(table: SettingResult) -> list[str]:
     return [*table.setting.varied, *table.compared]
 
 
-def _value(table: Played, key: str) -> Any:
+def _value(table: SettingResult, key: str) -> Any:
     return table.setting.varied[key] if key in table.setting.varied else setting_cells(table.setting).get(key)
 
 
-def _values(tables: Sequence[Played], key: str) -> list[object]:
+def _values(tables: Sequence[SettingResult], key: str) -> list[object]:
     return list(dict.fromkeys(value for table in tables if (value := _value(table, key)) is not None))
 
 
-def _one_key(tables: Sequence[Played], key: str) -> tuple[Answer, list[Block]]:
+def _one_key(tables: Sequence[SettingResult], key: str) -> tuple[Answer, list[Block]]:
     name_of = wording.namer(tables, [key])
     contexts = {table: name_of(table) for table in tables}
     tracks: dict[tuple[str, str, str], list[Rate]] = {}
@@ -109,7 +109,7 @@ def _reversal(tracks: Iterable[tuple[str, Sequence[Rate]]], least: Rate, most: R
     return max(found)[1] if found else ""
 
 
-def _where_unfair(tables: Sequence[Played], key: str) -> str:
+def _where_unfair(tables: Sequence[SettingResult], key: str) -> str:
     unfair = _values([table for table in tables if any(map(fairness.is_unfair, table.rates))], key)
     others = [value for value in _values(tables, key) if value not in unfair]
     if not unfair or not others:
@@ -121,7 +121,7 @@ def _where_unfair(tables: Sequence[Played], key: str) -> str:
     return f"A gap shows at every value but {listing(others)}."
 
 
-def _measure_curve(tables: Sequence[Played], key: str, context: str, name: str) -> Iterator[Chart]:
+def _measure_curve(tables: Sequence[SettingResult], key: str, context: str, name: str) -> Iterator[Chart]:
     """The first of the game's measures that clearly moves."""
     name_of = wording.namer(tables, [key])
     track = [table for table in tables if name_of(table) == context]
@@ -138,7 +138,7 @@ def _measure_curve(tables: Sequence[Played], key: str, context: str, name: str) 
             return
 
 
-def _table(tables: Sequence[Played], key: str) -> Table:
+def _table(tables: Sequence[SettingResult], key: str) -> TextTable:
     rows = []
     for value in _values(tables, key):
         rates = [rate for table in tables if _value(table, key) == value for rate in table.rates]
@@ -149,10 +149,10 @@ def _table(tables: Sequence[Played], key: str) -> Table:
     ends = wording.ends(sorted(rows), fairness.MOST_ROWS)
     shown = [row for gap, row in rows if (gap, row) in ends]
     caption = f"The most and least fair of {len(rows):,} values." if len(shown) < len(rows) else ""
-    return Table([key, "Beyond the margin", "Furthest from fair", "Wins in 100 beyond fair"], shown, caption)
+    return TextTable([key, "Beyond the margin", "Furthest from fair", "Wins in 100 beyond fair"], shown, caption)
 
 
-def _heat_maps(tables: Sequence[Played], across: str, down: str) -> Iterator[Chart]:
+def _heat_maps(tables: Sequence[SettingResult], across: str, down: str) -> Iterator[Chart]:
     columns, rows = _values(tables, across), _values(tables, down)
     for by in (CHARACTER, SEAT):
         worst: dict[tuple[object, object], Rate] = {}

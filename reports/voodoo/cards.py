@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, Table
+from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
 from tabletop_balance.reports.sections import common
 from tabletop_balance.reports.wording import counted, figure, hundredths
 from tabletop_balance.simulate.games.voodoo.decks import STAND_IN
 from tabletop_balance.simulate.games.voodoo.prices import FAIR_PRICE, TOLERANCE, UNCASTABLE, cost_of
-from tabletop_balance.simulate.results.run import Played
+from tabletop_balance.simulate.results.run import SettingResult
 
 _MOST_NAMED, _MOST_ROWS = 2, 14
 Card = dict[str, Any]
 
 
-def _outliers(table: Played) -> list[Card]:
+def _outliers(table: SettingResult) -> list[Card]:
     return [card for card in table.setting.tables["cards"] if card["price"] != FAIR_PRICE]
 
 
@@ -29,7 +29,7 @@ def _complaint(card: Card) -> str:
     return f"{card['name']} is {card['price']}: it scores {card['points']} and should score {card['fair_points']}."
 
 
-def section(tables: Sequence[Played]) -> Section:
+def section(tables: Sequence[SettingResult]) -> Section:
     outliers = {table: _outliers(table) for table in tables}
     most = max(map(len, outliers.values()))
     table = common.typical([each for each in tables if len(outliers[each]) == most], "planner", "chaser")
@@ -78,7 +78,7 @@ def _chart(cards: Sequence[Card], outliers: int) -> Chart:
     )
 
 
-def _table(cards: Sequence[Card], outliers: int, table: Played) -> Table:
+def _table(cards: Sequence[Card], outliers: int, table: SettingResult) -> TextTable:
     shown = cards[: max(_MOST_ROWS, min(outliers, 3 * _MOST_ROWS))]
     rows = [
         [
@@ -98,4 +98,4 @@ def _table(cards: Sequence[Card], outliers: int, table: Played) -> Table:
         "Chance is exact, in 100 turns. Of 100 copies drawn, Cast are cast and Dead are still in hand at the end, "
         f"simulated for {wording.situation(table)}.{rest * (len(shown) < len(cards))}"
     )
-    return Table(["Curse", "Cost", "Points", "Chance", "Points a turn", "Cast", "Dead", "Price"], rows, caption)
+    return TextTable(["Curse", "Cost", "Points", "Chance", "Points a turn", "Cast", "Dead", "Price"], rows, caption)

@@ -6,10 +6,10 @@ from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Section
 from tabletop_balance.reports.sections import claims, common, fairness, whatifs
 from tabletop_balance.reports.voodoo import cards, foundations, reroll
-from tabletop_balance.simulate.results.run import Played
+from tabletop_balance.simulate.results.run import SettingResult
 
 
-def chapter(tables: Sequence[Played], experiments: Sequence[Played]) -> list[Section | None]:
+def chapter(tables: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> list[Section | None]:
     return [
         reroll.section(tables, experiments),
         fairness.seats(tables),
@@ -20,7 +20,7 @@ def chapter(tables: Sequence[Played], experiments: Sequence[Played]) -> list[Sec
     ]
 
 
-def _length(tables: Sequence[Played]) -> Section:
+def _length(tables: Sequence[SettingResult]) -> Section:
     question = "How long is a game?"
     if not (ending := [table for table in tables if table.measures["turns"].value > 0]):
         answer = Answer(
@@ -40,6 +40,6 @@ def _length(tables: Sequence[Played]) -> Section:
     return Section("Length", blocks, [answer])
 
 
-def _quantile(table: Played, share: float) -> int:
+def _quantile(table: SettingResult, share: float) -> int:
     so_far = table.tallies["turns"].cumsum()
     return next(turns for turns, games in enumerate(so_far) if games >= share * so_far[-1])

@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Section, Table
+from tabletop_balance.reports.document import Answer, Block, Section, TextTable
 from tabletop_balance.reports.sections import common
 from tabletop_balance.reports.voodoo.reroll import Trial, base_trial, other_trials
 from tabletop_balance.reports.wording import figure, hundredths
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.games.voodoo.decks import STAND_IN
-from tabletop_balance.simulate.results.run import SEAT, Played
+from tabletop_balance.simulate.results.run import SEAT, SettingResult
 from tabletop_balance.simulate.results.statistics import UNDECIDED
 
 _DECKS = {"curses": "curses", "artifacts": "artifacts", "permanent": "permanent curses"}
 
 
-def section(tables: Sequence[Played], experiments: Sequence[Played]) -> Section:
+def section(tables: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Section:
     ours = [
         name for key, name in _DECKS.items() if any(table.setting.rules[key]["file"] == STAND_IN for table in tables)
     ]
@@ -44,7 +44,7 @@ def _stability(findings: Sequence[object]) -> str:
     return "changes" if len(decided) > 1 else "is not always decided" if UNDECIDED in findings else "holds"
 
 
-def _table(base: Trial, others: Sequence[Trial]) -> Table:
+def _table(base: Trial, others: Sequence[Trial]) -> TextTable:
     rows = [
         [
             "as in this run" if trial is base else trial.name,
@@ -61,4 +61,4 @@ def _table(base: Trial, others: Sequence[Trial]) -> Table:
         f"For {base.printed.setting.players} planners; fair is {hundredths(base.fair)} wins in 100. Turns saved are "
         "the reroll rule's, and dead curses are those still in hand at the end. Card prices move only with the dice."
     )
-    return Table(header, rows, caption)
+    return TextTable(header, rows, caption)

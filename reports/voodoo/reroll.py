@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, Subheading, Table
+from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, Subheading, TextTable
 from tabletop_balance.reports.sections import common
 from tabletop_balance.reports.wording import figure, hundredths, span
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.results.run import Played
+from tabletop_balance.simulate.results.run import SettingResult
 from tabletop_balance.simulate.results.statistics import Estimate, allowing_for, difference
 
 _RULES = {"none": "no reroll", "discard": "discard a die (printed)", "free": "two free rerolls"}
@@ -17,7 +17,7 @@ _MOST_SHAPES = 12
 class Trial:
     """One variant of the rules, played with the reroll rule, without it, and with one player barred from it."""
 
-    def __init__(self, tables: Sequence[Played]) -> None:
+    def __init__(self, tables: Sequence[SettingResult]) -> None:
         cases = {(each.setting.varied["reroll"], each.setting.varied["no_reroll"]): each for each in tables}
         self.name: str = tables[0].setting.varied["variant"]
         self.printed, self.without = cases["discard", "none"], cases["none", "none"]
@@ -45,12 +45,12 @@ class Trial:
         return (self.turns_saved.low > 0) - (self.turns_saved.high < 0)
 
 
-def trials(experiments: Sequence[Played], name: str) -> list[Trial]:
+def trials(experiments: Sequence[SettingResult], name: str) -> list[Trial]:
     chosen = (each for each in experiments if each.setting.experiment == name)
     return [Trial(group) for group in common.grouped(chosen, lambda each: each.setting.varied["variant"]).values()]
 
 
-def base_trial(table: Played, experiments: Sequence[Played]) -> Trial | None:
+def base_trial(table: SettingResult, experiments: Sequence[SettingResult]) -> Trial | None:
     same = [
         each
         for each in trials(experiments, "dice")
@@ -59,12 +59,12 @@ def base_trial(table: Played, experiments: Sequence[Played]) -> Trial | None:
     return same[0] if same and same[0].barred.value >= 0 and abs(same[0].turns_saved.value) >= 0 else None
 
 
-def other_trials(base: Trial, experiments: Sequence[Played]) -> list[Trial]:
+def other_trials(base: Trial, experiments: Sequence[SettingResult]) -> list[Trial]:
     every = [*trials(experiments, "dice"), *trials(experiments, "assumption")]
     return [each for each in every if each.name != base.name]
 
 
-def section(tables: Sequence[Played], experiments: Sequence[Played]) -> Section:
+def section(tables: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Section:
     table = common.typical(tables, "planner", "chaser")
     dice = table.setting.rules["dice"]
     shapes = [row for row in table.table("odds") if row["dice_rolled"] == dice]
@@ -103,7 +103,7 @@ def _pace(trial: Trial, others: Sequence[Trial]) -> str:
     return f"The rule {does} their games by {figure(abs(trial.turns_saved.value))} turns{but}."
 
 
-def _exact(table: Played, dice: int) -> Iterator[Block]:
+def _exact(table: SettingResult, dice: int) -> Iterator[Block]:
     every = table.table("odds")
     shapes = [row for row in every if row["dice_rolled"] == dice][:_MOST_SHAPES]
     points = [
@@ -127,21 +127,21 @@ def _exact(table: Played, dice: int) -> Iterator[Block]:
         ): f"{hundredths(row['chance_discard'])} ({hundredths(row['gain'], sign=True)})"
         for row in every
     }
-    yield Table(
+    yield TextTable(
         ["Cost", *(f"{count} dice" for count in counts)],
         [[row["shape"], *(cells[row["shape"], count] for count in counts)] for row in shapes],
         "Turns in 100 that pay the cost under the printed rule, and in brackets what the rule adds. See odds.csv.",
     )
 
 
-def _simulated(tables: Sequence[Played], experiments: Sequence[Played]) -> Iterator[Block]:
+def _simulated(tables: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Iterator[Block]:
     yield Subheading("In whole games")
     styles = common.grouped(tables, lambda table: table.setting.style)
     rows = [
         [str(style), *(span(common.values(group, name), 2) for name in ("rerolls", "dice_left", "casts"))]
         for style, group in list(styles.items())[:_MOST_SHAPES]
     ]
-    yield Table(
+    yield TextTable(
         ["Players", "Rerolls a turn", "Dice left", "Curses cast a turn"],
         rows,
         "Simulated. Ranges are over the settings.",
@@ -172,7 +172,7 @@ def _simulated(tables: Sequence[Played], experiments: Sequence[Played]) -> Itera
             f"Simulated for {first.printed.setting.players} planners. The barred player sits in a random seat and may "
             f"not reroll; fair is {hundredths(first.fair)} wins in 100."
         )
-        yield Table(header, rows, caption)
+        yield TextTable(header, rows, caption)
         if better_off := [trial.name for trial in by_dice if trial.side > 0]:
             yield (
                 f"With {listing(better_off, 'or')}, the barred player does better than fair. So planners reroll more "

@@ -171,14 +171,14 @@ def _compare(ours: Mapping[str, str], theirs: Mapping[str, str], who: str) -> No
 def _with_tables_built(setting: Setting) -> Setting:
     """Tables are built here, since another processor might round a solver's last digits differently."""
 
-    def built(tactic: Any) -> Any:
-        if tactic.table is None:
-            return tactic
-        table = tactic.build_table(setting.players, setting.rules)
-        return dataclasses.replace(tactic, table=lambda _players, _rules: table)
+    def built(policy: Any) -> Any:
+        if policy.table is None:
+            return policy
+        table = policy.build_table(setting.players, setting.rules)
+        return dataclasses.replace(policy, table=lambda _players, _rules: table)
 
     strategies = {
-        slot: dataclasses.replace(player, tactics={name: built(each) for name, each in player.tactics.items()})
+        slot: dataclasses.replace(player, policies={name: built(each) for name, each in player.policies.items()})
         for slot, player in setting.strategies.items()
     }
     return dataclasses.replace(setting, strategies=strategies)

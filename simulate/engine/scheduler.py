@@ -83,8 +83,8 @@ class Threads:
             setting.prepare(seed)  # Any mistake shows again when the setting's turn comes.
 
         for position, setting in enumerate(settings):
-            tactics = (tactic for player in setting.strategies.values() for tactic in player.tactics.values())
-            code = {(setting.game.name, setting.players, tactic.code_key) for tactic in tactics}
+            policies = (policy for player in setting.strategies.values() for policy in player.policies.values())
+            code = {(setting.game.name, setting.players, policy.code_key) for policy in policies}
             if position >= _EXPECTED and code - self._foreseen and self.width > 1:
                 self._scout.submit(compile_only, setting)
             self._foreseen |= code

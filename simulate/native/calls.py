@@ -17,8 +17,8 @@ from tabletop_balance.simulate.native.origins import ORIGINS
 from tabletop_balance.simulate.native.pipeline import AS_CHECKED_PIECE, AS_GUARDED_PIECE
 from tabletop_balance.simulate.native.refusals import BOOL_AS_SEAT, Stop, at, explain
 from tabletop_balance.simulate.plugins import mixtures
-from tabletop_balance.simulate.plugins.policy import SMALL_WHOLE, Tactic
-from tabletop_balance.simulate.plugins.snapshot import Copier, Frozen
+from tabletop_balance.simulate.plugins.policy import SMALL_WHOLE, Policy
+from tabletop_balance.simulate.plugins.snapshot import Copier, Snapshot
 from tabletop_balance.simulate.plugins.strategy import field_kinds
 
 _TABLE = types.Array(types.float32, 1, "C", readonly=True)
@@ -28,7 +28,7 @@ _BUILT_IN = [Path(__file__).resolve().parents[2] / folder for folder in ("simula
 
 
 def compile_function(
-    frozen: Frozen, arguments: Sequence[Any], result: Any, fields: Sequence[str], checked: bool = True
+    snapshot: Snapshot, arguments: Sequence[Any], result: Any, fields: Sequence[str], checked: bool = True
 ) -> Any:
     """Numba's result for a frozen function and its helpers. `fields` are the names to suggest after a typo."""
 
@@ -39,8 +39,8 @@ def compile_function(
         return numba.njit(boundscheck=checked, forceinline=not recursive, **options)(function)
 
     errors = []
-    for reading in mixtures.readings(frozen.mixed):
-        dispatcher = Copier(jit, reading).copy(frozen.function)
+    for reading in mixtures.readings(snapshot.mixed):
+        dispatcher = Copier(jit, reading).copy(snapshot.function)
         try:
             dispatcher.compile(result(*arguments))
             break
@@ -48,7 +48,7 @@ def compile_function(
             errors.append(error)
     else:
         telling, advice = mixtures.most_telling(errors)
-        raise BalanceError(explain(telling, frozen, fields) + advice)
+        raise BalanceError(explain(telling, snapshot, fields) + advice)
     compiled = dispatcher.overloads[tuple(arguments)]
     if result == types.int64 and (place := getattr(compiled.metadata.get(ORIGINS), "returns_truth_at", None)):
         raise BalanceError(at(place, BOOL_AS_SEAT))
@@ -90,8 +90,8 @@ def stop_finder(function: Callable[..., Any]) -> Callable[..., str | None]:
     return find
 
 
-def strategy_stop_finder(tactic: Tactic) -> Callable[[object, object, int], str | None]:
-    ask = asker(tactic, raising=True)
+def strategy_stop_finder(policy: Policy) -> Callable[[object, object, int], str | None]:
+    ask = asker(policy, raising=True)
     return stop_finder(lambda view, option, parameters: ask(view, option, parameters))
 
 
@@ -120,12 +120,12 @@ def view_fits(builder: Any, value: Any, given: Any, declared: Any) -> Any:
     return fits
 
 
-def asker(tactic: Tactic, declared: Any = None, *, raising: bool = False) -> Callable[..., float]:
-    """A compiled `ask(view, option, parameters)`: the tactic's answer, or NaN where it raises, unless `raising`.
+def asker(policy: Policy, declared: Any = None, *, raising: bool = False) -> Callable[..., float]:
+    """A compiled `ask(view, option, parameters)`: the policy's answer, or NaN where it raises, unless `raising`.
 
     The view is converted to the `declared` type, if there is one.
     """
-    kinds = [KINDS[kind] for kind in tactic.kinds]
+    kinds = [KINDS[kind] for kind in policy.kinds]
 
     def typer(_typing: Any, view: Any, option: Any, parameters: Any) -> Any:
         option = types.unliteral(option)
@@ -133,11 +133,11 @@ def asker(tactic: Tactic, declared: Any = None, *, raising: bool = False) -> Cal
         compiled = compile_once((declared or view, option), fields)
 
         def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            words = zip(read_words(context, builder, arguments[2], kinds), kinds, tactic.unsigned, strict=True)
+            words = zip(read_words(context, builder, arguments[2], kinds), kinds, policy.unsigned, strict=True)
             stored = [_without_sign(builder, word, kind) if unsigned else word for word, kind, unsigned in words]
             values = [
                 value if constant is None else context.get_constant(kind, constant)
-                for value, kind, constant in zip(stored, kinds, tactic.constants, strict=True)
+                for value, kind, constant in zip(stored, kinds, policy.constants, strict=True)
             ]
             seen = convert_view(context, builder, arguments[0], view, declared or view)
             on_error = None if raising else ir.DoubleType()(math.nan)
@@ -150,7 +150,7 @@ def asker(tactic: Tactic, declared: Any = None, *, raising: bool = False) -> Cal
     def compile_once(leading: tuple[Any, Any], fields: list[str]) -> Any:
         if leading not in known:
             known[leading] = compile_function(
-                tactic.frozen, [*leading, *kinds], types.float64, fields, tactic.checks_bounds
+                policy.snapshot, [*leading, *kinds], types.float64, fields, policy.checks_bounds
             )
         return known[leading]
 
@@ -165,7 +165,7 @@ def _without_sign(builder: Any, value: Any, kind: Any) -> Any:
 
 
 def read_words(context: Any, builder: Any, address: Any, kinds: Sequence[Any]) -> list[Any]:
-    """Reads the words that `Tactic.pack` wrote."""
+    """Reads the words that `Policy.pack` wrote."""
     words = builder.inttoptr(address, INT64.as_pointer())
     position = iter(range(2 * len(kinds)))
 

@@ -21,12 +21,12 @@ import llvmlite.binding as llvm
 from tabletop_balance.simulate import cache
 
 _lock = threading.RLock()
-_loaded: dict[str, "Entry"] = {}
+_loaded: dict[str, "NativeFunction"] = {}
 # These become calls to a C library. Numba binds them to Python's own, and on Windows another might round differently.
 _LIBRARY_MATH = re.compile(r"llvm\.(?:exp|log|pow|sincos|a?(?:sin|cos|tan)h?)\d*\.")
 
 
-class Entry:
+class NativeFunction:
     """A machine-code function of 64-bit integers. Calling it releases the GIL."""
 
     def __init__(self, address: int, owner: object) -> None:
@@ -38,7 +38,7 @@ class Entry:
         return int(self._call(*map(ctypes.c_int64, arguments)))
 
 
-def entry(name: object, build: Callable[[], Callable[..., Any]], *, flat: bool = False) -> Entry:
+def native_function(name: object, build: Callable[[], Callable[..., Any]], *, flat: bool = False) -> NativeFunction:
     """The function that `build` returns, compiled. `name` must cover all it depends on outside this package.
 
     `flat` is for a loop over games that is to be vectorised.
@@ -60,7 +60,7 @@ def _platform() -> tuple[str, ...]:
     return (sys.version, *versions, *switches, *processor)
 
 
-def _compile(key: str, function: Callable[..., Any], flat: bool) -> Entry:
+def _compile(key: str, function: Callable[..., Any], flat: bool) -> NativeFunction:
     from tabletop_balance.simulate.native.jit import compile_entry
 
     compiled = compile_entry(function, flat=flat)
@@ -71,10 +71,10 @@ def _compile(key: str, function: Callable[..., Any], flat: bool) -> Entry:
         outside = [name for name in declared if not name.startswith("llvm.") or _LIBRARY_MATH.match(name)]
         header = json.dumps({"symbol": compiled.native_name, "needs_numba": bool(outside)})
         cache.keep(key, header.encode() + b"\n" + library._get_compiled_object())
-    return Entry(compiled.address, compiled)
+    return NativeFunction(compiled.address, compiled)
 
 
-def _link(stored: bytes) -> Entry:
+def _link(stored: bytes) -> NativeFunction:
     first_line, _, code = stored.partition(b"\n")
     header = json.loads(first_line)
     if header["needs_numba"]:
@@ -87,4 +87,4 @@ def _link(stored: bytes) -> Entry:
     linker = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
     linker.add_object_file(llvm.ObjectFileRef.from_data(code))
     linker.finalize_object()
-    return Entry(linker.get_function_address(header["symbol"]), linker)
+    return NativeFunction(linker.get_function_address(header["symbol"]), linker)

@@ -9,7 +9,7 @@ from numba.core.errors import TypingError
 from numba.core.typeinfer import CallConstraint
 
 from tabletop_balance.simulate.errors import suggestion
-from tabletop_balance.simulate.plugins.snapshot import Frozen
+from tabletop_balance.simulate.plugins.snapshot import Snapshot
 
 NUMBER_AGAINST_NAME = (
     "a number is compared with a name, which is never equal. Characters, cards and options are numbered from 0 in the "
@@ -115,11 +115,11 @@ def refusal(place: Any, cause: str) -> Exception:
     return error
 
 
-def explain(error: Exception, frozen: Frozen, fields: Sequence[str]) -> str:
+def explain(error: Exception, snapshot: Snapshot, fields: Sequence[str]) -> str:
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     if ours := re.search("<balance>(.*?)</balance>", text):
         return ours[1]
-    code = frozen.function.__code__
+    code = snapshot.function.__code__
     place = f"{code.co_filename}, line {code.co_firstlineno}"
     # Numba reports the innermost place first, by a path of its own choosing.
     places = re.findall(r'File "([^"]+)", line (\d+)', text) + re.findall(r"Raised from (.+) \((\d+)", text)
@@ -127,7 +127,7 @@ def explain(error: Exception, frozen: Frozen, fields: Sequence[str]) -> str:
     steps = (frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__))
     places += [(step.loc.filename, step.loc.line) for step in steps if isinstance(step, CallConstraint)][::-1]
     for path, line in places:
-        if theirs := [file for file in frozen.files if re.split(r"[/\\]", file)[-1] == re.split(r"[/\\]", path)[-1]]:
+        if theirs := [file for file in snapshot.files if re.split(r"[/\\]", file)[-1] == re.split(r"[/\\]", path)[-1]]:
             place = f"{min(theirs)}, line {line}"
             break
     return f"{place}: {_cause(text, fields)}"

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.plugins.loader import describe_exception
-from tabletop_balance.simulate.plugins.snapshot import Frozen
+from tabletop_balance.simulate.plugins.snapshot import Snapshot
 from tabletop_balance.simulate.plugins.strategy import Number, TableBuilder
 
 # The card game adds weights in 32-bit floats, which these limits keep exact enough.
@@ -25,10 +25,10 @@ SMALL_WHOLE = 2**24
 
 
 @dataclass(frozen=True, eq=False)
-class Tactic:
+class Policy:
     """How a player makes one decision."""
 
-    frozen: Frozen
+    snapshot: Snapshot
     parameters: Mapping[str, Number]
     # Parameters at their defaults. They are compiled in, so that a part they switch off costs nothing.
     fixed: frozenset[str]
@@ -43,7 +43,7 @@ class Tactic:
     @property
     def code_key(self) -> tuple[object, ...]:
         """All that its machine code depends on. Other parameters are data, so a grid of values compiles once."""
-        return self.frozen.fingerprint, self.kinds, self.constants, self.unsigned, self.checks_bounds
+        return self.snapshot.fingerprint, self.kinds, self.constants, self.unsigned, self.checks_bounds
 
     @property
     def constants(self) -> tuple[Number | None, ...]:
@@ -59,11 +59,11 @@ class Tactic:
         flags = (value >= 0 and (isinstance(value, float) or value < SMALL_WHOLE) for value in self.parameters.values())
         return (False,) * bool(self.table) + tuple(flags)
 
-    def pack(self, players: int, rules: Mapping[str, Any]) -> "Packed":
+    def pack(self, players: int, rules: Mapping[str, Any]) -> "BoundPolicy":
         if self.table is None:
-            return Packed(self, as_words(self.parameters.values()), ())
+            return BoundPolicy(self, as_words(self.parameters.values()), ())
         table = self.build_table(players, rules)
-        return Packed(self, as_words([table.ctypes.data, table.size, *self.parameters.values()]), (table,))
+        return BoundPolicy(self, as_words([table.ctypes.data, table.size, *self.parameters.values()]), (table,))
 
     def build_table(self, players: int, rules: Mapping[str, Any]) -> NDArray[np.float32]:
         assert self.table is not None
@@ -72,14 +72,14 @@ class Tactic:
         except BalanceError:
             raise
         except Exception as error:
-            raise BalanceError(describe_exception(error, self.frozen.files)) from error
+            raise BalanceError(describe_exception(error, self.snapshot.files)) from error
 
 
 @dataclass(frozen=True, eq=False)
-class Packed:
-    """A tactic's parameters as compiled code reads them. Keep it for as long as its address is in use."""
+class BoundPolicy:
+    """A policy's parameters as compiled code reads them. Keep it for as long as its address is in use."""
 
-    tactic: Tactic
+    policy: Policy
     words: NDArray[np.int64]
     tables: tuple[NDArray[np.float32], ...]
 
@@ -88,20 +88,20 @@ class Packed:
         return int(self.words.ctypes.data)
 
     def ask(self, view: object, option: object) -> Any:
-        return self.tactic.frozen.function(view, option, *self.tables, *self.tactic.parameters.values())
+        return self.policy.snapshot.function(view, option, *self.tables, *self.policy.parameters.values())
 
     def blame(self, view: object, options: Iterable[object], *, scores: bool = False) -> BalanceError:
         """Finds what went wrong in compiled code by asking the plain function the same question."""
-        frozen, options = self.tactic.frozen, list(options)
+        snapshot, options = self.policy.snapshot, list(options)
         for option in options:
             try:
-                answer, place = traced(frozen, view, option, *self.tables, *self.tactic.parameters.values())
+                answer, place = traced(snapshot, view, option, *self.tables, *self.policy.parameters.values())
             except Exception as error:
-                return BalanceError(f"{describe_exception(error, frozen.files)} Make the strategy handle this case.")
+                return BalanceError(f"{describe_exception(error, snapshot.files)} Make the strategy handle this case.")
             if problem := weight_problem(answer, scores=scores):
-                return BalanceError(f"{place}: {frozen.function.__name__} {problem}")
+                return BalanceError(f"{place}: {snapshot.function.__name__} {problem}")
         stop = next(filter(None, (self.stop(view, option) for option in options)), None)
-        return BalanceError(stop) if stop else frozen.differs_when_compiled()
+        return BalanceError(stop) if stop else snapshot.differs_when_compiled()
 
     def stop(self, view: object, option: object) -> str | None:
         """The place and cause, if a check stops the compiled strategy. Python may well go on, as with a huge number."""
@@ -111,7 +111,7 @@ class Packed:
     def _find_stop(self) -> Callable[[object, object, int], str | None]:
         from tabletop_balance.simulate.native.calls import strategy_stop_finder
 
-        return strategy_stop_finder(self.tactic)
+        return strategy_stop_finder(self.policy)
 
 
 def as_words(values: Iterable[Number]) -> NDArray[np.int64]:
@@ -121,12 +121,12 @@ def as_words(values: Iterable[Number]) -> NDArray[np.int64]:
     )
 
 
-def traced(frozen: Frozen, *arguments: object) -> tuple[Any, str]:
+def traced(snapshot: Snapshot, *arguments: object) -> tuple[Any, str]:
     """What the plain function returns, and the file and line from which it does."""
     places = []
 
     def trace(frame: FrameType, event: str, _value: Any) -> Any:
-        if event == "return" and frame.f_code.co_filename in frozen.files:
+        if event == "return" and frame.f_code.co_filename in snapshot.files:
             places.append(f"{frame.f_code.co_filename}, line {frame.f_lineno}")
         return trace
 
@@ -134,7 +134,7 @@ def traced(frozen: Frozen, *arguments: object) -> tuple[Any, str]:
     sys.settrace(trace)
     try:
         with np.errstate(all="ignore"):
-            answer = frozen.function(*arguments)
+            answer = snapshot.function(*arguments)
     finally:
         sys.settrace(earlier)
     return answer, places[-1]
@@ -155,14 +155,14 @@ def weight_problem(answer: Any, *, scores: bool = False) -> str | None:
 
 @dataclass(frozen=True, eq=False)
 class Player:
-    """A strategy with a tactic for every decision of its role."""
+    """A strategy with a policy for every decision of its role."""
 
     spec: str  # As the designer wrote it.
     source: str  # The spec with absolute paths.
     identity: str  # The spec without paths or default parameters.
     label: str
     summary: str
-    tactics: Mapping[str, Tactic]
+    policies: Mapping[str, Policy]
     parameters: Mapping[str, Number]
     traits: frozenset[str]
     plugin_hash: str | None  # None for a built-in strategy.

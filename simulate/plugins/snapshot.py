@@ -35,7 +35,7 @@ _looks_inside = ContextVar("looks inside", default=True)
 
 
 @dataclass(frozen=True, eq=False)
-class Frozen:
+class Snapshot:
     function: Callable[..., Any]
     fingerprint: str
     names: frozenset[str]  # Every global and attribute that the code mentions.
@@ -52,12 +52,12 @@ class Frozen:
         return BalanceError(f"{place_of(self.function)}: {name} behaves differently once compiled. {fix}")
 
 
-def freeze(function: Callable[..., Any]) -> Frozen:
+def take_snapshot(function: Callable[..., Any]) -> Snapshot:
     copier = Copier(lambda copy: copy)
     copy = copier.copy(function)
     reached = (frozenset(copier.names), frozenset(copier.files), tuple(copier.powers))
     inputs = getattr(function, "__globals__", {}).get(INPUTS_NAME, {})
-    return Frozen(copy, digest(copier.facts), *reached, inputs, tuple(copier.mixed))
+    return Snapshot(copy, digest(copier.facts), *reached, inputs, tuple(copier.mixed))
 
 
 @contextlib.contextmanager

@@ -10,9 +10,9 @@ from typing import Any
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.options import essence, shown
 from tabletop_balance.simulate.plugins import inputs
-from tabletop_balance.simulate.results.frames import Sheet, setting_cells
+from tabletop_balance.simulate.results.frames import Frame, setting_cells
 from tabletop_balance.simulate.results.manifest import SettingRecord
-from tabletop_balance.simulate.results.run import Played, Rate, Run
+from tabletop_balance.simulate.results.run import Rate, Run, SettingResult
 from tabletop_balance.simulate.results.statistics import UNDECIDED, Estimate, difference
 from tabletop_balance.simulate.tallies import OUTCOMES
 
@@ -80,8 +80,8 @@ class Shift:
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    old: Played
-    new: Played
+    old: SettingResult
+    new: SettingResult
 
     @cached_property
     def changes(self) -> list[str]:
@@ -123,11 +123,11 @@ def pair_up(old: Run, new: Run) -> list[Pair]:
     return [Pair(*(dataclasses.replace(each, rows=rows, margin=pair[1].margin) for each in pair)) for pair in matched]
 
 
-def _of_game(run: Run, name: str) -> list[Played]:
+def _of_game(run: Run, name: str) -> list[SettingResult]:
     return [table for table in run.tables if table.setting.game == name]
 
 
-def _fields(table: Played) -> dict[str, str]:
+def _fields(table: SettingResult) -> dict[str, str]:
     setting, options = table.setting, table.game.options
     own = {
         name: value
@@ -138,7 +138,7 @@ def _fields(table: Played) -> dict[str, str]:
     return {name: repr(essence(value)) for name, value in {"players": setting.players, **own, **strategies}.items()}
 
 
-def _match(old: Sequence[Played], new: Sequence[Played]) -> Iterator[tuple[Played, Played]]:
+def _match(old: Sequence[SettingResult], new: Sequence[SettingResult]) -> Iterator[tuple[SettingResult, SettingResult]]:
     """A field must agree if it is an axis of either run. A single value that the other run lacks is a change."""
     fields = {table: _fields(table) for table in (*old, *new)}
     keys = ["players"]
@@ -146,14 +146,14 @@ def _match(old: Sequence[Played], new: Sequence[Played]) -> Iterator[tuple[Playe
         before, after = ({fields[table][name] for table in run if name in fields[table]} for run in (old, new))
         if before & after or min(len(before), len(after)) > 1:
             keys.append(name)
-    earlier: dict[object, list[Played]] = {}
+    earlier: dict[object, list[SettingResult]] = {}
     for table in old:
         earlier.setdefault(tuple(map(fields[table].get, keys)), []).append(table)
     for table in new:
         yield from ((before, table) for before in earlier.get(tuple(map(fields[table].get, keys)), ()))
 
 
-def changes_sheet(pairs: Sequence[Pair]) -> Sheet:
+def changes_sheet(pairs: Sequence[Pair]) -> Frame:
     rows = []
     for pair in pairs:
         where = setting_cells(pair.new.setting) | {"changed": "; ".join(pair.changes), "same_games": pair.same_games}
@@ -163,7 +163,7 @@ def changes_sheet(pairs: Sequence[Pair]) -> Sheet:
         for name, new in pair.new.measures.items():
             if old := pair.old.measures.get(name):
                 rows.append(where | _figures("measure", name, old, new, pair.change(old, new)))
-    return Sheet.of(rows)
+    return Frame.of(rows)
 
 
 def _figures(by: str, name: str, old: Rate | Estimate, new: Rate | Estimate, change: Estimate) -> dict[str, object]:

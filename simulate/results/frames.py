@@ -6,7 +6,7 @@ from typing import Any
 
 from tabletop_balance.simulate.files import csv_bytes
 from tabletop_balance.simulate.results.manifest import Rows, SettingRecord
-from tabletop_balance.simulate.results.run import Played, Run
+from tabletop_balance.simulate.results.run import Run, SettingResult
 
 SETTING_COLUMNS = ("game", "mode", "players", "survivor", "killer", "strategy")
 WIN_RATE_COLUMNS = ("by", "name", "games", "win_rate", "std_error", "low", "high", "fair", "verdict")
@@ -15,12 +15,12 @@ _HISTOGRAM_COLUMNS = ("quantity", "value", "games")
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Frame:
     columns: Sequence[str]
     rows: Rows
 
     @classmethod
-    def of(cls, rows: Rows) -> "Sheet":
+    def of(cls, rows: Rows) -> "Frame":
         return cls(list(dict.fromkeys(column for row in rows for column in row)), rows)
 
     def csv(self) -> bytes:
@@ -43,7 +43,9 @@ def setting_cells(setting: SettingRecord) -> dict[str, Any]:
     }
 
 
-def sheet(tables: Sequence[Played], columns: Sequence[str], rows_of: Callable[[Played], Iterable[Any]]) -> Sheet:
+def sheet(
+    tables: Sequence[SettingResult], columns: Sequence[str], rows_of: Callable[[SettingResult], Iterable[Any]]
+) -> Frame:
     """A setting's columns, then `columns`, whose values `rows_of` gives."""
     cells = [setting_cells(table.setting) for table in tables]
     leading = dict.fromkeys([*SETTING_COLUMNS, *(column for each in cells for column in each)])
@@ -52,37 +54,37 @@ def sheet(tables: Sequence[Played], columns: Sequence[str], rows_of: Callable[[P
         for table, each in zip(tables, cells, strict=True)
         for values in rows_of(table)
     ]
-    return Sheet([*leading, *columns], rows)
+    return Frame([*leading, *columns], rows)
 
 
-def _win_rates(table: Played) -> list[tuple[Any, ...]]:
+def _win_rates(table: SettingResult) -> list[tuple[Any, ...]]:
     return [(r.by, r.name, r.games, r.value, r.std_error, r.low, r.high, r.fair, r.verdict) for r in table.rates]
 
 
-def _measures(table: Played) -> list[tuple[Any, ...]]:
+def _measures(table: SettingResult) -> list[tuple[Any, ...]]:
     return [(name, each.value, each.low, each.high) for name, each in table.measures.items()]
 
 
-def _histograms(table: Played) -> list[tuple[Any, ...]]:
+def _histograms(table: SettingResult) -> list[tuple[Any, ...]]:
     plain = {name: counts for name, counts in table.tallies.items() if counts.ndim == 1 and ":" not in name}
     return [(name, value, games) for name in sorted(plain) for value, games in enumerate(plain[name]) if games]
 
 
-def _experiment(table: Played) -> list[tuple[Any, ...]]:
+def _experiment(table: SettingResult) -> list[tuple[Any, ...]]:
     rates = [(f"win_rate.{rate.by}.{rate.name}", rate.value, rate.low, rate.high) for rate in table.rates]
     return [(table.setting.experiment, *row) for row in [*rates, *_measures(table)]]
 
 
-def _own_table(tables: Sequence[Played], name: str) -> Sheet:
+def _own_table(tables: Sequence[SettingResult], name: str) -> Frame:
     having = [table for table in tables if name in table.setting.tables]
-    columns = Sheet.of(having[0].table(name)).columns
+    columns = Frame.of(having[0].table(name)).columns
     return sheet(having, columns, lambda table: ([row.get(column) for column in columns] for row in table.table(name)))
 
 
-def sheets(run: Run) -> dict[str, Callable[[], Sheet]]:
+def sheets(run: Run) -> dict[str, Callable[[], Frame]]:
     """How to build each table that this run has, by the name of its CSV file."""
     tables = run.tables
-    builders: dict[str, Callable[[], Sheet]] = {
+    builders: dict[str, Callable[[], Frame]] = {
         "win_rates": lambda: sheet(tables, WIN_RATE_COLUMNS, _win_rates),
         "measures": lambda: sheet(tables, MEASURE_COLUMNS, _measures),
     }

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tabletop_balance.simulate.cache import SOURCE_DIGEST
-from tabletop_balance.simulate.game import Game, Setting
+from tabletop_balance.simulate.game import GameSpec, Setting
 from tabletop_balance.simulate.options import essence, shown
 from tabletop_balance.simulate.results import corrections
 from tabletop_balance.simulate.rng import STREAMS_VERSION
@@ -29,7 +29,7 @@ class GameRecord:
     inputs: dict[str, str] = field(default_factory=dict)  # By file that its code read: a digest.
 
     @classmethod
-    def of(cls, game: Game) -> "GameRecord":
+    def of(cls, game: GameSpec) -> "GameRecord":
         options = {
             each.name: {"default": each.default, "origin": each.origin, "help": each.help, "follows": each.follows}
             for each in game.options

@@ -18,7 +18,7 @@ CHARACTER, SEAT = "character", "seat"
 class Rate:
     """How often one character or seat wins at one table."""
 
-    table: "Played"
+    table: "SettingResult"
     by: str
     name: str
     outcomes: Sequence[int]
@@ -58,7 +58,7 @@ class Rate:
 
 
 @dataclass(frozen=True, eq=False)
-class Played:
+class SettingResult:
     """A setting with its tallies. Its win rates are among `rows` whose intervals hold together."""
 
     game: GameRecord
@@ -119,7 +119,7 @@ class Run:
         rows = [sum(each.rows for each in manifest.settings if bool(each.experiment) == side) for side in (False, True)]
         margin, compared = manifest.margin / 100, manifest.study.get("compared", ())
         self.everything = [
-            Played(manifest.games[each.game], each, count, counts, rows[bool(each.experiment)], margin, compared)
+            SettingResult(manifest.games[each.game], each, count, counts, rows[bool(each.experiment)], margin, compared)
             for each, count, counts in zip(manifest.settings, games, tallies, strict=True)
         ]
         self.tables = [each for each in self.everything if not each.setting.experiment]
@@ -130,7 +130,7 @@ class Run:
         return [rate for table in self.tables for rate in table.rates]
 
 
-def games_for_precision(table: Played, precision: float) -> int:
+def games_for_precision(table: SettingResult, precision: float) -> int:
     """How many games bring every win rate within ± `precision`, going by those played so far."""
     known = [rate for rate in table.rates if rate.games]
     reach = max((max(rate.high - rate.value, rate.value - rate.low) for rate in known), default=0.0)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Played
+from tabletop_balance.simulate.results.run import CHARACTER, SEAT, SettingResult
 from tabletop_balance.simulate.results.statistics import allowing_for
 
 FAIRNESS = {"characters": CHARACTER, "seats": SEAT}
@@ -48,11 +48,11 @@ class Miss:
         return self.low > 0
 
 
-def mispriced(table: Played) -> list[dict[str, object]]:
+def mispriced(table: SettingResult) -> list[dict[str, object]]:
     return [row for row in table.setting.tables.get(CARDS, ()) if row["price"] != "fair"]
 
 
-def miss(tables: Sequence[Played], targets: Sequence[Target]) -> Miss:
+def miss(tables: Sequence[SettingResult], targets: Sequence[Target]) -> Miss:
     # A target that a version's rules leave without any figure is not met.
     gaps = [
         gap
@@ -63,7 +63,7 @@ def miss(tables: Sequence[Played], targets: Sequence[Target]) -> Miss:
     return Miss(max(values), max(lows), max(highs), math.sqrt(sum(size**2 for size in sizes) / len(sizes)))
 
 
-def _gaps(table: Played, target: Target) -> Iterator[tuple[float, float, float, float]]:
+def _gaps(table: SettingResult, target: Target) -> Iterator[tuple[float, float, float, float]]:
     if target.name == CARDS:
         count = len(mispriced(table))
         yield (count or -math.inf, count or -math.inf, count or -math.inf, count)

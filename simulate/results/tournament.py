@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tabletop_balance.simulate.results.frames import Sheet
-from tabletop_balance.simulate.results.run import SEAT, Played, Rate, Run
+from tabletop_balance.simulate.results.frames import Frame
+from tabletop_balance.simulate.results.run import SEAT, Rate, Run, SettingResult
 from tabletop_balance.simulate.results.statistics import Estimate, allowing_for, win_rate
 
 
@@ -15,7 +15,7 @@ class Contest:
     """The strategies of one role, at one table size and mode."""
 
     role: str
-    tables: Sequence[Played]
+    tables: Sequence[SettingResult]
     rows: int  # Figures in the whole tournament, whose intervals hold together.
 
     @property
@@ -79,7 +79,7 @@ class Contest:
 
 
 def contests(run: Run) -> list[Contest]:
-    groups: dict[tuple[str, int, object], list[Played]] = {}
+    groups: dict[tuple[str, int, object], list[SettingResult]] = {}
     for table in run.tables:
         setting = table.setting
         groups.setdefault((setting.varied["role"], setting.players, setting.rules.get("mode")), []).append(table)
@@ -95,15 +95,15 @@ def _cells(contest: Contest, estimate: Estimate, **cells: object) -> dict[str, o
     return {**where, **cells, **figures, "fair": contest.fair}
 
 
-def matrix_sheet(run: Run) -> Sheet:
+def matrix_sheet(run: Run) -> Frame:
     pairs = ((each, mine, theirs) for each in contests(run) for mine in each.labels for theirs in each.labels)
-    return Sheet.of(
+    return Frame.of(
         [_cells(each, each.result(mine, theirs), challenger=mine, field=theirs) for each, mine, theirs in pairs]
     )
 
 
-def ranking_sheet(run: Run) -> Sheet:
-    return Sheet.of(
+def ranking_sheet(run: Run) -> Frame:
+    return Frame.of(
         [
             _cells(each, estimate, rank=rank, strategy=spec, dominant=spec == each.dominant)
             for each in contests(run)

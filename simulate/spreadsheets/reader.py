@@ -40,7 +40,7 @@ class FileValue(dict[str, Any]):
 
 
 @dataclass(frozen=True)
-class Table:
+class Sheet:
     file: str
     tab: str | None
     header: Row
@@ -92,7 +92,7 @@ def read_table(
     usual_tabs: Sequence[str] = (),
     noun: str = "sheet",
     megabytes: int = 5,
-) -> Table:
+) -> Sheet:
     """The rows under the header that `fit` likes best, complete or not. Without `fit`, any headings do.
 
     `label` is the file as typed. Of a workbook it reads `tab`, or else a visible one of the `usual_tabs`, or else the
@@ -192,7 +192,7 @@ def _header(grid: Grid, fit: Judge | None) -> tuple[Fit, int]:
     return Fit(most > 0 and index < filled[-1], words[index]), index
 
 
-def _table(grid: Grid, at: int, label: str, tab: str | None) -> Table:
+def _table(grid: Grid, at: int, label: str, tab: str | None) -> Sheet:
     headings = grid[at]
     width = max(map(len, grid)) if tab else len(headings)
     rows = []
@@ -213,7 +213,7 @@ def _table(grid: Grid, at: int, label: str, tab: str | None) -> Table:
             used = max(place for place, cell in enumerate(row.cells) if cell) + 1
     for row in rows if used < width else ():
         del row.cells[used:]
-    table = Table(label, tab, Row(at + 1, (headings + [""] * used)[:used]), rows)
+    table = Sheet(label, tab, Row(at + 1, (headings + [""] * used)[:used]), rows)
     for place, heading in enumerate(table.header.cells):
         if heading:  # A heading that is an error may be any column's.
             table.text(table.header, place)

@@ -12,7 +12,7 @@ from tabletop_balance.reports.document import Document
 from tabletop_balance.reports.documents import comparison
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.results.comparison import changes_sheet, pair_up
-from tabletop_balance.simulate.results.frames import Sheet
+from tabletop_balance.simulate.results.frames import Frame
 
 
 class Comparison(Findings):
@@ -29,7 +29,7 @@ class Comparison(Findings):
         """A pandas frame, as in changes.csv."""
         return self.table("changes")
 
-    def _sheets(self) -> Mapping[str, Callable[[], Sheet]]:
+    def _sheets(self) -> Mapping[str, Callable[[], Frame]]:
         return {"changes": lambda: changes_sheet(self._pairs)}
 
     def _compose(self) -> Document:

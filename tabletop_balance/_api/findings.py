@@ -11,7 +11,7 @@ from tabletop_balance.reports.render import terminal
 from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.files import as_path, cannot_write, write_whole
 from tabletop_balance.simulate.results.folder import Folder
-from tabletop_balance.simulate.results.frames import Sheet
+from tabletop_balance.simulate.results.frames import Frame
 from tabletop_balance.simulate.results.ownership import FIGURES, REPORT, is_report
 
 
@@ -19,7 +19,7 @@ class Findings(ABC):
     folder: Path | None = None  # Where it was written, if it was.
 
     @abstractmethod
-    def _sheets(self) -> Mapping[str, Callable[[], Sheet]]: ...
+    def _sheets(self) -> Mapping[str, Callable[[], Frame]]: ...
 
     @abstractmethod
     def _compose(self) -> Document: ...

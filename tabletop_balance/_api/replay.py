@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tabletop_balance._catalog import index
 from tabletop_balance._runs import differences
-from tabletop_balance._study.settings import TableMaker
+from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import blaming
 from tabletop_balance.reports import wording
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing
@@ -16,7 +16,7 @@ from tabletop_balance.simulate.plugins.policy import Player
 from tabletop_balance.simulate.plugins.snapshot import knowing_wrappers_by_name
 from tabletop_balance.simulate.results import corrections
 from tabletop_balance.simulate.results.frames import setting_cells
-from tabletop_balance.simulate.results.run import Played, Run
+from tabletop_balance.simulate.results.run import Run, SettingResult
 from tabletop_balance.simulate.rng import STREAMS_VERSION
 
 
@@ -50,7 +50,7 @@ def replay(run: Run, live: Sequence[Setting], number: object, where: Mapping[str
     return "\n".join([heading, *notes, "", *story])
 
 
-def _matching(tables: Sequence[Played], where: Mapping[str, object]) -> Sequence[Played]:
+def _matching(tables: Sequence[SettingResult], where: Mapping[str, object]) -> Sequence[SettingResult]:
     for typed, wanted in where.items():
         cells = {table: setting_cells(table.setting) for table in tables}
         column = find_name(typed, dict.fromkeys(column for each in cells.values() for column in each), "column")
@@ -62,7 +62,7 @@ def _matching(tables: Sequence[Played], where: Mapping[str, object]) -> Sequence
     return tables
 
 
-def _rebuild(run: Run, table: Played) -> Setting:
+def _rebuild(run: Run, table: SettingResult) -> Setting:
     """From what is stored, decks included. Only a designer's Python files are read again."""
     manifest = run.manifest
     if manifest.streams_version != STREAMS_VERSION:
@@ -77,7 +77,7 @@ def _rebuild(run: Run, table: Played) -> Setting:
     return _load(table, checked=False)
 
 
-def _load(table: Played, *, checked: bool) -> Setting:
+def _load(table: SettingResult, *, checked: bool) -> Setting:
     record, stored = table.setting, table.game
     if stored.code_hash and not stored.source:
         raise _from_session(stored.name)
@@ -87,11 +87,11 @@ def _load(table: Played, *, checked: bool) -> Setting:
     )
     if source and not Path(source).is_file():
         raise _AbsentError(f"there is no file {stored.source}. Put it back, or replay from the folder that holds it.")
-    maker = TableMaker(index.find(source or stored.name, Path()), Path())
-    if checked and maker.game.code_hash != stored.code_hash:
-        raise _edited(str(source), stored.inputs, maker.game.inputs)
-    strategies = {slot: _player(maker, slot.partition("@")[0], each) for slot, each in record.strategies.items()}
-    setting = Setting(maker.game, record.players, maker.rules({}, record.players) | record.rules, strategies)
+    builder = SettingBuilder(index.find(source or stored.name, Path()), Path())
+    if checked and builder.game.code_hash != stored.code_hash:
+        raise _edited(str(source), stored.inputs, builder.game.inputs)
+    strategies = {slot: _player(builder, slot.partition("@")[0], each) for slot, each in record.strategies.items()}
+    setting = Setting(builder.game, record.players, builder.rules({}, record.players) | record.rules, strategies)
     for slot, each in record.strategies.items():
         if checked and setting.plugin_hashes[slot] != each["plugin_hash"]:
             if setting.plugin_hashes[slot] is None:  # It only shares its name with one of ours.
@@ -100,15 +100,15 @@ def _load(table: Played, *, checked: bool) -> Setting:
     return setting
 
 
-def _player(maker: TableMaker, role: str, stored: Mapping[str, str]) -> Player:
+def _player(builder: SettingBuilder, role: str, stored: Mapping[str, str]) -> Player:
     try:
-        return maker.roster.player(role, stored["source"])
+        return builder.roster.player(role, stored["source"])
     except BalanceError:
         if not stored["plugin_hash"]:
             raise
         if ".py" not in stored["spec"].lower():
             raise _from_session(stored["spec"]) from None
-        return maker.roster.player(role, stored["spec"])
+        return builder.roster.player(role, stored["spec"])
 
 
 def _from_session(name: str) -> BalanceError:

@@ -15,7 +15,7 @@ from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.results import frames
 from tabletop_balance.simulate.results import tournament as contests
 from tabletop_balance.simulate.results.folder import Folder, claim
-from tabletop_balance.simulate.results.frames import Sheet
+from tabletop_balance.simulate.results.frames import Frame
 from tabletop_balance.simulate.results.manifest import Manifest
 from tabletop_balance.simulate.results.ownership import RUN, TALLIES
 from tabletop_balance.simulate.results.run import Run
@@ -56,7 +56,7 @@ class Results(Findings):
     @cached_property
     def cards(self) -> Any:
         """A pandas frame, as in cards.csv. It is empty for a game without a deck."""
-        return self.table("cards") if "cards" in self.tables else Sheet(frames.SETTING_COLUMNS, []).frame()
+        return self.table("cards") if "cards" in self.tables else Frame(frames.SETTING_COLUMNS, []).frame()
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> Path:
         """Writes a results folder, without the report."""
@@ -73,7 +73,7 @@ class Results(Findings):
 
         return replay(self._run, self._settings, number, where)
 
-    def _sheets(self) -> Mapping[str, Callable[[], Sheet]]:
+    def _sheets(self) -> Mapping[str, Callable[[], Frame]]:
         run = self._run
         if run.manifest.kind != TOURNAMENT:
             return frames.sheets(run)

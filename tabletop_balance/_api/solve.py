@@ -9,7 +9,7 @@ from tabletop_balance._study import grid as _planning
 from tabletop_balance._study.study import Study
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.games.escalpo.game import ESCALPO
-from tabletop_balance.simulate.results.frames import Sheet
+from tabletop_balance.simulate.results.frames import Frame
 from tabletop_balance.strategies.escalpo.solver.best_response import Figures, evaluate
 from tabletop_balance.strategies.escalpo.solver.lookup import ignores_killing
 
@@ -25,7 +25,7 @@ def solve(
     set: Mapping[str, Any] | None = None,
 ) -> Any:
     """A pandas frame of exact figures for a round: optimal play first, then the other strategies against it."""
-    return Sheet.of(
+    return Frame.of(
         list(solved_rows(Study().updated(players=players, mode=mode, survivor=survivor, killer=killer, set=set)))
     ).frame()
 
@@ -34,22 +34,22 @@ def solved_rows(study: Study) -> Iterator[dict[str, Any]]:
     study = replace(study, game=ESCALPO.name, axes={"mode": ["essential"], **study.axes})
     if any(key.partition(".")[0].partition("@")[0] in ESCALPO.roles for key in study.set):
         raise BalanceError("solve takes only rules in --set. Give strategies with --survivor and --killer.")
-    (maker,) = _planning.makers(study)
+    (builder,) = _planning.builders(study)
     given = {role: study.axes[role] for role in ESCALPO.roles if role in study.axes}
     if given:
         rivals = list(itertools.product(*(given.get(role, [OPTIMAL]) for role in ESCALPO.roles)))
     else:
-        others = [each for each in maker.entry.library if each.name != OPTIMAL]
+        others = [each for each in builder.entry.library if each.name != OPTIMAL]
         rivals = [tuple(each.name if each.role == role else OPTIMAL for role in ESCALPO.roles) for each in others]
     # Large tables are slow, so unless sizes or strategies are named, the library is measured at the smallest.
-    sizes = {} if given or "players" in study.axes else {"players": [maker.entry.table_sizes[0]]}
+    sizes = {} if given or "players" in study.axes else {"players": [builder.entry.table_sizes[0]]}
     grids = [
         _planning.Grid(
             replace(
                 study,
                 axes={**study.axes, **(sizes if pair in rivals else {}), "survivor": [pair[0]], "killer": [pair[1]]},
             ),
-            maker,
+            builder,
         )
         for pair in [(OPTIMAL, OPTIMAL), *(pair for pair in rivals if pair != (OPTIMAL, OPTIMAL))]
     ]

@@ -53,9 +53,9 @@ def sweep(
 
 def run_sweep(study: Study, how: Mapping[str, Any], *, progress: bool) -> Results:
     study = stored_study(study, how, "sweep")
-    makers = grid.makers(study)
-    settings = grid.plan(study, makers)
-    defaults = {maker.game.name: maker.entry.games for maker in makers}
+    builders = grid.builders(study)
+    settings = grid.plan(study, builders)
+    defaults = {builder.game.name: builder.entry.games for builder in builders}
     games = [runner.most_games(study, setting, defaults[setting.game.name]) for setting in settings]
     return play_and_store(study, settings, games, "sweep", how, progress=progress)
 

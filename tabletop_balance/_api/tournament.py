@@ -12,7 +12,7 @@ from tabletop_balance._catalog.experiments import typical_size
 from tabletop_balance._runs.request import request
 from tabletop_balance._runs.resume import stored_study
 from tabletop_balance._study import grid
-from tabletop_balance._study.settings import TableMaker
+from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import MOST_SETTINGS, Study
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import Setting
@@ -52,28 +52,28 @@ def run_tournament(study: Study, how: Mapping[str, Any], *, progress: bool) -> R
         raise BalanceError(
             "a tournament seats the strategies itself, and takes no vary, precision or @ setting. Remove them."
         )
-    maker = grid.makers(study)[0]
-    settings = list(itertools.islice(_seatings(study, maker), MOST_SETTINGS + 1))
+    builder = grid.builders(study)[0]
+    settings = list(itertools.islice(_seatings(study, builder), MOST_SETTINGS + 1))
     if len(settings) > MOST_SETTINGS:
         raise BalanceError(
             f"this tournament has over {MOST_SETTINGS:,} seatings, the limit. Name fewer strategies or sizes."
         )
     grid.refuse_namesakes(settings)
-    games = [study.games or maker.entry.games // _SHARE_OF_GAMES] * len(settings)
+    games = [study.games or builder.entry.games // _SHARE_OF_GAMES] * len(settings)
     return play_and_store(study, settings, games, TOURNAMENT, how, progress=progress)
 
 
-def _entrants(study: Study, maker: TableMaker) -> dict[str, list[Any]]:
+def _entrants(study: Study, builder: SettingBuilder) -> dict[str, list[Any]]:
     """Roles given several strategies are contested. Else a lone one meets the library, or the library meets itself."""
-    given = {role: study.axes[role] for role in maker.game.roles if role in study.axes}
+    given = {role: study.axes[role] for role in builder.game.roles if role in study.axes}
     entrants = {role: specs for role, specs in given.items() if len(specs) > 1} or {
-        role: [*given.get(role, ()), *(each.name for each in maker.entry.library if each.role == role)]
-        for role in given or maker.game.roles
+        role: [*given.get(role, ()), *(each.name for each in builder.entry.library if each.role == role)]
+        for role in given or builder.game.roles
     }
     for role, specs in entrants.items():
         distinct: dict[object, Any] = {}
         for spec in specs:
-            player = maker.roster.player(role, spec)
+            player = builder.roster.player(role, spec)
             distinct.setdefault((player.identity, player.plugin_hash), spec)
         entrants[role] = list(distinct.values())
         if len(entrants[role]) < 2:
@@ -81,17 +81,17 @@ def _entrants(study: Study, maker: TableMaker) -> dict[str, list[Any]]:
     return entrants
 
 
-def _seatings(study: Study, maker: TableMaker) -> Iterator[Setting]:
-    entry = maker.entry
-    background = {role: study.axes.get(role, [entry.typical[role]])[0] for role in maker.game.roles}
+def _seatings(study: Study, builder: SettingBuilder) -> Iterator[Setting]:
+    entry = builder.entry
+    background = {role: study.axes.get(role, [entry.typical[role]])[0] for role in builder.game.roles}
     axes: dict[str, list[Any]] = {"players": [typical_size(entry.table_sizes)]}
     axes |= {"mode": [entry.modes[-1]]} if entry.modes else {}
-    for role, specs in _entrants(study, maker).items():
+    for role, specs in _entrants(study, builder).items():
         for field in specs:
             styles = {name: [spec] for name, spec in (background | {role: field}).items()}
-            for table in grid.Grid(replace(study, axes={**axes, **study.axes, **styles}), maker).settings():
+            for table in grid.Grid(replace(study, axes={**axes, **study.axes, **styles}), builder).settings():
                 for spec, seat in itertools.product(specs, range(1, table.players + 1)):
-                    challenger = maker.roster.player(role, spec)
+                    challenger = builder.roster.player(role, spec)
                     columns = {
                         "role": role,
                         "challenger": challenger.spec,

@@ -25,7 +25,7 @@ from tabletop_balance.reports.documents.tuning import Outcome
 from tabletop_balance.simulate.files import csv_bytes
 from tabletop_balance.simulate.options import essence, shown
 from tabletop_balance.simulate.results.comparison import changes_sheet, pair_up
-from tabletop_balance.simulate.results.frames import Sheet
+from tabletop_balance.simulate.results.frames import Frame
 
 STUDY_FILE = "tuned.toml"
 # Unless the designer sets the games, a proposal that its retest leaves undecided gets this many times as many.
@@ -35,7 +35,7 @@ _RETEST_FACTORS = (4, 16)
 class Tuning(Findings):
     """Get one from `tune`."""
 
-    def __init__(self, outcome: Outcome, candidates: Sheet) -> None:
+    def __init__(self, outcome: Outcome, candidates: Frame) -> None:
         self._outcome, self._candidates = outcome, candidates
 
     @property
@@ -56,7 +56,7 @@ class Tuning(Findings):
     def after(self) -> Results:
         return Results(self._outcome.chosen.run)
 
-    def _sheets(self) -> Mapping[str, Callable[[], Sheet]]:
+    def _sheets(self) -> Mapping[str, Callable[[], Frame]]:
         return {
             "candidates": lambda: self._candidates,
             "changes": lambda: changes_sheet(pair_up(self.before._run, self.after._run)),
@@ -100,16 +100,16 @@ def tune(
 
 def run_tuning(study: Study, how: Mapping[str, Any], *, progress: bool) -> Tuning:
     asked = stored_study(study, how, "tune")
-    maker = _planning.only_maker(asked, asked.allow, "tune")
-    games = asked.games or maker.entry.games
+    builder = _planning.only_builder(asked, asked.allow, "tune")
+    games = asked.games or builder.entry.games
     longer = [] if asked.games else [games * factor for factor in _RETEST_FACTORS]
     study = dataclasses.replace(
         asked, games=games, precision=None, experiments=False, allow={}, target=None, compared=None
     )
-    grid, settings = _planning.Grid(study, maker), _planning.plan(study, [maker])
-    targets = read_targets(asked, maker, settings)
-    levers = read_levers(asked, maker, settings, targets)
-    decks = [value["file"] for value in maker.game.repairs(settings[0].rules).values()]
+    grid, settings = _planning.Grid(study, builder), _planning.plan(study, [builder])
+    targets = read_targets(asked, builder, settings)
+    levers = read_levers(asked, builder, settings, targets)
+    decks = [value["file"] for value in builder.game.repairs(settings[0].rules).values()]
     fresh = dataclasses.replace(study, seed=(study.seed + 1) % 2**64)
     writes = ["candidates.csv", "changes.csv", STUDY_FILE]
     writes += [shown(value) for lever in levers for value in lever.values[1:] if shown(value) in decks]
@@ -139,11 +139,11 @@ def run_tuning(study: Study, how: Mapping[str, Any], *, progress: bool) -> Tunin
         if folder:
             repeat = dataclasses.replace(fresh, games=chosen.run.tables[0].games)
             changes = search.changes(list(retested)[finalists.index(chosen)])
-            found._write(folder, how.get("report", True), _proposal(repeat, changes, maker.game.name, decks))
+            found._write(folder, how.get("report", True), _proposal(repeat, changes, builder.game.name, decks))
         return found
 
 
-def _candidates(search: Search) -> Sheet:
+def _candidates(search: Search) -> Frame:
     rows = [
         {
             "changes": ", ".join(f"{key}={shown(value)}" for key, value in search.changes(version).items()),
@@ -157,7 +157,7 @@ def _candidates(search: Search) -> Sheet:
             search.misses.items(), key=lambda item: (max(item[1].value, 0), search.size(item[0]))
         )
     ]
-    return Sheet.of(rows)
+    return Frame.of(rows)
 
 
 def _proposal(study: Study, changes: Mapping[str, Any], game: str, decks: Sequence[str]) -> dict[str, bytes]:

@@ -13,7 +13,7 @@ from tabletop_balance.reports.escalpo.chapter import chapter as escalpo_chapter
 from tabletop_balance.reports.sections import common
 from tabletop_balance.reports.voodoo.chapter import chapter as voodoo_chapter
 from tabletop_balance.simulate.errors import BalanceError, find_name
-from tabletop_balance.simulate.game import Game
+from tabletop_balance.simulate.game import GameSpec
 from tabletop_balance.simulate.games.custom.builder import Game as GameDefinition
 from tabletop_balance.simulate.games.custom.builder import load_game
 from tabletop_balance.simulate.games.escalpo.game import ESCALPO, MODES
@@ -28,7 +28,7 @@ from tabletop_balance.strategies.escalpo import players
 
 @dataclass(frozen=True)
 class Entry:
-    game: Game
+    game: GameSpec
     library: Sequence[Strategy]
     # By role: who makes the decisions that a plug-in leaves open, and who fills the other roles in a tournament.
     typical: Mapping[str, str]

@@ -11,7 +11,7 @@ from tabletop_balance.simulate.errors import BalanceError, BalanceWarning
 from tabletop_balance.simulate.game import Match, Setting
 from tabletop_balance.simulate.options import essence, shown
 from tabletop_balance.simulate.results.corrections import PLAYS, SHEETS, Correction
-from tabletop_balance.simulate.results.run import Played
+from tabletop_balance.simulate.results.run import SettingResult
 from tabletop_balance.simulate.tallies import OUTCOMES
 
 _RECOUNT_SECONDS = 5.0
@@ -23,7 +23,7 @@ def predates(lacking: Sequence[Correction], effect: str) -> str:
     return f"The run was made before {which}: {'; '.join(words)}." if words else ""
 
 
-def notes(table: Played, setting: Setting, match: Match, lacking: Sequence[Correction]) -> list[str]:
+def notes(table: SettingResult, setting: Setting, match: Match, lacking: Sequence[Correction]) -> list[str]:
     found = []
     if (reason := predates(lacking, PLAYS)) and (doubt := _recount(table, match, setting.game.first_chunk)):
         found.append(f"This may not be the game that was counted: {doubt} {reason}")
@@ -36,7 +36,7 @@ def notes(table: Played, setting: Setting, match: Match, lacking: Sequence[Corre
     return found
 
 
-def _recount(table: Played, match: Match, count: int) -> str | None:
+def _recount(table: SettingResult, match: Match, count: int) -> str | None:
     """Plays the setting's games again. The result is the doubt that remains, if any."""
     deadline, played = time.monotonic() + _RECOUNT_SECONDS, 0
     outcomes = np.zeros_like(table.tallies[OUTCOMES])

@@ -6,47 +6,47 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from tabletop_balance._catalog import index
-from tabletop_balance._study.settings import TableMaker
+from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import MOST_SETTINGS, ROLES, Study
 from tabletop_balance.simulate.errors import BalanceError, suggestion, warn
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import essence
 
 
-def makers(study: Study) -> list[TableMaker]:
+def builders(study: Study) -> list[SettingBuilder]:
     """The games of a study. If it names none, those built-in games that understand all of it."""
     if study.game is not None:
-        candidates = [TableMaker(index.find(study.game, study.folder), study.folder)]
+        candidates = [SettingBuilder(index.find(study.game, study.folder), study.folder)]
     else:
-        candidates = [TableMaker(entry, study.folder) for entry in index.built_in()]
+        candidates = [SettingBuilder(entry, study.folder) for entry in index.built_in()]
     keys = [*(name for name in study.axes if name != "players"), *study.set, *study.vary]
     for key in keys:
-        if not any(maker.knows(key) for maker in candidates):
+        if not any(builder.knows(key) for builder in candidates):
             raise _unknown(key, candidates)
-    return [maker for maker in candidates if all(map(maker.knows, keys))] or candidates
+    return [builder for builder in candidates if all(map(builder.knows, keys))] or candidates
 
 
-def only_maker(study: Study, patterns: Iterable[str], verb: str) -> TableMaker:
+def only_builder(study: Study, patterns: Iterable[str], verb: str) -> SettingBuilder:
     """`patterns` are further settings that may tell which game is meant."""
-    found = makers(study)
-    fitting = [maker for maker in found if all(map(maker.matching, patterns))]
+    found = builders(study)
+    fitting = [builder for builder in found if all(map(builder.matching, patterns))]
     found = fitting if len(fitting) == 1 else found
     if len(found) > 1:
         raise BalanceError(f"name the game, as in `balance {verb} {found[0].game.name}`.")
     return found[0]
 
 
-def _unknown(key: str, candidates: Sequence[TableMaker]) -> BalanceError:
-    names = " or ".join(maker.game.name for maker in candidates)
+def _unknown(key: str, candidates: Sequence[SettingBuilder]) -> BalanceError:
+    names = " or ".join(builder.game.name for builder in candidates)
     if key.partition("@")[0].partition(".")[0] in ROLES:
-        flags = " and ".join(f"--{role}" for maker in candidates for role in maker.game.roles)
+        flags = " and ".join(f"--{role}" for builder in candidates for role in builder.game.roles)
         return BalanceError(f"{names} has no {key}. Its strategies are given with {flags}.")
-    hint = suggestion(key, [option.name for maker in candidates for option in maker.game.options])
+    hint = suggestion(key, [option.name for builder in candidates for option in builder.game.options])
     return BalanceError(f'unknown setting "{key}" for {names}. {hint} `balance rules` lists the settings.')
 
 
-def plan(study: Study, found: Sequence[TableMaker]) -> list[Setting]:
-    grids = [Grid(study, maker) for maker in found]
+def plan(study: Study, found: Sequence[SettingBuilder]) -> list[Setting]:
+    grids = [Grid(study, builder) for builder in found]
     # Settings that a mode makes identical are dropped, so only a far larger product is refused without counting.
     if (size := sum(grid.size for grid in grids)) > 4 * MOST_SETTINGS:
         raise _too_large(size)
@@ -80,21 +80,21 @@ def refuse_namesakes(settings: Sequence[Setting]) -> None:
 class Grid:
     """One game's share of a study."""
 
-    def __init__(self, study: Study, maker: TableMaker) -> None:
-        self.maker, entry = maker, maker.entry
-        self.table_sizes = list(dict.fromkeys(map(maker.table_size, study.axes.get("players", entry.table_sizes))))
-        self._typed_vary = {key: values for key, values in study.vary.items() if maker.knows(key)}
-        self.fixed = dict(maker.read(key, value) for key, value in study.set.items() if maker.knows(key))
-        self._given = {role: study.axes[role] for role in maker.game.roles if role in study.axes}
+    def __init__(self, study: Study, builder: SettingBuilder) -> None:
+        self.builder, entry = builder, builder.entry
+        self.table_sizes = list(dict.fromkeys(map(builder.table_size, study.axes.get("players", entry.table_sizes))))
+        self._typed_vary = {key: values for key, values in study.vary.items() if builder.knows(key)}
+        self.fixed = dict(builder.read(key, value) for key, value in study.set.items() if builder.knows(key))
+        self._given = {role: study.axes[role] for role in builder.game.roles if role in study.axes}
         self.modes = [
-            dict([maker.read("mode", mode)]) for mode in study.axes.get("mode", entry.modes) if maker.knows("mode")
+            dict([builder.read("mode", mode)]) for mode in study.axes.get("mode", entry.modes) if builder.knows("mode")
         ] or [{}]
         self.styles = list(entry.styles)
         if self._given:
             choices = [
-                self._given.get(role) or dict.fromkeys(s[role] for s in entry.styles) for role in maker.game.roles
+                self._given.get(role) or dict.fromkeys(s[role] for s in entry.styles) for role in builder.game.roles
             ]
-            self.styles = [dict(zip(maker.game.roles, specs, strict=True)) for specs in itertools.product(*choices)]
+            self.styles = [dict(zip(builder.game.roles, specs, strict=True)) for specs in itertools.product(*choices)]
 
     @property
     def size(self) -> int:
@@ -103,12 +103,12 @@ class Grid:
 
     def settings(self, changes: Mapping[str, Any] | None = None) -> list[Setting]:
         """`changes` are values, already read, that go on top of the study's. Without them, idle keys are reported."""
-        axes = [[self.maker.read(key, value) for value in values] for key, values in self._typed_vary.items()]
+        axes = [[self.builder.read(key, value) for value in values] for key, values in self._typed_vary.items()]
         distinct: dict[str, Setting] = {}
         used: set[str] = set()
         for mode, players, style, pairs in itertools.product(self.modes, self.table_sizes, self.styles, _points(axes)):
             values = {**self.fixed, **mode, **pairs, **(changes or {})}
-            setting, effective = self.maker.make(players, style, values, varied=pairs)
+            setting, effective = self.builder.make(players, style, values, varied=pairs)
             used |= effective
             distinct.setdefault(self._sameness(setting), setting)
         if changes is None:
@@ -122,13 +122,13 @@ class Grid:
         styles = [
             (slot, player.spec, player.plugin_hash)
             if slot in self._given or "@" in slot
-            else (slot, self.maker.entry.same_play(slot, player, setting.rules))
+            else (slot, self.builder.entry.same_play(slot, player, setting.rules))
             for slot, player in setting.strategies.items()
         ]
         return repr((setting.players, [essence(value) for value in setting.rules.values()], styles, setting.varied))
 
     def _report_idle(self, key: str) -> None:
-        option = self.maker.options.get(key)
+        option = self.builder.options.get(key)
         if option and option.needs:
             name, value = option.needs
             message = (
@@ -139,20 +139,20 @@ class Grid:
             warn(message)
             return
         slot, at, rest = key.partition("@")
-        who, typed = self.maker.who_and_parameter(rest) if at else ("", key.partition(".")[2])
+        who, typed = self.builder.who_and_parameter(rest) if at else ("", key.partition(".")[2])
         if option or (who.isdigit() and int(who) > max(self.table_sizes)):
             raise BalanceError(f"{key} names a seat that no table in this run has. Add players, or leave it out.")
         role = slot.partition(".")[0]
         specs = [self.fixed.get(f"{role}@{who}", style[role]) for style in self.styles]
-        known = [name for spec in specs for name in self.maker.roster.parameters(role, spec)]
+        known = [name for spec in specs for name in self.builder.roster.parameters(role, spec)]
         raise BalanceError(f'{key}: no {role} in this run has a parameter "{typed}". {suggestion(typed, known)}')
 
     def experiments(self) -> Iterator[Setting]:
-        rules = {key: value for key, value in self.fixed.items() if key in self.maker.options}
+        rules = {key: value for key, value in self.fixed.items() if key in self.builder.options}
         for mode in self.modes:
-            for trial in self.maker.entry.experiments(self.table_sizes, self.maker.rules(rules | mode)):
-                changes = dict(self.maker.read(key, value) for key, value in trial.changes.items())
-                yield self.maker.make(trial.players, trial.style, rules | mode | changes, experiment=trial)[0]
+            for trial in self.builder.entry.experiments(self.table_sizes, self.builder.rules(rules | mode)):
+                changes = dict(self.builder.read(key, value) for key, value in trial.changes.items())
+                yield self.builder.make(trial.players, trial.style, rules | mode | changes, experiment=trial)[0]
 
 
 def _points(axes: Sequence[Sequence[tuple[str, Any]]]) -> list[dict[str, Any]]:

@@ -15,7 +15,7 @@ from tabletop_balance.simulate.plugins.policy import Player
 from tabletop_balance.strategies.roster import Roster
 
 
-class TableMaker:
+class SettingBuilder:
     """A key is a rule (`bonus`), a player's strategy (`killer@2`) or a parameter (`killer.lean`, `killer@2.lean`)."""
 
     def __init__(self, entry: Entry, folder: Path) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tabletop_balance._study.settings import TableMaker
+from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import Study, blaming, values_of
 from tabletop_balance.simulate.errors import BalanceError, find_name, suggestion
 from tabletop_balance.simulate.game import Setting
@@ -28,7 +28,7 @@ class Lever:
 
 def read_levers(
     study: Study,
-    maker: TableMaker,
+    builder: SettingBuilder,
     settings: Sequence[Setting],
     targets: Sequence[Target],
 ) -> list[Lever]:
@@ -36,37 +36,37 @@ def read_levers(
         name: value
         for setting in settings
         for name, value in setting.rules.items()
-        if value is not None and name.partition(".")[2] not in set(maker.game.characters) - set(setting.cast)
+        if value is not None and name.partition(".")[2] not in set(builder.game.characters) - set(setting.cast)
     }
-    repairs = maker.game.repairs(settings[0].rules)
+    repairs = builder.game.repairs(settings[0].rules)
     chosen: dict[str, Any] = dict(study.allow)
     if not study.allow:
         if any(target.name != CARDS for target in targets):
-            chosen |= dict(lever.split("=") for lever in maker.entry.levers)
+            chosen |= dict(lever.split("=") for lever in builder.entry.levers)
         if Target(CARDS) in targets:
             chosen |= dict.fromkeys(repairs, REPRICE)
     levers = {}
     for pattern, typed in chosen.items():
-        known = maker.matching(pattern)
+        known = builder.matching(pattern)
         if not known:
-            raise BalanceError(f'allow: unknown setting "{pattern}". {suggestion(pattern, maker.options)}')
+            raise BalanceError(f'allow: unknown setting "{pattern}". {suggestion(pattern, builder.options)}')
         usable = [name for name in known if name in present and name not in (*map(str, study.vary), "mode")]
         if study.allow and not usable:
             raise BalanceError(
                 f"allow: {pattern} is varied, or has no effect in this study. Check --mode, --players and the cast."
             )
         for name in usable:
-            values = [_value(maker, name, each, repairs) for each in values_of(name, typed)]
+            values = [_value(builder, name, each, repairs) for each in values_of(name, typed)]
             distinct = {repr(essence(value)): value for value in reversed([present[name], *values])}
             now = distinct.pop(repr(essence(present[name])))
             levers[name] = Lever(name, [now, *reversed(distinct.values())])
     return [lever for lever in levers.values() if len(lever.values) > 1]
 
 
-def _value(maker: TableMaker, name: str, typed: Any, repairs: Mapping[str, Any]) -> Any:
+def _value(builder: SettingBuilder, name: str, typed: Any, repairs: Mapping[str, Any]) -> Any:
     if typed == REPRICE and name in repairs:
         return repairs[name]
-    value = maker.read(name, typed)[1]
+    value = builder.read(name, typed)[1]
     if isinstance(value, float) and not value.is_integer():
         raise BalanceError(
             f"allow: {name}={typed} cannot be printed as whole cubes, points or dice. Try it with sweep --vary."
@@ -85,8 +85,8 @@ def refuse_unmeasured(targets: Sequence[Target], sample: Run) -> None:
             )
 
 
-def read_targets(study: Study, maker: TableMaker, settings: Sequence[Setting]) -> list[Target]:
-    game = maker.game
+def read_targets(study: Study, builder: SettingBuilder, settings: Sequence[Setting]) -> list[Target]:
+    game = builder.game
     plain = [name for name in FAIRNESS if game.characters or name == "seats"] + [CARDS] * bool(
         game.repairs(settings[0].rules)
     )

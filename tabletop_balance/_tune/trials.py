@@ -101,5 +101,5 @@ def choose(finalists: Sequence[Finalist]) -> Finalist:
 
 
 def _is_solved(player: Player) -> bool:
-    has_table = any(each.table for each in player.tactics.values())
+    has_table = any(each.table for each in player.policies.values())
     return has_table and (player.plugin_hash is not None or player.identity == OPTIMAL)

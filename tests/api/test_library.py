@@ -18,12 +18,12 @@ def sweep(games=200_000, rules=None, **strategies):
 @pytest.mark.parametrize("strategy", LIBRARY, ids=lambda each: f"{each.role}-{each.name}")
 def test_compiled_weights_are_those_of_the_plain_function(strategy):
     table = setting("escalpo", **USUAL | {"players": 4, strategy.role: strategy.name})
-    tactic = table.strategies[strategy.role].tactics[strategy.role]
-    packed, state = table.packed_tactics()[tactic], table.prepare(1).watch(0)
+    policy = table.strategies[strategy.role].policies[strategy.role]
+    packed, state = table.bound_policies()[policy], table.prepare(1).watch(0)
     # The last round's third turn, with a card given back to each survivor.
     state["hand"][:3] |= 1 << state["played"][:3]
     seat = 3 if strategy.role == "killer" else 1
-    weighing_entry(tactic, 4)(state.ctypes.data, seat, packed.address)
+    weighing_entry(policy, 4)(state.ctypes.data, seat, packed.address)
     for game in range(40):
         expected = [packed.ask(view_at(state, seat, game), card) for card in range(5)]
         assert state["weights"][:, game].tolist() == pytest.approx(expected, rel=1e-5, abs=1e-30)

@@ -8,7 +8,7 @@ import re
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance.reports.document import Chart, Table
+from tabletop_balance.reports.document import Chart, TextTable
 from tabletop_balance.reports.sections import fairness
 from tests import made_up
 from tests.helpers import USUAL
@@ -50,7 +50,7 @@ def answers(findings):
 
 def texts(findings):
     for block in (block for part in findings._document.parts for each in part.sections for block in each.blocks):
-        if isinstance(block, Table):
+        if isinstance(block, TextTable):
             yield from map(" | ".join, block.rows)
         elif isinstance(block, Chart | str):
             yield block if isinstance(block, str) else block.title

@@ -66,7 +66,7 @@ def test_an_upgrade_is_noticed_and_the_install_is_never_written_to():
     copy = {"PYTHONPATH": str(package.parent), "PYTHONDONTWRITEBYTECODE": "1"}
     compiles("coin.py", **copy)
     # The upgrade rigs the coin, in the compiled stream and in the plain one that checks it.
-    for helper, fraction in (("native/streams.py", "(word(table) + 0.5)"), ("streams.py", "(self.word() + 0.5)")):
+    for helper, fraction in (("native/rng.py", "(word(table) + 0.5)"), ("rng.py", "(self.word() + 0.5)")):
         path = package / "simulate" / helper
         path.write_text(path.read_text("utf-8").replace(fraction, f"0 * {fraction}"), "utf-8")
     assert compiles("coin.py", **copy)

@@ -12,7 +12,7 @@ from tabletop_balance.simulate.games.custom.game import CustomGame, RuleField
 from tabletop_balance.simulate.games.custom.plain_table import MOST_OPTIONS, MOST_PLAYERS
 from tabletop_balance.simulate.games.custom.state import MOST_CHARACTERS, MOST_DECISIONS, MOST_MEASURES
 from tabletop_balance.simulate.plugins.loader import load_file
-from tabletop_balance.simulate.plugins.snapshot import freeze
+from tabletop_balance.simulate.plugins.snapshot import take_snapshot
 from tabletop_balance.simulate.plugins.strategy import (
     Decision,
     Strategy,
@@ -140,7 +140,7 @@ class Game:
                 f"{source or self.name} has no rules. Put @game.rules above the function that plays a game."
             )
         parts = (self._table_sizes, self._characters, self._fields, self._measures, self._decisions)
-        return CustomGame(self.name, *parts, freeze(self._play), source), list(self._strategies.values())
+        return CustomGame(self.name, *parts, take_snapshot(self._play), source), list(self._strategies.values())
 
 
 def _whole(value: object) -> int | None:

@@ -1,4 +1,4 @@
-"""The methods of `table.py`, compiled. A failed check just raises: the plain table then replays the game to explain."""
+"""The methods of `plain_table.py`, compiled. A failed check just raises: plain play then explains it."""
 
 import itertools
 from collections.abc import Callable, Mapping

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.characters import cast_options, plan_deal
-from tabletop_balance.simulate.game import Game, Match, Measure, Setting
+from tabletop_balance.simulate.game import GameSpec, Match, Measure, Setting
 from tabletop_balance.simulate.options import PRINTED, Option, Parser, Rules, real, switch, whole
-from tabletop_balance.simulate.plugins.snapshot import Copier, Frozen
+from tabletop_balance.simulate.plugins.snapshot import Copier, Snapshot
 from tabletop_balance.simulate.plugins.strategy import Decision, Number, field_kinds
 from tabletop_balance.simulate.rng import Key
 
@@ -33,7 +33,7 @@ class RuleField:
         return values if self.per_character else values[0]
 
 
-class CustomGame(Game):
+class CustomGame(GameSpec):
     first_chunk = 16
 
     def __init__(
@@ -44,7 +44,7 @@ class CustomGame(Game):
         fields: Sequence[RuleField],
         measures: Mapping[str, str],
         decisions: Sequence[Decision],
-        play: Frozen,
+        play: Snapshot,
         source: str | None,
     ) -> None:
         self.name = self.title = name

@@ -15,7 +15,7 @@ from tabletop_balance.simulate.games.custom.state import HALF, IN_PLAY, TABLE
 from tabletop_balance.simulate.native import rng
 from tabletop_balance.simulate.native.calls import KINDS, call_guarded, compile_function, read_words
 from tabletop_balance.simulate.native.jit import INT64, inline, intrinsic, record_at, record_on_stack
-from tabletop_balance.simulate.plugins.policy import Tactic
+from tabletop_balance.simulate.plugins.policy import Policy
 from tabletop_balance.simulate.tallies import FINER_STEPS
 
 _state_at = record_at(TABLE)
@@ -24,11 +24,11 @@ _on_the_stack = record_on_stack(IN_PLAY)
 
 
 def game_loop(
-    game: CustomGame, shared: Sequence[Tactic | None], *, raising: bool = False
+    game: CustomGame, shared: Sequence[Policy | None], *, raising: bool = False
 ) -> Callable[[int, int, int], int]:
     """Its result is 0, or how many games it began if the last of them went wrong.
 
-    `shared` holds, for each decision, the tactic that everyone uses, which is then compiled into the game. With
+    `shared` holds, for each decision, the policy that everyone uses, which is then compiled into the game. With
     `raising`, an exception in the rules is passed on.
     """
     play, decisions, measures = _caller(game, shared, raising), len(game.decisions), len(game.own_measures)
@@ -51,9 +51,9 @@ def game_loop(
     return play_games
 
 
-def _caller(game: CustomGame, shared: Sequence[Tactic | None], raising: bool) -> Callable[[Any, int], int]:
+def _caller(game: CustomGame, shared: Sequence[Policy | None], raising: bool) -> Callable[[Any, int], int]:
     """A compiled call of the designer's function, which gives -1 where it raises."""
-    pickers = {each.name: tactic and picker(tactic, each) for each, tactic in zip(game.decisions, shared, strict=True)}
+    pickers = {each.name: policy and picker(policy, each) for each, policy in zip(game.decisions, shared, strict=True)}
     table = TableType(pickers, tuple(game.own_measures))
     kinds = [KINDS[field.kind.__name__] for field in game.fields]
     shapes = [

@@ -20,10 +20,10 @@ from tabletop_balance.simulate.games.custom.plain_table import (
     is_whole,
 )
 from tabletop_balance.simulate.games.custom.state import HALF, TABLE
-from tabletop_balance.simulate.native.code_cache import Entry, entry
+from tabletop_balance.simulate.native.code_cache import NativeFunction, native_function
 from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.plugins.loader import describe_exception
-from tabletop_balance.simulate.plugins.policy import Packed, Tactic, as_words, traced
+from tabletop_balance.simulate.plugins.policy import BoundPolicy, Policy, as_words, traced
 from tabletop_balance.simulate.plugins.strategy import Decision
 from tabletop_balance.simulate.rng import Key, Stream
 from tabletop_balance.simulate.tallies import ALL_ZERO, FINER, FINER_STEPS, MEASURE, OUTCOMES, Tallies, measure_tally
@@ -39,34 +39,36 @@ class CustomMatch:
         rules_class: Any = collections.namedtuple("Rules", [field.name for field in game.fields])  # type: ignore[misc]
         self._rules = rules_class(*(field.value(rules) for field in game.fields))
         self._words = as_words([field.kind(rules[name]) for field in game.fields for name in field.defaults])
-        self._packed = setting.packed_tactics()
+        self._bound = setting.bound_policies()
         trial = self._trial()
         self._state = self._lay_out()
         self._play = self._compile_game()
         for number, (table, result) in enumerate(trial):
             self._check_compiled(number, table, result)
 
-    def _compile_game(self) -> Entry:
+    def _compile_game(self) -> NativeFunction:
         players, shared = self._setting.strategies.values(), []
         for decision in self._game.decisions:
-            tactics = {each.tactics[decision.name].code_key: each.tactics[decision.name] for each in players}
-            shared.append(tactics.popitem()[1] if len(tactics) == 1 else None)
+            policies = {each.policies[decision.name].code_key: each.policies[decision.name] for each in players}
+            shared.append(policies.popitem()[1] if len(policies) == 1 else None)
 
         def build() -> Callable[..., int]:
             from tabletop_balance.simulate.games.custom.game_loop import game_loop
 
             return game_loop(self._game, shared)
 
-        return entry(("custom game", self._game.code_hash, [each and each.code_key for each in shared]), build)
+        return native_function(
+            ("custom game", self._game.code_hash, [each and each.code_key for each in shared]), build
+        )
 
-    def _addresses(self, tactic: Tactic, decision: Decision) -> tuple[int, int]:
+    def _addresses(self, policy: Policy, decision: Decision) -> tuple[int, int]:
         def build() -> Callable[..., int]:
             from tabletop_balance.simulate.games.custom.policy_loop import chooser
 
-            return chooser(tactic, decision)
+            return chooser(policy, decision)
 
-        code = entry(("custom strategy", self._game.code_hash, decision.name, tactic.code_key), build)
-        return code.address, self._packed[tactic].address
+        code = native_function(("custom strategy", self._game.code_hash, decision.name, policy.code_key), build)
+        return code.address, self._bound[policy].address
 
     def _lay_out(self) -> Any:
         state: Any = np.zeros((), TABLE)
@@ -78,12 +80,12 @@ class CustomMatch:
             state["reseat"], state["seats"] = deal.reseat, range(len(state["seats"]))
         for number, decision in enumerate(self._game.decisions):
             for seat in range(setting.players):
-                tactic = setting.player("strategy", seat).tactics[decision.name]
-                state["seat_strategy"][number, seat] = self._addresses(tactic, decision)
+                policy = setting.player("strategy", seat).policies[decision.name]
+                state["seat_strategy"][number, seat] = self._addresses(policy, decision)
             for character, name in enumerate(self._game.characters):
                 if player := setting.strategies.get(f"strategy@{name}"):
                     state["character_strategy"][number, character] = self._addresses(
-                        player.tactics[decision.name], decision
+                        player.policies[decision.name], decision
                     )
         state["strategy"] = state["seat_strategy"]
         return state
@@ -150,8 +152,8 @@ class CustomMatch:
         return games
 
     def _new_table(self, number: int, *, explaining: bool = False) -> Table:
-        def strategy(decision: str, seat: int, character: str | None) -> Packed:
-            return self._packed[self._setting.player("strategy", seat, character).tactics[decision]]
+        def strategy(decision: str, seat: int, character: str | None) -> BoundPolicy:
+            return self._bound[self._setting.player("strategy", seat, character).policies[decision]]
 
         game, players, stream = self._game, self._setting.players, Stream(self._key, number)
         return Table(players, stream, game.characters, self._deal, game.own_measures, strategy, explaining=explaining)

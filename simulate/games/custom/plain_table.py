@@ -1,6 +1,6 @@
 """The `table` that a designer's game is played on, in plain Python.
 
-It checks every call and tells the story of the game. `kernel.py` compiles the same methods, drawing the same numbers.
+It checks every call and tells the story of the game. `compiled_table.py` has the same methods and draws.
 """
 
 import math
@@ -12,7 +12,7 @@ import numpy as np
 
 from tabletop_balance.simulate.characters import Deal
 from tabletop_balance.simulate.errors import BalanceError, suggestion
-from tabletop_balance.simulate.plugins.policy import Packed, weight_problem
+from tabletop_balance.simulate.plugins.policy import BoundPolicy, weight_problem
 from tabletop_balance.simulate.plugins.strategy import Decision, field_kinds
 from tabletop_balance.simulate.rng import Stream
 
@@ -39,7 +39,7 @@ class Table:
         names: Sequence[str],
         deal: Deal | None,
         measures: Sequence[str],
-        strategy: Callable[[str, int, str | None], Packed],
+        strategy: Callable[[str, int, str | None], BoundPolicy],
         *,
         explaining: bool = False,
     ) -> None:

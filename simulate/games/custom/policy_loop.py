@@ -10,15 +10,15 @@ from tabletop_balance.simulate.games.custom.state import IN_PLAY
 from tabletop_balance.simulate.native import rng
 from tabletop_balance.simulate.native.calls import asker, declared_type
 from tabletop_balance.simulate.native.jit import inline, intrinsic, record_at
-from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, Tactic
+from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, Policy
 from tabletop_balance.simulate.plugins.strategy import Decision
 
 _state_at = record_at(IN_PLAY)
 
 
-def picker(tactic: Tactic, decision: Decision) -> Callable[[Any, Any, int], int]:
+def picker(policy: Policy, decision: Decision) -> Callable[[Any, Any, int], int]:
     """Its result is the option chosen, or -1 if the strategy gave no usable weights."""
-    ask, options = asker(tactic), len(decision.options)
+    ask, options = asker(policy), len(decision.options)
 
     @inline
     def pick(state: Any, view: Any, parameters: int) -> int:
@@ -44,9 +44,9 @@ def picker(tactic: Tactic, decision: Decision) -> Callable[[Any, Any, int], int]
     return pick
 
 
-def chooser(tactic: Tactic, decision: Decision) -> Callable[[int, int, int], int]:
+def chooser(policy: Policy, decision: Decision) -> Callable[[int, int, int], int]:
     """The same as an entry point of its own, for a table whose players differ."""
-    declared, pick = declared_type(decision.view), picker(tactic, decision)
+    declared, pick = declared_type(decision.view), picker(policy, decision)
 
     @intrinsic
     def view_at(_typing: Any, _address: Any) -> Any:

@@ -1,7 +1,7 @@
 """The card game as the engine sees it: its settings, and what they make equal."""
 
 from tabletop_balance.simulate.characters import cast_options, plan_deal, seats_are_dealt
-from tabletop_balance.simulate.game import Game, Match, Setting
+from tabletop_balance.simulate.game import GameSpec, Match, Setting
 from tabletop_balance.simulate.games.escalpo.state import KILLING_RULES, MEASURES, MOST_BONUS, MOST_START, SEATS
 from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, KILLER, SURVIVOR, TURNS
 from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, Option, Rules, choice, whole, wholes
@@ -61,7 +61,7 @@ _OPTIONS = [
 ]
 
 
-class Escalpo(Game):
+class Escalpo(GameSpec):
     name = "escalpo"
     title = "Por favor, não corte minha cabeça!"
     table_sizes = range(3, SEATS + 1)

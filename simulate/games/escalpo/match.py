@@ -12,9 +12,9 @@ from tabletop_balance.simulate.games.escalpo import state as layout
 from tabletop_balance.simulate.games.escalpo.replay import tell
 from tabletop_balance.simulate.games.escalpo.state import CARD_COUNT, SEATS, new_table
 from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, KILLER, NO_CARD, SURVIVOR, TURNS, View
-from tabletop_balance.simulate.native.code_cache import Entry, entry
+from tabletop_balance.simulate.native.code_cache import NativeFunction, native_function
 from tabletop_balance.simulate.options import Rules
-from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, Packed, Tactic
+from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, BoundPolicy, Policy
 from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.tallies import ALL_ZERO, MEASURE, OUTCOMES, Tallies, measure_tally
 
@@ -31,15 +31,15 @@ def bonuses(rules: Rules) -> list[int]:
     return [rules[f"bonus.{name}"] or 0 for name in CHARACTERS]
 
 
-def weighing_entry(tactic: Tactic, players: int) -> Entry:
+def weighing_entry(policy: Policy, players: int) -> NativeFunction:
     """`entry(table address, seat, parameters address)` fills the table's weights."""
 
     def build() -> Callable[..., int]:
         from tabletop_balance.simulate.games.escalpo.policy_loop import weighing_loop
 
-        return weighing_loop(tactic, players)
+        return weighing_loop(policy, players)
 
-    return entry(("escalpo strategy", tactic.code_key, players), build, flat=True)
+    return native_function(("escalpo strategy", policy.code_key, players), build, flat=True)
 
 
 def _kernel() -> Callable[..., int]:
@@ -61,14 +61,14 @@ def view_at(table: Any, seat: int, game: int) -> View:
     return View(*moment, *own, characters, preferences, scores, starting, hits, hands)
 
 
-def refuse_bad_weights(table: Any, seat: int, setting: Setting, packed: dict[Tactic, Packed]) -> None:
+def refuse_bad_weights(table: Any, seat: int, setting: Setting, packed: dict[Policy, BoundPolicy]) -> None:
     """Explains the first unusable weight that the strategy in `seat` gave to a card in hand."""
     held = table["hand"][seat] >> np.arange(CARD_COUNT)[:, None] & 1
     usable = (table["weights"] >= 0) & (table["weights"] <= LARGEST_WEIGHT)
     for game, card in np.argwhere((~usable & (held == 1)).T)[:1].tolist():
         view = view_at(table, seat, game)
         role = KILLER.role if seat == view.killer else SURVIVOR.role
-        error = packed[setting.player(role, seat, CHARACTERS[view.character]).tactics[role]].blame(view, [card])
+        error = packed[setting.player(role, seat, CHARACTERS[view.character]).policies[role]].blame(view, [card])
         raise BalanceError(f"{error} It was weighing {CARDS[card]} in round {view.round}, turn {view.turn}.")
 
 
@@ -85,17 +85,17 @@ class CardMatch:
         table["action_of"], table["bonus_of"] = own_actions(rules), bonuses(rules)
         table["lineup"][: len(deal.lineup)], table["reseat"] = deal.lineup, deal.reseat
         table["open_places"][: len(deal.open_places)], table["open_count"] = deal.open_places, len(deal.open_places)
-        self._packed = setting.packed_tactics()
+        self._bound = setting.bound_policies()
         for number, role in _ROLES.items():
             for seat in range(players):
-                table["seat_strategy"][number, seat] = self._addresses(setting.player(role, seat).tactics[role])
+                table["seat_strategy"][number, seat] = self._addresses(setting.player(role, seat).policies[role])
             for character, name in enumerate(CHARACTERS):
                 if player := setting.strategies.get(f"{role}@{name}"):
-                    table["character_strategy"][number, character] = self._addresses(player.tactics[role])
-        self._play = entry("escalpo", _kernel)
+                    table["character_strategy"][number, character] = self._addresses(player.policies[role])
+        self._play = native_function("escalpo", _kernel)
 
-    def _addresses(self, tactic: Tactic) -> tuple[int, int]:
-        return weighing_entry(tactic, self._setting.players).address, self._packed[tactic].address
+    def _addresses(self, policy: Policy) -> tuple[int, int]:
+        return weighing_entry(policy, self._setting.players).address, self._bound[policy].address
 
     def play(self, first: int, count: int) -> Tallies:
         table = self._run(first, count)
@@ -126,6 +126,6 @@ class CardMatch:
         table = new_table(self._table)
         table["watched"] = watched
         if self._play(table.ctypes.data, first, count):
-            refuse_bad_weights(table, int(table["deciding"]), self._setting, self._packed)
+            refuse_bad_weights(table, int(table["deciding"]), self._setting, self._bound)
             raise AssertionError("the kernel stopped for a weight that is not there")
         return table

@@ -10,15 +10,15 @@ from tabletop_balance.simulate.games.escalpo.state import BLOCK, TABLE
 from tabletop_balance.simulate.games.escalpo.view import View
 from tabletop_balance.simulate.native.calls import asker
 from tabletop_balance.simulate.native.jit import INT64, disjoint, inline, intrinsic, record_at
-from tabletop_balance.simulate.plugins.policy import Tactic
+from tabletop_balance.simulate.plugins.policy import Policy
 
 _widen: Any = np.int64
 _table_at = record_at(TABLE)
 
 
-def weighing_loop(tactic: Tactic, players: int) -> Callable[[int, int, int], int]:
+def weighing_loop(policy: Policy, players: int) -> Callable[[int, int, int], int]:
     """Compiled for one table size, so that loops over seats unroll and the loop over games can be vectorised."""
-    ask = asker(tactic)
+    ask = asker(policy)
 
     @disjoint
     def fill(table: Any, output: Any, seat: int, parameters: int) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tabletop_balance.simulate.errors import BalanceError, listing, suggestion, warn
 from tabletop_balance.simulate.games.voodoo.costs import INGREDIENTS, parse_cost
 from tabletop_balance.simulate.options import number
-from tabletop_balance.simulate.spreadsheets.reader import Fit, Table, near_miss, plain
+from tabletop_balance.simulate.spreadsheets.reader import Fit, Sheet, near_miss, plain
 
 COST_COLUMNS = (*INGREDIENTS, "any")
 _COUNTS = ("number of", "no of", "num of", "num", "nr of", "of", "total")
@@ -55,7 +55,7 @@ class Columns:
         needed = len(found.intersection(self._required))
         return Fit(needed == len(self._required), 100 * needed + len(found))
 
-    def places(self, table: Table) -> dict[str, int]:
+    def places(self, table: Sheet) -> dict[str, int]:
         """Where each column is. Warns of any other that looks meant to be read."""
         headings, start = table.header.cells, f"{table.source}, row {table.header.number}"
         meanings = sorted((each, place) for place, each in enumerate(map(self._meaning, headings)) if each)
@@ -80,7 +80,7 @@ class Columns:
         self._warn_of_near_misses(table, places)
         return places
 
-    def _warn_of_near_misses(self, table: Table, places: dict[str, int]) -> None:
+    def _warn_of_near_misses(self, table: Sheet, places: dict[str, int]) -> None:
         absent = {
             heading: column for column in self._columns if column not in places for heading in _HEADINGS[column][0]
         }
@@ -119,7 +119,7 @@ def _may_count(cell: str) -> bool:
     return len(cell) <= 3 or number(cell) is not None
 
 
-def _holds_quantities(table: Table, place: int) -> bool:
+def _holds_quantities(table: Sheet, place: int) -> bool:
     """`Number` may as well hold each card's number in the set."""
     cells = [row.cells[place] for row in table.rows if row.cells[place]]
     if all(number(cell) is None and cell[0] not in "#=" for cell in cells):

@@ -12,7 +12,7 @@ from tabletop_balance.simulate.games.voodoo.columns import COST_COLUMNS, Columns
 from tabletop_balance.simulate.games.voodoo.costs import checked_cost, parse_cost
 from tabletop_balance.simulate.options import Parser, number
 from tabletop_balance.simulate.spreadsheets.grid import Shared, Unreadable
-from tabletop_balance.simulate.spreadsheets.reader import FileValue, Row, Table, read_table
+from tabletop_balance.simulate.spreadsheets.reader import FileValue, Row, Sheet, read_table
 
 MOST_CARDS, MOST_KINDS, MOST_POINTS = 2000, 500, 99
 EFFECTS = ("reroll", "turn", "gain", "take", "ward")
@@ -28,7 +28,7 @@ _TOTALS = ("total", "totals", "grand total", "sum", "разом", "всього"
 class _Line:
     """A row of the sheet, by the names of its columns."""
 
-    table: Table
+    table: Sheet
     row: Row
     places: Mapping[str, int]
 
@@ -92,7 +92,7 @@ _DECKS: dict[str, tuple[Columns, Sequence[str], Callable[[_Line], Card]]] = {
 }
 
 
-def _card_lines(table: Table, places: Mapping[str, int]) -> Iterator[_Line]:
+def _card_lines(table: Sheet, places: Mapping[str, int]) -> Iterator[_Line]:
     """Leaves out totals, and rows that hold nothing of their own, such as the lower half of a tall card."""
     sums = dict.fromkeys(places, 0.0)
     count = 0

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.game import Game, Match, Setting
+from tabletop_balance.simulate.game import GameSpec, Match, Setting
 from tabletop_balance.simulate.games.voodoo.decks import deck_parser, stand_in
 from tabletop_balance.simulate.games.voodoo.odds import FEWEST_DICE, MOST_DICE, PRINTED_DICE, REROLL_RULES, odds
 from tabletop_balance.simulate.games.voodoo.prices import cost_of, price_list, repriced
@@ -64,7 +64,7 @@ _OPTIONS = [
 ]
 
 
-class Voodoo(Game):
+class Voodoo(GameSpec):
     name = "voodoo"
     title = "Vudù"
     table_sizes = range(2, SEATS + 1)

@@ -19,8 +19,8 @@ from tabletop_balance.simulate.games.voodoo.prices import cost_of
 from tabletop_balance.simulate.games.voodoo.replay import tell
 from tabletop_balance.simulate.games.voodoo.state import TABLE, pack_dice
 from tabletop_balance.simulate.games.voodoo.view import DECISIONS, NOBODY, PLANS
-from tabletop_balance.simulate.native.code_cache import entry
-from tabletop_balance.simulate.plugins.policy import Tactic
+from tabletop_balance.simulate.native.code_cache import native_function
+from tabletop_balance.simulate.plugins.policy import Policy
 from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.tallies import ALL_ZERO, COLUMN, MEASURE, OUTCOMES, Tallies, measure_tally
 
@@ -36,13 +36,13 @@ def _kernel() -> Callable[..., int]:
     return play_games
 
 
-def _asking_address(tactic: Tactic, decision: str) -> int:
+def _asking_address(policy: Policy, decision: str) -> int:
     def build() -> Callable[..., int]:
         from tabletop_balance.simulate.games.voodoo.policy_loop import asking_loop
 
-        return asking_loop(tactic, decision)
+        return asking_loop(policy, decision)
 
-    return entry(("voodoo strategy", decision, tactic.code_key), build).address
+    return native_function(("voodoo strategy", decision, policy.code_key), build).address
 
 
 @functools.cache
@@ -70,14 +70,14 @@ class DiceMatch:
         self._setting = setting
         self._table: Any = np.zeros((), TABLE)
         self._table["key"] = key
-        self._packed = setting.packed_tactics()
+        self._bound = setting.bound_policies()
         self._plans: dict[tuple[float, int], Any] = {}
         # The table points into these. Two threads may each build them, and the cache keeps only one set alive.
         self._roll_states: dict[str, Any] = {}
         self._lay_out_rules()
         self._lay_out_decks()
         self._seat_players()
-        self._play = entry("voodoo", _kernel)
+        self._play = native_function("voodoo", _kernel)
 
     def _lay_out_rules(self) -> None:
         table, rules = self._table, self._setting.rules
@@ -116,8 +116,8 @@ class DiceMatch:
         for seat in range(setting.players):
             player = setting.player("strategy", seat)
             for number, decision in enumerate(DECISIONS):
-                tactic = player.tactics[decision.name]
-                table["strategy"][seat, number] = _asking_address(tactic, decision.name), self._packed[tactic].address
+                policy = player.policies[decision.name]
+                table["strategy"][seat, number] = _asking_address(policy, decision.name), self._bound[policy].address
             if PLANS in player.traits:
                 self._seat_planner(seat, float(player.parameters["worth"]), int(player.parameters["cards"]))
 
@@ -179,8 +179,8 @@ class DiceMatch:
         decision, plain = DECISIONS[int(table["faulty"]) - 1].name, _Fields(table)
         view = observation.view_of(plain, shows_dice=True)
         options = [observation.OPTION_OF[decision](plain, place) for place in range(plain.option_count)]
-        tactic = self._setting.player("strategy", view.seat).tactics[decision]
-        error = self._packed[tactic].blame(view, options, scores=decision == "aim")
+        policy = self._setting.player("strategy", view.seat).policies[decision]
+        error = self._bound[policy].blame(view, options, scores=decision == "aim")
         return BalanceError(f"{error} It was deciding `{decision}` in round {view.round}.")
 
 

@@ -8,15 +8,15 @@ from tabletop_balance.simulate.games.voodoo.state import TABLE
 from tabletop_balance.simulate.games.voodoo.view import View
 from tabletop_balance.simulate.native.calls import asker, declared_type
 from tabletop_balance.simulate.native.jit import inline, record_at
-from tabletop_balance.simulate.plugins.policy import Tactic
+from tabletop_balance.simulate.plugins.policy import Policy
 
 _table_at = record_at(TABLE)
 _view_of = inline(observation.view_of)
 
 
-def asking_loop(tactic: Tactic, decision: str) -> Callable[[int, int, int], int]:
-    ask, option_of = asker(tactic, declared_type(View)), inline(observation.OPTION_OF[decision])
-    shows_dice = "showing" in tactic.frozen.names
+def asking_loop(policy: Policy, decision: str) -> Callable[[int, int, int], int]:
+    ask, option_of = asker(policy, declared_type(View)), inline(observation.OPTION_OF[decision])
+    shows_dice = "showing" in policy.snapshot.names
 
     def weigh(address: int, _unused: int, parameters: int) -> int:
         table: Any = _table_at(address)

@@ -14,7 +14,7 @@ from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.games.escalpo.match import refuse_bad_weights, weighing_entry
 from tabletop_balance.simulate.games.escalpo.state import BLOCK, CARD_COUNT, FULL_HAND, new_table
 from tabletop_balance.simulate.games.escalpo.view import CHARACTERS, NO_CARD, TURNS, ZECA
-from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, ZERO_WEIGHT, Packed, Tactic
+from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, ZERO_WEIGHT, BoundPolicy, Policy
 from tabletop_balance.strategies.escalpo.solver.lookup import killer_table, survivor_table
 from tabletop_balance.strategies.escalpo.solver.rounds import (
     RELABELLINGS,
@@ -55,7 +55,7 @@ def evaluate(setting: Setting) -> Figures | None:
     alike = not any(player.plugin_hash or "@" in slot for slot, player in setting.strategies.items())
     for deal in deals(setting.players, setting.rules):
         classes[_shape(deal) if alike else deal].append(deal)
-    packed = setting.packed_tactics()
+    packed = setting.bound_policies()
     totals: Array = sum(len(same) * _Round(setting, packed, same[0], detail).figures() for same in classes.values())
     cubes, (held, played, attacked) = (
         np.divide(totals[:4], sum(map(len, classes.values()))),
@@ -66,8 +66,10 @@ def evaluate(setting: Setting) -> Figures | None:
 
 
 def _detail(setting: Setting) -> int:
-    tactics = [tactic for player in setting.strategies.values() for tactic in player.tactics.values()]
-    names = {name for each in tactics if each.table not in (survivor_table, killer_table) for name in each.frozen.names}
+    policies = [policy for player in setting.strategies.values() for policy in player.policies.values()]
+    names = {
+        name for each in policies if each.table not in (survivor_table, killer_table) for name in each.snapshot.names
+    }
     if names & {"score", "scores"}:
         return _SCORES
     return _HITS if "hits" in names or setting.rules["killing"] not in (None, "off") else _HANDS
@@ -109,8 +111,8 @@ def _tree(
 class _Round:
     """One deal, with the killer in the first seat."""
 
-    def __init__(self, setting: Setting, packed: dict[Tactic, Packed], deal: Deal, detail: int) -> None:
-        self._setting, self._packed, self._deal, rules = setting, packed, deal, setting.rules
+    def __init__(self, setting: Setting, packed: dict[Policy, BoundPolicy], deal: Deal, detail: int) -> None:
+        self._setting, self._bound, self._deal, rules = setting, packed, deal, setting.rules
         self._preferred = np.array([each.preferred for each in deal.survivors])
         preferred = tuple(self._preferred.tolist()) if detail == _SCORES else (NO_CARD,) * len(self._preferred)
         self._positions, self._moves = _tree(preferred, rules["mode"] == "basic", tuple(rules["killer_cards"]), detail)
@@ -187,11 +189,11 @@ class _Round:
         table["preferred"][:players] = np.array([deal.killer_action, *self._preferred])[:, None]
         table["hand"][0] = FULL_HAND
         roles = ["killer", *["survivor"] * (players - 1)]
-        tactics = [
-            setting.player(role, seat, CHARACTERS[characters[seat]]).tactics[role] for seat, role in enumerate(roles)
+        policies = [
+            setting.player(role, seat, CHARACTERS[characters[seat]]).policies[role] for seat, role in enumerate(roles)
         ]
-        packed = self._packed
-        loops = [weighing_entry(tactic, players) for tactic in tactics]
+        packed = self._bound
+        loops = [weighing_entry(policy, players) for policy in policies]
         situations = np.resize(positions, (-(-len(positions) // BLOCK), BLOCK, players - 1)).transpose(0, 2, 1)
         bonus, weights = (
             np.array([[each.bonus] for each in deal.survivors]),
@@ -202,8 +204,8 @@ class _Round:
             table["score"][:players] = start + np.vstack(
                 [hits.sum(axis=0), turn - hits + (block >> _BONUS_SHIFT) * bonus]
             )
-            for seat, tactic in enumerate(tactics):
-                loops[seat](table.ctypes.data, seat, packed[tactic].address)
+            for seat, policy in enumerate(policies):
+                loops[seat](table.ctypes.data, seat, packed[policy].address)
                 found[seat] = table["weights"]
                 if not (found[seat].min() >= 0 and found[seat].max() <= LARGEST_WEIGHT):
                     refuse_bad_weights(table, seat, setting, packed)

@@ -16,7 +16,7 @@ import tabletop_balance as tb
 from tabletop_balance.simulate.native.calls import call_guarded, compile_function
 from tabletop_balance.simulate.native.jit import intrinsic
 from tabletop_balance.simulate.native.refusals import Stop
-from tabletop_balance.simulate.plugins.snapshot import freeze
+from tabletop_balance.simulate.plugins.snapshot import take_snapshot
 from tests.helpers import measure, write
 
 # In these forms, W stands for a whole number, R for a real one, and T for a truth value.
@@ -81,7 +81,7 @@ def expression(chance, form, forms, depth):
 
 def compiled_with_exceptions(function):
     arguments = [types.int64, types.int64, types.int64, types.float64]
-    compiled = compile_function(freeze(function), arguments, types.float64, [])
+    compiled = compile_function(take_snapshot(function), arguments, types.float64, [])
 
     @intrinsic
     def call(_typing, case, a, b, x):

@@ -13,7 +13,7 @@ import tabletop_balance as tb
 from tabletop_balance import escalpo, voodoo
 from tabletop_balance._catalog import index as _catalog
 from tabletop_balance.simulate.plugins.loader import load_file
-from tabletop_balance.simulate.plugins.snapshot import freeze
+from tabletop_balance.simulate.plugins.snapshot import take_snapshot
 from tabletop_balance.strategies.roster import Roster
 from tests.helpers import assert_measure, assert_rate, measure, win_rate, write
 
@@ -88,7 +88,7 @@ def test_an_edit_inside_any_wrapper_changes_the_fingerprint(kind):
         head = f"import functools, numba\nfrom numba.experimental import jitclass\nN = {number}\n"
         write("helper.py", head + HELPERS[kind])
         write("my.py", "from helper import value\ndef mine():\n    return value.get")
-        return freeze(load_file(Path("my.py")).mine).fingerprint
+        return take_snapshot(load_file(Path("my.py")).mine).fingerprint
 
     assert fingerprint(1) == fingerprint(1) != fingerprint(2)
 
@@ -199,12 +199,12 @@ def test_namesakes_join_across_files_and_roles():
     head = "from tabletop_balance import escalpo, voodoo\n"
     write("first.py", head + "@voodoo.aim\ndef smart(view, curse):\n    return curse.points")
     write("my.py", head + "from first import smart\n@voodoo.victim\ndef smart(view, seat):\n    return seat")
-    tactics = roster("voodoo").player("strategy", "my.py:smart").tactics
-    assert {name for name, each in tactics.items() if each.frozen.function.__name__ == "smart"} == {"aim", "victim"}
+    policies = roster("voodoo").player("strategy", "my.py:smart").policies
+    assert {name for name, each in policies.items() if each.snapshot.function.__name__ == "smart"} == {"aim", "victim"}
     sly = "@escalpo.{}\ndef sly(view, card):\n    return {}\n"
     write("my.py", head + sly.format("survivor", "card") + sly.format("killer", "9 - card"))
     for role, weight in [("survivor", 2), ("killer", 7)]:
-        assert roster("escalpo").player(role, "my.py:sly").tactics[role].frozen.function(None, 2) == weight
+        assert roster("escalpo").player(role, "my.py:sly").policies[role].snapshot.function(None, 2) == weight
 
 
 def test_a_strategy_that_never_reads_its_option_is_warned_of():
@@ -221,7 +221,7 @@ def test_a_parameter_reaches_only_its_own_strategy(cards):
         return deck == (voodoo.CURSE if view.curses < 2 else voodoo.ARTIFACT)
 
     player = roster("voodoo").player("strategy", b.using(cards=cards))
-    assert (player.parameters, player.tactics["draw"].parameters["cards"]) == ({"worth": 0.5, "cards": 2}, cards)
+    assert (player.parameters, player.policies["draw"].parameters["cards"]) == ({"worth": 0.5, "cards": 2}, cards)
 
 
 def test_a_plugin_that_copies_the_planners_draw_plays_as_the_planner():
