@@ -4,7 +4,7 @@ import click
 import llvmlite.binding as llvm
 
 from bench import card_game, cluster, dice_game, machine_code, own_game, whole_runs
-from tabletop_balance.simulate.engine.scheduler import available_cores
+from tabletop_balance.simulate.engine.threads import available_cores
 
 _PARTS = {
     part.__name__: part

@@ -11,7 +11,7 @@ from typing import Any
 import tabletop_balance as tb
 from bench.timing import Speed, figure, race, ratio, skipped, speed_of
 from tabletop_balance import escalpo
-from tabletop_balance.simulate.engine.scheduler import available_cores
+from tabletop_balance.simulate.engine.threads import available_cores
 
 _BASELINES = Path(__file__).parent / "baselines"
 _WORKLOAD = {"mode": "essential", "survivor": "greedy:lean=3", "killer": "hunter:lean=3"}

@@ -147,5 +147,5 @@ class Document:
         return (block for block in blocks if isinstance(block, Chart))
 
 
-# A game's sections, from its tables and its side studies. One with nothing to say is None.
+# A game's sections, from its results and its side studies. One with nothing to say is None.
 Chapter = Callable[[Sequence[SettingResult], Sequence[SettingResult]], Sequence[Section | None]]

@@ -84,18 +84,18 @@ def wins(rate: Rate, among: Iterable[Rate] = ()) -> str:
     It names the table size if any rate `among` which this one was chosen has another.
     """
     digits = 0 if abs(rate.excess) >= 0.04 else 1
-    size = f" with {rate.table.setting.players} players" * any(other.fair != rate.fair for other in among)
+    size = f" with {rate.result.setting.players} players" * any(other.fair != rate.fair for other in among)
     won = hundredths(rate.value, digits)
     return f"wins {won} game{'s' * (won != '1')} in 100; fair is {hundredths(rate.fair, digits)}{size}"
 
 
-def margin_of(table: SettingResult) -> str:
-    return counted(round(100 * table.margin, 6), "point")
+def margin_of(result: SettingResult) -> str:
+    return counted(round(100 * result.margin, 6), "point")
 
 
-def axes(table: SettingResult, without: Collection[str] = ()) -> dict[str, Any]:
-    """What can tell one table of a game from another. The style leaves out any role that is in `without`."""
-    setting, style = table.setting, table.setting.style
+def axes(result: SettingResult, without: Collection[str] = ()) -> dict[str, Any]:
+    """What can tell one setting of a game from another. The style leaves out any role that is in `without`."""
+    setting, style = result.setting, result.setting.style
     if any(role in without and "@" not in role for role in setting.strategies):
         kept = (slot for slot in setting.strategies if slot not in without and slot not in setting.varied)
         style = ", ".join(setting.strategies[slot]["label"] for slot in kept if "@" not in slot)
@@ -107,53 +107,53 @@ def axis_value(axis: str, value: Any) -> str:
     return {"mode": f"{value}", "players": f"{value} players", "style": f"{value}"}.get(axis, f"{axis}={value}")
 
 
-def differing_axes(tables: Sequence[SettingResult], without: Collection[str] = ()) -> list[str]:
-    described = [axes(table, without) for table in tables]
+def differing_axes(results: Sequence[SettingResult], without: Collection[str] = ()) -> list[str]:
+    described = [axes(result, without) for result in results]
     return [axis for axis in described[0] if len({each.get(axis) for each in described}) > 1]
 
 
-def namer(tables: Sequence[SettingResult], without: Collection[str] = ()) -> Callable[[SettingResult], str]:
-    """Names a table by just what sets it apart from the others."""
-    shown = differing_axes(tables, without)
-    return lambda table: describe(table, shown, without)
+def namer(results: Sequence[SettingResult], without: Collection[str] = ()) -> Callable[[SettingResult], str]:
+    """Names a setting by just what sets it apart from the others."""
+    shown = differing_axes(results, without)
+    return lambda result: describe(result, shown, without)
 
 
-def describe(table: SettingResult, only: Iterable[str] | None = None, without: Collection[str] = ()) -> str:
-    values = axes(table, without)
+def describe(result: SettingResult, only: Iterable[str] | None = None, without: Collection[str] = ()) -> str:
+    values = axes(result, without)
     wanted = values if only is None else only
     return ", ".join(axis_value(axis, values[axis]) for axis in wanted if values.get(axis) is not None)
 
 
-def size_and_mode(table: SettingResult) -> str:
-    mode = table.setting.rules.get("mode")
-    return f"{table.setting.players} players" + f" in {mode} mode" * bool(mode)
+def size_and_mode(result: SettingResult) -> str:
+    mode = result.setting.rules.get("mode")
+    return f"{result.setting.players} players" + f" in {mode} mode" * bool(mode)
 
 
-def situation(table: SettingResult) -> str:
+def situation(result: SettingResult) -> str:
     """A setting as part of a sentence: `4 players in essential mode (greedy survivors, hunting killers)`."""
-    details = ["style", *([] if table.setting.experiment else table.setting.varied)]
-    return f"{size_and_mode(table)} ({describe(table, details)})"
+    details = ["style", *([] if result.setting.experiment else result.setting.varied)]
+    return f"{size_and_mode(result)} ({describe(result, details)})"
 
 
-def only_where(found: Sequence[SettingResult], tables: Sequence[SettingResult]) -> str:
+def only_where(found: Sequence[SettingResult], results: Sequence[SettingResult]) -> str:
     """`A gap shows in 8 of 44 settings, only in essential mode.`"""
-    if len(tables) == 1:
-        return f"This is for {situation(tables[0])}."
-    if len(found) == len(tables):
-        return f"A gap shows in {'both' if len(tables) == 2 else f'all {len(tables):,}'} settings."
-    everywhere = _values_by_trait(tables)
+    if len(results) == 1:
+        return f"This is for {situation(results[0])}."
+    if len(found) == len(results):
+        return f"A gap shows in {'both' if len(results) == 2 else f'all {len(results):,}'} settings."
+    everywhere = _values_by_trait(results)
     limits = [
         f"{trait[1]} {listing(values, 'or')} {trait[2]}".strip()
         for trait, values in _values_by_trait(found).items()
         if len(values) <= _MOST_LISTED and None not in values and len(values) < len(everywhere[trait])
     ]
-    return f"A gap shows in {len(found):,} of {len(tables):,} settings{', only ' * bool(limits)}{listing(limits)}."
+    return f"A gap shows in {len(found):,} of {len(results):,} settings{', only ' * bool(limits)}{listing(limits)}."
 
 
-def _values_by_trait(tables: Sequence[SettingResult]) -> dict[tuple[str, str, str], list[object]]:
-    """The different values of each thing that can set tables apart, by its name and the words round it."""
+def _values_by_trait(results: Sequence[SettingResult]) -> dict[tuple[str, str, str], list[object]]:
+    """The different values of each thing that can set settings apart, by its name and the words round it."""
     traits: dict[tuple[str, str, str], dict[object, None]] = {}
-    for setting in (table.setting for table in tables):
+    for setting in (result.setting for result in results):
         own = {("mode", "in", "mode"): setting.rules.get("mode"), ("players", "with", "players"): setting.players}
         for role, player in setting.strategies.items():
             if "@" not in role and not any(key.startswith(f"{role}.") for key in setting.varied):

@@ -1,5 +1,6 @@
 """What playing games leaves behind: whole-number sums and histograms, which add up the same in any order."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -49,3 +50,12 @@ def to_json(tallies: Tallies) -> dict[str, Any]:
 
 def from_json(stored: dict[str, Any]) -> Tallies:
     return {name: np.array(counts, object) for name, counts in stored.items()}
+
+
+@dataclass(frozen=True)
+class Progress:
+    """The first `played` games of a setting, on the way to `target`."""
+
+    target: int
+    played: int = 0
+    tallies: Tallies = field(default_factory=dict)

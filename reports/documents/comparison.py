@@ -34,7 +34,7 @@ def document(old: Run, new: Run, pairs: Sequence[Pair]) -> Document:
         if own := [pair for pair in pairs if pair.new.setting.game == name]:
             parts.append(Part(game.title, sections(own)))
     left_out = [
-        len(run.tables) - len({getattr(pair, side).setting.stream for pair in pairs})
+        len(run.results) - len({getattr(pair, side).setting.stream for pair in pairs})
         for run, side in ((old, "old"), (new, "new"))
     ]
     subtitle = f"{counted(len(pairs), 'setting')} compared"
@@ -98,7 +98,7 @@ def _movements(pairs: Sequence[Pair], shifts: Sequence[Shift], where: Where) -> 
     if blind := len(pairs) - len({shift.pair for shift in shifts}):
         unknown = f"In {counted(blind, 'setting')}, one run has no finished game, so win rates cannot be compared."
         verdict = f"{verdict} {unknown}" if shifts else f"Unknown. {unknown}"
-    unfinished = claims.unfinished_note([table for pair in pairs for table in (pair.old, pair.new)])
+    unfinished = claims.unfinished_note([result for pair in pairs for result in (pair.old, pair.new)])
     answer = Answer("What moved?", claims.joined(verdict, unfinished * bool(shifts)))
     blocks: list[Block] = [answer.reading]
     if shown := [shift for shift in shifts if not shift.pair.same_games][: fairness.MOST_ROWS - 2]:
@@ -188,9 +188,9 @@ def _flips(shifts: Sequence[Shift], where: Where) -> Section:
         f"{counted(unsure, 'verdict')} went to or from undecided without a clear move, which is not a flip."
         * bool(unsure)
     )
-    table = [_table(flipped[: 2 * fairness.MOST_ROWS], where)] if flipped else []
+    listed = [_table(flipped[: 2 * fairness.MOST_ROWS], where)] if flipped else []
     return Section(
         "Verdicts",
-        [sentence(f"{verdict} {depends}".strip()), *table],
+        [sentence(f"{verdict} {depends}".strip()), *listed],
         [Answer("Which verdicts flipped?", verdict, depends)],
     )

@@ -11,10 +11,10 @@ from tabletop_balance.simulate.results.run import Run
 def document(run: Run, chapter_for: Callable[[GameRecord], Chapter]) -> Document:
     parts = []
     for name, game in run.manifest.games.items():
-        tables, experiments = (
-            [each for each in group if each.setting.game == name] for group in (run.tables, run.experiments)
+        results, experiments = (
+            [each for each in group if each.setting.game == name] for group in (run.results, run.experiments)
         )
-        parts.append(Part(game.title, [section for section in chapter_for(game)(tables, experiments) if section]))
+        parts.append(Part(game.title, [section for section in chapter_for(game)(results, experiments) if section]))
     return Document("Balance report", method.games_played(run), [*parts, method.part(run)], names_in(run))
 
 

@@ -29,17 +29,17 @@ def document(run: Run) -> Document:
         "the rules say. A strategy is dominant if it beats the fair share at a table of every other, and none does so "
         "at a table of it. The intervals of all these win rates hold together, 95 times in 100."
     )
-    parts = [Part(run.tables[0].game.title, sections), method.part(run, holding)]
+    parts = [Part(run.results[0].game.title, sections), method.part(run, holding)]
     return Document("Tournament report", method.games_played(run), parts, names_in(run))
 
 
 def title_of(contest: Contest) -> str:
     role = "Strategies" if contest.role == "strategy" else f"{contest.role.capitalize()} strategies"
-    return f"{role}: {wording.describe(contest.tables[0], ['mode', 'players'])}"
+    return f"{role}: {wording.describe(contest.results[0], ['mode', 'players'])}"
 
 
 def _table_of(contest: Contest) -> str:
-    return wording.size_and_mode(contest.tables[0])
+    return wording.size_and_mode(contest.results[0])
 
 
 def _ends(contest: Contest) -> tuple[str, str]:
@@ -63,9 +63,9 @@ def _skill(found: Sequence[Contest]) -> Answer:
     question = "How much does skill matter here?"
     contest = max(found, key=lambda each: each.bounds(*_telling_pair(each))[0] / each.fair)
     mine, theirs = _telling_pair(contest)
-    result = contest.result(mine, theirs)
-    unfinished = claims.unfinished_note([table for each in found for table in each.tables])
-    if math.isnan(result.value):
+    share = contest.win_rate(mine, theirs)
+    unfinished = claims.unfinished_note([result for each in found for result in each.results])
+    if math.isnan(share.value):
         return Answer(question, f"Unknown. {unfinished}")
     size = ("Not measurably", "A little", "A lot")[_size(contest, mine, theirs)]
     if size == "A little" and contest.bounds(mine, theirs)[1] > _A_LOT * contest.fair:
@@ -74,7 +74,7 @@ def _skill(found: Sequence[Contest]) -> Answer:
     if (mine, theirs) != _ends(contest):
         best, worst = f"One player with {mine}", theirs
     verdict = (
-        f"{size}. {best} wins {hundredths(result.value)} games in 100{wording.doubt(result)} "
+        f"{size}. {best} wins {hundredths(share.value)} games in 100{wording.doubt(share)} "
         f"at a table of {worst}; fair is {hundredths(contest.fair)}."
     )
     where = "The gap is widest" if len(set(map(_table_of, found))) > 1 else "That is"
@@ -86,13 +86,13 @@ def matrix(contest: Contest) -> TextTable:
     rows = [
         [
             f"{rank}. {mine}",
-            *(hundredths(contest.result(mine, theirs).value) for theirs in contest.ranking),
+            *(hundredths(contest.win_rate(mine, theirs).value) for theirs in contest.ranking),
             f"{hundredths(overall.value)} ({wording.interval(overall)})",
         ]
         for rank, (mine, overall) in enumerate(contest.ranking.items(), 1)
     ]
-    results = [contest.result(mine, theirs) for mine in contest.labels for theirs in contest.labels]
-    reach = hundredths(max(each.high - each.low for each in results) / 2)
+    shares = [contest.win_rate(mine, theirs) for mine in contest.labels for theirs in contest.labels]
+    reach = hundredths(max(each.high - each.low for each in shares) / 2)
     fair = hundredths(contest.fair)
     caption = f"Wins in 100, each within ±{reach}, at a table of the strategy numbered above. Fair is {fair}."
     return TextTable(
@@ -102,7 +102,7 @@ def matrix(contest: Contest) -> TextTable:
 
 def _section(contest: Contest, number: int) -> Section:
     best, specs = _ends(contest)[0], list(contest.ranking)
-    players = contest.tables[0].setting.strategies
+    players = contest.results[0].setting.strategies
     others = [player["label"] for slot, player in players.items() if not slot.startswith(contest.role)]
     against = f"With {listing(others)}, " * bool(others)
     if contest.dominant:
@@ -119,7 +119,7 @@ def _section(contest: Contest, number: int) -> Section:
             verdict = "Unknown: no game between different strategies finished."
     question = f"Is any {'' if contest.role == 'strategy' else contest.role + ' '}strategy dominant?"
     answer = Answer(question, verdict, f"That is for {_table_of(contest)}.")
-    cells = [[Point.of(theirs, contest.result(mine, theirs), 100) for theirs in specs] for mine in specs]
+    cells = [[Point.of(theirs, contest.win_rate(mine, theirs), 100) for theirs in specs] for mine in specs]
     values, reaches = (
         [[cell.value for cell in row] for row in cells],
         [[(c.high - c.low) / 2 for c in row] for row in cells],

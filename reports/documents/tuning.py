@@ -85,11 +85,11 @@ def document(outcome: Outcome) -> Document:
     if after.changes:
         sections.append(Section("Before and after", comparison.sections(pair_up(before.run, after.run))[1].blocks))
     for by in (FAIRNESS[target.name] for target in outcome.targets if target.name in FAIRNESS):
-        evidence = fairness.evidence(fairness.rates_by(after.run.tables, by), f"{by}s", f"Every {by}")
+        evidence = fairness.evidence(fairness.rates_by(after.run.results, by), f"{by}s", f"Every {by}")
         sections.append(Section(f"The {by}s {'afterwards' if after.changes else 'as they are'}", evidence))
     subtitle = f"{outcome.tried:,} of {counted(outcome.possible, 'allowed version')} tried"
     order = "the smallest changes first" if outcome.exhaustive else "moving step by step from the best so far"
-    retest = after.run.tables[0]
+    retest = after.run.results[0]
     how: list[Block] = [
         f"{subtitle} in {outcome.search_games:,} games, {order}. More games went only to those still in contention. "
         f"The best few were then played again from a fresh seed, and every figure here comes from that retest: "
@@ -97,7 +97,7 @@ def document(outcome: Outcome) -> Document:
         f"The margin is {wording.margin_of(retest)}. This repeats the proposal's retest:",
         Code("balance sweep tuned.toml"),
     ]
-    parts = [Part(after.run.tables[0].game.title, sections), Part("Method", [Section("How the search ran", how)])]
+    parts = [Part(after.run.results[0].game.title, sections), Part("Method", [Section("How the search ran", how)])]
     return Document("Tuning report", subtitle, parts, names_in(after.run))
 
 
@@ -124,19 +124,19 @@ def _advice(outcome: Outcome) -> str:
 
 def _cure(undecided: Finalist) -> str:
     """More games cannot settle what the unfinished ones leave open."""
-    if blocked := [rate.table for rate in undecided.run.rates if rate.verdict == UNDECIDED and rate.is_blocked]:
-        share = max(table.unfinished / table.games for table in blocked)
+    if blocked := [rate.result for rate in undecided.run.rates if rate.verdict == UNDECIDED and rate.is_blocked]:
+        share = max(result.unfinished / result.games for result in blocked)
         return f"Up to {wording.hundredths(share)} games in 100 are unfinished: let more of them finish."
     return "More --games may tell."
 
 
 def _gain(before: Run, after: Run, targets: Sequence[Target]) -> str:
     """On the target that the game as it is misses most, of those that the change brings nearer."""
-    for target in sorted(targets, key=lambda each: -miss(before.tables, [each]).value):
+    for target in sorted(targets, key=lambda each: -miss(before.results, [each]).value):
         old, new = (_distance(run, target) for run in (before, after))
         digits = 0 if target.name == CARDS else 1
         was, now = figure(old, digits), figure(new, digits)
-        if miss(before.tables, [target]).failed and new < old < math.inf and was != now:
+        if miss(before.results, [target]).failed and new < old < math.inf and was != now:
             if target.name == CARDS:
                 return f": it cuts the mispriced cards from {was} to {now}"
             if target.is_measure:
@@ -147,15 +147,15 @@ def _gain(before: Run, after: Run, targets: Sequence[Target]) -> str:
 
 def _distance(run: Run, target: Target) -> float:
     if target.name not in FAIRNESS:
-        return max(miss(run.tables, [target]).value, 0)
-    rates = fairness.rates_by(run.tables, FAIRNESS[target.name])
+        return max(miss(run.results, [target]).value, 0)
+    rates = fairness.rates_by(run.results, FAIRNESS[target.name])
     return max(100 * abs(rate.excess) if rate.games else math.inf for rate in rates)
 
 
 def _standing(run: Run, targets: Sequence[Target]) -> Iterator[str]:
     for target in targets:
         if target.name == CARDS:
-            cards = max(map(mispriced, run.tables), key=len)
+            cards = max(map(mispriced, run.results), key=len)
             yield (
                 f"Mispriced: {listing(card['name'] for card in cards[:3])}{' and more' * (len(cards) > 3)}."
                 if cards
@@ -164,7 +164,7 @@ def _standing(run: Run, targets: Sequence[Target]) -> Iterator[str]:
         elif target.name in FAIRNESS:
             by = FAIRNESS[target.name]
             topic = f"{target.name.capitalize()}: " * (len(targets) > 1)
-            yield topic + fairness.verdict_on(fairness.rates_by(run.tables, by), f"Every {by}")
+            yield topic + fairness.verdict_on(fairness.rates_by(run.results, by), f"Every {by}")
         else:
-            found = [table.measures[target.name].value for table in run.tables if target.name in table.measures]
+            found = [result.measures[target.name].value for result in run.results if target.name in result.measures]
             yield f"{target.name} is {wording.span(found, 2) if found else 'not measured'}."

@@ -8,14 +8,14 @@ from tabletop_balance.reports.sections import fairness, whatifs
 from tabletop_balance.simulate.results.run import SettingResult
 
 
-def chapter(tables: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> list[Section | None]:
-    about_zeca = zeca.section(tables, experiments)
+def chapter(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> list[Section | None]:
+    about_zeca = zeca.section(results, experiments)
     return [
         about_zeca,
-        fairness.characters(tables, covered=zeca.ZECA if about_zeca else None),
-        killer.section(tables),
-        whatifs.section(tables),
-        preferences.section(tables, experiments),
-        feel.modes(tables, experiments),
-        feel.section(tables),
+        fairness.characters(results, covered=zeca.ZECA if about_zeca else None),
+        killer.section(results),
+        whatifs.section(results),
+        preferences.section(results, experiments),
+        feel.modes(results, experiments),
+        feel.section(results),
     ]

@@ -43,45 +43,45 @@ _RULE_ROWS = {
 }
 
 
-def section(tables: Sequence[SettingResult]) -> Section:
-    table = common.typical(tables, *_USUAL)
-    before, after = (span(common.values(tables, name), 0, 100) for name in ("tie_before_tiebreak", "shared_win"))
+def section(results: Sequence[SettingResult]) -> Section:
+    result = common.typical(results, *_USUAL)
+    before, after = (span(common.values(results, name), 0, 100) for name in ("tie_before_tiebreak", "shared_win"))
     verdict = f"{before} games in 100 end level on cubes, and {after} stay tied after the tie-break."
-    answer = Answer("How close are the games?", verdict, _supply(tables), headline=False)
-    sizes = common.grouped(tables, lambda each: each.setting.players)
+    answer = Answer("How close are the games?", verdict, _supply(results), headline=False)
+    sizes = common.grouped(results, lambda each: each.setting.players)
     rows = [
         [label, *(span(common.values(group, name), 1, scale) for group in sizes.values())]
         for name, (label, scale) in _ROWS.items()
     ]
     rows.append(["Most cubes needed in any game", *(str(max(map(_most_cubes, group))) for group in sizes.values())])
-    ranges = "Ranges are over the settings. " * (len(tables) > len(sizes))
+    ranges = "Ranges are over the settings. " * (len(results) > len(sizes))
     caption = f"{ranges}Standings are taken after each round, when not everyone has yet been the killer."
-    margins = [100 * count / table.games for count in table.tallies["margins"]]
+    margins = [100 * count / result.games for count in result.tallies["margins"]]
     title = f"{sum(margins[:2]):.0f} games in 100 are decided by one cube or a tie"
     chart = Chart(
         "escalpo-margins",
         title,
         Bars(margins, "Winning margin, in cubes", "Games in 100"),
-        f"For {wording.situation(table)}.",
+        f"For {wording.situation(result)}.",
     )
     figures = TextTable(["", *(f"{size} players" for size in sizes)], rows, caption)
     return Section("How it feels", [answer.reading, figures, chart], [answer])
 
 
-def _most_cubes(table: SettingResult) -> int:
-    return max(cubes for cubes, games in enumerate(table.tallies["cubes"]) if games)
+def _most_cubes(result: SettingResult) -> int:
+    return max(cubes for cubes, games in enumerate(result.tallies["cubes"]) if games)
 
 
-def _supply(tables: Sequence[SettingResult]) -> str:
-    most, short = max(map(_most_cubes, tables)), max(common.values(tables, "over_supply"))
+def _supply(results: Sequence[SettingResult]) -> str:
+    most, short = max(map(_most_cubes, results)), max(common.values(results, "over_supply"))
     if not short:
         return f"No game needed more than {most} of the {BOX_CUBES} cubes in the box."
     often = f"up to {hundredths(short)} games in 100" if short >= 0.001 else "fewer than 1 game in 1,000"
     return f"The {BOX_CUBES} cubes in the box run out in {often}; the most needed was {most}."
 
 
-def modes(tables: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Section | None:
-    parts = [*_modes(tables), *_killing(tables, experiments)]
+def modes(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Section | None:
+    parts = [*_modes(results), *_killing(results, experiments)]
     if not parts:
         return None
     title = "Modes" if len(parts) == 2 or "modes" in parts[0][0].question else "The optional rule"
@@ -96,9 +96,11 @@ def _side_by_side(columns: dict[object, list[SettingResult]], caption: str) -> T
     return TextTable(["", *map(str, columns)], rows, caption)
 
 
-def _modes(tables: Sequence[SettingResult]) -> Iterator[tuple[Answer, list[Block]]]:
-    size = common.typical(tables).setting.players
-    groups = common.grouped((t for t in tables if t.setting.players == size), lambda table: table.setting.rules["mode"])
+def _modes(results: Sequence[SettingResult]) -> Iterator[tuple[Answer, list[Block]]]:
+    size = common.typical(results).setting.players
+    groups = common.grouped(
+        (t for t in results if t.setting.players == size), lambda result: result.setting.rules["mode"]
+    )
     if len(groups) < 2:
         return
     killer, survivor = (
@@ -108,17 +110,17 @@ def _modes(tables: Sequence[SettingResult]) -> Iterator[tuple[Answer, list[Block
     verdict = f"With {size} players, the killer's cubes a round are {killer}."
     answer = Answer("How do the modes differ?", verdict, f"A survivor's are {survivor}.", headline=False)
     figures = _side_by_side(groups, f"With {size} players. Ranges are over the settings.")
-    yield answer, [answer.reading, _modes_chart(groups, wording.namer(tables, ["players", "mode"])), figures]
+    yield answer, [answer.reading, _modes_chart(groups, wording.namer(results, ["players", "mode"])), figures]
 
 
 def _modes_chart(groups: dict[object, list[SettingResult]], name_of: Callable[[SettingResult], str]) -> Chart:
-    rows = {table: name_of(table) or table.setting.style for group in groups.values() for table in group}
+    rows = {result: name_of(result) or result.setting.style for group in groups.values() for result in group}
     shown = list(dict.fromkeys(rows.values()))[:_MOST_STYLES]
     panels = [
         Panel(str(mode), [Point.of(rows[t], t.measures["killer_cubes"]) for t in group if rows[t] in shown])
         for mode, group in groups.items()
     ]
-    best = max(rows, key=lambda table: table.measures["killer_cubes"].value)
+    best = max(rows, key=lambda result: result.measures["killer_cubes"].value)
     most = figure(best.measures["killer_cubes"].value)
     return Chart(
         "escalpo-modes",
@@ -129,14 +131,14 @@ def _modes_chart(groups: dict[object, list[SettingResult]], name_of: Callable[[S
 
 
 def _killing(
-    tables: Sequence[SettingResult], experiments: Sequence[SettingResult]
+    results: Sequence[SettingResult], experiments: Sequence[SettingResult]
 ) -> Iterator[tuple[Answer, list[Block]]]:
     tests = [each for each in experiments if each.setting.experiment == "killing"]
-    if not tests and (essential := [table for table in tables if table.setting.rules["killing"]]):
+    if not tests and (essential := [result for result in results if result.setting.rules["killing"]]):
         name_of = wording.namer(essential, ["killing"])
         context = name_of(common.typical(essential, *_USUAL))
-        tests = [table for table in essential if name_of(table) == context]
-    groups = common.grouped(tests, lambda table: table.setting.rules["killing"])
+        tests = [result for result in essential if name_of(result) == context]
+    groups = common.grouped(tests, lambda result: result.setting.rules["killing"])
     if not (rules := [rule for rule in groups if rule != "off"]):
         return
     on, where = groups[rules[0]][0], wording.situation(groups[rules[0]][0])

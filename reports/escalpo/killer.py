@@ -13,37 +13,39 @@ _USUAL = ("greedy hunter", "random random")
 _FEWEST_GAMES = 30
 
 
-def section(tables: Sequence[SettingResult]) -> Section:
-    parts = {"The role": _role(tables), "The order": _order(tables), "One round's weight": _weight(tables)}
+def section(results: Sequence[SettingResult]) -> Section:
+    parts = {"The role": _role(results), "The order": _order(results), "One round's weight": _weight(results)}
     blocks = [
         block for title, (answer, evidence) in parts.items() for block in (Subheading(title), answer.reading, *evidence)
     ]
     return Section("The killer seat", blocks, [answer for answer, _ in parts.values()])
 
 
-def _role(tables: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
-    gaps = [difference(table.measures["killer_cubes"], table.measures["survivor_cubes"]) for table in tables]
+def _role(results: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
+    gaps = [difference(result.measures["killer_cubes"], result.measures["survivor_cubes"]) for result in results]
     more, less = sum(gap.low > 0 for gap in gaps), sum(gap.high < 0 for gap in gaps)
-    opening = "Yes" if more == len(tables) else "No" if less == len(tables) else "Sometimes" if more else "Not clearly"
-    lowest = min(zip(gaps, tables, strict=True), key=lambda each: each[0].high)[1]
-    reverse = f" It earns less with {wording.situation(lowest)}." * (0 < less < len(tables))
-    killer, survivor = (span(common.values(tables, name)) for name in ("killer_cubes", "survivor_cubes"))
-    each = span(table.measures["killer_cubes"].value / (table.setting.players - 1) for table in tables)
+    opening = (
+        "Yes" if more == len(results) else "No" if less == len(results) else "Sometimes" if more else "Not clearly"
+    )
+    lowest = min(zip(gaps, results, strict=True), key=lambda each: each[0].high)[1]
+    reverse = f" It earns less with {wording.situation(lowest)}." * (0 < less < len(results))
+    killer, survivor = (span(common.values(results, name)) for name in ("killer_cubes", "survivor_cubes"))
+    each = span(result.measures["killer_cubes"].value / (result.setting.players - 1) for result in results)
     answer = Answer(
         "Does the killer's role earn more?",
         f"{opening}: {killer} cubes a round, against a survivor's {survivor}.{reverse}",
         f"That is {each} cubes from each survivor. Everyone is the killer once, so the role alone favours nobody.",
     )
-    row_of, sizes = wording.namer(tables, ["players"]), common.grouped(tables, lambda table: table.setting.players)
-    rows = list(dict.fromkeys(map(row_of, sorted(tables, key=lambda table: table.measures["killer_cubes"].value))))
+    row_of, sizes = wording.namer(results, ["players"]), common.grouped(results, lambda result: result.setting.players)
+    rows = list(dict.fromkeys(map(row_of, sorted(results, key=lambda result: result.measures["killer_cubes"].value))))
     shown = wording.ends(rows, fairness.MOST_ROWS)
     panels = [
         Panel(
             f"{size} players",
             [
-                Point.of(row_of(table) or table.setting.style, table.measures[f"{role}_cubes"], kind=role)
-                for table in group
-                if row_of(table) in shown
+                Point.of(row_of(result) or result.setting.style, result.measures[f"{role}_cubes"], kind=role)
+                for result in group
+                if row_of(result) in shown
                 for role in ("killer", "survivor")
             ],
         )
@@ -56,41 +58,43 @@ def _role(tables: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
     ]
 
 
-def _order(tables: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
-    rates = fairness.rates_by(tables, SEAT)
+def _order(results: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
+    rates = fairness.rates_by(results, SEAT)
     answer = Answer(
         "Is it better to be killer first or last?",
-        fairness.seat_verdict(tables, _first_or_last),
+        fairness.seat_verdict(results, _first_or_last),
         claims.dependence(rates, SEAT),
     )
     notes = ["Seat 1 is the first killer, seat 2 the second, and so on."]
-    if any(standings.is_symmetric(table, SEAT) for table in tables):
+    if any(standings.is_symmetric(result, SEAT) for result in results):
         notes.append("While nobody looks at the score, the order of the rounds cannot matter.")
-        notes += [claims.symmetry_note(tables, SEAT)] * bool(fairness.extremes(rates))
+        notes += [claims.symmetry_note(results, SEAT)] * bool(fairness.extremes(rates))
     return answer, [" ".join(notes), *fairness.evidence(rates, "seats", "Every seat")]
 
 
 def _first_or_last(rates: Sequence[Rate]) -> str:
-    tables, unfair = standings.tables_of(rates), standings.tables_of([r for r in rates if fairness.is_unfair(r)])
+    results, unfair = standings.results_of(rates), standings.results_of([r for r in rates if fairness.is_unfair(r)])
     if not unfair:
         return "Neither." * all(rate.verdict == FAIR for rate in rates)
-    gaps = [difference(table.rate(SEAT, table.setting.players), table.rate(SEAT, 1)) for table in unfair]
+    gaps = [difference(result.rate(SEAT, result.setting.players), result.rate(SEAT, 1)) for result in unfair]
     if any(gap.low > 0 for gap in gaps) and any(gap.high < 0 for gap in gaps):
         return "It depends."
     better = "Last" if all(gap.low > 0 for gap in gaps) else "First" if all(gap.high < 0 for gap in gaps) else ""
-    ends = [{table.rate(SEAT, seat) for seat in (1, table.setting.players)} for table in unfair]
+    ends = [{result.rate(SEAT, seat) for seat in (1, result.setting.players)} for result in unfair]
     if not any(map(fairness.is_unfair, set().union(*ends))):
         return ""
-    if not better or len(unfair) == len(tables):
+    if not better or len(unfair) == len(results):
         return better and f"{better}."
-    theirs, everyone = ({table.setting.strategies["killer"]["label"] for table in group} for group in (unfair, tables))
+    theirs, everyone = (
+        {result.setting.strategies["killer"]["label"] for result in group} for group in (unfair, results)
+    )
     where = f"against {theirs.pop()}" if len(theirs) == 1 < len(everyone) else "in some settings"
     return f"{better}, {'at least' if standings.in_doubt(rates) else 'but only'} {where}."
 
 
-def _weight(tables: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
-    table = common.typical(tables, *_USUAL)
-    top, players = table.measures["top_killer_win_rate"], table.setting.players
+def _weight(results: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
+    result = common.typical(results, *_USUAL)
+    top, players = result.measures["top_killer_win_rate"], result.setting.players
     question = "Does the round as killer decide the game?"
     if not top.value >= 0:
         return Answer(question, "Unknown: no game had a single best killer."), []
@@ -98,10 +102,12 @@ def _weight(tables: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
         f"Whoever takes the most as the killer wins {hundredths(top.value, 0)} games in 100{wording.doubt(top)}; "
         f"chance would give {hundredths(1 / players, 0)} with {players} players."
     )
-    everywhere = f" Over all settings it is {span(common.values(tables, 'top_killer_win_rate'), 0, 100)}."
-    answer = Answer(question, verdict, f"That is for {wording.situation(table)}.{everywhere * (len(tables) > 1)}")
+    everywhere = f" Over all settings it is {span(common.values(results, 'top_killer_win_rate'), 0, 100)}."
+    answer = Answer(question, verdict, f"That is for {wording.situation(result)}.{everywhere * (len(results) > 1)}")
     hauls = {
-        cubes: counts for cubes, counts in enumerate(table.tallies["by_kills"].tolist()) if sum(counts) >= _FEWEST_GAMES
+        cubes: counts
+        for cubes, counts in enumerate(result.tallies["by_kills"].tolist())
+        if sum(counts) >= _FEWEST_GAMES
     }
     points: list[Point] = [Point.of(cubes, win_rate(counts), 100) for cubes, counts in hauls.items()]
     if len(points) < 2:
@@ -112,4 +118,4 @@ def _weight(tables: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
         f"one who takes {least.position} wins {least.value:.0f}"
     )
     plot = Curves([Panel("", points)], "Cubes taken in the round as killer", fairness.WIN_AXIS, 100 / players)
-    return answer, [Chart("escalpo-killer-round", title, plot, f"For {wording.situation(table)}.")]
+    return answer, [Chart("escalpo-killer-round", title, plot, f"For {wording.situation(result)}.")]

@@ -12,10 +12,10 @@ from tabletop_balance.simulate.results.statistics import difference
 _TURNS = (1, 2, 3)
 
 
-def section(tables: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Section | None:
-    if not (essential := [table for table in tables if "preferred_cubes" in table.measures]):
+def section(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Section | None:
+    if not (essential := [result for result in results if "preferred_cubes" in result.measures]):
         return None
-    table = common.typical(essential, "greedy hunter", "random random")
+    result = common.typical(essential, "greedy hunter", "random random")
     pairs = _with_and_without(experiments)
     verdict = f"It earns {span(common.values(essential, 'preferred_cubes'), 2)} bonus cubes a round."
     if pairs and all(rate.games for rate in pairs[-1]):
@@ -24,43 +24,43 @@ def section(tables: Sequence[SettingResult], experiments: Sequence[SettingResult
             f" Without one, {having.name} wins {hundredths(lacking.value, 0)} games in 100{wording.doubt(lacking)}, "
             f"not {hundredths(having.value, 0)}{wording.doubt(having)}."
         )
-    answer = Answer("What is a preferred action worth?", verdict, _risk(table))
+    answer = Answer("What is a preferred action worth?", verdict, _risk(result))
     blocks = [answer.reading, _cubes_table(essential), *_leaning(experiments), *_going_without(pairs)]
     return Section("Preferred actions", blocks, [answer])
 
 
-def _risk(table: SettingResult) -> str:
-    preferred, other = (table.measures[f"{kind}_hit_rate.turn1"] for kind in ("preferred", "other"))
+def _risk(result: SettingResult) -> str:
+    preferred, other = (result.measures[f"{kind}_hit_rate.turn1"] for kind in ("preferred", "other"))
     gap = difference(preferred, other)
     if not gap.low > 0 and not gap.high < 0:
-        return f"With {wording.situation(table)}, playing it on turn 1 carries no clear extra risk."
+        return f"With {wording.situation(result)}, playing it on turn 1 carries no clear extra risk."
     return (
-        f"With {wording.situation(table)}, it is hit {hundredths(preferred.value, 0)} times in 100 on turn 1, "
+        f"With {wording.situation(result)}, it is hit {hundredths(preferred.value, 0)} times in 100 on turn 1, "
         f"and another card {hundredths(other.value, 0)} times."
     )
 
 
-def _cubes_table(tables: Sequence[SettingResult]) -> TextTable:
-    name_of = wording.namer(tables, ["players"])
-    size = common.typical(tables).setting.players
+def _cubes_table(results: Sequence[SettingResult]) -> TextTable:
+    name_of = wording.namer(results, ["players"])
+    size = common.typical(results).setting.players
     ranked = sorted(
-        (t for t in tables if t.setting.players == size), key=lambda t: -t.measures["preferred_cubes"].value
+        (t for t in results if t.setting.players == size), key=lambda t: -t.measures["preferred_cubes"].value
     )
     shown = wording.ends(ranked, 8)
     rows = [
         [
-            name_of(table) or table.setting.style,
-            figure(table.measures["preferred_cubes"].value, 2),
+            name_of(result) or result.setting.style,
+            figure(result.measures["preferred_cubes"].value, 2),
             *(
                 hundredths(
-                    table.measures[f"preferred_hit_rate.turn{n}"].value
-                    - table.measures[f"other_hit_rate.turn{n}"].value,
+                    result.measures[f"preferred_hit_rate.turn{n}"].value
+                    - result.measures[f"other_hit_rate.turn{n}"].value,
                     sign=True,
                 )
                 for n in _TURNS
             ),
         ]
-        for table in shown
+        for result in shown
     ]
     header = ["Setting", "Bonus cubes a round", *(f"Extra risk, turn {turn}" for turn in _TURNS)]
     caption = (
@@ -107,12 +107,12 @@ def _with_and_without(experiments: Sequence[SettingResult]) -> list[list[Rate]]:
 def _going_without(pairs: Sequence[Sequence[Rate]]) -> Iterator[Block]:
     if pairs:
         rows = [
-            [pair[0].table.setting.style, *(f"{hundredths(r.value)} ({wording.interval(r)})" for r in pair)]
+            [pair[0].result.setting.style, *(f"{hundredths(r.value)} ({wording.interval(r)})" for r in pair)]
             for pair in pairs
         ]
         first = pairs[0][0]
         yield Subheading("What does a character lose without one?")
         caption = (
-            f"{first.name}'s wins in 100 with {first.table.setting.players} players, while all others keep theirs."
+            f"{first.name}'s wins in 100 with {first.result.setting.players} players, while all others keep theirs."
         )
         yield TextTable(["Style of play", "With a preferred action", "Without"], rows, caption)

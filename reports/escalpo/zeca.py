@@ -23,16 +23,16 @@ _WATCH = {
 _STEPS = 100
 
 
-def section(tables: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Section | None:
-    rates = _his(tables)
+def section(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Section | None:
+    rates = _his(results)
     if not any(rate.games for rate in rates):
         return None
-    verdict = claims.joined(claims.printed_first(tables, _verdict), claims.seating_note(rates))
+    verdict = claims.joined(claims.printed_first(results, _verdict), claims.seating_note(rates))
     answer = Answer("Is Zeca overpowered?", verdict, claims.dependence(rates, CHARACTER))
     own = standings.judged(rates)
     blocks: list[Block] = [answer.reading]
     # Where nobody has a preferred action he is like anyone, and the section on all characters shows that.
-    telling = [rate for rate in rates if rate.table.setting.rules["mode"] == "essential" or fairness.is_unfair(rate)]
+    telling = [rate for rate in rates if rate.result.setting.rules["mode"] == "essential" or fairness.is_unfair(rate)]
     if len(telling) > 1:
         cases = [_case(rate, own) for rate in fairness.extremes(own)]
         title = f"Zeca can be {' and '.join(cases)}" * (len(cases) > 1)
@@ -41,12 +41,12 @@ def section(tables: Sequence[SettingResult], experiments: Sequence[SettingResult
     return Section(ZECA, blocks, [answer])
 
 
-def _his(tables: Sequence[SettingResult]) -> list[Rate]:
-    return [rate for rate in fairness.rates_by(tables, CHARACTER) if rate.name == ZECA]
+def _his(results: Sequence[SettingResult]) -> list[Rate]:
+    return [rate for rate in fairness.rates_by(results, CHARACTER) if rate.name == ZECA]
 
 
-def _verdict(tables: Sequence[SettingResult]) -> str:
-    if not (rates := _his(tables)):
+def _verdict(results: Sequence[SettingResult]) -> str:
+    if not (rates := _his(results)):
         return "He does not play."
     own, worst = standings.judged(rates), fairness.extremes(rates)
     verdicts = {rate.verdict for rate in own}
@@ -65,46 +65,48 @@ def _verdict(tables: Sequence[SettingResult]) -> str:
 
 def _case(rate: Rate, rates: Sequence[Rate]) -> str:
     """Blames the killers only where they are what sets this verdict apart."""
-    killers = {_killer(each.table)["label"] for each in rates if each.verdict == rate.verdict}
-    if len(killers) == 1 < len({_killer(each.table)["label"] for each in rates}):
+    killers = {_killer(each.result)["label"] for each in rates if each.verdict == rate.verdict}
+    if len(killers) == 1 < len({_killer(each.result)["label"] for each in rates}):
         return f"{rate.verdict} against {killers.pop()}"
-    setting = wording.namer(standings.tables_of(rates), ["players"])(rate.table)
+    setting = wording.namer(standings.results_of(rates), ["players"])(rate.result)
     return rate.verdict + f' in the setting "{setting}"' * bool(setting)
 
 
-def _killer(table: SettingResult) -> dict[str, str]:
-    return table.setting.strategies["killer"]
+def _killer(result: SettingResult) -> dict[str, str]:
+    return result.setting.strategies["killer"]
 
 
-def _hit_rates(table: SettingResult) -> tuple[float, float]:
+def _hit_rates(result: SettingResult) -> tuple[float, float]:
     """Zeca's, and the mean of the others'."""
     others = [
-        value for name in table.setting.cast if name != ZECA for value in common.values([table], f"hit_rate.{name}")
+        value for name in result.setting.cast if name != ZECA for value in common.values([result], f"hit_rate.{name}")
     ]
-    return table.measures[f"hit_rate.{ZECA}"].value, sum(others) / len(others)
+    return result.measures[f"hit_rate.{ZECA}"].value, sum(others) / len(others)
 
 
 def _reasons(rates: Sequence[Rate]) -> Iterator[Block]:
-    stealing = [rate for rate in rates if rate.table.setting.rules[f"preferred.{ZECA}"] == "steal"]
-    if any(standings.is_symmetric(rate.table, CHARACTER) for rate in stealing):
+    stealing = [rate for rate in rates if rate.result.setting.rules[f"preferred.{ZECA}"] == "steal"]
+    if any(standings.is_symmetric(rate.result, CHARACTER) for rate in stealing):
         yield (
             "The action that Zeca steals is the killer's, so no other survivor prefers it. Against a killer who treats "
             "all survivors' preferences alike, and ignores their own, he is therefore exactly as strong as anyone."
         )
     for rate in fairness.extremes(rates):
-        table, killer = rate.table, _killer(rate.table)
+        result, killer = rate.result, _killer(rate.result)
         habit = killer["identity"].partition(":")[0] if rate in stealing and not killer["plugin_hash"] else ""
         explains = habit in _WHY and (habit == "forgetful") == (rate.verdict == OVERPOWERED)
-        his, theirs = _hit_rates(table)
+        his, theirs = _hit_rates(result)
         changed = ", ".join(
-            f"{name}={value}" for name, value in table.game.changed_rules(table.setting.rules).items() if name != "mode"
+            f"{name}={value}"
+            for name, value in result.game.changed_rules(result.setting.rules).items()
+            if name != "mode"
         )
         yield Subheading(f"Where he is {rate.verdict}")
         yield " ".join(
             filter(
                 None,
                 [
-                    f"With {wording.situation(table)}, Zeca {wording.wins(rate)}.",
+                    f"With {wording.situation(result)}, Zeca {wording.wins(rate)}.",
                     f"These rules differ from the box: {changed}." if changed else "",
                     f"He is hit on {hundredths(his, 0)} turns in 100, and the others on {hundredths(theirs, 0)}.",
                     f"{_WHY[habit]} {_WATCH[habit]}"
@@ -133,7 +135,7 @@ def _tipping_share(by_count: Sequence[Rate]) -> float | None:
     """None unless he is fair without the habit and unfair with it."""
     if fairness.is_unfair(by_count[0]) or not fairness.is_unfair(by_count[-1]):
         return None
-    fair, margin = by_count[0].fair, by_count[0].table.margin
+    fair, margin = by_count[0].fair, by_count[0].result.margin
     shares = (step / _STEPS for step in range(_STEPS + 1))
     return next(share for share in shares if abs(_mixed(by_count, share) - fair) > margin) or None
 

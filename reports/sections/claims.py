@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.sections import standings
-from tabletop_balance.reports.sections.standings import Group, is_mixed, is_unfair, tables_of
+from tabletop_balance.reports.sections.standings import Group, is_mixed, is_unfair, results_of
 from tabletop_balance.reports.wording import counted, hundredths, sentence, who, wins
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.options import ASSUMED
@@ -45,19 +45,19 @@ def subject(group: Group) -> str:
     return name if name == group.lead.name else sentence(name)
 
 
-def printed_first(tables: Sequence[SettingResult], answer: Callable[[Sequence[SettingResult]], str]) -> str:
+def printed_first(results: Sequence[SettingResult], answer: Callable[[Sequence[SettingResult]], str]) -> str:
     """The answer for the game as it is, and then for the rules that were varied, so that neither blurs the other."""
-    game = tables[0].game
-    keys = [key for key in tables[0].setting.varied if key in game.options]
-    changed = {table: game.changed_rules(table.setting.rules) for table in tables} if keys else {}
-    usual = [table for table in changed if changed[table].keys().isdisjoint(keys)]
-    others = [table for table in changed if not changed[table].keys().isdisjoint(keys)]
+    game = results[0].game
+    keys = [key for key in results[0].setting.varied if key in game.options]
+    changed = {result: game.changed_rules(result.setting.rules) for result in results} if keys else {}
+    usual = [result for result in changed if changed[result].keys().isdisjoint(keys)]
+    others = [result for result in changed if not changed[result].keys().isdisjoint(keys)]
     if not usual or not others:
-        return answer(tables)
-    is_printed = all(changed[table].keys() <= {"mode"} for table in usual)
+        return answer(results)
+    is_printed = all(changed[result].keys() <= {"mode"} for result in usual)
     is_printed &= all(game.options[key]["origin"] != ASSUMED for key in keys)
     before = "As printed" if is_printed else f"With the default {listing(keys)}"
-    what_ifs = list(dict.fromkeys(wording.describe(table, keys) for table in others))
+    what_ifs = list(dict.fromkeys(wording.describe(result, keys) for result in others))
     after = what_ifs[0] if len(what_ifs) == 1 else f"other values of {listing(keys, 'or')}"
     return f"{before}: {answer(usual)} With {after}: {answer(others)}"
 
@@ -68,7 +68,7 @@ def verdict_on(rates: Sequence[Rate], everyone: str) -> str:
     if len(own) == len(rates):
         return _verdict_on_game(rates, everyone)
     mixed = [rate for rate in rates if is_mixed(rate)]
-    slots = (slot for t in tables_of(mixed) for rate in t.rates for slot in standings.own_players(t, rate.name))
+    slots = (slot for t in results_of(mixed) for rate in t.rates for slot in standings.own_players(t, rate.name))
     return joined(
         f"Where all play alike: {_verdict_on_game(own, everyone)}" if own else "",
         _claims(mixed, rates),
@@ -89,7 +89,7 @@ def _verdict_on_game(rates: Sequence[Rate], everyone: str) -> str:
             return undecided_note(rates)
         is_known = furthest.high - furthest.low < _WIDEST_QUOTED
         return joined("Too close to call.", gap * is_known, undecided_note(rates))
-    return f"{everyone} is fair, to within {wording.margin_of(furthest.table)}. {gap}"
+    return f"{everyone} is fair, to within {wording.margin_of(furthest.result)}. {gap}"
 
 
 def _claims(rates: Sequence[Rate], among: Sequence[Rate]) -> str:
@@ -98,13 +98,13 @@ def _claims(rates: Sequence[Rate], among: Sequence[Rate]) -> str:
     disagree = turning or len(found) > len(standings.extremes(rates))
     if not disagree and len(rates) == len(among):
         return " ".join(_claim(group, rates, among) for group in found)
-    told, setting_of = found[:_MOST_CASES], wording.namer(tables_of(among))
+    told, setting_of = found[:_MOST_CASES], wording.namer(results_of(among))
     parts = [
         joined(
-            f"With {setting_of(table) or table.setting.style}:",
-            *(_claim(group, group.members, ()) for group in told if group.lead.table is table),
+            f"With {setting_of(result) or result.setting.style}:",
+            *(_claim(group, group.members, ()) for group in told if group.lead.result is result),
         )
-        for table in tables_of([group.lead for group in told])
+        for result in results_of([group.lead for group in told])
     ]
     said = {(rate.name, rate.verdict) for group in told for rate in group.shown}
     if rest := [who(rate) for rate in turning if (rate.name, rate.verdict) not in said]:
@@ -121,7 +121,7 @@ def _claim(group: Group, rates: Sequence[Rate], among: Sequence[Rate]) -> str:
     always = all(other.verdict == lead.verdict for other in rates if other.name in names)
     figures = f"{'the furthest ' * (count > 1)}{wins(lead, among)}"
     if is_mixed(lead):
-        labels = standings.own_players(lead.table, lead.name).values()
+        labels = standings.own_players(lead.result, lead.name).values()
         player = "'s player" * (count == 1) + f" ({listing(labels)})" * bool(labels)
         alike = len(group.shown) < count
         return f"{name}{player} {'fares about the same' if alike else standing(lead)}: {figures}."
@@ -162,49 +162,49 @@ def undecided_note(rates: Sequence[Rate]) -> str:
 def _games_note(waiting: Sequence[Rate], more: str = "") -> str:
     if not waiting:
         return ""
-    if not waiting[0].table.margin:
+    if not waiting[0].result.margin:
         return "With a margin of 0, no number of games can show that a win rate is fair. Raise --margin."
     # A rate that sits on the margin itself would take for ever, so the estimate is for the middle one.
     middle = sorted(waiting, key=lambda rate: rate.games_to_decide)[len(waiting) // 2]
     how_many = counted(len(waiting), f"{more}win rate is", f"{more}win rates are")
-    if math.isinf(middle.games_to_decide) and middle.table.unfinished:
+    if math.isinf(middle.games_to_decide) and middle.result.unfinished:
         return f"{how_many} undecided, and the unfinished games may keep it so however many are played."
     goal = "it" if len(waiting) == 1 else "most"
     return f"{how_many} undecided: {wording.about(middle.games_to_decide)} games a setting would decide {goal}."
 
 
-def unfinished_note(tables: Sequence[SettingResult]) -> str:
-    worst = max((table.unfinished / table.games for table in tables if table.games), default=0)
+def unfinished_note(results: Sequence[SettingResult]) -> str:
+    worst = max((result.unfinished / result.games for result in results if result.games), default=0)
     if not worst:
         return ""
     share = f"up to {hundredths(worst)} in 100" if worst >= 0.001 else "fewer than 1 in 1,000"
     return f"Win rates count finished games only: {share} were unfinished."
 
 
-def symmetry_note(tables: Sequence[SettingResult], by: str) -> str:
-    equal = sum(standings.is_symmetric(table, by) for table in tables)
-    other = "other " * any(map(is_unfair, standings.rates_by(tables, by)))
+def symmetry_note(results: Sequence[SettingResult], by: str) -> str:
+    equal = sum(standings.is_symmetric(result, by) for result in results)
+    other = "other " * any(map(is_unfair, standings.rates_by(results, by)))
     some = f"In {counted(equal, f'{other}setting')}"
-    where = "Here" if len(tables) == 1 else "In every setting" if equal == len(tables) else some
+    where = "Here" if len(results) == 1 else "In every setting" if equal == len(results) else some
     return f"{where} the {by}s are exactly equal by symmetry, and any gap is luck." if equal else ""
 
 
 def dependence(rates: Sequence[Rate], by: str) -> str:
-    tables, unfair = tables_of(rates), tables_of([rate for rate in rates if is_unfair(rate)])
+    results, unfair = results_of(rates), results_of([rate for rate in rates if is_unfair(rate)])
     if not unfair:
-        covers = wording.only_where([], tables) if len(tables) == 1 else f"This covers {len(tables):,} settings."
-        return joined(covers, symmetry_note(tables, by))
+        covers = wording.only_where([], results) if len(results) == 1 else f"This covers {len(results):,} settings."
+        return joined(covers, symmetry_note(results, by))
     unsure = len(standings.in_doubt(rates))
-    return joined(wording.only_where(unfair, tables), f"It is undecided in {unsure:,} more." * bool(unsure))
+    return joined(wording.only_where(unfair, results), f"It is undecided in {unsure:,} more." * bool(unsure))
 
 
-def handicap_note(tables: Sequence[SettingResult]) -> str:
+def handicap_note(results: Sequence[SettingResult]) -> str:
     """Names what sets a seat apart, other than its place in the order."""
-    keys = (key for t in tables for key in (*t.setting.strategies, *t.game.changed_rules(t.setting.rules)))
+    keys = (key for t in results for key in (*t.setting.strategies, *t.game.changed_rules(t.setting.rules)))
     own = list(dict.fromkeys(key for key in keys if re.search(r"[@.]\d+$", key)))
     return f"The seats differ in more than order here: see {listing(own)}." if own else ""
 
 
 def seating_note(rates: Sequence[Rate]) -> str:
-    is_tied = any(is_unfair(rate) and standings.keeps_seats(rate.table) for rate in rates)
+    is_tied = any(is_unfair(rate) and standings.keeps_seats(rate.result) for rate in rates)
     return "With seating=listed, a seat's edge cannot be told from its character's." * is_tied

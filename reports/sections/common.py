@@ -10,56 +10,56 @@ from tabletop_balance.simulate.results.run import SettingResult
 MOST_SERIES = 6
 
 
-def chapter(tables: Sequence[SettingResult], _experiments: Sequence[SettingResult]) -> list[Section | None]:
-    return [fairness.characters(tables), fairness.seats(tables), whatifs.section(tables), _measures(tables)]
+def chapter(results: Sequence[SettingResult], _experiments: Sequence[SettingResult]) -> list[Section | None]:
+    return [fairness.characters(results), fairness.seats(results), whatifs.section(results), _measures(results)]
 
 
-def _measures(tables: Sequence[SettingResult]) -> Section:
+def _measures(results: Sequence[SettingResult]) -> Section:
     rows = []
-    for name, measure in tables[0].game.measures.items():
+    for name, measure in results[0].game.measures.items():
         scale, unit = (100, " in 100") if measure["is_rate"] else (1, "")
-        found = values(tables, name)
+        found = values(results, name)
         digits = wording.digits_for((scale * value for value in found), 2)
         figures = wording.span(found, digits, scale) + unit
-        detail = [wording.interval(tables[0].measures[name], scale, digits)] if len(tables) == 1 else []
+        detail = [wording.interval(results[0].measures[name], scale, digits)] if len(results) == 1 else []
         if set(found) == {0}:  # Something rare may have been missed, and the games cannot say how large it is.
             figures, detail = "0 in these games", [wording.NO_FIGURE] * len(detail)
         rows.append([name, measure["meaning"], figures, *detail])
-    header = ["Measure", "Meaning", *(["Average", "Interval"] if len(tables) == 1 else ["Range over the settings"])]
+    header = ["Measure", "Meaning", *(["Average", "Interval"] if len(results) == 1 else ["Range over the settings"])]
     return Section("The game's measures", [TextTable(header, rows, "Each setting's figures are in measures.csv.")])
 
 
-def values(tables: Iterable[SettingResult], measure: str) -> list[float]:
-    return [table.measures[measure].value for table in tables if measure in table.measures]
+def values(results: Iterable[SettingResult], measure: str) -> list[float]:
+    return [result.measures[measure].value for result in results if measure in result.measures]
 
 
 def grouped(
-    tables: Iterable[SettingResult], key: Callable[[SettingResult], object]
+    results: Iterable[SettingResult], key: Callable[[SettingResult], object]
 ) -> dict[object, list[SettingResult]]:
     groups: dict[object, list[SettingResult]] = {}
-    for table in tables:
-        groups.setdefault(key(table), []).append(table)
+    for result in results:
+        groups.setdefault(key(result), []).append(result)
     return groups
 
 
-def by_table_size(tables: Sequence[SettingResult], measure: str, scale: float = 1) -> list[Panel]:
+def by_table_size(results: Sequence[SettingResult], measure: str, scale: float = 1) -> list[Panel]:
     """A curve over table sizes for each style, or for the lowest and highest few if there are many."""
     groups = sorted(
-        grouped(tables, wording.namer(tables, ["players"])).items(), key=lambda each: sum(values(each[1], measure))
+        grouped(results, wording.namer(results, ["players"])).items(), key=lambda each: sum(values(each[1], measure))
     )
     shown = wording.ends(groups, MOST_SERIES)
     return [
-        Panel(str(name), [Point.of(table.setting.players, table.measures[measure], scale) for table in group])
+        Panel(str(name), [Point.of(result.setting.players, result.measures[measure], scale) for result in group])
         for name, group in shown
     ]
 
 
-def typical(tables: Sequence[SettingResult], *styles: str) -> SettingResult:
+def typical(results: Sequence[SettingResult], *styles: str) -> SettingResult:
     """The table to quote: played by the first of `styles` that the run has, nearest to four players and the box."""
 
-    def distance(table: SettingResult) -> tuple[int, int, int]:
-        players = " ".join(player["identity"] for player in table.setting.strategies.values())
+    def distance(result: SettingResult) -> tuple[int, int, int]:
+        players = " ".join(player["identity"] for player in result.setting.strategies.values())
         style = styles.index(players) if players in styles else len(styles)
-        return style, abs(table.setting.players - 4), len(table.game.changed_rules(table.setting.rules))
+        return style, abs(result.setting.players - 4), len(result.game.changed_rules(result.setting.rules))
 
-    return min(reversed(tables), key=distance)
+    return min(reversed(results), key=distance)

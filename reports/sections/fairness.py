@@ -6,7 +6,7 @@ from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
 from tabletop_balance.reports.sections import claims, standings
 from tabletop_balance.reports.sections.claims import joined, undecided_note, unfair_note, unfinished_note, verdict_on
-from tabletop_balance.reports.sections.standings import Group, extremes, is_unfair, rates_by, tables_of, worst_first
+from tabletop_balance.reports.sections.standings import Group, extremes, is_unfair, rates_by, results_of, worst_first
 from tabletop_balance.reports.wording import hundredths, sentence, wins
 from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
@@ -36,14 +36,14 @@ def point(rate: Rate, position: str, note: str = "", *, from_fair: bool = False)
 
 def rate_dots(rates: Sequence[Rate]) -> Dots:
     """Everyone if there is one table; tables in rows and sizes in panels if they fit; else the extremes."""
-    tables, margin = tables_of(rates), 100 * rates[0].table.margin
-    sizes, row_of = sorted({table.setting.players for table in tables}), wording.namer(tables, ["players"])
-    rows = dict.fromkeys(map(row_of, tables))
+    results, margin = results_of(rates), 100 * rates[0].result.margin
+    sizes, row_of = sorted({result.setting.players for result in results}), wording.namer(results, ["players"])
+    rows = dict.fromkeys(map(row_of, results))
     names = dict.fromkeys(rate.name for rate in rates)
     if len(sizes) > MOST_PANELS or len(rows if len(rows) > 1 else names) > MOST_ROWS:
-        name_of = wording.namer(tables)
+        name_of = wording.namer(results)
         points = [
-            point(rate, f"{claims.subject(group)}: {name_of(rate.table)}".rstrip(": "), from_fair=True)
+            point(rate, f"{claims.subject(group)}: {name_of(rate.result)}".rstrip(": "), from_fair=True)
             for group in both_ends(rates, MOST_ROWS - 2)
             for rate in group.members
         ]
@@ -51,11 +51,11 @@ def rate_dots(rates: Sequence[Rate]) -> Dots:
     panels = []
     for size in sizes:
         points = []
-        for table in (table for table in tables if table.setting.players == size):
-            own = [rate for rate in rates if rate.table is table]
+        for result in (result for result in results if result.setting.players == size):
+            own = [rate for rate in rates if rate.result is result]
             notes = {group.lead: _note(group) for group in standings.cases(own) if len(names) > 1}
             points += [
-                point(rate, row_of(table), notes.get(rate, "")) if len(rows) > 1 else point(rate, subject(rate))
+                point(rate, row_of(result), notes.get(rate, "")) if len(rows) > 1 else point(rate, subject(rate))
                 for rate in own
             ]
         panels.append(Panel(f"{size} players", points, 100 / size))
@@ -67,13 +67,13 @@ def _note(group: Group) -> str:
 
 
 def rate_table(rates: Sequence[Rate]) -> TextTable:
-    tables = tables_of(rates)
-    name_of, several = wording.namer(tables), len(tables) > 1
+    results = results_of(rates)
+    name_of, several = wording.namer(results), len(results) > 1
     shown = both_ends(rates, MOST_ROWS - 4) if len(rates) > MOST_ROWS else [Group(rate, [rate]) for rate in rates]
     rows = [
         [
             claims.subject(group),
-            *[name_of(group.lead.table)] * several,
+            *[name_of(group.lead.result)] * several,
             wording.span((rate.value for rate in group.members), scale=100),
             " to ".join(map(hundredths, (min(r.low for r in group.members), max(r.high for r in group.members)))),
             hundredths(group.lead.fair),
@@ -84,14 +84,14 @@ def rate_table(rates: Sequence[Rate]) -> TextTable:
     header = [sentence(rates[0].by), *["Setting"] * several, "Wins in 100", "Interval", "Fair", "Verdict"]
     count = sum(len(group.members) for group in shown)
     rest = f"The furthest above and below fair: {count} of {len(rates):,}. All are in win_rates.csv."
-    wider = "A verdict also allows for the unfinished games." * any(table.unfinished for table in tables)
+    wider = "A verdict also allows for the unfinished games." * any(result.unfinished for result in results)
     return TextTable(header, rows, joined(rest * (count < len(rates)), wider))
 
 
 def finding(rates: Sequence[Rate], everyone: str) -> str:
     if any(map(is_unfair, rates)):
         worst = standings.groups(rates)[0]
-        name = f"At worst, {claims.name_of(worst)}" if len(tables_of(rates)) > 1 else claims.subject(worst)
+        name = f"At worst, {claims.name_of(worst)}" if len(results_of(rates)) > 1 else claims.subject(worst)
         if len(worst.members) > 1:
             return f"{name} is {'ahead' if worst.lead.excess > 0 else 'behind'}: the furthest {wins(worst.lead, rates)}"
         player = "'s player" * standings.is_mixed(worst.lead)
@@ -106,7 +106,7 @@ def evidence(rates: Sequence[Rate], name: str, everyone: str, title: str = "") -
     """The figure and the table."""
     if not any(rate.games for rate in rates):
         return ["No game finished, so there are no win rates."]
-    first = rates[0].table
+    first = rates[0].result
     caption = (
         f"Lines are intervals, often smaller than their dots. The band is the margin of {wording.margin_of(first)}."
     )
@@ -115,7 +115,7 @@ def evidence(rates: Sequence[Rate], name: str, everyone: str, title: str = "") -
     return [chart, rate_table(rates)]
 
 
-def seat_verdict(tables: Sequence[SettingResult], opening: Callable[[Sequence[Rate]], str]) -> str:
+def seat_verdict(results: Sequence[SettingResult], opening: Callable[[Sequence[Rate]], str]) -> str:
     """`opening` gives the short answer, from those rates that speak of the game."""
 
     def answer(some: Sequence[SettingResult]) -> str:
@@ -123,14 +123,14 @@ def seat_verdict(tables: Sequence[SettingResult], opening: Callable[[Sequence[Ra
         own = standings.judged(rates)
         return joined(opening(own) if own else "", verdict_on(rates, "Every seat"))
 
-    notes = claims.handicap_note(tables), claims.seating_note(rates_by(tables, SEAT))
-    return joined(claims.printed_first(tables, answer), *notes)
+    notes = claims.handicap_note(results), claims.seating_note(rates_by(results, SEAT))
+    return joined(claims.printed_first(results, answer), *notes)
 
 
 def _section(rates: Sequence[Rate], title: str, question: str, verdict: str, *, headline: bool = True) -> Section:
-    by, tables = rates[0].by, tables_of(rates)
-    answer = Answer(question, joined(verdict, unfinished_note(tables)), claims.dependence(rates, by), headline)
-    notes = [claims.symmetry_note(tables, by), undecided_note(rates)] if extremes(rates) else []
+    by, results = rates[0].by, results_of(rates)
+    answer = Answer(question, joined(verdict, unfinished_note(results)), claims.dependence(rates, by), headline)
+    notes = [claims.symmetry_note(results, by), undecided_note(rates)] if extremes(rates) else []
     reading = joined(answer.reading, *(note for note in notes if note not in verdict))
     return Section(title, [reading, *evidence(rates, f"{by}s", f"Every {by}")], [answer])
 
@@ -139,35 +139,35 @@ def _is_news(rates: Sequence[Rate], covered: str | None) -> bool:
     """Whether anyone else stands out, other than by sharing what `covered` gains or loses."""
     if covered is None or any(is_unfair(rate) and standings.is_mixed(rate) for rate in rates):
         return True
-    for table in tables_of([rate for rate in rates if is_unfair(rate)]):
-        worst, *others = worst_first(rates_by([table], CHARACTER))
+    for result in results_of([rate for rate in rates if is_unfair(rate)]):
+        worst, *others = worst_first(rates_by([result], CHARACTER))
         if worst.name != covered or any(each.verdict == worst.verdict for each in others):
             return True
     return False
 
 
-def characters(tables: Sequence[SettingResult], covered: str | None = None) -> Section | None:
+def characters(results: Sequence[SettingResult], covered: str | None = None) -> Section | None:
     """`covered` has a section of their own. Their gain is the others' loss, which is then no news by itself."""
-    if not (rates := rates_by(tables, CHARACTER)):
+    if not (rates := rates_by(results, CHARACTER)):
         return None
-    verdict = joined(claims.printed_first(tables, lambda some: _equal(some, covered)), claims.seating_note(rates))
+    verdict = joined(claims.printed_first(results, lambda some: _equal(some, covered)), claims.seating_note(rates))
     return _section(rates, "Characters", "Are the characters equal?", verdict, headline=_is_news(rates, covered))
 
 
-def _equal(tables: Sequence[SettingResult], covered: str | None) -> str:
-    rates = rates_by(tables, CHARACTER)
+def _equal(results: Sequence[SettingResult], covered: str | None) -> str:
+    rates = rates_by(results, CHARACTER)
     own = standings.judged(rates)
-    if not (unfair := tables_of([rate for rate in own if is_unfair(rate)])):
+    if not (unfair := results_of([rate for rate in own if is_unfair(rate)])):
         return joined("Yes." * ({rate.verdict for rate in own} == {FAIR}), verdict_on(rates, "Every character"))
-    opening = "No." if len(unfair) == len(tables_of(own)) else "Not always."
+    opening = "No." if len(unfair) == len(results_of(own)) else "Not always."
     if _is_news(rates, covered):
         return f"{opening} {verdict_on(rates, 'Every character')}"
     other = max((rate for rate in rates if rate.name != covered), key=lambda rate: abs(rate.excess))
     return f"{opening} It is {covered} who stands out. The furthest of the others {wins(other, rates)}."
 
 
-def seats(tables: Sequence[SettingResult]) -> Section:
-    return _section(rates_by(tables, SEAT), "Seats", "Does going first win?", seat_verdict(tables, _first_wins))
+def seats(results: Sequence[SettingResult]) -> Section:
+    return _section(rates_by(results, SEAT), "Seats", "Does going first win?", seat_verdict(results, _first_wins))
 
 
 def _first_wins(rates: Sequence[Rate]) -> str:

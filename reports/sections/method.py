@@ -13,23 +13,23 @@ _MOST_VALUES = 8
 
 
 def games_played(run: Run) -> str:
-    games = counted(sum(table.games for table in run.tables), "game")
+    games = counted(sum(result.games for result in run.results), "game")
     side = f", and {sum(each.games for each in run.experiments):,} in side studies" if run.experiments else ""
-    return f"{games} in {counted(len(run.tables), 'setting')}{side}"
+    return f"{games} in {counted(len(run.results), 'setting')}{side}"
 
 
 def part(run: Run, judging: str = "") -> Part:
     """`judging` says how the figures are judged, where that is not by the verdicts of a sweep."""
-    manifest, first = run.manifest, run.tables[0]
+    manifest, first = run.manifest, run.results[0]
     judging = judging or (
         f"The intervals of all {first.rows:,} win rates hold together, 95 times in 100; any other interval holds 95 "
         f"times in 100 by itself. The margin is {wording.margin_of(first)}. A win rate is overpowered if its whole "
         "interval lies more than the margin above the fair share, underpowered if as far below, fair if it lies wholly "
         "within the margin, and otherwise undecided."
         + " A verdict must hold however the unfinished games would have ended."
-        * any(t.unfinished for t in run.tables)
+        * any(t.unfinished for t in run.results)
     )
-    each = wording.span((table.games for table in run.tables), 0)
+    each = wording.span((result.games for result in run.results), 0)
     reading = (
         f"The computer played {games_played(run)}: {each} for each setting, from seed {manifest.seed}. A shared win is "
         f"split equally. {judging}"
@@ -43,19 +43,19 @@ def part(run: Run, judging: str = "") -> Part:
     ]
     sections = [Section("How the figures were made", how)]
     for name, game in manifest.games.items():
-        tables = [table for table in run.tables if table.setting.game == name]
-        sections.append(Section(f"Rules and players: {game.title}", [*_rules(tables), *_players(tables)]))
+        results = [result for result in run.results if result.setting.game == name]
+        sections.append(Section(f"Rules and players: {game.title}", [*_rules(results), *_players(results)]))
     return Part("Method", sections)
 
 
-def _rules(tables: Sequence[SettingResult]) -> Iterator[Block]:
-    game = tables[0].game
-    changed = {name for table in tables for name in game.changed_rules(table.setting.rules)}
+def _rules(results: Sequence[SettingResult]) -> Iterator[Block]:
+    game = results[0].game
+    changed = {name for result in results for name in game.changed_rules(result.setting.rules)}
     for origin, title in _ORIGINS.items():
         rows = []
         for name, option in game.options.items():
             values = list(
-                dict.fromkeys(str(shown(t.setting.rules[name])) for t in tables if t.setting.rules[name] is not None)
+                dict.fromkeys(str(shown(t.setting.rules[name])) for t in results if t.setting.rules[name] is not None)
             )
             if option["origin"] == origin and values and (origin != WHAT_IF or name in changed):
                 used = (
@@ -72,11 +72,11 @@ def _rules(tables: Sequence[SettingResult]) -> Iterator[Block]:
             yield Bullets(game.assumptions)
 
 
-def _players(tables: Sequence[SettingResult]) -> Iterator[Block]:
+def _players(results: Sequence[SettingResult]) -> Iterator[Block]:
     players = {
         (player["label"], f"--{slot.partition('@')[0]} {player['spec']}"): player["summary"]
-        for table in tables
-        for slot, player in table.setting.strategies.items()
+        for result in results
+        for slot, player in result.setting.strategies.items()
     }
     rows = [[label, flag, summary] for (label, flag), summary in list(players.items())[: 2 * _MOST_VALUES]]
     yield Subheading("Styles of play")

@@ -10,12 +10,12 @@ from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, UNDE
 UNFAIR = (OVERPOWERED, UNDERPOWERED)
 
 
-def rates_by(tables: Sequence[SettingResult], by: str) -> list[Rate]:
-    return [rate for table in tables for rate in table.rates if rate.by == by]
+def rates_by(results: Sequence[SettingResult], by: str) -> list[Rate]:
+    return [rate for result in results for rate in result.rates if rate.by == by]
 
 
-def tables_of(rates: Sequence[Rate]) -> list[SettingResult]:
-    return list(dict.fromkeys(rate.table for rate in rates))
+def results_of(rates: Sequence[Rate]) -> list[SettingResult]:
+    return list(dict.fromkeys(rate.result for rate in rates))
 
 
 def is_unfair(rate: Rate) -> bool:
@@ -32,26 +32,28 @@ def extremes(rates: Sequence[Rate]) -> list[Rate]:
     return [rate for verdict in UNFAIR for rate in [each for each in ranked if each.verdict == verdict][:1]]
 
 
-def is_symmetric(table: SettingResult, by: str) -> bool:
+def is_symmetric(result: SettingResult, by: str) -> bool:
     """Symmetry follows from what strategies declare of themselves, so the games have the last word."""
-    return by in table.setting.symmetries and all(rate.low <= rate.fair <= rate.high for rate in rates_by([table], by))
+    return by in result.setting.symmetries and all(
+        rate.low <= rate.fair <= rate.high for rate in rates_by([result], by)
+    )
 
 
 def in_doubt(rates: Sequence[Rate]) -> list[SettingResult]:
     """The tables where a gap is neither shown nor ruled out."""
-    unfair = {rate.table for rate in rates if is_unfair(rate)}
-    undecided = tables_of([rate for rate in rates if rate.verdict == UNDECIDED and rate.table not in unfair])
-    return [table for table in undecided if not is_symmetric(table, rates[0].by)]
+    unfair = {rate.result for rate in rates if is_unfair(rate)}
+    undecided = results_of([rate for rate in rates if rate.verdict == UNDECIDED and rate.result not in unfair])
+    return [result for result in undecided if not is_symmetric(result, rates[0].by)]
 
 
-def keeps_seats(table: SettingResult) -> bool:
+def keeps_seats(result: SettingResult) -> bool:
     """Whether characters sit where they are listed, so that neither can be judged apart from the other."""
-    return bool(table.setting.cast) and not seats_are_dealt(table.setting.rules)
+    return bool(result.setting.cast) and not seats_are_dealt(result.setting.rules)
 
 
-def own_players(table: SettingResult, name: str) -> dict[str, str]:
+def own_players(result: SettingResult, name: str) -> dict[str, str]:
     """The labels, by slot, of the strategies that set one seat or character apart from the table's."""
-    players = table.setting.strategies
+    players = result.setting.strategies
     return {
         slot: player["label"]
         for slot, player in players.items()
@@ -61,16 +63,16 @@ def own_players(table: SettingResult, name: str) -> dict[str, str]:
 
 
 def _played_by(rate: Rate) -> Hashable:
-    return frozenset((slot.partition("@")[0], label) for slot, label in own_players(rate.table, rate.name).items())
+    return frozenset((slot.partition("@")[0], label) for slot, label in own_players(rate.result, rate.name).items())
 
 
 def is_mixed(rate: Rate) -> bool:
     """Whether it is set against others whom other strategies play. Then it measures a player too."""
-    table = rate.table
-    if not any("@" in slot for slot in table.setting.strategies):
+    result = rate.result
+    if not any("@" in slot for slot in result.setting.strategies):
         return False
-    kinds = (CHARACTER, SEAT) if keeps_seats(table) else (rate.by,)
-    return any(len(set(map(_played_by, rates_by([table], by)))) > 1 for by in kinds)
+    kinds = (CHARACTER, SEAT) if keeps_seats(result) else (rate.by,)
+    return any(len(set(map(_played_by, rates_by([result], by)))) > 1 for by in kinds)
 
 
 def judged(rates: Sequence[Rate]) -> list[Rate]:
@@ -94,7 +96,7 @@ class Group:
 
     @property
     def others(self) -> list[Rate]:
-        return [each for each in rates_by([self.lead.table], self.lead.by) if each not in self.members]
+        return [each for each in rates_by([self.lead.result], self.lead.by) if each not in self.members]
 
 
 def groups(rates: Sequence[Rate]) -> list[Group]:
@@ -103,14 +105,14 @@ def groups(rates: Sequence[Rate]) -> list[Group]:
     for lead in worst_first(rates):
         if lead in free:
             is_off = not lead.low <= lead.fair <= lead.high
-            peers = [each for each in rates_by([lead.table], lead.by) if each in free] if is_off else [lead]
+            peers = [each for each in rates_by([lead.result], lead.by) if each in free] if is_off else [lead]
             found.append(Group(lead, _alike(lead, peers)))
             free.difference_update(found[-1].members)
     return found
 
 
 def group_of(rate: Rate) -> Group:
-    return next(group for group in groups(rates_by([rate.table], rate.by)) if rate in group.members)
+    return next(group for group in groups(rates_by([rate.result], rate.by)) if rate in group.members)
 
 
 def _alike(lead: Rate, peers: Sequence[Rate]) -> list[Rate]:
@@ -121,13 +123,13 @@ def _alike(lead: Rate, peers: Sequence[Rate]) -> list[Rate]:
         if peer is not lead and overlaps and peer.excess * lead.excess > 0 and _played_by(peer) == _played_by(lead):
             close.append(peer)
     # Neighbouring seats differ by degrees, and overlap without being equal.
-    fewest = 3 if lead.by == CHARACTER else max(3, lead.table.setting.players - 1)
+    fewest = 3 if lead.by == CHARACTER else max(3, lead.result.setting.players - 1)
     return [each for each in peers if each in close and (len(close) >= fewest or each.verdict == lead.verdict)]
 
 
 def place(rate: Rate) -> Hashable:
     """Who this is from table to table. Seat 3 is the last of three but the middle of five."""
-    players = rate.table.setting.players
+    players = rate.result.setting.players
     if rate.by == CHARACTER:
         return rate.name
     return {"1": 0, str(players): -1}.get(rate.name, (rate.name, players))
@@ -150,8 +152,8 @@ def cases(rates: Sequence[Rate]) -> list[Group]:
         seen: set[SettingResult] = set()
         side = [rate for rate in rates if rate.verdict == verdict]
         for group in (each for each in unfair if each.lead.verdict == verdict):
-            if group.lead.table not in seen:
+            if group.lead.result not in seen:
                 (further if told else first).append(group)
                 told.update(map(place, group.members))
-                seen = {rate.table for rate in side if place(rate) in told}
+                seen = {rate.result for rate in side if place(rate) in told}
     return [*first, *further]

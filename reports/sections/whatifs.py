@@ -15,41 +15,41 @@ from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Rate, Setting
 _MOST_KEYS, _MOST_CURVES, _MOST_LISTED = 3, 6, 6
 
 
-def section(tables: Sequence[SettingResult]) -> Section | None:
-    keys = [key for key in _keys(tables[0]) if len(_values(tables, key)) > 1]
+def section(results: Sequence[SettingResult]) -> Section | None:
+    keys = [key for key in _keys(results[0]) if len(_values(results, key)) > 1]
     if not keys:
         return None
     blocks: list[Block] = []
     answers = []
     for key in keys[:_MOST_KEYS]:
-        answer, evidence = _one_key([table for table in tables if _value(table, key) is not None], key)
+        answer, evidence = _one_key([result for result in results if _value(result, key) is not None], key)
         answers.append(answer)
         blocks += [answer.reading, *evidence]
     if len(keys) > 1:
-        blocks += _heat_maps(tables, keys[0], keys[1])
+        blocks += _heat_maps(results, keys[0], keys[1])
     if keys[_MOST_KEYS:]:
         blocks.append(f"The effects of {listing(keys[_MOST_KEYS:])} are in the CSV files.")
     return Section("What-ifs", blocks, answers)
 
 
-def _keys(table: SettingResult) -> list[str]:
-    return [*table.setting.varied, *table.compared]
+def _keys(result: SettingResult) -> list[str]:
+    return [*result.setting.varied, *result.compared]
 
 
-def _value(table: SettingResult, key: str) -> Any:
-    return table.setting.varied[key] if key in table.setting.varied else setting_cells(table.setting).get(key)
+def _value(result: SettingResult, key: str) -> Any:
+    return result.setting.varied[key] if key in result.setting.varied else setting_cells(result.setting).get(key)
 
 
-def _values(tables: Sequence[SettingResult], key: str) -> list[object]:
-    return list(dict.fromkeys(value for table in tables if (value := _value(table, key)) is not None))
+def _values(results: Sequence[SettingResult], key: str) -> list[object]:
+    return list(dict.fromkeys(value for result in results if (value := _value(result, key)) is not None))
 
 
-def _one_key(tables: Sequence[SettingResult], key: str) -> tuple[Answer, list[Block]]:
-    name_of = wording.namer(tables, [key])
-    contexts = {table: name_of(table) for table in tables}
+def _one_key(results: Sequence[SettingResult], key: str) -> tuple[Answer, list[Block]]:
+    name_of = wording.namer(results, [key])
+    contexts = {result: name_of(result) for result in results}
     tracks: dict[tuple[str, str, str], list[Rate]] = {}
-    for rate in (rate for table in tables for rate in table.rates if rate.games):
-        tracks.setdefault((contexts[rate.table], rate.by, rate.name), []).append(rate)
+    for rate in (rate for result in results for rate in result.rates if rate.games):
+        tracks.setdefault((contexts[rate.result], rate.by, rate.name), []).append(rate)
     question = f"What does {key} change?"
     if not (comparable := {name: track for name, track in tracks.items() if len(track) > 1}):
         why = f"no two settings with finished games differ in {key} alone" if tracks else "no game finished"
@@ -72,18 +72,22 @@ def _one_key(tables: Sequence[SettingResult], key: str) -> tuple[Answer, list[Bl
         (each for (c, b, _), each in tracks.items() if (c, b) == (context, by)), key=_sure_swing, reverse=True
     )
     series = [
-        Panel(fairness.subject(each[0]), [fairness.point(r, _value(r.table, key), from_fair=from_fair) for r in each])
-        for each in sorted(curves[:_MOST_CURVES], key=lambda each: each[0].table.rates.index(each[0]))
+        Panel(fairness.subject(each[0]), [fairness.point(r, _value(r.result, key), from_fair=from_fair) for r in each])
+        for each in sorted(curves[:_MOST_CURVES], key=lambda each: each[0].result.rates.index(each[0]))
     ]
     axis = fairness.WIN_AXIS + ", above or below the fair share" * from_fair
-    plot = Curves(series, key, axis, 0 if from_fair else 100 * most.fair, 100 * most.table.margin)
-    number = _keys(most.table).index(key) + 1
-    file = f"{wording.slug(most.table.game.name)}-vary-{number}-{wording.slug(key)}"
+    plot = Curves(series, key, axis, 0 if from_fair else 100 * most.fair, 100 * most.result.margin)
+    number = _keys(most.result).index(key) + 1
+    file = f"{wording.slug(most.result.game.name)}-vary-{number}-{wording.slug(key)}"
     caption = f"For {context}, where it matters most." if context else ""
     where = f"That is for {context}." * bool(context and moves)
     verdict = claims.joined(f"{title}.", where * bool(reverse), reverse)
-    answer = Answer(question, verdict, claims.joined(where * (not reverse), _where_unfair(tables, key)))
-    return answer, [Chart(file, title, plot, caption), *_measure_curve(tables, key, context, file), _table(tables, key)]
+    answer = Answer(question, verdict, claims.joined(where * (not reverse), _where_unfair(results, key)))
+    return answer, [
+        Chart(file, title, plot, caption),
+        *_measure_curve(results, key, context, file),
+        _table(results, key),
+    ]
 
 
 def _sure_swing(track: Sequence[Rate]) -> float:
@@ -93,7 +97,7 @@ def _sure_swing(track: Sequence[Rate]) -> float:
 def _move(start: Rate, end: Rate, key: str) -> str:
     def at(rate: Rate) -> str:
         fair = f" (fair is {hundredths(rate.fair)})" * (start.fair != end.fair)
-        return f"{hundredths(rate.value)} at {key}={_value(rate.table, key)}{fair}"
+        return f"{hundredths(rate.value)} at {key}={_value(rate.result, key)}{fair}"
 
     return f"from {at(start)} to {at(end)}"
 
@@ -102,16 +106,16 @@ def _reversal(tracks: Iterable[tuple[str, Sequence[Rate]]], least: Rate, most: R
     """Where the step that lifts someone most sets them back instead."""
     found = []
     for context, track in tracks:
-        at = {_value(rate.table, key): rate for rate in track}
-        start, end = (at.get(_value(rate.table, key)) for rate in (least, most))
+        at = {_value(rate.result, key): rate for rate in track}
+        start, end = (at.get(_value(rate.result, key)) for rate in (least, most))
         if start and end and (drop := (start.low - start.fair) - (end.high - end.fair)) > 0:
             found.append((drop, f"For {context} it goes the other way: {_move(start, end, key)}."))
     return max(found)[1] if found else ""
 
 
-def _where_unfair(tables: Sequence[SettingResult], key: str) -> str:
-    unfair = _values([table for table in tables if any(map(fairness.is_unfair, table.rates))], key)
-    others = [value for value in _values(tables, key) if value not in unfair]
+def _where_unfair(results: Sequence[SettingResult], key: str) -> str:
+    unfair = _values([result for result in results if any(map(fairness.is_unfair, result.rates))], key)
+    others = [value for value in _values(results, key) if value not in unfair]
     if not unfair or not others:
         return "A gap shows at every value." if unfair else "No gap shows at any value."
     if min(len(unfair), len(others)) > _MOST_LISTED:
@@ -121,13 +125,15 @@ def _where_unfair(tables: Sequence[SettingResult], key: str) -> str:
     return f"A gap shows at every value but {listing(others)}."
 
 
-def _measure_curve(tables: Sequence[SettingResult], key: str, context: str, name: str) -> Iterator[Chart]:
+def _measure_curve(results: Sequence[SettingResult], key: str, context: str, name: str) -> Iterator[Chart]:
     """The first of the game's measures that clearly moves."""
-    name_of = wording.namer(tables, [key])
-    track = [table for table in tables if name_of(table) == context]
-    for measure, about in tables[0].game.measures.items():
-        known = [table for table in track if measure in table.measures and not math.isnan(table.measures[measure].low)]
-        points = [Point.of(_value(table, key), table.measures[measure]) for table in known]
+    name_of = wording.namer(results, [key])
+    track = [result for result in results if name_of(result) == context]
+    for measure, about in results[0].game.measures.items():
+        known = [
+            result for result in track if measure in result.measures and not math.isnan(result.measures[measure].low)
+        ]
+        points = [Point.of(_value(result, key), result.measures[measure]) for result in known]
         if points and max(p.low for p in points) - min(p.high for p in points) > max(p.high - p.low for p in points):
             least, most = (end(points, key=lambda point: point.value) for end in (min, max))
             digits = wording.digits_for([least.value, most.value, most.value - least.value], 2)
@@ -138,10 +144,10 @@ def _measure_curve(tables: Sequence[SettingResult], key: str, context: str, name
             return
 
 
-def _table(tables: Sequence[SettingResult], key: str) -> TextTable:
+def _table(results: Sequence[SettingResult], key: str) -> TextTable:
     rows = []
-    for value in _values(tables, key):
-        rates = [rate for table in tables if _value(table, key) == value for rate in table.rates]
+    for value in _values(results, key):
+        rates = [rate for result in results if _value(result, key) == value for rate in result.rates]
         worst = max(rates, key=lambda rate: (bool(rate.games), abs(rate.excess)))
         name = claims.subject(standings.group_of(worst)) if worst.games else wording.NO_FIGURE
         unfair = f"{sum(map(fairness.is_unfair, rates)):,} of {len(rates):,}"
@@ -152,12 +158,12 @@ def _table(tables: Sequence[SettingResult], key: str) -> TextTable:
     return TextTable([key, "Beyond the margin", "Furthest from fair", "Wins in 100 beyond fair"], shown, caption)
 
 
-def _heat_maps(tables: Sequence[SettingResult], across: str, down: str) -> Iterator[Chart]:
-    columns, rows = _values(tables, across), _values(tables, down)
+def _heat_maps(results: Sequence[SettingResult], across: str, down: str) -> Iterator[Chart]:
+    columns, rows = _values(results, across), _values(results, down)
     for by in (CHARACTER, SEAT):
         worst: dict[tuple[object, object], Rate] = {}
-        for rate in sorted(fairness.rates_by(tables, by), key=lambda rate: abs(rate.excess)):
-            cell = _value(rate.table, down), _value(rate.table, across)
+        for rate in sorted(fairness.rates_by(results, by), key=lambda rate: abs(rate.excess)):
+            cell = _value(rate.result, down), _value(rate.result, across)
             if rate.games and None not in cell:
                 worst[cell] = rate
         if worst:
@@ -168,11 +174,11 @@ def _heat_maps(tables: Sequence[SettingResult], across: str, down: str) -> Itera
             name = claims.name_of(group := standings.group_of(rate))
             name = name if len(group.members) == 1 else f"the furthest {by}"
             title = f"The {by}s are least equal at {across}={column}, {down}={row}: {name} {wording.wins(rate)}"
-            if not any(map(fairness.is_unfair, fairness.rates_by(tables, by))):
+            if not any(map(fairness.is_unfair, fairness.rates_by(results, by))):
                 title = f"No {by} is shown to be unfair at any {across} and {down}"
             scale = f"Largest gap from a fair share among {by}s, in wins per 100"
-            margin = 100 * rate.table.margin
+            margin = 100 * rate.result.margin
             labels = [*map(str, rows)], [*map(str, columns)]
             plot = Heat(*labels, gaps, reaches, across, down, scale, margin, covers=(0, 3 * margin))
             caption = "Each cell is the worst over all other settings. The mark on the scale is the margin."
-            yield Chart(f"{wording.slug(tables[0].game.name)}-heat-{by}s", title, plot, caption)
+            yield Chart(f"{wording.slug(results[0].game.name)}-heat-{by}s", title, plot, caption)

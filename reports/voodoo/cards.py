@@ -15,8 +15,8 @@ _MOST_NAMED, _MOST_ROWS = 2, 14
 Card = dict[str, Any]
 
 
-def _outliers(table: SettingResult) -> list[Card]:
-    return [card for card in table.setting.tables["cards"] if card["price"] != FAIR_PRICE]
+def _outliers(result: SettingResult) -> list[Card]:
+    return [card for card in result.setting.tables["cards"] if card["price"] != FAIR_PRICE]
 
 
 def _distance(card: Card) -> tuple[bool, float]:
@@ -29,19 +29,19 @@ def _complaint(card: Card) -> str:
     return f"{card['name']} is {card['price']}: it scores {card['points']} and should score {card['fair_points']}."
 
 
-def section(tables: Sequence[SettingResult]) -> Section:
-    outliers = {table: _outliers(table) for table in tables}
+def section(results: Sequence[SettingResult]) -> Section:
+    outliers = {result: _outliers(result) for result in results}
     most = max(map(len, outliers.values()))
-    table = common.typical([each for each in tables if len(outliers[each]) == most], "planner", "chaser")
-    cards, rules = sorted(table.table("cards"), key=_distance, reverse=True), table.setting.rules
+    result = common.typical([each for each in results if len(outliers[each]) == most], "planner", "chaser")
+    cards, rules = sorted(result.table("cards"), key=_distance, reverse=True), result.setting.rules
     typical = cards[0]["typical_points_per_turn"]
     deck = "our stand-in deck" if rules["curses"]["file"] == STAND_IN else rules["curses"]["file"]
     if most:
         opening = f"{most} of {len(cards)} in {deck}."
-        if any(each != outliers[table] for each in outliers.values()):
-            usual = min(tables, key=lambda each: len(each.game.changed_rules(each.setting.rules)))
-            before, worst = (wording.describe(each, each.setting.varied) for each in (usual, table))
-            first = f" With {before}, {len(outliers[usual]) or 'none'}." * (outliers[usual] != outliers[table])
+        if any(each != outliers[result] for each in outliers.values()):
+            usual = min(results, key=lambda each: len(each.game.changed_rules(each.setting.rules)))
+            before, worst = (wording.describe(each, each.setting.varied) for each in (usual, result))
+            first = f" With {before}, {len(outliers[usual]) or 'none'}." * (outliers[usual] != outliers[result])
             opening = f"It depends.{first} Most with {worst}: {opening}"
         verdict = " ".join([opening, *map(_complaint, cards[: min(most, _MOST_NAMED)])])
     else:
@@ -55,7 +55,7 @@ def section(tables: Sequence[SettingResult]) -> Section:
         f"one earns under {1 / TOLERANCE:.2f} times that. Neither is named unless other whole points would do better."
     )
     answer = Answer("Which curses are mispriced?", verdict, depends)
-    blocks: list[Block] = [f"{answer.reading} {method}", _chart(cards, most), _table(cards, most, table)]
+    blocks: list[Block] = [f"{answer.reading} {method}", _chart(cards, most), _table(cards, most, result)]
     return Section("Card prices", blocks, [answer])
 
 
@@ -78,7 +78,7 @@ def _chart(cards: Sequence[Card], outliers: int) -> Chart:
     )
 
 
-def _table(cards: Sequence[Card], outliers: int, table: SettingResult) -> TextTable:
+def _table(cards: Sequence[Card], outliers: int, result: SettingResult) -> TextTable:
     shown = cards[: max(_MOST_ROWS, min(outliers, 3 * _MOST_ROWS))]
     rows = [
         [
@@ -96,6 +96,6 @@ def _table(cards: Sequence[Card], outliers: int, table: SettingResult) -> TextTa
     rest = f" These are the {len(shown)} furthest from the middle; all {len(cards)} are in cards.csv."
     caption = (
         "Chance is exact, in 100 turns. Of 100 copies drawn, Cast are cast and Dead are still in hand at the end, "
-        f"simulated for {wording.situation(table)}.{rest * (len(shown) < len(cards))}"
+        f"simulated for {wording.situation(result)}.{rest * (len(shown) < len(cards))}"
     )
     return TextTable(["Curse", "Cost", "Points", "Chance", "Points a turn", "Cast", "Dead", "Price"], rows, caption)

@@ -9,37 +9,37 @@ from tabletop_balance.reports.voodoo import cards, foundations, reroll
 from tabletop_balance.simulate.results.run import SettingResult
 
 
-def chapter(tables: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> list[Section | None]:
+def chapter(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> list[Section | None]:
     return [
-        reroll.section(tables, experiments),
-        fairness.seats(tables),
-        _length(tables),
-        cards.section(tables),
-        whatifs.section(tables),
-        foundations.section(tables, experiments),
+        reroll.section(results, experiments),
+        fairness.seats(results),
+        _length(results),
+        cards.section(results),
+        whatifs.section(results),
+        foundations.section(results, experiments),
     ]
 
 
-def _length(tables: Sequence[SettingResult]) -> Section:
+def _length(results: Sequence[SettingResult]) -> Section:
     question = "How long is a game?"
-    if not (ending := [table for table in tables if table.measures["turns"].value > 0]):
+    if not (ending := [result for result in results if result.measures["turns"].value > 0]):
         answer = Answer(
             question, "No game finished before the turn cap.", "Raise max_turns, or check that the curses can score."
         )
         return Section("Length", [answer.reading], [answer])
     turns = wording.span(common.values(ending, "turns"), 0)
-    each = wording.span((table.measures["turns"].value / table.setting.players for table in ending), 1)
-    table = common.typical(ending, "planner", "chaser")
-    shortest, longest = (_quantile(table, share) for share in (0.05, 0.95))
-    depends = f"With {wording.situation(table)}, nine finished games in ten take {shortest} to {longest} turns."
+    each = wording.span((result.measures["turns"].value / result.setting.players for result in ending), 1)
+    result = common.typical(ending, "planner", "chaser")
+    shortest, longest = (_quantile(result, share) for share in (0.05, 0.95))
+    depends = f"With {wording.situation(result)}, nine finished games in ten take {shortest} to {longest} turns."
     answer = Answer(question, f"{turns} turns in all, or {each} for each player.", depends, headline=False)
-    blocks: list[Block] = [f"{answer.reading} {claims.unfinished_note(tables)}".strip()]
-    if len({table.setting.players for table in ending}) > 1:
+    blocks: list[Block] = [f"{answer.reading} {claims.unfinished_note(results)}".strip()]
+    if len({result.setting.players for result in ending}) > 1:
         plot = Curves(common.by_table_size(ending, "turns"), "Players", "Turns in a finished game")
         blocks.append(Chart("voodoo-length", f"A game takes {turns} turns", plot))
     return Section("Length", blocks, [answer])
 
 
-def _quantile(table: SettingResult, share: float) -> int:
-    so_far = table.tallies["turns"].cumsum()
+def _quantile(result: SettingResult, share: float) -> int:
+    so_far = result.tallies["turns"].cumsum()
     return next(turns for turns, games in enumerate(so_far) if games >= share * so_far[-1])

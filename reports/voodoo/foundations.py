@@ -15,13 +15,13 @@ from tabletop_balance.simulate.results.statistics import UNDECIDED
 _DECKS = {"curses": "curses", "artifacts": "artifacts", "permanent": "permanent curses"}
 
 
-def section(tables: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Section:
+def section(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Section:
     ours = [
-        name for key, name in _DECKS.items() if any(table.setting.rules[key]["file"] == STAND_IN for table in tables)
+        name for key, name in _DECKS.items() if any(result.setting.rules[key]["file"] == STAND_IN for result in results)
     ]
     basis = f"our stand-in {listing(ours)}, and on assumed rules" if ours else "assumed rules"
     verdict = f"The dice odds are exact. Figures for whole games rest on {basis}."
-    base = base_trial(common.typical(tables, "planner", "chaser"), experiments)
+    base = base_trial(common.typical(results, "planner", "chaser"), experiments)
     blocks: list[Block] = []
     depends = "Run with --experiments to see whether they hold under other assumptions."
     if base and (others := other_trials(base, experiments)):

@@ -17,9 +17,9 @@ _MOST_SHAPES = 12
 class Trial:
     """One variant of the rules, played with the reroll rule, without it, and with one player barred from it."""
 
-    def __init__(self, tables: Sequence[SettingResult]) -> None:
-        cases = {(each.setting.varied["reroll"], each.setting.varied["no_reroll"]): each for each in tables}
-        self.name: str = tables[0].setting.varied["variant"]
+    def __init__(self, results: Sequence[SettingResult]) -> None:
+        cases = {(each.setting.varied["reroll"], each.setting.varied["no_reroll"]): each for each in results}
+        self.name: str = results[0].setting.varied["variant"]
         self.printed, self.without = cases["discard", "none"], cases["none", "none"]
         self.free = cases.get(("free", "none"))
         self.barred: Estimate = cases["discard", "random"].measures["no_reroll_win_rate"]
@@ -50,11 +50,11 @@ def trials(experiments: Sequence[SettingResult], name: str) -> list[Trial]:
     return [Trial(group) for group in common.grouped(chosen, lambda each: each.setting.varied["variant"]).values()]
 
 
-def base_trial(table: SettingResult, experiments: Sequence[SettingResult]) -> Trial | None:
+def base_trial(result: SettingResult, experiments: Sequence[SettingResult]) -> Trial | None:
     same = [
         each
         for each in trials(experiments, "dice")
-        if each.printed.setting.rules["dice"] == table.setting.rules["dice"]
+        if each.printed.setting.rules["dice"] == result.setting.rules["dice"]
     ]
     return same[0] if same and same[0].barred.value >= 0 and abs(same[0].turns_saved.value) >= 0 else None
 
@@ -64,14 +64,14 @@ def other_trials(base: Trial, experiments: Sequence[SettingResult]) -> list[Tria
     return [each for each in every if each.name != base.name]
 
 
-def section(tables: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Section:
-    table = common.typical(tables, "planner", "chaser")
-    dice = table.setting.rules["dice"]
-    shapes = [row for row in table.table("odds") if row["dice_rolled"] == dice]
+def section(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Section:
+    result = common.typical(results, "planner", "chaser")
+    dice = result.setting.rules["dice"]
+    shapes = [row for row in result.table("odds") if row["dice_rolled"] == dice]
     gains = span((row["gain"] for row in shapes), 0, 100)
     verdict = f"Aiming at one curse, you pay it in {gains} more turns in 100."
     depends = f"That is exact, for {dice} dice and the costs in this deck."
-    if trial := base_trial(table, experiments):
+    if trial := base_trial(result, experiments):
         barred, fair = hundredths(trial.barred.value, 0), hundredths(trial.fair, 0)
         doubt, others = wording.doubt(trial.barred), other_trials(trial, experiments)
         verdict += f" A player barred from rerolling wins {barred} games in 100{doubt}; fair is {fair}."
@@ -82,7 +82,7 @@ def section(tables: Sequence[SettingResult], experiments: Sequence[SettingResult
             f"{assumed} over the assumptions tried. {_pace(trial, others)}"
         )
     answer = Answer("What is the reroll rule worth?", verdict, depends)
-    blocks = [answer.reading, *_exact(table, dice), *_simulated(tables, experiments)]
+    blocks = [answer.reading, *_exact(result, dice), *_simulated(results, experiments)]
     return Section("The reroll rule", blocks, [answer])
 
 
@@ -103,8 +103,8 @@ def _pace(trial: Trial, others: Sequence[Trial]) -> str:
     return f"The rule {does} their games by {figure(abs(trial.turns_saved.value))} turns{but}."
 
 
-def _exact(table: SettingResult, dice: int) -> Iterator[Block]:
-    every = table.table("odds")
+def _exact(result: SettingResult, dice: int) -> Iterator[Block]:
+    every = result.table("odds")
     shapes = [row for row in every if row["dice_rolled"] == dice][:_MOST_SHAPES]
     points = [
         Point.exact(row["shape"], 100 * row[f"chance_{rule}"], name) for row in shapes for rule, name in _RULES.items()
@@ -134,9 +134,9 @@ def _exact(table: SettingResult, dice: int) -> Iterator[Block]:
     )
 
 
-def _simulated(tables: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Iterator[Block]:
+def _simulated(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Iterator[Block]:
     yield Subheading("In whole games")
-    styles = common.grouped(tables, lambda table: table.setting.style)
+    styles = common.grouped(results, lambda result: result.setting.style)
     rows = [
         [str(style), *(span(common.values(group, name), 2) for name in ("rerolls", "dice_left", "casts"))]
         for style, group in list(styles.items())[:_MOST_SHAPES]

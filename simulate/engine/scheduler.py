@@ -3,33 +3,21 @@
 A game depends only on its number and tallies are whole numbers, so no result depends on how the games are divided.
 """
 
-import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
 from typing import Protocol
 
 from tabletop_balance.simulate.errors import warn
 from tabletop_balance.simulate.game import Match, Setting
-from tabletop_balance.simulate.tallies import ALL_ZERO, Tallies, add
+from tabletop_balance.simulate.tallies import ALL_ZERO, Progress, Tallies, add
 
 _WHOLE_BLOCKS = 128
 _MOST_GROWTH = 8
 _POLL_SECONDS = 0.25
-_EXPECTED = 2  # Settings that are kept ready: the one in play, and the next.
+EXPECTED = 2  # Settings that are kept ready: the one in play, and the next.
 
 Timed = tuple[Tallies, float]
-
-
-@dataclass(frozen=True)
-class Progress:
-    """The first `played` games of a setting, on the way to `target`."""
-
-    target: int
-    played: int = 0
-    tallies: Tallies = field(default_factory=dict)
 
 
 class Pending(Protocol):
@@ -58,51 +46,6 @@ class Pool(Protocol):
 def play_timed(match: Match, first: int, count: int) -> Timed:
     start = time.perf_counter()
     return match.play(first, count), time.perf_counter() - start
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-class Threads:
-    """The default pool. It lives for one run, so that a process forked later inherits no dead threads."""
-
-    chunk_seconds = 0.1
-
-    def __init__(self, count: int | None = None) -> None:
-        self.width = count or available_cores()
-        self._players = ThreadPoolExecutor(self.width, "balance-play")
-        # Not the main thread, which must stay free to notice Ctrl-C.
-        self._compiler = ThreadPoolExecutor(1, "balance-compile")
-        self._scout = ThreadPoolExecutor(1, "balance-scout")
-        self._matches: dict[tuple[Setting, int], Future[Match]] = {}
-        self._foreseen: set[object] = set()
-
-    def foresee(self, settings: Sequence[Setting], seed: int) -> None:
-        def compile_only(setting: Setting) -> None:
-            setting.prepare(seed)  # Any mistake shows again when the setting's turn comes.
-
-        for position, setting in enumerate(settings):
-            policies = (policy for player in setting.strategies.values() for policy in player.policies.values())
-            code = {(setting.game.name, setting.players, policy.code_key) for policy in policies}
-            if position >= _EXPECTED and code - self._foreseen and self.width > 1:
-                self._scout.submit(compile_only, setting)
-            self._foreseen |= code
-
-    def expect(self, setting: Setting, seed: int) -> None:
-        if (setting, seed) not in self._matches:
-            self._matches = dict(list(self._matches.items())[-1:])
-            self._matches[setting, seed] = self._compiler.submit(setting.prepare, seed)
-
-    def submit(self, setting: Setting, seed: int, first: int, count: int) -> Pending:
-        self.expect(setting, seed)
-        match = self._matches[setting, seed]
-        return self._players.submit(lambda: play_timed(match.result(), first, count))
-
-    def close(self) -> None:
-        self._matches = {}
-        for executor in (self._scout, self._compiler, self._players):
-            executor.shutdown(wait=False, cancel_futures=True)
 
 
 def play(
@@ -134,7 +77,7 @@ def play(
         waiting.sort(key=lambda index: settings[index].game.first_chunk)  # Slow games give the compiler most time.
         pool.foresee([settings[index] for index in waiting], seed)
         for position, index in enumerate(waiting):
-            for upcoming in waiting[position : position + _EXPECTED]:
+            for upcoming in waiting[position : position + EXPECTED]:
                 pool.expect(settings[upcoming], seed)
             first, target = progress[index].played, progress[index].target
             while first < target:

@@ -124,11 +124,11 @@ def pair_up(old: Run, new: Run) -> list[Pair]:
 
 
 def _of_game(run: Run, name: str) -> list[SettingResult]:
-    return [table for table in run.tables if table.setting.game == name]
+    return [result for result in run.results if result.setting.game == name]
 
 
-def _fields(table: SettingResult) -> dict[str, str]:
-    setting, options = table.setting, table.game.options
+def _fields(result: SettingResult) -> dict[str, str]:
+    setting, options = result.setting, result.game.options
     own = {
         name: value
         for name, value in setting.rules.items()
@@ -140,17 +140,17 @@ def _fields(table: SettingResult) -> dict[str, str]:
 
 def _match(old: Sequence[SettingResult], new: Sequence[SettingResult]) -> Iterator[tuple[SettingResult, SettingResult]]:
     """A field must agree if it is an axis of either run. A single value that the other run lacks is a change."""
-    fields = {table: _fields(table) for table in (*old, *new)}
+    fields = {result: _fields(result) for result in (*old, *new)}
     keys = ["players"]
     for name in dict.fromkeys(name for each in fields.values() for name in each):
-        before, after = ({fields[table][name] for table in run if name in fields[table]} for run in (old, new))
+        before, after = ({fields[result][name] for result in run if name in fields[result]} for run in (old, new))
         if before & after or min(len(before), len(after)) > 1:
             keys.append(name)
     earlier: dict[object, list[SettingResult]] = {}
-    for table in old:
-        earlier.setdefault(tuple(map(fields[table].get, keys)), []).append(table)
-    for table in new:
-        yield from ((before, table) for before in earlier.get(tuple(map(fields[table].get, keys)), ()))
+    for result in old:
+        earlier.setdefault(tuple(map(fields[result].get, keys)), []).append(result)
+    for result in new:
+        yield from ((before, result) for before in earlier.get(tuple(map(fields[result].get, keys)), ()))
 
 
 def changes_sheet(pairs: Sequence[Pair]) -> Frame:

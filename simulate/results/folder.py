@@ -12,7 +12,6 @@ from typing import Any
 import filelock
 
 from tabletop_balance.simulate import tallies
-from tabletop_balance.simulate.engine.scheduler import Progress
 from tabletop_balance.simulate.errors import BalanceError, warn
 from tabletop_balance.simulate.files import PARTIAL_SUFFIX, append, cannot_write, fingerprint, same_file, write_whole
 from tabletop_balance.simulate.results import ownership, transaction
@@ -21,6 +20,7 @@ from tabletop_balance.simulate.results.manifest import Manifest
 from tabletop_balance.simulate.results.ownership import FIGURES, RUN, TALLIES, WRITTEN
 from tabletop_balance.simulate.results.run import Run
 from tabletop_balance.simulate.shell import command_line
+from tabletop_balance.simulate.tallies import Progress
 
 _PLAN, _CHECKPOINT, _JOURNAL, _LOCK = "unfinished.json", "checkpoint.json", "journal.jsonl", ".lock"
 IN_PROGRESS = (_PLAN, _CHECKPOINT, _JOURNAL)

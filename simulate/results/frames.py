@@ -44,54 +44,56 @@ def setting_cells(setting: SettingRecord) -> dict[str, Any]:
 
 
 def sheet(
-    tables: Sequence[SettingResult], columns: Sequence[str], rows_of: Callable[[SettingResult], Iterable[Any]]
+    results: Sequence[SettingResult], columns: Sequence[str], rows_of: Callable[[SettingResult], Iterable[Any]]
 ) -> Frame:
     """A setting's columns, then `columns`, whose values `rows_of` gives."""
-    cells = [setting_cells(table.setting) for table in tables]
+    cells = [setting_cells(result.setting) for result in results]
     leading = dict.fromkeys([*SETTING_COLUMNS, *(column for each in cells for column in each)])
     rows = [
         each | dict(zip(columns, values, strict=True))
-        for table, each in zip(tables, cells, strict=True)
-        for values in rows_of(table)
+        for result, each in zip(results, cells, strict=True)
+        for values in rows_of(result)
     ]
     return Frame([*leading, *columns], rows)
 
 
-def _win_rates(table: SettingResult) -> list[tuple[Any, ...]]:
-    return [(r.by, r.name, r.games, r.value, r.std_error, r.low, r.high, r.fair, r.verdict) for r in table.rates]
+def _win_rates(result: SettingResult) -> list[tuple[Any, ...]]:
+    return [(r.by, r.name, r.games, r.value, r.std_error, r.low, r.high, r.fair, r.verdict) for r in result.rates]
 
 
-def _measures(table: SettingResult) -> list[tuple[Any, ...]]:
-    return [(name, each.value, each.low, each.high) for name, each in table.measures.items()]
+def _measures(result: SettingResult) -> list[tuple[Any, ...]]:
+    return [(name, each.value, each.low, each.high) for name, each in result.measures.items()]
 
 
-def _histograms(table: SettingResult) -> list[tuple[Any, ...]]:
-    plain = {name: counts for name, counts in table.tallies.items() if counts.ndim == 1 and ":" not in name}
+def _histograms(result: SettingResult) -> list[tuple[Any, ...]]:
+    plain = {name: counts for name, counts in result.tallies.items() if counts.ndim == 1 and ":" not in name}
     return [(name, value, games) for name in sorted(plain) for value, games in enumerate(plain[name]) if games]
 
 
-def _experiment(table: SettingResult) -> list[tuple[Any, ...]]:
-    rates = [(f"win_rate.{rate.by}.{rate.name}", rate.value, rate.low, rate.high) for rate in table.rates]
-    return [(table.setting.experiment, *row) for row in [*rates, *_measures(table)]]
+def _experiment(result: SettingResult) -> list[tuple[Any, ...]]:
+    rates = [(f"win_rate.{rate.by}.{rate.name}", rate.value, rate.low, rate.high) for rate in result.rates]
+    return [(result.setting.experiment, *row) for row in [*rates, *_measures(result)]]
 
 
-def _own_table(tables: Sequence[SettingResult], name: str) -> Frame:
-    having = [table for table in tables if name in table.setting.tables]
+def _own_table(results: Sequence[SettingResult], name: str) -> Frame:
+    having = [result for result in results if name in result.setting.tables]
     columns = Frame.of(having[0].table(name)).columns
-    return sheet(having, columns, lambda table: ([row.get(column) for column in columns] for row in table.table(name)))
+    return sheet(
+        having, columns, lambda result: ([row.get(column) for column in columns] for row in result.table(name))
+    )
 
 
 def sheets(run: Run) -> dict[str, Callable[[], Frame]]:
     """How to build each table that this run has, by the name of its CSV file."""
-    tables = run.tables
+    results = run.results
     builders: dict[str, Callable[[], Frame]] = {
-        "win_rates": lambda: sheet(tables, WIN_RATE_COLUMNS, _win_rates),
-        "measures": lambda: sheet(tables, MEASURE_COLUMNS, _measures),
+        "win_rates": lambda: sheet(results, WIN_RATE_COLUMNS, _win_rates),
+        "measures": lambda: sheet(results, MEASURE_COLUMNS, _measures),
     }
-    if any(_histograms(table) for table in tables):
-        builders["histograms"] = lambda: sheet(tables, _HISTOGRAM_COLUMNS, _histograms)
+    if any(_histograms(result) for result in results):
+        builders["histograms"] = lambda: sheet(results, _HISTOGRAM_COLUMNS, _histograms)
     if run.experiments:
         builders["experiments"] = lambda: sheet(run.experiments, ("experiment", *MEASURE_COLUMNS), _experiment)
-    for name in dict.fromkeys(name for table in tables for name in table.setting.tables):
-        builders[name] = lambda name=name: _own_table(tables, name)  # type: ignore[misc]
+    for name in dict.fromkeys(name for result in results for name in result.setting.tables):
+        builders[name] = lambda name=name: _own_table(results, name)  # type: ignore[misc]
     return builders

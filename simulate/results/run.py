@@ -16,9 +16,9 @@ CHARACTER, SEAT = "character", "seat"
 
 @dataclass(frozen=True, eq=False)
 class Rate:
-    """How often one character or seat wins at one table."""
+    """How often one character or seat wins in one setting."""
 
-    table: "SettingResult"
+    result: "SettingResult"
     by: str
     name: str
     outcomes: Sequence[int]
@@ -41,12 +41,12 @@ class Rate:
 
     @cached_property
     def verdict(self) -> str:
-        return statistics.verdict(self.least, self.most, self.fair, self.table.margin)
+        return statistics.verdict(self.least, self.most, self.fair, self.result.margin)
 
     @property
     def is_blocked(self) -> bool:
         """Whether the unfinished games keep it undecided, however many are played."""
-        return statistics.is_blocked(self, self.table.margin, self.unfinished)
+        return statistics.is_blocked(self, self.result.margin, self.unfinished)
 
     @property
     def excess(self) -> float:
@@ -54,7 +54,9 @@ class Rate:
 
     @property
     def games_to_decide(self) -> float:
-        return self.table.games * statistics.growth_to_decide(self, self.table.margin, self.table.rows, self.unfinished)
+        return self.result.games * statistics.growth_to_decide(
+            self, self.result.margin, self.result.rows, self.unfinished
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,20 +124,20 @@ class Run:
             SettingResult(manifest.games[each.game], each, count, counts, rows[bool(each.experiment)], margin, compared)
             for each, count, counts in zip(manifest.settings, games, tallies, strict=True)
         ]
-        self.tables = [each for each in self.everything if not each.setting.experiment]
+        self.results = [each for each in self.everything if not each.setting.experiment]
         self.experiments = [each for each in self.everything if each.setting.experiment]
 
     @property
     def rates(self) -> list[Rate]:
-        return [rate for table in self.tables for rate in table.rates]
+        return [rate for result in self.results for rate in result.rates]
 
 
-def games_for_precision(table: SettingResult, precision: float) -> int:
+def games_for_precision(result: SettingResult, precision: float) -> int:
     """How many games bring every win rate within ± `precision`, going by those played so far."""
-    known = [rate for rate in table.rates if rate.games]
+    known = [rate for rate in result.rates if rate.games]
     reach = max((max(rate.high - rate.value, rate.value - rate.low) for rate in known), default=0.0)
     if reach <= precision:
-        return table.games
+        return result.games
     # Aim short while the estimate is rough: the next look costs nothing, and games played in excess are lost.
     growth = (reach / precision) ** 2
-    return math.ceil(table.games * (min(growth / 2, 50) if growth > 4 else growth * 1.01))
+    return math.ceil(result.games * (min(growth / 2, 50) if growth > 4 else growth * 1.01))

@@ -48,34 +48,34 @@ class Miss:
         return self.low > 0
 
 
-def mispriced(table: SettingResult) -> list[dict[str, object]]:
-    return [row for row in table.setting.tables.get(CARDS, ()) if row["price"] != "fair"]
+def mispriced(result: SettingResult) -> list[dict[str, object]]:
+    return [row for row in result.setting.tables.get(CARDS, ()) if row["price"] != "fair"]
 
 
-def miss(tables: Sequence[SettingResult], targets: Sequence[Target]) -> Miss:
+def miss(results: Sequence[SettingResult], targets: Sequence[Target]) -> Miss:
     # A target that a version's rules leave without any figure is not met.
     gaps = [
         gap
         for target in targets
-        for gap in [gap for table in tables for gap in _gaps(table, target)] or [(math.inf,) * 4]
+        for gap in [gap for result in results for gap in _gaps(result, target)] or [(math.inf,) * 4]
     ]
     values, lows, highs, sizes = zip(*gaps, strict=True)
     return Miss(max(values), max(lows), max(highs), math.sqrt(sum(size**2 for size in sizes) / len(sizes)))
 
 
-def _gaps(table: SettingResult, target: Target) -> Iterator[tuple[float, float, float, float]]:
+def _gaps(result: SettingResult, target: Target) -> Iterator[tuple[float, float, float, float]]:
     if target.name == CARDS:
-        count = len(mispriced(table))
+        count = len(mispriced(result))
         yield (count or -math.inf, count or -math.inf, count or -math.inf, count)
     elif target.name in FAIRNESS:
-        for rate in (rate for rate in table.rates if rate.by == FAIRNESS[target.name]):
-            least, most = rate.fair - table.margin, rate.fair + table.margin
+        for rate in (rate for rate in result.rates if rate.by == FAIRNESS[target.name]):
+            least, most = rate.fair - result.margin, rate.fair + result.margin
             value, low, high = _outside(rate.value, rate.least, rate.most, least, most, 100)
             if rate.games:  # A version must not look fairer for leaving games unfinished.
                 lowest, highest = allowing_for(rate.unfinished, rate.value, rate.value)
                 value = 100 * max(least - lowest, highest - most)
             yield value, low, high, 100 * abs(rate.excess)
-    elif figure := table.measures.get(target.name):
+    elif figure := result.measures.get(target.name):
         scale = 100 / (max(abs(target.low), abs(target.high)) or 1)
         gaps = _outside(figure.value, figure.low, figure.high, target.low, target.high, scale)
         yield (*gaps, max(gaps[0], 0))

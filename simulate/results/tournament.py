@@ -15,12 +15,12 @@ class Contest:
     """The strategies of one role, at one table size and mode."""
 
     role: str
-    tables: Sequence[SettingResult]
+    results: Sequence[SettingResult]
     rows: int  # Figures in the whole tournament, whose intervals hold together.
 
     @property
     def players(self) -> int:
-        return self.tables[0].setting.players
+        return self.results[0].setting.players
 
     @property
     def fair(self) -> float:
@@ -29,25 +29,25 @@ class Contest:
     @cached_property
     def labels(self) -> dict[str, str]:
         """Each entrant's plain name, by spec."""
-        return {each.setting.varied["field"]: each.setting.strategies[self.role]["label"] for each in self.tables}
+        return {each.setting.varied["field"]: each.setting.strategies[self.role]["label"] for each in self.results}
 
     def _rates(self, challenger: str, *fields: str) -> list[Rate]:
         return [
             each.rate(SEAT, each.setting.varied["seat"])
-            for each in self.tables
+            for each in self.results
             if each.setting.varied["challenger"] == challenger and each.setting.varied["field"] in fields
         ]
 
-    def result(self, challenger: str, *fields: str) -> Estimate:
+    def win_rate(self, challenger: str, *fields: str) -> Estimate:
         """Pooled over every seat that the challenger takes."""
         outcomes = (rate.outcomes for rate in self._rates(challenger, *fields))
         return win_rate([sum(counts) for counts in zip(*outcomes, strict=True)], self.rows)
 
     def bounds(self, challenger: str, field: str) -> tuple[float, float]:
         """The result's interval, however the unfinished games would have ended."""
-        tables, result = [rate.table for rate in self._rates(challenger, field)], self.result(challenger, field)
-        unfinished = sum(each.unfinished for each in tables) / max(1, sum(each.games for each in tables))
-        return allowing_for(unfinished, result.low, result.high)
+        results, share = [rate.result for rate in self._rates(challenger, field)], self.win_rate(challenger, field)
+        unfinished = sum(each.unfinished for each in results) / max(1, sum(each.games for each in results))
+        return allowing_for(unfinished, share.low, share.high)
 
     def beats(self, challenger: str, field: str) -> bool:
         return self.bounds(challenger, field)[0] > self.fair
@@ -55,7 +55,7 @@ class Contest:
     @cached_property
     def ranking(self) -> dict[str, Estimate]:
         """By win rate against all the others, the best first."""
-        overall = {each: self.result(each, *self._others(each)) for each in self.labels}
+        overall = {each: self.win_rate(each, *self._others(each)) for each in self.labels}
         return dict(sorted(overall.items(), key=lambda item: 1 if math.isnan(item[1].value) else -item[1].value))
 
     @cached_property
@@ -80,16 +80,16 @@ class Contest:
 
 def contests(run: Run) -> list[Contest]:
     groups: dict[tuple[str, int, object], list[SettingResult]] = {}
-    for table in run.tables:
-        setting = table.setting
-        groups.setdefault((setting.varied["role"], setting.players, setting.rules.get("mode")), []).append(table)
-    entrants = [len({each.setting.varied["field"] for each in tables}) for tables in groups.values()]
+    for result in run.results:
+        setting = result.setting
+        groups.setdefault((setting.varied["role"], setting.players, setting.rules.get("mode")), []).append(result)
+    entrants = [len({each.setting.varied["field"] for each in results}) for results in groups.values()]
     rows = sum(count * (count + 1) for count in entrants)
-    return [Contest(role, tables, rows) for (role, _, _), tables in groups.items()]
+    return [Contest(role, results, rows) for (role, _, _), results in groups.items()]
 
 
 def _cells(contest: Contest, estimate: Estimate, **cells: object) -> dict[str, object]:
-    setting = contest.tables[0].setting
+    setting = contest.results[0].setting
     where = {"game": setting.game, "mode": setting.rules.get("mode"), "players": setting.players, "role": contest.role}
     figures = {"win_rate": estimate.value, "std_error": estimate.std_error, "low": estimate.low, "high": estimate.high}
     return {**where, **cells, **figures, "fair": contest.fair}
@@ -98,7 +98,7 @@ def _cells(contest: Contest, estimate: Estimate, **cells: object) -> dict[str, o
 def matrix_sheet(run: Run) -> Frame:
     pairs = ((each, mine, theirs) for each in contests(run) for mine in each.labels for theirs in each.labels)
     return Frame.of(
-        [_cells(each, each.result(mine, theirs), challenger=mine, field=theirs) for each, mine, theirs in pairs]
+        [_cells(each, each.win_rate(mine, theirs), challenger=mine, field=theirs) for each, mine, theirs in pairs]
     )
 
 

@@ -29,7 +29,7 @@ class _AbsentError(BalanceError):
 
 
 def replay(run: Run, live: Sequence[Setting], number: object, where: Mapping[str, object]) -> str:
-    matching = _matching(run.tables, where)
+    matching = _matching(run.results, where)
     table = matching[0]
     with blaming("game number"):
         game = whole_number(number, 1, table.games)

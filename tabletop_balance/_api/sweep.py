@@ -11,11 +11,11 @@ from tabletop_balance._runs.request import inputs_of, output_folder, request
 from tabletop_balance._runs.resume import advising_resume, stored_study
 from tabletop_balance._study import grid
 from tabletop_balance._study.study import Study
-from tabletop_balance.simulate.engine.scheduler import Progress
 from tabletop_balance.simulate.files import WriteError
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.results.ownership import REPORT
+from tabletop_balance.simulate.tallies import Progress
 
 
 def sweep(

@@ -137,7 +137,7 @@ def run_tuning(study: Study, how: Mapping[str, Any], *, progress: bool) -> Tunin
         tried = (len(search.games), search.possible, searching.games, search.exhaustive)
         found = Tuning(Outcome(targets, finalists, chosen, *tried, trials.crashes), _candidates(search))
         if folder:
-            repeat = dataclasses.replace(fresh, games=chosen.run.tables[0].games)
+            repeat = dataclasses.replace(fresh, games=chosen.run.results[0].games)
             changes = search.changes(list(retested)[finalists.index(chosen)])
             found._write(folder, how.get("report", True), _proposal(repeat, changes, builder.game.name, decks))
         return found

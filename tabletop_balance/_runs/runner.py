@@ -11,7 +11,8 @@ from tabletop_balance._runs.resume import begin_or_resume
 from tabletop_balance._study.study import MOST_GAMES, Study, blaming
 from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate.engine import scheduler as engine
-from tabletop_balance.simulate.engine.scheduler import Pool, Progress
+from tabletop_balance.simulate.engine.scheduler import Pool
+from tabletop_balance.simulate.engine.threads import Threads
 from tabletop_balance.simulate.errors import BalanceError, warn
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import whole_number
@@ -19,6 +20,7 @@ from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.results.manifest import GameRecord, Manifest, SettingRecord
 from tabletop_balance.simulate.results.run import Run, games_for_precision
 from tabletop_balance.simulate.spreadsheets.reader import FileValue
+from tabletop_balance.simulate.tallies import Progress
 
 _PILOT_GAMES = 2000
 _CHECKPOINT_SECONDS = 1.5
@@ -31,7 +33,7 @@ def open_pool(threads: Any = None, scheduler: Any = None) -> Iterator[Pool]:
     with blaming("threads"):
         count = None if threads is None else whole_number(threads, 1, _MOST_THREADS)
     if scheduler is None:
-        pool = engine.Threads(count)
+        pool = Threads(count)
     else:
         from tabletop_balance.simulate.engine.cluster import Cluster
 

@@ -10,13 +10,14 @@ from tabletop_balance._runs.progress import Display
 from tabletop_balance._runs.resume import begin_or_resume
 from tabletop_balance._study.study import Study
 from tabletop_balance.simulate.engine import scheduler
-from tabletop_balance.simulate.engine.scheduler import Pool, Progress
+from tabletop_balance.simulate.engine.scheduler import Pool
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import WriteError
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.results.manifest import Manifest
 from tabletop_balance.simulate.results.run import Run
+from tabletop_balance.simulate.tallies import Progress
 
 
 class Stages:

@@ -76,7 +76,7 @@ def _value(builder: SettingBuilder, name: str, typed: Any, repairs: Mapping[str,
 
 def refuse_unmeasured(targets: Sequence[Target], sample: Run) -> None:
     """`sample` holds a game or more of each setting."""
-    measured = list(dict.fromkeys(name for table in sample.tables for name in table.measures))
+    measured = list(dict.fromkeys(name for table in sample.results for name in table.measures))
     for target in targets:
         if target.is_measure and target.name not in measured:
             raise BalanceError(

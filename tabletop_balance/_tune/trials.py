@@ -51,14 +51,14 @@ class Trials:
     def _judge(self, versions: Sequence[Version], games: int) -> list[Miss | None]:
         settings = [self._quick_settings(self.search.changes(each)) for each in versions]
         runs = self._play(self._searching, versions, settings, games)
-        return [miss(run.tables, self._targets) if run else None for run in runs]
+        return [miss(run.results, self._targets) if run else None for run in runs]
 
     def _retest(self, version: Version, games: int) -> Finalist | None:
         (run,) = self._play(self._retesting, [version], [self._grid.settings(self.search.changes(version))], games)
         if not run:
             self.search.misses.pop(version, None)
             return None
-        return Finalist(self._typed(version), self.search.size(version), run, miss(run.tables, self._targets))
+        return Finalist(self._typed(version), self.search.size(version), run, miss(run.results, self._targets))
 
     def _play(
         self, player: VersionPlayer, versions: Sequence[Version], settings: Sequence[Sequence[Setting]], games: int

@@ -115,4 +115,4 @@ def test_a_run_whose_code_is_refused_today_opens_and_says_why(balance, refused):
 @pytest.mark.usefixtures("uncorrected")
 def test_an_old_run_keeps_no_claim_of_symmetry_from_a_replaced_strategy():
     assert '"character"' in Path("layered/run.json").read_text("utf-8").partition("symmetries")[2]
-    assert tb.load("layered")._run.tables[0].setting.symmetries == []
+    assert tb.load("layered")._run.results[0].setting.symmetries == []

@@ -232,7 +232,7 @@ def test_skill_matters_where_strategies_beat_each_other_in_turn():
 
 def test_the_games_win_over_a_declared_symmetry():
     results = made_up.results(planned("cards"), lambda _: {"Zeca": 0.07})
-    assert "character" in results._run.tables[0].setting.symmetries
+    assert "character" in results._run.results[0].setting.symmetries
     assert "Yes. He wins 40 games" in said(results, "Is Zeca overpowered?")
     assert not re.search("characters are exactly equal|exactly as strong", " ".join(texts(results)))
 

@@ -21,7 +21,7 @@ def sweep(strategy, **rules):
 
 
 def claims(results):
-    return results._run.tables[0].setting.symmetries
+    return results._run.results[0].setting.symmetries
 
 
 def test_every_trait_has_a_test_here():

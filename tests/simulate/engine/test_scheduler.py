@@ -12,6 +12,7 @@ from tabletop_balance.simulate import tallies
 from tabletop_balance.simulate.engine import scheduler
 from tabletop_balance.simulate.results import statistics
 from tabletop_balance.simulate.rng import Stream, stream_key
+from tabletop_balance.simulate.tallies import Progress
 from tests.helpers import EXAMPLES, USUAL, stored_bytes
 from tests.settings import setting
 
@@ -113,7 +114,7 @@ def test_work_in_flight_does_not_grow_with_the_games():
             self.waiting -= 1
             return {}, 0.1
 
-    pool, progress = Pool(), [scheduler.Progress(10**9)]
+    pool, progress = Pool(), [Progress(10**9)]
     scheduler.play([setting("escalpo", **USUAL)], 1, progress, pool)
     assert (progress[0].played, pool.most) == (10**9, 6)
 
