@@ -20,7 +20,8 @@ import cloudpickle
 from tabletop_balance.simulate.cache import SOURCE_DIGEST
 from tabletop_balance.simulate.engine.scheduler import Pending, Timed, play_timed
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.game import Match, Setting
+from tabletop_balance.simulate.game import Match
+from tabletop_balance.simulate.setting import Setting
 
 _CONNECT_SECONDS = 5
 _SECONDS_WITHOUT_WORKERS = 60

@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
 from tabletop_balance.simulate.errors import warn
-from tabletop_balance.simulate.game import Match, Setting
+from tabletop_balance.simulate.game import Match
+from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import ALL_ZERO, Progress, Tallies, add
 
 _WHOLE_BLOCKS = 128

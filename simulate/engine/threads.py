@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from tabletop_balance.simulate.engine.scheduler import EXPECTED, Pending, play_timed
-from tabletop_balance.simulate.game import Match, Setting
+from tabletop_balance.simulate.game import Match
+from tabletop_balance.simulate.setting import Setting
 
 
 def available_cores() -> int:

@@ -1,12 +1,13 @@
 """The card game as the engine sees it: its settings, and what they make equal."""
 
 from tabletop_balance.simulate.characters import cast_options, plan_deal, seats_are_dealt
-from tabletop_balance.simulate.game import GameSpec, Match, Setting
+from tabletop_balance.simulate.game import GameSpec, Match
 from tabletop_balance.simulate.games.escalpo.state import KILLING_RULES, MEASURES, MOST_BONUS, MOST_START, SEATS
 from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, KILLER, SURVIVOR, TURNS
 from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, Option, Rules, choice, whole, wholes
 from tabletop_balance.simulate.plugins.policy import Player
 from tabletop_balance.simulate.rng import Key
+from tabletop_balance.simulate.setting import Setting
 
 MODES = ("basic", "intermediate", "essential")
 

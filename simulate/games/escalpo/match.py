@@ -7,7 +7,6 @@ import numpy as np
 
 from tabletop_balance.simulate.characters import plan_deal
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.games.escalpo import state as layout
 from tabletop_balance.simulate.games.escalpo.replay import tell
 from tabletop_balance.simulate.games.escalpo.state import CARD_COUNT, SEATS, new_table
@@ -16,6 +15,7 @@ from tabletop_balance.simulate.native.code_cache import NativeFunction, native_f
 from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, BoundPolicy, Policy
 from tabletop_balance.simulate.rng import Key
+from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import ALL_ZERO, MEASURE, OUTCOMES, Tallies, measure_tally
 
 _ROLES = {layout.SURVIVOR_ROLE: SURVIVOR.role, layout.KILLER_ROLE: KILLER.role}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.game import GameSpec, Match, Setting
+from tabletop_balance.simulate.game import GameSpec, Match
 from tabletop_balance.simulate.games.voodoo.decks import deck_parser, stand_in
 from tabletop_balance.simulate.games.voodoo.odds import FEWEST_DICE, MOST_DICE, PRINTED_DICE, REROLL_RULES, odds
 from tabletop_balance.simulate.games.voodoo.prices import cost_of, price_list, repriced
@@ -23,6 +23,7 @@ from tabletop_balance.simulate.options import (
     wholes,
 )
 from tabletop_balance.simulate.rng import Key
+from tabletop_balance.simulate.setting import Setting
 
 _SEAT_NAMES = [str(seat + 1) for seat in range(SEATS)]
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.games.voodoo import observation, state
 from tabletop_balance.simulate.games.voodoo.costs import FACES
 from tabletop_balance.simulate.games.voodoo.decks import EFFECTS
@@ -22,6 +21,7 @@ from tabletop_balance.simulate.games.voodoo.view import DECISIONS, NOBODY, PLANS
 from tabletop_balance.simulate.native.code_cache import native_function
 from tabletop_balance.simulate.plugins.policy import Policy
 from tabletop_balance.simulate.rng import Key
+from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import ALL_ZERO, COLUMN, MEASURE, OUTCOMES, Tallies, measure_tally
 
 # For solved turns. Only the pages in use take memory, and a turn that does not fit is solved each time.

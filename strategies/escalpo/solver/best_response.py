@@ -10,11 +10,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.games.escalpo.match import refuse_bad_weights, weighing_entry
 from tabletop_balance.simulate.games.escalpo.state import BLOCK, CARD_COUNT, FULL_HAND, new_table
 from tabletop_balance.simulate.games.escalpo.view import CHARACTERS, NO_CARD, TURNS, ZECA
 from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, ZERO_WEIGHT, BoundPolicy, Policy
+from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.strategies.escalpo.solver.lookup import killer_table, survivor_table
 from tabletop_balance.strategies.escalpo.solver.rounds import (
     RELABELLINGS,

@@ -1,0 +1,139 @@
+"""One table to simulate, and the slots that say who plays by which strategy there."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tabletop_balance.simulate.cache import digest
+from tabletop_balance.simulate.characters import possible_cast
+from tabletop_balance.simulate.errors import fold
+from tabletop_balance.simulate.options import Rules, essence
+from tabletop_balance.simulate.plugins.inputs import digests, watching
+from tabletop_balance.simulate.plugins.policy import BoundPolicy, Player, Policy
+from tabletop_balance.simulate.rng import Key, stream_key
+
+if TYPE_CHECKING:
+    from tabletop_balance.simulate.game import GameSpec, Match
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Who plays by a strategy: all in a role (`killer`), one seat (`killer@2`) or one character (`killer@Zeca`)."""
+
+    role: str
+    who: str = ""  # A seat counted from 1, or a character.
+
+    @classmethod
+    def parse(cls, text: str) -> "Slot":
+        role, _, who = text.partition("@")
+        return cls(role, who)
+
+    @classmethod
+    def with_parameter(cls, key: str, characters: Iterable[str] = ()) -> tuple["Slot", str]:
+        """A key such as `killer.lean` or `killer@2.lean`, whose parameter may be missing."""
+        slot = cls.parse(key)
+        if not slot.who:
+            role, _, parameter = slot.role.partition(".")
+            return cls(role), parameter
+        who, point, parameter = slot.who.rpartition(".")
+        # A character's own name may hold a point.
+        if not point or fold(slot.who) in map(fold, characters):
+            return slot, ""
+        return cls(slot.role, who), parameter
+
+    @classmethod
+    def of_seat(cls, role: str, seat: int) -> "Slot":
+        """The seat counts from 0."""
+        return cls(role, str(seat + 1))
+
+    @property
+    def seat(self) -> int | None:
+        """Counted from 0."""
+        return int(self.who) - 1 if self.who.isdecimal() else None
+
+    @property
+    def character(self) -> str | None:
+        return self.who if self.who and self.seat is None else None
+
+    def __str__(self) -> str:
+        return f"{self.role}@{self.who}" if self.who else self.role
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """One table to simulate. A rule that has no effect at this table is None."""
+
+    game: "GameSpec"
+    players: int
+    rules: Rules
+    # By role (`killer`), and for a mixed table by role and seat or character (`killer@2`, `killer@Zeca`).
+    strategies: Mapping[str, Player]
+    varied: Mapping[str, Any] = field(default_factory=dict)
+    style: str = ""  # The strategies' plain name, before any of their parameters is varied.
+    # Set on the side studies that answer a report's questions. They count toward no verdict on the game itself.
+    experiment: str | None = None
+
+    def player(self, role: str, seat: int, character: str | None = None) -> Player:
+        """Who plays `role` in a seat counted from 0. A character's strategy goes before a seat's."""
+        slots = (Slot(role, character or str(seat + 1)), Slot.of_seat(role, seat), Slot(role))
+        return next(self.strategies[slot] for slot in map(str, slots) if slot in self.strategies)
+
+    @property
+    def singled_out(self) -> list[Slot]:
+        """The seats and characters that have a strategy of their own."""
+        return [slot for slot in map(Slot.parse, self.strategies) if slot.who]
+
+    @cached_property
+    def characters(self) -> Sequence[str]:
+        """The characters in the box, as tallies and views number them."""
+        return self.game.characters_under(self.rules)
+
+    @cached_property
+    def cast(self) -> list[str]:
+        """The characters that can be dealt."""
+        return possible_cast(self.characters, self.players, self.rules) if self.characters else []
+
+    @cached_property
+    def identity(self) -> dict[str, Any]:
+        """Leaves out defaults, so that a later release can add a rule without changing anybody's games."""
+        changed = {}
+        for option in self.game.options:
+            value, default = self.rules[option.name], self.rules[option.follows] if option.follows else option.default
+            if value is not None and essence(value) != essence(default):
+                changed[option.name] = essence(value)
+        strategies = {slot: player.identity for slot, player in self.strategies.items()}
+        return {"game": self.game.name, "players": self.players, "rules": changed, "strategies": strategies}
+
+    @cached_property
+    def plugin_hashes(self) -> dict[str, str | None]:
+        """By slot. A plug-in's tables count by their content, which may come from any file."""
+
+        def with_tables(player: Player) -> str | None:
+            theirs = [each for each in player.policies.values() if each.table and each.checks_bounds]
+            tables = [digest(each.build_table(self.players, self.rules).tobytes()) for each in theirs]
+            return digest(player.plugin_hash, tables) if tables else player.plugin_hash
+
+        return {slot: with_tables(player) for slot, player in self.strategies.items()}
+
+    def plugin_inputs(self, slot: str) -> dict[str, str]:
+        """Digests of the files that a plug-in read when it was loaded, or reads for its tables."""
+        found: dict[str, str] = {}
+        for policy in self.strategies[slot].policies.values():
+            found |= policy.snapshot.inputs
+            if policy.table and policy.checks_bounds:
+                with watching() as opened:
+                    policy.build_table(self.players, self.rules)
+                found |= digests(opened, Path(policy.snapshot.function.__code__.co_filename).parent)
+        return found
+
+    def bound_policies(self) -> dict[Policy, BoundPolicy]:
+        policies = {policy for player in self.strategies.values() for policy in player.policies.values()}
+        return {policy: policy.pack(self.players, self.rules) for policy in policies}
+
+    def key(self, seed: int) -> Key:
+        return stream_key(seed, self.identity)
+
+    def prepare(self, seed: int) -> "Match":
+        return self.game.prepare(self, self.key(seed))
