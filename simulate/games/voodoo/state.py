@@ -6,7 +6,8 @@ import numpy as np
 
 from tabletop_balance.simulate.game import Measure
 from tabletop_balance.simulate.games.voodoo.costs import FACES
-from tabletop_balance.simulate.games.voodoo.decks import EFFECTS, MOST_CARDS, MOST_KINDS
+from tabletop_balance.simulate.games.voodoo.decks import EFFECTS
+from tabletop_balance.simulate.spreadsheets.decks import MOST_CARDS, MOST_KINDS
 from tabletop_balance.simulate.tallies import SUMS
 
 SEATS = 6
