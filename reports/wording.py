@@ -3,11 +3,12 @@
 import math
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from tabletop_balance.simulate.errors import fold, listing
 from tabletop_balance.simulate.results.run import SEAT, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import Estimate
+from tabletop_balance.simulate.setting import Slot
 
 Item = TypeVar("Item")
 NO_FIGURE = "–"
@@ -40,7 +41,7 @@ def interval(estimate: Rate | Estimate, scale: float = 100, digits: int = 1) -> 
 def doubt(estimate: Rate | Estimate) -> str:
     """Follows a share that rests on too few games to be quoted bare."""
     is_rough = estimate.high - estimate.low > _WIDEST_UNSAID
-    return f" (or anywhere from {interval(estimate, digits=0)})" * is_rough
+    return f" (or anywhere from {interval(estimate, digits=0)})" if is_rough else ""
 
 
 def span(values: Iterable[float], digits: int = 1, scale: float = 1) -> str:
@@ -84,26 +85,26 @@ def wins(rate: Rate, among: Iterable[Rate] = ()) -> str:
     It names the table size if any rate `among` which this one was chosen has another.
     """
     digits = 0 if abs(rate.excess) >= 0.04 else 1
-    size = f" with {rate.result.setting.players} players" * any(other.fair != rate.fair for other in among)
+    size = f" with {rate.result.setting.players} players" if any(other.fair != rate.fair for other in among) else ""
     won = hundredths(rate.value, digits)
-    return f"wins {won} game{'s' * (won != '1')} in 100; fair is {hundredths(rate.fair, digits)}{size}"
+    return f"wins {won} game{'s' if won != '1' else ''} in 100; fair is {hundredths(rate.fair, digits)}{size}"
 
 
 def margin_of(result: SettingResult) -> str:
     return counted(round(100 * result.margin, 6), "point")
 
 
-def axes(result: SettingResult, without: Collection[str] = ()) -> dict[str, Any]:
+def axes(result: SettingResult, without: Collection[str] = ()) -> dict[str, object]:
     """What can tell one setting of a game from another. The style leaves out any role that is in `without`."""
     setting, style = result.setting, result.setting.style
-    if any(role in without and "@" not in role for role in setting.strategies):
+    if any(role in without and not Slot.parse(role).who for role in setting.strategies):
         kept = (slot for slot in setting.strategies if slot not in without and slot not in setting.varied)
-        style = ", ".join(setting.strategies[slot]["label"] for slot in kept if "@" not in slot)
+        style = ", ".join(setting.strategies[slot]["label"] for slot in kept if not Slot.parse(slot).who)
     every = {"mode": setting.rules.get("mode"), "players": setting.players, "style": style, **setting.varied}
     return {axis: value for axis, value in every.items() if axis not in without}
 
 
-def axis_value(axis: str, value: Any) -> str:
+def axis_value(axis: str, value: object) -> str:
     return {"mode": f"{value}", "players": f"{value} players", "style": f"{value}"}.get(axis, f"{axis}={value}")
 
 
@@ -126,7 +127,7 @@ def describe(result: SettingResult, only: Iterable[str] | None = None, without: 
 
 def size_and_mode(result: SettingResult) -> str:
     mode = result.setting.rules.get("mode")
-    return f"{result.setting.players} players" + f" in {mode} mode" * bool(mode)
+    return f"{result.setting.players} players" + (f" in {mode} mode" if mode else "")
 
 
 def situation(result: SettingResult) -> str:
@@ -147,7 +148,7 @@ def only_where(found: Sequence[SettingResult], results: Sequence[SettingResult])
         for trait, values in _values_by_trait(found).items()
         if len(values) <= _MOST_LISTED and None not in values and len(values) < len(everywhere[trait])
     ]
-    return f"A gap shows in {len(found):,} of {len(results):,} settings{', only ' * bool(limits)}{listing(limits)}."
+    return f"A gap shows in {len(found):,} of {len(results):,} settings{', only ' if limits else ''}{listing(limits)}."
 
 
 def _values_by_trait(results: Sequence[SettingResult]) -> dict[tuple[str, str, str], list[object]]:
@@ -156,7 +157,7 @@ def _values_by_trait(results: Sequence[SettingResult]) -> dict[tuple[str, str, s
     for setting in (result.setting for result in results):
         own = {("mode", "in", "mode"): setting.rules.get("mode"), ("players", "with", "players"): setting.players}
         for role, player in setting.strategies.items():
-            if "@" not in role and not any(key.startswith(f"{role}.") for key in setting.varied):
+            if not Slot.parse(role).who and not any(key.startswith(f"{role}.") for key in setting.varied):
                 own[role, "with", ""] = player["label"]
         for key, value in setting.varied.items():
             own[key, f"where {key} is", ""] = value

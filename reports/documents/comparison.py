@@ -67,17 +67,16 @@ def sections(pairs: Sequence[Pair]) -> list[Section]:
 
 def _changes(pairs: Sequence[Pair]) -> Section:
     changes = list(dict.fromkeys(change for pair in pairs for change in pair.changes))
-    more = f"; and {len(changes) - _MOST_NAMED} more" * (len(changes) > _MOST_NAMED)
+    more = f"; and {len(changes) - _MOST_NAMED} more" if len(changes) > _MOST_NAMED else ""
     verdict = "; ".join(changes[:_MOST_NAMED]) + more + "." if changes else "Nothing."
     same = [pair for pair in pairs if pair.same_games]
     if same:
         which = "Both runs" if len(same) == len(pairs) else f"In {counted(len(same), 'unchanged setting')}, both runs"
-        verdict += (
-            f" {which} played the same games{', and one played more' * any(p.old.games != p.new.games for p in same)}."
-        )
+        longer = ", and one played more" if any(pair.old.games != pair.new.games for pair in same) else ""
+        verdict += f" {which} played the same games{longer}."
     elif not changes:
         verdict += " Only the seed differs, so any gap is luck."
-    blocks: list[Block] = [verdict, *[Bullets(changes[:40])] * (len(changes) > _MOST_NAMED)]
+    blocks: list[Block] = [verdict, *([Bullets(changes[:40])] if len(changes) > _MOST_NAMED else [])]
     return Section("What changed", blocks, [Answer("What changed?", verdict)])
 
 
@@ -99,7 +98,7 @@ def _movements(pairs: Sequence[Pair], shifts: Sequence[Shift], where: Where) -> 
         unknown = f"In {counted(blind, 'setting')}, one run has no finished game, so win rates cannot be compared."
         verdict = f"{verdict} {unknown}" if shifts else f"Unknown. {unknown}"
     unfinished = claims.unfinished_note([result for pair in pairs for result in (pair.old, pair.new)])
-    answer = Answer("What moved?", claims.joined(verdict, unfinished * bool(shifts)))
+    answer = Answer("What moved?", claims.joined(verdict, unfinished if shifts else ""))
     blocks: list[Block] = [answer.reading]
     if shown := [shift for shift in shifts if not shift.pair.same_games][: fairness.MOST_ROWS - 2]:
         points = [
@@ -181,12 +180,15 @@ def _flips(shifts: Sequence[Shift], where: Where) -> Section:
     named = "; ".join(
         f"{_label(each, where)} from {_standing(each.old)} to {_standing(each.new)}" for each in flipped[:_MOST_NAMED]
     )
-    verdict = f"{len(flipped):,}{', among them' * (len(flipped) > _MOST_NAMED)}: {named}." if flipped else "None."
+    verdict = (
+        f"{len(flipped):,}{', among them' if len(flipped) > _MOST_NAMED else ''}: {named}." if flipped else "None."
+    )
     verdict = verdict if shifts else "Unknown."
     unsure = sum(shift.old.verdict != shift.new.verdict for shift in shifts) - len(flipped)
     depends = (
         f"{counted(unsure, 'verdict')} went to or from undecided without a clear move, which is not a flip."
-        * bool(unsure)
+        if unsure
+        else ""
     )
     listed = [_table(flipped[: 2 * fairness.MOST_ROWS], where)] if flipped else []
     return Section(

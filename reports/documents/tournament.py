@@ -104,7 +104,7 @@ def _section(contest: Contest, number: int) -> Section:
     best, specs = _ends(contest)[0], list(contest.ranking)
     players = contest.results[0].setting.strategies
     others = [player["label"] for slot, player in players.items() if not slot.startswith(contest.role)]
-    against = f"With {listing(others)}, " * bool(others)
+    against = f"With {listing(others)}, " if others else ""
     if contest.dominant:
         verdict = f"Yes. {against}{contest.dominant} beats a table of every other, and none beats a table of it."
     else:
@@ -113,7 +113,7 @@ def _section(contest: Contest, number: int) -> Section:
         verdict = (
             f"{'None is shown to be' if contest.is_open else 'No'}. {against}{best} ranks first, with "
             f"{hundredths(first.value)} wins in 100 against the others"
-            f"{f', but not clearly ahead of {listing(level)}' * bool(level)}."
+            f"{f', but not clearly ahead of {listing(level)}' if level else ''}."
         )
         if math.isnan(first.value):
             verdict = "Unknown: no game between different strategies finished."
@@ -125,7 +125,7 @@ def _section(contest: Contest, number: int) -> Section:
         [[(c.high - c.low) / 2 for c in row] for row in cells],
     )
     plot = Heat(specs, specs, values, reaches, "At a table of", "One player with", "Wins in 100", 100 * contest.fair)
-    short = f"{best} ranks first, but is not {'shown to be ' * contest.is_open}dominant"
+    short = f"{best} ranks first, but is not {'shown to be ' if contest.is_open else ''}dominant"
     title = f"{contest.dominant} is dominant" if contest.dominant else short
     chart = Chart(f"tournament-{number}-{contest.role}", title, plot, "The mark on the scale is the fair share.")
     return Section(title_of(contest), [answer.reading, chart, matrix(contest)], [answer])

@@ -80,7 +80,7 @@ def document(outcome: Outcome) -> Document:
     sections = [Section("The proposal", blocks, answers)]
     if len(outcome.crashes) > 1:
         listed = [f"{_named(each.changes)}: {each.error}" for each in outcome.crashes[:_MOST_CRASHES]]
-        more = [f"And {len(outcome.crashes) - len(listed):,} more."] * (len(outcome.crashes) > len(listed))
+        more = [f"And {len(outcome.crashes) - len(listed):,} more."] if len(outcome.crashes) > len(listed) else []
         sections.append(Section("Versions that crashed", [Bullets(listed), *more]))
     if after.changes:
         sections.append(Section("Before and after", comparison.sections(pair_up(before.run, after.run))[1].blocks))
@@ -157,13 +157,13 @@ def _standing(run: Run, targets: Sequence[Target]) -> Iterator[str]:
         if target.name == CARDS:
             cards = max(map(mispriced, run.results), key=len)
             yield (
-                f"Mispriced: {listing(card['name'] for card in cards[:3])}{' and more' * (len(cards) > 3)}."
+                f"Mispriced: {listing(card['name'] for card in cards[:3])}{' and more' if len(cards) > 3 else ''}."
                 if cards
                 else "No card is mispriced."
             )
         elif target.name in FAIRNESS:
             by = FAIRNESS[target.name]
-            topic = f"{target.name.capitalize()}: " * (len(targets) > 1)
+            topic = f"{target.name.capitalize()}: " if len(targets) > 1 else ""
             yield topic + fairness.verdict_on(fairness.rates_by(run.results, by), f"Every {by}")
         else:
             found = [result.measures[target.name].value for result in run.results if target.name in result.measures]

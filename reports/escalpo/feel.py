@@ -54,7 +54,7 @@ def section(results: Sequence[SettingResult]) -> Section:
         for name, (label, scale) in _ROWS.items()
     ]
     rows.append(["Most cubes needed in any game", *(str(max(map(_most_cubes, group))) for group in sizes.values())])
-    ranges = "Ranges are over the settings. " * (len(results) > len(sizes))
+    ranges = "Ranges are over the settings. " if len(results) > len(sizes) else ""
     caption = f"{ranges}Standings are taken after each round, when not everyone has yet been the killer."
     margins = [100 * count / result.games for count in result.tallies["margins"]]
     title = f"{sum(margins[:2]):.0f} games in 100 are decided by one cube or a tie"

@@ -28,7 +28,7 @@ def _role(results: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
         "Yes" if more == len(results) else "No" if less == len(results) else "Sometimes" if more else "Not clearly"
     )
     lowest = min(zip(gaps, results, strict=True), key=lambda each: each[0].high)[1]
-    reverse = f" It earns less with {wording.situation(lowest)}." * (0 < less < len(results))
+    reverse = f" It earns less with {wording.situation(lowest)}." if 0 < less < len(results) else ""
     killer, survivor = (span(common.values(results, name)) for name in ("killer_cubes", "survivor_cubes"))
     each = span(result.measures["killer_cubes"].value / (result.setting.players - 1) for result in results)
     answer = Answer(
@@ -68,14 +68,14 @@ def _order(results: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
     notes = ["Seat 1 is the first killer, seat 2 the second, and so on."]
     if any(standings.is_symmetric(result, SEAT) for result in results):
         notes.append("While nobody looks at the score, the order of the rounds cannot matter.")
-        notes += [claims.symmetry_note(results, SEAT)] * bool(fairness.extremes(rates))
+        notes += [claims.symmetry_note(results, SEAT)] if fairness.extremes(rates) else []
     return answer, [" ".join(notes), *fairness.evidence(rates, "seats", "Every seat")]
 
 
 def _first_or_last(rates: Sequence[Rate]) -> str:
     results, unfair = standings.results_of(rates), standings.results_of([r for r in rates if fairness.is_unfair(r)])
     if not unfair:
-        return "Neither." * all(rate.verdict == FAIR for rate in rates)
+        return "Neither." if all(rate.verdict == FAIR for rate in rates) else ""
     gaps = [difference(result.rate(SEAT, result.setting.players), result.rate(SEAT, 1)) for result in unfair]
     if any(gap.low > 0 for gap in gaps) and any(gap.high < 0 for gap in gaps):
         return "It depends."
@@ -103,7 +103,9 @@ def _weight(results: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
         f"chance would give {hundredths(1 / players, 0)} with {players} players."
     )
     everywhere = f" Over all settings it is {span(common.values(results, 'top_killer_win_rate'), 0, 100)}."
-    answer = Answer(question, verdict, f"That is for {wording.situation(result)}.{everywhere * (len(results) > 1)}")
+    answer = Answer(
+        question, verdict, f"That is for {wording.situation(result)}.{everywhere if len(results) > 1 else ''}"
+    )
     hauls = {
         cubes: counts
         for cubes, counts in enumerate(result.tallies["by_kills"].tolist())

@@ -35,7 +35,7 @@ def section(results: Sequence[SettingResult], experiments: Sequence[SettingResul
     telling = [rate for rate in rates if rate.result.setting.rules["mode"] == "essential" or fairness.is_unfair(rate)]
     if len(telling) > 1:
         cases = [_case(rate, own) for rate in fairness.extremes(own)]
-        title = f"Zeca can be {' and '.join(cases)}" * (len(cases) > 1)
+        title = f"Zeca can be {' and '.join(cases)}" if len(cases) > 1 else ""
         blocks += fairness.evidence(telling, "zeca", ZECA, title)[:1]
     blocks += [*_reasons(own), *_habits([each for each in experiments if each.setting.experiment == "habit"])]
     return Section(ZECA, blocks, [answer])
@@ -51,7 +51,11 @@ def _verdict(results: Sequence[SettingResult]) -> str:
     own, worst = standings.judged(rates), fairness.extremes(rates)
     verdicts = {rate.verdict for rate in own}
     if not worst or len(own) < len(rates):
-        return "No. " * (verdicts == {FAIR}) + "Yes. " * (verdicts == {OVERPOWERED}) + fairness.verdict_on(rates, ZECA)
+        return (
+            ("No. " if verdicts == {FAIR} else "")
+            + ("Yes. " if verdicts == {OVERPOWERED} else "")
+            + fairness.verdict_on(rates, ZECA)
+        )
     if len(verdicts) == 1:
         opening = "Yes." if worst[0].verdict == OVERPOWERED else "No, he is underpowered."
         return f"{opening} {'He' if len(rates) == 1 else 'At the furthest he'} {wording.wins(worst[0], rates)}."
@@ -69,7 +73,7 @@ def _case(rate: Rate, rates: Sequence[Rate]) -> str:
     if len(killers) == 1 < len({_killer(each.result)["label"] for each in rates}):
         return f"{rate.verdict} against {killers.pop()}"
     setting = wording.namer(standings.results_of(rates), ["players"])(rate.result)
-    return rate.verdict + f' in the setting "{setting}"' * bool(setting)
+    return rate.verdict + (f' in the setting "{setting}"' if setting else "")
 
 
 def _killer(result: SettingResult) -> dict[str, str]:

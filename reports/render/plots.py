@@ -51,7 +51,7 @@ def draw(plot: Dots | Curves | Bars | Heat, figure: Figure) -> float:
 
 def _fit(text: object, letters: int, lines: int = 1) -> str:
     wrapped = textwrap.wrap(str(text), letters, break_on_hyphens=False) or [""]
-    return "\n".join(wrapped[:lines]) + "…" * (len(wrapped) > lines)
+    return "\n".join(wrapped[:lines]) + ("…" if len(wrapped) > lines else "")
 
 
 def _errors(points: Sequence[Point]) -> Any:
@@ -164,7 +164,7 @@ def _curves(plot: Curves, figure: Figure) -> float:
         axes.errorbar(
             [place[p.position] for p in points], [p.value for p in points], yerr=_errors(points), elinewidth=0.8, **look
         )
-        entries += [Line2D([], [], label=_fit(series.title, 90), **look)] * bool(series.title)
+        entries += [Line2D([], [], label=_fit(series.title, 90), **look)] if series.title else []
     if plot.fair is not None:
         entries += _fair_line(axes, "h", plot.fair, plot.margin)
     if numeric:
@@ -208,7 +208,7 @@ def _heat(plot: Heat, figure: Figure) -> float:
         vmin=min(known),
         vmax=max(known) + 1e-9,
         edgecolors="white",
-        linewidth=0.5 * (values.size < 500),
+        linewidth=0.5 if values.size < 500 else 0,
     )
     scale = figure.colorbar(mesh, aspect=25)
     scale.set_label(_fit(plot.scale, 38, 3), fontsize=9.5)

@@ -36,7 +36,7 @@ def name_of(group: Group) -> str:
         return f"{'every seat' if lead.by == SEAT else 'everyone'} but {others[0].name}"
     if len(names) > _MOST_NAMED:
         return f"each of {len(names)} {lead.by}s"
-    return f"each of {'seats ' * (lead.by == SEAT)}{listing(names)}"
+    return f"each of {'seats ' if lead.by == SEAT else ''}{listing(names)}"
 
 
 def subject(group: Group) -> str:
@@ -119,10 +119,10 @@ def _claim(group: Group, rates: Sequence[Rate], among: Sequence[Rate]) -> str:
     lead, count, name = group.lead, len(group.members), subject(group)
     names = {each.name for each in group.members}
     always = all(other.verdict == lead.verdict for other in rates if other.name in names)
-    figures = f"{'the furthest ' * (count > 1)}{wins(lead, among)}"
+    figures = f"{'the furthest ' if count > 1 else ''}{wins(lead, among)}"
     if is_mixed(lead):
         labels = standings.own_players(lead.result, lead.name).values()
-        player = "'s player" * (count == 1) + f" ({listing(labels)})" * bool(labels)
+        player = ("'s player" if count == 1 else "") + (f" ({listing(labels)})" if labels else "")
         alike = len(group.shown) < count
         return f"{name}{player} {'fares about the same' if alike else standing(lead)}: {figures}."
     if (shown := len(group.shown)) < count:
@@ -141,8 +141,8 @@ def unfair_note(rates: Sequence[Rate]) -> str:
     mixed = sum(map(is_mixed, unfair))
     own, total = len(unfair) - mixed, f"of {len(rates):,} win rates"
     return joined(
-        f"{own:,} {total} are over- or underpowered." * bool(own),
-        f"{mixed:,} {total} are beyond the margin where the players differ, which may be their doing." * bool(mixed),
+        f"{own:,} {total} are over- or underpowered." if own else "",
+        f"{mixed:,} {total} are beyond the margin where the players differ, which may be their doing." if mixed else "",
     )
 
 
@@ -183,7 +183,7 @@ def unfinished_note(results: Sequence[SettingResult]) -> str:
 
 def symmetry_note(results: Sequence[SettingResult], by: str) -> str:
     equal = sum(standings.is_symmetric(result, by) for result in results)
-    other = "other " * any(map(is_unfair, standings.rates_by(results, by)))
+    other = "other " if any(map(is_unfair, standings.rates_by(results, by))) else ""
     some = f"In {counted(equal, f'{other}setting')}"
     where = "Here" if len(results) == 1 else "In every setting" if equal == len(results) else some
     return f"{where} the {by}s are exactly equal by symmetry, and any gap is luck." if equal else ""
@@ -195,7 +195,7 @@ def dependence(rates: Sequence[Rate], by: str) -> str:
         covers = wording.only_where([], results) if len(results) == 1 else f"This covers {len(results):,} settings."
         return joined(covers, symmetry_note(results, by))
     unsure = len(standings.in_doubt(rates))
-    return joined(wording.only_where(unfair, results), f"It is undecided in {unsure:,} more." * bool(unsure))
+    return joined(wording.only_where(unfair, results), f"It is undecided in {unsure:,} more." if unsure else "")
 
 
 def handicap_note(results: Sequence[SettingResult]) -> str:
@@ -207,4 +207,4 @@ def handicap_note(results: Sequence[SettingResult]) -> str:
 
 def seating_note(rates: Sequence[Rate]) -> str:
     is_tied = any(is_unfair(rate) and standings.keeps_seats(rate.result) for rate in rates)
-    return "With seating=listed, a seat's edge cannot be told from its character's." * is_tied
+    return "With seating=listed, a seat's edge cannot be told from its character's." if is_tied else ""

@@ -30,7 +30,7 @@ def subject(rate: Rate) -> str:
 
 
 def point(rate: Rate, position: str, note: str = "", *, from_fair: bool = False) -> Point:
-    value, low, high = (100 * (each - rate.fair * from_fair) for each in (rate.value, rate.low, rate.high))
+    value, low, high = (100 * (each - (rate.fair if from_fair else 0)) for each in (rate.value, rate.low, rate.high))
     return Point(position, value, low, high, claims.standing(rate), note)
 
 
@@ -73,7 +73,7 @@ def rate_table(rates: Sequence[Rate]) -> TextTable:
     rows = [
         [
             claims.subject(group),
-            *[name_of(group.lead.result)] * several,
+            *([name_of(group.lead.result)] if several else []),
             wording.span((rate.value for rate in group.members), scale=100),
             " to ".join(map(hundredths, (min(r.low for r in group.members), max(r.high for r in group.members)))),
             hundredths(group.lead.fair),
@@ -81,11 +81,11 @@ def rate_table(rates: Sequence[Rate]) -> TextTable:
         ]
         for group in shown
     ]
-    header = [sentence(rates[0].by), *["Setting"] * several, "Wins in 100", "Interval", "Fair", "Verdict"]
+    header = [sentence(rates[0].by), *(["Setting"] if several else []), "Wins in 100", "Interval", "Fair", "Verdict"]
     count = sum(len(group.members) for group in shown)
     rest = f"The furthest above and below fair: {count} of {len(rates):,}. All are in win_rates.csv."
-    wider = "A verdict also allows for the unfinished games." * any(result.unfinished for result in results)
-    return TextTable(header, rows, joined(rest * (count < len(rates)), wider))
+    wider = "A verdict also allows for the unfinished games." if any(result.unfinished for result in results) else ""
+    return TextTable(header, rows, joined(rest if count < len(rates) else "", wider))
 
 
 def finding(rates: Sequence[Rate], everyone: str) -> str:
@@ -94,12 +94,12 @@ def finding(rates: Sequence[Rate], everyone: str) -> str:
         name = f"At worst, {claims.name_of(worst)}" if len(results_of(rates)) > 1 else claims.subject(worst)
         if len(worst.members) > 1:
             return f"{name} is {'ahead' if worst.lead.excess > 0 else 'behind'}: the furthest {wins(worst.lead, rates)}"
-        player = "'s player" * standings.is_mixed(worst.lead)
+        player = "'s player" if standings.is_mixed(worst.lead) else ""
         return f"{name}{player} {wins(worst.lead, rates)}"
     fair, is_blocked = sum(rate.verdict == FAIR for rate in rates), any(rate.is_blocked for rate in rates)
     if 0 < fair < len(rates):
         return f"Fair in {fair:,} of {len(rates):,} win rates, and otherwise undecided"
-    return f"{everyone} is fair" if fair else f"Too few games {'finish ' * is_blocked}to tell who is fair"
+    return f"{everyone} is fair" if fair else f"Too few games {'finish ' if is_blocked else ''}to tell who is fair"
 
 
 def evidence(rates: Sequence[Rate], name: str, everyone: str, title: str = "") -> list[Block]:
@@ -158,7 +158,7 @@ def _equal(results: Sequence[SettingResult], covered: str | None) -> str:
     rates = rates_by(results, CHARACTER)
     own = standings.judged(rates)
     if not (unfair := results_of([rate for rate in own if is_unfair(rate)])):
-        return joined("Yes." * ({rate.verdict for rate in own} == {FAIR}), verdict_on(rates, "Every character"))
+        return joined("Yes." if {rate.verdict for rate in own} == {FAIR} else "", verdict_on(rates, "Every character"))
     opening = "No." if len(unfair) == len(results_of(own)) else "Not always."
     if _is_news(rates, covered):
         return f"{opening} {verdict_on(rates, 'Every character')}"
@@ -173,7 +173,7 @@ def seats(results: Sequence[SettingResult]) -> Section:
 def _first_wins(rates: Sequence[Rate]) -> str:
     verdicts = {rate.verdict for rate in rates if rate.name == "1"}
     if OVERPOWERED not in verdicts:
-        return "No." * (UNDECIDED not in verdicts)
+        return "No." if UNDECIDED not in verdicts else ""
     if UNDERPOWERED in verdicts:
         return "It depends."
     return "Sometimes." if FAIR in verdicts else "At least sometimes." if UNDECIDED in verdicts else "Yes."

@@ -26,8 +26,11 @@ def part(run: Run, judging: str = "") -> Part:
         f"times in 100 by itself. The margin is {wording.margin_of(first)}. A win rate is overpowered if its whole "
         "interval lies more than the margin above the fair share, underpowered if as far below, fair if it lies wholly "
         "within the margin, and otherwise undecided."
-        + " A verdict must hold however the unfinished games would have ended."
-        * any(t.unfinished for t in run.results)
+        + (
+            " A verdict must hold however the unfinished games would have ended."
+            if any(t.unfinished for t in run.results)
+            else ""
+        )
     )
     each = wording.span((result.games for result in run.results), 0)
     reading = (
@@ -81,5 +84,5 @@ def _players(results: Sequence[SettingResult]) -> Iterator[Block]:
     rows = [[label, flag, summary] for (label, flag), summary in list(players.items())[: 2 * _MOST_VALUES]]
     yield Subheading("Styles of play")
     yield TextTable(
-        ["Name", "Flag", "How they play"], rows, "The rest are in the CSV files." * (len(rows) < len(players))
+        ["Name", "Flag", "How they play"], rows, "The rest are in the CSV files." if len(rows) < len(players) else ""
     )

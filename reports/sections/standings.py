@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from tabletop_balance.simulate.characters import seats_are_dealt
 from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
+from tabletop_balance.simulate.setting import Slot
 
 UNFAIR = (OVERPOWERED, UNDERPOWERED)
 
@@ -57,19 +58,19 @@ def own_players(result: SettingResult, name: str) -> dict[str, str]:
     return {
         slot: player["label"]
         for slot, player in players.items()
-        if slot.partition("@")[2] == name
-        and any(player[key] != players[slot.partition("@")[0]][key] for key in ("identity", "plugin_hash"))
+        if Slot.parse(slot).who == name
+        and any(player[key] != players[Slot.parse(slot).role][key] for key in ("identity", "plugin_hash"))
     }
 
 
 def _played_by(rate: Rate) -> Hashable:
-    return frozenset((slot.partition("@")[0], label) for slot, label in own_players(rate.result, rate.name).items())
+    return frozenset((Slot.parse(slot).role, label) for slot, label in own_players(rate.result, rate.name).items())
 
 
 def is_mixed(rate: Rate) -> bool:
     """Whether it is set against others whom other strategies play. Then it measures a player too."""
     result = rate.result
-    if not any("@" in slot for slot in result.setting.strategies):
+    if not any(Slot.parse(slot).who for slot in result.setting.strategies):
         return False
     kinds = (CHARACTER, SEAT) if keeps_seats(result) else (rate.by,)
     return any(len(set(map(_played_by, rates_by([result], by)))) > 1 for by in kinds)

@@ -75,14 +75,14 @@ def _one_key(results: Sequence[SettingResult], key: str) -> tuple[Answer, list[B
         Panel(fairness.subject(each[0]), [fairness.point(r, _value(r.result, key), from_fair=from_fair) for r in each])
         for each in sorted(curves[:_MOST_CURVES], key=lambda each: each[0].result.rates.index(each[0]))
     ]
-    axis = fairness.WIN_AXIS + ", above or below the fair share" * from_fair
+    axis = fairness.WIN_AXIS + (", above or below the fair share" if from_fair else "")
     plot = Curves(series, key, axis, 0 if from_fair else 100 * most.fair, 100 * most.result.margin)
     number = _keys(most.result).index(key) + 1
     file = f"{wording.slug(most.result.game.name)}-vary-{number}-{wording.slug(key)}"
     caption = f"For {context}, where it matters most." if context else ""
-    where = f"That is for {context}." * bool(context and moves)
-    verdict = claims.joined(f"{title}.", where * bool(reverse), reverse)
-    answer = Answer(question, verdict, claims.joined(where * (not reverse), _where_unfair(results, key)))
+    where = f"That is for {context}." if context and moves else ""
+    verdict = claims.joined(f"{title}.", where if reverse else "", reverse)
+    answer = Answer(question, verdict, claims.joined("" if reverse else where, _where_unfair(results, key)))
     return answer, [
         Chart(file, title, plot, caption),
         *_measure_curve(results, key, context, file),
@@ -96,7 +96,7 @@ def _sure_swing(track: Sequence[Rate]) -> float:
 
 def _move(start: Rate, end: Rate, key: str) -> str:
     def at(rate: Rate) -> str:
-        fair = f" (fair is {hundredths(rate.fair)})" * (start.fair != end.fair)
+        fair = f" (fair is {hundredths(rate.fair)})" if start.fair != end.fair else ""
         return f"{hundredths(rate.value)} at {key}={_value(rate.result, key)}{fair}"
 
     return f"from {at(start)} to {at(end)}"
@@ -138,7 +138,7 @@ def _measure_curve(results: Sequence[SettingResult], key: str, context: str, nam
             least, most = (end(points, key=lambda point: point.value) for end in (min, max))
             digits = wording.digits_for([least.value, most.value, most.value - least.value], 2)
             ends = [f"{wording.figure(point.value, digits)} at {key}={point.position}" for point in (least, most)]
-            title, caption = f"{measure} goes from {ends[0]} to {ends[1]}", f"For {context}." * bool(context)
+            title, caption = f"{measure} goes from {ends[0]} to {ends[1]}", f"For {context}." if context else ""
             plot = Curves([Panel("", points)], key, about["meaning"].rstrip(".") or measure)
             yield Chart(f"{name}-measure", title, plot, caption)
             return

@@ -1,7 +1,6 @@
 """Which curses are mispriced."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
@@ -10,9 +9,9 @@ from tabletop_balance.reports.wording import counted, figure, hundredths
 from tabletop_balance.simulate.games.voodoo.decks import STAND_IN
 from tabletop_balance.simulate.games.voodoo.prices import FAIR_PRICE, TOLERANCE, UNCASTABLE, cost_of
 from tabletop_balance.simulate.results.run import SettingResult
+from tabletop_balance.simulate.spreadsheets.decks import Card
 
 _MOST_NAMED, _MOST_ROWS = 2, 14
-Card = dict[str, Any]
 
 
 def _outliers(result: SettingResult) -> list[Card]:
@@ -41,7 +40,7 @@ def section(results: Sequence[SettingResult]) -> Section:
         if any(each != outliers[result] for each in outliers.values()):
             usual = min(results, key=lambda each: len(each.game.changed_rules(each.setting.rules)))
             before, worst = (wording.describe(each, each.setting.varied) for each in (usual, result))
-            first = f" With {before}, {len(outliers[usual]) or 'none'}." * (outliers[usual] != outliers[result])
+            first = f" With {before}, {len(outliers[usual]) or 'none'}." if outliers[usual] != outliers[result] else ""
             opening = f"It depends.{first} Most with {worst}: {opening}"
         verdict = " ".join([opening, *map(_complaint, cards[: min(most, _MOST_NAMED)])])
     else:
@@ -96,6 +95,6 @@ def _table(cards: Sequence[Card], outliers: int, result: SettingResult) -> TextT
     rest = f" These are the {len(shown)} furthest from the middle; all {len(cards)} are in cards.csv."
     caption = (
         "Chance is exact, in 100 turns. Of 100 copies drawn, Cast are cast and Dead are still in hand at the end, "
-        f"simulated for {wording.situation(result)}.{rest * (len(shown) < len(cards))}"
+        f"simulated for {wording.situation(result)}.{rest if len(shown) < len(cards) else ''}"
     )
     return TextTable(["Curse", "Cost", "Points", "Chance", "Points a turn", "Cast", "Dead", "Price"], rows, caption)

@@ -99,7 +99,7 @@ def _pace(trial: Trial, others: Sequence[Trial]) -> str:
         return "The rule makes no clear change to the length of their games."
     does, reverse = ("shortens", "lengthens")[:: trial.pace]
     against = listing((each.name for each in others if each.pace == -trial.pace), "or")
-    but = f", but {reverse} them with {against}" * bool(against)
+    but = f", but {reverse} them with {against}" if against else ""
     return f"The rule {does} their games by {figure(abs(trial.turns_saved.value))} turns{but}."
 
 

@@ -21,6 +21,7 @@ from tabletop_balance.simulate.cache import SOURCE_DIGEST
 from tabletop_balance.simulate.engine.scheduler import Pending, Timed, play_timed
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import Match
+from tabletop_balance.simulate.plugins.policy import Policy
 from tabletop_balance.simulate.setting import Setting
 
 _CONNECT_SECONDS = 5
@@ -172,7 +173,7 @@ def _compare(ours: Mapping[str, str], theirs: Mapping[str, str], who: str) -> No
 def _with_tables_built(setting: Setting) -> Setting:
     """Tables are built here, since another processor might round a solver's last digits differently."""
 
-    def built(policy: Any) -> Any:
+    def built(policy: Policy) -> Policy:
         if policy.table is None:
             return policy
         table = policy.build_table(setting.players, setting.rules)

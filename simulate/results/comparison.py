@@ -55,8 +55,11 @@ def _deck_changes(old: Sequence[dict[str, Any]], new: Sequence[dict[str, Any]]) 
     notes = [f"{name} is removed" for name in before if name not in after]
     for name, card in after.items():
         edits = [f"{key} {was} to {card[key]}" for key, was in before.get(name, {}).items() if card.get(key) != was]
-        notes += [f"{name} is added"] if name not in before else [f"{name}, {' and '.join(edits)}"] * bool(edits)
-    more = f"; and {len(notes) - _MOST_CARDS_NAMED} more" * (len(notes) > _MOST_CARDS_NAMED)
+        if name not in before:
+            notes.append(f"{name} is added")
+        elif edits:
+            notes.append(f"{name}, {' and '.join(edits)}")
+    more = f"; and {len(notes) - _MOST_CARDS_NAMED} more" if len(notes) > _MOST_CARDS_NAMED else ""
     return "; ".join(notes[:_MOST_CARDS_NAMED]) + more or "its cards are in another order"
 
 
@@ -87,7 +90,7 @@ class Pair:
     def changes(self) -> list[str]:
         old, new = self.old.game, self.new.game
         files = inputs.changes(old.inputs, new.inputs, beyond_code=True)
-        code = [files or "the code of the game's rules has changed"] * (old.code_hash != new.code_hash)
+        code = [files or "the code of the game's rules has changed"] if old.code_hash != new.code_hash else []
         changes = [*code, *setting_changes(self.old.setting, self.new.setting)]
         is_repeat = (self.old.setting.stream, self.old.games) == (self.new.setting.stream, self.new.games)
         if is_repeat and not changes and self.old.tallies[OUTCOMES].tolist() != self.new.tallies[OUTCOMES].tolist():

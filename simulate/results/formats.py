@@ -2,13 +2,16 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from tabletop_balance.simulate.errors import BalanceError
 
 FORMAT = 1
+# To raise FORMAT, add a step under the old number. It takes a file's name and content, and returns the content as the
+# next format has it. A new field with a default needs no step.
+MIGRATIONS: dict[int, Callable[[str, dict[str, Any]], dict[str, Any]]] = {}
 DAMAGE = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
 
@@ -18,7 +21,7 @@ def sealed(content: Mapping[str, Any], indent: int | None = None) -> bytes:
 
 
 def unsealed(content: bytes, file: Path) -> dict[str, Any]:
-    """Raises one of DAMAGE if it is not as it was sealed."""
+    """The content in today's format. Raises one of DAMAGE if it is not as it was sealed."""
     stored: dict[str, Any] = json.loads(content)
     version, checksum = stored.pop("format"), stored.pop("checksum", None)
     if version > FORMAT:
@@ -28,6 +31,8 @@ def unsealed(content: bytes, file: Path) -> dict[str, Any]:
         )
     if checksum != _checksum(stored):
         raise ValueError("its content does not match its checksum")
+    for older in range(version, FORMAT):
+        stored = MIGRATIONS[older](file.name, stored)
     return stored
 
 

@@ -2,13 +2,18 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from tabletop_balance.simulate.files import csv_bytes
+from tabletop_balance.simulate.results.first_release import ROLE_COLUMNS
 from tabletop_balance.simulate.results.manifest import Rows, SettingRecord
 from tabletop_balance.simulate.results.run import Run, SettingResult
 
-SETTING_COLUMNS = ("game", "mode", "players", "survivor", "killer", "strategy")
+if TYPE_CHECKING:
+    import pandas as pd
+
+SETTING_COLUMNS = ("game", "mode", "players", *ROLE_COLUMNS)
 WIN_RATE_COLUMNS = ("by", "name", "games", "win_rate", "std_error", "low", "high", "fair", "verdict")
 MEASURE_COLUMNS = ("measure", "value", "low", "high")
 _HISTOGRAM_COLUMNS = ("quantity", "value", "games")
@@ -26,7 +31,7 @@ class Frame:
     def csv(self) -> bytes:
         return csv_bytes(self.columns, ([row.get(column) for column in self.columns] for row in self.rows))
 
-    def frame(self) -> Any:
+    def frame(self) -> "pd.DataFrame":
         import pandas as pd
 
         return pd.DataFrame(self.rows, columns=list(self.columns))
@@ -44,7 +49,9 @@ def setting_cells(setting: SettingRecord) -> dict[str, Any]:
 
 
 def sheet(
-    results: Sequence[SettingResult], columns: Sequence[str], rows_of: Callable[[SettingResult], Iterable[Any]]
+    results: Sequence[SettingResult],
+    columns: Sequence[str],
+    rows_of: Callable[[SettingResult], Iterable[Sequence[object]]],
 ) -> Frame:
     """A setting's columns, then `columns`, whose values `rows_of` gives."""
     cells = [setting_cells(result.setting) for result in results]
@@ -57,20 +64,20 @@ def sheet(
     return Frame([*leading, *columns], rows)
 
 
-def _win_rates(result: SettingResult) -> list[tuple[Any, ...]]:
+def _win_rates(result: SettingResult) -> list[tuple[object, ...]]:
     return [(r.by, r.name, r.games, r.value, r.std_error, r.low, r.high, r.fair, r.verdict) for r in result.rates]
 
 
-def _measures(result: SettingResult) -> list[tuple[Any, ...]]:
+def _measures(result: SettingResult) -> list[tuple[object, ...]]:
     return [(name, each.value, each.low, each.high) for name, each in result.measures.items()]
 
 
-def _histograms(result: SettingResult) -> list[tuple[Any, ...]]:
+def _histograms(result: SettingResult) -> list[tuple[object, ...]]:
     plain = {name: counts for name, counts in result.tallies.items() if counts.ndim == 1 and ":" not in name}
     return [(name, value, games) for name in sorted(plain) for value, games in enumerate(plain[name]) if games]
 
 
-def _experiment(result: SettingResult) -> list[tuple[Any, ...]]:
+def _experiment(result: SettingResult) -> list[tuple[object, ...]]:
     rates = [(f"win_rate.{rate.by}.{rate.name}", rate.value, rate.low, rate.high) for rate in result.rates]
     return [(result.setting.experiment, *row) for row in [*rates, *_measures(result)]]
 
@@ -95,5 +102,5 @@ def sheets(run: Run) -> dict[str, Callable[[], Frame]]:
     if run.experiments:
         builders["experiments"] = lambda: sheet(run.experiments, ("experiment", *MEASURE_COLUMNS), _experiment)
     for name in dict.fromkeys(name for result in results for name in result.setting.tables):
-        builders[name] = lambda name=name: _own_table(results, name)  # type: ignore[misc]
+        builders[name] = partial(_own_table, results, name)
     return builders

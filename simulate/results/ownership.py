@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tabletop_balance.simulate.files import cannot_write, fingerprint
+from tabletop_balance.simulate.results.first_release import REPRICED_DECK
 from tabletop_balance.simulate.results.formats import DAMAGE, sealed, unsealed
 from tabletop_balance.simulate.results.transaction import is_inside
 
@@ -68,8 +69,8 @@ def _unlisted(folder: Path) -> Iterator[str]:
     """The first release kept no list. Its files are known by what its run holds, and by how they start."""
     if _content(folder / "tuned.toml").startswith(b"# The proposal of `balance tune`"):
         yield "tuned.toml"
-        if b'"curses-repriced.csv"' in _content(folder / "tuned.toml") and (folder / "candidates.csv").is_file():
-            yield "curses-repriced.csv"
+        if f'"{REPRICED_DECK}"'.encode() in _content(folder / "tuned.toml") and (folder / "candidates.csv").is_file():
+            yield REPRICED_DECK
     if _content(folder / "candidates.csv").startswith(b"\xef\xbb\xbfchanges,size,games,miss,"):
         yield "candidates.csv"
     for name in _tables_of_run(folder) if is_record(folder / RUN) else ["changes"]:
@@ -83,8 +84,9 @@ def _tables_of_run(folder: Path) -> list[str]:
     names = ["win_rates", "measures", "histograms"]
     with contextlib.suppress(*DAMAGE):
         run = unsealed(_content(folder / RUN), folder / RUN)
-        names += ["tournament", "ranking"] * (run["kind"] == "tournament")
-        for setting in run["settings"] * (run["kind"] != "tournament"):
+        if run["kind"] == "tournament":
+            return [*names, "tournament", "ranking"]
+        for setting in run["settings"]:
             names += ["experiments"] if setting["experiment"] else setting["tables"]
     return list(dict.fromkeys(names))
 

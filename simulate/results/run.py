@@ -1,10 +1,9 @@
 """From tallies to win rates, measures and verdicts."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from tabletop_balance.simulate.results import statistics
 from tabletop_balance.simulate.results.manifest import GameRecord, Manifest, Rows, SettingRecord
@@ -87,7 +86,7 @@ class SettingResult:
             *(self._rate(SEAT, str(seat + 1), counts) for seat, counts in enumerate(by_seat)),
         ]
 
-    def _rate(self, by: str, name: str, counts: Any) -> Rate:
+    def _rate(self, by: str, name: str, counts: Iterable[int]) -> Rate:
         outcomes, fair = [int(count) for count in counts], 1 / self.setting.players
         rate = statistics.win_rate(outcomes, self.rows)
         # Who played in an unfinished game is not tallied, so any character may have been in all of them.

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from statistics import NormalDist
-from typing import Any
+from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import betainc, betaincinv, stdtrit
 
 RISK = 0.05
@@ -24,6 +25,26 @@ class Estimate:
     std_error: float
     low: float
     high: float
+
+
+class Figure(Protocol):
+    """An Estimate, or a win rate."""
+
+    @property
+    def value(self) -> float: ...
+    @property
+    def std_error(self) -> float: ...
+    @property
+    def low(self) -> float: ...
+    @property
+    def high(self) -> float: ...
+
+
+class WinRate(Figure, Protocol):
+    @property
+    def fair(self) -> float: ...
+    @property
+    def games(self) -> int: ...
 
 
 def z_score(rows: int = 1) -> float:
@@ -77,7 +98,7 @@ def ratio(tally: Sequence[int], *, is_rate: bool) -> Estimate:
     return Estimate(value, error, value - reach, value + reach)
 
 
-def difference(first: Any, second: Any) -> Estimate:
+def difference(first: Figure, second: Figure) -> Estimate:
     """Of two independent estimates, by squaring and adding the reaches of their intervals (Newcombe, 1998)."""
     gap = first.value - second.value
     below = math.hypot(first.value - first.low, second.high - second.value)
@@ -104,7 +125,7 @@ def _room(value: float, fair: float, margin: float, unfinished: float) -> float:
     return max(least - fair - margin, fair - margin - most, min(least - fair + margin, fair + margin - most))
 
 
-def is_blocked(rate: Any, margin: float, unfinished: float) -> bool:
+def is_blocked(rate: WinRate, margin: float, unfinished: float) -> bool:
     """Whether the unfinished games leave a verdict undecided wherever in its interval the rate lies."""
     if unfinished in (0, 1):
         return bool(unfinished)
@@ -112,7 +133,7 @@ def is_blocked(rate: Any, margin: float, unfinished: float) -> bool:
     return all(_room(value, rate.fair, margin, unfinished) <= 0 for value in (rate.low, fairest, rate.high))
 
 
-def growth_to_decide(rate: Any, margin: float, rows: int, unfinished: float = 0) -> float:
+def growth_to_decide(rate: WinRate, margin: float, rows: int, unfinished: float = 0) -> float:
     """About how many times more games would decide a verdict, if the rate stays where it is."""
     reach, room = (rate.high - rate.low) / 2, _room(rate.value, rate.fair, margin, unfinished)
     # A rate whose interval holds the fair share is most likely near it, whatever the noise says.
@@ -141,5 +162,5 @@ def playtests_needed(rate: float, fair: float) -> int:
     return int(games[_at_least(enough, games, rate) < _POWER].max()) + 1
 
 
-def _at_least(wins: Any, games: Any, chance: float) -> Any:
+def _at_least(wins: NDArray[np.float64], games: NDArray[np.int64], chance: float) -> NDArray[np.float64]:
     return np.where(wins > games, 0.0, betainc(wins, np.maximum(games - wins + 1, 1), chance))
