@@ -7,7 +7,7 @@ from typing import Any
 from bench.timing import figure, skipped
 from tabletop_balance.simulate.games.escalpo.policy_loop import weighing_loop
 from tabletop_balance.simulate.games.escalpo.rules import play_games
-from tabletop_balance.simulate.native.jit import compile_entry
+from tabletop_balance.simulate.native.jit import compile_native
 from tabletop_balance.strategies.escalpo.players import LIBRARY
 from tests.settings import setting
 
@@ -29,9 +29,9 @@ def vectors() -> None:
     if platform.machine().lower() not in ("x86_64", "amd64"):
         skipped("instructions", "only x86 code is read")
         return
-    _show("the kernel", compile_entry(play_games))
+    _show("the kernel", compile_native(play_games))
     for strategy in LIBRARY:
         roles = {"survivor": "random", "killer": "random", strategy.role: strategy.name}
         player = setting("escalpo", players=6, mode="essential", **roles).strategies[strategy.role]
-        loop = compile_entry(weighing_loop(player.policies[strategy.role], 6), flat=True)
+        loop = compile_native(weighing_loop(player.policies[strategy.role], 6), flat=True)
         _show(f"{strategy.role} {strategy.name}", loop)

@@ -130,7 +130,7 @@ class Setting:
 
     def bound_policies(self) -> dict[Policy, BoundPolicy]:
         policies = {policy for player in self.strategies.values() for policy in player.policies.values()}
-        return {policy: policy.pack(self.players, self.rules) for policy in policies}
+        return {policy: policy.bind(self.players, self.rules) for policy in policies}
 
     def key(self, seed: int) -> Key:
         return stream_key(seed, self.identity)

@@ -16,9 +16,9 @@ from numba.core.ir import Const, FreeVar, Global
 from numba.core.lowering import Lower
 from numba.core.typed_passes import NativeLowering
 
-from tabletop_balance.simulate.native import refusals
 from tabletop_balance.simulate.native.origins import ORIGINS, find_origins
-from tabletop_balance.simulate.native.refusals import Stop
+from tabletop_balance.simulate.native.refusals import Stop, at, refusal
+from tabletop_balance.simulate.plugins import causes
 
 _INT64, _FLOAT64 = ir.IntType(64), ir.DoubleType()
 _LIMIT = 2.0**63
@@ -49,7 +49,7 @@ class _CheckedLower(Lower):  # type: ignore[misc]
         constant = assignment.value.value if isinstance(assignment.value, Const | Global | FreeVar) else None
         for each in constant if isinstance(constant, tuple) else (constant,):
             if type(each) is int and each >= _LIMIT:
-                raise refusals.refusal(self.loc, refusals.TOO_LARGE)
+                raise refusal(self.loc, causes.TOO_LARGE)
         return super().lower_assign(kind, assignment)
 
     def lower_setitem(self, target: Any, index: Any, value: Any, signature: Any) -> Any:
@@ -78,7 +78,7 @@ class _CheckedLower(Lower):  # type: ignore[misc]
         is_real = any(isinstance(kind, types.Float) for kind in kinds)
         if function in _DIVIDING:
             divisor = self._real(operands[1]) if isinstance(kinds[1], types.Float) else self._whole(operands[1])
-            self._stop_unless(self.builder.not_(cgutils.is_scalar_zero(self.builder, divisor)), refusals.BY_ZERO)
+            self._stop_unless(self.builder.not_(cgutils.is_scalar_zero(self.builder, divisor)), causes.BY_ZERO)
         if function is int and isinstance(result, types.Integer) and result.bitwidth < 64:
             self._check_stored(types.Array(result, 1, "C"), operands[0])
         if is_real and isinstance(result, types.Integer):
@@ -119,7 +119,7 @@ class _CheckedLower(Lower):  # type: ignore[misc]
 
     def _exactly(self, function: Any, first: Any, second: Any) -> Any:
         pair = getattr(self.builder, f"{_OVERFLOWING[function]}_with_overflow")(first, second)
-        self._stop_unless(self.builder.not_(self.builder.extract_value(pair, 1)), refusals.TOO_LARGE)
+        self._stop_unless(self.builder.not_(self.builder.extract_value(pair, 1)), causes.TOO_LARGE)
         return self.builder.extract_value(pair, 0)
 
     def _sum(self, sequence: Any) -> Any:
@@ -147,27 +147,27 @@ class _CheckedLower(Lower):  # type: ignore[misc]
     def _check_whole_operands(self, function: Any, numbers: list[Any]) -> None:
         builder, first, last = self.builder, numbers[0], numbers[-1]
         if function in (operator.lshift, operator.rshift):
-            self._stop_unless(builder.icmp_unsigned("<", last, _INT64(64)), refusals.BAD_SHIFT)
+            self._stop_unless(builder.icmp_unsigned("<", last, _INT64(64)), causes.BAD_SHIFT)
         if function is operator.lshift:
             back = builder.ashr(builder.shl(first, last), last)
-            self._stop_unless(builder.icmp_signed("==", back, first), refusals.TOO_LARGE)
+            self._stop_unless(builder.icmp_signed("==", back, first), causes.TOO_LARGE)
         elif function is operator.pow:
-            self._stop_unless(builder.icmp_signed(">=", last, _INT64(0)), refusals.NEGATIVE_POWER)
+            self._stop_unless(builder.icmp_signed(">=", last, _INT64(0)), causes.NEGATIVE_POWER)
             power = self.context.get_function(operator.pow, types.float64(types.float64, types.int64))
             size = power(builder, [builder.sitofp(first, _FLOAT64), last])
-            self._stop_unless(_is_below(builder, size, _LIMIT), refusals.TOO_LARGE)
+            self._stop_unless(_is_below(builder, size, _LIMIT), causes.TOO_LARGE)
         elif function in (operator.neg, abs, operator.floordiv):
             fits = builder.icmp_signed("!=", first, _INT64(-(2**63)))
             if function is operator.floordiv:
                 fits = builder.or_(fits, builder.icmp_signed("!=", last, _INT64(-1)))
-            self._stop_unless(fits, refusals.TOO_LARGE)
+            self._stop_unless(fits, causes.TOO_LARGE)
 
     def _check_stored(self, holder: Any, value: Any) -> None:
         kind = self.typeof(value.name)
         if not isinstance(holder, types.Array | types.List) or not isinstance(holder.dtype, types.Integer):
             return
         if isinstance(kind, types.Float) and isinstance(holder, types.List):
-            self._stop_unless(is_whole(self.builder, self._real(value)), refusals.MIXED_LIST)
+            self._stop_unless(is_whole(self.builder, self._real(value)), causes.MIXED_LIST)
         elif isinstance(kind, types.Float):
             self._check_roundable(value)
         if holder.dtype.bitwidth < 64 and isinstance(kind, types.Integer | types.Float):
@@ -180,21 +180,21 @@ class _CheckedLower(Lower):  # type: ignore[misc]
                 self.context.get_function(len, types.intp(kind))(self.builder, [self.loadvar(each.name)])
                 for each, kind in zip((array, index), kinds, strict=True)
             ]
-            self._stop_unless(self.builder.icmp_signed("==", *lengths), refusals.WRONG_MASK)
+            self._stop_unless(self.builder.icmp_signed("==", *lengths), causes.WRONG_MASK)
 
     def _check_rounding(self, function: Any, operand: Any) -> None:
         if function == "return":
-            self._stop_unless(is_whole(self.builder, self._real(operand)), refusals.NOT_A_SEAT)
+            self._stop_unless(is_whole(self.builder, self._real(operand)), causes.NOT_A_SEAT)
         elif function in _ROUNDING:
             self._check_roundable(operand)
 
     def _check_roundable(self, operand: Any) -> None:
-        self._stop_unless(_is_below(self.builder, self._real(operand), _LIMIT), refusals.NOT_ROUNDABLE)
+        self._stop_unless(_is_below(self.builder, self._real(operand), _LIMIT), causes.NOT_ROUNDABLE)
 
     def _check_fits(self, number: Any, kind: Any) -> None:
         low, high = int(np.iinfo(kind).min), int(np.iinfo(kind).max)
         fits = self.builder.icmp_unsigned("<=", self.builder.sub(number, _INT64(low)), _INT64(high - low))
-        self._stop_unless(fits, refusals.TOO_NARROW.format(kind=kind, low=low, high=high))
+        self._stop_unless(fits, causes.TOO_NARROW.format(kind=kind, low=low, high=high))
 
     def _check_domain(self, value: Any, operands: list[Any]) -> None:
         """Python raises where the answer is NaN, or is infinite though nothing that went in was."""
@@ -204,7 +204,7 @@ class _CheckedLower(Lower):  # type: ignore[misc]
             if isinstance(self.typeof(each.name), types.Float):
                 infinite = builder.not_(_is_below(builder, self._real(each), math.inf))
                 fine = builder.or_(fine, builder.and_(infinite, is_number(builder, value)))
-        self._stop_unless(fine, refusals.NO_ANSWER)
+        self._stop_unless(fine, causes.NO_ANSWER)
 
     def _whole(self, variable: Any) -> Any:
         return self.context.cast(self.builder, self.loadvar(variable.name), self.typeof(variable.name), types.int64)
@@ -214,7 +214,7 @@ class _CheckedLower(Lower):  # type: ignore[misc]
 
     def _stop_unless(self, condition: Any, cause: str) -> None:
         with self.builder.if_then(self.builder.not_(condition), likely=False):
-            self.call_conv.return_user_exc(self.builder, Stop, (refusals.at(self.loc, cause),))
+            self.call_conv.return_user_exc(self.builder, Stop, (at(self.loc, cause),))
 
 
 def _holds_wholes(kind: Any) -> bool:

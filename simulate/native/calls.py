@@ -1,62 +1,35 @@
-"""Compiling designers' plain functions, and calling them from a kernel."""
+"""Calls from a kernel to a designer's compiled rules and policies."""
 
 import math
 from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numba
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 
-from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.native.arithmetic import is_number, is_whole
-from tabletop_balance.simulate.native.jit import INT64, PIECE, intrinsic, make_array
-from tabletop_balance.simulate.native.origins import ORIGINS
-from tabletop_balance.simulate.native.pipeline import AS_CHECKED_PIECE, AS_GUARDED_PIECE
-from tabletop_balance.simulate.native.refusals import BOOL_AS_SEAT, Stop, at, explain
-from tabletop_balance.simulate.plugins import mixtures
-from tabletop_balance.simulate.plugins.policy import SMALL_WHOLE, Policy
-from tabletop_balance.simulate.plugins.snapshot import Copier, Snapshot
-from tabletop_balance.simulate.plugins.strategy import field_kinds
-
-_TABLE = types.Array(types.float32, 1, "C", readonly=True)
-_SEQUENCE = types.Array(types.int64, 1, "A", readonly=True)
-KINDS = {"bool": types.boolean, "int": types.int64, "float": types.float64, "table": _TABLE}
-_BUILT_IN = [Path(__file__).resolve().parents[2] / folder for folder in ("simulate", "strategies")]
+from tabletop_balance.simulate.native.compiler import compile_function
+from tabletop_balance.simulate.native.jit import intrinsic
+from tabletop_balance.simulate.native.memory import INT64, read_words
+from tabletop_balance.simulate.native.refusals import Stop
+from tabletop_balance.simulate.native.views import KINDS, convert_view
+from tabletop_balance.simulate.plugins.snapshot import Snapshot
+from tabletop_balance.simulate.plugins.strategy import SMALL_WHOLE, Number
 
 
-def compile_function(
-    snapshot: Snapshot, arguments: Sequence[Any], result: Any, fields: Sequence[str], checked: bool = True
-) -> Any:
-    """Numba's result for a frozen function and its helpers. `fields` are the names to suggest after a typo."""
+class Callee(Protocol):
+    """What the machine code of a call depends on. A `Policy` is one."""
 
-    def jit(function: Any) -> Any:
-        recursive = function.__name__ in function.__code__.co_names
-        # A designer may make lists and arrays, though the kernel that calls them counts no references.
-        options = PIECE | {"pipeline_class": AS_GUARDED_PIECE if _is_ours(function) else AS_CHECKED_PIECE, "_nrt": True}
-        return numba.njit(boundscheck=checked, forceinline=not recursive, **options)(function)
-
-    errors = []
-    for reading in mixtures.readings(snapshot.mixed):
-        dispatcher = Copier(jit, reading).copy(snapshot.function)
-        try:
-            dispatcher.compile(result(*arguments))
-            break
-        except Exception as error:  # Numba raises many kinds, plain ones among them.
-            errors.append(error)
-    else:
-        telling, advice = mixtures.most_telling(errors)
-        raise BalanceError(explain(telling, snapshot, fields) + advice)
-    compiled = dispatcher.overloads[tuple(arguments)]
-    if result == types.int64 and (place := getattr(compiled.metadata.get(ORIGINS), "returns_truth_at", None)):
-        raise BalanceError(at(place, BOOL_AS_SEAT))
-    return compiled
-
-
-def _is_ours(function: Any) -> bool:
-    return any(map(Path(function.__code__.co_filename).resolve().is_relative_to, _BUILT_IN))
+    @property
+    def snapshot(self) -> Snapshot: ...
+    @property
+    def kinds(self) -> tuple[str, ...]: ...
+    @property
+    def constants(self) -> tuple[Number | None, ...]: ...
+    @property
+    def unsigned(self) -> tuple[bool, ...]: ...
+    @property
+    def checks_bounds(self) -> bool: ...
 
 
 def call_guarded(context: Any, builder: Any, compiled: Any, arguments: Sequence[Any], on_error: Any) -> Any:
@@ -90,37 +63,12 @@ def stop_finder(function: Callable[..., Any]) -> Callable[..., str | None]:
     return find
 
 
-def strategy_stop_finder(policy: Policy) -> Callable[[object, object, int], str | None]:
+def policy_stop_finder(policy: Callee) -> Callable[[object, object, int], str | None]:
     ask = asker(policy, raising=True)
     return stop_finder(lambda view, option, parameters: ask(view, option, parameters))
 
 
-def declared_type(view: Any) -> Any:
-    """The Numba type of a NamedTuple class. Its sequences are read-only, so that a strategy cannot change the game."""
-    kinds = [KINDS.get(kind, _SEQUENCE) for kind in field_kinds(view)]
-    return types.BaseTuple.from_types(kinds, view)
-
-
-def convert_view(context: Any, builder: Any, value: Any, given: Any, declared: Any) -> Any:
-    fields = zip(cgutils.unpack_tuple(builder, value, len(given)), given, declared, strict=True)
-    return context.make_tuple(builder, declared, [context.cast(builder, *field) for field in fields])
-
-
-def view_fits(builder: Any, value: Any, given: Any, declared: Any) -> Any:
-    """Whether no field is NaN, and none is changed by its conversion."""
-    fits = cgutils.true_bit
-    for field, kind, wanted in zip(cgutils.unpack_tuple(builder, value, len(given)), given, declared, strict=True):
-        if isinstance(kind, types.Float):
-            real = builder.fpext(field, ir.DoubleType()) if kind.bitwidth < 64 else field
-            fits = builder.and_(fits, (is_number if wanted == types.float64 else is_whole)(builder, real))
-            if wanted == types.boolean:
-                fits = builder.and_(fits, builder.fcmp_ordered("==", real, builder.fmul(real, real)))
-        elif isinstance(kind, types.Integer) and wanted == types.boolean:
-            fits = builder.and_(fits, builder.icmp_unsigned("<=", field, field.type(1)))
-    return fits
-
-
-def asker(policy: Policy, declared: Any = None, *, raising: bool = False) -> Callable[..., float]:
+def asker(policy: Callee, declared: Any = None, *, raising: bool = False) -> Callable[..., float]:
     """A compiled `ask(view, option, parameters)`: the policy's answer, or NaN where it raises, unless `raising`.
 
     The view is converted to the `declared` type, if there is one.
@@ -157,28 +105,38 @@ def asker(policy: Policy, declared: Any = None, *, raising: bool = False) -> Cal
     return intrinsic(typer)
 
 
+def rules_caller(play: Snapshot, table: Any, rules: Any, names: Sequence[str], *, raising: bool) -> Callable[..., int]:
+    """A compiled `play(record, words)`: the result of a designer's rules, or -1 where they raise, unless `raising`.
+
+    They see the record as the Numba type `table`, and the words as `rules`: a tuple of numbers, tuples and None.
+    """
+    compiled = compile_function(play, [table, rules], types.int64, names)
+
+    def typer(_typing: Any, record: Any, _words: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            words = iter(read_words(context, builder, arguments[1], _numbers_in(rules)))
+
+            def filled(kind: Any) -> Any:
+                if isinstance(kind, types.BaseTuple):
+                    return context.make_tuple(builder, kind, [filled(each) for each in kind])
+                return context.get_dummy_value() if kind == types.none else next(words)
+
+            pointer = builder.bitcast(arguments[0], context.get_value_type(table))
+            return call_guarded(context, builder, compiled, [pointer, filled(rules)], None if raising else INT64(-1))
+
+        return types.int64(record, types.int64), generate
+
+    return intrinsic(typer)
+
+
+def _numbers_in(kind: Any) -> list[Any]:
+    if isinstance(kind, types.BaseTuple):
+        return [number for each in kind for number in _numbers_in(each)]
+    return [] if kind == types.none else [kind]
+
+
 def _without_sign(builder: Any, value: Any, kind: Any) -> Any:
     """The same number, in a form from which LLVM can tell that it is not negative, and if whole, that it is small."""
     if kind == types.float64:
         return builder.call(builder.module.declare_intrinsic("llvm.fabs", [value.type]), [value])
     return builder.and_(value, INT64(SMALL_WHOLE - 1)) if kind == types.int64 else value
-
-
-def read_words(context: Any, builder: Any, address: Any, kinds: Sequence[Any]) -> list[Any]:
-    """Reads the words that `Policy.pack` wrote."""
-    words = builder.inttoptr(address, INT64.as_pointer())
-    position = iter(range(2 * len(kinds)))
-
-    def next_word() -> Any:
-        word = builder.load(builder.gep(words, [INT64(next(position))]))
-        word.set_metadata("invariant.load", builder.module.add_metadata([]))
-        return word
-
-    def read(kind: Any) -> Any:
-        if kind == _TABLE:
-            return make_array(context, builder, kind, next_word(), next_word())
-        if kind == types.float64:
-            return builder.bitcast(next_word(), ir.DoubleType())
-        return context.cast(builder, next_word(), types.int64, kind)
-
-    return [read(kind) for kind in kinds]

@@ -61,9 +61,9 @@ def _platform() -> tuple[str, ...]:
 
 
 def _compile(key: str, function: Callable[..., Any], flat: bool) -> NativeFunction:
-    from tabletop_balance.simulate.native.jit import compile_entry
+    from tabletop_balance.simulate.native.jit import compile_native
 
-    compiled = compile_entry(function, flat=flat)
+    compiled = compile_native(function, flat=flat)
     library = compiled._library
     module = library._final_module
     if not library.has_dynamic_globals and not any(".unresolved" in each.name for each in module.global_variables):

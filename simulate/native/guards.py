@@ -18,7 +18,8 @@ from numba.core.typed_passes import NopythonTypeInference
 from numba.core.untyped_passes import InlineClosureLikes, IRProcessing
 from numba.extending import overload
 
-from tabletop_balance.simulate.native.refusals import NUMBER_AGAINST_NAME, refusal
+from tabletop_balance.simulate.native.refusals import refusal
+from tabletop_balance.simulate.plugins.causes import NUMBER_AGAINST_NAME
 
 
 def add_guards(passes: Any) -> None:

@@ -12,12 +12,8 @@ import numpy as np
 from numba import types
 from numba.core import ir
 
-from tabletop_balance.simulate.native.refusals import (
-    BOOL_INVERTED,
-    NUMPY_BOOL_IS,
-    NUMPY_BOOLS,
-    refusal,
-)
+from tabletop_balance.simulate.native.refusals import refusal
+from tabletop_balance.simulate.plugins.causes import BOOL_INVERTED, NUMPY_BOOL_IS, NUMPY_BOOLS
 
 ORIGINS = "balance_origins"  # Where Numba's metadata of a function keeps them.
 _TRUTH, _NUMBERED = "may be True or False", "pairs from enumerate"

@@ -1,104 +1,10 @@
-"""Why a designer's code was not compiled, or was stopped, in our own words."""
+"""Carries a cause and its place out through Numba, from a guard or from a check in running code."""
 
-import re
 import traceback
-from collections.abc import Sequence
 from typing import Any
 
 from numba.core.errors import TypingError
 from numba.core.typeinfer import CallConstraint
-
-from tabletop_balance.simulate.errors import suggestion
-from tabletop_balance.simulate.plugins.snapshot import Snapshot
-
-NUMBER_AGAINST_NAME = (
-    "a number is compared with a name, which is never equal. Characters, cards and options are numbered from 0 in the "
-    "order listed: compare with that number, or with a constant such as escalpo.ZECA."
-)
-NUMPY_BOOLS = (
-    "True and False from a NumPy array do not count as 1 and 0 here: NumPy adds them as `or`, and cannot subtract "
-    "them. Put int(...) round each, as in int(dice[0] == 6) + int(dice[1] == 6)."
-)
-NUMPY_BOOL_IS = "a value from a NumPy array never `is` True or False. Write `if value` or `if not value`."
-BOOL_INVERTED = "~ turns True into -2 and False into -1, and both count as true. Write `not`."
-BOOL_AS_SEAT = "the game can return True or False, which is not a seat at the table. Return a seat, counted from 0."
-NOT_A_SEAT = "the game returned a fraction, which is not a seat at the table. Return a whole number."
-BY_ZERO = "this divides by zero. Handle that case first, or divide by max(1, ...)."
-TOO_LARGE = (
-    "whole numbers here outgrow 64 bits (about 9e18). Keep them smaller, or use a decimal point, as in 10.0 ** n."
-)
-TOO_NARROW = "a number here does not fit in np.{kind}, which holds {low:,} to {high:,}. Make the array of np.int64."
-BAD_SHIFT = "a shift must be by 0 to 63 places, since whole numbers have 64 bits. For more flags, use an array."
-NEGATIVE_POWER = "a whole number is raised to a negative power. Write the base with a decimal point, as in 2.0 ** -n."
-NOT_ROUNDABLE = "NaN, infinity or a number beyond 9e18 cannot become a whole number. Handle that case first."
-NO_ANSWER = (
-    "this has no real answer, like the root of a negative number or log(0), or one too large to hold. Handle that "
-    "case first."
-)
-WRONG_MASK = "an array is indexed by True and False of another length. Give one for each entry."
-MIXED_LIST = "a fraction is put in a list of whole numbers. Start the list with decimal points, as in [0.0, 0.0]."
-
-# What Numba says, and what it means. The first that matches is used.
-_SYMPTOMS = {
-    r"yield in a closure": (
-        "compiled code has no generators. Put square brackets round it, as in sum([x for x in cards])."
-    ),
-    r"BoundFunction\(\(.*TableType'>, 'count'\)": (
-        'table.count needs one of the game\'s measures, written out in quotes, as in table.count("dealt_1"). To '
-        "pick among several, use if and elif."
-    ),
-    r"BoundFunction\(\(.*TableType'>, 'choose'\)": (
-        "table.choose needs a decision, a seat, that decision's own view with each field as declared, and perhaps "
-        "`allowed`. An array in a view must be flat, and of np.int64."
-    ),
-    r"BoundFunction\(\(.*TableType'>, '(?:roll|below|character)'\)": (
-        "the table needs a whole number here. Divide with //, or put int(...) round it."
-    ),
-    r">>> (?:eq|ne|lt|le|gt|ge)\(UniTuple": (
-        "a whole tuple cannot be compared with a number. Loop over it, and compare one entry at a time."
-    ),
-    r"list\(undefined\)": (
-        "compiled code cannot tell what an empty list will hold. Write [0][:0] for one of whole numbers. For a list "
-        "of lists, such as hands, use an array with a row for each, as in np.zeros((players, most), np.int64)."
-    ),
-    r">>> (?:static_)?setitem\(DictType": (
-        "a dict holds keys of one kind and values of one kind. For fractions, start it with 0.0."
-    ),
-    r">>> (?:static_)?(?:get|set)item\([\w ]+\([^()]*\)[^,]*, (?:float64|bool)[,)]": (
-        "an index here can be a fraction, or True or False. Divide with //, or put int(...) round it."
-    ),
-    r">>> getitem\((?:Tuple|Literal)": (
-        "a tuple of mixed kinds cannot be indexed by a variable. Make its entries alike, or keep a tuple of each."
-    ),
-    r">>> (?:static_)?setitem\((?:readonly|UniTuple|Tuple)": (
-        "a tuple, a view, or a list or array from outside the function is constant. Copy it with np.array(...)."
-    ),
-    r"format spec in f-strings|FORMAT_WITH_SPEC|\bstr\((?:float|array)|Unknown attribute 'format'": (
-        'compiled code cannot format text. Pass the values apart, as in table.say("Seat {} wins", seat).'
-    ),
-    r"Cannot unify (?!return)": (
-        "one variable holds two kinds of thing, such as a number and an array. Give each kind a name of its own."
-    ),
-    r"Cannot determine Numba type of <class '(?:dict|set|frozenset|collections\.\w+)'>": (
-        "compiled code cannot read a dict or set from outside the function. Number its keys, and use a tuple or array."
-    ),
-    r"Cannot determine Numba type of <class 'type'>|LOAD_BUILD_CLASS": (
-        "compiled code cannot use this class. Keep the game's state in numbers, NamedTuples and NumPy arrays."
-    ),
-    r"opcode \((?:SET_ADD|DICT_MERGE|DICT_UPDATE|IMPORT_NAME|STORE_GLOBAL|UNPACK_EX|MATCH_\w+)\)": (
-        "compiled code has no import, global, set comprehension, match on shapes, ** or starred assignment. Import at "
-        "the top of the file, and use plain variables and loops."
-    ),
-    r"^'NoneType' object has no attribute 'args'": (
-        "an array of whole numbers cannot take fractions. Divide with //=, or make it of np.float64."
-    ),
-    r"Exception matching is limited": "compiled code cannot catch one kind of error. Test for the case with `if`.",
-    r"Int value is too large|int too big|too large to convert": TOO_LARGE,
-    r"No conversion from none|cast none": "the function ends without returning a number. Add a `return`.",
-    r"No conversion from .* for '.*return_(?:value|const)|Can't unify return type": (
-        "the function must return a single number."
-    ),
-}
 
 
 class Stop(Exception):
@@ -115,33 +21,7 @@ def refusal(place: Any, cause: str) -> Exception:
     return error
 
 
-def explain(error: Exception, snapshot: Snapshot, fields: Sequence[str]) -> str:
-    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    if ours := re.search("<balance>(.*?)</balance>", text):
-        return ours[1]
-    code = snapshot.function.__code__
-    place = f"{code.co_filename}, line {code.co_firstlineno}"
-    # Numba reports the innermost place first, by a path of its own choosing.
-    places = re.findall(r'File "([^"]+)", line (\d+)', text) + re.findall(r"Raised from (.+) \((\d+)", text)
-    # Where Numba itself fails it names no place, but the step that it was taking has one.
+def places_in(error: Exception) -> list[tuple[str, int]]:
+    """Where Numba itself fails it names no place, but the steps that it was taking have one. The innermost is first."""
     steps = (frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__))
-    places += [(step.loc.filename, step.loc.line) for step in steps if isinstance(step, CallConstraint)][::-1]
-    for path, line in places:
-        if theirs := [file for file in snapshot.files if re.split(r"[/\\]", file)[-1] == re.split(r"[/\\]", path)[-1]]:
-            place = f"{min(theirs)}, line {line}"
-            break
-    return f"{place}: {_cause(text, fields)}"
-
-
-def _cause(text: str, fields: Sequence[str]) -> str:
-    for symptom, cause in _SYMPTOMS.items():
-        if re.search(symptom, text):
-            return cause
-    if found := re.search(r"Unknown attribute '(\w+)' of type (Module)?", text):
-        fix = "Use the simple functions of math or numpy." if found[2] else suggestion(found[1], fields)
-        return f'compiled code has no ".{found[1]}" here. {fix}'
-    if found := re.search(r"Untyped global name '(\w+)'", text):
-        return f'"{found[1]}" cannot be used in compiled code. Use numbers, tuples, numpy arrays and plain functions.'
-    lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("Failed in")]
-    detail = next((line.lstrip("> ") for line in lines if line.startswith(">>>")), lines[0] if lines else "")
-    return f"this cannot be compiled ({detail[:100]}). Use only numbers, tuples, numpy arrays, loops and functions."
+    return [(step.loc.filename, step.loc.line) for step in steps if isinstance(step, CallConstraint)][::-1]

@@ -27,60 +27,60 @@ def _first_state(key: Any, low: Any, high: Any) -> tuple[Any, Any, Any]:
 
 
 @inline
-def start(table: Any, key: Any, game: int) -> None:
-    table.stream[0], table.stream[1], table.stream[2] = _first_state(key, game & WORD, game >> 32)
-    table.stream[3] = WARM_UP + 1
+def start(state: Any, key: Any, game: int) -> None:
+    state.stream[0], state.stream[1], state.stream[2] = _first_state(key, game & WORD, game >> 32)
+    state.stream[3] = WARM_UP + 1
 
 
 @inline
-def word(table: Any) -> int:
-    stream = table.stream
+def word(state: Any) -> int:
+    stream = state.stream
     drawn, stream[0], stream[1], stream[2] = _advance(stream[0], stream[1], stream[2], stream[3])
     stream[3] += 1
     return drawn
 
 
 @inline
-def below(table: Any, limit: int) -> int:
-    return (word(table) * limit) >> 32
+def below(state: Any, limit: int) -> int:
+    return (word(state) * limit) >> 32
 
 
 @inline
-def fraction(table: Any) -> float:
-    return (word(table) + 0.5) * 2.0**-32
+def fraction(state: Any) -> float:
+    return (word(state) + 0.5) * 2.0**-32
 
 
 @inline
-def start_lanes(table: Any, group: int, first: int, offsets: Lanes) -> None:
+def start_lanes(state: Any, group: int, first: int, offsets: Lanes) -> None:
     low = offsets + (first & WORD)
     carry = (low ^ (1 << 31)) < (offsets ^ (1 << 31))  # An unsigned comparison.
-    a, b, c = _first_state(table.key, low, carry + (first >> 32))
-    table.stream[0, group], table.stream[1, group], table.stream[2, group] = a, b, c
-    table.draws = WARM_UP
+    a, b, c = _first_state(state.key, low, carry + (first >> 32))
+    state.stream[0, group], state.stream[1, group], state.stream[2, group] = a, b, c
+    state.draws = WARM_UP
 
 
 @inline
-def next_draw(table: Any) -> int:
+def next_draw(state: Any) -> int:
     """The generator's counter for one more word in every game. All games draw in step, so they share it."""
-    table.draws += 1
-    return table.draws
+    state.draws += 1
+    return state.draws
 
 
 @inline
-def lane_words(table: Any, group: int, draw: int) -> Lanes:
-    stream = table.stream
+def lane_words(state: Any, group: int, draw: int) -> Lanes:
+    stream = state.stream
     drawn, a, b, c = _advance(stream[0, group], stream[1, group], stream[2, group], draw)
     stream[0, group], stream[1, group], stream[2, group] = a, b, c
     return drawn
 
 
 @inline
-def lanes_below(table: Any, group: int, draw: int, limit: int) -> Lanes:
+def lanes_below(state: Any, group: int, draw: int, limit: int) -> Lanes:
     """For a limit of at most 8, so that 29 random bits fit beside it."""
-    return ((lane_words(table, group, draw) >> 3) * limit) >> 29
+    return ((lane_words(state, group, draw) >> 3) * limit) >> 29
 
 
 @inline
-def lane_fractions(table: Any, group: int, draw: int) -> Lanes:
+def lane_fractions(state: Any, group: int, draw: int) -> Lanes:
     """Strictly between 0 and 1, even in 32-bit floats."""
-    return ((lane_words(table, group, draw) >> 8) | 1) * np.float32(2.0**-24)
+    return ((lane_words(state, group, draw) >> 8) | 1) * np.float32(2.0**-24)

@@ -17,7 +17,8 @@ from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 
-from tabletop_balance.simulate.native.jit import INT64, intrinsic
+from tabletop_balance.simulate.native.jit import intrinsic
+from tabletop_balance.simulate.native.memory import INT64
 
 Lanes: TypeAlias = Any
 WIDTH = 16

@@ -1,26 +1,18 @@
 """Running a designer's Python file, afresh each time, along with the helpers that it imports from its folder."""
 
 import importlib.machinery
-import re
 import sys
 import threading
-import traceback
 import types
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.plugins.diagnosis import describe_exception
 from tabletop_balance.simulate.plugins.inputs import INPUTS_NAME, digests, watching
 from tabletop_balance.simulate.plugins.source import SOURCE_NAME
 from tabletop_balance.simulate.plugins.unseeded import UNSEEDED_NAME, unseeded_names
 
-_FIXES = {
-    "'tuple' object|is read-only": "A list or array from outside the function is constant: copy it with np.array(...).",
-    "indices must be integers.*not str": "Characters and options are numbered from 0, in the order listed.",
-    "UnboundLocalError": "Give it a value on every path, ties included.",
-    "negative integer powers": "Write the base with a decimal point, as in 2.0 ** -n.",
-}
 _lock = threading.RLock()
 
 
@@ -54,16 +46,6 @@ def load_file(path: Path) -> types.ModuleType:
     return module
 
 
-def describe_exception(error: BaseException, files: Iterable[str]) -> str:
-    """The error with the last line of the designer's files that it passed through."""
-    theirs = list(files)
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in theirs]
-    place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else theirs[0]
-    cause = str(error) if isinstance(error, BalanceError) else f"{type(error).__name__}: {error}"
-    fixes = [fix for symptom, fix in _FIXES.items() if re.search(symptom, cause)]
-    return " ".join([f"{place}: {cause.rstrip('.: ')}.", *fixes])
-
-
 class _NeighbourFinder:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -83,13 +65,15 @@ class _NeighbourFinder:
     def _may_own(name: str) -> bool:
         return name.split(".")[0] not in (*sys.stdlib_module_names, "tabletop_balance", "numpy", "numba")
 
-    def find_spec(self, name: str, _path: Any = None, _target: Any = None) -> importlib.machinery.ModuleSpec | None:
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, _target: object = None
+    ) -> importlib.machinery.ModuleSpec | None:
         parents = name.split(".")[:-1]
         if not self._may_own(name) or (parents and parents[0] not in self.found):
             return None
         finder = importlib.machinery.FileFinder(str(self._folder.joinpath(*parents)), (_FreshLoader, [".py"]))
         spec = finder.find_spec(name)
-        if spec is None or (spec.loader is None and importlib.machinery.PathFinder.find_spec(name, _path)):
+        if spec is None or (spec.loader is None and importlib.machinery.PathFinder.find_spec(name, path)):
             return None
         self.found[name] = spec.origin or ""
         return spec

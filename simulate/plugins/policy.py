@@ -1,27 +1,22 @@
-"""Strategies made ready for a kernel: frozen functions with their parameters."""
+"""Policies: strategies made ready for a kernel, each a snapshot of a function with its parameters."""
 
 import functools
-import math
-import numbers
-import sys
+import itertools
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from types import FrameType
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.plugins.loader import describe_exception
+from tabletop_balance.simulate.plugins.diagnosis import describe_answer, describe_exception, differs_when_compiled
 from tabletop_balance.simulate.plugins.snapshot import Snapshot
-from tabletop_balance.simulate.plugins.strategy import Number, TableBuilder
+from tabletop_balance.simulate.plugins.strategy import SMALL_WHOLE, WEIGHT_RANGE, Number, TableBuilder
 
-# The card game adds weights in 32-bit floats, which these limits keep exact enough.
-SMALLEST_WEIGHT, LARGEST_WEIGHT = 1e-20, 1e30
+SMALLEST_WEIGHT, LARGEST_WEIGHT = WEIGHT_RANGE
 # Added to each of its weights: nothing beside a real weight, and an even choice when all are 0.
 ZERO_WEIGHT = 1e-30
-SMALL_WHOLE = 2**24
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +54,7 @@ class Policy:
         flags = (value >= 0 and (isinstance(value, float) or value < SMALL_WHOLE) for value in self.parameters.values())
         return (False,) * bool(self.table) + tuple(flags)
 
-    def pack(self, players: int, rules: Mapping[str, Any]) -> "BoundPolicy":
+    def bind(self, players: int, rules: Mapping[str, Any]) -> "BoundPolicy":
         if self.table is None:
             return BoundPolicy(self, as_words(self.parameters.values()), ())
         table = self.build_table(players, rules)
@@ -92,16 +87,11 @@ class BoundPolicy:
 
     def blame(self, view: object, options: Iterable[object], *, scores: bool = False) -> BalanceError:
         """Finds what went wrong in compiled code by asking the plain function the same question."""
-        snapshot, options = self.policy.snapshot, list(options)
-        for option in options:
-            try:
-                answer, place = traced(snapshot, view, option, *self.tables, *self.policy.parameters.values())
-            except Exception as error:
-                return BalanceError(f"{describe_exception(error, snapshot.files)} Make the strategy handle this case.")
-            if problem := weight_problem(answer, scores=scores):
-                return BalanceError(f"{place}: {snapshot.function.__name__} {problem}")
-        stop = next(filter(None, (self.stop(view, option) for option in options)), None)
-        return BalanceError(stop) if stop else snapshot.differs_when_compiled()
+        snapshot, options, rest = self.policy.snapshot, list(options), (*self.tables, *self.policy.parameters.values())
+        in_python = (describe_answer(snapshot, (view, option, *rest), scores=scores) for option in options)
+        when_compiled = (self.stop(view, option) for option in options)
+        problem = next(filter(None, itertools.chain(in_python, when_compiled)), None)
+        return BalanceError(problem) if problem else differs_when_compiled(snapshot)
 
     def stop(self, view: object, option: object) -> str | None:
         """The place and cause, if a check stops the compiled strategy. Python may well go on, as with a huge number."""
@@ -109,9 +99,9 @@ class BoundPolicy:
 
     @functools.cached_property
     def _find_stop(self) -> Callable[[object, object, int], str | None]:
-        from tabletop_balance.simulate.native.calls import strategy_stop_finder
+        from tabletop_balance.simulate.native.calls import policy_stop_finder
 
-        return strategy_stop_finder(self.policy)
+        return policy_stop_finder(self.policy)
 
 
 def as_words(values: Iterable[Number]) -> NDArray[np.int64]:
@@ -119,38 +109,6 @@ def as_words(values: Iterable[Number]) -> NDArray[np.int64]:
     return np.array(
         [np.float64(value).view(np.int64) if isinstance(value, float) else value for value in values], np.int64
     )
-
-
-def traced(snapshot: Snapshot, *arguments: object) -> tuple[Any, str]:
-    """What the plain function returns, and the file and line from which it does."""
-    places = []
-
-    def trace(frame: FrameType, event: str, _value: Any) -> Any:
-        if event == "return" and frame.f_code.co_filename in snapshot.files:
-            places.append(f"{frame.f_code.co_filename}, line {frame.f_lineno}")
-        return trace
-
-    earlier = sys.gettrace()
-    sys.settrace(trace)
-    try:
-        with np.errstate(all="ignore"):
-            answer = snapshot.function(*arguments)
-    finally:
-        sys.settrace(earlier)
-    return answer, places[-1]
-
-
-def weight_problem(answer: Any, *, scores: bool = False) -> str | None:
-    if not isinstance(answer, numbers.Real | np.bool_):
-        return f"returned {answer!r}. Return a number on every path."
-    value = float(max(-(10**300), min(answer, 10**300)) if isinstance(answer, int) else answer)
-    if math.isnan(value):
-        return "returned NaN. Return a real number, and look for 0/0 or the root of a negative number."
-    if scores or 0 <= value <= LARGEST_WEIGHT:
-        return None
-    if value < 0:
-        return f"gave the negative weight {value:g}. Weights must be 0 or more: try max(0, ...)."
-    return f"gave the weight {value:g}. Scale the weights down to at most {LARGEST_WEIGHT:g}."
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,7 +26,7 @@ from tabletop_balance.simulate.errors import BalanceError, warn
 from tabletop_balance.simulate.plugins import mixtures, wrappers
 from tabletop_balance.simulate.plugins.inputs import INPUTS_NAME
 from tabletop_balance.simulate.plugins.source import COPIES_MODULE, as_written, codes_in
-from tabletop_balance.simulate.plugins.strategy import Decision, Strategy, field_kinds, place_of
+from tabletop_balance.simulate.plugins.strategy import Decision, Strategy, field_kinds
 from tabletop_balance.simulate.plugins.unseeded import UNSEEDED_NAME, unseeded_names
 
 _LIBRARIES = {*sys.stdlib_module_names, "numpy", "numba", "scipy", "pandas"}
@@ -40,22 +40,14 @@ class Snapshot:
     fingerprint: str
     names: frozenset[str]  # Every global and attribute that the code mentions.
     files: frozenset[str]
-    powers: tuple[str, ...]  # The places where it raises to a power.
     inputs: Mapping[str, str]  # Digests of the files that were read when it was loaded.
     mixed: tuple[Any, ...]  # Its constants that hold both whole numbers and fractions.
-
-    def differs_when_compiled(self) -> BalanceError:
-        fix = "Look for whole numbers that outgrow 64 bits, np.empty, or np.argsort without kind='mergesort'."
-        if self.powers:
-            fix = f"If the power in {self.powers[0]} can be negative, write its base with a point: 2.0 ** -n. {fix}"
-        name = self.function.__name__
-        return BalanceError(f"{place_of(self.function)}: {name} behaves differently once compiled. {fix}")
 
 
 def take_snapshot(function: Callable[..., Any]) -> Snapshot:
     copier = Copier(lambda copy: copy)
     copy = copier.copy(function)
-    reached = (frozenset(copier.names), frozenset(copier.files), tuple(copier.powers))
+    reached = (frozenset(copier.names), frozenset(copier.files))
     inputs = getattr(function, "__globals__", {}).get(INPUTS_NAME, {})
     return Snapshot(copy, digest(copier.facts), *reached, inputs, tuple(copier.mixed))
 
@@ -84,7 +76,6 @@ class Copier:
         self.facts: list[object] = []
         self.names: set[str] = set()
         self.files: set[str] = set()
-        self.powers: list[str] = []
 
     def copy(self, value: Any, names: frozenset[str] = frozenset()) -> Any:
         if isinstance(value, Strategy):
@@ -124,7 +115,6 @@ class Copier:
         self.names |= names
         self.files.add(code.co_filename)
         steps = [step for each in codes_in(code) for step in dis.get_instructions(each)]
-        self.powers += [_place(code, step) for step in steps if step.argrepr in ("**", "**=")]
         self.facts.append(outline)
         copy.__defaults__ = tuple(self.copy(each, names) for each in copy.__defaults__ or ()) or None
         reached = function.__globals__

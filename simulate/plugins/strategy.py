@@ -15,6 +15,11 @@ from tabletop_balance.simulate.errors import BalanceError, find_name, warn
 from tabletop_balance.simulate.options import number
 from tabletop_balance.simulate.plugins.source import SOURCE_NAME
 
+# Vector loops add weights in 32-bit floats, which these limits keep exact enough.
+WEIGHT_RANGE = 1e-20, 1e30
+# Compiled code is told which whole parameters are below this, so that it can drop checks for overflow.
+SMALL_WHOLE = 2**24
+
 Number = bool | int | float
 Label = str | Callable[[Mapping[str, Number]], str]  # A plain name, which may depend on the parameters.
 TableBuilder = Callable[[int, Mapping[str, Any]], Any]

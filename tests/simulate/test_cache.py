@@ -42,7 +42,7 @@ def test_cached_code_that_needs_the_c_librarys_mathematics_has_it_bound_by_numba
     assert stored_bytes("run") == cold
 
 
-def test_two_runs_at_once_and_a_damaged_entry():
+def test_two_runs_at_once_and_a_damaged_file():
     write("coin.py", COIN)
     own = {"BALANCE_CACHE_DIR": str(Path("cache").resolve())}
     command = [*BALANCE, "sweep", "coin.py", "--games", "1000", "--no-report", "--out"]
@@ -66,7 +66,7 @@ def test_an_upgrade_is_noticed_and_the_install_is_never_written_to():
     copy = {"PYTHONPATH": str(package.parent), "PYTHONDONTWRITEBYTECODE": "1"}
     compiles("coin.py", **copy)
     # The upgrade rigs the coin, in the compiled stream and in the plain one that checks it.
-    for helper, fraction in (("native/rng.py", "(word(table) + 0.5)"), ("rng.py", "(self.word() + 0.5)")):
+    for helper, fraction in (("native/rng.py", "(word(state) + 0.5)"), ("rng.py", "(self.word() + 0.5)")):
         path = package / "simulate" / helper
         path.write_text(path.read_text("utf-8").replace(fraction, f"0 * {fraction}"), "utf-8")
     assert compiles("coin.py", **copy)

@@ -4,27 +4,26 @@ import itertools
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import numba
 from numba import types
 from numba.extending import models, overload_attribute, overload_method, register_model, typeof_impl
 
 from tabletop_balance.simulate.games.custom.plain_table import MOST_DRAWS, MOST_SIDES, SUREST, WINNERS
 from tabletop_balance.simulate.games.custom.state import IN_PLAY, TABLE
 from tabletop_balance.simulate.native import rng
-from tabletop_balance.simulate.native.calls import convert_view, declared_type, view_fits
 from tabletop_balance.simulate.native.guards import require
-from tabletop_balance.simulate.native.jit import (
+from tabletop_balance.simulate.native.jit import inline
+from tabletop_balance.simulate.native.memory import (
     address_of,
     address_of_copy,
-    call_entry,
-    inline,
-    intrinsic,
+    call_native,
     known_by_type,
     record_at,
+    record_behind,
 )
+from tabletop_balance.simulate.native.views import as_declared, declared_type, fits_declared
 from tabletop_balance.simulate.plugins.strategy import Decision
 
-_STATE = numba.from_dtype(IN_PLAY)
+_state = record_behind(IN_PLAY)
 _table_at = record_at(TABLE)
 
 
@@ -48,40 +47,6 @@ for _kind in (TableType, _DecisionType):
     register_model(_kind)(models.OpaqueModel)
 typeof_impl.register(Decision)(lambda decision, _context: _DecisionType(decision))
 known_by_type(_DecisionType)
-
-
-@intrinsic
-def _state(_typing: Any, table: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.bitcast(arguments[0], context.get_value_type(_STATE))
-
-    return _STATE(table), generate
-
-
-@intrinsic
-def _as_declared(_typing: Any, decision: Any, view: Any) -> Any:
-    if getattr(view, "fields", None) != decision.view.fields:
-        return None
-
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        converted = convert_view(context, builder, arguments[1], view, decision.view)
-        context.nrt.incref(builder, decision.view, converted)
-        return converted
-
-    return decision.view(decision, view), generate
-
-
-@intrinsic
-def _fits(typing: Any, decision: Any, view: Any) -> Any:
-    if getattr(view, "fields", None) != decision.view.fields:
-        return None
-    if not all(map(typing.can_convert, view, decision.view)):
-        return None
-
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return view_fits(builder, arguments[1], view, decision.view)
-
-    return types.boolean(decision, view), generate
 
 
 def _method(name: str) -> Callable[[Callable[..., Any]], Any]:
@@ -146,7 +111,7 @@ def _choose(table: Any, decision: Any, seat: Any, view: Any, allowed: Any = None
 
     @inline
     def by_address(state: Any, view: Any, parameters: int, strategy: int) -> Any:
-        return call_entry(strategy, address_of(state), address_of_copy(view), parameters)
+        return call_native(strategy, address_of(state), address_of_copy(view), parameters)
 
     pick = inline(lambda state, view, parameters, _: shared(state, view, parameters)) if shared else by_address
 
@@ -159,11 +124,11 @@ def _choose(table: Any, decision: Any, seat: Any, view: Any, allowed: Any = None
                 require((allowed[option] == 0) | (allowed[option] == 1))
                 mask |= (1 if allowed[option] else 0) << option
         require((seat >= 0) & (seat < state.players) & (mask != 0) & (state.stream[3] <= MOST_DRAWS))
-        require(_fits(decision, view))
+        require(fits_declared(decision, view))
         state.allowed = mask
         addresses = _table_at(state.table).strategy
         strategy, parameters = addresses[number, seat, 0], addresses[number, seat, 1]
-        chosen = pick(state, _as_declared(decision, view), parameters, strategy)
+        chosen = pick(state, as_declared(decision, view), parameters, strategy)
         require(chosen >= 0)
         return chosen
 

@@ -4,7 +4,6 @@ import collections
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numba
 from numba import types
 
 from tabletop_balance.simulate.games.custom.compiled_table import TableType
@@ -13,13 +12,14 @@ from tabletop_balance.simulate.games.custom.plain_table import LARGEST_MEASURE, 
 from tabletop_balance.simulate.games.custom.policy_loop import picker
 from tabletop_balance.simulate.games.custom.state import HALF, IN_PLAY, TABLE
 from tabletop_balance.simulate.native import rng
-from tabletop_balance.simulate.native.calls import KINDS, call_guarded, compile_function, read_words
-from tabletop_balance.simulate.native.jit import INT64, inline, intrinsic, record_at, record_on_stack
+from tabletop_balance.simulate.native.calls import rules_caller
+from tabletop_balance.simulate.native.jit import inline
+from tabletop_balance.simulate.native.memory import record_at, record_on_stack
+from tabletop_balance.simulate.native.views import KINDS
 from tabletop_balance.simulate.plugins.policy import Policy
 from tabletop_balance.simulate.tallies import FINER_STEPS
 
 _state_at = record_at(TABLE)
-_IN_PLAY = numba.from_dtype(IN_PLAY)
 _on_the_stack = record_on_stack(IN_PLAY)
 
 
@@ -62,23 +62,7 @@ def _caller(game: CustomGame, shared: Sequence[Policy | None], raising: bool) ->
     rules_class = collections.namedtuple("Rules", [*(field.name for field in game.fields), "unused_"])  # type: ignore[misc]
     rules = types.NamedTuple([*shapes, types.none], rules_class)  # The extra field allows a game with no settings.
     names = [*(field.name for field in game.fields), "players", *(name for name in vars(Table) if name[0] != "_")]
-    compiled = compile_function(game.play, [table, rules], types.int64, names)
-
-    def typer(_typing: Any, _in_play: Any, _words: Any) -> Any:
-        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            flat = [kind for kind, field in zip(kinds, game.fields, strict=True) for _ in field.defaults]
-            words = iter(read_words(context, builder, arguments[1], flat))
-            values = [
-                context.make_tuple(builder, shape, [next(words) for _ in shape]) if field.per_character else next(words)
-                for shape, field in zip(shapes, game.fields, strict=True)
-            ]
-            pointer = builder.bitcast(arguments[0], context.get_value_type(table))
-            filled = context.make_tuple(builder, rules, [*values, context.get_dummy_value()])
-            return call_guarded(context, builder, compiled, [pointer, filled], None if raising else INT64(-1))
-
-        return types.int64(_IN_PLAY, types.int64), generate
-
-    return intrinsic(typer)
+    return rules_caller(game.play, table, rules, names, raising=raising)
 
 
 @inline

@@ -22,8 +22,8 @@ from tabletop_balance.simulate.games.custom.plain_table import (
 from tabletop_balance.simulate.games.custom.state import HALF, TABLE
 from tabletop_balance.simulate.native.code_cache import NativeFunction, native_function
 from tabletop_balance.simulate.options import shown
-from tabletop_balance.simulate.plugins.loader import describe_exception
-from tabletop_balance.simulate.plugins.policy import BoundPolicy, Policy, as_words, traced
+from tabletop_balance.simulate.plugins.diagnosis import describe_exception, differs_when_compiled, traced
+from tabletop_balance.simulate.plugins.policy import BoundPolicy, Policy, as_words
 from tabletop_balance.simulate.plugins.strategy import Decision
 from tabletop_balance.simulate.rng import Key, Stream
 from tabletop_balance.simulate.tallies import ALL_ZERO, FINER, FINER_STEPS, MEASURE, OUTCOMES, Tallies, measure_tally
@@ -136,14 +136,14 @@ class CustomMatch:
         if stop := stop_finder(loop)(state.ctypes.data, number, 1):
             return BalanceError(f"{stop} {self._where(number)}")
         self._play_plain(number, explaining=True)
-        return self._game.play.differs_when_compiled()
+        return differs_when_compiled(self._game.play)
 
     def _check_compiled(self, number: int, table: Table, result: int) -> None:
         """The compiled game must end as the plain one did, after as many random numbers and with the same measures."""
         state, totals = self._run(number, 1), np.array(list(table._totals.values())) * MEASURE_STEPS
         same_ending = (state["result"], state["draws"]) == (result, table._stream.counter)
         if not same_ending or not np.allclose(state["sums"][: len(totals), 0], totals, atol=1):
-            raise self._game.play.differs_when_compiled()
+            raise differs_when_compiled(self._game.play)
 
     def _trial(self) -> list[tuple[Table, int]]:
         deadline, games = time.monotonic() + _TRIAL_SECONDS, [self._play_plain(0)]

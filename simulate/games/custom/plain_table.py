@@ -12,7 +12,8 @@ import numpy as np
 
 from tabletop_balance.simulate.characters import Deal
 from tabletop_balance.simulate.errors import BalanceError, suggestion
-from tabletop_balance.simulate.plugins.policy import BoundPolicy, weight_problem
+from tabletop_balance.simulate.plugins.diagnosis import weight_problem
+from tabletop_balance.simulate.plugins.policy import BoundPolicy
 from tabletop_balance.simulate.plugins.strategy import Decision, field_kinds
 from tabletop_balance.simulate.rng import Stream
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from numba import types
-
 from tabletop_balance.simulate.games.custom.plain_table import WORD_VALUES
 from tabletop_balance.simulate.games.custom.state import IN_PLAY
 from tabletop_balance.simulate.native import rng
-from tabletop_balance.simulate.native.calls import asker, declared_type
-from tabletop_balance.simulate.native.jit import inline, intrinsic, record_at
+from tabletop_balance.simulate.native.calls import asker
+from tabletop_balance.simulate.native.jit import inline
+from tabletop_balance.simulate.native.memory import record_at, value_at
+from tabletop_balance.simulate.native.views import declared_type
 from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, Policy
 from tabletop_balance.simulate.plugins.strategy import Decision
 
@@ -45,17 +45,8 @@ def picker(policy: Policy, decision: Decision) -> Callable[[Any, Any, int], int]
 
 
 def chooser(policy: Policy, decision: Decision) -> Callable[[int, int, int], int]:
-    """The same as an entry point of its own, for a table whose players differ."""
-    declared, pick = declared_type(decision.view), picker(policy, decision)
-
-    @intrinsic
-    def view_at(_typing: Any, _address: Any) -> Any:
-        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            view = builder.load(builder.inttoptr(arguments[0], context.get_value_type(declared).as_pointer()))
-            context.nrt.incref(builder, declared, view)
-            return view
-
-        return declared(types.int64), generate
+    """The same as a native function of its own, for a table whose players differ."""
+    view_at, pick = value_at(declared_type(decision.view)), picker(policy, decision)
 
     def choose(address: int, view_address: int, parameters: int) -> int:
         return pick(_state_at(address), view_at(view_address), parameters)

@@ -11,7 +11,8 @@ from tabletop_balance.simulate.games.escalpo.state import (
     SURVIVOR_ROLE,
     TABLE,
 )
-from tabletop_balance.simulate.native.jit import address_of, call_entry, inline, record_at, step
+from tabletop_balance.simulate.native.jit import inline, step
+from tabletop_balance.simulate.native.memory import address_of, call_native, record_at
 from tabletop_balance.simulate.native.rng import lane_fractions, next_draw
 from tabletop_balance.simulate.native.simd import WIDTH, Lanes, bits, every, in_lanes, smaller, spread, where
 from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, SMALLEST_WEIGHT, ZERO_WEIGHT
@@ -98,14 +99,14 @@ def finish_check(table: Any, check: Check) -> None:
 @step
 def weigh_cards(table: Any, role: int, seat: int) -> None:
     table.deciding = seat
-    call_entry(table.seat_strategy[role, seat, 0], address_of(table), seat, table.seat_strategy[role, seat, 1])
+    call_native(table.seat_strategy[role, seat, 0], address_of(table), seat, table.seat_strategy[role, seat, 1])
     for character in range(CHARACTER_COUNT):
         strategy = table.character_strategy[role, character, 0]
         if strategy:
             for card in range(CARD_COUNT):
                 for group in range(GROUPS):
                     table.spare_weights[card, group] = table.weights[card, group]
-            call_entry(strategy, address_of(table), seat, table.character_strategy[role, character, 1])
+            call_native(strategy, address_of(table), seat, table.character_strategy[role, character, 1])
             for card in range(CARD_COUNT):
                 for group in range(GROUPS):
                     theirs, others = table.weights[card, group], table.spare_weights[card, group]

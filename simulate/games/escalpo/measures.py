@@ -8,7 +8,8 @@ from tabletop_balance.simulate.games.escalpo import state
 from tabletop_balance.simulate.games.escalpo.choice import GROUPS
 from tabletop_balance.simulate.games.escalpo.state import BOX_CUBES, CHARACTER_COUNT, FINISHES, SEATS, TABLE, WHOLE_WIN
 from tabletop_balance.simulate.games.escalpo.view import TURNS
-from tabletop_balance.simulate.native.jit import address_of, inline, record_at, step
+from tabletop_balance.simulate.native.jit import inline, step
+from tabletop_balance.simulate.native.memory import address_of, record_at
 from tabletop_balance.simulate.native.simd import WIDTH, Lanes, lane_numbers, larger, smaller, spread, total, where
 from tabletop_balance.simulate.tallies import SUMS
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import types
 
 from tabletop_balance.simulate.games.escalpo.state import BLOCK, TABLE
 from tabletop_balance.simulate.games.escalpo.view import View
 from tabletop_balance.simulate.native.calls import asker
-from tabletop_balance.simulate.native.jit import INT64, disjoint, inline, intrinsic, record_at
+from tabletop_balance.simulate.native.jit import disjoint, inline
+from tabletop_balance.simulate.native.memory import column, for_each, record_at
 from tabletop_balance.simulate.plugins.policy import Policy
 
 _widen: Any = np.int64
@@ -36,12 +36,12 @@ def weighing_loop(policy: Policy, players: int) -> Callable[[int, int, int], int
                 _widen(table.preferred[seat, game]),
                 _widen(table.score[seat, game]),
                 _cards(table.hand[seat, game]),
-                _each_seat(table.character, game, players),
-                _each_seat(table.preferred, game, players),
-                _each_seat(table.score, game, players),
-                _each_seat(table.starting_score, game, players),
-                _each_seat(table.hits, game, players),
-                _each_hand(_each_seat(table.hand, game, players)),
+                column(table.character, game, players),
+                column(table.preferred, game, players),
+                column(table.score, game, players),
+                column(table.starting_score, game, players),
+                column(table.hits, game, players),
+                _each_hand(column(table.hand, game, players)),
             )
             output.weights[0, game] = ask(view, 0, parameters)
             output.weights[1, game] = ask(view, 1, parameters)
@@ -61,31 +61,4 @@ def _cards(hand: int) -> tuple[bool, ...]:
     return (hand & 1) != 0, (hand & 2) != 0, (hand & 4) != 0, (hand & 8) != 0, (hand & 16) != 0
 
 
-@intrinsic
-def _each_seat(_typing: Any, rows: Any, game: Any, players: Any) -> Any:
-    if not isinstance(players, types.IntegerLiteral):
-        return None
-    result = types.UniTuple(types.int64, players.literal_value)
-
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        data = context.make_array(rows)(context, builder, arguments[0]).data
-        column = builder.gep(data, [arguments[1]], inbounds=True)
-        cells = (builder.gep(column, [INT64(seat * BLOCK)], inbounds=True) for seat in range(result.count))
-        return context.make_tuple(builder, result, [builder.sext(builder.load(cell), INT64) for cell in cells])
-
-    return result(rows, types.int64, players), generate
-
-
-@intrinsic
-def _each_hand(typing: Any, hands: Any) -> Any:
-    cards = typing.resolve_value_type(_cards)
-    call = cards.get_call_type(typing, (types.int64,), {})
-    result = types.UniTuple(call.return_type, hands.count)
-
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        unpack = context.get_function(cards, call)
-        context.add_linking_libs(getattr(unpack, "libs", ()))
-        each = [unpack(builder, [builder.extract_value(arguments[0], seat)]) for seat in range(hands.count)]
-        return context.make_tuple(builder, result, each)
-
-    return result(hands), generate
+_each_hand = for_each(_cards)

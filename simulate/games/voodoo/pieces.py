@@ -6,7 +6,8 @@ import numpy as np
 
 from tabletop_balance.simulate.games.voodoo.costs import FACES
 from tabletop_balance.simulate.games.voodoo.state import EVENT_WORDS, RING, ROLLED
-from tabletop_balance.simulate.native.jit import address_of, array_at, call_entry, inline, step
+from tabletop_balance.simulate.native.jit import inline, step
+from tabletop_balance.simulate.native.memory import address_of, array_at, call_native
 from tabletop_balance.simulate.native.rng import below, fraction, word
 from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT
 from tabletop_balance.simulate.rng import WORD
@@ -120,7 +121,7 @@ def _write_event(table: Any, event: Any, seat: int, first: Any, second: Any) -> 
 def ask(table: Any, decision: int, options: int) -> None:
     """Has the strategy weigh or score the first `options` of table.options."""
     table.option_count = options
-    call_entry(table.strategy[table.seat, decision, 0], address_of(table), 0, table.strategy[table.seat, decision, 1])
+    call_native(table.strategy[table.seat, decision, 0], address_of(table), 0, table.strategy[table.seat, decision, 1])
 
 
 @inline

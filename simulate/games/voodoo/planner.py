@@ -13,7 +13,8 @@ from tabletop_balance.simulate.games.voodoo.costs import FACES
 from tabletop_balance.simulate.games.voodoo.odds import FREE_REROLLS, MOST_DICE
 from tabletop_balance.simulate.games.voodoo.pieces import lacking, of_face, words_at
 from tabletop_balance.simulate.games.voodoo.state import DISCARD
-from tabletop_balance.simulate.native.jit import array_at, inline, step
+from tabletop_balance.simulate.native.jit import inline, step
+from tabletop_balance.simulate.native.memory import array_at
 
 STOP = -1
 _UNSOLVED, _STOP_HERE, _FIRST_KEEP = 0, 1, 2

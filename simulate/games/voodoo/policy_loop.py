@@ -6,8 +6,10 @@ from typing import Any
 from tabletop_balance.simulate.games.voodoo import observation
 from tabletop_balance.simulate.games.voodoo.state import TABLE
 from tabletop_balance.simulate.games.voodoo.view import View
-from tabletop_balance.simulate.native.calls import asker, declared_type
-from tabletop_balance.simulate.native.jit import inline, record_at
+from tabletop_balance.simulate.native.calls import asker
+from tabletop_balance.simulate.native.jit import inline
+from tabletop_balance.simulate.native.memory import record_at
+from tabletop_balance.simulate.native.views import declared_type
 from tabletop_balance.simulate.plugins.policy import Policy
 
 _table_at = record_at(TABLE)

@@ -9,7 +9,8 @@ from tabletop_balance.simulate.games.voodoo.pieces import note, put_under, remov
 from tabletop_balance.simulate.games.voodoo.roll_phase import mend_roll, roll_on
 from tabletop_balance.simulate.games.voodoo.state import BROKE, LOST_DIE, RANDOM_SEAT, TABLE, TURN_BEGAN, WHOLE_WIN
 from tabletop_balance.simulate.games.voodoo.view import NOBODY
-from tabletop_balance.simulate.native.jit import inline, record_at, step
+from tabletop_balance.simulate.native.jit import inline, step
+from tabletop_balance.simulate.native.memory import record_at
 from tabletop_balance.simulate.native.rng import below, fraction, start
 
 OPENING_SIZE = 2

@@ -13,7 +13,8 @@ import pytest
 from numba import types
 
 import tabletop_balance as tb
-from tabletop_balance.simulate.native.calls import call_guarded, compile_function
+from tabletop_balance.simulate.native.calls import call_guarded
+from tabletop_balance.simulate.native.compiler import compile_function
 from tabletop_balance.simulate.native.jit import intrinsic
 from tabletop_balance.simulate.native.refusals import Stop
 from tabletop_balance.simulate.plugins.snapshot import take_snapshot

@@ -1,0 +1,67 @@
+"""The types in which a designer's compiled code gets its views and parameters."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from tabletop_balance.simulate.native.arithmetic import is_number, is_whole
+from tabletop_balance.simulate.native.jit import intrinsic
+from tabletop_balance.simulate.plugins.strategy import field_kinds
+
+_TABLE = types.Array(types.float32, 1, "C", readonly=True)
+_SEQUENCE = types.Array(types.int64, 1, "A", readonly=True)
+KINDS = {"bool": types.boolean, "int": types.int64, "float": types.float64, "table": _TABLE}
+
+
+def declared_type(view: type) -> Any:
+    """The Numba type of a NamedTuple class. Its sequences are read-only, so that a strategy cannot change the game."""
+    kinds = [KINDS.get(kind, _SEQUENCE) for kind in field_kinds(view)]
+    return types.BaseTuple.from_types(kinds, view)
+
+
+def convert_view(context: Any, builder: Any, value: Any, given: Any, declared: Any) -> Any:
+    fields = zip(cgutils.unpack_tuple(builder, value, len(given)), given, declared, strict=True)
+    return context.make_tuple(builder, declared, [context.cast(builder, *field) for field in fields])
+
+
+def _fits(builder: Any, value: Any, given: Any, declared: Any) -> Any:
+    """Whether no field is NaN, and none is changed by its conversion."""
+    fits = cgutils.true_bit
+    for field, kind, wanted in zip(cgutils.unpack_tuple(builder, value, len(given)), given, declared, strict=True):
+        if isinstance(kind, types.Float):
+            real = builder.fpext(field, ir.DoubleType()) if kind.bitwidth < 64 else field
+            fits = builder.and_(fits, (is_number if wanted == types.float64 else is_whole)(builder, real))
+            if wanted == types.boolean:
+                fits = builder.and_(fits, builder.fcmp_ordered("==", real, builder.fmul(real, real)))
+        elif isinstance(kind, types.Integer) and wanted == types.boolean:
+            fits = builder.and_(fits, builder.icmp_unsigned("<=", field, field.type(1)))
+    return fits
+
+
+@intrinsic
+def as_declared(_typing: Any, decision: Any, view: Any) -> Any:
+    """A view in the type that its decision's Numba type holds as `view`."""
+    if getattr(view, "fields", None) != decision.view.fields:
+        return None
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        converted = convert_view(context, builder, arguments[1], view, decision.view)
+        context.nrt.incref(builder, decision.view, converted)
+        return converted
+
+    return decision.view(decision, view), generate
+
+
+@intrinsic
+def fits_declared(typing: Any, decision: Any, view: Any) -> Any:
+    if getattr(view, "fields", None) != decision.view.fields:
+        return None
+    if not all(map(typing.can_convert, view, decision.view)):
+        return None
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return _fits(builder, arguments[1], view, decision.view)
+
+    return types.boolean(decision, view), generate
