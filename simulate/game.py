@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from tabletop_balance.simulate.ending import Ending
 from tabletop_balance.simulate.options import Option, Rules
 from tabletop_balance.simulate.plugins.strategy import Decision
 from tabletop_balance.simulate.rng import Key
@@ -17,6 +18,9 @@ class Measure:
     name: str
     meaning: str
     is_rate: bool = False  # It lies between 0 and 1.
+    # For one part of a split measure: the measure, and whether it is split by `character`, `seat` or `item`.
+    whole: str | None = None
+    split: str | None = None
 
 
 class Match(Protocol):
@@ -36,6 +40,7 @@ class GameSpec(ABC):
     decisions: Sequence[Decision]
     options: Sequence[Option]
     measures: Sequence[Measure]
+    ending: Ending = Ending()
     # What the rulebook leaves open and no setting covers.
     assumptions: Sequence[str] = ()
     # Games in the first chunk, before the engine knows how fast they are.

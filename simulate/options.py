@@ -27,6 +27,8 @@ class Option:
     needs: tuple[str, Any] | None = None  # It has no effect unless this other option has this value.
     insists: bool = False  # Setting it in a run where it never has an effect is an error, not a warning.
     seat: int | None = None  # It has no effect at a table without this seat.
+    players: int | None = None  # It has no effect at a table of another size.
+    limits: tuple[float, float] | None = None  # The range that the designer allows.
 
 
 def number(typed: object) -> int | float | None:

@@ -6,10 +6,26 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tabletop_balance.simulate.histogram import STEPS, merged
+
 Tallies = dict[str, NDArray[Any]]
 
 # Finished games by [seat, character, number of winners]. A loss has 0 winners; a game without characters has one.
+# Players who win together, as a table or a team, each count as a sole winner.
 OUTCOMES = "outcomes"
+# Games by [a bit for each team that has a member, winning team], and by [seat, character, own team, winning team].
+TEAM_WINS, TEAM_OUTCOMES = "team_wins", "team_outcomes"
+# Teammates win together, so intervals need the teams' sizes. By [winning team, t, u], the sum of t's size times u's;
+# and by [seat or character, own team, winning team, u], the sum of u's size. Seats come before characters.
+TEAM_SIZES, TEAM_COMPANY = "team_sizes", "team_company"
+# A tag's win rate as a measure: the tagged seats' shares of the win over their number. And those seats by their team.
+TAG, TAG_TEAMS = "tag:", "tag_teams:"
+SHARE_STEPS = 27_720  # Any number of winners up to 12 divides it.
+# As in histogram.py. Scores have a column for each seat and then each character.
+HISTOGRAM = "histogram:"
+SCORES, MARGINS, LENGTHS = HISTOGRAM + "score", HISTOGRAM + "margin", HISTOGRAM + "length"
+# For each seat and then each character: how many scores, their sum and the sum of their squares, in thousandths.
+SCORE_SUMS = "score_sums"
 # A measure is a ratio of sums over games, Σx / Σy, tallied as [games, Σx, Σy, Σxx, Σxy, Σyy].
 MEASURE = "measure:"
 SUMS = 5
@@ -20,14 +36,21 @@ FINER, FINER_STEPS = "finer:", 10**6
 COLUMN = "column:"
 # Above 0 if some strategy gave every option the weight 0, so that one was picked at random. It is not stored.
 ALL_ZERO = "all_zero"
+_OCCASIONAL = (FINER, TAG, TAG_TEAMS, HISTOGRAM, SCORE_SUMS)
 
 
 def add(total: Tallies, more: Tallies) -> Tallies:
     """The sum, in Python's own integers, which cannot overflow."""
-    summed = {name: counts.astype(object) + total.get(name, 0) for name, counts in more.items()}
-    # Only some chunks may have a finer part, and the order of names must not depend on which came first.
-    finer = {name: counts for name, counts in sorted((total | summed).items()) if name.startswith(FINER)}
-    return {name: counts for name, counts in summed.items() if name not in finer} | finer
+
+    def plus(name: str, counts: NDArray[Any]) -> NDArray[Any]:
+        if name.startswith(HISTOGRAM) and name in total:
+            return merged(total[name], counts).astype(object)
+        return counts.astype(object) + total.get(name, 0)
+
+    summed = {name: plus(name, counts) for name, counts in more.items()}
+    # Some tallies are in only some chunks, and the order of names must not depend on which came first.
+    occasional = {name: counts for name, counts in sorted((total | summed).items()) if name.startswith(_OCCASIONAL)}
+    return {name: counts for name, counts in summed.items() if name not in occasional} | occasional
 
 
 def measure_tally(games: int, sums: Any) -> NDArray[Any]:
@@ -42,6 +65,12 @@ def measure_sums(tallies: Tallies, name: str) -> list[int]:
     more_x, more_xx = map(int, tallies[FINER + name])
     x, y = x * FINER_STEPS + more_x, y * FINER_STEPS
     return [games, x, y, xx * FINER_STEPS**2 + more_xx, x * y // games, yy * FINER_STEPS**2]
+
+
+def score_sums(tallies: Tallies, row: int) -> list[int]:
+    """The same for the average score of a seat or character."""
+    games, x, xx = map(int, tallies[SCORE_SUMS][row])
+    return [games, x, games * STEPS, xx, x * STEPS, games * STEPS**2]
 
 
 def to_json(tallies: Tallies) -> dict[str, Any]:

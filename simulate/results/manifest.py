@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tabletop_balance.simulate.cache import SOURCE_DIGEST
+from tabletop_balance.simulate.ending import Ending
 from tabletop_balance.simulate.game import GameSpec, Setting
 from tabletop_balance.simulate.options import essence, shown
 from tabletop_balance.simulate.results import corrections
@@ -22,11 +23,12 @@ class GameRecord:
     title: str
     characters: list[str]
     options: dict[str, dict[str, Any]]  # By name: default, origin, help, follows.
-    measures: dict[str, dict[str, Any]]  # By name: meaning, is_rate.
+    measures: dict[str, dict[str, Any]]  # By name: meaning, is_rate, and for a part its whole and split.
     assumptions: list[str]
     source: str | None
     code_hash: str | None
     inputs: dict[str, str] = field(default_factory=dict)  # By file that its code read: a digest.
+    ending: Ending = field(default_factory=Ending)
 
     @classmethod
     def of(cls, game: GameSpec) -> "GameRecord":
@@ -34,8 +36,11 @@ class GameRecord:
             each.name: {"default": each.default, "origin": each.origin, "help": each.help, "follows": each.follows}
             for each in game.options
         }
-        measures = {each.name: {"meaning": each.meaning, "is_rate": each.is_rate} for each in game.measures}
-        code = (game.source, game.code_hash, dict(game.inputs))
+        measures = {
+            each.name: {key: value for key, value in vars(each).items() if key != "name" and value is not None}
+            for each in game.measures
+        }
+        code = (game.source, game.code_hash, dict(game.inputs), game.ending)
         return cls(game.name, game.title, list(game.characters), options, measures, list(game.assumptions), *code)
 
     def changed_rules(self, rules: dict[str, Any]) -> dict[str, Any]:
@@ -114,12 +119,15 @@ class Manifest:
     corrections: list[str] = field(default_factory=corrections.names)
 
     def to_json(self) -> dict[str, Any]:
-        games = {name: vars(game) for name, game in self.games.items()}
+        games = {name: {**vars(game), "ending": vars(game.ending)} for name, game in self.games.items()}
         return {**vars(self), "games": games, "settings": [vars(each) for each in self.settings]}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Manifest":
-        games = {name: GameRecord(**game) for name, game in stored["games"].items()}
+        games = {
+            name: GameRecord(**{**game, "ending": Ending.from_json(game.get("ending", {}))})
+            for name, game in stored["games"].items()
+        }
         settings, had = [SettingRecord(**each) for each in stored["settings"]], stored.get("corrections", [])
         if corrections.TRAITS not in had:  # Its claims may rest on a strategy that never decided.
             settings = [replace(each, symmetries=[]) if corrections.has_layers(each) else each for each in settings]
