@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 import tabletop_balance as tb
-from tabletop_balance._api import tournament
 from tabletop_balance._api.results import Results
 from tabletop_balance._runs import runner
 from tabletop_balance._study import grid
+from tabletop_balance._study.seatings import plan_tournament
 from tabletop_balance._study.study import Study
 from tabletop_balance.simulate.results.run import Run
 from tabletop_balance.simulate.tallies import COLUMN, MEASURE, OUTCOMES
@@ -49,7 +49,7 @@ def plan(game=GAME, kind="sweep", compared=(), **given):
     """The manifest of a study, given as to `tb.sweep` or `tb.tournament`."""
     study = Study(game).updated(**given)
     builders = grid.builders(study)
-    settings = grid.plan(study, builders) if kind == "sweep" else list(tournament._seatings(study, builders[0]))
+    settings = grid.plan(study, builders) if kind == "sweep" else plan_tournament(study, builders[0])
     manifest = runner.describe(study, settings, kind)
     return dataclasses.replace(manifest, study=manifest.study | {"compared": list(compared)}) if compared else manifest
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from tabletop_balance.reports.document import Document
 from tabletop_balance.reports.render import terminal
@@ -13,6 +13,10 @@ from tabletop_balance.simulate.files import as_path, cannot_write, write_whole
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.results.frames import Frame
 from tabletop_balance.simulate.results.ownership import FIGURES, REPORT, is_report
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
 
 
 class Findings(ABC):
@@ -33,7 +37,7 @@ class Findings(ABC):
         """The names that `table` takes."""
         return list(self._sheets())
 
-    def table(self, name: str) -> Any:
+    def table(self, name: str) -> "DataFrame":
         """A pandas frame, as in the CSV file of that name."""
         sheets = self._sheets()
         return sheets[find_name(name, sheets, "table")]().frame()
@@ -47,7 +51,7 @@ class Findings(ABC):
         """The names that `figure` takes."""
         return [chart.name for chart in self._document.charts]
 
-    def figure(self, name: str) -> Any:
+    def figure(self, name: str) -> "Figure":
         """One of the report's figures, as a matplotlib Figure. The game's name may be left off: `zeca`."""
         from tabletop_balance.reports.render import figures, fonts
 
@@ -96,3 +100,8 @@ class Findings(ABC):
         return terminal.notebook(self._document) + str(
             self.table(self.tables[0]).to_html(max_rows=20, index=False, na_rep="")
         )
+
+
+def printout(findings: Findings, width: int | None = None, bold: Callable[[str], str] = str) -> str:
+    """The summary, laid out for a terminal."""
+    return terminal.summary(findings._document, width or terminal.WIDTH, bold)

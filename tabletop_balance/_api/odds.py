@@ -3,15 +3,46 @@
 import re
 from fractions import Fraction
 
+from tabletop_balance.reports.voodoo import odds_text
 from tabletop_balance.simulate.errors import BalanceError, find_name
-from tabletop_balance.simulate.games.voodoo import odds as exact
+from tabletop_balance.simulate.games.voodoo import odds as dice_odds
 from tabletop_balance.simulate.games.voodoo.costs import INGREDIENTS, Cost, parse_cost
 from tabletop_balance.simulate.options import whole_number
 
+PRINTED_DICE = dice_odds.PRINTED_DICE
 
-def odds(cost: str, *, dice: int = exact.PRINTED_DICE, reroll: str = "discard") -> Fraction:
+
+def odds(cost: str, *, dice: int = PRINTED_DICE, reroll: str = "discard") -> Fraction:
     """The chance to pay a cost such as `skull pumpkin` in one turn, playing for it as well as possible."""
-    return exact.odds(read_cost(cost), read_dice(dice), find_name(reroll, exact.REROLL_RULES, "reroll rule")).chance
+    return dice_odds.odds(
+        read_cost(cost), read_dice(dice), find_name(reroll, dice_odds.REROLL_RULES, "reroll rule")
+    ).chance
+
+
+def odds_printout(cost: str | None, *, dice: int | str, roll: str | None, exact: bool) -> str:
+    """With no cost, the odds of every shape. With a roll, the best move too."""
+    count = read_dice(dice)
+    if cost is None:
+        if roll:
+            raise BalanceError(
+                '--roll needs a cost, as in: balance odds "skull pumpkin" --roll "skull bat bat crow ghost"'
+            )
+        return odds_text.all_shapes(count, exact=exact)
+    wanted = read_cost(cost)
+    chances = odds_text.one_cost(wanted, count, exact=exact)
+    return f"{chances}\n\n{odds_text.best_move(wanted, _read_roll(roll, count), exact=exact)}" if roll else chances
+
+
+def _read_roll(typed: str, dice: int) -> Cost:
+    try:
+        roll = read_cost(typed)
+    except BalanceError as error:
+        raise BalanceError(f"--roll: {error}") from None
+    if roll.stars or roll.size > dice:
+        raise BalanceError(
+            f"--roll: name the ingredient on each die in play, at most {dice} of them. Change --dice for more."
+        )
+    return roll
 
 
 def read_cost(text: str) -> Cost:
@@ -23,6 +54,6 @@ def read_cost(text: str) -> Cost:
 
 def read_dice(typed: object) -> int:
     try:
-        return whole_number(typed, exact.FEWEST_DICE, exact.MOST_DICE)
+        return whole_number(typed, dice_odds.FEWEST_DICE, dice_odds.MOST_DICE)
     except BalanceError as error:
         raise BalanceError(f"dice: {error}") from None

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from tabletop_balance._api.findings import Findings
+from tabletop_balance._api.replay import replay
 from tabletop_balance._catalog import index
-from tabletop_balance._study.study import blaming, switch
+from tabletop_balance._study.readers import blaming, switch
 from tabletop_balance.reports.document import Document
 from tabletop_balance.reports.documents import sweep, tournament
 from tabletop_balance.simulate.files import as_path
@@ -20,6 +21,9 @@ from tabletop_balance.simulate.results.manifest import Manifest
 from tabletop_balance.simulate.results.ownership import RUN, TALLIES
 from tabletop_balance.simulate.results.run import Run
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 TOURNAMENT = "tournament"
 
 
@@ -28,7 +32,7 @@ class _LiveSettings(tuple[Setting, ...]):
 
     __slots__ = ()
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return tuple, ()
 
     def __deepcopy__(self, _memo: object) -> "_LiveSettings":
@@ -44,17 +48,17 @@ class Results(Findings):
         self._settings: Sequence[Setting] = _LiveSettings(settings)
 
     @cached_property
-    def win_rates(self) -> Any:
+    def win_rates(self) -> "DataFrame":
         """A pandas frame, as in win_rates.csv."""
         return self.table("win_rates")
 
     @cached_property
-    def measures(self) -> Any:
+    def measures(self) -> "DataFrame":
         """A pandas frame, as in measures.csv."""
         return self.table("measures")
 
     @cached_property
-    def cards(self) -> Any:
+    def cards(self) -> "DataFrame":
         """A pandas frame, as in cards.csv. It is empty for a game without a deck."""
         return self.table("cards") if "cards" in self.tables else Frame(frames.SETTING_COLUMNS, []).frame()
 
@@ -69,8 +73,6 @@ class Results(Findings):
 
     def replay(self, number: int = 1, **where: object) -> str:
         """Tells game `number`, from 1, of the first setting whose columns have these values."""
-        from tabletop_balance._api.replay import replay
-
         return replay(self._run, self._settings, number, where)
 
     def _sheets(self) -> Mapping[str, Callable[[], Frame]]:
@@ -95,7 +97,8 @@ def files_of(manifest: Manifest) -> list[str]:
     if manifest.kind == TOURNAMENT:
         tables += ["tournament", "ranking"]
     else:
-        tables += ["histograms"] * any(game.code_hash is None for game in manifest.games.values())
+        if any(game.code_hash is None for game in manifest.games.values()):
+            tables.append("histograms")
         tables += [name for each in manifest.settings for name in (["experiments"] if each.experiment else each.tables)]
     return [RUN, TALLIES, *(f"{name}.csv" for name in dict.fromkeys(tables))]
 

@@ -1,13 +1,17 @@
 """`sweep`: plays a study and returns its results."""
 
-import contextlib
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from __future__ import annotations
 
+import contextlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from tabletop_balance._api.arguments import GameSource, Names, Scheduler, Settings, Sizes, Strategies
+from tabletop_balance._api.request import Request, read_request
 from tabletop_balance._api.results import Results, files_of
 from tabletop_balance._runs import runner
-from tabletop_balance._runs.request import inputs_of, output_folder, request
+from tabletop_balance._runs.options import RunOptions
+from tabletop_balance._runs.output import inputs_of, output_folder
 from tabletop_balance._runs.resume import advising_resume, stored_study
 from tabletop_balance._study import grid
 from tabletop_balance._study.study import Study
@@ -19,22 +23,22 @@ from tabletop_balance.simulate.tallies import Progress
 
 
 def sweep(
-    game: Any = None,
+    game: GameSource | None = None,
     *,
-    players: Any = None,
-    mode: Any = None,
-    survivor: Any = None,
-    killer: Any = None,
-    strategy: Any = None,
-    set: Mapping[str, Any] | None = None,
-    vary: Mapping[str, Any] | None = None,
+    players: Sizes | None = None,
+    mode: Names | None = None,
+    survivor: Strategies | None = None,
+    killer: Strategies | None = None,
+    strategy: Strategies | None = None,
+    set: Settings | None = None,
+    vary: Settings | None = None,
     games: int | str | None = None,
     precision: float | None = None,
     seed: int | None = None,
     margin: float | None = None,
     experiments: bool | None = None,
     threads: int | None = None,
-    scheduler: Any = None,
+    scheduler: Scheduler | None = None,
     out: str | Path | None = None,
     report: bool | None = None,
     overwrite: bool | None = None,
@@ -46,18 +50,38 @@ def sweep(
     `game` is a built-in game's name, a study file, a game file or a `Game`. Each of `players`, `mode` and the
     strategies takes one value or a list; a strategy is a spec or a decorated function. Only `out` writes files.
     """
-    given = dict(locals())
-    study, how = request(given.pop("game"), {name: value for name, value in given.items() if name != "progress"})
-    return run_sweep(study, how, progress=progress)
+    request = read_request(
+        game,
+        players=players,
+        mode=mode,
+        survivor=survivor,
+        killer=killer,
+        strategy=strategy,
+        set=set,
+        vary=vary,
+        games=games,
+        precision=precision,
+        seed=seed,
+        margin=margin,
+        experiments=experiments,
+        threads=threads,
+        scheduler=scheduler,
+        out=out,
+        report=report,
+        overwrite=overwrite,
+        resume=resume,
+        progress=progress,
+    )
+    return run_sweep(request)
 
 
-def run_sweep(study: Study, how: Mapping[str, Any], *, progress: bool) -> Results:
-    study = stored_study(study, how, "sweep")
+def run_sweep(request: Request) -> Results:
+    study = stored_study(request.study, request.options, "sweep")
     builders = grid.builders(study)
     settings = grid.plan(study, builders)
     defaults = {builder.game.name: builder.entry.games for builder in builders}
     games = [runner.most_games(study, setting, defaults[setting.game.name]) for setting in settings]
-    return play_and_store(study, settings, games, "sweep", how, progress=progress)
+    return play_and_store(study, settings, games, "sweep", request.options)
 
 
 def play_and_store(
@@ -65,18 +89,17 @@ def play_and_store(
     settings: Sequence[Setting],
     games: Sequence[int],
     kind: str,
-    how: Mapping[str, Any],
-    *,
-    progress: bool,
+    options: RunOptions,
 ) -> Results:
-    resume = bool(how.get("resume"))
     manifest = runner.describe(study, settings, kind)
-    with output_folder(how, files_of(manifest), study) as folder, advising_resume(folder, kind):
-        with runner.open_pool(how.get("threads"), how.get("scheduler")) as pool:
-            run = runner.run(manifest, settings, games, pool, folder, resume=resume, show_progress=progress)
-        results = Results(run, settings, inputs_of(study, how))
+    with output_folder(options, files_of(manifest), study) as folder, advising_resume(folder, kind):
+        with runner.open_pool(options) as pool:
+            run = runner.run(
+                manifest, settings, games, pool, folder, resume=options.resume, show_progress=options.progress
+            )
+        results = Results(run, settings, inputs_of(study, options))
         if folder:
-            _store(results, folder, report=how.get("report", True))
+            _store(results, folder, report=options.report)
         return results
 
 

@@ -1,12 +1,8 @@
 """The commands that read stored runs: report, compare and replay."""
 
-from typing import Any
-
 import click
 
-from tabletop_balance._cli.flags import given, new_folder, pairs, show, with_flags
-from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.files import as_path, same_file
+from tabletop_balance._cli.flags import given, pairs, show, with_flags
 
 
 @click.command()
@@ -21,35 +17,23 @@ from tabletop_balance.simulate.files import as_path, same_file
 @click.option("--out", metavar="DIR", help="Default: the run's own folder.")
 def report(folder: str, formats: tuple[str, ...], out: str | None) -> None:
     """Render a stored run again, without simulating."""
-    from tabletop_balance._api.results import load
-    from tabletop_balance.simulate.results.folder import claim
+    from tabletop_balance._api.report import write_report
 
-    results, target = load(folder), as_path(out or folder, "--out")
-    formats = tuple(dict.fromkeys(formats)) or ("pdf", "png")
-    with claim(target, overwrite=True) as claimed:
-        if not same_file(target, as_path(folder, "DIR")) and (claimed.is_unfinished or claimed.holds_results):
-            raise BalanceError(f"{target} already holds a run or a report. Choose another --out.")
-        written = claimed.add(results._report_files(formats))
+    written = write_report(folder, formats, out)
     click.echo("\n".join(map(str, written)) or "This run has no figures.")
 
 
 @click.command()
 @click.argument("old")
 @click.argument("new")
-@with_flags("out overwrite report")
-def compare(old: str, new: str, **flags: Any) -> None:
+@with_flags("compare")
+def compare(old: str, new: str, **flags: object) -> None:
     """Say what changed between two stored runs, and what it did."""
-    from tabletop_balance._api.compare import compare
-    from tabletop_balance._runs.request import output_folder
+    from tabletop_balance._api.compare import compare_and_store, what_changed
 
-    comparison, how = compare(old, new), given(flags)
-    if "out" in how and any(same_file(as_path(how["out"], "--out"), as_path(run, "a run")) for run in (old, new)):
-        raise BalanceError(f"--out {how['out']} is one of the runs being compared. Choose another folder.")
-    with output_folder(how | {"out": how.get("out") or new_folder("compare")}, ["changes.csv"]) as folder:
-        assert folder is not None
-        comparison._write(folder, how.get("report", True))
-    click.echo(f"{comparison._document.subtitle}.")
-    show(comparison, how)
+    comparison = compare_and_store(old, new, **given(flags))
+    click.echo(what_changed(comparison))
+    show(comparison, report=flags["report"] is not False)
 
 
 @click.command()
@@ -63,10 +47,9 @@ def compare(old: str, new: str, **flags: Any) -> None:
 )
 def replay(folder: str, number: str, where: tuple[str, ...]) -> None:
     """Tell game number N of a stored run, turn by turn."""
-    from tabletop_balance._api.replay import replay
-    from tabletop_balance._api.results import load
+    from tabletop_balance._api.replay import replay_stored
 
-    click.echo(replay(load(folder)._run, (), number, pairs("where", where)))
+    click.echo(replay_stored(folder, number, pairs("where", where)))
 
 
 COMMANDS = [report, compare, replay]

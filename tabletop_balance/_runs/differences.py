@@ -23,9 +23,9 @@ def predates(lacking: Sequence[Correction], effect: str) -> str:
     return f"The run was made before {which}: {'; '.join(words)}." if words else ""
 
 
-def notes(table: SettingResult, setting: Setting, match: Match, lacking: Sequence[Correction]) -> list[str]:
+def notes(result: SettingResult, setting: Setting, match: Match, lacking: Sequence[Correction]) -> list[str]:
     found = []
-    if (reason := predates(lacking, PLAYS)) and (doubt := _recount(table, match, setting.game.first_chunk)):
+    if (reason := predates(lacking, PLAYS)) and (doubt := _recount(result, match, setting.game.first_chunk)):
         found.append(f"This may not be the game that was counted: {doubt} {reason}")
     for correction in (each for each in lacking if each.name == SHEETS):
         found += [
@@ -36,14 +36,14 @@ def notes(table: SettingResult, setting: Setting, match: Match, lacking: Sequenc
     return found
 
 
-def _recount(table: SettingResult, match: Match, count: int) -> str | None:
+def _recount(result: SettingResult, match: Match, count: int) -> str | None:
     """Plays the setting's games again. The result is the doubt that remains, if any."""
     deadline, played = time.monotonic() + _RECOUNT_SECONDS, 0
-    outcomes = np.zeros_like(table.tallies[OUTCOMES])
-    while played < table.games:
+    outcomes = np.zeros_like(result.tallies[OUTCOMES])
+    while played < result.games:
         if time.monotonic() > deadline:
             return "the setting has too many games to count again here."
-        count = min(count, table.games - played)
+        count = min(count, result.games - played)
         started = time.monotonic()
         try:
             outcomes += match.play(played, count)[OUTCOMES]
@@ -51,7 +51,7 @@ def _recount(table: SettingResult, match: Match, count: int) -> str | None:
             return f"another game of this setting stops today. {error}"
         played += count
         count *= 2 if time.monotonic() - started < _RECOUNT_SECONDS / 10 else 1
-    return None if np.array_equal(outcomes, table.tallies[OUTCOMES]) else "the setting's wins differ today."
+    return None if np.array_equal(outcomes, result.tallies[OUTCOMES]) else "the setting's wins differ today."
 
 
 def _read_differently(setting: Setting) -> Iterator[str]:

@@ -4,7 +4,10 @@ import contextlib
 import sys
 import time
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 _SECONDS_BETWEEN_LINES, _SECONDS_BETWEEN_FRAMES = 5, 0.1
 
@@ -42,7 +45,7 @@ class _Lines(Display):
 
 
 class _Bar(Display):
-    def __init__(self, bar: Any) -> None:
+    def __init__(self, bar: "Progress") -> None:
         self._bar, self._task = bar, bar.add_task("Getting ready", total=None)
 
     def say(self, activity: str, share: Callable[[], float] | None = None) -> None:

@@ -1,10 +1,11 @@
 """What `--resume` takes from a folder, and when it refuses."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
+from tabletop_balance._runs.options import RunOptions
+from tabletop_balance._study.parameters import Kind, names_of
 from tabletop_balance._study.study import Study
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import WriteError
@@ -13,6 +14,9 @@ from tabletop_balance.simulate.results.comparison import setting_changes
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.results.manifest import Manifest
 from tabletop_balance.simulate.shell import command_line
+
+# A change to any other part of a study shows in its settings.
+_COMPARED_BY_VALUE = ("game", *(name for name in names_of(Kind.STUDY) if name not in ("set", "vary", "experiments")))
 
 
 def resume_command(kind: str, folder: Path) -> str:
@@ -32,19 +36,19 @@ def advising_resume(folder: Folder | None, kind: str) -> Iterator[None]:
         raise WriteError(f"{error} Any earlier results are whole. To go on from the games saved, {then}") from None
 
 
-def stored_study(study: Study, how: Mapping[str, Any], kind: str) -> Study:
+def stored_study(study: Study, options: RunOptions, kind: str) -> Study:
     """A bare --resume takes the whole study from the folder."""
-    if not how.get("resume"):
+    if not options.resume:
         return study
-    if "out" not in how:
+    if options.out is None:
         raise BalanceError(f"name the folder to resume, as in: balance {kind} --resume results/NAME")
     if study != Study():
         return study
-    manifest = Folder(Path(how["out"]).expanduser()).manifest()
+    manifest = Folder(options.out).manifest()
     if manifest.kind != kind:
-        raise BalanceError(f"{how['out']} holds a {manifest.kind}. Run: {resume_command(manifest.kind, how['out'])}")
+        raise BalanceError(f"{options.out} holds a {manifest.kind}. Run: {resume_command(manifest.kind, options.out)}")
     if "from Python>" in manifest.command:
-        raise BalanceError(f"{how['out']} uses code from a Python session. Repeat that call with resume=True.")
+        raise BalanceError(f"{options.out} uses code from a Python session. Repeat that call with resume=True.")
     return Study().updated(**manifest.study)
 
 
@@ -62,7 +66,7 @@ def _changes(before: Manifest, now: Manifest) -> Iterator[str]:
     for name in ("tabletop-balance", "engine", "python", "numba"):
         if before.versions[name] != now.versions[name]:
             yield f"it was started with {name} {before.versions[name]}, and this is {now.versions[name]}"
-    for name in ("game", "games", "seed", "margin", "precision", "allow", "target"):
+    for name in _COMPARED_BY_VALUE:
         was, value = before.study.get(name, "the default"), now.study.get(name, "the default")
         if was != value and (name != "game" or before.games.keys() != now.games.keys()):
             yield f"{name} was {was}, and is now {value}"

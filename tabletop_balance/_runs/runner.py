@@ -2,20 +2,20 @@
 
 import contextlib
 import dataclasses
-import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
+from tabletop_balance._runs.checkpoints import saving
+from tabletop_balance._runs.options import RunOptions
 from tabletop_balance._runs.progress import Display, display
 from tabletop_balance._runs.resume import begin_or_resume
-from tabletop_balance._study.study import MOST_GAMES, Study, blaming
+from tabletop_balance._study.readers import MOST_GAMES
+from tabletop_balance._study.study import Study
 from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate.engine import scheduler as engine
 from tabletop_balance.simulate.engine.scheduler import Pool
 from tabletop_balance.simulate.engine.threads import Threads
 from tabletop_balance.simulate.errors import BalanceError, warn
 from tabletop_balance.simulate.game import Setting
-from tabletop_balance.simulate.options import whole_number
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.results.manifest import GameRecord, Manifest, SettingRecord
 from tabletop_balance.simulate.results.run import Run, games_for_precision
@@ -23,21 +23,17 @@ from tabletop_balance.simulate.spreadsheets.reader import FileValue
 from tabletop_balance.simulate.tallies import Progress
 
 _PILOT_GAMES = 2000
-_CHECKPOINT_SECONDS = 1.5
-_MOST_THREADS = 1024
 
 
 @contextlib.contextmanager
-def open_pool(threads: Any = None, scheduler: Any = None) -> Iterator[Pool]:
+def open_pool(options: RunOptions) -> Iterator[Pool]:
     pool: Pool
-    with blaming("threads"):
-        count = None if threads is None else whole_number(threads, 1, _MOST_THREADS)
-    if scheduler is None:
-        pool = Threads(count)
+    if options.scheduler is None:
+        pool = Threads(options.threads)
     else:
         from tabletop_balance.simulate.engine.cluster import Cluster
 
-        pool = Cluster(scheduler)
+        pool = Cluster(options.scheduler)
     try:
         yield pool
     finally:
@@ -70,12 +66,12 @@ def run(
         if not folder.is_unfinished:
             return folder.load()
         progress = folder.progress() or progress
-    with display(show_progress) as shown_progress, _Saver(folder, progress, shown_progress) as saver:
+    with display(show_progress) as shown_progress, _checkpoints(folder, progress, shown_progress) as step:
         announce_files(settings, shown_progress)
         _announce(settings, progress, shown_progress)
-        engine.try_out(settings, manifest.seed, pool, saver.step)
+        engine.try_out(settings, manifest.seed, pool, step)
         while True:
-            engine.play(settings, manifest.seed, progress, pool, saver.step)
+            engine.play(settings, manifest.seed, progress, pool, step)
             result = Run(manifest, [each.played for each in progress], [each.tallies for each in progress])
             if not manifest.precision or not _raise_targets(result, progress, games, manifest.precision / 100):
                 return result
@@ -117,41 +113,18 @@ def _raise_targets(result: Run, progress: list[Progress], limits: Sequence[int],
     return unfinished
 
 
-class CheckpointTimer:
-    def __init__(self) -> None:
-        self._last = time.monotonic()
+@contextlib.contextmanager
+def _checkpoints(folder: Folder | None, progress: list[Progress], shown: Display) -> Iterator[Callable[[int], None]]:
+    """A folder whose run is refused before its first game is left as it was found."""
 
-    def when_due(self, save: Callable[[], None]) -> None:
-        """The wait starts once `save` is done, so a slow disk cannot crowd out the games."""
-        if time.monotonic() > self._last + _CHECKPOINT_SECONDS:
-            save()
-            self._last = time.monotonic()
+    def save() -> None:
+        if folder:
+            folder.checkpoint(progress)
 
-
-class _Saver:
-    """Writes a checkpoint every few seconds, and once more however the run ends."""
-
-    def __init__(self, folder: Folder | None, progress: list[Progress], shown_progress: Display) -> None:
-        self._folder, self._progress, self._display = folder, progress, shown_progress
-        self._timer = CheckpointTimer()
-
-    def step(self, games: int) -> None:
-        self._display.advance(games)
-        if games:
-            self._timer.when_due(self._save)
-
-    def _save(self) -> None:
-        if self._folder:
-            self._folder.checkpoint(self._progress)
-
-    def __enter__(self) -> "_Saver":
-        return self
-
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        if self._folder is None or kind is None:
-            return
-        if any(each.played for each in self._progress):
-            with contextlib.suppress(BalanceError):  # The last checkpoint stands, and the first error is the news.
-                self._save()
-        elif kind is BalanceError:
-            self._folder.abandon()
+    try:
+        with saving(progress, save, shown) as step:
+            yield step
+    except BalanceError as error:
+        if folder and type(error) is BalanceError and not any(each.played for each in progress):
+            folder.abandon()
+        raise

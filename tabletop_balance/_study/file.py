@@ -7,35 +7,40 @@ from typing import Any
 
 import tomli_w
 
-from tabletop_balance._study.study import AXES, Study, anchored, blaming, yes_or_no
+from tabletop_balance._study.parameters import PARAMETERS, Kind, names_of
+from tabletop_balance._study.readers import blaming, switch, yes_or_no
+from tabletop_balance._study.study import Study, anchored
 from tabletop_balance.simulate.errors import BalanceError, suggestion
 from tabletop_balance.simulate.options import number
 from tabletop_balance.simulate.spreadsheets.encoding import decode
 
 FORMAT = 1
 _MOST_BYTES = 1_000_000
-_STUDY_KEYS = ("game", *AXES, "set", "vary", "games", "seed", "margin", "precision", "experiments")
-_SWITCHES = ("report", "check", "overwrite", "resume")
-_RUN_KEYS = ("threads", "scheduler", "out", *_SWITCHES)
+KEYS = ("game", *(row.name for row in PARAMETERS.values() if row.in_study_file))
+_RUN_KEYS = names_of(Kind.RUN)
 _COMMENT_OR_TEXT = re.compile(r"""#.*|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'""")
 _MEANT_ESCAPE = re.compile(r'\\(?:[\\"]|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})')
 
 
-def gather(source: Any, **given: Any) -> tuple[Study, dict[str, Any]]:
-    """The study, and how to run it. `source` is a game or a study file, and what is `given` overrides the file."""
+def is_study_file(source: object) -> bool:
+    return isinstance(source, str | Path) and str(source).lower().endswith(".toml")
+
+
+def gather(source: object, **given: object) -> tuple[Study, dict[str, object]]:
+    """The study, and the options of its run. `source` is a game or a study file, which what is `given` overrides."""
     given = {name: value for name, value in given.items() if value is not None}
-    how = {name: given.pop(name) for name in _RUN_KEYS if name in given}
-    if not (isinstance(source, str | Path) and str(source).lower().endswith(".toml")):
-        return Study().updated(game=source, **given), how
-    path = Path(source).expanduser()
+    running = {name: given.pop(name) for name in _RUN_KEYS if name in given}
+    if not is_study_file(source):
+        return Study().updated(game=source, **given), running
+    path = Path(str(source)).expanduser()
     content = _read(path)
     with blaming(str(path)):
-        stored_how = _how_to_run(content, path.parent)
+        stored = _take_run_options(content, path.parent)
         study = Study(folder=path.parent).updated(**content)
     if path.parent.resolve() != Path.cwd():
         flags = Study().updated(**given)
         given |= anchored({**flags.axes, "vary": flags.vary, "set": flags.set, "allow": flags.allow}, Path.cwd())
-    return study.updated(**given), stored_how | how
+    return study.updated(**given), stored | running
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -59,8 +64,8 @@ def _read(path: Path) -> dict[str, Any]:
             f"{path} has format {version}, and this release reads format {FORMAT}. Upgrade tabletop-balance."
         )
     for key in content:
-        if key not in (*_STUDY_KEYS, *_RUN_KEYS):
-            hint = suggestion(key, (*_STUDY_KEYS, *_RUN_KEYS, "format"))
+        if key not in KEYS:
+            hint = suggestion(key, (*KEYS, "format"))
             raise BalanceError(f'{path}: unknown key "{key}". {hint} The game\'s own settings go under [set].')
     return content
 
@@ -88,14 +93,15 @@ def _cure(text: str, complaint: str) -> str:
     return 'Write one key = value a line, with text in "straight quotes".'
 
 
-def _how_to_run(content: dict[str, Any], folder: Path) -> dict[str, Any]:
-    how = {name: content.pop(name) for name in _RUN_KEYS if name in content}
-    for name in how.keys() & set(_SWITCHES):
-        with blaming(name):
-            yes_or_no(how[name])
-    if "out" in how:
-        how["out"] = folder / Path(str(how["out"])).expanduser()
-    return how
+def _take_run_options(content: dict[str, Any], folder: Path) -> dict[str, object]:
+    found = {name: content.pop(name) for name in _RUN_KEYS if name in content}
+    for name, typed in found.items():
+        if PARAMETERS[name].reader is switch:
+            with blaming(name):
+                yes_or_no(typed)
+    if "out" in found:
+        found["out"] = folder / Path(str(found["out"])).expanduser()
+    return found
 
 
 def study_text(study: Study, heading: str) -> str:

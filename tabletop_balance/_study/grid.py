@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from tabletop_balance._catalog import index
+from tabletop_balance._study.parameters import ROLES, RULE_AXES, RULE_FLAGS
 from tabletop_balance._study.settings import SettingBuilder
-from tabletop_balance._study.study import MOST_SETTINGS, ROLES, Study
+from tabletop_balance._study.study import MOST_SETTINGS, Study
 from tabletop_balance.simulate.errors import BalanceError, suggestion, warn
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import essence
@@ -47,7 +48,7 @@ def _unknown(key: str, candidates: Sequence[SettingBuilder]) -> BalanceError:
 
 def plan(study: Study, found: Sequence[SettingBuilder]) -> list[Setting]:
     grids = [Grid(study, builder) for builder in found]
-    # Settings that a mode makes identical are dropped, so only a far larger product is refused without counting.
+    # Settings that a variant makes identical are dropped, so only a far larger product is refused without counting.
     if (size := sum(grid.size for grid in grids)) > 4 * MOST_SETTINGS:
         raise _too_large(size)
     settings = [setting for grid in grids for setting in grid.settings()]
@@ -65,7 +66,7 @@ def plan(study: Study, found: Sequence[SettingBuilder]) -> list[Setting]:
 def _too_large(size: int) -> BalanceError:
     return BalanceError(
         f"this grid has {size:,} settings, and the limit is {MOST_SETTINGS:,}. Vary fewer values, or narrow "
-        "--players, --mode and the strategies."
+        f"--players, {RULE_FLAGS} and the strategies."
     )
 
 
@@ -86,9 +87,13 @@ class Grid:
         self._typed_vary = {key: values for key, values in study.vary.items() if builder.knows(key)}
         self.fixed = dict(builder.read(key, value) for key, value in study.set.items() if builder.knows(key))
         self._given = {role: study.axes[role] for role in builder.game.roles if role in study.axes}
-        self.modes = [
-            dict([builder.read("mode", mode)]) for mode in study.axes.get("mode", entry.modes) if builder.knows("mode")
-        ] or [{}]
+        self.variants = _points(
+            [
+                [builder.read(name, value) for value in values]
+                for name in RULE_AXES
+                if builder.knows(name) and (values := study.axes.get(name, entry.variants.get(name)))
+            ]
+        )
         self.styles = list(entry.styles)
         if self._given:
             choices = [
@@ -99,15 +104,17 @@ class Grid:
     @property
     def size(self) -> int:
         varied = math.prod(map(len, self._typed_vary.values()))
-        return len(self.table_sizes) * len(self.modes) * len(self.styles) * varied
+        return len(self.table_sizes) * len(self.variants) * len(self.styles) * varied
 
     def settings(self, changes: Mapping[str, Any] | None = None) -> list[Setting]:
         """`changes` are values, already read, that go on top of the study's. Without them, idle keys are reported."""
         axes = [[self.builder.read(key, value) for value in values] for key, values in self._typed_vary.items()]
         distinct: dict[str, Setting] = {}
         used: set[str] = set()
-        for mode, players, style, pairs in itertools.product(self.modes, self.table_sizes, self.styles, _points(axes)):
-            values = {**self.fixed, **mode, **pairs, **(changes or {})}
+        for variant, players, style, pairs in itertools.product(
+            self.variants, self.table_sizes, self.styles, _points(axes)
+        ):
+            values = {**self.fixed, **variant, **pairs, **(changes or {})}
             setting, effective = self.builder.make(players, style, values, varied=pairs)
             used |= effective
             distinct.setdefault(self._sameness(setting), setting)
@@ -149,10 +156,10 @@ class Grid:
 
     def experiments(self) -> Iterator[Setting]:
         rules = {key: value for key, value in self.fixed.items() if key in self.builder.options}
-        for mode in self.modes:
-            for trial in self.builder.entry.experiments(self.table_sizes, self.builder.rules(rules | mode)):
+        for variant in self.variants:
+            for trial in self.builder.entry.experiments(self.table_sizes, self.builder.rules(rules | variant)):
                 changes = dict(self.builder.read(key, value) for key, value in trial.changes.items())
-                yield self.builder.make(trial.players, trial.style, rules | mode | changes, experiment=trial)[0]
+                yield self.builder.make(trial.players, trial.style, rules | variant | changes, experiment=trial)[0]
 
 
 def _points(axes: Sequence[Sequence[tuple[str, Any]]]) -> list[dict[str, Any]]:

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from tabletop_balance._catalog.experiments import Experiment
-from tabletop_balance._catalog.index import Entry
-from tabletop_balance._study.study import blaming
+from tabletop_balance._catalog.entry import Entry, Experiment
+from tabletop_balance._study.readers import blaming
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import number, shown
@@ -16,7 +15,7 @@ from tabletop_balance.strategies.roster import Roster
 
 
 class SettingBuilder:
-    """A key is a rule (`bonus`), a player's strategy (`killer@2`) or a parameter (`killer.lean`, `killer@2.lean`)."""
+    """A key is a rule (`goal`), a player's strategy (`ROLE@2`) or a parameter (`ROLE.risk`, `ROLE@2.risk`)."""
 
     def __init__(self, entry: Entry, folder: Path) -> None:
         self.entry, self.game, self._folder = entry, entry.game, folder
@@ -103,7 +102,8 @@ class SettingBuilder:
             if len(effective) > known:
                 strategies[slot] = player
                 is_steady = slot not in (varied or {}) and (slot in values or label != strategies[role].label)
-                name += f"; {'seat ' * who.isdigit()}{who}: {label}" * is_steady
+                if is_steady:
+                    name += f"; seat {who}: {label}" if who.isdigit() else f"; {who}: {label}"
         columns = experiment.columns if experiment else {key: shown(effective.get(key)) for key in varied or {}}
         setting = Setting(self.game, players, rules, strategies, columns, name, experiment.name if experiment else None)
         return setting, set(effective)

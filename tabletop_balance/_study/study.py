@@ -3,22 +3,19 @@
 import dataclasses
 import os
 import re
-from collections.abc import Hashable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from tabletop_balance._study.parameters import AXES, PARAMETERS, ROLES, Form, Kind, parameters_of
+from tabletop_balance._study.readers import as_list, blaming
 from tabletop_balance.simulate.errors import BalanceError, fold
-from tabletop_balance.simulate.options import expand_range, real_number, shown, whole_number
+from tabletop_balance.simulate.options import expand_range, shown
 from tabletop_balance.simulate.shell import command_line, on_windows
 
 DEFAULT_SEED, DEFAULT_MARGIN = 2024, 1.0
 MOST_SETTINGS = 2000
-MOST_GAMES = 10**12
-ROLES = ("survivor", "killer", "strategy")
-AXES = ("players", "mode", *ROLES)
 _FILE_NAME = re.compile(r"[^+]*?\.(?:py|csv|tsv|txt|xlsx|xlsm|xls|ods)(?=$|[:+])", re.IGNORECASE)
 
 
@@ -53,9 +50,7 @@ class Study:
                 if fold(key) in axes:
                     raise BalanceError(f"{key} is given twice. Give it once, with --{fold(key)}.")
                 axes[fold(key)] = _axis(fold(key), source.pop(key))
-        for name in given.keys() & _READERS.keys():
-            with blaming(name):
-                given[name] = _READERS[name](given[name])
+        given = {name: _read(name, typed) for name, typed in given.items()}
         if ("games" in given) != ("precision" in given):
             given = {"games": None, "precision": None} | given
         return dataclasses.replace(
@@ -87,7 +82,7 @@ class Study:
         elsewhere = self.folder.resolve() != Path.cwd().resolve() and bool(self.files())
         if elsewhere and on_windows():  # cmd.exe and PowerShell share no way to change folder and go on.
             return self.in_full().command(verb)
-        is_sweep = verb == "sweep"  # A tournament has no margin, what-ifs or side studies.
+        is_sweep = verb == "sweep"  # A tournament has no what-ifs.
         words = ["balance", verb, *([] if self.game is None else [_plain(self.game)])]
         for name, values in self.axes.items():
             if is_sweep and name in (self.compared or ()):
@@ -99,20 +94,25 @@ class Study:
             words += ["--set", f"{key}={_text(value)}"]
         for key, values in self.vary.items():
             words += ["--vary", f"{key}={','.join(map(_text, values))}"]
-        for name in ("games", "precision", "seed", *["margin"] * is_sweep):
-            if getattr(self, name) is not None:
-                words += [f"--{name}", _text(getattr(self, name))]
-        if is_sweep and self.experiments is not None:
-            words.append("--experiments" if self.experiments else "--no-experiments")
-        return f"{command_line('cd', self.folder)} && " * elsewhere + command_line(*words)
+        for row in parameters_of(verb):
+            value = getattr(self, row.name) if row.kind is Kind.STUDY else None
+            if value is not None and row.form is Form.VALUE:
+                words += [f"--{row.name}", _text(value)]
+            elif value is not None and row.form is Form.YES_OR_NO:
+                words.append(f"--{row.name}" if value else f"--no-{row.name}")
+        line = command_line(*words)
+        return f"{command_line('cd', self.folder)} && {line}" if elsewhere else line
 
 
-@contextmanager
-def blaming(place: str) -> Iterator[None]:
-    try:
-        yield
-    except BalanceError as error:
-        raise BalanceError(f"{place}: {error}") from None
+def _read(name: str, typed: Any) -> Any:
+    if name == "folder":
+        return Path(typed)
+    if name == "game":
+        return typed
+    if PARAMETERS[name].form is Form.PAIRS:
+        with blaming(name):
+            return {key: values_of(key, values) for key, values in _flatten(typed, name)}
+    return PARAMETERS[name].read(typed)
 
 
 def anchored(value: Any, folder: Path) -> Any:
@@ -126,43 +126,6 @@ def anchored(value: Any, folder: Path) -> Any:
     return value
 
 
-def game_count(typed: object) -> int:
-    """2000000, 2_000_000, 2,000,000, 2e6 or 2M."""
-    text = str(typed).strip().lower().replace("_", "")
-    if re.fullmatch(r"\d{1,3}(,\d{3})+", text):
-        text = text.replace(",", "")
-    if found := re.fullmatch(r"(\d{1,20}(?:\.\d{1,20})?(?:e\+?\d{1,2})?) ?([kmbg]?)", text):
-        count = Decimal(found[1]) * {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}[found[2]]
-        if count == int(count) and 1 <= count <= MOST_GAMES:
-            return int(count)
-    raise BalanceError(f'"{typed}" is not a whole number from 1 to {MOST_GAMES:,}. Write it as 200000, 2e5 or 200k.')
-
-
-def yes_or_no(typed: object) -> bool:
-    if not isinstance(typed, bool):
-        raise BalanceError(f'"{typed}" should be true or false.')
-    return typed
-
-
-def switch(typed: Any) -> bool:
-    """From Python, where 0 and 1 serve too. Text does not: "no" would count as yes."""
-    if not (isinstance(typed, Hashable) and typed in (None, 0, 1)):
-        raise BalanceError(f"{typed!r} should be True or False.")
-    return bool(typed)
-
-
-_READERS: dict[str, Any] = {
-    "games": game_count,
-    "seed": lambda typed: whole_number(typed, 0, 2**64 - 1),
-    "margin": lambda typed: real_number(typed, 0, 50),
-    "precision": lambda typed: real_number(typed, 0.001, 50),
-    "experiments": yes_or_no,
-    "allow": lambda table: {key: values_of(key, values) for key, values in _flatten(table, "allow")},
-    "target": lambda typed: [part.strip() for each in as_list(typed) for part in str(each).split(",")],
-    "folder": Path,
-}
-
-
 def _flatten(table: Any, name: str, prefix: str = "") -> Iterator[tuple[str, Any]]:
     """TOML reads `bonus.Zeca = 2` as a table within a table."""
     if not isinstance(table, Mapping):
@@ -172,12 +135,6 @@ def _flatten(table: Any, name: str, prefix: str = "") -> Iterator[tuple[str, Any
             yield from _flatten(value, name, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}".strip(), value
-
-
-def as_list(values: Any) -> list[Any]:
-    if not isinstance(values, Iterable) or isinstance(values, str | bytes) or getattr(values, "ndim", 1) == 0:
-        return [values]
-    return list(values)
 
 
 def _axis(name: str, values: Any) -> list[Any]:
@@ -192,7 +149,7 @@ def values_of(key: str, values: Any) -> list[Any]:
     if isinstance(values, range) and len(values) > MOST_SETTINGS:
         values = f"{values[0]}..{values[-1]}"
     if isinstance(values, str):
-        # In `hunter:lean=3,focus=4,random` only the second comma parts two values.
+        # In `bold:risk=3,depth=4,random` only the second comma parts two values.
         is_spec = fold(key.partition("@")[0]) in ROLES
         values = [part.strip() for part in re.split(r",(?!\s*\w+\s*=)" if is_spec else ",", values) if part.strip()]
     with blaming(key):
@@ -210,7 +167,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Path) or not hasattr(value, "name"):
         return value if type(value) in (bool, int, float, str) else str(value)
     given = ",".join(f"{key}={shown(each)}" for key, each in getattr(value, "given", {}).items())
-    return f"<{value.name}{':' * bool(given)}{given} from Python>"
+    return f"<{value.name}:{given} from Python>" if given else f"<{value.name} from Python>"
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from tabletop_balance._runs import runner
+from tabletop_balance._runs.checkpoints import saving
 from tabletop_balance._runs.progress import Display
 from tabletop_balance._runs.resume import begin_or_resume
 from tabletop_balance._study.study import Study
@@ -85,19 +86,13 @@ class VersionPlayer:
     def play(self, versions: Sequence[Sequence[Setting]], games: int) -> list[Run | None]:
         distinct = {self._name(setting): setting for version in versions for setting in version}
         progress = [self._stages.toward(name, games) for name in distinct]
-        timer = runner.CheckpointTimer()
 
         def save() -> None:
             self._stages.keep(dict(zip(distinct, progress, strict=True)))
 
-        def step(count: int) -> None:
-            self._display.advance(count)
-            timer.when_due(save)
-
-        try:
+        with saving(progress, save, self._display) as step:
             scheduler.play(list(distinct.values()), self._study.seed, progress, self._pool, step)
-        finally:
-            save()
+        save()
         self._most_asked |= {name: max(games, self._most_asked.get(name, 0)) for name in distinct}
         return [self._run(version, games) if version else None for version in versions]
 

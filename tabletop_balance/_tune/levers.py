@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from tabletop_balance._study.parameters import RULE_AXES, RULE_FLAGS
+from tabletop_balance._study.readers import blaming
 from tabletop_balance._study.settings import SettingBuilder
-from tabletop_balance._study.study import Study, blaming, values_of
+from tabletop_balance._study.study import Study, values_of
 from tabletop_balance.simulate.errors import BalanceError, find_name, suggestion
 from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import essence, number
@@ -50,10 +52,11 @@ def read_levers(
         known = builder.matching(pattern)
         if not known:
             raise BalanceError(f'allow: unknown setting "{pattern}". {suggestion(pattern, builder.options)}')
-        usable = [name for name in known if name in present and name not in (*map(str, study.vary), "mode")]
+        usable = [name for name in known if name in present and name not in (*map(str, study.vary), *RULE_AXES)]
         if study.allow and not usable:
             raise BalanceError(
-                f"allow: {pattern} is varied, or has no effect in this study. Check --mode, --players and the cast."
+                f"allow: {pattern} is varied, or has no effect in this study. "
+                f"Check {RULE_FLAGS}, --players and the cast."
             )
         for name in usable:
             values = [_value(builder, name, each, repairs) for each in values_of(name, typed)]
@@ -80,16 +83,16 @@ def refuse_unmeasured(targets: Sequence[Target], sample: Run) -> None:
     for target in targets:
         if target.is_measure and target.name not in measured:
             raise BalanceError(
-                f"target: no setting of this study measures {target.name}. Change --mode or the rules so that one "
-                "does, or aim for a measure that a sweep of it lists in measures.csv."
+                f"target: no setting of this study measures {target.name}. Change {RULE_FLAGS} or the rules so that "
+                "one does, or aim for a measure that a sweep of it lists in measures.csv."
             )
 
 
 def read_targets(study: Study, builder: SettingBuilder, settings: Sequence[Setting]) -> list[Target]:
     game = builder.game
-    plain = [name for name in FAIRNESS if game.characters or name == "seats"] + [CARDS] * bool(
-        game.repairs(settings[0].rules)
-    )
+    plain = [name for name in FAIRNESS if game.characters or name == "seats"]
+    if game.repairs(settings[0].rules):
+        plain.append(CARDS)
     if not study.target:
         repricing = [REPRICE in values for values in study.allow.values()]
         return [

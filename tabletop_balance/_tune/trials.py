@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tabletop_balance._api.solve import OPTIMAL
-from tabletop_balance._study import grid as _planning
+from tabletop_balance._study.grid import Grid
 from tabletop_balance._study.study import Study
 from tabletop_balance._tune.journal import VersionPlayer
 from tabletop_balance._tune.levers import Lever
@@ -21,7 +20,7 @@ from tabletop_balance.simulate.results.targets import Miss, Target, miss
 class Trials:
     def __init__(
         self,
-        grid: _planning.Grid,
+        grid: Grid,
         study: Study,
         levers: Sequence[Lever],
         targets: Sequence[Target],
@@ -85,7 +84,7 @@ class Trials:
             setting
             for setting in settings
             if not any(
-                slot not in self._study.axes and "@" not in slot and _is_solved(player)
+                slot not in self._study.axes and "@" not in slot and _is_solved(player, self._grid.builder.entry.solved)
                 for slot, player in setting.strategies.items()
             )
         ] or settings
@@ -100,6 +99,6 @@ def choose(finalists: Sequence[Finalist]) -> Finalist:
     return min(close, key=lambda each: (each.size, not each.miss.met, each.miss.value))
 
 
-def _is_solved(player: Player) -> bool:
+def _is_solved(player: Player, solved: str | None) -> bool:
     has_table = any(each.table for each in player.policies.values())
-    return has_table and (player.plugin_hash is not None or player.identity == OPTIMAL)
+    return has_table and (player.plugin_hash is not None or player.identity == solved)

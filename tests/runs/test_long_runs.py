@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance._runs import runner
+from tabletop_balance._runs import checkpoints
 from tabletop_balance.simulate import files
 from tabletop_balance.simulate.results.folder import Folder, claim
 from tests.helpers import BALANCE, COIN, USUAL_FLAGS, pdf_pages, stored_bytes, write, write_deck
@@ -28,7 +28,9 @@ def test_a_signal_stops_an_endless_run_and_keeps_its_work(refused, how, code):
     command = [*BALANCE, *f"sweep {USUAL_FLAGS} --games 1e12 --out run".split()]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
+            deadline = time.monotonic() + 300
             while not played("run"):
+                assert time.monotonic() < deadline, "no checkpoint was written"
                 assert process.poll() is None
                 time.sleep(0.05)
             assert "another run is writing to run" in refused(f"sweep {USUAL_FLAGS} --out run --overwrite")
@@ -135,7 +137,7 @@ def test_resuming_refuses_changed_rules_in_a_game_file(interrupt, refused):
 
 def test_a_disk_that_fills_at_any_write_leaves_no_false_result(balance, refused, monkeypatch):
     line = f"sweep {USUAL_FLAGS} --games 131073 --no-report"
-    monkeypatch.setattr(runner, "_CHECKPOINT_SECONDS", -1)
+    monkeypatch.setattr(checkpoints, "_SECONDS_BETWEEN", -1)
     balance(f"{line} --out whole")
     for room in range(11):  # The plan, three checkpoints, six files, and the plan for putting those in place.
         writes = iter(range(room))

@@ -1,0 +1,18 @@
+"""The types of the public functions' arguments."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+    from tabletop_balance.simulate.games.custom.builder import Game
+    from tabletop_balance.simulate.plugins.strategy import Strategy
+
+GameSource: TypeAlias = "str | Path | Game"
+Sizes: TypeAlias = int | str | Iterable[int | str]
+Names: TypeAlias = str | Iterable[str]
+Strategies: TypeAlias = "str | Strategy | Iterable[str | Strategy]"
+Settings: TypeAlias = Mapping[str, object]
+Scheduler: TypeAlias = "str | Client"

@@ -1,0 +1,33 @@
+"""What a game offers: its settings and its strategies."""
+
+from pathlib import Path
+
+from tabletop_balance._catalog import index
+from tabletop_balance._catalog.entry import Entry
+from tabletop_balance.reports.documents import listings
+from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.files import as_path
+from tabletop_balance.simulate.games.custom.builder import Game
+from tabletop_balance.simulate.plugins.loader import load_file
+from tabletop_balance.simulate.plugins.strategy import Strategy
+
+
+def entries(game: str | None) -> list[Entry]:
+    """The game's, or those of every built-in game."""
+    return [index.find(game, Path())] if game else index.built_in()
+
+
+def rules_printout(game: str | None) -> str:
+    return "\n".join(line for entry in entries(game) for line in listings.rules(entry.game))
+
+
+def strategies_printout(game: str | None) -> str:
+    """`game` may also be a file of strategies."""
+    contents = vars(load_file(as_path(game, "the file"))) if game and game.lower().endswith(".py") else {}
+    if contents and not any(isinstance(value, Game) for value in contents.values()):
+        found = [(f"{game}:{name}", value) for name, value in contents.items() if isinstance(value, Strategy)]
+    else:
+        found = [(each.name, each) for entry in entries(game) for each in entry.library]
+    if not found:
+        raise BalanceError(f"{game} has no strategy. Put a decorator such as @escalpo.killer above a function.")
+    return "\n".join(listings.strategies(found))

@@ -1,0 +1,59 @@
+"""The card game's entry, and its side studies."""
+
+from collections.abc import Iterator, Sequence
+
+from tabletop_balance._catalog.entry import Entry, Experiment, typical_size
+from tabletop_balance.reports.escalpo.chapter import chapter
+from tabletop_balance.simulate.characters import possible_cast
+from tabletop_balance.simulate.games.escalpo.game import ESCALPO, MODES
+from tabletop_balance.simulate.games.escalpo.state import KILLING_RULES
+from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, ZECA
+from tabletop_balance.simulate.options import Rules
+from tabletop_balance.strategies.escalpo.players import LIBRARY, same_play
+
+OPTIMAL = "optimal"
+
+
+def _experiments(sizes: Sequence[int], rules: Rules) -> Iterator[Experiment]:
+    if rules["mode"] != "essential":
+        return
+    usual, size = {"survivor": "greedy:lean=3", "killer": "hunter:lean=3"}, typical_size(sizes)
+    for players in sizes:
+        if CHARACTERS[ZECA] in possible_cast(CHARACTERS, players, rules):
+            for habit in ("forgetful", "habit"):
+                for count in range(players + 1):
+                    seats = {f"killer@{seat + 1}": f"{habit}:lean=3" for seat in range(count)}
+                    yield Experiment("habit", players, usual, seats, {"habit": habit, "killers_with_habit": count})
+    for killer in ("random", "hunter:lean=3", "optimal"):
+        for lean in (0, 1, 3, 10, 30):
+            style, changes = usual | {"killer": killer}, {"survivor@1": f"greedy:lean={lean}"}
+            yield Experiment("lean", size, style, changes, {"lean": lean})
+    cast = possible_cast(CHARACTERS, size, rules)
+    for name in [name for name in cast if rules[f"preferred.{name}"] in CARDS][:1]:
+        for style in (dict.fromkeys(usual, "random"), usual):
+            for action in (rules[f"preferred.{name}"], "none"):
+                columns = {"character": name, "preferred": action}
+                yield Experiment("no_preference", size, style, {f"preferred.{name}": action}, columns)
+    for killing in KILLING_RULES:
+        yield Experiment("killing", size, usual, {"killing": killing}, {"killing": killing})
+
+
+_KILLERS = ("hunter:lean=3", "forgetful:lean=3", "habit:lean=3", "hunter:lean=3,focus=4")
+ENTRY = Entry(
+    game=ESCALPO,
+    library=LIBRARY,
+    typical={"survivor": "greedy", "killer": "hunter"},
+    table_sizes=range(3, 7),
+    styles=[
+        {"survivor": "random", "killer": "random"},
+        *({"survivor": "greedy:lean=3", "killer": killer} for killer in _KILLERS),
+        {"survivor": "optimal", "killer": "optimal"},
+    ],
+    games=1_000_000,
+    variants={"mode": MODES},
+    same_play=same_play,
+    experiments=_experiments,
+    levers=("bonus.*=0..3", "start.*=0..2"),
+    chapter=chapter,
+    solved=OPTIMAL,
+)
