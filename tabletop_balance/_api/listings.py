@@ -29,5 +29,7 @@ def strategies_printout(game: str | None) -> str:
     else:
         found = [(each.name, each) for entry in entries(game) for each in entry.library]
     if not found:
-        raise BalanceError(f"{game} has no strategy. Put a decorator such as @escalpo.killer above a function.")
+        first = index.built_in()[0].game
+        example = f"@{first.name}.{first.roles[-1]}"
+        raise BalanceError(f"{game} has no strategy. Put a decorator such as {example} above a function.")
     return "\n".join(listings.strategies(found))

@@ -9,12 +9,12 @@ from tabletop_balance._study.readers import blaming
 from tabletop_balance.reports import wording
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing
 from tabletop_balance.simulate.files import as_path
-from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import whole_number
 from tabletop_balance.simulate.results import corrections
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.results.frames import setting_cells
 from tabletop_balance.simulate.results.run import Run, SettingResult
+from tabletop_balance.simulate.setting import Setting
 
 
 def replay_stored(folder: str | Path, number: int | str, where: Mapping[str, object]) -> str:

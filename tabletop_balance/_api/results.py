@@ -12,7 +12,6 @@ from tabletop_balance._study.readers import blaming, switch
 from tabletop_balance.reports.document import Document
 from tabletop_balance.reports.documents import sweep, tournament
 from tabletop_balance.simulate.files import as_path
-from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.results import frames
 from tabletop_balance.simulate.results import tournament as contests
 from tabletop_balance.simulate.results.folder import Folder, claim
@@ -20,6 +19,7 @@ from tabletop_balance.simulate.results.frames import Frame
 from tabletop_balance.simulate.results.manifest import Manifest
 from tabletop_balance.simulate.results.ownership import RUN, TALLIES
 from tabletop_balance.simulate.results.run import Run
+from tabletop_balance.simulate.setting import Setting
 
 if TYPE_CHECKING:
     from pandas import DataFrame

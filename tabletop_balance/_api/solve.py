@@ -11,7 +11,7 @@ from tabletop_balance._api.arguments import Names, Settings, Sizes, Strategies
 from tabletop_balance._api.request import Request, read_request
 from tabletop_balance._catalog.escalpo import OPTIMAL
 from tabletop_balance._study import grid
-from tabletop_balance._study.study import Study
+from tabletop_balance._study.study import Study, role_in
 from tabletop_balance.reports.escalpo import solution_text
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.games.escalpo.game import ESCALPO
@@ -42,7 +42,7 @@ def solution_printout(request: Request) -> Iterator[str]:
 
 def _solved_rows(study: Study) -> Iterator[dict[str, Any]]:
     study = replace(study, game=ESCALPO.name, axes={"mode": ["essential"], **study.axes})
-    if any(key.partition(".")[0].partition("@")[0] in ESCALPO.roles for key in study.set):
+    if any(role_in(key) in ESCALPO.roles for key in study.set):
         raise BalanceError("solve takes only rules in --set. Give strategies with --survivor and --killer.")
     (builder,) = grid.builders(study)
     given = {role: study.axes[role] for role in ESCALPO.roles if role in study.axes}

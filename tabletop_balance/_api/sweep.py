@@ -16,9 +16,9 @@ from tabletop_balance._runs.resume import advising_resume, stored_study
 from tabletop_balance._study import grid
 from tabletop_balance._study.study import Study
 from tabletop_balance.simulate.files import WriteError
-from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.results.ownership import REPORT
+from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import Progress
 
 

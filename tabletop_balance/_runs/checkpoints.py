@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 
 from tabletop_balance._runs.progress import Display
-from tabletop_balance.simulate.engine.scheduler import Progress
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.tallies import Progress
 
 _SECONDS_BETWEEN = 1.5
 

@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from tabletop_balance.simulate.errors import BalanceError, BalanceWarning
-from tabletop_balance.simulate.game import Match, Setting
+from tabletop_balance.simulate.game import Match
 from tabletop_balance.simulate.options import essence, shown
 from tabletop_balance.simulate.results.corrections import PLAYS, SHEETS, Correction
 from tabletop_balance.simulate.results.run import SettingResult
+from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import OUTCOMES
 
 _RECOUNT_SECONDS = 5.0

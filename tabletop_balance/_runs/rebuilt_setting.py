@@ -6,13 +6,13 @@ from pathlib import Path
 from tabletop_balance._catalog import index
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance.simulate.errors import BalanceError, listing
-from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.plugins import inputs
 from tabletop_balance.simulate.plugins.policy import Player
 from tabletop_balance.simulate.plugins.snapshot import knowing_wrappers_by_name
 from tabletop_balance.simulate.results import corrections
 from tabletop_balance.simulate.results.run import Run, SettingResult
 from tabletop_balance.simulate.rng import STREAMS_VERSION
+from tabletop_balance.simulate.setting import Setting, Slot
 
 
 class EditedError(BalanceError):
@@ -51,7 +51,7 @@ def _load(result: SettingResult, *, checked: bool) -> Setting:
     builder = SettingBuilder(index.find(source or stored.name, Path()), Path())
     if checked and builder.game.code_hash != stored.code_hash:
         raise _edited(str(source), stored.inputs, builder.game.inputs)
-    strategies = {slot: _player(builder, slot.partition("@")[0], each) for slot, each in record.strategies.items()}
+    strategies = {slot: _player(builder, Slot.parse(slot).role, each) for slot, each in record.strategies.items()}
     setting = Setting(builder.game, record.players, builder.rules({}, record.players) | record.rules, strategies)
     for slot, each in record.strategies.items():
         if checked and setting.plugin_hashes[slot] != each["plugin_hash"]:

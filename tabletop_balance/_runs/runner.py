@@ -15,10 +15,10 @@ from tabletop_balance.simulate.engine import scheduler as engine
 from tabletop_balance.simulate.engine.scheduler import Pool
 from tabletop_balance.simulate.engine.threads import Threads
 from tabletop_balance.simulate.errors import BalanceError, warn
-from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.results.manifest import GameRecord, Manifest, SettingRecord
 from tabletop_balance.simulate.results.run import Run, games_for_precision
+from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.spreadsheets.reader import FileValue
 from tabletop_balance.simulate.tallies import Progress
 

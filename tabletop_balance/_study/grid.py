@@ -8,10 +8,10 @@ from typing import Any
 from tabletop_balance._catalog import index
 from tabletop_balance._study.parameters import ROLES, RULE_AXES, RULE_FLAGS
 from tabletop_balance._study.settings import SettingBuilder
-from tabletop_balance._study.study import MOST_SETTINGS, Study
+from tabletop_balance._study.study import MOST_SETTINGS, Study, role_in
 from tabletop_balance.simulate.errors import BalanceError, suggestion, warn
-from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import essence
+from tabletop_balance.simulate.setting import Setting, Slot
 
 
 def builders(study: Study) -> list[SettingBuilder]:
@@ -39,7 +39,7 @@ def only_builder(study: Study, patterns: Iterable[str], verb: str) -> SettingBui
 
 def _unknown(key: str, candidates: Sequence[SettingBuilder]) -> BalanceError:
     names = " or ".join(builder.game.name for builder in candidates)
-    if key.partition("@")[0].partition(".")[0] in ROLES:
+    if role_in(key) in ROLES:
         flags = " and ".join(f"--{role}" for builder in candidates for role in builder.game.roles)
         return BalanceError(f"{names} has no {key}. Its strategies are given with {flags}.")
     hint = suggestion(key, [option.name for builder in candidates for option in builder.game.options])
@@ -55,9 +55,7 @@ def plan(study: Study, found: Sequence[SettingBuilder]) -> list[Setting]:
     if len(settings) > MOST_SETTINGS:
         raise _too_large(len(settings))
     refuse_namesakes(settings)
-    plain = not study.vary and not any(
-        key.partition("@")[0].partition(".")[0] in ROLES for key in [*study.axes, *study.set]
-    )
+    plain = not study.vary and not any(role_in(key) in ROLES for key in [*study.axes, *study.set])
     if plain if study.experiments is None else study.experiments:
         settings += [setting for grid in grids for setting in grid.experiments()]
     return settings
@@ -128,7 +126,7 @@ class Grid:
         """Equal for repeats, and for default styles that these rules make alike. Named styles are never dropped."""
         styles = [
             (slot, player.spec, player.plugin_hash)
-            if slot in self._given or "@" in slot
+            if slot in self._given or Slot.parse(slot).who
             else (slot, self.builder.entry.same_play(slot, player, setting.rules))
             for slot, player in setting.strategies.items()
         ]
@@ -145,12 +143,11 @@ class Grid:
                 raise BalanceError(message)
             warn(message)
             return
-        slot, at, rest = key.partition("@")
-        who, typed = self.builder.who_and_parameter(rest) if at else ("", key.partition(".")[2])
-        if option or (who.isdigit() and int(who) > max(self.table_sizes)):
+        slot, typed = Slot.with_parameter(key, self.builder.game.characters)
+        if option or (slot.seat is not None and slot.seat >= max(self.table_sizes)):
             raise BalanceError(f"{key} names a seat that no table in this run has. Add players, or leave it out.")
-        role = slot.partition(".")[0]
-        specs = [self.fixed.get(f"{role}@{who}", style[role]) for style in self.styles]
+        role = slot.role
+        specs = [self.fixed.get(str(slot), style[role]) for style in self.styles]
         known = [name for spec in specs for name in self.builder.roster.parameters(role, spec)]
         raise BalanceError(f'{key}: no {role} in this run has a parameter "{typed}". {suggestion(typed, known)}')
 

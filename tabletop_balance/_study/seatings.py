@@ -10,7 +10,7 @@ from tabletop_balance._study import grid
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import MOST_SETTINGS, Study
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.game import Setting
+from tabletop_balance.simulate.setting import Setting, Slot
 
 
 def plan_tournament(study: Study, builder: SettingBuilder) -> list[Setting]:
@@ -59,5 +59,7 @@ def _seatings(study: Study, builder: SettingBuilder) -> Iterator[Setting]:
                         "seat": seat,
                     }
                     yield replace(
-                        setting, strategies={**setting.strategies, f"{role}@{seat}": challenger}, varied=columns
+                        setting,
+                        strategies={**setting.strategies, str(Slot(role, str(seat))): challenger},
+                        varied=columns,
                     )

@@ -7,10 +7,11 @@ from typing import Any
 
 from tabletop_balance._catalog.entry import Entry, Experiment
 from tabletop_balance._study.readers import blaming
+from tabletop_balance._study.study import role_in
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing
-from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import number, shown
 from tabletop_balance.simulate.plugins.policy import Player
+from tabletop_balance.simulate.setting import Setting, Slot
 from tabletop_balance.strategies.roster import Roster
 
 
@@ -24,7 +25,7 @@ class SettingBuilder:
         self.roster = Roster(self.game, entry.library, entry.typical, folder)
 
     def knows(self, key: str) -> bool:
-        return fold(key) in self._folded or fold(key).partition("@")[0].partition(".")[0] in self.game.roles
+        return fold(key) in self._folded or role_in(fold(key)) in self.game.roles
 
     def matching(self, pattern: str) -> list[str]:
         """The rules that a name or a pattern such as `start.*` stands for. A bare `start` means the same."""
@@ -46,21 +47,13 @@ class SettingBuilder:
         with blaming(key):
             if name := self._folded.get(fold(key)):
                 return name, self.options[name].parse(typed, self._folder)
-            role, at, who = key.partition("@")
-            if not at:
-                role, _, parameter = key.partition(".")
-                return f"{fold(role)}.{parameter}", typed
+            slot, parameter = Slot.with_parameter(key, self.game.characters)
+            role = fold(slot.role)
+            if "@" not in key:
+                return f"{role}.{parameter}", typed
             seats = [str(seat + 1) for seat in range(max(self.game.table_sizes))]
-            who, parameter = self.who_and_parameter(who)
-            who = find_name(who, [*self.game.characters, *seats], "seat or character")
-            if parameter:
-                return f"{fold(role)}@{who}.{parameter}", typed
-            return f"{fold(role)}@{who}", self.roster.player(fold(role), typed)
-
-    def who_and_parameter(self, text: str) -> tuple[str, str]:
-        """What follows the @ of a key. A character's own name may hold a point."""
-        who, point, parameter = text.rpartition(".")
-        return (who, parameter) if point and fold(text) not in map(fold, self.game.characters) else (text, "")
+            slot = Slot(role, find_name(slot.who, [*self.game.characters, *seats], "seat or character"))
+            return (f"{slot}.{parameter}", typed) if parameter else (str(slot), self.roster.player(role, typed))
 
     def rules(self, values: Mapping[str, Any], players: int | None = None) -> dict[str, Any]:
         rules: dict[str, Any] = {}
@@ -90,10 +83,9 @@ class SettingBuilder:
             strategies[role], label = self._tuned(role, spec, values, varied or {}, effective)
             labels.append(label)
         name = ", ".join(labels)
-        slots = [(key.partition("@")[0], self.who_and_parameter(key.partition("@")[2])[0]) for key in values]
-        for role, who in dict.fromkeys(slots):
-            slot = f"{role}@{who}"
-            if not who or (who.isdigit() and int(who) > players):
+        for place in dict.fromkeys(Slot.with_parameter(key, self.game.characters)[0] for key in values):
+            slot, role, who = str(place), place.role, place.who
+            if not who or (place.seat is not None and place.seat >= players):
                 continue
             known = len(effective)
             player, label = self._tuned(slot, values.get(slot, strategies[role]), values, varied or {}, effective)
@@ -103,7 +95,7 @@ class SettingBuilder:
                 strategies[slot] = player
                 is_steady = slot not in (varied or {}) and (slot in values or label != strategies[role].label)
                 if is_steady:
-                    name += f"; seat {who}: {label}" if who.isdigit() else f"; {who}: {label}"
+                    name += f"; {who}: {label}" if place.character else f"; seat {who}: {label}"
         columns = experiment.columns if experiment else {key: shown(effective.get(key)) for key in varied or {}}
         setting = Setting(self.game, players, rules, strategies, columns, name, experiment.name if experiment else None)
         return setting, set(effective)
@@ -112,7 +104,7 @@ class SettingBuilder:
         self, slot: str, spec: Any, values: Mapping[str, Any], varied: Mapping[str, Any], effective: dict[str, Any]
     ) -> tuple[Player, str]:
         """The player with the slot's parameters, which join `effective`, and its label without the varied ones."""
-        role = slot.partition("@")[0]
+        role = Slot.parse(slot).role
         own = {f"{fold(slot)}.{fold(name)}": name for name in self.roster.parameters(role, spec)}
         keys = {key: own[fold(key)] for key in values if fold(key) in own}
         player = self.roster.player(role, spec, **{name: values[key] for key, name in keys.items()})

@@ -12,6 +12,7 @@ from tabletop_balance._study.parameters import AXES, PARAMETERS, ROLES, Form, Ki
 from tabletop_balance._study.readers import as_list, blaming
 from tabletop_balance.simulate.errors import BalanceError, fold
 from tabletop_balance.simulate.options import expand_range, shown
+from tabletop_balance.simulate.setting import Slot
 from tabletop_balance.simulate.shell import command_line, on_windows
 
 DEFAULT_SEED, DEFAULT_MARGIN = 2024, 1.0
@@ -115,6 +116,11 @@ def _read(name: str, typed: Any) -> Any:
     return PARAMETERS[name].read(typed)
 
 
+def role_in(key: str) -> str:
+    """The role that a key is about, if it is about one."""
+    return Slot.with_parameter(key)[0].role
+
+
 def anchored(value: Any, folder: Path) -> Any:
     """`value` with the files that it names made absolute, starting from `folder`."""
     if isinstance(value, Mapping):
@@ -150,7 +156,7 @@ def values_of(key: str, values: Any) -> list[Any]:
         values = f"{values[0]}..{values[-1]}"
     if isinstance(values, str):
         # In `bold:risk=3,depth=4,random` only the second comma parts two values.
-        is_spec = fold(key.partition("@")[0]) in ROLES
+        is_spec = fold(Slot.parse(key).role) in ROLES
         values = [part.strip() for part in re.split(r",(?!\s*\w+\s*=)" if is_spec else ",", values) if part.strip()]
     with blaming(key):
         expanded = [each for value in as_list(values) for each in expand_range(value, MOST_SETTINGS)]

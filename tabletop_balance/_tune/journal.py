@@ -14,10 +14,10 @@ from tabletop_balance.simulate.engine import scheduler
 from tabletop_balance.simulate.engine.scheduler import Pool
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import WriteError
-from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.results.manifest import Manifest
 from tabletop_balance.simulate.results.run import Run
+from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import Progress
 
 

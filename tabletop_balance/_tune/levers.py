@@ -9,10 +9,10 @@ from tabletop_balance._study.readers import blaming
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import Study, values_of
 from tabletop_balance.simulate.errors import BalanceError, find_name, suggestion
-from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import essence, number
 from tabletop_balance.simulate.results.run import Run
 from tabletop_balance.simulate.results.targets import CARDS, FAIRNESS, Target
+from tabletop_balance.simulate.setting import Setting
 
 REPRICE = "reprice"
 
@@ -23,7 +23,7 @@ class Lever:
     values: Sequence[Any]  # The present one comes first.
 
     def size(self, choice: int) -> int:
-        """Cubes, points or dice moved. Any other change counts as 1."""
+        """Tokens, points or dice moved. Any other change counts as 1."""
         now, value = self.values[0], self.values[choice]
         return int(abs(value - now)) if isinstance(value, int | float) else int(choice > 0)
 
@@ -72,14 +72,14 @@ def _value(builder: SettingBuilder, name: str, typed: Any, repairs: Mapping[str,
     value = builder.read(name, typed)[1]
     if isinstance(value, float) and not value.is_integer():
         raise BalanceError(
-            f"allow: {name}={typed} cannot be printed as whole cubes, points or dice. Try it with sweep --vary."
+            f"allow: {name}={typed} cannot be printed as whole tokens, points or dice. Try it with sweep --vary."
         )
     return value
 
 
 def refuse_unmeasured(targets: Sequence[Target], sample: Run) -> None:
     """`sample` holds a game or more of each setting."""
-    measured = list(dict.fromkeys(name for table in sample.results for name in table.measures))
+    measured = list(dict.fromkeys(name for result in sample.results for name in result.measures))
     for target in targets:
         if target.is_measure and target.name not in measured:
             raise BalanceError(

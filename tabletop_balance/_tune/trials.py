@@ -10,11 +10,11 @@ from tabletop_balance._tune.levers import Lever
 from tabletop_balance._tune.search import Search, Version
 from tabletop_balance.reports.documents.tuning import Crash, Finalist
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.game import Setting
 from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.plugins.policy import Player
 from tabletop_balance.simulate.results.run import Run
 from tabletop_balance.simulate.results.targets import Miss, Target, miss
+from tabletop_balance.simulate.setting import Setting, Slot
 
 
 class Trials:
@@ -84,7 +84,9 @@ class Trials:
             setting
             for setting in settings
             if not any(
-                slot not in self._study.axes and "@" not in slot and _is_solved(player, self._grid.builder.entry.solved)
+                slot not in self._study.axes
+                and not Slot.parse(slot).who
+                and _is_solved(player, self._grid.builder.entry.solved)
                 for slot, player in setting.strategies.items()
             )
         ] or settings
