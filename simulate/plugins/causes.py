@@ -2,7 +2,7 @@
 
 NUMBER_AGAINST_NAME = (
     "a number is compared with a name, which is never equal. Characters, cards and options are numbered from 0 in the "
-    "order listed: compare with that number, or with a constant such as escalpo.ZECA."
+    "order listed: compare with that number, or with a constant that stands for it."
 )
 NUMPY_BOOLS = (
     "True and False from a NumPy array do not count as 1 and 0 here: NumPy adds them as `or`, and cannot subtract "

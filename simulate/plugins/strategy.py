@@ -22,7 +22,7 @@ SMALL_WHOLE = 2**24
 
 Number = bool | int | float
 Label = str | Callable[[Mapping[str, Number]], str]  # A plain name, which may depend on the parameters.
-TableBuilder = Callable[[int, Mapping[str, Any]], Any]
+TableBuilder = Callable[[int, Mapping[str, object]], object]
 
 
 @dataclass(frozen=True)
@@ -98,22 +98,22 @@ class Decision:
     on_use: Callable[[Strategy], Strategy] | None = field(default=None, compare=False)
 
     @overload
-    def __call__(self, function: Callable[..., Any], /) -> Strategy: ...
+    def __call__(self, function: Callable[..., object], /) -> Strategy: ...
 
     @overload
     def __call__(
         self, /, *, base: str | Strategy | None = None, table: TableBuilder | None = None
-    ) -> Callable[[Callable[..., Any]], Strategy]: ...
+    ) -> Callable[[Callable[..., object]], Strategy]: ...
 
     def __call__(
         self,
-        function: Callable[..., Any] | None = None,
+        function: Callable[..., object] | None = None,
         /,
         *,
         base: str | Strategy | None = None,
         table: TableBuilder | None = None,
-    ) -> Strategy | Callable[[Callable[..., Any]], Strategy]:
-        def decorate(function: Callable[..., Any]) -> Strategy:
+    ) -> Strategy | Callable[[Callable[..., object]], Strategy]:
+        def decorate(function: Callable[..., object]) -> Strategy:
             below = function if isinstance(function, Strategy) else None  # One decorator above another.
             function = _function_of(below) if below else getattr(function, "py_func", function)
             defaults = _defaults(function, ("view", "option", "table")[: 2 if table is None else 3])
