@@ -1,8 +1,6 @@
 """Playthroughs, so that a change to the rules shows as a readable diff."""
 
-import re
 import shutil
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -26,21 +24,6 @@ def test_playthrough(name, request):
     if request.config.getoption("rewrite_playthroughs"):
         stored.write_text(told, "utf-8")
     assert told == stored.read_text("utf-8")
-
-
-@pytest.mark.parametrize("name", ["escalpo-essential", "voodoo-planner", "duel"])
-def test_the_games_told_are_the_games_tallied(name):
-    game, study, _ = PLAYTHROUGHS[name]
-    tb.sweep(game, **study, games=140, out="run", report=False)
-    results, wins = tb.load("run"), Counter()
-    by = "character" if game == "escalpo" else "seat"
-    for number in range(1, 141):
-        ending = results.replay(number).splitlines()[-1]
-        sentence = next(each for each in ending.split(". ") if " win" in each).partition(" with ")[0]
-        winners = re.findall("Zeca|Bocão|Tati" if by == "character" else r"\d", sentence)
-        wins.update(dict.fromkeys(winners, 1 / len(winners)))
-    rates = results.win_rates[results.win_rates.by == by]
-    assert dict(wins) == pytest.approx(dict(zip(rates.name, rates.win_rate * 140, strict=True)))
 
 
 def test_a_stored_run_keeps_its_deck_and_settings_can_be_chosen(balance, refused):

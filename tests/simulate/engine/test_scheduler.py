@@ -1,70 +1,17 @@
-"""Random streams, and results that do not depend on how the work is divided."""
+"""Results that do not depend on how the work is divided."""
 
 import multiprocessing
 from pathlib import Path
 
-import numpy as np
 import pytest
-from scipy import stats
 
 import tabletop_balance as tb
 from tabletop_balance.simulate import tallies
 from tabletop_balance.simulate.engine import scheduler
 from tabletop_balance.simulate.results import statistics
-from tabletop_balance.simulate.rng import Stream, stream_key
 from tabletop_balance.simulate.tallies import Progress
-from tests.helpers import EXAMPLES, USUAL, stored_bytes
+from tests.helpers import USUAL
 from tests.settings import setting
-
-GAMES = {
-    "escalpo": ("escalpo", USUAL),
-    "voodoo": ("voodoo", {"players": 3, "strategy": "planner"}),
-    "own": (EXAMPLES / "duel.py", {"strategy": "finisher"}),
-}
-
-
-def test_the_generator_is_sfc32():
-    stream = Stream((1, 2, 3), 0)  # Game 0 leaves the key as it is.
-    a, b, c, counter = (np.array([each], np.uint32) for each in (1, 2, 3, 1))
-    words = []
-    for _ in range(112):
-        word, counter = a + b + counter, counter + 1
-        a, b, c = b ^ (b >> 9), c * 9, ((c << 21) | (c >> 11)) + word
-        words.append(int(word[0]))
-    assert [stream.word() for _ in range(100)] == words[12:]
-
-
-def test_neighbouring_games_are_independent():
-    key = stream_key(1, "any setting")
-    firsts = np.array([Stream(key, game).below(8) for game in range(40_000)])
-    pairs = np.bincount(firsts[::2] * 8 + firsts[1::2])
-    assert stats.chisquare(pairs).pvalue > 0.001
-
-
-@pytest.mark.parametrize("name", GAMES)
-def test_threads_do_not_change_a_byte(name):
-    game, study = GAMES[name]
-    for threads in (1, 2, 7):
-        games = 700_001 if name == "escalpo" else 30_001
-        tb.sweep(game, **study, games=games, seed=5, threads=threads, out=str(threads), report=False)
-    assert stored_bytes("1") == stored_bytes("2") == stored_bytes("7")
-
-
-@pytest.mark.parametrize("name", GAMES)
-def test_any_split_of_the_games_adds_up(name):
-    game, study = GAMES[name]
-    match, total = setting(game, **study).prepare(1), {}
-    for first, count in ((0, 1), (1, 130), (131, 869)):
-        total = tallies.add(total, match.play(first, count))
-    assert tallies.to_json(total) == tallies.to_json(match.play(0, 1000))
-
-
-@pytest.mark.parametrize(("name", "games"), [("escalpo", 1), ("escalpo", 1_000_003), ("voodoo", 1), ("own", 1003)])
-def test_exactly_the_games_asked_for_are_played(name, games):
-    game, study = GAMES[name]
-    seats = tb.sweep(game, **study, games=games).win_rates.query("by == 'seat'")
-    assert set(seats.games) == {games}
-    assert seats.win_rate.sum() == pytest.approx(1, abs=1e-12)
 
 
 def test_seeds_differ_and_other_settings_do_not_matter():

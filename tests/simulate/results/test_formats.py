@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import tabletop_balance as tb
+from tabletop_balance.simulate.results import formats
 from tests.helpers import FIXTURES, read_csv
 
 FORMATS = sorted(each.name for each in FIXTURES.glob("format-*"))
@@ -19,10 +20,40 @@ def stored(request):
 
 
 def assert_holds_its_files(results, folder):
-    assert sorted(results.tables) == sorted(each.stem for each in Path(folder).glob("*.csv"))
-    for name in results.tables:
-        expected = read_csv(f"{folder}/{name}.csv").dropna(axis=1, how="all")
-        pd.testing.assert_frame_equal(results.table(name)[expected.columns], expected, check_dtype=False)
+    """A later release may add tables, columns, and rows for new measures. All that was stored stays, in its order."""
+    files = sorted(Path(folder).glob("*.csv"))
+    assert files
+    for file in files:
+        expected = read_csv(file).dropna(axis=1, how="all")
+        found = results.table(file.stem)[expected.columns]
+        for column in {"measure", "quantity"} & set(expected.columns):
+            found = found[found[column].isin(expected[column])].reset_index(drop=True)
+        pd.testing.assert_frame_equal(found, expected, check_dtype=False)
+
+
+@pytest.mark.usefixtures("stored")
+def test_a_game_may_gain_a_measure_but_not_lose_or_change_a_row():
+    results, rows = tb.load("cards"), read_csv("cards/measures.csv")
+    rows[rows.measure != "killer_cubes"].to_csv("cards/measures.csv", index=False)
+    assert_holds_its_files(results, "cards")
+    for other in (rows.replace({"killer_cubes": "lost"}), rows.assign(value=rows.value + 0.01)):
+        other.to_csv("cards/measures.csv", index=False)
+        with pytest.raises(AssertionError):
+            assert_holds_its_files(results, "cards")
+
+
+def test_an_older_format_goes_through_each_migration(monkeypatch):
+    content = formats.sealed({"steps": []})
+    monkeypatch.setattr(formats, "FORMAT", formats.FORMAT + 2)
+    for step in (formats.FORMAT - 2, formats.FORMAT - 1):
+        monkeypatch.setitem(formats.MIGRATIONS, step, lambda name, old, n=step: {"steps": [*old["steps"], (name, n)]})
+    steps = [("run.json", formats.FORMAT - 2), ("run.json", formats.FORMAT - 1)]
+    assert formats.unsealed(content, Path("run", "run.json")) == {"steps": steps}
+
+
+def test_every_older_format_has_a_migration_and_samples():
+    assert list(formats.MIGRATIONS) == list(range(1, formats.FORMAT))
+    assert [f"format-{number + 1}" for number in range(formats.FORMAT)] == FORMATS
 
 
 @pytest.mark.usefixtures("stored")

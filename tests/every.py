@@ -1,0 +1,23 @@
+"""Every game that ships. A file added to examples/ joins by itself."""
+
+import functools
+from pathlib import Path
+
+from tabletop_balance._catalog import index
+from tests.helpers import EXAMPLES, ROOT, USUAL
+
+_FILES = [*sorted(EXAMPLES.glob("*.py")), ROOT / "tabletop_balance" / "templates" / "game.py"]
+GAMES = {entry.game.name: entry.game.name for entry in index.built_in()} | {file.name: file for file in _FILES}
+# Those that other tests compile anyway.
+_STUDIES = {"escalpo": USUAL, "voodoo": {"players": 3, "strategy": "planner"}}
+
+
+@functools.cache
+def entry(name):
+    return index.find(GAMES[name], Path())
+
+
+def study(name):
+    """The arguments for one setting: unless listed, the first strategies at the largest table."""
+    found = entry(name)
+    return _STUDIES.get(name) or {"players": max(found.game.table_sizes), **found.styles[0]}
