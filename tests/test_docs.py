@@ -9,6 +9,7 @@ import pytest
 from tabletop_balance import escalpo, voodoo
 from tabletop_balance.simulate.games.escalpo.game import ESCALPO
 from tabletop_balance.simulate.games.voodoo.game import VOODOO
+from tests import architecture
 from tests.helpers import ROOT, write
 
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -46,8 +47,26 @@ def test_links_lead_somewhere(name):
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
 
 
+def code_words(text):
+    """The first word of each piece of inline code."""
+    return set(re.findall(r"`(\w+)[^`\n]*`", BLOCK.sub("", text)))
+
+
 @pytest.mark.parametrize(("game", "view"), [(ESCALPO, escalpo.View), (VOODOO, voodoo.View)])
 def test_every_setting_measure_and_field_is_documented(game, view):
     names = {each.name.partition(".")[0] for each in (*game.options, *game.measures)} - {"curses"}
-    assert [name for name in names if f"`{name}" not in text_of(f"{game.name}.md")] == []
-    assert [name for name in view._fields if f"`{name}" not in text_of("strategies.md")] == []
+    assert names - code_words(text_of(f"{game.name}.md")) == set()
+    assert set(view._fields) - code_words(text_of("strategies.md")) == set()
+
+
+def test_a_longer_name_documents_no_shorter_one():
+    assert code_words("`hands[seat]` and `start.N`, in hand") == {"hands", "start"}
+
+
+def test_the_map_of_the_code_is_true():
+    text = text_of("development.md")
+    named = set(re.findall(r"`([\w/]+(?:/|\.py))`", text))
+    files = [f"/{path}" for path in architecture.project()]
+    assert [name for name in named - {"strategies.py", "examples/"} if not any(f"/{name}" in f for f in files)] == []
+    folders = {Path(path).parent.name for path in architecture.modules(architecture.project())}
+    assert [name for name in folders if f"{name}/" not in text] == []
