@@ -8,10 +8,11 @@ from typing import Any
 
 from tabletop_balance.simulate.cache import SOURCE_DIGEST
 from tabletop_balance.simulate.ending import Ending
-from tabletop_balance.simulate.game import GameSpec, Setting
+from tabletop_balance.simulate.game import GameSpec
 from tabletop_balance.simulate.options import essence, shown
 from tabletop_balance.simulate.results import corrections
 from tabletop_balance.simulate.rng import STREAMS_VERSION
+from tabletop_balance.simulate.setting import Setting
 
 Rows = list[dict[str, Any]]
 _LIBRARIES = ("tabletop-balance", "numba", "llvmlite", "numpy", "scipy", "pandas", "matplotlib", "typst")
