@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 import click
 
-from tabletop_balance._study.parameters import PARAMETERS, Form, Parameter, parameters_of
+from tabletop_balance._study.parameters import GAME_NAMES, PARAMETERS, Form, Parameter, parameters_of
 from tabletop_balance.simulate.errors import BalanceError
 
 if TYPE_CHECKING:
@@ -22,6 +22,11 @@ _DETAILS: dict[Form, dict[str, object]] = {
     Form.SWITCH: {"is_flag": True, "default": None},
     Form.YES_OR_NO: {"default": None},
 }
+
+
+def with_game(*files: str) -> Callable[[Command], Command]:
+    """An optional argument: a built-in game's name, or one of these kinds of file."""
+    return click.argument("game", required=False, metavar=f"[{' | '.join([*GAME_NAMES, *files])}]")
 
 
 def with_flags(verb: str) -> Callable[[Command], Command]:

@@ -2,9 +2,11 @@
 
 import click
 
+from tabletop_balance._cli.flags import with_game
+
 
 @click.command()
-@click.argument("game", required=False, metavar="[escalpo | voodoo | GAME.py]")
+@with_game("GAME.py")
 def rules(game: str | None) -> None:
     """List a game's settings, and which are printed rules and which assumed."""
     from tabletop_balance._api.listings import rules_printout
@@ -13,7 +15,7 @@ def rules(game: str | None) -> None:
 
 
 @click.command()
-@click.argument("game", required=False, metavar="[escalpo | voodoo | FILE.py]")
+@with_game("FILE.py")
 def strategies(game: str | None) -> None:
     """List the strategies, with their parameters: the built-in ones, or those in your file."""
     from tabletop_balance._api.listings import strategies_printout

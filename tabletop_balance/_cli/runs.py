@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tabletop_balance._cli.flags import given, show, with_flags
+from tabletop_balance._cli.flags import given, show, with_flags, with_game
 
 if TYPE_CHECKING:
     from tabletop_balance._api.request import Request
 
 _EXIT_CODES = {"passed": 0, "failed": 1, "undecided": 3}
-_game = click.argument("game", required=False, metavar="[escalpo | voodoo | STUDY.toml | GAME.py]")
+_GAME_FILES = ("STUDY.toml", "GAME.py")
 
 
 @contextlib.contextmanager
@@ -36,7 +36,7 @@ def _request(verb: str, game: str | None, flags: dict[str, object]) -> Iterator[
 
 
 @click.command()
-@_game
+@with_game(*_GAME_FILES)
 @with_flags("sweep")
 def sweep(game: str | None, **flags: object) -> int:
     """Play a study, and report who is overpowered.
@@ -58,7 +58,7 @@ def sweep(game: str | None, **flags: object) -> int:
 
 
 @click.command()
-@_game
+@with_game(*_GAME_FILES)
 @with_flags("tournament")
 def tournament(game: str | None, **flags: object) -> None:
     """Seat each strategy against a table of each other.
@@ -75,7 +75,7 @@ def tournament(game: str | None, **flags: object) -> None:
 
 
 @click.command()
-@_game
+@with_game(*_GAME_FILES)
 @with_flags("tune")
 def tune(game: str | None, **flags: object) -> None:
     """Find the smallest printable change that makes the game fair.

@@ -3,6 +3,7 @@
 import click
 
 from tabletop_balance._cli.flags import given, pairs, show, with_flags
+from tabletop_balance._study.parameters import GAME_NAMES
 
 
 @click.command()
@@ -43,7 +44,7 @@ def compare(old: str, new: str, **flags: object) -> None:
     "--where",
     metavar="COLUMN=VALUE",
     multiple=True,
-    help="Choose the setting by a column of win_rates.csv, such as game=voodoo. Repeatable.",
+    help=f"Choose the setting by a column of win_rates.csv, such as game={GAME_NAMES[-1]}. Repeatable.",
 )
 def replay(folder: str, number: str, where: tuple[str, ...]) -> None:
     """Tell game number N of a stored run, turn by turn."""

@@ -1,6 +1,7 @@
 """One row for each option. Its flag, the reading of its keyword and its key in a study file all come from that row.
 
-This is also the one place where general code learns which roles and rules of the games have an option of their own.
+This is also the one place where general code learns the games' names, and which of their roles and rules have
+an option of their own.
 """
 
 from collections.abc import Callable
@@ -58,6 +59,7 @@ def _folder(typed: object) -> object:
     return as_path(typed, "out")
 
 
+GAME_NAMES = ("escalpo", "voodoo")  # For `--help`, which cannot wait for the catalog to load.
 _PLAYING = ("sweep", "tournament", "tune")
 _PLANNING = (*_PLAYING, "solve")
 _WRITING = (*_PLAYING, "compare")

@@ -11,7 +11,16 @@ from tabletop_balance._catalog import index
 from tabletop_balance._cli import balance
 from tabletop_balance._runs.options import RunOptions
 from tabletop_balance._study.file import gather
-from tabletop_balance._study.parameters import PARAMETERS, ROLES, RULE_AXES, Form, Kind, names_of, parameters_of
+from tabletop_balance._study.parameters import (
+    GAME_NAMES,
+    PARAMETERS,
+    ROLES,
+    RULE_AXES,
+    Form,
+    Kind,
+    names_of,
+    parameters_of,
+)
 from tabletop_balance._study.study import Study
 from tests.helpers import write
 
@@ -68,7 +77,8 @@ def test_every_row_has_its_field():
     assert set(names_of(Kind.RUN)) == fields(RunOptions) - {"progress", "study_file"}
 
 
-def test_the_rows_name_the_roles_and_variants_of_the_games():
+def test_the_rows_name_the_games_and_their_roles_and_variants():
+    assert list(GAME_NAMES) == [entry.game.name for entry in index.built_in()]
     assert set(ROLES) == {role for entry in index.built_in() for role in entry.game.roles}
     assert set(RULE_AXES) == {name for entry in index.built_in() for name in entry.variants}
 
