@@ -1,8 +1,9 @@
-"""How a built-in strategy is declared: like a designer's own, plus a plain name for reports."""
+"""The strategies that a game knows by name. A built-in one is declared like a designer's own, plus a plain name."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from tabletop_balance.simulate.game import GameSpec
 from tabletop_balance.simulate.plugins.strategy import Label, Strategy
 
 _PARAMETER_LIMITS = (0, 1_000_000)
@@ -23,3 +24,14 @@ def built_in(
         return strategy
 
     return register
+
+
+def _evenly(view: object, option: int) -> float:
+    return 1.0
+
+
+def own_library(game: GameSpec, strategies: Sequence[Strategy]) -> list[Strategy]:
+    """The players of a designer's own game: those in its file, and one who chooses at random."""
+    functions = {decision.name: _evenly for decision in game.decisions}
+    random = Strategy("random", "Picks any allowed option.", game.name, "strategy", functions, {}, label="random play")
+    return [*strategies, random]

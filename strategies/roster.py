@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing, warn
@@ -16,7 +15,7 @@ from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.plugins.loader import load_file
 from tabletop_balance.simulate.plugins.policy import Player, Policy
 from tabletop_balance.simulate.plugins.snapshot import Snapshot, take_snapshot
-from tabletop_balance.simulate.plugins.strategy import Number, Strategy, place_of
+from tabletop_balance.simulate.plugins.strategy import Decision, Number, Strategy, place_of
 
 Spec = str | Strategy
 _FILE = re.compile(r"(?P<file>.*?\.py)(?::(?P<rest>.*))?", re.IGNORECASE)
@@ -37,7 +36,7 @@ class Roster:
         """`base` names, by role, who makes the decisions that a strategy leaves open."""
         self._game, self._library, self._base, self._folder = game, library, base, folder
         self._modules: dict[Path, ModuleType] = {}
-        self._snapshot: dict[Callable[..., Any], Snapshot] = {}
+        self._snapshot: dict[Callable[..., object], Snapshot] = {}
         self._players: dict[object, Player] = {}
         self._made_of: dict[Player, list[_Part]] = {}
 
@@ -119,7 +118,7 @@ class Roster:
         name = find_name(name, found, f"strategy in {file}:") if name else fitting[0]
         return replace(found[name], name=name)
 
-    def _decisions(self, role: str) -> list[Any]:
+    def _decisions(self, role: str) -> list[Decision]:
         return [decision for decision in self._game.decisions if decision.role == role]
 
     def _decorator(self, decision: str) -> str:
@@ -177,7 +176,7 @@ class Roster:
         return str((self._folder / Path(file).expanduser()).resolve())
 
 
-def _warn_if_blind(function: Callable[..., Any]) -> None:
+def _warn_if_blind(function: Callable[..., object]) -> None:
     code = function.__code__
     option = code.co_varnames[1]
     # From Python 3.13 one step can name two variables.

@@ -1,7 +1,6 @@
 """Vudù's built-in players. The first three are whole; the others replace one decision, as in `planner+leveller`."""
 
 from collections.abc import Callable
-from typing import Any
 
 from tabletop_balance.simulate.games.voodoo.state import MOST_PLANNED
 from tabletop_balance.simulate.games.voodoo.view import ARTIFACT, CURSE, NOTHING, PLANS, Curse, View
@@ -45,7 +44,9 @@ def _anyone(view: View, seat: int) -> float:
     return 1.0
 
 
-def _player(name: str, summary: str, aim: Callable[..., Any], roll: Callable[..., Any], **defaults: Number) -> Strategy:
+def _player(
+    name: str, summary: str, aim: Callable[..., float], roll: Callable[..., float], **defaults: Number
+) -> Strategy:
     functions = {"aim": aim, "roll": roll, "draw": _keep_two, "victim": _anyone}
     return Strategy(name, summary, "voodoo", "strategy", functions, defaults)
 

@@ -18,7 +18,7 @@ from tabletop_balance.reports.document import (
 from tabletop_balance.reports.sections import common
 from tabletop_balance.reports.wording import figure, hundredths, span
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.games.escalpo.state import BOX_CUBES
+from tabletop_balance.simulate.games.escalpo.view import BOX_CUBES
 from tabletop_balance.simulate.results.run import SettingResult
 from tabletop_balance.simulate.results.statistics import difference
 

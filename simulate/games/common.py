@@ -1,6 +1,7 @@
 """What every game does around its kernel: seating strategies, dealing characters, head starts, blame and tallies."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,6 @@ from numpy.typing import NDArray
 from tabletop_balance.simulate.characters import Deal
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import Measure
-from tabletop_balance.simulate.native.code_cache import NativeFunction
 from tabletop_balance.simulate.options import WHAT_IF, Option, Rules, whole
 from tabletop_balance.simulate.plugins.policy import BoundPolicy, Policy
 from tabletop_balance.simulate.plugins.strategy import Decision
@@ -16,7 +16,9 @@ from tabletop_balance.simulate.setting import Setting, Slot
 from tabletop_balance.simulate.tallies import ALL_ZERO, OUTCOMES, Tallies
 
 # A kernel's memory as Python holds it: one record, whose address is `state.ctypes.data`.
-Record = NDArray[np.void]
+Record: TypeAlias = NDArray[np.void]
+# The same memory, or a part of it, as compiled code reads it: only Numba knows its fields.
+State: TypeAlias = Any
 
 # A win in whole numbers, so that up to six winners can share it exactly.
 WHOLE_WIN = 60
@@ -25,10 +27,16 @@ SHARED_WIN = Measure("shared_win", "Finished games whose win is shared.", is_rat
 _VECTOR_BYTES = 64
 
 
+class Compiled(Protocol):
+    """Machine code. Naming its class here would load LLVM for whoever only lists a game's settings."""
+
+    address: int
+
+
 class Seating:
     """Who makes each decision in a setting. Keep it for as long as a kernel holds its addresses."""
 
-    def __init__(self, setting: Setting, compiled: Callable[[Policy, Decision], NativeFunction]) -> None:
+    def __init__(self, setting: Setting, compiled: Callable[[Policy, Decision], Compiled]) -> None:
         """`compiled` wraps a policy in the game's own loop over a decision's options."""
         self._setting, self._compiled = setting, compiled
         self._bound = setting.bound_policies()
@@ -101,3 +109,8 @@ def outcome_tallies(state: Record, outcomes: NDArray[np.generic], setting: Setti
     """What every game tallies. `outcomes` counts games by [seat, character, winners], at the largest table's size."""
     players, characters = setting.players, max(1, len(setting.characters))
     return {OUTCOMES: outcomes[:players, :characters, : players + 1], ALL_ZERO: state["all_zero"].reshape(1)}
+
+
+def members(bits: int) -> list[int]:
+    """Of a set of cards or seats that a kernel holds as bits."""
+    return [member for member in range(bits.bit_length()) if bits >> member & 1]

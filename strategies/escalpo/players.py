@@ -1,7 +1,6 @@
 """The card game's built-in players. Each gives a card a weight, and the engine draws in proportion."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from tabletop_balance.simulate.games.escalpo.game import BLIND_WITHOUT_FOCUS, EVEN_HANDED, SCORE_BLIND
 from tabletop_balance.simulate.games.escalpo.view import CHARACTERS, TURNS, View
@@ -58,7 +57,7 @@ def daring(view: View, card: int, lean: float = 6.0) -> float:
 
 @built_in(LIBRARY, "optimal survivors", SCORE_BLIND, EVEN_HANDED, name="optimal")
 @survivor(table=lookup.survivor_table)
-def optimal_survivor(view: View, card: int, table: Any) -> float:
+def optimal_survivor(view: View, card: int, table: lookup.Numbers) -> float:
     """Plays the equilibrium that `balance solve` finds."""
     return lookup.survivor_weight(view, card, table)
 
@@ -100,7 +99,7 @@ def _thieves(_players: int, rules: Rules) -> list[int]:
 
 @built_in(LIBRARY, "forgetful killers", SCORE_BLIND)
 @killer(table=_thieves)
-def forgetful(view: View, card: int, table: Any, lean: float = 3.0) -> float:
+def forgetful(view: View, card: int, table: lookup.Numbers, lean: float = 3.0) -> float:
     """A hunter who overlooks a stolen preferred action, such as Zeca's."""
     weight, thieves = 0.0, int(table[0])
     for seat in range(view.players):
@@ -152,7 +151,7 @@ def likeliest(view: View, card: int, lean: float = 3.0) -> float:
 
 @built_in(LIBRARY, "optimal killers", SCORE_BLIND, EVEN_HANDED, name="optimal")
 @killer(table=lookup.killer_table)
-def optimal_killer(view: View, card: int, table: Any) -> float:
+def optimal_killer(view: View, card: int, table: lookup.Numbers) -> float:
     """Plays the equilibrium that `balance solve` finds."""
     return lookup.killer_weight(view, card, table)
 

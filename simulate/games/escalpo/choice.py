@@ -1,15 +1,15 @@
 """How cards are chosen: a strategy weighs them, and the game's own stream draws by those weights."""
 
-from typing import Any
-
+from tabletop_balance.simulate.games.bit_sets import only, without
+from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.escalpo.state import (
+    ACTION,
+    ATTACK,
     BLOCK,
     CARD_COUNT,
     CHARACTER_COUNT,
     FULL_HAND,
-    KILLER_ROLE,
-    SURVIVOR_ROLE,
-    TABLE,
+    LAYOUT,
 )
 from tabletop_balance.simulate.native.jit import inline, step
 from tabletop_balance.simulate.native.memory import address_of, call_native, record_at
@@ -20,52 +20,53 @@ from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, SMALLEST_WE
 GROUPS = BLOCK // WIDTH
 Weights = tuple[Lanes, Lanes, Lanes, Lanes, Lanes]
 Check = tuple[Lanes, Lanes, Lanes]
-lanes_table = record_at(in_lanes(TABLE))
+lanes_at = record_at(in_lanes(LAYOUT))
 
 
 @inline
-def choose_attack(table: Any, killer: int, cards: int) -> None:
-    weigh_cards(table, KILLER_ROLE, killer)
-    draw, check = next_draw(table), start_check()
+def choose_attack(state: State, killer: int, cards: int) -> None:
+    weigh_cards(state, ATTACK, killer)
+    allowed = FULL_HAND if cards else 0  # The first card is drawn even for an attack of none.
+    draw, check = next_draw(state), start_check()
     for group in range(GROUPS):
-        weights = weights_of(table, group, spread(FULL_HAND))
-        table.attack[group] = min(cards, 1) << draw_card(table, group, draw, weights)
+        weights = weights_of(state, group, spread(FULL_HAND))
+        state.attack[group] = only(draw_card(state, group, draw, weights)) & allowed
         check = add_to_check(check, weights)
-    finish_check(table, check)
+    finish_check(state, check)
     for _ in range(1, cards):
-        draw = next_draw(table)
+        draw = next_draw(state)
         for group in range(GROUPS):
-            weights = weights_of(table, group, table.attack[group] ^ FULL_HAND)
-            table.attack[group] |= 1 << draw_card(table, group, draw, weights)
+            weights = weights_of(state, group, without(FULL_HAND, state.attack[group]))
+            state.attack[group] |= only(draw_card(state, group, draw, weights))
 
 
 @inline
-def choose_action(table: Any, seat: int) -> None:
-    weigh_cards(table, SURVIVOR_ROLE, seat)
-    draw, check = next_draw(table), start_check()
+def choose_action(state: State, seat: int) -> None:
+    weigh_cards(state, ACTION, seat)
+    draw, check = next_draw(state), start_check()
     for group in range(GROUPS):
-        weights = weights_of(table, group, table.hand[seat, group])
-        table.played[seat, group] = draw_card(table, group, draw, weights)
+        weights = weights_of(state, group, state.hand[seat, group])
+        state.played[seat, group] = draw_card(state, group, draw, weights)
         check = add_to_check(check, weights)
-    finish_check(table, check)
+    finish_check(state, check)
 
 
 @inline
-def weights_of(table: Any, group: int, available: Lanes) -> Weights:
+def weights_of(state: State, group: int, available: Lanes) -> Weights:
     """Each card's weight, or 0 where it is not available."""
     return (
-        where((available & 1) != 0, table.weights[0, group] + ZERO_WEIGHT, 0.0),
-        where((available & 2) != 0, table.weights[1, group] + ZERO_WEIGHT, 0.0),
-        where((available & 4) != 0, table.weights[2, group] + ZERO_WEIGHT, 0.0),
-        where((available & 8) != 0, table.weights[3, group] + ZERO_WEIGHT, 0.0),
-        where((available & 16) != 0, table.weights[4, group] + ZERO_WEIGHT, 0.0),
+        where((available & only(0)) != 0, state.weights[0, group] + ZERO_WEIGHT, 0.0),
+        where((available & only(1)) != 0, state.weights[1, group] + ZERO_WEIGHT, 0.0),
+        where((available & only(2)) != 0, state.weights[2, group] + ZERO_WEIGHT, 0.0),
+        where((available & only(3)) != 0, state.weights[3, group] + ZERO_WEIGHT, 0.0),
+        where((available & only(4)) != 0, state.weights[4, group] + ZERO_WEIGHT, 0.0),
     )
 
 
 @inline
-def draw_card(table: Any, group: int, draw: int, weights: Weights) -> Lanes:
+def draw_card(state: State, group: int, draw: int, weights: Weights) -> Lanes:
     a, b, c, d, e = weights
-    point = lane_fractions(table, group, draw) * (a + b + c + d + e)
+    point = lane_fractions(state, group, draw) * (a + b + c + d + e)
     return passed(a, point) + passed(a + b, point) + passed(a + b + c, point) + passed(a + b + c + d, point)
 
 
@@ -90,24 +91,24 @@ def add_to_check(check: Check, weights: Weights) -> Check:
 
 
 @inline
-def finish_check(table: Any, check: Check) -> None:
+def finish_check(state: State, check: Check) -> None:
     signs, sum_of_all, lightest = check
-    table.faulty = not every((signs >= 0) & (sum_of_all <= LARGEST_WEIGHT * CARD_COUNT * GROUPS))
-    table.all_zero |= not every(lightest >= SMALLEST_WEIGHT)
+    state.faulty = not every((signs >= 0) & (sum_of_all <= LARGEST_WEIGHT * CARD_COUNT * GROUPS))
+    state.all_zero |= not every(lightest >= SMALLEST_WEIGHT)
 
 
 @step
-def weigh_cards(table: Any, role: int, seat: int) -> None:
-    table.deciding = seat
-    call_native(table.seat_strategy[role, seat, 0], address_of(table), seat, table.seat_strategy[role, seat, 1])
+def weigh_cards(state: State, decision: int, seat: int) -> None:
+    state.decision, state.deciding = decision, seat
+    call_native(state.seat_strategy[decision, seat, 0], address_of(state), seat, state.seat_strategy[decision, seat, 1])
     for character in range(CHARACTER_COUNT):
-        strategy = table.character_strategy[role, character, 0]
+        strategy = state.character_strategy[decision, character, 0]
         if strategy:
             for card in range(CARD_COUNT):
                 for group in range(GROUPS):
-                    table.spare_weights[card, group] = table.weights[card, group]
-            call_native(strategy, address_of(table), seat, table.character_strategy[role, character, 1])
+                    state.spare_weights[card, group] = state.weights[card, group]
+            call_native(strategy, address_of(state), seat, state.character_strategy[decision, character, 1])
             for card in range(CARD_COUNT):
                 for group in range(GROUPS):
-                    theirs, others = table.weights[card, group], table.spare_weights[card, group]
-                    table.weights[card, group] = where(table.character[seat, group] == character, theirs, others)
+                    theirs, others = state.weights[card, group], state.spare_weights[card, group]
+                    state.weights[card, group] = where(state.character[seat, group] == character, theirs, others)

@@ -2,8 +2,10 @@
 
 from tabletop_balance.simulate.characters import cast_options, plan_deal, seats_are_dealt
 from tabletop_balance.simulate.game import GameSpec, Match
-from tabletop_balance.simulate.games.escalpo.state import KILLING_RULES, MEASURES, MOST_BONUS, MOST_START, SEATS
-from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, KILLER, SURVIVOR, TURNS
+from tabletop_balance.simulate.games.common import head_starts, start_options
+from tabletop_balance.simulate.games.escalpo.measure_names import MEASURES
+from tabletop_balance.simulate.games.escalpo.state import KILLING_RULES, MOST_BONUS, MOST_START, SEATS
+from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, DECISIONS, TURNS
 from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, Option, Rules, choice, whole, wholes
 from tabletop_balance.simulate.plugins.policy import Player
 from tabletop_balance.simulate.rng import Key
@@ -55,10 +57,7 @@ _OPTIONS = [
         Option(f"bonus.{name}", 1, _bonus, WHAT_IF, "This character's own bonus.", follows="bonus", needs=_ESSENTIAL)
         for name in CHARACTERS
     ),
-    *(
-        Option(f"start.{seat}", 0, whole(0, MOST_START), WHAT_IF, "Cubes that this seat starts with.", seat=seat)
-        for seat in range(1, SEATS + 1)
-    ),
+    *start_options(SEATS, MOST_START, "Cubes"),
 ]
 
 
@@ -67,7 +66,7 @@ class Escalpo(GameSpec):
     title = "Por favor, não corte minha cabeça!"
     table_sizes = range(3, SEATS + 1)
     characters = CHARACTERS
-    decisions = (SURVIVOR, KILLER)
+    decisions = DECISIONS
     options = _OPTIONS
     measures = MEASURES
     assumptions = (
@@ -87,13 +86,12 @@ class Escalpo(GameSpec):
 
     def symmetries(self, setting: Setting) -> list[str]:
         rules, players = setting.rules, list(setting.strategies.values())
-        singled_out = {slot.partition("@")[2] for slot in setting.strategies} - {""}
         seats_alike = (
             all(_ignores_scores(player) for player in players)
-            and not any(who.isdigit() for who in singled_out)
-            and len({rules[f"start.{seat + 1}"] for seat in range(setting.players)}) == 1
+            and all(slot.seat is None for slot in setting.singled_out)
+            and len(set(head_starts(rules, setting.players))) == 1
         )
-        characters_alike = singled_out.isdisjoint(CHARACTERS) and _preferences_alike(setting)
+        characters_alike = not any(slot.character for slot in setting.singled_out) and _preferences_alike(setting)
         dealt = seats_are_dealt(rules)
         equal = {
             "character": characters_alike and (dealt or seats_alike),

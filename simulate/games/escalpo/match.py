@@ -1,25 +1,38 @@
 """Lays out a setting of the card game for the kernel, and reads the kernel's tallies back."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from tabletop_balance.simulate.characters import plan_deal
-from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.games.escalpo import state as layout
+from tabletop_balance.simulate.games.common import (
+    Record,
+    Seating,
+    head_starts,
+    lay_out_deal,
+    new_state,
+    outcome_tallies,
+)
+from tabletop_balance.simulate.games.escalpo import measure_names
+from tabletop_balance.simulate.games.escalpo.observation import view_at
 from tabletop_balance.simulate.games.escalpo.replay import tell
-from tabletop_balance.simulate.games.escalpo.state import CARD_COUNT, SEATS, new_table
-from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, KILLER, NO_CARD, SURVIVOR, TURNS, View
+from tabletop_balance.simulate.games.escalpo.state import CARD_COUNT, FINISHES, KILLING_RULES, LAYOUT, SEATS, STEAL
+from tabletop_balance.simulate.games.escalpo.view import (
+    CARDS,
+    CHARACTERS,
+    DECISIONS,
+    NO_CARD,
+    TURNS,
+)
 from tabletop_balance.simulate.native.code_cache import NativeFunction, native_function
 from tabletop_balance.simulate.options import Rules
-from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, BoundPolicy, Policy
+from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, Policy
+from tabletop_balance.simulate.plugins.strategy import Decision
 from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.setting import Setting
-from tabletop_balance.simulate.tallies import ALL_ZERO, MEASURE, OUTCOMES, Tallies, measure_tally
+from tabletop_balance.simulate.tallies import MEASURE, Tallies, measure_tally
 
-_ROLES = {layout.SURVIVOR_ROLE: SURVIVOR.role, layout.KILLER_ROLE: KILLER.role}
-_ACTIONS = {None: NO_CARD, "none": NO_CARD, "steal": layout.STEAL} | {name: card for card, name in enumerate(CARDS)}
+_ACTIONS = {None: NO_CARD, "none": NO_CARD, "steal": STEAL} | {name: card for card, name in enumerate(CARDS)}
 
 
 def own_actions(rules: Rules) -> list[int]:
@@ -32,7 +45,7 @@ def bonuses(rules: Rules) -> list[int]:
 
 
 def weighing_entry(policy: Policy, players: int) -> NativeFunction:
-    """`entry(table address, seat, parameters address)` fills the table's weights."""
+    """`entry(state address, seat, parameters address)` fills the state's weights."""
 
     def build() -> Callable[..., int]:
         from tabletop_balance.simulate.games.escalpo.policy_loop import weighing_loop
@@ -48,84 +61,68 @@ def _kernel() -> Callable[..., int]:
     return play_games
 
 
-def view_at(table: Any, seat: int, game: int) -> View:
-    """In plain Python, the view that the compiled loop shows a strategy."""
-    players, turn, killer = (int(table[name]) for name in ("players", "turn", "killer"))
-    characters, preferences, scores, starting, hits, held = (
-        tuple(table[name][:players, game].tolist())
-        for name in ("character", "preferred", "score", "starting_score", "hits", "hand")
-    )
-    hands = tuple(tuple(bool(hand >> card & 1) for card in range(CARD_COUNT)) for hand in held)
-    moment = (turn, killer + 1, players, seat, killer, tuple(table["killer_cards"].tolist()))
-    own = (characters[seat], preferences[seat], scores[seat], hands[seat])
-    return View(*moment, *own, characters, preferences, scores, starting, hits, hands)
+def seating_of(setting: Setting) -> Seating:
+    return Seating(setting, lambda policy, _decision: weighing_entry(policy, setting.players))
 
 
-def refuse_bad_weights(table: Any, seat: int, setting: Setting, packed: dict[Policy, BoundPolicy]) -> None:
+def refuse_bad_weights(state: Record, decision: Decision, seat: int, setting: Setting, seating: Seating) -> None:
     """Explains the first unusable weight that the strategy in `seat` gave to a card in hand."""
-    held = table["hand"][seat] >> np.arange(CARD_COUNT)[:, None] & 1
-    usable = (table["weights"] >= 0) & (table["weights"] <= LARGEST_WEIGHT)
+    held = state["hand"][seat] >> np.arange(CARD_COUNT)[:, None] & 1
+    usable = (state["weights"] >= 0) & (state["weights"] <= LARGEST_WEIGHT)
     for game, card in np.argwhere((~usable & (held == 1)).T)[:1].tolist():
-        view = view_at(table, seat, game)
-        role = KILLER.role if seat == view.killer else SURVIVOR.role
-        error = packed[setting.player(role, seat, CHARACTERS[view.character]).policies[role]].blame(view, [card])
-        raise BalanceError(f"{error} It was weighing {CARDS[card]} in round {view.round}, turn {view.turn}.")
+        view = view_at(state, seat, game)
+        moment = f"weighing {CARDS[card]} in round {view.round}, turn {view.turn}"
+        raise seating.blame(decision, seat, setting.characters[view.character], view, [card], moment)
 
 
 class CardMatch:
     def __init__(self, setting: Setting, key: Key) -> None:
-        self._setting = setting
+        self._setting, self._seating = setting, seating_of(setting)
         players, rules = setting.players, setting.rules
-        self._deal = deal = plan_deal(CHARACTERS, players, rules)
-        self._table = table = new_table()
-        table["key"], table["players"], table["seats"] = key, players, range(SEATS)
-        table["cards_return"], table["killer_cards"] = rules["mode"] == "basic", rules["killer_cards"]
-        table["killing"] = layout.KILLING_RULES.index(rules["killing"] or "off")
-        table["start"] = [rules[f"start.{seat + 1}"] or 0 for seat in range(SEATS)]
-        table["action_of"], table["bonus_of"] = own_actions(rules), bonuses(rules)
-        table["lineup"][: len(deal.lineup)], table["reseat"] = deal.lineup, deal.reseat
-        table["open_places"][: len(deal.open_places)], table["open_count"] = deal.open_places, len(deal.open_places)
-        self._bound = setting.bound_policies()
-        for number, role in _ROLES.items():
-            for seat in range(players):
-                table["seat_strategy"][number, seat] = self._addresses(setting.player(role, seat).policies[role])
-            for character, name in enumerate(CHARACTERS):
-                if player := setting.strategies.get(f"{role}@{name}"):
-                    table["character_strategy"][number, character] = self._addresses(player.policies[role])
+        self._deal = plan_deal(CHARACTERS, players, rules)
+        self._state = state = new_state(LAYOUT)
+        state["key"], state["players"], state["start"] = key, players, head_starts(rules, SEATS)
+        state["cards_return"], state["killer_cards"] = rules["mode"] == "basic", rules["killer_cards"]
+        state["killing"] = KILLING_RULES.index(rules["killing"] or "off")
+        state["action_of"], state["bonus_of"] = own_actions(rules), bonuses(rules)
+        lay_out_deal(state, self._deal)
+        self._seating.lay_out(state, DECISIONS)
         self._play = native_function("escalpo", _kernel)
 
-    def _addresses(self, policy: Policy) -> tuple[int, int]:
-        return weighing_entry(policy, self._setting.players).address, self._bound[policy].address
-
     def play(self, first: int, count: int) -> Tallies:
-        table = self._run(first, count)
+        state = self._run(first, count)
         players, rules = self._setting.players, self._setting.rules
-        most_cubes = players * (players - 1) * (TURNS + max(bonuses(rules)) + 1) + int(table["start"].sum())
-        finishes = table["finishes"].reshape(layout.FINISHES)[:players, : players + 1]
+        most_cubes = players * (players - 1) * (TURNS + max(bonuses(rules)) + 1) + int(state["start"].sum())
+        finishes = state["finishes"].reshape(FINISHES)[:players, : players + 1]
         tallies: Tallies = {
-            OUTCOMES: finishes.sum(axis=3).transpose(0, 2, 1),
+            **outcome_tallies(state, finishes.sum(axis=3).transpose(0, 2, 1), self._setting),
             "by_kills": finishes.sum(axis=(0, 2)).T[: (players - 1) * (TURNS + 1) + 1],
-            ALL_ZERO: table["all_zero"].reshape(1),
-            "margins": table["margins"][: most_cubes + 1],
-            "cubes": table["cubes"][: most_cubes + 1],
+            "margins": state["margins"][: most_cubes + 1],
+            "cubes": state["cubes"][: most_cubes + 1],
         }
-        wanted = [*range(layout.HIT_RATE), *(layout.HIT_RATE + each for each in self._deal.possible(players))]
+        wanted = [
+            *range(measure_names.HIT_RATE),
+            *(measure_names.HIT_RATE + each for each in self._deal.possible(players)),
+        ]
         if rules["mode"] == "essential":
-            wanted += range(layout.PREFERRED_CUBES, layout.MEASURE_COUNT)
-        sums = table["sums"].tolist()
-        return tallies | {MEASURE + layout.MEASURES[each].name: measure_tally(count, sums[each]) for each in wanted}
+            wanted += range(measure_names.PREFERRED_CUBES, measure_names.MEASURE_COUNT)
+        sums = state["sums"].tolist()
+        return tallies | {
+            MEASURE + measure_names.MEASURES[each].name: measure_tally(count, sums[each]) for each in wanted
+        }
 
     def replay(self, number: int) -> list[str]:
         return tell(self.watch(number))
 
-    def watch(self, number: int) -> Any:
-        """The table after one game, with its log."""
+    def watch(self, number: int) -> Record:
+        """The state after one game, with its log."""
         return self._run(number, 1, watched=True)
 
-    def _run(self, first: int, count: int, *, watched: bool = False) -> Any:
-        table = new_table(self._table)
-        table["watched"] = watched
-        if self._play(table.ctypes.data, first, count):
-            refuse_bad_weights(table, int(table["deciding"]), self._setting, self._bound)
+    def _run(self, first: int, count: int, *, watched: bool = False) -> Record:
+        state = new_state(LAYOUT, self._state)
+        state["watched"] = watched
+        if self._play(state.ctypes.data, first, count):
+            decision, seat = DECISIONS[int(state["decision"])], int(state["deciding"])
+            refuse_bad_weights(state, decision, seat, self._setting, self._seating)
             raise AssertionError("the kernel stopped for a weight that is not there")
-        return table
+        return state

@@ -1,13 +1,13 @@
-"""Who won each card game, and the tallies that the measures come from."""
-
-from typing import Any
+"""What is noted during card games and tallied after them. Nothing here changes a game."""
 
 import numpy as np
 
-from tabletop_balance.simulate.games.escalpo import state
+from tabletop_balance.simulate.games.bit_sets import is_single, only
+from tabletop_balance.simulate.games.common import WHOLE_WIN, State
+from tabletop_balance.simulate.games.escalpo import measure_names
 from tabletop_balance.simulate.games.escalpo.choice import GROUPS
-from tabletop_balance.simulate.games.escalpo.state import BOX_CUBES, CHARACTER_COUNT, FINISHES, SEATS, TABLE, WHOLE_WIN
-from tabletop_balance.simulate.games.escalpo.view import TURNS
+from tabletop_balance.simulate.games.escalpo.state import CHARACTER_COUNT, FINISHES, LAYOUT, MOST_CUBES, SEATS
+from tabletop_balance.simulate.games.escalpo.view import BOX_CUBES, TURNS
 from tabletop_balance.simulate.native.jit import inline, step
 from tabletop_balance.simulate.native.memory import address_of, record_at
 from tabletop_balance.simulate.native.simd import WIDTH, Lanes, lane_numbers, larger, smaller, spread, total, where
@@ -15,55 +15,75 @@ from tabletop_balance.simulate.tallies import SUMS
 
 # The largest square times this many games still fits the 32 bits of a lane's sum.
 GAMES_BETWEEN_FOLDS = 16_384
-assert state.MOST_CUBES**2 * GAMES_BETWEEN_FOLDS // WIDTH < 2**31
-_TIEBREAK_BITS = state.MOST_KILLS.bit_length()
-_plain_table = record_at(TABLE)
+assert MOST_CUBES**2 * GAMES_BETWEEN_FOLDS // WIDTH < 2**31
+_plain_state = record_at(LAYOUT)
+Plays = tuple[Lanes, Lanes]  # The preferred cards played in a turn, and those of them that were hit.
 index = np.uint64  # Spares the check for a negative index.
 
 
 @inline
-def clear_notes(table: Any) -> None:
+def clear_notes(state: State) -> None:
     for group in range(GROUPS):
-        table.wipeout_rounds[group] = table.leader[group] = table.lead_changes[group] = spread(0)
+        state.wipeout_rounds[group] = state.leader[group] = state.lead_changes[group] = spread(0)
         for turn in range(TURNS):
-            table.turn_hits[turn, group] = spread(0)
-            table.preferred_plays[turn, group] = table.preferred_hits[turn, group] = spread(0)
-        for seat in range(table.players):
-            table.times_hit[seat, group] = spread(0)
+            state.turn_hits[turn, group] = spread(0)
+            state.preferred_plays[turn, group] = state.preferred_hits[turn, group] = spread(0)
+        for seat in range(state.players):
+            state.times_hit[seat, group] = spread(0)
 
 
 @inline
-def note_standings(table: Any, killer: int) -> None:
-    """After each round. A set of seats has one bit per seat."""
-    players = table.players
+def no_plays() -> Plays:
+    return spread(0), spread(0)
+
+
+@inline
+def with_play(plays: Plays, preferred: Lanes, hit: Lanes) -> Plays:
+    return plays[0] + preferred, plays[1] + where(preferred, hit, 0)
+
+
+@inline
+def note_turn(state: State, group: int, turn: int, hits: Lanes, plays: Plays) -> None:
+    state.turn_hits[turn, group] += hits
+    state.preferred_plays[turn, group] += plays[0]
+    state.preferred_hits[turn, group] += plays[1]
+
+
+@inline
+def note_hits(state: State, group: int, wiped_out: Lanes) -> None:
+    """After each round."""
+    for seat in range(state.players):
+        state.times_hit[seat, group] += state.hits[seat, group]
+    state.wipeout_rounds[group] += wiped_out > 0
+
+
+@inline
+def note_standings(state: State, killer: int) -> None:
+    """After each round."""
+    players = state.players
     for group in range(GROUPS):
-        most = fewest = table.score[0, group]
+        most = fewest = state.score[0, group]
         for seat in range(1, players):
-            most, fewest = larger(most, table.score[seat, group]), smaller(fewest, table.score[seat, group])
+            most, fewest = larger(most, state.score[seat, group]), smaller(fewest, state.score[seat, group])
         first = last = spread(0)
         for seat in range(players):
-            first |= where(table.score[seat, group] == most, 1 << seat, 0)
-            last |= where(table.score[seat, group] == fewest, 1 << seat, 0)
-        leader, before = where(is_one_seat(first), first, 0), table.leader[group]
-        table.lead_changes[group] += (leader != 0) & (before != 0) & (leader != before)
-        table.leader[group] = where(leader != 0, leader, before)
+            first |= where(state.score[seat, group] == most, only(seat), 0)
+            last |= where(state.score[seat, group] == fewest, only(seat), 0)
+        leader, before = where(is_single(first), first, 0), state.leader[group]
+        state.lead_changes[group] += (leader != 0) & (before != 0) & (leader != before)
+        state.leader[group] = where(leader != 0, leader, before)
         if killer + 1 == (players + 1) // 2:
-            table.steady_leader[group], table.halfway_last[group] = leader, where(most != fewest, last, 0)
-        table.steady_leader[group] &= leader
-    if table.watched:
-        plain = _plain_table(address_of(table))
+            state.steady_leader[group], state.halfway_last[group] = leader, where(most != fewest, last, 0)
+        state.steady_leader[group] &= leader
+    if state.watched:
+        plain = _plain_state(address_of(state))
         for seat in range(players):
             plain.log_round_score[killer, seat] = plain.score[seat, 0]
 
 
-@inline
-def is_one_seat(seats: Lanes) -> Lanes:
-    return (seats & (seats - 1)) == 0
-
-
 @step
-def log_turn(table: Any, killer: int, turn: int) -> None:
-    plain = _plain_table(address_of(table))
+def log_turn(state: State, killer: int, turn: int) -> None:
+    plain = _plain_state(address_of(state))
     plain.log_attack[killer, turn] = plain.attack[0]
     for seat in range(plain.players):
         plain.log_played[killer, turn, seat] = plain.played[seat, 0]
@@ -72,15 +92,15 @@ def log_turn(table: Any, killer: int, turn: int) -> None:
 
 
 @step
-def count_games(table: Any, games: int) -> None:
+def count_games(state: State, games: int) -> None:
     """Tallies the first `games` of the block. The others were played only to fill their lanes."""
     for group in range(GROUPS):
         counted = lane_numbers() + group * WIDTH < games
-        find_winners(table, group)
-        measure_ending(table, group, counted)
-        measure_cubes(table, group, counted)
-        measure_risks(table, group, counted)
-    plain = _plain_table(address_of(table))
+        note_finishes(state, group)
+        measure_ending(state, group, counted)
+        measure_cubes(state, group, counted)
+        measure_risks(state, group, counted)
+    plain = _plain_state(address_of(state))
     for seat in range(plain.players):
         for game in range(games):
             plain.finishes[index(plain.finish[seat, game])] += 1
@@ -90,87 +110,78 @@ def count_games(table: Any, games: int) -> None:
 
 
 @inline
-def find_winners(table: Any, group: int) -> None:
-    """Most cubes wins, and a tie goes to whoever took more as the killer."""
-    best = winners = spread(0)
-    for seat in range(table.players):
-        best = larger(best, rank(table, seat, group))
-    for seat in range(table.players):
-        winners += rank(table, seat, group) == best
-    for seat in range(table.players):
-        table.won_among[seat, group] = among = where(rank(table, seat, group) == best, winners, 0)
-        finish = (seat * FINISHES[1] + among) * FINISHES[2] + table.character[seat, group]
-        table.finish[seat, group] = finish * FINISHES[3] + table.kills[seat, group]
+def note_finishes(state: State, group: int) -> None:
+    """Each seat's place in the flat array of FINISHES."""
+    for seat in range(state.players):
+        finish = (seat * FINISHES[1] + state.won_among[seat, group]) * FINISHES[2] + state.character[seat, group]
+        state.finish[seat, group] = finish * FINISHES[3] + state.kills[seat, group]
 
 
 @inline
-def rank(table: Any, seat: int, group: int) -> Lanes:
-    return (table.score[seat, group] << _TIEBREAK_BITS) + table.kills[seat, group]
-
-
-@inline
-def measure_ending(table: Any, group: int, counted: Lanes) -> None:
+def measure_ending(state: State, group: int, counted: Lanes) -> None:
     first = second = winners = winning_seats = most_kills = top_killers = top_killer_among = spread(0)
-    for seat in range(table.players):
-        score, kills, among = table.score[seat, group], table.kills[seat, group], table.won_among[seat, group]
+    for seat in range(state.players):
+        score, kills, among = state.score[seat, group], state.kills[seat, group], state.won_among[seat, group]
         first, second = larger(first, score), larger(second, smaller(first, score))
         winners = larger(winners, among)
-        winning_seats |= where(among != 0, 1 << seat, 0)
+        winning_seats |= where(among != 0, only(seat), 0)
         top_killers = where(kills > most_kills, 1, top_killers + (kills == most_kills))
         top_killer_among = where(kills > most_kills, among, top_killer_among)
         most_kills = larger(most_kills, kills)
-    table.margin[group] = first - second
+    state.margin[group] = first - second
     share = spread(0)
     for among in range(1, SEATS + 1):
         share = where(top_killer_among == among, WHOLE_WIN // among, share)
-    add_mean(table, state.TOP_KILLER_WIN_RATE, counted & (top_killers == 1), share, WHOLE_WIN)
-    add_event(table, state.SHARED_WIN, counted, winners > 1)
-    add_event(table, state.TIE_BEFORE_TIEBREAK, counted, first == second)
-    add_event(table, state.COMEBACK, counted, (winning_seats & table.halfway_last[group]) != 0)
-    add_event(table, state.RUNAWAY, counted, table.steady_leader[group] != 0)
-    add_mean(table, state.WINNING_MARGIN, counted, first - second, 1)
-    add_mean(table, state.LEAD_CHANGES, counted, table.lead_changes[group], 1)
+    add_mean(state, measure_names.TOP_KILLER_WIN_RATE, counted & (top_killers == 1), share, WHOLE_WIN)
+    add_event(state, measure_names.SHARED_WIN, counted, winners > 1)
+    add_event(state, measure_names.TIE_BEFORE_TIEBREAK, counted, first == second)
+    add_event(state, measure_names.COMEBACK, counted, (winning_seats & state.halfway_last[group]) != 0)
+    add_event(state, measure_names.RUNAWAY, counted, state.steady_leader[group] != 0)
+    add_mean(state, measure_names.WINNING_MARGIN, counted, first - second, 1)
+    add_mean(state, measure_names.LEAD_CHANGES, counted, state.lead_changes[group], 1)
 
 
 @inline
-def measure_cubes(table: Any, group: int, counted: Lanes) -> None:
-    players = table.players
+def measure_cubes(state: State, group: int, counted: Lanes) -> None:
+    players = state.players
     held = kills = hits = given = spread(0)
     for seat in range(players):
-        held += table.score[seat, group]
-        kills += table.kills[seat, group]
-        hits += table.times_hit[seat, group]
-        given += table.start[seat]
-    table.cubes_held[group] = held
+        held += state.score[seat, group]
+        kills += state.kills[seat, group]
+        hits += state.times_hit[seat, group]
+        given += state.start[seat]
+    state.cubes_held[group] = held
     banked, survivor_rounds = held - kills - given, players * (players - 1)
-    add_mean(table, state.KILLER_CUBES, counted, kills, players)
-    add_mean(table, state.SURVIVOR_CUBES, counted, banked, survivor_rounds)
-    add_mean(table, state.PREFERRED_CUBES, counted, banked - (survivor_rounds * TURNS - hits), survivor_rounds)
-    add_mean(table, state.WIPEOUT_ROUNDS, counted, table.wipeout_rounds[group], players)
-    add_mean(table, state.CUBES_USED, counted, held, 1)
-    add_event(table, state.OVER_SUPPLY, counted, held > BOX_CUBES)
+    add_mean(state, measure_names.KILLER_CUBES, counted, kills, players)
+    add_mean(state, measure_names.SURVIVOR_CUBES, counted, banked, survivor_rounds)
+    add_mean(state, measure_names.PREFERRED_CUBES, counted, banked - (survivor_rounds * TURNS - hits), survivor_rounds)
+    add_mean(state, measure_names.WIPEOUT_ROUNDS, counted, state.wipeout_rounds[group], players)
+    add_mean(state, measure_names.CUBES_USED, counted, held, 1)
+    add_event(state, measure_names.OVER_SUPPLY, counted, held > BOX_CUBES)
 
 
 @inline
-def measure_risks(table: Any, group: int, counted: Lanes) -> None:
-    players = table.players
+def measure_risks(state: State, group: int, counted: Lanes) -> None:
+    players = state.players
     for character in range(CHARACTER_COUNT):
         hits = spread(-1)
         for seat in range(players):
-            hits = where(table.character[seat, group] == character, table.times_hit[seat, group], hits)
-        add_mean(table, state.HIT_RATE + character, counted & (hits >= 0), hits, TURNS * (players - 1))
+            hits = where(state.character[seat, group] == character, state.times_hit[seat, group], hits)
+        add_mean(state, measure_names.HIT_RATE + character, counted & (hits >= 0), hits, TURNS * (players - 1))
     cards = players * (players - 1)
     for turn in range(TURNS):
-        plays, hits = table.preferred_plays[turn, group], table.preferred_hits[turn, group]
-        add_mean(table, state.PREFERRED_PLAYED + turn, counted, plays, cards)
-        add_ratio(table, state.PREFERRED_HIT_RATE + turn, counted, hits, plays)
-        add_ratio(table, state.OTHER_HIT_RATE + turn, counted, table.turn_hits[turn, group] - hits, cards - plays)
+        plays, hits = state.preferred_plays[turn, group], state.preferred_hits[turn, group]
+        add_mean(state, measure_names.PREFERRED_PLAYED + turn, counted, plays, cards)
+        add_ratio(state, measure_names.PREFERRED_HIT_RATE + turn, counted, hits, plays)
+        add_ratio(
+            state, measure_names.OTHER_HIT_RATE + turn, counted, state.turn_hits[turn, group] - hits, cards - plays
+        )
 
 
 @inline
-def add_ratio(table: Any, measure: int, counted: Lanes, x: Lanes, y: Lanes) -> None:
+def add_ratio(state: State, measure: int, counted: Lanes, x: Lanes, y: Lanes) -> None:
     x, y = where(counted, x, 0), where(counted, y, 0)
-    sums = table.lane_sums
+    sums = state.lane_sums
     sums[measure, 0, 0] += x
     sums[measure, 1, 0] += y
     sums[measure, 2, 0] += x * x
@@ -179,35 +190,35 @@ def add_ratio(table: Any, measure: int, counted: Lanes, x: Lanes, y: Lanes) -> N
 
 
 @inline
-def add_mean(table: Any, measure: int, counted: Lanes, x: Lanes, out_of: int) -> None:
+def add_mean(state: State, measure: int, counted: Lanes, x: Lanes, out_of: int) -> None:
     """A ratio whose denominator never varies, so that counting the games is enough to work out its sums."""
     x = where(counted, x, 0)
-    sums = table.lane_sums
+    sums = state.lane_sums
     sums[measure, 0, 0] += x
     sums[measure, 1, 0] += counted
     sums[measure, 2, 0] += x * x
-    table.out_of[measure] = out_of
+    state.out_of[measure] = out_of
 
 
 @inline
-def add_event(table: Any, measure: int, counted: Lanes, happened: Lanes) -> None:
-    add_mean(table, measure, counted, spread(happened), 1)
+def add_event(state: State, measure: int, counted: Lanes, happened: Lanes) -> None:
+    add_mean(state, measure, counted, spread(happened), 1)
 
 
 @step
-def fold_sums(table: Any) -> None:
-    for measure in range(state.MEASURE_COUNT):
+def fold_sums(state: State) -> None:
+    for measure in range(measure_names.MEASURE_COUNT):
         for kind in range(SUMS):
-            table.sums[measure, kind] += total(table.lane_sums[measure, kind, 0])
-            table.lane_sums[measure, kind, 0] = spread(0)
+            state.sums[measure, kind] += total(state.lane_sums[measure, kind, 0])
+            state.lane_sums[measure, kind, 0] = spread(0)
 
 
 @step
-def finish_sums(table: Any) -> None:
+def finish_sums(state: State) -> None:
     """Turns each mean's count of games into the sums of a ratio."""
-    fold_sums(table)
-    for measure in range(state.MEASURE_COUNT):
-        out_of, x, games = table.out_of[measure], table.sums[measure, 0], table.sums[measure, 1]
+    fold_sums(state)
+    for measure in range(measure_names.MEASURE_COUNT):
+        out_of, x, games = state.out_of[measure], state.sums[measure, 0], state.sums[measure, 1]
         if out_of:
-            table.sums[measure, 1], table.sums[measure, 3] = games * out_of, x * out_of
-            table.sums[measure, 4] = games * out_of * out_of
+            state.sums[measure, 1], state.sums[measure, 3] = games * out_of, x * out_of
+            state.sums[measure, 4] = games * out_of * out_of

@@ -1,19 +1,19 @@
 """Wraps a strategy's plain function in a compiled loop over a block of games."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.games.escalpo.state import BLOCK, TABLE
+from tabletop_balance.simulate.games.common import State
+from tabletop_balance.simulate.games.escalpo.state import BLOCK, LAYOUT
 from tabletop_balance.simulate.games.escalpo.view import View
 from tabletop_balance.simulate.native.calls import asker
 from tabletop_balance.simulate.native.jit import disjoint, inline
 from tabletop_balance.simulate.native.memory import column, for_each, record_at
 from tabletop_balance.simulate.plugins.policy import Policy
 
-_widen: Any = np.int64
-_table_at = record_at(TABLE)
+_widen: Callable[[State], int] = np.int64  # type: ignore[assignment]
+_state_at = record_at(LAYOUT)
 
 
 def weighing_loop(policy: Policy, players: int) -> Callable[[int, int, int], int]:
@@ -21,27 +21,27 @@ def weighing_loop(policy: Policy, players: int) -> Callable[[int, int, int], int
     ask = asker(policy)
 
     @disjoint
-    def fill(table: Any, output: Any, seat: int, parameters: int) -> None:
-        turn, round_number = table.turn, table.killer + 1
-        killer_cards = (table.killer_cards[0], table.killer_cards[1], table.killer_cards[2])
+    def fill(state: State, output: State, seat: int, parameters: int) -> None:
+        turn, round_number = state.turn, state.killer + 1
+        killer_cards = (state.killer_cards[0], state.killer_cards[1], state.killer_cards[2])
         for game in range(np.uint64(BLOCK)):  # Unsigned, so that no index needs wrapping round.
             view = View(
                 turn,
                 round_number,
                 players,
                 seat,
-                _widen(table.killer_seat[game]),
+                _widen(state.killer_seat[game]),
                 killer_cards,
-                _widen(table.character[seat, game]),
-                _widen(table.preferred[seat, game]),
-                _widen(table.score[seat, game]),
-                _cards(table.hand[seat, game]),
-                column(table.character, game, players),
-                column(table.preferred, game, players),
-                column(table.score, game, players),
-                column(table.starting_score, game, players),
-                column(table.hits, game, players),
-                _each_hand(column(table.hand, game, players)),
+                _widen(state.character[seat, game]),
+                _widen(state.preferred[seat, game]),
+                _widen(state.score[seat, game]),
+                _cards(state.hand[seat, game]),
+                column(state.character, game, players),
+                column(state.preferred, game, players),
+                column(state.score, game, players),
+                column(state.starting_score, game, players),
+                column(state.hits, game, players),
+                _each_hand(column(state.hand, game, players)),
             )
             output.weights[0, game] = ask(view, 0, parameters)
             output.weights[1, game] = ask(view, 1, parameters)
@@ -50,7 +50,7 @@ def weighing_loop(policy: Policy, players: int) -> Callable[[int, int, int], int
             output.weights[4, game] = ask(view, 4, parameters)
 
     def weigh(address: int, seat: int, parameters: int) -> int:
-        fill(_table_at(address), _table_at(address), seat, parameters)
+        fill(_state_at(address), _state_at(address), seat, parameters)
         return 0
 
     return weigh

@@ -1,58 +1,61 @@
 """Tells a card game in words, from the kernel's own log of it."""
 
 from collections.abc import Iterator
-from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.games.common import Record, members
 from tabletop_balance.simulate.games.escalpo.state import STEAL
 from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, NO_CARD, TURNS
 
 
-def tell(table: Any) -> list[str]:
-    players = int(table["players"])
-    names = [CHARACTERS[character] for character in table["character"][:players, 0]]
+def tell(state: Record) -> list[str]:
+    players = int(state["players"])
+    names = [CHARACTERS[character] for character in state["character"][:players, 0]]
     lines = ["; ".join(f"Seat {seat + 1}: {name}" for seat, name in enumerate(names)) + "."]
-    scores = table["start"][:players]
+    scores = state["start"][:players]
     if scores.any():
         lines.append(f"Starting cubes: {_standings(names, scores)}.")
     for killer in range(players):
-        lines += ["", f"Round {killer + 1}: {names[killer]} is the killer.", *_round(table, names, killer, scores)]
-        scores = table["log_round_score"][killer, :players]
+        lines += ["", f"Round {killer + 1}: {names[killer]} is the killer.", *_round(state, names, killer, scores)]
+        scores = state["log_round_score"][killer, :players]
         lines.append(f"  Cubes: {_standings(names, scores)}.")
-    return [*lines, "", _ending(table, names, scores)]
+    return [*lines, "", _ending(state, names, scores)]
 
 
-def _round(table: Any, names: list[str], killer: int, scores: Any) -> Iterator[str]:
+def _round(state: Record, names: list[str], killer: int, scores: NDArray[np.int64]) -> Iterator[str]:
     survivors = [seat for seat in range(len(names)) if seat != killer]
-    preferred = table["log_preferred"][killer, 0]
+    preferred = state["log_preferred"][killer, 0]
     for seat in survivors:
-        if table["own_action"][seat, 0] == STEAL and preferred[seat] != NO_CARD:
+        if state["own_action"][seat, 0] == STEAL and preferred[seat] != NO_CARD:
             yield f"  {names[seat]} steals {CARDS[preferred[seat]]} as a preferred action."
     for turn in range(TURNS):
-        attack = [name for card, name in enumerate(CARDS) if table["log_attack"][killer, turn] >> card & 1]
+        attack = [CARDS[card] for card in members(int(state["log_attack"][killer, turn]))]
         yield f"  Turn {turn + 1}: {names[killer]} attacks {listing(attack) or 'nothing'}."
-        before, scores = scores, table["log_score"][killer, turn]
+        before, scores = scores, state["log_score"][killer, turn]
         for seat in survivors:
-            card, banked = table["log_played"][killer, turn, seat], scores[seat] - before[seat]
+            card, banked = state["log_played"][killer, turn, seat], scores[seat] - before[seat]
             action = f"{CARDS[card]} (preferred)" if card == preferred[seat] else CARDS[card]
             outcome = f"banks {_cubes(banked)}" if banked else f"gives {names[killer]} a cube"
             yield f"    {names[seat]} plays {action} and {outcome}."
-    if reward := table["log_round_score"][killer, killer] - scores[killer]:
+    if reward := state["log_round_score"][killer, killer] - scores[killer]:
         yield f"  It's Time for a Killing: {names[killer]} takes {_cubes(reward)} from the supply."
 
 
-def _ending(table: Any, names: list[str], scores: Any) -> str:
-    winners = [seat for seat in range(len(names)) if table["won_among"][seat, 0]]
+def _ending(state: Record, names: list[str], scores: NDArray[np.int64]) -> str:
+    winners = [seat for seat in range(len(names)) if state["won_among"][seat, 0]]
     leaders = [seat for seat in range(len(names)) if scores[seat] == scores.max()]
     who = listing(names[seat] for seat in winners)
     result = f"{who} {'wins' if len(winners) == 1 else 'share the win'} with {_cubes(scores.max())}."
     if len(leaders) == 1:
         return result
-    hauls = ", ".join(f"{names[seat]} {table['kills'][seat, 0]}" for seat in leaders)
+    hauls = ", ".join(f"{names[seat]} {state['kills'][seat, 0]}" for seat in leaders)
     return f"A tie goes to whoever took more cubes as the killer: {hauls}. {result}"
 
 
-def _standings(names: list[str], scores: Any) -> str:
+def _standings(names: list[str], scores: NDArray[np.int64]) -> str:
     return ", ".join(f"{name} {score}" for name, score in zip(names, scores, strict=True))
 
 

@@ -12,6 +12,7 @@ CHARACTERS = ("Serena", "Bocão", "Zeca", "Jaime", "Frederico", "Tati")
 SERENA, BOCAO, ZECA, JAIME, FREDERICO, TATI = range(len(CHARACTERS))
 
 TURNS = 3
+BOX_CUBES = 120
 
 
 class View(NamedTuple):
@@ -37,3 +38,4 @@ class View(NamedTuple):
 
 SURVIVOR = Decision("escalpo", "survivor", "survivor", View)
 KILLER = Decision("escalpo", "killer", "killer", View)
+DECISIONS = (SURVIVOR, KILLER)

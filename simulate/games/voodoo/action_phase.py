@@ -1,11 +1,11 @@
 """The second half of a Vudù turn: casting, drawing and using artifacts."""
 
-from typing import Any
-
-from tabletop_balance.simulate.games.voodoo import state
+from tabletop_balance.simulate.games.bit_sets import has, only
+from tabletop_balance.simulate.games.common import State
+from tabletop_balance.simulate.games.voodoo import events, measures
+from tabletop_balance.simulate.games.voodoo.choice import decide
 from tabletop_balance.simulate.games.voodoo.pieces import (
     count_dice,
-    decide,
     lacking,
     note,
     put_under,
@@ -26,22 +26,22 @@ WIN_VALUE, AGE_VALUE = 1e7, 1e-5
 
 
 @inline
-def act(table: Any) -> None:
-    while not table.over:
-        cast_curses(table)
-        if table.artifact_count[table.seat]:
-            use_artifacts(table)
-        if table.over or table.count < DRAW_COST or not draw_card(table):
+def act(state: State) -> None:
+    while not state.over:
+        cast_curses(state)
+        if state.artifact_count[state.seat]:
+            use_artifacts(state)
+        if state.over or state.count < DRAW_COST or not draw_card(state):
             return
 
 
 @inline
-def points_to_win(table: Any) -> int:
-    needed: int = table.goal
-    if table.last_round:
-        for seat in range(table.players):
-            needed = max(needed, table.score[seat] + (seat != table.seat))
-    return needed - table.score[table.seat]
+def points_to_win(state: State) -> int:
+    needed: int = state.goal
+    if state.last_round:
+        for seat in range(state.players):
+            needed = max(needed, state.score[seat] + (seat != state.seat))
+    return needed - state.score[state.seat]
 
 
 @inline
@@ -50,31 +50,31 @@ def ending_value(points: int, needed: int, spare_dice: int, worth: float) -> flo
 
 
 @inline
-def cast_curses(table: Any) -> None:
-    seat, candidates = table.seat, 0
-    places = table.missing  # Free once the rolling is over.
-    for place in range(table.hand_size[seat]):
-        curse = table.hand[seat, place]
-        payable = (lacking(table.cost[curse], table.dice) == 0) & (table.size[curse] <= table.count)
+def cast_curses(state: State) -> None:
+    seat, candidates = state.seat, 0
+    places = state.missing  # Free once the rolling is over.
+    for place in range(state.hand_size[seat]):
+        curse = state.hand[seat, place]
+        payable = (lacking(state.cost[curse], state.dice) == 0) & (state.size[curse] <= state.count)
         places[candidates] = place
         candidates += payable & (candidates < MOST_CANDIDATES)
     if candidates == 0:
         return
-    chosen, gone, stars = best_set(table, places, candidates), 0, 0
+    chosen, gone, stars = best_set(state, places, candidates), 0, 0
     for candidate in range(candidates):
-        if chosen >> candidate & 1 and not table.over:
-            curse = table.hand[seat, places[candidate] - gone]
-            stars += table.size[curse] - count_dice(table.cost[curse])
-            cast(table, places[candidate] - gone)
+        if has(chosen, candidate) and not state.over:
+            curse = state.hand[seat, places[candidate] - gone]
+            stars += state.size[curse] - count_dice(state.cost[curse])
+            cast(state, places[candidate] - gone)
             gone += 1
-    if stars and not table.over:
-        spend_any(table, stars)
+    if stars and not state.over:
+        spend_any(state, stars)
 
 
 @inline
-def best_set(table: Any, places: Any, candidates: int) -> int:
+def best_set(state: State, places: State, candidates: int) -> int:
     """Which of the payable curses to cast together, as one bit for each."""
-    needed, worth = points_to_win(table), table.worth[table.seat]
+    needed, worth = points_to_win(state), state.worth[state.seat]
     if candidates == 1 and worth == 0:
         return 1
     best, best_value = 0, -1.0
@@ -82,146 +82,150 @@ def best_set(table: Any, places: Any, candidates: int) -> int:
         cost = size = points = 0
         age = 0.0
         for candidate in range(candidates):
-            if subset >> candidate & 1:
-                curse = table.hand[table.seat, places[candidate]]
-                cost, size, points = cost + table.cost[curse], size + table.size[curse], points + table.points[curse]
+            if has(subset, candidate):
+                curse = state.hand[state.seat, places[candidate]]
+                cost, size, points = cost + state.cost[curse], size + state.size[curse], points + state.points[curse]
                 age += AGE_VALUE / (1 << candidate)
-        value = ending_value(points, needed, table.count - size, worth) + age
-        if size <= table.count and lacking(cost, table.dice) == 0 and value > best_value:
+        value = ending_value(points, needed, state.count - size, worth) + age
+        if size <= state.count and lacking(cost, state.dice) == 0 and value > best_value:
             best, best_value = subset, value
     return best
 
 
 @inline
-def cast(table: Any, place: int) -> None:
-    seat, curse = table.seat, table.hand[table.seat, place]
-    remove(table.hand, seat, place, table.hand_size[seat])
-    table.hand_size[seat] -= 1
-    table.dice, table.count = table.dice - table.cost[curse], table.count - count_dice(table.cost[curse])
-    victim = choose_victim(table, False)
-    if table.faulty:
+def cast(state: State, place: int) -> None:
+    seat, curse = state.seat, state.hand[state.seat, place]
+    remove(state.hand, seat, place, state.hand_size[seat])
+    state.hand_size[seat] -= 1
+    state.dice, state.count = state.dice - state.cost[curse], state.count - count_dice(state.cost[curse])
+    victim = choose_victim(state, False)
+    if state.faulty:
         return
-    table.lying[victim, table.lying_count[victim]], table.lying_caster[victim, table.lying_count[victim]] = curse, seat
-    table.lying_count[victim] += 1
-    table.target, table.last_attacker[victim] = victim, seat
-    table.cast_cards[table.cast_count] = curse
-    table.cast_count += 1
-    table.times_cast[curse] += 1
-    table.total_casts += 1
-    note(table, state.CAST, seat, curse, victim)
-    score_points(table, seat, table.points[curse])
+    state.lying[victim, state.lying_count[victim]], state.lying_caster[victim, state.lying_count[victim]] = curse, seat
+    state.lying_count[victim] += 1
+    state.target, state.last_attacker[victim] = victim, seat
+    state.cast_cards[state.cast_count] = curse
+    state.cast_count += 1
+    measures.note_cast(state, curse)
+    note(state, events.CAST, seat, curse, victim)
+    score_points(state, seat, state.points[curse])
 
 
 @step
-def choose_victim(table: Any, robbing: bool) -> int:
+def choose_victim(state: State, robbing: bool) -> int:
     """An opponent; for a robbery, one who has points, or -1 if none has."""
     options = 0
-    for seat in range(table.players):
-        table.options[options] = seat
-        options += (seat != table.seat) & (table.score[seat] > 0 or not robbing)
-    table.robbing = robbing
-    return decide(table, VICTIM, options) if options else -1
+    for seat in range(state.players):
+        state.options[options] = seat
+        options += (seat != state.seat) & (state.score[seat] > 0 or not robbing)
+    state.robbing = robbing
+    return decide(state, VICTIM, options) if options else -1
 
 
 @step
-def score_points(table: Any, seat: int, points: int) -> None:
-    table.score[seat] += points
-    note(table, state.SCORED, seat, points, table.score[seat])
-    if table.score[seat] >= table.goal:
-        if not table.equal_turns:
-            table.over, table.winners = True, 1 << seat
+def score_points(state: State, seat: int, points: int) -> None:
+    state.score[seat] += points
+    note(state, events.SCORED, seat, points, state.score[seat])
+    if state.score[seat] >= state.goal:
+        if not state.equal_turns:
+            state.over, state.winners = True, only(seat)
             return
-        table.last_round = True
+        state.last_round = True
     while (
-        table.thresholds_reached[seat] < table.threshold_count
-        and table.score[seat] >= table.thresholds[table.thresholds_reached[seat]]
+        state.thresholds_reached[seat] < state.threshold_count
+        and state.score[seat] >= state.thresholds[state.thresholds_reached[seat]]
     ):
-        table.thresholds_reached[seat] += 1
-        if table.permanent_left:
-            table.permanent_left -= 1
-            table.permanent[seat] += 1
-            note(table, state.DREW_PERMANENT, seat, 0, 0)
+        state.thresholds_reached[seat] += 1
+        if state.permanent_left:
+            state.permanent_left -= 1
+            state.permanent[seat] += 1
+            note(state, events.DREW_PERMANENT, seat, 0, 0)
 
 
 @inline
-def draw_card(table: Any) -> bool:
+def draw_card(state: State) -> bool:
     """False if the player draws nothing."""
-    table.options[0], options = NOTHING, 1
-    if table.curse_deck.count + table.cast_count:
-        table.options[options], options = CURSE, options + 1
-    if table.artifact_deck.count:
-        table.options[options], options = ARTIFACT, options + 1
-    seat, deck = table.seat, decide(table, DRAW, options)
+    state.options[0], options = NOTHING, 1
+    if state.curse_deck.count + state.cast_count:
+        state.options[options], options = CURSE, options + 1
+    if state.artifact_deck.count:
+        state.options[options], options = ARTIFACT, options + 1
+    seat, deck = state.seat, decide(state, DRAW, options)
     if deck == NOTHING:
         return False
-    spend_any(table, DRAW_COST)
+    spend_any(state, DRAW_COST)
     if deck == CURSE:
-        if table.curse_deck.count == 0:
-            reshuffle(table)
-        take_curse(table, seat, take_top(table.curse_deck))
+        if state.curse_deck.count == 0:
+            reshuffle(state)
+        take_curse(state, seat, take_top(state.curse_deck))
     else:
-        table.artifacts[seat, table.artifact_count[seat]] = artifact = take_top(table.artifact_deck)
-        table.artifact_count[seat] += 1
-        note(table, state.DREW_ARTIFACT, seat, artifact, 0)
+        state.artifacts[seat, state.artifact_count[seat]] = artifact = take_top(state.artifact_deck)
+        state.artifact_count[seat] += 1
+        note(state, events.DREW_ARTIFACT, seat, artifact, 0)
     return True
 
 
 @inline
-def take_curse(table: Any, seat: int, curse: int) -> None:
-    table.hand[seat, table.hand_size[seat]] = curse
-    table.hand_size[seat] += 1
-    table.times_drawn[curse] += 1
-    note(table, state.DREW_CURSE, seat, curse, 0)
+def take_curse(state: State, seat: int, curse: int) -> None:
+    state.hand[seat, state.hand_size[seat]] = curse
+    state.hand_size[seat] += 1
+    measures.note_drawn(state, curse)
+    note(state, events.DREW_CURSE, seat, curse, 0)
 
 
 @inline
-def reshuffle(table: Any) -> None:
-    shuffle_into(table, table.curse_deck, table.cast_cards, table.cast_count)
-    table.cast_count = 0
-    for seat in range(table.players):
-        table.lying_count[seat] = 0
-    note(table, state.RESHUFFLED, table.seat, 0, 0)
+def reshuffle(state: State) -> None:
+    shuffle_into(state, state.curse_deck, state.cast_cards, state.cast_count)
+    state.cast_count = 0
+    for seat in range(state.players):
+        state.lying_count[seat] = 0
+    note(state, events.RESHUFFLED, state.seat, 0, 0)
 
 
 @inline
-def use_artifacts(table: Any) -> None:
+def use_artifacts(state: State) -> None:
     """Each as soon as it does something, the oldest first."""
-    seat, place = table.seat, 0
-    while place < table.artifact_count[seat] and not table.over:
-        artifact = table.artifacts[seat, place]
-        effect, amount = table.effect[artifact], table.amount[artifact]
-        victim = choose_victim(table, True) if effect == TAKE else -1
+    seat, place = state.seat, 0
+    while place < state.artifact_count[seat] and not state.over:
+        artifact = state.artifacts[seat, place]
+        effect, amount = state.effect[artifact], state.amount[artifact]
+        victim = choose_victim(state, True) if effect == TAKE else -1
         if effect == GAIN:
-            use_up(table, place)
-            score_points(table, seat, amount)
-        elif victim >= 0 and not table.faulty:
-            use_up(table, place)
-            taken = min(amount, table.score[victim])
-            table.score[victim], table.last_attacker[victim] = table.score[victim] - taken, seat
-            note(table, state.ROBBED, victim, taken, table.score[victim])
-            score_points(table, seat, taken)
-        elif effect == WARD and table.target == seat and table.lying_count[seat]:
-            use_up(table, place)
-            note(table, state.WARDED, seat, table.lying[seat, 0], 0)
-            remove(table.lying, seat, 0, table.lying_count[seat])
-            remove(table.lying_caster, seat, 0, table.lying_count[seat])
-            table.lying_count[seat] -= 1
+            use_up(state, place)
+            score_points(state, seat, amount)
+        elif victim >= 0 and not state.faulty:
+            use_up(state, place)
+            taken = min(amount, state.score[victim])
+            state.score[victim], state.last_attacker[victim] = state.score[victim] - taken, seat
+            note(state, events.ROBBED, victim, taken, state.score[victim])
+            score_points(state, seat, taken)
+        elif effect == WARD and state.target == seat and state.lying_count[seat]:
+            use_up(state, place)
+            note(state, events.WARDED, seat, state.lying[seat, 0], 0)
+            end_curse(state, seat, 0)
         else:
             place += 1
 
 
 @inline
-def find_artifact(table: Any, effect: int) -> int:
-    for place in range(table.artifact_count[table.seat]):
-        if table.effect[table.artifacts[table.seat, place]] == effect:
+def end_curse(state: State, holder: int, place: int) -> None:
+    remove(state.lying, holder, place, state.lying_count[holder])
+    remove(state.lying_caster, holder, place, state.lying_count[holder])
+    state.lying_count[holder] -= 1
+
+
+@inline
+def find_artifact(state: State, effect: int) -> int:
+    for place in range(state.artifact_count[state.seat]):
+        if state.effect[state.artifacts[state.seat, place]] == effect:
             return place
     return -1
 
 
 @step
-def use_up(table: Any, place: int) -> None:
-    seat, artifact = table.seat, table.artifacts[table.seat, place]
-    remove(table.artifacts, seat, place, table.artifact_count[seat])
-    table.artifact_count[seat] -= 1
-    put_under(table.artifact_deck, artifact)
-    note(table, state.USED, seat, artifact, 0)
+def use_up(state: State, place: int) -> None:
+    seat, artifact = state.seat, state.artifacts[state.seat, place]
+    remove(state.artifacts, seat, place, state.artifact_count[seat])
+    state.artifact_count[seat] -= 1
+    put_under(state.artifact_deck, artifact)
+    note(state, events.USED, seat, artifact, 0)

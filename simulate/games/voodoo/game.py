@@ -5,10 +5,12 @@ from typing import Any
 
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import GameSpec, Match
+from tabletop_balance.simulate.games.common import head_starts, start_options
 from tabletop_balance.simulate.games.voodoo.decks import deck_parser, stand_in
+from tabletop_balance.simulate.games.voodoo.measure_names import MEASURES
 from tabletop_balance.simulate.games.voodoo.odds import FEWEST_DICE, MOST_DICE, PRINTED_DICE, REROLL_RULES, odds
 from tabletop_balance.simulate.games.voodoo.prices import cost_of, price_list, repriced
-from tabletop_balance.simulate.games.voodoo.state import MEASURES, MOST_THRESHOLDS, MOST_TURNS, SEATS
+from tabletop_balance.simulate.games.voodoo.state import MOST_THRESHOLDS, MOST_TURNS, SEATS
 from tabletop_balance.simulate.games.voodoo.view import DECISIONS
 from tabletop_balance.simulate.options import (
     ASSUMED,
@@ -58,10 +60,7 @@ _OPTIONS = [
         WHAT_IF,
         "One player who may not reroll: a seat, `random` or `none`.",
     ),
-    *(
-        Option(f"start.{seat}", 0, whole(0, 998), WHAT_IF, "Points that this seat starts with.", seat=seat)
-        for seat in range(1, SEATS + 1)
-    ),
+    *start_options(SEATS, 998, "Points"),
 ]
 
 
@@ -92,14 +91,15 @@ class Voodoo(GameSpec):
         if not opening:
             raise BalanceError(f"{deck['file']}: no curse costs two ingredients, so nobody can be dealt one. Add some.")
         if opening < players:
+            cards = "card" if opening == 1 else "cards"
             raise BalanceError(
-                f"{deck['file']} has {opening} opening card{'s' * (opening > 1)} (curses that cost two ingredients), "
+                f"{deck['file']} has {opening} opening {cards} (curses that cost two ingredients), "
                 f"and {players} players need one each. Add more, or choose smaller tables with --players."
             )
         if rules["no_reroll"] in _SEAT_NAMES[players:]:
             raise BalanceError(f"no_reroll: a table of {players} has no seat {rules['no_reroll']}. Use a lower seat.")
-        for seat in _SEAT_NAMES[:players]:
-            if rules[f"start.{seat}"] >= rules["goal"]:
+        for seat, start in enumerate(head_starts(rules, players), 1):
+            if start >= rules["goal"]:
                 raise BalanceError(f"start.{seat} must be below the goal of {rules['goal']} points.")
 
     def tables(self, setting: Setting) -> dict[str, list[dict[str, Any]]]:

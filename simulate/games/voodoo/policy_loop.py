@@ -1,10 +1,10 @@
 """Wraps a Vudù strategy's plain function in a compiled loop over a decision's options."""
 
 from collections.abc import Callable
-from typing import Any
 
+from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.voodoo import observation
-from tabletop_balance.simulate.games.voodoo.state import TABLE
+from tabletop_balance.simulate.games.voodoo.state import LAYOUT
 from tabletop_balance.simulate.games.voodoo.view import View
 from tabletop_balance.simulate.native.calls import asker
 from tabletop_balance.simulate.native.jit import inline
@@ -12,7 +12,7 @@ from tabletop_balance.simulate.native.memory import record_at
 from tabletop_balance.simulate.native.views import declared_type
 from tabletop_balance.simulate.plugins.policy import Policy
 
-_table_at = record_at(TABLE)
+_state_at = record_at(LAYOUT)
 _view_of = inline(observation.view_of)
 
 
@@ -21,10 +21,10 @@ def asking_loop(policy: Policy, decision: str) -> Callable[[int, int, int], int]
     shows_dice = "showing" in policy.snapshot.names
 
     def weigh(address: int, _unused: int, parameters: int) -> int:
-        table: Any = _table_at(address)
-        view = _view_of(table, shows_dice)
-        for place in range(table.option_count):
-            table.weights[place] = ask(view, option_of(table, place), parameters)
+        state: State = _state_at(address)
+        view = _view_of(state, shows_dice)
+        for place in range(state.option_count):
+            state.weights[place] = ask(view, option_of(state, place), parameters)
         return 0
 
     return weigh

@@ -1,12 +1,13 @@
 """Tells a game of Vudù in words, from the kernel's own log of it."""
 
 from collections.abc import Callable
-from typing import Any
 
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.games.voodoo import state
+from tabletop_balance.simulate.games.common import Record, members
+from tabletop_balance.simulate.games.voodoo import events
 from tabletop_balance.simulate.games.voodoo.costs import named
+from tabletop_balance.simulate.games.voodoo.state import SEATS, unpack_dice
 from tabletop_balance.simulate.games.voodoo.view import NOBODY
 from tabletop_balance.simulate.options import Rules
 
@@ -19,31 +20,31 @@ _EFFECTS = {
 }
 
 
-def tell(rules: Rules, table: Any, events: list[list[int]], number: int) -> list[str]:
+def tell(rules: Rules, state: Record, log: list[list[int]], number: int) -> list[str]:
     lines = ["Set-up:"]
-    permanent = _permanent_deck(rules, (table["key"].tolist(), number))
-    borne: list[list[str]] = [[] for _ in range(state.SEATS)]
-    if table["barred"] != NOBODY:
-        lines.append(f"  Seat {table['barred'] + 1} may not reroll.")
-    for event, seat, first, second in events:
-        if event == state.TURN_BEGAN:
+    permanent = _permanent_deck(rules, (state["key"].tolist(), number))
+    borne: list[list[str]] = [[] for _ in range(SEATS)]
+    if state["barred"] != NOBODY:
+        lines.append(f"  Seat {state['barred'] + 1} may not reroll.")
+    for event, seat, first, second in log:
+        if event == events.TURN_BEGAN:
             lines += ["", f"Turn {first}, seat {seat + 1}:"]
-        elif event == state.DREW_PERMANENT:
+        elif event == events.DREW_PERMANENT:
             borne[seat].append(permanent.pop())
             lines.append(f"  Seat {seat + 1} draws the permanent curse {borne[seat][-1]}.")
-        elif event == state.LOST_DIE:
+        elif event == events.LOST_DIE:
             lines.append(
                 f"  Seat {seat + 1} breaks the permanent curse {borne[seat][first]} and loses a die this turn."
             )
-        elif event != state.SCORED or first:
+        elif event != events.SCORED or first:
             lines.append(f"  {_sentence(rules, event, f'Seat {seat + 1}', first, second)}")
-    players = int(table["players"])
-    winners = [seat + 1 for seat in range(players) if table["winners"] >> seat & 1]
+    players = int(state["players"])
+    winners = [seat + 1 for seat in members(int(state["winners"]))]
     if len(winners) == 1:
         result = f"Seat {winners[0]} wins."
     else:
         result = f"Seats {listing(winners)} share the win." if winners else "The game stops unfinished at the turn cap."
-    return [*lines, "", f"{result} Points by seat: {', '.join(map(str, table['score'][:players]))}."]
+    return [*lines, "", f"{result} Points by seat: {', '.join(map(str, state['score'][:players]))}."]
 
 
 def _permanent_deck(rules: Rules, game: object) -> list[str]:
@@ -62,24 +63,24 @@ def _sentence(rules: Rules, event: int, who: str, first: int, second: int) -> st
         return f"{card['name']} ({_EFFECTS[card['effect']]})"
 
     def dice() -> str:
-        return " ".join(named(state.unpack_dice(first))) or "nothing"
+        return " ".join(named(unpack_dice(first))) or "nothing"
 
     discards = ", discards a die" if rules["reroll"] == "discard" and not second else ""
     sentences: dict[int, Callable[[], str]] = {
-        state.ROLLED: lambda: f"The dice {'are turned to' if second else 'show'} {dice()}.",
-        state.KEPT: lambda: f"{who} keeps {dice()}{discards} and rerolls the rest.",
-        state.DREW_CURSE: lambda: f"{who} draws the curse {curse()}.",
-        state.DREW_ARTIFACT: lambda: f"{who} draws the artifact {artifact()}.",
-        state.CAST: lambda: f"{who} casts {curse()} on seat {second + 1}, who takes the Target.",
-        state.USED: lambda: f"{who} uses {artifact()}.",
-        state.WARDED: lambda: f"{who} is rid of {curse()}.",
-        state.ROBBED: lambda: f"{who} loses {_points(first)} and has {second}.",
-        state.BROKE: lambda: f"{who} breaks {curse()}, cast by seat {second + 1}.",
-        state.SCORED: lambda: f"{who} scores {_points(first)} and has {second}.",
-        state.RESHUFFLED: lambda: "The cast curses are shuffled into a new deck, and all of them end.",
+        events.ROLLED: lambda: f"The dice {'are turned to' if second else 'show'} {dice()}.",
+        events.KEPT: lambda: f"{who} keeps {dice()}{discards} and rerolls the rest.",
+        events.DREW_CURSE: lambda: f"{who} draws the curse {curse()}.",
+        events.DREW_ARTIFACT: lambda: f"{who} draws the artifact {artifact()}.",
+        events.CAST: lambda: f"{who} casts {curse()} on seat {second + 1}, who takes the Target.",
+        events.USED: lambda: f"{who} uses {artifact()}.",
+        events.WARDED: lambda: f"{who} is rid of {curse()}.",
+        events.ROBBED: lambda: f"{who} loses {_points(first)} and has {second}.",
+        events.BROKE: lambda: f"{who} breaks {curse()}, cast by seat {second + 1}.",
+        events.SCORED: lambda: f"{who} scores {_points(first)} and has {second}.",
+        events.RESHUFFLED: lambda: "The cast curses are shuffled into a new deck, and all of them end.",
     }
     return sentences[event]()
 
 
 def _points(count: int) -> str:
-    return f"{count} point{'s' * (count != 1)}"
+    return "1 point" if count == 1 else f"{count} points"

@@ -1,65 +1,33 @@
 """The memory in which one game of Vudù is played. Dice and costs are packed: one byte for each ingredient."""
 
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 
-from tabletop_balance.simulate.game import Measure
 from tabletop_balance.simulate.games.voodoo.costs import FACES
 from tabletop_balance.simulate.games.voodoo.decks import EFFECTS
+from tabletop_balance.simulate.games.voodoo.measure_names import MEASURES
+from tabletop_balance.simulate.games.voodoo.view import DECISIONS
 from tabletop_balance.simulate.spreadsheets.decks import MOST_CARDS, MOST_KINDS
 from tabletop_balance.simulate.tallies import SUMS
 
 SEATS = 6
 MOST_TURNS, MOST_THRESHOLDS, MOST_PLANNED = 10_000, 10, 3
 RING = 1 << MOST_CARDS.bit_length()  # A deck is a ring, so that cards can go under it.
-ROLL_STATES = 3003  # Ways to show up to eight dice.
+ROLLS = 3003  # Ways to show up to eight dice.
 NO_REROLL, DISCARD, FREE = range(3)
 REROLL, TURN_A_DIE, GAIN, TAKE, WARD = range(len(EFFECTS))
-AIM, ROLL, DRAW, VICTIM = range(4)
+AIM, ROLL, DRAW, VICTIM = range(len(DECISIONS))
 RANDOM_SEAT = -2
-WHOLE_WIN = 60
-
-MEASURES = [
-    Measure("turns", "Turns in a finished game, counting every player's."),
-    Measure("unfinished", "Games stopped at the turn cap.", is_rate=True),
-    Measure("shared_win", "Finished games whose win is shared.", is_rate=True),
-    Measure("rerolls", "Rerolls taken in a turn, not counting artifacts."),
-    Measure("dice_left", "Dice left when the rolling of a turn ends."),
-    Measure("casts", "Curses cast in a turn."),
-    Measure("broken_curses", "Curses broken in a game."),
-    Measure("winning_margin", "Points between the first and the second player."),
-    Measure("no_reroll_win_rate", "Wins of the one player who may not reroll.", is_rate=True),
-]
-TURNS, UNFINISHED, SHARED_WIN, REROLLS, DICE_LEFT, CASTS, BROKEN, WINNING_MARGIN, NO_REROLL_WINS = range(len(MEASURES))
-
-# What the log of a watched game can say. Each entry is the event, a seat and two numbers.
-(
-    TURN_BEGAN,
-    LOST_DIE,
-    ROLLED,
-    KEPT,
-    DREW_CURSE,
-    DREW_ARTIFACT,
-    DREW_PERMANENT,
-    CAST,
-    USED,
-    WARDED,
-    ROBBED,
-    BROKE,
-    SCORED,
-    RESHUFFLED,
-) = range(14)
-EVENT_WORDS = 4
 
 
-def _fields(names: str, *shape: int, dtype: Any = np.int64) -> list[tuple[str, Any, tuple[int, ...]]]:
+def _fields(names: str, *shape: int, dtype: type = np.int64) -> list[tuple[str, type, tuple[int, ...]]]:
     return [(name, dtype, shape) for name in names.split()]
 
 
 _PILE = np.dtype([*_fields("top count"), *_fields("cards", RING, dtype=np.int16)], align=True)
 
-TABLE = np.dtype(
+LAYOUT = np.dtype(
     [
         # The game.
         *_fields("stream", 4),
@@ -79,11 +47,11 @@ TABLE = np.dtype(
         *_fields("start planned_cards", SEATS),
         *_fields("worth", SEATS, dtype=np.float64),
         *_fields("thresholds", MOST_THRESHOLDS),
-        *_fields("strategy", SEATS, 4, 2),  # Addresses of each decision's code and parameters.
+        *_fields("seat_strategy", len(DECISIONS), SEATS, 2),  # Addresses of each decision's code and parameters.
         *_fields("plans plan_slots", SEATS),  # Each planner's solved turns: their address, and how many fit.
-        *_fields("state_of state_dice state_more state_fewer spare_plan_address log"),  # Addresses.
+        *_fields("roll_number roll_shows roll_more roll_fewer spare_plan_address log"),  # Addresses.
         *_fields("log_size logged"),
-        *_fields("first_state", 10),
+        *_fields("first_roll", 10),
         *_fields("cost size points penalty plan_kind effect amount", MOST_KINDS),
         *_fields("chance", MOST_KINDS, dtype=np.float64),
         *_fields("all_curses all_artifacts", RING, dtype=np.int16),
@@ -95,9 +63,9 @@ TABLE = np.dtype(
         # Room to work.
         *_fields("options missing in_reach", RING),
         *_fields("weights", RING, dtype=np.float64),
-        *_fields("value stopping expected best", ROLL_STATES, dtype=np.float64),
-        *_fields("best_keep", ROLL_STATES),
-        *_fields("spare_plan", 2 * ROLL_STATES, dtype=np.uint8),
+        *_fields("value stopping expected best", ROLLS, dtype=np.float64),
+        *_fields("best_keep", ROLLS),
+        *_fields("spare_plan", 2 * ROLLS, dtype=np.uint8),
         # The tallies.
         *_fields("sums", len(MEASURES), SUMS),
         *_fields("outcomes", SEATS, 1, SEATS + 1),
@@ -108,7 +76,7 @@ TABLE = np.dtype(
 )
 
 
-def pack_dice(counts: Any) -> int:
+def pack_dice(counts: Iterable[int]) -> int:
     return sum(int(count) << 8 * face for face, count in enumerate(counts))
 
 

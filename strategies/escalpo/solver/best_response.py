@@ -10,10 +10,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from tabletop_balance.simulate.games.escalpo.match import refuse_bad_weights, weighing_entry
-from tabletop_balance.simulate.games.escalpo.state import BLOCK, CARD_COUNT, FULL_HAND, new_table
-from tabletop_balance.simulate.games.escalpo.view import CHARACTERS, NO_CARD, TURNS, ZECA
-from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, ZERO_WEIGHT, BoundPolicy, Policy
+from tabletop_balance.simulate.games.common import Seating, head_starts, new_state
+from tabletop_balance.simulate.games.escalpo.match import refuse_bad_weights, seating_of, weighing_entry
+from tabletop_balance.simulate.games.escalpo.state import BLOCK, CARD_COUNT, FULL_HAND, LAYOUT
+from tabletop_balance.simulate.games.escalpo.view import KILLER, NO_CARD, SURVIVOR, TURNS, ZECA
+from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, ZERO_WEIGHT
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.strategies.escalpo.solver.lookup import killer_table, survivor_table
 from tabletop_balance.strategies.escalpo.solver.rounds import (
@@ -52,11 +53,11 @@ def evaluate(setting: Setting) -> Figures | None:
     if setting.players > _MOST_PLAYERS[detail]:
         return None
     classes = collections.defaultdict(list)
-    alike = not any(player.plugin_hash or "@" in slot for slot, player in setting.strategies.items())
+    alike = not setting.singled_out and not any(player.plugin_hash for player in setting.strategies.values())
     for deal in deals(setting.players, setting.rules):
         classes[_shape(deal) if alike else deal].append(deal)
-    packed = setting.bound_policies()
-    totals: Array = sum(len(same) * _Round(setting, packed, same[0], detail).figures() for same in classes.values())
+    seating = seating_of(setting)
+    totals: Array = sum(len(same) * _Round(setting, seating, same[0], detail).figures() for same in classes.values())
     cubes, (held, played, attacked) = (
         np.divide(totals[:4], sum(map(len, classes.values()))),
         totals[4:].reshape(3, TURNS),
@@ -111,8 +112,8 @@ def _tree(
 class _Round:
     """One deal, with the killer in the first seat."""
 
-    def __init__(self, setting: Setting, packed: dict[Policy, BoundPolicy], deal: Deal, detail: int) -> None:
-        self._setting, self._bound, self._deal, rules = setting, packed, deal, setting.rules
+    def __init__(self, setting: Setting, seating: Seating, deal: Deal, detail: int) -> None:
+        self._setting, self._seating, self._deal, rules = setting, seating, deal, setting.rules
         self._preferred = np.array([each.preferred for each in deal.survivors])
         preferred = tuple(self._preferred.tolist()) if detail == _SCORES else (NO_CARD,) * len(self._preferred)
         self._positions, self._moves = _tree(preferred, rules["mode"] == "basic", tuple(rules["killer_cards"]), detail)
@@ -182,31 +183,31 @@ class _Round:
         """[position, seat, card], from the strategies' compiled loops."""
         setting, deal, positions = self._setting, self._deal, self._positions[turn]
         players, characters = setting.players, (deal.killer, *deal.characters)
-        start = np.array([setting.rules[f"start.{seat + 1}"] for seat in range(players)])[:, None]
-        table = new_table()
-        table["players"], table["turn"], table["killer_cards"] = players, turn + 1, setting.rules["killer_cards"]
-        table["character"][:players], table["starting_score"][:players] = np.array(characters)[:, None], start
-        table["preferred"][:players] = np.array([deal.killer_action, *self._preferred])[:, None]
-        table["hand"][0] = FULL_HAND
-        roles = ["killer", *["survivor"] * (players - 1)]
+        start = np.array(head_starts(setting.rules, players))[:, None]
+        state = new_state(LAYOUT)
+        state["players"], state["turn"], state["killer_cards"] = players, turn + 1, setting.rules["killer_cards"]
+        state["character"][:players], state["starting_score"][:players] = np.array(characters)[:, None], start
+        state["preferred"][:players] = np.array([deal.killer_action, *self._preferred])[:, None]
+        state["hand"][0] = FULL_HAND
+        decisions = [KILLER, *[SURVIVOR] * (players - 1)]
         policies = [
-            setting.player(role, seat, CHARACTERS[characters[seat]]).policies[role] for seat, role in enumerate(roles)
+            self._seating.policy(decision, seat, setting.characters[characters[seat]])
+            for seat, decision in enumerate(decisions)
         ]
-        packed = self._bound
-        loops = [weighing_entry(policy, players) for policy in policies]
+        loops = [weighing_entry(bound.policy, players) for bound in policies]
         situations = np.resize(positions, (-(-len(positions) // BLOCK), BLOCK, players - 1)).transpose(0, 2, 1)
         bonus, weights = (
             np.array([[each.bonus] for each in deal.survivors]),
             np.zeros((len(situations), players, CARD_COUNT, BLOCK)),
         )
         for block, found in zip(situations, weights, strict=True):
-            table["hand"][1:players], table["hits"][1:players] = block & FULL_HAND, (hits := block >> _HITS_SHIFT & 3)
-            table["score"][:players] = start + np.vstack(
+            state["hand"][1:players], state["hits"][1:players] = block & FULL_HAND, (hits := block >> _HITS_SHIFT & 3)
+            state["score"][:players] = start + np.vstack(
                 [hits.sum(axis=0), turn - hits + (block >> _BONUS_SHIFT) * bonus]
             )
-            for seat, policy in enumerate(policies):
-                loops[seat](table.ctypes.data, seat, packed[policy].address)
-                found[seat] = table["weights"]
+            for seat, bound in enumerate(policies):
+                loops[seat](state.ctypes.data, seat, bound.address)
+                found[seat] = state["weights"]
                 if not (found[seat].min() >= 0 and found[seat].max() <= LARGEST_WEIGHT):
-                    refuse_bad_weights(table, seat, setting, packed)
+                    refuse_bad_weights(state, decisions[seat], seat, setting, self._seating)
         return weights.transpose(0, 3, 1, 2).reshape(-1, players, CARD_COUNT)[: len(positions)] + ZERO_WEIGHT

@@ -4,14 +4,14 @@ The table starts with a header for each deal, which says how that deal's cards a
 The solved rounds' weights follow, one row for each position.
 """
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
+from numpy.typing import NDArray
 
 from tabletop_balance.simulate.games.escalpo.state import CARD_COUNT, CHARACTER_COUNT, FULL_HAND
-from tabletop_balance.simulate.games.escalpo.view import TURNS, View
+from tabletop_balance.simulate.games.escalpo.view import KILLER, SURVIVOR, TURNS, View
 from tabletop_balance.simulate.options import Rules
+
+Numbers = NDArray[np.float32]
 
 # With more players there are too many positions to follow who has been hit, so the killing cube is left out.
 _MOST_PLAYERS_FOR_KILLING = 4
@@ -25,7 +25,7 @@ _HEADER = _SITUATION_AT + CHARACTER_COUNT * _SITUATIONS
 _ROWS_AT = _HEADER * (CHARACTER_COUNT << CHARACTER_COUNT)
 
 
-def _find(view: View, table: Any) -> tuple[int, int]:
+def _find(view: View, table: Numbers) -> tuple[int, int]:
     """Where this deal's header starts, and the row of this position."""
     deal = 0
     for seat in range(view.players):
@@ -39,32 +39,32 @@ def _find(view: View, table: Any) -> tuple[int, int]:
     return header, int(row)
 
 
-def survivor_weight(view: View, card: int, table: Any) -> float:
+def survivor_weight(view: View, card: int, table: Numbers) -> float:
     header, row = _find(view, table)
     place = row * (view.players - 1) + int(table[header + _PLACE_AT + view.character])
     weight: float = table[_ROWS_AT + place * CARD_COUNT + int(table[header + _CARD_AT + card])]
     return weight
 
 
-def killer_weight(view: View, card: int, table: Any) -> float:
+def killer_weight(view: View, card: int, table: Numbers) -> float:
     header, row = _find(view, table)
     weight: float = table[_ROWS_AT + row * CARD_COUNT + int(table[header + _CARD_AT + card])]
     return weight
 
 
-def survivor_table(players: int, rules: Rules) -> Any:
-    return _table(players, rules, lambda solution: solution.survivors)
+def survivor_table(players: int, rules: Rules) -> Numbers:
+    return _table(players, rules, SURVIVOR.role)
 
 
-def killer_table(players: int, rules: Rules) -> Any:
-    return _table(players, rules, lambda solution: solution.killer)
+def killer_table(players: int, rules: Rules) -> Numbers:
+    return _table(players, rules, KILLER.role)
 
 
 def ignores_killing(players: int, rules: Rules) -> bool:
     return rules["killing"] not in (None, "off") and players > _MOST_PLAYERS_FOR_KILLING
 
 
-def _table(players: int, rules: Rules, weights_of: Callable[[Any], Any]) -> Any:
+def _table(players: int, rules: Rules, role: str) -> Numbers:
     from tabletop_balance.strategies.escalpo.solver.equilibrium import solve
     from tabletop_balance.strategies.escalpo.solver.positions import Positions, Round
     from tabletop_balance.strategies.escalpo.solver.rounds import RELABELLINGS, deals
@@ -72,7 +72,7 @@ def _table(players: int, rules: Rules, weights_of: Callable[[Any], Any]) -> Any:
     killing = "off" if ignores_killing(players, rules) else rules["killing"] or "off"
     headers = np.zeros((_ROWS_AT // _HEADER, _HEADER), np.float32)
     first_rows: dict[Round, int] = {}
-    blocks: list[Any] = []
+    blocks: list[Numbers] = []
     every = np.arange(_SITUATIONS)
     for deal in deals(players, rules):
         cards = min(RELABELLINGS, key=lambda cards: sorted(each.relabelled(cards) for each in deal.survivors))
@@ -80,7 +80,7 @@ def _table(players: int, rules: Rules, weights_of: Callable[[Any], Any]) -> Any:
         game = Round(tuple(kind for kind, _ in seated), rules["mode"] == "basic", tuple(rules["killer_cards"]), killing)
         if game not in first_rows:
             first_rows[game] = sum(map(len, blocks))
-            blocks.append(weights_of(solve(game)))
+            blocks.append(solve(game).killer if role == KILLER.role else solve(game).survivors)
         turns = [Positions(game, turn) for turn in range(TURNS)]
         header = headers[(deal.killer << CHARACTER_COUNT) + sum(1 << each for each in deal.characters)]
         header[:_CARD_AT] = first_rows[game] + np.cumsum([0, *(turn.count for turn in turns[:-1])])

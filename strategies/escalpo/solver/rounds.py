@@ -4,9 +4,10 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tabletop_balance.simulate.characters import plan_deal
 from tabletop_balance.simulate.games.escalpo.match import bonuses, own_actions
@@ -14,7 +15,7 @@ from tabletop_balance.simulate.games.escalpo.state import CARD_COUNT, STEAL
 from tabletop_balance.simulate.games.escalpo.view import CHARACTERS, NO_CARD
 from tabletop_balance.simulate.options import Rules
 
-Array = Any
+Array: TypeAlias = NDArray[Any]
 Relabelling = tuple[int, ...]
 RELABELLINGS: list[Relabelling] = list(itertools.permutations(range(CARD_COUNT)))
 

@@ -6,15 +6,15 @@ from tabletop_balance.simulate.games.voodoo import match
 from tests.settings import setting
 
 
-def test_a_planner_keeps_roll_states_that_the_cache_did_not(monkeypatch):
-    built, build = [], match._roll_states.__wrapped__
+def test_a_planner_keeps_rolls_that_the_cache_did_not(monkeypatch):
+    built, build = [], match._rolls.__wrapped__
 
     def uncached():
         states = build()
         built.extend(weakref.ref(array) for array in states.values())
         return states
 
-    monkeypatch.setattr(match, "_roll_states", uncached)
+    monkeypatch.setattr(match, "_rolls", uncached)
     ready = setting("voodoo", players=3, strategy="planner").prepare(1)
     assert built
     assert all(array() is not None for array in built)

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tabletop_balance as tb
-from tabletop_balance.simulate.games.voodoo import match
+from tabletop_balance.simulate.games.voodoo import events, match
 from tabletop_balance.simulate.games.voodoo import state as layout
 from tabletop_balance.simulate.games.voodoo.costs import parse_cost
 from tabletop_balance.simulate.games.voodoo.odds import odds
@@ -121,7 +121,7 @@ def test_cards_and_dice_are_conserved(strategy):
     kernel, curses = table.prepare(1), table.rules["curses"]["content"]
     reshuffles = 0
     for number in range(60):
-        state, events = kernel.watch(number)
+        state, log = kernel.watch(number)
         for deck, held, counts in (("curse", "hand", "hand_size"), ("artifact", "artifacts", "artifact_count")):
             pile = state[f"{deck}_deck"]
             cards = [pile["cards"][(pile["top"] + place) % layout.RING] for place in range(pile["count"])]
@@ -130,17 +130,17 @@ def test_cards_and_dice_are_conserved(strategy):
             assert sorted(cards) == state[f"all_{deck}s"][: state[f"{deck}_cards"]].tolist()
         assert state["permanent"].sum() + state["permanent_left"] == 10
         dice = None
-        for event, _, first, second in events:
-            if event == layout.TURN_BEGAN:
+        for event, _, first, second in log:
+            if event == events.TURN_BEGAN:
                 dice = 5
-            elif event == layout.ROLLED:
+            elif event == events.ROLLED:
                 assert sum(layout.unpack_dice(first)) == dice
             elif dice is not None:
-                dice -= event == layout.LOST_DIE or (event == layout.KEPT and not second)
-                dice -= 2 * (event in (layout.DREW_CURSE, layout.DREW_ARTIFACT))
-                dice -= len(curses[first]["ingredients"].split()) if event == layout.CAST else 0
+                dice -= event == events.LOST_DIE or (event == events.KEPT and not second)
+                dice -= 2 * (event in (events.DREW_CURSE, events.DREW_ARTIFACT))
+                dice -= len(curses[first]["ingredients"].split()) if event == events.CAST else 0
                 assert dice >= 0
-            reshuffles += event == layout.RESHUFFLED
+            reshuffles += event == events.RESHUFFLED
     assert reshuffles
 
 
