@@ -38,6 +38,8 @@ class GameSpec(ABC):
     table_sizes: Sequence[int]
     characters: Sequence[str] = ()
     decisions: Sequence[Decision]
+    # Traits for a part of play that is no decision. They come from the last whole player, beneath any add-ons.
+    whole_player_traits: frozenset[str] = frozenset()
     options: Sequence[Option]
     measures: Sequence[Measure]
     ending: Ending = Ending()

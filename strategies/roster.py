@@ -10,7 +10,6 @@ from types import ModuleType
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing, warn
 from tabletop_balance.simulate.game import GameSpec
-from tabletop_balance.simulate.games.voodoo.view import PLANS
 from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.plugins.loader import load_file
 from tabletop_balance.simulate.plugins.policy import Player, Policy
@@ -156,10 +155,9 @@ class Roster:
                 _warn_if_blind(deciders[decision.name].functions[decision.name])
         traits = {trait for layer in deciders.values() for trait in layer.traits}
         ours = [layer for layer in deciders.values() if layer.traits]
-        # No plug-in decides which dice to keep, so that stays with the last whole player beneath it.
         for layer in [each for each in layers if each.label and len(each.functions) == len(deciders)][-1:]:
-            if PLANS in layer.traits:
-                traits, ours = traits | {PLANS}, [*ours, layer]
+            if lasting := layer.traits & self._game.whole_player_traits:
+                traits, ours = traits | lasting, [*ours, layer]
         return Player(
             spec="+".join(_text(part.strategy, part.file) for part in parts),
             source="+".join(_text(part.strategy, part.file and self._absolute(part.file)) for part in parts),

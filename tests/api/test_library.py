@@ -4,8 +4,9 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance import escalpo
-from tabletop_balance.simulate.games.escalpo.match import view_at, weighing_entry
-from tabletop_balance.simulate.games.voodoo import state as layout
+from tabletop_balance.simulate.games.escalpo.match import weighing_entry
+from tabletop_balance.simulate.games.escalpo.observation import view_at
+from tabletop_balance.simulate.games.voodoo import events as kinds
 from tabletop_balance.strategies.escalpo.players import LIBRARY, daring
 from tests.helpers import USUAL, assert_measure, measure
 from tests.settings import setting
@@ -65,9 +66,9 @@ def share_of_casts(strategy, is_aimed):
     for events in events_of(strategy):
         scores, casts = [0] * 4, []
         for event, seat, _, second in events:
-            if event in (layout.SCORED, layout.ROBBED):
+            if event in (kinds.SCORED, kinds.ROBBED):
                 scores[seat] = second
-            elif event == layout.CAST:
+            elif event == kinds.CAST:
                 verdicts.append(is_aimed(seat, second, scores, casts))
                 casts.append((seat, second))
     return sum(verdicts) / len(verdicts)
@@ -94,6 +95,6 @@ def test_choices_of_draw(strategy, most):
     for events in events_of(strategy):
         hands = [0] * 4
         for event, seat, *_ in events:
-            hands[seat] += (event == layout.DREW_CURSE) - (event == layout.CAST)
+            hands[seat] += (event == kinds.DREW_CURSE) - (event == kinds.CAST)
             sizes.add(hands[seat])
     assert max(sizes) == most

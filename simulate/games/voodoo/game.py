@@ -11,7 +11,7 @@ from tabletop_balance.simulate.games.voodoo.measure_names import MEASURES
 from tabletop_balance.simulate.games.voodoo.odds import FEWEST_DICE, MOST_DICE, PRINTED_DICE, REROLL_RULES, odds
 from tabletop_balance.simulate.games.voodoo.prices import cost_of, price_list, repriced
 from tabletop_balance.simulate.games.voodoo.state import MOST_THRESHOLDS, MOST_TURNS, SEATS
-from tabletop_balance.simulate.games.voodoo.view import DECISIONS
+from tabletop_balance.simulate.games.voodoo.view import DECISIONS, PLANS
 from tabletop_balance.simulate.options import (
     ASSUMED,
     PRINTED,
@@ -69,6 +69,7 @@ class Voodoo(GameSpec):
     title = "Vudù"
     table_sizes = range(2, SEATS + 1)
     decisions = DECISIONS
+    whole_player_traits = frozenset({PLANS})
     options = _OPTIONS
     measures = MEASURES
     assumptions = (
