@@ -1,7 +1,7 @@
-"""Compiled entry points, kept on disk as object code.
+"""Native functions, kept on disk as object code.
 
-Numba's own cache misses an edit to a helper in another file, can mix up its entries when two runs write at once, and
-needs Numba imported to load anything. Here a key covers every source, an entry is one file, and each entry is linked
+Numba's own cache misses an edit to a helper in another file, can mix up its files when two runs write at once, and
+needs Numba imported to load anything. Here a key covers every source, a function is one file, and each is linked
 on its own, so equal symbol names never meet.
 """
 
@@ -19,6 +19,7 @@ from typing import Any
 import llvmlite.binding as llvm
 
 from tabletop_balance.simulate import cache
+from tabletop_balance.simulate.native.versions import is_tuned
 
 _lock = threading.RLock()
 _loaded: dict[str, "NativeFunction"] = {}
@@ -38,7 +39,7 @@ class NativeFunction:
         return int(self._call(*map(ctypes.c_int64, arguments)))
 
 
-def native_function(name: object, build: Callable[[], Callable[..., Any]], *, flat: bool = False) -> NativeFunction:
+def native_function(name: object, build: Callable[[], Callable[..., int]], *, flat: bool = False) -> NativeFunction:
     """The function that `build` returns, compiled. `name` must cover all it depends on outside this package.
 
     `flat` is for a loop over games that is to be vectorised.
@@ -57,13 +58,22 @@ def _platform() -> tuple[str, ...]:
     versions = (importlib.metadata.version(library) for library in ("numba", "llvmlite", "numpy"))
     switches = (f"{name}={value}" for name, value in sorted(os.environ.items()) if name.startswith("NUMBA_"))
     processor = llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-    return (sys.version, *versions, *switches, *processor)
+    return (sys.version, f"tuned={is_tuned()}", *versions, *switches, *processor)
 
 
-def _compile(key: str, function: Callable[..., Any], flat: bool) -> NativeFunction:
+def _compile(key: str, function: Callable[..., int], flat: bool) -> NativeFunction:
     from tabletop_balance.simulate.native.jit import compile_native
 
     compiled = compile_native(function, flat=flat)
+    try:
+        _keep(key, compiled)
+    except AttributeError:  # A Numba that we have not tested may hide its object code. Then each run compiles afresh.
+        if is_tuned():
+            raise
+    return NativeFunction(compiled.address, compiled)
+
+
+def _keep(key: str, compiled: Any) -> None:
     library = compiled._library
     module = library._final_module
     if not library.has_dynamic_globals and not any(".unresolved" in each.name for each in module.global_variables):
@@ -71,7 +81,6 @@ def _compile(key: str, function: Callable[..., Any], flat: bool) -> NativeFuncti
         outside = [name for name in declared if not name.startswith("llvm.") or _LIBRARY_MATH.match(name)]
         header = json.dumps({"symbol": compiled.native_name, "needs_numba": bool(outside)})
         cache.keep(key, header.encode() + b"\n" + library._get_compiled_object())
-    return NativeFunction(compiled.address, compiled)
 
 
 def _link(stored: bytes) -> NativeFunction:

@@ -1,117 +1,22 @@
-"""Compiles a kernel's functions as one program, optimised once.
+"""The ways to compile a function: which guards it gets, and whether our libraries or Numba's own optimise it.
 
-Left alone, Numba optimises every small function and generates its machine code, then does so again in each caller.
-That is slow, and it tangles a strategy's branches before the table size is known, so that its loop stays scalar.
+The guards are the same either way.
 """
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from types import SimpleNamespace
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import llvmlite.binding as llvm
-from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
 from tabletop_balance.simulate.native.arithmetic import add_arithmetic_checks
 from tabletop_balance.simulate.native.guards import add_guards
-from tabletop_balance.simulate.native.narrowing import narrow
-from tabletop_balance.simulate.native.overflow import spell_out_overflow
+from tabletop_balance.simulate.native.versions import is_tuned
 
-# LLVM's option, its default, and its value here. Loops in a game are short, so unrolling a part of one only costs.
-_NO_PARTIAL_UNROLLING = (("unroll-max-count", 2**32 - 1, 1),)
-_FLATTENING = (
-    *_NO_PARTIAL_UNROLLING,
-    ("unroll-threshold", 300, 5000),
-    ("unroll-full-max-count", 2**32 - 1, 32),
-    ("phi-node-folding-threshold", 2, 100),
-    ("two-entry-phi-node-folding-threshold", 4, 100),
-)
-_FREEING = {"NRT_incref", "NRT_decref", "NRT_MemInfo_call_dtor", "NRT_Free"}
-_COUNTING = re.compile(r"^ +(?:tail )?call void @NRT_(?:in|de)cref\(.*$", re.MULTILINE)
-
-# Left alone, LLVM keeps to half of a 512-bit register on Intel's processors.
-_DEFINITION, _WIDEST = re.compile(r"^(define .*\)[^)]*) \{$", re.MULTILINE), r'\1 "prefer-vector-width"="512" {'
+_IS_TUNED = is_tuned()
 
 
-class _Piece(JITCodeLibrary):  # type: ignore[misc]
-    """Code that is only ever linked into an entry point, so it is neither optimised nor made callable."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        _run_passes(self, "sroa simplify_cfg")
-
-    def _finalize_final_module(self) -> None:
-        self._finalize_dynamic_globals()
-        self._finalized = True
-
-    def get_pointer_to_function(self, _name: str) -> int:
-        self._ensure_finalized()
-        return 0
-
-    @property
-    def codegen(self) -> Any:
-        return SimpleNamespace(set_env=lambda *_: None)
-
-
-class _DisjointPiece(_Piece):
-    """Its callees are merged in first, or their reads of a table would not share its promise that nothing overlaps."""
-
-    def _optimize_final_module(self) -> None:
-        _run_passes(self, "always_inliner sroa instruction_combine simplify_cfg")
-
-
-class _Kernel(JITCodeLibrary):  # type: ignore[misc]
-    """An entry point, rid of what it cannot reach. Most then need nothing of Numba's, and load without it."""
-
-    def _optimize_final_module(self) -> None:
-        for function in self._final_module.functions:
-            if not function.is_declaration and not function.name.startswith("cfunc."):
-                function.linkage = "internal"
-        _run_passes(self, "global_dead_code_eliminate")
-        needs = {each.name for each in self._final_module.functions if each.name.startswith("NRT_")}
-        if needs and needs <= _FREEING:  # Code that allocates nothing has no references to count.
-            self._final_module: Any = llvm.parse_assembly(_COUNTING.sub("", str(self._final_module)))
-        with _options(_NO_PARTIAL_UNROLLING):
-            super()._optimize_final_module()
-
-
-class _Flattened(_Kernel):
-    """A loop whose body is first made straight: inner loops unrolled, and branches turned into selects."""
-
-    def _optimize_final_module(self) -> None:
-        tidy = "sroa sccp instruction_combine simplify_cfg"
-        unroll = f"loop_simplify lcssa loop_rotate loop_unroll {tidy}"
-        with _options(_FLATTENING):
-            _run_passes(self, f"always_inliner global_dead_code_eliminate {tidy} {unroll} {unroll} {tidy}")
-        assembly = _DEFINITION.sub(_WIDEST, narrow(str(self._final_module)))
-        self._final_module = llvm.parse_assembly(spell_out_overflow(assembly))
-        super()._optimize_final_module()
-
-
-@contextmanager
-def _options(options: Sequence[tuple[str, int, int]]) -> Iterator[None]:
-    try:
-        for name, _, value in options:
-            llvm.set_option("balance", f"-{name}={value}")
-        yield
-    finally:
-        for name, default, _ in options:
-            llvm.set_option("balance", f"-{name}={default}")
-
-
-def _run_passes(library: Any, names: str) -> None:
-    passes = llvm.create_new_module_pass_manager()
-    for name in names.split():
-        getattr(passes, f"add_{name}_pass")()
-    passes.run(library._final_module, library._codegen._pass_builder())
-
-
-def _compiler(library: type, *, disjoint: bool = False, guards: Sequence[Callable[[Any], None]] = ()) -> type:
-    class Pipeline(Compiler):  # type: ignore[misc]
+def _pipeline(kind: str, guards: Sequence[Callable[[Any], None]] = ()) -> type:
+    class Guarded(Compiler):  # type: ignore[misc]
         def define_pipelines(self) -> list[Any]:
             (passes,) = super().define_pipelines()
             for add in guards:
@@ -119,15 +24,19 @@ def _compiler(library: type, *, disjoint: bool = False, guards: Sequence[Callabl
             passes.finalize()
             return [passes]
 
-        def compile_extra(self, function: Any) -> Any:
-            self.state.library = library(self.state.targetctx.codegen(), function.__name__)
-            self.state.library.enable_object_caching()
-            self.state.flags.noalias = disjoint
+    if not _IS_TUNED:
+        return Guarded
+    from tabletop_balance.simulate.native.libraries import use_library
+
+    class Tuned(Guarded):
+        def compile_extra(self, function: Callable[..., object]) -> Any:
+            use_library(self.state, kind, function.__name__)
             return super().compile_extra(function)
 
-    return Pipeline
+    return Tuned
 
 
-AS_PIECE, AS_KERNEL, AS_FLAT_LOOP = _compiler(_Piece), _compiler(_Kernel), _compiler(_Flattened)
-AS_DISJOINT_PIECE, AS_GUARDED_PIECE = _compiler(_DisjointPiece, disjoint=True), _compiler(_Piece, guards=[add_guards])
-AS_CHECKED_PIECE = _compiler(_Piece, guards=[add_guards, add_arithmetic_checks])
+AS_PIECE, AS_DISJOINT_PIECE = _pipeline("piece"), _pipeline("disjoint piece")
+AS_KERNEL, AS_FLAT_LOOP = _pipeline("kernel"), _pipeline("flat loop")
+AS_GUARDED_PIECE = _pipeline("piece", [add_guards])
+AS_CHECKED_PIECE = _pipeline("piece", [add_guards, add_arithmetic_checks])

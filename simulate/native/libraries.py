@@ -1,0 +1,116 @@
+"""Compiles a kernel's functions as one program, optimised once.
+
+Left alone, Numba optimises every small function and generates its machine code, then does so again in each caller.
+That is slow, and it tangles a strategy's branches before the table size is known, so that its loop stays scalar.
+These libraries override private methods of Numba's, so `pipeline` imports them only on the versions that we test.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from types import SimpleNamespace
+from typing import Any
+
+import llvmlite.binding as llvm
+from numba.core.codegen import JITCodeLibrary
+
+from tabletop_balance.simulate.native.narrowing import narrow
+from tabletop_balance.simulate.native.overflow import spell_out_overflow
+
+# LLVM's option, its default, and its value here. Loops in a game are short, so unrolling a part of one only costs.
+_NO_PARTIAL_UNROLLING = (("unroll-max-count", 2**32 - 1, 1),)
+_FLATTENING = (
+    *_NO_PARTIAL_UNROLLING,
+    ("unroll-threshold", 300, 5000),
+    ("unroll-full-max-count", 2**32 - 1, 32),
+    ("phi-node-folding-threshold", 2, 100),
+    ("two-entry-phi-node-folding-threshold", 4, 100),
+)
+_FREEING = {"NRT_incref", "NRT_decref", "NRT_MemInfo_call_dtor", "NRT_Free"}
+_COUNTING = re.compile(r"^ +(?:tail )?call void @NRT_(?:in|de)cref\(.*$", re.MULTILINE)
+
+# Left alone, LLVM keeps to half of a 512-bit register on Intel's processors.
+_DEFINITION, _WIDEST = re.compile(r"^(define .*\)[^)]*) \{$", re.MULTILINE), r'\1 "prefer-vector-width"="512" {'
+
+
+class Piece(JITCodeLibrary):  # type: ignore[misc]
+    """Code that is only ever linked into a native function, so it is neither optimised nor made callable."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        _run_passes(self, "sroa simplify_cfg")
+
+    def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
+        self._finalized = True
+
+    def get_pointer_to_function(self, _name: str) -> int:
+        self._ensure_finalized()
+        return 0
+
+    @property
+    def codegen(self) -> Any:
+        return SimpleNamespace(set_env=lambda *_: None)
+
+
+class DisjointPiece(Piece):
+    """Its callees are merged in first, or their reads would not share its promise that nothing overlaps."""
+
+    def _optimize_final_module(self) -> None:
+        _run_passes(self, "always_inliner sroa instruction_combine simplify_cfg")
+
+
+class Kernel(JITCodeLibrary):  # type: ignore[misc]
+    """A native function, rid of what it cannot reach. Most then need nothing of Numba's, and load without it."""
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if not function.is_declaration and not function.name.startswith("cfunc."):
+                function.linkage = "internal"
+        _run_passes(self, "global_dead_code_eliminate")
+        needs = {each.name for each in self._final_module.functions if each.name.startswith("NRT_")}
+        if needs and needs <= _FREEING:  # Code that allocates nothing has no references to count.
+            self._final_module: Any = llvm.parse_assembly(_COUNTING.sub("", str(self._final_module)))
+        with _options(_NO_PARTIAL_UNROLLING):
+            super()._optimize_final_module()
+
+
+class Flattened(Kernel):
+    """A loop whose body is first made straight: inner loops unrolled, and branches turned into selects."""
+
+    def _optimize_final_module(self) -> None:
+        tidy = "sroa sccp instruction_combine simplify_cfg"
+        unroll = f"loop_simplify lcssa loop_rotate loop_unroll {tidy}"
+        with _options(_FLATTENING):
+            _run_passes(self, f"always_inliner global_dead_code_eliminate {tidy} {unroll} {unroll} {tidy}")
+        assembly = _DEFINITION.sub(_WIDEST, narrow(str(self._final_module)))
+        self._final_module = llvm.parse_assembly(spell_out_overflow(assembly))
+        super()._optimize_final_module()
+
+
+@contextmanager
+def _options(options: Sequence[tuple[str, int, int]]) -> Iterator[None]:
+    try:
+        for name, _, value in options:
+            llvm.set_option("balance", f"-{name}={value}")
+        yield
+    finally:
+        for name, default, _ in options:
+            llvm.set_option("balance", f"-{name}={default}")
+
+
+def _run_passes(library: Any, names: str) -> None:
+    passes = llvm.create_new_module_pass_manager()
+    for name in names.split():
+        getattr(passes, f"add_{name}_pass")()
+    passes.run(library._final_module, library._codegen._pass_builder())
+
+
+def use_library(state: Any, kind: str, name: str) -> None:
+    """Makes one compilation put its code in a library of ours."""
+    library = {"piece": Piece, "disjoint piece": DisjointPiece, "kernel": Kernel, "flat loop": Flattened}[kind]
+    state.library = library(state.targetctx.codegen(), name)
+    state.library.enable_object_caching()
+    state.flags.noalias = library is DisjointPiece

@@ -1,0 +1,14 @@
+"""Which of the two pipelines compiles here. Asking does not import Numba."""
+
+import importlib.metadata
+import os
+
+# Our pipeline overrides private methods of Numba's. Add a version once `make test bench` passes with it listed.
+TUNED_FOR = ("0.62", "0.68")
+# Lets the tests run Numba's own pipeline on any version.
+FALLBACK_SWITCH = "_BALANCE_UNTUNED"
+
+
+def is_tuned() -> bool:
+    series = ".".join(importlib.metadata.version("numba").split(".")[:2])
+    return series in TUNED_FOR and not os.environ.get(FALLBACK_SWITCH)
