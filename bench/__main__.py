@@ -1,9 +1,9 @@
-"""Runs the parts that are named, or all of them."""
+"""Runs the parts that are named, or all of them. `release:pig` names one work of the part `release`."""
 
 import click
 import llvmlite.binding as llvm
 
-from bench import card_game, cluster, dice_game, machine_code, own_game, whole_runs
+from bench import card_game, cluster, dice_game, machine_code, own_game, release, whole_runs
 from tabletop_balance.simulate.engine.threads import available_cores
 
 _PARTS = {
@@ -21,18 +21,23 @@ _PARTS = {
         whole_runs.default_study,
         whole_runs.growth,
         cluster.dask,
+        release.release,
     )
 }
+_WORKS = {f"release:{name}": name for name in release.WORKS}
 
 
 @click.command()
-@click.argument("names", nargs=-1, type=click.Choice(list(_PARTS)))
+@click.argument("names", nargs=-1, type=click.Choice([*_PARTS, *_WORKS]))
 def main(names: tuple[str, ...]) -> None:
     """Measures speed and memory. Run it on an idle machine."""
     print(f"{available_cores()} cores, {llvm.get_host_cpu_name()}")
-    for name in names or _PARTS:
+    for name in (each for each in names or _PARTS if each in _PARTS):
         print(f"\n{name}: {_PARTS[name].__doc__}", flush=True)
         _PARTS[name]()
+    if works := [_WORKS[name] for name in names if name in _WORKS]:
+        print(f"\nrelease: {release.release.__doc__}", flush=True)
+        release.release(works)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,136 @@
+"""Today's code against the first release, turn about, on the same libraries."""
+
+import contextlib
+import functools
+import itertools
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.processes import run_balance
+from bench.timing import figure, race, ratio, skipped
+
+RELEASE = "eca46e6"
+_CHECKOUT = Path(__file__).resolve().parent.parent
+# The first sweep compiles, and the second is timed.
+_TIMED_SWEEP = """
+import time
+import tabletop_balance as tb
+study = {study!r}
+tb.sweep(**study | {{"games": 1}}, threads=1)
+start = time.perf_counter()
+tb.sweep(**study, threads=1)
+print(study["games"] / (time.perf_counter() - start))
+"""
+_PIG = "pig.py --players 2 --strategy hold_at"
+_edits = itertools.count(1)
+
+
+@dataclass(frozen=True)
+class Side:
+    """One version, with a folder and a compile cache of its own."""
+
+    folder: Path
+    environment: dict[str, str]
+
+    def python(self, code: str) -> str:
+        command = [sys.executable, "-c", code]
+        return subprocess.check_output(command, cwd=self.folder, env=os.environ | self.environment, text=True)
+
+    def seconds(self, flags: str, **environment: str) -> float:
+        return run_balance(flags, str(self.folder), **self.environment | environment).seconds
+
+
+@dataclass(frozen=True)
+class Work:
+    words: str
+    measure: Callable[[Side], float]
+    rounds: int
+    in_seconds: bool = False  # Otherwise in games a second.
+    goal: float | None = None  # Today's figure against the release's.
+
+
+def _playing(words: str, goal: float | None = None, **study: object) -> Work:
+    return Work(words, lambda side: float(side.python(_TIMED_SWEEP.format(study=study))), 5, goal=goal)
+
+
+def _cards(players: int, games: int) -> Work:
+    strategies = {"survivor": "greedy:lean=3", "killer": "hunter:lean=3"}
+    words = f"the card game, {players} players"
+    return _playing(words, None, game="escalpo", players=players, games=games, mode="essential", **strategies)
+
+
+def _tune(side: Side) -> float:
+    side.seconds("sweep voodoo --players 3 --strategy planner --games 1 --no-report")  # Compiles.
+    return side.seconds("tune voodoo --players 3..6 --strategy planner")
+
+
+def _save_to_verdict(side: Side) -> float:
+    """The game has run before, and then its rules are edited, so that they must be compiled again."""
+    side.seconds(f"sweep {_PIG} --games 1 --no-report")
+    file = side.folder / "pig.py"
+    head = "def play(table, rules):\n"
+    before, found, after = file.read_text("utf-8").partition(head)
+    assert found
+    file.write_text(f"{before}{head}    edit = {next(_edits)}\n{after}", "utf-8")
+    return side.seconds(f"sweep {_PIG} --no-report")
+
+
+def _default_study(side: Side) -> float:
+    with tempfile.TemporaryDirectory() as cache:
+        return side.seconds("sweep", BALANCE_CACHE_DIR=cache)
+
+
+WORKS = {
+    "cards-3": _cards(3, 24_000_000),
+    "cards-6": _cards(6, 8_000_000),
+    "chaser": _playing("Vudù, chaser", 2, game="voodoo", players=4, strategy="chaser", games=200_000),
+    "planner": _playing("Vudù, planner", 2, game="voodoo", players=4, strategy="planner", games=100_000),
+    "pig": _playing("Pig", game="pig.py", players=2, strategy="hold_at", games=2_000_000),
+    "save": Work("from saving Pig to its verdict", _save_to_verdict, 3, in_seconds=True, goal=0.5),
+    "tune": Work("tuning Vudù for 3 to 6 planners", _tune, 1, in_seconds=True, goal=0.25),
+    "study": Work("the default study on an empty cache", _default_study, 1, in_seconds=True, goal=1.5),
+}
+
+
+@contextlib.contextmanager
+def _sides() -> Iterator[dict[str, Side]]:
+    with tempfile.TemporaryDirectory() as temporary:
+        root = Path(temporary).resolve()
+        site, source = root / "site", f"git+{_CHECKOUT.as_uri()}@{RELEASE}"
+        install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", str(site), source]
+        subprocess.run(install, check=True, capture_output=True)
+        sides = {}
+        for name, home, path in (("release", site, {"PYTHONPATH": str(site)}), ("today", _CHECKOUT, {})):
+            side = sides[name] = Side(root / name, {"BALANCE_CACHE_DIR": str(root / name / "cache"), **path})
+            side.folder.mkdir()
+            shutil.copy(_CHECKOUT / "examples" / "pig.py", side.folder)
+            loaded = Path(side.python("import tabletop_balance as tb; print(tb.__file__)").strip()).resolve()
+            assert loaded.is_relative_to(home), f"{name} would be run from {loaded}"
+        yield sides
+
+
+def _speed(work: Work, side: Side) -> float:
+    return 1 / work.measure(side) if work.in_seconds else work.measure(side)
+
+
+def release(names: Sequence[str] = tuple(WORKS)) -> None:
+    """Today's code against the first release"""
+    if not (_CHECKOUT / ".git").exists():
+        skipped("the release", "this is not a git checkout")
+        return
+    with _sides() as sides:
+        for work in (WORKS[name] for name in names):
+            speeds = race({name: functools.partial(_speed, work, side) for name, side in sides.items()}, work.rounds)
+            then, today = speeds["release"], speeds["today"]
+            if work.in_seconds:
+                figure(work.words, f"{1 / today:.1f} s, and the release {1 / then:.1f} s")
+                ratio("  time against the release's", then / today, most=work.goal)
+            else:
+                figure(work.words, f"{today:,.0f} games a second, and the release {then:,.0f}")
+                ratio("  speed against the release's", today / then, least=work.goal)
