@@ -1,5 +1,8 @@
 """A game's settings: what each means, and how typed text becomes its value. Values are plain JSON data."""
 
+import collections
+import functools
+import keyword
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -29,6 +32,59 @@ class Option:
     seat: int | None = None  # It has no effect at a table without this seat.
     players: int | None = None  # It has no effect at a table of another size.
     limits: tuple[float, float] | None = None  # The range that the designer allows.
+
+
+@dataclass(frozen=True)
+class RuleField:
+    """One attribute of the `rules` that a designer's code reads: a number, or a tuple of them."""
+
+    name: str
+    kind: type
+    options: tuple[str, ...]  # If it is a number and has several, each is for one table size.
+    is_tuple: bool
+
+    @property
+    def shape(self) -> tuple[str, str, bool]:
+        return self.name, self.kind.__name__, self.is_tuple
+
+    def value(self, rules: Rules) -> object:
+        """A rule that has no effect at this table reads as 0."""
+        if self.is_tuple:
+            return tuple(self.kind(rules[name] or 0) for name in self.options)
+        return self.kind(next((rules[name] for name in self.options if rules[name] is not None), 0))
+
+
+def rule_fields(options: Sequence[Option]) -> tuple[RuleField, ...]:
+    """The options that are numbers or switches. `die.Otter` and `die.Seal` make the one field `die`."""
+    families: dict[str, list[Option]] = {}
+    for option in options:
+        name = option.name.partition(".")[0]
+        if isinstance(option.default, int | float) and name.isidentifier() and not keyword.iskeyword(name):
+            families.setdefault(name, []).append(option)
+    fields = []
+    for name, family in families.items():
+        members = [each for each in family if each.name != name] or family
+        kinds = {type(each.default) for each in members}
+        kind = bool if kinds == {bool} else int if kinds <= {bool, int} else float
+        is_tuple = members[0].name != name and not members[0].players
+        fields.append(RuleField(name, kind, tuple(each.name for each in members), is_tuple))
+    return tuple(fields)
+
+
+@functools.cache
+def rules_class(fields: tuple[RuleField, ...]) -> Any:
+    return collections.namedtuple("Rules", [*(field.name for field in fields), "players"])
+
+
+def rules_tuple(fields: tuple[RuleField, ...], players: int, rules: Rules) -> tuple[Any, ...]:
+    """The `rules` that a designer's code reads."""
+    values: tuple[Any, ...] = rules_class(fields)(*(field.value(rules) for field in fields), players)
+    return values
+
+
+def rule_numbers(values: tuple[Any, ...]) -> list[Any]:
+    """The same in one row, as compiled code reads them."""
+    return [each for value in values for each in (value if isinstance(value, tuple) else [value])]
 
 
 def number(typed: object) -> int | float | None:

@@ -45,7 +45,7 @@ def add(total: Tallies, more: Tallies) -> Tallies:
     def plus(name: str, counts: NDArray[Any]) -> NDArray[Any]:
         if name.startswith(HISTOGRAM) and name in total:
             return merged(total[name], counts).astype(object)
-        return counts.astype(object) + total.get(name, 0)
+        return np.asarray(counts.astype(object) + total.get(name, 0))
 
     summed = {name: plus(name, counts) for name, counts in more.items()}
     # Some tallies are in only some chunks, and the order of names must not depend on which came first.

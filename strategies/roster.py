@@ -10,11 +10,11 @@ from types import ModuleType
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing, warn
 from tabletop_balance.simulate.game import GameSpec
-from tabletop_balance.simulate.options import shown
+from tabletop_balance.simulate.options import rule_fields, shown
 from tabletop_balance.simulate.plugins.loader import load_file
 from tabletop_balance.simulate.plugins.policy import Player, Policy
 from tabletop_balance.simulate.plugins.snapshot import Snapshot, take_snapshot
-from tabletop_balance.simulate.plugins.strategy import Decision, Number, Strategy, place_of
+from tabletop_balance.simulate.plugins.strategy import Decision, Number, Strategy, place_of, takes_rules
 
 Spec = str | Strategy
 _FILE = re.compile(r"(?P<file>.*?\.py)(?::(?P<rest>.*))?", re.IGNORECASE)
@@ -147,7 +147,9 @@ class Roster:
                 taken = snapshot.function.__code__.co_varnames[: snapshot.function.__code__.co_argcount]
                 fixed = frozenset(name for name, value in own.items() if value == layer.defaults[name])
                 parameters = {name: own[name] for name in taken if name in own}
-                policies[decision] = Policy(snapshot, parameters, fixed, layer.table, not (layer.label and layer.table))
+                fields = rule_fields(self._game.options) if takes_rules(function, 3 if layer.table else 2) else None
+                is_checked = not (layer.label and layer.table)
+                policies[decision] = Policy(snapshot, parameters, fixed, layer.table, is_checked, fields)
                 # A built-in counts by its name, so that a stored run still knows its plug-in after an upgrade.
                 code[decision] = _text(layer, changed_only=True) if layer.label else (snapshot.fingerprint, parameters)
         for decision in (each for each in self._decisions(role) if len(each.options) != 1):

@@ -15,12 +15,14 @@ if TYPE_CHECKING:
     from tabletop_balance._api.tournament import tournament
     from tabletop_balance._api.tune import Tuning, tune
     from tabletop_balance.simulate.games.custom.builder import Game
+    from tabletop_balance.simulate.games.custom.declarations import Ranged
 
 __all__ = [
     "BalanceError",
     "BalanceWarning",
     "Comparison",
     "Game",
+    "Ranged",
     "Results",
     "Tuning",
     "compare",
@@ -38,6 +40,7 @@ __all__ = [
 _HOMES = {
     "Comparison": "_api.compare",
     "Game": "simulate.games.custom.builder",
+    "Ranged": "simulate.games.custom.declarations",
     "Results": "_api.results",
     "Tuning": "_api.tune",
     "compare": "_api.compare",

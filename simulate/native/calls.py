@@ -1,7 +1,7 @@
 """Calls from a kernel to a designer's compiled rules and policies."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol
 
 import numba
@@ -12,7 +12,8 @@ from tabletop_balance.simulate.native.compiler import compile_function
 from tabletop_balance.simulate.native.jit import intrinsic
 from tabletop_balance.simulate.native.memory import INT64, read_words
 from tabletop_balance.simulate.native.refusals import Stop
-from tabletop_balance.simulate.native.views import KINDS, convert_view
+from tabletop_balance.simulate.native.views import KINDS, convert_view, rules_type
+from tabletop_balance.simulate.options import RuleField
 from tabletop_balance.simulate.plugins.snapshot import Snapshot
 from tabletop_balance.simulate.plugins.strategy import SMALL_WHOLE, Number
 
@@ -28,6 +29,8 @@ class Callee(Protocol):
     def constants(self) -> tuple[Number | None, ...]: ...
     @property
     def unsigned(self) -> tuple[bool, ...]: ...
+    @property
+    def rule_fields(self) -> tuple[RuleField, ...] | None: ...
     @property
     def checks_bounds(self) -> bool: ...
 
@@ -74,19 +77,25 @@ def asker(policy: Callee, declared: Any = None, *, raising: bool = False) -> Cal
     The view is converted to the `declared` type, if there is one.
     """
     kinds = [KINDS[kind] for kind in policy.kinds]
+    rules = [] if policy.rule_fields is None else [rules_type(policy.rule_fields)]
+    rules_at = policy.kinds.count("table")  # They follow the table among the arguments, and come last among the words.
 
     def typer(_typing: Any, view: Any, option: Any, parameters: Any) -> Any:
         option = types.unliteral(option)
-        fields = [name for each in (view, option) for name in getattr(each, "fields", ())]
+        fields = [name for each in (view, option, *rules) for name in getattr(each, "fields", ())]
         compiled = compile_once((declared or view, option), fields)
 
         def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            words = zip(read_words(context, builder, arguments[2], kinds), kinds, policy.unsigned, strict=True)
+            read = read_words(
+                context, builder, arguments[2], [*kinds, *(k for each in rules for k in _numbers_in(each))]
+            )
+            words = zip(read[: len(kinds)], kinds, policy.unsigned, strict=True)
             stored = [_without_sign(builder, word, kind) if unsigned else word for word, kind, unsigned in words]
             values = [
                 value if constant is None else context.get_constant(kind, constant)
                 for value, kind, constant in zip(stored, kinds, policy.constants, strict=True)
             ]
+            values[rules_at:rules_at] = [_filled(context, builder, each, iter(read[len(kinds) :])) for each in rules]
             seen = convert_view(context, builder, arguments[0], view, declared or view)
             on_error = None if raising else ir.DoubleType()(math.nan)
             return call_guarded(context, builder, compiled, [seen, arguments[1], *values], on_error)
@@ -97,9 +106,8 @@ def asker(policy: Callee, declared: Any = None, *, raising: bool = False) -> Cal
 
     def compile_once(leading: tuple[Any, Any], fields: list[str]) -> Any:
         if leading not in known:
-            known[leading] = compile_function(
-                policy.snapshot, [*leading, *kinds], types.float64, fields, policy.checks_bounds
-            )
+            arguments = [*leading, *kinds[:rules_at], *rules, *kinds[rules_at:]]
+            known[leading] = compile_function(policy.snapshot, arguments, types.float64, fields, policy.checks_bounds)
         return known[leading]
 
     return intrinsic(typer)
@@ -108,21 +116,16 @@ def asker(policy: Callee, declared: Any = None, *, raising: bool = False) -> Cal
 def rules_caller(play: Snapshot, table: Any, rules: Any, names: Sequence[str], *, raising: bool) -> Callable[..., int]:
     """A compiled `play(record, words)`: the result of a designer's rules, or -1 where they raise, unless `raising`.
 
-    They see the record as the Numba type `table`, and the words as `rules`: a tuple of numbers, tuples and None.
+    They see the record as the Numba type `table`, and the words as `rules`: a tuple of numbers and tuples.
     """
     compiled = compile_function(play, [table, rules], types.int64, names)
 
     def typer(_typing: Any, record: Any, _words: Any) -> Any:
         def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
             words = iter(read_words(context, builder, arguments[1], _numbers_in(rules)))
-
-            def filled(kind: Any) -> Any:
-                if isinstance(kind, types.BaseTuple):
-                    return context.make_tuple(builder, kind, [filled(each) for each in kind])
-                return context.get_dummy_value() if kind == types.none else next(words)
-
+            filled = _filled(context, builder, rules, words)
             pointer = builder.bitcast(arguments[0], context.get_value_type(table))
-            return call_guarded(context, builder, compiled, [pointer, filled(rules)], None if raising else INT64(-1))
+            return call_guarded(context, builder, compiled, [pointer, filled], None if raising else INT64(-1))
 
         return types.int64(record, types.int64), generate
 
@@ -132,7 +135,13 @@ def rules_caller(play: Snapshot, table: Any, rules: Any, names: Sequence[str], *
 def _numbers_in(kind: Any) -> list[Any]:
     if isinstance(kind, types.BaseTuple):
         return [number for each in kind for number in _numbers_in(each)]
-    return [] if kind == types.none else [kind]
+    return [kind]
+
+
+def _filled(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
+    if isinstance(kind, types.BaseTuple):
+        return context.make_tuple(builder, kind, [_filled(context, builder, each, words) for each in kind])
+    return next(words)
 
 
 def _without_sign(builder: Any, value: Any, kind: Any) -> Any:

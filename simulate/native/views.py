@@ -8,6 +8,7 @@ from numba.core import cgutils
 
 from tabletop_balance.simulate.native.arithmetic import is_number, is_whole
 from tabletop_balance.simulate.native.jit import intrinsic
+from tabletop_balance.simulate.options import RuleField, rules_class
 from tabletop_balance.simulate.plugins.strategy import field_kinds
 
 _TABLE = types.Array(types.float32, 1, "C", readonly=True)
@@ -19,6 +20,13 @@ def declared_type(view: type) -> Any:
     """The Numba type of a NamedTuple class. Its sequences are read-only, so that a strategy cannot change the game."""
     kinds = [KINDS.get(kind, _SEQUENCE) for kind in field_kinds(view)]
     return types.BaseTuple.from_types(kinds, view)
+
+
+def rules_type(fields: tuple[RuleField, ...]) -> Any:
+    """The Numba type of `rules_tuple`."""
+    kinds = [(KINDS[field.kind.__name__], field) for field in fields]
+    shapes = [types.UniTuple(kind, len(field.options)) if field.is_tuple else kind for kind, field in kinds]
+    return types.NamedTuple([*shapes, types.int64], rules_class(fields))
 
 
 def convert_view(context: Any, builder: Any, value: Any, given: Any, declared: Any) -> Any:

@@ -33,14 +33,14 @@ COMPILER_SYMPTOMS = {
         "compiled code has no generators. Put square brackets round it, as in sum([x for x in cards])."
     ),
     r"BoundFunction\(\(.*TableType'>, 'count'\)": (
-        'table.count needs one of the game\'s measures, written out in quotes, as in table.count("dealt_1"). To '
-        "pick among several, use if and elif."
+        'table.count needs one of the game\'s measures, written out in quotes, as in table.count("turns"). To '
+        'pick among several, split one with Game(..., split={"dealt": NAMES}), and give a whole number as `item`.'
     ),
     r"BoundFunction\(\(.*TableType'>, 'choose'\)": (
         "table.choose needs a decision, a seat, that decision's own view with each field as declared, and perhaps "
         "`allowed`. An array in a view must be flat, and of np.int64."
     ),
-    r"BoundFunction\(\(.*TableType'>, '(?:roll|below|character)'\)": (
+    r"BoundFunction\(\(.*TableType'>, '(?:roll|below|character|join|team_wins|tag|score)'\)": (
         "the table needs a whole number here. Divide with //, or put int(...) round it."
     ),
     r">>> (?:eq|ne|lt|le|gt|ge)\(UniTuple": (

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.options import RuleField, rule_numbers, rules_tuple
 from tabletop_balance.simulate.plugins.diagnosis import describe_answer, describe_exception, differs_when_compiled
 from tabletop_balance.simulate.plugins.snapshot import Snapshot
 from tabletop_balance.simulate.plugins.strategy import SMALL_WHOLE, WEIGHT_RANGE, Number, TableBuilder
@@ -30,6 +31,7 @@ class Policy:
     table: TableBuilder | None = None
     # False only for a built-in table, whose indices are right by construction: checks would make it five times slower.
     checks_bounds: bool = True
+    rule_fields: tuple[RuleField, ...] | None = None  # Those of its `rules`, if it takes them.
 
     @property
     def kinds(self) -> tuple[str, ...]:
@@ -38,7 +40,8 @@ class Policy:
     @property
     def code_key(self) -> tuple[object, ...]:
         """All that its machine code depends on. Other parameters are data, so a grid of values compiles once."""
-        return self.snapshot.fingerprint, self.kinds, self.constants, self.unsigned, self.checks_bounds
+        rules = self.rule_fields and tuple((*field.shape, len(field.options)) for field in self.rule_fields)
+        return self.snapshot.fingerprint, self.kinds, self.constants, self.unsigned, self.checks_bounds, rules
 
     @property
     def constants(self) -> tuple[Number | None, ...]:
@@ -55,10 +58,14 @@ class Policy:
         return (False,) * bool(self.table) + tuple(flags)
 
     def bind(self, players: int, rules: Mapping[str, Any]) -> "BoundPolicy":
-        if self.table is None:
-            return BoundPolicy(self, as_words(self.parameters.values()), ())
-        table = self.build_table(players, rules)
-        return BoundPolicy(self, as_words([table.ctypes.data, table.size, *self.parameters.values()]), (table,))
+        tables = [self.build_table(players, rules)] if self.table else []
+        read = [] if self.rule_fields is None else [rules_tuple(self.rule_fields, players, rules)]
+        words = [
+            *(word for table in tables for word in (table.ctypes.data, table.size)),
+            *self.parameters.values(),
+            *(number for each in read for number in rule_numbers(each)),
+        ]
+        return BoundPolicy(self, as_words(words), (*tables, *read, *self.parameters.values()))
 
     def build_table(self, players: int, rules: Mapping[str, Any]) -> NDArray[np.float32]:
         assert self.table is not None
@@ -76,18 +83,18 @@ class BoundPolicy:
 
     policy: Policy
     words: NDArray[np.int64]
-    tables: tuple[NDArray[np.float32], ...]
+    arguments: tuple[object, ...]  # What the plain function gets after the view and the option.
 
     @property
     def address(self) -> int:
         return int(self.words.ctypes.data)
 
     def ask(self, view: object, option: object) -> Any:
-        return self.policy.snapshot.function(view, option, *self.tables, *self.policy.parameters.values())
+        return self.policy.snapshot.function(view, option, *self.arguments)
 
     def blame(self, view: object, options: Iterable[object], *, scores: bool = False) -> BalanceError:
         """Finds what went wrong in compiled code by asking the plain function the same question."""
-        snapshot, options, rest = self.policy.snapshot, list(options), (*self.tables, *self.policy.parameters.values())
+        snapshot, options, rest = self.policy.snapshot, list(options), self.arguments
         in_python = (describe_answer(snapshot, (view, option, *rest), scores=scores) for option in options)
         when_compiled = (self.stop(view, option) for option in options)
         problem = next(filter(None, itertools.chain(in_python, when_compiled)), None)

@@ -207,10 +207,18 @@ def place_of(function: Callable[..., Any]) -> str:
     return f"{function.__code__.co_filename}, line {function.__code__.co_firstlineno}"
 
 
+def takes_rules(function: Callable[..., Any], place: int) -> bool:
+    """Whether it asks for the game's settings, by a parameter `rules` with no default at this place."""
+    following = list(inspect.signature(function).parameters.values())[place : place + 1]
+    return any(each.name == "rules" and each.default is each.empty for each in following)
+
+
 def _defaults(function: Callable[..., Any], leading: tuple[str, ...]) -> dict[str, Number]:
     if not inspect.isfunction(function):
         raise BalanceError(f"a strategy must be a plain function, not {type(function).__name__}.")
     parameters = list(inspect.signature(function).parameters.values())
+    if takes_rules(function, len(leading)):
+        leading += ("rules",)
     extra = {each.name: plain_number(each.default) for each in parameters[len(leading) :]}
     numeric = {name: value for name, value in extra.items() if value is not None and math.isfinite(value)}
     by_position = sum(each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD) for each in parameters)
@@ -218,6 +226,6 @@ def _defaults(function: Callable[..., Any], leading: tuple[str, ...]) -> dict[st
         shape = f"def {function.__name__}({', '.join(leading)}, lean=2.0)"
         raise BalanceError(
             f"{place_of(function)}: a strategy takes {' and '.join(leading)}, then only parameters whose defaults "
-            f"are numbers of at most 18 digits, such as `{shape}`."
+            f"are numbers of at most 18 digits, such as `{shape}`. To read the settings, put `rules` before those."
         )
     return numeric

@@ -2,16 +2,30 @@
 
 from tabletop_balance._catalog.entry import Entry
 from tabletop_balance.simulate.games.custom.builder import Game as GameDefinition
+from tabletop_balance.simulate.games.custom.builder import design_of
+from tabletop_balance.simulate.games.custom.game import CustomGame
+from tabletop_balance.simulate.options import Option
 from tabletop_balance.strategies.library import own_library
+
+_NEARBY, _MOST_STEPS = 2, 40
 
 
 def entry_of(definition: GameDefinition, source: str | None) -> Entry:
-    game, strategies = definition._build(source)
+    design, strategies = design_of(definition, source)
+    game = CustomGame(design)
     library = own_library(game, strategies)
     styles = [{"strategy": strategy.name} for strategy in library]
-    levers = [
-        f"{option.name}={'off,on' if isinstance(now, bool) else f'{min(now, max(now - 2, 0))}..{now + 2}'}"
-        for option in game.options
-        if isinstance(now := option.default, int)
-    ]
+    levers = [f"{each.name}={_values_to_try(each)}" for each in game.options if isinstance(each.default, int)]
     return Entry(game, library, {"strategy": "random"}, game.table_sizes, styles, games=500_000, levers=levers)
+
+
+def _values_to_try(option: Option) -> str:
+    """Those near the default, or all of an allowed range: in even steps, if it is long."""
+    now = option.default
+    if isinstance(now, bool):
+        return "off,on"
+    if not option.limits:
+        return f"{min(now, max(now - _NEARBY, 0))}..{now + _NEARBY}"
+    low, high = map(int, option.limits)
+    steps = (low + (high - low) * step // _MOST_STEPS for step in range(_MOST_STEPS + 1))
+    return ",".join(map(str, sorted({*steps, *range(max(low, now - _NEARBY), min(high, now + _NEARBY) + 1)})))

@@ -143,6 +143,9 @@ class Grid:
                 raise BalanceError(message)
             warn(message)
             return
+        if option and option.players:
+            warn(f"{key} matters only with {option.players} at the table, and this run has no such table.")
+            return
         slot, typed = Slot.with_parameter(key, self.builder.game.characters)
         if option or (slot.seat is not None and slot.seat >= max(self.table_sizes)):
             raise BalanceError(f"{key} names a seat that no table in this run has. Add players, or leave it out.")

@@ -9,7 +9,7 @@ from tabletop_balance._catalog.entry import Entry, Experiment
 from tabletop_balance._study.readers import blaming
 from tabletop_balance._study.study import role_in
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing
-from tabletop_balance.simulate.options import number, shown
+from tabletop_balance.simulate.options import Option, number, shown
 from tabletop_balance.simulate.plugins.policy import Player
 from tabletop_balance.simulate.setting import Setting, Slot
 from tabletop_balance.strategies.roster import Roster
@@ -22,10 +22,13 @@ class SettingBuilder:
         self.entry, self.game, self._folder = entry, entry.game, folder
         self.options = {option.name: option for option in self.game.options}
         self._folded = {fold(name): name for name in self.options}
+        # The bare name of a rule that has a value for each table size sets it for them all.
+        self._by_size = {_family(option): option for option in self.game.options if option.players}
+        self._families = {fold(name): name for name in self._by_size}
         self.roster = Roster(self.game, entry.library, entry.typical, folder)
 
     def knows(self, key: str) -> bool:
-        return fold(key) in self._folded or role_in(fold(key)) in self.game.roles
+        return fold(key) in self._folded or fold(key) in self._families or role_in(fold(key)) in self.game.roles
 
     def matching(self, pattern: str) -> list[str]:
         """The rules that a name or a pattern such as `start.*` stands for. A bare `start` means the same."""
@@ -47,6 +50,8 @@ class SettingBuilder:
         with blaming(key):
             if name := self._folded.get(fold(key)):
                 return name, self.options[name].parse(typed, self._folder)
+            if name := self._families.get(fold(key)):
+                return name, self._by_size[name].parse(typed, self._folder)
             slot, parameter = Slot.with_parameter(key, self.game.characters)
             role = fold(slot.role)
             if "@" not in key:
@@ -61,6 +66,9 @@ class SettingBuilder:
             idle = option.needs and rules[option.needs[0]] != option.needs[1]
             if idle or (players and option.seat and option.seat > players):
                 rules[name] = None
+            elif option.players:
+                value = values.get(name, values.get(_family(option), option.default))
+                rules[name] = value if players in (None, option.players) else None
             else:
                 rules[name] = values.get(name, rules[option.follows] if option.follows else option.default)
         return rules
@@ -77,6 +85,7 @@ class SettingBuilder:
         rules = self.rules(values, players)
         self.game.check(players, rules)
         effective = {key: rules[key] for key in values if rules.get(key) is not None}
+        effective |= {key: rules[f"{key}.{players}"] for key in values if key in self._by_size}
         strategies: dict[str, Player] = {}
         labels = []
         for role, spec in style.items():
@@ -111,3 +120,7 @@ class SettingBuilder:
         effective |= {key: self.roster.parameters(role, player)[name] for key, name in keys.items()}
         steady = {name: values[key] for key, name in keys.items() if key not in varied}
         return player, self.roster.player(role, spec, **steady).label
+
+
+def _family(option: Option) -> str:
+    return option.name.partition(".")[0]

@@ -7,8 +7,18 @@ from typing import Any
 from numba import types
 from numba.extending import models, overload_attribute, overload_method, register_model, typeof_impl
 
-from tabletop_balance.simulate.games.custom.plain_table import MOST_DRAWS, MOST_SIDES, SUREST, WINNERS
-from tabletop_balance.simulate.games.custom.state import IN_PLAY, TABLE
+from tabletop_balance.simulate.games.custom.design import BY_CHARACTER, BY_ITEM, BY_SEAT, DECISIONS, Design
+from tabletop_balance.simulate.games.custom.limits import (
+    LARGEST_SCORE,
+    MOST_DRAWS,
+    MOST_SIDES,
+    MOST_TAGS,
+    SUREST,
+    TOGETHER,
+    WINNERS,
+)
+from tabletop_balance.simulate.games.custom.log import TAG_FACTOR, TAG_MASK, tag_key
+from tabletop_balance.simulate.games.custom.state import IN_PLAY, STATE
 from tabletop_balance.simulate.native import rng
 from tabletop_balance.simulate.native.guards import require
 from tabletop_balance.simulate.native.jit import inline
@@ -23,17 +33,18 @@ from tabletop_balance.simulate.native.memory import (
 from tabletop_balance.simulate.native.views import as_declared, declared_type, fits_declared
 from tabletop_balance.simulate.plugins.strategy import Decision
 
-_state = record_behind(IN_PLAY)
-_table_at = record_at(TABLE)
+_in_play = record_behind(IN_PLAY)
+_state_at = record_at(STATE)
 
 
 class TableType(types.Type):  # type: ignore[misc]
-    """Points at the game's memory. It knows the measures' names, and each decision's picker if all seats share one."""
+    """Points at the game's memory. It knows the design, and each decision's picker if all seats share one."""
 
     _numbers = itertools.count()
 
-    def __init__(self, pickers: Mapping[str, Any], measures: tuple[str, ...]) -> None:
-        self.pickers, self.measures = pickers, measures
+    def __init__(self, design: Design, pickers: Mapping[str, Any]) -> None:
+        self.design, self.pickers = design, pickers
+        self.used: set[str] = set()  # The methods that leave marks to be counted, as the compiler meets them.
         super().__init__(f"Table{next(self._numbers)}")  # Numba takes types of one name to be the same.
 
 
@@ -50,36 +61,46 @@ known_by_type(_DecisionType)
 
 
 def _method(name: str) -> Callable[[Callable[..., Any]], Any]:
-    options = {"jit_options": {"forceinline": True}, "strict": False, "prefer_literal": name == "count"}
+    options = {"jit_options": {"forceinline": True}, "strict": False, "prefer_literal": name in ("count", "tag")}
     return lambda typer: overload_method(TableType, name, **options)(typer)
 
 
 @inline
-def _below(state: Any, limit: int) -> int:
-    require((limit >= 1) & (limit <= MOST_SIDES) & (state.stream[3] <= MOST_DRAWS))
-    return rng.below(state, limit)
+def _state(table: Any) -> Any:
+    return _state_at(_in_play(table).state)
+
+
+@inline
+def _check_seat(table: Any, seat: int) -> None:
+    require((seat >= 0) & (seat < _in_play(table).players))
+
+
+@inline
+def _below(in_play: Any, limit: int) -> int:
+    require((limit >= 1) & (limit <= MOST_SIDES) & (in_play.stream[3] <= MOST_DRAWS))
+    return rng.below(in_play, limit)
 
 
 overload_attribute(TableType, "players", jit_options={"forceinline": True})(
-    lambda table: lambda table: _state(table).players
+    lambda table: lambda table: _in_play(table).players
 )
 
 
 @_method("roll")
 def _roll(table: Any, sides: Any = 6) -> Any:
-    return lambda table, sides=6: _below(_state(table), sides) + 1
+    return lambda table, sides=6: _below(_in_play(table), sides) + 1
 
 
 @_method("below")
 def _number_below(table: Any, limit: Any) -> Any:
-    return lambda table, limit: _below(_state(table), limit)
+    return lambda table, limit: _below(_in_play(table), limit)
 
 
 @_method("chance")
 def _chance(table: Any, probability: Any) -> Any:
     def chance(table: Any, probability: float) -> bool:
-        require((probability >= 0) & (probability <= SUREST) & (_state(table).stream[3] <= MOST_DRAWS))
-        return rng.fraction(_state(table)) < probability
+        require((probability >= 0) & (probability <= SUREST) & (_in_play(table).stream[3] <= MOST_DRAWS))
+        return rng.fraction(_in_play(table)) < probability
 
     return chance
 
@@ -88,7 +109,7 @@ def _chance(table: Any, probability: Any) -> Any:
 def _shuffle(table: Any, cards: Any) -> Any:
     def shuffle(table: Any, cards: Any) -> None:
         for last in range(1, len(cards)):
-            other = _below(_state(table), last + 1)
+            other = _below(_in_play(table), last + 1)
             cards[last], cards[other] = cards[other], cards[last]
 
     return shuffle if getattr(cards, "ndim", 1) == 1 else None
@@ -97,7 +118,7 @@ def _shuffle(table: Any, cards: Any) -> Any:
 @_method("character")
 def _character(table: Any, seat: Any) -> Any:
     def character(table: Any, seat: int) -> Any:
-        state = _table_at(_state(table).table)
+        state = _state(table)
         require((seat >= 0) & (seat < state.players) & (state.characters > 0))
         return state.dealt[seat]
 
@@ -108,27 +129,29 @@ def _character(table: Any, seat: Any) -> Any:
 def _choose(table: Any, decision: Any, seat: Any, view: Any, allowed: Any = None) -> Any:
     name, options = decision.decision.name, len(decision.decision.options)
     number, shared = list(table.pickers).index(name), table.pickers[name]
+    step = int(table.design.ending.length == DECISIONS)
 
     @inline
-    def by_address(state: Any, view: Any, parameters: int, strategy: int) -> Any:
-        return call_native(strategy, address_of(state), address_of_copy(view), parameters)
+    def by_address(in_play: Any, view: Any, parameters: int, strategy: int) -> Any:
+        return call_native(strategy, address_of(in_play), address_of_copy(view), parameters)
 
-    pick = inline(lambda state, view, parameters, _: shared(state, view, parameters)) if shared else by_address
+    pick = inline(lambda in_play, view, parameters, _: shared(in_play, view, parameters)) if shared else by_address
 
     def choose(table: Any, decision: Any, seat: int, view: Any, allowed: Any = None) -> Any:
-        state, mask = _state(table), (1 << options) - 1
+        in_play, mask = _in_play(table), (1 << options) - 1
         if allowed is not None:
             require(len(allowed) == options)
             mask = 0
             for option in range(options):
                 require((allowed[option] == 0) | (allowed[option] == 1))
                 mask |= (1 if allowed[option] else 0) << option
-        require((seat >= 0) & (seat < state.players) & (mask != 0) & (state.stream[3] <= MOST_DRAWS))
+        require((seat >= 0) & (seat < in_play.players) & (mask != 0) & (in_play.stream[3] <= MOST_DRAWS))
         require(fits_declared(decision, view))
-        state.allowed = mask
-        addresses = _table_at(state.table).strategy
+        in_play.allowed = mask
+        in_play.asked += step
+        addresses = _state(table).strategy
         strategy, parameters = addresses[number, seat, 0], addresses[number, seat, 1]
-        chosen = pick(state, as_declared(decision, view), parameters, strategy)
+        chosen = pick(in_play, as_declared(decision, view), parameters, strategy)
         require(chosen >= 0)
         return chosen
 
@@ -136,15 +159,44 @@ def _choose(table: Any, decision: Any, seat: Any, view: Any, allowed: Any = None
 
 
 @_method("count")
-def _count(table: Any, measure: Any, amount: Any = 1) -> Any:
-    if getattr(measure, "literal_value", None) not in table.measures:
+def _count(table: Any, measure: Any, amount: Any = 1, seat: Any = None, item: Any = None) -> Any:
+    if getattr(measure, "literal_value", None) not in table.design.measures:
         return None
-    number = table.measures.index(measure.literal_value)
+    number, split = (
+        list(table.design.measures).index(measure.literal_value),
+        table.design.splits.get(measure.literal_value),
+    )
+    by, first, parts = (split.by, split.first, len(split.names)) if split else (None, 0, 0)
+    is_complete = (_is_given(seat), _is_given(item)) == (by in (BY_SEAT, BY_CHARACTER), by == BY_ITEM)
+    by_character = by == BY_CHARACTER
 
-    def count(table: Any, measure: str, amount: float = 1) -> None:
-        _state(table).totals[number] += amount
+    def whole(table: Any, measure: str, amount: float = 1, seat: Any = None, item: Any = None) -> None:
+        require(is_complete)
+        _in_play(table).totals[number] += amount
 
-    return count
+    def for_seat(table: Any, measure: str, amount: float = 1, seat: Any = None, item: Any = None) -> None:
+        _check_seat(table, seat)
+        _in_play(table).totals[number] += amount
+        _add_to_part(_state(table), first + (_state(table).dealt[seat] if by_character else seat), amount)
+
+    def for_item(table: Any, measure: str, amount: float = 1, seat: Any = None, item: Any = None) -> None:
+        require((item >= 0) & (item < parts))
+        _in_play(table).totals[number] += amount
+        _add_to_part(_state(table), first + item, amount)
+
+    return whole if not (split and is_complete) else for_item if by == BY_ITEM else for_seat
+
+
+def _is_given(argument: Any) -> bool:
+    return argument is not None and not isinstance(argument, types.Omitted | types.NoneType)
+
+
+@inline
+def _add_to_part(state: Any, part: int, amount: float) -> None:
+    state.parts[part] += amount
+    if not state.is_touched[part]:
+        state.is_touched[part], state.touched[state.touched_count] = 1, part
+        state.touched_count += 1
 
 
 @_method("say")
@@ -152,17 +204,117 @@ def _say(table: Any, text: Any, *values: Any) -> Any:
     return lambda table, text, *values: None
 
 
+@_method("tag")
+def _tag(table: Any, seat: Any, fact: Any) -> Any:
+    table.used.add("tag")
+    if isinstance(fact, types.StringLiteral) and fact.literal_value:
+        key = tag_key(fact.literal_value)
+        return lambda table, seat, fact: _mark(table, seat, key)
+
+    def tag(table: Any, seat: int, fact: str) -> None:
+        require(len(fact) > 0)
+        key = 1
+        for letter in fact:
+            key = (key * TAG_FACTOR + ord(letter)) & TAG_MASK
+        _mark(table, seat, key)
+
+    return tag if isinstance(fact, types.UnicodeType | types.StringLiteral) else None
+
+
+@inline
+def _mark(table: Any, seat: int, key: int) -> None:
+    _check_seat(table, seat)
+    state, tag = _state(table), 0
+    while tag < state.tag_count and state.tag_keys[tag] != key:
+        tag += 1
+    if tag == state.tag_count:
+        require(tag < MOST_TAGS)
+        state.tag_keys[tag], state.tag_games[tag], state.tag_count = key, state.number, tag + 1
+    state.tagged[tag] |= 1 << seat
+
+
+@_method("join")
+def _join(table: Any, seat: Any, team: Any) -> Any:
+    table.used.add("join")
+    teams = len(table.design.ending.teams)
+
+    def join(table: Any, seat: int, team: int) -> None:
+        _check_seat(table, seat)
+        require((team >= 0) & (team < teams))
+        _state(table).team[seat] = team
+        _state(table).joined |= 1 << seat
+
+    return join if isinstance(team, types.Integer | types.Boolean) else None
+
+
+@_method("score")
+def _score(table: Any, seat: Any, points: Any) -> Any:
+    table.used.add("score")
+
+    def score(table: Any, seat: int, points: float) -> None:
+        _check_seat(table, seat)
+        require(abs(float(points)) <= LARGEST_SCORE)
+        _state(table).scores[seat] = points
+        _state(table).scored |= 1 << seat
+
+    return score
+
+
 @_method("highest")
 def _highest(table: Any, scores: Any) -> Any:
+    are_rivals = not (table.design.ending.band or table.design.ending.teams)
+    are_numbers = isinstance(getattr(scores, "dtype", None), types.Integer | types.Float)
+    keep = _keep_ranked if are_numbers and getattr(scores, "ndim", 1) == 1 else _forget_ranked
+    table.used |= {"highest"} if are_numbers else set()
+
     def highest(table: Any, scores: Any) -> int:
-        require(len(scores) == _state(table).players)
+        require(are_rivals & (len(scores) == _in_play(table).players))
         best, result = max(scores), WINNERS
         for seat in range(len(scores)):
             require(scores[seat] == scores[seat])  # Not NaN.
             result |= (scores[seat] == best) << seat
+            keep(_state(table), seat, scores[seat])
         return result
 
     return highest
+
+
+@inline
+def _keep_ranked(state: Any, seat: int, score: float) -> None:
+    state.is_ranked, state.ranked[seat] = 1, score
+
+
+@inline
+def _forget_ranked(state: Any, _seat: int, _score: object) -> None:
+    state.is_ranked = 0
+
+
+def _together(result: int) -> Callable[[Any], Any]:
+    def typer(table: Any) -> Any:
+        is_cooperative = bool(table.design.ending.band)
+
+        def end(table: Any) -> int:
+            require(is_cooperative)
+            return result
+
+        return end
+
+    return typer
+
+
+_method("all_win")(_together(TOGETHER + 1))
+_method("all_lose")(_together(TOGETHER))
+
+
+@_method("team_wins")
+def _team_wins(table: Any, team: Any) -> Any:
+    teams = len(table.design.ending.teams)
+
+    def team_wins(table: Any, team: int) -> int:
+        require((team >= 0) & (team < teams) & (_state(table).joined == (1 << _in_play(table).players) - 1))
+        return TOGETHER + team
+
+    return team_wins if isinstance(team, types.Integer | types.Boolean) else None
 
 
 @_method("unfinished")

@@ -1,86 +1,52 @@
 """A designer's game behind the same interface as the built-in ones."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 
-from tabletop_balance.simulate.cache import digest
-from tabletop_balance.simulate.characters import cast_options, plan_deal
-from tabletop_balance.simulate.game import GameSpec, Match, Measure, Setting
-from tabletop_balance.simulate.options import PRINTED, Option, Parser, Rules, real, switch, whole
-from tabletop_balance.simulate.plugins.snapshot import Copier, Snapshot
-from tabletop_balance.simulate.plugins.strategy import Decision, Number, field_kinds
+from tabletop_balance.simulate.characters import plan_deal
+from tabletop_balance.simulate.ending import RIVALS, SCORE
+from tabletop_balance.simulate.game import GameSpec, Match, Measure
+from tabletop_balance.simulate.games.common import SHARED_WIN
+from tabletop_balance.simulate.games.custom.design import BY_CHARACTER, BY_ITEM, BY_SEAT, SOLO_SCORE, Design
+from tabletop_balance.simulate.games.custom.match import CustomMatch
+from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.rng import Key
+from tabletop_balance.simulate.setting import Setting
 
-_LARGEST = 10**9
-_PARSERS: dict[type, Parser] = {bool: switch, int: whole(-_LARGEST, _LARGEST), float: real(-_LARGEST, _LARGEST)}
-
-
-@dataclass(frozen=True)
-class RuleField:
-    """One attribute of the `rules` that the game's function gets: a number, or a tuple with one per character."""
-
-    name: str
-    defaults: Mapping[str, Number]  # By setting.
-    per_character: bool
-
-    @property
-    def kind(self) -> type:
-        kinds = {type(default) for default in self.defaults.values()}
-        return bool if kinds == {bool} else int if kinds <= {bool, int} else float
-
-    def value(self, rules: Rules) -> Number | tuple[Number, ...]:
-        values = tuple(self.kind(rules[name]) for name in self.defaults)
-        return values if self.per_character else values[0]
+_PARTS = {BY_CHARACTER: "For {}, per game played.", BY_SEAT: "For seat {}.", BY_ITEM: "For {}."}
 
 
 class CustomGame(GameSpec):
     first_chunk = 16
 
-    def __init__(
-        self,
-        name: str,
-        table_sizes: Sequence[int],
-        characters: Sequence[str],
-        fields: Sequence[RuleField],
-        measures: Mapping[str, str],
-        decisions: Sequence[Decision],
-        play: Snapshot,
-        source: str | None,
-    ) -> None:
-        self.name = self.title = name
-        self.table_sizes, self.characters, self.fields, self.play, self.source = (
-            table_sizes,
-            characters,
-            fields,
-            play,
-            source,
-        )
-        self.inputs = play.inputs
-        self.decisions = [Copier(lambda function: function).copy(decision) for decision in decisions]
-        self.own_measures = list(measures)
-        self.measures = [
-            *(Measure(key, meaning) for key, meaning in measures.items()),
-            Measure("shared_win", "Finished games whose win is shared.", is_rate=True),
-            Measure("unfinished", "Games that the rules stopped without a winner.", is_rate=True),
-        ]
-        self.options = [
-            Option(key, field.kind(default), _PARSERS[field.kind], PRINTED, f"rules.{field.name} in the game's file.")
-            for field in fields
-            for key, default in field.defaults.items()
-        ] + (cast_options(characters) if characters else [])
-        shapes = [(field.name, field.kind.__name__, field.per_character) for field in fields]
-        views = [(each.name, each.options, each.view._fields, field_kinds(each.view)) for each in self.decisions]
-        self.code_hash = digest(play.fingerprint, shapes, views, self.own_measures, list(characters))
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        self.name = self.title = design.name
+        self.table_sizes, self.characters, self.ending = design.table_sizes, design.characters, design.ending
+        self.options, self.decisions, self.measures = design.options, design.decisions, list(_measures(design))
+        self.source, self.code_hash, self.inputs = design.source, design.code_hash, design.play.inputs
 
     @property
     def roles(self) -> list[str]:
         return ["strategy"]  # Even a game of pure luck.
 
     def prepare(self, setting: Setting, key: Key) -> Match:
-        from tabletop_balance.simulate.games.custom.match import CustomMatch
-
-        return CustomMatch(self, setting, key)
+        return CustomMatch(self.design, setting, key)
 
     def check(self, players: int, rules: Rules) -> None:
         if self.characters:
             plan_deal(self.characters, players, rules)
+
+
+def _measures(design: Design) -> Iterator[Measure]:
+    for name, meaning in design.measures.items():
+        yield Measure(name, meaning)
+        if split := design.splits.get(name):
+            for part in split.names:
+                told = f"{meaning} {_PARTS[split.by].format(part)}".strip()
+                yield Measure(f"{name}.{part}", told, whole=name, split=split.by)
+    kinds = {design.ending.kind(players) for players in design.table_sizes}
+    if SCORE in kinds and SOLO_SCORE not in design.measures:
+        yield Measure(SOLO_SCORE, "The score of a finished solo game.")
+    if RIVALS in kinds:
+        yield SHARED_WIN
+    yield Measure("unfinished", "Games that the rules stopped without a winner.", is_rate=True)

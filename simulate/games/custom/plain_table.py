@@ -1,31 +1,40 @@
 """The `table` that a designer's game is played on, in plain Python.
 
-It checks every call and tells the story of the game. `compiled_table.py` has the same methods and draws.
+It checks every call and logs the game. `compiled_table.py` has the same methods and draws.
 """
 
 import math
 import numbers
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, MutableSequence, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tabletop_balance.simulate.characters import Deal
+from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, TEAMS
 from tabletop_balance.simulate.errors import BalanceError, suggestion
+from tabletop_balance.simulate.games.custom.design import BY_CHARACTER, BY_ITEM
+from tabletop_balance.simulate.games.custom.limits import (
+    LARGEST_MEASURE,
+    LARGEST_SCORE,
+    MOST_DRAWS,
+    MOST_SIDES,
+    MOST_TAGS,
+    SUREST,
+    TOGETHER,
+    WINNERS,
+    WORD_VALUES,
+)
+from tabletop_balance.simulate.games.custom.log import GameLog, tag_key
+from tabletop_balance.simulate.games.custom.plain_view import NAN_CAUSES, as_declared, check_allowed
 from tabletop_balance.simulate.plugins.diagnosis import weight_problem
 from tabletop_balance.simulate.plugins.policy import BoundPolicy
-from tabletop_balance.simulate.plugins.strategy import Decision, field_kinds
+from tabletop_balance.simulate.plugins.strategy import Decision
 from tabletop_balance.simulate.rng import Stream
 
-MOST_PLAYERS, MOST_OPTIONS = 12, 60
-MOST_DRAWS, MOST_SIDES = 1_000_000, 1_000_000
-# A game's total for a measure is kept in thousandths, so that sums are whole numbers and add up in any order.
-MEASURE_STEPS, LARGEST_MEASURE = 1000, 1_000_000
-# A result is a seat, or this flag with one bit for each winner.
-WINNERS = 1 << 40
-SUREST = 1 + 1e-9  # Chances that add up to 1 can come to a hair more.
-WORD_VALUES = 2.0**32
-_NAN_CAUSES = "Look for 0/0 or the root of a negative number"
+Card = TypeVar("Card")
+Numbers = Sequence[float] | NDArray[np.float64 | np.int64 | np.bool_]
 
 
 class StrategyError(BalanceError):
@@ -35,32 +44,32 @@ class StrategyError(BalanceError):
 class Table:
     def __init__(
         self,
-        players: int,
+        log: GameLog,
         stream: Stream,
-        names: Sequence[str],
         deal: Deal | None,
-        measures: Sequence[str],
-        strategy: Callable[[str, int, str | None], BoundPolicy],
+        policy: Callable[[Decision, int, str | None], BoundPolicy],
+        tags: dict[int, str],
         *,
         explaining: bool = False,
     ) -> None:
-        """`explaining` is for a game known to go wrong, in which it looks for causes that cost more to find."""
-        self.players, self._explaining = players, explaining
-        self._stream, self._names, self._strategy = stream, names, strategy
-        self._totals = dict.fromkeys(measures, 0.0)
-        self._story: list[str] = []
-        self._dealt = self._deal(deal) if deal else []
+        """`tags` gathers names by key, over many games.
+
+        `explaining` is for a game known to go wrong, in which it looks for causes that cost more to find.
+        """
+        self.players, self._design, self._explaining = log.players, log.design, explaining
+        self._log, self._stream, self._policy, self._tags = log, stream, policy, tags
+        log.dealt = self._deal(deal) if deal else []
 
     def roll(self, sides: int = 6) -> int:
         """A die: 1 to `sides`."""
         face = self._below(sides) + 1
-        self._story.append(f"A die{'' if sides == 6 else f' of {sides} sides'} shows {face}.")
+        self._log.story.append(f"A die{'' if sides == 6 else f' of {sides} sides'} shows {face}.")
         return face
 
     def below(self, limit: int) -> int:
         """A random number from 0 to `limit` - 1."""
         number = self._below(limit)
-        self._story.append(f"A random number below {limit} comes up {number}.")
+        self._log.story.append(f"A random number below {limit} comes up {number}.")
         return number
 
     def chance(self, probability: float) -> bool:
@@ -68,32 +77,32 @@ class Table:
             raise BalanceError(f"a chance is from 0 to 1, not {probability:g}. Write 30% as 0.3")
         self._count_draw()
         happens = self._stream.fraction() < probability
-        self._story.append(f"A chance of {probability:g} {'comes off' if happens else 'fails'}.")
+        self._log.story.append(f"A chance of {probability:g} {'comes off' if happens else 'fails'}.")
         return happens
 
-    def shuffle(self, cards: Any) -> None:
+    def shuffle(self, cards: MutableSequence[Card] | NDArray[np.generic]) -> None:
         """Shuffles an array or a list in place."""
         self._shuffle(cards, range(len(cards)))
 
     def character(self, seat: int) -> int:
         """Who sits there, as a place in the game's list of characters."""
-        if not self._dealt:
+        if not self._log.dealt:
             raise BalanceError("this game has no characters. List them with Game(..., characters=[...])")
-        return self._dealt[self._seat(seat)]
+        return self._log.dealt[self._seat(seat)]
 
-    def choose(self, decision: Decision, seat: int, view: Any, allowed: Any = None) -> int:
+    def choose(self, decision: Decision, seat: int, view: tuple[object, ...], allowed: Numbers | None = None) -> int:
         """Asks the strategy in `seat`. `allowed` holds True or False for each option."""
         if not isinstance(decision, Decision):
             raise BalanceError(
                 "table.choose takes a decision from game.decision(...) first, then the seat and the view"
             )
         if allowed is not None:
-            _check_allowed(allowed, len(decision.options))
+            check_allowed(allowed, len(decision.options))
         options = [option for option in range(len(decision.options)) if allowed is None or allowed[option]]
         if not options:
             raise BalanceError(f"no option of `{decision.name}` is allowed. Ask only when there is a choice")
-        character = self._names[self.character(seat)] if self._dealt else None
-        strategy, seen = self._strategy(decision.name, self._seat(seat), character), _as_declared(view, decision)
+        character = self._design.characters[self.character(seat)] if self._log.dealt else None
+        strategy, seen = self._policy(decision, self._seat(seat), character), as_declared(view, decision)
         try:
             weights = [strategy.ask(seen, option) for option in options]
         except Exception:
@@ -105,40 +114,112 @@ class Table:
         self._count_draw()
         chosen = options[_pick([float(weight) for weight in weights], self._stream.word())]
         known = ", ".join(f"{name} {np.asarray(value).tolist()}" for name, value in seen._asdict().items())
-        self._story.append(f"{self._who(seat)} sees {known}; {decision.name}: {decision.options[chosen]}.")
+        self._log.story.append(f"{self._log.who(seat)} sees {known}; {decision.name}: {decision.options[chosen]}.")
         return chosen
 
-    def count(self, measure: str, amount: float = 1) -> None:
-        """Adds to this game's total for one of its measures."""
-        if measure not in self._totals:
-            raise BalanceError(
-                f'unknown measure "{measure}". {suggestion(measure, self._totals)} List it in Game(measures=)'
-            )
-        self._totals[measure] += amount
-        if math.isnan(self._totals[measure]):
-            raise BalanceError(f"the amount added to {measure} is NaN. {_NAN_CAUSES}")
-        # Only a game's last total is held to the limit.
-        if self._explaining and abs(self._totals[measure]) > LARGEST_MEASURE:
-            raise BalanceError(f"{measure} reached {self._totals[measure]}, and must stay within ±{LARGEST_MEASURE:,}")
+    def count(self, measure: str, amount: float = 1, seat: int | None = None, item: int | None = None) -> None:
+        """Adds to this game's total for a measure. One that is split needs the `seat`, or an `item` of its list."""
+        if measure not in self._design.measures:
+            known = suggestion(measure, self._design.measures)
+            raise BalanceError(f'unknown measure "{measure}". {known} List it in Game(measures=)')
+        totals = self._log.totals
+        for name in filter(None, (measure, self._part(measure, seat, item))):
+            totals[name] = totals.get(name, 0.0) + amount
+            if math.isnan(totals[name]):
+                raise BalanceError(f"the amount added to {measure} is NaN. {NAN_CAUSES}")
+            # Only a game's last total is held to the limit.
+            if self._explaining and abs(totals[name]) > LARGEST_MEASURE:
+                raise BalanceError(f"{name} reached {totals[name]}, and must stay within ±{LARGEST_MEASURE:,}")
 
     def say(self, text: str, *values: object) -> None:
         """Adds a line to replays, with `values` in its {} places. It costs nothing in a sweep."""
-        self._story.append(text.format(*values))
+        self._log.story.append(text.format(*values))
 
-    def highest(self, scores: Any) -> int:
+    def tag(self, seat: int, fact: str) -> None:
+        """Notes a fact about a seat, to learn how often such seats win."""
+        if not isinstance(fact, str) or not fact:
+            raise BalanceError('table.tag takes a seat and a few words, as in table.tag(seat, "dealt the crown")')
+        if tag_key(fact) not in self._tags and len(self._tags) >= MOST_TAGS:
+            raise BalanceError(f'"{fact}" is one tag too many, as a game has at most {MOST_TAGS}. Merge some')
+        self._tags[tag_key(fact)], before = str(fact), self._log.tags.get(fact, 0)
+        self._log.tags[fact] = before | 1 << self._seat(seat)
+        if self._log.tags[fact] != before:
+            self._log.story.append(f"{self._log.who(seat)} is tagged: {fact}.")
+
+    def join(self, seat: int, team: int) -> None:
+        """Puts a seat on a team, and takes it off any other."""
+        self._log.teams[self._seat(seat)] = self._team(team, "join")
+        self._log.story.append(f"{self._log.who(seat)} joins team {self._design.ending.teams[int(team)]}.")
+
+    def score(self, seat: int, points: float) -> None:
+        """Gives a seat its final score, which need not decide the game."""
+        if not isinstance(points, numbers.Real | np.bool_) or not abs(float(points)) <= LARGEST_SCORE:
+            raise BalanceError(f"a score must be a number within ±{LARGEST_SCORE:,}, not {points}")
+        self._log.scores[self._seat(seat)] = float(points)
+        self._log.story.append(f"{self._log.who(seat)} scores {float(points):,.10g}.")
+
+    def highest(self, scores: Numbers) -> int:
         """The result in which the highest score wins, and a tie is shared."""
+        if self._log.kind in (COOPERATIVE, TEAMS):
+            raise BalanceError(
+                f"table.highest ends a game of rivals, and this is not one. {self._log.how_to_end}. To keep scores, "
+                "use table.score(seat, points)"
+            )
+        if not hasattr(scores, "__len__"):
+            raise BalanceError("table.highest takes a score for each seat. For one player, write [score]")
         if len(scores) != self.players:
             raise BalanceError(f"table.highest got {len(scores)} scores for {self.players} players")
         if any(score != score for score in scores):
-            raise BalanceError(f"a score is NaN, so none is the highest. {_NAN_CAUSES}")
+            raise BalanceError(f"a score is NaN, so none is the highest. {NAN_CAUSES}")
+        are_numbers = all(isinstance(each, numbers.Real) and not isinstance(each, bool) for each in scores)
+        self._log.ranked = list(scores) if are_numbers else ()
         return WINNERS | sum(1 << seat for seat in range(self.players) if scores[seat] == max(scores))
+
+    def all_win(self) -> int:
+        """The result in which the players beat the game."""
+        return self._together("all_win") + 1
+
+    def all_lose(self) -> int:
+        """The result in which the game beats the players."""
+        return self._together("all_lose")
+
+    def team_wins(self, team: int) -> int:
+        """The result in which every member of a team wins."""
+        result = TOGETHER + self._team(team, "team_wins")
+        for seat in (seat for seat in range(self.players) if seat not in self._log.teams):
+            raise BalanceError(
+                f"seat {seat}, counted from 0, is on no team. Call table.join(seat, team) for every seat"
+            )
+        return result
 
     def unfinished(self) -> int:
         """The result of a game that is stopped with no winner."""
         return WINNERS
 
-    def _who(self, seat: int) -> str:
-        return f"Seat {seat + 1}" + (f" ({self._names[self._dealt[seat]]})" if self._dealt else "")
+    def _together(self, method: str) -> int:
+        if self._log.kind != COOPERATIVE:
+            other = f"{self._log.how_to_end}, or add" if self._log.kind == RIVALS else "Add"
+            fix = self._log.how_to_end if self._log.kind == TEAMS else f"{other} cooperative=(0.4, 0.6) to Game(...)"
+            raise BalanceError(f"table.{method} ends a co-operative game, and this is not one. {fix}")
+        return TOGETHER
+
+    def _team(self, team: int, method: str) -> int:
+        teams = self._design.ending.teams
+        if not teams:
+            raise BalanceError(f"table.{method} is for a game of teams. List them with Game(..., teams=[...])")
+        return _place(team, teams, "team")
+
+    def _part(self, measure: str, seat: int | None, item: int | None) -> str | None:
+        split = self._design.splits.get(measure)
+        if not split:
+            if seat is not None or item is not None:
+                raise BalanceError(f'{measure} is not split. Say how, as in Game(..., split={{"{measure}": "seat"}})')
+            return None
+        needed, given, other = ("item", item, seat) if split.by == BY_ITEM else ("seat", seat, item)
+        if given is None or other is not None:
+            raise BalanceError(f'{measure} is split by {split.by}. Write table.count("{measure}", {needed}=...)')
+        place = _place(given, split.names, "item") if split.by == BY_ITEM else self._seat(given)
+        return f"{measure}.{split.names[self._log.dealt[place] if split.by == BY_CHARACTER else place]}"
 
     def _seat(self, seat: int) -> int:
         if not isinstance(seat, numbers.Integral) or not 0 <= seat < self.players:
@@ -181,43 +262,10 @@ def _pick(weights: Sequence[float], word: int) -> int:
     return int((word >= np.floor(edges[:-1] / edges[-1] * WORD_VALUES)).sum())
 
 
-def _check_allowed(allowed: Any, options: int) -> None:
-    fix = "It holds True or False for each option, not option numbers or counts: write [True, False, ...] or counts > 0"
-    if len(allowed) != options:
-        raise BalanceError(f"`allowed` has {len(allowed)} entries for {options} options. {fix}")
-    for entry in allowed:
-        if entry not in (0, 1):
-            raise BalanceError(f"`allowed` holds {entry}. {fix}")
-
-
-def is_whole(value: Any) -> bool:
-    """2.0 counts, since compiled code cannot tell it from 2 in a variable that may hold either."""
-    if isinstance(value, float | np.floating):
-        return float(value).is_integer() and abs(float(value)) < 2**63
-    return isinstance(value, numbers.Integral | np.bool_) and -(2**63) <= int(value) < 2**63
-
-
-# For each kind of field: its conversion, the values which that leaves as they are, and what to do about others.
-_CONVERSIONS: Mapping[str, tuple[Callable[[Any], Any], Callable[[Any], bool], str]] = {
-    "int": (int, is_whole, "Declare it as float, or round it"),
-    "float": (float, lambda value: isinstance(value, numbers.Real | np.bool_) and value == value, _NAN_CAUSES),
-    "bool": (bool, lambda value: is_whole(value) and value in (0, 1), "Declare it as int, or compare it: count > 0"),
-}
-
-
-def _as_declared(view: Any, decision: Decision) -> Any:
-    declared: Any = decision.view
-    if getattr(view, "_fields", None) != declared._fields:
-        raise BalanceError(f"the decision `{decision.name}` needs a {declared.__name__}(...) as its view")
-    values = []
-    for name, kind, value in zip(declared._fields, field_kinds(declared), view, strict=True):
-        if kind in _CONVERSIONS and _CONVERSIONS[kind][1](value):
-            values.append(_CONVERSIONS[kind][0](value))
-        elif kind not in _CONVERSIONS and isinstance(value, np.ndarray) and (value.dtype, value.ndim) == (np.int64, 1):
-            values.append(np.broadcast_to(value, value.shape))  # Read-only.
-        else:
-            wanted = kind if kind in _CONVERSIONS else "a flat array of np.int64"
-            fix = f". {_CONVERSIONS[kind][2]}" if kind in _CONVERSIONS and isinstance(value, numbers.Real) else ""
-            got = value.item() if isinstance(value, np.generic) else value
-            raise BalanceError(f"{declared.__name__}.{name} is declared as {wanted}, and got {got!r}{fix}")
-    return declared(*values)
+def _place(number: object, names: Sequence[str], what: str) -> int:
+    if not isinstance(number, numbers.Integral | np.bool_) or not 0 <= int(number) < len(names):
+        last = len(names) - 1
+        raise BalanceError(
+            f"there is no {what} {number}. They are numbered from 0 ({names[0]}) to {last} ({names[last]})"
+        )
+    return int(number)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from tabletop_balance.simulate.games.custom.plain_table import WORD_VALUES
+from tabletop_balance.simulate.games.custom.limits import WORD_VALUES
 from tabletop_balance.simulate.games.custom.state import IN_PLAY
 from tabletop_balance.simulate.native import rng
 from tabletop_balance.simulate.native.calls import asker
@@ -13,7 +13,7 @@ from tabletop_balance.simulate.native.views import declared_type
 from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, Policy
 from tabletop_balance.simulate.plugins.strategy import Decision
 
-_state_at = record_at(IN_PLAY)
+_in_play_at = record_at(IN_PLAY)
 
 
 def picker(policy: Policy, decision: Decision) -> Callable[[Any, Any, int], int]:
@@ -21,24 +21,24 @@ def picker(policy: Policy, decision: Decision) -> Callable[[Any, Any, int], int]
     ask, options = asker(policy), len(decision.options)
 
     @inline
-    def pick(state: Any, view: Any, parameters: int) -> int:
-        allowed, total, usable = state.allowed, 0.0, True
+    def pick(in_play: Any, view: Any, parameters: int) -> int:
+        allowed, total, usable = in_play.allowed, 0.0, True
         for option in range(options):
             weight = ask(view, option, parameters) if allowed >> option & 1 else 0.0
             usable &= (weight >= 0) & (weight <= LARGEST_WEIGHT)
             total += weight
-            state.edges[option] = total
+            in_play.edges[option] = total
         if not usable:
             return -1
         if total == 0:
-            state.all_zero = 1
+            in_play.all_zero = 1
             for option in range(options):
                 total += allowed >> option & 1
-                state.edges[option] = total
+                in_play.edges[option] = total
         # In whole numbers, so that the game's branch on the answer, often mispredicted, is settled sooner.
-        word, chosen = rng.word(state), 0
+        word, chosen = rng.word(in_play), 0
         for option in range(options - 1):
-            chosen += word >= int(state.edges[option] / total * WORD_VALUES)
+            chosen += word >= int(in_play.edges[option] / total * WORD_VALUES)
         return chosen
 
     return pick
@@ -49,6 +49,6 @@ def chooser(policy: Policy, decision: Decision) -> Callable[[int, int, int], int
     view_at, pick = value_at(declared_type(decision.view)), picker(policy, decision)
 
     def choose(address: int, view_address: int, parameters: int) -> int:
-        return pick(_state_at(address), view_at(view_address), parameters)
+        return pick(_in_play_at(address), view_at(view_address), parameters)
 
     return choose

@@ -275,5 +275,5 @@ def test_the_obvious_readings():
     game = tb.Game("Plain", players=np.arange(2, 4), measures="turns", settings={"on": np.True_, "x": np.float32(0.5)})
     game.rules(lambda table, rules: 0)
     built = _catalog.find(game, Path()).game
-    assert repr((built.table_sizes, built.own_measures)) == "([2, 3], ['turns'])"
+    assert repr((built.table_sizes, built.measures[0].name)) == "((2, 3), 'turns')"
     assert repr([each.default for each in built.options]) == "[True, 0.5]"

@@ -178,7 +178,7 @@ def test_a_mistake_is_explained_with_its_line(refused, body, line, expected):
     [
         ("game = 3", "must define one game"),
         ("game = tb.Game('Mine', players=2)", "has no rules"),
-        ("game = tb.Game('Mine', players=1)", "line 2: players must be"),
+        ("game = tb.Game('Mine', players=0)", "line 2: players must be"),
         ("game = tb.Game('Mine', players=3, characters=['A', 'B'])", "line 2: 3 players need as many characters"),
         ("game = tb.Game('Mine', players=2, settings={'goal': 'far'})", 'line 2: the setting "goal" must be a number'),
     ],

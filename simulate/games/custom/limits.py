@@ -1,0 +1,14 @@
+"""The limits of a designer's game, and the numbers in which its rules return a result."""
+
+MOST_PLAYERS, MOST_CHARACTERS, MOST_TEAMS = 12, 64, 8
+MOST_DECISIONS, MOST_OPTIONS = 32, 60
+MOST_MEASURES, MOST_PARTS, MOST_TAGS = 64, 1024, 64
+MOST_DRAWS, MOST_SIDES = 1_000_000, 1_000_000
+LARGEST_MEASURE, LARGEST_SCORE, LARGEST_SETTING = 10**6, 10**9, 10**9
+SUREST = 1 + 1e-9  # Chances that add up to 1 can come to a hair more.
+WORD_VALUES = 2.0**32
+
+# Among rivals a result is a seat, or WINNERS with a bit for each winner. WINNERS alone is an unfinished game.
+WINNERS = 1 << 40
+# Otherwise it is TOGETHER plus the winning team, or plus 1 if the table won.
+TOGETHER = 1 << 41

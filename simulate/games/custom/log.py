@@ -1,0 +1,105 @@
+"""What a game played in plain Python leaves behind, and how it is told."""
+
+import numbers
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, SCORE, TEAMS
+from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.games.custom.design import Design
+from tabletop_balance.simulate.games.custom.limits import TOGETHER, WINNERS
+
+TAG_FACTOR, TAG_MASK = 1_099_511_628_211, 2**62 - 1
+_HOW_TO_END = {
+    RIVALS: "Return a seat from 0 to {last}, table.highest(scores) or table.unfinished()",
+    COOPERATIVE: "Return table.all_win(), table.all_lose() or table.unfinished()",
+    TEAMS: "Return table.team_wins(team) or table.unfinished()",
+    SCORE: "Return table.highest([score]). If it is won or lost instead, add cooperative=(0.4, 0.6) to Game(...)",
+}
+_TABLE_ENDINGS = (("The player loses.", "The player wins."), ("The players all lose.", "The players all win."))
+
+
+def tag_key(name: str) -> int:
+    """How compiled code knows a tag. It works this out in the same way for a name that is not written out."""
+    key = 1
+    for letter in name:
+        key = (key * TAG_FACTOR + ord(letter)) & TAG_MASK
+    return key
+
+
+def is_whole(value: object) -> bool:
+    """2.0 counts, since compiled code cannot tell it from 2 in a variable that may hold either."""
+    if isinstance(value, float | np.floating):
+        return float(value).is_integer() and abs(float(value)) < 2**63
+    return isinstance(value, numbers.Integral | np.bool_) and -(2**63) <= int(value) < 2**63
+
+
+@dataclass
+class GameLog:
+    design: Design
+    players: int
+    story: list[str] = field(default_factory=list)
+    dealt: list[int] = field(default_factory=list)
+    totals: dict[str, float] = field(default_factory=dict)  # By measure, and by part of one.
+    teams: dict[int, int] = field(default_factory=dict)  # By seat, as are the scores.
+    scores: dict[int, float] = field(default_factory=dict)
+    ranked: Sequence[float] = ()  # What `table.highest` was given, if those were numbers.
+    tags: dict[str, int] = field(default_factory=dict)  # A bit for each seat.
+    result: int = WINNERS
+    draws: int = 0
+
+    @property
+    def kind(self) -> str:
+        return self.design.ending.kind(self.players)
+
+    @property
+    def how_to_end(self) -> str:
+        return _HOW_TO_END[self.kind].format(last=self.players - 1)
+
+    def who(self, seat: int) -> str:
+        return f"Seat {seat + 1}" + (f" ({self.design.characters[self.dealt[seat]]})" if self.dealt else "")
+
+    def settle(self, returned: object) -> str | None:
+        """Takes what the rules returned as the result, or says what is wrong with it."""
+        is_number = is_whole(returned) and not isinstance(returned, bool | np.bool_)
+        number: int = int(returned) if is_number else -1  # type: ignore[call-overload]
+        is_seat = 0 <= number < self.players
+        if self.kind in (COOPERATIVE, TEAMS):
+            fits = number == WINNERS or 0 <= number - TOGETHER < (len(self.design.ending.teams) or 2)
+            is_ready = self.kind == COOPERATIVE or number == WINNERS or len(self.teams) == self.players
+            game = "a co-operative game" if self.kind == COOPERATIVE else "a game of teams"
+            problem = None if fits and is_ready else f"returned {returned!r}, which cannot end {game}"
+        else:
+            number = WINNERS | 1 << number if is_seat else number
+            fits = number >> self.players << self.players == WINNERS
+            problem = None if fits else f"returned {returned!r}, which is not a seat at the table"
+            if (
+                self.kind == SCORE
+                and number != WINNERS
+                and not (fits and (self.scores or (self.ranked and not is_seat)))
+            ):
+                problem = "has one player, and ended with no score"
+        self.result = number
+        return problem and f"the game {'ended with no winner' if returned is None else problem}. {self.how_to_end}"
+
+    def told(self) -> list[str]:
+        seating = ["; ".join(map(self.who, range(self.players))) + "."] if self.dealt else []
+        return [*seating, *self.story, *self._ending()]
+
+    def _ending(self) -> Iterator[str]:
+        scores = self.scores or dict(enumerate(self.ranked))
+        if self.result == WINNERS:
+            yield "The game stops unfinished."
+        elif self.kind == SCORE:
+            yield f"The game ends with a score of {scores[0]:,.10g}."
+        elif self.kind == COOPERATIVE:
+            yield _TABLE_ENDINGS[self.players > 1][self.result - TOGETHER]
+        elif self.kind == TEAMS:
+            team = self.result - TOGETHER
+            members = [self.who(seat) for seat in range(self.players) if self.teams[seat] == team]
+            yield f"Team {self.design.ending.teams[team]} wins: {listing(members) or 'nobody is on it'}."
+        else:
+            winners = [self.who(seat) for seat in range(self.players) if self.result >> seat & 1]
+            yield f"{listing(winners)} {'wins' if len(winners) == 1 else 'share the win'}."
