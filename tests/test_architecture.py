@@ -120,7 +120,6 @@ def untyped(things):
                     yield f"{name}: {key}"
 
 
-@pytest.mark.xfail(reason="the designer's table and decorators still take Any")
 def test_public_signatures_have_real_types():
     assert list(untyped(public_things())) == []
 

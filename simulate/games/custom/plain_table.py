@@ -9,7 +9,6 @@ from collections.abc import Callable, MutableSequence, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tabletop_balance.simulate.characters import Deal
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, TEAMS
@@ -34,7 +33,8 @@ from tabletop_balance.simulate.plugins.strategy import Decision
 from tabletop_balance.simulate.rng import Stream
 
 Card = TypeVar("Card")
-Numbers = Sequence[float] | NDArray[np.float64 | np.int64 | np.bool_]
+Array = np.ndarray[tuple[int, ...], np.dtype[np.float64 | np.int64 | np.bool_]]
+Numbers = Sequence[float] | Array
 
 
 class StrategyError(BalanceError):
@@ -80,7 +80,7 @@ class Table:
         self._log.story.append(f"A chance of {probability:g} {'comes off' if happens else 'fails'}.")
         return happens
 
-    def shuffle(self, cards: MutableSequence[Card] | NDArray[np.generic]) -> None:
+    def shuffle(self, cards: MutableSequence[Card] | Array) -> None:
         """Shuffles an array or a list in place."""
         self._shuffle(cards, range(len(cards)))
 
