@@ -49,8 +49,6 @@ PLANTED = {
 
 @pytest.mark.parametrize("rule", PLANTED)
 def test_the_rule_holds(rule):
-    if rule in (rules.no_import_circle, rules.general_code_knows_no_game, rules.only_slot_parses_a_slot):
-        pytest.xfail("a few modules still break it")
     assert sorted(rule(rules.project())) == []
 
 
