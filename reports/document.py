@@ -75,6 +75,7 @@ class Dots:
     margin: float = 0.0
     line: str = "fair share"
     shared: bool = False  # Whether all panels have one scale.
+    band: str = "margin"
 
 
 @dataclass(frozen=True)
@@ -84,13 +85,16 @@ class Curves:
     y_axis: str
     fair: float | None = None
     margin: float = 0.0
+    line: str = "fair share"  # Without a name, only the band round it is drawn.
+    band: str = "margin"
 
 
 @dataclass(frozen=True)
 class Bars:
-    heights: Sequence[float]  # At 0, 1, 2 and so on.
+    heights: Sequence[float]
     x_axis: str
     y_axis: str
+    positions: Sequence[float] = ()  # Unless given, 0, 1, 2 and so on.
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TypeVar
 
+from tabletop_balance.simulate.ending import COOPERATIVE
 from tabletop_balance.simulate.errors import fold, listing
-from tabletop_balance.simulate.results.run import SEAT, Rate, SettingResult
+from tabletop_balance.simulate.results.run import SEAT, TABLE, TEAM, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import Estimate
 from tabletop_balance.simulate.setting import Slot
 
@@ -20,6 +21,11 @@ def figure(value: float, digits: int = 1, *, sign: bool = False) -> str:
     if math.isnan(value):
         return NO_FIGURE
     return f"{round(value, digits) + 0.0:{'+' if sign else ''},.{digits}f}"
+
+
+def amount(value: float) -> str:
+    """With the decimals that it has, up to three."""
+    return figure(value, 3).rstrip("0").rstrip(".")
 
 
 def digits_for(values: Iterable[float], usual: int) -> int:
@@ -76,7 +82,11 @@ def slug(text: str) -> str:
 
 
 def who(rate: Rate) -> str:
-    return f"seat {rate.name}" if rate.by == SEAT else rate.name
+    return {SEAT: f"seat {rate.name}", TEAM: f"team {rate.name}", TABLE: "the table"}.get(rate.by, rate.name)
+
+
+def band(rate: Rate) -> str:
+    return " to ".join(f"{100 * edge:g}" for edge in rate.band or ())
 
 
 def wins(rate: Rate, among: Iterable[Rate] = ()) -> str:
@@ -85,9 +95,17 @@ def wins(rate: Rate, among: Iterable[Rate] = ()) -> str:
     It names the table size if any rate `among` which this one was chosen has another.
     """
     digits = 0 if abs(rate.excess) >= 0.04 else 1
-    size = f" with {rate.result.setting.players} players" if any(other.fair != rate.fair for other in among) else ""
+    players, fair = rate.result.setting.players, hundredths(rate.fair, digits)
+    size = (
+        f" with {counted(players, 'player')}" if any(each.result.setting.players != players for each in among) else ""
+    )
+    against = f"fair is {fair}{size}"
+    if rate.band:
+        against = f"the target is {band(rate)}{size}"
+    elif rate.result.kind == COOPERATIVE:
+        against = f"without them the table wins {fair}{size}"
     won = hundredths(rate.value, digits)
-    return f"wins {won} game{'s' if won != '1' else ''} in 100; fair is {hundredths(rate.fair, digits)}{size}"
+    return f"wins {won} game{'s' if won != '1' else ''} in 100; {against}"
 
 
 def margin_of(result: SettingResult) -> str:
@@ -105,7 +123,8 @@ def axes(result: SettingResult, without: Collection[str] = ()) -> dict[str, obje
 
 
 def axis_value(axis: str, value: object) -> str:
-    return {"mode": f"{value}", "players": f"{value} players", "style": f"{value}"}.get(axis, f"{axis}={value}")
+    players = "1 player" if value == 1 else f"{value} players"
+    return {"mode": f"{value}", "players": players, "style": f"{value}"}.get(axis, f"{axis}={value}")
 
 
 def differing_axes(results: Sequence[SettingResult], without: Collection[str] = ()) -> list[str]:
@@ -127,7 +146,7 @@ def describe(result: SettingResult, only: Iterable[str] | None = None, without: 
 
 def size_and_mode(result: SettingResult) -> str:
     mode = result.setting.rules.get("mode")
-    return f"{result.setting.players} players" + (f" in {mode} mode" if mode else "")
+    return counted(result.setting.players, "player") + (f" in {mode} mode" if mode else "")
 
 
 def situation(result: SettingResult) -> str:
@@ -144,7 +163,7 @@ def only_where(found: Sequence[SettingResult], results: Sequence[SettingResult])
         return f"A gap shows in {'both' if len(results) == 2 else f'all {len(results):,}'} settings."
     everywhere = _values_by_trait(results)
     limits = [
-        f"{trait[1]} {listing(values, 'or')} {trait[2]}".strip()
+        f"{trait[1]} {listing(values, 'or')} {'player' if values == [1] and trait[2] else trait[2]}".strip()
         for trait, values in _values_by_trait(found).items()
         if len(values) <= _MOST_LISTED and None not in values and len(values) < len(everywhere[trait])
     ]

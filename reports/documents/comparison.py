@@ -18,10 +18,10 @@ from tabletop_balance.reports.document import (
     TextTable,
 )
 from tabletop_balance.reports.documents.sweep import names_in
-from tabletop_balance.reports.sections import claims, fairness, standings
+from tabletop_balance.reports.sections import claims, fairness, standings, unopposed_changes
 from tabletop_balance.reports.wording import counted, figure, hundredths, sentence
 from tabletop_balance.simulate.results.comparison import Pair, Shift
-from tabletop_balance.simulate.results.run import Rate, Run
+from tabletop_balance.simulate.results.run import TABLE, TEAM, Rate, Run
 
 _NOTHING_MOVED = "No win rate moved by more than luck could"
 _MOST_NAMED = 3
@@ -60,9 +60,19 @@ def sections(pairs: Sequence[Pair]) -> list[Section]:
 
     shifts = sorted(
         (shift for pair in pairs for shift in pair.shifts if shift.new.games and shift.old.games),
-        key=lambda each: (not each.moved, -abs(each.change.value)),
+        key=lambda each: (not each.moved, -abs(each.gain.value)),
     )
-    return [_changes(pairs), _movements(pairs, shifts, where), _flips(shifts, where)]
+    rated = [pair for pair in pairs if pair.shifts]
+    movements = [unopposed_changes.section(pairs, where)]
+    if teams := [pair for pair in rated if any(shift.new.by == TEAM for shift in pair.shifts)]:
+        own = [shift for shift in shifts if shift.new.by == TEAM]
+        movements.append(_movements(teams, own, where, "Which team gained?", "Teams"))
+    if others := [pair for pair in rated if any(shift.new.by not in (TABLE, TEAM) for shift in pair.shifts)]:
+        title = "What else moved" if any(movements) else "What moved"
+        own = [shift for shift in shifts if shift.new.by not in (TABLE, TEAM)]
+        movements.append(_movements(others, own, where, f"{title}?", title))
+    measures = [Section("Measures", [table]) for table in _measures(pairs, where)]
+    return [_changes(pairs), *filter(None, movements), *([_flips(shifts, where)] if rated else []), *measures]
 
 
 def _changes(pairs: Sequence[Pair]) -> Section:
@@ -84,33 +94,39 @@ def _label(shift: Shift, where: Where) -> str:
     return f"{fairness.subject(shift.new)} ({where(shift.pair)})".removesuffix(" ()")
 
 
-def _movements(pairs: Sequence[Pair], shifts: Sequence[Shift], where: Where) -> Section:
+def _movements(pairs: Sequence[Pair], shifts: Sequence[Shift], where: Where, question: str, heading: str) -> Section:
     moved = [shift for shift in shifts if shift.moved]
     verdict = f"{_NOTHING_MOVED}."
     if moved:
         most = moved[0]
+        if most.new.by == TEAM:  # Of two teams, one loses just what the other gains.
+            moved.sort(key=lambda each: each.gain.value < 0)
+            most = moved[0]
+        old, new = _figures(most)
+        unit = "wins in 100 beyond fair" if most.is_relative else "wins in 100"
         verdict = (
             f"{len(moved):,} of {len(shifts):,} win rates. Most of all {_label(most, where)}: from "
-            f"{hundredths(most.old.value)} to {hundredths(most.new.value)} wins in 100, a change of "
-            f"{hundredths(most.change.value, sign=True)} ({wording.interval(most.change)}).{_reversal(moved, where)}"
+            f"{old} to {new} {unit}, a change of "
+            f"{hundredths(most.gain.value, sign=True)} ({wording.interval(most.gain)}).{_reversal(moved, where)}"
         )
     if blind := len(pairs) - len({shift.pair for shift in shifts}):
         unknown = f"In {counted(blind, 'setting')}, one run has no finished game, so win rates cannot be compared."
         verdict = f"{verdict} {unknown}" if shifts else f"Unknown. {unknown}"
     unfinished = claims.unfinished_note([result for pair in pairs for result in (pair.old, pair.new)])
-    answer = Answer("What moved?", claims.joined(verdict, unfinished if shifts else ""))
+    answer = Answer(question, claims.joined(verdict, unfinished if shifts else ""))
     blocks: list[Block] = [answer.reading]
     if shown := [shift for shift in shifts if not shift.pair.same_games][: fairness.MOST_ROWS - 2]:
         points = [
-            Point.of(_label(each, where), each.change, 100, "moved" if each.moved else "within luck") for each in shown
+            Point.of(_label(each, where), each.gain, 100, "moved" if each.moved else "within luck") for each in shown
         ]
         title = _NOTHING_MOVED
         if moved:
-            change = hundredths(moved[0].change.value, sign=True)
+            change = hundredths(moved[0].gain.value, sign=True)
             title = f"{fairness.subject(moved[0].new)} moved most: by {change} wins in 100"
         plot = Dots([Panel("", points, 0)], "Change in wins in 100", line="no change")
-        blocks += [Chart(f"{wording.slug(pairs[0].new.game.name)}-changes", title, plot), _table(shown, where)]
-    return Section("What moved", [*blocks, *_measures(pairs, where)], [answer])
+        name = f"{wording.slug(pairs[0].new.game.name)}-{'team-' if shown[0].new.by == TEAM else ''}changes"
+        blocks += [Chart(name, title, plot), _table(shown, where)]
+    return Section(heading, blocks, [answer])
 
 
 def _reversal(moved: Sequence[Shift], where: Where) -> str:
@@ -118,26 +134,33 @@ def _reversal(moved: Sequence[Shift], where: Where) -> str:
     first: dict[object, Shift] = {}
     for shift in moved:
         most = first.setdefault(standings.place(shift.new), shift)
-        if most.change.value * shift.change.value < 0:
+        if most.gain.value * shift.gain.value < 0:
             both = [shift] if most is moved[0] else [most, shift]
-            moves = (f"{_label(each, where)} by {hundredths(each.change.value, sign=True)}" for each in both)
+            moves = (f"{_label(each, where)} by {hundredths(each.gain.value, sign=True)}" for each in both)
             return f" The direction depends on the setting: {' and '.join(moves)}."
     return ""
+
+
+def _figures(shift: Shift) -> list[str]:
+    rates = shift.old, shift.new
+    return [hundredths(each.excess, sign=True) if shift.is_relative else hundredths(each.value) for each in rates]
 
 
 def _table(shifts: Sequence[Shift], where: Where) -> TextTable:
     rows = [
         [
             _label(each, where),
-            *(hundredths(rate.value) for rate in (each.old, each.new)),
-            hundredths(each.change.value, sign=True),
-            wording.interval(each.change),
+            *_figures(each),
+            hundredths(each.gain.value, sign=True),
+            wording.interval(each.gain),
             claims.standing(each.old),
             claims.standing(each.new),
         ]
         for each in shifts
     ]
-    return TextTable(["Wins in 100", "Before", "After", "Change", "Interval", "Was", "Now"], rows)
+    signed = "A figure with a sign is the gap from fair, which itself moves with the table's or the teams' wins."
+    caption = signed if any(each.is_relative for each in shifts) else ""
+    return TextTable(["Wins in 100", "Before", "After", "Change", "Interval", "Was", "Now"], rows, caption)
 
 
 def _measures(pairs: Sequence[Pair], where: Where) -> Iterator[TextTable]:
@@ -176,7 +199,7 @@ def _standing(rate: Rate) -> str:
 
 
 def _flips(shifts: Sequence[Shift], where: Where) -> Section:
-    flipped = [shift for shift in shifts if shift.flipped]
+    flipped = sorted((each for each in shifts if each.flipped), key=lambda each: each.new.by not in (TABLE, TEAM))
     named = "; ".join(
         f"{_label(each, where)} from {_standing(each.old)} to {_standing(each.new)}" for each in flipped[:_MOST_NAMED]
     )

@@ -21,4 +21,8 @@ def document(run: Run, chapter_for: Callable[[GameRecord], Chapter]) -> Document
 def names_in(run: Run) -> list[str]:
     games, settings = run.manifest.games.values(), run.manifest.settings
     cards = (row["name"] for setting in settings for rows in setting.tables.values() for row in rows if "name" in row)
-    return list(dict.fromkeys([*(name for game in games for name in (game.title, *game.characters)), *cards]))
+    return list(
+        dict.fromkeys(
+            [*(name for game in games for name in (game.title, *game.characters, *game.ending.teams)), *cards]
+        )
+    )

@@ -8,13 +8,13 @@ from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Bullets, Code, Document, Part, Section, TextTable
 from tabletop_balance.reports.documents import comparison
 from tabletop_balance.reports.documents.sweep import names_in
-from tabletop_balance.reports.sections import fairness
+from tabletop_balance.reports.sections import difficulty, fairness, scores
 from tabletop_balance.reports.wording import counted, figure
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.results.comparison import pair_up, setting_changes
-from tabletop_balance.simulate.results.run import Run
+from tabletop_balance.simulate.results.run import CHARACTER, Run
 from tabletop_balance.simulate.results.statistics import UNDECIDED
-from tabletop_balance.simulate.results.targets import CARDS, FAIRNESS, Miss, Target, mispriced, miss
+from tabletop_balance.simulate.results.targets import CARDS, DIFFICULTY, FAIRNESS, Miss, Target, mispriced, miss
 
 _MOST_CRASHES = 10
 
@@ -51,11 +51,18 @@ class Outcome:
     search_games: int
     exhaustive: bool
     crashes: Sequence[Crash] = ()
+    players: str = ""  # Why some styles of play were left out, if any were.
 
 
 def document(outcome: Outcome) -> Document:
     before, after = outcome.finalists[0], outcome.chosen
-    answers = [Answer("What should change?", _advice(outcome), f"The targets: {listing(outcome.targets)}.")]
+    answers = [
+        Answer(
+            "What should change?",
+            f"{_advice(outcome)} {outcome.players}".strip(),
+            f"The targets: {listing(outcome.targets)}.",
+        )
+    ]
     answers.append(
         Answer("Before:" if after.changes else "As it is:", " ".join(_standing(before.run, outcome.targets)))
     )
@@ -83,10 +90,15 @@ def document(outcome: Outcome) -> Document:
         more = [f"And {len(outcome.crashes) - len(listed):,} more."] if len(outcome.crashes) > len(listed) else []
         sections.append(Section("Versions that crashed", [Bullets(listed), *more]))
     if after.changes:
-        sections.append(Section("Before and after", comparison.sections(pair_up(before.run, after.run))[1].blocks))
-    for by in (FAIRNESS[target.name] for target in outcome.targets if target.name in FAIRNESS):
-        evidence = fairness.evidence(fairness.rates_by(after.run.results, by), f"{by}s", f"Every {by}")
-        sections.append(Section(f"The {by}s {'afterwards' if after.changes else 'as they are'}", evidence))
+        moves = [each for each in comparison.sections(pair_up(before.run, after.run))[1:] if each.title != "Verdicts"]
+        sections.append(Section("Before and after", [block for each in moves for block in each.blocks]))
+    for name in (target.name for target in outcome.targets if target.name in FAIRNESS and not target.is_measure):
+        if rates := fairness.rates_by(after.run.results, by := FAIRNESS[name]):
+            evidence = (
+                difficulty.evidence(rates) if name == DIFFICULTY else fairness.evidence(rates, name, f"Every {by}")
+            )
+            when = "afterwards" if after.changes else "as it is" if name == DIFFICULTY else "as they are"
+            sections.append(Section(f"The {name} {when}", evidence))
     subtitle = f"{outcome.tried:,} of {counted(outcome.possible, 'allowed version')} tried"
     order = "the smallest changes first" if outcome.exhaustive else "moving step by step from the best so far"
     retest = after.run.results[0]
@@ -137,34 +149,43 @@ def _gain(before: Run, after: Run, targets: Sequence[Target]) -> str:
         digits = 0 if target.name == CARDS else 1
         was, now = figure(old, digits), figure(new, digits)
         if miss(before.results, [target]).failed and new < old < math.inf and was != now:
-            if target.name == CARDS:
-                return f": it cuts the mispriced cards from {was} to {now}"
             if target.is_measure:
                 return f": it cuts how far {target.name} lies outside its range from {was}% to {now}%"
+            if target.name == CARDS:
+                return f": it cuts the mispriced cards from {was} to {now}"
+            if target.name == DIFFICULTY:
+                return f": it cuts how far the table's wins lie from the target, at worst, from {was} points to {now}"
+            if not before.rates:
+                return f": it cuts how far the characters' scores lie beyond the margin from {was}% to {now}%"
             return f": it cuts the worst gap of any {FAIRNESS[target.name]} from {was} points to {now}"
     return ""
 
 
 def _distance(run: Run, target: Target) -> float:
-    if target.name not in FAIRNESS:
+    rates = fairness.rates_by(run.results, FAIRNESS.get(target.name, ""))
+    if target.is_measure or target.name == DIFFICULTY or not rates:
         return max(miss(run.results, [target]).value, 0)
-    rates = fairness.rates_by(run.results, FAIRNESS[target.name])
     return max(100 * abs(rate.excess) if rate.games else math.inf for rate in rates)
 
 
 def _standing(run: Run, targets: Sequence[Target]) -> Iterator[str]:
     for target in targets:
-        if target.name == CARDS:
+        if target.is_measure:
+            found = [result.measures[target.name].value for result in run.results if target.name in result.measures]
+            yield f"{target.name} is {wording.span(found, 2) if found else 'not measured'}."
+        elif target.name == CARDS:
             cards = max(map(mispriced, run.results), key=len)
             yield (
                 f"Mispriced: {listing(card['name'] for card in cards[:3])}{' and more' if len(cards) > 3 else ''}."
                 if cards
                 else "No card is mispriced."
             )
-        elif target.name in FAIRNESS:
-            by = FAIRNESS[target.name]
-            topic = f"{target.name.capitalize()}: " if len(targets) > 1 else ""
-            yield topic + fairness.verdict_on(fairness.rates_by(run.results, by), f"Every {by}")
         else:
-            found = [result.measures[target.name].value for result in run.results if target.name in result.measures]
-            yield f"{target.name} is {wording.span(found, 2) if found else 'not measured'}."
+            rates = fairness.rates_by(run.results, by := FAIRNESS[target.name])
+            topic = f"{target.name.capitalize()}: " if len(targets) > 1 else ""
+            if target.name == DIFFICULTY:
+                yield f"{topic}{difficulty.told(rates)} {difficulty.target(rates[0])}"
+            elif rates:
+                yield topic + fairness.verdict_on(rates, f"Every {by}")
+            if by == CHARACTER and scores.edges(run.results):
+                yield ("Alone: " if rates else topic) + scores.verdict_on(run.results)

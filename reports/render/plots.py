@@ -32,6 +32,9 @@ _VERDICTS = {
     "underpowered": (_BLUE, "v"),
     "does worse": (_BLUE, "v"),
     "overpriced": (_BLUE, "v"),
+    "too easy": (_RED, "^"),
+    "too hard": (_BLUE, "v"),
+    "on target": ("#555555", "o"),
     "uncastable": (INK, "X"),
     "fair": ("#555555", "o"),
     "undecided": ("white", "D"),
@@ -58,13 +61,15 @@ def _errors(points: Sequence[Point]) -> Any:
     return np.nan_to_num([[p.value - p.low for p in points], [p.high - p.value for p in points]]).clip(0)
 
 
-def _fair_line(axes: Any, along: str, fair: float, margin: float, label: str = "fair share") -> list[Any]:
+def _fair_line(axes: Any, along: str, fair: float, plot: Dots | Curves) -> list[Any]:
     """Returns its entries for the legend."""
-    getattr(axes, f"ax{along}line")(fair, color=INK, linewidth=0.9, linestyle=(0, (4, 2)), zorder=1)
-    entries: list[Any] = [Line2D([], [], color=INK, linewidth=0.9, linestyle=(0, (4, 2)), label=label)]
-    if margin:
+    entries: list[Any] = []
+    if plot.line:
+        getattr(axes, f"ax{along}line")(fair, color=INK, linewidth=0.9, linestyle=(0, (4, 2)), zorder=1)
+        entries.append(Line2D([], [], color=INK, linewidth=0.9, linestyle=(0, (4, 2)), label=plot.line))
+    if margin := plot.margin:
         getattr(axes, f"ax{along}span")(fair - margin, fair + margin, color=_BAND, linewidth=0, zorder=0)
-        entries.append(Patch(color=_BAND, label="margin"))
+        entries.append(Patch(color=_BAND, label=plot.band))
     return entries
 
 
@@ -109,7 +114,7 @@ def _dots(plot: Dots, figure: Figure) -> float:
                     **look,
                 )
         if panel.fair is not None:
-            lines = _fair_line(axes, "v", panel.fair, plot.margin, plot.line)
+            lines = _fair_line(axes, "v", panel.fair, plot)
         _annotate(axes, panel, rows, len(plot.panels))
         axes.set_title(panel.title)
         axes.grid(axis="y")
@@ -166,7 +171,7 @@ def _curves(plot: Curves, figure: Figure) -> float:
         )
         entries += [Line2D([], [], label=_fit(series.title, 90), **look)] if series.title else []
     if plot.fair is not None:
-        entries += _fair_line(axes, "h", plot.fair, plot.margin)
+        entries += _fair_line(axes, "h", plot.fair, plot)
     if numeric:
         axes.xaxis.set_major_locator(
             MaxNLocator(10, steps=_STEPS, integer=all(isinstance(each, int) for each in positions))
@@ -189,10 +194,14 @@ def _category_ticks(axis: Any, names: Sequence[object], letters_across: int = 0)
 
 def _bars(plot: Bars, figure: Figure) -> float:
     axes = figure.subplots()
-    last = max(index for index, height in enumerate(plot.heights) if height >= max(plot.heights) / 500)
-    axes.bar(range(last + 1), plot.heights[: last + 1], color=_BLUE)
-    axes.xaxis.set_major_locator(MaxNLocator(15, integer=True))
-    axes.set(xlabel=plot.x_axis, ylabel=plot.y_axis, xlim=(-0.7, last + 0.7))
+    positions, heights = np.array(plot.positions, float), plot.heights
+    if not plot.positions:
+        last = max(index for index, height in enumerate(heights) if height >= max(heights) / 500)
+        positions, heights = np.arange(last + 1.0), heights[: last + 1]
+    step = max(np.diff(positions).min(), np.ptp(positions) / 300) if len(positions) > 1 else 1
+    axes.bar(positions, heights, 0.8 * step, color=_BLUE)
+    axes.xaxis.set_major_locator(MaxNLocator(15, steps=_STEPS, integer=not (positions % 1).any(), min_n_ticks=1))
+    axes.set(xlabel=plot.x_axis, ylabel=plot.y_axis, xlim=(positions[0] - 0.7 * step, positions[-1] + 0.7 * step))
     axes.grid(axis="y")
     return 2.6
 

@@ -10,7 +10,7 @@ from tabletop_balance.reports.sections.standings import Group, is_mixed, is_unfa
 from tabletop_balance.reports.wording import counted, hundredths, sentence, who, wins
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.options import ASSUMED
-from tabletop_balance.simulate.results.run import SEAT, Rate, SettingResult
+from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import OVERPOWERED, UNDECIDED, UNDERPOWERED
 
 _WIDEST_QUOTED = 0.02  # An undecided rate with a wider interval is mostly luck.
@@ -33,7 +33,7 @@ def name_of(group: Group) -> str:
     if len(names) == 1:
         return who(lead)
     if len(names) > 2 and len(others := group.others) == 1:
-        return f"{'every seat' if lead.by == SEAT else 'everyone'} but {others[0].name}"
+        return f"{'everyone' if lead.by == CHARACTER else f'every {lead.by}'} but {others[0].name}"
     if len(names) > _MOST_NAMED:
         return f"each of {len(names)} {lead.by}s"
     return f"each of {'seats ' if lead.by == SEAT else ''}{listing(names)}"
@@ -162,7 +162,7 @@ def undecided_note(rates: Sequence[Rate]) -> str:
 def _games_note(waiting: Sequence[Rate], more: str = "") -> str:
     if not waiting:
         return ""
-    if not waiting[0].result.margin:
+    if not any(rate.margin for rate in waiting):
         return "With a margin of 0, no number of games can show that a win rate is fair. Raise --margin."
     # A rate that sits on the margin itself would take for ever, so the estimate is for the middle one.
     middle = sorted(waiting, key=lambda rate: rate.games_to_decide)[len(waiting) // 2]
@@ -189,11 +189,14 @@ def symmetry_note(results: Sequence[SettingResult], by: str) -> str:
     return f"{where} the {by}s are exactly equal by symmetry, and any gap is luck." if equal else ""
 
 
+def coverage(results: Sequence[SettingResult]) -> str:
+    return wording.only_where([], results) if len(results) == 1 else f"This covers {len(results):,} settings."
+
+
 def dependence(rates: Sequence[Rate], by: str) -> str:
     results, unfair = results_of(rates), results_of([rate for rate in rates if is_unfair(rate)])
     if not unfair:
-        covers = wording.only_where([], results) if len(results) == 1 else f"This covers {len(results):,} settings."
-        return joined(covers, symmetry_note(results, by))
+        return joined(coverage(results), symmetry_note(results, by))
     unsure = len(standings.in_doubt(rates))
     return joined(wording.only_where(unfair, results), f"It is undecided in {unsure:,} more." if unsure else "")
 
@@ -206,5 +209,7 @@ def handicap_note(results: Sequence[SettingResult]) -> str:
 
 
 def seating_note(rates: Sequence[Rate]) -> str:
-    is_tied = any(is_unfair(rate) and standings.keeps_seats(rate.result) for rate in rates)
+    is_tied = any(
+        is_unfair(rate) and rate.by in (CHARACTER, SEAT) and standings.keeps_seats(rate.result) for rate in rates
+    )
     return "With seating=listed, a seat's edge cannot be told from its character's." if is_tied else ""

@@ -3,30 +3,21 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Panel, Point, Section, TextTable
-from tabletop_balance.reports.sections import fairness, whatifs
+from tabletop_balance.reports.document import Panel, Point, Section
+from tabletop_balance.reports.sections import difficulty, fairness, measures, scores, tags, whatifs
+from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, TEAMS
 from tabletop_balance.simulate.results.run import SettingResult
 
 MOST_SERIES = 6
 
 
 def chapter(results: Sequence[SettingResult], _experiments: Sequence[SettingResult]) -> list[Section | None]:
-    return [fairness.characters(results), fairness.seats(results), whatifs.section(results), _measures(results)]
-
-
-def _measures(results: Sequence[SettingResult]) -> Section:
-    rows = []
-    for name, measure in results[0].game.measures.items():
-        scale, unit = (100, " in 100") if measure["is_rate"] else (1, "")
-        found = values(results, name)
-        digits = wording.digits_for((scale * value for value in found), 2)
-        figures = wording.span(found, digits, scale) + unit
-        detail = [wording.interval(results[0].measures[name], scale, digits)] if len(results) == 1 else []
-        if set(found) == {0}:  # Something rare may have been missed, and the games cannot say how large it is.
-            figures, detail = "0 in these games", [wording.NO_FIGURE] * len(detail)
-        rows.append([name, measure["meaning"], figures, *detail])
-    header = ["Measure", "Meaning", *(["Average", "Interval"] if len(results) == 1 else ["Range over the settings"])]
-    return Section("The game's measures", [TextTable(header, rows, "Each setting's figures are in measures.csv.")])
+    opposed = [result for result in results if result.kind in (RIVALS, TEAMS)]
+    sections = [fairness.teams(opposed), fairness.characters(opposed), fairness.seats(opposed)] if opposed else []
+    if results[0].kind == COOPERATIVE:
+        sections = [difficulty.section(results), difficulty.characters(results)]
+    rest = (scores.solo, scores.characters, whatifs.section, tags.section, scores.spread, scores.pace, measures.section)
+    return [*sections, *(build(results) for build in rest)]
 
 
 def values(results: Iterable[SettingResult], measure: str) -> list[float]:

@@ -1,4 +1,4 @@
-"""Are the characters, or the seats, equal? The answer, figure and table that every game's report has."""
+"""Are the teams, characters or seats equal? The answer, figure and table that every game's report has."""
 
 from collections.abc import Callable, Sequence
 
@@ -8,7 +8,8 @@ from tabletop_balance.reports.sections import claims, standings
 from tabletop_balance.reports.sections.claims import joined, undecided_note, unfair_note, unfinished_note, verdict_on
 from tabletop_balance.reports.sections.standings import Group, extremes, is_unfair, rates_by, results_of, worst_first
 from tabletop_balance.reports.wording import hundredths, sentence, wins
-from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Rate, SettingResult
+from tabletop_balance.simulate.ending import COOPERATIVE, TEAMS
+from tabletop_balance.simulate.results.run import CHARACTER, SEAT, TEAM, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
 
 __all__ = ["extremes", "is_unfair", "rates_by", "undecided_note", "unfair_note", "verdict_on", "worst_first"]
@@ -29,7 +30,7 @@ def subject(rate: Rate) -> str:
     return claims.subject(Group(rate, [rate]))
 
 
-def point(rate: Rate, position: str, note: str = "", *, from_fair: bool = False) -> Point:
+def point(rate: Rate, position: object, note: str = "", *, from_fair: bool = False) -> Point:
     value, low, high = (100 * (each - (rate.fair if from_fair else 0)) for each in (rate.value, rate.low, rate.high))
     return Point(position, value, low, high, claims.standing(rate), note)
 
@@ -40,6 +41,12 @@ def rate_dots(rates: Sequence[Rate]) -> Dots:
     sizes, row_of = sorted({result.setting.players for result in results}), wording.namer(results, ["players"])
     rows = dict.fromkeys(map(row_of, results))
     names = dict.fromkeys(rate.name for rate in rates)
+    # Where one table has several fair shares, only the gaps can share a line.
+    from_fair = len({(rate.result.setting.players, round(rate.fair, 9)) for rate in rates}) > len(sizes)
+    from_fair |= rates[0].is_relative
+    axis, line = "Wins in 100, above or below the fair share", "fair share"
+    if results[0].kind == COOPERATIVE:
+        axis, line = "Wins in 100 that the character adds", "as without them"
     if len(sizes) > MOST_PANELS or len(rows if len(rows) > 1 else names) > MOST_ROWS:
         name_of = wording.namer(results)
         points = [
@@ -47,7 +54,7 @@ def rate_dots(rates: Sequence[Rate]) -> Dots:
             for group in both_ends(rates, MOST_ROWS - 2)
             for rate in group.members
         ]
-        return Dots([Panel("", points, 0)], "Wins in 100, above or below the fair share", margin)
+        return Dots([Panel("", points, 0)], axis, margin, line)
     panels = []
     for size in sizes:
         points = []
@@ -55,11 +62,13 @@ def rate_dots(rates: Sequence[Rate]) -> Dots:
             own = [rate for rate in rates if rate.result is result]
             notes = {group.lead: _note(group) for group in standings.cases(own) if len(names) > 1}
             points += [
-                point(rate, row_of(result), notes.get(rate, "")) if len(rows) > 1 else point(rate, subject(rate))
+                point(rate, row_of(result), notes.get(rate, ""), from_fair=from_fair)
+                if len(rows) > 1
+                else point(rate, subject(rate), from_fair=from_fair)
                 for rate in own
             ]
-        panels.append(Panel(f"{size} players", points, 100 / size))
-    return Dots(panels, WIN_AXIS, margin)
+        panels.append(Panel(wording.counted(size, "player"), points, 0 if from_fair else 100 * own[0].fair))
+    return Dots(panels, axis if from_fair else WIN_AXIS, margin, line)
 
 
 def _note(group: Group) -> str:
@@ -81,7 +90,8 @@ def rate_table(rates: Sequence[Rate]) -> TextTable:
         ]
         for group in shown
     ]
-    header = [sentence(rates[0].by), *(["Setting"] if several else []), "Wins in 100", "Interval", "Fair", "Verdict"]
+    fair = "Without them" if results[0].kind == COOPERATIVE else "Fair"
+    header = [sentence(rates[0].by), *(["Setting"] if several else []), "Wins in 100", "Interval", fair, "Verdict"]
     count = sum(len(group.members) for group in shown)
     rest = f"The furthest above and below fair: {count} of {len(rates):,}. All are in win_rates.csv."
     wider = "A verdict also allows for the unfinished games." if any(result.unfinished for result in results) else ""
@@ -131,6 +141,11 @@ def _section(rates: Sequence[Rate], title: str, question: str, verdict: str, *, 
     by, results = rates[0].by, results_of(rates)
     answer = Answer(question, joined(verdict, unfinished_note(results)), claims.dependence(rates, by), headline)
     notes = [claims.symmetry_note(results, by), undecided_note(rates)] if extremes(rates) else []
+    if results[0].kind == TEAMS and by != TEAM:
+        notes.append(
+            f"Fair is what the {by}'s teams would give it: how often their members win. So a {by} that makes up a whole "
+            "team, or is always on the same one with the same company, is fair whatever that team wins."
+        )
     reading = joined(answer.reading, *(note for note in notes if note not in verdict))
     return Section(title, [reading, *evidence(rates, f"{by}s", f"Every {by}")], [answer])
 
@@ -164,6 +179,20 @@ def _equal(results: Sequence[SettingResult], covered: str | None) -> str:
         return f"{opening} {verdict_on(rates, 'Every character')}"
     other = max((rate for rate in rates if rate.name != covered), key=lambda rate: abs(rate.excess))
     return f"{opening} It is {covered} who stands out. The furthest of the others {wins(other, rates)}."
+
+
+def teams(results: Sequence[SettingResult]) -> Section | None:
+    if not (rates := rates_by(results, TEAM)):
+        return None
+    return _section(rates, "Teams", "Are the teams balanced?", claims.printed_first(results, _balanced))
+
+
+def _balanced(results: Sequence[SettingResult]) -> str:
+    rates = rates_by(results, TEAM)
+    opening = "Yes." if {rate.verdict for rate in rates} == {FAIR} else ""
+    if unfair := results_of([rate for rate in rates if is_unfair(rate)]):
+        opening = "No." if len(unfair) == len(results) else "Not always."
+    return joined(opening, verdict_on(rates, "Every team"))
 
 
 def seats(results: Sequence[SettingResult]) -> Section:

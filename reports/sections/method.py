@@ -5,11 +5,18 @@ from collections.abc import Iterator, Sequence
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Block, Bullets, Code, Part, Section, Subheading, TextTable
 from tabletop_balance.reports.wording import counted
+from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, SCORE, TEAMS
 from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, shown
-from tabletop_balance.simulate.results.run import Run, SettingResult
+from tabletop_balance.simulate.results.run import TABLE, Run, SettingResult
 
 _ORIGINS = {PRINTED: "Printed rules", ASSUMED: "Assumptions", WHAT_IF: "What-ifs"}
 _MOST_VALUES = 8
+_WINS = {
+    RIVALS: "A shared win is split equally.",
+    COOPERATIVE: "The players win or lose together.",
+    TEAMS: "Each member of the winning team wins whole.",
+    SCORE: "A higher score is taken to be better.",
+}
 
 
 def games_played(run: Run) -> str:
@@ -18,24 +25,44 @@ def games_played(run: Run) -> str:
     return f"{games} in {counted(len(run.results), 'setting')}{side}"
 
 
+def _judging(run: Run) -> str:
+    first, kinds = run.results[0], {result.kind for result in run.results}
+    figures = "average scores" if kinds == {SCORE} else "win rates and solo scores" if SCORE in kinds else "win rates"
+    said = [
+        f"The intervals of all {first.rows:,} {figures} hold together, 95 times in 100; any other interval holds 95 "
+        "times in 100 by itself."
+    ]
+    if COOPERATIVE in kinds:
+        said.append(
+            "The game is too easy if the whole interval of the table's wins lies above the target, too hard if below "
+            "it, on target if within it, and otherwise undecided."
+        )
+    if any(rate.by != TABLE for rate in run.rates):
+        fair = "the table's wins without that character" if COOPERATIVE in kinds else "the fair share"
+        said.append(
+            f"The margin is {wording.margin_of(first)}. A win rate is overpowered if its whole interval lies more than "
+            f"the margin above {fair}, underpowered if as far below, fair if it lies wholly within the margin, and "
+            "otherwise undecided."
+        )
+    if any(rate.is_relative for rate in run.rates):
+        said.append("Where that yardstick is measured too, the interval takes in its doubt.")
+    if any(each.edge for result in run.results if result.kind == SCORE for each in result.scores):
+        said.append(
+            f"A lone character's average score is judged against the others', with a margin of {100 * first.margin:g}% "
+            "of the average score, or of the scores' standard deviation if that is larger."
+        )
+    if any(result.unfinished and result.rates for result in run.results):
+        said.append("A verdict must hold however the unfinished games would have ended.")
+    return " ".join(said)
+
+
 def part(run: Run, judging: str = "") -> Part:
     """`judging` says how the figures are judged, where that is not by the verdicts of a sweep."""
-    manifest, first = run.manifest, run.results[0]
-    judging = judging or (
-        f"The intervals of all {first.rows:,} win rates hold together, 95 times in 100; any other interval holds 95 "
-        f"times in 100 by itself. The margin is {wording.margin_of(first)}. A win rate is overpowered if its whole "
-        "interval lies more than the margin above the fair share, underpowered if as far below, fair if it lies wholly "
-        "within the margin, and otherwise undecided."
-        + (
-            " A verdict must hold however the unfinished games would have ended."
-            if any(t.unfinished for t in run.results)
-            else ""
-        )
-    )
+    manifest, judging = run.manifest, judging or _judging(run)
     each = wording.span((result.games for result in run.results), 0)
     reading = (
-        f"The computer played {games_played(run)}: {each} for each setting, from seed {manifest.seed}. A shared win is "
-        f"split equally. {judging}"
+        f"The computer played {games_played(run)}: {each} for each setting, from seed {manifest.seed}. "
+        f"{_WINS[run.results[-1].kind]} {judging}"
     )
     versions = ", ".join(f"{name} {version}" for name, version in manifest.versions.items())
     how: list[Block] = [

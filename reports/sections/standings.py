@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tabletop_balance.simulate.characters import seats_are_dealt
 from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Rate, SettingResult
-from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
+from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, TOO_EASY, TOO_HARD, UNDECIDED, UNDERPOWERED
 from tabletop_balance.simulate.setting import Slot
 
 UNFAIR = (OVERPOWERED, UNDERPOWERED)
@@ -19,8 +19,13 @@ def results_of(rates: Sequence[Rate]) -> list[SettingResult]:
     return list(dict.fromkeys(rate.result for rate in rates))
 
 
+def example(results: Sequence[SettingResult]) -> SettingResult:
+    """The setting to draw: nearest to the box and to four players, in the first style."""
+    return min(results, key=lambda t: (len(t.game.changed_rules(t.setting.rules)), abs(t.setting.players - 4)))
+
+
 def is_unfair(rate: Rate) -> bool:
-    return rate.verdict in UNFAIR
+    return rate.verdict in (*UNFAIR, TOO_EASY, TOO_HARD)
 
 
 def worst_first(rates: Sequence[Rate]) -> list[Rate]:
@@ -63,6 +68,10 @@ def own_players(result: SettingResult, name: str) -> dict[str, str]:
     }
 
 
+def has_own_players(result: SettingResult) -> bool:
+    return any(own_players(result, name) for name in result.setting.cast)
+
+
 def _played_by(rate: Rate) -> Hashable:
     return frozenset((Slot.parse(slot).role, label) for slot, label in own_players(rate.result, rate.name).items())
 
@@ -70,7 +79,7 @@ def _played_by(rate: Rate) -> Hashable:
 def is_mixed(rate: Rate) -> bool:
     """Whether it is set against others whom other strategies play. Then it measures a player too."""
     result = rate.result
-    if not any(Slot.parse(slot).who for slot in result.setting.strategies):
+    if rate.by not in (CHARACTER, SEAT) or not any(Slot.parse(slot).who for slot in result.setting.strategies):
         return False
     kinds = (CHARACTER, SEAT) if keeps_seats(result) else (rate.by,)
     return any(len(set(map(_played_by, rates_by([result], by)))) > 1 for by in kinds)
@@ -120,18 +129,18 @@ def _alike(lead: Rate, peers: Sequence[Rate]) -> list[Rate]:
     """Equals near the margin get different verdicts by luck, so three or more stay together whatever their verdicts."""
     close = [lead]
     for peer in sorted(peers, key=lambda each: abs(each.excess - lead.excess)):
-        overlaps = all(each.low <= peer.high and peer.low <= each.high for each in close)
+        overlaps = all(each.gap.low <= peer.gap.high and peer.gap.low <= each.gap.high for each in close)
         if peer is not lead and overlaps and peer.excess * lead.excess > 0 and _played_by(peer) == _played_by(lead):
             close.append(peer)
     # Neighbouring seats differ by degrees, and overlap without being equal.
-    fewest = 3 if lead.by == CHARACTER else max(3, lead.result.setting.players - 1)
+    fewest = 3 if lead.by != SEAT else max(3, lead.result.setting.players - 1)
     return [each for each in peers if each in close and (len(close) >= fewest or each.verdict == lead.verdict)]
 
 
 def place(rate: Rate) -> Hashable:
     """Who this is from table to table. Seat 3 is the last of three but the middle of five."""
     players = rate.result.setting.players
-    if rate.by == CHARACTER:
+    if rate.by != SEAT:
         return rate.name
     return {"1": 0, str(players): -1}.get(rate.name, (rate.name, players))
 

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.ending import Ending
+from tabletop_balance.simulate.errors import BalanceError, listing
 from tabletop_balance.simulate.options import essence, shown
 from tabletop_balance.simulate.plugins import inputs
 from tabletop_balance.simulate.results.frames import Frame, setting_cells
 from tabletop_balance.simulate.results.manifest import SettingRecord
+from tabletop_balance.simulate.results.rows import row_count
 from tabletop_balance.simulate.results.run import Rate, Run, SettingResult
 from tabletop_balance.simulate.results.statistics import UNDECIDED, Estimate, difference
 from tabletop_balance.simulate.tallies import OUTCOMES
@@ -38,6 +40,17 @@ def setting_changes(old: SettingRecord, new: SettingRecord) -> Iterator[str]:
         elif first.get("plugin_hash") != second.get("plugin_hash"):
             files = inputs.changes(first.get("inputs", {}), second.get("inputs", {}), beyond_code=True)
             yield files or f"the code of the plug-in {second['spec']}, or of a helper that it uses, has changed"
+
+
+def _ending_changes(old: Ending, new: Ending) -> Iterator[str]:
+    def aim(ending: Ending) -> str:
+        if ending.band:
+            return f"{100 * ending.band[0]:g} to {100 * ending.band[1]:g} wins in 100 for the table"
+        shares = (f"{100 * share:.3g} for {team}" for team, share in zip(ending.teams, ending.shares, strict=True))
+        return f"wins in 100 of {listing(shares)}" if ending.teams else "an equal share for each player"
+
+    if aim(old) != aim(new):
+        yield f"the target was {aim(old)}, and is now {aim(new)}"
 
 
 def _followers(old: SettingRecord, new: SettingRecord) -> set[str]:
@@ -71,8 +84,17 @@ class Shift:
     change: Estimate
 
     @property
+    def is_relative(self) -> bool:
+        return self.old.is_relative or self.new.is_relative
+
+    @cached_property
+    def gain(self) -> Estimate:
+        """Like `change`, without what merely follows from the game getting easier, or a team stronger."""
+        return self.pair.change(self.old.gap, self.new.gap) if self.is_relative else self.change
+
+    @property
     def moved(self) -> bool:
-        return bool(self.pair.changes) and (self.change.low > 0 or self.change.high < 0)
+        return self.pair.is_clear(self.gain)
 
     @property
     def flipped(self) -> bool:
@@ -91,7 +113,11 @@ class Pair:
         old, new = self.old.game, self.new.game
         files = inputs.changes(old.inputs, new.inputs, beyond_code=True)
         code = [files or "the code of the game's rules has changed"] if old.code_hash != new.code_hash else []
-        changes = [*code, *setting_changes(self.old.setting, self.new.setting)]
+        changes = [
+            *code,
+            *_ending_changes(old.ending, new.ending),
+            *setting_changes(self.old.setting, self.new.setting),
+        ]
         is_repeat = (self.old.setting.stream, self.old.games) == (self.new.setting.stream, self.new.games)
         if is_repeat and not changes and self.old.tallies[OUTCOMES].tolist() != self.new.tallies[OUTCOMES].tolist():
             return ["the same setting and seed gave other games, as another release or processor can"]
@@ -108,6 +134,9 @@ class Pair:
         both = [(before[rate.by, rate.name], rate) for rate in self.new.rates if (rate.by, rate.name) in before]
         return [Shift(self, old, new, self.change(old, new)) for old, new in both]
 
+    def is_clear(self, change: Estimate) -> bool:
+        return bool(self.changes) and (change.low > 0 or change.high < 0)
+
     def change(self, old: Rate | Estimate, new: Rate | Estimate) -> Estimate:
         if self.same_games and self.old.games == self.new.games and not math.isnan(new.value):
             return Estimate(new.value - old.value, 0.0, 0.0, 0.0)
@@ -122,7 +151,7 @@ def pair_up(old: Run, new: Run) -> list[Pair]:
             "the two runs have no setting in common. Sweep the same game in both, and let --players, --mode, the "
             "strategies and each --vary share a value."
         )
-    rows = sum(max(before.setting.rows, after.setting.rows) for before, after in matched)
+    rows = sum(max(row_count(each.game, each.setting) for each in pair) for pair in matched)
     return [Pair(*(dataclasses.replace(each, rows=rows, margin=pair[1].margin) for each in pair)) for pair in matched]
 
 

@@ -1,14 +1,19 @@
 """A run as tidy tables: the same rows go into CSV files and pandas frames."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from tabletop_balance.simulate.files import csv_bytes
+from tabletop_balance.simulate.histogram import Histogram
+from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.results.first_release import ROLE_COLUMNS
 from tabletop_balance.simulate.results.manifest import Rows, SettingRecord
+from tabletop_balance.simulate.results.rows import places
 from tabletop_balance.simulate.results.run import Run, SettingResult
+from tabletop_balance.simulate.results.tags import tags_of
+from tabletop_balance.simulate.tallies import LENGTHS, MARGINS, SCORES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,6 +22,10 @@ SETTING_COLUMNS = ("game", "mode", "players", *ROLE_COLUMNS)
 WIN_RATE_COLUMNS = ("by", "name", "games", "win_rate", "std_error", "low", "high", "fair", "verdict")
 MEASURE_COLUMNS = ("measure", "value", "low", "high")
 _HISTOGRAM_COLUMNS = ("quantity", "value", "games")
+_BIN_COLUMNS = (*_HISTOGRAM_COLUMNS, "by", "name", "bin_width")
+_SCORE_COLUMNS = ("by", "name", "games", "value", "low", "high", "std_dev", "p10", "p50", "p90", "fair", "verdict")
+_TAG_COLUMNS = ("name", "games", "tagged_seats", "win_rate", "std_error", "low", "high", "fair")
+_QUANTITIES = {SCORES: "score", MARGINS: "margin", LENGTHS: "length"}
 
 
 @dataclass(frozen=True)
@@ -77,6 +86,27 @@ def _histograms(result: SettingResult) -> list[tuple[object, ...]]:
     return [(name, value, games) for name in sorted(plain) for value, games in enumerate(plain[name]) if games]
 
 
+def _bins(result: SettingResult) -> Iterator[tuple[object, ...]]:
+    yield from ((*row, None, None, 0) for row in _histograms(result))
+    for key in filter(result.tallies.__contains__, _QUANTITIES):
+        histogram = Histogram.of(result.tallies[key])
+        for by, name, column in places(result.game, result.setting) if key == SCORES else [(None, None, 0)]:
+            for value, games in zip(histogram.values, histogram.counts[:, column].tolist(), strict=True):
+                if games:
+                    yield _QUANTITIES[key], shown(value), games, by, name, shown(histogram.width)
+
+
+def _scores(result: SettingResult) -> Iterator[tuple[object, ...]]:
+    for each in result.scores:
+        figures = each.average.value, each.average.low, each.average.high, each.deviation, *each.deciles
+        judged = (each.edge.others, each.edge.verdict) if each.edge else (None, None)
+        yield each.by, each.name, each.games, *figures, *judged
+
+
+def _tags(result: SettingResult) -> list[tuple[object, ...]]:
+    return [(each.name, each.games, each.seats, *vars(each.wins).values(), each.usual) for each in tags_of(result)]
+
+
 def _experiment(result: SettingResult) -> list[tuple[object, ...]]:
     rates = [(f"win_rate.{rate.by}.{rate.name}", rate.value, rate.low, rate.high) for rate in result.rates]
     return [(result.setting.experiment, *row) for row in [*rates, *_measures(result)]]
@@ -97,8 +127,14 @@ def sheets(run: Run) -> dict[str, Callable[[], Frame]]:
         "win_rates": lambda: sheet(results, WIN_RATE_COLUMNS, _win_rates),
         "measures": lambda: sheet(results, MEASURE_COLUMNS, _measures),
     }
-    if any(_histograms(result) for result in results):
+    if any(_QUANTITIES.keys() & result.tallies.keys() for result in results):
+        builders["histograms"] = lambda: sheet(results, _BIN_COLUMNS, _bins)
+    elif any(_histograms(result) for result in results):
         builders["histograms"] = lambda: sheet(results, _HISTOGRAM_COLUMNS, _histograms)
+    if any(SCORES in result.tallies for result in results):
+        builders["scores"] = lambda: sheet(results, _SCORE_COLUMNS, _scores)
+    if any(map(tags_of, results)):
+        builders["tags"] = lambda: sheet(results, _TAG_COLUMNS, _tags)
     if run.experiments:
         builders["experiments"] = lambda: sheet(run.experiments, ("experiment", *MEASURE_COLUMNS), _experiment)
     for name in dict.fromkeys(name for result in results for name in result.setting.tables):

@@ -94,10 +94,6 @@ class SettingRecord:
             tables=game.tables(setting),
         )
 
-    @property
-    def rows(self) -> int:
-        return self.players + len(self.cast)
-
 
 @functools.cache
 def versions() -> dict[str, str]:

@@ -1,51 +1,66 @@
 """From tallies to win rates, measures and verdicts."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
 from tabletop_balance.simulate.results import statistics
 from tabletop_balance.simulate.results.manifest import GameRecord, Manifest, Rows, SettingRecord
+from tabletop_balance.simulate.results.rows import CHARACTER, SEAT, TABLE, TEAM, Row, row_count, rows_of
+from tabletop_balance.simulate.results.scores import Scores, scores_of
 from tabletop_balance.simulate.results.statistics import Estimate
 from tabletop_balance.simulate.tallies import COLUMN, MEASURE, OUTCOMES, Tallies, measure_sums
 
-CHARACTER, SEAT = "character", "seat"
+__all__ = ["CHARACTER", "SEAT", "TABLE", "TEAM", "Rate", "Run", "SettingResult", "games_for_precision"]
 
 
-@dataclass(frozen=True, eq=False)
 class Rate:
-    """How often one character or seat wins in one setting."""
+    """How often one character, seat or team, or the whole table, wins in one setting."""
 
-    result: "SettingResult"
-    by: str
-    name: str
-    outcomes: Sequence[int]
-    games: int
-    value: float
-    std_error: float
-    low: float
-    high: float
-    fair: float
-    unfinished: float  # The share of its games that may have stopped without a winner.
+    def __init__(self, result: "SettingResult", row: Row) -> None:
+        self.result, self._row = result, row
+        self.by, self.name, self.outcomes, self.games = row.by, row.name, row.outcomes, sum(row.outcomes)
+        self.value, self.std_error, self.fair = row.estimate.value, row.estimate.std_error, row.fair
+        self.low, self.high = max(row.estimate.low, 0.0), min(row.estimate.high, 1.0)
+        self.band = result.game.ending.band if row.by == TABLE else None
+        self.margin = (self.band[1] - self.band[0]) / 2 if self.band else result.margin
+        # Who played in an unfinished game is not tallied, so any character may have been in all of them.
+        self.unfinished = self._unfinished_beside(self.games)
+        # Like `low` and `high`, but however the unfinished games would have ended.
+        self.least, self.most = self.widest(row.estimate.low, row.estimate.high)
+
+    def _unfinished_beside(self, games: int) -> float:
+        return self.result.unfinished / max(1, games + self.result.unfinished)
+
+    def widest(self, low: float, high: float) -> tuple[float, float]:
+        """These bounds, however the unfinished games would have ended. Those can move a measured `fair` too."""
+        least, most = statistics.allowing_for(self.unfinished, low, high)
+        share = 0.0 if self._row.fair_games is None else self._unfinished_beside(self._row.fair_games)
+        return least - share * (1 - self.fair), most + share * self.fair
 
     @property
-    def least(self) -> float:
-        """Like `low` and `most` like `high`, but however the unfinished games would have ended."""
-        return statistics.allowing_for(self.unfinished, self.low, self.high)[0]
+    def is_relative(self) -> bool:
+        """Whether it is judged against other win rates, so that only its gap from `fair` speaks of it."""
+        return self._row.fair_games is not None
 
     @property
-    def most(self) -> float:
-        return statistics.allowing_for(self.unfinished, self.low, self.high)[1]
+    def gap(self) -> Estimate:
+        own = self._row.estimate
+        return Estimate(own.value - self.fair, own.std_error, own.low - self.fair, own.high - self.fair)
 
     @cached_property
     def verdict(self) -> str:
-        return statistics.verdict(self.least, self.most, self.fair, self.result.margin)
+        if self.band:
+            return statistics.difficulty(self.least, self.most, self.band)
+        return statistics.verdict(self.least, self.most, self.fair, self.margin)
 
     @property
     def is_blocked(self) -> bool:
         """Whether the unfinished games keep it undecided, however many are played."""
-        return statistics.is_blocked(self, self.result.margin, self.unfinished)
+        return statistics.is_blocked(self, self.unfinished)
 
     @property
     def excess(self) -> float:
@@ -53,9 +68,7 @@ class Rate:
 
     @property
     def games_to_decide(self) -> float:
-        return self.result.games * statistics.growth_to_decide(
-            self, self.result.margin, self.result.rows, self.unfinished
-        )
+        return self.result.games * statistics.growth_to_decide(self, self.result.rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,24 +87,27 @@ class SettingResult:
     def unfinished(self) -> int:
         return self.games - int(self.tallies[OUTCOMES][0].sum())
 
+    @property
+    def kind(self) -> str:
+        return self.game.ending.kind(self.setting.players)
+
     @cached_property
     def rates(self) -> list[Rate]:
-        outcomes = self.tallies[OUTCOMES]
-        by_character, by_seat = outcomes.sum(axis=0), outcomes.sum(axis=1)
-        return [
-            *(
-                self._rate(CHARACTER, name, by_character[self.game.characters.index(name)])
-                for name in self.setting.cast
-            ),
-            *(self._rate(SEAT, str(seat + 1), counts) for seat, counts in enumerate(by_seat)),
-        ]
+        """The table's or the teams' come first."""
+        return [Rate(self, row) for row in rows_of(self.game, self.setting, self.tallies, self.rows)]
 
-    def _rate(self, by: str, name: str, counts: Iterable[int]) -> Rate:
-        outcomes, fair = [int(count) for count in counts], 1 / self.setting.players
-        rate = statistics.win_rate(outcomes, self.rows)
-        # Who played in an unfinished game is not tallied, so any character may have been in all of them.
-        unfinished = self.unfinished / max(1, sum(outcomes) + self.unfinished)
-        return Rate(self, by, name, outcomes, sum(outcomes), **vars(rate), fair=fair, unfinished=unfinished)
+    @cached_property
+    def scores(self) -> list[Scores]:
+        """The characters' and then the seats', if the game keeps scores."""
+        return scores_of(self.game, self.setting, self.tallies, self.rows, self.margin)
+
+    @property
+    def achievement(self) -> Estimate:
+        """How well players without rivals do: the table's win rate, or the average score."""
+        if self.kind == COOPERATIVE:
+            table = self.rates[0]
+            return Estimate(table.value, table.std_error, table.low, table.high)
+        return self.scores[-1].average if self.kind == SCORE and self.scores else statistics.UNKNOWN
 
     def rate(self, by: str, name: object) -> Rate:
         return next(rate for rate in self.rates if (rate.by, rate.name) == (by, str(name)))
@@ -113,14 +129,20 @@ class SettingResult:
         return rows
 
 
+def _family(setting: SettingRecord) -> Hashable:
+    """Intervals hold together within a family. Side studies have their own, so they never widen the game's."""
+    return bool(setting.experiment)
+
+
 class Run:
     def __init__(self, manifest: Manifest, games: Sequence[int], tallies: Sequence[Tallies]) -> None:
         self.manifest = manifest
-        # The side studies have their own family of intervals, so that they never widen the game's own.
-        rows = [sum(each.rows for each in manifest.settings if bool(each.experiment) == side) for side in (False, True)]
+        rows: Counter[Hashable] = Counter()
+        for each in manifest.settings:
+            rows[_family(each)] += row_count(manifest.games[each.game], each)
         margin, compared = manifest.margin / 100, manifest.study.get("compared", ())
         self.everything = [
-            SettingResult(manifest.games[each.game], each, count, counts, rows[bool(each.experiment)], margin, compared)
+            SettingResult(manifest.games[each.game], each, count, counts, rows[_family(each)], margin, compared)
             for each, count, counts in zip(manifest.settings, games, tallies, strict=True)
         ]
         self.results = [each for each in self.everything if not each.setting.experiment]
@@ -132,9 +154,16 @@ class Run:
 
 
 def games_for_precision(result: SettingResult, precision: float) -> int:
-    """How many games bring every win rate within ± `precision`, going by those played so far."""
+    """How many games bring every win rate within ± `precision`, going by those played so far.
+
+    In a game played for a score, it is the average scores, as a share of their size.
+    """
     known = [rate for rate in result.rates if rate.games]
-    reach = max((max(rate.high - rate.value, rate.value - rate.low) for rate in known), default=0.0)
+    reaches = [max(rate.high - rate.value, rate.value - rate.low) for rate in known]
+    if result.kind == SCORE:
+        scored = [each.average for each in result.scores if each.games > 1]
+        reaches = [(each.high - each.value) / result.scores[-1].scale for each in scored]
+    reach = max(reaches, default=0.0)
     if reach <= precision:
         return result.games
     # Aim short while the estimate is rough: the next look costs nothing, and games played in excess are lost.

@@ -13,6 +13,7 @@ from scipy.special import betainc, betaincinv, stdtrit
 
 RISK = 0.05
 OVERPOWERED, UNDERPOWERED, FAIR, UNDECIDED = "overpowered", "underpowered", "fair", "undecided"
+TOO_EASY, TOO_HARD, ON_TARGET = "too easy", "too hard", "on target"
 # Imagined decisive games that keep a few shared wins from passing for certainty.
 _CAUTION = 4.0
 _POWER = 0.8
@@ -25,6 +26,9 @@ class Estimate:
     std_error: float
     low: float
     high: float
+
+
+UNKNOWN = Estimate(math.nan, math.nan, math.nan, math.nan)
 
 
 class Figure(Protocol):
@@ -45,6 +49,11 @@ class WinRate(Figure, Protocol):
     def fair(self) -> float: ...
     @property
     def games(self) -> int: ...
+    @property
+    def margin(self) -> float: ...
+
+    def widest(self, low: float, high: float) -> tuple[float, float]:
+        """These bounds, however the unfinished games would have ended."""
 
 
 def z_score(rows: int = 1) -> float:
@@ -79,11 +88,14 @@ def wilson(rate: float, trials: float) -> tuple[float, float]:
     return (low if rate > 0 else 0.0), (high if rate < 1 else 1.0)
 
 
-def ratio(tally: Sequence[int], *, is_rate: bool) -> Estimate:
-    """Σx / Σy with a 95% interval. Games are the independent units, however many rounds each holds."""
+def ratio(tally: Sequence[int], *, is_rate: bool, rows: int = 1) -> Estimate:
+    """Σx / Σy with a 95% interval. Games are the independent units, however many rounds each holds.
+
+    An average's interval holds together with those of `rows` figures in all.
+    """
     games, x, y, xx, xy, yy = map(int, tally)
     if not y:
-        return Estimate(math.nan, math.nan, math.nan, math.nan)
+        return UNKNOWN
     exact = Fraction(x, y)
     value, variance = float(exact), float((xx - 2 * exact * xy + exact**2 * yy) / y**2)
     counted = float(Fraction(y**2, yy))  # Games that count toward the denominator.
@@ -94,7 +106,7 @@ def ratio(tally: Sequence[int], *, is_rate: bool) -> Estimate:
     if min(games, counted) < 2:
         return Estimate(value, math.nan, math.nan, math.nan)
     error = math.sqrt(variance * counted / (counted - 1))
-    reach = float(stdtrit(counted - 1, 1 - RISK / 2)) * error
+    reach = float(stdtrit(counted - 1, 1 - RISK / 2 / rows)) * error
     return Estimate(value, error, value - reach, value + reach)
 
 
@@ -114,31 +126,39 @@ def verdict(low: float, high: float, fair: float, margin: float) -> str:
     return FAIR if low >= fair - margin and high <= fair + margin else UNDECIDED
 
 
+def difficulty(low: float, high: float, band: tuple[float, float]) -> str:
+    if low > band[1]:
+        return TOO_EASY
+    if high < band[0]:
+        return TOO_HARD
+    return ON_TARGET if band[0] <= low and high <= band[1] else UNDECIDED
+
+
 def allowing_for(unfinished: float, low: float, high: float) -> tuple[float, float]:
     """Bounds on a rate among finished games, once this share of unfinished ones may be all lost or all won."""
     return low * (1 - unfinished), high * (1 - unfinished) + unfinished
 
 
-def _room(value: float, fair: float, margin: float, unfinished: float) -> float:
+def _room(rate: WinRate, value: float) -> float:
     """How far a rate is from being undecided. At 0 or less, no interval is narrow enough."""
-    least, most = allowing_for(unfinished, value, value)
+    (least, most), fair, margin = rate.widest(value, value), rate.fair, rate.margin
     return max(least - fair - margin, fair - margin - most, min(least - fair + margin, fair + margin - most))
 
 
-def is_blocked(rate: WinRate, margin: float, unfinished: float) -> bool:
+def is_blocked(rate: WinRate, unfinished: float) -> bool:
     """Whether the unfinished games leave a verdict undecided wherever in its interval the rate lies."""
     if unfinished in (0, 1):
         return bool(unfinished)
-    fairest = min(max((rate.fair - unfinished / 2) / (1 - unfinished), rate.low), rate.high)
-    return all(_room(value, rate.fair, margin, unfinished) <= 0 for value in (rate.low, fairest, rate.high))
+    fairest = min(max((rate.fair - sum(rate.widest(0, 0)) / 2) / (1 - unfinished), rate.low), rate.high)
+    return all(_room(rate, value) <= 0 for value in (rate.low, fairest, rate.high))
 
 
-def growth_to_decide(rate: WinRate, margin: float, rows: int, unfinished: float = 0) -> float:
+def growth_to_decide(rate: WinRate, rows: int) -> float:
     """About how many times more games would decide a verdict, if the rate stays where it is."""
-    reach, room = (rate.high - rate.low) / 2, _room(rate.value, rate.fair, margin, unfinished)
+    reach, room = (rate.high - rate.low) / 2, _room(rate, rate.value)
     # A rate whose interval holds the fair share is most likely near it, whatever the noise says.
     if rate.low <= rate.fair <= rate.high:
-        room = _room(rate.fair, rate.fair, margin, unfinished) / 2
+        room = _room(rate, rate.fair) / 2
         # After a handful of games the interval is cut off at 0 and 1, and so understates the doubt.
         reach = max(reach, z_score(rows) * math.sqrt(rate.fair * (1 - rate.fair) / max(rate.games, 1)))
     return max(2.0, (reach / room) ** 2) if room > 0 else math.inf

@@ -4,26 +4,28 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from tabletop_balance.simulate.results.run import CHARACTER, SEAT, SettingResult
-from tabletop_balance.simulate.results.statistics import allowing_for
+from tabletop_balance.simulate.ending import SCORE
+from tabletop_balance.simulate.results.run import CHARACTER, SEAT, TABLE, TEAM, SettingResult
 
-FAIRNESS = {"characters": CHARACTER, "seats": SEAT}
+DIFFICULTY = "difficulty"
+FAIRNESS = {DIFFICULTY: TABLE, "teams": TEAM, "characters": CHARACTER, "seats": SEAT}
 CARDS = "cards"
 
 
 @dataclass(frozen=True)
 class Target:
-    name: str  # One of FAIRNESS, CARDS, or a measure that must lie from `low` to `high`.
+    name: str  # One of FAIRNESS, CARDS, or a measure that must lie from `low` to `high`. It may share their name.
     low: float = -math.inf
     high: float = math.inf
 
     @property
     def is_measure(self) -> bool:
-        return self.name not in FAIRNESS and self.name != CARDS
+        return math.isfinite(self.low)
 
     def __str__(self) -> str:
         if not self.is_measure:
-            return "no mispriced card" if self.name == CARDS else f"fair {self.name}"
+            special = {CARDS: "no mispriced card", DIFFICULTY: "the table's wins on target"}
+            return special.get(self.name, f"fair {self.name}")
         return f"{self.name} from {self.low:g} to {self.high:g}"
 
 
@@ -31,7 +33,7 @@ class Target:
 class Miss:
     """How far the worst figure lies outside its target; 0 or less is inside.
 
-    It counts points for a win rate, percent for a measure, and one for each mispriced card.
+    It counts points for a win rate, percent for a measure or a score, and one for each mispriced card.
     """
 
     value: float
@@ -64,21 +66,27 @@ def miss(results: Sequence[SettingResult], targets: Sequence[Target]) -> Miss:
 
 
 def _gaps(result: SettingResult, target: Target) -> Iterator[tuple[float, float, float, float]]:
-    if target.name == CARDS:
+    if target.is_measure:
+        if figure := result.measures.get(target.name):
+            scale = 100 / (max(abs(target.low), abs(target.high)) or 1)
+            gaps = _outside(figure.value, figure.low, figure.high, target.low, target.high, scale)
+            yield (*gaps, max(gaps[0], 0))
+    elif target.name == CARDS:
         count = len(mispriced(result))
         yield (count or -math.inf, count or -math.inf, count or -math.inf, count)
-    elif target.name in FAIRNESS:
+    else:
         for rate in (rate for rate in result.rates if rate.by == FAIRNESS[target.name]):
-            least, most = rate.fair - result.margin, rate.fair + result.margin
+            least, most = rate.band or (rate.fair - rate.margin, rate.fair + rate.margin)
             value, low, high = _outside(rate.value, rate.least, rate.most, least, most, 100)
             if rate.games:  # A version must not look fairer for leaving games unfinished.
-                lowest, highest = allowing_for(rate.unfinished, rate.value, rate.value)
+                lowest, highest = rate.widest(rate.value, rate.value)
                 value = 100 * max(least - lowest, highest - most)
             yield value, low, high, 100 * abs(rate.excess)
-    elif figure := result.measures.get(target.name):
-        scale = 100 / (max(abs(target.low), abs(target.high)) or 1)
-        gaps = _outside(figure.value, figure.low, figure.high, target.low, target.high, scale)
-        yield (*gaps, max(gaps[0], 0))
+        if result.kind == SCORE and FAIRNESS[target.name] == CHARACTER:
+            for edge in (each.edge for each in result.scores if each.edge):
+                gap, margin = edge.gap, result.margin * edge.scale
+                gaps = _outside(gap.value, gap.low, gap.high, -margin, margin, 100 / edge.scale)
+                yield (*gaps, gaps[0] + 100 * result.margin)
 
 
 def _outside(

@@ -1,13 +1,14 @@
 """A tournament's results: how one player with each strategy fares at a table of each other."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, SCORE, TEAMS
 from tabletop_balance.simulate.results.frames import Frame
 from tabletop_balance.simulate.results.run import SEAT, Rate, Run, SettingResult
-from tabletop_balance.simulate.results.statistics import Estimate, allowing_for, win_rate
+from tabletop_balance.simulate.results.statistics import Estimate, allowing_for, difference, win_rate
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,14 @@ class Contest:
         return self.results[0].setting.players
 
     @property
-    def fair(self) -> float:
-        return 1 / self.players
+    def in_teams(self) -> bool:
+        return self.results[0].kind == TEAMS
+
+    def fair(self, *fields: str) -> float:
+        """What a player no better than those tables wins. In teams that depends on how they play, so it is measured."""
+        if not self.in_teams:
+            return 1 / self.players
+        return sum(self.win_rate(field, field).value for field in fields) / len(fields)
 
     @cached_property
     def labels(self) -> dict[str, str]:
@@ -44,25 +51,32 @@ class Contest:
         return win_rate([sum(counts) for counts in zip(*outcomes, strict=True)], self.rows)
 
     def bounds(self, challenger: str, field: str) -> tuple[float, float]:
-        """The result's interval, however the unfinished games would have ended."""
+        """The result's interval, however the unfinished games would have ended, and with any doubt about `fair`."""
+        own = self._widest(challenger, field)
+        if not self.in_teams or math.isnan(own.value + self.fair(field)):
+            return (0.0, 1.0) if self.in_teams else (own.low, own.high)
+        gap = difference(own, self._widest(field, field))
+        return self.fair(field) + gap.low, self.fair(field) + gap.high
+
+    def _widest(self, challenger: str, field: str) -> Estimate:
         results, share = [rate.result for rate in self._rates(challenger, field)], self.win_rate(challenger, field)
         unfinished = sum(each.unfinished for each in results) / max(1, sum(each.games for each in results))
-        return allowing_for(unfinished, share.low, share.high)
+        return Estimate(share.value, share.std_error, *allowing_for(unfinished, share.low, share.high))
 
     def beats(self, challenger: str, field: str) -> bool:
-        return self.bounds(challenger, field)[0] > self.fair
+        return self.bounds(challenger, field)[0] > self.fair(field)
 
     @cached_property
     def ranking(self) -> dict[str, Estimate]:
-        """By win rate against all the others, the best first."""
-        overall = {each: self.win_rate(each, *self._others(each)) for each in self.labels}
-        return dict(sorted(overall.items(), key=lambda item: 1 if math.isnan(item[1].value) else -item[1].value))
+        """The win rates against all the others, the furthest above fair first."""
+        overall = {each: self.win_rate(each, *self.others(each)) for each in self.labels}
+        return _best_first(overall, lambda spec: overall[spec].value - self.fair(*self.others(spec)))
 
     @cached_property
     def dominant(self) -> str | None:
         """One that beats the fair share at a table of every other, while none does so at a table of it."""
         for spec in self.ranking:
-            if all(self.beats(spec, other) and not self.beats(other, spec) for other in self._others(spec)):
+            if all(self.beats(spec, other) and not self.beats(other, spec) for other in self.others(spec)):
                 return spec
         return None
 
@@ -70,43 +84,93 @@ class Contest:
     def is_open(self) -> bool:
         """Whether some strategy is not yet ruled out from being dominant."""
         return any(
-            all(self.bounds(spec, each)[1] > self.fair and not self.beats(each, spec) for each in self._others(spec))
+            not any(
+                self.bounds(spec, each)[1] <= self.fair(each) or self.beats(each, spec) for each in self.others(spec)
+            )
             for spec in self.labels
         )
 
-    def _others(self, spec: str) -> list[str]:
+    def others(self, spec: str) -> list[str]:
         return [other for other in self.labels if other != spec]
 
 
-def contests(run: Run) -> list[Contest]:
+@dataclass(frozen=True)
+class Race:
+    """Where players have no rivals, each strategy plays a whole table, and is ranked by its wins or its score."""
+
+    role: str
+    results: Sequence[SettingResult]
+
+    @property
+    def for_score(self) -> bool:
+        return self.results[0].kind == SCORE
+
+    @cached_property
+    def tables(self) -> dict[str, SettingResult]:
+        return {each.setting.varied["field"]: each for each in self.results}
+
+    @cached_property
+    def ranking(self) -> dict[str, Estimate]:
+        figures = {spec: result.achievement for spec, result in self.tables.items()}
+        return _best_first(figures, lambda spec: figures[spec].value)
+
+    def bounds(self, spec: str) -> tuple[float, float]:
+        """A win rate's hold however the unfinished games would have ended."""
+        result, figure = self.tables[spec], self.ranking[spec]
+        return (figure.low, figure.high) if self.for_score else (result.rates[0].least, result.rates[0].most)
+
+    def level_with(self, spec: str) -> list[str]:
+        """Those that it is not clearly ahead of."""
+        return [each for each in self.ranking if each != spec and not self.bounds(spec)[0] > self.bounds(each)[1]]
+
+    @property
+    def dominant(self) -> str | None:
+        return next((spec for spec in self.ranking if not self.level_with(spec)), None)
+
+
+def _best_first(figures: Mapping[str, Estimate], merit: Callable[[str], float]) -> dict[str, Estimate]:
+    order = sorted(figures, key=lambda spec: math.inf if math.isnan(merit(spec)) else -merit(spec))
+    return {spec: figures[spec] for spec in order}
+
+
+def contests(run: Run) -> list[Contest | Race]:
     groups: dict[tuple[str, int, object], list[SettingResult]] = {}
     for result in run.results:
         setting = result.setting
         groups.setdefault((setting.varied["role"], setting.players, setting.rules.get("mode")), []).append(result)
-    entrants = [len({each.setting.varied["field"] for each in results}) for results in groups.values()]
+    opposed = {key: results for key, results in groups.items() if results[0].kind in (RIVALS, TEAMS)}
+    entrants = [len({each.setting.varied["field"] for each in results}) for results in opposed.values()]
     rows = sum(count * (count + 1) for count in entrants)
-    return [Contest(role, results, rows) for (role, _, _), results in groups.items()]
+    return [Contest(key[0], each, rows) if key in opposed else Race(key[0], each) for key, each in groups.items()]
 
 
-def _cells(contest: Contest, estimate: Estimate, **cells: object) -> dict[str, object]:
-    setting = contest.results[0].setting
+def _cells(contest: Contest | Race, estimate: Estimate, fields: Sequence[str], **cells: object) -> dict[str, object]:
+    first = contest.results[0]
+    setting, name = first.setting, "score" if first.kind == SCORE else "win_rate"
     where = {"game": setting.game, "mode": setting.rules.get("mode"), "players": setting.players, "role": contest.role}
-    figures = {"win_rate": estimate.value, "std_error": estimate.std_error, "low": estimate.low, "high": estimate.high}
-    return {**where, **cells, **figures, "fair": contest.fair}
+    figures = {name: estimate.value, "std_error": estimate.std_error, "low": estimate.low, "high": estimate.high}
+    if isinstance(contest, Contest):
+        figures["fair"] = contest.fair(*fields)
+    elif first.kind == COOPERATIVE:
+        figures["fair"] = first.rates[0].fair
+    return {**where, **cells, **figures}
 
 
 def matrix_sheet(run: Run) -> Frame:
-    pairs = ((each, mine, theirs) for each in contests(run) for mine in each.labels for theirs in each.labels)
-    return Frame.of(
-        [_cells(each, each.win_rate(mine, theirs), challenger=mine, field=theirs) for each, mine, theirs in pairs]
-    )
+    rows = []
+    for each in contests(run):
+        if isinstance(each, Race):
+            figures = {(spec, spec): each.ranking[spec] for spec in each.tables}
+        else:
+            figures = {(mine, theirs): each.win_rate(mine, theirs) for mine in each.labels for theirs in each.labels}
+        rows += [_cells(each, figure, [b], challenger=a, field=b) for (a, b), figure in figures.items()]
+    return Frame.of(rows)
 
 
 def ranking_sheet(run: Run) -> Frame:
-    return Frame.of(
-        [
-            _cells(each, estimate, rank=rank, strategy=spec, dominant=spec == each.dominant)
-            for each in contests(run)
-            for rank, (spec, estimate) in enumerate(each.ranking.items(), 1)
-        ]
-    )
+    rows = []
+    for each in contests(run):
+        for rank, (spec, estimate) in enumerate(each.ranking.items(), 1):
+            others = [other for other in each.ranking if other != spec]
+            rows.append(_cells(each, estimate, others, rank=rank, strategy=spec, dominant=spec == each.dominant))
+    return Frame.of(rows)

@@ -1,0 +1,83 @@
+"""The measures of a designer's game, setting by setting."""
+
+from collections.abc import Iterator, Sequence
+
+from tabletop_balance.reports import wording
+from tabletop_balance.reports.document import Block, Chart, Dots, Panel, Point, Section, Subheading, TextTable
+from tabletop_balance.reports.sections import standings
+from tabletop_balance.simulate.results.run import SEAT, SettingResult
+
+_MOST_COLUMNS, _MOST_SETTINGS, _MOST_PARTS = 5, 40, 20
+
+
+def section(results: Sequence[SettingResult]) -> Section:
+    about = results[0].game.measures
+    present = [name for name in about if any(name in result.measures for result in results)]
+    wholes = [name for name in present if not about[name].get("whole")]
+    meanings = [about[name]["meaning"] for name in wholes]
+    blocks: list[Block] = []
+    if len(results) == 1:
+        rows = [[name, meaning, *_alone(results[0], name)] for name, meaning in zip(wholes, meanings, strict=True)]
+        blocks.append(TextTable(["Measure", "Meaning", "Average", "Interval"], rows, "They are also in measures.csv."))
+    else:
+        blocks.append(TextTable(["Measure", "Meaning"], list(zip(wholes, meanings, strict=True))))
+        blocks += _by_setting(results, wholes, wholes)
+    for whole in wholes:
+        if parts := [name for name in present if about[name].get("whole") == whole]:
+            blocks += _split(results, whole, parts)
+    return Section("The game's measures", blocks)
+
+
+def _scale(result: SettingResult, name: str) -> int:
+    return 100 if result.game.measures[name]["is_rate"] else 1
+
+
+def _alone(result: SettingResult, name: str) -> list[str]:
+    figure, scale = result.measures[name], _scale(result, name)
+    if (
+        figure.value == 0 == figure.low
+    ):  # Something rare may have been missed, and the games cannot say how large it is.
+        return ["0 in these games", wording.NO_FIGURE]
+    digits = wording.digits_for([scale * figure.value], 2)
+    unit = " in 100" if scale > 1 else ""
+    return [wording.figure(scale * figure.value, digits) + unit, wording.interval(figure, scale, digits)]
+
+
+def _by_setting(results: Sequence[SettingResult], names: Sequence[str], labels: Sequence[str]) -> Iterator[TextTable]:
+    name_of, shown = wording.namer(results), results[:_MOST_SETTINGS]
+    columns = [_column(shown, name, label) for name, label in zip(names, labels, strict=True)]
+    rest = f"The first {len(shown)} of {len(results):,} settings. " if len(shown) < len(results) else ""
+    for start in range(0, len(columns), _MOST_COLUMNS):
+        header, *rows = zip(["Setting", *map(name_of, shown)], *columns[start : start + _MOST_COLUMNS], strict=True)
+        yield TextTable(header, rows, f"{rest}Each figure and its interval is in measures.csv.")
+
+
+def _column(results: Sequence[SettingResult], name: str, label: str) -> list[str]:
+    scale = _scale(results[0], name)
+    values = {result: scale * result.measures[name].value for result in results if name in result.measures}
+    digits = wording.digits_for(values.values(), 2)
+    cells = [wording.figure(values[each], digits) if each in values else wording.NO_FIGURE for each in results]
+    return [f"{label} (in 100)" if scale > 1 else label, *cells]
+
+
+def _split(results: Sequence[SettingResult], whole: str, parts: Sequence[str]) -> Iterator[Block]:
+    about = results[0].game.measures
+    by = about[parts[0]]["split"]
+    labels = {part: ("Seat " if by == SEAT else "") + part.removeprefix(f"{whole}.") for part in parts}
+    result = standings.example([each for each in results if not each.measures.keys().isdisjoint(parts)])
+    own = {part: result.measures[part] for part in parts if part in result.measures}
+    yield Subheading(f"{whole}, by {by}")
+    if ranked := sorted((part for part in own if own[part].high >= own[part].low), key=lambda part: -own[part].value):
+        most, least = own[ranked[0]], own[ranked[-1]]
+        digits = wording.digits_for([most.value, least.value], 2)
+        ends = [f"{wording.figure(own[part].value, digits)} for {labels[part]}" for part in (ranked[-1], ranked[0])]
+        is_clear = most.low - least.high > (most.high - most.low + least.high - least.low) / 2
+        title = f"{whole} runs from {ends[0]} to {ends[1]}" if is_clear else f"{whole} shows no clear gap by {by}"
+        points = [Point.of(labels[part], own[part]) for part in wording.ends(ranked, _MOST_PARTS)]
+        plot = Dots([Panel("", points)], about[whole]["meaning"].rstrip(".") or whole)
+        name = f"{wording.slug(result.game.name)}-split-{list(about).index(whole) + 1}-{wording.slug(whole)}"
+        yield Chart(name, title, plot, f"For {wording.situation(result)}.")
+    if len(results) == 1:
+        yield TextTable([wording.sentence(by), "Average", "Interval"], [[labels[p], *_alone(result, p)] for p in own])
+    elif len(parts) <= _MOST_PARTS:
+        yield from _by_setting(results, parts, list(labels.values()))

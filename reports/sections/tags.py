@@ -1,0 +1,74 @@
+"""The win rates of seats that the rules tagged."""
+
+import math
+from collections.abc import Sequence
+
+from tabletop_balance.reports import wording
+from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
+from tabletop_balance.reports.sections import standings
+from tabletop_balance.reports.wording import hundredths
+from tabletop_balance.simulate.ending import TEAMS
+from tabletop_balance.simulate.results.run import SettingResult
+from tabletop_balance.simulate.results.tags import Tag, tags_of
+
+_CAVEAT = "That shows company, not cause: a seat may get a tag because it is already winning."
+_MOST_POINTS, _MOST_ROWS = 12, 40
+
+
+def _sure_gap(tag: Tag) -> float:
+    """Many tags are searched, so a gap must be twice its interval's reach to count."""
+    gap = abs(tag.wins.value - tag.usual) - (tag.wins.high - tag.wins.low)
+    return -math.inf if math.isnan(gap) else gap
+
+
+def section(results: Sequence[SettingResult]) -> Section | None:
+    found = [(result, tag) for result in results for tag in tags_of(result)]
+    if not found:
+        return None
+    name_of = wording.namer(results)
+    clearest = sorted(found, key=lambda each: -_sure_gap(each[1]))
+    result, tag = clearest[0]
+    if math.isnan(tag.wins.value):
+        return Section("Tags", [_table(found, clearest, results, has_wins=False)])
+    peers = "any seat on the same teams" if result.kind == TEAMS else "any seat"
+    title = "No tag clearly goes with winning or losing"
+    if _sure_gap(tag) > 0:
+        title = f'A seat tagged "{tag.name}" wins {hundredths(tag.wins.value)} games in 100; {peers} wins {hundredths(tag.usual)}'
+    else:
+        result = standings.example([each for each, tag in found if not math.isnan(tag.wins.value)])
+    where = (
+        f"That is for {name_of(result)}, where a tag's gap is clearest."
+        if name_of(result) and _sure_gap(tag) > 0
+        else ""
+    )
+    answer = Answer("What goes with winning?", f"{title}. {_CAVEAT}", where)
+    own = sorted([tag for each, tag in clearest if each is result][:_MOST_POINTS], key=lambda t: t.usual - t.wins.value)
+    points = [Point(t.name, *(100 * (each - t.usual) for each in (t.wins.value, t.wins.low, t.wins.high))) for t in own]
+    plot = Dots([Panel("", points, 0)], f"Wins in 100, above or below {peers}", line=peers)
+    chart = Chart(f"{wording.slug(result.game.name)}-tags", title, plot, f"For {wording.situation(result)}.")
+    blocks: list[Block] = [f"{answer.reading} Tags count toward no verdict.", chart, _table(found, clearest, results)]
+    return Section("Tags", blocks, [answer])
+
+
+def _table(
+    found: Sequence[tuple[SettingResult, Tag]],
+    clearest: Sequence[tuple[SettingResult, Tag]],
+    results: Sequence[SettingResult],
+    *,
+    has_wins: bool = True,
+) -> TextTable:
+    name_of, shown = wording.namer(results), {id(tag) for _, tag in clearest[:_MOST_ROWS]}
+    rows = [
+        [
+            tag.name,
+            *([name_of(result)] if len(results) > 1 else []),
+            hundredths(tag.games / (result.games - result.unfinished)),
+            *([hundredths(tag.wins.value), wording.interval(tag.wins), hundredths(tag.usual)] if has_wins else []),
+        ]
+        for result, tag in sorted(found, key=lambda each: each[1].name)
+        if id(tag) in shown
+    ]
+    figures = ["Wins in 100", "Interval", "Usual"] if has_wins else []
+    header = ["Tag", *(["Setting"] if len(results) > 1 else []), "Games in 100 that have it", *figures]
+    some = f"The {len(rows)} clearest of {len(found):,}. " if len(rows) < len(found) else ""
+    return TextTable(header, rows, f"{some}All are in tags.csv.")
