@@ -51,7 +51,7 @@ class Outcome:
     search_games: int
     exhaustive: bool
     crashes: Sequence[Crash] = ()
-    players: str = ""  # Why some styles of play were left out, if any were.
+    players: str = ""  # Whose play it goes by, if some styles were left out.
 
 
 def document(outcome: Outcome) -> Document:
@@ -130,7 +130,7 @@ def _advice(outcome: Outcome) -> str:
     best = f"The best change found is {proposal}{_gain(before.run, after.run, outcome.targets)}."
     if not after.miss.failed:
         return f"{best} It is not shown to meet every target, nor to miss one. {_cure(after)}"
-    nothing = f"Nothing {'allowed' if outcome.tried == outcome.possible else 'that was tried'} meets every target."
+    nothing = f"Nothing {'allowed' if outcome.tried == outcome.possible and outcome.exhaustive else 'that was tried'} meets every target."
     return f"{best} {nothing}" if after.changes else f"{nothing} No change comes clearly nearer."
 
 

@@ -1,5 +1,7 @@
 """What `--check` says of a run."""
 
+from typing import Literal
+
 from tabletop_balance.reports.sections import claims, difficulty, scores, standings
 from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate.errors import listing
@@ -7,8 +9,8 @@ from tabletop_balance.simulate.results.run import TABLE, Run
 from tabletop_balance.simulate.results.statistics import UNDECIDED
 
 
-def check(run: Run) -> tuple[bool | None, str]:
-    """Whether it passed, or None if that is undecided; and why."""
+def outcome_of(run: Run) -> tuple[Literal["passed", "failed", "undecided"], str]:
+    """The outcome, and why."""
     tables, shares = standings.rates_by(run.results, TABLE), [rate for rate in run.rates if rate.by != TABLE]
     edges = [edge.verdict for _, _, edge in scores.edges(run.results)]
     uneven = sum(verdict in standings.UNFAIR for verdict in edges)
@@ -17,12 +19,15 @@ def check(run: Run) -> tuple[bool | None, str]:
         claims.unfair_note(shares),
         f"{uneven:,} of {len(edges):,} characters' scores are beyond the margin." if uneven else "",
     ):
-        return False, f"Check failed: {reasons}"
+        return "failed", f"Check failed: {reasons}"
     if not run.rates and not edges:
-        return None, "Check undecided. A score has no target to check. Give the game one with cooperative=(0.4, 0.6)."
+        return (
+            "undecided",
+            "Check undecided. A score has no target to check. Give the game one with cooperative=(0.4, 0.6).",
+        )
     if UNDECIDED in edges or any(rate.verdict == UNDECIDED for rate in run.rates):
         waiting = counted(edges.count(UNDECIDED), "character's score is", "characters' scores are") + " undecided."
-        return None, claims.joined(
+        return "undecided", claims.joined(
             "Check undecided.", claims.undecided_note(run.rates), waiting if UNDECIDED in edges else ""
         )
     passed = {
@@ -30,4 +35,4 @@ def check(run: Run) -> tuple[bool | None, str]:
         f"all {len(shares):,} {'other ' if tables else ''}win rates are fair": shares,
         f"all {len(edges):,} characters' scores are fair": edges,
     }
-    return True, f"Check passed: {listing(text for text, rows in passed.items() if rows)}."
+    return "passed", f"Check passed: {listing(text for text, rows in passed.items() if rows)}."

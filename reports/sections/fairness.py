@@ -143,8 +143,8 @@ def _section(rates: Sequence[Rate], title: str, question: str, verdict: str, *, 
     notes = [claims.symmetry_note(results, by), undecided_note(rates)] if extremes(rates) else []
     if results[0].kind == TEAMS and by != TEAM:
         notes.append(
-            f"Fair is what the {by}'s teams would give it: how often their members win. So a {by} that makes up a whole "
-            "team, or is always on the same one with the same company, is fair whatever that team wins."
+            f"Fair is what the {by}'s teams would give it: how often their members win. So one that is always on "
+            "the same team, with the same teammates, is fair whatever that team wins."
         )
     reading = joined(answer.reading, *(note for note in notes if note not in verdict))
     return Section(title, [reading, *evidence(rates, f"{by}s", f"Every {by}")], [answer])

@@ -88,9 +88,10 @@ def verdict_on(results: Sequence[SettingResult]) -> str:
         for result, name, edge in [each for each in found if each[2].verdict == verdict][:1]:
             always = all(other.verdict == verdict for _, who, other in found if who == name)
             where = f" with {name_of(result)}" if name_of(result) else ""
+            own = figure(edge.others + edge.gap.value, digits)
             said.append(
-                f"{name} {'is' if always else 'can be'} {verdict}: scores {figure(edge.others + edge.gap.value, digits)}"
-                f" on average{where}; the others score {figure(edge.others, digits)}."
+                f"{name} {'is' if always else 'can be'} {verdict}: scores {own} on average{where}; the others score "
+                f"{figure(edge.others, digits)}."
             )
     if any(standings.has_own_players(result) for result, _, edge in found if edge.verdict in standings.UNFAIR):
         said.append("The players differ, so that may be their doing.")

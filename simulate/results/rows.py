@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 
 from tabletop_balance.simulate.characters import plan_deal
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, SCORE, TEAMS
+from tabletop_balance.simulate.game import GameSpec
 from tabletop_balance.simulate.results import statistics
 from tabletop_balance.simulate.results.manifest import GameRecord, SettingRecord
 from tabletop_balance.simulate.results.statistics import Estimate
+from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import OUTCOMES, TEAM_COMPANY, TEAM_OUTCOMES, TEAM_SIZES, TEAM_WINS, Tallies
 
 CHARACTER, SEAT, TABLE, TEAM = "character", "seat", "table", "team"
@@ -27,7 +29,7 @@ class Row:
     fair_games: int | None = None  # The games behind a `fair` that is measured.
 
 
-def swappable(game: GameRecord, setting: SettingRecord) -> list[str]:
+def swappable(game: GameRecord | GameSpec, setting: SettingRecord | Setting) -> list[str]:
     """The characters that play in some games and not in others."""
     if not setting.cast:
         return []

@@ -54,13 +54,10 @@ def mispriced(result: SettingResult) -> list[dict[str, object]]:
     return [row for row in result.setting.tables.get(CARDS, ()) if row["price"] != "fair"]
 
 
-def miss(results: Sequence[SettingResult], targets: Sequence[Target]) -> Miss:
-    # A target that a version's rules leave without any figure is not met.
-    gaps = [
-        gap
-        for target in targets
-        for gap in [gap for result in results for gap in _gaps(result, target)] or [(math.inf,) * 4]
-    ]
+def miss(results: Sequence[SettingResult], targets: Sequence[Target], *, partial: bool = False) -> Miss:
+    """A target that the rules leave without any figure is not met, unless these are only a part of the results."""
+    absent = (-math.inf, -math.inf, -math.inf, 0.0) if partial else (math.inf,) * 4
+    gaps = [gap for target in targets for gap in [gap for each in results for gap in _gaps(each, target)] or [absent]]
     values, lows, highs, sizes = zip(*gaps, strict=True)
     return Miss(max(values), max(lows), max(highs), math.sqrt(sum(size**2 for size in sizes) / len(sizes)))
 

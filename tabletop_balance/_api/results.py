@@ -97,8 +97,7 @@ def files_of(manifest: Manifest) -> list[str]:
     if manifest.kind == TOURNAMENT:
         tables += ["tournament", "ranking"]
     else:
-        if any(game.code_hash is None for game in manifest.games.values()):
-            tables.append("histograms")
+        tables.append("histograms")
         tables += [name for each in manifest.settings for name in (["experiments"] if each.experiment else each.tables)]
     return [RUN, TALLIES, *(f"{name}.csv" for name in dict.fromkeys(tables))]
 

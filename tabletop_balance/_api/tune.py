@@ -83,7 +83,8 @@ def tune(
     """Searches for the smallest change that meets the targets in every setting of the study.
 
     `allow` maps settings, or patterns such as `start.*`, to the values that they may take. `target` is one or more of
-    `characters`, `seats`, `cards` and `MEASURE=LOW..HIGH`. The other arguments are those of `sweep`.
+    `characters`, `seats`, `teams`, `difficulty`, `cards` and `MEASURE=LOW..HIGH`.
+    The other arguments are those of `sweep`.
     """
     request = read_request(
         game,

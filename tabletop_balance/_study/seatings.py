@@ -9,6 +9,7 @@ from tabletop_balance._catalog.entry import typical_size
 from tabletop_balance._study import grid
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import MOST_SETTINGS, Study
+from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.setting import Setting, Slot
 
@@ -50,6 +51,10 @@ def _seatings(study: Study, builder: SettingBuilder) -> Iterator[Setting]:
         for field in specs:
             styles = {name: [spec] for name, spec in (background | {role: field}).items()}
             for setting in grid.Grid(replace(study, axes={**axes, **study.axes, **styles}), builder).settings():
+                if builder.game.ending.kind(setting.players) in (COOPERATIVE, SCORE):  # There is nobody to beat.
+                    own = setting.strategies[role].spec
+                    yield replace(setting, varied={"role": role, "challenger": own, "field": own})
+                    continue
                 for spec, seat in itertools.product(specs, range(1, setting.players + 1)):
                     challenger = builder.roster.player(role, spec)
                     columns = {

@@ -2,8 +2,9 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, Protocol
 
 from tabletop_balance._tune.levers import Lever
 from tabletop_balance.simulate.results.targets import Miss
@@ -14,17 +15,24 @@ MOST_VERSIONS = 400
 _FIRST_GAMES, _GROWTH, _BEAM, _FINALISTS = 2000, 4, 2, 3
 
 
+class Judge(Protocol):
+    def __call__(self, versions: Sequence[Version], games: int, players: int | None) -> list[Miss | None]:
+        """Plays versions up to so many games a setting, at one table size or all. None is for one the game refuses."""
+
+
 class Search:
-    def __init__(
-        self, levers: Sequence[Lever], games: int, judge: Callable[[Sequence[Version], int], list[Miss | None]]
-    ) -> None:
-        """`judge` plays versions up to so many games a setting. It gives None for one that the game cannot take."""
-        self._levers, self._most_games, self._judge = levers, games, judge
+    def __init__(self, levers: Sequence[Lever], games: int, judge: Judge, players: int | None = None) -> None:
+        self._levers, self._most_games, self._judge, self._players = levers, games, judge, players
+        self._tried_at_one_size: set[Version] = set()
         self.unchanged: Version = (0,) * len(levers)
         self.possible = math.prod(len(lever.values) for lever in levers)
         self.exhaustive = self.possible <= MOST_VERSIONS
         self.misses: dict[Version, Miss] = {}
         self.games: dict[Version, int] = {}
+
+    @property
+    def tried(self) -> int:
+        return len(self.games.keys() | self._tried_at_one_size)
 
     def size(self, version: Version) -> int:
         return sum(lever.size(choice) for lever, choice in zip(self._levers, version, strict=True))
@@ -35,10 +43,27 @@ class Search:
     def finalists(self) -> list[Version]:
         """Runs the search."""
         self._race([self.unchanged])
+        if self.misses[self.unchanged].failed and (combined := self._best_at_each_size()) != self.unchanged:
+            self._race([combined])
         # A change is sought only for a game that is shown to need one.
         while self.misses[self.unchanged].failed and (batch := self._next_batch()):
             self._race(batch)
         return self._ranked(version for version in self.misses if version != self.unchanged)[:_FINALISTS]
+
+    def _best_at_each_size(self) -> Version:
+        """Levers for different table sizes do not interact, so each size is searched by itself."""
+        combined = self.unchanged
+        for players in sorted({lever.players for lever in self._levers if lever.players}):
+            own = [each if each.players == players else replace(each, values=each.values[:1]) for each in self._levers]
+            part = Search(own, self._most_games, self._judge, players)
+            part._race([part.unchanged])
+            while not part.misses[part.unchanged].met and (batch := part._next_batch()):
+                part._race(batch)
+            # One on the target's edge would leave the whole proposal undecided.
+            best = part._ranked([each for each, miss in part.misses.items() if miss.met] or part.misses)[0]
+            combined = tuple(map(max, combined, best))
+            self._tried_at_one_size.update(part.games)
+        return combined
 
     def _ranked(self, versions: Iterable[Version]) -> list[Version]:
         def rank(version: Version) -> tuple[float, ...]:
@@ -70,7 +95,7 @@ class Search:
     def _race(self, versions: Sequence[Version]) -> None:
         games = min(_FIRST_GAMES, self._most_games)
         while versions:
-            for version, miss in zip(versions, self._judge(versions, games), strict=True):
+            for version, miss in zip(versions, self._judge(versions, games, self._players), strict=True):
                 self.games[version] = games
                 if miss:
                     self.misses[version] = miss

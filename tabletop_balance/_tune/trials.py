@@ -47,10 +47,11 @@ class Trials:
                     del finalists[version]
         return finalists
 
-    def _judge(self, versions: Sequence[Version], games: int) -> list[Miss | None]:
-        settings = [self._quick_settings(self.search.changes(each)) for each in versions]
+    def _judge(self, versions: Sequence[Version], games: int, players: int | None) -> list[Miss | None]:
+        every = (self._quick_settings(self.search.changes(each)) for each in versions)
+        settings = [[each for each in version if players in (None, each.players)] for version in every]
         runs = self._play(self._searching, versions, settings, games)
-        return [miss(run.results, self._targets) if run else None for run in runs]
+        return [miss(run.results, self._targets, partial=bool(players)) if run else None for run in runs]
 
     def _retest(self, version: Version, games: int) -> Finalist | None:
         (run,) = self._play(self._retesting, [version], [self._grid.settings(self.search.changes(version))], games)
@@ -67,7 +68,7 @@ class Trials:
             return player.play(settings, games)
         played = player.play_each(settings, games, self._sound)
         for version, found in zip(versions, played, strict=True):
-            if isinstance(found, BalanceError):
+            if isinstance(found, BalanceError) and all(each.changes != self._typed(version) for each in self.crashes):
                 self.crashes.append(Crash(self._typed(version), str(found)))
         return [None if isinstance(found, BalanceError) else found for found in played]
 

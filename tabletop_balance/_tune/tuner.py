@@ -6,8 +6,9 @@ from tabletop_balance._runs import runner
 from tabletop_balance._runs.progress import Display
 from tabletop_balance._study import grid
 from tabletop_balance._study.study import Study
+from tabletop_balance._tune.aims import best_style, goes_by_one_style, read_targets, refuse_unmeasured
 from tabletop_balance._tune.journal import Stages, VersionPlayer, open_stages
-from tabletop_balance._tune.levers import read_levers, read_targets, refuse_unmeasured
+from tabletop_balance._tune.levers import read_levers
 from tabletop_balance._tune.proposal import STUDY_FILE, Proposal, candidates_of
 from tabletop_balance._tune.trials import Trials, choose
 from tabletop_balance.reports.documents.tuning import Outcome
@@ -17,6 +18,7 @@ from tabletop_balance.simulate.results.folder import Folder
 
 # Unless the designer sets the games, a proposal that its retest leaves undecided gets this many times as many.
 _RETEST_FACTORS = (4, 16)
+_GAMES_TO_PICK_A_STYLE = 10_000
 
 
 class Tuner:
@@ -29,7 +31,7 @@ class Tuner:
             asked, games=games, precision=None, experiments=False, allow={}, target=None, compared=None
         )
         self._grid, self._settings = grid.Grid(self._study, builder), grid.plan(self._study, [builder])
-        self._targets = read_targets(asked, builder, self._settings)
+        self._targets = read_targets(asked, self._settings)
         self._levers = read_levers(asked, builder, self._settings, self._targets)
         self._decks = [value["file"] for value in builder.game.repairs(self._settings[0].rules).values()]
 
@@ -41,26 +43,34 @@ class Tuner:
 
     def propose(self, pool: Pool, shown_progress: Display, folder: Folder | None, *, resume: bool) -> Proposal:
         study, settings, targets = self._study, self._settings, self._targets
-        fresh = dataclasses.replace(study, seed=(study.seed + 1) % 2**64)
         runner.announce_files(settings, shown_progress)
         shown_progress.say("Searching")
         if any(target.is_measure for target in targets):
             (sample,) = VersionPlayer(study, pool, shown_progress, Stages(None)).play([settings], 1)
             assert sample is not None
             refuse_unmeasured(targets, sample)
+        table, whose = self._grid, ""
+        if goes_by_one_style(study, settings):
+            player, role = VersionPlayer(study, pool, shown_progress, Stages(None)), table.builder.game.roles[0]
+            (sample,) = player.play([settings], _GAMES_TO_PICK_A_STYLE)
+            assert sample is not None
+            best = best_style(sample, role)
+            study = dataclasses.replace(study, axes={**study.axes, role: [best]})
+            table, whose = grid.Grid(study, table.builder), f"That goes by {best}, the strategy that does best."
+        fresh = dataclasses.replace(study, seed=(study.seed + 1) % 2**64)
         with open_stages(folder, runner.describe(self._asked, settings, "tune"), resume) as stages:
             searching, retesting = (VersionPlayer(each, pool, shown_progress, stages) for each in (study, fresh))
-            trials = Trials(self._grid, study, self._levers, targets, self._lengths[0], searching, retesting)
+            trials = Trials(table, study, self._levers, targets, self._lengths[0], searching, retesting)
             search = trials.search
             versions = [search.unchanged, *search.finalists()]
-            shown_progress.say(f"Retesting the best of {len(search.games):,} versions on a fresh seed")
+            shown_progress.say(f"Retesting the best of {search.tried:,} versions on a fresh seed")
             retested = trials.retest_all(versions, self._lengths)
         finalists = list(retested.values())
         chosen = choose(finalists)
-        tried = (len(search.games), search.possible, searching.games, search.exhaustive)
+        tried = (search.tried, search.possible, searching.games, search.exhaustive)
         game = fresh.game or self._grid.builder.game.name
         return Proposal(
-            Outcome(targets, finalists, chosen, *tried, trials.crashes),
+            Outcome(targets, finalists, chosen, *tried, trials.crashes, whose),
             candidates_of(search),
             dataclasses.replace(fresh, game=game, games=chosen.run.results[0].games),
             search.changes(list(retested)[finalists.index(chosen)]),
