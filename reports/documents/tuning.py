@@ -130,7 +130,8 @@ def _advice(outcome: Outcome) -> str:
     best = f"The best change found is {proposal}{_gain(before.run, after.run, outcome.targets)}."
     if not after.miss.failed:
         return f"{best} It is not shown to meet every target, nor to miss one. {_cure(after)}"
-    nothing = f"Nothing {'allowed' if outcome.tried == outcome.possible and outcome.exhaustive else 'that was tried'} meets every target."
+    is_all = outcome.exhaustive and outcome.tried == outcome.possible
+    nothing = f"Nothing {'allowed' if is_all else 'that was tried'} meets every target."
     return f"{best} {nothing}" if after.changes else f"{nothing} No change comes clearly nearer."
 
 
