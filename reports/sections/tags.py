@@ -33,8 +33,8 @@ def section(results: Sequence[SettingResult]) -> Section | None:
     peers = "any seat on the same teams" if result.kind == TEAMS else "any seat"
     title = "No tag clearly goes with winning or losing"
     if _sure_gap(tag) > 0:
-        own, usual = hundredths(tag.wins.value), hundredths(tag.usual)
-        title = f'A seat tagged "{tag.name}" wins {own} games in 100; {peers} wins {usual}'
+        wins, usual = hundredths(tag.wins.value), hundredths(tag.usual)
+        title = f'A seat tagged "{tag.name}" wins {wins} games in 100; {peers} wins {usual}'
     else:
         result = standings.example([each for each, tag in found if not math.isnan(tag.wins.value)])
     where = (

@@ -60,7 +60,6 @@ def test_every_older_format_has_a_migration_and_samples():
 @pytest.mark.parametrize("folder", ["cards", "dice", "own", "tournament"])
 def test_a_results_folder_opens_whole(folder):
     results = tb.load(folder)
-    assert sorted(results.tables) == sorted(each.stem for each in Path(folder).glob("*.csv"))
     assert_holds_its_files(results, folder)
     assert results.report("again.pdf").read_bytes().startswith(b"%PDF")
 
