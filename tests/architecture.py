@@ -198,6 +198,7 @@ def folders_of_tests_mirror_the_code(files):
 def the_wheel_lists_everything(files):
     listed = tomllib.loads(files["pyproject.toml"])["tool"]["setuptools"]
     packages = {_dotted(f"{PurePosixPath(path).parent}/__init__.py") for path in modules(files)}
+    packages.add(f"{PACKAGE}.examples")  # `balance init` copies them.
     yield from (f"the package {name} is missing or stale" for name in packages ^ set(listed["packages"]))
     patterns = [
         f"{package.removeprefix(f'{PACKAGE}.').replace('.', '/')}/{pattern}"

@@ -14,6 +14,10 @@ def rules(game: GameSpec) -> Iterator[str]:
         for each in game.options
     ]
     yield f"{game.name}: {game.title} (players: {', '.join(map(str, game.table_sizes))})"
+    if band := game.ending.band:
+        yield f"Co-operative: the players should win {100 * band[0]:g} to {100 * band[1]:g} games in 100."
+    if teams := list(zip(game.ending.teams, game.ending.shares, strict=True)):
+        yield f"Teams, with their fair wins in 100: {', '.join(f'{team} {100 * share:.3g}' for team, share in teams)}."
     yield columns(["setting", "default", "source", "meaning"], rows)
     yield from (f"Also assumed: {assumption}" for assumption in game.assumptions)
     yield ""

@@ -40,7 +40,9 @@ class Policy:
     @property
     def code_key(self) -> tuple[object, ...]:
         """All that its machine code depends on. Other parameters are data, so a grid of values compiles once."""
-        rules = self.rule_fields and tuple((*field.shape, len(field.options)) for field in self.rule_fields)
+        rules = (
+            None if self.rule_fields is None else tuple((*each.shape, len(each.options)) for each in self.rule_fields)
+        )
         return self.snapshot.fingerprint, self.kinds, self.constants, self.unsigned, self.checks_bounds, rules
 
     @property

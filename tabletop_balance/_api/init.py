@@ -5,11 +5,15 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance import simulate
+from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.files import as_path, is_device_name, write_whole
 from tabletop_balance.simulate.shell import command_line
 
 _TEMPLATES = Path(__file__).parent.parent / "templates"
+# Beside `simulate` both in a checkout and once installed.
+_EXAMPLES = Path(simulate.__file__).resolve().parent.parent / "examples"
+_GAME_NAME = re.compile(r'(?<=tb\.Game\()(\s*)"([^"]+)"')
 
 
 @dataclass(frozen=True)
@@ -22,9 +26,9 @@ class Started:
         return command_line("balance", "sweep", self.files[0])
 
 
-def init(folder: str | Path, *, game: str | None = None) -> Started:
+def init(folder: str | Path, *, game: str | None = None, like: str | None = None) -> Started:
     """No file is replaced."""
-    files = _study_files() if game is None else _game_file(game)
+    files = _study_files() if game is None and like is None else _game_files(game, like)
     home = as_path(folder, "the folder")
     paths = {home / name: content for name, content in files.items()}
     kept = [path for path in paths if os.path.lexists(path)]
@@ -45,13 +49,24 @@ def _study_files() -> dict[str, bytes]:
     }
 
 
-def _game_file(typed: str) -> dict[str, bytes]:
+def _example(typed: str) -> Path:
+    examples = {file.stem: file for file in sorted(_EXAMPLES.glob("*.py"))}
+    stem = re.sub(r"[ -]+", "_", Path(typed.strip()).name.removesuffix(".py"))
+    return examples[find_name(stem, examples, "example")]
+
+
+def _game_files(typed: str | None, like: str | None) -> dict[str, bytes]:
+    """The game under its new name, and the sheets that it reads."""
+    model = _TEMPLATES / "game.py" if like is None else _example(like)
+    text = model.read_text("utf-8")
+    (_, old_name), *_ = _GAME_NAME.findall(text)
+    typed = old_name if typed is None else typed
     name = typed.strip().removesuffix(".py")
     if not re.fullmatch(r"\w[\w '-]{0,80}", name):
         raise BalanceError(f'--game "{typed}": use a plain name of letters, digits and spaces, such as "Dragon Race".')
     file = re.sub(r"\W+", "_", name) + ".py"
     if is_device_name(file):
         file = file.replace(".py", "_game.py")
-    return {
-        file: (_TEMPLATES / "game.py").read_text("utf-8").replace("Starter", name).replace("game.py", file).encode()
-    }
+    text = re.sub(rf"(examples/)?\b{re.escape(model.name)}", file, text.replace(f'"""{old_name}', f'"""{name}', 1))
+    sheets = {each.name: each.read_bytes() for each in sorted(model.parent.glob("*.csv")) if each.name in text}
+    return {file: _GAME_NAME.sub(rf'\1"{name}"', text, count=1).encode(), **sheets}

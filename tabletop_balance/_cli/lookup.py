@@ -26,11 +26,12 @@ def strategies(game: str | None) -> None:
 @click.command()
 @click.argument("folder", default=".", metavar="[DIR]")
 @click.option("--game", metavar="NAME", help="Write a small working game, NAME.py, instead.")
-def init(folder: str, game: str | None) -> None:
+@click.option("--like", metavar="EXAMPLE", help="Start that game from an example, such as siege, mole or pig.")
+def init(folder: str, game: str | None, like: str | None) -> None:
     """Write a study file, example strategies and the stand-in decks, to edit. No file is replaced."""
     from tabletop_balance._api.init import init
 
-    started = init(folder, game=game)
+    started = init(folder, game=game, like=like)
     for path in started.files:
         click.echo(f"Kept {path}, which was already there" if path in started.kept else f"Wrote {path}")
     click.echo(f"Next: {started.next_command}")

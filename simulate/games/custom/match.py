@@ -131,7 +131,7 @@ class CustomMatch:
         totals = [log.totals.get(name, 0.0) * STEPS for name in design.measures]
         parts = [log.totals.get(f"{name}.{part}", 0.0) for name, split in design.splits.items() for part in split.names]
         is_same = (
-            (state["result"], state["draws"]) == (log.result, log.draws)
+            (int(state["result"]), int(state["draws"])) == (log.result, log.draws)
             and np.allclose(counts["sums"][: len(totals), 0], totals, atol=1)
             and np.allclose(state["parts"][: len(parts)], parts)
             and np.allclose(state["scores"][list(log.scores)], list(log.scores.values()))

@@ -186,7 +186,7 @@ def _bin(counts: Any, histogram: int, steps: int) -> int:
     """The place of a value's bin, which is opened if it is new."""
     width = counts.widths[histogram]
     key: int = 2 * (steps if width == 1 else steps // width) + 1
-    place = key * _SCATTER >> 64 - BIN_BITS & BINS - 1
+    place: int = key * _SCATTER >> 64 - BIN_BITS & BINS - 1
     while counts.bin_keys[histogram, place] != key:
         if counts.bin_keys[histogram, place]:
             place = place + 1 & BINS - 1
