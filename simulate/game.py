@@ -38,6 +38,8 @@ class GameSpec(ABC):
     table_sizes: Sequence[int]
     characters: Sequence[str] = ()
     decisions: Sequence[Decision]
+    # Names of the decisions that the game makes in its own usual way, for a player who has no policy for them.
+    optional_decisions: frozenset[str] = frozenset()
     # Traits for a part of play that is no decision. They come from the last whole player, beneath any add-ons.
     whole_player_traits: frozenset[str] = frozenset()
     options: Sequence[Option]

@@ -133,7 +133,8 @@ class Roster:
 
     def _assemble(self, role: str, parts: list[_Part]) -> Player:
         layers = list(self._with_bases(role, parts))
-        if any(all(each.name not in layer.functions for layer in layers) for each in self._decisions(role)):
+        required = {each.name for each in self._decisions(role)} - self._game.optional_decisions
+        if not required <= {decision for layer in layers for decision in layer.functions}:
             layers = [*self._with_bases(role, self._parts(role, self._base[role])), *layers]
         policies: dict[str, Policy] = {}
         deciders: dict[str, Strategy] = {}
@@ -152,12 +153,12 @@ class Roster:
                 policies[decision] = Policy(snapshot, parameters, fixed, layer.table, is_checked, fields)
                 # A built-in counts by its name, so that a stored run still knows its plug-in after an upgrade.
                 code[decision] = _text(layer, changed_only=True) if layer.label else (snapshot.fingerprint, parameters)
-        for decision in (each for each in self._decisions(role) if len(each.options) != 1):
-            if not deciders[decision.name].label:
-                _warn_if_blind(deciders[decision.name].functions[decision.name])
+        for decision in (each.name for each in self._decisions(role) if len(each.options) != 1):
+            if decision in deciders and not deciders[decision].label:
+                _warn_if_blind(deciders[decision].functions[decision])
         traits = {trait for layer in deciders.values() for trait in layer.traits}
         ours = [layer for layer in deciders.values() if layer.traits]
-        for layer in [each for each in layers if each.label and len(each.functions) == len(deciders)][-1:]:
+        for layer in [each for each in layers if each.label and required <= each.functions.keys()][-1:]:
             if lasting := layer.traits & self._game.whole_player_traits:
                 traits, ours = traits | lasting, [*ours, layer]
         return Player(

@@ -24,6 +24,9 @@ State: TypeAlias = Any
 WHOLE_WIN = 60
 SHARED_WIN = Measure("shared_win", "Finished games whose win is shared.", is_rate=True)
 
+# In place of an address, where a player leaves an optional decision to the game.
+LEFT_TO_GAME = -1
+
 _VECTOR_BYTES = 64
 
 
@@ -46,6 +49,8 @@ class Seating:
 
     def addresses(self, decision: Decision, seat: int, character: str | None = None) -> tuple[int, int]:
         """Of a policy's code and of its parameters."""
+        if decision.name not in self._setting.player(decision.role, seat, character).policies:
+            return LEFT_TO_GAME, 0
         bound = self.policy(decision, seat, character)
         return self._compiled(bound.policy, decision).address, bound.address
 

@@ -6,31 +6,44 @@ from fractions import Fraction
 from tabletop_balance.reports.voodoo import odds_text
 from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.games.voodoo import odds as dice_odds
+from tabletop_balance.simulate.games.voodoo import rerolls
 from tabletop_balance.simulate.games.voodoo.costs import INGREDIENTS, Cost, parse_cost
 from tabletop_balance.simulate.options import whole_number
 
-PRINTED_DICE = dice_odds.PRINTED_DICE
+PRINTED_DICE = rerolls.PRINTED_DICE
 
 
-def odds(cost: str, *, dice: int = PRINTED_DICE, reroll: str = "discard") -> Fraction:
-    """The chance to pay a cost such as `skull pumpkin` in one turn, playing for it as well as possible."""
-    return dice_odds.odds(
-        read_cost(cost), read_dice(dice), find_name(reroll, dice_odds.REROLL_RULES, "reroll rule")
-    ).chance
+def odds(
+    cost: str, *, dice: int = PRINTED_DICE, reroll: str = "discard", reroll_cost: int = 1, free_rerolls: int = 0
+) -> Fraction:
+    """The chance to pay a cost such as `skull pumpkin` in one turn, playing for it as well as possible.
+
+    Under `reroll="discard"`, the first `free_rerolls` cost nothing, and each later one `reroll_cost` dice.
+    """
+    name, rule = find_name(reroll, rerolls.REROLL_RULES, "reroll rule"), _read_rule(reroll_cost, free_rerolls)
+    if name != "discard":
+        if rule != rerolls.PRINTED_REROLLS:
+            raise BalanceError(f'reroll_cost and free_rerolls belong to reroll="discard". Leave out reroll="{name}".')
+        rule = rerolls.REROLL_RULES[name]
+    return dice_odds.odds(read_cost(cost), read_dice(dice), rule).chance
 
 
-def odds_printout(cost: str | None, *, dice: int | str, roll: str | None, exact: bool) -> str:
+def odds_printout(
+    cost: str | None, *, dice: int | str, reroll_cost: int | str, free_rerolls: int | str, roll: str | None, exact: bool
+) -> str:
     """With no cost, the odds of every shape. With a roll, the best move too."""
-    count = read_dice(dice)
+    count, rule = read_dice(dice), _read_rule(reroll_cost, free_rerolls)
     if cost is None:
         if roll:
             raise BalanceError(
                 '--roll needs a cost, as in: balance odds "skull pumpkin" --roll "skull bat bat crow ghost"'
             )
-        return odds_text.all_shapes(count, exact=exact)
+        return odds_text.all_shapes(count, rule, exact=exact)
     wanted = read_cost(cost)
-    chances = odds_text.one_cost(wanted, count, exact=exact)
-    return f"{chances}\n\n{odds_text.best_move(wanted, _read_roll(roll, count), exact=exact)}" if roll else chances
+    chances = odds_text.one_cost(wanted, count, rule, exact=exact)
+    if not roll:
+        return chances
+    return f"{chances}\n\n{odds_text.best_move(wanted, _read_roll(roll, count), rule, exact=exact)}"
 
 
 def _read_roll(typed: str, dice: int) -> Cost:
@@ -53,7 +66,18 @@ def read_cost(text: str) -> Cost:
 
 
 def read_dice(typed: object) -> int:
+    return _read_count("dice", typed, rerolls.FEWEST_DICE, rerolls.MOST_DICE)
+
+
+def _read_rule(cost: object, free: object) -> rerolls.Rerolls:
+    return rerolls.Rerolls(
+        _read_count("reroll_cost", cost, 1, rerolls.MOST_DICE),
+        _read_count("free_rerolls", free, 0, rerolls.MOST_FREE_REROLLS),
+    )
+
+
+def _read_count(name: str, typed: object, low: int, high: int) -> int:
     try:
-        return whole_number(typed, dice_odds.FEWEST_DICE, dice_odds.MOST_DICE)
+        return whole_number(typed, low, high)
     except BalanceError as error:
-        raise BalanceError(f"dice: {error}") from None
+        raise BalanceError(f"{name}: {error}") from None

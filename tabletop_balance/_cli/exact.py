@@ -9,16 +9,21 @@ from tabletop_balance._cli.flags import given, with_flags
 @click.command()
 @click.argument("cost", nargs=-1)
 @click.option("--dice", default=str(PRINTED_DICE), metavar="N", help="From 2 to 8. Default: 5.")
+@click.option("--reroll-cost", default="1", metavar="N", help="Dice discarded for each reroll. Default: 1.")
+@click.option("--free-rerolls", default="0", metavar="N", help="Rerolls before any die is discarded. Default: 0.")
 @click.option(
     "--roll", metavar="DICE", help='What the dice show, such as "skull bat bat crow ghost". Prints the best move.'
 )
 @click.option("--exact", is_flag=True, help="Print fractions.")
-def odds(cost: tuple[str, ...], dice: str, roll: str | None, exact: bool) -> None:
+def odds(cost: tuple[str, ...], dice: str, reroll_cost: str, free_rerolls: str, roll: str | None, exact: bool) -> None:
     """Exact odds of paying a Vudù cost, such as "skull pumpkin".
 
     With no cost, prints the table of all cost shapes.
     """
-    click.echo(odds_printout(" ".join(cost) if cost else None, dice=dice, roll=roll, exact=exact))
+    wanted = " ".join(cost) if cost else None
+    click.echo(
+        odds_printout(wanted, dice=dice, reroll_cost=reroll_cost, free_rerolls=free_rerolls, roll=roll, exact=exact)
+    )
 
 
 @click.command()

@@ -24,9 +24,10 @@ def rolls(count):
 
 
 class Turn:
-    """`free` is the number of free rerolls left, or None under the printed rule. Dice are sorted tuples."""
+    """`free` is the number of free rerolls left. Later ones cost `cost` dice, if not None. Dice are sorted tuples."""
 
-    def __init__(self, stop):
+    def __init__(self, stop, cost=1):
+        self.cost = cost
         self.stop, self.best, self.keeping = cache(stop), cache(self._best), cache(self._keeping)
 
     def _keeping(self, kept, count, free):
@@ -35,12 +36,14 @@ class Turn:
         return sum(chance * self.best(tuple(sorted(kept + roll)), free)[0] for roll, chance in outcomes)
 
     def after(self, dice, free):
-        return (len(dice) - 1, None) if free is None else (len(dice), free - 1)
+        if free:
+            return len(dice), free - 1
+        return len(dice) - self.cost if self.cost else 0, 0
 
     def _best(self, dice, free):
         """The worth of these dice, and which to keep. None means stop."""
         (count, later), value, keep = self.after(dice, free), self.stop(dice), None
-        for size in range(count if free != 0 else 0):
+        for size in range(count):
             for kept in set(itertools.combinations(dice, size)):
                 if self.keeping(kept, count, later) > value + 1e-6:
                     value, keep = self.keeping(kept, count, later), kept
@@ -48,13 +51,13 @@ class Turn:
 
 
 @cache
-def turn_for(hand, needed, worth):
+def turn_for(hand, cost, needed, worth):
     sets = [chosen for size in range(len(hand) + 1) for chosen in itertools.combinations(hand, size)]
-    return Turn(lambda dice: max(ending_value(chosen, Counter(dice), needed, worth) for chosen in sets))
+    return Turn(lambda dice: max(ending_value(chosen, Counter(dice), needed, worth) for chosen in sets), cost)
 
 
-def best_keep(hand, dice, free, needed, worth):
+def best_keep(hand, dice, free, cost, needed, worth):
     reachable = min(needed, sum(curse.points for curse in hand) + 1)  # All larger needs play alike.
-    turn = turn_for(tuple(sorted(hand, key=id)), reachable, worth)
+    turn = turn_for(tuple(sorted(hand, key=id)), cost, reachable, worth)
     keep = turn.best(tuple(sorted(dice.elements())), free)[1]
     return None if keep is None else Counter(keep)

@@ -99,18 +99,18 @@ class Game:
         rule = self.rules["reroll"]
         if rule == "none" or player is self.barred or player.strategy == "settler" or not player.hand:
             return
-        loss = int(rule == "discard")
-        aim = self.nearest(player, loss)
-        for rerolls_left in range(2, 0, -1) if rule == "free" else itertools.repeat(None):
-            after = self.dice.total() - loss
+        free, cost = (2, None) if rule == "free" else (self.rules["free_rerolls"], self.rules["reroll_cost"])
+        aim = self.nearest(player, 0 if free else cost)
+        while free or (cost and self.dice.total() > cost):
+            after = self.dice.total() - (0 if free else cost)
             if player.strategy == "planner":
                 assert len(player.hand) <= 2, "this planner weighs its whole hand"
-                keep = best_keep(player.hand, self.dice, rerolls_left, self.points_to_win(player), self.worth)
+                keep = best_keep(player.hand, self.dice, free, cost, self.points_to_win(player), self.worth)
             else:
                 keep = aim.needs & self.dice if aim.needs - self.dice and aim.size <= after else None
             if keep is None:
                 return
-            self.rerolls += 1
+            self.rerolls, free = self.rerolls + 1, max(0, free - 1)
             self.roll(keep, after)
 
     def nearest(self, player, loss):

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from tabletop_balance.simulate.games.common import State
-from tabletop_balance.simulate.native.jit import inline
+from tabletop_balance.simulate.games.common import LEFT_TO_GAME, State
+from tabletop_balance.simulate.games.voodoo.state import VICTIM
+from tabletop_balance.simulate.native.jit import inline, step
 from tabletop_balance.simulate.native.memory import address_of, call_native
 from tabletop_balance.simulate.native.rng import below, fraction
 from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT
@@ -15,6 +16,11 @@ def ask(state: State, decision: int, options: int) -> None:
     state.option_count = options
     code, parameters = state.seat_strategy[decision, state.seat, 0], state.seat_strategy[decision, state.seat, 1]
     call_native(code, address_of(state), 0, parameters)
+
+
+@inline
+def has_policy(state: State, decision: int) -> bool:
+    return state.seat_strategy[decision, state.seat, 0] != LEFT_TO_GAME
 
 
 @inline
@@ -52,3 +58,14 @@ def draw_option(state: State, decision: int, options: int) -> int:
         edge += state.weights[option]
         chosen += point >= edge
     return state.options[chosen]
+
+
+@step
+def choose_victim(state: State, robbing: bool) -> int:
+    """An opponent; for a robbery, one who has points."""
+    options = 0
+    for seat in range(state.players):
+        state.options[options] = seat
+        options += (seat != state.seat) & (state.score[seat] > 0 or not robbing)
+    state.robbing = robbing
+    return decide(state, VICTIM, options)

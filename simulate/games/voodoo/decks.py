@@ -8,12 +8,12 @@ from typing import Any
 from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.games.voodoo.columns import COST_COLUMNS, Columns
 from tabletop_balance.simulate.games.voodoo.costs import checked_cost, parse_cost
+from tabletop_balance.simulate.games.voodoo.view import EFFECTS
 from tabletop_balance.simulate.options import Parser
 from tabletop_balance.simulate.spreadsheets.decks import Card, Line, read_cards, whole_number
 from tabletop_balance.simulate.spreadsheets.reader import FileValue, read_table
 
 MOST_POINTS = 99
-EFFECTS = ("reroll", "turn", "gain", "take", "ward")
 STAND_IN = "stand-in"
 STAND_IN_FOLDER = Path(__file__).parent / "stand_in"
 

@@ -8,10 +8,19 @@ from tabletop_balance.simulate.game import GameSpec, Match
 from tabletop_balance.simulate.games.common import head_starts, start_options
 from tabletop_balance.simulate.games.voodoo.decks import deck_parser, stand_in
 from tabletop_balance.simulate.games.voodoo.measure_names import MEASURES
-from tabletop_balance.simulate.games.voodoo.odds import FEWEST_DICE, MOST_DICE, PRINTED_DICE, REROLL_RULES, odds
+from tabletop_balance.simulate.games.voodoo.odds import odds
 from tabletop_balance.simulate.games.voodoo.prices import cost_of, price_list, repriced
+from tabletop_balance.simulate.games.voodoo.rerolls import (
+    FEWEST_DICE,
+    MOST_DICE,
+    MOST_FREE_REROLLS,
+    PRINTED_DICE,
+    REROLL_RULES,
+    Rerolls,
+    rerolls_of,
+)
 from tabletop_balance.simulate.games.voodoo.state import MOST_THRESHOLDS, MOST_TURNS, SEATS
-from tabletop_balance.simulate.games.voodoo.view import DECISIONS, PLANS
+from tabletop_balance.simulate.games.voodoo.view import CAST, DECISIONS, PLANS, USE
 from tabletop_balance.simulate.options import (
     ASSUMED,
     PRINTED,
@@ -27,6 +36,7 @@ from tabletop_balance.simulate.options import (
 from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.setting import Setting
 
+_DISCARD = ("reroll", "discard")
 _SEAT_NAMES = [str(seat + 1) for seat in range(SEATS)]
 
 
@@ -36,7 +46,20 @@ def _deck(name: str, meaning: str) -> Option:
 
 _OPTIONS = [
     Option(
-        "reroll", "discard", choice(REROLL_RULES), PRINTED, "`discard` a die to reroll; `none`; or two `free` rerolls."
+        "reroll",
+        "discard",
+        choice(list(REROLL_RULES)),
+        PRINTED,
+        "`discard` a die to reroll; `none`; or two `free` rerolls.",
+    ),
+    Option("reroll_cost", 1, whole(1, MOST_DICE), PRINTED, "Dice discarded for each reroll.", needs=_DISCARD),
+    Option(
+        "free_rerolls",
+        0,
+        whole(0, MOST_FREE_REROLLS),
+        WHAT_IF,
+        "Rerolls in each turn before any die is discarded.",
+        needs=_DISCARD,
     ),
     Option("goal", 11, whole(1, 999), PRINTED, "Points that end the game at once."),
     Option("dice", PRINTED_DICE, whole(FEWEST_DICE, MOST_DICE), ASSUMED, "Dice, each with all six ingredients."),
@@ -69,6 +92,7 @@ class Voodoo(GameSpec):
     title = "Vudù"
     table_sizes = range(2, SEATS + 1)
     decisions = DECISIONS
+    optional_decisions = frozenset({CAST.name, USE.name})
     whole_player_traits = frozenset({PLANS})
     options = _OPTIONS
     measures = MEASURES
@@ -106,20 +130,24 @@ class Voodoo(GameSpec):
     def tables(self, setting: Setting) -> dict[str, list[dict[str, Any]]]:
         rules = setting.rules
         curses = rules["curses"]["content"]
-        return {"cards": price_list(curses, rules["dice"], rules["reroll"]), "odds": list(_odds(curses, rules["dice"]))}
+        compared = REROLL_RULES | {rules["reroll"]: rerolls_of(rules)}
+        return {
+            "cards": price_list(curses, rules["dice"], rerolls_of(rules)),
+            "odds": list(_odds(curses, rules["dice"], compared)),
+        }
 
     def repairs(self, rules: Rules) -> dict[str, Any]:
-        cards = repriced(rules["curses"]["content"], rules["dice"], rules["reroll"])
+        cards = repriced(rules["curses"]["content"], rules["dice"], rerolls_of(rules))
         return {"curses": {"file": "curses-repriced.csv", "content": cards}}
 
 
-def _odds(curses: list[dict[str, Any]], dice: int) -> Iterator[dict[str, Any]]:
+def _odds(curses: list[dict[str, Any]], dice: int, compared: dict[str, Rerolls]) -> Iterator[dict[str, Any]]:
     costs = {cost.shape: cost for cost in (cost_of(curse["ingredients"]) for curse in curses)}
     for cost in sorted(costs.values(), key=lambda cost: (cost.size, cost.stars, cost.pattern)):
         for count in sorted({4, 5, 6, dice}):
-            chances = {f"chance_{rule}": float(odds(cost, count, rule).chance) for rule in REROLL_RULES}
+            chances = {f"chance_{name}": float(odds(cost, count, rule).chance) for name, rule in compared.items()}
             gain = chances["chance_discard"] - chances["chance_none"]
-            left = float(odds(cost, count, "discard").dice_left)
+            left = float(odds(cost, count, compared["discard"]).dice_left)
             yield {"shape": cost.shape, "dice_rolled": count, **chances, "gain": gain, "dice_left": left}
 
 

@@ -20,12 +20,12 @@ from tabletop_balance.simulate.games.common import (
 )
 from tabletop_balance.simulate.games.voodoo import events, measure_names, observation
 from tabletop_balance.simulate.games.voodoo.costs import FACES
-from tabletop_balance.simulate.games.voodoo.decks import EFFECTS
-from tabletop_balance.simulate.games.voodoo.odds import FREE_REROLLS, MOST_DICE, REROLL_RULES, odds
+from tabletop_balance.simulate.games.voodoo.odds import odds
 from tabletop_balance.simulate.games.voodoo.prices import cost_of
 from tabletop_balance.simulate.games.voodoo.replay import tell
-from tabletop_balance.simulate.games.voodoo.state import DISCARD, LAYOUT, RANDOM_SEAT, SEATS, pack_dice
-from tabletop_balance.simulate.games.voodoo.view import AIM, DECISIONS, NOBODY, PLANS
+from tabletop_balance.simulate.games.voodoo.rerolls import MOST_DICE, rerolls_of
+from tabletop_balance.simulate.games.voodoo.state import LAYOUT, RANDOM_SEAT, SEATS, pack_dice
+from tabletop_balance.simulate.games.voodoo.view import AIM, DECISIONS, EFFECTS, NOBODY, PLANS
 from tabletop_balance.simulate.native.code_cache import NativeFunction, native_function
 from tabletop_balance.simulate.plugins.policy import Policy
 from tabletop_balance.simulate.plugins.strategy import Decision
@@ -76,7 +76,7 @@ def _rolls() -> dict[str, NDArray[np.integer]]:
 
 class DiceMatch:
     def __init__(self, setting: Setting, key: Key) -> None:
-        self._setting = setting
+        self._setting, self._rerolls = setting, rerolls_of(setting.rules)
         self._state = new_state(LAYOUT)
         self._state["key"] = key
         self._seating = Seating(setting, _asking_entry)
@@ -93,7 +93,7 @@ class DiceMatch:
         state["players"], state["full_dice"] = self._setting.players, rules["dice"]
         for name in ("goal", "max_turns", "equal_turns", "break_chance"):
             state[name] = rules[name]
-        state["rule"] = REROLL_RULES.index(rules["reroll"])
+        state["reroll_cost"], state["free_rerolls"] = self._rerolls.cost, self._rerolls.free
         barred = rules["no_reroll"]
         state["no_reroll"] = NOBODY if barred == "none" else RANDOM_SEAT if barred == "random" else int(barred) - 1
         state["start"] = head_starts(rules, SEATS)
@@ -108,7 +108,7 @@ class DiceMatch:
             cost = cost_of(curse["ingredients"])
             state["cost"][kind], state["size"][kind] = pack_dice(cost.counts), cost.size
             state["points"][kind], state["penalty"][kind] = curse["points"], curse["penalty"]
-            state["chance"][kind] = odds(cost, rules["dice"], rules["reroll"]).chance
+            state["chance"][kind] = odds(cost, rules["dice"], self._rerolls).chance
             state["plan_kind"][kind] = plan_kinds.setdefault((cost, curse["points"]), len(plan_kinds))
         for kind, artifact in enumerate(artifacts):
             state["effect"][kind], state["amount"][kind] = EFFECTS.index(artifact["effect"]), artifact["amount"]
@@ -130,13 +130,15 @@ class DiceMatch:
         self._rolls = self._rolls or _rolls()
         for name, values in self._rolls.items():
             state[name] = values if name == "first_roll" else values.ctypes.data
-        layers = 1 if state["rule"] == DISCARD else FREE_REROLLS
-        length = int(state["first_roll"][state["full_dice"] + 1]) * layers
+        dice = self._setting.rules["dice"]
+        # One layer of moves for each free reroll, and one for all that are paid.
+        layers = self._rerolls.free + (1 if self._rerolls.cost < dice else 0)
+        state["plan_length"] = length = int(state["first_roll"][dice + 1]) * max(layers, 1)
         if (worth, cards) not in self._plans:
             room = _PLAN_BYTES - sum(plans.nbytes for plans in self._plans.values())
             slots = min((int(state["plan_kinds"]) + 1) ** cards << cards, room // length)
             rules = self._setting.rules
-            key = digest(rules["curses"]["content"], rules["dice"], rules["reroll"], worth, cards, slots)
+            key = digest(rules["curses"]["content"], rules["dice"], self._rerolls, worth, cards, slots)
             self._plans[worth, cards] = _plans_in_use.setdefault(key, np.zeros((slots, length), np.uint8))
         plans = self._plans[worth, cards]
         state["worth"][seat], state["planned_cards"][seat] = worth, cards
@@ -180,7 +182,9 @@ class DiceMatch:
 
     def _blame(self, state: Record) -> BalanceError:
         decision, plain = DECISIONS[int(state["faulty"]) - 1], _Fields(state)
-        view = observation.view_of(plain, shows_dice=True)
+        observation.count_faces(plain)
+        observation.count_cards(plain)
+        view = observation.view_of(plain)
         options = [observation.OPTION_OF[decision.name](plain, place) for place in range(plain.option_count)]
         moment = f"deciding `{decision.name}` in round {view.round}"
         return self._seating.blame(decision, view.seat, None, view, options, moment, scores=decision == AIM)

@@ -4,15 +4,41 @@ from collections.abc import Callable
 
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.voodoo.costs import FACES
-from tabletop_balance.simulate.games.voodoo.view import Curse, View
+from tabletop_balance.simulate.games.voodoo.view import EFFECTS, Casting, Curse, Use, View
+
+# Fields that take work, which is skipped for a strategy that never names them.
+DICE_FIELDS = frozenset({"showing"})
+CARD_FIELDS = frozenset({"my_curses", "my_penalties", "cursed_by", "effects"})
+_EFFECT_COUNT = len(EFFECTS)
 
 
-def view_of(state: State, shows_dice: bool) -> View:
-    """Unpacking the dice is skipped for a strategy that never looks at them."""
+def count_cards(state: State) -> None:
+    """Fills the CARD_FIELDS."""
     seat, players = state.seat, state.players
-    if shows_dice:
-        for face in range(FACES):
-            state.showing[face] = (state.dice >> 8 * face) & 0xFF
+    for victim in range(players):
+        state.my_penalties[victim] = 0
+        for caster in range(players):
+            state.cursed_by[victim * players + caster] = 0
+        for place in range(state.lying_count[victim]):
+            caster = state.lying_caster[victim, place]
+            state.cursed_by[victim * players + caster] += 1
+            if caster == seat:
+                state.my_penalties[victim] += state.penalty[state.lying[victim, place]]
+        state.my_curses[victim] = state.cursed_by[victim * players + seat]
+    for effect in range(_EFFECT_COUNT):
+        state.effects[effect] = 0
+    for place in range(state.artifact_count[seat]):
+        state.effects[state.effect[state.artifacts[seat, place]]] += 1
+
+
+def count_faces(state: State) -> None:
+    """Fills the DICE_FIELDS."""
+    for face in range(FACES):
+        state.showing[face] = (state.dice >> 8 * face) & 0xFF
+
+
+def view_of(state: State) -> View:
+    seat, players = state.seat, state.players
     return View(
         seat,
         players,
@@ -33,6 +59,10 @@ def view_of(state: State, shows_dice: bool) -> View:
         state.score[:players],
         state.hand_size[:players],
         state.lying_count[:players],
+        state.my_curses[:players],
+        state.my_penalties[:players],
+        state.cursed_by[: players * players],
+        state.effects[:_EFFECT_COUNT],
     )
 
 
@@ -40,6 +70,22 @@ def _curse(state: State, place: int) -> Curse:
     curse = state.options[place]
     in_reach = state.in_reach[place] != 0
     return Curse(state.points[curse], state.size[curse], state.missing[place], in_reach, state.chance[curse])
+
+
+def _casting(state: State, place: int) -> Casting:
+    curses = points = size = penalty = 0
+    subset, chance = state.options[place], 1.0
+    for candidate in range(state.candidates):
+        if subset >> candidate & 1:
+            curse = state.hand[state.seat, state.payable[candidate]]
+            curses, points, size = curses + 1, points + state.points[curse], size + state.size[curse]
+            penalty, chance = penalty + state.penalty[curse], min(chance, state.chance[curse])
+    return Casting(curses, points, size, penalty, chance, subset == state.advised)
+
+
+def _use(state: State, place: int) -> Use:
+    now = state.options[place]
+    return Use(now != 0, state.use_effect, state.use_points, state.use_missing, now == state.advised)
 
 
 def _yes_or_no(state: State, place: int) -> bool:
@@ -55,4 +101,6 @@ OPTION_OF: dict[str, Callable[[State, int], object]] = {
     "roll": _yes_or_no,
     "draw": _number,
     "victim": _number,
+    "cast": _casting,
+    "use": _use,
 }

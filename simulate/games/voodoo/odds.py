@@ -10,10 +10,7 @@ from fractions import Fraction
 from functools import cache
 
 from tabletop_balance.simulate.games.voodoo.costs import FACES, Cost
-
-REROLL_RULES = ("none", "discard", "free")
-FREE_REROLLS = 2
-FEWEST_DICE, MOST_DICE, PRINTED_DICE = 2, 8, 5
+from tabletop_balance.simulate.games.voodoo.rerolls import Rerolls
 
 Pattern = tuple[int, ...]
 
@@ -28,21 +25,23 @@ class Odds:
 @dataclass(frozen=True)
 class Move:
     keep: tuple[int, ...]  # Of each ingredient.
+    discarded: int
     rerolled: int  # 0 means stop.
     chance: Fraction
 
 
-def odds(cost: Cost, dice: int, rule: str) -> Odds:
-    chance, left, spare = _roll(cost.pattern, dice, _Position(cost.size, cost.stars, dice, rule, FREE_REROLLS))
+def odds(cost: Cost, dice: int, rule: Rerolls) -> Odds:
+    chance, left, spare = _roll(cost.pattern, dice, _Position(cost.size, cost.stars, dice, rule))
     return Odds(chance, left, spare / chance if chance else Fraction(0))
 
 
-def best_move(cost: Cost, roll: tuple[int, ...], rule: str) -> Move:
+def best_move(cost: Cost, roll: tuple[int, ...], rule: Rerolls) -> Move:
     keep = tuple(map(min, cost.counts, roll))
     missing = Cost(tuple(needed - kept for needed, kept in zip(cost.counts, keep, strict=True))).pattern
-    position = _Position(cost.size, cost.stars, sum(roll), rule, FREE_REROLLS)
+    position = _Position(cost.size, cost.stars, sum(roll), rule)
     after = position.after_reroll() if missing else None
-    return Move(keep, after.dice - sum(keep) if after else 0, _roll(missing, 0, position)[0])
+    discarded, rerolled = (position.dice - after.dice, after.dice - sum(keep)) if after else (0, 0)
+    return Move(keep, discarded, rerolled, _roll(missing, 0, position)[0])
 
 
 def shapes(dice: int) -> list[Cost]:
@@ -68,16 +67,13 @@ class _Position:
     size: int
     stars: int
     dice: int
-    rule: str
-    free_rerolls: int
+    rule: Rerolls
 
     def after_reroll(self) -> "_Position | None":
         """None where no reroll is allowed, or the cost would be out of reach."""
-        if self.rule == "discard" and self.dice > self.size:
-            return _Position(self.size, self.stars, self.dice - 1, self.rule, 0)
-        if self.rule == "free" and self.free_rerolls and self.dice >= self.size:
-            return _Position(self.size, self.stars, self.dice, self.rule, self.free_rerolls - 1)
-        return None
+        discarded, later = self.rule.next_reroll()
+        left = self.dice - discarded
+        return _Position(self.size, self.stars, left, later) if left >= self.size else None
 
 
 @cache

@@ -8,11 +8,10 @@ import numpy as np
 
 from tabletop_balance.simulate.games.bit_sets import has
 from tabletop_balance.simulate.games.common import State
-from tabletop_balance.simulate.games.voodoo.action_phase import AGE_VALUE, ending_value, points_to_win
 from tabletop_balance.simulate.games.voodoo.costs import FACES
-from tabletop_balance.simulate.games.voodoo.odds import FREE_REROLLS, MOST_DICE
 from tabletop_balance.simulate.games.voodoo.pieces import dice_showing, lacking, of_face, words_at
-from tabletop_balance.simulate.games.voodoo.state import DISCARD
+from tabletop_balance.simulate.games.voodoo.rerolls import MOST_DICE
+from tabletop_balance.simulate.games.voodoo.scores import AGE_VALUE, ending_value, points_to_win
 from tabletop_balance.simulate.native.jit import inline, step
 from tabletop_balance.simulate.native.memory import array_at
 
@@ -39,7 +38,7 @@ def find_plan(state: State) -> None:
         place_value *= state.plan_kinds + 1
     slot = (kinds << state.planned_cards[seat]) + winning_sets
     if slot < state.plan_slots[seat]:
-        state.plan = state.plans[seat] + slot * plan_length(state)
+        state.plan = state.plans[seat] + slot * state.plan_length
     else:
         state.plan = state.spare_plan_address
         solve(state)
@@ -56,16 +55,11 @@ def sort_aim(state: State) -> None:
 
 
 @inline
-def plan_length(state: State) -> int:
-    return state.first_roll[state.full_dice + 1] * (1 if state.rule == DISCARD else FREE_REROLLS)
-
-
-@inline
 def planned_keep(state: State) -> int:
     code = 0
     for face in range(FACES):
         code = code * (MOST_DICE + 1) + of_face(state.dice, face)
-    entry = _shorts_at(state.roll_number)[code] + layer(state, FREE_REROLLS - 1 - state.rerolls)
+    entry = _shorts_at(state.roll_number)[code] + layer(state, min(state.rerolls, state.free_rerolls))
     if _moves_at(state.plan)[entry] == _UNSOLVED:
         solve(state)
     move = _moves_at(state.plan)[entry] + 0
@@ -91,21 +85,22 @@ def decode_keep(number: int, dice: int) -> int:
 
 
 @inline
-def layer(state: State, later_rerolls: int) -> int:
-    return 0 if state.rule == DISCARD else later_rerolls * state.first_roll[state.full_dice + 1]
+def layer(state: State, free_taken: int) -> int:
+    """Where a plan's moves start, once this many free rerolls are used up."""
+    return free_taken * state.first_roll[state.full_dice + 1]
 
 
 @step
 def solve(state: State) -> None:
-    """Works up from one die, or from the last free reroll. state.value holds what each roll is worth."""
+    """Works up from one die, and then back from the last free reroll. state.value holds what each roll is worth."""
     needed = points_to_win(state)
     for count in range(1, state.full_dice + 1):
         value_of_stopping(state, count, needed)
-        if state.rule != DISCARD:
-            for later_rerolls in range(FREE_REROLLS):
-                choose_moves(state, count, count, layer(state, later_rerolls))
-        elif count > 1:
-            choose_moves(state, count, count - 1, 0)
+        if count > state.reroll_cost:
+            choose_moves(state, count, count - state.reroll_cost, layer(state, state.free_rerolls))
+    for count in range(1, state.full_dice + 1):
+        for free_taken in range(state.free_rerolls - 1, -1, -1):
+            choose_moves(state, count, count, layer(state, free_taken))
 
 
 @inline

@@ -13,16 +13,22 @@ from tabletop_balance.simulate.native.views import declared_type
 from tabletop_balance.simulate.plugins.policy import Policy
 
 _state_at = record_at(LAYOUT)
-_view_of = inline(observation.view_of)
+_view_of, _count_faces = inline(observation.view_of), inline(observation.count_faces)
+_count_cards = inline(observation.count_cards)
 
 
 def asking_loop(policy: Policy, decision: str) -> Callable[[int, int, int], int]:
     ask, option_of = asker(policy, declared_type(View)), inline(observation.OPTION_OF[decision])
-    shows_dice = "showing" in policy.snapshot.names
+    shows_dice = not observation.DICE_FIELDS.isdisjoint(policy.snapshot.names)
+    shows_cards = not observation.CARD_FIELDS.isdisjoint(policy.snapshot.names)
 
     def weigh(address: int, _unused: int, parameters: int) -> int:
         state: State = _state_at(address)
-        view = _view_of(state, shows_dice)
+        if shows_dice:
+            _count_faces(state)
+        if shows_cards:
+            _count_cards(state)
+        view = _view_of(state)
         for place in range(state.option_count):
             state.weights[place] = ask(view, option_of(state, place), parameters)
         return 0

@@ -8,6 +8,7 @@ from typing import Any
 from tabletop_balance.simulate.games.voodoo.costs import parse_cost
 from tabletop_balance.simulate.games.voodoo.decks import MOST_POINTS
 from tabletop_balance.simulate.games.voodoo.odds import odds
+from tabletop_balance.simulate.games.voodoo.rerolls import Rerolls
 from tabletop_balance.simulate.spreadsheets.decks import Card
 
 # A curse is an outlier when it earns this many times more, or less, than the deck's median.
@@ -17,7 +18,7 @@ UNDERPRICED, OVERPRICED, FAIR_PRICE, UNCASTABLE = "underpriced", "overpriced", "
 cost_of = cache(parse_cost)
 
 
-def price_list(curses: Sequence[Card], dice: int, rule: str) -> list[dict[str, Any]]:
+def price_list(curses: Sequence[Card], dice: int, rule: Rerolls) -> list[dict[str, Any]]:
     chances = [float(odds(cost_of(curse["ingredients"]), dice, rule).chance) for curse in curses]
     earnings = [
         c["points"] * chance for c, chance in zip(curses, chances, strict=True) if chance for _ in range(c["qty"])
@@ -50,7 +51,7 @@ def _priced(curse: Card, chance: float, typical: float) -> dict[str, Any]:
     }
 
 
-def repriced(curses: Sequence[Card], dice: int, rule: str) -> list[Card]:
+def repriced(curses: Sequence[Card], dice: int, rule: Rerolls) -> list[Card]:
     """The deck with each outlier's points corrected. That can move the median, so it repeats until none is left."""
     deck = list(curses)
     for _ in range(10):

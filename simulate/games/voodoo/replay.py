@@ -65,7 +65,7 @@ def _sentence(rules: Rules, event: int, who: str, first: int, second: int) -> st
     def dice() -> str:
         return " ".join(named(unpack_dice(first))) or "nothing"
 
-    discards = ", discards a die" if rules["reroll"] == "discard" and not second else ""
+    discards = {0: "", 1: ", discards a die"}.get(second, f", discards {second} dice")
     sentences: dict[int, Callable[[], str]] = {
         events.ROLLED: lambda: f"The dice {'are turned to' if second else 'show'} {dice()}.",
         events.KEPT: lambda: f"{who} keeps {dice()}{discards} and rerolls the rest.",

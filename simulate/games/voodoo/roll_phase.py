@@ -1,19 +1,16 @@
-"""The first half of a Vudù turn: aiming at a curse, rerolling, and the artifacts that change dice."""
+"""The first half of a Vudù turn: aiming at a curse, and rerolling."""
 
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.voodoo import events
-from tabletop_balance.simulate.games.voodoo.action_phase import find_artifact, use_up
 from tabletop_balance.simulate.games.voodoo.choice import ask, decide, give_up
-from tabletop_balance.simulate.games.voodoo.odds import FREE_REROLLS
 from tabletop_balance.simulate.games.voodoo.pieces import (
     count_dice,
     lacking,
     note,
     roll_dice,
-    spend_any,
 )
 from tabletop_balance.simulate.games.voodoo.planner import STOP, find_plan, planned_keep
-from tabletop_balance.simulate.games.voodoo.state import AIM, DISCARD, FREE, REROLL, ROLL, TURN_A_DIE
+from tabletop_balance.simulate.games.voodoo.state import AIM, ROLL
 from tabletop_balance.simulate.native.jit import inline, step
 
 
@@ -33,20 +30,20 @@ def roll_on(state: State) -> None:
             return
         if keep == STOP:
             keep = keep_against_advice(state)
-        note(state, events.KEPT, state.seat, keep, 0)
+        left = dice_after_reroll(state)
+        note(state, events.KEPT, state.seat, keep, state.count - left)
         state.rerolls += 1
-        roll_dice(state, keep, dice_after_reroll(state))
+        roll_dice(state, keep, left)
 
 
 @inline
 def may_reroll(state: State) -> bool:
-    allowed = (state.rule == DISCARD and state.count > 1) or (state.rule == FREE and state.rerolls < FREE_REROLLS)
-    return allowed and state.seat != state.barred
+    return dice_after_reroll(state) > 0 and state.seat != state.barred
 
 
 @inline
 def dice_after_reroll(state: State) -> int:
-    return state.count - (state.rule == DISCARD)
+    return state.count if state.rerolls < state.free_rerolls else state.count - state.reroll_cost
 
 
 @inline
@@ -100,51 +97,3 @@ def keep_against_advice(state: State) -> int:
     cost = state.cost[state.hand[state.seat, state.aimed[0]]] if state.aimed_count else 0
     matching = cost - lacking(cost, state.dice)
     return matching if count_dice(matching) < dice_after_reroll(state) else 0
-
-
-@inline
-def mend_roll(state: State) -> None:
-    """While no curse is paid: turn dice if that pays one, or else take a free reroll."""
-    seat = state.seat
-    while state.artifact_count[seat]:
-        curse = nearest_curse(state)
-        lacks = lacking(state.cost[curse], state.dice) if curse >= 0 else 0
-        if lacks == 0:
-            return
-        turners = 0
-        for place in range(state.artifact_count[seat]):
-            turners += state.effect[state.artifacts[seat, place]] == TURN_A_DIE
-        if count_dice(lacks) <= turners:
-            turn_dice(state, state.cost[curse], count_dice(lacks))
-            return
-        place = find_artifact(state, REROLL)
-        if place < 0:
-            return
-        use_up(state, place)
-        note(state, events.KEPT, seat, state.cost[curse] - lacks, 1)
-        roll_dice(state, state.cost[curse] - lacks, state.count)
-
-
-@inline
-def nearest_curse(state: State) -> int:
-    """Of those that the dice are enough for. Ties go to points, then to age."""
-    nearest, fewest = -1, 0
-    for place in range(state.hand_size[state.seat]):
-        curse = state.hand[state.seat, place]
-        missing = count_dice(lacking(state.cost[curse], state.dice))
-        nearer = nearest < 0 or missing < fewest or (missing == fewest and state.points[curse] > state.points[nearest])
-        if state.size[curse] <= state.count and nearer:
-            nearest, fewest = curse, missing
-    return nearest
-
-
-@step
-def turn_dice(state: State, cost: int, turned: int) -> None:
-    for _ in range(turned):
-        use_up(state, find_artifact(state, TURN_A_DIE))
-    count = state.count
-    state.dice = lacking(state.dice, cost)
-    state.count = count_dice(state.dice)
-    spend_any(state, turned)
-    state.dice, state.count = state.dice + cost, count
-    note(state, events.ROLLED, state.seat, state.dice, 1)

@@ -3,10 +3,13 @@
 from tabletop_balance.simulate.games.bit_sets import only
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.voodoo import events, measures
-from tabletop_balance.simulate.games.voodoo.action_phase import act, end_curse, score_points, take_curse
-from tabletop_balance.simulate.games.voodoo.odds import FEWEST_DICE
+from tabletop_balance.simulate.games.voodoo.action_phase import act, take_curse
+from tabletop_balance.simulate.games.voodoo.artifacts import mend_roll
+from tabletop_balance.simulate.games.voodoo.curses import end_curse
 from tabletop_balance.simulate.games.voodoo.pieces import note, put_under, roll_dice, shuffle_into, take_top
-from tabletop_balance.simulate.games.voodoo.roll_phase import mend_roll, roll_on
+from tabletop_balance.simulate.games.voodoo.rerolls import FEWEST_DICE
+from tabletop_balance.simulate.games.voodoo.roll_phase import roll_on
+from tabletop_balance.simulate.games.voodoo.scores import score_points
 from tabletop_balance.simulate.games.voodoo.state import LAYOUT, RANDOM_SEAT
 from tabletop_balance.simulate.games.voodoo.view import NOBODY
 from tabletop_balance.simulate.native.jit import inline

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from tabletop_balance.simulate.games.voodoo.costs import FACES
-from tabletop_balance.simulate.games.voodoo.decks import EFFECTS
 from tabletop_balance.simulate.games.voodoo.measure_names import MEASURES
-from tabletop_balance.simulate.games.voodoo.view import DECISIONS
+from tabletop_balance.simulate.games.voodoo.rerolls import MOST_FREE_REROLLS
+from tabletop_balance.simulate.games.voodoo.view import DECISIONS, EFFECTS
 from tabletop_balance.simulate.spreadsheets.decks import MOST_CARDS, MOST_KINDS
 from tabletop_balance.simulate.tallies import SUMS
 
@@ -15,9 +15,9 @@ SEATS = 6
 MOST_TURNS, MOST_THRESHOLDS, MOST_PLANNED = 10_000, 10, 3
 RING = 1 << MOST_CARDS.bit_length()  # A deck is a ring, so that cards can go under it.
 ROLLS = 3003  # Ways to show up to eight dice.
-NO_REROLL, DISCARD, FREE = range(3)
-REROLL, TURN_A_DIE, GAIN, TAKE, WARD = range(len(EFFECTS))
-AIM, ROLL, DRAW, VICTIM = range(len(DECISIONS))
+# Bounds the search for a set of curses to cast. The oldest payable ones are considered.
+MOST_CANDIDATES = 10
+AIM, ROLL, DRAW, VICTIM, CAST, USE = range(len(DECISIONS))
 RANDOM_SEAT = -2
 
 
@@ -38,11 +38,16 @@ LAYOUT = np.dtype(
         *_fields("aimed_count plan"),
         # The decision being made.
         *_fields("option_count faulty all_zero"),
+        *_fields("advised candidates use_effect use_points use_missing"),
+        *_fields("payable", MOST_CANDIDATES + 1),  # Places in hand.
         *_fields("showing", FACES),
+        *_fields("my_curses my_penalties", SEATS),
+        *_fields("cursed_by", SEATS * SEATS),
+        *_fields("effects", len(EFFECTS)),
         # The setting.
         *_fields("key", 3),
-        *_fields("players full_dice rule goal max_turns equal_turns no_reroll threshold_count permanent_cards"),
-        *_fields("curse_cards artifact_cards plan_kinds"),
+        *_fields("players full_dice goal max_turns equal_turns no_reroll threshold_count permanent_cards"),
+        *_fields("reroll_cost free_rerolls curse_cards artifact_cards plan_kinds plan_length"),
         *_fields("break_chance", dtype=np.float64),
         *_fields("start planned_cards", SEATS),
         *_fields("worth", SEATS, dtype=np.float64),
@@ -65,7 +70,7 @@ LAYOUT = np.dtype(
         *_fields("weights", RING, dtype=np.float64),
         *_fields("value stopping expected best", ROLLS, dtype=np.float64),
         *_fields("best_keep", ROLLS),
-        *_fields("spare_plan", 2 * ROLLS, dtype=np.uint8),
+        *_fields("spare_plan", (MOST_FREE_REROLLS + 1) * ROLLS, dtype=np.uint8),
         # The tallies.
         *_fields("sums", len(MEASURES), SUMS),
         *_fields("outcomes", SEATS, 1, SEATS + 1),

@@ -1,4 +1,4 @@
-"""What a Vudù player may see, and the four decisions that make up their play."""
+"""What a Vudù player may see, and the decisions that make up their play."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,6 +7,8 @@ from tabletop_balance.simulate.plugins.strategy import Decision
 
 NOTHING, CURSE, ARTIFACT = range(3)
 NOBODY = -1
+EFFECTS = ("reroll", "turn", "gain", "take", "ward")
+REROLL, TURN_A_DIE, GAIN, TAKE, WARD = range(len(EFFECTS))
 # The trait of a player who keeps dice by the solved turn, given its parameters `worth` and `cards`.
 PLANS = "plans the turn"
 
@@ -33,6 +35,10 @@ class View(NamedTuple):
     scores: Sequence[int]
     hand_sizes: Sequence[int]  # Curses held.
     cursed: Sequence[int]  # Curses lying before each player.
+    my_curses: Sequence[int] = ()  # Those of them that you cast.
+    my_penalties: Sequence[int] = ()  # What you would score if those were all broken.
+    cursed_by: Sequence[int] = ()  # At `victim * players + caster`: the caster's curses lying before the victim.
+    effects: Sequence[int] = ()  # How many artifacts you hold with each of EFFECTS.
 
 
 class Curse(NamedTuple):
@@ -45,6 +51,27 @@ class Curse(NamedTuple):
     chance: float  # Of paying it in a fresh turn.
 
 
-AIM, ROLL, DRAW, VICTIM = DECISIONS = tuple(
-    Decision("voodoo", name, "strategy", View) for name in ("aim", "roll", "draw", "victim")
+class Casting(NamedTuple):
+    """Curses that the dice can pay for together, or none."""
+
+    curses: int
+    points: int
+    size: int  # Dice that they cost, stars included.
+    penalty: int  # What you would score if they were all broken.
+    chance: float  # Of paying the hardest of them in a fresh turn. 1 for none.
+    advised: bool  # A built-in player would pick this.
+
+
+class Use(NamedTuple):
+    """Using an artifact now, or keeping it."""
+
+    now: bool
+    effect: int
+    points: int  # To gain or take; of the curse that new dice would pay; or the penalty of the curse warded off.
+    missing: int  # Ingredients that new dice must show.
+    advised: bool  # A built-in player would pick this.
+
+
+AIM, ROLL, DRAW, VICTIM, CAST, USE = DECISIONS = tuple(
+    Decision("voodoo", name, "strategy", View) for name in ("aim", "roll", "draw", "victim", "cast", "use")
 )

@@ -13,12 +13,17 @@ from tabletop_balance.simulate.games.voodoo import events, match
 from tabletop_balance.simulate.games.voodoo import state as layout
 from tabletop_balance.simulate.games.voodoo.costs import parse_cost
 from tabletop_balance.simulate.games.voodoo.odds import odds
+from tabletop_balance.simulate.games.voodoo.rerolls import REROLL_RULES, Rerolls
 from tests.helpers import assert_measure, assert_rate, measure, win_rate, write_deck
 from tests.reference.chance import KernelChance, PythonChance
 from tests.reference.voodoo import Game, curses_of
 from tests.settings import many_curses, setting
 
 BARE = {"artifacts": "none", "permanent": "none"}
+RULES = [
+    *(({"reroll": name}, rule) for name, rule in REROLL_RULES.items()),
+    *(({"reroll_cost": cost, "free_rerolls": free}, Rerolls(cost, free)) for cost, free in ((2, 0), (1, 1), (3, 3))),
+]
 
 
 @pytest.mark.parametrize("players", [2, 4, 6])
@@ -32,12 +37,12 @@ def test_the_plain_race(players):
 
 
 @pytest.mark.parametrize("strategy", ["settler", "chaser", "planner"])
-@pytest.mark.parametrize("rule", ["none", "discard", "free"])
+@pytest.mark.parametrize(("rule", "rerolls"), RULES, ids=str)
 @pytest.mark.parametrize(("cost", "dice"), [("skull pumpkin", 5), ("bat bat", 8), ("crow any", 3)])
-def test_a_first_turn_pays_at_the_exact_odds(strategy, rule, cost, dice):
-    rules = BARE | {"curses": write_deck("one.csv", f"One,{cost},11,9"), "reroll": rule, "dice": dice, "max_turns": 1}
+def test_a_first_turn_pays_at_the_exact_odds(strategy, rule, rerolls, cost, dice):
+    rules = BARE | rule | {"curses": write_deck("one.csv", f"One,{cost},11,9"), "dice": dice, "max_turns": 1}
     results = tb.sweep("voodoo", players=2, strategy=strategy, set=rules, games=100_000)
-    exact = odds(parse_cost(cost), dice, "none" if strategy == "settler" else rule)
+    exact = odds(parse_cost(cost), dice, REROLL_RULES["none"] if strategy == "settler" else rerolls)
     assert_measure(measure(results, "unfinished"), 1 - float(exact.chance))
     if strategy == "chaser":
         assert_measure(measure(results, "dice_left"), float(exact.dice_left))
@@ -75,6 +80,8 @@ what_ifs = st.fixed_dictionaries(
     optional={
         "dice": st.integers(2, 8),
         "reroll": st.sampled_from(["none", "discard", "free"]),
+        "reroll_cost": st.integers(1, 5),
+        "free_rerolls": st.integers(0, 3),
         "goal": st.sampled_from([4, 11, 60]),
         "break_chance": st.sampled_from([0, 0.4, 1]),
         "equal_turns": st.booleans(),
@@ -89,14 +96,16 @@ what_ifs = st.fixed_dictionaries(
 
 @given(st.lists(st.sampled_from(["settler", "chaser"]), min_size=2, max_size=6), what_ifs)
 def test_any_rules_and_mixed_tables_match(strategies, rules):
+    if rules.get("reroll", "discard") != "discard":
+        rules = {name: value for name, value in rules.items() if name not in ("reroll_cost", "free_rerolls")}
     assert_same_games(strategies, rules, 8)
 
 
-@pytest.mark.parametrize("rule", ["discard", "free"])
+@pytest.mark.parametrize("rule", [{}, {"reroll": "free"}, {"reroll_cost": 2, "free_rerolls": 1}], ids=str)
 def test_the_planner_plays_like_one_that_tries_every_keep(rule):
     """The two break ties between equal keeps differently, so only their averages can agree."""
     deck = write_deck("small.csv", "A,skull pumpkin,1,8", "B,skull skull ghost,3,8", "C,pumpkin any any,2,8")
-    rules = {"curses": deck, "dice": 4, "goal": 6, "reroll": rule}
+    rules = {"curses": deck, "dice": 4, "goal": 6} | rule
     table, chance = setting("voodoo", players=2, strategy="planner", set=rules), PythonChance(1)
     curses = curses_of(table.rules)
     games = [Game(["planner"] * 2, table.rules, curses, chance, worth=0.5).play() for _ in range(3000)]
@@ -106,6 +115,13 @@ def test_the_planner_plays_like_one_that_tries_every_keep(rule):
     for name, value in expected.items():
         sample = [getattr(game, name) for game in games]
         assert abs(statistics.mean(sample) - value) < 4 * statistics.stdev(sample) / math.sqrt(len(sample)), name
+
+
+def test_a_replay_tells_what_each_reroll_cost():
+    table = setting("voodoo", players=3, strategy="chaser", set={"reroll_cost": 2, "free_rerolls": 1} | BARE)
+    turns = "\n".join(table.prepare(1).replay(0)).split("\nTurn ")
+    costs = {tuple("discards 2 dice" in line for line in turn.splitlines() if "rerolls" in line) for turn in turns}
+    assert costs == {(), (False,), (False, True)}
 
 
 def test_turns_that_do_not_fit_the_table_are_solved_alike(monkeypatch):
@@ -136,7 +152,7 @@ def test_cards_and_dice_are_conserved(strategy):
             elif event == events.ROLLED:
                 assert sum(layout.unpack_dice(first)) == dice
             elif dice is not None:
-                dice -= event == events.LOST_DIE or (event == events.KEPT and not second)
+                dice -= second if event == events.KEPT else event == events.LOST_DIE
                 dice -= 2 * (event in (events.DREW_CURSE, events.DREW_ARTIFACT))
                 dice -= len(curses[first]["ingredients"].split()) if event == events.CAST else 0
                 assert dice >= 0
