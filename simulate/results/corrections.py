@@ -42,6 +42,11 @@ def _forgets_otherwise(game: "GameRecord", setting: "SettingRecord") -> bool:
     return game.name == "escalpo" and forgets and unusual
 
 
+def _has_many_rerolls(game: "GameRecord", setting: "SettingRecord") -> bool:
+    """With fewer, it is always best to keep every die that a cost needs."""
+    return game.name == "voodoo" and (setting.rules["reroll"] == "free" or setting.rules["dice"] >= 7)
+
+
 def _has_sheets(_game: "GameRecord", setting: "SettingRecord") -> bool:
     return any(isinstance(value, dict) for value in setting.rules.values())
 
@@ -55,6 +60,7 @@ CORRECTIONS = (
     Correction("parameters", "a parameter reaches only its own strategy", (PLAYS,), _may_plan),
     Correction(TRAITS, "a strategy that another replaces has no say", (PLAYS,), _may_plan),
     Correction("forgetful", "forgetful killers overlook only a stolen action", (PLAYS,), _forgets_otherwise),
+    Correction("odds", "a curse's chance allows for rerolling a die that it needs", (PLAYS,), _has_many_rerolls),
     Correction(SHEETS, "merged cells, error cells, tabs, quotes and headings are read with more care", (), _has_sheets),
 )
 

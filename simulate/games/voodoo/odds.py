@@ -1,10 +1,11 @@
 """The exact chance of paying one cost, by dynamic programming in fractions.
 
-Keeping every die that the cost needs is best, since rerolling one only adds a missing ingredient. So a position is just
-the pattern still missing, the dice in play and the free rerolls left.
+A position is the needed dice that are kept, the dice in play and the free rerolls left. Keeping every needed die is
+usually best, but not always: for four skulls and a bat, a lone bat is better rerolled, since it comes back easily.
 """
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -13,6 +14,9 @@ from tabletop_balance.simulate.games.voodoo.costs import FACES, Cost
 from tabletop_balance.simulate.games.voodoo.rerolls import Rerolls
 
 Pattern = tuple[int, ...]
+# For each ingredient of a cost: how many are needed, and how many are kept. Sorted, since its name does not matter.
+Progress = tuple[tuple[int, int], ...]
+Figures = tuple[Fraction, ...]  # The chance, the dice left and the spare dice.
 
 
 @dataclass(frozen=True)
@@ -31,17 +35,19 @@ class Move:
 
 
 def odds(cost: Cost, dice: int, rule: Rerolls) -> Odds:
-    chance, left, spare = _roll(cost.pattern, dice, _Position(cost.size, cost.stars, dice, rule))
+    chance, left, spare = _roll(_progress(cost, [0] * FACES), dice, _Position(cost.size, dice, rule))
     return Odds(chance, left, spare / chance if chance else Fraction(0))
 
 
 def best_move(cost: Cost, roll: tuple[int, ...], rule: Rerolls) -> Move:
-    keep = tuple(map(min, cost.counts, roll))
-    missing = Cost(tuple(needed - kept for needed, kept in zip(cost.counts, keep, strict=True))).pattern
-    position = _Position(cost.size, cost.stars, sum(roll), rule)
-    after = position.after_reroll() if missing else None
-    discarded, rerolled = (position.dice - after.dice, after.dice - sum(keep)) if after else (0, 0)
-    return Move(keep, discarded, rerolled, _roll(missing, 0, position)[0])
+    needed = tuple(map(min, cost.counts, roll))
+    position = _Position(cost.size, sum(roll), rule)
+    after, chance = position.after_reroll(), _roll(_progress(cost, needed), 0, position)[0]
+    if needed == cost.counts or not after:
+        return Move(needed, 0, 0, chance)
+    keeps = sorted(itertools.product(*(range(count + 1) for count in needed)), key=sum, reverse=True)
+    keep = max(keeps, key=lambda keep: _reroll(_progress(cost, keep), after)[0])
+    return Move(keep, position.dice - after.dice, after.dice - sum(keep), chance)
 
 
 def shapes(dice: int) -> list[Cost]:
@@ -65,7 +71,6 @@ def _partitions(total: int, largest: int) -> Iterator[Pattern]:
 @dataclass(frozen=True)
 class _Position:
     size: int
-    stars: int
     dice: int
     rule: Rerolls
 
@@ -73,18 +78,38 @@ class _Position:
         """None where no reroll is allowed, or the cost would be out of reach."""
         discarded, later = self.rule.next_reroll()
         left = self.dice - discarded
-        return _Position(self.size, self.stars, left, later) if left >= self.size else None
+        return _Position(self.size, left, later) if left >= self.size else None
+
+
+def _progress(cost: Cost, kept: Iterable[int]) -> Progress:
+    return tuple(sorted(pair for pair in zip(cost.counts, kept, strict=True) if pair[0]))
+
+
+def _changed(progress: Progress, face: int, by: int) -> Progress:
+    needed, kept = progress[face]
+    return tuple(sorted((*progress[:face], (needed, kept + by), *progress[face + 1 :])))
 
 
 @cache
-def _roll(missing: Pattern, in_the_air: int, position: _Position) -> tuple[Fraction, ...]:
-    """The chance, the dice left and the spare dice, with the dice in the air landing one at a time."""
+def _roll(progress: Progress, in_the_air: int, position: _Position) -> Figures:
+    """With the dice in the air landing one at a time."""
+    missing = [face for face, (needed, kept) in enumerate(progress) if kept < needed]
     if in_the_air and missing:
-        hits = [Cost((*missing[:face], count - 1, *missing[face + 1 :])).pattern for face, count in enumerate(missing)]
-        landings = [_roll(rest, in_the_air - 1, position) for rest in hits + [missing] * (FACES - len(hits))]
-        return tuple(sum(figures, Fraction(0)) / FACES for figures in zip(*landings, strict=True))
+        hits = [_roll(_changed(progress, face, +1), in_the_air - 1, position) for face in missing]
+        miss = _roll(progress, in_the_air - 1, position)
+        return tuple(sum(hit, missed * (FACES - len(hits))) / FACES for missed, *hit in zip(miss, *hits, strict=True))
     if missing and (after := position.after_reroll()):
-        kept = position.size - position.stars - sum(missing)
-        return _roll(missing, after.dice - kept, after)
+        return _best_reroll(progress, after)
     paid = not missing and position.dice >= position.size
-    return Fraction(paid), Fraction(position.dice), Fraction(paid * (position.dice - position.size))
+    return Fraction(paid), Fraction(position.dice), Fraction(position.dice - position.size if paid else 0)
+
+
+@cache
+def _best_reroll(progress: Progress, after: _Position) -> Figures:
+    """Keeping these dice or fewer. A tie goes to keeping them."""
+    fewer = (_best_reroll(_changed(progress, face, -1), after) for face, (_, kept) in enumerate(progress) if kept)
+    return max([_reroll(progress, after), *fewer], key=lambda figures: figures[0])
+
+
+def _reroll(progress: Progress, after: _Position) -> Figures:
+    return _roll(progress, after.dice - sum(kept for _, kept in progress), after)

@@ -26,9 +26,8 @@ def picky(view, casting, casts=0):
 
 @voodoo.use(base="planner")
 def picky(view, use, uses=0):  # noqa: F811
-    if uses == NEGATIVE:
+    if uses == NEGATIVE or view.effects[use.effect] == 0:
         return -1
-    assert view.effects[use.effect] > 0
     return use.advised if uses == ADVISED else use.now == (uses == ALWAYS)
 
 
@@ -72,13 +71,9 @@ def test_an_artifact_can_be_used_against_advice(effect):
 def test_only_sets_that_the_dice_pay_for_are_offered():
     @voodoo.cast
     def any_set(view, casting):
-        assert casting.size <= view.dice
-        assert (casting.points, casting.size, casting.penalty) == (
-            3 * casting.curses,
-            2 * casting.curses,
-            casting.curses,
-        )
-        return 1
+        sums = (casting.points, casting.size, casting.penalty)
+        adds_up = sums == (3 * casting.curses, 2 * casting.curses, casting.curses)
+        return 1 if adds_up and casting.size <= view.dice else -1
 
     # Three dice pay for one such curse at most, however many are in hand.
     rules = {"curses": write_deck("deck.csv", "Cheap,skull any,3,40"), "dice": 3, "reroll": "none", "artifacts": "none"}

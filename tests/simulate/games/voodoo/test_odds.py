@@ -66,6 +66,12 @@ def test_every_shape_against_trying_every_keep(dice, rule, cost, free):
         assert float(tb.odds(shape.shape, dice=dice, **rule)) == pytest.approx(expected, abs=1e-12), shape
 
 
+def test_a_needed_die_is_sometimes_better_rerolled(balance):
+    expected = chance_from_fresh_roll(brute_force(Cost((4, 1, 0, 0, 0, 0)), None), 5, 2)
+    assert float(tb.odds("4 skull, bat", reroll="free")) == pytest.approx(expected, abs=1e-12)
+    assert "Keep nothing, and reroll" in balance("odds '4 skull, bat' --free-rerolls 2 --roll 'bat, 4 crow'").said
+
+
 def test_a_reroll_that_would_leave_no_die_cannot_be_taken():
     assert tb.odds("skull", reroll_cost=5) == tb.odds("skull", reroll="none")
     assert tb.odds("skull", reroll_cost=4) == 1 - Fraction(5, 6) ** 6
