@@ -1,5 +1,7 @@
 """Siege: hold the walls together for six nights. Each night raiders come, and each defender fights or mends.
 
+As it stands it is too hard, which `tune` mends for each table size.
+
 balance sweep examples/siege.py
 balance tune examples/siege.py --strategy steady
 """

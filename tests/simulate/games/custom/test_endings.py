@@ -223,3 +223,27 @@ def test_a_mistake_is_explained_at_its_line(kind, body, line, expected):
         match_of("mine.py", 1 if kind == "players=1" else 2).play(0, 100_000)
     assert f"mine.py, line {line}:" in str(refusal.value)
     assert expected in str(refusal.value)
+
+
+def test_scores_that_are_no_plain_numbers_still_decide_and_are_left_out():
+    game = tb.Game("Odd", players=2, settings={"way": 0})
+
+    @game.rules
+    def play(table, rules):
+        if rules.way == 0:
+            return table.highest([(1, 2), (1, 3)])
+        if rules.way == 1:
+            return table.highest(np.array([False, True]))
+        if rules.way == 2:
+            return table.highest((-np.inf, 4.0))
+        table.score(0, 9)
+        table.score(1, 2)
+        return table.highest((-9, -2))
+
+    found = [match_of(game, 2, way=way).play(0, 10) for way in range(4)]
+    assert [each[names.OUTCOMES][1, 0, 1] for each in found] == [10] * 4
+    assert [names.SCORES in each for each in found] == [False, False, True, True]
+    assert [counted(found[2][names.SCORES], seat) for seat in (0, 1)] == [{}, {4: 10}]
+    assert names.MARGINS not in found[2]
+    assert (counted(found[3][names.SCORES], 1), counted(found[3][names.MARGINS])) == ({2: 10}, {7: 10})
+    assert counted(found[0][names.LENGTHS]) == {0: 10}

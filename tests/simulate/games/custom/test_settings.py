@@ -107,3 +107,10 @@ def test_an_example_brings_its_sheets(balance, refused, monkeypatch):
     balance("init new --like cards.py")
     assert sorted(file.name for file in Path("new").iterdir()) == ["Cards.py", "deck.csv"]
     assert 'Did you mean "cards"?' in refused("init --game Mine --like crads")
+
+
+def test_tune_brings_the_siege_into_its_band_at_every_table_size():
+    tuning = tb.tune(SIEGE, strategy="steady", allow={"walls": [46, 60]}, games=20_000)
+    assert tuning.met
+    again = tb.sweep(SIEGE, strategy="steady", set=tuning.changes, games=50_000, seed=99).win_rates
+    assert again[again.by == "table"].win_rate.between(0.4, 0.6).tolist() == [True] * 4
