@@ -4,6 +4,7 @@ import click
 import llvmlite.binding as llvm
 
 from bench import card_game, cluster, dice_game, machine_code, own_game, release, whole_runs
+from bench.learning import parts as learning
 from tabletop_balance.simulate.engine.threads import available_cores
 
 _PARTS = {
@@ -17,6 +18,10 @@ _PARTS = {
         dice_game.large_deck,
         dice_game.planner_cap,
         own_game.pig,
+        learning.strength,
+        learning.challenger,
+        learning.scripts,
+        learning.wide_game,
         whole_runs.start_up,
         whole_runs.default_study,
         whole_runs.growth,

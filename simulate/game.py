@@ -3,9 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
 
 from tabletop_balance.simulate.ending import Ending
+from tabletop_balance.simulate.learning.shape import Arena, UnlearnableError
 from tabletop_balance.simulate.options import Option, Rules
 from tabletop_balance.simulate.plugins.strategy import Decision
 from tabletop_balance.simulate.rng import Key
@@ -53,6 +55,7 @@ class GameSpec(ABC):
     source: str | None = None
     code_hash: str | None = None
     inputs: Mapping[str, str] = {}  # Digests of the files that its code read.
+    weights: Path | None = None  # The folder of the learned players that come with it.
 
     @property
     def roles(self) -> list[str]:
@@ -64,6 +67,10 @@ class GameSpec(ABC):
 
     @abstractmethod
     def prepare(self, setting: Setting, key: Key) -> Match: ...
+
+    def arena(self, setting: Setting, key: Key) -> Arena:
+        """The table that `prepare` sets, for a pupil to learn at. It reports every seat's reward, whoever holds it."""
+        raise UnlearnableError(f"{self.name} has no learned player. Name another strategy.")
 
     @abstractmethod
     def check(self, players: int, rules: Rules) -> None:

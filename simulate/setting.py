@@ -1,7 +1,7 @@
 """One table to simulate, and the slots that say who plays by which strategy there."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,13 +9,16 @@ from typing import TYPE_CHECKING, Any
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.characters import possible_cast
 from tabletop_balance.simulate.errors import fold
+from tabletop_balance.simulate.learning.shape import Bars
+from tabletop_balance.simulate.learning.turns import TakingTurns, training_key
 from tabletop_balance.simulate.options import Rules, essence
 from tabletop_balance.simulate.plugins.inputs import digests, watching
-from tabletop_balance.simulate.plugins.policy import BoundPolicy, Player, Policy
+from tabletop_balance.simulate.plugins.policy import BoundPolicy, Learned, Player, Policy
 from tabletop_balance.simulate.rng import Key, stream_key
 
 if TYPE_CHECKING:
     from tabletop_balance.simulate.game import GameSpec, Match
+    from tabletop_balance.simulate.learning.cohort import Cohort
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,11 @@ class Setting:
     style: str = ""  # The strategies' plain name, before any of their parameters is varied.
     # Set on the side studies that answer a report's questions. They count toward no verdict on the game itself.
     experiment: str | None = None
+    # The rest is for learned players: what they may not choose, the rules whose player they start from, and the
+    # written strategies, by role, that meet them after training.
+    bars: Bars = field(default_factory=dict)
+    printed: Rules | None = None
+    rivals: Sequence[Mapping[str, Player]] = ()
 
     def player(self, role: str, seat: int, character: str | None = None) -> Player:
         """Who plays `role` in a seat counted from 0. A character's strategy goes before a seat's."""
@@ -104,7 +112,24 @@ class Setting:
             if value is not None and essence(value) != essence(default):
                 changed[option.name] = essence(value)
         strategies = {slot: player.identity for slot, player in self.strategies.items()}
-        return {"game": self.game.name, "players": self.players, "rules": changed, "strategies": strategies}
+        identity = {"game": self.game.name, "players": self.players, "rules": changed, "strategies": strategies}
+        bars = sorted([seat, decision, sorted(map(int, options))] for (seat, decision), options in self.bars.items())
+        return identity | ({"bars": bars} if bars else {})
+
+    @property
+    def learned(self) -> dict[str, Learned]:
+        """By slot."""
+        return {slot: player.learned for slot, player in self.strategies.items() if player.learned}
+
+    @property
+    def cohorts(self) -> dict[str, "Cohort"]:
+        """Those of its learned players that are trained, by id."""
+        return {each.cohort.id: each.cohort for each in self.learned.values() if each.cohort}
+
+    def knowing(self, learned: Mapping[str, Learned]) -> "Setting":
+        """With other learned players in these slots."""
+        changed = {slot: self.strategies[slot].knowing(each) for slot, each in learned.items()}
+        return replace(self, strategies={**self.strategies, **changed}) if changed else self
 
     @cached_property
     def plugin_hashes(self) -> dict[str, str | None]:
@@ -136,4 +161,15 @@ class Setting:
         return stream_key(seed, self.identity)
 
     def prepare(self, seed: int) -> "Match":
-        return self.game.prepare(self, self.key(seed))
+        return self.match(self.key(seed))
+
+    def match(self, key: Key) -> "Match":
+        if not self.learned:
+            return self.game.prepare(self, key)
+        cohorts = {slot: each.cohort for slot, each in self.learned.items() if each.cohort}
+        assert cohorts.keys() == self.learned.keys(), "a learned player is trained before it plays"
+        matches = []
+        for number, members in enumerate(zip(*(each.players for each in cohorts.values()), strict=True)):
+            seated = self.knowing({slot: Learned(member=each) for slot, each in zip(cohorts, members, strict=True)})
+            matches.append(self.game.prepare(seated, training_key(key, number)))
+        return TakingTurns(matches)

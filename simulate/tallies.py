@@ -36,7 +36,10 @@ FINER, FINER_STEPS = "finer:", 10**6
 COLUMN = "column:"
 # Above 0 if some strategy gave every option the weight 0, so that one was picked at random. It is not stored.
 ALL_ZERO = "all_zero"
-_OCCASIONAL = (FINER, TAG, TAG_TEAMS, HISTOGRAM, SCORE_SUMS)
+# Where a learned player plays, `training:2:NAME` holds the part of a tally from one training, and `training:2:games`
+# their number. Histograms are only kept whole.
+TRAINING = "training:"
+_OCCASIONAL = (TRAINING, FINER, TAG, TAG_TEAMS, HISTOGRAM, SCORE_SUMS)
 
 
 def add(total: Tallies, more: Tallies) -> Tallies:
@@ -51,6 +54,21 @@ def add(total: Tallies, more: Tallies) -> Tallies:
     # Some tallies are in only some chunks, and the order of names must not depend on which came first.
     occasional = {name: counts for name, counts in sorted((total | summed).items()) if name.startswith(_OCCASIONAL)}
     return {name: counts for name, counts in summed.items() if name not in occasional} | occasional
+
+
+def of_training(number: int, games: int, tallies: Tallies) -> Tallies:
+    """One training's tallies, both as a part of the whole and under its own names."""
+    own = {name: counts for name, counts in tallies.items() if not name.startswith((HISTOGRAM, ALL_ZERO))}
+    return tallies | {f"{TRAINING}{number}:{name}": each for name, each in {**own, "games": np.array([games])}.items()}
+
+
+def by_training(tallies: Tallies) -> list[tuple[int, Tallies]]:
+    """The games and tallies of each training that has played. There are none without a learned player."""
+    parts: dict[int, Tallies] = {}
+    for key in (key for key in tallies if key.startswith(TRAINING)):
+        _, number, name = key.split(":", 2)
+        parts.setdefault(int(number), {})[name] = tallies[key]
+    return [(int(part.pop("games")[0]), part) for _, part in sorted(parts.items())]
 
 
 def measure_tally(games: int, sums: Any) -> NDArray[Any]:

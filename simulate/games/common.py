@@ -43,6 +43,16 @@ class Seating:
         """`compiled` wraps a policy in the game's own loop over a decision's options."""
         self._setting, self._compiled = setting, compiled
         self._bound = setting.bound_policies()
+        self._bound |= {each: _bind_learned(each, setting) for each in self._bound if each.learned}
+        self.pupils = [each for each in self._bound.values() if each.policy.learned and not each.memory]
+
+    def seat_pupil(self, memory: int) -> None:
+        """In an arena, the learned players who have no weights play from this address."""
+        for bound in self.pupils:
+            bound.words[0] = memory
+
+    def bound(self, policy: Policy) -> BoundPolicy:
+        return self._bound[policy]
 
     def policy(self, decision: Decision, seat: int, character: str | None = None) -> BoundPolicy:
         return self._bound[self._setting.player(decision.role, seat, character).policies[decision.name]]
@@ -78,6 +88,15 @@ class Seating:
         """Why a kernel refused a policy's answer. `moment` goes on from "It was", and `scores` may be negative."""
         error = self.policy(decision, seat, character).blame(view, options, scores=scores)
         return BalanceError(f"{error} It was {moment}.")
+
+
+def _bind_learned(policy: Policy, setting: Setting) -> BoundPolicy:
+    """Its first word is the address of its memory. Two more are the game's to use."""
+    from tabletop_balance.simulate.learning.memory import Memory
+
+    member = policy.learned and policy.learned.member
+    memory = Memory(member, setting.bars) if member else None
+    return BoundPolicy(policy, np.array([memory.address if memory else 0, 0, 0], np.int64), (), memory)
 
 
 def new_state(layout: np.dtype[np.void], like: Record | None = None) -> Record:

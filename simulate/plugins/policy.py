@@ -3,8 +3,8 @@
 import functools
 import itertools
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +12,30 @@ from numpy.typing import NDArray
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.options import RuleField, rule_numbers, rules_tuple
 from tabletop_balance.simulate.plugins.diagnosis import describe_answer, describe_exception, differs_when_compiled
-from tabletop_balance.simulate.plugins.snapshot import Snapshot
+from tabletop_balance.simulate.plugins.snapshot import Snapshot, take_snapshot
 from tabletop_balance.simulate.plugins.strategy import SMALL_WHOLE, WEIGHT_RANGE, Number, TableBuilder
 
+if TYPE_CHECKING:
+    from tabletop_balance.simulate.learning.cohort import Cohort
+    from tabletop_balance.simulate.learning.memory import Memory
+    from tabletop_balance.simulate.learning.player import LearnedPlayer
+
+LEARNED = "learned"
 SMALLEST_WEIGHT, LARGEST_WEIGHT = WEIGHT_RANGE
 # Added to each of its weights: nothing beside a real weight, and an even choice when all are 0.
 ZERO_WEIGHT = 1e-30
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """Stands for a player who teaches itself the game. It gets a cohort by training, and plays as one of its members.
+
+    In an arena, one with no member is the pupil.
+    """
+
+    effort: float = 1.0
+    cohort: "Cohort | None" = None
+    member: "LearnedPlayer | None" = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +50,11 @@ class Policy:
     # False only for a built-in table, whose indices are right by construction: checks would make it five times slower.
     checks_bounds: bool = True
     rule_fields: tuple[RuleField, ...] | None = None  # Those of its `rules`, if it takes them.
+    learned: Learned | None = None  # Then its function is never asked.
+
+    @classmethod
+    def of_learned(cls, learned: Learned) -> "Policy":
+        return cls(_no_function(), {}, frozenset(), learned=learned)
 
     @property
     def kinds(self) -> tuple[str, ...]:
@@ -40,6 +63,8 @@ class Policy:
     @property
     def code_key(self) -> tuple[object, ...]:
         """All that its machine code depends on. Other parameters are data, so a grid of values compiles once."""
+        if self.learned:
+            return (LEARNED,)
         rules = (
             None if self.rule_fields is None else tuple((*each.shape, len(each.options)) for each in self.rule_fields)
         )
@@ -86,6 +111,7 @@ class BoundPolicy:
     policy: Policy
     words: NDArray[np.int64]
     arguments: tuple[object, ...]  # What the plain function gets after the view and the option.
+    memory: "Memory | None" = None  # A learned player's, whose address is the first word.
 
     @property
     def address(self) -> int:
@@ -113,6 +139,16 @@ class BoundPolicy:
         return policy_stop_finder(self.policy)
 
 
+def unasked(_view: object, _option: int) -> float:
+    """In the place of a learned player's function. No game would accept its answer."""
+    return -1.0
+
+
+@functools.cache
+def _no_function() -> Snapshot:
+    return take_snapshot(unasked)
+
+
 def as_words(values: Iterable[Number]) -> NDArray[np.int64]:
     """Numbers as compiled code reads them: 64 bits each."""
     return np.array(
@@ -133,3 +169,13 @@ class Player:
     parameters: Mapping[str, Number]
     traits: frozenset[str]
     plugin_hash: str | None  # None for a built-in strategy.
+
+    @property
+    def learned(self) -> Learned | None:
+        """If a learned player makes any of its decisions."""
+        return next((policy.learned for policy in self.policies.values() if policy.learned), None)
+
+    def knowing(self, learned: Learned) -> "Player":
+        """With another learned player in the place of its own."""
+        policies = {name: Policy.of_learned(learned) if each.learned else each for name, each in self.policies.items()}
+        return replace(self, policies=policies)

@@ -51,7 +51,7 @@ class TableType(types.Type):  # type: ignore[misc]
 class _DecisionType(types.Type):  # type: ignore[misc]
     def __init__(self, decision: Decision) -> None:
         self.decision, self.view = decision, declared_type(decision.view)
-        super().__init__(f"Decision({decision.name}, {len(decision.options)}, {self.view})")
+        super().__init__(f"Decision({decision.name}, {len(decision.options)}, {self.view}, {self.view.fields})")
 
 
 for _kind in (TableType, _DecisionType):
@@ -147,7 +147,7 @@ def _choose(table: Any, decision: Any, seat: Any, view: Any, allowed: Any = None
                 mask |= (1 if allowed[option] else 0) << option
         require((seat >= 0) & (seat < in_play.players) & (mask != 0) & (in_play.stream[3] <= MOST_DRAWS))
         require(fits_declared(decision, view))
-        in_play.allowed = mask
+        in_play.allowed, in_play.seat = mask, seat
         in_play.asked += step
         addresses = _state(table).strategy
         strategy, parameters = addresses[number, seat, 0], addresses[number, seat, 1]

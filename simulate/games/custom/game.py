@@ -6,8 +6,10 @@ from tabletop_balance.simulate.characters import plan_deal
 from tabletop_balance.simulate.ending import RIVALS, SCORE
 from tabletop_balance.simulate.game import GameSpec, Match, Measure
 from tabletop_balance.simulate.games.common import SHARED_WIN
+from tabletop_balance.simulate.games.custom.arena import CustomArena
 from tabletop_balance.simulate.games.custom.design import BY_CHARACTER, BY_ITEM, BY_SEAT, SOLO_SCORE, Design
 from tabletop_balance.simulate.games.custom.match import CustomMatch
+from tabletop_balance.simulate.learning.shape import Arena
 from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.setting import Setting
@@ -31,6 +33,9 @@ class CustomGame(GameSpec):
 
     def prepare(self, setting: Setting, key: Key) -> Match:
         return CustomMatch(self.design, setting, key)
+
+    def arena(self, setting: Setting, key: Key) -> Arena:
+        return CustomArena(self.design, setting, key)
 
     def check(self, players: int, rules: Rules) -> None:
         if self.characters:

@@ -9,7 +9,7 @@ from tabletop_balance.simulate.games.custom.measures import counter
 from tabletop_balance.simulate.games.custom.plain_table import Table
 from tabletop_balance.simulate.games.custom.policy_loop import picker
 from tabletop_balance.simulate.games.custom.state import COUNTS, IN_PLAY, STATE
-from tabletop_balance.simulate.games.custom.winners import settler
+from tabletop_balance.simulate.games.custom.winners import reporter, settler
 from tabletop_balance.simulate.native import rng
 from tabletop_balance.simulate.native.calls import rules_caller
 from tabletop_balance.simulate.native.jit import inline
@@ -36,6 +36,7 @@ def game_loop(
     names = [*(field.name for field in design.fields), "players", *(name for name in vars(Table) if name[0] != "_")]
     play = rules_caller(design.play, table, rules_type(design.fields), names, raising=raising)
     settle, count_game = settler(design.ending), counter(design, table.used)
+    report = reporter(design.ending)
     decisions, measures, has_marks = len(design.decisions), len(design.measures), bool(design.splits or table.used)
 
     def play_games(address: int, first: int, count: int) -> int:
@@ -47,13 +48,17 @@ def game_loop(
             if state.characters:
                 _deal(state, in_play, decisions)
             if has_marks:
-                _clear_marks(state, first + played)
-            in_play.asked, state.first_draw = 0, in_play.stream[3]
+                _clear_marks(state)
+            in_play.asked, state.first_draw, state.number = 0, in_play.stream[3], first + played
             for measure in range(measures):
                 in_play.totals[measure] = 0.0
             state.result = play(in_play, state.rules)
             state.draws, state.all_zero = in_play.stream[3], in_play.all_zero
-            if not (settle(state) and count_game(state, in_play, counts)):
+            if not settle(state):
+                return played + 1
+            if state.learner:
+                report(state)
+            elif not count_game(state, in_play, counts):
                 return played + 1
             if counts.is_full:
                 break
@@ -63,13 +68,12 @@ def game_loop(
 
 
 @inline
-def _clear_marks(state: Any, number: int) -> None:
+def _clear_marks(state: Any) -> None:
     """Forgets the last game's teams, scores, tags and parts of measures."""
     for tag in range(state.tag_count):
         state.tagged[tag] = 0
     for place in range(state.touched_count):
         state.parts[state.touched[place]], state.is_touched[state.touched[place]] = 0.0, 0
-    state.number = number
     state.joined = state.scored = state.is_ranked = state.touched_count = 0
 
 

@@ -9,6 +9,7 @@ from tabletop_balance.simulate.characters import plan_deal
 from tabletop_balance.simulate.errors import BalanceError, listing
 from tabletop_balance.simulate.games.common import Record, Seating, lay_out_deal, new_state
 from tabletop_balance.simulate.games.custom.design import Design
+from tabletop_balance.simulate.games.custom.learned_seats import LearnedSeats
 from tabletop_balance.simulate.games.custom.limits import LARGEST_MEASURE
 from tabletop_balance.simulate.games.custom.log import GameLog
 from tabletop_balance.simulate.games.custom.plain_table import StrategyError, Table
@@ -35,6 +36,7 @@ class CustomMatch:
         self._rules = rules_tuple(design.fields, players, rules)
         self._words = as_words(rule_numbers(self._rules))
         self._seating = Seating(setting, self._compile_policy)
+        self.learned = LearnedSeats(design, setting, self._seating)
         self._tags: dict[int, str] = {}  # Names by key, as plain play meets them.
         trial = self._trial()
         self._state = self._lay_out()
@@ -58,11 +60,17 @@ class CustomMatch:
         self._check_compiled(number, log)
         return log.told()
 
+    def report(self, memory: int, first: int, count: int, no_score: float) -> None:
+        """Plays for an arena: the memory is told the rewards, and nothing is counted. It serves one thread."""
+        self._state["learner"], self._state["no_score"] = memory, no_score
+        self._run(first, count)
+
     def _compile_game(self) -> NativeFunction:
         players, shared = self._setting.strategies.values(), []
         for decision in self._design.decisions:
             policies = {each.policies[decision.name].code_key: each.policies[decision.name] for each in players}
-            shared.append(policies.popitem()[1] if len(policies) == 1 else None)
+            is_shared = len(policies) == 1 and not self._setting.learned  # One build serves all learned tables.
+            shared.append(policies.popitem()[1] if is_shared else None)
 
         def build() -> Callable[..., int]:
             from tabletop_balance.simulate.games.custom.game_loop import game_loop
@@ -73,10 +81,13 @@ class CustomMatch:
         return native_function(("custom game", self._design.code_hash, keys), build)
 
     def _compile_policy(self, policy: Policy, decision: Decision) -> NativeFunction:
+        number = self._design.decisions.index(decision)
+
         def build() -> Callable[..., int]:
+            from tabletop_balance.simulate.games.custom.learned_choice import learned_chooser
             from tabletop_balance.simulate.games.custom.policy_loop import chooser
 
-            return chooser(policy, decision)
+            return learned_chooser(decision, number) if policy.learned else chooser(policy, decision)
 
         return native_function(("custom strategy", self._design.code_hash, decision.name, policy.code_key), build)
 
@@ -149,7 +160,8 @@ class CustomMatch:
 
     def _new_table(self, number: int, *, explaining: bool = False) -> tuple[Table, GameLog, Stream]:
         log, stream = GameLog(self._design, self._setting.players), Stream(self._key, number)
-        return Table(log, stream, self._deal, self._seating.policy, self._tags, explaining=explaining), log, stream
+        table = Table(log, stream, self._deal, self._seating.policy, self.learned, self._tags, explaining=explaining)
+        return table, log, stream
 
     def _where(self, number: int) -> str:
         players = self._setting.players

@@ -14,6 +14,7 @@ from tabletop_balance.simulate.characters import Deal
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, TEAMS
 from tabletop_balance.simulate.errors import BalanceError, suggestion
 from tabletop_balance.simulate.games.custom.design import BY_CHARACTER, BY_ITEM
+from tabletop_balance.simulate.games.custom.learned_seats import LearnedSeats
 from tabletop_balance.simulate.games.custom.limits import (
     LARGEST_MEASURE,
     LARGEST_SCORE,
@@ -48,6 +49,7 @@ class Table:
         stream: Stream,
         deal: Deal | None,
         policy: Callable[[Decision, int, str | None], BoundPolicy],
+        learned: LearnedSeats,
         tags: dict[int, str],
         *,
         explaining: bool = False,
@@ -57,7 +59,7 @@ class Table:
         `explaining` is for a game known to go wrong, in which it looks for causes that cost more to find.
         """
         self.players, self._design, self._explaining = log.players, log.design, explaining
-        self._log, self._stream, self._policy, self._tags = log, stream, policy, tags
+        self._log, self._stream, self._policy, self._learned, self._tags = log, stream, policy, learned, tags
         log.dealt = self._deal(deal) if deal else []
 
     def roll(self, sides: int = 6) -> int:
@@ -103,6 +105,17 @@ class Table:
             raise BalanceError(f"no option of `{decision.name}` is allowed. Ask only when there is a choice")
         character = self._design.characters[self.character(seat)] if self._log.dealt else None
         strategy, seen = self._policy(decision, self._seat(seat), character), as_declared(view, decision)
+        if strategy.policy.learned:
+            self._count_draw()
+            dealt = self._log.dealt[seat] if self._log.dealt else 0
+            chosen = self._learned.choose(strategy, decision, int(seat), dealt, seen, options, self._stream.word())
+        else:
+            chosen = self._ask(strategy, seen, options)
+        known = ", ".join(f"{name} {np.asarray(value).tolist()}" for name, value in seen._asdict().items())
+        self._log.story.append(f"{self._log.who(seat)} sees {known}; {decision.name}: {decision.options[chosen]}.")
+        return chosen
+
+    def _ask(self, strategy: BoundPolicy, seen: object, options: Sequence[int]) -> int:
         try:
             weights = [strategy.ask(seen, option) for option in options]
         except Exception:
@@ -112,10 +125,7 @@ class Table:
         if self._explaining and (stop := next(filter(None, (strategy.stop(seen, each) for each in options)), None)):
             raise StrategyError(stop)
         self._count_draw()
-        chosen = options[_pick([float(weight) for weight in weights], self._stream.word())]
-        known = ", ".join(f"{name} {np.asarray(value).tolist()}" for name, value in seen._asdict().items())
-        self._log.story.append(f"{self._log.who(seat)} sees {known}; {decision.name}: {decision.options[chosen]}.")
-        return chosen
+        return options[_pick([float(weight) for weight in weights], self._stream.word())]
 
     def count(self, measure: str, amount: float = 1, seat: int | None = None, item: int | None = None) -> None:
         """Adds to this game's total for a measure. One that is split needs the `seat`, or an `item` of its list."""

@@ -28,6 +28,7 @@ IN_PLAY = np.dtype(
     [
         ("stream", np.int64, (4,)),
         *[(name, np.int64) for name in ("state", "players", "allowed", "all_zero", "asked")],  # `state` is an address.
+        ("seat", np.int64),  # The one that is being asked.
         ("edges", np.float64, (MOST_OPTIONS,)),
         ("totals", np.float64, (MOST_MEASURES,)),
     ],
@@ -42,6 +43,9 @@ STATE = np.dtype(
         # Addresses of code and parameters: for this game's seats, and as set by seat and by character (0 if not).
         *[(name, np.int64, (MOST_DECISIONS, MOST_PLAYERS, 2)) for name in ("strategy", "seat_strategy")],
         ("character_strategy", np.int64, (MOST_DECISIONS, MOST_CHARACTERS, 2)),
+        # In an arena: the address of the memory that is told the rewards, and the score of an unfinished solo game.
+        ("learner", np.int64),
+        ("no_score", np.float64),
         # The game in play. `winners`, `joined` and `scored` have a bit for each seat.
         *[(name, np.int64) for name in ("number", "all_zero", "result", "first_draw", "draws", "winners", "sharing")],
         *[(name, np.int64) for name in ("joined", "scored", "is_ranked")],

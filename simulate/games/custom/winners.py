@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from tabletop_balance.simulate.ending import Ending
+from tabletop_balance.simulate.ending import SCORE, Ending
 from tabletop_balance.simulate.games.custom.limits import TOGETHER, WINNERS
+from tabletop_balance.simulate.learning import calls
 from tabletop_balance.simulate.native.jit import inline
 
 
@@ -50,7 +51,16 @@ def share_of_win(state: Any, seat: int) -> float:
     return float(1 / state.sharing if state.winners >> seat & 1 else 0.0)
 
 
-@inline
-def scaled_score(state: Any, low: float, high: float) -> float:
-    """What stands for it in a settled game that is played for a score: 0 at `low` or if unfinished, and 1 at `high`."""
-    return float((state.scores[0] - low) / (high - low) if state.winners else 0.0)
+def reporter(ending: Ending) -> Callable[[Any], None]:
+    """A compiled `report(state)`, which tells an arena's learner what each seat got from a settled game."""
+    scores_alone = ending.kind(1) == SCORE
+
+    @inline
+    def report(state: Any) -> None:
+        if scores_alone and state.players == 1:
+            calls.reward(state.learner, state.number, 0, state.scores[0] if state.winners else state.no_score)
+        else:
+            for seat in range(state.players):
+                calls.reward(state.learner, state.number, seat, share_of_win(state, seat))
+
+    return report

@@ -1,0 +1,1 @@
+"""How well and how fast the learner learns, judged exactly on small games."""

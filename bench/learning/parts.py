@@ -1,0 +1,93 @@
+"""The learner's strength at the default effort, and its speed in seconds of one core."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from bench.learning import dive, judges
+from bench.learning.arenas import arena
+from bench.timing import figure
+from tabletop_balance.simulate.learning.memory import Memory, Record
+from tabletop_balance.simulate.learning.player import LearnedPlayer
+from tabletop_balance.simulate.learning.shape import Arena
+from tabletop_balance.simulate.learning.storage import to_bytes
+from tabletop_balance.simulate.learning.strength import rewards
+from tabletop_balance.simulate.learning.training import DECISIONS, train
+from tests.simulate.learning.hunt import BEST_SCORE, Hunt
+
+
+@dataclass(frozen=True)
+class Case:
+    game: str
+    players: int
+    judge: Callable[[LearnedPlayer], judges.Figures]
+    goals: tuple[tuple[float, float], ...]  # The range for each of the judge's figures.
+    rules: Mapping[str, int] = field(default_factory=dict)
+
+
+_ONE_HEAP = {"largest": 120, "heaps": 1}
+CASES = {
+    "pig": Case("pig_race", 2, judges.pig, ((0.5256, 0.5356), (0.49, 0.5))),
+    "kuhn": Case("kuhn", 2, judges.kuhn, ((0, 0.02), (-1 / 18 - 0.02, -1 / 18 + 0.02))),
+    "noughts": Case("noughts", 2, judges.noughts, ((0.49, 0.5), (0.49, 0.5))),
+    "box": Case("shut_the_box", 2, judges.shut_the_box, ((0.07, 1),)),
+    "dive3": Case("dive", 3, dive.judge, ((0, 0.01),)),
+    "dive2": Case("dive", 2, dive.judge, ((0, 0.01),)),
+    "lowest": Case("lowest_number", 3, judges.lowest_number, ((0, 0.015), (0, 0.005), (0, 0.005))),
+    "auction": Case("auction", 3, judges.auction, ((0, 0.015),)),
+    "one_heap": Case("take_away", 2, lambda player: judges.take_away(player, **_ONE_HEAP), ((0.98, 1),), _ONE_HEAP),
+    "nim": Case("take_away", 2, judges.take_away, ((0.98, 1),)),
+}
+
+
+def judge_case(name: str, seed: int) -> None:
+    case = CASES[name]
+    player = _timed_training(f"{name}, seed {seed}", arena(case.game, case.players, seed, None, **case.rules), seed)
+    for (label, value), (low, high) in zip(case.judge(player).items(), case.goals, strict=True):
+        figure(f"  {label}", f"{value:<10.4f}{'ok' if low <= value <= high else 'MISSED'}: {low:.4g} to {high:.4g}")
+
+
+def strength() -> None:
+    """One training of each small game, judged exactly"""
+    for name in CASES:
+        judge_case(name, 1)
+
+
+def challenger() -> None:
+    """A fresh learner against Pig's `hold_at`, beside the exact best reply"""
+    player = train(arena("pig_race", 2, 1, "hold_at"), 1, DECISIONS // 4).player
+    figure("its wins", f"{np.nanmean(rewards(arena('pig_race', 2, 2, 'hold_at'), player, 50_000)):.4f}")
+    rolls = np.broadcast_to(np.arange(100) < 20, (2, 100, 100, 100)).astype(float)
+    figure("the best reply's", f"{1 - judges.pig_against_best_reply(rolls):.4f}")
+
+
+def scripts() -> None:
+    """Self-taught players against the scripts of a long game and of one with a poor view; a half is even"""
+    for game, script in (("deck_builder", "big_money"), ("pig", "hold_at")):
+        player = _timed_training(game, arena(game, 2, 1), 1)
+        figure(f"  its wins against {script}", f"{np.nanmean(rewards(arena(game, 2, 2, script), player, 50_000)):.4f}")
+
+
+def wide_game() -> None:
+    """A view of 300 numbers names the one right option, in half of the decisions; a tenth of the default effort"""
+    for options in (30, 300):
+        hunt = Hunt(options=options, clutter=295, games_at_once=128)
+        player = _timed_training(f"{options} options", hunt, 1, DECISIONS // 10)
+        figure("  its score", f"{rewards(hunt, player, 2000).mean():.1f} of {BEST_SCORE}")
+
+
+def _timed_training(label: str, table: Arena, seed: int, decisions: int = DECISIONS) -> LearnedPlayer:
+    train(table, seed, 1)  # Compiles.
+    start = time.process_time()
+    player = train(table, seed, decisions).player
+    training = time.process_time() - start
+    record, games = Record(table.shape), 40 * 128
+    record.play(table, Memory(player), 0, games)
+    start = time.process_time()
+    rewards(table, player, games)
+    playing = len(record.steps) / (time.process_time() - start)
+    speeds = f"{decisions / training / 1e6:.2f} million decisions a second, {playing / 1e6:.2f} in play"
+    figure(label, f"{training:.1f} s, {speeds}, {len(to_bytes(player)) / 1000:.0f} KB")
+    return player

@@ -1,0 +1,133 @@
+"""The independent trainings of one table's learned player, and the record of how they went."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.files import fingerprint
+from tabletop_balance.simulate.learning import storage
+from tabletop_balance.simulate.learning.player import LearnedPlayer
+
+FORMAT = 1
+TRAININGS = 4
+RANDOM, HALF_TRAINED, TRAINED = "random", "half-trained", "trained"
+_RECORD, _HALF = "record.json", "half-trained.npz"
+
+
+@dataclass(frozen=True)
+class Reward:
+    """What a seat gets from a game on average: its share of the win, or its score."""
+
+    value: float
+    std_error: float
+    games: int
+
+
+@dataclass(frozen=True)
+class Gain:
+    """How much more one visitor gets than the learned player would in its place, with a 95% interval."""
+
+    name: str
+    is_challenger: bool
+    value: float
+    low: float
+    high: float
+    games: int
+
+
+@dataclass(frozen=True)
+class Rung:
+    """One player's reward at a table of another, or of its own kind."""
+
+    player: str
+    table: str
+    reward: Reward
+
+
+@dataclass(frozen=True)
+class Record:
+    effort: float
+    decisions: int  # Of each training.
+    start: str  # Empty, or `rules` or `size` if it began as the player of other rules or of another table size.
+    is_score: bool
+    # By training: decisions and reward. Rivals and teams meet the finished player, and others play by themselves.
+    curves: Sequence[Sequence[tuple[int, float]]]
+    # The rest is measured on the first training, and is absent until it has been assessed.
+    baseline: Reward | None = None
+    gains: Sequence[Gain] = ()
+    ladder: Sequence[Rung] = ()
+
+    @property
+    def best_gain(self) -> Gain | None:
+        return max(self.gains, key=lambda gain: gain.value, default=None)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Record":
+        parts = {
+            "curves": [[(decisions, reward) for decisions, reward in curve] for curve in stored["curves"]],
+            "baseline": stored["baseline"] and Reward(**stored["baseline"]),
+            "gains": [Gain(**each) for each in stored["gains"]],
+            "ladder": [Rung(**{**each, "reward": Reward(**each["reward"])}) for each in stored["ladder"]],
+        }
+        return cls(**{**stored, **parts})
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """Players are held as `storage.py` writes them, so a report never has to read them."""
+
+    id: str
+    weights: tuple[bytes, ...] = field(repr=False)
+    half_trained: bytes = field(repr=False)  # The first training, early on.
+    record: Record = field(repr=False)
+
+    @cached_property
+    def players(self) -> tuple[LearnedPlayer, ...]:
+        return tuple(storage.from_bytes(each, f"the player {self.id}") for each in self.weights)
+
+    @cached_property
+    def name(self) -> str:
+        """As a strategy. Equal names play alike."""
+        return f"learned-{fingerprint(b''.join(self.weights))[:8]}"
+
+    def chances(
+        self, decision: str | int, view: object, allowed: object = None, seat: int = 0, character: int = 0
+    ) -> NDArray[np.float64]:
+        """The chance that the first training picks each option."""
+        return self.players[0].chances(decision, view, allowed, seat, character)
+
+    def to_bytes(self) -> bytes:
+        header = {"format": FORMAT, "id": self.id, "trainings": len(self.weights), "record": asdict(self.record)}
+        members = {_RECORD: json.dumps(header, indent=1).encode(), _HALF: self.half_trained}
+        members |= {f"{number + 1}.npz": each for number, each in enumerate(self.weights)}
+        stored = io.BytesIO()
+        with zipfile.ZipFile(stored, "w") as archive:
+            for name, content in members.items():
+                member = zipfile.ZipInfo(name)
+                member.create_system = 3  # Like its fixed date, so that the bytes are the same everywhere.
+                archive.writestr(member, content)
+        return stored.getvalue()
+
+    @classmethod
+    def from_bytes(cls, stored: bytes, place: object) -> "Cohort":
+        """`place` says where the bytes came from."""
+        try:
+            with zipfile.ZipFile(io.BytesIO(stored)) as archive:
+                header = json.loads(archive.read(_RECORD))
+                if header["format"] > FORMAT:
+                    raise BalanceError(
+                        f"{place} holds a learned player from a later release. Upgrade tabletop-balance."
+                    )
+                weights = tuple(archive.read(f"{number + 1}.npz") for number in range(header["trainings"]))
+                return cls(header["id"], weights, archive.read(_HALF), Record.from_json(header["record"]))
+        except (ValueError, KeyError, TypeError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
+            raise BalanceError(f"{place} is damaged. Restore it from a copy, or repeat the run.") from None

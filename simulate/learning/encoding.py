@@ -1,0 +1,124 @@
+"""How a game's views become a network's inputs, and which rows of the weights belong to what."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tabletop_balance.simulate.learning.layout import FURTHEST_AMOUNT, HASH_FACTOR, SECOND_BIAS, WIDTH
+from tabletop_balance.simulate.learning.shape import DecisionShape, GameShape
+
+
+class Column(NamedTuple):
+    """One number of a view. Nobody says whether it is an amount or a kind, so it is read as both.
+
+    Its first row counts by its distance from `centre`. Each further row belongs to one knot, from `low` upwards, and a
+    number between two knots counts toward both. A `sparse` number is mostly `centre`, and then costs nothing.
+    """
+
+    centre: float
+    spread: float
+    sparse: bool
+    low: float
+    step: float
+    knots: int
+
+    def inputs(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """For each value, how much each of the column's rows counts."""
+        amounts = np.clip((values - self.centre) / self.spread, -FURTHEST_AMOUNT, FURTHEST_AMOUNT)
+        positions = np.clip((values - self.low) / self.step, 0, self.knots - 1)
+        inputs = np.column_stack([amounts, np.maximum(1 - np.abs(positions[:, None] - np.arange(self.knots)), 0)])
+        inputs[np.isnan(values) | (self.sparse & (values == self.centre))] = 0
+        return inputs
+
+
+class Source(NamedTuple):
+    """Where a column's number lies among a decision's values."""
+
+    name: str
+    place: int
+    onward: int = -1  # From 0, it lies at `place` plus the seat that comes this many after the player's own.
+
+    def place_for(self, seat: NDArray[np.int16] | int, players: int) -> NDArray[np.int64]:
+        return self.place + (np.asarray(seat, np.int64) + self.onward) % players * (self.onward >= 0)
+
+
+def sources(decision: DecisionShape, players: int) -> Iterator[Source]:
+    """A field with a number for each seat is also read from the player's own seat on, so that seats learn as one."""
+    place = 0
+    for name, length in decision.fields:
+        yield from (Source(f"{name}[{index}]", place + index) for index in range(length))
+        if length == players > 1:
+            yield from (Source(f"{name}[seat+{onward}]", place, onward) for onward in range(players))
+        place += length
+    yield from (Source(f"{decision.name} allows {option}", place + option) for option in range(decision.options))
+
+
+def view_keys(values: NDArray[np.float32]) -> NDArray[np.int32]:
+    """A hash of each row of values, by which a small game's table is searched."""
+    hashed = np.zeros(len(values), np.int64)
+    for bits in values.view(np.int32).T:
+        hashed = (hashed + bits + 1) * HASH_FACTOR
+        hashed ^= hashed >> 29
+    return ((hashed * HASH_FACTOR) >> 32).astype(np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    """A number that never varied has no column. A decision with few views has a table entry for each of its `keys`."""
+
+    shape: GameShape
+    columns: Mapping[str, Column]
+    keys: tuple[NDArray[np.int32], ...]  # Sorted, by decision.
+    reward_centre: float = 0.0
+    reward_spread: float = 1.0
+
+    @classmethod
+    def blind(cls, shape: GameShape) -> "Encoding":
+        return cls(shape, {}, tuple(np.zeros(0, np.int32) for _ in shape.decisions))
+
+    @cached_property
+    def blocks(self) -> dict[tuple[str, str], slice]:
+        """The rows of each part of the network. A decision's outputs are its options, then the reward expected."""
+        sizes = {("hidden", ""): SECOND_BIAS + 1, ("seat", ""): self.shape.players}
+        sizes["character", ""] = max(1, self.shape.characters)
+        sizes |= {("column", name): 1 + column.knots for name, column in self.columns.items()}
+        for decision, keys in zip(self.shape.decisions, self.keys, strict=True):
+            outputs = decision.options + 1
+            sizes |= {("decision", decision.name): 1, ("outputs", decision.name): outputs}
+            sizes["biases", decision.name] = -(-outputs // WIDTH)
+            sizes["table", decision.name] = -(-outputs * len(keys) // WIDTH)
+        ends = np.cumsum(list(sizes.values())).tolist()
+        return {part: slice(end - size, end) for (part, size), end in zip(sizes.items(), ends, strict=True)}
+
+    @property
+    def rows(self) -> int:
+        return int(next(reversed(self.blocks.values())).stop)
+
+    def first_row(self, part: str, name: str = "") -> int:
+        return int(self.blocks[part, name].start)
+
+    def sources(self, decision: DecisionShape) -> list[Source]:
+        return [source for source in sources(decision, self.shape.players) if source.name in self.columns]
+
+    def seat_telling_rows(self) -> NDArray[np.intp]:
+        """Rows that read a field by seat from seat 0 on. With them a player could tell seats apart that are alike."""
+        telling = np.zeros(self.rows, bool)
+        for decision in self.shape.decisions:
+            found = self.sources(decision)
+            starts = {source.place for source in found if source.onward >= 0}
+            places = {start + seat for start in starts for seat in range(self.shape.players)}
+            telling[self.blocks["table", decision.name]] = bool(starts)
+            for source in found:
+                if source.onward < 0 and source.place in places:
+                    telling[self.blocks["column", source.name]] = True
+        return np.flatnonzero(telling)
+
+    def table(self, weights: NDArray[np.float32], number: int) -> NDArray[np.float32]:
+        """A decision's table as a part of `weights`, with a row for each key."""
+        decision, entries = self.shape.decisions[number], len(self.keys[number])
+        numbers = weights[self.blocks["table", decision.name]].reshape(-1)
+        return numbers[: entries * (decision.options + 1)].reshape(entries, decision.options + 1)

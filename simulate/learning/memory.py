@@ -1,0 +1,126 @@
+"""A learned player laid out for compiled code, and the record that it keeps of its decisions."""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tabletop_balance.simulate.learning.encoding import Encoding
+from tabletop_balance.simulate.learning.layout import DECISION, INPUT, MEMORY, STEP, WIDTH
+from tabletop_balance.simulate.learning.player import LearnedPlayer
+from tabletop_balance.simulate.learning.shape import Arena, Bars, DecisionShape, GameShape, UnlearnableError
+from tabletop_balance.simulate.native.code_cache import NativeFunction, native_function
+
+_MOST_RECORDED_BYTES = 200_000_000
+
+
+def aligned_rows(rows: int) -> NDArray[np.float32]:
+    """Zeros that start on a cache line."""
+    room = np.zeros((rows + 1) * WIDTH, np.float32)
+    start = -room.ctypes.data % 64 // 4
+    return room[start : start + rows * WIDTH].reshape(rows, WIDTH)
+
+
+class Memory:
+    """Keep it for as long as its address is in use. While it records nothing, any number of threads may share it."""
+
+    def __init__(self, player: LearnedPlayer, bars: Bars | None = None) -> None:
+        self.encoding = encoding = player.encoding
+        shape = encoding.shape
+        self.weights = aligned_rows(encoding.rows)
+        self.weights[:] = player.weights
+        starts = np.cumsum([0, *(decision.options for decision in shape.decisions)])
+        self._barred = np.zeros((shape.players, starts[-1]), np.uint8)
+        for (seat, name), options in (bars or {}).items():
+            number = shape.number_of(name)
+            self._barred[seat, starts[number] : starts[number + 1]][list(options)] = 1
+        self._inputs = [_inputs(encoding, decision) for decision in shape.decisions]
+        self._decisions = np.zeros(len(shape.decisions), DECISION)
+        for number, decision in enumerate(shape.decisions):
+            inputs, keys = self._inputs[number], encoding.keys[number]
+            parts = ("decision", "outputs", "biases", "table")
+            bias, outputs, biases, table = (encoding.first_row(part, decision.name) for part in parts)
+            self._decisions[number] = (
+                *(decision.numbers, decision.options, starts[number], inputs.ctypes.data, len(inputs)),
+                *(bias, outputs, biases * WIDTH, keys.ctypes.data, len(keys), table * WIDTH),
+            )
+        self.state: Any = np.zeros((), MEMORY)
+        state = self.state
+        state["code"], state["weights"] = compiled_choice().address, self.weights.ctypes.data
+        state["decisions"], state["barred"] = self._decisions.ctypes.data, self._barred.ctypes.data
+        state["players"], state["all_options"] = shape.players, starts[-1]
+        state["seat_row"], state["character_row"] = encoding.first_row("seat"), encoding.first_row("character")
+
+    @property
+    def address(self) -> int:
+        return int(self.state.ctypes.data)
+
+    def expect_rewards(self, first: int, games: int) -> NDArray[np.float32]:
+        """Where these games will put each seat's reward. From here on the memory serves one thread."""
+        self._rewards = np.full((games, self.encoding.shape.players), np.nan, np.float32)
+        self.state["first_game"], self.state["games"], self.state["rewards"] = first, games, self._rewards.ctypes.data
+        return self._rewards
+
+
+def rewards_at(memory: int) -> tuple[int, NDArray[np.float32]]:
+    """The first game whose rewards the memory at this address expects, and the room for them."""
+    state = np.frombuffer((ctypes.c_char * MEMORY.itemsize).from_address(memory), MEMORY)[0]
+    room = (ctypes.c_float * int(state["games"] * state["players"])).from_address(int(state["rewards"]))
+    return int(state["first_game"]), np.frombuffer(room, np.float32).reshape(-1, state["players"])
+
+
+def compiled_choice() -> NativeFunction:
+    """Takes the arguments of `calls.choose`."""
+    return native_function("learned choice", _build_choice)
+
+
+def _build_choice() -> Callable[..., int]:
+    from tabletop_balance.simulate.learning.network import choose
+
+    return choose
+
+
+def _inputs(encoding: Encoding, decision: DecisionShape) -> NDArray[Any]:
+    inputs = []
+    for name, place, onward in encoding.sources(decision):
+        centre, spread, sparse, low, step, knots = encoding.columns[name]
+        row, usual = encoding.first_row("column", name), centre if sparse else np.nan
+        inputs.append((place, onward, row, knots, usual, centre, 1 / spread, low, 1 / step))
+    return np.array(inputs, INPUT)
+
+
+class Record:
+    """The decisions of one batch of games. A decision with only one option allowed is left out."""
+
+    def __init__(self, shape: GameShape) -> None:
+        self.shape = shape
+        self._steps, self._values = np.zeros(0, STEP), np.zeros(0, np.float32)
+        self.steps, self.rewards = self._steps, np.zeros((0, shape.players), np.float32)
+
+    def play(self, arena: Arena, memory: Memory, first: int, count: int) -> None:
+        """Plays these games, and holds them in place of the last. `memory` then points at this record."""
+        state, self.rewards = memory.state, memory.expect_rewards(first, count)
+        while True:
+            state["steps"], state["step_room"], state["step_count"] = self._steps.ctypes.data, len(self._steps), 0
+            state["values"], state["value_room"], state["value_count"] = self._values.ctypes.data, len(self._values), 0
+            arena.play(memory.address, first, count)
+            steps, values = int(state["step_count"]), int(state["value_count"])
+            if steps <= len(self._steps) and values <= len(self._values):
+                self.steps = self._steps[:steps]
+                return
+            if steps * STEP.itemsize + values * 4 > _MOST_RECORDED_BYTES:
+                raise UnlearnableError(
+                    f"a game takes {steps // count:,} decisions, too many to learn from with views of this size. "
+                    "End the game sooner, or leave something out of its views."
+                )
+            self._steps, self._values = np.zeros(steps * 3 // 2, STEP), np.zeros(values * 3 // 2, np.float32)
+
+    def views(self, number: int) -> tuple[NDArray[Any], NDArray[np.float32]]:
+        """The step and the values of each time that one decision was made: the view, then the options allowed."""
+        decision, steps = self.shape.decisions[number], self.steps[self.steps["decision"] == number]
+        size = decision.numbers + decision.options
+        if not len(steps):
+            return steps, np.zeros((0, size), np.float32)
+        return steps, np.lib.stride_tricks.sliding_window_view(self._values, size)[steps["values"]]

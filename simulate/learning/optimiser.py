@@ -1,0 +1,88 @@
+"""A player's weights while they are being trained."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tabletop_balance.simulate.learning.foresight import Foresight
+from tabletop_balance.simulate.learning.layout import LESSON, TRACE
+from tabletop_balance.simulate.learning.likeness import Likeness
+from tabletop_balance.simulate.learning.memory import Bars, Memory, Record, aligned_rows
+from tabletop_balance.simulate.learning.player import LearnedPlayer
+from tabletop_balance.simulate.native.code_cache import native_function
+
+_DECISIONS_PER_UPDATE = 1024
+_BATCHES_PER_LOOK = 4
+_VALUE_WEIGHT = 0.5
+# Whatever tells seats, characters or kinds apart fades unless the games keep bearing it out.
+_DECAY = {"seat": 0.1, "character": 0.1, "column": 0.1, "table": 0.1, "": 0.01}
+_LARGEST_WEIGHT = 60_000  # That 16 bits hold.
+
+
+class Optimiser:
+    def __init__(self, player: LearnedPlayer, magnet: float, bars: Bars | None = None) -> None:
+        self.memory, encoding = Memory(player, bars), player.encoding
+        seats, characters = encoding.blocks["seat", ""], encoding.blocks["character", ""]
+        self._seats, self._characters = Likeness(player.weights[seats]), Likeness(player.weights[characters])
+        members = characters.stop - seats.start
+        self.arrays: dict[str, Any] = {
+            **{name: aligned_rows(encoding.rows) for name in ("gradient", "momentum", "squares", "average")},
+            **{name: np.ones(encoding.rows, np.float32) for name in ("decay", "pace")},
+            "evidence": aligned_rows(members),
+            "leaders": np.zeros(members, np.int64),
+        }
+        self.arrays["average"][:] = player.weights
+        for (part, _), rows in encoding.blocks.items():
+            self.arrays["decay"][rows] = _DECAY.get(part, _DECAY[""])
+            if part == "column":
+                self.arrays["decay"][rows.start] = _DECAY[""]
+        self._seat_telling = encoding.seat_telling_rows()
+        self._tie()
+        self._foresight, self._batches = Foresight(), 0
+        self.lesson: Any = np.zeros((), LESSON)
+        lesson = self.lesson
+        for name, array in self.arrays.items():
+            lesson[name] = array.ctypes.data
+        lesson["rows"], lesson["members"], lesson["unsettled"] = encoding.rows, members, 1
+        lesson["value_weight"], lesson["magnet"] = _VALUE_WEIGHT, magnet
+        lesson["reward_centre"], lesson["reward_spread"] = encoding.reward_centre, encoding.reward_spread
+        self._learn = native_function("learned lesson", _build_lesson)
+
+    def learn(self, record: Record, rate: float, entropy: float, averaged_decisions: float) -> None:
+        """Learns from the games that its memory has just played. The average looks about `averaged_decisions` back."""
+        if not (decisions := len(record.steps)):
+            return
+        lesson, traces = self.lesson, np.empty(record.rewards.size, TRACE)
+        updates = max(1, decisions // _DECISIONS_PER_UPDATE)
+        lesson["traces"], lesson["updates"] = traces.ctypes.data, updates
+        lesson["rate"], lesson["entropy"], lesson["foresight"] = rate, entropy, self._foresight.value
+        lesson["averaging"] = min(1, decisions / updates / averaged_decisions)
+        evidence, players = self.arrays["evidence"], record.shape.players
+        evidence[:] = 0
+        self._learn(self.memory.address, lesson.ctypes.data)
+        # Exploring moves are weighed out only for those who moved before them, which itself makes seats differ.
+        if not self.memory.state["exploration"]:
+            self._seats.observe(evidence[:players])
+            self._characters.observe(evidence[players:])
+            self._tie()
+            if self._batches % _BATCHES_PER_LOOK == 0:
+                self._foresight.observe(record, self.memory.encoding.reward_centre, self.memory.encoding.reward_spread)
+            self._batches += 1
+
+    def player(self) -> LearnedPlayer:
+        """The average of recent weights, which is steadier than the last, rounded to the 16 bits that are stored."""
+        weights = np.clip(self.arrays["average"], -_LARGEST_WEIGHT, _LARGEST_WEIGHT).astype(np.float16)
+        return LearnedPlayer(self.memory.encoding, weights.astype(np.float32))
+
+    def _tie(self) -> None:
+        players = len(self._seats.leaders)
+        self.arrays["leaders"][:players] = self._seats.leaders
+        self.arrays["leaders"][players:] = self._characters.leaders + players
+        self.arrays["pace"][self._seat_telling] = not self._seats.all_alike
+
+
+def _build_lesson() -> Callable[..., int]:
+    from tabletop_balance.simulate.learning.gradients import learn
+
+    return learn

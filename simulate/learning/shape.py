@@ -1,0 +1,87 @@
+"""All that the learner knows of a game: the sizes of its decisions, and a way to have games played."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tabletop_balance.simulate.errors import BalanceError, find_name
+from tabletop_balance.simulate.learning.layout import MOST_OPTIONS, MOST_VIEW_NUMBERS
+
+# Options that a seat does not take while it has another, by seat and decision.
+Bars = Mapping[tuple[int, str], Collection[int]]
+PADDING = -1  # Fills a sequence that is shorter than its field.
+
+
+class UnlearnableError(BalanceError):
+    """The game is sound, but beyond a learned player."""
+
+
+@dataclass(frozen=True)
+class DecisionShape:
+    """`fields` holds each name in the view with its count of numbers. Decisions share what they learn of a name."""
+
+    name: str
+    fields: tuple[tuple[str, int], ...]
+    options: int
+
+    def __post_init__(self) -> None:
+        if self.numbers > MOST_VIEW_NUMBERS:
+            raise UnlearnableError(
+                f"the view of `{self.name}` holds {self.numbers:,} numbers, and a learned player reads at most "
+                f"{MOST_VIEW_NUMBERS:,}. Leave some out."
+            )
+        if self.options > MOST_OPTIONS:
+            raise UnlearnableError(
+                f"`{self.name}` has {self.options:,} options, and a learned player weighs at most {MOST_OPTIONS:,}. "
+                "Split the decision in two."
+            )
+
+    @property
+    def numbers(self) -> int:
+        return sum(length for _, length in self.fields)
+
+    def flatten(self, view: Any) -> NDArray[np.float32]:
+        """A view's numbers, from its fields in order or by name."""
+        names = [name for name, _ in self.fields]
+        values = [view[name] for name in names if name in view] if isinstance(view, Mapping) else list(view)
+        if len(values) != len(names):
+            raise BalanceError(f"a view of `{self.name}` has the fields {', '.join(names)}. Give each of them.")
+        flat, place = np.full(self.numbers, PADDING, np.float32), 0
+        for value, (_, length) in zip(values, self.fields, strict=True):
+            numbers = np.ravel(value)[:length]
+            flat[place : place + len(numbers)] = numbers
+            place += length
+        return flat
+
+
+@dataclass(frozen=True)
+class GameShape:
+    players: int
+    characters: int  # 0 if the game has none, and then every character is passed as 0.
+    decisions: tuple[DecisionShape, ...]
+
+    def number_of(self, decision: str | int) -> int:
+        if isinstance(decision, int) and 0 <= decision < len(self.decisions):
+            return decision
+        names = [each.name for each in self.decisions]
+        return names.index(find_name(decision, names, "decision"))
+
+
+class Arena(Protocol):
+    """A table with the learner in some or all of its seats. Who sits in the others is the arena's own affair."""
+
+    @property
+    def shape(self) -> GameShape: ...
+
+    @property
+    def games_at_once(self) -> int:
+        """Games are asked for in multiples of this."""
+
+    def play(self, memory: int, first: int, count: int) -> None:
+        """Plays the games of these numbers, passing the address `memory` to the functions of `calls.py`.
+
+        A game must depend on nothing but its number and the players.
+        """

@@ -1,0 +1,85 @@
+"""A learned player as bytes: a NumPy archive of plain numbers, with a JSON header. Nothing in it is ever run."""
+
+import io
+import json
+import math
+import zipfile
+import zlib
+from typing import Any
+
+import numpy as np
+
+from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.learning.encoding import Column, Encoding
+from tabletop_balance.simulate.learning.layout import WIDTH
+from tabletop_balance.simulate.learning.player import LearnedPlayer
+from tabletop_balance.simulate.learning.shape import DecisionShape, GameShape
+
+# Raise it whenever the same numbers would play another game: a change to the layout, the inputs or the network.
+FORMAT = 1
+
+
+def to_bytes(player: LearnedPlayer) -> bytes:
+    """Weights are kept in 16 bits, to which a training has already rounded them."""
+    encoding, shape = player.encoding, player.shape
+    header = {
+        "format": FORMAT,
+        "players": shape.players,
+        "characters": shape.characters,
+        "decisions": [
+            {"name": each.name, "fields": each.fields, "options": each.options, "keys": len(keys)}
+            for each, keys in zip(shape.decisions, encoding.keys, strict=True)
+        ],
+        "columns": encoding.columns,
+        "reward": [encoding.reward_centre, encoding.reward_spread],
+    }
+    stored = io.BytesIO()
+    np.savez_compressed(
+        stored,
+        header=np.frombuffer(json.dumps(header).encode(), np.uint8),
+        keys=np.concatenate([np.zeros(0, np.int32), *encoding.keys]).astype("<i4"),
+        weights=player.weights.astype("<f2"),
+    )
+    return stored.getvalue()
+
+
+def from_bytes(stored: bytes, place: str) -> LearnedPlayer:
+    """`place` says where the bytes came from."""
+    try:
+        with np.lib.npyio.NpzFile(io.BytesIO(stored), allow_pickle=False) as archive:
+            header = json.loads(archive["header"].tobytes())
+            if header["format"] > FORMAT:
+                raise BalanceError(f"{place} holds a learned player from a later release. Upgrade tabletop-balance.")
+            player = LearnedPlayer(_encoding(header, archive["keys"]), archive["weights"].astype(np.float32))
+        _check(player)
+    except (ValueError, KeyError, TypeError, OverflowError, OSError, EOFError, zipfile.BadZipFile, zlib.error):
+        raise BalanceError(f"{place} is damaged, or is not a learned player. Train the player again.") from None
+    return player
+
+
+def _encoding(header: Any, keys: Any) -> Encoding:
+    decisions = tuple(
+        DecisionShape(each["name"], tuple((name, int(size)) for name, size in each["fields"]), int(each["options"]))
+        for each in header["decisions"]
+    )
+    ends = np.cumsum([each["keys"] for each in header["decisions"]], dtype=np.int64)
+    return Encoding(
+        GameShape(int(header["players"]), int(header["characters"]), decisions),
+        {name: Column(*numbers) for name, numbers in header["columns"].items()},
+        tuple(np.split(keys.astype(np.int32), ends)[:-1]),
+        *map(float, header["reward"]),
+    )
+
+
+def _check(player: LearnedPlayer) -> None:
+    """Compiled code trusts these."""
+    shape, columns = player.shape, player.encoding.columns.values()
+    sizes = [size for each in shape.decisions for size in (each.options - 1, *(size for _, size in each.fields))]
+    sound = (
+        min([shape.players - 1, shape.characters, *sizes, *(column.knots for column in columns)]) >= 0
+        and all(math.isfinite(sum(column)) and min(column.spread, column.step) > 1e-30 for column in columns)
+        and player.weights.shape == (player.encoding.rows, WIDTH)
+        and np.isfinite(player.weights).all()
+    )
+    if not sound:
+        raise ValueError

@@ -1,0 +1,93 @@
+"""Measures recorded games, to choose an encoding for them."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tabletop_balance.simulate.learning.encoding import Column, Encoding, sources, view_keys
+from tabletop_balance.simulate.learning.memory import Record
+
+_MOST_KINDS, _KNOTS = 256, 16
+_MOST_ROWS = 4096  # Beyond this, columns get fewer knots.
+_MOST_TABLE_NUMBERS = 65_536
+_MOST_NEW_VIEWS = 0.02  # The share of views met only once, which is about the share that a table would miss.
+_LARGEST = 1e12
+
+
+def survey(record: Record, known: Encoding) -> Encoding:
+    """An encoding of the recorded game that covers all that `known` does, which may be of somewhat other rules."""
+    shape, seen = record.shape, defaultdict(list)
+    old_keys = dict(zip(known.shape.decisions, known.keys, strict=True))
+    tables, room = [], _MOST_TABLE_NUMBERS
+    for number, decision in enumerate(shape.decisions):
+        steps, values = record.views(number)
+        by_place, seats = np.ascontiguousarray(values.T), steps["seat"]
+        # A field that only repeats the seat or the character would tell apart those that are alike.
+        repeats = [place for place, each in enumerate(by_place[: decision.numbers]) if _repeats_identity(each, steps)]
+        for source in sources(decision, shape.players):
+            if source.onward >= 0:
+                seen[source.name].append(by_place[source.place_for(seats, shape.players), np.arange(len(seats))])
+            else:
+                seen[source.name].append(by_place[source.place, : 0 if source.place in repeats else None])
+        most_keys = 0 if repeats else room // (decision.options + 1)
+        tables.append(_table_keys(values, old_keys.get(decision), most_keys))
+        room -= len(tables[-1]) * (decision.options + 1)
+
+    most_knots = _MOST_KINDS
+    while True:
+        measured = {
+            name: _column(np.concatenate(each), known.columns.get(name), most_knots) for name, each in seen.items()
+        }
+        columns = {name: column for name, column in measured.items() if column}
+        if most_knots <= 4 or sum(1 + column.knots for column in columns.values()) <= _MOST_ROWS:
+            return Encoding(shape, columns, tuple(tables), *_reward_scale(record.rewards[np.isfinite(record.rewards)]))
+        most_knots //= 4
+
+
+def _repeats_identity(values: NDArray[np.float32], steps: NDArray[Any]) -> bool:
+    return any(np.array_equal(values, steps[name]) and values.any() for name in ("seat", "character"))
+
+
+def _table_keys(values: NDArray[np.float32], known: NDArray[np.int32] | None, most: int) -> NDArray[np.int32]:
+    keys, counts = np.unique(view_keys(values), return_counts=True)
+    known = keys[:0] if known is None else known
+    keys = np.union1d(keys, known)
+    if len(keys) <= most and np.sum(counts == 1) <= _MOST_NEW_VIEWS * len(values):
+        return keys
+    return known if len(known) <= most else known[:0]
+
+
+def _column(values: NDArray[np.float32], known: Column | None, most_knots: int) -> Column | None:
+    values = values[np.abs(values) <= _LARGEST]
+    if not len(values):
+        return known
+    low, high, whole = float(values.min()), float(values.max()), bool(np.all(values == np.rint(values)))
+    if known:
+        centre, sparse = known.centre, known.sparse
+        low, high = min(low, known.low), max(high, known.low + known.step * max(1, known.knots - 1))
+        whole &= known.low.is_integer()
+    elif low == high:
+        return None
+    else:
+        middle = float(np.partition(values, len(values) // 2)[len(values) // 2])
+        sparse = bool(np.mean(values == middle) >= 0.5)
+        centre = middle if sparse else _rounded(values.mean(dtype=np.float64))
+    distances = (values[values != centre] if sparse else values).astype(np.float64) - centre
+    spread = _rounded(np.sqrt(np.mean(distances**2))) if distances.any() else known.spread if known else 1.0
+    if whole and high - low < most_knots:
+        return Column(centre, spread, sparse, low, 1.0, int(high - low) + 1 if high - low > 1 else 0)
+    knots = min(_KNOTS, most_knots)
+    return Column(centre, spread, sparse, low, _rounded((high - low) / (knots - 1)), knots)
+
+
+def _reward_scale(rewards: NDArray[np.float32]) -> tuple[float, float]:
+    """Shares of a win keep one scale, however seldom a beginner wins. Scores are measured."""
+    if not len(rewards) or 0 <= rewards.min() <= rewards.max() <= 1:
+        return 0.5, 0.5
+    return _rounded(rewards.mean(dtype=np.float64)), _rounded(rewards.std(dtype=np.float64)) or 1.0
+
+
+def _rounded(number: float | np.floating) -> float:
+    return float(np.float32(number))

@@ -1,0 +1,114 @@
+"""Trains a player in an arena: by self-play if it holds every seat, and as a challenger if others hold some."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tabletop_balance.simulate.learning.memory import Memory, Record
+from tabletop_balance.simulate.learning.optimiser import Optimiser
+from tabletop_balance.simulate.learning.player import LearnedPlayer
+from tabletop_balance.simulate.learning.shape import Arena, Bars
+from tabletop_balance.simulate.learning.survey import survey
+from tabletop_balance.simulate.learning.weights import carried_over, fresh_player
+
+DECISIONS = 10_000_000  # At an effort of 1.
+# The shares of a training after which its player is kept.
+_STAGES = (1 / 256, 1 / 128, 1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)
+_SECOND_SURVEY = 1 / 8  # Better play reaches views that random play does not.
+_SURVEYED_DECISIONS, _SURVEYED_VALUES = 200_000, 4_000_000
+# Batches start small, since it takes dozens of them to prove that seats or characters differ.
+_LEAST_BATCH, _MOST_BATCH, _LEAST_GAMES = 2048, 8192, 8
+
+# At the start and at the end.
+_RATE = (0.003, 0.0003)
+_ENTROPY = (0.2, 0.001)
+# Without moves made at random, self-play never meets a poor move, and has no answer to one. Every other batch has them.
+_EXPLORATION = (0.3, 0.1)
+_SHORT_GAME = 10  # Decisions. A longer game gets no more random moves than this one would.
+_AVERAGED = 0.04  # The share of the training so far that the average of the weights looks back on.
+# The pull toward that average. A shorter training has a shorter average, and needs a harder pull to settle.
+_MAGNET, _HARDEST_MAGNET = 0.15, 0.6
+_WARM_AGE = 0.4  # How far along these schedules a warm start begins.
+
+
+@dataclass(frozen=True)
+class Stage:
+    decisions: int
+    player: LearnedPlayer
+
+
+@dataclass(frozen=True)
+class Training:
+    stages: tuple[Stage, ...]  # From before the first lesson.
+
+    @property
+    def player(self) -> LearnedPlayer:
+        return self.stages[-1].player
+
+    @property
+    def half_trained(self) -> LearnedPlayer:
+        """Half way by strength, which comes early: after half of the decisions a player is all but finished."""
+        return self.stages[1 + _STAGES.index(1 / 32)].player
+
+
+class _Games:
+    """Plays an arena's games, each only once, in batches of about so many decisions."""
+
+    def __init__(self, arena: Arena) -> None:
+        self._arena, self._next = arena, 0
+        self.record, self.length = Record(arena.shape), 1.0
+
+    def play(self, memory: Memory, decisions: int) -> int:
+        block = self._arena.games_at_once
+        count = -(-max(_LEAST_GAMES, round(decisions / self.length)) // block) * block
+        self.record.play(self._arena, memory, self._next, count)
+        self._next += count
+        played = max(len(self.record.steps), count)  # A game with no choice counts too, so that every training ends.
+        self.length = played / count
+        return played
+
+
+def train(
+    arena: Arena,
+    seed: int,
+    decisions: int = DECISIONS,
+    *,
+    start: LearnedPlayer | None = None,
+    bars: Bars | None = None,
+    progress: Callable[[int], None] | None = None,
+) -> Training:
+    """Runs on the caller's thread, mostly without the GIL. Independent trainings need arenas with different luck too.
+
+    `start` is a player of the same game, perhaps under other rules. `progress` is told the decisions made so far after
+    each batch, and stops the training by raising.
+    """
+    widest = max((each.numbers + each.options for each in arena.shape.decisions), default=1)
+    surveyed = min(_SURVEYED_DECISIONS, _SURVEYED_VALUES // widest, decisions)
+    games, novice = _Games(arena), Memory(LearnedPlayer.untrained(arena.shape), bars)
+    for size in (0, surveyed // 20, surveyed):  # The first two find how long a game is.
+        games.play(novice, size)
+    encoding = survey(games.record, start.encoding if start else novice.encoding)
+    magnet = min(_MAGNET * max(1, DECISIONS / decisions), _HARDEST_MAGNET)
+    optimiser = Optimiser(carried_over(start, encoding) if start else fresh_player(encoding, seed), magnet, bars)
+
+    stages, done, exploring, first_age = [Stage(0, optimiser.player())], 0, False, _WARM_AGE if start else 0
+    for share in _STAGES:
+        while done < share * decisions:
+            age, exploring = first_age + (1 - first_age) * done / decisions, not exploring
+            exploration = _fading(_EXPLORATION, age) * min(1, _SHORT_GAME / games.length)
+            optimiser.memory.state["exploration"] = exploration if exploring else 0
+            done += games.play(optimiser.memory, min(max(done // 128, _LEAST_BATCH), _MOST_BATCH))
+            rate = _RATE[0] + (_RATE[1] - _RATE[0]) * age
+            optimiser.learn(games.record, rate, _fading(_ENTROPY, age), _AVERAGED * done)
+            if progress:
+                progress(min(done, decisions))
+        stages.append(Stage(done, optimiser.player()))
+        if share == _SECOND_SURVEY:
+            optimiser.memory.state["exploration"] = exploration
+            games.play(optimiser.memory, surveyed)
+            encoding = survey(games.record, encoding)
+            optimiser = Optimiser(carried_over(stages[-1].player, encoding), magnet, bars)
+    return Training(tuple(stages))
+
+
+def _fading(ends: tuple[float, float], age: float) -> float:
+    return float(ends[0] * (ends[1] / ends[0]) ** age)

@@ -1,0 +1,55 @@
+"""The weights that a training starts from: fresh ones, or those of a player who knows a game much like it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tabletop_balance.simulate.learning.encoding import Column, Encoding
+from tabletop_balance.simulate.learning.layout import WIDTH
+from tabletop_balance.simulate.learning.player import LearnedPlayer
+
+
+def fresh_player(encoding: Encoding, seed: int) -> LearnedPlayer:
+    """It plays at random. Seats, characters and kinds start at 0, so that it begins with no prejudice among them."""
+    generator = np.random.Generator(np.random.PCG64(seed))
+    weights = np.zeros((encoding.rows, WIDTH), np.float32)
+
+    def noise(rows: int, spread: float) -> NDArray[np.float64]:
+        return (generator.random((rows, WIDTH)) - 0.5) * 12**0.5 * spread
+
+    weights[:WIDTH] = noise(WIDTH, (2 / WIDTH) ** 0.5)
+    weights[[encoding.first_row("decision", each.name) for each in encoding.shape.decisions]] = noise(1, 0.3)
+    amounts = [encoding.first_row("column", name) for name in encoding.columns]
+    weights[amounts] = noise(len(amounts), 0.7 / max(1, len(amounts)) ** 0.5)
+    weights[encoding.seat_telling_rows()] = 0
+    return LearnedPlayer(encoding, weights)
+
+
+def carried_over(player: LearnedPlayer, encoding: Encoding) -> LearnedPlayer:
+    """The player under an encoding surveyed from its own. Parts are matched by name, and new ones start at 0."""
+    old, weights = player.encoding, np.zeros((encoding.rows, WIDTH), np.float32)
+    for (part, name), rows in encoding.blocks.items():
+        if (part, name) in old.blocks and part != "table":
+            known = player.weights[old.blocks[part, name]]
+            if part == "column":
+                known = _column_rows(known, old.columns[name], encoding.columns[name])
+            shared = min(len(known), rows.stop - rows.start)
+            weights[rows][:shared] = known[:shared]
+    old_numbers = {each.name: number for number, each in enumerate(old.shape.decisions)}
+    for number, decision in enumerate(encoding.shape.decisions):
+        if decision.name not in old_numbers:
+            continue
+        old_number = old_numbers[decision.name]
+        before = old.shape.decisions[old_number]
+        if before == decision:
+            _, here, there = np.intersect1d(encoding.keys[number], old.keys[old_number], return_indices=True)
+            encoding.table(weights, number)[here] = old.table(player.weights, old_number)[there]
+        elif before.options != decision.options:  # The last output is no option, and must not become one.
+            last = min(before.options, decision.options)
+            weights[encoding.blocks["outputs", decision.name]][last:] = 0
+            weights[encoding.blocks["biases", decision.name]].reshape(-1)[last:] = 0
+    return LearnedPlayer(encoding, weights)
+
+
+def _column_rows(known: NDArray[np.float32], old: Column, new: Column) -> NDArray[np.float32]:
+    at_knots = old.inputs(new.low + new.step * np.arange(new.knots, dtype=np.float64))[:, 1:] @ known[1:]
+    return np.vstack([known[0] * (new.spread / old.spread), at_knots], dtype=np.float32)

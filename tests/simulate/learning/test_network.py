@@ -1,0 +1,164 @@
+"""The compiled network against the plain one, and its gradient against finite differences."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+
+from tabletop_balance import BalanceError
+from tabletop_balance.simulate.learning.gradients import MOMENTUM
+from tabletop_balance.simulate.learning.memory import Memory, Record
+from tabletop_balance.simulate.learning.optimiser import Optimiser
+from tabletop_balance.simulate.learning.player import LearnedPlayer
+from tabletop_balance.simulate.learning.shape import DecisionShape
+from tabletop_balance.simulate.learning.survey import survey
+from tests.simulate.learning.hunt import Hunt
+
+
+def played(arena, memory, games, first=0):
+    record = Record(arena.shape)
+    record.play(arena, memory, first, games)
+    return record
+
+
+def scrambled(encoding, seed):
+    return LearnedPlayer(encoding, np.random.default_rng(seed).normal(0, 0.15, (encoding.rows, 64)).astype(np.float32))
+
+
+@pytest.fixture(scope="module")
+def player():
+    """Surveyed on so few games that later ones fall outside its ranges."""
+    novice = Memory(LearnedPlayer.untrained(Hunt().shape))
+    encoding = survey(played(Hunt(), novice, 12), novice.encoding)
+    assert [len(keys) for keys in encoding.keys] == [0, 2]
+    return scrambled(encoding, 0)
+
+
+def questions(record):
+    for number, decision in enumerate(record.shape.decisions):
+        for step, values in zip(*record.views(number), strict=True):
+            yield number, step, values, values[decision.numbers :] > 0
+
+
+def test_compiled_play_has_the_plain_chances(player):
+    record = played(Hunt(), Memory(player), 50, first=1000)
+    assert len(record.steps) > 280
+    for number, step, values, allowed in questions(record):
+        view = [values[0], values[1], values[2:5], values[5:7]] if number == 0 else {"hit": values[0]}
+        chances = player.chances(number, view, allowed, step["seat"], step["character"])
+        assert not chances[~allowed].any()
+        assert step["chance"] == pytest.approx(chances[step["option"]], rel=1e-4)
+
+
+@pytest.mark.parametrize("exploration", [0, 0.5])
+def test_options_are_picked_as_often_as_their_chances_say(player, exploration):
+    memory = Memory(player)
+    memory.state["exploration"] = exploration
+    steps, values = played(Hunt(), memory, 20_000).views(0)
+    own = (steps["seat"] == 1) & (steps["character"] == 2)
+    allowed = values[own, 7:] > 0
+    chances = player.many_chances("pick", values[own, :7], allowed, 1, 2)
+    chances = (1 - exploration) * chances + exploration * allowed / allowed.sum(1, keepdims=True)
+    counts = np.bincount(steps["option"][own])
+    assert np.all(np.abs(counts - chances.sum(0)) < 4 * np.sqrt((chances * (1 - chances)).sum(0)))
+
+
+def lesson_from(player, arena, games, magnet=None):
+    """One update that moves nothing, so that Adam's momentum shows the gradient."""
+    optimiser = Optimiser(player, 0 if magnet is None else 0.5)
+    optimiser.memory.state["exploration"] = 0.3
+    optimiser.arrays["average"][:] = (magnet or player).weights
+    record = played(arena, optimiser.memory, games)
+    optimiser.learn(record, rate=0, entropy=0.2, averaged_decisions=1e9)
+    return record, optimiser.lesson.copy(), optimiser.arrays["momentum"] / (1 - MOMENTUM)
+
+
+def test_the_gradient_is_that_of_the_objective(player):
+    magnet = scrambled(player.encoding, 1)
+    record, lesson, gradient = lesson_from(player, Hunt(), 4, magnet)
+    pulled = (np.arange(len(record.steps)) * 0x2545F4914F6CDD1D >> 40) % 4 == 0
+    pulls = dict(zip(record.steps["values"], 4 * lesson["magnet"] * pulled, strict=True))
+
+    def policy(player, number, step, values, allowed):
+        outputs = player.outputs(number, values[None], step["seat"], step["character"])[0]
+        weights = np.exp(outputs[:-1][allowed])
+        return weights / weights.sum(), outputs[-1]
+
+    def objective(weights):
+        total = 0.0
+        for question in questions(record):
+            _, step, _, allowed = question
+            chances, expected = policy(dataclasses.replace(player, weights=weights), *question)
+            target = step["expected"] + step["advantage"] * step["chance"] / step["explored_chance"]
+            gain = step["advantage"] * chances[allowed[: step["option"]].sum()] / step["explored_chance"]
+            total += (gain - lesson["value_weight"] * (target - expected) ** 2 / 2) / lesson["surprise"]
+            total -= lesson["entropy"] * chances @ np.log(chances)
+            total -= pulls[step["values"]] * chances @ np.log(chances / policy(magnet, *question)[0])
+        return total / len(record.steps)
+
+    generator, checked = np.random.default_rng(2), set()
+    for (part, _), rows in player.encoding.blocks.items():
+        nudge = np.zeros(gradient.shape)
+        nudge[rows] = generator.normal(0, 1e-7, nudge[rows].shape)
+        slope = (objective(player.weights + nudge) - objective(player.weights - nudge)) / 2e-7
+        assert (gradient * nudge).sum() / 1e-7 == pytest.approx(slope, rel=1e-3, abs=1e-5), part
+        checked |= {part} if abs(slope) > 1e-3 else set()
+    assert checked == {"hidden", "seat", "character", "column", "decision", "outputs", "biases", "table"}
+
+
+def test_advantages_follow_each_seat_through_interleaved_games(player):
+    record, lesson, _ = lesson_from(player, Hunt(), 20)
+    rewards = (record.rewards - player.encoding.reward_centre) / player.encoding.reward_spread
+
+    def advantage(steps, place):
+        step, between = steps[place], 1.0
+        for later in range(place + 1, len(steps)):
+            likelihood = steps[later]["chance"] / steps[later]["explored_chance"]
+            if steps[later]["seat"] == step["seat"]:
+                outlook = steps[later]["expected"] + lesson["foresight"] * likelihood * advantage(steps, later)
+                return between * (outlook - step["expected"])
+            between *= likelihood
+        return between * (rewards[step["game"], step["seat"]] - step["expected"])
+
+    for game in range(20):
+        steps = record.steps[record.steps["game"] == game]
+        assert steps["advantage"] == pytest.approx([advantage(steps, place) for place in range(len(steps))], abs=1e-5)
+
+
+def test_games_are_the_same_in_lock_step_and_one_by_one(player):
+    together, apart = (played(Hunt(games_at_once=count), Memory(player), 256) for count in (128, 1))
+    assert together.rewards.std() > 1
+    assert np.array_equal(together.rewards, apart.rewards)
+
+
+def test_a_bar_holds_for_one_seat_and_yields_when_nothing_else_is_allowed(player):
+    steps, _ = played(Hunt(), Memory(player, {(1, "pick"): [2], (2, "pick"): range(4)}), 500).views(0)
+    taken = [set(steps["option"][steps["seat"] == seat].tolist()) for seat in range(3)]
+    assert taken == [{0, 1, 2, 3}, {0, 1, 3}, {0, 1, 2, 3}]
+
+
+def test_wild_numbers_in_a_view_still_give_chances(player):
+    chances = player.chances("pick", [1e30, np.nan, [-np.inf, 0], []])
+    assert chances.sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "problem"),
+    [
+        (("duble", [1]), 'Did you mean "double"'),
+        (("double", [1, 2]), "has the fields hit"),
+        (("double", [1], [False, False]), "at least one True"),
+        (("double", [1], [True]), "each of 2 options"),
+        (("double", [1], None, 3), "no seat 3"),
+        (("double", [1], None, 0, -1), "no character -1"),
+    ],
+)
+def test_a_wrong_question_is_explained(player, arguments, problem):
+    with pytest.raises(BalanceError, match=problem):
+        player.chances(*arguments)
+
+
+@pytest.mark.parametrize(("numbers", "options", "limit"), [(2049, 2, "at most 2,048"), (1, 1025, "at most 1,024")])
+def test_a_decision_past_the_limits_is_refused(numbers, options, limit):
+    with pytest.raises(BalanceError, match=limit):
+        DecisionShape("play", (("cards", numbers),), options)
