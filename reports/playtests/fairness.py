@@ -1,0 +1,182 @@
+"""What real plays show about the characters, or the seats."""
+
+from collections.abc import Sequence
+
+from tabletop_balance.reports import wording
+from tabletop_balance.reports.document import Answer, Block, Bullets, Chart, Dots, Panel, Point, Section, TextTable
+from tabletop_balance.reports.playtests import phrases
+from tabletop_balance.reports.playtests.phrases import MOST_ROWS, subject, who, whole
+from tabletop_balance.reports.wording import counted
+from tabletop_balance.simulate.playtests.estimates import Pairing, Rate, Version
+from tabletop_balance.simulate.results.run import SEAT
+from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
+
+_MOST_CLAIMS, _MOST_TABLE_ROWS, _MOST_PAIRINGS = 2, 60, 8
+_NARROW = 0.1  # A log that pins every rate within this of fair is not thin.
+
+
+def section(version: Version, by: str, prefix: str) -> Section | None:
+    overall = [rate for rate in version.overall if rate.by == by]
+    if not overall:
+        return None
+    every = [rate for rate in version.every_rate if rate.by == by]
+    verdict, title = _verdict(version, overall, every, by)
+    has_players = len(version.model.players) > 1
+    basis = "allow for who played" if has_players else "cannot allow for skill, as the log does not tell players apart"
+    answer = Answer(
+        f"Are the {by}s fair?", verdict, f"From {counted(sum(version.plays.values()), 'play')}. The estimates {basis}."
+    )
+    table = _table([rate for rate in version.rates if rate.by == by])
+    return Section(f"{by.capitalize()}s", [answer.reading, _chart(overall, f"{prefix}-{by}s", title), table], [answer])
+
+
+def _evidence(rate: Rate) -> float:
+    """How far it is from fair, in widths of its interval."""
+    return abs(rate.value - rate.fair) / max(rate.high - rate.low, 1e-9)
+
+
+def _figures(rate: Rate) -> str:
+    return (
+        f"won {rate.wins:,.{0 if rate.wins.is_integer() else 1}f} of {counted(rate.games, 'play')}, and among equal "
+        f"players would win {phrases.interval(rate)} in 100; fair is {whole(rate.fair)}"
+    )
+
+
+def _knots(version: Version, overall: Sequence[Rate], by: str) -> list[str]:
+    """What cannot be told from something else."""
+    found = []
+    if tied := [subject(rate) for rate in overall if rate.is_tied]:
+        found.append(f"{phrases.some(tied)} cannot be told from {'its player' if len(tied) == 1 else 'their players'}")
+    if fixed := list(version.fixed_seats):
+        seats = f"seat {version.fixed_seats[fixed[0]]}" if len(fixed) == 1 else "their seats"
+        found.append(f"{phrases.some(fixed)} cannot be told from {seats}")
+    return found
+
+
+def _verdict(version: Version, overall: Sequence[Rate], every: Sequence[Rate], by: str) -> tuple[str, str]:
+    """In full, and as the title of a figure."""
+    unfair = [rate for rate in every if rate.verdict in (OVERPOWERED, UNDERPOWERED)]
+    has_sizes, knots = len(version.plays) > 1, _knots(version, overall, by)
+    ties = "".join(f" {each}." for each in knots)
+    if unfair:
+        clearest: dict[tuple[str, str], Rate] = {}
+        for rate in sorted(unfair, key=lambda rate: (rate not in overall, rate.verdict, -_evidence(rate))):
+            clearest.setdefault((rate.name, rate.verdict), rate)
+        rates = list(clearest.values())
+        claims = [f"{subject(rate)} is {rate.verdict}{phrases.at_size(rate, has_sizes)}" for rate in rates]
+        told = [f"{claim}: it {_figures(rate)}." for claim, rate in zip(claims[:_MOST_CLAIMS], rates, strict=False)]
+        rest = [f"{who(by, rate.name)} ({rate.verdict})" for rate in rates[_MOST_CLAIMS:]]
+        return f"No. {' '.join(told)}" + (f" Also unfair: {phrases.some(rest)}." if rest else "") + ties, claims[0]
+    if all(rate.verdict == FAIR for rate in overall):
+        claim = f"Every {by} is fair, to within {counted(round(100 * overall[0].margin, 6), 'point')}"
+        return f"Yes. {claim}.", claim
+    reach = max(max(rate.high - rate.fair, rate.fair - rate.low) for rate in overall)
+    if reach <= _NARROW:
+        claim = f"No {by} is more than {counted(int(100 * reach) + 1, 'point')} from its fair share"
+        return f"Roughly. {claim}, and none is shown to be unfair.", claim
+    waiting = [rate for rate in overall if rate.verdict == UNDECIDED and not rate.is_stuck]
+    title = knots[0] if knots else f"No {by} stands out from luck"
+    if not waiting or (knots and 2 * len(waiting) <= len(overall)):
+        why = ties or f" Each {by} keeps to much the same company. Mix up who plays what, and where they sit."
+        return f"The log cannot say.{why}", title
+    furthest = max(waiting, key=_evidence)
+    needed = furthest.more_plays
+    settle = f" If it is as it looks, {phrases.more_plays(needed)} would settle it." if needed else ""
+    nearest = f"The nearest to a verdict is {who(by, furthest.name)}: it {_figures(furthest)}.{settle}"
+    return f"Too few plays to tell.{ties} {nearest}", title
+
+
+def _chart(overall: Sequence[Rate], name: str, title: str) -> Chart:
+    shown = sorted(overall, key=_evidence, reverse=True)[:MOST_ROWS]
+    shown.sort(key=lambda rate: int(rate.name) if rate.by == SEAT else rate.fair - rate.value)
+    is_one_share = len({round(rate.fair, 9) for rate in shown}) == 1
+
+    def place(rate: Rate, share: float) -> float:
+        return 100 * (share if is_one_share else share - rate.fair)
+
+    points = []
+    for rate in shown:
+        row, kind = f"{subject(rate)} ({rate.games:,})", "tied to its player" if rate.is_tied else rate.verdict
+        points.append(Point.exact(row, place(rate, rate.wins / rate.games), "plain count"))
+        points.append(Point(row, place(rate, rate.value), place(rate, rate.low), place(rate, rate.high), kind))
+    axis = "Wins in 100" if is_one_share else "Wins in 100, above or below the fair share"
+    plot = Dots([Panel("", points, place(shown[0], shown[0].fair))], axis, 100 * shown[0].margin)
+    caption = "Each line is the estimate among equal players, with its interval. The number of plays is in brackets."
+    if len(shown) < len(overall):
+        caption += f" These are the {len(shown)} of {len(overall):,} that stand out most."
+    return Chart(name, title, plot, caption)
+
+
+def _table(rates: Sequence[Rate]) -> TextTable:
+    kept = sorted(rates, key=_evidence, reverse=True)[:_MOST_TABLE_ROWS]
+    rows = [
+        [
+            subject(rate),
+            str(rate.size),
+            f"{rate.games:,}",
+            *map(whole, (rate.wins / rate.games, rate.value)),
+            phrases.interval(rate),
+            whole(rate.fair),
+            "tied to its player" if rate.is_tied else rate.verdict,
+            phrases.more(rate.more_plays),
+        ]
+        for rate in rates
+        if rate in kept
+    ]
+    header = [
+        rates[0].by.capitalize(),
+        "Players",
+        "Plays",
+        "Counted",
+        "Estimate",
+        "Interval",
+        "Fair",
+        "Verdict",
+        "More plays",
+    ]
+    caption = (
+        "Wins in 100, with a shared win split. More plays, at that table size, would give a "
+        "verdict if the estimate is right."
+    )
+    if len(kept) < len(rates):
+        caption += f" These are the {len(kept)} that stand out most; win_rates.csv has all {len(rates):,}."
+    return TextTable(header, rows, caption)
+
+
+def _advice(pairing: Pairing) -> str:
+    taker = pairing.give_to or "someone new"
+    instead = f"let {pairing.regular} take {who(pairing.by, pairing.instead)}" if pairing.instead else ""
+    return f"Give {who(pairing.by, pairing.name)} to {taker}" + (f", and {instead}." if instead else ".")
+
+
+def _habit(pairing: Pairing, version: Version) -> str:
+    games = next(rate.games for rate in version.overall if (rate.by, rate.name) == (pairing.by, pairing.name))
+    others = f", and {counted(pairing.other_regulars, 'other player')} kept to it too" if pairing.other_regulars else ""
+    return f"{pairing.regular} had {who(pairing.by, pairing.name)} in {pairing.times:,} of its {games:,} plays{others}."
+
+
+def next_plays(version: Version, has_names: bool) -> Section | None:
+    reseating = [
+        f"Move {name} out of seat {seat}, or judge the two together by the plain count."
+        for name, seat in version.fixed_seats.items()
+    ]
+    if not version.pairings:
+        answers = [Answer("What should we play next?", each) for each in reseating[:1]]
+        return Section("What to play next", [Bullets(reseating[:_MOST_PAIRINGS])], answers) if reseating else None
+    rates = {(rate.by, rate.name): rate for rate in version.overall}
+    # The one whose plain count is furthest from fair is the likeliest to mislead.
+    pairings = sorted(version.pairings, key=lambda each: -_surplus(rates[each.by, each.name]))
+    hint = "" if has_names else " --names shows who is who."
+    answer = Answer("What should we play next?", _advice(pairings[0]), _habit(pairings[0], version) + hint)
+    blocks: list[Block] = [
+        "When a player keeps to one character or seat, its wins may be that player's own, and more plays of the same "
+        f"kind cannot tell which. These swaps can.{hint}",
+        Bullets([f"{_habit(each, version)} {_advice(each)}" for each in pairings[:_MOST_PAIRINGS]] + reseating[:2]),
+    ]
+    if len(pairings) > _MOST_PAIRINGS:
+        blocks.append(f"{wording.figure(len(pairings), 0)} are tied to a player in all. Deal them at random.")
+    return Section("What to play next", blocks, [answer])
+
+
+def _surplus(rate: Rate) -> float:
+    return abs(rate.wins - rate.fair * rate.games) / float(rate.games**0.5)

@@ -1,0 +1,116 @@
+"""The whole report of a log: its findings for each version, then the plays used and the method."""
+
+from collections import defaultdict
+
+from tabletop_balance.reports.document import Answer, Block, Bullets, Document, Part, Section, Subheading, TextTable
+from tabletop_balance.reports.playtests import against, fairness, phrases
+from tabletop_balance.reports.playtests.phrases import MOST_ROWS, whole
+from tabletop_balance.reports.wording import counted
+from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.playtests.analysis import Analysis
+from tabletop_balance.simulate.playtests.estimates import Version
+from tabletop_balance.simulate.playtests.record import Record, SetAside
+from tabletop_balance.simulate.results.run import CHARACTER, SEAT
+
+_MOST_VERSIONS = 4
+
+
+def document(analysis: Analysis) -> Document:
+    record, versions = analysis.record, analysis.versions
+    latest = list(enumerate(versions, 1))[::-1][:_MOST_VERSIONS]
+    parts = [_findings(analysis, each, f"version{n}" if len(versions) > 1 else "playtests") for n, each in latest]
+    parts.append(Part("The log", [_plays_used(record, len(versions)), _method(record)]))
+    people = f" by {counted(len(record.players), 'player')}" if record.players else ""
+    subtitle = f"{counted(record.used, 'real play')}{people}, from {phrases.some(record.files)}"
+    own_text = [record.title, *record.characters, *(record.players[:1000] if record.has_names else [])]
+    return Document("Playtest report", subtitle, parts, own_text)
+
+
+def _findings(analysis: Analysis, version: Version, prefix: str) -> Part:
+    record = analysis.record
+    title = record.title or "Real plays"
+    if version.name or len(analysis.versions) > 1:
+        title += f", version {version.name}" if version.name else ", without a version"
+    sections = [
+        fairness.section(version, CHARACTER, prefix),
+        fairness.section(version, SEAT, prefix),
+        fairness.next_plays(version, record.has_names),
+        against.section(version, analysis.styles[version.name], prefix) if record.simulated else None,
+        _players(record, version),
+    ]
+    found = [each for each in sections if each]
+    if not version.rates:
+        found.insert(0, Section("Characters and seats", ["These plays name no characters and no seats."]))
+    return Part(title, found)
+
+
+def _players(record: Record, version: Version) -> Section | None:
+    model = version.model
+    if len(model.players) < 2:
+        return None
+    rows = []
+    for at in (-model.plays_by_player).argsort(kind="stable")[:MOST_ROWS]:
+        plays, times = int(model.plays_by_player[at]), model.habits[[at]].toarray()[0]
+        held = [
+            (times[n], each.number) for n, each in enumerate(model.traits) if each.by == CHARACTER and each.number >= 0
+        ]
+        most, character = max(held, default=(0, 0))
+        usual = f"{record.characters[character]} ({int(most):,})" if most else "–"
+        rows.append([record.players[model.players[at]], f"{plays:,}", whole(model.wins_by_player[at] / plays), usual])
+    caption = (
+        "" if record.has_names else "Players are lettered as they first appear in the log. --names shows their names."
+    )
+    if len(rows) < len(model.players):
+        caption = f"The {len(rows)} of {len(model.players):,} who played most. {caption}".strip()
+    return Section("Players", [TextTable(["Player", "Plays", "Wins in 100", "Most played character"], rows, caption)])
+
+
+def _plays_used(record: Record, versions: int) -> Section:
+    grouped: defaultdict[str, list[SetAside]] = defaultdict(list)
+    for each in record.set_aside:
+        grouped[each.reason].append(each)
+    counts = {reason: sum(each.plays for each in entries) for reason, entries in grouped.items()}
+    reasons = sorted(counts, key=lambda reason: -counts[reason])
+    if reasons:
+        why = "; ".join(f"{reason} ({counts[reason]:,})" for reason in reasons)
+        verdict = f"{record.used:,} of {record.used + record.unused:,}. Set aside: {why}."
+    else:
+        verdict = f"All {record.used:,}." if record.used > 1 else "The only one."
+    notes = list(record.assumptions)
+    if record.other_games:
+        notes.append(f"The log also holds {counted(record.other_games, 'play')} of other games.")
+    if versions > _MOST_VERSIONS:
+        notes.append(f"This report has the last {_MOST_VERSIONS} of {versions} versions, and the CSV files have all.")
+    warned = f"See {counted(len(record.warnings), 'warning')} under Plays used." if record.warnings else ""
+    answer = Answer("How many plays were used?", " ".join([verdict, *notes]), warned)
+    sizes: defaultdict[int, int] = defaultdict(int)
+    for tables in record.tables:
+        sizes[tables.size] += tables.plays
+    blocks: list[Block] = [
+        f"{answer.question} {answer.verdict}",
+        f"By table size: {listing(f'{sizes[size]:,} with {size} players' for size in sorted(sizes))}.",
+    ]
+    if reasons:
+        rows = [[why, f"{counts[why]:,}", f"{grouped[why][0].file}, {grouped[why][0].place}"] for why in reasons]
+        blocks.append(TextTable(["Why it was set aside", "Plays", "The first"], rows, "set_aside.csv lists every one."))
+    if record.warnings:
+        blocks += [Subheading("Warnings"), Bullets(record.warnings)]
+    return Section("Plays used", blocks, [answer])
+
+
+def _method(record: Record) -> Section:
+    margin = counted(record.margin, "point")
+    return Section(
+        "How to read this",
+        [
+            "A plain count mixes a character's strength with its players' skill, its seats and luck. So the verdicts "
+            "come from a model that weighs all of them at once (a conditional logit). Its estimate is how often a "
+            "character would win among equal players who take every seat in turn. With few plays, it is drawn "
+            "toward the fair share.",
+            f"A verdict of overpowered or underpowered needs the whole interval to be more than {margin} from the fair "
+            "share. Undecided does not mean fair. The intervals of one version hold together, 95 times in 100. Looking "
+            "again after every play, and stopping at the first verdict, makes a false one likelier.",
+            "The model takes each player's skill as fixed. It does not know who is still learning the game, or that "
+            "one character does well against just one other.",
+        ],
+    )

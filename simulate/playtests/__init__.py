@@ -1,0 +1,1 @@
+"""Logs of real games: reading them, and saying what they show."""

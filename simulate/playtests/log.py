@@ -1,0 +1,204 @@
+"""From files to the record of one game's plays."""
+
+import contextlib
+import gc
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tabletop_balance.simulate.errors import BalanceError, listing, suggestion, warn
+from tabletop_balance.simulate.playtests import comparison, doubts, files, headings, names, plays, screening
+from tabletop_balance.simulate.playtests.plays import Play, Reading
+from tabletop_balance.simulate.playtests.record import UNKNOWN, Record, SetAside, Tables
+from tabletop_balance.simulate.results.run import Run
+
+MOST_CHARACTERS, MOST_VERSIONS = 500, 200
+_MOST_LISTED = 8
+_SURE_OF_ORDER = 8
+
+
+def read_logs(
+    logs: Sequence[str | Path],
+    *,
+    game: str | None = None,
+    against: Run | None = None,
+    columns: Mapping[str, str] | None = None,
+    sheet: str | None = None,
+    lowest_wins: bool = False,
+    show_names: bool = False,
+    margin: float = 1.0,
+) -> Record:
+    """`columns` gives the designer's own headings by field, and `margin` is in percentage points."""
+    if not logs:
+        raise BalanceError("no log was given. Name a CSV, XLSX, BG Stats or BoardGameGeek file.")
+    mapping = headings.checked(columns or {})
+    with _collector_paused():
+        readings = [files.read(each, mapping, sheet) for each in logs]
+        record = record_of(readings, game, lowest_wins=lowest_wins, show_names=show_names, margin=margin)
+        del readings
+    record = replace(record, files=[Path(each).name for each in logs])
+    if against is not None:
+        record = comparison.set_against(record, against)
+    for message in record.warnings:
+        warn(message)
+    return record
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Python would otherwise search a long log's millions of objects for cycles, again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def record_of(
+    readings: Sequence[Reading], game: str | None, *, lowest_wins: bool, show_names: bool, margin: float
+) -> Record:
+    everything = [play for reading in readings for play in reading.plays]
+    title, logged = _one_game(everything, game)
+    assumptions = [
+        *(each for r in readings for each in r.assumptions),
+        *screening.screen(logged, lowest_wins=lowest_wins),
+    ]
+    used = [play for play in logged if not play.set_aside]
+    set_aside = [
+        SetAside(play.file, play.place, play.set_aside or plays.QUANTITY, play.quantity - (not play.set_aside))
+        for play in logged
+        if play.set_aside or play.quantity > 1
+    ]
+    if not used:
+        raise _nothing_usable(logged, set_aside)
+    if _lists_winners_first(used):
+        assumptions = [each for each in assumptions if "seats" not in each]
+        assumptions.append("The winner always stands first, so that order is not taken as the seats.")
+        for play in used:
+            if play.seats_are_guessed:
+                play.entrants = [each._replace(seat=None) for each in play.entrants]
+    seats = [screening.seats(play.entrants) for play in used]
+    people = names.spellings(each.player for play in used for each in play.entrants)
+    people = {key: name for key, name in people.items() if names.person(name)}
+    held = Counter(each.character for play in used for each in play.entrants)
+    characters = names.spellings(role for text in held.elements() for role in text.split(plays.ROLE_JOINER))
+    characters = dict(sorted(characters.items(), key=lambda item: _naturally(item[0])))
+    unread = [heading for reading in readings for heading in reading.unread]
+    _check_subjects(used[0].file, len(characters), any(any(each or ()) for each in seats), unread)
+    hands, hand_of = _hands(held, list(characters))
+    return Record(
+        title=title,
+        files=list(dict.fromkeys(play.file for play in logged)),
+        margin=margin,
+        players=list(people.values()) if show_names else list(map(names.stand_in, range(len(people)))),
+        has_names=show_names,
+        characters=list(characters.values()),
+        hands=hands,
+        tables=_tables(used, seats, list(people), hand_of),
+        set_aside=set_aside,
+        other_games=sum(play.quantity for play in everything) - sum(play.quantity for play in logged),
+        assumptions=list(dict.fromkeys([*assumptions, *doubts.unread_columns(unread, show_names)])),
+        warnings=[
+            *doubts.missing_pages(readings),
+            *doubts.similar_characters(used, characters),
+            *doubts.similar_players(used, people, show_names),
+            *doubts.repeated_plays(used),
+            *doubts.impossible_seats([play for play, each in zip(used, seats, strict=True) if each is None]),
+            *doubts.colours(characters),
+        ],
+    )
+
+
+def _one_game(everything: Sequence[Play], game: str | None) -> tuple[str, list[Play]]:
+    """A play without a title belongs to the game asked for, unless its file gives other titles."""
+    titles = names.spellings(play.title for play in everything)
+    counts = Counter(names.key(play.title) for play in everything)
+    if game is None and len(titles) > 1:
+        ranked = sorted(titles, key=lambda key: -counts[key])
+        shown = [f'"{titles[key][:40]}" ({counts[key]:,})' for key in ranked[:_MOST_LISTED]]
+        more = [f"{len(ranked) - len(shown):,} more"] if len(ranked) > len(shown) else []
+        raise BalanceError(f"the log has plays of {listing([*shown, *more])}. Choose one with --game.")
+    wanted = names.key(game) if game is not None else next(iter(titles), "")
+    if game is not None and titles and wanted not in titles:
+        likeliest = sorted(titles, key=lambda key: (wanted not in key, -counts[key]))
+        hint = suggestion(game, titles.values())
+        if not hint.endswith("?"):
+            hint = f"It has {listing(titles[key][:40] for key in likeliest[:_MOST_LISTED])}"
+            hint += ", among others." if len(titles) > _MOST_LISTED else "."
+        raise BalanceError(f'the log has no plays of "{game}". {hint}')
+    mixed = {play.file for play in everything if names.key(play.title) not in ("", wanted)}
+    logged = [p for p in everything if (names.key(p.title) or ("?" if p.file in mixed else wanted)) == wanted]
+    return titles.get(wanted) or names.tidy(game or ""), logged
+
+
+def _nothing_usable(logged: Sequence[Play], set_aside: Sequence[SetAside]) -> BalanceError:
+    if not logged:
+        return BalanceError("the log holds no plays. Add some, or check that it is the right file.")
+    reasons: Counter[str] = Counter()
+    for each in set_aside:
+        reasons[each.reason] += each.plays
+    why = "; ".join(f"{reason} ({count:,})" for reason, count in reasons.most_common(4))
+    return BalanceError(
+        f"no play can be used: {why}. The first is {logged[0].where}. "
+        "A play needs two or more players, each for themselves, and a winner."
+    )
+
+
+def _check_subjects(file: str, characters: int, has_seats: bool, unread: Sequence[str]) -> None:
+    if not characters and not has_seats:
+        fix = "Say which column has them, as in --column character=Hero." if unread else "Log each player's role."
+        raise BalanceError(f"{file} names no characters and no seats, so there is nothing to judge. {fix}")
+    if characters > MOST_CHARACTERS:
+        raise BalanceError(
+            f"{file} names {characters:,} characters, and the limit is {MOST_CHARACTERS}. "
+            "Check which column has them, and say so with --column character=HEADING."
+        )
+
+
+def _lists_winners_first(used: Sequence[Play]) -> bool:
+    guessed = [play for play in used if play.seats_are_guessed]
+    return len(guessed) >= _SURE_OF_ORDER and all(any(e.won and e.seat == 1 for e in p.entrants) for p in guessed)
+
+
+def _naturally(text: str) -> list[tuple[str, int]]:
+    """Sorts v2 before v10."""
+    return [(word, int(digits or -1)) for word, digits in re.findall(r"(\D*)(\d{0,18})", text)]
+
+
+def _hands(texts: Iterable[str], characters: Sequence[str]) -> tuple[list[list[int]], dict[str, int]]:
+    """The different sets of characters that one player held, and the place among them of each text."""
+    place = {key: number for number, key in enumerate(characters)}
+    held = {
+        text: tuple(sorted({place[key] for role in text.split(plays.ROLE_JOINER) if (key := names.key(role))}))
+        for text in texts
+    }
+    hands = {hand: number for number, hand in enumerate(sorted(set(held.values())))}
+    return list(map(list, hands)), {text: hands[hand] for text, hand in held.items()}
+
+
+def _tables(
+    used: Sequence[Play], seats: Sequence[list[int] | None], people: Sequence[str], hand_of: Mapping[str, int]
+) -> list[Tables]:
+    versions = names.spellings(play.version for play in used)
+    if len(versions) > MOST_VERSIONS:
+        raise BalanceError(
+            f"{used[0].file} has {len(versions):,} versions, and the limit is {MOST_VERSIONS}. "
+            "Rename that column to judge all the plays together."
+        )
+    place = {key: number for number, key in enumerate(people)}
+    found: dict[tuple[str, int], Tables] = {}
+    for play, seated in zip(used, seats, strict=True):
+        version, size = names.key(play.version), len(play.entrants)
+        if (version, size) not in found:
+            found[version, size] = Tables(versions.get(version, ""), size, [], [], [], [])
+        tables = found[version, size]
+        tables.seats.extend(seated or [0] * size)
+        for each in play.entrants:
+            tables.players.append(place.get(names.key(each.player), UNKNOWN))
+            tables.hands.append(hand_of[each.character])
+            tables.won.append(int(each.won))
+    return [found[key] for key in sorted(found, key=lambda key: (_naturally(key[0]), key))]

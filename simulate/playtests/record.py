@@ -1,0 +1,90 @@
+"""A log as plain data: all that its tables and its report are made from. docs/playtests.md describes the format."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from tabletop_balance.simulate.errors import BalanceError
+
+FORMAT = 1
+UNKNOWN = -1
+
+
+@dataclass(frozen=True)
+class Tables:
+    """The plays of one version at one table size. Each list has `size` entries for a play, one play after another."""
+
+    version: str
+    size: int
+    players: list[int]  # Places in `Record.players`, or UNKNOWN.
+    hands: list[int]  # Places in `Record.hands`.
+    seats: list[int]  # From 1, or 0 if unknown.
+    won: list[int]
+
+    @property
+    def plays(self) -> int:
+        return len(self.won) // self.size
+
+
+@dataclass(frozen=True)
+class SetAside:
+    file: str
+    place: str
+    reason: str
+    plays: int
+
+
+@dataclass(frozen=True)
+class Simulated:
+    """One win rate of the run that the log is set against."""
+
+    style: str
+    size: int
+    by: str
+    name: str
+    value: float
+    low: float
+    high: float
+    verdict: str
+
+
+@dataclass(frozen=True)
+class Record:
+    title: str
+    files: list[str]
+    margin: float  # In percentage points.
+    players: list[str]  # Stand-ins, unless `has_names`.
+    has_names: bool
+    characters: list[str]
+    hands: list[list[int]]  # The characters that one player held at once: none, one or several.
+    tables: list[Tables]  # The oldest version first.
+    set_aside: list[SetAside]
+    other_games: int  # Plays of them in the same files.
+    assumptions: list[str]
+    warnings: list[str]
+    simulated: list[Simulated] = field(default_factory=list)
+
+    @property
+    def used(self) -> int:
+        return sum(each.plays for each in self.tables)
+
+    @property
+    def unused(self) -> int:
+        return sum(each.plays for each in self.set_aside)
+
+    def to_json(self) -> dict[str, Any]:
+        nested = {name: [vars(each) for each in getattr(self, name)] for name in _NESTED}
+        return {"playtests_format": FORMAT, **vars(self), **nested}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Record":
+        fields = dict(stored)
+        if (version := fields.pop("playtests_format")) > FORMAT:
+            raise BalanceError(
+                f"these playtests have format {version}, from a newer release. This one reads up to format {FORMAT}: "
+                "upgrade tabletop-balance."
+            )
+        nested = {name: [kind(**each) for each in fields[name]] for name, kind in _NESTED.items()}
+        return cls(**{**fields, **nested})
+
+
+_NESTED: dict[str, type] = {"tables": Tables, "set_aside": SetAside, "simulated": Simulated}
