@@ -1,0 +1,108 @@
+"""A document as HTML. Its words are plain markup, which reads without scripts; the browser draws its charts."""
+
+import re
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from tabletop_balance.reports.document import Block, Bullets, Chart, Code, Document, Dots, Part, Subheading, TextTable
+from tabletop_balance.reports.render.html_rates import TONES, explorer
+from tabletop_balance.reports.render.html_shell import ASSETS, page, to_json
+from tabletop_balance.simulate.results.run import SettingResult
+
+_NUMBER = re.compile(r"[-+–\d][-+\d.,() –]*(?:(?: to | of )[-+\d.,() ]+)*(?: in 100)?")
+
+
+def render(document: Document, tables: Sequence[SettingResult] = ()) -> bytes:
+    """One file that needs nothing else. `tables` are the settings that its sliders move over."""
+    links = _each("li", (f'<a href="#part-{at}">{escape(part.title)}</a>' for at, part in enumerate(document.parts)))
+    body = (
+        f'<header class="cover"><h1>{escape(document.title)}</h1><p>{escape(document.subtitle)}</p>'
+        f'<nav aria-label="Contents"><ul>{links}</ul></nav></header>'
+        '<main class="report"><noscript><p class="notice">The charts need JavaScript, which is switched off.</p>'
+        f"</noscript>{markup(document, tables)}</main>"
+    )
+    return page(document.title, body, [ASSETS / "report.js"])
+
+
+def markup(document: Document, tables: Sequence[SettingResult] = ()) -> str:
+    """As in the PDF, every part's answers come before any evidence."""
+    played = [[table for table in tables if table.game.title == part.title] for part in document.parts]
+    openings = [_opening(part, own) for part, own in zip(document.parts, played, strict=True)]
+    front, back = [], []
+    for at, (part, opening) in enumerate(zip(document.parts, openings, strict=True)):
+        title, anchor = escape(part.title), f' id="part-{at}"'
+        if opening:
+            front.append(f'<section class="part"{anchor}><h2>{title}</h2>{opening}</section>')
+            title, anchor = f"{title} <small>The evidence</small>", ""
+        sections = (f"<h3>{escape(each.title)}</h3>{''.join(map(_block, each.blocks))}" for each in part.sections)
+        back.append(f'<section class="part evidence"{anchor}><h2>{title}</h2>{_each("section", sections)}</section>')
+    return "\n".join([*front, *back])
+
+
+def answers(part: Part) -> str:
+    cards = "".join(finding(each.question, each.verdict, each.depends) for each in part.answers)
+    return f'<div class="findings">{cards}</div>' if cards else ""
+
+
+def finding(question: str, verdict: str, depends: str = "", chart: Chart | None = None, advice: str = "") -> str:
+    words = f"<h3>{escape(question)}</h3><p>{escape(verdict)}</p>"
+    words += f'<p class="quiet">{escape(depends)}</p>' * bool(depends)
+    words += f'<p class="advice"><strong>What to do</strong> {escape(advice)}</p>' * bool(advice)
+    return f'<article class="finding"><div>{words}</div>{_plot(chart) if chart else ""}</article>'
+
+
+def _opening(part: Part, tables: Sequence[SettingResult]) -> str:
+    sliders = f'<div class="explorer card" data-explorer={_data(explorer(tables))}></div>' if tables else ""
+    return sliders + answers(part)
+
+
+def _block(block: Block) -> str:
+    match block:
+        case str():
+            return f"<p>{escape(block)}</p>"
+        case Subheading():
+            return f"<h4>{escape(block.text)}</h4>"
+        case Code():
+            return f'<pre tabindex="0">{escape(block.text)}</pre>'
+        case Bullets():
+            return f"<ul>{_each('li', map(escape, block.items))}</ul>"
+        case TextTable():
+            return _table(block)
+        case Chart():
+            title = f"<figcaption>{escape(block.title)}</figcaption>"
+            return f'<figure class="card">{title}{_plot(block)}{_caption(block.caption)}</figure>'
+
+
+def _plot(chart: Chart) -> str:
+    data = {"kind": type(chart.plot).__name__, "title": chart.title, **vars(chart.plot)}
+    if isinstance(chart.plot, Dots):
+        kinds = (point.kind for panel in chart.plot.panels for point in panel.points)
+        data["tones"] = {kind: TONES[kind] for kind in kinds if kind in TONES}
+    return f'<div class="plot" data-plot={_data(data)}></div>'
+
+
+def _table(table: TextTable) -> str:
+    numeric = [
+        ' class="number"' * all(_NUMBER.fullmatch(row[column]) for row in table.rows)
+        for column in range(len(table.header))
+    ]
+
+    def cells(tag: str, row: Sequence[str]) -> str:
+        return "".join(f"<{tag}{kind}>{escape(cell)}</{tag}>" for cell, kind in zip(row, numeric, strict=True))
+
+    head, body = cells("th", table.header), _each("tr", (cells("td", row) for row in table.rows))
+    grid = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+    return f'<div class="scrolls" tabindex="0">{grid}</div>{_caption(table.caption)}'
+
+
+def _caption(text: str) -> str:
+    return f'<p class="quiet">{escape(text)}</p>' if text else ""
+
+
+def _each(tag: str, contents: Iterable[str]) -> str:
+    return "".join(f"<{tag}>{content}</{tag}>" for content in contents)
+
+
+def _data(value: object) -> str:
+    """In single quotes, which spares escaping JSON's many double ones."""
+    return "'" + escape(to_json(value), quote=False).replace("'", "&#39;") + "'"

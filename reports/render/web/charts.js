@@ -1,0 +1,157 @@
+// Draws a document's four kinds of plot, and draws them again when their width changes.
+
+const NARROW = 520;
+const PANEL_WIDTH = 150;
+
+const fairKeys = (fair, margin, line = "fair share") =>
+  fair == null ? [] : [keyed("key-fair", line), margin > 0 && keyed("key-band", "margin")];
+const reading = (point) => brief(point.value) + (point.high > point.low ? ` (${brief(point.low)} to ${brief(point.high)})` : "");
+
+function drawDots(plot, width) {
+  const points = plot.panels.flatMap((panel) => panel.points);
+  const kinds = distinct(points.map((point) => point.kind));
+  const toneOf = (kind) => (Object.hasOwn(plot.tones, kind) ? plot.tones[kind] : seriesTone(kinds.indexOf(kind)));
+  const across = width < NARROW ? 1 : Math.min(plot.panels.length, Math.floor((width * 0.8) / PANEL_WIDTH));
+  const extent = (panel) => [
+    ...panel.points.flatMap((point) => [point.low, point.value, point.high]),
+    ...(panel.fair == null ? [] : [panel.fair - plot.margin, panel.fair + plot.margin]),
+  ];
+  const isNoted = points.some((point) => point.note);
+  const tickCount = across > 1 || width < NARROW ? 3 : 7;
+
+  function track(panel, scale, row) {
+    const own = panel.points.filter((point) => point.position === row && point.value != null);
+    const spot = (point) => ({ left: percent(scale.at(point.value)) });
+    const noted = own.filter((point) => point.note);
+    // A note goes under its dot where it would meet the last one.
+    const isCrowded = (point, index) => index % 2 && Math.abs(scale.at(point.value) - scale.at(noted[index - 1].value)) < 0.3;
+    const noteAt = (point, index) => ({ ...spot(point), ...(isCrowded(point, index) ? { top: "auto", bottom: "2px" } : {}) });
+    return h("div", { class: "track" },
+      panel.fair != null && h("i", { class: "band", style: spanning(scale, panel.fair - plot.margin, panel.fair + plot.margin) }),
+      h("i", { class: "guide" }),
+      panel.fair != null && h("i", { class: "fair", style: { left: percent(scale.at(panel.fair)) } }),
+      own.map((point) => [
+        point.low != null && h("i", { class: `reach ${toneOf(point.kind)}`, style: spanning(scale, point.low, point.high) }),
+        h("span", { class: "spot", style: spot(point), title: `${point.note || row}: ${reading(point)} ${point.kind}` }, glyph(toneOf(point.kind))),
+      ]),
+      noted.map((point, index) => h("span", { class: "note", style: noteAt(point, index) }, shortened(point.note, 16))));
+  }
+
+  const grids = [];
+  for (let first = 0; first < plot.panels.length; first += across) {
+    const panels = plot.panels.slice(first, first + across);
+    const rows = distinct(panels.flatMap((panel) => panel.points.map((point) => point.position)));
+    const scales = panels.map((panel) => scaleOver(plot.shared ? plot.panels.flatMap(extent) : extent(panel), tickCount, isNoted ? 0.14 : 0.08));
+    const columns = `fit-content(${across > 2 ? 24 : 38}%) repeat(${across}, minmax(0, 1fr))`;
+    const line = (label, cells) => [h("div", { class: "label" }, label), cells, Array.from({ length: across - panels.length }, () => h("i"))];
+    grids.push(h("div", { class: `dots${isNoted ? " noted" : ""}${width < NARROW ? " narrow" : ""}`, style: { gridTemplateColumns: columns } },
+      panels.some((panel) => panel.title) && line("", panels.map((panel) => h("div", { class: "title" }, panel.title))),
+      rows.map((row) => line(String(row), panels.map((panel, index) => track(panel, scales[index], row)))),
+      line("", scales.map((scale) => h("div", { class: "scale" }, tickLabels(scale)))),
+      h("div", { class: "axis-name", style: { gridColumn: "2 / -1" } }, plot.axis)));
+  }
+  const fair = plot.panels.find((panel) => panel.fair != null)?.fair;
+  return [grids, legend(kinds.filter(Boolean).map((kind) => keyed(glyph(toneOf(kind)), kind)), fairKeys(fair, plot.margin, plot.line))];
+}
+
+const shortened = (text, letters) => (text.length > letters ? `${text.slice(0, Math.max(1, letters - 1))}…` : text);
+
+// The axes that curves and bars share. `labels` are pairs of a place on `xScale` and its text.
+function graph(plot, width, xScale, labels, yScale, contents) {
+  const [left, right, top, bottom] = [44, width - 8, 8, width < NARROW ? 190 : 240];
+  const x = (value) => left + xScale.at(value) * (right - left);
+  const y = (value) => bottom - yScale.at(value) * (bottom - top);
+  const letters = Math.floor((right - left) / labels.length / 6.5);
+  return [
+    h("div", { class: "quiet" }, plot.y_axis),
+    svg("svg", { class: "graph", width, height: bottom + 24, role: "img", "aria-label": plot.title },
+      yScale.ticks.map((tick) => [
+        svg("line", { class: "grid", x1: left, x2: right, y1: y(tick), y2: y(tick) }),
+        svg("text", { x: left - 8, y: y(tick) + 4, "text-anchor": "end" }, whole(tick)),
+      ]),
+      labels.map(([place, text]) =>
+        svg("text", { x: x(place), y: bottom + 18, "text-anchor": "middle" }, shortened(text, letters), svg("title", {}, text))),
+      contents(x, y, left, right)),
+    h("div", { class: "axis-name" }, plot.x_axis),
+  ];
+}
+
+function drawCurves(plot, width) {
+  const points = plot.series.flatMap((series) => series.points);
+  const positions = distinct(points.map((point) => point.position));
+  const isNumeric = positions.every(Number.isFinite);
+  const place = (point) => (isNumeric ? point.position : positions.indexOf(point.position));
+  const most = width < NARROW ? 5 : 10;
+  const xScale = isNumeric ? scaleOver(positions, most, 0.05) : scaleOver([-0.5, positions.length - 0.5], most, 0);
+  const ticks = xScale.ticks.filter((tick) => Number.isInteger(tick) || !positions.every(Number.isInteger));
+  const labels = isNumeric
+    ? ticks.map((tick) => [tick, String(tick)])
+    : positions.map((name, index) => [index, String(name)]).filter(([index]) => index % Math.ceil(positions.length / most) === 0);
+  const band = plot.fair == null ? [] : [plot.fair - plot.margin, plot.fair + plot.margin];
+  const yScale = scaleOver([...points.flatMap((point) => [point.low, point.value, point.high]), ...band], 5);
+
+  const contents = (x, y, left, right) => [
+    band.length > 0 && [
+      svg("rect", { class: "band", x: left, width: right - left, y: y(band[1]), height: y(band[0]) - y(band[1]) }),
+      svg("line", { class: "fair", x1: left, x2: right, y1: y(plot.fair), y2: y(plot.fair) }),
+    ],
+    plot.series.map((series, index) => {
+      const own = series.points.filter((point) => point.value != null).sort((a, b) => place(a) - place(b));
+      const reaches = own.filter((point) => point.low != null).map((point) => `M${x(place(point))} ${y(point.low)}V${y(point.high)}`);
+      return svg("g", { class: seriesTone(index) },
+        svg("polyline", { class: "curve", points: own.map((point) => `${x(place(point))},${y(point.value)}`).join(" ") }),
+        svg("path", { class: "curve", d: reaches.join("") }),
+        own.map((point) => svg("g", { transform: `translate(${x(place(point))} ${y(point.value)}) scale(${own.length < 30 ? 0.85 : 0.4})` },
+          mark(seriesTone(index)), svg("title", {}, `${series.title} ${point.position}: ${reading(point)}`))));
+    }),
+  ];
+  const keys = plot.series.map((series, index) => series.title && keyed(glyph(seriesTone(index)), series.title));
+  return [graph(plot, width, xScale, labels, yScale, contents), legend(keys, fairKeys(plot.fair, plot.margin))];
+}
+
+function drawBars(plot, width) {
+  const tallest = Math.max(...plot.heights);
+  const heights = plot.heights.slice(0, plot.heights.findLastIndex((height) => height >= tallest / 500) + 1);
+  const xScale = scaleOver([-0.7, heights.length - 0.3], width < NARROW ? 6 : 14, 0);
+  const labels = xScale.ticks.filter(Number.isInteger).map((tick) => [tick, String(tick)]);
+  return graph(plot, width, xScale, labels, scaleOver([0, tallest * 1.05], 4, 0), (x, y) =>
+    heights.map((height, at) => svg("rect",
+      { class: "bar", x: x(at - 0.4), width: x(at + 0.4) - x(at - 0.4), y: y(height), height: y(0) - y(height) },
+      svg("title", {}, `${at}: ${brief(height)}`))));
+}
+
+function drawHeat(plot) {
+  const scale = scaleOver([...plot.values.flat(), ...plot.covers, plot.fair], 2, 0);
+  const [pale, deep] = [[242, 247, 252], [8, 71, 143]];
+  function cell(value, reach) {
+    if (value == null) return h("td", {}, "–");
+    const share = scale.at(value);
+    const background = `rgb(${pale.map((part, index) => Math.round(part + share * (deep[index] - part))).join(" ")})`;
+    return h("td", { style: { background, color: share > 0.62 ? "#fff" : "#000" } }, figure(value), h("small", {}, `±${figure(reach)}`));
+  }
+  const key = h("i", { class: "key-heat" }, plot.fair != null && h("i", { style: { left: percent(scale.at(plot.fair)) } }));
+  return [
+    h("div", { class: "scrolls", tabindex: 0 }, h("table", { class: "heat" },
+      h("tr", {}, h("th"), h("th", { colspan: plot.columns.length }, plot.x_axis)),
+      h("tr", {}, h("th", {}, plot.y_axis), plot.columns.map((name) => h("th", { scope: "col" }, name))),
+      plot.rows.map((name, row) => h("tr", {}, h("th", { scope: "row" }, name),
+        plot.values[row].map((value, column) => cell(value, plot.reaches[row][column])))))),
+    legend(h("span", {}, figure(scale.low), key, figure(scale.high)), h("span", {}, plot.scale)),
+  ];
+}
+
+const DRAWERS = { Dots: drawDots, Curves: drawCurves, Bars: drawBars, Heat: drawHeat };
+
+// Brings to life the markup of a document, or of a piece of one.
+function enliven(root) {
+  for (const node of root.querySelectorAll("[data-explorer]")) explore(node, JSON.parse(node.dataset.explorer));
+  for (const node of root.querySelectorAll("[data-plot]")) {
+    const plot = JSON.parse(node.dataset.plot);
+    let drawn = 0;
+    const draw = () => {
+      if (node.clientWidth && node.clientWidth !== drawn) fill(node, DRAWERS[plot.kind](plot, (drawn = node.clientWidth)));
+    };
+    draw();
+    new ResizeObserver(() => requestAnimationFrame(draw)).observe(node);
+  }
+}

@@ -1,0 +1,252 @@
+"""Opens a game, a study or a run for the page: says what can be changed, and turns a draft into a study."""
+
+import dataclasses
+import inspect
+import math
+from collections.abc import Container, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tabletop_balance._api.results import load
+from tabletop_balance._api.workbench_records import CardSheet, Control, Description, Draft, Style, Value
+from tabletop_balance._catalog import index
+from tabletop_balance._study import grid
+from tabletop_balance._study.file import gather
+from tabletop_balance._study.settings import SettingBuilder
+from tabletop_balance._study.study import Study, anchored
+from tabletop_balance.reports.render import html
+from tabletop_balance.simulate.characters import ANYONE
+from tabletop_balance.simulate.errors import BalanceError, fold
+from tabletop_balance.simulate.files import csv_bytes, write_whole
+from tabletop_balance.simulate.game import Setting
+from tabletop_balance.simulate.options import Option, essence, shown
+from tabletop_balance.simulate.results.targets import CARDS
+
+_SHORT_RANGE, _USUAL_TABLE = 12, 4
+
+
+def built_in_games() -> dict[str, str]:
+    """Titles by name."""
+    return {entry.game.name: entry.game.title for entry in index.built_in()}
+
+
+def built_in_name(typed: str) -> str:
+    return index.find(typed, Path()).game.name
+
+
+def stored_report(folder: Path) -> str:
+    """A run's report as markup. None of the designer's code is run."""
+    results = load(folder)
+    return html.markup(results._document, results._explored)
+
+
+class Workbench:
+    """Loading it runs the designer's code. Edited sheets are written in `scratch`, and nowhere else."""
+
+    def __init__(self, source: str, scratch: Path, part: int = 0) -> None:
+        """`part` picks a game where the study or the run has several."""
+        study, stored_rules = _read(source)
+        builders = grid.builders(study)
+        found = builders[min(part, len(builders) - 1)]
+        self.scratch, self.game, self._titles = scratch, found.game, [each.game.title for each in builders]
+        self.builder = SettingBuilder(found.entry, scratch)
+        self._base = Study(self.game.source or self.game.name, seed=study.seed, margin=study.margin, folder=scratch)
+        self._axes = anchored(study.axes, study.folder)
+        firsts = {key: values[0] for key, values in {**study.vary, **study.axes}.items() if key in found.options}
+        given = anchored({**firsts, **study.set}, study.folder)
+        self._fixed: dict[str, Any] = {}
+        self._start: dict[str, Value] = {}
+        self._sheets = {option.name: option.default for option in self.game.options if _is_sheet(option)}
+        self._take(given, stored_rules.get(self.game.name, {}))
+        self._styles = {role: self._offered(role) for role in self.game.roles}
+        named = [self.game.source, *given.values(), *(spec for specs in self._styles.values() for spec in specs)]
+        files = (str(name).partition(".py:")[0] + ".py" * (".py:" in str(name)) for name in named)
+        self._files = [name for name in files if Path(name).is_absolute()]
+
+    def _take(self, given: Mapping[str, Any], stored_rules: Mapping[str, Any]) -> None:
+        """The study's sheets count as the printed ones. Its other values open as changes."""
+        names = {fold(name): name for name in self.builder.options}
+        for key, typed in given.items():
+            name = names.get(fold(key))
+            if name is None:
+                self._fixed |= {key: typed} if self.builder.knows(key) else {}
+            elif name in self._sheets:
+                self._sheets[name] = stored_rules.get(name) or self.builder.read(name, typed)[1]
+            else:
+                self._start[name] = _for_page(self.builder.read(name, typed)[1])
+
+    def _offered(self, role: str) -> dict[str, Style]:
+        """By spec, the one to start with first."""
+        entry = self.builder.entry
+        usual = sorted(
+            (style[role] for style in entry.styles),
+            key=lambda spec: (spec == "random", spec.partition(":")[0] != entry.typical[role]),
+        )
+        library = [each.name for each in entry.library if each.role == role]
+        named = [spec for spec in self._axes.get(role, ()) if not spec.endswith("from Python>")]
+        styles: dict[str, tuple[str, Style]] = {}
+        for spec in [*named, *usual, *library]:
+            player = self.builder.roster.player(role, spec)
+            styles.setdefault(player.label, (spec, Style(player.label, player.label, player.summary)))
+        return dict(styles.values())
+
+    def describe(self) -> Description:
+        game, sizes = self.game, list(self.game.table_sizes)
+        usual = min(sizes, key=lambda size: abs(size - _USUAL_TABLE))
+        players = self.builder.table_size(self._axes.get("players", [usual])[0])
+        styles = {role: list(offered.values()) for role, offered in self._styles.items()}
+        start = Draft(players, {role: each[0].key for role, each in styles.items()}, self._start)
+        targets = ["characters"] * bool(game.characters) + ["seats"]
+        targets += [CARDS] * bool(game.repairs(self.builder.rules(self._sheets)))
+        return Description(
+            name=game.name,
+            title=game.title,
+            table_sizes=sizes,
+            styles=styles,
+            controls=[self._control(option) for option in game.options],
+            start=start,
+            fixed=[f"{key}={shown(value)}" for key, value in self._fixed.items()],
+            assumptions=list(game.assumptions),
+            levers={family: bool(set(names) & set(self.usual_levers())) for family, names in self.levers().items()},
+            targets=targets,
+            games=self._titles,
+            files=self._files,
+        )
+
+    def levers(self) -> dict[str, list[str]]:
+        """The settings that can be printed as whole numbers or switches, by family, such as `start.*`."""
+        families: dict[str, list[str]] = {}
+        for option in self.game.options:
+            if isinstance(option.default, int):
+                family, dot, _ = option.name.partition(".")
+                families.setdefault(family + ".*" * bool(dot), []).append(option.name)
+        return families
+
+    def usual_levers(self) -> dict[str, str]:
+        pairs = (lever.split("=") for lever in self.builder.entry.levers)
+        return {name: values for pattern, values in pairs for name in self.builder.matching(pattern)}
+
+    def _control(self, option: Option) -> Control:
+        default, domain = option.default, domain_of(option)
+        sizes = [size for size in self.game.table_sizes if (option.seat or 0) <= size]
+        printed = dict.fromkeys(sizes, _for_page(self._sheets.get(option.name, default)))
+        plain = Control(option.name, "text", option.help, option.origin, printed, option.follows, option.needs)
+        allowed = (domain["low"], domain["high"]) if "low" in domain else None
+        if option.name in self._sheets:
+            names = dict.fromkeys(sizes, Path(shown(self._sheets[option.name])).name)
+            return dataclasses.replace(plain, kind="sheet", printed=names, sheet=self._printed_sheet(option.name))
+        if isinstance(default, bool):
+            return dataclasses.replace(plain, kind="switch")
+        if isinstance(default, int | float) and allowed:
+            return dataclasses.replace(plain, kind="number", allowed=allowed, slider=_slider(default, *allowed))
+        if "names" in domain:
+            return dataclasses.replace(plain, kind="choice", choices=list(domain["names"]))
+        if "characters" in domain:
+            return dataclasses.replace(plain, kind="names", choices=[ANYONE, *domain["characters"]])
+        if allowed and len(domain.get("lengths", ())) == 1:
+            return dataclasses.replace(plain, kind="numbers", allowed=allowed, slider=_slider(max(default), *allowed))
+        return plain
+
+    def _printed_sheet(self, name: str) -> CardSheet:
+        return as_sheet(self._sheets[name], self.builder.options[name])
+
+    def sheets(self, draft: Draft) -> dict[str, CardSheet]:
+        """Those that are not the game's own."""
+        own = {name for name, value in self._sheets.items() if value == self.builder.options[name].default}
+        return {name: self._printed_sheet(name) for name in self._sheets if name not in own} | dict(draft.sheets)
+
+    def sheet(self, draft: Draft, name: str) -> CardSheet:
+        self._refuse_unknown([name], self._sheets, "card sheet")
+        return draft.sheets.get(name) or self._printed_sheet(name)
+
+    def read_sheet(self, name: str, file_name: str, content: bytes) -> CardSheet:
+        """An uploaded file, however it was saved. Its name serves only in messages."""
+        self._refuse_unknown([name], self._sheets, "card sheet")
+        stored = "upload" + (".xlsx" if file_name.lower().endswith(".xlsx") else ".csv")
+        write_whole(self.scratch / stored, content)
+        try:
+            return as_sheet(self.builder.options[name].parse(stored, self.scratch), self.builder.options[name])
+        except BalanceError as error:
+            raise BalanceError(str(error).replace(stored, file_name)) from None
+
+    def study(self, draft: Draft) -> Study:
+        """One table. Changes that have no effect there are left out."""
+        self._refuse_unknown(list(draft.values), self.builder.options.keys() - self._sheets.keys(), "setting")
+        self._refuse_unknown(list(draft.sheets), self._sheets, "card sheet")
+        players, specs = self.builder.table_size(draft.players), {}
+        for role, offered in self._styles.items():
+            by_key = {style.key: spec for spec, style in offered.items()}
+            self._refuse_unknown([draft.style.get(role, "")], by_key, "style of play")
+            specs[role] = by_key[draft.style[role]]
+        rules = self.builder.rules(dict(self.builder.read(*pair) for pair in draft.values.items()), players)
+        values = {name: value for name, value in draft.values.items() if rules[name] is not None}
+        for name, sheet in self.sheets(draft).items():
+            values[name] = f"{name}.csv" if sheet.rows else "none"
+            (self.scratch / f"{name}.csv").write_bytes(sheet_bytes(sheet))
+        if "mode" in rules:
+            values["mode"] = rules["mode"]
+        # A parameter or a seat's own strategy that the study sets may not fit this style or table.
+        _, used = self.builder.make(
+            players, specs, dict(self.builder.read(*pair) for pair in self._fixed.items()) | rules
+        )
+        fixed = {key: value for key, value in self._fixed.items() if self.builder.read(key, value)[0] in used}
+        return self._base.updated(players=players, set=fixed | values, experiments=False, **specs)
+
+    def setting(self, study: Study) -> Setting:
+        return grid.Grid(study, self.builder).settings()[0]
+
+    def _refuse_unknown(self, names: Sequence[str], known: Container[str], what: str) -> None:
+        for name in names:
+            if name not in known:
+                raise BalanceError(f'{self.game.title} offers no {what} "{name[:60]}". Choose one from the page.')
+
+
+def _read(source: str) -> tuple[Study, dict[str, Mapping[str, Any]]]:
+    """The study, and for a stored run the rules that each game was played by, since its sheets may be gone."""
+    if not Path(source).is_absolute() or not Path(source).is_dir():
+        return gather(source)[0], {}
+    manifest = load(source)._run.manifest
+    for game in manifest.games.values():
+        if game.code_hash and not game.source:
+            raise BalanceError(f"{game.name} was defined in a Python session. Put it in a file to change it here.")
+    study = Study().updated(**manifest.study)
+    if not study.folder.is_dir():  # The designer has moved the whole project since.
+        study = dataclasses.replace(study, folder=Path.cwd())
+    return study, {each.game: each.rules for each in reversed(manifest.settings)}
+
+
+def domain_of(option: Option) -> Mapping[str, Any]:
+    """What its parser accepts: `low` and `high`, `lengths`, `names` or `characters`."""
+    return inspect.getclosurevars(option.parse).nonlocals
+
+
+def _is_sheet(option: Option) -> bool:
+    return isinstance(option.default, dict)
+
+
+def as_sheet(value: Mapping[str, Any], option: Option) -> CardSheet:
+    cards = essence(value)
+    columns = list(dict.fromkeys(column for card in cards or essence(option.default) for column in card))
+    return CardSheet(columns, [[str(card.get(column, "")) for column in columns] for card in cards])
+
+
+def sheet_bytes(sheet: CardSheet) -> bytes:
+    return csv_bytes(sheet.columns, sheet.rows)
+
+
+def _for_page(value: Any) -> Value:
+    plain: Value = value if isinstance(value, bool) else shown(value)
+    return plain
+
+
+def _slider(printed: float, low: float, high: float) -> tuple[float, float, float]:
+    reach: float
+    if isinstance(printed, int):
+        reach = max(abs(printed), 5)
+        if high - low <= _SHORT_RANGE:
+            return low, high, 1
+    else:
+        reach = 1 - printed if 0 <= printed < 1 else abs(printed)
+    first = max(low, printed - reach if printed < 0 else 0)
+    last = min(high, printed + reach)
+    return first, last, 1 if isinstance(printed, int) else 10.0 ** math.floor(math.log10((last - first or 1) / 50))

@@ -1,0 +1,99 @@
+"""What the workbench takes and gives: plain data, which travels to the browser as JSON."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from tabletop_balance.reports.render.html_rates import RateGroup
+
+Value = bool | int | float | str
+
+
+@dataclass(frozen=True)
+class CardSheet:
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The game as it stands on the page. It holds no path and no code: only choices among what was offered."""
+
+    players: int
+    style: Mapping[str, str]  # By role: the key of a `Style`.
+    values: Mapping[str, Value] = field(default_factory=dict)  # Only those that were changed, like the sheets.
+    sheets: Mapping[str, CardSheet] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Control:
+    name: str
+    kind: Literal["number", "switch", "choice", "numbers", "names", "text", "sheet"]
+    meaning: str
+    origin: str
+    printed: Mapping[int, Value]  # By table size, for the sizes that have this setting.
+    follows: str | None = None
+    needs: tuple[str, Value] | None = None
+    allowed: tuple[float, float] | None = None
+    slider: tuple[float, float, float] | None = None  # From, to and step: the part of `allowed` near the printed value.
+    choices: Sequence[str] = ()
+    sheet: CardSheet | None = None
+
+
+@dataclass(frozen=True)
+class Style:
+    key: str
+    label: str
+    summary: str
+
+
+@dataclass(frozen=True)
+class Description:
+    name: str
+    title: str
+    table_sizes: Sequence[int]
+    styles: Mapping[str, Sequence[Style]]  # By role.
+    controls: Sequence[Control]
+    start: Draft
+    fixed: Sequence[str]  # What the study sets that has no control.
+    assumptions: Sequence[str]
+    levers: Mapping[str, bool]  # What a fix may change, and whether it does unless told otherwise.
+    targets: Sequence[str]
+    games: Sequence[str]  # The titles of all games in the study or run.
+    files: Sequence[str]  # The designer's files that it was read from.
+
+
+@dataclass(frozen=True)
+class Side:
+    games: int
+    groups: Sequence[RateGroup]
+    measures: Mapping[str, str]  # By meaning.
+    caveat: str
+    provisional: str = ""  # Why these figures may yet be replaced, as when a player is still being trained.
+
+
+@dataclass(frozen=True)
+class Figures:
+    now: Side
+    before: Side | None  # None if nothing was changed.
+    changes: Sequence[str]
+    moved: Sequence[Sequence[bool]]  # By group and row of `now`: whether it moved by more than luck could.
+    state: Literal["narrowing", "settled", "exhausted"]
+    findings: str  # Markup. Empty while narrowing.
+
+
+@dataclass(frozen=True)
+class Proposal:
+    met: bool
+    draft: Draft | None  # None if it proposes no change.
+    findings: str  # Markup.
+
+
+@dataclass(frozen=True)
+class Download:
+    name: str
+    content: bytes
+
+
+# Hears what is being done, and what share of it is done where that is known. It may raise, to stop the work.
+Listener = Callable[[str, float | None], None]

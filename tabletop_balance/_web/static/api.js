@@ -1,0 +1,85 @@
+// Talks to the server, and shows what it says while it works or when it cannot.
+
+const TOKEN = new URLSearchParams(location.search).get("token");
+const address = (path) => `${path}?token=${encodeURIComponent(TOKEN)}`;
+const GONE = "The page has lost its server. Run `balance open` again, and use the address that it prints.";
+
+async function get(path) {
+  const response = await fetch(address(path));
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
+async function* linesOf(response) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const lines = (rest + chunk.value).split("\n");
+    rest = lines.pop();
+    yield* lines;
+  }
+}
+
+// One kind of job. Starting it again drops the last one, whose handlers then hear nothing more.
+class Job {
+  constructor(source, kind) {
+    this.path = `/sources/${source}/${kind}`;
+  }
+
+  cancel() {
+    this.current?.abort();
+  }
+
+  async start(asked, handlers) {
+    this.cancel();
+    const { signal } = (this.current = new AbortController());
+    const cancelled = () => handlers.error({ message: "This page is open in another tab too, which has taken over.", title: "Paused" });
+    const heard = { cancelled, ...handlers };
+    try {
+      const response = await fetch(address(this.path), { method: "POST", body: JSON.stringify(asked), signal });
+      if (!response.ok) return heard.error({ message: await response.text() });
+      for await (const line of linesOf(response)) {
+        const event = JSON.parse(line);
+        if (!signal.aborted) heard[event.type]?.(event[event.type]);
+      }
+    } catch (error) {
+      if (signal.aborted) return;
+      console.error(error);
+      heard.error({ message: GONE });
+    }
+  }
+}
+
+// Text in which `this` is code.
+const prose = (text) => text.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
+const button = (label, onclick, attributes) => h("button", { type: "button", onclick, ...attributes }, label);
+const busy = (text) => h("p", { class: "busy", role: "status" }, h("i", { class: "spinner" }), text);
+const waiting = (title, text) =>
+  h("div", { class: "waiting", role: "status" }, h("i", { class: "spinner" }), h("strong", {}, title), h("p", { class: "quiet" }, text));
+
+function problem({ message, excerpt, title }, retry) {
+  const line = (text, index) =>
+    h("span", { class: excerpt.first + index === excerpt.line && "wrong" }, `${String(excerpt.first + index).padStart(4)}  ${text}`);
+  const cause = excerpt ? message.replace(`${excerpt.file}, line ${excerpt.line}: `, "") : message;
+  return h("div", { class: "problem", role: "alert" },
+    h("strong", {}, title ?? (excerpt ? `A mistake in ${excerpt.file}, line ${excerpt.line}` : "That did not work")),
+    h("p", {}, prose(/^(the|this|there|a|cannot|something|unknown) /.test(cause) ? sentence(cause) : cause)),
+    excerpt && h("pre", { tabindex: 0 }, excerpt.lines.map(line)),
+    excerpt ? h("p", { class: "quiet" }, "Save the file, and the page carries on.") : retry && button("Try again", retry));
+}
+
+// For markup that the server made from a document, in which all text is already escaped.
+function showMarkup(node, markup) {
+  node.innerHTML = markup;
+  enliven(node);
+  return node;
+}
+
+const toastNode = h("div", { class: "toast", role: "status" });
+let toastTimer;
+
+function toast(text, seconds = 4) {
+  clearTimeout(toastTimer);
+  fill(toastNode, prose(text));
+  if (seconds) toastTimer = setTimeout(() => fill(toastNode), 1000 * seconds);
+}

@@ -1,0 +1,62 @@
+// Asks for the smallest change that makes the draft fair.
+
+const AIMS = { characters: "Equal characters", seats: "Equal seats", cards: "Well-priced cards" };
+
+function fixPanel(state, job, extra) {
+  const { targets, levers } = state.game;
+  const outcome = h("div", { class: "stack" });
+
+  function ticks(title, key, usual, labelOf) {
+    const boxes = Object.entries(usual).map(([value, isUsual]) =>
+      h("input", { type: "checkbox", value, checked: state.fix[key]?.includes(value) ?? isUsual }));
+    const chosen = () => boxes.filter((box) => box.checked).map((box) => box.value);
+    function onchange() {
+      state.fix[key] = chosen();
+      state.save();
+    }
+    const node = h("fieldset", { onchange }, h("legend", { class: "eyebrow" }, title),
+      h("div", { class: "row" }, boxes.map((box) => h("label", { class: "tick" }, box, labelOf(box.value)))));
+    return { node, chosen };
+  }
+
+  const aims = ticks("Aim for", "targets", Object.fromEntries(targets.map((name) => [name, name !== "cards"])), (name) => AIMS[name] ?? titled(name));
+  const means = ticks("It may change", "levers", levers, (name) => titled(name.replace(".*", ", one by one")));
+  const start = button("Find a fix", search, { class: "primary" });
+  const stop = button("Stop", () => finish(h("p", { class: "quiet" }, "The search was stopped.")), { hidden: true });
+
+  function finish(...content) {
+    job.cancel();
+    [start.disabled, stop.hidden] = [false, true];
+    fill(outcome, content);
+  }
+
+  function proposed({ draft, findings, met }, table) {
+    const use = draft && button(met ? "Try this fix" : "Try the nearest", () => {
+      state.adopt(draft);
+      scrollTo({ top: 0, behavior: "smooth" });
+    }, { class: "primary" });
+    return [h("p", { class: "notice quiet" }, `Searched for ${table}.`), showMarkup(h("div"), findings), use && h("div", {}, use)];
+  }
+
+  function search() {
+    const table = tableInWords(state.draft);
+    [start.disabled, stop.hidden] = [true, false];
+    fill(outcome, busy("Getting ready"));
+    job.start({ ...extra, draft: state.draft, levers: means.chosen(), targets: aims.chosen() }, {
+      activity: ({ text }) => fill(outcome, busy(/^\d/.test(text) ? `Searching: ${text}` : text)),
+      error: (error) => finish(problem(error)),
+      proposal(proposal) {
+        state.fix.last = { proposal, table };
+        state.save();
+        finish(proposed(proposal, table));
+      },
+    });
+  }
+
+  if (state.fix.last) fill(outcome, proposed(state.fix.last.proposal, state.fix.last.table));
+  return h("div", { class: "stack" },
+    h("p", {}, "Searches for the smallest change to the game on screen, then plays it again on fresh luck."),
+    aims.node, Object.keys(levers).length > 0 && means.node, h("div", { class: "row" }, start, stop), outcome);
+}
+
+const tableInWords = ({ players, style }) => [`${players} player${players === 1 ? "" : "s"}`, ...Object.values(style)].join(", ");

@@ -1,0 +1,120 @@
+// Card sheets, as tables to edit. Rows are numbered as a spreadsheet would, which is how mistakes name them.
+
+const MOST_UPLOAD = 5_000_000;
+const TYPING_PAUSE = 350;
+
+const inBase64 = (file) => new Promise((resolve, reject) => {
+  const reader = Object.assign(new FileReader(), { onload: () => resolve(reader.result.split(",")[1] ?? ""), onerror: reject });
+  reader.readAsDataURL(file);
+});
+
+class SheetsPanel {
+  constructor(state, figures, job, extra, download) {
+    Object.assign(this, { state, figures, job, extra });
+    this.controls = state.game.controls.filter((control) => control.kind === "sheet");
+    this.list = h("select", { "aria-label": "Sheet", onchange: () => this.open(this.list.value) }, options(this.controls.map((control) => control.name)));
+    const picker = h("input", { type: "file", hidden: true, accept: ".csv,.tsv,.txt,.xlsx,.xlsm,.xls,.ods" });
+    picker.addEventListener("change", () => this.upload(picker.files[0]).finally(() => (picker.value = "")));
+    this.putBack = button("Put back", () => state.setSheet(this.control, this.control.sheet));
+    this.news = h("div");
+    this.grid = h("div", { class: "sheet" });
+    this.node = h("div", { class: "stack" },
+      h("div", { class: "row" }, this.list, h("span", { class: "grows" }), button("Use my file…", () => picker.click()), picker,
+        button("Download", () => download(`sheet:${this.control.name}`)), this.putBack),
+      this.grid, this.news,
+      h("div", { class: "row" }, button("Add a card", () => this.addRow()), h("span", { class: "quiet" }, "Your own files are never changed.")));
+    state.listeners.push(() => this.refresh());
+    figures.listeners.push(() => this.pointAt(figures.error));
+    this.open(this.controls[0].name);
+  }
+
+  open(name) {
+    this.flush();
+    this.control = this.state.controls.get((this.list.value = name));
+    this.sheet = null;
+    this.refresh();
+  }
+
+  refresh() {
+    const wanted = this.state.draft.sheets[this.control.name] ?? this.control.sheet;
+    this.putBack.disabled = !this.state.isChanged(this.control);
+    if (this.timer || same(wanted, this.sheet)) return;
+    this.sheet = structuredClone(wanted);
+    this.draw();
+  }
+
+  draw() {
+    const { columns, rows } = this.sheet;
+    const widths = columns.map((name, column) => Math.min(36, Math.max(3, name.length - 2, ...rows.map((row) => row[column].length))));
+    const remove = (index) => () => this.reshape(() => rows.splice(index, 1), index);
+    fill(this.grid, h("table", {},
+      h("thead", {}, h("tr", {}, h("th", {}, "Row"), columns.map((name) => h("th", { scope: "col" }, name)), h("th"))),
+      h("tbody", {}, rows.map((row, index) => h("tr", {}, h("td", {}, String(index + 2)),
+        columns.map((_, column) => h("td", {}, this.cell(row, index, column, widths[column]))),
+        h("td", {}, button("Remove", remove(index), { class: "plain", "aria-label": `Remove row ${index + 2}` })))))));
+  }
+
+  cell(row, index, column, size) {
+    const name = this.sheet.columns[column];
+    const input = h("input", { type: "text", value: row[column], size, spellcheck: "false", "aria-label": `${name}, row ${index + 2}` });
+    const { columns, rows } = this.control.sheet;
+    const markEdit = () => input.classList.toggle("edited", rows.find((each) => each[0] === row[0])?.[columns.indexOf(name)] !== row[column]);
+    input.addEventListener("input", () => {
+      row[column] = input.value;
+      markEdit();
+      clearTimeout(this.timer);
+      this.timer = setTimeout(() => this.flush(), TYPING_PAUSE);
+    });
+    input.addEventListener("change", () => this.flush());
+    input.addEventListener("keydown", ({ key }) => this.input(index + { ArrowUp: -1, ArrowDown: 1, Enter: 1 }[key], column)?.focus());
+    markEdit();
+    return input;
+  }
+
+  input(row, column) {
+    return this.grid.querySelector("tbody").rows[row]?.querySelectorAll("input")[column];
+  }
+
+  flush() {
+    if (!this.timer) return;
+    clearTimeout(this.timer);
+    this.timer = null;
+    this.state.setSheet(this.control, this.sheet);
+  }
+
+  reshape(edit, focusRow) {
+    this.flush();
+    edit();
+    this.draw();
+    this.state.setSheet(this.control, this.sheet);
+    this.input(Math.min(focusRow, this.sheet.rows.length - 1), 0)?.focus();
+  }
+
+  // A copy of the last card, so that the sheet can still be played.
+  addRow() {
+    const { columns, rows } = this.sheet;
+    const model = rows.at(-1) ?? columns.map(() => "");
+    this.reshape(() => rows.push([`New card ${rows.length + 1}`, ...model.slice(1)]), rows.length);
+  }
+
+  pointAt(error) {
+    this.grid.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
+    const isOurs = error?.message.includes(`${this.control.name}.csv`);
+    fill(this.news, isOurs && problem({ ...error, title: "This sheet cannot be played yet" }));
+    const [, row, column] = (isOurs && error.message.match(/row (\d+), column "(.*?)"/)) || [];
+    if (row) this.input(row - 2, this.sheet.columns.indexOf(column))?.setAttribute("aria-invalid", "true");
+  }
+
+  async upload(file) {
+    if (!file) return;
+    const { control } = this;
+    const error = (cause) => fill(this.news, problem({ ...cause, title: "That file was not used" })).scrollIntoView({ block: "nearest" });
+    if (file.size > MOST_UPLOAD) return error({ message: `${file.name} is larger than 5 MB, the limit for a sheet. Remove pictures and unused tabs.` });
+    fill(this.news, busy(`Reading ${file.name}`));
+    const sheet = (read) => {
+      this.state.setSheet(control, read);
+      toast(`Read ${whole(read.rows.length)} rows from ${file.name}.`);
+    };
+    await this.job.start({ ...this.extra, name: control.name, file: file.name, content: await inBase64(file) }, { sheet, error });
+  }
+}

@@ -1,0 +1,163 @@
+"""The process that runs designers' code, so that a crash costs one job and never the server.
+
+A line in is a job, and an empty one cancels it. A line out is an event, and an empty one ends the job.
+"""
+
+import base64
+import binascii
+import gc
+import json
+import os
+import queue
+import re
+import sys
+import threading
+import time
+import traceback
+import warnings
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from tabletop_balance._api import workbench, workbench_jobs
+from tabletop_balance._web import requests
+from tabletop_balance.reports.render.html_shell import to_json
+from tabletop_balance.simulate.errors import BalanceError, BalanceWarning
+
+Job = Mapping[str, Any]
+_SECONDS_BETWEEN_REPORTS = 0.2
+_LINES_AROUND = 3
+_PLACE = re.compile(r"((?:/|[A-Za-z]:\\)[^\n]*?\.(?:py|toml))(?:, line |:[^\n]*?\(at line )(\d+)", re.IGNORECASE)
+
+
+class _Cancelled(BaseException):
+    pass
+
+
+class Worker:
+    def __init__(self, out: BinaryIO, scratch: Path) -> None:
+        self._out, self._scratch, self._lock = out, scratch, threading.Lock()
+        self._opened: tuple[object, workbench.Workbench] | None = None
+        self._memory: workbench_jobs.Memory = {}
+        self._cancelled, self._reported = threading.Event(), 0.0
+
+    def do(self, job: Job, cancelled: threading.Event) -> None:
+        self._cancelled, self._reported = cancelled, time.monotonic()
+        try:
+            for kind, content in self._events(job):
+                self.send({"type": kind, kind: content})
+                self._stop_if_cancelled()
+        except _Cancelled:
+            pass
+        except BalanceError as error:
+            self.send({"type": "error", "error": _located(str(error))})
+        except Exception as error:
+            traceback.print_exc()
+            self.send({"type": "error", "error": {"message": f"something went wrong inside balance: {error!r}."}})
+        self.send(None)
+
+    def send(self, event: object) -> None:
+        with self._lock:
+            self._out.write(b"\n" if event is None else to_json(event).encode() + b"\n")
+            self._out.flush()
+
+    def _events(self, job: Job) -> Iterator[tuple[str, object]]:
+        kind, asked = job["kind"], job["asked"]
+        if kind == "report":
+            yield "report", workbench.stored_report(Path(job["source"]))
+            return
+        bench = self._bench(job)
+        if kind == "describe":
+            yield "description", bench.describe()
+        elif kind == "upload":
+            name, file = (requests.text(asked.get(key)) for key in ("name", "file"))
+            yield "sheet", bench.read_sheet(name, file, _decoded(asked.get("content")))
+        elif kind == "play":
+            now, against = (requests.draft(asked.get(key)) for key in ("draft", "against"))
+            for figures in workbench_jobs.play(bench, now, against, self._memory, self._hear):
+                yield "figures", figures
+        elif kind == "replay":
+            yield "story", workbench_jobs.replay(bench, requests.draft(asked.get("draft")), asked.get("number"))
+        elif kind == "tune":
+            levers, targets = (requests.texts(asked.get(key), 500) for key in ("levers", "targets"))
+            now = requests.draft(asked.get("draft"))
+            yield "proposal", workbench_jobs.tune(bench, now, levers, targets, self._announce)
+        else:
+            now, what = requests.draft(asked.get("draft")), requests.text(asked.get("what"))
+            file_made = workbench_jobs.export(bench, now, what, asked.get("games"), self._hear)
+            yield "download", {"name": file_made.name, "content": base64.b64encode(file_made.content).decode()}
+
+    def _bench(self, job: Job) -> workbench.Workbench:
+        part = max(0, requests.checked(job["asked"].get("part", 0), int))
+        key = job["source"], job["edition"], part
+        if self._opened is None or self._opened[0] != key:
+            self._opened, self._memory = None, {}
+            self._opened = key, workbench.Workbench(job["source"], self._scratch, part)
+        return self._opened[1]
+
+    def _hear(self, activity: str, share: float | None) -> None:
+        self._stop_if_cancelled()
+        if time.monotonic() > self._reported + _SECONDS_BETWEEN_REPORTS:
+            self._announce(activity, share)
+
+    def _announce(self, activity: str, share: float | None) -> None:
+        self._reported = time.monotonic()
+        self.send({"type": "activity", "activity": {"text": activity, "share": share}})
+
+    def _stop_if_cancelled(self) -> None:
+        if self._cancelled.is_set():
+            raise _Cancelled
+
+
+def _decoded(content: object) -> bytes:
+    try:
+        return base64.b64decode(requests.checked(content, str).encode(), validate=True)
+    except binascii.Error:
+        raise BalanceError("the file did not arrive whole. Choose it again.") from None
+
+
+def _located(message: str) -> dict[str, object]:
+    """With the lines round the place that the message opens with, if it names one."""
+    if (place := _PLACE.match(message)) and (file := Path(place[1])).is_file():
+        line, lines = int(place[2]), file.read_text("utf-8-sig", errors="replace").splitlines()
+        first = max(1, line - _LINES_AROUND)
+        excerpt = {"file": file.name, "line": line, "first": first, "lines": lines[first - 1 : line + _LINES_AROUND]}
+        return {"message": message.replace(str(file), file.name), "excerpt": excerpt}
+    return {"message": message}
+
+
+def _listen(lines: BinaryIO, jobs: "queue.Queue[tuple[Job, threading.Event]]") -> None:
+    cancelled = threading.Event()
+    for line in lines:
+        if line.strip():
+            cancelled = threading.Event()
+            jobs.put((json.loads(line), cancelled))
+        else:
+            cancelled.set()
+    os._exit(0)  # The server is gone, and a normal exit would wait for games still in play.
+
+
+def main() -> None:
+    # A designer's own `print` and `input` must not touch the conversation with the server.
+    lines, out = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    gc.set_threshold(100_000)  # As for the command: compiling makes millions of lasting objects.
+    worker, usual = Worker(out, Path(sys.argv[1])), warnings.showwarning
+
+    def show(message: Any, category: type[Warning], *rest: Any, **more: Any) -> None:
+        if issubclass(category, BalanceWarning):
+            worker.send({"type": "warning", "warning": str(message)})
+        else:
+            usual(message, category, *rest, **more)
+
+    warnings.simplefilter("always", BalanceWarning)
+    warnings.showwarning = show
+    jobs: queue.Queue[tuple[Job, threading.Event]] = queue.Queue()
+    threading.Thread(target=_listen, args=(lines, jobs), daemon=True).start()
+    while True:
+        worker.do(*jobs.get())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,136 @@
+"""`balance open`, in a real browser."""
+
+import json
+import re
+import zipfile
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+import tabletop_balance as tb
+from tests.helpers import COIN, FIXTURES, write
+from tests.web.browser import FINISHED
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+def open_game(page, address, title):
+    page.goto(address)
+    page.get_by_role("link", name=title).click()
+    page.wait_for_selector(FINISHED)
+
+
+def move(page, setting, value):
+    page.locator(f'[data-setting="{setting}"] [type=range]').fill(value)
+    page.wait_for_selector(FINISHED)
+
+
+def seat(page, number):
+    return page.locator(".figures [data-by=seat] [role=row]").nth(number - 1)
+
+
+def wins(row):
+    return float(row.locator(".value").inner_text())
+
+
+def download(page, title):
+    page.locator(".menu summary").click()
+    with page.expect_download() as started:
+        page.locator(".menu").get_by_role("button", name=title).click()
+    started.value.save_as(started.value.suggested_filename)
+    return Path(started.value.suggested_filename)
+
+
+def test_a_slider_moves_the_win_rates_and_a_reload_loses_nothing(page, address):
+    open_game(page, address, "coin.py")
+    expect(seat(page, 1).locator(".verdict")).to_have_text("fair")
+    for edge in ("0.9", "0.2", "0.8"):  # Only the last of these may show.
+        page.locator("[data-setting=edge] [type=range]").fill(edge)
+    page.keyboard.press("ArrowLeft")
+    page.wait_for_selector(FINISHED)
+    assert wins(seat(page, 1)) == pytest.approx(79, abs=0.5)
+    expect(seat(page, 1)).to_contain_text(re.compile(r"↑ was (49|50)\.\doverpowered"))
+    expect(page.locator(".chip")).to_have_text("edge was 0.5, and is now 0.79")
+
+    page.get_by_role("tab", name="Versions").click()
+    page.get_by_label("Name of the version").fill(MARKUP)
+    page.keyboard.press("Enter")
+    move(page, "edge", "0.3")
+    page.get_by_role("button", name="Compare").click()
+    page.reload()
+    page.wait_for_selector(FINISHED)
+    expect(page.locator(".changes")).to_contain_text(f"Beside “{MARKUP}”edge was 0.79, and is now 0.3")
+    expect(seat(page, 1)).to_contain_text(re.compile(r"↓ was 7[89]\.\dunderpowered"))
+    expect(page.locator(".version")).to_contain_text("Seat 1 wins 79 games in 100")
+
+    repeated = tb.sweep(download(page, "Study file")).win_rates
+    assert round(100 * repeated.win_rate[0], 1) == wins(seat(page, 1))
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_what_the_first_format_kept_still_opens(page, address):
+    open_game(page, address, "coin.py")
+    kept = json.dumps(json.loads((FIXTURES / "page-state-1.json").read_text("utf-8")))
+    page.evaluate("kept => localStorage.setItem(localStorage.key(0), kept)", kept)
+    page.reload()
+    expect(page.locator(".changes")).to_contain_text("Beside “Loaded”edge was 0.7, and is now 0.6")
+
+
+def test_a_saved_file_refreshes_the_page_and_no_mistake_takes_the_server_down(page, address, designs):
+    open_game(page, address, "fragile.py")
+    write(designs / "fragile.py", COIN.replace("rules.edge", "rules.egde"))
+    expect(page.get_by_role("alert")).to_contain_text("A mistake in fragile.py, line 7")
+    expect(page.locator(".wrong")).to_contain_text("rules.egde")
+    write(designs / "fragile.py", "import os, signal\nprint('noise')\nos.kill(os.getpid(), signal.SIGKILL)")
+    expect(page.get_by_role("alert")).to_contain_text("crashed")
+    write(designs / "fragile.py", COIN.replace("0.5", "0.25"))
+    expect(seat(page, 1).locator(".verdict")).to_have_text("underpowered")
+    expect(page.locator("[data-setting=edge] .printed")).to_have_text("printed: 0.25")
+
+
+def test_a_sheet_is_replaced_edited_replayed_and_downloaded(page, address):
+    page.goto(address)
+    page.get_by_role("link", name="Vudù").click()
+    page.locator("[data-setting=goal] [type=range]").fill("2")
+    page.get_by_label("Edit the sheet curses").click()
+    page.locator("[type=file]").set_input_files(write("bad.csv", "name,ingredients,points\nItch,skull bat,many"))
+    expect(page.locator(".tools .problem")).to_contain_text('bad.csv, row 2, column "points"')
+    mine = write("mine.csv", f"Name;Ingredients;Points;Qty\n{MARKUP};skull bat;1;8\n=Itch;crow crow;1;8")
+    page.locator("[type=file]").set_input_files(mine)
+    expect(page.get_by_label("name, row 2", exact=True)).to_have_value(MARKUP)
+    page.get_by_label("points, row 3").fill("x")
+    expect(page.get_by_label("points, row 3")).to_have_attribute("aria-invalid", "true")
+    page.get_by_label("points, row 3").fill("2")
+    expect(page.locator(".changes")).to_contain_text("the deck curses")
+
+    page.get_by_role("tab", name="Replay").click()
+    expect(page.locator(".story")).to_contain_text("Set-up")
+    expect(page.locator(".story")).not_to_contain_text("Turn 1")
+    page.get_by_role("button", name="Next").click()
+    expect(page.locator(".story")).to_contain_text(re.compile(f"({re.escape(MARKUP)}|=Itch).*Turn 1", re.DOTALL))
+
+    assert "'=Itch,crow crow,2,1,8" in download(page, "The changed sheet").read_text("utf-8-sig")
+    assert sorted(zipfile.ZipFile(download(page, "Study file")).namelist()) == ["curses.csv", "voodoo.toml"]
+    assert page.locator("img").count() == 0
+
+
+def test_a_fix_is_found_and_tried(page, address, designs):
+    rules = COIN.replace('{"edge": 0.5}', '{"faces": 4}').replace("rules.edge", "rules.faces / 6")
+    write(designs / "die.py", rules)
+    open_game(page, address, "die.py")
+    page.get_by_role("tab", name="Find a fix").click()
+    page.get_by_role("button", name="Find a fix").click()
+    page.get_by_role("button", name="Try this fix").click()
+    expect(page.locator(".chip")).to_have_text("faces was 4, and is now 3")
+    expect(seat(page, 1).locator(".verdict")).to_have_text("fair")
+
+
+def test_a_run_whose_game_is_gone_still_shows_its_report(page, address):
+    page.goto(address)
+    expect(page.get_by_role("link", name="coin.py")).to_be_visible()
+    assert page.get_by_role("link", name="notes.py").count() == 0
+    page.get_by_role("link", name="results/old").click()
+    expect(page.get_by_role("alert")).to_contain_text("race.py")
+    expect(page.locator(".report .finding").first).to_be_visible()

@@ -1,0 +1,77 @@
+"""report.html: every block and plot, the release's runs, and the sliders."""
+
+import math
+from html import escape
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+import tabletop_balance as tb
+from tabletop_balance.reports import document as d
+from tabletop_balance.reports.render import html
+from tests.helpers import FIXTURES, read_csv
+
+NAME = "</script><img src=x onerror=alert(1)>'\"&amp;"
+
+
+def visit(page, file):
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto(Path(file).resolve().as_uri())
+    assert len(asked) == 1
+
+
+@pytest.mark.parametrize("run", ["cards", "dice", "own", "tournament"])
+def test_a_run_of_the_release_has_the_same_findings_and_charts(run, balance, page):
+    folder = FIXTURES / "format-1" / run
+    assert balance(f"report {folder} --format html --out sent").said == str(Path("sent/report.html"))
+    assert [each.name for each in Path("sent").iterdir()] == ["report.html"]
+    document = tb.load(folder)._document
+    page.set_viewport_size({"width": 360, "height": 700})
+    visit(page, "sent/report.html")
+    text = page.locator("main").text_content()
+    answers = [answer for part in document.parts for answer in part.answers]
+    assert answers
+    assert [each for each in answers if each.verdict not in text or each.depends not in text] == []
+    assert page.locator(".plot:not(:empty)").count() == len(list(document.charts))
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_slider_shows_the_figures_that_were_played(balance, page):
+    folder = FIXTURES / "format-1" / "cards"
+    balance(f"report {folder} --format html --out sent")
+    visit(page, "sent/report.html")
+    page.get_by_label("Style of play").select_option(index=0)
+    rates = read_csv(folder / "win_rates.csv").query("survivor == 'greedy:lean=3' and name == 'Zeca'")
+    printed, changed = (f"{100 * rates[rates.bonus == bonus].win_rate.item():.1f}" for bonus in (1, 2))
+    zeca, slider = page.locator(".explorer [role=row]", has_text="Zeca"), page.get_by_role("slider", name="bonus")
+    expect(zeca.locator(".value")).to_have_text(printed)
+    slider.press("ArrowRight")
+    expect(zeca).to_contain_text(f"{changed}was {printed}")
+
+
+def test_every_block_and_plot_keeps_names_as_text(page):
+    points = [d.Point(NAME, 2, 1, 3, NAME, NAME), d.Point("unknown", math.nan, math.nan, math.nan, "undecided")]
+    plots = [
+        d.Dots([d.Panel(NAME, points, 2)], NAME, 1),
+        d.Curves([d.Panel(NAME, points)], NAME, NAME, 2, 1),
+        d.Bars([0, 3, 1], NAME, NAME),
+        d.Heat([NAME], [NAME, "b"], [[1, math.nan]], [[0.1, math.nan]], NAME, NAME, NAME, 1),
+    ]
+    charts = [d.Chart("chart", NAME, plot, NAME) for plot in plots]
+    blocks = [NAME, d.Subheading(NAME), d.Code(NAME), d.Bullets([NAME]), d.Table([NAME], [[NAME]], NAME), *charts]
+    section = d.Section(NAME, blocks, [d.Answer(NAME, NAME, NAME)])
+    Path("report.html").write_bytes(html.render(d.Document(NAME, NAME, [d.Part(NAME, [section])])))
+    visit(page, "report.html")
+    assert page.title() == NAME
+    assert page.locator("img").count() == 0
+    assert page.locator(".evidence section > *", has_text=NAME).count() == len(blocks) + 2  # A heading and a caption.
+    assert page.locator(".plot", has_text=NAME).count() == len(plots)
+    assert "NaN" not in page.locator("main").inner_html()
+
+
+def test_a_finding_can_carry_a_chart_and_advice():
+    markup = html.finding("Who?", "Nobody.", chart=d.Chart("chart", "Bars", d.Bars([1], "x", "y")), advice=NAME)
+    assert f"What to do</strong> {escape(NAME)}" in markup
+    assert "data-plot" in markup

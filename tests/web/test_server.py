@@ -1,0 +1,72 @@
+"""What the server refuses, and how it treats its workers."""
+
+import http.client
+import json
+import socket
+from urllib.parse import urlsplit
+
+import pytest
+
+from tabletop_balance._web.server import MOST_REQUEST_BYTES
+from tests.helpers import python, write
+
+
+@pytest.fixture
+def ask(address):
+    parts = urlsplit(address)
+
+    def send(path, body=None, query=parts.query, **headers):
+        connection = http.client.HTTPConnection(parts.netloc, timeout=240)
+        connection.request("GET" if body is None else "POST", f"{path}?{query}", body and json.dumps(body), headers)
+        return connection.getresponse()
+
+    return send
+
+
+@pytest.fixture
+def job(ask):
+    def start(title, kind, **asked):
+        (source,) = (each["id"] for each in json.load(ask("/sources"))["sources"] if each["title"] == title)
+        return map(json.loads, ask(f"/sources/{source}/{kind}", {"part": 0, **asked}))
+
+    return start
+
+
+def test_only_its_own_page_is_answered(ask, address):
+    assert urlsplit(address).hostname == "127.0.0.1"
+    for path in ("/", "/sources"):
+        assert ask(path).status == ask(path, Origin=f"http://{urlsplit(address).netloc}").status == 200
+        assert {ask(path, query=query).status for query in ("", "token=", "token=wrong", "token=%C3%A9")} == {403}
+        assert {ask(path, Origin=origin).status for origin in ("http://other.invalid", "null")} == {403}
+        assert ask(path, Host=f"other.invalid:{urlsplit(address).port}").status == 403
+
+
+def test_a_request_of_the_wrong_size_or_shape_is_refused(ask, job):
+    source = json.load(ask("/sources"))["sources"][0]["id"]
+    assert ask(f"/sources/{source}/upload", "", **{"Content-Length": MOST_REQUEST_BYTES + 1}).status == 413
+    assert ask(f"/sources/{source}/play", ["draft"]).status == 400
+    assert ask(f"/sources/{source}/run", {"part": 0}).status == 404
+    assert ask("/sources/coin.py/describe", {"part": 0}).status == 404
+    assert "cannot be read" in next(job("coin.py", "play", draft=[]))["error"]["message"]
+
+
+def test_a_newer_job_cancels_the_older_even_if_it_never_ends(job, designs):
+    stuck = "import time, warnings, tabletop_balance as tb\nwarnings.warn('in', tb.BalanceWarning)\ntime.sleep(999)"
+    write(designs / "stuck.py", f"{stuck}\ngame = tb.Game()\n@game.rules\ndef play(): pass")
+    older = job("stuck.py", "describe")
+    assert next(older)["warning"] == "in"
+    assert next(job("coin.py", "describe"))["description"]["title"] == "Coin"
+    assert [event["type"] for event in older] == ["cancelled"]
+
+
+def test_the_command_refuses_what_it_cannot_open(refused):
+    assert 'Did you mean "voodoo"?' in refused("open vodoo")
+    assert "there is no file lost.py" in refused("open lost.py")
+    assert "is not a game, a study or a finished run" in refused("open .")
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "--port 0" in refused(f"open --no-browser --port {taken.getsockname()[1]}")
+
+
+def test_help_loads_no_server():
+    code = "import sys, tabletop_balance._cli; print({'starlette', 'uvicorn', 'numpy'} & set(sys.modules))"
+    assert python(code).strip() == "set()"

@@ -1,0 +1,108 @@
+"""The layer under the page, without a browser."""
+
+import dataclasses
+import io
+import zipfile
+from pathlib import Path
+
+import pytest
+from scipy.stats import binomtest
+
+import tabletop_balance as tb
+from tabletop_balance._api import workbench_jobs as jobs
+from tabletop_balance._api.workbench import Workbench
+from tabletop_balance._api.workbench_records import CardSheet
+from tests.helpers import COIN, FIXTURES, pdf_pages, read_csv, write
+
+
+def unheard(*_):
+    pass
+
+
+def opened(source, tmp_path):
+    (tmp_path / "scratch").mkdir(exist_ok=True)
+    bench = Workbench(str(source), tmp_path / "scratch")
+    return bench, bench.describe().start
+
+
+@pytest.fixture
+def coin(tmp_path):
+    return opened(write("coin.py", COIN).resolve(), tmp_path)
+
+
+def test_all_looks_at_both_tables_share_one_risk(coin):
+    bench, printed = coin
+    steps = list(jobs.play(bench, dataclasses.replace(printed, values={"edge": 0.53}), printed, {}, unheard))
+    intervals = len(jobs.looks(bench)) * 2 * 2
+    for side in (step.now for step in steps):
+        row = side.groups[0].rows[0]
+        exact = binomtest(round(row.value * side.games / 100), side.games).proportion_ci(1 - 0.05 / intervals)
+        assert (row.low, row.high) == pytest.approx((100 * exact.low, 100 * exact.high), abs=1e-3)
+        assert side.games in jobs.looks(bench)
+    assert list(dict.fromkeys(step.now.groups[0].rows[0].verdict for step in steps)) == ["undecided", "overpowered"]
+    assert [step.state for step in steps] == ["narrowing"] * (len(steps) - 1) + ["settled"]
+    assert (steps[0].moved, steps[-1].moved) == ([[False, False]], [[True, True]])
+
+
+def test_a_rate_on_the_edge_of_fair_stops_undecided(coin):
+    bench, printed = coin
+    edge = dataclasses.replace(printed, values={"edge": 0.51})
+    *_, last = jobs.play(bench, edge, edge, {}, unheard)
+    assert (last.state, last.now.games, last.before) == ("exhausted", jobs.looks(bench)[-1], None)
+
+
+def test_downloads_hold_the_figures_on_screen(coin):
+    bench, printed = coin
+    shown = next(jobs.play(bench, printed, printed, {}, unheard)).now
+    files = {what: jobs.export(bench, printed, what, shown.games, unheard).content for what in ("csv", "pdf", "html")}
+    rates = read_csv(io.BytesIO(zipfile.ZipFile(io.BytesIO(files["csv"])).read("win_rates.csv")))
+    assert list(100 * rates.win_rate) == pytest.approx([row.value for row in shown.groups[0].rows])
+    assert "Does going first win?" in pdf_pages(io.BytesIO(files["pdf"]))[0]
+    assert b"Does going first win?" in files["html"]
+    with pytest.raises(tb.BalanceError, match="from 1 to"):
+        jobs.export(bench, printed, "csv", 10**12, unheard)
+
+
+@pytest.mark.parametrize("game", ["escalpo", "voodoo"])
+def test_every_setting_has_a_control_whose_ends_are_allowed(game, tmp_path):
+    bench, _ = opened(game, tmp_path)
+    controls = bench.describe().controls
+    assert [control.name for control in controls] == [option.name for option in bench.game.options]
+    assert {control.name for control in controls if control.kind == "text"} <= {"permanent_at"}
+    for control in controls:
+        for value in control.slider[:2] if control.kind == "number" else control.choices:
+            bench.builder.read(control.name, value)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"values": {"curses": "mine.csv"}},
+        {"values": {"CURSES": "mine.csv"}},
+        {"values": {"strategy@1": "mine.py:sly"}},
+        {"style": {"strategy": "mine.py:sly"}},
+        {"sheets": {"../mine": CardSheet(["name"], [["Itch"]])}},
+    ],
+)
+def test_a_draft_can_name_no_file(change, tmp_path):
+    bench, printed = opened("voodoo", tmp_path)
+    with pytest.raises(tb.BalanceError, match="offers no"):
+        bench.study(dataclasses.replace(printed, **change))
+
+
+def test_a_change_with_no_effect_at_this_table_is_left_out(tmp_path):
+    bench, printed = opened("escalpo", tmp_path)
+    values = {"mode": "basic", "killing": "round", "start.6": 2, "start.1": 1}
+    study = bench.study(dataclasses.replace(printed, values=values))
+    assert (study.set, study.axes["mode"]) == ({"start.1": 1}, ["basic"])
+
+
+@pytest.mark.parametrize("source", ["dice.toml", "dice"])
+def test_a_study_or_a_run_opens_with_its_own_table_and_sheets(source, tmp_path, monkeypatch):
+    folder = FIXTURES / "format-1"
+    monkeypatch.chdir(folder)
+    bench, start = opened(folder / source, tmp_path)
+    study, stored = bench.study(start), tb.load(folder / "dice")._run.manifest
+    assert (start.players, start.values, study.margin) == (2, {"max_turns": 30}, 2.5)
+    assert bench.setting(study).identity["rules"]["curses"] == stored.settings[0].rules["curses"]["content"]
+    assert {Path(file).name for file in bench.describe().files} >= {"curses.csv", "players.py"}
