@@ -18,7 +18,8 @@ test: .venv/.dev $(LINKS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
+	bash .ci/install-browser $(abspath $(BIN))/python
+	$(BIN)/pytest -rfEs -n auto --dist loadfile $(ARGS)
 
 test-newest test-lowest: test-%: .venv/.dev $(LINKS)
 	bash .ci/check-versions $(abspath $(BIN))/python $*
@@ -30,9 +31,10 @@ bench: .venv/.run
 	-$(BIN)/pip install --quiet -e ".[bench,dask]"
 	$(BIN)/python -m bench $(ARGS)
 
-figure: .venv/.run
+figure: .venv/.dev
 	$(BIN)/balance sweep escalpo --out build/figure --overwrite
 	cp build/figure/figures/escalpo-zeca.png docs/zeca.png
+	$(BIN)/python -m tests.web.picture
 
 $(PIP):
 	$(PYTHON) -m venv .venv

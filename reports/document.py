@@ -1,10 +1,13 @@
-"""A report as plain data. The PDF, the pictures, the notebook view and the terminal summary all show this."""
+"""A report as plain data. The PDF, the web page, the pictures, the notebook and the terminal all show this."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tabletop_balance.simulate.results.run import SettingResult
 from tabletop_balance.simulate.results.statistics import Estimate
+
+_NUMBER = re.compile(r"[-+–\d][-+\d.,() –]*(?:(?: to | of )[-+\d.,() ]+)*(?: in 100)?")
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,11 @@ class TextTable:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     caption: str = ""
+
+    @property
+    def numeric(self) -> list[bool]:
+        """For each column, whether it holds only figures."""
+        return [all(_NUMBER.fullmatch(row[column]) for row in self.rows) for column in range(len(self.header))]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold
-from tabletop_balance.simulate.options import ASSUMED, Option, Rules, choice, items
+from tabletop_balance.simulate.options import ASSUMED, Bounded, Domain, Option, Rules, choice, items
 
 ANYONE = "any"
 
@@ -19,8 +19,9 @@ def cast_options(characters: Sequence[str]) -> list[Option]:
         return names if any(fold(name) != ANYONE for name in names) else [ANYONE]
 
     example = "/".join(characters[:3])
+    cast = Bounded(parse, Domain(choices=(ANYONE, *characters), lengths=range(1, len(characters) + 1)))
     return [
-        Option("cast", [ANYONE], parse, ASSUMED, f"Who plays, such as {example}. Other places are dealt at random."),
+        Option("cast", [ANYONE], cast, ASSUMED, f"Who plays, such as {example}. Other places are dealt at random."),
         Option("seating", "random", choice(["random", "listed"]), ASSUMED, "`random`, or as the cast is `listed`."),
     ]
 

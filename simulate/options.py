@@ -20,6 +20,26 @@ Rules = Mapping[str, Any]  # Each option's value, by its name.
 
 
 @dataclass(frozen=True)
+class Domain:
+    """What a setting accepts, as far as a slider or a list can offer it."""
+
+    bounds: tuple[float, float] | None = None
+    choices: tuple[str, ...] = ()
+    lengths: range | None = None  # If it is a list of such numbers or names.
+
+
+@dataclass(frozen=True)
+class Bounded:
+    """A parser that knows its domain."""
+
+    read: Parser
+    domain: Domain
+
+    def __call__(self, typed: Any, folder: Path) -> Any:
+        return self.read(typed, folder)
+
+
+@dataclass(frozen=True)
 class Option:
     name: str
     default: Any
@@ -32,6 +52,10 @@ class Option:
     seat: int | None = None  # It has no effect at a table without this seat.
     players: int | None = None  # It has no effect at a table of another size.
     limits: tuple[float, float] | None = None  # The range that the designer allows.
+
+    @property
+    def domain(self) -> Domain:
+        return self.parse.domain if isinstance(self.parse, Bounded) else Domain()
 
 
 @dataclass(frozen=True)
@@ -117,15 +141,16 @@ def real_number(typed: object, low: float, high: float) -> float:
 
 
 def whole(low: int, high: int) -> Parser:
-    return lambda typed, _: whole_number(typed, low, high)
+    return Bounded(lambda typed, _: whole_number(typed, low, high), Domain((low, high)))
 
 
 def real(low: float, high: float) -> Parser:
-    return lambda typed, _: real_number(typed, low, high)
+    return Bounded(lambda typed, _: real_number(typed, low, high), Domain((low, high)))
 
 
 def choice(names: Sequence[str], what: str = "value") -> Parser:
-    return lambda typed, _: find_name("off" if typed is False else typed, names, what)
+    domain = Domain(choices=tuple(names))
+    return Bounded(lambda typed, _: find_name("off" if typed is False else typed, names, what), domain)
 
 
 def switch(typed: object, _: Path) -> bool:
@@ -155,7 +180,7 @@ def wholes(low: int, high: int, lengths: range) -> Parser:
             raise BalanceError(f'"{typed}" should be {count} numbers parted by slashes, such as 1/2/3.')
         return [whole_number(part, low, high) for part in parts]
 
-    return parse
+    return Bounded(parse, Domain((low, high), lengths=lengths))
 
 
 def shown(value: Any) -> Any:

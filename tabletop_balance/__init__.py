@@ -8,8 +8,10 @@ from tabletop_balance.simulate.errors import BalanceError, BalanceWarning
 if TYPE_CHECKING:
     from tabletop_balance import escalpo, voodoo
     from tabletop_balance._api.compare import Comparison, compare
+    from tabletop_balance._api.load import load
     from tabletop_balance._api.odds import odds
-    from tabletop_balance._api.results import Results, load
+    from tabletop_balance._api.playtests import Playtests, playtests
+    from tabletop_balance._api.results import Results
     from tabletop_balance._api.solve import solve
     from tabletop_balance._api.sweep import sweep
     from tabletop_balance._api.tournament import tournament
@@ -22,6 +24,7 @@ __all__ = [
     "BalanceWarning",
     "Comparison",
     "Game",
+    "Playtests",
     "Ranged",
     "Results",
     "Tuning",
@@ -29,6 +32,7 @@ __all__ = [
     "escalpo",
     "load",
     "odds",
+    "playtests",
     "solve",
     "sweep",
     "tournament",
@@ -41,11 +45,13 @@ _HOMES = {
     "Comparison": "_api.compare",
     "Game": "simulate.games.custom.builder",
     "Ranged": "simulate.games.custom.declarations",
+    "Playtests": "_api.playtests",
     "Results": "_api.results",
     "Tuning": "_api.tune",
     "compare": "_api.compare",
-    "load": "_api.results",
+    "load": "_api.load",
     "odds": "_api.odds",
+    "playtests": "_api.playtests",
     "solve": "_api.solve",
     "sweep": "_api.sweep",
     "tournament": "_api.tournament",

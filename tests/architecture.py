@@ -24,7 +24,7 @@ MAY_IMPORT = {
     "reports/": (["reports/", "simulate/"], ["simulate/engine/", "simulate/native/"]),
 }
 # In the package, each folder may import those before it.
-_FOLDERS = [f"{PACKAGE}/{name}/" for name in ("_catalog", "_study", "_runs", "_tune", "_api", "_cli")]
+_FOLDERS = [f"{PACKAGE}/{name}/" for name in ("_catalog", "_study", "_runs", "_tune", "_api", "_web", "_cli")]
 MAY_IMPORT |= {folder: ([""], _FOLDERS[place + 1 :]) for place, folder in enumerate(_FOLDERS)}
 
 GAMES = "escalpo|voodoo"
@@ -45,8 +45,8 @@ MAY_NAME_GAMES = (
     "simulate/results/first_release.py",
 )
 PROMISED_KEYWORDS = ("survivor", "killer")
-# All that a command may import of the package's private folders.
-TYPED_LAYER = (f"{PACKAGE}._api.", f"{PACKAGE}._cli.", f"{PACKAGE}._study.parameters.")
+# All that a command or the server may import of the package's private folders.
+TYPED_LAYER = (f"{PACKAGE}._api.", f"{PACKAGE}._cli.", f"{PACKAGE}._web.", f"{PACKAGE}._study.parameters.")
 # The package's own names, and the `balance` command.
 MAY_IMPORT_IN_INIT = (f"{PACKAGE}/__init__.py", f"{PACKAGE}/_cli/__init__.py")
 TESTS_OWN_FOLDERS = ("tests/fixtures/", "tests/reference/")
@@ -165,7 +165,7 @@ def init_files_import_nothing(files):
 
 
 def commands_reach_nothing_private(files):
-    for path, tree in modules(files, f"{PACKAGE}/_cli/").items():
+    for path, tree in (modules(files, f"{PACKAGE}/_cli/") | modules(files, f"{PACKAGE}/_web/")).items():
         for name in _imported(tree, path):
             package, *parts = name.split(".")
             is_behind_the_api = name.startswith(f"{PACKAGE}._") and not name.startswith(TYPED_LAYER)

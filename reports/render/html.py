@@ -1,15 +1,13 @@
 """A document as HTML. Its words are plain markup, which reads without scripts; the browser draws its charts."""
 
-import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
 from tabletop_balance.reports.document import Block, Bullets, Chart, Code, Document, Dots, Part, Subheading, TextTable
 from tabletop_balance.reports.render.html_rates import TONES, explorer
 from tabletop_balance.reports.render.html_shell import ASSETS, page, to_json
+from tabletop_balance.simulate.results.ownership import signed
 from tabletop_balance.simulate.results.run import SettingResult
-
-_NUMBER = re.compile(r"[-+–\d][-+\d.,() –]*(?:(?: to | of )[-+\d.,() ]+)*(?: in 100)?")
 
 
 def render(document: Document, tables: Sequence[SettingResult] = ()) -> bytes:
@@ -21,7 +19,7 @@ def render(document: Document, tables: Sequence[SettingResult] = ()) -> bytes:
         '<main class="report"><noscript><p class="notice">The charts need JavaScript, which is switched off.</p>'
         f"</noscript>{markup(document, tables)}</main>"
     )
-    return page(document.title, body, [ASSETS / "report.js"])
+    return signed(page(document.title, body, [ASSETS / "report.js"]))
 
 
 def markup(document: Document, tables: Sequence[SettingResult] = ()) -> str:
@@ -82,10 +80,7 @@ def _plot(chart: Chart) -> str:
 
 
 def _table(table: TextTable) -> str:
-    numeric = [
-        ' class="number"' * all(_NUMBER.fullmatch(row[column]) for row in table.rows)
-        for column in range(len(table.header))
-    ]
+    numeric = [' class="number"' * each for each in table.numeric]
 
     def cells(tag: str, row: Sequence[str]) -> str:
         return "".join(f"<{tag}{kind}>{escape(cell)}</{tag}>" for cell, kind in zip(row, numeric, strict=True))

@@ -1,7 +1,6 @@
 """Typesets a document with Typst, and renders its figures. All text travels as JSON, so it is never read as markup."""
 
 import json
-import re
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +15,6 @@ from tabletop_balance.simulate.files import cannot_write
 
 _TEMPLATE = Path(__file__).with_name("report.typ")
 _LONG_NAME = 28
-_NUMBER = re.compile(r"[-+–\d][-+\d.,() –]*(?:(?: to | of )[-+\d.,() ]+)*(?: in 100)?")
 
 
 @dataclass(frozen=True)
@@ -66,9 +64,5 @@ def _block(block: Block) -> dict[str, Any]:
         return {"kind": "Paragraph", "text": block}
     if isinstance(block, Chart):
         return {"kind": "Chart", "file": f"{block.name}.pdf", "title": block.title, "caption": block.caption}
-    extra = (
-        {"numeric": [all(map(_NUMBER.fullmatch, column)) for column in zip(*block.rows, strict=True)]}
-        if isinstance(block, TextTable)
-        else {}
-    )
+    extra = {"numeric": block.numeric} if isinstance(block, TextTable) else {}
     return {"kind": type(block).__name__, **vars(block), **extra}

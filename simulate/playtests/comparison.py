@@ -59,7 +59,7 @@ def _tables_of_game(record: Record, run: Run) -> list[SettingResult]:
     if rivals:
         raise BalanceError(f"the run holds {listing(fits)}, and the log could be of any. Sweep the one game alone.")
     # Where each character keeps a seat, its rate is as much the seat's, and the log's estimates keep the two apart.
-    tables = [each for each in run.tables if each.setting.game == best and not _has_fixed_seats(each)]
+    tables = [each for each in run.results if each.setting.game == best and not _has_fixed_seats(each)]
     if not tables:
         raise BalanceError("the run keeps each character in one seat. Sweep again with --set seating=random.")
     return tables

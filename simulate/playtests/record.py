@@ -77,7 +77,7 @@ class Record:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Record":
-        fields = dict(stored)
+        fields = {name: each for name, each in stored.items() if name != "kind"}
         if (version := fields.pop("playtests_format")) > FORMAT:
             raise BalanceError(
                 f"these playtests have format {version}, from a newer release. This one reads up to format {FORMAT}: "

@@ -5,9 +5,9 @@
 
 import contextlib
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import filelock
 
@@ -17,13 +17,15 @@ from tabletop_balance.simulate.files import PARTIAL_SUFFIX, append, cannot_write
 from tabletop_balance.simulate.results import ownership, transaction
 from tabletop_balance.simulate.results.formats import DAMAGE, sealed, unsealed
 from tabletop_balance.simulate.results.manifest import Manifest
-from tabletop_balance.simulate.results.ownership import FIGURES, RUN, TALLIES, WRITTEN
+from tabletop_balance.simulate.results.ownership import FIGURES, PAGE, RUN, TALLIES, WRITTEN
 from tabletop_balance.simulate.results.run import Run
 from tabletop_balance.simulate.shell import command_line
 from tabletop_balance.simulate.tallies import Progress
 
 _PLAN, _CHECKPOINT, _JOURNAL, _LOCK = "unfinished.json", "checkpoint.json", "journal.jsonl", ".lock"
 IN_PROGRESS = (_PLAN, _CHECKPOINT, _JOURNAL)
+PLAYTESTS = "playtests"  # The kind of a `run.json` that holds real plays, and has no tallies.
+Stored = TypeVar("Stored")
 
 
 @contextlib.contextmanager
@@ -107,6 +109,10 @@ class Folder:
         return ownership.is_record(self.path / _PLAN)
 
     @property
+    def holds_playtests(self) -> bool:
+        return ownership.kind_of(transaction.settled(self.path, RUN)) == PLAYTESTS
+
+    @property
     def holds_results(self) -> bool:
         return bool(ownership.our_files(self.path))
 
@@ -186,13 +192,13 @@ class Folder:
 
     def _write(self, files: Mapping[str, bytes], keep: Mapping[str, str], options: Mapping[str, Any]) -> list[Path]:
         ours, files = ownership.our_files(self.path), dict(files)
-        # A figure's name is known only once the games are played, and the report shows it anyway.
-        for name in [name for name in files if name.startswith(f"{FIGURES}/") and name not in ours]:
+        # The PDF shows the same as the figures and the page, so a file in their way stops no run.
+        for name in [name for name in files if name.startswith((f"{FIGURES}/", PAGE)) and name not in ours]:
             file, content = self.path / name, files[name]
             if os.path.lexists(file):
                 del files[name]
                 if not (file.is_file() and file.read_bytes() == content):
-                    warn(f"{file} is not as balance wrote it, so it is kept. Rename it to get the new figure there.")
+                    warn(f"{file} is not as balance wrote it, so it is kept. Rename it to get the new one there.")
         self.refuse_clashes(files)
         stale = [name for name in ours if name not in files and name not in keep and not self._is_input(name)]
         listed = {**keep, **{name: fingerprint(content) for name, content in files.items()}}
@@ -212,6 +218,8 @@ class Folder:
         """Of the unfinished run if there is one, and else of the finished one."""
         if not self.is_unfinished and not self.is_finished:
             raise BalanceError(f"{self.path} holds no run to resume. Check the folder's name.")
+        if not self.is_unfinished:
+            self._refuse_playtests()
         with self._reading(_PLAN if self.is_unfinished else RUN) as stored:
             stored.pop("options", None)
             return Manifest.from_json(stored)
@@ -229,6 +237,7 @@ class Folder:
                 raise BalanceError(f"the run in {self.path} is unfinished. Run: {command}")
             problem = f"has no {RUN}" if self.path.is_dir() else "is not a folder"
             raise BalanceError(f"{self.path} {problem}. Give the folder that `balance sweep` wrote.")
+        self._refuse_playtests()
         with self._reading(RUN) as stored:
             manifest = Manifest.from_json(stored)
         with self._reading(TALLIES, f"Repeat the run: {manifest.command}") as stored:
@@ -238,6 +247,14 @@ class Folder:
             return Run(
                 manifest, [each["games"] for each in entries], [tallies.from_json(e["tallies"]) for e in entries]
             )
+
+    def load_playtests(self, read: Callable[[dict[str, Any]], Stored]) -> Stored:
+        with self._reading(RUN, "Restore it from a copy, or read the logs again.") as stored:
+            return read(stored)
+
+    def _refuse_playtests(self) -> None:
+        if self.holds_playtests:
+            raise BalanceError(f"{self.path} holds real playtests. Give the folder that `balance sweep` wrote.")
 
     @contextlib.contextmanager
     def _reading(self, name: str, fix: str = "Restore it from a copy, or repeat the run.") -> Iterator[dict[str, Any]]:

@@ -14,8 +14,10 @@ from tabletop_balance.simulate.results.transaction import is_inside
 
 WRITTEN = ".written.json"
 RUN, TALLIES, REPORT, FIGURES = "run.json", "tallies.json", "report.pdf", "figures"
+PAGE = "report.html"
 _RECORD = re.compile(rb'\s*\{\s*"format": \d+,\s*"(kind|streams|settings|files)"')
-_TITLES = ("Balance report", "Tournament report", "Tuning report", "Comparison")
+_KIND = re.compile(rb'\s*\{\s*"format": \d+,\s*"kind": "(\w+)"')
+_TITLES = ("Balance report", "Tournament report", "Tuning report", "Comparison", "Playtest report")
 _SETTING_HEADER = b"\xef\xbb\xbfgame,mode,players,"
 
 
@@ -34,13 +36,15 @@ def our_files(folder: Path) -> dict[str, str]:
     """The fingerprint of each, by name."""
     listed = read_list(folder).get("files")
     found = {}
-    for name in dict.fromkeys([RUN, TALLIES, REPORT, *(_unlisted(folder) if listed is None else listed)]):
+    for name in dict.fromkeys([RUN, TALLIES, REPORT, PAGE, *(_unlisted(folder) if listed is None else listed)]):
         if is_inside(name) and (folder / name).is_file() and _stays_in(folder, name):
             content = _content(folder / name)
             if name in (RUN, TALLIES):  # Once damaged they are of no use to anyone.
                 is_ours = is_record(folder / name) or (name in (listed or ()) and not content)
             elif name == REPORT:
                 is_ours = is_report(content) or (listed or {}).get(name) == fingerprint(content)
+            elif name == PAGE:
+                is_ours = is_page(content)
             else:
                 is_ours = listed is None or listed[name] == fingerprint(content)
             if is_ours:
@@ -53,11 +57,26 @@ def is_record(file: Path) -> bool:
     return bool(_RECORD.match(_content(file, 100)))
 
 
+def kind_of(file: Path) -> str:
+    """What a `run.json` says that it holds, without reading it all."""
+    found = _KIND.match(_content(file, 100))
+    return found[1].decode() if found else ""
+
+
 def is_report(content: bytes, *more_titles: str) -> bool:
     """A viewer that saves notes in a PDF either adds a second ending or puts its own name there."""
     made = re.search(rb"/Title ?\(([^)]*)\)\s*/Creator ?\(Typst", content)
     titled = bool(made and made[1].decode(errors="replace") in (*_TITLES, *more_titles))
     return titled and content.count(b"%%EOF") == 1 and b"/Producer" not in content
+
+
+def signed(page: bytes) -> bytes:
+    """A web page with a last line that shows whether it has been edited."""
+    return page + f"<!-- balance {fingerprint(page)} -->".encode()
+
+
+def is_page(content: bytes) -> bool:
+    return signed(content.rpartition(b"<!-- balance ")[0]) == content
 
 
 def _stays_in(folder: Path, name: str) -> bool:

@@ -81,10 +81,11 @@ def read_cards(
 ) -> FileValue:
     """`places` has each column's position by its name. Equal cards are joined, and their copies added up."""
     cards: dict[tuple[object, ...], Card] = {}
-    total = 0
+    total, rows = 0, [table.header]
     for line in _card_lines(table, places, never_blank):
         if not line.text("name"):
             raise line.error("name", "it is empty. Name the card, or delete the row.")
+        rows.append(line.row)
         card = {"name": " ".join(line.text("name").split()), **read_card(line)}
         if copies := _quantity(line):
             cards.setdefault(tuple(card.values()), {**card, "qty": 0})["qty"] += copies
@@ -98,4 +99,5 @@ def read_cards(
         raise BalanceError(f"{table.source} has no cards under its header. Add one card a row.")
     copies_from = f'copies from "{table.header.cells[places["qty"]]}"' if "qty" in places else "one a row"
     found = f"{total:,} card{'s' if total > 1 else ''} ({len(cards)} different, {copies_from})"
-    return FileValue({"file": label, "content": list(cards.values())}, table.summary(found, places.values()))
+    value = FileValue({"file": label, "content": list(cards.values())}, table.summary(found, places.values()))
+    return value.read_from(rows, places)

@@ -32,11 +32,18 @@ class Row(NamedTuple):
 
 
 class FileValue(dict[str, Any]):
-    """A setting's value that was just read from a file. The summary is for the terminal, and is not stored."""
+    """A setting's value that was just read from a file. Its attributes are for showing, and are not stored."""
 
     def __init__(self, value: Mapping[str, Any], summary: str = "") -> None:
         super().__init__(value)
         self.summary = summary
+        self.cells: list[list[str]] = []  # The header and the cards' rows, with every column.
+        self.places: dict[str, int] = {}  # The columns that were read, by the game's names for them.
+
+    def read_from(self, rows: Iterable[Row], places: Mapping[str, int]) -> "FileValue":
+        """`rows` start with the header."""
+        self.cells, self.places = [[restore_text(str(cell)) for cell in row.cells] for row in rows], dict(places)
+        return self
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tabletop_balance._api.findings import Findings
-from tabletop_balance._api.results import TOURNAMENT, Results, load
+from tabletop_balance._api.results import TOURNAMENT, Results, load_run
 from tabletop_balance._runs.options import RunOptions
 from tabletop_balance._runs.output import new_folder, output_folder
 from tabletop_balance.reports.document import Document
@@ -48,7 +48,7 @@ def compare(old: Results | str | Path, new: Results | str | Path) -> Comparison:
     for run in (old, new):
         if not isinstance(run, Results | str | os.PathLike):
             raise BalanceError(f"compare takes a sweep's results or its folder, not {type(run).__name__}.")
-    return Comparison(*(run if isinstance(run, Results) else load(run) for run in (old, new)))
+    return Comparison(*(run if isinstance(run, Results) else load_run(run) for run in (old, new)))
 
 
 def compare_and_store(old: str | Path, new: str | Path, **given: object) -> Comparison:

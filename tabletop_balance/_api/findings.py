@@ -1,7 +1,7 @@
 """What every kind of result can do: give its tables, its answers, its figures and its report."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +12,8 @@ from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.files import as_path, cannot_write, write_whole
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.results.frames import Frame
-from tabletop_balance.simulate.results.ownership import FIGURES, REPORT, is_report
+from tabletop_balance.simulate.results.ownership import FIGURES, PAGE, REPORT, is_page, is_report
+from tabletop_balance.simulate.results.run import SettingResult
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -31,6 +32,11 @@ class Findings(ABC):
     @cached_property
     def _document(self) -> Document:
         return self._compose()
+
+    @property
+    def _explored(self) -> Sequence[SettingResult]:
+        """The settings that the sliders of report.html move over."""
+        return ()
 
     @property
     def tables(self) -> list[str]:
@@ -61,27 +67,37 @@ class Findings(ABC):
         return figures.draw(chart, fonts.fonts_for(repr(chart)))
 
     def report(self, path: str | Path = REPORT) -> Path:
-        """Writes the PDF report. It replaces an earlier report, and no other file."""
-        from tabletop_balance.reports.render import pdf
-
+        """Writes the report, as a PDF or a web page. It replaces an earlier report, and no other file."""
         file = as_path(path, "a report's name")
-        if file.suffix.lower() != ".pdf":
+        is_html, stem = file.suffix.lower() in (".html", ".htm"), file.stem or "report"
+        if not is_html and file.suffix.lower() != ".pdf":
             raise BalanceError(
-                f"a report is a PDF, so name it {file.stem or 'report'}.pdf. For one picture, use figure(name).savefig."
+                f"a report is a PDF or a web page, so name it {stem}.pdf or {stem}.html. "
+                "For one picture, use figure(name).savefig."
             )
         try:
             there = file.read_bytes() if file.exists() else b""
         except OSError as error:
             raise cannot_write(file, error) from None
-        if there and not is_report(there, self._document.title):
+        if there and not (is_page(there) if is_html else is_report(there, self._document.title)):
             raise BalanceError(f"{file} is in the way, and balance did not write it as it stands. Choose another name.")
-        write_whole(file, pdf.render(self._document, ("pdf",)).pdf or b"")
+        write_whole(file, self._page() if is_html else self._drawn(("pdf",))[REPORT])
         return file
 
     def _csv_files(self) -> dict[str, bytes]:
         return {f"{name}.csv": build().csv() for name, build in self._sheets().items()}
 
     def _report_files(self, formats: tuple[str, ...] = ("pdf", "png")) -> dict[str, bytes]:
+        """A PDF always has the page beside it."""
+        drawn = tuple(kind for kind in formats if kind != "html")
+        return (self._drawn(drawn) if drawn else {}) | ({PAGE: self._page()} if {"pdf", "html"} & {*formats} else {})
+
+    def _page(self) -> bytes:
+        from tabletop_balance.reports.render import html
+
+        return html.render(self._document, self._explored)
+
+    def _drawn(self, formats: tuple[str, ...]) -> dict[str, bytes]:
         from tabletop_balance.reports.render import pdf
 
         rendering = pdf.render(self._document, formats)
@@ -90,7 +106,7 @@ class Findings(ABC):
 
     def _write(self, folder: Folder, report: bool, also: Mapping[str, bytes] | None = None) -> None:
         """For findings that are not a run of their own."""
-        folder.replace({**self._csv_files(), **(also or {}), **(self._report_files() if report else {})})
+        folder.replace({**self._csv_files(), **(self._report_files() if report else {}), **(also or {})})
         self.folder = folder.path
 
     def __repr__(self) -> str:

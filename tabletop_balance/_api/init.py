@@ -12,7 +12,7 @@ from tabletop_balance.simulate.shell import command_line
 
 _TEMPLATES = Path(__file__).parent.parent / "templates"
 # Beside `simulate` both in a checkout and once installed.
-_EXAMPLES = Path(simulate.__file__).resolve().parent.parent / "examples"
+EXAMPLES = Path(simulate.__file__).resolve().parent.parent / "examples"
 _GAME_NAME = re.compile(r'(?<=tb\.Game\()(\s*)"([^"]+)"')
 
 
@@ -50,7 +50,7 @@ def _study_files() -> dict[str, bytes]:
 
 
 def _example(typed: str) -> Path:
-    examples = {file.stem: file for file in sorted(_EXAMPLES.glob("*.py"))}
+    examples = {file.stem: file for file in sorted(EXAMPLES.glob("*.py"))}
     stem = re.sub(r"[ -]+", "_", Path(typed.strip()).name.removesuffix(".py"))
     return examples[find_name(stem, examples, "example")]
 

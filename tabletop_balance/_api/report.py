@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from tabletop_balance._api.results import load
+from tabletop_balance._api.load import load
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import as_path, same_file
 from tabletop_balance.simulate.results.folder import claim

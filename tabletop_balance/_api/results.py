@@ -18,7 +18,7 @@ from tabletop_balance.simulate.results.folder import Folder, claim
 from tabletop_balance.simulate.results.frames import Frame
 from tabletop_balance.simulate.results.manifest import Manifest
 from tabletop_balance.simulate.results.ownership import RUN, TALLIES
-from tabletop_balance.simulate.results.run import Run
+from tabletop_balance.simulate.results.run import Run, SettingResult
 from tabletop_balance.simulate.setting import Setting
 
 if TYPE_CHECKING:
@@ -86,6 +86,10 @@ class Results(Findings):
             **usual,
         }
 
+    @property
+    def _explored(self) -> Sequence[SettingResult]:
+        return () if self._run.manifest.kind == TOURNAMENT else self._run.results
+
     def _compose(self) -> Document:
         is_tournament = self._run.manifest.kind == TOURNAMENT
         return tournament.document(self._run) if is_tournament else sweep.document(self._run, index.chapter_for)
@@ -102,8 +106,7 @@ def files_of(manifest: Manifest) -> list[str]:
     return [RUN, TALLIES, *(f"{name}.csv" for name in dict.fromkeys(tables))]
 
 
-def load(folder: str | Path) -> Results:
-    """Opens a results folder. Nothing is simulated, and none of the designer's code is run."""
+def load_run(folder: str | Path) -> Results:
     path = as_path(folder, "a results folder")
     results = Results(Folder(path).load())
     results.folder = path

@@ -1,28 +1,31 @@
 """Opens a game, a study or a run for the page: says what can be changed, and turns a draft into a study."""
 
+import contextlib
 import dataclasses
-import inspect
-import math
+import warnings
 from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from tabletop_balance._api.results import load
-from tabletop_balance._api.workbench_records import CardSheet, Control, Description, Draft, Style, Value
+from tabletop_balance._api.load import load
+from tabletop_balance._api.results import load_run
+from tabletop_balance._api.workbench_controls import control, for_page
+from tabletop_balance._api.workbench_records import CardSheet, Description, Draft, Style, Value
+from tabletop_balance._api.workbench_sheets import as_sheet, is_sheet, played_file, with_changes
 from tabletop_balance._catalog import index
 from tabletop_balance._study import grid
 from tabletop_balance._study.file import gather
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import Study, anchored
+from tabletop_balance._tune.aims import questions
 from tabletop_balance.reports.render import html
-from tabletop_balance.simulate.characters import ANYONE
-from tabletop_balance.simulate.errors import BalanceError, fold
-from tabletop_balance.simulate.files import csv_bytes, write_whole
-from tabletop_balance.simulate.game import Setting
-from tabletop_balance.simulate.options import Option, essence, shown
-from tabletop_balance.simulate.results.targets import CARDS
+from tabletop_balance.simulate.errors import BalanceError, BalanceWarning, fold, warn
+from tabletop_balance.simulate.files import write_whole
+from tabletop_balance.simulate.options import essence, shown
+from tabletop_balance.simulate.results.folder import Folder
+from tabletop_balance.simulate.setting import Setting
 
-_SHORT_RANGE, _USUAL_TABLE = 12, 4
+_USUAL_TABLE = 4
 
 
 def built_in_games() -> dict[str, str]:
@@ -32,6 +35,10 @@ def built_in_games() -> dict[str, str]:
 
 def built_in_name(typed: str) -> str:
     return index.find(typed, Path()).game.name
+
+
+def holds_playtests(folder: Path) -> bool:
+    return Folder(folder).holds_playtests
 
 
 def stored_report(folder: Path) -> str:
@@ -56,7 +63,7 @@ class Workbench:
         given = anchored({**firsts, **study.set}, study.folder)
         self._fixed: dict[str, Any] = {}
         self._start: dict[str, Value] = {}
-        self._sheets = {option.name: option.default for option in self.game.options if _is_sheet(option)}
+        self._sheets = {option.name: option.default for option in self.game.options if is_sheet(option)}
         self._take(given, stored_rules.get(self.game.name, {}))
         self._styles = {role: self._offered(role) for role in self.game.roles}
         named = [self.game.source, *given.values(), *(spec for specs in self._styles.values() for spec in specs)]
@@ -71,9 +78,18 @@ class Workbench:
             if name is None:
                 self._fixed |= {key: typed} if self.builder.knows(key) else {}
             elif name in self._sheets:
-                self._sheets[name] = stored_rules.get(name) or self.builder.read(name, typed)[1]
+                self._sheets[name] = self._study_sheet(name, typed, stored_rules.get(name))
             else:
-                self._start[name] = _for_page(self.builder.read(name, typed)[1])
+                self._start[name] = for_page(self.builder.read(name, typed)[1])
+
+    def _study_sheet(self, name: str, typed: object, stored: Any) -> Any:
+        """A run keeps only the cards, so its file is preferred for as long as that holds the same ones."""
+        if not stored:
+            return self.builder.read(name, typed)[1]
+        with contextlib.suppress(BalanceError):
+            if essence(found := self.builder.read(name, typed)[1]) == essence(stored):
+                return found
+        return stored
 
     def _offered(self, role: str) -> dict[str, Style]:
         """By spec, the one to start with first."""
@@ -95,23 +111,30 @@ class Workbench:
         usual = min(sizes, key=lambda size: abs(size - _USUAL_TABLE))
         players = self.builder.table_size(self._axes.get("players", [usual])[0])
         styles = {role: list(offered.values()) for role, offered in self._styles.items()}
-        start = Draft(players, {role: each[0].key for role, each in styles.items()}, self._start)
-        targets = ["characters"] * bool(game.characters) + ["seats"]
-        targets += [CARDS] * bool(game.repairs(self.builder.rules(self._sheets)))
+        start = Draft(players, {role: each[0].key for role, each in styles.items()}, self._start, {}, self._base.margin)
         return Description(
             name=game.name,
             title=game.title,
             table_sizes=sizes,
             styles=styles,
-            controls=[self._control(option) for option in game.options],
+            controls=[control(each, self._sheets.get(each.name, each.default), sizes) for each in game.options],
             start=start,
             fixed=[f"{key}={shown(value)}" for key, value in self._fixed.items()],
             assumptions=list(game.assumptions),
             levers={family: bool(set(names) & set(self.usual_levers())) for family, names in self.levers().items()},
-            targets=targets,
+            targets=self._targets(start),
             games=self._titles,
             files=self._files,
         )
+
+    def _targets(self, start: Draft) -> list[str]:
+        """What a fix can aim for at some table."""
+        sizes = {self.game.ending.kind(size): size for size in (*self.game.table_sizes, start.players)}
+        settings = []
+        for size in sizes.values():
+            with contextlib.suppress(BalanceError):  # Playing it will say what is wrong.
+                settings.append(self.setting(self.study(Draft(size, start.style))))
+        return questions(settings) if settings else []
 
     def levers(self) -> dict[str, list[str]]:
         """The settings that can be printed as whole numbers or switches, by family, such as `start.*`."""
@@ -125,27 +148,6 @@ class Workbench:
     def usual_levers(self) -> dict[str, str]:
         pairs = (lever.split("=") for lever in self.builder.entry.levers)
         return {name: values for pattern, values in pairs for name in self.builder.matching(pattern)}
-
-    def _control(self, option: Option) -> Control:
-        default, domain = option.default, domain_of(option)
-        sizes = [size for size in self.game.table_sizes if (option.seat or 0) <= size]
-        printed = dict.fromkeys(sizes, _for_page(self._sheets.get(option.name, default)))
-        plain = Control(option.name, "text", option.help, option.origin, printed, option.follows, option.needs)
-        allowed = (domain["low"], domain["high"]) if "low" in domain else None
-        if option.name in self._sheets:
-            names = dict.fromkeys(sizes, Path(shown(self._sheets[option.name])).name)
-            return dataclasses.replace(plain, kind="sheet", printed=names, sheet=self._printed_sheet(option.name))
-        if isinstance(default, bool):
-            return dataclasses.replace(plain, kind="switch")
-        if isinstance(default, int | float) and allowed:
-            return dataclasses.replace(plain, kind="number", allowed=allowed, slider=_slider(default, *allowed))
-        if "names" in domain:
-            return dataclasses.replace(plain, kind="choice", choices=list(domain["names"]))
-        if "characters" in domain:
-            return dataclasses.replace(plain, kind="names", choices=[ANYONE, *domain["characters"]])
-        if allowed and len(domain.get("lengths", ())) == 1:
-            return dataclasses.replace(plain, kind="numbers", allowed=allowed, slider=_slider(max(default), *allowed))
-        return plain
 
     def _printed_sheet(self, name: str) -> CardSheet:
         return as_sheet(self._sheets[name], self.builder.options[name])
@@ -162,12 +164,29 @@ class Workbench:
     def read_sheet(self, name: str, file_name: str, content: bytes) -> CardSheet:
         """An uploaded file, however it was saved. Its name serves only in messages."""
         self._refuse_unknown([name], self._sheets, "card sheet")
-        stored = "upload" + (".xlsx" if file_name.lower().endswith(".xlsx") else ".csv")
+        stored = "upload.csv"  # A workbook is known by its content.
         write_whole(self.scratch / stored, content)
         try:
-            return as_sheet(self.builder.options[name].parse(stored, self.scratch), self.builder.options[name])
+            with warnings.catch_warnings(record=True, action="always", category=BalanceWarning) as doubts:
+                value = self.builder.options[name].parse(stored, self.scratch)
         except BalanceError as error:
             raise BalanceError(str(error).replace(stored, file_name)) from None
+        for doubt in doubts or ():
+            warn(str(doubt.message).replace(stored, file_name))
+        return as_sheet(value, self.builder.options[name])
+
+    def revised_sheet(self, draft: Draft, name: str, value: Mapping[str, Any]) -> CardSheet:
+        """The draft's sheet with the cards of `value`, in the designer's own layout if that can say the same."""
+
+        def cards(sheet: CardSheet) -> Any:
+            write_whole(self.scratch / "revised.csv", played_file(sheet))
+            return essence(option.parse("revised.csv", self.scratch))
+
+        option, now = self.builder.options[name], self.sheet(draft, name)
+        with contextlib.suppress(BalanceError):
+            if cards(revised := with_changes(now, cards(now), essence(value))) == essence(value):
+                return revised
+        return as_sheet(value, option)
 
     def study(self, draft: Draft) -> Study:
         """One table. Changes that have no effect there are left out."""
@@ -182,7 +201,7 @@ class Workbench:
         values = {name: value for name, value in draft.values.items() if rules[name] is not None}
         for name, sheet in self.sheets(draft).items():
             values[name] = f"{name}.csv" if sheet.rows else "none"
-            (self.scratch / f"{name}.csv").write_bytes(sheet_bytes(sheet))
+            (self.scratch / f"{name}.csv").write_bytes(played_file(sheet))
         if "mode" in rules:
             values["mode"] = rules["mode"]
         # A parameter or a seat's own strategy that the study sets may not fit this style or table.
@@ -190,7 +209,7 @@ class Workbench:
             players, specs, dict(self.builder.read(*pair) for pair in self._fixed.items()) | rules
         )
         fixed = {key: value for key, value in self._fixed.items() if self.builder.read(key, value)[0] in used}
-        return self._base.updated(players=players, set=fixed | values, experiments=False, **specs)
+        return self._base.updated(players=players, set=fixed | values, margin=draft.margin, experiments=False, **specs)
 
     def setting(self, study: Study) -> Setting:
         return grid.Grid(study, self.builder).settings()[0]
@@ -205,7 +224,7 @@ def _read(source: str) -> tuple[Study, dict[str, Mapping[str, Any]]]:
     """The study, and for a stored run the rules that each game was played by, since its sheets may be gone."""
     if not Path(source).is_absolute() or not Path(source).is_dir():
         return gather(source)[0], {}
-    manifest = load(source)._run.manifest
+    manifest = load_run(source)._run.manifest
     for game in manifest.games.values():
         if game.code_hash and not game.source:
             raise BalanceError(f"{game.name} was defined in a Python session. Put it in a file to change it here.")
@@ -213,40 +232,3 @@ def _read(source: str) -> tuple[Study, dict[str, Mapping[str, Any]]]:
     if not study.folder.is_dir():  # The designer has moved the whole project since.
         study = dataclasses.replace(study, folder=Path.cwd())
     return study, {each.game: each.rules for each in reversed(manifest.settings)}
-
-
-def domain_of(option: Option) -> Mapping[str, Any]:
-    """What its parser accepts: `low` and `high`, `lengths`, `names` or `characters`."""
-    return inspect.getclosurevars(option.parse).nonlocals
-
-
-def _is_sheet(option: Option) -> bool:
-    return isinstance(option.default, dict)
-
-
-def as_sheet(value: Mapping[str, Any], option: Option) -> CardSheet:
-    cards = essence(value)
-    columns = list(dict.fromkeys(column for card in cards or essence(option.default) for column in card))
-    return CardSheet(columns, [[str(card.get(column, "")) for column in columns] for card in cards])
-
-
-def sheet_bytes(sheet: CardSheet) -> bytes:
-    return csv_bytes(sheet.columns, sheet.rows)
-
-
-def _for_page(value: Any) -> Value:
-    plain: Value = value if isinstance(value, bool) else shown(value)
-    return plain
-
-
-def _slider(printed: float, low: float, high: float) -> tuple[float, float, float]:
-    reach: float
-    if isinstance(printed, int):
-        reach = max(abs(printed), 5)
-        if high - low <= _SHORT_RANGE:
-            return low, high, 1
-    else:
-        reach = 1 - printed if 0 <= printed < 1 else abs(printed)
-    first = max(low, printed - reach if printed < 0 else 0)
-    last = min(high, printed + reach)
-    return first, last, 1 if isinstance(printed, int) else 10.0 ** math.floor(math.log10((last - first or 1) / 50))

@@ -1,33 +1,37 @@
 """What the page can ask of a draft: figures that narrow, a fix, a replay, and files to download."""
 
-import contextlib
 import dataclasses
 import io
 import math
-import tempfile
 import time
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from tabletop_balance._api.results import Results
-from tabletop_balance._api.tune import run_tuning
-from tabletop_balance._api.workbench import Workbench, as_sheet, domain_of, sheet_bytes
+from tabletop_balance._api.tune import Tuning
+from tabletop_balance._api.workbench import Workbench
 from tabletop_balance._api.workbench_records import Download, Draft, Figures, Listener, Proposal, Side
+from tabletop_balance._api.workbench_sheets import played_file, whole_file
 from tabletop_balance._runs import runner
+from tabletop_balance._runs.options import RunOptions
+from tabletop_balance._runs.progress import Display
 from tabletop_balance._study.file import study_text
 from tabletop_balance._study.study import Study
+from tabletop_balance._tune.aims import questions
+from tabletop_balance._tune.tuner import Tuner
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.render import html
-from tabletop_balance.reports.render.html_rates import rate_groups
-from tabletop_balance.reports.sections import fairness
+from tabletop_balance.reports.render.html_rates import RateGroup, RateRow, rate_groups
+from tabletop_balance.reports.sections import claims
 from tabletop_balance.simulate.engine import scheduler
 from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.options import whole_number
 from tabletop_balance.simulate.results import statistics
 from tabletop_balance.simulate.results.comparison import setting_changes
-from tabletop_balance.simulate.results.run import Run, SettingResult
+from tabletop_balance.simulate.results.run import Run, SettingResult, games_for_precision
 from tabletop_balance.simulate.results.targets import CARDS
+from tabletop_balance.simulate.tallies import Progress
 
 # The only numbers of games at which figures are looked at. All looks share one risk, so any may be the last.
 LOOKS = (500, 2_000, 8_000, 30_000, 100_000, 300_000, 1_000_000, 3_000_000, 10_000_000)
@@ -38,7 +42,7 @@ _REMEMBERED = 200
 _LEVER_REACH = 2
 
 # How far each table has been played, so that going back to one costs nothing.
-Memory = dict[str, scheduler.Progress]
+Memory = dict[str, Progress]
 
 
 def looks(bench: Workbench) -> list[int]:
@@ -55,21 +59,24 @@ class _Table:
         self.manifest = runner.describe(dataclasses.replace(self.study, folder=Path()), [self.setting], "sweep")
         self._looks, self._memory = looks(bench), memory
         self.name = repr((self.manifest.settings[0].stream, self.setting.plugin_hashes))
-        self._reach(memory.get(self.name, scheduler.Progress(0)))
+        self._reach(memory.get(self.name, Progress(0)))
 
-    def _reach(self, progress: scheduler.Progress) -> None:
+    def _reach(self, progress: Progress) -> None:
         self.progress = progress
         self.run = Run(self.manifest, [progress.played], [progress.tallies])
         # The intervals hold together over every look at both of the tables on the page.
-        self.played = dataclasses.replace(self.run.tables[0], rows=self.run.tables[0].rows * 2 * len(self._looks))
-        self.run.everything = self.run.tables = [self.played]
+        self.played = dataclasses.replace(self.run.results[0], rows=self.run.results[0].rows * 2 * len(self._looks))
+        self.run.everything = self.run.results = [self.played]
+        self.groups = rate_groups(self.played) if progress.played else []
+
+    @property
+    def is_decided(self) -> bool:
+        return all(row.verdict != statistics.UNDECIDED for group in self.groups for row in group.rows)
 
     @property
     def is_settled(self) -> bool:
-        return bool(self.progress.played) and all(
-            rate.verdict != statistics.UNDECIDED and rate.high - rate.low <= 2 * _NARROW_ENOUGH
-            for rate in self.played.rates
-        )
+        games = self.progress.played
+        return bool(games) and self.is_decided and games_for_precision(self.played, _NARROW_ENOUGH) <= games
 
     @property
     def is_done(self) -> bool:
@@ -97,7 +104,7 @@ def play(bench: Workbench, draft: Draft, against: Draft, memory: Memory, listene
     """Ever narrower figures for `draft` beside `against`, until the verdicts are settled or the games run out."""
     now, before = (_Table(bench, each, memory) for each in (draft, against))
     tables = [now] if now.name == before.name else [now, before]
-    with runner.open_pool() as pool:
+    with runner.open_pool(RunOptions()) as pool:
         for table in tables:
             if not table.progress.played:
                 table.advance(pool, listener)
@@ -109,23 +116,23 @@ def play(bench: Workbench, draft: Draft, against: Draft, memory: Memory, listene
 
 
 def _figures(now: _Table, before: _Table | None = None, *, is_done: bool) -> Figures:
-    is_decided = all(rate.verdict != statistics.UNDECIDED for rate in now.played.rates)
-    earlier = {(rate.by, rate.name): rate for rate in before.played.rates} if before else {}
-    moved: dict[str, list[bool]] = {}
-    for rate in now.played.rates:
-        shift = statistics.difference(rate, earlier.get((rate.by, rate.name), rate))
-        moved.setdefault(rate.by, []).append(shift.low > 0 or shift.high < 0)
+    earlier = {(each.by, row.name): row for each in before.groups for row in each.rows} if before else {}
     return Figures(
-        now=_side(now.played),
-        before=_side(before.played) if before else None,
+        now=_side(now.played, now.groups),
+        before=_side(before.played, before.groups) if before else None,
         changes=list(setting_changes(before.played.setting, now.played.setting)) if before else [],
-        moved=list(moved.values()),
-        state="narrowing" if not is_done else "settled" if is_decided else "exhausted",
+        moved=[[_has_moved(row, earlier.get((each.by, row.name), row)) for row in each.rows] for each in now.groups],
+        state="narrowing" if not is_done else "settled" if now.is_decided else "exhausted",
         findings=html.answers(Results(now.run)._document.parts[0]) if is_done else "",
     )
 
 
-def _side(table: SettingResult) -> Side:
+def _has_moved(now: RateRow, before: RateRow) -> bool:
+    shift = statistics.difference(*(statistics.Estimate(row.value, 0.0, row.low, row.high) for row in (now, before)))
+    return shift.low > 0 or shift.high < 0
+
+
+def _side(table: SettingResult, groups: Sequence[RateGroup]) -> Side:
     measures = {}
     for name, estimate in table.measures.items():
         about = table.game.measures[name]
@@ -135,7 +142,7 @@ def _side(table: SettingResult) -> Side:
             doubt = f" ± {reach}" * (reach not in ("0.00", wording.NO_FIGURE))
             label = about["meaning"] if about["meaning"] and about["meaning"] not in measures else name
             measures[label] = f"{wording.figure(scale * estimate.value, 2)}{doubt}{unit}"
-    return Side(table.games, rate_groups(table), measures, fairness.unfinished_note([table]))
+    return Side(table.games, groups, measures, claims.unfinished_note([table]))
 
 
 def replay(bench: Workbench, draft: Draft, number: object) -> list[str]:
@@ -144,40 +151,43 @@ def replay(bench: Workbench, draft: Draft, number: object) -> list[str]:
     return bench.setting(study).prepare(study.seed).replay(whole_number(number, 1, LOOKS[-1]) - 1)
 
 
-class _Lines(io.StringIO):
-    """Passes on the lines of progress that a command would print."""
+class _Heard(Display):
+    """Passes a search's progress on."""
 
     def __init__(self, listener: Listener) -> None:
-        super().__init__()
         self._listener = listener
+        self.say("Searching")
 
-    def write(self, text: str) -> int:
-        if text.strip():
-            self._listener(text.strip(), None)
-        return len(text)
+    def say(self, activity: str, share: Callable[[], float] | None = None) -> None:
+        self._activity, self._share, self._games = activity, share, 0
+
+    def advance(self, games: int) -> None:
+        self._games += games
+        self._listener(
+            f"{self._activity}: {wording.counted(self._games, 'game')}", self._share() if self._share else None
+        )
 
 
 def tune(bench: Workbench, draft: Draft, levers: Sequence[str], targets: Sequence[str], listener: Listener) -> Proposal:
     """The smallest change to the draft, among the families of settings in `levers`, that meets the targets."""
     study, offered = bench.study(draft), bench.describe()
     aims = [find_name(target, offered.targets, "target") for target in targets]
-    if not aims:
-        raise BalanceError("a fix needs an aim. Tick at least one.")
+    if not (aims := [aim for aim in aims if aim in questions([bench.setting(study)])]):
+        raise BalanceError("a fix needs an aim that has a meaning at this table. Tick another.")
     allow = _allowed(bench, study, [find_name(lever, offered.levers, "setting") for lever in levers])
     if CARDS in aims:
         allow |= dict.fromkeys(bench.game.repairs(bench.setting(study).rules), "reprice")
     if not allow:
         raise BalanceError("a fix needs something that it may change at this table. Tick another setting.")
     values, sheets = dict(draft.values), dict(draft.sheets)
-    with tempfile.TemporaryDirectory(dir=bench.scratch) as folder, contextlib.redirect_stderr(_Lines(listener)):
-        found = run_tuning(study.updated(allow=allow, target=aims), {"out": folder, "report": False}, progress=True)
-        for name, typed in found.changes.items():
-            option = bench.builder.options[name]
-            value = option.parse(typed, Path(folder))
-            if isinstance(value, dict):
-                sheets[name] = as_sheet(value, option)
-            else:
-                values[name] = value
+    with runner.open_pool(RunOptions()) as pool:
+        proposal = Tuner(study.updated(allow=allow, target=aims)).propose(pool, _Heard(listener), None, resume=False)
+    found = Tuning(proposal.outcome, proposal.candidates)
+    for name, value in proposal.changes.items():
+        if isinstance(value, dict):
+            sheets[name] = bench.revised_sheet(draft, name, value)
+        else:
+            values[name] = value
     fixed = dataclasses.replace(draft, values=values, sheets=sheets) if found.changes else None
     return Proposal(found.met, fixed, html.answers(found._document.parts[0]))
 
@@ -187,12 +197,12 @@ def _allowed(bench: Workbench, study: Study, families: Sequence[str]) -> dict[st
     absent = set(bench.game.characters) - set(setting.cast)
     allow: dict[str, object] = {}
     for name in (name for family in families for name in bench.levers()[family]):
-        now, domain = setting.rules[name], domain_of(bench.builder.options[name])
+        now, bounds = setting.rules[name], bench.builder.options[name].domain.bounds
         if isinstance(now, bool):
             allow[name] = "off,on"
-        elif now is not None and name.partition(".")[2] not in absent:
-            least = max(domain["low"], min(now, max(now - _LEVER_REACH, 0)))
-            near = f"{least}..{min(domain['high'], now + _LEVER_REACH)}"
+        elif bounds and now is not None and name.partition(".")[2] not in absent:
+            least = max(int(bounds[0]), min(now, max(now - _LEVER_REACH, 0)))
+            near = f"{least}..{min(int(bounds[1]), now + _LEVER_REACH)}"
             allow[name] = usual.get(name, near) if now == bench.builder.options[name].default else near
     return allow
 
@@ -201,25 +211,24 @@ def export(bench: Workbench, draft: Draft, what: str, games: object, listener: L
     """`what` is pdf, html, csv, study, or `sheet:` and a sheet's name. `games` is the number behind the figures."""
     if what.startswith("sheet:"):
         name = what.removeprefix("sheet:")
-        return Download(f"{name}.csv", sheet_bytes(bench.sheet(draft, name)))
+        return Download(f"{name}.csv", whole_file(bench.sheet(draft, name)))
     kind, count = find_name(what, ("pdf", "html", "csv", "study"), "download"), whole_number(games, 1, looks(bench)[-1])
     study, stem = bench.study(draft).updated(games=count), wording.slug(bench.game.name)
-    sheets = {f"{name}.csv": sheet_bytes(sheet) for name, sheet in bench.sheets(draft).items() if sheet.rows}
+    sheets = {f"{name}.csv": played_file(sheet) for name, sheet in bench.sheets(draft).items() if sheet.rows}
     if kind == "study":
         text = study_text(study, "Repeat these figures with: balance sweep THIS_FILE").encode()
         files = {f"{stem}.toml": text, **sheets}
         return Download(f"{stem}-study.zip", _zipped(files)) if sheets else Download(f"{stem}.toml", text)
     table = _Table(bench, draft, {})
-    with runner.open_pool() as pool:
+    with runner.open_pool(RunOptions()) as pool:
         table.play_to(count, pool, listener)
     manifest = runner.describe(dataclasses.replace(study, folder=Path()), [table.setting], "sweep")
     results = Results(Run(manifest, [count], [table.progress.tallies]))
     listener("Writing the file", None)
     if kind == "csv":
-        tables = {f"{name}.csv": content for name, content in results._csv_files().items()}
-        return Download(f"{stem}-figures.zip", _zipped(tables))
+        return Download(f"{stem}-figures.zip", _zipped(results._csv_files()))
     if kind == "html":
-        return Download(f"{stem}-report.html", html.render(results._document, results._run.tables))
+        return Download(f"{stem}-report.html", results._page())
     return Download(f"{stem}-report.pdf", results.report(bench.scratch / "report.pdf").read_bytes())
 
 

@@ -13,6 +13,7 @@ Value = bool | int | float | str
 class CardSheet:
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
+    read: Mapping[str, int] = field(default_factory=dict)  # The places of the columns that the game reads, by name.
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Draft:
     style: Mapping[str, str]  # By role: the key of a `Style`.
     values: Mapping[str, Value] = field(default_factory=dict)  # Only those that were changed, like the sheets.
     sheets: Mapping[str, CardSheet] = field(default_factory=dict)
+    margin: float | None = None  # In points. None means the study's.
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Control:
     printed: Mapping[int, Value]  # By table size, for the sizes that have this setting.
     follows: str | None = None
     needs: tuple[str, Value] | None = None
+    players: int | None = None  # The only table size at which it has an effect.
     allowed: tuple[float, float] | None = None
     slider: tuple[float, float, float] | None = None  # From, to and step: the part of `allowed` near the printed value.
     choices: Sequence[str] = ()

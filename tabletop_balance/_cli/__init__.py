@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from tabletop_balance._cli import exact, lookup, runs, stored
+from tabletop_balance._cli import exact, lookup, page, playtests, runs, stored
 from tabletop_balance.simulate.errors import BalanceError, BalanceWarning
 
 USAGE_ERROR, INTERRUPTED = 2, 130
@@ -23,7 +23,7 @@ def balance() -> None:
     """Finds out whether a tabletop game is fair, by playing it millions of times. Start with: balance sweep"""
 
 
-for _module in (runs, stored, exact, lookup):
+for _module in (runs, stored, playtests, page, exact, lookup):
     for _command in _module.COMMANDS:
         balance.add_command(_command)
 

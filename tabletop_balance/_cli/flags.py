@@ -52,9 +52,8 @@ def pairs(flag: str, texts: Iterable[str]) -> dict[str, str]:
         if not (key and equals and value):
             raise BalanceError(f'--{flag} "{text}": write it as KEY=VALUE.')
         if found.setdefault(key, value) != value:
-            raise BalanceError(
-                f"--{flag} names {key} twice. Give it once; to try several values, use --vary {key}=A,B."
-            )
+            several = "" if flag == "column" else f"; to try several values, use --vary {key}=A,B"
+            raise BalanceError(f"--{flag} names {key} twice. Give it once{several}.")
     return found
 
 

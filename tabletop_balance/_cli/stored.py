@@ -11,9 +11,9 @@ from tabletop_balance._study.parameters import GAME_NAMES
 @click.option(
     "--format",
     "formats",
-    type=click.Choice(["pdf", "png", "svg"], case_sensitive=False),
+    type=click.Choice(["pdf", "html", "png", "svg"], case_sensitive=False),
     multiple=True,
-    help="Default: pdf and png. Repeatable.",
+    help="Default: pdf, html and png. Repeatable.",
 )
 @click.option("--out", metavar="DIR", help="Default: the run's own folder.")
 def report(folder: str, formats: tuple[str, ...], out: str | None) -> None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
 
-from tabletop_balance._study.readers import blaming, game_count, switch, words, yes_or_no
+from tabletop_balance._study.readers import blaming, game_count, headings, switch, words, yes_or_no
 from tabletop_balance.simulate.files import as_path
 from tabletop_balance.simulate.options import real_number, whole_number
 
@@ -22,6 +22,7 @@ class Kind(Enum):
     ROLE = auto()  # The strategies of those who have this role.
     STUDY = auto()  # The field of `Study` with this name.
     RUN = auto()  # The field of `RunOptions` with this name.
+    LOG = auto()  # How logs of real games are read.
 
 
 class Form(Enum):
@@ -62,8 +63,8 @@ def _folder(typed: object) -> object:
 GAME_NAMES = ("escalpo", "voodoo")  # For `--help`, which cannot wait for the catalog to load.
 _PLAYING = ("sweep", "tournament", "tune")
 _PLANNING = (*_PLAYING, "solve")
-_WRITING = (*_PLAYING, "compare")
-_SWEEP, _TUNE = ("sweep",), ("tune",)
+_WRITING = (*_PLAYING, "compare", "playtests")
+_SWEEP, _TUNE, _LOGS = ("sweep",), ("tune",), ("playtests",)
 
 # fmt: off
 _ROWS = (
@@ -87,7 +88,17 @@ _ROWS = (
               "POINTS", reader=partial(real_number, low=0.001, high=50)),
     Parameter("seed", Kind.STUDY, _PLAYING, "The same seed plays the same games.",
               "S", reader=partial(whole_number, low=0, high=2**64 - 1)),
-    Parameter("margin", Kind.STUDY, (*_SWEEP, *_TUNE), "The smallest gap that matters to you. Default: 1 point.",
+    Parameter("game", Kind.LOG, _LOGS, "Which game, if the log has several.", "NAME", reader=str, in_study_file=False),
+    Parameter("against", Kind.LOG, _LOGS, "A sweep's folder to compare with.", "RESULTS", in_study_file=False),
+    Parameter("column", Kind.LOG, _LOGS, "Your own heading for a field: character=Totem. Repeatable.",
+              "FIELD=HEADING", Form.PAIRS, headings, in_study_file=False),
+    Parameter("sheet", Kind.LOG, _LOGS, "The tab of a workbook.", "NAME", reader=str, in_study_file=False),
+    Parameter("lowest_wins", Kind.LOG, _LOGS, "Where scores decide, the lowest wins.",
+              form=Form.SWITCH, reader=switch, in_study_file=False),
+    Parameter("names", Kind.LOG, _LOGS, "Show players' names, which are otherwise left out.",
+              form=Form.SWITCH, reader=switch, in_study_file=False),
+    Parameter("margin", Kind.STUDY, (*_SWEEP, *_TUNE, *_LOGS),
+              "The smallest gap that matters to you. Default: 1 point.",
               "POINTS", reader=partial(real_number, low=0, high=50)),
     Parameter("experiments", Kind.STUDY, _SWEEP, "Side studies. Default: unless you vary or name strategies.",
               form=Form.YES_OR_NO, reader=yes_or_no),
@@ -100,7 +111,7 @@ _ROWS = (
               form=Form.SWITCH, reader=switch),
     Parameter("resume", Kind.RUN, _PLAYING, "Finish an interrupted run, here or in --out.",
               "[DIR]", Form.OPTIONAL_VALUE, switch),
-    Parameter("report", Kind.RUN, _WRITING, "Whether to write the PDF and the figures.",
+    Parameter("report", Kind.RUN, _WRITING, "Whether to write the report and the figures.",
               form=Form.YES_OR_NO, reader=switch, is_remembered=True),
     Parameter("check", Kind.RUN, _SWEEP, "Exit with 1 if anything is unfair, or 3 if undecided.",
               form=Form.SWITCH, reader=switch, is_keyword=False, is_remembered=True),

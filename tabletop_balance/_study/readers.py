@@ -1,7 +1,7 @@
 """Reads one typed value, from a flag, a keyword or a study file."""
 
 import re
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from decimal import Decimal
 
@@ -41,6 +41,12 @@ def switch(typed: object) -> bool:
     if not (isinstance(typed, Hashable) and typed in (None, 0, 1)):
         raise BalanceError(f"{typed!r} should be True or False.")
     return bool(typed)
+
+
+def headings(typed: object) -> dict[str, str]:
+    if not isinstance(typed, Mapping):
+        raise BalanceError(f'{typed!r} should be a dict, such as {{"character": "Totem"}}.')
+    return {str(field): str(heading) for field, heading in typed.items()}
 
 
 def as_list(values: object) -> list[object]:

@@ -17,7 +17,7 @@ from tabletop_balance.simulate.setting import Setting
 
 
 def read_targets(study: Study, settings: Sequence[Setting]) -> list[Target]:
-    game, plain = settings[0].game, _questions(settings)
+    game, plain = settings[0].game, questions(settings)
     measures = [measure.name for measure in game.measures]
     if not study.target:
         return _usual(study, plain)
@@ -37,7 +37,7 @@ def read_targets(study: Study, settings: Sequence[Setting]) -> list[Target]:
     return targets
 
 
-def _questions(settings: Sequence[Setting]) -> list[str]:
+def questions(settings: Sequence[Setting]) -> list[str]:
     """The targets that have a meaning in these settings, other than measures."""
     game = settings[0].game
     kinds = {game.ending.kind(setting.players) for setting in settings}

@@ -4,8 +4,9 @@ from typing import Any, TypeVar
 
 from tabletop_balance._api.workbench_records import CardSheet, Draft
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.options import real_number, whole_number
 
-MOST_ROWS, MOST_COLUMNS, MOST_LETTERS = 2000, 60, 500
+MOST_ROWS, MOST_COLUMNS, MOST_LETTERS = 2000, 200, 10_000
 Kind = TypeVar("Kind")
 
 
@@ -17,7 +18,7 @@ def checked(value: object, kind: type[Kind]) -> Kind:
 
 def text(value: object) -> str:
     if len(found := checked(value, str)) > MOST_LETTERS:
-        raise BalanceError(f'"{found[:30]}…" is longer than {MOST_LETTERS} letters, the limit. Shorten it.')
+        raise BalanceError(f'"{found[:30]}…" is longer than {MOST_LETTERS:,} letters, the limit. Shorten it.')
     return found
 
 
@@ -33,11 +34,16 @@ def draft(value: object) -> Draft:
         {role: text(key) for role, key in style.items()},
         {name: each if isinstance(each, int | float) else text(each) for name, each in values.items()},
         {name: _sheet(checked(each, dict)) for name, each in sheets.items()},
+        None if sent.get("margin") is None else real_number(sent["margin"], 0, 50),
     )
 
 
 def _sheet(sent: dict[str, Any]) -> CardSheet:
-    return CardSheet(texts(sent.get("columns")), [texts(row) for row in _short(sent.get("rows"), MOST_ROWS, "rows")])
+    columns, rows = texts(sent.get("columns")), [texts(row) for row in _short(sent.get("rows"), MOST_ROWS, "rows")]
+    read = {name: whole_number(at, 0, len(columns) - 1) for name, at in checked(sent.get("read", {}), dict).items()}
+    if any(len(row) != len(columns) for row in rows):
+        raise BalanceError("the page sent a sheet whose rows differ in length. Reload the page.")
+    return CardSheet(columns, rows, read)
 
 
 def _short(value: object, most: int, what: str) -> list[Any]:

@@ -93,7 +93,7 @@ class _Site:
 
     async def job(self, request: Request) -> Response:
         source, kind = self._source(request), request.path_params["kind"]
-        if kind not in _LANE_OF or (kind == "report" and source.kind != sources.RUN):
+        if kind not in _LANE_OF or (kind == "report" and source.kind not in (sources.RUN, sources.PLAYTESTS)):
             raise HTTPException(404, "There is no such job.")
         asked, watch = await _json_object(request), self._watches[source.id]
         content = {"source": source.target, "edition": watch.look(source), "asked": asked}

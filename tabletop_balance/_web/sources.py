@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tabletop_balance._api import workbench
+from tabletop_balance._api.init import EXAMPLES
 from tabletop_balance.simulate.errors import BalanceError
 
 BUILT_IN, EXAMPLE, GAME, STUDY, RUN = "built-in", "example", "game", "study", "run"
-_PACKAGE = Path(__file__).parent.parent
+PLAYTESTS = "playtests"  # A report to read, with nothing to play.
 _MOST_LISTED, _MOST_READ = 40, 200_000
 _IS_GAME = re.compile(r"\bGame\(.*^@\w+\.rules\b", re.DOTALL | re.MULTILINE)
 _IS_STUDY = re.compile(r"\A[^\[]*?^\W?(?:game|format) *=", re.MULTILINE)
@@ -34,7 +35,7 @@ def named(typed: str) -> Source:
     """The argument of `balance open`. A mistake inside a file is left for the page to show."""
     path = Path(typed).expanduser().resolve()
     if (path / "run.json").is_file():
-        return Source(RUN, str(path), path.name)
+        return _stored(path, path.name)
     if kind := {".py": GAME, ".toml": STUDY}.get(path.suffix.lower()):
         if not path.is_file():
             raise BalanceError(f"there is no file {typed}. Check its name and folder.")
@@ -52,15 +53,21 @@ def named(typed: str) -> Source:
 
 def offered(folder: Path) -> list[Source]:
     """Files are recognised by their text, so that listing them runs nobody's code."""
-    examples = [*_PACKAGE.glob("examples/*.py"), *_PACKAGE.parent.glob("examples/*.py")]
     runs = sorted((*folder.glob("*/run.json"), *folder.glob("results/*/run.json")), key=_modified, reverse=True)
     return [
         *_matching(GAME, folder.glob("*.py"), _IS_GAME),
         *_matching(STUDY, folder.glob("*.toml"), _IS_STUDY),
-        *(Source(RUN, str(run.parent), str(run.parent.relative_to(folder))) for run in runs[:_MOST_LISTED]),
+        *(_stored(run.parent, str(run.parent.relative_to(folder))) for run in runs[:_MOST_LISTED]),
         *(Source(BUILT_IN, name, title, name) for name, title in workbench.built_in_games().items()),
-        *_matching(EXAMPLE, examples, _IS_GAME),
+        *_matching(EXAMPLE, EXAMPLES.glob("*.py"), _IS_GAME),
     ]
+
+
+def _stored(folder: Path, title: str) -> Source:
+    with contextlib.suppress(BalanceError):  # One that cannot be read says so when it is opened.
+        if workbench.holds_playtests(folder):
+            return Source(PLAYTESTS, str(folder), title)
+    return Source(RUN, str(folder), title)
 
 
 def _matching(kind: str, files: Iterable[Path], pattern: re.Pattern[str]) -> Iterator[Source]:

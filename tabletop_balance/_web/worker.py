@@ -81,7 +81,7 @@ class Worker:
         elif kind == "tune":
             levers, targets = (requests.texts(asked.get(key), 500) for key in ("levers", "targets"))
             now = requests.draft(asked.get("draft"))
-            yield "proposal", workbench_jobs.tune(bench, now, levers, targets, self._announce)
+            yield "proposal", workbench_jobs.tune(bench, now, levers, targets, self._hear)
         else:
             now, what = requests.draft(asked.get("draft")), requests.text(asked.get("what"))
             file_made = workbench_jobs.export(bench, now, what, asked.get("games"), self._hear)
@@ -98,11 +98,8 @@ class Worker:
     def _hear(self, activity: str, share: float | None) -> None:
         self._stop_if_cancelled()
         if time.monotonic() > self._reported + _SECONDS_BETWEEN_REPORTS:
-            self._announce(activity, share)
-
-    def _announce(self, activity: str, share: float | None) -> None:
-        self._reported = time.monotonic()
-        self.send({"type": "activity", "activity": {"text": activity, "share": share}})
+            self._reported = time.monotonic()
+            self.send({"type": "activity", "activity": {"text": activity, "share": share}})
 
     def _stop_if_cancelled(self) -> None:
         if self._cancelled.is_set():

@@ -57,8 +57,16 @@ def test_a_function_passes_on_every_keyword(verb, monkeypatch):
     assert caught.value.args == (given,)
 
 
-@pytest.mark.parametrize("row", PARAMETERS.values(), ids=list(PARAMETERS))
-def test_a_study_file_takes_the_keys_of_its_rows(row):
+def test_playtests_passes_on_the_keywords_of_its_rows(monkeypatch):
+    monkeypatch.setattr(inspect.getmodule(tb.playtests), "run_playtests", lambda _logs, **given: given)
+    given = {name: object() for name in keywords("playtests")}
+    assert tb.playtests("log.csv", **given) == given
+    assert list(inspect.signature(tb.playtests).parameters) == ["logs", *given]
+
+
+@pytest.mark.parametrize("name", [name for name in PARAMETERS if name != "game"])  # A study names its game too.
+def test_a_study_file_takes_the_keys_of_its_rows(name):
+    row = PARAMETERS[name]
     typed = {Form.VALUE: "7", Form.VALUES: "[7]", Form.PAIRS: "{ goal = 7 }"}.get(row.form, "true")
     file = write("study.toml", f"{row.name} = {typed}")
     if row.in_study_file:

@@ -97,12 +97,12 @@ def test_a_sheet_is_replaced_edited_replayed_and_downloaded(page, address):
     page.get_by_label("Edit the sheet curses").click()
     page.locator("[type=file]").set_input_files(write("bad.csv", "name,ingredients,points\nItch,skull bat,many"))
     expect(page.locator(".tools .problem")).to_contain_text('bad.csv, row 2, column "points"')
-    mine = write("mine.csv", f"Name;Ingredients;Points;Qty\n{MARKUP};skull bat;1;8\n=Itch;crow crow;1;8")
+    mine = write("mine.csv", f"Art;Name;Points;Ingredients;Qty\na.png;{MARKUP};1;skull bat;8\nb;=Itch;1;crow crow;8")
     page.locator("[type=file]").set_input_files(mine)
-    expect(page.get_by_label("name, row 2", exact=True)).to_have_value(MARKUP)
-    page.get_by_label("points, row 3").fill("x")
-    expect(page.get_by_label("points, row 3")).to_have_attribute("aria-invalid", "true")
-    page.get_by_label("points, row 3").fill("2")
+    expect(page.get_by_label("Name, row 2", exact=True)).to_have_value(MARKUP)
+    page.get_by_label("Points, row 3").fill("x")
+    expect(page.get_by_label("Points, row 3")).to_have_attribute("aria-invalid", "true")
+    page.get_by_label("Points, row 3").fill("2")
     expect(page.locator(".changes")).to_contain_text("the deck curses")
 
     page.get_by_role("tab", name="Replay").click()
@@ -111,7 +111,7 @@ def test_a_sheet_is_replaced_edited_replayed_and_downloaded(page, address):
     page.get_by_role("button", name="Next").click()
     expect(page.locator(".story")).to_contain_text(re.compile(f"({re.escape(MARKUP)}|=Itch).*Turn 1", re.DOTALL))
 
-    assert "'=Itch,crow crow,2,1,8" in download(page, "The changed sheet").read_text("utf-8-sig")
+    assert "b,'=Itch,2,crow crow,8" in download(page, "The changed sheet").read_text("utf-8-sig")
     assert sorted(zipfile.ZipFile(download(page, "Study file")).namelist()) == ["curses.csv", "voodoo.toml"]
     assert page.locator("img").count() == 0
 
@@ -125,6 +125,14 @@ def test_a_fix_is_found_and_tried(page, address, designs):
     page.get_by_role("button", name="Try this fix").click()
     expect(page.locator(".chip")).to_have_text("faces was 4, and is now 3")
     expect(seat(page, 1).locator(".verdict")).to_have_text("fair")
+
+
+def test_a_folder_of_playtests_opens_as_its_report(page, address, designs):
+    tb.playtests(write("log.csv", "play,character,winner\n1,Ash,x\n1,Elm,"), out=designs / "real", report=False)
+    page.goto(address)
+    page.get_by_role("link", name="Real playtests").click()
+    expect(page.locator(".report .finding").first).to_contain_text("Are the characters fair?")
+    assert page.get_by_role("alert").count() == 0
 
 
 def test_a_run_whose_game_is_gone_still_shows_its_report(page, address):

@@ -26,7 +26,7 @@ def visit(page, file):
 def test_a_run_of_the_release_has_the_same_findings_and_charts(run, balance, page):
     folder = FIXTURES / "format-1" / run
     assert balance(f"report {folder} --format html --out sent").said == str(Path("sent/report.html"))
-    assert [each.name for each in Path("sent").iterdir()] == ["report.html"]
+    assert [each.name for each in Path("sent").glob("[!.]*")] == ["report.html"]
     document = tb.load(folder)._document
     page.set_viewport_size({"width": 360, "height": 700})
     visit(page, "sent/report.html")
@@ -60,7 +60,7 @@ def test_every_block_and_plot_keeps_names_as_text(page):
         d.Heat([NAME], [NAME, "b"], [[1, math.nan]], [[0.1, math.nan]], NAME, NAME, NAME, 1),
     ]
     charts = [d.Chart("chart", NAME, plot, NAME) for plot in plots]
-    blocks = [NAME, d.Subheading(NAME), d.Code(NAME), d.Bullets([NAME]), d.Table([NAME], [[NAME]], NAME), *charts]
+    blocks = [NAME, d.Subheading(NAME), d.Code(NAME), d.Bullets([NAME]), d.TextTable([NAME], [[NAME]], NAME), *charts]
     section = d.Section(NAME, blocks, [d.Answer(NAME, NAME, NAME)])
     Path("report.html").write_bytes(html.render(d.Document(NAME, NAME, [d.Part(NAME, [section])])))
     visit(page, "report.html")

@@ -12,7 +12,7 @@ import tabletop_balance as tb
 from tabletop_balance._api import workbench_jobs as jobs
 from tabletop_balance._api.workbench import Workbench
 from tabletop_balance._api.workbench_records import CardSheet
-from tests.helpers import COIN, FIXTURES, pdf_pages, read_csv, write
+from tests.helpers import COIN, FIXTURES, ROOT, pdf_pages, read_csv, write
 
 
 def unheard(*_):
@@ -106,3 +106,41 @@ def test_a_study_or_a_run_opens_with_its_own_table_and_sheets(source, tmp_path, 
     assert (start.players, start.values, study.margin) == (2, {"max_turns": 30}, 2.5)
     assert bench.setting(study).identity["rules"]["curses"] == stored.settings[0].rules["curses"]["content"]
     assert {Path(file).name for file in bench.describe().files} >= {"curses.csv", "players.py"}
+
+
+MINE = (
+    "Number,Title note,Points,Name,Ingredients\n1,a,9,Itch,skull bat\n2,b,1,Ache,skull bat crow\n3,c,9,Itch,skull bat\n"
+)
+
+
+def test_a_sheet_keeps_the_designers_columns_and_order(tmp_path):
+    bench, printed = opened("voodoo", tmp_path)
+    with pytest.warns(tb.BalanceWarning, match='mine.csv: the column "Number" was not read'):
+        sheet = bench.read_sheet("curses", "mine.csv", MINE.encode())
+    draft = dataclasses.replace(printed, players=2, sheets={"curses": sheet})
+    assert jobs.export(bench, draft, "sheet:curses", 1, unheard).content.decode("utf-8-sig").split() == MINE.split()
+
+    repaired = bench.game.repairs(bench.setting(bench.study(draft)).rules)["curses"]
+    points = {card["name"]: str(card["points"]) for card in repaired["content"]}
+    assert points != {"Itch": "9", "Ache": "1"}
+    expected = [[*row[:2], points[row[3]], *row[3:]] for row in sheet.rows]
+    assert bench.revised_sheet(draft, "curses", repaired).rows == expected
+
+    # With a row gone, 1 and 3 no longer look like serial numbers.
+    shorter = dataclasses.replace(draft, sheets={"curses": dataclasses.replace(sheet, rows=sheet.rows[::2])})
+    assert [card["qty"] for card in bench.setting(bench.study(shorter)).rules["curses"]["content"]] == [2]
+
+
+def test_a_setting_of_one_table_size_has_its_declared_range(tmp_path):
+    bench, _ = opened(ROOT / "examples" / "siege.py", tmp_path)
+    described = bench.describe()
+    control = next(each for each in described.controls if each.name == "walls.2")
+    assert (list(control.printed), control.slider[:2]) == ([2], bench.builder.options["walls.2"].limits)
+    assert described.targets[0] == "difficulty"
+
+
+def test_a_wider_margin_changes_the_verdict(coin):
+    bench, printed = coin
+    draft = dataclasses.replace(printed, values={"edge": 0.53}, margin=5)
+    *_, last = jobs.play(bench, draft, draft, {}, unheard)
+    assert (last.now.groups[0].rows[0].verdict, last.now.groups[0].rows[0].band) == ("fair", (45, 55))

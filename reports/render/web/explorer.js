@@ -32,10 +32,10 @@ function explore(node, { axes, stops, first }) {
       fill(output, text);
     });
     const printed = stops[stop.printed];
-    const fairOf = (each) => each.groups.at(-1).rows[0].fair;
-    const alike = stops.filter((each) => fairOf(each) === fairOf(stop)).flatMap((each) => each.groups);
-    const spans = (by) => {
-      const values = alike.filter((group) => group.by === by).flatMap((group) => group.rows.map((row) => row.value ?? row.fair));
+    const seatsOf = (each) => (each.groups.at(-1).by === "seat" ? each.groups.at(-1).rows.length : 0);
+    const alike = stops.filter((each) => seatsOf(each) === seatsOf(stop)).flatMap((each) => each.groups);
+    const spans = (heading) => {
+      const values = alike.filter((group) => group.heading === heading).flatMap((group) => group.rows.map((row) => row.value ?? row.fair));
       return values.reduce(([low, high], value) => [Math.min(low, value), Math.max(high, value)], [Infinity, -Infinity]);
     };
     rates.show(stop.groups, { earlier: printed && printed !== stop ? printed.groups : null, earlierName: "as printed", spans });

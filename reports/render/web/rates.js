@@ -21,12 +21,13 @@ class RateRow {
     place(fill(this.spot, glyph(row.tone)), { left: percent(scale.at(row.value)) });
     place(this.ghost, { left: percent(scale.at(earlier?.value ?? row.value)) });
     place(this.travel, spanning(scale, earlier?.value ?? row.value, row.value));
+    this.band.hidden = this.fair.hidden = row.fair == null;
     this.spot.hidden = this.reach.hidden = !isKnown;
     this.ghost.hidden = this.travel.hidden = !hasEarlier;
     this.reach.className = `reach ${row.tone}`;
     this.verdict.className = `verdict ${row.tone}`;
     this.aside.classList.toggle("moved", Boolean(hasEarlier && hasMoved));
-    this.node.title = `${row.name}: ${figure(row.low)} to ${figure(row.high)} wins in 100` + (hasEarlier ? `; was ${earlier.verdict}` : "");
+    this.node.title = `${row.name}: ${figure(row.low)} to ${figure(row.high)}` + (hasEarlier && earlier.verdict ? `; was ${earlier.verdict}` : "");
     const arrow = hasEarlier && hasMoved ? (row.value > earlier.value ? "↑ " : "↓ ") : "";
     fill(this.name, row.name);
     fill(this.value, figure(row.value));
@@ -36,21 +37,25 @@ class RateRow {
 }
 
 class RateGroup {
-  constructor(by) {
+  constructor({ by, heading }) {
     this.rows = [];
     this.title = h("h3");
-    this.body = h("div", { role: "table", "aria-label": `Wins in 100, by ${by}` });
+    this.body = h("div", { role: "table", "aria-label": heading });
     this.ticks = h("div", { class: "scale" });
     this.node = h("section", { class: "rate-group", "data-by": by },
-      h("p", { class: "eyebrow" }, by === "table" ? "Wins in 100" : `Wins in 100, by ${by}`), this.title, this.body,
+      h("p", { class: "eyebrow" }, heading), this.title, this.body,
       h("div", { class: "rate", "aria-hidden": "true" }, this.ticks));
   }
 
   show(group, earlier, moved, span) {
     const rows = [...group.rows, ...(earlier?.rows ?? [])];
-    const wanted = scaleOver([...span, ...rows.flatMap((row) => [row.value, row.band[0] - 3, row.band[1] + 3])], 6, 0.12);
+    const ends = (row) => {
+      const air = group.is_score ? 0.05 * Math.abs(row.value) : 3;
+      return [(row.band[0] ?? row.value) - air, (row.band[1] ?? row.value) + air];
+    };
+    const wanted = scaleOver([...span, ...rows.flatMap((row) => [row.value, ...ends(row)])], 6, 0.12);
     // The scale holds still for as long as it fits, so that a mark that moves means a figure that moved.
-    const values = rows.flatMap((row) => [row.value ?? row.fair, ...row.band]);
+    const values = rows.flatMap((row) => [row.value ?? row.fair, ...row.band]).filter((each) => each != null);
     const old = this.scale;
     const room = old && 0.02 * (old.high - old.low);
     const fits = old && Math.min(...values) > old.low + room && Math.max(...values) < old.high - room;
@@ -62,7 +67,7 @@ class RateGroup {
     group.rows.forEach((row, index) =>
       this.rows[index].show(row, earlier?.rows.find((each) => each.name === row.name), moved?.[index], this.scale));
     fill(this.title, group.finding);
-    fill(this.ticks, tickLabels({ ...this.scale, ticks: this.scale.ticks.filter((tick) => tick >= 0 && tick <= 100) }));
+    fill(this.ticks, tickLabels({ ...this.scale, ticks: this.scale.ticks.filter((tick) => group.is_score || (tick >= 0 && tick <= 100)) }));
   }
 }
 
@@ -76,15 +81,16 @@ class Rates {
 
   // `spans` gives, for each kind of row, values that its scale must always hold.
   show(groups, { earlier, earlierName, moved, spans } = {}) {
-    if (groups.map((group) => group.by).join() !== [...this.groups.keys()].join()) {
-      this.groups = new Map(groups.map((group) => [group.by, new RateGroup(group.by)]));
+    if (groups.map((group) => group.heading).join() !== [...this.groups.keys()].join()) {
+      this.groups = new Map(groups.map((group) => [group.heading, new RateGroup(group)]));
       fill(this.body, [...this.groups.values()].map((group) => group.node));
     }
     groups.forEach((group, index) =>
-      this.groups.get(group.by).show(group, earlier?.find((each) => each.by === group.by), moved?.[index], spans?.(group.by) ?? []));
+      this.groups.get(group.heading).show(group, earlier?.find((each) => each.by === group.by), moved?.[index], spans?.(group.heading) ?? []));
+    const bands = distinct(groups.filter((group) => group.by !== "score").map((group) => (group.by === "table" ? "on target" : "counts as fair")));
     fill(this.legend,
       earlier && keyed(glyph("ghost"), earlierName),
-      keyed("key-band", groups.some((group) => group.by === "table") ? "on target" : "counts as fair"),
+      bands.length > 0 && keyed("key-band", bands.join(", or ")),
       keyed("key-reach", "where the true figure lies"),
       moved?.flat().some(Boolean) && h("span", {}, "↑↓ moved by more than luck"));
   }

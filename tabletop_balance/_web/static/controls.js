@@ -141,6 +141,16 @@ function tableSize(state) {
     h("div", { class: "segments", role: "radiogroup", "aria-labelledby": "players" }, inputs.map((input) => h("label", {}, input, input.value))));
 }
 
+function margin(state) {
+  const oninput = () => box.value !== "" && state.change((draft) => (draft.margin = Number(box.value)));
+  const box = h("input", { id: "margin", type: "number", min: 0, max: 50, step: 0.5, oninput });
+  const refresh = () => showNumber(box, state.draft.margin);
+  state.listeners.push(refresh);
+  refresh();
+  return h("div", { class: "control" }, h("div", { class: "head" }, h("label", { for: box.id }, "Margin"), box),
+    h("p", { class: "quiet" }, "The smallest gap that matters to you, in wins out of 100 or percent of a solo score."));
+}
+
 function styleOfPlay(state, role, styles) {
   const list = h("select", { id: `style-${role}`, onchange: () => state.change(({ style }) => (style[role] = list.value)) },
     styles.map((style) => h("option", { value: style.key }, sentence(style.label))));
@@ -157,13 +167,14 @@ function styleOfPlay(state, role, styles) {
 
 function settingsPanel(state, openSheet) {
   const { controls, styles, assumptions, fixed } = state.game;
-  const familyOf = (control) => control.name.includes(".") && control.name.split(".")[0];
+  const familyOf = (control) => !control.players && control.name.includes(".") && control.name.split(".")[0];
   const families = distinct(controls.map(familyOf).filter(Boolean))
     .map((name) => family(state, name, controls.filter((control) => familyOf(control) === name), openSheet));
   const singles = controls.filter((control) => !familyOf(control));
   // Who sits where is rarely the question, so it comes after the rules.
   const isCasting = (control) => ["cast", "seating"].includes(control.name);
-  const rows = (some) => some.map((control) => settingRow(state, control, titled(control.name), control.meaning, openSheet));
+  const labelOf = ({ name, players }) => (players ? `${titled(name.split(".")[0])}, with ${players} player${players === 1 ? "" : "s"}` : titled(name));
+  const rows = (some) => some.map((control) => settingRow(state, control, labelOf(control), control.meaning, openSheet));
   const notes = (title, items) => items.length > 0 &&
     h("details", {}, h("summary", {}, title), h("ul", { class: "quiet" }, items.map((item) => h("li", {}, item))));
   return h("aside", { class: "settings card", "aria-label": "Settings" },
@@ -173,5 +184,6 @@ function settingsPanel(state, openSheet) {
       controls.length === 0 && h("p", { class: "quiet" }, prose("This game has no settings yet. Add `settings={…}` to its file, and they appear here.")),
       rows(singles.filter((control) => !isCasting(control))), families,
       singles.some(isCasting) && h("details", {}, h("summary", {}, "Who plays"), rows(singles.filter(isCasting))),
+      h("details", {}, h("summary", {}, "What counts as fair"), margin(state)),
       notes("Also set by the study", fixed), notes("Also assumed", assumptions)));
 }

@@ -1,6 +1,6 @@
 // Asks for the smallest change that makes the draft fair.
 
-const AIMS = { characters: "Equal characters", seats: "Equal seats", cards: "Well-priced cards" };
+const AIMS = { difficulty: "Wins on target", teams: "Fair teams", characters: "Equal characters", seats: "Equal seats", cards: "Well-priced cards" };
 
 function fixPanel(state, job, extra) {
   const { targets, levers } = state.game;
@@ -43,7 +43,7 @@ function fixPanel(state, job, extra) {
     [start.disabled, stop.hidden] = [true, false];
     fill(outcome, busy("Getting ready"));
     job.start({ ...extra, draft: state.draft, levers: means.chosen(), targets: aims.chosen() }, {
-      activity: ({ text }) => fill(outcome, busy(/^\d/.test(text) ? `Searching: ${text}` : text)),
+      activity: ({ text }) => fill(outcome, busy(text)),
       error: (error) => finish(problem(error)),
       proposal(proposal) {
         state.fix.last = { proposal, table };

@@ -1,7 +1,7 @@
 // Chooses between the list of games and one game's page, and notices when a file is saved.
 
 const WATCH_EVERY = 600;
-const KINDS = { game: "Game", study: "Study", run: "Stored run" };
+const KINDS = { game: "Game", study: "Study", run: "Stored run", playtests: "Real playtests" };
 const app = document.getElementById("app");
 const offline = h("p", { class: "offline", role: "alert", hidden: true }, prose(GONE));
 let leave = () => {};
@@ -60,7 +60,10 @@ function openSource(source, part) {
 
   function load() {
     stop();
-    jobs.describe.start({ part }, { description, error });
+    if (source.kind !== "playtests") return jobs.describe.start({ part }, { description, error });
+    const report = storedReport(jobs.report);
+    frame(source.title, alone(report.node));
+    report.shown();
   }
 
   let edition;

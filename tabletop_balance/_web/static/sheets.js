@@ -8,6 +8,9 @@ const inBase64 = (file) => new Promise((resolve, reject) => {
   reader.readAsDataURL(file);
 });
 
+const nameColumn = (sheet) => sheet.read?.name ?? 0;
+const isRead = ({ read = {} }, column) => Object.keys(read).length === 0 || Object.values(read).includes(column);
+
 class SheetsPanel {
   constructor(state, figures, job, extra, download) {
     Object.assign(this, { state, figures, job, extra });
@@ -48,7 +51,8 @@ class SheetsPanel {
     const widths = columns.map((name, column) => Math.min(36, Math.max(3, name.length - 2, ...rows.map((row) => row[column].length))));
     const remove = (index) => () => this.reshape(() => rows.splice(index, 1), index);
     fill(this.grid, h("table", {},
-      h("thead", {}, h("tr", {}, h("th", {}, "Row"), columns.map((name) => h("th", { scope: "col" }, name)), h("th"))),
+      h("thead", {}, h("tr", {}, h("th", {}, "Row"), columns.map((name, column) =>
+        h("th", { scope: "col" }, name, !isRead(this.sheet, column) && h("small", { class: "quiet" }, " (not read)"))), h("th"))),
       h("tbody", {}, rows.map((row, index) => h("tr", {}, h("td", {}, String(index + 2)),
         columns.map((_, column) => h("td", {}, this.cell(row, index, column, widths[column]))),
         h("td", {}, button("Remove", remove(index), { class: "plain", "aria-label": `Remove row ${index + 2}` })))))));
@@ -57,8 +61,10 @@ class SheetsPanel {
   cell(row, index, column, size) {
     const name = this.sheet.columns[column];
     const input = h("input", { type: "text", value: row[column], size, spellcheck: "false", "aria-label": `${name}, row ${index + 2}` });
-    const { columns, rows } = this.control.sheet;
-    const markEdit = () => input.classList.toggle("edited", rows.find((each) => each[0] === row[0])?.[columns.indexOf(name)] !== row[column]);
+    const printed = this.control.sheet;
+    const original = () => printed.rows.find((each) => each[nameColumn(printed)] === row[nameColumn(this.sheet)]);
+    const markEdit = () => input.classList.toggle("edited", isRead(this.sheet, column) && original()?.[printed.columns.indexOf(name)] !== row[column]);
+    input.classList.toggle("quiet", !isRead(this.sheet, column));
     input.addEventListener("input", () => {
       row[column] = input.value;
       markEdit();
@@ -87,14 +93,16 @@ class SheetsPanel {
     edit();
     this.draw();
     this.state.setSheet(this.control, this.sheet);
-    this.input(Math.min(focusRow, this.sheet.rows.length - 1), 0)?.focus();
+    this.input(Math.min(focusRow, this.sheet.rows.length - 1), nameColumn(this.sheet))?.focus();
   }
 
   // A copy of the last card, so that the sheet can still be played.
   addRow() {
     const { columns, rows } = this.sheet;
     const model = rows.at(-1) ?? columns.map(() => "");
-    this.reshape(() => rows.push([`New card ${rows.length + 1}`, ...model.slice(1)]), rows.length);
+    const added = model.map((cell, column) => (isRead(this.sheet, column) ? cell : ""));
+    added[nameColumn(this.sheet)] = `New card ${rows.length + 1}`;
+    this.reshape(() => rows.push(added), rows.length);
   }
 
   pointAt(error) {
@@ -111,10 +119,11 @@ class SheetsPanel {
     const error = (cause) => fill(this.news, problem({ ...cause, title: "That file was not used" })).scrollIntoView({ block: "nearest" });
     if (file.size > MOST_UPLOAD) return error({ message: `${file.name} is larger than 5 MB, the limit for a sheet. Remove pictures and unused tabs.` });
     fill(this.news, busy(`Reading ${file.name}`));
+    const warnings = [];
     const sheet = (read) => {
       this.state.setSheet(control, read);
-      toast(`Read ${whole(read.rows.length)} rows from ${file.name}.`);
+      toast([`Read ${whole(read.rows.length)} rows from ${file.name}.`, ...warnings].join(" "), warnings.length ? 12 : undefined);
     };
-    await this.job.start({ ...this.extra, name: control.name, file: file.name, content: await inBase64(file) }, { sheet, error });
+    await this.job.start({ ...this.extra, name: control.name, file: file.name, content: await inBase64(file) }, { sheet, error, warning: (text) => warnings.push(text) });
   }
 }

@@ -38,7 +38,7 @@ class State {
   }
 
   // Without whatever is no change, or is gone from the game, whose file may have been edited.
-  fitted({ players, style, values, sheets }) {
+  fitted({ players, style, values, sheets, margin }) {
     const { start, table_sizes: sizes, styles } = this.game;
     const isNewValue = (control, value) => !control.sheet && (control.follows || Object.values(control.printed).some((each) => each !== value));
     const isNewSheet = (control, sheet) => control.sheet && !same(sheet, control.sheet);
@@ -50,6 +50,7 @@ class State {
       style: Object.fromEntries(Object.keys(styles).map((role) => [role, styleOf(role)])),
       values: known(values, isNewValue),
       sheets: known(sheets, isNewSheet),
+      margin: margin ?? start.margin,
     };
   }
 

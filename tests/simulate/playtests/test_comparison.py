@@ -52,9 +52,9 @@ def test_a_stored_run_is_matched_by_name_and_table_size():
     found = set_against(record(world.plays(200, 1)), run)
     assert found.warnings == ["The run has no tables of 2, so those plays are not compared."]
     rows = [row for row in Analysis(found).sheets()["against"]().rows if row["name"] == "ZECA"]
-    assert [row["simulated"] for row in rows] == [table.rate("character", "Zeca").value for table in run.tables]
+    assert [row["simulated"] for row in rows] == [table.rate("character", "Zeca").value for table in run.results]
     assert {row["verdict"] for row in rows} == {"disagrees"}
-    assert len({row["style"] for row in rows}) == len(run.tables)
+    assert len({row["style"] for row in rows}) == len(run.results)
 
 
 @pytest.mark.parametrize(
