@@ -1,13 +1,17 @@
-"""Who plays and where they sit: the `cast` and `seating` settings of any game with characters."""
+"""Who plays and where they sit: the settings `cast`, `seating` and `extra_characters`."""
 
-from collections.abc import Sequence
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold
-from tabletop_balance.simulate.options import ASSUMED, Bounded, Domain, Option, Rules, choice, items
+from tabletop_balance.simulate.options import ASSUMED, WHAT_IF, Bounded, Domain, Option, Rules, choice, items
 
 ANYONE = "any"
+EXTRA = "extra_characters"
+_NAME = re.compile(r"[^\W\d_][\w '’-]{0,29}")
 
 
 def cast_options(characters: Sequence[str]) -> list[Option]:
@@ -26,6 +30,43 @@ def cast_options(characters: Sequence[str]) -> list[Option]:
     ]
 
 
+def extra_option(printed: Sequence[str], known: Sequence[str], most: int) -> Option:
+    """`known` are the extra characters of the whole study, whose spelling holds. A box holds `most` in all."""
+
+    def parse(typed: object, _: Path) -> list[str]:
+        spellings = {fold(name): name for name in known}
+        return [spellings.get(fold(name), name) for name in _read_extra(typed, printed, most)]
+
+    return Option(EXTRA, [], parse, WHAT_IF, "New characters for the box, such as Maria/Rui.")
+
+
+def extra_names(values: Iterable[tuple[str, object]], printed: Sequence[str], most: int) -> list[str]:
+    """Every character that these keys and values add."""
+    names: dict[str, str] = {}
+    for typed in (typed for key, typed in values if fold(key) == EXTRA):
+        try:
+            names |= {fold(name): name for name in _read_extra(typed, printed, most) if fold(name) not in names}
+        except BalanceError as error:
+            raise BalanceError(f"{EXTRA}: {error}") from None
+    return list(names.values())
+
+
+def _read_extra(typed: object, printed: Sequence[str], most: int) -> list[str]:
+    names = [unicodedata.normalize("NFC", str(name).strip()) for name in items(typed)]
+    if list(map(fold, names)) == ["none"]:
+        return []
+    taken = set(map(fold, printed))
+    for name in names:
+        if not _NAME.fullmatch(name) or fold(name) in (ANYONE, "none"):
+            raise BalanceError(f'"{name}" cannot be a name. Give names of up to 30 letters, as in Maria/Rui.')
+        if fold(name) in taken:
+            raise BalanceError(f"{name} is in the box already. Name each new character once.")
+        taken.add(fold(name))
+    if len(taken) > most:
+        raise BalanceError(f"that makes {len(taken)} characters, and the limit is {most}. Leave some out.")
+    return names
+
+
 @dataclass(frozen=True)
 class Deal:
     """Start from `lineup`, shuffle its `open_places`, then shuffle the seats if `reseat`. The first places play."""
@@ -42,6 +83,8 @@ class Deal:
 
 def plan_deal(characters: Sequence[str], players: int, rules: Rules) -> Deal:
     cast, listed = list(rules["cast"]), rules["seating"] == "listed"
+    if absent := [name for name in cast if name not in (*characters, ANYONE)]:
+        raise BalanceError(f"cast names {absent[0]}, who is not in every box of this run. Do not vary {EXTRA} with it.")
     if len(cast) > players:
         if listed or ANYONE in cast:
             raise BalanceError(

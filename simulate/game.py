@@ -1,7 +1,7 @@
 """The game interface. To the engine a game is only this: a setting in, a range of games played, tallies out."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -60,6 +60,10 @@ class GameSpec(ABC):
     @property
     def roles(self) -> list[str]:
         return list(dict.fromkeys(decision.role for decision in self.decisions))
+
+    def extended(self, values: Iterable[tuple[str, object]]) -> "GameSpec":
+        """The game with the characters that these keys and values add to it, and with those characters' options."""
+        return self
 
     def characters_under(self, rules: Rules) -> Sequence[str]:
         """The characters in the box under these rules, in the order in which tallies and views number them."""

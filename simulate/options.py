@@ -52,6 +52,7 @@ class Option:
     seat: int | None = None  # It has no effect at a table without this seat.
     players: int | None = None  # It has no effect at a table of another size.
     limits: tuple[float, float] | None = None  # The range that the designer allows.
+    character: str | None = None  # It has no effect unless this character is in the box.
 
     @property
     def domain(self) -> Domain:

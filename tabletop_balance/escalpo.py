@@ -1,4 +1,4 @@
-"""For writing strategies for the card game: the decorators `survivor` and `killer`, and the game's names."""
+"""For writing strategies for the card game: the decorators `survivor`, `killer` and `prefer`, and the game's names."""
 
 from tabletop_balance.simulate.games.escalpo.view import (
     BOCAO,
@@ -18,6 +18,7 @@ from tabletop_balance.simulate.games.escalpo.view import (
     View,
 )
 from tabletop_balance.simulate.games.escalpo.view import KILLER as killer
+from tabletop_balance.simulate.games.escalpo.view import PREFER as prefer
 from tabletop_balance.simulate.games.escalpo.view import SURVIVOR as survivor
 
 __all__ = [
@@ -37,5 +38,6 @@ __all__ = [
     "ZECA",
     "View",
     "killer",
+    "prefer",
     "survivor",
 ]

@@ -138,3 +138,7 @@ def outcome_tallies(state: Record, outcomes: NDArray[np.generic], setting: Setti
 def members(bits: int) -> list[int]:
     """Of a set of cards or seats that a kernel holds as bits."""
     return [member for member in range(bits.bit_length()) if bits >> member & 1]
+
+
+def as_bits(members: Iterable[int]) -> int:
+    return sum(1 << member for member in set(members))

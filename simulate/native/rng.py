@@ -76,8 +76,9 @@ def lane_words(state: Any, group: int, draw: int) -> Lanes:
 
 @inline
 def lanes_below(state: Any, group: int, draw: int, limit: int) -> Lanes:
-    """For a limit of at most 8, so that 29 random bits fit beside it."""
-    return ((lane_words(state, group, draw) >> 3) * limit) >> 29
+    """For a limit of at most 16. It takes as many random bits as fit beside it."""
+    spare = 3 if limit <= 8 else 4
+    return ((lane_words(state, group, draw) >> spare) * limit) >> (32 - spare)
 
 
 @inline

@@ -70,6 +70,8 @@ class SettingRecord:
     cast: list[str]  # The characters that can be dealt.
     symmetries: list[str]
     tables: dict[str, Rows]
+    # The box, as the tallies number it. Empty where it holds just the characters of the game.
+    characters: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, setting: Setting, seed: int) -> "SettingRecord":
@@ -92,7 +94,11 @@ class SettingRecord:
             cast=setting.cast,
             symmetries=game.symmetries(setting),
             tables=game.tables(setting),
+            characters=[] if setting.characters == game.characters else list(setting.characters),
         )
+
+    def box(self, game: GameRecord) -> list[str]:
+        return self.characters or game.characters
 
 
 @functools.cache

@@ -33,10 +33,10 @@ def swappable(game: GameRecord | GameSpec, setting: SettingRecord | Setting) -> 
     """The characters that play in some games and not in others."""
     if not setting.cast:
         return []
-    deal = plan_deal(game.characters, setting.players, setting.rules)
+    deal = plan_deal(setting.box(game), setting.players, setting.rules)
     if all(place < setting.players for place in deal.open_places):
         return []
-    drawn = {game.characters[deal.lineup[place]] for place in deal.open_places}
+    drawn = {setting.box(game)[deal.lineup[place]] for place in deal.open_places}
     return [name for name in setting.cast if name in drawn]
 
 
@@ -64,7 +64,7 @@ def _row(by: str, name: str, counts: Iterable[int], fair: float, family: int) ->
 
 def places(game: GameRecord, setting: SettingRecord) -> list[tuple[str, str, int]]:
     """Each character and seat, with its index in the tallies that list the seats and then the characters."""
-    characters = [(CHARACTER, name, setting.players + game.characters.index(name)) for name in setting.cast]
+    characters = [(CHARACTER, name, setting.players + setting.box(game).index(name)) for name in setting.cast]
     return characters + [(SEAT, str(seat + 1), seat) for seat in range(setting.players)]
 
 
@@ -80,7 +80,7 @@ def _together(game: GameRecord, setting: SettingRecord, tallies: Tallies, family
     table = _row(TABLE, TABLE, every, sum(game.ending.band) / 2, family)
     yield table
     for name in swappable(game, setting):
-        counts = by_character[game.characters.index(name)]
+        counts = by_character[setting.box(game).index(name)]
         own, rest = (_row(CHARACTER, name, each, table.fair, family) for each in (counts, every - counts))
         value, fair = own.estimate.value, rest.estimate.value
         if math.isnan(value + fair):

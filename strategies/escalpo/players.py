@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 
+from tabletop_balance.simulate.games.common import as_bits
 from tabletop_balance.simulate.games.escalpo.game import BLIND_WITHOUT_FOCUS, EVEN_HANDED, SCORE_BLIND
-from tabletop_balance.simulate.games.escalpo.view import CHARACTERS, TURNS, View
+from tabletop_balance.simulate.games.escalpo.preferences import characters_in_box
 from tabletop_balance.simulate.games.escalpo.view import KILLER as killer
 from tabletop_balance.simulate.games.escalpo.view import SURVIVOR as survivor
+from tabletop_balance.simulate.games.escalpo.view import TURNS, View
 from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.plugins.policy import Player
 from tabletop_balance.simulate.plugins.strategy import Number, Strategy
@@ -26,21 +28,21 @@ def random_survivor(view: View, card: int) -> float:
 @survivor
 def greedy(view: View, card: int, lean: float = 3.0) -> float:
     """Favours the preferred action."""
-    return lean if card == view.preferred else 1.0
+    return lean if view.prefers[card] else 1.0
 
 
 @built_in(LIBRARY, "wary survivors", SCORE_BLIND, EVEN_HANDED, shun=(0.001, 1_000_000))
 @survivor
 def wary(view: View, card: int, shun: float = 3.0) -> float:
     """Shuns the obvious card: the preferred action."""
-    return 1.0 / shun if card == view.preferred else 1.0
+    return 1.0 / shun if view.prefers[card] else 1.0
 
 
 @built_in(LIBRARY, "patient survivors", SCORE_BLIND, EVEN_HANDED)
 @survivor
 def patient(view: View, card: int, lean: float = 10.0) -> float:
     """Saves the preferred action for the safest turn, when the killer plays the fewest cards."""
-    if card != view.preferred:
+    if not view.prefers[card]:
         return 1.0
     first, second, third = view.killer_cards
     safest = first <= min(second, third) if view.turn == 1 else second <= third or view.turn == TURNS
@@ -52,7 +54,7 @@ def patient(view: View, card: int, lean: float = 10.0) -> float:
 def daring(view: View, card: int, lean: float = 6.0) -> float:
     """Takes risks when behind: favours the preferred action only in a round that began with someone else ahead."""
     behind = view.starting_scores[view.seat] < max(view.starting_scores)
-    return lean if behind and card == view.preferred else 1.0
+    return lean if behind and view.prefers[card] else 1.0
 
 
 @built_in(LIBRARY, "optimal survivors", SCORE_BLIND, EVEN_HANDED, name="optimal")
@@ -72,7 +74,7 @@ def random_killer(view: View, card: int) -> float:
 def _threat(view: View, seat: int, card: int, lean: float) -> float:
     """How much a greedy survivor in this seat favours the card."""
     holds = (seat != view.killer) & view.hands[seat][card]
-    return (lean if card == view.preferences[seat] else 1.0) if holds else 0.0
+    return (lean if view.seat_prefers[seat][card] else 1.0) if holds else 0.0
 
 
 def _hunters(parameters: Mapping[str, Number]) -> str:
@@ -93,8 +95,8 @@ def hunter(view: View, card: int, lean: float = 3.0, focus: float = 1.0) -> floa
 
 
 def _thieves(_players: int, rules: Rules) -> list[int]:
-    """One number, with a bit for each character who steals."""
-    return [sum(1 << place for place, name in enumerate(CHARACTERS) if rules[f"preferred.{name}"] == "steal")]
+    """One number, with a bit for each character whose action is not printed, since they steal or choose it."""
+    return [as_bits(place for place, each in enumerate(characters_in_box(rules)) if each.steals or each.chooses)]
 
 
 @built_in(LIBRARY, "forgetful killers", SCORE_BLIND)
@@ -111,7 +113,7 @@ def forgetful(view: View, card: int, table: lookup.Numbers, lean: float = 3.0) -
 @killer
 def habit(view: View, card: int, lean: float = 3.0) -> float:
     """Reaches for their own character's preferred action."""
-    return lean if card == view.preferred else 1.0
+    return lean if view.prefers[card] else 1.0
 
 
 @built_in(LIBRARY, "finishing killers", SCORE_BLIND, EVEN_HANDED)

@@ -6,6 +6,7 @@ from tabletop_balance._catalog.entry import Entry, Experiment, typical_size
 from tabletop_balance.reports.escalpo.chapter import chapter
 from tabletop_balance.simulate.characters import possible_cast
 from tabletop_balance.simulate.games.escalpo.game import ESCALPO, MODES
+from tabletop_balance.simulate.games.escalpo.preferences import names_in_box
 from tabletop_balance.simulate.games.escalpo.state import KILLING_RULES
 from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, ZECA
 from tabletop_balance.simulate.options import Rules
@@ -19,7 +20,7 @@ def _experiments(sizes: Sequence[int], rules: Rules) -> Iterator[Experiment]:
         return
     usual, size = {"survivor": "greedy:lean=3", "killer": "hunter:lean=3"}, typical_size(sizes)
     for players in sizes:
-        if CHARACTERS[ZECA] in possible_cast(CHARACTERS, players, rules):
+        if CHARACTERS[ZECA] in possible_cast(names_in_box(rules), players, rules):
             for habit in ("forgetful", "habit"):
                 for count in range(players + 1):
                     seats = {f"killer@{seat + 1}": f"{habit}:lean=3" for seat in range(count)}
@@ -28,7 +29,7 @@ def _experiments(sizes: Sequence[int], rules: Rules) -> Iterator[Experiment]:
         for lean in (0, 1, 3, 10, 30):
             style, changes = usual | {"killer": killer}, {"survivor@1": f"greedy:lean={lean}"}
             yield Experiment("lean", size, style, changes, {"lean": lean})
-    cast = possible_cast(CHARACTERS, size, rules)
+    cast = possible_cast(names_in_box(rules), size, rules)
     for name in [name for name in cast if rules[f"preferred.{name}"] in CARDS][:1]:
         for style in (dict.fromkeys(usual, "random"), usual):
             for action in (rules[f"preferred.{name}"], "none"):

@@ -48,7 +48,7 @@ def _load(result: SettingResult, *, checked: bool) -> Setting:
     )
     if source and not Path(source).is_file():
         raise AbsentError(f"there is no file {stored.source}. Put it back, or replay from the folder that holds it.")
-    builder = SettingBuilder(index.find(source or stored.name, Path()), Path())
+    builder = SettingBuilder(index.find(source or stored.name, Path()), Path(), record.rules.items())
     if checked and builder.game.code_hash != stored.code_hash:
         raise _edited(str(source), stored.inputs, builder.game.inputs)
     strategies = {slot: _player(builder, Slot.parse(slot).role, each) for slot, each in record.strategies.items()}

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from tabletop_balance._catalog import index
-from tabletop_balance._study.parameters import ROLES, RULE_AXES, RULE_FLAGS
+from tabletop_balance._study.parameters import AXES, ROLES, RULE_AXES, RULE_FLAGS
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import MOST_SETTINGS, Study, role_in
+from tabletop_balance.simulate.characters import EXTRA
 from tabletop_balance.simulate.errors import BalanceError, suggestion, warn
 from tabletop_balance.simulate.options import essence
 from tabletop_balance.simulate.setting import Setting, Slot
@@ -16,10 +17,11 @@ from tabletop_balance.simulate.setting import Setting, Slot
 
 def builders(study: Study) -> list[SettingBuilder]:
     """The games of a study. If it names none, those built-in games that understand all of it."""
+    values = [*study.set.items(), *((key, value) for key, each in study.vary.items() for value in each)]
     if study.game is not None:
-        candidates = [SettingBuilder(index.find(study.game, study.folder), study.folder)]
+        candidates = [SettingBuilder(index.find(study.game, study.folder), study.folder, values)]
     else:
-        candidates = [SettingBuilder(entry, study.folder) for entry in index.built_in()]
+        candidates = [SettingBuilder(entry, study.folder, values) for entry in index.built_in()]
     keys = [*(name for name in study.axes if name != "players"), *study.set, *study.vary]
     for key in keys:
         if not any(builder.knows(key) for builder in candidates):
@@ -43,6 +45,10 @@ def _unknown(key: str, candidates: Sequence[SettingBuilder]) -> BalanceError:
         flags = " and ".join(f"--{role}" for builder in candidates for role in builder.game.roles)
         return BalanceError(f"{names} has no {key}. Its strategies are given with {flags}.")
     hint = suggestion(key, [option.name for builder in candidates for option in builder.game.options])
+    family, _, name = key.partition(".")
+    for builder in (each for each in candidates if EXTRA in each.options):
+        if name and any(each.character and each.name.startswith(f"{family}.") for each in builder.options.values()):
+            hint += f" For a new character, add --set {EXTRA}={name}."
     return BalanceError(f'unknown setting "{key}" for {names}. {hint} `balance rules` lists the settings.')
 
 
@@ -136,9 +142,8 @@ class Grid:
         option = self.builder.options.get(key)
         if option and option.needs:
             name, value = option.needs
-            message = (
-                f"{key} matters only where {name} is {value}, and this run has no such table. Add --{name} {value}."
-            )
+            flag = f"--{name} {value}" if name in AXES else f"--set {name}={value}"
+            message = f"{key} matters only where {name} is {value}, and this run has no such table. Add {flag}."
             if option.insists:
                 raise BalanceError(message)
             warn(message)

@@ -1,7 +1,8 @@
 """Builds single settings of one game from typed keys and values."""
 
 import fnmatch
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,9 @@ from tabletop_balance.strategies.roster import Roster
 class SettingBuilder:
     """A key is a rule (`goal`), a player's strategy (`ROLE@2`) or a parameter (`ROLE.risk`, `ROLE@2.risk`)."""
 
-    def __init__(self, entry: Entry, folder: Path) -> None:
+    def __init__(self, entry: Entry, folder: Path, values: Iterable[tuple[str, object]] = ()) -> None:
+        """`values` are the study's keys and values, since they may add characters to the game."""
+        entry = replace(entry, game=entry.game.extended(values))
         self.entry, self.game, self._folder = entry, entry.game, folder
         self.options = {option.name: option for option in self.game.options}
         self._folded = {fold(name): name for name in self.options}
@@ -64,7 +67,8 @@ class SettingBuilder:
         rules: dict[str, Any] = {}
         for name, option in self.options.items():
             idle = option.needs and rules[option.needs[0]] != option.needs[1]
-            if idle or (players and option.seat and option.seat > players):
+            absent = option.character and option.character not in self.game.characters_under(rules)
+            if idle or absent or (players and option.seat and option.seat > players):
                 rules[name] = None
             elif option.players:
                 value = values.get(name, values.get(_family(option), option.default))

@@ -17,7 +17,8 @@ class KernelChance(Stream):
     """Spends words as the kernels do, so that both play the same game. The card game uses fewer bits of each."""
 
     def small_below(self, limit):
-        return (self.word() >> 3) * limit >> 29
+        spare = 3 if limit <= 8 else 4
+        return (self.word() >> spare) * limit >> 32 - spare
 
     def coarse_fraction(self):
         return (self.word() >> 8 | 1) / 2**24

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cache
 
 from tests.reference.escalpo import CARDS, KILLERS, PREFERRED, SURVIVORS, Player, bonus_of, killing_reward, steals
-from tests.reference.escalpo import preferred_action as preferred_of
+from tests.reference.escalpo import preferred_actions as preferred_of
 
 
 def attack_chances(weights, count):
@@ -55,7 +55,7 @@ def _moves(player, situation, attack, survivor, rules):
     moves = []
     for card, share in shares({card: SURVIVORS[survivor](card, player) for card in hand}).items():
         left = hand if rules.get("mode") == "basic" else tuple(each for each in hand if each != card)
-        banked = 1 + bonus_of(player.name, rules) * (card == player.preferred)
+        banked = 1 + bonus_of(player.name, rules) * (card in player.preferred)
         moves.append(((left, hits + 1, cubes) if card in attack else (left, hits, cubes + banked), share))
     return moves
 

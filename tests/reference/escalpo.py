@@ -20,8 +20,8 @@ class Player:
     kills: int = 0
     times_hit: int = 0
     # For the round in play.
-    preferred: str | None = None
-    steals: bool = False
+    preferred: tuple = ()
+    steals: bool = False  # Or chooses.
     hand: list = field(default_factory=list)
     hits: int = 0
     cubes_at_start: int = 0
@@ -32,14 +32,14 @@ def weigh_evenly(*_):
 
 
 def greedy(lean):
-    return lambda card, survivor: lean if card == survivor.preferred else 1
+    return lambda card, survivor: lean if card in survivor.preferred else 1
 
 
 def hunter(lean, focus=1, forgets=False):
     def weigh(card, killer, survivors):
         lead = max(each.cubes_at_start for each in survivors)
         return sum(
-            (lean if card == each.preferred and not (forgets and each.steals) else 1)
+            (lean if card in each.preferred and not (forgets and each.steals) else 1)
             * (focus if each.cubes_at_start == lead else 1)
             for each in survivors
             if card in each.hand
@@ -49,7 +49,7 @@ def hunter(lean, focus=1, forgets=False):
 
 
 def habit(lean):
-    return lambda card, killer, survivors: lean if card == killer.preferred else 1
+    return lambda card, killer, survivors: lean if card in killer.preferred else 1
 
 
 SURVIVORS = {"random": weigh_evenly, "greedy:lean=3": greedy(3), "greedy:lean=0.5": greedy(0.5)}
@@ -63,16 +63,23 @@ KILLERS = {
 }
 
 
-def preferred_action(name, killer, rules):
+def box_of(rules):
+    return [*PREFERRED, *rules.get("extra_characters", [])]
+
+
+def printed_on(name, rules):
     if rules.get("mode", "essential") != "essential":
-        return None
-    own, killers = (rules.get(f"preferred.{each}", PREFERRED[each]) for each in (name, killer))
-    action = killers if own == "steal" else own
-    return action if action in CARDS else None
+        return "none"
+    return rules.get(f"preferred.{name}", PREFERRED.get(name, "none"))
+
+
+def preferred_actions(name, killer, rules):
+    owner = killer if printed_on(name, rules) == "steal" else name
+    return tuple(word for word in printed_on(owner, rules).split("/") if word in CARDS)
 
 
 def steals(name, rules):
-    return rules.get(f"preferred.{name}", PREFERRED[name]) == "steal"
+    return printed_on(name, rules) in ("steal", "choose")
 
 
 def bonus_of(name, rules):
@@ -87,7 +94,7 @@ class Game:
     def __init__(self, players, survivor, killer, rules, chance):
         self.rules, self.chance = rules, chance
         self.weigh_action, self.weigh_attack = SURVIVORS[survivor], KILLERS[killer]
-        names = list(PREFERRED)
+        names = box_of(rules)
         for last in range(1, len(names)):
             other = chance.small_below(last + 1)
             names[last], names[other] = names[other], names[last]
@@ -112,9 +119,11 @@ class Game:
     def play_round(self, killer):
         survivors = [each for each in self.players if each is not killer]
         for each in self.players:
-            each.preferred = preferred_action(each.name, killer.name, self.rules)
+            each.preferred = preferred_actions(each.name, killer.name, self.rules)
             each.steals = steals(each.name, self.rules)
             each.hand, each.hits, each.cubes_at_start = list(CARDS), 0, each.cubes
+        if any(printed_on(name, self.rules) == "choose" for name in box_of(self.rules)):
+            self.choose_preferences(survivors)
         for turn, count in enumerate(self.rules.get("killer_cards", [1, 2, 3]), 1):
             weights = {card: self.weigh_attack(card, killer, survivors) for card in CARDS}
             attack = []
@@ -124,7 +133,7 @@ class Game:
             played = [self.draw({card: self.weigh_action(card, each) for card in each.hand}) for each in survivors]
             for survivor, card in zip(survivors, played, strict=True):
                 self.settle(killer, survivor, card, card in attack)
-                self.plays.append((turn, card == survivor.preferred, card in attack))
+                self.plays.append((turn, card in survivor.preferred, card in attack))
         wiped_out = sum(each.hits == 3 for each in survivors)
         reward = killing_reward(wiped_out, self.rules)
         killer.cubes += reward
@@ -133,6 +142,14 @@ class Game:
         self.wipeout_rounds += wiped_out > 0
         self.standings.append([each.cubes for each in self.players])
 
+    def choose_preferences(self, survivors):
+        """The kernel spends a random number on every survivor, even one who has no choice."""
+        claimed = {card for each in survivors for card in each.preferred}
+        for each in survivors:
+            card = self.draw({card: card not in claimed for card in CARDS})
+            if printed_on(each.name, self.rules) == "choose":
+                each.preferred = (card,)
+
     def settle(self, killer, survivor, card, hit):
         if hit:
             killer.cubes += 1
@@ -140,7 +157,7 @@ class Game:
             survivor.hits += 1
             survivor.times_hit += 1
         else:
-            bonus = bonus_of(survivor.name, self.rules) if card == survivor.preferred else 0
+            bonus = bonus_of(survivor.name, self.rules) if card in survivor.preferred else 0
             survivor.cubes += 1 + bonus
             self.from_supply += bonus
         if self.rules.get("mode") != "basic":

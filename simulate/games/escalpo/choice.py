@@ -1,15 +1,16 @@
 """How cards are chosen: a strategy weighs them, and the game's own stream draws by those weights."""
 
-from tabletop_balance.simulate.games.bit_sets import only, without
-from tabletop_balance.simulate.games.common import State
+from tabletop_balance.simulate.games.bit_sets import has, only, without
+from tabletop_balance.simulate.games.common import LEFT_TO_GAME, State
 from tabletop_balance.simulate.games.escalpo.state import (
     ACTION,
     ATTACK,
     BLOCK,
     CARD_COUNT,
-    CHARACTER_COUNT,
+    CHOOSE,
     FULL_HAND,
     LAYOUT,
+    PREFERENCE,
 )
 from tabletop_balance.simulate.native.jit import inline, step
 from tabletop_balance.simulate.native.memory import address_of, call_native, record_at
@@ -43,6 +44,21 @@ def choose_attack(state: State, killer: int, cards: int) -> None:
 @inline
 def choose_action(state: State, seat: int) -> None:
     weigh_cards(state, ACTION, seat)
+    pick_from_hand(state, seat)
+
+
+@inline
+def choose_preference(state: State, seat: int) -> None:
+    """Leaves the card in `played`. Where this seat has no choice, the strategy's answer is ignored."""
+    weigh_cards(state, PREFERENCE, seat)
+    for card in range(CARD_COUNT):
+        for group in range(GROUPS):
+            state.weights[card, group] = where(state.own_action[seat, group] == CHOOSE, state.weights[card, group], 1.0)
+    pick_from_hand(state, seat)
+
+
+@inline
+def pick_from_hand(state: State, seat: int) -> None:
     draw, check = next_draw(state), start_check()
     for group in range(GROUPS):
         weights = weights_of(state, group, state.hand[seat, group])
@@ -100,15 +116,36 @@ def finish_check(state: State, check: Check) -> None:
 @step
 def weigh_cards(state: State, decision: int, seat: int) -> None:
     state.decision, state.deciding = decision, seat
-    call_native(state.seat_strategy[decision, seat, 0], address_of(state), seat, state.seat_strategy[decision, seat, 1])
-    for character in range(CHARACTER_COUNT):
+    ask(state, state.seat_strategy[decision, seat, 0], seat, state.seat_strategy[decision, seat, 1])
+    for character in range(state.character_count):
         strategy = state.character_strategy[decision, character, 0]
         if strategy:
             for card in range(CARD_COUNT):
                 for group in range(GROUPS):
                     state.spare_weights[card, group] = state.weights[card, group]
-            call_native(strategy, address_of(state), seat, state.character_strategy[decision, character, 1])
+            ask(state, strategy, seat, state.character_strategy[decision, character, 1])
             for card in range(CARD_COUNT):
                 for group in range(GROUPS):
                     theirs, others = state.weights[card, group], state.spare_weights[card, group]
                     state.weights[card, group] = where(state.character[seat, group] == character, theirs, others)
+
+
+@inline
+def ask(state: State, code: int, seat: int, parameters: int) -> None:
+    if code == LEFT_TO_GAME:
+        weigh_unclaimed(state)
+    else:
+        call_native(code, address_of(state), seat, parameters)
+
+
+@step
+def weigh_unclaimed(state: State) -> None:
+    """The usual choice of a preferred action: any card that no survivor prefers, or any at all if there is none."""
+    for group in range(GROUPS):
+        claimed = spread(0)
+        for seat in range(state.players):
+            if seat != state.killer:
+                claimed |= state.prefers[seat, group]
+        wanted = where(claimed == FULL_HAND, FULL_HAND, without(FULL_HAND, claimed))
+        for card in range(CARD_COUNT):
+            state.weights[card, group] = where(has(wanted, card) != 0, 1.0, 0.0)

@@ -1,11 +1,27 @@
 """The card game as the engine sees it: its settings, and what they make equal."""
 
-from tabletop_balance.simulate.characters import cast_options, plan_deal, seats_are_dealt
+from collections.abc import Iterable, Sequence
+
+from tabletop_balance.simulate.characters import (
+    EXTRA,
+    cast_options,
+    extra_names,
+    extra_option,
+    plan_deal,
+    seats_are_dealt,
+)
+from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import GameSpec, Match
 from tabletop_balance.simulate.games.common import head_starts, start_options
-from tabletop_balance.simulate.games.escalpo.measure_names import MEASURES
+from tabletop_balance.simulate.games.escalpo.measure_names import measures_of
+from tabletop_balance.simulate.games.escalpo.preferences import (
+    NOTHING,
+    characters_in_box,
+    names_in_box,
+    parse_preference,
+)
 from tabletop_balance.simulate.games.escalpo.state import KILLING_RULES, MOST_BONUS, MOST_START, SEATS
-from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, DECISIONS, TURNS
+from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, DECISIONS, MOST_CHARACTERS, PREFER, TURNS
 from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, Option, Rules, choice, whole, wholes
 from tabletop_balance.simulate.plugins.policy import Player
 from tabletop_balance.simulate.rng import Key
@@ -27,9 +43,9 @@ _PREFERRED = {
     "Frederico": ("canoe", ASSUMED),
     "Tati": ("tent", ASSUMED),
 }
-_bonus, _action = whole(0, MOST_BONUS), choice([*CARDS, "steal", "none"], "action")
+_bonus = whole(0, MOST_BONUS)
 
-_OPTIONS = [
+_RULE_OPTIONS = [
     Option("mode", "essential", choice(MODES, "mode"), PRINTED, "basic, intermediate or essential."),
     Option("bonus", 1, _bonus, PRINTED, "Extra cubes for escaping with a preferred action.", needs=_ESSENTIAL),
     Option(
@@ -48,27 +64,31 @@ _OPTIONS = [
         PRINTED,
         "Cards that the killer plays on each turn.",
     ),
-    *(
-        Option(f"preferred.{name}", action, _action, origin, "A card, `steal` or `none`.", needs=_ESSENTIAL)
-        for name, (action, origin) in _PREFERRED.items()
-    ),
-    *cast_options(CHARACTERS),
-    *(
-        Option(f"bonus.{name}", 1, _bonus, WHAT_IF, "This character's own bonus.", follows="bonus", needs=_ESSENTIAL)
-        for name in CHARACTERS
-    ),
-    *start_options(SEATS, MOST_START, "Cubes"),
 ]
+
+
+def _character_options(extra: Sequence[str]) -> list[Option]:
+    names = (*CHARACTERS, *extra)
+
+    def preference(name: str) -> Option:
+        action, origin = _PREFERRED.get(name, (NOTHING, WHAT_IF))
+        meaning = "A card, several such as tent/food, `steal`, `choose` or `none`."
+        return Option(f"preferred.{name}", action, parse_preference, origin, meaning, needs=_ESSENTIAL, character=name)
+
+    def bonus(name: str) -> Option:
+        meaning = "This character's own bonus."
+        return Option(f"bonus.{name}", 1, _bonus, WHAT_IF, meaning, follows="bonus", needs=_ESSENTIAL, character=name)
+
+    box = extra_option(CHARACTERS, extra, MOST_CHARACTERS)
+    return [box, *map(preference, names), *cast_options(names), *map(bonus, names)]
 
 
 class Escalpo(GameSpec):
     name = "escalpo"
     title = "Por favor, não corte minha cabeça!"
     table_sizes = range(3, SEATS + 1)
-    characters = CHARACTERS
     decisions = DECISIONS
-    options = _OPTIONS
-    measures = MEASURES
+    optional_decisions = frozenset({PREFER.name})
     assumptions = (
         "A tie that survives the tie-break is a shared win, split equally.",
         'The cube from "It\'s Time for a Killing" counts in the tie-break.',
@@ -76,16 +96,33 @@ class Escalpo(GameSpec):
     )
     first_chunk = 131_072
 
+    def __init__(self, extra: Sequence[str] = ()) -> None:
+        """`extra` are the characters that any setting of a study adds."""
+        self.characters = (*CHARACTERS, *extra)
+        self.options = [*_RULE_OPTIONS, *_character_options(extra), *start_options(SEATS, MOST_START, "Cubes")]
+        self.measures = measures_of(self.characters)
+
+    def extended(self, values: Iterable[tuple[str, object]]) -> GameSpec:
+        extra = extra_names(values, CHARACTERS, MOST_CHARACTERS)
+        return Escalpo(extra) if extra else self
+
+    def characters_under(self, rules: Rules) -> Sequence[str]:
+        return names_in_box(rules)
+
     def prepare(self, setting: Setting, key: Key) -> Match:
         from tabletop_balance.simulate.games.escalpo.match import CardMatch
 
         return CardMatch(setting, key)
 
     def check(self, players: int, rules: Rules) -> None:
-        plan_deal(CHARACTERS, players, rules)
+        if not set(rules[EXTRA]) <= set(self.characters):
+            raise BalanceError(f"{EXTRA} can only be set or varied. Give it with --set or --vary.")
+        plan_deal(names_in_box(rules), players, rules)
 
     def symmetries(self, setting: Setting) -> list[str]:
         rules, players = setting.rules, list(setting.strategies.values())
+        if chooses_by_plugin(setting):
+            return []
         seats_alike = (
             all(_ignores_scores(player) for player in players)
             and all(slot.seat is None for slot in setting.singled_out)
@@ -100,6 +137,11 @@ class Escalpo(GameSpec):
         return [by for by, holds in equal.items() if holds]
 
 
+def chooses_by_plugin(setting: Setting) -> bool:
+    has_choosers = any(each.chooses and each.name in setting.cast for each in characters_in_box(setting.rules))
+    return has_choosers and any(PREFER.name in player.policies for player in setting.strategies.values())
+
+
 def _ignores_scores(player: Player) -> bool:
     unfocused = BLIND_WITHOUT_FOCUS in player.traits and player.parameters["focus"] == 1
     return unfocused or SCORE_BLIND in player.traits
@@ -109,13 +151,15 @@ def _preferences_alike(setting: Setting) -> bool:
     rules, players = setting.rules, setting.strategies.values()
     if rules["mode"] != "essential":
         return all(player.plugin_hash is None for player in players)
-    cast = setting.cast
-    actions = [rules[f"preferred.{name}"] for name in cast]
+    # Every survivor must have one action that no other has. One who steals or chooses is sure of that, but not two.
+    cast = [each for each in characters_in_box(rules) if each.name in setting.cast]
+    printed = [each.cards for each in cast if not (each.steals or each.chooses)]
     return (
         all(EVEN_HANDED in player.traits for player in players)
-        and "none" not in actions
-        and len(set(actions)) == len(actions)
-        and len({rules[f"bonus.{name}"] for name in cast}) == 1
+        and len(cast) - len(printed) <= 1
+        and all(len(cards) == 1 for cards in printed)
+        and len(set(printed)) == len(printed)
+        and len({each.bonus for each in cast}) == 1
     )
 
 

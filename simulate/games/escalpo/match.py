@@ -1,5 +1,6 @@
 """Lays out a setting of the card game for the kernel, and reads the kernel's tallies back."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -8,40 +9,37 @@ from tabletop_balance.simulate.characters import plan_deal
 from tabletop_balance.simulate.games.common import (
     Record,
     Seating,
+    as_bits,
     head_starts,
     lay_out_deal,
     new_state,
     outcome_tallies,
 )
-from tabletop_balance.simulate.games.escalpo import measure_names
+from tabletop_balance.simulate.games.escalpo.measure_names import measure_rows
 from tabletop_balance.simulate.games.escalpo.observation import view_at
+from tabletop_balance.simulate.games.escalpo.preferences import Character, characters_in_box, first_of
 from tabletop_balance.simulate.games.escalpo.replay import tell
-from tabletop_balance.simulate.games.escalpo.state import CARD_COUNT, FINISHES, KILLING_RULES, LAYOUT, SEATS, STEAL
+from tabletop_balance.simulate.games.escalpo.state import (
+    CARD_COUNT,
+    CHOOSE,
+    KILLING_RULES,
+    LAYOUT,
+    SEATS,
+    STEAL,
+    finishes_shape,
+)
 from tabletop_balance.simulate.games.escalpo.view import (
     CARDS,
-    CHARACTERS,
     DECISIONS,
-    NO_CARD,
+    PREFER,
     TURNS,
 )
 from tabletop_balance.simulate.native.code_cache import NativeFunction, native_function
-from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, Policy
 from tabletop_balance.simulate.plugins.strategy import Decision
 from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import MEASURE, Tallies, measure_tally
-
-_ACTIONS = {None: NO_CARD, "none": NO_CARD, "steal": STEAL} | {name: card for card, name in enumerate(CARDS)}
-
-
-def own_actions(rules: Rules) -> list[int]:
-    """Each character's preferred card, NO_CARD or STEAL."""
-    return [_ACTIONS[rules[f"preferred.{name}"]] for name in CHARACTERS]
-
-
-def bonuses(rules: Rules) -> list[int]:
-    return [rules[f"bonus.{name}"] or 0 for name in CHARACTERS]
 
 
 def weighing_entry(policy: Policy, players: int) -> NativeFunction:
@@ -71,20 +69,30 @@ def refuse_bad_weights(state: Record, decision: Decision, seat: int, setting: Se
     usable = (state["weights"] >= 0) & (state["weights"] <= LARGEST_WEIGHT)
     for game, card in np.argwhere((~usable & (held == 1)).T)[:1].tolist():
         view = view_at(state, seat, game)
-        moment = f"weighing {CARDS[card]} in round {view.round}, turn {view.turn}"
+        when = "as a preferred action" if decision == PREFER else f"turn {view.turn}"
+        moment = f"weighing {CARDS[card]} in round {view.round}, {when}"
         raise seating.blame(decision, seat, setting.characters[view.character], view, [card], moment)
+
+
+def _first_action(character: Character) -> int:
+    return STEAL if character.steals else CHOOSE if character.chooses else first_of(character.cards)
 
 
 class CardMatch:
     def __init__(self, setting: Setting, key: Key) -> None:
         self._setting, self._seating = setting, seating_of(setting)
         players, rules = setting.players, setting.rules
-        self._deal = plan_deal(CHARACTERS, players, rules)
+        self._deal = plan_deal(setting.characters, players, rules)
         self._state = state = new_state(LAYOUT)
         state["key"], state["players"], state["start"] = key, players, head_starts(rules, SEATS)
         state["cards_return"], state["killer_cards"] = rules["mode"] == "basic", rules["killer_cards"]
         state["killing"] = KILLING_RULES.index(rules["killing"] or "off")
-        state["action_of"], state["bonus_of"] = own_actions(rules), bonuses(rules)
+        self._box = box = characters_in_box(rules)
+        state["character_count"] = len(box)
+        state["has_choosers"] = any(box[each].chooses for each in self._deal.possible(players))
+        for number, each in enumerate(box):
+            state["action_of"][number], state["actions_of"][number] = _first_action(each), as_bits(each.cards)
+            state["bonus_of"][number] = each.bonus
         lay_out_deal(state, self._deal)
         self._seating.lay_out(state, DECISIONS)
         self._play = native_function("escalpo", _kernel)
@@ -92,27 +100,22 @@ class CardMatch:
     def play(self, first: int, count: int) -> Tallies:
         state = self._run(first, count)
         players, rules = self._setting.players, self._setting.rules
-        most_cubes = players * (players - 1) * (TURNS + max(bonuses(rules)) + 1) + int(state["start"].sum())
-        finishes = state["finishes"].reshape(FINISHES)[:players, : players + 1]
+        bonuses = max(each.bonus for each in self._box) * min(TURNS, max(1, *(len(each.cards) for each in self._box)))
+        most_cubes = players * (players - 1) * (TURNS + bonuses + 1) + int(state["start"].sum())
+        shape = finishes_shape(len(self._box))
+        finishes = state["finishes"][: math.prod(shape)].reshape(shape)[:players, : players + 1]
         tallies: Tallies = {
             **outcome_tallies(state, finishes.sum(axis=3).transpose(0, 2, 1), self._setting),
             "by_kills": finishes.sum(axis=(0, 2)).T[: (players - 1) * (TURNS + 1) + 1],
             "margins": state["margins"][: most_cubes + 1],
             "cubes": state["cubes"][: most_cubes + 1],
         }
-        wanted = [
-            *range(measure_names.HIT_RATE),
-            *(measure_names.HIT_RATE + each for each in self._deal.possible(players)),
-        ]
-        if rules["mode"] == "essential":
-            wanted += range(measure_names.PREFERRED_CUBES, measure_names.MEASURE_COUNT)
-        sums = state["sums"].tolist()
-        return tallies | {
-            MEASURE + measure_names.MEASURES[each].name: measure_tally(count, sums[each]) for each in wanted
-        }
+        dealt, sums = self._deal.possible(players), state["sums"].tolist()
+        rows = measure_rows(self._setting.characters, dealt, preferences=rules["mode"] == "essential")
+        return tallies | {MEASURE + name: measure_tally(count, sums[row]) for name, row in rows.items()}
 
     def replay(self, number: int) -> list[str]:
-        return tell(self.watch(number))
+        return tell(self.watch(number), self._setting.characters)
 
     def watch(self, number: int) -> Record:
         """The state after one game, with its log."""

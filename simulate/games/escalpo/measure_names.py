@@ -1,7 +1,9 @@
 """What the card game measures, and the row of each measure in the kernel's sums."""
 
+from collections.abc import Sequence
+
 from tabletop_balance.simulate.game import Measure
-from tabletop_balance.simulate.games.escalpo.view import BOX_CUBES, CHARACTERS, TURNS
+from tabletop_balance.simulate.games.escalpo.view import BOX_CUBES, MOST_CHARACTERS, TURNS
 
 _GENERAL = [
     Measure("killer_cubes", "Cubes that the killer takes in a round."),
@@ -31,7 +33,6 @@ _GENERAL = [
     CUBES_USED,
     OVER_SUPPLY,
 ) = range(len(_GENERAL))
-_BY_CHARACTER = [Measure(f"hit_rate.{name}", f"Turns in which {name} is hit.", is_rate=True) for name in CHARACTERS]
 _TURNS = range(1, TURNS + 1)
 _OF_PREFERENCES = [
     Measure("preferred_cubes", "Bonus cubes that one survivor takes in a round."),
@@ -42,8 +43,21 @@ _OF_PREFERENCES = [
     *(Measure(f"preferred_hit_rate.turn{n}", f"Preferred cards hit on turn {n}.", True) for n in _TURNS),
     *(Measure(f"other_hit_rate.turn{n}", f"Other cards hit on turn {n}.", True) for n in _TURNS),
 ]
-MEASURES = [*_GENERAL, *_BY_CHARACTER, *_OF_PREFERENCES]
 HIT_RATE = len(_GENERAL)
-PREFERRED_CUBES = HIT_RATE + len(CHARACTERS)
-PREFERRED_PLAYED, PREFERRED_HIT_RATE, OTHER_HIT_RATE = range(PREFERRED_CUBES + 1, len(MEASURES), TURNS)
-MEASURE_COUNT = len(MEASURES)
+PREFERRED_CUBES = HIT_RATE + MOST_CHARACTERS
+MEASURE_COUNT = PREFERRED_CUBES + len(_OF_PREFERENCES)
+PREFERRED_PLAYED, PREFERRED_HIT_RATE, OTHER_HIT_RATE = range(PREFERRED_CUBES + 1, MEASURE_COUNT, TURNS)
+
+
+def measures_of(characters: Sequence[str]) -> list[Measure]:
+    hit_rates = [Measure(f"hit_rate.{name}", f"Turns in which {name} is hit.", is_rate=True) for name in characters]
+    return [*_GENERAL, *hit_rates, *_OF_PREFERENCES]
+
+
+def measure_rows(characters: Sequence[str], dealt: Sequence[int], *, preferences: bool) -> dict[str, int]:
+    """Of the measures that a setting has, by name."""
+    rows = {each.name: row for row, each in enumerate(_GENERAL)}
+    rows |= {f"hit_rate.{characters[each]}": HIT_RATE + each for each in dealt}
+    if preferences:
+        rows |= {each.name: row for row, each in enumerate(_OF_PREFERENCES, PREFERRED_CUBES)}
+    return rows

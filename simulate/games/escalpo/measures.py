@@ -6,7 +6,7 @@ from tabletop_balance.simulate.games.bit_sets import is_single, only
 from tabletop_balance.simulate.games.common import WHOLE_WIN, State
 from tabletop_balance.simulate.games.escalpo import measure_names
 from tabletop_balance.simulate.games.escalpo.choice import GROUPS
-from tabletop_balance.simulate.games.escalpo.state import CHARACTER_COUNT, FINISHES, LAYOUT, MOST_CUBES, SEATS
+from tabletop_balance.simulate.games.escalpo.state import LAYOUT, MOST_CUBES, MOST_KILLS, SEATS
 from tabletop_balance.simulate.games.escalpo.view import BOX_CUBES, TURNS
 from tabletop_balance.simulate.native.jit import inline, step
 from tabletop_balance.simulate.native.memory import address_of, record_at
@@ -14,7 +14,7 @@ from tabletop_balance.simulate.native.simd import WIDTH, Lanes, lane_numbers, la
 from tabletop_balance.simulate.tallies import SUMS
 
 # The largest square times this many games still fits the 32 bits of a lane's sum.
-GAMES_BETWEEN_FOLDS = 16_384
+GAMES_BETWEEN_FOLDS = 4096
 assert MOST_CUBES**2 * GAMES_BETWEEN_FOLDS // WIDTH < 2**31
 _plain_state = record_at(LAYOUT)
 Plays = tuple[Lanes, Lanes]  # The preferred cards played in a turn, and those of them that were hit.
@@ -87,7 +87,7 @@ def log_turn(state: State, killer: int, turn: int) -> None:
     plain.log_attack[killer, turn] = plain.attack[0]
     for seat in range(plain.players):
         plain.log_played[killer, turn, seat] = plain.played[seat, 0]
-        plain.log_preferred[killer, turn, seat] = plain.preferred[seat, 0]
+        plain.log_prefers[killer, turn, seat] = plain.prefers[seat, 0]
         plain.log_score[killer, turn, seat] = plain.score[seat, 0]
 
 
@@ -111,10 +111,11 @@ def count_games(state: State, games: int) -> None:
 
 @inline
 def note_finishes(state: State, group: int) -> None:
-    """Each seat's place in the flat array of FINISHES."""
+    """Each seat's place in a flat array of `finishes_shape`."""
     for seat in range(state.players):
-        finish = (seat * FINISHES[1] + state.won_among[seat, group]) * FINISHES[2] + state.character[seat, group]
-        state.finish[seat, group] = finish * FINISHES[3] + state.kills[seat, group]
+        finish = seat * (SEATS + 1) + state.won_among[seat, group]
+        finish = finish * state.character_count + state.character[seat, group]
+        state.finish[seat, group] = finish * (MOST_KILLS + 1) + state.kills[seat, group]
 
 
 @inline
@@ -163,7 +164,7 @@ def measure_cubes(state: State, group: int, counted: Lanes) -> None:
 @inline
 def measure_risks(state: State, group: int, counted: Lanes) -> None:
     players = state.players
-    for character in range(CHARACTER_COUNT):
+    for character in range(state.character_count):
         hits = spread(-1)
         for seat in range(players):
             hits = where(state.character[seat, group] == character, state.times_hit[seat, group], hits)

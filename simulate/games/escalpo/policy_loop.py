@@ -42,6 +42,8 @@ def weighing_loop(policy: Policy, players: int) -> Callable[[int, int, int], int
                 column(state.starting_score, game, players),
                 column(state.hits, game, players),
                 _each_hand(column(state.hand, game, players)),
+                _cards(state.prefers[seat, game]),
+                _each_hand(column(state.prefers, game, players)),
             )
             output.weights[0, game] = ask(view, 0, parameters)
             output.weights[1, game] = ask(view, 1, parameters)

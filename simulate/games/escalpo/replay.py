@@ -1,19 +1,19 @@
 """Tells a card game in words, from the kernel's own log of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.games.common import Record, members
-from tabletop_balance.simulate.games.escalpo.state import STEAL
-from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, NO_CARD, TURNS
+from tabletop_balance.simulate.games.escalpo.state import CHOOSE, STEAL
+from tabletop_balance.simulate.games.escalpo.view import CARDS, TURNS
 
 
-def tell(state: Record) -> list[str]:
+def tell(state: Record, characters: Sequence[str]) -> list[str]:
     players = int(state["players"])
-    names = [CHARACTERS[character] for character in state["character"][:players, 0]]
+    names = [characters[character] for character in state["character"][:players, 0]]
     lines = ["; ".join(f"Seat {seat + 1}: {name}" for seat, name in enumerate(names)) + "."]
     scores = state["start"][:players]
     if scores.any():
@@ -27,17 +27,19 @@ def tell(state: Record) -> list[str]:
 
 def _round(state: Record, names: list[str], killer: int, scores: NDArray[np.int64]) -> Iterator[str]:
     survivors = [seat for seat in range(len(names)) if seat != killer]
-    preferred = state["log_preferred"][killer, 0]
+    preferred = [members(cards) for cards in state["log_prefers"][killer, 0].tolist()]
     for seat in survivors:
-        if state["own_action"][seat, 0] == STEAL and preferred[seat] != NO_CARD:
-            yield f"  {names[seat]} steals {CARDS[preferred[seat]]} as a preferred action."
+        verb = {STEAL: "steals", CHOOSE: "chooses"}.get(int(state["own_action"][seat, 0]))
+        if verb and preferred[seat]:
+            noun = "a preferred action" if len(preferred[seat]) == 1 else "preferred actions"
+            yield f"  {names[seat]} {verb} {listing(CARDS[card] for card in preferred[seat])} as {noun}."
     for turn in range(TURNS):
         attack = [CARDS[card] for card in members(int(state["log_attack"][killer, turn]))]
         yield f"  Turn {turn + 1}: {names[killer]} attacks {listing(attack) or 'nothing'}."
         before, scores = scores, state["log_score"][killer, turn]
         for seat in survivors:
             card, banked = state["log_played"][killer, turn, seat], scores[seat] - before[seat]
-            action = f"{CARDS[card]} (preferred)" if card == preferred[seat] else CARDS[card]
+            action = f"{CARDS[card]} (preferred)" if card in preferred[seat] else CARDS[card]
             outcome = f"banks {_cubes(banked)}" if banked else f"gives {names[killer]} a cube"
             yield f"    {names[seat]} plays {action} and {outcome}."
     if reward := state["log_round_score"][killer, killer] - scores[killer]:

@@ -6,10 +6,16 @@
 from tabletop_balance.simulate.games.bit_sets import has, only, without
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.escalpo import measures
-from tabletop_balance.simulate.games.escalpo.choice import GROUPS, choose_action, choose_attack, lanes_at
+from tabletop_balance.simulate.games.escalpo.choice import (
+    GROUPS,
+    choose_action,
+    choose_attack,
+    choose_preference,
+    lanes_at,
+)
 from tabletop_balance.simulate.games.escalpo.state import (
     BLOCK,
-    CHARACTER_COUNT,
+    CHOOSE,
     FULL_HAND,
     KILLING_PER_ROUND,
     KILLING_PER_SURVIVOR,
@@ -44,6 +50,10 @@ def play_games(address: int, first: int, count: int) -> int:
 @step
 def play_round(state: State, killer: int) -> None:
     start_round(state, killer)
+    if state.has_choosers:
+        choose_preferences(state, killer)
+        if state.faulty:
+            return
     for turn in range(TURNS):
         state.turn = turn + 1
         choose_attack(state, killer, state.killer_cards[turn])
@@ -67,19 +77,21 @@ def set_up(state: State, first: int) -> None:
     deal_characters(state)
     for seat in range(state.players):
         for group in range(GROUPS):
-            action, bonus = spread(NO_CARD), spread(0)
-            for character in range(CHARACTER_COUNT):
+            action = actions = bonus = spread(0)
+            for character in range(state.character_count):
                 dealt = state.character[seat, group] == character
                 action = where(dealt, state.action_of[character], action)
+                actions = where(dealt, state.actions_of[character], actions)
                 bonus = where(dealt, state.bonus_of[character], bonus)
-            state.own_action[seat, group], state.bonus[seat, group] = action, bonus
+            state.own_action[seat, group], state.own_actions[seat, group] = action, actions
+            state.bonus[seat, group] = bonus
             state.score[seat, group], state.kills[seat, group] = spread(state.start[seat]), spread(0)
     measures.clear_notes(state)
 
 
 @inline
 def deal_characters(state: State) -> None:
-    for place in range(CHARACTER_COUNT):
+    for place in range(state.character_count):
         for group in range(GROUPS):
             state.character[place, group] = spread(state.lineup[place])
     shuffle_characters(state, state.open_places, state.open_count)
@@ -108,11 +120,30 @@ def start_round(state: State, killer: int) -> None:
         state.killer_seat[group] = spread(killer)
     for seat in range(state.players):
         for group in range(GROUPS):
-            own, killers = state.own_action[seat, group], state.own_action[killer, group]
-            stolen = where(killers == STEAL, NO_CARD, killers)
-            state.preferred[seat, group] = where(own == STEAL, stolen, own)
+            # A thief has what is printed on the killer's character.
+            steals = state.own_action[seat, group] == STEAL
+            first = where(steals, state.own_action[killer, group], state.own_action[seat, group])
+            state.preferred[seat, group] = larger(first, NO_CARD)
+            state.prefers[seat, group] = where(steals, state.own_actions[killer, group], state.own_actions[seat, group])
             state.hand[seat, group], state.hits[seat, group] = spread(FULL_HAND), spread(0)
             state.starting_score[seat, group] = state.score[seat, group]
+
+
+@step
+def choose_preferences(state: State, killer: int) -> None:
+    """Survivors who choose their preferred action do so at the same time, and then show it."""
+    state.turn = 1
+    for seat in range(state.players):
+        if seat != killer:
+            choose_preference(state, seat)
+            if state.faulty:
+                return
+    for seat in range(state.players):
+        if seat != killer:
+            for group in range(GROUPS):
+                chooses, card = state.own_action[seat, group] == CHOOSE, state.played[seat, group]
+                state.preferred[seat, group] = where(chooses, card, state.preferred[seat, group])
+                state.prefers[seat, group] = where(chooses, only(card), state.prefers[seat, group])
 
 
 @inline
@@ -125,7 +156,7 @@ def settle_cubes(state: State, killer: int, turn: int) -> None:
             if seat != killer:
                 card = state.played[seat, group]
                 hit = has(state.attack[group], card)
-                preferred = card == state.preferred[seat, group]
+                preferred = has(state.prefers[seat, group], card) != 0
                 banked = where(preferred, 1 + state.bonus[seat, group], 1)
                 state.score[seat, group] += where(hit == 0, banked, 0)
                 state.hits[seat, group] += hit

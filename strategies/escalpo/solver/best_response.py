@@ -10,10 +10,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from tabletop_balance.simulate.games.common import Seating, head_starts, new_state
+from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.games.common import Seating, as_bits, head_starts, new_state
+from tabletop_balance.simulate.games.escalpo.game import chooses_by_plugin
 from tabletop_balance.simulate.games.escalpo.match import refuse_bad_weights, seating_of, weighing_entry
+from tabletop_balance.simulate.games.escalpo.preferences import first_of
 from tabletop_balance.simulate.games.escalpo.state import BLOCK, CARD_COUNT, FULL_HAND, LAYOUT
-from tabletop_balance.simulate.games.escalpo.view import KILLER, NO_CARD, SURVIVOR, TURNS, ZECA
+from tabletop_balance.simulate.games.escalpo.view import KILLER, SURVIVOR, TURNS
 from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, ZERO_WEIGHT
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.strategies.escalpo.solver.lookup import killer_table, survivor_table
@@ -27,10 +30,11 @@ from tabletop_balance.strategies.escalpo.solver.rounds import (
     average_out,
     cards_in,
     deals,
+    renamed,
 )
 
-# A survivor's situation is one byte: the hand, the hits taken, and whether the bonus has been banked.
-_HITS_SHIFT, _BONUS_SHIFT = CARD_COUNT, CARD_COUNT + 2
+# A survivor's situation is a few bits: the hand, the hits taken, and the bonuses banked.
+_HITS_SHIFT, _BONUS_SHIFT, _SITUATION_BITS = CARD_COUNT, CARD_COUNT + 2, CARD_COUNT + 4
 # How much of that must be followed, and the largest table at which it can be.
 _HANDS, _HITS, _SCORES = range(3)
 _MOST_PLAYERS = {_HANDS: 6, _HITS: 5, _SCORES: 4}
@@ -49,19 +53,20 @@ class Figures:
 
 def evaluate(setting: Setting) -> Figures | None:
     """None where there are too many positions: above five players if hits matter, and above four if live scores do."""
+    if chooses_by_plugin(setting):
+        raise BalanceError("solve cannot follow a plug-in's choice of a preferred action. Measure it with a sweep.")
     detail = _detail(setting)
     if setting.players > _MOST_PLAYERS[detail]:
         return None
-    classes = collections.defaultdict(list)
+    classes: dict[object, list[Deal]] = collections.defaultdict(list)
     alike = not setting.singled_out and not any(player.plugin_hash for player in setting.strategies.values())
     for deal in deals(setting.players, setting.rules):
-        classes[_shape(deal) if alike else deal].append(deal)
+        if deal.share:
+            classes[_shape(deal) if alike else deal].append(deal)
     seating = seating_of(setting)
-    totals: Array = sum(len(same) * _Round(setting, seating, same[0], detail).figures() for same in classes.values())
-    cubes, (held, played, attacked) = (
-        np.divide(totals[:4], sum(map(len, classes.values()))),
-        totals[4:].reshape(3, TURNS),
-    )
+    rounds = [_Round(setting, seating, same[0], detail).figures() for same in classes.values()]
+    means = np.average(rounds, axis=0, weights=[sum(deal.share for deal in same) for same in classes.values()])
+    cubes, (held, played, attacked) = means[:4], means[4:].reshape(3, TURNS)
     with np.errstate(invalid="ignore"):
         return Figures(*cubes.tolist(), (played / held).tolist(), (attacked / held).tolist())  # type: ignore[call-arg]
 
@@ -77,12 +82,11 @@ def _detail(setting: Setting) -> int:
 
 
 def _shape(deal: Deal) -> object:
-    """Built-in strategies know no card by name, and no character but Zeca."""
-    zeca = [character == ZECA for character in deal.characters]
+    """Built-in strategies know no card by name, and of a character only whether their action is printed."""
     return min(
         (
-            cards[deal.killer_action] if deal.killer_action != NO_CARD else NO_CARD,
-            *sorted(zip((each.relabelled(cards) for each in deal.survivors), zeca, strict=True)),
+            renamed(deal.actions[0], cards),
+            *sorted(zip((each.relabelled(cards) for each in deal.survivors), deal.printed, strict=True)),
         )
         for cards in RELABELLINGS
     )
@@ -92,19 +96,22 @@ def _shape(deal: Deal) -> object:
 def _tree(
     preferred: tuple[int, ...], cards_return: bool, killer_cards: tuple[int, ...], detail: int
 ) -> tuple[list[Array], list[Array]]:
-    """Each turn's reachable positions as [position, survivor], and where each joint move leads from them."""
-    count, shifts = len(preferred), 8 * np.arange(len(preferred))
+    """Each turn's reachable positions as [position, survivor], and where each joint move leads from them.
+
+    `preferred` has a set of cards for each survivor, as bits.
+    """
+    count, shifts = len(preferred), _SITUATION_BITS * np.arange(len(preferred))
     positions, moves = [np.full((1, count), FULL_HAND)], []
     for turn in range(TURNS - 1):
         cards = cards_in(positions[-1] & FULL_HAND)
         after = (positions[-1][:, :, None] ^ (0 if cards_return else 1) << cards)[..., None]
         if detail > _HANDS:
             hit = attacks(killer_cards[turn]).T[cards].astype(int)
-            banked = (1 - hit) * (cards == np.array(preferred)[:, None])[..., None] * (detail == _SCORES)
+            banked = (1 - hit) * (np.array(preferred)[:, None] >> cards & 1)[..., None]
             after = after + (hit << _HITS_SHIFT) + (banked << _BONUS_SHIFT)
-        codes: Array = sum(along(after[:, seat] << shifts[seat], seat, count) for seat in range(count))
+        codes = np.asarray(sum(along(after[:, seat] << shifts[seat], seat, count) for seat in range(count)))
         distinct, leads_to = np.unique(codes, return_inverse=True)
-        positions.append(distinct[:, None] >> shifts & 0xFF)
+        positions.append(distinct[:, None] >> shifts & (1 << _SITUATION_BITS) - 1)
         moves.append(leads_to.reshape(codes.shape))
     return positions, moves
 
@@ -114,8 +121,8 @@ class _Round:
 
     def __init__(self, setting: Setting, seating: Seating, deal: Deal, detail: int) -> None:
         self._setting, self._seating, self._deal, rules = setting, seating, deal, setting.rules
-        self._preferred = np.array([each.preferred for each in deal.survivors])
-        preferred = tuple(self._preferred.tolist()) if detail == _SCORES else (NO_CARD,) * len(self._preferred)
+        self._preferred = np.array([as_bits(each.preferred) for each in deal.survivors])
+        preferred = tuple(self._preferred.tolist()) if detail == _SCORES else (0,) * len(self._preferred)
         self._positions, self._moves = _tree(preferred, rules["mode"] == "basic", tuple(rules["killer_cards"]), detail)
         self._cards = [cards_in(each & FULL_HAND) for each in self._positions]
         self._chances = [self._ask(turn) for turn in range(TURNS)]
@@ -151,14 +158,14 @@ class _Round:
     def _killing_cubes(self, caught: Array) -> Array:
         wiped_out = caught * (self._positions[-1] >> _HITS_SHIFT & 3 == TURNS - 1)[:, :, None]
         rewards = {"survivor": wiped_out.sum(axis=1), "round": 1 - (1 - wiped_out).prod(axis=1)}
-        return rewards.get(self._setting.rules["killing"], 0)
+        return np.asarray(rewards.get(self._setting.rules["killing"], 0))
 
     def _preferred_cards(self) -> Array:
         """By turn: how many survivors hold their preferred card, play it, and would be hit if they did."""
         reach: Array = np.ones(1)
         counts = []
         for turn, (chances, cards) in enumerate(zip(self._chances, self._cards, strict=True)):
-            held = (cards == self._preferred[:, None]) * reach[:, None, None]
+            held = (self._preferred[:, None] >> cards & 1) * reach[:, None, None]
             attacked = chances[-1] @ attacks(self._setting.rules["killer_cards"][turn])
             risk = attacked[np.arange(len(cards))[:, None, None], cards]
             counts.append([held.sum(), (held * np.stack(chances[:-1], axis=1)).sum(), (held * risk).sum()])
@@ -187,7 +194,8 @@ class _Round:
         state = new_state(LAYOUT)
         state["players"], state["turn"], state["killer_cards"] = players, turn + 1, setting.rules["killer_cards"]
         state["character"][:players], state["starting_score"][:players] = np.array(characters)[:, None], start
-        state["preferred"][:players] = np.array([deal.killer_action, *self._preferred])[:, None]
+        state["preferred"][:players] = [[first_of(each)] for each in deal.actions]
+        state["prefers"][:players] = [[as_bits(each)] for each in deal.actions]
         state["hand"][0] = FULL_HAND
         decisions = [KILLER, *[SURVIVOR] * (players - 1)]
         policies = [

@@ -130,7 +130,7 @@ def _weights_for(wanted: Array, cards: int) -> Array:
     def rate(chance: Array) -> Array:
         return -np.log1p(-np.clip(chance, _NEARLY_NEVER, 1 - _NEARLY_NEVER))
 
-    weights = np.ones_like(wanted)
+    weights: Array = np.ones_like(wanted)
     for _ in range(_FITTING_STEPS if 0 < cards < CARD_COUNT else 0):
         weights *= (rate(wanted) / rate(attack_chances(weights, cards) @ attacks(cards))) ** 0.7
         weights = np.maximum(weights / weights.max(axis=1, keepdims=True), 1e-15)

@@ -1,14 +1,15 @@
 """Equilibrium play as one flat table of numbers, and the functions that read it during a game.
 
-The table starts with a header for each deal, which says how that deal's cards and survivors map onto a solved round.
-The solved rounds' weights follow, one row for each position.
+The table starts with an index of the deals. Each deal has a header, which says how its cards and survivors map onto a
+solved round. The solved rounds' weights follow, one row for each position.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tabletop_balance.simulate.games.escalpo.state import CARD_COUNT, CHARACTER_COUNT, FULL_HAND
-from tabletop_balance.simulate.games.escalpo.view import KILLER, SURVIVOR, TURNS, View
+from tabletop_balance.simulate.games.common import as_bits
+from tabletop_balance.simulate.games.escalpo.state import CARD_COUNT, FULL_HAND
+from tabletop_balance.simulate.games.escalpo.view import KILLER, MOST_CHARACTERS, NO_CARD, SURVIVOR, TURNS, View
 from tabletop_balance.simulate.options import Rules
 
 Numbers = NDArray[np.float32]
@@ -20,17 +21,25 @@ _SITUATIONS = 2 * (FULL_HAND + 1)
 # A header: each turn's first row; each card's name; each character's place; what each one's situation adds to the row.
 _CARD_AT = TURNS
 _PLACE_AT = _CARD_AT + CARD_COUNT
-_SITUATION_AT = _PLACE_AT + CHARACTER_COUNT
-_HEADER = _SITUATION_AT + CHARACTER_COUNT * _SITUATIONS
-_ROWS_AT = _HEADER * (CHARACTER_COUNT << CHARACTER_COUNT)
+_SITUATION_AT = _PLACE_AT + MOST_CHARACTERS
+_HEADER = _SITUATION_AT + MOST_CHARACTERS * _SITUATIONS
+# A deal's number: a bit for each survivor's character, then the killer's character, then any chosen action.
+_PER_KILLER = 1 << MOST_CHARACTERS
+_PER_CHOICE = MOST_CHARACTERS * _PER_KILLER
+# No deal has these numbers, so their places in the index hold where the rows start, and which character chooses.
+_ROWS_AT, _CHOOSER_AT = 0, 1
+# Places in the table are counted in headers, since a 32-bit float cannot hold a large whole number.
+_INDEX_HEADERS = (CARD_COUNT + 1) * _PER_CHOICE // _HEADER + 1
 
 
 def _find(view: View, table: Numbers) -> tuple[int, int]:
     """Where this deal's header starts, and the row of this position."""
-    deal = 0
+    deal, chooser = 0, int(table[_CHOOSER_AT])
     for seat in range(view.players):
-        deal += view.characters[seat] << CHARACTER_COUNT if seat == view.killer else 1 << view.characters[seat]
-    header = deal * _HEADER
+        character = view.characters[seat]
+        deal += character * _PER_KILLER if seat == view.killer else 1 << character
+        deal += (view.preferences[seat] - NO_CARD) * _PER_CHOICE if character == chooser else 0
+    header = int(table[deal]) * _HEADER
     row = table[header + view.turn - 1]
     for seat in range(view.players):
         hand, streak = view.hands[seat], view.hits[seat] == view.turn - 1
@@ -39,16 +48,20 @@ def _find(view: View, table: Numbers) -> tuple[int, int]:
     return header, int(row)
 
 
+def _rows_start(table: Numbers) -> int:
+    return int(table[_ROWS_AT]) * _HEADER
+
+
 def survivor_weight(view: View, card: int, table: Numbers) -> float:
     header, row = _find(view, table)
     place = row * (view.players - 1) + int(table[header + _PLACE_AT + view.character])
-    weight: float = table[_ROWS_AT + place * CARD_COUNT + int(table[header + _CARD_AT + card])]
+    weight: float = table[_rows_start(table) + place * CARD_COUNT + int(table[header + _CARD_AT + card])]
     return weight
 
 
 def killer_weight(view: View, card: int, table: Numbers) -> float:
     header, row = _find(view, table)
-    weight: float = table[_ROWS_AT + row * CARD_COUNT + int(table[header + _CARD_AT + card])]
+    weight: float = table[_rows_start(table) + row * CARD_COUNT + int(table[header + _CARD_AT + card])]
     return weight
 
 
@@ -67,10 +80,10 @@ def ignores_killing(players: int, rules: Rules) -> bool:
 def _table(players: int, rules: Rules, role: str) -> Numbers:
     from tabletop_balance.strategies.escalpo.solver.equilibrium import solve
     from tabletop_balance.strategies.escalpo.solver.positions import Positions, Round
-    from tabletop_balance.strategies.escalpo.solver.rounds import RELABELLINGS, deals
+    from tabletop_balance.strategies.escalpo.solver.rounds import RELABELLINGS, chooser_of, deals
 
     killing = "off" if ignores_killing(players, rules) else rules["killing"] or "off"
-    headers = np.zeros((_ROWS_AT // _HEADER, _HEADER), np.float32)
+    index, headers = np.zeros(_INDEX_HEADERS * _HEADER, np.float32), list[Numbers]()
     first_rows: dict[Round, int] = {}
     blocks: list[Numbers] = []
     every = np.arange(_SITUATIONS)
@@ -82,7 +95,9 @@ def _table(players: int, rules: Rules, role: str) -> Numbers:
             first_rows[game] = sum(map(len, blocks))
             blocks.append(solve(game).killer if role == KILLER.role else solve(game).survivors)
         turns = [Positions(game, turn) for turn in range(TURNS)]
-        header = headers[(deal.killer << CHARACTER_COUNT) + sum(1 << each for each in deal.characters)]
+        number = as_bits(deal.characters) + deal.killer * _PER_KILLER + (deal.chosen - NO_CARD) * _PER_CHOICE
+        index[number] = _INDEX_HEADERS + len(headers)
+        headers.append(header := np.zeros(_HEADER, np.float32))
         header[:_CARD_AT] = first_rows[game] + np.cumsum([0, *(turn.count for turn in turns[:-1])])
         header[_CARD_AT:_PLACE_AT] = cards
         renamed = every & ~FULL_HAND | sum((every >> card & 1) << new for card, new in enumerate(cards))
@@ -91,4 +106,6 @@ def _table(players: int, rules: Rules, role: str) -> Numbers:
             # The size of a hand tells the turn, so one list serves all three.
             additions = sum(turn.digit[renamed] * turn.place_values[place] for turn in turns)
             header[_SITUATION_AT + character * _SITUATIONS :][:_SITUATIONS] = additions
-    return np.concatenate([headers.ravel(), *(block.ravel() for block in blocks)])
+    chooser = chooser_of(players, rules)
+    index[_ROWS_AT], index[_CHOOSER_AT] = _INDEX_HEADERS + len(headers), -1 if chooser is None else chooser
+    return np.concatenate([index, *headers, *(block.ravel() for block in blocks)])

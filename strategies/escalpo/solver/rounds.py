@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabletop_balance.simulate.characters import plan_deal
-from tabletop_balance.simulate.games.escalpo.match import bonuses, own_actions
-from tabletop_balance.simulate.games.escalpo.state import CARD_COUNT, STEAL
-from tabletop_balance.simulate.games.escalpo.view import CHARACTERS, NO_CARD
+from tabletop_balance.simulate.errors import BalanceError, listing
+from tabletop_balance.simulate.games.escalpo.preferences import Character, characters_in_box, names_in_box
+from tabletop_balance.simulate.games.escalpo.state import CARD_COUNT
+from tabletop_balance.simulate.games.escalpo.view import NO_CARD
 from tabletop_balance.simulate.options import Rules
 
 Array: TypeAlias = NDArray[Any]
@@ -22,40 +23,66 @@ RELABELLINGS: list[Relabelling] = list(itertools.permutations(range(CARD_COUNT))
 
 @dataclass(frozen=True, order=True)
 class Survivor:
-    preferred: int
+    preferred: tuple[int, ...]  # Sorted.
     bonus: int
 
     def relabelled(self, cards: Relabelling) -> "Survivor":
-        return self if self.preferred == NO_CARD else Survivor(cards[self.preferred], self.bonus)
+        return Survivor(renamed(self.preferred, cards), self.bonus)
 
     def cubes(self, card: Array) -> Array:
         """For escaping with the card."""
-        return 1 + self.bonus * (card == self.preferred)
+        return np.where(np.isin(card, self.preferred), 1 + self.bonus, 1)
+
+
+def renamed(actions: tuple[int, ...], cards: Relabelling) -> tuple[int, ...]:
+    return tuple(sorted(cards[action] for action in actions))
 
 
 @dataclass(frozen=True)
 class Deal:
     killer: int
-    killer_action: int
     characters: tuple[int, ...]  # Of the survivors.
     survivors: tuple[Survivor, ...]
+    actions: tuple[tuple[int, ...], ...]  # The killer's, then each survivor's, with the first one first.
+    printed: tuple[bool, ...]  # By survivor: their action is neither stolen nor chosen.
+    chosen: int  # By the survivor who chooses, or NO_CARD.
+    share: float  # The chance of that choice for a built-in player.
+
+
+def chooser_of(players: int, rules: Rules) -> int | None:
+    """The character who chooses a preferred action, if one can be dealt."""
+    box = characters_in_box(rules)
+    choosers = [each for each in plan_deal(names_in_box(rules), players, rules).possible(players) if box[each].chooses]
+    if len(choosers) > 1:
+        raise BalanceError(
+            f"{listing(box[each].name for each in choosers)} each choose their action, and `solve` and `optimal` can "
+            "follow only one who does. Let one choose, or sweep with --survivor greedy --killer hunter."
+        )
+    return choosers[0] if choosers else None
 
 
 def deals(players: int, rules: Rules) -> Iterator[Deal]:
-    """Every way to cast a round, all equally likely over a game."""
-    plan, actions, bonus = plan_deal(CHARACTERS, players, rules), own_actions(rules), bonuses(rules)
+    """Every way to cast a round, all equally likely over a game, with every choice of a preferred action."""
+    plan, box = plan_deal(names_in_box(rules), players, rules), characters_in_box(rules)
+    chooser = chooser_of(players, rules)
     certain = {character for place, character in enumerate(plan.lineup[:players]) if place not in plan.open_places}
     for table in itertools.combinations(plan.possible(players), players):
         if certain <= set(table):
             for killer in table:
-                stolen = NO_CARD if actions[killer] == STEAL else actions[killer]
-                others = tuple(character for character in table if character != killer)
-                preferred = [stolen if actions[each] == STEAL else actions[each] for each in others]
-                kinds = (
-                    Survivor(card, bonus[each] * (card != NO_CARD))
-                    for card, each in zip(preferred, others, strict=True)
-                )
-                yield Deal(killer, stolen, others, tuple(kinds))
+                yield from _choices(box, killer, tuple(each for each in table if each != killer), chooser)
+
+
+def _choices(box: list[Character], killer: int, others: tuple[int, ...], chooser: int | None) -> Iterator[Deal]:
+    given = {each: box[killer if box[each].steals else each].cards for each in others}
+    shares = {NO_CARD: 1.0}
+    if chooser in others:
+        unclaimed = set(range(CARD_COUNT)).difference(*given.values()) or set(range(CARD_COUNT))
+        shares = {card: 1 / len(unclaimed) if card in unclaimed else 0.0 for card in range(CARD_COUNT)}
+    printed = tuple(not (box[each].steals or box[each].chooses) for each in others)
+    for chosen, share in shares.items():
+        actions = {each: (chosen,) if each == chooser else cards for each, cards in given.items()}
+        kinds = tuple(Survivor(tuple(sorted(own)), box[each].bonus if own else 0) for each, own in actions.items())
+        yield Deal(killer, others, kinds, (box[killer].cards, *actions.values()), printed, chosen, share)
 
 
 @cache

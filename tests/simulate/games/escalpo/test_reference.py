@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.reference.chance import KernelChance
-from tests.reference.escalpo import CARDS, KILLERS, PREFERRED, SURVIVORS, Game
+from tests.reference.escalpo import CARDS, KILLERS, SURVIVORS, Game, box_of
 from tests.settings import setting
 
 
@@ -60,7 +60,7 @@ def ratios_of(game, rules):
 
 def assert_same(tallies, games, rules):
     expected = Counter(
-        (seat, list(PREFERRED).index(player.name), len(game.winners) * (seat in game.winners))
+        (seat, box_of(rules).index(player.name), len(game.winners) * (seat in game.winners))
         for game in games
         for seat, player in enumerate(game.players)
     )
@@ -80,10 +80,23 @@ def test_every_tally_matches(players, mode, killer):
     assert_same(*both_ways(players, "greedy:lean=3", killer, {"mode": mode}, first=5, count=150), {})
 
 
+@pytest.mark.parametrize("extra", [1, 6])
+@pytest.mark.parametrize("players", [3, 6])
+@pytest.mark.parametrize("killer", ["hunter:lean=3", "forgetful:lean=3", "habit:lean=3"])
+def test_new_characters_match(extra, players, killer):
+    kinds = {"Maria": "tent/food", "Rui": "choose", "Ana": "steal", "Lia": "canoe", "Téo": "none", "Bia": "food/tent"}
+    names = list(kinds)[:extra]
+    rules = {"extra_characters": names, "bonus.Maria": 20} | {f"preferred.{name}": kinds[name] for name in names}
+    tallies, games = both_ways(players, "greedy:lean=3", killer, rules, first=0, count=150)
+    assert_same(tallies, games, rules)
+    assert tallies["cubes"].sum() == 150
+
+
 def test_game_numbers_may_pass_32_bits():
     assert_same(*both_ways(3, "random", "random", {}, first=2**32 - 70, count=140), {})
 
 
+actions = st.sampled_from([*CARDS, "steal", "none", "choose", "tent/food", "/".join(CARDS)])
 what_ifs = st.fixed_dictionaries(
     {},
     optional={
@@ -93,7 +106,7 @@ what_ifs = st.fixed_dictionaries(
         "killer_cards": st.lists(st.integers(0, 5), min_size=3, max_size=3),
         "start.1": st.integers(0, 50),
         "start.3": st.integers(0, 3),
-        **{f"preferred.{name}": st.sampled_from([*CARDS, "steal", "none"]) for name in ("Zeca", "Tati", "Serena")},
+        **{f"preferred.{name}": actions for name in ("Zeca", "Tati", "Serena")},
     },
 )
 
