@@ -29,14 +29,18 @@ class Row:
     fair_games: int | None = None  # The games behind a `fair` that is measured.
 
 
+def _box(game: GameRecord | GameSpec, setting: SettingRecord | Setting) -> Sequence[str]:
+    return setting.characters or game.characters
+
+
 def swappable(game: GameRecord | GameSpec, setting: SettingRecord | Setting) -> list[str]:
     """The characters that play in some games and not in others."""
     if not setting.cast:
         return []
-    deal = plan_deal(setting.box(game), setting.players, setting.rules)
+    deal = plan_deal(_box(game, setting), setting.players, setting.rules)
     if all(place < setting.players for place in deal.open_places):
         return []
-    drawn = {setting.box(game)[deal.lineup[place]] for place in deal.open_places}
+    drawn = {_box(game, setting)[deal.lineup[place]] for place in deal.open_places}
     return [name for name in setting.cast if name in drawn]
 
 
@@ -64,7 +68,7 @@ def _row(by: str, name: str, counts: Iterable[int], fair: float, family: int) ->
 
 def places(game: GameRecord, setting: SettingRecord) -> list[tuple[str, str, int]]:
     """Each character and seat, with its index in the tallies that list the seats and then the characters."""
-    characters = [(CHARACTER, name, setting.players + setting.box(game).index(name)) for name in setting.cast]
+    characters = [(CHARACTER, name, setting.players + _box(game, setting).index(name)) for name in setting.cast]
     return characters + [(SEAT, str(seat + 1), seat) for seat in range(setting.players)]
 
 
@@ -80,7 +84,7 @@ def _together(game: GameRecord, setting: SettingRecord, tallies: Tallies, family
     table = _row(TABLE, TABLE, every, sum(game.ending.band) / 2, family)
     yield table
     for name in swappable(game, setting):
-        counts = by_character[setting.box(game).index(name)]
+        counts = by_character[_box(game, setting).index(name)]
         own, rest = (_row(CHARACTER, name, each, table.fair, family) for each in (counts, every - counts))
         value, fair = own.estimate.value, rest.estimate.value
         if math.isnan(value + fair):
