@@ -97,9 +97,6 @@ class SettingRecord:
             characters=[] if setting.characters == game.characters else list(setting.characters),
         )
 
-    def box(self, game: GameRecord) -> list[str]:
-        return self.characters or game.characters
-
 
 @functools.cache
 def versions() -> dict[str, str]:

@@ -42,7 +42,8 @@ def test_patient_waits_for_the_safest_turn(killer_cards, safest):
 
 
 def test_daring_leans_only_when_behind():
-    view = escalpo.View(*[0] * len(escalpo.View._fields))._replace(preferred=2, starting_scores=(4, 5, 5))
+    view = escalpo.View(*[0] * len(escalpo.View._fields))
+    view = view._replace(prefers=(False, False, True, False, False), starting_scores=(4, 5, 5))
     assert [daring(view._replace(seat=seat), 2) for seat in range(3)] == [6, 1, 1]
 
 

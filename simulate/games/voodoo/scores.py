@@ -37,7 +37,8 @@ def points_to_win(state: State) -> int:
     if state.last_round:
         for seat in range(state.players):
             needed = max(needed, state.score[seat] + (seat != state.seat))
-    return needed - state.score[state.seat]
+    needed -= state.score[state.seat]
+    return needed
 
 
 @inline

@@ -128,7 +128,8 @@ def _weights_for(wanted: Array, cards: int) -> Array:
     """Weights under which each card is among those drawn with the `wanted` chance."""
 
     def rate(chance: Array) -> Array:
-        return -np.log1p(-np.clip(chance, _NEARLY_NEVER, 1 - _NEARLY_NEVER))
+        rates: Array = -np.log1p(-np.clip(chance, _NEARLY_NEVER, 1 - _NEARLY_NEVER))
+        return rates
 
     weights: Array = np.ones_like(wanted)
     for _ in range(_FITTING_STEPS if 0 < cards < CARD_COUNT else 0):
