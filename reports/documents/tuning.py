@@ -100,7 +100,7 @@ def document(outcome: Outcome) -> Document:
             when = "afterwards" if after.changes else "as it is" if name == DIFFICULTY else "as they are"
             sections.append(Section(f"The {name} {when}", evidence))
     subtitle = f"{outcome.tried:,} of {counted(outcome.possible, 'allowed version')} tried"
-    order = "the smallest changes first" if outcome.exhaustive else "moving step by step from the best so far"
+    order = "the smallest changes first" if outcome.exhaustive else "step by step"
     retest = after.run.results[0]
     how: list[Block] = [
         f"{subtitle} in {outcome.search_games:,} games, {order}. More games went only to those still in contention. "

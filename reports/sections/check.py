@@ -14,8 +14,10 @@ def outcome_of(run: Run) -> tuple[Literal["passed", "failed", "undecided"], str]
     tables, shares = standings.rates_by(run.results, TABLE), [rate for rate in run.rates if rate.by != TABLE]
     edges = [edge.verdict for _, _, edge in scores.edges(run.results)]
     uneven = sum(verdict in standings.UNFAIR for verdict in edges)
+    missed, styles = any(map(standings.is_unfair, tables)), {rate.result.setting.style for rate in tables}
     if reasons := claims.joined(
-        f"{difficulty.tally(tables)}." if any(map(standings.is_unfair, tables)) else "",
+        f"{difficulty.tally(tables)}." if missed else "",
+        "Name the players that the target is meant for with --strategy." if missed and len(styles) > 1 else "",
         claims.unfair_note(shares),
         f"{uneven:,} of {len(edges):,} characters' scores are beyond the margin." if uneven else "",
     ):

@@ -159,7 +159,7 @@ def _helps(results: Sequence[SettingResult]) -> str:
     elif leaders:
         best = max(leaders, key=lambda rate: rate.excess)
         level = [each.name for each in rates_by([best.result], CHARACTER) if each.gap.high >= best.gap.low]
-        opening = f"{listing(level, 'or')}."
+        opening = f"{listing(level, 'or')} does."
     elif any(map(is_unfair, own)):
         opening = "None is shown to be ahead."
     return joined(opening, claims.verdict_on(rates, "Every character"))

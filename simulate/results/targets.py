@@ -17,6 +17,7 @@ class Target:
     name: str  # One of FAIRNESS, CARDS, or a measure that must lie from `low` to `high`. It may share their name.
     low: float = -math.inf
     high: float = math.inf
+    headroom: float = 0.0  # The share of the designer's band to stay out of, at each end.
 
     @property
     def is_measure(self) -> bool:
@@ -74,6 +75,8 @@ def _gaps(result: SettingResult, target: Target) -> Iterator[tuple[float, float,
     else:
         for rate in (rate for rate in result.rates if rate.by == FAIRNESS[target.name]):
             least, most = rate.band or (rate.fair - rate.margin, rate.fair + rate.margin)
+            spare = target.headroom * (most - least)
+            least, most = least + spare, most - spare
             value, low, high = _outside(rate.value, rate.least, rate.most, least, most, 100)
             if rate.games:  # A version must not look fairer for leaving games unfinished.
                 lowest, highest = rate.widest(rate.value, rate.value)

@@ -45,6 +45,8 @@ class Search:
         self._race([self.unchanged])
         if self.misses[self.unchanged].failed and (combined := self._best_at_each_size()) != self.unchanged:
             self._race([combined])
+            if combined in self.misses and self.misses[combined].value <= 0 and not self.exhaustive:
+                return [combined]
         # A change is sought only for a game that is shown to need one.
         while self.misses[self.unchanged].failed and (batch := self._next_batch()):
             self._race(batch)
@@ -59,8 +61,9 @@ class Search:
             part._race([part.unchanged])
             while not part.misses[part.unchanged].met and (batch := part._next_batch()):
                 part._race(batch)
-            # One on the target's edge would leave the whole proposal undecided.
-            best = part._ranked([each for each, miss in part.misses.items() if miss.met] or part.misses)[0]
+            # Left as it is on the target's edge, one size would keep the whole proposal undecided.
+            sure = [each for each, miss in part.misses.items() if each != part.unchanged or miss.met]
+            best = part._ranked(sure or part.misses)[0]
             combined = tuple(map(max, combined, best))
             self._tried_at_one_size.update(part.games)
         return combined

@@ -1,6 +1,7 @@
 """Judges the versions that `tune` tries, retests the best, and picks one."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from tabletop_balance._study.grid import Grid
@@ -13,8 +14,11 @@ from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.plugins.policy import Player
 from tabletop_balance.simulate.results.run import Run
-from tabletop_balance.simulate.results.targets import Miss, Target, miss
+from tabletop_balance.simulate.results.targets import DIFFICULTY, Miss, Target, miss
 from tabletop_balance.simulate.setting import Setting, Slot
+
+# The smallest change would just touch the band's edge, where no retest can confirm it.
+_HEADROOM = 0.1
 
 
 class Trials:
@@ -51,7 +55,9 @@ class Trials:
         every = (self._quick_settings(self.search.changes(each)) for each in versions)
         settings = [[each for each in version if players in (None, each.players)] for version in every]
         runs = self._play(self._searching, versions, settings, games)
-        return [miss(run.results, self._targets, partial=bool(players)) if run else None for run in runs]
+        inner = [replace(each, headroom=_HEADROOM) if each == Target(DIFFICULTY) else each for each in self._targets]
+        targets = self._targets if self.search.unchanged in versions else inner
+        return [miss(run.results, targets, partial=bool(players)) if run else None for run in runs]
 
     def _retest(self, version: Version, games: int) -> Finalist | None:
         (run,) = self._play(self._retesting, [version], [self._grid.settings(self.search.changes(version))], games)

@@ -56,8 +56,8 @@ def assert_characters_are_true(text, rows):
     for wins, fair in re.findall(r"wins ([\d.]+) games? in 100; without them the table wins (\d+(?:\.\d)?)", text):
         digits = len(wins.partition(".")[2])
         assert (wins, fair) in {tuple(f"{100 * row[key]:.{digits}f}" for key in ("win_rate", "fair")) for row in rows}
-    if text.partition(".")[0] in games.CAST:
-        assert (text.partition(".")[0], OVER) in {(row["name"], row["verdict"]) for row in rows}
+    if best := re.match(r"(\w+) does\.", text):
+        assert (best[1], OVER) in {(row["name"], row["verdict"]) for row in rows}
     assert text.startswith("None stands out") == ({row["verdict"] for row in rows} == {"fair"})
 
 

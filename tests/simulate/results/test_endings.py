@@ -59,7 +59,7 @@ def test_a_character_is_judged_against_the_games_without_them():
     )
     # Ada is at a quarter of Bo's tables, and at half of the others.
     assert (bo["win_rate"], bo["fair"]) == pytest.approx((0.75, 0.8), abs=0.005)
-    assert "Which character helps most? Ada. " in results.summary()
+    assert "Which character helps most? Ada does. " in results.summary()
 
 
 def test_a_character_who_always_plays_is_not_judged():
