@@ -104,6 +104,7 @@ def matrix(contest: Contest | Race) -> TextTable:
             f"{rank}. {mine}",
             *(hundredths(contest.win_rate(mine, theirs).value) for theirs in contest.ranking),
             f"{hundredths(overall.value)} ({wording.interval(overall)})",
+            *([hundredths(contest.fair(*contest.others(mine)))] if contest.in_teams else []),
         ]
         for rank, (mine, overall) in enumerate(contest.ranking.items(), 1)
     ]
@@ -112,7 +113,14 @@ def matrix(contest: Contest | Race) -> TextTable:
     fair = "what a strategy wins at its own table" if contest.in_teams else hundredths(contest.fair())
     caption = f"Wins in 100, each within ±{reach}, at a table of the strategy numbered above. Fair is {fair}."
     return TextTable(
-        ["One player with", *(f"v {rank + 1}" for rank in range(len(rows))), "Against all others"], rows, caption
+        [
+            "One player with",
+            *(f"v {rank + 1}" for rank in range(len(rows))),
+            "Against all others",
+            *(["Fair"] if contest.in_teams else []),
+        ],
+        rows,
+        caption,
     )
 
 

@@ -45,7 +45,9 @@ def solo(results: Sequence[SettingResult]) -> Section | None:
         for each in wording.ends(_ranked(scored), _MOST_ROWS)
     ]
     header = ["Setting", "Average", "Interval", "Lowest tenth", "Median", "Highest tenth"]
-    chart = _histogram(best, SCORES, "solo-scores", "Score", f"Eight games in ten score {_middle(best, SCORES)}")
+    chart = _histogram(
+        best, SCORES, "solo-scores", "Score", f"At least eight games in ten score {_middle(best, SCORES)}"
+    )
     return Section(
         "The solo score", [answer.reading, chart, TextTable(header, rows, "All are in scores.csv.")], [answer]
     )
@@ -64,7 +66,7 @@ def averages(results: Sequence[SettingResult]) -> str:
     )
     return joined(
         f"{figure(best.achievement.value, digits)} on average ({wording.interval(best.achievement, 1, digits)}){where},"
-        f" and {_middle(best, SCORES)} in eight games of ten.",
+        f" and {_middle(best, SCORES)} in at least eight games of ten.",
         f"The average is {rest}." if rest else "",
     )
 
@@ -93,6 +95,8 @@ def verdict_on(results: Sequence[SettingResult]) -> str:
                 f"{name} {'is' if always else 'can be'} {verdict}: scores {own} on average{where}; the others score "
                 f"{figure(edge.others, digits)}."
             )
+            if alike := [who for t, who, other in found if t is result and other.verdict == verdict and who != name]:
+                said.append(f"So {'is' if len(alike) == 1 else 'are'} {listing(alike)}{' there' if where else ''}.")
     if any(standings.has_own_players(result) for result, _, edge in found if edge.verdict in standings.UNFAIR):
         said.append("The players differ, so that may be their doing.")
     if waiting := sum(edge.verdict == UNDECIDED for _, _, edge in found):
@@ -135,7 +139,7 @@ def spread(results: Sequence[SettingResult]) -> Section | None:
         for label, each in zip(labels, shown, strict=True)
     ]
     title = f"Average scores run from {wording.span((each.average.value for each in shown), digits)}"
-    caption = f"For {wording.situation(result)}. A dot is the median, and its line holds eight games in ten."
+    caption = f"For {wording.situation(result)}. A dot is the median, and its line holds at least eight games in ten."
     plot = Dots([Panel("", wording.ends(points, _MOST_ROWS))], "Score")
     rows = [
         [
@@ -161,16 +165,18 @@ def pace(results: Sequence[SettingResult]) -> Section | None:
         result = standings.example(close)
         median = amount(quantiles(Histogram.of(result.tallies[MARGINS]), 0, [0.5])[0])
         title = f"At least half of the games are won by {median} or less"
-        verdict = f"{title}, and eight in ten by {_middle(result, MARGINS)}."
+        verdict = f"{title}, and at least eight in ten by {_middle(result, MARGINS)}."
         answers.append(Answer("How close is it?", verdict, f"That is for {wording.situation(result)}.", False))
         blocks += [answers[-1].reading, _histogram(result, MARGINS, "margins", "Winning margin", title)]
     if timed := [
         each for each in results if LENGTHS in each.tallies and Histogram.of(each.tallies[LENGTHS]).values != [0]
     ]:
         result = standings.example(timed)
-        title = f"Eight games in ten take {_middle(result, LENGTHS)} {unit}"
+        is_fixed = len(Histogram.of(result.tallies[LENGTHS]).values) == 1
+        title = f"{'All games' if is_fixed else 'At least eight games in ten'} take {_middle(result, LENGTHS)} {unit}"
         answers.append(Answer("How long is it?", f"{title}.", f"That is for {wording.situation(result)}.", False))
-        blocks += [answers[-1].reading, _histogram(result, LENGTHS, "lengths", sentence(unit), title)]
+        blocks.append(answers[-1].reading)
+        blocks += [] if is_fixed else [_histogram(result, LENGTHS, "lengths", sentence(unit), title)]
     if len(results) > 1 and blocks:
         blocks += _pace_table(results, unit)
     return Section("Winning margin and length" if close else "Length", blocks, answers) if blocks else None

@@ -11,7 +11,7 @@ from tabletop_balance.simulate.ending import TEAMS
 from tabletop_balance.simulate.results.run import SettingResult
 from tabletop_balance.simulate.results.tags import Tag, tags_of
 
-_CAVEAT = "That shows company, not cause: a seat may get a tag because it is already winning."
+_CAVEAT = "That shows company, not cause: a seat may get a tag because it is already ahead or behind."
 _MOST_POINTS, _MOST_ROWS = 12, 40
 
 

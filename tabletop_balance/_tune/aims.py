@@ -1,7 +1,7 @@
 """What `tune` aims for, and whose play it goes by."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from tabletop_balance._study.parameters import RULE_FLAGS
 from tabletop_balance._study.readers import blaming
@@ -14,6 +14,8 @@ from tabletop_balance.simulate.results.rows import swappable
 from tabletop_balance.simulate.results.run import Run
 from tabletop_balance.simulate.results.targets import CARDS, DIFFICULTY, Target
 from tabletop_balance.simulate.setting import Setting
+
+_AIMLESS = "random"
 
 
 def read_targets(study: Study, settings: Sequence[Setting]) -> list[Target]:
@@ -72,17 +74,16 @@ def refuse_unmeasured(targets: Sequence[Target], sample: Run) -> None:
             )
 
 
-def goes_by_one_style(study: Study, settings: Sequence[Setting]) -> bool:
-    """Without rivals, good and bad players cannot both be on target. Unless some are named, the best count."""
+def players_that_count(study: Study, settings: Sequence[Setting], sample: Callable[[], Run]) -> list[str]:
+    """The strategies to go by, if not all. Good and bad players cannot both be on target, unless they are rivals."""
     game = settings[0].game
-    is_opposed = any(game.ending.kind(setting.players) in (RIVALS, TEAMS) for setting in settings)
-    styles = {setting.strategies[game.roles[0]].spec for setting in settings}
-    return not is_opposed and game.roles[0] not in study.axes and len(styles) > 1
-
-
-def best_style(sample: Run, role: str) -> str:
-    totals: dict[str, float] = {}
-    for result in sample.results:
-        spec, value = result.setting.strategies[role]["spec"], result.achievement.value
-        totals[spec] = totals.get(spec, 0.0) + (-math.inf if math.isnan(value) else value)
-    return max(totals, key=totals.__getitem__)
+    kinds, role = {game.ending.kind(setting.players) for setting in settings}, game.roles[0]
+    totals = dict.fromkeys((setting.strategies[role].spec for setting in settings), 0.0)
+    if RIVALS in kinds or role in study.axes or len(totals) == 1:
+        return []
+    if TEAMS in kinds:
+        return [spec for spec in totals if spec != _AIMLESS]
+    for result in sample().results:
+        value = result.achievement.value
+        totals[result.setting.strategies[role]["spec"]] += -math.inf if math.isnan(value) else value
+    return [max(totals, key=totals.__getitem__)]

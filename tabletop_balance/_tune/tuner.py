@@ -6,15 +6,17 @@ from tabletop_balance._runs import runner
 from tabletop_balance._runs.progress import Display
 from tabletop_balance._study import grid
 from tabletop_balance._study.study import Study
-from tabletop_balance._tune.aims import best_style, goes_by_one_style, read_targets, refuse_unmeasured
+from tabletop_balance._tune.aims import players_that_count, read_targets, refuse_unmeasured
 from tabletop_balance._tune.journal import Stages, VersionPlayer, open_stages
 from tabletop_balance._tune.levers import read_levers
 from tabletop_balance._tune.proposal import STUDY_FILE, Proposal, candidates_of
 from tabletop_balance._tune.trials import Trials, choose
 from tabletop_balance.reports.documents.tuning import Outcome
 from tabletop_balance.simulate.engine.scheduler import Pool
+from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.results.folder import Folder
+from tabletop_balance.simulate.results.run import Run
 
 # Unless the designer sets the games, a proposal that its retest leaves undecided gets this many times as many.
 _RETEST_FACTORS = (4, 16)
@@ -45,18 +47,19 @@ class Tuner:
         study, settings, targets = self._study, self._settings, self._targets
         runner.announce_files(settings, shown_progress)
         shown_progress.say("Searching")
+
+        def sample(games: int) -> Run:
+            (run,) = VersionPlayer(self._study, pool, shown_progress, Stages(None)).play([settings], games)
+            assert run is not None
+            return run
+
         if any(target.is_measure for target in targets):
-            (sample,) = VersionPlayer(study, pool, shown_progress, Stages(None)).play([settings], 1)
-            assert sample is not None
-            refuse_unmeasured(targets, sample)
+            refuse_unmeasured(targets, sample(1))
         table, whose = self._grid, ""
-        if goes_by_one_style(study, settings):
-            player, role = VersionPlayer(study, pool, shown_progress, Stages(None)), table.builder.game.roles[0]
-            (sample,) = player.play([settings], _GAMES_TO_PICK_A_STYLE)
-            assert sample is not None
-            best = best_style(sample, role)
-            study = dataclasses.replace(study, axes={**study.axes, role: [best]})
-            table, whose = grid.Grid(study, table.builder), f"That goes by {best}, the strategy that does best."
+        if specs := players_that_count(study, settings, lambda: sample(_GAMES_TO_PICK_A_STYLE)):
+            study = dataclasses.replace(study, axes={**study.axes, table.builder.game.roles[0]: specs})
+            table = grid.Grid(study, table.builder)
+            whose = f"That is for {listing(specs)}: name other players with --strategy."
         fresh = dataclasses.replace(study, seed=(study.seed + 1) % 2**64)
         with open_stages(folder, runner.describe(self._asked, settings, "tune"), resume) as stages:
             searching, retesting = (VersionPlayer(each, pool, shown_progress, stages) for each in (study, fresh))
