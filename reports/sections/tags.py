@@ -8,7 +8,9 @@ from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel,
 from tabletop_balance.reports.sections import standings
 from tabletop_balance.reports.wording import hundredths
 from tabletop_balance.simulate.ending import TEAMS
+from tabletop_balance.simulate.results import statistics
 from tabletop_balance.simulate.results.run import SettingResult
+from tabletop_balance.simulate.results.statistics import Estimate
 from tabletop_balance.simulate.results.tags import Tag, tags_of
 
 _CAVEAT = "That shows company, not cause: a seat may get a tag because it is already ahead or behind."
@@ -44,7 +46,7 @@ def section(results: Sequence[SettingResult]) -> Section | None:
     )
     answer = Answer("What goes with winning?", f"{title}. {_CAVEAT}", where)
     own = sorted([tag for each, tag in clearest if each is result][:_MOST_POINTS], key=lambda t: t.usual - t.wins.value)
-    points = [Point(t.name, *(100 * (each - t.usual) for each in (t.wins.value, t.wins.low, t.wins.high))) for t in own]
+    points = [Point.of(t.name, statistics.difference(t.wins, Estimate(t.usual, 0, t.usual, t.usual)), 100) for t in own]
     plot = Dots([Panel("", points, 0)], f"Wins in 100, above or below {peers}", line=peers)
     chart = Chart(f"{wording.slug(result.game.name)}-tags", title, plot, f"For {wording.situation(result)}.")
     blocks: list[Block] = [f"{answer.reading} Tags count toward no verdict.", chart, _table(found, clearest, results)]
