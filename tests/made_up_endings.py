@@ -14,8 +14,8 @@ from tests import made_up
 CAST = ["Ada", "Bo", "Cy", "Di", "Ed"]
 
 
-def _game(name, **ending):
-    game = tb.Game(name, characters=CAST, settings={"goal": 10, "catch_up": False}, **ending)
+def _game(name, more=(), **ending):
+    game = tb.Game(name, characters=CAST, settings={"goal": 10, "catch_up": False, **dict(more)}, **ending)
     move = game.decision("move", made_up.View, options=2)
 
     @move
@@ -34,6 +34,7 @@ def _game(name, **ending):
 
 
 TOGETHER = _game("Together", players=range(1, 6), cooperative=(0.4, 0.6))
+SIZED = _game("Sized", {"walls": tb.Ranged({1: 5, 2: 5}, 1, 9)}, players=[1, 2], cooperative=(0.4, 0.6))
 SIDES = _game("Sides", players=[4, 5], teams=["Crew", "Spy"])
 THREE_SIDES = _game("Three sides", players=5, teams={"Crew": 0.5, "Spy": 0.3, "Fool": 0.2})
 ALONE = _game("Alone", players=1)

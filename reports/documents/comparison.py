@@ -102,10 +102,10 @@ def _movements(pairs: Sequence[Pair], shifts: Sequence[Shift], where: Where, que
         if most.new.by == TEAM:  # Of two teams, one loses just what the other gains.
             moved.sort(key=lambda each: each.gain.value < 0)
             most = moved[0]
-        old, new = _figures(most)
+        (old, new), verb = _figures(most), " moved" if most.new.by == TEAM else ""
         unit = "wins in 100 beyond fair" if most.is_relative else "wins in 100"
         verdict = (
-            f"{len(moved):,} of {len(shifts):,} win rates. Most of all {_label(most, where)}: from "
+            f"{len(moved):,} of {len(shifts):,} win rates{verb}. Most of all {_label(most, where)}: from "
             f"{old} to {new} {unit}, a change of "
             f"{hundredths(most.gain.value, sign=True)} ({wording.interval(most.gain)}).{_reversal(moved, where)}"
         )

@@ -48,14 +48,19 @@ def subject(group: Group) -> str:
 def printed_first(results: Sequence[SettingResult], answer: Callable[[Sequence[SettingResult]], str]) -> str:
     """The answer for the game as it is, and then for the rules that were varied, so that neither blurs the other."""
     game = results[0].game
-    keys = [key for key in results[0].setting.varied if key in game.options]
+    # A bare name may stand for its value at every table size.
+    meant = {
+        key: [key] if key in game.options else [name for name in game.options if name.partition(".")[0] == key]
+        for key in results[0].setting.varied
+    }
+    keys, rules = [key for key in meant if meant[key]], [name for names in meant.values() for name in names]
     changed = {result: game.changed_rules(result.setting.rules) for result in results} if keys else {}
-    usual = [result for result in changed if changed[result].keys().isdisjoint(keys)]
-    others = [result for result in changed if not changed[result].keys().isdisjoint(keys)]
+    usual = [result for result in changed if changed[result].keys().isdisjoint(rules)]
+    others = [result for result in changed if not changed[result].keys().isdisjoint(rules)]
     if not usual or not others:
         return answer(results)
     is_printed = all(changed[result].keys() <= {"mode"} for result in usual)
-    is_printed &= all(game.options[key]["origin"] != ASSUMED for key in keys)
+    is_printed &= all(game.options[name]["origin"] != ASSUMED for name in rules)
     before = "As printed" if is_printed else f"With the default {listing(keys)}"
     what_ifs = list(dict.fromkeys(wording.describe(result, keys) for result in others))
     after = what_ifs[0] if len(what_ifs) == 1 else f"other values of {listing(keys, 'or')}"

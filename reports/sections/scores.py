@@ -61,9 +61,7 @@ def averages(results: Sequence[SettingResult]) -> str:
     name_of, digits = wording.namer(results), digits_of(results)
     best, *others = wording.ends(_ranked(results), _MOST_TOLD)
     where = f" with {name_of(best)}" if others else ""
-    rest = (
-        listing(f"{figure(each.achievement.value, digits)} with {name_of(each)}" for each in others) if others else ""
-    )
+    rest = "; ".join(f"{figure(each.achievement.value, digits)} with {name_of(each)}" for each in others)
     return joined(
         f"{figure(best.achievement.value, digits)} on average ({wording.interval(best.achievement, 1, digits)}){where},"
         f" and {_middle(best, SCORES)} in at least eight games of ten.",
@@ -96,7 +94,7 @@ def verdict_on(results: Sequence[SettingResult]) -> str:
                 f"{figure(edge.others, digits)}."
             )
             if alike := [who for t, who, other in found if t is result and other.verdict == verdict and who != name]:
-                said.append(f"So {'is' if len(alike) == 1 else 'are'} {listing(alike)}{' there' if where else ''}.")
+                said.append(f"The same goes for {listing(alike)}{' there' if where else ''}.")
     if any(standings.has_own_players(result) for result, _, edge in found if edge.verdict in standings.UNFAIR):
         said.append("The players differ, so that may be their doing.")
     if waiting := sum(edge.verdict == UNDECIDED for _, _, edge in found):

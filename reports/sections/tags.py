@@ -39,12 +39,10 @@ def section(results: Sequence[SettingResult]) -> Section | None:
         title = f'A seat tagged "{tag.name}" wins {wins} games in 100; {peers} wins {usual}'
     else:
         result = standings.example([each for each, tag in found if not math.isnan(tag.wins.value)])
-    where = (
-        f"That is for {name_of(result)}, where a tag's gap is clearest."
-        if name_of(result) and _sure_gap(tag) > 0
-        else ""
+    where = f"With {name_of(result)}: " if name_of(result) and _sure_gap(tag) > 0 else ""
+    answer = Answer(
+        "What goes with winning?", f"{where}{title}. {_CAVEAT}", "That is the clearest gap." if where else ""
     )
-    answer = Answer("What goes with winning?", f"{title}. {_CAVEAT}", where)
     own = sorted([tag for each, tag in clearest if each is result][:_MOST_POINTS], key=lambda t: t.usual - t.wins.value)
     points = [Point.of(t.name, statistics.difference(t.wins, Estimate(t.usual, 0, t.usual, t.usual)), 100) for t in own]
     plot = Dots([Panel("", points, 0)], f"Wins in 100, above or below {peers}", line=peers)

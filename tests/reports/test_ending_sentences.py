@@ -140,6 +140,13 @@ def test_a_what_if_names_the_values_that_are_on_target():
     assert re.search(r"at goal=12 to [\d.]+ at goal=8. The game is on target where it is 10 or 11.", text)
 
 
+def test_the_printed_game_comes_first_when_a_setting_for_each_size_is_varied():
+    manifest = made_up.plan(games.SIZED, players=[1, 2], strategy="bold", vary={"walls": "5,7"})
+    results = games.results(manifest, lambda s, *rest: games.together(s, *rest, s.varied["walls"] / 10), 20_000)
+    text = answers(results)["How hard is it?"].verdict
+    assert re.match("As printed: On target throughout.* With walls=7: Too easy throughout", text)
+
+
 @every_ending
 def test_no_tournament_contradicts_its_rows(game):
     manifest, seen = made_up.plan(game, "tournament", players=SIZES[game][0], strategy=STYLES), set()
