@@ -124,9 +124,26 @@ class Chart:
     title: str  # The finding.
     plot: Dots | Curves | Bars | Heat
     caption: str = ""
+    is_printed: bool = True  # If not, it is only among the pictures.
 
 
 Block = str | TextTable | Code | Bullets | Subheading | Chart
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A candidate for page one. It must make sense to someone who has read nothing else."""
+
+    question: str
+    answer: str  # One line, under the best play that we have.
+    changes: str = ""  # What changes that answer.
+    picture: Dots | None = None  # One panel of a few short rows.
+    advice: str = ""  # What to do.
+    command: str = ""  # What to run next.
+    size: float = 0.0  # How much is shown to be wrong under the best play, in wins per 100.
+    risk: float = 0.0  # The same under any other play.
+    target: str = ""  # What `tune` would aim at to mend it. A change that was tested for that becomes the advice.
+    is_asked: bool = False  # Whether it keeps its place on page one, however small it is.
 
 
 @dataclass(frozen=True)
@@ -134,6 +151,7 @@ class Section:
     title: str
     blocks: Sequence[Block]
     answers: Sequence[Answer] = ()
+    findings: Sequence[Finding] = ()
 
 
 @dataclass(frozen=True)
@@ -144,6 +162,10 @@ class Part:
     @property
     def answers(self) -> list[Answer]:
         return [answer for section in self.sections for answer in section.answers]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for section in self.sections for finding in section.findings]
 
 
 @dataclass(frozen=True)
