@@ -7,9 +7,10 @@ from pathlib import Path
 from tabletop_balance.simulate.characters import EXTRA
 from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, NO_CARD
-from tabletop_balance.simulate.options import Rules, items
+from tabletop_balance.simulate.options import Bounded, Domain, Rules, items
 
 STEALS, CHOOSES, NOTHING = "steal", "choose", "none"
+_WORDS = (*CARDS, STEALS, CHOOSES, NOTHING)
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,15 @@ class Character:
     bonus: int
 
 
-def parse_preference(typed: object, _: Path) -> str:
+def _read_preference(typed: object, _: Path) -> str:
     """One word, or several cards parted by slashes."""
-    words = [find_name(word, [*CARDS, STEALS, CHOOSES, NOTHING], "action") for word in items(typed)] or [NOTHING]
+    words = [find_name(word, _WORDS, "action") for word in items(typed)] or [NOTHING]
     if len(words) > 1 and (len(set(words)) < len(words) or not set(words) <= set(CARDS)):
         raise BalanceError(f'"{"/".join(words)}" is not a list of different cards. Write it as: tent/food')
     return "/".join(words)
+
+
+parse_preference = Bounded(_read_preference, Domain(choices=_WORDS))
 
 
 def names_in_box(rules: Rules) -> Sequence[str]:
