@@ -37,8 +37,8 @@ def points_to_win(state: State) -> int:
     if state.last_round:
         for seat in range(state.players):
             needed = max(needed, state.score[seat] + (seat != state.seat))
-    needed -= state.score[state.seat]
-    return needed
+    lacking: int = needed - state.score[state.seat]
+    return lacking
 
 
 @inline
