@@ -21,7 +21,7 @@ def playtest_coverage() -> None:
     for name, world in made_up.WORLDS.items():
         truth, held, accused = world.truth(), [], []
         for plays, logs in _LOGS.items():
-            versions = [made_up.version_of(world.plays(plays, [plays, seed])) for seed in range(logs)]
+            versions = [made_up.version_of(world.plays(plays, [plays, seed, 2])) for seed in range(logs)]
             held.append(100 * sum(made_up.holds(each, truth) for each in versions) / logs)
             accused.append(100 * sum(each.overall[0].verdict == OVERPOWERED for each in versions) / logs)
         figure(name, "  ".join(f"{each:5.1f}" for each in held))

@@ -6,19 +6,19 @@ from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel,
 from tabletop_balance.reports.playtests import phrases
 from tabletop_balance.reports.playtests.phrases import MOST_ROWS, subject, who, whole
 from tabletop_balance.reports.wording import counted
+from tabletop_balance.simulate.ending import COOPERATIVE
 from tabletop_balance.simulate.playtests.comparison import AGREES, AGREES_WITHIN, DISAGREES, TOO_FEW, Pair, Style
-from tabletop_balance.simulate.playtests.estimates import Version
+from tabletop_balance.simulate.playtests.counted import CountedRate
+from tabletop_balance.simulate.playtests.estimates import Shown
 
 _MOST_STYLES = 30
 _STANDING = {DISAGREES: "ruled out", AGREES: AGREES, TOO_FEW: TOO_FEW}
 _QUESTION = "Do real games agree with the simulation?"
 
 
-def section(version: Version, styles: Sequence[Style], prefix: str) -> Section:
+def section(version: Shown, styles: Sequence[Style], prefix: str) -> Section:
     if not styles:
-        answer = Answer(
-            _QUESTION, "Unknown: these plays share no table size, with its characters or seats, with the run."
-        )
+        answer = Answer(_QUESTION, "Unknown: these plays and the run have no win rate in common.")
         return Section("Beside the simulation", [answer.reading], [answer])
     has_sizes = len(version.plays) > 1
     ranked = sorted(styles, key=lambda style: (style.verdict == DISAGREES, style.verdict != AGREES, style.misfit))
@@ -35,9 +35,10 @@ def section(version: Version, styles: Sequence[Style], prefix: str) -> Section:
 
 def _gap(pair: Pair, has_sizes: bool) -> str:
     real = pair.real
+    among = "in real plays" if isinstance(real, CountedRate) else "among equal real players"
     return (
-        f"{who(real.by, real.name)} wins {phrases.interval(real)} in 100{phrases.at_size(real, has_sizes)} among equal "
-        f"real players, and {whole(pair.simulated.value)} in the simulation"
+        f"{who(real.by, real.name)} wins {phrases.interval(real)} in 100{phrases.at_size(real, has_sizes)} "
+        f"{among}, and {whole(pair.simulated.value)} in the simulation"
     )
 
 
@@ -103,7 +104,7 @@ def _row(pair: Pair, has_sizes: bool) -> str:
     return f"{subject(pair.real)}, {size}" if has_sizes else subject(pair.real)
 
 
-def _chart(version: Version, ranked: Sequence[Style], prefix: str) -> Chart:
+def _chart(version: Shown, ranked: Sequence[Style], prefix: str) -> Chart:
     """The closest style and the furthest, at the rates that tell most."""
     styles = [ranked[0], *ranked[1:][-1:]]
     has_sizes = len(version.plays) > 1
@@ -126,7 +127,8 @@ def _chart(version: Version, ranked: Sequence[Style], prefix: str) -> Chart:
     caption = "Each line is the real estimate, with its interval. A simulated rate well off its line disagrees with it."
     if len(ranked) > 2:
         caption += " The styles shown are the closest and the furthest."
-    plot = Dots([Panel("", points, 0.0)], "Wins in 100, above or below the fair share")
+    line = "middle of the target" if version.ending == COOPERATIVE else "fair share"
+    plot = Dots([Panel("", points, 0.0)], f"Wins in 100, above or below the {line}", line=line)
     return Chart(f"{prefix}-against", title, plot, caption)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tabletop_balance.reports import wording
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.playtests.estimates import Rate
-from tabletop_balance.simulate.results.run import SEAT
+from tabletop_balance.simulate.results.run import SEAT, TABLE
 
 MOST_ROWS = 16
 _MOST_NAMED = 3
@@ -17,11 +17,11 @@ def whole(share: float) -> str:
 
 
 def who(by: str, name: str) -> str:
-    return f"seat {name}" if by == SEAT else name
+    return {SEAT: f"seat {name}", TABLE: "the table"}.get(by, name)
 
 
 def subject(rate: Rate) -> str:
-    return f"Seat {rate.name}" if rate.by == SEAT else rate.name
+    return {SEAT: f"Seat {rate.name}", TABLE: "The table"}.get(rate.by, rate.name)
 
 
 def at_size(rate: Rate, has_sizes: bool) -> str:

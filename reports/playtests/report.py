@@ -4,21 +4,34 @@ from collections import defaultdict
 
 from tabletop_balance.reports.document import Answer, Block, Bullets, Document, Part, Section, Subheading, TextTable
 from tabletop_balance.reports.playtests import against, fairness, phrases
+from tabletop_balance.reports.playtests import counted as counted_plays
 from tabletop_balance.reports.playtests.phrases import MOST_ROWS, whole
 from tabletop_balance.reports.wording import counted
+from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, TEAMS
 from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.playtests import names
 from tabletop_balance.simulate.playtests.analysis import Analysis
-from tabletop_balance.simulate.playtests.estimates import Version
+from tabletop_balance.simulate.playtests.counted import Counts
+from tabletop_balance.simulate.playtests.estimates import Shown, Version
 from tabletop_balance.simulate.playtests.record import Record, SetAside
 from tabletop_balance.simulate.results.run import CHARACTER, SEAT
 
 _MOST_VERSIONS = 4
+_ENDINGS = {RIVALS: "each against all", TEAMS: "in teams", COOPERATIVE: "co-operative"}
 
 
 def document(analysis: Analysis) -> Document:
-    record, versions = analysis.record, analysis.versions
-    latest = list(enumerate(versions, 1))[::-1][:_MOST_VERSIONS]
-    parts = [_findings(analysis, each, f"version{n}" if len(versions) > 1 else "playtests") for n, each in latest]
+    record, every = analysis.record, list(analysis.styles)
+    versions = sorted({each.name for each in every}, key=lambda name: (names.naturally(names.key(name)), name))
+    parts = []
+    for number, name in list(enumerate(versions, 1))[::-1][:_MOST_VERSIONS]:
+        title, prefix = record.title or "Real plays", f"version{number}" if len(versions) > 1 else "playtests"
+        if name or len(versions) > 1:
+            title += f", version {name}" if name else ", without a version"
+        own = [each for each in every if each.name == name]
+        for each in own:
+            marks = (f"{title}, {_ENDINGS[each.ending]}", f"{prefix}-{each.ending}") if own[1:] else (title, prefix)
+            parts.append(Part(marks[0], _findings(analysis, each, marks[1])))
     parts.append(Part("The log", [_plays_used(record, len(versions)), _method(record)]))
     people = f" by {counted(len(record.players), 'player')}" if record.players else ""
     subtitle = f"{counted(record.used, 'real play')}{people}, from {phrases.some(record.files)}"
@@ -26,22 +39,23 @@ def document(analysis: Analysis) -> Document:
     return Document("Playtest report", subtitle, parts, own_text)
 
 
-def _findings(analysis: Analysis, version: Version, prefix: str) -> Part:
+def _findings(analysis: Analysis, version: Shown, prefix: str) -> list[Section]:
     record = analysis.record
-    title = record.title or "Real plays"
-    if version.name or len(analysis.versions) > 1:
-        title += f", version {version.name}" if version.name else ", without a version"
-    sections = [
-        fairness.section(version, CHARACTER, prefix),
-        fairness.section(version, SEAT, prefix),
-        fairness.next_plays(version, record.has_names),
-        against.section(version, analysis.styles[version.name], prefix) if record.simulated else None,
-        _players(record, version),
-    ]
-    found = [each for each in sections if each]
+    beside = against.section(version, analysis.styles[version], prefix) if record.simulated else None
+    sections: list[Section | None] = [beside]
+    if isinstance(version, Counts):
+        sections = [*counted_plays.sections(version, prefix), beside]
+    elif isinstance(version, Version):
+        sections = [
+            fairness.section(version, CHARACTER, prefix),
+            fairness.section(version, SEAT, prefix),
+            fairness.next_plays(version, record.has_names),
+            beside,
+            _players(record, version),
+        ]
     if not version.rates:
-        found.insert(0, Section("Characters and seats", ["These plays name no characters and no seats."]))
-    return Part(title, found)
+        sections.insert(0, Section("Characters and seats", ["These plays name no characters and no seats."]))
+    return [each for each in sections if each]
 
 
 def _players(record: Record, version: Version) -> Section | None:
@@ -83,12 +97,10 @@ def _plays_used(record: Record, versions: int) -> Section:
         notes.append(f"This report has the last {_MOST_VERSIONS} of {versions} versions, and the CSV files have all.")
     warned = f"See {counted(len(record.warnings), 'warning')} under Plays used." if record.warnings else ""
     answer = Answer("How many plays were used?", " ".join([verdict, *notes]), warned)
-    sizes: defaultdict[int, int] = defaultdict(int)
-    for tables in record.tables:
-        sizes[tables.size] += tables.plays
+    sizes = record.plays_by_size
     blocks: list[Block] = [
         f"{answer.question} {answer.verdict}",
-        f"By table size: {listing(f'{sizes[size]:,} with {size} players' for size in sorted(sizes))}.",
+        f"By table size: {listing(f'{sizes[size]:,} with {size}' for size in sorted(sizes))}.",
     ]
     if reasons:
         rows = [[why, f"{counts[why]:,}", f"{grouped[why][0].file}, {grouped[why][0].place}"] for why in reasons]
@@ -99,18 +111,22 @@ def _plays_used(record: Record, versions: int) -> Section:
 
 
 def _method(record: Record) -> Section:
-    margin = counted(record.margin, "point")
-    return Section(
-        "How to read this",
-        [
-            "A plain count mixes a character's strength with its players' skill, its seats and luck. So the verdicts "
-            "come from a model that weighs all of them at once (a conditional logit). Its estimate is how often a "
-            "character would win among equal players who take every seat in turn. With few plays, it is drawn "
-            "toward the fair share.",
-            f"A verdict of overpowered or underpowered needs the whole interval to be more than {margin} from the fair "
-            "share. Undecided does not mean fair. The intervals of one version hold together, 95 times in 100. Looking "
-            "again after every play, and stopping at the first verdict, makes a false one likelier.",
-            "The model takes each player's skill as fixed. It does not know who is still learning the game, or that "
-            "one character does well against just one other.",
-        ],
+    model = [
+        "A plain count mixes a character's strength with its players' skill, its seats and luck. So the verdicts "
+        "come from a model that weighs all of them at once (a conditional logit). Its estimate is how often a "
+        "character would win among equal players who take every seat in turn. With few plays, it is drawn "
+        "toward the fair share.",
+        "The model takes each player's skill as fixed. It does not know who is still learning the game, or that "
+        "one character does well against just one other.",
+    ]
+    counts = (
+        "Team and co-operative plays are only counted, so their rates hold for the people who played. Teams are "
+        "taken to deserve equal shares, unless the run that the log is set against gives others."
     )
+    verdicts = (
+        f"A verdict of overpowered or underpowered needs the whole interval to be more than "
+        f"{counted(record.margin, 'point')} from the fair share. Undecided does not mean fair. The intervals of one "
+        "version hold together, 95 times in 100. Looking again after every play, and stopping at the first verdict, "
+        "makes a false one likelier."
+    )
+    return Section("How to read this", [*model * bool(record.tables), *[counts] * bool(record.joint), verdicts])

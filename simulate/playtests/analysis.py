@@ -1,16 +1,29 @@
 """All that a record shows, and the same as tidy tables."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from tabletop_balance.simulate.playtests import comparison
 from tabletop_balance.simulate.playtests.comparison import Style
-from tabletop_balance.simulate.playtests.estimates import Rate, Version
+from tabletop_balance.simulate.playtests.counted import Counts
+from tabletop_balance.simulate.playtests.estimates import Rate, Shown, Version
 from tabletop_balance.simulate.playtests.record import Record
 from tabletop_balance.simulate.results.frames import Frame
 
 _WHO = ("game", "version", "players", "by", "name", "games")
-_RATE = (*_WHO, "win_rate", "estimate", "std_error", "low", "high", "fair", "verdict", "tied_to_player", "more_plays")
+_RATE = (
+    *_WHO,
+    "win_rate",
+    "estimate",
+    "std_error",
+    "low",
+    "high",
+    "fair",
+    "verdict",
+    "tied_to_player",
+    "more_plays",
+    "ending",
+)
 _PAIR = (*_WHO, "style", "win_rate", "estimate", "simulated", "gap", "low", "high", "verdict", "more_plays")
 _STYLE = ("game", "version", "style", "ruled_out", "verdict", "more_plays")
 
@@ -25,9 +38,13 @@ class Analysis:
         return [Version(self.record, name) for name in dict.fromkeys(each.version for each in self.record.tables)]
 
     @cached_property
-    def styles(self) -> dict[str, list[Style]]:
-        """By version."""
-        return {each.name: comparison.styles(each, self.record.simulated) for each in self.versions}
+    def joint(self) -> list[Counts]:
+        return [Counts(self.record, each) for each in self.record.joint]
+
+    @cached_property
+    def styles(self) -> dict[Shown, list[Style]]:
+        every: list[Shown] = [*self.versions, *self.joint]
+        return {each: comparison.styles(each, self.record.simulated) for each in every}
 
     def sheets(self) -> dict[str, Callable[[], Frame]]:
         """How to build each table, by the name of its CSV file."""
@@ -43,14 +60,14 @@ class Analysis:
     def _who(self, version: str, rate: Rate) -> tuple[object, ...]:
         return self.record.title, version, rate.size or None, rate.by, rate.name, rate.games
 
-    def _rates(self, rates_of: Callable[[Version], list[Rate]]) -> Frame:
+    def _rates(self, rates_of: Callable[[Shown], Sequence[Rate]]) -> Frame:
         rows = (
             (
                 *self._who(version.name, rate),
                 *(rate.wins / rate.games, rate.value, rate.std_error, rate.low, rate.high, rate.fair),
-                *(rate.verdict, rate.is_tied, rate.more_plays),
+                *(rate.verdict, rate.is_tied, rate.more_plays, version.ending),
             )
-            for version in self.versions
+            for version in self.styles
             for rate in rates_of(version)
         )
         return _sheet(_RATE, rows)
@@ -58,7 +75,7 @@ class Analysis:
     def _pairs(self) -> Frame:
         rows = (
             (
-                *self._who(version, pair.real),
+                *self._who(version.name, pair.real),
                 *(style.name, pair.real.wins / pair.real.games, pair.real.value, pair.simulated.value),
                 *(pair.gap.value, pair.gap.low, pair.gap.high, pair.verdict, pair.more_plays),
             )
@@ -70,7 +87,14 @@ class Analysis:
 
     def _styles(self) -> Frame:
         rows = (
-            (self.record.title, version, each.name, each.verdict == comparison.DISAGREES, each.verdict, each.more_plays)
+            (
+                self.record.title,
+                version.name,
+                each.name,
+                each.verdict == comparison.DISAGREES,
+                each.verdict,
+                each.more_plays,
+            )
             for version, styles in self.styles.items()
             for each in styles
         )

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tabletop_balance.simulate.ending import COOPERATIVE
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.playtests import plays
 from tabletop_balance.simulate.playtests.plays import Entrant, Play, Reading, position
@@ -79,9 +80,9 @@ def _play(fields: object, label: str, place: str, games: dict[str, Fields], peop
         play.set_aside = plays.DAMAGED
     elif _is_set(fields.get("ignored")):
         play.set_aside = plays.IGNORED
-    elif _is_set(game.get("cooperative")):
-        play.set_aside = plays.COOPERATIVE
     else:
+        if _is_set(game.get("cooperative")):
+            play.ending = COOPERATIVE
         # Exports hold stray team numbers in plays that had no teams.
         has_teams = _is_set(fields.get("usesTeams"))
         play.entrants = [

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from tabletop_balance.simulate.ending import RIVALS
 from tabletop_balance.simulate.errors import BalanceError, listing
 from tabletop_balance.simulate.playtests import names
-from tabletop_balance.simulate.playtests.estimates import ALL_SIZES, Rate, Version
+from tabletop_balance.simulate.playtests.estimates import ALL_SIZES, Rate, Shown
 from tabletop_balance.simulate.playtests.record import Record, Simulated
 from tabletop_balance.simulate.results import statistics
-from tabletop_balance.simulate.results.run import CHARACTER, Run, SettingResult
+from tabletop_balance.simulate.results.run import CHARACTER, TABLE, TEAM, Run, SettingResult
 from tabletop_balance.simulate.results.statistics import OVERPOWERED, UNDERPOWERED, Estimate
 
 AGREES, DISAGREES, TOO_FEW = "agrees", "disagrees", "too few to tell"
@@ -22,28 +23,39 @@ def set_against(record: Record, run: Run) -> Record:
     if run.manifest.kind == "tournament":
         raise BalanceError("--against was given a tournament. Give the folder that `balance sweep` wrote.")
     tables = _tables_of_game(record, run)
-    logged, played = {each.size for each in record.tables}, {each.setting.players for each in tables}
+    logged, played = set(record.plays_by_size), {each.setting.players for each in tables}
     if logged.isdisjoint(played):
         raise BalanceError(
             f"the log has tables of {listing(sorted(logged))}, but the run has only {listing(sorted(played))}. "
             f"Sweep again with --players {','.join(map(str, sorted(logged)))}."
         )
-    spelling = {names.key(name): name for name in record.characters}
+    teams = [each.name for joint in record.joint for each in joint.counts if each.by == TEAM]
+    spelling = {names.key(name): name for name in (*teams, *record.characters)}
     simulated = [
         Simulated(style, table.setting.players, rate.by, name, rate.value, rate.low, rate.high, rate.verdict)
         for table, style in zip(tables, _styles(tables), strict=True)
         for rate in table.rates
-        if rate.games and table.setting.players in logged
-        for name in [spelling.get(names.key(rate.name), rate.name) if rate.by == CHARACTER else rate.name]
+        if rate.games and table.setting.players in logged and (table.kind == RIVALS or rate.by in (TABLE, TEAM))
+        for name in [spelling.get(names.key(rate.name), rate.name) if rate.by in (CHARACTER, TEAM) else rate.name]
     ]
     warnings = []
     if missing := sorted(logged - played):
         warnings.append(f"The run has no tables of {listing(missing, 'or')}, so those plays are not compared.")
-    cast = {names.key(name) for name in tables[0].game.characters}
+    ending = tables[0].game.ending
+    cast = {names.key(name) for name in (*tables[0].game.characters, *ending.teams)}
     if strangers := [name for name in record.characters if names.key(name) not in cast]:
         shown = [*strangers[:5], f"{len(strangers) - 5} more"] if len(strangers) > 6 else strangers
         warnings.append(f"The run has no character called {listing(shown, 'or')}. Spell them alike to compare them.")
-    return replace(record, simulated=simulated, warnings=[*record.warnings, *warnings])
+    if not simulated:
+        warnings.append("The run has no win rates at the log's table sizes, so nothing is compared.")
+    shares = {spelling.get(names.key(name), name): each for name, each in zip(ending.teams, ending.shares, strict=True)}
+    return replace(
+        record,
+        simulated=simulated,
+        warnings=[*record.warnings, *warnings],
+        band=list(ending.band or ()),
+        shares=shares if set(shares) == set(teams) else {},
+    )
 
 
 def _tables_of_game(record: Record, run: Run) -> list[SettingResult]:
@@ -163,9 +175,9 @@ class Style:
         return max(plays or 0 for plays, _ in waiting) if all(plays for plays, _ in waiting) else None
 
 
-def styles(version: Version, simulated: Sequence[Simulated]) -> list[Style]:
+def styles(version: Shown, simulated: Sequence[Simulated]) -> list[Style]:
     grouped: defaultdict[str, defaultdict[tuple[int, str], list[Simulated]]] = defaultdict(lambda: defaultdict(list))
-    for each in simulated:
+    for each in (each for each in simulated if (each.by in (TABLE, TEAM)) != (version.ending == RIVALS)):
         grouped[each.style][each.size, each.by].append(each)
     real: defaultdict[tuple[int, str], dict[str, Rate]] = defaultdict(dict)
     for rate in version.rates:
@@ -193,7 +205,7 @@ def _pairs(real: dict[str, Rate], simulated: list[Simulated]) -> list[Pair]:
     return [Pair(real[each.name], each) for each in shared]
 
 
-def _over_all_sizes(version: Version, pairs: Sequence[Pair]) -> list[Pair]:
+def _over_all_sizes(version: Shown, pairs: Sequence[Pair]) -> list[Pair]:
     simulated = {(pair.real.by, pair.real.name, pair.real.size): pair.simulated for pair in pairs}
     pooled = []
     for rate in version.overall:

@@ -2,13 +2,15 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy.special import expit, logit
 
+from tabletop_balance.simulate.ending import RIVALS
 from tabletop_balance.simulate.playtests.logit import Floats
 from tabletop_balance.simulate.playtests.model import Model, Trait
 from tabletop_balance.simulate.playtests.record import UNKNOWN, Record
@@ -117,8 +119,24 @@ class _Cell(NamedTuple):
     slopes: Floats
 
 
+class Shown(Protocol):
+    """One version's plays of one ending."""
+
+    name: str
+    ending: str
+
+    @property
+    def plays(self) -> Mapping[int, int]: ...
+    @property
+    def rates(self) -> Sequence[Rate]: ...
+    @property
+    def overall(self) -> Sequence[Rate]: ...
+
+
 class Version:
-    """The intervals of all its rates hold together."""
+    """Its plays of each against all. The intervals of all its rates hold together."""
+
+    ending = RIVALS
 
     def __init__(self, record: Record, name: str) -> None:
         self.name, self._record = name, record

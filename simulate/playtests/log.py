@@ -2,14 +2,14 @@
 
 import contextlib
 import gc
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from tabletop_balance.simulate.ending import RIVALS
 from tabletop_balance.simulate.errors import BalanceError, listing, suggestion, warn
-from tabletop_balance.simulate.playtests import comparison, doubts, files, headings, names, plays, screening
+from tabletop_balance.simulate.playtests import comparison, doubts, files, headings, names, plays, screening, sides
 from tabletop_balance.simulate.playtests.plays import Play, Reading
 from tabletop_balance.simulate.playtests.record import UNKNOWN, Record, SetAside, Tables
 from tabletop_balance.simulate.results.run import Run
@@ -34,9 +34,10 @@ def read_logs(
     if not logs:
         raise BalanceError("no log was given. Name a CSV, XLSX, BG Stats or BoardGameGeek file.")
     mapping = headings.checked(columns or {})
+    cast = [name for each in against.manifest.games.values() for name in each.characters] if against else []
     with _collector_paused():
         readings = [files.read(each, mapping, sheet) for each in logs]
-        record = record_of(readings, game, lowest_wins=lowest_wins, show_names=show_names, margin=margin)
+        record = record_of(readings, game, lowest_wins=lowest_wins, show_names=show_names, margin=margin, cast=cast)
         del readings
     record = replace(record, files=[Path(each).name for each in logs])
     if against is not None:
@@ -59,8 +60,15 @@ def _collector_paused() -> Iterator[None]:
 
 
 def record_of(
-    readings: Sequence[Reading], game: str | None, *, lowest_wins: bool, show_names: bool, margin: float
+    readings: Sequence[Reading],
+    game: str | None,
+    *,
+    lowest_wins: bool,
+    show_names: bool,
+    margin: float,
+    cast: Collection[str] = (),
 ) -> Record:
+    """`cast` has names that are known to be characters'."""
     everything = [play for reading in readings for play in reading.plays]
     title, logged = _one_game(everything, game)
     assumptions = [
@@ -75,20 +83,34 @@ def record_of(
     ]
     if not used:
         raise _nothing_usable(logged, set_aside)
+    if (versions := len({names.key(play.version) for play in used})) > MOST_VERSIONS:
+        raise BalanceError(
+            f"{used[0].file} has {versions:,} versions, and the limit is {MOST_VERSIONS}. "
+            "Rename that column to judge all the plays together."
+        )
     if _lists_winners_first(used):
         assumptions = [each for each in assumptions if "seats" not in each]
         assumptions.append("The winner always stands first, so that order is not taken as the seats.")
         for play in used:
             if play.seats_are_guessed:
                 play.entrants = [each._replace(seat=None) for each in play.entrants]
-    seats = [screening.seats(play.entrants) for play in used]
+    rivals = [play for play in used if play.ending == RIVALS]
+    seats = [screening.seats(play.entrants) for play in rivals]
     people = names.spellings(each.player for play in used for each in play.entrants)
     people = {key: name for key, name in people.items() if names.person(name)}
     held = Counter(each.character for play in used for each in play.entrants)
     characters = names.spellings(role for text in held.elements() for role in text.split(plays.ROLE_JOINER))
-    characters = dict(sorted(characters.items(), key=lambda item: _naturally(item[0])))
+    characters = dict(sorted(characters.items(), key=lambda item: names.naturally(item[0])))
     unread = [heading for reading in readings for heading in reading.unread]
-    _check_subjects(used[0].file, len(characters), any(any(each or ()) for each in seats), unread)
+    if not show_names and (masked := _without_people(used, characters, cast)) != characters:
+        characters = masked
+        assumptions.append(
+            "They may be people's, so they show as Name A and so on. --names shows them, "
+            "as does --against a run with those characters."
+        )
+    joint = sides.count([play for play in used if play.ending != RIVALS], characters, None if show_names else people)
+    has_others = any(any(each or ()) for each in seats) or any(each.counts for each in joint)
+    _check_subjects(used[0].file, len(characters), has_others, unread)
     hands, hand_of = _hands(held, list(characters))
     return Record(
         title=title,
@@ -98,7 +120,8 @@ def record_of(
         has_names=show_names,
         characters=list(characters.values()),
         hands=hands,
-        tables=_tables(used, seats, list(people), hand_of),
+        tables=_tables(rivals, seats, list(people), hand_of),
+        joint=joint,
         set_aside=set_aside,
         other_games=sum(play.quantity for play in everything) - sum(play.quantity for play in logged),
         assumptions=list(dict.fromkeys([*assumptions, *doubts.unread_columns(unread, show_names)])),
@@ -107,7 +130,7 @@ def record_of(
             *doubts.similar_characters(used, characters),
             *doubts.similar_players(used, people, show_names),
             *doubts.repeated_plays(used),
-            *doubts.impossible_seats([play for play, each in zip(used, seats, strict=True) if each is None]),
+            *doubts.impossible_seats([play for play, each in zip(rivals, seats, strict=True) if each is None]),
             *doubts.colours(characters),
         ],
     )
@@ -143,13 +166,12 @@ def _nothing_usable(logged: Sequence[Play], set_aside: Sequence[SetAside]) -> Ba
         reasons[each.reason] += each.plays
     why = "; ".join(f"{reason} ({count:,})" for reason, count in reasons.most_common(4))
     return BalanceError(
-        f"no play can be used: {why}. The first is {logged[0].where}. "
-        "A play needs two or more players, each for themselves, and a winner."
+        f"no play can be used: {why}. The first is {logged[0].where}. A play needs its players, and who won."
     )
 
 
-def _check_subjects(file: str, characters: int, has_seats: bool, unread: Sequence[str]) -> None:
-    if not characters and not has_seats:
+def _check_subjects(file: str, characters: int, has_others: bool, unread: Sequence[str]) -> None:
+    if not characters and not has_others:
         fix = "Say which column has them, as in --column character=Hero." if unread else "Log each player's role."
         raise BalanceError(f"{file} names no characters and no seats, so there is nothing to judge. {fix}")
     if characters > MOST_CHARACTERS:
@@ -164,9 +186,19 @@ def _lists_winners_first(used: Sequence[Play]) -> bool:
     return len(guessed) >= _SURE_OF_ORDER and all(any(e.won and e.seat == 1 for e in p.entrants) for p in guessed)
 
 
-def _naturally(text: str) -> list[tuple[str, int]]:
-    """Sorts v2 before v10."""
-    return [(word, int(digits or -1)) for word, digits in re.findall(r"(\D*)(\d{0,18})", text)]
+def _without_people(used: Sequence[Play], characters: Mapping[str, str], cast: Collection[str]) -> dict[str, str]:
+    """With stand-ins for the names that may be people's: those of neither `cast` nor a column of characters."""
+    if not (unsure := [play for play in used if play.may_name_people]):
+        return dict(characters)
+
+    def keys(some: Iterable[Play]) -> dict[str, str]:
+        texts = dict.fromkeys(each.character for play in some for each in play.entrants)
+        return names.spellings(role for text in texts for role in text.split(plays.ROLE_JOINER))
+
+    sure = {*map(names.key, cast), *keys(play for play in used if not play.may_name_people)}
+    hidden = [key for key in keys(unsure) if key not in sure]
+    shown = {key: name for key, name in characters.items() if key in sure}
+    return shown | {key: names.stand_in(number, "Name") for number, key in enumerate(hidden)}
 
 
 def _hands(texts: Iterable[str], characters: Sequence[str]) -> tuple[list[list[int]], dict[str, int]]:
@@ -184,11 +216,6 @@ def _tables(
     used: Sequence[Play], seats: Sequence[list[int] | None], people: Sequence[str], hand_of: Mapping[str, int]
 ) -> list[Tables]:
     versions = names.spellings(play.version for play in used)
-    if len(versions) > MOST_VERSIONS:
-        raise BalanceError(
-            f"{used[0].file} has {len(versions):,} versions, and the limit is {MOST_VERSIONS}. "
-            "Rename that column to judge all the plays together."
-        )
     place = {key: number for number, key in enumerate(people)}
     found: dict[tuple[str, int], Tables] = {}
     for play, seated in zip(used, seats, strict=True):
@@ -201,4 +228,4 @@ def _tables(
             tables.players.append(place.get(names.key(each.player), UNKNOWN))
             tables.hands.append(hand_of[each.character])
             tables.won.append(int(each.won))
-    return [found[key] for key in sorted(found, key=lambda key: (_naturally(key[0]), key))]
+    return [found[key] for key in sorted(found, key=lambda key: (names.naturally(key[0]), key))]

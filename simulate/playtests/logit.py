@@ -1,7 +1,7 @@
 """A conditional logit with normal priors, fitted by Newton's method in time linear in the plays.
 
 Each row of the design is an entrant, whose chance to win is in proportion to exp(row · effects) at its table. The last
-columns are players. There may be very many, so their part of the algebra stays sparse.
+columns are players, one to a row. There may be very many, so their part of the algebra stays sparse.
 """
 
 from dataclasses import dataclass
@@ -45,22 +45,18 @@ class Contests:
         strength -= np.repeat(np.maximum.reduceat(strength, self.starts), self.sizes)
         return np.asarray(strength - np.repeat(np.log(np.add.reduceat(np.exp(strength), self.starts)), self.sizes))
 
-    def _weighted(self, chances: Floats) -> Sparse:
-        design = self.design
+    def table_means(self, design: Sparse, chances: Floats) -> tuple[Sparse, Sparse]:
+        """Some columns with each row weighted by its chance, and their sums over each table."""
         data = design.data * np.repeat(chances, np.diff(design.indptr))
-        return sparse.csr_array((data, design.indices, design.indptr), shape=design.shape)
-
-    def information(self, chances: Floats) -> Sparse:
-        weighted = self._weighted(chances)
-        means = self.tables @ weighted
-        return sparse.csr_array(self.design.T.tocsr() @ weighted - means.T.tocsr() @ means)
+        weighted = sparse.csr_array((data, design.indices, design.indptr), shape=design.shape)
+        return weighted, self.tables @ weighted
 
     def averages(self, weights: Sparse, effects: Floats) -> tuple[Floats, Floats]:
         """Weighted sums of the entrants' chances, and their slopes along each effect."""
         chances = np.exp(self.log_chances(effects))
-        weighted = self._weighted(chances)
+        weighted, means = self.table_means(self.design, chances)
         by_table = (weights @ sparse.diags_array(chances)) @ self.tables.T
-        return weights @ chances, (weights @ weighted - by_table @ (self.tables @ weighted)).toarray()
+        return weights @ chances, (weights @ weighted - by_table @ means).toarray()
 
 
 def fit(contests: Contests, shares: Floats, precision: Floats, skill_spread: float | None = None) -> Fit:
@@ -77,12 +73,12 @@ def fit(contests: Contests, shares: Floats, precision: Floats, skill_spread: flo
     def height(point: Floats) -> float:
         return float(shares @ contests.log_chances(point) - point @ pull(point) / 2)
 
-    is_settled = skill_spread is not None
+    is_settled, parts = skill_spread is not None, (contests.design[:, :fixed], contests.design[:, fixed:])
     for number in range(_MOST_STEPS):
         chances = np.exp(contests.log_chances(values))
-        information = contests.information(chances)
+        information = _Information(contests, *parts, chances)
         if number and not is_settled:
-            before, spread = spread, _spread(values[fixed:], information.diagonal()[fixed:], spread)
+            before, spread = spread, _spread(values[fixed:], information.diagonal, spread)
             is_settled = number >= _SPREAD_STEPS or (number > 1 and abs(spread / before - 1) < 0.01)
         curvature = _Curvature(information, precision, spread)
         slope = contests.design.T @ (shares - chances) - pull(values)
@@ -104,26 +100,38 @@ def _spread(skills: Floats, information: Floats, spread: float) -> float:
     return float(np.sqrt(squares / (learnt + _IMAGINED_PLAYERS)))
 
 
-class _Curvature:
-    """The posterior's precision in blocks: a dense corner for the effects, and sparse ones for the players."""
+class _Information:
+    """In blocks: a corner for the effects, an edge, and the players'.
 
-    def __init__(self, information: Sparse, precision: Floats, spread: float) -> None:
-        fixed = len(precision)
-        count = information.shape[0] - fixed
-        self.is_dense = count <= MOST_DENSE
+    The last is kept as a diagonal less a product. Written out, it outgrows the processor's caches in a long log.
+    """
+
+    def __init__(self, contests: Contests, effects: Sparse, players: Sparse, chances: Floats) -> None:
+        (weighted, means), (theirs, self.met) = (contests.table_means(each, chances) for each in (effects, players))
+        across, means_across = effects.T.tocsr(), means.T.tocsr()
+        self.corner = (across @ weighted - means_across @ means).toarray()
+        self.edge = sparse.csr_array(across @ theirs - means_across @ self.met)
+        self.own = players.T @ chances
+        self.diagonal = self.own - np.bincount(self.met.indices, self.met.data**2, len(self.own))
+
+
+class _Curvature:
+    """The posterior's precision."""
+
+    def __init__(self, information: _Information, precision: Floats, spread: float) -> None:
+        own, met, met_across = information.own + spread**-2, information.met, information.met.T
+        self.corner: Floats = information.corner + precision
+        self.diagonal, self.is_dense = information.diagonal + spread**-2, len(own) <= MOST_DENSE
         if self.is_dense:
-            whole = information.toarray()
-            corner, self.edge = whole[:fixed, :fixed], whole[:fixed, fixed:]
-            self.players = whole[fixed:, fixed:] + np.eye(count) / spread**2
+            self.edge, self.players = information.edge.toarray(), np.diag(own) - (met_across @ met).toarray()
         else:
-            corner, self.edge = information[:fixed, :fixed].toarray(), information[:fixed, fixed:]
-            self.players = sparse.csr_array(information[fixed:, fixed:] + sparse.eye_array(count) / spread**2)
-        self.corner: Floats = corner + precision
+            self.edge, shape = information.edge, (len(own), len(own))
+            self.players = LinearOperator(shape, lambda skills: own * skills - met_across @ (met @ skills), dtype=float)
 
     def solve(self, slope: Floats) -> Floats:
         if self.is_dense:
             return np.asarray(np.linalg.solve(np.block([[self.corner, self.edge], [self.edge.T, self.players]]), slope))
-        fixed, inverse, diagonal = len(self.corner), np.linalg.inv(self.corner), self.players.diagonal()
+        fixed, inverse, diagonal = len(self.corner), np.linalg.inv(self.corner), self.diagonal
 
         def times(point: Floats) -> Floats:
             effects, skills = point[:fixed], point[fixed:]
@@ -143,7 +151,7 @@ class _Curvature:
         if self.is_dense:
             lost = self.edge @ np.linalg.solve(self.players, self.edge.T)
         else:
-            rough = sparse.diags_array(1 / self.players.diagonal())
+            rough = sparse.diags_array(1 / self.diagonal)
             rows = (self.edge[[row]].toarray()[0] for row in range(len(self.corner)))
             lost = np.array([self.edge @ cg(self.players, row, rtol=1e-9, maxiter=1000, M=rough)[0] for row in rows])
         return np.asarray(np.linalg.inv(self.corner - (lost + lost.T) / 2))

@@ -66,9 +66,14 @@ def _is_one_slip(first: str, second: str) -> bool:
     return len(places) == 1 or (len(places) == 2 and places[1] == places[0] + 1 and Counter(first) == Counter(second))
 
 
-def stand_in(number: int) -> str:
+def naturally(text: str) -> list[tuple[str, int]]:
+    """Sorts v2 before v10."""
+    return [(word, int(digits or -1)) for word, digits in re.findall(r"(\D*)(\d{0,18})", text)]
+
+
+def stand_in(number: int, noun: str = "Player") -> str:
     """Player A to Player Z, then Player AA. Numbers would be taken for seats."""
     letters = ""
     while number >= 0:
         letters, number = chr(ord("A") + number % 26) + letters, number // 26 - 1
-    return f"Player {letters}"
+    return f"{noun} {letters}"

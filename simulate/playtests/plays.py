@@ -5,14 +5,16 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from tabletop_balance.simulate.ending import RIVALS
+
 MOST_AT_A_TABLE = 20
 ROLE_JOINER = "／"
 
 IGNORED = "marked to be left out of statistics"
 INCOMPLETE = "marked as unfinished"
-COOPERATIVE = "co-operative"
-TEAMS = "played in teams"
-EVERYONE_WON = "everyone won, as in a co-operative game"
+SPLIT_TABLE = "co-operative, but only some won"
+SEVERAL_TEAMS = "more than one team won"
+EVERYONE_WON = "no winner is marked, and all scores are equal"
 NO_PLAYERS = "no players listed"
 ALONE = "only one player listed"
 CROWD = f"more than {MOST_AT_A_TABLE} players"
@@ -58,6 +60,8 @@ class Play:
     quantity: int = 1
     lowest_wins: bool = False
     seats_are_guessed: bool = False
+    may_name_people: bool = False  # Where it gives characters, under a heading that does not say which they are.
+    ending: str = RIVALS
     set_aside: str = ""
 
     @property

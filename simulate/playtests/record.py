@@ -1,6 +1,7 @@
 """A log as plain data: all that its tables and its report are made from. docs/playtests.md describes the format."""
 
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from tabletop_balance.simulate.errors import BalanceError
@@ -23,6 +24,27 @@ class Tables:
     @property
     def plays(self) -> int:
         return len(self.won) // self.size
+
+
+@dataclass(frozen=True)
+class Count:
+    size: int
+    by: str
+    name: str
+    games: int
+    wins: int
+    fair: float | None
+    is_tied: bool  # To a player.
+
+
+@dataclass(frozen=True)
+class Joint:
+    """One version's team plays, or its co-operative ones."""
+
+    version: str
+    ending: str
+    plays: list[list[int]]  # Each table size, and its number of plays.
+    counts: list[Count]
 
 
 @dataclass(frozen=True)
@@ -62,10 +84,21 @@ class Record:
     assumptions: list[str]
     warnings: list[str]
     simulated: list[Simulated] = field(default_factory=list)
+    joint: list[Joint] = field(default_factory=list)
+    # The run's targets: for a co-operative table, and for each team.
+    band: list[float] = field(default_factory=list)
+    shares: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def plays_by_size(self) -> Counter[int]:
+        found: Counter[int] = Counter()
+        for size, plays in (*((t.size, t.plays) for t in self.tables), *(p for j in self.joint for p in j.plays)):
+            found[size] += plays
+        return found
 
     @property
     def used(self) -> int:
-        return sum(each.plays for each in self.tables)
+        return self.plays_by_size.total()
 
     @property
     def unused(self) -> int:
@@ -73,7 +106,7 @@ class Record:
 
     def to_json(self) -> dict[str, Any]:
         nested = {name: [vars(each) for each in getattr(self, name)] for name in _NESTED}
-        return {"playtests_format": FORMAT, **vars(self), **nested}
+        return {"playtests_format": FORMAT, **vars(self), **nested, "joint": list(map(asdict, self.joint))}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Record":
@@ -84,7 +117,8 @@ class Record:
                 "upgrade tabletop-balance."
             )
         nested = {name: [kind(**each) for each in fields[name]] for name, kind in _NESTED.items()}
-        return cls(**{**fields, **nested})
+        joint = [Joint(**each | {"counts": [Count(**c) for c in each["counts"]]}) for each in fields.get("joint", ())]
+        return cls(**{**fields, **nested, "joint": joint})
 
 
 _NESTED: dict[str, type] = {"tables": Tables, "set_aside": SetAside, "simulated": Simulated}

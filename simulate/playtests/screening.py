@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from tabletop_balance.simulate.playtests import names, plays
+from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, TEAMS
+from tabletop_balance.simulate.playtests import names, plays, sides
 from tabletop_balance.simulate.playtests.plays import Entrant, Play
 
 
@@ -16,30 +17,36 @@ def screen(logged: Sequence[Play], *, lowest_wins: bool) -> list[str]:
             play.set_aside = plays.COPY
         elif play.identity:
             seen.add(play.identity)
-        play.set_aside = play.set_aside or _unfit_table(play.entrants)
-        if not play.set_aside and not any(each.won for each in play.entrants):
+        if play.ending == RIVALS and any(each.team for each in play.entrants):
+            play.ending = sides.declared(play.entrants)
+            if play.ending == COOPERATIVE and play.file not in marks_winners:
+                play.set_aside = play.set_aside or plays.NO_WINNER
+        play.set_aside = play.set_aside or _unfit_table(play)
+        if not play.set_aside and play.ending != COOPERATIVE and not any(each.won for each in play.entrants):
             if any(each.rank for each in play.entrants):
                 play.entrants = [each._replace(won=each.rank == 1) for each in play.entrants]
             elif play.file not in marks_winners and any(each.score for each in play.entrants):
                 is_lowest = lowest_wins or play.lowest_wins
                 play.set_aside = _mark_best_score(play, is_lowest)
                 by_score.add("lowest" if is_lowest else "highest")
-        play.set_aside = play.set_aside or _unfit_result(play.entrants)
-    _set_aside_joint_wins([play for play in logged if not play.set_aside])
-    return [f"No winners are marked, so the {end} score wins." for end in sorted(by_score)]
+        play.set_aside = play.set_aside or _unfit_result(play)
+    assumed = [f"No winners are marked, so the {end} score wins." for end in sorted(by_score)]
+    assumed += sides.recognise(logged, marks_winners)
+    for play in (play for play in logged if play.ending == TEAMS and not play.set_aside):
+        if sum(any(each.won for each in team) for team in sides.teams_of(play)) > 1:
+            play.set_aside = plays.SEVERAL_TEAMS
+    if any(play.ending == COOPERATIVE and not (play.set_aside or play.entrants[0].won) for play in logged):
+        assumed.append("A co-operative play that nobody won counts as lost.")
+    return assumed
 
 
-def _unfit_table(entrants: Sequence[Entrant]) -> str:
-    if len(entrants) < 2:
-        return plays.ALONE if entrants else plays.NO_PLAYERS
-    if len(entrants) > plays.MOST_AT_A_TABLE:
-        return plays.CROWD
-    if teams := [names.key(each.team) for each in entrants if each.team]:
-        if len(teams) == len(entrants) and len(set(teams)) == 1:
-            return plays.COOPERATIVE
-        if len(set(teams)) < len(teams):
-            return plays.TEAMS
-    return ""
+def _unfit_table(play: Play) -> str:
+    size = len(play.entrants)
+    if not size:
+        return plays.NO_PLAYERS
+    if size == 1 and play.ending != COOPERATIVE:
+        return plays.ALONE
+    return plays.CROWD if size > plays.MOST_AT_A_TABLE else ""
 
 
 def _mark_best_score(play: Play, is_lowest: bool) -> str:
@@ -61,8 +68,10 @@ def _mark_best_score(play: Play, is_lowest: bool) -> str:
     return ""
 
 
-def _unfit_result(entrants: Sequence[Entrant]) -> str:
-    winners = [each for each in entrants if each.won]
+def _unfit_result(play: Play) -> str:
+    entrants, winners = play.entrants, [each for each in play.entrants if each.won]
+    if play.ending == COOPERATIVE:
+        return plays.SPLIT_TABLE if 0 < len(winners) < len(entrants) else ""
     if not winners:
         return plays.NO_WINNER
     people = [name for each in entrants if (name := names.person(each.player))]
@@ -71,20 +80,7 @@ def _unfit_result(entrants: Sequence[Entrant]) -> str:
         hands = {(names.person(each.player), names.key(each.character), each.seat) for each in entrants}
         if len(winners) > 1 or len(hands) < len(entrants):
             return plays.LISTED_TWICE
-    if 1 < len(winners) < len(entrants):
-        sides = {names.key(each.character) for each in winners}
-        losers = {names.key(each.character) for each in entrants if not each.won}
-        if len(sides) == 1 and sides.isdisjoint({"", *losers}):
-            return plays.TEAMS
     return ""
-
-
-def _set_aside_joint_wins(usable: Sequence[Play]) -> None:
-    """Now and then, a win for all is a draw. As the usual result, it is a co-operative game."""
-    joint = [play for play in usable if all(each.won for each in play.entrants)]
-    if 2 * len(joint) > len(usable):
-        for play in joint:
-            play.set_aside = plays.EVERYONE_WON
 
 
 def seats(entrants: Sequence[Entrant]) -> list[int] | None:

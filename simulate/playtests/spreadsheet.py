@@ -43,7 +43,7 @@ class _Log:
         self.table, self.file, self.places = table, file, places
         self.rows = [row for row in table.rows if not _is_total(row.cells)]
         self.used: set[int] = set()
-        self.reading = Reading([])
+        self.reading, self.may_name_people = Reading([]), False
 
     def read(self) -> Reading:
         shape = headings.shape(self.places)
@@ -105,6 +105,7 @@ class _Log:
     def _add(self, row: int, header: tuple[str, str, str, str]) -> Play:
         number, title, version, date = header
         play = Play(self.file, f"row {self.rows[row].number}", [], title, version, date, number)
+        play.may_name_people = self.may_name_people
         self.reading.plays.append(play)
         return play
 
@@ -158,7 +159,8 @@ class _Log:
         firsts = self._cells("first")
         has_seats = any(column.field in ("seat", "position") and column.number for column in self.places)
         is_by_number = not has_seats and not self._has("first")
-        if is_by_number:
+        is_joint = len(numbers) > 2 and winners.are_table_results(named)  # Between two, it may be the first's result.
+        if is_by_number and not is_joint:
             self.reading.assumptions.append("The columns' numbers are taken as the seats, in turn order.")
         for at, header in enumerate(self._row_headers()):
             present = [n for n, slot in enumerate(slots) if _is_present(slot[at], holds_names)]
@@ -166,7 +168,9 @@ class _Log:
             play.entrants = [slots[n][at]._replace(seat=n + 1) if is_by_number else slots[n][at] for n in present]
             play.seats_are_guessed = is_by_number and not holds_names
             labels = [numbers[n] for n in present]
-            if named[at]:
+            if is_joint:
+                winners.for_the_table(play, named[at])
+            elif named[at]:
                 winners.by_name(play, named[at], labels)
             elif winners.are_marks([each[at] for each in marks]):
                 winners.by_marks(play, [marks[n][at] for n in present])
@@ -179,12 +183,15 @@ class _Log:
         """For names under headings such as `winner` and `seat 1`."""
         self.places = {c._replace(field="character") if c.field == field else c: n for c, n in self.places.items()}
         self.reading.assumptions.append("No column is headed character, so the names are taken as characters.")
+        self.may_name_people = True
 
     def _by_result(self) -> None:
         has_others = self._has("others") or any(column.side in (OTHER, PLACED) for column in self.places)
         sizes = [] if has_others else self._cells("players")
-        if not has_others and (self._has("characters") or not all(each.isdecimal() for each in filter(None, sizes))):
-            self._whole_table_listed()
+        is_listed = self._has("characters") or not all(each.isdecimal() for each in filter(None, sizes))
+        is_joint = not has_others and winners.are_table_results(self._cells("winner"))
+        if is_joint or (is_listed and not has_others):
+            self._whole_table_listed(is_joint)
             return
         renamed = {
             Column("others"): Column("player", OTHER),
@@ -211,13 +218,16 @@ class _Log:
             if firsts[at]:
                 winners.seat_first(play, [firsts[at]])
 
-    def _whole_table_listed(self) -> None:
+    def _whole_table_listed(self, is_joint: bool) -> None:
         fields = ("players", "characters", "seat", "winner", "first")
         for at, (header, *cells) in enumerate(zip(self._row_headers(), *map(self._cells, fields), strict=True)):
             players, characters, seats, winner, first = map(str, cells)
             play = self._add(at, header)
             winners.add_listed(play, ["" if players.isdecimal() else players, characters, seats], False, is_list=True)
-            if not play.set_aside:
+            if is_joint:
+                play.entrants += [Entrant()] * ((position(players) or 0) - len(play.entrants))
+                winners.for_the_table(play, winner)
+            elif not play.set_aside:
                 winners.by_name(play, winner, [each.seat for each in play.entrants])
             if first:
                 winners.seat_first(play, [first])

@@ -4,6 +4,7 @@ import functools
 import re
 from collections.abc import Sequence
 
+from tabletop_balance.simulate.ending import COOPERATIVE
 from tabletop_balance.simulate.playtests import names, plays
 from tabletop_balance.simulate.playtests.plays import Entrant, Play, position
 
@@ -41,6 +42,19 @@ def by_marks(play: Play, cells: Sequence[str]) -> None:
     _crown(play, {at for at, mark in enumerate(marks) if mark in winning})
 
 
+def are_table_results(cells: Sequence[str]) -> bool:
+    """Words such as `won` and `lost`, where a play has one cell for its result. A number may be a seat."""
+    marks = set(map(names.key, cells))
+    return marks <= _MARKS and any(not mark[0].isdecimal() for mark in marks & (YES | NO))
+
+
+def for_the_table(play: Play, cell: str) -> None:
+    play.ending = COOPERATIVE
+    by_marks(play, [cell] * len(play.entrants))
+    if names.key(cell) not in YES | NO:
+        play.set_aside = play.set_aside or plays.NO_WINNER
+
+
 def by_name(play: Play, cell: str, numbers: Sequence[int | None]) -> None:
     """`cell` names the winners as players or characters, or by the entrants' `numbers`."""
     plain = names.key(cell)
@@ -76,6 +90,8 @@ def find(entrants: Sequence[Entrant], cell: str, numbers: Sequence[int | None]) 
 
     if (whole := one(cell)) is not None:
         return {whole}
+    if team := {at for at, each in enumerate(entrants) if each.team and names.key(each.team) == names.key(cell)}:
+        return team
     found = [one(part) for part in split(cell)]
     return None if None in found or not found else {each for each in found if each is not None}
 

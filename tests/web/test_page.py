@@ -127,6 +127,25 @@ def test_a_fix_is_found_and_tried(page, address, designs):
     expect(seat(page, 1).locator(".verdict")).to_have_text("fair")
 
 
+SOLO = """import tabletop_balance as tb
+
+game = tb.Game("Toss", players=1, characters=["Ash", "Elm"], settings={"prize": 200})
+
+
+@game.rules
+def play(table, rules):
+    return table.highest([table.roll(6) + (rules.prize if table.character(0) == 0 else 0)])
+"""
+
+
+def test_a_solo_game_shows_its_scores(page, address, designs):
+    write(designs / "toss.py", SOLO)
+    open_game(page, address, "toss.py")
+    move(page, "prize", "300")
+    assert wins(page.locator("[data-by=score] [role=row]")) == pytest.approx(153.5, abs=1)
+    expect(page.locator("[data-by=character] [role=row]").first).to_contain_text("Ash303.5↑ was 203.5overpowered")
+
+
 def test_a_folder_of_playtests_opens_as_its_report(page, address, designs):
     tb.playtests(write("log.csv", "play,character,winner\n1,Ash,x\n1,Elm,"), out=designs / "real", report=False)
     page.goto(address)

@@ -20,7 +20,7 @@ SAMPLE = Path(__file__).with_name("format-1.json")
 
 
 def verdicts(plays, styles=STYLES):
-    return {style.name: style.verdict for style in Analysis(beside(plays, styles)).styles[""]}
+    return {style.name: style.verdict for style in next(iter(Analysis(beside(plays, styles)).styles.values()))}
 
 
 def test_a_long_log_rules_out_the_wrong_style_only():

@@ -17,7 +17,8 @@ def test_without_shrinkage_the_fit_is_that_of_statsmodels():
     rng = np.random.default_rng(1)
     sizes = rng.integers(2, 6, 80)
     table = np.repeat(np.arange(len(sizes)), sizes)
-    design = rng.integers(0, 2, (len(table), 5)).astype(float)
+    players = np.eye(3)[rng.integers(0, 3, len(table)), :2]
+    design = np.hstack([rng.integers(0, 2, (len(table), 3)), players])
     form = design @ [0.8, -0.5, 0.0, 0.3, 1.0] + rng.gumbel(size=len(table))
     won = (form == np.array([form[table == each].max() for each in table])).astype(float)
     theirs = ConditionalLogit(won, design, groups=table).fit(method="newton")

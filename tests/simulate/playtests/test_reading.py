@@ -139,13 +139,8 @@ def test_each_play_of_a_sheet_is_used_or_has_a_reason():
     rows += "|5,P1,Ash,2,a|5,P2,Elm,2,a|5,P3,Fir,1,b|6,P1,Ash,2,|6,P1,Ash,2,|6,P2,Elm,1,"
     record = read(f"play,player,role,score,team|{rows}".replace("|", "\n"))
     assert told(record) == [WON]
-    expected = [plays.ALONE, plays.NO_SCORE, plays.UNCLEAR_SCORE, plays.TEAMS, plays.LISTED_TWICE]
-    assert reasons(record) == list(zip(["row 4", "row 5", "row 7", "row 9", "row 12"], expected, strict=True))
-
-
-def test_a_cooperative_game_is_refused_with_the_reasons():
-    with pytest.raises(BalanceError, match=r"no play can be used: everyone won.* \(1\); no winner \(1\)"):
-        read("play,player,role,won\n1,P1,Ash,1\n1,P2,Elm,1\n2,P1,Ash,0\n2,P2,Elm,0")
+    expected = [plays.ALONE, plays.NO_SCORE, plays.UNCLEAR_SCORE, plays.LISTED_TWICE]
+    assert reasons(record) == list(zip(["row 4", "row 5", "row 7", "row 12"], expected, strict=True))
 
 
 def test_several_games_are_listed_and_versions_split():
@@ -219,9 +214,9 @@ def test_bg_stats():
     }
     record = read(json.dumps(export), game="Grove")
     assert told(record) == [WON, "P1:Ash@2* P2:Elm@1", ":Elm P1:Ash+Fir*", "P1:Ash P2:Elm*", "P1:Ash* P2:Elm*"]
-    expected = [plays.COPY, plays.IGNORED, plays.NO_WINNER, plays.COOPERATIVE, plays.NO_PLAYERS]
+    expected = [plays.COPY, plays.IGNORED, plays.NO_WINNER, plays.SPLIT_TABLE, plays.NO_PLAYERS]
     assert [why for _, why in reasons(record)] == expected
-    with pytest.raises(BalanceError, match=r"co-operative \(1\)"):
+    with pytest.raises(BalanceError, match=r"only some won \(1\)"):
         read(json.dumps(export), game="Raft")
     export["games"][0]["highestWins"] = False
     export["plays"] = [play({"winner": False, "score": "25+24+19"}, {"score": 69})]
