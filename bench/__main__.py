@@ -3,7 +3,7 @@
 import click
 import llvmlite.binding as llvm
 
-from bench import card_game, cluster, dice_game, machine_code, own_game, playtests, release, whole_runs
+from bench import card_game, cluster, dice_game, machine_code, own_game, page, playtests, release, whole_runs
 from bench.learning import parts as learning
 from tabletop_balance.simulate.engine.threads import available_cores
 
@@ -25,6 +25,7 @@ _PARTS = {
         whole_runs.start_up,
         whole_runs.default_study,
         whole_runs.growth,
+        page.first_figures,
         playtests.playtest_coverage,
         playtests.playtest_growth,
         cluster.dask,

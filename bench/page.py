@@ -30,10 +30,12 @@ def first_figures() -> None:
 
         from tests.web.browser import FINISHED, find_browser, serving
     except ImportError:
-        return skipped("the page", "it needs Playwright")
+        skipped("the page", "it needs Playwright")
+        return
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         if not (path := find_browser(playwright)):
-            return skipped("the page", "it needs Chromium")
+            skipped("the page", "it needs Chromium")
+            return
         page = playwright.chromium.launch(executable_path=path).new_page()
         page.set_default_timeout(300_000)
         for game, (setting, values) in _MOVES.items():
