@@ -3,7 +3,7 @@
 import click
 import llvmlite.binding as llvm
 
-from bench import card_game, cluster, dice_game, machine_code, own_game, page, playtests, release, whole_runs
+from bench import card_game, cluster, deck_builder, dice_game, machine_code, own_game, page, playtests, release, whole_runs
 from bench.learning import parts as learning
 from tabletop_balance.simulate.engine.threads import available_cores
 
@@ -18,6 +18,7 @@ _PARTS = {
         dice_game.large_deck,
         dice_game.planner_cap,
         own_game.pig,
+        deck_builder.big_money,
         learning.strength,
         learning.challenger,
         learning.scripts,

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from tabletop_balance.simulate.errors import BalanceError, find_name
 
@@ -39,6 +39,17 @@ class Bounded:
         return self.read(typed, folder)
 
 
+class SheetOfCards(Protocol):
+    """A setting that is a sheet, whose cells are settings too. spreadsheets/cards.py explains each method."""
+
+    @property
+    def layout(self) -> tuple[tuple[str, str], ...]: ...
+    def cards(self, value: Mapping[str, Any], players: int) -> object: ...
+    def cells(self, value: Mapping[str, Any]) -> dict[str, Any]: ...
+    def read_cell(self, key: str, typed: object, value: Mapping[str, Any]) -> tuple[str, Any]: ...
+    def edited(self, value: Mapping[str, Any], cells: Mapping[str, Any]) -> Mapping[str, Any]: ...
+
+
 @dataclass(frozen=True)
 class Option:
     name: str
@@ -52,6 +63,7 @@ class Option:
     seat: int | None = None  # It has no effect at a table without this seat.
     players: int | None = None  # It has no effect at a table of another size.
     limits: tuple[float, float] | None = None  # The range that the designer allows.
+    sheet: SheetOfCards | None = None
     character: str | None = None  # It has no effect unless this character is in the box.
 
     @property
@@ -67,20 +79,23 @@ class RuleField:
     kind: type
     options: tuple[str, ...]  # If it is a number and has several, each is for one table size.
     is_tuple: bool
+    sheet: SheetOfCards | None = None  # If it is neither, but a sheet's cards.
 
     @property
-    def shape(self) -> tuple[str, str, bool]:
-        return self.name, self.kind.__name__, self.is_tuple
+    def shape(self) -> tuple[str, object, bool]:
+        return self.name, self.sheet.layout if self.sheet else self.kind.__name__, self.is_tuple
 
-    def value(self, rules: Rules) -> object:
+    def value(self, rules: Rules, players: int) -> object:
         """A rule that has no effect at this table reads as 0."""
+        if self.sheet:
+            return self.sheet.cards(rules[self.name], players)
         if self.is_tuple:
             return tuple(self.kind(rules[name] or 0) for name in self.options)
         return self.kind(next((rules[name] for name in self.options if rules[name] is not None), 0))
 
 
 def rule_fields(options: Sequence[Option]) -> tuple[RuleField, ...]:
-    """The options that are numbers or switches. `die.Otter` and `die.Seal` make the one field `die`."""
+    """The options that are numbers, switches or sheets. `die.Otter` and `die.Seal` make the one field `die`."""
     families: dict[str, list[Option]] = {}
     for option in options:
         name = option.name.partition(".")[0]
@@ -93,7 +108,8 @@ def rule_fields(options: Sequence[Option]) -> tuple[RuleField, ...]:
         kind = bool if kinds == {bool} else int if kinds <= {bool, int} else float
         is_tuple = members[0].name != name and not members[0].players
         fields.append(RuleField(name, kind, tuple(each.name for each in members), is_tuple))
-    return tuple(fields)
+    sheets = (RuleField(each.name, int, (each.name,), False, each.sheet) for each in options if each.sheet)
+    return *fields, *sheets
 
 
 @functools.cache
@@ -103,13 +119,14 @@ def rules_class(fields: tuple[RuleField, ...]) -> Any:
 
 def rules_tuple(fields: tuple[RuleField, ...], players: int, rules: Rules) -> tuple[Any, ...]:
     """The `rules` that a designer's code reads."""
-    values: tuple[Any, ...] = rules_class(fields)(*(field.value(rules) for field in fields), players)
+    values: tuple[Any, ...] = rules_class(fields)(*(field.value(rules, players) for field in fields), players)
     return values
 
 
 def rule_numbers(values: tuple[Any, ...]) -> list[Any]:
-    """The same in one row, as compiled code reads them."""
-    return [each for value in values for each in (value if isinstance(value, tuple) else [value])]
+    """The same in one row, as compiled code reads them. Cards count as their address, so keep `values`."""
+    flat = [each for value in values for each in (value if isinstance(value, tuple) else [value])]
+    return [getattr(each, "_address", each) for each in flat]
 
 
 def number(typed: object) -> int | float | None:
@@ -187,7 +204,8 @@ def wholes(low: int, high: int, lengths: range) -> Parser:
 def shown(value: Any) -> Any:
     """A value as it is typed and shown. A file's content is a dict, shown by its `file`."""
     if isinstance(value, dict):
-        return value["file"]
+        edits = ", ".join(f"{cell}={shown(new)}" for cell, new in value.get("edits", {}).items())
+        return f"{value['file']} with {edits}" if edits else value["file"]
     if isinstance(value, list):
         return "/".join(map(str, value)) or "none"
     if isinstance(value, bool):

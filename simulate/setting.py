@@ -64,6 +64,10 @@ class Slot:
         return f"{self.role}@{self.who}" if self.who else self.role
 
 
+def _listed(bars: Bars) -> list[list[Any]]:
+    return sorted([seat, name, sorted(map(int, options))] for (seat, name), options in bars.items())
+
+
 @dataclass(frozen=True, eq=False)
 class Setting:
     """One table to simulate. A rule that has no effect at this table is None."""
@@ -77,9 +81,14 @@ class Setting:
     style: str = ""  # The strategies' plain name, before any of their parameters is varied.
     # Set on the side studies that answer a report's questions. They count toward no verdict on the game itself.
     experiment: str | None = None
-    # The rest is for learned players: what they may not choose, the rules whose player they start from, and the
-    # written strategies, by role, that meet them after training.
+    # Options that a seat may not take while it has another. In a built-in game they bind only learned players.
     bars: Bars = field(default_factory=dict)
+    # By seat and sheet: the cards in whose place that seat is dealt the plain card, or else a random other.
+    swaps: Bars = field(default_factory=dict)
+    luck: Mapping[str, Any] | None = None  # The identity of another setting, whose random streams this one uses.
+
+    # The rest is for learned players: the rules whose player they start from, and the written strategies, by role,
+    # that meet them after training.
     printed: Rules | None = None
     rivals: Sequence[Mapping[str, Player]] = ()
 
@@ -109,12 +118,12 @@ class Setting:
         changed = {}
         for option in self.game.options:
             value, default = self.rules[option.name], self.rules[option.follows] if option.follows else option.default
-            if value is not None and essence(value) != essence(default):
+            # A designer may edit a default sheet, and a stored run must still play its own.
+            if value is not None and (option.sheet or essence(value) != essence(default)):
                 changed[option.name] = essence(value)
         strategies = {slot: player.identity for slot, player in self.strategies.items()}
         identity = {"game": self.game.name, "players": self.players, "rules": changed, "strategies": strategies}
-        bars = sorted([seat, decision, sorted(map(int, options))] for (seat, decision), options in self.bars.items())
-        return identity | ({"bars": bars} if bars else {})
+        return identity | {name: _listed(each) for name, each in (("bars", self.bars), ("swaps", self.swaps)) if each}
 
     @property
     def learned(self) -> dict[str, Learned]:
@@ -157,8 +166,12 @@ class Setting:
         policies = {policy for player in self.strategies.values() for policy in player.policies.values()}
         return {policy: policy.bind(self.players, self.rules) for policy in policies}
 
+    def on_the_luck_of(self, other: "Setting") -> "Setting":
+        """Game by game, the two then draw the same random numbers."""
+        return replace(self, luck=other.luck or other.identity)
+
     def key(self, seed: int) -> Key:
-        return stream_key(seed, self.identity)
+        return stream_key(seed, self.luck or self.identity)
 
     def prepare(self, seed: int) -> "Match":
         return self.match(self.key(seed))

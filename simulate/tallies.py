@@ -34,6 +34,8 @@ SUMS = 5
 FINER, FINER_STEPS = "finer:", 10**6
 # `column:TABLE:NAME` adds a measured column to one of a game's tables: a numerator and a denominator for each row.
 COLUMN = "column:"
+# `choices:DECISION` by [seat, option, offered or taken], and `dealt:SHEET` by [seat, card], in a game with cards.
+CHOICES, DEALT = "choices:", "dealt:"
 # Above 0 if some strategy gave every option the weight 0, so that one was picked at random. It is not stored.
 ALL_ZERO = "all_zero"
 # Where a learned player plays, `training:2:NAME` holds the part of a tally from one training, and `training:2:games`

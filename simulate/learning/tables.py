@@ -28,7 +28,8 @@ def learner(setting: Setting, member: LearnedPlayer | None = None) -> Style:
 
 def self_play(setting: Setting, member: LearnedPlayer | None = None) -> Setting:
     """The setting's rules and size, with one learned player in every seat."""
-    return Setting(setting.game, setting.players, setting.rules, learner(setting, member), bars=setting.bars)
+    players = learner(setting, member)
+    return Setting(setting.game, setting.players, setting.rules, players, bars=setting.bars, swaps=setting.swaps)
 
 
 class Visiting:

@@ -14,7 +14,7 @@ _FLOAT = ir.FloatType()
 
 @intrinsic
 def flatten(_typing: Any, view: Any, _output: Any, _lengths: Any, _padding: Any) -> Any:
-    """Writes a tuple of numbers and flat arrays to the address `output`.
+    """Writes a tuple of numbers and arrays to the address `output`.
 
     `lengths` is the address of a 64-bit number for each field, to which an array is cut or padded.
     """
@@ -31,7 +31,7 @@ def flatten(_typing: Any, view: Any, _output: Any, _lengths: Any, _padding: Any)
                 target = builder.gep(output, [loop.index])
                 builder.store(arguments[3], target)
                 with builder.if_then(builder.icmp_signed("<", loop.index, array.nitems), likely=True):
-                    item = builder.load(cgutils.get_item_pointer(context, builder, kind, array, [loop.index]))
+                    item = builder.load(_entry(context, builder, kind, array, loop.index))
                     builder.store(context.cast(builder, item, kind.dtype, types.float32), target)
             output = builder.gep(output, [room])
         return context.get_dummy_value()
@@ -52,6 +52,13 @@ def note_lengths(_typing: Any, view: Any, _longest: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(view, types.int64), generate
+
+
+def _entry(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
+    """Rows lie one after another."""
+    if kind.layout == "C":
+        return builder.gep(array.data, [index])
+    return cgutils.get_item_pointer(context, builder, kind, array, [index])
 
 
 def _fields(builder: Any, kinds: Any, view: Any, address: Any) -> list[tuple[Any, Any, Any]]:

@@ -7,13 +7,15 @@ from numba import types
 from numba.core import cgutils
 
 from tabletop_balance.simulate.native.arithmetic import is_number, is_whole
+from tabletop_balance.simulate.native.cards import CardsType
 from tabletop_balance.simulate.native.jit import intrinsic
 from tabletop_balance.simulate.options import RuleField, rules_class
 from tabletop_balance.simulate.plugins.strategy import field_kinds
 
 _TABLE = types.Array(types.float32, 1, "C", readonly=True)
 _SEQUENCE = types.Array(types.int64, 1, "A", readonly=True)
-KINDS = {"bool": types.boolean, "int": types.int64, "float": types.float64, "table": _TABLE}
+_ROWS = types.Array(types.int64, 2, "C", readonly=True)
+KINDS = {"bool": types.boolean, "int": types.int64, "float": types.float64, "table": _TABLE, "rows": _ROWS}
 
 
 def declared_type(view: type) -> Any:
@@ -24,7 +26,7 @@ def declared_type(view: type) -> Any:
 
 def rules_type(fields: tuple[RuleField, ...]) -> Any:
     """The Numba type of `rules_tuple`."""
-    kinds = [(KINDS[field.kind.__name__], field) for field in fields]
+    kinds = [(CardsType(field.sheet.layout) if field.sheet else KINDS[field.kind.__name__], field) for field in fields]
     shapes = [types.UniTuple(kind, len(field.options)) if field.is_tuple else kind for kind, field in kinds]
     return types.NamedTuple([*shapes, types.int64], rules_class(fields))
 

@@ -36,6 +36,13 @@ COMPILER_SYMPTOMS = {
         'table.count needs one of the game\'s measures, written out in quotes, as in table.count("turns"). To '
         'pick among several, split one with Game(..., split={"dealt": NAMES}), and give a whole number as `item`.'
     ),
+    r"BoundFunction\(\(.*CardTableType'>, '(?!choose)": (
+        "the table needs other arguments here. Cards and counts are whole numbers, and a pile that each seat has "
+        "needs its [seat]. docs/cards.md lists the order."
+    ),
+    r">>> (?:static_)?getitem\(Cards\(": (
+        'a card\'s name must be written out in quotes, as in cards["Gold"]. A column is read as cards.cost[card].'
+    ),
     r"BoundFunction\(\(.*TableType'>, 'choose'\)": (
         "table.choose needs a decision, a seat, that decision's own view with each field as declared, and perhaps "
         "`allowed`. An array in a view must be flat, and of np.int64."

@@ -11,7 +11,7 @@ from tabletop_balance.simulate.ending import Ending
 from tabletop_balance.simulate.game import GameSpec
 from tabletop_balance.simulate.options import essence, shown
 from tabletop_balance.simulate.results import corrections
-from tabletop_balance.simulate.rng import STREAMS_VERSION
+from tabletop_balance.simulate.rng import STREAMS_VERSION, stream_key
 from tabletop_balance.simulate.setting import Setting
 
 Rows = list[dict[str, Any]]
@@ -70,6 +70,10 @@ class SettingRecord:
     cast: list[str]  # The characters that can be dealt.
     symmetries: list[str]
     tables: dict[str, Rows]
+    # Each entry is a seat, a decision or a sheet, and a list of options or cards.
+    bars: list[list[Any]] = field(default_factory=list)
+    swaps: list[list[Any]] = field(default_factory=list)
+    luck: dict[str, Any] | None = None
     # The box, as the tallies number it. Empty where it holds just the characters of the game.
     characters: list[str] = field(default_factory=list)
 
@@ -82,6 +86,7 @@ class SettingRecord:
         }
         for slot in filter(setting.plugin_hashes.get, strategies):
             strategies[slot]["inputs"] = setting.plugin_inputs(slot)
+        key = stream_key(seed, [setting.identity, setting.luck]) if setting.luck else setting.key(seed)
         return cls(
             game=game.name,
             players=setting.players,
@@ -90,10 +95,13 @@ class SettingRecord:
             style=setting.style,
             varied=dict(setting.varied),
             experiment=setting.experiment,
-            stream="".join(f"{word:08x}" for word in setting.key(seed)),
+            stream="".join(f"{word:08x}" for word in key),
             cast=setting.cast,
             symmetries=game.symmetries(setting),
             tables=game.tables(setting),
+            bars=setting.identity.get("bars", []),
+            swaps=setting.identity.get("swaps", []),
+            luck=dict(setting.luck) if setting.luck else None,
             characters=[] if setting.characters == game.characters else list(setting.characters),
         )
 

@@ -8,12 +8,26 @@ from typing import Any
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.options import number
 from tabletop_balance.simulate.spreadsheets.grid import Shared, Unreadable
-from tabletop_balance.simulate.spreadsheets.reader import FileValue, Row, Sheet
+from tabletop_balance.simulate.spreadsheets.reader import FileValue, Row, Sheet, plain
 
 MOST_CARDS, MOST_KINDS = 2000, 500
 
 Card = dict[str, Any]
 _TOTALS = ("total", "totals", "grand total", "sum", "разом", "всього")
+_COUNTS = ("number of", "no of", "num of", "num", "nr of", "of", "total")
+# In ranks. A later rank is read only where the sheet has none of an earlier one.
+COPIES_HEADINGS: list[tuple[str, ...]] = [
+    ("qty", "quantity", "count", "copies", "кількість"),
+    (
+        *("quantities", "counts", "qnty", "how many", "card count", "card qty", "card quantity", "copy count"),
+        *("quantidade", "qtd", "quantità", "quantité", "cantidad", "anzahl", "копії", "кількість карт"),
+        *(f"{count} {things}" for count in _COUNTS for things in ("copies", "cards")),
+    ),
+    ("amount", "amt"),
+    ("number", "num"),
+]
+SERIAL_HEADINGS = ("number", "num", "no", "nr", "n", "")
+_FEWEST_SERIALS = 8
 
 
 @dataclass(frozen=True)
@@ -46,13 +60,26 @@ def whole_number(row: Line, column: str, most: int, blank: int | None = None) ->
     return value
 
 
+def holds_quantities(table: Sheet, place: int) -> bool:
+    """`Number` may as well hold each card's number in the set."""
+    cells = [row.cells[place] for row in table.rows if row.cells[place]]
+    if all(number(cell) is None and cell[0] not in "#=" for cell in cells):
+        return False
+    if plain(table.header.cells[place]) not in SERIAL_HEADINGS:
+        return True
+    values = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
+    counts_up = len(values) > 2 and values == list(range(values[0], values[0] + len(values)))
+    all_differ = len(set(values)) == len(values) >= _FEWEST_SERIALS
+    return not (counts_up or all_differ or any(len(cell) > 1 and cell[0] == "0" for cell in cells))
+
+
 def _quantity(row: Line) -> int:
     if "qty" in row.places and not row.text("qty"):
         raise row.error("qty", "it is blank, which Squib reads as 0 and Component Studio as 1. Write the number.")
     return whole_number(row, "qty", MOST_CARDS, blank=1)
 
 
-def _card_lines(table: Sheet, places: Mapping[str, int], never_blank: Collection[str]) -> Iterator[Line]:
+def card_lines(table: Sheet, places: Mapping[str, int], never_blank: Collection[str]) -> Iterator[Line]:
     """Leaves out totals, and rows that hold nothing of their own, such as the lower half of a tall card."""
     sums = dict.fromkeys(places, 0.0)
     count = 0
@@ -82,7 +109,7 @@ def read_cards(
     """`places` has each column's position by its name. Equal cards are joined, and their copies added up."""
     cards: dict[tuple[object, ...], Card] = {}
     total, rows = 0, [table.header]
-    for line in _card_lines(table, places, never_blank):
+    for line in card_lines(table, places, never_blank):
         if not line.text("name"):
             raise line.error("name", "it is empty. Name the card, or delete the row.")
         rows.append(line.row)

@@ -52,7 +52,9 @@ def _load(result: SettingResult, *, checked: bool) -> Setting:
     if checked and builder.game.code_hash != stored.code_hash:
         raise _edited(str(source), stored.inputs, builder.game.inputs)
     strategies = {slot: _player(builder, Slot.parse(slot).role, each) for slot, each in record.strategies.items()}
-    setting = Setting(builder.game, record.players, builder.rules({}, record.players) | record.rules, strategies)
+    rules = builder.rules({}, record.players) | record.rules
+    bars, swaps = ({(seat, name): options for seat, name, options in each} for each in (record.bars, record.swaps))
+    setting = Setting(builder.game, record.players, rules, strategies, bars=bars, swaps=swaps, luck=record.luck)
     for slot, each in record.strategies.items():
         if checked and setting.plugin_hashes[slot] != each["plugin_hash"]:
             if setting.plugin_hashes[slot] is None:  # It only shares its name with one of ours.

@@ -28,15 +28,26 @@ class SettingBuilder:
         # The bare name of a rule that has a value for each table size sets it for them all.
         self._by_size = {_family(option): option for option in self.game.options if option.players}
         self._families = {fold(name): name for name in self._by_size}
+        self._sheets = {name: option.sheet for name, option in self.options.items() if option.sheet}
         self.roster = Roster(self.game, entry.library, entry.typical, folder)
 
     def knows(self, key: str) -> bool:
-        return fold(key) in self._folded or fold(key) in self._families or role_in(fold(key)) in self.game.roles
+        is_rule = fold(key) in self._folded or fold(key) in self._families or self._sheet_in(key) is not None
+        return is_rule or role_in(fold(key)) in self.game.roles
 
-    def matching(self, pattern: str) -> list[str]:
+    def _sheet_in(self, key: str) -> str | None:
+        """The sheet of which the key names a cell, as `cards.Gold.cost` does."""
+        return next((name for name in self._sheets if fold(key).startswith(f"{fold(name)}.")), None)
+
+    def cells(self, rules: Mapping[str, Any]) -> dict[str, Any]:
+        """The value of each cell of the sheets, by its key."""
+        return {key: cell for name, sheet in self._sheets.items() for key, cell in sheet.cells(rules[name]).items()}
+
+    def matching(self, pattern: str, cells: Iterable[str] = ()) -> list[str]:
         """The rules that a name or a pattern such as `start.*` stands for. A bare `start` means the same."""
-        found = fnmatch.filter(self._folded, fold(pattern)) or fnmatch.filter(self._folded, f"{fold(pattern)}.*")
-        return [self._folded[name] for name in found]
+        known = self._folded | {fold(key): key for key in cells if self._sheet_in(pattern)}
+        found = fnmatch.filter(known, fold(pattern)) or fnmatch.filter(known, f"{fold(pattern)}.*")
+        return [known[fold(pattern)]] if fold(pattern) in known else [known[name] for name in found]
 
     def table_size(self, typed: object) -> int:
         sizes, players = list(self.game.table_sizes), number(typed)
@@ -55,6 +66,8 @@ class SettingBuilder:
                 return name, self.options[name].parse(typed, self._folder)
             if name := self._families.get(fold(key)):
                 return name, self._by_size[name].parse(typed, self._folder)
+            if name := self._sheet_in(key):
+                return self._sheets[name].read_cell(key, typed, self.options[name].default)
             slot, parameter = Slot.with_parameter(key, self.game.characters)
             role = fold(slot.role)
             if "@" not in key:
@@ -75,6 +88,8 @@ class SettingBuilder:
                 rules[name] = value if players in (None, option.players) else None
             else:
                 rules[name] = values.get(name, rules[option.follows] if option.follows else option.default)
+        for name, sheet in self._sheets.items():
+            rules[name] = sheet.edited(rules[name], {key: values[key] for key in values if self._sheet_in(key) == name})
         return rules
 
     def make(
@@ -90,13 +105,17 @@ class SettingBuilder:
         self.game.check(players, rules)
         effective = {key: rules[key] for key in values if rules.get(key) is not None}
         effective |= {key: rules[f"{key}.{players}"] for key in values if key in self._by_size}
+        effective |= {key: values[key] for key in values if self._sheet_in(key)}
+        effective |= {key: values[key] for key in values if key in self._sheets}  # Without the edits to its cells.
         strategies: dict[str, Player] = {}
         labels = []
         for role, spec in style.items():
             strategies[role], label = self._tuned(role, spec, values, varied or {}, effective)
             labels.append(label)
         name = ", ".join(labels)
-        for place in dict.fromkeys(Slot.with_parameter(key, self.game.characters)[0] for key in values):
+        for place in dict.fromkeys(
+            Slot.with_parameter(key, self.game.characters)[0] for key in values if not self._sheet_in(key)
+        ):
             slot, role, who = str(place), place.role, place.who
             if not who or (place.seat is not None and place.seat >= players):
                 continue

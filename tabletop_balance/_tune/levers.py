@@ -39,6 +39,8 @@ def read_levers(
         for name, value in setting.rules.items()
         if value is not None and name.partition(".")[2] not in set(builder.game.characters) - set(setting.cast)
     }
+    cells = builder.cells(settings[0].rules)
+    present |= cells
     repairs = builder.game.repairs(settings[0].rules)
     chosen: dict[str, Any] = dict(study.allow)
     if not study.allow:
@@ -48,9 +50,9 @@ def read_levers(
             chosen |= dict.fromkeys(repairs, REPRICE)
     levers = {}
     for pattern, typed in chosen.items():
-        known = builder.matching(pattern)
+        known = builder.matching(pattern, cells)
         if not known:
-            raise BalanceError(f'allow: unknown setting "{pattern}". {suggestion(pattern, builder.options)}')
+            raise BalanceError(f'allow: unknown setting "{pattern}". {suggestion(pattern, [*builder.options, *cells])}')
         usable = [name for name in known if name in present and name not in (*map(str, study.vary), *RULE_AXES)]
         if study.allow and not usable:
             raise BalanceError(

@@ -41,11 +41,12 @@ class CustomArena:
         design, players = self._design, self._setting.players
         longest, for_score = least_lengths(design), design.ending.kind(players) == SCORE
         if not for_score and all(each.all() for each in longest):
-            return shape_of(design, players, longest), 0.0
+            return shape_of(design, self._setting, longest), 0.0
         match = CustomMatch(design, self_play(self._setting), stream_key(0, "measuring"))
         novice = match.learned.novice
         match.learned.show_pupil(novice.encoding.shape, longest)
         scores = novice.expect_rewards(0, _MEASURING_GAMES)
         match.report(novice.address, 0, _MEASURING_GAMES, np.nan)
         finished = scores[np.isfinite(scores)].astype(np.float64)
-        return shape_of(design, players, longest), float(finished.min() - finished.std()) if len(finished) else 0.0
+        no_score = float(finished.min() - finished.std()) if len(finished) else 0.0
+        return shape_of(design, self._setting, longest), no_score

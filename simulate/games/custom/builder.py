@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 from tabletop_balance.simulate.characters import cast_options
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.games.cards import declarations as cards
+from tabletop_balance.simulate.games.cards.box import CARDS, PLAYERS, Box, Pile
 from tabletop_balance.simulate.games.custom import declarations
 from tabletop_balance.simulate.games.custom.declarations import Ranged, as_whole, in_order, mistake
 from tabletop_balance.simulate.games.custom.design import DECISIONS, DRAWS, LENGTH_MEASURES, Design
@@ -48,34 +50,55 @@ class Game:
         self._decisions: list[Decision] = []
         self._strategies: dict[str, Strategy] = {}
         self._play: Callable[..., Any] | None = None
+        self._box = Box()
         self._check_table()
         self._options = list(declarations.read_settings(settings, self._characters, sizes))
         self._splits = declarations.read_splits(split, list(self._measures), self._characters, sizes[-1])
         self._ending = declarations.read_ending(cooperative, teams)
 
-    def decision(self, name: str, view: type, *, options: int | Sequence[str]) -> Decision:
-        """Declares something that players decide. `view` is a NamedTuple class of what they may know."""
+    def sheet(
+        self,
+        name: str,
+        file: str | Path,
+        *,
+        columns: Sequence[str] | Mapping[str, type | Sequence[str]] = (),
+        price: str | None = None,
+        plain: str | None = None,
+        tab: str | None = None,
+    ) -> None:
+        """Declares a sheet of cards, which is a setting and is read as `rules.NAME`. docs/cards.md explains it."""
+        settings = [option.name.partition(".")[0] for option in self._options]
+        self._box = cards.with_sheet(self._box, name, file, columns, settings, price=price, plain=plain, tab=tab)
+
+    def pile(
+        self, name: str, *, seen_by: str, per_seat: bool = False, refill: Pile | None = None, sheet: str | None = None
+    ) -> Pile:
+        """Declares a deck, hand, discard or row, which is `seen_by` "all", its "owner" or "nobody"."""
+        self._box = cards.with_pile(self._box, name, seen_by, self._table_sizes[-1] if per_seat else 0, refill, sheet)
+        return self._box.piles[-1]
+
+    def decision(
+        self, name: str, view: type | None = None, *, options: int | Sequence[str] | Pile, may_pass: bool = False
+    ) -> Decision:
+        """Declares something that players decide. `view` is a NamedTuple class of what they know besides the piles.
+
+        The options may also be the cards in a pile or in a sheet, or "players" for any other player.
+        """
         if not isinstance(name, str) or not name.strip():
             raise mistake('a decision needs a name, as in game.decision("move", View, options=["roll", "hold"]).')
-        count = as_whole(options)
-        listed = in_order(options, "options") if count is None else range(count)
-        count = len(listed) if count is None else count
-        if not 1 <= count <= MOST_OPTIONS:
-            raise mistake(f"a decision has 1 to {MOST_OPTIONS} options, not {count}.")
-        names = tuple(map(str, listed))
+        choice = cards.read_choice(self._box, options, bool(may_pass))
+        listed = cards.other_players(self._table_sizes[-1]) if choice.among == PLAYERS else options
+        names = () if choice.among == CARDS else _option_names(listed)
         if len(self._decisions) == MOST_DECISIONS:
             raise mistake(f"a game has at most {MOST_DECISIONS} decisions. Merge some.")
         if any(decision.name == name for decision in self._decisions):
             raise mistake(f'there is already a decision called "{name}". Rename one.')
-        fields = getattr(view, "_fields", None) if isinstance(view, type) else None
-        if not fields or not getattr(view, "__annotations__", {}).keys() >= set(fields):
-            raise mistake("a decision's view must be a class such as `class View(NamedTuple): score: int`.")
-        for field, kind in zip(fields, field_kinds(view), strict=True):
-            if kind not in ("int", "float", "bool") and not kind.startswith(_SEQUENCES):
-                raise mistake(
-                    f"{view.__name__}.{field} must be an int, a float, a bool or an np.ndarray of whole numbers."
-                )
-        self._decisions.append(Decision(self.name, name, "strategy", view, names, self._remember))
+        if view is not None or not self._box.piles:
+            own = Decision(self.name, name, "strategy", _checked_view(view), names)
+            choice = dataclasses.replace(choice, own=_frozen(own))
+        whole = cards.whole_view(self._box, view)
+        self._box = dataclasses.replace(self._box, choices={**self._box.choices, name: choice})
+        self._decisions.append(Decision(self.name, name, "strategy", whole, names, self._remember))
         return self._decisions[-1]
 
     def rules(self, play: Play) -> Play:
@@ -110,6 +133,30 @@ class Game:
             raise mistake(f'"{name}" is measured for every game. Remove it from measures.')
 
 
+def _option_names(options: object) -> tuple[str, ...]:
+    count = as_whole(options)
+    listed = in_order(options, "options") if count is None else range(count)
+    count = len(listed) if count is None else count
+    if not 1 <= count <= MOST_OPTIONS:
+        raise mistake(f"a decision has 1 to {MOST_OPTIONS} options, not {count}.")
+    return tuple(map(str, listed))
+
+
+def _checked_view(view: type | None) -> type:
+    fields = getattr(view, "_fields", None) if isinstance(view, type) else None
+    if view is None or not fields or not getattr(view, "__annotations__", {}).keys() >= set(fields):
+        raise mistake("a decision's view must be a class such as `class View(NamedTuple): score: int`.")
+    for field, kind in zip(fields, field_kinds(view), strict=True):
+        if kind not in ("int", "float", "bool") and not kind.startswith(_SEQUENCES):
+            raise mistake(f"{view.__name__}.{field} must be an int, a float, a bool or an np.ndarray of whole numbers.")
+    return view
+
+
+def _frozen(decision: Decision) -> Decision:
+    copy: Decision = Copier(lambda function: function).copy(decision)
+    return copy
+
+
 def design_of(game: Game, source: str | None) -> tuple[Design, list[Strategy]]:
     """The game as it stands, with the strategies that were declared for it."""
     if game._play is None:
@@ -120,13 +167,18 @@ def design_of(game: Game, source: str | None) -> tuple[Design, list[Strategy]]:
         name=game.name,
         table_sizes=tuple(game._table_sizes),
         characters=tuple(game._characters),
-        options=(*game._options, *(cast_options(game._characters) if game._characters else ())),
+        options=(
+            *game._options,
+            *(sheet.option() for sheet in game._box.sheets),
+            *(cast_options(game._characters) if game._characters else ()),
+        ),
         measures=game._measures,
         splits=game._splits,
-        decisions=tuple(Copier(lambda function: function).copy(decision) for decision in game._decisions),
+        decisions=tuple(map(_frozen, game._decisions)),
         ending=dataclasses.replace(game._ending, length=length),
         play=take_snapshot(game._play),
         source=source,
+        box=game._box,
     )
     return design, list(game._strategies.values())
 

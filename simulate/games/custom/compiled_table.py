@@ -44,6 +44,7 @@ class TableType(types.Type):  # type: ignore[misc]
 
     def __init__(self, design: Design, pickers: Mapping[str, Any]) -> None:
         self.design, self.pickers = design, pickers
+        self.askers: dict[Any, Any] = {}  # By decision, so that each is compiled once.
         self.used: set[str] = set()  # The methods that leave marks to be counted, as the compiler meets them.
         super().__init__(f"Table{next(self._numbers)}")  # Numba takes types of one name to be the same.
 
@@ -106,7 +107,7 @@ def _chance(table: Any, probability: Any) -> Any:
 
 
 @_method("shuffle")
-def _shuffle(table: Any, cards: Any) -> Any:
+def shuffle_array(table: Any, cards: Any) -> Any:
     def shuffle(table: Any, cards: Any) -> None:
         for last in range(1, len(cards)):
             other = _below(_in_play(table), last + 1)
@@ -125,9 +126,15 @@ def _character(table: Any, seat: Any) -> Any:
     return character
 
 
-@_method("choose")
-def _choose(table: Any, decision: Any, seat: Any, view: Any, allowed: Any = None) -> Any:
-    name, options = decision.decision.name, len(decision.decision.options)
+def asking(table: Any, decision: Any) -> Callable[[Any, int, Any, int], Any]:
+    """A compiled `ask(table, seat, view, allowed)`, for a checked seat, a view as declared and a mask of options."""
+    if decision not in table.askers:
+        table.askers[decision] = _asker(table, decision.decision.name)
+    ask: Callable[[Any, int, Any, int], Any] = table.askers[decision]
+    return ask
+
+
+def _asker(table: Any, name: str) -> Callable[[Any, int, Any, int], Any]:
     number, shared = list(table.pickers).index(name), table.pickers[name]
     step = int(table.design.ending.length == DECISIONS)
 
@@ -137,23 +144,35 @@ def _choose(table: Any, decision: Any, seat: Any, view: Any, allowed: Any = None
 
     pick = inline(lambda in_play, view, parameters, _: shared(in_play, view, parameters)) if shared else by_address
 
+    @inline
+    def ask(table: Any, seat: int, view: Any, allowed: int) -> Any:
+        in_play = _in_play(table)
+        require((allowed != 0) & (in_play.stream[3] <= MOST_DRAWS))
+        in_play.allowed, in_play.seat = allowed, seat
+        in_play.asked += step
+        addresses = _state(table).strategy
+        chosen = pick(in_play, view, addresses[number, seat, 1], addresses[number, seat, 0])
+        require(chosen >= 0)
+        return chosen
+
+    return ask
+
+
+@_method("choose")
+def _choose(table: Any, decision: Any, seat: Any, view: Any, allowed: Any = None) -> Any:
+    options, ask = len(decision.decision.options), asking(table, decision)
+
     def choose(table: Any, decision: Any, seat: int, view: Any, allowed: Any = None) -> Any:
-        in_play, mask = _in_play(table), (1 << options) - 1
+        mask = (1 << options) - 1
         if allowed is not None:
             require(len(allowed) == options)
             mask = 0
             for option in range(options):
                 require((allowed[option] == 0) | (allowed[option] == 1))
                 mask |= (1 if allowed[option] else 0) << option
-        require((seat >= 0) & (seat < in_play.players) & (mask != 0) & (in_play.stream[3] <= MOST_DRAWS))
+        _check_seat(table, seat)
         require(fits_declared(decision, view))
-        in_play.allowed, in_play.seat = mask, seat
-        in_play.asked += step
-        addresses = _state(table).strategy
-        strategy, parameters = addresses[number, seat, 0], addresses[number, seat, 1]
-        chosen = pick(in_play, as_declared(decision, view), parameters, strategy)
-        require(chosen >= 0)
-        return chosen
+        return ask(table, seat, as_declared(decision, view), mask)
 
     return choose
 

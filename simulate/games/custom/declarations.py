@@ -6,6 +6,7 @@ import keyword
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from types import FrameType
 from typing import Any
 
 from tabletop_balance.simulate.ending import Ending
@@ -16,7 +17,7 @@ from tabletop_balance.simulate.options import PRINTED, Option, Parser, real, sho
 from tabletop_balance.simulate.plugins.strategy import Decision, Number, plain_number
 from tabletop_balance.simulate.results.frames import MEASURE_COLUMNS, SETTING_COLUMNS, WIN_RATE_COLUMNS
 
-_RESERVED = {*SETTING_COLUMNS, *WIN_RATE_COLUMNS, *MEASURE_COLUMNS, "cast", "seating", "quantity"}
+RESERVED = {*SETTING_COLUMNS, *WIN_RATE_COLUMNS, *MEASURE_COLUMNS, "cast", "seating", "quantity"}
 _SHARE_SLACK = 0.021  # Enough for thirds and sixths that are written to two places.
 
 
@@ -29,11 +30,16 @@ class Ranged:
     high: float
 
 
-def mistake(problem: str) -> BalanceError:
-    """With the place in the designer's file that called this package."""
-    frame = inspect.currentframe()
-    while frame and str(frame.f_globals.get("__name__")).startswith((f"{__package__}.", Decision.__module__)):
+def calling_frame() -> FrameType | None:
+    """Where the designer's file called this package."""
+    frame, games = inspect.currentframe(), str(__package__).rpartition(".")[0]
+    while frame and str(frame.f_globals.get("__name__")).startswith((f"{games}.", Decision.__module__)):
         frame = frame.f_back
+    return frame
+
+
+def mistake(problem: str) -> BalanceError:
+    frame = calling_frame()
     return BalanceError(f"{frame.f_code.co_filename}, line {frame.f_lineno}: {problem}" if frame else problem)
 
 
@@ -118,7 +124,7 @@ def read_settings(settings: object, characters: Sequence[str], sizes: Sequence[i
     for name, given in settings.items() if isinstance(settings, Mapping) else ():
         if not isinstance(name, str):
             raise mistake(f'a setting needs a name in quotes, such as "goal", not {name!r}.')
-        if not name.isidentifier() or keyword.iskeyword(name) or name.startswith("_") or name in _RESERVED:
+        if not name.isidentifier() or keyword.iskeyword(name) or name.startswith("_") or name in RESERVED:
             raise mistake(
                 f'a setting cannot be called "{name}". Use another plain word, such as {name.strip("_")}_rule.'
             )

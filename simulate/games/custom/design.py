@@ -6,6 +6,7 @@ from functools import cached_property
 
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.ending import Ending
+from tabletop_balance.simulate.games.cards.box import Box
 from tabletop_balance.simulate.options import Option, RuleField, rule_fields
 from tabletop_balance.simulate.plugins.snapshot import Snapshot
 from tabletop_balance.simulate.plugins.strategy import Decision, field_kinds
@@ -38,6 +39,7 @@ class Design:
     ending: Ending
     play: Snapshot
     source: str | None
+    box: Box
 
     @cached_property
     def fields(self) -> tuple[RuleField, ...]:
@@ -51,4 +53,4 @@ class Design:
         splits = [(name, split.by, split.names) for name, split in self.splits.items()]
         kind = (bool(self.ending.band), self.ending.teams, splits)
         parts = (self.play.fingerprint, shapes, views, list(self.measures), list(self.characters))
-        return digest(*parts, kind) if any(kind) else digest(*parts)
+        return digest(*parts, *[kind] * any(kind), *[self.box.shape] * bool(self.box))

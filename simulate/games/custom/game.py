@@ -38,6 +38,8 @@ class CustomGame(GameSpec):
         return CustomArena(self.design, setting, key)
 
     def check(self, players: int, rules: Rules) -> None:
+        for sheet in self.design.box.sheets:
+            sheet.check(rules[sheet.name])
         if self.characters:
             plan_deal(self.characters, players, rules)
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from tabletop_balance.simulate.games.cards.compiled_table import CardTableType, begin
+from tabletop_balance.simulate.games.cards.plain_table import CardTable
 from tabletop_balance.simulate.games.custom.compiled_table import TableType
 from tabletop_balance.simulate.games.custom.design import Design
 from tabletop_balance.simulate.games.custom.measures import counter
@@ -22,7 +24,7 @@ _on_the_stack = record_on_stack(IN_PLAY)
 
 
 def game_loop(
-    design: Design, shared: Sequence[Policy | None], *, raising: bool = False
+    design: Design, shared: Sequence[Policy | None], *, with_piles: bool = False, raising: bool = False
 ) -> Callable[[int, int, int], int]:
     """Its result is 0, or how many games it began if the last of them went wrong. A full histogram ends it early.
 
@@ -32,8 +34,10 @@ def game_loop(
     pickers = {
         each.name: policy and picker(policy, each) for each, policy in zip(design.decisions, shared, strict=True)
     }
-    table = TableType(design, pickers)
-    names = [*(field.name for field in design.fields), "players", *(name for name in vars(Table) if name[0] != "_")]
+    table, has_piles = (CardTableType if with_piles else TableType)(design, pickers), bool(design.box.piles)
+    methods = [name for name in dir(CardTable if with_piles else Table) if name[0] != "_"]
+    columns = [name for sheet in design.box.sheets for name, _ in sheet.layout]
+    names = [*(field.name for field in design.fields), "players", *methods, *columns]
     play = rules_caller(design.play, table, rules_type(design.fields), names, raising=raising)
     settle, count_game = settler(design.ending), counter(design, table.used)
     report = reporter(design.ending)
@@ -43,10 +47,13 @@ def game_loop(
         state, in_play = _state_at(address), _on_the_stack()
         counts = _counts_at(state.counts)
         in_play.state, in_play.players, in_play.all_zero = address, state.players, 0
+        in_play.piles = state.piles
         for played in range(count):
             rng.start(in_play, state.key, first + played)
             if state.characters:
                 _deal(state, in_play, decisions)
+            if has_piles:
+                begin(in_play.piles, rng.word(in_play))
             if has_marks:
                 _clear_marks(state)
             in_play.asked, state.first_draw, state.number = 0, in_play.stream[3], first + played

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from tabletop_balance.simulate.games.cards.state import PILES
 from tabletop_balance.simulate.games.custom.limits import MOST_OPTIONS
 from tabletop_balance.simulate.games.custom.state import IN_PLAY, STATE
 from tabletop_balance.simulate.learning import calls
@@ -17,6 +18,7 @@ from tabletop_balance.simulate.native.views import declared_type
 from tabletop_balance.simulate.plugins.strategy import Decision
 
 _in_play_at, _state_at, _words_at = record_at(IN_PLAY), record_at(STATE), array_at(np.int64)
+_piles_at = record_at(PILES)
 _new_question = on_the_stack(
     np.dtype([("numbers", np.float32, MOST_VIEW_NUMBERS), ("allowed", np.uint8, MOST_OPTIONS)])
 )
@@ -35,6 +37,8 @@ def learned_chooser(decision: Decision, number: int) -> Callable[[int, int, int]
         for option in range(options):
             question.allowed[option] = in_play.allowed >> option & 1
         flat, allowed = question.numbers.ctypes.data, question.allowed.ctypes.data
+        if in_play.piles:
+            allowed = _piles_at(in_play.piles).offer.allowed.ctypes.data
         return calls.choose(words[0], state.number, number, seat, state.dealt[seat], flat, allowed, rng.word(in_play))
 
     return choose

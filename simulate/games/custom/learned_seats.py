@@ -24,12 +24,13 @@ def least_lengths(design: Design) -> Lengths:
     return [np.array([kind in ("int", "float", "bool") for kind in each], np.int64) for each in kinds]
 
 
-def shape_of(design: Design, players: int, lengths: Lengths) -> GameShape:
+def shape_of(design: Design, setting: Setting, lengths: Lengths) -> GameShape:
+    counts = [len(design.box.option_names(each, setting.rules)) for each in design.decisions]
     decisions = (
-        DecisionShape(each.name, tuple(zip(each.view._fields, sizes.tolist(), strict=True)), len(each.options))  # type: ignore[attr-defined]
-        for each, sizes in zip(design.decisions, lengths, strict=True)
+        DecisionShape(each.name, tuple(zip(each.view._fields, sizes.tolist(), strict=True)), count)  # type: ignore[attr-defined]
+        for each, sizes, count in zip(design.decisions, lengths, counts, strict=True)
     )
-    return GameShape(players, len(design.characters), tuple(decisions))
+    return GameShape(setting.players, len(design.characters), tuple(decisions))
 
 
 class LearnedSeats:
@@ -42,7 +43,7 @@ class LearnedSeats:
             if bound.memory:
                 self._read_as(bound, bound.memory.encoding.shape.decisions[number])
         if seating.pupils:
-            self.novice = Memory(LearnedPlayer.untrained(shape_of(design, setting.players, least_lengths(design))))
+            self.novice = Memory(LearnedPlayer.untrained(shape_of(design, setting, least_lengths(design))))
             self.show_pupil(self.novice.encoding.shape)
             self.seat_pupil(self.novice.address)
 

@@ -7,6 +7,8 @@ import numpy as np
 
 from tabletop_balance.simulate.characters import plan_deal
 from tabletop_balance.simulate.errors import BalanceError, listing
+from tabletop_balance.simulate.games.cards.memory import PileMemory
+from tabletop_balance.simulate.games.cards.plain_table import CardTable
 from tabletop_balance.simulate.games.common import Record, Seating, lay_out_deal, new_state
 from tabletop_balance.simulate.games.custom.design import Design
 from tabletop_balance.simulate.games.custom.learned_seats import LearnedSeats
@@ -38,6 +40,7 @@ class CustomMatch:
         self._seating = Seating(setting, self._compile_policy)
         self.learned = LearnedSeats(design, setting, self._seating)
         self._tags: dict[int, str] = {}  # Names by key, as plain play meets them.
+        self._piles = PileMemory(design, setting) if design.box or setting.bars or setting.swaps else None
         trial = self._trial()
         self._state = self._lay_out()
         self._play = self._compile_game()
@@ -51,6 +54,7 @@ class CustomMatch:
             widths = [width_of(total[name]) if name in total else 1 for name in HISTOGRAMS]
             state, counts = self._run(first, min(end - first, MOST_GAMES_AT_ONCE), widths)
             more = read_tallies(self._design, self._setting, state, counts, self._tag_names(state))
+            more |= self._piles.tallies(counts["piles"]) if self._piles else {}
             total = add(total, more) if total else more
             first += int(counts["games"])
         return total
@@ -75,10 +79,10 @@ class CustomMatch:
         def build() -> Callable[..., int]:
             from tabletop_balance.simulate.games.custom.game_loop import game_loop
 
-            return game_loop(self._design, shared)
+            return game_loop(self._design, shared, with_piles=bool(self._piles))
 
         keys = [each and each.code_key for each in shared]
-        return native_function(("custom game", self._design.code_hash, keys), build)
+        return native_function(("custom game", self._design.code_hash, keys, bool(self._piles)), build)
 
     def _compile_policy(self, policy: Policy, decision: Decision) -> NativeFunction:
         number = self._design.decisions.index(decision)
@@ -102,7 +106,8 @@ class CustomMatch:
         return state
 
     def _fresh(self, widths: Sequence[int] = (1, 1, 1)) -> tuple[Record, Record]:
-        state, counts = new_state(STATE, self._state), new_state(COUNTS)
+        state = new_state(STATE, self._state)
+        counts = self._piles.new_counts(state) if self._piles else new_state(COUNTS)
         state["counts"], counts["widths"] = counts.ctypes.data, widths
         return state, counts
 
@@ -130,7 +135,7 @@ class CustomMatch:
         from tabletop_balance.simulate.native.calls import stop_finder
 
         state, _counts = self._fresh()
-        loop = game_loop(self._design, [None] * len(self._design.decisions), raising=True)
+        loop = game_loop(self._design, [None] * len(self._design.decisions), with_piles=bool(self._piles), raising=True)
         if stop := stop_finder(loop)(state.ctypes.data, number, 1):
             return BalanceError(f"{stop} {self._where(number)}")
         self.play_plain(number, explaining=True)
@@ -160,12 +165,14 @@ class CustomMatch:
 
     def _new_table(self, number: int, *, explaining: bool = False) -> tuple[Table, GameLog, Stream]:
         log, stream = GameLog(self._design, self._setting.players), Stream(self._key, number)
-        table = Table(log, stream, self._deal, self._seating.policy, self.learned, self._tags, explaining=explaining)
-        return table, log, stream
+        arguments = log, stream, self._deal, self._seating.policy, self.learned, self._tags
+        if self._piles:
+            return CardTable(self._piles, *arguments, explaining=explaining), log, stream
+        return Table(*arguments, explaining=explaining), log, stream
 
     def _where(self, number: int) -> str:
         players = self._setting.players
-        changes = [f"{name}={shown(value)}" for name, value in self._setting.identity["rules"].items()]
+        changes = [f"{name}={shown(self._setting.rules[name])}" for name in self._setting.identity["rules"]]
         table = f"{players} players" if players > 1 else "1 player"
         return f"That was game {number + 1:,} with {listing([table, *changes])}."
 

@@ -94,28 +94,31 @@ class Table:
 
     def choose(self, decision: Decision, seat: int, view: tuple[object, ...], allowed: Numbers | None = None) -> int:
         """Asks the strategy in `seat`. `allowed` holds True or False for each option."""
-        if not isinstance(decision, Decision):
-            raise BalanceError(
-                "table.choose takes a decision from game.decision(...) first, then the seat and the view"
-            )
+        self._check_decision(decision)
         if allowed is not None:
             check_allowed(allowed, len(decision.options))
         options = [option for option in range(len(decision.options)) if allowed is None or allowed[option]]
         if not options:
             raise BalanceError(f"no option of `{decision.name}` is allowed. Ask only when there is a choice")
+        seen = as_declared(view, decision)
+        chosen = self._ask(decision, seat, seen, options, options)
+        self._tell_choice(decision, seat, seen, decision.options[chosen])
+        return chosen
+
+    def _check_decision(self, decision: Decision) -> None:
+        if not isinstance(decision, Decision):
+            raise BalanceError(
+                "table.choose takes a decision from game.decision(...) first, then the seat and the view"
+            )
+
+    def _ask(self, decision: Decision, seat: int, seen: object, allowed: Sequence[int], options: Sequence[int]) -> int:
+        """`options` are those of the `allowed` that are not barred. A learned player keeps to its bars by itself."""
         character = self._design.characters[self.character(seat)] if self._log.dealt else None
-        strategy, seen = self._policy(decision, self._seat(seat), character), as_declared(view, decision)
+        strategy = self._policy(decision, self._seat(seat), character)
         if strategy.policy.learned:
             self._count_draw()
             dealt = self._log.dealt[seat] if self._log.dealt else 0
-            chosen = self._learned.choose(strategy, decision, int(seat), dealt, seen, options, self._stream.word())
-        else:
-            chosen = self._ask(strategy, seen, options)
-        known = ", ".join(f"{name} {np.asarray(value).tolist()}" for name, value in seen._asdict().items())
-        self._log.story.append(f"{self._log.who(seat)} sees {known}; {decision.name}: {decision.options[chosen]}.")
-        return chosen
-
-    def _ask(self, strategy: BoundPolicy, seen: object, options: Sequence[int]) -> int:
+            return self._learned.choose(strategy, decision, int(seat), dealt, seen, allowed, self._stream.word())
         try:
             weights = [strategy.ask(seen, option) for option in options]
         except Exception:
@@ -126,6 +129,11 @@ class Table:
             raise StrategyError(stop)
         self._count_draw()
         return options[_pick([float(weight) for weight in weights], self._stream.word())]
+
+    def _tell_choice(self, decision: Decision, seat: int, seen: Any, option: str) -> None:
+        fields = seen._asdict().items() if seen else ()
+        known = ", ".join(f"{name} {np.asarray(value).tolist()}" for name, value in fields)
+        self._log.story.append(f"{self._log.who(seat)}{f' sees {known};' if known else ','} {decision.name}: {option}.")
 
     def count(self, measure: str, amount: float = 1, seat: int | None = None, item: int | None = None) -> None:
         """Adds to this game's total for a measure. One that is split needs the `seat`, or an `item` of its list."""

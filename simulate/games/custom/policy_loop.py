@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from tabletop_balance.simulate.games.cards.state import OFFER
 from tabletop_balance.simulate.games.custom.limits import WORD_VALUES
 from tabletop_balance.simulate.games.custom.state import IN_PLAY
 from tabletop_balance.simulate.native import rng
@@ -13,12 +14,14 @@ from tabletop_balance.simulate.native.views import declared_type
 from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, Policy
 from tabletop_balance.simulate.plugins.strategy import Decision
 
-_in_play_at = record_at(IN_PLAY)
+_in_play_at, _offer_at = record_at(IN_PLAY), record_at(OFFER)
 
 
 def picker(policy: Policy, decision: Decision) -> Callable[[Any, Any, int], int]:
     """Its result is the option chosen, or -1 if the strategy gave no usable weights."""
     ask, options = asker(policy), len(decision.options)
+    if not options:
+        return _card_picker(ask)
 
     @inline
     def pick(in_play: Any, view: Any, parameters: int) -> int:
@@ -40,6 +43,32 @@ def picker(policy: Policy, decision: Decision) -> Callable[[Any, Any, int], int]
         for option in range(options - 1):
             chosen += word >= int(in_play.edges[option] / total * WORD_VALUES)
         return chosen
+
+    return pick
+
+
+def _card_picker(ask: Callable[..., float]) -> Callable[[Any, Any, int], int]:
+    """The same for a list of options, of a length that only the sheet decides."""
+
+    @inline
+    def pick(in_play: Any, view: Any, parameters: int) -> Any:
+        offer, total, usable = _offer_at(in_play.allowed), 0.0, True
+        for place in range(offer.count):
+            weight = ask(view, offer.options[place], parameters)
+            usable &= (weight >= 0) & (weight <= LARGEST_WEIGHT)
+            total += weight
+            offer.edges[place] = total
+        if not usable:
+            return -1
+        if total == 0:
+            in_play.all_zero = 1
+            for place in range(offer.count):
+                total += 1
+                offer.edges[place] = total
+        word, chosen = rng.word(in_play), 0
+        for place in range(offer.count - 1):
+            chosen += word >= int(offer.edges[place] / total * WORD_VALUES)
+        return offer.options[chosen]
 
     return pick
 

@@ -28,6 +28,7 @@ IN_PLAY = np.dtype(
     [
         ("stream", np.int64, (4,)),
         *[(name, np.int64) for name in ("state", "players", "allowed", "all_zero", "asked")],  # `state` is an address.
+        ("piles", np.int64),  # So is this. For a decision over cards, `allowed` is the address of its `OFFER`.
         ("seat", np.int64),  # The one that is being asked.
         ("edges", np.float64, (MOST_OPTIONS,)),
         ("totals", np.float64, (MOST_MEASURES,)),
@@ -38,7 +39,7 @@ STATE = np.dtype(
     [
         ("key", np.int64, (3,)),
         *[(name, np.int64) for name in ("players", "characters", "open_count", "reseat")],
-        *[(name, np.int64) for name in ("rules", "counts")],  # Addresses.
+        *[(name, np.int64) for name in ("rules", "counts", "piles")],  # Addresses.
         *[(name, np.int64, (MOST_CHARACTERS,)) for name in ("lineup", "open_places", "seats", "dealt")],
         # Addresses of code and parameters: for this game's seats, and as set by seat and by character (0 if not).
         *[(name, np.int64, (MOST_DECISIONS, MOST_PLAYERS, 2)) for name in ("strategy", "seat_strategy")],

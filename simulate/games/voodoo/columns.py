@@ -6,31 +6,20 @@ from collections.abc import Sequence
 from tabletop_balance.simulate.errors import BalanceError, listing, suggestion, warn
 from tabletop_balance.simulate.games.voodoo.costs import INGREDIENTS, parse_cost
 from tabletop_balance.simulate.options import number
+from tabletop_balance.simulate.spreadsheets.decks import COPIES_HEADINGS, SERIAL_HEADINGS, holds_quantities
 from tabletop_balance.simulate.spreadsheets.reader import Fit, Sheet, near_miss, plain
 
 COST_COLUMNS = (*INGREDIENTS, "any")
-_COUNTS = ("number of", "no of", "num of", "num", "nr of", "of", "total")
 # For each column, its headings in ranks. A later rank is read only where the sheet has none of an earlier one.
 _HEADINGS: dict[str, list[tuple[str, ...]]] = {
     "name": [("name", "card name", "назва")],
     "ingredients": [("ingredients", "ingredient", "інгредієнти")],
     "points": [("points", "point", "pts", "бали"), ("victory points", "vp")],
-    "qty": [
-        ("qty", "quantity", "count", "copies", "кількість"),
-        (
-            *("quantities", "counts", "qnty", "how many", "card count", "card qty", "card quantity", "copy count"),
-            *("quantidade", "qtd", "quantità", "quantité", "cantidad", "anzahl", "копії", "кількість карт"),
-            *(f"{count} {things}" for count in _COUNTS for things in ("copies", "cards")),
-        ),
-        ("amount", "amt"),
-        ("number", "num"),
-    ],
+    "qty": COPIES_HEADINGS,
     "penalty": [("penalty", "штраф"), ("penalties", "penalty points", "штрафи")],
     "effect": [("effect",), ("effects",)],
     "amount": [("amount",), ("amounts", "amt")],
 }
-_SERIAL_HEADINGS = ("number", "num", "no", "nr", "n", "")
-_FEWEST_SERIALS = 8
 
 
 class Columns:
@@ -62,7 +51,7 @@ class Columns:
         places: dict[str, int] = {}
         ranks: dict[str, int] = {}
         for (rank, column), place in meanings:
-            if rank and column == "qty" and not _holds_quantities(table, place):
+            if rank and column == "qty" and not holds_quantities(table, place):
                 continue
             if ranks.get(column) == rank:
                 both = f'"{headings[places[column]]}" and "{headings[place]}"'
@@ -93,7 +82,7 @@ class Columns:
             if place in places.values() or not heading or not any(map(_may_count, values)):
                 continue
             column = absent.get(near_miss(heading, absent) or "")
-            if "qty" in absent and (self._meaning(heading) or plain(heading) in _SERIAL_HEADINGS):
+            if "qty" in absent and (self._meaning(heading) or plain(heading) in SERIAL_HEADINGS):
                 meaning = self._meaning(heading)
                 is_quantity = meaning[1] == "qty" if meaning else len(set(values)) < len(values)
                 column = "qty" if is_quantity else None
@@ -117,16 +106,3 @@ def _ingredient(heading: str) -> tuple[int, str] | None:
 def _may_count(cell: str) -> bool:
     """A number, or something as short as `x`, `x2` or `two`."""
     return len(cell) <= 3 or number(cell) is not None
-
-
-def _holds_quantities(table: Sheet, place: int) -> bool:
-    """`Number` may as well hold each card's number in the set."""
-    cells = [row.cells[place] for row in table.rows if row.cells[place]]
-    if all(number(cell) is None and cell[0] not in "#=" for cell in cells):
-        return False
-    if plain(table.header.cells[place]) not in _SERIAL_HEADINGS:
-        return True
-    values = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
-    counts_up = len(values) > 2 and values == list(range(values[0], values[0] + len(values)))
-    all_differ = len(set(values)) == len(values) >= _FEWEST_SERIALS
-    return not (counts_up or all_differ or any(len(cell) > 1 and cell[0] == "0" for cell in cells))

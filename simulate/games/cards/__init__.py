@@ -1,0 +1,1 @@
+"""Sheets, piles and decisions over cards, for a designer's own game."""
