@@ -3,7 +3,18 @@
 import click
 import llvmlite.binding as llvm
 
-from bench import card_game, cluster, deck_builder, dice_game, machine_code, own_game, page, playtests, release, whole_runs
+from bench import (
+    card_game,
+    cluster,
+    deck_builder,
+    dice_game,
+    machine_code,
+    own_game,
+    page,
+    playtests,
+    release,
+    whole_runs,
+)
 from bench.learning import parts as learning
 from tabletop_balance.simulate.engine.threads import available_cores
 

@@ -18,7 +18,8 @@ def look(state: Any, seat: int) -> None:
         is_shared, width = state.owner[first] == SHARED, state.width[state.sheet[first]]
         own = first if is_shared else first + seat
         last = state.size[own] - 1
-        _look_at(state, seat, own, at, width)
+        if state.is_read[pile, 0]:
+            _look_at(state, seat, own, at, width)
         at += width
         state.seen[at] = last + 1
         state.seen[at + 1] = state.cards[own, last] if last >= 0 and state.placed[own, last] >> seat & 1 else NO_CARD
@@ -26,7 +27,8 @@ def look(state: Any, seat: int) -> None:
         others = 0 if is_shared else state.players - 1
         for step in range(others):
             slot = first + seat_after(state, seat, step)
-            _look_at(state, seat, slot, at + step * width, width)
+            if state.is_read[pile, 1]:
+                _look_at(state, seat, slot, at + step * width, width)
             state.seen[at + others * width + step] = state.size[slot]
         at += others * (width + 1)
 

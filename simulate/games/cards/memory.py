@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tabletop_balance.simulate.errors import BalanceError, find_name
-from tabletop_balance.simulate.games.cards.box import ALL, OWNER
+from tabletop_balance.simulate.games.cards.box import ALL, NOBODY, OWNER
 from tabletop_balance.simulate.games.cards.state import NO_SLOT, PILES, RANDOM_CARD, SHARED, UNUSED
 from tabletop_balance.simulate.games.common import Record
 from tabletop_balance.simulate.games.custom.design import Design
@@ -28,6 +28,7 @@ class PileMemory:
         self._start: list[tuple[str, Any, Any]] = []
         self._lay_out_sheets()
         self._lay_out_piles()
+        self._skip_what_is_not_read(setting)
         for (seat, decision), options in setting.bars.items():
             self._bar(seat, decision, options)
         for (seat, sheet), cards in setting.swaps.items():
@@ -40,8 +41,10 @@ class PileMemory:
         return counts
 
     def plain(self) -> Any:
-        """Empty piles for plain play, with the fields as attributes."""
-        return _attributes(self._new()["piles"])
+        """Empty piles for plain play, with the fields as attributes. It skips nothing, and so checks compiled play."""
+        piles = self._new()["piles"]
+        piles["is_read"] = piles["tracks"] = 1
+        return _attributes(piles)
 
     def tallies(self, piles: Record) -> Tallies:
         players, tallies = self._players, {}
@@ -80,6 +83,16 @@ class PileMemory:
         for field, values in zip(("sheet", "owner", "seen_by", "refill"), zip(*slots, strict=True), strict=False):
             self._start.append((field, slice(len(slots)), np.array(values)))
         self._start.append(("first_slot", slice(len(self._box.piles)), [pile.slot for pile in self._box.piles]))
+
+    def _skip_what_is_not_read(self, setting: Setting) -> None:
+        policies = [policy for player in setting.strategies.values() for policy in player.policies.values()]
+        reads_all = any(policy.learned for policy in policies)
+        names = set() if reads_all else {name for policy in policies for name in policy.snapshot.names}
+        for number, pile in enumerate(self._box.piles):
+            own, others = (reads_all or name in names for name in (pile.name, f"others_{pile.name}"))
+            self._start.append(("is_read", number, (own, others)))
+            if (own and pile.seen_by == NOBODY) or (others and pile.seen_by != ALL):
+                self._start.append(("tracks", (), 1))
 
     def _bar(self, seat: int, decision: str, options: Collection[int]) -> None:
         number = list(self.options).index(find_name(decision, self.options, "decision"))

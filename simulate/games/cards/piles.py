@@ -167,7 +167,8 @@ def draw(state: Any, luck: Any, source: int, target: int, count: int) -> Any:
             arrived = _as_dealt(state, card, target)
         witnesses = state.placed[source, place] | state.seen_by[source] | state.seen_by[target]
         _put(state, arrived, target, witnesses)
-        _note_move(state, card, arrived, source, target, witnesses)
+        if state.tracks:
+            _note_move(state, card, arrived, source, target, witnesses)
     return arrived
 
 
@@ -194,12 +195,13 @@ def move(state: Any, card: int, source: int, target: int, under: bool) -> None:
         )
     if state.seen_by[source] != (1 << state.players) - 1:  # Where the card lay would tell of those around it.
         for place in range(last):
-            state.placed[source, place] &= state.seen_by[source]
+            state.placed[source, place] = state.placed[source, place] & state.seen_by[source]
     state.size[source] = last
     state.counts[source, card] -= 1
     witnesses = state.seen_by[source] | state.seen_by[target]
     _put(state, card, target, witnesses)
-    _note_move(state, card, card, source, target, witnesses)
+    if state.tracks:
+        _note_move(state, card, card, source, target, witnesses)
     if under:
         for place in range(state.size[target] - 1, 0, -1):
             state.cards[target, place], state.placed[target, place] = (
@@ -210,24 +212,32 @@ def move(state: Any, card: int, source: int, target: int, under: bool) -> None:
 
 
 def move_all(state: Any, source: int, target: int) -> None:
-    """What a seat knew of the cards goes with them."""
     _check_pair(state, source, target)
-    count = state.size[source]
+    count, below, witnesses = state.size[source], state.size[target], state.seen_by[target]
+    if below + count > MOST_CARDS:
+        raise PileError(_FULL)
+    if state.tracks:
+        _note_move_of_all(state, source, target)
+    for place in range(count):
+        card = state.cards[source, place]
+        state.cards[target, below + place] = card
+        state.placed[target, below + place] = state.placed[source, place] | witnesses
+        state.counts[source, card] = 0
+        state.counts[target, card] += 1
+    state.size[source], state.size[target] = 0, below + count
+
+
+def _note_move_of_all(state: Any, source: int, target: int) -> None:
+    """What a seat knew of the cards goes with them."""
     for seat in range(state.players):
-        sees_source = state.seen_by[source] >> seat & 1
-        for place in range(0 if state.seen_by[target] >> seat & 1 else count):
+        for place in range(0 if state.seen_by[target] >> seat & 1 else state.size[source]):
             card = state.cards[source, place]
-            if sees_source:
+            if state.seen_by[source] >> seat & 1:
                 _learn(state, target, seat, card, 1)
             elif sure_of(state, source, seat, card):
                 _learn(state, target, seat, card, 1)
                 _learn(state, source, seat, card, -1)
-        state.missed[source, seat] += count
-    for place in range(count):
-        card = state.cards[source, place]
-        state.counts[source, card] = 0
-        _put(state, card, target, state.placed[source, place] | state.seen_by[target])
-    state.size[source] = 0
+        state.missed[source, seat] += state.size[source]
 
 
 def peek(state: Any, seat: int, slot: int, count: int) -> Any:

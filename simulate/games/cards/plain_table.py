@@ -7,18 +7,18 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.games.cards import decisions, piles
 from tabletop_balance.simulate.games.cards.box import CARDS, PLAYERS, Pile
 from tabletop_balance.simulate.games.cards.memory import PileMemory
 from tabletop_balance.simulate.games.cards.state import NO_CARD
-from tabletop_balance.simulate.games.custom.plain_table import Card, Numbers, Table
+from tabletop_balance.simulate.games.custom.plain_table import Array, Card, Numbers, Table
 from tabletop_balance.simulate.games.custom.plain_view import as_declared
 from tabletop_balance.simulate.plugins.strategy import Decision
 from tabletop_balance.simulate.spreadsheets.decks import MOST_CARDS
 
+Wholes = np.ndarray[tuple[int], np.dtype[np.int64]]
 _MOST_NAMED = 20
 
 
@@ -42,7 +42,7 @@ class CardTable(Table):
         self._call(piles.add, _whole(card), _slot(pile), _whole(count), number=card)
         self._tell(f"Into {_label(pile)}", pile, [card] * int(count))
 
-    def shuffle(self, cards: Pile | MutableSequence[Card] | NDArray[np.generic]) -> None:
+    def shuffle(self, cards: Pile | MutableSequence[Card] | Array) -> None:
         """Shuffles a pile, an array or a list in place."""
         if not isinstance(cards, Pile):
             super().shuffle(cards)
@@ -112,7 +112,7 @@ class CardTable(Table):
         """The top card, or the one `depth` below it, or 0. Nobody is shown it."""
         return int(self._call(piles.top, _slot(pile), _whole(depth)))
 
-    def cards(self, pile: Pile) -> NDArray[np.int64]:
+    def cards(self, pile: Pile) -> Wholes:
         """A copy of a pile's cards, from the top down."""
         size = self.size(pile)
         return np.array(self._state.cards[pile.slot, :size][::-1], np.int64)

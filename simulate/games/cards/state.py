@@ -27,10 +27,13 @@ OFFER = np.dtype(
 PILES = np.dtype(
     [
         ("offer", OFFER),
-        *[(name, np.int64) for name in ("players", "slots", "piles", "spare", "refills", "has_swaps")],
+        *[(name, np.int64) for name in ("players", "slots", "piles", "spare", "refills", "has_swaps", "tracks")],
         # By slot. `sheet` is UNUSED for a seat that this table lacks, and `seen_by` has a bit for each seat.
         *[(name, np.int64, (MOST_SLOTS,)) for name in ("size", "seen_by", "sheet", "owner", "refill")],
         ("first_slot", np.int64, (MOST_PILES,)),
+        # Whether any strategy reads which cards are in its own pile, and in the others'. If none reads a hidden one,
+        # `tracks` is 0, and what the seats know is not followed.
+        ("is_read", np.int64, (MOST_PILES, 2)),
         ("width", np.int64, (MOST_SHEETS,)),
         *[(name, np.int64, (MOST_SHEETS, _WIDTH)) for name in ("copies", "price")],
         ("scratch", np.int64, (_WIDTH,)),
@@ -39,7 +42,7 @@ PILES = np.dtype(
         ("known", np.int64, (MOST_SLOTS, MOST_PLAYERS, _WIDTH)),
         ("counts", np.int64, (MOST_SLOTS, _WIDTH)),
         # From the bottom up: each card, and a bit for each seat that knows it to lie there.
-        *[(name, np.int32, (MOST_SLOTS, MOST_CARDS)) for name in ("cards", "placed")],
+        *[(name, np.uint16, (MOST_SLOTS, MOST_CARDS)) for name in ("cards", "placed")],
         ("seen", np.int64, (MOST_SLOTS * (_WIDTH + 2),)),
         ("barred", np.uint8, (MOST_DECISIONS, MOST_PLAYERS, _WIDTH)),
         ("swapped", np.int64, (MOST_SHEETS, MOST_PLAYERS, _WIDTH)),  # What the seat gets instead, if anything.
