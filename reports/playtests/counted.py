@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from tabletop_balance.reports.document import Answer, Chart, Dots, Panel, Point, Section, TextTable
+from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
 from tabletop_balance.reports.playtests import phrases
 from tabletop_balance.reports.playtests.phrases import MOST_ROWS, subject, who, whole
 from tabletop_balance.reports.wording import NO_FIGURE, counted, sentence
@@ -23,7 +23,7 @@ def sections(counts: Counts, prefix: str) -> list[Section]:
             question = "How hard is it?" if by == TABLE else f"Are the {by}s fair?"
             verdict, title = _difficulty(rates) if by == TABLE else _fairness(overall, rates, len(counts.plays) > 1)
             answer = Answer(question, verdict, f"From {counted(sum(counts.plays.values()), 'play')}. {_BASIS}")
-            blocks = [answer.reading, _chart(overall, f"{prefix}-{by}s", title), _table(rates)]
+            blocks: list[Block] = [answer.reading, _chart(overall, f"{prefix}-{by}s", title), _table(rates)]
             found.append(Section("Difficulty" if by == TABLE else f"{by.capitalize()}s", blocks, [answer]))
     return found
 
@@ -93,7 +93,9 @@ def _chart(rates: Sequence[CountedRate], name: str, title: str) -> Chart:
     points = [
         Point(
             f"{counted(rate.size, 'player') if rate.by == TABLE else subject(rate)} ({rate.games:,})",
-            *(100 * each for each in (rate.value, rate.low, rate.high)),
+            100 * rate.value,
+            100 * rate.low,
+            100 * rate.high,
             "plain count" if rate.verdict == NO_TARGET else _standing(rate),
         )
         for rate in rates

@@ -1,7 +1,7 @@
 """What team and co-operative plays show. They get plain counts with exact intervals, and no model of skill."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -48,26 +48,31 @@ class CountedRate(Rate):
         return self.more_plays_to_see(abs(edge - self.value), (edge + self.value) / 2)
 
 
+def _has_a_target(count: Count) -> bool:
+    return count.by == TABLE or count.fair is not None
+
+
 class Counts:
-    """One version's plays of one ending. The intervals of all its rates hold together."""
+    """One version's plays of one ending. Rates that can get a verdict hold together, and so do the others."""
 
     def __init__(self, record: Record, joint: Joint) -> None:
         self.name, self.ending, self._record = joint.version, joint.ending, record
-        self.plays = {size: plays for size, plays in joint.plays}  # noqa: C416
+        self.plays = {each[0]: each[1] for each in joint.plays}
         alike = defaultdict(list)
         for each in joint.counts:
             alike[each.by, each.name].append(each)
         # A co-operative game's difficulty belongs to a table size, so its sizes are not added up.
         pooled = [each for each in alike.values() if len(each) > 1 and each[0].by != TABLE]
-        self._family = len(joint.counts) + len(pooled)
+        self._families = Counter(map(_has_a_target, [*joint.counts, *(each[0] for each in pooled)]))
         self.rates = [self._rate([each]) for each in joint.counts]
         over_all = {(each[0].by, each[0].name): self._rate(each) for each in pooled}
         self.overall = [*over_all.values(), *(rate for rate in self.rates if (rate.by, rate.name) not in over_all)]
 
     def _rate(self, counts: Sequence[Count]) -> CountedRate:
         first, record = counts[0], self._record
+        family = self._families[_has_a_target(first)]
         games, wins = sum(each.games for each in counts), sum(each.wins for each in counts)
-        exact, shares = statistics.win_rate([games - wins, wins], self._family), [each.fair for each in counts]
+        exact, shares = statistics.win_rate([games - wins, wins], family), [each.fair for each in counts]
         due = None if None in shares else sum((each.fair or 0) * each.games for each in counts) / games
         if first.by == TEAM and self.ending == TEAMS:
             due = record.shares.get(first.name, due)
@@ -79,7 +84,7 @@ class Counts:
             wins=float(wins),
             value=wins / games,
             log_odds_error=math.sqrt(1 / (wins + 0.5) + 1 / (games - wins + 0.5)),
-            z=statistics.z_score(self._family),
+            z=statistics.z_score(family),
             plays=sum(self.plays[each.size] for each in counts),
             margin=record.margin / 100,
             is_blurred_by_regulars=first.is_tied,
