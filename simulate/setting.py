@@ -87,10 +87,11 @@ class Setting:
     swaps: Bars = field(default_factory=dict)
     luck: Mapping[str, Any] | None = None  # The identity of another setting, whose random streams this one uses.
 
-    # The rest is for learned players: the rules whose player they start from, and the written strategies, by role,
-    # that meet them after training.
-    printed: Rules | None = None
-    rivals: Sequence[Mapping[str, Player]] = ()
+    # The rest is for learned players.
+    printed: Rules | None = None  # The rules before any was varied. Their player is the one to start from.
+    smallest: tuple[int, Rules] | None = None  # The table whose player the printed rules' own starts from.
+    rivals: Sequence[Mapping[str, Player]] = ()  # The written strategies, by role, that meet it after training.
+    learns_unasked: bool = False  # It is here by default, and the designer did not name it.
 
     def player(self, role: str, seat: int, character: str | None = None) -> Player:
         """Who plays `role` in a seat counted from 0. A character's strategy goes before a seat's."""

@@ -2,11 +2,37 @@
 
 import dataclasses
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from tabletop_balance.simulate.game import GameSpec
+from tabletop_balance.simulate.plugins.policy import LEARNED, unasked
 from tabletop_balance.simulate.plugins.strategy import Label, Strategy
 
+if TYPE_CHECKING:
+    from tabletop_balance.simulate.learning.cohort import Cohort
+
 _PARAMETER_LIMITS = (0, 1_000_000)
+_EFFORTS = (0.001, 1000)
+
+
+@dataclasses.dataclass(frozen=True)
+class LearnedStrategy(Strategy):
+    cohort: "Cohort | None" = None  # If it is trained already.
+
+
+def learned_strategy(game: GameSpec, role: str, cohort: "Cohort | None" = None) -> LearnedStrategy:
+    """Every game has one, in each role. It is no part of the library, which takes no training to play."""
+    return LearnedStrategy(
+        cohort.name if cohort else LEARNED,
+        "Teaches itself the game by playing against itself.",
+        game.name,
+        role,
+        {decision.name: unasked for decision in game.decisions if decision.role == role},
+        {} if cohort else {"effort": 1.0},
+        label=f"learned play ({cohort.name.removeprefix(f'{LEARNED}-')})" if cohort else "learned play",
+        limits={"effort": _EFFORTS},
+        cohort=cohort,
+    )
 
 
 def built_in(

@@ -10,13 +10,15 @@ from types import ModuleType
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing, warn
 from tabletop_balance.simulate.game import GameSpec
+from tabletop_balance.simulate.learning.cohort import Cohort
 from tabletop_balance.simulate.options import rule_fields, shown
 from tabletop_balance.simulate.plugins.loader import load_file
-from tabletop_balance.simulate.plugins.policy import Player, Policy
+from tabletop_balance.simulate.plugins.policy import LEARNED, Learned, Player, Policy
 from tabletop_balance.simulate.plugins.snapshot import Snapshot, take_snapshot
 from tabletop_balance.simulate.plugins.strategy import Decision, Number, Strategy, place_of, takes_rules
+from tabletop_balance.strategies.library import LearnedStrategy, learned_strategy
 
-Spec = str | Strategy
+Spec = str | Strategy | Cohort
 _FILE = re.compile(r"(?P<file>.*?\.py)(?::(?P<rest>.*))?", re.IGNORECASE)
 _JOIN = re.compile(r"\+(?!\d+(?:$|[,+]))")  # A plus sign that is not part of a number such as 1e+3.
 _MOST_BASES = 20
@@ -59,6 +61,13 @@ class Roster:
         named = [part.strategy for part in self._parts(role, spec)]
         return {name: value for each in named for name, value in {**each.defaults, **each.given}.items()}
 
+    def known(self, role: str) -> dict[str, Strategy]:
+        """Those that need no file, by name. A designer's own `learned` keeps the name."""
+        known = {each.name: each for each in self._library if each.role == role}
+        if self._decisions(role) and LEARNED not in map(fold, known):
+            known[LEARNED] = learned_strategy(self._game, role)
+        return known
+
     def in_file(self, file: str) -> dict[str, Strategy]:
         path = self._folder / Path(file).expanduser()
         if path not in self._modules:
@@ -70,6 +79,8 @@ class Roster:
             return self._made_of[spec]
         if isinstance(spec, Strategy):
             parts = [_Part(spec.in_role(role))]
+        elif isinstance(spec, Cohort):
+            parts = [_Part(learned_strategy(self._game, role, spec))]
         elif isinstance(spec, str):
             whole = _FILE.fullmatch(spec)
             skip = whole.end("file") if whole and (self._folder / whole["file"]).is_file() else 0
@@ -93,7 +104,7 @@ class Roster:
         if in_file:
             strategy = self._from_file(role, in_file["file"], name)
         else:
-            known = {each.name: each for each in self._library if each.role == role}
+            known = self.known(role)
             elsewhere = [each.role for each in self._library if each.name == fold(name)]
             if elsewhere and role not in elsewhere:
                 raise BalanceError(f'"{name}" is a {elsewhere[0]} strategy. Pass it with --{elsewhere[0]}.')
@@ -141,6 +152,12 @@ class Roster:
         code: dict[str, object] = {}
         for layer in layers:
             own = {**layer.defaults, **layer.given}
+            if isinstance(layer, LearnedStrategy):
+                learned = Learned(float(own.get("effort", 1)), layer.cohort)
+                policies |= {decision: Policy.of_learned(learned) for decision in layer.functions}
+                deciders |= dict.fromkeys(layer.functions, layer)
+                code |= dict.fromkeys(layer.functions, _text(layer, changed_only=True))
+                continue
             for decision, function in layer.functions.items():
                 if function not in self._snapshot:
                     self._snapshot[function] = take_snapshot(function)

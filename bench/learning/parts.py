@@ -9,12 +9,13 @@ import numpy as np
 from bench.learning import dive, judges
 from bench.learning.arenas import arena
 from bench.timing import figure
+from tabletop_balance.simulate.learning.course import DECISIONS
 from tabletop_balance.simulate.learning.memory import Memory, Record
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import Arena
 from tabletop_balance.simulate.learning.storage import to_bytes
 from tabletop_balance.simulate.learning.strength import rewards
-from tabletop_balance.simulate.learning.training import DECISIONS, train
+from tabletop_balance.simulate.learning.training import train
 from tests.simulate.learning.hunt import BEST_SCORE, Hunt
 
 

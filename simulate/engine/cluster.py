@@ -12,8 +12,8 @@ import types
 import uuid
 import warnings
 import zlib
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import cloudpickle
 
@@ -23,6 +23,9 @@ from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import Match
 from tabletop_balance.simulate.plugins.policy import Policy
 from tabletop_balance.simulate.setting import Setting
+
+if TYPE_CHECKING:
+    from tabletop_balance.simulate.learning.jobs import Job
 
 _CONNECT_SECONDS = 5
 _SECONDS_WITHOUT_WORKERS = 60
@@ -97,9 +100,13 @@ class Cluster:
             # As a task and not scattered data, so that the scheduler can make it again if its worker dies.
             self._parcels[setting, seed] = self._submit(bytes, parcel)
 
-    def submit(self, setting: Setting, seed: int, first: int, count: int) -> Pending:
+    def submit(self, setting: Setting, seed: int, first: int, count: int) -> Pending[Timed]:
         self.expect(setting, seed)
         return _Task(self, self._submit(_play_chunk, self._parcels[setting, seed], self._environment, first, count))
+
+    def run(self, job: "Job", told: Callable[[int], None]) -> Pending[bytes]:
+        """A worker tells nothing until it has finished."""
+        return _Task(self, self._submit(_do_job, _pack(job.setting, job.work, job.arguments), self._environment))
 
     def _submit(self, function: Any, *arguments: Any) -> Any:
         try:
@@ -122,26 +129,25 @@ class _Task:
     cluster: Cluster
     future: Any
 
-    def result(self, timeout: float) -> Timed:
+    def result(self, timeout: float) -> Any:
         try:
             return self._collect(timeout)
         except TimeoutError:
             _ = self.cluster.width  # Raises if the scheduler or every worker is gone.
             raise
 
-    def _collect(self, timeout: float) -> Timed:
+    def _collect(self, timeout: float) -> Any:
         finished = threading.Event()
         self.future.add_done_callback(lambda _: finished.set())
         if not self.future.done() and not finished.wait(timeout):
             raise TimeoutError
         try:
             # Its worker may have died since, and then it is played again.
-            timed: Timed = self.future.result(_CONNECT_SECONDS)
+            return self.future.result(_CONNECT_SECONDS)
         except (BalanceError, TimeoutError):
             raise
         except Exception as error:
             raise _lost(error) from error
-        return timed
 
 
 def _connect(address: str) -> Any:
@@ -183,7 +189,7 @@ def _with_tables_built(setting: Setting) -> Setting:
         slot: dataclasses.replace(player, policies={name: built(each) for name, each in player.policies.items()})
         for slot, player in setting.strategies.items()
     }
-    return dataclasses.replace(setting, strategies=strategies)
+    return dataclasses.replace(setting, strategies=strategies, rivals=())
 
 
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
@@ -195,9 +201,9 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         return super().reducer_override(value)
 
 
-def _pack(setting: Setting, seed: int) -> bytes:
+def _pack(setting: Setting, *more: object) -> bytes:
     file = io.BytesIO()
-    _Packer(file).dump((_with_tables_built(setting), seed))
+    _Packer(file).dump((_with_tables_built(setting), *more))
     return zlib.compress(file.getvalue(), 1)
 
 
@@ -209,6 +215,12 @@ def _unpack(parcel: bytes) -> Match:
 
 
 _own_environment = functools.cache(environment)
+
+
+def _do_job(parcel: bytes, expected: Mapping[str, str]) -> bytes:
+    _compare(expected, _own_environment(), "a Dask worker that joined later")
+    setting, work, arguments = cloudpickle.loads(zlib.decompress(parcel))
+    return bytes(work(setting, *arguments, lambda _decisions: None))
 
 
 def _play_chunk(parcel: bytes, expected: Mapping[str, str], first: int, count: int) -> Timed:

@@ -6,24 +6,28 @@ A game depends only on its number and tallies are whole numbers, so no result de
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from tabletop_balance.simulate.errors import warn
 from tabletop_balance.simulate.game import Match
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import ALL_ZERO, Progress, Tallies, add
 
+if TYPE_CHECKING:
+    from tabletop_balance.simulate.learning.jobs import Job
+
 _WHOLE_BLOCKS = 128
 _MOST_GROWTH = 8
-_POLL_SECONDS = 0.25
+POLL_SECONDS = 0.25
 EXPECTED = 2  # Settings that are kept ready: the one in play, and the next.
 
 Timed = tuple[Tallies, float]
+Result_co = TypeVar("Result_co", covariant=True)
 
 
-class Pending(Protocol):
-    def result(self, timeout: float) -> Timed:
-        """Raises TimeoutError while the chunk is still being played."""
+class Pending(Protocol[Result_co]):
+    def result(self, timeout: float) -> Result_co:
+        """Raises TimeoutError while the work is still being done."""
 
 
 class Pool(Protocol):
@@ -39,7 +43,10 @@ class Pool(Protocol):
     def expect(self, setting: Setting, seed: int) -> None:
         """Says which setting comes next, so that it can be made ready."""
 
-    def submit(self, setting: Setting, seed: int, first: int, count: int) -> Pending: ...
+    def submit(self, setting: Setting, seed: int, first: int, count: int) -> Pending[Timed]: ...
+
+    def run(self, job: "Job", told: Callable[[int], None]) -> Pending[bytes]:
+        """Where it can, the job calls `told` as it goes, and ends if that raises."""
 
     def close(self) -> None: ...
 
@@ -58,7 +65,7 @@ def play(
 ) -> None:
     """Brings each entry of `progress` to its target. `on_step` hears of new games, and at least four times a second."""
     sizes = [setting.game.first_chunk for setting in settings]
-    in_flight: deque[tuple[int, int, Pending]] = deque()
+    in_flight: deque[tuple[int, int, Pending[Timed]]] = deque()
     warned: set[str] = set()
 
     def collect() -> None:
@@ -104,10 +111,10 @@ def try_out(settings: Sequence[Setting], seed: int, pool: Pool, on_step: Callabl
             _wait(pool.submit(setting, seed, 0, 1), on_step)
 
 
-def _wait(pending: Pending, on_step: Callable[[int], None]) -> Timed:
+def _wait(pending: Pending[Timed], on_step: Callable[[int], None]) -> Timed:
     while True:
         try:
-            return pending.result(_POLL_SECONDS)
+            return pending.result(POLL_SECONDS)
         except TimeoutError:
             on_step(0)
 

@@ -1,12 +1,16 @@
 """The pool that plays on this machine's cores."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TYPE_CHECKING
 
-from tabletop_balance.simulate.engine.scheduler import EXPECTED, Pending, play_timed
+from tabletop_balance.simulate.engine.scheduler import EXPECTED, Pending, Timed, play_timed
 from tabletop_balance.simulate.game import Match
 from tabletop_balance.simulate.setting import Setting
+
+if TYPE_CHECKING:
+    from tabletop_balance.simulate.learning.jobs import Job
 
 
 def available_cores() -> int:
@@ -43,10 +47,17 @@ class Threads:
             self._matches = dict(list(self._matches.items())[-1:])
             self._matches[setting, seed] = self._compiler.submit(setting.prepare, seed)
 
-    def submit(self, setting: Setting, seed: int, first: int, count: int) -> Pending:
+    def submit(self, setting: Setting, seed: int, first: int, count: int) -> Pending[Timed]:
         self.expect(setting, seed)
         match = self._matches[setting, seed]
         return self._players.submit(lambda: play_timed(match.result(), first, count))
+
+    def run(self, job: "Job", told: Callable[[int], None]) -> Pending[bytes]:
+        def work() -> bytes:
+            told(0)
+            return job.work(job.setting, *job.arguments, told)
+
+        return self._players.submit(work)
 
     def close(self) -> None:
         self._matches = {}

@@ -66,9 +66,9 @@ class Memory:
 
 def rewards_at(memory: int) -> tuple[int, NDArray[np.float32]]:
     """The first game whose rewards the memory at this address expects, and the room for them."""
-    state = np.frombuffer((ctypes.c_char * MEMORY.itemsize).from_address(memory), MEMORY)[0]
+    state = np.frombuffer(ctypes.string_at(memory, MEMORY.itemsize), MEMORY)[0]
     room = (ctypes.c_float * int(state["games"] * state["players"])).from_address(int(state["rewards"]))
-    return int(state["first_game"]), np.frombuffer(room, np.float32).reshape(-1, state["players"])
+    return int(state["first_game"]), np.ctypeslib.as_array(room).reshape(-1, state["players"])
 
 
 def compiled_choice() -> NativeFunction:

@@ -8,8 +8,9 @@ import numpy as np
 from tabletop_balance.simulate.learning.foresight import Foresight
 from tabletop_balance.simulate.learning.layout import LESSON, TRACE
 from tabletop_balance.simulate.learning.likeness import Likeness
-from tabletop_balance.simulate.learning.memory import Bars, Memory, Record, aligned_rows
+from tabletop_balance.simulate.learning.memory import Memory, Record, aligned_rows
 from tabletop_balance.simulate.learning.player import LearnedPlayer
+from tabletop_balance.simulate.learning.shape import Bars
 from tabletop_balance.simulate.native.code_cache import native_function
 
 _DECISIONS_PER_UPDATE = 1024

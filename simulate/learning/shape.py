@@ -63,6 +63,13 @@ class GameShape:
     characters: int  # 0 if the game has none, and then every character is passed as 0.
     decisions: tuple[DecisionShape, ...]
 
+    @property
+    def outline(self) -> object:
+        """What a player must share with a game to play it, besides the table's size. Arrays are cut to fit."""
+        return self.characters, [
+            (each.name, [name for name, _ in each.fields], each.options) for each in self.decisions
+        ]
+
     def number_of(self, decision: str | int) -> int:
         if isinstance(decision, int) and 0 <= decision < len(self.decisions):
             return decision

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from tabletop_balance.simulate.learning.course import DECISIONS
 from tabletop_balance.simulate.learning.memory import Memory, Record
 from tabletop_balance.simulate.learning.optimiser import Optimiser
 from tabletop_balance.simulate.learning.player import LearnedPlayer
@@ -10,7 +11,7 @@ from tabletop_balance.simulate.learning.shape import Arena, Bars
 from tabletop_balance.simulate.learning.survey import survey
 from tabletop_balance.simulate.learning.weights import carried_over, fresh_player
 
-DECISIONS = 10_000_000  # At an effort of 1.
+HALF_WAY = 1 / 32  # Of a training, by strength. After half of the decisions a player is all but finished.
 # The shares of a training after which its player is kept.
 _STAGES = (1 / 256, 1 / 128, 1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)
 _SECOND_SURVEY = 1 / 8  # Better play reaches views that random play does not.
@@ -46,8 +47,7 @@ class Training:
 
     @property
     def half_trained(self) -> LearnedPlayer:
-        """Half way by strength, which comes early: after half of the decisions a player is all but finished."""
-        return self.stages[1 + _STAGES.index(1 / 32)].player
+        return self.stages[1 + _STAGES.index(HALF_WAY)].player
 
 
 class _Games:

@@ -82,7 +82,8 @@ class Strategy:
             raise BalanceError(f'{self.name}: {name} must be a number, not "{typed}".')
         if not low <= value <= high:
             problem = "cannot be negative" if value < 0 <= low else "is out of range"
-            raise BalanceError(f"{self.name}: {name}={typed} {problem}. Use a number from {low:,.0f} to {high:,.0f}.")
+            least = f"{low:g}" if 0 < low < 1 else f"{low:,.0f}"
+            raise BalanceError(f"{self.name}: {name}={typed} {problem}. Use a number from {least} to {high:,.0f}.")
         return int(value) if isinstance(default, int) and value == int(value) else float(value)
 
 

@@ -3,6 +3,7 @@
 `run.json` is written last, so a folder without it is never mistaken for a finished run.
 """
 
+import base64
 import contextlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -14,16 +15,18 @@ import filelock
 from tabletop_balance.simulate import tallies
 from tabletop_balance.simulate.errors import BalanceError, warn
 from tabletop_balance.simulate.files import PARTIAL_SUFFIX, append, cannot_write, fingerprint, same_file, write_whole
+from tabletop_balance.simulate.learning.cohort import Cohort
 from tabletop_balance.simulate.results import ownership, transaction
 from tabletop_balance.simulate.results.formats import DAMAGE, sealed, unsealed
 from tabletop_balance.simulate.results.manifest import Manifest
-from tabletop_balance.simulate.results.ownership import FIGURES, PAGE, RUN, TALLIES, WRITTEN
+from tabletop_balance.simulate.results.ownership import FIGURES, LEARNED, PAGE, RUN, TALLIES, WRITTEN
 from tabletop_balance.simulate.results.run import Run
 from tabletop_balance.simulate.shell import command_line
 from tabletop_balance.simulate.tallies import Progress
 
 _PLAN, _CHECKPOINT, _JOURNAL, _LOCK = "unfinished.json", "checkpoint.json", "journal.jsonl", ".lock"
-IN_PROGRESS = (_PLAN, _CHECKPOINT, _JOURNAL)
+_TRAININGS = "trainings.jsonl"
+IN_PROGRESS = (_PLAN, _CHECKPOINT, _JOURNAL, _TRAININGS)
 PLAYTESTS = "playtests"  # The kind of a `run.json` that holds real plays, and has no tallies.
 Stored = TypeVar("Stored")
 
@@ -86,6 +89,10 @@ def _locked(path: Path) -> Iterator[None]:
                 path.rmdir()
 
 
+def cohort_file(name: str) -> str:
+    return f"{LEARNED}/{name}.zip"
+
+
 def _not_ours(file: Path) -> BalanceError:
     return BalanceError(
         f"{file} is in the way, and balance did not write it as it stands. Rename it, or choose another --out."
@@ -141,7 +148,9 @@ class Folder:
             return ownership.is_record(self.path / name)
         # A crash may cut the journal's first line anywhere.
         return name in IN_PROGRESS and (
-            ownership.is_record(self.path / name) or (name == _JOURNAL and self._plans_a_tuning())
+            ownership.is_record(self.path / name)
+            or (name == _JOURNAL and self._plans_a_tuning())
+            or (name == _TRAININGS and self._plans_a_training())
         )
 
     def _plans_a_tuning(self) -> bool:
@@ -149,8 +158,14 @@ class Folder:
             return self.is_unfinished and self.manifest().kind == "tune"
         return False
 
+    def _plans_a_training(self) -> bool:
+        with contextlib.suppress(BalanceError):
+            return self.is_unfinished and any(each.learned for each in self.manifest().settings)
+        return False
+
     def begin(self, manifest: Manifest) -> None:
         self.refuse_clashes([_PLAN, _JOURNAL if manifest.kind == "tune" else _CHECKPOINT])
+        self.refuse_clashes([_TRAININGS] if any(each.learned for each in manifest.settings) else [])
         self.abandon()
         write_whole(self.path / _PLAN, sealed({**manifest.to_json(), "options": self.options}))
 
@@ -170,6 +185,19 @@ class Folder:
             with contextlib.suppress(*DAMAGE):
                 for name, (games, stored) in unsealed(line, file)["settings"].items():
                     yield name, Progress(games, games, tallies.from_json(stored))
+
+    def keep_work(self, key: str, content: bytes) -> None:
+        """Adds a finished training, or a measurement of one, to those of the unfinished run."""
+        append(self.path / _TRAININGS, b"\n" + sealed({"files": {key: base64.b64encode(content).decode()}}))
+
+    def kept_work(self) -> dict[str, bytes]:
+        """Passes over a damaged line: its work is simply done again."""
+        file = self.path / _TRAININGS
+        kept: dict[str, bytes] = {}
+        for line in file.read_bytes().splitlines() if file.is_file() else ():
+            with contextlib.suppress(*DAMAGE):
+                kept |= {key: base64.b64decode(text) for key, text in unsealed(line, file)["files"].items()}
+        return kept
 
     def abandon(self) -> None:
         for name in filter(self._is_bookkeeping, reversed(IN_PROGRESS)):
@@ -212,7 +240,8 @@ class Folder:
             TALLIES: sealed({"streams": streams, "settings": entries}),
             RUN: sealed(run.manifest.to_json(), indent=1),
         }
-        self.replace({**files, **stored})
+        players = {cohort_file(name): cohort.to_bytes() for name, cohort in run.cohorts.items()}
+        self.replace({**files, **players, **stored})
 
     def manifest(self) -> Manifest:
         """Of the unfinished run if there is one, and else of the finished one."""
@@ -244,9 +273,20 @@ class Folder:
             if stored["streams"] != [each.stream for each in manifest.settings]:
                 raise ValueError("it belongs to another run")
             entries = stored["settings"]
-            return Run(
-                manifest, [each["games"] for each in entries], [tallies.from_json(e["tallies"]) for e in entries]
-            )
+            games, counts = [each["games"] for each in entries], [tallies.from_json(e["tallies"]) for e in entries]
+            return Run(manifest, games, counts, {name: self._cohort(name) for name in manifest.cohort_ids})
+
+    def _cohort(self, name: str) -> Cohort:
+        file = transaction.settled(self.path, cohort_file(name))
+        try:
+            cohort = Cohort.from_bytes(file.read_bytes(), file)
+        except OSError as error:
+            raise BalanceError(
+                f"cannot read {file}: {error.strerror}. Restore it from a copy, or repeat the run."
+            ) from None
+        if cohort.id != name:
+            raise BalanceError(f"{file} holds the player of another table. Restore it from a copy, or repeat the run.")
+        return cohort
 
     def load_playtests(self, read: Callable[[dict[str, Any]], Stored]) -> Stored:
         with self._reading(RUN, "Restore it from a copy, or read the logs again.") as stored:

@@ -15,6 +15,7 @@ from tabletop_balance.simulate.results.transaction import is_inside
 WRITTEN = ".written.json"
 RUN, TALLIES, REPORT, FIGURES = "run.json", "tallies.json", "report.pdf", "figures"
 PAGE = "report.html"
+LEARNED = "learned"  # A folder.
 _RECORD = re.compile(rb'\s*\{\s*"format": \d+,\s*"(kind|streams|settings|files)"')
 _KIND = re.compile(rb'\s*\{\s*"format": \d+,\s*"kind": "(\w+)"')
 _TITLES = ("Balance report", "Tournament report", "Tuning report", "Comparison", "Playtest report")

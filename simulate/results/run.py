@@ -2,11 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
+from tabletop_balance.simulate.learning.cohort import Cohort
 from tabletop_balance.simulate.results import statistics
 from tabletop_balance.simulate.results.manifest import GameRecord, Manifest, Rows, SettingRecord
 from tabletop_balance.simulate.results.rows import CHARACTER, SEAT, TABLE, TEAM, Row, row_count, rows_of
@@ -135,8 +136,15 @@ def _family(setting: SettingRecord) -> Hashable:
 
 
 class Run:
-    def __init__(self, manifest: Manifest, games: Sequence[int], tallies: Sequence[Tallies]) -> None:
+    def __init__(
+        self,
+        manifest: Manifest,
+        games: Sequence[int],
+        tallies: Sequence[Tallies],
+        cohorts: Mapping[str, Cohort] | None = None,
+    ) -> None:
         self.manifest = manifest
+        self.cohorts = dict(cohorts or {})  # The learned players, by the ids in the settings.
         rows: Counter[Hashable] = Counter()
         for each in manifest.settings:
             rows[_family(each)] += row_count(manifest.games[each.game], each)

@@ -10,6 +10,7 @@ from tabletop_balance.simulate.files import as_path
 from tabletop_balance.simulate.games.custom.builder import Game
 from tabletop_balance.simulate.plugins.loader import load_file
 from tabletop_balance.simulate.plugins.strategy import Strategy
+from tabletop_balance.strategies.roster import Roster
 
 
 def entries(game: str | None) -> list[Entry]:
@@ -27,7 +28,8 @@ def strategies_printout(game: str | None) -> str:
     if contents and not any(isinstance(value, Game) for value in contents.values()):
         found = [(f"{game}:{name}", value) for name, value in contents.items() if isinstance(value, Strategy)]
     else:
-        found = [(each.name, each) for entry in entries(game) for each in entry.library]
+        rosters = [(entry, Roster(entry.game, entry.library, entry.typical, Path())) for entry in entries(game)]
+        found = [each for entry, roster in rosters for role in entry.game.roles for each in roster.known(role).items()]
     if not found:
         first = index.built_in()[0].game
         example = f"@{first.name}.{first.roles[-1]}"

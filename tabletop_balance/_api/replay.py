@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from tabletop_balance._runs import differences
+from tabletop_balance._runs import differences, training
 from tabletop_balance._runs.rebuilt_setting import AbsentError, EditedError, rebuild
 from tabletop_balance._study.readers import blaming
 from tabletop_balance.reports import wording
@@ -31,7 +31,7 @@ def replay(run: Run, live: Sequence[Setting], number: object, where: Mapping[str
     lacking = list(corrections.lacking(run.manifest.corrections, result.game, result.setting))
     try:
         setting = live[run.everything.index(result)] if live else rebuild(run, result)
-        match = setting.game.prepare(setting, key)
+        match = training.as_stored(setting, run, result).match(key)
         story = match.replay(game - 1)
     except BalanceError as error:
         effect = corrections.UNRECOGNISED if isinstance(error, EditedError) else corrections.REFUSES

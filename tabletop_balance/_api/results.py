@@ -14,10 +14,10 @@ from tabletop_balance.reports.documents import sweep, tournament
 from tabletop_balance.simulate.files import as_path
 from tabletop_balance.simulate.results import frames
 from tabletop_balance.simulate.results import tournament as contests
-from tabletop_balance.simulate.results.folder import Folder, claim
+from tabletop_balance.simulate.results.folder import Folder, claim, cohort_file
 from tabletop_balance.simulate.results.frames import Frame
 from tabletop_balance.simulate.results.manifest import Manifest
-from tabletop_balance.simulate.results.ownership import RUN, TALLIES
+from tabletop_balance.simulate.results.ownership import LEARNED, RUN, TALLIES
 from tabletop_balance.simulate.results.run import Run, SettingResult
 from tabletop_balance.simulate.setting import Setting
 
@@ -103,7 +103,8 @@ def files_of(manifest: Manifest) -> list[str]:
     else:
         tables.append("histograms")
         tables += [name for each in manifest.settings for name in (["experiments"] if each.experiment else each.tables)]
-    return [RUN, TALLIES, *(f"{name}.csv" for name in dict.fromkeys(tables))]
+    players = [f"{LEARNED}/", *map(cohort_file, manifest.cohort_ids)] if manifest.cohort_ids else []
+    return [RUN, TALLIES, *players, *(f"{name}.csv" for name in dict.fromkeys(tables))]
 
 
 def load_run(folder: str | Path) -> Results:

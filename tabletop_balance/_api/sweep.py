@@ -94,9 +94,7 @@ def play_and_store(
     manifest = runner.describe(study, settings, kind)
     with output_folder(options, files_of(manifest), study) as folder, advising_resume(folder, kind):
         with runner.open_pool(options) as pool:
-            run = runner.run(
-                manifest, settings, games, pool, folder, resume=options.resume, show_progress=options.progress
-            )
+            run, settings = runner.run_study(study, kind, settings, games, pool, folder, options)
         results = Results(run, settings, inputs_of(study, options))
         if folder:
             _store(results, folder, report=options.report)

@@ -22,6 +22,7 @@ from tabletop_balance.reports.render import html
 from tabletop_balance.simulate.errors import BalanceError, BalanceWarning, fold, warn
 from tabletop_balance.simulate.files import write_whole
 from tabletop_balance.simulate.options import essence, shown
+from tabletop_balance.simulate.plugins.policy import LEARNED
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.setting import Setting
 
@@ -96,9 +97,9 @@ class Workbench:
         entry = self.builder.entry
         usual = sorted(
             (style[role] for style in entry.styles),
-            key=lambda spec: (spec == "random", spec.partition(":")[0] != entry.typical[role]),
+            key=lambda spec: (spec == LEARNED, spec == "random", spec.partition(":")[0] != entry.typical[role]),
         )
-        library = [each.name for each in entry.library if each.role == role]
+        library = list(self.builder.roster.known(role))
         named = [spec for spec in self._axes.get(role, ()) if not spec.endswith("from Python>")]
         styles: dict[str, tuple[str, Style]] = {}
         for spec in [*named, *usual, *library]:
@@ -212,7 +213,12 @@ class Workbench:
         return self._base.updated(players=players, set=fixed | values, margin=draft.margin, experiments=False, **specs)
 
     def setting(self, study: Study) -> Setting:
-        return grid.Grid(study, self.builder).settings()[0]
+        """A learned player starts from that of the game as it was opened, so that a change is quick to train for."""
+        setting = grid.Grid(study, self.builder).settings()[0]
+        if not setting.learned:
+            return setting
+        opened = dict(self.builder.read(*pair) for pair in self._start.items())
+        return self.builder.for_learning(setting, opened)
 
     def _refuse_unknown(self, names: Sequence[str], known: Container[str], what: str) -> None:
         for name in names:

@@ -13,7 +13,7 @@ from tabletop_balance._api.tune import Tuning
 from tabletop_balance._api.workbench import Workbench
 from tabletop_balance._api.workbench_records import Download, Draft, Figures, Listener, Proposal, Side
 from tabletop_balance._api.workbench_sheets import played_file, whole_file
-from tabletop_balance._runs import runner
+from tabletop_balance._runs import runner, training
 from tabletop_balance._runs.options import RunOptions
 from tabletop_balance._runs.progress import Display
 from tabletop_balance._study.file import study_text
@@ -58,12 +58,12 @@ class _Table:
         self.setting = bench.setting(self.study)
         self.manifest = runner.describe(dataclasses.replace(self.study, folder=Path()), [self.setting], "sweep")
         self._looks, self._memory = looks(bench), memory
-        self.name = repr((self.manifest.settings[0].stream, self.setting.plugin_hashes))
+        self.name = repr((self.manifest.settings[0].stream, self.setting.plugin_hashes, self.manifest.cohort_ids))
         self._reach(memory.get(self.name, Progress(0)))
 
     def _reach(self, progress: Progress) -> None:
         self.progress = progress
-        self.run = Run(self.manifest, [progress.played], [progress.tallies])
+        self.run = Run(self.manifest, [progress.played], [progress.tallies], self.setting.cohorts)
         # The intervals hold together over every look at both of the tables on the page.
         self.played = dataclasses.replace(self.run.results[0], rows=self.run.results[0].rows * 2 * len(self._looks))
         self.run.everything = self.run.results = [self.played]
@@ -81,6 +81,10 @@ class _Table:
     @property
     def is_done(self) -> bool:
         return self.is_settled or self.progress.played == self._looks[-1]
+
+    def teach(self, pool: scheduler.Pool, listener: Listener) -> None:
+        (self.setting,) = training.teach([self.setting], self.study.seed, pool, _Heard(listener))
+        self._reach(self.progress)
 
     def advance(self, pool: scheduler.Pool, listener: Listener) -> None:
         self.play_to(next(games for games in self._looks if games > self.progress.played), pool, listener)
@@ -106,6 +110,7 @@ def play(bench: Workbench, draft: Draft, against: Draft, memory: Memory, listene
     tables = [now] if now.name == before.name else [now, before]
     with runner.open_pool(RunOptions()) as pool:
         for table in tables:
+            table.teach(pool, listener)
             if not table.progress.played:
                 table.advance(pool, listener)
         deadline = time.monotonic() + _PATIENCE_SECONDS
@@ -148,11 +153,13 @@ def _side(table: SettingResult, groups: Sequence[RateGroup]) -> Side:
 def replay(bench: Workbench, draft: Draft, number: object) -> list[str]:
     """Game `number`, from 1, of those behind the figures."""
     study = bench.study(draft)
-    return bench.setting(study).prepare(study.seed).replay(whole_number(number, 1, LOOKS[-1]) - 1)
+    with runner.open_pool(RunOptions()) as pool:
+        (setting,) = training.teach([bench.setting(study)], study.seed, pool, Display())
+    return setting.prepare(study.seed).replay(whole_number(number, 1, LOOKS[-1]) - 1)
 
 
 class _Heard(Display):
-    """Passes a search's progress on."""
+    """Passes on the progress of a search or a training."""
 
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
@@ -163,9 +170,8 @@ class _Heard(Display):
 
     def advance(self, games: int) -> None:
         self._games += games
-        self._listener(
-            f"{self._activity}: {wording.counted(self._games, 'game')}", self._share() if self._share else None
-        )
+        played = f": {wording.counted(self._games, 'game')}" if self._games else ""
+        self._listener(self._activity + played, self._share() if self._share else None)
 
 
 def tune(bench: Workbench, draft: Draft, levers: Sequence[str], targets: Sequence[str], listener: Listener) -> Proposal:
@@ -221,9 +227,10 @@ def export(bench: Workbench, draft: Draft, what: str, games: object, listener: L
         return Download(f"{stem}-study.zip", _zipped(files)) if sheets else Download(f"{stem}.toml", text)
     table = _Table(bench, draft, {})
     with runner.open_pool(RunOptions()) as pool:
+        table.teach(pool, listener)
         table.play_to(count, pool, listener)
     manifest = runner.describe(dataclasses.replace(study, folder=Path()), [table.setting], "sweep")
-    results = Results(Run(manifest, [count], [table.progress.tallies]))
+    results = Results(Run(manifest, [count], [table.progress.tallies], table.setting.cohorts))
     listener("Writing the file", None)
     if kind == "csv":
         return Download(f"{stem}-figures.zip", _zipped(results._csv_files()))

@@ -1,10 +1,12 @@
 """The entry of a designer's own game."""
 
 from tabletop_balance._catalog.entry import Entry
+from tabletop_balance.simulate.errors import fold
 from tabletop_balance.simulate.games.custom.builder import Game as GameDefinition
 from tabletop_balance.simulate.games.custom.builder import design_of
 from tabletop_balance.simulate.games.custom.game import CustomGame
 from tabletop_balance.simulate.options import Option
+from tabletop_balance.simulate.plugins.policy import LEARNED
 from tabletop_balance.strategies.library import own_library
 
 _NEARBY, _MOST_STEPS = 2, 40
@@ -15,6 +17,9 @@ def entry_of(definition: GameDefinition, source: str | None) -> Entry:
     game = CustomGame(design)
     library = own_library(game, strategies)
     styles = [{"strategy": strategy.name} for strategy in library]
+    has_choices = any(len(decision.options) > 1 for decision in game.decisions)
+    if has_choices and LEARNED not in (fold(strategy.name) for strategy in library):
+        styles.append({"strategy": LEARNED})
     levers = [f"{each.name}={_values_to_try(each)}" for each in game.options if isinstance(each.default, int)]
     return Entry(game, library, {"strategy": "random"}, game.table_sizes, styles, games=500_000, levers=levers)
 

@@ -47,6 +47,8 @@ class Entry:
     variants: Mapping[str, Sequence[str]] = field(default_factory=dict)  # By rule. A tournament takes the last.
     same_play: Callable[[str, Player, Rules], object] = lambda _role, player, _rules: player.spec
     experiments: Callable[[Sequence[int], Rules], Iterator[Experiment]] = _no_experiments
+    # At which tables a default style with a learned player plays.
+    learns: Callable[[int, Rules], bool] = lambda _players, _rules: True
     # What `balance tune` may change unless told otherwise.
     levers: Sequence[str] = ()
     chapter: Chapter = common.chapter

@@ -18,6 +18,10 @@ class Display:
     def say(self, activity: str, share: Callable[[], float] | None = None) -> None:
         """`share` tells how much of the work is done, where its size is known."""
 
+    def work(self, activity: str, share: Callable[[], float]) -> None:
+        """Like `say`, for work that is not counted in games."""
+        self.say(activity, share)
+
     def note(self, line: str) -> None:
         """A line that stays on the screen."""
 
@@ -30,7 +34,12 @@ class _Lines(Display):
 
     def say(self, activity: str, share: Callable[[], float] | None = None) -> None:
         self._share, self._played, self._shown = share, 0, time.monotonic()
+        self._is_working = False
         self.note(activity)
+
+    def work(self, activity: str, share: Callable[[], float]) -> None:
+        self.say(activity, share)
+        self._is_working = True
 
     def note(self, line: str) -> None:
         print(line, file=sys.stderr, flush=True)
@@ -40,7 +49,7 @@ class _Lines(Display):
         if time.monotonic() - self._shown > _SECONDS_BETWEEN_LINES:
             self._shown = time.monotonic()
             done = f"{self._share():4.0%} done" if self._share else f"{self._played:,} games"
-            print(done if self._played else self._waiting, file=sys.stderr, flush=True)
+            print(done if self._played or self._is_working else self._waiting, file=sys.stderr, flush=True)
             self._waiting = "Still compiling"
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from tabletop_balance._catalog import index
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance.simulate.errors import BalanceError, listing
+from tabletop_balance.simulate.learning.cohort import Cohort
 from tabletop_balance.simulate.plugins import inputs
 from tabletop_balance.simulate.plugins.policy import Player
 from tabletop_balance.simulate.plugins.snapshot import knowing_wrappers_by_name
@@ -29,16 +30,16 @@ def rebuild(run: Run, result: SettingResult) -> Setting:
     if manifest.streams_version != STREAMS_VERSION:
         raise AbsentError(f"this run's games need tabletop-balance {manifest.versions['tabletop-balance']} to replay.")
     try:
-        return _load(result, checked=True)
+        return _load(run, result, checked=True)
     except EditedError:
         if corrections.HELPERS in manifest.corrections:
             raise
     with knowing_wrappers_by_name():
-        _load(result, checked=True)
-    return _load(result, checked=False)
+        _load(run, result, checked=True)
+    return _load(run, result, checked=False)
 
 
-def _load(result: SettingResult, *, checked: bool) -> Setting:
+def _load(run: Run, result: SettingResult, *, checked: bool) -> Setting:
     record, stored = result.setting, result.game
     if stored.code_hash and not stored.source:
         raise _from_session(stored.name)
@@ -51,7 +52,10 @@ def _load(result: SettingResult, *, checked: bool) -> Setting:
     builder = SettingBuilder(index.find(source or stored.name, Path()), Path(), record.rules.items())
     if checked and builder.game.code_hash != stored.code_hash:
         raise _edited(str(source), stored.inputs, builder.game.inputs)
-    strategies = {slot: _player(builder, Slot.parse(slot).role, each) for slot, each in record.strategies.items()}
+    given = {cohort.name: cohort for cohort in run.cohorts.values()}
+    strategies = {
+        slot: _player(builder, Slot.parse(slot).role, each, given) for slot, each in record.strategies.items()
+    }
     rules = builder.rules({}, record.players) | record.rules
     bars, swaps = ({(seat, name): options for seat, name, options in each} for each in (record.bars, record.swaps))
     setting = Setting(builder.game, record.players, rules, strategies, bars=bars, swaps=swaps, luck=record.luck)
@@ -63,9 +67,10 @@ def _load(result: SettingResult, *, checked: bool) -> Setting:
     return setting
 
 
-def _player(builder: SettingBuilder, role: str, stored: Mapping[str, str]) -> Player:
+def _player(builder: SettingBuilder, role: str, stored: Mapping[str, str], given: Mapping[str, Cohort]) -> Player:
+    """`given` holds the learned players that may have come from Python, by name."""
     try:
-        return builder.roster.player(role, stored["source"])
+        return builder.roster.player(role, given.get(stored["source"], stored["source"]))
     except BalanceError:
         if not stored["plugin_hash"]:
             raise

@@ -2,8 +2,10 @@
 
 import contextlib
 import dataclasses
+import math
 from collections.abc import Callable, Iterator, Sequence
 
+from tabletop_balance._runs import training
 from tabletop_balance._runs.checkpoints import saving
 from tabletop_balance._runs.options import RunOptions
 from tabletop_balance._runs.progress import Display, display
@@ -15,6 +17,7 @@ from tabletop_balance.simulate.engine import scheduler as engine
 from tabletop_balance.simulate.engine.scheduler import Pool
 from tabletop_balance.simulate.engine.threads import Threads
 from tabletop_balance.simulate.errors import BalanceError, warn
+from tabletop_balance.simulate.learning.shape import UnlearnableError
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.results.manifest import GameRecord, Manifest, SettingRecord
 from tabletop_balance.simulate.results.run import Run, games_for_precision
@@ -49,6 +52,32 @@ def describe(study: Study, settings: Sequence[Setting], kind: str) -> Manifest:
     )
 
 
+def run_study(
+    study: Study,
+    kind: str,
+    settings: Sequence[Setting],
+    games: Sequence[int],
+    pool: Pool,
+    folder: Folder | None,
+    options: RunOptions,
+) -> tuple[Run, list[Setting]]:
+    """The run and its settings. A learned player that nobody asked for is left out if the game is beyond it."""
+
+    def attempt(*, with_unasked: bool, resume: bool) -> tuple[Run, list[Setting]]:
+        places = [place for place, setting in enumerate(settings) if with_unasked or not setting.learns_unasked]
+        chosen, most = [settings[place] for place in places], [games[place] for place in places]
+        manifest = describe(study, chosen, kind)
+        return run(manifest, chosen, most, pool, folder, resume=resume, show_progress=options.progress), chosen
+
+    is_begun = folder and options.resume and (folder.is_unfinished or folder.is_finished)
+    was_left_out = folder and is_begun and not folder.manifest().cohort_ids
+    try:
+        return attempt(with_unasked=not was_left_out, resume=options.resume)
+    except UnlearnableError as error:
+        training.excuse(settings, error)
+    return attempt(with_unasked=False, resume=False)
+
+
 def run(
     manifest: Manifest,
     settings: Sequence[Setting],
@@ -59,23 +88,36 @@ def run(
     resume: bool = False,
     show_progress: bool = False,
 ) -> Run:
-    """Plays `games` of each setting. With a precision in the manifest, they are the most it may play."""
+    """Plays `games` of each setting. With a precision in the manifest, they are the most it may play.
+
+    So they are for a learned player, in a sweep that names no number of games.
+    """
     refined = [bool(manifest.precision) and not setting.experiment for setting in settings]
     progress = [Progress(min(most, _PILOT_GAMES) if more else most) for most, more in zip(games, refined, strict=True)]
+    is_open = manifest.kind == "sweep" and (bool(manifest.precision) or "games" not in manifest.study)
+    learning = [is_open and bool(setting.learned) and not setting.experiment for setting in settings]
+    for index in (index for index, more in enumerate(refined) if learning[index] and not more):
+        progress[index] = Progress(math.ceil(games[index] * training.FIRST_LOOK))
     if folder and begin_or_resume(folder, manifest, resume):
         if not folder.is_unfinished:
             return folder.load()
         progress = folder.progress() or progress
     with display(show_progress) as shown_progress, _checkpoints(folder, progress, shown_progress) as step:
         announce_files(settings, shown_progress)
+        if any(setting.learned for setting in settings):
+            shown_progress.say("Checking the game")
+            engine.try_out([setting for setting in settings if not setting.learned], manifest.seed, pool, step)
+            settings = training.teach(settings, manifest.seed, pool, shown_progress, folder)
         _announce(settings, progress, shown_progress)
         engine.try_out(settings, manifest.seed, pool, step)
         while True:
             engine.play(settings, manifest.seed, progress, pool, step)
-            result = Run(manifest, [each.played for each in progress], [each.tallies for each in progress])
-            if not manifest.precision or not _raise_targets(result, progress, games, manifest.precision / 100):
+            played, tallies = [each.played for each in progress], [each.tallies for each in progress]
+            result = Run(manifest, played, tallies, training.cohorts_of(settings))
+            if not _raise_targets(result, progress, games, learning):
                 return result
-            _announce(settings, progress, shown_progress)
+            if manifest.precision:
+                _announce(settings, progress, shown_progress)
 
 
 def announce_files(settings: Sequence[Setting], shown_progress: Display) -> None:
@@ -100,11 +142,18 @@ def most_games(study: Study, setting: Setting, default: int) -> int:
     return study.games or (MOST_GAMES if study.precision else default)
 
 
-def _raise_targets(result: Run, progress: list[Progress], limits: Sequence[int], precision: float) -> bool:
+def _raise_targets(result: Run, progress: list[Progress], limits: Sequence[int], learning: Sequence[bool]) -> bool:
     """Looks only when every setting has reached its target, so the answer never depends on timing."""
-    wanted = [
-        each.games if each.setting.experiment else games_for_precision(each, precision) for each in result.everything
-    ]
+    precision, wanted = result.manifest.precision, []
+    for each, limit, is_learned in zip(result.everything, limits, learning, strict=True):
+        if precision and not each.setting.experiment:
+            wanted.append(
+                training.games_toward(each, precision / 100)
+                if is_learned
+                else games_for_precision(each, precision / 100)
+            )
+        else:
+            wanted.append(min(training.games_toward(each), limit) if is_learned else each.games)
     for index, (games, limit) in enumerate(zip(wanted, limits, strict=True)):
         progress[index] = dataclasses.replace(progress[index], target=min(games, limit))
     unfinished = any(each.played < each.target for each in progress)
@@ -125,6 +174,6 @@ def _checkpoints(folder: Folder | None, progress: list[Progress], shown: Display
         with saving(progress, save, shown) as step:
             yield step
     except BalanceError as error:
-        if folder and type(error) is BalanceError and not any(each.played for each in progress):
+        if folder and type(error) in (BalanceError, UnlearnableError) and not any(each.played for each in progress):
             folder.abandon()
         raise

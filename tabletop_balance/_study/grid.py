@@ -2,7 +2,9 @@
 
 import itertools
 import math
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from tabletop_balance._catalog import index
@@ -13,6 +15,9 @@ from tabletop_balance.simulate.characters import EXTRA
 from tabletop_balance.simulate.errors import BalanceError, suggestion, warn
 from tabletop_balance.simulate.options import essence
 from tabletop_balance.simulate.setting import Setting, Slot
+
+# Each is a training, so a wider grid than this plays the learned player only if it is named.
+_MOST_VERSIONS_LEARNED_UNASKED = 12
 
 
 def builders(study: Study) -> list[SettingBuilder]:
@@ -58,8 +63,9 @@ def plan(study: Study, found: Sequence[SettingBuilder]) -> list[Setting]:
     if (size := sum(grid.size for grid in grids)) > 4 * MOST_SETTINGS:
         raise _too_large(size)
     settings = [setting for grid in grids for setting in grid.settings()]
-    if len(settings) > MOST_SETTINGS:
-        raise _too_large(len(settings))
+    settings.sort(key=lambda setting: setting.learns_unasked)
+    if (size := sum(not setting.learns_unasked for setting in settings)) > MOST_SETTINGS:
+        raise _too_large(size)
     refuse_namesakes(settings)
     plain = not study.vary and not any(role_in(key) in ROLES for key in [*study.axes, *study.set])
     if plain if study.experiments is None else study.experiments:
@@ -98,10 +104,12 @@ class Grid:
                 if builder.knows(name) and (values := study.axes.get(name, entry.variants.get(name)))
             ]
         )
-        self.styles = list(entry.styles)
+        self.styles = [style for style in entry.styles if not builder.is_learned(style)]
+        # The tests' own switch, since most of them are about other things than learning.
+        self._learns = not self._given and os.environ.get("_BALANCE_LEARNED") != "only when named"
         if self._given:
             choices = [
-                self._given.get(role) or dict.fromkeys(s[role] for s in entry.styles) for role in builder.game.roles
+                self._given.get(role) or dict.fromkeys(s[role] for s in self.styles) for role in builder.game.roles
             ]
             self.styles = [dict(zip(builder.game.roles, specs, strict=True)) for specs in itertools.product(*choices)]
 
@@ -115,18 +123,32 @@ class Grid:
         axes = [[self.builder.read(key, value) for value in values] for key, values in self._typed_vary.items()]
         distinct: dict[str, Setting] = {}
         used: set[str] = set()
-        for variant, players, style, pairs in itertools.product(
-            self.variants, self.table_sizes, self.styles, _points(axes)
-        ):
-            values = {**self.fixed, **variant, **pairs, **(changes or {})}
-            setting, effective = self.builder.make(players, style, values, varied=pairs)
-            used |= effective
-            distinct.setdefault(self._sameness(setting), setting)
+        points = _points(axes)
+        for styles, is_unasked in ((self.styles, False), (self._learned_styles(points, changes), True)):
+            for variant, players, style, pairs in itertools.product(self.variants, self.table_sizes, styles, points):
+                printed = {**self.fixed, **variant}
+                values = {**printed, **pairs, **(changes or {})}
+                if is_unasked and not self.builder.entry.learns(players, self.builder.rules(values, players)):
+                    continue
+                setting, effective = self.builder.make(players, style, values, varied=pairs, printed=printed)
+                used |= effective
+                distinct.setdefault(self._sameness(setting), replace(setting, learns_unasked=is_unasked))
         if changes is None:
             for key in [*self.fixed, *(axis[0][0] for axis in axes)]:
                 if key not in used:
                     self._report_idle(key)
         return list(distinct.values())
+
+    def _learned_styles(
+        self, points: Sequence[Mapping[str, Any]], changes: Mapping[str, Any] | None
+    ) -> list[Mapping[str, Any]]:
+        styles = [style for style in self.builder.entry.styles if self._learns and self.builder.is_learned(style)]
+        if styles and len(points) > _MOST_VERSIONS_LEARNED_UNASKED:
+            if changes is None:
+                flags = " ".join(f"--{role} {spec}" for role, spec in styles[0].items())
+                warn(f"so wide a grid leaves out the learned player, who trains for each version. Add it: {flags}")
+            return []
+        return styles
 
     def _sameness(self, setting: Setting) -> str:
         """Equal for repeats, and for default styles that these rules make alike. Named styles are never dropped."""
@@ -164,7 +186,10 @@ class Grid:
         for variant in self.variants:
             for trial in self.builder.entry.experiments(self.table_sizes, self.builder.rules(rules | variant)):
                 changes = dict(self.builder.read(key, value) for key, value in trial.changes.items())
-                yield self.builder.make(trial.players, trial.style, rules | variant | changes, experiment=trial)[0]
+                is_learned, printed = self.builder.is_learned(trial.style), rules | variant
+                if self._learns or not is_learned:
+                    setting, _ = self.builder.make(trial.players, trial.style, printed | changes, None, trial, printed)
+                    yield replace(setting, learns_unasked=is_learned)
 
 
 def _points(axes: Sequence[Sequence[tuple[str, Any]]]) -> list[dict[str, Any]]:

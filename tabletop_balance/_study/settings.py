@@ -1,5 +1,6 @@
 """Builds single settings of one game from typed keys and values."""
 
+import dataclasses
 import fnmatch
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -10,9 +11,10 @@ from tabletop_balance._catalog.entry import Entry, Experiment
 from tabletop_balance._study.readers import blaming
 from tabletop_balance._study.study import role_in
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing
-from tabletop_balance.simulate.options import Option, number, shown
+from tabletop_balance.simulate.options import Option, Rules, number, shown
 from tabletop_balance.simulate.plugins.policy import Player
 from tabletop_balance.simulate.setting import Setting, Slot
+from tabletop_balance.strategies.library import LearnedStrategy
 from tabletop_balance.strategies.roster import Roster
 
 
@@ -99,8 +101,12 @@ class SettingBuilder:
         values: Mapping[str, Any],
         varied: Mapping[str, Any] | None = None,
         experiment: Experiment | None = None,
+        printed: Mapping[str, Any] | None = None,
     ) -> tuple[Setting, set[str]]:
-        """The setting, and which keys of `values` have an effect on it. `values` are as `read` returns them."""
+        """The setting, and which keys of `values` have an effect on it. `values` are as `read` returns them.
+
+        `printed` holds the values before any was varied.
+        """
         rules = self.rules(values, players)
         self.game.check(players, rules)
         effective = {key: rules[key] for key in values if rules.get(key) is not None}
@@ -130,7 +136,34 @@ class SettingBuilder:
                     name += f"; {who}: {label}" if place.character else f"; seat {who}: {label}"
         columns = experiment.columns if experiment else {key: shown(effective.get(key)) for key in varied or {}}
         setting = Setting(self.game, players, rules, strategies, columns, name, experiment.name if experiment else None)
+        if setting.learned:
+            setting = self.for_learning(setting, values if printed is None else printed)
         return setting, set(effective)
+
+    def is_learned(self, style: Mapping[str, Any]) -> bool:
+        return any(isinstance(self.roster.known(role).get(spec), LearnedStrategy) for role, spec in style.items())
+
+    def for_learning(self, setting: Setting, printed: Mapping[str, Any]) -> Setting:
+        """With the tables whose players it starts from, and the written strategies that are to meet it."""
+        game, players = self.game, setting.players
+        fewest = min(size for size in game.table_sizes if game.ending.kind(size) == game.ending.kind(players))
+        smaller = self._playable(printed, fewest) if fewest < players and not game.weights else None
+        written = [style for style in self.entry.styles if not self.is_learned(style)]
+        rivals = [{role: self.roster.player(role, spec) for role, spec in style.items()} for style in written]
+        return dataclasses.replace(
+            setting,
+            printed=self._playable(printed, players),
+            smallest=None if smaller is None else (fewest, smaller),
+            rivals=[style for style in rivals if not any(player.learned for player in style.values())],
+        )
+
+    def _playable(self, values: Mapping[str, Any], players: int) -> Rules | None:
+        rules = self.rules(values, players)
+        try:
+            self.game.check(players, rules)
+        except BalanceError:
+            return None
+        return rules
 
     def _tuned(
         self, slot: str, spec: Any, values: Mapping[str, Any], varied: Mapping[str, Any], effective: dict[str, Any]

@@ -5,7 +5,7 @@ import dataclasses
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from tabletop_balance._runs import runner
+from tabletop_balance._runs import runner, training
 from tabletop_balance._runs.checkpoints import saving
 from tabletop_balance._runs.progress import Display
 from tabletop_balance._runs.resume import begin_or_resume
@@ -25,7 +25,7 @@ class Stages:
     """Each setting's tallies after so many games. A resumed search takes the same steps, and finds them here."""
 
     def __init__(self, folder: Folder | None) -> None:
-        self._folder = folder
+        self.folder = folder
         self._known: dict[str, dict[int, Progress]] = defaultdict(lambda: {0: Progress(0)})
         for name, progress in folder.journal() if folder else ():
             self._known[name][progress.played] = progress
@@ -40,8 +40,8 @@ class Stages:
 
     def keep(self, reached: Mapping[str, Progress]) -> None:
         fresh = {name: each for name, each in reached.items() if each.played not in self._known[name]}
-        if self._folder and fresh:
-            self._folder.note(fresh)
+        if self.folder and fresh:
+            self.folder.note(fresh)
         for name, each in fresh.items():
             self._known[name][each.played] = each
 
@@ -63,6 +63,7 @@ class VersionPlayer:
     def __init__(self, study: Study, pool: Pool, shown_progress: Display, stages: Stages) -> None:
         self._study, self._pool, self._display, self._stages = study, pool, shown_progress, stages
         self._most_asked: dict[str, int] = {}
+        self._school = training.open_school(study.seed, pool, shown_progress, stages.folder)
 
     @property
     def games(self) -> int:
@@ -78,14 +79,16 @@ class VersionPlayer:
             raise
         except BalanceError as error:
             # If this fails too, as when a cluster is lost, then no version is to blame.
-            scheduler.play([sound], self._study.seed, [Progress(1)], self._pool)
+            scheduler.play(self._school.teach([sound], assess=False), self._study.seed, [Progress(1)], self._pool)
             if len(versions) == 1:
                 return [error]
         return [found for version in versions for found in self.play_each([version], games, sound)]
 
     def play(self, versions: Sequence[Sequence[Setting]], games: int) -> list[Run | None]:
+        taught = iter(self._school.teach([setting for version in versions for setting in version], assess=False))
+        versions = [[next(taught) for _ in version] for version in versions]
         distinct = {self._name(setting): setting for version in versions for setting in version}
-        progress = [self._stages.toward(name, games) for name in distinct]
+        progress = [self._stages.toward(name, self._games(setting, games)) for name, setting in distinct.items()]
 
         def save() -> None:
             self._stages.keep(dict(zip(distinct, progress, strict=True)))
@@ -93,12 +96,19 @@ class VersionPlayer:
         with saving(progress, save, self._display) as step:
             scheduler.play(list(distinct.values()), self._study.seed, progress, self._pool, step)
         save()
-        self._most_asked |= {name: max(games, self._most_asked.get(name, 0)) for name in distinct}
+        self._most_asked |= {
+            name: max(each.target, self._most_asked.get(name, 0)) for name, each in zip(distinct, progress, strict=True)
+        }
         return [self._run(version, games) if version else None for version in versions]
 
     def _run(self, settings: Sequence[Setting], games: int) -> Run:
-        tallies = [self._stages.toward(self._name(setting), games).tallies for setting in settings]
-        return Run(runner.describe(self._study, settings, "sweep"), [games] * len(settings), tallies)
+        reached = [self._stages.toward(self._name(setting), self._games(setting, games)) for setting in settings]
+        played, tallies = [each.target for each in reached], [each.tallies for each in reached]
+        return Run(runner.describe(self._study, settings, "sweep"), played, tallies, training.cohorts_of(settings))
+
+    def _games(self, setting: Setting, games: int) -> int:
+        """A longer retest would not narrow the spread of a learned player's trainings."""
+        return min(games, self._study.games or games) if setting.learned else games
 
     def _name(self, setting: Setting) -> str:
         return str([*setting.key(self._study.seed), *setting.plugin_hashes.values()])

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from tabletop_balance._runs import training
 from tabletop_balance._study.grid import Grid
 from tabletop_balance._study.study import Study
 from tabletop_balance._tune.journal import VersionPlayer
@@ -11,6 +12,7 @@ from tabletop_balance._tune.levers import Lever
 from tabletop_balance._tune.search import Search, Version
 from tabletop_balance.reports.documents.tuning import Crash, Finalist
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.learning.shape import UnlearnableError
 from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.plugins.policy import Player
 from tabletop_balance.simulate.results.run import Run
@@ -36,6 +38,7 @@ class Trials:
         self._searching, self._retesting = searching, retesting
         self._sound = self._quick_settings({})[0]
         self.search = Search(levers, games, self._judge)
+        self._learns = True
         self.crashes: list[Crash] = []
 
     def retest_all(self, versions: Sequence[Version], lengths: Sequence[int]) -> dict[Version, Finalist]:
@@ -60,7 +63,17 @@ class Trials:
         return [miss(run.results, targets, partial=bool(players)) if run else None for run in runs]
 
     def _retest(self, version: Version, games: int) -> Finalist | None:
-        (run,) = self._play(self._retesting, [version], [self._grid.settings(self.search.changes(version))], games)
+        settings = [
+            each
+            for each in self._grid.settings(self.search.changes(version))
+            if self._learns or not each.learns_unasked
+        ]
+        try:
+            (run,) = self._play(self._retesting, [version], [settings], games)
+        except UnlearnableError as error:
+            training.excuse(settings, error)
+            self._learns = False
+            return self._retest(version, games)
         if not run:
             self.search.misses.pop(version, None)
             return None
@@ -82,7 +95,7 @@ class Trials:
         return {key: shown(value) for key, value in self.search.changes(version).items()}
 
     def _quick_settings(self, changes: Mapping[str, Any]) -> list[Setting]:
-        """Unless the designer named it, a style that must be solved for each version waits for the retest."""
+        """Unless the designer named it, a style that each version must solve or learn waits for the retest."""
         try:
             settings = self._grid.settings(changes)
         except BalanceError:
@@ -90,7 +103,8 @@ class Trials:
         return [
             setting
             for setting in settings
-            if not any(
+            if not setting.learns_unasked
+            and not any(
                 slot not in self._study.axes
                 and not Slot.parse(slot).who
                 and _is_solved(player, self._grid.builder.entry.solved)

@@ -45,6 +45,9 @@ class Tuner:
 
     def propose(self, pool: Pool, shown_progress: Display, folder: Folder | None, *, resume: bool) -> Proposal:
         study, settings, targets = self._study, self._settings, self._targets
+        # To search by a learned player is to train for each version, so it takes the asking or the lack of any other.
+        if any(player.plugin_hash for setting in settings for player in setting.strategies.values()):
+            settings = [setting for setting in settings if not setting.learns_unasked]
         runner.announce_files(settings, shown_progress)
         shown_progress.say("Searching")
 
@@ -61,7 +64,7 @@ class Tuner:
             table = grid.Grid(study, table.builder)
             whose = f"That is for {listing(specs)}: name other players with --strategy."
         fresh = dataclasses.replace(study, seed=(study.seed + 1) % 2**64)
-        with open_stages(folder, runner.describe(self._asked, settings, "tune"), resume) as stages:
+        with open_stages(folder, runner.describe(self._asked, self._settings, "tune"), resume) as stages:
             searching, retesting = (VersionPlayer(each, pool, shown_progress, stages) for each in (study, fresh))
             trials = Trials(table, study, self._levers, targets, self._lengths[0], searching, retesting)
             search = trials.search

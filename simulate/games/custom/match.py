@@ -12,12 +12,13 @@ from tabletop_balance.simulate.games.cards.plain_table import CardTable
 from tabletop_balance.simulate.games.common import Record, Seating, lay_out_deal, new_state
 from tabletop_balance.simulate.games.custom.design import Design
 from tabletop_balance.simulate.games.custom.learned_seats import LearnedSeats
-from tabletop_balance.simulate.games.custom.limits import LARGEST_MEASURE
+from tabletop_balance.simulate.games.custom.limits import LARGEST_MEASURE, MOST_DRAWS
 from tabletop_balance.simulate.games.custom.log import GameLog
 from tabletop_balance.simulate.games.custom.plain_table import StrategyError, Table
 from tabletop_balance.simulate.games.custom.readout import HISTOGRAMS, read_tallies
 from tabletop_balance.simulate.games.custom.state import COUNTS, MOST_GAMES_AT_ONCE, STATE
 from tabletop_balance.simulate.histogram import STEPS, width_of
+from tabletop_balance.simulate.learning.shape import UnlearnableError
 from tabletop_balance.simulate.native.code_cache import NativeFunction, native_function
 from tabletop_balance.simulate.options import rule_numbers, rules_tuple, shown
 from tabletop_balance.simulate.plugins.diagnosis import describe_exception, differs_when_compiled, traced
@@ -114,6 +115,11 @@ class CustomMatch:
     def _run(self, first: int, count: int, widths: Sequence[int] = (1, 1, 1)) -> tuple[Record, Record]:
         state, counts = self._fresh(widths)
         if begun := self._play(state.ctypes.data, first, count):
+            if self._setting.learned and state["draws"] > MOST_DRAWS:
+                raise UnlearnableError(
+                    f"with learned players, a game of {self._design.name} has not ended after {MOST_DRAWS:,} rolls and "
+                    "decisions. They may have found a way to stall. Stop a long game with `return table.unfinished()`."
+                )
             self._tag_names(state)  # If there are too many, plain play must have met the others to say so.
             raise self._blame(first + begun - 1)
         return state, counts

@@ -1,0 +1,92 @@
+"""What is to be trained for a setting: under which name it is kept, whom it starts from, and for how long."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from tabletop_balance.simulate.cache import digest
+from tabletop_balance.simulate.options import essence
+from tabletop_balance.simulate.setting import Setting
+
+METHOD = 1  # Raise it whenever one seed would train other weights.
+DECISIONS = 10_000_000  # At an effort of 1.
+OTHER_RULES, OTHER_SIZE = "rules", "size"
+_SHARE_FOR_OTHER_RULES = 1 / 4
+_SHARES_FOR_OTHER_SIZES = (1 / 8, 1 / 2)  # Together they get one whole training, within these limits for each.
+
+
+@dataclass(frozen=True)
+class Start:
+    course: "Course"
+    kind: str
+    share: float  # Of a whole training.
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """Self-play at a setting's table. Its strategies do not matter."""
+
+    setting: Setting
+    seed: int
+    effort: float
+    ignores_shipped: bool = False
+
+    @cached_property
+    def id(self) -> str:
+        game, rules = self.setting.game, {name: essence(value) for name, value in self.setting.rules.items()}
+        table = (game.name, game.code_hash, self.setting.players, sorted(rules.items()), self._changes)
+        if self.shipped:
+            return digest(table, "shipped")[:16]
+        return digest(table, METHOD, self.seed, self.decisions, self.start and self.start.course.id)[:16]
+
+    @property
+    def decisions(self) -> int:
+        return max(1, int(DECISIONS * self.effort * (self.start.share if self.start else 1)))
+
+    @property
+    def file_name(self) -> str:
+        """Among the weights that come with a game."""
+        changes = f"-{digest(self._changes)[:10]}" if any(self._changes) else ""
+        return f"{self.setting.players}{changes}.zip"
+
+    @cached_property
+    def shipped(self) -> Path | None:
+        folder = self.setting.game.weights
+        if not folder or self.effort != 1 or self.ignores_shipped:
+            return None
+        return folder / self.file_name if (folder / self.file_name).is_file() else None
+
+    @cached_property
+    def start(self) -> Start | None:
+        setting = self.setting
+        if self.shipped:
+            return None
+        if (usual := replace(self, effort=1.0)).shipped:
+            return Start(usual, OTHER_RULES, 1)
+        printed = replace(
+            self, setting=replace(setting, rules=setting.printed or setting.rules, bars={}, swaps={}, printed=None)
+        )
+        if printed._changes != self._changes:
+            return Start(printed, OTHER_RULES, _SHARE_FOR_OTHER_RULES)
+        if (default := replace(usual, setting=replace(setting, rules=dict.fromkeys(setting.rules)))).shipped:
+            return Start(default, OTHER_RULES, 1)
+        if setting.smallest:
+            players, rules = setting.smallest
+            smallest = replace(setting, players=players, rules=rules, printed=None, smallest=None)
+            least, most = _SHARES_FOR_OTHER_SIZES
+            share = min(max(1 / (len(setting.game.table_sizes) - 1), least), most)
+            return Start(replace(self, setting=smallest), OTHER_SIZE, share)
+        return None
+
+    @cached_property
+    def _changes(self) -> tuple[object, ...]:
+        identity = self.setting.identity
+        return sorted(identity["rules"].items()), identity.get("bars", []), *identity.get("swaps", [])
+
+
+def cohort_ids(setting: Setting, seed: int) -> dict[str, str]:
+    """By slot: the id that each learned player's cohort has, or will have."""
+    return {
+        slot: each.cohort.id if each.cohort else Course(setting, seed, each.effort).id
+        for slot, each in setting.learned.items()
+    }
