@@ -67,7 +67,14 @@ class Workbench:
         self._sheets = {option.name: option.default for option in self.game.options if is_sheet(option)}
         self._take(given, stored_rules.get(self.game.name, {}))
         self._styles = {role: self._offered(role) for role in self.game.roles}
-        named = [self.game.source, *given.values(), *(spec for specs in self._styles.values() for spec in specs)]
+        home = Path(self.game.source or "").parent
+        own_sheets = [home / option.default["file"] for option in self.game.options if option.sheet]
+        named = [
+            self.game.source,
+            *own_sheets,
+            *given.values(),
+            *(spec for specs in self._styles.values() for spec in specs),
+        ]
         files = (str(name).partition(".py:")[0] + ".py" * (".py:" in str(name)) for name in named)
         self._files = [name for name in files if Path(name).is_absolute()]
 

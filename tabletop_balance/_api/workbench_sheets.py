@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tabletop_balance._api.workbench_records import CardSheet
-from tabletop_balance.simulate.files import csv_bytes
+from tabletop_balance.simulate.files import csv_bytes, restore_text
 from tabletop_balance.simulate.options import Option, essence, number
 from tabletop_balance.simulate.spreadsheets.reader import FileValue
 
@@ -17,6 +17,9 @@ def is_sheet(option: Option) -> bool:
 def as_sheet(value: Mapping[str, Any], option: Option) -> CardSheet:
     if isinstance(value, FileValue) and value.cells:
         return CardSheet(value.cells[0], value.cells[1:], value.places)
+    if whole := value.get("whole"):
+        rows = [list(map(restore_text, whole["rows"][line])) for line in whole["lines"]]
+        return CardSheet(whole["headings"], rows, whole["places"])
     cards = essence(value)
     columns = list(dict.fromkeys(column for card in cards or essence(option.default) for column in card))
     rows = [[str(card.get(column, "")) for column in columns] for card in cards]

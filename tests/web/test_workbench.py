@@ -2,6 +2,7 @@
 
 import dataclasses
 import io
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -68,7 +69,7 @@ def test_every_setting_has_a_control_whose_ends_are_allowed(game, tmp_path):
     bench, _ = opened(game, tmp_path)
     controls = bench.describe().controls
     assert [control.name for control in controls] == [option.name for option in bench.game.options]
-    assert {control.name for control in controls if control.kind == "text"} <= {"permanent_at"}
+    assert {control.name for control in controls if control.kind == "text"} <= {"permanent_at", "extra_characters"}
     for control in controls:
         for value in control.slider[:2] if control.kind == "number" else control.choices:
             bench.builder.read(control.name, value)
@@ -144,3 +145,22 @@ def test_a_wider_margin_changes_the_verdict(coin):
     draft = dataclasses.replace(printed, values={"edge": 0.53}, margin=5)
     *_, last = jobs.play(bench, draft, draft, {}, unheard)
     assert (last.now.groups[0].rows[0].verdict, last.now.groups[0].rows[0].band) == ("fair", (45, 55))
+
+
+def test_a_games_own_sheet_is_edited_in_its_layout_and_read_again_when_saved(tmp_path):
+    for name in ("market.py", "market.csv"):
+        shutil.copy(ROOT / "examples" / name, name)
+    bench, printed = opened(Path("market.py").resolve(), tmp_path)
+    assert str(Path("market.csv").resolve()) in bench.describe().files
+    sheet, original = bench.sheet(printed, "cards"), read_csv("market.csv")
+    assert (sheet.columns, len(sheet.rows)) == (list(original.columns), len(original))
+
+    rows = [list(row) for row in sheet.rows]
+    rows[0][sheet.read["cost"]] = "17"
+    draft = dataclasses.replace(printed, sheets={"cards": dataclasses.replace(sheet, rows=rows)})
+    cards = bench.setting(bench.study(draft)).rules["cards"]["content"]
+    first, *rest = bench.setting(bench.study(printed)).rules["cards"]["content"]
+    assert cards == [first | {"cost": 17}, *rest]
+
+    Path("market.csv").write_bytes(jobs.export(bench, draft, "sheet:cards", 1, unheard).content)
+    assert opened(Path("market.py").resolve(), tmp_path)[0].sheet(printed, "cards").rows == rows
