@@ -19,6 +19,7 @@ from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import Study, anchored
 from tabletop_balance._tune.aims import questions
 from tabletop_balance.reports.render import html
+from tabletop_balance.simulate.characters import EXTRA
 from tabletop_balance.simulate.errors import BalanceError, BalanceWarning, fold, warn
 from tabletop_balance.simulate.files import write_whole
 from tabletop_balance.simulate.options import essence, shown
@@ -83,7 +84,7 @@ class Workbench:
         names = {fold(name): name for name in self.builder.options}
         for key, typed in given.items():
             name = names.get(fold(key))
-            if name is None:
+            if name is None or name == EXTRA:  # New characters bring settings of their own, so only a study adds them.
                 self._fixed |= {key: typed} if self.builder.knows(key) else {}
             elif name in self._sheets:
                 self._sheets[name] = self._study_sheet(name, typed, stored_rules.get(name))
@@ -125,7 +126,11 @@ class Workbench:
             title=game.title,
             table_sizes=sizes,
             styles=styles,
-            controls=[control(each, self._sheets.get(each.name, each.default), sizes) for each in game.options],
+            controls=[
+                control(each, self._sheets.get(each.name, each.default), sizes)
+                for each in game.options
+                if each.name != EXTRA
+            ],
             start=start,
             fixed=[f"{key}={shown(value)}" for key, value in self._fixed.items()],
             assumptions=list(game.assumptions),
@@ -205,7 +210,8 @@ class Workbench:
             by_key = {style.key: spec for spec, style in offered.items()}
             self._refuse_unknown([draft.style.get(role, "")], by_key, "style of play")
             specs[role] = by_key[draft.style[role]]
-        rules = self.builder.rules(dict(self.builder.read(*pair) for pair in draft.values.items()), players)
+        given = dict(self.builder.read(*pair) for pair in {**self._fixed, **draft.values}.items())
+        rules = self.builder.rules(given, players)
         values = {name: value for name, value in draft.values.items() if rules[name] is not None}
         for name, sheet in self.sheets(draft).items():
             values[name] = f"{name}.csv" if sheet.rows else "none"
@@ -213,9 +219,7 @@ class Workbench:
         if "mode" in rules:
             values["mode"] = rules["mode"]
         # A parameter or a seat's own strategy that the study sets may not fit this style or table.
-        _, used = self.builder.make(
-            players, specs, dict(self.builder.read(*pair) for pair in self._fixed.items()) | rules
-        )
+        _, used = self.builder.make(players, specs, given | rules)
         fixed = {key: value for key, value in self._fixed.items() if self.builder.read(key, value)[0] in used}
         return self._base.updated(players=players, set=fixed | values, margin=draft.margin, experiments=False, **specs)
 

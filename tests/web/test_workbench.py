@@ -68,8 +68,10 @@ def test_downloads_hold_the_figures_on_screen(coin):
 def test_every_setting_has_a_control_whose_ends_are_allowed(game, tmp_path):
     bench, _ = opened(game, tmp_path)
     controls = bench.describe().controls
-    assert [control.name for control in controls] == [option.name for option in bench.game.options]
-    assert {control.name for control in controls if control.kind == "text"} <= {"permanent_at", "extra_characters"}
+    assert [control.name for control in controls] == [
+        each.name for each in bench.game.options if each.name != "extra_characters"
+    ]
+    assert {control.name for control in controls if control.kind == "text"} <= {"permanent_at"}
     for control in controls:
         for value in control.slider[:2] if control.kind == "number" else control.choices:
             bench.builder.read(control.name, value)
@@ -138,6 +140,14 @@ def test_a_setting_of_one_table_size_has_its_declared_range(tmp_path):
     control = next(each for each in described.controls if each.name == "walls.2")
     assert (list(control.printed), control.slider[:2]) == ([2], bench.builder.options["walls.2"].limits)
     assert described.targets[0] == "difficulty"
+
+
+def test_a_studys_new_character_has_controls(tmp_path):
+    study = write("new.toml", 'game = "escalpo"\n[set]\nextra_characters = "Maria"')
+    bench, start = opened(study.resolve(), tmp_path)
+    assert "bonus.Maria" in [control.name for control in bench.describe().controls]
+    setting = bench.setting(bench.study(dataclasses.replace(start, values={"bonus.Maria": 3})))
+    assert ("Maria" in setting.cast, setting.rules["bonus.Maria"]) == (True, 3)
 
 
 def test_a_wider_margin_changes_the_verdict(coin):
