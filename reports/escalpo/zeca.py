@@ -27,7 +27,7 @@ def section(results: Sequence[SettingResult], experiments: Sequence[SettingResul
     rates = _his(results)
     if not any(rate.games for rate in rates):
         return None
-    verdict = claims.joined(claims.printed_first(results, _verdict), claims.seating_note(rates))
+    verdict = claims.joined(claims.told_in_order(results, _verdict, CHARACTER, ZECA), claims.seating_note(rates))
     answer = Answer("Is Zeca overpowered?", verdict, claims.dependence(rates, CHARACTER))
     own = standings.judged(rates)
     blocks: list[Block] = [answer.reading]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.sections import standings
+from tabletop_balance.reports.sections import learned_play, standings
 from tabletop_balance.reports.sections.standings import Group, is_mixed, is_unfair, results_of
 from tabletop_balance.reports.wording import counted, hundredths, sentence, who, wins
 from tabletop_balance.simulate.errors import listing
@@ -43,6 +43,13 @@ def subject(group: Group) -> str:
     """To open a sentence. A designer's own name keeps its case."""
     name = name_of(group)
     return name if name == group.lead.name else sentence(name)
+
+
+def told_in_order(
+    results: Sequence[SettingResult], answer: Callable[[Sequence[SettingResult]], str], by: str, name: str = ""
+) -> str:
+    """An answer about the rows of kind `by`, or one of them: learned play before other play, and the box first."""
+    return learned_play.leading(results, lambda some: printed_first(some, answer), learned_play.verdicts_by(by, name))
 
 
 def printed_first(results: Sequence[SettingResult], answer: Callable[[Sequence[SettingResult]], str]) -> str:
@@ -154,14 +161,23 @@ def unfair_note(rates: Sequence[Rate]) -> str:
 def undecided_note(rates: Sequence[Rate]) -> str:
     undecided = [rate for rate in rates if rate.verdict == UNDECIDED]
     blocked = [rate for rate in undecided if rate.is_blocked]
-    waiting = [rate for rate in undecided if rate.games and not rate.is_blocked]
-    if not blocked:
-        return _games_note(waiting)
-    return joined(
-        f"{counted(len(blocked), 'win rate is', 'win rates are')} undecided because the unfinished games could change "
-        "the verdict. More games will not help: more of them must finish.",
-        _games_note(waiting, "more "),
-    )
+    unsettled = [rate for rate in undecided if rate.needs_effort]
+    waiting = [rate for rate in undecided if rate.games and not rate.is_blocked and not rate.needs_effort]
+    notes = []
+    if blocked:
+        notes.append(
+            f"{counted(len(blocked), 'win rate is', 'win rates are')} undecided because the unfinished games could "
+            "change the verdict. More games will not help: more of them must finish."
+        )
+    if unsettled:
+        how_many = counted(len(unsettled), "win rate is", "win rates are")
+        notes.append(f"{how_many} undecided because the trainings differ. {more_effort(results_of(unsettled))}")
+    return joined(*notes, _games_note(waiting, "more " if notes else ""))
+
+
+def more_effort(results: Sequence[SettingResult]) -> str:
+    effort = max((result.record.effort for result in results if result.record), default=1)
+    return f"More effort would help, not more games: try learned:effort={4 * effort:g}."
 
 
 def _games_note(waiting: Sequence[Rate], more: str = "") -> str:

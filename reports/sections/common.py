@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Panel, Point, Section
-from tabletop_balance.reports.sections import difficulty, fairness, measures, scores, tags, whatifs
+from tabletop_balance.reports.sections import difficulty, fairness, learned_play, measures, scores, tags, whatifs
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, TEAMS
 from tabletop_balance.simulate.results.run import SettingResult
 
@@ -46,11 +46,11 @@ def by_table_size(results: Sequence[SettingResult], measure: str, scale: float =
 
 
 def typical(results: Sequence[SettingResult], *styles: str) -> SettingResult:
-    """The table to quote: played by the first of `styles` that the run has, nearest to four players and the box."""
+    """The table to quote: learned, or else played by the first of `styles` there; nearest to four and the box."""
 
     def distance(result: SettingResult) -> tuple[int, int, int]:
         players = " ".join(player["identity"] for player in result.setting.strategies.values())
         style = styles.index(players) if players in styles else len(styles)
         return style, abs(result.setting.players - 4), len(result.game.changed_rules(result.setting.rules))
 
-    return min(reversed(results), key=distance)
+    return min(reversed(learned_play.first(results)), key=distance)

@@ -21,7 +21,7 @@ _MOST_TOLD, _MOST_CURVES, _MOST_ROWS = 4, 6, 24
 def section(results: Sequence[SettingResult]) -> Section | None:
     if not (rates := rates_by(results, TABLE)):
         return None
-    verdict = joined(claims.printed_first(results, _how_hard), target(rates[0]), claims.undecided_note(rates))
+    verdict = joined(claims.told_in_order(results, _how_hard, TABLE), target(rates[0]), claims.undecided_note(rates))
     answer = Answer("How hard is it?", joined(verdict, claims.unfinished_note(results)), claims.coverage(results))
     return Section("Difficulty", [answer.reading, *evidence(rates)], [answer])
 
@@ -125,7 +125,7 @@ def characters(results: Sequence[SettingResult]) -> Section | None:
         answer = Answer(question, f"That cannot be told. {note}")
         return Section("Characters", [answer.reading], [answer])
     judged = results_of(rates)
-    verdict = joined(claims.printed_first(judged, _helps), claims.seating_note(rates))
+    verdict = joined(claims.told_in_order(judged, _helps, CHARACTER), claims.seating_note(rates))
     answer = Answer(question, verdict, joined(claims.dependence(rates, CHARACTER), note))
     how = "The table's wins in the games with a character are set against its wins in the games without them."
     waiting = claims.undecided_note(rates)

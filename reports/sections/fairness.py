@@ -109,6 +109,8 @@ def finding(rates: Sequence[Rate], everyone: str) -> str:
     fair, is_blocked = sum(rate.verdict == FAIR for rate in rates), any(rate.is_blocked for rate in rates)
     if 0 < fair < len(rates):
         return f"Fair in {fair:,} of {len(rates):,} win rates, and otherwise undecided"
+    if not fair and any(rate.needs_effort for rate in rates):
+        return "The trainings differ too much to tell who is fair"
     return f"{everyone} is fair" if fair else f"Too few games {'finish ' if is_blocked else ''}to tell who is fair"
 
 
@@ -134,7 +136,7 @@ def seat_verdict(results: Sequence[SettingResult], opening: Callable[[Sequence[R
         return joined(opening(own) if own else "", verdict_on(rates, "Every seat"))
 
     notes = claims.handicap_note(results), claims.seating_note(rates_by(results, SEAT))
-    return joined(claims.printed_first(results, answer), *notes)
+    return joined(claims.told_in_order(results, answer, SEAT), *notes)
 
 
 def _section(rates: Sequence[Rate], title: str, question: str, verdict: str, *, headline: bool = True) -> Section:
@@ -165,7 +167,8 @@ def characters(results: Sequence[SettingResult], covered: str | None = None) -> 
     """`covered` has a section of their own. Their gain is the others' loss, which is then no news by itself."""
     if not (rates := rates_by(results, CHARACTER)):
         return None
-    verdict = joined(claims.printed_first(results, lambda some: _equal(some, covered)), claims.seating_note(rates))
+    verdict = claims.told_in_order(results, lambda some: _equal(some, covered), CHARACTER)
+    verdict = joined(verdict, claims.seating_note(rates))
     return _section(rates, "Characters", "Are the characters equal?", verdict, headline=_is_news(rates, covered))
 
 
@@ -184,7 +187,7 @@ def _equal(results: Sequence[SettingResult], covered: str | None) -> str:
 def teams(results: Sequence[SettingResult]) -> Section | None:
     if not (rates := rates_by(results, TEAM)):
         return None
-    return _section(rates, "Teams", "Are the teams balanced?", claims.printed_first(results, _balanced))
+    return _section(rates, "Teams", "Are the teams balanced?", claims.told_in_order(results, _balanced, TEAM))
 
 
 def _balanced(results: Sequence[SettingResult]) -> str:

@@ -6,6 +6,7 @@ from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Block, Bullets, Code, Part, Section, Subheading, TextTable
 from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, SCORE, TEAMS
+from tabletop_balance.simulate.learning.cohort import TRAININGS
 from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, shown
 from tabletop_balance.simulate.results.run import TABLE, Run, SettingResult
 
@@ -26,12 +27,21 @@ def games_played(run: Run) -> str:
 
 
 def _judging(run: Run) -> str:
-    first, kinds = run.results[0], {result.kind for result in run.results}
+    first, kinds = (
+        min(run.results, key=lambda each: bool(each.setting.learned)),
+        {result.kind for result in run.results},
+    )
     figures = "average scores" if kinds == {SCORE} else "win rates and solo scores" if SCORE in kinds else "win rates"
     said = [
         f"The intervals of all {first.rows:,} {figures} hold together, 95 times in 100; any other interval holds 95 "
         "times in 100 by itself."
     ]
+    if learned := [result for result in run.results if result.setting.learned]:
+        own = f"Its {learned[0].rows:,} {figures} are a family of their own. " if learned[0] is not first else ""
+        said.append(
+            f"Learned play is shared out among {TRAININGS} independent trainings. {own}Its intervals also allow for "
+            "how the trainings differ."
+        )
     if COOPERATIVE in kinds:
         said.append(
             "The game is too easy if the whole interval of the table's wins lies above the target, too hard if below "

@@ -17,7 +17,9 @@ def strategies(result: SettingResult) -> list[str]:
 
 
 def is_learned(result: SettingResult) -> bool:
-    return all(name.partition(":")[0] == LEARNED for name in strategies(result))
+    return bool(result.setting.learned) and all(
+        name.partition(":")[0].startswith(LEARNED) for name in strategies(result)
+    )
 
 
 def best_play(results: Sequence[SettingResult], ranking: Sequence[str] = ()) -> list[SettingResult]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Bars, Block, Chart, Dots, Panel, Point, Section, TextTable
-from tabletop_balance.reports.sections import claims, difficulty, standings
+from tabletop_balance.reports.sections import claims, difficulty, learned_play, standings
 from tabletop_balance.reports.sections.claims import joined
 from tabletop_balance.reports.wording import amount, figure, hundredths, sentence
 from tabletop_balance.simulate.ending import SCORE
@@ -33,7 +33,8 @@ def solo(results: Sequence[SettingResult]) -> Section | None:
         how = "Return table.highest([points]) from the rules, or give the game a target with cooperative=(0.4, 0.6)."
         answer = Answer(question, f"Unknown: no game ended with a score. {how}")
         return Section("The solo score", [answer.reading], [answer])
-    answer = Answer(question, joined(averages(scored), claims.unfinished_note(alone)), claims.coverage(alone))
+    notes = learned_play.basis(scored), claims.unfinished_note(alone)
+    answer = Answer(question, joined(averages(scored), *notes), claims.coverage(alone))
     name_of, digits, best = wording.namer(scored), digits_of(scored), _ranked(scored)[0]
     rows = [
         [
@@ -59,7 +60,8 @@ def _ranked(results: Sequence[SettingResult]) -> list[SettingResult]:
 
 def averages(results: Sequence[SettingResult]) -> str:
     name_of, digits = wording.namer(results), digits_of(results)
-    best, *others = wording.ends(_ranked(results), _MOST_TOLD)
+    best = _ranked(learned_play.first(results))[0]
+    others = [each for each in wording.ends(_ranked(results), _MOST_TOLD) if each is not best]
     where = f" with {name_of(best)}" if others else ""
     rest = "; ".join(f"{figure(each.achievement.value, digits)} with {name_of(each)}" for each in others)
     return joined(
@@ -97,9 +99,21 @@ def verdict_on(results: Sequence[SettingResult]) -> str:
                 said.append(f"The same goes for {listing(alike)}{' there' if where else ''}.")
     if any(standings.has_own_players(result) for result, _, edge in found if edge.verdict in standings.UNFAIR):
         said.append("The players differ, so that may be their doing.")
-    if waiting := sum(edge.verdict == UNDECIDED for _, _, edge in found):
+    if waiting := sum(edge.verdict == UNDECIDED and not edge.needs_effort for _, _, edge in found):
         said.append(f"{waiting:,} of {len(found):,} average scores are too close to call: more games may tell.")
+    if unsettled := [result for result, _, edge in found if edge.needs_effort]:
+        how_many = f"{len(unsettled):,} of {len(found):,} average scores are"
+        said.append(f"{how_many} undecided because the trainings differ. {claims.more_effort(unsettled)}")
     return " ".join(said) or f"Every character is fair, to within {within}."
+
+
+def _verdicts(result: SettingResult) -> dict[str, str]:
+    return {name: edge.verdict for _, name, edge in edges([result])}
+
+
+def _alike(results: Sequence[SettingResult]) -> str:
+    verdicts = {edge.verdict for _, _, edge in edges(results)}
+    return "Yes." if verdicts == {FAIR} else "" if verdicts.isdisjoint(standings.UNFAIR) else "No."
 
 
 def characters(results: Sequence[SettingResult]) -> Section | None:
@@ -110,9 +124,8 @@ def characters(results: Sequence[SettingResult]) -> Section | None:
     if not found:
         answer = Answer(question, f"That cannot be told. {difficulty.always_there(alone)}")
         return Section("Characters alone", [answer.reading], [answer])
-    verdicts = {edge.verdict for _, _, edge in found}
-    opening = "Yes." if verdicts == {FAIR} else "" if verdicts.isdisjoint(standings.UNFAIR) else "No."
-    answer = Answer(question, joined(opening, verdict_on(alone)), claims.coverage(alone))
+    verdict = learned_play.leading(alone, lambda some: joined(_alike(some), verdict_on(some)), _verdicts)
+    answer, opening = Answer(question, verdict, claims.coverage(alone)), _alike(alone)
     name_of = wording.namer(alone)
     points = [
         Point.of(f"{name}: {name_of(result)}".removesuffix(": "), edge.gap, kind=edge.verdict)

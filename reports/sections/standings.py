@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
+from tabletop_balance.reports.sections import learned_play
 from tabletop_balance.simulate.characters import seats_are_dealt
 from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, TOO_EASY, TOO_HARD, UNDECIDED, UNDERPOWERED
@@ -20,8 +21,11 @@ def results_of(rates: Sequence[Rate]) -> list[SettingResult]:
 
 
 def example(results: Sequence[SettingResult]) -> SettingResult:
-    """The setting to draw: nearest to the box and to four players, in the first style."""
-    return min(results, key=lambda t: (len(t.game.changed_rules(t.setting.rules)), abs(t.setting.players - 4)))
+    """The setting to draw: nearest to the box and to four players, in learned play or else the first style."""
+    return min(
+        learned_play.first(results),
+        key=lambda t: (len(t.game.changed_rules(t.setting.rules)), abs(t.setting.players - 4)),
+    )
 
 
 def is_unfair(rate: Rate) -> bool:

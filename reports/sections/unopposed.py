@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Heat, Panel, Point, TextTable
-from tabletop_balance.reports.sections import claims, difficulty, fairness, standings
+from tabletop_balance.reports.sections import claims, difficulty, fairness, learned_play, standings
 from tabletop_balance.reports.sections.gauge import Gauge, is_known
 from tabletop_balance.reports.sections.varied import (
     MOST_CURVES,
@@ -38,11 +38,15 @@ def one_key(results: Sequence[SettingResult], key: str) -> tuple[Answer, list[Bl
     def move(*steps: SettingResult) -> str:
         return "from " + " to ".join(f"{gauge.figure(t.achievement)} at {key}={value_of(t, key)}" for t in steps)
 
-    context, *rest = sorted(comparable, key=lambda name: -rise(*ends(name)))
+    def interest(name: str) -> tuple[bool, float]:
+        return rise(*ends(name)) > 0 and all(map(learned_play.is_learned, tracks[name])), rise(*ends(name))
+
+    context, *rest = sorted(comparable, key=interest, reverse=True)
     title, said = f"{key} does not move {gauge.name} by more than luck could", []
     if rise(*ends(context)) > 0:
         title = f"{key} moves {gauge.name} {move(*ends(context))}"
-        said = [f"That is for {context}, where it matters most."] if context else []
+        most = "" if interest(context)[0] else ", where it matters most"
+        said = [f"That is for {context}{most}."] if context else []
         for name in rest:
             at = {value_of(result, key): result for result in tracks[name]}
             start, end = (at.get(value_of(result, key)) for result in ends(context))

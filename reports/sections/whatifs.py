@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Heat, Panel, Section, TextTable
-from tabletop_balance.reports.sections import claims, fairness, standings, unopposed
+from tabletop_balance.reports.sections import claims, fairness, learned_play, standings, unopposed
 from tabletop_balance.reports.sections.varied import (
     MOST_CURVES,
     MOST_LISTED,
@@ -33,6 +34,7 @@ def section(results: Sequence[SettingResult]) -> Section | None:
         having = [result for result in results if value_of(result, key) is not None]
         opposed = [result for result in having if result.kind in (RIVALS, TEAMS)]
         answer, evidence = _one_key(opposed, key) if opposed else unopposed.one_key(having, key)
+        answer = replace(answer, verdict=claims.joined(answer.verdict, learned_play.basis(having)))
         answers.append(answer)
         blocks += [answer.reading, *evidence]
     if len(keys) > 1:
@@ -57,7 +59,7 @@ def _one_key(results: Sequence[SettingResult], key: str) -> tuple[Answer, list[B
     if not (comparable := {name: track for name, track in tracks.items() if len(track) > 1}):
         why = f"no two settings with finished games differ in {key} alone" if tracks else "no game finished"
         return Answer(question, f"Unknown: {why}."), []
-    (context, by, name), track = max(comparable.items(), key=lambda each: _sure_swing(each[1]))
+    (context, by, name), track = max(comparable.items(), key=lambda each: _interest(each[1]))
     least, most = min(track, key=lambda rate: rate.high - rate.fair), max(track, key=lambda rate: rate.low - rate.fair)
     from_fair = len({round(r.fair, 9) for (c, *_), each in tracks.items() if c == context for r in each}) > 1
     what = "nobody's gap from the fair share" if from_fair else "no team's win rate" if by == TEAM else "no win rate"
@@ -83,15 +85,22 @@ def _one_key(results: Sequence[SettingResult], key: str) -> tuple[Answer, list[B
     axis = fairness.WIN_AXIS + (", above or below the fair share" if from_fair else "")
     plot = Curves(series, key, axis, 0 if from_fair else 100 * most.fair, 100 * most.result.margin)
     file = file_of(most.result, key)
-    caption = f"For {context}, where it matters most." if context else ""
+    caption = f"For {context}{'' if _interest(track)[0] else ', where it matters most'}." if context else ""
     where = f"That is for {context}." if context and moves else ""
-    verdict = claims.joined(f"{title}.", where if reverse else "", reverse)
-    answer = Answer(question, verdict, claims.joined("" if reverse else where, _where_unfair(results, key)))
+    is_qualified = bool(reverse) or any(map(learned_play.is_learned, results))
+    verdict = claims.joined(f"{title}.", where if is_qualified else "", reverse)
+    answer = Answer(question, verdict, claims.joined("" if is_qualified else where, _where_unfair(results, key)))
     return answer, [
         Chart(file, title, plot, caption),
         *measure_curve(results, key, context, file),
         _table(results, key),
     ]
+
+
+def _interest(track: Sequence[Rate]) -> tuple[bool, float]:
+    """What moves under learned play is told before what moves under any other."""
+    swing = _sure_swing(track)
+    return swing > 0 and all(learned_play.is_learned(rate.result) for rate in track), swing
 
 
 def _sure_swing(track: Sequence[Rate]) -> float:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -151,8 +152,17 @@ def pair_up(old: Run, new: Run) -> list[Pair]:
             "the two runs have no setting in common. Sweep the same game in both, and let --players, --mode, the "
             "strategies and each --vary share a value."
         )
-    rows = sum(max(row_count(each.game, each.setting) for each in pair) for pair in matched)
-    return [Pair(*(dataclasses.replace(each, rows=rows, margin=pair[1].margin) for each in pair)) for pair in matched]
+    rows: Counter[bool] = Counter()
+    for pair in matched:
+        rows[_is_learned(pair)] += max(row_count(each.game, each.setting) for each in pair)
+    return [
+        Pair(*(dataclasses.replace(each, rows=rows[_is_learned(pair)], margin=pair[1].margin) for each in pair))
+        for pair in matched
+    ]
+
+
+def _is_learned(pair: Sequence[SettingResult]) -> bool:
+    return any(each.setting.learned for each in pair)
 
 
 def _of_game(run: Run, name: str) -> list[SettingResult]:

@@ -31,6 +31,7 @@ class GameRecord:
     code_hash: str | None
     inputs: dict[str, str] = field(default_factory=dict)  # By file that its code read: a digest.
     ending: Ending = field(default_factory=Ending)
+    has_decisions: bool = True
 
     @classmethod
     def of(cls, game: GameSpec) -> "GameRecord":
@@ -42,7 +43,7 @@ class GameRecord:
             each.name: {key: value for key, value in vars(each).items() if key != "name" and value is not None}
             for each in game.measures
         }
-        code = (game.source, game.code_hash, dict(game.inputs), game.ending)
+        code = (game.source, game.code_hash, dict(game.inputs), game.ending, bool(game.decisions))
         return cls(game.name, game.title, list(game.characters), options, measures, list(game.assumptions), *code)
 
     def changed_rules(self, rules: dict[str, Any]) -> dict[str, Any]:

@@ -1,8 +1,8 @@
 """Which win rates each ending has, and what each is judged against. docs/statistics.md derives the intervals."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from tabletop_balance.simulate.game import GameSpec
 from tabletop_balance.simulate.results import statistics
 from tabletop_balance.simulate.results.manifest import GameRecord, SettingRecord
 from tabletop_balance.simulate.results.statistics import Estimate
+from tabletop_balance.simulate.results.trainings import Peers, Spread
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import OUTCOMES, TEAM_COMPANY, TEAM_OUTCOMES, TEAM_SIZES, TEAM_WINS, Tallies
 
@@ -27,6 +28,7 @@ class Row:
     estimate: Estimate  # Where `fair` is measured too, the interval takes in its doubt, and may reach past 0 or 1.
     fair: float
     fair_games: int | None = None  # The games behind a `fair` that is measured.
+    lasting: float = 0.0  # The reach that no number of games takes from its interval, as trainings differ.
 
 
 def _box(game: GameRecord | GameSpec, setting: SettingRecord | Setting) -> Sequence[str]:
@@ -59,6 +61,26 @@ def rows_of(game: GameRecord, setting: SettingRecord, tallies: Tallies, family: 
         return []
     build = {RIVALS: _among_rivals, COOPERATIVE: _together, TEAMS: _in_teams}[kind]
     return list(build(game, setting, tallies, family))
+
+
+def peers_of(rows: Sequence[Row], by_training: Sequence[Sequence[Row]], family: int) -> dict[str, Peers]:
+    """The seats, the characters and so on, with each training's own gaps from the fair share."""
+    gaps = [{(row.by, row.name): row.estimate.value - row.fair for row in each} for each in by_training]
+
+    def of(alike: Sequence[Row]) -> Peers:
+        values = [[each.get((row.by, row.name), math.nan) for row in alike] for each in gaps]
+        return Peers([row.estimate for row in alike], values, family)
+
+    return {by: of([row for row in rows if row.by == by]) for by in dict.fromkeys(row.by for row in rows)}
+
+
+def with_trainings(rows: Sequence[Row], peers: Mapping[str, Peers], run: Spread) -> Iterator[Row]:
+    """The same rows, whose intervals take in the trainings' spread."""
+    widened = {by: iter(each.widened(run)) for by, each in peers.items()}
+    for row in rows:
+        wide, lasting = next(widened[row.by])
+        least, most = (0.0, 1.0) if row.fair_games is None else (row.fair - 1, row.fair + 1)
+        yield replace(row, estimate=replace(wide, low=max(wide.low, least), high=min(wide.high, most)), lasting=lasting)
 
 
 def _row(by: str, name: str, counts: Iterable[int], fair: float, family: int) -> Row:

@@ -2,20 +2,31 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
-from tabletop_balance.simulate.learning.cohort import Cohort
-from tabletop_balance.simulate.results import statistics
+from tabletop_balance.simulate.learning.cohort import Cohort, Record
+from tabletop_balance.simulate.results import statistics, trainings
 from tabletop_balance.simulate.results.manifest import GameRecord, Manifest, Rows, SettingRecord
-from tabletop_balance.simulate.results.rows import CHARACTER, SEAT, TABLE, TEAM, Row, row_count, rows_of
+from tabletop_balance.simulate.results.rows import (
+    CHARACTER,
+    SEAT,
+    TABLE,
+    TEAM,
+    Row,
+    peers_of,
+    row_count,
+    rows_of,
+    with_trainings,
+)
 from tabletop_balance.simulate.results.scores import Scores, scores_of
 from tabletop_balance.simulate.results.statistics import Estimate
-from tabletop_balance.simulate.tallies import COLUMN, MEASURE, OUTCOMES, Tallies, measure_sums
+from tabletop_balance.simulate.results.trainings import Peers, Spread
+from tabletop_balance.simulate.tallies import COLUMN, MEASURE, OUTCOMES, Tallies, by_training, measure_sums
 
-__all__ = ["CHARACTER", "SEAT", "TABLE", "TEAM", "Rate", "Run", "SettingResult", "games_for_precision"]
+__all__ = ["CHARACTER", "SEAT", "TABLE", "TEAM", "Rate", "Run", "SettingResult"]
 
 
 class Rate:
@@ -26,6 +37,7 @@ class Rate:
         self.by, self.name, self.outcomes, self.games = row.by, row.name, row.outcomes, sum(row.outcomes)
         self.value, self.std_error, self.fair = row.estimate.value, row.estimate.std_error, row.fair
         self.low, self.high = max(row.estimate.low, 0.0), min(row.estimate.high, 1.0)
+        self.lasting = row.lasting
         self.band = result.game.ending.band if row.by == TABLE else None
         self.margin = (self.band[1] - self.band[0]) / 2 if self.band else result.margin
         # Who played in an unfinished game is not tallied, so any character may have been in all of them.
@@ -64,6 +76,20 @@ class Rate:
         return statistics.is_blocked(self, self.unfinished)
 
     @property
+    def needs_effort(self) -> bool:
+        """Whether the trainings differ so much that it stays undecided, however many games are played."""
+        is_open = self.verdict == statistics.UNDECIDED and not self.is_blocked
+        return is_open and self.lasting > 0 and math.isinf(self.games_to_decide)
+
+    @property
+    def by_training(self) -> list[tuple[float, int]]:
+        """Each training's wins and games."""
+        rows = [
+            row for each in self.result.rows_by_training for row in each if (row.by, row.name) == (self.by, self.name)
+        ]
+        return [(row.estimate.value * games if (games := sum(row.outcomes)) else 0.0, games) for row in rows]
+
+    @property
     def excess(self) -> float:
         return 0.0 if math.isnan(self.value) else self.value - self.fair
 
@@ -83,6 +109,26 @@ class SettingResult:
     rows: int
     margin: float  # As a fraction of 1.
     compared: Sequence[str] = ()  # Which of players, mode and the roles the study varied like any setting.
+    spread: Spread = trainings.UNMEASURED  # Between trainings, over the whole family.
+    record: Record | None = None  # How its learned player's training went.
+
+    @cached_property
+    def trainings(self) -> list[Tallies]:
+        """Each training's part of the tallies. Empty without a learned player."""
+        return [part for _, part in by_training(self.tallies)]
+
+    @cached_property
+    def rows_by_training(self) -> list[list[Row]]:
+        return [rows_of(self.game, self.setting, each, self.rows) for each in self.trainings]
+
+    @cached_property
+    def dice_rows(self) -> list[Row]:
+        """With intervals that allow for the dice alone."""
+        return rows_of(self.game, self.setting, self.tallies, self.rows)
+
+    @cached_property
+    def peers(self) -> dict[str, Peers]:
+        return peers_of(self.dice_rows, self.rows_by_training, self.rows) if self.trainings else {}
 
     @cached_property
     def unfinished(self) -> int:
@@ -95,12 +141,13 @@ class SettingResult:
     @cached_property
     def rates(self) -> list[Rate]:
         """The table's or the teams' come first."""
-        return [Rate(self, row) for row in rows_of(self.game, self.setting, self.tallies, self.rows)]
+        rows = with_trainings(self.dice_rows, self.peers, self.spread) if self.trainings else self.dice_rows
+        return [Rate(self, row) for row in rows]
 
     @cached_property
     def scores(self) -> list[Scores]:
         """The characters' and then the seats', if the game keeps scores."""
-        return scores_of(self.game, self.setting, self.tallies, self.rows, self.margin)
+        return scores_of(self.game, self.setting, self.tallies, self.rows, self.margin, self.trainings)
 
     @property
     def achievement(self) -> Estimate:
@@ -115,8 +162,11 @@ class SettingResult:
 
     @cached_property
     def measures(self) -> dict[str, Estimate]:
+        def parts(name: str) -> list[list[int]]:
+            return [measure_sums(each, name) if MEASURE + name in each else [0, 0, 0] for each in self.trainings]
+
         return {
-            name: statistics.ratio(measure_sums(self.tallies, name), is_rate=measure["is_rate"])
+            name: trainings.ratio(measure_sums(self.tallies, name), parts(name), is_rate=measure["is_rate"])
             for name, measure in self.game.measures.items()
             if MEASURE + name in self.tallies
         }
@@ -131,8 +181,20 @@ class SettingResult:
 
 
 def _family(setting: SettingRecord) -> Hashable:
-    """Intervals hold together within a family. Side studies have their own, so they never widen the game's."""
-    return bool(setting.experiment)
+    """Intervals hold together within a family. Side studies and learned play have their own, so they widen no other."""
+    return bool(setting.experiment), bool(setting.learned)
+
+
+def _pooled(results: Sequence[SettingResult], cohorts: Mapping[str, Cohort]) -> Iterator[SettingResult]:
+    """Each learned setting, with its family's spread and its player's record."""
+    spreads: dict[Hashable, list[Spread]] = {}
+    for result in results:
+        spreads.setdefault(_family(result.setting), []).extend(each.spread for each in result.peers.values())
+    pooled = {family: Spread.pooled(each) for family, each in spreads.items()}
+    for result in results:
+        records = (cohorts[each].record for each in result.setting.learned.values() if each in cohorts)
+        spread = pooled[_family(result.setting)]
+        yield replace(result, spread=spread, record=next(records, None)) if result.setting.learned else result
 
 
 class Run:
@@ -149,31 +211,14 @@ class Run:
         for each in manifest.settings:
             rows[_family(each)] += row_count(manifest.games[each.game], each)
         margin, compared = manifest.margin / 100, manifest.study.get("compared", ())
-        self.everything = [
+        alone = [
             SettingResult(manifest.games[each.game], each, count, counts, rows[_family(each)], margin, compared)
             for each, count, counts in zip(manifest.settings, games, tallies, strict=True)
         ]
+        self.everything = list(_pooled(alone, self.cohorts))
         self.results = [each for each in self.everything if not each.setting.experiment]
         self.experiments = [each for each in self.everything if each.setting.experiment]
 
     @property
     def rates(self) -> list[Rate]:
         return [rate for result in self.results for rate in result.rates]
-
-
-def games_for_precision(result: SettingResult, precision: float) -> int:
-    """How many games bring every win rate within ± `precision`, going by those played so far.
-
-    In a game played for a score, it is the average scores, as a share of their size.
-    """
-    known = [rate for rate in result.rates if rate.games]
-    reaches = [max(rate.high - rate.value, rate.value - rate.low) for rate in known]
-    if result.kind == SCORE:
-        scored = [each.average for each in result.scores if each.games > 1]
-        reaches = [(each.high - each.value) / result.scores[-1].scale for each in scored]
-    reach = max(reaches, default=0.0)
-    if reach <= precision:
-        return result.games
-    # Aim short while the estimate is rough: the next look costs nothing, and games played in excess are lost.
-    growth = (reach / precision) ** 2
-    return math.ceil(result.games * (min(growth / 2, 50) if growth > 4 else growth * 1.01))

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tabletop_balance.simulate.ending import SCORE
 from tabletop_balance.simulate.histogram import STEPS, Histogram
@@ -12,6 +14,7 @@ from tabletop_balance.simulate.results import statistics
 from tabletop_balance.simulate.results.manifest import GameRecord, SettingRecord
 from tabletop_balance.simulate.results.rows import CHARACTER, SEAT, places, swappable
 from tabletop_balance.simulate.results.statistics import Estimate
+from tabletop_balance.simulate.results.trainings import Peers, Widened, across
 from tabletop_balance.simulate.tallies import SCORE_SUMS, SCORES, Tallies
 
 
@@ -23,6 +26,7 @@ class Edge:
     others: float
     scale: float  # What the margin is a share of.
     verdict: str
+    needs_effort: bool = False  # Whether the trainings' spread keeps it undecided.
 
 
 @dataclass(frozen=True)
@@ -41,26 +45,46 @@ class Scores:
         return max(abs(self.average.value), self.deviation) or 1.0
 
 
-def scores_of(game: GameRecord, setting: SettingRecord, tallies: Tallies, family: int, margin: float) -> list[Scores]:
+def scores_of(
+    game: GameRecord,
+    setting: SettingRecord,
+    tallies: Tallies,
+    family: int,
+    margin: float,
+    trainings: Sequence[Tallies] = (),
+) -> list[Scores]:
     if SCORE_SUMS not in tallies:
         return []
     sums, histogram = tallies[SCORE_SUMS], Histogram.of(tallies[SCORES])
     is_solo = game.ending.kind(setting.players) == SCORE
     judged = swappable(game, setting) if is_solo else []
+    parts = [each.get(SCORE_SUMS, 0 * sums) for each in trainings]
 
     def of(by: str, name: str, index: int, edge: Edge | None = None) -> Scores:
-        average, deciles = _average(sums[index], family if is_solo else 1), quantiles(histogram, index, (0.1, 0.5, 0.9))
+        together, deciles = family if is_solo else 1, quantiles(histogram, index, (0.1, 0.5, 0.9))
+        by_training = [(each[index][1], each[index][0] * STEPS) for each in parts]
+        average = across(_average(sums[index], together), by_training, is_rate=False, family=together)
         return Scores(by, name, int(sums[index][0]), average, _deviation(sums[index]), deciles, edge)
 
-    def edge(index: int) -> Edge:
-        own, others = _average(sums[index], family), _average(sums[0] - sums[index], family)
-        gap, scale = statistics.difference(own, others), of(SEAT, "1", 0).scale
-        return Edge(gap, others.value, scale, statistics.verdict(gap.low, gap.high, 0, margin * scale))
+    def gaps(counts: NDArray[Any]) -> list[Estimate]:
+        return [
+            statistics.difference(_average(counts[index], family), _average(counts[0] - counts[index], family))
+            for index in indices
+        ]
 
-    return [
-        of(by, name, index, edge(index) if by == CHARACTER and name in judged else None)
-        for by, name, index in places(game, setting)
-    ]
+    def edge(index: int, gap: Estimate, lasting: float) -> Edge:
+        others, scale = _average(sums[0] - sums[index], family), of(SEAT, "1", 0).scale
+        gap = replace(gap, low=math.nan, high=math.nan) if math.isinf(gap.low) else gap
+        verdict = statistics.verdict(gap.low, gap.high, 0, margin * scale)
+        is_stuck = verdict == statistics.UNDECIDED and lasting > abs(abs(gap.value) - margin * scale)
+        return Edge(gap, others.value, scale, verdict, is_stuck)
+
+    indices = [index for by, name, index in places(game, setting) if by == CHARACTER and name in judged]
+    found = [Widened(gap, 0.0) for gap in gaps(sums)]
+    if parts:
+        found = Peers(gaps(sums), [[gap.value for gap in gaps(each)] for each in parts], family).widened()
+    edges = {index: edge(index, *each) for index, each in zip(indices, found, strict=True)}
+    return [of(by, name, index, edges.get(index)) for by, name, index in places(game, setting)]
 
 
 def _average(sums: Sequence[int], family: int) -> Estimate:

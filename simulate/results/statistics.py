@@ -51,6 +51,9 @@ class WinRate(Figure, Protocol):
     def games(self) -> int: ...
     @property
     def margin(self) -> float: ...
+    @property
+    def lasting(self) -> float:
+        """The reach that its interval would keep after any number of games."""
 
     def widest(self, low: float, high: float) -> tuple[float, float]:
         """These bounds, however the unfinished games would have ended."""
@@ -161,7 +164,9 @@ def growth_to_decide(rate: WinRate, rows: int) -> float:
         room = _room(rate, rate.fair) / 2
         # After a handful of games the interval is cut off at 0 and 1, and so understates the doubt.
         reach = max(reach, z_score(rows) * math.sqrt(rate.fair * (1 - rate.fair) / max(rate.games, 1)))
-    return max(2.0, (reach / room) ** 2) if room > 0 else math.inf
+    if room <= rate.lasting:
+        return math.inf
+    return max(2.0, (reach**2 - rate.lasting**2) / (room**2 - rate.lasting**2))
 
 
 def playtests_needed(rate: float, fair: float) -> int:

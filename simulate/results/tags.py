@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from tabletop_balance.simulate.ending import COOPERATIVE, SCORE, TEAMS
-from tabletop_balance.simulate.results import statistics
+from tabletop_balance.simulate.results import statistics, trainings
 from tabletop_balance.simulate.results.rows import members_win_rates
 from tabletop_balance.simulate.results.run import SettingResult
 from tabletop_balance.simulate.results.statistics import Estimate
@@ -26,7 +26,8 @@ def tags_of(result: SettingResult) -> list[Tag]:
 
 def _tag(result: SettingResult, name: str) -> Tag:
     sums = [int(each) for each in result.tallies[TAG + name]]
-    wins, usual = statistics.ratio(sums, is_rate=True), 1 / result.setting.players
+    parts = [each.get(TAG + name, [0, 0, 0]) for each in result.trainings]
+    wins, usual = trainings.ratio(sums, parts, is_rate=True), 1 / result.setting.players
     if result.kind == SCORE:
         wins, usual = statistics.UNKNOWN, math.nan
     elif result.kind == COOPERATIVE:

@@ -9,6 +9,7 @@ from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, SCORE, TEAMS
 from tabletop_balance.simulate.results.frames import Frame
 from tabletop_balance.simulate.results.run import SEAT, Rate, Run, SettingResult
 from tabletop_balance.simulate.results.statistics import Estimate, allowing_for, difference, win_rate
+from tabletop_balance.simulate.results.trainings import FEWEST_TRAININGS, across
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Contest:
     role: str
     results: Sequence[SettingResult]
     rows: int  # Figures in the whole tournament, whose intervals hold together.
+    learned_rows: int = 0  # Those with a learned player, which are a family of their own.
 
     @property
     def players(self) -> int:
@@ -47,8 +49,17 @@ class Contest:
 
     def win_rate(self, challenger: str, *fields: str) -> Estimate:
         """Pooled over every seat that the challenger takes."""
-        outcomes = (rate.outcomes for rate in self._rates(challenger, *fields))
-        return win_rate([sum(counts) for counts in zip(*outcomes, strict=True)], self.rows)
+        rates = self._rates(challenger, *fields)
+        outcomes = [sum(counts) for counts in zip(*(rate.outcomes for rate in rates), strict=True)]
+        if not (taught := [rate for rate in rates if rate.result.setting.learned]):
+            return win_rate(outcomes, self.rows)
+        # Games without a learned player count alike for every training.
+        written = [(rate.value * rate.games, rate.games) for rate in rates if rate.games and rate not in taught]
+        parts = []
+        for own in zip(*(rate.by_training for rate in taught), strict=False):
+            shares = [*own, *((wins / FEWEST_TRAININGS, games / FEWEST_TRAININGS) for wins, games in written)]
+            parts.append([sum(each) for each in zip(*shares, strict=True)])
+        return across(win_rate(outcomes, self.learned_rows), parts, is_rate=True, family=self.learned_rows)
 
     def bounds(self, challenger: str, field: str) -> tuple[float, float]:
         """The result's interval, however the unfinished games would have ended, and with any doubt about `fair`."""
@@ -139,9 +150,22 @@ def contests(run: Run) -> list[Contest | Race]:
         setting = result.setting
         groups.setdefault((setting.varied["role"], setting.players, setting.rules.get("mode")), []).append(result)
     opposed = {key: results for key, results in groups.items() if results[0].kind in (RIVALS, TEAMS)}
-    entrants = [len({each.setting.varied["field"] for each in results}) for results in opposed.values()]
-    rows = sum(count * (count + 1) for count in entrants)
-    return [Contest(key[0], each, rows) if key in opposed else Race(key[0], each) for key, each in groups.items()]
+    rows = sum(_figures([each for each in results if not each.setting.learned]) for results in opposed.values())
+    learned = sum(map(_figures, opposed.values())) - rows
+    # Each entrant's result against all the others then rests on a learned player too.
+    learned += sum(len(_entrants(results)) for results in opposed.values()) if learned else 0
+    return [
+        Contest(key[0], each, rows, learned) if key in opposed else Race(key[0], each) for key, each in groups.items()
+    ]
+
+
+def _entrants(results: Sequence[SettingResult]) -> set[str]:
+    return {each.setting.varied["field"] for each in results}
+
+
+def _figures(results: Sequence[SettingResult]) -> int:
+    count = len(_entrants(results))
+    return count * (count + 1)
 
 
 def _cells(contest: Contest | Race, estimate: Estimate, fields: Sequence[str], **cells: object) -> dict[str, object]:

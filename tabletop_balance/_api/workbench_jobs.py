@@ -29,7 +29,8 @@ from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.options import whole_number
 from tabletop_balance.simulate.results import statistics
 from tabletop_balance.simulate.results.comparison import setting_changes
-from tabletop_balance.simulate.results.run import Run, SettingResult, games_for_precision
+from tabletop_balance.simulate.results.enough import games_for_precision
+from tabletop_balance.simulate.results.run import Run, SettingResult
 from tabletop_balance.simulate.results.targets import CARDS
 from tabletop_balance.simulate.tallies import Progress
 

@@ -18,9 +18,10 @@ from tabletop_balance.simulate.engine.scheduler import Pool
 from tabletop_balance.simulate.engine.threads import Threads
 from tabletop_balance.simulate.errors import BalanceError, warn
 from tabletop_balance.simulate.learning.shape import UnlearnableError
+from tabletop_balance.simulate.results.enough import games_for_precision
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.results.manifest import GameRecord, Manifest, SettingRecord
-from tabletop_balance.simulate.results.run import Run, games_for_precision
+from tabletop_balance.simulate.results.run import Run
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.spreadsheets.reader import FileValue
 from tabletop_balance.simulate.tallies import Progress
@@ -159,6 +160,8 @@ def _raise_targets(result: Run, progress: list[Progress], limits: Sequence[int],
     unfinished = any(each.played < each.target for each in progress)
     if not unfinished and any(games > limit for games, limit in zip(wanted, limits, strict=True)):
         warn("--games ran out before every win rate reached --precision. Raise --games, or leave it out.")
+    if not unfinished and precision and any(rate.lasting > precision / 100 for rate in result.rates):
+        warn("the learned player's trainings differ by more than --precision. Give it more effort: learned:effort=4.")
     return unfinished
 
 

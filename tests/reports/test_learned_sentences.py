@@ -1,0 +1,121 @@
+"""What the answers say of learned play, held against the rows and records of made-up runs."""
+
+import functools
+import re
+
+import numpy as np
+import pytest
+
+from tabletop_balance._api.check import check
+from tests import made_up, made_up_learning
+from tests import made_up_endings as endings
+from tests.made_up_learning import record, with_learned
+from tests.reports.test_ending_sentences import assert_has_no_gaps
+from tests.reports.test_sentences import QUESTIONS, answers, assert_true_of, rows_of
+
+SEATS = "Does going first win?"
+ALONE = "This rests on random play alone."
+
+
+@functools.cache
+def planned(players=2, strategy=("random", "shy"), game=made_up.GAME, **vary):
+    return with_learned(made_up.plan(game, players=players, strategy=strategy, vary=vary))
+
+
+def run_of(manifest, learned=(0,) * 4, other=0, **training):
+    """With the first seat's edge under each training, and under other play."""
+
+    def one(number):
+        return made_up.results(manifest, lambda each: {"1": learned[number] if each.learned else other}, seed=number)
+
+    return made_up_learning.results(manifest, one, lambda _: record(**training))
+
+
+def any_run(manifest, seed):
+    pick = np.random.default_rng(seed)
+    edges = {id(each): pick.choice([0, 0, 0.01, 0.06, -0.06], 2) for each in manifest.settings}
+    spread, games = pick.choice([0, 0, 0.002, 0.03]), int(pick.choice([40, 50_000, 2_000_000]))
+
+    def one(number):
+        def gaps(setting):
+            return dict(zip(("1", "Ada"), edges[id(setting)] + pick.normal(0, spread, 2), strict=True))
+
+        return made_up.results(manifest, gaps, games=games, seed=[seed, number])
+
+    return made_up_learning.results(
+        manifest, one, lambda _: record(pick.choice([0, 0, 0.014, 0.03]), pick.choice([0, 0.2]))
+    )
+
+
+@pytest.mark.parametrize("players", [2, (2, 3)])
+def test_no_answer_contradicts_its_rows_or_hides_what_weaker_play_shows(players):
+    for seed in range(60):
+        results = any_run(planned(players), seed)
+        assert_has_no_gaps(results)
+        learned = [each for each in results._run.results if each.setting.learned]
+        for question in QUESTIONS.keys() & answers(results).keys():
+            text, rows = answers(results)[question].verdict, rows_of(results, QUESTIONS[question])
+            print(seed, text)
+            best, weak = ([row for row in rows if row["strategy"] == name] for name in ("learned", "random"))
+            first, _, second = text.removeprefix("With learned play: ").partition(" With random play: ")
+            assert text.startswith("With learned play: ")
+            assert_true_of(question, first, best)
+            pairs = [(ours["verdict"], theirs["verdict"]) for ours, theirs in zip(best, weak, strict=True)]
+            assert bool(second) == any(theirs not in (ours, "undecided") for ours, theirs in pairs)
+            assert ("the verdict is the same" in text) == all(ours == theirs != "undecided" for ours, theirs in pairs)
+            if second:
+                assert_true_of(question, second, weak)
+            gain = max(each.record.best_gain.value for each in learned)
+            assert re.findall(r"gains ([\d.]+) points", first) == ([f"{100 * gain:.1f}"] if gain > 0.015 else [])
+            is_flat = all(each.record.ladder[0].reward == each.record.ladder[-1].reward for each in learned)
+            assert ("view may show too little" in text) == is_flat
+            assert "More effort" not in second
+            assert ALONE not in text
+
+
+@pytest.mark.parametrize(
+    ("game", "players"),
+    [(endings.TOGETHER, (1, 3)), (endings.SIDES, 4), (endings.ALONE, 1)],
+    ids=["co-op", "teams", "solo"],
+)
+def test_every_ending_leads_with_learned_play(game, players):
+    manifest = planned(players, game=game, catch_up="off,on")
+    for seed in range(8):
+        results = made_up_learning.results(
+            manifest, lambda n, s=seed: endings.any_results(manifest, s + 8 * (n == s % 8))
+        )
+        assert_has_no_gaps(results)
+        text = next(iter(answers(results).values())).verdict
+        assert text.startswith("Unknown") or "learned play" in text.partition("random play")[0]
+
+
+def test_both_verdicts_are_told_where_they_differ():
+    assert re.fullmatch(
+        r"With learned play: Yes\. Seat 1 is overpowered: wins 56 .* With random play: No\. Every seat is fair, .*",
+        answers(run_of(planned(), (0.06,) * 4))[SEATS].verdict,
+    )
+    what_if = answers(run_of(planned(catch_up="off,on"), (0.06,) * 4, 0.06))[SEATS].verdict
+    assert what_if.startswith("With learned play, as printed: Yes.")
+    assert what_if.endswith("With random play the verdict is the same.")
+
+
+def test_undecided_asks_for_effort_only_where_games_cannot_help():
+    unsettled = run_of(planned(strategy="shy"), (0.02, -0.02, 0.01, -0.01))
+    assert "More effort would help, not more games: try learned:effort=4." in answers(unsettled)[SEATS].verdict
+    assert check(unsettled)[0] == "undecided"
+    assert "More effort" in check(unsettled)[1]
+    manifest = planned(strategy="shy")
+    few = made_up_learning.results(manifest, lambda n: made_up.results(manifest, lambda _: {}, games=500, seed=n))
+    assert re.search(r"undecided: about [\d,]+ games a setting would decide most\.$", answers(few)[SEATS].verdict)
+
+
+def test_a_written_strategy_that_beats_the_learned_player_is_named():
+    text = answers(run_of(planned(), gain=0.021, is_challenger=False))[SEATS].verdict
+    assert "Take care: the strategy bold gains 2.1 points on the learned player" in text
+
+
+@pytest.mark.parametrize(("strategy", "says_so"), [("random", True), ("bold", False), (("random", "bold"), False)])
+def test_an_answer_that_rests_on_random_play_says_so_and_still_passes(strategy, says_so):
+    results = run_of(planned(strategy=strategy, catch_up="off,on"))
+    assert [ALONE in each.verdict for each in answers(results).values() if each.headline] == [says_so] * 3
+    assert check(results)[0] == "passed"
