@@ -1,11 +1,12 @@
 """What the page can ask of a draft: figures that narrow, a fix, a replay, and files to download."""
 
+import contextlib
 import dataclasses
 import io
 import math
 import time
 import zipfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from tabletop_balance._api.results import Results
@@ -13,6 +14,7 @@ from tabletop_balance._api.tune import Tuning
 from tabletop_balance._api.workbench import Workbench
 from tabletop_balance._api.workbench_records import Download, Draft, Figures, Listener, Proposal, Side
 from tabletop_balance._api.workbench_sheets import played_file, whole_file
+from tabletop_balance._api.workbench_table import LOOKS, Heard, LiveTable, Memory, looks
 from tabletop_balance._runs import runner, training
 from tabletop_balance._runs.options import RunOptions
 from tabletop_balance._runs.progress import Display
@@ -22,94 +24,29 @@ from tabletop_balance._tune.aims import questions
 from tabletop_balance._tune.tuner import Tuner
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.render import html
-from tabletop_balance.reports.render.html_rates import RateGroup, RateRow, rate_groups
+from tabletop_balance.reports.render.html_rates import RateGroup, RateRow
 from tabletop_balance.reports.sections import claims
 from tabletop_balance.simulate.engine import scheduler
 from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.options import whole_number
 from tabletop_balance.simulate.results import statistics
 from tabletop_balance.simulate.results.comparison import setting_changes
-from tabletop_balance.simulate.results.enough import games_for_precision
 from tabletop_balance.simulate.results.run import Run, SettingResult
 from tabletop_balance.simulate.results.targets import CARDS
-from tabletop_balance.simulate.tallies import Progress
 
-# The only numbers of games at which figures are looked at. All looks share one risk, so any may be the last.
-LOOKS = (500, 2_000, 8_000, 30_000, 100_000, 300_000, 1_000_000, 3_000_000, 10_000_000)
-_MOST_TIMES_USUAL = 6
-_NARROW_ENOUGH = 0.005
 _PATIENCE_SECONDS = 45  # A slow game begins no further look after this long.
-_REMEMBERED = 200
+_PROVISIONAL_SECONDS = 1
 _LEVER_REACH = 2
-
-# How far each table has been played, so that going back to one costs nothing.
-Memory = dict[str, Progress]
-
-
-def looks(bench: Workbench) -> list[int]:
-    least, most = bench.game.first_chunk / 8, _MOST_TIMES_USUAL * bench.builder.entry.games
-    return [games for games in LOOKS if least <= games <= most]
-
-
-class _Table:
-    """A draft being played."""
-
-    def __init__(self, bench: Workbench, draft: Draft, memory: Memory) -> None:
-        self.study = bench.study(draft)
-        self.setting = bench.setting(self.study)
-        self.manifest = runner.describe(dataclasses.replace(self.study, folder=Path()), [self.setting], "sweep")
-        self._looks, self._memory = looks(bench), memory
-        self.name = repr((self.manifest.settings[0].stream, self.setting.plugin_hashes, self.manifest.cohort_ids))
-        self._reach(memory.get(self.name, Progress(0)))
-
-    def _reach(self, progress: Progress) -> None:
-        self.progress = progress
-        self.run = Run(self.manifest, [progress.played], [progress.tallies], self.setting.cohorts)
-        # The intervals hold together over every look at both of the tables on the page.
-        self.played = dataclasses.replace(self.run.results[0], rows=self.run.results[0].rows * 2 * len(self._looks))
-        self.run.everything = self.run.results = [self.played]
-        self.groups = rate_groups(self.played) if progress.played else []
-
-    @property
-    def is_decided(self) -> bool:
-        return all(row.verdict != statistics.UNDECIDED for group in self.groups for row in group.rows)
-
-    @property
-    def is_settled(self) -> bool:
-        games = self.progress.played
-        return bool(games) and self.is_decided and games_for_precision(self.played, _NARROW_ENOUGH) <= games
-
-    @property
-    def is_done(self) -> bool:
-        return self.is_settled or self.progress.played == self._looks[-1]
-
-    def teach(self, pool: scheduler.Pool, listener: Listener) -> None:
-        (self.setting,) = training.teach([self.setting], self.study.seed, pool, _Heard(listener))
-        self._reach(self.progress)
-
-    def advance(self, pool: scheduler.Pool, listener: Listener) -> None:
-        self.play_to(next(games for games in self._looks if games > self.progress.played), pool, listener)
-        self._memory.pop(self.name, None)
-        self._memory[self.name] = self.progress
-        if len(self._memory) > _REMEMBERED:
-            del self._memory[next(iter(self._memory))]
-
-    def play_to(self, games: int, pool: scheduler.Pool, listener: Listener) -> None:
-        progress = [dataclasses.replace(self.progress, target=games)]
-
-        def step(_games: int) -> None:
-            played = progress[0].played
-            listener(*(("Playing", played / games) if played else ("Preparing the game", None)))
-
-        scheduler.play([self.setting], self.study.seed, progress, pool, step)
-        self._reach(progress[0])
+_PROVISIONAL = "Provisional: these are played by the printed game's player, while one is trained for your changes."
 
 
 def play(bench: Workbench, draft: Draft, against: Draft, memory: Memory, listener: Listener) -> Iterator[Figures]:
     """Ever narrower figures for `draft` beside `against`, until the verdicts are settled or the games run out."""
-    now, before = (_Table(bench, each, memory) for each in (draft, against))
+    now, before = (LiveTable(bench, each, memory) for each in (draft, against))
     tables = [now] if now.name == before.name else [now, before]
     with runner.open_pool(RunOptions()) as pool:
+        if now.setting.learned and not now.progress.played:
+            yield from _provisional(bench, draft, before if tables[1:] else None, memory, pool, listener)
         for table in tables:
             table.teach(pool, listener)
             if not table.progress.played:
@@ -121,7 +58,33 @@ def play(bench: Workbench, draft: Draft, against: Draft, memory: Memory, listene
     yield _figures(*tables, is_done=True)
 
 
-def _figures(now: _Table, before: _Table | None = None, *, is_done: bool) -> Figures:
+def _provisional(
+    bench: Workbench, draft: Draft, before: LiveTable | None, memory: Memory, pool: scheduler.Pool, listener: Listener
+) -> Iterator[Figures]:
+    """The draft as the printed game's learned player plays it, where that player can."""
+    printed = LiveTable(bench, Draft(draft.players, draft.style), memory)
+    if printed.name == LiveTable(bench, draft, memory).name:
+        return
+    printed.teach(pool, listener)
+    beside = [printed] if before and before.name == printed.name else []
+    # A changed sheet may have other cards than it learned, and a mistake will show again in the true games.
+    with contextlib.suppress(BalanceError):
+        now = LiveTable(bench, draft, memory, printed)
+        now.teach(pool, listener)
+        for table in (table for table in (now, *beside) if not table.progress.played):
+            table.advance(pool, listener)
+        deadline = time.monotonic() + _PROVISIONAL_SECONDS
+        changes = list(setting_changes(before.played.setting, now.played.setting)) if before else []
+        while True:
+            figures = _figures(now, *beside, is_done=False)
+            side = dataclasses.replace(figures.now, provisional=_PROVISIONAL)
+            yield dataclasses.replace(figures, now=side, changes=changes)
+            if now.is_done or time.monotonic() > deadline:
+                return
+            now.advance(pool, listener)
+
+
+def _figures(now: LiveTable, before: LiveTable | None = None, *, is_done: bool) -> Figures:
     earlier = {(each.by, row.name): row for each in before.groups for row in each.rows} if before else {}
     return Figures(
         now=_side(now.played, now.groups),
@@ -159,22 +122,6 @@ def replay(bench: Workbench, draft: Draft, number: object) -> list[str]:
     return setting.prepare(study.seed).replay(whole_number(number, 1, LOOKS[-1]) - 1)
 
 
-class _Heard(Display):
-    """Passes on the progress of a search or a training."""
-
-    def __init__(self, listener: Listener) -> None:
-        self._listener = listener
-        self.say("Searching")
-
-    def say(self, activity: str, share: Callable[[], float] | None = None) -> None:
-        self._activity, self._share, self._games = activity, share, 0
-
-    def advance(self, games: int) -> None:
-        self._games += games
-        played = f": {wording.counted(self._games, 'game')}" if self._games else ""
-        self._listener(self._activity + played, self._share() if self._share else None)
-
-
 def tune(bench: Workbench, draft: Draft, levers: Sequence[str], targets: Sequence[str], listener: Listener) -> Proposal:
     """The smallest change to the draft, among the families of settings in `levers`, that meets the targets."""
     study, offered = bench.study(draft), bench.describe()
@@ -188,7 +135,7 @@ def tune(bench: Workbench, draft: Draft, levers: Sequence[str], targets: Sequenc
         raise BalanceError("a fix needs something that it may change at this table. Tick another setting.")
     values, sheets = dict(draft.values), dict(draft.sheets)
     with runner.open_pool(RunOptions()) as pool:
-        proposal = Tuner(study.updated(allow=allow, target=aims)).propose(pool, _Heard(listener), None, resume=False)
+        proposal = Tuner(study.updated(allow=allow, target=aims)).propose(pool, Heard(listener), None, resume=False)
     found = Tuning(proposal.outcome, proposal.candidates)
     for name, value in proposal.changes.items():
         if isinstance(value, dict):
@@ -226,7 +173,7 @@ def export(bench: Workbench, draft: Draft, what: str, games: object, listener: L
         text = study_text(study, "Repeat these figures with: balance sweep THIS_FILE").encode()
         files = {f"{stem}.toml": text, **sheets}
         return Download(f"{stem}-study.zip", _zipped(files)) if sheets else Download(f"{stem}.toml", text)
-    table = _Table(bench, draft, {})
+    table = LiveTable(bench, draft, {})
     with runner.open_pool(RunOptions()) as pool:
         table.teach(pool, listener)
         table.play_to(count, pool, listener)

@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from tabletop_balance._api import workbench, workbench_jobs
+from tabletop_balance._api.workbench_table import Memory
 from tabletop_balance._web import requests
 from tabletop_balance.reports.render.html_shell import to_json
 from tabletop_balance.simulate.errors import BalanceError, BalanceWarning
@@ -38,7 +39,7 @@ class Worker:
     def __init__(self, out: BinaryIO, scratch: Path) -> None:
         self._out, self._scratch, self._lock = out, scratch, threading.Lock()
         self._opened: tuple[object, workbench.Workbench] | None = None
-        self._memory: workbench_jobs.Memory = {}
+        self._memory: Memory = {}
         self._cancelled, self._reported = threading.Event(), 0.0
 
     def do(self, job: Job, cancelled: threading.Event) -> None:
