@@ -23,7 +23,6 @@ from tabletop_balance.simulate.characters import EXTRA
 from tabletop_balance.simulate.errors import BalanceError, BalanceWarning, fold, warn
 from tabletop_balance.simulate.files import write_whole
 from tabletop_balance.simulate.options import essence, shown
-from tabletop_balance.simulate.plugins.policy import LEARNED
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.setting import Setting
 
@@ -105,13 +104,14 @@ class Workbench:
         entry = self.builder.entry
         usual = sorted(
             (style[role] for style in entry.styles),
-            key=lambda spec: (spec == LEARNED, spec == "random", spec.partition(":")[0] != entry.typical[role]),
+            key=lambda spec: (spec == "random", spec.partition(":")[0] != entry.typical[role]),
         )
         library = list(self.builder.roster.known(role))
         named = [spec for spec in self._axes.get(role, ()) if not spec.endswith("from Python>")]
         styles: dict[str, tuple[str, Style]] = {}
-        for spec in [*named, *usual, *library]:
-            player = self.builder.roster.player(role, spec)
+        players = {spec: self.builder.roster.player(role, spec) for spec in [*named, *usual, *library]}
+        # A learned player comes last, so that the first figures wait for no training.
+        for spec, player in sorted(players.items(), key=lambda each: bool(each[1].learned)):
             styles.setdefault(player.label, (spec, Style(player.label, player.label, player.summary)))
         return dict(styles.values())
 

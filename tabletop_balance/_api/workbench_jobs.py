@@ -15,9 +15,8 @@ from tabletop_balance._api.workbench import Workbench
 from tabletop_balance._api.workbench_records import Download, Draft, Figures, Listener, Proposal, Side
 from tabletop_balance._api.workbench_sheets import played_file, whole_file
 from tabletop_balance._api.workbench_table import LOOKS, Heard, LiveTable, Memory, looks
-from tabletop_balance._runs import runner, training
+from tabletop_balance._runs import runner
 from tabletop_balance._runs.options import RunOptions
-from tabletop_balance._runs.progress import Display
 from tabletop_balance._study.file import study_text
 from tabletop_balance._study.study import Study
 from tabletop_balance._tune.aims import questions
@@ -114,12 +113,12 @@ def _side(table: SettingResult, groups: Sequence[RateGroup]) -> Side:
     return Side(table.games, groups, measures, claims.unfinished_note([table]))
 
 
-def replay(bench: Workbench, draft: Draft, number: object) -> list[str]:
+def replay(bench: Workbench, draft: Draft, number: object, listener: Listener = lambda *_: None) -> list[str]:
     """Game `number`, from 1, of those behind the figures."""
-    study = bench.study(draft)
+    table = LiveTable(bench, draft, {})
     with runner.open_pool(RunOptions()) as pool:
-        (setting,) = training.teach([bench.setting(study)], study.seed, pool, Display())
-    return setting.prepare(study.seed).replay(whole_number(number, 1, LOOKS[-1]) - 1)
+        table.teach(pool, listener)
+    return table.setting.prepare(table.study.seed).replay(whole_number(number, 1, LOOKS[-1]) - 1)
 
 
 def tune(bench: Workbench, draft: Draft, levers: Sequence[str], targets: Sequence[str], listener: Listener) -> Proposal:
@@ -175,7 +174,7 @@ def export(bench: Workbench, draft: Draft, what: str, games: object, listener: L
         return Download(f"{stem}-study.zip", _zipped(files)) if sheets else Download(f"{stem}.toml", text)
     table = LiveTable(bench, draft, {})
     with runner.open_pool(RunOptions()) as pool:
-        table.teach(pool, listener)
+        table.teach(pool, listener, assess=True)
         table.play_to(count, pool, listener)
     manifest = runner.describe(dataclasses.replace(study, folder=Path()), [table.setting], "sweep")
     results = Results(Run(manifest, [count], [table.progress.tallies], table.setting.cohorts))

@@ -12,7 +12,7 @@ from tabletop_balance.reports import wording
 from tabletop_balance.reports.render.html_rates import rate_groups
 from tabletop_balance.simulate.engine import scheduler
 from tabletop_balance.simulate.results import statistics
-from tabletop_balance.simulate.results.enough import games_for_precision
+from tabletop_balance.simulate.results.enough import games_for_precision, games_worth_playing
 from tabletop_balance.simulate.results.run import Run
 from tabletop_balance.simulate.tallies import Progress
 
@@ -62,10 +62,17 @@ class LiveTable:
 
     @property
     def is_done(self) -> bool:
-        return self.is_settled or self.progress.played == self._looks[-1]
+        games = self.progress.played
+        # No number of games removes the difference between a learned player's trainings.
+        is_spent = self.setting.learned and games and games_worth_playing(self.played, _NARROW_ENOUGH) <= games
+        return self.is_settled or bool(is_spent) or games == self._looks[-1]
 
-    def teach(self, pool: scheduler.Pool, listener: Listener) -> None:
-        (self.setting,) = training.teach([self.setting], self.study.seed, pool, Heard(listener))
+    def teach(self, pool: scheduler.Pool, listener: Listener, *, assess: bool = False) -> None:
+        """Only a report waits for the player to be challenged."""
+        if not self.setting.learned:
+            return
+        school = training.open_school(self.study.seed, pool, Heard(listener))
+        (self.setting,) = school.teach([self.setting], assess=assess)
         self._reach(self.progress)
 
     def advance(self, pool: scheduler.Pool, listener: Listener) -> None:

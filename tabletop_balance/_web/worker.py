@@ -78,7 +78,10 @@ class Worker:
             for figures in workbench_jobs.play(bench, now, against, self._memory, self._hear):
                 yield "figures", figures
         elif kind == "replay":
-            yield "story", workbench_jobs.replay(bench, requests.draft(asked.get("draft")), asked.get("number"))
+            yield (
+                "story",
+                workbench_jobs.replay(bench, requests.draft(asked.get("draft")), asked.get("number"), self._hear),
+            )
         elif kind == "tune":
             levers, targets = (requests.texts(asked.get(key), 500) for key in ("levers", "targets"))
             now = requests.draft(asked.get("draft"))

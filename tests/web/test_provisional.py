@@ -2,11 +2,14 @@
 
 import dataclasses
 
+from playwright.sync_api import expect
+
 from tabletop_balance._api import workbench_jobs as jobs
 from tabletop_balance._api.workbench import Workbench
 from tabletop_balance.simulate.learning import course
 from tabletop_balance.simulate.learning import jobs as trainings
 from tests.helpers import write
+from tests.web.browser import FINISHED
 
 CUPS = """
     from typing import NamedTuple
@@ -39,3 +42,33 @@ def test_the_printed_games_player_plays_until_it_has_retrained(tmp_path, monkeyp
     # It still picks the cup that used to be full.
     stale, at_home = (float(side.measures["right"].split()[0]) for side in (first.now, first.before))
     assert stale < 0.5 < 1.5 < at_home
+
+
+NOTE_NOTICES = """() => {
+  const panel = document.querySelector(".figures");
+  new MutationObserver(() => (window.seen ||= panel.querySelector(".provisional ~ *") && panel.innerText))
+    .observe(panel, { childList: true, subtree: true });
+}"""
+
+
+def test_a_training_is_shown_stopped_and_never_waited_for_at_first(page, address, designs):
+    write(designs / "cups.py", CUPS)
+    write(designs / "cups.toml", 'game = "cups.py"\nstrategy = ["learned:effort=0.01", "learned:effort=50"]')
+    page.goto(address)
+    page.get_by_role("link", name="cups.toml").click()
+    page.wait_for_selector(FINISHED)
+    style = page.get_by_label("Style of play")
+    expect(style).to_have_value("random play")
+
+    style.select_option(index=2)
+    expect(page.locator(".status")).to_contain_text("Training the player")
+    page.get_by_role("button", name="Stop training").click()
+    expect(page.locator(".status")).to_contain_text("Training stopped")
+
+    style.select_option(index=1)
+    page.wait_for_selector(FINISHED)
+    page.evaluate(NOTE_NOTICES)
+    page.locator("[data-setting=full] [type=range]").fill("1")
+    page.wait_for_selector(FINISHED)
+    assert "Provisional: these are played by the printed game's player" in page.evaluate("window.seen")
+    assert page.locator(".provisional").count() == 0

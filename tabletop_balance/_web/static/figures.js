@@ -10,12 +10,13 @@ class FiguresPanel {
     this.bar = h("div", { class: "progress", "aria-hidden": "true" }, h("i"));
     this.changes = h("div", { class: "changes row" });
     this.status = h("p", { class: "status" });
+    this.halt = button("Stop training", () => this.stopTraining(), { class: "plain", hidden: true });
     this.announcer = h("p", { class: "unseen", role: "status" });
     this.notices = h("div");
     this.trouble = h("div", { class: "trouble" });
     this.body = h("div", {}, waiting("Getting the game ready", SLOW_START));
     this.node = h("section", { class: "figures card", "aria-label": "Win rates" },
-      this.bar, h("div", { class: "lead" }, this.changes, this.status),
+      this.bar, h("div", { class: "lead" }, this.changes, h("div", { class: "row" }, this.status, this.halt)),
       h("div", { class: "layers" }, this.body, this.trouble), this.notices, this.announcer);
     // Where the chart is scrolled out of sight, its headlines stay in view.
     this.glance = h("div", { class: "glance", hidden: true, "aria-hidden": "true" });
@@ -39,6 +40,17 @@ class FiguresPanel {
     this.job.cancel();
   }
 
+  stopTraining() {
+    this.stop();
+    this.bar.hidden = true;
+    const again = button("Train", () => this.playSoon(), { class: "plain" });
+    fill(this.status, this.latest ? "Training stopped, so these stay provisional. " : "Training stopped. ", again);
+    if (!this.rates.node.isConnected) fill(this.body);
+    if (!this.latest) fill(this.glance, "Training stopped.");
+    this.tell("stopped");
+    again.focus();
+  }
+
   play() {
     this.job.start({ ...this.extra, draft: this.state.draft, against: this.state.baseline }, {
       activity: (activity) => this.working(activity),
@@ -50,6 +62,7 @@ class FiguresPanel {
 
   tell(stage) {
     this.node.dataset.state = stage;
+    this.halt.hidden = true;
     for (const listener of this.listeners) listener();
   }
 
@@ -58,6 +71,8 @@ class FiguresPanel {
     this.bar.classList.toggle("endless", share == null);
     this.bar.firstChild.style.width = percent(share ?? 0);
     const isNarrowing = this.latest && text === "Playing";
+    this.halt.hidden = !text.startsWith("Training");
+    if (!this.halt.hidden) text = `Training the player: ${Math.floor(100 * (share ?? 0))}%`;
     fill(this.status, h("i", { class: "spinner" }), isNarrowing ? `Narrowing: ${whole(this.latest.now.games)} games` : text);
     if (!this.latest) fill(this.glance, busy(text));
   }
@@ -67,6 +82,7 @@ class FiguresPanel {
     const rival = this.state.rival?.name;
     if (!this.rates.node.isConnected) fill(this.body, this.rates.node);
     this.body.classList.remove("stale");
+    this.body.classList.toggle("provisional", Boolean(now.provisional));
     fill(this.trouble);
     this.rates.show(now.groups, { earlier: before?.groups, earlierName: rival ?? "as printed", moved });
     this.showChanges(figures.changes, rival);
@@ -74,12 +90,12 @@ class FiguresPanel {
     const close = state === "exhausted" && isKnown && "Some win rates are too close to call from this many games. To play more, download the study file.";
     fill(this.notices, [now.provisional, now.caveat, close, ...this.warnings].filter(Boolean).map((text) => h("p", { class: "notice" }, prose(text))));
     const toneOf = (group) => ["high", "low", "open", "even"].find((tone) => group.rows.some((row) => row.tone === tone)) ?? "open";
-    fill(this.glance, now.groups.map((group) => h("p", {}, glyph(toneOf(group)), group.finding)));
+    fill(this.glance, now.groups.map((group) => h("p", {}, glyph(toneOf(group)), now.provisional && "Provisional: ", group.finding)));
     if (state === "narrowing") {
       this.working({ text: "Playing", share: null });
     } else {
       this.bar.hidden = true;
-      const outcome = now.provisional ? "Provisional" : state === "settled" ? "✓ Settled" : "Stopped";
+      const outcome = state === "settled" ? "✓ Settled" : "Stopped";
       fill(this.status, `${outcome} after ${whole(now.games)} games`);
       fill(this.announcer, now.groups.map((group) => `${group.finding}. `));
     }
