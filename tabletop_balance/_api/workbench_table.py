@@ -14,6 +14,7 @@ from tabletop_balance.simulate.engine import scheduler
 from tabletop_balance.simulate.results import statistics
 from tabletop_balance.simulate.results.enough import games_for_precision, games_worth_playing
 from tabletop_balance.simulate.results.run import Run
+from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import Progress
 
 # The only numbers of games at which figures are looked at. All looks share one risk, so any may be the last.
@@ -37,7 +38,7 @@ class LiveTable:
     def __init__(self, bench: Workbench, draft: Draft, memory: Memory, players_of: "LiveTable | None" = None) -> None:
         """With `players_of`, that table's learned players play here untrained for any difference."""
         self.study = bench.study(draft)
-        self.setting = bench.setting(self.study).knowing(players_of.setting.learned if players_of else {})
+        self.setting: Setting = bench.setting(self.study).knowing(players_of.setting.learned if players_of else {})
         self.manifest = runner.describe(dataclasses.replace(self.study, folder=Path()), [self.setting], "sweep")
         self._looks, self._memory = looks(bench), memory
         self.name = repr((self.manifest.settings[0].stream, self.setting.plugin_hashes, self.manifest.cohort_ids))
