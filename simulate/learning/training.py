@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tabletop_balance.simulate.learning.course import DECISIONS
+from tabletop_balance.simulate.learning.guessing import Guessing
 from tabletop_balance.simulate.learning.memory import Memory, Record
 from tabletop_balance.simulate.learning.optimiser import Optimiser
 from tabletop_balance.simulate.learning.player import LearnedPlayer
@@ -29,6 +30,7 @@ _AVERAGED = 0.04  # The share of the training so far that the average of the wei
 # The pull toward that average. A shorter training has a shorter average, and needs a harder pull to settle.
 _MAGNET, _HARDEST_MAGNET = 0.15, 0.6
 _WARM_AGE = 0.4  # How far along these schedules a warm start begins.
+_GUESSING_AGE = 0.43  # And where a game of guessing is told from others, and its entropy stops fading.
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,7 @@ def train(
     optimiser = Optimiser(carried_over(start, encoding) if start else fresh_player(encoding, seed), magnet, bars)
 
     stages, done, exploring, first_age = [Stage(0, optimiser.player())], 0, False, _WARM_AGE if start else 0
+    guessing = Guessing()
     for share in _STAGES:
         while done < share * decisions:
             age, exploring = first_age + (1 - first_age) * done / decisions, not exploring
@@ -98,7 +101,12 @@ def train(
             optimiser.memory.state["exploration"] = exploration if exploring else 0
             done += games.play(optimiser.memory, min(max(done // 128, _LEAST_BATCH), _MOST_BATCH))
             rate = _RATE[0] + (_RATE[1] - _RATE[0]) * age
-            optimiser.learn(games.record, rate, _fading(_ENTROPY, age), _AVERAGED * done)
+            if not exploring:
+                guessing.observe(games.record)
+            if age > _GUESSING_AGE:
+                guessing.judge(done)
+            entropy = _fading(_ENTROPY, age if guessing.since is None else _GUESSING_AGE)
+            optimiser.learn(games.record, rate, entropy, _AVERAGED * done + guessing.longer_average(done))
             if progress:
                 progress(min(done, decisions))
         stages.append(Stage(done, optimiser.player()))
