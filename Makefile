@@ -9,7 +9,7 @@ PIP := $(BIN)/pip
 endif
 LINKS := $(addprefix tabletop_balance/,simulate strategies reports)
 
-.PHONY: sweep test test-newest test-lowest wheel-check bench figure
+.PHONY: sweep test test-newest test-lowest wheel-check bench figure weights
 
 sweep: .venv/.run
 	$(BIN)/balance sweep $(ARGS)
@@ -30,6 +30,9 @@ wheel-check: .venv/.dev
 bench: .venv/.run
 	-$(BIN)/pip install --quiet -e ".[bench,dask]"
 	$(BIN)/python -m bench $(ARGS)
+
+weights: .venv/.run
+	$(BIN)/python -m bench.learning.weights $(ARGS)
 
 figure: .venv/.dev
 	$(BIN)/balance sweep escalpo --out build/figure --overwrite

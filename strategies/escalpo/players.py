@@ -161,7 +161,7 @@ def optimal_killer(view: View, card: int, table: lookup.Numbers) -> float:
 def same_play(_role: str, player: Player, rules: Rules) -> object:
     """Equal for default styles that a mode makes identical, since nobody has a preferred action outside `essential`."""
     name = player.identity.partition(":")[0]
-    if rules["mode"] == "essential" or (rules["mode"] == "intermediate" and name == "optimal"):
+    if player.learned or rules["mode"] == "essential" or (rules["mode"] == "intermediate" and name == "optimal"):
         return player.identity
     counts_cards = rules["mode"] == "intermediate" and name in ("hunter", "forgetful")
     return ("card counter", float(player.parameters.get("focus", 1))) if counts_cards else "random"

@@ -1,6 +1,7 @@
 """The card game as the engine sees it: its settings, and what they make equal."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from tabletop_balance.simulate.characters import (
     EXTRA,
@@ -12,7 +13,9 @@ from tabletop_balance.simulate.characters import (
 )
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import GameSpec, Match
+from tabletop_balance.simulate.games.arena import KernelArena
 from tabletop_balance.simulate.games.common import head_starts, start_options
+from tabletop_balance.simulate.games.escalpo.learned_view import shape
 from tabletop_balance.simulate.games.escalpo.measure_names import measures_of
 from tabletop_balance.simulate.games.escalpo.preferences import (
     NOTHING,
@@ -20,8 +23,10 @@ from tabletop_balance.simulate.games.escalpo.preferences import (
     names_in_box,
     parse_preference,
 )
-from tabletop_balance.simulate.games.escalpo.state import KILLING_RULES, MOST_BONUS, MOST_START, SEATS
+from tabletop_balance.simulate.games.escalpo.state import BLOCK, KILLING_RULES, MOST_BONUS, MOST_START, SEATS
 from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, DECISIONS, MOST_CHARACTERS, PREFER, TURNS
+from tabletop_balance.simulate.learning.course import METHOD
+from tabletop_balance.simulate.learning.shape import Arena
 from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, Option, Rules, choice, whole, wholes
 from tabletop_balance.simulate.plugins.policy import Player
 from tabletop_balance.simulate.rng import Key
@@ -95,6 +100,7 @@ class Escalpo(GameSpec):
         "The supply never runs out: games that would need more than 120 cubes are counted.",
     )
     first_chunk = 131_072
+    weights = Path(__file__).with_name("weights") / f"method-{METHOD}"
 
     def __init__(self, extra: Sequence[str] = ()) -> None:
         """`extra` are the characters that any setting of a study adds."""
@@ -113,6 +119,11 @@ class Escalpo(GameSpec):
         from tabletop_balance.simulate.games.escalpo.match import CardMatch
 
         return CardMatch(setting, key)
+
+    def arena(self, setting: Setting, key: Key) -> Arena:
+        from tabletop_balance.simulate.games.escalpo.match import CardMatch
+
+        return KernelArena(shape(setting.players), BLOCK, CardMatch(setting, key).play_for_pupil)
 
     def check(self, players: int, rules: Rules) -> None:
         if not set(rules[EXTRA]) <= set(self.characters):

@@ -44,6 +44,8 @@ from tabletop_balance.simulate.tallies import MEASURE, Tallies, measure_tally
 
 def weighing_entry(policy: Policy, players: int) -> NativeFunction:
     """`entry(state address, seat, parameters address)` fills the state's weights."""
+    if policy.learned:
+        return native_function("escalpo learned", _learned_loop)
 
     def build() -> Callable[..., int]:
         from tabletop_balance.simulate.games.escalpo.policy_loop import weighing_loop
@@ -51,6 +53,12 @@ def weighing_entry(policy: Policy, players: int) -> NativeFunction:
         return weighing_loop(policy, players)
 
     return native_function(("escalpo strategy", policy.code_key, players), build, flat=True)
+
+
+def _learned_loop() -> Callable[..., int]:
+    from tabletop_balance.simulate.games.escalpo.learned_loop import weigh
+
+    return weigh
 
 
 def _kernel() -> Callable[..., int]:
@@ -113,6 +121,11 @@ class CardMatch:
         dealt, sums = self._deal.possible(players), state["sums"].tolist()
         rows = measure_rows(self._setting.characters, dealt, preferences=rules["mode"] == "essential")
         return tallies | {MEASURE + name: measure_tally(count, sums[row]) for name, row in rows.items()}
+
+    def play_for_pupil(self, memory: int, first: int, count: int) -> None:
+        self._seating.seat_pupil(memory)
+        self._state["pupil"] = memory
+        self._run(first, count)
 
     def replay(self, number: int) -> list[str]:
         return tell(self.watch(number), self._setting.characters)

@@ -6,8 +6,9 @@ from tabletop_balance.simulate.games.bit_sets import is_single, only
 from tabletop_balance.simulate.games.common import WHOLE_WIN, State
 from tabletop_balance.simulate.games.escalpo import measure_names
 from tabletop_balance.simulate.games.escalpo.choice import GROUPS
-from tabletop_balance.simulate.games.escalpo.state import LAYOUT, MOST_CUBES, MOST_KILLS, SEATS
+from tabletop_balance.simulate.games.escalpo.state import BLOCK, LAYOUT, MOST_CUBES, MOST_KILLS, SEATS
 from tabletop_balance.simulate.games.escalpo.view import BOX_CUBES, TURNS
+from tabletop_balance.simulate.learning.calls import reward
 from tabletop_balance.simulate.native.jit import inline, step
 from tabletop_balance.simulate.native.memory import address_of, record_at
 from tabletop_balance.simulate.native.simd import WIDTH, Lanes, lane_numbers, larger, smaller, spread, total, where
@@ -89,6 +90,15 @@ def log_turn(state: State, killer: int, turn: int) -> None:
         plain.log_played[killer, turn, seat] = plain.played[seat, 0]
         plain.log_prefers[killer, turn, seat] = plain.prefers[seat, 0]
         plain.log_score[killer, turn, seat] = plain.score[seat, 0]
+
+
+@step
+def reward_seats(state: State) -> None:
+    plain = _plain_state(address_of(state))
+    for game in range(BLOCK):
+        for seat in range(plain.players):
+            winners = plain.won_among[seat, game]
+            reward(plain.pupil, plain.first_game + game, seat, 1 / winners if winners else 0.0)
 
 
 @step

@@ -40,6 +40,8 @@ def play_games(address: int, first: int, count: int) -> int:
             if state.faulty:
                 return 1
         find_winners(state)
+        if state.pupil:
+            measures.reward_seats(state)
         measures.count_games(state, min(BLOCK, count - played))
         if (played + BLOCK) % measures.GAMES_BETWEEN_FOLDS == 0:
             measures.fold_sums(state)
@@ -72,6 +74,7 @@ def play_round(state: State, killer: int) -> None:
 
 @step
 def set_up(state: State, first: int) -> None:
+    state.first_game = first
     for group in range(GROUPS):
         start_lanes(state, group, first, lane_numbers() + group * WIDTH)
     deal_characters(state)

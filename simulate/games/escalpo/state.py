@@ -35,6 +35,7 @@ LAYOUT = np.dtype(
     [
         # The games. A hand, an attack, `own_actions` and `prefers` have one bit per card.
         *_rows("stream", 3),
+        *_rows("luck", 2),  # A learned player's random words.
         *_rows("weights spare_weights", CARD_COUNT, dtype=np.float32),
         # The killer's seat is the same in every game. As a row it compares into a mask, and not into a branch.
         *_rows("attack killer_seat"),
@@ -67,6 +68,8 @@ LAYOUT = np.dtype(
         ("log_attack", np.int64, (SEATS, TURNS)),
         *[(name, np.int64, (SEATS, TURNS, SEATS)) for name in ("log_played", "log_prefers", "log_score")],
         ("log_round_score", np.int64, (SEATS, SEATS)),
+        # For learned players: the number of the block's first game, and the memory that is told who won.
+        *[(name, np.int64) for name in ("first_game", "pupil")],
     ],
     align=True,
 )

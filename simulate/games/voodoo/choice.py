@@ -15,7 +15,7 @@ def ask(state: State, decision: int, options: int) -> None:
     """Has the strategy weigh or score the first `options` of state.options."""
     state.option_count = options
     code, parameters = state.seat_strategy[decision, state.seat, 0], state.seat_strategy[decision, state.seat, 1]
-    call_native(code, address_of(state), 0, parameters)
+    call_native(code, address_of(state), decision, parameters)
 
 
 @inline

@@ -1,12 +1,15 @@
 """Vudù as the engine sees it: its settings and its exact tables."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import GameSpec, Match
+from tabletop_balance.simulate.games.arena import KernelArena
 from tabletop_balance.simulate.games.common import head_starts, start_options
 from tabletop_balance.simulate.games.voodoo.decks import deck_parser, stand_in
+from tabletop_balance.simulate.games.voodoo.learned_view import shape
 from tabletop_balance.simulate.games.voodoo.measure_names import MEASURES
 from tabletop_balance.simulate.games.voodoo.odds import odds
 from tabletop_balance.simulate.games.voodoo.prices import cost_of, price_list, repriced
@@ -21,6 +24,8 @@ from tabletop_balance.simulate.games.voodoo.rerolls import (
 )
 from tabletop_balance.simulate.games.voodoo.state import MOST_THRESHOLDS, MOST_TURNS, SEATS
 from tabletop_balance.simulate.games.voodoo.view import CAST, DECISIONS, PLANS, USE
+from tabletop_balance.simulate.learning.course import METHOD
+from tabletop_balance.simulate.learning.shape import Arena
 from tabletop_balance.simulate.options import (
     ASSUMED,
     PRINTED,
@@ -104,11 +109,17 @@ class Voodoo(GameSpec):
         "A broken permanent curse costs a die for that turn, but never leaves fewer than two.",
     )
     first_chunk = 4096
+    weights = Path(__file__).with_name("weights") / f"method-{METHOD}"
 
     def prepare(self, setting: Setting, key: Key) -> Match:
         from tabletop_balance.simulate.games.voodoo.match import DiceMatch
 
         return DiceMatch(setting, key)
+
+    def arena(self, setting: Setting, key: Key) -> Arena:
+        from tabletop_balance.simulate.games.voodoo.match import DiceMatch
+
+        return KernelArena(shape(setting.players), 1, DiceMatch(setting, key).play_for_pupil)
 
     def check(self, players: int, rules: Rules) -> None:
         deck = rules["curses"]

@@ -45,7 +45,19 @@ def _kernel() -> Callable[..., int]:
     return play_games
 
 
+def _learned_entry(name: str) -> NativeFunction:
+    def build() -> Callable[..., int]:
+        from tabletop_balance.simulate.games.voodoo import learned_loop
+
+        return {"weigh": learned_loop.weigh, "advise": learned_loop.advise}[name]
+
+    return native_function(("voodoo learned", name), build)
+
+
 def _asking_entry(policy: Policy, decision: Decision) -> NativeFunction:
+    if policy.learned:
+        return _learned_entry("weigh")
+
     def build() -> Callable[..., int]:
         from tabletop_balance.simulate.games.voodoo.policy_loop import asking_loop
 
@@ -116,20 +128,28 @@ class DiceMatch:
             cards = [kind for kind, card in enumerate(deck) for _ in range(card["qty"])]
             state[f"all_{name}s"][: len(cards)], state[f"{name}_cards"] = cards, len(cards)
         state["plan_kinds"] = len(plan_kinds)
+        state["mean_points"] = sum(curse["points"] * curse["qty"] for curse in curses) / state["curse_cards"] or 1
         state["permanent_cards"] = sum(card["qty"] for card in rules["permanent"]["content"])
 
     def _seat_players(self) -> None:
         self._seating.lay_out(self._state, DECISIONS)
         for seat in range(self._setting.players):
             player = self._setting.player("strategy", seat)
-            if PLANS in player.traits:
+            if player.learned:
+                self._lay_out_rolls()
+            if player.policies[AIM.name].learned:
+                self._state["advisers"][seat] = _learned_entry("advise").address
+            elif PLANS in player.traits:
                 self._seat_planner(seat, float(player.parameters["worth"]), int(player.parameters["cards"]))
+
+    def _lay_out_rolls(self) -> None:
+        self._rolls = self._rolls or _rolls()
+        for name, values in self._rolls.items():
+            self._state[name] = values if name == "first_roll" else values.ctypes.data
 
     def _seat_planner(self, seat: int, worth: float, cards: int) -> None:
         state = self._state
-        self._rolls = self._rolls or _rolls()
-        for name, values in self._rolls.items():
-            state[name] = values if name == "first_roll" else values.ctypes.data
+        self._lay_out_rolls()
         dice = self._setting.rules["dice"]
         # One layer of moves for each free reroll, and one for all that are paid.
         layers = self._rerolls.free + (1 if self._rerolls.cost < dice else 0)
@@ -161,6 +181,11 @@ class DiceMatch:
                 for each, sums in zip(measures, state["sums"], strict=False)
             },
         }
+
+    def play_for_pupil(self, memory: int, first: int, count: int) -> None:
+        self._seating.seat_pupil(memory)
+        self._state["pupil"] = memory
+        self._run(first, count)
 
     def replay(self, number: int) -> list[str]:
         return tell(self._setting.rules, *self.watch(number), number)

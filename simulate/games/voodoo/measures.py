@@ -4,6 +4,7 @@ from tabletop_balance.simulate.games.bit_sets import has
 from tabletop_balance.simulate.games.common import WHOLE_WIN, State
 from tabletop_balance.simulate.games.voodoo import measure_names
 from tabletop_balance.simulate.games.voodoo.view import NOBODY
+from tabletop_balance.simulate.learning.calls import reward
 from tabletop_balance.simulate.native.jit import inline, step
 
 
@@ -32,6 +33,15 @@ def note_cast(state: State, curse: int) -> None:
 @inline
 def note_broken(state: State) -> None:
     state.total_broken += 1
+
+
+@step
+def reward_seats(state: State) -> None:
+    winners = 0
+    for seat in range(state.players):
+        winners += has(state.winners, seat)
+    for seat in range(state.players):
+        reward(state.pupil, state.game, seat, has(state.winners, seat) / max(winners, 1))
 
 
 @step

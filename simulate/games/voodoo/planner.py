@@ -18,7 +18,7 @@ from tabletop_balance.simulate.native.memory import array_at
 STOP = -1
 _UNSOLVED, _STOP_HERE, _FIRST_KEEP = 0, 1, 2
 _ROUNDING = 1e-7
-_shorts_at, _moves_at = array_at(np.uint16), array_at(np.uint8)
+shorts_at, _moves_at = array_at(np.uint16), array_at(np.uint8)
 
 
 @inline
@@ -59,7 +59,7 @@ def planned_keep(state: State) -> int:
     code = 0
     for face in range(FACES):
         code = code * (MOST_DICE + 1) + of_face(state.dice, face)
-    entry = _shorts_at(state.roll_number)[code] + layer(state, min(state.rerolls, state.free_rerolls))
+    entry = shorts_at(state.roll_number)[code] + layer(state, min(state.rerolls, state.free_rerolls))
     if _moves_at(state.plan)[entry] == _UNSOLVED:
         solve(state)
     move = _moves_at(state.plan)[entry] + 0
@@ -121,11 +121,10 @@ def value_of_stopping(state: State, count: int, needed: int) -> None:
                     state.stopping[roll] = state.value[roll] = value
 
 
-@step
-def choose_moves(state: State, count: int, after: int, offset: int) -> None:
-    """For rolls of `count` dice whose reroll leaves `after` dice."""
-    first, more, fewer = state.first_roll, _shorts_at(state.roll_more), _shorts_at(state.roll_fewer)
-    # What keeping these dice and rolling the rest is worth.
+@inline
+def value_keeps(state: State, after: int) -> None:
+    """Leaves in state.expected what it is worth to keep some dice, and to roll the rest of `after`."""
+    first, more = state.first_roll, shorts_at(state.roll_more)
     for roll in range(first[after], first[after + 1]):
         state.expected[roll] = state.value[roll]
     for roll in range(first[after] - 1, -1, -1):
@@ -133,6 +132,13 @@ def choose_moves(state: State, count: int, after: int, offset: int) -> None:
         for face in range(FACES):
             total += state.expected[more[roll * FACES + face]]
         state.expected[roll] = total / FACES
+
+
+@step
+def choose_moves(state: State, count: int, after: int, offset: int) -> None:
+    """For rolls of `count` dice whose reroll leaves `after` dice."""
+    first, fewer = state.first_roll, shorts_at(state.roll_fewer)
+    value_keeps(state, after)
     # The best dice to keep out of these. At least one die must be rolled.
     for roll in range(first[count + 1]):
         best, keep = state.expected[roll] if roll < first[after] else -1.0, roll

@@ -22,7 +22,7 @@ def asking_loop(policy: Policy, decision: str) -> Callable[[int, int, int], int]
     shows_dice = not observation.DICE_FIELDS.isdisjoint(policy.snapshot.names)
     shows_cards = not observation.CARD_FIELDS.isdisjoint(policy.snapshot.names)
 
-    def weigh(address: int, _unused: int, parameters: int) -> int:
+    def weigh(address: int, _decision: int, parameters: int) -> int:
         state: State = _state_at(address)
         if shows_dice:
             _count_faces(state)

@@ -12,11 +12,15 @@ from tabletop_balance.simulate.games.voodoo.pieces import (
 from tabletop_balance.simulate.games.voodoo.planner import STOP, find_plan, planned_keep
 from tabletop_balance.simulate.games.voodoo.state import AIM, ROLL
 from tabletop_balance.simulate.native.jit import inline, step
+from tabletop_balance.simulate.native.memory import address_of, call_native
 
 
 @inline
 def roll_on(state: State) -> None:
     if not may_reroll(state):
+        return
+    if state.advisers[state.seat]:
+        roll_for_whole_hand(state)
         return
     take_aim(state)
     plans = state.planned_cards[state.seat] > 0 and state.aimed_count > 0
@@ -25,15 +29,36 @@ def roll_on(state: State) -> None:
     while may_reroll(state) and not state.faulty:
         keep = planned_keep(state) if plans else chasing_keep(state)
         state.promising = keep != STOP
-        state.options[0], state.options[1] = 0, 1
-        if not decide(state, ROLL, 2):
+        if not rerolls(state):
             return
-        if keep == STOP:
-            keep = keep_against_advice(state)
-        left = dice_after_reroll(state)
-        note(state, events.KEPT, state.seat, keep, state.count - left)
-        state.rerolls += 1
-        roll_dice(state, keep, left)
+        reroll(state, keep_against_advice(state) if keep == STOP else keep)
+
+
+@step
+def roll_for_whole_hand(state: State) -> None:
+    """A learned aim is no single curse, but a balance between points now and dice to draw with."""
+    if state.hand_size[state.seat]:
+        ask(state, AIM, 0)
+    while may_reroll(state) and not state.faulty:
+        call_native(state.advisers[state.seat], address_of(state), 0, 0)
+        state.promising = state.reroll_gain > 0
+        if not rerolls(state):
+            return
+        reroll(state, state.best_kept)
+
+
+@inline
+def rerolls(state: State) -> bool:
+    state.options[0], state.options[1] = 0, 1
+    return decide(state, ROLL, 2) != 0
+
+
+@inline
+def reroll(state: State, keep: int) -> None:
+    left = dice_after_reroll(state)
+    note(state, events.KEPT, state.seat, keep, state.count - left)
+    state.rerolls += 1
+    roll_dice(state, keep, left)
 
 
 @inline

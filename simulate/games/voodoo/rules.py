@@ -24,12 +24,15 @@ def play_games(address: int, first: int, count: int) -> int:
     state = _state_at(address)
     for game in range(first, first + count):
         start(state, state.key, game)
+        state.game = game
         set_up(state)
         while not state.over and state.turn < state.max_turns:
             take_turn(state)
         if state.faulty:
             return 1
         measures.count_game(state)
+        if state.pupil:
+            measures.reward_seats(state)
     return 0
 
 

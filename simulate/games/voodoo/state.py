@@ -17,6 +17,7 @@ RING = 1 << MOST_CARDS.bit_length()  # A deck is a ring, so that cards can go un
 ROLLS = 3003  # Ways to show up to eight dice.
 # Bounds the search for a set of curses to cast. The oldest payable ones are considered.
 MOST_CANDIDATES = 10
+MOST_SETS = 64  # The same for the sets that a learned player rolls for.
 AIM, ROLL, DRAW, VICTIM, CAST, USE = range(len(DECISIONS))
 RANDOM_SEAT = -2
 
@@ -44,6 +45,10 @@ LAYOUT = np.dtype(
         *_fields("my_curses my_penalties", SEATS),
         *_fields("cursed_by", SEATS * SEATS),
         *_fields("effects", len(EFFECTS)),
+        # For learned players: the game's number, the memory that is told who won, and what `outlook.py` finds.
+        *_fields("game pupil hopeful best_kept points_paid"),
+        *_fields("draw_worth reroll_gain mean_points", dtype=np.float64),
+        *_fields("advisers", SEATS),  # The address of the code that finds it, where a seat's aim is learned.
         # The setting.
         *_fields("key", 3),
         *_fields("players full_dice goal max_turns equal_turns no_reroll threshold_count permanent_cards"),
@@ -70,6 +75,8 @@ LAYOUT = np.dtype(
         *_fields("weights", RING, dtype=np.float64),
         *_fields("value stopping expected best", ROLLS, dtype=np.float64),
         *_fields("best_keep", ROLLS),
+        *_fields("set_count"),
+        *_fields("set_cost set_size set_points", MOST_SETS),
         *_fields("spare_plan", (MOST_FREE_REROLLS + 1) * ROLLS, dtype=np.uint8),
         # The tallies.
         *_fields("sums", len(MEASURES), SUMS),

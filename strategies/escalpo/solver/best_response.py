@@ -53,6 +53,8 @@ class Figures:
 
 def evaluate(setting: Setting) -> Figures | None:
     """None where there are too many positions: above five players if hits matter, and above four if live scores do."""
+    if setting.learned:
+        raise BalanceError("solve looks at one round, and a learned player plays for the game. Use a sweep.")
     if chooses_by_plugin(setting):
         raise BalanceError("solve cannot follow a plug-in's choice of a preferred action. Measure it with a sweep.")
     detail = _detail(setting)

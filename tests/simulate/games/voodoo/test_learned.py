@@ -1,0 +1,82 @@
+"""A learned player at Vudù: the odds that it is shown, and what it is rewarded with."""
+
+import itertools
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from tabletop_balance.simulate import tallies
+from tabletop_balance.simulate.games.common import new_state
+from tabletop_balance.simulate.games.voodoo import match
+from tabletop_balance.simulate.games.voodoo.rerolls import rerolls_of
+from tabletop_balance.simulate.games.voodoo.state import LAYOUT, pack_dice, unpack_dice
+from tabletop_balance.simulate.learning import strength, tables, training
+from tabletop_balance.simulate.learning.memory import Memory, Record
+from tabletop_balance.simulate.learning.player import LearnedPlayer
+from tests.reference.turns import Turn, ending_value
+from tests.reference.voodoo import curses_of
+from tests.settings import setting
+
+KEY = (1, 2, 3)
+ODD_RULES = [
+    {"reroll": "none", "artifacts": "none"},
+    {"dice": 8, "reroll_cost": 3, "free_rerolls": 1, "equal_turns": "on"},
+    {"dice": 2, "no_reroll": "random", "max_turns": 150, "break_chance": 1},
+]
+
+
+def table(players=4, **rules):
+    return tables.self_play(setting("voodoo", players=players, strategy="planner", set=rules))
+
+
+@pytest.mark.parametrize("rules", [{}, {"reroll_cost": 2, "free_rerolls": 2}, {"reroll": "free", "dice": 4}], ids=str)
+def test_the_gain_from_a_reroll_is_exact(rules):
+    seated, luck = table(**rules), random.Random(1)
+    played, deck = match.DiceMatch(seated, KEY), curses_of(seated.rules)
+    rule, dice, worth = rerolls_of(seated.rules), seated.rules["dice"], 0.25
+    mean_points = np.mean([curse.points for curse in deck])
+    for held in (1, 2, 4):
+        kinds = luck.sample(range(len(deck)), held)
+        sets = [each for size in range(3) for each in itertools.combinations([deck[kind] for kind in kinds], size)]
+
+        def stop(roll, sets=sets):
+            return max(ending_value(each, Counter(roll), 999, worth * mean_points) for each in sets)
+
+        turn = Turn(stop, rule.cost if rule.cost < dice else None)
+        for _ in range(10):
+            roll, state = tuple(sorted(luck.choices(range(6), k=dice))), new_state(LAYOUT, played._state)
+            state["hand"][0, :held], state["hand_size"][0], state["draw_worth"] = kinds, held, worth
+            state["dice"], state["count"] = pack_dice(map(roll.count, range(6))), dice
+            match._learned_entry("advise")(state.ctypes.data, 0, 0)
+            best = turn.best(roll, rule.free)[0]
+            assert stop(roll) + max(state["reroll_gain"], 0) == pytest.approx(best)
+            if state["reroll_gain"] > 0:
+                kept = tuple(
+                    face for face, count in enumerate(unpack_dice(int(state["best_kept"]))) for _ in range(count)
+                )
+                after = dice - rule.next_reroll()[0]
+                assert turn.keeping(kept, after, max(0, rule.free - 1)) == pytest.approx(best)
+
+
+def test_it_makes_every_decision():
+    seated = table()
+    arena = seated.game.arena(seated, KEY)
+    record = Record(arena.shape)
+    record.play(arena, Memory(LearnedPlayer.untrained(arena.shape)), 0, 100)
+    picked = [set(record.views(number)[0]["option"].tolist()) for number in range(len(arena.shape.decisions))]
+    assert picked == [{0, 1, 2, 3}, {0, 1}, {0, 1, 2}, {0, 1, 2}, {0, 1, 2, 3}, {0, 1}]
+
+
+@pytest.mark.parametrize("rules", ODD_RULES, ids=str)
+@pytest.mark.parametrize("players", [2, 6])
+def test_any_rules_can_be_learned_and_played_in_any_chunks(players, rules):
+    pupils = table(players, **rules)
+    player = training.train(pupils.game.arena(pupils, KEY), 1, 3000).player
+    played = pupils.game.prepare(tables.self_play(pupils, player), KEY)
+    whole = played.play(0, 60)
+    assert tallies.to_json(whole) == tallies.to_json(tallies.add(played.play(0, 7), played.play(7, 53)))
+    rewards = strength.rewards(pupils.game.arena(pupils, KEY), player, 60)
+    assert rewards.sum(axis=0) == pytest.approx(whole[tallies.OUTCOMES][:, 0, 1:] @ (1 / np.arange(1, players + 1)))
+    assert played.watch(50)[0]["winners"] == (rewards[50] > 0) @ 2 ** np.arange(players)
