@@ -1,6 +1,13 @@
 """As much of Dominion, by Donald X. Vaccarino, as two simple players use: money, Provinces and the Smithy."""
 
+from typing import NamedTuple
+
 import tabletop_balance as tb
+
+
+class Purse(NamedTuple):
+    coins: int
+
 
 game = tb.Game("Big Money", players=2, measures={"turns": "Turns of both players."})
 game.sheet("cards", "big_money.csv", columns=["cost", "coins", "points", "draw"], price="cost")
@@ -8,13 +15,11 @@ supply = game.pile("supply", seen_by="all")
 discard = game.pile("discard", per_seat=True, seen_by="all")
 deck = game.pile("deck", per_seat=True, seen_by="nobody", refill=discard)
 hand = game.pile("hand", per_seat=True, seen_by="owner")
-buy = game.decision("buy", options=supply, may_pass=True)
+buy = game.decision("buy", Purse, options=supply, may_pass=True)
 
 
 def wanted(view, cards, smithies):
-    coins = 0
-    for card in cards.all:
-        coins += view.hand[card] * cards.coins[card]
+    coins = view.coins
     if coins >= 8:
         return cards["Province"]
     if coins >= 6 and view.supply[cards["Gold"]]:
@@ -49,7 +54,8 @@ def play(table, rules):
         seat = 1 - seat
         if table.copies(cards["Smithy"], hand[seat]):
             table.draw(deck[seat], hand[seat], cards.draw[cards["Smithy"]])
-        card = table.choose(buy, seat, budget=table.total(cards.coins, hand[seat]))
+        coins = table.total(cards.coins, hand[seat])
+        card = table.choose(buy, seat, Purse(coins), budget=coins)
         table.move(card, supply, discard[seat])
         table.move_all(hand[seat], discard[seat])
         table.draw(deck[seat], hand[seat], 5)

@@ -1,0 +1,157 @@
+"""The logic of piles, played plainly: against lists, and for what a seat can learn of hidden cards."""
+
+import collections
+import random
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import tabletop_balance as tb
+from tabletop_balance.simulate.games.cards import decisions, piles
+from tabletop_balance.simulate.games.cards.memory import PileMemory
+from tests.helpers import write
+from tests.settings import setting
+
+DECK, DISCARD, BAG, HAND, STASH = 0, 1, 2, 3, 6  # Slots. Each of three seats has a hand and a stash.
+SLOTS, FACES = range(9), range(1, 4)
+
+
+@pytest.fixture
+def memory():
+    sheet = write("three.csv", "name,qty\nA,3\nB,2\nC,2\n").resolve()
+    game = tb.Game("Piles", players=3)
+    game.sheet("cards", sheet)
+    game.pile("deck", seen_by="nobody")
+    game.pile("discard", seen_by="all")
+    game.pile("bag", seen_by="nobody")
+    game.pile("hand", per_seat=True, seen_by="owner")
+    game.pile("stash", per_seat=True, seen_by="nobody")
+    game.rules(lambda table, rules: 0)
+    table = setting(game, strategy="random")
+    return PileMemory(table.game.design, table)
+
+
+def listed(state, slot):
+    return state.cards[slot, : state.size[slot]].tolist()
+
+
+def dealt(state, luck):
+    piles.begin(state, 0)
+    piles.fill(state, DECK, None)
+    piles.shuffle(state, luck, DECK)
+    piles.deal(state, luck, DECK, HAND, 1)
+    return state
+
+
+def luck_of(seed):
+    return SimpleNamespace(below=random.Random(seed).randrange)
+
+
+def script(seed, steps):
+    """What everybody watches being done. Which card is moved is not part of it."""
+    chance = random.Random(seed)
+    acts = ("draw", "draw", "move", "move", "under", "move_all", "shuffle", "peek", "reveal")
+    likely = (*SLOTS, DECK, DECK, HAND + 1, HAND + 1)
+    found = (
+        (chance.choice(acts), *chance.sample(likely, 2), chance.randrange(3), chance.choice((1, 9)))
+        for _ in range(steps)
+    )
+    return [step for step in found if step[1] != step[2]]
+
+
+def act(state, luck, name, source, target, seat, count):
+    """Gives the card that was drawn or picked, if one was."""
+    if name == "draw":
+        return piles.draw(state, luck, source, target, 1)
+    if name in ("move", "under"):
+        card = piles.top(state, source, luck.below(max(1, state.size[source])))
+        piles.move(state, card, source, target, name == "under")
+        return card
+    {
+        "move_all": lambda: piles.move_all(state, source, target),
+        "shuffle": lambda: piles.shuffle(state, luck, source),
+        "peek": lambda: piles.peek(state, seat, source, count),
+        "reveal": lambda: piles.reveal(state, source, count),
+    }[name]()
+    return None
+
+
+def test_piles_move_as_lists_do(memory):
+    state = memory.plain()
+    for seed in range(60):
+        luck = luck_of(seed)
+        lists = [listed(dealt(state, luck) if slot == 0 else state, slot) for slot in SLOTS]
+        for name, source, target, seat, count in script(seed, 30):
+            card = act(state, luck, name, source, target, seat, count)
+            if name == "draw":
+                assert [card] == (lists[source][-1:] or [0])
+            if card:
+                del lists[source][-1 - lists[source][::-1].index(card)]
+                lists[target].insert(0 if name == "under" else len(lists[target]), card)
+            elif name == "move_all":
+                lists[source], lists[target] = [], lists[target] + lists[source]
+            elif name == "shuffle":
+                assert sorted(listed(state, source)) == sorted(lists[source])
+                lists[source] = listed(state, source)
+            assert [listed(state, slot) for slot in SLOTS] == lists
+            for slot, face in ((slot, face) for slot in (source, target) for face in FACES):
+                assert piles.copies(state, face, slot) == lists[slot].count(face)
+                for blind in (each for each in range(3) if not state.seen_by[slot] >> each & 1):
+                    assert piles.sure_of(state, slot, blind, face) <= lists[slot].count(face)
+
+
+def test_hidden_cards_never_change_a_view(memory):
+    """Games in which seat 0 has witnessed the same give it the same view, wherever the other cards lie."""
+    state, open_to_it, worlds_that_differ = memory.plain(), (DISCARD, HAND), 0
+    for seed in range(40):
+        views, worlds = {}, collections.defaultdict(set)
+        for world in range(25):
+            luck = luck_of(100 * seed + world)
+            witnessed = [tuple(listed(dealt(state, luck), HAND))]
+            for name, source, target, seat, count in script(seed, 12):
+                before = listed(state, source)
+                card = act(state, luck, name, source, target, seat, count)
+                if name == "reveal" or (name == "peek" and seat == 0):
+                    witnessed.append(tuple(before[-count:]))
+                elif name == "move_all":
+                    witnessed.append(tuple(before) if target in open_to_it else None)
+                else:
+                    witnessed.append(card if source in open_to_it or target in open_to_it else None)
+                decisions.look(state, 0)
+                view = state.seen[:80].tolist()
+                assert views.setdefault(tuple(witnessed), view) == view, (seed, world)
+                worlds[tuple(witnessed)].add(str([listed(state, slot) for slot in SLOTS]))
+        worlds_that_differ += sum(len(each) - 1 for each in worlds.values())
+    assert worlds_that_differ > 2000
+
+
+def test_a_seat_remembers_what_it_saw_until_a_card_leaves_unseen(memory):
+    state, rival = memory.plain(), HAND + 1
+
+    def known(seat):
+        return [piles.sure_of(state, rival, seat, face) for face in FACES]
+
+    piles.add(state, 1, rival, 2)
+    piles.add(state, 2, rival, 1)
+    piles.peek(state, 0, rival, 9)
+    assert (known(0), known(2)) == ([2, 1, 0], [0, 0, 0])
+    piles.add(state, 3, DISCARD, 1)
+    piles.move(state, 3, DISCARD, rival, False)
+    assert (known(0), known(2)) == ([2, 1, 1], [0, 0, 1])
+    piles.move(state, 2, rival, BAG, False)
+    assert (known(0), known(2)) == ([1, 0, 0], [0, 0, 0])
+    piles.begin(state, 0)
+    assert known(0) == [0, 0, 0]
+
+
+def test_a_shuffle_is_even(memory):
+    state, luck, orders = memory.plain(), luck_of(1), collections.Counter()
+    for _ in range(3000):
+        piles.begin(state, 0)
+        for face in FACES:
+            piles.add(state, face, DECK, 1)
+        piles.shuffle(state, luck, DECK)
+        orders[tuple(listed(state, DECK))] += 1
+    assert len(orders) == 6
+    assert np.abs(np.array(list(orders.values())) - 500).max() < 4 * (3000 * 5 / 36) ** 0.5
