@@ -52,12 +52,16 @@ def told_in_order(
     return learned_play.leading(results, lambda some: printed_first(some, answer), learned_play.verdicts_by(by, name))
 
 
+def _stands_for(key: str, rule: str) -> bool:
+    """A bare name stands for its value at every table size, and a cell such as `cards.Gold.cost` for its sheet."""
+    return rule.partition(".")[0] == key or key.startswith(f"{rule}.")
+
+
 def printed_first(results: Sequence[SettingResult], answer: Callable[[Sequence[SettingResult]], str]) -> str:
     """The answer for the game as it is, and then for the rules that were varied, so that neither blurs the other."""
     game = results[0].game
-    # A bare name may stand for its value at every table size.
     meant = {
-        key: [key] if key in game.options else [name for name in game.options if name.partition(".")[0] == key]
+        key: [key] if key in game.options else [name for name in game.options if _stands_for(key, name)]
         for key in results[0].setting.varied
     }
     keys, rules = [key for key in meant if meant[key]], [name for names in meant.values() for name in names]

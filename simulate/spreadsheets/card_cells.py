@@ -15,7 +15,7 @@ _YES, _NO = ("yes", "y", "x", "true", "on", "1", "✓", "✔"), ("no", "n", "fal
 
 
 def _number(text: str) -> int | float | None:
-    text = text.translate(_DASHES).lstrip("'").strip()
+    text = fold(text).translate(_DASHES).lstrip("'").strip()
     if text in ("", "-"):
         return 0
     found = re.fullmatch(r"([+-]?)\s*[$€£]?\s*([0-9]*[.,]?[0-9]+(?:[eE][+-]?[0-9]{1,2})?)\s*[$€£]?", text)

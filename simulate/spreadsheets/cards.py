@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing, warn
+from tabletop_balance.simulate.files import restore_text
 from tabletop_balance.simulate.options import PRINTED, Option, shown
 from tabletop_balance.simulate.spreadsheets import card_cells, card_columns
 from tabletop_balance.simulate.spreadsheets.card_columns import COPIES, LEAST_PLAYERS, NAME, PLAYERS
@@ -124,11 +125,12 @@ class CardSheet:
         whole = {
             "format": FORMAT,
             "headings": list(map(str, table.header.cells)),
-            "rows": [list(map(str, row.cells)) for row in table.rows],
+            "rows": [[restore_text(str(cell)) for cell in row.cells] for row in table.rows],
             "places": places,
             "lines": [line for line, row in enumerate(table.rows) if row.number in found],
         }
-        return FileValue({"file": label, "content": content, "whole": whole}, _summary(table, places, content))
+        value = FileValue({"file": label, "content": content, "whole": whole}, _summary(table, places, content))
+        return value.read_from([table.header, *(row for row in table.rows if row.number in found)], places)
 
     def _rows(self, table: Sheet, places: Mapping[str, int]) -> Iterator[tuple[int, Card]]:
         is_least = PLAYERS in places and plain(table.header.cells[places[PLAYERS]]) in LEAST_PLAYERS

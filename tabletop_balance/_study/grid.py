@@ -182,7 +182,7 @@ class Grid:
         raise BalanceError(f'{key}: no {role} in this run has a parameter "{typed}". {suggestion(typed, known)}')
 
     def experiments(self) -> Iterator[Setting]:
-        rules = {key: value for key, value in self.fixed.items() if key in self.builder.options}
+        rules = {key: value for key, value in self.fixed.items() if self.builder.is_rule(key)}
         for variant in self.variants:
             for trial in self.builder.entry.experiments(self.table_sizes, self.builder.rules(rules | variant)):
                 changes = dict(self.builder.read(key, value) for key, value in trial.changes.items())

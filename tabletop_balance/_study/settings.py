@@ -34,8 +34,10 @@ class SettingBuilder:
         self.roster = Roster(self.game, entry.library, entry.typical, folder)
 
     def knows(self, key: str) -> bool:
-        is_rule = fold(key) in self._folded or fold(key) in self._families or self._sheet_in(key) is not None
-        return is_rule or role_in(fold(key)) in self.game.roles
+        return self.is_rule(key) or role_in(fold(key)) in self.game.roles
+
+    def is_rule(self, key: str) -> bool:
+        return fold(key) in self._folded or fold(key) in self._families or self._sheet_in(key) is not None
 
     def _sheet_in(self, key: str) -> str | None:
         """The sheet of which the key names a cell, as `cards.Gold.cost` does."""

@@ -63,7 +63,8 @@ def read_levers(
             values = [_value(builder, name, each, repairs) for each in values_of(name, typed)]
             distinct = {repr(essence(value)): value for value in reversed([present[name], *values])}
             now = distinct.pop(repr(essence(present[name])))
-            levers[name] = Lever(name, [now, *reversed(distinct.values())], builder.options[name].players)
+            players = None if name in cells else builder.options[name].players
+            levers[name] = Lever(name, [now, *reversed(distinct.values())], players)
     return [lever for lever in levers.values() if len(lever.values) > 1]
 
 

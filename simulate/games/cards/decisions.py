@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from tabletop_balance.simulate.games.cards.piles import PileError, check_entries, check_seat, sure_of
+from tabletop_balance.simulate.games.cards.knowledge import sure_of
+from tabletop_balance.simulate.games.cards.piles import PileError, check_entries, check_seat
 from tabletop_balance.simulate.games.cards.state import NO_CARD, NO_SLOT, SHARED
 
 _NOTHING = "no option of `{decision}` is allowed. Ask only when there is a choice, or declare it with may_pass=True"
@@ -17,12 +18,11 @@ def look(state: Any, seat: int) -> None:
         first = state.first_slot[pile]
         is_shared, width = state.owner[first] == SHARED, state.width[state.sheet[first]]
         own = first if is_shared else first + seat
-        last = state.size[own] - 1
         if state.is_read[pile, 0]:
             _look_at(state, seat, own, at, width)
         at += width
-        state.seen[at] = last + 1
-        state.seen[at + 1] = state.cards[own, last] if last >= 0 and state.placed[own, last] >> seat & 1 else NO_CARD
+        state.seen[at] = state.size[own]
+        state.seen[at + 1] = _top_seen(state, seat, own, width)
         at += 2
         others = 0 if is_shared else state.players - 1
         for step in range(others):
@@ -31,6 +31,16 @@ def look(state: Any, seat: int) -> None:
                 _look_at(state, seat, slot, at + step * width, width)
             state.seen[at + others * width + step] = state.size[slot]
         at += others * (width + 1)
+
+
+def _top_seen(state: Any, seat: int, slot: int, width: int) -> Any:
+    last = state.size[slot] - 1
+    if not state.is_sorted[slot]:
+        return state.cards[slot, last] if last >= 0 and state.placed[slot, last] >> seat & 1 else NO_CARD
+    card = width - 1
+    while card != NO_CARD and state.counts[slot, card] == 0:
+        card -= 1
+    return card
 
 
 def _look_at(state: Any, seat: int, slot: int, at: int, width: int) -> None:

@@ -5,6 +5,7 @@
 
 from typing import Any
 
+from tabletop_balance.simulate.games.cards.knowledge import learn, note_move, note_move_of_all, sure_of
 from tabletop_balance.simulate.games.cards.state import NO_CARD, NO_SLOT, RANDOM_CARD, SHARED, UNUSED
 from tabletop_balance.simulate.spreadsheets.decks import MOST_CARDS
 
@@ -27,11 +28,11 @@ def begin(state: Any, word: int) -> None:
     """Empties every pile. `word` is luck for swaps, so that they leave the rest of the game's luck as it was."""
     state.spare = word
     for slot in range(state.slots):
-        for place in range(state.size[slot]):
-            state.counts[slot, state.cards[slot, place]] = 0
+        for place in range(width(state, slot) if state.is_sorted[slot] else state.size[slot]):
+            state.counts[slot, place if state.is_sorted[slot] else state.cards[slot, place]] = 0
         for seat in range(state.players):
             state.missed[slot, seat] += state.size[slot]
-        state.size[slot] = 0
+        state.size[slot] = state.is_sorted[slot] = 0
 
 
 def check_seat(state: Any, seat: int) -> None:
@@ -44,6 +45,21 @@ def width(state: Any, slot: int) -> Any:
     if state.sheet[slot] == UNUSED:
         raise PileError(_NO_SEAT)
     return state.width[state.sheet[slot]]
+
+
+def spread(state: Any, slot: int) -> Any:
+    """Makes sure that a pile's cards are laid out one by one, and gives their number."""
+    if state.is_sorted[slot]:
+        _spread_sorted(state, slot)
+    return size(state, slot)
+
+
+def _spread_sorted(state: Any, slot: int) -> None:
+    place = state.is_sorted[slot] = 0
+    for card in range(width(state, slot)):
+        for _ in range(state.counts[slot, card]):
+            state.cards[slot, place], state.placed[slot, place] = card, state.seen_by[slot]
+            place += 1
 
 
 def check_entries(entries: Any, wanted: int) -> None:
@@ -68,15 +84,7 @@ def _check_pair(state: Any, source: int, target: int) -> None:
         raise PileError(_OTHER_SHEET)
     if source == target:
         raise PileError(_ONTO_ITSELF)
-
-
-def sure_of(state: Any, slot: int, seat: int, card: int) -> Any:
-    """The copies that a seat knows to be in a slot which it cannot see."""
-    return max(0, state.known[slot, seat, card] - state.missed[slot, seat])
-
-
-def _learn(state: Any, slot: int, seat: int, card: int, more: int) -> None:
-    state.known[slot, seat, card] = state.missed[slot, seat] + max(0, sure_of(state, slot, seat, card) + more)
+    spread(state, target)
 
 
 def _put(state: Any, card: int, slot: int, witnesses: int) -> None:
@@ -86,19 +94,6 @@ def _put(state: Any, card: int, slot: int, witnesses: int) -> None:
     state.cards[slot, place], state.placed[slot, place] = card, witnesses
     state.size[slot] = place + 1
     state.counts[slot, card] += 1
-
-
-def _note_move(state: Any, card: int, arrived: int, source: int, target: int, witnesses: int) -> None:
-    """Whoever misses a card leaving a hidden pile is sure of one copy fewer of everything in it."""
-    blind_to_source, blind_to_target = ~state.seen_by[source], ~state.seen_by[target]
-    for seat in range(state.players):
-        if not witnesses >> seat & 1:
-            state.missed[source, seat] += 1
-            continue
-        if blind_to_source >> seat & 1:
-            _learn(state, source, seat, card, -1)
-        if blind_to_target >> seat & 1:
-            _learn(state, target, seat, arrived, 1)
 
 
 def _as_dealt(state: Any, card: int, slot: int) -> Any:
@@ -124,6 +119,7 @@ def _as_dealt(state: Any, card: int, slot: int) -> Any:
 def add(state: Any, card: int, slot: int, count: int) -> None:
     _check_card(state, card, slot)
     _check_count(count)
+    spread(state, slot)
     for _ in range(0 if card == NO_CARD else count):
         _put(state, card, slot, state.seen_by[slot])
 
@@ -131,17 +127,24 @@ def add(state: Any, card: int, slot: int, count: int) -> None:
 def fill(state: Any, slot: int, only: Any) -> None:
     if only is not None:
         check_entries(only, width(state, slot))
+    is_open = state.owner[slot] == SHARED and state.seen_by[slot] != 0
+    state.is_sorted[slot] = spread(state, slot) == 0 and is_open
     for card in range(1, width(state, slot)):
         if only is not None and not only[card]:
             continue
-        for _ in range(state.copies[state.sheet[slot], card]):
+        count = state.copies[state.sheet[slot], card]
+        if state.is_sorted[slot]:
+            state.counts[slot, card] = count
+            state.size[slot] += count
+            continue
+        for _ in range(count):
             _put(
                 state, card if state.owner[slot] == SHARED else _as_dealt(state, card, slot), slot, state.seen_by[slot]
             )
 
 
 def shuffle(state: Any, luck: Any, slot: int) -> None:
-    for last in range(size(state, slot)):
+    for last in range(spread(state, slot)):
         other = luck.below(last + 1) if last else 0
         state.cards[slot, last], state.cards[slot, other] = state.cards[slot, other], state.cards[slot, last]
         state.placed[slot, last] = 0
@@ -151,6 +154,7 @@ def draw(state: Any, luck: Any, source: int, target: int, count: int) -> Any:
     """Gives the last card drawn, or none if the cards ran out first."""
     _check_pair(state, source, target)
     _check_count(count)
+    spread(state, source)
     arrived = NO_CARD
     for _ in range(min(count, MOST_CARDS)):
         if state.size[source] == 0:
@@ -168,7 +172,7 @@ def draw(state: Any, luck: Any, source: int, target: int, count: int) -> Any:
         witnesses = state.placed[source, place] | state.seen_by[source] | state.seen_by[target]
         _put(state, arrived, target, witnesses)
         if state.tracks:
-            _note_move(state, card, arrived, source, target, witnesses)
+            note_move(state, card, arrived, source, target, witnesses)
     return arrived
 
 
@@ -185,23 +189,14 @@ def move(state: Any, card: int, source: int, target: int, under: bool) -> None:
         return
     if state.counts[source, card] == 0:
         raise PileError(_ABSENT)
-    last = found = state.size[source] - 1
-    while state.cards[source, found] != card:
-        found -= 1
-    for place in range(found, last):
-        state.cards[source, place], state.placed[source, place] = (
-            state.cards[source, place + 1],
-            state.placed[source, place + 1],
-        )
-    if state.seen_by[source] != (1 << state.players) - 1:  # Where the card lay would tell of those around it.
-        for place in range(last):
-            state.placed[source, place] = state.placed[source, place] & state.seen_by[source]
-    state.size[source] = last
+    if not state.is_sorted[source]:
+        _close_gap(state, card, source)
+    state.size[source] -= 1
     state.counts[source, card] -= 1
     witnesses = state.seen_by[source] | state.seen_by[target]
     _put(state, card, target, witnesses)
     if state.tracks:
-        _note_move(state, card, card, source, target, witnesses)
+        note_move(state, card, card, source, target, witnesses)
     if under:
         for place in range(state.size[target] - 1, 0, -1):
             state.cards[target, place], state.placed[target, place] = (
@@ -211,13 +206,25 @@ def move(state: Any, card: int, source: int, target: int, under: bool) -> None:
         state.cards[target, 0], state.placed[target, 0] = card, witnesses
 
 
+def _close_gap(state: Any, card: int, slot: int) -> None:
+    """Moves down the cards above the topmost copy of `card`."""
+    last = found = state.size[slot] - 1
+    while state.cards[slot, found] != card:
+        found -= 1
+    for place in range(found, last):
+        state.cards[slot, place] = state.cards[slot, place + 1]
+        state.placed[slot, place] = state.placed[slot, place + 1]
+    for place in range(last):  # To others, where the card lay would tell of those around it.
+        state.placed[slot, place] = state.placed[slot, place] & state.seen_by[slot]
+
+
 def move_all(state: Any, source: int, target: int) -> None:
     _check_pair(state, source, target)
-    count, below, witnesses = state.size[source], state.size[target], state.seen_by[target]
+    count, below, witnesses = spread(state, source), state.size[target], state.seen_by[target]
     if below + count > MOST_CARDS:
         raise PileError(_FULL)
     if state.tracks:
-        _note_move_of_all(state, source, target)
+        note_move_of_all(state, source, target)
     for place in range(count):
         card = state.cards[source, place]
         state.cards[target, below + place] = card
@@ -227,31 +234,18 @@ def move_all(state: Any, source: int, target: int) -> None:
     state.size[source], state.size[target] = 0, below + count
 
 
-def _note_move_of_all(state: Any, source: int, target: int) -> None:
-    """What a seat knew of the cards goes with them."""
-    for seat in range(state.players):
-        for place in range(0 if state.seen_by[target] >> seat & 1 else state.size[source]):
-            card = state.cards[source, place]
-            if state.seen_by[source] >> seat & 1:
-                _learn(state, target, seat, card, 1)
-            elif sure_of(state, source, seat, card):
-                _learn(state, target, seat, card, 1)
-                _learn(state, source, seat, card, -1)
-        state.missed[source, seat] += state.size[source]
-
-
 def peek(state: Any, seat: int, slot: int, count: int) -> Any:
     """Shows a seat the top `count` cards, and gives the topmost."""
     check_seat(state, seat)
     _check_count(count)
-    held = size(state, slot)
+    held = spread(state, slot)
     for place in range(held):
         if place >= held - count:
             state.placed[slot, place] |= 1 << seat
         state.scratch[state.cards[slot, place]] += state.placed[slot, place] >> seat & 1
     for place in range(held):
         card = state.cards[slot, place]
-        _learn(state, slot, seat, card, max(0, state.scratch[card] - sure_of(state, slot, seat, card)))
+        learn(state, slot, seat, card, max(0, state.scratch[card] - sure_of(state, slot, seat, card)))
         state.scratch[card] = 0
     return top(state, slot, 0) if count else NO_CARD
 
@@ -270,7 +264,8 @@ def size(state: Any, slot: int) -> Any:
 
 def top(state: Any, slot: int, depth: int) -> Any:
     _check_count(depth)
-    return int(state.cards[slot, state.size[slot] - 1 - depth]) if depth < size(state, slot) else NO_CARD
+    place = spread(state, slot) - 1 - depth
+    return int(state.cards[slot, place]) if place >= 0 else NO_CARD
 
 
 def copies(state: Any, card: int, slot: int) -> Any:
@@ -281,6 +276,6 @@ def copies(state: Any, card: int, slot: int) -> Any:
 def total(state: Any, column: Any, slot: int) -> Any:
     check_entries(column, width(state, slot))
     found = column[0] * 0
-    for place in range(state.size[slot]):
+    for place in range(spread(state, slot)):
         found += column[state.cards[slot, place]]
     return found

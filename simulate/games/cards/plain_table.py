@@ -56,8 +56,7 @@ class CardTable(Table):
         for _ in range(min(int(count), MOST_CARDS)):
             refills = self._state.refills
             card = self._between(piles.draw, source, target, (self._luck,), 1)
-            if self._state.refills != refills:
-                self._log.story.append(f"Refilled and shuffled: {_label(source)}.")
+            self._tell_refill(source, refills)
             if card == NO_CARD:
                 break
             self._tell_move(source, target, [card])
@@ -68,8 +67,9 @@ class CardTable(Table):
         if not isinstance(target, Pile) or not target.seats:
             raise BalanceError("table.deal needs a pile that each seat has, with no [seat]: table.deal(deck, hand, 5)")
         before = [self.size(target[seat]) for seat in range(self.players)]
-        names = {"source": _label(source), "target": target.name}
+        names, refills = {"source": _label(source), "target": target.name}, self._state.refills
         self._call(piles.deal, self._luck, source.slot, target.slot, _whole(count), **names)
+        self._tell_refill(source, refills)
         for seat, had in enumerate(before):
             self._tell_move(source, target[seat], self.cards(target[seat])[::-1][had:])
 
@@ -114,7 +114,7 @@ class CardTable(Table):
 
     def cards(self, pile: Pile) -> Wholes:
         """A copy of a pile's cards, from the top down."""
-        size = self.size(pile)
+        size = self._call(piles.spread, _slot(pile))
         return np.array(self._state.cards[pile.slot, :size][::-1], np.int64)
 
     def choose(
@@ -179,6 +179,10 @@ class CardTable(Table):
         name = self._memory.cards[source.sheet].name[int(card) : int(card) + 1]
         names = {"source": _label(source), "target": _label(target), "number": card, "card": "".join(name)}
         return self._call(function, *first, *slots, *rest, **names)
+
+    def _tell_refill(self, pile: Pile, before: int) -> None:
+        if self._state.refills != before:
+            self._log.story.append(f"Refilled and shuffled: {_label(pile)}.")
 
     def _tell_move(self, source: Pile, target: Pile, cards: Iterable[int], end: str = "") -> None:
         self._tell(f"From {_label(source)} to {end}{_label(target)}", source, cards)

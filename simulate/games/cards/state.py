@@ -30,6 +30,9 @@ PILES = np.dtype(
         *[(name, np.int64) for name in ("players", "slots", "piles", "spare", "refills", "has_swaps", "tracks")],
         # By slot. `sheet` is UNUSED for a seat that this table lacks, and `seen_by` has a bit for each seat.
         *[(name, np.int64, (MOST_SLOTS,)) for name in ("size", "seen_by", "sheet", "owner", "refill")],
+        # A face-up pile that was only filled and picked from is in the sheet's order. Until that order is needed, it
+        # is kept as `counts` alone, so that a large supply costs no more than a small one.
+        ("is_sorted", np.int64, (MOST_SLOTS,)),
         ("first_slot", np.int64, (MOST_PILES,)),
         # Whether any strategy reads which cards are in its own pile, and in the others'. If none reads a hidden one,
         # `tracks` is 0, and what the seats know is not followed.

@@ -147,7 +147,7 @@ def test_cells_are_varied_tuned_and_listed(balance, refused):
     assert rows["cards.Queen.power"].tolist() == [9, 109]
     flags = "draft.py --players 2 --strategy nosy --no-report"
     said = balance(f"tune {flags} --allow cards.Knight.power=0..9 --target dealt=4.3..4.9 --out tuned").said
-    assert "Set cards.Knight.power=6." in said
+    assert "Set cards.Knight.power=6 " in said
     assert "cards.Pawn.cost" in balance("rules draft.py").said
     assert 'Did you mean "Queen"?' in refused(f"sweep {flags} --set cards.Quen.cost=1")
     assert 'Did you mean "cost"?' in refused(f"sweep {flags} --set cards.Queen.cots=1")

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance.simulate.games.cards import decisions, piles
+from tabletop_balance.simulate.games.cards import decisions, knowledge, piles
 from tabletop_balance.simulate.games.cards.memory import PileMemory
 from tests.helpers import write
 from tests.settings import setting
@@ -98,7 +98,7 @@ def test_piles_move_as_lists_do(memory):
             for slot, face in ((slot, face) for slot in (source, target) for face in FACES):
                 assert piles.copies(state, face, slot) == lists[slot].count(face)
                 for blind in (each for each in range(3) if not state.seen_by[slot] >> each & 1):
-                    assert piles.sure_of(state, slot, blind, face) <= lists[slot].count(face)
+                    assert knowledge.sure_of(state, slot, blind, face) <= lists[slot].count(face)
 
 
 def test_hidden_cards_never_change_a_view(memory):
@@ -130,7 +130,7 @@ def test_a_seat_remembers_what_it_saw_until_a_card_leaves_unseen(memory):
     state, rival = memory.plain(), HAND + 1
 
     def known(seat):
-        return [piles.sure_of(state, rival, seat, face) for face in FACES]
+        return [knowledge.sure_of(state, rival, seat, face) for face in FACES]
 
     piles.add(state, 1, rival, 2)
     piles.add(state, 2, rival, 1)
@@ -143,6 +143,20 @@ def test_a_seat_remembers_what_it_saw_until_a_card_leaves_unseen(memory):
     assert (known(0), known(2)) == ([1, 0, 0], [0, 0, 0])
     piles.begin(state, 0)
     assert known(0) == [0, 0, 0]
+
+
+def test_a_supply_kept_as_counts_keeps_the_sheets_order(memory):
+    state = memory.plain()
+    for _ in range(2):
+        piles.begin(state, 0)
+        piles.fill(state, DISCARD, None)
+        for face in (3, 1, 3):
+            piles.move(state, face, DISCARD, HAND, False)
+        decisions.look(state, 0)
+        assert state.is_sorted[DISCARD]
+        assert state.seen[6:12].tolist() == [0, 2, 2, 0, 4, 2]  # Its copies, its size and its top card.
+    piles.move(state, 1, HAND, DISCARD, False)
+    assert listed(state, DISCARD) == [1, 1, 2, 2, 1]
 
 
 def test_a_shuffle_is_even(memory):
