@@ -152,6 +152,11 @@ class Section:
     blocks: Sequence[Block]
     answers: Sequence[Answer] = ()
     findings: Sequence[Finding] = ()
+    caveat: str = ""  # What a reader of page one must know too.
+
+    @property
+    def printed(self) -> list[Block]:
+        return [block for block in self.blocks if not isinstance(block, Chart) or block.is_printed]
 
 
 @dataclass(frozen=True)
@@ -174,6 +179,9 @@ class Document:
     subtitle: str
     parts: Sequence[Part]
     names: Sequence[str] = field(default_factory=list)  # The designer's own text.
+    # Page one: each finding after its part's title, and notes on them. Without findings it holds the parts' answers.
+    findings: Sequence[tuple[str, Finding]] = ()
+    notes: Sequence[str] = ()
 
     @property
     def charts(self) -> Iterator[Chart]:

@@ -1,21 +1,71 @@
-"""The report of a sweep: a part for each game, then the method."""
+"""The report of a sweep: a page of findings, a part for each game, then the method."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from tabletop_balance.reports.document import Chapter, Document, Part
-from tabletop_balance.reports.sections import method
+from tabletop_balance.reports.document import Block, Chapter, Document, Finding, Part, Section
+from tabletop_balance.reports.sections import advice, method
+from tabletop_balance.reports.sections.claims import joined
+from tabletop_balance.reports.sections.play import Playbook
 from tabletop_balance.simulate.results.manifest import GameRecord
-from tabletop_balance.simulate.results.run import Run
+from tabletop_balance.simulate.results.run import Run, SettingResult
+
+MOST_FINDINGS = 5
 
 
-def document(run: Run, chapter_for: Callable[[GameRecord], Chapter]) -> Document:
-    parts = []
+def document(run: Run, chapter_for: Callable[[GameRecord], tuple[Chapter, Playbook]]) -> Document:
+    parts, notes = [], []
     for name, game in run.manifest.games.items():
         results, experiments = (
             [each for each in group if each.setting.game == name] for group in (run.results, run.experiments)
         )
-        parts.append(Part(game.title, [section for section in chapter_for(game)(results, experiments) if section]))
-    return Document("Balance report", method.games_played(run), [*parts, method.part(run)], names_in(run))
+        chapter, playbook = chapter_for(game)
+        sections = [
+            replace(each, findings=[advice.advised(found, run, results, playbook) for found in each.findings])
+            for each in (method.players(results), *chapter(results, experiments), advice.section(run, name))
+            if each
+        ]
+        parts.append(Part(game.title, sections))
+        whose = f"In {game.title}, the" if len(run.manifest.games) > 1 else "The"
+        notes.append(joined(f"{whose} {_best_play(results, playbook)}", *(each.caveat for each in sections)))
+    every = [(part.title, finding) for part in parts for finding in part.findings]
+    kept = sorted(every, key=lambda each: (not each[1].is_asked, _smallness(each[1])))[:MOST_FINDINGS]
+    if left := [each[1].question for each in every if each not in kept and each[1].size]:
+        notes.append(f"More is off than fits here. See the report for: {' '.join(left)}")
+    findings = sorted((each for each in every if each in kept), key=lambda each: _smallness(each[1]))
+    told = [finding for _, finding in findings]
+    parts = [Part(part.title, [_unrepeated(each, told) for each in part.sections]) for part in parts]
+    ending = method.part(run, has_players=False)
+    return Document("Balance report", method.games_played(run), [*parts, ending], names_in(run), findings, notes)
+
+
+def _smallness(finding: Finding) -> tuple[float, float]:
+    return -finding.size, -finding.risk
+
+
+def _best_play(results: Sequence[SettingResult], playbook: Playbook) -> str:
+    best = playbook.best(results)
+    if len({each.setting.style for each in results}) == 1:
+        return f"only play in this run is that of {playbook.players(best)}."
+    if len(best) == len(results):
+        return "answers cover every style of play in this run."
+    # A variant may have no use for the best style, or make it the same as a simpler one.
+    fewest = min(len(each.game.changed_rules(each.setting.rules)) for each in best)
+    usual = [each for each in best if len(each.game.changed_rules(each.setting.rules)) == fewest]
+    return f"answers go by the best play that we have: {playbook.players(usual)}."
+
+
+def _unrepeated(section: Section, told: Sequence[Finding]) -> Section:
+    """Leaves out the words of an answer that page one has given."""
+    given = {each.question for each in section.findings if each in told}
+    said = [f"{each.question} {each.verdict}" for each in section.answers if each.question in given]
+    blocks: list[Block] = []
+    for block in section.blocks:
+        rest = block
+        for words in said:
+            rest = rest.removeprefix(words).strip() if isinstance(rest, str) else rest
+        blocks += [rest] if rest else []
+    return replace(section, blocks=blocks or section.blocks)
 
 
 def names_in(run: Run) -> list[str]:

@@ -3,19 +3,25 @@
 from collections.abc import Sequence
 
 from tabletop_balance.reports.document import Section
-from tabletop_balance.reports.escalpo import feel, killer, preferences, zeca
+from tabletop_balance.reports.escalpo import feel, findings, killer, preferences, zeca
+from tabletop_balance.reports.escalpo.playbook import PLAYBOOK
 from tabletop_balance.reports.sections import fairness, whatifs
-from tabletop_balance.simulate.results.run import SettingResult
+from tabletop_balance.reports.sections import usual_findings as usual
+from tabletop_balance.reports.sections.findings import with_findings
+from tabletop_balance.simulate.results.run import CHARACTER, SettingResult
 
 
 def chapter(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> list[Section | None]:
     about_zeca = zeca.section(results, experiments)
+    characters = fairness.characters(results, covered=zeca.ZECA if about_zeca else None)
+    if characters and characters.answers[0].headline:
+        characters = usual.equals(characters, CHARACTER, results, PLAYBOOK)
     return [
-        about_zeca,
-        fairness.characters(results, covered=zeca.ZECA if about_zeca else None),
-        killer.section(results),
-        whatifs.section(results),
-        preferences.section(results, experiments),
+        with_findings(about_zeca, findings.about_zeca(results)),
+        characters,
+        with_findings(killer.section(results), findings.killer_seat(results)),
+        usual.what_ifs(whatifs.section(results)),
+        with_findings(preferences.section(results, experiments), findings.preferred(results, experiments)),
         feel.modes(results, experiments),
         feel.section(results),
     ]

@@ -12,7 +12,6 @@ from tabletop_balance.reports.document import (
     Panel,
     Point,
     Section,
-    Subheading,
     TextTable,
 )
 from tabletop_balance.reports.sections import common
@@ -63,6 +62,7 @@ def section(results: Sequence[SettingResult]) -> Section:
         title,
         Bars(margins, "Winning margin, in cubes", "Games in 100"),
         f"For {wording.situation(result)}.",
+        is_printed=False,
     )
     figures = TextTable(["", *(f"{size} players" for size in sizes)], rows, caption)
     return Section("How it feels", [answer.reading, figures, chart], [answer])
@@ -127,6 +127,7 @@ def _modes_chart(groups: dict[object, list[SettingResult]], name_of: Callable[[S
         f"The killer takes up to {most} cubes a round, in {best.setting.rules['mode']} mode",
         Dots([panel for panel in panels if panel.points], "Killer's cubes", shared=True),
         f"With {best.setting.players} players. A style that a mode makes the same as another is played only once.",
+        is_printed=False,
     )
 
 
@@ -152,4 +153,4 @@ def _killing(
             verdict += " It makes no clear change to the killer's take."
     answer = Answer('What does "It\'s Time for a Killing" do?', verdict, f"That is for {where}.", headline=False)
     columns: dict[object, list[SettingResult]] = {f"killing={rule}": group for rule, group in groups.items()}
-    yield answer, [Subheading("It's Time for a Killing"), verdict, _side_by_side(columns, f"For {where}.")]
+    yield answer, [answer.reading, _side_by_side(columns, "")]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Dots, Panel, Point, Section, Subheading
+from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Dots, Panel, Point, Section
 from tabletop_balance.reports.sections import claims, common, fairness, standings
 from tabletop_balance.reports.wording import hundredths, span
 from tabletop_balance.simulate.results.run import SEAT, Rate, SettingResult
@@ -14,11 +14,9 @@ _FEWEST_GAMES = 30
 
 
 def section(results: Sequence[SettingResult]) -> Section:
-    parts = {"The role": _role(results), "The order": _order(results), "One round's weight": _weight(results)}
-    blocks = [
-        block for title, (answer, evidence) in parts.items() for block in (Subheading(title), answer.reading, *evidence)
-    ]
-    return Section("The killer seat", blocks, [answer for answer, _ in parts.values()])
+    parts = [_role(results), _weight(results), _order(results)]
+    blocks = [block for answer, evidence in parts for block in (answer.reading, *evidence)]
+    return Section("The killer seat", blocks, [parts[place][0] for place in (0, 2, 1)])
 
 
 def _role(results: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
@@ -36,26 +34,17 @@ def _role(results: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
         f"{opening}: {killer} cubes a round, against a survivor's {survivor}.{reverse}",
         f"That is {each} cubes from each survivor. Everyone is the killer once, so the role alone favours nobody.",
     )
-    row_of, sizes = wording.namer(results, ["players"]), common.grouped(results, lambda result: result.setting.players)
-    rows = list(dict.fromkeys(map(row_of, sorted(results, key=lambda result: result.measures["killer_cubes"].value))))
-    shown = wording.ends(rows, fairness.MOST_ROWS)
-    panels = [
-        Panel(
-            f"{size} players",
-            [
-                Point.of(row_of(result) or result.setting.style, result.measures[f"{role}_cubes"], kind=role)
-                for result in group
-                if row_of(result) in shown
-                for role in ("killer", "survivor")
-            ],
-        )
-        for size, group in sizes.items()
+    size = common.typical(results).setting.players
+    own = sorted((t for t in results if t.setting.players == size), key=lambda t: t.measures["killer_cubes"].value)
+    row_of, shown = wording.namer(own), wording.ends(own, fairness.MOST_ROWS)
+    points = [
+        Point.of(row_of(result) or result.setting.style, result.measures[f"{role}_cubes"], kind=role)
+        for result in shown
+        for role in ("killer", "survivor")
     ]
-    title = f"The killer takes {killer} cubes a round, and a survivor {survivor}"
-    caption = "The lowest and highest settings. All are in measures.csv." if shown != rows else ""
-    return answer, [
-        Chart("escalpo-role", title, Dots([each for each in panels if each.points], "Cubes a round"), caption)
-    ]
+    killer, survivor = (span(common.values(own, name)) for name in ("killer_cubes", "survivor_cubes"))
+    title = f"With {size} players the killer takes {killer} cubes a round, and a survivor {survivor}"
+    return answer, [Chart("escalpo-role", title, Dots([Panel("", points)], "Cubes a round"), is_printed=False)]
 
 
 def _order(results: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Panel, Section, Subheading, TextTable
+from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Panel, Section, TextTable
 from tabletop_balance.reports.sections import common, fairness
 from tabletop_balance.reports.wording import figure, hundredths, span
 from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import difference
 
+QUESTION = "What is a preferred action worth?"
 _TURNS = (1, 2, 3)
 
 
@@ -16,7 +17,7 @@ def section(results: Sequence[SettingResult], experiments: Sequence[SettingResul
     if not (essential := [result for result in results if "preferred_cubes" in result.measures]):
         return None
     result = common.typical(essential, "greedy hunter", "random random")
-    pairs = _with_and_without(experiments)
+    pairs = with_and_without(experiments)
     verdict = f"It earns {span(common.values(essential, 'preferred_cubes'), 2)} bonus cubes a round."
     if pairs and all(rate.games for rate in pairs[-1]):
         having, lacking = pairs[-1]
@@ -24,8 +25,8 @@ def section(results: Sequence[SettingResult], experiments: Sequence[SettingResul
             f" Without one, {having.name} wins {hundredths(lacking.value, 0)} games in 100{wording.doubt(lacking)}, "
             f"not {hundredths(having.value, 0)}{wording.doubt(having)}."
         )
-    answer = Answer("What is a preferred action worth?", verdict, _risk(result))
-    blocks = [answer.reading, _cubes_table(essential), *_leaning(experiments), *_going_without(pairs)]
+    answer = Answer(QUESTION, verdict, _risk(result))
+    blocks = [answer.reading, _cubes_table(essential), *_leaning(experiments)]
     return Section("Preferred actions", blocks, [answer])
 
 
@@ -33,10 +34,10 @@ def _risk(result: SettingResult) -> str:
     preferred, other = (result.measures[f"{kind}_hit_rate.turn1"] for kind in ("preferred", "other"))
     gap = difference(preferred, other)
     if not gap.low > 0 and not gap.high < 0:
-        return f"With {wording.situation(result)}, playing it on turn 1 carries no clear extra risk."
+        return f"With {wording.situation(result)}, a preferred card on turn 1 carries no clear extra risk."
     return (
-        f"With {wording.situation(result)}, it is hit {hundredths(preferred.value, 0)} times in 100 on turn 1, "
-        f"and another card {hundredths(other.value, 0)} times."
+        f"With {wording.situation(result)}, a preferred card is hit {hundredths(preferred.value, 0)} times in 100 on "
+        f"turn 1, and another card {hundredths(other.value, 0)} times."
     )
 
 
@@ -92,27 +93,12 @@ def _leaning(experiments: Sequence[SettingResult]) -> Iterator[Block]:
         100 / first.setting.players,
         100 * first.margin,
     )
-    yield Subheading("How hard should a survivor lean on it?")
-    yield " ".join(f"{wording.sentence(text)}." for _, text in findings)
+    yield " ".join(["How hard should a survivor lean on it?", *(f"{wording.sentence(text)}." for _, text in findings)])
     caption = f"One survivor changes, among {first.setting.players - 1} greedy ones whose weight is 3."
     yield Chart("escalpo-leaning", wording.sentence(max(findings)[1]), plot, caption)
 
 
-def _with_and_without(experiments: Sequence[SettingResult]) -> list[list[Rate]]:
+def with_and_without(experiments: Sequence[SettingResult]) -> list[list[Rate]]:
     tests = [each for each in experiments if each.setting.experiment == "no_preference"]
     groups = common.grouped(tests, lambda each: each.setting.style).values()
     return [[each.rate(CHARACTER, each.setting.varied["character"]) for each in group] for group in groups]
-
-
-def _going_without(pairs: Sequence[Sequence[Rate]]) -> Iterator[Block]:
-    if pairs:
-        rows = [
-            [pair[0].result.setting.style, *(f"{hundredths(r.value)} ({wording.interval(r)})" for r in pair)]
-            for pair in pairs
-        ]
-        first = pairs[0][0]
-        yield Subheading("What does a character lose without one?")
-        caption = (
-            f"{first.name}'s wins in 100 with {first.result.setting.players} players, while all others keep theirs."
-        )
-        yield TextTable(["Style of play", "With a preferred action", "Without"], rows, caption)

@@ -4,21 +4,21 @@ import math
 from collections.abc import Iterator, Sequence
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Panel, Point, Section, Subheading, TextTable
+from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Panel, Point, Section, TextTable
 from tabletop_balance.reports.sections import claims, common, fairness, standings
 from tabletop_balance.reports.wording import hundredths
 from tabletop_balance.simulate.results.run import CHARACTER, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, UNDECIDED, playtests_needed
 
-ZECA = "Zeca"
+ZECA, QUESTION = "Zeca", "Is Zeca overpowered?"
 _HABITS = {"forgetful": "forget that Zeca has a preferred action", "habit": "reach for their own preferred card"}
 _WHY = {
     "forgetful": "A killer who forgets Zeca's stolen action does not aim at the very card that he favours.",
     "habit": "A killer who reaches for their own preferred card aims at the very card that Zeca has stolen.",
 }
-_WATCH = {
-    "forgetful": "After a round, ask the killer what Zeca's preferred action was, and note how often they cannot say.",
-    "habit": "Note how often a killer opens the round with their own character's preferred card.",
+WATCH = {
+    "forgetful": "ask the killer after a round which action Zeca stole",
+    "habit": "note how often killers open with their own preferred card",
 }
 _STEPS = 100
 
@@ -28,17 +28,28 @@ def section(results: Sequence[SettingResult], experiments: Sequence[SettingResul
     if not any(rate.games for rate in rates):
         return None
     verdict = claims.joined(claims.told_in_order(results, _verdict, CHARACTER, ZECA), claims.seating_note(rates))
-    answer = Answer("Is Zeca overpowered?", verdict, claims.dependence(rates, CHARACTER))
+    answer = Answer(QUESTION, verdict, claims.dependence(rates, CHARACTER))
     own = standings.judged(rates)
     blocks: list[Block] = [answer.reading]
     # Where nobody has a preferred action he is like anyone, and the section on all characters shows that.
-    telling = [rate for rate in rates if rate.result.setting.rules["mode"] == "essential" or fairness.is_unfair(rate)]
+    telling = [rate for rate in rates if is_telling(rate)]
     if len(telling) > 1:
         cases = [_case(rate, own) for rate in fairness.extremes(own)]
         title = f"Zeca can be {' and '.join(cases)}" if len(cases) > 1 else ""
         blocks += fairness.evidence(telling, "zeca", ZECA, title)[:1]
     blocks += [*_reasons(own), *_habits([each for each in experiments if each.setting.experiment == "habit"])]
     return Section(ZECA, blocks, [answer])
+
+
+def is_telling(rate: Rate) -> bool:
+    return rate.result.setting.rules["mode"] == "essential" or fairness.is_unfair(rate)
+
+
+def habit_behind(rate: Rate) -> str:
+    """The built-in killer whose habit explains this gap, if one does."""
+    killer, steals = _killer(rate.result), rate.result.setting.rules[f"preferred.{ZECA}"] == "steal"
+    habit = killer["identity"].partition(":")[0] if steals and not killer["plugin_hash"] else ""
+    return habit if habit in _WHY and (habit == "forgetful") == (rate.verdict == OVERPOWERED) else ""
 
 
 def _his(results: Sequence[SettingResult]) -> list[Rate]:
@@ -96,26 +107,21 @@ def _reasons(rates: Sequence[Rate]) -> Iterator[Block]:
             "all survivors' preferences alike, and ignores their own, he is therefore exactly as strong as anyone."
         )
     for rate in fairness.extremes(rates):
-        result, killer = rate.result, _killer(rate.result)
-        habit = killer["identity"].partition(":")[0] if rate in stealing and not killer["plugin_hash"] else ""
-        explains = habit in _WHY and (habit == "forgetful") == (rate.verdict == OVERPOWERED)
+        result = rate.result
         his, theirs = _hit_rates(result)
         changed = ", ".join(
             f"{name}={value}"
             for name, value in result.game.changed_rules(result.setting.rules).items()
             if name != "mode"
         )
-        yield Subheading(f"Where he is {rate.verdict}")
         yield " ".join(
             filter(
                 None,
                 [
-                    f"With {wording.situation(result)}, Zeca {wording.wins(rate)}.",
+                    f"He is most {rate.verdict} with {wording.situation(result)}.",
                     f"These rules differ from the box: {changed}." if changed else "",
                     f"He is hit on {hundredths(his, 0)} turns in 100, and the others on {hundredths(theirs, 0)}.",
-                    f"{_WHY[habit]} {_WATCH[habit]}"
-                    if explains
-                    else "At the table, keep a tally of his cubes and theirs.",
+                    _WHY.get(habit_behind(rate), "At the table, keep a tally of his cubes and theirs."),
                     f"It would take {wording.about(playtests_needed(rate.value, rate.fair))} real games with Zeca, "
                     "all played this way, to show the gap from wins alone.",
                 ],
@@ -166,21 +172,19 @@ def _habits(experiments: Sequence[SettingResult]) -> Iterator[Block]:
     plot = Curves(
         series, "Players in 100 who have the habit", "Zeca's wins in 100", 100 / players, 100 * experiments[0].margin
     )
-    yield Subheading("How common must a habit be?")
-    yield Chart("escalpo-zeca-habits", title, plot, "Survivors are greedy, and the other killers are hunters.")
-    rows = [
-        [
-            f"Killers {_HABITS[name]}",
-            str(size),
-            hundredths(track[-1].value),
-            hundredths(track[-1].fair),
-            hundredths(tipping[name, size], 0) if (name, size) in tipping else wording.NO_FIGURE,
-            f"{playtests_needed(track[-1].value, track[-1].fair):,}" if (name, size) in tipping else wording.NO_FIGURE,
-        ]
-        for (name, size), track in sorted(tracks.items(), key=lambda each: each[0])
-    ]
+    yield Chart("escalpo-zeca-habits", title, plot, "Survivors are greedy, and the other killers hunt.")
+    sizes = sorted({size for _, size in tracks})
+
+    def cell(name: object, size: int) -> str:
+        if (name, size) not in tracks:
+            return wording.NO_FIGURE
+        share = hundredths(tipping[name, size], 0) if (name, size) in tipping else wording.NO_FIGURE
+        return f"{share} ({hundredths(tracks[name, size][-1].value)})"
+
+    names = dict.fromkeys(name for name, _ in tracks)
+    rows = [[f"Killers {_HABITS[name]}", *(cell(name, size) for size in sizes)] for name in names]
     caption = (
-        "Wins are Zeca's in 100 games when everyone has the habit, and playtests are the real games of that kind that "
-        "would show it. He is unfair once the tipping point's share of players, in 100, have the habit."
+        "Zeca is unfair once so many players in 100 have the habit, among hunting killers. In brackets are his wins in "
+        "100 when all have it."
     )
-    yield TextTable(["Habit", "Players", "Wins", "Fair", "Tipping point", "Playtests"], rows, caption)
+    yield TextTable(["How common must a habit be?", *(f"{size} players" for size in sizes)], rows, caption)

@@ -23,16 +23,19 @@ def render(document: Document, tables: Sequence[SettingResult] = ()) -> bytes:
 
 
 def markup(document: Document, tables: Sequence[SettingResult] = ()) -> str:
-    """As in the PDF, every part's answers come before any evidence."""
+    """As in the PDF, the findings or every part's answers come before any evidence."""
     played = [[table for table in tables if table.game.title == part.title] for part in document.parts]
-    openings = [_opening(part, own) for part, own in zip(document.parts, played, strict=True)]
-    front, back = [], []
+    openings = [
+        _sliders(own) + ("" if document.findings else answers(part))
+        for part, own in zip(document.parts, played, strict=True)
+    ]
+    front, back = [_decision(document)] if document.findings else [], []
     for at, (part, opening) in enumerate(zip(document.parts, openings, strict=True)):
         title, anchor = escape(part.title), f' id="part-{at}"'
         if opening:
             front.append(f'<section class="part"{anchor}><h2>{title}</h2>{opening}</section>')
             title, anchor = f"{title} <small>The evidence</small>", ""
-        sections = (f"<h3>{escape(each.title)}</h3>{''.join(map(_block, each.blocks))}" for each in part.sections)
+        sections = (f"<h3>{escape(each.title)}</h3>{''.join(map(_block, each.printed))}" for each in part.sections)
         back.append(f'<section class="part evidence"{anchor}><h2>{title}</h2>{_each("section", sections)}</section>')
     return "\n".join([*front, *back])
 
@@ -42,16 +45,35 @@ def answers(part: Part) -> str:
     return f'<div class="findings">{cards}</div>' if cards else ""
 
 
-def finding(question: str, verdict: str, depends: str = "", chart: Chart | None = None, advice: str = "") -> str:
+def finding(
+    question: str, verdict: str, depends: str = "", chart: Chart | None = None, advice: str = "", command: str = ""
+) -> str:
     words = f"<h3>{escape(question)}</h3><p>{escape(verdict)}</p>"
     words += f'<p class="quiet">{escape(depends)}</p>' * bool(depends)
-    words += f'<p class="advice"><strong>What to do</strong> {escape(advice)}</p>' * bool(advice)
+    typed = f" <code>{escape(command)}</code>" * bool(command)
+    words += f'<p class="advice"><strong>What to do</strong> {escape(advice)}{typed}</p>' * bool(advice)
     return f'<article class="finding"><div>{words}</div>{_plot(chart) if chart else ""}</article>'
 
 
-def _opening(part: Part, tables: Sequence[SettingResult]) -> str:
-    sliders = f'<div class="explorer card" data-explorer={_data(explorer(tables))}></div>' if tables else ""
-    return sliders + answers(part)
+def _decision(document: Document) -> str:
+    is_several = len({title for title, _ in document.findings}) > 1
+    cards = "".join(
+        finding(
+            f"{title}: " * is_several + each.question,
+            each.answer,
+            each.changes,
+            each.picture and Chart("", each.picture.axis, each.picture),
+            each.advice,
+            each.command,
+        )
+        for title, each in document.findings
+    )
+    notes = _caption(" ".join(document.notes))
+    return f'<section class="part"><h2>Findings</h2><div class="findings">{cards}</div>{notes}</section>'
+
+
+def _sliders(tables: Sequence[SettingResult]) -> str:
+    return f'<div class="explorer card" data-explorer={_data(explorer(tables))}></div>' if tables else ""
 
 
 def _block(block: Block) -> str:

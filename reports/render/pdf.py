@@ -9,7 +9,7 @@ from typing import Any
 import typst
 
 from tabletop_balance.reports.document import Block, Chart, Document, TextTable
-from tabletop_balance.reports.render import figures
+from tabletop_balance.reports.render import figures, glance
 from tabletop_balance.reports.render.fonts import Fonts, fonts_for
 from tabletop_balance.simulate.files import cannot_write
 
@@ -29,8 +29,10 @@ def fonts_of(document: Document) -> Fonts:
 
 def render(document: Document, formats: tuple[str, ...]) -> Rendering:
     fonts = fonts_of(document)
-    charts = {chart.name: figures.render(chart, fonts, formats) for chart in document.charts}
-    pictures = {f"{name}.{kind}": files[kind] for name, files in charts.items() for kind in formats if kind != "pdf"}
+    pictured = tuple(kind for kind in formats if kind != "pdf")
+    wanted = ((chart, formats if chart.is_printed else pictured) for chart in document.charts)
+    charts = {chart.name: figures.render(chart, fonts, kinds) for chart, kinds in wanted if kinds}
+    pictures = {f"{name}.{kind}": files[kind] for name, files in charts.items() for kind in pictured}
     return Rendering(_typeset(document, fonts, charts) if "pdf" in formats else None, pictures)
 
 
@@ -39,21 +41,33 @@ def _typeset(document: Document, fonts: Fonts, charts: dict[str, dict[str, bytes
         {
             "title": part.title,
             "answers": [vars(answer) for answer in part.answers],
-            "sections": [{"title": each.title, "blocks": list(map(_block, each.blocks))} for each in part.sections],
+            "sections": [{"title": each.title, "blocks": list(map(_block, each.printed))} for each in part.sections],
         }
         for part in document.parts
     ]
-    text = json.dumps(parts, ensure_ascii=False)
+    findings = [
+        {**vars(each), "part": title, "picture": each.picture and glance.laid_out(each.picture)}
+        for title, each in document.findings
+    ]
+    text = json.dumps([parts, findings], ensure_ascii=False)
     long_names = [name for name in document.names if len(name) > _LONG_NAME and name not in (p["title"] for p in parts)]
-    content = {"title": document.title, "subtitle": document.subtitle, "parts": parts, "fonts": fonts.families}
+    content: dict[str, Any] = {
+        "title": document.title,
+        "subtitle": document.subtitle,
+        "parts": parts,
+        "fonts": fonts.families,
+    }
+    content |= {"findings": findings, "notes": document.notes}
     content["long_names"] = [name for name in long_names if json.dumps(name, ensure_ascii=False)[1:-1] in text]
     try:
         with tempfile.TemporaryDirectory() as folder:
             source = Path(folder, _TEMPLATE.name)
-            source.write_bytes(_TEMPLATE.read_bytes())
+            for template in _TEMPLATE.parent.glob("*.typ"):
+                Path(folder, template.name).write_bytes(template.read_bytes())
             Path(folder, "report.json").write_bytes(json.dumps(content, ensure_ascii=False).encode(errors="replace"))
             for name, files in charts.items():
-                Path(folder, f"{name}.pdf").write_bytes(files["pdf"])
+                if "pdf" in files:
+                    Path(folder, f"{name}.pdf").write_bytes(files["pdf"])
             return typst.compile(str(source), font_paths=list(fonts.folders), ignore_system_fonts=True)
     except OSError as error:
         raise cannot_write(Path(tempfile.gettempdir()), error) from error

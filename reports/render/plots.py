@@ -127,7 +127,7 @@ def _dots(plot: Dots, figure: Figure) -> float:
         axes.set_xlabel(_fit(plot.axis, 60 // len(panels), 3), fontsize=10.5 if len(panels) == 1 else 9)
     pitch = 0.155 * max(label.count("\n") + 1 for label in labels) + 0.06
     return (
-        1.3 + max(pitch, 0.3) * len(rows) + _legend(figure, [entry for kind, entry in entries.items() if kind] + lines)
+        1.1 + max(pitch, 0.27) * len(rows) + _legend(figure, [entry for kind, entry in entries.items() if kind] + lines)
     )
 
 
@@ -180,7 +180,7 @@ def _curves(plot: Curves, figure: Figure) -> float:
         _category_ticks(axes.xaxis, positions, 80)
     axes.set(xlabel=_fit(plot.x_axis, 90), ylabel=_fit(plot.y_axis, 36, 2))
     axes.grid(axis="y")
-    return 3.3 + _legend(figure, entries)
+    return 2.7 + _legend(figure, entries)
 
 
 def _category_ticks(axis: Any, names: Sequence[object], letters_across: int = 0) -> None:
@@ -203,7 +203,7 @@ def _bars(plot: Bars, figure: Figure) -> float:
     axes.xaxis.set_major_locator(MaxNLocator(15, steps=_STEPS, integer=not (positions % 1).any(), min_n_ticks=1))
     axes.set(xlabel=plot.x_axis, ylabel=plot.y_axis, xlim=(positions[0] - 0.7 * step, positions[-1] + 0.7 * step))
     axes.grid(axis="y")
-    return 2.6
+    return 2.2
 
 
 def _heat(plot: Heat, figure: Figure) -> float:

@@ -1,11 +1,12 @@
 // Lays out report.json, which pdf.py writes. Its strings are shown as they are, never evaluated.
 #let data = json("report.json")
+#import "findings.typ": page-one
 #let accent = rgb("#0b4f7a")
 #let quiet = luma(80)
 
 #set document(title: data.title, date: none)
 // Ligatures and hyphens would hide names from a search.
-#set text(font: ("Libertinus Serif", ..data.fonts), size: 10.5pt, ligatures: false, hyphenate: false)
+#set text(font: ("Libertinus Serif", ..data.fonts), size: 10pt, ligatures: false, hyphenate: false)
 #set par(leading: 0.58em, spacing: 0.9em)
 #set page(
   paper: "a4",
@@ -16,8 +17,8 @@
 #show heading: set text(fill: accent)
 #show heading.where(level: 1): set text(size: 18pt)
 #show heading.where(level: 1): set block(above: 1.6em)
-#show heading.where(level: 2): set text(size: 14pt)
-#show heading.where(level: 2): set block(above: 1.5em, below: 0.8em)
+#show heading.where(level: 2): set text(size: 13pt)
+#show heading.where(level: 2): set block(above: 1.3em, below: 0.7em)
 #show heading.where(level: 3): it => block(above: 1.3em, below: 0.7em, sticky: true, text(size: 11.5pt, it.body))
 
 // Lets a very long word break across lines without adding any character to it.
@@ -30,8 +31,8 @@
 
 #let grid-table(it) = layout(space => {
   let count = it.header.len()
-  let cell(words) = text(size: 9.5pt, breakable(words))
-  let widest(column, words) = calc.max(..words.map(each => measure(text(size: 9.5pt, each)).width))
+  let cell(words) = text(size: 9pt, breakable(words))
+  let widest(column, words) = calc.max(..words.map(each => measure(text(size: 9pt, each)).width))
   let gap(column) = if column > 0 and it.numeric.at(column - 1) and not it.numeric.at(column) { 14pt } else { 5pt }
   // Figures never wrap. Text columns share what is left, by how much they hold.
   let needs = range(count).map(column => calc.max(
@@ -47,7 +48,7 @@
   table(
     columns: columns,
     align: (column, row) => (if it.numeric.at(column) and column > 0 { right } else { left }) + if row == 0 { bottom } else { top },
-    inset: (column, _) => (left: gap(column), right: 5pt, y: 3.5pt),
+    inset: (column, _) => (left: gap(column), right: 5pt, y: 2.8pt),
     stroke: (_, row) => (bottom: if row == 0 { 0.7pt + accent } else { 0.3pt + luma(205) }),
     table.header(..it.header.map(words => strong(cell(words)))),
     ..it.rows.flatten().map(words => table.cell(breakable: false, cell(words))),
@@ -63,7 +64,7 @@
 } else if it.kind == "Code" {
   block(fill: luma(243), inset: 7pt, width: 100%, text(font: ("DejaVu Sans Mono", ..data.fonts), size: 8.5pt, breakable(it.text, over: 80)))
 } else if it.kind == "Chart" {
-  block(breakable: false, above: 1.3em, below: 1.3em, { image(it.file, width: 100%, alt: it.title); note(it.caption) })
+  block(breakable: false, above: 1.3em, below: 1.3em, { image(it.file, width: 90%, alt: it.title); note(it.caption) })
 } else {
   block(breakable: it.rows.len() > 10, above: 1.2em, below: 1.3em, { grid-table(it); note(it.caption) })
 }
@@ -86,17 +87,21 @@
   }
 }
 
-// Every answer belongs on page one, so the type shrinks a little if it must.
+// All of it belongs on page one, so the type shrinks a little if it must.
 #context {
-  let fits(size) = measure(block(width: 170mm, answers(size))).height <= 257mm
-  answers((10.5pt, 10pt, 9.5pt, 9pt, 8.5pt).find(size => fits(size) or size == 8.5pt))
+  let front(size) = if data.findings.len() > 0 { page-one(data, size, breakable, accent, quiet) } else { answers(size) }
+  let fits(size) = measure(block(width: 170mm, front(size))).height <= 257mm
+  front((10.5pt, 10pt, 9.5pt, 9pt, 8.5pt).find(size => fits(size) or size == 8.5pt))
 }
+#if data.findings.len() > 3 { pagebreak(weak: true) }
 
-#block(breakable: false, above: 1.8em, {
-  set text(size: 9.5pt)
-  show heading: set text(size: 13pt)
-  show outline.entry: it => link(it.element.location(), it.indented(it.prefix(), [#it.body() #box(width: 1fr, it.fill) #it.page()]))
-  outline(title: "Contents", depth: 2)
+#block(breakable: false, above: 1.8em, context {
+  set text(size: 9pt)
+  text(size: 13pt, weight: "bold", fill: accent, "Contents")
+  for each in query(heading.where(level: 1).or(heading.where(level: 2))) {
+    let page = counter(page).at(each.location()).first()
+    if each.level == 1 { linebreak(); strong(each.body) + [:] } else { link(each.location())[ #each.body~#text(fill: quiet)[p.~#page] #h(0.4em)] }
+  }
 })
 
 #for part in data.parts {

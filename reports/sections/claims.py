@@ -113,12 +113,12 @@ def _claims(rates: Sequence[Rate], among: Sequence[Rate]) -> str:
     found, turning = standings.cases(rates), standings.reversed_rates(rates)
     disagree = turning or len(found) > len(standings.extremes(rates))
     if not disagree and len(rates) == len(among):
-        return " ".join(_claim(group, rates, among) for group in found)
+        return " ".join(claim(group, rates, among) for group in found)
     told, setting_of = found[:_MOST_CASES], wording.namer(results_of(among))
     parts = [
         joined(
             f"With {setting_of(result) or result.setting.style}:",
-            *(_claim(group, group.members, ()) for group in told if group.lead.result is result),
+            *(claim(group, group.members, ()) for group in told if group.lead.result is result),
         )
         for result in results_of([group.lead for group in told])
     ]
@@ -131,7 +131,7 @@ def _claims(rates: Sequence[Rate], among: Sequence[Rate]) -> str:
     return " ".join(parts)
 
 
-def _claim(group: Group, rates: Sequence[Rate], among: Sequence[Rate]) -> str:
+def claim(group: Group, rates: Sequence[Rate], among: Sequence[Rate]) -> str:
     lead, count, name = group.lead, len(group.members), subject(group)
     names = {each.name for each in group.members}
     always = all(other.verdict == lead.verdict for other in rates if other.name in names)

@@ -5,19 +5,36 @@ from collections.abc import Callable, Iterable, Sequence
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Panel, Point, Section
 from tabletop_balance.reports.sections import difficulty, fairness, learned_play, measures, scores, tags, whatifs
+from tabletop_balance.reports.sections import usual_findings as usual
+from tabletop_balance.reports.sections.play import Playbook
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, TEAMS
-from tabletop_balance.simulate.results.run import SettingResult
+from tabletop_balance.simulate.results.run import CHARACTER, TEAM, SettingResult
 
 MOST_SERIES = 6
 
 
 def chapter(results: Sequence[SettingResult], _experiments: Sequence[SettingResult]) -> list[Section | None]:
     opposed = [result for result in results if result.kind in (RIVALS, TEAMS)]
-    sections = [fairness.teams(opposed), fairness.characters(opposed), fairness.seats(opposed)] if opposed else []
+    playbook, sections = Playbook(), []
+    if opposed:
+        sections = [
+            usual.equals(fairness.teams(opposed), TEAM, opposed, playbook),
+            usual.equals(fairness.characters(opposed), CHARACTER, opposed, playbook),
+            usual.seats(opposed, playbook),
+        ]
     if results[0].kind == COOPERATIVE:
-        sections = [difficulty.section(results), difficulty.characters(results)]
-    rest = (scores.solo, scores.characters, whatifs.section, tags.section, scores.spread, scores.pace, measures.section)
-    return [*sections, *(build(results) for build in rest)]
+        sections = [
+            usual.how_hard(results, playbook),
+            usual.equals(difficulty.characters(results), CHARACTER, results, playbook),
+        ]
+    return [
+        *sections,
+        usual.solo(results, playbook),
+        usual.solo_characters(results, playbook),
+        usual.what_ifs(whatifs.section(results)),
+        usual.tagged(tags.section(results)),
+        *(build(results) for build in (scores.spread, scores.pace, measures.section)),
+    ]
 
 
 def values(results: Iterable[SettingResult], measure: str) -> list[float]:

@@ -39,6 +39,15 @@ def _how_hard(results: Sequence[SettingResult]) -> str:
     return joined(f"{sentence(decided.pop())} throughout." if is_whole else "", told(rates))
 
 
+def in_short(results: Sequence[SettingResult]) -> str:
+    """For the best play, whose style may differ by table size."""
+    rates = rates_by(results, TABLE)
+    is_one_track = len({wording.describe(each, without=["players", "style"]) for each in results}) == 1
+    if is_one_track and len({each.setting.players for each in results}) == len(results) and rates[0].games:
+        return f"{sentence(_sizes(rates))}."
+    return told(rates)
+
+
 def _tracks(rates: Sequence[Rate]) -> dict[str, list[Rate]]:
     """The table sizes of each style, the one that wins most first."""
     name_of = wording.namer(results_of(rates), ["players"])

@@ -1,6 +1,7 @@
 """Are the teams, characters or seats equal? The answer, figure and table that every game's report has."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
@@ -14,7 +15,7 @@ from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, UNDE
 
 __all__ = ["extremes", "is_unfair", "rates_by", "undecided_note", "unfair_note", "verdict_on", "worst_first"]
 
-MOST_ROWS, MOST_PANELS = 14, 4
+MOST_ROWS, _MOST_EXTREMES = 14, 4
 WIN_AXIS = "Wins in 100"
 
 
@@ -35,40 +36,51 @@ def point(rate: Rate, position: object, note: str = "", *, from_fair: bool = Fal
     return Point(position, value, low, high, claims.standing(rate), note)
 
 
+def _drawn(rates: Sequence[Rate]) -> list[Rate]:
+    """Where styles and table sizes both differ, the size and mode with the widest gap stand for the rest."""
+    results = results_of(rates)
+    if not set(wording.differing_axes(results)) - {"players"} or len({each.setting.players for each in results}) == 1:
+        return list(rates)
+    worst = wording.size_and_mode(worst_first(rates)[0].result)
+    return [rate for rate in rates if wording.size_and_mode(rate.result) == worst]
+
+
 def rate_dots(rates: Sequence[Rate]) -> Dots:
-    """Everyone if there is one table; tables in rows and sizes in panels if they fit; else the extremes."""
+    """One panel: everyone if there is one table, a row for each table if they fit, and else the extremes."""
     results, margin = results_of(rates), 100 * rates[0].result.margin
-    sizes, row_of = sorted({result.setting.players for result in results}), wording.namer(results, ["players"])
-    rows = dict.fromkeys(map(row_of, results))
-    names = dict.fromkeys(rate.name for rate in rates)
-    # Where one table has several fair shares, only the gaps can share a line.
-    from_fair = len({(rate.result.setting.players, round(rate.fair, 9)) for rate in rates}) > len(sizes)
-    from_fair |= rates[0].is_relative
+    row_of, names = wording.namer(results), dict.fromkeys(rate.name for rate in rates)
+    # Where there are several fair shares, only the gaps can share a line.
+    from_fair = len({round(rate.fair, 9) for rate in rates}) > 1 or rates[0].is_relative
     axis, line = "Wins in 100, above or below the fair share", "fair share"
     if results[0].kind == COOPERATIVE:
         axis, line = "Wins in 100 that the character adds", "as without them"
-    if len(sizes) > MOST_PANELS or len(rows if len(rows) > 1 else names) > MOST_ROWS:
-        name_of = wording.namer(results)
+    if len(results if len(results) > 1 else names) > MOST_ROWS:
         points = [
-            point(rate, f"{claims.subject(group)}: {name_of(rate.result)}".rstrip(": "), from_fair=True)
+            point(rate, f"{claims.subject(group)}: {row_of(rate.result)}".rstrip(": "), from_fair=True)
             for group in both_ends(rates, MOST_ROWS - 2)
             for rate in group.members
         ]
         return Dots([Panel("", points, 0)], axis, margin, line)
-    panels = []
-    for size in sizes:
-        points = []
-        for result in (result for result in results if result.setting.players == size):
-            own = [rate for rate in rates if rate.result is result]
-            notes = {group.lead: _note(group) for group in standings.cases(own) if len(names) > 1}
-            points += [
-                point(rate, row_of(result), notes.get(rate, ""), from_fair=from_fair)
-                if len(rows) > 1
-                else point(rate, subject(rate), from_fair=from_fair)
-                for rate in own
-            ]
-        panels.append(Panel(wording.counted(size, "player"), points, 0 if from_fair else 100 * own[0].fair))
-    return Dots(panels, axis if from_fair else WIN_AXIS, margin, line)
+    points = []
+    for result in results:
+        own = [rate for rate in rates if rate.result is result]
+        notes = {group.lead: _note(group) for group in standings.cases(own) if len(names) > 1}
+        points += [
+            point(rate, row_of(result), notes.get(rate, ""), from_fair=from_fair)
+            if len(results) > 1
+            else point(rate, subject(rate), from_fair=from_fair)
+            for rate in own
+        ]
+    title = wording.size_and_mode(results[0]) if len(set(map(wording.size_and_mode, results))) == 1 else ""
+    panel = Panel(title, points, 0 if from_fair else 100 * rates[0].fair)
+    return Dots([panel], axis if from_fair else WIN_AXIS, margin, line)
+
+
+def _undrawn(rates: Sequence[Rate]) -> str:
+    if not (known := [rate for rate in rates if rate.games]):
+        return ""
+    gaps = " to ".join(hundredths(end(rate.excess for rate in known), sign=True) for end in (min, max))
+    return f"At the other {wording.counted(len(results_of(rates)), 'table')}, gaps run from {gaps} wins in 100."
 
 
 def _note(group: Group) -> str:
@@ -78,7 +90,7 @@ def _note(group: Group) -> str:
 def rate_table(rates: Sequence[Rate]) -> TextTable:
     results = results_of(rates)
     name_of, several = wording.namer(results), len(results) > 1
-    shown = both_ends(rates, MOST_ROWS - 4) if len(rates) > MOST_ROWS else [Group(rate, [rate]) for rate in rates]
+    shown = both_ends(rates, _MOST_EXTREMES) if len(rates) > MOST_ROWS else [Group(rate, [rate]) for rate in rates]
     rows = [
         [
             claims.subject(group),
@@ -123,7 +135,9 @@ def evidence(rates: Sequence[Rate], name: str, everyone: str, title: str = "") -
         f"Lines are intervals, often smaller than their dots. The band is the margin of {wording.margin_of(first)}."
     )
     title = title or finding(rates, everyone)
-    chart = Chart(f"{wording.slug(first.game.name)}-{name}", title, rate_dots(rates), caption)
+    drawn = _drawn(rates)
+    caption = joined(caption, _undrawn([rate for rate in rates if rate not in drawn]))
+    chart = Chart(f"{wording.slug(first.game.name)}-{name}", title, rate_dots(drawn), caption)
     return [chart, rate_table(rates)]
 
 
@@ -149,7 +163,13 @@ def _section(rates: Sequence[Rate], title: str, question: str, verdict: str, *, 
             "the same team, with the same teammates, is fair whatever that team wins."
         )
     reading = joined(answer.reading, *(note for note in notes if note not in verdict))
-    return Section(title, [reading, *evidence(rates, f"{by}s", f"Every {by}")], [answer])
+    blocks = evidence(rates, f"{by}s", f"Every {by}")
+    if not headline:
+        reading, blocks = (
+            answer.reading,
+            [replace(each, is_printed=False) for each in blocks if isinstance(each, Chart)],
+        )
+    return Section(title, [reading, *blocks], [answer])
 
 
 def _is_news(rates: Sequence[Rate], covered: str | None) -> bool:
@@ -199,10 +219,10 @@ def _balanced(results: Sequence[SettingResult]) -> str:
 
 
 def seats(results: Sequence[SettingResult]) -> Section:
-    return _section(rates_by(results, SEAT), "Seats", "Does going first win?", seat_verdict(results, _first_wins))
+    return _section(rates_by(results, SEAT), "Seats", "Does going first win?", seat_verdict(results, first_wins))
 
 
-def _first_wins(rates: Sequence[Rate]) -> str:
+def first_wins(rates: Sequence[Rate]) -> str:
     verdicts = {rate.verdict for rate in rates if rate.name == "1"}
     if OVERPOWERED not in verdicts:
         return "No." if UNDECIDED not in verdicts else ""

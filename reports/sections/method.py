@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Block, Bullets, Code, Part, Section, Subheading, TextTable
+from tabletop_balance.reports.document import Block, Bullets, Code, Part, Section, TextTable
 from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, SCORE, TEAMS
 from tabletop_balance.simulate.learning.cohort import TRAININGS
 from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, shown
 from tabletop_balance.simulate.results.run import TABLE, Run, SettingResult
 
-_ORIGINS = {PRINTED: "Printed rules", ASSUMED: "Assumptions", WHAT_IF: "What-ifs"}
+_ORIGINS = {PRINTED: "printed", ASSUMED: "assumed", WHAT_IF: "a what-if"}
 _MOST_VALUES = 8
 _WINS = {
     RIVALS: "A shared win is split equally.",
@@ -66,7 +66,7 @@ def _judging(run: Run) -> str:
     return " ".join(said)
 
 
-def part(run: Run, judging: str = "") -> Part:
+def part(run: Run, judging: str = "", *, has_players: bool = True) -> Part:
     """`judging` says how the figures are judged, where that is not by the verdicts of a sweep."""
     manifest, judging = run.manifest, judging or _judging(run)
     each = wording.span((result.games for result in run.results), 0)
@@ -84,42 +84,42 @@ def part(run: Run, judging: str = "") -> Part:
     sections = [Section("How the figures were made", how)]
     for name, game in manifest.games.items():
         results = [result for result in run.results if result.setting.game == name]
-        sections.append(Section(f"Rules and players: {game.title}", [*_rules(results), *_players(results)]))
+        title, styles = ("Rules and players", players(results).blocks) if has_players else ("Rules", ())
+        sections.append(Section(f"{title}: {game.title}", [*_rules(results), *styles]))
     return Part("Method", sections)
 
 
 def _rules(results: Sequence[SettingResult]) -> Iterator[Block]:
+    """A line for those at their defaults, and a table of the rest."""
     game = results[0].game
     changed = {name for result in results for name in game.changed_rules(result.setting.rules)}
-    for origin, title in _ORIGINS.items():
-        rows = []
-        for name, option in game.options.items():
-            values = list(
-                dict.fromkeys(str(shown(t.setting.rules[name])) for t in results if t.setting.rules[name] is not None)
-            )
-            if option["origin"] == origin and values and (origin != WHAT_IF or name in changed):
-                used = (
-                    ", ".join(values)
-                    if len(values) <= _MOST_VALUES
-                    else f"{len(values)} values, {values[0]} to {values[-1]}"
-                )
-                rows.append([name, used, str(shown(option["default"])), option["help"].replace("`", "")])
-        if rows or (origin == ASSUMED and game.assumptions):
-            yield Subheading(title)
-        if rows:
-            yield TextTable(["Setting", "In this run", "Default", "Meaning"], rows)
-        if origin == ASSUMED and game.assumptions:
-            yield Bullets(game.assumptions)
+    usual: dict[str, list[str]] = {PRINTED: [], ASSUMED: []}
+    rows = []
+    for name, option in game.options.items():
+        known = (result.setting.rules[name] for result in results)
+        values = list(dict.fromkeys(str(shown(value)) for value in known if value is not None))
+        if name in changed:
+            many = f"{len(values)} values, {values[0]} to {values[-1]}"
+            used, meaning = ", ".join(values) if len(values) <= _MOST_VALUES else many, option["help"].replace("`", "")
+            rows.append([name, used, str(shown(option["default"])), _ORIGINS[option["origin"]], meaning])
+        elif values and option["origin"] in usual:
+            usual[option["origin"]].append(f"{name}={values[0]}")
+    lines = [f"{_ORIGINS[origin].capitalize()}: {'; '.join(typed)}." for origin, typed in usual.items() if typed]
+    if lines:
+        yield " ".join([*lines, "The command balance rules explains each."])
+    if rows:
+        yield TextTable(["Setting", "In this run", "Default", "Default is", "Meaning"], rows)
+    if game.assumptions:
+        yield Bullets(game.assumptions)
 
 
-def _players(results: Sequence[SettingResult]) -> Iterator[Block]:
-    players = {
+def players(results: Sequence[SettingResult]) -> Section:
+    known = {
         (player["label"], f"--{slot.partition('@')[0]} {player['spec']}"): player["summary"]
         for result in results
         for slot, player in result.setting.strategies.items()
     }
-    rows = [[label, flag, summary] for (label, flag), summary in list(players.items())[: 2 * _MOST_VALUES]]
-    yield Subheading("Styles of play")
-    yield TextTable(
-        ["Name", "Flag", "How they play"], rows, "The rest are in the CSV files." if len(rows) < len(players) else ""
-    )
+    rows = [[label, summary, flag] for (label, flag), summary in list(known.items())[: 2 * _MOST_VALUES]]
+    rows.sort(key=lambda row: row[2].partition(" ")[0], reverse=True)
+    rest = "The rest are in the CSV files." if len(rows) < len(known) else ""
+    return Section("Styles of play", [TextTable(["Name", "How they play", "Flag"], rows, rest)])

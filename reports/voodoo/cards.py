@@ -1,6 +1,7 @@
 """Which curses are mispriced."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
@@ -55,6 +56,9 @@ def section(results: Sequence[SettingResult]) -> Section:
     )
     answer = Answer("Which curses are mispriced?", verdict, depends)
     blocks: list[Block] = [f"{answer.reading} {method}", _chart(cards, most), _table(cards, most, result)]
+    if rules["curses"]["file"] == STAND_IN and not most:
+        own = "To price your own, add --set curses=FILE."
+        blocks = [f"{answer.question} {verdict} {own}", replace(_chart(cards, most), is_printed=False)]
     return Section("Card prices", blocks, [answer])
 
 

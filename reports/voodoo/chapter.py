@@ -4,18 +4,22 @@ from collections.abc import Sequence
 
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Section
-from tabletop_balance.reports.sections import claims, common, fairness, whatifs
-from tabletop_balance.reports.voodoo import cards, foundations, reroll
+from tabletop_balance.reports.sections import claims, common, whatifs
+from tabletop_balance.reports.sections import usual_findings as usual
+from tabletop_balance.reports.sections.findings import with_findings
+from tabletop_balance.reports.voodoo import cards, findings, foundations, reroll
+from tabletop_balance.reports.voodoo.playbook import PLAYBOOK
 from tabletop_balance.simulate.results.run import SettingResult
 
 
 def chapter(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> list[Section | None]:
+    prices = cards.section(results)
     return [
-        reroll.section(results, experiments),
-        fairness.seats(results),
+        with_findings(reroll.section(results, experiments), findings.about_rerolls(results, experiments)),
+        usual.seats(results, PLAYBOOK),
         _length(results),
-        cards.section(results),
-        whatifs.section(results),
+        with_findings(prices, findings.about_prices(results, prices)),
+        usual.what_ifs(whatifs.section(results)),
         foundations.section(results, experiments),
     ]
 
@@ -36,7 +40,7 @@ def _length(results: Sequence[SettingResult]) -> Section:
     blocks: list[Block] = [f"{answer.reading} {claims.unfinished_note(results)}".strip()]
     if len({result.setting.players for result in ending}) > 1:
         plot = Curves(common.by_table_size(ending, "turns"), "Players", "Turns in a finished game")
-        blocks.append(Chart("voodoo-length", f"A game takes {turns} turns", plot))
+        blocks.append(Chart("voodoo-length", f"A game takes {turns} turns", plot, is_printed=False))
     return Section("Length", blocks, [answer])
 
 

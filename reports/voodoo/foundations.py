@@ -36,7 +36,7 @@ def section(results: Sequence[SettingResult], experiments: Sequence[SettingResul
     elif experiments:
         depends = "Too few games finished to test other assumptions."
     answer = Answer("How sure is this?", verdict, depends)
-    return Section("What this rests on", [answer.reading, *blocks], [answer])
+    return Section("What this rests on", [f"{answer.question} {depends}", *blocks], [answer], caveat=verdict)
 
 
 def _stability(findings: Sequence[object]) -> str:

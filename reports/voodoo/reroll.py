@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, Subheading, TextTable
+from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
 from tabletop_balance.reports.sections import common
+from tabletop_balance.reports.voodoo.neighbours import Neighbours
 from tabletop_balance.reports.wording import figure, hundredths, span
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.results.run import SettingResult
 from tabletop_balance.simulate.results.statistics import Estimate, allowing_for, difference
 
+QUESTION = "What is the reroll rule worth?"
 _RULES = {"none": "no reroll", "discard": "discard a die (printed)", "free": "two free rerolls"}
 _MOST_SHAPES = 12
 
@@ -70,23 +72,23 @@ def section(results: Sequence[SettingResult], experiments: Sequence[SettingResul
     shapes = [row for row in result.table("odds") if row["dice_rolled"] == dice]
     gains = span((row["gain"] for row in shapes), 0, 100)
     verdict = f"Aiming at one curse, you pay it in {gains} more turns in 100."
-    depends = f"That is exact, for {dice} dice and the costs in this deck."
+    depends = f"The chances are exact, for {dice} dice and the costs in this deck."
     if trial := base_trial(result, experiments):
         barred, fair = hundredths(trial.barred.value, 0), hundredths(trial.fair, 0)
         doubt, others = wording.doubt(trial.barred), other_trials(trial, experiments)
         verdict += f" A player barred from rerolling wins {barred} games in 100{doubt}; fair is {fair}."
-        verdict += _reversal(trial, others)
+        verdict += reversal(trial, others)
         assumed = span((each.barred.value for each in (trial, *others)), 0, 100)
         depends = (
-            f"The first figure is exact. The second is simulated for {trial.printed.setting.players} planners, and is "
-            f"{assumed} over the assumptions tried. {_pace(trial, others)}"
+            f"Among {trial.printed.setting.players} planners, one who is barred from rerolling wins {assumed} games in "
+            f"100 over the assumptions tried. {_pace(trial, others)}"
         )
-    answer = Answer("What is the reroll rule worth?", verdict, depends)
-    blocks = [answer.reading, *_exact(result, dice), *_simulated(results, experiments)]
+    answer = Answer(QUESTION, verdict, depends)
+    blocks = [answer.reading, Neighbours(result).table(), *_exact(result, dice), *_simulated(results, experiments)]
     return Section("The reroll rule", blocks, [answer])
 
 
-def _reversal(trial: Trial, others: Sequence[Trial]) -> str:
+def reversal(trial: Trial, others: Sequence[Trial]) -> str:
     if not (against := [each for each in others if each.side == (-trial.side or 1)]):
         return ""
     wins = span((each.barred.value for each in against), 0, 100)
@@ -112,41 +114,24 @@ def _exact(result: SettingResult, dice: int) -> Iterator[Block]:
     best = max(shapes, key=lambda row: row["gain"])
     without, printed = (hundredths(best[f"chance_{rule}"], 0) for rule in ("none", "discard"))
     title = f"The rule helps the cost {best['shape']} most: from {without} to {printed} turns in 100"
-    yield Subheading("Exact odds")
     yield Chart(
         "voodoo-odds",
         title if best["gain"] else "The rule helps none of these costs",
         Dots([Panel("", points)], "Turns in 100 that pay the cost"),
         f"Exact, so there are no intervals. With {dice} dice, playing for that one cost. Letters are ingredients.",
     )
-    counts = sorted({row["dice_rolled"] for row in every})
-    cells = {
-        (
-            row["shape"],
-            row["dice_rolled"],
-        ): f"{hundredths(row['chance_discard'])} ({hundredths(row['gain'], sign=True)})"
-        for row in every
-    }
-    yield TextTable(
-        ["Cost", *(f"{count} dice" for count in counts)],
-        [[row["shape"], *(cells[row["shape"], count] for count in counts)] for row in shapes],
-        "Turns in 100 that pay the cost under the printed rule, and in brackets what the rule adds. See odds.csv.",
-    )
 
 
 def _simulated(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Iterator[Block]:
-    yield Subheading("In whole games")
     styles = common.grouped(results, lambda result: result.setting.style)
     rows = [
         [str(style), *(span(common.values(group, name), 2) for name in ("rerolls", "dice_left", "casts"))]
         for style, group in list(styles.items())[:_MOST_SHAPES]
     ]
-    yield TextTable(
-        ["Players", "Rerolls a turn", "Dice left", "Curses cast a turn"],
-        rows,
-        "Simulated. Ranges are over the settings.",
-    )
-    if by_dice := trials(experiments, "dice"):
+    if not (by_dice := trials(experiments, "dice")):
+        header = ["Players", "Rerolls a turn", "Dice left", "Curses cast a turn"]
+        yield TextTable(header, rows, "Simulated. Ranges are over the settings.")
+    else:
         rows = [
             [
                 trial.name,

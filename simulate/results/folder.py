@@ -21,6 +21,7 @@ from tabletop_balance.simulate.results.formats import DAMAGE, sealed, unsealed
 from tabletop_balance.simulate.results.manifest import Manifest
 from tabletop_balance.simulate.results.ownership import FIGURES, LEARNED, PAGE, RUN, TALLIES, WRITTEN
 from tabletop_balance.simulate.results.run import Run
+from tabletop_balance.simulate.results.trials import Trial
 from tabletop_balance.simulate.shell import command_line
 from tabletop_balance.simulate.tallies import Progress
 
@@ -236,8 +237,9 @@ class Folder:
     def finish(self, run: Run, files: Mapping[str, bytes]) -> None:
         entries = [{"games": each.games, "tallies": tallies.to_json(each.tallies)} for each in run.everything]
         streams = [each.stream for each in run.manifest.settings]
+        trials = {"trials": [each.to_json() for each in run.trials]} if run.trials else {}
         stored = {
-            TALLIES: sealed({"streams": streams, "settings": entries}),
+            TALLIES: sealed({"streams": streams, "settings": entries, **trials}),
             RUN: sealed(run.manifest.to_json(), indent=1),
         }
         players = {cohort_file(name): cohort.to_bytes() for name, cohort in run.cohorts.items()}
@@ -274,7 +276,9 @@ class Folder:
                 raise ValueError("it belongs to another run")
             entries = stored["settings"]
             games, counts = [each["games"] for each in entries], [tallies.from_json(e["tallies"]) for e in entries]
-            return Run(manifest, games, counts, {name: self._cohort(name) for name in manifest.cohort_ids})
+            run = Run(manifest, games, counts, {name: self._cohort(name) for name in manifest.cohort_ids})
+            run.trials = [Trial.from_json(each, manifest) for each in stored.get("trials", ())]
+            return run
 
     def _cohort(self, name: str) -> Cohort:
         file = transaction.settled(self.path, cohort_file(name))

@@ -112,6 +112,18 @@ def _experiment(result: SettingResult) -> list[tuple[object, ...]]:
     return [(result.setting.experiment, *row) for row in [*rates, *_measures(result)]]
 
 
+def _advice(run: Run) -> Frame:
+    """The win rates before and after each change that was tested."""
+    about = {
+        result: (trial.target, ", ".join(f"{key}={value}" for key, value in trial.changes.items()), when)
+        for trial in run.trials
+        for when, retest in zip(("before", "after"), trial.runs, strict=False)
+        for result in retest.results
+    }
+    columns = ("target", "changes", "when", *WIN_RATE_COLUMNS)
+    return sheet(list(about), columns, lambda result: [(*about[result], *row) for row in _win_rates(result)])
+
+
 def _own_table(results: Sequence[SettingResult], name: str) -> Frame:
     having = [result for result in results if name in result.setting.tables]
     columns = Frame.of(having[0].table(name)).columns
@@ -137,6 +149,8 @@ def sheets(run: Run) -> dict[str, Callable[[], Frame]]:
         builders["tags"] = lambda: sheet(results, _TAG_COLUMNS, _tags)
     if run.experiments:
         builders["experiments"] = lambda: sheet(run.experiments, ("experiment", *MEASURE_COLUMNS), _experiment)
+    if any(trial.runs for trial in run.trials):
+        builders["advice"] = partial(_advice, run)
     for name in dict.fromkeys(name for result in results for name in result.setting.tables):
         builders[name] = partial(_own_table, results, name)
     return builders

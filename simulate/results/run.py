@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
 from tabletop_balance.simulate.learning.cohort import Cohort, Record
@@ -25,6 +26,9 @@ from tabletop_balance.simulate.results.scores import Scores, scores_of
 from tabletop_balance.simulate.results.statistics import Estimate
 from tabletop_balance.simulate.results.trainings import Peers, Spread
 from tabletop_balance.simulate.tallies import COLUMN, MEASURE, OUTCOMES, Tallies, by_training, measure_sums
+
+if TYPE_CHECKING:
+    from tabletop_balance.simulate.results.trials import Trial
 
 __all__ = ["CHARACTER", "SEAT", "TABLE", "TEAM", "Rate", "Run", "SettingResult"]
 
@@ -218,6 +222,7 @@ class Run:
         self.everything = list(_pooled(alone, self.cohorts))
         self.results = [each for each in self.everything if not each.setting.experiment]
         self.experiments = [each for each in self.everything if each.setting.experiment]
+        self.trials: Sequence[Trial] = ()
 
     @property
     def rates(self) -> list[Rate]:

@@ -49,7 +49,7 @@ class Findings(ABC):
         return sheets[find_name(name, sheets, "table")]().frame()
 
     def summary(self) -> str:
-        """The main answers in plain words."""
+        """The findings and what to do about them, and every answer, in plain words."""
         return terminal.summary(self._document)
 
     @property
@@ -119,5 +119,5 @@ class Findings(ABC):
 
 
 def printout(findings: Findings, width: int | None = None, bold: Callable[[str], str] = str) -> str:
-    """The summary, laid out for a terminal."""
-    return terminal.summary(findings._document, width or terminal.WIDTH, bold)
+    """The short list of findings, laid out for a terminal."""
+    return terminal.short_list(findings._document, width or terminal.WIDTH, bold)

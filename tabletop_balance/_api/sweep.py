@@ -12,12 +12,16 @@ from tabletop_balance._api.results import Results, files_of
 from tabletop_balance._runs import runner
 from tabletop_balance._runs.options import RunOptions
 from tabletop_balance._runs.output import inputs_of, output_folder
+from tabletop_balance._runs.progress import display
 from tabletop_balance._runs.resume import advising_resume, stored_study
 from tabletop_balance._study import grid
+from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import Study
+from tabletop_balance._tune.advice import trials_for
 from tabletop_balance.simulate.files import WriteError
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.results.ownership import REPORT
+from tabletop_balance.simulate.results.run import Run
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import Progress
 
@@ -81,7 +85,7 @@ def run_sweep(request: Request) -> Results:
     settings = grid.plan(study, builders)
     defaults = {builder.game.name: builder.entry.games for builder in builders}
     games = [runner.most_games(study, setting, defaults[setting.game.name]) for setting in settings]
-    return play_and_store(study, settings, games, "sweep", request.options)
+    return play_and_store(study, settings, games, "sweep", request.options, builders)
 
 
 def play_and_store(
@@ -90,25 +94,34 @@ def play_and_store(
     games: Sequence[int],
     kind: str,
     options: RunOptions,
+    advised: Sequence[SettingBuilder] = (),
 ) -> Results:
+    """Changes are tried for the games in `advised`."""
     manifest = runner.describe(study, settings, kind)
     with output_folder(options, files_of(manifest), study) as folder, advising_resume(folder, kind):
         with runner.open_pool(options) as pool:
             run, settings = runner.run_study(study, kind, settings, games, pool, folder, options)
+            if not folder or folder.is_unfinished:
+                _keep_games(run, folder)
+                with display(options.progress) as shown:
+                    run.trials = trials_for(study, advised, settings, run, pool, shown)
         results = Results(run, settings, inputs_of(study, options))
         if folder:
             _store(results, folder, report=options.report)
         return results
 
 
+def _keep_games(run: Run, folder: Folder | None) -> None:
+    if folder:
+        with contextlib.suppress(WriteError):  # If the results cannot be written either, that is the news.
+            folder.checkpoint([Progress(each.games, each.games, each.tallies) for each in run.everything])
+
+
 def _store(results: Results, folder: Folder, *, report: bool) -> None:
     """Earlier results make way only for a whole new set. In a new folder, the tables do not wait for the report."""
     if folder.is_unfinished:
-        run = results._run
-        with contextlib.suppress(WriteError):  # If the results cannot be written either, that is the news.
-            folder.checkpoint([Progress(each.games, each.games, each.tallies) for each in run.everything])
         at_once = report and folder.holds_results
-        folder.finish(run, results._csv_files() | (results._report_files() if at_once else {}))
+        folder.finish(results._run, results._csv_files() | (results._report_files() if at_once else {}))
     results.folder = folder.path
     if report and not (folder.path / REPORT).exists():
         folder.add(results._report_files())

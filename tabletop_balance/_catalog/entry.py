@@ -7,6 +7,7 @@ from typing import Any
 
 from tabletop_balance.reports.document import Chapter
 from tabletop_balance.reports.sections import common
+from tabletop_balance.reports.sections.play import Playbook
 from tabletop_balance.simulate.game import GameSpec
 from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.plugins.policy import Player
@@ -52,6 +53,7 @@ class Entry:
     # What `balance tune` may change unless told otherwise.
     levers: Sequence[str] = ()
     chapter: Chapter = common.chapter
+    playbook: Playbook = field(default_factory=Playbook)
     aliases: Sequence[str] = ()
     solved: str | None = None  # The strategy that is worked out afresh for each version of the rules.
     starter_files: Sequence[Path] = ()  # What `balance init` copies.

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from tabletop_balance._catalog.entry import Entry, Experiment, typical_size
 from tabletop_balance.reports.escalpo.chapter import chapter
+from tabletop_balance.reports.escalpo.playbook import PLAYBOOK
 from tabletop_balance.simulate.characters import possible_cast
 from tabletop_balance.simulate.games.escalpo.game import ESCALPO, MODES
 from tabletop_balance.simulate.games.escalpo.preferences import names_in_box
@@ -56,5 +57,6 @@ ENTRY = Entry(
     experiments=_experiments,
     levers=("bonus.*=0..3", "start.*=0..2"),
     chapter=chapter,
+    playbook=PLAYBOOK,
     solved=OPTIMAL,
 )

@@ -6,6 +6,7 @@ from tabletop_balance._catalog import custom, escalpo, voodoo
 from tabletop_balance._catalog.entry import Entry
 from tabletop_balance.reports.document import Chapter
 from tabletop_balance.reports.sections import common
+from tabletop_balance.reports.sections.play import Playbook
 from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.games.custom.builder import Game as GameDefinition
 from tabletop_balance.simulate.games.custom.builder import load_game
@@ -37,7 +38,7 @@ def _own_game(definition: GameDefinition, source: str | None) -> Entry:
     return entry
 
 
-def chapter_for(game: GameRecord) -> Chapter:
+def chapter_for(game: GameRecord) -> tuple[Chapter, Playbook]:
     """Needs only what is stored, so a run opens without the game's file."""
-    known = {entry.game.name: entry.chapter for entry in built_in() if game.code_hash is None}
-    return known.get(game.name, common.chapter)
+    known = {entry.game.name: (entry.chapter, entry.playbook) for entry in built_in() if game.code_hash is None}
+    return known.get(game.name, (common.chapter, Playbook()))

@@ -5,6 +5,7 @@ from typing import Any
 
 from tabletop_balance._catalog.entry import Entry, Experiment, typical_size
 from tabletop_balance.reports.voodoo.chapter import chapter
+from tabletop_balance.reports.voodoo.playbook import PLAYBOOK
 from tabletop_balance.simulate.games.voodoo.decks import STAND_IN_FOLDER
 from tabletop_balance.simulate.games.voodoo.game import VOODOO
 from tabletop_balance.simulate.options import Rules
@@ -38,6 +39,7 @@ ENTRY = Entry(
     experiments=_experiments,
     levers=("equal_turns=off,on", "start.*=0..2"),
     chapter=chapter,
+    playbook=PLAYBOOK,
     aliases=("vudu", "vudù"),
     starter_files=sorted(STAND_IN_FOLDER.glob("*.csv")),
 )

@@ -67,10 +67,14 @@ def plan(study: Study, found: Sequence[SettingBuilder]) -> list[Setting]:
     if (size := sum(not setting.learns_unasked for setting in settings)) > MOST_SETTINGS:
         raise _too_large(size)
     refuse_namesakes(settings)
-    plain = not study.vary and not any(role_in(key) in ROLES for key in [*study.axes, *study.set])
-    if plain if study.experiments is None else study.experiments:
+    if has_side_studies(study):
         settings += [setting for grid in grids for setting in grid.experiments()]
     return settings
+
+
+def has_side_studies(study: Study) -> bool:
+    plain = not study.vary and not any(role_in(key) in ROLES for key in [*study.axes, *study.set])
+    return plain if study.experiments is None else study.experiments
 
 
 def _too_large(size: int) -> BalanceError:

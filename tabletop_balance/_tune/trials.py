@@ -107,7 +107,7 @@ class Trials:
             and not any(
                 slot not in self._study.axes
                 and not Slot.parse(slot).who
-                and _is_solved(player, self._grid.builder.entry.solved)
+                and is_solved(player, self._grid.builder.entry.solved)
                 for slot, player in setting.strategies.items()
             )
         ] or settings
@@ -122,6 +122,6 @@ def choose(finalists: Sequence[Finalist]) -> Finalist:
     return min(close, key=lambda each: (each.size, not each.miss.met, each.miss.value))
 
 
-def _is_solved(player: Player, solved: str | None) -> bool:
+def is_solved(player: Player, solved: str | None) -> bool:
     has_table = any(each.table for each in player.policies.values())
     return has_table and (player.plugin_hash is not None or player.identity == solved)

@@ -1,0 +1,224 @@
+"""What to do about a finding: the change that was tested, what it left, and how to search further."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tabletop_balance.reports import wording
+from tabletop_balance.reports.document import Dots, Finding, Panel, Section, TextTable
+from tabletop_balance.reports.sections import fairness, scores
+from tabletop_balance.reports.sections.claims import joined
+from tabletop_balance.reports.sections.findings import MOST_ROWS, as_printed, lead_of
+from tabletop_balance.reports.sections.play import LEARNED, Playbook, is_learned
+from tabletop_balance.reports.sections.standings import is_unfair, rates_by
+from tabletop_balance.reports.wording import counted, hundredths, sentence
+from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.options import shown
+from tabletop_balance.simulate.results.manifest import GameRecord, Manifest
+from tabletop_balance.simulate.results.run import TABLE, Rate, Run, SettingResult
+from tabletop_balance.simulate.results.targets import DIFFICULTY, FAIRNESS, Target, miss
+from tabletop_balance.simulate.results.trials import Trial
+from tabletop_balance.simulate.setting import Slot
+from tabletop_balance.simulate.shell import command_line
+
+BEFORE, AFTER = "as it is", "with the change"
+_USUAL_MARGIN = 1
+
+
+def advised(finding: Finding, run: Run, results: Sequence[SettingResult], playbook: Playbook) -> Finding:
+    """`results` are those of the finding's game."""
+    if not finding.target:
+        return finding
+    game, best = results[0].game, playbook.best(as_printed(results))
+    trial = next((each for each in run.trials if (each.game, each.target) == (game.name, finding.target)), None)
+    if not any(isinstance(option["default"], int) for option in game.options.values()):
+        how = "Give the game a setting that could mend it, such as a head start, with settings={...}, and sweep again."
+        return replace(finding, advice=how)
+    command = tune_command(run.manifest, trial.runs[0].results if trial and trial.runs else best, finding.target)
+    if not trial:
+        return replace(finding, advice="This run tested no change. To search for one:", command=command)
+    if not trial.runs or not _helps(trial):
+        tried = f"Of {counted(trial.tried, 'small change')} tried, none clearly helps."
+        return replace(finding, advice=f"{tried} To search further:", command=command)
+    picture = _picture(trial, playbook) or finding.picture
+    return replace(finding, advice=f"{_told(trial, playbook)} To search further:", command=command, picture=picture)
+
+
+def tune_command(manifest: Manifest, play: Sequence[SettingResult], target: str) -> str:
+    """For the tables and players that showed the gap."""
+    study, game = manifest.study, play[0].game
+    name = str(study.get("game", game.name))
+    if "from Python>" in manifest.command:
+        return f'tb.tune(..., target="{target}")'
+    words = ["balance", "tune", name, "--target", target]
+    if "players" in study:
+        words += ["--players", ",".join(map(str, study["players"]))]
+    if len(modes := {each.setting.rules.get("mode") for each in play}) == 1 and None not in modes:
+        words += ["--mode", modes.pop()]
+    players = ((slot, each["spec"]) for result in play for slot, each in result.setting.strategies.items())
+    # To search by a learned player is to train for each version, so that is left for the designer to ask.
+    players = ((slot, spec) for slot, spec in players if slot in study or spec != LEARNED)
+    words += [word for slot, spec in dict.fromkeys(players) if not Slot.parse(slot).who for word in (f"--{slot}", spec)]
+    for key, value in study.get("set", {}).items():
+        if len(manifest.games) == 1 or key in game.options:
+            words += ["--set", f"{key}={shown(value)}"]
+    words += ["--margin", f"{manifest.margin:g}"] * (manifest.margin != _USUAL_MARGIN)
+    elsewhere = re.match(r"cd .*? && ", manifest.command)
+    return (elsewhere[0] if elsewhere else "") + command_line(*words)
+
+
+def _helps(trial: Trial) -> bool:
+    """Whether the retest shows some table's gap to be smaller, and the widest is no wider."""
+    before, after = trial.runs
+    target = [Target(trial.target)]
+    pairs = zip(before.results, after.results, strict=True)
+    is_clear = any(miss([new], target, partial=True).high < miss([old], target, partial=True).low for old, new in pairs)
+    return is_clear and _gap(after, trial.target) < _gap(before, trial.target)
+
+
+def _gap(run: Run, target: str) -> float:
+    """The widest, from the fair share or outside the band, in points."""
+    beyond = miss(run.results, [Target(target)], partial=True).value
+    return max(beyond, 0) if target == DIFFICULTY else beyond + run.manifest.margin
+
+
+def _rule(game: GameRecord, name: str, value: object, was: object) -> str:
+    """A change in words, and then as it is typed."""
+    meaning, (family, _, whose) = game.options[name]["help"].replace("`", "").rstrip("."), name.partition(".")
+    if game.code_hash is not None:
+        size = re.search(r"with \d+ players?", meaning)
+        where = f" {size[0]}" if size else f" for {whose}" if whose else ""
+        return (
+            f"turn {family} {value}{where}" if value in ("on", "off") else f"make {family} {value}{where} (it is {was})"
+        )
+    if value == "on":
+        return f"{meaning[:1].lower()}{meaning[1:]} ({name}=on)"
+    if found := re.fullmatch(r"(\w+)s that this seat starts with", meaning):
+        return f"start seat {whose} with {counted(int(str(value)), found[1].lower())} ({name}={value})"
+    return f"make {f'{whose}’s ' if whose else ''}{family} {value}, not {was} ({name}={value})"
+
+
+def change_of(trial: Trial) -> str:
+    results = trial.runs[0].results
+    was = {name: shown(value) for each in results for name, value in each.setting.rules.items() if value is not None}
+    return listing(_rule(results[0].game, name, value, was[name]) for name, value in trial.changes.items())
+
+
+def _told(trial: Trial, playbook: Playbook) -> str:
+    before, after = trial.runs
+    players = playbook.players(before.results)
+    if any(map(is_learned, before.results)) and not trial.is_retrained:
+        players += " before the change"
+    test, is_most = (
+        f"Retested on fresh games with {players},",
+        _gap(after, trial.target) <= _gap(before, trial.target) / 2,
+    )
+    moved, harm = f"{test} {_move(trial)}.", _harm(trial)
+    if is_most:
+        return joined(f"{sentence(change_of(trial))}.", moved, _remains(trial), harm)
+    none = f"Of {counted(trial.tried, 'small change')} tried, none removes most of the gap."
+    return joined(none, f"The best is to {change_of(trial)}.", moved, harm)
+
+
+def _pair(trial: Trial) -> tuple[Rate, Rate] | None:
+    """The widest gap before, and the same row after."""
+    before, after = (rates_by(run.results, FAIRNESS[trial.target]) for run in trial.runs)
+    if not before:
+        return None
+    old = lead_of(before)
+    result = trial.runs[1].results[trial.runs[0].results.index(old.result)]
+    return next(((old, new) for new in after if new.result is result and new.name == old.name), None)
+
+
+def _move(trial: Trial) -> str:
+    if not (pair := _pair(trial)):
+        was, now = (wording.figure(_gap(run, trial.target)) for run in trial.runs)
+        return f"the widest gap in score goes from {was}% to {now}%"
+    old, new = pair
+    sizes = {result.setting.players for result in trial.runs[0].results}
+    size = f" with {counted(old.result.setting.players, 'player')}" * (len(sizes) > 1)
+    aim = f"the target is {wording.band(new)}" if new.band else f"fair is {hundredths(new.fair, 0)}"
+    was, now = (hundredths(each.value, 0 if abs(new.value - old.value) >= 0.04 else 1) for each in pair)
+    return f"{wording.who(old)} goes from {was} wins in 100 to {now} ({aim}{size})"
+
+
+def _remains(trial: Trial) -> str:
+    after = trial.runs[1].results
+    left, rates = miss(after, [Target(trial.target)], partial=True), rates_by(after, FAIRNESS[trial.target])
+    if left.met:
+        return "Every table is then on target." if trial.target == DIFFICULTY else f"All {trial.target} are then fair."
+    if not left.failed:
+        return "That removes most of the gap, and what remains is too small for this test to show."
+    if not (unfair := [rate for rate in rates if is_unfair(rate)]):
+        return f"That removes most of the gap, but not all. {scores.verdict_on(after)}"
+    worst = max(unfair, key=lambda rate: abs(rate.excess))
+    return f"That removes most of the gap. At worst {wording.who(worst)} then {wording.wins(worst, rates)}."
+
+
+def _harm(trial: Trial) -> str:
+    """What the change is shown to make worse."""
+    said = []
+    for name in FAIRNESS.keys() - {trial.target}:
+        old, new = (miss(run.results, [Target(name)], partial=True) for run in trial.runs)
+        if new.failed and new.low > old.high:
+            said.append("takes the difficulty off target" if name == DIFFICULTY else f"makes the {name} less equal")
+    return f"But it {listing(sorted(said))}." if said else ""
+
+
+def _picture(trial: Trial, playbook: Playbook) -> Dots | None:
+    if not (pair := _pair(trial)):
+        return None
+    old, by = pair[0], pair[0].by
+    every = (
+        [rates_by(run.results, TABLE) for run in trial.runs]
+        if by == TABLE
+        else [rates_by([r.result], by) for r in pair]
+    )
+    pairs = sorted(zip(*every, strict=False), key=lambda each: -abs(each[0].excess))[:MOST_ROWS]
+    from_fair = len({round(rate.fair, 9) for each in pairs for rate in each}) > 1
+    points = [
+        replace(fairness.point(rate, _label(rate), from_fair=from_fair), kind=kind)
+        for each in zip(*every, strict=False)
+        if each in pairs
+        for rate, kind in zip(each, (BEFORE, AFTER), strict=True)
+    ]
+    panel = Panel("", points, 0 if from_fair else 100 * old.fair)
+    if by == TABLE:
+        return Dots([panel], "The table's wins in 100", 100 * old.margin, "", band="target")
+    axis = f"Wins in 100{' beyond fair' * from_fair}, with {counted(old.result.setting.players, 'player')}"
+    return Dots([panel], axis, 100 * old.margin, "fair")
+
+
+def _label(rate: Rate) -> str:
+    return counted(rate.result.setting.players, "player") if rate.by == TABLE else fairness.subject(rate)
+
+
+def section(run: Run, game: str) -> Section | None:
+    """The retests, table by table."""
+    tables = []
+    for trial in (each for each in run.trials if each.game == game and each.runs and _pair(each)):
+        before, after = (each.results for each in trial.runs)
+        name_of, by = wording.namer(before), FAIRNESS[trial.target]
+        rows = [
+            [name_of(old) or wording.size_and_mode(old), *_cells(old, by), *_cells(new, by)]
+            for old, new in zip(before, after, strict=True)
+            if rates_by([old], by) and rates_by([new], by)
+        ]
+        typed = " ".join(f"--set {name}={value}" for name, value in trial.changes.items())
+        caption = (
+            f"With {typed}, the best of {counted(trial.tried, 'version')} tried. Each figure is in wins per 100, from "
+            f"{counted(before[0].games, 'game')} of {listing(dict.fromkeys(t.setting.style for t in before))} on seed "
+            f"{trial.runs[0].manifest.seed}. All are in advice.csv."
+        )
+        header = ["Table", "Furthest before", "Wins", "Verdict", "Furthest after", "Wins", "Verdict"]
+        tables.append(TextTable(header, rows, caption))
+    return (
+        Section("The change that was tested" if len(tables) == 1 else "The changes that were tested", tables)
+        if tables
+        else None
+    )
+
+
+def _cells(result: SettingResult, by: str) -> list[str]:
+    rate = max(rates_by([result], by), key=lambda each: abs(each.excess))
+    return [fairness.subject(rate), f"{hundredths(rate.value)} ({wording.interval(rate)})", rate.verdict]

@@ -1,0 +1,40 @@
+"""The changes that a study tested for what it found unfair, each with the games before and after it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tabletop_balance.simulate import tallies
+from tabletop_balance.simulate.results.manifest import Manifest, SettingRecord
+from tabletop_balance.simulate.results.run import Run
+
+
+@dataclass(frozen=True)
+class Trial:
+    game: str
+    target: str  # One of `targets.FAIRNESS`.
+    tried: int  # Versions, besides the game as it is.
+    changes: dict[str, Any]  # The best of them, as typed. Empty if none helped.
+    runs: Sequence[Run]  # Before and after the changes, if there are any, on a fresh seed.
+    is_retrained: bool = True  # Whether learned players, if any, learned the changed game too.
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "runs": [_stored(run) for run in self.runs]}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any], manifest: Manifest) -> "Trial":
+        return cls(**{**stored, "runs": [_loaded(each, manifest) for each in stored["runs"]]})
+
+
+def _stored(run: Run) -> dict[str, Any]:
+    return {
+        "seed": run.manifest.seed,
+        "settings": [vars(each.setting) for each in run.results],
+        "games": [each.games for each in run.results],
+        "tallies": [tallies.to_json(each.tallies) for each in run.results],
+    }
+
+
+def _loaded(stored: dict[str, Any], manifest: Manifest) -> Run:
+    own = replace(manifest, seed=stored["seed"], settings=[SettingRecord(**each) for each in stored["settings"]])
+    return Run(own, stored["games"], [tallies.from_json(each) for each in stored["tallies"]])
