@@ -8,6 +8,7 @@ import pypdf
 import pytest
 
 import tabletop_balance as tb
+from tabletop_balance._api.findings import printout
 from tabletop_balance.reports.render import fonts
 from tests.helpers import USUAL, USUAL_FLAGS, in_new_process, pdf_pages, read_csv, write, write_deck
 
@@ -33,12 +34,13 @@ def test_a_fair_game():
     assert set(rates.verdict) == {"fair"}
     assert_rates_are_in(" ".join(pages), rates)
     assert "No. Zeca is fair" in pages[0]
-    assert "Neither. Every seat is fair" in pages[0]
-    assert "exactly equal by symmetry" in pages[0]
+    assert "No. Every seat is fair" in pages[0]
+    assert pages[0].count("What to do Leave it.") == 2
+    assert "exactly equal by symmetry" in " ".join(pages)
     assert not re.search("(is|be) (over|under)powered", pages[0])
     cubes = read_csv("run/measures.csv").set_index("measure").value
-    assert f"{cubes.killer_cubes:.1f} cubes a round, against a survivor's {cubes.survivor_cubes:.1f}" in pages[0]
-    assert len(pages) <= 7
+    assert f"{cubes.killer_cubes:.1f} cubes a round and a survivor {cubes.survivor_cubes:.1f}" in pages[0]
+    assert len(pages) <= 5
     assert min(map(len, pages)) > 200
 
 
@@ -47,8 +49,8 @@ def test_a_rigged_game():
     pages, rates = pdf_pages("run/report.pdf"), read_csv("run/win_rates.csv")
     text, rate = " ".join(pages), rates.set_index("name").win_rate
     assert_rates_are_in(text, rates)
-    assert f"Yes. He wins {100 * rate.Zeca:.0f} games in 100; fair is 33." in pages[0]
-    assert f"First. Seat 1 is overpowered: wins {100 * rate['1']:.0f} games in 100" in pages[0]
+    assert f"Yes. Zeca is overpowered: wins {100 * rate.Zeca:.0f} games in 100; fair is 33." in pages[0]
+    assert f"Seat 1 is overpowered: wins {100 * rate['1']:.0f} games in 100" in pages[0]
     assert "These rules differ from the box: bonus.Zeca=4, start.1=1." in text
     assert "by symmetry" not in text
     assert "forgets" not in text
@@ -59,8 +61,8 @@ def test_a_rigged_game():
     [
         (f"{USUAL_FLAGS} --set survivor@2=wary", "The seats differ in more than order here: see survivor@2."),
         (f"{USUAL_FLAGS} --margin 0", "Raise --margin."),
-        (f"{USUAL_FLAGS} --vary bonus.Zeca=1,3", "With bonus.Zeca=3: Yes. He wins"),
-        (f"{USUAL_FLAGS} --set bonus.Tati=4", "Everyone but Tati is underpowered"),
+        (f"{USUAL_FLAGS} --vary bonus.Zeca=1,3", "With bonus.Zeca=3: Yes. Zeca is overpowered"),
+        (f"{USUAL_FLAGS} --set bonus.Tati=4", "No. Tati is overpowered"),
         (
             "voodoo --players 3 --strategy chaser --vary reroll=discard,free",
             "With reroll=discard, none. Most with reroll=free:",
@@ -104,21 +106,54 @@ def test_a_heat_map_of_mere_noise_stays_pale():
     assert mesh.norm(mesh.get_array()).max() < 0.25
 
 
-def test_page_one_answers_every_question(default_study):
+def test_page_one_is_a_decision(default_study):
     first, rates = pdf_pages(default_study.folder / "report.pdf")[0], default_study.win_rates
     zeca = rates.query("name == 'Zeca' and players == 3 and killer == 'forgetful:lean=3'").win_rate.item()
-    assert f"overpowered against forgetful killers (wins {100 * zeca:.0f} games in 100; fair is 33" in first
-    assert "underpowered against own-card killers" in first
-    assert "Last, but only against leader hunters" in first
+    assert "Is Zeca overpowered? No. Zeca is fair" in first
+    assert f"With killers who forget which action Zeca stole, Zeca wins {100 * zeca:.0f} games in 100" in first
+    assert "With killers who favour their own preferred card" in first
+    assert "With killers who go after the leader" in first
+    questions = re.findall(r"([1-9]) ((?:Is|Does|What is) [\w ]+\?)", first)
+    assert [number for number, _ in questions] == list("12345")
+    assert questions[0][1] == "Does going first win?"
+    assert first.count("What to do") == 5
+    assert not re.search(
+        "hunter|own-card|forgetful|planner|greedy|optimal|reroll=", first.replace("--strategy planner", "")
+    )
+
+
+def test_page_one_says_what_to_print(default_study):
+    first, retest = pdf_pages(default_study.folder / "report.pdf")[0], default_study.table("advice")
+    before, after = 100 * retest.query("players == 3 and name == '1'").win_rate
+    assert set(retest.changes) == {"equal_turns=on"}
+    assert (before, after) == pytest.approx((41.4, 34.6), abs=0.8)
+    assert "What to do Finish the round once the goal is reached" in first
+    assert f"seat 1 goes from {before:.0f} wins in 100 to {after:.0f}" in first
+    assert "That removes most of the gap" in first
+    assert "balance tune voodoo --target seats --players 3,4" in first
+
+
+def test_the_reroll_is_told_by_the_exact_odds_of_the_decks_middle_curse(default_study):
+    cards = default_study.cards.query("players == 3 and strategy == 'planner'").sort_values("chance")
+    middle = cards.loc[cards.index.repeat(cards.qty)].iloc[cards.qty.sum() // 2].ingredients
+    rules = ({"reroll": "none"}, {"reroll_cost": 2}, {}, {"free_rerolls": 1})
+    without, dearer, printed, freer = (round(100 * tb.odds(middle, **rule).chance) for rule in rules)
+    said = " ".join(default_study.summary().split())
+    assert f"you cast a typical curse in {printed} turns of 100. Without it, in {without}." in said
+    assert f"A price of 2 dice would make that {dearer}, and a free reroll first {freer}." in said
+
+
+def test_the_summary_holds_every_answer(default_study):
+    said = " ".join(default_study.summary().split())
     for question in ("role earn more", "decide the game", "preferred action worth", "modes differ", "for a Killing"):
-        assert question in first
-    for question in ("How close", "reroll rule worth", "going first win? Yes.", "How long", "mispriced", "How sure"):
-        assert question in first
+        assert question in said
+    for question in ("How close", "reroll rule worth", "first or last?", "How long", "mispriced", "How sure"):
+        assert question in said
 
 
 def test_the_habit_that_tips_zeca_is_the_one_measured(default_study):
     text = " ".join(pdf_pages(default_study.folder / "report.pdf"))
-    wins, tipping = map(float, re.search(r"has a preferred action 3 ([\d.]+) 33.3 (\d+)", text).groups())
+    tipping, wins = map(float, re.search(r"has a preferred action (\d+) \(([\d.]+)\)", text).groups())
     assert wins == pytest.approx(40.55, abs=0.7)
     assert tipping == pytest.approx(100 / (40.55 - 33.33), abs=7)  # The effect is nearly linear in the share.
 
@@ -132,9 +167,10 @@ def test_the_form(default_study):
     assert sorted(each.stem for each in default_study.folder.glob("figures/*.png")) == sorted(default_study.figures)
 
 
-def test_the_summary_fits_one_screen(default_study):
-    lines = default_study.summary().splitlines()
-    assert len(lines) <= 22
+def test_the_terminal_gives_the_short_list(default_study):
+    lines = printout(default_study).splitlines()
+    assert sum(line.startswith("- ") for line in lines) == 5
+    assert len(lines) <= 45
     assert max(map(len, lines)) <= 100
 
 

@@ -298,7 +298,7 @@ def test_equals_on_the_margins_edge_are_spoken_of_as_one():
         verdicts |= {row["verdict"] for row in rows_of(results, "character") if row["name"] != "Zeca"}
         (section,) = [each for each in results._document.parts[0].sections if each.title == "Characters"]
         assert not re.search("Serena|Bocão|Jaime|Frederico|Tati", repr(section.blocks))
-        assert "Everyone but Zeca" in repr(section.blocks)
+        assert "It is Zeca who stands out" in repr(section.blocks)
     assert verdicts == {OVER, "undecided"}
 
 
@@ -310,7 +310,7 @@ def test_the_barred_players_range_covers_every_trial_and_a_reversal_is_said():
     results = made_up.results(planned("dice"), lambda _: {}, measures=measures)
     text = said(results, "What is the reroll rule worth?")
     assert "wins 18 games in 100; fair is 25. With 4 dice it is the reverse: 28 in 100." in text
-    assert "3 to 28 over the assumptions tried" in text
+    assert "3 to 28 games in 100 over the assumptions tried" in text
     assert "whether rerolling pays changes" in said(results, "How sure is this?")
 
 
