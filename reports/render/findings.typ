@@ -40,7 +40,7 @@
   set par(leading: 0.5em, spacing: 0.75em)
   let titles = data.findings.map(each => each.part).dedup()
   text(size: 22pt, weight: "bold", fill: accent, data.title)
-  block(above: 0.8em, below: 1em, text(fill: quiet, breakable(if titles.len() == 1 { titles.first() + ". " } + data.subtitle + ". The largest finding comes first.")))
+  block(above: 0.8em, below: 1em, text(fill: quiet, breakable(if titles.len() == 1 { titles.first() + " · " } + data.subtitle + ". The largest finding comes first.")))
   for (number, it) in data.findings.enumerate() {
     block(breakable: false, width: 100%, stroke: (top: 0.7pt + accent), inset: (top: 0.7em), above: 0.9em, {
       let words = {

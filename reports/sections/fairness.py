@@ -164,7 +164,7 @@ def _section(rates: Sequence[Rate], title: str, question: str, verdict: str, *, 
         )
     reading = joined(answer.reading, *(note for note in notes if note not in verdict))
     blocks = evidence(rates, f"{by}s", f"Every {by}")
-    if not headline:
+    if not headline and len(results) > 1:
         reading, blocks = (
             answer.reading,
             [replace(each, is_printed=False) for each in blocks if isinstance(each, Chart)],

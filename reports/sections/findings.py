@@ -187,7 +187,8 @@ class Fairness:
         if standings.in_doubt(rates):
             return joined("Change nothing yet.", claims.undecided_note(rates), watch)
         is_exact = any(rate.verdict == UNDECIDED for rate in rates)
-        return joined(LEAVE_IT, f"With the best play the {self.by}s are exactly equal by symmetry." * is_exact, watch)
+        exact = f"With this play the {self.by}s are exactly equal by symmetry." * is_exact
+        return joined(LEAVE_IT, exact, "" if rates[0].margin else claims.undecided_note(rates), watch)
 
 
 def _size(result: SettingResult) -> int:

@@ -137,7 +137,7 @@ def test_the_reroll_is_told_by_the_exact_odds_of_the_decks_middle_curse(default_
     cards = default_study.cards.query("players == 3 and strategy == 'planner'").sort_values("chance")
     middle = cards.loc[cards.index.repeat(cards.qty)].iloc[cards.qty.sum() // 2].ingredients
     rules = ({"reroll": "none"}, {"reroll_cost": 2}, {}, {"free_rerolls": 1})
-    without, dearer, printed, freer = (round(100 * tb.odds(middle, **rule).chance) for rule in rules)
+    without, dearer, printed, freer = (round(100 * tb.odds(middle, **rule)) for rule in rules)
     said = " ".join(default_study.summary().split())
     assert f"you cast a typical curse in {printed} turns of 100. Without it, in {without}." in said
     assert f"A price of 2 dice would make that {dearer}, and a free reroll first {freer}." in said
