@@ -11,7 +11,7 @@ from types import CodeType, FunctionType
 # The global in which a loaded file keeps the text that it ran, since the file may be edited at any time.
 SOURCE_NAME = "_balance_source"
 COPIES_MODULE = "_balance_frozen"
-_MOST_LAPS = 100_000
+MOST_LAPS = 100_000
 _WITHOUT_EFFECT = ("annotation", "ctx", "decorator_list", "kind", "returns", "type_comment")
 
 
@@ -137,7 +137,7 @@ class _ForCompiling(ast.NodeTransformer):
         self._loops += 1
         laps = f"_balance_laps_{self._loops}"
         start, *check = ast.parse(
-            f"{laps} = 0\n{laps} += 1\nif {laps} > {_MOST_LAPS}:\n"
+            f"{laps} = 0\n{laps} += 1\nif {laps} > {MOST_LAPS}:\n"
             "    raise RuntimeError('this loop never ends. Make sure that its condition can turn false')"
         ).body
         for added in (start, *check):

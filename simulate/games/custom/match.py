@@ -12,7 +12,7 @@ from tabletop_balance.simulate.games.cards.plain_table import CardTable
 from tabletop_balance.simulate.games.common import Record, Seating, lay_out_deal, new_state
 from tabletop_balance.simulate.games.custom.design import Design
 from tabletop_balance.simulate.games.custom.learned_seats import LearnedSeats
-from tabletop_balance.simulate.games.custom.limits import LARGEST_MEASURE, MOST_DRAWS
+from tabletop_balance.simulate.games.custom.limits import LARGEST_MEASURE
 from tabletop_balance.simulate.games.custom.log import GameLog
 from tabletop_balance.simulate.games.custom.plain_table import StrategyError, Table
 from tabletop_balance.simulate.games.custom.readout import HISTOGRAMS, read_tallies
@@ -23,6 +23,7 @@ from tabletop_balance.simulate.native.code_cache import NativeFunction, native_f
 from tabletop_balance.simulate.options import rule_numbers, rules_tuple, shown
 from tabletop_balance.simulate.plugins.diagnosis import describe_exception, differs_when_compiled, traced
 from tabletop_balance.simulate.plugins.policy import Policy, as_words
+from tabletop_balance.simulate.plugins.source import MOST_LAPS
 from tabletop_balance.simulate.plugins.strategy import Decision
 from tabletop_balance.simulate.rng import Key, Stream
 from tabletop_balance.simulate.setting import Setting
@@ -32,7 +33,7 @@ _TRIAL_GAMES, _TRIAL_SECONDS = 50, 0.05
 
 
 class CustomMatch:
-    def __init__(self, design: Design, setting: Setting, key: Key) -> None:
+    def __init__(self, design: Design, setting: Setting, key: Key, trial_games: int = _TRIAL_GAMES) -> None:
         self._design, self._setting, self._key = design, setting, key
         players, rules = setting.players, setting.rules
         self._deal = plan_deal(design.characters, players, rules) if design.characters else None
@@ -42,7 +43,7 @@ class CustomMatch:
         self.learned = LearnedSeats(design, setting, self._seating)
         self._tags: dict[int, str] = {}  # Names by key, as plain play meets them.
         self._piles = PileMemory(design, setting) if design.box or setting.bars or setting.swaps else None
-        trial = self._trial()
+        trial = self._trial(trial_games)
         self._state = self._lay_out()
         self._play = self._compile_game()
         for number, log in enumerate(trial):
@@ -115,9 +116,9 @@ class CustomMatch:
     def _run(self, first: int, count: int, widths: Sequence[int] = (1, 1, 1)) -> tuple[Record, Record]:
         state, counts = self._fresh(widths)
         if begun := self._play(state.ctypes.data, first, count):
-            if self._setting.learned and state["draws"] > MOST_DRAWS:
+            if self._setting.learned and state["draws"] >= MOST_LAPS:
                 raise UnlearnableError(
-                    f"with learned players, a game of {self._design.name} has not ended after {MOST_DRAWS:,} rolls and "
+                    f"with learned players, a game of {self._design.name} has not ended after {MOST_LAPS:,} rolls and "
                     "decisions. They may have found a way to stall. Stop a long game with `return table.unfinished()`."
                 )
             self._tag_names(state)  # If there are too many, plain play must have met the others to say so.
@@ -163,9 +164,9 @@ class CustomMatch:
         if not is_same:
             raise differs_when_compiled(design.play)
 
-    def _trial(self) -> list[GameLog]:
+    def _trial(self, most: int) -> list[GameLog]:
         deadline, games = time.monotonic() + _TRIAL_SECONDS, [self.play_plain(0)]
-        while len(games) < _TRIAL_GAMES and time.monotonic() < deadline:
+        while len(games) < most and time.monotonic() < deadline:
             games.append(self.play_plain(len(games)))
         return games
 
