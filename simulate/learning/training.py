@@ -10,7 +10,7 @@ from tabletop_balance.simulate.learning.optimiser import Optimiser
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import Arena, Bars
 from tabletop_balance.simulate.learning.survey import survey
-from tabletop_balance.simulate.learning.weights import carried_over, fresh_player
+from tabletop_balance.simulate.learning.weights import carried_over, fresh_player, softened
 
 HALF_WAY = 1 / 32  # Of a training, by strength. After half of the decisions a player is all but finished.
 # The shares of a training after which its player is kept.
@@ -31,6 +31,7 @@ _AVERAGED = 0.04  # The share of the training so far that the average of the wei
 _MAGNET, _HARDEST_MAGNET = 0.15, 0.6
 _WARM_AGE = 0.4  # How far along these schedules a warm start begins.
 _GUESSING_AGE = 0.43  # And where a game of guessing is told from others, and its entropy stops fading.
+_LEAST_TO_SOFTEN = 200_000  # Decisions. A shorter training could not become sure again.
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,10 @@ def train(
         games.play(novice, size)
     encoding = survey(games.record, start.encoding if start else novice.encoding)
     magnet = min(_MAGNET * max(1, DECISIONS / decisions), _HARDEST_MAGNET)
-    optimiser = Optimiser(carried_over(start, encoding) if start else fresh_player(encoding, seed), magnet, bars)
+    first = carried_over(start, encoding) if start else fresh_player(encoding, seed)
+    if start and decisions >= _LEAST_TO_SOFTEN:
+        first = softened(first, games.record)
+    optimiser = Optimiser(first, magnet, bars)
 
     stages, done, exploring, first_age = [Stage(0, optimiser.player())], 0, False, _WARM_AGE if start else 0
     guessing = Guessing()

@@ -5,7 +5,12 @@ from numpy.typing import NDArray
 
 from tabletop_balance.simulate.learning.encoding import Column, Encoding
 from tabletop_balance.simulate.learning.layout import WIDTH
+from tabletop_balance.simulate.learning.memory import Record
 from tabletop_balance.simulate.learning.player import LearnedPlayer
+
+# Between the logits of the best option and the worst in a typical view, with 1 more for each doubling of the options.
+_SOFT_GAP = 2
+_SOFTENING_VIEWS = 2000
 
 
 def fresh_player(encoding: Encoding, seed: int) -> LearnedPlayer:
@@ -53,3 +58,24 @@ def carried_over(player: LearnedPlayer, encoding: Encoding) -> LearnedPlayer:
 def _column_rows(known: NDArray[np.float32], old: Column, new: Column) -> NDArray[np.float32]:
     at_knots = old.inputs(new.low + new.step * np.arange(new.knots, dtype=np.float64))[:, 1:] @ known[1:]
     return np.vstack([known[0] * (new.spread / old.spread), at_knots], dtype=np.float32)
+
+
+def softened(player: LearnedPlayer, record: Record) -> LearnedPlayer:
+    """With the same order of preference in the recorded views, but less sure of it.
+
+    An option learns in proportion to its chance, so one that was ruled out would stay so under rules that favour it.
+    """
+    encoding, weights = player.encoding, player.weights.copy()
+    for number, decision in enumerate(player.shape.decisions):
+        values = record.views(number)[1][:_SOFTENING_VIEWS]
+        if not len(values):
+            continue
+        logits, allowed = player.outputs(number, values, 0, 0)[:, :-1], values[:, decision.numbers :] != 0
+        gaps = np.where(allowed, logits, -np.inf).max(1) - np.where(allowed, logits, np.inf).min(1)
+        # Whole numbers, so that a last bit that depends on the processor changes nothing.
+        soft = _SOFT_GAP + int(np.median(allowed.sum(1)) - 1).bit_length()
+        scale = soft / max(soft, round(float(np.median(gaps))))
+        weights[encoding.blocks["outputs", decision.name]][: decision.options] *= scale
+        weights[encoding.blocks["biases", decision.name]].reshape(-1)[: decision.options] *= scale
+        encoding.table(weights, number)[:, : decision.options] *= scale
+    return LearnedPlayer(encoding, weights)

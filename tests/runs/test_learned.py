@@ -199,6 +199,11 @@ def test_a_varied_setting_starts_from_the_printed_one_and_nothing_is_trained_twi
     assert results.win_rates.query("lead == 1 and name == '1'").win_rate.item() > 0.97
 
 
+def test_a_warm_start_unlearns_what_the_new_rules_punish():
+    results = tb.sweep("doors.py", **QUICK | {"players": 1, "strategy": "learned:effort=10"}, vary={"shift": [1]})
+    assert measure(results, "right").value > 1.9
+
+
 def test_the_cache_knows_all_that_a_training_depends_on():
     def name(seed=1, effort=1.0, **study):
         return course.Course(planned(**{"players": 2, "strategy": "learned"} | study)[0], seed, effort).id
