@@ -1,0 +1,124 @@
+"""Has the probes done for versions of one table, each by all of its trainings, within a budget."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from tabletop_balance.simulate.cache import SOURCE_DIGEST, digest
+from tabletop_balance.simulate.ending import RIVALS, SCORE
+from tabletop_balance.simulate.files import fingerprint
+from tabletop_balance.simulate.learning.cohort import TRAININGS
+from tabletop_balance.simulate.learning.jobs import Job
+from tabletop_balance.simulate.learning.tables import self_play
+from tabletop_balance.simulate.options import essence
+from tabletop_balance.simulate.rng import stream_key
+from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.worth import probes
+from tabletop_balance.simulate.worth.evidence import Evidence
+from tabletop_balance.simulate.worth.subjects import Prices, Subject, prices_of, repriced, subjects_of, without
+from tabletop_balance.simulate.worth.verdicts import Look
+
+# In decisions for each training, at an effort of 1. None of them grows with the cards.
+_SCREENING, _GLANCE, _RETRAINING, _REPRICING = 3_000_000, 600_000, 600_000, 1_250_000
+_MOST_RETRAINED, _LEAST_RETRAINED = 6, 3
+
+# Does groups of jobs, while it tells the designer of an activity.
+Worker = Callable[[Sequence[Sequence[Job]], str], list[list[bytes]]]
+
+
+@dataclass(frozen=True)
+class Version:
+    table: Setting
+    weights: Sequence[bytes]  # By training. Each is empty in a game without decisions.
+    luck: str = ""
+    barred: frozenset[Subject] = frozenset()
+
+
+class Examiner:
+    def __init__(self, setting: Setting, seed: int, margin: float, worker: Worker) -> None:
+        """`setting` seats one learned player, who is trained, unless the game has no decisions."""
+        learned = next(iter(setting.learned.values()), None)
+        weights = learned.cohort.weights if learned and learned.cohort else [b""] * TRAININGS
+        self.printed = Version(self_play(setting), weights)
+        self.subjects = subjects_of(setting)
+        self._seed, self._margin, self._worker = seed, margin, worker
+        self._effort, self._kind = learned.effort if learned else 1.0, setting.game.ending.kind(setting.players)
+        self._rows = 1
+
+    def adapted(self, prices: Prices, barred: Collection[Subject], luck: str, activity: str) -> Version:
+        """The game at other prices, and with options barred to all, once its players have learned it."""
+        table = repriced(self.printed.table, prices)
+        for subject in barred:
+            for seat in range(table.players):
+                table = without(table, subject, seat)
+        version = Version(table, self.printed.weights, luck, frozenset(barred))
+        return replace(version, weights=self._learned_on(version, _REPRICING, activity))
+
+    def glance(self, version: Version, subjects: Sequence[Subject], known: Look, activity: str) -> Look:
+        """A short screening of a few subjects. The rest is taken from `known`."""
+        evidence = {**known.evidence, **self._screen(version, subjects, _GLANCE, activity)}
+        return Look(evidence, prices_of(version.table), known.margin, version.barred)
+
+    def look(self, version: Version, activity: str, *, is_first: bool = False) -> Look:
+        """Screens everything, and retrains for the suspects. A first look spends what they leave on the weightiest."""
+        subjects = [each for each in self.subjects if each not in version.barred]
+        evidence = self._screen(version, subjects, _SCREENING, activity)
+        if is_first:
+            self._rows = max(1, sum(bool(found.offered) for found in evidence.values()))
+            evidence = {subject: replace(found, rows=self._rows) for subject, found in evidence.items()}
+        scale = next(iter(evidence.values())).scale if self._kind == SCORE and evidence else 1.0
+        look = Look(evidence, prices_of(version.table), self._margin * scale, version.barred)
+        met = [each for each in subjects if evidence[each].offered]
+        if vague := [each for each in met if look.is_shunned(each) and evidence[each].worth.high >= look.margin]:
+            evidence = {**evidence, **self._screen(replace(version, luck="closer"), vague, _SCREENING // 2, activity)}
+        if any(version.weights):
+            suspicions = {each: look.suspicion(each) for each in met}
+            suspects = sorted((each for each in met if suspicions[each] >= 1), key=lambda each: -suspicions[each])
+            rest = sorted((each for each in met if each not in suspects), key=lambda each: -evidence[each].worth.value)
+            spare = rest[: max(0, _LEAST_RETRAINED - len(suspects))] if is_first else []
+            evidence = {**evidence, **self._retrain(version, [*suspects[:_MOST_RETRAINED], *spare])}
+        return replace(look, evidence=evidence)
+
+    def _screen(
+        self, version: Version, subjects: Sequence[Subject], budget: int, activity: str
+    ) -> dict[Subject, Evidence]:
+        decisions = self._afforded(budget)
+        (done,) = self._worker([self._jobs(version, probes.screen, decisions, lambda _: (subjects, decisions))], activity)
+        by_subject = zip(*map(probes.read, done), strict=True)
+        return {each: Evidence(readings, self._rows) for each, readings in zip(subjects, by_subject, strict=True)}
+
+    def _retrain(self, version: Version, subjects: Sequence[Subject]) -> Mapping[Subject, Evidence]:
+        if not subjects:
+            return {}
+        decisions, activity = self._afforded(_RETRAINING), "Letting the players adapt to the loss of a card or option"
+        # Rivals share one win however long they learn. Others would gain by the lessons alone.
+        controls = version.weights if self._kind == RIVALS else self._learned_on(version, _RETRAINING, activity)
+
+        def jobs(subject: Subject) -> list[Job]:
+            return self._jobs(version, probes.retrain, decisions, lambda turn: (subject, turn, decisions, controls[turn]))
+
+        done = self._worker(list(map(jobs, subjects)), activity)
+        return {
+            subject: Evidence([probes.read(each)[0] for each in group], self._rows, is_retrained=True)
+            for subject, group in zip(subjects, done, strict=True)
+        }
+
+    def _learned_on(self, version: Version, budget: int, activity: str) -> list[bytes]:
+        decisions = self._afforded(budget)
+        return self._worker([self._jobs(version, probes.adapt, decisions, lambda _: (decisions,))], activity)[0]
+
+    def _afforded(self, budget: int) -> int:
+        return max(1, int(budget * self._effort))
+
+    def _jobs(
+        self, version: Version, work: Callable[..., bytes], size: int, more: Callable[[int], Iterable[object]]
+    ) -> list[Job]:
+        table, jobs = version.table, []
+        rules = sorted((name, essence(value)) for name, value in table.rules.items())
+        named = [(each.name, each.is_plain) for each in self.subjects]
+        for turn, weights in enumerate(version.weights):
+            key = stream_key(self._seed, [table.identity, work.__name__, version.luck, turn])
+            arguments = (weights, key, *more(turn))
+            told = [fingerprint(each) if isinstance(each, bytes) else repr(each) for each in arguments]
+            name = digest("worth", SOURCE_DIGEST, table.game.code_hash, rules, named, told)
+            jobs.append(Job(name, work, table, arguments, size))
+        return jobs

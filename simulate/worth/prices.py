@@ -1,0 +1,67 @@
+"""The nearest prices that mend some cards. All of them move at once, so many cards take no longer than one."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+
+from tabletop_balance.simulate.results.worth import FINE
+from tabletop_balance.simulate.worth.examiner import Examiner
+from tabletop_balance.simulate.worth.subjects import Card, Prices, Subject
+from tabletop_balance.simulate.worth.verdicts import Look
+
+_RETESTS = 2
+
+
+def mend(
+    examiner: Examiner, known: Look, subjects: Sequence[Subject], settled: Prices, barred: Collection[Subject], way: int
+) -> tuple[dict[Card, int], Look | None]:
+    """The prices that passed a retest on fresh luck, and a look at the game with them and the `settled` ones.
+
+    `way` is 1 for cards that are too strong, and -1 for those too weak.
+    """
+    ladders = {each.card: _ladder(known.prices, each.card, way) for each in subjects}
+    places = _bisect(examiner, known, subjects, ladders, settled, barred, way)
+    for attempt in range(1, _RETESTS + 1):
+        prices = {card: ladders[card][place] for card, place in places.items() if place < len(ladders[card])}
+        if not prices:
+            break
+        activity = "Retesting the new prices"
+        look = examiner.look(examiner.adapted({**settled, **prices}, barred, "retest", activity), activity)
+        failed = {each.card for each in subjects if each.card in prices and look.verdict(each) != FINE}
+        if not failed:
+            return prices, look
+        places = {card: place + (card in failed) for card, place in places.items()}
+        passed = {card: price for card, price in prices.items() if card not in failed}
+        if passed and (attempt == _RETESTS or all(places[card] >= len(ladders[card]) for card in failed)):
+            return passed, look
+    return {}, None
+
+
+def _ladder(prices: Prices, card: Card, way: int) -> range:
+    """The prices to try, nearest first, in the sheet's own steps: up to past the dearest card, or down to nothing."""
+    others = [price for (sheet, _), price in prices.items() if sheet == card[0]]
+    step = way * (math.gcd(*others) or 1)
+    return range(prices[card] + step, (max(others) + step if way > 0 else min(0, *others)) + way, step)
+
+
+def _bisect(
+    examiner: Examiner,
+    known: Look,
+    subjects: Sequence[Subject],
+    ladders: Mapping[Card, range],
+    settled: Prices,
+    barred: Collection[Subject],
+    way: int,
+) -> dict[Card, int]:
+    """Each card's first place on its ladder at which it is clear of its fault. Past the end, if there is none."""
+    spans = {card: (0, len(ladder) - (way > 0)) for card, ladder in ladders.items()}
+    while any(low < high for low, high in spans.values()):
+        tried = {card: (low + high) // 2 for card, (low, high) in spans.items()}
+        prices = {card: ladders[card][place] for card, place in tried.items() if place < len(ladders[card])}
+        activity = "Trying other prices"
+        version = examiner.adapted({**settled, **prices}, barred, "search", activity)
+        look = examiner.glance(version, subjects, known, activity)
+        faulty = {each.card for each in subjects if (look.suspicion(each) >= 1 if way > 0 else look.is_shunned(each))}
+        for card, (low, high) in spans.items():
+            if low < high:
+                spans[card] = (tried[card] + 1, high) if card in faulty else (low, tried[card])
+    return {card: low for card, (low, _) in spans.items()}

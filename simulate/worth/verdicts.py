@@ -1,0 +1,123 @@
+"""From the evidence on one version of a game to a verdict on each card and option."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tabletop_balance.simulate.results.statistics import UNDECIDED
+from tabletop_balance.simulate.results.worth import DEAD, DOMINANT, FINE
+from tabletop_balance.simulate.worth.evidence import Crowding, Evidence
+from tabletop_balance.simulate.worth.subjects import DEALT, OWN_PILE, SHARED_PILE, Prices, Subject
+
+_SUSPECT = 2 / 3  # Of the crowding that makes a card dominant.
+_FENCE, _NEAR_FENCE = 1.5, 0.5  # In interquartile ranges. The first is Tukey's.
+_FEWEST_PEERS = 2
+
+
+@dataclass(frozen=True)
+class Look:
+    evidence: Mapping[Subject, Evidence]
+    prices: Prices
+    margin: float  # In the units of a reward.
+    barred: frozenset[Subject] = frozenset()  # To every seat.
+
+    @cached_property
+    def _dealt(self) -> dict[tuple[str, str], Subject]:
+        return {each.card: each for each, found in self.evidence.items() if each.is_dealt and found.offered}
+
+    def is_gained(self, subject: Subject) -> bool:
+        """Whether this is how a card comes into play. To name, discard or destroy one says nothing of its price."""
+        if subject.source == OWN_PILE:
+            return subject.card in self._dealt
+        is_bought = subject.card in self.prices and subject.card not in self._dealt
+        return subject.source in (DEALT, SHARED_PILE) or is_bought
+
+    def price(self, subject: Subject) -> int | None:
+        return self.prices.get(subject.card) if self.is_gained(subject) else None
+
+    def crowding(self, subject: Subject) -> list[Crowding]:
+        """Its peers cost as much or more. Without prices they are all the others, and one that is needed is no victim."""
+        price = self.price(subject)
+        peers = {
+            each.number: price is not None or not found.worth.value > self.margin
+            for each, found in self.evidence.items()
+            if each.decision == subject.decision and each != subject and each not in self.barred
+            if price is None or self.prices[each.card] >= price
+        }
+        return self.evidence[subject].crowding(peers, alone=price is None)
+
+    def victims(self, subject: Subject) -> list[str]:
+        names = {each.number: each.name for each in self.evidence if each.decision == subject.decision}
+        return [] if subject.is_dealt else [names[number] for number in self.crowding(subject)[0].victims]
+
+    def suspicion(self, subject: Subject) -> float:
+        """From 1 up, it may be dominant."""
+        found = self.evidence[subject]
+        if not found.worth.value > self.margin:
+            return 0.0
+        if subject.is_dealt:
+            return found.worth.value / found.offered / max(self._fences(subject)[1], 1e-9)
+        return max(each.strength for each in self.crowding(subject)) / _SUSPECT
+
+    def is_shunned(self, subject: Subject) -> bool:
+        found = self.evidence[subject]
+        if subject.is_plain:
+            return False
+        if not found.offered:
+            return True
+        if subject.is_dealt:
+            return found.worth.value / found.offered < self._fences(subject)[0]
+        return found.is_a_choice and float(np.mean(found.uses)) < 1 and not self._is_worth_holding(subject)
+
+    def verdict(self, subject: Subject) -> str:
+        found = self.evidence[subject]
+        if not found.offered:
+            return UNDECIDED
+        if subject.is_dealt:
+            return self._dealt_verdict(subject)
+        if self.is_shunned(subject) and not found.worth.low > self.margin:
+            return DEAD if max(found.uses) < 1 and found.worth.high < self.margin else UNDECIDED
+        crowds = [each.strength >= 1 for each in self.crowding(subject)]
+        if any(crowds) and found.worth.high > self.margin and self._may_dominate(subject):
+            return DOMINANT if all(crowds) and found.worth.low > self.margin else UNDECIDED
+        return FINE if found.is_a_choice or found.taken else UNDECIDED
+
+    def _is_worth_holding(self, subject: Subject) -> bool:
+        """A card that is never played from the hand may be kept there for its value."""
+        dealt = self._dealt.get(subject.card)
+        return bool(dealt and subject.source == OWN_PILE and self._for_a_copy(dealt) > self.margin)
+
+    def _may_dominate(self, subject: Subject) -> bool:
+        """A card that is always played first may only be in the way."""
+        dealt = self._dealt.get(subject.card)
+        if not dealt or subject.source != OWN_PILE:
+            return True
+        return self._for_a_copy(dealt) > max(self._dealt_peers(dealt), default=0.0)
+
+    def _for_a_copy(self, subject: Subject) -> float:
+        return self.evidence[subject].worth.value / self.evidence[subject].offered
+
+    def _dealt_peers(self, subject: Subject) -> list[float]:
+        peers = (each for each in self._dealt.values() if each.sheet == subject.sheet and each != subject)
+        return [self._for_a_copy(each) for each in peers if not each.is_plain]
+
+    def _fences(self, subject: Subject) -> tuple[float, float]:
+        """What one copy of a dealt card may be worth. It is never too weak while it beats the plain card."""
+        peers = self._dealt_peers(subject)
+        if len(peers) < _FEWEST_PEERS:
+            return -np.inf, np.inf
+        lower, upper = np.percentile(peers, [25, 75]).tolist()
+        has_plain = any(each.is_plain and each.sheet == subject.sheet for each in self.evidence)
+        least = lower - (_NEAR_FENCE if has_plain else _FENCE) * (upper - lower) - self.margin
+        return min(least, self.margin), max(upper + _FENCE * (upper - lower), 0) + self.margin
+
+    def _dealt_verdict(self, subject: Subject) -> str:
+        found, (least, most) = self.evidence[subject], self._fences(subject)
+        low, high = found.worth.low / found.offered, found.worth.high / found.offered
+        if subject.is_plain or least <= low <= high <= most:
+            return FINE
+        if low > most and found.worth.low > self.margin:
+            return DOMINANT
+        return DEAD if high < least else UNDECIDED
