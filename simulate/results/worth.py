@@ -48,3 +48,8 @@ class Valuation:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Valuation":
         return cls(**{**stored, "rows": [Worth(**each) for each in stored["rows"]]})
+
+
+def corrected_name(sheet: str) -> str:
+    """The file that `balance tune` writes for a sheet."""
+    return f"{sheet}-repriced.csv"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from tabletop_balance.simulate.cache import SOURCE_DIGEST, digest
+from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.ending import RIVALS, SCORE
 from tabletop_balance.simulate.files import fingerprint
 from tabletop_balance.simulate.learning.cohort import TRAININGS
@@ -119,6 +119,6 @@ class Examiner:
             key = stream_key(self._seed, [table.identity, work.__name__, version.luck, turn])
             arguments = (weights, key, *more(turn))
             told = [fingerprint(each) if isinstance(each, bytes) else repr(each) for each in arguments]
-            name = digest("worth", SOURCE_DIGEST, table.game.code_hash, rules, named, told)
+            name = digest("worth", table.game.code_hash, rules, named, told)
             jobs.append(Job(name, work, table, arguments, size))
         return jobs
