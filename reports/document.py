@@ -98,6 +98,15 @@ class Curves:
 
 
 @dataclass(frozen=True)
+class Scatter:
+    """Each point has a verdict as its kind, and may be named by its note."""
+
+    points: Sequence[Point]
+    x_axis: str
+    y_axis: str
+
+
+@dataclass(frozen=True)
 class Bars:
     heights: Sequence[float]
     x_axis: str
@@ -122,7 +131,7 @@ class Heat:
 class Chart:
     name: str
     title: str  # The finding.
-    plot: Dots | Curves | Bars | Heat
+    plot: Dots | Curves | Scatter | Bars | Heat
     caption: str = ""
     is_printed: bool = True  # If not, it is only among the pictures.
 

@@ -26,7 +26,9 @@ def _advice(before: Finalist, after: Finalist) -> str:
     if not after.changes:
         return "No change of price helps: change what the cards do." if before.miss.failed else "Nothing."
     rows = {each.cell: each for each in before.run.worth[0].rows}
-    prices = listing(f"{rows[cell].name} at {price} (it is {rows[cell].price})" for cell, price in after.changes.items())
+    prices = listing(
+        f"{rows[cell].name} at {price} (it is {rows[cell].price})" for cell, price in after.changes.items()
+    )
     files = listing(dict.fromkeys(corrected_name(rows[cell].sheet) for cell in after.changes))
     left = " That does not mend every card." if after.miss.failed else ""
     return f"Price {prices}, as in {files}.{left}"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from tabletop_balance.reports.document import Block, Chapter, Document, Finding, Part, Section
-from tabletop_balance.reports.sections import advice, method
+from tabletop_balance.reports.sections import advice, method, worth
 from tabletop_balance.reports.sections.claims import joined
 from tabletop_balance.reports.sections.play import Playbook
 from tabletop_balance.simulate.results.manifest import GameRecord
@@ -22,7 +22,12 @@ def document(run: Run, chapter_for: Callable[[GameRecord], tuple[Chapter, Playbo
         chapter, playbook = chapter_for(game)
         sections = [
             replace(each, findings=[advice.advised(found, run, results, playbook) for found in each.findings])
-            for each in (method.players(results), *chapter(results, experiments), advice.section(run, name))
+            for each in (
+                method.players(results),
+                *chapter(results, experiments),
+                worth.section(run, name),
+                advice.section(run, name),
+            )
             if each
         ]
         parts.append(Part(game.title, sections))
@@ -70,7 +75,8 @@ def _unrepeated(section: Section, told: Sequence[Finding]) -> Section:
 
 def names_in(run: Run) -> list[str]:
     games, settings = run.manifest.games.values(), run.manifest.settings
-    cards = (row["name"] for setting in settings for rows in setting.tables.values() for row in rows if "name" in row)
+    cards = [row["name"] for setting in settings for rows in setting.tables.values() for row in rows if "name" in row]
+    cards += [row.name for each in run.worth for row in each.rows]
     return list(
         dict.fromkeys(
             [*(name for game in games for name in (game.title, *game.characters, *game.ending.teams)), *cards]

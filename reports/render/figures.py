@@ -11,8 +11,8 @@ from typing import Any
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from tabletop_balance.reports.document import Chart
-from tabletop_balance.reports.render import plots
+from tabletop_balance.reports.document import Chart, Scatter
+from tabletop_balance.reports.render import plots, scatter
 from tabletop_balance.reports.render.fonts import Fonts
 
 _WIDTH, _TITLE_LETTERS, _TITLE_LINE = 9.0, 80, 0.27
@@ -67,7 +67,8 @@ def draw(chart: Chart, fonts: Fonts) -> Figure:
     with _styled(fonts):
         title = textwrap.wrap(chart.title, _TITLE_LETTERS, max_lines=3, placeholder="…", break_on_hyphens=False)
         figure = ChartFigure(layout="constrained")
-        height = plots.draw(chart.plot, figure)
+        plot = chart.plot
+        height = scatter.draw(plot, figure) if isinstance(plot, Scatter) else plots.draw(plot, figure)
         figure.set_size_inches(_WIDTH, height + _TITLE_LINE * len(title))
         figure.suptitle("\n".join(title), x=0.01, ha="left", fontsize=12.5, fontweight="bold")
         return figure

@@ -3,7 +3,18 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from tabletop_balance.reports.document import Block, Bullets, Chart, Code, Document, Dots, Part, Subheading, TextTable
+from tabletop_balance.reports.document import (
+    Block,
+    Bullets,
+    Chart,
+    Code,
+    Document,
+    Dots,
+    Part,
+    Scatter,
+    Subheading,
+    TextTable,
+)
 from tabletop_balance.reports.render.html_rates import TONES, explorer
 from tabletop_balance.reports.render.html_shell import ASSETS, page, to_json
 from tabletop_balance.simulate.results.ownership import signed
@@ -98,6 +109,8 @@ def _plot(chart: Chart) -> str:
     if isinstance(chart.plot, Dots):
         kinds = (point.kind for panel in chart.plot.panels for point in panel.points)
         data["tones"] = {kind: TONES[kind] for kind in kinds if kind in TONES}
+    if isinstance(chart.plot, Scatter):
+        data["tones"] = {point.kind: TONES[point.kind] for point in chart.plot.points}
     return f'<div class="plot" data-plot={_data(data)}></div>'
 
 

@@ -25,7 +25,7 @@ _SERIES = [
     (_AMBER, "v", "-"),
     (_PINK, "X", "--"),
 ]
-_VERDICTS = {
+VERDICTS = {
     "overpowered": (_RED, "^"),
     "does better": (_RED, "^"),
     "underpriced": (_RED, "^"),
@@ -35,6 +35,9 @@ _VERDICTS = {
     "too easy": (_RED, "^"),
     "too hard": (_BLUE, "v"),
     "on target": ("#555555", "o"),
+    "dominant": (_RED, "^"),
+    "dead": (_BLUE, "v"),
+    "fine": ("#555555", "o"),
     "uncastable": (INK, "X"),
     "fair": ("#555555", "o"),
     "undecided": ("white", "D"),
@@ -52,12 +55,12 @@ def draw(plot: Dots | Curves | Bars | Heat, figure: Figure) -> float:
     return _bars(plot, figure) if isinstance(plot, Bars) else _heat(plot, figure)
 
 
-def _fit(text: object, letters: int, lines: int = 1) -> str:
+def fit(text: object, letters: int, lines: int = 1) -> str:
     wrapped = textwrap.wrap(str(text), letters, break_on_hyphens=False) or [""]
     return "\n".join(wrapped[:lines]) + ("…" if len(wrapped) > lines else "")
 
 
-def _errors(points: Sequence[Point]) -> Any:
+def errors(points: Sequence[Point]) -> Any:
     return np.nan_to_num([[p.value - p.low for p in points], [p.high - p.value for p in points]]).clip(0)
 
 
@@ -73,7 +76,7 @@ def _fair_line(axes: Any, along: str, fair: float, plot: Dots | Curves) -> list[
     return entries
 
 
-def _legend(figure: Figure, entries: Sequence[Any]) -> float:
+def legend(figure: Figure, entries: Sequence[Any]) -> float:
     """Returns its height."""
     if not entries:
         return 0.0
@@ -89,7 +92,7 @@ def _dots(plot: Dots, figure: Figure) -> float:
     everything = [point for panel in plot.panels for point in panel.points]
     rows = {row: index for index, row in enumerate(dict.fromkeys(point.position for point in everything))}
     kinds = list(dict.fromkeys(point.kind for point in everything))
-    styles = {kind: _VERDICTS.get(kind, series[:2]) for kind, series in zip(kinds, itertools.cycle(_SERIES))}
+    styles = {kind: VERDICTS.get(kind, series[:2]) for kind, series in zip(kinds, itertools.cycle(_SERIES))}
     panels = figure.subplots(1, len(plot.panels), sharey=True, sharex=plot.shared, squeeze=False)[0]
     entries, lines = {}, []
     for axes, panel in zip(panels, plot.panels, strict=True):
@@ -107,7 +110,7 @@ def _dots(plot: Dots, figure: Figure) -> float:
                 axes.errorbar(
                     [p.value for p in points],
                     places,
-                    xerr=_errors(points),
+                    xerr=errors(points),
                     ecolor=INK,
                     elinewidth=1,
                     markersize=7,
@@ -120,14 +123,14 @@ def _dots(plot: Dots, figure: Figure) -> float:
         axes.grid(axis="y")
         axes.tick_params(axis="y", length=0)
         axes.xaxis.set_major_locator(MaxNLocator(8 if len(panels) == 1 else 3, steps=_STEPS))
-    labels = [_fit(row, 38 if len(panels) > 1 else 52, 3) for row in rows]
+    labels = [fit(row, 38 if len(panels) > 1 else 52, 3) for row in rows]
     panels[0].set_yticks(range(len(rows)), labels, fontsize=9.5, linespacing=1)
     panels[0].set_ylim(len(rows) - 0.5, -0.7)
     for axes in panels:
-        axes.set_xlabel(_fit(plot.axis, 60 // len(panels), 3), fontsize=10.5 if len(panels) == 1 else 9)
+        axes.set_xlabel(fit(plot.axis, 60 // len(panels), 3), fontsize=10.5 if len(panels) == 1 else 9)
     pitch = 0.155 * max(label.count("\n") + 1 for label in labels) + 0.06
     return (
-        1.1 + max(pitch, 0.27) * len(rows) + _legend(figure, [entry for kind, entry in entries.items() if kind] + lines)
+        1.1 + max(pitch, 0.27) * len(rows) + legend(figure, [entry for kind, entry in entries.items() if kind] + lines)
     )
 
 
@@ -137,7 +140,7 @@ def _annotate(axes: Any, panel: Panel, rows: dict[object, int], panels: int) -> 
         # Outward from the fair line, so that the two notes of one row never meet.
         side = 1 if point.value >= (panel.fair or 0) else -1
         place = (point.high if side > 0 else point.low), rows[point.position]
-        text = _fit(point.note, 9 if panels > 2 else 18)
+        text = fit(point.note, 9 if panels > 2 else 18)
         axes.annotate(
             text,
             place,
@@ -167,9 +170,9 @@ def _curves(plot: Curves, figure: Figure) -> float:
             "markersize": 6 if len(points) < 30 else 2.5,
         }
         axes.errorbar(
-            [place[p.position] for p in points], [p.value for p in points], yerr=_errors(points), elinewidth=0.8, **look
+            [place[p.position] for p in points], [p.value for p in points], yerr=errors(points), elinewidth=0.8, **look
         )
-        entries += [Line2D([], [], label=_fit(series.title, 90), **look)] if series.title else []
+        entries += [Line2D([], [], label=fit(series.title, 90), **look)] if series.title else []
     if plot.fair is not None:
         entries += _fair_line(axes, "h", plot.fair, plot)
     if numeric:
@@ -178,16 +181,16 @@ def _curves(plot: Curves, figure: Figure) -> float:
         )
     else:
         _category_ticks(axes.xaxis, positions, 80)
-    axes.set(xlabel=_fit(plot.x_axis, 90), ylabel=_fit(plot.y_axis, 36, 2))
+    axes.set(xlabel=fit(plot.x_axis, 90), ylabel=fit(plot.y_axis, 36, 2))
     axes.grid(axis="y")
-    return 2.7 + _legend(figure, entries)
+    return 2.7 + legend(figure, entries)
 
 
 def _category_ticks(axis: Any, names: Sequence[object], letters_across: int = 0) -> None:
     shown = range(0, len(names), math.ceil(len(names) / _MOST_TICKS))
     axis.set_ticks(
         shown,
-        [_fit(names[index], letters_across // len(shown) or 28, 4 if letters_across else 2) for index in shown],
+        [fit(names[index], letters_across // len(shown) or 28, 4 if letters_across else 2) for index in shown],
         fontsize=9.5,
     )
 
@@ -220,7 +223,7 @@ def _heat(plot: Heat, figure: Figure) -> float:
         linewidth=0.5 if values.size < 500 else 0,
     )
     scale = figure.colorbar(mesh, aspect=25)
-    scale.set_label(_fit(plot.scale, 38, 3), fontsize=9.5)
+    scale.set_label(fit(plot.scale, 38, 3), fontsize=9.5)
     if plot.fair is not None:
         scale.ax.axhline(plot.fair, color=_RED, linewidth=3)
     if max(values.shape) <= _MOST_TICKS:
@@ -238,7 +241,7 @@ def _heat(plot: Heat, figure: Figure) -> float:
                 )
     _category_ticks(axes.xaxis, plot.columns, 78)
     _category_ticks(axes.yaxis, plot.rows)
-    axes.set(xlabel=_fit(plot.x_axis, 70), ylabel=_fit(plot.y_axis, 36, 2), ylim=(len(values) - 0.5, -0.5))
+    axes.set(xlabel=fit(plot.x_axis, 70), ylabel=fit(plot.y_axis, 36, 2), ylim=(len(values) - 0.5, -0.5))
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     return 1.5 + 0.42 * min(max(len(values), 5), _MOST_TICKS)

@@ -118,7 +118,9 @@ def _advice(run: Run, valuation: Valuation) -> tuple[str, str]:
     told = []
     if mended:
         prices = _few([f"{each.name} at {each.suggested_price} (it is {each.price})" for each in mended])
-        told.append(f"Price {prices}. Retested on fresh games, {'it is' if len(mended) == 1 else 'they are'} then fine.")
+        told.append(
+            f"Price {prices}. Retested on fresh games, {'it is' if len(mended) == 1 else 'they are'} then fine."
+        )
     if priced := [each for each in rest if each.price is not None]:
         told.append(f"No price that we tried mends {_names(priced)}: change the effect.")
     for verdict, verb in ((DOMINANT, "Weaken"), (DEAD, "Strengthen or drop")):
@@ -136,7 +138,9 @@ def _command(run: Run, valuation: Valuation) -> str:
     words += ["--strategy", setting.strategies["strategy"]["spec"]] * ("strategy" in manifest.study)
     for key, value in {**manifest.study.get("set", {}), **setting.varied}.items():
         words += ["--set", f"{key}={shown(value)}"]
-    words += [word for name in ("seed", "margin") if name in manifest.study for word in (f"--{name}", manifest.study[name])]
+    words += [
+        word for name in ("seed", "margin") if name in manifest.study for word in (f"--{name}", manifest.study[name])
+    ]
     elsewhere = re.match(r"cd .*? && ", manifest.command)
     return (elsewhere[0] if elsewhere else "") + command_line(*map(str, words))
 
@@ -148,7 +152,9 @@ def _unit(result: SettingResult) -> str:
 def _dots(rows: Sequence[Worth], result: SettingResult) -> Dots:
     names = [each.name for each in rows]
     labels = [each.name if names.count(each.name) == 1 else f"{each.name} ({each.decision})" for each in rows]
-    points = [Point(label, each.worth, each.low, each.high, each.verdict) for label, each in zip(labels, rows, strict=True)]
+    points = [
+        Point(label, each.worth, each.low, each.high, each.verdict) for label, each in zip(labels, rows, strict=True)
+    ]
     return Dots([Panel("", points, 0)], _unit(result), line="no loss")
 
 
@@ -164,7 +170,7 @@ def chart(valuation: Valuation, result: SettingResult, name: str = "worth") -> C
     points = [
         Point(each.price, each.worth, each.low, each.high, each.verdict, each.name * (each in named)) for each in priced
     ]
-    caption = "A card may be worth much and still be fine. It is dominant only if it crowds out cards that cost as much or more."
+    caption = "A card of great worth is dominant only if it crowds out cards that cost as much or more."
     return Chart(name, title, Scatter(points, "Price", _unit(result)), caption)
 
 
@@ -189,7 +195,7 @@ def worth_table(valuation: Valuation, result: SettingResult) -> TextTable:
     ]
     told = [
         "Offered and Taken are times a game, for one seat.",
-        f"Worth is {'the score' if result.kind == SCORE else 'the wins in 100'} that a seat loses when it alone may not "
+        f"Worth is {'the score' if result.kind == SCORE else 'the wins in 100'} that a seat loses when it may not "
         "take that choice" + (", or is dealt another card instead." if any(e.decision == DEALT for e in rows) else "."),
     ]
     if any(each.is_retrained for each in rows):

@@ -95,17 +95,18 @@ class School:
             parents = [self._cohorts[each.start.course.id] if each.start else None for each in ready]
             work = [jobs.trainings(*pair) for pair in zip(ready, parents, strict=True)]
             activity = f"Training the learned player for {_tables(ready)}, which a later run will not repeat"
-            for course, parent, done in zip(ready, parents, self._do(work, activity), strict=True):
+            for course, parent, done in zip(ready, parents, self.do(work, activity), strict=True):
                 self._cohorts[course.id] = jobs.cohort_of(waiting.pop(course.id), parent, done)
 
     def _assess(self, courses: Iterable[Course]) -> None:
         main = (each for each in courses if not (each.setting.experiment or each.setting.bars or each.setting.swaps))
         due = {each.id: each for each in main if not (each.shipped or self._cohorts[each.id].record.baseline)}
         work = [list(jobs.assessments(course, self._cohorts[name])) for name, course in due.items()]
-        for course, done in zip(due.values(), self._do(work, "Challenging the learned player"), strict=True):
+        for course, done in zip(due.values(), self.do(work, "Challenging the learned player"), strict=True):
             self._cohorts[course.id] = jobs.assessed(course, self._cohorts[course.id], done)
 
-    def _do(self, groups: Sequence[Sequence[Job]], activity: str) -> list[list[bytes]]:
+    def do(self, groups: Sequence[Sequence[Job]], activity: str) -> list[list[bytes]]:
+        """What each job returns. Only those that are not kept are run."""
         every = {job.key: job for group in groups for job in group}
         for key in every:
             if key not in self._kept and (cached := cache.fetch(key)):

@@ -22,6 +22,7 @@ from tabletop_balance.simulate.results.manifest import Manifest
 from tabletop_balance.simulate.results.ownership import FIGURES, LEARNED, PAGE, RUN, TALLIES, WRITTEN
 from tabletop_balance.simulate.results.run import Run
 from tabletop_balance.simulate.results.trials import Trial
+from tabletop_balance.simulate.results.worth import Valuation
 from tabletop_balance.simulate.shell import command_line
 from tabletop_balance.simulate.tallies import Progress
 
@@ -238,8 +239,9 @@ class Folder:
         entries = [{"games": each.games, "tallies": tallies.to_json(each.tallies)} for each in run.everything]
         streams = [each.stream for each in run.manifest.settings]
         trials = {"trials": [each.to_json() for each in run.trials]} if run.trials else {}
+        worth = {"worth": [each.to_json() for each in run.worth]} if run.worth else {}
         stored = {
-            TALLIES: sealed({"streams": streams, "settings": entries, **trials}),
+            TALLIES: sealed({"streams": streams, "settings": entries, **trials, **worth}),
             RUN: sealed(run.manifest.to_json(), indent=1),
         }
         players = {cohort_file(name): cohort.to_bytes() for name, cohort in run.cohorts.items()}
@@ -278,6 +280,7 @@ class Folder:
             games, counts = [each["games"] for each in entries], [tallies.from_json(e["tallies"]) for e in entries]
             run = Run(manifest, games, counts, {name: self._cohort(name) for name in manifest.cohort_ids})
             run.trials = [Trial.from_json(each, manifest) for each in stored.get("trials", ())]
+            run.worth = [Valuation.from_json(each) for each in stored.get("worth", ())]
             return run
 
     def _cohort(self, name: str) -> Cohort:

@@ -13,6 +13,7 @@ from tabletop_balance.simulate.results.manifest import Rows, SettingRecord
 from tabletop_balance.simulate.results.rows import places
 from tabletop_balance.simulate.results.run import Run, SettingResult
 from tabletop_balance.simulate.results.tags import tags_of
+from tabletop_balance.simulate.results.worth import COLUMNS as WORTH_COLUMNS
 from tabletop_balance.simulate.tallies import LENGTHS, MARGINS, SCORES
 
 if TYPE_CHECKING:
@@ -132,6 +133,16 @@ def _own_table(results: Sequence[SettingResult], name: str) -> Frame:
     )
 
 
+def _worth(run: Run) -> Frame:
+    """With a setting's columns only if there are several to tell apart."""
+    rows = {
+        run.everything[each.setting]: [[getattr(row, column) for column in WORTH_COLUMNS] for row in each.rows]
+        for each in run.worth
+    }
+    whole = sheet(list(rows), WORTH_COLUMNS, rows.__getitem__)
+    return whole if len(rows) > 1 else Frame(WORTH_COLUMNS, whole.rows)
+
+
 def sheets(run: Run) -> dict[str, Callable[[], Frame]]:
     """How to build each table that this run has, by the name of its CSV file."""
     results = run.results
@@ -145,6 +156,8 @@ def sheets(run: Run) -> dict[str, Callable[[], Frame]]:
         builders["histograms"] = lambda: sheet(results, _HISTOGRAM_COLUMNS, _histograms)
     if any(SCORES in result.tallies for result in results):
         builders["scores"] = lambda: sheet(results, _SCORE_COLUMNS, _scores)
+    if run.worth:
+        builders["worth"] = lambda: _worth(run)
     if any(map(tags_of, results)):
         builders["tags"] = lambda: sheet(results, _TAG_COLUMNS, _tags)
     if run.experiments:

@@ -25,6 +25,7 @@ from tabletop_balance.simulate.results.rows import (
 from tabletop_balance.simulate.results.scores import Scores, scores_of
 from tabletop_balance.simulate.results.statistics import Estimate
 from tabletop_balance.simulate.results.trainings import Peers, Spread
+from tabletop_balance.simulate.results.worth import Valuation
 from tabletop_balance.simulate.tallies import COLUMN, MEASURE, OUTCOMES, Tallies, by_training, measure_sums
 
 if TYPE_CHECKING:
@@ -210,6 +211,7 @@ class Run:
         cohorts: Mapping[str, Cohort] | None = None,
     ) -> None:
         self.manifest = manifest
+        self.worth: Sequence[Valuation] = ()
         self.cohorts = dict(cohorts or {})  # The learned players, by the ids in the settings.
         rows: Counter[Hashable] = Counter()
         for each in manifest.settings:

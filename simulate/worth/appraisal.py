@@ -1,6 +1,6 @@
 """Values every card and named option at one table, and finds the prices that mend the faulty."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from tabletop_balance.simulate.ending import SCORE
 from tabletop_balance.simulate.results.statistics import UNDECIDED
@@ -22,18 +22,14 @@ def appraise(setting: Setting, place: int, seed: int, margin: float, worker: Wor
     barred = [each for each in strong if first.price(each) is None and not each.is_dealt]
     prices, latest = pricing.mend(examiner, first, _priced(first, strong), {}, barred, 1)
 
-    # A sound card that a dominant one crowds out is not dead. So it is judged once that one is mended, or gone.
-    unmended = [each for each in strong if each.card not in prices and each not in barred and not each.is_dealt]
-    doubtful = [each for each in verdicts if verdicts[each] in (DEAD, UNDECIDED) and first.evidence[each].offered]
-    barred += unmended
-    if doubtful and barred and (unmended or not latest):
+    # A sound card that a dominant one crowds out is not dead. So it gets a chance with that one mended, and one without.
+    if latest:
+        verdicts |= _second_thoughts(verdicts, first, latest)
+    gone = [each for each in strong if not each.is_dealt]
+    if gone and any(verdicts[each] != FINE and first.is_shunned(each) for each in verdicts):
         activity = "Playing without what is dominant"
-        latest = examiner.look(examiner.adapted(prices, barred, "without", activity), activity)
-    for each in doubtful if latest else ():
-        assert latest
-        if latest.evidence[each].is_a_choice and first.is_shunned(each):
-            # As the next best, it may well dominate in its turn.
-            verdicts[each] = FINE if latest.verdict(each) == DOMINANT else latest.verdict(each)
+        verdicts |= _second_thoughts(verdicts, first, examiner.look(examiner.adapted({}, gone, "", activity), activity))
+    barred = [each for each in gone if each.card not in prices]
 
     weak = [each for each in verdicts if verdicts[each] == DEAD and each.card not in prices]
     cheaper, _ = pricing.mend(examiner, latest or first, _priced(first, weak), prices, barred, -1)
@@ -41,6 +37,13 @@ def appraise(setting: Setting, place: int, seed: int, margin: float, worker: Wor
     unit = 1 if setting.game.ending.kind(setting.players) == SCORE else 100
     rows = [_row(setting, first, each, verdict, prices, unit) for each, verdict in verdicts.items()]
     return Valuation(place, unit * first.margin, rows)
+
+
+def _second_thoughts(verdicts: Mapping[Subject, str], first: Look, second: Look) -> dict[Subject, str]:
+    """On each subject that was shunned. As the next best, it may well dominate in its turn."""
+    doubted = [each for each, verdict in verdicts.items() if verdict in (DEAD, UNDECIDED) and first.is_shunned(each)]
+    now = {each: second.verdict(each) for each in doubted if second.evidence[each].is_a_choice}
+    return {each: verdict if second.is_shunned(each) else FINE for each, verdict in now.items()}
 
 
 def _rows(look: Look) -> list[Subject]:
@@ -57,7 +60,12 @@ def _rows(look: Look) -> list[Subject]:
 def _verdict(setting: Setting, look: Look, subject: Subject) -> str:
     """A card that is in the box but never offered, since nobody can afford it, is dead too."""
     price = look.price(subject)
-    if look.evidence[subject].offered or price is None or subject.is_dealt or not _cards(setting, subject).qty[subject.number]:
+    if (
+        look.evidence[subject].offered
+        or price is None
+        or subject.is_dealt
+        or not _cards(setting, subject).qty[subject.number]
+    ):
         return look.verdict(subject)
     offered = [each for each, found in look.evidence.items() if each.decision == subject.decision and found.offered]
     return DEAD if offered and all(look.prices[each.card] < price for each in offered) else UNDECIDED

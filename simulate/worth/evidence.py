@@ -25,6 +25,7 @@ _IMAGINED_PICKS = 5.0  # They draw a peer that is seldom met toward the fate of 
 class Crowding:
     strength: float  # From 1 up, the subject crowds out its peers.
     victims: Sequence[int]  # The options that suffer, the worst first.
+    least_kept: float = 1.0  # The least share of its picks that a victim keeps.
 
 
 @dataclass(frozen=True)
@@ -97,4 +98,4 @@ def _crowding(counts: NDArray[np.float64], peers: Mapping[int, bool], *, alone: 
     strength = float(shares[victims].sum()) / _VICTIMS_SHARE if len(victims) > 1 else 0.0
     if len(victims) and (alone or (offered > 0).sum() > 1):
         strength = max(strength, _SWEPT_KEEP / max(float(all_keep), _SWEPT_KEEP / 3))
-    return Crowding(strength, options[victims].tolist())
+    return Crowding(strength, options[victims].tolist(), float(keeps[victims].min(initial=1)))

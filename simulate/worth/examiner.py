@@ -82,7 +82,9 @@ class Examiner:
         self, version: Version, subjects: Sequence[Subject], budget: int, activity: str
     ) -> dict[Subject, Evidence]:
         decisions = self._afforded(budget)
-        (done,) = self._worker([self._jobs(version, probes.screen, decisions, lambda _: (subjects, decisions))], activity)
+        (done,) = self._worker(
+            [self._jobs(version, probes.screen, decisions, lambda _: (subjects, decisions))], activity
+        )
         by_subject = zip(*map(probes.read, done), strict=True)
         return {each: Evidence(readings, self._rows) for each, readings in zip(subjects, by_subject, strict=True)}
 
@@ -94,7 +96,9 @@ class Examiner:
         controls = version.weights if self._kind == RIVALS else self._learned_on(version, _RETRAINING, activity)
 
         def jobs(subject: Subject) -> list[Job]:
-            return self._jobs(version, probes.retrain, decisions, lambda turn: (subject, turn, decisions, controls[turn]))
+            return self._jobs(
+                version, probes.retrain, decisions, lambda turn: (subject, turn, decisions, controls[turn])
+            )
 
         done = self._worker(list(map(jobs, subjects)), activity)
         return {

@@ -21,18 +21,21 @@ def mend(
     ladders = {each.card: _ladder(known.prices, each.card, way) for each in subjects}
     places = _bisect(examiner, known, subjects, ladders, settled, barred, way)
     for attempt in range(1, _RETESTS + 1):
-        prices = {card: ladders[card][place] for card, place in places.items() if place < len(ladders[card])}
+        prices = {card: ladders[card][place] for card, place in places.items() if 0 <= place < len(ladders[card])}
         if not prices:
             break
         activity = "Retesting the new prices"
         look = examiner.look(examiner.adapted({**settled, **prices}, barred, "retest", activity), activity)
-        failed = {each.card for each in subjects if each.card in prices and look.verdict(each) != FINE}
-        if not failed:
-            return prices, look
-        places = {card: place + (card in failed) for card, place in places.items()}
+        # Each card that failed, with its next step: onward, or back if the price has overshot.
+        failed = {
+            each.card: 1 if look.is_shunned(each) == (way < 0) else -1
+            for each in subjects
+            if each.card in prices and look.verdict(each) != FINE
+        }
         passed = {card: price for card, price in prices.items() if card not in failed}
-        if passed and (attempt == _RETESTS or all(places[card] >= len(ladders[card]) for card in failed)):
-            return passed, look
+        places = {card: place + failed.get(card, 0) for card, place in places.items()}
+        if attempt == _RETESTS or not any(0 <= places[card] < len(ladders[card]) for card in failed):
+            return passed, look if passed else None
     return {}, None
 
 
@@ -60,7 +63,7 @@ def _bisect(
         activity = "Trying other prices"
         version = examiner.adapted({**settled, **prices}, barred, "search", activity)
         look = examiner.glance(version, subjects, known, activity)
-        faulty = {each.card for each in subjects if (look.suspicion(each) >= 1 if way > 0 else look.is_shunned(each))}
+        faulty = {each.card for each in subjects if (look.still_crowds(each) if way > 0 else look.is_shunned(each))}
         for card, (low, high) in spans.items():
             if low < high:
                 spans[card] = (tried[card] + 1, high) if card in faulty else (low, tried[card])

@@ -125,7 +125,9 @@ def adapt(table: Setting, weights: bytes, key: Key, decisions: int, told: Told) 
     if not weights:
         return weights
     arena = table.game.arena(table, key)
-    return storage.to_bytes(train(arena, key[0], decisions, start=_player(weights), bars=table.bars, progress=told).player)
+    return storage.to_bytes(
+        train(arena, key[0], decisions, start=_player(weights), bars=table.bars, progress=told).player
+    )
 
 
 def screen(table: Setting, weights: bytes, key: Key, subjects: Sequence[Subject], decisions: int, told: Told) -> bytes:

@@ -14,6 +14,7 @@ from tabletop_balance.simulate.worth.subjects import DEALT, OWN_PILE, SHARED_PIL
 _SUSPECT = 2 / 3  # Of the crowding that makes a card dominant.
 _FENCE, _NEAR_FENCE = 1.5, 0.5  # In interquartile ranges. The first is Tukey's.
 _FEWEST_PEERS = 2
+_ALL_BUT_UNUSED = 1 / 10  # Of the picks that a peer gets when the subject is barred.
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Look:
         return self.prices.get(subject.card) if self.is_gained(subject) else None
 
     def crowding(self, subject: Subject) -> list[Crowding]:
-        """Its peers cost as much or more. Without prices they are all the others, and one that is needed is no victim."""
+        """Its peers cost as much or more. Without prices they are all the others, and a needed one is no victim."""
         price = self.price(subject)
         peers = {
             each.number: price is not None or not found.worth.value > self.margin
@@ -60,6 +61,13 @@ class Look:
         if subject.is_dealt:
             return found.worth.value / found.offered / max(self._fences(subject)[1], 1e-9)
         return max(each.strength for each in self.crowding(subject)) / _SUSPECT
+
+    def still_crowds(self, subject: Subject) -> bool:
+        """Whether it is a suspect, or leaves even one peer all but unused. A new price should cure both."""
+        if self.suspicion(subject) >= 1:
+            return True
+        is_weighty = self.evidence[subject].worth.value > self.margin
+        return is_weighty and not subject.is_dealt and self.crowding(subject)[0].least_kept < _ALL_BUT_UNUSED
 
     def is_shunned(self, subject: Subject) -> bool:
         found = self.evidence[subject]

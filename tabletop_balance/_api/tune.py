@@ -15,9 +15,10 @@ from tabletop_balance._runs.output import output_folder
 from tabletop_balance._runs.progress import display
 from tabletop_balance._runs.resume import advising_resume, stored_study
 from tabletop_balance._tune.proposal import STUDY_FILE
+from tabletop_balance._tune.repricing import Repricer, is_repricing
 from tabletop_balance._tune.tuner import Tuner
 from tabletop_balance.reports.document import Document
-from tabletop_balance.reports.documents import tuning
+from tabletop_balance.reports.documents import repricing, tuning
 from tabletop_balance.reports.documents.tuning import Outcome
 from tabletop_balance.simulate.results.comparison import changes_sheet, pair_up
 from tabletop_balance.simulate.results.frames import Frame
@@ -55,7 +56,7 @@ class Tuning(Findings):
         }
 
     def _compose(self) -> Document:
-        return tuning.document(self._outcome)
+        return (repricing if self._outcome.chosen.run.worth else tuning).document(self._outcome)
 
 
 def tune(
@@ -112,7 +113,7 @@ def tune(
 
 def run_tuning(request: Request) -> Tuning:
     asked = stored_study(request.study, request.options, "tune")
-    tuner, options = Tuner(asked), request.options
+    tuner, options = Repricer(asked) if is_repricing(asked) else Tuner(asked), request.options
     with (
         output_folder(options, tuner.writes, asked) as folder,
         advising_resume(folder, "tune"),

@@ -17,7 +17,7 @@ def entry_of(definition: GameDefinition, source: str | None) -> Entry:
     game = CustomGame(design)
     library = own_library(game, strategies)
     styles = [{"strategy": strategy.name} for strategy in library]
-    has_choices = any(len(decision.options) > 1 for decision in game.decisions)
+    has_choices = any(len(decision.options) != 1 for decision in game.decisions)
     if has_choices and LEARNED not in (fold(strategy.name) for strategy in library):
         styles.append({"strategy": LEARNED})
     levers = [f"{each.name}={_values_to_try(each)}" for each in game.options if isinstance(each.default, int)]

@@ -5,7 +5,7 @@ import dataclasses
 import math
 from collections.abc import Callable, Iterator, Sequence
 
-from tabletop_balance._runs import training
+from tabletop_balance._runs import training, worth
 from tabletop_balance._runs.checkpoints import saving
 from tabletop_balance._runs.options import RunOptions
 from tabletop_balance._runs.progress import Display, display
@@ -68,7 +68,16 @@ def run_study(
         places = [place for place, setting in enumerate(settings) if with_unasked or not setting.learns_unasked]
         chosen, most = [settings[place] for place in places], [games[place] for place in places]
         manifest = describe(study, chosen, kind)
-        return run(manifest, chosen, most, pool, folder, resume=resume, show_progress=options.progress), chosen
+        valued = worth.places_to_value(study, chosen) if kind == "sweep" else []
+        if folder and valued:
+            folder.refuse_clashes(["worth.csv"])
+        result = run(manifest, chosen, most, pool, folder, resume=resume, show_progress=options.progress)
+        if valued and (not folder or folder.is_unfinished):
+            if folder:
+                folder.checkpoint([Progress(each.games, each.games, each.tallies) for each in result.everything])
+            with display(options.progress) as shown:
+                result.worth = worth.value(result, chosen, valued, pool, shown, folder)
+        return result, chosen
 
     is_begun = folder and options.resume and (folder.is_unfinished or folder.is_finished)
     was_left_out = folder and is_begun and not folder.manifest().cohort_ids

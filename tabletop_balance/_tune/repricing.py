@@ -1,8 +1,10 @@
 """`tune --target cards` for a game with a sheet: value the cards, change the prices, and value them again."""
 
 import dataclasses
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from tabletop_balance._runs import runner, training, worth
@@ -45,8 +47,14 @@ class Repricing:
         study = study_text(dataclasses.replace(moved, set=kept | names), "The proposal of `balance tune`.")
         wholes = {names[name]: value["whole"] for name, value in self.sheets.items()}
         return {STUDY_FILE: study.encode()} | {
-            file: csv_bytes(whole["headings"], whole["rows"]) for file, whole in wholes.items()
+            file: csv_bytes(whole["headings"], [list(map(_as_typed, row)) for row in whole["rows"]])
+            for file, whole in wholes.items()
         }
+
+
+def _as_typed(cell: str) -> object:
+    """A negative number must not be guarded as if it were a formula."""
+    return Decimal(cell) if re.fullmatch(r"-(0|[1-9][0-9]*)(\.[0-9]{1,6})?", cell) else cell
 
 
 def is_repricing(asked: Study) -> bool:

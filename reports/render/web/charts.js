@@ -109,6 +109,29 @@ function drawCurves(plot, width) {
   return [graph(plot, width, xScale, labels, yScale, contents), legend(keys, fairKeys(plot.fair, plot.margin))];
 }
 
+function drawScatter(plot, width) {
+  const points = [...plot.points].sort((a, b) => a.value - b.value);
+  const xScale = scaleOver(points.map((point) => point.position), width < NARROW ? 5 : 10, 0.12);
+  const labels = xScale.ticks.filter(Number.isInteger).map((tick) => [tick, String(tick)]);
+  const yScale = scaleOver([0, ...points.flatMap((point) => [point.low, point.high])], 5);
+  function contents(x, y) {
+    const lastName = new Map();
+    return points.map((point) => {
+      const [tone, at] = [plot.tones[point.kind], x(point.position)];
+      const nameAt = Math.min(y(point.value), (lastName.get(point.position) ?? Infinity) - 12);
+      if (point.note) lastName.set(point.position, nameAt);
+      return [
+        svg("g", { class: tone },
+          svg("path", { class: "curve", d: `M${at} ${y(point.low)}V${y(point.high)}` }),
+          svg("g", { transform: `translate(${at} ${y(point.value)}) scale(0.85)` }, mark(tone), svg("title", {}, `${point.note} ${reading(point)}`))),
+        point.note && svg("text", { x: at + 8, y: nameAt + 4 }, shortened(point.note, width < NARROW ? 5 : 14)),
+      ];
+    });
+  }
+  const keys = Object.entries(plot.tones).map(([kind, tone]) => keyed(glyph(tone), kind));
+  return [graph(plot, width, xScale, labels, yScale, contents), legend(keys)];
+}
+
 function drawBars(plot, width) {
   const tallest = Math.max(...plot.heights);
   const heights = plot.heights.slice(0, plot.heights.findLastIndex((height) => height >= tallest / 500) + 1);
@@ -140,7 +163,7 @@ function drawHeat(plot) {
   ];
 }
 
-const DRAWERS = { Dots: drawDots, Curves: drawCurves, Bars: drawBars, Heat: drawHeat };
+const DRAWERS = { Dots: drawDots, Curves: drawCurves, Scatter: drawScatter, Bars: drawBars, Heat: drawHeat };
 
 // Brings to life the markup of a document, or of a piece of one.
 function enliven(root) {
