@@ -16,19 +16,19 @@ from tabletop_balance.simulate.worth.verdicts import Look
 def appraise(setting: Setting, place: int, seed: int, margin: float, worker: Worker) -> Valuation:
     """`place` is the setting's in its run, and `margin` is a fraction of 1."""
     examiner = Examiner(setting, seed, margin, worker)
-    first = examiner.look(examiner.printed, "Taking each card and option away from one seat", is_first=True)
+    first = examiner.look(examiner.printed, "Taking each card and option away from one seat")
     verdicts = {each: _verdict(setting, first, each) for each in _rows(first)}
     strong = [each for each in verdicts if verdicts[each] == DOMINANT]
     barred = [each for each in strong if first.price(each) is None and not each.is_dealt]
     prices, latest = pricing.mend(examiner, first, _priced(first, strong), {}, barred, 1)
 
-    # A sound card that a dominant one crowds out is not dead. So it gets a chance with that one mended, and one without.
+    # A sound card that a dominant one crowds out is not dead. It is tried again with that one mended, or gone.
     if latest:
         verdicts |= _second_thoughts(verdicts, first, latest)
     gone = [each for each in strong if not each.is_dealt]
     if gone and any(verdicts[each] != FINE and first.is_shunned(each) for each in verdicts):
-        activity = "Playing without what is dominant"
-        verdicts |= _second_thoughts(verdicts, first, examiner.look(examiner.adapted({}, gone, "", activity), activity))
+        version = examiner.adapted({}, gone, "without", "Learning the game without what is dominant")
+        verdicts |= _second_thoughts(verdicts, first, examiner.look(version, "Valuing what is left", first))
     barred = [each for each in gone if each.card not in prices]
 
     weak = [each for each in verdicts if verdicts[each] == DEAD and each.card not in prices]

@@ -10,6 +10,7 @@ from tabletop_balance.simulate.learning.cohort import TRAININGS
 from tabletop_balance.simulate.learning.jobs import Job
 from tabletop_balance.simulate.learning.tables import self_play
 from tabletop_balance.simulate.options import essence
+from tabletop_balance.simulate.results.statistics import UNDECIDED
 from tabletop_balance.simulate.rng import stream_key
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.worth import probes
@@ -58,25 +59,30 @@ class Examiner:
         evidence = {**known.evidence, **self._screen(version, subjects, _GLANCE, activity)}
         return Look(evidence, prices_of(version.table), known.margin, version.barred)
 
-    def look(self, version: Version, activity: str, *, is_first: bool = False) -> Look:
-        """Screens everything, and retrains for the suspects. A first look spends what they leave on the weightiest."""
-        subjects = [each for each in self.subjects if each not in version.barred]
+    def look(self, version: Version, activity: str, known: Look | None = None, changed: Sequence[Subject] = ()) -> Look:
+        """Screens the subjects, and retrains for the suspects. A first look spends what they leave on the weightiest.
+
+        A later one retrains only for the `changed`, and takes all other dealt cards from `known`.
+        """
+        subjects = [each for each in self.subjects if not (known and each.is_dealt) or each in changed]
+        subjects = [each for each in subjects if each not in version.barred]
         evidence = self._screen(version, subjects, _SCREENING, activity)
-        if is_first:
+        if known:
+            evidence, margin = {**known.evidence, **evidence}, known.margin
+        else:
             self._rows = max(1, sum(bool(found.offered) for found in evidence.values()))
             evidence = {subject: replace(found, rows=self._rows) for subject, found in evidence.items()}
-        scale = next(iter(evidence.values())).scale if self._kind == SCORE and evidence else 1.0
-        look = Look(evidence, prices_of(version.table), self._margin * scale, version.barred)
+            margin = self._margin * (evidence[subjects[0]].scale if self._kind == SCORE else 1)
+        look = Look(evidence, prices_of(version.table), margin, version.barred)
         met = [each for each in subjects if evidence[each].offered]
-        if vague := [each for each in met if look.is_shunned(each) and evidence[each].worth.high >= look.margin]:
-            evidence = {**evidence, **self._screen(replace(version, luck="closer"), vague, _SCREENING // 2, activity)}
-        if any(version.weights):
-            suspicions = {each: look.suspicion(each) for each in met}
-            suspects = sorted((each for each in met if suspicions[each] >= 1), key=lambda each: -suspicions[each])
-            rest = sorted((each for each in met if each not in suspects), key=lambda each: -evidence[each].worth.value)
-            spare = rest[: max(0, _LEAST_RETRAINED - len(suspects))] if is_first else []
-            evidence = {**evidence, **self._retrain(version, [*suspects[:_MOST_RETRAINED], *spare])}
-        return replace(look, evidence=evidence)
+        if vague := [each for each in met if look.is_shunned(each) and look.verdict(each) == UNDECIDED]:
+            closer = replace(version, luck=f"{version.luck} closer")
+            evidence = {**evidence, **self._screen(closer, vague, _SCREENING // 2, "Looking closer at what is unused")}
+        suspicions = {each: look.suspicion(each) for each in met if not known or each in changed}
+        suspects = sorted((each for each in suspicions if suspicions[each] >= 1), key=lambda each: -suspicions[each])
+        rest = sorted((each for each in met if each not in suspects), key=lambda each: -evidence[each].worth.value)
+        spare = [] if known else rest[: max(0, _LEAST_RETRAINED - len(suspects))]
+        return replace(look, evidence={**evidence, **self._retrain(version, [*suspects[:_MOST_RETRAINED], *spare])})
 
     def _screen(
         self, version: Version, subjects: Sequence[Subject], budget: int, activity: str
@@ -89,7 +95,7 @@ class Examiner:
         return {each: Evidence(readings, self._rows) for each, readings in zip(subjects, by_subject, strict=True)}
 
     def _retrain(self, version: Version, subjects: Sequence[Subject]) -> Mapping[Subject, Evidence]:
-        if not subjects:
+        if not subjects or not any(version.weights):
             return {}
         decisions, activity = self._afforded(_RETRAINING), "Letting the players adapt to the loss of a card or option"
         # Rivals share one win however long they learn. Others would gain by the lessons alone.

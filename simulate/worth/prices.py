@@ -24,8 +24,10 @@ def mend(
         prices = {card: ladders[card][place] for card, place in places.items() if 0 <= place < len(ladders[card])}
         if not prices:
             break
-        activity = "Retesting the new prices"
-        look = examiner.look(examiner.adapted({**settled, **prices}, barred, "retest", activity), activity)
+        version = examiner.adapted(
+            {**settled, **prices}, barred, "retest", "Learning the game afresh at the new prices"
+        )
+        look = examiner.look(version, "Retesting the new prices", known, subjects)
         # Each card that failed, with its next step: onward, or back if the price has overshot.
         failed = {
             each.card: 1 if look.is_shunned(each) == (way < 0) else -1
@@ -60,9 +62,8 @@ def _bisect(
     while any(low < high for low, high in spans.values()):
         tried = {card: (low + high) // 2 for card, (low, high) in spans.items()}
         prices = {card: ladders[card][place] for card, place in tried.items() if place < len(ladders[card])}
-        activity = "Trying other prices"
-        version = examiner.adapted({**settled, **prices}, barred, "search", activity)
-        look = examiner.glance(version, subjects, known, activity)
+        version = examiner.adapted({**settled, **prices}, barred, "search", "Learning the game at other prices")
+        look = examiner.glance(version, subjects, known, "Trying those prices")
         faulty = {each.card for each in subjects if (look.still_crowds(each) if way > 0 else look.is_shunned(each))}
         for card, (low, high) in spans.items():
             if low < high:

@@ -1,7 +1,7 @@
 """From the evidence on one version of a game to a verdict on each card and option."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -123,9 +123,10 @@ class Look:
 
     def _dealt_verdict(self, subject: Subject) -> str:
         found, (least, most) = self.evidence[subject], self._fences(subject)
-        low, high = found.worth.low / found.offered, found.worth.high / found.offered
-        if subject.is_plain or least <= low <= high <= most:
+        own = replace(found, rows=1).worth  # To clear one card puts no other at risk.
+        if subject.is_plain or least <= own.low / found.offered <= own.high / found.offered <= most:
             return FINE
+        low, high = found.worth.low / found.offered, found.worth.high / found.offered
         if low > most and found.worth.low > self.margin:
             return DOMINANT
         return DEAD if high < least else UNDECIDED
