@@ -22,7 +22,7 @@ def appraise(setting: Setting, place: int, seed: int, margin: float, worker: Wor
     barred = [each for each in strong if first.price(each) is None and not each.is_dealt]
     prices, latest = pricing.mend(examiner, first, _priced(first, strong), {}, barred, 1)
 
-    # A sound card that a dominant one crowds out is not dead. It is tried again with that one mended, or gone.
+    # A sound card that a dominant one crowds out is not dead. It is tried with that one mended, and with it gone.
     if latest:
         verdicts |= _second_thoughts(verdicts, first, latest)
     gone = [each for each in strong if not each.is_dealt]
