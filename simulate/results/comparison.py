@@ -64,11 +64,24 @@ def _followers(old: SettingRecord, new: SettingRecord) -> set[str]:
     }
 
 
+def _cell(value: object) -> object:
+    return "blank" if value == "" else value
+
+
+def _by_name(deck: Sequence[dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """A name may have several rows, as for larger tables."""
+    rows: dict[str, list[dict[str, Any]]] = {}
+    for card in deck:
+        rows.setdefault(card["name"], []).append(card)
+    return {name + f" (its row {at + 1})" * (at > 0): card for name in rows for at, card in enumerate(rows[name])}
+
+
 def _deck_changes(old: Sequence[dict[str, Any]], new: Sequence[dict[str, Any]]) -> str:
-    before, after = ({card["name"]: card for card in deck} for deck in (old, new))
+    before, after = _by_name(old), _by_name(new)
     notes = [f"{name} is removed" for name in before if name not in after]
     for name, card in after.items():
-        edits = [f"{key} {was} to {card[key]}" for key, was in before.get(name, {}).items() if card.get(key) != was]
+        cells = ((key, before.get(name, {}).get(key, ""), card.get(key, "")) for key in before.get(name, {}) | card)
+        edits = [f"{key} {_cell(was)} to {_cell(now)}" for key, was, now in cells if was != now]
         if name not in before:
             notes.append(f"{name} is added")
         elif edits:

@@ -10,7 +10,7 @@ from tabletop_balance.simulate.spreadsheets.reader import Fit, Sheet, near_miss,
 NAME, COPIES, PLAYERS = "name", "qty", "players"
 LEAST_PLAYERS = ("min players", "minimum players", "players min")
 # In ranks. A later rank is read only where the sheet has none of an earlier one.
-_USUAL = {
+_USUAL: dict[str, list[tuple[str, ...]]] = {
     NAME: [("name", "card name", "назва"), ("title", "card title"), ("card", "cards")],
     COPIES: COPIES_HEADINGS,
     PLAYERS: [("players", "player count", "number of players", "no of players", "num players", *LEAST_PLAYERS)],

@@ -22,7 +22,7 @@ from tabletop_balance.simulate.spreadsheets.decks import MOST_CARDS
 
 _in_play, _piles_at = record_behind(IN_PLAY), record_at(PILES)
 _compiled = Copier(step).copy
-_VIEW_AT, _WIDTHS_AT = ((PILES.fields or {})[name][1] for name in ("seen", "width"))
+_VIEW_AT, _WIDTHS_AT = (dict(PILES.fields or ())[name][1] for name in ("seen", "width"))
 _look, _list_offer, _take, _seat_after = map(
     _compiled, (decisions.look, decisions.list_offer, decisions.take, decisions.seat_after)
 )

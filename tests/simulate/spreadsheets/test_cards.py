@@ -7,6 +7,7 @@ import openpyxl
 import pytest
 
 from tabletop_balance import BalanceError, BalanceWarning
+from tabletop_balance.simulate.results.comparison import _deck_changes
 from tabletop_balance.simulate.spreadsheets.card_values import Column
 from tabletop_balance.simulate.spreadsheets.cards import CardSheet
 from tests.helpers import FIXTURES, write
@@ -74,6 +75,13 @@ def test_rows_of_one_name_are_one_card_if_they_agree():
     assert (cards.cost.tolist(), cards.type.tolist(), cards.action[3]) == ([0, 3, 2, 5], [0, 0, 0, 2], True)
     with pytest.raises(BalanceError, match="spread over 2 rows"):
         SHEET.edited(value, {"cards.Altar.qty": 3})
+
+
+def test_a_change_to_any_row_of_a_name_is_told():
+    old, new = (
+        read(f"name,cost,type,qty,players\nA,1,,{qty},\nA,1,,2,{size}")["content"] for qty, size in ((1, "3+"), (4, ""))
+    )
+    assert _deck_changes(old, new) == "A, qty 1 to 4; A (its row 2), players 3+ to blank"
 
 
 def test_blank_copies_are_none_and_are_pointed_out():
