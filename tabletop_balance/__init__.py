@@ -8,6 +8,7 @@ from tabletop_balance.simulate.errors import BalanceError, BalanceWarning
 if TYPE_CHECKING:
     from tabletop_balance import escalpo, voodoo
     from tabletop_balance._api.compare import Comparison, compare
+    from tabletop_balance._api.learn import learn
     from tabletop_balance._api.load import load
     from tabletop_balance._api.odds import odds
     from tabletop_balance._api.playtests import Playtests, playtests
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from tabletop_balance._api.solve import solve
     from tabletop_balance._api.sweep import sweep
     from tabletop_balance._api.tournament import tournament
+    from tabletop_balance._api.trained_player import TrainedPlayer
     from tabletop_balance._api.tune import Tuning, tune
     from tabletop_balance.simulate.games.custom.builder import Game
     from tabletop_balance.simulate.games.custom.declarations import Ranged
@@ -27,9 +29,11 @@ __all__ = [
     "Playtests",
     "Ranged",
     "Results",
+    "TrainedPlayer",
     "Tuning",
     "compare",
     "escalpo",
+    "learn",
     "load",
     "odds",
     "playtests",
@@ -47,8 +51,10 @@ _HOMES = {
     "Ranged": "simulate.games.custom.declarations",
     "Playtests": "_api.playtests",
     "Results": "_api.results",
+    "TrainedPlayer": "_api.trained_player",
     "Tuning": "_api.tune",
     "compare": "_api.compare",
+    "learn": "_api.learn",
     "load": "_api.load",
     "odds": "_api.odds",
     "playtests": "_api.playtests",

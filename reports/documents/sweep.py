@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from tabletop_balance.reports.document import Block, Chapter, Document, Finding, Part, Section
-from tabletop_balance.reports.sections import advice, method, worth
+from tabletop_balance.reports.sections import advice, method, skill, worth
 from tabletop_balance.reports.sections.claims import joined
 from tabletop_balance.reports.sections.play import Playbook
 from tabletop_balance.simulate.results.manifest import GameRecord
@@ -26,6 +26,7 @@ def document(run: Run, chapter_for: Callable[[GameRecord], tuple[Chapter, Playbo
                 method.players(results),
                 *chapter(results, experiments),
                 worth.section(run, name),
+                skill.section(results),
                 advice.section(run, name),
             )
             if each

@@ -131,3 +131,13 @@ class Cohort:
                 return cls(header["id"], weights, archive.read(_HALF), Record.from_json(header["record"]))
         except (ValueError, KeyError, TypeError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
             raise BalanceError(f"{place} is damaged. Restore it from a copy, or repeat the run.") from None
+
+
+class Trained:
+    """Stands for a cohort wherever a strategy goes, without making the cohort's members public."""
+
+    _cohort: Cohort
+
+
+def cohort_in(spec: Cohort | Trained) -> Cohort:
+    return spec._cohort if isinstance(spec, Trained) else spec

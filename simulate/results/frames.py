@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from tabletop_balance.simulate.files import csv_bytes
 from tabletop_balance.simulate.histogram import Histogram
 from tabletop_balance.simulate.options import shown
+from tabletop_balance.simulate.results import learning_frames
 from tabletop_balance.simulate.results.first_release import ROLE_COLUMNS
 from tabletop_balance.simulate.results.manifest import Rows, SettingRecord
 from tabletop_balance.simulate.results.rows import places
@@ -160,6 +161,11 @@ def sheets(run: Run) -> dict[str, Callable[[], Frame]]:
         builders["worth"] = lambda: _worth(run)
     if any(map(tags_of, results)):
         builders["tags"] = lambda: sheet(results, _TAG_COLUMNS, _tags)
+    if any(result.record for result in results):
+        builders |= {name: partial(sheet, results, *how) for name, how in learning_frames.SHEETS.items()}
+    if habits := run.manifest.habits:
+        columns = learning_frames.CHOICE_COLUMNS
+        builders["choices"] = lambda: sheet(results, columns, lambda _: learning_frames.choices(habits))
     if run.experiments:
         builders["experiments"] = lambda: sheet(run.experiments, ("experiment", *MEASURE_COLUMNS), _experiment)
     if any(trial.runs for trial in run.trials):

@@ -118,7 +118,7 @@ def versions() -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Manifest:
-    kind: str  # "sweep", "tournament" or "tune".
+    kind: str  # "sweep", "tournament", "tune" or "learn".
     seed: int
     margin: float  # In percentage points.
     precision: float | None
@@ -129,6 +129,7 @@ class Manifest:
     streams_version: int = STREAMS_VERSION
     versions: dict[str, str] = field(default_factory=versions)
     corrections: list[str] = field(default_factory=corrections.names)
+    habits: Rows = field(default_factory=list)  # Of a finished `learn`: each a `portrait.Habit`.
 
     @property
     def cohort_ids(self) -> list[str]:

@@ -18,7 +18,7 @@ PAGE = "report.html"
 LEARNED = "learned"  # A folder.
 _RECORD = re.compile(rb'\s*\{\s*"format": \d+,\s*"(kind|streams|settings|files)"')
 _KIND = re.compile(rb'\s*\{\s*"format": \d+,\s*"kind": "(\w+)"')
-_TITLES = ("Balance report", "Tournament report", "Tuning report", "Comparison", "Playtest report")
+_TITLES = ("Balance report", "Tournament report", "Tuning report", "Comparison", "Learning report", "Playtest report")
 _SETTING_HEADER = b"\xef\xbb\xbfgame,mode,players,"
 
 

@@ -8,11 +8,12 @@ if TYPE_CHECKING:
     from distributed import Client
 
     from tabletop_balance.simulate.games.custom.builder import Game
+    from tabletop_balance.simulate.learning.cohort import Trained
     from tabletop_balance.simulate.plugins.strategy import Strategy
 
 GameSource: TypeAlias = "str | Path | Game"
 Sizes: TypeAlias = int | str | Iterable[int | str]
 Names: TypeAlias = str | Iterable[str]
-Strategies: TypeAlias = "str | Strategy | Iterable[str | Strategy]"
+Strategies: TypeAlias = "str | Strategy | Trained | Iterable[str | Strategy | Trained]"
 Settings: TypeAlias = Mapping[str, object]
 Scheduler: TypeAlias = "str | Client"

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tabletop_balance._api.results import Results, load_run
+from tabletop_balance._api.trained_player import LEARN, TrainedPlayer
 from tabletop_balance.simulate.files import as_path
 from tabletop_balance.simulate.results.folder import Folder
 
@@ -15,7 +16,11 @@ def load(folder: str | Path) -> "Results | Playtests":
     """Opens a results folder. Nothing is simulated, and none of the designer's code is run."""
     stored = Folder(as_path(folder, "a results folder"))
     if not stored.holds_playtests:
-        return load_run(folder)
+        results = load_run(folder)
+        if results._run.manifest.kind == LEARN:
+            results = TrainedPlayer(results._run)
+            results.folder = stored.path
+        return results
     # Their model needs parts of SciPy that are slow to import.
     from tabletop_balance._api.playtests import Playtests
     from tabletop_balance.simulate.playtests.record import Record

@@ -107,7 +107,7 @@ def play_and_store(
                     run.trials = trials_for(study, advised, settings, run, pool, shown)
         results = Results(run, settings, inputs_of(study, options))
         if folder:
-            _store(results, folder, report=options.report)
+            store(results, folder, report=options.report)
         return results
 
 
@@ -117,7 +117,7 @@ def _keep_games(run: Run, folder: Folder | None) -> None:
             folder.checkpoint([Progress(each.games, each.games, each.tallies) for each in run.everything])
 
 
-def _store(results: Results, folder: Folder, *, report: bool) -> None:
+def store(results: Results, folder: Folder, *, report: bool) -> None:
     """Earlier results make way only for a whole new set. In a new folder, the tables do not wait for the report."""
     if folder.is_unfinished:
         at_once = report and folder.holds_results

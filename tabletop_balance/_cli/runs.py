@@ -1,4 +1,4 @@
-"""The commands that play games: sweep, tournament and tune."""
+"""The commands that play games: sweep, tournament, tune and learn."""
 
 import contextlib
 from collections.abc import Iterator
@@ -91,4 +91,19 @@ def tune(game: str | None, **flags: object) -> None:
         click.echo(f"To repeat it: {command_to_repeat(tuning.folder)}")
 
 
-COMMANDS = [sweep, tournament, tune]
+@click.command()
+@with_game("GAME.py")
+@with_flags("learn")
+def learn(game: str | None, **flags: object) -> None:
+    """Train a player, and show how strong it is and how it plays.
+
+    It learns at one table size, by default the nearest to four.
+    """
+    from tabletop_balance._api.learn import run_learning
+
+    with _request("learn", game, given(flags)) as request:
+        player = run_learning(request)
+    show(player, report=request.options.report)
+
+
+COMMANDS = [sweep, tournament, tune, learn]

@@ -104,7 +104,7 @@ def run(
     """
     refined = [bool(manifest.precision) and not setting.experiment for setting in settings]
     progress = [Progress(min(most, _PILOT_GAMES) if more else most) for most, more in zip(games, refined, strict=True)]
-    is_open = manifest.kind == "sweep" and (bool(manifest.precision) or "games" not in manifest.study)
+    is_open = manifest.kind in ("sweep", "learn") and (bool(manifest.precision) or "games" not in manifest.study)
     learning = [is_open and bool(setting.learned) and not setting.experiment for setting in settings]
     for index in (index for index, more in enumerate(refined) if learning[index] and not more):
         progress[index] = Progress(math.ceil(games[index] * training.FIRST_LOOK))

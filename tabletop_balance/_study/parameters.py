@@ -61,8 +61,9 @@ def _folder(typed: object) -> object:
 
 
 GAME_NAMES = ("escalpo", "voodoo")  # For `--help`, which cannot wait for the catalog to load.
-_PLAYING = ("sweep", "tournament", "tune")
-_PLANNING = (*_PLAYING, "solve")
+_SEATING = ("sweep", "tournament", "tune")
+_PLAYING = (*_SEATING, "learn")
+_PLANNING, _SOLVING = (*_PLAYING, "solve"), (*_SEATING, "solve")
 _WRITING = (*_PLAYING, "compare", "playtests")
 _SWEEP, _TUNE, _LOGS = ("sweep",), ("tune",), ("playtests",)
 
@@ -76,13 +77,15 @@ _ROWS = (
               "GOAL", Form.VALUES, words, in_study_file=False),
     Parameter("players", Kind.SIZES, _PLANNING, "Table sizes, such as 3,5 or 3..6.", "SIZES", Form.VALUES),
     Parameter("mode", Kind.RULE, _PLANNING, "Card game: basic, intermediate, essential.", "MODES", Form.VALUES),
-    Parameter("survivor", Kind.ROLE, _PLANNING, "Card game: how survivors play. Repeatable.", "SPEC", Form.VALUES),
-    Parameter("killer", Kind.ROLE, _PLANNING, "Card game: how killers play. Repeatable.", "SPEC", Form.VALUES),
-    Parameter("strategy", Kind.ROLE, _PLAYING, "Other games: how people play. Repeatable.", "SPEC", Form.VALUES),
+    Parameter("survivor", Kind.ROLE, _SOLVING, "Card game: how survivors play. Repeatable.", "SPEC", Form.VALUES),
+    Parameter("killer", Kind.ROLE, _SOLVING, "Card game: how killers play. Repeatable.", "SPEC", Form.VALUES),
+    Parameter("strategy", Kind.ROLE, _SEATING, "Other games: how people play. Repeatable.", "SPEC", Form.VALUES),
     Parameter("set", Kind.STUDY, _PLANNING, "Change a setting; see `balance rules`. Repeatable.",
               "KEY=VALUE", Form.PAIRS),
     Parameter("vary", Kind.STUDY, _SWEEP, "Try each value: bonus=0,1,2 or dice=4..6. Repeatable.",
               "KEY=A,B,C", Form.PAIRS),
+    Parameter("effort", Kind.STUDY, ("learn",), "Train this many times as long. Default: 1.",
+              "TIMES", reader=partial(real_number, low=0.001, high=1000), in_study_file=False),
     Parameter("games", Kind.STUDY, _PLAYING, "Games for each setting, such as 2e6 or 2M.", "N", reader=game_count),
     Parameter("precision", Kind.STUDY, _SWEEP, "Play until every win rate is known to this many points.",
               "POINTS", reader=partial(real_number, low=0.001, high=50)),

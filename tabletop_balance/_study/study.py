@@ -33,6 +33,7 @@ class Study:
     experiments: bool | None = None
     allow: Mapping[str, list[Any]] = field(default_factory=dict)  # For `tune`, like `target`.
     target: list[str] | None = None
+    effort: float | None = None  # For `learn`.
     folder: Path = Path()  # Where relative paths start.
     compared: list[str] | None = None  # The axes that were given as what-ifs, with `vary`.
 

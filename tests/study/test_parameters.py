@@ -25,7 +25,7 @@ from tabletop_balance._study.study import Study
 from tests.helpers import write
 
 VERBS = sorted({verb for row in PARAMETERS.values() for verb in row.verbs})
-FUNCTIONS = ["solve", "sweep", "tournament", "tune"]
+FUNCTIONS = ["learn", "solve", "sweep", "tournament", "tune"]
 
 
 def keywords(verb):

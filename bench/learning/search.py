@@ -1,0 +1,62 @@
+"""The learned player against OpenSpiel's tree search, at two-player Pig."""
+
+import random
+import re
+import time
+from typing import Any
+
+import numpy as np
+
+from bench.learning.arenas import arena
+from bench.timing import figure, race, ratio, skipped, speed_of
+from tabletop_balance.simulate.learning.memory import Memory, Record
+from tabletop_balance.simulate.learning.player import LearnedPlayer
+from tabletop_balance.simulate.learning.strength import rewards
+from tabletop_balance.simulate.learning.training import train
+from tabletop_balance.simulate.results.statistics import win_rate
+
+_GOAL, _ROLL, _STOP = 100, 0, 1
+_SIMULATIONS, _GAMES, _TIMED_GAMES = 1000, 200, 5000
+
+
+def tree_search(games: int = _GAMES) -> None:
+    """The learned player against OpenSpiel's MCTSBot at Pig, each seat in turn"""
+    try:
+        import pyspiel
+    except ImportError:
+        skipped("OpenSpiel", "open_spiel is not installed")
+        return
+    table = arena("pig_race", 2, 1)
+    player, game = train(table, 1).player, pyspiel.load_game("pig", {"players": 2, "winscore": _GOAL})
+    bot = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(1, 1), 2, _SIMULATIONS, 1000, True, 1, False)
+    dice, wins = random.Random(1), 0
+    thinking: list[float] = []
+    for number in range(games):
+        wins += _wins(game.new_initial_state(), player, number % 2, bot, dice, thinking)
+    share = win_rate([games - wins, wins])
+    verdict = "ok" if share.low > 0.5 else "MISSED"
+    figure(f"its wins, against {_SIMULATIONS:,} simulations", f"{wins} of {games}    {verdict}: clearly over half")
+    record = Record(table.shape)
+    record.play(table, Memory(player), 0, _TIMED_GAMES)
+    ours = race({"ours": speed_of(lambda: rewards(table, player, _TIMED_GAMES), len(record.steps))}, 3)["ours"]
+    ratio("the search's time for a decision against ours", float(np.mean(thinking)) * ours, least=1000)
+
+
+def _wins(state: Any, player: LearnedPlayer, seat: int, bot: Any, dice: random.Random, thinking: list[float]) -> bool:
+    """OpenSpiel also asks before a turn's first roll and at the goal, where our rules leave no choice."""
+    while not state.is_terminal():
+        if state.is_chance_node():
+            action = dice.choice(state.legal_actions())
+        elif state.current_player() != seat:
+            start = time.perf_counter()
+            action = bot.step(state)
+            thinking.append(time.perf_counter() - start)
+        else:
+            *scores, pot = map(int, re.findall(r"\d+", str(state))[:3])
+            if not pot or scores[seat] + pot >= _GOAL:
+                action = _STOP if pot else _ROLL
+            else:
+                holds = player.chances("move", (scores[seat], scores[1 - seat], pot), seat=seat)[_STOP]
+                action = _STOP if dice.random() < holds else _ROLL
+        state.apply_action(action)
+    return bool(state.returns()[seat] > 0)

@@ -1,0 +1,150 @@
+"""How strong the learned player is, and how much skill matters."""
+
+from collections.abc import Sequence
+
+from tabletop_balance.reports import wording
+from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Dots, Panel, Point, Section, TextTable
+from tabletop_balance.reports.sections import claims, learned_play, standings
+from tabletop_balance.reports.sections.learned_play import gained, rung, scale_of
+from tabletop_balance.simulate.learning.cohort import HALF_TRAINED, RANDOM, TRAINED, Record
+from tabletop_balance.simulate.results.run import SettingResult
+
+_LADDER = (RANDOM, HALF_TRAINED, TRAINED)
+# How much of the way from a random player's wins to winning always, or to twice its score, a trained one goes.
+_DEGREES = ((0.4, "A lot."), (0.1, "Somewhat."), (0.0, "A little."))
+_MOST_ROWS = 8
+
+
+def section(results: Sequence[SettingResult]) -> Section | None:
+    """Half a page, for a sweep."""
+    if not (assessed := {each: each.record for each in results if each.record and each.record.ladder}):
+        return None
+    result = standings.example(list(assessed))
+    where = f"That is for {wording.situation(result)}."
+    answers = [Answer(*matters(assessed[result]), where), Answer(*strength(list(assessed)), headline=False)]
+    blocks: list[Block] = [answer.reading for answer in answers]
+    if len(assessed) > 1:
+        blocks.append(_table(assessed))
+    return Section("Skill", [*blocks, ladder_chart(result, assessed[result], is_printed=False)], answers)
+
+
+def _competes(record: Record) -> bool:
+    return rung(record, TRAINED, RANDOM) is not None
+
+
+def _figure(value: float, record: Record) -> str:
+    if record.is_score:
+        return wording.figure(value, wording.digits_for([scale_of(record) / 10], 1))
+    return wording.hundredths(value, 0 if value >= 0.1 else 1)
+
+
+def _steps(record: Record) -> list[Point]:
+    """Random, half-trained and trained: among random players, or where nobody competes, each among its own kind."""
+    found = {name: rung(record, name, RANDOM if _competes(record) else name) for name in _LADDER}
+    return [Point.of(name, estimate) for name, estimate in found.items() if estimate]
+
+
+def _degree(record: Record) -> str:
+    random, _, trained = _steps(record)
+    if learned_play.learned_nothing(record):
+        return "Hardly, as far as can be told."
+    room = max(abs(random.value), scale_of(record) / 2) if record.is_score else 1 - random.value
+    if not record.is_score and not _competes(record):  # A hard puzzle is rarely won, however well it is played.
+        room = min(room, 2 * trained.value)
+    share = (trained.value - random.value) / max(room, 1e-9)
+    return next((words for least, words in _DEGREES if share > least), "Hardly, as far as can be told.")
+
+
+def matters(record: Record) -> tuple[str, str]:
+    random, half, trained = (_figure(each.value, record) for each in _steps(record))
+    if record.is_score:
+        said = f"A trained player scores {trained} on average, a half-trained one {half}, and a random one {random}."
+    elif _competes(record):
+        said = (
+            f"Among random players, a trained one wins {trained} games in 100, a half-trained one {half}, and a random "
+            f"one {random}."
+        )
+    else:
+        said = f"Trained players win {trained} games in 100, half-trained ones {half}, and random ones {random}."
+    step, level = rung(record, TRAINED, HALF_TRAINED), rung(record, HALF_TRAINED, HALF_TRAINED)
+    if step and level and step.low > level.high:
+        said += f" Among half-trained players, a trained one wins {_figure(step.value, record)}."
+    poor = learned_play.POOR_VIEW if learned_play.learned_nothing(record) else ""
+    return "How much does skill matter?", claims.joined(_degree(record), said, poor)
+
+
+def strength(results: Sequence[SettingResult]) -> tuple[str, str]:
+    question = "How strong is the learned player?"
+    found = [(each, each.record, gain) for each in results if each.record and (gain := each.record.best_gain)]
+    if not found:
+        return question, "Unknown: nobody has challenged it."
+    result, record, gain = max(found, key=lambda each: each[2].value / scale_of(each[1]))
+    where = f" ({name})" if (name := wording.namer(results)(result)) else ""
+    who, amount = learned_play.visitor(gain), gained(gain.value, record)
+    if learned_play.worrying_gain(record):
+        effort = f"learned:effort={4 * record.effort:g}"
+        return question, f"It can be beaten: {who} gains {amount} on it{where}. Train it for longer, with {effort}."
+    luck = "" if gain.low > 0 else ", which may be luck"
+    most = f"The most that any gained is {amount}, by {who}{where}{luck}." if gain.value > 0 else ""
+    tried = "challenger" if all(each.is_challenger for each in record.gains) else "challenger or written strategy"
+    return question, claims.joined(f"No {tried} gained {'much' if most else 'anything'} on it.", most)
+
+
+def _axis(record: Record) -> tuple[str, float]:
+    return ("Average score", 1) if record.is_score else ("Wins in 100", 100)
+
+
+def ladder_chart(result: SettingResult, record: Record, *, is_printed: bool = True) -> Chart:
+    axis, scale = _axis(record)
+    panels = []
+    for table in _LADDER if _competes(record) else [""]:
+        found = {name: rung(record, name, table or name) for name in _LADDER}
+        points = [Point.of(name, estimate, scale) for name, estimate in found.items() if estimate]
+        panels.append(Panel(f"Among {table} players" if table else "", points))
+    random, _, trained = (_figure(each.value, record) for each in _steps(record))
+    title = f"From random play to trained: {random} to {trained}{' on average' if record.is_score else ' wins in 100'}"
+    caption = "A half-trained player has had 1/32 of the training. Lines are intervals."
+    return Chart(f"{wording.slug(result.game.name)}-skill", title, Dots(panels, axis, shared=True), caption, is_printed)
+
+
+def gains_chart(result: SettingResult, record: Record) -> Chart:
+    scale, limit = _axis(record)[1], learned_play.WORRYING_GAIN * scale_of(record)
+    points = [
+        Point(each.name, scale * each.value, scale * each.low, scale * each.high)
+        for each in sorted(record.gains, key=lambda each: -each.value)[: 2 * _MOST_ROWS]
+    ]
+    axis = f"{_axis(record)[0]}, beyond the learned player's"
+    plot = Dots([Panel("", points, 0)], axis, scale * limit, "as good as the learned player", band="a small gap")
+    worst = learned_play.worrying_gain(record)
+    title = f"{worst.name} beats the learned player" if worst else "Nobody gains much on the learned player"
+    caption = "Each takes every seat in turn at a table of the first training. A challenger is trained to beat it."
+    return Chart(f"{wording.slug(result.game.name)}-challengers", title, plot, caption)
+
+
+def curve_chart(result: SettingResult, record: Record) -> Chart:
+    axis, scale = _axis(record)
+    series = [
+        Panel(f"Training {number}", [Point.exact(made / 1e6, scale * reward, "") for made, reward in curve])
+        for number, curve in enumerate(record.curves, 1)
+    ]
+    start, end = (sum(curve[place][1] for curve in record.curves) / len(record.curves) for place in (0, -1))
+    against = " against the finished player" if _competes(record) else ""
+    title = f"{axis}{against}: {_figure(start, record)} at first, and {_figure(end, record)} in the end"
+    warm = "It began as the player of another table. " if record.start else ""
+    caption = f"{warm}Each point is a small sample, so small steps are luck."
+    plot = Curves(series, "Millions of decisions", axis)
+    return Chart(f"{wording.slug(result.game.name)}-learning-curve", title, plot, caption)
+
+
+def _table(assessed: dict[SettingResult, Record]) -> TextTable:
+    name_of = wording.namer(list(assessed))
+    rows = [
+        [
+            name_of(result),
+            *(_figure(each.value, record) for each in _steps(record)),
+            gained(record.best_gain.value, record) if record.best_gain else wording.NO_FIGURE,
+        ]
+        for result, record in list(assessed.items())[:_MOST_ROWS]
+    ]
+    header = ["Setting", "Random", "Half-trained", "Trained", "The most gained on it"]
+    return TextTable(header, rows, "All are in ladder.csv and challengers.csv.")
