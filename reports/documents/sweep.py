@@ -26,7 +26,7 @@ def document(run: Run, chapter_for: Callable[[GameRecord], tuple[Chapter, Playbo
                 method.players(results),
                 *chapter(results, experiments),
                 worth.section(run, name),
-                skill.section(results),
+                skill.section(results, str(run.manifest.study.get("game", name))),
                 advice.section(run, name),
             )
             if each

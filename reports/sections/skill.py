@@ -3,11 +3,23 @@
 from collections.abc import Sequence
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Dots, Panel, Point, Section, TextTable
+from tabletop_balance.reports.document import (
+    Answer,
+    Block,
+    Chart,
+    Curves,
+    Dots,
+    Finding,
+    Panel,
+    Point,
+    Section,
+    TextTable,
+)
 from tabletop_balance.reports.sections import claims, learned_play, standings
 from tabletop_balance.reports.sections.learned_play import gained, rung, scale_of
 from tabletop_balance.simulate.learning.cohort import HALF_TRAINED, RANDOM, TRAINED, Record
 from tabletop_balance.simulate.results.run import SettingResult
+from tabletop_balance.simulate.shell import command_line
 
 _LADDER = (RANDOM, HALF_TRAINED, TRAINED)
 # How much of the way from a random player's wins to winning always, or to twice its score, a trained one goes.
@@ -15,8 +27,8 @@ _DEGREES = ((0.4, "A lot."), (0.1, "Somewhat."), (0.0, "A little."))
 _MOST_ROWS = 8
 
 
-def section(results: Sequence[SettingResult]) -> Section | None:
-    """Half a page, for a sweep."""
+def section(results: Sequence[SettingResult], game: str) -> Section | None:
+    """Half a page, for a sweep. `game` is as it was typed."""
     if not (assessed := {each: each.record for each in results if each.record and each.record.ladder}):
         return None
     result = standings.example(list(assessed))
@@ -25,7 +37,19 @@ def section(results: Sequence[SettingResult]) -> Section | None:
     blocks: list[Block] = [answer.reading for answer in answers]
     if len(assessed) > 1:
         blocks.append(_table(assessed))
-    return Section("Skill", [*blocks, ladder_chart(result, assessed[result], is_printed=False)], answers)
+    chart = ladder_chart(result, assessed[result], is_printed=False)
+    return Section("Skill", [*blocks, chart], answers, [_finding(result, assessed[result], answers[0], game)])
+
+
+def _finding(result: SettingResult, record: Record, answer: Answer, game: str) -> Finding:
+    (axis, scale), is_flat = _axis(record), learned_play.learned_nothing(record)
+    points = [Point(each.position, *(scale * x for x in (each.value, each.low, each.high))) for each in _steps(record)]
+    advice = "Check that each view holds all that a player knows." if is_flat else "See how the learned player plays."
+    size = result.setting.players
+    command = command_line("balance", "learn", game, "--players", str(size))
+    command = f"tb.learn(..., players={size})" if "from Python>" in game else command
+    changes = f"That is with {wording.size_and_mode(result)}."
+    return Finding(answer.question, answer.verdict, changes, Dots([Panel("", points)], axis), advice, command)
 
 
 def _competes(record: Record) -> bool:

@@ -190,7 +190,7 @@ def _threshold(
 def _what_moves(
     turns: NDArray[np.float32], times: Times, players: Sequence[LearnedPlayer]
 ) -> tuple[str, Numbers, list[NDArray[np.bool_]]]:
-    """Its name, its values and their thirds. Hopes sum up many fields in a word, so they win unless far behind."""
+    """Its name, its values and their thirds. Hopes sum up many fields, so they are preferred where they act one way."""
     candidates = {
         name: times.views[:, at.start].astype(float) for name, at in times.fields() if at.stop == at.start + 1
     }
@@ -198,8 +198,9 @@ def _what_moves(
 
     def explained(name: str) -> float:
         groups = _ranges(candidates[name], 3)
-        shifts = sum(each.sum() * (turns[each].mean() - turns.mean()) ** 2 for each in groups)
-        return float(shifts * (1 if name else _FOR_HOPES))
+        shifts = np.array([turns[each].mean() - turns.mean() for each in groups])
+        is_steady = len(set(np.sign(np.diff(shifts)))) == 1
+        return float(shifts**2 @ np.sum(groups, axis=1) * (1 if name else _FOR_HOPES * is_steady))
 
     by = max(candidates, key=explained)
     return by, candidates[by], _ranges(candidates[by], 3)
