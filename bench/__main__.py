@@ -15,7 +15,6 @@ from bench import (
     release,
     whole_runs,
 )
-from bench.learning import equals, search
 from bench.learning import parts as learning
 from tabletop_balance.simulate.engine.threads import available_cores
 
@@ -35,8 +34,6 @@ _PARTS = {
         learning.challenger,
         learning.scripts,
         learning.wide_game,
-        equals.equals,
-        search.tree_search,
         whole_runs.start_up,
         whole_runs.default_study,
         whole_runs.growth,

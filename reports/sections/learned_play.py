@@ -15,7 +15,6 @@ Verdicts = Callable[[SettingResult], Mapping[str, str]]  # Those that an answer 
 
 LEARNED_PLAY = "learned play"
 RANDOM_ALONE = "This rests on random play alone."
-POOR_VIEW = "Learning did no better than random play: the view may show too little, or choices may not matter."
 WORRYING_GAIN = 0.015  # Of a win, or of the learned player's score.
 _MOST_NAMED = 2
 
@@ -96,7 +95,7 @@ def doubts(results: Results) -> str:
             f"learned player{where}, so better play may change this."
         )
     if records and all(map(learned_nothing, records.values())):
-        said.append(POOR_VIEW)
+        said.append("Learning did no better than random play: the view may show too little, or choices may not matter.")
     return " ".join(said)
 
 

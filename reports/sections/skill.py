@@ -93,7 +93,7 @@ def matters(record: Record) -> tuple[str, str]:
     step, level = rung(record, TRAINED, HALF_TRAINED), rung(record, HALF_TRAINED, HALF_TRAINED)
     if step and level and step.low > level.high:
         said += f" Among half-trained players, a trained one wins {_figure(step.value, record)}."
-    poor = learned_play.POOR_VIEW if learned_play.learned_nothing(record) else ""
+    poor = "The view may show too little, or choices may not matter." if learned_play.learned_nothing(record) else ""
     return "How much does skill matter?", claims.joined(_degree(record), said, poor)
 
 
