@@ -82,9 +82,13 @@ def _check_pair(state: Any, source: int, target: int) -> None:
         raise PileError(_NO_SEAT)
     if state.sheet[source] != state.sheet[target]:
         raise PileError(_OTHER_SHEET)
+    spread(state, target)
+
+
+def _check_apart(state: Any, source: int, target: int) -> None:
+    _check_pair(state, source, target)
     if source == target:
         raise PileError(_ONTO_ITSELF)
-    spread(state, target)
 
 
 def _put(state: Any, card: int, slot: int, witnesses: int) -> None:
@@ -152,7 +156,7 @@ def shuffle(state: Any, luck: Any, slot: int) -> None:
 
 def draw(state: Any, luck: Any, source: int, target: int, count: int) -> Any:
     """Gives the last card drawn, or none if the cards ran out first."""
-    _check_pair(state, source, target)
+    _check_apart(state, source, target)
     _check_count(count)
     spread(state, source)
     arrived = NO_CARD
@@ -219,7 +223,7 @@ def _close_gap(state: Any, card: int, slot: int) -> None:
 
 
 def move_all(state: Any, source: int, target: int) -> None:
-    _check_pair(state, source, target)
+    _check_apart(state, source, target)
     count, below, witnesses = spread(state, source), state.size[target], state.seen_by[target]
     if below + count > MOST_CARDS:
         raise PileError(_FULL)

@@ -57,7 +57,7 @@ def script(seed, steps):
         (chance.choice(acts), *chance.sample(likely, 2), chance.randrange(3), chance.choice((1, 9)))
         for _ in range(steps)
     )
-    return [step for step in found if step[1] != step[2]]
+    return [step for step in found if step[1] != step[2] or step[0] in ("move", "under")]
 
 
 def act(state, luck, name, source, target, seat, count):
