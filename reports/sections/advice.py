@@ -38,9 +38,9 @@ def advised(finding: Finding, run: Run, results: Sequence[SettingResult], playbo
     if not trial:
         return replace(finding, advice="This run tested no change. To search for one:", command=command)
     if not trial.runs or not _helps(trial):
-        tried = f"Of {counted(trial.tried, 'small change')} tried, none clearly helps."
+        tried = f"Of {counted(trial.tried, 'small change')} tried briefly, none clearly helps."
         return replace(finding, advice=f"{tried} To search further:", command=command)
-    picture = _picture(trial, playbook) or finding.picture
+    picture = _picture(trial) or finding.picture
     return replace(finding, advice=f"{_told(trial, playbook)} To search further:", command=command, picture=picture)
 
 
@@ -49,7 +49,7 @@ def tune_command(manifest: Manifest, play: Sequence[SettingResult], target: str)
     study, game = manifest.study, play[0].game
     name = str(study.get("game", game.name))
     if "from Python>" in manifest.command:
-        return f'tb.tune(..., target="{target}")'
+        return f'tb.tune(game, target="{target}")'
     words = ["balance", "tune", name, "--target", target]
     if "players" in study:
         words += ["--players", ",".join(map(str, study["players"]))]
@@ -57,7 +57,7 @@ def tune_command(manifest: Manifest, play: Sequence[SettingResult], target: str)
         words += ["--mode", modes.pop()]
     players = ((slot, each["spec"]) for result in play for slot, each in result.setting.strategies.items())
     # To search by a learned player is to train for each version, so that is left for the designer to ask.
-    players = ((slot, spec) for slot, spec in players if slot in study or spec != LEARNED)
+    players = ((slot, spec) for slot, spec in players if game.has_decisions and (slot in study or spec != LEARNED))
     words += [word for slot, spec in dict.fromkeys(players) if not Slot.parse(slot).who for word in (f"--{slot}", spec)]
     for key, value in study.get("set", {}).items():
         if len(manifest.games) == 1 or key in game.options:
@@ -82,41 +82,46 @@ def _gap(run: Run, target: str) -> float:
     return max(beyond, 0) if target == DIFFICULTY else beyond + run.manifest.margin
 
 
-def _rule(game: GameRecord, name: str, value: object, was: object) -> str:
-    """A change in words, and then as it is typed."""
+def _rule(game: GameRecord, name: str, value: object, was: object) -> tuple[str, str]:
+    """A change in words: what is done, and the details. Ours are followed by the setting as it is typed."""
     meaning, (family, _, whose) = game.options[name]["help"].replace("`", "").rstrip("."), name.partition(".")
     if game.code_hash is not None:
         size = re.search(r"with \d+ players?", meaning)
         where = f" {size[0]}" if size else f" for {whose}" if whose else ""
+        is_switch = value in ("on", "off")
         return (
-            f"turn {family} {value}{where}" if value in ("on", "off") else f"make {family} {value}{where} (it is {was})"
+            (f"turn {family}", f"{value}{where}")
+            if is_switch
+            else (f"change {family}", f"from {was} to {value}{where}")
         )
+    typed = f"({name}={value})"
     if value == "on":
-        return f"{meaning[:1].lower()}{meaning[1:]} ({name}=on)"
+        return meaning[:1].lower() + meaning[1:], typed
     if found := re.fullmatch(r"(\w+)s that this seat starts with", meaning):
-        return f"start seat {whose} with {counted(int(str(value)), found[1].lower())} ({name}={value})"
-    return f"make {f'{whose}’s ' if whose else ''}{family} {value}, not {was} ({name}={value})"
+        return "start", f"seat {whose} with {counted(int(str(value)), found[1].lower())} {typed}"
+    return f"change the {family}", f"{f'of {whose} ' * bool(whose)}from {was} to {value} {typed}"
 
 
 def change_of(trial: Trial) -> str:
     results = trial.runs[0].results
     was = {name: shown(value) for each in results for name, value in each.setting.rules.items() if value is not None}
-    return listing(_rule(results[0].game, name, value, was[name]) for name, value in trial.changes.items())
+    details: dict[str, list[str]] = {}
+    for name, value in trial.changes.items():
+        deed, detail = _rule(results[0].game, name, value, was[name])
+        details.setdefault(deed, []).append(detail)
+    return ", and ".join(f"{deed} {listing(each)}" for deed, each in details.items())
 
 
 def _told(trial: Trial, playbook: Playbook) -> str:
     before, after = trial.runs
-    players = playbook.players(before.results)
+    players = f" with {playbook.players(before.results)}" * before.results[0].game.has_decisions
     if any(map(is_learned, before.results)) and not trial.is_retrained:
         players += " before the change"
-    test, is_most = (
-        f"Retested on fresh games with {players},",
-        _gap(after, trial.target) <= _gap(before, trial.target) / 2,
-    )
-    moved, harm = f"{test} {_move(trial)}.", _harm(trial)
+    is_most = _gap(after, trial.target) <= _gap(before, trial.target) / 2
+    moved, harm = f"Retested on fresh games{players}, {_move(trial)}.", _harm(trial)
     if is_most:
         return joined(f"{sentence(change_of(trial))}.", moved, _remains(trial), harm)
-    none = f"Of {counted(trial.tried, 'small change')} tried, none removes most of the gap."
+    none = f"Of {counted(trial.tried, 'small change')} tried briefly, none removes most of the gap."
     return joined(none, f"The best is to {change_of(trial)}.", moved, harm)
 
 
@@ -165,7 +170,7 @@ def _harm(trial: Trial) -> str:
     return f"But it {listing(sorted(said))}." if said else ""
 
 
-def _picture(trial: Trial, playbook: Playbook) -> Dots | None:
+def _picture(trial: Trial) -> Dots | None:
     if not (pair := _pair(trial)):
         return None
     old, by = pair[0], pair[0].by

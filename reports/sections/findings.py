@@ -11,13 +11,14 @@ from tabletop_balance.reports.sections.play import Playbook
 from tabletop_balance.reports.sections.standings import is_unfair, rates_by, results_of
 from tabletop_balance.reports.wording import counted, hundredths
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.results.run import TABLE, Rate, SettingResult
+from tabletop_balance.simulate.results.run import SEAT, TABLE, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import FAIR, UNDECIDED
 from tabletop_balance.simulate.results.targets import FAIRNESS
 
 LEAVE_IT = "Leave it."
 MOST_ROWS = 6
 _MOST_STYLES = 2
+_GAINS = {TABLE: 1, SEAT: 4}  # How many times larger a loss must be to lead.
 _TARGETS = {by: target for target, by in FAIRNESS.items()}
 
 
@@ -44,7 +45,7 @@ def lead_of(rates: Sequence[Rate]) -> Rate:
     """The one to speak of. One's gain is the others' loss, so a gain leads unless a loss is far larger."""
     if not (unfair := [rate for rate in rates if is_unfair(rate)]):
         return max(rates, key=lambda rate: abs(rate.excess))
-    return max(unfair, key=lambda rate: abs(rate.excess) * (1.5 if rate.excess > 0 and rate.by != TABLE else 1))
+    return max(unfair, key=lambda rate: abs(rate.excess) * (_GAINS.get(rate.by, 1.5) if rate.excess > 0 else 1))
 
 
 def table_of(result: SettingResult) -> str:
@@ -88,7 +89,7 @@ class Fairness:
         return Finding(
             self.question,
             claims.printed_first(best, self._answer),
-            joined(self._tables(rates), self._styles(rates, rest), *notes, learned_play.basis(printed)),
+            joined(self._styles(rates, rest), self._tables(rates), *notes, learned_play.basis(printed)),
             picture_of(rates),
             "" if size else self._advice(rates, rest),
             size=size,
@@ -144,13 +145,16 @@ class Fairness:
         same = [each for each in rest if each.name == lead.name and table_of(each.result) == table_of(lead.result)]
         if not (same := [each for each in same if each.games]):
             return self._gaps(rest)
+        # Where the yardstick moves with the style too, only the gap from it can be compared.
+        is_gap = any(each.fair != lead.fair for each in same)
+        figures = {each: each.excess if is_gap else each.value for each in same}
+        claim = f"the gap of {wording.who(lead)} is" if is_gap else f"{wording.who(lead)} wins"
         if all(each.verdict == lead.verdict for each in same):
-            wins = wording.span((each.value for each in same), 0, 100)
-            return f"Other styles of play do not mend it: with them {wording.who(lead)} wins {wins}."
+            return f"Other styles of play do not mend it: with them {claim} {wording.span(figures.values(), 0, 100)}."
         differing = sorted((each for each in same if each.verdict != lead.verdict), key=lambda each: each.excess)
         told = differing[:: 1 if lead.excess > 0 else -1][:_MOST_STYLES]
-        parts = (f"{hundredths(each.value, 0)} with {self.playbook.players([each.result])}" for each in told)
-        return f"How people play matters: there {wording.who(lead)} wins {listing(parts)}."
+        parts = (f"{hundredths(figures[each], 0)} with {self.playbook.players([each.result])}" for each in told)
+        return f"How people play matters: {claim} {listing(parts)}."
 
     def gaps_by_style(self, rest: Sequence[Rate]) -> list[Rate]:
         """The widest gap of each style, at one table size where they all have one."""

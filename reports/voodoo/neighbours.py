@@ -7,7 +7,7 @@ from tabletop_balance.reports.document import TextTable
 from tabletop_balance.reports.wording import counted, hundredths
 from tabletop_balance.simulate.games.voodoo.odds import odds
 from tabletop_balance.simulate.games.voodoo.prices import cost_of
-from tabletop_balance.simulate.games.voodoo.rerolls import PRINTED_REROLLS, REROLL_RULES, Rerolls, rerolls_of
+from tabletop_balance.simulate.games.voodoo.rerolls import PRINTED_REROLLS, REROLL_RULES, Rerolls
 from tabletop_balance.simulate.results.run import SettingResult
 from tabletop_balance.simulate.spreadsheets.decks import Card
 
@@ -18,7 +18,8 @@ class Neighbours:
     def __init__(self, result: SettingResult) -> None:
         rules = result.setting.rules
         self.dice: int = rules["dice"]
-        self.rule = rerolls_of(rules) if rules["reroll"] == "discard" else PRINTED_REROLLS
+        # Under another rule, and in a run of the first release, these two have no value.
+        self.rule = Rerolls(rules.get("reroll_cost") or PRINTED_REROLLS.cost, rules.get("free_rerolls") or 0)
         self.dearer, self.freer = (
             Rerolls(self.rule.cost + 1, self.rule.free),
             Rerolls(self.rule.cost, self.rule.free + 1),

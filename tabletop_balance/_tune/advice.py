@@ -135,7 +135,10 @@ class _Adviser:
     def _judge(self, aim: Target, play: Play, versions: Sequence[Choices], games: int) -> list[Standing | None]:
         settings = [self._settings(play, self._changes(each)) for each in versions]
         runs = self._searching.play_each(settings, games, self._live[play[0]])
-        return [_standing(run, aim) if isinstance(run, Run) else None for run in runs]
+        # The difficulty comes before all else, since any gap shrinks in a game that nobody wins.
+        kept = [name for name in FAIRNESS if name == DIFFICULTY or name not in self._targets]
+        others = [] if aim.name == DIFFICULTY else list(map(Target, kept))
+        return [_standing(run, aim, others) if isinstance(run, Run) else None for run in runs]
 
     def _settings(self, play: Play, changes: Mapping[str, Any]) -> list[Setting]:
         """None at all, if the game refuses the changes."""
@@ -160,11 +163,11 @@ def _is_of(result: SettingResult, style: str, variants: set[tuple[tuple[str, Any
     return result.setting.style == style and _variant(result) in variants
 
 
-def _standing(run: Run, aim: Target) -> Standing:
-    """Whatever else a version is shown to make unfair counts against it."""
-    others = [Target(name) for name in FAIRNESS if name != aim.name]
-    costs = (
-        max(miss([each], [aim], partial=True).value, 0) + max(miss([each], others, partial=True).low, 0)
-        for each in run.results
-    )
-    return Standing(fmean(costs), miss(run.results, [aim], partial=True).failed)
+def _standing(run: Run, aim: Target, others: Sequence[Target]) -> Standing:
+    """What a version is shown to miss of the other targets counts against it."""
+
+    def cost(table: SettingResult) -> float:
+        harm = miss([table], others, partial=True).low if others else 0
+        return max(miss([table], [aim], partial=True).value, 0) + max(harm, 0)
+
+    return Standing(fmean(map(cost, run.results)), miss(run.results, [aim], partial=True).failed)

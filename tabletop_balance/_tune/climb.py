@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from tabletop_balance._tune.levers import Lever
 
 Choices = Mapping[str, int]  # By lever, the place of its value. A lever that is left out stays as it is.
-_MOST_STEPS, _MOST_VERSIONS, _ROUNDS, _FEWEST_GAMES = 3, 24, 3, 100
+_MOST_STEPS, _MOST_VERSIONS, _ROUNDS, _FEWEST_GAMES = 3, 24, 3, 150
 # As shares of the first gap: what a further change must gain, and what a smaller change may give away.
 _WORTHWHILE, _NEGLIGIBLE = 0.2, 0.1
+_STRIDES = {places: turn for turn, places in enumerate((1, 4, 16, 2, 8, 32))}
 
 
 @dataclass(frozen=True)
@@ -75,9 +76,9 @@ class Climb:
 
 
 def _near_first(lever: Lever, now: int) -> list[int]:
-    """The values 1, 2, 4, 8 and so on places away, and then the rest: a long range is crossed in a few tries."""
+    """The values 1, 4 and 16 places away, then 2, 8 and 32, then the rest: a few tries cross a long range."""
     places = list(range(len(lever.values)))
     if all(isinstance(value, int | float) for value in lever.values):
         places.sort(key=lambda choice: lever.values[choice])
     away = {choice: abs(place - places.index(now)) for place, choice in enumerate(places) if choice != now}
-    return sorted(away, key=lambda choice: (away[choice].bit_count() > 1, away[choice]))
+    return sorted(away, key=lambda choice: (_STRIDES.get(away[choice], len(_STRIDES)), away[choice]))

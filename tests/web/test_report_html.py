@@ -33,8 +33,11 @@ def test_a_run_of_the_release_has_the_same_findings_and_charts(run, balance, pag
     text = page.locator("main").text_content()
     answers = [answer for part in document.parts for answer in part.answers]
     assert answers
-    assert [each for each in answers if each.verdict not in text or each.depends not in text] == []
-    assert page.locator(".plot:not(:empty)").count() == len(list(document.charts))
+    found = {finding.question: finding for _, finding in document.findings}
+    assert [each for each in found.values() if each.answer not in text or each.advice not in text] == []
+    assert [each for each in answers if each.verdict not in text and each.question not in found] == []
+    plots = [chart.is_printed for chart in document.charts] + [bool(each.picture) for each in found.values()]
+    assert page.locator(".plot:not(:empty)").count() == sum(plots)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 

@@ -1,0 +1,110 @@
+"""The changes that a default study tries, in a game whose chances are known."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import tabletop_balance as tb
+from tabletop_balance._tune import advice
+from tabletop_balance._tune.climb import Climb, Standing
+from tabletop_balance._tune.levers import Lever
+from tabletop_balance.simulate.engine import scheduler
+from tests.helpers import FIXTURES, pdf_pages, stored_bytes, write
+
+# The first seat wins `lead` games in 100, less 6 for each gift. With two gifts the rules crash, if they are fragile.
+GIFTS = """
+    import tabletop_balance as tb
+
+    game = tb.Game("Gifts", players=2, settings={"unused": 5, "gifts": 0, "lead": 0.62, "fragile": 0.0})
+
+    @game.rules
+    def play(table, rules):
+        if rules.fragile and rules.gifts == 2:
+            return 12 // (rules.gifts - 2)
+        return 0 if table.chance(rules.lead - 0.06 * rules.gifts) else 1
+"""
+
+
+def said(results):
+    return " ".join(results.summary().split())
+
+
+@pytest.fixture
+def gifts():
+    return write("gifts.py", GIFTS)
+
+
+def test_the_fix_is_found_retested_and_stored(gifts, balance):
+    results = tb.sweep(gifts, out="run", report=False)
+    first = results.table("advice").query("name == '1'")
+    assert (first.changes.tolist(), first.when.tolist()) == (["gifts=2"] * 2, ["before", "after"])
+    assert first.win_rate.tolist() == pytest.approx([0.62, 0.5], abs=0.012)
+    assert [run.manifest.seed for run in results._run.trials[0].runs] == [2025, 2025]
+    assert "What to do: Change gifts from 0 to 2." in said(results)
+    assert said(tb.load("run")) == said(results)
+    balance("report run")
+    assert "Change gifts from 0 to 2." in pdf_pages("run/report.pdf")[0]
+    command = re.search(r"^ +balance (tune .*)", results.summary(), re.MULTILINE)[1]
+    assert "Set gifts=2." in balance(f"{command} --no-report").said
+
+
+def test_trying_changes_alters_no_row_and_keeps_to_its_share(gifts, monkeypatch):
+    plain = tb.sweep(gifts, experiments=False, out="plain", report=False)
+    counts, play = [], scheduler.play
+
+    def counting(settings, seed, progress, *rest):
+        counts.append(sum(each.target - each.played for each in progress))
+        play(settings, seed, progress, *rest)
+
+    monkeypatch.setattr(scheduler, "play", counting)
+    tb.sweep(gifts, out="run", report=False)
+    assert 500_000 < sum(counts) <= 1.2 * 500_000 + 10
+    assert "advice" not in plain.tables
+    assert "This run tested no change" in said(plain)
+    for file in Path("plain").glob("*.csv"):
+        assert file.read_bytes() == Path("run", file.name).read_bytes()
+
+
+def test_a_run_stopped_among_its_trials_resumes_to_the_same_bytes(gifts, balance, monkeypatch):
+    def stop(*_arguments):
+        raise KeyboardInterrupt
+
+    balance(f"sweep {gifts} --no-report --threads 1 --out whole")
+    with monkeypatch.context() as patch:
+        patch.setattr(advice, "_standing", stop)
+        balance(f"sweep {gifts} --no-report --out broken", code=130)
+    balance("sweep --resume broken --threads 3")
+    assert stored_bytes("broken") == stored_bytes("whole")
+    assert "Change gifts from 0 to 2" in balance("sweep --resume broken").said
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        ({"lead": 0.5}, "What to do: Leave it."),
+        ({"lead": 0.38}, "small changes tried briefly, none clearly helps."),
+        ({"lead": 0.59, "fragile": 1}, "Change gifts from 0 to 1.* most of the gap. At worst seat"),
+    ],
+)
+def test_other_outcomes(gifts, rules, expected):
+    assert re.search(expected, said(tb.sweep(gifts, set=rules)))
+
+
+def test_a_stored_trial_opens():
+    assert "Change gifts from 0 to 2. Retested on fresh games" in said(tb.load(FIXTURES / "advice-1"))
+
+
+@pytest.mark.parametrize("best", [0, 3, 17, 29, 40])
+def test_a_long_range_is_crossed_within_the_games_allowed(best):
+    levers, played = [Lever("far", [20, *range(20), *range(21, 41)]), Lever("idle", [0, 1, 2])], {}
+
+    def judge(versions, games):
+        played.update({str(sorted(each.items())): games for each in versions})
+        costs = [max(abs(levers[0].values[each.get("far", 0)] - best) - 1, 0) for each in versions]
+        return [Standing(cost, cost > 0) for cost in costs]
+
+    found = Climb(levers, 1, judge).best({}, 100_000)
+    assert list(found) == ["far"]
+    assert abs(levers[0].values[found["far"]] - best) <= 1 + 0.2 * abs(20 - best)
+    assert sum(played.values()) <= 100_000
