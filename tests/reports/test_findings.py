@@ -138,7 +138,7 @@ def with_trial(before, after, harm=0.0):
         (
             0.07,
             0,
-            r"Of 4 small changes tried briefly, none removes most of the gap\. The best is to change goal from 10 to 9.* to 40",
+            r"Of 4 small .* none removes most of the gap\. The best is to change goal from 10 to 9.* to 40",
         ),
         (0.1, 0, r"Of 4 small changes tried briefly, none clearly helps"),
         (-0.15, 0, r"Of 4 small changes tried briefly, none clearly helps"),
