@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Dots, Panel, Point, Section
-from tabletop_balance.reports.sections import claims, common, fairness, standings
+from tabletop_balance.reports.sections import claims, common, fairness, learned_play, standings
 from tabletop_balance.reports.wording import hundredths, span
 from tabletop_balance.simulate.results.run import SEAT, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import FAIR, difference, win_rate
@@ -19,7 +19,7 @@ def section(results: Sequence[SettingResult]) -> Section:
     return Section("The killer seat", blocks, [parts[place][0] for place in (0, 2, 1)])
 
 
-def _role(results: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
+def _earnings(results: Sequence[SettingResult]) -> str:
     gaps = [difference(result.measures["killer_cubes"], result.measures["survivor_cubes"]) for result in results]
     more, less = sum(gap.low > 0 for gap in gaps), sum(gap.high < 0 for gap in gaps)
     opening = (
@@ -28,10 +28,14 @@ def _role(results: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
     lowest = min(zip(gaps, results, strict=True), key=lambda each: each[0].high)[1]
     reverse = f" It earns less with {wording.situation(lowest)}." if 0 < less < len(results) else ""
     killer, survivor = (span(common.values(results, name)) for name in ("killer_cubes", "survivor_cubes"))
+    return f"{opening}: {killer} cubes a round, against a survivor's {survivor}.{reverse}"
+
+
+def _role(results: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
     each = span(result.measures["killer_cubes"].value / (result.setting.players - 1) for result in results)
     answer = Answer(
         "Does the killer's role earn more?",
-        f"{opening}: {killer} cubes a round, against a survivor's {survivor}.{reverse}",
+        learned_play.beside_others(results, _earnings),
         f"That is {each} cubes from each survivor. Everyone is the killer once, so the role alone favours nobody.",
     )
     size = common.typical(results).setting.players

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Panel, Section, TextTable
-from tabletop_balance.reports.sections import common, fairness
+from tabletop_balance.reports.sections import common, fairness, learned_play
+from tabletop_balance.reports.sections.play import is_learned
 from tabletop_balance.reports.wording import figure, hundredths, span
 from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import difference
@@ -18,16 +19,20 @@ def section(results: Sequence[SettingResult], experiments: Sequence[SettingResul
         return None
     result = common.typical(essential, "greedy hunter", "random random")
     pairs = with_and_without(experiments)
-    verdict = f"It earns {span(common.values(essential, 'preferred_cubes'), 2)} bonus cubes a round."
-    if pairs and all(rate.games for rate in pairs[-1]):
-        having, lacking = pairs[-1]
-        verdict += (
-            f" Without one, {having.name} wins {hundredths(lacking.value, 0)} games in 100{wording.doubt(lacking)}, "
-            f"not {hundredths(having.value, 0)}{wording.doubt(having)}."
-        )
-    answer = Answer(QUESTION, verdict, _risk(result))
+    answer = Answer(QUESTION, learned_play.beside_others(essential, lambda some: _worth(some, pairs)), _risk(result))
     blocks = [answer.reading, _cubes_table(essential), *_leaning(experiments)]
     return Section("Preferred actions", blocks, [answer])
+
+
+def _worth(results: Sequence[SettingResult], pairs: Sequence[Sequence[Rate]]) -> str:
+    verdict = f"It earns {span(common.values(results, 'preferred_cubes'), 2)} bonus cubes a round."
+    alike = [pair for pair in pairs if is_learned(pair[0].result) == is_learned(results[0])]
+    if not alike or not all(rate.games for rate in alike[-1]):
+        return verdict
+    having, lacking = alike[-1]
+    wins, usual = (hundredths(rate.value, 0) for rate in (lacking, having))
+    loss = f"wins {wins} games in 100{wording.doubt(lacking)}, not {usual}{wording.doubt(having)}"
+    return f"{verdict} Without one, {having.name} {loss}."
 
 
 def _risk(result: SettingResult) -> str:

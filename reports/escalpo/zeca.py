@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Panel, Point, Section, TextTable
 from tabletop_balance.reports.sections import claims, common, fairness, standings
+from tabletop_balance.reports.sections.play import is_learned
 from tabletop_balance.reports.wording import hundredths
 from tabletop_balance.simulate.results.run import CHARACTER, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, UNDECIDED, playtests_needed
@@ -105,6 +106,11 @@ def _reasons(rates: Sequence[Rate]) -> Iterator[Block]:
         yield (
             "The action that Zeca steals is the killer's, so no other survivor prefers it. Against a killer who treats "
             "all survivors' preferences alike, and ignores their own, he is therefore exactly as strong as anyone."
+        )
+    if any(is_learned(rate.result) for rate in stealing):
+        yield (
+            "A learned player knows when it is Zeca, and may then play in its own way. It tells its rivals apart by "
+            "their cubes and cards, never by name, so it has no habit to help or harm him."
         )
     for rate in fairness.extremes(rates):
         result = rate.result

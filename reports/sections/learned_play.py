@@ -47,6 +47,14 @@ def leading(results: Results, answer: Callable[[Results], str], verdicts: Verdic
     return " ".join(filter(None, said))
 
 
+def beside_others(results: Results, answer: Callable[[Results], str]) -> str:
+    """For an answer that is a figure, and no verdict: under learned play, and then under all other play."""
+    learned, others = ([result for result in results if is_learned(result) == wanted] for wanted in (True, False))
+    if not learned or not others:
+        return answer(results)
+    return f"{_under(LEARNED_PLAY, answer(learned))} {_under(_styles(others), answer(others))}"
+
+
 def _table(result: SettingResult) -> Hashable:
     return result.setting.players, repr(result.setting.rules)
 

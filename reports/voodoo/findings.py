@@ -36,7 +36,7 @@ def about_rerolls(results: Sequence[SettingResult], experiments: Sequence[Settin
     }
     points = [Point.exact(label, 100 * near.chance(each), "") for label, each in rows.items()]
     advice = "Nothing here calls for a change. To see what it does in whole games, sweep with --experiments."
-    if trial := reroll.base_trial(result, experiments):
+    if trial := reroll.best_trial(result, experiments):
         barred = (
             f"Among {PLAYBOOK.players([trial.printed])}, one who may not reroll wins "
             f"{hundredths(trial.barred.value, 0)} games in 100{wording.doubt(trial.barred)}; fair is "
@@ -48,6 +48,11 @@ def about_rerolls(results: Sequence[SettingResult], experiments: Sequence[Settin
             None: "Change nothing yet, as more games are needed.",
         }
         advice = f"{opening[trial.pays]} {barred}{reroll.reversal(trial, reroll.other_trials(trial, experiments))}"
+        weaker = reroll.base_trial(result, experiments)
+        if trial.is_learned and weaker and weaker.pays is not None and weaker.pays != trial.pays:
+            changes += (
+                f" Among {PLAYBOOK.players([weaker.printed])}, rerolling {'pays' if weaker.pays else 'hardly pays'}."
+            )
     picture = Dots([Panel("", points)], "Turns in 100 that cast a typical curse")
     return Finding(reroll.QUESTION, answer, changes, picture, advice, is_asked=True)
 

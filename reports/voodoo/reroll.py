@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
 from tabletop_balance.reports.sections import common
+from tabletop_balance.reports.sections.learned_play import LEARNED_PLAY
+from tabletop_balance.reports.sections.play import is_learned
 from tabletop_balance.reports.voodoo.neighbours import Neighbours
 from tabletop_balance.reports.wording import figure, hundredths, span
 from tabletop_balance.simulate.errors import listing
@@ -14,6 +16,7 @@ from tabletop_balance.simulate.results.statistics import Estimate, allowing_for,
 QUESTION = "What is the reroll rule worth?"
 _RULES = {"none": "no reroll", "discard": "discard a die (printed)", "free": "two free rerolls"}
 _MOST_SHAPES = 12
+_LEARNED = "learned_dice"  # The side study whose players have each learned their version of the rules.
 
 
 class Trial:
@@ -28,7 +31,7 @@ class Trial:
         barring = cases["discard", "random"]
         self.least, self.most = allowing_for(barring.unfinished / barring.games, self.barred.low, self.barred.high)
         self.turns_saved = difference(self.without.measures["turns"], self.printed.measures["turns"])
-        self.fair = 1 / self.printed.setting.players
+        self.fair, self.is_learned = 1 / self.printed.setting.players, is_learned(self.printed)
 
     @property
     def pays(self) -> bool | None:
@@ -52,18 +55,21 @@ def trials(experiments: Sequence[SettingResult], name: str) -> list[Trial]:
     return [Trial(group) for group in common.grouped(chosen, lambda each: each.setting.varied["variant"]).values()]
 
 
-def base_trial(result: SettingResult, experiments: Sequence[SettingResult]) -> Trial | None:
+def base_trial(result: SettingResult, experiments: Sequence[SettingResult], name: str = "dice") -> Trial | None:
     same = [
-        each
-        for each in trials(experiments, "dice")
-        if each.printed.setting.rules["dice"] == result.setting.rules["dice"]
+        each for each in trials(experiments, name) if each.printed.setting.rules["dice"] == result.setting.rules["dice"]
     ]
     return same[0] if same and same[0].barred.value >= 0 and abs(same[0].turns_saved.value) >= 0 else None
 
 
+def best_trial(result: SettingResult, experiments: Sequence[SettingResult]) -> Trial | None:
+    return base_trial(result, experiments, _LEARNED) or base_trial(result, experiments)
+
+
 def other_trials(base: Trial, experiments: Sequence[SettingResult]) -> list[Trial]:
-    every = [*trials(experiments, "dice"), *trials(experiments, "assumption")]
-    return [each for each in every if each.name != base.name]
+    """Those of the same players."""
+    names = [_LEARNED] if base.is_learned else ["dice", "assumption"]
+    return [each for name in names for each in trials(experiments, name) if each.name != base.name]
 
 
 def section(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Section:
@@ -73,11 +79,15 @@ def section(results: Sequence[SettingResult], experiments: Sequence[SettingResul
     gains = span((row["gain"] for row in shapes), 0, 100)
     verdict = f"Aiming at one curse, you pay it in {gains} more turns in 100."
     depends = f"The chances are exact, for {dice} dice and the costs in this deck."
+    if best := best_trial(result, experiments):
+        barred, fair = hundredths(best.barred.value, 0), hundredths(best.fair, 0)
+        who = f"With {LEARNED_PLAY}, a player" if best.is_learned else "A player"
+        verdict += (
+            f" {who} barred from rerolling wins {barred} games in 100{wording.doubt(best.barred)}; fair is {fair}."
+        )
+        verdict += reversal(best, other_trials(best, experiments)) + _among_planners(best, result, experiments)
     if trial := base_trial(result, experiments):
-        barred, fair = hundredths(trial.barred.value, 0), hundredths(trial.fair, 0)
-        doubt, others = wording.doubt(trial.barred), other_trials(trial, experiments)
-        verdict += f" A player barred from rerolling wins {barred} games in 100{doubt}; fair is {fair}."
-        verdict += reversal(trial, others)
+        others = other_trials(trial, experiments)
         assumed = span((each.barred.value for each in (trial, *others)), 0, 100)
         depends = (
             f"Among {trial.printed.setting.players} planners, one who is barred from rerolling wins {assumed} games in "
@@ -88,12 +98,19 @@ def section(results: Sequence[SettingResult], experiments: Sequence[SettingResul
     return Section("The reroll rule", blocks, [answer])
 
 
-def reversal(trial: Trial, others: Sequence[Trial]) -> str:
+def _among_planners(best: Trial, result: SettingResult, experiments: Sequence[SettingResult]) -> str:
+    if not best.is_learned or not (trial := base_trial(result, experiments)):
+        return ""
+    wins = f"{hundredths(trial.barred.value, 0)}{wording.doubt(trial.barred)}"
+    return f" Among planners such a player wins {wins}.{reversal(trial, other_trials(trial, experiments), 'for them')}"
+
+
+def reversal(trial: Trial, others: Sequence[Trial], whom: str = "") -> str:
     if not (against := [each for each in others if each.side == (-trial.side or 1)]):
         return ""
     wins = span((each.barred.value for each in against), 0, 100)
     turn = "it is the reverse" if trial.side else "being barred helps"
-    return f" With {listing((each.name for each in against), 'or')} {turn}: {wins} in 100."
+    return f" With {listing((each.name for each in against), 'or')} {f'{turn} {whom}'.strip()}: {wins} in 100."
 
 
 def _pace(trial: Trial, others: Sequence[Trial]) -> str:
@@ -132,15 +149,19 @@ def _simulated(results: Sequence[SettingResult], experiments: Sequence[SettingRe
         header = ["Players", "Rerolls a turn", "Dice left", "Curses cast a turn"]
         yield TextTable(header, rows, "Simulated. Ranges are over the settings.")
     else:
+        learned = trials(experiments, _LEARNED)
         rows = [
             [
-                trial.name,
-                *(figure(each.measures["turns"].value) for each in (trial.without, trial.printed, trial.free) if each),
+                trial.name + ", learned" * trial.is_learned,
+                *(
+                    figure(each.measures["turns"].value) if each else wording.NO_FIGURE
+                    for each in (trial.without, trial.printed, trial.free)
+                ),
                 figure(trial.turns_saved.value),
                 *(figure(trial.printed.measures[name].value, 2) for name in ("rerolls", "dice_left")),
                 f"{hundredths(trial.barred.value)} ({wording.interval(trial.barred)})",
             ]
-            for trial in by_dice
+            for trial in (*learned, *by_dice)
         ]
         header = [
             "",
@@ -153,13 +174,14 @@ def _simulated(results: Sequence[SettingResult], experiments: Sequence[SettingRe
             "Barred player's wins",
         ]
         first = by_dice[0]
+        players = "planners, or players who have learned each version of the rules" if learned else "planners"
         caption = (
-            f"Simulated for {first.printed.setting.players} planners. The barred player sits in a random seat and may "
+            f"Simulated for {first.printed.setting.players} {players}. The barred player sits in a random seat and may "
             f"not reroll; fair is {hundredths(first.fair)} wins in 100."
         )
         yield TextTable(header, rows, caption)
         if better_off := [trial.name for trial in by_dice if trial.side > 0]:
             yield (
-                f"With {listing(better_off, 'or')}, the barred player does better than fair. So planners reroll more "
+                f"With {listing(better_off, 'or')}, a barred planner does better than fair. So planners reroll more "
                 "than is good for them there: they look only at the turn in hand, and at a fixed worth for a draw."
             )

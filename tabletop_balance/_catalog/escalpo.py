@@ -1,8 +1,10 @@
 """The card game's entry, and its side studies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 from tabletop_balance._catalog.entry import Entry, Experiment, typical_size
+from tabletop_balance._catalog.shipped import has_weights, if_shipped
 from tabletop_balance.reports.escalpo.chapter import chapter
 from tabletop_balance.reports.escalpo.playbook import PLAYBOOK
 from tabletop_balance.simulate.characters import possible_cast
@@ -11,9 +13,11 @@ from tabletop_balance.simulate.games.escalpo.preferences import names_in_box
 from tabletop_balance.simulate.games.escalpo.state import KILLING_RULES
 from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, ZECA
 from tabletop_balance.simulate.options import Rules
+from tabletop_balance.simulate.plugins.policy import LEARNED
 from tabletop_balance.strategies.escalpo.players import LIBRARY, same_play
 
 OPTIMAL = "optimal"
+_LEARNED = dict.fromkeys(ESCALPO.roles, LEARNED)
 
 
 def _experiments(sizes: Sequence[int], rules: Rules) -> Iterator[Experiment]:
@@ -31,13 +35,21 @@ def _experiments(sizes: Sequence[int], rules: Rules) -> Iterator[Experiment]:
             style, changes = usual | {"killer": killer}, {"survivor@1": f"greedy:lean={lean}"}
             yield Experiment("lean", size, style, changes, {"lean": lean})
     cast = possible_cast(names_in_box(rules), size, rules)
-    for name in [name for name in cast if rules[f"preferred.{name}"] in CARDS][:1]:
-        for style in (dict.fromkeys(usual, "random"), usual):
-            for action in (rules[f"preferred.{name}"], "none"):
-                columns = {"character": name, "preferred": action}
-                yield Experiment("no_preference", size, style, {f"preferred.{name}": action}, columns)
+    having = [name for name in cast if rules[f"preferred.{name}"] in CARDS][:1]
+
+    def with_and_without(style: Mapping[str, str]) -> list[Experiment]:
+        return [
+            Experiment("no_preference", size, style, {key: action}, {"character": name, "preferred": action})
+            for name in having
+            for key in [f"preferred.{name}"]
+            for action in (rules[key], "none")
+        ]
+
+    yield from with_and_without(dict.fromkeys(usual, "random"))
+    yield from with_and_without(usual)
     for killing in KILLING_RULES:
         yield Experiment("killing", size, usual, {"killing": killing}, {"killing": killing})
+    yield from if_shipped(ESCALPO, rules, with_and_without(_LEARNED))
 
 
 _KILLERS = ("hunter:lean=3", "forgetful:lean=3", "habit:lean=3", "hunter:lean=3,focus=4")
@@ -50,11 +62,13 @@ ENTRY = Entry(
         {"survivor": "random", "killer": "random"},
         *({"survivor": "greedy:lean=3", "killer": killer} for killer in _KILLERS),
         {"survivor": "optimal", "killer": "optimal"},
+        _LEARNED,
     ],
     games=1_000_000,
     variants={"mode": MODES},
     same_play=same_play,
     experiments=_experiments,
+    learns=partial(has_weights, ESCALPO),
     levers=("bonus.*=0..3", "start.*=0..2"),
     chapter=chapter,
     playbook=PLAYBOOK,
