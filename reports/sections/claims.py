@@ -229,7 +229,8 @@ def dependence(rates: Sequence[Rate], by: str) -> str:
 def handicap_note(results: Sequence[SettingResult]) -> str:
     """Names what sets a seat apart, other than its place in the order."""
     keys = (key for t in results for key in (*t.setting.strategies, *t.game.changed_rules(t.setting.rules)))
-    own = list(dict.fromkeys(key for key in keys if re.search(r"[@.]\d+$", key)))
+    by_size = {name for each in results for name, option in each.game.options.items() if "players" in option}
+    own = list(dict.fromkeys(key for key in keys if re.search(r"[@.]\d+$", key) and key not in by_size))
     return f"The seats differ in more than order here: see {listing(own)}." if own else ""
 
 

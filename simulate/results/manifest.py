@@ -24,7 +24,7 @@ class GameRecord:
     name: str
     title: str
     characters: list[str]
-    options: dict[str, dict[str, Any]]  # By name: default, origin, help, follows.
+    options: dict[str, dict[str, Any]]  # By name: default, origin, help, follows, and any one table size.
     measures: dict[str, dict[str, Any]]  # By name: meaning, is_rate, and for a part its whole and split.
     assumptions: list[str]
     source: str | None
@@ -37,6 +37,7 @@ class GameRecord:
     def of(cls, game: GameSpec) -> "GameRecord":
         options = {
             each.name: {"default": each.default, "origin": each.origin, "help": each.help, "follows": each.follows}
+            | ({"players": each.players} if each.players else {})
             for each in game.options
         }
         measures = {

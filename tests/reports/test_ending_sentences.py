@@ -8,6 +8,7 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance._api.check import check
+from tabletop_balance.reports.sections import claims
 from tests import made_up
 from tests import made_up_endings as games
 from tests.made_up_endings import ALONE, SIDES, TOGETHER, any_results
@@ -180,3 +181,8 @@ def test_in_teams_a_strategy_is_set_against_what_its_table_wins_anyway(edge, ope
     assert [row["fair"] for row in sheet(results, "tournament")] == pytest.approx([0.55] * 4, abs=0.015)
     assert answers(results)["How much does skill matter here?"].verdict.startswith(opening)
     assert sheet(results, "ranking")[0]["dominant"] == bool(edge)
+
+
+def test_a_setting_for_one_table_size_is_not_taken_for_a_seats_own():
+    manifest = made_up.plan(games.SIZED, "sweep", players=2, strategy="bold", set={"walls.2": 7})
+    assert claims.handicap_note(any_results(manifest, 0)._run.results) == ""
