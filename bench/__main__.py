@@ -15,7 +15,7 @@ from bench import (
     release,
     whole_runs,
 )
-from bench.learning import built_in
+from bench.learning import built_in, equals, search
 from bench.learning import parts as learning
 from tabletop_balance.simulate.engine.threads import available_cores
 
@@ -35,6 +35,8 @@ _PARTS = {
         learning.challenger,
         learning.scripts,
         learning.wide_game,
+        equals.equals,
+        search.tree_search,
         built_in.shipped_strength,
         built_in.challenger_proof,
         whole_runs.start_up,

@@ -141,8 +141,8 @@ def _taken(habit: Habit) -> list[Point]:
 
 def _favourites(habit: Habit) -> str:
     first, *others = _taken(habit)[: min(_MOST_NAMED, len(habit.options) - 1)]
-    rest = "".join(f", {each.position} {each.value:.0f} times" for each in others)
-    return f"When it may, it picks {first.position} {first.value:.0f} times in 100{rest}."
+    rest = "".join(f", then {each.position} ({each.value:.0f})" for each in others)
+    return f"When it may, it picks {first.position} most ({first.value:.0f} times in 100){rest}."
 
 
 def _shunned(habit: Habit) -> str:
@@ -196,8 +196,8 @@ def _commonest(habit: Habit) -> str:
     usual = habit.situations[0]
     option = _top(usual.chances)
     return (
-        f"In its commonest situation, where {_view(usual)}, it picks {_name(habit.options[option])} "
-        f"{hundredths(usual.chances[option], 0)} times in 100."
+        f"In its commonest situation, where {_view(usual)}, its favourite is {_name(habit.options[option])} "
+        f"({hundredths(usual.chances[option], 0)} times in 100)."
     )
 
 

@@ -43,7 +43,7 @@ def section(results: Sequence[SettingResult], game: str) -> Section | None:
 
 def _finding(result: SettingResult, record: Record, answer: Answer, game: str) -> Finding:
     (axis, scale), is_flat = _axis(record), learned_play.learned_nothing(record)
-    points = [Point(each.position, *(scale * x for x in (each.value, each.low, each.high))) for each in _steps(record)]
+    points = [Point(each.position, scale * each.value, scale * each.low, scale * each.high) for each in _steps(record)]
     advice = "Check that each view holds all that a player knows." if is_flat else "See how the learned player plays."
     size = result.setting.players
     command = command_line("balance", "learn", game, "--players", str(size))

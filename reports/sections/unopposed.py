@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Heat, Panel, Point, TextTable
-from tabletop_balance.reports.sections import claims, difficulty, fairness, learned_play, standings
+from tabletop_balance.reports.sections import claims, difficulty, fairness, standings
 from tabletop_balance.reports.sections.gauge import Gauge, is_known
+from tabletop_balance.reports.sections.play import is_learned
 from tabletop_balance.reports.sections.varied import (
     MOST_CURVES,
     MOST_LISTED,
@@ -39,7 +40,7 @@ def one_key(results: Sequence[SettingResult], key: str) -> tuple[Answer, list[Bl
         return "from " + " to ".join(f"{gauge.figure(t.achievement)} at {key}={value_of(t, key)}" for t in steps)
 
     def interest(name: str) -> tuple[bool, float]:
-        return rise(*ends(name)) > 0 and all(map(learned_play.is_learned, tracks[name])), rise(*ends(name))
+        return rise(*ends(name)) > 0 and all(map(is_learned, tracks[name])), rise(*ends(name))
 
     context, *rest = sorted(comparable, key=interest, reverse=True)
     title, said = f"{key} does not move {gauge.name} by more than luck could", []

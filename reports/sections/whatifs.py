@@ -7,6 +7,7 @@ from dataclasses import replace
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Heat, Panel, Section, TextTable
 from tabletop_balance.reports.sections import claims, fairness, learned_play, standings, unopposed
+from tabletop_balance.reports.sections.play import is_learned
 from tabletop_balance.reports.sections.varied import (
     MOST_CURVES,
     MOST_LISTED,
@@ -87,7 +88,7 @@ def _one_key(results: Sequence[SettingResult], key: str) -> tuple[Answer, list[B
     file = file_of(most.result, key)
     caption = f"For {context}{'' if _interest(track)[0] else ', where it matters most'}." if context else ""
     where = f"That is for {context}." if context and moves else ""
-    is_qualified = bool(reverse) or any(map(learned_play.is_learned, results))
+    is_qualified = bool(reverse) or any(map(is_learned, results))
     verdict = claims.joined(f"{title}.", where if is_qualified else "", reverse)
     answer = Answer(question, verdict, claims.joined("" if is_qualified else where, _where_unfair(results, key)))
     return answer, [
@@ -100,7 +101,7 @@ def _one_key(results: Sequence[SettingResult], key: str) -> tuple[Answer, list[B
 def _interest(track: Sequence[Rate]) -> tuple[bool, float]:
     """What moves under learned play is told before what moves under any other."""
     swing = _sure_swing(track)
-    return swing > 0 and all(learned_play.is_learned(rate.result) for rate in track), swing
+    return swing > 0 and all(is_learned(rate.result) for rate in track), swing
 
 
 def _sure_swing(track: Sequence[Rate]) -> float:

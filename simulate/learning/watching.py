@@ -36,8 +36,7 @@ class Times:
     taken: NDArray[np.int64]
 
     def pick(self, rows: NDArray[np.int64]) -> "Times":
-        parts = (self.views, self.allowed, self.who, self.taken)
-        return Times(self.number, self.shape, *(part[rows] for part in parts))
+        return Times(self.number, self.shape, self.views[rows], self.allowed[rows], self.who[rows], self.taken[rows])
 
     def fields(self) -> Iterator[tuple[str, slice]]:
         start = 0
@@ -95,7 +94,8 @@ def _watch(setting: Setting, players: Sequence[LearnedPlayer], seed: int) -> tup
         games += played
     seen = []
     for number, decision in enumerate(shape.decisions):
-        made, values = (np.concatenate([each[number][part] for _, each in batches]) for part in (0, 1))
+        made = np.concatenate([each[number][0] for _, each in batches])
+        values = np.concatenate([each[number][1] for _, each in batches])
         trainings = np.concatenate([np.full(len(each[number][0]), training) for training, each in batches])
         who, views = np.column_stack([trainings, made["seat"], made["character"]]), values[:, : decision.numbers]
         seen.append(Times(number, decision, views, values[:, decision.numbers :] > 0, who, made["option"].astype(int)))

@@ -26,7 +26,7 @@ def tags_of(result: SettingResult) -> list[Tag]:
 
 def _tag(result: SettingResult, name: str) -> Tag:
     sums = [int(each) for each in result.tallies[TAG + name]]
-    parts = [each.get(TAG + name, [0, 0, 0]) for each in result.trainings]
+    parts = [list(each.get(TAG + name, [0, 0, 0])) for each in result.trainings]
     wins, usual = trainings.ratio(sums, parts, is_rate=True), 1 / result.setting.players
     if result.kind == SCORE:
         wins, usual = statistics.UNKNOWN, math.nan
