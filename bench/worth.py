@@ -1,4 +1,7 @@
-"""Card verdicts on Market: whether planted faults are found, and how the time grows with the cards."""
+"""Card verdicts on Market: whether planted faults are found, and how the time grows with the cards.
+
+It is too long for `make bench`. Run `python -m bench.worth`.
+"""
 
 import tempfile
 import time
@@ -30,7 +33,7 @@ def _told(label: str, found: object, *, is_met: bool) -> None:
 
 
 def planted_cards() -> None:
-    """Market as it is, and with a bargain and a dud under each of three seeds. It takes about an hour of one core"""
+    """Market as it is, and with a bargain and a dud under each of three seeds"""
     verdicts = _swept(_SHEET, 1).table("worth").verdict
     _told("As it is, the cards that are fine", sum(verdicts == "fine"), is_met=set(verdicts) == {"fine"})
     for seed, planted in _PLANTED.items():
@@ -58,3 +61,9 @@ def many_cards() -> None:
         _swept(lines, seed, "learned:effort=0.2")
         seconds.append(time.process_time() - start)
     ratio("120 cards against 12", seconds[1] / seconds[0], most=10)
+
+
+if __name__ == "__main__":
+    for part in (planted_cards, many_cards):
+        print(f"\n{part.__name__}: {part.__doc__}", flush=True)
+        part()

@@ -1,5 +1,6 @@
 """What each card and option is worth, and which cards to change."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -65,7 +66,7 @@ def judged(valuation: Valuation) -> list[Worth]:
 
 
 def _in_order(rows: Sequence[Worth]) -> list[Worth]:
-    return sorted(rows, key=lambda each: (_ORDER.index(each.verdict), -each.worth))
+    return sorted(rows, key=lambda each: (_ORDER.index(each.verdict), math.isnan(each.worth) or -each.worth))
 
 
 def _size(row: Worth, valuation: Valuation, run: Run) -> float:
@@ -153,7 +154,9 @@ def _dots(rows: Sequence[Worth], result: SettingResult) -> Dots:
     names = [each.name for each in rows]
     labels = [each.name if names.count(each.name) == 1 else f"{each.name} ({each.decision})" for each in rows]
     points = [
-        Point(label, each.worth, each.low, each.high, each.verdict) for label, each in zip(labels, rows, strict=True)
+        Point(label, each.worth, each.low, each.high, each.verdict)
+        for label, each in zip(labels, rows, strict=True)
+        if not math.isnan(each.worth)
     ]
     return Dots([Panel("", points, 0)], _unit(result), line="no loss")
 
@@ -162,7 +165,8 @@ def chart(valuation: Valuation, result: SettingResult, name: str = "worth") -> C
     rows, name = judged(valuation), f"{result.setting.game}-{name}"
     faulty = [each for each in rows if each.is_faulty]
     title = f"{_names(faulty)} should change" if faulty else "Nothing is shown to be too strong or too weak"
-    priced = [each for each in rows if each.price is not None]
+    known = [each for each in _in_order(valuation.rows) if each.price is not None and not math.isnan(each.worth)]
+    priced = list({(each.sheet, each.name): each for each in reversed(known)}.values())[::-1]
     if not priced:
         return Chart(name, title, _dots(rows[:_MOST_ROWS], result))
     # With many cards, only those at fault have room for a name.
@@ -188,7 +192,7 @@ def worth_table(valuation: Valuation, result: SettingResult) -> TextTable:
             each.decision,
             *price(each),
             *(figure(count, 2) for count in (each.offered, each.taken)),
-            f"{figure(each.worth)} ({figure(each.low)} to {figure(each.high)})",
+            "–" if math.isnan(each.worth) else f"{figure(each.worth)} ({figure(each.low)} to {figure(each.high)})",
             each.verdict,
         ]
         for each in rows

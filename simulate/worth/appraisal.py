@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from tabletop_balance.simulate.ending import SCORE
+from tabletop_balance.simulate.learning.shape import UnlearnableError
 from tabletop_balance.simulate.results.statistics import UNDECIDED
 from tabletop_balance.simulate.results.worth import DEAD, DEALT, DOMINANT, FINE, Valuation, Worth
 from tabletop_balance.simulate.setting import Setting
@@ -26,9 +27,14 @@ def appraise(setting: Setting, place: int, seed: int, margin: float, worker: Wor
     if latest:
         verdicts |= _second_thoughts(verdicts, first, latest)
     gone = [each for each in strong if not each.is_dealt]
-    if gone and any(verdicts[each] != FINE and first.is_shunned(each) for each in verdicts):
-        version = examiner.adapted({}, gone, "without", "Learning the game without what is dominant")
-        verdicts |= _second_thoughts(verdicts, first, examiner.look(version, "Valuing what is left", first))
+    if gone and any(
+        verdicts[each] != FINE and first.evidence[each].is_a_choice and first.is_shunned(each) for each in verdicts
+    ):
+        try:
+            version = examiner.adapted({}, gone, "without", "Learning the game without what is dominant")
+            verdicts |= _second_thoughts(verdicts, first, examiner.look(version, "Valuing what is left", first))
+        except UnlearnableError:
+            verdicts |= {each: UNDECIDED for each in verdicts if verdicts[each] == DEAD}
     barred = [each for each in gone if each.card not in prices]
 
     weak = [each for each in verdicts if verdicts[each] == DEAD and each.card not in prices]

@@ -50,7 +50,7 @@ class Evidence:
     def worth(self) -> Estimate:
         """Student's interval over the trainings, but never narrower than luck alone would make it."""
         games, count = sum(each.games for each in self.readings), len(self.readings)
-        if not games:
+        if not games or any(each.offered and not each.games for each in self.readings):
             return UNKNOWN
         losses, z = np.array([each.loss for each in self.readings]), z_score(self.rows)
         spread = float(losses.std(ddof=1)) / math.sqrt(count)

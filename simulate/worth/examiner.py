@@ -1,5 +1,6 @@
 """Has the probes done for versions of one table, each by all of its trainings, within a budget."""
 
+import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -20,6 +21,7 @@ from tabletop_balance.simulate.worth.verdicts import Look
 
 # In decisions for each training, at an effort of 1. None of them grows with the cards.
 _SCREENING, _GLANCE, _RETRAINING, _REPRICING = 3_000_000, 600_000, 600_000, 1_250_000
+_LEAST_BUDGET = 30_000  # Less is too few batches to learn anything from.
 _MOST_RETRAINED, _LEAST_RETRAINED = 6, 3
 
 # Does groups of jobs, while it tells the designer of an activity.
@@ -74,7 +76,7 @@ class Examiner:
             evidence = {subject: replace(found, rows=self._rows) for subject, found in evidence.items()}
             margin = self._margin * (evidence[subjects[0]].scale if self._kind == SCORE else 1)
         look = Look(evidence, prices_of(version.table), margin, version.barred)
-        met = [each for each in subjects if evidence[each].offered]
+        met = [each for each in subjects if not math.isnan(evidence[each].worth.value)]
         if vague := [each for each in met if look.is_shunned(each) and look.verdict(each) == UNDECIDED]:
             closer = replace(version, luck=f"{version.luck} closer")
             evidence = {**evidence, **self._screen(closer, vague, _SCREENING // 2, "Looking closer at what is unused")}
@@ -117,7 +119,7 @@ class Examiner:
         return self._worker([self._jobs(version, probes.adapt, decisions, lambda _: (decisions,))], activity)[0]
 
     def _afforded(self, budget: int) -> int:
-        return max(1, int(budget * self._effort))
+        return max(_LEAST_BUDGET, int(budget * self._effort))
 
     def _jobs(
         self, version: Version, work: Callable[..., bytes], size: int, more: Callable[[int], Iterable[object]]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 
+from tabletop_balance.simulate.learning.shape import UnlearnableError
 from tabletop_balance.simulate.results.worth import FINE
 from tabletop_balance.simulate.worth.examiner import Examiner
 from tabletop_balance.simulate.worth.subjects import Card, Prices, Subject
@@ -18,6 +19,15 @@ def mend(
 
     `way` is 1 for cards that are too strong, and -1 for those too weak.
     """
+    try:
+        return _mend(examiner, known, subjects, settled, barred, way)
+    except UnlearnableError:  # At some price, such as none at all, a game never ends.
+        return {}, None
+
+
+def _mend(
+    examiner: Examiner, known: Look, subjects: Sequence[Subject], settled: Prices, barred: Collection[Subject], way: int
+) -> tuple[dict[Card, int], Look | None]:
     ladders = {each.card: _ladder(known.prices, each.card, way) for each in subjects}
     places = _bisect(examiner, known, subjects, ladders, settled, barred, way)
     for attempt in range(1, _RETESTS + 1):

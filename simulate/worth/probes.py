@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.learning import storage
 from tabletop_balance.simulate.learning.assessment import Told
 from tabletop_balance.simulate.learning.memory import Memory, Record
@@ -32,7 +33,7 @@ class Reading:
     taken: float = 0.0
     loss: float = 0.0  # Of a seat's reward, when it goes without.
     variance: float = 0.0  # Of that mean, by luck alone.
-    games: int = 0
+    games: int = 0  # It is 0 if the rules break, or never end, without it.
     scale: float = 1.0  # The size of a reward.
     even: float = 0.0  # How often blind choice would have picked it.
     picked: int = 0
@@ -160,9 +161,12 @@ def retrain(
     seat = list(losses)[turn % len(losses)]
     games, poorer = len(losses[seat]), without(table, subject, seat)
     first = seat * games
-    after = _Lab(poorer, adapt(poorer, weights, stream_key(0, [*key, subject.name]), decisions, told), key, told)
     adapted = _Lab(table, control, key, told).rewards(table, first, games)[:, seat]
-    adapted -= after.rewards(poorer, first, games, after.watched(games, lab.length))[:, seat]
+    try:
+        after = _Lab(poorer, adapt(poorer, weights, stream_key(0, [*key, subject.name]), decisions, told), key, told)
+        adapted -= after.rewards(poorer, first, games, after.watched(games, lab.length))[:, seat]
+    except BalanceError:
+        return _written([Reading(reading.offered, reading.taken, scale=reading.scale)])
     others = [each for other, each in losses.items() if other != seat]
     weight = 1 / len(losses)
     parts = [adapted - (1 - weight) * losses[seat], *(weight * each for each in others)]
@@ -188,22 +192,28 @@ def _screened(
     games = max(_FEWEST_GAMES // 2, lab.games_for(decisions / (1 + sum(bool(each.any()) for each in met))) // players)
     baseline = lab.rewards(table, 0, games * players)
     scale = max(abs(float(baseline.mean())), float(baseline.std())) or 1.0
-    readings, losses = [], {}
+    readings: list[Reading] = []
+    losses: dict[int, NDArray[np.float64]] = {}
     for place, (subject, counts) in enumerate(zip(subjects, met, strict=True)):
         told(decisions * place // len(subjects))
         seats, losses, barred = np.flatnonzero(counts[:, 0]).tolist(), {}, []
-        for seat in seats:
-            watched = 0 if subject.is_dealt else lab.watched(games, lab.length)
-            got = lab.rewards(without(table, subject, seat), seat * games, games, watched)
-            losses[seat] = baseline[seat * games :][:games, seat] - got[:, seat]
-            barred += [lab.choices(subject.decision, table).beside(subject.number, seat)] if watched else []
-        if not seats:
-            readings.append(Reading(scale=scale))
-            continue
-        lost = np.array(list(losses.values()))
-        offered, taken = counts[seats].mean(axis=0).tolist()
-        reading = Reading(offered, taken, float(lost.mean()), float(lost.var(ddof=1)) / lost.size, lost.size, scale)
-        readings.append(_with_choices(reading, subject.number, usual[subject.decision], barred) if barred else reading)
+        offered, taken = counts[seats].mean(axis=0).tolist() if seats else (0.0, 0.0)
+        try:
+            for seat in seats:
+                watched = 0 if subject.is_dealt else lab.watched(games, lab.length)
+                got = lab.rewards(without(table, subject, seat), seat * games, games, watched)
+                losses[seat] = baseline[seat * games :][:games, seat] - got[:, seat]
+                barred += [lab.choices(subject.decision, table).beside(subject.number, seat)] if watched else []
+        except BalanceError:
+            losses = {}
+        reading = Reading(offered, taken, scale=scale)
+        if losses:
+            lost = np.array(list(losses.values()))
+            reading = replace(
+                reading, loss=float(lost.mean()), variance=float(lost.var(ddof=1)) / lost.size, games=lost.size
+            )
+            reading = _with_choices(reading, subject.number, usual[subject.decision], barred) if barred else reading
+        readings.append(reading)
     return readings, losses
 
 

@@ -28,6 +28,10 @@ class Look:
     def _dealt(self) -> dict[tuple[str, str], Subject]:
         return {each.card: each for each, found in self.evidence.items() if each.is_dealt and found.offered}
 
+    @cached_property
+    def _played(self) -> set[tuple[str, str]]:
+        return {each.card for each, found in self.evidence.items() if each.source == OWN_PILE and found.offered}
+
     def is_gained(self, subject: Subject) -> bool:
         """Whether this is how a card comes into play. To name, discard or destroy one says nothing of its price."""
         if subject.source == OWN_PILE:
@@ -36,7 +40,9 @@ class Look:
         return subject.source in (DEALT, SHARED_PILE) or is_bought
 
     def price(self, subject: Subject) -> int | None:
-        return self.prices.get(subject.card) if self.is_gained(subject) else None
+        """A card that is dealt costs nothing, unless it is paid for when it is played."""
+        is_paid = subject.card in self._played if subject.is_dealt else self.is_gained(subject)
+        return self.prices.get(subject.card) if is_paid else None
 
     def crowding(self, subject: Subject) -> list[Crowding]:
         """Its peers cost as much or more. Without prices they are all the others, and a needed one is no victim."""
@@ -109,7 +115,8 @@ class Look:
 
     def _dealt_peers(self, subject: Subject) -> list[float]:
         peers = (each for each in self._dealt.values() if each.sheet == subject.sheet and each != subject)
-        return [self._for_a_copy(each) for each in peers if not each.is_plain]
+        worths = (self._for_a_copy(each) for each in peers if not each.is_plain)
+        return [each for each in worths if not np.isnan(each)]
 
     def _fences(self, subject: Subject) -> tuple[float, float]:
         """What one copy of a dealt card may be worth. It is never too weak while it beats the plain card."""

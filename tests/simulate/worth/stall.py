@@ -8,7 +8,7 @@ import numpy as np
 
 import tabletop_balance as tb
 
-game = tb.Game("Stall", players=[1, 2])
+game = tb.Game("Stall", players=[1, 2], settings={"haggle": False})
 game.sheet("cards", "stall.csv", columns=["cost", "points"], price="cost")
 game.sheet("omens", "omens.csv", columns=["points"], plain="Calm")
 stall = game.pile("stall", seen_by="all", sheet="cards")
@@ -16,6 +16,7 @@ sky = game.pile("sky", seen_by="nobody", sheet="omens")
 fate = game.pile("fate", per_seat=True, seen_by="nobody", sheet="omens")
 buy = game.decision("buy", options=stall, may_pass=True)
 charm = game.decision("charm", options=["gold", "silver", "tin"])
+haggle = game.decision("haggle", options=["go on", "stop"])  # It changes nothing, but must end.
 
 
 @game.rules
@@ -25,6 +26,8 @@ def play(table, rules):
     for seat in range(table.players):
         points[seat] = rules.cards.points[table.choose(buy, seat, budget=table.roll(4))]
         points[seat] += 16 - 8 * table.choose(charm, seat)
+    while rules.haggle and table.choose(haggle, 0) == 0:
+        pass
     table.fill(sky)
     table.shuffle(sky)
     for seat in range(table.players):

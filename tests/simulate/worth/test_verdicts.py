@@ -1,11 +1,15 @@
 """The rules that give verdicts, on made-up evidence."""
 
+import json
+
 import numpy as np
 
+from tabletop_balance.simulate.results.worth import Valuation
 from tabletop_balance.simulate.worth.evidence import Evidence
 from tabletop_balance.simulate.worth.probes import Reading
 from tabletop_balance.simulate.worth.subjects import DEALT, SHARED_PILE, Subject
 from tabletop_balance.simulate.worth.verdicts import Look
+from tests.helpers import ROOT
 
 
 def _verdict(prices, picks, picks_barred, losses=(0.3, 0.3, 0.3, 0.3)):
@@ -56,3 +60,9 @@ def test_intervals_hold_together_when_trainings_differ():
         worths = [Evidence([Reading(1, 1, each, 1e-5, 10**5) for each in row], rows).worth for row in losses]
         held += all(each.low <= 0.05 <= each.high for each in worths)
     assert 0.92 <= held / 400 <= 0.99
+
+
+def test_a_stored_valuation_opens():
+    valuation = Valuation.from_json(json.loads((ROOT / "tests/fixtures/worth-format-1.json").read_text("utf-8")))
+    assert valuation.repairs == {"cards.Bargain.cost": 3}
+    assert [each.verdict for each in valuation.rows] == ["dead", "dominant", "dominant"]

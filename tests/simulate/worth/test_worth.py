@@ -30,7 +30,7 @@ def stall(tmp_path_factory):
 
 def test_every_interval_holds_the_exact_worth(stall):
     rows = _rows(stall)
-    assert len(rows) == 6 + 3 + len(OMENS)
+    assert len(rows) == 6 + 3 + 2 + len(OMENS)
     for name, row in rows.iterrows():
         assert row.low <= EXACT.get(name, 0) <= row.high, name
         assert row.worth == pytest.approx(EXACT.get(name, 0), abs=1), name
@@ -41,7 +41,8 @@ def test_the_faulty_are_named_and_their_victims_are_not(stall):
     rows = _rows(stall)
     chosen = rows[rows.decision != "dealt"]
     faulty = {"Bargain": "dominant", "Dud": "dead", "gold": "dominant", "tin": "dead"}
-    assert dict(chosen.verdict) == dict.fromkeys(chosen.index, "fine") | faulty
+    never_asked = {"go on": "undecided", "stop": "undecided"}
+    assert dict(chosen.verdict) == dict.fromkeys(chosen.index, "fine") | faulty | never_asked
     assert set(rows.verdict[["Calm", "Breeze", "Sun", "Star", "Moon"]]) <= {"fine", "undecided"}
     assert "fine" not in set(rows.verdict[["Comet", "Storm"]])
     # Each then costs what the sound card of the same points does.
@@ -74,12 +75,13 @@ def test_tune_writes_the_sheet_with_only_the_prices_changed():
 def test_a_lone_player_loses_score_and_a_resumed_run_gives_the_same(monkeypatch):
     Path("sound.csv").write_text("name,cost,points\nApple,1,6\nDuck,3,24\n")
     Path("calm.csv").write_text("name,points\nCalm,0\n")
-    sheets = {"cards": "sound.csv", "omens": "calm.csv"}
+    sheets = {"cards": "sound.csv", "omens": "calm.csv", "haggle": True}
     study = {"players": 1, "strategy": "learned:effort=0.01", "games": 400, "set": sheets, "report": False}
     whole = tb.sweep(STALL, **study, threads=2)
     rows = _rows(whole)
     assert list(rows.worth[["Apple", "Duck", "gold"]]) == pytest.approx([6 / 2, (24 - 6) / 2, 8], abs=0.7)
     assert list(rows.verdict[["Apple", "Duck", "gold"]]) == ["fine", "fine", "dominant"]
+    assert (rows.worth.isna()["stop"], rows.verdict["stop"]) == (True, "fine")
 
     def stop(*_arguments):
         raise KeyboardInterrupt
@@ -104,4 +106,4 @@ def test_what_cannot_be_valued_is_refused_at_once(refused, monkeypatch):
     assert "Leave out --strategy" in refused(f"tune {STALL} --target cards --strategy random")
     assert "Run it alone" in refused(f"tune {STALL} --target cards --target seats")
     monkeypatch.setattr(subjects, "MOST_SUBJECTS", 20)
-    assert "has 22 cards and options to value" in refused(f"sweep {STALL} --strategy learned")
+    assert "has 24 cards and options to value" in refused(f"sweep {STALL} --strategy learned")
