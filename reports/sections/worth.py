@@ -41,7 +41,7 @@ def section(run: Run, game: str) -> Section | None:
     question = "Which cards are too strong or too weak?" if has_cards else "Is any option too strong or too weak?"
     where = wording.describe(result, result.setting.varied) if result.setting.varied else ""
     table = listing(filter(None, [counted(result.setting.players, "player"), where]))
-    answer = Answer(question, standing(valuation), f"That is with {table}.")
+    answer = Answer(question, standing(valuation), f"They were valued with {table}.")
     faulty = [each for each in rows if each.is_faulty]
     finding = Finding(
         question,
@@ -139,9 +139,7 @@ def _command(run: Run, valuation: Valuation) -> str:
     words += ["--strategy", setting.strategies["strategy"]["spec"]] * ("strategy" in manifest.study)
     for key, value in {**manifest.study.get("set", {}), **setting.varied}.items():
         words += ["--set", f"{key}={shown(value)}"]
-    words += [
-        word for name in ("seed", "margin") if name in manifest.study for word in (f"--{name}", manifest.study[name])
-    ]
+    words += ["--seed", manifest.seed, "--margin", f"{manifest.margin:g}"]
     elsewhere = re.match(r"cd .*? && ", manifest.command)
     return (elsewhere[0] if elsewhere else "") + command_line(*map(str, words))
 
@@ -162,7 +160,7 @@ def _dots(rows: Sequence[Worth], result: SettingResult) -> Dots:
 
 
 def chart(valuation: Valuation, result: SettingResult, name: str = "worth") -> Chart:
-    rows, name = judged(valuation), f"{result.setting.game}-{name}"
+    rows, name = judged(valuation), f"{wording.slug(result.setting.game)}-{name}"
     faulty = [each for each in rows if each.is_faulty]
     title = f"{_names(faulty)} should change" if faulty else "Nothing is shown to be too strong or too weak"
     known = [each for each in _in_order(valuation.rows) if each.price is not None and not math.isnan(each.worth)]

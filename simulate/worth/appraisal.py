@@ -26,7 +26,8 @@ def appraise(setting: Setting, place: int, seed: int, margin: float, worker: Wor
     # A sound card that a dominant one crowds out is not dead. It is tried with that one mended, and with it gone.
     if latest:
         verdicts |= _second_thoughts(verdicts, first, latest)
-    gone = [each for each in strong if not each.is_dealt]
+    suspects = [each for each in verdicts if verdicts[each] == UNDECIDED and first.suspicion(each) >= 1]
+    gone = [each for each in (*strong, *suspects) if not each.is_dealt]
     if gone and any(
         verdicts[each] != FINE and first.evidence[each].is_a_choice and first.is_shunned(each) for each in verdicts
     ):
@@ -35,7 +36,7 @@ def appraise(setting: Setting, place: int, seed: int, margin: float, worker: Wor
             verdicts |= _second_thoughts(verdicts, first, examiner.look(version, "Valuing what is left", first))
         except UnlearnableError:
             verdicts |= {each: UNDECIDED for each in verdicts if verdicts[each] == DEAD}
-    barred = [each for each in gone if each.card not in prices]
+    barred = [each for each in strong if each in gone and each.card not in prices]
 
     weak = [each for each in verdicts if verdicts[each] == DEAD and each.card not in prices]
     cheaper, _ = pricing.mend(examiner, latest or first, _priced(first, weak), prices, barred, -1)

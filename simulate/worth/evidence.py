@@ -16,7 +16,7 @@ from tabletop_balance.simulate.worth.probes import Reading
 _PICKED, _PREFERRED = 1 / 2, 1 / 40
 _FEWEST_PICKS = 30  # By blind choice, before their absence tells anything.
 _VICTIM_KEEPS = 1 / 3  # Of the picks that it gets when the subject is barred.
-_VICTIMS_SHARE, _LEAST_VICTIM = 1 / 3, 1 / 20  # Of all the picks that the peers then get.
+_VICTIMS_SHARE, _LEAST_VICTIM = 1 / 8, 1 / 20  # Of all the picks that the peers then get.
 _SWEPT_KEEP = 1 / 8
 _IMAGINED_PICKS = 5.0  # They draw a peer that is seldom met toward the fate of them all.
 
