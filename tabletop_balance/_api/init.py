@@ -50,8 +50,9 @@ def _study_files() -> dict[str, bytes]:
 
 
 def _example(typed: str) -> Path:
-    examples = {file.stem: file for file in sorted(EXAMPLES.glob("*.py"))}
-    stem = re.sub(r"[ -]+", "_", Path(typed.strip()).name.removesuffix(".py"))
+    """`my_NAME.py` is a built-in game written out, and goes by that game's name too."""
+    examples = {file.stem.removeprefix("my_"): file for file in sorted(EXAMPLES.glob("*.py"))}
+    stem = re.sub(r"[ -]+", "_", Path(typed.strip()).name.removesuffix(".py")).removeprefix("my_")
     return examples[find_name(stem, examples, "example")]
 
 

@@ -1,0 +1,115 @@
+"""The built-in games, written again as examples on the designer's interface, must play as the fast kernels do."""
+
+import csv
+import functools
+import math
+from pathlib import Path
+
+import pytest
+
+import tabletop_balance as tb
+from tabletop_balance._catalog import index
+from tests.helpers import EXAMPLES, ROOT, measure, win_rate
+
+ESCALPO, VOODOO = EXAMPLES / "my_escalpo.py", EXAMPLES / "my_voodoo.py"
+GAMES, KERNEL_GAMES = 30_000, 150_000
+sweep = functools.partial(tb.sweep, seed=3, experiments=False)
+
+
+def error_of(row):
+    return (row.high - row.low) / 3.92
+
+
+def gaps(example, kernel, measures):
+    """In standard errors. `measures` gives the kernel's name for each, and how many of its units make a game."""
+    found = {}
+    rates = kernel.win_rates[kernel.win_rates.by.isin(["seat", "character"])]
+    for fast in rates.itertuples():
+        row = win_rate(example, fast.name)
+        found[fast.name] = (row.win_rate - fast.win_rate) / math.hypot(row.std_error, fast.std_error)
+    for name, (kernel_name, units) in measures.items():
+        row, fast = measure(example, name), measure(kernel, kernel_name)
+        found[name] = (row.value - units * fast.value) / math.hypot(error_of(row), units * error_of(fast))
+    return found
+
+
+def beyond_luck(found):
+    return {name: round(gap, 1) for name, gap in found.items() if not abs(gap) <= 4}
+
+
+def escalpo_gaps(players, changes, mode, kernel_changes):
+    example = sweep(ESCALPO, players=players, strategy="greedy_hunter:focus=4", set=changes, games=GAMES)
+    players_of_kernel = {"survivor": "greedy", "killer": "hunter:focus=4"}
+    kernel = sweep("escalpo", players=players, mode=mode, **players_of_kernel, set=kernel_changes, games=KERNEL_GAMES)
+    measures = {name: (name, 1) for name in ("cubes_used", "shared_win")}
+    measures |= {"kills": ("killer_cubes", players), "wipeouts": ("wipeout_rounds", players)}
+    if mode == "essential":
+        measures["bonus_cubes"] = "preferred_cubes", players * (players - 1)
+    else:
+        del measures["cubes_used"]  # Always the same.
+    found = gaps(example, kernel, measures)
+    assert len(found) >= players + len(measures)
+    return found
+
+
+def voodoo_gaps(players, changes, kernel_changes):
+    example = sweep(VOODOO, players=players, strategy="chaser", set=changes, games=GAMES)
+    kernel = sweep("voodoo", players=players, strategy="chaser", set=kernel_changes, games=KERNEL_GAMES)
+    turns = measure(kernel, "turns").value
+    measures = {name: (name, 1) for name in ("turns", "broken_curses")}
+    found = gaps(example, kernel, measures | {name: (name, turns) for name in ("rerolls", "casts")})
+    assert len(found) == players + 4
+    return found
+
+
+@pytest.mark.parametrize(
+    ("players", "changes", "mode", "kernel_changes"),
+    [
+        (3, {}, "essential", {}),
+        (5, {"killing": 1, "bonus.Zeca": 2}, "essential", {"killing": "round", "bonus.Zeca": 2}),
+        (4, {"preferences": False}, "intermediate", {}),
+        (3, {"preferences": False, "face_up": False}, "basic", {}),
+    ],
+)
+def test_the_card_game_agrees_with_its_kernel(players, changes, mode, kernel_changes):
+    assert beyond_luck(escalpo_gaps(players, changes, mode, kernel_changes)) == {}
+
+
+def test_a_wrong_rule_in_the_card_game_would_show():
+    assert {"Zeca", "bonus_cubes"} <= beyond_luck(escalpo_gaps(3, {"preferred.Zeca": 0}, "essential", {})).keys()
+
+
+@pytest.mark.parametrize(
+    ("players", "changes"),
+    [(3, {}), (5, {}), (2, {"goal": 25, "dice": 6, "break_chance": 0.2, "free_rerolls": 1, "reroll_cost": 2})],
+    ids=["three", "five", "until the deck runs out"],
+)
+def test_the_dice_game_agrees_with_its_kernel(players, changes):
+    assert beyond_luck(voodoo_gaps(players, changes, changes)) == {}
+
+
+@pytest.mark.parametrize("wrong", [{"permanent_every": 20}, {"artifacts.Salt Circle.effect": "reroll"}], ids=str)
+def test_a_wrong_rule_in_the_dice_game_would_show(wrong):
+    assert beyond_luck(voodoo_gaps(3, wrong, {}))
+
+
+def test_the_example_has_the_stand_in_decks():
+    def rows(path):
+        return list(csv.DictReader(path.read_text("utf-8").splitlines()))
+
+    stand_in = ROOT / "simulate" / "games" / "voodoo" / "stand_in"
+    for deck in ("artifacts.csv", "permanent.csv"):
+        assert rows(EXAMPLES / f"voodoo_{deck}") == rows(stand_in / deck)
+    for card, original in zip(rows(EXAMPLES / "voodoo_curses.csv"), rows(stand_in / "curses.csv"), strict=True):
+        cost = original.pop("ingredients").replace("any", "stars").split()
+        assert {column: text for column, text in card.items() if text} == original | {
+            face: str(cost.count(face)) for face in cost
+        }
+
+
+@pytest.mark.parametrize(("game", "sheets"), [("escalpo", 1), ("voodoo", 3)])
+def test_init_finds_them_by_the_built_in_name(balance, game, sheets):
+    balance(f"init new --game Mine --like {game}")
+    assert len(list(Path("new").glob("*.csv"))) == sheets
+    copy, model = (index.find(file, Path()).game for file in ("new/Mine.py", EXAMPLES / f"my_{game}.py"))
+    assert copy.code_hash == model.code_hash
