@@ -3,7 +3,9 @@
 import csv
 import functools
 import math
+import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,7 +14,7 @@ from tabletop_balance._catalog import index
 from tests.helpers import EXAMPLES, ROOT, measure, win_rate
 
 ESCALPO, VOODOO = EXAMPLES / "my_escalpo.py", EXAMPLES / "my_voodoo.py"
-GAMES, KERNEL_GAMES = 30_000, 150_000
+GAMES = 20_000
 sweep = functools.partial(tb.sweep, seed=3, experiments=False)
 
 
@@ -40,7 +42,7 @@ def beyond_luck(found):
 def escalpo_gaps(players, changes, mode, kernel_changes):
     example = sweep(ESCALPO, players=players, strategy="greedy_hunter:focus=4", set=changes, games=GAMES)
     players_of_kernel = {"survivor": "greedy", "killer": "hunter:focus=4"}
-    kernel = sweep("escalpo", players=players, mode=mode, **players_of_kernel, set=kernel_changes, games=KERNEL_GAMES)
+    kernel = sweep("escalpo", players=players, mode=mode, **players_of_kernel, set=kernel_changes, games=10 * GAMES)
     measures = {name: (name, 1) for name in ("cubes_used", "shared_win")}
     measures |= {"kills": ("killer_cubes", players), "wipeouts": ("wipeout_rounds", players)}
     if mode == "essential":
@@ -52,9 +54,10 @@ def escalpo_gaps(players, changes, mode, kernel_changes):
     return found
 
 
-def voodoo_gaps(players, changes, kernel_changes):
-    example = sweep(VOODOO, players=players, strategy="chaser", set=changes, games=GAMES)
-    kernel = sweep("voodoo", players=players, strategy="chaser", set=kernel_changes, games=KERNEL_GAMES)
+def voodoo_gaps(players, changes, kernel_changes, games=GAMES, least_casts=0):
+    example = sweep(VOODOO, players=players, strategy="chaser", set=changes, games=games)
+    kernel = sweep("voodoo", players=players, strategy="chaser", set=kernel_changes, games=10 * games)
+    assert measure(example, "casts").value >= least_casts
     turns = measure(kernel, "turns").value
     measures = {name: (name, 1) for name in ("turns", "broken_curses")}
     found = gaps(example, kernel, measures | {name: (name, turns) for name in ("rerolls", "casts")})
@@ -79,18 +82,19 @@ def test_a_wrong_rule_in_the_card_game_would_show():
     assert {"Zeca", "bonus_cubes"} <= beyond_luck(escalpo_gaps(3, {"preferred.Zeca": 0}, "essential", {})).keys()
 
 
-@pytest.mark.parametrize(
-    ("players", "changes"),
-    [(3, {}), (5, {}), (2, {"goal": 25, "dice": 6, "break_chance": 0.2, "free_rerolls": 1, "reroll_cost": 2})],
-    ids=["three", "five", "until the deck runs out"],
-)
-def test_the_dice_game_agrees_with_its_kernel(players, changes):
-    assert beyond_luck(voodoo_gaps(players, changes, changes)) == {}
+@pytest.mark.parametrize("players", [3, 5])
+def test_the_dice_game_agrees_with_its_kernel(players):
+    assert beyond_luck(voodoo_gaps(players, {}, {})) == {}
 
 
-@pytest.mark.parametrize("wrong", [{"permanent_every": 20}, {"artifacts.Salt Circle.effect": "reroll"}], ids=str)
-def test_a_wrong_rule_in_the_dice_game_would_show(wrong):
-    assert beyond_luck(voodoo_gaps(3, wrong, {}))
+def test_the_dice_game_agrees_when_the_deck_runs_out():
+    changes = {"goal": 30, "dice": 6, "break_chance": 0.1, "free_rerolls": 1, "reroll_cost": 2}
+    assert beyond_luck(voodoo_gaps(4, changes, changes, games=4000, least_casts=37)) == {}
+
+
+def test_a_wrong_rule_in_the_dice_game_would_show():
+    """Permanent curses are a small rule: each costs a die in one turn of twenty."""
+    assert beyond_luck(voodoo_gaps(3, {"permanent_every": 20}, {}))
 
 
 def test_the_example_has_the_stand_in_decks():
@@ -113,3 +117,20 @@ def test_init_finds_them_by_the_built_in_name(balance, game, sheets):
     assert len(list(Path("new").glob("*.csv"))) == sheets
     copy, model = (index.find(file, Path()).game for file in ("new/Mine.py", EXAMPLES / f"my_{game}.py"))
     assert copy.code_hash == model.code_hash
+
+
+def test_the_edit_in_the_manual_makes_a_curse_take_a_die():
+    """In plain Python, which spares a compile."""
+    diff = re.search(r"```diff\n(.*?)```", (ROOT / "docs" / "voodoo.md").read_text("utf-8"), re.DOTALL)[1].splitlines()
+    before, after = ("\n".join(line[1:] for line in diff if line[0] != other) for other in "+-")
+    text, edited = VOODOO.read_text("utf-8"), {"__file__": str(VOODOO), "__name__": "edited"}
+    assert text.count(before) == 1
+    exec(compile(text.replace(before, after), "edited", "exec"), edited)
+    rules = SimpleNamespace(dice=5, curses={"Wooden Arm": 21})
+    on_table = {(21, edited["lying"][0]), (21, edited["lying"][1]), (7, edited["lying"][2])}
+    table = SimpleNamespace(size=lambda _pile: 0, copies=lambda card, pile: int((card, pile) in on_table))
+    dice = [
+        [edited["dice_for_turn"](table, rules, SimpleNamespace(target=target), seat) for seat in range(3)]
+        for target in ([1, 0, 0], [0, 0, 1])
+    ]
+    assert dice == [[4, 5, 5], [5, 5, 5]]

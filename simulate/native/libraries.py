@@ -62,6 +62,16 @@ class DisjointPiece(Piece):
         _run_passes(self, "always_inliner sroa instruction_combine simplify_cfg")
 
 
+class SeparatePiece(Piece):
+    """Stays a function of its own, even if it has only one caller."""
+
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if function.blocks and self.name in function.name and "alwaysinline" not in function.attributes:
+                function.attributes.add("noinline")
+        super().add_ir_module(module)
+
+
 class Kernel(JITCodeLibrary):  # type: ignore[misc]
     """A native function, rid of what it cannot reach. Most then need nothing of Numba's, and load without it."""
 
@@ -110,7 +120,8 @@ def _run_passes(library: Any, names: str) -> None:
 
 def use_library(state: Any, kind: str, name: str) -> None:
     """Makes one compilation put its code in a library of ours."""
-    library = {"piece": Piece, "disjoint piece": DisjointPiece, "kernel": Kernel, "flat loop": Flattened}[kind]
+    pieces = {"piece": Piece, "disjoint piece": DisjointPiece, "separate piece": SeparatePiece}
+    library = {**pieces, "kernel": Kernel, "flat loop": Flattened}[kind]
     state.library = library(state.targetctx.codegen(), name)
     state.library.enable_object_caching()
     state.flags.noalias = library is DisjointPiece
