@@ -51,6 +51,8 @@ def _smallness(finding: Finding) -> tuple[float, float]:
 
 def _best_play(results: Sequence[SettingResult], playbook: Playbook) -> str:
     best = playbook.best(results)
+    if not results[0].game.has_decisions:
+        return "rules leave the players no choice."
     if len({each.setting.style for each in results}) == 1:
         return f"only play in this run is that of {playbook.players(best)}."
     if len(best) == len(results):
@@ -63,8 +65,14 @@ def _best_play(results: Sequence[SettingResult], playbook: Playbook) -> str:
 
 def _unrepeated(section: Section, told: Sequence[Finding]) -> Section:
     """Leaves out the words of an answer that page one has given."""
-    given = {each.question for each in section.findings if each in told}
-    said = [f"{each.question} {each.verdict}" for each in section.answers if each.question in given]
+    given = {each.question: each for each in section.findings if each in told}
+    said = []
+    for answer in (each for each in section.answers if each.question in given):
+        said.append(
+            answer.reading
+            if answer.depends in given[answer.question].changes
+            else f"{answer.question} {answer.verdict}"
+        )
     blocks: list[Block] = []
     for block in section.blocks:
         rest = block

@@ -28,7 +28,7 @@
   grid(
     columns: (calc.min(widest + 1pt, 24mm), 1fr, auto), column-gutter: 4pt, align: (left + horizon, horizon, right + horizon),
     ..it.rows.map(row => (breakable(short(row.label), over: 14), track(row.bars), figures(row.bars))).flatten(),
-    [], box(width: 100%, height: 9pt, place(dx: it.base * 100% - 20mm, dy: 2.5pt, box(width: 40mm, align(center, text(size: 7.5pt, fill: quiet, it.mark))))), [],
+    [], box(width: 100%, height: 9pt, place(dx: it.band.sum() * 50% - 20mm, dy: 2.5pt, box(width: 40mm, align(center, text(size: 7.5pt, fill: quiet, it.mark))))), [],
   )
   if it.series.len() > 0 {
     block(above: 0.5em, it.series.enumerate().map(((number, name)) => [#box(width: 6pt, height: 5pt, fill: tones.at("series" + str(calc.rem(number, 2)))) #name]).join(h(1em)))

@@ -11,13 +11,13 @@ _FEWEST_MARGINS = 4  # The scale spans this many on each side, so that mere nois
 
 
 def laid_out(plot: Dots) -> dict[str, Any] | None:
-    """Bars run from the fair line, or from 0 where there is none."""
+    """Bars run from the fair line, or from 0 where none is drawn."""
     (panel,) = plot.panels
     if not (points := [point for point in panel.points if not math.isnan(point.value)]):
         return None
-    base = panel.fair or 0.0
-    reach = plot.margin * (1.3 if plot.band == "target" else _FEWEST_MARGINS)
-    ends = [base - reach, base + reach, *(point.value for point in points)]
+    fair = panel.fair or 0.0
+    base, reach = (fair, plot.margin * _FEWEST_MARGINS) if plot.line else (0.0, plot.margin)
+    ends = [base, fair - reach, fair + reach, *(point.value for point in points)]
     low, width = min(ends), max(ends) - min(ends) or 1.0
 
     def at(value: float) -> float:
@@ -45,6 +45,6 @@ def laid_out(plot: Dots) -> dict[str, Any] | None:
     if plot.line and panel.fair is not None:
         mark = f"{plot.line} {wording.figure(base, digits)}" if base else plot.line
     else:
-        mark = f"{plot.band} {base - plot.margin:.0f} to {base + plot.margin:.0f}" if plot.margin else ""
-    band = [at(base - plot.margin), at(base + plot.margin)]
+        mark = f"{plot.band} {fair - plot.margin:g} to {fair + plot.margin:g}" if plot.margin else ""
+    band = [at(fair - plot.margin), at(fair + plot.margin)]
     return {"title": plot.axis, "rows": rows, "base": at(base), "band": band, "mark": mark, "series": series}

@@ -120,7 +120,7 @@ class Fairness:
         every, unfair = results_of(rates), results_of([rate for rate in rates if is_unfair(rate)])
         sizes, modes = ([*dict.fromkeys(map(trait, unfair))] for trait in (_size, _mode))
         limits = [
-            f"with {listing(sizes, 'or')} players" * (len(sizes) < len(set(map(_size, every)))),
+            f"with {listing(sizes, 'or')} player{'s' * (sizes != [1])}" * (len(sizes) < len(set(map(_size, every)))),
             f"in {listing(modes, 'or')} mode" * (len(modes) < len(set(map(_mode, every)))),
         ]
         if not unfair or any(limits):
@@ -134,7 +134,7 @@ class Fairness:
         if not others:
             return ""
         least = min(others, key=lambda rate: abs(rate.excess))
-        return f"With {_size(least.result)} players, {wording.who(least)} still {wording.wins(least)}."
+        return f"With {counted(_size(least.result), 'player')}, {wording.who(least)} still {wording.wins(least)}."
 
     def _styles(self, rates: Sequence[Rate], rest: Sequence[Rate]) -> str:
         if not rest:

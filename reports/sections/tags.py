@@ -13,7 +13,7 @@ from tabletop_balance.simulate.results.run import SettingResult
 from tabletop_balance.simulate.results.statistics import Estimate
 from tabletop_balance.simulate.results.tags import Tag, tags_of
 
-_CAVEAT = "That shows company, not cause: a seat may get a tag because it is already ahead or behind."
+CAVEAT = "That shows company, not cause: a seat may get a tag because it is already ahead or behind."
 _MOST_POINTS, _MOST_ROWS = 12, 40
 
 
@@ -41,7 +41,7 @@ def section(results: Sequence[SettingResult]) -> Section | None:
         result = standings.example([each for each, tag in found if not math.isnan(tag.wins.value)])
     where = f"With {name_of(result)}: " if name_of(result) and _sure_gap(tag) > 0 else ""
     answer = Answer(
-        "What goes with winning?", f"{where}{title}. {_CAVEAT}", "That is the clearest gap." if where else ""
+        "What goes with winning?", f"{where}{title}. {CAVEAT}", "That is the clearest gap." if where else ""
     )
     own = sorted([tag for each, tag in clearest if each is result][:_MOST_POINTS], key=lambda t: t.usual - t.wins.value)
     points = [Point.of(t.name, statistics.difference(t.wins, Estimate(t.usual, 0, t.usual, t.usual)), 100) for t in own]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Dots, Finding, Panel, Point, Section
-from tabletop_balance.reports.sections import claims, difficulty, fairness, learned_play, scores
+from tabletop_balance.reports.sections import claims, difficulty, fairness, learned_play, scores, tags
 from tabletop_balance.reports.sections.claims import joined
 from tabletop_balance.reports.sections.findings import (
     LEAVE_IT,
@@ -19,8 +19,8 @@ from tabletop_balance.reports.sections.findings import (
 from tabletop_balance.reports.sections.play import Playbook
 from tabletop_balance.reports.sections.standings import UNFAIR, is_unfair, rates_by
 from tabletop_balance.reports.wording import counted
-from tabletop_balance.simulate.ending import SCORE
-from tabletop_balance.simulate.results.run import CHARACTER, SEAT, TABLE, TEAM, SettingResult
+from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
+from tabletop_balance.simulate.results.run import CHARACTER, SEAT, TABLE, SettingResult
 from tabletop_balance.simulate.results.statistics import UNDECIDED
 from tabletop_balance.simulate.results.targets import DIFFICULTY
 
@@ -34,8 +34,10 @@ def seats(results: Sequence[SettingResult], playbook: Playbook) -> Section | Non
 
 def equals(section: Section | None, by: str, results: Sequence[SettingResult], playbook: Playbook) -> Section | None:
     """Adds the finding on whether the characters, or the teams, are equal."""
-    question = "Are the teams balanced?" if by == TEAM else "Are the characters equal?"
-    return section and with_findings(section, Fairness(question, by, yes_if_fair, playbook).finding(results))
+    if not section:
+        return None
+    opening = (lambda _rates: "") if results[0].kind == COOPERATIVE else yes_if_fair
+    return with_findings(section, Fairness(_question(section), by, opening, playbook).finding(results))
 
 
 def _question(section: Section) -> str:
@@ -144,7 +146,11 @@ def what_ifs(section: Section | None) -> Section | None:
 
 
 def tagged(section: Section | None) -> Section | None:
+    if not (section and section.answers):
+        return section
+    answer = section.answers[0]
+    claim, _, rest = answer.verdict.partition(tags.CAVEAT)
     advice = "Change nothing for this alone. To see whether it is a cause, make it a setting and vary it."
-    return section and with_findings(
-        section, *(Finding(a.question, a.verdict, a.depends, advice=advice) for a in section.answers)
+    return with_findings(
+        section, Finding(answer.question, claim.strip(), joined(tags.CAVEAT + rest, answer.depends), advice=advice)
     )

@@ -17,6 +17,7 @@ from tabletop_balance.simulate.results.run import SettingResult
 from tabletop_balance.simulate.results.targets import mispriced
 
 _MOST_NAMED = 3
+_HOW = "To play the corrected deck and write it out, run balance tune with --target cards."
 
 
 def about_rerolls(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Finding:
@@ -69,7 +70,5 @@ def about_prices(results: Sequence[SettingResult], section: Section) -> Finding 
         for card in cards[:_MOST_NAMED]
     ]
     more = " The rest are in cards.csv." * (len(cards) > _MOST_NAMED)
-    advice = (
-        f"Print {listing(fixes)}. That follows from the exact odds, and was not played.{more}" if cards else LEAVE_IT
-    )
+    advice = f"Print {listing(fixes)}. That follows from the exact odds.{more} {_HOW}" if cards else LEAVE_IT
     return Finding(answer.question, answer.verdict, advice=advice, size=float(bool(cards)))

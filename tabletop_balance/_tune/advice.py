@@ -14,7 +14,7 @@ from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import Study
 from tabletop_balance._tune.climb import Choices, Climb, Standing
 from tabletop_balance._tune.journal import Stages, VersionPlayer
-from tabletop_balance._tune.levers import read_levers
+from tabletop_balance._tune.levers import Lever, read_levers
 from tabletop_balance._tune.trials import is_solved
 from tabletop_balance.reports.sections.play import is_learned
 from tabletop_balance.reports.sections.standings import is_unfair, rates_by, worst_first
@@ -22,7 +22,7 @@ from tabletop_balance.simulate.engine.scheduler import Pool
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.learning.course import Course
 from tabletop_balance.simulate.options import shown
-from tabletop_balance.simulate.results.run import Run, SettingResult
+from tabletop_balance.simulate.results.run import CHARACTER, Run, SettingResult
 from tabletop_balance.simulate.results.targets import DIFFICULTY, FAIRNESS, Target, miss
 from tabletop_balance.simulate.results.trials import Trial
 from tabletop_balance.simulate.setting import Setting
@@ -117,17 +117,26 @@ class _Adviser:
         """A lever for one table size is searched at that size alone, and then the levers for all."""
         aim = Target(target, headroom=_HEADROOM if target == DIFFICULTY else 0.0)
         off = {each.setting.players for each in play if miss([each], [aim], partial=True).value > 0}
-        sizes = [size for size in (*sorted(off), None) if any(lever.players == size for lever in self._levers)]
+        fitting = self._fitting(target, play)
+        sizes = [size for size in (*sorted(off), None) if any(lever.players == size for lever in fitting)]
         games = min(int(SEARCH_SHARE * self._games), sum(each.games for each in play))
         choices: Choices = {}
         tried = 0
         for size in sizes:
             tables = [each for each in play if size in (None, each.setting.players)]
-            levers = [lever for lever in self._levers if lever.players == size]
+            levers = [lever for lever in fitting if lever.players == size]
             climb = Climb(levers, len(tables), partial(self._judge, aim, tables))
             choices = climb.best(choices, games // len(sizes))
             tried += len(climb.tried)
         return self._changes(choices), tried
+
+    def _fitting(self, target: str, play: Play) -> list[Lever]:
+        """Characters are mended by their own settings, the furthest off first, and nothing else is, given a choice."""
+        names = [rate.name for rate in worst_first(rates_by(play, CHARACTER))] + list(self._builder.game.characters)
+        theirs = [lever for lever in self._levers if lever.name.partition(".")[2] in names]
+        if FAIRNESS[target] == CHARACTER:
+            return sorted(theirs, key=lambda lever: names.index(lever.name.partition(".")[2])) or self._levers
+        return [lever for lever in self._levers if lever not in theirs] or self._levers
 
     def _changes(self, choices: Choices) -> dict[str, Any]:
         return {lever.name: lever.values[choices[lever.name]] for lever in self._levers if lever.name in choices}

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 
+import tabletop_balance as tb
 from tabletop_balance._api.findings import printout
 from tabletop_balance._api.results import Results
 from tabletop_balance.reports.sections.advice import AFTER, BEFORE
@@ -40,7 +41,7 @@ def assert_is_a_short_list(results):
     assert 1 <= len(found) <= 5
     assert [each.size for each in found] == sorted((each.size for each in found), reverse=True)
     assert all(each.answer and each.advice for each in found)
-    assert not re.findall(r"\b(nan|inf|None)\b(?! (of|stands))|\b1 players|\.\.(?!\.)| \.", printout(results, 10_000))
+    assert not re.findall(r"\b(?:nan|inf|None)\b(?! of| stands)|\b1 players|\.\.(?!\.)| \.", printout(results, 10_000))
 
 
 def assert_figures_are_rows(text, rows):
@@ -78,7 +79,8 @@ def test_no_finding_contradicts_the_rows_of_the_best_play(study):
                 continue
             rows = [row for row in rows_of(results, ABOUT[question]) if row["name"] == "Zeca" or "Zeca" not in question]
             if any(row["mixed"] for row in rows):
-                assert "powered" not in finding.answer or "Where all play alike" in finding.answer
+                is_theirs = any(row["mixed"] and row["verdict"] in (OVER, UNDER) for row in rows)
+                assert ("The players differ" in finding.answer) == is_theirs
                 continue
             column, name = BEST.get(study, ("game", ""))
             best = [row for row in rows if row[column].startswith(name)]
@@ -169,5 +171,6 @@ def test_the_four_questions_keep_their_places_in_a_report_of_ten_pages():
 
 
 def test_a_run_of_the_release_says_what_to_run(balance):
-    balance(f"report {FIXTURES / 'format-1/dice'} --format pdf --out old")
-    assert "This run tested no change. To search for one: balance tune voodoo" in pdf_pages("old/report.pdf")[0]
+    balance(f"report {FIXTURES / 'format-1/own'} --format pdf --out old")
+    assert "This run tested no change. To search for one: balance tune race.py" in pdf_pages("old/report.pdf")[0]
+    assert "you cast a typical curse" in tb.load(FIXTURES / "format-1/dice").summary()
