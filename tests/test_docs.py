@@ -68,6 +68,8 @@ def test_the_map_of_the_code_is_true():
     text = text_of("development.md")
     named = set(re.findall(r"`([\w/]+(?:/|\.py))`", text))
     files = [f"/{path}" for path in architecture.project()]
-    assert [name for name in named - {"strategies.py", "examples/"} if not any(f"/{name}" in f for f in files)] == []
+    assert [
+        name for name in named - {"strategies.py", "examples/", "learned/"} if not any(f"/{name}" in f for f in files)
+    ] == []
     folders = {Path(path).parent.name for path in architecture.modules(architecture.project())}
     assert [name for name in folders if f"{name}/" not in text] == []

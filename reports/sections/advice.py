@@ -109,7 +109,18 @@ def change_of(trial: Trial) -> str:
     for name, value in trial.changes.items():
         deed, detail = _rule(results[0].game, name, value, was[name])
         details.setdefault(deed, []).append(detail)
-    return ", and ".join(f"{deed} {listing(each)}" for deed, each in details.items())
+    return ", and ".join(f"{deed} {listing(_merged(each))}" for deed, each in details.items())
+
+
+def _merged(details: Sequence[str]) -> list[str]:
+    """The same move at several table sizes is told once."""
+    sizes: dict[str, list[str]] = {}
+    for detail in details:
+        found = re.fullmatch(r"(.*) with (\d+) players?", detail)
+        sizes.setdefault(found[1] if found else detail, []).extend([found[2]] if found else [])
+    return [
+        f"{move} with {listing(at, 'or')} player{'s' * (at != ['1'])}" if at else move for move, at in sizes.items()
+    ]
 
 
 def _told(trial: Trial, playbook: Playbook) -> str:
