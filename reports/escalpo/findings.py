@@ -27,7 +27,7 @@ def about_zeca(results: Sequence[SettingResult]) -> Finding | None:
         return None
     best = PLAYBOOK.best(as_printed(telling))
     leads = question.gaps_by_style(question.rates([each for each in as_printed(telling) if each not in best]))
-    if not found.size and (watch := [zeca.WATCH[habit] for rate in leads if (habit := zeca.habit_behind(rate))]):
+    if not found.target and (watch := [zeca.WATCH[habit] for rate in leads if (habit := zeca.habit_behind(rate))]):
         first = found.advice.partition(" At a real table")[0]
         found = replace(found, advice=f"{first} At a real table, {', and '.join(dict.fromkeys(watch))}.")
     return replace(found, picture=_by_style(question.rates(as_printed(telling)), best), is_asked=True)

@@ -73,7 +73,7 @@ def _decision(document: Document) -> str:
             f"{title}: " * is_several + each.question,
             each.answer,
             each.changes,
-            each.picture and Chart("", each.picture.axis, each.picture),
+            Chart("", each.picture.axis, each.picture) if each.picture else None,
             each.advice,
             each.command,
         )

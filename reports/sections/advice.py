@@ -34,6 +34,9 @@ def advised(finding: Finding, run: Run, results: Sequence[SettingResult], playbo
     if not any(isinstance(option["default"], int) for option in game.options.values()):
         how = "Give the game a setting that could mend it, such as a head start, with settings={...}, and sweep again."
         return replace(finding, advice=how)
+    if finding.advice:
+        command = tune_command(run.manifest, results, finding.target, names_players=False)
+        return replace(finding, advice=f"{finding.advice} To search for a change that suits them all:", command=command)
     command = tune_command(run.manifest, trial.runs[0].results if trial and trial.runs else best, finding.target)
     if not trial:
         return replace(finding, advice="This run tested no change. To search for one:", command=command)
@@ -44,7 +47,7 @@ def advised(finding: Finding, run: Run, results: Sequence[SettingResult], playbo
     return replace(finding, advice=f"{_told(trial, playbook)} To search further:", command=command, picture=picture)
 
 
-def tune_command(manifest: Manifest, play: Sequence[SettingResult], target: str) -> str:
+def tune_command(manifest: Manifest, play: Sequence[SettingResult], target: str, *, names_players: bool = True) -> str:
     """For the tables and players that showed the gap."""
     study, game = manifest.study, play[0].game
     name = str(study.get("game", game.name))
@@ -53,11 +56,15 @@ def tune_command(manifest: Manifest, play: Sequence[SettingResult], target: str)
     words = ["balance", "tune", name, "--target", target]
     if "players" in study:
         words += ["--players", ",".join(map(str, study["players"]))]
-    if len(modes := {each.setting.rules.get("mode") for each in play}) == 1 and None not in modes:
-        words += ["--mode", modes.pop()]
+    if len(modes := {each.setting.rules.get("mode", "") for each in play}) == 1 and all(modes):
+        words += ["--mode", *modes]
     players = ((slot, each["spec"]) for result in play for slot, each in result.setting.strategies.items())
     # To search by a learned player is to train for each version, so that is left for the designer to ask.
-    players = ((slot, spec) for slot, spec in players if game.has_decisions and (slot in study or spec != LEARNED))
+    players = (
+        (slot, spec)
+        for slot, spec in players
+        if game.has_decisions and (slot in study or (names_players and spec != LEARNED))
+    )
     words += [word for slot, spec in dict.fromkeys(players) if not Slot.parse(slot).who for word in (f"--{slot}", spec)]
     for key, value in study.get("set", {}).items():
         if len(manifest.games) == 1 or key in game.options:

@@ -16,6 +16,7 @@ from tabletop_balance.simulate.results.statistics import FAIR, UNDECIDED
 from tabletop_balance.simulate.results.targets import FAIRNESS
 
 LEAVE_IT = "Leave it."
+COMMON = "Do not count on the best play: most other styles agree on a gap."
 MOST_ROWS = 6
 _MOST_STYLES = 2
 _GAINS = {TABLE: 1, SEAT: 4}  # How many times larger a loss must be to lead.
@@ -86,16 +87,25 @@ class Fairness:
         rates, rest = self.rates(printed), standings.judged(self.rates(others))
         notes = claims.handicap_note(best) * (not self.only), claims.seating_note(rates), claims.unfinished_note(best)
         size = gap_of(standings.judged(rates))
+        is_common = not size and self._is_common(rest)
         return Finding(
             self.question,
             claims.printed_first(best, self._answer),
             joined(self._styles(rates, rest), self._tables(rates), *notes, learned_play.basis(printed)),
             picture_of(rates),
-            "" if size else self._advice(rates, rest),
+            "" if size else COMMON if is_common else self._advice(rates, rest),
             size=size,
             risk=gap_of(rest),
-            target=_TARGETS[self.by] if size else "",
+            target=_TARGETS[self.by] if size or is_common else "",
         )
+
+    def _is_common(self, rest: Sequence[Rate]) -> bool:
+        """Whether several other styles, and most of them, show one and the same gap."""
+        styles: dict[tuple[str, str], set[str]] = {}
+        for rate in filter(is_unfair, rest):
+            styles.setdefault((rate.name, rate.verdict), set()).add(rate.result.setting.style)
+        most = max(map(len, styles.values()), default=0)
+        return most > max(1, len(_styles_of(rest)) / 2)
 
     def _answer(self, results: Sequence[SettingResult]) -> str:
         rates, everyone = self.rates(results), self.only or f"Every {self.by}"

@@ -56,7 +56,8 @@ class Tuning(Findings):
         }
 
     def _compose(self) -> Document:
-        return (repricing if self._outcome.chosen.run.worth else tuning).document(self._outcome)
+        compose = repricing.document if self._outcome.chosen.run.worth else tuning.document
+        return compose(self._outcome)
 
 
 def tune(

@@ -9,6 +9,7 @@ import tabletop_balance as tb
 from tabletop_balance._api.findings import printout
 from tabletop_balance._api.results import Results
 from tabletop_balance.reports.sections.advice import AFTER, BEFORE
+from tabletop_balance.reports.sections.findings import COMMON
 from tabletop_balance.simulate.results.trials import Trial
 from tests import made_up, made_up_endings
 from tests.helpers import FIXTURES, pdf_pages
@@ -62,8 +63,9 @@ def assert_true_of(finding, best, rest):
         assert any(row["name"] in group and row["verdict"] == verdict for row in best)
     assert not (finding.advice.startswith("Leave it") and unfair)
     assert not finding.advice.startswith("Leave it") or verdicts == {"fair"} or "symmetry" in finding.advice
-    assert finding.command.startswith(("balance tune", "tb.tune")) == bool(unfair)
-    if not unfair and rest:
+    is_common = finding.advice.startswith(COMMON)
+    assert finding.command.startswith(("balance tune", "tb.tune")) == (bool(unfair) or is_common)
+    if not unfair and rest and not is_common:
         has_gap = any(row["verdict"] in (OVER, UNDER) for row in rest)
         assert ("No other style" in finding.changes) != has_gap
         assert ("At a real table" in finding.advice) == has_gap or not any(row["games"] for row in best)
@@ -115,6 +117,9 @@ def test_zeca_is_fair_unless_a_habit_is_shown_to_tip_him():
     assert re.search("forget which action Zeca stole, Zeca wins 40 .* own preferred card, that is 25", both.changes)
     assert ("forget" in one.changes, "stole" in one.advice, "own preferred card" in one.advice) == (False, False, True)
     assert (neither.changes, neither.advice) == ("No other style of play that we tried shows a gap.", "Leave it.")
+    common = zeca({"forgetful": 0.07, "habit": 0.05, "hunter": 0.05})
+    assert common.advice.startswith("Do not count on the best play")
+    assert common.command == "balance tune escalpo --target characters --players 3 --mode essential"
     assert zeca({"optimal": 0.05}).answer.startswith("Yes. Zeca is overpowered: wins 38")
 
 
