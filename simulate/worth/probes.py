@@ -87,7 +87,7 @@ class _Lab:
             hits = values[:, subject.number - options] != 0, steps["option"] == subject.number
             by_seat = [np.bincount(steps["seat"][each], None, self.table.players) for each in hits]
             return np.array(by_seat).T / len(self._record.rewards)
-        return counts / self._counted
+        return np.asarray(counts / self._counted)
 
     def rewards(self, table: Setting, first: int, games: int, watched: int = 0) -> NDArray[np.float64]:
         """By game and seat. The first `watched` of the games are left in the record."""
