@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tabletop_balance._api.results import Results
 from tabletop_balance.reports.document import Document
@@ -37,7 +36,7 @@ class TrainedPlayer(Results, Trained):
         allowed: object = None,
         seat: int = 0,
         character: int | str = 0,
-    ) -> NDArray[np.float64]:
+    ) -> np.ndarray[tuple[int], np.dtype[np.float64]]:
         """The chance that it picks each option, as the first of its trainings plays.
 
         `allowed` has True or False for each option. Seats count from 0, and a character is a name or its number.
