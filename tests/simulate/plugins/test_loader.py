@@ -247,14 +247,14 @@ def test_one_characters_parameter_can_be_set(refused):
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        *(("players", each) for each in (None, "two", 2.5, True, [], [[2]], itertools.count(2), np.array([1]))),
+        *(("players", each) for each in (None, "two", 2.5, True, [], [[2]], itertools.count(2), np.array([0]))),
         *(("settings", each) for each in (["a"], "a", 3, {1: 1}, {"a": 10**30}, {"a": np.nan}, {"a": None})),
         *(("measures", each) for each in (3, {1: "a"}, {"a": 3}, [["a"]])),
         *(("characters", each) for each in ("Knight", 2, [["a"], ["b"]], {"a", "b"}, ["a", "a"])),
     ],
 )
 def test_a_wrong_argument_of_a_game(name, value):
-    with pytest.raises(tb.BalanceError, match=rf"test_loading.py, line \d+: .*{name[:-1]}"):
+    with pytest.raises(tb.BalanceError, match=rf"test_loader.py, line \d+: .*{name[:-1]}"):
         tb.Game("Wrong", **{"players": 2, name: value})
 
 
@@ -267,7 +267,7 @@ class View(NamedTuple):
     [(None, View, 2), ("a", View(1), 2), ("a", dict, 2), *(("a", View, each) for each in (None, "ab", 2.5, 10**12))],
 )
 def test_a_wrong_argument_of_a_decision(name, view, options):
-    with pytest.raises(tb.BalanceError, match=r"test_loading.py, line \d+: "):
+    with pytest.raises(tb.BalanceError, match=r"test_loader.py, line \d+: "):
         tb.Game("Wrong", players=2).decision(name, view, options=options)
 
 
