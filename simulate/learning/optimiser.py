@@ -17,7 +17,7 @@ _DECISIONS_PER_UPDATE = 1024
 _BATCHES_PER_LOOK = 4
 _VALUE_WEIGHT = 0.5
 # Whatever tells seats, characters or kinds apart fades unless the games keep bearing it out.
-_DECAY = {"seat": 0.1, "character": 0.1, "column": 0.1, "table": 0.1, "": 0.01}
+_DECAY = {"seat": 0.1, "character": 0.1, "column": 0.03, "table": 0.01, "": 0.01}
 _LARGEST_WEIGHT = 60_000  # That 16 bits hold.
 
 
