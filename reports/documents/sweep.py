@@ -68,11 +68,8 @@ def _unrepeated(section: Section, told: Sequence[Finding]) -> Section:
     given = {each.question: each for each in section.findings if each in told}
     said = []
     for answer in (each for each in section.answers if each.question in given):
-        said.append(
-            answer.reading
-            if answer.depends in given[answer.question].changes
-            else f"{answer.question} {answer.verdict}"
-        )
+        is_given = answer.depends in given[answer.question].changes or answer.depends.startswith("That is")
+        said.append(answer.reading if is_given else f"{answer.question} {answer.verdict}")
     blocks: list[Block] = []
     for block in section.blocks:
         rest = block
