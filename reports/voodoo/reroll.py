@@ -93,6 +93,12 @@ def section(results: Sequence[SettingResult], experiments: Sequence[SettingResul
             f"Among {trial.printed.setting.players} planners, one who is barred from rerolling wins {assumed} games in "
             f"100 over the assumptions tried. {_pace(trial, others)}"
         )
+    if best and best.is_learned:
+        wins = listing(
+            f"{hundredths(each.barred.value, 0)}{wording.doubt(each.barred)} with {each.name}"
+            for each in (best, *other_trials(best, experiments))
+        )
+        depends = f"With {LEARNED_PLAY}, a barred player's wins in 100 are {wins}. {depends}"
     answer = Answer(QUESTION, verdict, depends)
     blocks = [answer.reading, Neighbours(result).table(), *_exact(result, dice), *_simulated(results, experiments)]
     return Section("The reroll rule", blocks, [answer])

@@ -94,7 +94,8 @@ def _draw_luck(lanes: State) -> None:
 
 @inline
 def _size(cards: int) -> int:
-    return has(cards, 0) + has(cards, 1) + has(cards, 2) + has(cards, 3) + has(cards, 4)
+    size: int = has(cards, 0) + has(cards, 1) + has(cards, 2) + has(cards, 3) + has(cards, 4)
+    return size
 
 
 @inline
