@@ -21,7 +21,7 @@ from tabletop_balance.simulate.worth.verdicts import Look
 
 # In decisions for each training, at an effort of 1. None of them grows with the cards.
 _SCREENING, _GLANCE, _RETRAINING, _REPRICING = 3_000_000, 600_000, 600_000, 1_250_000
-_LEAST_BUDGET = 30_000  # Less is too few batches to learn anything from.
+_LEAST_BUDGET = 100_000  # With less, a player does not find the next best choice.
 _MOST_RETRAINED, _LEAST_RETRAINED = 6, 3
 
 # Does groups of jobs, while it tells the designer of an activity.
