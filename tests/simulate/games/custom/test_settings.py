@@ -103,7 +103,7 @@ def test_an_example_brings_its_sheets(balance, refused, monkeypatch):
     write("examples/cards.py", 'game = tb.Game("Cards", players=2)\nDECK = "deck.csv"')
     for name in ("deck", "other"):
         write(f"examples/{name}.csv", "name")
-    monkeypatch.setattr("tabletop_balance._api.init._EXAMPLES", Path("examples"))
+    monkeypatch.setattr("tabletop_balance._api.init.EXAMPLES", Path("examples"))
     balance("init new --like cards.py")
     assert sorted(file.name for file in Path("new").iterdir()) == ["Cards.py", "deck.csv"]
     assert 'Did you mean "cards"?' in refused("init --game Mine --like crads")
