@@ -8,10 +8,12 @@ from typing import Any
 
 from tabletop_balance.simulate.errors import BalanceError
 
-FORMAT = 1
+FORMAT = 2
 # To raise FORMAT, add a step under the old number. It takes a file's name and content, and returns the content as the
-# next format has it. A new field with a default needs no step.
-MIGRATIONS: dict[int, Callable[[str, dict[str, Any]], dict[str, Any]]] = {}
+# next format has it. Even a new field raises it, or an earlier release would call the file damaged.
+MIGRATIONS: dict[int, Callable[[str, dict[str, Any]], dict[str, Any]]] = {
+    1: lambda _name, content: content,  # Format 2 only adds fields, each with a default.
+}
 DAMAGE = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
 

@@ -78,6 +78,16 @@ def test_stored_games_replay_and_compare():
     assert "Hare" in tb.load("own").replay(1)
 
 
+@pytest.mark.parametrize(
+    ("folder", "told"), [("together", "Siege"), ("sides", "Spy"), ("shop", "Copper"), ("taught", "Hare")]
+)
+def test_endings_piles_and_learned_players_open_and_replay(folder, told):
+    shutil.copytree(FIXTURES / "format-2", ".", dirs_exist_ok=True)
+    results = tb.load(folder)
+    assert_holds_its_files(results, folder)
+    assert told in results.replay(1)
+
+
 def edited(change):
     def damage(file):
         content = json.loads(file.read_text("utf-8"))
