@@ -1,0 +1,97 @@
+"""The learned players that come with the built-in games."""
+
+import pytest
+
+import tabletop_balance as tb
+from bench.learning.weights import SHIPMENTS, shipped_tables
+from tabletop_balance._study import grid
+from tabletop_balance._study.study import Study
+from tabletop_balance.simulate.learning import jobs
+from tabletop_balance.simulate.learning.cohort import TRAININGS, Cohort
+from tabletop_balance.simulate.learning.course import Course
+from tabletop_balance.simulate.learning.tables import self_play
+from tests.helpers import win_rate
+
+SMALL = 400_000  # Bytes.
+
+
+@pytest.fixture(autouse=True)
+def as_for_a_designer(monkeypatch):
+    monkeypatch.delenv("_BALANCE_LEARNED")
+    monkeypatch.setattr(jobs, "train", lambda *_, **__: pytest.fail("it trained"))
+
+
+def learned_settings(**study):
+    asked = Study().updated(**study)
+    return [each for each in grid.plan(asked, grid.builders(asked)) if each.learned]
+
+
+@pytest.mark.parametrize("game", SHIPMENTS)
+def test_they_are_those_that_make_writes_and_fit_the_game(game):
+    tables = shipped_tables(game)
+    assert {Course(each, 1, 1).shipped for each in tables} == set(tables[0].game.weights.parent.rglob("*.zip"))
+    for table in tables:
+        stored = Course(table, 1, 1).shipped.read_bytes()
+        cohort = Cohort.from_bytes(stored, game)
+        assert len(stored) < SMALL
+        assert len(set(cohort.weights)) == len(cohort.record.curves) == TRAININGS
+        assert {each.shape for each in cohort.players} == {table.game.arena(self_play(table), (1, 2, 3)).shape}
+        assert table.experiment or any(gain.is_challenger for gain in cohort.record.gains)
+
+
+def test_the_default_study_has_them_at_every_table_and_for_each_question():
+    settings = learned_settings()
+    assert all(Course(each, 7, 1).shipped for each in settings)
+    tables = [(each.game.name, each.players) for each in settings if not each.experiment]
+    assert tables == [(game, players) for game in ("escalpo", "voodoo") for players in range(3, 7)]
+    assert {each.rules.get("mode") for each in settings} == {"essential", None}
+    assert [each.experiment for each in settings if each.experiment] == ["no_preference"] * 2 + ["learned_dice"] * 6
+
+
+@pytest.mark.parametrize(
+    "study",
+    [
+        {"game": "voodoo", "players": 3},
+        {"game": "voodoo", "set": {"equal_turns": "on"}},
+        {"game": "voodoo", "set": {"dice": 4}},
+        {"game": "voodoo", "vary": {"goal": [9, 11]}},
+        {"game": "escalpo", "vary": {"extra_characters": ["none", "Maria"]}},
+    ],
+    ids=str,
+)
+def test_no_study_trains_unless_the_player_is_named(study):
+    settings = learned_settings(**study)
+    assert settings
+    assert all(Course(each, 7, 1).shipped for each in settings)
+
+
+def test_one_who_learned_vudu_beats_planners_and_takes_add_ons():
+    for spec in ("learned", "learned+hoarder"):
+        mixed = {"strategy@4": spec}
+        results = tb.sweep("voodoo", players=4, strategy="planner", set=mixed, games=4000, experiments=False)
+        assert win_rate(results, 4).low > 0.25  # Among planners, the last seat wins less than that.
+
+
+def test_either_role_of_the_card_game_can_be_learned_alone():
+    for role, other in (("killer", "survivor"), ("survivor", "killer")):
+        table = {role: "learned", other: "random", "mode": "essential", "players": 3}
+        results = tb.sweep("escalpo", **table, games=8000, experiments=False)
+        cubes = results.measures.set_index("measure")
+        if role == "killer":
+            assert cubes.low["killer_cubes"] > 2 * 1.2  # What a random killer takes from two survivors.
+        else:
+            assert cubes.low["preferred_cubes"] > 3 / 5 * 3 / 5  # What a random survivor gets.
+
+
+def test_solve_refuses_it():
+    with pytest.raises(tb.BalanceError, match="Use a sweep"):
+        tb.solve(players=3, killer="learned")
+
+
+def test_the_reroll_rule_is_judged_under_learned_play_first():
+    results = tb.sweep("voodoo", players=4, games=1000)
+    rows = results.table("experiments").query("variant == '5 dice' and measure == 'no_reroll_win_rate'")
+    learned, planners = (100 * rows.set_index("experiment").value[name] for name in ("learned_dice", "dice"))
+    said = " ".join(results.summary().split())
+    assert f"With learned play, a player barred from rerolling wins {learned:.0f} games in 100" in said
+    assert f"Among planners such a player wins {planners:.0f}" in said
