@@ -19,7 +19,7 @@ test: .venv/.dev $(LINKS)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	bash .ci/install-browser $(abspath $(BIN))/python
-	$(BIN)/pytest -rfEs -n auto --dist loadfile $(ARGS)
+	$(BIN)/pytest -rfEs -n auto --dist loadfile --no-loadscope-reorder $(ARGS)
 
 test-newest test-lowest: test-%: .venv/.dev $(LINKS)
 	bash .ci/check-versions $(abspath $(BIN))/python $*

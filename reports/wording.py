@@ -117,7 +117,7 @@ def axes(result: SettingResult, without: Collection[str] = ()) -> dict[str, obje
     setting, style = result.setting, result.setting.style
     if any(role in without and not Slot.parse(role).who for role in setting.strategies):
         kept = (slot for slot in setting.strategies if slot not in without and slot not in setting.varied)
-        style = ", ".join(setting.strategies[slot]["label"] for slot in kept if not Slot.parse(slot).who)
+        style = ", ".join(dict.fromkeys(setting.strategies[slot]["label"] for slot in kept if not Slot.parse(slot).who))
     every = {"mode": setting.rules.get("mode"), "players": setting.players, "style": style, **setting.varied}
     return {axis: value for axis, value in every.items() if axis not in without}
 

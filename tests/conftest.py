@@ -20,6 +20,11 @@ def pytest_addoption(parser):
     parser.addoption("--rewrite-playthroughs", action="store_true", help="after a deliberate change to the rules")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files start first, so that no core is left to finish one alone."""
+    items.sort(key=lambda item: item.path.name not in ("test_docs.py", "test_every_game.py", "test_report.py"))
+
+
 @dataclass
 class Outcome:
     code: int

@@ -14,7 +14,7 @@ MOST_FINDINGS = 5
 
 
 def document(run: Run, chapter_for: Callable[[GameRecord], tuple[Chapter, Playbook]]) -> Document:
-    parts, notes = [], []
+    parts, notes, plays = [], [], []
     for name, game in run.manifest.games.items():
         results, experiments = (
             [each for each in group if each.setting.game == name] for group in (run.results, run.experiments)
@@ -33,7 +33,9 @@ def document(run: Run, chapter_for: Callable[[GameRecord], tuple[Chapter, Playbo
         ]
         parts.append(Part(game.title, sections))
         whose = f"In {game.title}, the" if len(run.manifest.games) > 1 else "The"
-        notes.append(joined(f"{whose} {_best_play(results, playbook)}", *(each.caveat for each in sections)))
+        plays.append(_best_play(results, playbook))
+        play = f"The same goes for {game.title}." if plays[-2:-1] == plays[-1:] else f"{whose} {plays[-1]}"
+        notes.append(joined(play, *(each.caveat for each in sections)))
     every = [(part.title, finding) for part in parts for finding in part.findings]
     kept = sorted(every, key=lambda each: (not each[1].is_asked, _smallness(each[1])))[:MOST_FINDINGS]
     if left := [each[1].question for each in every if each not in kept and each[1].size]:

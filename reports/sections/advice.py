@@ -37,17 +37,26 @@ def advised(finding: Finding, run: Run, results: Sequence[SettingResult], playbo
     if finding.advice:
         command = tune_command(run.manifest, results, finding.target, names_players=False)
         return replace(finding, advice=f"{finding.advice} To search for a change that suits them all:", command=command)
-    command = tune_command(run.manifest, trial.runs[0].results if trial and trial.runs else best, finding.target)
+    showing = [each for each in best if miss([each], [Target(finding.target)], partial=True).failed] or best
+    command = tune_command(run.manifest, trial.runs[0].results if trial and trial.runs else showing, finding.target)
     if not trial:
         return replace(finding, advice="This run tested no change. To search for one:", command=command)
     if not trial.runs or not _helps(trial):
         tried = f"Of {counted(trial.tried, 'small change')} tried briefly, none clearly helps."
+        command = tune_command(run.manifest, showing, finding.target, names_learned=True)
         return replace(finding, advice=f"{tried} To search further:", command=command)
     picture = _picture(trial) or finding.picture
     return replace(finding, advice=f"{_told(trial, playbook)} To search further:", command=command, picture=picture)
 
 
-def tune_command(manifest: Manifest, play: Sequence[SettingResult], target: str, *, names_players: bool = True) -> str:
+def tune_command(
+    manifest: Manifest,
+    play: Sequence[SettingResult],
+    target: str,
+    *,
+    names_players: bool = True,
+    names_learned: bool = False,
+) -> str:
     """For the tables and players that showed the gap."""
     study, game = manifest.study, play[0].game
     name = str(study.get("game", game.name))
@@ -59,11 +68,11 @@ def tune_command(manifest: Manifest, play: Sequence[SettingResult], target: str,
     if len(modes := {each.setting.rules.get("mode", "") for each in play}) == 1 and all(modes):
         words += ["--mode", *modes]
     players = ((slot, each["spec"]) for result in play for slot, each in result.setting.strategies.items())
-    # To search by a learned player is to train for each version, so that is left for the designer to ask.
+    # To search by a learned player is to train for each version, so that comes only after a quick search failed.
     players = (
         (slot, spec)
         for slot, spec in players
-        if game.has_decisions and (slot in study or (names_players and spec != LEARNED))
+        if game.has_decisions and (slot in study or (names_players and (names_learned or spec != LEARNED)))
     )
     words += [word for slot, spec in dict.fromkeys(players) if not Slot.parse(slot).who for word in (f"--{slot}", spec)]
     for key, value in study.get("set", {}).items():

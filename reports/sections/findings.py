@@ -127,7 +127,9 @@ class Fairness:
 
     def _tables(self, rates: Sequence[Rate]) -> str:
         """Where the gap under the best play shows, if not everywhere."""
-        every, unfair = results_of(rates), results_of([rate for rate in rates if is_unfair(rate)])
+        unfair = results_of([rate for rate in rates if is_unfair(rate)])
+        # A mode whose best play is another style says nothing of where this one's gap ends.
+        every = [each for each in results_of(rates) if each.setting.style in {one.setting.style for one in unfair}]
         sizes, modes = ([*dict.fromkeys(map(trait, unfair))] for trait in (_size, _mode))
         limits = [
             f"with {listing(sizes, 'or')} player{'s' * (sizes != [1])}" * (len(sizes) < len(set(map(_size, every)))),

@@ -147,6 +147,8 @@ def _announce(settings: Sequence[Setting], progress: Sequence[Progress], shown_p
 
 
 def most_games(study: Study, setting: Setting, default: int) -> int:
+    if setting.learns_unasked and setting.game.weights:
+        default //= 4  # A built-in game's default suits written players, who are far quicker than its learned one.
     if setting.experiment:
         return min(study.games or default, default) if study.precision else study.games or default // 4
     return study.games or (MOST_GAMES if study.precision else default)

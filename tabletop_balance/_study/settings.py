@@ -120,7 +120,7 @@ class SettingBuilder:
         for role, spec in style.items():
             strategies[role], label = self._tuned(role, spec, values, varied or {}, effective)
             labels.append(label)
-        name = ", ".join(labels)
+        name = ", ".join(dict.fromkeys(labels))
         for place in dict.fromkeys(
             Slot.with_parameter(key, self.game.characters)[0] for key in values if not self._sheet_in(key)
         ):

@@ -1,5 +1,6 @@
 """Page one of made-up runs, held against their own rows."""
 
+import dataclasses
 import re
 
 import numpy as np
@@ -11,7 +12,7 @@ from tabletop_balance._api.results import Results
 from tabletop_balance.reports.sections.advice import AFTER, BEFORE
 from tabletop_balance.reports.sections.findings import COMMON
 from tabletop_balance.simulate.results.trials import Trial
-from tests import made_up, made_up_endings
+from tests import made_up, made_up_endings, made_up_learning
 from tests.helpers import FIXTURES, pdf_pages
 from tests.reports import test_ending_sentences as endings
 from tests.reports.test_sentences import OVER, STUDIES, UNDER, claims_in, planned, rows_of
@@ -158,6 +159,23 @@ def test_a_change_is_told_as_its_retest_went(after, harm, expected):
     first = {point.kind: point.value for point in finding.picture.panels[0].points if point.position == "Seat 1"}
     helped = {BEFORE: 43.3, AFTER: 33.3 + 100 * after}
     assert first == pytest.approx({OVER: 43.3} if "clearly helps" in expected else helped, abs=0.3)
+
+
+def test_a_failed_search_points_tune_at_the_play_that_shows_the_gap():
+    plan = made_up.plan("escalpo", players=3, survivor="random", killer="random")
+    run = made_up.results(plan, lambda setting: {"3": 0.1 * (setting.rules["mode"] == "essential")})._run
+    run.trials = [Trial("escalpo", "seats", 4, {}, [])]
+    assert "--mode essential" in findings(Results(run))["Is the killer seat overpowered?"].command
+
+    plan = made_up_learning.with_learned(made_up.plan(players=3, strategy=["bold", "shy"]))
+    edges = {"learned": {"1": 0.1}, "bold": {}}
+    taught = made_up_learning.results(
+        plan, lambda seed: made_up.results(plan, lambda each: edges[each.strategies["strategy"]["spec"]], seed=seed)
+    )._run
+    taught.trials = [Trial(taught.results[0].game.name, "seats", 4, {}, [])]
+    taught.manifest = dataclasses.replace(taught.manifest, command="balance sweep race.py", study={"game": "race.py"})
+    command = findings(Results(taught))["Does going first win?"].command
+    assert command == "balance tune race.py --target seats --strategy learned"
 
 
 def test_the_four_questions_keep_their_places_in_a_report_of_ten_pages():
