@@ -17,6 +17,7 @@ from tabletop_balance.simulate.learning.shape import DecisionShape, GameShape
 
 # Raise it whenever the same numbers would play another game: a change to the layout, the inputs or the network.
 FORMAT = 1
+_PREAMBLE = 10  # Bytes before the header of an .npy file. The last two are that header's length.
 
 
 def to_bytes(player: LearnedPlayer) -> bytes:
@@ -46,15 +47,23 @@ def to_bytes(player: LearnedPlayer) -> bytes:
 def from_bytes(stored: bytes, place: str) -> LearnedPlayer:
     """`place` says where the bytes came from."""
     try:
-        with np.lib.npyio.NpzFile(io.BytesIO(stored), allow_pickle=False) as archive:
-            header = json.loads(archive["header"].tobytes())
+        with zipfile.ZipFile(io.BytesIO(stored)) as archive:
+            header = json.loads(_numbers(archive, "header", "u1").tobytes())
             if header["format"] > FORMAT:
                 raise BalanceError(f"{place} holds a learned player from a later release. Upgrade tabletop-balance.")
-            player = LearnedPlayer(_encoding(header, archive["keys"]), archive["weights"].astype(np.float32))
+            keys, weights = _numbers(archive, "keys", "<i4"), _numbers(archive, "weights", "<f2")
+        player = LearnedPlayer(_encoding(header, keys), weights.reshape(-1, WIDTH).astype(np.float32))
         _check(player)
     except (ValueError, KeyError, TypeError, OverflowError, OSError, EOFError, zipfile.BadZipFile, zlib.error):
         raise BalanceError(f"{place} is damaged, or is not a learned player. Train the player again.") from None
     return player
+
+
+def _numbers(archive: zipfile.ZipFile, name: str, kind: str) -> Any:
+    """Not by `np.load`, which parses each header as Python: Python 3.11 can fail when two threads parse at once."""
+    content = archive.read(f"{name}.npy")
+    start = _PREAMBLE + int.from_bytes(content[_PREAMBLE - 2 : _PREAMBLE], "little")
+    return np.frombuffer(content, kind, offset=start)
 
 
 def _encoding(header: Any, keys: Any) -> Encoding:

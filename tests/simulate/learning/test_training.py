@@ -133,6 +133,14 @@ def test_the_stored_sample_gives_the_same_bits_on_every_processor():
     assert hashlib.sha256(bits).hexdigest()[:16] == "36ab5c1c9f7a0101"
 
 
+def test_reading_parses_no_python_so_that_threads_may_read_at_once(training, monkeypatch):
+    stored = to_bytes(training.player)
+    with monkeypatch.context() as patch:
+        patch.setattr("ast.parse", None)
+        player = from_bytes(stored, "it")
+    assert (player.weights == training.player.weights).all()
+
+
 def test_damaged_or_later_bytes_are_refused(training, monkeypatch):
     stored, cut = to_bytes(training.player), io.BytesIO()
     parts = dict(np.load(io.BytesIO(stored)))
