@@ -19,12 +19,14 @@ class SheetsPanel {
     const picker = h("input", { type: "file", hidden: true, accept: ".csv,.tsv,.txt,.xlsx,.xlsm,.xls,.ods" });
     picker.addEventListener("change", () => this.upload(picker.files[0]).finally(() => (picker.value = "")));
     this.putBack = button("Put back", () => state.setSheet(this.control, this.control.sheet));
+    // Apart, so that fresh figures do not wipe out what is said of an upload.
     this.news = h("div");
+    this.mistake = h("div");
     this.grid = h("div", { class: "sheet" });
     this.node = h("div", { class: "stack" },
       h("div", { class: "row" }, this.list, h("span", { class: "grows" }), button("Use my file…", () => picker.click()), picker,
         button("Download", () => download(`sheet:${this.control.name}`)), this.putBack),
-      this.grid, this.news,
+      this.grid, this.news, this.mistake,
       h("div", { class: "row" }, button("Add a card", () => this.addRow()), h("span", { class: "quiet" }, "Your own files are never changed.")));
     state.listeners.push(() => this.refresh());
     figures.listeners.push(() => this.pointAt(figures.error));
@@ -108,7 +110,7 @@ class SheetsPanel {
   pointAt(error) {
     this.grid.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
     const isOurs = error?.message.includes(`${this.control.name}.csv`);
-    fill(this.news, isOurs && problem({ ...error, title: "This sheet cannot be played yet" }));
+    fill(this.mistake, isOurs && problem({ ...error, title: "This sheet cannot be played yet" }));
     const [, row, column] = (isOurs && error.message.match(/row (\d+), column "(.*?)"/)) || [];
     if (row) this.input(row - 2, this.sheet.columns.indexOf(column))?.setAttribute("aria-invalid", "true");
   }
@@ -121,6 +123,7 @@ class SheetsPanel {
     fill(this.news, busy(`Reading ${file.name}`));
     const warnings = [];
     const sheet = (read) => {
+      fill(this.news, false);
       this.state.setSheet(control, read);
       toast([`Read ${whole(read.rows.length)} rows from ${file.name}.`, ...warnings].join(" "), warnings.length ? 12 : undefined);
     };
