@@ -26,9 +26,12 @@ class Column(NamedTuple):
     step: float
     knots: int
 
+    def amounts(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.clip((values - self.centre) / self.spread, -FURTHEST_AMOUNT, FURTHEST_AMOUNT)
+
     def inputs(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """For each value, how much each of the column's rows counts."""
-        amounts = np.clip((values - self.centre) / self.spread, -FURTHEST_AMOUNT, FURTHEST_AMOUNT)
+        amounts = self.amounts(values)
         positions = np.clip((values - self.low) / self.step, 0, self.knots - 1)
         inputs = np.column_stack([amounts, np.maximum(1 - np.abs(positions[:, None] - np.arange(self.knots)), 0)])
         inputs[np.isnan(values) | (self.sparse & (values == self.centre))] = 0
@@ -97,6 +100,21 @@ class Encoding:
     @property
     def rows(self) -> int:
         return int(next(reversed(self.blocks.values())).stop)
+
+    @cached_property
+    def knots(self) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        """For each row that is a knot's: the first row of its column, and the amount there. Any other row has 0."""
+        amount_rows, amounts = np.zeros(self.rows, np.int32), np.zeros(self.rows, np.float32)
+        for name, column in self.columns.items():
+            rows = self.blocks["column", name]
+            amount_rows[rows] = rows.start
+            amounts[rows][1:] = column.amounts(column.low + column.step * np.arange(column.knots))
+        return amount_rows, amounts
+
+    def folded(self, weights: NDArray[np.float32], way: int = 1) -> NDArray[np.float32]:
+        """With its amount added into each knot's row, so that play reads one row for a number. -1 undoes that."""
+        amount_rows, amounts = self.knots
+        return weights + weights[amount_rows] * (way * amounts)[:, None]
 
     def first_row(self, part: str, name: str = "") -> int:
         return int(self.blocks[part, name].start)

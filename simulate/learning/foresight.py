@@ -4,6 +4,7 @@ Judging it by the reward expected a few decisions later spares much noise, but m
 how the game stands. That shows when the game's past, such as what a rival expected, predicts the player's errors.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -22,10 +23,11 @@ class Foresight:
         self._products = np.zeros((7, 7))
 
     def observe(self, record: Record, reward_centre: float, reward_spread: float) -> None:
-        steps = record.steps[np.argsort(record.steps["game"], kind="stable")]
+        order = np.argsort(record.steps["game"], kind="stable")
+        steps = {name: record.steps[name][order] for name in ("game", "seat", "expected")}
         rewards = np.nan_to_num(record.rewards[steps["game"], steps["seat"]], posinf=0, neginf=0)
         errors = (rewards - reward_centre) / reward_spread - steps["expected"]
-        series = np.array([np.ones(len(steps)), steps["expected"], *_past(steps), errors], np.float64)
+        series = np.array([np.ones(len(order)), steps["expected"], *_past(steps), errors], np.float64)
         self._products = _FADING * self._products + np.einsum("in,jn->ij", series, series)
         hidden = max(0.0, 1 - self._unexplained(6) / self._unexplained(2))
         self.value = round(min(1 - (1 - NEAREST) / (1 + hidden / _TELLING_SHARE), FURTHEST), 2)
@@ -37,9 +39,9 @@ class Foresight:
         return max(float(self._products[-1, -1] - slopes @ shared), 1e-9)
 
 
-def _past(steps: NDArray[Any]) -> list[NDArray[Any]]:
+def _past(steps: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:
     """For steps in order of game: how long it has run, what was expected a step ago, and what a rival last expected."""
-    places, expected = np.arange(len(steps)), steps["expected"]
+    places, expected = np.arange(len(steps["game"])), steps["expected"]
     new_game = np.diff(steps["game"], prepend=-1) != 0
     new_seat = new_game | (np.diff(steps["seat"], prepend=-1) != 0)
     game_start, turn_start = (np.maximum.accumulate(places * new) for new in (new_game, new_seat))

@@ -22,9 +22,11 @@ class Guessing:
 
     def observe(self, record: Record) -> None:
         """Takes a batch without moves made at random. A challenger's rivals do not learn, so it has no circles."""
+        if self._is_judged:
+            return
         self._chances = _FADING * self._chances + float(record.steps["chance"].sum(dtype=np.float64))
         self._decisions = _FADING * self._decisions + len(record.steps)
-        self._has_rivals |= bool((np.ptp(record.rewards, axis=1) > 0).any())
+        self._has_rivals = self._has_rivals or bool((np.ptp(record.rewards, axis=1) > 0).any())
 
     def judge(self, done: int) -> None:
         """Only the first call counts."""

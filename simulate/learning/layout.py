@@ -3,8 +3,9 @@
 import numpy as np
 
 WIDTH = 64  # Units in each of the two hidden layers. Weights are rows of this many numbers.
+LINE = 16  # Numbers in a cache line.
 MOST_OPTIONS, MOST_VIEW_NUMBERS = 1024, 2048
-_MOST_INPUTS = 3 * (2 * MOST_VIEW_NUMBERS + MOST_OPTIONS) + 3
+IDENTITY_INPUTS, INPUTS_PER_COLUMN = 3, 3  # The decision, the seat and the character; and at most.
 # The first rows join the two hidden layers, and the next is the second layer's bias.
 SECOND_BIAS = WIDTH
 FURTHEST_AMOUNT = 8.0  # In spreads from the centre.
@@ -13,29 +14,45 @@ LEAST_LOGIT = -30.0  # Below the best option's.
 TABLE_GAIN = 8.0
 HASH_FACTOR = 0x2545F4914F6CDD1D
 
-# How one number of a view becomes inputs: see `Column`.
-INPUT = np.dtype(
+# How one number of a view becomes inputs, for one seat: see `Column`.
+COLUMN = np.dtype(
     [
-        *[(name, np.int32) for name in ("place", "onward", "row", "knots")],
-        *[(name, np.float32) for name in ("usual", "centre", "per_spread", "low", "per_step")],
+        *[(name, np.int32) for name in ("place", "row", "knots")],
+        *[(name, np.float32) for name in ("usual", "low", "per_step", "step", "centre", "per_spread")],
     ],
     align=True,
 )
-# `inputs` and `keys` are addresses. `biases` and `table` count numbers into the weights, and `*_row` counts rows.
+INPUT = np.dtype([("row", np.int32), ("amount", np.float32)], align=True)
+# `columns` and `keys` are addresses. `biases` and `table` count numbers into the weights, and `*_row` counts rows.
 DECISION = np.dtype(
     [
         (name, np.int64)
         for name in (
-            *("numbers", "options", "first_option", "inputs", "input_count"),
+            *("numbers", "options", "first_option", "columns", "column_count", "knotless_count", "working_room"),
             *("bias_row", "output_row", "biases", "keys", "key_count", "table"),
         )
     ]
 )
+# The network's working for one decision. The addresses follow one another, and all that they hold has 32 bits.
+WORKING = np.dtype(
+    [
+        *[(name, np.int64) for name in ("layers", "options", "logits", "chances", "inputs")],
+        *[(name, np.int64) for name in ("option_count", "input_count", "entry")],
+    ]
+)
+
+
+def working_room(options: int, columns: int) -> int:
+    """The most numbers that a working takes, in whole cache lines."""
+    return -(-(2 * WIDTH + 3 * (options + 1) + 2 * (IDENTITY_INPUTS + INPUTS_PER_COLUMN * columns)) // LINE) * LINE
+
+
 # One recorded decision. `values` counts numbers into the record's values: the view, then 1 or 0 for each option.
+# A record that is made for a lesson holds the working there instead.
 STEP = np.dtype(
     [
-        *[(name, np.int32) for name in ("game", "values")],
-        *[(name, np.int16) for name in ("decision", "seat", "character", "option")],
+        *[(name, np.int32) for name in ("game", "values", "entry")],
+        *[(name, np.int16) for name in ("decision", "seat", "character", "option", "option_count", "input_count")],
         # The option's chance without and with exploration, the reward expected, and how much better it went.
         *[(name, np.float32) for name in ("chance", "explored_chance", "expected", "advantage")],
     ],
@@ -47,6 +64,7 @@ MEMORY = np.dtype(
         *[(name, np.int64) for name in ("players", "all_options", "seat_row", "character_row")],
         *[(name, np.int64) for name in ("steps", "values", "rewards")],  # Addresses, or 0 if nothing is recorded.
         *[(name, np.int64) for name in ("first_game", "games", "step_count", "step_room", "value_count", "value_room")],
+        ("is_for_lesson", np.int64),
         ("exploration", np.float64),
     ]
 )
@@ -55,7 +73,8 @@ TRACE = np.dtype([("outlook", np.float64), ("likelihood", np.float64)])
 LESSON = np.dtype(
     [
         # Addresses: of a row for each row of the weights, of a number for each, and the same by seat and character.
-        *[(name, np.int64) for name in ("gradient", "momentum", "squares", "average", "decay", "pace")],
+        *[(name, np.int64) for name in ("weights", "gradient", "momentum", "squares", "average")],
+        *[(name, np.int64) for name in ("decay", "pace", "amount_rows", "amounts")],
         *[(name, np.int64) for name in ("evidence", "leaders", "traces")],
         *[(name, np.int64) for name in ("rows", "members", "updates")],
         *[(name, np.float64) for name in ("rate", "entropy", "magnet", "foresight", "value_weight", "averaging")],
@@ -64,13 +83,8 @@ LESSON = np.dtype(
 )
 SCRATCH = np.dtype(
     [
-        *[(name, np.float32, (WIDTH,)) for name in ("first", "second", "blame")],
-        *[(name, np.int64) for name in ("input_count", "option_count", "entry")],
-        *[(name, np.float64, (MOST_OPTIONS + 1,)) for name in ("logits", "chances", "pulls")],
-        ("options", np.int64, (MOST_OPTIONS + 1,)),
+        ("working", np.float32, (working_room(MOST_OPTIONS, 2 * MOST_VIEW_NUMBERS + MOST_OPTIONS),)),
         ("values", np.float32, (MOST_VIEW_NUMBERS + MOST_OPTIONS,)),
-        ("rows", np.int32, (_MOST_INPUTS,)),
-        ("amounts", np.float32, (_MOST_INPUTS,)),
     ],
     align=True,
 )

@@ -8,12 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabletop_balance.simulate.learning.encoding import Encoding
-from tabletop_balance.simulate.learning.layout import DECISION, INPUT, MEMORY, STEP, WIDTH
+from tabletop_balance.simulate.learning.layout import COLUMN, DECISION, MEMORY, STEP, WIDTH, working_room
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import Arena, Bars, DecisionShape, GameShape, UnlearnableError
 from tabletop_balance.simulate.native.code_cache import NativeFunction, native_function
 
 _MOST_RECORDED_BYTES = 200_000_000
+
+
+class FullRecordError(UnlearnableError):
+    """Fewer games might fit."""
 
 
 def aligned_rows(rows: int) -> NDArray[np.float32]:
@@ -30,22 +34,25 @@ class Memory:
         self.encoding = encoding = player.encoding
         shape = encoding.shape
         self.weights = aligned_rows(encoding.rows)
-        self.weights[:] = player.weights
+        self.weights[:] = encoding.folded(player.weights)
         starts = np.cumsum([0, *(decision.options for decision in shape.decisions)])
         self._barred = np.zeros((shape.players, starts[-1]), np.uint8)
         for (seat, name), options in (bars or {}).items():
             number = shape.number_of(name)
             self._barred[seat, starts[number] : starts[number + 1]][list(options)] = 1
-        self._inputs = [_inputs(encoding, decision) for decision in shape.decisions]
+        self._columns = [_columns(encoding, decision) for decision in shape.decisions]
         self._decisions = np.zeros(len(shape.decisions), DECISION)
         for number, decision in enumerate(shape.decisions):
-            inputs, keys = self._inputs[number], encoding.keys[number]
+            columns, keys = self._columns[number], encoding.keys[number]
+            count, knotless = columns.shape[1], np.sum(columns[0]["knots"] == 0)
             parts = ("decision", "outputs", "biases", "table")
             bias, outputs, biases, table = (encoding.first_row(part, decision.name) for part in parts)
             self._decisions[number] = (
-                *(decision.numbers, decision.options, starts[number], inputs.ctypes.data, len(inputs)),
+                *(decision.numbers, decision.options, starts[number], columns.ctypes.data, count, knotless),
+                working_room(decision.options, count),
                 *(bias, outputs, biases * WIDTH, keys.ctypes.data, len(keys), table * WIDTH),
             )
+        self.most_working = int(self._decisions["working_room"].max(initial=0))
         self.state: Any = np.zeros((), MEMORY)
         state = self.state
         state["code"], state["weights"] = compiled_choice().address, self.weights.ctypes.data
@@ -82,13 +89,17 @@ def _build_choice() -> Callable[..., int]:
     return choose
 
 
-def _inputs(encoding: Encoding, decision: DecisionShape) -> NDArray[Any]:
-    inputs = []
-    for name, place, onward in encoding.sources(decision):
-        centre, spread, sparse, low, step, knots = encoding.columns[name]
-        row, usual = encoding.first_row("column", name), centre if sparse else np.nan
-        inputs.append((place, onward, row, knots, usual, centre, 1 / spread, low, 1 / step))
-    return np.array(inputs, INPUT)
+def _columns(encoding: Encoding, decision: DecisionShape) -> NDArray[Any]:
+    """By seat. Those without knots come first."""
+    players, sources = encoding.shape.players, encoding.sources(decision)
+    columns = np.zeros((players, len(sources)), COLUMN)
+    for number, source in enumerate(sorted(sources, key=lambda source: encoding.columns[source.name].knots > 0)):
+        centre, spread, sparse, low, step, knots = encoding.columns[source.name]
+        row, usual = encoding.first_row("column", source.name), centre if sparse else np.nan
+        columns[:, number] = (source.place, row, knots, usual, low, 1 / step, step, centre, 1 / spread)
+        if source.onward >= 0:
+            columns["place"][:, number] = source.place_for(np.arange(players, dtype=np.int16), players)
+    return columns
 
 
 class Record:
@@ -99,23 +110,28 @@ class Record:
         self._steps, self._values = np.zeros(0, STEP), np.zeros(0, np.float32)
         self.steps, self.rewards = self._steps, np.zeros((0, shape.players), np.float32)
 
-    def play(self, arena: Arena, memory: Memory, first: int, count: int) -> None:
-        """Plays these games, and holds them in place of the last. `memory` then points at this record."""
+    def play(self, arena: Arena, memory: Memory, first: int, count: int, *, for_lesson: bool = False) -> None:
+        """Plays these games, and holds them in place of the last. `memory` then points at this record.
+
+        For a lesson it holds the network's working, and not the views.
+        """
         state, self.rewards = memory.state, memory.expect_rewards(first, count)
+        state["is_for_lesson"], spare = for_lesson, memory.most_working if for_lesson else 0
         while True:
             state["steps"], state["step_room"], state["step_count"] = self._steps.ctypes.data, len(self._steps), 0
             state["values"], state["value_room"], state["value_count"] = self._values.ctypes.data, len(self._values), 0
             arena.play(memory.address, first, count)
-            steps, values = int(state["step_count"]), int(state["value_count"])
+            steps, values = int(state["step_count"]), int(state["value_count"]) + spare
             if steps <= len(self._steps) and values <= len(self._values):
                 self.steps = self._steps[:steps]
                 return
             if steps * STEP.itemsize + values * 4 > _MOST_RECORDED_BYTES:
-                raise UnlearnableError(
+                raise FullRecordError(
                     f"a game takes {steps // count:,} decisions, too many to learn from with views of this size. "
                     "End the game sooner, or leave something out of its views."
                 )
-            self._steps, self._values = np.zeros(steps * 3 // 2, STEP), np.zeros(values * 3 // 2, np.float32)
+            self._steps = np.zeros(steps * 3 // 2, STEP)
+            self._values = aligned_rows(values * 3 // 2 // WIDTH + 1).reshape(-1)
 
     def views(self, number: int) -> tuple[NDArray[Any], NDArray[np.float32]]:
         """The step and the values of each time that one decision was made: the view, then the options allowed."""

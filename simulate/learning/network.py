@@ -5,126 +5,186 @@ from typing import Any
 import numpy as np
 
 from tabletop_balance.simulate.learning.layout import (
+    COLUMN,
     DECISION,
     FURTHEST_AMOUNT,
     HASH_FACTOR,
+    IDENTITY_INPUTS,
     INPUT,
     LEAST_LOGIT,
+    LINE,
     MEMORY,
     SCRATCH,
     SECOND_BIAS,
     STEP,
     TABLE_GAIN,
+    WIDTH,
+    WORKING,
 )
 from tabletop_balance.simulate.native import rows
 from tabletop_balance.simulate.native.jit import inline
-from tabletop_balance.simulate.native.memory import array_at, record_at
+from tabletop_balance.simulate.native.memory import array_at, copy_bytes, prefetch, record_at
 
-memory_at, decisions_at, steps_at = record_at(MEMORY), array_at(DECISION), array_at(STEP)
-floats_at, new_scratch = array_at(np.float32), rows.on_the_stack(SCRATCH)
-_inputs_at, _integers_at, _bytes_at = array_at(INPUT), array_at(np.int32), array_at(np.uint8)
+FIRST_LAYER, SECOND_LAYER = 0, 1
+_LEAST_AMOUNT = 1e-4
+memory_at, decisions_at, steps_at, inputs_at = record_at(MEMORY), array_at(DECISION), array_at(STEP), array_at(INPUT)
+floats_at, integers_at, new_working = array_at(np.float32), array_at(np.int32), rows.on_the_stack(WORKING)
+_columns_at, _bytes_at, _new_scratch = array_at(COLUMN), array_at(np.uint8), rows.on_the_stack(SCRATCH)
 
 
 def choose(address: int, game: int, number: int, seat: int, character: int, view: int, allowed: int, word: int) -> int:
     """The entry point behind `calls.choose`."""
-    memory, scratch = memory_at(address), new_scratch()
+    memory, scratch, working = memory_at(address), _new_scratch(), new_working()
     decision, values = decisions_at(memory.decisions)[number], scratch.values.ctypes.data
-    for place in range(decision.numbers):
-        scratch.values[place] = floats_at(view)[place]
-    for option in range(decision.options):
-        scratch.values[decision.numbers + option] = _bytes_at(allowed)[option] != 0
-    list_options(memory, decision, seat, values, scratch)
-    count = scratch.option_count
+    numbers, options, start = decision.numbers, decision.options, memory.value_count
+    room = decision.working_room if memory.is_for_lesson else numbers + options
+    is_kept = memory.games != 0 and memory.step_count < memory.step_room and start + room <= memory.value_room
+    place = memory.values + 4 * start if is_kept and memory.is_for_lesson else np.int64(scratch.working.ctypes.data)
+    count = _list_options(memory, decision, seat, allowed, place + 8 * WIDTH)
+    lay_out(working, place, count)
     if count == 1:
-        return int(scratch.options[0])
-    read_view(memory, decision, seat, character, values, scratch)
-    weigh(memory.weights, decision, scratch)
-    softmax(scratch)
+        return int(integers_at(working.options)[0])
+    if memory.is_for_lesson:
+        prefetch(place + 1024, 1024)
+    copy_bytes(values, view, 4 * numbers)
+    for option in range(options):
+        scratch.values[numbers + option] = _bytes_at(allowed)[option] != 0
+    _read_view(memory, decision, seat, character, values, working)
+    weigh(memory.weights, decision, working, working.layers, working.logits)
+    _softmax(working)
 
-    kept, even = 1 - memory.exploration, memory.exploration / count
-    drawn, edge, place = (word + 0.5) * 2.0**-32, 0.0, 0
+    kept, even, chances = 1 - memory.exploration, memory.exploration / count, floats_at(working.chances)
+    drawn, edge, picked = (word + 0.5) * 2.0**-32, 0.0, 0
     for each in range(count - 1):
-        edge += kept * scratch.chances[each] + even
-        place += drawn >= edge
+        edge += kept * chances[each] + even
+        picked += drawn >= edge
+    option = integers_at(working.options)[picked]
+    if is_kept:
+        step = steps_at(memory.steps)[memory.step_count]
+        step.game, step.decision, step.seat, step.character = game - memory.first_game, number, seat, character
+        step.values, step.option, step.expected = start, option, floats_at(working.logits)[count]
+        step.chance, step.explored_chance = chances[picked], kept * chances[picked] + even
+        step.option_count, step.input_count, step.entry = count, working.input_count, working.entry
+        if not memory.is_for_lesson:
+            copy_bytes(memory.values + 4 * start, values, 4 * room)
     if memory.games:
-        size, start = decision.numbers + decision.options, memory.value_count
-        if memory.step_count < memory.step_room and start + size <= memory.value_room:
-            step = steps_at(memory.steps)[memory.step_count]
-            step.game, step.decision, step.seat, step.character = game - memory.first_game, number, seat, character
-            step.values, step.option, step.expected = start, scratch.options[place], scratch.logits[count]
-            step.chance, step.explored_chance = scratch.chances[place], kept * scratch.chances[place] + even
-            for each in range(size):
-                floats_at(memory.values)[start + each] = scratch.values[each]
+        if memory.is_for_lesson:
+            room = ((working.inputs - place) // 4 + 2 * working.input_count + LINE - 1) & -LINE
         memory.step_count += 1  # Even without room, so that the caller learns how much is needed.
-        memory.value_count += size
-    return int(scratch.options[place])
+        memory.value_count += room
+    return int(option)
 
 
 @inline
-def list_options(memory: Any, decision: Any, seat: int, values: int, scratch: Any) -> None:
-    """The options that are allowed and not barred, followed by the output for the reward expected."""
-    barred = _bytes_at(memory.barred + seat * memory.all_options + decision.first_option)
+def lay_out(working: Any, address: int, option_count: int) -> None:
+    """The options and their logits are each followed by the output for the reward expected."""
+    working.layers, working.options, working.option_count = address, address + 8 * WIDTH, option_count
+    working.logits = working.options + 4 * (option_count + 1)
+    working.chances = working.logits + 4 * (option_count + 1)
+    working.inputs = working.chances + 4 * option_count
+
+
+@inline
+def _list_options(memory: Any, decision: Any, seat: int, allowed: int, listed: int) -> int:
+    """Those that are allowed and not barred. Returns their count."""
+    barred, options = _bytes_at(memory.barred + seat * memory.all_options + decision.first_option), decision.options
     for most_barred in range(2):
         count = 0
-        for option in range(decision.options):
-            scratch.options[count] = option
-            count += (floats_at(values)[decision.numbers + option] != 0) & (barred[option] <= most_barred)
+        for option in range(options):
+            integers_at(listed)[count] = option
+            count += (_bytes_at(allowed)[option] != 0) & (barred[option] <= most_barred)
         if count:
             break
-    scratch.option_count, scratch.options[count] = count, decision.options
+    integers_at(listed)[count] = options
+    return count
 
 
 @inline
-def weigh(weights: int, decision: Any, scratch: Any) -> None:
-    """Fills in the logits of the listed options, and keeps the layers for the way back."""
-    count = scratch.option_count
-    first = rows.filled(0.0)
-    for each in range(scratch.input_count):
-        first = rows.times_plus(rows.load(weights, scratch.rows[each]), scratch.amounts[each], first)
-    rows.store(scratch.first.ctypes.data, 0, first)
-
-    second, active = rows.load(weights, SECOND_BIAS), rows.positive_bits(first)
-    while active:
-        unit = rows.lowest_bit(active)
-        second = rows.times_plus(rows.load(weights, unit), scratch.first[unit], second)
-        active &= active - 1
+def weigh(weights: int, decision: Any, working: Any, layers: int, logits: int) -> None:
+    """From the working's inputs to the logits of its options. It keeps the layers for the way back."""
+    count, first = working.option_count, rows.filled(0.0)
+    for each in range(working.input_count):
+        given = inputs_at(working.inputs)[each]
+        first = rows.times_plus(rows.load(weights, given.row), given.amount, first)
+    rows.store(layers, FIRST_LAYER, first)
+    second = add_active(rows.load(weights, SECOND_BIAS), weights, layers, rows.positive_bits(first))
     second = rows.where_positive(second, second)
-    rows.store(scratch.second.ctypes.data, 0, second)
+    rows.store(layers, SECOND_LAYER, second)
 
+    output_row, biases = decision.output_row, floats_at(weights + 4 * decision.biases)
     for place in range(count + 1):
-        output = scratch.options[place]
-        product = rows.dot(rows.load(weights, decision.output_row + output), second)
-        scratch.logits[place] = product + floats_at(weights)[decision.biases + output]
-    if scratch.entry:
+        output = integers_at(working.options)[place]
+        floats_at(logits)[place] = rows.dot(rows.load(weights, output_row + output), second) + biases[output]
+    if working.entry:
         for place in range(count + 1):
             gain = TABLE_GAIN if place < count else 1.0
-            scratch.logits[place] += gain * floats_at(weights)[scratch.entry + scratch.options[place]]
+            floats_at(logits)[place] += gain * floats_at(weights)[working.entry + integers_at(working.options)[place]]
 
 
 @inline
-def read_view(memory: Any, decision: Any, seat: int, character: int, values: int, scratch: Any) -> None:
-    """Lists the rows that the view switches on, with their amounts, and finds its entry in the table."""
-    listed, amounts, count = scratch.rows, scratch.amounts, 3
-    listed[0], listed[1], listed[2] = decision.bias_row, memory.seat_row + seat, memory.character_row + character
-    amounts[0] = amounts[1] = amounts[2] = 1
-    for each in range(decision.input_count):
-        column = _inputs_at(decision.inputs)[each]
-        place = column.place
-        if column.onward >= 0:
-            place += seat + column.onward - (memory.players if seat + column.onward >= memory.players else 0)
-        value = floats_at(values)[place]
-        if value == column.usual or value != value:
-            continue
-        amount = (value - column.centre) * column.per_spread
-        listed[count], amounts[count] = column.row, min(max(amount, -FURTHEST_AMOUNT), FURTHEST_AMOUNT)
-        count += 1
-        if column.knots:
-            position = min(max((value - column.low) * column.per_step, 0.0), column.knots - 1.0)
-            knot = int(position)
-            listed[count], amounts[count] = column.row + 1 + knot, 1 - (position - knot)
-            listed[count + 1], amounts[count + 1] = column.row + 2 + knot, position - knot
-            count += 1 + (position > knot)
-    scratch.input_count, scratch.entry = count, _table_entry(decision, values)
+def add_active(total: rows.Row, matrix: int, amounts: int, active: int) -> rows.Row:
+    """Adds so much of each row of the matrix that has its bit in `active`."""
+    while active:
+        unit = rows.lowest_bit(active)
+        total = rows.times_plus(rows.load(matrix, unit), floats_at(amounts)[unit], total)
+        active &= active - 1
+    return total
+
+
+@inline
+def _read_view(memory: Any, decision: Any, seat: int, character: int, values: int, working: Any) -> None:
+    """Lists the rows that the view switches on, with their amounts, and finds its entry in the table.
+
+    A usual number is listed too, and then written over, since a branch on it could not be foreseen.
+    """
+    inputs, count, column_count = working.inputs, IDENTITY_INPUTS, decision.column_count
+    _list(inputs, 0, decision.bias_row, 1)
+    _list(inputs, 1, memory.seat_row + seat, 1)
+    _list(inputs, 2, memory.character_row + character, 1)
+    columns, first, knotless = _columns_at(decision.columns), seat * column_count, decision.knotless_count
+    for each in range(first, first + knotless):
+        column = columns[each]
+        value = floats_at(values)[column.place]
+        _list(inputs, count, column.row, _amount(column, value))
+        count += (value != column.usual) & (value == value)
+    for each in range(first + knotless, first + column_count):
+        column = columns[each]
+        value = floats_at(values)[column.place]
+        position = (value - column.low) * column.per_step
+        knot = rows.nearest_whole(position)
+        if (np.uint32(knot) < np.uint32(column.knots)) & (np.float32(knot) == position):
+            is_unusual = value != column.usual
+            _list(inputs, count, column.row + 1 + knot, 1)
+            count += is_unusual
+        elif value != column.usual and value == value:
+            count = _list_between_knots(inputs, count, column, value)
+    working.input_count, working.entry = count, _table_entry(decision, values)
+
+
+@inline
+def _list_between_knots(inputs: int, count: int, column: Any, value: float) -> int:
+    """A knot's row includes the amount there, so the amount's own row is needed only for what is left over."""
+    position = min(max((value - column.low) * column.per_step, 0.0), column.knots - 1.0)
+    knot = min(int(position), column.knots - 2)
+    share, at_knot = position - knot, column.low + knot * column.step
+    _list(inputs, count, column.row + 1 + knot, 1 - share)
+    _list(inputs, count + 1, column.row + 2 + knot, share)
+    included = (1 - share) * _amount(column, at_knot) + share * _amount(column, at_knot + column.step)
+    left_over = _amount(column, value) - included
+    _list(inputs, count + 2, column.row, left_over)
+    return count + 2 + (abs(left_over) > _LEAST_AMOUNT)
+
+
+@inline
+def _amount(column: Any, value: float) -> Any:
+    amount = (value - column.centre) * column.per_spread
+    return min(max(amount, np.float32(-FURTHEST_AMOUNT)), np.float32(FURTHEST_AMOUNT))
+
+
+@inline
+def _list(inputs: int, place: int, row: int, amount: float) -> None:
+    listed = inputs_at(inputs)[place]
+    listed.row, listed.amount = row, amount
 
 
 @inline
@@ -134,9 +194,9 @@ def _table_entry(decision: Any, values: int) -> int:
         return 0
     hashed = 0
     for place in range(decision.numbers + decision.options):
-        hashed = (hashed + _integers_at(values)[place] + 1) * HASH_FACTOR
+        hashed = (hashed + integers_at(values)[place] + 1) * HASH_FACTOR
         hashed ^= hashed >> 29
-    key, keys = (hashed * HASH_FACTOR) >> 32, _integers_at(decision.keys)
+    key, keys = (hashed * HASH_FACTOR) >> 32, integers_at(decision.keys)
     found, left = 0, decision.key_count
     while left > 1:
         half = left >> 1
@@ -146,16 +206,17 @@ def _table_entry(decision: Any, values: int) -> int:
 
 
 @inline
-def softmax(scratch: Any) -> None:
-    best, total = scratch.logits[0], 0.0
-    for place in range(1, scratch.option_count):
-        best = max(best, scratch.logits[place])
-    for place in range(scratch.option_count):
-        scratch.chances[place] = _exp(max(scratch.logits[place] - best, LEAST_LOGIT))
-        total += scratch.chances[place]
+def _softmax(working: Any) -> None:
+    logits, chances, count = floats_at(working.logits), floats_at(working.chances), working.option_count
+    best, total = logits[0], 0.0
+    for place in range(1, count):
+        best = max(best, logits[place])
+    for place in range(count):
+        chances[place] = weight = _exp(max(logits[place] - best, LEAST_LOGIT))
+        total += weight
     share = 1 / total
-    for place in range(scratch.option_count):
-        scratch.chances[place] *= share
+    for place in range(count):
+        chances[place] *= share
 
 
 @inline

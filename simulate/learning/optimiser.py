@@ -28,12 +28,13 @@ class Optimiser:
         self._seats, self._characters = Likeness(player.weights[seats]), Likeness(player.weights[characters])
         members = characters.stop - seats.start
         self.arrays: dict[str, Any] = {
-            **{name: aligned_rows(encoding.rows) for name in ("gradient", "momentum", "squares", "average")},
+            **{name: aligned_rows(encoding.rows) for name in ("weights", "gradient", "momentum", "squares", "average")},
+            **dict(zip(("amount_rows", "amounts"), encoding.knots, strict=True)),
             **{name: np.ones(encoding.rows, np.float32) for name in ("decay", "pace")},
             "evidence": aligned_rows(members),
             "leaders": np.zeros(members, np.int64),
         }
-        self.arrays["average"][:] = player.weights
+        self.arrays["weights"][:], self.arrays["average"][:] = player.weights, self.memory.weights
         for (part, _), rows in encoding.blocks.items():
             self.arrays["decay"][rows] = _DECAY.get(part, _DECAY[""])
             if part == "column":
@@ -51,7 +52,10 @@ class Optimiser:
         self._learn = native_function("learned lesson", _build_lesson)
 
     def learn(self, record: Record, rate: float, entropy: float, averaged_decisions: float) -> None:
-        """Learns from the games that its memory has just played. The average looks about `averaged_decisions` back."""
+        """Learns from the games that its memory has just played for a lesson.
+
+        The average looks about `averaged_decisions` back.
+        """
         if not (decisions := len(record.steps)):
             return
         lesson, traces = self.lesson, np.empty(record.rewards.size, TRACE)
@@ -73,8 +77,9 @@ class Optimiser:
 
     def player(self) -> LearnedPlayer:
         """The average of recent weights, which is steadier than the last, rounded to the 16 bits that are stored."""
-        weights = np.clip(self.arrays["average"], -_LARGEST_WEIGHT, _LARGEST_WEIGHT).astype(np.float16)
-        return LearnedPlayer(self.memory.encoding, weights.astype(np.float32))
+        encoding = self.memory.encoding
+        weights = np.clip(encoding.folded(self.arrays["average"], -1), -_LARGEST_WEIGHT, _LARGEST_WEIGHT).astype(np.float16)
+        return LearnedPlayer(encoding, weights.astype(np.float32))
 
     def _tie(self) -> None:
         players = len(self._seats.leaders)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tabletop_balance.simulate.learning.course import DECISIONS
 from tabletop_balance.simulate.learning.guessing import Guessing
-from tabletop_balance.simulate.learning.memory import Memory, Record
+from tabletop_balance.simulate.learning.memory import FullRecordError, Memory, Record
 from tabletop_balance.simulate.learning.optimiser import Optimiser
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import Arena, Bars
@@ -60,10 +60,15 @@ class _Games:
         self._arena, self._next = arena, 0
         self.record, self.length = Record(arena.shape), 1.0
 
-    def play(self, memory: Memory, decisions: int) -> int:
+    def play(self, memory: Memory, decisions: int, *, for_lesson: bool = False) -> int:
         block = self._arena.games_at_once
         count = -(-max(_LEAST_GAMES, round(decisions / self.length)) // block) * block
-        self.record.play(self._arena, memory, self._next, count)
+        try:
+            self.record.play(self._arena, memory, self._next, count, for_lesson=for_lesson)
+        except FullRecordError:  # Games have grown far longer since the last batch.
+            if decisions <= _LEAST_GAMES * self.length:
+                raise
+            return self.play(memory, decisions // 8, for_lesson=for_lesson)
         self._next += count
         played = max(len(self.record.steps), count)  # A game with no choice counts too, so that every training ends.
         self.length = played / count
@@ -103,7 +108,7 @@ def train(
             age, exploring = first_age + (1 - first_age) * done / decisions, not exploring
             exploration = _fading(_EXPLORATION, age) * min(1, _SHORT_GAME / games.length)
             optimiser.memory.state["exploration"] = exploration if exploring else 0
-            done += games.play(optimiser.memory, min(max(done // 128, _LEAST_BATCH), _MOST_BATCH))
+            done += games.play(optimiser.memory, min(max(done // 128, _LEAST_BATCH), _MOST_BATCH), for_lesson=True)
             rate = _RATE[0] + (_RATE[1] - _RATE[0]) * age
             if not exploring:
                 guessing.observe(games.record)

@@ -11,13 +11,14 @@ from numba.core import cgutils
 from numba.core.imputils import lower_constant
 
 from tabletop_balance.simulate.native.jit import intrinsic
+from tabletop_balance.simulate.native.records import record_type
 
 INT64 = ir.IntType(64)
 
 
 def record_at(layout: Any) -> Callable[[int], Any]:
     """A compiled function that reads an address as a record, given its NumPy dtype or its Numba type."""
-    record = numba.from_dtype(layout) if isinstance(layout, np.dtype) else layout
+    record = record_type(layout) if isinstance(layout, np.dtype) else layout
 
     def typer(_typing: Any, address: Any) -> Any:
         def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
@@ -30,7 +31,7 @@ def record_at(layout: Any) -> Callable[[int], Any]:
 
 def record_on_stack(layout: Any) -> Callable[[], Any]:
     """A compiled function that makes room for a record, with nothing in it yet."""
-    record = numba.from_dtype(layout)
+    record = record_type(layout)
 
     def typer(_typing: Any) -> Any:
         def generate(context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
@@ -86,6 +87,34 @@ def address_of_copy(_typing: Any, value: Any) -> Any:
 
 
 @intrinsic
+def copy_bytes(_typing: Any, _target: Any, _source: Any, _count: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        target, source = (builder.inttoptr(address, cgutils.voidptr_t) for address in arguments[:2])
+        cgutils.raw_memcpy(builder, target, source, arguments[2], 1)
+        return context.get_dummy_value()
+
+    return types.none(types.int64, types.int64, types.int64), generate
+
+
+@intrinsic
+def prefetch(_typing: Any, _address: Any, size: Any) -> Any:
+    """Asks for a constant number of bytes to be brought into the cache. The address need not be valid."""
+    if not isinstance(size, types.IntegerLiteral):
+        return None
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        whole = ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, whole, whole, whole])
+        fetch = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        for offset in range(0, size.literal_value, 64):
+            line = builder.inttoptr(builder.add(arguments[0], INT64(offset)), cgutils.voidptr_t)
+            builder.call(fetch, [line, whole(0), whole(3), whole(1)])
+        return context.get_dummy_value()
+
+    return types.none(types.int64, size), generate
+
+
+@intrinsic
 def call_native(_typing: Any, address: Any, first: Any, second: Any, third: Any) -> Any:
     """Calls a native function by its address: how a kernel reaches a strategy compiled apart from it."""
 
@@ -98,7 +127,7 @@ def call_native(_typing: Any, address: Any, first: Any, second: Any, third: Any)
 
 def record_behind(layout: np.dtype[np.void]) -> Callable[[Any], Any]:
     """A compiled function that reads a pointer of any Numba type as a record."""
-    record = numba.from_dtype(layout)
+    record = record_type(layout)
 
     def typer(_typing: Any, pointer: Any) -> Any:
         def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:

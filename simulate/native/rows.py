@@ -6,7 +6,6 @@ Every operation is one that IEEE 754 defines exactly, in a fixed order, so all p
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
@@ -15,6 +14,7 @@ from numba.extending import models, register_model
 
 from tabletop_balance.simulate.native.jit import intrinsic
 from tabletop_balance.simulate.native.memory import INT64
+from tabletop_balance.simulate.native.records import record_type
 
 Row: TypeAlias = Any
 WIDTH = 64
@@ -139,9 +139,20 @@ def lowest_bit(_typing: Any, _bits: Any) -> Any:
     return types.int64(types.int64), lambda _c, builder, _s, given: builder.cttz(given[0], ir.IntType(1)(1))
 
 
+@intrinsic
+def nearest_whole(_typing: Any, _number: Any) -> Any:
+    """Of a float below 2**22. Any other gives some number outside that range, where a cast would be undefined."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        shift = ir.FloatType()(1.5 * 2**23)  # A sum with it has no bits left for a fraction.
+        return builder.sub(*(builder.bitcast(each, _INT32) for each in (builder.fadd(arguments[0], shift), shift)))
+
+    return types.int32(types.float32), generate
+
+
 def on_the_stack(layout: np.dtype[Any]) -> Callable[[], Any]:
     """A compiled function that gives a record of scratch memory, which lasts until its caller returns."""
-    record = numba.from_dtype(layout)
+    record = record_type(layout)
 
     def typer(_typing: Any) -> Any:
         def generate(context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:

@@ -9,7 +9,6 @@ import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
@@ -19,6 +18,7 @@ from numba.extending import lower_builtin, models, register_model
 
 from tabletop_balance.simulate.native.jit import intrinsic
 from tabletop_balance.simulate.native.memory import INT64
+from tabletop_balance.simulate.native.records import record_type
 
 Lanes: TypeAlias = Any
 WIDTH = 16
@@ -42,24 +42,15 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.scalar).get_value_type(), WIDTH))
 
 
-class _LanesRecord(types.Record):  # type: ignore[misc]
-    @property
-    def dtype(self) -> np.dtype[Any]:
-        return np.dtype((np.void, self.size))  # NumPy has no vector fields.
-
-
-register_model(_LanesRecord)(models.RecordModel)
-
-
 def in_lanes(layout: np.dtype[Any]) -> Any:
     """The Numba type of a record whose int32 and float32 fields are read 16 games at a time."""
-    fields = []
-    for name, field in numba.from_dtype(layout).fields.items():
-        kind = field.type
-        if isinstance(kind, types.NestedArray) and kind.dtype in (types.int32, types.float32):
-            kind = types.NestedArray(_LanesType(kind.dtype), (*kind.shape[:-1], kind.shape[-1] // WIDTH))
-        fields.append((name, {"type": kind, "offset": field.offset}))
-    return _LanesRecord(fields, layout.itemsize, aligned=True)
+
+    def array_of(kind: Any) -> tuple[Any, tuple[int, ...]]:
+        if kind.dtype not in (types.int32, types.float32):
+            return kind.dtype, kind.shape
+        return _LanesType(kind.dtype), (*kind.shape[:-1], kind.shape[-1] // WIDTH)
+
+    return record_type(layout, array_of)
 
 
 def _common(*kinds: Any) -> Any:

@@ -188,6 +188,7 @@ def _checkpoints(folder: Folder | None, progress: list[Progress], shown: Display
         with saving(progress, save, shown) as step:
             yield step
     except BalanceError as error:
-        if folder and type(error) in (BalanceError, UnlearnableError) and not any(each.played for each in progress):
+        is_refusal = type(error) is BalanceError or isinstance(error, UnlearnableError)
+        if folder and is_refusal and not any(each.played for each in progress):
             folder.abandon()
         raise

@@ -43,6 +43,7 @@ class CustomMatch:
         self.learned = LearnedSeats(design, setting, self._seating)
         self._tags: dict[int, str] = {}  # Names by key, as plain play meets them.
         self._piles = PileMemory(design, setting) if design.box or setting.bars or setting.swaps else None
+        self._reporting: tuple[Record, Record] | None = None
         trial = self._trial(trial_games)
         self._state = self._lay_out()
         self._play = self._compile_game()
@@ -68,8 +69,10 @@ class CustomMatch:
 
     def report(self, memory: int, first: int, count: int, no_score: float) -> None:
         """Plays for an arena: the memory is told the rewards, and nothing is counted. It serves one thread."""
-        self._state["learner"], self._state["no_score"] = memory, no_score
-        self._run(first, count)
+        (state, counts), self._reporting = self._reporting or self._fresh(), None  # A game that fails spoils it.
+        state["learner"], state["no_score"] = memory, no_score
+        self._play_in(state, first, count)
+        self._reporting = state, counts
 
     def _compile_game(self) -> NativeFunction:
         players, shared = self._setting.strategies.values(), []
@@ -115,6 +118,10 @@ class CustomMatch:
 
     def _run(self, first: int, count: int, widths: Sequence[int] = (1, 1, 1)) -> tuple[Record, Record]:
         state, counts = self._fresh(widths)
+        self._play_in(state, first, count)
+        return state, counts
+
+    def _play_in(self, state: Record, first: int, count: int) -> None:
         if begun := self._play(state.ctypes.data, first, count):
             if self._setting.learned and state["draws"] >= MOST_LAPS:
                 raise UnlearnableError(
@@ -123,7 +130,6 @@ class CustomMatch:
                 )
             self._tag_names(state)  # If there are too many, plain play must have met the others to say so.
             raise self._blame(first + begun - 1)
-        return state, counts
 
     def _tag_names(self, state: Record) -> list[str]:
         """Compiled code knows a tag by a number. Its name comes from playing a game that gave it."""

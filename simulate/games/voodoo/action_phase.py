@@ -2,7 +2,7 @@
 
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.voodoo import events, measures
-from tabletop_balance.simulate.games.voodoo.artifacts import use_artifacts
+from tabletop_balance.simulate.games.voodoo.artifacts import may_use_artifact, use_artifacts
 from tabletop_balance.simulate.games.voodoo.choice import decide
 from tabletop_balance.simulate.games.voodoo.curses import cast_curses
 from tabletop_balance.simulate.games.voodoo.pieces import (
@@ -21,7 +21,7 @@ from tabletop_balance.simulate.native.jit import inline
 def act(state: State) -> None:
     while not state.over:
         cast_curses(state)
-        if state.artifact_count[state.seat]:
+        if may_use_artifact(state):
             use_artifacts(state)
         if state.over or state.count < DRAW_COST or not draw_card(state):
             return
@@ -46,6 +46,7 @@ def draw_card(state: State) -> bool:
     else:
         state.artifacts[seat, state.artifact_count[seat]] = artifact = take_top(state.artifact_deck)
         state.artifact_count[seat] += 1
+        state.holding[seat, state.effect[artifact]] += 1
         note(state, events.DREW_ARTIFACT, seat, artifact, 0)
     return True
 

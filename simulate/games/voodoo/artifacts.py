@@ -2,12 +2,15 @@
 
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.voodoo import events
-from tabletop_balance.simulate.games.voodoo.choice import choose_victim, decide, has_policy
+from tabletop_balance.simulate.games.voodoo.choice import choose_victim, has_policy, yes_or_no
+from tabletop_balance.simulate.games.voodoo.costs import MOST_COST
 from tabletop_balance.simulate.games.voodoo.curses import end_curse
+from tabletop_balance.simulate.games.voodoo.decks import MOST_POINTS
 from tabletop_balance.simulate.games.voodoo.pieces import (
     count_dice,
     lacking,
     note,
+    places_in_hand,
     put_under,
     remove,
     roll_dice,
@@ -23,17 +26,15 @@ from tabletop_balance.simulate.native.jit import inline, step
 def mend_roll(state: State) -> None:
     """For the nearest unpaid curse: turn dice if that pays it, or else reroll. Advised while no curse is paid."""
     seat = state.seat
-    while state.artifact_count[seat]:
+    while state.holding[seat, TURN_A_DIE] | state.holding[seat, REROLL]:
         curse = nearest_curse(state, False)
         advised = curse >= 0 and lacking(state.cost[curse], state.dice) != 0
         if not advised:
             curse = nearest_curse(state, True) if has_policy(state, USE) else -1
         if curse < 0:
             return
-        lacks, turners = lacking(state.cost[curse], state.dice), 0
+        lacks, turners = lacking(state.cost[curse], state.dice), state.holding[seat, TURN_A_DIE]
         points, missing = state.points[curse], count_dice(lacks)
-        for place in range(state.artifact_count[seat]):
-            turners += state.effect[state.artifacts[seat, place]] == TURN_A_DIE
         if missing <= turners and uses(state, TURN_A_DIE, points, missing, advised):
             turn_dice(state, state.cost[curse], missing)
             return
@@ -48,13 +49,13 @@ def mend_roll(state: State) -> None:
 @inline
 def nearest_curse(state: State, unpaid: bool) -> int:
     """Of those that the dice are enough for. Ties go to points, then to age."""
-    nearest, fewest = -1, 0
-    for place in range(state.hand_size[state.seat]):
+    held, nearest, best = state.hand_size[state.seat], -1, 0
+    for place in places_in_hand(held):
         curse = state.hand[state.seat, place]
         missing = count_dice(lacking(state.cost[curse], state.dice))
-        nearer = nearest < 0 or missing < fewest or (missing == fewest and state.points[curse] > state.points[nearest])
-        if state.size[curse] <= state.count and nearer and (missing > 0 or not unpaid):
-            nearest, fewest = curse, missing
+        counts = (place < held) & (state.size[curse] <= state.count) & (missing >= unpaid)
+        merit = counts * ((MOST_COST + 1 - missing) * (MOST_POINTS + 1) + state.points[curse])
+        nearest, best = curse if merit > best else nearest, max(best, merit)
     return nearest
 
 
@@ -71,6 +72,13 @@ def turn_dice(state: State, cost: int, turned: int) -> None:
 
 
 @inline
+def may_use_artifact(state: State) -> bool:
+    seat = state.seat
+    may_ward = (state.lying_count[seat] > 0) & ((state.target == seat) | has_policy(state, USE))
+    return (state.holding[seat, GAIN] | state.holding[seat, TAKE] | state.holding[seat, WARD] * may_ward) != 0
+
+
+@step
 def use_artifacts(state: State) -> None:
     """The oldest first. Each is advised as soon as it does something."""
     seat, place = state.seat, 0
@@ -120,13 +128,7 @@ def uses(state: State, effect: int, points: int, missing: int, advised: bool) ->
     if not has_policy(state, USE):
         return advised
     state.use_effect, state.use_points, state.use_missing, state.advised = effect, points, missing, advised
-    return decide_use(state)
-
-
-@step
-def decide_use(state: State) -> bool:
-    state.options[0], state.options[1] = False, True
-    return decide(state, USE, 2) != 0
+    return yes_or_no(state, USE)
 
 
 @inline
@@ -142,5 +144,6 @@ def use_up(state: State, place: int) -> None:
     seat, artifact = state.seat, state.artifacts[state.seat, place]
     remove(state.artifacts, seat, place, state.artifact_count[seat])
     state.artifact_count[seat] -= 1
+    state.holding[seat, state.effect[artifact]] -= 1
     put_under(state.artifact_deck, artifact)
     note(state, events.USED, seat, artifact, 0)

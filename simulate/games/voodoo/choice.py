@@ -1,9 +1,7 @@
 """How a Vudù player decides: a strategy weighs the options, and the game's own stream draws by those weights."""
 
-import numpy as np
-
 from tabletop_balance.simulate.games.common import LEFT_TO_GAME, State
-from tabletop_balance.simulate.games.voodoo.state import VICTIM
+from tabletop_balance.simulate.games.voodoo.state import AIM, VICTIM
 from tabletop_balance.simulate.native.jit import inline, step
 from tabletop_balance.simulate.native.memory import address_of, call_native
 from tabletop_balance.simulate.native.rng import below, fraction
@@ -11,11 +9,11 @@ from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT
 
 
 @inline
-def ask(state: State, decision: int, options: int) -> None:
-    """Has the strategy weigh or score the first `options` of state.options."""
+def ask(state: State, decision: int, options: int) -> int:
+    """Has the strategy pick among the first `options` of state.options, by `draw_option` or `rank_aims`."""
     state.option_count = options
     code, parameters = state.seat_strategy[decision, state.seat, 0], state.seat_strategy[decision, state.seat, 1]
-    call_native(code, address_of(state), decision, parameters)
+    return call_native(code, address_of(state), decision, parameters)
 
 
 @inline
@@ -31,15 +29,18 @@ def give_up(state: State, decision: int) -> None:
 
 @inline
 def decide(state: State, decision: int, options: int) -> int:
-    """One of the options, in proportion to its weight."""
-    if options == 1:
-        return state.options[0]
-    ask(state, decision, options)
-    return draw_option(state, np.int64(decision), options)  # type: ignore[arg-type]
+    return state.options[0] if options == 1 else ask(state, decision, options)
+
+
+@inline
+def yes_or_no(state: State, decision: int) -> bool:
+    state.options[0], state.options[1] = False, True
+    return ask(state, decision, 2) != 0
 
 
 @inline
 def draw_option(state: State, decision: int, options: int) -> int:
+    """The place of an option, in proportion to its weight."""
     total, usable, wanted, last_wanted = 0.0, True, 0, 0
     for option in range(options):
         weight = state.weights[option]
@@ -47,17 +48,46 @@ def draw_option(state: State, decision: int, options: int) -> int:
         wanted, last_wanted = wanted + (weight > 0), max(last_wanted, option * (weight > 0))
     if not usable:
         give_up(state, decision)
-        return 0
+        return -1
     if wanted == 1:
-        return state.options[last_wanted]
+        return last_wanted
     if total == 0:
         state.all_zero = 1
-        return state.options[below(state, options)]
+        return below(state, options)
     point, edge, chosen = fraction(state) * total, 0.0, 0
     for option in range(options - 1):
         edge += state.weights[option]
         chosen += point >= edge
-    return state.options[chosen]
+    return chosen
+
+
+@inline
+def rank_aims(state: State, held: int) -> None:
+    """Marks the places in hand of the curses with the best scores. Ties go to points, then to age."""
+    for place in range(held):
+        if state.weights[place] != state.weights[place]:
+            give_up(state, AIM)
+    if held == 2:
+        state.aimed[0] = best = int(ranks_higher(state, 1, 0))
+        state.aimed[1] = 1 - best
+        return
+    for rank in range(state.aimed_count):
+        best = -1
+        for place in range(held):
+            if not is_aimed_at(state, place, rank) and (best < 0 or ranks_higher(state, place, best)):
+                best = place
+        state.aimed[rank] = best
+
+
+@inline
+def is_aimed_at(state: State, place: int, ranks: int) -> bool:
+    return (ranks > 0 and state.aimed[0] == place) or (ranks > 1 and state.aimed[1] == place)
+
+
+@inline
+def ranks_higher(state: State, place: int, other: int) -> bool:
+    score, theirs = state.weights[place], state.weights[other]
+    return (score > theirs) | ((score == theirs) & (state.points[state.options[place]] > state.points[state.options[other]]))
 
 
 @step
@@ -66,6 +96,6 @@ def choose_victim(state: State, robbing: bool) -> int:
     options = 0
     for seat in range(state.players):
         state.options[options] = seat
-        options += (seat != state.seat) & (state.score[seat] > 0 or not robbing)
+        options += (seat != state.seat) & ((state.score[seat] > 0) | (not robbing))
     state.robbing = robbing
     return decide(state, VICTIM, options)

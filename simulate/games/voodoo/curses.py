@@ -4,7 +4,7 @@ from tabletop_balance.simulate.games.bit_sets import has
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.voodoo import events, measures
 from tabletop_balance.simulate.games.voodoo.choice import choose_victim, decide, has_policy
-from tabletop_balance.simulate.games.voodoo.pieces import count_dice, lacking, note, remove, spend_any
+from tabletop_balance.simulate.games.voodoo.pieces import count_dice, lacking, note, places_in_hand, remove, spend_any
 from tabletop_balance.simulate.games.voodoo.scores import AGE_VALUE, ending_value, points_to_win, score_points
 from tabletop_balance.simulate.games.voodoo.state import CAST, MOST_CANDIDATES
 from tabletop_balance.simulate.native.jit import inline, step
@@ -12,10 +12,10 @@ from tabletop_balance.simulate.native.jit import inline, step
 
 @inline
 def cast_curses(state: State) -> None:
-    seat, places, candidates = state.seat, state.payable, 0
-    for place in range(state.hand_size[seat]):
+    seat, places, candidates, held = state.seat, state.payable, 0, state.hand_size[state.seat]
+    for place in places_in_hand(held):
         curse = state.hand[seat, place]
-        payable = (lacking(state.cost[curse], state.dice) == 0) & (state.size[curse] <= state.count)
+        payable = (place < held) & (lacking(state.cost[curse], state.dice) == 0) & (state.size[curse] <= state.count)
         places[candidates] = place
         candidates += payable & (candidates < MOST_CANDIDATES)
     if candidates == 0:
@@ -37,8 +37,10 @@ def cast_curses(state: State) -> None:
 def best_set(state: State, places: State, candidates: int) -> int:
     """Which of the payable curses to cast together, as one bit for each."""
     needed, worth = points_to_win(state), state.worth[state.seat]
-    if candidates == 1 and worth == 0:
-        return 1
+    if candidates == 1:
+        curse = state.hand[state.seat, places[0]]
+        casting = ending_value(state.points[curse], needed, state.count - state.size[curse], worth) + AGE_VALUE
+        return int(casting > ending_value(0, needed, state.count, worth))
     best, best_value = 0, -1.0
     for subset in range(1 << candidates):
         cost = size = points = 0

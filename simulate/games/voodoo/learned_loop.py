@@ -45,7 +45,7 @@ _state_at, _new_scratch = record_at(LAYOUT), record_on_stack(_SCRATCH)
 
 
 def weigh(address: int, decision: int, parameters: int) -> int:
-    """Gives weight only to the option chosen."""
+    """Gives the option chosen."""
     state, scratch = _state_at(address), _new_scratch()
     _show_table(state, scratch)
     for slot in range(_SLOTS):
@@ -64,9 +64,7 @@ def weigh(address: int, decision: int, parameters: int) -> int:
     slot = choose(words_at(parameters)[0], state.game, decision, state.seat, 0, view, allowed, word(state))
     if decision == AIM:
         state.draw_worth = DRAW_WORTHS[slot]
-    for place in range(state.option_count):
-        state.weights[place] = place == scratch.slots[slot]
-    return 0
+    return int(state.options[scratch.slots[slot]])
 
 
 def advise(address: int, _decision: int, _parameters: int) -> int:
@@ -96,10 +94,10 @@ def _show_table(state: State, scratch: State) -> None:
     view[9], view[10] = (players - 1 - own) * state.equal_turns, state.last_round
     view[11] = 0 if target == NOBODY else scratch.mine[target]
     view[12], view[13] = 0 if target == NOBODY else scratch.theirs[target], best_pile
-    for place in range(_OWN - _EFFECT_COUNT, MOST_NUMBERS):
+    for effect in range(_EFFECT_COUNT):
+        view[_OWN - _EFFECT_COUNT + effect] = state.holding[own, effect]
+    for place in range(_OWN, MOST_NUMBERS):
         view[place] = 0
-    for place in range(state.artifact_count[own]):
-        view[_OWN - _EFFECT_COUNT + state.effect[state.artifacts[own, place]]] += 1
 
 
 @inline

@@ -1,7 +1,5 @@
 """Lays out a setting of Vudù for the kernel, and reads the kernel's tallies back."""
 
-import functools
-import itertools
 import weakref
 from collections.abc import Callable
 
@@ -19,11 +17,11 @@ from tabletop_balance.simulate.games.common import (
     outcome_tallies,
 )
 from tabletop_balance.simulate.games.voodoo import events, measure_names, observation
-from tabletop_balance.simulate.games.voodoo.costs import FACES
 from tabletop_balance.simulate.games.voodoo.odds import odds
 from tabletop_balance.simulate.games.voodoo.prices import cost_of
 from tabletop_balance.simulate.games.voodoo.replay import tell
-from tabletop_balance.simulate.games.voodoo.rerolls import MOST_DICE, rerolls_of
+from tabletop_balance.simulate.games.voodoo.rerolls import rerolls_of
+from tabletop_balance.simulate.games.voodoo.rolls import roll_tables
 from tabletop_balance.simulate.games.voodoo.state import LAYOUT, RANDOM_SEAT, SEATS, pack_dice
 from tabletop_balance.simulate.games.voodoo.view import AIM, DECISIONS, EFFECTS, NOBODY, PLANS
 from tabletop_balance.simulate.native.code_cache import NativeFunction, native_function
@@ -64,26 +62,6 @@ def _asking_entry(policy: Policy, decision: Decision) -> NativeFunction:
         return asking_loop(policy, decision.name)
 
     return native_function(("voodoo strategy", decision.name, policy.code_key), build)
-
-
-@functools.cache
-def _rolls() -> dict[str, NDArray[np.integer]]:
-    """Every way to show up to eight dice, the fewest first, with the rolls that have one die more or less."""
-    rolls = (
-        roll for count in range(MOST_DICE + 1) for roll in itertools.combinations_with_replacement(range(FACES), count)
-    )
-    counts = np.array([[roll.count(face) for face in range(FACES)] for roll in rolls])
-    place_values = (MOST_DICE + 1) ** np.arange(FACES)[::-1]
-    codes = counts @ place_values
-    roll_number = np.zeros((MOST_DICE + 1) ** FACES, np.uint16)
-    roll_number[codes] = np.arange(len(codes))
-    return {
-        "roll_number": roll_number,
-        "roll_shows": counts @ 256 ** np.arange(FACES),
-        "roll_more": roll_number[codes[:, None] + place_values * (counts.sum(axis=1) < MOST_DICE)[:, None]],
-        "roll_fewer": roll_number[codes[:, None] - place_values * (counts > 0)],
-        "first_roll": np.searchsorted(counts.sum(axis=1), np.arange(MOST_DICE + 2)),
-    }
 
 
 class DiceMatch:
@@ -143,7 +121,7 @@ class DiceMatch:
                 self._seat_planner(seat, float(player.parameters["worth"]), int(player.parameters["cards"]))
 
     def _lay_out_rolls(self) -> None:
-        self._rolls = self._rolls or _rolls()
+        self._rolls = self._rolls or roll_tables()
         for name, values in self._rolls.items():
             self._state[name] = values if name == "first_roll" else values.ctypes.data
 

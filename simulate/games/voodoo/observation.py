@@ -26,9 +26,7 @@ def count_cards(state: State) -> None:
                 state.my_penalties[victim] += state.penalty[state.lying[victim, place]]
         state.my_curses[victim] = state.cursed_by[victim * players + seat]
     for effect in range(_EFFECT_COUNT):
-        state.effects[effect] = 0
-    for place in range(state.artifact_count[seat]):
-        state.effects[state.effect[state.artifacts[seat, place]]] += 1
+        state.effects[effect] = state.holding[seat, effect]
 
 
 def count_faces(state: State) -> None:
@@ -84,12 +82,11 @@ def _casting(state: State, place: int) -> Casting:
 
 
 def _use(state: State, place: int) -> Use:
-    now = state.options[place]
-    return Use(now != 0, state.use_effect, state.use_points, state.use_missing, now == state.advised)
+    return Use(place != 0, state.use_effect, state.use_points, state.use_missing, place == state.advised)
 
 
-def _yes_or_no(state: State, place: int) -> bool:
-    return state.options[place] != 0
+def _yes_or_no(_state: State, place: int) -> bool:
+    return place != 0
 
 
 def _number(state: State, place: int) -> int:

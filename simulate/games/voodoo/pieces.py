@@ -1,6 +1,9 @@
 """Dice, piles of cards and the log, as the Vudù kernel handles them."""
 
+from itertools import product
+
 import numpy as np
+from numpy.typing import NDArray
 
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.voodoo import events
@@ -14,8 +17,32 @@ from tabletop_balance.simulate.rng import WORD
 _EACH_BYTE = 0x010101010101
 _TOP_BITS = 0x80 * _EACH_BYTE
 # 32 bits give each way for five dice to fall its chance to within two parts in a million.
-DICE_PER_WORD = 5
+DICE_PER_WORD, _DICE_PER_LOOK = 5, 3
+_index = np.uint64  # Spares the check for a negative index.
 words_at = array_at(np.int64)
+
+
+def _falls() -> NDArray[np.int64]:
+    """For up to three dice, and each number in base 6 that they can make: the dice showing."""
+    falls = np.zeros((_DICE_PER_LOOK + 1, FACES**_DICE_PER_LOOK), np.int64)
+    for count in range(_DICE_PER_LOOK + 1):
+        falls[count, : FACES**count] = [sum(1 << 8 * face for face in each) for each in product(range(FACES), repeat=count)]
+    return falls
+
+
+_FALLS, _WAYS = _falls(), FACES ** np.arange(_DICE_PER_LOOK + 1, dtype=np.int64)
+
+
+@inline
+def either(condition: bool, yes: int, no: int) -> int:
+    """Without a branch, for a condition that hangs on the dice: the processor would often guess it wrong."""
+    return no ^ ((yes ^ no) & -np.int64(condition))  # type: ignore[return-value]
+
+
+@inline
+def places_in_hand(held: int) -> range:
+    """Never fewer than two, so that the loop's end can be foreseen. Those from `held` on hold stale cards."""
+    return range(max(held, 2))
 
 
 @inline
@@ -46,11 +73,11 @@ def roll_dice(state: State, kept: int, count: int) -> None:
     """Leaves `count` dice in play: those kept, and the rest rolled."""
     dice, left = kept, count - count_dice(kept)
     while left > 0:
-        # Digits in base 6. A fixed number of them, since the processor cannot foresee how many dice are rolled.
-        digits = word(state)
-        for die in range(DICE_PER_WORD):
-            digits = (digits & WORD) * FACES
-            dice += dice_showing(digits >> 32, die < left)
+        # The word's first digits in base 6, one for each die, in two looks.
+        first = min(left, _DICE_PER_LOOK)
+        second, digits = min(left, DICE_PER_WORD) - first, word(state) * _WAYS[_index(first)]
+        dice += _FALLS[_index(first), _index(digits >> 32)]
+        dice += _FALLS[_index(second), _index((digits & WORD) * _WAYS[_index(second)] >> 32)]
         left -= DICE_PER_WORD
     state.dice, state.count = dice, count
     note(state, events.ROLLED, state.seat, dice, 0)

@@ -9,11 +9,11 @@ import numpy as np
 from tabletop_balance.simulate.games.bit_sets import has
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.voodoo.costs import FACES
-from tabletop_balance.simulate.games.voodoo.pieces import dice_showing, lacking, of_face, words_at
+from tabletop_balance.simulate.games.voodoo.pieces import either, lacking, of_face, words_at
 from tabletop_balance.simulate.games.voodoo.rerolls import MOST_DICE
 from tabletop_balance.simulate.games.voodoo.scores import AGE_VALUE, ending_value, points_to_win
 from tabletop_balance.simulate.native.jit import inline, step
-from tabletop_balance.simulate.native.memory import array_at
+from tabletop_balance.simulate.native.memory import array_at, prefetch
 
 STOP = -1
 _UNSOLVED, _STOP_HERE, _FIRST_KEEP = 0, 1, 2
@@ -26,17 +26,8 @@ def find_plan(state: State) -> None:
     """Points state.plan at the moves for the curses aimed at, and for which sets of them would win."""
     seat, needed = state.seat, points_to_win(state)
     sort_aim(state)
-    winning_sets = 0
-    for subset in range(1, 1 << state.aimed_count):
-        points = 0
-        for rank in range(state.aimed_count):
-            points += has(subset, rank) * state.points[state.planned[rank]]
-        winning_sets += points >= needed > 0
-    kinds, place_value = 0, 1
-    for rank in range(state.aimed_count):
-        kinds += (state.plan_kind[state.planned[rank]] + 1) * place_value
-        place_value *= state.plan_kinds + 1
-    slot = (kinds << state.planned_cards[seat]) + winning_sets
+    slot, points = usual_slot(state, state.aimed_count, state.planned[0], state.planned[1], state.planned[2])
+    slot += count_winning_sets(state, needed) if points >= needed > 0 else 0
     if slot < state.plan_slots[seat]:
         state.plan = state.plans[seat] + slot * state.plan_length
     else:
@@ -45,13 +36,44 @@ def find_plan(state: State) -> None:
 
 
 @inline
+def usual_slot(state: State, aimed: int, oldest: int, middle: int, youngest: int) -> tuple[int, int]:
+    """The slot of the plan for the first `aimed` of these curses, if none would win, and their points."""
+    kinds = points = 0
+    for rank, curse in ((2, youngest), (1, middle), (0, oldest)):
+        kinds = kinds * (state.plan_kinds + 1) + (rank < aimed) * (state.plan_kind[curse] + 1)
+        points += (rank < aimed) * state.points[curse]
+    return kinds << state.planned_cards[state.seat], points
+
+
+@inline
+def fetch_next_plan(state: State) -> None:
+    """Plans overflow the processor's cache. So at the end of a turn, it is asked for the likeliest of the next."""
+    seat, hand = state.seat, state.hand
+    aimed = min(state.hand_size[seat], state.planned_cards[seat])
+    slot, _ = usual_slot(state, aimed, hand[seat, 0] + 0, hand[seat, 1] + 0, hand[seat, 2] + 0)
+    prefetch(state.plans[seat] + slot * state.plan_length, 512)
+
+
+@inline
+def count_winning_sets(state: State, needed: int) -> int:
+    winning_sets = 0
+    for subset in range(1, 1 << state.aimed_count):
+        points = 0
+        for rank in range(state.aimed_count):
+            points += has(subset, rank) * state.points[state.planned[rank]]
+        winning_sets += points >= needed
+    return winning_sets
+
+
+@inline
 def sort_aim(state: State) -> None:
     """Oldest first."""
-    for rank in range(state.aimed_count):
-        older = 0
-        for other in range(state.aimed_count):
-            older += state.aimed[other] < state.aimed[rank]
-        state.planned[older] = state.hand[state.seat, state.aimed[rank]]
+    first = state.aimed[0]
+    second, third = either(state.aimed_count > 1, state.aimed[1], first), either(state.aimed_count > 2, state.aimed[2], first)
+    oldest, youngest = min(first, second, third), max(first, second, third)
+    middle = either(state.aimed_count > 2, first + second + third - oldest - youngest, youngest)
+    hand, seat = state.hand, state.seat
+    state.planned[0], state.planned[1], state.planned[2] = hand[seat, oldest], hand[seat, middle], hand[seat, youngest]
 
 
 @inline
@@ -59,11 +81,13 @@ def planned_keep(state: State) -> int:
     code = 0
     for face in range(FACES):
         code = code * (MOST_DICE + 1) + of_face(state.dice, face)
-    entry = shorts_at(state.roll_number)[code] + layer(state, min(state.rerolls, state.free_rerolls))
+    roll = shorts_at(state.roll_number)[code] + 0
+    entry = roll + layer(state, min(state.rerolls, state.free_rerolls))
     if _moves_at(state.plan)[entry] == _UNSOLVED:
         solve(state)
     move = _moves_at(state.plan)[entry] + 0
-    return STOP if move == _STOP_HERE else decode_keep(move - _FIRST_KEEP, state.dice)
+    keep = words_at(state.roll_keeps)[words_at(state.first_keep)[roll] + max(move - _FIRST_KEEP, 0)]
+    return either(move == _STOP_HERE, STOP, keep)
 
 
 @inline
@@ -73,15 +97,6 @@ def encode_keep(kept: int, dice: int) -> int:
     for face in range(FACES - 1, -1, -1):
         number = number * (of_face(dice, face) + 1) + of_face(kept, face)
     return number
-
-
-@inline
-def decode_keep(number: int, dice: int) -> int:
-    kept = 0
-    for face in range(FACES):
-        number, count = divmod(number, of_face(dice, face) + 1)
-        kept += dice_showing(face, count)
-    return kept
 
 
 @inline

@@ -2,9 +2,10 @@
 
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.voodoo import events
-from tabletop_balance.simulate.games.voodoo.choice import ask, decide, give_up
+from tabletop_balance.simulate.games.voodoo.choice import ask, yes_or_no
 from tabletop_balance.simulate.games.voodoo.pieces import (
     count_dice,
+    either,
     lacking,
     note,
     roll_dice,
@@ -29,7 +30,7 @@ def roll_on(state: State) -> None:
     while may_reroll(state) and not state.faulty:
         keep = planned_keep(state) if plans else chasing_keep(state)
         state.promising = keep != STOP
-        if not rerolls(state):
+        if not yes_or_no(state, ROLL):
             return
         reroll(state, keep_against_advice(state) if keep == STOP else keep)
 
@@ -42,15 +43,9 @@ def roll_for_whole_hand(state: State) -> None:
     while may_reroll(state) and not state.faulty:
         call_native(state.advisers[state.seat], address_of(state), 0, 0)
         state.promising = state.reroll_gain > 0
-        if not rerolls(state):
+        if not yes_or_no(state, ROLL):
             return
         reroll(state, state.best_kept)
-
-
-@inline
-def rerolls(state: State) -> bool:
-    state.options[0], state.options[1] = 0, 1
-    return decide(state, ROLL, 2) != 0
 
 
 @inline
@@ -73,47 +68,27 @@ def dice_after_reroll(state: State) -> int:
 
 @inline
 def take_aim(state: State) -> None:
-    """Marks the places in hand of the best curse, or of a planner's best few. Ties go to points, then to age."""
+    """Marks the places in hand of the best curse, or of a planner's best few."""
     seat, held = state.seat, state.hand_size[state.seat]
     state.aimed_count = min(held, max(1, state.planned_cards[seat]))
     state.aimed[0] = 0
     if held < 2:
         return
+    after = dice_after_reroll(state)
     for place in range(held):
         curse = state.options[place] = state.hand[seat, place]
         state.missing[place] = missing = count_dice(lacking(state.cost[curse], state.dice))
-        state.in_reach[place] = state.size[curse] <= (dice_after_reroll(state) if missing else state.count)
+        state.in_reach[place] = state.size[curse] <= (after if missing else state.count)
     ask(state, AIM, held)
-    for rank in range(state.aimed_count):
-        best = -1
-        for place in range(held):
-            if state.weights[place] != state.weights[place]:
-                give_up(state, AIM)
-            if not is_aimed_at(state, place, rank) and (best < 0 or ranks_higher(state, place, best)):
-                best = place
-        state.aimed[rank] = best
-
-
-@inline
-def is_aimed_at(state: State, place: int, ranks: int) -> bool:
-    return (ranks > 0 and state.aimed[0] == place) or (ranks > 1 and state.aimed[1] == place)
-
-
-@inline
-def ranks_higher(state: State, place: int, other: int) -> bool:
-    if state.weights[place] != state.weights[other]:
-        return state.weights[place] > state.weights[other]
-    return state.points[state.options[place]] > state.points[state.options[other]]
 
 
 @inline
 def chasing_keep(state: State) -> int:
     """The dice that match the aim, or STOP once it is paid or out of reach."""
-    if state.aimed_count == 0:
-        return STOP
     curse = state.hand[state.seat, state.aimed[0]]
     lacks = lacking(state.cost[curse], state.dice)
-    return state.cost[curse] - lacks if lacks and state.size[curse] <= dice_after_reroll(state) else STOP
+    goes_on = (state.aimed_count > 0) & (lacks != 0) & (state.size[curse] <= dice_after_reroll(state))
+    return either(goes_on, state.cost[curse] - lacks, STOP)
 
 
 @step

@@ -7,16 +7,18 @@ from tabletop_balance.simulate.games.voodoo.action_phase import act, take_curse
 from tabletop_balance.simulate.games.voodoo.artifacts import mend_roll
 from tabletop_balance.simulate.games.voodoo.curses import end_curse
 from tabletop_balance.simulate.games.voodoo.pieces import note, put_under, roll_dice, shuffle_into, take_top
+from tabletop_balance.simulate.games.voodoo.planner import fetch_next_plan
 from tabletop_balance.simulate.games.voodoo.rerolls import FEWEST_DICE
 from tabletop_balance.simulate.games.voodoo.roll_phase import roll_on
 from tabletop_balance.simulate.games.voodoo.scores import score_points
 from tabletop_balance.simulate.games.voodoo.state import LAYOUT, RANDOM_SEAT
-from tabletop_balance.simulate.games.voodoo.view import NOBODY
+from tabletop_balance.simulate.games.voodoo.view import EFFECTS, NOBODY
 from tabletop_balance.simulate.native.jit import inline
 from tabletop_balance.simulate.native.memory import record_at
 from tabletop_balance.simulate.native.rng import below, fraction, start
 
 OPENING_SIZE = 2
+_EFFECT_COUNT = len(EFFECTS)
 _state_at = record_at(LAYOUT)
 
 
@@ -48,6 +50,8 @@ def set_up(state: State) -> None:
         state.hand_size[seat] = state.artifact_count[seat] = state.lying_count[seat] = 0
         state.score[seat] = state.permanent[seat] = state.thresholds_reached[seat] = 0
         state.last_attacker[seat] = NOBODY
+        for effect in range(_EFFECT_COUNT):
+            state.holding[seat, effect] = 0
         curse = take_top(state.curse_deck)
         while state.size[curse] != OPENING_SIZE:
             put_under(state.curse_deck, curse)
@@ -69,6 +73,8 @@ def take_turn(state: State) -> None:
     measures.note_rolling(state)
     mend_roll(state)
     act(state)
+    if state.planned_cards[state.seat]:
+        fetch_next_plan(state)
     if state.target != NOBODY:
         break_curses(state, state.target)
     if state.last_round and state.seat == state.players - 1 and not state.faulty:

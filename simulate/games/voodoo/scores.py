@@ -43,4 +43,4 @@ def points_to_win(state: State) -> int:
 
 @inline
 def ending_value(points: int, needed: int, spare_dice: int, worth: float) -> float:
-    return WIN_VALUE * (points >= needed > 0) + points + worth * (spare_dice // DRAW_COST)
+    return WIN_VALUE * ((points >= needed) & (needed > 0)) + points + worth * (spare_dice // DRAW_COST)

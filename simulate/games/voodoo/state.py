@@ -34,6 +34,7 @@ LAYOUT = np.dtype(
         *_fields("stream", 4),
         *_fields("turn seat dice count rerolls promising robbing target barred permanent_left last_round over winners"),
         *_fields("score hand_size artifact_count lying_count permanent thresholds_reached last_attacker", SEATS),
+        *_fields("holding", SEATS, len(EFFECTS)),  # Artifacts, counted by their effect.
         *_fields("total_rerolls total_dice total_casts total_broken cast_count"),
         *_fields("aimed planned", MOST_PLANNED),
         *_fields("aimed_count plan"),
@@ -59,7 +60,8 @@ LAYOUT = np.dtype(
         *_fields("thresholds", MOST_THRESHOLDS),
         *_fields("seat_strategy", len(DECISIONS), SEATS, 2),  # Addresses of each decision's code and parameters.
         *_fields("plans plan_slots", SEATS),  # Each planner's solved turns: their address, and how many fit.
-        *_fields("roll_number roll_shows roll_more roll_fewer spare_plan_address log"),  # Addresses.
+        *_fields("roll_number roll_shows roll_more roll_fewer roll_keeps first_keep"),  # Addresses: see `rolls.py`.
+        *_fields("spare_plan_address log"),
         *_fields("log_size logged"),
         *_fields("first_roll", 10),
         *_fields("cost size points penalty plan_kind effect amount", MOST_KINDS),
