@@ -78,7 +78,9 @@ class Optimiser:
     def player(self) -> LearnedPlayer:
         """The average of recent weights, which is steadier than the last, rounded to the 16 bits that are stored."""
         encoding = self.memory.encoding
-        weights = np.clip(encoding.folded(self.arrays["average"], -1), -_LARGEST_WEIGHT, _LARGEST_WEIGHT).astype(np.float16)
+        weights = np.clip(encoding.folded(self.arrays["average"], -1), -_LARGEST_WEIGHT, _LARGEST_WEIGHT).astype(
+            np.float16
+        )
         return LearnedPlayer(encoding, weights.astype(np.float32))
 
     def _tie(self) -> None:

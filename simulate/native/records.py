@@ -99,11 +99,15 @@ def _write_field(context: Any, builder: Any, signature: Any, arguments: Any, nam
 def _element_pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     array, index = signature.args[:2]
     is_tuple = isinstance(index, types.BaseTuple)
-    indices = zip(cgutils.unpack_tuple(builder, arguments[1]), index, strict=True) if is_tuple else [(arguments[1], index)]
+    indices = (
+        zip(cgutils.unpack_tuple(builder, arguments[1]), index, strict=True) if is_tuple else [(arguments[1], index)]
+    )
     pointer = context.make_array(array)(context, builder, arguments[0]).data
     for axis, (value, kind) in zip(range(array.ndim), indices, strict=True):
         step = _INT64(math.prod(array.shape[axis + 1 :]))
-        pointer = builder.gep(pointer, [builder.mul(context.cast(builder, value, kind, types.int64), step)], inbounds=True)
+        pointer = builder.gep(
+            pointer, [builder.mul(context.cast(builder, value, kind, types.int64), step)], inbounds=True
+        )
     return pointer
 
 

@@ -19,9 +19,10 @@ from numba.extending import lower_builtin, models, register_model
 from tabletop_balance.simulate.native.jit import intrinsic
 from tabletop_balance.simulate.native.memory import INT64
 from tabletop_balance.simulate.native.records import record_type
+from tabletop_balance.simulate.native.versions import lane_count
 
 Lanes: TypeAlias = Any
-WIDTH = 16
+WIDTH = lane_count()
 _INT32 = ir.IntType(32)
 
 

@@ -1,7 +1,5 @@
 """What is noted during card games and tallied after them. Nothing here changes a game."""
 
-import numpy as np
-
 from tabletop_balance.simulate.games.bit_sets import is_single, only
 from tabletop_balance.simulate.games.common import WHOLE_WIN, State
 from tabletop_balance.simulate.games.escalpo import measure_names
@@ -15,11 +13,9 @@ from tabletop_balance.simulate.native.simd import WIDTH, Lanes, lane_numbers, la
 from tabletop_balance.simulate.tallies import SUMS
 
 # The largest square times this many games still fits the 32 bits of a lane's sum.
-GAMES_BETWEEN_FOLDS = 4096
+GAMES_BETWEEN_FOLDS = 256 * WIDTH
 assert MOST_CUBES**2 * GAMES_BETWEEN_FOLDS // WIDTH < 2**31
 _plain_state = record_at(LAYOUT)
-Plays = tuple[Lanes, Lanes]  # The preferred cards played in a turn, and those of them that were hit.
-index = np.uint64  # Spares the check for a negative index.
 
 
 @inline
@@ -34,20 +30,10 @@ def clear_notes(state: State) -> None:
 
 
 @inline
-def no_plays() -> Plays:
-    return spread(0), spread(0)
-
-
-@inline
-def with_play(plays: Plays, preferred: Lanes, hit: Lanes) -> Plays:
-    return plays[0] + preferred, plays[1] + where(preferred, hit, 0)
-
-
-@inline
-def note_turn(state: State, group: int, turn: int, hits: Lanes, plays: Plays) -> None:
-    state.turn_hits[turn, group] += hits
-    state.preferred_plays[turn, group] += plays[0]
-    state.preferred_hits[turn, group] += plays[1]
+def note_play(state: State, group: int, turn: int, hit: Lanes, preferred: Lanes) -> None:
+    state.turn_hits[turn, group] += hit
+    state.preferred_plays[turn, group] += preferred
+    state.preferred_hits[turn, group] += hit & preferred
 
 
 @inline
@@ -113,10 +99,10 @@ def count_games(state: State, games: int) -> None:
     plain = _plain_state(address_of(state))
     for seat in range(plain.players):
         for game in range(games):
-            plain.finishes[index(plain.finish[seat, game])] += 1
+            plain.finishes[plain.finish[seat, game]] += 1
     for game in range(games):
-        plain.margins[index(plain.margin[game])] += 1
-        plain.cubes[index(plain.cubes_held[game])] += 1
+        plain.margins[plain.margin[game]] += 1
+        plain.cubes[plain.cubes_held[game]] += 1
 
 
 @inline

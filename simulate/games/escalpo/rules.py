@@ -3,7 +3,7 @@
 `state.hand[seat, group]` is that seat's hand in a group of 16 games, so each loop over GROUPS is a loop over the block.
 """
 
-from tabletop_balance.simulate.games.bit_sets import has, only, without
+from tabletop_balance.simulate.games.bit_sets import only, without
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.escalpo import measures
 from tabletop_balance.simulate.games.escalpo.choice import (
@@ -105,15 +105,17 @@ def deal_characters(state: State) -> None:
 @step
 def shuffle_characters(state: State, places: State, count: int) -> None:
     for last in range(1, count):
-        draw = next_draw(state)
+        draw, here = next_draw(state), places[last]
         for group in range(GROUPS):
-            swapped = lanes_below(state, group, draw, last + 1)
-            moving = staying = state.character[places[last], group]
-            for other in range(last):
-                there = state.character[places[other], group]
-                state.character[places[other], group] = where(swapped == other, moving, there)
-                staying = where(swapped == other, there, staying)
-            state.character[places[last], group] = staying
+            state.luck[0, group] = lanes_below(state, group, draw, last + 1)
+        for other in range(last):
+            there = places[other]
+            for group in range(GROUPS):
+                # By their difference, since a choice between the two becomes a masked store, which is slow on some processors.
+                difference = state.character[here, group] ^ state.character[there, group]
+                difference = where(state.luck[0, group] == other, difference, 0)
+                state.character[here, group] ^= difference
+                state.character[there, group] ^= difference
 
 
 @inline
@@ -152,23 +154,18 @@ def choose_preferences(state: State, killer: int) -> None:
 @inline
 def settle_cubes(state: State, killer: int, turn: int) -> None:
     """A survivor whose card was attacked gives the killer a cube. Any other banks one, and perhaps a bonus."""
-    players, cards_return = state.players, state.cards_return
-    for group in range(GROUPS):
-        taken, plays = spread(0), measures.no_plays()
-        for seat in range(players):
-            if seat != killer:
-                card = state.played[seat, group]
-                hit = has(state.attack[group], card)
-                preferred = has(state.prefers[seat, group], card) != 0
-                banked = where(preferred, 1 + state.bonus[seat, group], 1)
-                state.score[seat, group] += where(hit == 0, banked, 0)
+    players, spent = state.players, 0 if state.cards_return else FULL_HAND
+    for seat in range(players):
+        if seat != killer:
+            for group in range(GROUPS):
+                card = only(state.played[seat, group])
+                hit, preferred = (state.attack[group] & card) != 0, (state.prefers[seat, group] & card) != 0
+                banked = where(preferred, state.bonus[seat, group], 0) + 1
+                state.score[seat, group] += where(hit, 0, banked)
                 state.hits[seat, group] += hit
-                taken += hit
-                if not cards_return:
-                    state.hand[seat, group] = without(state.hand[seat, group], only(card))
-                plays = measures.with_play(plays, preferred, hit)
-        pay_killer(state, killer, group, taken)
-        measures.note_turn(state, group, turn, taken, plays)
+                state.hand[seat, group] = without(state.hand[seat, group], card & spent)
+                measures.note_play(state, group, turn, hit, preferred)
+                pay_killer(state, killer, group, spread(hit))
 
 
 @inline

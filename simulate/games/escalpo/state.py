@@ -35,7 +35,7 @@ LAYOUT = np.dtype(
     [
         # The games. A hand, an attack, `own_actions` and `prefers` have one bit per card.
         *_rows("stream", 3),
-        *_rows("luck", 2),  # A learned player's random words.
+        *_rows("luck", 2),  # Random words, for the deal and for a learned player.
         *_rows("weights spare_weights", CARD_COUNT, dtype=np.float32),
         # The killer's seat is the same in every game. As a row it compares into a mask, and not into a branch.
         *_rows("attack killer_seat"),

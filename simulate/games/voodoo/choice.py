@@ -87,7 +87,9 @@ def is_aimed_at(state: State, place: int, ranks: int) -> bool:
 @inline
 def ranks_higher(state: State, place: int, other: int) -> bool:
     score, theirs = state.weights[place], state.weights[other]
-    return (score > theirs) | ((score == theirs) & (state.points[state.options[place]] > state.points[state.options[other]]))
+    return (score > theirs) | (
+        (score == theirs) & (state.points[state.options[place]] > state.points[state.options[other]])
+    )
 
 
 @step

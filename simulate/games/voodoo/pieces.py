@@ -26,7 +26,9 @@ def _falls() -> NDArray[np.int64]:
     """For up to three dice, and each number in base 6 that they can make: the dice showing."""
     falls = np.zeros((_DICE_PER_LOOK + 1, FACES**_DICE_PER_LOOK), np.int64)
     for count in range(_DICE_PER_LOOK + 1):
-        falls[count, : FACES**count] = [sum(1 << 8 * face for face in each) for each in product(range(FACES), repeat=count)]
+        falls[count, : FACES**count] = [
+            sum(1 << 8 * face for face in each) for each in product(range(FACES), repeat=count)
+        ]
     return falls
 
 

@@ -69,7 +69,10 @@ def count_winning_sets(state: State, needed: int) -> int:
 def sort_aim(state: State) -> None:
     """Oldest first."""
     first = state.aimed[0]
-    second, third = either(state.aimed_count > 1, state.aimed[1], first), either(state.aimed_count > 2, state.aimed[2], first)
+    second, third = (
+        either(state.aimed_count > 1, state.aimed[1], first),
+        either(state.aimed_count > 2, state.aimed[2], first),
+    )
     oldest, youngest = min(first, second, third), max(first, second, third)
     middle = either(state.aimed_count > 2, first + second + third - oldest - youngest, youngest)
     hand, seat = state.hand, state.seat
