@@ -19,18 +19,18 @@ Changes = Sequence[Mapping[str, object]]
 
 @dataclass(frozen=True)
 class Shipment:
-    """The table of `first_size` is learned from scratch, and all others start from it."""
-
     effort: float
-    first_size: int
+    challenge: int  # In decisions. At the default effort a challenger gets 1,250,000.
+    first_size: int | None  # The table that all others start from. With none, each is learned from scratch.
     side_studies: Changes
     advised: Changes = ()  # What the report's advice retests, at every size of the default study.
 
 
 SHIPMENTS = {
-    "escalpo": Shipment(2, 3, [{"preferred.Serena": "none"}]),
+    "escalpo": Shipment(7, 5_000_000, None, [{"preferred.Serena": "none"}]),
     "voodoo": Shipment(
-        0.4,
+        1.2,
+        2_500_000,
         4,
         [
             *({"reroll": "none"}, {"no_reroll": "random"}),
@@ -43,7 +43,7 @@ SHIPMENTS = {
 
 def shipped_tables(game: str) -> list[Setting]:
     builder, shipment = SettingBuilder(index.find(game, Path()), Path()), SHIPMENTS[game]
-    first = (shipment.first_size, builder.rules({}, shipment.first_size))
+    first = (shipment.first_size, builder.rules({}, shipment.first_size)) if shipment.first_size else None
 
     def table(players: int, changes: Mapping[str, object]) -> Setting:
         values = dict(builder.read(key, value) for key, value in changes.items())
@@ -66,7 +66,7 @@ def main(games: tuple[str, ...], threads: int | None) -> None:
     try:
         school = School(pool, _SEED, on_start=lambda activity, _share: print(activity, flush=True))
         for game in games or SHIPMENTS:
-            for file in school.ship(shipped_tables(game), SHIPMENTS[game].effort):
+            for file in school.ship(shipped_tables(game), SHIPMENTS[game].effort, SHIPMENTS[game].challenge):
                 print(file)
     finally:
         pool.close()

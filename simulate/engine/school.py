@@ -64,9 +64,12 @@ class School:
             for setting, own in zip(settings, courses, strict=True)
         ]
 
-    def ship(self, settings: Sequence[Setting], effort: float) -> list[Path]:
-        """Trains these tables afresh, and writes the weights that come with their game."""
-        courses = [Course(setting, self._seed, effort, ignores_shipped=True) for setting in settings]
+    def ship(self, settings: Sequence[Setting], effort: float, challenge: int) -> list[Path]:
+        """Trains these tables afresh, and writes the weights that come with their game.
+
+        Their challengers train for `challenge` decisions.
+        """
+        courses = [Course(setting, self._seed, effort, challenge) for setting in settings]
         self._train(courses)
         self._assess(courses)
         files = {}

@@ -11,7 +11,7 @@ from tabletop_balance.simulate.setting import Setting
 METHOD = 1  # Raise it whenever one seed would train other weights.
 DECISIONS = 10_000_000  # At an effort of 1.
 OTHER_RULES, OTHER_SIZE = "rules", "size"
-_SHARE_FOR_OTHER_RULES = 1 / 4
+_SHARE_FOR_OTHER_RULES, _SHARE_FOR_A_CHALLENGER = 1 / 4, 1 / 8
 _SHARES_FOR_OTHER_SIZES = (1 / 8, 1 / 2)  # Together they get one whole training, within these limits for each.
 
 
@@ -29,7 +29,8 @@ class Course:
     setting: Setting
     seed: int
     effort: float
-    ignores_shipped: bool = False
+    # In decisions, for a player that is to come with a game. Its course takes no notice of those that do now.
+    shipping_challenge: int = 0
 
     @cached_property
     def id(self) -> str:
@@ -44,6 +45,11 @@ class Course:
         return max(1, int(DECISIONS * self.effort * (self.start.share if self.start else 1)))
 
     @property
+    def challenge(self) -> int:
+        """The decisions for which a challenger trains."""
+        return self.shipping_challenge or max(1, int(self.decisions * _SHARE_FOR_A_CHALLENGER))
+
+    @property
     def file_name(self) -> str:
         """Among the weights that come with a game."""
         changes = f"-{digest(self._changes)[:10]}" if any(self._changes) else ""
@@ -52,7 +58,7 @@ class Course:
     @cached_property
     def shipped(self) -> Path | None:
         folder = self.setting.game.weights
-        if not folder or self.effort != 1 or self.ignores_shipped:
+        if not folder or self.effort != 1 or self.shipping_challenge:
             return None
         return folder / self.file_name if (folder / self.file_name).is_file() else None
 

@@ -21,6 +21,7 @@ from tabletop_balance.simulate.learning.layout import (
     WIDTH,
 )
 from tabletop_balance.simulate.learning.network import (
+    AHEAD,
     FIRST_LAYER,
     SECOND_LAYER,
     add_active,
@@ -41,9 +42,9 @@ from tabletop_balance.simulate.native.memory import array_at, prefetch, record_a
 MOMENTUM, _SQUARES = 0.9, 0.995
 # Decisions that pass back together, a layer at a time, since the fastest cache holds only one layer's weights.
 _RUN = WIDTH
-_AHEAD = 2048
 _MAGNET_EVERY = 4  # The magnet pulls on one decision in so many, that much harder.
 _LEAST_SURPRISE = 0.02
+_LEAST_WEIGHT, _MOST_WEIGHT = 0.2, 1.5
 # Added to Adam's sums, which would otherwise fade into the tiny numbers on which processors are slow.
 _TRICKLE, _LEAST_SQUARE = 1e-20, 1e-14
 _lesson_at, _traces_at, _words_at = record_at(LESSON), array_at(TRACE), array_at(np.int64)
@@ -62,6 +63,7 @@ _new_scratch = rows.on_the_stack(
 
 def learn(memory_address: int, lesson_address: int) -> int:
     memory, lesson, scratch = memory_at(memory_address), _lesson_at(lesson_address), _new_scratch()
+    _find_weights(memory, lesson)
     _find_advantages(memory, lesson)
     for unit in range(WIDTH):
         for other in range(WIDTH):
@@ -74,6 +76,19 @@ def learn(memory_address: int, lesson_address: int) -> int:
         _pass_to_amounts(lesson)
         _adam(memory.weights, lesson, lesson.updates / memory.step_count)
     return 0
+
+
+@inline
+def _find_weights(memory: Any, lesson: Any) -> None:
+    """A move made at random misleads those who come after it about what the move means, so their lessons count less."""
+    traces = _traces_at(lesson.traces)
+    for game in range(memory.games):
+        traces[game].likelihood = 1.0
+    for each in range(memory.step_count):
+        step = steps_at(memory.steps)[each]
+        step.weight = traces[step.game].likelihood
+        likelihood = step.weight * step.chance / step.explored_chance
+        traces[step.game].likelihood = min(max(likelihood, _LEAST_WEIGHT), _MOST_WEIGHT)
 
 
 @inline
@@ -103,7 +118,7 @@ def _pass_back(memory: Any, lesson: Any, first: int, count: int, scratch: Any) -
         step = steps[first + each]
         decision = decisions_at(memory.decisions)[step.decision]
         _find_working(memory, step, working)
-        prefetch(working.layers + _AHEAD, 1024)
+        prefetch(working.layers + 2 * AHEAD, AHEAD)
         is_pulled = ((first + each) * HASH_FACTOR >> 40) % _MAGNET_EVERY == 0
         _find_slopes(lesson, decision, step, working, _MAGNET_EVERY * lesson.magnet * is_pulled, scratch)
         rows.store(blames, each, _through_outputs(memory.weights, lesson.gradient, decision, working, scratch.slopes))
@@ -145,8 +160,8 @@ def _find_slopes(lesson: Any, decision: Any, step: Any, working: Any, magnet: fl
     push = step.advantage * step.chance / (step.explored_chance * lesson.surprise)
     for place in range(count):
         is_picked = integers_at(working.options)[place] == step.option
-        slopes[place] = push * is_picked - chances[place] * (push + mean_pull - slopes[place])
-    slopes[count] = lesson.value_weight * push
+        slopes[place] = step.weight * (push * is_picked - chances[place] * (push + mean_pull - slopes[place]))
+    slopes[count] = step.weight * lesson.value_weight * push
 
 
 @inline

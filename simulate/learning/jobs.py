@@ -16,7 +16,6 @@ from tabletop_balance.simulate.learning.tables import Style, self_play
 from tabletop_balance.simulate.learning.training import HALF_WAY, train
 from tabletop_balance.simulate.setting import Setting
 
-_SHARE_FOR_A_CHALLENGER = 1 / 8
 _CHALLENGERS = ("a fresh challenger", "a challenger from another training")
 _MEASURING = 500_000  # What a measurement counts for in the progress shown, in decisions of training.
 
@@ -53,10 +52,10 @@ def cohort_of(course: Course, parent: Cohort | None, done: Sequence[bytes]) -> C
 
 def assessments(course: Course, cohort: Cohort) -> Iterator[Job]:
     """Two challengers, the ladder, and then each written strategy, in the order that `assessed` reads."""
-    table, decisions = self_play(course.setting), max(1, int(course.decisions * _SHARE_FOR_A_CHALLENGER))
+    table, decisions = self_play(course.setting), course.challenge
 
     def job(name: object, work: Callable[..., bytes], at: Setting, size: int, *more: object) -> Job:
-        key = digest(name, course.id, course.effort)
+        key = digest(name, course.id, course.effort, decisions)
         return Job(key, work, at, (cohort.weights[0], course.seed, course.effort, *more), size)
 
     for name, start in zip(_CHALLENGERS, (None, cohort.weights[1]), strict=True):

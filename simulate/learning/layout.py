@@ -55,6 +55,7 @@ STEP = np.dtype(
         *[(name, np.int16) for name in ("decision", "seat", "character", "option", "option_count", "input_count")],
         # The option's chance without and with exploration, the reward expected, and how much better it went.
         *[(name, np.float32) for name in ("chance", "explored_chance", "expected", "advantage")],
+        ("weight", np.float32),  # In a lesson. It is less where only moves made at random lead.
     ],
     align=True,
 )

@@ -26,6 +26,7 @@ from tabletop_balance.simulate.native.jit import inline
 from tabletop_balance.simulate.native.memory import array_at, copy_bytes, prefetch, record_at
 
 FIRST_LAYER, SECOND_LAYER = 0, 1
+AHEAD = 1024  # Bytes of a record that are fetched before they are needed: about one working.
 _LEAST_AMOUNT = 1e-4
 memory_at, decisions_at, steps_at, inputs_at = record_at(MEMORY), array_at(DECISION), array_at(STEP), array_at(INPUT)
 floats_at, integers_at, new_working = array_at(np.float32), array_at(np.int32), rows.on_the_stack(WORKING)
@@ -45,7 +46,7 @@ def choose(address: int, game: int, number: int, seat: int, character: int, view
     if count == 1:
         return int(integers_at(working.options)[0])
     if memory.is_for_lesson:
-        prefetch(place + 1024, 1024)
+        prefetch(place + AHEAD, AHEAD)
     copy_bytes(values, view, 4 * numbers)
     for option in range(options):
         scratch.values[numbers + option] = _bytes_at(allowed)[option] != 0

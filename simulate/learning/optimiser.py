@@ -15,6 +15,9 @@ from tabletop_balance.simulate.native.code_cache import native_function
 
 _DECISIONS_PER_UPDATE = 1024
 _BATCHES_PER_LOOK = 4
+_HIDDEN_PACE = (
+    0.15  # Every decision moves these weights together. At the full rate, most units are pushed off for good.
+)
 _VALUE_WEIGHT = 0.5
 # Whatever tells seats, characters or kinds apart fades unless the games keep bearing it out.
 _DECAY = {"seat": 0.1, "character": 0.1, "column": 0.03, "table": 0.01, "": 0.01}
@@ -39,6 +42,7 @@ class Optimiser:
             self.arrays["decay"][rows] = _DECAY.get(part, _DECAY[""])
             if part == "column":
                 self.arrays["decay"][rows.start] = _DECAY[""]
+        self.arrays["pace"][encoding.blocks["hidden", ""]] = _HIDDEN_PACE
         self._seat_telling = encoding.seat_telling_rows()
         self._tie()
         self._foresight, self._batches = Foresight(), 0

@@ -24,7 +24,7 @@ _LEAST_BATCH, _MOST_BATCH, _LEAST_GAMES = 2048, 8192, 8
 _RATE = (0.003, 0.0003)
 _ENTROPY = (0.2, 0.001)
 # Without moves made at random, self-play never meets a poor move, and has no answer to one. Every other batch has them.
-_EXPLORATION = (0.3, 0.1)
+_EXPLORATION = (0.4, 0.3)
 _SHORT_GAME = 10  # Decisions. A longer game gets no more random moves than this one would.
 _AVERAGED = 0.04  # The share of the training so far that the average of the weights looks back on.
 # The pull toward that average. A shorter training has a shorter average, and needs a harder pull to settle.

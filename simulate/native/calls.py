@@ -24,6 +24,8 @@ class Callee(Protocol):
     @property
     def snapshot(self) -> Snapshot: ...
     @property
+    def code_key(self) -> tuple[object, ...]: ...
+    @property
     def kinds(self) -> tuple[str, ...]: ...
     @property
     def constants(self) -> tuple[Number | None, ...]: ...
@@ -110,7 +112,7 @@ def asker(policy: Callee, declared: Any = None, *, raising: bool = False) -> Cal
             known[leading] = compile_function(policy.snapshot, arguments, types.float64, fields, policy.checks_bounds)
         return known[leading]
 
-    return intrinsic(typer)
+    return intrinsic(typer, None if raising else (repr(policy.code_key), declared))
 
 
 def rules_caller(play: Snapshot, table: Any, rules: Any, names: Sequence[str], *, raising: bool) -> Callable[..., int]:

@@ -13,7 +13,7 @@ from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import models, overload, register_model
 
 from tabletop_balance.simulate.native.guards import require
-from tabletop_balance.simulate.native.jit import inline, intrinsic
+from tabletop_balance.simulate.native.jit import OVERLOAD, inline, intrinsic
 from tabletop_balance.simulate.native.memory import INT64, array_at, make_array
 from tabletop_balance.simulate.spreadsheets.card_columns import NAME
 from tabletop_balance.simulate.spreadsheets.card_values import (
@@ -25,7 +25,6 @@ from tabletop_balance.simulate.spreadsheets.card_values import (
     name_key,
 )
 
-_INLINED = {"jit_options": {"forceinline": True}, "strict": False}
 _words_at = array_at(np.int64)
 
 
@@ -37,6 +36,7 @@ class CardsType(types.Type):  # type: ignore[misc]
         # Names are only ever told in plain play, so any array will do for them.
         self.arrays[NAME] = self.arrays[ALL]
         super().__init__(f"Cards({', '.join(f'{name} {kind}' for name, kind in layout)})")
+        self.piece_key = self.name
 
 
 class PileType(types.Type):  # type: ignore[misc]
@@ -45,6 +45,7 @@ class PileType(types.Type):  # type: ignore[misc]
     def __init__(self, seats: int) -> None:
         self.seats = seats
         super().__init__(f"Piles({seats})" if seats else "Pile")
+        self.piece_key = self.name
 
 
 class _WordModel(models.PrimitiveModel):  # type: ignore[misc]
@@ -108,7 +109,7 @@ def _card_with(address: int, key: int) -> Any:
     return words[FIRST_NAME + 2 * (slot & NAME_SLOTS - 1) + 1]
 
 
-@overload(operator.getitem, prefer_literal=True, **_INLINED)  # type: ignore[untyped-decorator]
+@overload(operator.getitem, prefer_literal=True, **OVERLOAD)  # type: ignore[untyped-decorator]
 def _item(holder: Any, index: Any) -> Any:
     if isinstance(holder, CardsType) and isinstance(index, types.StringLiteral):
         key = name_key(index.literal_value)
@@ -124,7 +125,7 @@ def _item(holder: Any, index: Any) -> Any:
     return seats_own
 
 
-@overload(len, **_INLINED)  # type: ignore[untyped-decorator]
+@overload(len, **OVERLOAD)  # type: ignore[untyped-decorator]
 def _length(cards: Any) -> Any:
     return (lambda cards: _words_at(_word(cards))[0] - 1) if isinstance(cards, CardsType) else None
 

@@ -44,7 +44,7 @@ def native_function(name: object, build: Callable[[], Callable[..., int]], *, fl
 
     `flat` is for a loop over games that is to be vectorised.
     """
-    key = cache.digest(name, _platform())
+    key = cache.digest(name, platform())
     if key not in _loaded:
         with _lock:
             if key not in _loaded:
@@ -54,7 +54,7 @@ def native_function(name: object, build: Callable[[], Callable[..., int]], *, fl
 
 
 @functools.cache
-def _platform() -> tuple[str, ...]:
+def platform() -> tuple[str, ...]:
     versions = (importlib.metadata.version(library) for library in ("numba", "llvmlite", "numpy"))
     switches = (f"{name}={value}" for name, value in sorted(os.environ.items()) if name.startswith("NUMBA_"))
     processor = llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()

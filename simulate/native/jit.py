@@ -13,6 +13,7 @@ from tabletop_balance.simulate.native.pipeline import AS_DISJOINT_PIECE, AS_FLAT
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 PIECE = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": AS_PIECE}
+OVERLOAD = {"jit_options": PIECE | {"forceinline": True}, "strict": False}  # For Numba's `overload` and its kin.
 
 
 def inline(function: Function) -> Function:
@@ -31,8 +32,12 @@ def step(function: Function) -> Function:
     return cast(Function, numba.njit(error_model="numpy", _nrt=False, **PIECE)(function))
 
 
-def intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
-    return cast(Callable[..., Any], numba.extending.intrinsic(prefer_literal=True)(typer))
+def intrinsic(typer: Callable[..., Any], piece_key: object = None) -> Callable[..., Any]:
+    """`piece_key` stands for what the typer encloses, where `piece_cache.py` could not tell that by itself."""
+    made = numba.extending.intrinsic(prefer_literal=True)(typer)
+    if piece_key:
+        made.piece_key = piece_key
+    return cast(Callable[..., Any], made)
 
 
 def compile_native(function: Callable[..., Any], *, flat: bool = False) -> Any:

@@ -41,7 +41,7 @@ class Piece(JITCodeLibrary):  # type: ignore[misc]
         module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
-        _run_passes(self, "sroa simplify_cfg")
+        _run_passes(self, "sroa dead_code_elimination simplify_cfg global_dead_code_eliminate")
 
     def _finalize_final_module(self) -> None:
         self._finalize_dynamic_globals()

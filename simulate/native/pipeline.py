@@ -4,6 +4,7 @@ The guards are the same either way.
 """
 
 from collections.abc import Callable, Sequence
+from types import FunctionType
 from typing import Any
 
 from numba.core.compiler import Compiler
@@ -26,12 +27,19 @@ def _pipeline(kind: str, guards: Sequence[Callable[[Any], None]] = ()) -> type:
 
     if not _IS_TUNED:
         return Guarded
+    from tabletop_balance.simulate.native import piece_cache
     from tabletop_balance.simulate.native.libraries import use_library
 
     class Tuned(Guarded):
-        def compile_extra(self, function: Callable[..., object]) -> Any:
+        def compile_extra(self, function: FunctionType) -> Any:
             use_library(self.state, kind, function.__name__)
-            return super().compile_extra(function)
+            key = piece_cache.key_of(function, self.state) if kind == "piece" and not guards else None
+            if key and (kept := piece_cache.fetch(key, function, self.state)):
+                return kept
+            compiled = super().compile_extra(function)
+            if key:
+                piece_cache.keep(key, compiled)
+            return compiled
 
     return Tuned
 

@@ -314,7 +314,7 @@ def test_shipped_weights_spare_the_training_under_any_seed(trained):
     log, _ = trained
     printed, varied = planned(players=2, strategy="learned", vary={"lead": [0, 1]})
     printed.game.weights, pool = Path("weights"), Threads(2)
-    assert School(pool, 1).ship([printed], 1) == [Path("weights/2.zip")]
+    assert School(pool, 1).ship([printed], 1, 1000) == [Path("weights/2.zip")]
     log.clear()
     taught = School(pool, 2).teach([printed, varied])
     pool.close()

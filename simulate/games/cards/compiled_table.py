@@ -14,7 +14,7 @@ from tabletop_balance.simulate.games.custom.compiled_table import TableType, ask
 from tabletop_balance.simulate.games.custom.state import IN_PLAY
 from tabletop_balance.simulate.native.cards import PileType, slot_of, view_maker
 from tabletop_balance.simulate.native.guards import require
-from tabletop_balance.simulate.native.jit import inline, step
+from tabletop_balance.simulate.native.jit import OVERLOAD, inline, step
 from tabletop_balance.simulate.native.memory import address_of, record_at, record_behind
 from tabletop_balance.simulate.native.views import fits_declared
 from tabletop_balance.simulate.plugins.snapshot import Copier
@@ -46,7 +46,7 @@ typeof_impl.register(Pile)(lambda pile, _context: PileType(pile.seats))
 
 
 def _method(typer: Callable[..., Any]) -> Any:
-    return overload_method(CardTableType, typer.__name__, jit_options={"forceinline": True}, strict=False)(typer)
+    return overload_method(CardTableType, typer.__name__, **OVERLOAD)(typer)
 
 
 @inline

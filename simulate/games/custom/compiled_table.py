@@ -21,7 +21,7 @@ from tabletop_balance.simulate.games.custom.log import TAG_FACTOR, TAG_MASK, tag
 from tabletop_balance.simulate.games.custom.state import IN_PLAY, STATE
 from tabletop_balance.simulate.native import rng
 from tabletop_balance.simulate.native.guards import require
-from tabletop_balance.simulate.native.jit import inline
+from tabletop_balance.simulate.native.jit import OVERLOAD, inline
 from tabletop_balance.simulate.native.memory import (
     address_of,
     address_of_copy,
@@ -41,6 +41,7 @@ class TableType(types.Type):  # type: ignore[misc]
     """Points at the game's memory. It knows the design, and each decision's picker if all seats share one."""
 
     _numbers = itertools.count()
+    piece_key = "table"  # A method's code encloses what it needs of the design.
 
     def __init__(self, design: Design, pickers: Mapping[str, Any]) -> None:
         self.design, self.pickers = design, pickers
@@ -53,6 +54,7 @@ class _DecisionType(types.Type):  # type: ignore[misc]
     def __init__(self, decision: Decision) -> None:
         self.decision, self.view = decision, declared_type(decision.view)
         super().__init__(f"Decision({decision.name}, {len(decision.options)}, {self.view}, {self.view.fields})")
+        self.piece_key = self.name
 
 
 for _kind in (TableType, _DecisionType):
@@ -62,8 +64,7 @@ known_by_type(_DecisionType)
 
 
 def _method(name: str) -> Callable[[Callable[..., Any]], Any]:
-    options = {"jit_options": {"forceinline": True}, "strict": False, "prefer_literal": name in ("count", "tag")}
-    return lambda typer: overload_method(TableType, name, **options)(typer)
+    return lambda typer: overload_method(TableType, name, prefer_literal=name in ("count", "tag"), **OVERLOAD)(typer)
 
 
 @inline
@@ -82,9 +83,7 @@ def _below(in_play: Any, limit: int) -> int:
     return rng.below(in_play, limit)
 
 
-overload_attribute(TableType, "players", jit_options={"forceinline": True})(
-    lambda table: lambda table: _in_play(table).players
-)
+overload_attribute(TableType, "players", **OVERLOAD)(lambda table: lambda table: _in_play(table).players)
 
 
 @_method("roll")

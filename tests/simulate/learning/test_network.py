@@ -15,9 +15,9 @@ from tabletop_balance.simulate.learning.survey import survey
 from tests.simulate.learning.hunt import Hunt
 
 
-def played(arena, memory, games, first=0):
+def played(arena, memory, games, first=0, **purpose):
     record = Record(arena.shape)
-    record.play(arena, memory, first, games)
+    record.play(arena, memory, first, games, **purpose)
     return record
 
 
@@ -67,15 +67,18 @@ def lesson_from(player, arena, games, magnet=None):
     """One update that moves nothing, so that Adam's momentum shows the gradient."""
     optimiser = Optimiser(player, 0 if magnet is None else 0.5)
     optimiser.memory.state["exploration"] = 0.3
-    optimiser.arrays["average"][:] = (magnet or player).weights
-    record = played(arena, optimiser.memory, games)
-    optimiser.learn(record, rate=0, entropy=0.2, averaged_decisions=1e9)
+    optimiser.arrays["average"][:] = Memory(magnet or player).weights
+    record, taught = (played(arena, optimiser.memory, games, for_lesson=each) for each in (False, True))
+    optimiser.learn(taught, rate=0, entropy=0.2, averaged_decisions=1e9)
+    for name in ("advantage", "weight"):
+        record.steps[name] = taught.steps[name]
     return record, optimiser.lesson.copy(), optimiser.arrays["momentum"] / (1 - MOMENTUM)
 
 
 def test_the_gradient_is_that_of_the_objective(player):
     magnet = scrambled(player.encoding, 1)
-    record, lesson, gradient = lesson_from(player, Hunt(), 4, magnet)
+    record, lesson, gradient = lesson_from(player, Hunt(), 13, magnet)
+    assert len(record.steps) > 64, "more than one run of decisions"
     pulled = (np.arange(len(record.steps)) * 0x2545F4914F6CDD1D >> 40) % 4 == 0
     pulls = dict(zip(record.steps["values"], 4 * lesson["magnet"] * pulled, strict=True))
 
@@ -91,9 +94,10 @@ def test_the_gradient_is_that_of_the_objective(player):
             chances, expected = policy(dataclasses.replace(player, weights=weights), *question)
             target = step["expected"] + step["advantage"] * step["chance"] / step["explored_chance"]
             gain = step["advantage"] * chances[allowed[: step["option"]].sum()] / step["explored_chance"]
-            total += (gain - lesson["value_weight"] * (target - expected) ** 2 / 2) / lesson["surprise"]
-            total -= lesson["entropy"] * chances @ np.log(chances)
-            total -= pulls[step["values"]] * chances @ np.log(chances / policy(magnet, *question)[0])
+            gain = (gain - lesson["value_weight"] * (target - expected) ** 2 / 2) / lesson["surprise"]
+            gain -= lesson["entropy"] * chances @ np.log(chances)
+            gain -= pulls[step["values"]] * chances @ np.log(chances / policy(magnet, *question)[0])
+            total += step["weight"] * gain
         return total / len(record.steps)
 
     generator, checked = np.random.default_rng(2), set()
@@ -123,6 +127,17 @@ def test_advantages_follow_each_seat_through_interleaved_games(player):
     for game in range(20):
         steps = record.steps[record.steps["game"] == game]
         assert steps["advantage"] == pytest.approx([advantage(steps, place) for place in range(len(steps))], abs=1e-5)
+
+
+def test_a_lesson_counts_less_after_a_move_that_only_exploring_makes(player):
+    sure = dataclasses.replace(player, weights=player.weights * 3)
+    steps = lesson_from(sure, Hunt(), 100)[0].steps
+    for game in range(100):
+        weight = 1.0
+        for step in steps[steps["game"] == game]:
+            assert step["weight"] == pytest.approx(weight, rel=1e-5)
+            weight = np.clip(weight * step["chance"] / step["explored_chance"], 0.2, 1.5)
+    assert steps["weight"].min() == pytest.approx(0.2)
 
 
 def test_games_are_the_same_in_lock_step_and_one_by_one(player):
