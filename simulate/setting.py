@@ -174,6 +174,10 @@ class Setting:
     def key(self, seed: int) -> Key:
         return stream_key(seed, self.luck or self.identity)
 
+    def own_key(self, seed: int) -> Key:
+        """It tells settings apart, even those that share their luck."""
+        return stream_key(seed, [self.identity, self.luck] if self.luck else self.identity)
+
     def prepare(self, seed: int) -> "Match":
         return self.match(self.key(seed))
 

@@ -101,12 +101,18 @@ def document(outcome: Outcome) -> Document:
             sections.append(Section(f"The {name} {when}", evidence))
     subtitle = f"{outcome.tried:,} of {counted(outcome.possible, 'allowed version')} tried"
     order = "the smallest changes first" if outcome.exhaustive else "step by step"
-    retest = after.run.results[0]
+    retest, (fewest, *_, most) = after.run.results[0], sorted([each.games for each in after.run.results] * 2)
+    games = (
+        f"{most:,} games a setting"
+        if fewest == most
+        else f"{most:,} games for the closest setting, and at least {fewest:,} for each,"
+    )
     how: list[Block] = [
         f"{subtitle} in {outcome.search_games:,} games, {order}. More games went only to those still in contention. "
         f"The best few were then played again from a fresh seed, and every figure here comes from that retest: "
-        f"{retest.games:,} games a setting for the proposal. "
-        f"The margin is {wording.margin_of(retest)}. This repeats the proposal's retest:",
+        f"{games} for the proposal. "
+        f"The margin is {wording.margin_of(retest)}. This repeats the proposal's retest"
+        f"{'' if fewest == most else ', with the most games for every setting'}:",
         Code("balance sweep tuned.toml"),
     ]
     parts = [Part(after.run.results[0].game.title, sections), Part("Method", [Section("How the search ran", how)])]

@@ -12,7 +12,7 @@ from tabletop_balance.simulate.game import GameSpec
 from tabletop_balance.simulate.learning.course import cohort_ids
 from tabletop_balance.simulate.options import essence, shown
 from tabletop_balance.simulate.results import corrections
-from tabletop_balance.simulate.rng import STREAMS_VERSION, stream_key
+from tabletop_balance.simulate.rng import STREAMS_VERSION
 from tabletop_balance.simulate.setting import Setting
 
 Rows = list[dict[str, Any]]
@@ -90,7 +90,7 @@ class SettingRecord:
         }
         for slot in filter(setting.plugin_hashes.get, strategies):
             strategies[slot]["inputs"] = setting.plugin_inputs(slot)
-        key = stream_key(seed, [setting.identity, setting.luck]) if setting.luck else setting.key(seed)
+        key = setting.own_key(seed)
         return cls(
             game=game.name,
             players=setting.players,

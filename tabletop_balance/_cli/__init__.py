@@ -64,4 +64,5 @@ def main() -> None:
     if code == INTERRUPTED:
         sys.stdout.flush()
         os._exit(code)  # A normal exit would wait for a thread that is still compiling.
+    gc.freeze()  # Or the exit would spend most of a second on them.
     sys.exit(code)

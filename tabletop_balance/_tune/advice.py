@@ -66,8 +66,9 @@ class _Adviser:
         self._levers = read_levers(
             study, builder, [live[each] for each in self._results], list(map(Target, self._targets))
         )
-        seeded = (replace(study, precision=None, games=None, seed=(study.seed + step) % 2**64) for step in (0, 1))
-        self._searching, self._retesting = (VersionPlayer(each, pool, shown, Stages(None)) for each in seeded)
+        usual, fresh = (replace(study, precision=None, games=None, seed=(study.seed + step) % 2**64) for step in (0, 1))
+        self._searching = VersionPlayer(usual, pool, shown, Stages(None), shares_luck=True)
+        self._retesting = VersionPlayer(fresh, pool, shown, Stages(None))
 
     def trials(self) -> list[Trial]:
         if not self._levers or not self._targets:

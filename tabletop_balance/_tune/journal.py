@@ -17,6 +17,7 @@ from tabletop_balance.simulate.files import WriteError
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.results.manifest import Manifest
 from tabletop_balance.simulate.results.run import Run
+from tabletop_balance.simulate.results.targets import Target, miss
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import Progress
 
@@ -60,14 +61,26 @@ def open_stages(folder: Folder | None, manifest: Manifest, resume: bool) -> Iter
 
 
 class VersionPlayer:
-    def __init__(self, study: Study, pool: Pool, shown_progress: Display, stages: Stages) -> None:
+    """With `shares_luck`, all versions of a table draw the same numbers, so that less luck comes between them."""
+
+    def __init__(
+        self, study: Study, pool: Pool, shown_progress: Display, stages: Stages, *, shares_luck: bool = False
+    ) -> None:
         self._study, self._pool, self._display, self._stages = study, pool, shown_progress, stages
+        self._shares_luck = shares_luck
         self._most_asked: dict[str, int] = {}
+        self._settled: dict[str, int] = {}
         self._school = training.open_school(study.seed, pool, shown_progress, stages.folder)
 
     @property
     def games(self) -> int:
         return sum(self._most_asked.values())
+
+    def settle(self, settings: Sequence[Setting], run: Run, targets: Sequence[Target]) -> None:
+        """Those of a version's tables that meet the targets in its run get no more games."""
+        for setting, result in zip(settings, run.everything, strict=True):
+            if miss([result], targets, partial=True).met:
+                self._settled[self._name(self._lucky(setting))] = result.games
 
     def play_each(
         self, versions: Sequence[Sequence[Setting]], games: int, sound: Setting
@@ -86,7 +99,7 @@ class VersionPlayer:
 
     def play(self, versions: Sequence[Sequence[Setting]], games: int) -> list[Run | None]:
         taught = iter(self._school.teach([setting for version in versions for setting in version], assess=False))
-        versions = [[next(taught) for _ in version] for version in versions]
+        versions = [[self._lucky(next(taught)) for _ in version] for version in versions]
         distinct = {self._name(setting): setting for version in versions for setting in version}
         progress = [self._stages.toward(name, self._games(setting, games)) for name, setting in distinct.items()]
 
@@ -108,7 +121,12 @@ class VersionPlayer:
 
     def _games(self, setting: Setting, games: int) -> int:
         """A longer retest would not narrow the spread of a learned player's trainings."""
+        games = min(games, self._settled.get(self._name(setting), games))
         return min(games, self._study.games or games) if setting.learned else games
 
+    def _lucky(self, setting: Setting) -> Setting:
+        is_changed = self._shares_luck and setting.identity["rules"]
+        return dataclasses.replace(setting, luck=setting.identity | {"rules": {}}) if is_changed else setting
+
     def _name(self, setting: Setting) -> str:
-        return str([*setting.key(self._study.seed), *setting.plugin_hashes.values()])
+        return str([*setting.own_key(self._study.seed), *setting.plugin_hashes.values()])

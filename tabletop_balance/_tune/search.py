@@ -50,7 +50,9 @@ class Search:
         # A change is sought only for a game that is shown to need one.
         while self.misses[self.unchanged].failed and (batch := self._next_batch()):
             self._race(batch)
-        return self._ranked(version for version in self.misses if version != self.unchanged)[:_FINALISTS]
+        best = self._ranked(version for version in self.misses if version != self.unchanged)[:_FINALISTS]
+        # One that is shown to miss, and by more than the best, is not worth a retest.
+        return [each for each in best if self.misses[each].low <= max(self.misses[best[0]].high, 0)]
 
     def _best_at_each_size(self) -> Version:
         """Levers for different table sizes do not interact, so each size is searched by itself."""
@@ -114,5 +116,7 @@ class Search:
         miss = self.misses[version]
         if miss.met or not miss.failed:
             return not miss.met
+        if version == self.unchanged:  # It needs a change, and the retest will tell how badly.
+            return False
         could_be_nearest = miss.low < min(each.high for each in self.misses.values()) and miss.high > miss.low
         return could_be_nearest and version in self._ranked(self.misses)[:_FINALISTS]

@@ -1,5 +1,6 @@
 """Judges the versions that `tune` tries, retests the best, and picks one."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -42,11 +43,13 @@ class Trials:
         self.crashes: list[Crash] = []
 
     def retest_all(self, versions: Sequence[Version], lengths: Sequence[int]) -> dict[Version, Finalist]:
-        """Each gets the first of `lengths`. While the best is undecided, it gets the next."""
+        """Each gets the first of `lengths`. While the best is undecided, its undecided tables get the next."""
         finalists = {version: found for version in versions if (found := self._retest(version, lengths[0]))}
         for games in lengths[1:]:
             best = choose(list(finalists.values()))
             if not best.miss.met and not best.miss.failed:
+                if games == lengths[-1] and _is_on_the_edge(best.miss, games / lengths[-2]):
+                    break
                 version = next(version for version, each in finalists.items() if each is best)
                 if again := self._retest(version, games):
                     finalists[version] = again
@@ -59,6 +62,9 @@ class Trials:
         settings = [[each for each in version if players in (None, each.players)] for version in every]
         runs = self._play(self._searching, versions, settings, games)
         inner = [replace(each, headroom=_HEADROOM) if each == Target(DIFFICULTY) else each for each in self._targets]
+        for version, run in zip(settings, runs, strict=True):
+            if run:
+                self._searching.settle(version, run, inner)
         targets = self._targets if self.search.unchanged in versions else inner
         return [miss(run.results, targets, partial=bool(players)) if run else None for run in runs]
 
@@ -77,6 +83,7 @@ class Trials:
         if not run:
             self.search.misses.pop(version, None)
             return None
+        self._retesting.settle(settings, run, self._targets)
         return Finalist(self._typed(version), self.search.size(version), run, miss(run.results, self._targets))
 
     def _play(
@@ -111,6 +118,11 @@ class Trials:
                 for slot, player in setting.strategies.items()
             )
         ] or settings
+
+
+def _is_on_the_edge(found: Miss, growth: float) -> bool:
+    """Whether so many times the games would most likely leave it undecided too."""
+    return abs(found.value) * math.sqrt(growth) < (found.high - found.low) / 2
 
 
 def choose(finalists: Sequence[Finalist]) -> Finalist:

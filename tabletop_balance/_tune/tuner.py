@@ -65,7 +65,8 @@ class Tuner:
             whose = f"That is for {listing(specs)}: name other players with --strategy."
         fresh = dataclasses.replace(study, seed=(study.seed + 1) % 2**64)
         with open_stages(folder, runner.describe(self._asked, self._settings, "tune"), resume) as stages:
-            searching, retesting = (VersionPlayer(each, pool, shown_progress, stages) for each in (study, fresh))
+            searching = VersionPlayer(study, pool, shown_progress, stages, shares_luck=True)
+            retesting = VersionPlayer(fresh, pool, shown_progress, stages)
             trials = Trials(table, study, self._levers, targets, self._lengths[0], searching, retesting)
             search = trials.search
             versions = [search.unchanged, *search.finalists()]
@@ -78,7 +79,7 @@ class Tuner:
         return Proposal(
             Outcome(targets, finalists, chosen, *tried, trials.crashes, whose),
             candidates_of(search),
-            dataclasses.replace(fresh, game=game, games=chosen.run.results[0].games),
+            dataclasses.replace(fresh, game=game, games=max(each.games for each in chosen.run.results)),
             search.changes(list(retested)[finalists.index(chosen)]),
             self._decks,
         )

@@ -28,8 +28,8 @@ def game_loop(
 ) -> Callable[[int, int, int], int]:
     """Its result is 0, or how many games it began if the last of them went wrong. A full histogram ends it early.
 
-    `shared` holds, for each decision, the policy that everyone uses, which is then compiled into the game. With
-    `raising`, an exception in the rules is passed on.
+    `shared` holds, for each decision, the policy that everyone uses, which is then compiled into the game. Such a
+    game serves no arena. With `raising`, an exception in the rules is passed on.
     """
     pickers = {
         each.name: policy and picker(policy, each) for each, policy in zip(design.decisions, shared, strict=True)
@@ -40,7 +40,7 @@ def game_loop(
     names = [*(field.name for field in design.fields), "players", *methods, *columns]
     play = rules_caller(design.play, table, rules_type(design.fields), names, raising=raising)
     settle, count_game = settler(design.ending), counter(design, table.used)
-    report = reporter(design.ending)
+    report, may_report, has_characters = reporter(design.ending), not any(shared), bool(design.characters)
     decisions, measures, has_marks = len(design.decisions), len(design.measures), bool(design.splits or table.used)
 
     def play_games(address: int, first: int, count: int) -> int:
@@ -50,7 +50,7 @@ def game_loop(
         in_play.piles = state.piles
         for played in range(count):
             rng.start(in_play, state.key, first + played)
-            if state.characters:
+            if has_characters:
                 _deal(state, in_play, decisions)
             if has_piles:
                 begin(in_play.piles, rng.word(in_play))
@@ -63,7 +63,7 @@ def game_loop(
             state.draws, state.all_zero = in_play.stream[3], in_play.all_zero
             if not settle(state):
                 return played + 1
-            if state.learner:
+            if may_report and state.learner:
                 report(state)
             elif not count_game(state, in_play, counts):
                 return played + 1

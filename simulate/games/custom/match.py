@@ -24,7 +24,7 @@ from tabletop_balance.simulate.options import rule_numbers, rules_tuple, shown
 from tabletop_balance.simulate.plugins.diagnosis import describe_exception, differs_when_compiled, traced
 from tabletop_balance.simulate.plugins.policy import Policy, as_words
 from tabletop_balance.simulate.plugins.source import MOST_LAPS
-from tabletop_balance.simulate.plugins.strategy import Decision
+from tabletop_balance.simulate.plugins.strategy import Decision, field_kinds
 from tabletop_balance.simulate.rng import Key, Stream
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import Tallies, add
@@ -69,6 +69,7 @@ class CustomMatch:
 
     def report(self, memory: int, first: int, count: int, no_score: float) -> None:
         """Plays for an arena: the memory is told the rewards, and nothing is counted. It serves one thread."""
+        assert self._setting.learned or not self._design.decisions
         (state, counts), self._reporting = self._reporting or self._fresh(), None  # A game that fails spoils it.
         state["learner"], state["no_score"] = memory, no_score
         self._play_in(state, first, count)
@@ -98,7 +99,9 @@ class CustomMatch:
 
             return learned_chooser(decision, number) if policy.learned else chooser(policy, decision)
 
-        return native_function(("custom strategy", self._design.code_hash, decision.name, policy.code_key), build)
+        # Not the rules, so that an edit to them leaves it compiled.
+        question = number, len(decision.options), decision.view._fields, field_kinds(decision.view)  # type: ignore[attr-defined]
+        return native_function(("custom strategy", question, policy.code_key), build)
 
     def _lay_out(self) -> Record:
         state = new_state(STATE)

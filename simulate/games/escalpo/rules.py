@@ -111,7 +111,7 @@ def shuffle_characters(state: State, places: State, count: int) -> None:
         for other in range(last):
             there = places[other]
             for group in range(GROUPS):
-                # By their difference, since a choice between the two becomes a masked store, which is slow on some processors.
+                # By their difference: a choice between the two would be a masked store, which can be slow.
                 difference = state.character[here, group] ^ state.character[there, group]
                 difference = where(state.luck[0, group] == other, difference, 0)
                 state.character[here, group] ^= difference
