@@ -17,12 +17,13 @@ from bench import (
 )
 from bench.learning import built_in, equals, search
 from bench.learning import parts as learning
-from tabletop_balance.simulate.engine.threads import available_cores
+from tabletop_balance.simulate.cores import available_cores
 
 _PARTS = {
     part.__name__: part
     for part in (
         card_game.baselines,
+        card_game.avx2,
         card_game.plugins,
         card_game.threads,
         machine_code.vectors,
@@ -32,6 +33,7 @@ _PARTS = {
         own_game.pig,
         deck_builder.big_money,
         learning.strength,
+        learning.training_threads,
         learning.challenger,
         learning.scripts,
         learning.wide_game,

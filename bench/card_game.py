@@ -8,14 +8,17 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import llvmlite.binding as llvm
+
 import tabletop_balance as tb
 from bench.timing import Speed, figure, race, ratio, skipped, speed_of
 from tabletop_balance import escalpo
-from tabletop_balance.simulate.engine.threads import available_cores
+from tabletop_balance.simulate.cores import available_cores
 
 _BASELINES = Path(__file__).parent / "baselines"
 _WORKLOAD = {"mode": "essential", "survivor": "greedy:lean=3", "killer": "hunter:lean=3"}
-_GOALS = {"NumPy": 35, "scalar C": 4, "vector C": 0.5}
+_GOALS = {"NumPy": 35, "scalar C": 4, "vector C": 0.8}
+_AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma,+bmi,+bmi2,+lzcnt,+popcnt"}
 _GAMES = {3: 12_000_000, 6: 4_000_000}
 
 
@@ -45,11 +48,11 @@ def _program(*command: object) -> Speed:
     return lambda: float(json.loads(subprocess.check_output(list(map(str, command))))["games_per_s"])
 
 
-def _build(folder: str) -> dict[str, Path]:
+def _build(folder: str, processor: str) -> dict[str, Path]:
     built = {}
     for name, flags in (("scalar C", ["-DLANES=1"]), ("vector C", [])):
         program = Path(folder, name.split()[0])
-        compiler = [os.environ.get("CC", "cc"), "-O3", "-march=native", *flags]
+        compiler = [os.environ.get("CC", "cc"), "-O3", f"-march={processor}", *flags]
         try:
             subprocess.run([*compiler, _BASELINES / "escalpo.c", "-o", program], check=True, capture_output=True)
             built[name] = program
@@ -60,8 +63,21 @@ def _build(folder: str) -> dict[str, Path]:
 
 def baselines() -> None:
     """The card game on one core, against NumPy and C"""
+    against_baselines("native")
+
+
+def avx2() -> None:
+    """The same, with the engine and C both built for AVX2 only"""
+    if not llvm.get_host_cpu_features().get("avx2"):
+        skipped("AVX2", "this processor lacks it")
+        return
+    code = "from bench.card_game import against_baselines; against_baselines('haswell')"
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=_BASELINES.parent.parent, env=os.environ | _AVX2)
+
+
+def against_baselines(processor: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        built = _build(folder)
+        built = _build(folder, processor)
         for players, games in _GAMES.items():
             rivals = {
                 "engine": _engine(players),

@@ -1,4 +1,4 @@
-"""Today's code against the first release, turn about, on the same libraries."""
+"""The last commit against the first release, turn about, on the same libraries."""
 
 import contextlib
 import functools
@@ -102,16 +102,17 @@ WORKS = {
 def _sides() -> Iterator[dict[str, Side]]:
     with tempfile.TemporaryDirectory() as temporary:
         root = Path(temporary).resolve()
-        site, source = root / "site", f"git+{_CHECKOUT.as_uri()}@{RELEASE}"
-        install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", str(site), source]
-        subprocess.run(install, check=True, capture_output=True)
         sides = {}
-        for name, home, path in (("release", site, {"PYTHONPATH": str(site)}), ("today", _CHECKOUT, {})):
-            side = sides[name] = Side(root / name, {"BALANCE_CACHE_DIR": str(root / name / "cache"), **path})
-            side.folder.mkdir()
+        # Both are installed, so that both have their bytecode.
+        for name, commit in (("release", RELEASE), ("today", "HEAD")):
+            site, source = root / name / "site", f"git+{_CHECKOUT.as_uri()}@{commit}"
+            install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", str(site), source]
+            subprocess.run(install, check=True, capture_output=True)
+            environment = {"BALANCE_CACHE_DIR": str(root / name / "cache"), "PYTHONPATH": str(site)}
+            side = sides[name] = Side(root / name, environment)
             shutil.copy(_CHECKOUT / "examples" / "pig.py", side.folder)
             loaded = Path(side.python("import tabletop_balance as tb; print(tb.__file__)").strip()).resolve()
-            assert loaded.is_relative_to(home), f"{name} would be run from {loaded}"
+            assert loaded.is_relative_to(site), f"{name} would be run from {loaded}"
         yield sides
 
 

@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from bench.learning import dive, judges
 from bench.learning.arenas import arena
-from bench.timing import figure
+from bench.timing import figure, race, ratio, skipped, speed_of
+from tabletop_balance.simulate.cores import available_cores
 from tabletop_balance.simulate.learning.course import DECISIONS
 from tabletop_balance.simulate.learning.memory import Memory, Record
 from tabletop_balance.simulate.learning.player import LearnedPlayer
@@ -54,6 +56,22 @@ def strength() -> None:
     """One training of each small game, judged exactly"""
     for name in CASES:
         judge_case(name, 1)
+
+
+def training_threads() -> None:
+    """Four trainings of Pig on two threads against one"""
+    if available_cores() < 2:
+        skipped("two threads", "this machine has one core")
+        return
+    tables = [arena("pig_race", 2, seed) for seed in range(4)]
+
+    def on(threads: int) -> None:
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(lambda table: train(table, 1, DECISIONS // 4), tables))
+
+    train(tables[0], 1, 1)  # Compiles.
+    speeds = race({"one": speed_of(lambda: on(1), 1), "two": speed_of(lambda: on(2), 1)}, 3)
+    ratio("two threads", speeds["two"] / speeds["one"], least=1.8)
 
 
 def challenger() -> None:

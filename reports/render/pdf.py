@@ -9,7 +9,7 @@ from typing import Any
 import typst
 
 from tabletop_balance.reports.document import Block, Chart, Document, TextTable
-from tabletop_balance.reports.render import figures, glance
+from tabletop_balance.reports.render import glance, studio
 from tabletop_balance.reports.render.fonts import Fonts, fonts_for
 from tabletop_balance.simulate.files import cannot_write
 
@@ -30,8 +30,10 @@ def fonts_of(document: Document) -> Fonts:
 def render(document: Document, formats: tuple[str, ...]) -> Rendering:
     fonts = fonts_of(document)
     pictured = tuple(kind for kind in formats if kind != "pdf")
-    wanted = ((chart, formats if chart.is_printed else pictured) for chart in document.charts)
-    charts = {chart.name: figures.render(chart, fonts, kinds) for chart, kinds in wanted if kinds}
+    orders = [
+        (chart, formats if chart.is_printed else pictured) for chart in document.charts if chart.is_printed or pictured
+    ]
+    charts = dict(zip((chart.name for chart, _ in orders), studio.draw_all(orders, repr(document)), strict=True))
     pictures = {f"{name}.{kind}": files[kind] for name, files in charts.items() for kind in pictured}
     return Rendering(_typeset(document, fonts, charts) if "pdf" in formats else None, pictures)
 

@@ -5,7 +5,7 @@ A game depends only on its number and tallies are whole numbers, so no result de
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from tabletop_balance.simulate.errors import warn
@@ -62,8 +62,13 @@ def play(
     progress: list[Progress],
     pool: Pool,
     on_step: Callable[[int], None] = lambda _games: None,
+    *,
+    later: Collection[int] = (),
 ) -> None:
-    """Brings each entry of `progress` to its target. `on_step` hears of new games, and at least four times a second."""
+    """Brings each entry of `progress` to its target. `on_step` hears of new games, and at least four times a second.
+
+    The settings whose places are in `later` are not played.
+    """
     sizes = [setting.game.first_chunk for setting in settings]
     in_flight: deque[tuple[int, int, Pending[Timed]]] = deque()
     warned: set[str] = set()
@@ -81,7 +86,7 @@ def play(
         on_step(count)
 
     def chunks() -> Iterator[tuple[int, int, int]]:
-        waiting = [index for index, each in enumerate(progress) if each.played < each.target]
+        waiting = [index for index, each in enumerate(progress) if each.played < each.target and index not in later]
         waiting.sort(key=lambda index: settings[index].game.first_chunk)  # Slow games give the compiler most time.
         pool.foresee([settings[index] for index in waiting], seed)
         for position, index in enumerate(waiting):

@@ -1,20 +1,16 @@
 """The pool that plays on this machine's cores."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
+from tabletop_balance.simulate.cores import available_cores
 from tabletop_balance.simulate.engine.scheduler import EXPECTED, Pending, Timed, play_timed
 from tabletop_balance.simulate.game import Match
 from tabletop_balance.simulate.setting import Setting
 
 if TYPE_CHECKING:
     from tabletop_balance.simulate.learning.jobs import Job
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Threads:

@@ -142,7 +142,7 @@ def _pass_back(memory: Any, lesson: Any, first: int, count: int, scratch: Any) -
 
 @inline
 def _find_working(memory: Any, step: Any, working: Any) -> None:
-    lay_out(working, memory.values + 4 * step.values, np.int64(step.option_count))
+    lay_out(working, memory.values + 4 * step.values, step.option_count + 0)
     working.input_count, working.entry = step.input_count, step.entry
 
 

@@ -84,6 +84,7 @@ LESSON = np.dtype(
 )
 SCRATCH = np.dtype(
     [
+        # First, so that the record's address is its own.
         ("working", np.float32, (working_room(MOST_OPTIONS, 2 * MOST_VIEW_NUMBERS + MOST_OPTIONS),)),
         ("values", np.float32, (MOST_VIEW_NUMBERS + MOST_OPTIONS,)),
     ],

@@ -23,7 +23,7 @@ from tabletop_balance.simulate.learning.layout import (
 )
 from tabletop_balance.simulate.native import rows
 from tabletop_balance.simulate.native.jit import inline
-from tabletop_balance.simulate.native.memory import array_at, copy_bytes, prefetch, record_at
+from tabletop_balance.simulate.native.memory import address_of, array_at, copy_bytes, prefetch, record_at
 
 FIRST_LAYER, SECOND_LAYER = 0, 1
 AHEAD = 1024  # Bytes of a record that are fetched before they are needed: about one working.
@@ -40,7 +40,7 @@ def choose(address: int, game: int, number: int, seat: int, character: int, view
     numbers, options, start = decision.numbers, decision.options, memory.value_count
     room = decision.working_room if memory.is_for_lesson else numbers + options
     is_kept = memory.games != 0 and memory.step_count < memory.step_room and start + room <= memory.value_room
-    place = memory.values + 4 * start if is_kept and memory.is_for_lesson else np.int64(scratch.working.ctypes.data)
+    place = memory.values + 4 * start if is_kept and memory.is_for_lesson else address_of(scratch)
     count = _list_options(memory, decision, seat, allowed, place + 8 * WIDTH)
     lay_out(working, place, count)
     if count == 1:
@@ -173,7 +173,7 @@ def _list_between_knots(inputs: int, count: int, column: Any, value: float) -> i
     included = (1 - share) * _amount(column, at_knot) + share * _amount(column, at_knot + column.step)
     left_over = _amount(column, value) - included
     _list(inputs, count + 2, column.row, left_over)
-    return count + 2 + (abs(left_over) > _LEAST_AMOUNT)
+    return count + (3 if abs(left_over) > _LEAST_AMOUNT else 2)
 
 
 @inline

@@ -23,7 +23,7 @@ class _FieldArray(types.NestedArray):  # type: ignore[misc]
     def __init__(self, dtype: Any, shape: tuple[int, ...], field: str) -> None:
         self.field = field
         super().__init__(dtype, shape)
-        self.name = f"{field} of {self.name}"
+        self.name = f"{field}: {dtype}{shape}"
 
     @property
     def key(self) -> object:
@@ -46,7 +46,8 @@ def record_type(layout: np.dtype[Any], array_of: Callable[[Any], tuple[Any, tupl
     for name, field in numba.from_dtype(layout).fields.items():
         kind = field.type
         if isinstance(kind, types.NestedArray):
-            kind = _FieldArray(*(array_of(kind) if array_of else (kind.dtype, kind.shape)), name)
+            element, shape = array_of(kind) if array_of else (kind.dtype, kind.shape)
+            kind = _FieldArray(element, shape, name)
         elif isinstance(kind, types.Record):
             kind = record_type(layout[name])
         fields.append((name, {"type": kind, "offset": field.offset}))

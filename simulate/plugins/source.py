@@ -131,6 +131,13 @@ class _ForCompiling(ast.NodeTransformer):
             ]
         return node
 
+    def visit_NamedExpr(self, node: ast.NamedExpr) -> ast.AST:
+        """Numba loses the value of `(x := y)`, unless two branches have just met."""
+        self.generic_visit(node)
+        always = ast.Compare(ast.Constant(1), [ast.Gt()], [ast.Constant(0)])
+        node.value = ast.copy_location(ast.IfExp(always, node.value, deepcopy(node.value)), node.value)
+        return node
+
     def visit_While(self, node: ast.While) -> list[ast.stmt]:
         """Makes the loop raise once it has gone round too often, since compiled code cannot be stopped."""
         self.generic_visit(node)

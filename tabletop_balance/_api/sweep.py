@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tabletop_balance._api.arguments import GameSource, Names, Scheduler, Settings, Sizes, Strategies
@@ -18,12 +18,19 @@ from tabletop_balance._study import grid
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import Study
 from tabletop_balance._tune.advice import trials_for
+from tabletop_balance.reports.render import terminal
 from tabletop_balance.simulate.files import WriteError
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.results.ownership import REPORT
 from tabletop_balance.simulate.results.run import Run
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import Progress
+
+Teller = Callable[[Results], None]  # Hears of results once they are safe, and before the report is drawn.
+
+
+def _untold(_results: Results) -> None:
+    pass
 
 
 def sweep(
@@ -79,13 +86,13 @@ def sweep(
     return run_sweep(request)
 
 
-def run_sweep(request: Request) -> Results:
+def run_sweep(request: Request, tell: Teller = _untold) -> Results:
     study = stored_study(request.study, request.options, "sweep")
     builders = grid.builders(study)
     settings = grid.plan(study, builders)
     defaults = {builder.game.name: builder.entry.games for builder in builders}
     games = [runner.most_games(study, setting, defaults[setting.game.name]) for setting in settings]
-    return play_and_store(study, settings, games, "sweep", request.options, builders)
+    return play_and_store(study, settings, games, "sweep", request.options, builders, tell)
 
 
 def play_and_store(
@@ -95,20 +102,27 @@ def play_and_store(
     kind: str,
     options: RunOptions,
     advised: Sequence[SettingBuilder] = (),
+    tell: Teller = _untold,
 ) -> Results:
     """Changes are tried for the games in `advised`."""
     manifest = runner.describe(study, settings, kind)
     with output_folder(options, files_of(manifest), study) as folder, advising_resume(folder, kind):
         with runner.open_pool(options) as pool:
-            run, settings = runner.run_study(study, kind, settings, games, pool, folder, options)
+            run, settings = runner.run_study(
+                study, kind, settings, games, pool, folder, options, _first_answers if advised else None
+            )
             if not folder or folder.is_unfinished:
                 _keep_games(run, folder)
                 with display(options.progress) as shown:
                     run.trials = trials_for(study, advised, settings, run, pool, shown)
         results = Results(run, settings, inputs_of(study, options))
         if folder:
-            store(results, folder, report=options.report)
+            store(results, folder, report=options.report, tell=tell)
         return results
+
+
+def _first_answers(run: Run) -> str:
+    return terminal.first_answers(Results(run)._document)
 
 
 def _keep_games(run: Run, folder: Folder | None) -> None:
@@ -117,11 +131,12 @@ def _keep_games(run: Run, folder: Folder | None) -> None:
             folder.checkpoint([Progress(each.games, each.games, each.tallies) for each in run.everything])
 
 
-def store(results: Results, folder: Folder, *, report: bool) -> None:
+def store(results: Results, folder: Folder, *, report: bool, tell: Teller = _untold) -> None:
     """Earlier results make way only for a whole new set. In a new folder, the tables do not wait for the report."""
     if folder.is_unfinished:
         at_once = report and folder.holds_results
         folder.finish(results._run, results._csv_files() | (results._report_files() if at_once else {}))
     results.folder = folder.path
+    tell(results)
     if report and not (folder.path / REPORT).exists():
         folder.add(results._report_files())

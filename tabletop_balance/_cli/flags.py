@@ -67,9 +67,17 @@ def given(flags: Mapping[str, object]) -> dict[str, object]:
 
 
 def show(findings: "Findings", *, report: bool) -> None:
+    show_answers(findings)
+    show_folder(findings, report=report)
+
+
+def show_answers(findings: "Findings") -> None:
     from tabletop_balance._api.findings import printout
 
     width = max(min(shutil.get_terminal_size().columns - 1, 120), 40) if sys.stdout.isatty() else None
     click.echo(printout(findings, width, lambda text: click.style(text, bold=True)))
+
+
+def show_folder(findings: "Findings", *, report: bool) -> None:
     if findings.folder:
         click.echo(f"Report: {findings.folder / 'report.pdf'}" if report else f"Results: {findings.folder}")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tabletop_balance._cli.flags import given, show, with_flags, with_game
+from tabletop_balance._cli.flags import given, show, show_answers, show_folder, with_flags, with_game
 
 if TYPE_CHECKING:
     from tabletop_balance._api.request import Request
@@ -48,8 +48,8 @@ def sweep(game: str | None, **flags: object) -> int:
     from tabletop_balance._api.sweep import run_sweep
 
     with _request("sweep", game, given(flags)) as request:
-        results = run_sweep(request)
-    show(results, report=request.options.report)
+        results = run_sweep(request, show_answers)
+    show_folder(results, report=request.options.report)
     if not request.options.check:
         return 0
     outcome, sentence = check(results)

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-_SECONDS_BETWEEN_LINES, _SECONDS_BETWEEN_FRAMES = 5, 0.1
+_SECONDS_BETWEEN_LINES, _SECONDS_BETWEEN_FRAMES, _SECONDS_OF_PATIENCE = 5, 0.1, 3
 
 
 class Display:
     """Shows nothing."""
+
+    _held: tuple[float, Callable[[], str]] | None = None
 
     def say(self, activity: str, share: Callable[[], float] | None = None) -> None:
         """`share` tells how much of the work is done, where its size is known."""
@@ -25,8 +27,14 @@ class Display:
     def note(self, line: str) -> None:
         """A line that stays on the screen."""
 
+    def note_if_slow(self, words: Callable[[], str]) -> None:
+        """A note that is dropped if the work ends soon."""
+        self._held = time.monotonic() + _SECONDS_OF_PATIENCE, words
+
     def advance(self, games: int) -> None:
-        pass
+        if self._held and time.monotonic() >= self._held[0]:
+            (_, words), self._held = self._held, None
+            self.note(words())
 
 
 class _Lines(Display):
@@ -45,6 +53,7 @@ class _Lines(Display):
         print(line, file=sys.stderr, flush=True)
 
     def advance(self, games: int) -> None:
+        super().advance(games)
         self._played += games
         if time.monotonic() - self._shown > _SECONDS_BETWEEN_LINES:
             self._shown = time.monotonic()
@@ -65,6 +74,7 @@ class _Bar(Display):
         self._bar.console.out(line, highlight=False)
 
     def advance(self, games: int) -> None:
+        super().advance(games)
         if self._share and time.monotonic() - self._shown > _SECONDS_BETWEEN_FRAMES:
             self._shown = time.monotonic()
             self._bar.update(self._task, completed=self._share())

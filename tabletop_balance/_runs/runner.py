@@ -2,8 +2,9 @@
 
 import contextlib
 import dataclasses
+import functools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from tabletop_balance._runs import training, worth
 from tabletop_balance._runs.checkpoints import saving
@@ -27,6 +28,7 @@ from tabletop_balance.simulate.spreadsheets.reader import FileValue
 from tabletop_balance.simulate.tallies import Progress
 
 _PILOT_GAMES = 2000
+EarlyAnswers = Callable[[Run], str]
 
 
 @contextlib.contextmanager
@@ -61,6 +63,7 @@ def run_study(
     pool: Pool,
     folder: Folder | None,
     options: RunOptions,
+    early: EarlyAnswers | None = None,
 ) -> tuple[Run, list[Setting]]:
     """The run and its settings. A learned player that nobody asked for is left out if the game is beyond it."""
 
@@ -71,7 +74,7 @@ def run_study(
         valued = worth.places_to_value(study, chosen) if kind == "sweep" else []
         if folder and valued:
             folder.refuse_clashes(["worth.csv"])
-        result = run(manifest, chosen, most, pool, folder, resume=resume, show_progress=options.progress)
+        result = run(manifest, chosen, most, pool, folder, resume=resume, show_progress=options.progress, early=early)
         if valued and (not folder or folder.is_unfinished):
             if folder:
                 folder.checkpoint([Progress(each.games, each.games, each.tallies) for each in result.everything])
@@ -97,10 +100,12 @@ def run(
     *,
     resume: bool = False,
     show_progress: bool = False,
+    early: EarlyAnswers | None = None,
 ) -> Run:
     """Plays `games` of each setting. With a precision in the manifest, they are the most it may play.
 
-    So they are for a learned player, in a sweep that names no number of games.
+    So they are for a learned player, in a sweep that names no number of games. `early` puts a part of the run into
+    words, for those who would wait long for a learned player that they did not ask for.
     """
     refined = [bool(manifest.precision) and not setting.experiment for setting in settings]
     progress = [Progress(min(most, _PILOT_GAMES) if more else most) for most, more in zip(games, refined, strict=True)]
@@ -117,6 +122,11 @@ def run(
         if any(setting.learned for setting in settings):
             shown_progress.say("Checking the game")
             engine.try_out([setting for setting in settings if not setting.learned], manifest.seed, pool, step)
+            later = {place for place, setting in enumerate(settings) if setting.learned}
+            if early and show_progress and not manifest.precision and _has_early_answers(settings):
+                _announce(settings, progress, shown_progress, later)
+                engine.play(settings, manifest.seed, progress, pool, step, later=later)
+                shown_progress.note_if_slow(functools.partial(early, _part(manifest, progress, later)))
             settings = training.teach(settings, manifest.seed, pool, shown_progress, folder)
         _announce(settings, progress, shown_progress)
         engine.try_out(settings, manifest.seed, pool, step)
@@ -136,14 +146,30 @@ def announce_files(settings: Sequence[Setting], shown_progress: Display) -> None
         shown_progress.note(summary)
 
 
-def _announce(settings: Sequence[Setting], progress: Sequence[Progress], shown_progress: Display) -> None:
+def _has_early_answers(settings: Sequence[Setting]) -> bool:
+    main = [setting for setting in settings if not setting.experiment]
+    return any(not each.learned for each in main) and all(each.learns_unasked for each in main if each.learned)
+
+
+def _part(manifest: Manifest, progress: Sequence[Progress], left_out: Collection[int]) -> Run:
+    places = [place for place in range(len(progress)) if place not in left_out]
+    part = dataclasses.replace(manifest, settings=[manifest.settings[place] for place in places])
+    return Run(part, [progress[place].played for place in places], [progress[place].tallies for place in places])
+
+
+def _announce(
+    settings: Sequence[Setting], progress: Sequence[Progress], shown_progress: Display, later: Collection[int] = ()
+) -> None:
+    places = [place for place, each in enumerate(progress) if place not in later and each.played < each.target]
+
     def share() -> float:
         """A game's first chunk is a fair measure of how fast it is."""
-        pairs = [(each, setting.game.first_chunk) for each, setting in zip(progress, settings, strict=True)]
+        pairs = [(progress[place], settings[place].game.first_chunk) for place in places]
         return sum(each.played / chunk for each, chunk in pairs) / sum(each.target / chunk for each, chunk in pairs)
 
-    games = counted(sum(each.target for each in progress), "game")
-    shown_progress.say(f"Playing {games} in {counted(len(settings), 'setting')}", share)
+    if places:
+        games = counted(sum(progress[place].target for place in places), "game")
+        shown_progress.say(f"Playing {games} in {counted(len(places), 'setting')}", share)
 
 
 def most_games(study: Study, setting: Setting, default: int) -> int:

@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster
 import tabletop_balance as tb
 from tabletop_balance._api import workbench_jobs
 from tabletop_balance._api.workbench import Workbench
-from tabletop_balance._runs import training
+from tabletop_balance._runs import progress, training
 from tabletop_balance._runs.progress import Display
 from tabletop_balance._study import grid
 from tabletop_balance._study.study import Study
@@ -336,3 +336,24 @@ def test_the_page_trains_plays_and_replays(tmp_path):
     figures = next(workbench_jobs.play(bench, ahead, draft, {}, lambda *said: heard.append(said)))
     assert figures.now.groups[0].rows[0].value > 97
     assert any("sees hint" in line for line in workbench_jobs.replay(bench, ahead, 3))
+
+
+def test_written_strategies_answer_while_the_learned_player_trains(balance, monkeypatch):
+    monkeypatch.setattr(progress, "_SECONDS_OF_PATIENCE", 0)
+    outcome = balance("sweep doors.py --players 2 --set lead=3 --games 2000 --no-report --seed 77")
+    early, _, rest = outcome.err.partition("First answers")
+    assert "Seat 1 is overpowered: wins 100 games in 100" in " ".join(rest.split())
+    assert "Challenging" not in early
+    assert "First answers" not in outcome.out
+
+
+def test_a_quick_run_gives_no_first_answers(balance, monkeypatch):
+    monkeypatch.setattr(progress, "_SECONDS_OF_PATIENCE", 3600)
+    assert "First answers" not in balance("sweep doors.py --players 2 --games 2000 --no-report").err
+
+
+def test_the_answers_do_not_wait_for_the_report(balance, capsys, monkeypatch):
+    said = []
+    monkeypatch.setattr(tb.Results, "_report_files", lambda _results: said.append(capsys.readouterr().out) or {})
+    balance("sweep doors.py --players 2 --strategy sharp --games 2000")
+    assert "Does going first win?" in said[0]

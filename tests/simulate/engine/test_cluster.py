@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import time
+from pathlib import Path
 
 import pytest
 from distributed import Client, LocalCluster, get_client
@@ -11,7 +12,10 @@ from distributed import Client, LocalCluster, get_client
 import tabletop_balance as tb
 from tabletop_balance import escalpo
 from tabletop_balance.simulate.engine import cluster
+from tabletop_balance.simulate.learning import jobs
+from tabletop_balance.simulate.worth import probes
 from tests.helpers import EXAMPLES, USUAL, USUAL_FLAGS, stored_bytes, write, write_deck
+from tests.simulate.worth.test_worth import STALL, STUDY
 
 
 @pytest.fixture(scope="module")
@@ -92,6 +96,31 @@ def test_a_worker_killed_in_mid_run_changes_nothing(client, monkeypatch):
     client.wait_for_workers(2, timeout=120)
     assert len(submitted) > 9
     assert victim not in client.run(os.getpid).values()
+
+
+def test_workers_killed_in_training_and_in_valuing_cards_change_nothing(client, monkeypatch, tmp_path):
+    run, doomed = cluster.Cluster.run, {jobs._train, probes.screen}
+
+    def run_and_kill(pool, job, told):
+        task = run(pool, job, told)
+        if job.work in doomed:
+            doomed.remove(job.work)
+            client.wait_for_workers(2, timeout=120)
+            while not (busy := [worker for worker, keys in client.processing().items() if keys]):
+                task = run(pool, job, told) if task.future.done() else task
+            os.kill(client.run(os.getpid)[busy[0]], signal.SIGKILL)
+        return task
+
+    monkeypatch.setattr(cluster.Cluster, "run", run_and_kill)
+    tb.sweep(STALL, **STUDY, out="here", report=False)
+    monkeypatch.setenv("BALANCE_CACHE_DIR", str(tmp_path / "cache"))  # Or no job would be done again.
+    tb.sweep(STALL, **STUDY, out="there", report=False, scheduler=client)
+    assert not doomed
+    assert "worth.csv" in stored_bytes("there")
+    assert stored_bytes("there") == stored_bytes("here")
+    here, there = ([file.read_bytes() for file in Path(run, "learned").iterdir()] for run in ("here", "there"))
+    assert here == there != []
+    client.wait_for_workers(2, timeout=120)
 
 
 @pytest.mark.parametrize("name", ["numba", "tabletop-balance"])

@@ -148,3 +148,20 @@ def test_a_strategy_of_a_built_in_game_is_held_to_the_same(refused, decision, we
     message = refused(f"sweep {game} --players 3 --games 1000 --no-report {flags} my.py:mine:lean=3")
     assert "my.py, line 4:" in message
     assert expected in message
+
+
+def test_an_assignment_inside_an_expression_means_what_it_does_in_python():
+    write(
+        "walrus.py",
+        """
+        import tabletop_balance as tb
+        game = tb.Game("Walrus", players=2)
+        @game.rules
+        def play(table, rules):
+            total = 0
+            while total < 3 and (heads := table.below(2)):
+                total += heads
+            return 0 if (left := 3 - total) == 0 and left < 1 else 1
+        """,
+    )
+    assert_rate(win_rate(tb.sweep("walrus.py", games=20_000), 1), 1 / 8)

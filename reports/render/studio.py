@@ -1,0 +1,53 @@
+"""Draws a report's many charts on several cores. Matplotlib holds the GIL, so the helpers are processes."""
+
+import contextlib
+import pickle
+import subprocess
+import sys
+import warnings
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from tabletop_balance.reports.document import Chart
+from tabletop_balance.reports.render import figures
+from tabletop_balance.reports.render.fonts import fonts_for
+from tabletop_balance.simulate.cores import available_cores
+
+Order = tuple[Chart, tuple[str, ...]]  # With the formats wanted.
+Files = dict[str, bytes]
+# A helper takes as long to start as a few charts take to draw.
+_LEAST_EACH, _HEAD_START = 7, 4
+_HELPER = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+
+
+def draw_all(orders: Sequence[Order], text: str) -> list[Files]:
+    """`text` is all that the fonts must be able to show."""
+    hands = max(1, min(available_cores(), len(orders) // _LEAST_EACH))
+    shares = [range(_HEAD_START + hand, len(orders), hands) for hand in range(1, hands)]
+    drawn: dict[int, Files] = {}
+    with ThreadPoolExecutor(hands) as waiting:
+        helped = [waiting.submit(_by_a_helper, [orders[place] for place in share], text) for share in shares]
+        own = [place for place in range(len(orders)) if not any(place in share for share in shares)]
+        drawn |= zip(own, _draw([orders[place] for place in own], text), strict=True)
+        for share, help_ in zip(shares, helped, strict=True):
+            drawn |= zip(share, help_.result() or _draw([orders[place] for place in share], text), strict=True)
+    return [drawn[place] for place in range(len(orders))]
+
+
+def _draw(orders: Sequence[Order], text: str) -> list[Files]:
+    with warnings.catch_warnings(action="ignore"):  # The report has said which letters are missing.
+        fonts = fonts_for(text)
+    return [figures.render(chart, fonts, formats) for chart, formats in orders]
+
+
+def _by_a_helper(orders: Sequence[Order], text: str) -> list[Files] | None:
+    """None if it fails in any way. Then they are drawn here, where a fault can be told."""
+    with contextlib.suppress(OSError, subprocess.SubprocessError, pickle.PickleError, EOFError, AttributeError):
+        command, given = [sys.executable, "-P", "-c", _HELPER, *filter(None, sys.path)], pickle.dumps((orders, text))
+        files: list[Files] = pickle.loads(subprocess.run(command, input=given, capture_output=True, check=True).stdout)
+        return files
+    return None
+
+
+def serve() -> None:
+    sys.stdout.buffer.write(pickle.dumps(_draw(*pickle.load(sys.stdin.buffer))))

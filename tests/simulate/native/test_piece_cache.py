@@ -1,0 +1,50 @@
+"""Pieces that one process compiled serve the next, and never a game that needs other code."""
+
+import pytest
+
+from tabletop_balance.simulate.native.versions import is_tuned
+from tests.helpers import python, write
+
+GAME = """
+    from typing import NamedTuple
+    import tabletop_balance as tb
+
+    class View(NamedTuple):
+        {fields}
+
+    game = tb.Game("Pick", players=2, measures=dict.fromkeys({measures}, ""))
+    pick = game.decision("pick", View, options=3)
+
+    @pick
+    def plain(view, option):
+        return option == {choice}
+
+    @game.rules
+    def play(table, rules):
+        table.count("picked", table.choose(pick, 0, View(1, 2)))
+        table.count("fixed", {fixed})
+        return table.below(2)
+"""
+FIRST = {"fields": "low: int; high: int", "measures": ["picked", "fixed"], "choice": "view.low", "fixed": "table.below(1) + 7"}
+SWEEP = """
+    import tabletop_balance as tb
+    from tabletop_balance.simulate.native import piece_cache
+    compiled, keep = [], piece_cache.keep
+    piece_cache.keep = lambda *piece: compiled.append(keep(*piece))
+    values = tb.sweep("pick.py", strategy="plain", games=200).measures.set_index("measure").value
+    print(round(values["picked"]), round(values["fixed"]), len(compiled))
+"""
+
+
+@pytest.mark.skipif(not is_tuned(), reason="only our own pipeline keeps pieces")
+def test_an_edit_compiles_only_the_pieces_that_it_changes(tmp_path):
+    def after(**edit):
+        write("pick.py", GAME.format(**FIRST | edit))
+        return tuple(map(int, python(SWEEP, BALANCE_CACHE_DIR=str(tmp_path / "cache")).split()))
+
+    picked, fixed, pieces = after()
+    assert (picked, fixed) == (1, 7)
+    assert pieces > 10
+    assert after(fixed="table.below(1) + 9") == (1, 9, 0)
+    assert after(choice="view.high", measures=["fixed", "picked"])[:2] == (2, 7)
+    assert after(fields="high: int; low: int")[:2] == (2, 7)
