@@ -17,6 +17,7 @@ from tabletop_balance.reports.document import (
     Section,
     TextTable,
 )
+from tabletop_balance.reports.sections.findings import LEAVE_IT
 from tabletop_balance.reports.wording import counted, figure
 from tabletop_balance.simulate.ending import SCORE
 from tabletop_balance.simulate.errors import listing
@@ -127,6 +128,9 @@ def _advice(run: Run, valuation: Valuation) -> tuple[str, str]:
     for verdict, verb in ((DOMINANT, "Weaken"), (DEAD, "Strengthen or drop")):
         if unpriced := [each for each in rest if each.price is None and each.verdict == verdict]:
             told.append(f"{verb} {_names(unpriced)}, and sweep again.")
+    if not faulty:
+        is_sure = all(each.verdict == FINE for each in judged(valuation))
+        told.append(LEAVE_IT if is_sure else "Change none yet. More effort may decide: --strategy learned:effort=4")
     return " ".join([*told, *["To write the corrected sheet:"] * bool(mended)]), _command(run, valuation) * bool(mended)
 
 

@@ -20,7 +20,7 @@ Told = Callable[[int], None]
 
 _Z = 1.959964  # For 95%.
 _MEASURED_DECISIONS, _FEWEST_GAMES, _MOST_GAMES = 2_000_000, 10_000, 40_000
-_GAMES_AT_ONCE = 1024
+_GAMES_AT_ONCE, _GAMES_TO_TELL, _FINE_ENOUGH = 1024, 4000, 0.0018
 _SHARE_FOR_A_RUNG, _SHARE_FOR_A_STAGE, _FEWEST_OF_ANY = 1 / 5, 1 / 20, 100
 
 
@@ -33,15 +33,21 @@ def luck(setting: Setting, seed: int, *purpose: object) -> Key:
 
 
 def measure(arena: Arena, pupil: Memory, games: int, told: Told = _unheard) -> Reward:
-    """The mean of the rewards that the arena reports. Seats of one game count as one sample."""
+    """The mean of the rewards that the arena reports. Seats of one game count as one sample.
+
+    A share of the wins that hardly varies, such as a hopeless visitor's, is known after fewer games.
+    """
     step, means = -(-min(games, _GAMES_AT_ONCE) // arena.games_at_once) * arena.games_at_once, []
     for first in range(0, games, step):
         told(0)
         got = pupil.expect_rewards(first, step)
         arena.play(pupil.address, first, step)
         means.append(np.nanmean(got, axis=1, dtype=np.float64))
-    each = np.concatenate(means)
-    return Reward(_rounded(each.mean()), _rounded(each.std(ddof=1) / len(each) ** 0.5), len(each))
+        each = np.concatenate(means)
+        error = _rounded(each.std(ddof=1) / len(each) ** 0.5)
+        if len(each) >= _GAMES_TO_TELL and error < _FINE_ENOUGH and 0 <= each.min() <= each.max() <= 1:
+            break
+    return Reward(_rounded(each.mean()), error, len(each))
 
 
 def games_to_measure(setting: Setting, player: LearnedPlayer, effort: float) -> int:

@@ -98,6 +98,7 @@ class Flattened(Kernel):
             _run_passes(self, f"always_inliner global_dead_code_eliminate {tidy} {unroll} {unroll} {tidy}")
         assembly = _DEFINITION.sub(_WIDEST, narrow(str(self._final_module)))
         self._final_module = llvm.parse_assembly(spell_out_overflow(assembly))
+        # Left to weigh the cost, LLVM keeps a loop that reads a table scalar unless the processor has fast gathers.
         with _options([("force-vector-width", 0, lane_count())]):
             super()._optimize_final_module()
 

@@ -1,4 +1,4 @@
-"""The random streams of `simulate/rng.py`, compiled: for one game, and for 16 games in lanes."""
+"""The random streams of `simulate/rng.py`, compiled: for one game, and for a vector of games in lanes."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Numba types that hold one value for each of 16 games, with the usual operators.
+"""Numba types that hold one value for each of 8 or 16 games, with the usual operators.
 
 Numba widens 32-bit arithmetic to 64 bits, and LLVM gives up on loops that touch many arrays, so a plain loop over games
 is vectorised only by luck. A `Lanes` value is an LLVM vector: code written with it is vector code on every processor.
@@ -44,7 +44,7 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
 
 
 def in_lanes(layout: np.dtype[Any]) -> Any:
-    """The Numba type of a record whose int32 and float32 fields are read 16 games at a time."""
+    """The Numba type of a record whose int32 and float32 fields are read a vector of games at a time."""
 
     def array_of(kind: Any) -> tuple[Any, tuple[int, ...]]:
         if kind.dtype not in (types.int32, types.float32):

@@ -1,4 +1,4 @@
-"""Which of the two pipelines compiles here. Asking does not import Numba."""
+"""Which of the two pipelines compiles here, and for how wide a vector. Asking does not import Numba."""
 
 import importlib.metadata
 import os

@@ -10,6 +10,7 @@ from tabletop_balance.simulate.plugins.policy import LEARNED
 from tabletop_balance.strategies.library import own_library
 
 _NEARBY, _MOST_STEPS = 2, 40
+_GAMES, _GAMES_WITH_PILES = 500_000, 200_000
 
 
 def entry_of(definition: GameDefinition, source: str | None) -> Entry:
@@ -21,7 +22,8 @@ def entry_of(definition: GameDefinition, source: str | None) -> Entry:
     if has_choices and LEARNED not in (fold(strategy.name) for strategy in library):
         styles.append({"strategy": LEARNED})
     levers = [f"{each.name}={_values_to_try(each)}" for each in game.options if isinstance(each.default, int)]
-    return Entry(game, library, {"strategy": "random"}, game.table_sizes, styles, games=500_000, levers=levers)
+    games = _GAMES_WITH_PILES if design.box.piles else _GAMES
+    return Entry(game, library, {"strategy": "random"}, game.table_sizes, styles, games=games, levers=levers)
 
 
 def _values_to_try(option: Option) -> str:

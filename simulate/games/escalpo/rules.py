@@ -1,6 +1,6 @@
 """The rules of the card game, played for a block of games at once.
 
-`state.hand[seat, group]` is that seat's hand in a group of 16 games, so each loop over GROUPS is a loop over the block.
+`state.hand[seat, group]` is that seat's hand in one vector of games, so each loop over GROUPS is a loop over the block.
 """
 
 from tabletop_balance.simulate.games.bit_sets import only, without

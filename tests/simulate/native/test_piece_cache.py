@@ -25,7 +25,12 @@ GAME = """
         table.count("fixed", {fixed})
         return table.below(2)
 """
-FIRST = {"fields": "low: int; high: int", "measures": ["picked", "fixed"], "choice": "view.low", "fixed": "table.below(1) + 7"}
+FIRST = {
+    "fields": "low: int; high: int",
+    "measures": ["picked", "fixed"],
+    "choice": "view.low",
+    "fixed": "table.below(1) + 7",
+}
 SWEEP = """
     import tabletop_balance as tb
     from tabletop_balance.simulate.native import piece_cache
