@@ -95,6 +95,6 @@ class Optimiser:
 
 
 def _build_lesson() -> Callable[..., int]:
-    from tabletop_balance.simulate.learning.gradients import learn
+    from tabletop_balance.simulate.learning.lesson import learn
 
     return learn

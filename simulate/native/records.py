@@ -35,6 +35,9 @@ class _KernelRecord(types.Record):  # type: ignore[misc]
     def dtype(self) -> np.dtype[Any]:
         return np.dtype((np.void, self.size))  # NumPy has no vector fields.
 
+    def __repr__(self) -> str:
+        return f"Record({self.size} bytes)"  # Numba asks all the time, and would spell out every field.
+
 
 register_model(_FieldArray)(models.NestedArrayModel)
 register_model(_KernelRecord)(models.RecordModel)

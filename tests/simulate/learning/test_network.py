@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tabletop_balance import BalanceError
-from tabletop_balance.simulate.learning.gradients import MOMENTUM
+from tabletop_balance.simulate.learning.lesson import MOMENTUM
 from tabletop_balance.simulate.learning.memory import Memory, Record
 from tabletop_balance.simulate.learning.optimiser import Optimiser
 from tabletop_balance.simulate.learning.player import LearnedPlayer
