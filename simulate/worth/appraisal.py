@@ -32,7 +32,7 @@ def appraise(setting: Setting, place: int, seed: int, margin: float, worker: Wor
         verdicts[each] != FINE and first.evidence[each].is_a_choice and first.is_shunned(each) for each in verdicts
     ):
         try:
-            version = examiner.adapted({}, gone, "without", "Learning the game without what is dominant")
+            version = examiner.relearned(gone, "Learning the game without what is dominant")
             verdicts |= _second_thoughts(verdicts, first, examiner.look(version, "Valuing what is left", first))
         except UnlearnableError:
             verdicts |= {each: UNDECIDED for each in verdicts if verdicts[each] == DEAD}

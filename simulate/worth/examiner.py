@@ -20,7 +20,7 @@ from tabletop_balance.simulate.worth.subjects import Prices, Subject, prices_of,
 from tabletop_balance.simulate.worth.verdicts import Look
 
 # In decisions for each training, at an effort of 1. None of them grows with the cards.
-_SCREENING, _GLANCE, _RETRAINING, _REPRICING = 3_000_000, 600_000, 600_000, 1_250_000
+_SCREENING, _GLANCE, _RETRAINING, _REPRICING, _RELEARNING = 3_000_000, 600_000, 600_000, 1_250_000, 2_500_000
 _LEAST_BUDGET = 100_000  # With less, a player does not find the next best choice.
 _MOST_RETRAINED, _LEAST_RETRAINED = 6, 3
 
@@ -49,12 +49,20 @@ class Examiner:
 
     def adapted(self, prices: Prices, barred: Collection[Subject], luck: str, activity: str) -> Version:
         """The game at other prices, and with options barred to all, once its players have learned it."""
+        version = self._version(prices, barred, luck)
+        return replace(version, weights=self._learned_on(version, _REPRICING, activity))
+
+    def relearned(self, barred: Collection[Subject], activity: str) -> Version:
+        """The same at the printed prices, with new players. Old ones seldom take up a card that they have given up."""
+        version = self._version({}, barred, "without")
+        return replace(version, weights=self._learned_on(version, _RELEARNING, activity, afresh=True))
+
+    def _version(self, prices: Prices, barred: Collection[Subject], luck: str) -> Version:
         table = repriced(self.printed.table, prices)
         for subject in barred:
             for seat in range(table.players):
                 table = without(table, subject, seat)
-        version = Version(table, self.printed.weights, luck, frozenset(barred))
-        return replace(version, weights=self._learned_on(version, _REPRICING, activity))
+        return Version(table, self.printed.weights, luck, frozenset(barred))
 
     def glance(self, version: Version, subjects: Sequence[Subject], known: Look, activity: str) -> Look:
         """A short screening of a few subjects. The rest is taken from `known`."""
@@ -114,9 +122,9 @@ class Examiner:
             for subject, group in zip(subjects, done, strict=True)
         }
 
-    def _learned_on(self, version: Version, budget: int, activity: str) -> list[bytes]:
+    def _learned_on(self, version: Version, budget: int, activity: str, *, afresh: bool = False) -> list[bytes]:
         decisions = self._afforded(budget)
-        return self._worker([self._jobs(version, probes.adapt, decisions, lambda _: (decisions,))], activity)[0]
+        return self._worker([self._jobs(version, probes.adapt, decisions, lambda _: (decisions, afresh))], activity)[0]
 
     def _afforded(self, budget: int) -> int:
         return max(_LEAST_BUDGET, int(budget * self._effort))

@@ -34,9 +34,7 @@ def _mend(
         prices = {card: ladders[card][place] for card, place in places.items() if 0 <= place < len(ladders[card])}
         if not prices:
             break
-        version = examiner.adapted(
-            {**settled, **prices}, barred, "retest", "Learning the game afresh at the new prices"
-        )
+        version = examiner.adapted({**settled, **prices}, barred, "retest", "Learning the game at the new prices")
         look = examiner.look(version, "Retesting the new prices", known, subjects)
         # Each card that failed, with its next step: onward, or back if the price has overshot.
         failed = {

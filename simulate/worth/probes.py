@@ -121,14 +121,12 @@ def _player(weights: bytes) -> LearnedPlayer:
     return storage.from_bytes(weights, "a kept training")
 
 
-def adapt(table: Setting, weights: bytes, key: Key, decisions: int, told: Told) -> bytes:
-    """The player, once it has learned on at this table."""
+def adapt(table: Setting, weights: bytes, key: Key, decisions: int, afresh: bool, told: Told) -> bytes:
+    """The player, once it has learned on at this table, or a new one that has learned only there."""
     if not weights:
         return weights
-    arena = table.game.arena(table, key)
-    return storage.to_bytes(
-        train(arena, key[0], decisions, start=_player(weights), bars=table.bars, progress=told).player
-    )
+    arena, start = table.game.arena(table, key), None if afresh else _player(weights)
+    return storage.to_bytes(train(arena, key[0], decisions, start=start, bars=table.bars, progress=told).player)
 
 
 def screen(table: Setting, weights: bytes, key: Key, subjects: Sequence[Subject], decisions: int, told: Told) -> bytes:
@@ -163,7 +161,8 @@ def retrain(
     first = seat * games
     adapted = _Lab(table, control, key, told).rewards(table, first, games)[:, seat]
     try:
-        after = _Lab(poorer, adapt(poorer, weights, stream_key(0, [*key, subject.name]), decisions, told), key, told)
+        learned = adapt(poorer, weights, stream_key(0, [*key, subject.name]), decisions, False, told)
+        after = _Lab(poorer, learned, key, told)
         adapted -= after.rewards(poorer, first, games, after.watched(games, lab.length))[:, seat]
     except BalanceError:
         return _written([Reading(reading.offered, reading.taken, scale=reading.scale)])

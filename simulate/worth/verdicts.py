@@ -83,7 +83,7 @@ class Look:
             return True
         if subject.is_dealt:
             return found.worth.value / found.offered < self._fences(subject)[0]
-        return found.is_a_choice and float(np.mean(found.uses)) < 1 and not self._is_worth_holding(subject)
+        return found.is_a_choice and float(np.median(found.uses)) < 1 and not self._is_worth_holding(subject)
 
     def verdict(self, subject: Subject) -> str:
         found = self.evidence[subject]
