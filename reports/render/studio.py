@@ -11,13 +11,12 @@ from concurrent.futures import ThreadPoolExecutor
 from tabletop_balance.reports.document import Chart
 from tabletop_balance.reports.render import figures
 from tabletop_balance.reports.render.fonts import fonts_for
-from tabletop_balance.simulate.cores import available_cores
+from tabletop_balance.simulate.cores import available_cores, helper_command
 
 Order = tuple[Chart, tuple[str, ...]]  # With the formats wanted.
 Files = dict[str, bytes]
 # A helper takes as long to start as a few charts take to draw.
 _LEAST_EACH, _HEAD_START = 7, 4
-_HELPER = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
 def draw_all(orders: Sequence[Order], text: str) -> list[Files]:
@@ -43,7 +42,7 @@ def _draw(orders: Sequence[Order], text: str) -> list[Files]:
 def _by_a_helper(orders: Sequence[Order], text: str) -> list[Files] | None:
     """None if it fails in any way. Then they are drawn here, where a fault can be told."""
     with contextlib.suppress(OSError, subprocess.SubprocessError, pickle.PickleError, EOFError, AttributeError):
-        command, given = [sys.executable, "-P", "-c", _HELPER, *filter(None, sys.path)], pickle.dumps((orders, text))
+        command, given = helper_command(__name__), pickle.dumps((orders, text))
         files: list[Files] = pickle.loads(subprocess.run(command, input=given, capture_output=True, check=True).stdout)
         return files
     return None

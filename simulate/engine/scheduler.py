@@ -67,7 +67,7 @@ def play(
 ) -> None:
     """Brings each entry of `progress` to its target. `on_step` hears of new games, and at least four times a second.
 
-    The settings whose places are in `later` are not played.
+    The settings whose places are in `later` are only compiled.
     """
     sizes = [setting.game.first_chunk for setting in settings]
     in_flight: deque[tuple[int, int, Pending[Timed]]] = deque()
@@ -88,7 +88,7 @@ def play(
     def chunks() -> Iterator[tuple[int, int, int]]:
         waiting = [index for index, each in enumerate(progress) if each.played < each.target and index not in later]
         waiting.sort(key=lambda index: settings[index].game.first_chunk)  # Slow games give the compiler most time.
-        pool.foresee([settings[index] for index in waiting], seed)
+        pool.foresee([settings[index] for index in (*waiting, *sorted(later))], seed)
         for position, index in enumerate(waiting):
             for upcoming in waiting[position : position + EXPECTED]:
                 pool.expect(settings[upcoming], seed)

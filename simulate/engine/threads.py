@@ -1,16 +1,19 @@
 """The pool that plays on this machine's cores."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TYPE_CHECKING
 
 from tabletop_balance.simulate.cores import available_cores
+from tabletop_balance.simulate.engine.compiling import SecondCompiler, compile_for
 from tabletop_balance.simulate.engine.scheduler import EXPECTED, Pending, Timed, play_timed
 from tabletop_balance.simulate.game import Match
 from tabletop_balance.simulate.setting import Setting
 
 if TYPE_CHECKING:
     from tabletop_balance.simulate.learning.jobs import Job
+
+_MUCH_TO_COMPILE, _SECONDS_IF_CACHED = 16, 1.5  # In settings that need new code.
 
 
 class Threads:
@@ -24,19 +27,24 @@ class Threads:
         # Not the main thread, which must stay free to notice Ctrl-C.
         self._compiler = ThreadPoolExecutor(1, "balance-compile")
         self._scout = ThreadPoolExecutor(1, "balance-scout")
+        self._waiter = ThreadPoolExecutor(1, "balance-second-compiler")
+        self._second: SecondCompiler | None = None
         self._matches: dict[tuple[Setting, int], Future[Match]] = {}
         self._foreseen: set[object] = set()
 
     def foresee(self, settings: Sequence[Setting], seed: int) -> None:
-        def compile_only(setting: Setting) -> None:
-            setting.prepare(seed)  # Any mistake shows again when the setting's turn comes.
-
+        fresh = []
         for position, setting in enumerate(settings):
             policies = (policy for player in setting.strategies.values() for policy in player.policies.values())
             code = {(setting.game.name, setting.players, policy.code_key) for policy in policies}
-            if position >= EXPECTED and code - self._foreseen and self.width > 1:
-                self._scout.submit(compile_only, setting)
+            if (position >= EXPECTED or setting.learned) and code - self._foreseen and self.width > 1:
+                fresh.append(setting)
             self._foreseen |= code
+        ahead = [self._scout.submit(compile_for, setting, seed) for setting in fresh]
+        if len(fresh) >= _MUCH_TO_COMPILE and not self._second:
+            # From the other end. With a warm cache, the first is ready before it is due to start.
+            self._second = second = SecondCompiler(fresh[: len(fresh) // 3 : -1], seed)
+            self._waiter.submit(lambda: wait(ahead[:1], _SECONDS_IF_CACHED).done or second.run())
 
     def expect(self, setting: Setting, seed: int) -> None:
         if (setting, seed) not in self._matches:
@@ -57,5 +65,7 @@ class Threads:
 
     def close(self) -> None:
         self._matches = {}
-        for executor in (self._scout, self._compiler, self._players):
+        if self._second:
+            self._second.stop()
+        for executor in (self._waiter, self._scout, self._compiler, self._players):
             executor.shutdown(wait=False, cancel_futures=True)

@@ -11,7 +11,7 @@ from tabletop_balance.simulate.learning.likeness import Likeness
 from tabletop_balance.simulate.learning.memory import Memory, Record, aligned_rows
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import Bars
-from tabletop_balance.simulate.native.code_cache import native_function
+from tabletop_balance.simulate.native.code_cache import NativeFunction, native_function
 
 _DECISIONS_PER_UPDATE = 1024
 _BATCHES_PER_LOOK = 4
@@ -53,7 +53,7 @@ class Optimiser:
         lesson["rows"], lesson["members"], lesson["unsettled"] = encoding.rows, members, 1
         lesson["value_weight"], lesson["magnet"] = _VALUE_WEIGHT, magnet
         lesson["reward_centre"], lesson["reward_spread"] = encoding.reward_centre, encoding.reward_spread
-        self._learn = native_function("learned lesson", _build_lesson)
+        self._learn = compiled_lesson()
 
     def learn(self, record: Record, rate: float, entropy: float, averaged_decisions: float) -> None:
         """Learns from the games that its memory has just played for a lesson.
@@ -92,6 +92,10 @@ class Optimiser:
         self.arrays["leaders"][:players] = self._seats.leaders
         self.arrays["leaders"][players:] = self._characters.leaders + players
         self.arrays["pace"][self._seat_telling] = not self._seats.all_alike
+
+
+def compiled_lesson() -> NativeFunction:
+    return native_function("learned lesson", _build_lesson)
 
 
 def _build_lesson() -> Callable[..., int]:

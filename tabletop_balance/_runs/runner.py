@@ -124,6 +124,8 @@ def run(
             engine.try_out([setting for setting in settings if not setting.learned], manifest.seed, pool, step)
             later = {place for place, setting in enumerate(settings) if setting.learned}
             if early and show_progress and not manifest.precision and _has_early_answers(settings):
+                if not training.is_needed(settings, manifest.seed):  # Then their play can be compiled meanwhile.
+                    settings = training.teach(settings, manifest.seed, pool, shown_progress, folder)
                 _announce(settings, progress, shown_progress, later)
                 engine.play(settings, manifest.seed, progress, pool, step, later=later)
                 shown_progress.note_if_slow(functools.partial(early, _part(manifest, progress, later)))

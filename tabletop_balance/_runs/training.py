@@ -7,6 +7,7 @@ from tabletop_balance._runs.progress import Display
 from tabletop_balance.simulate.engine.scheduler import Pool
 from tabletop_balance.simulate.errors import warn
 from tabletop_balance.simulate.learning.cohort import Cohort
+from tabletop_balance.simulate.learning.course import Course
 from tabletop_balance.simulate.learning.shape import UnlearnableError
 from tabletop_balance.simulate.plugins.policy import Learned
 from tabletop_balance.simulate.results.enough import games_for_precision, games_worth_playing
@@ -33,6 +34,12 @@ def teach(
     if not any(setting.learned for setting in settings):
         return list(settings)
     return open_school(seed, pool, shown, folder).teach(settings)
+
+
+def is_needed(settings: Sequence[Setting], seed: int) -> bool:
+    """Whether any learned player is neither given nor comes with its game."""
+    untaught = ((each, pupil) for each in settings for pupil in each.learned.values() if not pupil.cohort)
+    return not all(Course(each, seed, pupil.effort).shipped for each, pupil in untaught)
 
 
 def cohorts_of(settings: Sequence[Setting]) -> dict[str, Cohort]:

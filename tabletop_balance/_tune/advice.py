@@ -6,8 +6,8 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
+from tabletop_balance._runs import training
 from tabletop_balance._runs.progress import Display
-from tabletop_balance._runs.training import as_stored
 from tabletop_balance._study.grid import Grid, has_side_studies
 from tabletop_balance._study.parameters import RULE_AXES
 from tabletop_balance._study.settings import SettingBuilder
@@ -20,7 +20,6 @@ from tabletop_balance.reports.sections.play import is_learned
 from tabletop_balance.reports.sections.standings import is_unfair, rates_by, worst_first
 from tabletop_balance.simulate.engine.scheduler import Pool
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.learning.course import Course
 from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.results.run import CHARACTER, Run, SettingResult
 from tabletop_balance.simulate.results.targets import DIFFICULTY, FAIRNESS, Target, miss
@@ -56,7 +55,7 @@ class _Adviser:
         shown: Display,
     ) -> None:
         own = [result for result in planned if result.setting.game == builder.game.name]
-        self._planned, live = planned, {result: as_stored(planned[result], run, result) for result in own}
+        self._planned, live = planned, {result: training.as_stored(planned[result], run, result) for result in own}
         self._builder, self._live, self._display, self._seed = builder, live, shown, study.seed
         self._results, self._fixed = [each for each in own if not each.setting.experiment], Grid(study, builder).fixed
         self._is_built_in = builder.game.code_hash is None
@@ -118,8 +117,7 @@ class _Adviser:
 
     def _can_play(self, play: Play, changes: Mapping[str, Any]) -> bool:
         settings = self._settings(play, changes)
-        untaught = ((each, pupil) for each in settings for pupil in each.learned.values() if not pupil.cohort)
-        return bool(settings) and all(Course(each, self._seed, pupil.effort).shipped for each, pupil in untaught)
+        return bool(settings) and not training.is_needed(settings, self._seed)
 
     def _search(self, target: str, play: Play) -> tuple[dict[str, Any], int]:
         """A lever for one table size is searched at that size alone, and then the levers for all."""

@@ -1,0 +1,30 @@
+"""The second compiler, which fills the cache from another process."""
+
+import sys
+
+from tabletop_balance.simulate.engine.compiling import SecondCompiler
+from tests.helpers import COIN, USUAL, write
+from tests.settings import setting
+
+
+def test_it_fills_the_cache_that_the_run_reads(monkeypatch, tmp_path):
+    monkeypatch.setenv("BALANCE_CACHE_DIR", str(tmp_path / "cache"))
+    SecondCompiler([setting("escalpo", **USUAL)], 1).run()
+    assert len(list((tmp_path / "cache").iterdir())) >= 3  # The kernel, and two strategies.
+
+
+def test_it_runs_no_code_of_a_designers_and_none_once_stopped(monkeypatch, tmp_path):
+    own, stopped = (
+        SecondCompiler([setting(str(write("coin.py", COIN)), players=2)], 1),
+        SecondCompiler([setting("escalpo", **USUAL)], 1),
+    )
+    monkeypatch.setenv("BALANCE_CACHE_DIR", str(tmp_path / "cache"))
+    stopped.stop()
+    own.run()
+    stopped.run()
+    assert not (tmp_path / "cache").exists()
+
+
+def test_a_python_that_cannot_start_does_no_harm(monkeypatch):
+    monkeypatch.setattr(sys, "executable", "no-such-python")
+    assert SecondCompiler([setting("escalpo", **USUAL)], 1).run() is None
