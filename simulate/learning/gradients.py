@@ -138,11 +138,11 @@ def _transpose_bits(words: Any) -> None:
     """Of a square of 64 words, by swapping ever smaller blocks."""
     size, lower = 32, 0xFFFFFFFF
     while size:
-        for block in range(0, 64, 2 * size):
-            for word in range(block, block + size):
-                swapped = ((words[word] >> size) ^ words[word + size]) & lower
-                words[word] ^= swapped << size
-                words[word + size] ^= swapped
+        for pair in range(32):
+            word = pair + (pair & -size)
+            swapped = ((words[word] >> size) ^ words[word + size]) & lower
+            words[word] ^= swapped << size
+            words[word + size] ^= swapped
         size >>= 1
         lower ^= lower << size
 

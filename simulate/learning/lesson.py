@@ -32,8 +32,10 @@ def learn(memory_address: int, lesson_address: int) -> int:
             scratch.way_back[other, unit] = floats_at(memory.weights)[unit * WIDTH + other]
     # Each update takes decisions from all over the batch, since those of one game are much alike.
     for update in range(lesson.updates):
-        for first in range(update * RUN, memory.step_count, lesson.updates * RUN):
+        first = update * RUN
+        while first < memory.step_count:
             pass_back(memory, lesson, first, min(RUN, memory.step_count - first), scratch)
+            first += lesson.updates * RUN
         _share_among_alike(memory.seat_row, lesson)
         _pass_to_amounts(lesson)
         _adam(memory.weights, lesson, lesson.updates / memory.step_count)

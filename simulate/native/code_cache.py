@@ -6,12 +6,8 @@ on its own, so equal symbol names never meet.
 """
 
 import ctypes
-import functools
-import importlib.metadata
 import json
-import os
 import re
-import sys
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -19,7 +15,7 @@ from typing import Any
 import llvmlite.binding as llvm
 
 from tabletop_balance.simulate import cache
-from tabletop_balance.simulate.native.versions import is_tuned
+from tabletop_balance.simulate.native.versions import is_tuned, platform
 
 _lock = threading.RLock()
 _loaded: dict[str, "NativeFunction"] = {}
@@ -51,14 +47,6 @@ def native_function(name: object, build: Callable[[], Callable[..., int]], *, fl
                 stored = cache.fetch(key)
                 _loaded[key] = _link(stored) if stored else _compile(key, build(), flat)
     return _loaded[key]
-
-
-@functools.cache
-def platform() -> tuple[str, ...]:
-    versions = (importlib.metadata.version(library) for library in ("numba", "llvmlite", "numpy"))
-    switches = (f"{name}={value}" for name, value in sorted(os.environ.items()) if name.startswith("NUMBA_"))
-    processor = llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-    return (sys.version, f"tuned={is_tuned()}", *versions, *switches, *processor)
 
 
 def _compile(key: str, function: Callable[..., int], flat: bool) -> NativeFunction:

@@ -22,7 +22,7 @@ from numba.core.environment import Environment
 from numba.core.extending import _Intrinsic
 
 from tabletop_balance.simulate import cache
-from tabletop_balance.simulate.native.code_cache import platform
+from tabletop_balance.simulate.native.versions import platform
 from tabletop_balance.simulate.plugins.strategy import Decision
 
 _OURS = Path(__file__).resolve().parent.parent

@@ -1,7 +1,9 @@
-"""Which of the two pipelines compiles here, and for how wide a vector. Asking does not import Numba."""
+"""What compiles here, and for which processor. Asking does not import Numba."""
 
+import functools
 import importlib.metadata
 import os
+import sys
 
 import llvmlite.binding as llvm
 
@@ -20,3 +22,12 @@ def lane_count() -> int:
     """How many 32-bit numbers go together: as many as fill a register, or two small ones. No result depends on it."""
     features = os.environ.get("NUMBA_CPU_FEATURES", llvm.get_host_cpu_features().flatten())
     return 16 if "+avx512f" in features else 8
+
+
+@functools.cache
+def platform() -> tuple[str, ...]:
+    """All that machine code depends on, besides its source."""
+    versions = (importlib.metadata.version(library) for library in ("numba", "llvmlite", "numpy"))
+    switches = (f"{name}={value}" for name, value in sorted(os.environ.items()) if name.startswith("NUMBA_"))
+    processor = llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    return (sys.version, f"tuned={is_tuned()}", *versions, *switches, *processor)

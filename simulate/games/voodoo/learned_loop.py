@@ -28,6 +28,7 @@ from tabletop_balance.simulate.native.rng import word
 _OWN, _EFFECT_COUNT = len(COMMON_FIELDS), len(EFFECTS)
 _PER_CASTING, _PER_VICTIM = len(CASTING_FIELDS), len(VICTIM_FIELDS)
 _SLOTS, _WORTH_COUNT = 8, len(DRAW_WORTHS)
+_WORTHS = np.array(DRAW_WORTHS)
 _USUAL_WORTH = DRAW_WORTHS[1]  # Where a written strategy takes the aim.
 _MOST_SHOWN = 8  # Of cards or penalties. More look the same.
 _SCRATCH = np.dtype(
@@ -63,7 +64,7 @@ def weigh(address: int, decision: int, parameters: int) -> int:
     view, allowed = scratch.shown.ctypes.data, scratch.allowed.ctypes.data
     slot = choose(words_at(parameters)[0], state.game, decision, state.seat, 0, view, allowed, word(state))
     if decision == AIM:
-        state.draw_worth = DRAW_WORTHS[slot]
+        state.draw_worth = _WORTHS[slot]
     return int(state.options[scratch.slots[slot]])
 
 

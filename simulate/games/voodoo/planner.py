@@ -38,10 +38,10 @@ def find_plan(state: State) -> None:
 @inline
 def usual_slot(state: State, aimed: int, oldest: int, middle: int, youngest: int) -> tuple[int, int]:
     """The slot of the plan for the first `aimed` of these curses, if none would win, and their points."""
-    kinds = points = 0
-    for rank, curse in ((2, youngest), (1, middle), (0, oldest)):
-        kinds = kinds * (state.plan_kinds + 1) + (rank < aimed) * (state.plan_kind[curse] + 1)
-        points += (rank < aimed) * state.points[curse]
+    has_first, has_second, has_third, base = aimed > 0, aimed > 1, aimed > 2, state.plan_kinds + 1
+    kinds = has_second * (state.plan_kind[middle] + 1) + base * has_third * (state.plan_kind[youngest] + 1)
+    kinds = has_first * (state.plan_kind[oldest] + 1) + base * kinds
+    points = has_first * state.points[oldest] + has_second * state.points[middle] + has_third * state.points[youngest]
     return kinds << state.planned_cards[state.seat], points
 
 

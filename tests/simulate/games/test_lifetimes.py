@@ -7,14 +7,14 @@ from tests.settings import setting
 
 
 def test_a_planner_keeps_rolls_that_the_cache_did_not(monkeypatch):
-    built, build = [], match._rolls.__wrapped__
+    built, build = [], match.roll_tables.__wrapped__
 
     def uncached():
         states = build()
         built.extend(weakref.ref(array) for array in states.values())
         return states
 
-    monkeypatch.setattr(match, "_rolls", uncached)
+    monkeypatch.setattr(match, "roll_tables", uncached)
     ready = setting("voodoo", players=3, strategy="planner").prepare(1)
     assert built
     assert all(array() is not None for array in built)

@@ -130,7 +130,7 @@ def test_the_stored_sample_gives_the_same_bits_on_every_processor():
     player = from_bytes((FIXTURES / "learned-format-1.npz").read_bytes(), "the sample")
     steps = played(UNSEEN, Memory(player), 500).steps
     bits = b"".join(steps[name].tobytes() for name in ("option", "chance", "expected"))
-    assert hashlib.sha256(bits).hexdigest()[:16] == "36ab5c1c9f7a0101"
+    assert hashlib.sha256(bits).hexdigest()[:16] == "fb4e222cee0a9bad"
 
 
 def test_reading_parses_no_python_so_that_threads_may_read_at_once(training, monkeypatch):

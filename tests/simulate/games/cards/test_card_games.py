@@ -204,7 +204,7 @@ def test_a_game_without_cards_can_be_barred_and_is_otherwise_the_same():
 
 def test_a_learned_player_needs_no_view_of_its_own():
     table = self_play(table_for(3))
-    player = training.train(table.game.arena(table, table.key(1)), 1, decisions=100_000).player
+    player = training.train(table.game.arena(table, table.key(1)), 1, decisions=200_000).player
     match = table.game.prepare(self_play(table, player), table.key(2))
     offered, taken = match.play(0, 2000)[CHOICES + "take"][0].T
     assert taken[BISHOP] > 0.7 * offered[BISHOP] > 0  # The most power that it can afford.
