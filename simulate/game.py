@@ -1,5 +1,6 @@
 """The game interface. To the engine a game is only this: a setting in, a range of games played, tallies out."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -56,6 +57,7 @@ class GameSpec(ABC):
     code_hash: str | None = None
     inputs: Mapping[str, str] = {}  # Digests of the files that its code read.
     weights: Path | None = None  # The folder of the learned players that come with it.
+    learned_games = sys.maxsize  # The most that those play at a table of the default study, since they are slow.
 
     @property
     def roles(self) -> list[str]:

@@ -16,7 +16,6 @@ from numba.core.codegen import JITCodeLibrary
 
 from tabletop_balance.simulate.native.narrowing import narrow
 from tabletop_balance.simulate.native.overflow import spell_out_overflow
-from tabletop_balance.simulate.native.versions import lane_count
 
 # LLVM's option, its default, and its value here. Loops in a game are short, so unrolling a part of one only costs.
 _NO_PARTIAL_UNROLLING = (("unroll-max-count", 2**32 - 1, 1),)
@@ -98,9 +97,7 @@ class Flattened(Kernel):
             _run_passes(self, f"always_inliner global_dead_code_eliminate {tidy} {unroll} {unroll} {tidy}")
         assembly = _DEFINITION.sub(_WIDEST, narrow(str(self._final_module)))
         self._final_module = llvm.parse_assembly(spell_out_overflow(assembly))
-        # Left to weigh the cost, LLVM keeps a loop that reads a table scalar unless the processor has fast gathers.
-        with _options([("force-vector-width", 0, lane_count())]):
-            super()._optimize_final_module()
+        super()._optimize_final_module()
 
 
 @contextmanager

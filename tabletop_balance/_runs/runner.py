@@ -175,8 +175,8 @@ def _announce(
 
 
 def most_games(study: Study, setting: Setting, default: int) -> int:
-    if setting.learns_unasked and setting.game.weights:
-        default //= 4  # A built-in game's default suits written players, who are far quicker than its learned one.
+    if setting.learns_unasked:
+        default = min(default, setting.game.learned_games)
     if setting.experiment:
         return min(study.games or default, default) if study.precision else study.games or default // 4
     return study.games or (MOST_GAMES if study.precision else default)

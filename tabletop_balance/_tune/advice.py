@@ -27,7 +27,7 @@ from tabletop_balance.simulate.results.trials import Trial
 from tabletop_balance.simulate.setting import Setting
 
 # The search and the retest play at most these shares of the games that the study played of that game.
-SEARCH_SHARE, RETEST_SHARE, _LEARNED_SHARE = 0.08, 0.12, 1 / 3
+SEARCH_SHARE, RETEST_SHARE, _LEARNED_SHARE = 0.08, 0.12, 1 / 2
 _HEADROOM = 0.25  # A difficulty is aimed at the middle half of its band, where a short retest can confirm it.
 
 Play = Sequence[SettingResult]  # The tables of one way to play.

@@ -100,6 +100,7 @@ class Escalpo(GameSpec):
         "The supply never runs out: games that would need more than 120 cubes are counted.",
     )
     first_chunk = 131_072
+    learned_games = 250_000
     weights = Path(__file__).with_name("weights") / f"method-{METHOD}"
 
     def __init__(self, extra: Sequence[str] = ()) -> None:

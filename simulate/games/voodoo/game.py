@@ -109,6 +109,7 @@ class Voodoo(GameSpec):
         "A broken permanent curse costs a die for that turn, but never leaves fewer than two.",
     )
     first_chunk = 4096
+    learned_games = 25_000
     weights = Path(__file__).with_name("weights") / f"method-{METHOD}"
 
     def prepare(self, setting: Setting, key: Key) -> Match:
