@@ -104,8 +104,8 @@ def _sides() -> Iterator[dict[str, Side]]:
         root = Path(temporary).resolve()
         sides = {}
         # Both are installed, so that both have their bytecode.
-        for name, commit in (("release", RELEASE), ("today", "HEAD")):
-            site, source = root / name / "site", f"git+{_CHECKOUT.as_uri()}@{commit}"
+        for name, commit in (("release", f"@{RELEASE}"), ("today", "")):
+            site, source = root / name / "site", f"git+{_CHECKOUT.as_uri()}{commit}"
             install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", str(site), source]
             subprocess.run(install, check=True, capture_output=True)
             environment = {"BALANCE_CACHE_DIR": str(root / name / "cache"), "PYTHONPATH": str(site)}
