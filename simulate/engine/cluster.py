@@ -3,21 +3,16 @@
 import dataclasses
 import functools
 import importlib.metadata
-import io
-import marshal
 import platform
 import threading
 import time
-import types
 import uuid
 import warnings
-import zlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-import cloudpickle
-
 from tabletop_balance.simulate.cache import SOURCE_DIGEST
+from tabletop_balance.simulate.engine import parcels
 from tabletop_balance.simulate.engine.scheduler import Pending, Timed, play_timed
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import Match
@@ -192,25 +187,14 @@ def _with_tables_built(setting: Setting) -> Setting:
     return dataclasses.replace(setting, strategies=strategies, rivals=())
 
 
-class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
-    """Keeps each function's file name, which cloudpickle drops, so that a worker can say where a mistake is."""
-
-    def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, types.CodeType):
-            return marshal.loads, (marshal.dumps(value),)
-        return super().reducer_override(value)
-
-
 def _pack(setting: Setting, *more: object) -> bytes:
-    file = io.BytesIO()
-    _Packer(file).dump((_with_tables_built(setting), *more))
-    return zlib.compress(file.getvalue(), 1)
+    return parcels.pack((_with_tables_built(setting), *more))
 
 
 @functools.lru_cache(maxsize=3)
 def _unpack(parcel: bytes) -> Match:
     setting: Setting
-    setting, seed = cloudpickle.loads(zlib.decompress(parcel))
+    setting, seed = parcels.unpack(parcel)
     return setting.prepare(seed)
 
 
@@ -219,7 +203,7 @@ _own_environment = functools.cache(environment)
 
 def _do_job(parcel: bytes, expected: Mapping[str, str]) -> bytes:
     _compare(expected, _own_environment(), "a Dask worker that joined later")
-    setting, work, arguments = cloudpickle.loads(zlib.decompress(parcel))
+    setting, work, arguments = parcels.unpack(parcel)
     return bytes(work(setting, *arguments, lambda _decisions: None))
 
 

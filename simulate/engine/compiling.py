@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from tabletop_balance.simulate.cores import helper_command
+from tabletop_balance.simulate.engine import parcels
 from tabletop_balance.simulate.setting import Setting
 
 
@@ -31,12 +32,10 @@ class SecondCompiler:
         self._is_stopped = False
 
     def run(self) -> None:
-        import cloudpickle
-
         if not self._settings or self._is_stopped:
             return
         with contextlib.suppress(OSError, pickle.PickleError):
-            given, quiet = cloudpickle.dumps((self._settings, self._seed)), subprocess.DEVNULL
+            given, quiet = parcels.pack((self._settings, self._seed)), subprocess.DEVNULL
             self._process = subprocess.Popen(
                 helper_command(__name__), stdin=subprocess.PIPE, stdout=quiet, stderr=quiet
             )
@@ -55,6 +54,6 @@ def _is_built_in(setting: Setting) -> bool:
 
 
 def serve() -> None:
-    settings, seed = pickle.load(sys.stdin.buffer)
+    settings, seed = parcels.unpack(sys.stdin.buffer.read())
     for setting in settings:
         compile_for(setting, seed)
