@@ -1,11 +1,11 @@
 """The second compiler, which fills the cache from another process."""
 
 import sys
-from pathlib import Path
 
 from tabletop_balance.simulate.engine import parcels
 from tabletop_balance.simulate.engine.compiling import SecondCompiler
-from tests.helpers import COIN, ROOT, USUAL, write
+from tabletop_balance.strategies.escalpo import players
+from tests.helpers import COIN, USUAL, write
 from tests.settings import setting
 
 
@@ -36,7 +36,4 @@ def test_a_parcel_keeps_the_files_by_which_our_code_is_known():
     """Or a built-in strategy would get a designer's checks, which make `optimal` ten times slower."""
     sent = setting("escalpo", **USUAL | {"killer": "optimal"})
     (policy,) = parcels.unpack(parcels.pack(sent)).strategies["killer"].policies.values()
-    assert (
-        Path(policy.snapshot.function.__code__.co_filename).resolve()
-        == ROOT.resolve() / "strategies/escalpo/players.py"
-    )
+    assert policy.snapshot.function.__code__.co_filename == players.__file__
