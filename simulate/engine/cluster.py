@@ -193,9 +193,9 @@ def _pack(setting: Setting, *more: object) -> bytes:
 
 @functools.lru_cache(maxsize=3)
 def _unpack(parcel: bytes) -> Match:
-    setting: Setting
     setting, seed = parcels.unpack(parcel)
-    return setting.prepare(seed)
+    match: Match = setting.prepare(seed)
+    return match
 
 
 _own_environment = functools.cache(environment)

@@ -42,9 +42,8 @@ class Threads:
             self._foreseen |= code
         ahead = [self._scout.submit(compile_for, setting, seed) for setting in fresh]
         if len(fresh) >= _MUCH_TO_COMPILE and not self._second:
-            # From the other end. With a warm cache, the first is ready before it is due to start.
-            self._second = second = SecondCompiler(fresh[: len(fresh) // 3 : -1], seed)
-            self._waiter.submit(lambda: wait(ahead[:1], _SECONDS_IF_CACHED).done or second.run())
+            self._second = SecondCompiler(fresh[: len(fresh) // 3 : -1], seed)  # From the other end.
+            self._waiter.submit(_run_unless_cached, self._second, ahead[0])
 
     def expect(self, setting: Setting, seed: int) -> None:
         if (setting, seed) not in self._matches:
@@ -69,3 +68,8 @@ class Threads:
             self._second.stop()
         for executor in (self._waiter, self._scout, self._compiler, self._players):
             executor.shutdown(wait=False, cancel_futures=True)
+
+
+def _run_unless_cached(second: SecondCompiler, first: Future[None]) -> None:
+    if not wait([first], _SECONDS_IF_CACHED).done:
+        second.run()
