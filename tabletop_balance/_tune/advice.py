@@ -27,7 +27,7 @@ from tabletop_balance.simulate.results.trials import Trial
 from tabletop_balance.simulate.setting import Setting
 
 # The search and the retest play at most these shares of the games that the study played of that game.
-SEARCH_SHARE, RETEST_SHARE, _LEARNED_SHARE = 0.08, 0.12, 1 / 2
+SEARCH_SHARE, RETEST_SHARE, _LEARNED_FACTOR = 0.08, 0.12, 3
 _HEADROOM = 0.25  # A difficulty is aimed at the middle half of its band, where a short retest can confirm it.
 
 Play = Sequence[SettingResult]  # The tables of one way to play.
@@ -80,7 +80,7 @@ class _Adviser:
         searches = (self._search(target, play) for play in plays if not any(map(self._is_slow, play)))
         changes, tried = next((each for each in searches if each[1]), ({}, 0))
         for play in (each for each in plays if changes and self._can_play(each, changes)):
-            games = min(self._retest_games(play) // (2 * len(play)), *(each.games for each in play)) or 1
+            games = min(self._afforded(RETEST_SHARE, play) // (2 * len(play)), *(each.games for each in play)) or 1
             versions = [self._settings(play, each) for each in ({}, changes)]
             runs = [run for run in self._retesting.play_each(versions, games, versions[0][0]) if isinstance(run, Run)]
             if len(runs) == len(versions):
@@ -88,11 +88,11 @@ class _Adviser:
                 return Trial(game, target, tried, typed, runs, is_retrained=self._is_built_in)
         return Trial(game, target, tried, {}, []) if tried else None
 
-    def _retest_games(self, play: Play) -> int:
-        """Learned play is slow, so where no training dwarfs it, it has a share of its own games alone."""
-        games = RETEST_SHARE * self._games
-        if self._is_built_in and any(map(is_learned, play)):
-            games = min(games, _LEARNED_SHARE * sum(each.games for each in self._live if is_learned(each)))
+    def _afforded(self, share: float, play: Play) -> int:
+        """Learned play is slow, so it is also held to a share of its own games, if a larger one."""
+        games = share * self._games
+        if any(map(is_learned, play)):
+            games = min(games, _LEARNED_FACTOR * share * sum(each.games for each in self._live if is_learned(each)))
         return int(games)
 
     def _plays(self, target: str) -> list[Play]:
@@ -125,7 +125,7 @@ class _Adviser:
         off = {each.setting.players for each in play if miss([each], [aim], partial=True).value > 0}
         fitting = self._fitting(target, play)
         sizes = [size for size in (*sorted(off), None) if any(lever.players == size for lever in fitting)]
-        games = min(int(SEARCH_SHARE * self._games), sum(each.games for each in play))
+        games = min(self._afforded(SEARCH_SHARE, play), sum(each.games for each in play))
         choices: Choices = {}
         tried = 0
         for size in sizes:

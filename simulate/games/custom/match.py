@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -39,7 +40,7 @@ class CustomMatch:
         self._deal = plan_deal(design.characters, players, rules) if design.characters else None
         self._rules = rules_tuple(design.fields, players, rules)
         self._words = as_words(rule_numbers(self._rules))
-        self._seating = Seating(setting, self._compile_policy)
+        self._seating = Seating(setting, partial(_compile_policy, design))  # No cycle, so that it is freed at once.
         self.learned = LearnedSeats(design, setting, self._seating)
         self._tags: dict[int, str] = {}  # Names by key, as plain play meets them.
         self._piles = PileMemory(design, setting) if design.box or setting.bars or setting.swaps else None
@@ -89,19 +90,6 @@ class CustomMatch:
 
         keys = [each and each.code_key for each in shared]
         return native_function(("custom game", self._design.code_hash, keys, bool(self._piles)), build)
-
-    def _compile_policy(self, policy: Policy, decision: Decision) -> NativeFunction:
-        number = self._design.decisions.index(decision)
-
-        def build() -> Callable[..., int]:
-            from tabletop_balance.simulate.games.custom.learned_choice import learned_chooser
-            from tabletop_balance.simulate.games.custom.policy_loop import chooser
-
-            return learned_chooser(decision, number) if policy.learned else chooser(policy, decision)
-
-        # Not the rules, so that an edit to them leaves it compiled.
-        question = number, len(decision.options), decision.view._fields, field_kinds(decision.view)  # type: ignore[attr-defined]
-        return native_function(("custom strategy", question, policy.code_key), build)
 
     def _lay_out(self) -> Record:
         state = new_state(STATE)
@@ -209,3 +197,17 @@ class CustomMatch:
             raise BalanceError(f"{place}: {problem}. {where}")
         log.draws = stream.counter
         return log
+
+
+def _compile_policy(design: Design, policy: Policy, decision: Decision) -> NativeFunction:
+    number = design.decisions.index(decision)
+
+    def build() -> Callable[..., int]:
+        from tabletop_balance.simulate.games.custom.learned_choice import learned_chooser
+        from tabletop_balance.simulate.games.custom.policy_loop import chooser
+
+        return learned_chooser(decision, number) if policy.learned else chooser(policy, decision)
+
+    # Not the rules, so that an edit to them leaves it compiled.
+    question = number, len(decision.options), decision.view._fields, field_kinds(decision.view)  # type: ignore[attr-defined]
+    return native_function(("custom strategy", question, policy.code_key), build)
