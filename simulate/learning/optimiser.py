@@ -15,9 +15,8 @@ from tabletop_balance.simulate.native.code_cache import NativeFunction, native_f
 
 _DECISIONS_PER_UPDATE = 1024
 _BATCHES_PER_LOOK = 4
-_HIDDEN_PACE = (
-    0.15  # Every decision moves these weights together. At the full rate, most units are pushed off for good.
-)
+# Every decision moves these weights together. At the full rate, most units are pushed off for good.
+_HIDDEN_PACE = 0.15
 _VALUE_WEIGHT = 0.5
 # Whatever tells seats, characters or kinds apart fades unless the games keep bearing it out.
 _DECAY = {"seat": 0.1, "character": 0.1, "column": 0.03, "table": 0.01, "": 0.01}
@@ -82,9 +81,8 @@ class Optimiser:
     def player(self) -> LearnedPlayer:
         """The average of recent weights, which is steadier than the last, rounded to the 16 bits that are stored."""
         encoding = self.memory.encoding
-        weights = np.clip(encoding.folded(self.arrays["average"], -1), -_LARGEST_WEIGHT, _LARGEST_WEIGHT).astype(
-            np.float16
-        )
+        average = encoding.folded(self.arrays["average"], -1)
+        weights = np.clip(average, -_LARGEST_WEIGHT, _LARGEST_WEIGHT).astype(np.float16)
         return LearnedPlayer(encoding, weights.astype(np.float32))
 
     def _tie(self) -> None:
