@@ -30,12 +30,12 @@ from tabletop_balance.simulate.learning.network import (
 )
 from tabletop_balance.simulate.native import rows
 from tabletop_balance.simulate.native.jit import inline
-from tabletop_balance.simulate.native.memory import prefetch
+from tabletop_balance.simulate.native.memory import prefetch, record_on_stack
 
 # Decisions that pass back together, a layer at a time, since the fastest cache holds only one layer's weights.
 RUN = WIDTH
 _MAGNET_EVERY = 4  # The magnet pulls on one decision in so many, that much harder.
-new_scratch = rows.on_the_stack(
+new_scratch = record_on_stack(
     np.dtype(
         [
             ("way_back", np.float32, (WIDTH, WIDTH)),  # From the second layer to the first.

@@ -23,14 +23,21 @@ from tabletop_balance.simulate.learning.layout import (
 )
 from tabletop_balance.simulate.native import rows
 from tabletop_balance.simulate.native.jit import inline
-from tabletop_balance.simulate.native.memory import address_of, array_at, copy_bytes, prefetch, record_at
+from tabletop_balance.simulate.native.memory import (
+    address_of,
+    array_at,
+    copy_bytes,
+    prefetch,
+    record_at,
+    record_on_stack,
+)
 
 FIRST_LAYER, SECOND_LAYER = 0, 1
 AHEAD = 1024  # Bytes of a record that are fetched before they are needed: about one working.
 _LEAST_AMOUNT = 1e-4
 memory_at, decisions_at, steps_at, inputs_at = record_at(MEMORY), array_at(DECISION), array_at(STEP), array_at(INPUT)
-floats_at, integers_at, new_working = array_at(np.float32), array_at(np.int32), rows.on_the_stack(WORKING)
-_columns_at, _bytes_at, _new_scratch = array_at(COLUMN), array_at(np.uint8), rows.on_the_stack(SCRATCH)
+floats_at, integers_at, new_working = array_at(np.float32), array_at(np.int32), record_on_stack(WORKING)
+_columns_at, _bytes_at, _new_scratch = array_at(COLUMN), array_at(np.uint8), record_on_stack(SCRATCH)
 
 
 def choose(address: int, game: int, number: int, seat: int, character: int, view: int, allowed: int, word: int) -> int:

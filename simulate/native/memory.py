@@ -30,12 +30,14 @@ def record_at(layout: Any) -> Callable[[int], Any]:
 
 
 def record_on_stack(layout: Any) -> Callable[[], Any]:
-    """A compiled function that makes room for a record, with nothing in it yet."""
+    """A compiled function that makes room for a record, with nothing in it yet. It lasts until the caller returns."""
     record = record_type(layout)
 
     def typer(_typing: Any) -> Any:
         def generate(context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
-            words = cgutils.alloca_once(builder, ir.ArrayType(INT64, layout.itemsize // 8))
+            with builder.goto_entry_block():
+                words = builder.alloca(ir.ArrayType(INT64, -(-layout.itemsize // 8)))
+            words.align = 64
             return builder.bitcast(words, context.get_value_type(record))
 
         return record(), generate

@@ -1,9 +1,10 @@
-"""Keeps our own small compiled functions on disk, so that after an edit little but the designer's code is compiled.
+"""Keeps our small compiled functions and Numba's on disk, so that after an edit only the designer's are compiled.
 
 A piece is known by its source, by all that it encloses, and by its arguments' types. One that encloses anything that
 cannot be told apart in words is compiled afresh. Like `libraries.py`, this is only for the versions that we test.
 """
 
+import functools
 import itertools
 import os
 import pickle
@@ -14,6 +15,7 @@ from typing import Any
 
 import llvmlite.binding as llvm
 import numba
+import numpy as np
 from numba import types
 from numba.core import compiler, funcdesc
 from numba.core.bytecode import FunctionIdentity
@@ -25,8 +27,12 @@ from tabletop_balance.simulate import cache
 from tabletop_balance.simulate.native.versions import platform
 from tabletop_balance.simulate.plugins.strategy import Decision
 
-_OURS = Path(__file__).resolve().parent.parent
-_TOLD_BY_NAME = (types.Number, types.Boolean, types.NoneType, types.Array, types.Record, types.UnicodeType)
+# Every key covers our sources, and Numba's version.
+_KNOWN_FOLDERS = (Path(__file__).resolve().parent.parent, Path(numba.__file__).resolve().parent)
+_TOLD_BY_NAME = (
+    *(types.Number, types.Boolean, types.NoneType, types.Array, types.Record, types.UnicodeType),
+    *(types.NumberClass, types.DType),
+)
 
 
 class _NamelessError(Exception):
@@ -55,6 +61,8 @@ def _describe(value: Any) -> object:
     """Whatever has a `piece_key` vouches that it says all that compiled code can depend on."""
     if value is None or type(value) in (bool, int, float, str):
         return repr(value)
+    if value is bool or value is int or value is float or isinstance(value, np.dtype):  # As in `dtype=float`.
+        return repr(value)
     if hasattr(value, "piece_key"):
         return type(value).__name__, _describe(value.piece_key)
     if type(value) in (tuple, list):
@@ -65,17 +73,24 @@ def _describe(value: Any) -> object:
         return _describe(value.py_func), value.targetoptions.get("forceinline")
     if isinstance(value, _Intrinsic):
         return _describe(value._defn)
-    if isinstance(value, FunctionType) and Path(value.__code__.co_filename).resolve().is_relative_to(_OURS):
+    if isinstance(value, FunctionType) and _is_known(value.__code__.co_filename):
         code, enclosed = value.__code__, [cell.cell_contents for cell in value.__closure__ or ()]
         place = Path(code.co_filename).parts[-2:], code.co_qualname, code.co_firstlineno, code.co_code
         return place, _describe(enclosed), _describe(value.__defaults__)
     if isinstance(value, types.BaseTuple):
         return type(value).__name__, getattr(value, "fields", None), _describe(list(value))
+    if isinstance(value, types.TypeRef):
+        return type(value).__name__, _describe(value.instance_type)
     if isinstance(value, types.Literal | types.Omitted):
         return type(value).__name__, _describe(value.literal_value if isinstance(value, types.Literal) else value.value)
     if isinstance(value, _TOLD_BY_NAME):
         return value.name
     raise _NamelessError
+
+
+@functools.cache
+def _is_known(file: str) -> bool:
+    return Path(file).is_file() and any(map(Path(file).resolve().is_relative_to, _KNOWN_FOLDERS))
 
 
 def keep(key: str, compiled: Any) -> None:

@@ -27,19 +27,11 @@ def _pipeline(kind: str, guards: Sequence[Callable[[Any], None]] = ()) -> type:
 
     if not _IS_TUNED:
         return Guarded
-    from tabletop_balance.simulate.native import piece_cache
-    from tabletop_balance.simulate.native.libraries import use_library
+    from tabletop_balance.simulate.native.tuned import compile_as
 
     class Tuned(Guarded):
         def compile_extra(self, function: FunctionType) -> Any:
-            use_library(self.state, kind, function.__name__)
-            key = piece_cache.key_of(function, self.state) if kind == "piece" and not guards else None
-            if key and (kept := piece_cache.fetch(key, function, self.state)):
-                return kept
-            compiled = super().compile_extra(function)
-            if key:
-                piece_cache.keep(key, compiled)
-            return compiled
+            return compile_as(kind, self, function, may_keep=kind == "piece" and not guards)
 
     return Tuned
 

@@ -6,7 +6,6 @@ Every operation is one that IEEE 754 defines exactly, in a fixed order, so all p
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -14,7 +13,6 @@ from numba.extending import models, register_model
 
 from tabletop_balance.simulate.native.jit import intrinsic
 from tabletop_balance.simulate.native.memory import INT64
-from tabletop_balance.simulate.native.records import record_type
 
 Row: TypeAlias = Any
 WIDTH = 64
@@ -148,22 +146,6 @@ def nearest_whole(_typing: Any, _number: Any) -> Any:
         return builder.sub(*(builder.bitcast(each, _INT32) for each in (builder.fadd(arguments[0], shift), shift)))
 
     return types.int32(types.float32), generate
-
-
-def on_the_stack(layout: np.dtype[Any]) -> Callable[[], Any]:
-    """A compiled function that gives a record of scratch memory, which lasts until its caller returns."""
-    record = record_type(layout)
-
-    def typer(_typing: Any) -> Any:
-        def generate(context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
-            with builder.goto_entry_block():
-                words = builder.alloca(ir.ArrayType(INT64, -(-layout.itemsize // 8)))
-            words.align = 64
-            return builder.bitcast(words, context.get_value_type(record))
-
-        return record(), generate
-
-    return intrinsic(typer)
 
 
 @intrinsic

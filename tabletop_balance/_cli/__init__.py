@@ -14,7 +14,7 @@ from tabletop_balance.simulate.errors import BalanceError, BalanceWarning
 
 USAGE_ERROR, INTERRUPTED = 2, 130
 # Importing and compiling make millions of lasting objects, which the collector would scan again and again.
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OBJECTS_BEFORE_COLLECTING, _OBJECTS_BETWEEN_COLLECTIONS = 800_000, 100_000
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -59,7 +59,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # An old console cannot show every name.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
+    gc.callbacks.append(lambda *_: gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS))
     code = run()
     if code == INTERRUPTED:
         sys.stdout.flush()

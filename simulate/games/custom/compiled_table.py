@@ -46,7 +46,6 @@ class TableType(types.Type):  # type: ignore[misc]
     def __init__(self, design: Design, pickers: Mapping[str, Any]) -> None:
         self.design, self.pickers = design, pickers
         self.askers: dict[Any, Any] = {}  # By decision, so that each is compiled once.
-        self.used: set[str] = set()  # The methods that leave marks to be counted, as the compiler meets them.
         super().__init__(f"Table{next(self._numbers)}")  # Numba takes types of one name to be the same.
 
 
@@ -224,7 +223,6 @@ def _say(table: Any, text: Any, *values: Any) -> Any:
 
 @_method("tag")
 def _tag(table: Any, seat: Any, fact: Any) -> Any:
-    table.used.add("tag")
     if isinstance(fact, types.StringLiteral) and fact.literal_value:
         key = tag_key(fact.literal_value)
         return lambda table, seat, fact: _mark(table, seat, key)
@@ -253,7 +251,6 @@ def _mark(table: Any, seat: int, key: int) -> None:
 
 @_method("join")
 def _join(table: Any, seat: Any, team: Any) -> Any:
-    table.used.add("join")
     teams = len(table.design.ending.teams)
 
     def join(table: Any, seat: int, team: int) -> None:
@@ -267,7 +264,6 @@ def _join(table: Any, seat: Any, team: Any) -> Any:
 
 @_method("score")
 def _score(table: Any, seat: Any, points: Any) -> Any:
-    table.used.add("score")
 
     def score(table: Any, seat: int, points: float) -> None:
         _check_seat(table, seat)
@@ -283,7 +279,6 @@ def _highest(table: Any, scores: Any) -> Any:
     are_rivals = not (table.design.ending.band or table.design.ending.teams)
     are_numbers = isinstance(getattr(scores, "dtype", None), types.Integer | types.Float)
     keep = _keep_ranked if are_numbers and getattr(scores, "ndim", 1) == 1 else _forget_ranked
-    table.used |= {"highest"} if are_numbers else set()
 
     def highest(table: Any, scores: Any) -> int:
         require(are_rivals & (len(scores) == _in_play(table).players))

@@ -12,14 +12,13 @@ from tabletop_balance.simulate.learning.layout import MOST_VIEW_NUMBERS
 from tabletop_balance.simulate.learning.shape import PADDING
 from tabletop_balance.simulate.native import rng
 from tabletop_balance.simulate.native.flattening import flatten, note_lengths
-from tabletop_balance.simulate.native.memory import array_at, record_at, value_at
-from tabletop_balance.simulate.native.rows import on_the_stack
+from tabletop_balance.simulate.native.memory import array_at, record_at, record_on_stack, value_at
 from tabletop_balance.simulate.native.views import declared_type
 from tabletop_balance.simulate.plugins.strategy import Decision
 
 _in_play_at, _state_at, _words_at = record_at(IN_PLAY), record_at(STATE), array_at(np.int64)
 _piles_at = record_at(PILES)
-_new_question = on_the_stack(
+_new_question = record_on_stack(
     np.dtype([("numbers", np.float32, MOST_VIEW_NUMBERS), ("allowed", np.uint8, MOST_OPTIONS)])
 )
 

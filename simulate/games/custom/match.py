@@ -7,17 +7,18 @@ from functools import partial
 import numpy as np
 
 from tabletop_balance.simulate.characters import plan_deal
+from tabletop_balance.simulate.ending import SCORE
 from tabletop_balance.simulate.errors import BalanceError, listing
 from tabletop_balance.simulate.games.cards.memory import PileMemory
 from tabletop_balance.simulate.games.cards.plain_table import CardTable
 from tabletop_balance.simulate.games.common import Record, Seating, lay_out_deal, new_state
-from tabletop_balance.simulate.games.custom.design import Design
+from tabletop_balance.simulate.games.custom.design import BY_CHARACTER, DECISIONS, Design
 from tabletop_balance.simulate.games.custom.learned_seats import LearnedSeats
 from tabletop_balance.simulate.games.custom.limits import LARGEST_MEASURE
 from tabletop_balance.simulate.games.custom.log import GameLog
 from tabletop_balance.simulate.games.custom.plain_table import StrategyError, Table
 from tabletop_balance.simulate.games.custom.readout import HISTOGRAMS, read_tallies
-from tabletop_balance.simulate.games.custom.state import COUNTS, MOST_GAMES_AT_ONCE, STATE
+from tabletop_balance.simulate.games.custom.state import COUNTS, IN_DECISIONS, IN_DRAWS, MOST_GAMES_AT_ONCE, STATE
 from tabletop_balance.simulate.histogram import STEPS, width_of
 from tabletop_balance.simulate.learning.shape import UnlearnableError
 from tabletop_balance.simulate.native.code_cache import NativeFunction, native_function
@@ -97,6 +98,7 @@ class CustomMatch:
         if self._deal:
             state["characters"] = len(self._deal.lineup)
             lay_out_deal(state, self._deal)
+        _describe(state, self._design, self._setting.players)
         self._seating.lay_out(state, self._design.decisions)
         state["strategy"] = state["seat_strategy"]
         return state
@@ -197,6 +199,23 @@ class CustomMatch:
             raise BalanceError(f"{place}: {problem}. {where}")
         log.draws = stream.counter
         return log
+
+
+def _describe(state: Record, design: Design, players: int) -> None:
+    """What `game_end.py` needs to know."""
+
+    def build() -> Callable[..., int]:
+        from tabletop_balance.simulate.games.custom.game_end import finish
+
+        return finish
+
+    ending, measures = design.ending, list(design.measures)
+    unmeasured = IN_DECISIONS if ending.length == DECISIONS else IN_DRAWS
+    state["finish"], state["measures"] = native_function("end of a custom game", build).address, len(measures)
+    state["length"] = measures.index(ending.length) if ending.length in measures else unmeasured
+    state["counts_cast"] = any(split.by == BY_CHARACTER for split in design.splits.values())
+    state["teams"], state["is_cooperative"] = len(ending.teams), bool(ending.band)
+    state["is_for_score"] = ending.kind(players) == SCORE
 
 
 def _compile_policy(design: Design, policy: Policy, decision: Decision) -> NativeFunction:

@@ -1,9 +1,7 @@
 """Counts a game that has ended, in compiled code. `readout.py` turns the counts into tallies."""
 
-from collections.abc import Callable, Collection
 from typing import Any
 
-from tabletop_balance.simulate.games.custom.design import BY_CHARACTER, DECISIONS, Design
 from tabletop_balance.simulate.games.custom.limits import (
     LARGEST_MEASURE,
     LARGEST_SCORE,
@@ -15,6 +13,7 @@ from tabletop_balance.simulate.games.custom.state import (
     BIN_BITS,
     BINS,
     HALF,
+    IN_DECISIONS,
     LENGTH_BINS,
     MARGIN_BINS,
     NEARLY_FULL,
@@ -29,45 +28,28 @@ _SCATTER = 0x2545F4914F6CDD1D  # An odd number whose multiples spread neighbouri
 
 
 @inline
-def _nothing(_state: Any, _counts: Any, _teams: int) -> bool:
-    return True
-
-
-def counter(design: Design, used: Collection[str]) -> Callable[[Any, Any, Any], bool]:
-    """A compiled `count(state, in_play, counts)`, which is False if a measure is out of range.
-
-    `used` names the table's methods that the rules call. What they do not use is not even compiled.
-    """
-    measures, teams, length = len(design.measures), len(design.ending.teams), design.ending.length
-    is_measured, is_asked = length in design.measures, length == DECISIONS
-    length_measure = list(design.measures).index(length) if is_measured else 0
-    count_parts = _count_parts if design.splits else _nothing
-    count_cast = _count_cast if any(each.by == BY_CHARACTER for each in design.splits.values()) else _nothing
-    count_teams = _count_teams if teams else _nothing
-    count_tags = _count_tags if "tag" in used else _nothing
-    count_scores = _count_scores if "score" in used or "highest" in used else _nothing
-
-    @inline
-    def count(state: Any, in_play: Any, counts: Any) -> bool:
-        for measure in range(measures):
-            if not _count_measure(counts, measure, in_play.totals[measure]):
-                return False
-        counts.games += 1
-        plain = (in_play.asked if is_asked else state.draws - state.first_draw) * STEPS
-        steps = round(in_play.totals[length_measure] * STEPS) if is_measured else plain
-        counts.bins[LENGTH_BINS, 0, _bin(counts, LENGTH_BINS, steps)] += 1
-        count_cast(state, counts, teams)
-        if state.result != WINNERS:
-            counts.finished += 1
-            counts.shared += state.sharing > 1
-            for seat in range(state.players):
-                counts.outcomes[seat, state.dealt[seat], state.sharing * (state.winners >> seat & 1)] += 1
-            count_teams(state, counts, teams)
-            count_tags(state, counts, teams)
-            count_scores(state, counts, teams)
-        return count_parts(state, counts, teams)
-
-    return count
+def count_game(state: Any, counts: Any) -> bool:
+    """False if a measure is out of range."""
+    for measure in range(state.measures):
+        if not _count_measure(counts, measure, state.totals[measure]):
+            return False
+    counts.games += 1
+    plain = (state.asked if state.length == IN_DECISIONS else state.draws - state.first_draw) * STEPS
+    steps = round(state.totals[state.length] * STEPS) if state.length >= 0 else plain
+    counts.bins[LENGTH_BINS, 0, _bin(counts, LENGTH_BINS, steps)] += 1
+    for seat in range(state.players if state.counts_cast else 0):
+        counts.appearances[state.dealt[seat]] += 1
+    if state.result != WINNERS:
+        counts.finished += 1
+        counts.shared += state.sharing > 1
+        for seat in range(state.players):
+            counts.outcomes[seat, state.dealt[seat], state.sharing * (state.winners >> seat & 1)] += 1
+        if state.teams:
+            _count_teams(state, counts)
+        _count_tags(state, counts)
+        if state.scored:
+            _count_scores(state, counts)
+    return _count_parts(state, counts)
 
 
 @inline
@@ -89,7 +71,7 @@ def _count_measure(counts: Any, place: int, total: float) -> bool:
 
 
 @inline
-def _count_parts(state: Any, counts: Any, _teams: int) -> bool:
+def _count_parts(state: Any, counts: Any) -> bool:
     fits = True
     for place in range(state.touched_count):
         part = state.touched[place]
@@ -98,15 +80,8 @@ def _count_parts(state: Any, counts: Any, _teams: int) -> bool:
 
 
 @inline
-def _count_cast(state: Any, counts: Any, _teams: int) -> bool:
-    for seat in range(state.players):
-        counts.appearances[state.dealt[seat]] += 1
-    return True
-
-
-@inline
-def _count_teams(state: Any, counts: Any, teams: int) -> bool:
-    winner, present, sizes = state.result - TOGETHER, 0, state.team_size
+def _count_teams(state: Any, counts: Any) -> None:
+    teams, winner, present, sizes = state.teams, state.result - TOGETHER, 0, state.team_size
     for team in range(teams):
         sizes[team] = 0
     for seat in range(state.players):
@@ -120,11 +95,10 @@ def _count_teams(state: Any, counts: Any, teams: int) -> bool:
             counts.team_sizes[winner, own, team] += sizes[team]
             counts.team_company[seat, own, winner, team] += sizes[team]
             counts.team_company[state.players + character, own, winner, team] += sizes[team]
-    return True
 
 
 @inline
-def _count_tags(state: Any, counts: Any, teams: int) -> bool:
+def _count_tags(state: Any, counts: Any) -> None:
     for tag in range(state.tag_count):
         if not state.tagged[tag]:
             continue
@@ -133,16 +107,15 @@ def _count_tags(state: Any, counts: Any, teams: int) -> bool:
             has_it = state.tagged[tag] >> seat & 1
             won += has_it & state.winners >> seat
             seats += has_it
-            if teams:
+            if state.teams:
                 counts.tag_teams[tag, state.team[seat]] += has_it
         x, y = won * SHARE_STEPS // state.sharing, seats * SHARE_STEPS
         for place, term in enumerate((1, x, y, x * x, x * y, y * y)):
             counts.tag_sums[tag, place] += term
-    return True
 
 
 @inline
-def _count_scores(state: Any, counts: Any, _teams: int) -> bool:
+def _count_scores(state: Any, counts: Any) -> None:
     kept = 0
     for seat in range(state.players):
         if state.scored >> seat & 1 and abs(state.scores[seat]) <= LARGEST_SCORE:
@@ -154,7 +127,6 @@ def _count_scores(state: Any, counts: Any, _teams: int) -> bool:
                 _count_score(counts, state.players + state.dealt[seat], place, steps)
     if kept == state.players > 1 and state.result < TOGETHER:
         counts.bins[MARGIN_BINS, 0, _bin(counts, MARGIN_BINS, _margin(state))] += 1
-    return True
 
 
 @inline

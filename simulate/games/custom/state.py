@@ -20,6 +20,8 @@ MOST_GAMES_AT_ONCE = 2**22  # For which those sums fit in 64 bits.
 SCORE_BINS, MARGIN_BINS, LENGTH_BINS = range(3)
 BIN_BITS = 9
 BINS, NEARLY_FULL = 2**BIN_BITS, 400
+IN_DRAWS, IN_DECISIONS = -1, -2  # A game's length, where no measure gives it.
+GO_ON, WENT_WRONG, IS_FULL = range(3)  # What comes of counting a game.
 _ROWS = MOST_PLAYERS + MOST_CHARACTERS  # The table's seats, and straight after them the characters.
 
 # What changes with every roll and decision. It lives on the stack, so that the compiler can keep it in registers. An
@@ -39,7 +41,10 @@ STATE = np.dtype(
     [
         ("key", np.int64, (3,)),
         *[(name, np.int64) for name in ("players", "characters", "open_count", "reseat")],
-        *[(name, np.int64) for name in ("rules", "counts", "piles")],  # Addresses.
+        *[(name, np.int64) for name in ("rules", "counts", "piles", "finish")],  # Addresses.
+        # Of the design. `length` is a measure's number, IN_DRAWS or IN_DECISIONS.
+        *[(name, np.int64) for name in ("measures", "length", "counts_cast")],
+        *[(name, np.int64) for name in ("teams", "is_cooperative", "is_for_score")],
         *[(name, np.int64, (MOST_CHARACTERS,)) for name in ("lineup", "open_places", "seats", "dealt")],
         # Addresses of code and parameters: for this game's seats, and as set by seat and by character (0 if not).
         *[(name, np.int64, (MOST_DECISIONS, MOST_PLAYERS, 2)) for name in ("strategy", "seat_strategy")],
@@ -49,7 +54,8 @@ STATE = np.dtype(
         ("no_score", np.float64),
         # The game in play. `winners`, `joined` and `scored` have a bit for each seat.
         *[(name, np.int64) for name in ("number", "all_zero", "result", "first_draw", "draws", "winners", "sharing")],
-        *[(name, np.int64) for name in ("joined", "scored", "is_ranked")],
+        *[(name, np.int64) for name in ("joined", "scored", "is_ranked", "asked")],
+        ("totals", np.float64, (MOST_MEASURES,)),
         *[(name, np.int64, (size,)) for name, size in (("team", MOST_PLAYERS), ("team_size", MOST_TEAMS))],
         # As given to `table.score` and to `table.highest`.
         *[(name, np.float64, (MOST_PLAYERS,)) for name in ("scores", "ranked")],

@@ -53,3 +53,19 @@ def test_an_edit_compiles_only_the_pieces_that_it_changes(tmp_path):
     assert after(fixed="table.below(1) + 9") == (1, 9, 0)
     assert after(choice="view.high", measures=["fixed", "picked"])[:2] == (2, 7)
     assert after(fields="high: int; low: int")[:2] == (2, 7)
+
+
+ARRAYS = """
+    import numba, numpy as np
+    import tabletop_balance as tb
+    values = tb.sweep("pick.py", strategy="plain", games=200).measures.set_index("measure").value
+    print(values["fixed"], numba.njit(lambda: (np.ones(3, np.int8) * 2).sum())())
+"""
+
+
+def test_numbas_kept_functions_are_told_apart_by_their_types_and_still_serve_a_users_own(tmp_path):
+    for kind, expected in (("np.int64", 6), ("float", 7.5), ("np.bool_", 3), ("np.int64", 6)):
+        write(
+            "pick.py", "\n    import numpy as np" + GAME.format(**FIRST | {"fixed": f"np.full(3, 2.5, {kind}).sum()"})
+        )
+        assert python(ARRAYS, BALANCE_CACHE_DIR=str(tmp_path / "cache")).split() == [str(float(expected)), "6"]
