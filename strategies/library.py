@@ -52,6 +52,10 @@ def built_in(
     return register
 
 
+def branchless(strategy: Strategy) -> Strategy:
+    return dataclasses.replace(strategy, is_branchless=True)
+
+
 def _evenly(view: object, option: int) -> float:
     return 1.0
 

@@ -167,7 +167,9 @@ class Roster:
                 parameters = {name: own[name] for name in taken if name in own}
                 fields = rule_fields(self._game.options) if takes_rules(function, 3 if layer.table else 2) else None
                 is_checked = not (layer.label and layer.table)
-                policies[decision] = Policy(snapshot, parameters, fixed, layer.table, is_checked, fields)
+                policies[decision] = Policy(
+                    snapshot, parameters, fixed, layer.table, is_checked, fields, layer.is_branchless
+                )
                 # A built-in counts by its name, so that a stored run still knows its plug-in after an upgrade.
                 code[decision] = _text(layer, changed_only=True) if layer.label else (snapshot.fingerprint, parameters)
         for decision in (each.name for each in self._decisions(role) if len(each.options) != 1):

@@ -156,16 +156,18 @@ def value_at(kind: Any) -> Callable[[int], Any]:
 
 @intrinsic
 def column(_typing: Any, rows: Any, index: Any, count: Any) -> Any:
-    """`rows[:count, index]` as a tuple of 64-bit numbers, for an array in a record and a constant count."""
+    """`rows[:count, index]` as a tuple of 64-bit numbers or of lanes, for an array in a record and a constant count."""
     if not isinstance(count, types.IntegerLiteral):
         return None
-    result, width = types.UniTuple(types.int64, count.literal_value), rows.shape[1]
+    kind = types.int64 if isinstance(rows.dtype, types.Integer) else rows.dtype
+    result, width = types.UniTuple(kind, count.literal_value), rows.shape[1]
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         data = context.make_array(rows)(context, builder, arguments[0]).data
         top = builder.gep(data, [arguments[1]], inbounds=True)
         cells = (builder.gep(top, [INT64(row * width)], inbounds=True) for row in range(result.count))
-        return context.make_tuple(builder, result, [builder.sext(builder.load(cell), INT64) for cell in cells])
+        values = [context.cast(builder, builder.load(cell), rows.dtype, kind) for cell in cells]
+        return context.make_tuple(builder, result, values)
 
     return result(rows, types.int64, count), generate
 

@@ -14,9 +14,9 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import lower_builtin, models, register_model
+from numba.extending import lower_builtin, lower_cast, models, overload, register_model
 
-from tabletop_balance.simulate.native.jit import intrinsic
+from tabletop_balance.simulate.native.jit import OVERLOAD, intrinsic
 from tabletop_balance.simulate.native.memory import INT64
 from tabletop_balance.simulate.native.records import record_type
 from tabletop_balance.simulate.native.versions import lane_count
@@ -32,6 +32,10 @@ class _LanesType(types.Type):  # type: ignore[misc]
     def __init__(self, scalar: Any) -> None:
         self.scalar = scalar
         super().__init__(f"Lanes({scalar})")
+
+    def unify(self, _context: Any, other: Any) -> Any:
+        """So that a sum of lanes can start from a plain 0."""
+        return self if isinstance(other, types.Number) and _common(self, other) == self else None
 
 
 _INTS, _FLOATS, _MASK = _LanesType(types.int32), _LanesType(types.float32), _LanesType(types.boolean)
@@ -71,6 +75,11 @@ def _convert(context: Any, builder: Any, value: Any, kind: Any, wanted: Any) -> 
     if wanted == _INTS:
         return builder.zext(value, vector)
     return builder.sitofp(value, vector) if kind == _INTS else builder.uitofp(value, vector)
+
+
+@lower_cast(types.Number, _LanesType)  # type: ignore[untyped-decorator]
+def _from_number(context: Any, builder: Any, kind: Any, wanted: Any, value: Any) -> Any:
+    return _convert(context, builder, value, kind, wanted)
 
 
 def _define(symbol: Any, operands: Callable[..., Any], result: Any, emit: Callable[..., Any]) -> None:
@@ -196,3 +205,32 @@ def bits(_typing: Any, floats: Any) -> Any:
         return builder.bitcast(arguments[0], context.get_value_type(_INTS))
 
     return _INTS(_FLOATS), generate
+
+
+@intrinsic
+def _truncated(_typing: Any, _floats: Any) -> Any:
+    return _INTS(_FLOATS), lambda context, builder, _, given: builder.fptosi(given[0], context.get_value_type(_INTS))
+
+
+@intrinsic
+def _gathered(_typing: Any, table: Any, _places: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        data = context.make_array(table)(context, builder, arguments[0]).data
+        found = context.get_value_type(_FLOATS)(None)
+        for lane in map(_INT32, range(WIDTH)):
+            place = builder.zext(builder.extract_element(arguments[1], lane), INT64)
+            found = builder.insert_element(found, builder.load(builder.gep(data, [place], inbounds=True)), lane)
+        return found
+
+    return _FLOATS(table, _INTS), generate
+
+
+@overload(int, **OVERLOAD)  # type: ignore[untyped-decorator]
+def _whole_part(value: Any) -> Any:
+    return (lambda value: _truncated(value)) if value == _FLOATS else None
+
+
+@overload(operator.getitem, **OVERLOAD)  # type: ignore[untyped-decorator]
+def _entry_for_each_lane(table: Any, places: Any) -> Any:
+    is_table = isinstance(table, types.Array) and (table.dtype, table.ndim) == (types.float32, 1)
+    return (lambda table, places: _gathered(table, places)) if is_table and places == _INTS else None

@@ -50,6 +50,7 @@ class Policy:
     # False only for a built-in table, whose indices are right by construction: checks would make it five times slower.
     checks_bounds: bool = True
     rule_fields: tuple[RuleField, ...] | None = None  # Those of its `rules`, if it takes them.
+    is_branchless: bool = False  # As its strategy says.
     learned: Learned | None = None  # Then its function is never asked.
 
     @classmethod

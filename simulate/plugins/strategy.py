@@ -44,6 +44,7 @@ class Strategy:
     label: Label = ""
     traits: frozenset[str] = frozenset()
     limits: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    is_branchless: bool = False  # It only reckons and reads its table, so it can be shown many games at once.
 
     def using(self, **parameters: object) -> "Strategy":
         """The same strategy with other values for its parameters."""

@@ -12,7 +12,7 @@ from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.plugins.policy import Player
 from tabletop_balance.simulate.plugins.strategy import Number, Strategy
 from tabletop_balance.strategies.escalpo.solver import lookup
-from tabletop_balance.strategies.library import built_in
+from tabletop_balance.strategies.library import branchless, built_in
 
 LIBRARY: list[Strategy] = []
 
@@ -58,6 +58,7 @@ def daring(view: View, card: int, lean: float = 6.0) -> float:
 
 
 @built_in(LIBRARY, "optimal survivors", SCORE_BLIND, EVEN_HANDED, name="optimal")
+@branchless
 @survivor(table=lookup.survivor_table)
 def optimal_survivor(view: View, card: int, table: lookup.Numbers) -> float:
     """Plays the equilibrium that `balance solve` finds."""
@@ -152,6 +153,7 @@ def likeliest(view: View, card: int, lean: float = 3.0) -> float:
 
 
 @built_in(LIBRARY, "optimal killers", SCORE_BLIND, EVEN_HANDED, name="optimal")
+@branchless
 @killer(table=lookup.killer_table)
 def optimal_killer(view: View, card: int, table: lookup.Numbers) -> float:
     """Plays the equilibrium that `balance solve` finds."""

@@ -1,40 +1,46 @@
 """Wraps a strategy's plain function in a compiled loop over a block of games."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from tabletop_balance.simulate.games.common import State
+from tabletop_balance.simulate.games.escalpo.choice import GROUPS, lanes_at
 from tabletop_balance.simulate.games.escalpo.state import BLOCK, LAYOUT
 from tabletop_balance.simulate.games.escalpo.view import View
 from tabletop_balance.simulate.native.calls import asker
 from tabletop_balance.simulate.native.jit import disjoint, inline
-from tabletop_balance.simulate.native.memory import column, for_each, record_at
+from tabletop_balance.simulate.native.memory import array_at, column, for_each, record_at
 from tabletop_balance.simulate.plugins.policy import Policy
+from tabletop_balance.simulate.plugins.snapshot import Copier
 
 _widen: Callable[[State], int] = np.int64  # type: ignore[assignment]
-_state_at = record_at(LAYOUT)
+_state_at, _words_at, _floats_at = record_at(LAYOUT), array_at(np.int64), array_at(np.float32)
 
 
 def weighing_loop(policy: Policy, players: int) -> Callable[[int, int, int], int]:
     """Compiled for one table size, so that loops over seats unroll and the loop over games can be vectorised."""
-    ask = asker(policy)
+    if policy.is_branchless:
+        ask, state_at, widen, count = _asker_of_lanes(policy), lanes_at, _unchanged, GROUPS
+    else:
+        ask, state_at, widen, count = asker(policy), _state_at, _widen, BLOCK
 
     @disjoint
     def fill(state: State, output: State, seat: int, parameters: int) -> None:
         turn, round_number = state.turn, state.killer + 1
         killer_cards = (state.killer_cards[0], state.killer_cards[1], state.killer_cards[2])
-        for game in range(np.uint64(BLOCK)):  # Unsigned, so that no index needs wrapping round.
+        for game in range(np.uint64(count)):  # Unsigned, so that no index needs wrapping round.
             view = View(
                 turn,
                 round_number,
                 players,
                 seat,
-                _widen(state.killer_seat[game]),
+                widen(state.killer_seat[game]),
                 killer_cards,
-                _widen(state.character[seat, game]),
-                _widen(state.preferred[seat, game]),
-                _widen(state.score[seat, game]),
+                widen(state.character[seat, game]),
+                widen(state.preferred[seat, game]),
+                widen(state.score[seat, game]),
                 _cards(state.hand[seat, game]),
                 column(state.character, game, players),
                 column(state.preferred, game, players),
@@ -52,10 +58,21 @@ def weighing_loop(policy: Policy, players: int) -> Callable[[int, int, int], int
             output.weights[4, game] = ask(view, 4, parameters)
 
     def weigh(address: int, seat: int, parameters: int) -> int:
-        fill(_state_at(address), _state_at(address), seat, parameters)
+        fill(state_at(address), state_at(address), seat, parameters)
         return 0
 
     return weigh
+
+
+def _asker_of_lanes(policy: Policy) -> Callable[..., Any]:
+    """Shows it a vector of games in one view. LLVM would keep its look-ups in a table to 64 bits, one game at a time."""
+    weigh = Copier(inline).copy(policy.snapshot.function)
+    return inline(lambda view, card, parameters: weigh(view, card, _floats_at(_words_at(parameters)[0])))
+
+
+@inline
+def _unchanged(lanes: State) -> Any:
+    return lanes
 
 
 @inline

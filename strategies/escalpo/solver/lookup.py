@@ -1,7 +1,7 @@
 """Equilibrium play as one flat table of numbers, and the functions that read it during a game.
 
 The table starts with an index of the deals. Each deal has a header, which says how its cards and survivors map onto a
-solved round. The solved rounds' weights follow, one row for each position.
+solved round. The solved rounds' weights follow, one row for each position. Nothing here branches on a game.
 """
 
 import numpy as np
@@ -18,12 +18,12 @@ Numbers = NDArray[np.float32]
 _MOST_PLAYERS_FOR_KILLING = 4
 
 _SITUATIONS = 2 * (FULL_HAND + 1)
-# A header: each turn's first row; each card's name; each character's place; what each one's situation adds to the row.
-_CARD_AT = TURNS
-_PLACE_AT = _CARD_AT + CARD_COUNT
+# A header: each turn's first row; the cards' names; each character's place; what each one's situation adds to the row.
+_NAMES_AT, _NAME_BITS = TURNS, 3
+_PLACE_AT = _NAMES_AT + 1
 _SITUATION_AT = _PLACE_AT + MOST_CHARACTERS
 _HEADER = _SITUATION_AT + MOST_CHARACTERS * _SITUATIONS
-# A deal's number: a bit for each survivor's character, then the killer's character, then any chosen action.
+# A deal's number: a bit for each character at the table, then the killer's character, then any chosen action.
 _PER_KILLER = 1 << MOST_CHARACTERS
 _PER_CHOICE = MOST_CHARACTERS * _PER_KILLER
 # No deal has these numbers, so their places in the index hold where the rows start, and which character chooses.
@@ -37,8 +37,8 @@ def _find(view: View, table: Numbers) -> tuple[int, int]:
     deal, chooser = 0, int(table[_CHOOSER_AT])
     for seat in range(view.players):
         character = view.characters[seat]
-        deal += character * _PER_KILLER if seat == view.killer else 1 << character
-        deal += (view.preferences[seat] - NO_CARD) * _PER_CHOICE if character == chooser else 0
+        deal += (1 << character) + (seat == view.killer) * character * _PER_KILLER
+        deal += (character == chooser) * (view.preferences[seat] - NO_CARD) * _PER_CHOICE
     header = int(table[deal]) * _HEADER
     row = table[header + view.turn - 1]
     for seat in range(view.players):
@@ -48,21 +48,20 @@ def _find(view: View, table: Numbers) -> tuple[int, int]:
     return header, int(row)
 
 
-def _rows_start(table: Numbers) -> int:
-    return int(table[_ROWS_AT]) * _HEADER
+def _weight(table: Numbers, header: int, place: int, card: int) -> float:
+    name = int(table[header + _NAMES_AT]) >> _NAME_BITS * card & (1 << _NAME_BITS) - 1
+    weight: float = table[int(table[_ROWS_AT]) * _HEADER + place * CARD_COUNT + name]
+    return weight
 
 
 def survivor_weight(view: View, card: int, table: Numbers) -> float:
     header, row = _find(view, table)
-    place = row * (view.players - 1) + int(table[header + _PLACE_AT + view.character])
-    weight: float = table[_rows_start(table) + place * CARD_COUNT + int(table[header + _CARD_AT + card])]
-    return weight
+    return _weight(table, header, row * (view.players - 1) + int(table[header + _PLACE_AT + view.character]), card)
 
 
 def killer_weight(view: View, card: int, table: Numbers) -> float:
     header, row = _find(view, table)
-    weight: float = table[_rows_start(table) + row * CARD_COUNT + int(table[header + _CARD_AT + card])]
-    return weight
+    return _weight(table, header, row, card)
 
 
 def survivor_table(players: int, rules: Rules) -> Numbers:
@@ -95,11 +94,11 @@ def _table(players: int, rules: Rules, role: str) -> Numbers:
             first_rows[game] = sum(map(len, blocks))
             blocks.append(solve(game).killer if role == KILLER.role else solve(game).survivors)
         turns = [Positions(game, turn) for turn in range(TURNS)]
-        number = as_bits(deal.characters) + deal.killer * _PER_KILLER + (deal.chosen - NO_CARD) * _PER_CHOICE
-        index[number] = _INDEX_HEADERS + len(headers)
+        number = as_bits([*deal.characters, deal.killer]) + deal.killer * _PER_KILLER
+        index[number + (deal.chosen - NO_CARD) * _PER_CHOICE] = _INDEX_HEADERS + len(headers)
         headers.append(header := np.zeros(_HEADER, np.float32))
-        header[:_CARD_AT] = first_rows[game] + np.cumsum([0, *(turn.count for turn in turns[:-1])])
-        header[_CARD_AT:_PLACE_AT] = cards
+        header[:_NAMES_AT] = first_rows[game] + np.cumsum([0, *(turn.count for turn in turns[:-1])])
+        header[_NAMES_AT] = sum(name << _NAME_BITS * card for card, name in enumerate(cards))
         renamed = every & ~FULL_HAND | sum((every >> card & 1) << new for card, new in enumerate(cards))
         for place, (_, character) in enumerate(seated):
             header[_PLACE_AT + character] = place
