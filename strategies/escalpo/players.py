@@ -74,8 +74,8 @@ def random_killer(view: View, card: int) -> float:
 
 def _threat(view: View, seat: int, card: int, lean: float) -> float:
     """How much a greedy survivor in this seat favours the card."""
-    holds = (seat != view.killer) & view.hands[seat][card]
-    return (lean if view.seat_prefers[seat][card] else 1.0) if holds else 0.0
+    if_preferred, otherwise = (0.0, 0.0) if seat == view.killer else (lean, 1.0)
+    return (if_preferred if view.seat_prefers[seat][card] else otherwise) if view.hands[seat][card] else 0.0
 
 
 def _hunters(parameters: Mapping[str, Number]) -> str:

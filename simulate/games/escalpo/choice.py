@@ -16,7 +16,7 @@ from tabletop_balance.simulate.native.jit import inline, step
 from tabletop_balance.simulate.native.memory import address_of, call_native, record_at
 from tabletop_balance.simulate.native.rng import lane_fractions, next_draw
 from tabletop_balance.simulate.native.simd import WIDTH, Lanes, bits, every, in_lanes, smaller, spread, where
-from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, SMALLEST_WEIGHT, ZERO_WEIGHT
+from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, SMALLEST_WEIGHT
 
 GROUPS = BLOCK // WIDTH
 Weights = tuple[Lanes, Lanes, Lanes, Lanes, Lanes]
@@ -70,12 +70,13 @@ def pick_from_hand(state: State, seat: int) -> None:
 @inline
 def weights_of(state: State, group: int, available: Lanes) -> Weights:
     """Each card's weight, or 0 where it is not available."""
+    weights, nothing = state.weights, state.nothing[0]
     return (
-        where((available & only(0)) != 0, state.weights[0, group] + ZERO_WEIGHT, 0.0),
-        where((available & only(1)) != 0, state.weights[1, group] + ZERO_WEIGHT, 0.0),
-        where((available & only(2)) != 0, state.weights[2, group] + ZERO_WEIGHT, 0.0),
-        where((available & only(3)) != 0, state.weights[3, group] + ZERO_WEIGHT, 0.0),
-        where((available & only(4)) != 0, state.weights[4, group] + ZERO_WEIGHT, 0.0),
+        where((available & only(0)) != 0, weights[0, group], nothing),
+        where((available & only(1)) != 0, weights[1, group], nothing),
+        where((available & only(2)) != 0, weights[2, group], nothing),
+        where((available & only(3)) != 0, weights[3, group], nothing),
+        where((available & only(4)) != 0, weights[4, group], nothing),
     )
 
 
@@ -83,13 +84,7 @@ def weights_of(state: State, group: int, available: Lanes) -> Weights:
 def draw_card(state: State, group: int, draw: int, weights: Weights) -> Lanes:
     a, b, c, d, e = weights
     point = lane_fractions(state, group, draw) * (a + b + c + d + e)
-    return passed(a, point) + passed(a + b, point) + passed(a + b + c, point) + passed(a + b + c + d, point)
-
-
-@inline
-def passed(edge: Lanes, point: Lanes) -> Lanes:
-    """1 where the point lies beyond the edge. A sign bit is cheaper than a comparison."""
-    return bits(edge - point) >> 31
+    return (a < point) + (a + b < point) + (a + b + c < point) + (a + b + c + d < point)
 
 
 @inline

@@ -30,10 +30,10 @@ def clear_notes(state: State) -> None:
 
 
 @inline
-def note_play(state: State, group: int, turn: int, hit: Lanes, preferred: Lanes) -> None:
-    state.turn_hits[turn, group] += hit
+def note_plays(state: State, group: int, turn: int, hits: Lanes, preferred: Lanes, preferred_hits: Lanes) -> None:
+    state.turn_hits[turn, group] += hits
     state.preferred_plays[turn, group] += preferred
-    state.preferred_hits[turn, group] += hit & preferred
+    state.preferred_hits[turn, group] += preferred_hits
 
 
 @inline

@@ -12,19 +12,23 @@ from tabletop_balance.simulate.games.escalpo.view import View
 from tabletop_balance.simulate.native.calls import asker
 from tabletop_balance.simulate.native.jit import disjoint, inline
 from tabletop_balance.simulate.native.memory import array_at, column, for_each, record_at
-from tabletop_balance.simulate.plugins.policy import Policy
+from tabletop_balance.simulate.plugins.policy import ZERO_WEIGHT, Policy
 from tabletop_balance.simulate.plugins.snapshot import Copier
 
-_widen: Callable[[State], int] = np.int64  # type: ignore[assignment]
+_ZERO_WEIGHT = np.float32(ZERO_WEIGHT)
+_widen: Callable[[State], Any] = np.int64
+_narrow: Callable[[State], Any] = np.float32
 _state_at, _words_at, _floats_at = record_at(LAYOUT), array_at(np.int64), array_at(np.float32)
 
 
 def weighing_loop(policy: Policy, players: int) -> Callable[[int, int, int], int]:
     """Compiled for one table size, so that loops over seats unroll and the loop over games can be vectorised."""
     if policy.is_branchless:
-        ask, state_at, widen, count = _asker_of_lanes(policy), lanes_at, _unchanged, GROUPS
+        ask, state_at, count = _asker_of_lanes(policy), lanes_at, GROUPS
+        widen = narrow = _unchanged
     else:
-        ask, state_at, widen, count = asker(policy), _state_at, _widen, BLOCK
+        ask, state_at, count = asker(policy), _state_at, BLOCK
+        widen, narrow = _widen, _narrow
 
     @disjoint
     def fill(state: State, output: State, seat: int, parameters: int) -> None:
@@ -51,11 +55,11 @@ def weighing_loop(policy: Policy, players: int) -> Callable[[int, int, int], int
                 _cards(state.prefers[seat, game]),
                 _each_hand(column(state.prefers, game, players)),
             )
-            output.weights[0, game] = ask(view, 0, parameters)
-            output.weights[1, game] = ask(view, 1, parameters)
-            output.weights[2, game] = ask(view, 2, parameters)
-            output.weights[3, game] = ask(view, 3, parameters)
-            output.weights[4, game] = ask(view, 4, parameters)
+            output.weights[0, game] = narrow(ask(view, 0, parameters)) + _ZERO_WEIGHT
+            output.weights[1, game] = narrow(ask(view, 1, parameters)) + _ZERO_WEIGHT
+            output.weights[2, game] = narrow(ask(view, 2, parameters)) + _ZERO_WEIGHT
+            output.weights[3, game] = narrow(ask(view, 3, parameters)) + _ZERO_WEIGHT
+            output.weights[4, game] = narrow(ask(view, 4, parameters)) + _ZERO_WEIGHT
 
     def weigh(address: int, seat: int, parameters: int) -> int:
         fill(state_at(address), state_at(address), seat, parameters)
@@ -65,7 +69,7 @@ def weighing_loop(policy: Policy, players: int) -> Callable[[int, int, int], int
 
 
 def _asker_of_lanes(policy: Policy) -> Callable[..., Any]:
-    """Shows it a vector of games in one view. LLVM would keep its look-ups in a table to 64 bits, one game at a time."""
+    """Shows it a vector of games in one view. LLVM would find each game's place in a table by itself, in 64 bits."""
     weigh = Copier(inline).copy(policy.snapshot.function)
     return inline(lambda view, card, parameters: weigh(view, card, _floats_at(_words_at(parameters)[0])))
 

@@ -155,17 +155,20 @@ def choose_preferences(state: State, killer: int) -> None:
 def settle_cubes(state: State, killer: int, turn: int) -> None:
     """A survivor whose card was attacked gives the killer a cube. Any other banks one, and perhaps a bonus."""
     players, spent = state.players, 0 if state.cards_return else FULL_HAND
-    for seat in range(players):
-        if seat != killer:
-            for group in range(GROUPS):
+    for group in range(GROUPS):
+        hits = preferred_plays = preferred_hits = spread(0)
+        for seat in range(players):
+            if seat != killer:
                 card = only(state.played[seat, group])
-                hit, preferred = (state.attack[group] & card) != 0, (state.prefers[seat, group] & card) != 0
+                hit, preferred = (state.attack[group] & card) == card, (state.prefers[seat, group] & card) == card
                 banked = where(preferred, state.bonus[seat, group], 0) + 1
                 state.score[seat, group] += where(hit, 0, banked)
                 state.hits[seat, group] += hit
                 state.hand[seat, group] = without(state.hand[seat, group], card & spent)
-                measures.note_play(state, group, turn, hit, preferred)
-                pay_killer(state, killer, group, spread(hit))
+                hits, preferred_plays = hits + hit, preferred_plays + preferred
+                preferred_hits += hit & preferred
+        pay_killer(state, killer, group, hits)
+        measures.note_plays(state, group, turn, hits, preferred_plays, preferred_hits)
 
 
 @inline

@@ -37,6 +37,7 @@ LAYOUT = np.dtype(
         *_rows("stream", 3),
         *_rows("luck", 2),  # Random words, for the deal and for a learned player.
         *_rows("weights spare_weights", CARD_COUNT, dtype=np.float32),
+        *_rows("nothing", dtype=np.float32),  # Zeros. Against a constant 0, a choice takes one more instruction.
         # The killer's seat is the same in every game. As a row it compares into a mask, and not into a branch.
         *_rows("attack killer_seat"),
         *_rows("character", MOST_CHARACTERS),  # The seats, then the rest of the box.

@@ -16,7 +16,7 @@ _ROUNDING = 1e-7
 @step
 def look_ahead(state: State) -> None:
     """Sets `reroll_gain`, `best_kept`, `points_paid`, and whether any curse could be paid after a reroll."""
-    after, cost = dice_after_reroll(state), state.reroll_cost
+    after = dice_after_reroll(state)
     _list_sets(state)
     stopping, fewest, state.points_paid = 0.0, state.count + 1, 0
     for each in range(state.set_count):
@@ -28,15 +28,23 @@ def look_ahead(state: State) -> None:
     state.hopeful, state.best_kept, state.reroll_gain = fewest <= after, 0, 0.0
     if not state.hopeful:
         return
-    for count in range(fewest, after + 1):
-        _value_stopping(state, count)
-        if count - cost >= fewest:
-            _value_rerolling(state, count, count - cost)
-    for _ in range(state.free_rerolls - state.rerolls - 1):
-        _value_rerolling(state, after, after)
+    if not (state.rerolls and state.has_values):
+        _value_rolls(state, fewest, after)
+    # They last the turn, unless rerolls are free, a planner may write over them, or some sets were left out.
+    state.has_values = not state.free_rerolls and state.advisers[state.seat] != 0 and state.set_count < MOST_SETS
     value_keeps(state, after)
     keep = _best_keep(state, after)
     state.best_kept, state.reroll_gain = words_at(state.roll_shows)[keep], state.expected[keep] - stopping
+
+
+@inline
+def _value_rolls(state: State, fewest: int, after: int) -> None:
+    for count in range(fewest, after + 1):
+        _value_stopping(state, count)
+        if count - state.reroll_cost >= fewest:
+            _value_rerolling(state, count, count - state.reroll_cost)
+    for _ in range(state.free_rerolls - state.rerolls - 1):
+        _value_rerolling(state, after, after)
 
 
 @inline

@@ -77,7 +77,7 @@ LAYOUT = np.dtype(
         *_fields("weights", RING, dtype=np.float64),
         *_fields("value stopping expected best", ROLLS, dtype=np.float64),
         *_fields("best_keep", ROLLS),
-        *_fields("set_count"),
+        *_fields("set_count has_values"),
         *_fields("set_cost set_size set_points", MOST_SETS),
         *_fields("spare_plan", (MOST_FREE_REROLLS + 1) * ROLLS, dtype=np.uint8),
         # The tallies.
