@@ -167,10 +167,6 @@ class Setting:
         policies = {policy for player in self.strategies.values() for policy in player.policies.values()}
         return {policy: policy.bind(self.players, self.rules) for policy in policies}
 
-    def on_the_luck_of(self, other: "Setting") -> "Setting":
-        """Game by game, the two then draw the same random numbers."""
-        return replace(self, luck=other.luck or other.identity)
-
     def key(self, seed: int) -> Key:
         return stream_key(seed, self.luck or self.identity)
 
@@ -188,6 +184,7 @@ class Setting:
         assert cohorts.keys() == self.learned.keys(), "a learned player is trained before it plays"
         matches = []
         for number, members in enumerate(zip(*(each.players for each in cohorts.values()), strict=True)):
-            seated = self.knowing({slot: Learned(member=each) for slot, each in zip(cohorts, members, strict=True)})
+            players = (Learned(member=each, is_first=not number) for each in members)
+            seated = self.knowing(dict(zip(cohorts, players, strict=True)))
             matches.append(self.game.prepare(seated, training_key(key, number)))
         return TakingTurns(matches)

@@ -1,6 +1,7 @@
 """A learned player laid out for compiled code, and the record that it keeps of its decisions."""
 
 import ctypes
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -78,6 +79,7 @@ def rewards_at(memory: int) -> tuple[int, NDArray[np.float32]]:
     return int(state["first_game"]), np.ctypeslib.as_array(room).reshape(-1, state["players"])
 
 
+@functools.cache
 def compiled_choice() -> NativeFunction:
     """Takes the arguments of `calls.choose`."""
     return native_function("learned choice", _build_choice)

@@ -1,19 +1,11 @@
 """What a learned player gets from an arena's games."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
 from tabletop_balance.simulate.learning.memory import Memory
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import Arena, Bars
-from tabletop_balance.simulate.learning.training import Training
-
-
-class Point(NamedTuple):
-    decisions: int
-    reward: float
 
 
 def rewards(arena: Arena, player: LearnedPlayer, games: int, bars: Bars | None = None) -> NDArray[np.float32]:
@@ -23,11 +15,3 @@ def rewards(arena: Arena, player: LearnedPlayer, games: int, bars: Bars | None =
     got = memory.expect_rewards(0, games)
     arena.play(memory.address, 0, games)
     return got
-
-
-def learning_curve(training: Training, arena: Arena, games: int) -> list[Point]:
-    """Each stage's mean reward, on the same luck. Where players compete, the arena needs a fixed rival."""
-    return [
-        Point(stage.decisions, float(np.nanmean(rewards(arena, stage.player, games), dtype=np.float64)))
-        for stage in training.stages
-    ]

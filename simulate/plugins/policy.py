@@ -36,6 +36,7 @@ class Learned:
     effort: float = 1.0
     cohort: "Cohort | None" = None
     member: "LearnedPlayer | None" = None
+    is_first: bool = True  # Of the members who take turns.
 
 
 @dataclass(frozen=True, eq=False)

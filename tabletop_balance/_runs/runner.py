@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 from tabletop_balance._runs import training, worth
 from tabletop_balance._runs.checkpoints import saving
+from tabletop_balance._runs.kept_games import keeping
 from tabletop_balance._runs.options import RunOptions
 from tabletop_balance._runs.progress import Display, display
 from tabletop_balance._runs.resume import begin_or_resume
@@ -133,7 +134,8 @@ def run(
         _announce(settings, progress, shown_progress)
         engine.try_out(settings, manifest.seed, pool, step)
         while True:
-            engine.play(settings, manifest.seed, progress, pool, step)
+            with keeping(settings, manifest.seed, progress):
+                engine.play(settings, manifest.seed, progress, pool, step)
             played, tallies = [each.played for each in progress], [each.tallies for each in progress]
             result = Run(manifest, played, tallies, training.cohorts_of(settings))
             if not _raise_targets(result, progress, games, learning):

@@ -16,11 +16,12 @@ from tabletop_balance._runs import progress, training
 from tabletop_balance._runs.progress import Display
 from tabletop_balance._study import grid
 from tabletop_balance._study.study import Study
-from tabletop_balance.simulate import tallies
+from tabletop_balance.simulate import cache, tallies
 from tabletop_balance.simulate.engine.school import School
 from tabletop_balance.simulate.engine.threads import Threads
 from tabletop_balance.simulate.learning import assessment, course, jobs
 from tabletop_balance.simulate.learning.cohort import Cohort
+from tabletop_balance.simulate.learning.turns import TakingTurns
 from tabletop_balance.simulate.results.folder import Folder
 from tests.helpers import FIXTURES, assert_rate, measure, stored_bytes, win_rate, write
 
@@ -98,9 +99,11 @@ def trained(monkeypatch):
 
     class Forgetful:
         fetch, keep, clear = kept.get, kept.__setitem__, kept.clear
+        digest = staticmethod(cache.digest)
 
     monkeypatch.setattr(jobs, "train", noting)
     monkeypatch.setattr("tabletop_balance.simulate.engine.school.cache", Forgetful)
+    monkeypatch.setattr("tabletop_balance._runs.kept_games.cache", Forgetful)
     return log, Forgetful
 
 
@@ -124,6 +127,25 @@ def test_the_default_study_adds_it_after_the_rest_and_leaves_them_their_games():
         assert result.games < whole.results[0].games
     records = [whole.cohorts[each.setting.learned["strategy"]].record for each in whole.results[6:]]
     assert [(each.is_score, each.start) for each in records] == [(True, ""), (False, ""), (False, "size")]
+
+
+@pytest.mark.usefixtures("trained")
+def test_a_default_study_plays_its_learned_games_only_once(monkeypatch):
+    played, play = [], TakingTurns.play
+    monkeypatch.setattr(TakingTurns, "play", lambda *given: played.append(given[2]) or play(*given))
+
+    def games_played(**study):
+        played.clear()
+        tb.sweep("doors.py", **{"players": 2, "games": 2000, "report": False, "overwrite": True, **study})
+        return sum(played)
+
+    assert games_played(out="first") >= 2000
+    assert games_played(out="second") < 10  # Only those that check the designer's code.
+    assert everything("first") == everything("second")
+    assert games_played(games=2400) >= 2400
+    assert games_played(strategy="learned") >= 2000
+    write("doors.py", DOORS.replace("return table.highest(scores)", "return table.highest(-scores)"))
+    assert games_played() >= 2000
 
 
 @pytest.mark.parametrize("ending", ENDINGS)

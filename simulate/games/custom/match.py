@@ -35,7 +35,7 @@ _TRIAL_GAMES, _TRIAL_SECONDS = 50, 0.05
 
 
 class CustomMatch:
-    def __init__(self, design: Design, setting: Setting, key: Key, trial_games: int = _TRIAL_GAMES) -> None:
+    def __init__(self, design: Design, setting: Setting, key: Key, trial_games: int | None = None) -> None:
         self._design, self._setting, self._key = design, setting, key
         players, rules = setting.players, setting.rules
         self._deal = plan_deal(design.characters, players, rules) if design.characters else None
@@ -46,7 +46,7 @@ class CustomMatch:
         self._tags: dict[int, str] = {}  # Names by key, as plain play meets them.
         self._piles = PileMemory(design, setting) if design.box or setting.bars or setting.swaps else None
         self._reporting: tuple[Record, Record] | None = None
-        trial = self._trial(trial_games)
+        trial = self._trial(trial_games or _games_to_try(setting))
         self._state = self._lay_out()
         self._play = self._compile_game()
         for number, log in enumerate(trial):
@@ -164,8 +164,8 @@ class CustomMatch:
             raise differs_when_compiled(design.play)
 
     def _trial(self, most: int) -> list[GameLog]:
-        deadline, games = time.monotonic() + _TRIAL_SECONDS, [self.play_plain(0)]
-        while len(games) < most and time.monotonic() < deadline:
+        deadline, games = time.monotonic() + _TRIAL_SECONDS, list[GameLog]()
+        while len(games) < most and (not games or time.monotonic() < deadline):
             games.append(self.play_plain(len(games)))
         return games
 
@@ -199,6 +199,11 @@ class CustomMatch:
             raise BalanceError(f"{place}: {problem}. {where}")
         log.draws = stream.counter
         return log
+
+
+def _games_to_try(setting: Setting) -> int:
+    """A cohort's other members run the same code as its first. A search's candidates have been tried but for a rule."""
+    return 0 if not all(each.is_first for each in setting.learned.values()) else 1 if setting.luck else _TRIAL_GAMES
 
 
 def _describe(state: Record, design: Design, players: int) -> None:

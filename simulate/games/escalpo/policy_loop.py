@@ -25,7 +25,8 @@ def weighing_loop(policy: Policy, players: int) -> Callable[[int, int, int], int
     """Compiled for one table size, so that loops over seats unroll and the loop over games can be vectorised."""
     if policy.is_branchless:
         ask, state_at, count = _asker_of_lanes(policy), lanes_at, GROUPS
-        widen = narrow = _unchanged
+        widen: Callable[[State], Any] = _unchanged
+        narrow = widen
     else:
         ask, state_at, count = asker(policy), _state_at, BLOCK
         widen, narrow = _widen, _narrow

@@ -15,7 +15,7 @@ from tabletop_balance.simulate.learning.likeness import Likeness
 from tabletop_balance.simulate.learning.memory import Memory, Record
 from tabletop_balance.simulate.learning.shape import GameShape
 from tabletop_balance.simulate.learning.storage import from_bytes, to_bytes
-from tabletop_balance.simulate.learning.strength import learning_curve, rewards
+from tabletop_balance.simulate.learning.strength import rewards
 from tabletop_balance.simulate.learning.survey import survey
 from tabletop_balance.simulate.learning.training import train
 from tabletop_balance.simulate.learning.weights import carried_over
@@ -32,11 +32,12 @@ def training():
 
 
 def test_it_learns_to_play_for_a_score(training):
-    curve = learning_curve(training, UNSEEN, 2000)
-    assert curve[0].decisions == 0
-    assert curve[0].reward < 2
-    assert curve[-1].reward > 0.98 * BEST_SCORE
-    assert curve[0].reward < rewards(UNSEEN, training.half_trained, 2000).mean() < curve[-1].reward
+    players = training.stages[0].player, training.half_trained, training.player
+    first, half, last = (rewards(UNSEEN, each, 2000).mean() for each in players)
+    assert training.stages[0].decisions == 0
+    assert first < 2
+    assert last > 0.98 * BEST_SCORE
+    assert first < half < last
 
 
 def test_one_seed_gives_the_same_bytes_on_any_number_of_threads():

@@ -156,7 +156,7 @@ def test_cells_are_varied_tuned_and_listed(balance, refused):
 
 def test_a_bar_binds_one_seat_and_yields_when_nothing_else_is_left():
     table = table_for()
-    barred = replace(table, bars={(1, "take"): [KNIGHT], (0, "spy"): [0]}).on_the_luck_of(table)
+    barred = replace(table, bars={(1, "take"): [KNIGHT], (0, "spy"): [0]}, luck=table.identity)
     free, bound = (each.prepare(1).play(0, 2000) for each in (table, barred))
     assert free[CHOICES + "take"][1, KNIGHT].min() > 0
     assert bound[CHOICES + "take"][1, KNIGHT].tolist() == [0, 0]
@@ -169,7 +169,7 @@ def test_a_bar_binds_one_seat_and_yields_when_nothing_else_is_left():
 
 def test_a_swap_gives_one_seat_the_plain_card():
     table = table_for()
-    swapped = replace(table, swaps={(0, "cards"): [QUEEN]}).on_the_luck_of(table)
+    swapped = replace(table, swaps={(0, "cards"): [QUEEN]}, luck=table.identity)
     usual, changed = (each.prepare(1).play(0, 2000) for each in (table, swapped))
     assert (usual[DEALT + "cards"] == changed[DEALT + "cards"]).all()
     assert usual[DEALT + "cards"].sum(axis=1).tolist() == [4000, 4000]
@@ -182,7 +182,7 @@ def test_without_a_plain_card_a_swap_gives_any_other_by_its_copies():
     table = table_for()
     usual, changed = (
         each.prepare(1).play(0, 20_000)
-        for each in (table, replace(table, swaps={(0, "cards"): [QUEEN]}).on_the_luck_of(table))
+        for each in (table, replace(table, swaps={(0, "cards"): [QUEEN]}, luck=table.identity))
     )
     queens = usual[DEALT + "cards"][0, QUEEN]
     instead = 9 - (usual["measure:dealt"][1] - changed["measure:dealt"][1]) / 1000 / queens
@@ -193,7 +193,7 @@ def test_a_game_without_cards_can_be_barred_and_is_otherwise_the_same():
     table = setting(EXAMPLES / "pig.py", players=2, strategy="random")
     name = table.game.decisions[0].name
     usual, counted, barred = (
-        replace(table, bars=bars).on_the_luck_of(table).prepare(1).play(0, 50)
+        replace(table, bars=bars, luck=table.identity).prepare(1).play(0, 50)
         for bars in ({}, {(0, name): []}, {(0, name): [1]})
     )
     assert CHOICES + name not in usual
