@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from tabletop_balance.simulate.ending import Ending
-from tabletop_balance.simulate.learning.shape import Arena, UnlearnableError
+from tabletop_balance.simulate.learning.glossary import Glossary, as_declared
+from tabletop_balance.simulate.learning.shape import Arena, DecisionShape, UnlearnableError
 from tabletop_balance.simulate.options import Option, Rules
 from tabletop_balance.simulate.plugins.strategy import Decision
 from tabletop_balance.simulate.rng import Key
@@ -77,6 +78,10 @@ class GameSpec(ABC):
     def arena(self, setting: Setting, key: Key) -> Arena:
         """The table that `prepare` sets, for a pupil to learn at. It reports every seat's reward, whoever holds it."""
         raise UnlearnableError(f"{self.name} has no learned player. Name another strategy.")
+
+    def glossary(self, setting: Setting, decision: DecisionShape) -> Glossary:
+        """The words for one of the arena's decisions."""
+        return as_declared(decision, [str(option) for option in range(decision.options)])
 
     @abstractmethod
     def check(self, players: int, rules: Rules) -> None:

@@ -27,7 +27,7 @@ class Shipment:
 
 
 SHIPMENTS = {
-    "escalpo": Shipment(7, 5_000_000, None, [{"preferred.Serena": "none"}]),
+    "escalpo": Shipment(20, 5_000_000, None, [{"preferred.Serena": "none"}]),
     "voodoo": Shipment(
         1.2,
         2_500_000,

@@ -35,7 +35,7 @@ def section(result: SettingResult, habit: Habit, number: int) -> Section:
         f"of it {hundredths(habit.sure, 0)} times in 100. Where it is not, the options are about as good, or it pays "
         "to be unpredictable."
     )
-    blocks: list[Block] = [answer.verdict, how_often, *charts]
+    blocks: list[Block] = [answer.verdict, joined(habit.note, how_often), *charts]
     if not charts or len(habit.options) > 2:
         blocks.append(_options_chart(habit, file))
     return Section(f"How it plays: {habit.decision}", [*blocks, *_situations(habit)], [answer])

@@ -140,7 +140,7 @@ def gains_chart(result: SettingResult, record: Record) -> Chart:
     axis = f"{_axis(record)[0]}, beyond the learned player's"
     plot = Dots([Panel("", points, 0)], axis, scale * limit, "as good as the learned player", band="a small gap")
     worst = learned_play.worrying_gain(record)
-    title = f"{worst.name} beats the learned player" if worst else "Nobody gains much on the learned player"
+    title = f"The learned player loses to {worst.name}" if worst else "Nobody gains much on the learned player"
     caption = "Each takes every seat in turn at a table of the first training. A challenger is trained to beat it."
     return Chart(f"{wording.slug(result.game.name)}-challengers", title, plot, caption)
 

@@ -49,11 +49,12 @@ class Habit:
     offered: Sequence[float]  # By option: the share of the times.
     taken: Sequence[Sequence[float | None]]  # By training and option: the share of the times that it was offered.
     sure: float  # The share of the times that it gives one option at least nine chances in ten.
-    heeded: Mapping[str, float]  # By field: how much of its choice changes when the field is that of another time.
+    heeded: Mapping[str, float]  # By term that varies: how much of its choice changes with that of another time.
     varies: bool  # Whether the view was ever different.
     situations: Sequence[Situation]  # The commonest.
     threshold: Threshold | None
     trend: Trend | None
+    note: str = ""  # Explains the game's own words.
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Habit":

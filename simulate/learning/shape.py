@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any, Protocol
 
 import numpy as np
@@ -43,17 +44,22 @@ class DecisionShape:
     def numbers(self) -> int:
         return sum(length for _, length in self.fields)
 
+    @property
+    def places(self) -> dict[str, range]:
+        """Where each field's numbers are among the view's."""
+        ends = accumulate(length for _, length in self.fields)
+        return {name: range(end - length, end) for (name, length), end in zip(self.fields, ends, strict=True)}
+
     def flatten(self, view: Any) -> NDArray[np.float32]:
         """A view's numbers, from its fields in order or by name."""
         names = [name for name, _ in self.fields]
         values = [view[name] for name in names if name in view] if isinstance(view, Mapping) else list(view)
         if len(values) != len(names):
             raise BalanceError(f"a view of `{self.name}` has the fields {', '.join(names)}. Give each of them.")
-        flat, place = np.full(self.numbers, PADDING, np.float32), 0
-        for value, (_, length) in zip(values, self.fields, strict=True):
-            numbers = np.ravel(value)[:length]
-            flat[place : place + len(numbers)] = numbers
-            place += length
+        flat = np.full(self.numbers, PADDING, np.float32)
+        for value, places in zip(values, self.places.values(), strict=True):
+            numbers = np.ravel(value)[: len(places)]
+            flat[places.start : places.start + len(numbers)] = numbers
         return flat
 
 

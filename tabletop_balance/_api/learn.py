@@ -19,7 +19,7 @@ from tabletop_balance._study.parameters import ROLES
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import Study, role_in
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.learning.watching import habits
+from tabletop_balance.simulate.learning.habits import habits
 from tabletop_balance.simulate.results.run import Run
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.strategies.library import learned_strategy

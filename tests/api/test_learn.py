@@ -84,6 +84,29 @@ def test_the_player_gives_chances_and_plays_as_a_strategy(game):
         player.chances("offer", view, character="Bob")
 
 
+PICK = """
+import tabletop_balance as tb
+
+game = tb.Game("Pick", players=2)
+game.sheet("cards", "pick.csv", columns=["points"])
+row = game.pile("row", seen_by="all")
+take = game.decision("take", options=row, may_pass=True)
+
+@game.rules
+def play(table, rules):
+    table.fill(row)
+    first = rules.cards.points[table.choose(take, 0)]
+    return table.highest([first, rules.cards.points[table.choose(take, 1)]])
+"""
+
+
+def test_cards_are_told_by_name():
+    write("pick.csv", "name,points\nPebble,1\nCrown,9\nRing,3\n")
+    player = tb.learn(write("pick.py", PICK), effort=0.01, games=400)
+    assert 'it picks "Crown" most' in " ".join(player.summary().split())
+    assert player.table("choices").option.unique().tolist() == ["pass", "Pebble", "Crown", "Ring"]
+
+
 @pytest.mark.parametrize(
     ("flags", "fix"),
     [

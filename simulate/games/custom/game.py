@@ -9,7 +9,8 @@ from tabletop_balance.simulate.games.common import SHARED_WIN
 from tabletop_balance.simulate.games.custom.arena import CustomArena
 from tabletop_balance.simulate.games.custom.design import BY_CHARACTER, BY_ITEM, BY_SEAT, SOLO_SCORE, Design
 from tabletop_balance.simulate.games.custom.match import CustomMatch
-from tabletop_balance.simulate.learning.shape import Arena
+from tabletop_balance.simulate.learning.glossary import Glossary, as_declared
+from tabletop_balance.simulate.learning.shape import Arena, DecisionShape
 from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.setting import Setting
@@ -36,6 +37,12 @@ class CustomGame(GameSpec):
 
     def arena(self, setting: Setting, key: Key) -> Arena:
         return CustomArena(self.design, setting, key)
+
+    def glossary(self, setting: Setting, decision: DecisionShape) -> Glossary:
+        box, (declared,) = self.design.box, (each for each in self.decisions if each.name == decision.name)
+        return as_declared(
+            decision, box.option_names(declared, setting.rules), [f"{each.name}_top" for each in box.piles]
+        )
 
     def check(self, players: int, rules: Rules) -> None:
         for sheet in self.design.box.sheets:

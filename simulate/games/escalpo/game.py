@@ -15,6 +15,7 @@ from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import GameSpec, Match
 from tabletop_balance.simulate.games.arena import KernelArena
 from tabletop_balance.simulate.games.common import head_starts, start_options
+from tabletop_balance.simulate.games.escalpo.glossary import glossary
 from tabletop_balance.simulate.games.escalpo.learned_view import shape
 from tabletop_balance.simulate.games.escalpo.measure_names import measures_of
 from tabletop_balance.simulate.games.escalpo.preferences import (
@@ -26,7 +27,8 @@ from tabletop_balance.simulate.games.escalpo.preferences import (
 from tabletop_balance.simulate.games.escalpo.state import BLOCK, KILLING_RULES, MOST_BONUS, MOST_START, SEATS
 from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, DECISIONS, MOST_CHARACTERS, PREFER, TURNS
 from tabletop_balance.simulate.learning.course import METHOD
-from tabletop_balance.simulate.learning.shape import Arena
+from tabletop_balance.simulate.learning.glossary import Glossary
+from tabletop_balance.simulate.learning.shape import Arena, DecisionShape
 from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, Option, Rules, choice, whole, wholes
 from tabletop_balance.simulate.plugins.policy import Player
 from tabletop_balance.simulate.rng import Key
@@ -125,6 +127,9 @@ class Escalpo(GameSpec):
         from tabletop_balance.simulate.games.escalpo.match import CardMatch
 
         return KernelArena(shape(setting.players), BLOCK, CardMatch(setting, key).play_for_pupil)
+
+    def glossary(self, setting: Setting, decision: DecisionShape) -> Glossary:
+        return glossary(decision, setting.players, any(each.bonus for each in characters_in_box(setting.rules)))
 
     def check(self, players: int, rules: Rules) -> None:
         if not set(rules[EXTRA]) <= set(self.characters):

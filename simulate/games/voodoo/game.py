@@ -9,6 +9,7 @@ from tabletop_balance.simulate.game import GameSpec, Match
 from tabletop_balance.simulate.games.arena import KernelArena
 from tabletop_balance.simulate.games.common import head_starts, start_options
 from tabletop_balance.simulate.games.voodoo.decks import deck_parser, stand_in
+from tabletop_balance.simulate.games.voodoo.glossary import glossary
 from tabletop_balance.simulate.games.voodoo.learned_view import shape
 from tabletop_balance.simulate.games.voodoo.measure_names import MEASURES
 from tabletop_balance.simulate.games.voodoo.odds import odds
@@ -25,7 +26,8 @@ from tabletop_balance.simulate.games.voodoo.rerolls import (
 from tabletop_balance.simulate.games.voodoo.state import MOST_THRESHOLDS, MOST_TURNS, SEATS
 from tabletop_balance.simulate.games.voodoo.view import CAST, DECISIONS, PLANS, USE
 from tabletop_balance.simulate.learning.course import METHOD
-from tabletop_balance.simulate.learning.shape import Arena
+from tabletop_balance.simulate.learning.glossary import Glossary
+from tabletop_balance.simulate.learning.shape import Arena, DecisionShape
 from tabletop_balance.simulate.options import (
     ASSUMED,
     PRINTED,
@@ -121,6 +123,9 @@ class Voodoo(GameSpec):
         from tabletop_balance.simulate.games.voodoo.match import DiceMatch
 
         return KernelArena(shape(setting.players), 1, DiceMatch(setting, key).play_for_pupil)
+
+    def glossary(self, setting: Setting, decision: DecisionShape) -> Glossary:
+        return glossary(decision)
 
     def check(self, players: int, rules: Rules) -> None:
         deck = rules["curses"]

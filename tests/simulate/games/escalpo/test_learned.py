@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from tabletop_balance.simulate import tallies
-from tabletop_balance.simulate.games.escalpo.learned_view import PRINTED, STEALS
+from tabletop_balance.simulate.games.escalpo.learned_view import PRINTED, STEALS, shape
 from tabletop_balance.simulate.learning import strength, tables, training
 from tabletop_balance.simulate.learning.memory import Memory, Record
 from tabletop_balance.simulate.learning.player import LearnedPlayer
+from tabletop_balance.simulate.learning.watching import watch
 from tests.helpers import USUAL
 from tests.settings import setting
 
@@ -89,3 +90,28 @@ def test_any_rules_can_be_learned_and_played_in_any_chunks(players, rules):
     rewards = strength.rewards(written.game.arena(tables.self_play(written), KEY), player, 256)
     assert rewards.sum(axis=0) == pytest.approx(wins_by(whole[tallies.OUTCOMES], 0)[0])
     assert (match.watch(200)["won_among"][:players, 0] > 0).tolist() == (rewards[200] > 0).tolist()
+
+
+def test_it_is_said_to_play_its_preferred_card_as_often_as_the_game_counts():
+    seated = tables.self_play(table(), crank())
+    games, (survivor, _, _) = watch(seated, [crank()], 1)
+    said = (survivor.taken == survivor.glossary.moves.index("its preferred card")).sum() / games
+    counted = seated.game.prepare(seated, KEY).play(0, 20_000)
+    assert said == pytest.approx(sum(counted[f"measure:preferred_played.turn{n}"][1] for n in (1, 2, 3)) / 20_000, 0.03)
+
+
+@pytest.mark.parametrize(
+    ("mode", "field", "cards", "attack", "move"),
+    [
+        ("essential", "bonus", [1, 1, 0, 0, 0], 0b00011, "the leader's preferred card"),
+        ("essential", "bonus", [0, 1, 0, 0, 0], 0b00011, "only others' preferred cards"),
+        ("essential", "bonus", [1, 1, 0, 0, 0], 0b01100, "only plain cards"),
+        ("intermediate", "holders", [2, 2, 2, 1, 1], 0b00110, "what every survivor still holds"),
+        ("intermediate", "holders", [2, 2, 2, 1, 1], 0b01100, "what someone has played"),
+    ],
+)
+def test_an_attack_is_told_by_what_it_hits(mode, field, cards, attack, move):
+    seated = table(mode=mode)
+    words = seated.game.glossary(seated, shape(3).decisions[1])
+    views = {f"card {slot}: {field} (as killer)": np.array([each]) for slot, each in enumerate(cards, 1)}
+    assert words.moves[words.move_of(views)[0, attack]] == move

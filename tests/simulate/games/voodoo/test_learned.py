@@ -10,11 +10,14 @@ import pytest
 from tabletop_balance.simulate import tallies
 from tabletop_balance.simulate.games.common import new_state
 from tabletop_balance.simulate.games.voodoo import match
+from tabletop_balance.simulate.games.voodoo.glossary import glossary
+from tabletop_balance.simulate.games.voodoo.learned_view import shape
 from tabletop_balance.simulate.games.voodoo.rerolls import rerolls_of
 from tabletop_balance.simulate.games.voodoo.state import LAYOUT, pack_dice, unpack_dice
 from tabletop_balance.simulate.learning import strength, tables, training
 from tabletop_balance.simulate.learning.memory import Memory, Record
 from tabletop_balance.simulate.learning.player import LearnedPlayer
+from tabletop_balance.simulate.learning.watching import watch
 from tests.reference.turns import Turn, ending_value
 from tests.reference.voodoo import curses_of
 from tests.settings import setting
@@ -80,3 +83,41 @@ def test_any_rules_can_be_learned_and_played_in_any_chunks(players, rules):
     rewards = strength.rewards(pupils.game.arena(pupils, KEY), player, 60)
     assert rewards.sum(axis=0) == pytest.approx(whole[tallies.OUTCOMES][:, 0, 1:] @ (1 / np.arange(1, players + 1)))
     assert played.watch(50)[0]["winners"] == (rewards[50] > 0) @ 2 ** np.arange(players)
+
+
+def test_it_is_said_to_roll_again_as_often_as_the_game_counts():
+    novice = LearnedPlayer.untrained(shape(4))
+    seated = tables.self_play(table(max_turns=20), novice)
+    games, seen = watch(seated, [novice], 1)
+    counted, roll = seated.game.prepare(seated, KEY).play(0, 2000), seen[1]
+    said = (roll.taken == roll.glossary.moves.index("roll again")).sum() / games
+    assert said == pytest.approx(counted["measure:rerolls"][1] / 2000, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("decision", "view", "moves"),
+    [
+        (
+            "victim",
+            {"victim 1: my penalties": 2, "victim 1: rivals' penalties": 1, "victim 2: rivals' penalties": 1},
+            ["add to its own curses", "add to others' curses", "curse someone uncursed"],
+        ),
+        (
+            "victim",
+            {"robbing": 1, "victim 1: needs": 2, "victim 2: needs": 2, "victim 3: needs": 5},
+            ["rob the richest", "rob the richest", "rob another"],
+        ),
+        (
+            "cast",
+            {"casting 1: points": 3, "casting 2: points": 3, "casting 3: points": 1},
+            ["nothing", "the most points", "the most points", "fewer points"],
+        ),
+        ("use", {"advised": 1}, ["keep it when due", "use it when due"]),
+        ("use", {}, ["keep it until due", "use it early"]),
+    ],
+)
+def test_options_are_told_by_what_they_do(decision, view, moves):
+    made = shape(4).decisions[shape(4).number_of(decision)]
+    words = glossary(made)
+    told = words.move_of({name: np.array([view.get(name, 0)]) for name, _ in made.fields})
+    assert [words.moves[each] for each in told[0, : len(moves)]] == moves
