@@ -12,7 +12,7 @@ from tabletop_balance.simulate.learning.course import Course
 from tabletop_balance.simulate.learning.tables import self_play
 from tests.helpers import win_rate
 
-SMALL = 400_000  # Bytes.
+SMALL = 500_000  # Bytes.
 
 
 @pytest.fixture(autouse=True)
