@@ -54,6 +54,9 @@ def _is_built_in(setting: Setting) -> bool:
 
 
 def serve() -> None:
+    from tabletop_balance.simulate.native.code_cache import leave_out
+
     settings, seed = parcels.unpack(sys.stdin.buffer.read())
     for setting in settings:
+        leave_out(setting.game.name)  # Its kernel, which the run needs first and so compiles itself.
         compile_for(setting, seed)

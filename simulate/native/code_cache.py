@@ -49,6 +49,11 @@ def native_function(name: object, build: Callable[[], Callable[..., int]], *, fl
     return _loaded[key]
 
 
+def leave_out(name: object) -> None:
+    """For a process that only fills the cache, where another is compiling this. It can then not be called here."""
+    _loaded[cache.digest(name, platform())] = NativeFunction(0, None)
+
+
 def _compile(key: str, function: Callable[..., int], flat: bool) -> NativeFunction:
     from tabletop_balance.simulate.native.jit import compile_native
 

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import functools
 import math
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from tabletop_balance._runs import training, worth
 from tabletop_balance._runs.checkpoints import saving
@@ -112,8 +112,9 @@ def run(
     progress = [Progress(min(most, _PILOT_GAMES) if more else most) for most, more in zip(games, refined, strict=True)]
     is_open = manifest.kind in ("sweep", "learn") and (bool(manifest.precision) or "games" not in manifest.study)
     learning = [is_open and bool(setting.learned) and not setting.experiment for setting in settings]
-    for index in (index for index, more in enumerate(refined) if learning[index] and not more):
-        progress[index] = Progress(math.ceil(games[index] * training.FIRST_LOOK))
+    limits = {index: games[index] for index, more in enumerate(refined) if learning[index] and not more}
+    for index, limit in limits.items():
+        progress[index] = Progress(math.ceil(limit * training.FIRST_LOOK))
     if folder and begin_or_resume(folder, manifest, resume):
         if not folder.is_unfinished:
             return folder.load()
@@ -127,11 +128,11 @@ def run(
             if early and show_progress and not manifest.precision and _has_early_answers(settings):
                 if not training.is_needed(settings, manifest.seed):  # Then their play can be compiled meanwhile.
                     settings = training.teach(settings, manifest.seed, pool, shown_progress, folder)
-                _announce(settings, progress, shown_progress, later)
+                _announce(settings, progress, shown_progress, limits, later)
                 engine.play(settings, manifest.seed, progress, pool, step, later=later)
                 shown_progress.note_if_slow(functools.partial(early, _part(manifest, progress, later)))
             settings = training.teach(settings, manifest.seed, pool, shown_progress, folder)
-        _announce(settings, progress, shown_progress)
+        _announce(settings, progress, shown_progress, limits)
         engine.try_out(settings, manifest.seed, pool, step)
         while True:
             with keeping(settings, manifest.seed, progress):
@@ -141,7 +142,7 @@ def run(
             if not _raise_targets(result, progress, games, learning):
                 return result
             if manifest.precision:
-                _announce(settings, progress, shown_progress)
+                _announce(settings, progress, shown_progress, limits)
 
 
 def announce_files(settings: Sequence[Setting], shown_progress: Display) -> None:
@@ -162,18 +163,28 @@ def _part(manifest: Manifest, progress: Sequence[Progress], left_out: Collection
 
 
 def _announce(
-    settings: Sequence[Setting], progress: Sequence[Progress], shown_progress: Display, later: Collection[int] = ()
+    settings: Sequence[Setting],
+    progress: Sequence[Progress],
+    shown_progress: Display,
+    limits: Mapping[int, int],
+    later: Collection[int] = (),
 ) -> None:
-    places = [place for place, each in enumerate(progress) if place not in later and each.played < each.target]
+    """`limits` holds the most games of those whose target may rise, so that the bar need not go back."""
+    ends = {
+        place: limits.get(place, each.target)
+        for place, each in enumerate(progress)
+        if place not in later and each.played < each.target
+    }
 
     def share() -> float:
         """A game's first chunk is a fair measure of how fast it is."""
-        pairs = [(progress[place], settings[place].game.first_chunk) for place in places]
-        return sum(each.played / chunk for each, chunk in pairs) / sum(each.target / chunk for each, chunk in pairs)
+        chunks = {place: settings[place].game.first_chunk for place in ends}
+        played = sum(progress[place].played / chunk for place, chunk in chunks.items())
+        return played / sum(ends[place] / chunk for place, chunk in chunks.items())
 
-    if places:
-        games = counted(sum(progress[place].target for place in places), "game")
-        shown_progress.say(f"Playing {games} in {counted(len(places), 'setting')}", share)
+    if ends:
+        games = f"{'up to ' if limits.keys() & ends else ''}{counted(sum(ends.values()), 'game')}"
+        shown_progress.say(f"Playing {games} in {counted(len(ends), 'setting')}", share)
 
 
 def most_games(study: Study, setting: Setting, default: int) -> int:

@@ -379,3 +379,11 @@ def test_the_answers_do_not_wait_for_the_report(balance, capsys, monkeypatch):
     monkeypatch.setattr(tb.Results, "_report_files", lambda _results: said.append(capsys.readouterr().out) or {})
     balance("sweep doors.py --players 2 --strategy sharp --games 2000")
     assert "Does going first win?" in said[0]
+
+
+def test_the_share_done_never_goes_back_when_a_table_needs_more_games(monkeypatch):
+    shown = []
+    monkeypatch.setattr(progress._Lines, "advance", lambda lines, games: games and shown.append(lines._share()))
+    results = tb.sweep("doors.py", players=2, strategy="learned", experiments=False, progress=True)
+    assert results.win_rates.games.max() > 500_000 * training.FIRST_LOOK
+    assert shown == sorted(shown)

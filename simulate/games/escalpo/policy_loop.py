@@ -56,11 +56,12 @@ def weighing_loop(policy: Policy, players: int) -> Callable[[int, int, int], int
                 _cards(state.prefers[seat, game]),
                 _each_hand(column(state.prefers, game, players)),
             )
-            output.weights[0, game] = narrow(ask(view, 0, parameters)) + _ZERO_WEIGHT
-            output.weights[1, game] = narrow(ask(view, 1, parameters)) + _ZERO_WEIGHT
-            output.weights[2, game] = narrow(ask(view, 2, parameters)) + _ZERO_WEIGHT
-            output.weights[3, game] = narrow(ask(view, 3, parameters)) + _ZERO_WEIGHT
-            output.weights[4, game] = narrow(ask(view, 4, parameters)) + _ZERO_WEIGHT
+            # A bare constant would be a type of its own, and the strategy compiled for each.
+            output.weights[0, game] = narrow(ask(view, _widen(0), parameters)) + _ZERO_WEIGHT
+            output.weights[1, game] = narrow(ask(view, _widen(1), parameters)) + _ZERO_WEIGHT
+            output.weights[2, game] = narrow(ask(view, _widen(2), parameters)) + _ZERO_WEIGHT
+            output.weights[3, game] = narrow(ask(view, _widen(3), parameters)) + _ZERO_WEIGHT
+            output.weights[4, game] = narrow(ask(view, _widen(4), parameters)) + _ZERO_WEIGHT
 
     def weigh(address: int, seat: int, parameters: int) -> int:
         fill(state_at(address), state_at(address), seat, parameters)

@@ -2,17 +2,21 @@
 
 import sys
 
+from tabletop_balance.simulate import cache
 from tabletop_balance.simulate.engine import parcels
 from tabletop_balance.simulate.engine.compiling import SecondCompiler
+from tabletop_balance.simulate.native.versions import platform
 from tabletop_balance.strategies.escalpo import players
 from tests.helpers import COIN, USUAL, write
 from tests.settings import setting
 
 
-def test_it_fills_the_cache_that_the_run_reads(monkeypatch, tmp_path):
+def test_it_caches_the_strategies_and_leaves_the_kernel_to_the_run(monkeypatch, tmp_path):
     monkeypatch.setenv("BALANCE_CACHE_DIR", str(tmp_path / "cache"))
-    SecondCompiler([setting("escalpo", **USUAL)], 1).run()
-    assert len(list((tmp_path / "cache").iterdir())) >= 3  # The kernel, and two strategies.
+    table = setting("escalpo", **USUAL)
+    SecondCompiler([table], 1).run()
+    names = [("escalpo strategy", policy.code_key, 3) for policy in table.bound_policies()]
+    assert [bool(cache.fetch(cache.digest(name, platform()))) for name in ("escalpo", *names)] == [False, True, True]
 
 
 def test_it_runs_no_code_of_a_designers_and_none_once_stopped(monkeypatch, tmp_path):
