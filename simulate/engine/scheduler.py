@@ -16,8 +16,8 @@ from tabletop_balance.simulate.tallies import ALL_ZERO, Progress, Tallies, add
 if TYPE_CHECKING:
     from tabletop_balance.simulate.learning.jobs import Job
 
-_WHOLE_BLOCKS = 128
-_MOST_GROWTH = 8
+_WHOLE_BLOCKS = 512  # A block of 128 games for each of the four trainings that may take turns.
+_MOST_GROWTH, _LEARNED_SLOWER = 8, 64
 POLL_SECONDS = 0.25
 EXPECTED = 2  # Settings that are kept ready: the one in play, and the next.
 
@@ -69,7 +69,7 @@ def play(
 
     The settings whose places are in `later` are only compiled.
     """
-    sizes = [setting.game.first_chunk for setting in settings]
+    sizes = [max(1, each.game.first_chunk // (_LEARNED_SLOWER if each.learned else 1)) for each in settings]
     in_flight: deque[tuple[int, int, Pending[Timed]]] = deque()
     warned: set[str] = set()
 
