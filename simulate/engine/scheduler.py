@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from tabletop_balance.simulate.learning.jobs import Job
 
 _WHOLE_BLOCKS = 512  # A block of 128 games for each of the four trainings that may take turns.
-_MOST_GROWTH, _LEARNED_SLOWER = 8, 64
+_MOST_GROWTH, _LEARNED_SLOWER, _FEWEST_AT_FIRST = 8, 64, 16
 POLL_SECONDS = 0.25
 EXPECTED = 2  # Settings that are kept ready: the one in play, and the next.
 
@@ -64,12 +64,15 @@ def play(
     on_step: Callable[[int], None] = lambda _games: None,
     *,
     later: Collection[int] = (),
+    paces: dict[object, int] | None = None,
 ) -> None:
     """Brings each entry of `progress` to its target. `on_step` hears of new games, and at least four times a second.
 
-    The settings whose places are in `later` are only compiled.
+    The settings whose places are in `later` are only compiled. With `paces`, which it keeps up, settings that differ
+    only in their rules share a size of chunk. That is for short plays of near versions, where each chunk's cost tells.
     """
-    sizes = [max(1, each.game.first_chunk // (_LEARNED_SLOWER if each.learned else 1)) for each in settings]
+    sizes = {} if paces is None else paces
+    kinds = [index if paces is None else _kind(setting) for index, setting in enumerate(settings)]
     in_flight: deque[tuple[int, int, Pending[Timed]]] = deque()
     warned: set[str] = set()
 
@@ -82,7 +85,7 @@ def play(
         before = progress[index]
         progress[index] = Progress(before.target, before.played + count, add(before.tallies, tallies))
         size = max(1, int(count * min(_MOST_GROWTH, pool.chunk_seconds / max(seconds, 1e-6))))
-        sizes[index] = size - size % _WHOLE_BLOCKS or size
+        sizes[kinds[index]] = size - size % _WHOLE_BLOCKS or size
         on_step(count)
 
     def chunks() -> Iterator[tuple[int, int, int]]:
@@ -94,7 +97,7 @@ def play(
                 pool.expect(settings[upcoming], seed)
             first, target = progress[index].played, progress[index].target
             while first < target:
-                count = min(sizes[index], target - first)
+                count = min(sizes.get(kinds[index]) or _first_chunk(settings[index]), target - first)
                 yield index, first, count
                 first += count
 
@@ -104,6 +107,15 @@ def play(
             collect()
     while in_flight:
         collect()
+
+
+def _first_chunk(setting: Setting) -> int:
+    usual = setting.game.first_chunk
+    return min(usual, max(usual // _LEARNED_SLOWER, _FEWEST_AT_FIRST)) if setting.learned else usual
+
+
+def _kind(setting: Setting) -> object:
+    return setting.game.name, setting.players, *(player.identity for player in setting.strategies.values())
 
 
 def try_out(settings: Sequence[Setting], seed: int, pool: Pool, on_step: Callable[[int], None]) -> None:

@@ -20,12 +20,15 @@ def keeping(settings: Sequence[Setting], seed: int, progress: list[Progress]) ->
                 progress[place] = Progress(each.target, each.target, tallies.from_json(json.loads(kept)))
             else:
                 missing[place] = key
-    yield
-    for place, key in missing.items():
-        cache.keep(key, json.dumps(tallies.to_json(progress[place].tallies)).encode())
+    try:
+        yield
+    finally:
+        for place, key in missing.items():
+            if progress[place].played == progress[place].target:
+                cache.keep(key, json.dumps(tallies.to_json(progress[place].tallies)).encode())
 
 
 def _key(setting: Setting, seed: int, games: int) -> str:
-    """A cohort's id covers the game's code and all its rules, and its name the weights."""
+    """A cohort's id covers the game's code and the rules that it learned, and its name the weights."""
     cohorts = [(name, cohort.name) for name, cohort in setting.cohorts.items()]
     return cache.digest("games", setting.own_key(seed), cohorts, setting.plugin_hashes, games)

@@ -167,6 +167,7 @@ class _Adviser:
         new, _ = self._builder.make(
             old.players, self._planned[table].strategies, {**printed, **changes}, printed=printed
         )
+        new = replace(new, learns_unasked=old.learns_unasked)
         return new if changes and self._is_built_in else new.knowing(old.learned)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tabletop_balance._runs import runner, training
 from tabletop_balance._runs.checkpoints import saving
+from tabletop_balance._runs.kept_games import keeping
 from tabletop_balance._runs.progress import Display
 from tabletop_balance._runs.resume import begin_or_resume
 from tabletop_balance._study.study import Study
@@ -70,6 +71,7 @@ class VersionPlayer:
         self._shares_luck = shares_luck
         self._most_asked: dict[str, int] = {}
         self._settled: dict[str, int] = {}
+        self._paces: dict[object, int] = {}
         self._school = training.open_school(study.seed, pool, shown_progress, stages.folder)
 
     @property
@@ -106,8 +108,9 @@ class VersionPlayer:
         def save() -> None:
             self._stages.keep(dict(zip(distinct, progress, strict=True)))
 
-        with saving(progress, save, self._display) as step:
-            scheduler.play(list(distinct.values()), self._study.seed, progress, self._pool, step)
+        settings, seed = list(distinct.values()), self._study.seed
+        with saving(progress, save, self._display) as step, keeping(settings, seed, progress):
+            scheduler.play(settings, seed, progress, self._pool, step, paces=self._paces)
         save()
         self._most_asked |= {
             name: max(each.target, self._most_asked.get(name, 0)) for name, each in zip(distinct, progress, strict=True)

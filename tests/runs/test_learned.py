@@ -146,6 +146,11 @@ def test_a_default_study_plays_its_learned_games_only_once(monkeypatch):
     assert games_played(strategy="learned") >= 2000
     write("doors.py", DOORS.replace("return table.highest(scores)", "return table.highest(-scores)"))
     assert games_played() >= 2000
+    write("doors.py", DOORS.replace('"lead": 0', '"lead": 1').replace("rules.trap", "0"))
+    assert games_played(out="advised", games=40_000) > 40_000
+    assert games_played(out="again", games=40_000) < 10
+    assert Path("again/advice.csv").is_file()
+    assert everything("advised") == everything("again")
 
 
 @pytest.mark.parametrize("ending", ENDINGS)

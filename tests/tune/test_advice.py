@@ -108,3 +108,18 @@ def test_a_long_range_is_crossed_within_the_games_allowed(best):
     assert list(found) == ["far"]
     assert abs(levers[0].values[found["far"]] - best) <= 1 + 0.2 * abs(20 - best)
     assert sum(played.values()) <= 100_000
+
+
+def test_a_gap_that_closes_because_the_others_gain_says_so():
+    text = """
+        import tabletop_balance as tb
+
+        skill = {"Ada": 8, "Bo": 6}
+        game = tb.Game("Feat", players=1, cooperative=(0.68, 0.9), characters=list(skill), settings={"skill": skill})
+
+        @game.rules
+        def play(table, rules):
+            return table.all_win() if table.roll(10) <= rules.skill[table.character(0)] else table.all_lose()
+    """
+    told = said(tb.sweep(write("feat.py", text)))
+    assert re.search(r"Ada goes from (79|80)\.\d wins in 100 to (79|80)\.\d \(fair goes from 60 to 80\)", told), told
