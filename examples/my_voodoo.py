@@ -4,7 +4,7 @@ The decks are stand-ins, not the published cards: voodoo_curses.csv, voodoo_arti
 Where the rulebook is silent, this assumes what the built-in game does. To reroll or turn dice, a player names a curse
 in hand, and keeps the dice that it needs.
 
-balance sweep examples/my_voodoo.py --strategy chaser
+balance sweep examples/my_voodoo.py --players 4 --strategy chaser
 """
 
 from typing import NamedTuple

@@ -128,7 +128,7 @@ def _dots(plot: Dots, figure: Figure) -> float:
     panels[0].set_ylim(len(rows) - 0.5, -0.7)
     for axes in panels:
         axes.set_xlabel(fit(plot.axis, 60 // len(panels), 3), fontsize=10.5 if len(panels) == 1 else 9)
-    pitch = 0.155 * max(label.count("\n") + 1 for label in labels) + 0.06
+    pitch = 0.155 * max((label.count("\n") + 1 for label in labels), default=1) + 0.06
     return (
         1.1 + max(pitch, 0.27) * len(rows) + legend(figure, [entry for kind, entry in entries.items() if kind] + lines)
     )

@@ -60,9 +60,8 @@ def section(run: Run, game: str) -> Section | None:
 def judged(valuation: Valuation) -> list[Worth]:
     """The cards and the named options, each by its worst row, and the worst first."""
     worst: dict[tuple[str, str], Worth] = {}
-    for each in _in_order(valuation.rows):
-        if each.is_card or not each.sheet:
-            worst.setdefault((each.sheet or each.decision, each.name), each)
+    for each in _in_order(valuation.deciding):
+        worst.setdefault((each.sheet or each.decision, each.name), each)
     return list(worst.values())
 
 

@@ -39,6 +39,12 @@ class Valuation:
     rows: Sequence[Worth]
 
     @property
+    def deciding(self) -> list[Worth]:
+        """The rows that judge a card or option. If nobody gains a sheet's cards, the choices made of them do."""
+        gained = {each.sheet for each in self.rows if each.is_card and each.sheet}
+        return [each for each in self.rows if each.is_card or each.sheet not in gained]
+
+    @property
     def repairs(self) -> dict[str, int]:
         return {each.cell: each.suggested_price for each in self.rows if each.suggested_price is not None}
 

@@ -20,10 +20,11 @@ _GAME_NAME = re.compile(r'(?<=tb\.Game\()(\s*)"([^"]+)"')
 class Started:
     files: list[Path]  # The first is the one to sweep.
     kept: list[Path]  # Those that were already there.
+    flags: list[str]
 
     @property
     def next_command(self) -> str:
-        return command_line("balance", "sweep", self.files[0])
+        return command_line("balance", "sweep", self.files[0], *self.flags)
 
 
 def init(folder: str | Path, *, game: str | None = None, like: str | None = None) -> Started:
@@ -37,7 +38,13 @@ def init(folder: str | Path, *, game: str | None = None, like: str | None = None
     for path, content in paths.items():
         if path not in kept:
             write_whole(path, content)
-    return Started(list(paths), kept)
+    return Started(list(paths), kept, _first_flags(_example(like)) if like else [])
+
+
+def _first_flags(example: Path) -> list[str]:
+    """The default study of a built-in game written out is long, so its heading names a shorter one."""
+    advised = re.search(r"^balance sweep \S+(.*)", example.read_text("utf-8"), re.MULTILINE)
+    return advised[1].split() if advised and example.stem.startswith("my_") else []
 
 
 def _study_files() -> dict[str, bytes]:

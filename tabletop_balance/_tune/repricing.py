@@ -126,7 +126,7 @@ def _cells(setting: Setting, name: str) -> dict[str, Any]:
 
 def _miss(run: Run) -> Miss:
     """In faulty cards. An undecided one may be faulty too. To choose between versions, a dominant one counts most."""
-    rows = [each for each in run.worth[0].rows if each.is_card and (each.offered or each.is_faulty)]
+    rows = [each for each in run.worth[0].deciding if each.sheet and (each.offered or each.is_faulty)]
     faulty = [each for each in rows if each.is_faulty]
     doubtful = sum(each.verdict == UNDECIDED for each in rows)
     return Miss(len(faulty), len(faulty), len(faulty) + doubtful, sum(1 + max(each.worth, 0) for each in faulty))

@@ -114,3 +114,8 @@ def test_tune_brings_the_siege_into_its_band_at_every_table_size():
     assert tuning.met
     again = tb.sweep(SIEGE, strategy="steady", set=tuning.changes, games=50_000, seed=99).win_rates
     assert again[again.by == "table"].win_rate.between(0.4, 0.6).tolist() == [True] * 4
+
+
+@pytest.mark.parametrize(("like", "flags"), [("voodoo", " --players 4 --strategy chaser"), ("market", "")])
+def test_init_names_a_first_sweep_that_is_not_too_long(balance, like, flags):
+    assert balance(f"init --game Mine --like {like}").said.endswith(f"Next: balance sweep Mine.py{flags}")
