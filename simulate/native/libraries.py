@@ -78,13 +78,15 @@ class Kernel(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if not function.is_declaration and not function.name.startswith("cfunc."):
-                function.linkage = "internal"
+                # Numba's linker would hand even an internal one, as we specialise it, to a user's own compiled code.
+                function.linkage = "private"
         _run_passes(self, "global_dead_code_eliminate")
         needs = {each.name for each in self._final_module.functions if each.name.startswith("NRT_")}
         if needs and needs <= _FREEING:  # Code that allocates nothing has no references to count.
             self._final_module: Any = llvm.parse_assembly(_COUNTING.sub("", str(self._final_module)))
         with _options(_NO_PARTIAL_UNROLLING):
             super()._optimize_final_module()
+        _run_passes(self, "ipsccp strip_dead_prototype")  # For errors that were only now found never to happen.
 
 
 class Flattened(Kernel):

@@ -7,6 +7,7 @@ from tabletop_balance import escalpo
 from tabletop_balance.simulate.games.escalpo.match import weighing_entry
 from tabletop_balance.simulate.games.escalpo.observation import view_at
 from tabletop_balance.simulate.games.voodoo import events as kinds
+from tabletop_balance.simulate.plugins.policy import ZERO_WEIGHT
 from tabletop_balance.strategies.escalpo.players import LIBRARY, daring
 from tests.helpers import USUAL, assert_measure, measure
 from tests.settings import setting
@@ -26,7 +27,7 @@ def test_compiled_weights_are_those_of_the_plain_function(strategy):
     seat = 3 if strategy.role == "killer" else 1
     weighing_entry(policy, 4)(state.ctypes.data, seat, packed.address)
     for game in range(40):
-        expected = [packed.ask(view_at(state, seat, game), card) for card in range(5)]
+        expected = [packed.ask(view_at(state, seat, game), card) + ZERO_WEIGHT for card in range(5)]
         assert state["weights"][:, game].tolist() == pytest.approx(expected, rel=1e-5, abs=1e-30)
 
 

@@ -53,9 +53,9 @@ def test_trying_changes_alters_no_row_and_keeps_to_its_share(gifts, monkeypatch)
     plain = tb.sweep(gifts, experiments=False, out="plain", report=False)
     counts, play = [], scheduler.play
 
-    def counting(settings, seed, progress, *rest):
+    def counting(settings, seed, progress, *rest, **more):
         counts.append(sum(each.target - each.played for each in progress))
-        play(settings, seed, progress, *rest)
+        play(settings, seed, progress, *rest, **more)
 
     monkeypatch.setattr(scheduler, "play", counting)
     tb.sweep(gifts, out="run", report=False)

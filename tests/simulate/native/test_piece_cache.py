@@ -69,3 +69,21 @@ def test_numbas_kept_functions_are_told_apart_by_their_types_and_still_serve_a_u
             "pick.py", "\n    import numpy as np" + GAME.format(**FIRST | {"fixed": f"np.full(3, 2.5, {kind}).sum()"})
         )
         assert python(ARRAYS, BALANCE_CACHE_DIR=str(tmp_path / "cache")).split() == [str(float(expected)), "6"]
+
+
+SHARED_HELPER = """
+    import numba
+    from tabletop_balance.simulate.native.jit import compile_native
+
+    @numba.njit("int64(int64, int64)")
+    def walk(step, left):
+        return step if left <= 0 else walk(step, left - 1) + walk(step, left - 2)
+
+    kernel = compile_native(lambda left: walk(2, left))
+    print(kernel.ctypes(5), numba.njit(lambda step, left: walk(step, left))(3, 5))
+"""
+
+
+def test_a_users_own_numba_code_never_gets_a_kernels_copy_of_a_function():
+    """That copy may have a constant in place of an argument."""
+    assert python(SHARED_HELPER).split() == ["26", "39"]
