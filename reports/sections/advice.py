@@ -170,7 +170,7 @@ def _move(trial: Trial) -> str:
     sizes = {result.setting.players for result in trial.runs[0].results}
     size = f" with {counted(old.result.setting.players, 'player')}" * (len(sizes) > 1)
     then, fair = (hundredths(each.fair, 0) for each in pair)
-    aim = f"fair is {fair}" if fair == then else f"fair goes from {then} to {fair}"
+    aim = f"fair goes from {then} to {fair}" if abs(new.fair - old.fair) >= 0.02 else f"fair is {fair}"
     aim = f"the target is {wording.band(new)}" if new.band else aim
     was, now = (hundredths(each.value, 0 if abs(new.value - old.value) >= 0.04 else 1) for each in pair)
     return f"{wording.who(old)} goes from {was} wins in 100 to {now} ({aim}{size})"
