@@ -34,7 +34,28 @@ _DEFINITION, _WIDEST = re.compile(r"^(define .*\)[^)]*) \{$", re.MULTILINE), r'\
 
 
 class Piece(JITCodeLibrary):  # type: ignore[misc]
-    """Code that is only ever linked into a native function, so it is neither optimised nor made callable."""
+    """Code that is only ever linked into a native function, so it is neither optimised nor made callable.
+
+    It holds no copy of its callees. With a copy at each level of calls, long rules took a gigabyte to compile.
+    """
+
+    _callees: Sequence[Any] = ()
+    _linking_libraries: list[Any]
+
+    def finalize(self) -> None:
+        self._callees, self._linking_libraries = list(dict.fromkeys(self._linking_libraries)), []
+        super().finalize()
+
+    @property
+    def has_dynamic_globals(self) -> bool:
+        return any(each._dynamic_globals for each in _callers_first(self))
+
+    def _get_module_for_linking(self) -> Any:
+        whole = self._final_module.clone()
+        for each in _callers_first(self)[1:]:  # A function is linked only if something already asks for it.
+            own = each._final_module if isinstance(each, Piece) else each._get_module_for_linking()
+            whole.link_in(own, preserve=True)
+        return whole
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
@@ -43,6 +64,9 @@ class Piece(JITCodeLibrary):  # type: ignore[misc]
         _run_passes(self, "sroa dead_code_elimination simplify_cfg global_dead_code_eliminate")
 
     def _finalize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if not function.is_declaration and function.linkage == llvm.Linkage.external:
+                function.linkage = "linkonce_odr"
         self._finalize_dynamic_globals()
         self._finalized = True
 
@@ -57,6 +81,9 @@ class Piece(JITCodeLibrary):  # type: ignore[misc]
 
 class DisjointPiece(Piece):
     """Its callees are merged in first, or their reads would not share its promise that nothing overlaps."""
+
+    def finalize(self) -> None:
+        JITCodeLibrary.finalize(self)
 
     def _optimize_final_module(self) -> None:
         _run_passes(self, "always_inliner sroa instruction_combine simplify_cfg")
@@ -100,6 +127,20 @@ class Flattened(Kernel):
         assembly = _DEFINITION.sub(_WIDEST, narrow(str(self._final_module)))
         self._final_module = llvm.parse_assembly(spell_out_overflow(assembly))
         super()._optimize_final_module()
+
+
+def _callers_first(piece: Piece) -> list[Any]:
+    """The piece, and each library that it reaches, after all that call it."""
+    reached: dict[Any, None] = {}
+
+    def visit(library: Any) -> None:
+        for callee in getattr(library, "_callees", ()):
+            if callee not in reached:
+                visit(callee)
+        reached[library] = None
+
+    visit(piece)
+    return list(reversed(reached))
 
 
 @contextmanager

@@ -96,7 +96,8 @@ def _is_known(file: str) -> bool:
 def keep(key: str, compiled: Any) -> None:
     result, library = compiled.signature.return_type, compiled.library
     if not library.has_dynamic_globals and not isinstance(result, types.BaseNamedTuple) and _is_plain(result):
-        cache.keep(key, pickle.dumps((compiled.fndesc.mangled_name, result, library._final_module.as_bitcode())))
+        bitcode = library._get_module_for_linking().as_bitcode()
+        cache.keep(key, pickle.dumps((compiled.fndesc.mangled_name, result, bitcode)))
 
 
 def _is_plain(kind: Any) -> bool:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tabletop_balance.simulate.native.jit import compile_native, step
 from tabletop_balance.simulate.native.versions import is_tuned
 from tests.helpers import python, write
 
@@ -87,3 +88,15 @@ SHARED_HELPER = """
 def test_a_users_own_numba_code_never_gets_a_kernels_copy_of_a_function():
     """That copy may have a constant in place of an argument."""
     assert python(SHARED_HELPER).split() == ["26", "39"]
+
+
+@pytest.mark.skipif(not is_tuned(), reason="only our own pipeline has pieces")
+def test_a_piece_holds_no_copy_of_its_callees_and_a_kernel_gets_them_all():
+    """Two of them reach the last by different ways."""
+    last = step(lambda number: number + 1)
+    middle = step(lambda number: last(number) * 2)
+    first = step(lambda number: last(number) + middle(number))
+    assert compile_native(lambda number: first(number)).ctypes(4) == 15
+    (compiled,) = first.overloads.values()
+    defined = [each.name for each in compiled.library._final_module.functions if not each.is_declaration]
+    assert defined == [compiled.fndesc.mangled_name]
