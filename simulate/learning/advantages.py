@@ -11,6 +11,7 @@ from tabletop_balance.simulate.learning.layout import TRACE
 from tabletop_balance.simulate.learning.network import floats_at, steps_at
 from tabletop_balance.simulate.native.jit import inline
 from tabletop_balance.simulate.native.memory import array_at
+from tabletop_balance.simulate.native.rows import root
 
 _LEAST_SURPRISE = 0.02
 _LEAST_WEIGHT, _MOST_WEIGHT = 0.2, 1.5
@@ -46,4 +47,4 @@ def find_advantages(memory: Any, lesson: Any) -> None:
             traces[step.game * players + seat].likelihood *= likelihood
         own.outlook, own.likelihood = step.expected + lesson.foresight * likelihood * step.advantage, 1.0
         squares += likelihood * step.advantage * step.advantage
-    lesson.surprise = max(math.sqrt(squares / memory.step_count), _LEAST_SURPRISE)
+    lesson.surprise = max(root(squares / memory.step_count), _LEAST_SURPRISE)

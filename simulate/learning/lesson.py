@@ -4,7 +4,6 @@ Each decision is used once, with the working that play left behind, since fresh 
 through the network.
 """
 
-import math
 from typing import Any
 
 import numpy as np
@@ -67,7 +66,7 @@ def _share_among_alike(first_row: int, lesson: Any) -> None:
 def _adam(folded: int, lesson: Any, per_decision: float) -> None:
     """One step, at each row's own pace and decay. It also moves the running average, and clears the gradient."""
     lesson.unsettled *= _SQUARES
-    weights, full_rate = lesson.weights, lesson.rate * math.sqrt(1 - lesson.unsettled)
+    weights, full_rate = lesson.weights, lesson.rate * rows.root(1 - lesson.unsettled)
     for row in range(lesson.rows):
         rate = full_rate * floats_at(lesson.pace)[row]
         slope = rows.times_plus(rows.load(lesson.gradient, row), per_decision, _TRICKLE)

@@ -138,6 +138,16 @@ def lowest_bit(_typing: Any, _bits: Any) -> Any:
 
 
 @intrinsic
+def root(_typing: Any, _number: Any) -> Any:
+    """With `math.sqrt`, cached code could not be loaded without Numba."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.call(builder.module.declare_intrinsic("llvm.sqrt", [ir.DoubleType()]), arguments)
+
+    return types.float64(types.float64), generate
+
+
+@intrinsic
 def nearest_whole(_typing: Any, _number: Any) -> Any:
     """Of a float below 2**22. Any other gives some number outside that range, where a cast would be undefined."""
 

@@ -31,6 +31,17 @@ def test_a_second_run_compiles_nothing(flags):
     assert stored_bytes("run") == first
 
 
+def test_the_learners_cached_code_loads_without_the_compiler():
+    code = """
+        import sys
+        from tabletop_balance.simulate.learning import memory, optimiser
+        memory.compiled_choice(), optimiser.compiled_lesson()
+        print("numba" in sys.modules)
+    """
+    python(code)
+    assert python(code).split() == ["False"]
+
+
 def test_cached_code_that_needs_the_c_librarys_mathematics_has_it_bound_by_numba():
     write(
         "coin.py",
