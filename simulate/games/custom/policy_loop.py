@@ -25,21 +25,23 @@ def picker(policy: Policy, decision: Decision) -> Callable[[Any, Any, int], int]
 
     @inline
     def pick(in_play: Any, view: Any, parameters: int) -> int:
-        allowed, total, usable = in_play.allowed, 0.0, True
+        allowed, total, wanted, last_wanted = in_play.allowed, 0.0, 0, 0
         for option in range(options):
             weight = ask(view, option, parameters) if allowed >> option & 1 else 0.0
-            usable &= (weight >= 0) & (weight <= LARGEST_WEIGHT)
+            if not 0 <= weight <= LARGEST_WEIGHT:
+                return -1
             total += weight
+            wanted, last_wanted = wanted + (weight > 0), max(last_wanted, option * (weight > 0))
             in_play.edges[option] = total
-        if not usable:
-            return -1
+        word, chosen = rng.word(in_play), 0
+        if wanted == 1:
+            return last_wanted
         if total == 0:
             in_play.all_zero = 1
             for option in range(options):
                 total += allowed >> option & 1
                 in_play.edges[option] = total
         # In whole numbers, so that the game's branch on the answer, often mispredicted, is settled sooner.
-        word, chosen = rng.word(in_play), 0
         for option in range(options - 1):
             chosen += word >= int(in_play.edges[option] / total * WORD_VALUES)
         return chosen
