@@ -36,7 +36,7 @@ _DEFINITION, _WIDEST = re.compile(r"^(define .*\)[^)]*) \{$", re.MULTILINE), r'\
 class Piece(JITCodeLibrary):  # type: ignore[misc]
     """Code that is only ever linked into a native function, so it is neither optimised nor made callable.
 
-    It holds no copy of its callees. With a copy at each level of calls, long rules took a gigabyte to compile.
+    It holds no copy of its callees: one at each level of calls would double the memory to compile long rules.
     """
 
     _callees: Sequence[Any] = ()
