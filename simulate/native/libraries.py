@@ -51,8 +51,9 @@ class Piece(JITCodeLibrary):  # type: ignore[misc]
         return any(each._dynamic_globals for each in _callers_first(self))
 
     def _get_module_for_linking(self) -> Any:
-        whole = self._final_module.clone()
-        for each in _callers_first(self)[1:]:  # A function is linked only if something already asks for it.
+        first, *callees = _callers_first(self)
+        whole = first._final_module.clone()
+        for each in callees:  # A function is linked only if something already asks for it.
             own = each._final_module if isinstance(each, Piece) else each._get_module_for_linking()
             whole.link_in(own, preserve=True)
         return whole
@@ -139,6 +140,7 @@ def _callers_first(piece: Piece) -> list[Any]:
                 visit(callee)
         reached[library] = None
 
+    piece._ensure_finalized()  # Only then does it know its callees.
     visit(piece)
     return list(reversed(reached))
 

@@ -72,6 +72,13 @@ def test_numbas_kept_functions_are_told_apart_by_their_types_and_still_serve_a_u
         assert python(ARRAYS, BALANCE_CACHE_DIR=str(tmp_path / "cache")).split() == [str(float(expected)), "6"]
 
 
+def test_a_kept_function_of_numbas_comes_with_those_that_it_calls(tmp_path):
+    for top in (6, 7):
+        fixed = f"np.array([1, {top}]).ravel()[1]"
+        write("pick.py", "\n    import numpy as np" + GAME.format(**FIRST | {"fixed": fixed}))
+        assert python(SWEEP, BALANCE_CACHE_DIR=str(tmp_path / "cache")).split()[1] == str(top)
+
+
 SHARED_HELPER = """
     import numba
     from tabletop_balance.simulate.native.jit import compile_native
