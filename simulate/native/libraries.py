@@ -14,6 +14,7 @@ from typing import Any
 import llvmlite.binding as llvm
 from numba.core.codegen import JITCodeLibrary
 
+from tabletop_balance.simulate.native import references
 from tabletop_balance.simulate.native.narrowing import narrow
 from tabletop_balance.simulate.native.overflow import spell_out_overflow
 
@@ -26,8 +27,6 @@ _FLATTENING = (
     ("phi-node-folding-threshold", 2, 100),
     ("two-entry-phi-node-folding-threshold", 4, 100),
 )
-_FREEING = {"NRT_incref", "NRT_decref", "NRT_MemInfo_call_dtor", "NRT_Free"}
-_COUNTING = re.compile(r"^ +(?:tail )?call void @NRT_(?:in|de)cref\(.*$", re.MULTILINE)
 
 # Left alone, LLVM keeps to half of a 512-bit register on Intel's processors.
 _DEFINITION, _WIDEST = re.compile(r"^(define .*\)[^)]*) \{$", re.MULTILINE), r'\1 "prefer-vector-width"="512" {'
@@ -109,11 +108,13 @@ class Kernel(JITCodeLibrary):  # type: ignore[misc]
                 # Numba's linker would hand even an internal one, as we specialise it, to a user's own compiled code.
                 function.linkage = "private"
         _run_passes(self, "global_dead_code_eliminate")
-        needs = {each.name for each in self._final_module.functions if each.name.startswith("NRT_")}
-        if needs and needs <= _FREEING:  # Code that allocates nothing has no references to count.
-            self._final_module: Any = llvm.parse_assembly(_COUNTING.sub("", str(self._final_module)))
+        if references.has_nothing_to_count(self._final_module):
+            self._final_module: Any = references.uncounted(self._final_module)
         with _options(_NO_PARTIAL_UNROLLING):
             super()._optimize_final_module()
+        if references.counts(self._final_module):  # Only now, since Numba prunes the counting that it recognises.
+            self._final_module = references.plainly_counted(self._final_module)
+            _run_passes(self, "always_inliner instruction_combine simplify_cfg global_dead_code_eliminate")
         _run_passes(self, "ipsccp strip_dead_prototype")  # For errors that were only now found never to happen.
 
 
