@@ -1,5 +1,6 @@
 """What must hold for any game. A new way of ending adds a line to ENDINGS."""
 
+import gc
 import re
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance.simulate import ending, tallies
+from tabletop_balance.simulate.games.common import Seating
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.tallies import MEASURE, OUTCOMES, TEAM_OUTCOMES, TEAM_WINS
 from tests import every
@@ -131,6 +133,27 @@ def test_the_game_told_is_the_game_tallied(settings):
             last_line, one_game = match.replay(number)[-1], match.play(number, 1)
             assert ("unfinished" in last_line) == (not finished(one_game))
             assert not finished(one_game) or ending_of(table).tells(last_line, one_game, table), (number, last_line)
+
+
+def test_a_match_is_freed_without_the_collector(settings):
+    """The command seldom collects, and a match may hold megabytes of weights."""
+
+    def is_seated(table):
+        return any(type(each) is Seating and each._setting is table for each in gc.get_objects())
+
+    for table in settings:
+        table.prepare(SEED).replay(0)  # Compiling leaves cycles of its own.
+        gc.collect()
+        gc.disable()
+        try:
+            match = table.prepare(SEED)
+            match.play(0, 1)
+            match.replay(0)
+            assert is_seated(table)
+            del match
+            assert not is_seated(table)
+        finally:
+            gc.enable()
 
 
 def test_a_stored_run_is_the_run_played_on_any_number_of_threads(name, settings):

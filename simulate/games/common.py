@@ -43,7 +43,7 @@ class Seating:
         """`compiled` wraps a policy in the game's own loop over a decision's options."""
         self._setting, self._compiled = setting, compiled
         self._bound = setting.bound_policies()
-        self._bound |= {each: _bind_learned(each, setting) for each in self._bound if each.learned}
+        self._bound |= _bind_learned(self._bound, setting)
         self.pupils = [each for each in self._bound.values() if each.policy.learned and not each.memory]
 
     def seat_pupil(self, memory: int) -> None:
@@ -90,13 +90,19 @@ class Seating:
         return BalanceError(f"{error} It was {moment}.")
 
 
-def _bind_learned(policy: Policy, setting: Setting) -> BoundPolicy:
-    """Its first word is the address of its memory. Two more are the game's to use."""
+def _bind_learned(policies: Iterable[Policy], setting: Setting) -> dict[Policy, BoundPolicy]:
+    """The first word of each is the address of its player's memory. Two more are the game's to use."""
+    members = {each: each.learned.member for each in policies if each.learned}
+    if not members:
+        return {}
     from tabletop_balance.simulate.learning.memory import Memory
 
-    member = policy.learned and policy.learned.member
-    memory = Memory(member, setting.bars) if member else None
-    return BoundPolicy(policy, np.array([memory.address if memory else 0, 0, 0], np.int64), (), memory)
+    memories = {member: Memory(member, setting.bars) for member in set(members.values()) if member}
+    bound = {}
+    for policy, member in members.items():
+        memory = memories[member] if member else None
+        bound[policy] = BoundPolicy(policy, np.array([memory.address if memory else 0, 0, 0], np.int64), (), memory)
+    return bound
 
 
 def new_state(layout: np.dtype[np.void], like: Record | None = None) -> Record:

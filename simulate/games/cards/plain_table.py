@@ -26,10 +26,14 @@ class CardTable(Table):
     def __init__(self, memory: PileMemory, *arguments: Any, explaining: bool = False) -> None:
         super().__init__(*arguments, explaining=explaining)
         self._memory, self._box, self._state = memory, self._design.box, memory.plain()
-        self._luck = SimpleNamespace(below=self._below)
         self._last_move: tuple[str, int, list[int]] = "", 0, []  # Its words, its line in the story and its cards.
         if self._box.piles:
             piles.begin(self._state, self._stream.word())
+
+    @property
+    def _luck(self) -> SimpleNamespace:
+        """Made each time, since a cycle would keep the players' weights until the collector ran."""
+        return SimpleNamespace(below=self._below)
 
     def fill(self, pile: Pile, only: Numbers | None = None) -> None:
         """Puts in every copy that the sheet has for this table, or `only` of the cards for which that is true."""
