@@ -6,7 +6,7 @@ from tabletop_balance.reports.documents.tuning import Finalist, Outcome
 from tabletop_balance.reports.sections import worth
 from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.results.worth import corrected_name
+from tabletop_balance.simulate.spreadsheets.writer import repriced_name
 
 
 def document(outcome: Outcome) -> Document:
@@ -29,7 +29,8 @@ def _advice(before: Finalist, after: Finalist) -> str:
     prices = listing(
         f"{rows[cell].name} at {price} (it is {rows[cell].price})" for cell, price in after.changes.items()
     )
-    files = listing(dict.fromkeys(corrected_name(rows[cell].sheet) for cell in after.changes))
+    sheets, rules = dict.fromkeys(rows[cell].sheet for cell in after.changes), before.run.results[0].setting.rules
+    files = listing(repriced_name(sheet, rules[sheet]) for sheet in sheets)
     left = " That does not mend every card." if after.miss.failed else ""
     return f"Price {prices}, as in {files}.{left}"
 

@@ -95,14 +95,19 @@ class CardSheet:
         """`cells` are as `read_cell` gives them."""
         if not cells or "problem" in value:
             return value
-        new = FileValue(copy.deepcopy(dict(value)), getattr(value, "summary", ""))
+        new = copy.deepcopy(dict(value))
         for key, cell in cells.items():
             typed, _, column = key.partition(".")[2].rpartition(".")
             try:
                 _edit(new, find_name(typed, card_names(new["content"]), "card"), column, cell)
             except BalanceError as error:
                 raise BalanceError(f"{key}, in {value['file']}: {error}") from None
-        return new
+        if not isinstance(value, FileValue):
+            return new
+        whole = new["whole"]
+        changed = value.changed(new, [whole["headings"], *(whole["rows"][line] for line in whole["lines"])])
+        changed.places = whole["places"]
+        return changed
 
     def _value(self, column: str, text: str) -> Any:
         if column == COPIES:
@@ -130,7 +135,7 @@ class CardSheet:
             "lines": [line for line, row in enumerate(table.rows) if row.number in found],
         }
         value = FileValue({"file": label, "content": content, "whole": whole}, _summary(table, places, content))
-        return value.read_from([table.header, *(row for row in table.rows if row.number in found)], places)
+        return value.read_from(table, (row for row in table.rows if row.number in found), places)
 
     def _rows(self, table: Sheet, places: Mapping[str, int]) -> Iterator[tuple[int, Card]]:
         is_least = PLAYERS in places and plain(table.header.cells[places[PLAYERS]]) in LEAST_PLAYERS

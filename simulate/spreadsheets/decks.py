@@ -108,7 +108,7 @@ def read_cards(
 ) -> FileValue:
     """`places` has each column's position by its name. Equal cards are joined, and their copies added up."""
     cards: dict[tuple[object, ...], Card] = {}
-    total, rows = 0, [table.header]
+    total, rows = 0, []
     for line in card_lines(table, places, never_blank):
         if not line.text("name"):
             raise line.error("name", "it is empty. Name the card, or delete the row.")
@@ -127,4 +127,4 @@ def read_cards(
     copies_from = f'copies from "{table.header.cells[places["qty"]]}"' if "qty" in places else "one a row"
     found = f"{total:,} card{'s' if total > 1 else ''} ({len(cards)} different, {copies_from})"
     value = FileValue({"file": label, "content": list(cards.values())}, table.summary(found, places.values()))
-    return value.read_from(rows, places)
+    return value.read_from(table, rows, places)

@@ -1,18 +1,24 @@
 """The cells of a sheet as text, and how a CSV or TSV file becomes them."""
 
 import csv
+import functools
 import io
 import itertools
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
 from tabletop_balance.simulate.errors import BalanceError
 
 SEPARATORS = ",;\t|"
-_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\u200b\u2060\ufeff\x00-\x08\x0e-\x1f\x7f]")
+INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\u200b\u2060\ufeff\x00-\x08\x0e-\x1f\x7f]")
+
+NOT_CALCULATED = "its formula has no stored value. Open the file in a spreadsheet, recalculate, and save it."
 
 Grid = list[list[str]]
+Place = tuple[int, int]  # Row and column, from 0.
+Typed = str | int | float | bool  # A cell of a workbook.
 
 
 class Shared(str):
@@ -31,14 +37,40 @@ class Unreadable(str):
         return cell
 
 
+@dataclass
+class Marks:
+    """What the values of a tab leave out."""
+
+    faults: dict[Place, str] = field(default_factory=dict)
+    merges: list[tuple[Place, Place]] = field(default_factory=list)
+    hidden: list[int] = field(default_factory=list)  # Rows.
+
+
+def error_cell(shown: str) -> Unreadable:
+    return Unreadable.because(f"it holds the error {shown}. Mend its formula, or write the value.", shown)
+
+
 def visible(text: str) -> str:
     if text.isascii() and text.isprintable():
         return text
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return unicodedata.normalize("NFC", INVISIBLE.sub("", text))
 
 
 def column_letters(place: int) -> str:
     return (column_letters(place // 26 - 1) if place >= 26 else "") + chr(ord("A") + place % 26)
+
+
+def column_of(letters: str) -> int:
+    return functools.reduce(lambda total, letter: total * 26 + ord(letter) - ord("A") + 1, letters, 0) - 1
+
+
+def place_of(address: str) -> Place:
+    letters = address.rstrip("0123456789")
+    return int(address[len(letters) :]) - 1, column_of(letters.upper())
+
+
+def address_of(place: Place) -> str:
+    return f"{column_letters(place[1])}{place[0] + 1}"
 
 
 def _records(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:

@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,8 +11,8 @@ from tabletop_balance.simulate.errors import BalanceError, find_name, fold, list
 from tabletop_balance.simulate.files import restore_text
 from tabletop_balance.simulate.spreadsheets import grid as grids
 from tabletop_balance.simulate.spreadsheets.encoding import decode
-from tabletop_balance.simulate.spreadsheets.grid import Grid, Unreadable, column_letters
-from tabletop_balance.simulate.spreadsheets.workbook import Workbook, error_cell, is_workbook
+from tabletop_balance.simulate.spreadsheets.grid import Grid, Unreadable, column_letters, error_cell
+from tabletop_balance.simulate.spreadsheets.workbook import Workbook, is_workbook
 
 _HEADER_WITHIN = 50
 _MOST_NAMED = 12
@@ -31,19 +31,41 @@ class Row(NamedTuple):
     cells: list[str]
 
 
+@dataclass(frozen=True)
+class Original:
+    """A designer's file, and where its cards are. `writer.write_back` changes a copy of it."""
+
+    name: str
+    content: bytes
+    tab: str | None
+    separator: str
+    rows: list[int]  # Of the header and of each card, from 0.
+    cells: list[list[str]]  # Of those rows, with every column.
+
+
 class FileValue(dict[str, Any]):
     """A setting's value that was just read from a file. Its attributes are for showing, and are not stored."""
 
     def __init__(self, value: Mapping[str, Any], summary: str = "") -> None:
         super().__init__(value)
         self.summary = summary
-        self.cells: list[list[str]] = []  # The header and the cards' rows, with every column.
+        self.original: Original | None = None
+        self.cells: list[list[str]] = []  # Like the original's, with any changes made since.
         self.places: dict[str, int] = {}  # The columns that were read, by the game's names for them.
 
-    def read_from(self, rows: Iterable[Row], places: Mapping[str, int]) -> "FileValue":
-        """`rows` start with the header."""
-        self.cells, self.places = [[restore_text(str(cell)) for cell in row.cells] for row in rows], dict(places)
+    def read_from(self, table: "Sheet", cards: Iterable[Row], places: Mapping[str, int]) -> "FileValue":
+        rows = [table.header, *cards]
+        cells = [[restore_text(str(cell)) for cell in row.cells] for row in rows]
+        lines = [row.number - 1 for row in rows]
+        self.original = Original(table.file, table.content, table.tab, table.separator, lines, cells)
+        self.cells, self.places = cells, dict(places)
         return self
+
+    def changed(self, value: Mapping[str, Any], cells: list[list[str]]) -> "FileValue":
+        """Another value, which is the same file with other `cells`."""
+        new = FileValue(value)
+        vars(new).update(vars(self), cells=cells)
+        return new
 
 
 @dataclass(frozen=True)
@@ -52,6 +74,8 @@ class Sheet:
     tab: str | None
     header: Row
     rows: list[Row]  # Each as long as the header.
+    content: bytes = b""  # The whole file.
+    separator: str = ""  # If it is text.
 
     @property
     def source(self) -> str:
@@ -112,7 +136,7 @@ def read_table(
             tab = _choose_tab(book, label, fit, usual_tabs, noun)
         else:
             tab = find_name(tab, [*book.shown, *book.hidden], f"sheet of {label}")
-        grid = book.grid(tab)
+        grid, separator = book.grid(tab), ""
     else:
         text, tab = grids.visible(decode(content, Path(label))), None
         separators = [each for each in grids.SEPARATORS if each == "," or each in text]
@@ -120,7 +144,7 @@ def read_table(
         grid = grids.delimited(text, separator, label)
     if not any(map(any, grid)):
         raise BalanceError(f"{_source(label, tab)} is empty. Write a row of headings, and the {noun} under it.")
-    return _table(grid, _header(grid, fit)[1], label, tab)
+    return replace(_table(grid, _header(grid, fit)[1], label, tab), content=content, separator=separator)
 
 
 def tab_names(path: Path, label: str, *, noun: str = "sheet", megabytes: int = 5) -> list[str]:

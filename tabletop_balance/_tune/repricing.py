@@ -1,10 +1,8 @@
 """`tune --target cards` for a game with a sheet: value the cards, change the prices, and value them again."""
 
 import dataclasses
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Any
 
 from tabletop_balance._runs import runner, training, worth
@@ -18,15 +16,14 @@ from tabletop_balance._tune.proposal import STUDY_FILE
 from tabletop_balance.reports.documents.tuning import Finalist, Outcome
 from tabletop_balance.simulate.engine.scheduler import Pool
 from tabletop_balance.simulate.errors import BalanceError, fold
-from tabletop_balance.simulate.files import csv_bytes
 from tabletop_balance.simulate.plugins.policy import LEARNED
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.results.frames import Frame
 from tabletop_balance.simulate.results.run import Run
 from tabletop_balance.simulate.results.statistics import UNDECIDED
 from tabletop_balance.simulate.results.targets import CARDS, Miss, Target
-from tabletop_balance.simulate.results.worth import corrected_name
 from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.spreadsheets.writer import file_of, repriced_name
 from tabletop_balance.simulate.worth.subjects import box_of
 
 _MOST_ROUNDS, _GAMES = 3, 40_000
@@ -40,21 +37,12 @@ class Repricing:
     sheets: Mapping[str, Any]  # Those that changed, by setting.
 
     def files(self) -> dict[str, bytes]:
-        names = {name: corrected_name(name) for name in self.sheets}
+        names = {name: repriced_name(name, value) for name, value in self.sheets.items()}
         moved = self.study.in_full()
         # A cell that the designer set is in the corrected sheet, and must not undo a new price.
         kept = {key: value for key, value in moved.set.items() if fold(key.partition(".")[0]) not in map(fold, names)}
         study = study_text(dataclasses.replace(moved, set=kept | names), "The proposal of `balance tune`.")
-        wholes = {names[name]: value["whole"] for name, value in self.sheets.items()}
-        return {STUDY_FILE: study.encode()} | {
-            file: csv_bytes(whole["headings"], [list(map(_as_typed, row)) for row in whole["rows"]])
-            for file, whole in wholes.items()
-        }
-
-
-def _as_typed(cell: str) -> object:
-    """A negative number must not be guarded as if it were a formula."""
-    return Decimal(cell) if re.fullmatch(r"-(0|[1-9][0-9]*)(\.[0-9]{1,6})?", cell) else cell
+        return {STUDY_FILE: study.encode()} | {names[name]: file_of(value) for name, value in self.sheets.items()}
 
 
 def is_repricing(asked: Study) -> bool:
@@ -83,7 +71,8 @@ class Repricer:
 
     @property
     def writes(self) -> list[str]:
-        return ["candidates.csv", "changes.csv", STUDY_FILE, *map(corrected_name, self._sheets)]
+        sheets = (repriced_name(name, self._setting.rules[name]) for name in self._sheets)
+        return ["candidates.csv", "changes.csv", STUDY_FILE, *sheets]
 
     def propose(self, pool: Pool, shown: Display, folder: Folder | None, *, resume: bool) -> Repricing:
         manifest = runner.describe(self._asked, [self._setting], "tune")

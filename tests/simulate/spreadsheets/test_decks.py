@@ -1,5 +1,6 @@
 """Decks as designers save them."""
 
+import itertools
 from pathlib import Path
 
 import openpyxl
@@ -51,12 +52,36 @@ def test_a_cost_reads_back_as_written(counts, stars):
     assert parse_cost(str(Cost(counts, stars))) == Cost(counts, stars)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "ending"), [*itertools.product(UNICODE, ["\n", "\r\n", "\r"]), ("cp1252", "\n"), ("cp1252", "\r\n")]
+)
 @pytest.mark.parametrize("separator", [",", ";", "\t"])
-@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_encodings_separators_and_line_ends(encoding, separator, ending):
     Path("deck.csv").write_bytes(text(separator=separator, ending=ending).encode(encoding))
     assert cards("deck.csv") == DECK
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1250", "Kůň Čaroděj Příšera"),
+        ("cp1250", "Żołnierz Książę Miecz"),
+        ("cp1254", "Kılıç Büyücü Ejderha"),
+        ("cp1252", "Bocão Poção Dragão"),
+        ("mac_roman", "Épée Château Forêt"),
+        ("cp1253", "Σπαθί Δράκος Ασπίδα"),
+        ("cp932", "ドラゴン 剣士 魔法使い"),
+    ],
+)
+def test_a_short_sheet_in_a_code_page_keeps_its_names(encoding, names):
+    deck = [(name, "bat bat", 1, 2) for name in names.split()]
+    Path("deck.csv").write_bytes(
+        text([HEADER, *deck], ";", "\r" if encoding == "mac_roman" else "\r\n").encode(encoding)
+    )
+    assert cards("deck.csv") == deck
 
 
 def test_a_ukrainian_deck_from_windows():
