@@ -144,12 +144,12 @@ class Finding:
     """A candidate for page one. It must make sense to someone who has read nothing else."""
 
     question: str
-    answer: str  # One line, under the best play that we have.
+    answer: str  # One line, under the strongest play.
     changes: str = ""  # What changes that answer.
     picture: Dots | None = None  # One panel of a few short rows.
     advice: str = ""  # What to do.
     command: str = ""  # What to run next.
-    size: float = 0.0  # How much is shown to be wrong under the best play, in wins per 100.
+    size: float = 0.0  # How much is shown to be wrong under the strongest play, in wins per 100.
     risk: float = 0.0  # The same under any other play.
     target: str = ""  # What `tune` would aim at to mend it. A change that was tested for that becomes the advice.
     is_asked: bool = False  # Whether it keeps its place on page one, however small it is.

@@ -49,7 +49,7 @@ def shipped_tables(game: str) -> list[Setting]:
         values = dict(builder.read(key, value) for key, value in changes.items())
         setting, _ = builder.make(players, dict.fromkeys(builder.game.roles, LEARNED), values, printed={})
         smallest = None if players == shipment.first_size else first
-        return replace(setting, smallest=smallest, experiment="side study" if changes else None)
+        return replace(setting, smallest=smallest)
 
     return [
         *(table(players, {}) for players in builder.game.table_sizes),

@@ -14,10 +14,11 @@ def document(run: Run) -> Document:
     record, found = result.record, [Habit.from_json(each) for each in run.manifest.habits]
     assert record
     strength, matters = Answer(*skill.strength([result])), Answer(*skill.matters(record))
+    ladder = [skill.ladder_chart(result, record)] if skill.has_ladder(record) else []
     sections: list[Section | None] = [
         Section("The training", [skill.curve_chart(result, record)]),
         Section("Its strength", [strength.verdict, skill.gains_chart(result, record)], [strength]),
-        Section("Skill", [matters.reading, skill.ladder_chart(result, record)], [matters]),
+        Section("Skill", [matters.reading, *ladder], [matters]),
         *(habits.section(result, habit, number) for number, habit in enumerate(found, 1)),
         difficulty.section([result]),
         fairness.teams([result]),

@@ -33,7 +33,7 @@ def document(run: Run, chapter_for: Callable[[GameRecord], tuple[Chapter, Playbo
         ]
         parts.append(Part(game.title, sections))
         whose = f"In {game.title}, the" if len(run.manifest.games) > 1 else "The"
-        plays.append(_best_play(results, playbook))
+        plays.append(_whose_play(results, playbook))
         play = f"The same goes for {game.title}." if plays[-2:-1] == plays[-1:] else f"{whose} {plays[-1]}"
         notes.append(joined(play, *(each.caveat for each in sections)))
     every = [(part.title, finding) for part in parts for finding in part.findings]
@@ -51,18 +51,18 @@ def _smallness(finding: Finding) -> tuple[float, float]:
     return -finding.size, -finding.risk
 
 
-def _best_play(results: Sequence[SettingResult], playbook: Playbook) -> str:
-    best = playbook.best(results)
+def _whose_play(results: Sequence[SettingResult], playbook: Playbook) -> str:
+    best = playbook.strongest(results)
     if not results[0].game.has_decisions:
         return "rules leave the players no choice."
     if len({each.setting.style for each in results}) == 1:
         return f"only play in this run is that of {playbook.players(best)}."
     if len(best) == len(results):
         return "answers cover every style of play in this run."
-    # A variant may have no use for the best style, or make it the same as a simpler one.
+    # A variant may have no use for the strongest style, or make it the same as a simpler one.
     fewest = min(len(each.game.changed_rules(each.setting.rules)) for each in best)
     usual = [each for each in best if len(each.game.changed_rules(each.setting.rules)) == fewest]
-    return f"answers go by the best play that we have: {playbook.players(usual)}."
+    return f"answers go by the strongest play in this run: {playbook.players(usual)}."
 
 
 def _unrepeated(section: Section, told: Sequence[Finding]) -> Section:

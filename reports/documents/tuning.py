@@ -8,7 +8,7 @@ from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Bullets, Code, Document, Part, Section, TextTable
 from tabletop_balance.reports.documents import comparison
 from tabletop_balance.reports.documents.sweep import names_in
-from tabletop_balance.reports.sections import difficulty, fairness, scores
+from tabletop_balance.reports.sections import claims, difficulty, fairness, learned_play, scores
 from tabletop_balance.reports.wording import counted, figure
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.results.comparison import pair_up, setting_changes
@@ -146,7 +146,9 @@ def _cure(undecided: Finalist) -> str:
     if blocked := [rate.result for rate in undecided.run.rates if rate.verdict == UNDECIDED and rate.is_blocked]:
         share = max(result.unfinished / result.games for result in blocked)
         return f"Up to {wording.hundredths(share)} games in 100 are unfinished: let more of them finish."
-    return "More --games may tell."
+    if stuck := [rate.result for rate in undecided.run.rates if rate.is_outplayed or rate.needs_effort]:
+        return learned_play.outplayed_note(stuck) or claims.more_effort(stuck)
+    return learned_play.outplayed_note(undecided.run.results) or "More --games may tell."
 
 
 def _gain(before: Run, after: Run, targets: Sequence[Target]) -> str:

@@ -10,7 +10,8 @@ from tabletop_balance.reports.escalpo.playbook import PLAYBOOK
 from tabletop_balance.reports.escalpo.zeca import ZECA
 from tabletop_balance.reports.sections import common, fairness
 from tabletop_balance.reports.sections.claims import joined
-from tabletop_balance.reports.sections.findings import LEAVE_IT, MOST_ROWS, Fairness, as_printed, lead_of, table_of
+from tabletop_balance.reports.sections.findings import LEAVE_IT, MOST_ROWS, Fairness, as_printed, lead_of
+from tabletop_balance.reports.sections.play import table_of
 from tabletop_balance.reports.sections.standings import is_unfair
 from tabletop_balance.reports.wording import counted, hundredths
 from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Rate, SettingResult
@@ -25,7 +26,7 @@ def about_zeca(results: Sequence[SettingResult]) -> Finding | None:
     telling = [rate.result for rate in question.rates(results) if zeca.is_telling(rate)] or results
     if not (found := question.finding(telling)):
         return None
-    best = PLAYBOOK.best(as_printed(telling))
+    best = PLAYBOOK.strongest(as_printed(telling))
     leads = question.gaps_by_style(question.rates([each for each in as_printed(telling) if each not in best]))
     if not found.target and (watch := [zeca.WATCH[habit] for rate in leads if (habit := zeca.habit_behind(rate))]):
         first = found.advice.partition(" At a real table")[0]
@@ -56,7 +57,7 @@ def _by_style(rates: Sequence[Rate], best: Sequence[SettingResult]) -> Dots | No
     shown.sort(key=lambda rate: (rate.result not in best, -rate.excess))
     is_one = sum(rate.result in best for rate in shown) == 1 < len(own)
     points = [
-        fairness.point(rate, "best play" if is_one and rate.result in best else PLAYBOOK.names(rate.result)[1])
+        fairness.point(rate, "strongest play" if is_one and rate.result in best else PLAYBOOK.names(rate.result)[1])
         for rate in shown[:MOST_ROWS]
     ]
     axis = f"Zeca's wins in 100, with {counted(lead.result.setting.players, 'player')}"
@@ -64,7 +65,7 @@ def _by_style(rates: Sequence[Rate], best: Sequence[SettingResult]) -> Dots | No
 
 
 def killer_seat(results: Sequence[SettingResult]) -> Finding | None:
-    best = PLAYBOOK.best(as_printed(results))
+    best = PLAYBOOK.strongest(as_printed(results))
     usual = common.typical(best)
     killer, survivor = (wording.figure(usual.measures[f"{role}_cubes"].value) for role in ("killer", "survivor"))
     role = (
@@ -89,10 +90,10 @@ def _is_it(rates: Sequence[Rate]) -> str:
 
 
 def _seats_beside(other: Rate, best: Sequence[Rate]) -> Dots | None:
-    """The first and the last killer, under the best play and under the style that parts them most."""
+    """The first and the last killer, under the strongest play and under the style that parts them most."""
     table, players = table_of(other.result), other.result.setting.players
     same = [rate.result for rate in best if table_of(rate.result) == table]
-    styles = [*((each, "best play") for each in same[:1]), (other.result, PLAYBOOK.names(other.result)[1])]
+    styles = [*((each, "strongest play") for each in same[:1]), (other.result, PLAYBOOK.names(other.result)[1])]
     points = [
         replace(fairness.point(result.rate(SEAT, seat), label), kind=kind)
         for seat, label in ((1, "First killer"), (players, "Last killer"))
@@ -106,7 +107,7 @@ def _seats_beside(other: Rate, best: Sequence[Rate]) -> Dots | None:
 def preferred(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Finding | None:
     if not (essential := [result for result in results if "preferred_cubes" in result.measures]):
         return None
-    result = common.typical(PLAYBOOK.best(as_printed(essential)))
+    result = common.typical(PLAYBOOK.strongest(as_printed(essential)))
     bonus, total = (wording.figure(result.measures[f"{kind}_cubes"].value, 1) for kind in ("preferred", "survivor"))
     answer = f"{bonus} of the {total} cubes that a survivor earns in a round, with {result.setting.players} players."
     same = [each for each in essential if each is not result and table_of(each) == table_of(result)]

@@ -29,7 +29,7 @@ def advised(finding: Finding, run: Run, results: Sequence[SettingResult], playbo
     """`results` are those of the finding's game."""
     if not finding.target:
         return finding
-    game, best = results[0].game, playbook.best(as_printed(results))
+    game, best = results[0].game, playbook.strongest(as_printed(results))
     trial = next((each for each in run.trials if (each.game, each.target) == (game.name, finding.target)), None)
     if not any(isinstance(option["default"], int) for option in game.options.values()):
         how = "Give the game a setting that could mend it, such as a head start, with settings={...}, and sweep again."

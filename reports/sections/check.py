@@ -2,15 +2,36 @@
 
 from typing import Literal
 
-from tabletop_balance.reports.sections import claims, difficulty, scores, standings
+from tabletop_balance.reports.sections import claims, difficulty, scores, standings, tags
 from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.results.run import TABLE, Run
 from tabletop_balance.simulate.results.statistics import UNDECIDED
+from tabletop_balance.simulate.results.tags import tags_of
+from tabletop_balance.simulate.results.targets import CARDS
+
+Outcome = Literal["passed", "failed", "undecided"]
+_MOST_TAGS = 3
 
 
-def outcome_of(run: Run) -> tuple[Literal["passed", "failed", "undecided"], str]:
-    """The outcome, and why."""
+def outcome_of(run: Run) -> tuple[Outcome, str]:
+    """The outcome, why, and what it leaves out."""
+    outcome, reason = _judged(run)
+    return outcome, claims.joined(reason, _unjudged(run))
+
+
+def _unjudged(run: Run) -> str:
+    clear = [f'"{name}"' for name in tags.standing_out(run.results)[:_MOST_TAGS]]
+    tagged = f"tags, of which {listing(clear)} clearly {'goes' if len(clear) == 1 else 'go'} with winning or losing"
+    left_out = {
+        "cards and options": run.worth or any(CARDS in result.setting.tables for result in run.results),
+        tagged if clear else "tags": any(map(tags_of, run.results)),
+    }
+    names = [name for name, is_there in left_out.items() if is_there]
+    return f"It did not judge the {', nor the '.join(names)}." if names else ""
+
+
+def _judged(run: Run) -> tuple[Outcome, str]:
     tables, shares = standings.rates_by(run.results, TABLE), [rate for rate in run.rates if rate.by != TABLE]
     edges = [edge.verdict for _, _, edge in scores.edges(run.results)]
     uneven = sum(verdict in standings.UNFAIR for verdict in edges)

@@ -48,7 +48,7 @@ def subject(group: Group) -> str:
 def told_in_order(
     results: Sequence[SettingResult], answer: Callable[[Sequence[SettingResult]], str], by: str, name: str = ""
 ) -> str:
-    """An answer about the rows of kind `by`, or one of them: learned play before other play, and the box first."""
+    """An answer about the rows of kind `by`, or one of them: the strongest play first, and the box first."""
     return learned_play.leading(results, lambda some: printed_first(some, answer), learned_play.verdicts_by(by, name))
 
 
@@ -103,9 +103,18 @@ def _verdict_on_game(rates: Sequence[Rate], everyone: str) -> str:
     if undecided := [rate for rate in rates if rate.verdict == UNDECIDED]:
         if all(rate.is_blocked for rate in undecided):
             return undecided_note(rates)
+        if any(rate.is_outplayed for rate in undecided):
+            return joined(as_played(rates), undecided_note([rate for rate in rates if not rate.is_outplayed]))
         is_known = furthest.high - furthest.low < _WIDEST_QUOTED
         return joined("Too close to call.", gap * is_known, undecided_note(rates))
     return f"{everyone} is fair, to within {wording.margin_of(furthest.result)}. {gap}"
+
+
+def as_played(rates: Sequence[Rate]) -> str:
+    """Where better players were found: the widest gap, as true of the players who were not."""
+    known = [rate for rate in rates if rate.is_outplayed]
+    furthest = max(known, key=lambda rate: (round(abs(rate.excess), 6), rate.excess))
+    return f"Undecided. Among players of this strength, {who(furthest)} {wins(furthest, rates)}."
 
 
 def _claims(rates: Sequence[Rate], among: Sequence[Rate]) -> str:
@@ -166,22 +175,26 @@ def undecided_note(rates: Sequence[Rate]) -> str:
     undecided = [rate for rate in rates if rate.verdict == UNDECIDED]
     blocked = [rate for rate in undecided if rate.is_blocked]
     unsettled = [rate for rate in undecided if rate.needs_effort]
-    waiting = [rate for rate in undecided if rate.games and not rate.is_blocked and not rate.needs_effort]
+    outplayed = [rate for rate in undecided if rate.is_outplayed and not rate.is_blocked]
+    waiting = [
+        rate for rate in undecided if rate.games and not (rate.is_blocked or rate.needs_effort or rate.is_outplayed)
+    ]
     notes = []
     if blocked:
         notes.append(
             f"{counted(len(blocked), 'win rate is', 'win rates are')} undecided because the unfinished games could "
             "change the verdict. More games will not help: more of them must finish."
         )
-    if unsettled:
-        how_many = counted(len(unsettled), "win rate is", "win rates are")
-        notes.append(f"{how_many} undecided because the trainings differ. {more_effort(results_of(unsettled))}")
+    for some, cause in ((unsettled, "the trainings differ"), (outplayed, "the learned player can be outplayed")):
+        if some:
+            notes.append(f"{counted(len(some), 'win rate is', 'win rates are')} undecided because {cause}.")
+    if unsettled or outplayed:
+        notes.append(more_effort(results_of([*unsettled, *outplayed])))
     return joined(*notes, _games_note(waiting, "more " if notes else ""))
 
 
 def more_effort(results: Sequence[SettingResult]) -> str:
-    effort = max((result.record.effort for result in results if result.record), default=1)
-    return f"More effort would help, not more games: try learned:effort={4 * effort:g}."
+    return f"More effort would help, not more games: try {learned_play.more_effort(results)}."
 
 
 def _games_note(waiting: Sequence[Rate], more: str = "") -> str:

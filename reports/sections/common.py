@@ -32,7 +32,7 @@ def chapter(results: Sequence[SettingResult], _experiments: Sequence[SettingResu
         usual.solo(results, playbook),
         usual.solo_characters(results, playbook),
         usual.what_ifs(whatifs.section(results)),
-        usual.tagged(tags.section(results)),
+        usual.tagged(tags.section(results), results),
         *(build(results) for build in (scores.spread, scores.pace, measures.section)),
     ]
 
@@ -63,7 +63,7 @@ def by_table_size(results: Sequence[SettingResult], measure: str, scale: float =
 
 
 def typical(results: Sequence[SettingResult], *styles: str) -> SettingResult:
-    """The table to quote: learned, or else played by the first of `styles` there; nearest to four and the box."""
+    """The table to quote: the strongest play, or else by the first of `styles` there; nearest to four and the box."""
 
     def distance(result: SettingResult) -> tuple[int, int, int]:
         players = " ".join(player["identity"] for player in result.setting.strategies.values())

@@ -40,7 +40,7 @@ def _how_hard(results: Sequence[SettingResult]) -> str:
 
 
 def in_short(results: Sequence[SettingResult]) -> str:
-    """For the best play, whose style may differ by table size."""
+    """For the strongest play, whose style may differ by table size."""
     rates = rates_by(results, TABLE)
     is_one_track = len({wording.describe(each, without=["players", "style"]) for each in results}) == 1
     if is_one_track and len({each.setting.players for each in results}) == len(results) and rates[0].games:
@@ -86,6 +86,8 @@ def _sizes(rates: Sequence[Rate]) -> str:
 
 def _wins(rate: Rate) -> str:
     """A range for what is mostly luck, and a decimal near the target's edges."""
+    if rate.result.slack:  # The range is of better play, and the figure is true of these players.
+        return hundredths(rate.value, 0)
     if wording.doubt(rate):
         return wording.interval(rate, digits=0)
     return hundredths(rate.value, 1 if abs(abs(rate.excess) - rate.margin) < 0.01 else 0)

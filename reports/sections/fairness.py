@@ -121,6 +121,8 @@ def finding(rates: Sequence[Rate], everyone: str) -> str:
     fair, is_blocked = sum(rate.verdict == FAIR for rate in rates), any(rate.is_blocked for rate in rates)
     if 0 < fair < len(rates):
         return f"Fair in {fair:,} of {len(rates):,} win rates, and otherwise undecided"
+    if not fair and any(rate.is_outplayed for rate in rates):
+        return "Undecided: the learned player can be outplayed"
     if not fair and any(rate.needs_effort for rate in rates):
         return "The trainings differ too much to tell who is fair"
     return f"{everyone} is fair" if fair else f"Too few games {'finish ' if is_blocked else ''}to tell who is fair"

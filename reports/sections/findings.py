@@ -1,4 +1,4 @@
-"""Page one's findings on win rates: the answer under the best play, what changes it, and a picture."""
+"""Page one's findings on win rates: the answer under the strongest play, what changes it, and a picture."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -7,16 +7,18 @@ from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Dots, Finding, Panel, Section
 from tabletop_balance.reports.sections import claims, fairness, learned_play, standings
 from tabletop_balance.reports.sections.claims import joined
-from tabletop_balance.reports.sections.play import Playbook
+from tabletop_balance.reports.sections.play import Playbook, table_of
 from tabletop_balance.reports.sections.standings import is_unfair, rates_by, results_of
 from tabletop_balance.reports.wording import counted, hundredths
 from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.learning.exploitability import exploiter
 from tabletop_balance.simulate.results.run import SEAT, TABLE, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import FAIR, UNDECIDED
+from tabletop_balance.simulate.results.tags import tags_of
 from tabletop_balance.simulate.results.targets import FAIRNESS
 
 LEAVE_IT = "Leave it."
-COMMON = "Do not count on the best play: most other styles agree on a gap."
+COMMON = "Do not count on the strongest play: most other styles agree on a gap."
 MOST_ROWS = 6
 _MOST_STYLES = 2
 _GAINS = {TABLE: 1, SEAT: 4}  # How many times larger a loss must be to lead.
@@ -49,8 +51,19 @@ def lead_of(rates: Sequence[Rate]) -> Rate:
     return max(unfair, key=lambda rate: abs(rate.excess) * (_GAINS.get(rate.by, 1.5) if rate.excess > 0 else 1))
 
 
-def table_of(result: SettingResult) -> str:
-    return wording.describe(result, without=["style"])
+def whose_play(strongest: Sequence[SettingResult], results: Sequence[SettingResult]) -> str:
+    return joined(learned_play.why_not_learned(strongest, results), learned_play.basis(strongest))
+
+
+def unseated_note(strongest: Sequence[SettingResult], others: Sequence[SettingResult]) -> str:
+    """Where a challenger, which has no table of its own, gains more than the strategy that the answer goes by."""
+    tables = set(map(table_of, strongest))
+    for result in (each for each in others if each.record and table_of(each) in tables):
+        assert result.record
+        if (gain := exploiter(result.record)) and gain.is_challenger:
+            effort = learned_play.more_effort([result])
+            return f"A challenger gains still more on the learned player, so stronger play may differ: try {effort}."
+    return ""
 
 
 def picture_of(rates: Sequence[Rate]) -> Dots | None:
@@ -82,7 +95,7 @@ class Fairness:
     def finding(self, results: Sequence[SettingResult]) -> Finding | None:
         if not (results := results_of(self.rates(results))):
             return None
-        best = self.playbook.best(results)
+        best = self.playbook.strongest(results)
         printed, others = as_printed(best), [each for each in as_printed(results) if each not in best]
         rates, rest = self.rates(printed), standings.judged(self.rates(others))
         notes = claims.handicap_note(best) * (not self.only), claims.seating_note(rates), claims.unfinished_note(best)
@@ -91,7 +104,7 @@ class Fairness:
         return Finding(
             self.question,
             claims.printed_first(best, self._answer),
-            joined(self._styles(rates, rest), self._tables(rates), *notes, learned_play.basis(printed)),
+            joined(self._styles(rates, rest), self._tables(rates), *notes, whose_play(printed, results)),
             picture_of(rates),
             "" if size else COMMON if is_common else self._advice(rates, rest),
             size=size,
@@ -115,7 +128,8 @@ class Fairness:
             within = counted(round(100 * rates[0].margin, 6), "win")
             return joined(opening, f"{everyone} is fair, to within {within} in 100.")
         if verdicts <= {FAIR, UNDECIDED} and any(rate.games for rate in rates):
-            return joined(opening, "Too close to call.")
+            is_outplayed = any(rate.is_outplayed for rate in rates)
+            return joined(opening, claims.as_played(rates) if is_outplayed else "Too close to call.")
         is_simple = not standings.reversed_rates(rates) and len(standings.cases(rates)) == len(
             standings.extremes(rates)
         )
@@ -126,9 +140,9 @@ class Fairness:
         return joined(opening, claims.verdict_on(rates, everyone))
 
     def _tables(self, rates: Sequence[Rate]) -> str:
-        """Where the gap under the best play shows, if not everywhere."""
+        """Where the gap under the strongest play shows, if not everywhere."""
         unfair = results_of([rate for rate in rates if is_unfair(rate)])
-        # A mode whose best play is another style says nothing of where this one's gap ends.
+        # A mode whose strongest play is another style says nothing of where this one's gap ends.
         every = [each for each in results_of(rates) if each.setting.style in {one.setting.style for one in unfair}]
         sizes, modes = ([*dict.fromkeys(map(trait, unfair))] for trait in (_size, _mode))
         limits = [
@@ -202,9 +216,13 @@ class Fairness:
             watch = watch or f"At a real table, watch for {players}."
         if standings.in_doubt(rates):
             return joined("Change nothing yet.", claims.undecided_note(rates), watch)
+        if stronger := unseated_note(results_of(rates), results_of(rest)):
+            return joined("Change nothing yet.", stronger, watch)
         is_exact = any(rate.verdict == UNDECIDED for rate in rates)
         exact = f"With this play the {self.by}s are exactly equal by symmetry." * is_exact
-        return joined(LEAVE_IT, exact, "" if rates[0].margin else claims.undecided_note(rates), watch)
+        # What the rules tag, such as a start that is dealt, has not been judged, and "it" must not seem to cover that.
+        leave = f"Leave the {self.by}s as they are." if any(map(tags_of, results_of(rates))) else LEAVE_IT
+        return joined(leave, exact, "" if rates[0].margin else claims.undecided_note(rates), watch)
 
 
 def _size(result: SettingResult) -> int:

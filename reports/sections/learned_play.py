@@ -1,12 +1,15 @@
-"""Whose play an answer rests on: learned play comes first, with any doubt about it, and then play that disagrees."""
+"""Whose play an answer rests on: the strongest comes first, with any doubt about it, and then play that disagrees."""
 
 import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.sections.play import is_learned
+from tabletop_balance.reports.sections.play import is_learned, name_in_record, strongest_play, table_of
+from tabletop_balance.simulate.ending import RIVALS, TEAMS
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.learning.cohort import RANDOM, TRAINED, Gain, Record, Reward
+from tabletop_balance.simulate.learning.exploitability import TOLERANCE, exploiter, late_rise, reward_at, scale_of
+from tabletop_balance.simulate.plugins.policy import LEARNED
 from tabletop_balance.simulate.results.run import SettingResult
 from tabletop_balance.simulate.results.statistics import FAIR, ON_TARGET, UNDECIDED, Estimate, z_score
 
@@ -15,13 +18,18 @@ Verdicts = Callable[[SettingResult], Mapping[str, str]]  # Those that an answer 
 
 LEARNED_PLAY = "learned play"
 RANDOM_ALONE = "This rests on random play alone."
-WORRYING_GAIN = 0.015  # Of a win, or of the learned player's score.
 _MOST_NAMED = 2
 
 
+def _measured(results: Results) -> Results:
+    """The strongest play at each table where a learned player was set against the rest."""
+    tables = {table_of(result) for result in results if is_learned(result)}
+    return strongest_play([result for result in results if table_of(result) in tables])
+
+
 def first(results: Results) -> Results:
-    """Those to quote from: the learned ones, if there are any."""
-    return [result for result in results if is_learned(result)] or results
+    """Those to quote from."""
+    return _measured(results) or results
 
 
 def verdicts_by(by: str, name: str = "") -> Verdicts:
@@ -31,49 +39,75 @@ def verdicts_by(by: str, name: str = "") -> Verdicts:
 
 
 def leading(results: Results, answer: Callable[[Results], str], verdicts: Verdicts) -> str:
-    """The answer under learned play, and then under each other style that tells something else."""
-    learned = [result for result in results if is_learned(result) and verdicts(result)]
-    others = [result for result in results if not is_learned(result) and verdicts(result)]
-    if not learned or not others:
+    """The answer under the strongest play, and then under each other style that tells something else."""
+    judged = [result for result in results if verdicts(result)]
+    strongest = _measured(judged)
+    others = [result for result in judged if result not in strongest]
+    if not strongest or not others:
         return " ".join(filter(None, [answer(results), basis(results)]))
-    pairs = [(result, [each for each in learned if _table(each) == _table(result)]) for result in others]
+    pairs = [(result, [each for each in strongest if _table(each) == _table(result)]) for result in others]
     styles = {result.setting.style for result, same in pairs if _adds(result, same, verdicts)}
-    said = [_under(LEARNED_PLAY, answer(learned)), basis(learned)]
+    said = [_under(_play(strongest), answer(strongest)), basis(strongest), why_not_learned(strongest, judged)]
     if styles:
         named = [result for result in others if result.setting.style in styles]
-        said += [_under(_styles(named), answer(named)), doubts(named)]
+        said += [_under(_play(named), answer(named)), doubts(named)]
     elif all(_agrees(result, same, verdicts) for result, same in pairs):
-        said.append(f"With {_styles(others)} the verdict is the same.")
+        said.append(f"With {_play(others)} the verdict is the same.")
     return " ".join(filter(None, said))
 
 
 def beside_others(results: Results, answer: Callable[[Results], str]) -> str:
-    """For an answer that is a figure, and no verdict: under learned play, and then under all other play."""
-    learned, others = ([result for result in results if is_learned(result) == wanted] for wanted in (True, False))
-    if not learned or not others:
+    """For an answer that is a figure, and no verdict: under the strongest play, and then under all other play."""
+    strongest = _measured(results)
+    if not strongest or not (others := [result for result in results if result not in strongest]):
         return answer(results)
-    return f"{_under(LEARNED_PLAY, answer(learned))} {_under(_styles(others), answer(others))}"
+    return f"{_under(_play(strongest), answer(strongest))} {_under(_play(others), answer(others))}"
+
+
+def why_not_learned(strongest: Results, results: Results) -> str:
+    """Where an answer goes by a written style though a learned player took part: how the two fared."""
+    for learned in (each for each in results if is_learned(each) and each not in strongest):
+        for written in (each for each in strongest if table_of(each) == table_of(learned) and not is_learned(each)):
+            name, where = name_in_record(written), _where(learned, results)
+            met = meeting(learned.record, name) if learned.record and learned.kind in (RIVALS, TEAMS) else ""
+            return f"The strategy {name} is stronger than the learned player{where}{f': {met}' * bool(met)}."
+    return ""
+
+
+def meeting(record: Record, name: str) -> str:
+    """How a written strategy and the learned player fared at each other's table."""
+    visiting, home, usual = (reward_at(record, *pair) for pair in ((name, LEARNED), (LEARNED, name), (name, name)))
+    if not (home and usual and visiting and record.baseline and home.games and visiting.games):
+        return ""
+    theirs, own, level, their_level = (
+        wording.hundredths(each.value, 0) for each in (visiting, home, record.baseline, usual)
+    )
+    fair = f"equals would win {level}" + f" and {their_level}" * (their_level != level)
+    return (
+        f"at a table of learned players {name} wins {theirs} games in 100, and at a table of {name} the learned player "
+        f"wins {own} ({fair})"
+    )
 
 
 def _table(result: SettingResult) -> Hashable:
     return result.setting.players, repr(result.setting.rules)
 
 
-def _adds(result: SettingResult, learned: Results, verdicts: Verdicts) -> bool:
-    """Whether it shows what learned play at the same table does not. Without such play, only a flaw is news."""
+def _adds(result: SettingResult, strongest: Results, verdicts: Verdicts) -> bool:
+    """Whether it shows what the strongest play at the same table does not. Without such play, only a flaw is news."""
     decided = {name: verdict for name, verdict in verdicts(result).items() if verdict != UNDECIDED}
-    if not learned:
+    if not strongest:
         return not {FAIR, ON_TARGET}.issuperset(decided.values())
-    return any(verdicts(each).get(name) != verdict for each in learned for name, verdict in decided.items())
+    return any(verdicts(each).get(name) != verdict for each in strongest for name, verdict in decided.items())
 
 
-def _agrees(result: SettingResult, learned: Results, verdicts: Verdicts) -> bool:
+def _agrees(result: SettingResult, strongest: Results, verdicts: Verdicts) -> bool:
     own = verdicts(result)
-    return bool(learned) and UNDECIDED not in own.values() and all(verdicts(each) == own for each in learned)
+    return bool(strongest) and UNDECIDED not in own.values() and all(verdicts(each) == own for each in strongest)
 
 
-def _styles(results: Results) -> str:
-    styles = list(dict.fromkeys(result.setting.style for result in results))
+def _play(results: Results) -> str:
+    styles = list(dict.fromkeys(LEARNED_PLAY if is_learned(each) else each.setting.style for each in results))
     return listing(styles, "or") if len(styles) <= _MOST_NAMED and "," not in "".join(styles) else "other players"
 
 
@@ -92,31 +126,47 @@ def basis(results: Results) -> str:
 
 
 def doubts(results: Results) -> str:
-    """The most that a visitor gained, if that is much, and whether learning led nowhere."""
-    records = {result: result.record for result in results if result.record}
-    name_of, said = wording.namer(list(records)) if records else str, []
-    if beaten := {result: gain for result, record in records.items() if (gain := worrying_gain(record))}:
-        result = max(beaten, key=lambda each: beaten[each].value / scale_of(records[each]))
-        where = f" ({name_of(result)})" if name_of(result) else ""
-        said.append(
-            f"Take care: {visitor(beaten[result])} gains {gained(beaten[result].value, records[result])} on the "
-            f"learned player{where}, so better play may change this."
-        )
-    if records and all(map(learned_nothing, records.values())):
-        said.append("Learning did no better than random play: the view may show too little, or choices may not matter.")
-    return " ".join(said)
+    """Who gains on the learned player, whether it was still improving, and whether learning led nowhere."""
+    records = [result.record for result in results if result.record]
+    is_flat = bool(records) and all(learned_nothing(each) and not exploiter(each) for each in records)
+    flat = "Learning did no better than random play: the view may show too little, or choices may not matter."
+    return " ".join(filter(None, [outplayed_note(results) or rising_note(results), flat * is_flat]))
 
 
-def scale_of(record: Record) -> float:
-    """What a gain is a share of: a win, or the score's size or spread."""
-    if not record.is_score or not (usual := record.baseline):
-        return 1.0
-    return max(abs(usual.value), usual.std_error * usual.games**0.5) or 1.0
+def outplayed_note(results: Results) -> str:
+    """Who gains most on the learned player, where that widens intervals, and what would settle them."""
+    beaten = [
+        (each, each.record, gain) for each in results if each.slack and each.record and (gain := exploiter(each.record))
+    ]
+    if not beaten:
+        return ""
+    result, record, gain = max(beaten, key=lambda each: each[0].slack / scale_of(each[1]))
+    return (
+        f"{wording.sentence(visitor(gain))} gains {gained(gain.value, record)} on the learned player"
+        f"{_where(result, results)}, so its figures are true of players of that strength, and its verdicts allow for "
+        f"better ones. {rising_note(results) or f'A longer training may settle more: try {more_effort(results)}.'}"
+    )
 
 
-def worrying_gain(record: Record) -> Gain | None:
-    large = [gain for gain in record.gains if gain.value > WORRYING_GAIN * scale_of(record)]
-    return max(large, key=lambda gain: gain.value, default=None)
+def rising_note(results: Results) -> str:
+    rising = [(each, each.record, rise) for each in results if each.record and (rise := late_rise(each.record))]
+    if not rising:
+        return ""
+    result, record, rise = max(rising, key=lambda each: each[2] / scale_of(each[1]))
+    return (
+        f"The learned player was still improving when its training ended{_where(result, results)}: the second half "
+        f"added {gained(rise, record)}. Train it for longer, with {more_effort(results)}."
+    )
+
+
+def more_effort(results: Results) -> str:
+    effort = max((result.record.effort for result in results if result.record), default=1)
+    return f"learned:effort={4 * effort:g}"
+
+
+def _where(result: SettingResult, results: Results) -> str:
+    name = wording.namer([each for each in results if each.record])(result)
+    return f" ({name})" if name else ""
 
 
 def visitor(gain: Gain) -> str:
@@ -135,7 +185,9 @@ def estimate_of(reward: Reward) -> Estimate:
 
 
 def rung(record: Record, player: str, table: str) -> Estimate | None:
-    found = [each.reward for each in record.ladder if (each.player, each.table) == (player, table)]
+    found = [
+        each.reward for each in record.ladder if (each.player, each.table) == (player, table) and each.reward.games
+    ]
     return estimate_of(found[0]) if found else None
 
 
@@ -149,4 +201,4 @@ def learned_nothing(record: Record) -> bool:
     if not (found := skill(record)):
         return False
     trained, random = found
-    return trained.value - random.value < WORRYING_GAIN * scale_of(record) and trained.low <= random.high
+    return trained.value - random.value < TOLERANCE * scale_of(record) and trained.low <= random.high

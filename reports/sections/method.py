@@ -7,6 +7,7 @@ from tabletop_balance.reports.document import Block, Bullets, Code, Part, Sectio
 from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, SCORE, TEAMS
 from tabletop_balance.simulate.learning.cohort import TRAININGS
+from tabletop_balance.simulate.learning.exploitability import TOLERANCE
 from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, shown
 from tabletop_balance.simulate.results.run import TABLE, Run, SettingResult
 
@@ -41,6 +42,11 @@ def _judging(run: Run) -> str:
         said.append(
             f"Learned play is shared out among {TRAININGS} independent trainings. {own}Its intervals also allow for "
             "how the trainings differ."
+        )
+    if any(result.slack for result in run.results):
+        said.append(
+            f"Where a challenger or a written strategy clearly gains on it, what it gains beyond {100 * TOLERANCE:g} "
+            "points, or percent of a score, widens that table's intervals."
         )
     if COOPERATIVE in kinds:
         said.append(

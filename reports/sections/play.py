@@ -1,4 +1,4 @@
-"""The best play that we have, which page one's answers go by."""
+"""The strongest play that was measured, which the answers go by."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from tabletop_balance.reports import wording
 from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
 from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.learning.cohort import style_name
+from tabletop_balance.simulate.learning.exploitability import strongest
 from tabletop_balance.simulate.results.run import SettingResult
 from tabletop_balance.simulate.setting import Slot
 
@@ -28,28 +30,57 @@ def _has_plugins(result: SettingResult) -> bool:
     return any(player["plugin_hash"] for player in result.setting.strategies.values())
 
 
-def best_play(results: Sequence[SettingResult], ranking: Sequence[str] = ()) -> list[SettingResult]:
-    """For each table size and version of the rules, the settings that were played best.
+def name_in_record(result: SettingResult) -> str:
+    players = result.setting.strategies
+    return style_name(player["spec"] for slot, player in players.items() if not Slot.parse(slot).who)
 
-    Learned players come first, then the styles in `ranking`, such as `optimal optimal`. Without rivals the style that
-    does best counts. Among rivals nothing ranks a designer's strategies, so all count but random play.
+
+def table_of(result: SettingResult) -> str:
+    return wording.describe(result, without=["style"])
+
+
+def strongest_play(results: Sequence[SettingResult], ranking: Sequence[str] = ()) -> list[SettingResult]:
+    """For each table size and version of the rules, the settings whose players are the strongest measured."""
+    tables: dict[str, list[SettingResult]] = {}
+    for result in results:
+        tables.setdefault(table_of(result), []).append(result)
+    found = {
+        each
+        for table in tables.values()
+        for each in (_against_learned(table) if any(map(is_learned, table)) else _by_rank(table, ranking))
+    }
+    return [result for result in results if result in found]
+
+
+def _by_rank(table: Sequence[SettingResult], ranking: Sequence[str]) -> list[SettingResult]:
+    """The styles in `ranking`, such as `optimal optimal`, come first. Without rivals the style that does best counts.
+
+    Among rivals nothing ranks a designer's strategies, so all count but random play.
     """
 
     def rank(result: SettingResult) -> tuple[int, float]:
         style = " ".join(strategies(result))
-        if is_learned(result):
-            return 0, 0
         if style in ranking and not _has_plugins(result):
-            return 1, ranking.index(style)
+            return 0, ranking.index(style)
         if result.kind in (COOPERATIVE, SCORE):
-            return 2, math.inf if math.isnan(result.achievement.value) else -result.achievement.value
-        return 2, RANDOM in strategies(result)
+            return 1, math.inf if math.isnan(result.achievement.value) else -result.achievement.value
+        return 1, RANDOM in strategies(result)
 
-    tables: dict[str, list[SettingResult]] = {}
-    for result in results:
-        tables.setdefault(wording.describe(result, without=["style"]), []).append(result)
-    best = {each for table in tables.values() for top in [min(map(rank, table))] for each in table if rank(each) == top}
-    return [result for result in results if result in best]
+    top = min(map(rank, table))
+    return [result for result in table if rank(result) == top]
+
+
+def _against_learned(table: Sequence[SettingResult]) -> list[SettingResult]:
+    """The learned player, unless a written style was shown to be stronger."""
+    first = min(filter(is_learned, table), key=lambda each: each.slack)
+    learned = [each for each in table if is_learned(each) and each.slack == first.slack]
+    written = [each for each in table if not each.setting.learned]
+    if first.kind in (COOPERATIVE, SCORE):
+        own = first.achievement
+        reach = -math.inf if math.isnan(own.value) else max(own.value, own.high - first.slack)
+        return _by_rank(ahead, ()) if (ahead := [each for each in written if each.achievement.low > reach]) else learned
+    names = strongest(first.record, set(map(name_in_record, written))) if first.record else [LEARNED]
+    return [*learned * (LEARNED in names), *(each for each in written if name_in_record(each) in names)]
 
 
 @dataclass(frozen=True)
@@ -60,8 +91,8 @@ class Playbook:
     # By style: its players in words that need no explaining, and a shorter name for a picture.
     plain: Mapping[str, tuple[str, str]] = field(default_factory=dict)
 
-    def best(self, results: Sequence[SettingResult]) -> list[SettingResult]:
-        return best_play(results, self.ranking)
+    def strongest(self, results: Sequence[SettingResult]) -> list[SettingResult]:
+        return strongest_play(results, self.ranking)
 
     def names(self, result: SettingResult) -> tuple[str, str]:
         """A style that is not listed keeps its label, as the designer chose it."""

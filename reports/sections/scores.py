@@ -103,7 +103,10 @@ def verdict_on(results: Sequence[SettingResult]) -> str:
         said.append(f"{waiting:,} of {len(found):,} average scores are too close to call: more games may tell.")
     if unsettled := [result for result, _, edge in found if edge.needs_effort]:
         how_many = f"{len(unsettled):,} of {len(found):,} average scores are"
-        said.append(f"{how_many} undecided because the trainings differ. {claims.more_effort(unsettled)}")
+        cause = (
+            "the learned player can be outplayed" if any(each.slack for each in unsettled) else "the trainings differ"
+        )
+        said.append(f"{how_many} undecided because {cause}. {claims.more_effort(unsettled)}")
     return " ".join(said) or f"Every character is fair, to within {within}."
 
 

@@ -1,6 +1,8 @@
 """How strong the learned player is, and how much skill matters."""
 
+import math
 from collections.abc import Sequence
+from statistics import fmean
 
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import (
@@ -16,8 +18,10 @@ from tabletop_balance.reports.document import (
     TextTable,
 )
 from tabletop_balance.reports.sections import claims, learned_play, standings
-from tabletop_balance.reports.sections.learned_play import gained, rung, scale_of
+from tabletop_balance.reports.sections.learned_play import gained, rung
 from tabletop_balance.simulate.learning.cohort import HALF_TRAINED, RANDOM, TRAINED, Record
+from tabletop_balance.simulate.learning.exploitability import TOLERANCE, exploiter, gain_at, scale_of
+from tabletop_balance.simulate.plugins.policy import LEARNED
 from tabletop_balance.simulate.results.run import SettingResult
 from tabletop_balance.simulate.shell import command_line
 
@@ -29,7 +33,7 @@ _MOST_ROWS = 8
 
 def section(results: Sequence[SettingResult], game: str) -> Section | None:
     """Half a page, for a sweep. `game` is as it was typed."""
-    if not (assessed := {each: each.record for each in results if each.record and each.record.ladder}):
+    if not (assessed := {each: each.record for each in results if each.record and has_ladder(each.record)}):
         return None
     result = standings.example(list(assessed))
     where = f"That is for {wording.situation(result)}."
@@ -42,7 +46,7 @@ def section(results: Sequence[SettingResult], game: str) -> Section | None:
 
 
 def _finding(result: SettingResult, record: Record, answer: Answer, game: str) -> Finding:
-    (axis, scale), is_flat = _axis(record), learned_play.learned_nothing(record)
+    (axis, scale), is_flat = _axis(record), learned_play.learned_nothing(record) and not exploiter(record)
     points = [Point(each.position, scale * each.value, scale * each.low, scale * each.high) for each in _steps(record)]
     advice = "Check that each view holds all that a player knows." if is_flat else "See how the learned player plays."
     size = result.setting.players
@@ -53,7 +57,7 @@ def _finding(result: SettingResult, record: Record, answer: Answer, game: str) -
 
 
 def _competes(record: Record) -> bool:
-    return rung(record, TRAINED, RANDOM) is not None
+    return any(each.player != each.table for each in record.ladder)
 
 
 def _figure(value: float, record: Record) -> str:
@@ -68,18 +72,26 @@ def _steps(record: Record) -> list[Point]:
     return [Point.of(name, estimate) for name, estimate in found.items() if estimate]
 
 
+def has_ladder(record: Record) -> bool:
+    """Whether games finished on every step."""
+    return len(_steps(record)) == len(_LADDER)
+
+
 def _degree(record: Record) -> str:
     random, _, trained = _steps(record)
     if learned_play.learned_nothing(record):
-        return "Hardly, as far as can be told."
+        return "More than training found." if exploiter(record) else "Hardly, as far as can be told."
     room = max(abs(random.value), scale_of(record) / 2) if record.is_score else 1 - random.value
     if not record.is_score and not _competes(record):  # A hard puzzle is rarely won, however well it is played.
         room = min(room, 2 * trained.value)
     share = (trained.value - random.value) / max(room, 1e-9)
-    return next((words for least, words in _DEGREES if share > least), "Hardly, as far as can be told.")
+    degree = next((words for least, words in _DEGREES if share > least), "Hardly, as far as can be told.")
+    return "More than training found." if exploiter(record) and share <= _DEGREES[0][0] else degree
 
 
 def matters(record: Record) -> tuple[str, str]:
+    if not has_ladder(record):
+        return "How much does skill matter?", "Unknown: too few games of untrained players finished."
     random, half, trained = (_figure(each.value, record) for each in _steps(record))
     if record.is_score:
         said = f"A trained player scores {trained} on average, a half-trained one {half}, and a random one {random}."
@@ -94,6 +106,8 @@ def matters(record: Record) -> tuple[str, str]:
     if step and level and step.low > level.high:
         said += f" Among half-trained players, a trained one wins {_figure(step.value, record)}."
     poor = "The view may show too little, or choices may not matter." if learned_play.learned_nothing(record) else ""
+    if gain := exploiter(record):
+        poor = f"But {learned_play.visitor(gain)} gains {gained(gain.value, record)} on the trained one."
     return "How much does skill matter?", claims.joined(_degree(record), said, poor)
 
 
@@ -105,13 +119,33 @@ def strength(results: Sequence[SettingResult]) -> tuple[str, str]:
     result, record, gain = max(found, key=lambda each: each[2].value / scale_of(each[1]))
     where = f" ({name})" if (name := wording.namer(results)(result)) else ""
     who, amount = learned_play.visitor(gain), gained(gain.value, record)
-    if learned_play.worrying_gain(record):
-        effort = f"learned:effort={4 * record.effort:g}"
-        return question, f"It can be beaten: {who} gains {amount} on it{where}. Train it for longer, with {effort}."
+    rising, both_ways = learned_play.rising_note(results), _closest_meeting(results)
+    if gain.value > TOLERANCE * scale_of(record):
+        verdict = "It can be beaten" if gain.low > TOLERANCE * scale_of(record) else "It may be beaten"
+        cure = rising or f"Train it for longer, with {learned_play.more_effort([result])}."
+        return question, claims.joined(f"{verdict}: {who} gains {amount} on it{where}.", both_ways, cure)
     luck = "" if gain.low > 0 else ", which may be luck"
     most = f"The most that any gained is {amount}, by {who}{where}{luck}." if gain.value > 0 else ""
     tried = "challenger" if all(each.is_challenger for each in record.gains) else "challenger or written strategy"
-    return question, claims.joined(f"No {tried} gained {'much' if most else 'anything'} on it.", most)
+    none = f"At its own table, no {tried} gained {'much' if most else 'anything'} on it."
+    return question, claims.joined(none, most, both_ways, rising)
+
+
+def _closest_meeting(results: Sequence[SettingResult]) -> str:
+    """Both directions, for the written strategy at whose table the learned player does worst."""
+    found = [
+        (gain.value, result, result.record, each.name)
+        for result in results
+        if result.record and _competes(result.record)
+        for each in result.record.gains
+        if not each.is_challenger and (gain := gain_at(result.record, LEARNED, each.name)) and gain.games
+    ]
+    if not found:
+        return ""
+    _, result, record, name = min(found, key=lambda each: each[0])
+    where = f" ({table})" if (table := wording.namer(results)(result)) else ""
+    met = learned_play.meeting(record, name)
+    return f"Its hardest written rival is {name}{where}: {met}." if met else ""
 
 
 def _axis(record: Record) -> tuple[str, float]:
@@ -132,14 +166,16 @@ def ladder_chart(result: SettingResult, record: Record, *, is_printed: bool = Tr
 
 
 def gains_chart(result: SettingResult, record: Record) -> Chart:
-    scale, limit = _axis(record)[1], learned_play.WORRYING_GAIN * scale_of(record)
+    scale, limit = _axis(record)[1], TOLERANCE * scale_of(record)
     points = [
         Point(each.name, scale * each.value, scale * each.low, scale * each.high)
-        for each in sorted(record.gains, key=lambda each: -each.value)[: 2 * _MOST_ROWS]
+        for each in sorted((each for each in record.gains if each.games), key=lambda each: -each.value)[
+            : 2 * _MOST_ROWS
+        ]
     ]
     axis = f"{_axis(record)[0]}, beyond the learned player's"
     plot = Dots([Panel("", points, 0)], axis, scale * limit, "as good as the learned player", band="a small gap")
-    worst = learned_play.worrying_gain(record)
+    worst = exploiter(record)
     title = f"The learned player loses to {worst.name}" if worst else "Nobody gains much on the learned player"
     caption = "Each takes every seat in turn at a table of the first training. A challenger is trained to beat it."
     return Chart(f"{wording.slug(result.game.name)}-challengers", title, plot, caption)
@@ -151,11 +187,13 @@ def curve_chart(result: SettingResult, record: Record) -> Chart:
         Panel(f"Training {number}", [Point.exact(made / 1e6, scale * reward, "") for made, reward in curve])
         for number, curve in enumerate(record.curves, 1)
     ]
-    start, end = (sum(curve[place][1] for curve in record.curves) / len(record.curves) for place in (0, -1))
+    start, end = (fmean([curve[place][1] for curve in record.curves if curve] or [math.nan]) for place in (0, -1))
     against = " against the finished player" if _competes(record) else ""
     title = f"{axis}{against}: {_figure(start, record)} at first, and {_figure(end, record)} in the end"
     warm = "It began as the player of another table. " if record.start else ""
-    caption = f"{warm}Each point is a small sample, so small steps are luck."
+    caption = (
+        f"{warm}Each point is a small sample, so small steps are luck. {learned_play.rising_note([result])}".strip()
+    )
     plot = Curves(series, "Millions of decisions", axis)
     return Chart(f"{wording.slug(result.game.name)}-learning-curve", title, plot, caption)
 

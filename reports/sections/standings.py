@@ -21,7 +21,7 @@ def results_of(rates: Sequence[Rate]) -> list[SettingResult]:
 
 
 def example(results: Sequence[SettingResult]) -> SettingResult:
-    """The setting to draw: nearest to the box and to four players, in learned play or else the first style."""
+    """The setting to draw: nearest to the box and to four players, in the strongest play or else the first style."""
     return min(
         learned_play.first(results),
         key=lambda t: (len(t.game.changed_rules(t.setting.rules)), abs(t.setting.players - 4)),
@@ -44,8 +44,10 @@ def extremes(rates: Sequence[Rate]) -> list[Rate]:
 
 def is_symmetric(result: SettingResult, by: str) -> bool:
     """Symmetry follows from what strategies declare of themselves, so the games have the last word."""
-    return by in result.setting.symmetries and all(
-        rate.low <= rate.fair <= rate.high for rate in rates_by([result], by)
+    return (
+        by in result.setting.symmetries
+        and not result.slack
+        and all(rate.low <= rate.fair <= rate.high for rate in rates_by([result], by))
     )
 
 

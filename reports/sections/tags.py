@@ -23,6 +23,17 @@ def _sure_gap(tag: Tag) -> float:
     return -math.inf if math.isnan(gap) else gap
 
 
+def widest_gap(results: Sequence[SettingResult]) -> float:
+    """That any tag surely has, as a share of the wins."""
+    return max([0.0, *(_sure_gap(tag) for result in results for tag in tags_of(result))])
+
+
+def standing_out(results: Sequence[SettingResult]) -> list[str]:
+    """The tags that surely go with winning or losing by more than the margin, the clearest first."""
+    found = [tag for result in results for tag in tags_of(result) if _sure_gap(tag) > result.margin]
+    return list(dict.fromkeys(tag.name for tag in sorted(found, key=_sure_gap, reverse=True)))
+
+
 def section(results: Sequence[SettingResult]) -> Section | None:
     found = [(result, tag) for result in results for tag in tags_of(result)]
     if not found:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Dots, Finding, Panel, Point, Section
-from tabletop_balance.reports.sections import claims, difficulty, fairness, learned_play, scores, tags
+from tabletop_balance.reports.sections import claims, difficulty, fairness, scores, tags
 from tabletop_balance.reports.sections.claims import joined
 from tabletop_balance.reports.sections.findings import (
     LEAVE_IT,
@@ -13,6 +13,8 @@ from tabletop_balance.reports.sections.findings import (
     Fairness,
     as_printed,
     gap_of,
+    unseated_note,
+    whose_play,
     with_findings,
     yes_if_fair,
 )
@@ -47,7 +49,7 @@ def _question(section: Section) -> str:
 def how_hard(results: Sequence[SettingResult], playbook: Playbook) -> Section | None:
     if not (section := difficulty.section(results)):
         return None
-    best = playbook.best(results)
+    best = playbook.strongest(results)
     rates, others = rates_by(as_printed(best), TABLE), [each for each in as_printed(results) if each not in best]
     rest = [rate for rate in rates_by(others, TABLE) if rate.games]
     styles: dict[str, list[float]] = {}
@@ -60,6 +62,8 @@ def how_hard(results: Sequence[SettingResult], playbook: Playbook) -> Section | 
     advice = LEAVE_IT + " Expect new players to lose more often." * any(r.excess < 0 and is_unfair(r) for r in rest)
     if any(rate.verdict == UNDECIDED for rate in rates):
         advice = joined("Change nothing yet.", claims.undecided_note(rates))
+    elif stronger := unseated_note(best, others):
+        advice = joined("Change nothing yet.", stronger)
     name_of, size = wording.namer(as_printed(best), ["style"]), gap_of(rates)
     points = [
         fairness.point(rate, name_of(rate.result) or counted(rate.result.setting.players, "player"))
@@ -71,7 +75,7 @@ def how_hard(results: Sequence[SettingResult], playbook: Playbook) -> Section | 
     finding = Finding(
         _question(section),
         joined(claims.printed_first(best, difficulty.in_short), difficulty.target(rates[0])),
-        joined(*told, claims.unfinished_note(best), learned_play.basis(best)),
+        joined(*told, claims.unfinished_note(best), whose_play(best, results)),
         picture if points else None,
         "" if size else advice,
         size=size,
@@ -88,7 +92,7 @@ def solo(results: Sequence[SettingResult], playbook: Playbook) -> Section | None
     if not (scored := [result for result in results if result.kind == SCORE and result.scores]):
         answer, _, how = section.answers[0].verdict.partition(". ")
         return with_findings(section, Finding(_question(section), f"{answer}.", advice=how, is_asked=True))
-    best, digits = playbook.best(as_printed(scored)), scores.digits_of(scored)
+    best, digits = playbook.strongest(as_printed(scored)), scores.digits_of(scored)
     ranked = sorted(as_printed(scored), key=lambda each: -each.achievement.value)
     others = [
         f"With {playbook.players([each])}, the average is {wording.figure(each.achievement.value, digits)}."
@@ -102,10 +106,10 @@ def solo(results: Sequence[SettingResult], playbook: Playbook) -> Section | None
     finding = Finding(
         _question(section),
         scores.averages(best),
-        joined(*others, claims.unfinished_note(best), learned_play.basis(best)),
+        joined(*others, claims.unfinished_note(best), whose_play(best, scored)),
         Dots([Panel("", points)], "Average score"),
-        f"{LEAVE_IT} For a table of ranks: with the best play, about one game in ten scores {low} or less, half reach "
-        f"{middle}, and about one in ten reaches {high}.",
+        f"For a table of ranks: with {playbook.players(best[:1])}, about one game in ten scores {low} or less, half "
+        f"reach {middle}, and about one in ten reaches {high}. Nothing proves that a person cannot score more.",
         is_asked=True,
     )
     return with_findings(section, finding)
@@ -113,18 +117,21 @@ def solo(results: Sequence[SettingResult], playbook: Playbook) -> Section | None
 
 def solo_characters(results: Sequence[SettingResult], playbook: Playbook) -> Section | None:
     section = scores.characters(results)
-    best = playbook.best(as_printed([result for result in results if result.kind == SCORE and result.scores]))
+    best = playbook.strongest(as_printed([result for result in results if result.kind == SCORE and result.scores]))
     if not section or not (edges := scores.edges(best)):
         return section
     gaps = [100 * abs(edge.gap.value) / edge.scale for _, _, edge in edges if edge.verdict in UNFAIR]
     points = [Point.of(name, edge.gap, kind=edge.verdict) for result, name, edge in edges if result is edges[0][0]]
     is_open = any(edge.verdict == UNDECIDED for _, _, edge in edges)
+    cure = (
+        "train the learned player for longer" if any(edge.needs_effort for _, _, edge in edges) else "play more games"
+    )
     finding = Finding(
         _question(section),
         scores.verdict_on(best),
-        learned_play.basis(best),
+        whose_play(best, results),
         picture=Dots([Panel("", points[:MOST_ROWS], 0)], "Average score, beyond the others'", line="the others"),
-        advice="" if gaps else "Change nothing yet: play more games." if is_open else LEAVE_IT,
+        advice="" if gaps else f"Change nothing yet: {cure}." if is_open else LEAVE_IT,
         size=max(gaps, default=0.0),
         target=f"{CHARACTER}s" if gaps else "",
     )
@@ -145,12 +152,15 @@ def what_ifs(section: Section | None) -> Section | None:
     return with_findings(section, *found[:_MOST_WHAT_IFS])
 
 
-def tagged(section: Section | None) -> Section | None:
+def tagged(section: Section | None, results: Sequence[SettingResult]) -> Section | None:
     if not (section and section.answers):
         return section
     answer = section.answers[0]
     claim, _, rest = answer.verdict.partition(tags.CAVEAT)
-    advice = "Change nothing for this alone. To see whether it is a cause, make it a setting and vary it."
-    return with_findings(
-        section, Finding(answer.question, claim.strip(), joined(tags.CAVEAT + rest, answer.depends), advice=advice)
+    advice = (
+        "Tags get no verdict, so this has not been judged. If it is dealt before play, make it a character. Otherwise "
+        "make it a setting, and vary it."
     )
+    changes = joined(tags.CAVEAT + rest, answer.depends)
+    finding = Finding(answer.question, claim.strip(), changes, advice=advice, risk=100 * tags.widest_gap(results))
+    return with_findings(section, finding)

@@ -103,10 +103,17 @@ class School:
 
     def _assess(self, courses: Iterable[Course]) -> None:
         main = (each for each in courses if not (each.setting.experiment or each.setting.bars or each.setting.swaps))
-        due = {each.id: each for each in main if not (each.shipped or self._cohorts[each.id].record.baseline)}
-        work = [list(jobs.assessments(course, self._cohorts[name])) for name, course in due.items()]
-        for course, done in zip(due.values(), self.do(work, "Challenging the learned player"), strict=True):
-            self._cohorts[course.id] = jobs.assessed(course, self._cohorts[course.id], done)
+        distinct = {each.id: each for each in main}
+        due = [each for each in distinct.values() if not self._cohorts[each.id].record.baseline]
+        work = [list(jobs.challenges(course, self._cohorts[course.id])) for course in due]
+        for course, done in zip(due, self.do(work, "Challenging the learned player"), strict=True):
+            self._cohorts[course.id] = jobs.challenged(self._cohorts[course.id], done)
+        while any(meetings := [jobs.meetings(course, self._cohorts[name]) for name, course in distinct.items()]):
+            played = self.do([list(each.values()) for each in meetings], "Seating the players at each other's tables")
+            for course, pairs, done in zip(distinct.values(), meetings, played, strict=True):
+                self._cohorts[course.id] = jobs.met(
+                    course, self._cohorts[course.id], dict(zip(pairs, done, strict=True))
+                )
 
     def do(self, groups: Sequence[Sequence[Job]], activity: str) -> list[list[bytes]]:
         """What each job returns. Only those that are not kept are run."""

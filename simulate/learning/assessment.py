@@ -1,12 +1,14 @@
 """How strong a learned player is: what visitors get at its table, on games that nobody trained on."""
 
 import itertools
+import math
 from collections.abc import Callable
 
 import numpy as np
 
-from tabletop_balance.simulate.ending import RIVALS, TEAMS
-from tabletop_balance.simulate.learning.cohort import HALF_TRAINED, RANDOM, TRAINED, Gain, Reward, Rung
+from tabletop_balance.simulate.ending import RIVALS, SCORE, TEAMS
+from tabletop_balance.simulate.learning.cohort import HALF_TRAINED, RANDOM, TRAINED, Reward, Rung
+from tabletop_balance.simulate.learning.exploitability import rounded
 from tabletop_balance.simulate.learning.memory import Memory, Record
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import Arena
@@ -18,7 +20,6 @@ from tabletop_balance.simulate.setting import Setting
 # It hears how many decisions a training has made, and stops the work by raising.
 Told = Callable[[int], None]
 
-_Z = 1.959964  # For 95%.
 _MEASURED_DECISIONS, _FEWEST_GAMES, _MOST_GAMES = 2_000_000, 10_000, 40_000
 _GAMES_AT_ONCE, _GAMES_TO_TELL, _FINE_ENOUGH = 1024, 4000, 0.0018
 _SHARE_FOR_A_RUNG, _SHARE_FOR_A_STAGE, _FEWEST_OF_ANY = 1 / 5, 1 / 20, 100
@@ -32,22 +33,25 @@ def luck(setting: Setting, seed: int, *purpose: object) -> Key:
     return stream_key(seed, [setting.identity, *purpose])
 
 
-def measure(arena: Arena, pupil: Memory, games: int, told: Told = _unheard) -> Reward:
-    """The mean of the rewards that the arena reports. Seats of one game count as one sample.
+def measure(arena: Arena, pupil: Memory, games: int, told: Told = _unheard, *, is_score: bool = False) -> Reward:
+    """The mean of the rewards in the games that finish. Seats of one game count as one sample.
 
     A share of the wins that hardly varies, such as a hopeless visitor's, is known after fewer games.
     """
-    step, means = -(-min(games, _GAMES_AT_ONCE) // arena.games_at_once) * arena.games_at_once, []
-    for first in range(0, games, step):
+    step, played = -(-min(games, _GAMES_AT_ONCE) // arena.games_at_once) * arena.games_at_once, 0
+    pupil.state["skips_unfinished"], each, error = True, np.zeros(0), math.nan
+    while played < games:
         told(0)
-        got = pupil.expect_rewards(first, step)
-        arena.play(pupil.address, first, step)
-        means.append(np.nanmean(got, axis=1, dtype=np.float64))
-        each = np.concatenate(means)
-        error = _rounded(each.std(ddof=1) / len(each) ** 0.5)
-        if len(each) >= _GAMES_TO_TELL and error < _FINE_ENOUGH and 0 <= each.min() <= each.max() <= 1:
+        got = pupil.expect_rewards(played, step)
+        arena.play(pupil.address, played, step)
+        played += step
+        each = np.concatenate([each, np.nanmean(got[~np.isnan(got).all(axis=1)], axis=1, dtype=np.float64)])
+        error = rounded(each.std(ddof=1) / len(each) ** 0.5) if len(each) > 1 else math.nan
+        if len(each) >= _GAMES_TO_TELL and error < _FINE_ENOUGH and not is_score:
             break
-    return Reward(_rounded(each.mean()), error, len(each))
+    if math.isnan(error):
+        return Reward(math.nan, math.nan, 0)
+    return Reward(rounded(each.mean()), error, len(each), 0.0 if is_score else rounded(1 - len(each) / played))
 
 
 def games_to_measure(setting: Setting, player: LearnedPlayer, effort: float) -> int:
@@ -73,23 +77,21 @@ def challenge(
     """
     lessons, test = (Visiting(setting, learner(setting), luck(setting, seed, use, bool(start))) for use in (0, 1))
     player = train(lessons, seed, decisions, start=start, bars=setting.bars, progress=told).player
-    return measure(test, Memory(player, setting.bars), games, told)
+    return measure(test, Memory(player, setting.bars), games, told, is_score=is_score(setting))
 
 
 def visit(setting: Setting, visitor: Style, seed: int, games: int, told: Told = _unheard) -> Reward:
     """What a player who needs no training gets at the setting's table, in each seat in turn."""
     arena = Visiting(setting, visitor, luck(setting, seed, "visit"))
-    return measure(arena, Memory(LearnedPlayer.untrained(arena.shape)), games, told)
+    return measure(arena, Memory(LearnedPlayer.untrained(arena.shape)), games, told, is_score=is_score(setting))
 
 
-def among_equals(setting: Setting, player: LearnedPlayer, seed: int, games: int, told: Told = _unheard) -> Reward:
-    table = self_play(setting)
-    return measure(table.game.arena(table, luck(table, seed, "equals")), Memory(player, table.bars), games, told)
-
-
-def gain(name: str, got: Reward, baseline: Reward, *, is_challenger: bool) -> Gain:
-    more, reach = got.value - baseline.value, _Z * (got.std_error**2 + baseline.std_error**2) ** 0.5
-    return Gain(name, is_challenger, _rounded(more), _rounded(more - reach), _rounded(more + reach), got.games)
+def among_equals(table: Setting, seed: int, games: int, told: Told = _unheard) -> Reward:
+    """What a seat gets where all play alike. Rivals share one win, so theirs is known without playing."""
+    if table.game.ending.kind(table.players) == RIVALS:
+        return Reward(rounded(1 / table.players), 0.0, games)
+    arena = table.game.arena(table, luck(table, seed, "equals"))
+    return measure(arena, Memory(LearnedPlayer.untrained(arena.shape)), games, told, is_score=is_score(table))
 
 
 def ladder(
@@ -98,8 +100,10 @@ def ladder(
     """Each player among its own kind, and where players compete, at a table of each other kind."""
     players = {RANDOM: LearnedPlayer.untrained(trained.shape), HALF_TRAINED: half_trained, TRAINED: trained}
     games = max(_FEWEST_OF_ANY, int(games * _SHARE_FOR_A_RUNG))
-    rungs = [Rung(name, name, among_equals(setting, each, seed, games, told)) for name, each in players.items()]
-    for name, table in itertools.permutations(players, 2) if _compete(setting) else ():
+    rungs = [
+        Rung(name, name, among_equals(self_play(setting, each), seed, games, told)) for name, each in players.items()
+    ]
+    for name, table in itertools.permutations(players, 2) if compete(setting) else ():
         got = visit(self_play(setting, players[table]), learner(setting, players[name]), seed, games, told)
         rungs.append(Rung(name, table, got))
     return rungs
@@ -109,20 +113,20 @@ def curve(setting: Setting, training: Training, key: Key, games: int, told: Told
     """Each stage's reward on the same luck: against the finished player, or where nobody competes, by itself."""
     arena = (
         Visiting(self_play(setting, training.player), learner(setting), key)
-        if _compete(setting)
+        if compete(setting)
         else setting.game.arena(self_play(setting), key)
     )
     games = max(_FEWEST_OF_ANY, int(games * _SHARE_FOR_A_STAGE))
-    return [
-        (stage.decisions, measure(arena, Memory(stage.player, setting.bars), games, told).value)
+    rewards = [
+        (stage.decisions, measure(arena, Memory(stage.player, setting.bars), games, told, is_score=is_score(setting)))
         for stage in training.stages
     ]
+    return [(decisions, reward.value) for decisions, reward in rewards if reward.games]
 
 
-def _compete(setting: Setting) -> bool:
+def compete(setting: Setting) -> bool:
     return setting.game.ending.kind(setting.players) in (RIVALS, TEAMS)
 
 
-def _rounded(number: float) -> float:
-    """So that a sum's last bit, which depends on the processor, does not reach a stored run."""
-    return float(f"{number:.8g}")
+def is_score(setting: Setting) -> bool:
+    return setting.game.ending.kind(setting.players) == SCORE

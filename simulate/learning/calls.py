@@ -1,4 +1,4 @@
-"""The two things that a game's kernel does for a learned player. `memory` is the address of its `Memory`."""
+"""What a game's kernel does for a learned player. `memory` is the address of its `Memory`."""
 
 import numpy as np
 
@@ -30,3 +30,9 @@ def reward(memory: int, game: int, seat: int, amount: float) -> None:
     state = _memory_at(memory)
     if 0 <= game - state.first_game < state.games:
         _floats_at(state.rewards)[(game - state.first_game) * state.players + seat] = amount
+
+
+@inline
+def counts(memory: int, is_finished: bool) -> bool:
+    """Whether a game's rewards are wanted. Training takes an unfinished game as lost. Measuring leaves it out."""
+    return bool(is_finished or not _memory_at(memory).skips_unfinished)

@@ -2,9 +2,10 @@
 
 import io
 import json
+import math
 import zipfile
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
@@ -17,7 +18,7 @@ from tabletop_balance.simulate.files import fingerprint
 from tabletop_balance.simulate.learning import storage
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 
-FORMAT = 1
+FORMAT = 2  # Format 1 lacks `cross_play` and `unfinished`, which are read as none.
 TRAININGS = 4
 RANDOM, HALF_TRAINED, TRAINED = "random", "half-trained", "trained"
 _RECORD, _HALF = "record.json", "half-trained.npz"
@@ -25,11 +26,12 @@ _RECORD, _HALF = "record.json", "half-trained.npz"
 
 @dataclass(frozen=True)
 class Reward:
-    """What a seat gets from a game on average: its share of the win, or its score."""
+    """What a seat gets from a finished game on average: its share of the win, or its score. NaN without any."""
 
     value: float
     std_error: float
     games: int
+    unfinished: float = 0.0  # The share of games whose end could move a share of the wins.
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,15 @@ class Rung:
     table: str
     reward: Reward
 
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Rung":
+        return cls(stored["player"], stored["table"], Reward(**stored["reward"]))
+
+
+def style_name(specs: Iterable[str]) -> str:
+    """How a record names a table's strategies, given the spec of each role."""
+    return ", ".join(dict.fromkeys(specs))
+
 
 @dataclass(frozen=True)
 class Record:
@@ -65,10 +76,13 @@ class Record:
     baseline: Reward | None = None
     gains: Sequence[Gain] = ()
     ladder: Sequence[Rung] = ()
+    cross_play: Sequence[Rung] = ()  # `learned` and the written strategies, at each other's tables and their own.
 
     @property
     def best_gain(self) -> Gain | None:
-        return max(self.gains, key=lambda gain: gain.value, default=None)
+        return max(
+            (gain for gain in self.gains if math.isfinite(gain.value)), key=lambda gain: gain.value, default=None
+        )
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Record":
@@ -76,7 +90,8 @@ class Record:
             "curves": [[(decisions, reward) for decisions, reward in curve] for curve in stored["curves"]],
             "baseline": stored["baseline"] and Reward(**stored["baseline"]),
             "gains": [Gain(**each) for each in stored["gains"]],
-            "ladder": [Rung(**{**each, "reward": Reward(**each["reward"])}) for each in stored["ladder"]],
+            "ladder": list(map(Rung.from_json, stored["ladder"])),
+            "cross_play": list(map(Rung.from_json, stored.get("cross_play", ()))),
         }
         return cls(**{**stored, **parts})
 

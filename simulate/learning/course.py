@@ -46,8 +46,8 @@ class Course:
 
     @property
     def challenge(self) -> int:
-        """The decisions for which a challenger trains."""
-        return self.shipping_challenge or max(1, int(self.decisions * _SHARE_FOR_A_CHALLENGER))
+        """The decisions for which a challenger trains. A player that had a head start is challenged no less."""
+        return self.shipping_challenge or max(1, int(DECISIONS * self.effort * _SHARE_FOR_A_CHALLENGER))
 
     @property
     def file_name(self) -> str:

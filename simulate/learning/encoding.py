@@ -1,6 +1,6 @@
 """How a game's views become a network's inputs, and which rows of the weights belong to what."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -50,7 +50,10 @@ class Source(NamedTuple):
 
 
 def sources(decision: DecisionShape, players: int) -> Iterator[Source]:
-    """A field with a number for each seat is also read from the player's own seat on, so that seats learn as one."""
+    """An array as long as the table is read twice: as it stands, and from the player's own seat on.
+
+    If it holds a number for each seat, the second reading lets seats learn as one. The games tell: see `Optimiser`.
+    """
     place = 0
     for name, length in decision.fields:
         yield from (Source(f"{name}[{index}]", place + index) for index in range(length))
@@ -122,17 +125,23 @@ class Encoding:
     def sources(self, decision: DecisionShape) -> list[Source]:
         return [source for source in sources(decision, self.shape.players) if source.name in self.columns]
 
-    def seat_telling_rows(self) -> NDArray[np.intp]:
-        """Rows that read a field by seat from seat 0 on. With them a player could tell seats apart that are alike."""
+    @cached_property
+    def table_long_arrays(self) -> dict[str, list[slice]]:
+        """By field that has as many varying numbers as there are seats: the rows that read each, from the first on."""
+        players, found = self.shape.players, {}
+        for name, length in dict.fromkeys(field for each in self.shape.decisions for field in each.fields):
+            numbers = [f"{name}[{index}]" for index in range(length)]
+            if length == players > 1 and all(each in self.columns for each in numbers):
+                found[name] = [self.blocks["column", each] for each in numbers]
+        return found
+
+    def seat_telling_rows(self, by_seat: Collection[str]) -> NDArray[np.intp]:
+        """Rows that read these arrays from seat 0 on. With them a player could tell seats apart that are alike."""
         telling = np.zeros(self.rows, bool)
+        for rows in (rows for name in by_seat for rows in self.table_long_arrays[name]):
+            telling[rows] = True
         for decision in self.shape.decisions:
-            found = self.sources(decision)
-            starts = {source.place for source in found if source.onward >= 0}
-            places = {start + seat for start in starts for seat in range(self.shape.players)}
-            telling[self.blocks["table", decision.name]] = bool(starts)
-            for source in found:
-                if source.onward < 0 and source.place in places:
-                    telling[self.blocks["column", source.name]] = True
+            telling[self.blocks["table", decision.name]] = any(name in by_seat for name, _ in decision.fields)
         return np.flatnonzero(telling)
 
     def table(self, weights: NDArray[np.float32], number: int) -> NDArray[np.float32]:

@@ -1,20 +1,25 @@
 """The pieces of a course that can be done anywhere. Each depends only on what it is given, and returns bytes."""
 
+import itertools
 import json
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from tabletop_balance.simulate.cache import digest
-from tabletop_balance.simulate.ending import SCORE
 from tabletop_balance.simulate.learning import assessment, storage
 from tabletop_balance.simulate.learning.assessment import Told
-from tabletop_balance.simulate.learning.cohort import TRAININGS, Cohort, Record, Reward, Rung
+from tabletop_balance.simulate.learning.cohort import TRAININGS, Cohort, Record, Reward, Rung, style_name
 from tabletop_balance.simulate.learning.course import DECISIONS, OTHER_RULES, Course
+from tabletop_balance.simulate.learning.exploitability import contenders, gain
 from tabletop_balance.simulate.learning.player import LearnedPlayer
-from tabletop_balance.simulate.learning.tables import Style, self_play
+from tabletop_balance.simulate.learning.tables import learner, self_play
 from tabletop_balance.simulate.learning.training import HALF_WAY, train
-from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.plugins.policy import LEARNED, Learned
+from tabletop_balance.simulate.setting import Setting, Slot
+
+Pairing = tuple[str, str]  # A visitor, and whose table it sits at.
 
 _CHALLENGERS = ("a fresh challenger", "a challenger from another training")
 _MEASURING = 500_000  # What a measurement counts for in the progress shown, in decisions of training.
@@ -32,8 +37,8 @@ class Job:
 def trainings(course: Course, parent: Cohort | None) -> list[Job]:
     """Each starts from its own one of the parent's trainings, so that they stay independent."""
     starts = parent.weights if parent else [None] * TRAININGS
-    record = Record(course.effort, course.decisions, course.start.kind if course.start else "", _is_score(course), ())
-    table = self_play(course.setting)
+    table, began = self_play(course.setting), course.start.kind if course.start else ""
+    record = Record(course.effort, course.decisions, began, assessment.is_score(table), ())
     return [
         Job(
             digest("training", course.id, number), _train, table, (course.seed, number, record, start), course.decisions
@@ -50,40 +55,64 @@ def cohort_of(course: Course, parent: Cohort | None, done: Sequence[bytes]) -> C
     return Cohort(course.id, tuple(each.weights[0] for each in parts), half_trained, record)
 
 
-def assessments(course: Course, cohort: Cohort) -> Iterator[Job]:
-    """Two challengers, the ladder, and then each written strategy, in the order that `assessed` reads."""
-    table, decisions = self_play(course.setting), course.challenge
-
-    def job(name: object, work: Callable[..., bytes], at: Setting, size: int, *more: object) -> Job:
-        key = digest(name, course.id, course.effort, decisions)
-        return Job(key, work, at, (cohort.weights[0], course.seed, course.effort, *more), size)
-
+def challenges(course: Course, cohort: Cohort) -> Iterator[Job]:
+    """Two challengers, and then the ladder, in the order that `challenged` reads."""
+    table, decisions, given = (
+        self_play(course.setting),
+        course.challenge,
+        (cohort.weights[0], course.seed, course.effort),
+    )
     for name, start in zip(_CHALLENGERS, (None, cohort.weights[1]), strict=True):
-        yield job(name, _challenge, table, decisions + _MEASURING, decisions, start)
-    yield job("ladder", _ladder, table, 2 * _MEASURING, cohort.half_trained)
-    for rival in course.setting.rivals:
-        theirs = replace(table, strategies=rival)
-        yield job((theirs.identity, theirs.plugin_hashes), _visit, theirs, _MEASURING)
+        key = digest(name, course.id, course.seed, course.effort, decisions)
+        yield Job(key, _challenge, table, (*given, decisions, start), decisions + _MEASURING)
+    key = digest("ladder", course.id, course.seed, course.effort)
+    yield Job(key, _ladder, table, (*given, cohort.half_trained), 2 * _MEASURING)
 
 
-def assessed(course: Course, cohort: Cohort, done: Sequence[bytes]) -> Cohort:
-    fresh, warm, steps, *visits = map(json.loads, done)
+def challenged(cohort: Cohort, done: Sequence[bytes]) -> Cohort:
+    *rewards, steps = map(json.loads, done)
     baseline = Reward(**steps["baseline"])
-    names = [*_CHALLENGERS, *map(_name, course.setting.rivals)]
     gains = [
-        assessment.gain(name, Reward(**got), baseline, is_challenger=place < len(_CHALLENGERS))
-        for place, (name, got) in enumerate(zip(names, [fresh, warm, *visits], strict=True))
+        gain(name, Reward(**got), baseline, is_challenger=True) for name, got in zip(_CHALLENGERS, rewards, strict=True)
     ]
-    ladder = [Rung(**{**each, "reward": Reward(**each["reward"])}) for each in steps["ladder"]]
+    ladder = list(map(Rung.from_json, steps["ladder"]))
     return replace(cohort, record=replace(cohort.record, baseline=baseline, gains=gains, ladder=ladder))
 
 
-def _name(rival: Style) -> str:
-    return ", ".join(dict.fromkeys(player.spec for player in rival.values()))
+def meetings(course: Course, cohort: Cohort) -> dict[Pairing, Job]:
+    """The cross-play that its record lacks.
+
+    Each written strategy and the learned player sit at each other's table. Once that is known, so do the strategies
+    that are ahead of it.
+    """
+    setting, known = course.setting, {(each.player, each.table) for each in cohort.record.cross_play}
+    rivals = {style_name(player.spec for player in rival.values()): rival for rival in setting.rivals}
+    due = [pair for name in rivals for pair in ((name, LEARNED), (LEARNED, name), (name, name))]
+    if known.issuperset(due) and assessment.compete(setting):
+        due = list(itertools.permutations((name for name in contenders(cohort.record) if name in rivals), 2))
+    table, styles = self_play(setting), {**rivals, LEARNED: learner(setting)}
+
+    def job(player: str, among: str) -> Job:
+        # A job holds one setting, so the visitor travels in it, as the player of the first seat.
+        visitor = {str(Slot.of_seat(role, 0)): each for role, each in styles[player].items() if player != among}
+        both = replace(table, strategies={**styles[among], **visitor})
+        key = digest("meeting", course.id, course.seed, course.effort, both.identity, both.plugin_hashes)
+        return Job(key, _meet, both, (cohort.weights[0], course.seed, course.effort), _MEASURING)
+
+    return {pair: job(*pair) for pair in due if pair not in known}
 
 
-def _is_score(course: Course) -> bool:
-    return course.setting.game.ending.kind(course.setting.players) == SCORE
+def met(course: Course, cohort: Cohort, done: Mapping[Pairing, bytes]) -> Cohort:
+    record, rewards = cohort.record, {pair: Reward(**json.loads(each)) for pair, each in done.items()}
+    assert record.baseline
+    gains = list(record.gains)
+    for name in (player for player, table in rewards if table == LEARNED):
+        # Players without rivals may gain only when the whole table changes its ways.
+        tables = [LEARNED] if assessment.compete(course.setting) else [LEARNED, name]
+        found = [gain(name, rewards[name, table], record.baseline) for table in tables]
+        gains.append(max(found, key=lambda each: each.low if each.games else -math.inf))
+    cross_play = [*record.cross_play, *(Rung(*pair, reward) for pair, reward in rewards.items())]
+    return replace(cohort, record=replace(record, gains=gains, cross_play=cross_play))
 
 
 def _player(weights: bytes) -> LearnedPlayer:
@@ -119,10 +148,15 @@ def _ladder(table: Setting, weights: bytes, seed: int, effort: float, half_train
     player = _player(weights)
     games = assessment.games_to_measure(table, player, effort)
     rungs = assessment.ladder(table, player, _player(half_trained), seed, games, told)
-    return _json({"baseline": assessment.among_equals(table, player, seed, games, told), "ladder": rungs})
+    return _json({"baseline": assessment.among_equals(self_play(table, player), seed, games, told), "ladder": rungs})
 
 
-def _visit(theirs: Setting, weights: bytes, seed: int, effort: float, told: Told) -> bytes:
+def _meet(both: Setting, weights: bytes, seed: int, effort: float, told: Told) -> bytes:
     player = _player(weights)
-    games = assessment.games_to_measure(theirs, player, effort)
-    return _json(assessment.visit(self_play(theirs, player), theirs.strategies, seed, games, told))
+    games = assessment.games_to_measure(both, player, effort)
+    seated = both.knowing(dict.fromkeys(both.learned, Learned(member=player)))
+    visitor = {slot.role: seated.strategies[str(slot)] for slot in seated.singled_out}
+    table = replace(seated, strategies={role: seated.strategies[role] for role in both.game.roles})
+    if not visitor:
+        return _json(assessment.among_equals(table, seed, games, told))
+    return _json(assessment.visit(table, visitor, seed, games, told))

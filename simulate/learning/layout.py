@@ -66,6 +66,7 @@ MEMORY = np.dtype(
         *[(name, np.int64) for name in ("steps", "values", "rewards")],  # Addresses, or 0 if nothing is recorded.
         *[(name, np.int64) for name in ("first_game", "games", "step_count", "step_room", "value_count", "value_room")],
         ("is_for_lesson", np.int64),
+        ("skips_unfinished", np.int64),  # Whether an unfinished game leaves its rewards as NaN, as in a measurement.
         ("exploration", np.float64),
     ]
 )

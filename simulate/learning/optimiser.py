@@ -42,7 +42,11 @@ class Optimiser:
             if part == "column":
                 self.arrays["decay"][rows.start] = _DECAY[""]
         self.arrays["pace"][encoding.blocks["hidden", ""]] = _HIDDEN_PACE
-        self._seat_telling = encoding.seat_telling_rows()
+        # An array as long as the table may be one number a seat, or three dice for three players. If it goes by seat
+        # and the seats are alike, its places matter equally, and stay unread. The games prove when they do not.
+        firsts = {name: [rows.start for rows in places] for name, places in encoding.table_long_arrays.items()}
+        self._places = {name: (rows, Likeness(player.weights[rows])) for name, rows in firsts.items()}
+        self._held = np.zeros(0, np.intp)
         self._tie()
         self._foresight, self._batches = Foresight(), 0
         self.lesson: Any = np.zeros((), LESSON)
@@ -67,12 +71,15 @@ class Optimiser:
         lesson["rate"], lesson["entropy"], lesson["foresight"] = rate, entropy, self._foresight.value
         lesson["averaging"] = min(1, decisions / updates / averaged_decisions)
         evidence, players = self.arrays["evidence"], record.shape.players
-        evidence[:] = 0
+        evidence[:], self.arrays["momentum"][self._held] = 0, 0  # Then a held row's momentum tells of this batch alone.
         self._learn(self.memory.address, lesson.ctypes.data)
         # Exploring moves are weighed out only for those who moved before them, which itself makes seats differ.
         if not self.memory.state["exploration"]:
             self._seats.observe(evidence[:players])
             self._characters.observe(evidence[players:])
+            for rows, places in self._places.values():
+                if places.all_alike and self._seats.all_alike:
+                    places.observe(self.arrays["momentum"][rows])
             self._tie()
             if self._batches % _BATCHES_PER_LOOK == 0:
                 self._foresight.observe(record, self.memory.encoding.reward_centre, self.memory.encoding.reward_spread)
@@ -89,7 +96,10 @@ class Optimiser:
         players = len(self._seats.leaders)
         self.arrays["leaders"][:players] = self._seats.leaders
         self.arrays["leaders"][players:] = self._characters.leaders + players
-        self.arrays["pace"][self._seat_telling] = not self._seats.all_alike
+        by_seat = [name for name, (_, places) in self._places.items() if places.all_alike and self._seats.all_alike]
+        self.arrays["pace"][self._held] = 1
+        self._held = self.memory.encoding.seat_telling_rows(by_seat)
+        self.arrays["pace"][self._held] = 0
 
 
 def compiled_lesson() -> NativeFunction:

@@ -25,7 +25,7 @@ def fresh_player(encoding: Encoding, seed: int) -> LearnedPlayer:
     weights[[encoding.first_row("decision", each.name) for each in encoding.shape.decisions]] = noise(1, 0.3)
     amounts = [encoding.first_row("column", name) for name in encoding.columns]
     weights[amounts] = noise(len(amounts), 0.7 / max(1, len(amounts)) ** 0.5)
-    weights[encoding.seat_telling_rows()] = 0
+    weights[encoding.seat_telling_rows(encoding.table_long_arrays)] = 0
     return LearnedPlayer(encoding, weights)
 
 

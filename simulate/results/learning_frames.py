@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from tabletop_balance.simulate.learning.cohort import TRAINED, Reward
 from tabletop_balance.simulate.learning.portrait import Habit
+from tabletop_balance.simulate.plugins.policy import LEARNED
 from tabletop_balance.simulate.results.run import SettingResult
 
 Rows = Iterator[tuple[object, ...]]
@@ -16,8 +18,12 @@ def _curves(result: SettingResult) -> Rows:
 
 
 def _ladder(result: SettingResult) -> Rows:
-    for each in result.record.ladder if result.record else ():
-        yield each.player, each.table, each.reward.games, each.reward.value, each.reward.std_error
+    rewards: dict[tuple[str, ...], Reward] = {}
+    for each in (*result.record.ladder, *result.record.cross_play) if result.record else ():
+        rewards.setdefault(
+            tuple(TRAINED if name == LEARNED else name for name in (each.player, each.table)), each.reward
+        )
+    yield from ((*pair, each.games, each.value, each.std_error) for pair, each in rewards.items())
 
 
 def _challengers(result: SettingResult) -> Rows:

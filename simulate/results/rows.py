@@ -83,6 +83,14 @@ def with_trainings(rows: Sequence[Row], peers: Mapping[str, Peers], run: Spread)
         yield replace(row, estimate=replace(wide, low=max(wide.low, least), high=min(wide.high, most)), lasting=lasting)
 
 
+def with_slack(row: Row, slack: float) -> Row:
+    """Allows for players who are better by `slack`. Better partners can only raise a table's wins."""
+    own = row.estimate
+    least, most = (0.0, 1.0) if row.fair_games is None else (row.fair - 1, row.fair + 1)
+    low = own.low if row.by == TABLE else max(own.low - slack, least)
+    return replace(row, estimate=replace(own, low=low, high=min(own.high + slack, most)))
+
+
 def _row(by: str, name: str, counts: Iterable[int], fair: float, family: int) -> Row:
     outcomes = [int(count) for count in counts]
     return Row(by, name, outcomes, statistics.win_rate(outcomes, family), fair)

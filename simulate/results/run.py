@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
+from tabletop_balance.simulate.learning import exploitability
 from tabletop_balance.simulate.learning.cohort import Cohort, Record
 from tabletop_balance.simulate.results import statistics, trainings
 from tabletop_balance.simulate.results.manifest import GameRecord, Manifest, Rows, SettingRecord
@@ -20,6 +21,7 @@ from tabletop_balance.simulate.results.rows import (
     peers_of,
     row_count,
     rows_of,
+    with_slack,
     with_trainings,
 )
 from tabletop_balance.simulate.results.scores import Scores, scores_of
@@ -38,11 +40,14 @@ class Rate:
     """How often one character, seat or team, or the whole table, wins in one setting."""
 
     def __init__(self, result: "SettingResult", row: Row) -> None:
+        # At the players' own strength, before allowing for the better ones that were found.
+        self.as_played = row.estimate
+        row = with_slack(row, result.slack) if result.slack else row
         self.result, self._row = result, row
         self.by, self.name, self.outcomes, self.games = row.by, row.name, row.outcomes, sum(row.outcomes)
         self.value, self.std_error, self.fair = row.estimate.value, row.estimate.std_error, row.fair
         self.low, self.high = max(row.estimate.low, 0.0), min(row.estimate.high, 1.0)
-        self.lasting = row.lasting
+        self.lasting = row.lasting + result.slack
         self.band = result.game.ending.band if row.by == TABLE else None
         self.margin = (self.band[1] - self.band[0]) / 2 if self.band else result.margin
         # Who played in an unfinished game is not tallied, so any character may have been in all of them.
@@ -71,9 +76,23 @@ class Rate:
 
     @cached_property
     def verdict(self) -> str:
+        return self._judged(self.least, self.most)
+
+    def _judged(self, least: float, most: float) -> str:
         if self.band:
-            return statistics.difficulty(self.least, self.most, self.band)
-        return statistics.verdict(self.least, self.most, self.fair, self.margin)
+            return statistics.difficulty(least, most, self.band)
+        return statistics.verdict(least, most, self.fair, self.margin)
+
+    @property
+    def is_outplayed(self) -> bool:
+        """Whether it stays undecided, however many games are played, because better players were found."""
+        if not self.result.slack or self.verdict != statistics.UNDECIDED or not self.games:
+            return False
+        exact = with_slack(
+            replace(self._row, estimate=Estimate(self.value, 0, self.value, self.value)), self.result.slack
+        )
+        is_stuck = self._judged(exact.estimate.low, exact.estimate.high) == statistics.UNDECIDED
+        return is_stuck or math.isinf(self.games_to_decide)
 
     @property
     def is_blocked(self) -> bool:
@@ -83,7 +102,7 @@ class Rate:
     @property
     def needs_effort(self) -> bool:
         """Whether the trainings differ so much that it stays undecided, however many games are played."""
-        is_open = self.verdict == statistics.UNDECIDED and not self.is_blocked
+        is_open = self.verdict == statistics.UNDECIDED and not self.is_blocked and not self.is_outplayed
         return is_open and self.lasting > 0 and math.isinf(self.games_to_decide)
 
     @property
@@ -116,6 +135,12 @@ class SettingResult:
     compared: Sequence[str] = ()  # Which of players, mode and the roles the study varied like any setting.
     spread: Spread = trainings.UNMEASURED  # Between trainings, over the whole family.
     record: Record | None = None  # How its learned player's training went.
+
+    @cached_property
+    def slack(self) -> float:
+        """How far better play could move its figures. A table that seats a written strategy is true of that style."""
+        is_self_play = self.setting.learned.keys() == self.setting.strategies.keys()
+        return exploitability.slack(self.record) if self.record and is_self_play else 0.0
 
     @cached_property
     def trainings(self) -> list[Tallies]:
@@ -152,7 +177,7 @@ class SettingResult:
     @cached_property
     def scores(self) -> list[Scores]:
         """The characters' and then the seats', if the game keeps scores."""
-        return scores_of(self.game, self.setting, self.tallies, self.rows, self.margin, self.trainings)
+        return scores_of(self.game, self.setting, self.tallies, self.rows, self.margin, self.trainings, self.slack)
 
     @property
     def achievement(self) -> Estimate:
@@ -190,16 +215,16 @@ def _family(setting: SettingRecord) -> Hashable:
     return bool(setting.experiment), bool(setting.learned)
 
 
-def _pooled(results: Sequence[SettingResult], cohorts: Mapping[str, Cohort]) -> Iterator[SettingResult]:
+def _pooled(results: Sequence[SettingResult], records: Mapping[str, Record]) -> Iterator[SettingResult]:
     """Each learned setting, with its family's spread and its player's record."""
     spreads: dict[Hashable, list[Spread]] = {}
     for result in results:
         spreads.setdefault(_family(result.setting), []).extend(each.spread for each in result.peers.values())
     pooled = {family: Spread.pooled(each) for family, each in spreads.items()}
     for result in results:
-        records = (cohorts[each].record for each in result.setting.learned.values() if each in cohorts)
+        own = (records[each] for each in result.setting.learned.values() if each in records)
         spread = pooled[_family(result.setting)]
-        yield replace(result, spread=spread, record=next(records, None)) if result.setting.learned else result
+        yield replace(result, spread=spread, record=next(own, None)) if result.setting.learned else result
 
 
 class Run:
@@ -209,7 +234,9 @@ class Run:
         games: Sequence[int],
         tallies: Sequence[Tallies],
         cohorts: Mapping[str, Cohort] | None = None,
+        records: Mapping[str, Record] | None = None,
     ) -> None:
+        """`records` are for learned players whose weights were not kept."""
         self.manifest = manifest
         self.worth: Sequence[Valuation] = ()
         self.cohorts = dict(cohorts or {})  # The learned players, by the ids in the settings.
@@ -221,7 +248,8 @@ class Run:
             SettingResult(manifest.games[each.game], each, count, counts, rows[_family(each)], margin, compared)
             for each, count, counts in zip(manifest.settings, games, tallies, strict=True)
         ]
-        self.everything = list(_pooled(alone, self.cohorts))
+        self.records = {**(records or {}), **{name: each.record for name, each in self.cohorts.items()}}
+        self.everything = list(_pooled(alone, self.records))
         self.results = [each for each in self.everything if not each.setting.experiment]
         self.experiments = [each for each in self.everything if each.setting.experiment]
         self.trials: Sequence[Trial] = ()

@@ -26,7 +26,7 @@ class Edge:
     others: float
     scale: float  # What the margin is a share of.
     verdict: str
-    needs_effort: bool = False  # Whether the trainings' spread keeps it undecided.
+    needs_effort: bool = False  # Whether the trainings' spread, or better players, keep it undecided.
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,9 @@ def scores_of(
     family: int,
     margin: float,
     trainings: Sequence[Tallies] = (),
+    slack: float = 0.0,
 ) -> list[Scores]:
+    """In a game played for a score, the intervals allow for players who score `slack` more."""
     if SCORE_SUMS not in tallies:
         return []
     sums, histogram = tallies[SCORE_SUMS], Histogram.of(tallies[SCORES])
@@ -64,6 +66,7 @@ def scores_of(
         together, deciles = family if is_solo else 1, quantiles(histogram, index, (0.1, 0.5, 0.9))
         by_training = [(each[index][1], each[index][0] * STEPS) for each in parts]
         average = across(_average(sums[index], together), by_training, is_rate=False, family=together)
+        average = replace(average, high=average.high + slack) if is_solo else average
         return Scores(by, name, int(sums[index][0]), average, _deviation(sums[index]), deciles, edge)
 
     def gaps(counts: NDArray[Any]) -> list[Estimate]:
@@ -75,6 +78,7 @@ def scores_of(
     def edge(index: int, gap: Estimate, lasting: float) -> Edge:
         others, scale = _average(sums[0] - sums[index], family), of(SEAT, "1", 0).scale
         gap = replace(gap, low=math.nan, high=math.nan) if math.isinf(gap.low) else gap
+        gap, lasting = replace(gap, low=gap.low - slack, high=gap.high + slack), lasting + slack
         verdict = statistics.verdict(gap.low, gap.high, 0, margin * scale)
         is_stuck = verdict == statistics.UNDECIDED and lasting > abs(abs(gap.value) - margin * scale)
         return Edge(gap, others.value, scale, verdict, is_stuck)

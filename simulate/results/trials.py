@@ -1,10 +1,11 @@
 """The changes that a study tested for what it found unfair, each with the games before and after it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from tabletop_balance.simulate import tallies
+from tabletop_balance.simulate.learning.cohort import Record
 from tabletop_balance.simulate.results.manifest import Manifest, SettingRecord
 from tabletop_balance.simulate.results.run import Run
 
@@ -32,9 +33,11 @@ def _stored(run: Run) -> dict[str, Any]:
         "settings": [vars(each.setting) for each in run.results],
         "games": [each.games for each in run.results],
         "tallies": [tallies.to_json(each.tallies) for each in run.results],
+        "records": {name: asdict(record) for name, record in run.records.items()},
     }
 
 
 def _loaded(stored: dict[str, Any], manifest: Manifest) -> Run:
     own = replace(manifest, seed=stored["seed"], settings=[SettingRecord(**each) for each in stored["settings"]])
-    return Run(own, stored["games"], [tallies.from_json(each) for each in stored["tallies"]])
+    records = {name: Record.from_json(each) for name, each in stored.get("records", {}).items()}
+    return Run(own, stored["games"], [tallies.from_json(each) for each in stored["tallies"]], records=records)

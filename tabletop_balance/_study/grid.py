@@ -14,6 +14,7 @@ from tabletop_balance._study.study import MOST_SETTINGS, Study, role_in
 from tabletop_balance.simulate.characters import EXTRA
 from tabletop_balance.simulate.errors import BalanceError, suggestion, warn
 from tabletop_balance.simulate.options import essence
+from tabletop_balance.simulate.plugins.policy import Player
 from tabletop_balance.simulate.setting import Setting, Slot
 
 # Each is a training, so a wider grid than this plays the learned player only if it is named.
@@ -141,7 +142,7 @@ class Grid:
             for key in [*self.fixed, *(axis[0][0] for axis in axes)]:
                 if key not in used:
                     self._report_idle(key)
-        return list(distinct.values())
+        return _with_rivals(list(distinct.values()))
 
     def _learned_styles(
         self, points: Sequence[Mapping[str, Any]], changes: Mapping[str, Any] | None
@@ -194,6 +195,22 @@ class Grid:
                 if self._learns or not is_learned:
                     setting, _ = self.builder.make(trial.players, trial.style, printed | changes, None, trial, printed)
                     yield replace(setting, learns_unasked=is_learned)
+
+
+def _with_rivals(settings: Sequence[Setting]) -> list[Setting]:
+    """A learned player also meets every written style that plays its table in this study."""
+
+    def table(setting: Setting) -> str:
+        return repr((setting.players, [essence(value) for value in setting.rules.values()]))
+
+    written: dict[str, list[Mapping[str, Player]]] = {}
+    for setting in settings if any(each.learned for each in settings) else ():
+        if not setting.learned and not setting.singled_out:
+            written.setdefault(table(setting), []).append(setting.strategies)
+    return [
+        replace(each, rivals=[*each.rivals, *written.get(table(each), ())]) if each.learned else each
+        for each in settings
+    ]
 
 
 def _points(axes: Sequence[Sequence[tuple[str, Any]]]) -> list[dict[str, Any]]:

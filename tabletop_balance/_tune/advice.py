@@ -59,7 +59,7 @@ class _Adviser:
         self._builder, self._live, self._display, self._seed = builder, live, shown, study.seed
         self._results, self._fixed = [each for each in own if not each.setting.experiment], Grid(study, builder).fixed
         self._is_built_in = builder.game.code_hash is None
-        self._best = builder.entry.playbook.best(self._results)
+        self._best = builder.entry.playbook.strongest(self._results)
         self._targets = [name for name in FAIRNESS if miss(self._best, [Target(name)], partial=True).failed]
         self._games = sum(each.games for each in own) // max(1, len(self._targets))
         self._levers = read_levers(
@@ -102,7 +102,7 @@ class _Adviser:
         plays: list[Play] = [[each for each in rest if each in self._best]]
         for worst in [rate for rate in worst_first(rates_by(plays[0], FAIRNESS[target])) if is_unfair(rate)][:1]:
             rest = [each for each in rest if each not in self._best]
-            while next_best := self._builder.entry.playbook.best(rest):
+            while next_best := self._builder.entry.playbook.strongest(rest):
                 gaps = [rate for rate in rates_by(next_best, worst.by) if rate.verdict == worst.verdict]
                 styles = dict.fromkeys(rate.result.setting.style for rate in gaps if rate.name == worst.name)
                 plays += [[each for each in self._results if _is_of(each, style, variants)] for style in styles]

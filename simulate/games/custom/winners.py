@@ -46,6 +46,8 @@ def _as_rivals(state: Any) -> bool:
 @inline
 def report(state: Any) -> None:
     """Tells an arena's learner what each seat got from a settled game. An unfinished one gives nobody a share."""
+    if not calls.counts(state.learner, state.result != WINNERS):
+        return
     if state.is_for_score:
         calls.reward(state.learner, state.number, 0, state.scores[0] if state.winners else state.no_score)
     else:

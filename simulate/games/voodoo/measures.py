@@ -4,7 +4,7 @@ from tabletop_balance.simulate.games.bit_sets import has
 from tabletop_balance.simulate.games.common import WHOLE_WIN, State
 from tabletop_balance.simulate.games.voodoo import measure_names
 from tabletop_balance.simulate.games.voodoo.view import NOBODY
-from tabletop_balance.simulate.learning.calls import reward
+from tabletop_balance.simulate.learning.calls import counts, reward
 from tabletop_balance.simulate.native.jit import inline, step
 
 
@@ -40,7 +40,7 @@ def reward_seats(state: State) -> None:
     winners = 0
     for seat in range(state.players):
         winners += has(state.winners, seat)
-    for seat in range(state.players):
+    for seat in range(state.players if counts(state.pupil, winners > 0) else 0):
         reward(state.pupil, state.game, seat, has(state.winners, seat) / max(winners, 1))
 
 
