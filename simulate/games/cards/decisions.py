@@ -119,3 +119,6 @@ def list_offer(state: Any, decision: int, seat: int) -> None:
 
 def take(state: Any, decision: int, seat: int, option: int) -> None:
     state.choices[decision, seat, option, 1] += 1
+    for pile in range(state.piles):  # The next card to leave its hand may be a secret choice.
+        if state.owner[state.first_slot[pile]] != SHARED:
+            state.shown_to[state.first_slot[pile] + seat] = 0

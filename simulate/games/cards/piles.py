@@ -5,7 +5,7 @@
 
 from typing import Any
 
-from tabletop_balance.simulate.games.cards.knowledge import learn, note_move, note_move_of_all, sure_of
+from tabletop_balance.simulate.games.cards.knowledge import learn_placed, note_move, note_move_of_all
 from tabletop_balance.simulate.games.cards.state import NO_CARD, NO_SLOT, RANDOM_CARD, SHARED, UNUSED
 from tabletop_balance.simulate.spreadsheets.decks import MOST_CARDS
 
@@ -32,7 +32,7 @@ def begin(state: Any, word: int) -> None:
             state.counts[slot, place if state.is_sorted[slot] else state.cards[slot, place]] = 0
         for seat in range(state.players):
             state.missed[slot, seat] += state.size[slot]
-        state.size[slot] = state.is_sorted[slot] = 0
+        state.size[slot] = state.is_sorted[slot] = state.placed_by[slot] = state.shown_to[slot] = 0
 
 
 def check_seat(state: Any, seat: int) -> None:
@@ -98,6 +98,8 @@ def _put(state: Any, card: int, slot: int, witnesses: int) -> None:
     state.cards[slot, place], state.placed[slot, place] = card, witnesses
     state.size[slot] = place + 1
     state.counts[slot, card] += 1
+    state.placed_by[slot] |= witnesses
+    state.shown_to[slot] = 0
 
 
 def _as_dealt(state: Any, card: int, slot: int) -> Any:
@@ -152,6 +154,7 @@ def shuffle(state: Any, luck: Any, slot: int) -> None:
         other = luck.below(last + 1) if last else 0
         state.cards[slot, last], state.cards[slot, other] = state.cards[slot, other], state.cards[slot, last]
         state.placed[slot, last] = 0
+    state.placed_by[slot] = 0
 
 
 def draw(state: Any, luck: Any, source: int, target: int, count: int) -> Any:
@@ -169,7 +172,7 @@ def draw(state: Any, luck: Any, source: int, target: int, count: int) -> Any:
             state.refills += 1
         place = state.size[source] - 1
         card = arrived = int(state.cards[source, place])
-        state.size[source] = place
+        state.size[source], state.shown_to[source] = place, 0
         state.counts[source, card] -= 1
         if state.owner[source] == SHARED and state.owner[target] != SHARED:
             arrived = _as_dealt(state, card, target)
@@ -193,13 +196,13 @@ def move(state: Any, card: int, source: int, target: int, under: bool) -> None:
         return
     if state.counts[source, card] == 0:
         raise PileError(_ABSENT)
+    witnesses = state.seen_by[source] | state.seen_by[target]
     if not state.is_sorted[source]:
-        _close_gap(state, card, source)
+        witnesses |= _close_gap(state, card, source)
     state.size[source] -= 1
     state.counts[source, card] -= 1
-    witnesses = state.seen_by[source] | state.seen_by[target]
     _put(state, card, target, witnesses)
-    if state.tracks:
+    if state.tracks and source != target:
         note_move(state, card, card, source, target, witnesses)
     if under:
         for place in range(state.size[target] - 1, 0, -1):
@@ -210,16 +213,25 @@ def move(state: Any, card: int, source: int, target: int, under: bool) -> None:
         state.cards[target, 0], state.placed[target, 0] = card, witnesses
 
 
-def _close_gap(state: Any, card: int, slot: int) -> None:
-    """Moves down the cards above the topmost copy of `card`."""
+def _close_gap(state: Any, card: int, slot: int) -> Any:
+    """Moves down the cards above the topmost copy of `card`, and gives the seats that knew it by its place.
+
+    All can see from where in a face-down pile a card is taken. An owner picks from a hand out of sight, so there the
+    others can follow only a card that they were just shown.
+    """
     last = found = state.size[slot] - 1
     while state.cards[slot, found] != card:
         found -= 1
+    followers, seen_by = int(state.placed[slot, found]), state.seen_by[slot]
     for place in range(found, last):
         state.cards[slot, place] = state.cards[slot, place + 1]
         state.placed[slot, place] = state.placed[slot, place + 1]
-    for place in range(last):  # To others, where the card lay would tell of those around it.
-        state.placed[slot, place] = state.placed[slot, place] & state.seen_by[slot]
+    if seen_by:
+        followers &= state.shown_to[slot] if found == last else 0
+        for place in range(last):
+            state.placed[slot, place] = state.placed[slot, place] & seen_by
+    state.shown_to[slot] = 0
+    return followers
 
 
 def move_all(state: Any, source: int, target: int) -> None:
@@ -236,6 +248,8 @@ def move_all(state: Any, source: int, target: int) -> None:
         state.counts[source, card] = 0
         state.counts[target, card] += 1
     state.size[source], state.size[target] = 0, below + count
+    state.placed_by[target] |= state.placed_by[source]
+    state.shown_to[target] = 0
 
 
 def peek(state: Any, seat: int, slot: int, count: int) -> Any:
@@ -243,14 +257,10 @@ def peek(state: Any, seat: int, slot: int, count: int) -> Any:
     check_seat(state, seat)
     _check_count(count)
     held = spread(state, slot)
-    for place in range(held):
-        if place >= held - count:
-            state.placed[slot, place] |= 1 << seat
-        state.scratch[state.cards[slot, place]] += state.placed[slot, place] >> seat & 1
-    for place in range(held):
-        card = state.cards[slot, place]
-        learn(state, slot, seat, card, max(0, state.scratch[card] - sure_of(state, slot, seat, card)))
-        state.scratch[card] = 0
+    for place in range(max(0, held - count), held):
+        state.placed[slot, place] |= 1 << seat
+    state.shown_to[slot] = state.shown_to[slot] & ~(1 << seat) | (count == 1) << seat
+    learn_placed(state, slot, seat)
     return top(state, slot, 0) if count else NO_CARD
 
 

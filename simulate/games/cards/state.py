@@ -30,6 +30,8 @@ PILES = np.dtype(
         *[(name, np.int64) for name in ("players", "slots", "piles", "spare", "refills", "has_swaps", "tracks")],
         # By slot. `sheet` is UNUSED for a seat that this table lacks, and `seen_by` has a bit for each seat.
         *[(name, np.int64, (MOST_SLOTS,)) for name in ("size", "seen_by", "sheet", "owner", "refill")],
+        # By slot, a bit for each seat: those that may know where some card lies, and those just shown the top one.
+        *[(name, np.int64, (MOST_SLOTS,)) for name in ("placed_by", "shown_to")],
         # A face-up pile that was only filled and picked from is in the sheet's order. Until that order is needed, it
         # is kept as `counts` alone, so that a large supply costs no more than a small one.
         ("is_sorted", np.int64, (MOST_SLOTS,)),

@@ -51,6 +51,8 @@ DRAFT = '''
         for seat in range(table.players):
             table.peek(seat, hand[table.choose(spy, seat)])
             table.move(table.reveal(deck, 1) * seat * (2 - seat), deck, used, True)
+            table.move(table.peek(seat, deck, 1), deck, deck, True)
+            table.move(table.reveal(hand[0], 1), hand[0], hand[0], True)
             card = table.choose(take, seat, budget=3)
             table.count("passes", card == 0)
             table.move(card, row, hand[seat])

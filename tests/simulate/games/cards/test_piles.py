@@ -14,7 +14,7 @@ from tests.helpers import write
 from tests.settings import setting
 
 DECK, DISCARD, BAG, HAND, STASH = 0, 1, 2, 3, 6  # Slots. Each of three seats has a hand and a stash.
-SLOTS, FACES = range(9), range(1, 4)
+SLOTS, HANDS, FACES = range(9), range(HAND, STASH), range(1, 4)
 
 
 @pytest.fixture
@@ -61,10 +61,12 @@ def script(seed, steps):
 
 
 def act(state, luck, name, source, target, seat, count):
-    """Gives the card that was drawn or picked, if one was."""
+    """Gives the card that was drawn or picked, if one was. An owner decides which card leaves a hand."""
     if name == "draw":
         return piles.draw(state, luck, source, target, 1)
     if name in ("move", "under"):
+        if source in HANDS:
+            decisions.take(state, 0, source - HAND, 0)
         card = piles.top(state, source, luck.below(max(1, state.size[source])))
         piles.move(state, card, source, target, name == "under")
         return card
@@ -118,12 +120,98 @@ def test_hidden_cards_never_change_a_view(memory):
                     witnessed.append(tuple(before) if target in open_to_it else None)
                 else:
                     witnessed.append(card if source in open_to_it or target in open_to_it else None)
+                if card and source not in (*HANDS, DISCARD):
+                    witnessed.append(before[::-1].index(card))  # From where in a face-down pile it came.
                 decisions.look(state, 0)
                 view = state.seen[:80].tolist()
                 assert views.setdefault(tuple(witnessed), view) == view, (seed, world)
                 worlds[tuple(witnessed)].add(str([listed(state, slot) for slot in SLOTS]))
         worlds_that_differ += sum(len(each) - 1 for each in worlds.values())
     assert worlds_that_differ > 2000
+
+
+class Watcher:
+    """What one seat knows, kept the plain way: each pile's places from the bottom up, and the cards it cannot place."""
+
+    def __init__(self, seat, state):
+        self.seat, self.sees = seat, (DISCARD, HAND + seat)
+        self.places = [[None] * state.size[slot] for slot in SLOTS]
+        self.loose = [collections.Counter() for _ in SLOTS]
+
+    def sure(self, slot):
+        return self.loose[slot] + collections.Counter(filter(None, self.places[slot]))
+
+    def lose_places(self, slot):
+        self.loose[slot], self.places[slot] = self.sure(slot), [None] * len(self.places[slot])
+
+    def watch(self, name, source, target, seat, count, before, card):
+        if name == "shuffle":
+            self.lose_places(source)
+        elif name == "move_all":
+            if source in self.sees:
+                self.loose[source] = collections.Counter(before) - collections.Counter(self.places[source])
+            self.places[target] += before if target in self.sees else self.places[source]
+            self.loose[target] += self.loose[source]
+            self.places[source], self.loose[source] = [], collections.Counter()
+        elif name == "reveal" or (name == "peek" and seat == self.seat):
+            for place in range(len(before))[-count:]:
+                if not self.places[source][place]:
+                    self.loose[source] -= collections.Counter([before[place]])
+                self.places[source][place] = before[place]
+        elif card:
+            self.follow(name, source, target, before, card)
+
+    def follow(self, name, source, target, before, card):
+        if name != "draw" and source in HANDS and source not in self.sees:
+            self.lose_places(source)
+        is_all_alike = self.sure(source)[card] == len(before)
+        placed = self.places[source].pop(len(before) - 1 - before[::-1].index(card))
+        seen = card if placed or source in self.sees or target in self.sees else None
+        self.places[target].insert(0 if name == "under" else len(self.places[target]), seen)
+        if source != target and not placed:
+            self.loose[source] -= collections.Counter([card] if seen else FACES)
+            self.loose[target][card] += is_all_alike and not seen
+
+
+def test_a_seat_knows_what_a_plain_watcher_does(memory):
+    state, cards_known = memory.plain(), 0
+    for seed in range(80):
+        luck = luck_of(seed)
+        watcher = Watcher(0, dealt(state, luck))
+        watcher.places[HAND] = listed(state, HAND)
+        for step in script(seed, 40):
+            before = listed(state, step[1])
+            watcher.watch(*step, before, act(state, luck, *step))
+            for slot in (each for each in SLOTS if each not in watcher.sees):
+                known = collections.Counter({face: knowledge.sure_of(state, slot, 0, face) for face in FACES})
+                placed = [card if state.placed[slot, at] & 1 else None for at, card in enumerate(listed(state, slot))]
+                assert (known, placed) == (watcher.sure(slot), watcher.places[slot]), (seed, step, slot)
+                cards_known += known.total()
+    assert cards_known > 5000
+
+
+@pytest.mark.parametrize(
+    ("source", "decider", "known"), [(DECK, 1, 1), (HAND + 1, None, 1), (HAND + 1, 0, 1), (HAND + 1, 1, 0)]
+)
+def test_a_shown_card_is_followed_unless_its_owner_may_have_picked_another(memory, source, decider, known):
+    state = memory.plain()
+    for face in FACES:
+        piles.add(state, face, source, 1)
+    card = piles.reveal(state, source, 1)
+    if decider is not None:
+        decisions.take(state, 0, decider, 0)
+    piles.move(state, card, source, HAND + 2, False)
+    assert knowledge.sure_of(state, HAND + 2, 0, card) == known
+
+
+def test_a_card_put_under_after_a_peek_is_known_until_it_comes_up(memory):
+    state, luck = memory.plain(), luck_of(0)
+    card = piles.peek(dealt(state, luck), 0, DECK, 1)
+    piles.move(state, card, DECK, DECK, True)
+    piles.draw(state, luck, DECK, BAG, 3)
+    assert [knowledge.sure_of(state, DECK, seat, card) for seat in range(3)] == [1, 0, 0]
+    assert piles.draw(state, luck, DECK, HAND + 1, 1) == card
+    assert [knowledge.sure_of(state, HAND + 1, seat, card) for seat in (0, 2)] == [1, 0]
 
 
 def test_a_seat_remembers_what_it_saw_until_a_card_leaves_unseen(memory):
