@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tabletop_balance.simulate.errors import BalanceError, fold, suggestion
 from tabletop_balance.simulate.options import number
-from tabletop_balance.simulate.spreadsheets.decks import MOST_CARDS
+from tabletop_balance.simulate.spreadsheets.decks import BLANK_COPIES, MOST_CARDS, made_a_date
 from tabletop_balance.simulate.spreadsheets.reader import plain
 
 LARGEST_VALUE = 1_000_000
@@ -46,6 +46,8 @@ def truth(text: str) -> bool:
 
 
 def copies(text: str) -> int:
+    if not text:
+        raise BalanceError(BLANK_COPIES)
     value = _number(re.sub(r"^[xX\u00d7]\s*(?=\d)|(?<=\d)\s*[xX\u00d7]$", "", text))
     if not isinstance(value, int) or not 0 <= value <= MOST_CARDS:
         raise BalanceError(f'"{text}" is not a number of copies from 0 to {MOST_CARDS:,}. Write it as 4 or 4x.')
@@ -74,6 +76,8 @@ def table_sizes(text: str, *, is_least: bool = False) -> str:
         return ""
     if found := re.fullmatch(r"(\d\d?)(?:\+|ormore)|(?:>=|≥)(\d\d?)", short + "+" * (is_least and short.isdecimal())):
         return f"{int(found[1] or found[2])}+"
+    if re.fullmatch(r"[345]\d{4}", short):  # Days since 1900, which is how a date shows once its format is cleared.
+        raise BalanceError(made_a_date(text))
     found = re.fullmatch(r"(\d\d?)(?:-(\d\d?)|only)", short)
     if not found or int(found[1]) > int(found[2] or found[1]):
         raise BalanceError(f'"{text}" does not say which tables use the card. Write 3+, 2-4, "3 only" or a blank.')

@@ -40,8 +40,10 @@ def find_places(table: Sheet, needed: Sequence[str]) -> dict[str, int]:
             fitting = [each for each in free if _may_hold(table, column, rank, each)]
             if column not in places and (place := _only(table, column, fitting)) is not None:
                 places[column] = place
-    if NAME not in places:
-        places[NAME] = _likeliest_names(table, places)
+    if NAME in places and not _cells(table, places[NAME]):
+        del places[NAME]
+    if NAME not in places and (place := _likeliest_names(table, places)) is not None:
+        places[NAME] = place
     for place, heading in enumerate(table.header.cells if COPIES not in places else ()):
         if place not in places.values() and near_miss(heading, _LIKE_COPIES) and holds_quantities(table, place):
             warn(f'{table.source}: the column "{heading}" was not read. If it means copies, rename it "{COPIES}".')
@@ -77,18 +79,15 @@ def _may_hold(table: Sheet, column: str, rank: int, place: int) -> bool:
     return not rank or any(map(_WORD.search, cells))
 
 
-def _likeliest_names(table: Sheet, places: dict[str, int]) -> int:
-    """The first column of short words that differ from row to row, or else the one that comes nearest."""
-
-    def merit(place: int) -> tuple[bool, float]:
-        names = {cell for cell in _cells(table, place) if _WORD.search(cell) and len(cell) <= _LONGEST_NAME}
-        are_codes = all(re.search(r"\d|\.\w{3}$", name) for name in names)
-        share = len(names) / max(1, len(table.rows))
-        return share > 0.5 and not are_codes, min(share, 0.75)
-
-    best = max(
-        (place for place in range(len(table.header.cells)) if place not in places.values()), key=merit, default=-1
-    )
-    if best < 0 or (table.rows and not merit(best)[1]):
-        raise BalanceError(f'{_header(table)}: no column holds the cards\' names. Add one under the heading "name".')
-    return best
+def _likeliest_names(table: Sheet, places: dict[str, int]) -> int | None:
+    """The first column of short words that nearly every card has and that mostly differ. Codes come second."""
+    rows = [row.cells for row in table.rows if not places or any(row.cells[place] for place in places.values())]
+    different = len({tuple(row[place] for place in places.values()) for row in rows})
+    found = []
+    for place in (each for each in range(len(table.header.cells)) if each not in places.values()):
+        words = [row[place] for row in rows if _WORD.search(row[place])]
+        names = {word for word in words if len(word) <= _LONGEST_NAME}
+        if 2 * len(names) > different and sum(not row[place] for row in rows) <= max(1, len(rows) // 10):
+            are_codes = all(re.search(r"\d|\.\w{3}$", name) for name in names)
+            found.append((are_codes, -min(len(names) / len(rows), 0.75), place))
+    return min(found)[2] if found else None

@@ -1,5 +1,6 @@
 """A sheet's cards as the rules read them: numbered from 1, with an array for each column. Card 0 is no card."""
 
+import collections
 import hashlib
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -63,7 +64,7 @@ class Cards:
     @staticmethod
     def layout(columns: Sequence[Column]) -> tuple[tuple[str, str], ...]:
         """Each array's name and kind."""
-        words = [(word, "bool") for column in columns for word in column.words]
+        words = [(name, "bool") for name in _kind_names(columns).values()]
         return (ALL, "int"), (COPIES, "int"), *((column.name, column.kind) for column in columns), *words
 
     def __len__(self) -> int:
@@ -82,6 +83,8 @@ class Cards:
 
     def __getattr__(self, name: str) -> Any:
         known = [each for each in vars(self) if not each.startswith("_")]
+        if kinds := [f"cards.{each}" for each in known if each.endswith(f"_{name}")]:
+            raise _UnknownColumnError(f'the cards have no plain "{name}". Write {" or ".join(kinds)}')
         raise _UnknownColumnError(
             f'the cards have no "{name}". {suggestion(name, known)} List it in game.sheet(columns=)'
         )
@@ -95,11 +98,19 @@ class Cards:
             slots[slot % NAME_SLOTS] = key, number
 
 
+def _kind_names(columns: Sequence[Column]) -> dict[tuple[str, str], str]:
+    """By column and kind: `red`, or `gives_red` where a column or a kind in another column is also called red."""
+    kinds = [(column.name, word) for column in columns for word in column.words]
+    uses = collections.Counter([ALL, NAME, COPIES, *(column.name for column in columns), *(word for _, word in kinds)])
+    return {(column, word): word if uses[word] == 1 else f"{column}_{word}" for column, word in kinds}
+
+
 def _values(columns: Sequence[Column], cards: Sequence[Card]) -> Iterator[tuple[str, Any]]:
+    names = _kind_names(columns)
     for column in columns:
         if not column.words:
             yield column.name, [card[column.name] for card in cards]
             continue
         kinds = [card[column.name].split("/") for card in cards]
         yield column.name, [("", *column.words).index(each[0]) for each in kinds]
-        yield from ((word, [word in each for each in kinds]) for word in column.words)
+        yield from ((names[column.name, word], [word in each for each in kinds]) for word in column.words)

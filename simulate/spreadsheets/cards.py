@@ -2,28 +2,39 @@
 
 As a setting's value it is a dict. `file` is the file as typed, and `content` has a dict for each row, of the columns
 that the game reads. `whole` keeps every column: `headings`, `rows`, each read column's place in `places`, and each
-card's row in `lines`. `edits` lists the cells that were changed. A default that could not be read has a `problem`.
+card's row in `lines`. `edits` lists the cells that were changed, and `hidden` the cards in hidden rows. A default that
+could not be read has a `problem`.
+
+In format 1, `places` always had the names, and a blank under the copies stood for none.
 """
 
 import copy
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing, warn
+from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing
 from tabletop_balance.simulate.files import restore_text
-from tabletop_balance.simulate.options import PRINTED, Option, shown
+from tabletop_balance.simulate.options import PRINTED, Option, number, shown
 from tabletop_balance.simulate.spreadsheets import card_cells, card_columns
 from tabletop_balance.simulate.spreadsheets.card_columns import COPIES, LEAST_PLAYERS, NAME, PLAYERS
 from tabletop_balance.simulate.spreadsheets.card_values import Cards, Column, card_names
-from tabletop_balance.simulate.spreadsheets.decks import MOST_CARDS, MOST_KINDS, Card, card_lines
+from tabletop_balance.simulate.spreadsheets.decks import (
+    MOST_CARDS,
+    MOST_KINDS,
+    MOST_ROWS,
+    Card,
+    Line,
+    card_lines,
+    hidden_rows,
+)
 from tabletop_balance.simulate.spreadsheets.reader import FileValue, Sheet, plain, read_table, tab_names
 
-FORMAT = 1
+FORMAT = 2
 _READERS = {"int": card_cells.whole, "float": card_cells.fraction, "bool": card_cells.truth}
-_MOST_NAMED = 5
+_FEWEST_SUMMED = 3
 
 Value = Mapping[str, Any]
 
@@ -104,9 +115,8 @@ class CardSheet:
                 raise BalanceError(f"{key}, in {value['file']}: {error}") from None
         if not isinstance(value, FileValue):
             return new
-        whole = new["whole"]
-        changed = value.changed(new, [whole["headings"], *(whole["rows"][line] for line in whole["lines"])])
-        changed.places = whole["places"]
+        changed = value.changed(new, stored_table(new))
+        changed.places = new["whole"]["places"]
         return changed
 
     def _value(self, column: str, text: str) -> Any:
@@ -119,7 +129,7 @@ class CardSheet:
         needed = [column.name for column in self.columns]
         tab = self.tab if self.tab and len(tab_names(path, label)) > 1 else None
         fit = functools.partial(card_columns.fit, needed=needed)
-        table = read_table(path, label, fit=fit, tab=tab, usual_tabs=[self.name])
+        table = read_table(path, label, fit=fit, tab=tab, usual_tabs=[self.name], most_rows=MOST_ROWS)
         places = card_columns.find_places(table, needed)
         found = dict(self._rows(table, places))
         content = list(found.values())
@@ -134,15 +144,19 @@ class CardSheet:
             "places": places,
             "lines": [line for line, row in enumerate(table.rows) if row.number in found],
         }
-        value = FileValue({"file": label, "content": content, "whole": whole}, _summary(table, places, content))
+        stored = {"file": label, "content": content, "whole": whole, **hidden_rows(table, found)}
+        value = FileValue(stored, _summary(table, places, content))
         return value.read_from(table, (row for row in table.rows if row.number in found), places)
 
     def _rows(self, table: Sheet, places: Mapping[str, int]) -> Iterator[tuple[int, Card]]:
         is_least = PLAYERS in places and plain(table.header.cells[places[PLAYERS]]) in LEAST_PLAYERS
-        uncounted = []
-        for line in card_lines(table, places, places):
+        lines = list(card_lines(table, places, places))
+        if NAME not in places:
+            _refuse_blank_rows(table, places)
+            _refuse_unlabelled_total(lines)
+        for line in lines:
             card: Card = {NAME: " ".join(line.text(NAME).split())}
-            if not card[NAME]:
+            if NAME in places and not card[NAME]:
                 raise line.error(NAME, "it is empty. Name the card, or delete the row.")
             for column in (*(each.name for each in self.columns), COPIES, *[PLAYERS] * (PLAYERS in places)):
                 text = line.text(column) if column in places else "1"
@@ -153,12 +167,48 @@ class CardSheet:
                     )
                 except BalanceError as error:
                     raise line.error(column, error) from None
-            uncounted += [card[NAME]] if COPIES in places and not line.text(COPIES) else []
+            card[NAME] = card[NAME] or self._name_by_values(card)
             yield line.row.number, card
-        if uncounted:
-            uncounted[_MOST_NAMED:] = ["others"] if uncounted[_MOST_NAMED:] else []
-            heading = table.header.cells[places[COPIES]]
-            warn(f'{table.source}: "{heading}" is blank for {listing(uncounted)}, which is read as no copies.')
+
+    def _name_by_values(self, card: Card) -> str:
+        """Such as `tier 2 gem jade points 1`. It leaves out what is 0, blank or no."""
+        values = ((column.name, card[column.name]) for column in self.columns if card[column.name])
+        words = (name if value is True else f"{name} {shown(value)}".replace("/", " ") for name, value in values)
+        return " ".join(words) or "blank"
+
+
+def stored_table(value: Value) -> list[list[str]]:
+    """The header and the cards' rows, with every column. Read again, they give the same cards."""
+    whole = value["whole"]
+    rows = [list(whole["rows"][line]) for line in whole["lines"]]
+    if (place := whole["places"].get(COPIES)) is not None:
+        for row in rows:
+            row[place] = row[place] or "0"
+    return [list(whole["headings"]), *rows]
+
+
+def _refuse_blank_rows(table: Sheet, places: Mapping[str, int]) -> None:
+    """Without names or copies, a card whose values are all blank looks like a note."""
+    for row in () if COPIES in places else table.rows:
+        if not any(row.cells[place] for place in places.values()):
+            raise BalanceError(
+                f"{table.source}, row {row.number}: it has no name, and no value that the game reads. If it is a card, "
+                "give it either. If not, delete it."
+            )
+
+
+def _refuse_unlabelled_total(lines: Sequence[Line]) -> None:
+    """Where cards have names, a row of sums is known by having none."""
+    if len(lines) <= _FEWEST_SUMMED:
+        return
+    *cards, last = lines
+    filled = [column for column in last.places if last.text(column)]
+    sums = [sum(number(line.text(column)) or 0 for line in cards) for column in filled]
+    if any(sums) and sums == [number(last.text(column)) for column in filled]:
+        raise BalanceError(
+            f'{last.table.source}, row {last.row.number}: it adds up the rows above. If it is no card, write "Total" '
+            "in it. If it is one, move it up."
+        )
 
 
 def _tell_apart(content: list[Card]) -> None:
@@ -187,7 +237,9 @@ def _check_size(content: list[Card], source: str) -> None:
 def _summary(table: Sheet, places: Mapping[str, int], content: list[Card]) -> str:
     headings, total = table.header.cells, sum(card[COPIES] for card in content)
     notes = [f"{len(card_names(content))} different"]
-    if plain(headings[places[NAME]]) != NAME:
+    if NAME not in places:
+        notes.append("named by their values")
+    elif plain(headings[places[NAME]]) != NAME:
         notes.append(f'names from "{headings[places[NAME]]}"')
     notes.append(f'copies from "{headings[places[COPIES]]}"' if COPIES in places else "one a row")
     if PLAYERS in places:

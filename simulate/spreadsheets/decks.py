@@ -1,16 +1,17 @@
 """A deck in a designer's sheet: a card a row, with its name and copies. Its game reads the other columns."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.errors import BalanceError, listing, warn
 from tabletop_balance.simulate.options import number
 from tabletop_balance.simulate.spreadsheets.grid import Shared, Unreadable
 from tabletop_balance.simulate.spreadsheets.reader import FileValue, Row, Sheet, plain
 
-MOST_CARDS, MOST_KINDS = 2000, 500
+MOST_CARDS, MOST_KINDS, MOST_ROWS = 2000, 500, 5000
+BLANK_COPIES = "it is blank, which Squib reads as 0 and Component Studio as 1. Write the number."
 
 Card = dict[str, Any]
 _TOTALS = ("total", "totals", "grand total", "sum", "разом", "всього")
@@ -28,6 +29,14 @@ COPIES_HEADINGS: list[tuple[str, ...]] = [
 ]
 SERIAL_HEADINGS = ("number", "num", "no", "nr", "n", "")
 _FEWEST_SERIALS = 8
+_MOST_NAMED = 5
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+# As a workbook holds it, and as Excel saves it in a CSV file: 2024-02-04, 2/4/2024, 4-Feb, Feb-04, 04.févr.
+_DATE = re.compile(
+    rf"(?:\d{{4}}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./](?:19|20)\d\d|\d\d?[./]\d\d?[./][12]\d)(?: [\d:]+)?"
+    rf"|\d\d?[-./ ]+{_MONTH}(?:-\d+)?|{_MONTH}[-. ]+\d\d?|0\d[-./] ?[^\W\d]{{3,4}}\.?|\d\d?月\d\d?日",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -43,8 +52,30 @@ class Line:
 
     def error(self, column: str, problem: object) -> BalanceError:
         if column in self.places:
+            cell = self.row.cells[self.places[column]]
+            problem = made_a_date(cell) if _DATE.fullmatch(cell) else problem
             return self.table.error(self.row, self.places[column], problem)
         return BalanceError(f"{self.table.source}, row {self.row.number}: {problem}")
+
+
+def made_a_date(text: str) -> str:
+    return (
+        f'"{text}" is a date: a spreadsheet makes one of what is typed as 2-4 or 1/2. Format the column as Text, then '
+        'type the cell again. A range that is written "2 to 4" is always left alone.'
+    )
+
+
+def hidden_rows(table: Sheet, cards: Mapping[int, Card]) -> dict[str, list[str]]:
+    """For a sheet's value: the cards that are played from hidden rows, if any. `cards` are by their rows' numbers."""
+    names = list(dict.fromkeys(card["name"] for row, card in cards.items() if row in table.hidden and card["qty"]))
+    if names:
+        warn(hidden_note(table.source, names))
+    return {"hidden": names} if names else {}
+
+
+def hidden_note(file: str, names: Sequence[str]) -> str:
+    named = listing([*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} more"] if names[_MOST_NAMED:] else names)
+    return f"{file}: hidden rows are played too: {named}. To leave a card out, give it 0 copies or delete its row."
 
 
 def whole_number(row: Line, column: str, most: int, blank: int | None = None) -> int:
@@ -75,7 +106,7 @@ def holds_quantities(table: Sheet, place: int) -> bool:
 
 def _quantity(row: Line) -> int:
     if "qty" in row.places and not row.text("qty"):
-        raise row.error("qty", "it is blank, which Squib reads as 0 and Component Studio as 1. Write the number.")
+        raise row.error("qty", BLANK_COPIES)
     return whole_number(row, "qty", MOST_CARDS, blank=1)
 
 
@@ -108,7 +139,7 @@ def read_cards(
 ) -> FileValue:
     """`places` has each column's position by its name. Equal cards are joined, and their copies added up."""
     cards: dict[tuple[object, ...], Card] = {}
-    total, rows = 0, []
+    total, rows, by_row = 0, [], {}
     for line in card_lines(table, places, never_blank):
         if not line.text("name"):
             raise line.error("name", "it is empty. Name the card, or delete the row.")
@@ -116,6 +147,7 @@ def read_cards(
         card = {"name": " ".join(line.text("name").split()), **read_card(line)}
         if copies := _quantity(line):
             cards.setdefault(tuple(card.values()), {**card, "qty": 0})["qty"] += copies
+            by_row[line.row.number] = cards[tuple(card.values())]
             total += copies
         if total > MOST_CARDS or len(cards) > MOST_KINDS:
             raise BalanceError(
@@ -126,5 +158,25 @@ def read_cards(
         raise BalanceError(f"{table.source} has no cards under its header. Add one card a row.")
     copies_from = f'copies from "{table.header.cells[places["qty"]]}"' if "qty" in places else "one a row"
     found = f"{total:,} card{'s' if total > 1 else ''} ({len(cards)} different, {copies_from})"
-    value = FileValue({"file": label, "content": list(cards.values())}, table.summary(found, places.values()))
+    content = list(cards.values())
+    value = FileValue(
+        {"file": label, "content": content, **hidden_rows(table, by_row)}, table.summary(found, places.values())
+    )
+    value.cards = [by_row.get(row.number) for row in rows]
     return value.read_from(table, rows, places)
+
+
+def with_cards(deck: Mapping[str, Any], cards: Sequence[Card]) -> dict[str, Any]:
+    """A deck from `read_cards` with other numbers on the same cards, which also go into its rows."""
+    value = {**deck, "content": list(cards)}
+    if not isinstance(deck, FileValue):
+        return value
+    header, *rows = map(list, deck.cells)
+    news = [old and cards[deck["content"].index(old)] for old in deck.cards]
+    for row, old, new in zip(rows, deck.cards, news, strict=True):
+        if old and new:
+            for column in (each for each in new if new[each] != old[each]):
+                row[deck.places[column]] = str(new[column])
+    changed = deck.changed(value, [header, *rows])
+    changed.cards = news
+    return changed

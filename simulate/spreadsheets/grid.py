@@ -88,19 +88,22 @@ def first_rows(text: str, separator: str, count: int) -> Grid:
     return rows
 
 
-def delimited(text: str, separator: str, label: str) -> Grid:
+def delimited(text: str, separator: str, label: str, most_rows: int | None = None) -> Grid:
+    """Stops once more than `most_rows` hold something."""
     # Two line ends more, so that a quote left open on the last line also spans lines.
     lines = [*io.StringIO(text, newline=""), "\n", "\n"]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     grid: Grid = []
-    start = 0
+    start = filled = 0
     try:
         for row in reader:
             cells = list(map(str.strip, row))
             if reader.line_num > start + 1 and _swallows_rows(lines[start : reader.line_num], cells, separator):
                 raise csv.Error
             grid.append(cells)
-            start = reader.line_num
+            start, filled = reader.line_num, filled + any(cells)
+            if most_rows and filled > most_rows:
+                break
     except csv.Error:
         raise BalanceError(
             f"{label}, row {len(grid) + 1}: a quote is opened and never closed in that row, so it would swallow the "

@@ -51,6 +51,7 @@ class FileValue(dict[str, Any]):
         self.summary = summary
         self.original: Original | None = None
         self.cells: list[list[str]] = []  # Like the original's, with any changes made since.
+        self.cards: list[dict[str, Any] | None] = []  # Of a deck that joins equal rows: the card that each went into.
         self.places: dict[str, int] = {}  # The columns that were read, by the game's names for them.
 
     def read_from(self, table: "Sheet", cards: Iterable[Row], places: Mapping[str, int]) -> "FileValue":
@@ -76,6 +77,7 @@ class Sheet:
     rows: list[Row]  # Each as long as the header.
     content: bytes = b""  # The whole file.
     separator: str = ""  # If it is text.
+    hidden: Collection[int] = ()  # The numbers of the rows that a workbook does not show.
 
     @property
     def source(self) -> str:
@@ -123,28 +125,35 @@ def read_table(
     usual_tabs: Sequence[str] = (),
     noun: str = "sheet",
     megabytes: int = 5,
+    most_rows: int | None = None,
 ) -> Sheet:
     """The rows under the header that `fit` likes best, complete or not. Without `fit`, any headings do.
 
     `label` is the file as typed. Of a workbook it reads `tab`, or else a visible one of the `usual_tabs`, or else the
-    only visible tab that fits.
+    only visible tab that fits. Empty rows do not count towards `most_rows`.
     """
     content = _read(path, label, noun, megabytes)
     if is_workbook(content):
-        book = Workbook(content, label, noun, megabytes)
+        book = Workbook(content, label, noun, megabytes, most_rows)
         if tab is None:
             tab = _choose_tab(book, label, fit, usual_tabs, noun)
         else:
             tab = find_name(tab, [*book.shown, *book.hidden], f"sheet of {label}")
-        grid, separator = book.grid(tab), ""
+        grid, separator, hidden = book.grid(tab), "", {row + 1 for row in book.marks(tab).hidden}
     else:
-        text, tab = grids.visible(decode(content, Path(label))), None
+        text, tab, hidden = grids.visible(decode(content, label)), None, set()
         separators = [each for each in grids.SEPARATORS if each == "," or each in text]
         separator = max(separators, key=lambda each: _header(grids.first_rows(text, each, _HEADER_WITHIN), fit)[0])
-        grid = grids.delimited(text, separator, label)
+        grid = grids.delimited(text, separator, label, most_rows)
+    if most_rows and sum(map(any, grid)) > most_rows:
+        raise BalanceError(
+            f"{_source(label, tab)} has more than {most_rows:,} rows, the limit for a {noun}. Remove those that are no "
+            "part of it."
+        )
     if not any(map(any, grid)):
         raise BalanceError(f"{_source(label, tab)} is empty. Write a row of headings, and the {noun} under it.")
-    return replace(_table(grid, _header(grid, fit)[1], label, tab), content=content, separator=separator)
+    table = _table(grid, _header(grid, fit)[1], label, tab)
+    return replace(table, content=content, separator=separator, hidden=hidden)
 
 
 def tab_names(path: Path, label: str, *, noun: str = "sheet", megabytes: int = 5) -> list[str]:

@@ -41,10 +41,13 @@ def is_xls(content: bytes) -> bool:
 
 
 class Workbook:
-    def __init__(self, content: bytes, label: str, noun: str = "sheet", megabytes: int = 5) -> None:
+    def __init__(
+        self, content: bytes, label: str, noun: str = "sheet", megabytes: int = 5, most_rows: int | None = None
+    ) -> None:
         import python_calamine
 
         self._content, self._label, self._noun, self._megabytes = content, label, noun, megabytes
+        self._most_rows = most_rows
         with self._reading():
             self._archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
             if self._archive:
@@ -96,7 +99,12 @@ class Workbook:
 
     def _grid(self, tab: str) -> Grid:
         marks = self.marks(tab)
-        grid = [list(map(_text, row)) for row in self.values(tab)]
+        grid, filled = [], 0
+        for values in self.values(tab):
+            grid.append(list(map(_text, values)))
+            filled += any(grid[-1])
+            if self._most_rows and filled > self._most_rows:  # Enough to refuse it by.
+                break
         for (row, column), fault in marks.faults.items():
             grid.extend([] for _ in range(row + 1 - len(grid)))
             _put(grid[row], column, fault)

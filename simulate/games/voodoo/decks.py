@@ -1,6 +1,6 @@
 """Vudù's three decks, read from a designer's sheets. docs/decks.md describes the columns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,9 @@ from tabletop_balance.simulate.games.voodoo.columns import COST_COLUMNS, Columns
 from tabletop_balance.simulate.games.voodoo.costs import checked_cost, parse_cost
 from tabletop_balance.simulate.games.voodoo.view import EFFECTS
 from tabletop_balance.simulate.options import Parser
-from tabletop_balance.simulate.spreadsheets.decks import Card, Line, read_cards, whole_number
+from tabletop_balance.simulate.spreadsheets.decks import MOST_ROWS, Card, Line, read_cards, whole_number, with_cards
 from tabletop_balance.simulate.spreadsheets.reader import FileValue, read_table
+from tabletop_balance.simulate.spreadsheets.writer import repriced_name
 
 MOST_POINTS = 99
 STAND_IN = "stand-in"
@@ -57,7 +58,7 @@ _DECKS: dict[str, tuple[Columns, Sequence[str], Callable[[Line], Card]]] = {
 def _read(deck: str, path: Path, label: str) -> FileValue:
     columns, names, read_card = _DECKS[deck]
     tabs = [f"{name}{ending}" for ending in ("", " deck", " cards") for name in names]
-    table = read_table(path, label, fit=columns.fit, usual_tabs=tabs, noun="deck")
+    table = read_table(path, label, fit=columns.fit, usual_tabs=tabs, noun="deck", most_rows=MOST_ROWS)
     return read_cards(table, label, columns.places(table), read_card, _NEVER_BLANK)
 
 
@@ -69,6 +70,13 @@ def read_deck(deck: str, path: Path, label: str) -> list[Card]:
 @cache
 def stand_in(deck: str) -> dict[str, Any]:
     return {"file": STAND_IN, "content": read_deck(deck, STAND_IN_FOLDER / f"{deck}.csv", STAND_IN)}
+
+
+def repriced_deck(curses: Mapping[str, Any], cards: Sequence[Card]) -> dict[str, Any]:
+    """The deck with these cards' points, under the name that `balance tune` writes it by."""
+    deck = with_cards(curses, cards)
+    deck["file"] = repriced_name("curses", curses)
+    return deck
 
 
 def deck_parser(deck: str) -> Parser:

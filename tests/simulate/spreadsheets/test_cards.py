@@ -1,5 +1,6 @@
 """Sheets of cards as designers keep them."""
 
+import datetime
 import json
 from pathlib import Path
 
@@ -9,8 +10,10 @@ import pytest
 from tabletop_balance import BalanceError, BalanceWarning
 from tabletop_balance.simulate.results.comparison import _deck_changes
 from tabletop_balance.simulate.spreadsheets.card_values import Column
-from tabletop_balance.simulate.spreadsheets.cards import CardSheet
+from tabletop_balance.simulate.spreadsheets.cards import CardSheet, stored_table
+from tabletop_balance.simulate.spreadsheets.writer import file_of
 from tests.helpers import FIXTURES, write
+from tests.simulate.spreadsheets.test_reader import xlsx
 
 COLUMNS = (Column("cost", "int"), Column("type", "int", ("action", "attack", "trade_good")))
 SHEET = CardSheet("cards", "cards.csv", Path(), COLUMNS)
@@ -47,10 +50,9 @@ def test_a_cell_is_read_as_meant(column, typed, value):
     ("column", "typed"),
     [
         *[("cost", typed) for typed in ("?", "P3", "3P", "2x", "1.5", "1,000", "#REF!", "1e9", "nan")],
-        *[("qty", typed) for typed in ("-1", "x", "2001", "1-2")],
+        *[("qty", typed) for typed in ("", "-1", "x", "2001", "1-2")],
         *[("type", typed) for typed in ("acton", "?")],
         *[("players", typed) for typed in ("3", "4-2", "2024-02-04")],
-        ("name", ""),
     ],
 )
 def test_a_stray_cell_is_refused_by_its_place(column, typed):
@@ -84,9 +86,80 @@ def test_a_change_to_any_row_of_a_name_is_told():
     assert _deck_changes(old, new) == "A, qty 1 to 4; A (its row 2), players 3+ to blank"
 
 
-def test_blank_copies_are_none_and_are_pointed_out():
-    with pytest.warns(BalanceWarning, match='"qty" is blank for Gold'):
-        assert one_card(qty="")["qty"] == 0
+@pytest.mark.parametrize(
+    "typed",
+    ["2024-02-04", "2024-02-04 00:00:00", "4-Feb", "Feb-04", "02-abr", "04. Feb", "2/4/2024", "04.02.24", "45326"],
+)
+def test_a_range_that_became_a_date_is_explained(typed):
+    with pytest.raises(BalanceError, match=r'column "players": .* is a date: .* Format the column as Text'):
+        one_card(players=typed)
+
+
+def test_dates_in_a_workbook_and_under_other_headings():
+    book = xlsx([["name", "cost", "type", "players"], ["Gold", 1, None, datetime.date(2024, 2, 4)]])
+    with pytest.raises(BalanceError, match=r'\(cell D2\): "2024-02-04" is a date'):
+        SHEET.parse(book, Path())
+    with pytest.raises(BalanceError, match='column "cost": "2-Jan" is a date'):
+        one_card(cost="2-Jan")
+    with pytest.raises(BalanceError, match="not a whole number"):
+        one_card(cost="1/2/3")
+
+
+@pytest.mark.parametrize("others", [("", "", "", ""), (",Notes", ",", ",too strong?", ","), (",Name", ",", ",", ",")])
+def test_cards_without_names_go_by_their_values(others):
+    rows = ("Id,Cost,Type", "1,2,Action - Attack", "2,0,", "3,2,action attack")
+    value = read("\n".join(row + other for row, other in zip(rows, others, strict=True)))
+    cards = SHEET.cards(SHEET.edited(value, {"cards.blank.cost": 4}), 2)
+    assert cards.name[1:] == ("cost 2 type action attack", "blank")
+    assert (cards.qty.tolist(), cards.cost.tolist()) == ([0, 2, 1], [0, 2, 4])
+    assert "named by their values" in value.summary
+
+
+def test_a_word_that_many_cards_share_is_no_name_but_one_on_each_copy_is():
+    suits = read(
+        "Suit,Cost,Type\n" + "".join(f"{suit},{cost},\n" for suit in ("Cups", "Wands") for cost in range(1, 6))
+    )
+    assert SHEET.cards(suits, 2).name[1:3] == ("cost 1", "cost 2")
+    assert SHEET.cards(read("Karte,Cost,Type\n" + "Gold,6,\nMoat,2,\n" * 9), 2).name[1:] == ("Gold", "Moat")
+
+
+def test_a_row_of_sums_is_no_nameless_card():
+    rows = "Type,Cost,Copies\naction,1,4\nattack,2,4\naction,5,1\n"
+    assert len(read(rows + "Total,8,9")["content"]) == 3
+    with pytest.raises(BalanceError, match="row 5: it adds up the rows above"):
+        read(rows + ",,9")
+
+
+def test_a_kind_may_share_its_word_with_a_column_or_another_kind():
+    columns = Column("gives", "int", ("red", "blue", "gold")), Column("red", "int"), Column("needs", "int", ("blue",))
+    sheet = CardSheet("cards", "cards.csv", Path(), columns)
+    cards = sheet.cards(read("Name,Gives,Red,Needs\nMine,red,0,blue\nWell,blue,3,\nMint,gold,1,", sheet), 2)
+    found = [getattr(cards, name).tolist()[1:] for name in ("red", "gives_red", "gives_blue", "needs_blue", "gold")]
+    assert found == [[0, 3, 1], [1, 0, 0], [0, 1, 0], [1, 0, 0], [0, 0, 1]]
+    with pytest.raises(BalanceError, match=r"Write cards\.gives_blue or cards\.needs_blue"):
+        _ = cards.blue
+
+
+def test_a_card_in_a_hidden_row_is_played_and_named():
+    rows = [["name", "cost", "type", "qty"], ["Gold", 6, None, 1], ["Old", 1, None, 2], ["Cut", 1, None, 0]]
+    book = xlsx(rows, edits={'<row r="([34])"': r'<row hidden="1" r="\1"'})
+    with pytest.warns(BalanceWarning, match=r"hidden rows are played too: Old\. "):
+        value = SHEET.parse(book, Path())
+    assert SHEET.cards(value, 2).qty.tolist() == [0, 1, 2, 0]
+    assert json.loads(json.dumps(value)) == json.loads((FIXTURES / "cards-format-2.json").read_text("utf-8"))
+
+
+def test_a_sheet_stored_with_blank_copies_still_gives_its_cards():
+    stored = read("name,cost,type,qty\nGold,6,,0\nMoat,2,,3")
+    stored["whole"]["format"], stored["whole"]["rows"][0][3] = 1, ""
+    assert read("\n".join(map(",".join, stored_table(stored))))["content"] == stored["content"]
+
+
+def test_an_edited_sheet_is_written_back_as_the_designer_keeps_it():
+    value = SHEET.edited(
+        read("My cards\nName;Cost;Type;Text\nMoat;2;;+2 Cards\nGold;06;;=money\n"), {"cards.Moat.cost": -1}
+    )
+    assert file_of(value).decode() == "My cards\nName;Cost;Type;Text\nMoat;-1;;+2 Cards\nGold;06;;=money\n"
 
 
 def test_each_deck_is_found_among_other_tabs_and_empty_columns():
@@ -113,11 +186,14 @@ def test_each_deck_is_found_among_other_tabs_and_empty_columns():
     [
         ("name,costs,type\nA,1,", 'no "cost" column. Rename "costs"'),
         ("name,cost,Cost,type\nA,1,2,", "both mean cost"),
-        ("cost,type\n1,", "no column holds the cards' names"),
+        ("name,cost,type\nA,1,\n,2,", 'row 3, column "name": it is empty'),
+        ("name,cost,type\n" + "A,1,\n" * 5001, "more than 5,000 rows"),
+        ("id,cost,type\n1,1,\n2,,", "row 3: it has no name, and no value"),
         ("name,cost,type\n", "no cards"),
         ("name,cost,type\n" + "".join(f"C{number},1,\n" for number in range(501)), "501 of them different"),
         ("name,cost,type,qty\nA,1,,2000\nB,1,,1", "2,001 cards"),
     ],
+    ids=lambda text: text[:40],
 )
 def test_an_unusable_sheet_is_refused(text, words):
     with pytest.raises(BalanceError, match=words):

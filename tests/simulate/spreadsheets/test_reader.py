@@ -280,3 +280,20 @@ def test_a_tab_by_name():
 
 def test_a_stray_cell_in_a_far_corner_is_refused_before_it_is_laid_out():
     assert "million cells" in refusal(xlsx(NEW, edits={'r="G3"': 'r="XFD1048576"'}))
+
+
+@pytest.mark.parametrize("save", [xlsx, csv_file])
+def test_too_many_rows_are_refused_unread_and_empty_ones_do_not_count(save):
+    rows = [HEADER, ITCH, *[[None] * 7] * 20, COUGH]
+    assert len(read_table(Path(save(rows)), "deck", most_rows=3).rows) == 2
+    with pytest.raises(BalanceError, match="more than 3 rows"):
+        read_table(Path(save([*rows, ITCH, ITCH * 2])), "deck", most_rows=3)
+
+
+def test_hidden_rows_of_an_ods_file_are_named():
+    with zipfile.ZipFile(ods(NEW)) as shown, zipfile.ZipFile("filtered.ods", "w") as filtered:
+        for part in shown.namelist():
+            before, tag, after = shown.read(part).rpartition(b"<table:table-row")
+            filtered.writestr(part, before + tag + b' table:visibility="filter"' * bool(tag) + after)
+    with pytest.warns(BalanceWarning, match=r"hidden rows are played too: Cough\. "):
+        assert cards("filtered.ods") == DECK

@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.styles import Font
 
-from tabletop_balance.simulate.games.voodoo.decks import deck_parser
+from tabletop_balance.simulate.games.voodoo.decks import deck_parser, repriced_deck
 from tabletop_balance.simulate.spreadsheets.reader import Original
-from tabletop_balance.simulate.spreadsheets.writer import from_table, write_back, written_suffix
+from tabletop_balance.simulate.spreadsheets.writer import file_of, from_table, write_back, written_suffix
 from tests.helpers import FIXTURES
 from tests.simulate.spreadsheets.test_reader import COUGH, HEADER, ITCH, NEW, ods, with_cell, xlsx
 
@@ -138,3 +138,14 @@ def test_one_cell_of_a_run_of_equal_ones_in_an_ods_file():
 def test_an_xls_file_becomes_an_xlsx_with_every_tab():
     book = openpyxl.load_workbook(rewritten(FIXTURES / "deck.xls", {(1, 4): "5"}))
     assert (book.active["E3"].value, book["Broken"]["D2"].value, book["Broken"].sheet_state) == (5, "#REF!", "hidden")
+
+
+def test_a_repriced_deck_changes_in_every_row_of_the_card():
+    rows = [[*HEADER, "text"], [*ITCH, "+1 Card"], [*COUGH, None], [*with_cell(ITCH, 5, 0), None], [*ITCH, None]]
+    deck = deck_parser("curses")(xlsx(rows), Path())
+    itch, cough = deck["content"]
+    repriced = repriced_deck(deck, [itch | {"points": 4}, cough])
+    assert (repriced["file"], deck["file"]) == ("curses-repriced.xlsx", "deck.xlsx")
+    Path(repriced["file"]).write_bytes(file_of(repriced))
+    rows[1][4] = rows[4][4] = 4
+    assert values(repriced["file"])["Deck"] == rows
