@@ -14,6 +14,7 @@ import tabletop_balance as tb
 from bench.timing import Speed, figure, race, ratio, skipped, speed_of
 from tabletop_balance import escalpo
 from tabletop_balance.simulate.cores import available_cores
+from tabletop_balance.simulate.games.escalpo.view import View
 
 _BASELINES = Path(__file__).parent / "baselines"
 _WORKLOAD = {"mode": "essential", "survivor": "greedy:lean=3", "killer": "hunter:lean=3"}
@@ -23,12 +24,12 @@ _GAMES = {3: 12_000_000, 6: 4_000_000}
 
 
 @escalpo.survivor
-def my_greedy(view: escalpo.View, card: int, lean: float = 3.0) -> float:
+def my_greedy(view: View, card: int, lean: float = 3.0) -> float:
     return lean if card == view.preferred else 1.0
 
 
 @escalpo.killer
-def my_hunter(view: escalpo.View, card: int, lean: float = 3.0) -> float:
+def my_hunter(view: View, card: int, lean: float = 3.0) -> float:
     weight = 0.0
     for seat in range(view.players):
         if seat != view.killer and view.hands[seat][card]:

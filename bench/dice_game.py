@@ -6,6 +6,7 @@ from pathlib import Path
 import tabletop_balance as tb
 from bench.processes import run_balance
 from bench.timing import figure, race, ratio, seconds, speed_of
+from tabletop_balance.simulate.games.voodoo.view import View
 from tests.reference import voodoo as plain
 from tests.reference.chance import PythonChance
 from tests.settings import many_curses, setting
@@ -14,7 +15,7 @@ _PLAYERS, _GAMES, _PLAIN_GAMES = 4, 100_000, 300
 
 
 @tb.voodoo.victim
-def my_avenger(view: tb.voodoo.View, seat: int, grudge: float = 10.0) -> float:
+def my_avenger(view: View, seat: int, grudge: float = 10.0) -> float:
     return grudge if seat == view.last_attacker else 1.0
 
 

@@ -1,4 +1,4 @@
-"""The last commit against the first release, turn about, on the same libraries."""
+"""The last commit against the last release, turn about, on the same libraries."""
 
 import contextlib
 import functools
@@ -15,7 +15,7 @@ from pathlib import Path
 from bench.processes import run_balance
 from bench.timing import figure, race, ratio, skipped
 
-RELEASE = "eca46e6"
+RELEASE = "a3839b9"
 _CHECKOUT = Path(__file__).resolve().parent.parent
 # The first sweep compiles, and the second is timed.
 _TIMED_SWEEP = """
@@ -52,17 +52,16 @@ class Work:
     measure: Callable[[Side], float]
     rounds: int
     in_seconds: bool = False  # Otherwise in games a second.
-    goal: float | None = None  # Today's figure against the release's.
 
 
-def _playing(words: str, goal: float | None = None, **study: object) -> Work:
-    return Work(words, lambda side: float(side.python(_TIMED_SWEEP.format(study=study))), 5, goal=goal)
+def _playing(words: str, **study: object) -> Work:
+    return Work(words, lambda side: float(side.python(_TIMED_SWEEP.format(study=study))), 5)
 
 
 def _cards(players: int, games: int) -> Work:
     strategies = {"survivor": "greedy:lean=3", "killer": "hunter:lean=3"}
     words = f"the card game, {players} players"
-    return _playing(words, None, game="escalpo", players=players, games=games, mode="essential", **strategies)
+    return _playing(words, game="escalpo", players=players, games=games, mode="essential", **strategies)
 
 
 def _tune(side: Side) -> float:
@@ -89,12 +88,12 @@ def _default_study(side: Side) -> float:
 WORKS = {
     "cards-3": _cards(3, 24_000_000),
     "cards-6": _cards(6, 8_000_000),
-    "chaser": _playing("Vudù, chaser", 2, game="voodoo", players=4, strategy="chaser", games=200_000),
-    "planner": _playing("Vudù, planner", 2, game="voodoo", players=4, strategy="planner", games=100_000),
+    "chaser": _playing("Vudù, chaser", game="voodoo", players=4, strategy="chaser", games=200_000),
+    "planner": _playing("Vudù, planner", game="voodoo", players=4, strategy="planner", games=100_000),
     "pig": _playing("Pig", game="pig.py", players=2, strategy="hold_at", games=2_000_000),
-    "save": Work("from saving Pig to its verdict", _save_to_verdict, 3, in_seconds=True, goal=0.5),
-    "tune": Work("tuning Vudù for 3 to 6 planners", _tune, 1, in_seconds=True, goal=0.25),
-    "study": Work("the default study on an empty cache", _default_study, 1, in_seconds=True, goal=1.5),
+    "save": Work("from saving Pig to its verdict", _save_to_verdict, 3, in_seconds=True),
+    "tune": Work("tuning Vudù for 3 to 6 planners", _tune, 1, in_seconds=True),
+    "study": Work("the default study on an empty cache", _default_study, 1, in_seconds=True),
 }
 
 
@@ -121,7 +120,7 @@ def _speed(work: Work, side: Side) -> float:
 
 
 def release(names: Sequence[str] = tuple(WORKS)) -> None:
-    """Today's code against the first release"""
+    """Today's code against the last release"""
     if not (_CHECKOUT / ".git").exists():
         skipped("the release", "this is not a git checkout")
         return
@@ -131,7 +130,7 @@ def release(names: Sequence[str] = tuple(WORKS)) -> None:
             then, today = speeds["release"], speeds["today"]
             if work.in_seconds:
                 figure(work.words, f"{1 / today:.1f} s, and the release {1 / then:.1f} s")
-                ratio("  time against the release's", then / today, most=work.goal)
+                ratio("  time against the release's", then / today)
             else:
                 figure(work.words, f"{today:,.0f} games a second, and the release {then:,.0f}")
-                ratio("  speed against the release's", today / then, least=work.goal)
+                ratio("  speed against the release's", today / then)

@@ -6,8 +6,6 @@ The generator is sfc32, by Chris Doty-Humphrey (PractRand). This is the plain ve
 import hashlib
 import json
 
-# Raise this whenever one seed would give other games than before.
-STREAMS_VERSION = 1
 WARM_UP = 12
 WORD = 0xFFFFFFFF
 
@@ -15,7 +13,7 @@ Key = tuple[int, ...]
 
 
 def stream_key(seed: int, setting: object) -> Key:
-    text = json.dumps([STREAMS_VERSION, seed, setting], sort_keys=True)
+    text = json.dumps([1, seed, setting], sort_keys=True)  # Any other text would give each seed other games.
     hashed = hashlib.sha256(text.encode()).digest()
     return tuple(int.from_bytes(hashed[start : start + 4], "little") for start in range(0, 12, 4))
 

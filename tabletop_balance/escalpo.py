@@ -4,8 +4,6 @@ from tabletop_balance.simulate.games.escalpo.view import (
     BOCAO,
     CAMPFIRE,
     CANOE,
-    CARDS,
-    CHARACTERS,
     FOOD,
     FREDERICO,
     JAIME,
@@ -15,18 +13,16 @@ from tabletop_balance.simulate.games.escalpo.view import (
     TATI,
     TENT,
     ZECA,
-    View,
 )
 from tabletop_balance.simulate.games.escalpo.view import KILLER as killer
 from tabletop_balance.simulate.games.escalpo.view import PREFER as prefer
 from tabletop_balance.simulate.games.escalpo.view import SURVIVOR as survivor
+from tabletop_balance.simulate.games.escalpo.view import View as View
 
 __all__ = [
     "BOCAO",
     "CAMPFIRE",
     "CANOE",
-    "CARDS",
-    "CHARACTERS",
     "FOOD",
     "FREDERICO",
     "JAIME",
@@ -36,7 +32,6 @@ __all__ = [
     "TATI",
     "TENT",
     "ZECA",
-    "View",
     "killer",
     "prefer",
     "survivor",

@@ -13,16 +13,13 @@ from tabletop_balance.simulate.games.voodoo.view import (
     TAKE,
     TURN_A_DIE,
     WARD,
-    Casting,
-    Curse,
-    Use,
-    View,
 )
 from tabletop_balance.simulate.games.voodoo.view import CAST as cast
 from tabletop_balance.simulate.games.voodoo.view import DRAW as draw
 from tabletop_balance.simulate.games.voodoo.view import ROLL as roll
 from tabletop_balance.simulate.games.voodoo.view import USE as use
 from tabletop_balance.simulate.games.voodoo.view import VICTIM as victim
+from tabletop_balance.simulate.games.voodoo.view import View as View
 
 __all__ = [
     "ARTIFACT",
@@ -36,10 +33,6 @@ __all__ = [
     "TAKE",
     "TURN_A_DIE",
     "WARD",
-    "Casting",
-    "Curse",
-    "Use",
-    "View",
     "aim",
     "cast",
     "draw",

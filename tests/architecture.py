@@ -40,9 +40,8 @@ MAY_NAME_GAMES = (
     f"{PACKAGE}/_api/odds.py",
     f"{PACKAGE}/_api/solve.py",
     f"{PACKAGE}/_cli/exact.py",
-    # Facts about stored runs.
-    "simulate/results/corrections.py",
-    "simulate/results/first_release.py",
+    # The columns of stored runs.
+    "simulate/results/formats.py",
 )
 PROMISED_KEYWORDS = ("survivor", "killer")
 # All that a command or the server may import of the package's private folders.

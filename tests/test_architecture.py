@@ -1,5 +1,6 @@
 """The layout's rules, and the public surface that releases must keep."""
 
+import importlib
 import inspect
 import re
 from typing import Any
@@ -75,7 +76,8 @@ def public_things():
         value = getattr(tb, name)
         if inspect.ismodule(value):
             yield from ((f"{name}.{each}", None) for each in value.__all__)
-            yield from ((f"{name}.View.{field}", None) for field in value.View._fields)
+            view = importlib.import_module(f"tabletop_balance.simulate.games.{name}.view").View
+            yield from ((f"{name}.view.{field}", None) for field in view._fields)
         elif inspect.isfunction(value):
             yield name, value
         elif issubclass(value, Exception):
@@ -103,7 +105,7 @@ def surface():
 
 
 def test_the_public_surface_is_the_promised_one():
-    """A line may be added to the file, and never removed."""
+    """To remove a line that the manual shows is to break programs."""
     assert sorted(surface()) == (FIXTURES / "public-surface.txt").read_text("utf-8").splitlines()
 
 

@@ -1,5 +1,5 @@
-"""What the first release wrote in the words of its own games. Stored folders and users' scripts rely on them."""
+"""Moved to formats.py."""
 
-# Every CSV file has a column for each of these roles, whichever game it is about.
-ROLE_COLUMNS = ("survivor", "killer", "strategy")
-REPRICED_DECK = "curses-repriced.csv"
+from tabletop_balance.simulate.results.formats import ROLE_COLUMNS
+
+__all__ = ["ROLE_COLUMNS"]

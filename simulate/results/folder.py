@@ -13,13 +13,13 @@ from typing import Any, TypeVar
 import filelock
 
 from tabletop_balance.simulate import tallies
-from tabletop_balance.simulate.errors import BalanceError, warn
+from tabletop_balance.simulate.errors import BalanceError, listing, warn
 from tabletop_balance.simulate.files import PARTIAL_SUFFIX, append, cannot_write, fingerprint, same_file, write_whole
 from tabletop_balance.simulate.learning.cohort import Cohort
 from tabletop_balance.simulate.results import ownership, transaction
 from tabletop_balance.simulate.results.formats import DAMAGE, sealed, unsealed
 from tabletop_balance.simulate.results.manifest import Manifest
-from tabletop_balance.simulate.results.ownership import FIGURES, LEARNED, PAGE, RUN, TALLIES, WRITTEN
+from tabletop_balance.simulate.results.ownership import FIGURES, LEARNED, PAGE, REPLAYS, RUN, TALLIES, WRITTEN
 from tabletop_balance.simulate.results.run import Run
 from tabletop_balance.simulate.results.trials import Trial
 from tabletop_balance.simulate.results.worth import Valuation
@@ -31,6 +31,7 @@ _TRAININGS = "trainings.jsonl"
 IN_PROGRESS = (_PLAN, _CHECKPOINT, _JOURNAL, _TRAININGS)
 PLAYTESTS = "playtests"  # The kind of a `run.json` that holds real plays, and has no tallies.
 Stored = TypeVar("Stored")
+Replays = dict[str, list[list[str]]]  # By a setting's stream: the lines that tell each of its first games.
 
 
 @contextlib.contextmanager
@@ -97,7 +98,7 @@ def cohort_file(name: str) -> str:
 
 def _not_ours(file: Path) -> BalanceError:
     return BalanceError(
-        f"{file} is in the way, and balance did not write it as it stands. Rename it, or choose another --out."
+        f"{file} is in the way, and is not known to be as balance wrote it. Rename it, or choose another --out."
     )
 
 
@@ -119,7 +120,10 @@ class Folder:
 
     @property
     def holds_playtests(self) -> bool:
-        return ownership.kind_of(transaction.settled(self.path, RUN)) == PLAYTESTS
+        if not self.is_finished:
+            return False
+        with self._reading(RUN) as stored:
+            return bool(stored["kind"] == PLAYTESTS)
 
     @property
     def holds_results(self) -> bool:
@@ -223,25 +227,29 @@ class Folder:
     def _write(self, files: Mapping[str, bytes], keep: Mapping[str, str], options: Mapping[str, Any]) -> list[Path]:
         ours, files = ownership.our_files(self.path), dict(files)
         # The PDF shows the same as the figures and the page, so a file in their way stops no run.
+        spared = []
         for name in [name for name in files if name.startswith((f"{FIGURES}/", PAGE)) and name not in ours]:
             file, content = self.path / name, files[name]
             if os.path.lexists(file):
                 del files[name]
                 if not (file.is_file() and file.read_bytes() == content):
-                    warn(f"{file} is not as balance wrote it, so it is kept. Rename it to get the new one there.")
+                    spared.append(name)
+        if spared:
+            which, them = listing(spared), "them" if len(spared) > 1 else "it"
+            warn(f"{self.path} keeps {which}, which you may have edited. Rename {them} to get what is new.")
         self.refuse_clashes(files)
         stale = [name for name in ours if name not in files and name not in keep and not self._is_input(name)]
         listed = {**keep, **{name: fingerprint(content) for name, content in files.items()}}
         transaction.replace_all(self.path, {WRITTEN: ownership.list_of(listed, options), **files}, stale)
         return [self.path / name for name in files]
 
-    def finish(self, run: Run, files: Mapping[str, bytes]) -> None:
+    def finish(self, run: Run, replays: Replays, files: Mapping[str, bytes]) -> None:
         entries = [{"games": each.games, "tallies": tallies.to_json(each.tallies)} for each in run.everything]
         streams = [each.stream for each in run.manifest.settings]
-        trials = {"trials": [each.to_json() for each in run.trials]} if run.trials else {}
-        worth = {"worth": [each.to_json() for each in run.worth]} if run.worth else {}
+        trials, worth = [each.to_json() for each in run.trials], [each.to_json() for each in run.worth]
         stored = {
-            TALLIES: sealed({"streams": streams, "settings": entries, **trials, **worth}),
+            REPLAYS: sealed({"replays": replays}, indent=0),
+            TALLIES: sealed({"streams": streams, "settings": entries, "trials": trials, "worth": worth}),
             RUN: sealed(run.manifest.to_json(), indent=1),
         }
         players = {cohort_file(name): cohort.to_bytes() for name, cohort in run.cohorts.items()}
@@ -279,9 +287,16 @@ class Folder:
             entries = stored["settings"]
             games, counts = [each["games"] for each in entries], [tallies.from_json(e["tallies"]) for e in entries]
             run = Run(manifest, games, counts, {name: self._cohort(name) for name in manifest.cohort_ids})
-            run.trials = [Trial.from_json(each, manifest) for each in stored.get("trials", ())]
-            run.worth = [Valuation.from_json(each) for each in stored.get("worth", ())]
+            run.trials = [Trial.from_json(each, manifest) for each in stored["trials"]]
+            run.worth = [Valuation.from_json(each) for each in stored["worth"]]
             return run
+
+    def replays(self) -> Replays:
+        """Empty if the run kept none."""
+        if not transaction.settled(self.path, REPLAYS).is_file():
+            return {}
+        with self._reading(REPLAYS, "Restore it from a copy, or move it away: the results open without it.") as stored:
+            return dict(stored["replays"])
 
     def _cohort(self, name: str) -> Cohort:
         file = transaction.settled(self.path, cohort_file(name))

@@ -2,18 +2,16 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.results.migrations import MIGRATIONS
 
-FORMAT = 2
-# To raise FORMAT, add a step under the old number. It takes a file's name and content, and returns the content as the
-# next format has it. Even a new field raises it, or an earlier release would call the file damaged.
-MIGRATIONS: dict[int, Callable[[str, dict[str, Any]], dict[str, Any]]] = {
-    1: lambda _name, content: content,  # Format 2 only adds fields, each with a default.
-}
+FORMAT = 3  # To raise it, see migrations.py.
+# Every CSV file has a column for each of these roles, whichever game it is about.
+ROLE_COLUMNS = ("survivor", "killer", "strategy")
 DAMAGE = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
 
@@ -34,7 +32,7 @@ def unsealed(content: bytes, file: Path) -> dict[str, Any]:
     if checksum != _checksum(stored):
         raise ValueError("its content does not match its checksum")
     for older in range(version, FORMAT):
-        stored = MIGRATIONS[older](file.name, stored)
+        stored = MIGRATIONS[older](stored)
     return stored
 
 

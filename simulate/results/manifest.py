@@ -3,7 +3,7 @@
 import functools
 import importlib.metadata
 import platform
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from tabletop_balance.simulate.cache import SOURCE_DIGEST
@@ -11,8 +11,6 @@ from tabletop_balance.simulate.ending import Ending
 from tabletop_balance.simulate.game import GameSpec
 from tabletop_balance.simulate.learning.course import cohort_ids
 from tabletop_balance.simulate.options import essence, shown
-from tabletop_balance.simulate.results import corrections
-from tabletop_balance.simulate.rng import STREAMS_VERSION
 from tabletop_balance.simulate.setting import Setting
 
 Rows = list[dict[str, Any]]
@@ -127,10 +125,14 @@ class Manifest:
     study: dict[str, Any]
     games: dict[str, GameRecord]
     settings: list[SettingRecord]
-    streams_version: int = STREAMS_VERSION
+    streams_version = 1
     versions: dict[str, str] = field(default_factory=versions)
-    corrections: list[str] = field(default_factory=corrections.names)
     habits: Rows = field(default_factory=list)  # Of a finished `learn`: each a `portrait.Habit`.
+
+    @property
+    def is_of_this_release(self) -> bool:
+        """Only then are its seed and its hashes of code sure to mean what they did."""
+        return all(self.versions[name] == versions()[name] for name in ("tabletop-balance", "engine"))
 
     @property
     def cohort_ids(self) -> list[str]:
@@ -143,10 +145,7 @@ class Manifest:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Manifest":
         games = {
-            name: GameRecord(**{**game, "ending": Ending.from_json(game.get("ending", {}))})
+            name: GameRecord(**{**game, "ending": Ending.from_json(game["ending"])})
             for name, game in stored["games"].items()
         }
-        settings, had = [SettingRecord(**each) for each in stored["settings"]], stored.get("corrections", [])
-        if corrections.TRAITS not in had:  # Its claims may rest on a strategy that never decided.
-            settings = [replace(each, symmetries=[]) if corrections.has_layers(each) else each for each in settings]
-        return cls(**{**stored, "games": games, "settings": settings, "corrections": had})
+        return cls(**{**stored, "games": games, "settings": [SettingRecord(**each) for each in stored["settings"]]})

@@ -3,23 +3,20 @@
 import contextlib
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from tabletop_balance.simulate.files import cannot_write, fingerprint
-from tabletop_balance.simulate.results.first_release import REPRICED_DECK
 from tabletop_balance.simulate.results.formats import DAMAGE, sealed, unsealed
 from tabletop_balance.simulate.results.transaction import is_inside
 
 WRITTEN = ".written.json"
 RUN, TALLIES, REPORT, FIGURES = "run.json", "tallies.json", "report.pdf", "figures"
-PAGE = "report.html"
+PAGE, REPLAYS = "report.html", "replays.json"
 LEARNED = "learned"  # A folder.
 _RECORD = re.compile(rb'\s*\{\s*"format": \d+,\s*"(kind|streams|settings|files)"')
-_KIND = re.compile(rb'\s*\{\s*"format": \d+,\s*"kind": "(\w+)"')
 _TITLES = ("Balance report", "Tournament report", "Tuning report", "Comparison", "Learning report", "Playtest report")
-_SETTING_HEADER = b"\xef\xbb\xbfgame,mode,players,"
 
 
 def list_of(fingerprints: Mapping[str, str], options: Mapping[str, Any]) -> bytes:
@@ -35,19 +32,19 @@ def read_list(folder: Path) -> dict[str, Any]:
 
 def our_files(folder: Path) -> dict[str, str]:
     """The fingerprint of each, by name."""
-    listed = read_list(folder).get("files")
+    listed = read_list(folder).get("files", {})
     found = {}
-    for name in dict.fromkeys([RUN, TALLIES, REPORT, PAGE, *(_unlisted(folder) if listed is None else listed)]):
+    for name in dict.fromkeys([RUN, TALLIES, REPORT, PAGE, *listed]):
         if is_inside(name) and (folder / name).is_file() and _stays_in(folder, name):
             content = _content(folder / name)
             if name in (RUN, TALLIES):  # Once damaged they are of no use to anyone.
-                is_ours = is_record(folder / name) or (name in (listed or ()) and not content)
+                is_ours = is_record(folder / name) or (name in listed and not content)
             elif name == REPORT:
-                is_ours = is_report(content) or (listed or {}).get(name) == fingerprint(content)
+                is_ours = is_report(content) or listed.get(name) == fingerprint(content)
             elif name == PAGE:
                 is_ours = is_page(content)
             else:
-                is_ours = listed is None or listed[name] == fingerprint(content)
+                is_ours = listed[name] == fingerprint(content)
             if is_ours:
                 found[name] = fingerprint(content)
     return found
@@ -56,12 +53,6 @@ def our_files(folder: Path) -> dict[str, str]:
 def is_record(file: Path) -> bool:
     """Whether it starts as our JSON files do, whatever has become of the rest."""
     return bool(_RECORD.match(_content(file, 100)))
-
-
-def kind_of(file: Path) -> str:
-    """What a `run.json` says that it holds, without reading it all."""
-    found = _KIND.match(_content(file, 100))
-    return found[1].decode() if found else ""
 
 
 def is_report(content: bytes, *more_titles: str) -> bool:
@@ -83,32 +74,6 @@ def is_page(content: bytes) -> bool:
 def _stays_in(folder: Path, name: str) -> bool:
     """A link may lead to files that are someone else's."""
     return Path(os.path.realpath(folder / name)) == Path(os.path.realpath(folder), name)
-
-
-def _unlisted(folder: Path) -> Iterator[str]:
-    """The first release kept no list. Its files are known by what its run holds, and by how they start."""
-    if _content(folder / "tuned.toml").startswith(b"# The proposal of `balance tune`"):
-        yield "tuned.toml"
-        if f'"{REPRICED_DECK}"'.encode() in _content(folder / "tuned.toml") and (folder / "candidates.csv").is_file():
-            yield REPRICED_DECK
-    if _content(folder / "candidates.csv").startswith(b"\xef\xbb\xbfchanges,size,games,miss,"):
-        yield "candidates.csv"
-    for name in _tables_of_run(folder) if is_record(folder / RUN) else ["changes"]:
-        if _content(folder / f"{name}.csv", 100).startswith(_SETTING_HEADER):
-            yield f"{name}.csv"
-    if pictures := _content(folder / FIGURES / ".written").decode(errors="replace").splitlines():
-        yield from (f"{FIGURES}/{Path(name).name}" for name in [*pictures, ".written"])
-
-
-def _tables_of_run(folder: Path) -> list[str]:
-    names = ["win_rates", "measures", "histograms"]
-    with contextlib.suppress(*DAMAGE):
-        run = unsealed(_content(folder / RUN), folder / RUN)
-        if run["kind"] == "tournament":
-            return [*names, "tournament", "ranking"]
-        for setting in run["settings"]:
-            names += ["experiments"] if setting["experiment"] else setting["tables"]
-    return list(dict.fromkeys(names))
 
 
 def _content(file: Path, most: int = -1) -> bytes:

@@ -18,8 +18,9 @@ def load(folder: str | Path) -> "Results | Playtests":
     if not stored.holds_playtests:
         results = load_run(folder)
         if results._run.manifest.kind == LEARN:
-            results = TrainedPlayer(results._run)
-            results.folder = stored.path
+            player = TrainedPlayer(results._run)
+            player.folder, player._replays = results.folder, results._replays
+            return player
         return results
     # Their model needs parts of SciPy that are slow to import.
     from tabletop_balance._api.playtests import Playtests

@@ -1,46 +1,72 @@
-"""Finds one game of a run, and plays it again."""
+"""Tells one game of a run: as the run kept it, or by playing it again."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from tabletop_balance._runs import differences, training
-from tabletop_balance._runs.rebuilt_setting import AbsentError, EditedError, rebuild
+from tabletop_balance._runs import training
+from tabletop_balance._runs.rebuilt_setting import rebuild
+from tabletop_balance._runs.resume import how_to_repeat, other_release
 from tabletop_balance._study.readers import blaming
 from tabletop_balance.reports import wording
-from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing
+from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing, warn
 from tabletop_balance.simulate.files import as_path
+from tabletop_balance.simulate.game import Match
 from tabletop_balance.simulate.options import whole_number
-from tabletop_balance.simulate.results import corrections
-from tabletop_balance.simulate.results.folder import Folder
+from tabletop_balance.simulate.results.folder import Folder, Replays
 from tabletop_balance.simulate.results.frames import setting_cells
 from tabletop_balance.simulate.results.run import Run, SettingResult
 from tabletop_balance.simulate.setting import Setting
 
+# Of each setting. A sweep of many settings keeps fewer of each, so that its folder stays small.
+_GAMES_KEPT, _GAMES_KEPT_OF_MANY, _MANY_SETTINGS = 3, 1, 200
+
+
+def first_games(run: Run, live: Sequence[Setting]) -> Replays:
+    """For the run to keep. `live` holds its settings, if it was played in this process."""
+    if not run.manifest.is_of_this_release:
+        return {}
+    count = _GAMES_KEPT if len(run.results) <= _MANY_SETTINGS else _GAMES_KEPT_OF_MANY
+    kept: Replays = {}
+    for result in run.results:
+        try:
+            match = _match(run, live, result)
+            kept[result.setting.stream] = [match.replay(number) for number in range(min(count, result.games))]
+        except BalanceError as error:  # The results matter more than their replays.
+            warn(f"not every replay is kept: {error}")
+    return kept
+
 
 def replay_stored(folder: str | Path, number: int | str, where: Mapping[str, object]) -> str:
-    return replay(Folder(as_path(folder, "a results folder")).load(), (), number, where)
+    stored = Folder(as_path(folder, "a results folder"))
+    return replay(stored.load(), (), stored.replays(), number, where)
 
 
-def replay(run: Run, live: Sequence[Setting], number: object, where: Mapping[str, object]) -> str:
+def replay(run: Run, live: Sequence[Setting], replays: Replays, number: object, where: Mapping[str, object]) -> str:
     matching = _matching(run.results, where)
     result = matching[0]
     with blaming("game number"):
         game = whole_number(number, 1, result.games)
-    stream = result.setting.stream
-    key = tuple(int(stream[start : start + 8], 16) for start in range(0, len(stream), 8))
-    lacking = list(corrections.lacking(run.manifest.corrections, result.game, result.setting))
+    kept = replays.get(result.setting.stream, [])
     try:
-        setting = live[run.everything.index(result)] if live else rebuild(run, result)
-        match = training.as_stored(setting, run, result).match(key)
-        story = match.replay(game - 1)
+        story = kept[game - 1] if game <= len(kept) else _match(run, live, result).replay(game - 1)
     except BalanceError as error:
-        effect = corrections.UNRECOGNISED if isinstance(error, EditedError) else corrections.REFUSES
-        note = "" if isinstance(error, AbsentError) else differences.predates(lacking, effect)
-        raise BalanceError(f"{error} {note}".strip()) from None
-    notes = differences.notes(result, setting, match, lacking)
+        which = f"games 1 to {len(kept)}" if len(kept) > 1 else "game 1"
+        raise BalanceError(f"this run keeps only {which}, and {error}" if kept else str(error)) from None
     others = f" It is the first of {len(matching)} settings that match." if len(matching) > 1 else ""
     heading = f"{result.game.title}, game {game:,} of {result.games:,}: {wording.describe(result)}.{others}"
-    return "\n".join([heading, *notes, "", *story])
+    return "\n".join([heading, "", *story])
+
+
+def _match(run: Run, live: Sequence[Setting], result: SettingResult) -> Match:
+    if not run.manifest.is_of_this_release:
+        raise BalanceError(
+            f"the games were played by {other_release(run.manifest)}, so this one cannot play them again. "
+            + how_to_repeat(run.manifest)
+        )
+    stream = result.setting.stream
+    key = tuple(int(stream[start : start + 8], 16) for start in range(0, len(stream), 8))
+    setting = live[run.everything.index(result)] if live else rebuild(run, result)
+    return training.as_stored(setting, run, result).match(key)
 
 
 def _matching(results: Sequence[SettingResult], where: Mapping[str, object]) -> Sequence[SettingResult]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tabletop_balance._api.findings import Findings
-from tabletop_balance._api.replay import replay
+from tabletop_balance._api.replay import first_games, replay
 from tabletop_balance._catalog import index
 from tabletop_balance._study.readers import blaming, switch
 from tabletop_balance.reports.document import Document
@@ -14,10 +14,10 @@ from tabletop_balance.reports.documents import sweep, tournament
 from tabletop_balance.simulate.files import as_path
 from tabletop_balance.simulate.results import frames
 from tabletop_balance.simulate.results import tournament as contests
-from tabletop_balance.simulate.results.folder import Folder, claim, cohort_file
+from tabletop_balance.simulate.results.folder import Folder, Replays, claim, cohort_file
 from tabletop_balance.simulate.results.frames import Frame
 from tabletop_balance.simulate.results.manifest import Manifest
-from tabletop_balance.simulate.results.ownership import LEARNED, RUN, TALLIES
+from tabletop_balance.simulate.results.ownership import LEARNED, REPLAYS, RUN, TALLIES
 from tabletop_balance.simulate.results.run import Run, SettingResult
 from tabletop_balance.simulate.setting import Setting
 
@@ -46,6 +46,7 @@ class Results(Findings):
         self._run, self._inputs = run, inputs
         # Kept from a fresh run, since a notebook's strategies cannot be loaded again.
         self._settings: Sequence[Setting] = _LiveSettings(settings)
+        self._replays: Replays = {}  # Those that its folder keeps.
 
     @cached_property
     def win_rates(self) -> "DataFrame":
@@ -67,13 +68,17 @@ class Results(Findings):
         with blaming("overwrite"):
             overwrite = switch(overwrite)
         with claim(as_path(folder, "a folder"), overwrite=overwrite, inputs=self._inputs) as claimed:
-            claimed.finish(self._run, self._csv_files())
+            self._finish(claimed)
         self.folder = claimed.path
         return claimed.path
 
     def replay(self, number: int = 1, **where: object) -> str:
         """Tells game `number`, from 1, of the first setting whose columns have these values."""
-        return replay(self._run, self._settings, number, where)
+        return replay(self._run, self._settings, self._replays, number, where)
+
+    def _finish(self, folder: Folder, *, with_report: bool = False) -> None:
+        self._replays = self._replays or first_games(self._run, self._settings)
+        folder.finish(self._run, self._replays, self._csv_files() | (self._report_files() if with_report else {}))
 
     def _sheets(self) -> Mapping[str, Callable[[], Frame]]:
         run = self._run
@@ -104,11 +109,11 @@ def files_of(manifest: Manifest) -> list[str]:
         tables.append("histograms")
         tables += [name for each in manifest.settings for name in (["experiments"] if each.experiment else each.tables)]
     players = [f"{LEARNED}/", *map(cohort_file, manifest.cohort_ids)] if manifest.cohort_ids else []
-    return [RUN, TALLIES, *players, *(f"{name}.csv" for name in dict.fromkeys(tables))]
+    return [RUN, TALLIES, REPLAYS, *players, *(f"{name}.csv" for name in dict.fromkeys(tables))]
 
 
 def load_run(folder: str | Path) -> Results:
-    path = as_path(folder, "a results folder")
-    results = Results(Folder(path).load())
-    results.folder = path
+    stored = Folder(as_path(folder, "a results folder"))
+    results = Results(stored.load())
+    results.folder, results._replays = stored.path, stored.replays()
     return results

@@ -134,8 +134,7 @@ def _keep_games(run: Run, folder: Folder | None) -> None:
 def store(results: Results, folder: Folder, *, report: bool, tell: Teller = _untold) -> None:
     """Earlier results make way only for a whole new set. In a new folder, the tables do not wait for the report."""
     if folder.is_unfinished:
-        at_once = report and folder.holds_results
-        folder.finish(results._run, results._csv_files() | (results._report_files() if at_once else {}))
+        results._finish(folder, with_report=report and folder.holds_results)
     results.folder = folder.path
     tell(results)
     if report and not (folder.path / REPORT).exists():

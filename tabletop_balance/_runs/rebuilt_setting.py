@@ -9,37 +9,12 @@ from tabletop_balance.simulate.errors import BalanceError, listing
 from tabletop_balance.simulate.learning.cohort import Cohort
 from tabletop_balance.simulate.plugins import inputs
 from tabletop_balance.simulate.plugins.policy import Player
-from tabletop_balance.simulate.plugins.snapshot import knowing_wrappers_by_name
-from tabletop_balance.simulate.results import corrections
 from tabletop_balance.simulate.results.run import Run, SettingResult
-from tabletop_balance.simulate.rng import STREAMS_VERSION
 from tabletop_balance.simulate.setting import Setting, Slot
-
-
-class EditedError(BalanceError):
-    """The code is not the code that the run played."""
-
-
-class AbsentError(BalanceError):
-    """This program lacks what the run played."""
 
 
 def rebuild(run: Run, result: SettingResult) -> Setting:
     """From what is stored, decks included. Only a designer's Python files are read again."""
-    manifest = run.manifest
-    if manifest.streams_version != STREAMS_VERSION:
-        raise AbsentError(f"this run's games need tabletop-balance {manifest.versions['tabletop-balance']} to replay.")
-    try:
-        return _load(run, result, checked=True)
-    except EditedError:
-        if corrections.HELPERS in manifest.corrections:
-            raise
-    with knowing_wrappers_by_name():
-        _load(run, result, checked=True)
-    return _load(run, result, checked=False)
-
-
-def _load(run: Run, result: SettingResult, *, checked: bool) -> Setting:
     record, stored = result.setting, result.game
     if stored.code_hash and not stored.source:
         raise _from_session(stored.name)
@@ -48,9 +23,9 @@ def _load(run: Run, result: SettingResult, *, checked: bool) -> Setting:
         stored.source if stored.source and Path(stored.source).exists() else stored.source and Path(stored.source).name
     )
     if source and not Path(source).is_file():
-        raise AbsentError(f"there is no file {stored.source}. Put it back, or replay from the folder that holds it.")
+        raise BalanceError(f"there is no file {stored.source}. Put it back, or replay from the folder that holds it.")
     builder = SettingBuilder(index.find(source or stored.name, Path()), Path(), record.rules.items())
-    if checked and builder.game.code_hash != stored.code_hash:
+    if builder.game.code_hash != stored.code_hash:
         raise _edited(str(source), stored.inputs, builder.game.inputs)
     given = {cohort.name: cohort for cohort in run.cohorts.values()}
     strategies = {
@@ -60,7 +35,7 @@ def _load(run: Run, result: SettingResult, *, checked: bool) -> Setting:
     bars, swaps = ({(seat, name): options for seat, name, options in each} for each in (record.bars, record.swaps))
     setting = Setting(builder.game, record.players, rules, strategies, bars=bars, swaps=swaps, luck=record.luck)
     for slot, each in record.strategies.items():
-        if checked and setting.plugin_hashes[slot] != each["plugin_hash"]:
+        if setting.plugin_hashes[slot] != each["plugin_hash"]:
             if setting.plugin_hashes[slot] is None:  # It only shares its name with one of ours.
                 raise _from_session(each["spec"])
             raise _edited(each["spec"], each.get("inputs", {}), setting.plugin_inputs(slot))
@@ -80,11 +55,11 @@ def _player(builder: SettingBuilder, role: str, stored: Mapping[str, str], given
 
 
 def _from_session(name: str) -> BalanceError:
-    return AbsentError(f"{name} was defined in a Python session. Replay it there, with results.replay().")
+    return BalanceError(f"{name} was defined in a Python session. Replay it there, with results.replay().")
 
 
 def _edited(code: str, before: Mapping[str, str], now: Mapping[str, str]) -> BalanceError:
     others = [name for name in now if Path(name).name not in code]
     guess = f"{code}, or a file that it reads ({listing(others[:3], 'or')})," if others else code
     what = inputs.changes(before, now) or f"{guess} has changed"
-    return EditedError(f"{what} since this run, so the same games cannot be played. Undo the edit, or sweep again.")
+    return BalanceError(f"{what} since this run, so the same games cannot be played. Undo the edit, or sweep again.")

@@ -1,6 +1,7 @@
 """What `--resume` takes from a folder, and when it refuses."""
 
 import contextlib
+import dataclasses
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -23,6 +24,24 @@ def resume_command(kind: str, folder: Path) -> str:
     return command_line("balance", kind, "--resume", folder)
 
 
+def other_release(manifest: Manifest) -> str:
+    return f"another release of balance ({manifest.versions['tabletop-balance']})"
+
+
+def how_to_repeat(manifest: Manifest) -> str:
+    """A sentence with the command that plays a stored study afresh, when it is typed in the current folder."""
+    if _is_from_python(manifest):
+        return "To repeat the run, make the same call again in Python."
+    study = Study().updated(**manifest.study)
+    if not all(file.exists() for file in study.files()):  # The designer may have moved the whole project.
+        study = dataclasses.replace(study, folder=Path())
+    return f"To repeat the run: {study.command(manifest.kind)}"
+
+
+def _is_from_python(manifest: Manifest) -> bool:
+    return "from Python>" in manifest.command
+
+
 @contextlib.contextmanager
 def advising_resume(folder: Folder | None, kind: str) -> Iterator[None]:
     """When a file cannot be written, says that the games need not be played again."""
@@ -31,23 +50,30 @@ def advising_resume(folder: Folder | None, kind: str) -> Iterator[None]:
     except WriteError as error:
         if not (folder and folder.is_unfinished):
             raise
-        from_python = "from Python>" in folder.manifest().command
+        from_python = _is_from_python(folder.manifest())
         then = "repeat the call with resume=True." if from_python else f"run: {resume_command(kind, folder.path)}"
         raise WriteError(f"{error} Any earlier results are whole. To go on from the games saved, {then}") from None
 
 
 def stored_study(study: Study, options: RunOptions, kind: str) -> Study:
-    """A bare --resume takes the whole study from the folder."""
+    """A bare --resume takes the whole study from the folder. No run of another release is resumed."""
     if not options.resume:
         return study
     if options.out is None:
         raise BalanceError(f"name the folder to resume, as in: balance {kind} --resume results/NAME")
+    folder = Folder(options.out)
+    if study != Study() and not (folder.is_unfinished or folder.is_finished):
+        return study
+    manifest = folder.manifest()
+    if not manifest.is_of_this_release:
+        raise BalanceError(
+            f"cannot resume {folder.path}: {other_release(manifest)} started it. {how_to_repeat(manifest)}"
+        )
     if study != Study():
         return study
-    manifest = Folder(options.out).manifest()
     if manifest.kind != kind:
         raise BalanceError(f"{options.out} holds a {manifest.kind}. Run: {resume_command(manifest.kind, options.out)}")
-    if "from Python>" in manifest.command:
+    if _is_from_python(manifest):
         raise BalanceError(f"{options.out} uses code from a Python session. Repeat that call with resume=True.")
     return Study().updated(**manifest.study)
 
@@ -63,7 +89,7 @@ def begin_or_resume(folder: Folder, manifest: Manifest, resume: bool) -> bool:
 
 
 def _changes(before: Manifest, now: Manifest) -> Iterator[str]:
-    for name in ("tabletop-balance", "engine", "python", "numba"):
+    for name in ("python", "numba"):
         if before.versions[name] != now.versions[name]:
             yield f"it was started with {name} {before.versions[name]}, and this is {now.versions[name]}"
     for name in _COMPARED_BY_VALUE:

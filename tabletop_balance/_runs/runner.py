@@ -213,7 +213,7 @@ def _raise_targets(result: Run, progress: list[Progress], limits: Sequence[int],
     if not unfinished and any(games > limit for games, limit in zip(wanted, limits, strict=True)):
         warn("--games ran out before every win rate reached --precision. Raise --games, or leave it out.")
     if not unfinished and precision and any(rate.lasting > precision / 100 for rate in result.rates):
-        warn("the learned player's trainings differ by more than --precision. Give it more effort: learned:effort=4.")
+        warn("the learned player leaves more doubt than --precision. Give it more effort: learned:effort=4.")
     return unfinished
 
 

@@ -77,7 +77,7 @@ class Study:
 
     def in_full(self) -> "Study":
         """With its files named so that they are found from any folder."""
-        moved = {name: anchored(getattr(self, name), self.folder) for name in ("game", "axes", "set", "vary")}
+        moved = {name: anchored(getattr(self, name), self.folder) for name in ("game", "axes", "set", "vary", "allow")}
         return dataclasses.replace(self, folder=Path(), **moved)
 
     def command(self, verb: str) -> str:
@@ -102,6 +102,10 @@ class Study:
                 words += [f"--{row.name}", _text(value)]
             elif value is not None and row.form is Form.YES_OR_NO:
                 words.append(f"--{row.name}" if value else f"--no-{row.name}")
+            elif value is not None and row.form is Form.VALUES:
+                words += [word for each in value for word in (f"--{row.name}", _text(each))]
+        for key, values in self.allow.items() if verb == "tune" else ():
+            words += ["--allow", f"{key}={','.join(map(_text, values))}"]
         line = command_line(*words)
         return f"{command_line('cd', self.folder)} && {line}" if elsewhere else line
 

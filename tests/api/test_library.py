@@ -3,9 +3,9 @@
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance import escalpo
 from tabletop_balance.simulate.games.escalpo.match import weighing_entry
 from tabletop_balance.simulate.games.escalpo.observation import view_at
+from tabletop_balance.simulate.games.escalpo.view import View
 from tabletop_balance.simulate.games.voodoo import events as kinds
 from tabletop_balance.simulate.plugins.policy import ZERO_WEIGHT
 from tabletop_balance.strategies.escalpo.players import LIBRARY, daring
@@ -43,7 +43,7 @@ def test_patient_waits_for_the_safest_turn(killer_cards, safest):
 
 
 def test_daring_leans_only_when_behind():
-    view = escalpo.View(*[0] * len(escalpo.View._fields))
+    view = View(*[0] * len(View._fields))
     view = view._replace(prefers=(False, False, True, False, False), starting_scores=(4, 5, 5))
     assert [daring(view._replace(seat=seat), 2) for seat in range(3)] == [6, 1, 1]
 

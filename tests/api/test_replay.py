@@ -1,12 +1,16 @@
 """Playthroughs, so that a change to the rules shows as a readable diff."""
 
+import contextlib
+import itertools
+import shlex
 import shutil
 from pathlib import Path
 
 import pytest
 
 import tabletop_balance as tb
-from tests.helpers import EXAMPLES, FIXTURES, USUAL, write, write_deck
+from tabletop_balance.simulate.results import manifest
+from tests.helpers import COIN, EXAMPLES, FIXTURES, USUAL, write, write_deck
 
 PLAYTHROUGHS = {
     "escalpo-essential": ("escalpo", USUAL | {"set": {"killing": "round", "cast": "Zeca/Bocão/Tati"}}, 3),
@@ -41,9 +45,9 @@ def test_a_changed_plugin_is_not_passed_off_as_the_same_game(balance, refused):
     write("my.py", code)
     balance("sweep --players 3 --mode basic --killer my.py:mine --games 5 --no-report --out run")
     write("my.py", f"# A comment changes nothing.\n{code}")
-    assert "Round 3" in balance("replay run").out
+    assert "Round 3" in balance("replay run 4").out
     write("my.py", f"{code} * 2")
-    assert "has changed since this run" in refused("replay run")
+    assert "has changed since this run" in refused("replay run 4")
 
 
 READER = """
@@ -64,38 +68,45 @@ def test_the_file_that_changed_is_the_one_named(balance, refused):
     write("cards.csv", "0 1 1")
     balance("sweep game.py --games 5 --no-report --out run")
     write("cards.csv", "0 0 1")
-    assert refused("replay run").startswith("Error: cards.csv has changed since")
+    assert "and cards.csv has changed since" in refused("replay run 4")
     assert "cards.csv has changed" in refused("sweep game.py --games 5 --no-report --out run --resume")
     write("cards.csv", "0 1 1")
     write("game.py", READER.replace("return ", "return 1 - "))
-    assert refused("replay run").startswith("Error: game.py has changed since")
+    assert "and game.py has changed since" in refused("replay run 4")
 
 
-@pytest.fixture
-def uncorrected():
-    """Runs that the first release made, each touched by a fault."""
-    shutil.copytree(FIXTURES / "uncorrected", ".", dirs_exist_ok=True)
+def test_the_first_games_outlive_the_games_file(balance, refused):
+    game = Path(shutil.copy(EXAMPLES / "duel.py", "duel.py"))
+    balance("sweep duel.py --strategy finisher --strategy random --games 5 --no-report --out run")
+    fresh = tb.sweep("duel.py", strategy="random", games=5)
+    game.unlink()
+    tb.load("run").save("copy")
+    for folder, number in itertools.product(("run", "copy"), (1, 2, 3)):
+        assert balance(f"replay {folder} {number} --where strategy=random").out.strip() == fresh.replay(number)
+    assert "keeps only games 1 to 3, and there is no file" in refused("replay run 4")
 
 
-@pytest.mark.usefixtures("uncorrected")
-def test_a_run_that_a_correction_touched_says_why_its_replay_differs(balance):
-    told = balance("replay forgetful --where preferred.Zeca=tent").said
-    assert "wins differ today. The run was made before this correction: forgetful killers overlook only" in told
-    assert "correction" not in balance("replay forgetful --where preferred.Zeca=steal").said
-    assert "a parameter reaches only its own strategy" in balance("replay planner").said
-    assert "deck.csv reads differently today" in balance("replay planner").said
+def test_a_later_release_tells_the_kept_games_and_how_to_repeat_the_rest(balance, refused, monkeypatch):
+    write("project/coin.py", COIN)
+    with contextlib.chdir("project"):
+        balance("sweep coin.py --set edge=0.9 --games 50 --no-report --out ../run")
+    told = balance("replay run 3").out
+    later = manifest.versions() | {"tabletop-balance": "99"}
+    monkeypatch.setattr(manifest, "versions", lambda: later)
+    assert balance("replay run 3").out == told
+    command = refused("replay run 4").partition("To repeat the run: ")[2]
+    assert shlex.split(command)[:6] == ["cd", str(Path("project").resolve()), "&&", "balance", "sweep", "coin.py"]
 
 
-@pytest.mark.usefixtures("uncorrected")
-def test_a_run_whose_code_is_refused_today_opens_and_says_why(balance, refused):
-    assert len(tb.load("shuffled").win_rates) == 2
-    assert "chance outside the rules is refused" in refused("replay shuffled")
-    told = balance("replay helped").said
-    assert "wins." in told
-    assert "correction" not in told
+def test_a_game_from_a_notebook_keeps_its_first_games():
+    game = tb.Game("Toss", players=2)
 
+    @game.rules
+    def play(table, rules):
+        table.say("The die shows {}.", table.roll(1000))
+        return table.below(2)
 
-@pytest.mark.usefixtures("uncorrected")
-def test_an_old_run_keeps_no_claim_of_symmetry_from_a_replaced_strategy():
-    assert '"character"' in Path("layered/run.json").read_text("utf-8").partition("symmetries")[2]
-    assert tb.load("layered")._run.results[0].setting.symmetries == []
+    results = tb.sweep(game, games=2)
+    stored = tb.load(results.save("run"))
+    assert [stored.replay(1), stored.replay(2)] == [results.replay(1), results.replay(2)]
+    assert stored.replay(1).splitlines()[2] != stored.replay(2).splitlines()[2]

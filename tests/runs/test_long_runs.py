@@ -139,7 +139,7 @@ def test_a_disk_that_fills_at_any_write_leaves_no_false_result(balance, refused,
     line = f"sweep {USUAL_FLAGS} --games 131073 --no-report"
     monkeypatch.setattr(checkpoints, "_SECONDS_BETWEEN", -1)
     balance(f"{line} --out whole")
-    for room in range(11):  # The plan, three checkpoints, six files, and the plan for putting those in place.
+    for room in range(12):  # The plan, three checkpoints, seven files, and the plan for putting those in place.
         writes = iter(range(room))
 
         def fsync(_file, writes=writes):

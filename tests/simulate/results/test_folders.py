@@ -64,7 +64,10 @@ def test_a_designers_report_is_kept_and_not_passed_off_as_ours(balance):
     ("line", "name"),
     [
         *((SWEEP, name) for name in ("win_rates.csv", "histograms.csv", "run.json", "report.pdf", "figures", ".lock")),
-        *((SWEEP, name) for name in ("checkpoint.json", "unfinished.json", ".written.json", "measures.csv/inside")),
+        *(
+            (SWEEP, name)
+            for name in ("checkpoint.json", "unfinished.json", "replays.json", ".written.json", "measures.csv/inside")
+        ),
         (f"sweep {DICE}", "cards.csv"),
         (TOURNAMENT, "ranking.csv"),
         (TUNE, "tuned.toml"),
@@ -86,7 +89,7 @@ def test_a_file_of_ours_that_was_edited_is_the_designers(balance, refused):
     mine = plant("run", "cards.csv")
     assert "cards.csv is in the way" in refused(f"sweep {DICE} --out run --overwrite")
     mine |= plant("run", "figures/chart.png")
-    assert "chart.png is not as balance wrote it" in balance(f"{SWEEP} --out run --overwrite").err
+    assert "keeps figures/chart.png, which you may have edited" in balance(f"{SWEEP} --out run --overwrite").err
     assert mine.items() <= contents("run").items()
     assert not Path("run/odds.csv").exists()
 
@@ -106,28 +109,12 @@ def test_an_input_is_never_written_over_or_removed(balance, refused):
     assert not Path("fix/candidates.csv").exists()
 
 
-@pytest.mark.parametrize("stored", ["cards", "dice", "own", "tournament"])
-def test_a_folder_without_a_list_is_recognised(balance, refused, stored):
-    shutil.copytree(FIXTURES / "format-1" / stored, "run")
-    write("run/figures/.written", "old.png")
-    write("run/figures/old.png", "ours")
-    mine = plant("run", "changes.csv", "odds.csv", "report.pdf", "figures/box.png")
-    if stored != "dice":  # It looks like ours, but this run has no such table.
-        mine["cards.csv"] = Path(shutil.copy(FIXTURES / "format-1/dice/cards.csv", "run")).read_bytes()
-    assert "--overwrite" in refused(f"{SWEEP} --no-report --out run")
-    balance(f"{SWEEP} --no-report --out run --overwrite")
-    balance(f"{SWEEP} --no-report --out alone")
-    assert contents("run") == contents("alone") | mine
-
-
-@pytest.mark.parametrize("line", [f"tune {DICE} --set curses=deck.csv --target cards", f"{COMPARE} --no-report"])
-def test_a_tuning_or_comparison_without_a_list_is_recognised(balance, line):
-    write_deck("deck.csv", "Itch,skull bat,9,2", "Hum,bat bat,1,20")
-    balance(f"{line} --out run")
-    listed = ownership.our_files(Path("run"))
-    Path("run", ownership.WRITTEN).unlink()
-    assert ownership.our_files(Path("run")) == listed
-    assert listed.keys() == contents("run").keys()
+def test_a_folder_without_a_list_is_never_written_over(refused):
+    """Nothing shows whether its files were edited."""
+    shutil.copytree(FIXTURES / "format-1" / "cards", "run")
+    before = contents("run")
+    assert "win_rates.csv is in the way" in refused(f"{SWEEP} --no-report --out run --overwrite")
+    assert contents("run") == before
 
 
 def test_the_stored_sample_of_a_list():

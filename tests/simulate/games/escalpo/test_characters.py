@@ -87,7 +87,7 @@ def test_a_plugin_chooses_only_where_there_is_a_choice():
 def test_preferred_keeps_the_first_action():
     @escalpo.survivor
     def checking(view, _card):
-        maria = view.character == len(escalpo.CHARACTERS)
+        maria = view.character == 6
         both = view.prefers[escalpo.TENT] and view.seat_prefers[view.seat][escalpo.FOOD]
         return 1.0 if not maria or (view.preferred == escalpo.TENT and both) else -1.0
 
