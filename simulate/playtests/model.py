@@ -61,26 +61,39 @@ class Size:
     def known(self) -> Sparse:
         return self.rows(self.hands, self.seats)
 
-    def design(self) -> Sparse:
+    def design(self, hands: Ints, seats: Ints) -> Sparse:
         """Where only some seats are known, the other players each stand for an average of the seats left."""
-        partly = np.flatnonzero(self.seats.any(axis=1) & ~self.seats.all(axis=1))
+        known = self.rows(hands, seats)
+        partly = np.flatnonzero(seats.any(axis=1) & ~seats.all(axis=1))
         if not len(partly):
-            return self.known
-        seats = self.seats[partly]
+            return known
+        seats = seats[partly]
         is_free = ~(seats[:, :, None] == np.arange(1, self.size + 1)).any(axis=1)
         play, entrant, seat = np.nonzero((seats == 0)[:, :, None] & is_free[:, None, :])
         cells = partly[play] * self.size + entrant, len(self.traits) - self.size + seat
-        return self.known + sparse.csr_array((1 / is_free.sum(axis=1)[play], cells), shape=self.known.shape)
+        return known + sparse.csr_array((1 / is_free.sum(axis=1)[play], cells), shape=known.shape)
 
     def among_equals(self, effects: Floats) -> tuple[Floats, Floats]:
         """Each trait's win rate among equal players who take every seat in turn, and its slopes along the effects."""
-        hands, counts = self._dealt() if self._is_dealt() else self._as_logged()
-        turns = self.size if self.seats.any() else 1
-        rotations = (np.arange(turns)[:, None] + np.arange(self.size)) % self.size + 1
-        design = self.rows(np.repeat(hands, turns, axis=0), np.tile(rotations, (len(hands), 1)))
-        weights = design.T.tocsr() @ sparse.diags_array(np.repeat(counts, turns, axis=0).ravel())
+        deals, counts = self._dealt() if self._is_dealt() else self._as_logged()
+        seatings, shares = self._seatings()
+        hands, seats = np.repeat(deals, len(seatings), axis=0), np.tile(seatings, (len(deals), 1))
+        weights = sparse.diags_array((counts[:, None, :] * shares[:, None]).ravel())
+        weights = self.rows(hands, seats).T.tocsr() @ weights
         weights = sparse.diags_array(1 / np.maximum(weights.sum(axis=1), 1e-300)) @ weights
-        return Contests(design, np.full(len(hands) * turns, self.size)).averages(weights, effects)
+        return Contests(self.design(hands, seats), np.full(len(hands), self.size)).averages(weights, effects)
+
+    def _seatings(self) -> tuple[Ints, Floats]:
+        """Each turn of the seats round the table, and its weight.
+
+        They are known as often as the log knows them: wholly, only who began, or not at all. The effect of a seat that
+        was never logged is only its prior, whose doubt would otherwise pass to the characters.
+        """
+        turns = (np.arange(self.size)[:, None] + np.arange(self.size)) % self.size + 1
+        last_known = self.seats.max(axis=1)
+        kinds = [(turns, last_known > 1), (turns * (turns == 1), last_known == 1), (0 * turns[:1], last_known == 0)]
+        seen = [(seats, np.full(len(seats), plays.mean() / len(seats))) for seats, plays in kinds if plays.any()]
+        return np.concatenate([seats for seats, _ in seen]), np.concatenate([shares for _, shares in seen])
 
     @cached_property
     def _named_hands(self) -> Ints:
@@ -152,19 +165,26 @@ class Model:
                 found[trait] = who[is_regular].astype(np.int64)
         return found
 
+    @cached_property
+    def keepers(self) -> Ints:
+        """The players who mostly meet people with no name, as in a log kept from one side."""
+        is_alone = [np.repeat((size.players != UNKNOWN).sum(axis=1) == 1, size.size) for size in self.sizes]
+        return np.flatnonzero(2 * (self._who.T @ np.concatenate(is_alone).astype(float)) > self.plays_by_player)
+
     def problem(self) -> tuple[Contests, Floats]:
         """The design and the prior's precision.
 
         A trait's regulars share a skill with a wide prior (after Mundlak, 1978). Shrinking each of them to the average
-        player would credit their wins to their favourite.
+        player would credit their wins to their favourite. So do keepers, who may be far better than those they meet.
         """
-        clubs = sparse.lil_array((len(self.regulars), len(self.players)))
-        for row, members in enumerate(self.regulars.values()):
+        groups = [members for members in (*self.regulars.values(), self.keepers) if len(members)]
+        clubs = sparse.lil_array((len(groups), len(self.players)))
+        for row, members in enumerate(groups):
             clubs[row, members] = 1
-        strengths = sparse.block_diag([size.design() for size in self.sizes], format="csr")
+        strengths = sparse.block_diag([size.design(size.hands, size.seats) for size in self.sizes], format="csr")
         design = sparse.hstack([strengths, self._who @ clubs.T.tocsr(), self._who], format="csr")
         count = len(self._trait_of)
-        prior = np.diag([SIZE_SPREAD**2] * count + [REGULARS_SPREAD**2] * len(self.regulars))
+        prior = np.diag([SIZE_SPREAD**2] * count + [REGULARS_SPREAD**2] * len(groups))
         prior[:count, :count] += STRENGTH_SPREAD**2 * (self._trait_of[:, None] == self._trait_of)
         sizes = np.concatenate([np.full(size.plays, size.size) for size in self.sizes])
         return Contests(design, sizes), np.asarray(np.linalg.inv(prior))
