@@ -46,6 +46,7 @@ _PARTS = {
         whole_runs.growth,
         page.first_figures,
         playtests.playtest_coverage,
+        playtests.playtest_widths,
         playtests.playtest_growth,
         cluster.dask,
         release.release,

@@ -4,6 +4,7 @@ import tempfile
 import warnings
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 from bench.timing import figure, ratio, seconds
 from tabletop_balance.reports.playtests.report import document
@@ -25,6 +26,20 @@ def playtest_coverage() -> None:
             held.append(100 * sum(made_up.holds(each, truth) for each in versions) / logs)
             accused.append(100 * sum(each.overall[0].verdict == OVERPOWERED for each in versions) / logs)
         figure(name, "  ".join(f"{each:5.1f}" for each in held))
+        figure("  Ash is called overpowered in", "  ".join(f"{each:5.1f}" for each in accused))
+
+
+def playtest_widths() -> None:
+    """The same without seats, and how wide a character's interval is beside the exact one of its plain count"""
+    for name, world in made_up.UNSEATED.items():
+        truth, held, widths, accused = world.truth(), [], [], []
+        for plays, logs in _LOGS.items():
+            versions = [made_up.version_of(world.plays(plays, [plays, seed, 2])) for seed in range(logs)]
+            held.append(100 * sum(made_up.holds(each, truth) for each in versions) / logs)
+            widths.append(fmean(width for each in versions for width in made_up.widths(each)))
+            accused.append(100 * sum(each.overall[0].verdict == OVERPOWERED for each in versions) / logs)
+        figure(name, "  ".join(f"{each:5.1f}" for each in held))
+        figure("  width, where the plain count's is 1", "  ".join(f"{each:5.2f}" for each in widths))
         figure("  Ash is called overpowered in", "  ".join(f"{each:5.1f}" for each in accused))
 
 

@@ -113,7 +113,7 @@ def _table(rates: Sequence[CountedRate]) -> TextTable:
     rows = [
         [
             subject(rate),
-            str(rate.size),
+            str(rate.size or NO_FIGURE),
             f"{rate.games:,}",
             whole(rate.value),
             phrases.interval(rate),

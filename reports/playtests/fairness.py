@@ -21,13 +21,27 @@ def section(version: Version, by: str, prefix: str) -> Section | None:
         return None
     every = [rate for rate in version.every_rate if rate.by == by]
     verdict, title = _verdict(version, overall, every, by)
-    has_players = len(version.model.players) > 1
-    basis = "allow for who played" if has_players else "cannot allow for skill, as the log does not tell players apart"
-    answer = Answer(
-        f"Are the {by}s fair?", verdict, f"From {counted(sum(version.plays.values()), 'play')}. The estimates {basis}."
-    )
+    plays = counted(sum(version.plays.values()), "play")
+    answer = Answer(f"Are the {by}s fair?", verdict, f"From {plays}. {_basis(version)}")
     table = _table([rate for rate in version.rates if rate.by == by])
     return Section(f"{by.capitalize()}s", [answer.reading, _chart(overall, f"{prefix}-{by}s", title), table], [answer])
+
+
+def _basis(version: Version) -> str:
+    """What the estimates allow for."""
+    model = version.model
+    if len(model.keepers) == len(model.players) > 0:
+        skill = "allow for the skill of whoever kept the log, but not for that of their opponents"
+    elif len(model.players) > 1:
+        skill = "allow for who played"
+    else:
+        skill = "cannot allow for skill, as the log does not tell players apart"
+    seated = sum(int(size.seats.any(axis=1).sum()) for size in model.sizes)
+    unseated = sum(version.plays.values()) - seated
+    if not unseated:
+        return f"The estimates {skill}."
+    lacking = f"{counted(unseated, 'play')} without seats" if seated else "no seats"
+    return f"The estimates {skill}. The log has {lacking}, so it is assumed that no character kept to one."
 
 
 def _evidence(rate: Rate) -> float:

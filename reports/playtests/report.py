@@ -13,11 +13,12 @@ from tabletop_balance.simulate.playtests import names
 from tabletop_balance.simulate.playtests.analysis import Analysis
 from tabletop_balance.simulate.playtests.counted import Counts
 from tabletop_balance.simulate.playtests.estimates import Shown, Version
+from tabletop_balance.simulate.playtests.plays import DIARY
 from tabletop_balance.simulate.playtests.record import Record, SetAside
 from tabletop_balance.simulate.results.run import CHARACTER, SEAT
 
 _MOST_VERSIONS = 4
-_ENDINGS = {RIVALS: "each against all", TEAMS: "in teams", COOPERATIVE: "co-operative"}
+_ENDINGS = {RIVALS: "each against all", TEAMS: "in teams", COOPERATIVE: "co-operative", DIARY: "one player's results"}
 
 
 def document(analysis: Analysis) -> Document:
@@ -33,7 +34,7 @@ def document(analysis: Analysis) -> Document:
             marks = (f"{title}, {_ENDINGS[each.ending]}", f"{prefix}-{each.ending}") if own[1:] else (title, prefix)
             parts.append(Part(marks[0], _findings(analysis, each, marks[1])))
     parts.append(Part("The log", [_plays_used(record, len(versions)), _method(record)]))
-    people = f" by {counted(len(record.players), 'player')}" if record.players else ""
+    people = f" by {len(record.players):,} players" if len(record.players) > 1 else ""
     subtitle = f"{counted(record.used, 'real play')}{people}, from {phrases.some(record.files)}"
     own_text = [record.title, *record.characters, *(record.players[:1000] if record.has_names else [])]
     return Document("Playtest report", subtitle, parts, own_text)
@@ -98,10 +99,10 @@ def _plays_used(record: Record, versions: int) -> Section:
     warned = f"See {counted(len(record.warnings), 'warning')} under Plays used." if record.warnings else ""
     answer = Answer("How many plays were used?", " ".join([verdict, *notes]), warned)
     sizes = record.plays_by_size
-    blocks: list[Block] = [
-        f"{answer.question} {answer.verdict}",
-        f"By table size: {listing(f'{sizes[size]:,} with {size}' for size in sorted(sizes))}.",
-    ]
+    blocks: list[Block] = [f"{answer.question} {answer.verdict}"]
+    if any(sizes):
+        told = (f"{sizes[size]:,} with {size or 'no size given'}" for size in sorted(sizes))
+        blocks.append(f"By table size: {listing(told)}.")
     if reasons:
         rows = [[why, f"{counts[why]:,}", f"{grouped[why][0].file}, {grouped[why][0].place}"] for why in reasons]
         blocks.append(TextTable(["Why it was set aside", "Plays", "The first"], rows, "set_aside.csv lists every one."))
@@ -123,10 +124,16 @@ def _method(record: Record) -> Section:
         "Team and co-operative plays are only counted, so their rates hold for the people who played. Teams are "
         "taken to deserve equal shares, unless the run that the log is set against gives others."
     )
+    diary = (
+        "Where the log gives one player's results alone, they are only counted, and a draw counts as not won. They "
+        "mix that player's skill with the characters' strength, so they get no verdict: set them beside each other."
+    )
+    endings = {each.ending for each in record.joint}
     verdicts = (
         f"A verdict of overpowered or underpowered needs the whole interval to be more than "
         f"{counted(record.margin, 'point')} from the fair share. Undecided does not mean fair. The intervals of one "
         "version hold together, 95 times in 100. Looking again after every play, and stopping at the first verdict, "
         "makes a false one likelier."
     )
-    return Section("How to read this", [*model * bool(record.tables), *[counts] * bool(record.joint), verdicts])
+    told = [*model * bool(record.tables), *[counts] * bool(endings - {DIARY}), *[diary] * (DIARY in endings), verdicts]
+    return Section("How to read this", list[Block](told))

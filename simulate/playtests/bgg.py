@@ -8,7 +8,7 @@ from tabletop_balance.simulate.playtests import plays
 from tabletop_balance.simulate.playtests.plays import Entrant, Play, Reading, position
 
 MOST_NESTING = 32
-_SAVE_AGAIN = "Save the plays again from BoardGameGeek's XML API."
+SAVE_AGAIN = "Save the plays again from BoardGameGeek's XML API, which needs a token."
 _PAGE_EDGE = re.compile(r"<\?xml[^<>]*>|</?plays(?:\s[^<>]*)?>")
 _TOTAL = re.compile(r"""<plays\s[^<>]*?\btotal=["'](\d{1,9})["']""")
 _DECLARATION = re.compile(r"<!(?:DOCTYPE|ENTITY)", re.IGNORECASE)
@@ -19,18 +19,22 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 def read(text: str, label: str) -> Reading:
     if re.search(r"<html[\s>]", text[:2000], re.IGNORECASE):
-        raise BalanceError(f"{label} is a web page, not a log. {_SAVE_AGAIN}")
+        raise BalanceError(f"{label} is a web page, not a log. {SAVE_AGAIN}")
     if _DECLARATION.search(text):
-        raise BalanceError(f"{label} declares a DOCTYPE or entities, which are never expanded. {_SAVE_AGAIN}")
+        raise BalanceError(f"{label} declares a DOCTYPE or entities, which are never expanded. {SAVE_AGAIN}")
     body = _PAGE_EDGE.sub(lambda edge: "\n" * edge[0].count("\n"), text)
     pages = _Pages(label)
     try:
         pages.parser.Parse(f"<pages>{_BARE_AMPERSAND.sub('&amp;', _NOT_XML.sub('', body))}</pages>", True)
     except expat.ExpatError as error:
-        raise BalanceError(f"{label}, line {error.lineno}: the XML is broken or cut short. {_SAVE_AGAIN}") from None
+        raise BalanceError(f"{label}, line {error.lineno}: the XML is broken or cut short. {SAVE_AGAIN}") from None
     if not pages.plays:
-        raise BalanceError(f"{label} is XML, but holds no <play>. {_SAVE_AGAIN}")
-    return Reading(pages.plays, promised=max(map(int, _TOTAL.findall(text)), default=0))
+        raise BalanceError(f"{label} is XML, but holds no <play>. {SAVE_AGAIN}")
+    return Reading(pages.plays, promised=max(map(int, _TOTAL.findall(text)), default=0), accounts=pages.accounts)
+
+
+def account(username: str) -> str:
+    return f"BoardGameGeek user {username}"
 
 
 def _is_set(value: str | None) -> bool:
@@ -41,6 +45,7 @@ class _Pages:
     def __init__(self, label: str) -> None:
         self.label = label
         self.plays: list[Play] = []
+        self.accounts: dict[str, list[str]] = {}
         self.open: list[str] = []
         self.parser = expat.ParserCreate()
         self.parser.StartElementHandler = self._start
@@ -49,20 +54,22 @@ class _Pages:
     def _start(self, tag: str, fields: dict[str, str]) -> None:
         if len(self.open) > MOST_NESTING:
             raise BalanceError(
-                f"{self.label} is nested more than {MOST_NESTING} deep, the limit for a log. {_SAVE_AGAIN}"
+                f"{self.label} is nested more than {MOST_NESTING} deep, the limit for a log. {SAVE_AGAIN}"
             )
         if tag == "play":
             self.plays.append(self._play(fields))
         elif tag == "player" and "play" in self.open:
             self.plays[-1].entrants.append(_entrant(fields))
+            if username := fields.get("username", "").strip():
+                self.accounts[username] = [account(username), fields.get("name", "")]
         elif tag == "item" and self.open[-1] == "play":
-            self.plays[-1].title = fields.get("name", "")
+            self.plays[-1].title, self.plays[-1].bgg_game = fields.get("name", ""), fields.get("objectid", "")
         self.open.append(tag)
 
     def _play(self, fields: dict[str, str]) -> Play:
         identity, quantity = fields.get("id", ""), fields.get("quantity", "")
         place = f"play {identity if identity.isdecimal() else len(self.plays) + 1}"
-        play = Play(self.label, place, [], date=fields.get("date", ""), identity=identity)
+        play = Play(self.label, place, [], date=fields.get("date", ""), bgg_id=identity)
         play.quantity = max(int(quantity), 1) if quantity.isdecimal() and len(quantity) < 7 else 1
         if _is_set(fields.get("incomplete")):
             play.set_aside = plays.INCOMPLETE

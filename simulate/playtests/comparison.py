@@ -9,7 +9,8 @@ from tabletop_balance.simulate.ending import RIVALS
 from tabletop_balance.simulate.errors import BalanceError, listing
 from tabletop_balance.simulate.playtests import names
 from tabletop_balance.simulate.playtests.estimates import ALL_SIZES, Rate, Shown
-from tabletop_balance.simulate.playtests.record import Record, Simulated
+from tabletop_balance.simulate.playtests.plays import DIARY
+from tabletop_balance.simulate.playtests.record import NO_SIZE, Record, Simulated
 from tabletop_balance.simulate.results import statistics
 from tabletop_balance.simulate.results.run import CHARACTER, TABLE, TEAM, Run, SettingResult
 from tabletop_balance.simulate.results.statistics import OVERPOWERED, UNDERPOWERED, Estimate
@@ -23,7 +24,12 @@ def set_against(record: Record, run: Run) -> Record:
     if run.manifest.kind == "tournament":
         raise BalanceError("--against was given a tournament. Give the folder that `balance sweep` wrote.")
     tables = _tables_of_game(record, run)
-    logged, played = set(record.plays_by_size), {each.setting.players for each in tables}
+    if not record.tables and all(each.ending == DIARY for each in record.joint):
+        raise BalanceError(
+            "the log gives only one player's results, which cannot be set against a run. "
+            "Log each play's winner and what the others played, or leave out --against."
+        )
+    logged, played = set(record.plays_by_size) - {NO_SIZE}, {each.setting.players for each in tables}
     if logged.isdisjoint(played):
         raise BalanceError(
             f"the log has tables of {listing(sorted(logged))}, but the run has only {listing(sorted(played))}. "

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.playtests import names
-from tabletop_balance.simulate.playtests.plays import ROLE_JOINER, Play, Reading
+from tabletop_balance.simulate.playtests.plays import KEEPER, ROLE_JOINER, Play, Reading
 
 _MOST_SHOWN = 5
 _COLOURS = "red blue green yellow black white orange purple pink brown grey gray teal natural"
@@ -17,7 +17,7 @@ def _some(items: Sequence[str]) -> str:
 
 def missing_pages(readings: Sequence[Reading]) -> Iterator[str]:
     promised = max(each.promised for each in readings)
-    found = len({play.identity or play.place for each in readings if each.promised for play in each.plays})
+    found = len({play.bgg_id or play.place for each in readings if each.promised for play in each.plays})
     if found < promised:
         yield f"BoardGameGeek counts {promised:,} plays, and the files hold {found:,}. Save the other pages too."
 
@@ -64,18 +64,22 @@ def similar_players(used: Sequence[Play], people: Mapping[str, str], show_names:
 
 
 def repeated_plays(used: Sequence[Play]) -> Iterator[str]:
-    """The same table and result come up again by chance, so the scores, the date or the number must match too."""
+    """Plays with ids or numbers of their own are different. Others are suspect if their scores or people match."""
     first: dict[object, Play] = {}
     repeats = []
     for before, play in zip([None, *used], used, strict=False):
         has_scores = any(each.score for each in play.entrants)
+        has_people = len({each.player for each in play.entrants} - {"", KEEPER}) > 1
+        if play.uuid or play.bgg_id or not (has_scores or has_people or play.number):
+            continue
         if has_scores or play.date or play.number:
             table = frozenset(
                 (names.key(e.player), names.key(e.character), e.seat, e.won, e.score) for e in play.entrants
             )
-            earlier = first.setdefault((table, play.version, play.date or (not has_scores and play.number)), play)
+            scope = "" if has_scores or play.date else play.file  # Each file may number its plays from 1.
+            earlier = first.setdefault((table, play.version, play.date, play.number, scope), play)
         else:
-            earlier = before if before is not None and before.entrants == play.entrants else play
+            earlier = before if before and (before.entrants, before.version) == (play.entrants, play.version) else play
         if earlier is not play:
             repeats.append(f"{play.where} repeats {earlier.place if earlier.file == play.file else earlier.where}")
     if repeats:

@@ -1,4 +1,4 @@
-"""What each heading of a log means, and which of the three shapes the log has."""
+"""What each heading of a log means, and which shape the log has."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,8 @@ from typing import NamedTuple
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, suggestion
 
 BY_PLAYER, NUMBERED, BY_RESULT = "a row for each player", "numbered columns", "the winner and the others"
-WINNER, OTHER, PLACED = "winner", "others", "placed"
+ONE_SIDED = "a row for each play, kept from one player's side"
+WINNER, OTHER, PLACED, MINE = "winner", "others", "placed", "mine"
 
 # Where a log has two headings for one field, the earlier here is read.
 _WORDS = {
@@ -17,34 +18,43 @@ _WORDS = {
     "title": "title gametitle gamename boardgame",
     "date": "date playdate dateplayed playedon timestamp datetime day when session data",
     "version": "version rulesversion gameversion ver revision rev build ruleset",
-    "player": "player playername name who person tester playtester username jogador giocatore",
+    "player": "player playername name who person tester playtester username jogador giocatore me",
     "players": "players playernames participants lineup",
     "character": "character charactername char faction role hero class side deck race "
-    "civilization civ leader personagem personaggio color colour",
-    "characters": "characters factions roles heroes cast",
+    "civilization civ leader commander army archetype deckname deckplayed deckused playedas personagem "
+    "personaggio color colour",
+    "characters": "characters factions roles heroes cast decks commanders",
     "seat": "seat seats seatno seatorder seatposition turnorder playorder playerorder startposition startingposition "
     "startorder order turnposition",
     "position": "position pos",
-    "first": "firstplayer startplayer startingplayer wentfirst starter first",
+    "first": "firstplayer startplayer startingplayer wentfirst starter first goingfirst gofirst goesfirst "
+    "whowentfirst whostarted started ontheplay playdraw playordraw firstsecond firstorsecond",
     "score": "score scores finalscore totalscore points totalpoints victorypoints vp vps pts total pontos punti",
     "rank": "rank place placement placing finish finishposition finalposition finishingposition",
-    "winner": "winner winners won win iswinner wonby victor victory result outcome wl vencedor vincitore",
-    "others": "others losers loser otherplayers opponents opponent other rest defeated",
+    "winner": "winner winners won win iswinner wonby whowon victor victory result outcome wl wld winloss winlose "
+    "winorloss winorlose wonlost winlossdraw matchresult gameresult vencedor vincitore resultado risultato ergebnis",
+    "others": "others losers loser otherplayers opponents opponent other rest defeated opp vs versus against "
+    "playedagainst enemy them",
     "team": "team teamname",
 }
 FIELDS = tuple(_WORDS)
 _FIELD_OF = {word: (field, rank) for field, words in _WORDS.items() for rank, word in enumerate(words.split())}
 _OF_A_PLAYER = ("player", "character", "seat", "position", "score", "rank", "winner", "team")
-_SIDES = dict.fromkeys(["winner", "winners", "winning"], WINNER) | dict.fromkeys(
-    ["loser", "losers", "losing", "other", "others", "opponent", "opponents"], OTHER
-)
+_SIDE_WORDS = {
+    WINNER: "winner winners winning",
+    OTHER: "loser losers losing other others opponent opponents opposing opp opps oppo vs versus against enemy their",
+    MINE: "my our own your i we",
+}
+_SIDES = {word: side for side, words in _SIDE_WORDS.items() for word in words.split()}
+_NAMING_THE_WINNER = ("winner", "winners", "wonby", "whowon", "victor", "vencedor", "vincitore")
+_PLURALS = frozenset(("others", "losers", "opponents", "opps", "rest", "players", *_WORDS["characters"].split()))
 _ORDINALS = {"first": "1st", "second": "2nd", "third": "3rd", "fourth": "4th", "fifth": "5th", "sixth": "6th"}
 _TOKEN = re.compile(r"\d{1,9}(?:st|nd|rd|th)?(?![a-z]{3})|\d{1,9}|[^\W\d_]+")
 
 
 class Column(NamedTuple):
     field: str
-    side: str = ""  # WINNER, OTHER or PLACED, where the heading itself gives the result.
+    side: str = ""  # Whose it is, where the heading says: WINNER, OTHER, PLACED or MINE.
     number: int = 0
 
 
@@ -79,11 +89,15 @@ def _meaning(heading: str, own: Mapping[str, str], has_second: bool) -> tuple[Co
         side, rest = _SIDES[rest[0]], rest[1:]
     elif len(rest) > 1 and rest[0] in ("player", "p", "seat") and not field_of(rest):
         rest = rest[1:]
+    elif len(rest) > 1 and rest[:2] == ["did", "i"]:
+        side, rest = MINE, rest[2:]
     if (number or side) and rest in ([], ["p"]):
         return (Column("player", side, number), 0) if side or rest else None
     field, rank = field_of(rest) or ("", 0)
     if field == OTHER and number:
         return Column("player", OTHER, number), rank
+    if field == "first" and side == MINE:
+        return Column(field), rank
     field = field.removesuffix("s")
     return (Column(field, side, number), rank) if field in _OF_A_PLAYER else None
 
@@ -107,23 +121,40 @@ def columns(headings: Sequence[str], mapping: Mapping[str, str]) -> dict[Column,
     return places
 
 
+def is_plural(heading: str) -> bool:
+    return not _PLURALS.isdisjoint(_tokens(heading))
+
+
+def names_the_winner(heading: str) -> bool:
+    """As `winner` does, where `result` and `won` speak of somebody's own result."""
+    return "".join(_tokens(heading)) in _NAMING_THE_WINNER
+
+
 def shape(places: Mapping[Column, int]) -> str | None:
+    """As far as the headings tell. The cells may yet show that the log is kept from one side."""
     fields = {column.field for column in places if column == Column(column.field)}
     slots = {
         c.number for c in places if c.number and not c.side and c.field in ("player", "character", "seat", "score")
     }
     sides = {column.side for column in places}
     has_result = any(column.field in ("winner", "score", "rank", "position") for column in places)
+    if MINE in sides and has_result:
+        return ONE_SIDED
     if len(slots) > 1 and (has_result or WINNER in sides) and not {"player", "character"} <= fields:
         return NUMBERED
-    if fields & {"play", "game", "date"} and "player" in fields and has_result and OTHER not in fields:
+    has_others = OTHER in sides or OTHER in fields
+    if fields & {"play", "game", "date"} and "player" in fields and has_result and not has_others:
         return BY_PLAYER
     has_winner = WINNER in fields or WINNER in sides or any(column.field == WINNER for column in places)
-    if (has_winner and (OTHER in sides or OTHER in fields)) or sum(column.side == PLACED for column in places) > 1:
+    if (has_winner and has_others) or sum(column.side == PLACED for column in places) > 1:
         return BY_RESULT
+    if has_others and has_result and fields & {"player", "character", "team"}:
+        return ONE_SIDED
     if fields & {"play", "game", "date"} and fields & {"character", "seat"} and has_result:
         return BY_PLAYER if fields & {"seat", "score", "rank"} or "players" not in fields else BY_RESULT
-    return BY_RESULT if has_winner and fields & {"players", "characters"} else None
+    if has_winner and fields & {"players", "characters"}:
+        return BY_RESULT
+    return ONE_SIDED if "character" in fields and "player" not in fields and fields & {"winner", "rank"} else None
 
 
 def checked(mapping: Mapping[str, str]) -> dict[str, str]:

@@ -2,16 +2,29 @@
 
 import contextlib
 import gc
+import itertools
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tabletop_balance.simulate.ending import RIVALS
+from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS
 from tabletop_balance.simulate.errors import BalanceError, listing, suggestion, warn
-from tabletop_balance.simulate.playtests import comparison, doubts, files, headings, names, plays, screening, sides
-from tabletop_balance.simulate.playtests.plays import Play, Reading
+from tabletop_balance.simulate.playtests import (
+    comparison,
+    doubts,
+    files,
+    headings,
+    merging,
+    names,
+    plays,
+    screening,
+    sides,
+)
+from tabletop_balance.simulate.playtests.plays import DIARY, KEEPER, Play, Reading
 from tabletop_balance.simulate.playtests.record import UNKNOWN, Record, SetAside, Tables
+from tabletop_balance.simulate.playtests.spreadsheet import NUMBERS_ARE_SEATS
 from tabletop_balance.simulate.results.run import Run
 
 MOST_CHARACTERS, MOST_VERSIONS = 500, 200
@@ -34,12 +47,24 @@ def read_logs(
     if not logs:
         raise BalanceError("no log was given. Name a CSV, XLSX, BG Stats or BoardGameGeek file.")
     mapping = headings.checked(columns or {})
-    cast = [name for each in against.manifest.games.values() for name in each.characters] if against else []
+    is_pooled = names.key(mapping.get("version", "")) == "none"
+    if is_pooled:
+        del mapping["version"]
+    games = list(against.manifest.games.values()) if against else []
+    cast = [name for each in games for name in (*each.characters, *each.ending.teams)]
+    short_names = files.short_names(logs)
     with _collector_paused():
-        readings = [files.read(each, mapping, sheet) for each in logs]
+        readings = [files.read(each, name, mapping, sheet) for each, name in zip(logs, short_names, strict=True)]
+        for play in (play for reading in readings for play in reading.plays):
+            if is_pooled:
+                play.version = ""
+            if play.ending == DIARY and games and all(each.ending.band for each in games):
+                # In a co-operative game, one player's result is the table's.
+                play.ending = COOPERATIVE
+                play.entrants = [each._replace(won=play.entrants[0].won) for each in play.entrants]
         record = record_of(readings, game, lowest_wins=lowest_wins, show_names=show_names, margin=margin, cast=cast)
         del readings
-    record = replace(record, files=[Path(each).name for each in logs])
+    record = replace(record, files=short_names)
     if against is not None:
         record = comparison.set_against(record, against)
     for message in record.warnings:
@@ -68,7 +93,9 @@ def record_of(
     margin: float,
     cast: Collection[str] = (),
 ) -> Record:
-    """`cast` has names that are known to be characters'."""
+    """`cast` has names that are known to be characters' or teams'."""
+    merging.merge(readings)
+    cast = {names.key(name) for name in (*cast, *(name for reading in readings for name in reading.characters))}
     everything = [play for reading in readings for play in reading.plays]
     title, logged = _one_game(everything, game)
     assumptions = [
@@ -86,10 +113,10 @@ def record_of(
     if (versions := len({names.key(play.version) for play in used})) > MOST_VERSIONS:
         raise BalanceError(
             f"{used[0].file} has {versions:,} versions, and the limit is {MOST_VERSIONS}. "
-            "Rename that column to judge all the plays together."
+            "Give --column version=none to judge all the plays together."
         )
     if _lists_winners_first(used):
-        assumptions = [each for each in assumptions if "seats" not in each]
+        assumptions = [each for each in assumptions if each != NUMBERS_ARE_SEATS]
         assumptions.append("The winner always stands first, so that order is not taken as the seats.")
         for play in used:
             if play.seats_are_guessed:
@@ -105,10 +132,11 @@ def record_of(
     if not show_names and (masked := _without_people(used, characters, cast)) != characters:
         characters = masked
         assumptions.append(
-            "They may be people's, so they show as Name A and so on. --names shows them, "
+            "Names that may be people's show as Name A and so on. --names shows them, "
             "as does --against a run with those characters."
         )
-    joint = sides.count([play for play in used if play.ending != RIVALS], characters, None if show_names else people)
+    everyone = {*people, *(names.key(name) for reading in readings for name in reading.accounts)}
+    joint = sides.count([p for p in used if p.ending != RIVALS], characters, None if show_names else everyone, cast)
     has_others = any(any(each or ()) for each in seats) or any(each.counts for each in joint)
     _check_subjects(used[0].file, len(characters), has_others, unread)
     hands, hand_of = _hands(held, list(characters))
@@ -116,7 +144,7 @@ def record_of(
         title=title,
         files=list(dict.fromkeys(play.file for play in logged)),
         margin=margin,
-        players=list(people.values()) if show_names else list(map(names.stand_in, range(len(people)))),
+        players=list(people.values()) if show_names else _stand_ins(people.values()),
         has_names=show_names,
         characters=list(characters.values()),
         hands=hands,
@@ -142,7 +170,7 @@ def _one_game(everything: Sequence[Play], game: str | None) -> tuple[str, list[P
     counts = Counter(names.key(play.title) for play in everything)
     if game is None and len(titles) > 1:
         ranked = sorted(titles, key=lambda key: -counts[key])
-        shown = [f'"{titles[key][:40]}" ({counts[key]:,})' for key in ranked[:_MOST_LISTED]]
+        shown = [f'"{titles[key]}" ({counts[key]:,})' for key in ranked[:_MOST_LISTED]]
         more = [f"{len(ranked) - len(shown):,} more"] if len(ranked) > len(shown) else []
         raise BalanceError(f"the log has plays of {listing([*shown, *more])}. Choose one with --game.")
     wanted = names.key(game) if game is not None else next(iter(titles), "")
@@ -150,7 +178,8 @@ def _one_game(everything: Sequence[Play], game: str | None) -> tuple[str, list[P
         likeliest = sorted(titles, key=lambda key: (wanted not in key, -counts[key]))
         hint = suggestion(game, titles.values())
         if not hint.endswith("?"):
-            hint = f"It has {listing(titles[key][:40] for key in likeliest[:_MOST_LISTED])}"
+            shown = [f'"{titles[key]}"' for key in likeliest[:_MOST_LISTED]]
+            hint = f"It has {listing(shown)}"
             hint += ", among others." if len(titles) > _MOST_LISTED else "."
         raise BalanceError(f'the log has no plays of "{game}". {hint}')
     mixed = {play.file for play in everything if names.key(play.title) not in ("", wanted)}
@@ -186,6 +215,11 @@ def _lists_winners_first(used: Sequence[Play]) -> bool:
     return len(guessed) >= _SURE_OF_ORDER and all(any(e.won and e.seat == 1 for e in p.entrants) for p in guessed)
 
 
+def _stand_ins(people: Iterable[str]) -> list[str]:
+    letters = map(names.stand_in, itertools.count())
+    return [name if re.fullmatch(rf"{KEEPER}( \d+)?", name) else next(letters) for name in people]
+
+
 def _without_people(used: Sequence[Play], characters: Mapping[str, str], cast: Collection[str]) -> dict[str, str]:
     """With stand-ins for the names that may be people's: those of neither `cast` nor a column of characters."""
     if not (unsure := [play for play in used if play.may_name_people]):
@@ -195,7 +229,7 @@ def _without_people(used: Sequence[Play], characters: Mapping[str, str], cast: C
         texts = dict.fromkeys(each.character for play in some for each in play.entrants)
         return names.spellings(role for text in texts for role in text.split(plays.ROLE_JOINER))
 
-    sure = {*map(names.key, cast), *keys(play for play in used if not play.may_name_people)}
+    sure = {*cast, *keys(play for play in used if not play.may_name_people)}
     hidden = [key for key in keys(unsure) if key not in sure]
     shown = {key: name for key, name in characters.items() if key in sure}
     return shown | {key: names.stand_in(number, "Name") for number, key in enumerate(hidden)}

@@ -47,6 +47,16 @@ def spellings(names: Iterable[str]) -> dict[str, str]:
     return {plain: counts.most_common(1)[0][0] for plain, counts in found.items() if plain}
 
 
+def told_apart(names: Iterable[str]) -> list[str]:
+    """With a number after each that repeats an earlier one."""
+    seen: Counter[str] = Counter()
+    found = []
+    for name in names:
+        seen[key(name)] += 1
+        found.append(f"{name} ({seen[key(name)]})" if seen[key(name)] > 1 else name)
+    return found
+
+
 def near_misses(keys: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Pairs that are one slip apart. Such a pair is the same with a letter dropped, so not all pairs are tried."""
     stems: defaultdict[str, list[str]] = defaultdict(list)

@@ -9,6 +9,8 @@ from tabletop_balance.simulate.ending import RIVALS
 
 MOST_AT_A_TABLE = 20
 ROLE_JOINER = "／"
+KEEPER = "Log keeper"  # The player whose side a log is kept from, where it gives no name.
+DIARY = "diary"  # The ending of a play of which only the first entrant's result is known.
 
 IGNORED = "marked to be left out of statistics"
 INCOMPLETE = "marked as unfinished"
@@ -20,6 +22,7 @@ ALONE = "only one player listed"
 CROWD = f"more than {MOST_AT_A_TABLE} players"
 NO_WINNER = "no winner"
 UNKNOWN_WINNER = "the winner is not clearly one of its players"
+UNKNOWN_RESULT = "the result is not clearly a win, a loss or a draw"
 NO_SCORE = "a score is missing or is not a number"
 UNCLEAR_SCORE = "the winner depends on whether a score such as 1.234 is in thousands"
 LISTED_TWICE = "a player is listed twice"
@@ -56,11 +59,14 @@ class Play:
     version: str = ""
     date: str = ""
     number: str = ""  # What a spreadsheet calls it.
-    identity: str = ""  # Given by the app that logged it, and so the same in every export.
+    uuid: str = ""  # BG Stats' id, which is the same in every export.
+    bgg_id: str = ""  # BoardGameGeek's, which BG Stats also keeps once it has posted the play.
+    bgg_game: str = ""  # BoardGameGeek's id of the game.
     quantity: int = 1
     lowest_wins: bool = False
     seats_are_guessed: bool = False
     may_name_people: bool = False  # Where it gives characters, under a heading that does not say which they are.
+    may_name_parties: bool = False  # Where a team's name may be that of a group of people, and not a side of the game.
     ending: str = RIVALS
     set_aside: str = ""
 
@@ -75,6 +81,8 @@ class Reading:
     assumptions: list[str] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)  # Headings.
     promised: int = 0  # How many plays the file says there are, on all its pages.
+    characters: set[str] = field(default_factory=set)  # Names that are surely characters', among some that may not be.
+    accounts: dict[str, list[str]] = field(default_factory=dict)  # By player, what marks that person in other files.
 
 
 @functools.lru_cache(4096)

@@ -6,8 +6,9 @@ from typing import Any
 
 from tabletop_balance.simulate.errors import BalanceError
 
-FORMAT = 1
+FORMAT = 2  # Adds diaries to format 1, whose records are read as they stand.
 UNKNOWN = -1
+NO_SIZE = 0  # Of the tables of a diary that does not give them.
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Count:
 
 @dataclass(frozen=True)
 class Joint:
-    """One version's team plays, or its co-operative ones."""
+    """One version's team plays, its co-operative ones, or those of a diary."""
 
     version: str
     ending: str

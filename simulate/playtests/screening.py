@@ -4,25 +4,20 @@ from collections.abc import Sequence
 
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, TEAMS
 from tabletop_balance.simulate.playtests import names, plays, sides
-from tabletop_balance.simulate.playtests.plays import Entrant, Play
+from tabletop_balance.simulate.playtests.plays import DIARY, Entrant, Play
 
 
 def screen(logged: Sequence[Play], *, lowest_wins: bool) -> list[str]:
     """Marks the winners and settles the seats of one game's plays, or sets them aside. Returns what it assumed."""
     marks_winners = {play.file for play in logged if any(each.won for each in play.entrants)}
-    seen: set[str] = set()
     by_score: set[str] = set()
     for play in logged:
-        if play.identity in seen:
-            play.set_aside = plays.COPY
-        elif play.identity:
-            seen.add(play.identity)
         if play.ending == RIVALS and any(each.team for each in play.entrants):
             play.ending = sides.declared(play.entrants)
             if play.ending == COOPERATIVE and play.file not in marks_winners:
                 play.set_aside = play.set_aside or plays.NO_WINNER
         play.set_aside = play.set_aside or _unfit_table(play)
-        if not play.set_aside and play.ending != COOPERATIVE and not any(each.won for each in play.entrants):
+        if not play.set_aside and play.ending in (RIVALS, TEAMS) and not any(each.won for each in play.entrants):
             if any(each.rank for each in play.entrants):
                 play.entrants = [each._replace(won=each.rank == 1) for each in play.entrants]
             elif play.file not in marks_winners and any(each.score for each in play.entrants):
@@ -44,7 +39,7 @@ def _unfit_table(play: Play) -> str:
     size = len(play.entrants)
     if not size:
         return plays.NO_PLAYERS
-    if size == 1 and play.ending != COOPERATIVE:
+    if size == 1 and play.ending not in (COOPERATIVE, DIARY):
         return plays.ALONE
     return plays.CROWD if size > plays.MOST_AT_A_TABLE else ""
 
@@ -70,6 +65,8 @@ def _mark_best_score(play: Play, is_lowest: bool) -> str:
 
 def _unfit_result(play: Play) -> str:
     entrants, winners = play.entrants, [each for each in play.entrants if each.won]
+    if play.ending == DIARY:
+        return ""
     if play.ending == COOPERATIVE:
         return plays.SPLIT_TABLE if 0 < len(winners) < len(entrants) else ""
     if not winners:

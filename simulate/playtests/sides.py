@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, TEAMS
 from tabletop_balance.simulate.playtests import names, plays, winners
-from tabletop_balance.simulate.playtests.plays import Entrant, Play
-from tabletop_balance.simulate.playtests.record import Count, Joint
+from tabletop_balance.simulate.playtests.plays import DIARY, Entrant, Play
+from tabletop_balance.simulate.playtests.record import NO_SIZE, Count, Joint
 from tabletop_balance.simulate.results.run import CHARACTER, SEAT, TABLE, TEAM
 
 _SLIPS = 0.1  # The share of its plays in which a side's members may be logged with different results.
@@ -73,12 +73,15 @@ def teams_of(play: Play) -> list[list[Entrant]]:
     return list(found.values())
 
 
+def _is_name(label: str) -> bool:
+    return len(names.key(label).removeprefix("team").strip("0123456789#")) > 1
+
+
 def _team_name(members: Sequence[Entrant], people: Collection[str] | None) -> str:
     """Its label, or else the role that all its members have. A number means nothing, and a label may name people."""
     label = members[0].team
     words = {names.key(label), *map(names.key, label.replace("'s", "").split())}
-    is_named = len(names.key(label).removeprefix("team").strip("0123456789#")) > 1
-    if is_named and (people is None or (len(winners.split(label)) == 1 and not any(word in people for word in words))):
+    if _is_name(label) and (people is None or (len(winners.split(label)) == 1 and not any(w in people for w in words))):
         return label
     return members[0].character if len({names.key(each.character) for each in members}) == 1 else ""
 
@@ -87,6 +90,11 @@ def _parts(
     play: Play, people: Collection[str] | None
 ) -> Iterator[tuple[str, str, bool, float | None, Sequence[Entrant]]]:
     """Each thing that took part: what it is, its name, whether it won, its fair share, and who had it."""
+    if play.ending == DIARY:
+        own = play.entrants[0]
+        yield from ((CHARACTER, role, own.won, None, ()) for role in own.character.split(plays.ROLE_JOINER))
+        yield SEAT, str(own.seat or ""), own.won, None, ()
+        return
     teams = [play.entrants] if play.ending == COOPERATIVE else teams_of(play)
     # Between teams of different sizes, a character's or a seat's due depends on how the teams are dealt.
     fair = 1 / len(teams) if len(teams) > 1 and len(set(map(len, teams))) == 1 else None
@@ -103,29 +111,50 @@ def _parts(
         yield from ((CHARACTER, key, won, fair, own) for key, own in holders.items() if key != names.key(name))
 
 
-def count(used: Sequence[Play], characters: Mapping[str, str], hidden_people: Collection[str] | None) -> list[Joint]:
-    """`characters` has their names by key. `hidden_people` has the keys that must not show in a team's name, if any."""
+def _parties(used: Sequence[Play], cast: Collection[str]) -> dict[str, str]:
+    """Stand-ins for the names of teams that nobody ever left for another. Those may name people, as a club's does."""
+    joined: defaultdict[str, set[str]] = defaultdict(set)
+    teams: dict[str, None] = {}
+    for each in (each for play in used if play.may_name_parties and play.ending == TEAMS for each in play.entrants):
+        if _is_name(each.team):
+            teams[names.key(each.team)] = None
+            joined[names.person(each.player)].add(names.key(each.team))
+    sides = {team for player, own in joined.items() if player and len(own) > 1 for team in own}
+    hidden = [team for team in teams if team not in sides and team not in cast]
+    return {team: names.stand_in(number, "Team") for number, team in enumerate(hidden)}
+
+
+def count(
+    used: Sequence[Play], characters: Mapping[str, str], hidden_people: Collection[str] | None, cast: Collection[str]
+) -> list[Joint]:
+    """`characters` has their names by key, and `cast` the keys of a run's characters and teams.
+
+    `hidden_people` has the keys that must not show in a team's name, if any.
+    """
+    parties = {} if hidden_people is None else _parties(used, cast)
     versions = names.spellings(play.version for play in used)
     groups = defaultdict(list)
     for play in used:
         groups[names.key(play.version), play.ending].append(play)
     return [
-        Joint(versions.get(version, ""), ending, *_counted(groups[version, ending], characters, hidden_people))
+        Joint(versions.get(version, ""), ending, *_counted(groups[version, ending], characters, hidden_people, parties))
         for version, ending in sorted(groups, key=lambda each: (names.naturally(each[0]), each))
     ]
 
 
 def _counted(
-    group: Sequence[Play], characters: Mapping[str, str], people: Collection[str] | None
+    group: Sequence[Play], characters: Mapping[str, str], people: Collection[str] | None, parties: Mapping[str, str]
 ) -> tuple[list[list[int]], list[Count]]:
     results: defaultdict[tuple[int, str, str], list[tuple[bool, float | None]]] = defaultdict(list)
     had: defaultdict[Subject, Counter[str]] = defaultdict(Counter)
     spelling: dict[str, str] = {}
-    for play in group:
+    has_sizes = all(len(play.entrants) > 1 or play.ending != DIARY for play in group)
+    sizes = [len(play.entrants) if has_sizes else NO_SIZE for play in group]
+    for play, size in zip(group, sizes, strict=True):
         for by, name, won, fair, holders in _parts(play, people):
             if key := names.key(name):
-                spelling.setdefault(key, names.tidy(name))
-                results[len(play.entrants), by, key].append((won, fair))
+                spelling.setdefault(key, parties.get(key) or names.tidy(name))
+                results[size, by, key].append((won, fair))
                 had[by, key].update(names.person(each.player) for each in holders)
     tied = _kept_to(group, had)
     counts = []
@@ -134,7 +163,7 @@ def _counted(
         fair = sum(shares) / len(own) if len(shares) == len(own) else None
         name = characters.get(key, spelling[key]) if by in (CHARACTER, TEAM) else key
         counts.append(Count(size, by, name, len(own), sum(won for won, _ in own), fair, by in tied))
-    return [list(each) for each in sorted(Counter(len(play.entrants) for play in group).items())], counts
+    return [list(each) for each in sorted(Counter(sizes).items())], counts
 
 
 def _kept_to(group: Sequence[Play], had: Mapping[Subject, Counter[str]]) -> set[str]:

@@ -8,15 +8,23 @@ from tabletop_balance.simulate.ending import COOPERATIVE
 from tabletop_balance.simulate.playtests import names, plays
 from tabletop_balance.simulate.playtests.plays import Entrant, Play, position
 
-_YES = "1 1.0 x y yes true t w win won wins winner victory * ✓ ✔ ✅ ☑ 🏆 sim si ja oui так да wahr vrai verdadero vero"
-_NO = "0 0.0 n no false f l loss lost lose loser defeat ✗ ✘ ❌ ☐ nao nein non ні нет falsch faux falso"
-_DRAW = "draw drawn tie tied d shared 0.5 0,5 ½"
+_YES = (
+    "1 1.0 x y yes true t w win won wins winner victory * ✓ ✔ ✅ ☑ 🏆 sim si ja oui так да wahr vrai verdadero vero "
+    "sieg gewonnen victoire victoria vitoria vittoria"
+)
+_NO = (
+    "0 0.0 n no false f l loss lost lose loser defeat ✗ ✘ ❌ ☐ nao nein non ні нет falsch faux falso "
+    "niederlage verloren defaite derrota sconfitta"
+)
+_DRAW = "draw drawn tie tied d shared 0.5 0,5 ½ ½-½ 1/2-1/2 unentschieden empate pareggio"
 _NOBODY = "none nobody noone"
 _UNFINISHED = "dnf unfinished incomplete abandoned aborted"
 YES, NO, DRAW, NOBODY, UNFINISHED = (
     frozenset(map(names.key, each.split())) for each in (_YES, _NO, _DRAW, _NOBODY, _UNFINISHED)
 )
 _MARKS = YES | NO | DRAW | NOBODY | UNFINISHED | {""}
+_SCORELINE = re.compile(r"(\d{1,3})[-:](\d{1,3})(?:-\d)?")  # A third number counts a match's drawn games.
+_WORD_AND_DETAIL = re.compile(r"([^\W\d]+)(?:[\s,:!]*\(.*\)|[\s,:]*\d+\s*[-–:]\s*\d+.*|!+)")
 # From the surest to the least sure, as a name may itself hold a comma or an "and".
 _SEPARATORS = [re.compile(each) for each in (r"[;|\n]", r",(?:\s*and\s)?|\sand\s|\s[&+]\s", r"[/&+]")]
 
@@ -29,29 +37,43 @@ def split(cell: str) -> tuple[str, ...]:
     return (cell,) if cell else ()
 
 
+def is_scoreline(cell: str) -> bool:
+    return bool(_SCORELINE.fullmatch(names.key(cell)))
+
+
+@functools.lru_cache(1 << 14)
+def mark(cell: str) -> str:
+    """The key of a cell, with a result such as `2-1` or `Won (conceded)` as its plain word."""
+    if found := _SCORELINE.fullmatch(names.key(cell)):
+        own, other = map(int, found.groups())
+        return "win" if own > other else "loss" if own < other else "draw"
+    found = _WORD_AND_DETAIL.fullmatch(names.tidy(cell))
+    return names.key(found[1] if found and names.key(found[1]) in _MARKS else cell)
+
+
 def are_marks(cells: Sequence[str]) -> bool:
-    return _MARKS.issuperset(map(names.key, cells))
+    return _MARKS.issuperset(map(mark, cells))
 
 
 def by_marks(play: Play, cells: Sequence[str]) -> None:
     """One cell for each entrant."""
-    marks = list(map(names.key, cells))
+    marks = list(map(mark, cells))
     if not UNFINISHED.isdisjoint(marks) and YES.isdisjoint(marks):
         play.set_aside = plays.INCOMPLETE
     winning = DRAW if YES.isdisjoint(marks) else YES
-    _crown(play, {at for at, mark in enumerate(marks) if mark in winning})
+    _crown(play, {at for at, each in enumerate(marks) if each in winning})
 
 
 def are_table_results(cells: Sequence[str]) -> bool:
     """Words such as `won` and `lost`, where a play has one cell for its result. A number may be a seat."""
-    marks = set(map(names.key, cells))
-    return marks <= _MARKS and any(not mark[0].isdecimal() for mark in marks & (YES | NO))
+    marks = set(map(mark, cells))
+    return marks <= _MARKS and any(not each[0].isdecimal() for each in marks & (YES | NO))
 
 
 def for_the_table(play: Play, cell: str) -> None:
     play.ending = COOPERATIVE
     by_marks(play, [cell] * len(play.entrants))
-    if names.key(cell) not in YES | NO:
+    if mark(cell) not in YES | NO:
         play.set_aside = play.set_aside or plays.NO_WINNER
 
 

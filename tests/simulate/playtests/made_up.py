@@ -8,10 +8,11 @@ from dataclasses import dataclass, field, replace
 from xml.sax.saxutils import quoteattr
 
 import numpy as np
+from scipy.stats import beta
 
 from tabletop_balance.simulate.playtests.analysis import Analysis
 from tabletop_balance.simulate.playtests.log import record_of
-from tabletop_balance.simulate.playtests.plays import Entrant, Play, Reading
+from tabletop_balance.simulate.playtests.plays import KEEPER, Entrant, Play, Reading
 from tabletop_balance.simulate.playtests.record import Simulated
 from tabletop_balance.simulate.results.statistics import verdict
 
@@ -30,6 +31,9 @@ class World:
     shared_wins: float = 0.0
     by_size: dict = field(default_factory=dict)  # Added to the first character's strength.
     luck: str = "gumbel"  # With "normal", the model's own form is wrong.
+    seated: float = 1.0  # The share of the plays whose seats are logged.
+    only_first: bool = False  # Whether those say no more than who began.
+    one_sided: bool = False  # Whether the first player is the only one with a name.
 
     def strengths(self, size):
         values = np.array(list(self.characters.values()))
@@ -55,6 +59,12 @@ class World:
             if rng.random() < self.shared_wins:  # A second draw leaves everyone's expected share as it was.
                 winners.add(int((form + rng.gumbel(size=size)).argmax()))
             entrants = [Entrant(f"P{who[n] + 1}", cast[held[n]], n + 1, n in winners) for n in range(size)]
+            if self.seated < 1 or self.only_first:
+                last_known = (1 if self.only_first else size) * (rng.random() < self.seated)
+                entrants = [each if each.seat <= last_known else each._replace(seat=None) for each in entrants]
+                entrants.sort(key=lambda each: each.character)  # So that their order does not give the seats away.
+            if self.one_sided:
+                entrants = [each._replace(player=KEEPER * (each.player == "P1")) for each in entrants]
             found.append(Play("log.csv", f"row {number}", entrants, number=str(number)))
         return found
 
@@ -88,6 +98,19 @@ WORLDS = {
     "the best player, and nobody else, has Ash": World(experts=1, reserved=True, expert_skill=2.0),
     "ten experts among fifty keep to Ash": World(players=50, experts=10, reserved=True),
 }
+SEATS = (0.5, 0.1, 0.0, -0.3, 0.0)
+KEPT = World(UNEVEN, SEATS, (2,), players=30, experts=1, loyalty=0.0, reserved=True, seated=0.0, one_sided=True)
+UNSEATED = {
+    "no seats, all fair": World(seated=0.0),
+    "no seats, though they matter": World(UNEVEN, SEATS, seated=0.0),
+    "no seats, the same three characters": World({"Ash": 1.8, "Birch": 0.0, "Cedar": 0.0}, SEATS, (3,), seated=0.0),
+    "no seats, the same two characters": World({"Ash": 0.8, "Birch": 0.0}, SEATS, (2,), seated=0.0),
+    "no seats, three table sizes": World(UNEVEN, SEATS, (2, 3, 5), seated=0.0),
+    "seats in one play of ten": World(UNEVEN, SEATS, seated=0.1),
+    "who began, in half the plays": World(UNEVEN, SEATS, seated=0.5, only_first=True),
+    "a strong keeper's duels": KEPT,
+    "a strong keeper's duels, mostly with a fair Ash": replace(KEPT, characters=World().characters, loyalty=0.8),
+}
 
 
 def record(plays, margin=1.0, show_names=False):
@@ -116,6 +139,16 @@ def holds(version, truth):
         return sum(truth[size, rate.by, rate.name] * games for size, games in rate.games_by_size.items()) / rate.games
 
     return all(rate.low <= exact(rate) <= rate.high for rate in version.every_rate)
+
+
+def widths(version):
+    """Each character's interval, as a multiple of the exact interval of its plain count at the same confidence."""
+    tail = 0.05 / len(version.every_rate) / 2
+    for rate in (each for each in version.overall if each.by == "character"):
+        wins, losses = rate.wins, rate.games - rate.wins
+        low = beta.ppf(tail, wins, losses + 1) if wins else 0.0
+        high = beta.isf(tail, wins + 1, losses) if losses else 1.0
+        yield (rate.high - rate.low) / (high - low)
 
 
 def as_csv(rows):

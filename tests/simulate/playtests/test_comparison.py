@@ -79,5 +79,5 @@ def test_format_1_opens_and_a_newer_one_is_refused():
     stored = json.loads(SAMPLE.read_text("utf-8"))
     rows = Analysis(Record.from_json(stored)).sheets()["win_rates"]().rows
     assert [(row["name"], row["games"], row["win_rate"]) for row in rows[:2]] == [("Ash", 2, 0.75), ("Elm", 2, 0.25)]
-    with pytest.raises(BalanceError, match="format 2, from a newer release"):
-        Record.from_json({**stored, "playtests_format": 2})
+    with pytest.raises(BalanceError, match="format 3, from a newer release"):
+        Record.from_json({**stored, "playtests_format": 3})

@@ -1,5 +1,7 @@
 """The model, against another library's and against made-up logs whose truth is known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -8,7 +10,7 @@ from scipy.optimize import minimize
 from tabletop_balance.simulate.playtests import logit, model
 from tabletop_balance.simulate.playtests.analysis import Analysis
 from tabletop_balance.simulate.playtests.plays import Entrant, Play
-from tests.simulate.playtests.made_up import UNEVEN, WORLDS, World, holds, record, version_of
+from tests.simulate.playtests.made_up import KEPT, UNEVEN, UNSEATED, WORLDS, World, holds, record, version_of, widths
 
 
 def test_without_shrinkage_the_fit_is_that_of_statsmodels():
@@ -82,6 +84,45 @@ def test_intervals_keep_their_coverage(plays, logs, least):
     held = [holds(version_of(w.plays(plays, seed)), t) for w in worlds for t in [w.truth()] for seed in range(logs)]
     assert len(held) == 8 * logs
     assert sum(held) >= least
+
+
+def test_without_seats_intervals_hold_and_are_about_as_narrow_as_a_plain_counts():
+    """At 95 in 100, fewer than 47 of 54 hold under once in a hundred. The benchmark has the long form."""
+    held = 0
+    for name, world in UNSEATED.items():
+        truth, versions = world.truth(), [version_of(world.plays(100, seed)) for seed in range(6)]
+        held += sum(holds(each, truth) for each in versions)
+        if not world.one_sided:  # There a keeper's skill must also be learnt.
+            assert np.mean([width for each in versions for width in widths(each)]) < 1.2, name
+    assert held >= 47
+
+
+@pytest.mark.parametrize("seated", [0, 1, 5])
+def test_seats_that_were_seldom_logged_do_not_blur_a_character(seated):
+    cast = ["Ash", "Elm", "Fir"]
+    winners = ["Ash", "Ash", "Elm", "Ash", "Ash", "Ash", "Fir", "Ash"] * 8
+    plays = [
+        Play(
+            "log.csv",
+            "",
+            [
+                Entrant("", each, (n + at) % 3 + 1 if n < seated else None, each == winner)
+                for at, each in enumerate(cast)
+            ],
+        )
+        for n, winner in enumerate(winners)
+    ]
+    ash = version_of(plays).overall[0]
+    assert (ash.verdict, ash.value) == ("overpowered", pytest.approx(0.75, abs=0.03))
+    assert (ash.low, ash.high) == pytest.approx((0.58, 0.86), abs=0.05)
+
+
+def test_a_strong_keepers_wins_do_not_go_to_the_characters_that_only_they_play():
+    plays = replace(KEPT, characters=dict.fromkeys("ABCDEFGH", 0.0), expert_skill=2.5).plays(1200, 1)
+    own = [play for play in plays if all((each.character < "E") == bool(each.player) for each in play.entrants)]
+    rates = version_of(own).overall
+    assert min(rate.wins / rate.games for rate in rates[:4]) > 0.8
+    assert {rate.verdict for rate in rates} == {"undecided"}
 
 
 def test_intervals_are_no_wider_than_they_need_be():

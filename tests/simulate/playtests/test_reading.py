@@ -174,9 +174,11 @@ def test_near_misses():
     assert set(found) == {("birch", "brich"), ("birch", "birc"), ("cedar", "cedat")}
 
 
-def test_a_repeated_play_is_counted_with_a_warning():
+def test_a_repeated_play_is_counted_with_a_warning_unless_it_has_its_own_number():
+    rows = "player,role,score\n{0},P1,Ash,31\n{0},P2,Elm,9\n{1},P1,Ash,31\n{1},P2,Elm,9"
     with pytest.warns(BalanceWarning, match="log, row 4 repeats row 2"):
-        assert read("play,player,role,score\n1,P1,Ash,31\n1,P2,Elm,9\n2,P1,Ash,31\n2,P2,Elm,9").used == 2
+        assert read("date," + rows.format("1 May", "1 May")).used == 2
+    assert read("play," + rows.format(1, 2)).warnings == []
 
 
 @pytest.mark.parametrize(
@@ -262,8 +264,9 @@ def test_overlapping_exports_count_each_play_once():
         ('{"plays": []}', "holds no plays"),
         ("play,player,score\n1,P1,2\n1,P2,1", "no characters and no seats"),
         ("", "is empty"),
+        ("Unauthorized. See the guide to the XML API", "BoardGameGeek's refusal.* needs a token"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_refusals(text, message):
     with pytest.raises(BalanceError, match=message):
