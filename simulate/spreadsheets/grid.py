@@ -3,7 +3,6 @@
 import csv
 import functools
 import io
-import itertools
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -11,7 +10,8 @@ from dataclasses import dataclass, field
 
 from tabletop_balance.simulate.errors import BalanceError
 
-SEPARATORS = ",;\t|"
+_SEPARATORS = ",;\t|"
+_SAMPLE = 5000  # Characters. The time that CleverCSV takes can grow as the square of this.
 INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\u200b\u2060\ufeff\x00-\x08\x0e-\x1f\x7f]")
 
 NOT_CALCULATED = "its formula has no stored value. Open the file in a spreadsheet, recalculate, and save it."
@@ -77,15 +77,11 @@ def _records(lines: Iterable[str], separator: str, strict: bool = False) -> Iter
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def first_rows(text: str, separator: str, count: int) -> Grid:
-    """Enough to judge a separator by. Faults are left for `delimited` to name."""
-    rows: Grid = []
-    try:
-        for row in itertools.islice(_records(io.StringIO(text, newline=""), separator), count):
-            rows.append([cell.strip() for cell in row])
-    except csv.Error:
-        pass
-    return rows
+def separator_of(text: str) -> str:
+    import clevercsv
+
+    dialect = clevercsv.Detector().detect(text[:_SAMPLE], delimiters=list(_SEPARATORS))
+    return (dialect and dialect.delimiter) or ","  # A single column has none.
 
 
 def delimited(text: str, separator: str, label: str, most_rows: int | None = None) -> Grid:

@@ -142,8 +142,7 @@ def read_table(
         grid, separator, hidden = book.grid(tab), "", {row + 1 for row in book.marks(tab).hidden}
     else:
         text, tab, hidden = grids.visible(decode(content, label)), None, set()
-        separators = [each for each in grids.SEPARATORS if each == "," or each in text]
-        separator = max(separators, key=lambda each: _header(grids.first_rows(text, each, _HEADER_WITHIN), fit)[0])
+        separator = grids.separator_of(text)
         grid = grids.delimited(text, separator, label, most_rows)
     if most_rows and sum(map(any, grid)) > most_rows:
         raise BalanceError(
@@ -154,6 +153,11 @@ def read_table(
         raise BalanceError(f"{_source(label, tab)} is empty. Write a row of headings, and the {noun} under it.")
     table = _table(grid, _header(grid, fit)[1], label, tab)
     return replace(table, content=content, separator=separator, hidden=hidden)
+
+
+def read_own_table(path: Path, label: str) -> Sheet:
+    """A CSV file that comes with this package. It is spared the detectors, which take a while to load."""
+    return _table(grids.delimited(path.read_text("utf-8"), ",", label), 0, label, None)
 
 
 def tab_names(path: Path, label: str, *, noun: str = "sheet", megabytes: int = 5) -> list[str]:

@@ -11,7 +11,7 @@ from tabletop_balance.simulate.games.voodoo.costs import checked_cost, parse_cos
 from tabletop_balance.simulate.games.voodoo.view import EFFECTS
 from tabletop_balance.simulate.options import Parser
 from tabletop_balance.simulate.spreadsheets.decks import MOST_ROWS, Card, Line, read_cards, whole_number, with_cards
-from tabletop_balance.simulate.spreadsheets.reader import FileValue, read_table
+from tabletop_balance.simulate.spreadsheets.reader import FileValue, Sheet, read_own_table, read_table
 from tabletop_balance.simulate.spreadsheets.writer import repriced_name
 
 MOST_POINTS = 99
@@ -56,10 +56,14 @@ _DECKS: dict[str, tuple[Columns, Sequence[str], Callable[[Line], Card]]] = {
 
 
 def _read(deck: str, path: Path, label: str) -> FileValue:
-    columns, names, read_card = _DECKS[deck]
+    columns, names, _ = _DECKS[deck]
     tabs = [f"{name}{ending}" for ending in ("", " deck", " cards") for name in names]
-    table = read_table(path, label, fit=columns.fit, usual_tabs=tabs, noun="deck", most_rows=MOST_ROWS)
-    return read_cards(table, label, columns.places(table), read_card, _NEVER_BLANK)
+    return _cards(deck, read_table(path, label, fit=columns.fit, usual_tabs=tabs, noun="deck", most_rows=MOST_ROWS))
+
+
+def _cards(deck: str, table: Sheet) -> FileValue:
+    columns, _, read_card = _DECKS[deck]
+    return read_cards(table, table.file, columns.places(table), read_card, _NEVER_BLANK)
 
 
 def read_deck(deck: str, path: Path, label: str) -> list[Card]:
@@ -69,7 +73,10 @@ def read_deck(deck: str, path: Path, label: str) -> list[Card]:
 
 @cache
 def stand_in(deck: str) -> dict[str, Any]:
-    return {"file": STAND_IN, "content": read_deck(deck, STAND_IN_FOLDER / f"{deck}.csv", STAND_IN)}
+    return {
+        "file": STAND_IN,
+        "content": _cards(deck, read_own_table(STAND_IN_FOLDER / f"{deck}.csv", STAND_IN))["content"],
+    }
 
 
 def repriced_deck(curses: Mapping[str, Any], cards: Sequence[Card]) -> dict[str, Any]:

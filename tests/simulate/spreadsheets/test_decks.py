@@ -119,6 +119,8 @@ UNTIDY = {
     "scientific numbers and stray control characters": text()
     .replace(",3\n", ",3.0E+00\n")
     .replace("007", "0\x000\x1b[0m7"),
+    "semicolons under a title, with more commas than semicolons": "Curses, draft 3\n\n"
+    + text([HEADER, *((name, cost.replace(" ", ", "), *rest) for name, cost, *rest in DECK)], ";"),
     "a separator hint": "sep=;\n" + text(separator=";"),
 }
 
