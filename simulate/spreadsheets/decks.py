@@ -112,26 +112,32 @@ def _quantity(row: Line) -> int:
 
 def card_lines(table: Sheet, places: Mapping[str, int], never_blank: Collection[str]) -> Iterator[Line]:
     """Leaves out totals, and rows that hold nothing of their own, such as the lower half of a tall card."""
-    sums = dict.fromkeys(places, 0.0)
-    count = 0
+    above: list[dict[str, str]] = []
     for row in table.rows:
         cells = {column: row.cells[place] for column, place in places.items()}
         is_header = all(cells[column] == table.header.cells[place] for column, place in places.items())
         if is_header or all(not cell or isinstance(cell, Shared) for cell in cells.values()):
             continue
-        if not _is_total(row, cells, sums if count > 1 else {}, never_blank):
-            count += 1
-            sums = {column: total + (number(cells[column]) or 0) for column, total in sums.items()}
+        if not _is_total(row, cells, above, never_blank):
+            above.append(cells)
             yield Line(table, row, places)
 
 
-def _is_total(row: Row, cells: Mapping[str, str], sums: Mapping[str, float], never_blank: Collection[str]) -> bool:
-    """A card may be called Total, so the row must also have gaps or add up a column."""
+def _is_total(
+    row: Row, cells: Mapping[str, str], above: Sequence[Mapping[str, str]], never_blank: Collection[str]
+) -> bool:
+    """A card may be called Total, so the row must also have gaps, add up a column, or mostly exceed every card.
+
+    The last is for sums that are out of date, as after a change of prices.
+    """
     words = [cell for cell in row.cells if re.search(r"[^\W\d]", cell) and not isinstance(cell, Unreadable)]
     if len(words) != 1 or words[0].lower().rstrip(":") not in _TOTALS:
         return False
-    adds_up = any(total and number(cells[column]) == total for column, total in sums.items())
-    return adds_up or not all(cells.get(column, "not needed") for column in never_blank)
+    numbers = {column: value for column, cell in cells.items() if (value := number(cell)) and len(above) > 1}
+    columns = [(value, [number(card[column]) or 0 for card in above]) for column, value in numbers.items()]
+    adds_up = any(value == sum(column) for value, column in columns)
+    exceeds = 2 * sum(value > max(column) for value, column in columns) > len(columns)
+    return adds_up or exceeds or not all(cells.get(column, "not needed") for column in never_blank)
 
 
 def read_cards(

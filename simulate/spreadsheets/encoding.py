@@ -13,19 +13,17 @@ _ENCODINGS = (
 )
 
 
-def _encoding(content: bytes) -> str | None:
+def _encoding(content: bytes) -> str:
     import chardet
 
-    return chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
+    return chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
 
 
 def decode(content: bytes, name: Path | str) -> str:
     try:
-        if encoding := _encoding(content):
-            return content.decode(encoding).lstrip(_MARK)
+        return content.decode(_encoding(content)).lstrip(_MARK)
     except UnicodeDecodeError:
-        pass
-    raise BalanceError(f"{name} is not text in any encoding that can be told. Save it again as UTF-8.")
+        raise BalanceError(f"{name} is not text in any encoding that can be told. Save it again as UTF-8.") from None
 
 
 def encode_like(text: str, model: bytes) -> bytes:
@@ -34,6 +32,6 @@ def encode_like(text: str, model: bytes) -> bytes:
         if model.startswith(_MARK.encode(marked)):
             return (_MARK + text).encode(marked)
     try:
-        return text.encode(_encoding(model) or "utf-8")
+        return text.encode(_encoding(model))
     except UnicodeEncodeError:
         return text.encode("utf-8-sig")

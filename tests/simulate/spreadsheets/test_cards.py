@@ -155,6 +155,12 @@ def test_a_sheet_stored_with_blank_copies_still_gives_its_cards():
     assert read("\n".join(map(",".join, stored_table(stored))))["content"] == stored["content"]
 
 
+def test_a_total_that_a_new_price_has_put_out_of_date_is_no_card():
+    sheet = CardSheet("cards", "cards.csv", Path(), COLUMNS[:1])
+    value = sheet.edited(read("Name,Cost\nMoat,2\nGold,6\nTotal,8", sheet), {"cards.Moat.cost": 3})
+    assert read(file_of(value).decode(), sheet)["content"] == value["content"]
+
+
 def test_an_edited_sheet_is_written_back_as_the_designer_keeps_it():
     value = SHEET.edited(
         read("My cards\nName;Cost;Type;Text\nMoat;2;;+2 Cards\nGold;06;;=money\n"), {"cards.Moat.cost": -1}
