@@ -125,7 +125,7 @@ class OdsTab:
         else:
             run, length = self._document.createElement(tag), place + 1
             is_beside = runs and runs[-1].parentNode is parent
-            parent.insertBefore(run, runs[-1].nextSibling if is_beside else None)  # type: ignore[type-var]
+            parent.insertBefore(run, runs[-1].nextSibling if is_beside else None)  # type: ignore[arg-type]
         if place + 1 < length:
             _copy_after(run).setAttribute(repeats, str(length - place - 1))
         if place:
@@ -143,7 +143,7 @@ def _rows(parent: minidom.Element) -> list[minidom.Element]:
 def _copy_after(element: minidom.Element) -> minidom.Element:
     copy = element.cloneNode(True)
     assert copy is not None and isinstance(element.parentNode, minidom.Element)
-    element.parentNode.insertBefore(copy, element.nextSibling)
+    element.parentNode.insertBefore(copy, element.nextSibling)  # type: ignore[arg-type]
     return copy
 
 
