@@ -28,7 +28,17 @@ def record(gain=0.0, skill=0.2, *, is_challenger=True, usual=0.5):
     rungs = [(RANDOM, usual), (HALF_TRAINED, usual + skill / 2), (TRAINED, usual + skill)]
     ladder = [Rung(player, RANDOM, Reward(value, 0.002, 50_000)) for player, value in rungs]
     gains = [Gain("bold", is_challenger, gain, gain - 0.004, gain + 0.004, 50_000)]
-    return Record(1, 1000, "", False, [[(10, 0.2), (1000, usual)]] * 4, Reward(usual, 0.002, 50_000), gains, ladder)
+    return Record(
+        1, 1000, "", False, [[(10, 0.2), (500, usual), (1000, usual)]] * 4, Reward(usual, 0.002, 50_000), gains, ladder
+    )
+
+
+def met(away, home, name="bold", usual=0.5):
+    """A strategy wins `away` among learned players, and the learned player wins `home` among its kind."""
+    rewards = {(name, "learned"): away, ("learned", name): home, (name, name): usual}
+    gains = [Gain(name, False, away - usual, away - usual - 0.004, away - usual + 0.004, 50_000)]
+    cross_play = [Rung(*pair, Reward(value, 0.002, 50_000)) for pair, value in rewards.items()]
+    return dataclasses.replace(record(usual=usual), gains=gains, cross_play=cross_play)
 
 
 def results(manifest, one_training, record_of=lambda setting: record()):

@@ -52,6 +52,7 @@ class Outcome:
     exhaustive: bool
     crashes: Sequence[Crash] = ()
     players: str = ""  # Whose play it goes by, if some styles were left out.
+    other_lengths: int = 0  # Versions that were left out for making the game much longer or shorter.
 
 
 def document(outcome: Outcome) -> Document:
@@ -72,6 +73,10 @@ def document(outcome: Outcome) -> Document:
         first, count = outcome.crashes[0], counted(len(outcome.crashes), "version")
         which = "namely" if len(outcome.crashes) == 1 else "the first being"
         answers.append(Answer("Left out:", f"{count} crashed the game, {which} {_named(first.changes)}. {first.error}"))
+    if outcome.other_lengths:
+        count = counted(outcome.other_lengths, "version")
+        how_to = "To permit that, name the setting with --allow."
+        answers.append(Answer("Left out:", f"{count} changed the game's length by more than a fifth. {how_to}"))
     blocks: list[Block] = [f"{answer.question} {answer.verdict}" for answer in answers]
     rows = [
         [
@@ -130,15 +135,26 @@ def _advice(outcome: Outcome) -> str:
     )
     proposal = after.name + "".join(f" ({edits})" for edits in decks)
     if after.miss.met:
-        return f"Set {proposal}. That meets every target." if after.changes else "Change nothing: every target is met."
+        return (
+            f"Set {proposal}. That meets every target.{_unlearned(after.run) * (not outcome.players)}"
+            if after.changes
+            else "Change nothing: every target is met."
+        )
     if not before.miss.failed:
         return f"Change nothing yet: no target is shown to be missed, but not all are shown to be met. {_cure(before)}"
     best = f"The best change found is {proposal}{_gain(before.run, after.run, outcome.targets)}."
     if not after.miss.failed:
         return f"{best} It is not shown to meet every target, nor to miss one. {_cure(after)}"
     is_all = outcome.exhaustive and outcome.tried == outcome.possible
-    nothing = f"Nothing {'allowed' if is_all else 'that was tried'} meets every target."
+    nothing = f"Nothing {'allowed' if is_all and not outcome.other_lengths else 'that was tried'} meets every target."
     return f"{best} {nothing}" if after.changes else f"{nothing} No change comes clearly nearer."
+
+
+def _unlearned(run: Run) -> str:
+    """A written strategy plays the changed game as it played the old one, and people do not."""
+    if not run.results[0].game.has_decisions or any(each.setting.learned for each in run.results):
+        return ""
+    return " No player who has learned the changed game took part."
 
 
 def _cure(undecided: Finalist) -> str:

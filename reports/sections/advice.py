@@ -1,18 +1,19 @@
 """What to do about a finding: the change that was tested, what it left, and how to search further."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Dots, Finding, Panel, Section, TextTable
-from tabletop_balance.reports.sections import fairness, scores
+from tabletop_balance.reports.sections import fairness, learned_play, scores
 from tabletop_balance.reports.sections.claims import joined
-from tabletop_balance.reports.sections.findings import MOST_ROWS, as_printed, lead_of
-from tabletop_balance.reports.sections.play import LEARNED, Playbook, is_learned
+from tabletop_balance.reports.sections.findings import MOST_ROWS, as_printed, lead_of, unseated_note
+from tabletop_balance.reports.sections.play import LEARNED, Playbook, is_learned, table_of
 from tabletop_balance.reports.sections.standings import is_unfair, rates_by
 from tabletop_balance.reports.wording import counted, hundredths, sentence
 from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.learning.exploitability import scale_of
 from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.results.manifest import GameRecord, Manifest
 from tabletop_balance.simulate.results.run import TABLE, Rate, Run, SettingResult
@@ -23,6 +24,38 @@ from tabletop_balance.simulate.shell import command_line
 
 BEFORE, AFTER = "as it is", "with the change"
 _USUAL_MARGIN = 1
+
+
+@dataclass(frozen=True)
+class Retest:
+    """A trial's tables before and after its change, in pairs, each under the play that was strongest there."""
+
+    trial: Trial
+    before: Sequence[SettingResult]
+    after: Sequence[SettingResult]
+
+    @classmethod
+    def of(cls, trial: Trial, playbook: Playbook) -> "Retest":
+        old, new = (run.results for run in trial.runs)
+        strongest, pairs = playbook.strongest(new), []
+        for result in playbook.strongest(old):
+            same, there = new[old.index(result)], (each for each in strongest if table_of(each) == table_of(result))
+            pairs.append((result, same if same in strongest else next(there)))
+        return cls(trial, *zip(*pairs, strict=True))
+
+    @property
+    def sides(self) -> tuple[Sequence[SettingResult], Sequence[SettingResult]]:
+        return self.before, self.after
+
+    @property
+    def target(self) -> str:
+        return self.trial.target
+
+    @property
+    def is_tested(self) -> bool:
+        """Whether players who had learned the changed game took part, where there is anything to learn."""
+        results = self.trial.runs[1].results
+        return not results[0].game.has_decisions or (self.trial.is_retrained and any(map(is_learned, results)))
 
 
 def advised(finding: Finding, run: Run, results: Sequence[SettingResult], playbook: Playbook) -> Finding:
@@ -38,15 +71,27 @@ def advised(finding: Finding, run: Run, results: Sequence[SettingResult], playbo
         command = tune_command(run.manifest, results, finding.target, names_players=False)
         return replace(finding, advice=f"{finding.advice} To search for a change that suits them all:", command=command)
     showing = [each for each in best if miss([each], [Target(finding.target)], partial=True).failed] or best
-    command = tune_command(run.manifest, trial.runs[0].results if trial and trial.runs else showing, finding.target)
+    retest = Retest.of(trial, playbook) if trial and trial.runs else None
+    command = tune_command(run.manifest, retest.before if retest else showing, finding.target)
     if not trial:
         return replace(finding, advice="This run tested no change. To search for one:", command=command)
-    if not trial.runs or not _helps(trial):
+    if not retest or not _helps(retest):
         tried = f"Of {counted(trial.tried, 'small change')} tried briefly, none clearly helps."
         command = tune_command(run.manifest, showing, finding.target, names_learned=True)
         return replace(finding, advice=f"{tried} To search further:", command=command)
-    picture = _picture(trial) or finding.picture
-    return replace(finding, advice=f"{_told(trial, playbook)} To search further:", command=command, picture=picture)
+    told, picture = _told(retest, playbook), _picture(retest) or finding.picture
+    if not retest.is_tested and (test := _test_command(run.manifest, retest)):
+        return replace(finding, advice=f"{told} To test it with such players:", command=test, picture=picture)
+    return replace(finding, advice=f"{told} To search further:", command=command, picture=picture)
+
+
+def _test_command(manifest: Manifest, retest: Retest) -> str:
+    """The sweep of the changed game by learned players."""
+    if "from Python>" in manifest.command:
+        return ""
+    first = retest.before[0]
+    roles = [word for slot in first.setting.strategies if not Slot.parse(slot).who for word in (f"--{slot}", LEARNED)]
+    return _command("sweep", manifest, retest.before, [], roles, retest.trial.changes)
 
 
 def tune_command(
@@ -59,14 +104,8 @@ def tune_command(
 ) -> str:
     """For the tables and players that showed the gap."""
     study, game = manifest.study, play[0].game
-    name = str(study.get("game", game.name))
     if "from Python>" in manifest.command:
         return f'tb.tune(game, target="{target}")'
-    words = ["balance", "tune", name, "--target", target]
-    if "players" in study:
-        words += ["--players", ",".join(map(str, study["players"]))]
-    if len(modes := {each.setting.rules.get("mode", "") for each in play}) == 1 and all(modes):
-        words += ["--mode", *modes]
     players = ((slot, each["spec"]) for result in play for slot, each in result.setting.strategies.items())
     # To search by a learned player is to train for each version, so that comes only after a quick search failed.
     players = (
@@ -74,8 +113,26 @@ def tune_command(
         for slot, spec in players
         if game.has_decisions and (slot in study or (names_players and (names_learned or spec != LEARNED)))
     )
-    words += [word for slot, spec in dict.fromkeys(players) if not Slot.parse(slot).who for word in (f"--{slot}", spec)]
-    for key, value in study.get("set", {}).items():
+    roles = [word for slot, spec in dict.fromkeys(players) if not Slot.parse(slot).who for word in (f"--{slot}", spec)]
+    return _command("tune", manifest, play, ["--target", target], roles, {})
+
+
+def _command(
+    verb: str,
+    manifest: Manifest,
+    play: Sequence[SettingResult],
+    aim: list[str],
+    roles: list[str],
+    changes: Mapping[str, object],
+) -> str:
+    study, game = manifest.study, play[0].game
+    words = ["balance", verb, str(study.get("game", game.name)), *aim]
+    if "players" in study:
+        words += ["--players", ",".join(map(str, study["players"]))]
+    if len(modes := {each.setting.rules.get("mode", "") for each in play}) == 1 and all(modes):
+        words += ["--mode", *modes]
+    words += roles
+    for key, value in {**study.get("set", {}), **changes}.items():
         if len(manifest.games) == 1 or key in game.options:
             words += ["--set", f"{key}={shown(value)}"]
     words += ["--margin", f"{manifest.margin:g}"] * (manifest.margin != _USUAL_MARGIN)
@@ -83,19 +140,17 @@ def tune_command(
     return (elsewhere[0] if elsewhere else "") + command_line(*words)
 
 
-def _helps(trial: Trial) -> bool:
+def _helps(retest: Retest) -> bool:
     """Whether the retest shows some table's gap to be smaller, and the widest is no wider."""
-    before, after = trial.runs
-    target = [Target(trial.target)]
-    pairs = zip(before.results, after.results, strict=True)
+    target, pairs = [Target(retest.target)], zip(*retest.sides, strict=True)
     is_clear = any(miss([new], target, partial=True).high < miss([old], target, partial=True).low for old, new in pairs)
-    return is_clear and _gap(after, trial.target) < _gap(before, trial.target)
+    return is_clear and _gap(retest.after, retest.target) < _gap(retest.before, retest.target)
 
 
-def _gap(run: Run, target: str) -> float:
+def _gap(results: Sequence[SettingResult], target: str) -> float:
     """The widest, from the fair share or outside the band, in points."""
-    beyond = miss(run.results, [Target(target)], partial=True).value
-    return max(beyond, 0) if target == DIFFICULTY else beyond + run.manifest.margin
+    beyond = miss(results, [Target(target)], partial=True).value
+    return max(beyond, 0) if target == DIFFICULTY else beyond + 100 * results[0].margin
 
 
 def _rule(game: GameRecord, name: str, value: object, was: object) -> tuple[str, str]:
@@ -139,35 +194,41 @@ def _merged(details: Sequence[str]) -> list[str]:
     ]
 
 
-def _told(trial: Trial, playbook: Playbook) -> str:
-    before, after = trial.runs
-    players = f" with {playbook.players(before.results)}" * before.results[0].game.has_decisions
-    if any(map(is_learned, before.results)) and not trial.is_retrained:
-        players += " before the change"
-    is_most = _gap(after, trial.target) <= _gap(before, trial.target) / 2
-    moved, harm = f"Retested on fresh games{players}, {_move(trial)}.", _harm(trial)
+def _told(retest: Retest, playbook: Playbook) -> str:
+    (before, after), trial = retest.sides, retest.trial
+    then, now = (playbook.players(each) for each in retest.sides)
+    players = f" with {then}" + f" before the change and {now} after it" * (now != then)
+    if all(map(is_learned, after)):
+        players = " with players who learned the changed game" if trial.is_retrained else f"{players} before the change"
+    doubt = max((100 * each.slack / scale_of(each.record) for each in after if each.record), default=0)
+    is_most = _gap(after, trial.target) + doubt <= _gap(before, trial.target) / 2
+    moved = f"Retested on fresh games{players * before[0].game.has_decisions}, {_move(retest)}."
+    notes = [_harm(retest), learned_play.outplayed_note(after), unseated_note(after, trial.runs[1].results)]
+    if not retest.is_tested:
+        notes.append("Do not print it yet: no player who has learned the changed game has tried it.")
     if is_most:
-        return joined(f"{sentence(change_of(trial))}.", moved, _remains(trial), harm)
+        deed = sentence(change_of(trial)) if retest.is_tested else f"One thing to try is to {change_of(trial)}"
+        return joined(f"{deed}.", moved, _remains(retest), *notes)
     none = f"Of {counted(trial.tried, 'small change')} tried briefly, none removes most of the gap."
-    return joined(none, f"The best is to {change_of(trial)}.", moved, harm)
+    return joined(none, f"The best is to {change_of(trial)}.", moved, *notes)
 
 
-def _pair(trial: Trial) -> tuple[Rate, Rate] | None:
+def _pair(retest: Retest) -> tuple[Rate, Rate] | None:
     """The widest gap before, and the same row after."""
-    before, after = (rates_by(run.results, FAIRNESS[trial.target]) for run in trial.runs)
+    before, after = (rates_by(results, FAIRNESS[retest.target]) for results in retest.sides)
     if not before:
         return None
     old = lead_of(before)
-    result = trial.runs[1].results[trial.runs[0].results.index(old.result)]
+    result = retest.after[retest.before.index(old.result)]
     return next(((old, new) for new in after if new.result is result and new.name == old.name), None)
 
 
-def _move(trial: Trial) -> str:
-    if not (pair := _pair(trial)):
-        was, now = (wording.figure(_gap(run, trial.target)) for run in trial.runs)
+def _move(retest: Retest) -> str:
+    if not (pair := _pair(retest)):
+        was, now = (wording.figure(_gap(results, retest.target)) for results in retest.sides)
         return f"the widest gap in score goes from {was}% to {now}%"
     old, new = pair
-    sizes = {result.setting.players for result in trial.runs[0].results}
+    sizes = {result.setting.players for result in retest.before}
     size = f" with {counted(old.result.setting.players, 'player')}" * (len(sizes) > 1)
     then, fair = (hundredths(each.fair, 0) for each in pair)
     aim = f"fair goes from {then} to {fair}" if abs(new.fair - old.fair) >= 0.02 else f"fair is {fair}"
@@ -176,8 +237,8 @@ def _move(trial: Trial) -> str:
     return f"{wording.who(old)} goes from {was} wins in 100 to {now} ({aim}{size})"
 
 
-def _remains(trial: Trial) -> str:
-    after = trial.runs[1].results
+def _remains(retest: Retest) -> str:
+    trial, after = retest.trial, retest.after
     left, rates = miss(after, [Target(trial.target)], partial=True), rates_by(after, FAIRNESS[trial.target])
     if left.met:
         return "Every table is then on target." if trial.target == DIFFICULTY else f"All {trial.target} are then fair."
@@ -189,22 +250,22 @@ def _remains(trial: Trial) -> str:
     return f"That removes most of the gap. At worst {wording.who(worst)} then {wording.wins(worst, rates)}."
 
 
-def _harm(trial: Trial) -> str:
+def _harm(retest: Retest) -> str:
     """What the change is shown to make worse."""
     said = []
-    for name in FAIRNESS.keys() - {trial.target}:
-        old, new = (miss(run.results, [Target(name)], partial=True) for run in trial.runs)
+    for name in FAIRNESS.keys() - {retest.target}:
+        old, new = (miss(results, [Target(name)], partial=True) for results in retest.sides)
         if new.failed and new.low > old.high:
             said.append("takes the difficulty off target" if name == DIFFICULTY else f"makes the {name} less equal")
     return f"But it {listing(sorted(said))}." if said else ""
 
 
-def _picture(trial: Trial) -> Dots | None:
-    if not (pair := _pair(trial)):
+def _picture(retest: Retest) -> Dots | None:
+    if not (pair := _pair(retest)):
         return None
     old, by = pair[0], pair[0].by
     every = (
-        [rates_by(run.results, TABLE) for run in trial.runs]
+        [rates_by(results, TABLE) for results in retest.sides]
         if by == TABLE
         else [rates_by([r.result], by) for r in pair]
     )
@@ -230,7 +291,7 @@ def _label(rate: Rate) -> str:
 def section(run: Run, game: str) -> Section | None:
     """The retests, table by table."""
     tables = []
-    for trial in (each for each in run.trials if each.game == game and each.runs and _pair(each)):
+    for trial in (each for each in run.trials if each.game == game and each.runs):
         before, after = (each.results for each in trial.runs)
         name_of, by = wording.namer(before), FAIRNESS[trial.target]
         rows = [
@@ -245,7 +306,7 @@ def section(run: Run, game: str) -> Section | None:
             f"{trial.runs[0].manifest.seed}. All are in advice.csv."
         )
         header = ["Table", "Furthest before", "Wins", "Verdict", "Furthest after", "Wins", "Verdict"]
-        tables.append(TextTable(header, rows, caption))
+        tables += [TextTable(header, rows, caption)] * bool(rows)
     return (
         Section("The change that was tested" if len(tables) == 1 else "The changes that were tested", tables)
         if tables

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
+from tabletop_balance.simulate.histogram import Histogram
 from tabletop_balance.simulate.learning import exploitability
 from tabletop_balance.simulate.learning.cohort import Cohort, Record
 from tabletop_balance.simulate.results import statistics, trainings
@@ -28,7 +29,7 @@ from tabletop_balance.simulate.results.scores import Scores, scores_of
 from tabletop_balance.simulate.results.statistics import Estimate
 from tabletop_balance.simulate.results.trainings import Peers, Spread
 from tabletop_balance.simulate.results.worth import Valuation
-from tabletop_balance.simulate.tallies import COLUMN, MEASURE, OUTCOMES, Tallies, by_training, measure_sums
+from tabletop_balance.simulate.tallies import COLUMN, LENGTHS, MEASURE, OUTCOMES, Tallies, by_training, measure_sums
 
 if TYPE_CHECKING:
     from tabletop_balance.simulate.results.trials import Trial
@@ -186,6 +187,15 @@ class SettingResult:
             table = self.rates[0]
             return Estimate(table.value, table.std_error, table.low, table.high)
         return self.scores[-1].average if self.kind == SCORE and self.scores else statistics.UNKNOWN
+
+    @cached_property
+    def length(self) -> float:
+        """Of an average game, in whatever the game counts it in. NaN if it counts none."""
+        if LENGTHS not in self.tallies:
+            return self.measures.get("turns", statistics.UNKNOWN).value
+        histogram = Histogram.of(self.tallies[LENGTHS])
+        games = histogram.counts[:, 0].astype(float)
+        return float(games @ histogram.values / games.sum()) + histogram.width / 2 if games.any() else math.nan
 
     def rate(self, by: str, name: object) -> Rate:
         return next(rate for rate in self.rates if (rate.by, rate.name) == (by, str(name)))

@@ -80,9 +80,8 @@ def _gaps(result: SettingResult, target: Target) -> Iterator[tuple[float, float,
             value, low, high = _outside(rate.value, rate.least, rate.most, least, most, 100)
             if rate.games:  # A version must not look fairer for leaving games unfinished.
                 lowest, highest = rate.widest(rate.value, rate.value)
-                # The gap of a player that can be outplayed is partly its own doing, and no reason to change the game.
-                value = 100 * (max(least - lowest, highest - most) - result.slack * (not rate.band))
-            yield max(value, low), low, high, 100 * abs(rate.excess)
+                value = 100 * max(least - lowest, highest - most)
+            yield value, low, high, 100 * abs(rate.excess)
         if result.kind == SCORE and FAIRNESS[target.name] == CHARACTER:
             for edge in (each.edge for each in result.scores if each.edge):
                 gap, margin = edge.gap, result.margin * edge.scale

@@ -17,7 +17,7 @@ class Trial:
     tried: int  # Versions, besides the game as it is.
     changes: dict[str, Any]  # The best of them, as typed. Empty if none helped.
     runs: Sequence[Run]  # Before and after the changes, if there are any, on a fresh seed.
-    is_retrained: bool = True  # Whether learned players, if any, learned the changed game too.
+    is_retrained: bool = True  # False only in runs of release 1.0.0, whose players had not learned the change.
 
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "runs": [_stored(run) for run in self.runs]}

@@ -14,9 +14,9 @@ from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import Study
 from tabletop_balance._tune.climb import Choices, Climb, Standing
 from tabletop_balance._tune.journal import Stages, VersionPlayer
-from tabletop_balance._tune.levers import Lever, read_levers
+from tabletop_balance._tune.levers import Lever, keeps_length, must_keep_length, read_levers
 from tabletop_balance._tune.trials import is_solved
-from tabletop_balance.reports.sections.play import is_learned
+from tabletop_balance.reports.sections.play import is_learned, table_of
 from tabletop_balance.reports.sections.standings import is_unfair, rates_by, worst_first
 from tabletop_balance.simulate.engine.scheduler import Pool
 from tabletop_balance.simulate.errors import BalanceError
@@ -43,7 +43,10 @@ def trials_for(
 
 
 class _Adviser:
-    """It never trains. A designer's game keeps the players who learned it as it is, and ours take shipped weights."""
+    """The search keeps the players who learned the game as it is. The retest seats ones who have learned the change.
+
+    For a designer's game those are trained. A built-in game never trains here, and takes the weights that come with it.
+    """
 
     def __init__(
         self,
@@ -66,8 +69,9 @@ class _Adviser:
             study, builder, [live[each] for each in self._results], list(map(Target, self._targets))
         )
         usual, fresh = (replace(study, precision=None, games=None, seed=(study.seed + step) % 2**64) for step in (0, 1))
-        self._searching = VersionPlayer(usual, pool, shown, Stages(None), shares_luck=True)
-        self._retesting = VersionPlayer(fresh, pool, shown, Stages(None))
+        self._searching = VersionPlayer(usual, pool, shown, Stages(None), is_search=True)
+        # The games are fresh, but the training goes on from the study's own players.
+        self._retesting = VersionPlayer(fresh, pool, shown, Stages(None), training_seed=study.seed)
 
     def trials(self) -> list[Trial]:
         if not self._levers or not self._targets:
@@ -79,14 +83,21 @@ class _Adviser:
         plays, game = self._plays(target), self._builder.game.name
         searches = (self._search(target, play) for play in plays if not any(map(self._is_slow, play)))
         changes, tried = next((each for each in searches if each[1]), ({}, 0))
-        for play in (each for each in plays if changes and self._can_play(each, changes)):
+        for play in (each for each in map(self._with_learned, plays) if changes and self._can_play(each, changes)):
             games = min(self._afforded(RETEST_SHARE, play) // (2 * len(play)), *(each.games for each in play)) or 1
-            versions = [self._settings(play, each) for each in ({}, changes)]
+            versions = [self._settings(play, {}), self._settings(play, changes, is_retrained=True)]
             runs = [run for run in self._retesting.play_each(versions, games, versions[0][0]) if isinstance(run, Run)]
-            if len(runs) == len(versions):
-                typed = {name: shown(value) for name, value in changes.items()}
-                return Trial(game, target, tried, typed, runs, is_retrained=self._is_built_in)
+            if len(runs) == len(versions) and self._is_as_long(changes, play, runs[1]):
+                return Trial(game, target, tried, {name: shown(value) for name, value in changes.items()}, runs)
         return Trial(game, target, tried, {}, []) if tried else None
+
+    def _with_learned(self, play: Play) -> Play:
+        """A designer's strategy that is the strongest now need not be so once another has learned the change."""
+        tables = set() if self._is_built_in else set(map(table_of, play))
+        return [each for each in self._results if each in play or (is_learned(each) and table_of(each) in tables)]
+
+    def _is_as_long(self, changes: Mapping[str, Any], play: Play, run: Run) -> bool:
+        return not must_keep_length(self._levers, changes, ()) or keeps_length(play, run.results)
 
     def _afforded(self, share: float, play: Play) -> int:
         """Learned play is slow, so it is also held to a share of its own games, if a larger one."""
@@ -96,7 +107,7 @@ class _Adviser:
         return int(games)
 
     def _plays(self, target: str) -> list[Play]:
-        """The best play, and then each other style that shows its widest gap, in the variants that have a gap."""
+        """The strongest play, and then each other style that shows its widest gap, in the variants that have a gap."""
         variants = {_variant(each) for each in self._best if miss([each], [Target(target)], partial=True).failed}
         rest = [each for each in self._results if _variant(each) in variants]
         plays: list[Play] = [[each for each in rest if each in self._best]]
@@ -116,8 +127,8 @@ class _Adviser:
         return self._is_built_in and (is_learned(table) or any(is_solved(each, solved) for each in players))
 
     def _can_play(self, play: Play, changes: Mapping[str, Any]) -> bool:
-        settings = self._settings(play, changes)
-        return bool(settings) and not training.is_needed(settings, self._seed)
+        settings = self._settings(play, changes, is_retrained=True)
+        return bool(settings) and not (self._is_built_in and training.is_needed(settings, self._seed))
 
     def _search(self, target: str, play: Play) -> tuple[dict[str, Any], int]:
         """A lever for one table size is searched at that size alone, and then the levers for all."""
@@ -153,22 +164,26 @@ class _Adviser:
         # The difficulty comes before all else, since any gap shrinks in a game that nobody wins.
         kept = [name for name in FAIRNESS if name == DIFFICULTY or name not in self._targets]
         others = [] if aim.name == DIFFICULTY else list(map(Target, kept))
-        return [_standing(run, aim, others) if isinstance(run, Run) else None for run in runs]
+        return [
+            _standing(run, aim, others) if isinstance(run, Run) and self._is_as_long(version, play, run) else None
+            for version, run in zip(versions, runs, strict=True)
+        ]
 
-    def _settings(self, play: Play, changes: Mapping[str, Any]) -> list[Setting]:
+    def _settings(self, play: Play, changes: Mapping[str, Any], *, is_retrained: bool = False) -> list[Setting]:
         """None at all, if the game refuses the changes."""
         try:
-            return [self._setting(table, changes) for table in play]
+            settings = [self._setting(table, changes) for table in play]
         except BalanceError:
             return []
+        pairs = zip(settings, play, strict=True)
+        return settings if is_retrained else [new.knowing(self._live[table].learned) for new, table in pairs]
 
     def _setting(self, table: SettingResult, changes: Mapping[str, Any]) -> Setting:
         old, printed = self._live[table], {**self._fixed, **dict(_variant(table))}
         new, _ = self._builder.make(
             old.players, self._planned[table].strategies, {**printed, **changes}, printed=printed
         )
-        new = replace(new, learns_unasked=old.learns_unasked)
-        return new if changes and self._is_built_in else new.knowing(old.learned)
+        return replace(new, learns_unasked=old.learns_unasked, rivals=self._planned[table].rivals)
 
 
 def _variant(result: SettingResult) -> tuple[tuple[str, Any], ...]:

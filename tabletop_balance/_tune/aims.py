@@ -78,12 +78,13 @@ def players_that_count(study: Study, settings: Sequence[Setting], sample: Callab
     """The strategies to go by, if not all. Good and bad players cannot both be on target, unless they are rivals."""
     game = settings[0].game
     kinds, role = {game.ending.kind(setting.players) for setting in settings}, game.roles[0]
-    totals = dict.fromkeys((setting.strategies[role].spec for setting in settings), 0.0)
-    if RIVALS in kinds or role in study.axes or len(totals) == 1:
+    specs = dict.fromkeys(setting.strategies[role].spec for setting in settings)
+    if RIVALS in kinds or role in study.axes or len(specs) == 1:
         return []
     if TEAMS in kinds:
-        return [spec for spec in totals if spec != _AIMLESS]
+        return [spec for spec in specs if spec != _AIMLESS]
+    totals: dict[str, float] = {}
     for result in sample().results:
-        value = result.achievement.value
-        totals[result.setting.strategies[role]["spec"]] += -math.inf if math.isnan(value) else value
+        spec, value = result.setting.strategies[role]["spec"], result.achievement.value
+        totals[spec] = totals.get(spec, 0) + (-math.inf if math.isnan(value) else value)
     return [max(totals, key=totals.__getitem__)]

@@ -62,17 +62,29 @@ def open_stages(folder: Folder | None, manifest: Manifest, resume: bool) -> Iter
 
 
 class VersionPlayer:
-    """With `shares_luck`, all versions of a table draw the same numbers, so that less luck comes between them."""
+    """A search gives all versions of a table the same luck, so that less of it comes between them.
+
+    A retest gives each its own, and challenges its learned players, since its verdicts are the ones that are told.
+    """
 
     def __init__(
-        self, study: Study, pool: Pool, shown_progress: Display, stages: Stages, *, shares_luck: bool = False
+        self,
+        study: Study,
+        pool: Pool,
+        shown_progress: Display,
+        stages: Stages,
+        *,
+        is_search: bool = False,
+        training_seed: int | None = None,
     ) -> None:
         self._study, self._pool, self._display, self._stages = study, pool, shown_progress, stages
-        self._shares_luck = shares_luck
+        self._is_search = is_search
         self._most_asked: dict[str, int] = {}
         self._settled: dict[str, int] = {}
         self._paces: dict[object, int] = {}
-        self._school = training.open_school(study.seed, pool, shown_progress, stages.folder)
+        self._school = training.open_school(
+            study.seed if training_seed is None else training_seed, pool, shown_progress, stages.folder
+        )
 
     @property
     def games(self) -> int:
@@ -99,8 +111,11 @@ class VersionPlayer:
                 return [error]
         return [found for version in versions for found in self.play_each([version], games, sound)]
 
+    def teach(self, settings: Sequence[Setting]) -> list[Setting]:
+        return self._school.teach(settings, assess=not self._is_search)
+
     def play(self, versions: Sequence[Sequence[Setting]], games: int) -> list[Run | None]:
-        taught = iter(self._school.teach([setting for version in versions for setting in version], assess=False))
+        taught = iter(self.teach([setting for version in versions for setting in version]))
         versions = [[self._lucky(next(taught)) for _ in version] for version in versions]
         distinct = {self._name(setting): setting for version in versions for setting in version}
         progress = [self._stages.toward(name, self._games(setting, games)) for name, setting in distinct.items()]
@@ -128,7 +143,7 @@ class VersionPlayer:
         return min(games, self._study.games or games) if setting.learned else games
 
     def _lucky(self, setting: Setting) -> Setting:
-        is_changed = self._shares_luck and setting.identity["rules"]
+        is_changed = self._is_search and setting.identity["rules"]
         return dataclasses.replace(setting, luck=setting.identity | {"rules": {}}) if is_changed else setting
 
     def _name(self, setting: Setting) -> str:

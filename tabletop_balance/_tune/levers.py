@@ -1,6 +1,7 @@
 """What `tune` may change, read from what the designer typed."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,11 +9,14 @@ from tabletop_balance._study.parameters import RULE_AXES, RULE_FLAGS
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import Study, values_of
 from tabletop_balance.simulate.errors import BalanceError, suggestion
+from tabletop_balance.simulate.games.custom.design import LENGTH_MEASURES
 from tabletop_balance.simulate.options import essence
+from tabletop_balance.simulate.results.run import SettingResult
 from tabletop_balance.simulate.results.targets import CARDS, Target
 from tabletop_balance.simulate.setting import Setting
 
 REPRICE = "reprice"
+MOST_LENGTH_CHANGE = 1 / 5
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,7 @@ class Lever:
     name: str
     values: Sequence[Any]  # The present one comes first.
     players: int | None = None  # The only table size at which it has an effect.
+    is_granted: bool = False  # Whether the designer gave its values, with --allow or a declared range.
 
     def size(self, choice: int) -> int:
         """Tokens, points or dice moved. Any other change counts as 1."""
@@ -61,11 +66,35 @@ def read_levers(
             )
         for name in usable:
             values = [_value(builder, name, each, repairs) for each in values_of(name, typed)]
+            option = builder.options.get(name)
+            is_granted = (
+                bool(study.allow) or typed == REPRICE or bool(builder.game.code_hash and option and option.limits)
+            )
+            if not is_granted and name.partition(".")[2] in builder.game.characters:
+                values = [value for value in values if value]  # At 0 a character has lost what makes it one.
             distinct = {repr(essence(value)): value for value in reversed([present[name], *values])}
             now = distinct.pop(repr(essence(present[name])))
             players = None if name in cells else builder.options[name].players
-            levers[name] = Lever(name, [now, *reversed(distinct.values())], players)
+            levers[name] = Lever(name, [now, *reversed(distinct.values())], players, is_granted)
     return [lever for lever in levers.values() if len(lever.values) > 1]
+
+
+def must_keep_length(levers: Iterable[Lever], changes: Collection[str], targets: Sequence[Target]) -> bool:
+    """Whether these changes may not alter the game's length by much. A far shorter game is often fairer, and no fix."""
+    is_aimed = any(target.is_measure and target.name in LENGTH_MEASURES for target in targets)
+    return not is_aimed and any(lever.name in changes and not lever.is_granted for lever in levers)
+
+
+def keeps_length(before: Sequence[SettingResult], after: Sequence[SettingResult]) -> bool:
+    """Whether each table's games stay about as long. Tables are paired by their size and players."""
+    usual = {_table(each): each.length for each in before}
+    lengths = ((each.length, usual.get(_table(each), math.nan)) for each in after)
+    return not any(abs(new - old) > MOST_LENGTH_CHANGE * old for new, old in lengths)
+
+
+def _table(result: SettingResult) -> object:
+    setting = result.setting
+    return setting.players, setting.style, repr(setting.varied), *(setting.rules.get(name) for name in RULE_AXES)
 
 
 def _value(builder: SettingBuilder, name: str, typed: Any, repairs: Mapping[str, Any]) -> Any:

@@ -9,14 +9,14 @@ from tabletop_balance._runs import training
 from tabletop_balance._study.grid import Grid
 from tabletop_balance._study.study import Study
 from tabletop_balance._tune.journal import VersionPlayer
-from tabletop_balance._tune.levers import Lever
+from tabletop_balance._tune.levers import Lever, keeps_length, must_keep_length
 from tabletop_balance._tune.search import Search, Version
 from tabletop_balance.reports.documents.tuning import Crash, Finalist
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.learning.shape import UnlearnableError
 from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.plugins.policy import Player
-from tabletop_balance.simulate.results.run import Run
+from tabletop_balance.simulate.results.run import Run, SettingResult
 from tabletop_balance.simulate.results.targets import DIFFICULTY, Miss, Target, miss
 from tabletop_balance.simulate.setting import Setting, Slot
 
@@ -34,13 +34,18 @@ class Trials:
         games: int,
         searching: VersionPlayer,
         retesting: VersionPlayer,
+        unadapted: Sequence[Setting] | None = None,
     ) -> None:
+        """With `unadapted`, the search trains nobody: written strategies play it, or else these tables' players."""
+        self._levers, self._unadapted = levers, unadapted
         self._grid, self._study, self._targets = grid, study, targets
         self._searching, self._retesting = searching, retesting
         self._sound = self._quick_settings({})[0]
         self.search = Search(levers, games, self._judge)
         self._learns = True
         self.crashes: list[Crash] = []
+        self._as_it_is: dict[VersionPlayer, dict[int | None, Sequence[SettingResult]]] = {searching: {}, retesting: {}}
+        self.other_lengths: set[Version] = set()  # Left out for making the game much longer or shorter.
 
     def retest_all(self, versions: Sequence[Version], lengths: Sequence[int]) -> dict[Version, Finalist]:
         """Each gets the first of `lengths`. While the best is undecided, its undecided tables get the next."""
@@ -61,6 +66,7 @@ class Trials:
         every = (self._quick_settings(self.search.changes(each)) for each in versions)
         settings = [[each for each in version if players in (None, each.players)] for version in every]
         runs = self._play(self._searching, versions, settings, games)
+        runs = [self._if_as_long(self._searching, *each, players) for each in zip(versions, runs, strict=True)]
         inner = [replace(each, headroom=_HEADROOM) if each == Target(DIFFICULTY) else each for each in self._targets]
         for version, run in zip(settings, runs, strict=True):
             if run:
@@ -80,11 +86,15 @@ class Trials:
             training.excuse(settings, error)
             self._learns = False
             return self._retest(version, games)
-        if not run:
+        if not (run := self._if_as_long(self._retesting, version, run)):
             self.search.misses.pop(version, None)
             return None
         self._retesting.settle(settings, run, self._targets)
-        return Finalist(self._typed(version), self.search.size(version), run, miss(run.results, self._targets))
+        found = miss(run.results, self._targets)
+        # The gap of a player that can be outplayed may be its own doing, so the others' gaps choose between versions.
+        if (sound := [each for each in run.results if not each.slack]) and len(sound) < len(run.results):
+            found = replace(found, value=max(miss(sound, self._targets, partial=True).value, found.low))
+        return Finalist(self._typed(version), self.search.size(version), run, found)
 
     def _play(
         self, player: VersionPlayer, versions: Sequence[Version], settings: Sequence[Sequence[Setting]], games: int
@@ -98,6 +108,17 @@ class Trials:
                 self.crashes.append(Crash(self._typed(version), str(found)))
         return [None if isinstance(found, BalanceError) else found for found in played]
 
+    def _if_as_long(
+        self, player: VersionPlayer, version: Version, run: Run | None, players: int | None = None
+    ) -> Run | None:
+        if run and version == self.search.unchanged:
+            self._as_it_is[player][players] = run.results
+        is_bound = must_keep_length(self._levers, self.search.changes(version), self._targets)
+        if run and is_bound and not keeps_length(self._as_it_is[player][players], run.results):
+            self.other_lengths.add(version)
+            return None
+        return run
+
     def _typed(self, version: Version) -> dict[str, object]:
         return {key: shown(value) for key, value in self.search.changes(version).items()}
 
@@ -107,17 +128,19 @@ class Trials:
             settings = self._grid.settings(changes)
         except BalanceError:
             return []
-        return [
+        quick = [
             setting
             for setting in settings
-            if not setting.learns_unasked
+            if not (setting.learns_unasked or (setting.learned and self._unadapted is not None))
             and not any(
                 slot not in self._study.axes
                 and not Slot.parse(slot).who
                 and is_solved(player, self._grid.builder.entry.solved)
                 for slot, player in setting.strategies.items()
             )
-        ] or settings
+        ]
+        learned = {each.players: each.learned for each in self._unadapted or ()}
+        return quick or [each.knowing(learned.get(each.players, {})) for each in settings]
 
 
 def _is_on_the_edge(found: Miss, growth: float) -> bool:

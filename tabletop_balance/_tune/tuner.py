@@ -1,8 +1,9 @@
 """One run of `tune`: its plan, which is checked before any work, then the search and the retest."""
 
 import dataclasses
+from collections.abc import Sequence
 
-from tabletop_balance._runs import runner
+from tabletop_balance._runs import runner, training
 from tabletop_balance._runs.progress import Display
 from tabletop_balance._study import grid
 from tabletop_balance._study.study import Study
@@ -14,9 +15,12 @@ from tabletop_balance._tune.trials import Trials, choose
 from tabletop_balance.reports.documents.tuning import Outcome
 from tabletop_balance.simulate.engine.scheduler import Pool
 from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.learning.shape import UnlearnableError
 from tabletop_balance.simulate.options import shown
+from tabletop_balance.simulate.plugins.policy import LEARNED
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.results.run import Run
+from tabletop_balance.simulate.setting import Setting
 
 # Unless the designer sets the games, a proposal that its retest leaves undecided gets this many times as many.
 _RETEST_FACTORS = (4, 16)
@@ -45,39 +49,45 @@ class Tuner:
 
     def propose(self, pool: Pool, shown_progress: Display, folder: Folder | None, *, resume: bool) -> Proposal:
         study, settings, targets = self._study, self._settings, self._targets
-        # To search by a learned player is to train for each version, so it takes the asking or the lack of any other.
-        if any(player.plugin_hash for setting in settings for player in setting.strategies.values()):
-            settings = [setting for setting in settings if not setting.learns_unasked]
         runner.announce_files(settings, shown_progress)
         shown_progress.say("Searching")
+        sampling = VersionPlayer(self._study, pool, shown_progress, Stages(None), is_search=True)
+        written = [setting for setting in settings if not setting.learns_unasked]
 
-        def sample(games: int) -> Run:
-            (run,) = VersionPlayer(self._study, pool, shown_progress, Stages(None)).play([settings], games)
+        def sample(tables: Sequence[Setting], games: int) -> Run:
+            try:
+                (run,) = sampling.play([tables], games)
+            except UnlearnableError as error:
+                training.excuse(tables, error)
+                return sample(written, games)
             assert run is not None
             return run
 
         if any(target.is_measure for target in targets):
-            refuse_unmeasured(targets, sample(1))
-        table, whose = self._grid, ""
-        if specs := players_that_count(study, settings, lambda: sample(_GAMES_TO_PICK_A_STYLE)):
+            refuse_unmeasured(targets, sample(written, 1))
+        table, whose, unadapted = self._grid, "", None
+        if specs := players_that_count(study, settings, lambda: sample(settings, _GAMES_TO_PICK_A_STYLE)):
             study = dataclasses.replace(study, axes={**study.axes, table.builder.game.roles[0]: specs})
             table = grid.Grid(study, table.builder)
             whose = f"That is for {listing(specs)}: name other players with --strategy."
+            # To train for each version is slow, so it takes the asking, or the lack of any strategy of the designer's.
+            if any(player.plugin_hash for setting in written for player in setting.strategies.values()):
+                unadapted = sampling.teach([each for each in settings if each.learned]) if specs == [LEARNED] else []
         fresh = dataclasses.replace(study, seed=(study.seed + 1) % 2**64)
         with open_stages(folder, runner.describe(self._asked, self._settings, "tune"), resume) as stages:
-            searching = VersionPlayer(study, pool, shown_progress, stages, shares_luck=True)
+            searching = VersionPlayer(study, pool, shown_progress, stages, is_search=True)
             retesting = VersionPlayer(fresh, pool, shown_progress, stages)
-            trials = Trials(table, study, self._levers, targets, self._lengths[0], searching, retesting)
+            trials = Trials(table, study, self._levers, targets, self._lengths[0], searching, retesting, unadapted)
             search = trials.search
             versions = [search.unchanged, *search.finalists()]
             shown_progress.say(f"Retesting the best of {search.tried:,} versions on a fresh seed")
             retested = trials.retest_all(versions, self._lengths)
         finalists = list(retested.values())
         chosen = choose(finalists)
-        tried = (search.tried, search.possible, searching.games, search.exhaustive)
+        tried = (search.tried, search.possible, searching.games, search.exhaustive and not unadapted)
         game = fresh.game or self._grid.builder.game.name
         return Proposal(
-            Outcome(targets, finalists, chosen, *tried, trials.crashes, whose),
+            Outcome(targets, finalists, chosen, *tried, trials.crashes, whose, len(trials.other_lengths)),
             candidates_of(search),
             dataclasses.replace(fresh, game=game, games=max(each.games for each in chosen.run.results)),
             search.changes(list(retested)[finalists.index(chosen)]),

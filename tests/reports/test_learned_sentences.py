@@ -1,5 +1,6 @@
 """What the answers say of learned play, held against the rows and records of made-up runs."""
 
+import dataclasses
 import functools
 import re
 
@@ -9,7 +10,7 @@ import pytest
 from tabletop_balance._api.check import check
 from tests import made_up, made_up_learning
 from tests import made_up_endings as endings
-from tests.made_up_learning import record, with_learned
+from tests.made_up_learning import met, record, with_learned
 from tests.reports.test_ending_sentences import assert_has_no_gaps
 from tests.reports.test_sentences import QUESTIONS, answers, assert_true_of, rows_of
 
@@ -66,7 +67,7 @@ def test_no_answer_contradicts_its_rows_or_hides_what_weaker_play_shows(players)
             if second:
                 assert_true_of(question, second, weak)
             gain = max(each.record.best_gain.value for each in learned)
-            assert re.findall(r"gains ([\d.]+) points", first) == ([f"{100 * gain:.1f}"] if gain > 0.015 else [])
+            assert re.findall(r"gains ([\d.]+) points", first) == ([f"{100 * gain:.1f}"] if gain > 0.019 else [])
             is_flat = all(each.record.ladder[0].reward == each.record.ladder[-1].reward for each in learned)
             assert ("view may show too little" in text) == is_flat
             assert "More effort" not in second
@@ -109,9 +110,64 @@ def test_undecided_asks_for_effort_only_where_games_cannot_help():
     assert re.search(r"undecided: about [\d,]+ games a setting would decide most\.$", answers(few)[SEATS].verdict)
 
 
-def test_a_written_strategy_that_beats_the_learned_player_is_named():
-    text = answers(run_of(planned(), gain=0.021, is_challenger=False))[SEATS].verdict
-    assert "Take care: the strategy bold gains 2.1 points on the learned player" in text
+@pytest.mark.parametrize(
+    ("gap", "gain", "verdict"),
+    [(0.25, 0.05, "overpowered"), (0, 0.25, "undecided"), (0.03, 0.05, "undecided"), (0, 0.018, "fair")],
+)
+def test_a_verdict_stands_only_if_what_a_challenger_gains_could_not_overturn_it(gap, gain, verdict):
+    plain, challenged = (run_of(planned(), (gap,) * 4, gain=each) for each in (0, gain))
+    before, after = (
+        each.win_rates.query("by == 'seat' and name == '1'").set_index("strategy") for each in (plain, challenged)
+    )
+    beyond = max(gain - 0.004 - 0.015, 0)
+    assert after.verdict.to_dict() == {"random": "fair", "learned": verdict}
+    assert (before.low - after.low).to_dict() == pytest.approx({"random": 0, "learned": beyond})
+    assert (after.high - before.high).to_dict() == pytest.approx({"random": 0, "learned": beyond})
+    assert after.win_rate.equals(before.win_rate)
+
+
+def against_bold(away, home):
+    """Learned play is fair, and under the strategy the first seat wins 60."""
+    manifest = planned(strategy=("bold", "shy"))
+
+    def one(number):
+        return made_up.results(manifest, lambda each: {"1": 0 if each.learned else 0.1}, seed=number)
+
+    return made_up_learning.results(manifest, one, lambda _: met(away, home))
+
+
+@pytest.mark.parametrize(
+    ("away", "home", "strongest"),
+    [
+        (0.7, 0.3, ["bold"]),
+        (0.5, 0.4, ["bold"]),
+        (0.3, 0.7, ["taught"]),
+        (0.505, 0.495, ["taught"]),
+        (0.4, 0.35, ["bold", "taught"]),
+    ],
+)
+def test_the_answer_goes_by_whoever_is_stronger_at_both_tables(away, home, strongest):
+    results = against_bold(away, home)
+    told = " ".join(results.summary().split())
+    basis = re.search(r"The answers (go by|cover) [^.]*\.", told)[0]
+    assert strongest == [name for name in ("bold", "taught") if name in basis or "every style" in basis]
+    assert ("Seat 1" in results._document.findings[0].answer) == ("bold" in strongest)
+    both = f"bold wins {100 * away:.0f} games in 100, and at a table of bold the learned player wins {100 * home:.0f}"
+    assert both in answers(results)["How strong is the learned player?"].verdict
+
+
+@pytest.mark.parametrize(("rises", "says_so"), [((0.04, 0.05, 0.06, 0.05), True), ((0.1, -0.05, 0.08, -0.03), False)])
+def test_a_curve_that_still_rises_is_said_to(rises, says_so):
+    curves = [[(10, 0.2), (500, 0.5 - rise), (1000, 0.5)] for rise in rises]
+    manifest = planned()
+    results = made_up_learning.results(
+        manifest,
+        lambda n: made_up.results(manifest, lambda _: {}, seed=n),
+        lambda _: dataclasses.replace(record(), curves=curves),
+    )
+    told = " ".join(results.summary().split())
+    assert ("still improving when its training ended: the second half added 5.0 points" in told) == says_so
+    assert ("still improving" in told) == says_so
 
 
 @pytest.mark.parametrize(("strategy", "says_so"), [("random", True), ("bold", False), (("random", "bold"), False)])
