@@ -17,7 +17,6 @@ from tabletop_balance.simulate.games.escalpo.view import (
 from tabletop_balance.simulate.games.escalpo.view import KILLER as killer
 from tabletop_balance.simulate.games.escalpo.view import PREFER as prefer
 from tabletop_balance.simulate.games.escalpo.view import SURVIVOR as survivor
-from tabletop_balance.simulate.games.escalpo.view import View as View
 
 __all__ = [
     "BOCAO",

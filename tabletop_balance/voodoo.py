@@ -19,7 +19,6 @@ from tabletop_balance.simulate.games.voodoo.view import DRAW as draw
 from tabletop_balance.simulate.games.voodoo.view import ROLL as roll
 from tabletop_balance.simulate.games.voodoo.view import USE as use
 from tabletop_balance.simulate.games.voodoo.view import VICTIM as victim
-from tabletop_balance.simulate.games.voodoo.view import View as View
 
 __all__ = [
     "ARTIFACT",

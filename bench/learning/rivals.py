@@ -1,10 +1,12 @@
 """Short strategies that beat the best written players of the built-in games. A learned player must hold them off."""
 
 from tabletop_balance import escalpo, voodoo
+from tabletop_balance.simulate.games.escalpo.view import View as EscalpoView
+from tabletop_balance.simulate.games.voodoo.view import View as VoodooView
 
 
 @escalpo.killer
-def stalker(view: escalpo.View, card: int) -> float:
+def stalker(view: EscalpoView, card: int) -> float:
     """Attacks every preferred card that is still in hand, and the leader's before the others'."""
     top, weight = max(view.scores), 1e-6
     for seat in range(view.players):
@@ -18,7 +20,7 @@ def stalker(view: escalpo.View, card: int) -> float:
 
 
 @voodoo.victim(base="planner")
-def stacker(view: voodoo.View, seat: int) -> float:
+def stacker(view: VoodooView, seat: int) -> float:
     """Heaps its curses on the player before it, since each new one wakes the old. It robs the richest."""
     if view.robbing:
         return float(10.0 ** view.scores[seat])
@@ -26,7 +28,7 @@ def stacker(view: voodoo.View, seat: int) -> float:
 
 
 @voodoo.victim(base="planner")
-def creditor(view: voodoo.View, seat: int) -> float:
+def creditor(view: VoodooView, seat: int) -> float:
     """Curses whoever owes it the most in penalties, and its rivals the least."""
     if view.robbing:
         return float(10.0 ** view.scores[seat])

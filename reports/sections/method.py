@@ -10,6 +10,7 @@ from tabletop_balance.simulate.learning.cohort import TRAININGS
 from tabletop_balance.simulate.learning.exploitability import TOLERANCE
 from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, shown
 from tabletop_balance.simulate.results.run import TABLE, Run, SettingResult
+from tabletop_balance.simulate.spreadsheets.decks import hidden_note
 
 _ORIGINS = {PRINTED: "printed", ASSUMED: "assumed", WHAT_IF: "a what-if"}
 _MOST_VALUES = 8
@@ -85,7 +86,7 @@ def part(run: Run, judging: str = "", *, has_players: bool = True) -> Part:
         reading,
         "This command repeats the run:",
         Code(manifest.command),
-        f"Versions: {versions}; random streams {manifest.streams_version}.",
+        f"Versions: {versions}.",
     ]
     sections = [Section("How the figures were made", how)]
     for name, game in manifest.games.items():
@@ -115,6 +116,8 @@ def _rules(results: Sequence[SettingResult]) -> Iterator[Block]:
         yield " ".join([*lines, "The command balance rules explains each."])
     if rows:
         yield TextTable(["Setting", "In this run", "Default", "Default is", "Meaning"], rows)
+    sheets = (value for result in results for value in result.setting.rules.values() if isinstance(value, dict))
+    yield from dict.fromkeys(hidden_note(each["file"], each["hidden"]) for each in sheets if "hidden" in each)
     if game.assumptions:
         yield Bullets(game.assumptions)
 

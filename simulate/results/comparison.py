@@ -165,6 +165,8 @@ def pair_up(old: Run, new: Run) -> list[Pair]:
             "the two runs have no setting in common. Sweep the same game in both, and let --players, --mode, the "
             "strategies and each --vary share a value."
         )
+    if old.manifest.release != new.manifest.release:
+        matched = [(_with_hashes_of(after, before), after) for before, after in matched]
     rows: Counter[bool] = Counter()
     for pair in matched:
         rows[_is_learned(pair)] += max(row_count(each.game, each.setting) for each in pair)
@@ -172,6 +174,17 @@ def pair_up(old: Run, new: Run) -> list[Pair]:
         Pair(*(dataclasses.replace(each, rows=rows[_is_learned(pair)], margin=pair[1].margin) for each in pair))
         for pair in matched
     ]
+
+
+def _with_hashes_of(new: SettingResult, old: SettingResult) -> SettingResult:
+    """Each release hashes code in its own way. So between two, code is the same if its files are."""
+    game, strategies = old.game, dict(old.setting.strategies)
+    if game.inputs and game.inputs == new.game.inputs:
+        game = dataclasses.replace(game, code_hash=new.game.code_hash)
+    for slot, after in new.setting.strategies.items():
+        if after.get("inputs") and strategies.get(slot, {}).get("inputs") == after["inputs"]:
+            strategies[slot] = strategies[slot] | {"plugin_hash": after["plugin_hash"]}
+    return dataclasses.replace(old, game=game, setting=dataclasses.replace(old.setting, strategies=strategies))
 
 
 def _is_learned(pair: Sequence[SettingResult]) -> bool:

@@ -9,7 +9,7 @@ from tabletop_balance.simulate.files import csv_bytes
 from tabletop_balance.simulate.histogram import Histogram
 from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.results import learning_frames
-from tabletop_balance.simulate.results.first_release import ROLE_COLUMNS
+from tabletop_balance.simulate.results.formats import ROLE_COLUMNS
 from tabletop_balance.simulate.results.manifest import Rows, SettingRecord
 from tabletop_balance.simulate.results.rows import places
 from tabletop_balance.simulate.results.run import Run, SettingResult

@@ -125,14 +125,17 @@ class Manifest:
     study: dict[str, Any]
     games: dict[str, GameRecord]
     settings: list[SettingRecord]
-    streams_version = 1
     versions: dict[str, str] = field(default_factory=versions)
     habits: Rows = field(default_factory=list)  # Of a finished `learn`: each a `portrait.Habit`.
 
     @property
+    def release(self) -> tuple[str, str]:
+        return self.versions["tabletop-balance"], self.versions["engine"]
+
+    @property
     def is_of_this_release(self) -> bool:
         """Only then are its seed and its hashes of code sure to mean what they did."""
-        return all(self.versions[name] == versions()[name] for name in ("tabletop-balance", "engine"))
+        return self.release == (versions()["tabletop-balance"], versions()["engine"])
 
     @property
     def cohort_ids(self) -> list[str]:

@@ -9,9 +9,9 @@ from tabletop_balance._study.file import study_text
 from tabletop_balance._study.study import Study, anchored
 from tabletop_balance._tune.search import Search
 from tabletop_balance.reports.documents.tuning import Outcome
-from tabletop_balance.simulate.files import csv_bytes
-from tabletop_balance.simulate.options import essence, shown
+from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.results.frames import Frame
+from tabletop_balance.simulate.spreadsheets.writer import file_of
 
 STUDY_FILE = "tuned.toml"
 
@@ -29,9 +29,8 @@ class Proposal:
         typed, files = {}, {}
         for key, value in self.changes.items():
             if shown(value) in self.decks:
-                cards = essence(value)
                 typed[key] = shown(value)
-                files[shown(value)] = csv_bytes(list(cards[0]), [list(card.values()) for card in cards])
+                files[shown(value)] = file_of(value)
             else:
                 typed[key] = anchored(shown(value), self.study.folder)
         moved = self.study.in_full()

@@ -8,7 +8,7 @@ from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import GameSpec, Match
 from tabletop_balance.simulate.games.arena import KernelArena
 from tabletop_balance.simulate.games.common import head_starts, start_options
-from tabletop_balance.simulate.games.voodoo.decks import deck_parser, stand_in
+from tabletop_balance.simulate.games.voodoo.decks import deck_parser, repriced_deck, stand_in
 from tabletop_balance.simulate.games.voodoo.glossary import glossary
 from tabletop_balance.simulate.games.voodoo.learned_view import shape
 from tabletop_balance.simulate.games.voodoo.measure_names import MEASURES
@@ -155,7 +155,7 @@ class Voodoo(GameSpec):
 
     def repairs(self, rules: Rules) -> dict[str, Any]:
         cards = repriced(rules["curses"]["content"], rules["dice"], rerolls_of(rules))
-        return {"curses": {"file": "curses-repriced.csv", "content": cards}}
+        return {"curses": repriced_deck(rules["curses"], cards)}
 
 
 def _odds(curses: list[dict[str, Any]], dice: int, compared: dict[str, Rerolls]) -> Iterator[dict[str, Any]]:

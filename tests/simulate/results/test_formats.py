@@ -78,6 +78,14 @@ def test_a_study_file_with_its_decks_and_code_plays_the_same_games(name):
     assert_holds_its_files(tb.sweep(f"{name}.toml"), name)
 
 
+@pytest.mark.parametrize("stored", ["format-2"], indirect=True)
+@pytest.mark.parametrize(("name", "file"), [("own", "race.py"), ("cards", "players.py")])
+def test_code_is_compared_with_another_releases_by_its_files(stored, name, file):
+    assert tb.compare(name, tb.sweep(f"{name}.toml")).changes.same_games.all()
+    Path(file).write_text(Path(file).read_text("utf-8").replace("return ", "return 0 + "), "utf-8")
+    assert "has changed" in " ".join(tb.compare(name, tb.sweep(f"{name}.toml")).changes.changed)
+
+
 def test_format_1_keeps_no_claim_of_symmetry_from_a_replaced_strategy():
     folder = FIXTURES / "format-1" / "layered"
     assert '"character"' in (folder / "run.json").read_text("utf-8").partition("symmetries")[2]

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.styles import Font
 
+import tabletop_balance as tb
 from tabletop_balance.simulate.games.voodoo.decks import deck_parser, repriced_deck
 from tabletop_balance.simulate.spreadsheets.reader import Original
 from tabletop_balance.simulate.spreadsheets.writer import file_of, from_table, write_back, written_suffix
@@ -149,3 +150,15 @@ def test_a_repriced_deck_changes_in_every_row_of_the_card():
     Path(repriced["file"]).write_bytes(file_of(repriced))
     rows[1][4] = rows[4][4] = 4
     assert values(repriced["file"])["Deck"] == rows
+
+
+def test_tune_gives_back_the_workbook_and_the_report_names_its_hidden_row():
+    rows = [[*HEADER, "text"], [*with_cell(ITCH, 4, 9), "+1 Card"], [*with_cell(COUGH, 5, 9), None]]
+    book = xlsx(rows, edits={'<row r="3"': '<row hidden="1" r="3"'})
+    study = {"players": 3, "strategy": "chaser", "games": 200, "set": {"curses": book}}
+    with pytest.warns(tb.BalanceWarning, match="Cough"):
+        tuned = tb.tune("voodoo", **study, target="cards", out="fix", report=False)
+    rows[1][4] = tuned.after.table("cards").points[0]
+    assert rows[1][4] < 9
+    assert values("fix/curses-repriced.xlsx")["Deck"] == rows
+    assert "hidden rows are played too: Cough." in str(tuned.before._document)
