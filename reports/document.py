@@ -1,7 +1,7 @@
 """A report as plain data. The PDF, the web page, the pictures, the notebook and the terminal all show this."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tabletop_balance.simulate.results.run import SettingResult
@@ -191,6 +191,7 @@ class Document:
     # Page one: each finding after its part's title, and notes on them. Without findings it holds the parts' answers.
     findings: Sequence[tuple[str, Finding]] = ()
     notes: Sequence[str] = ()
+    files: Mapping[str, str] = field(default_factory=dict)  # By path: what a report that is sent calls that file.
 
     @property
     def charts(self) -> Iterator[Chart]:

@@ -18,6 +18,7 @@ from tabletop_balance.reports.document import (
     TextTable,
 )
 from tabletop_balance.reports.documents.sweep import names_in
+from tabletop_balance.reports.paths import short_names
 from tabletop_balance.reports.sections import claims, fairness, standings, unopposed_changes
 from tabletop_balance.reports.wording import counted, figure, hundredths, sentence
 from tabletop_balance.simulate.results.comparison import Pair, Shift
@@ -49,7 +50,13 @@ def document(old: Run, new: Run, pairs: Sequence[Pair]) -> Document:
         Code(new.manifest.command),
     ]
     method = Part("Method", [Section("How the runs were compared", how)])
-    return Document("Comparison", subtitle, [*parts, method], [*names_in(old), *names_in(new)])
+    return Document(
+        "Comparison",
+        subtitle,
+        [*parts, method],
+        [*names_in(old), *names_in(new)],
+        files=short_names(old.manifest, new.manifest),
+    )
 
 
 def sections(pairs: Sequence[Pair]) -> list[Section]:

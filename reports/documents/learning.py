@@ -3,6 +3,7 @@
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Document, Part, Section
 from tabletop_balance.reports.documents.sweep import names_in
+from tabletop_balance.reports.paths import short_names
 from tabletop_balance.reports.sections import difficulty, fairness, habits, method, skill
 from tabletop_balance.simulate.ending import RIVALS, TEAMS
 from tabletop_balance.simulate.learning.portrait import Habit
@@ -30,4 +31,4 @@ def document(run: Run) -> Document:
     )
     names = [*names_in(run), *(name for each in found for name in (each.decision, *each.options, *each.heeded))]
     parts = [Part(result.game.title, [section for section in sections if section]), method.part(run)]
-    return Document("Learning report", subtitle, parts, names)
+    return Document("Learning report", subtitle, parts, names, files=short_names(run.manifest))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from tabletop_balance.reports.document import Block, Chapter, Document, Finding, Part, Section
+from tabletop_balance.reports.paths import short_names
 from tabletop_balance.reports.sections import advice, method, skill, worth
 from tabletop_balance.reports.sections.claims import joined
 from tabletop_balance.reports.sections.play import Playbook
@@ -44,7 +45,15 @@ def document(run: Run, chapter_for: Callable[[GameRecord], tuple[Chapter, Playbo
     told = [finding for _, finding in findings]
     parts = [Part(part.title, [_unrepeated(each, told) for each in part.sections]) for part in parts]
     ending = method.part(run, has_players=False)
-    return Document("Balance report", method.games_played(run), [*parts, ending], names_in(run), findings, notes)
+    return Document(
+        "Balance report",
+        method.games_played(run),
+        [*parts, ending],
+        names_in(run),
+        findings,
+        notes,
+        files=short_names(run.manifest),
+    )
 
 
 def _smallness(finding: Finding) -> tuple[float, float]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Chart, Document, Heat, Part, Point, Section, TextTable
 from tabletop_balance.reports.documents.sweep import names_in
+from tabletop_balance.reports.paths import short_names
 from tabletop_balance.reports.sections import claims, method, races
 from tabletop_balance.reports.wording import hundredths
 from tabletop_balance.simulate.errors import listing
@@ -38,7 +39,9 @@ def document(run: Run) -> Document:
     if len(opposed) < len(found):
         holding = claims.joined(holding if opposed else "", races.METHOD)
     parts = [Part(run.results[0].game.title, sections), method.part(run, holding)]
-    return Document("Tournament report", method.games_played(run), parts, names_in(run))
+    return Document(
+        "Tournament report", method.games_played(run), parts, names_in(run), files=short_names(run.manifest)
+    )
 
 
 def title_of(contest: Contest | Race) -> str:

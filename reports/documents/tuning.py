@@ -8,6 +8,7 @@ from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Bullets, Code, Document, Part, Section, TextTable
 from tabletop_balance.reports.documents import comparison
 from tabletop_balance.reports.documents.sweep import names_in
+from tabletop_balance.reports.paths import short_names
 from tabletop_balance.reports.sections import claims, difficulty, fairness, learned_play, scores
 from tabletop_balance.reports.wording import counted, figure
 from tabletop_balance.simulate.errors import listing
@@ -121,7 +122,13 @@ def document(outcome: Outcome) -> Document:
         Code("balance sweep tuned.toml"),
     ]
     parts = [Part(after.run.results[0].game.title, sections), Part("Method", [Section("How the search ran", how)])]
-    return Document("Tuning report", subtitle, parts, names_in(after.run))
+    return Document(
+        "Tuning report",
+        subtitle,
+        parts,
+        names_in(after.run),
+        files=short_names(*(each.run.manifest for each in outcome.finalists)),
+    )
 
 
 def _advice(outcome: Outcome) -> str:

@@ -84,7 +84,7 @@ def part(run: Run, judging: str = "", *, has_players: bool = True) -> Part:
     versions = ", ".join(f"{name} {version}" for name, version in manifest.versions.items())
     how: list[Block] = [
         reading,
-        "This command repeats the run:",
+        "This command repeats the run, from the folder that holds its files:",
         Code(manifest.command),
         f"Versions: {versions}.",
     ]

@@ -140,7 +140,10 @@ def solo_characters(results: Sequence[SettingResult], playbook: Playbook) -> Sec
 
 def what_ifs(section: Section | None) -> Section | None:
     """The designer asked these, so they are on page one."""
-    advice = "Choose a value from the tables of what-ifs, and confirm it on another --seed before you print it."
+    advice = (
+        "The tables of what-ifs give what was measured at each value. Confirm your choice on another --seed before you "
+        "print it."
+    )
     found = (
         [Finding(each.question, each.verdict, each.depends, is_asked=True) for each in section.answers]
         if section
