@@ -11,18 +11,6 @@ from tabletop_balance.simulate.engine import parcels
 from tabletop_balance.simulate.setting import Setting
 
 
-def compile_for(setting: Setting, seed: int) -> None:
-    """Any mistake shows again when the setting's turn comes."""
-    if all(each.cohort for each in setting.learned.values()):
-        setting.prepare(seed)
-        return
-    from tabletop_balance.simulate.learning.optimiser import compiled_lesson
-    from tabletop_balance.simulate.learning.tables import self_play
-
-    setting.game.arena(self_play(setting), setting.key(seed))
-    compiled_lesson()
-
-
 class SecondCompiler:
     """Runs none of a designer's code. If it fails, or is stopped, the run compiles the rest itself."""
 
@@ -59,4 +47,4 @@ def serve() -> None:
     settings, seed = parcels.unpack(sys.stdin.buffer.read())
     for setting in settings:
         leave_out(setting.game.name)  # Its kernel, which the run needs first and so compiles itself.
-        compile_for(setting, seed)
+        setting.prepare(seed)

@@ -5,7 +5,7 @@ A game depends only on its number and tallies are whole numbers, so no result de
 
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from tabletop_balance.simulate.errors import warn
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _WHOLE_BLOCKS = 512  # A block of 128 games for each of the four trainings that may take turns.
 _MOST_GROWTH, _LEARNED_SLOWER, _FEWEST_AT_FIRST = 8, 64, 16
+_NEARLY_BEST = 0.8
 POLL_SECONDS = 0.25
 EXPECTED = 2  # Settings that are kept ready: the one in play, and the next.
 
@@ -52,8 +53,26 @@ class Pool(Protocol):
 
 
 def play_timed(match: Match, first: int, count: int) -> Timed:
-    start = time.perf_counter()
-    return match.play(first, count), time.perf_counter() - start
+    """By the processor's time, which does not grow while other programs keep this thread waiting."""
+    start = time.thread_time()
+    return match.play(first, count), time.thread_time() - start
+
+
+class Pace:
+    """The size of a setting's next chunk: short, but not so short that its fixed cost outweighs its games."""
+
+    def __init__(self, size: int) -> None:
+        self.size, self._least = size, 1
+        self._best_speed, self._efficient = 0.0, 0  # The latest size that ran at nearly the best speed.
+
+    def learn(self, count: int, seconds: float, wanted_seconds: float) -> None:
+        speed = count / max(seconds, 1e-6)
+        if speed >= _NEARLY_BEST * self._best_speed:
+            self._best_speed, self._efficient = max(speed, self._best_speed), count
+        else:  # Fewer games saved too little time, as when a kernel plays a whole block for a part of one.
+            self._least = max(self._least, min(2 * count, self._efficient))
+        size = int(min(count * _MOST_GROWTH, speed * wanted_seconds))
+        self.size = max(self._least, size - size % _WHOLE_BLOCKS or size)
 
 
 def play(
@@ -63,15 +82,14 @@ def play(
     pool: Pool,
     on_step: Callable[[int], None] = lambda _games: None,
     *,
-    later: Collection[int] = (),
-    paces: dict[object, int] | None = None,
+    paces: dict[object, Pace] | None = None,
 ) -> None:
     """Brings each entry of `progress` to its target. `on_step` hears of new games, and at least four times a second.
 
-    The settings whose places are in `later` are only compiled. With `paces`, which it keeps up, settings that differ
-    only in their rules share a size of chunk. That is for short plays of near versions, where each chunk's cost tells.
+    With `paces`, which it keeps up, settings that differ only in their rules share a size of chunk. That is for short
+    plays of near versions, where each chunk's cost tells.
     """
-    sizes = {} if paces is None else paces
+    known = {} if paces is None else paces
     kinds = [index if paces is None else _kind(setting) for index, setting in enumerate(settings)]
     in_flight: deque[tuple[int, int, Pending[Timed]]] = deque()
     warned: set[str] = set()
@@ -84,20 +102,20 @@ def play(
             _warn_of_zero_weights(settings[index], warned)
         before = progress[index]
         progress[index] = Progress(before.target, before.played + count, add(before.tallies, tallies))
-        size = max(1, int(count * min(_MOST_GROWTH, pool.chunk_seconds / max(seconds, 1e-6))))
-        sizes[kinds[index]] = size - size % _WHOLE_BLOCKS or size
+        known[kinds[index]].learn(count, seconds, pool.chunk_seconds)
         on_step(count)
 
     def chunks() -> Iterator[tuple[int, int, int]]:
-        waiting = [index for index, each in enumerate(progress) if each.played < each.target and index not in later]
+        waiting = [index for index, each in enumerate(progress) if each.played < each.target]
         waiting.sort(key=lambda index: settings[index].game.first_chunk)  # Slow games give the compiler most time.
-        pool.foresee([settings[index] for index in (*waiting, *sorted(later))], seed)
+        pool.foresee([settings[index] for index in waiting], seed)
         for position, index in enumerate(waiting):
             for upcoming in waiting[position : position + EXPECTED]:
                 pool.expect(settings[upcoming], seed)
             first, target = progress[index].played, progress[index].target
+            pace = known.setdefault(kinds[index], Pace(_first_chunk(settings[index])))
             while first < target:
-                count = min(sizes.get(kinds[index]) or _first_chunk(settings[index]), target - first)
+                count = min(pace.size, target - first)
                 yield index, first, count
                 first += count
 

@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TYPE_CHECKING
 
 from tabletop_balance.simulate.cores import available_cores
-from tabletop_balance.simulate.engine.compiling import SecondCompiler, compile_for
+from tabletop_balance.simulate.engine.compiling import SecondCompiler
 from tabletop_balance.simulate.engine.scheduler import EXPECTED, Pending, Timed, play_timed
 from tabletop_balance.simulate.game import Match
 from tabletop_balance.simulate.setting import Setting
@@ -37,10 +37,10 @@ class Threads:
         for position, setting in enumerate(settings):
             policies = (policy for player in setting.strategies.values() for policy in player.policies.values())
             code = {(setting.game.name, setting.players, policy.code_key) for policy in policies}
-            if (position >= EXPECTED or setting.learned) and code - self._foreseen and self.width > 1:
+            if position >= EXPECTED and code - self._foreseen and self.width > 1:
                 fresh.append(setting)
             self._foreseen |= code
-        ahead = [self._scout.submit(compile_for, setting, seed) for setting in fresh]
+        ahead = [self._scout.submit(_compile, setting, seed) for setting in fresh]
         if len(fresh) >= _MUCH_TO_COMPILE and not self._second:
             self._second = SecondCompiler(fresh[: len(fresh) // 3 : -1], seed)  # From the other end.
             self._waiter.submit(_run_unless_cached, self._second, ahead[0])
@@ -68,6 +68,11 @@ class Threads:
             self._second.stop()
         for executor in (self._waiter, self._scout, self._compiler, self._players):
             executor.shutdown(wait=False, cancel_futures=True)
+
+
+def _compile(setting: Setting, seed: int) -> None:
+    """The match is dropped, to spare memory. Any mistake shows again when the setting's turn comes."""
+    setting.prepare(seed)
 
 
 def _run_unless_cached(second: SecondCompiler, first: Future[None]) -> None:

@@ -1,7 +1,10 @@
 """Results that do not depend on how the work is divided."""
 
+import math
 import multiprocessing
+from concurrent.futures import Future
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -64,6 +67,52 @@ def test_work_in_flight_does_not_grow_with_the_games():
     pool, progress = Pool(), [Progress(10**9)]
     scheduler.play([setting("escalpo", **USUAL)], 1, progress, pool)
     assert (progress[0].played, pool.most) == (10**9, 6)
+
+
+class Clocked:
+    """A pool that plays nothing, and says that a chunk took `cost(games)` seconds."""
+
+    width, chunk_seconds = 2, 0.1
+
+    def __init__(self, cost):
+        self.cost, self.chunks = cost, []
+
+    def expect(self, *_):
+        pass
+
+    foresee = expect
+
+    def submit(self, _setting, _seed, _first, count):
+        self.chunks.append(count)
+        assert len(self.chunks) < 50_000, "the chunks have dwindled"
+        played = Future()
+        played.set_result(({}, self.cost(count)))
+        return played
+
+
+@pytest.mark.parametrize(
+    ("cost", "longest"),
+    [
+        (lambda games: 0.4 * math.ceil(games / 512), 0.8),
+        (lambda games: 0.15 * math.ceil(games / 128), 1.2),
+        (lambda games: 0.5 + games * 1e-4, 5),
+        (lambda games: games * 1e-3, 0.1),
+    ],
+    ids=["large blocks", "small blocks", "a fixed cost", "no fixed cost"],
+)
+def test_chunks_get_short_but_do_not_dwindle(cost, longest):
+    pool, games = Clocked(cost), 3_000_000
+    scheduler.play([setting("escalpo", **USUAL)], 1, [Progress(games)], pool)
+    assert sum(map(cost, pool.chunks)) < 1.3 * cost(games)
+    assert cost(pool.chunks[-2]) <= longest
+
+
+def test_a_chunk_is_not_charged_for_the_wait_on_a_busy_machine(monkeypatch):
+    clocks = {"wall": 0.0, "processor": 0.0}
+    fake = SimpleNamespace(perf_counter=lambda: clocks["wall"], thread_time=lambda: clocks["processor"])
+    monkeypatch.setattr(scheduler, "time", fake)
+    match = SimpleNamespace(play=lambda *_: clocks.update(wall=7.0, processor=1.0))
+    assert scheduler.play_timed(match, 0, 100)[1] == 1.0
 
 
 def sweep_with(seed):
