@@ -27,15 +27,6 @@ def short_list(document: Document, width: int = WIDTH, bold: Callable[[str], str
     return "\n".join([*lines, *(_fill(note, width, "") for note in document.notes)])
 
 
-def first_answers(document: Document) -> str:
-    """Page one's answers without their advice, which has yet to be tested."""
-    lines = ["First answers, from the written strategies alone. The learned player may give others."]
-    for title in dict.fromkeys(title for title, _ in document.findings):
-        found = (each for part, each in document.findings if part == title)
-        lines += [title, *(_item(each.question, each.answer, WIDTH, str) for each in found)]
-    return "\n".join(lines) + "\n"
-
-
 def summary(document: Document, width: int = WIDTH) -> str:
     """Page one, and then every answer that it does not give word for word."""
     if not document.findings:

@@ -18,7 +18,6 @@ from tabletop_balance._study import grid
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import Study
 from tabletop_balance._tune.advice import trials_for
-from tabletop_balance.reports.render import terminal
 from tabletop_balance.simulate.files import WriteError
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.results.ownership import REPORT
@@ -108,9 +107,7 @@ def play_and_store(
     manifest = runner.describe(study, settings, kind)
     with output_folder(options, files_of(manifest), study) as folder, advising_resume(folder, kind):
         with runner.open_pool(options) as pool:
-            run, settings = runner.run_study(
-                study, kind, settings, games, pool, folder, options, _first_answers if advised else None
-            )
+            run, settings = runner.run_study(study, kind, settings, games, pool, folder, options)
             if not folder or folder.is_unfinished:
                 _keep_games(run, folder)
                 with display(options.progress) as shown:
@@ -119,10 +116,6 @@ def play_and_store(
         if folder:
             store(results, folder, report=options.report, tell=tell)
         return results
-
-
-def _first_answers(run: Run) -> str:
-    return terminal.first_answers(Results(run)._document)
 
 
 def _keep_games(run: Run, folder: Folder | None) -> None:

@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-_SECONDS_BETWEEN_LINES, _SECONDS_BETWEEN_FRAMES, _SECONDS_OF_PATIENCE = 5, 0.1, 3
+_SECONDS_BETWEEN_LINES, _SECONDS_BETWEEN_FRAMES = 5, 0.1
 
 
 class Display:
     """Shows nothing."""
-
-    _held: tuple[float, Callable[[], str]] | None = None
 
     def say(self, activity: str, share: Callable[[], float] | None = None) -> None:
         """`share` tells how much of the work is done, where its size is known."""
@@ -27,44 +25,38 @@ class Display:
     def note(self, line: str) -> None:
         """A line that stays on the screen."""
 
-    def note_if_slow(self, words: Callable[[], str]) -> None:
-        """A note that is dropped if the work ends soon."""
-        self._held = time.monotonic() + _SECONDS_OF_PATIENCE, words
-
     def advance(self, games: int) -> None:
-        if self._held and time.monotonic() >= self._held[0]:
-            (_, words), self._held = self._held, None
-            self.note(words())
+        """It may come before any `say`, as when a resumed run has no games left to play."""
 
 
 class _Lines(Display):
-    _waiting = "Compiling, which a later run will not repeat"
+    def __init__(self) -> None:
+        self._share: Callable[[], float] | None = None
+        self._played, self._shown = 0, time.monotonic()
+        self._excuse = " (a first run also compiles, which later ones do not repeat)"
 
     def say(self, activity: str, share: Callable[[], float] | None = None) -> None:
         self._share, self._played, self._shown = share, 0, time.monotonic()
-        self._is_working = False
         self.note(activity)
-
-    def work(self, activity: str, share: Callable[[], float]) -> None:
-        self.say(activity, share)
-        self._is_working = True
 
     def note(self, line: str) -> None:
         print(line, file=sys.stderr, flush=True)
 
     def advance(self, games: int) -> None:
-        super().advance(games)
         self._played += games
         if time.monotonic() - self._shown > _SECONDS_BETWEEN_LINES:
             self._shown = time.monotonic()
-            done = f"{self._share():4.0%} done" if self._share else f"{self._played:,} games"
-            print(done if self._played or self._is_working else self._waiting, file=sys.stderr, flush=True)
-            self._waiting = "Still compiling"
+            share = self._share() if self._share else None
+            counted = f"{self._played:,} games" if self._played else "Still working"
+            line = counted if share is None else f"{share:4.0%} done"
+            self.note(line if share or self._played else line + self._excuse)
+            self._excuse = ""
 
 
 class _Bar(Display):
     def __init__(self, bar: "Progress") -> None:
         self._bar, self._task = bar, bar.add_task("Getting ready", total=None)
+        self._share: Callable[[], float] | None = None
 
     def say(self, activity: str, share: Callable[[], float] | None = None) -> None:
         self._share, self._shown = share, 0.0
@@ -74,7 +66,6 @@ class _Bar(Display):
         self._bar.console.out(line, highlight=False)
 
     def advance(self, games: int) -> None:
-        super().advance(games)
         if self._share and time.monotonic() - self._shown > _SECONDS_BETWEEN_FRAMES:
             self._shown = time.monotonic()
             self._bar.update(self._task, completed=self._share())

@@ -2,9 +2,8 @@
 
 import contextlib
 import dataclasses
-import functools
 import math
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from tabletop_balance._runs import training, worth
 from tabletop_balance._runs.checkpoints import saving
@@ -29,7 +28,6 @@ from tabletop_balance.simulate.spreadsheets.reader import FileValue
 from tabletop_balance.simulate.tallies import Progress
 
 _PILOT_GAMES = 2000
-EarlyAnswers = Callable[[Run], str]
 
 
 @contextlib.contextmanager
@@ -64,7 +62,6 @@ def run_study(
     pool: Pool,
     folder: Folder | None,
     options: RunOptions,
-    early: EarlyAnswers | None = None,
 ) -> tuple[Run, list[Setting]]:
     """The run and its settings. A learned player that nobody asked for is left out if the game is beyond it."""
 
@@ -75,7 +72,7 @@ def run_study(
         valued = worth.places_to_value(study, chosen) if kind == "sweep" else []
         if folder and valued:
             folder.refuse_clashes(["worth.csv"])
-        result = run(manifest, chosen, most, pool, folder, resume=resume, show_progress=options.progress, early=early)
+        result = run(manifest, chosen, most, pool, folder, resume=resume, show_progress=options.progress)
         if valued and (not folder or folder.is_unfinished):
             if folder:
                 folder.checkpoint([Progress(each.games, each.games, each.tallies) for each in result.everything])
@@ -101,12 +98,10 @@ def run(
     *,
     resume: bool = False,
     show_progress: bool = False,
-    early: EarlyAnswers | None = None,
 ) -> Run:
     """Plays `games` of each setting. With a precision in the manifest, they are the most it may play.
 
-    So they are for a learned player, in a sweep that names no number of games. `early` puts a part of the run into
-    words, for those who would wait long for a learned player that they did not ask for.
+    So they are for a learned player, in a sweep that names no number of games.
     """
     refined = [bool(manifest.precision) and not setting.experiment for setting in settings]
     progress = [Progress(min(most, _PILOT_GAMES) if more else most) for most, more in zip(games, refined, strict=True)]
@@ -124,13 +119,6 @@ def run(
         if any(setting.learned for setting in settings):
             shown_progress.say("Checking the game")
             engine.try_out([setting for setting in settings if not setting.learned], manifest.seed, pool, step)
-            later = {place for place, setting in enumerate(settings) if setting.learned}
-            if early and show_progress and not manifest.precision and _has_early_answers(settings):
-                if not training.is_needed(settings, manifest.seed):  # Then their play can be compiled meanwhile.
-                    settings = training.teach(settings, manifest.seed, pool, shown_progress, folder)
-                _announce(settings, progress, shown_progress, limits, later)
-                engine.play(settings, manifest.seed, progress, pool, step, later=later)
-                shown_progress.note_if_slow(functools.partial(early, _part(manifest, progress, later)))
             settings = training.teach(settings, manifest.seed, pool, shown_progress, folder)
         _announce(settings, progress, shown_progress, limits)
         engine.try_out(settings, manifest.seed, pool, step)
@@ -151,30 +139,14 @@ def announce_files(settings: Sequence[Setting], shown_progress: Display) -> None
         shown_progress.note(summary)
 
 
-def _has_early_answers(settings: Sequence[Setting]) -> bool:
-    main = [setting for setting in settings if not setting.experiment]
-    return any(not each.learned for each in main) and all(each.learns_unasked for each in main if each.learned)
-
-
-def _part(manifest: Manifest, progress: Sequence[Progress], left_out: Collection[int]) -> Run:
-    places = [place for place in range(len(progress)) if place not in left_out]
-    part = dataclasses.replace(manifest, settings=[manifest.settings[place] for place in places])
-    return Run(part, [progress[place].played for place in places], [progress[place].tallies for place in places])
-
-
 def _announce(
     settings: Sequence[Setting],
     progress: Sequence[Progress],
     shown_progress: Display,
     limits: Mapping[int, int],
-    later: Collection[int] = (),
 ) -> None:
     """`limits` holds the most games of those whose target may rise, so that the bar need not go back."""
-    ends = {
-        place: limits.get(place, each.target)
-        for place, each in enumerate(progress)
-        if place not in later and each.played < each.target
-    }
+    ends = {place: limits.get(place, each.target) for place, each in enumerate(progress) if each.played < each.target}
 
     def share() -> float:
         """A game's first chunk is a fair measure of how fast it is."""

@@ -365,18 +365,12 @@ def test_the_page_trains_plays_and_replays(tmp_path):
     assert any("sees hint" in line for line in workbench_jobs.replay(bench, ahead, 3))
 
 
-def test_written_strategies_answer_while_the_learned_player_trains(balance, monkeypatch):
-    monkeypatch.setattr(progress, "_SECONDS_OF_PATIENCE", 0)
+def test_no_answer_is_given_before_the_learned_player_has_played(balance, monkeypatch):
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", -1)
     outcome = balance("sweep doors.py --players 2 --set lead=3 --games 2000 --no-report --seed 77")
-    early, _, rest = outcome.err.partition("First answers")
-    assert "Seat 1 is overpowered: wins 100 games in 100" in " ".join(rest.split())
-    assert "Challenging" not in early
-    assert "First answers" not in outcome.out
-
-
-def test_a_quick_run_gives_no_first_answers(balance, monkeypatch):
-    monkeypatch.setattr(progress, "_SECONDS_OF_PATIENCE", 3600)
-    assert "First answers" not in balance("sweep doors.py --players 2 --games 2000 --no-report").err
+    assert "% done" in outcome.err
+    assert "going first" not in outcome.err
+    assert outcome.out.count("Does going first win?") == 1
 
 
 def test_the_answers_do_not_wait_for_the_report(balance, capsys, monkeypatch):

@@ -10,10 +10,11 @@ from pathlib import Path
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance._runs import checkpoints
+from tabletop_balance._runs import checkpoints, progress
 from tabletop_balance.simulate import files
 from tabletop_balance.simulate.results.folder import Folder, claim
 from tests.helpers import BALANCE, COIN, USUAL_FLAGS, pdf_pages, stored_bytes, write, write_deck
+from tests.tune.test_advice import GIFTS
 
 PLUGIN = "from tabletop_balance import voodoo\n@voodoo.victim\ndef mine(view, seat):\n    return 1 + seat"
 DICE = "sweep voodoo --players 2,3 --strategy my.py:mine --set curses=deck.csv --games 40k --no-report"
@@ -153,6 +154,35 @@ def test_a_disk_that_fills_at_any_write_leaves_no_false_result(balance, refused,
             tb.load(f"run{room}")
         balance(f"{line} --out run{room} --resume")
         assert stored_bytes(f"run{room}") == stored_bytes("whole")
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt(), files.WriteError("cannot write run: No space left.")])
+def test_a_sweep_stopped_while_it_tries_changes_is_finished(balance, monkeypatch, error):
+    write("gifts.py", GIFTS)
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", -1)
+    balance("sweep gifts.py --games 50k --no-report --out whole")
+
+    def note(_display, line):
+        if line.startswith("Trying small changes"):
+            raise error
+
+    with monkeypatch.context() as patch:
+        patch.setattr(progress._Lines, "note", note)
+        stopped = balance("sweep gifts.py --games 50k --no-report --out run", 2 if error.args else 130)
+    assert "balance sweep --resume run" in stopped.err
+    balance("sweep --resume run")
+    assert stored_bytes("run") == stored_bytes("whole")
+
+
+@pytest.mark.parametrize("is_terminal", [False, True])
+def test_progress_may_come_before_any_activity_and_claims_no_compiling(monkeypatch, capsys, is_terminal):
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", -1)
+    monkeypatch.setattr("sys.stderr.isatty", lambda: is_terminal)
+    with progress.display(True) as shown:
+        shown.advance(0)
+        shown.say("Playing", lambda: 0.04)
+        shown.advance(0)
+    assert is_terminal or capsys.readouterr().err.endswith("Playing\n  4% done\n")
 
 
 def test_an_interrupted_overwrite_keeps_the_old_results(balance, interrupt):
