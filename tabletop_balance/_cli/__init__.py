@@ -1,18 +1,18 @@
 """The `balance` command. Each command imports what it needs when it runs, so that `--help` answers at once."""
 
 import gc
-import io
 import os
 import sys
+import traceback
 import warnings
 from typing import Any
 
 import click
 
-from tabletop_balance._cli import exact, lookup, page, playtests, runs, stored
+from tabletop_balance._cli import exact, lookup, page, playtests, runs, stored, streams
 from tabletop_balance.simulate.errors import BalanceError, BalanceWarning
 
-USAGE_ERROR, INTERRUPTED = 2, 130
+ERROR, INTERRUPTED = 2, 130  # Never 1, by which `--check` says that a game is unfair.
 # Importing and compiling make millions of lasting objects, which the collector would scan again and again.
 _OBJECTS_BEFORE_COLLECTING, _OBJECTS_BETWEEN_COLLECTIONS = 800_000, 100_000
 
@@ -47,23 +47,27 @@ def run(arguments: list[str] | None = None) -> int:
             return int(balance.main(arguments, "balance", standalone_mode=False, windows_expand_args=False) or 0)
         except BalanceError as error:
             click.echo(f"Error: {error}", err=True)
-            return USAGE_ERROR
+            return ERROR
         except click.ClickException as error:
             error.show()
-            return error.exit_code
+            return ERROR
         except (click.Abort, KeyboardInterrupt):
             return INTERRUPTED
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # An old console cannot show every name.
+    sys.stdout, sys.stderr = streams.sturdy(sys.stdout), streams.sturdy(sys.stderr)
     gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
     gc.callbacks.append(lambda *_: gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS))
-    code = run()
+    try:
+        code = run()
+    except Exception:
+        traceback.print_exc()
+        code = ERROR
+    if lost := streams.loss_in(sys.stdout):
+        click.echo(f"Error: cannot write to standard output: {lost.strerror}. Any files were still written.", err=True)
+        code = code or ERROR
     if code == INTERRUPTED:
-        sys.stdout.flush()
         os._exit(code)  # A normal exit would wait for a thread that is still compiling.
     gc.freeze()  # Or the exit would spend most of a second on them.
     sys.exit(code)
