@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tabletop_balance.simulate.errors import BalanceError, find_name, fold
+from tabletop_balance.simulate.errors import BalanceError, find_listed, fold
 from tabletop_balance.simulate.options import ASSUMED, WHAT_IF, Bounded, Domain, Option, Rules, choice, items
 
 ANYONE = "any"
@@ -16,7 +16,7 @@ _NAME = re.compile(r"[^\W\d_][\w '’-]{0,29}")
 
 def cast_options(characters: Sequence[str]) -> list[Option]:
     def parse(typed: object, _: Path) -> list[str]:
-        names = [find_name(name, [*characters, ANYONE], "character") for name in items(typed)]
+        names = [find_listed(name, [*characters, ANYONE], "character") for name in _places(typed, characters)]
         for name in characters:
             if names.count(name) > 1:
                 raise BalanceError(f"{name} is named twice. Name each character once.")
@@ -28,6 +28,19 @@ def cast_options(characters: Sequence[str]) -> list[Option]:
         Option("cast", [ANYONE], cast, ASSUMED, f"Who plays, such as {example}. Other places are dealt at random."),
         Option("seating", "random", choice(["random", "listed"]), ASSUMED, "`random`, or as the cast is `listed`."),
     ]
+
+
+def _places(typed: object, characters: Sequence[str]) -> list[object]:
+    """A slash parts the places of a cast, unless it is in a character's name, as in AC/DC."""
+    if not isinstance(typed, str):
+        return items(typed)
+    parts, places, known = typed.split("/"), list[object](), {fold(name.replace(",", "")) for name in characters}
+    while parts:
+        joined = ["/".join(parts[:count]) for count in range(1, len(parts) + 1)]
+        place = max((each for each in joined if fold(each.replace(",", "")) in known), key=len, default=parts[0])
+        places.append(place.strip())
+        del parts[: place.count("/") + 1]
+    return places
 
 
 def extra_option(printed: Sequence[str], known: Sequence[str], most: int) -> Option:

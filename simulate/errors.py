@@ -3,7 +3,7 @@
 import difflib
 import unicodedata
 import warnings
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 class BalanceError(Exception):
@@ -49,3 +49,9 @@ def find_name(typed: object, known: Iterable[str], what: str) -> str:
         if fold(name) == fold(text):
             return name
     raise BalanceError(f'unknown {what} "{text}". {suggestion(text, names)}')
+
+
+def find_listed(typed: object, known: Collection[str], what: str) -> str:
+    """Like `find_name`, for a flag whose values are parted by commas. A name's own commas are left out there."""
+    spellings = {name.replace(",", ""): name for name in known}
+    return str(typed) if typed in known else spellings[find_name(str(typed).replace(",", ""), spellings, what)]

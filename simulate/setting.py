@@ -30,8 +30,9 @@ class Slot:
 
     @classmethod
     def parse(cls, text: str) -> "Slot":
+        """In a key such as `die.R@t`, the @ belongs to a name."""
         role, _, who = text.partition("@")
-        return cls(role, who)
+        return cls(text) if "." in role else cls(role, who)
 
     @classmethod
     def with_parameter(cls, key: str, characters: Iterable[str] = ()) -> tuple["Slot", str]:

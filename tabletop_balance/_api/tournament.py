@@ -15,6 +15,7 @@ from tabletop_balance.reports.documents.tournament import matrix, title_of
 from tabletop_balance.reports.render.columns import columns
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.results.tournament import contests
+from tabletop_balance.simulate.setting import Slot
 
 # A tournament has many more settings than a sweep, and pools each result over the seats.
 _SHARE_OF_GAMES = 10
@@ -63,7 +64,7 @@ def tournament(
 
 def run_tournament(request: Request) -> Results:
     study = stored_study(request.study, request.options, TOURNAMENT)
-    if study.vary or study.precision or any("@" in key for key in study.set):
+    if study.vary or study.precision or any(Slot.parse(key).who for key in study.set):
         raise BalanceError(
             "a tournament seats the strategies itself, and takes no vary, precision or @ setting. Remove them."
         )

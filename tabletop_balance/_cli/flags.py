@@ -1,5 +1,6 @@
 """The flags that come from `PARAMETERS`, and how a command's findings are shown."""
 
+import re
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Mapping
@@ -45,11 +46,20 @@ def _flag(row: Parameter) -> str:
     return f"--{name}/--no-{name}" if row.form is Form.YES_OR_NO else f"--{name}"
 
 
+def _key_and_value(text: str) -> tuple[str, str]:
+    """A name in the key may hold an equals sign, as in `die.E=mc2=7`. So may a strategy, as in `bold:risk=3`."""
+    key, equals, value = text.partition("=")
+    if equals and (named := re.match(r"[^.@]*(\.|@(?!\d+$))", key)):
+        without_parameters = text if named[1] == "." else key + "=" + re.split(r":\s*\w+\s*=", value)[0]
+        key = without_parameters.rpartition("=")[0]
+    return key.strip(), text[len(key) + 1 :].strip()
+
+
 def pairs(flag: str, texts: Iterable[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for text in texts:
-        key, equals, value = (part.strip() for part in text.partition("="))
-        if not (key and equals and value):
+        key, value = _key_and_value(text)
+        if not (key and value):
             raise BalanceError(f'--{flag} "{text}": write it as KEY=VALUE.')
         if found.setdefault(key, value) != value:
             several = "" if flag == "column" else f"; to try several values, use --vary {key}=A,B"

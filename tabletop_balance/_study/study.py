@@ -95,7 +95,7 @@ class Study:
         for key, value in self.set.items():
             words += ["--set", f"{key}={_text(value)}"]
         for key, values in self.vary.items():
-            words += ["--vary", f"{key}={','.join(map(_text, values))}"]
+            words += ["--vary", _alternatives(key, values)]
         for row in parameters_of(verb):
             value = getattr(self, row.name) if row.kind is Kind.STUDY else None
             if value is not None and row.form is Form.VALUE:
@@ -105,7 +105,7 @@ class Study:
             elif value is not None and row.form is Form.VALUES:
                 words += [word for each in value for word in (f"--{row.name}", _text(each))]
         for key, values in self.allow.items() if verb == "tune" else ():
-            words += ["--allow", f"{key}={','.join(map(_text, values))}"]
+            words += ["--allow", _alternatives(key, values)]
         line = command_line(*words)
         return f"{command_line('cd', self.folder)} && {line}" if elsewhere else line
 
@@ -187,6 +187,12 @@ def _texts(value: Any) -> Iterator[str]:
             yield from _texts(each)
     elif isinstance(value, str):
         yield value
+
+
+def _alternatives(key: str, values: list[Any]) -> str:
+    """Commas part them, so a character's name is written without its own."""
+    texts = [_text(each).replace(",", "") if fold(key) == "cast" else _text(each) for each in values]
+    return f"{key}={','.join(texts)}"
 
 
 def _text(value: Any) -> str:

@@ -1,0 +1,66 @@
+"""A designer's names may hold any punctuation, in every command."""
+
+import json
+import shlex
+from pathlib import Path
+
+import pytest
+
+import tabletop_balance as tb
+from tabletop_balance._cli.flags import pairs
+from tests.helpers import stored_bytes, win_rate, write
+
+NAMES = ["E=mc2", "R@t.v2", "AC/DC", "Smith, Jr", "Dr:Who=1+1", "[*?]", "\"O'Hara\" $5 & <b>#_\\"]
+GAME = f"""
+    import numpy as np
+    import tabletop_balance as tb
+
+    NAMES = {NAMES!r}
+    game = tb.Game(
+        "Odd: a=b/c@d", players=2, characters=NAMES, settings={{"die": dict.fromkeys(NAMES, 6) | {{NAMES[0]: 7}}}},
+        measures={{"pips, a=b": "Pips."}}, split={{"pips, a=b": "character"}},
+    )
+
+    @game.rules
+    def play(table, rules):
+        rolls = np.array([table.roll(rules.die[table.character(seat)]) for seat in range(2)])
+        table.count("pips, a=b", rolls[0], seat=0)
+        return table.highest(rolls)
+"""
+
+
+@pytest.fixture(autouse=True)
+def _game():
+    write("odd.py", GAME)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_key_ends_where_its_name_does(name):
+    given = {
+        f"die.{name}": "7",
+        f"cards.{name}.cost": "3,4",
+        f"strategy@{name}": "my.py:bold:risk=3,depth=2,random",
+        f"strategy@{name}.risk": "3",
+        "strategy@2": "a=b/my.py:bold",
+        "cast": f"{name}/any",
+    }
+    assert pairs("set", [f"{key}={value}" for key, value in given.items()]) == given
+
+
+def test_the_stored_command_repeats_a_run_that_names_them_all(balance):
+    fixed = {f"die.{name}": 3 + place for place, name in enumerate(NAMES)}
+    fixed |= {f"strategy@{name}": "random" for name in NAMES}
+    casts = [NAMES[:2], NAMES[2:4], NAMES[4:]]
+    tb.sweep("odd.py", set=fixed, vary={"cast": casts}, games=200, out="first", report=False)
+    command = shlex.split(json.loads(Path("first/run.json").read_text("utf-8"))["command"])
+    balance(shlex.join([*command[1:], "--out", "second", "--no-report"]))
+    assert stored_bytes("first") == stored_bytes("second")
+    assert "Smith, Jr" in balance("replay second --where 'cast=AC/DC/Smith, Jr'").out
+
+
+@pytest.mark.parametrize("name", NAMES[:2])
+def test_tune_mends_a_character_of_any_name(balance, name):
+    words = ["tune", "odd.py", "--set", f"cast={name}/AC/DC", "--allow", f"die.{name}=4..8", "--games", "20k"]
+    words += ["--set", f"die.{name}=8", "--target", "characters", "--out", "fix", "--no-report"]
+    assert f"die.{name}=6" in balance(shlex.join(words)).said
+    assert win_rate(tb.sweep("fix/tuned.toml"), name).win_rate == pytest.approx(0.5, abs=0.02)
