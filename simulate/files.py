@@ -16,6 +16,9 @@ from tabletop_balance.simulate.shell import on_windows
 
 PARTIAL_SUFFIX = ".partial"
 _RETRY_SECONDS = (0.02, 0.1, 0.5)
+INPUT_SUFFIX = r"\.(?:py|csv|tsv|txt|xlsx|xlsm|xls|ods)"
+# From the root to a file that a study can name. Its folders may be called anything, such as `Acme, Inc` or `C++`.
+FULL_PATH = rf"(?<![^+,])(?:[a-z]:)?[/\\].*?{INPUT_SUFFIX}(?=$|[:+,])"
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 
@@ -37,6 +40,13 @@ def as_path(typed: object, what: str) -> Path:
     except OSError as error:
         raise BalanceError(f"{what}: cannot use {text[:80]}: {error.strerror}. Choose another name.") from None
     return path
+
+
+def split_around_paths(separator: str, text: str) -> list[str]:
+    """Like `re.split`, but never within a file's full path."""
+    masked = re.sub(FULL_PATH, lambda path: "/" * len(path[0]), text, flags=re.IGNORECASE)
+    ends = [0, *(end for found in re.finditer(separator, masked) for end in found.span()), len(text)]
+    return [text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True)]
 
 
 def is_device_name(name: str) -> bool:

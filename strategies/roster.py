@@ -9,6 +9,7 @@ from types import ModuleType
 
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing, warn
+from tabletop_balance.simulate.files import split_around_paths
 from tabletop_balance.simulate.game import GameSpec
 from tabletop_balance.simulate.learning.cohort import Cohort, Trained, cohort_in
 from tabletop_balance.simulate.options import rule_fields, shown
@@ -20,7 +21,7 @@ from tabletop_balance.strategies.library import LearnedStrategy, learned_strateg
 
 Spec = str | Strategy | Cohort | Trained
 _FILE = re.compile(r"(?P<file>.*?\.py)(?::(?P<rest>.*))?", re.IGNORECASE)
-_JOIN = re.compile(r"\+(?!\d+(?:$|[,+]))")  # A plus sign that is not part of a number such as 1e+3.
+_JOIN = r"\+(?!\d+(?:$|[,+]))"  # A plus sign that is not part of a number such as 1e+3.
 _MOST_BASES = 20
 
 
@@ -84,7 +85,7 @@ class Roster:
         elif isinstance(spec, str):
             whole = _FILE.fullmatch(spec)
             skip = whole.end("file") if whole and (self._folder / whole["file"]).is_file() else 0
-            texts = _JOIN.split(spec[skip:])
+            texts = split_around_paths(_JOIN, spec[skip:])
             parts = [self._part(role, text.strip()) for text in [spec[:skip] + texts[0], *texts[1:]]]
         else:
             decorators = listing((f"@{self._decorator(each.name)}" for each in self._decisions(role)), "or")

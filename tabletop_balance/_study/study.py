@@ -11,13 +11,14 @@ from typing import Any
 from tabletop_balance._study.parameters import AXES, PARAMETERS, ROLES, Form, Kind, parameters_of
 from tabletop_balance._study.readers import as_list, blaming
 from tabletop_balance.simulate.errors import BalanceError, fold
+from tabletop_balance.simulate.files import FULL_PATH, INPUT_SUFFIX, split_around_paths
 from tabletop_balance.simulate.options import expand_range, shown
 from tabletop_balance.simulate.setting import Slot
 from tabletop_balance.simulate.shell import command_line, on_windows
 
 DEFAULT_SEED, DEFAULT_MARGIN = 2024, 1.0
 MOST_SETTINGS = 2000
-_FILE_NAME = re.compile(r"[^+]*?\.(?:py|csv|tsv|txt|xlsx|xlsm|xls|ods)(?=$|[:+])", re.IGNORECASE)
+_FILE_NAME = re.compile(rf"{FULL_PATH}|[^+]*?{INPUT_SUFFIX}(?=$|[:+])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -162,7 +163,8 @@ def values_of(key: str, values: Any) -> list[Any]:
     if isinstance(values, str):
         # In `bold:risk=3,depth=4,random` only the second comma parts two values.
         is_spec = fold(Slot.parse(key).role) in ROLES
-        values = [part.strip() for part in re.split(r",(?!\s*\w+\s*=)" if is_spec else ",", values) if part.strip()]
+        parts = split_around_paths(r",(?!\s*\w+\s*=)" if is_spec else ",", values)
+        values = [part.strip() for part in parts if part.strip()]
     with blaming(key):
         expanded = [each for value in as_list(values) for each in expand_range(value, MOST_SETTINGS)]
     if not expanded:

@@ -1,5 +1,6 @@
 """A designer's names may hold any punctuation, in every command."""
 
+import contextlib
 import json
 import shlex
 from pathlib import Path
@@ -8,9 +9,9 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance._cli.flags import pairs
-from tests.helpers import stored_bytes, win_rate, write
+from tests.helpers import stored_bytes, win_rate, write, write_deck
 
-NAMES = ["E=mc2", "R@t.v2", "AC/DC", "Smith, Jr", "Dr:Who=1+1", "[*?]", "\"O'Hara\" $5 & <b>#_\\"]
+NAMES = ["E=mc2", "R@t.v2", "AC/DC", "Smith, Jr", "Dr:Who=1+1", "[*?]", '"O\'Hara" $5 & <b>#_\\']
 GAME = f"""
     import numpy as np
     import tabletop_balance as tb
@@ -64,3 +65,17 @@ def test_tune_mends_a_character_of_any_name(balance, name):
     words += ["--set", f"die.{name}=8", "--target", "characters", "--out", "fix", "--no-report"]
     assert f"die.{name}=6" in balance(shlex.join(words)).said
     assert win_rate(tb.sweep("fix/tuned.toml"), name).win_rate == pytest.approx(0.5, abs=0.02)
+
+
+def test_a_folder_of_any_name_may_hold_the_project(balance):
+    project = Path("Acme, Inc", "C++ = fun")
+    write(
+        project / "my.py",
+        "from tabletop_balance import voodoo\n@voodoo.victim\ndef mine(view, seat):\n    return 1 + seat",
+    )
+    write_deck(project / "deck.csv", "Itch,skull bat,2,20")
+    flags = "voodoo --players 2 --strategy chaser+my.py:mine --set curses=deck.csv --games 50 --no-report"
+    with contextlib.chdir(project):
+        balance(f"tune {flags} --allow start.2=0,1 --out ../../fix")
+    balance("sweep fix/tuned.toml --no-report --out run")
+    assert "Itch" in balance("replay run 9").out
