@@ -10,6 +10,7 @@ import pytest
 import tabletop_balance as tb
 from tabletop_balance._cli.flags import pairs
 from tests.helpers import stored_bytes, win_rate, write, write_deck
+from tests.runs.test_long_runs import PLUGIN
 
 NAMES = ["E=mc2", "R@t.v2", "AC/DC", "Smith, Jr", "Dr:Who=1+1", "[*?]", '"O\'Hara" $5 & <b>#_\\']
 GAME = f"""
@@ -71,7 +72,7 @@ def test_a_folder_of_any_name_may_hold_the_project(balance):
     project = Path("Acme, Inc", "C++ = fun")
     write(
         project / "my.py",
-        "from tabletop_balance import voodoo\n@voodoo.victim\ndef mine(view, seat):\n    return 1 + seat",
+        PLUGIN,
     )
     write_deck(project / "deck.csv", "Itch,skull bat,2,20")
     flags = "voodoo --players 2 --strategy chaser+my.py:mine --set curses=deck.csv --games 50 --no-report"
