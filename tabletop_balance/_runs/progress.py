@@ -18,10 +18,6 @@ class Display:
     def say(self, activity: str, share: Callable[[], float] | None = None) -> None:
         """`share` tells how much of the work is done, where its size is known."""
 
-    def work(self, activity: str, share: Callable[[], float]) -> None:
-        """Like `say`, for work that is not counted in games."""
-        self.say(activity, share)
-
     def note(self, line: str) -> None:
         """A line that stays on the screen."""
 

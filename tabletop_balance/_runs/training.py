@@ -24,7 +24,7 @@ FIRST_LOOK = 1 / 16  # Of the most games.
 def open_school(seed: int, pool: Pool, shown: Display, folder: Folder | None = None) -> "School":
     from tabletop_balance.simulate.engine.school import School
 
-    return School(pool, seed, shown.advance, folder, shown.work)
+    return School(pool, seed, shown.advance, folder, shown.say)
 
 
 def teach(

@@ -8,7 +8,7 @@ from tabletop_balance._study.readers import blaming
 from tabletop_balance._study.study import Study
 from tabletop_balance._tune.levers import REPRICE
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, TEAMS
-from tabletop_balance.simulate.errors import BalanceError, find_name
+from tabletop_balance.simulate.errors import BalanceError, find_listed
 from tabletop_balance.simulate.options import number
 from tabletop_balance.simulate.results.rows import swappable
 from tabletop_balance.simulate.results.run import Run
@@ -25,9 +25,9 @@ def read_targets(study: Study, settings: Sequence[Setting]) -> list[Target]:
         return _usual(study, plain)
     targets = []
     for text in study.target:
-        name, equals, span = text.partition("=")
+        name, equals, span = text.rpartition("=") if "=" in text else (text, "", "")
         with blaming("target"):
-            name = find_name(name, [*plain, *measures], "target")
+            name = find_listed(name, [*plain, *measures], "target")
             low, high = (number(end) for end in span.partition("..")[::2])
             if name in plain and not equals:
                 targets.append(Target(name))

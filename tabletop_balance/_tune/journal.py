@@ -81,7 +81,7 @@ class VersionPlayer:
         self._is_search = is_search
         self._most_asked: dict[str, int] = {}
         self._settled: dict[str, int] = {}
-        self._paces: dict[object, int] = {}
+        self._paces: dict[object, scheduler.Pace] = {}
         self._school = training.open_school(
             study.seed if training_seed is None else training_seed, pool, shown_progress, stages.folder
         )

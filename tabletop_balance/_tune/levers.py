@@ -50,7 +50,7 @@ def read_levers(
     chosen: dict[str, Any] = dict(study.allow)
     if not study.allow:
         if any(target.name != CARDS for target in targets):
-            chosen |= dict(lever.split("=") for lever in builder.entry.levers)
+            chosen |= dict(lever.rsplit("=", 1) for lever in builder.entry.levers)
         if Target(CARDS) in targets:
             chosen |= dict.fromkeys(repairs, REPRICE)
     levers = {}

@@ -60,6 +60,11 @@ def test_the_stored_command_repeats_a_run_that_names_them_all(balance):
     assert "Smith, Jr" in balance("replay second --where 'cast=AC/DC/Smith, Jr'").out
 
 
+def test_a_default_study_tries_changes_and_a_measure_is_a_target(balance):
+    assert "What to do: Change die from" in balance("sweep odd.py --set cast=E=mc2/AC/DC --no-report").said
+    assert "die.E=mc2=6" in balance("tune odd.py --target 'pips a=b.E=mc2=1.6..1.9' --games 20k --no-report").said
+
+
 @pytest.mark.parametrize("name", NAMES[:2])
 def test_tune_mends_a_character_of_any_name(balance, name):
     words = ["tune", "odd.py", "--set", f"cast={name}/AC/DC", "--allow", f"die.{name}=4..8", "--games", "20k"]
