@@ -3,6 +3,7 @@
 from tabletop_balance.reports.document import Answer, Block, Document, Part, Section
 from tabletop_balance.reports.documents.sweep import names_in
 from tabletop_balance.reports.documents.tuning import Finalist, Outcome
+from tabletop_balance.reports.paths import short_names
 from tabletop_balance.reports.sections import worth
 from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate.errors import listing
@@ -19,7 +20,13 @@ def document(outcome: Outcome) -> Document:
     sections = [Section("The proposal", [each.reading for each in answers], answers)]
     sections += [Section(title, _blocks(each, title)) for title, each in stages.items()]
     subtitle = f"{counted(len(outcome.finalists), 'version')} of the sheet valued"
-    return Document("Tuning report", subtitle, [Part(result.game.title, sections)], names_in(before.run))
+    return Document(
+        "Tuning report",
+        subtitle,
+        [Part(result.game.title, sections)],
+        names_in(before.run),
+        files=short_names(before.run.manifest),
+    )
 
 
 def _advice(before: Finalist, after: Finalist) -> str:
