@@ -1,14 +1,14 @@
 """Win rates as both pages draw them, and the sliders of a report over the settings that were played."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.render.html_shell import rounded
-from tabletop_balance.reports.sections import fairness, scores, standings
+from tabletop_balance.reports.sections import fairness, learned_play, scores, standings
 from tabletop_balance.simulate.ending import SCORE
-from tabletop_balance.simulate.options import shown
+from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.results.run import CHARACTER, TABLE, Rate, SettingResult
 from tabletop_balance.simulate.results.statistics import UNDECIDED
 
@@ -51,7 +51,6 @@ class Axis:
     label: str
     values: Sequence[object]
     is_slider: bool
-    printed: object = None
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,9 @@ class Stop:
     at: Sequence[object]  # A value for each axis. None where that axis has no effect.
     games: int
     groups: Sequence[RateGroup]
-    printed: int | None  # Which stop is the same table with the varied settings as printed.
+    is_printed: Sequence[bool | None]  # For each axis that is a rule: whether it has its printed value.
+    printed: int | None  # Which stop is the same table with the varied rules as printed.
+    caveat: str
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ class Explorer:
     axes: Sequence[Axis]
     stops: Sequence[Stop]
     first: int
+    printed_name: str
 
 
 def rate_groups(table: SettingResult) -> list[RateGroup]:
@@ -124,31 +126,48 @@ def _score_groups(table: SettingResult) -> list[RateGroup]:
 
 def explorer(tables: Sequence[SettingResult]) -> Explorer:
     """For the tables of one game."""
-    names, options = wording.differing_axes(tables), tables[0].game.options
+    names = wording.differing_axes(tables)
     places = [tuple(wording.axes(table).get(name) for name in names) for table in tables]
-    printed = {name: shown(options[name]["default"]) for name in names if name in options and name != "mode"}
-    axes = [_axis(name, [place[index] for place in places], printed) for index, name in enumerate(names)]
-    index_of = {place: index for index, place in enumerate(places)}
-
-    def as_printed(table: SettingResult, place: Sequence[object]) -> int | None:
-        def value(name: str) -> object:
-            follows = options[name]["follows"]
-            return printed.get(follows, shown(table.setting.rules[follows])) if follows else printed[name]
-
-        pairs = zip(names, place, strict=True)
-        return index_of.get(tuple(value(name) if name in printed and now is not None else now for name, now in pairs))
-
-    stops = [
-        Stop(place, table.games, rate_groups(table), as_printed(table, place) if printed else None)
-        for table, place in zip(tables, places, strict=True)
+    axes = [_axis(name, [place[index] for place in places]) for index, name in enumerate(names)]
+    marks = [[_is_printed(table, name) for name in names] for table in tables]
+    # Tables that differ only in their varied rules share one printed game.
+    kinds = [
+        tuple(value for value, mark in zip(place, own, strict=True) if mark is None)
+        for place, own in zip(places, marks, strict=True)
     ]
-    unchanged = [index for index, stop in enumerate(stops) if stop.printed == index] or range(len(stops))
+    printed = {kinds[index]: index for index, own in enumerate(marks) if False not in own and True in own}
+    stops = [
+        Stop(place, table.games, rate_groups(table), own, printed.get(kind), learned_play.outplayed_note([table]))
+        for table, place, own, kind in zip(tables, places, marks, kinds, strict=True)
+    ]
+    unchanged = printed.values() or range(len(stops))
     worst = max(unchanged, key=lambda index: max((abs(rate.excess) for rate in tables[index].rates), default=0))
-    return Explorer(axes, stops, worst)
+    # Where the run also set a rule for every table, the printed game itself was not played.
+    is_whole = all(
+        tables[at].game.changed_rules(tables[at].setting.rules).keys() <= {"mode"} for at in printed.values()
+    )
+    varied = [name for name, mark in zip(names, marks[0], strict=True) if mark is not None]
+    return Explorer(axes, stops, worst, "as printed" if is_whole else f"{listing(varied)} as printed")
 
 
-def _axis(name: str, values: Sequence[object], printed: Mapping[str, object]) -> Axis:
+def _is_printed(table: SettingResult, axis: str) -> bool | None:
+    """Whether a varied rule has its printed value at this table. None for any other axis, such as a strategy's."""
+    options, rules = table.game.options, table.setting.rules
+    sheet, _, cell = axis.partition(".")
+    if axis in _AXIS_LABELS:
+        return None
+    if isinstance(rules.get(sheet), dict):
+        if cell:
+            return cell not in rules[sheet].get("edits", {})
+        if rules[sheet].get("edits"):  # Its cards differ by those cells, whichever file it is.
+            return bool(rules[sheet]["file"] == options[sheet]["default"]["file"])
+    by_size = f"{axis}.{table.setting.players}"
+    name = axis if axis in options else by_size if by_size in options else None
+    return name not in table.game.changed_rules(rules) if name else None
+
+
+def _axis(name: str, values: Sequence[object]) -> Axis:
     known = [value for value in dict.fromkeys(values) if value is not None]
     numbers = [value for value in known if isinstance(value, int | float)]
     ordered: Sequence[object] = sorted(numbers) if len(numbers) == len(known) else known
-    return Axis(_AXIS_LABELS.get(name, name), ordered, name not in ("mode", "style"), printed.get(name))
+    return Axis(_AXIS_LABELS.get(name, name), ordered, name not in ("mode", "style"))

@@ -10,7 +10,9 @@ from playwright.sync_api import expect
 import tabletop_balance as tb
 from tabletop_balance.reports import document as d
 from tabletop_balance.reports.render import html
-from tests.helpers import FIXTURES, read_csv
+from tabletop_balance.reports.render.html_rates import explorer
+from tests.helpers import FIXTURES, read_csv, write
+from tests.web.shop import RULES, write_shop
 
 NAME = "</script><img src=x onerror=alert(1)>'\"&amp;"
 
@@ -52,6 +54,33 @@ def test_a_slider_shows_the_figures_that_were_played(balance, page):
     expect(zeca.locator(".value")).to_have_text(printed)
     slider.press("ArrowRight")
     expect(zeca).to_contain_text(f"{changed}was {printed}")
+
+
+@pytest.mark.parametrize(
+    ("vary", "printed"),
+    [
+        ({"cards.Castle.cost": [4, 8], "extra": [0, 1]}, {2: [8, 0], 3: [8, 1]}),
+        ({"cards.Hut.cost": [1, 2], "cards.Castle.cost": [8, 4]}, {2: [2, 8], 3: [2, 8]}),
+        ({"extra.3": [0, 1], "cards": ["shop.csv", "cheap.csv"]}, {2: [None, "shop.csv"], 3: [1, "shop.csv"]}),
+        ({"cards.Castle.cost": [4, 5], "extra": [0, 1]}, {2: None, 3: None}),
+    ],
+)
+def test_as_printed_is_the_printed_game_at_that_table(vary, printed):
+    write_shop()
+    write("cheap.csv", "name,cost,points\nCastle,1,6")
+    write("shop.py", RULES.replace("players=2", "players=[2, 3]").replace('"extra": 0', '"extra": {2: 0, 3: 1}'))
+    found = explorer(tb.sweep("shop.py", vary=vary, games=100)._explored)
+    for stop in found.stops:
+        players = stop.at[0]
+        rings = None if stop.printed is None else list(found.stops[stop.printed].at[1:])
+        assert rings == printed[players]
+        assert all(stop.is_printed[1:]) == (list(stop.at[1:]) == printed[players])
+    assert found.printed_name == "as printed"
+
+
+def test_a_run_that_set_another_rule_never_played_the_printed_game():
+    results = tb.sweep(write_shop(), vary={"extra": [0, 1]}, set={"cards.Castle.cost": 4}, games=100)
+    assert explorer(results._explored).printed_name == "extra as printed"
 
 
 def test_every_block_and_plot_keeps_names_as_text(page):

@@ -1,6 +1,6 @@
 // A report's sliders. They stop only at settings that were played.
 
-function explore(node, { axes, stops, first }) {
+function explore(node, { axes, stops, first, printed_name }) {
   const rates = new Rates();
   const note = h("p", { class: "quiet", "aria-live": "polite" });
   let wanted = [...stops[first].at];
@@ -26,7 +26,7 @@ function explore(node, { axes, stops, first }) {
     wanted = stop.at.map((value, index) => value ?? wanted[index]);
     controls.forEach(({ axis, input, output }, index) => {
       const value = stop.at[index];
-      const text = value == null ? "no effect here" : `${value}${value === axis.printed ? " (printed)" : ""}`;
+      const text = value == null ? "no effect here" : `${value}${stop.is_printed[index] ? " (printed)" : ""}`;
       input.value = Math.max(0, axis.values.indexOf(wanted[index]));
       if (axis.is_slider) input.setAttribute("aria-valuetext", text);
       fill(output, text);
@@ -38,8 +38,8 @@ function explore(node, { axes, stops, first }) {
       const values = alike.filter((group) => group.heading === heading).flatMap((group) => group.rows.map((row) => row.value ?? row.fair));
       return values.reduce(([low, high], value) => [Math.min(low, value), Math.max(high, value)], [Infinity, -Infinity]);
     };
-    rates.show(stop.groups, { earlier: printed && printed !== stop ? printed.groups : null, earlierName: "as printed", spans });
-    fill(note, `${whole(stop.games)} games were played`, stops.length > 1 ? ` in this setting, one of ${whole(stops.length)}.` : ".");
+    rates.show(stop.groups, { earlier: printed && printed !== stop ? printed.groups : null, earlierName: printed_name, spans });
+    fill(note, `${whole(stop.games)} games were played`, stops.length > 1 ? ` in this setting, one of ${whole(stops.length)}.` : ".", stop.caveat && ` ${stop.caveat}`);
   }
 
   const hint = h("p", { class: "quiet wide" }, "One setting at a time. The findings below cover them all.");
