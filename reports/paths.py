@@ -66,9 +66,12 @@ def _texts(value: object) -> Iterator[str]:
 
 def without_paths(content: Content, names: Mapping[str, str]) -> Content:
     """A copy of plain data or records, with `names` in place of their paths. Commands no longer change folder."""
+    if not names:
+        return content
     swaps = {path.replace("'", mark): name.replace("'", mark) for path, name in names.items() for mark in _APOSTROPHES}
     swaps = {command_line(path): command_line(name) for path, name in names.items()} | swaps
-    paths = re.compile("|".join(map(re.escape, sorted(swaps, key=len, reverse=True))) or "(?!)")
+    longest_first = "|".join(map(re.escape, sorted(swaps, key=len, reverse=True)))
+    paths = re.compile(rf"(?<![\w./\\])(?:{longest_first})")
 
     def copied(value: Any) -> Any:
         if isinstance(value, str):

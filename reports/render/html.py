@@ -1,6 +1,6 @@
 """A document as HTML. Its words are plain markup, which reads without scripts; the browser draws its charts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 from tabletop_balance.reports.document import (
@@ -15,6 +15,7 @@ from tabletop_balance.reports.document import (
     Subheading,
     TextTable,
 )
+from tabletop_balance.reports.paths import without_paths
 from tabletop_balance.reports.render.html_rates import TONES, explorer
 from tabletop_balance.reports.render.html_shell import ASSETS, page, to_json
 from tabletop_balance.simulate.results.ownership import signed
@@ -36,8 +37,9 @@ def render(document: Document, tables: Sequence[SettingResult] = ()) -> bytes:
 def markup(document: Document, tables: Sequence[SettingResult] = ()) -> str:
     """As in the PDF, the findings or every part's answers come before any evidence."""
     played = [[table for table in tables if table.game.title == part.title] for part in document.parts]
+    files, document = document.files, without_paths(document, document.files)
     openings = [
-        _sliders(own) + ("" if document.findings else answers(part))
+        _sliders(own, files) + ("" if document.findings else answers(part))
         for part, own in zip(document.parts, played, strict=True)
     ]
     front, back = [_decision(document)] if document.findings else [], []
@@ -83,8 +85,10 @@ def _decision(document: Document) -> str:
     return f'<section class="part"><h2>Findings</h2><div class="findings">{cards}</div>{notes}</section>'
 
 
-def _sliders(tables: Sequence[SettingResult]) -> str:
-    return f'<div class="explorer card" data-explorer={_data(explorer(tables))}></div>' if tables else ""
+def _sliders(tables: Sequence[SettingResult], files: Mapping[str, str]) -> str:
+    if not tables:
+        return ""
+    return f'<div class="explorer card" data-explorer={_data(without_paths(explorer(tables), files))}></div>'
 
 
 def _block(block: Block) -> str:

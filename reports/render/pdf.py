@@ -9,6 +9,7 @@ from typing import Any
 import typst
 
 from tabletop_balance.reports.document import Block, Chart, Document, TextTable
+from tabletop_balance.reports.paths import without_paths
 from tabletop_balance.reports.render import glance, studio
 from tabletop_balance.reports.render.fonts import Fonts, fonts_for
 from tabletop_balance.simulate.files import cannot_write
@@ -28,6 +29,7 @@ def fonts_of(document: Document) -> Fonts:
 
 
 def render(document: Document, formats: tuple[str, ...]) -> Rendering:
+    document = without_paths(document, document.files)
     fonts = fonts_of(document)
     pictured = tuple(kind for kind in formats if kind != "pdf")
     orders = [

@@ -10,6 +10,7 @@ import tomli_w
 from tabletop_balance._study.parameters import PARAMETERS, Kind, names_of
 from tabletop_balance._study.readers import blaming, switch, yes_or_no
 from tabletop_balance._study.study import Study, anchored
+from tabletop_balance.reports.paths import without_paths
 from tabletop_balance.simulate.errors import BalanceError, suggestion
 from tabletop_balance.simulate.options import number
 from tabletop_balance.simulate.spreadsheets.encoding import decode
@@ -36,11 +37,18 @@ def gather(source: object, **given: object) -> tuple[Study, dict[str, object]]:
     content = _read(path)
     with blaming(str(path)):
         stored = _take_run_options(content, path.parent)
-        study = Study(folder=path.parent).updated(**content)
+        study = _with_code_from_here(Study(folder=path.parent).updated(**content))
     if path.parent.resolve() != Path.cwd():
         flags = Study().updated(**given)
         given |= anchored({**flags.axes, "vary": flags.vary, "set": flags.set, "allow": flags.allow}, Path.cwd())
     return study.updated(**given), stored | running
+
+
+def _with_code_from_here(study: Study) -> Study:
+    """A study that was downloaded or sent names its Python files without a path. They may be in the present folder."""
+    missing = [file for file in study.files() if file.suffix.lower() == ".py" and not file.exists()]
+    names = (file.relative_to(study.folder) for file in missing if file.is_relative_to(study.folder))
+    return without_paths(study, {name.as_posix(): str(name.resolve()) for name in names if name.is_file()})
 
 
 def _read(path: Path) -> dict[str, Any]:
