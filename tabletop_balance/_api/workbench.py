@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import hashlib
 import warnings
 from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
@@ -10,8 +11,9 @@ from typing import Any
 from tabletop_balance._api.load import load
 from tabletop_balance._api.results import load_run
 from tabletop_balance._api.workbench_controls import control, for_page
-from tabletop_balance._api.workbench_records import CardSheet, Description, Draft, Style, Value
-from tabletop_balance._api.workbench_sheets import as_sheet, is_sheet, played_file, with_changes
+from tabletop_balance._api.workbench_merge import laid_over
+from tabletop_balance._api.workbench_records import CardSheet, Description, Download, Draft, Style, Value
+from tabletop_balance._api.workbench_sheets import as_sheet, is_sheet, played_file, printed_and_edited, with_changes
 from tabletop_balance._catalog import index
 from tabletop_balance._study import grid
 from tabletop_balance._study.file import gather
@@ -21,10 +23,12 @@ from tabletop_balance._tune.aims import questions
 from tabletop_balance.reports.render import html
 from tabletop_balance.simulate.characters import EXTRA
 from tabletop_balance.simulate.errors import BalanceError, BalanceWarning, fold, warn
-from tabletop_balance.simulate.files import write_whole
+from tabletop_balance.simulate.files import WriteError, write_whole
 from tabletop_balance.simulate.options import essence, shown
 from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.spreadsheets.reader import FileValue, Original
+from tabletop_balance.simulate.spreadsheets.writer import from_table, write_back, written_suffix
 
 _USUAL_TABLE = 4
 
@@ -49,25 +53,28 @@ def stored_report(folder: Path) -> str:
 
 
 class Workbench:
-    """Loading it runs the designer's code. Edited sheets are written in `scratch`, and nowhere else."""
+    """Loading it runs the designer's code. Edited sheets are written in `scratch`."""
 
-    def __init__(self, source: str, scratch: Path, part: int = 0) -> None:
-        """`part` picks a game where the study or the run has several."""
+    def __init__(self, source: str, scratch: Path, part: int = 0, uploads: Path | None = None) -> None:
+        """`part` picks a game where the study or the run has several. Uploaded files are kept in `uploads`."""
         study, stored_rules = _read(source)
         builders = grid.builders(study)
         found = builders[min(part, len(builders) - 1)]
         self.scratch, self.game, self._titles = scratch, found.game, [each.game.title for each in builders]
-        self.builder = SettingBuilder(found.entry, scratch)
+        self.builder, self._uploads = SettingBuilder(found.entry, scratch), uploads or scratch
         self._base = Study(self.game.source or self.game.name, seed=study.seed, margin=study.margin, folder=scratch)
         self._axes = anchored(study.axes, study.folder)
-        firsts = {key: values[0] for key, values in {**study.vary, **study.axes}.items() if key in found.options}
+        firsts = {key: values[0] for key, values in {**study.vary, **study.axes}.items() if found.is_rule(key)}
         given = anchored({**firsts, **study.set}, study.folder)
         self._fixed: dict[str, Any] = {}
         self._start: dict[str, Value] = {}
         self._sheets = {option.name: option.default for option in self.game.options if is_sheet(option)}
+        self._printed: dict[str, CardSheet] = {}
+        self._start_sheets: dict[str, CardSheet] = {}
         self._take(given, stored_rules.get(self.game.name, {}))
         self._styles = {role: self._offered(role) for role in self.game.roles}
         home = Path(self.game.source or "").parent
+        self.home = home if self.game.source else study.folder.resolve()
         own_sheets = [home / option.default["file"] for option in self.game.options if option.sheet]
         named = [
             self.game.source,
@@ -80,22 +87,41 @@ class Workbench:
 
     def _take(self, given: Mapping[str, Any], stored_rules: Mapping[str, Any]) -> None:
         """The study's sheets count as the printed ones. Its other values open as changes."""
-        names = {fold(name): name for name in self.builder.options}
+        sheets, files = {fold(name): name for name in self._sheets}, {}
+        values: dict[str, Any] = {}
         for key, typed in given.items():
-            name = names.get(fold(key))
-            if name is None or name == EXTRA:  # New characters bring settings of their own, so only a study adds them.
+            # New characters bring settings of their own, so only a study adds them.
+            if not self.builder.is_rule(key) or fold(key) == EXTRA:
                 self._fixed |= {key: typed} if self.builder.knows(key) else {}
-            elif name in self._sheets:
-                self._sheets[name] = self._study_sheet(name, typed, stored_rules.get(name))
+            elif fold(key) in sheets:
+                files[sheets[fold(key)]] = typed
             else:
-                self._start[name] = for_page(self.builder.read(name, typed)[1])
+                values.update([self.builder.read(key, typed)])
+        for name, option in self.builder.options.items():
+            # The bare name of a setting that differs by table size sets it for every size.
+            if keys := [key for key in (name, option.players and name.partition(".")[0]) if key in values]:
+                self._start[name] = for_page(values[keys[0]])
+        for name, typed in files.items():
+            self._sheets[name] = self._study_sheet(name, typed, values, stored_rules.get(name))
+        for name, value in self._sheets.items():
+            edited = self._with_cells(name, value, values)
+            self._printed[name], start = printed_and_edited(value, edited, self.builder.options[name])
+            if start.rows != self._printed[name].rows:
+                self._start_sheets[name] = start
 
-    def _study_sheet(self, name: str, typed: object, stored: Any) -> Any:
+    def _with_cells(self, name: str, sheet: Any, values: Mapping[str, Any]) -> Any:
+        """With those of `values` that are its cells, such as `cards.Gold.cost`."""
+        cells = {key: value for key, value in values.items() if key.startswith(f"{name}.")}
+        declared = self.builder.options[name].sheet
+        return declared.edited(sheet, cells) if declared else sheet
+
+    def _study_sheet(self, name: str, typed: object, values: Mapping[str, Any], stored: Any) -> Any:
         """A run keeps only the cards, so its file is preferred for as long as that holds the same ones."""
         if not stored:
             return self.builder.read(name, typed)[1]
         with contextlib.suppress(BalanceError):
-            if essence(found := self.builder.read(name, typed)[1]) == essence(stored):
+            found = self.builder.read(name, typed)[1]
+            if essence(self._with_cells(name, found, values)) == essence(stored):
                 return found
         return stored
 
@@ -120,14 +146,15 @@ class Workbench:
         usual = min(sizes, key=lambda size: abs(size - _USUAL_TABLE))
         players = self.builder.table_size(self._axes.get("players", [usual])[0])
         styles = {role: list(offered.values()) for role, offered in self._styles.items()}
-        start = Draft(players, {role: each[0].key for role, each in styles.items()}, self._start, {}, self._base.margin)
+        style = {role: each[0].key for role, each in styles.items()}
+        start = Draft(players, style, self._start, self._start_sheets, self._base.margin)
         return Description(
             name=game.name,
             title=game.title,
             table_sizes=sizes,
             styles=styles,
             controls=[
-                control(each, self._sheets.get(each.name, each.default), sizes)
+                control(each, self._sheets.get(each.name, each.default), sizes, self._printed.get(each.name))
                 for each in game.options
                 if each.name != EXTRA
             ],
@@ -162,20 +189,38 @@ class Workbench:
         pairs = (lever.split("=") for lever in self.builder.entry.levers)
         return {name: values for pattern, values in pairs for name in self.builder.matching(pattern)}
 
-    def _printed_sheet(self, name: str) -> CardSheet:
-        return as_sheet(self._sheets[name], self.builder.options[name])
-
     def sheets(self, draft: Draft) -> dict[str, CardSheet]:
         """Those that are not the game's own."""
-        own = {name for name, value in self._sheets.items() if value == self.builder.options[name].default}
-        return {name: self._printed_sheet(name) for name in self._sheets if name not in own} | dict(draft.sheets)
+        others = [name for name, value in self._sheets.items() if value != self.builder.options[name].default]
+        return {name: self.sheet(draft, name) for name in (*others, *draft.sheets)}
 
     def sheet(self, draft: Draft, name: str) -> CardSheet:
         self._refuse_unknown([name], self._sheets, "card sheet")
-        return draft.sheets.get(name) or self._printed_sheet(name)
+        printed = self._printed[name]
+        sheet = draft.sheets.get(name, dataclasses.replace(printed, base=printed))
+        if sheet.base and "problem" in self._sheets[name]:
+            raise BalanceError(self._sheets[name]["problem"])
+        return laid_over(sheet, printed)[0]
+
+    def sheet_file(self, draft: Draft, name: str) -> Download:
+        """A copy of the designer's own file with the page's edits, wherever that file is still known."""
+        sheet = self.sheet(draft, name)
+        table = [sheet.columns, *sheet.rows]
+        if original := self._original(name, sheet):
+            file_name = Path(original.name).stem + written_suffix(original)
+            return Download(file_name, write_back(original, table, sheet.origins))
+        return Download(f"{name}.csv", from_table(name, table).content)
+
+    def _original(self, name: str, sheet: CardSheet) -> Original | None:
+        if sheet.upload and (self._uploads / sheet.upload).is_file():
+            with warnings.catch_warnings(action="ignore", category=BalanceWarning):  # They were told at the upload.
+                original: Original = self.builder.options[name].parse(sheet.upload, self._uploads).original
+            return dataclasses.replace(original, name=sheet.upload_name)
+        value = self._sheets[name]
+        return value.original if sheet.base and isinstance(value, FileValue) else None
 
     def read_sheet(self, name: str, file_name: str, content: bytes) -> CardSheet:
-        """An uploaded file, however it was saved. Its name serves only in messages."""
+        """An uploaded file, however it was saved. Its name serves only in messages and downloads."""
         self._refuse_unknown([name], self._sheets, "card sheet")
         stored = "upload.csv"  # A workbook is known by its content.
         write_whole(self.scratch / stored, content)
@@ -184,9 +229,14 @@ class Workbench:
                 value = self.builder.options[name].parse(stored, self.scratch)
         except BalanceError as error:
             raise BalanceError(str(error).replace(stored, file_name)) from None
-        for doubt in doubts or ():
+        for doubt in (each for each in doubts or () if each.category is BalanceWarning):
             warn(str(doubt.message).replace(stored, file_name))
-        return as_sheet(value, self.builder.options[name])
+        digest = hashlib.sha256(content).hexdigest()[:32]
+        try:
+            write_whole(self._uploads / digest, content)
+        except WriteError as error:
+            warn(f"A download will hold only its cells: {error}")
+        return dataclasses.replace(as_sheet(value, self.builder.options[name]), upload=digest, upload_name=file_name)
 
     def revised_sheet(self, draft: Draft, name: str, value: Mapping[str, Any]) -> CardSheet:
         """The draft's sheet with the cards of `value`, in the designer's own layout if that can say the same."""

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tabletop_balance._api.workbench_records import Control, Value
-from tabletop_balance._api.workbench_sheets import as_sheet, is_sheet
+from tabletop_balance._api.workbench_records import CardSheet, Control, Value
+from tabletop_balance._api.workbench_sheets import is_sheet
 from tabletop_balance.simulate.options import Option, shown
 
 _SHORT_RANGE = 12
 
 
-def control(option: Option, printed: Any, table_sizes: Sequence[int]) -> Control:
+def control(option: Option, printed: Any, table_sizes: Sequence[int], sheet: CardSheet | None) -> Control:
     sizes = [size for size in table_sizes if (option.seat or 0) <= size and option.players in (None, size)]
     by_size = dict.fromkeys(sizes, Path(shown(printed)).name if is_sheet(option) else for_page(printed))
     plain = Control(
@@ -21,7 +21,7 @@ def control(option: Option, printed: Any, table_sizes: Sequence[int]) -> Control
     )
     bounds, lengths = option.domain.bounds, option.domain.lengths
     if is_sheet(option):
-        return dataclasses.replace(plain, kind="sheet", sheet=as_sheet(printed, option))
+        return dataclasses.replace(plain, kind="sheet", sheet=sheet)
     if isinstance(printed, bool):
         return dataclasses.replace(plain, kind="switch")
     if option.domain.choices:

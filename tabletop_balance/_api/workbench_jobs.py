@@ -13,7 +13,7 @@ from tabletop_balance._api.results import Results
 from tabletop_balance._api.tune import Tuning
 from tabletop_balance._api.workbench import Workbench
 from tabletop_balance._api.workbench_records import Download, Draft, Figures, Listener, Proposal, Side
-from tabletop_balance._api.workbench_sheets import played_file, whole_file
+from tabletop_balance._api.workbench_sheets import played_file
 from tabletop_balance._api.workbench_table import LOOKS, Heard, LiveTable, Memory, looks
 from tabletop_balance._runs import runner
 from tabletop_balance._runs.options import RunOptions
@@ -22,14 +22,16 @@ from tabletop_balance._study.study import Study
 from tabletop_balance._tune.aims import questions
 from tabletop_balance._tune.tuner import Tuner
 from tabletop_balance.reports import wording
+from tabletop_balance.reports.paths import short_names, without_paths
 from tabletop_balance.reports.render import html
 from tabletop_balance.reports.render.html_rates import RateGroup, RateRow
-from tabletop_balance.reports.sections import claims
+from tabletop_balance.reports.sections import claims, learned_play
 from tabletop_balance.simulate.engine import scheduler
-from tabletop_balance.simulate.errors import BalanceError, find_name
+from tabletop_balance.simulate.errors import BalanceError, find_name, listing
 from tabletop_balance.simulate.options import whole_number
 from tabletop_balance.simulate.results import statistics
 from tabletop_balance.simulate.results.comparison import setting_changes
+from tabletop_balance.simulate.results.manifest import Manifest
 from tabletop_balance.simulate.results.run import Run, SettingResult
 from tabletop_balance.simulate.results.targets import CARDS
 
@@ -47,7 +49,7 @@ def play(bench: Workbench, draft: Draft, against: Draft, memory: Memory, listene
         if now.setting.learned and not now.progress.played:
             yield from _provisional(bench, draft, before if tables[1:] else None, memory, pool, listener)
         for table in tables:
-            table.teach(pool, listener)
+            table.teach(pool, listener, assess=True)
             if not table.progress.played:
                 table.advance(pool, listener)
         deadline = time.monotonic() + _PATIENCE_SECONDS
@@ -76,11 +78,25 @@ def _provisional(
         changes = list(setting_changes(before.played.setting, now.played.setting)) if before else []
         while True:
             figures = _figures(now, *beside, is_done=False)
-            side = dataclasses.replace(figures.now, provisional=_PROVISIONAL)
-            yield dataclasses.replace(figures, now=side, changes=changes)
+            side = dataclasses.replace(_unjudged(figures.now), provisional=_PROVISIONAL)
+            before_side = figures.before and _unjudged(figures.before)
+            yield dataclasses.replace(figures, now=side, before=before_side, changes=changes)
             if now.is_done or time.monotonic() > deadline:
                 return
             now.advance(pool, listener)
+
+
+def _unjudged(side: Side) -> Side:
+    """Its figures alone, since a player who has learned this game, and been challenged, may earn other verdicts."""
+    groups = [
+        dataclasses.replace(
+            group,
+            finding="No verdict until the player has retrained",
+            rows=[dataclasses.replace(row, verdict="", tone="open") for row in group.rows],
+        )
+        for group in side.groups
+    ]
+    return dataclasses.replace(side, groups=groups, caveat="")
 
 
 def _figures(now: LiveTable, before: LiveTable | None = None, *, is_done: bool) -> Figures:
@@ -110,7 +126,13 @@ def _side(table: SettingResult, groups: Sequence[RateGroup]) -> Side:
             doubt = f" ± {reach}" * (reach not in ("0.00", wording.NO_FIGURE))
             label = about["meaning"] if about["meaning"] and about["meaning"] not in measures else name
             measures[label] = f"{wording.figure(scale * estimate.value, 2)}{doubt}{unit}"
-    return Side(table.games, groups, measures, claims.unfinished_note([table]))
+    caveat = claims.joined(claims.unfinished_note([table]), learned_play.doubts([table]))
+    if table.rates:
+        undecided = (rate for rate in table.rates if rate.verdict == statistics.UNDECIDED and rate.games)
+        needs_games = any(not (rate.is_outplayed or rate.needs_effort or rate.is_blocked) for rate in undecided)
+    else:
+        needs_games = bool(table.scores) and not table.slack
+    return Side(table.games, groups, measures, caveat, needs_games)
 
 
 def replay(bench: Workbench, draft: Draft, number: object, listener: Listener = lambda *_: None) -> list[str]:
@@ -163,20 +185,24 @@ def _allowed(bench: Workbench, study: Study, families: Sequence[str]) -> dict[st
 def export(bench: Workbench, draft: Draft, what: str, games: object, listener: Listener) -> Download:
     """`what` is pdf, html, csv, study, or `sheet:` and a sheet's name. `games` is the number behind the figures."""
     if what.startswith("sheet:"):
-        name = what.removeprefix("sheet:")
-        return Download(f"{name}.csv", whole_file(bench.sheet(draft, name)))
+        return bench.sheet_file(draft, what.removeprefix("sheet:"))
     kind, count = find_name(what, ("pdf", "html", "csv", "study"), "download"), whole_number(games, 1, looks(bench)[-1])
     study, stem = bench.study(draft).updated(games=count), wording.slug(bench.game.name)
     sheets = {f"{name}.csv": played_file(sheet) for name, sheet in bench.sheets(draft).items() if sheet.rows}
+    table = LiveTable(bench, draft, {})
+    names = _names_from(bench.home, table.manifest)
     if kind == "study":
-        text = study_text(study, "Repeat these figures with: balance sweep THIS_FILE").encode()
+        code = [name for name in dict.fromkeys(names.values()) if name.lower().endswith(".py")]
+        where = f", in the folder that holds {listing(code)}," if code else ""
+        heading = f"Repeat these figures{where} with: balance sweep THIS_FILE"
+        text = study_text(without_paths(study, names), heading).encode()
         files = {f"{stem}.toml": text, **sheets}
         return Download(f"{stem}-study.zip", _zipped(files)) if sheets else Download(f"{stem}.toml", text)
-    table = LiveTable(bench, draft, {})
     with runner.open_pool(RunOptions()) as pool:
         table.teach(pool, listener, assess=True)
         table.play_to(count, pool, listener)
     manifest = runner.describe(dataclasses.replace(study, folder=Path()), [table.setting], "sweep")
+    manifest = without_paths(manifest, names)
     results = Results(Run(manifest, [count], [table.progress.tallies], table.setting.cohorts))
     listener("Writing the file", None)
     if kind == "csv":
@@ -184,6 +210,14 @@ def export(bench: Workbench, draft: Draft, what: str, games: object, listener: L
     if kind == "html":
         return Download(f"{stem}-report.html", results._page())
     return Download(f"{stem}-report.pdf", results.report(bench.scratch / "report.pdf").read_bytes())
+
+
+def _names_from(home: Path, manifest: Manifest) -> dict[str, str]:
+    """By path: what a download calls each of the designer's files. Those under `home` keep their place in it."""
+    return {
+        path: Path(path).relative_to(home).as_posix() if Path(path).is_relative_to(home) else name
+        for path, name in short_names(manifest).items()
+    }
 
 
 def _zipped(files: Mapping[str, bytes]) -> bytes:

@@ -14,6 +14,11 @@ class CardSheet:
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
     read: Mapping[str, int] = field(default_factory=dict)  # The places of the columns that the game reads, by name.
+    # The rest says where it came from: the printed sheet as it then was, or an uploaded file.
+    origins: Sequence[int | None] = ()  # Each row's place there, or None for one that was added.
+    base: "CardSheet | None" = None
+    upload: str = ""  # The digest under which that file is kept.
+    upload_name: str = ""
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,7 @@ class Side:
     groups: Sequence[RateGroup]
     measures: Mapping[str, str]  # By meaning.
     caveat: str
+    needs_games: bool  # Whether more games could decide a verdict that is still open.
     provisional: str = ""  # Why these figures may yet be replaced, as when a player is still being trained.
 
 

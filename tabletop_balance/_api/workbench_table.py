@@ -69,7 +69,7 @@ class LiveTable:
         return self.is_settled or bool(is_spent) or games == self._looks[-1]
 
     def teach(self, pool: scheduler.Pool, listener: Listener, *, assess: bool = False) -> None:
-        """Only a report waits for the player to be challenged."""
+        """A verdict needs `assess`, by which the player is challenged too."""
         if not self.setting.learned:
             return
         school = training.open_school(self.study.seed, pool, Heard(listener))

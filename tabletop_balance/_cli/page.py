@@ -14,12 +14,12 @@ def open_page(source: str | None, port: int | None, no_browser: bool) -> None:
 
     from tabletop_balance._web.server import serve
 
-    def announce(address: str) -> None:
+    def announce(address: str, launcher: str) -> None:
         click.echo(address)
-        click.echo("The page works while this runs. Ctrl-C stops it.", err=True)
+        click.echo("If no page opens, paste that into a browser. It works while this runs; Ctrl-C stops it.", err=True)
         if not no_browser:
             # Some browsers keep the caller waiting until they close.
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(launcher,), daemon=True).start()
 
     serve(source, port, announce)
 

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import signal
+import subprocess
 import sys
 from collections.abc import AsyncGenerator, Mapping
 from dataclasses import dataclass, field
@@ -47,13 +48,15 @@ class Lane:
     async def start(self) -> asyncio.subprocess.Process:
         if self._process is None or self._process.returncode is not None:
             self._scratch.mkdir(exist_ok=True)
-            # -P keeps a designer's own files off the import path. Its own session keeps Ctrl-C for the server.
+            # -P keeps a designer's own files off the import path.
             self._process = await asyncio.create_subprocess_exec(
                 *(sys.executable, "-P", "-m", f"{__package__}.worker", str(self._scratch)),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 limit=_LONGEST_EVENT,
+                # Each keeps Ctrl-C for the server: the first on POSIX, and the second on Windows.
                 start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
         return self._process
 

@@ -1,11 +1,11 @@
 """The server of `balance open`. It plays nothing itself, and hands each job to a worker."""
 
+import asyncio
 import contextlib
 import json
 import secrets
-import shutil
+import signal
 import socket
-import tempfile
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
@@ -18,17 +18,22 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from tabletop_balance._web import sources
+from tabletop_balance._web import requests, sources
 from tabletop_balance._web.guard import LOOPBACK, Guard
 from tabletop_balance._web.lane import Lane
+from tabletop_balance._web.scratch import scratch_folder
+from tabletop_balance._web.shelf import Shelf, home_of
 from tabletop_balance._web.sources import Source
-from tabletop_balance.reports.render.html_shell import page
+from tabletop_balance.reports.render.html_shell import page, to_json
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.files import write_whole
 
 USUAL_PORT = 8642
 MOST_REQUEST_BYTES = 7_000_000  # A sheet of 5 MB, in base 64.
 _STATIC = Path(__file__).parent / "static"
-_ASSETS = "page.css api.js state.js controls.js figures.js sheets.js fix.js replay.js versions.js bench.js home.js"
+_ASSETS = (
+    "page.css api.js shelf.js state.js controls.js figures.js sheets.js fix.js replay.js versions.js bench.js home.js"
+)
 # The sliders have a worker to themselves, so that they stay alive during a search or a download.
 _LANE_OF = {
     **dict.fromkeys(("describe", "play"), "live"),
@@ -61,10 +66,11 @@ class _Watch:
 
 class _Site:
     def __init__(self, first: Source | None, scratch: Path) -> None:
-        self._first, self._folder, self._scratch = first, Path.cwd(), scratch
+        self._first, self._folder = first, Path.cwd()
         self._sources = {first.id: first} if first else {}
         self._watches: dict[str, _Watch] = defaultdict(_Watch)
         self._lanes = {name: Lane(scratch / name, grace) for name, grace in _GRACE_SECONDS.items()}
+        self._shelving = asyncio.Lock()
 
     @contextlib.asynccontextmanager
     async def lifespan(self, _app: Starlette) -> AsyncIterator[None]:
@@ -74,7 +80,6 @@ class _Site:
         finally:
             for lane in self._lanes.values():
                 await lane.stop()
-            shutil.rmtree(self._scratch, ignore_errors=True)
 
     async def front(self, _request: Request) -> Response:
         body = '<div id="app"></div><noscript>This page needs JavaScript, which is switched off.</noscript>'
@@ -96,7 +101,8 @@ class _Site:
         if kind not in _LANE_OF or (kind == "report" and source.kind not in (sources.RUN, sources.PLAYTESTS)):
             raise HTTPException(404, "There is no such job.")
         asked, watch = await _json_object(request), self._watches[source.id]
-        content = {"source": source.target, "edition": watch.look(source), "asked": asked}
+        uploads = str(home_of(source) / "uploads")
+        content = {"source": source.target, "edition": watch.look(source), "asked": asked, "uploads": uploads}
 
         async def events() -> AsyncIterator[bytes]:
             async with contextlib.aclosing(self._lanes[_LANE_OF[kind]].run(kind, content)) as lines:
@@ -107,10 +113,45 @@ class _Site:
 
         return StreamingResponse(events(), media_type="application/x-ndjson")
 
+    async def shelf(self, request: Request) -> Response:
+        source, asked = self._source(request), await _json_object(request)
+        try:
+            async with self._shelving:  # In a thread, so that a slow disk delays no figures.
+                answer = await asyncio.to_thread(_shelve, source, request.path_params["action"], asked)
+        except BalanceError as error:
+            raise HTTPException(409, str(error)) from None
+        return Response(to_json(answer), media_type="application/json")
+
     def _source(self, request: Request) -> Source:
         if source := self._sources.get(request.path_params["source"]):
             return source
         raise HTTPException(404, "There is no such game here. Choose one from the list.")
+
+
+def _shelve(source: Source, action: str, asked: dict[str, object]) -> object:
+    def text(key: str) -> str:
+        return requests.text(asked.get(key))
+
+    shelf = Shelf(source, text("game"))
+    match action:
+        case "read":
+            return shelf.read(requests.sheets(asked.get("printed")))
+        case "save":
+            changes = {key: value for key, value in asked.items() if key in ("against", "fix")}
+            if "draft" in asked:
+                changes |= {key: requests.stored_draft(asked.get(key)) for key in ("start", "draft")}
+            return shelf.save(changes, text("tab"), asked.get("seen"))
+        case "keep":
+            shelf.keep(text("name"), requests.stored_draft(asked.get("draft")))
+        case "note":
+            shelf.note(text("id"), requests.texts(asked.get("findings")))
+        case "delete":
+            shelf.delete(text("id"))
+        case "take-in":
+            shelf.take_in(requests.checked(asked.get("held"), dict))
+        case _:
+            raise HTTPException(404, "There is no such job.")
+    return True
 
 
 async def _json_object(request: Request) -> dict[str, object]:
@@ -137,19 +178,37 @@ def _listen(port: int | None) -> socket.socket:
         raise BalanceError(f"port {port} is taken, or not allowed. Use --port 0 for any free one.") from None
 
 
-def serve(typed: str | None, port: int | None, announce: Callable[[str], None]) -> None:
-    """Runs until Ctrl-C. `announce` hears the page's address."""
+def _launcher(address: str, scratch: Path) -> str:
+    """A private file that leads to the page. Other users can read a browser's command line, so no token goes there."""
+    file = scratch / "open.html"
+    markup = f'<!doctype html><meta http-equiv="refresh" content="0;url={address}"><a href="{address}">Open balance</a>'
+    write_whole(file, markup.encode())
+    return file.as_uri()
+
+
+def _stop_on_signals(server: uvicorn.Server) -> None:
+    """A closed terminal or a `kill` would otherwise end the process before it has tidied up."""
+    for each in signal.Signals:
+        if each.name in ("SIGHUP", "SIGTERM", "SIGBREAK") and signal.getsignal(each) != signal.SIG_IGN:
+            signal.signal(each, lambda *_: setattr(server, "should_exit", True))
+
+
+def serve(typed: str | None, port: int | None, announce: Callable[[str, str], None]) -> None:
+    """Runs until Ctrl-C. `announce` hears the page's address, and another that may be handed to a browser."""
     first, token = sources.named(typed) if typed else None, secrets.token_urlsafe(24)
-    with _listen(port) as listener:
+    with _listen(port) as listener, scratch_folder() as scratch:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        site, port = _Site(first, Path(tempfile.mkdtemp(prefix="balance-"))), listener.getsockname()[1]
+        site, port = _Site(first, scratch), listener.getsockname()[1]
         routes = [
             Route("/", site.front),
             Route("/sources", site.listing),
             Route("/sources/{source}/edition", site.edition),
+            Route("/sources/{source}/shelf/{action}", site.shelf, methods=["POST"]),
             Route("/sources/{source}/{kind}", site.job, methods=["POST"]),
         ]
         app = Guard(Starlette(routes=routes, lifespan=site.lifespan), port, token)
         config = uvicorn.Config(app, log_level="critical", ws="none", proxy_headers=False, timeout_graceful_shutdown=1)
-        announce(f"http://{LOOPBACK}:{port}/?token={token}")
-        uvicorn.Server(config).run([listener])
+        server, address = uvicorn.Server(config), f"http://{LOOPBACK}:{port}/?token={token}"
+        _stop_on_signals(server)
+        announce(address, _launcher(address, scratch))
+        server.run([listener])

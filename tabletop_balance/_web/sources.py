@@ -10,6 +10,7 @@ from pathlib import Path
 from tabletop_balance._api import workbench
 from tabletop_balance._api.init import EXAMPLES
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.spreadsheets.encoding import decode
 
 BUILT_IN, EXAMPLE, GAME, STUDY, RUN = "built-in", "example", "game", "study", "run"
 PLAYTESTS = "playtests"  # A report to read, with nothing to play.
@@ -72,9 +73,8 @@ def _stored(folder: Path, title: str) -> Source:
 
 def _matching(kind: str, files: Iterable[Path], pattern: re.Pattern[str]) -> Iterator[Source]:
     for file in sorted(files):
-        with contextlib.suppress(OSError), file.open("rb") as stream:
-            start = stream.read(_MOST_READ)
-            text = start.decode("utf-16" if start[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8", errors="replace")
+        with contextlib.suppress(OSError, BalanceError), file.open("rb") as stream:
+            text = decode(stream.read(_MOST_READ), file.name)
             if pattern.search(text):
                 summary = found[1].strip() if (found := _SUMMARY.search(text)) else ""
                 yield Source(kind, str(file.resolve()), file.name, summary[:1].upper() + summary[1:])
@@ -82,7 +82,8 @@ def _matching(kind: str, files: Iterable[Path], pattern: re.Pattern[str]) -> Ite
 
 def watched(source: Source, known: Iterable[str]) -> list[Path]:
     """Its own file, the files that it is known to read, and the helpers that its Python may import."""
-    files = {Path(name) for name in known} | ({Path(source.target)} if source.kind != BUILT_IN else set())
+    own = Path(source.target, "run.json") if source.kind in (RUN, PLAYTESTS) else Path(source.target)
+    files = {Path(name) for name in known} | ({own} if source.kind != BUILT_IN else set())
     folders = {file.parent for file in files if file.suffix.lower() in (".py", ".toml")}
     return sorted(files | {helper for folder in folders for helper in folder.glob("*.py")})
 

@@ -5,12 +5,14 @@ A line in is a job, and an empty one cancels it. A line out is an event, and an 
 
 import base64
 import binascii
+import contextlib
 import gc
 import json
 import os
 import queue
 import re
 import sys
+import tempfile
 import threading
 import time
 import traceback
@@ -24,6 +26,7 @@ from tabletop_balance._api.workbench_table import Memory
 from tabletop_balance._web import requests
 from tabletop_balance.reports.render.html_shell import to_json
 from tabletop_balance.simulate.errors import BalanceError, BalanceWarning
+from tabletop_balance.simulate.spreadsheets.encoding import decode
 
 Job = Mapping[str, Any]
 _SECONDS_BETWEEN_REPORTS = 0.2
@@ -96,7 +99,7 @@ class Worker:
         key = job["source"], job["edition"], part
         if self._opened is None or self._opened[0] != key:
             self._opened, self._memory = None, {}
-            self._opened = key, workbench.Workbench(job["source"], self._scratch, part)
+            self._opened = key, workbench.Workbench(job["source"], self._scratch, part, Path(job["uploads"]))
         return self._opened[1]
 
     def _hear(self, activity: str, share: float | None) -> None:
@@ -119,8 +122,11 @@ def _decoded(content: object) -> bytes:
 
 def _located(message: str) -> dict[str, object]:
     """With the lines round the place that the message opens with, if it names one."""
-    if (place := _PLACE.match(message)) and (file := Path(place[1])).is_file():
-        line, lines = int(place[2]), file.read_text("utf-8-sig", errors="replace").splitlines()
+    if not (place := _PLACE.match(message)):
+        return {"message": message}
+    with contextlib.suppress(OSError, BalanceError):
+        file, line = Path(place[1]), int(place[2])
+        lines = decode(file.read_bytes(), file.name).splitlines()
         first = max(1, line - _LINES_AROUND)
         excerpt = {"file": file.name, "line": line, "first": first, "lines": lines[first - 1 : line + _LINES_AROUND]}
         return {"message": message.replace(str(file), file.name), "excerpt": excerpt}
@@ -144,6 +150,7 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     gc.set_threshold(100_000)  # As for the command: compiling makes millions of lasting objects.
+    tempfile.tempdir = sys.argv[1]  # A worker may be ended at any moment, and the server removes this folder.
     worker, usual = Worker(out, Path(sys.argv[1])), warnings.showwarning
 
     def show(message: Any, category: type[Warning], *rest: Any, **more: Any) -> None:

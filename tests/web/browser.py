@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
@@ -18,6 +19,7 @@ _NAMES = (
     "google-chrome",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
+_DATA_FOLDERS = ("XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA")
 FINISHED = "[data-state=settled], [data-state=exhausted]"
 
 
@@ -32,7 +34,12 @@ def find_browser(playwright):
 def serving(*arguments, folder=Path()):
     """Yields the address that the command prints."""
     command = [*BALANCE, "open", *arguments, "--no-browser", "--port", "0"]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+    with (
+        tempfile.TemporaryDirectory() as data,  # For the built-in games' drafts, in place of the developer's own.
+        subprocess.Popen(
+            command, cwd=folder, stdout=subprocess.PIPE, text=True, env=os.environ | dict.fromkeys(_DATA_FOLDERS, data)
+        ) as server,
+    ):
         try:
             yield server.stdout.readline().strip()
         finally:

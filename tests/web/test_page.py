@@ -1,6 +1,5 @@
 """`balance open`, in a real browser."""
 
-import json
 import re
 import zipfile
 from pathlib import Path
@@ -9,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import tabletop_balance as tb
-from tests.helpers import COIN, FIXTURES, write
+from tests.helpers import COIN, write
 from tests.web.browser import FINISHED
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -42,7 +41,7 @@ def download(page, title):
     return Path(started.value.suggested_filename)
 
 
-def test_a_slider_moves_the_win_rates_and_a_reload_loses_nothing(page, address):
+def test_a_slider_moves_the_win_rates_and_a_reload_loses_nothing(page, address, designs):
     open_game(page, address, "coin.py")
     expect(seat(page, 1).locator(".verdict")).to_have_text("fair")
     for edge in ("0.9", "0.2", "0.8"):  # Only the last of these may show.
@@ -56,6 +55,7 @@ def test_a_slider_moves_the_win_rates_and_a_reload_loses_nothing(page, address):
     page.get_by_role("tab", name="Versions").click()
     page.get_by_label("Name of the version").fill(MARKUP)
     page.keyboard.press("Enter")
+    expect(page.locator(".version")).to_contain_text("Seat 1 wins")
     move(page, "edge", "0.3")
     page.get_by_role("button", name="Compare").click()
     page.reload()
@@ -64,18 +64,10 @@ def test_a_slider_moves_the_win_rates_and_a_reload_loses_nothing(page, address):
     expect(seat(page, 1)).to_contain_text(re.compile(r"↓ was 7[89]\.\dunderpowered"))
     expect(page.locator(".version")).to_contain_text("Seat 1 wins 79 games in 100")
 
-    repeated = tb.sweep(download(page, "Study file")).win_rates
+    repeated = tb.sweep(download(page, "Study file").rename(designs / "downloaded.toml")).win_rates
     assert round(100 * repeated.win_rate[0], 1) == wins(seat(page, 1))
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
-
-
-def test_what_the_first_format_kept_still_opens(page, address):
-    open_game(page, address, "coin.py")
-    kept = json.dumps(json.loads((FIXTURES / "page-state-1.json").read_text("utf-8")))
-    page.evaluate("kept => localStorage.setItem(localStorage.key(0), kept)", kept)
-    page.reload()
-    expect(page.locator(".changes")).to_contain_text("Beside “Loaded”edge was 0.7, and is now 0.6")
 
 
 def test_a_saved_file_refreshes_the_page_and_no_mistake_takes_the_server_down(page, address, designs):
@@ -111,7 +103,8 @@ def test_a_sheet_is_replaced_edited_replayed_and_downloaded(page, address):
     page.get_by_role("button", name="Next").click()
     expect(page.locator(".story")).to_contain_text(re.compile(f"({re.escape(MARKUP)}|=Itch).*Turn 1", re.DOTALL))
 
-    assert "b,'=Itch,2,crow crow,8" in download(page, "The changed sheet").read_text("utf-8-sig")
+    uploaded = mine.read_text("utf-8")
+    assert download(page, "The changed sheet").read_text("utf-8") == uploaded.replace("=Itch;1", "=Itch;2")
     assert sorted(zipfile.ZipFile(download(page, "Study file")).namelist()) == ["curses.csv", "voodoo.toml"]
     assert page.locator("img").count() == 0
 

@@ -38,10 +38,48 @@ def test_the_printed_games_player_plays_until_it_has_retrained(tmp_path, monkeyp
     shown = list(jobs.play(bench, dataclasses.replace(printed, values={"full": 1}), printed, {}, lambda *_: None))
     first, last = shown[0], shown[-1]
     assert (bool(first.now.provisional), first.state, bool(last.now.provisional)) == (True, "narrowing", False)
+    assert [{row.verdict for row in each.now.groups[0].rows} == {""} for each in (first, last)] == [True, False]
     assert first.changes == ["full was 0, and is now 1"]
     # It still picks the cup that used to be full.
     stale, at_home = (float(side.measures["right"].split()[0]) for side in (first.now, first.before))
     assert stale < 0.5 < 1.5 < at_home
+
+
+SAFE = """
+    from typing import NamedTuple
+    import tabletop_balance as tb
+
+    class View(NamedTuple):
+        digit: int
+
+    game = tb.Game("Safe", players=2)
+    dial = game.decision("dial", View, options=6)
+
+    @dial
+    def careful(view, option):
+        return option == view.digit
+
+    @game.rules
+    def play(table, rules):
+        for _ in range(10):
+            digit = table.below(6)
+            if table.choose(dial, 0, View(digit)) != digit:
+                return table.below(2)
+        return 0
+"""
+
+
+def test_a_script_that_beats_the_learned_player_leaves_its_verdict_open(tmp_path):
+    """The first seat wins every game by opening the safe, which a learner that never has cannot know."""
+    write("safe.py", SAFE)
+    study = write("safe.toml", 'game = "safe.py"\nstrategy = "learned:effort=0.01"')
+    bench = Workbench(str(study.resolve()), tmp_path)
+    described = bench.describe()
+    (learned,) = (style.key for style in described.styles["strategy"] if "0.01" in style.key)
+    draft = dataclasses.replace(described.start, style={"strategy": learned})
+    shown = [figures.now for figures in jobs.play(bench, draft, draft, {}, lambda *_: None)]
+    assert {row.verdict for side in shown for row in side.groups[0].rows} == {"undecided"}
+    assert ("careful gains" in shown[-1].caveat, shown[-1].needs_games) == (True, False)
 
 
 NOTE_NOTICES = """() => {

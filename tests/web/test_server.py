@@ -1,14 +1,23 @@
 """What the server refuses, and how it treats its workers."""
 
+import asyncio
 import http.client
 import json
+import os
+import signal
 import socket
+import subprocess
+from pathlib import Path
+from unittest import mock
 from urllib.parse import urlsplit
+from urllib.request import url2pathname, urlopen
 
 import pytest
+from playwright.sync_api import expect
 
+from tabletop_balance._web.lane import Lane
 from tabletop_balance._web.server import MOST_REQUEST_BYTES
-from tests.helpers import python, write
+from tests.helpers import BALANCE, python, write
 
 
 @pytest.fixture
@@ -65,6 +74,60 @@ def test_the_command_refuses_what_it_cannot_open(refused):
     assert "is not a game, a study or a finished run" in refused("open .")
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "--port 0" in refused(f"open --no-browser --port {taken.getsockname()[1]}")
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts servers that have a temporary folder to themselves, and a browser that prints its command line."""
+    (tmp_path / "tmp").mkdir()
+    environment, servers = os.environ | {"TMPDIR": str(tmp_path / "tmp"), "BROWSER": "echo"}, []
+
+    def started():
+        server = subprocess.Popen([*BALANCE, "open", "--port", "0"], env=environment, stdout=subprocess.PIPE, text=True)
+        servers.append(server)
+        address, given = (server.stdout.readline().strip() for _ in range(2))
+        urlopen(address).close()
+        return server, address, given
+
+    yield started
+    for server in servers:
+        server.terminate()
+        server.communicate()
+
+
+on_posix = pytest.mark.skipif(os.name != "posix", reason="it uses POSIX's signals and permissions")
+
+
+@on_posix
+def test_the_browser_gets_no_token_and_a_closed_terminal_leaves_nothing(start, page):
+    server, address, given = start()
+    assert address.partition("token=")[2] not in given
+    assert Path(url2pathname(urlsplit(given).path)).parent.stat().st_mode & 0o077 == 0
+    page.goto(given)
+    expect(page.get_by_role("link", name="Vudù voodoo")).to_be_visible()
+    server.send_signal(signal.SIGHUP)
+    server.wait()
+    assert list(Path("tmp").iterdir()) == []
+
+
+@on_posix
+def test_the_next_server_removes_the_folder_of_a_killed_one_and_no_other(start):
+    start()
+    in_use = set(Path("tmp").glob("balance-*"))
+    killed, *_ = start()
+    (abandoned,) = set(Path("tmp").glob("balance-*")) - in_use
+    killed.kill()
+    killed.wait()
+    start()
+    assert [folder.exists() for folder in (*in_use, abandoned)] == [True, False]
+
+
+def test_on_windows_a_worker_has_its_own_process_group(monkeypatch, tmp_path):
+    monkeypatch.setattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0x200, raising=False)
+    monkeypatch.setattr(asyncio, "create_subprocess_exec", spawn := mock.AsyncMock())
+    with pytest.raises(StopIteration):  # Stepped by hand, since Playwright may hold this thread's event loop.
+        Lane(tmp_path, 0).start().send(None)
+    assert spawn.call_args.kwargs["creationflags"] == 0x200
 
 
 def test_help_loads_no_server():

@@ -6,6 +6,7 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import openpyxl
 import pytest
 from scipy.stats import binomtest
 
@@ -14,6 +15,7 @@ from tabletop_balance._api import workbench_jobs as jobs
 from tabletop_balance._api.workbench import Workbench
 from tabletop_balance._api.workbench_records import CardSheet
 from tests.helpers import COIN, FIXTURES, ROOT, pdf_pages, read_csv, write
+from tests.web.shop import SHEET, write_shop
 
 
 def unheard(*_):
@@ -174,3 +176,84 @@ def test_a_games_own_sheet_is_edited_in_its_layout_and_read_again_when_saved(tmp
 
     Path("market.csv").write_bytes(jobs.export(bench, draft, "sheet:cards", 1, unheard).content)
     assert opened(Path("market.py").resolve(), tmp_path)[0].sheet(printed, "cards").rows == rows
+
+
+def with_cell(bench, draft, row, column, text):
+    sheet = bench.sheet(draft, "cards")
+    rows = [list(each) for each in sheet.rows]
+    rows[row][sheet.read[column]] = text
+    return dataclasses.replace(draft, sheets={"cards": dataclasses.replace(sheet, rows=rows)})
+
+
+def played(bench, draft, column):
+    return [card[column] for card in bench.setting(bench.study(draft)).rules["cards"]["content"]]
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"set": {"cards.Castle.cost": 4}},
+        {"vary": {"CARDS.castle.cost": [4, 5]}},
+        {"set": {"cards": "other.csv", "cards.Castle.cost": 4, "cards.Hut.qty": 2}},
+    ],
+)
+def test_a_run_that_set_a_cell_shows_and_edits_what_it_plays(given, tmp_path):
+    write("other.csv", SHEET.replace("+1 Card", "Another"))
+    tb.sweep(write_shop(), games=100, out="run", report=False, **given)
+    bench, start = opened(Path("run").resolve(), tmp_path)
+    (printed,) = (control.sheet for control in bench.describe().controls if control.sheet)
+    assert (printed.rows[1][1], start.sheets["cards"].rows[1][1], bench.describe().fixed) == ("8", "4", [])
+    assert played(bench, start, "cost") == [2, 4, 5]
+    assert played(bench, start, "qty") == [given.get("set", {}).get("cards.Hut.qty", 1), 1, 1]
+    assert played(bench, with_cell(bench, start, 1, "cost", "6"), "cost") == [2, 6, 5]
+    assert played(bench, dataclasses.replace(start, sheets={}), "cost") == [2, 8, 5]
+    assert "Castle,4,6,Unreleased" in bench.sheet_file(start, "cards").content.decode()
+
+
+def test_a_setting_that_a_study_gives_for_every_table_size_opens_as_a_change(tmp_path):
+    study = write("walls.toml", f'game = "{(ROOT / "examples" / "siege.py").as_posix()}"\nset.walls = 25\nplayers = 2')
+    bench, start = opened(study.resolve(), tmp_path)
+    drafts = start, dataclasses.replace(start, values={})
+    assert start.values["walls.2"] == 25
+    assert [bench.setting(bench.study(draft)).rules["walls.2"] for draft in drafts] == [25, 30]
+
+
+def test_a_mistake_in_the_saved_sheet_is_not_hidden_by_an_edit(tmp_path):
+    bench, printed = opened(write_shop(), tmp_path)
+    draft = with_cell(bench, printed, 1, "cost", "4")
+    write("shop.csv", SHEET.replace("Hut,2", "Hut,two"))
+    with pytest.raises(tb.BalanceError, match=r"shop\.csv, row 2"):
+        opened(Path("shop.py").resolve(), tmp_path)[0].study(draft)
+
+
+def test_an_uploaded_workbook_comes_back_as_one_after_a_restart(tmp_path):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for row in (["My cards"], ["Name", "Cost", "Points", "Text"], ["Castle", 8, 6, "+1 Card"]):
+        book.active.append(row)
+    book.save(content)
+    bench, printed = opened(write_shop(), tmp_path)
+    draft = dataclasses.replace(printed, sheets={"cards": bench.read_sheet("cards", "mine.xlsx", content.getvalue())})
+    again, _ = opened(Path("shop.py").resolve(), tmp_path)
+    file = jobs.export(again, with_cell(bench, draft, 0, "cost", "4"), "sheet:cards", 1, unheard)
+    title, _, card = openpyxl.load_workbook(io.BytesIO(file.content)).active.values
+    assert (file.name, title[0], card) == ("mine.xlsx", "My cards", ("Castle", 4, 6, "+1 Card"))
+
+
+def test_downloads_hold_no_path_and_no_unread_column_and_the_study_still_runs(tmp_path, monkeypatch):
+    for name in ("market.py", "market.csv"):
+        write(f"Hush/{name}", (ROOT / "examples" / name).read_text("utf-8"))
+    write("Hush/market.csv", Path("Hush/market.csv").read_text("utf-8").replace("\n", ",Hush\n"))
+    write("Hush/mine.py", "from market import buy\n\n@buy\ndef dear(view, option):\n    return 1.0 + option")
+    study = write("Hush/study.toml", 'game = "market.py"\nplayers = 2\nstrategy = "mine.py:dear"')
+    bench, printed = opened(study.resolve(), tmp_path)
+    draft = with_cell(bench, printed, 5, "cost", "4")
+    files = {what: jobs.export(bench, draft, what, 500, unheard).content for what in ("study", "csv", "html", "pdf")}
+    for what in ("study", "csv"):
+        zipfile.ZipFile(io.BytesIO(files[what])).extractall("sent")
+    texts = [files["html"].decode(), *pdf_pages(io.BytesIO(files["pdf"]))]
+    texts += [file.read_text("utf-8") for file in Path("sent").iterdir()]
+    assert [text for text in texts if "Hush" in text or tmp_path.name in text] == []
+
+    monkeypatch.chdir("Hush")
+    repeated = tb.sweep("../sent/market.toml").win_rates
+    assert list(repeated.win_rate) == pytest.approx(list(read_csv("../sent/win_rates.csv").win_rate))

@@ -4,8 +4,11 @@ const TOKEN = new URLSearchParams(location.search).get("token");
 const address = (path) => `${path}?token=${encodeURIComponent(TOKEN)}`;
 const GONE = "The page has lost its server. Run `balance open` again, and use the address that it prints.";
 
-async function get(path) {
-  const response = await fetch(address(path));
+// With `asked`, it is a POST.
+async function ask(path, asked) {
+  const response = await fetch(address(path), asked && { method: "POST", body: JSON.stringify(asked) }).catch(() => {
+    throw new Error(GONE);
+  });
   if (!response.ok) throw new Error(await response.text());
   return response.json();
 }

@@ -43,7 +43,7 @@ function downloadMenu(state, figures, download) {
     summary.focus();
   }
   function refresh() {
-    const sheets = Object.keys(state.draft.sheets).map((name) => [`sheet:${name}`, `The changed sheet ${name}`, "As a CSV file."]);
+    const sheets = Object.keys(state.draft.sheets).map((name) => [`sheet:${name}`, `The changed sheet ${name}`, "A copy of your file, with the changes."]);
     const wanted = [[...DOWNLOADS, ...sheets], Boolean(figures.latest)];
     if (same(wanted, refresh.shown)) return;
     refresh.shown = wanted;
@@ -69,8 +69,8 @@ function storedReport(job) {
   return { title: "Stored report", node, shown };
 }
 
-function workbench(source, part, game, jobs) {
-  const state = new State(`${source.id}:${game.name}`, game);
+function workbench(source, part, state, jobs) {
+  const { game } = state;
   const extra = { part };
   const figures = new FiguresPanel(state, jobs.play, extra);
   function download(what) {
@@ -87,7 +87,7 @@ function workbench(source, part, game, jobs) {
     sheets && { title: "Cards", node: sheets.node },
     { title: "Find a fix", node: fixPanel(state, jobs.tune, extra) },
     { title: "Replay", ...replayPanel(state, jobs.replay, extra) },
-    { title: "Versions", node: versionsPanel(state, figures) },
+    { title: "Versions", node: versionsPanel(state, figures), shown: () => state.readVersions() },
   ].filter(Boolean));
   function openSheet(name) {
     tabs.open("Cards");
@@ -99,6 +99,9 @@ function workbench(source, part, game, jobs) {
     node: h("main", { class: "bench" }, figures.node, settingsPanel(state, openSheet), tabs.node, figures.glance),
     menu: downloadMenu(state, figures, download),
     shown: () => tabs.open(state.tab),
-    stop: () => figures.stop(),
+    stop() {
+      if (sheets) sheets.flush();
+      figures.stop();
+    },
   };
 }

@@ -71,8 +71,9 @@ class FiguresPanel {
     this.bar.classList.toggle("endless", share == null);
     this.bar.firstChild.style.width = percent(share ?? 0);
     const isNarrowing = this.latest && text === "Playing";
-    this.halt.hidden = !text.startsWith("Training");
-    if (!this.halt.hidden) text = `Training the player: ${Math.floor(100 * (share ?? 0))}%`;
+    const [schooling] = text.match(/^(Training|Challenging)/) ?? [];
+    this.halt.hidden = !schooling;
+    if (schooling) text = `${schooling} the player: ${Math.floor(100 * (share ?? 0))}%`;
     fill(this.status, h("i", { class: "spinner" }), isNarrowing ? `Narrowing: ${whole(this.latest.now.games)} games` : text);
     if (!this.latest) fill(this.glance, busy(text));
   }
@@ -86,9 +87,8 @@ class FiguresPanel {
     fill(this.trouble);
     this.rates.show(now.groups, { earlier: before?.groups, earlierName: rival ?? "as printed", moved });
     this.showChanges(figures.changes, rival);
-    const isKnown = now.groups.some((group) => group.rows.some((row) => row.value != null));
-    const close = state === "exhausted" && isKnown && "Some win rates are too close to call from this many games. To play more, download the study file.";
-    fill(this.notices, [now.provisional, now.caveat, close, ...this.warnings].filter(Boolean).map((text) => h("p", { class: "notice" }, prose(text))));
+    const close = state === "exhausted" && now.needs_games && "Some win rates are too close to call from this many games. To play more, download the study file.";
+    fill(this.notices, [now.provisional, now.caveat, close, ...this.state.notices, ...this.warnings].filter(Boolean).map((text) => h("p", { class: "notice" }, prose(text))));
     const toneOf = (group) => ["high", "low", "open", "even"].find((tone) => group.rows.some((row) => row.tone === tone)) ?? "open";
     fill(this.glance, now.groups.map((group) => h("p", {}, glyph(toneOf(group)), now.provisional && "Provisional: ", group.finding)));
     if (state === "narrowing") {

@@ -29,20 +29,26 @@ function home({ sources, folder }) {
     shelf("Built in", (source) => source.kind === "built-in"), shelf("Examples", (source) => source.kind === "example")));
 }
 
-function openSource(source, part) {
+function openSource(source, part, listed) {
   const kinds = ["describe", "play", "report", "upload", "replay", "tune", "export"];
   const jobs = Object.fromEntries(kinds.map((kind) => [kind, new Job(source.id, kind)]));
   const alone = (...content) => h("main", { class: "alone stack" }, content);
   let bench;
+  let loads = 0;
 
   function stop() {
+    loads++;
     bench?.stop();
     Object.values(jobs).forEach((job) => job.cancel());
   }
 
-  function description(game) {
+  async function description(game) {
+    const [turn, shelf] = [loads, new Shelf(source, game)];
+    if (source.kind === "game") await takeInStrays(source, game, listed);
+    const kept = await shelf.read().catch(error);
+    if (!kept || turn !== loads) return;
     const [top, side] = [scrollY, app.querySelector(".settings")?.scrollTop ?? 0];
-    bench = workbench(source, part, game, jobs);
+    bench = workbench(source, part, new State(shelf, game, kept), jobs);
     const games = game.games.length > 1 && h("select", { "aria-label": "Game", onchange: ({ target }) => (location.hash = `${source.id}/${target.value}`) },
       game.games.map((title, index) => h("option", { value: index, selected: index === part }, title)));
     frame(game.title, bench.node, games, bench.menu);
@@ -69,7 +75,7 @@ function openSource(source, part) {
   let edition;
   let isOpen = true;
   async function watch() {
-    const now = await get(`/sources/${source.id}/edition`).catch(() => null);
+    const now = await ask(`/sources/${source.id}/edition`).catch(() => null);
     if (!isOpen) return;
     offline.hidden = now !== null;
     if (now !== null && now !== edition) {
@@ -89,13 +95,14 @@ function openSource(source, part) {
 }
 
 async function route() {
-  const listing = await get("/sources").catch(() => null);
+  const listing = await ask("/sources").catch(() => null);
   leave();
   offline.hidden = listing !== null;
   if (!listing) return frame("", null);
+  takeIn(listing.sources);
   const [id, part] = location.hash.slice(1).split("/");
   const source = listing.sources.find((each) => each.id === (id || listing.first));
-  return source ? openSource(source, Number(part) || 0) : home(listing);
+  return source ? openSource(source, Number(part) || 0, listing.sources) : home(listing);
 }
 
 addEventListener("hashchange", route);

@@ -8,7 +8,6 @@ const inBase64 = (file) => new Promise((resolve, reject) => {
   reader.readAsDataURL(file);
 });
 
-const nameColumn = (sheet) => sheet.read?.name ?? 0;
 const isRead = ({ read = {} }, column) => Object.keys(read).length === 0 || Object.values(read).includes(column);
 
 class SheetsPanel {
@@ -41,17 +40,17 @@ class SheetsPanel {
   }
 
   refresh() {
-    const wanted = this.state.draft.sheets[this.control.name] ?? this.control.sheet;
+    const wanted = this.state.draft.sheets[this.control.name] ?? { ...this.control.sheet, base: this.control.sheet };
     this.putBack.disabled = !this.state.isChanged(this.control);
     if (this.timer || same(wanted, this.sheet)) return;
-    this.sheet = structuredClone(wanted);
+    this.sheet = JSON.parse(JSON.stringify(wanted)); // `structuredClone` would leave it sharing rows with its base.
     this.draw();
   }
 
   draw() {
-    const { columns, rows } = this.sheet;
+    const { columns, rows, origins } = this.sheet;
     const widths = columns.map((name, column) => Math.min(36, Math.max(3, name.length - 2, ...rows.map((row) => row[column].length))));
-    const remove = (index) => () => this.reshape(() => rows.splice(index, 1), index);
+    const remove = (index) => () => this.reshape(() => [rows, origins].forEach((list) => list.splice(index, 1)), index);
     fill(this.grid, h("table", {},
       h("thead", {}, h("tr", {}, h("th", {}, "Row"), columns.map((name, column) =>
         h("th", { scope: "col" }, name, !isRead(this.sheet, column) && h("small", { class: "quiet" }, " (not read)"))), h("th"))),
@@ -63,9 +62,7 @@ class SheetsPanel {
   cell(row, index, column, size) {
     const name = this.sheet.columns[column];
     const input = h("input", { type: "text", value: row[column], size, spellcheck: "false", "aria-label": `${name}, row ${index + 2}` });
-    const printed = this.control.sheet;
-    const original = () => printed.rows.find((each) => each[nameColumn(printed)] === row[nameColumn(this.sheet)]);
-    const markEdit = () => input.classList.toggle("edited", isRead(this.sheet, column) && original()?.[printed.columns.indexOf(name)] !== row[column]);
+    const markEdit = () => input.classList.toggle("edited", isRead(this.sheet, column) && this.printedCell(index, column) !== row[column]);
     input.classList.toggle("quiet", !isRead(this.sheet, column));
     input.addEventListener("input", () => {
       row[column] = input.value;
@@ -77,6 +74,14 @@ class SheetsPanel {
     input.addEventListener("keydown", ({ key }) => this.input(index + { ArrowUp: -1, ArrowDown: 1, Enter: 1 }[key], column)?.focus());
     markEdit();
     return input;
+  }
+
+  // An upload is set beside the printed sheet by its cards' names, and by what the game reads from each column.
+  printedCell(index, column) {
+    const [{ base, origins, rows, read }, printed] = [this.sheet, this.control.sheet];
+    if (base) return base.rows[origins[index]]?.[column];
+    const card = "name" in read ? printed.rows.find((each) => each[printed.read.name] === rows[index][read.name]) : printed.rows[index];
+    return card?.[printed.read[Object.keys(read).find((name) => read[name] === column)]];
   }
 
   input(row, column) {
@@ -95,16 +100,16 @@ class SheetsPanel {
     edit();
     this.draw();
     this.state.setSheet(this.control, this.sheet);
-    this.input(Math.min(focusRow, this.sheet.rows.length - 1), nameColumn(this.sheet))?.focus();
+    this.input(Math.min(focusRow, this.sheet.rows.length - 1), this.sheet.read.name ?? 0)?.focus();
   }
 
   // A copy of the last card, so that the sheet can still be played.
   addRow() {
-    const { columns, rows } = this.sheet;
+    const { columns, rows, origins, read } = this.sheet;
     const model = rows.at(-1) ?? columns.map(() => "");
     const added = model.map((cell, column) => (isRead(this.sheet, column) ? cell : ""));
-    added[nameColumn(this.sheet)] = `New card ${rows.length + 1}`;
-    this.reshape(() => rows.push(added), rows.length);
+    if ("name" in read) added[read.name] = `New card ${rows.length + 1}`;
+    this.reshape(() => (rows.push(added), origins.push(null)), rows.length);
   }
 
   pointAt(error) {

@@ -1,49 +1,63 @@
-// All that the designer has done with one game. The browser keeps it, so that a reload loses nothing.
+// All that the designer has done with one game. The server keeps the work, and the tab only what it is looking at.
 
-const FORMAT = 1;
 const same = (first, second) => JSON.stringify(first) === JSON.stringify(second);
+const sameCells = (first, second) => same([first?.columns, first?.rows], [second?.columns, second?.rows]);
+const lostNote = (lost) => lost.length > 0 && `The sheet no longer has a place for ${lost.length > 1 ? "these edits" : "this edit"}: ${lost.join("; ")}.`;
 
 class State {
-  constructor(key, game) {
-    this.key = `balance:${key}`;
-    this.game = game;
+  constructor(shelf, game, kept) {
+    Object.assign(this, { shelf, game, versions: kept.versions, against: kept.against ?? null, fix: kept.fix ?? {} });
     this.controls = new Map(game.controls.map((control) => [control.name, control]));
     this.listeners = [];
-    const kept = this.stored();
-    // A study whose own values were edited since opens with its new ones.
-    this.draft = this.fitted(kept.draft && same(kept.start.values, game.start.values) ? kept.draft : game.start);
-    this.versions = kept.versions ?? [];
-    this.against = kept.against ?? null;
-    this.tab = kept.tab;
-    this.replay = kept.replay ?? { number: 1, step: 1 };
-    this.fix = kept.fix ?? {};
+    this.versionListeners = [];
+    this.notices = [...kept.problems, lostNote(kept.draft?.lost ?? [])];
+    this.draft = this.fitted(kept.draft ? this.followingStudy(kept) : game.start);
+    Object.assign(this, { replay: { number: 1, step: 1 } }, tabMemory(shelf.key));
+    // A draft that had edits is saved again as it now lies, so that one which the file has taken up ends there.
+    shelf.resume(kept.seen, { ...this.work, ...(Object.keys(kept.draft?.sheets ?? {}).length > 0 && { draft: null }) });
+    this.save();
   }
 
-  stored() {
-    try {
-      const kept = JSON.parse(localStorage.getItem(this.key));
-      return kept?.format === FORMAT ? kept : {};
-    } catch {
-      return {};
+  // A study that was edited since brings its new values. A sheet follows it unless the page has edited that too.
+  followingStudy({ start, draft }) {
+    const [now, values, sheets] = [this.game.start, { ...draft.values }, { ...draft.sheets }];
+    for (const { name } of this.game.controls) {
+      if (start.values[name] !== now.values[name]) values[name] = now.values[name];
+      if (sameCells(start.sheets[name], sheets[name])) sheets[name] = now.sheets[name];
     }
+    return { ...draft, values, sheets };
+  }
+
+  get work() {
+    return { draft: this.draft, against: this.against, fix: this.fix };
   }
 
   save() {
-    const { draft, versions, against, tab, replay, fix } = this;
-    try {
-      localStorage.setItem(this.key, JSON.stringify({ format: FORMAT, start: this.game.start, draft, versions, against, tab, replay, fix }));
-    } catch {
-      toast("The browser has no room to keep your changes. Download the study file, or delete some versions.", 8);
-    }
+    tabMemory(this.shelf.key, { tab: this.tab, replay: this.replay });
+    this.shelf.save(() => this.work);
+  }
+
+  // The list is always the server's, which has what other tabs did too.
+  async readVersions() {
+    const [kept, rival] = [await this.shelf.read().catch(notKept), this.rival];
+    if (!kept || same(kept.versions, this.versions)) return;
+    this.versions = kept.versions;
+    for (const listener of this.versionListeners) listener();
+    if (!same(rival?.draft, this.rival?.draft)) this.change(() => {});
+  }
+
+  async changeVersions(action, asked) {
+    await this.shelf.send(action, asked).catch(notKept);
+    await this.readVersions();
   }
 
   // Without whatever is no change, or is gone from the game, whose file may have been edited.
   fitted({ players, style, values, sheets, margin }) {
     const { start, table_sizes: sizes, styles } = this.game;
     const isNewValue = (control, value) => !control.sheet && (control.follows || Object.values(control.printed).some((each) => each !== value));
-    const isNewSheet = (control, sheet) => control.sheet && !same(sheet, control.sheet);
+    const isNewSheet = (control, sheet) => control.sheet && !sameCells(sheet, control.sheet);
     const known = (entries, isNew) => Object.fromEntries(Object.entries(structuredClone(entries))
-      .filter(([name, value]) => this.controls.has(name) && isNew(this.controls.get(name), value)));
+      .filter(([name, value]) => value !== undefined && this.controls.has(name) && isNew(this.controls.get(name), value)));
     const styleOf = (role) => (styles[role].some((each) => each.key === style[role]) ? style[role] : start.style[role]);
     return {
       players: sizes.includes(players) ? players : start.players,
@@ -90,7 +104,7 @@ class State {
 
   setSheet(control, sheet) {
     this.change(({ sheets }) => {
-      if (same(sheet, control.sheet)) delete sheets[control.name];
+      if (sameCells(sheet, control.sheet)) delete sheets[control.name];
       else sheets[control.name] = structuredClone(sheet);
     });
   }
@@ -100,7 +114,7 @@ class State {
   }
 
   get rival() {
-    return this.versions.find((version) => version.name === this.against);
+    return this.versions.find((version) => version.id === this.against);
   }
 
   // The rules to compare with, at the same table and with the same players.

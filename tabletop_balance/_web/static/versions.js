@@ -12,44 +12,45 @@ function versionsPanel(state, figures) {
     }
   }
 
-  function keep(event) {
+  async function keep(event) {
     event.preventDefault();
-    state.versions.unshift({ name: freeName(name.value.trim()), draft: structuredClone(state.draft) });
+    if (keep.isBusy) return;
+    keep.isBusy = true;
+    const [typed, draft] = [name.value.trim(), structuredClone(state.draft)];
     name.value = "";
+    await state.readVersions();
+    await state.changeVersions("keep", { name: freeName(typed), draft });
+    keep.isBusy = false;
     noteFindings();
-    draw();
   }
 
   // A version remembers its verdicts from the last time that they were settled.
   function noteFindings() {
     const { latest } = figures;
-    const shown = state.versions.filter((version) => same(state.fitted(version.draft), state.draft));
-    if (latest && latest.state !== "narrowing") {
-      for (const version of shown) version.findings = latest.now.groups.map((group) => group.finding);
-      if (shown.length) draw();
+    if (!latest || latest.state === "narrowing") return;
+    const findings = latest.now.groups.map((group) => group.finding);
+    for (const { id, draft, findings: noted } of state.versions) {
+      if (same(state.fitted(draft), state.draft) && !same(noted, findings)) state.changeVersions("note", { id, findings });
     }
-    state.save();
   }
 
   function row(version, index) {
-    const { values, sheets } = version.draft;
+    const { values, sheets, lost } = version.draft;
     const changes = [...Object.entries(values).map(([key, value]) => `${key}=${spoken(value)}`), ...Object.keys(sheets).map((key) => `${key} edited`)];
-    const isRival = state.against === version.name;
-    const act = (label, place, edit, attributes) => button(label, () => {
-      edit();
+    const isRival = state.against === version.id;
+    const act = (label, place, edit, attributes) => button(label, async () => {
+      await edit();
       draw();
       (list.children[index]?.querySelectorAll("button")[place] ?? name).focus({ preventScroll: true });
     }, attributes);
     return h("div", { class: "version row" },
       h("div", { class: "grows" }, h("strong", {}, version.name),
         h("p", { class: "quiet" }, `${changes.join(", ") || "As printed"} · ${tableInWords(version.draft)}`),
+        lost.length > 0 && h("p", { class: "quiet" }, lostNote(lost)),
         version.findings && h("p", {}, `${version.findings.join(". ")}.`)),
       act("Open", 0, () => state.adopt(version.draft)),
-      act(isRival ? "Stop comparing" : "Compare", 1, () => state.change(() => (state.against = isRival ? null : version.name)), { class: isRival && "primary" }),
-      act("Delete", 2, () => confirm(`Delete “${version.name}”?`) && state.change(() => {
-        state.versions.splice(index, 1);
-        if (isRival) state.against = null;
-      })));
+      act(isRival ? "Stop comparing" : "Compare", 1, () => state.change(() => (state.against = isRival ? null : version.id)), { class: isRival && "primary" }),
+      act("Delete", 2, () => confirm(`Delete “${version.name}”?`) && state.changeVersions("delete", { id: version.id })));
   }
 
   function draw() {
@@ -59,6 +60,7 @@ function versionsPanel(state, figures) {
   }
 
   figures.listeners.push(noteFindings);
+  state.versionListeners.push(draw);
   draw();
   return h("div", { class: "stack" }, h("form", { class: "row", onsubmit: keep }, name, h("button", { class: "primary" }, "Keep this version")), list);
 }
