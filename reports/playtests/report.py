@@ -135,5 +135,7 @@ def _method(record: Record) -> Section:
         "version hold together, 95 times in 100. Looking again after every play, and stopping at the first verdict, "
         "makes a false one likelier."
     )
-    told = [*model * bool(record.tables), *[counts] * bool(endings - {DIARY}), *[diary] * (DIARY in endings), verdicts]
+    told = [*model * bool(record.tables), *[counts] * bool(endings - {DIARY}), *[diary] * (DIARY in endings)]
+    if record.tables or endings - {DIARY}:
+        told.append(verdicts)
     return Section("How to read this", list[Block](told))

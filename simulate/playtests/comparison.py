@@ -1,9 +1,10 @@
 """Real win rates beside simulated ones."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from tabletop_balance.simulate.ending import RIVALS
 from tabletop_balance.simulate.errors import BalanceError, listing
@@ -12,11 +13,13 @@ from tabletop_balance.simulate.playtests.estimates import ALL_SIZES, Rate, Shown
 from tabletop_balance.simulate.playtests.plays import DIARY
 from tabletop_balance.simulate.playtests.record import NO_SIZE, Record, Simulated
 from tabletop_balance.simulate.results import statistics
+from tabletop_balance.simulate.results.manifest import SettingRecord
 from tabletop_balance.simulate.results.run import CHARACTER, TABLE, TEAM, Run, SettingResult
 from tabletop_balance.simulate.results.statistics import OVERPOWERED, UNDERPOWERED, Estimate
 
 AGREES, DISAGREES, TOO_FEW = "agrees", "disagrees", "too few to tell"
 AGREES_WITHIN = 0.05
+_FOLDERS = re.compile(r"[^+]*[\\/]")  # A strategy may join several files by +.
 
 
 def set_against(record: Record, run: Run) -> Record:
@@ -91,16 +94,20 @@ def _has_fixed_seats(table: SettingResult) -> bool:
 def _styles(tables: Sequence[SettingResult]) -> list[str]:
     """Each table's way of playing, and whatever else but its size sets it apart."""
     modes = {each.setting.rules.get("mode") for each in tables}
-    return [
-        ", ".join(
-            [
-                setting.style or "the simulated style",
-                *([f"{setting.rules.get('mode')} mode"] if len(modes) > 1 else []),
-                *(f"{name}={value}" for name, value in setting.varied.items() if name not in ("mode", "players")),
-            ]
-        )
-        for setting in (each.setting for each in tables)
-    ]
+
+    def told(setting: SettingRecord, shown: Callable[[str], str]) -> str:
+        varied = [
+            f"{name}={value if isinstance(setting.rules.get(name), list) else shown(str(value))}"
+            for name, value in setting.varied.items()
+            if name not in ("mode", "players")
+        ]
+        mode = [f"{setting.rules.get('mode')} mode"] if len(modes) > 1 else []
+        return ", ".join([setting.style or "the simulated style", *mode, *varied])
+
+    # The report is made to be sent, so a varied file goes by its name alone.
+    short = {told(each.setting, str): told(each.setting, partial(_FOLDERS.sub, "")) for each in tables}
+    short = dict(zip(short, names.told_apart(short.values()), strict=True))
+    return [short[told(each.setting, str)] for each in tables]
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,9 @@ _WORDS = {
     "score": "score scores finalscore totalscore points totalpoints victorypoints vp vps pts total pontos punti",
     "rank": "rank place placement placing finish finishposition finalposition finishingposition",
     "winner": "winner winners won win iswinner wonby whowon victor victory result outcome wl wld winloss winlose "
-    "winorloss winorlose wonlost winlossdraw matchresult gameresult vencedor vincitore resultado risultato ergebnis",
+    "winorloss winorlose wonlost winlossdraw matchresult gameresult vencedor vincitore resultado risultato ergebnis "
+    "gameswon wins",
+    "lost": "lost gameslost losses",
     "others": "others losers loser otherplayers opponents opponent other rest defeated opp vs versus against "
     "playedagainst enemy them",
     "team": "team teamname",
@@ -123,6 +125,11 @@ def columns(headings: Sequence[str], mapping: Mapping[str, str]) -> dict[Column,
 
 def is_plural(heading: str) -> bool:
     return not _PLURALS.isdisjoint(_tokens(heading))
+
+
+def counts_wins(heading: str) -> bool:
+    """Whether a 2 under it would be two games won, and not a second place."""
+    return not {"won", "win", "wins"}.isdisjoint(_tokens(heading))
 
 
 def names_the_winner(heading: str) -> bool:

@@ -138,7 +138,7 @@ def record_of(
     everyone = {*people, *(names.key(name) for reading in readings for name in reading.accounts)}
     joint = sides.count([p for p in used if p.ending != RIVALS], characters, None if show_names else everyone, cast)
     has_others = any(any(each or ()) for each in seats) or any(each.counts for each in joint)
-    _check_subjects(used[0].file, len(characters), has_others, unread)
+    _check_subjects(used[0].file, len(characters), has_others, is_sheet=used[0].place.startswith("row"))
     hands, hand_of = _hands(held, list(characters))
     return Record(
         title=title,
@@ -199,9 +199,9 @@ def _nothing_usable(logged: Sequence[Play], set_aside: Sequence[SetAside]) -> Ba
     )
 
 
-def _check_subjects(file: str, characters: int, has_others: bool, unread: Sequence[str]) -> None:
+def _check_subjects(file: str, characters: int, has_others: bool, is_sheet: bool) -> None:
     if not characters and not has_others:
-        fix = "Say which column has them, as in --column character=Hero." if unread else "Log each player's role."
+        fix = "Say which column has them, as in --column character=Hero." if is_sheet else "Log each player's role."
         raise BalanceError(f"{file} names no characters and no seats, so there is nothing to judge. {fix}")
     if characters > MOST_CHARACTERS:
         raise BalanceError(

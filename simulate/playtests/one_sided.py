@@ -18,6 +18,11 @@ _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(
     rf"\d{{4}}-\d\d-\d\d.*|\d\d?[/.]\d\d?[/.]\d{{2,4}}|\d\d?[- ]{_MONTH}|{_MONTH}[- ]\d\d?", re.IGNORECASE
 )
+_OWN_RESULT = re.compile(
+    r"(?:I |we )?(won|win|lost|loss|draw|tied?)(?: (?:by|on|to|at|in|with|after) |$)", re.IGNORECASE
+)
+_WHO_WON = re.compile(r"(.{1,200}) (?:won|wins)", re.IGNORECASE)
+_LONGEST_MATCH = 4  # Games won, in a best of seven.
 _SURE_OF_PEOPLE = 8  # In fewer plays, it may be chance that the keeper met none of their own characters.
 _MOSTLY = 0.8
 _LISTED = ("player", "character", "seat", "score")
@@ -31,7 +36,11 @@ def _place(cell: str) -> int:
 def are_results(cells: Sequence[str]) -> bool:
     """Whether most say how a play went for somebody, as `Loss`, `2-1` and `3rd` do, and do not name a winner."""
     given = list(filter(None, cells))
-    known = {cell for cell in set(given) if winners.mark(cell) in _RESULTS or _place(cell) or _DATE.fullmatch(cell)}
+    known = {
+        cell
+        for cell in set(given)
+        if winners.mark(_without_remarks(cell)) in _RESULTS or _place(cell) or _DATE.fullmatch(cell)
+    }
     return 2 * sum(cell in known for cell in given) > len(given)
 
 
@@ -91,13 +100,15 @@ def results(log: Columns, column: Column) -> list[str]:
     """Each row's result as a mark, or else as it stands. What a number or a blank means depends on the others."""
     refuse_dates(log, column)
     cells = log.cells(*column)
-    meaning = {cell: winners.mark(cell) for cell in set(cells)}
+    if column == Column("winner") and log.has("lost") and any(map(str.isdecimal, log.cells("lost"))):
+        cells = _matches(log)
+    meaning = {cell: winners.mark(_without_remarks(cell)) for cell in set(cells)}
     marks = set(meaning.values())
     later = {cell for cell in meaning if _place(cell) > 1}
-    if later and "0" in marks:
+    if later and ("0" in marks or headings.counts_wins(log.heading(column))):
         raise BalanceError(
-            f'{log.table.source}: "{log.heading(column)}" holds both 0 and {min(later)}, which may be points, games '
-            "won or places. Write each result as Win, Loss or Draw, or as a score such as 2-1."
+            f'{log.table.source}: "{log.heading(column)}" holds {min(later)}, which may be points, games won or a '
+            "place. Write each result as Win, Loss or Draw, or as a score such as 2-1."
         )
     meaning |= {cell: "win" if _place(cell) == 1 else "loss" for cell in meaning if _place(cell)}
     if "-1" in marks:
@@ -105,7 +116,24 @@ def results(log: Columns, column: Column) -> list[str]:
     if "" in marks and marks - {""} <= YES | DRAW:
         meaning |= {cell: "loss" for cell, mark in meaning.items() if not mark}
         log.reading.assumptions.append("No loss is marked, so a blank result is taken as one.")
-    return [meaning[cell] if meaning[cell] in _RESULTS else cell for cell in cells]
+    return [meaning[cell] if meaning[cell] in _RESULTS else _without_remarks(cell) for cell in cells]
+
+
+def _without_remarks(cell: str) -> str:
+    """`I lost on time` as `lost`, and `Moss won` as `Moss`."""
+    found = _OWN_RESULT.match(cell) or _WHO_WON.fullmatch(cell)
+    return found[1] if found else cell
+
+
+def _matches(log: Columns) -> list[str]:
+    """From columns of the games won and lost, each row's score."""
+    scores = []
+    for row, won, lost in zip(log.rows, log.cells("winner"), log.cells("lost"), strict=True):
+        if any(each.isdecimal() and (len(each) > 1 or int(each) > _LONGEST_MATCH) for each in (won, lost)):
+            problem = "these look like totals of many plays. Give each play a row of its own, with its result."
+            raise log.table.error(row, log.places[Column("winner")], problem)
+        scores.append(f"{won or 0}-{lost or 0}" if won or lost else "")
+    return scores
 
 
 def crown(play: Play, result: str, own: int = 0) -> None:
@@ -154,7 +182,11 @@ def _settle_sides(log: Columns) -> None:
     own = {Column(c.field): place for c, place in log.places.items() if c.side == MINE}
     log.places = {c: place for c, place in log.places.items() if c.side != MINE} | own
     if not any(column.field == "character" for column in log.places):
-        log.places = {c._replace(field="character") if c.field == "team" else c: n for c, n in log.places.items()}
+        is_me = log.has("player") and names.key(log.heading(Column("player"))) == "me"
+        if is_me and len(set(map(names.key, log.cells("player"))) - {""}) > 1:  # One person has one name.
+            log.places[Column("character")] = log.places.pop(Column("player"))
+        else:
+            log.places = {c._replace(field="character") if c.field == "team" else c: n for c, n in log.places.items()}
     # `Opponent` and `Opponent 2` may hold people or characters. `Opponent's name` holds people.
     bare = {c: place for c, place in log.places.items() if c == Column("others") or (c.side == OTHER and c.number)}
     bare = {c: place for c, place in bare.items() if c.field in ("others", "player")}

@@ -4,10 +4,12 @@ import json
 import shlex
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tabletop_balance import BalanceError
 from tabletop_balance.simulate.playtests import log
-from tests.simulate.playtests.test_reading import read, told
+from tests.simulate.playtests.test_reading import VALUES, read, survives, told
 
 PEOPLE = [{"id": n, "name": f"P{n}"} for n in range(1, 5)]
 
@@ -113,3 +115,17 @@ def test_every_title_that_is_listed_can_be_chosen():
             read(text, game=wrong)
         listed = [word.rstrip(".") for word in shlex.split(str(refusal.value)) if word.startswith("Grove")]
         assert [read(text, game=each).title for each in listed] == titles
+
+
+def some_of(fields):
+    values = st.sampled_from([True, "1", "2", 3, 6, "Ash", "Day"]) | VALUES
+    return st.dictionaries(st.sampled_from(fields.split()), values)
+
+
+SCORES = st.lists(some_of("role teamRole team startPosition seatOrder startPlayer winner playerRefId"), max_size=4)
+
+
+@settings(max_examples=80)
+@given(st.lists(st.tuples(SCORES, some_of("usesTeams scoringSetting board bggId uuid")), max_size=3))
+def test_fuzzed_fields(plays):
+    assert survives(export([play(*scores, **fields) for scores, fields in plays]))

@@ -57,6 +57,26 @@ def test_a_stored_run_is_matched_by_name_and_table_size():
     assert len({row["style"] for row in rows}) == len(run.results)
 
 
+def test_a_varied_file_is_named_without_its_folders():
+    run = Folder(FIXTURES / "format-1" / "cards").load()
+    varied = [
+        {"deck": "/home/my name/old/deck.csv"},
+        {"deck": "C:\\Users\\my name\\deck.csv"},
+        {"killer": "greedy+../my name/mine.py:sly"},
+        {"cast": "Zeca/Tati"},
+    ]
+    table = run.results[0]
+    setting = replace(table.setting, style="keen", rules={**table.setting.rules, "cast": ["Zeca", "Tati"]})
+    run.results = [replace(table, setting=replace(setting, varied=each)) for each in varied]
+    found = set_against(record(World({"Zeca": 0.0, "Tati": 0.0, "Bocão": 0.0}, sizes=(3,)).plays(5, 1)), run)
+    assert list(dict.fromkeys(each.style.removeprefix("keen, ") for each in found.simulated)) == [
+        "deck=deck.csv",
+        "deck=deck.csv (2)",
+        "killer=greedy+mine.py:sly",
+        "cast=Zeca/Tati",
+    ]
+
+
 @pytest.mark.parametrize(
     ("folder", "message"), [("cards", "Sweep again with --players 4"), ("tournament", "tournament")]
 )

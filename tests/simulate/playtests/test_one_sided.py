@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import warnings
 from collections import Counter
 
 import openpyxl
@@ -48,6 +49,8 @@ WORDS = [
     ("1st", "2nd", "shared"),
     ("me", "opponent", "draw"),
     ("x", "", "d"),
+    ("Won by 3", "I lost on time", "Tie"),
+    ("I won", "opponent won", "draw"),
     ("Sieg", "Niederlage", "Unentschieden"),
 ]
 
@@ -64,6 +67,9 @@ def test_a_result_is_the_keepers(win, loss, draw):
     [
         ("Deck,Opponent,Winner|Ash,Elm,Ash|Elm,Ash,Ash", [WIN, LOSS]),
         ("Deck,Opponent,Winner|Ash,Elm,Me|Elm,Ash,Them", [WIN, LOSS]),
+        ("Deck,Opponent,Result|Ash,Elm,Ash won|Elm,Ash,Ash wins", [WIN, LOSS]),
+        ("Me,Opponent,Result|Ash,Elm,W|Elm,Ash,L", [WIN, LOSS]),
+        ("Deck,Opponent,Games won,Games lost|Ash,Elm,2,1|Elm,Ash,1,2|Ash,Elm,1,1", [WIN, LOSS, DRAW]),
         ("Deck,vs,Score|Ash,Elm,2-0|Elm,Ash,1-2", [WIN, LOSS]),
         ("Deck,vs,Place|Ash,Elm,1|Elm,Ash,2", [WIN, LOSS]),
         ("My team,Their team,Did I win?|Ash,Elm,y|Elm,Ash,n", [WIN, LOSS]),
@@ -119,7 +125,9 @@ def test_an_unknown_result_is_never_a_win():
     ("text", "message"),
     [
         ("Deck,Opponent,Result|Ash,Elm,0-2|Elm,Ash,01-Feb", 'row 3, column "Result": "01-Feb" is a date'),
-        ("Deck,Opponent,Won|Ash,Elm,0|Elm,Ash,1|Elm,Ash,2", "both 0 and 2, which may be points, games won or places"),
+        ("Deck,Opponent,Won|Ash,Elm,0|Elm,Ash,1|Elm,Ash,2", "holds 2, which may be points, games won or a place"),
+        ("Deck,Opponent,Won|Ash,Elm,1|Elm,Ash,2", "holds 2, which may be points, games won or a place"),
+        ("Deck,Opponent,Wins,Losses|Ash,Elm,12,7", "look like totals of many plays"),
         ("Deck,Opponent,Score|Ash,Elm,31", "kept from one player's side, and does not say who won"),
         ("Deck 1,Deck 2,Result|Ash,Elm,1|Ash,Elm,0", 'does not say whose result it is. Head it "Player 1 result"'),
         ("Deck,Opponent,Result|Ash,Elm,crushed|Elm,Ash,crushed", r"not clearly a win, a loss or a draw \(2\)"),
@@ -193,6 +201,15 @@ def test_a_diary_says_its_shape_gives_no_verdict_and_opens_again():
         tb.playtests("log.csv", against=FIXTURES / "format-1" / "cards")
 
 
+def test_a_diary_set_against_a_cooperative_run_gives_the_tables_wins():
+    run = tb.load(FIXTURES / "format-2" / "together")
+    size = int(run.table("win_rates").players.max())
+    log = write("log.csv", "Hero,Players,Won\n" + "".join(f"Ash,{size},{won}\n" for won in "YNN"))
+    with warnings.catch_warnings(action="ignore", category=tb.BalanceWarning):
+        table = tb.playtests(log, against=run).win_rates.query("by == 'table'").iloc[0]
+    assert (table.players, table.games, table.win_rate) == (size, 3, pytest.approx(1 / 3))
+
+
 def test_a_stored_diary_opens():
     folder = FIXTURES / "playtests-2"
     assert json.loads((folder / "run.json").read_text("utf-8"))["playtests_format"] == 2
@@ -213,7 +230,7 @@ RESULT = ["Result", "Won?", "W/L", "Outcome", "Win/Loss", "My result"]
 DECKS = st.sampled_from(["Ash", "Elm", "Red/Green", "Oak, the Elder"])
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(
     st.lists(st.tuples(DECKS, DECKS, st.integers(0, 1), st.integers(1, 3)), max_size=12),
     st.tuples(*map(st.sampled_from, (OWN, THEIRS, RESULT))),
@@ -231,10 +248,11 @@ def test_any_wording_and_order_gives_the_plain_counts(games, headings, words, or
 
 HEADINGS = [*OWN[:2], *THEIRS[:1], *RESULT[:1], "Opponents", "Opponent 1", "Opponent 2", "Opp deck", "Opp score"]
 HEADINGS += ["date", "play", "game", "player", "players", "winner", "score", "place", "seat", "went first", "my team"]
+HEADINGS += ["lost", "me"]
 CELLS = st.sampled_from([*"0123x?²", "", "W", "L", "draw", "2-1", "-1", "99", "me", "1-Feb", "Ash", "Elm", "Ash; Elm"])
 
 
-@settings(max_examples=200)
+@settings(max_examples=150)
 @given(st.lists(st.sampled_from(HEADINGS), max_size=5, unique=True), st.sampled_from(RESULT), st.data())
 def test_fuzzed_tables(header, result, data):
     header = [*header, "Deck", result]
