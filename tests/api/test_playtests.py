@@ -45,7 +45,7 @@ def test_playtests_are_not_taken_for_a_simulation(balance, refused):
 def test_no_log_and_no_run_is_written_over(balance, refused):
     run = shutil.copytree(FIXTURES / "format-1" / "cards", "run")
     assert "is set against" in refused(f"playtests log.csv --against {run} --out run --overwrite")
-    assert "already holds" in refused("playtests log.csv --out run")
+    assert "choose another --out" in refused("playtests log.csv --out run").lower()
     shutil.copy("log.csv", "overall.csv")
     assert "would write over it" in refused("playtests overall.csv --out . --overwrite")
 
@@ -68,6 +68,6 @@ def test_a_page_replaces_only_an_unedited_page():
     write(page, edited := page.read_text("utf-8").replace("Ash", "Oak"))
     with pytest.raises(tb.BalanceError, match="is in the way"):
         found.report(page)
-    with pytest.warns(tb.BalanceWarning, match="report.html is not as balance wrote it"):
+    with pytest.warns(tb.BalanceWarning, match="keeps report.html"):
         tb.playtests("log.csv", out="real", overwrite=True)
     assert page.read_text("utf-8") == edited
