@@ -11,6 +11,7 @@ from tabletop_balance._api.findings import printout
 from tabletop_balance._api.results import Results
 from tabletop_balance.reports.sections.advice import AFTER, BEFORE
 from tabletop_balance.reports.sections.findings import COMMON
+from tabletop_balance.simulate.results.run import Run
 from tabletop_balance.simulate.results.trials import Trial
 from tests import made_up, made_up_endings, made_up_learning
 from tests.helpers import FIXTURES, pdf_pages
@@ -119,16 +120,22 @@ def test_zeca_is_fair_unless_a_habit_is_shown_to_tip_him():
     assert ("forget" in one.changes, "stole" in one.advice, "own preferred card" in one.advice) == (False, False, True)
     assert (neither.changes, neither.advice) == ("No other style of play that we tried shows a gap.", "Leave it.")
     common = zeca({"forgetful": 0.07, "habit": 0.05, "hunter": 0.05})
-    assert common.advice.startswith("Do not count on the best play")
+    assert common.advice.startswith("Do not count on the strongest play")
     assert common.command == "balance tune escalpo --target characters --players 3 --mode essential"
     assert zeca({"optimal": 0.05}).answer.startswith("Yes. Zeca is overpowered: wins 38")
 
 
-def with_trial(before, after, harm=0.0):
+def with_trial(before, after, harm=0.0, is_learned=True):
     """A run whose first seat is `before` ahead, and `after` ahead once the goal is 9."""
     plans = [made_up.plan(**STUDIES["one table"], set={"goal": goal}) for goal in (10, 10, 9)]
     edges = [{"1": before}, {"1": before}, {"1": after, "Ada": harm}]
     run, *retests = (made_up.results(plan, lambda _, e=each: e)._run for plan, each in zip(plans, edges, strict=True))
+    for plan in plans[1:] if is_learned else ():
+        plan.settings[:] = made_up_learning.with_learned(plan, "bold").settings
+    retests = [
+        Run(plan, [each.games for each in old.results], [each.tallies for each in old.results])
+        for plan, old in zip(plans[1:], retests, strict=True)
+    ]
     run.trials = [Trial(run.results[0].game.name, "seats", 4, {"goal": 9}, retests)]
     return Results(run)
 
@@ -159,6 +166,12 @@ def test_a_change_is_told_as_its_retest_went(after, harm, expected):
     first = {point.kind: point.value for point in finding.picture.panels[0].points if point.position == "Seat 1"}
     helped = {BEFORE: 43.3, AFTER: 33.3 + 100 * after}
     assert first == pytest.approx({OVER: 43.3} if "clearly helps" in expected else helped, abs=0.3)
+
+
+def test_a_change_that_only_a_written_strategy_tried_is_not_one_to_print():
+    advice = findings(with_trial(0.1, 0, is_learned=False))["Does going first win?"].advice
+    assert advice.startswith("One thing to try is to change goal from 10 to 9.")
+    assert "Do not print it yet" in advice
 
 
 def test_a_failed_search_points_tune_at_the_play_that_shows_the_gap():

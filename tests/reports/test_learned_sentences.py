@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from tabletop_balance._api.check import check
+from tabletop_balance.reports.sections.play import table_of
 from tests import made_up, made_up_learning
 from tests import made_up_endings as endings
 from tests.made_up_learning import met, record, with_learned
@@ -69,7 +70,7 @@ def test_no_answer_contradicts_its_rows_or_hides_what_weaker_play_shows(players)
             gain = max(each.record.best_gain.value for each in learned)
             assert re.findall(r"gains ([\d.]+) points", first) == ([f"{100 * gain:.1f}"] if gain > 0.019 else [])
             is_flat = all(each.record.ladder[0].reward == each.record.ladder[-1].reward for each in learned)
-            assert ("view may show too little" in text) == is_flat
+            assert ("view may show too little" in text) == (is_flat and gain < 0.019)
             assert "More effort" not in second
             assert ALONE not in text
 
@@ -79,7 +80,7 @@ def test_no_answer_contradicts_its_rows_or_hides_what_weaker_play_shows(players)
     [(endings.TOGETHER, (1, 3)), (endings.SIDES, 4), (endings.ALONE, 1)],
     ids=["co-op", "teams", "solo"],
 )
-def test_every_ending_leads_with_learned_play(game, players):
+def test_every_ending_leads_with_learned_play_unless_another_does_clearly_better(game, players):
     manifest = planned(players, game=game, catch_up="off,on")
     for seed in range(8):
         results = made_up_learning.results(
@@ -87,7 +88,13 @@ def test_every_ending_leads_with_learned_play(game, players):
         )
         assert_has_no_gaps(results)
         text = next(iter(answers(results).values())).verdict
-        assert text.startswith("Unknown") or "learned play" in text.partition("random play")[0]
+        own = {table_of(each): each.achievement for each in results._run.results if each.record}
+        is_beaten = game is not endings.SIDES and any(
+            each.achievement.low > own[table_of(each)].high or np.isnan(own[table_of(each)].value)
+            for each in results._run.results
+        )
+        if not text.startswith("Unknown") and not is_beaten:
+            assert "learned play" in text.partition("random play")[0]
 
 
 def test_both_verdicts_are_told_where_they_differ():
@@ -151,7 +158,7 @@ def test_the_answer_goes_by_whoever_is_stronger_at_both_tables(away, home, stron
     told = " ".join(results.summary().split())
     basis = re.search(r"The answers (go by|cover) [^.]*\.", told)[0]
     assert strongest == [name for name in ("bold", "taught") if name in basis or "every style" in basis]
-    assert ("Seat 1" in results._document.findings[0].answer) == ("bold" in strongest)
+    assert ("Seat 1" in results._document.findings[0][1].answer) == ("bold" in strongest)
     both = f"bold wins {100 * away:.0f} games in 100, and at a table of bold the learned player wins {100 * home:.0f}"
     assert both in answers(results)["How strong is the learned player?"].verdict
 
