@@ -1,1 +1,1 @@
-"""The one reader of designers' sheets."""
+"""The one reader of designers' sheets, and the one writer of changes to them."""
