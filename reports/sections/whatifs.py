@@ -1,13 +1,13 @@
 """What the varied settings do: a curve for each, and a heat map for the first two."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Heat, Panel, Section, TextTable
 from tabletop_balance.reports.sections import claims, fairness, learned_play, standings, unopposed
-from tabletop_balance.reports.sections.play import is_learned
+from tabletop_balance.reports.sections.play import is_learned, strongest_play
 from tabletop_balance.reports.sections.varied import (
     MOST_CURVES,
     MOST_LISTED,
@@ -21,6 +21,8 @@ from tabletop_balance.reports.wording import hundredths
 from tabletop_balance.simulate.ending import RIVALS, TEAMS
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.results.run import CHARACTER, SEAT, TEAM, Rate, SettingResult
+from tabletop_balance.simulate.results.statistics import FAIR
+from tabletop_balance.simulate.results.worth import card_in, cards_under
 
 _MOST_KEYS = 3
 
@@ -60,11 +62,14 @@ def _one_key(results: Sequence[SettingResult], key: str) -> tuple[Answer, list[B
     if not (comparable := {name: track for name, track in tracks.items() if len(track) > 1}):
         why = f"no two settings with finished games differ in {key} alone" if tracks else "no game finished"
         return Answer(question, f"Unknown: {why}."), []
-    (context, by, name), track = max(comparable.items(), key=lambda each: _interest(each[1]))
+    strongest = set(strongest_play(results)) if any(map(is_learned, results)) else set()
+    (context, by, name), track = max(comparable.items(), key=lambda each: _interest(each[1], strongest))
     least, most = min(track, key=lambda rate: rate.high - rate.fair), max(track, key=lambda rate: rate.low - rate.fair)
     from_fair = len({round(r.fair, 9) for (c, *_), each in tracks.items() if c == context for r in each}) > 1
-    what = "nobody's gap from the fair share" if from_fair else "no team's win rate" if by == TEAM else "no win rate"
-    title, reverse = f"{key} moves {what} by more than luck could", ""
+    whom = listing(dict.fromkeys(f"{b}'s" for _, b, _ in comparable), "or")
+    what = "nobody's gap from the fair share" if from_fair else f"no {whom} win rate"
+    noise = "luck or better play" if any(result.slack for result in results) else "luck"
+    title, reverse = f"{key} moves {what} by more than {noise} could", ""
     if moves := _sure_swing(track) > 0:
         group = max(map(standings.group_of, (least, most)), key=lambda each: len(each.members))
         whose = f"{wording.who(most)}'s wins in 100"
@@ -86,10 +91,10 @@ def _one_key(results: Sequence[SettingResult], key: str) -> tuple[Answer, list[B
     axis = fairness.WIN_AXIS + (", above or below the fair share" if from_fair else "")
     plot = Curves(series, key, axis, 0 if from_fair else 100 * most.fair, 100 * most.result.margin)
     file = file_of(most.result, key)
-    caption = f"For {context}{'' if _interest(track)[0] else ', where it matters most'}." if context else ""
+    caption = f"For {context}{'' if _interest(track, strongest)[0] else ', where it matters most'}." if context else ""
     where = f"That is for {context}." if context and moves else ""
     is_qualified = bool(reverse) or any(map(is_learned, results))
-    verdict = claims.joined(f"{title}.", where if is_qualified else "", reverse)
+    verdict = claims.joined(f"{title}.", where if is_qualified else "", reverse, _scope(results[0], key))
     answer = Answer(question, verdict, claims.joined("" if is_qualified else where, _where_unfair(results, key)))
     return answer, [
         Chart(file, title, plot, caption),
@@ -98,10 +103,19 @@ def _one_key(results: Sequence[SettingResult], key: str) -> tuple[Answer, list[B
     ]
 
 
-def _interest(track: Sequence[Rate]) -> tuple[bool, float]:
-    """What moves under learned play is told before what moves under any other."""
+def _scope(result: SettingResult, key: str) -> str:
+    """A card that every seat can get moves no seat's win rate, however strong it is."""
+    if card := card_in(key, result.setting.rules):
+        return f"That compares the players, and does not say whether {card[1]} is too strong or too weak."
+    if cards_under(result.setting.rules, key):
+        return "That compares the players, and does not say whether any card is too strong or too weak."
+    return ""
+
+
+def _interest(track: Sequence[Rate], strongest: Collection[SettingResult]) -> tuple[bool, float]:
+    """What moves under the strongest play is told before what moves under any other."""
     swing = _sure_swing(track)
-    return swing > 0 and all(is_learned(rate.result) for rate in track), swing
+    return swing > 0 and all(rate.result in strongest for rate in track), swing
 
 
 def _sure_swing(track: Sequence[Rate]) -> float:
@@ -130,8 +144,14 @@ def _reversal(tracks: Iterable[tuple[str, Sequence[Rate]]], least: Rate, most: R
 def _where_unfair(results: Sequence[SettingResult], key: str) -> str:
     unfair = values_of([result for result in results if any(map(fairness.is_unfair, _at_stake(result)))], key)
     others = [value for value in values_of(results, key) if value not in unfair]
-    if not unfair or not others:
-        return "A gap shows at every value." if unfair else "No gap shows at any value."
+    if not unfair:
+        rates = [rate for result in results for rate in _at_stake(result)]
+        kinds = dict.fromkeys(rate.by for rate in rates)
+        if all(rate.verdict == FAIR for rate in rates):
+            return f"Every {listing(kinds)} is fair at every value."
+        return f"No {listing(kinds, 'or')} is shown to be unfair, but some are undecided."
+    if not others:
+        return "A gap shows at every value."
     if min(len(unfair), len(others)) > MOST_LISTED:
         return f"A gap shows at {len(unfair):,} of {len(unfair) + len(others):,} values."
     if len(unfair) <= len(others):

@@ -1,211 +1,188 @@
-"""What each card and option is worth, and which cards to change."""
+"""Which cards and options are too strong or too weak, and what to change."""
 
-import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import (
-    Answer,
-    Block,
-    Chart,
-    Dots,
-    Finding,
-    Panel,
-    Point,
-    Scatter,
-    Section,
-    TextTable,
-)
+from tabletop_balance.reports.document import Answer, Block, Finding, Section
+from tabletop_balance.reports.sections import learned_play, varied_cards
+from tabletop_balance.reports.sections.claims import joined
 from tabletop_balance.reports.sections.findings import LEAVE_IT
-from tabletop_balance.reports.wording import counted, figure
-from tabletop_balance.simulate.ending import SCORE
-from tabletop_balance.simulate.errors import listing
+from tabletop_balance.reports.sections.worth_figures import dots, few, figures
+from tabletop_balance.reports.sections.worth_rulings import (
+    Ruling,
+    Valued,
+    as_played,
+    how_to_decide,
+    players_of,
+    rulings,
+    versions,
+)
 from tabletop_balance.simulate.options import shown
-from tabletop_balance.simulate.results.run import Run, SettingResult
+from tabletop_balance.simulate.results.run import Run
 from tabletop_balance.simulate.results.statistics import UNDECIDED
-from tabletop_balance.simulate.results.worth import DEAD, DEALT, DOMINANT, FINE, Valuation, Worth
+from tabletop_balance.simulate.results.worth import DEAD, DOMINANT, FINE, cards_under
 from tabletop_balance.simulate.shell import command_line
 
-_MOST_NAMED, _MOST_PICTURED, _MOST_ROWS = 4, 6, 14
-_ORDER = (DOMINANT, DEAD, UNDECIDED, FINE)
+# By whether it is a card, and by its verdict.
+_CURES = {
+    (True, DOMINANT): "Weaken {}",
+    (True, DEAD): "Strengthen or drop {}",
+    (False, DOMINANT): "Give players a reason not to choose {}",
+    (False, DEAD): "Give players a reason to choose {}",
+}
 
 
 def section(run: Run, game: str) -> Section | None:
-    """Of several versions, it tells the one nearest to the printed game."""
-    valued = [(each, run.everything[each.setting]) for each in run.worth]
-    valued = [(each, result) for each, result in valued if result.setting.game == game and each.rows]
-    if not valued:
+    """It tells of a varied card in each version, and of all cards in the version nearest to the printed game."""
+    valued = versions(run, game)
+    parts = list(varied_cards.sections(run, game, valued))
+    has_cards = bool(parts) or any(row.sheet for tables in valued for each in tables for row in each.valuation.rows)
+    if whole := [tables for tables in valued if tables[0].valuation.is_whole]:
+        parts.append(_in_full(run, min(whole, key=_changes)))
+    if not parts:
         return None
-    valuation, result = min(valued, key=lambda each: len(each[1].game.changed_rules(each[1].setting.rules)))
-    rows, has_cards = judged(valuation), any(each.sheet for each in valuation.rows)
-    question = "Which cards are too strong or too weak?" if has_cards else "Is any option too strong or too weak?"
-    where = wording.describe(result, result.setting.varied) if result.setting.varied else ""
-    table = listing(filter(None, [counted(result.setting.players, "player"), where]))
-    answer = Answer(question, standing(valuation), f"They were valued with {table}.")
-    faulty = [each for each in rows if each.is_faulty]
-    finding = Finding(
-        question,
-        answer.verdict,
-        answer.depends,
-        _dots(rows[:_MOST_PICTURED], result),
-        *_advice(run, valuation),
-        size=max((_size(each, valuation, run) for each in faulty), default=0.0),
-        is_asked=has_cards,
+    return Section(
+        "What each card is worth" if has_cards else "What each option is worth",
+        [block for each in parts for block in each.blocks],
+        [answer for each in parts for answer in each.answers],
+        [finding for each in parts for finding in each.findings],
     )
-    blocks: list[Block] = [answer.reading, chart(valuation, result), worth_table(valuation, result)]
-    return Section("What each card is worth" if has_cards else "What each option is worth", blocks, [answer], [finding])
 
 
-def judged(valuation: Valuation) -> list[Worth]:
-    """The cards and the named options, each by its worst row, and the worst first."""
-    worst: dict[tuple[str, str], Worth] = {}
-    for each in _in_order(valuation.deciding):
-        worst.setdefault((each.sheet or each.decision, each.name), each)
-    return list(worst.values())
+def _changes(tables: Sequence[Valued]) -> int:
+    return len(tables[0].result.game.changed_rules(tables[0].result.setting.rules))
 
 
-def _in_order(rows: Sequence[Worth]) -> list[Worth]:
-    return sorted(rows, key=lambda each: (_ORDER.index(each.verdict), math.isnan(each.worth) or -each.worth))
+def of_cards(tables: Sequence[Valued]) -> list[Valued]:
+    return [own for each in tables if (own := each.only(lambda row: bool(row.sheet))).valuation.rows]
 
 
-def _size(row: Worth, valuation: Valuation, run: Run) -> float:
+def _in_full(run: Run, tables: Sequence[Valued]) -> Section:
+    """A named option is a move of the game, so it has a question of its own."""
+    cards = of_cards(tables)
+    options = [own for each in tables if (own := each.only(lambda row: not row.sheet)).valuation.rows]
+    asked = [
+        ("Which cards are too strong or too weak?", cards, basis(cards) if cards else ""),
+        ("Is any option too strong or too weak?", options, "" if cards else basis(options)),
+    ]
+    answers, findings = [], []
+    for question, own, depends in (each for each in asked if each[1]):
+        found = rulings(own)
+        size = max((_size(each, run) for each in found if each.row.is_faulty), default=0.0)
+        is_told = own is cards or not cards or bool(size)
+        answers.append(Answer(question, standing(own), depends, headline=is_told))
+        if is_told:
+            picture = dots(found[0].table if size else own[0])
+            advice = _advice(run, own)
+            findings.append(Finding(question, standing(own), depends, picture, *advice, size, is_asked=own is cards))
+    blocks: list[Block] = [*(each.reading for each in answers), *figures(tables)]
+    return Section("", blocks, answers, findings)
+
+
+def _size(ruling: Ruling, run: Run) -> float:
     """In wins per 100, or in percent of a score. A dead card costs no wins, but is worth a change."""
-    margin = run.manifest.margin
-    return max(margin, row.low * margin / valuation.margin if valuation.margin else row.low)
+    margin, own, low = run.manifest.margin, ruling.table.valuation.margin, ruling.row.low
+    return max(margin, low * margin / own if own else low)
 
 
-def _name(row: Worth) -> str:
-    return row.name if row.sheet else f"“{row.name}”"
+def basis(tables: Sequence[Valued]) -> str:
+    """Where they were valued, what was left out, and any doubt about the players."""
+    result = tables[0].result
+    where = wording.describe(result, result.setting.varied) if result.setting.varied else ""
+    valued = f"They were valued with {players_of(each.players for each in tables)}{f', at {where}' * bool(where)}."
+    return joined(valued, *_left_out(tables), learned_play.doubts([each.result for each in tables]))
 
 
-def _names(rows: Sequence[Worth]) -> str:
-    return _few([_name(each) for each in rows])
+def _left_out(tables: Sequence[Valued]) -> Iterator[str]:
+    valued, rules = {row.card for each in tables for row in each.valuation.rows}, tables[0].result.setting.rules
+    sheets = {sheet for sheet, _ in valued if sheet}
+    for sheet in rules if sheets else ():
+        if not (missing := [name for name in cards_under(rules, sheet) if (sheet, name) not in valued]):
+            continue
+        if sheet in sheets:
+            yield f"No table of this run uses {few(missing)}."
+        else:
+            yield f"The sheet “{sheet}” was not valued: no seat is dealt from it, or chooses from it."
 
 
-def _few(names: Sequence[str]) -> str:
-    if len(names) > _MOST_NAMED + 1:
-        return listing([*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} others"])
-    return listing(names)
+def _are(found: Sequence[Ruling]) -> str:
+    return f"{few([each.label for each in found])} {'is' if len(found) == 1 else 'are'}"
 
 
-def _are(rows: Sequence[Worth]) -> str:
-    return f"{_names(rows)} {'is' if len(rows) == 1 else 'are'}"
-
-
-def standing(valuation: Valuation) -> str:
-    rows = judged(valuation)
-    strong, dead, unsure, fine = ([each for each in rows if each.verdict == verdict] for verdict in _ORDER)
+def _faults(found: Sequence[Ruling]) -> list[str]:
+    states: dict[str, list[Ruling]] = {}
+    for each in found:
+        if each.row.is_faulty:
+            states.setdefault(each.state, []).append(each)
     told = []
-    if strong:
-        victims = strong[0].victims if len(strong) == 1 else ()
-        told.append(f"{_are(strong)} too strong{f': it crowds out {_few(victims)}' if victims else ''}.")
-    if dead:
-        told.append(f"{_are(dead)} never worth taking.")
-    if not told:
-        told.append("None that we can show." if unsure else f"None of the {len(fine)}.")
-    if unsure:
+    for state, same in states.items():
+        victims = same[0].row.victims if len(same) == 1 else ()
+        told.append(f"{_are(same)} {state}{f': it crowds out {few(victims)}' if victims else ''}")
+    return told
+
+
+def standing(tables: Sequence[Valued]) -> str:
+    found = rulings(tables)
+    unsure, fine = ([each for each in found if each.row.verdict == verdict] for verdict in (UNDECIDED, FINE))
+    told = [f"{each}." for each in _faults(found)]
+    if not told and not unsure:
+        return f"None of the {len(fine)}."
+    told = told or ["None that we can show."]
+    if len(unsure) == len(found) > 1:
+        told.append(f"All {len(found)} are undecided." if len(found) > 2 else "Both are undecided.")
+    elif unsure:
         told.append(f"{_are(unsure)} undecided.")
-    if fine and (strong or dead or unsure):
+    if fine:
         told.append(f"The other {len(fine)} are fine." if len(fine) > 1 else f"{_are(fine)} fine.")
+    upheld = {(each.name, each.row.verdict) for each in found}
+    if lost := _faults([each for each in rulings(as_played(tables)) if (each.name, each.row.verdict) not in upheld]):
+        told.append(f"Among players of this strength, {'; '.join(lost)}.")
     return " ".join(told)
 
 
-def _advice(run: Run, valuation: Valuation) -> tuple[str, str]:
+def _advice(run: Run, tables: Sequence[Valued]) -> tuple[str, str]:
     """What to do, and the command for it."""
-    faulty = [each for each in judged(valuation) if each.is_faulty]
-    mended = [each for each in valuation.rows if each.suggested_price is not None]
-    rest = [each for each in faulty if each.name not in {row.name for row in mended}]
+    found = rulings(tables)
+    faulty = [each for each in found if each.row.is_faulty]
+    mended = {row.card: row for each in tables for row in each.valuation.rows if row.suggested_price is not None}
+    rest = [each for each in faulty if each.row.card not in mended]
     told = []
     if mended:
-        prices = _few([f"{each.name} at {each.suggested_price} (it is {each.price})" for each in mended])
-        told.append(
-            f"Price {prices}. Retested on fresh games, {'it is' if len(mended) == 1 else 'they are'} then fine."
-        )
-    if priced := [each for each in rest if each.price is not None]:
-        told.append(f"No price that we tried mends {_names(priced)}: change the effect.")
-    for verdict, verb in ((DOMINANT, "Weaken"), (DEAD, "Strengthen or drop")):
-        if unpriced := [each for each in rest if each.price is None and each.verdict == verdict]:
-            told.append(f"{verb} {_names(unpriced)}, and sweep again.")
+        prices = few([f"{each.name} at {each.suggested_price} (it is {each.price})" for each in mended.values()])
+        told.append(f"Price {prices}. Retested on fresh games, that mends {'it' if len(mended) == 1 else 'them'}.")
+    if priced := list(dict.fromkeys(each.name for each in rest if each.row.price is not None)):
+        if any(each.is_outplayed for each in tables):
+            told.append(f"Change {few(priced)}. These players are too easily beaten for a new price to be tested.")
+        else:
+            told.append(f"No price that we tried is shown to mend {few(priced)}: change the effect.")
+    for verdict in (DOMINANT, DEAD):
+        if unpriced := [each for each in rest if each.row.price is None and each.row.verdict == verdict]:
+            cure = _CURES[bool(unpriced[0].row.sheet), verdict]
+            told.append(f"{cure.format(few([each.label for each in unpriced]))}, and sweep again.")
     if not faulty:
-        is_sure = all(each.verdict == FINE for each in judged(valuation))
-        told.append(LEAVE_IT if is_sure else "Change none yet. More effort may decide: --strategy learned:effort=4")
-    return " ".join([*told, *["To write the corrected sheet:"] * bool(mended)]), _command(run, valuation) * bool(mended)
+        told.append(_patience([each for each in found if each.row.verdict == UNDECIDED], tables))
+    command = _command(run, tables) if mended else ""
+    return joined(*told, "To write the corrected sheet:" * bool(mended)), command
 
 
-def _command(run: Run, valuation: Valuation) -> str:
-    manifest, setting = run.manifest, run.manifest.settings[valuation.setting]
+def _patience(unsure: Sequence[Ruling], tables: Sequence[Valued]) -> str:
+    if not unsure:
+        return LEAVE_IT
+    unmet = [each.name for each in unsure if not each.row.offered]
+    check = f"{few(unmet)} never came up: check that the rules can deal or offer {'them' if unmet[1:] else 'it'}."
+    return joined("Change none yet.", check * bool(unmet), how_to_decide(tables) * (len(unmet) < len(unsure)))
+
+
+def _command(run: Run, tables: Sequence[Valued]) -> str:
+    manifest, setting = run.manifest, tables[0].result.setting
     if "from Python>" in manifest.command:
         return 'tb.tune(..., target="cards")'
     words = ["balance", "tune", manifest.study["game"], "--target", "cards"]
-    words += ["--players", setting.players] * ("players" in manifest.study)
+    words += ["--players", ",".join(str(each.players) for each in tables)] * ("players" in manifest.study)
     words += ["--strategy", setting.strategies["strategy"]["spec"]] * ("strategy" in manifest.study)
     for key, value in {**manifest.study.get("set", {}), **setting.varied}.items():
         words += ["--set", f"{key}={shown(value)}"]
     words += ["--seed", manifest.seed, "--margin", f"{manifest.margin:g}"]
     elsewhere = re.match(r"cd .*? && ", manifest.command)
     return (elsewhere[0] if elsewhere else "") + command_line(*map(str, words))
-
-
-def _unit(result: SettingResult) -> str:
-    return "Score lost without it" if result.kind == SCORE else "Wins in 100 lost without it"
-
-
-def _dots(rows: Sequence[Worth], result: SettingResult) -> Dots:
-    names = [each.name for each in rows]
-    labels = [each.name if names.count(each.name) == 1 else f"{each.name} ({each.decision})" for each in rows]
-    points = [
-        Point(label, each.worth, each.low, each.high, each.verdict)
-        for label, each in zip(labels, rows, strict=True)
-        if not math.isnan(each.worth)
-    ]
-    return Dots([Panel("", points, 0)], _unit(result), line="no loss")
-
-
-def chart(valuation: Valuation, result: SettingResult, name: str = "worth") -> Chart:
-    rows, name = judged(valuation), f"{wording.slug(result.setting.game)}-{name}"
-    faulty = [each for each in rows if each.is_faulty]
-    title = f"{_names(faulty)} should change" if faulty else "Nothing is shown to be too strong or too weak"
-    known = [each for each in _in_order(valuation.rows) if each.price is not None and not math.isnan(each.worth)]
-    priced = list({(each.sheet, each.name): each for each in reversed(known)}.values())[::-1]
-    if not priced:
-        return Chart(name, title, _dots(rows[:_MOST_ROWS], result))
-    # With many cards, only those at fault have room for a name.
-    named = priced if len(priced) <= 2 * _MOST_ROWS else faulty[:_MOST_ROWS]
-    points = [
-        Point(each.price, each.worth, each.low, each.high, each.verdict, each.name * (each in named)) for each in priced
-    ]
-    caption = "A card of great worth is dominant only if it crowds out cards that cost as much or more."
-    return Chart(name, title, Scatter(points, "Price", _unit(result)), caption)
-
-
-def worth_table(valuation: Valuation, result: SettingResult) -> TextTable:
-    rows = _in_order(valuation.rows)[:_MOST_ROWS]
-    has_prices = any(each.price is not None for each in rows)
-
-    def price(row: Worth) -> list[str]:
-        now = "" if row.price is None else str(row.price)
-        return [now if row.suggested_price is None else f"{now} to {row.suggested_price}"] * has_prices
-
-    cells = [
-        [
-            each.name + "*" * each.is_retrained,
-            each.decision,
-            *price(each),
-            *(figure(count, 2) for count in (each.offered, each.taken)),
-            "–" if math.isnan(each.worth) else f"{figure(each.worth)} ({figure(each.low)} to {figure(each.high)})",
-            each.verdict,
-        ]
-        for each in rows
-    ]
-    told = [
-        "Offered and Taken are times a game, for one seat.",
-        f"Worth is {'the score' if result.kind == SCORE else 'the wins in 100'} that a seat loses when it may not "
-        "take that choice" + (", or is dealt another card instead." if any(e.decision == DEALT for e in rows) else "."),
-    ]
-    if any(each.is_retrained for each in rows):
-        told.append("The players learned to live with the losses marked *. The others might shrink if they did.")
-    if len(rows) < len(valuation.rows):
-        told.append(f"All {len(valuation.rows)} rows are in worth.csv.")
-    header = ["Name", "Decision", *["Price"] * has_prices, "Offered", "Taken", "Worth", "Verdict"]
-    return TextTable(header, cells, " ".join(told))

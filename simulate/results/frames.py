@@ -15,6 +15,7 @@ from tabletop_balance.simulate.results.rows import places
 from tabletop_balance.simulate.results.run import Run, SettingResult
 from tabletop_balance.simulate.results.tags import tags_of
 from tabletop_balance.simulate.results.worth import COLUMNS as WORTH_COLUMNS
+from tabletop_balance.simulate.results.worth import earned
 from tabletop_balance.simulate.tallies import LENGTHS, MARGINS, SCORES
 
 if TYPE_CHECKING:
@@ -138,7 +139,7 @@ def _worth(run: Run) -> Frame:
     """With a setting's columns only if there are several to tell apart."""
     rows = {
         run.everything[each.setting]: [[getattr(row, column) for column in WORTH_COLUMNS] for row in each.rows]
-        for each in run.worth
+        for each in earned(run)
     }
     whole = sheet(list(rows), WORTH_COLUMNS, rows.__getitem__)
     return whole if len(rows) > 1 else Frame(WORTH_COLUMNS, whole.rows)

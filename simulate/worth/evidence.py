@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -32,7 +32,7 @@ class Crowding:
 class Evidence:
     readings: Sequence[Reading]  # By training.
     rows: int  # How many intervals hold together.
-    is_retrained: bool = False
+    screened: "Evidence | None" = None  # If the players have since adapted to its loss: what they showed before.
 
     @property
     def offered(self) -> float:
@@ -59,6 +59,11 @@ class Evidence:
         reach = max(float(stdtrit(count - 1, 1 - RISK / 2 / self.rows)) * spread, z * luck, unseen)
         value = float(losses.mean())
         return Estimate(value, max(spread, luck), value - reach, value + reach)
+
+    @cached_property
+    def own_worth(self) -> Estimate:
+        """With a 95% interval of its own, since to clear one card puts no other at risk."""
+        return replace(self, rows=1).worth
 
     @property
     def is_a_choice(self) -> bool:

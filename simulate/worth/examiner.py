@@ -37,12 +37,15 @@ class Version:
 
 
 class Examiner:
-    def __init__(self, setting: Setting, seed: int, margin: float, worker: Worker) -> None:
-        """`setting` seats one learned player, who is trained, unless the game has no decisions."""
+    def __init__(self, setting: Setting, seed: int, margin: float, slack: float, worker: Worker) -> None:
+        """`setting` seats one learned player, who is trained, unless the game has no decisions.
+
+        `slack` is what better players could gain on it.
+        """
         learned = next(iter(setting.learned.values()), None)
         weights = learned.cohort.weights if learned and learned.cohort else [b""] * TRAININGS
         self.printed = Version(self_play(setting), weights)
-        self.subjects = subjects_of(setting)
+        self.subjects, self.slack = subjects_of(setting), slack
         self._seed, self._margin, self._worker = seed, margin, worker
         self._effort, self._kind = learned.effort if learned else 1.0, setting.game.ending.kind(setting.players)
         self._rows = 1
@@ -70,9 +73,10 @@ class Examiner:
         return Look(evidence, prices_of(version.table), known.margin, version.barred)
 
     def look(self, version: Version, activity: str, known: Look | None = None, changed: Sequence[Subject] = ()) -> Look:
-        """Screens the subjects, and retrains for the suspects. A first look spends what they leave on the weightiest.
+        """Screens the subjects, and retrains for the suspects.
 
-        A later one retrains only for the `changed`, and takes all other dealt cards from `known`.
+        A first look also retrains for the `changed`, or else for the weightiest. A later one retrains only for
+        suspects among the `changed`, and takes all other dealt cards from `known`.
         """
         subjects = [each for each in self.subjects if not (known and each.is_dealt) or each in changed]
         subjects = [each for each in subjects if each not in version.barred]
@@ -91,8 +95,11 @@ class Examiner:
         suspicions = {each: look.suspicion(each) for each in met if not known or each in changed}
         suspects = sorted((each for each in suspicions if suspicions[each] >= 1), key=lambda each: -suspicions[each])
         rest = sorted((each for each in met if each not in suspects), key=lambda each: -evidence[each].worth.value)
-        spare = [] if known else rest[: max(0, _LEAST_RETRAINED - len(suspects))]
-        return replace(look, evidence={**evidence, **self._retrain(version, [*suspects[:_MOST_RETRAINED], *spare])})
+        spare = (
+            [each for each in met if each in changed] if changed else rest[: max(0, _LEAST_RETRAINED - len(suspects))]
+        )
+        retrained = {each: evidence[each] for each in (*suspects[:_MOST_RETRAINED], *([] if known else spare))}
+        return replace(look, evidence={**evidence, **self._retrain(version, retrained)})
 
     def _screen(
         self, version: Version, subjects: Sequence[Subject], budget: int, activity: str
@@ -104,8 +111,8 @@ class Examiner:
         by_subject = zip(*map(probes.read, done), strict=True)
         return {each: Evidence(readings, self._rows) for each, readings in zip(subjects, by_subject, strict=True)}
 
-    def _retrain(self, version: Version, subjects: Sequence[Subject]) -> Mapping[Subject, Evidence]:
-        if not subjects or not any(version.weights):
+    def _retrain(self, version: Version, screened: Mapping[Subject, Evidence]) -> Mapping[Subject, Evidence]:
+        if not screened or not any(version.weights):
             return {}
         decisions, activity = self._afforded(_RETRAINING), "Letting the players adapt to the loss of a card or option"
         # Rivals share one win however long they learn. Others would gain by the lessons alone.
@@ -116,10 +123,10 @@ class Examiner:
                 version, probes.retrain, decisions, lambda turn: (subject, turn, decisions, controls[turn])
             )
 
-        done = self._worker(list(map(jobs, subjects)), activity)
+        done = self._worker(list(map(jobs, screened)), activity)
         return {
-            subject: Evidence([probes.read(each)[0] for each in group], self._rows, is_retrained=True)
-            for subject, group in zip(subjects, done, strict=True)
+            subject: Evidence([probes.read(each)[0] for each in group], self._rows, screened[subject])
+            for subject, group in zip(screened, done, strict=True)
         }
 
     def _learned_on(self, version: Version, budget: int, activity: str, *, afresh: bool = False) -> list[bytes]:

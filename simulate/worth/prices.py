@@ -4,9 +4,9 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 
 from tabletop_balance.simulate.learning.shape import UnlearnableError
-from tabletop_balance.simulate.results.worth import FINE
+from tabletop_balance.simulate.results.worth import FINE, Card
 from tabletop_balance.simulate.worth.examiner import Examiner
-from tabletop_balance.simulate.worth.subjects import Card, Prices, Subject
+from tabletop_balance.simulate.worth.subjects import Prices, Subject
 from tabletop_balance.simulate.worth.verdicts import Look
 
 _RETESTS = 2
@@ -34,19 +34,35 @@ def _mend(
         prices = {card: ladders[card][place] for card, place in places.items() if 0 <= place < len(ladders[card])}
         if not prices:
             break
-        version = examiner.adapted({**settled, **prices}, barred, "retest", "Learning the game at the new prices")
-        look = examiner.look(version, "Retesting the new prices", known, subjects)
+        look = retest(examiner, known, subjects, {**settled, **prices}, barred)
         # Each card that failed, with its next step: onward, or back if the price has overshot.
         failed = {
-            each.card: 1 if look.is_shunned(each) == (way < 0) else -1
+            each.card: way * _step(look, each)
             for each in subjects
-            if each.card in prices and look.verdict(each) != FINE
+            if each.card in prices and not is_mended(examiner, look, each)
         }
         passed = {card: price for card, price in prices.items() if card not in failed}
         places = {card: place + failed.get(card, 0) for card, place in places.items()}
         if attempt == _RETESTS or not any(0 <= places[card] < len(ladders[card]) for card in failed):
             return passed, look if passed else None
     return {}, None
+
+
+def retest(
+    examiner: Examiner, known: Look, subjects: Sequence[Subject], prices: Prices, barred: Collection[Subject]
+) -> Look:
+    """The game at these prices, on fresh luck, once its players have learned it."""
+    version = examiner.adapted(prices, barred, "retest", "Learning the game at the new prices")
+    return examiner.look(version, "Retesting the new prices", known, subjects)
+
+
+def is_mended(examiner: Examiner, look: Look, subject: Subject) -> bool:
+    return look.verdict(subject) == FINE and look.leeway(subject, FINE) >= examiner.slack
+
+
+def _step(look: Look, subject: Subject) -> int:
+    """1 if it should cost more, and -1 if less. Where the retest was only too vague, it points neither way."""
+    return -1 if look.is_shunned(subject) else int(look.still_crowds(subject))
 
 
 def _ladder(prices: Prices, card: Card, way: int) -> range:

@@ -7,6 +7,7 @@ from tabletop_balance.simulate.errors import BalanceError, fold
 from tabletop_balance.simulate.game import GameSpec
 from tabletop_balance.simulate.games.cards.box import CARDS, NAMED, Box
 from tabletop_balance.simulate.games.custom.game import CustomGame
+from tabletop_balance.simulate.results.worth import Card
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.spreadsheets.card_columns import NAME
 from tabletop_balance.simulate.spreadsheets.card_values import card_names
@@ -16,7 +17,6 @@ MOST_SUBJECTS = 2000
 # Where a card comes from.
 DEALT, SHARED_PILE, OWN_PILE, SHEET = "dealt", "shared pile", "own pile", "sheet"
 
-Card = tuple[str, str]  # A sheet, and a name in it.
 Prices = Mapping[Card, int]
 
 
@@ -55,8 +55,9 @@ def subjects_of(table: Setting) -> list[Subject]:
 
 def _subjects(table: Setting) -> Iterator[Subject]:
     box = box_of(table.game)
-    for sheet in box.sheets:
-        yield from _cards(table, sheet, "", DEALT)
+    for number, sheet in enumerate(box.sheets):
+        if any(pile.sheet == number and pile.seats for pile in box.piles):  # Only a seat's own pile is dealt to.
+            yield from _cards(table, sheet, "", DEALT)
     for decision in table.game.decisions:
         choice = box.choices.get(decision.name)
         if choice and choice.among == CARDS:
@@ -70,6 +71,15 @@ def _subjects(table: Setting) -> Iterator[Subject]:
 def _cards(table: Setting, sheet: CardSheet, decision: str, source: str) -> Iterator[Subject]:
     for number, name in enumerate(card_names(table.rules[sheet.name]["content"]), 1):
         yield Subject(decision, name, number, sheet.name, source, fold(name) == fold(sheet.plain or ""))
+
+
+def cards_in_use(table: Setting) -> set[Card]:
+    """Those of which this table has a copy."""
+    used = set()
+    for sheet in box_of(table.game).sheets:
+        cards = sheet.cards(table.rules[sheet.name], table.players)
+        used |= {(sheet.name, cards.name[number]) for number in cards.all if cards.qty[number]}
+    return used
 
 
 def prices_of(table: Setting) -> dict[Card, int]:

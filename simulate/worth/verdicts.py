@@ -1,7 +1,8 @@
 """From the evidence on one version of a game to a verdict on each card and option."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +15,8 @@ from tabletop_balance.simulate.worth.subjects import DEALT, OWN_PILE, SHARED_PIL
 _SUSPECT = 2 / 3  # Of the crowding that makes a card dominant.
 _FENCE, _NEAR_FENCE = 1.5, 0.5  # In interquartile ranges. The first is Tukey's.
 _FEWEST_PEERS = 2
+_IQR_OF_NOISE = 1.349  # In standard errors.
+_VAGUE = 0.1  # Of a reward. A wider interval that holds 0 does not say whether the subject helps or harms.
 _ALL_BUT_UNUSED = 1 / 10  # Of the picks that a peer gets when the subject is barred.
 
 
@@ -96,7 +99,38 @@ class Look:
         crowds = [each.strength >= 1 for each in self.crowding(subject)]
         if any(crowds) and found.worth.high > self.margin and self._may_dominate(subject):
             return DOMINANT if all(crowds) and found.worth.low > self.margin else UNDECIDED
-        return FINE if found.is_a_choice or found.taken else UNDECIDED
+        return FINE if (found.is_a_choice or found.taken) and self.leeway(subject, FINE) >= 0 else UNDECIDED
+
+    def leeway(self, subject: Subject, verdict: str) -> float:
+        """How much wider its interval could be, on each side, and still bear out the verdict. Below 0, it does not."""
+        found = self.evidence[subject]
+        if verdict == FINE:
+            # A fault that the players have not found would let a better one gain more than the margin.
+            return min(self.margin, self._clearance(subject))
+        if verdict == UNDECIDED:
+            return 0.0
+        if not found.offered:
+            return self.margin
+        least, most = self.margin, self.margin
+        if subject.is_dealt:
+            least, most = (found.offered * each for each in self._fences(subject))
+        return found.worth.low - max(most, self.margin) if verdict == DOMINANT else least - found.worth.high
+
+    def _clearance(self, subject: Subject) -> float:
+        """How far its own interval lies inside what a sound card may be worth."""
+        found = self.evidence[subject]
+        worth, own = found.worth, found.own_worth
+        if math.isnan(worth.value) or (subject.is_dealt and subject.is_plain):  # The game needs it, or is held to it.
+            return math.inf
+        if worth.low < 0 < worth.high and worth.high - worth.low > max(_VAGUE * found.scale, 2 * self.margin):
+            return -math.inf
+        if not subject.is_dealt:
+            # If a seat does better without it, its use is a mistake, which proves nothing. Retraining can hide that,
+            # since the other seats unlearn it too.
+            tests = [each for each in (found, found.screened) if each]
+            return min(each.own_worth.low + self.margin if each.worth.high >= 0 else -math.inf for each in tests)
+        least, most = (found.offered * each for each in self._fences(subject, to_clear=True))
+        return min(own.low - least, most - own.high)
 
     def _is_worth_holding(self, subject: Subject) -> bool:
         """A card that is never played from the hand may be kept there for its value."""
@@ -108,32 +142,33 @@ class Look:
         dealt = self._dealt.get(subject.card)
         if not dealt or subject.source != OWN_PILE:
             return True
-        return self._for_a_copy(dealt) > max(self._dealt_peers(dealt), default=0.0)
+        return self._for_a_copy(dealt) > max(map(self._for_a_copy, self._dealt_peers(dealt)), default=0.0)
 
     def _for_a_copy(self, subject: Subject) -> float:
         return self.evidence[subject].worth.value / self.evidence[subject].offered
 
-    def _dealt_peers(self, subject: Subject) -> list[float]:
+    def _dealt_peers(self, subject: Subject) -> list[Subject]:
         peers = (each for each in self._dealt.values() if each.sheet == subject.sheet and each != subject)
-        worths = (self._for_a_copy(each) for each in peers if not each.is_plain)
-        return [each for each in worths if not np.isnan(each)]
+        return [each for each in peers if not each.is_plain and not math.isnan(self._for_a_copy(each))]
 
-    def _fences(self, subject: Subject) -> tuple[float, float]:
-        """What one copy of a dealt card may be worth. It is never too weak while it beats the plain card."""
+    def _fences(self, subject: Subject, *, to_clear: bool = False) -> tuple[float, float]:
+        """What one copy of a dealt card may be worth. It is never too weak while it beats the plain card.
+
+        Noise spreads the peers' figures. That may spare a card from blame, but must not clear it.
+        """
         peers = self._dealt_peers(subject)
         if len(peers) < _FEWEST_PEERS:
-            return -np.inf, np.inf
-        lower, upper = np.percentile(peers, [25, 75]).tolist()
+            return (-self.margin, self.margin) if to_clear else (-math.inf, math.inf)
+        lower, upper = np.percentile(list(map(self._for_a_copy, peers)), [25, 75]).tolist()
+        if to_clear:
+            errors = [self.evidence[each].worth.std_error / self.evidence[each].offered for each in peers]
+            spread = math.sqrt(max(0, (upper - lower) ** 2 - (_IQR_OF_NOISE * float(np.median(errors))) ** 2))
+            lower, upper = (lower + upper - spread) / 2, (lower + upper + spread) / 2
         has_plain = any(each.is_plain and each.sheet == subject.sheet for each in self.evidence)
         least = lower - (_NEAR_FENCE if has_plain else _FENCE) * (upper - lower) - self.margin
         return min(least, self.margin), max(upper + _FENCE * (upper - lower), 0) + self.margin
 
     def _dealt_verdict(self, subject: Subject) -> str:
-        found, (least, most) = self.evidence[subject], self._fences(subject)
-        own = replace(found, rows=1).worth  # To clear one card puts no other at risk.
-        if subject.is_plain or least <= own.low / found.offered <= own.high / found.offered <= most:
-            return FINE
-        low, high = found.worth.low / found.offered, found.worth.high / found.offered
-        if low > most and found.worth.low > self.margin:
-            return DOMINANT
-        return DEAD if high < least else UNDECIDED
+        if not subject.is_plain and math.isnan(self._for_a_copy(subject)):
+            return UNDECIDED
+        return next((each for each in (FINE, DOMINANT, DEAD) if self.leeway(subject, each) >= 0), UNDECIDED)

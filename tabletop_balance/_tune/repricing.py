@@ -14,6 +14,7 @@ from tabletop_balance._study.study import Study
 from tabletop_balance._tune.levers import REPRICE
 from tabletop_balance._tune.proposal import STUDY_FILE
 from tabletop_balance.reports.documents.tuning import Finalist, Outcome
+from tabletop_balance.reports.sections.worth_rulings import rulings, versions
 from tabletop_balance.simulate.engine.scheduler import Pool
 from tabletop_balance.simulate.errors import BalanceError, fold
 from tabletop_balance.simulate.plugins.policy import LEARNED
@@ -22,9 +23,10 @@ from tabletop_balance.simulate.results.frames import Frame
 from tabletop_balance.simulate.results.run import Run
 from tabletop_balance.simulate.results.statistics import UNDECIDED
 from tabletop_balance.simulate.results.targets import CARDS, Miss, Target
+from tabletop_balance.simulate.results.worth import earned
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.spreadsheets.writer import file_of, repriced_name
-from tabletop_balance.simulate.worth.subjects import box_of
+from tabletop_balance.simulate.worth.subjects import box_of, subjects_of
 
 _MOST_ROUNDS, _GAMES = 3, 40_000
 
@@ -65,9 +67,11 @@ class Repricer:
         axes = {"strategy": [LEARNED]} | dict(asked.axes) if builder.game.decisions else asked.axes
         self._grid = grid.Grid(dataclasses.replace(self._study, axes=axes), builder)
         settings = self._grid.settings()
+        if not any(each.sheet for each in subjects_of(settings[0])):
+            raise _nothing_to_value(settings[0])
         if not (places := worth.places_to_value(self._study, settings)):
             raise BalanceError("cards are valued by a learned player in every seat. Leave out --strategy.")
-        self._place, self._setting = places[0], settings[places[0]]
+        self._places, self._settings, self._setting = places, [settings[each] for each in places], settings[places[0]]
 
     @property
     def writes(self) -> list[str]:
@@ -75,19 +79,20 @@ class Repricer:
         return ["candidates.csv", "changes.csv", STUDY_FILE, *sheets]
 
     def propose(self, pool: Pool, shown: Display, folder: Folder | None, *, resume: bool) -> Repricing:
-        manifest = runner.describe(self._asked, [self._setting], "tune")
+        manifest = runner.describe(self._asked, self._settings, "tune")
         if folder and begin_or_resume(folder, manifest, resume) and not folder.is_unfinished:
             folder.begin(manifest)
         runner.announce_files([self._setting], shown)
         finalists = [self._tested({}, pool, shown, folder)]
         while len(finalists) <= _MOST_ROUNDS:
-            changes = finalists[-1].changes | finalists[-1].run.worth[0].repairs
+            repairs = {cell: price for each in earned(finalists[-1].run) for cell, price in each.repairs.items()}
+            changes = finalists[-1].changes | repairs
             if any(changes == each.changes for each in finalists):
                 break
             finalists.append(self._tested(changes, pool, shown, folder))
         chosen = min(finalists, key=lambda each: (each.miss.strain, each.size))
-        rules = self._changed(chosen.changes).rules
-        games = sum(each.run.results[0].games for each in finalists)
+        rules = self._changed(chosen.changes)[0].rules
+        games = sum(_games(each) for each in finalists)
         return Repricing(
             Outcome([Target(CARDS)], finalists, chosen, len(finalists), len(finalists), games, exhaustive=False),
             _candidates(finalists),
@@ -95,18 +100,32 @@ class Repricer:
             {name: rules[name] for name in self._sheets if rules[name] != self._setting.rules[name]},
         )
 
-    def _changed(self, changes: Mapping[str, Any]) -> Setting:
-        return self._grid.settings(changes)[self._place]
+    def _changed(self, changes: Mapping[str, Any]) -> list[Setting]:
+        settings = self._grid.settings(changes)
+        return [settings[place] for place in self._places]
 
     def _tested(self, changes: dict[str, Any], pool: Pool, shown: Display, folder: Folder | None) -> Finalist:
-        study, setting = self._study, self._changed(changes)
-        manifest = runner.describe(dataclasses.replace(study, games=study.games or _GAMES), [setting], "sweep")
-        school = training.open_school(study.seed, pool, shown, folder if setting.learned else None)
-        run = runner.run(manifest, school.teach([setting], assess=False), [study.games or _GAMES], pool)
-        run.worth = worth.value(run, [setting], [0], pool, shown, folder)
+        study, settings = self._study, self._changed(changes)
+        manifest = runner.describe(dataclasses.replace(study, games=study.games or _GAMES), settings, "sweep")
+        school = training.open_school(study.seed, pool, shown, folder if self._setting.learned else None)
+        run = runner.run(manifest, school.teach(settings), [study.games or _GAMES] * len(settings), pool)
+        run.worth = worth.value(run, settings, range(len(settings)), pool, shown, folder)
+        if not any(row.sheet for each in run.worth for row in each.rows):
+            raise _nothing_to_value(self._setting)
         was = {key: price for name in self._sheets for key, price in _cells(self._setting, name).items()}
         changes = {key: price for key, price in changes.items() if price != was[key]}
         return Finalist(changes, sum(abs(price - was[key]) for key, price in changes.items()), run, _miss(run))
+
+
+def _nothing_to_value(setting: Setting) -> BalanceError:
+    return BalanceError(
+        f"no seat of {setting.game.name} is dealt a card or chooses one, so no price can be judged. "
+        "Deal them to a pile with per_seat=True, or make them the options of a decision."
+    )
+
+
+def _games(finalist: Finalist) -> int:
+    return sum(each.games for each in finalist.run.results)
 
 
 def _cells(setting: Setting, name: str) -> dict[str, Any]:
@@ -115,7 +134,8 @@ def _cells(setting: Setting, name: str) -> dict[str, Any]:
 
 def _miss(run: Run) -> Miss:
     """In faulty cards. An undecided one may be faulty too. To choose between versions, a dominant one counts most."""
-    rows = [each for each in run.worth[0].deciding if each.sheet and (each.offered or each.is_faulty)]
+    worst = (each.row for each in rulings(versions(run, run.results[0].setting.game)[0]))
+    rows = [each for each in worst if each.sheet and (each.offered or each.is_faulty)]
     faulty = [each for each in rows if each.is_faulty]
     doubtful = sum(each.verdict == UNDECIDED for each in rows)
     return Miss(len(faulty), len(faulty), len(faulty) + doubtful, sum(1 + max(each.worth, 0) for each in faulty))
@@ -123,7 +143,7 @@ def _miss(run: Run) -> Miss:
 
 def _candidates(finalists: Sequence[Finalist]) -> Frame:
     rows = [
-        {"changes": each.name if each.changes else "", "size": each.size, "games": each.run.results[0].games}
+        {"changes": each.name if each.changes else "", "size": each.size, "games": _games(each)}
         | {"miss": each.miss.value, "low": each.miss.low, "high": each.miss.high}
         for each in finalists
     ]

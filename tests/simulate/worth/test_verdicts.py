@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pytest
 
 from tabletop_balance.simulate.results.worth import Valuation
 from tabletop_balance.simulate.worth.evidence import Evidence
@@ -54,6 +55,42 @@ def test_a_dealt_card_is_judged_by_the_copy_against_the_others():
     assert {each.name: look.verdict(each) for each in evidence} == dict.fromkeys(points, "fine") | faulty
 
 
+def _dealt(losses, error=1e-4):
+    """By name: each training's loss, for a card that is dealt once a game."""
+    evidence = {
+        Subject("", name, number, "cards", DEALT): Evidence(
+            [Reading(1, 1, each, 4 * error**2, 10**7) for each in own], 8
+        )
+        for number, (name, own) in enumerate(losses.items(), 1)
+    }
+    return {each.name: Look(evidence, {}, 0.01).verdict(each) for each in evidence}
+
+
+def test_a_vague_worth_is_not_fine():
+    picks, vague = [300, 100, 200, 400], [-0.11, -0.08, -0.04, -0.01]
+    worth = Evidence([Reading(1, 1, each, 1e-8, 10**6) for each in vague], 10).worth
+    assert (worth.low, worth.high) == pytest.approx((-0.23, 0.11), abs=0.01)
+    assert _verdict([3, 3, 5, 8], picks, picks, vague) == "undecided"
+    assert _verdict([3, 3, 5, 8], picks, picks, [each + 0.15 for each in vague]) == "undecided"  # It still holds 0.
+    assert _verdict([3, 3, 5, 8], picks, picks, [each + 0.4 for each in vague]) == "fine"
+    peers = {name: [loss] * 4 for name, loss in zip("BCDE", (-0.3, -0.2, 0.2, 0.3), strict=True)}
+    assert _dealt({"A": vague, **peers})["A"] == "undecided"
+    assert _dealt({"A": [-0.06] * 4, **peers})["A"] == "fine"
+
+
+def test_a_card_that_players_do_better_without_is_not_fine_for_being_used():
+    picks = [300, 100, 200, 400]
+    assert _verdict([3, 3, 5, 8], picks, picks, [-0.05] * 4) == "undecided"
+
+
+def test_a_dealt_card_is_not_cleared_by_its_peers_noise_or_absence():
+    losses = {name: [loss] * 4 for name, loss in zip("ABCDE", (0, -0.014, -0.01, 0.01, 0.014), strict=True)}
+    assert _dealt(losses)["A"] == "fine"
+    assert _dealt(losses, error=0.017)["A"] == "undecided"
+    assert _dealt({"Twig": [-0.2] * 4, "Cannon": [0.2] * 4}) == {"Twig": "undecided", "Cannon": "undecided"}
+    assert set(_dealt({"Twig": [0] * 4, "Stick": [0] * 4}).values()) == {"fine"}
+
+
 def test_intervals_hold_together_when_trainings_differ():
     chance, rows, held = np.random.default_rng(1), 12, 0
     for losses in chance.normal(0.05, 0.02, (400, rows, 4)):
@@ -66,3 +103,5 @@ def test_a_stored_valuation_opens():
     valuation = Valuation.from_json(json.loads((ROOT / "tests/fixtures/worth-format-1.json").read_text("utf-8")))
     assert valuation.repairs == {"cards.Bargain.cost": 3}
     assert [each.verdict for each in valuation.rows] == ["dead", "dominant", "dominant"]
+    assert [each.widened(0, 1) for each in valuation.rows] == valuation.rows
+    assert {each.widened(25, 1).verdict for each in valuation.rows} == {"undecided"}

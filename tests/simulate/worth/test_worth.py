@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import tabletop_balance as tb
+from tabletop_balance.simulate.learning import exploitability
 from tabletop_balance.simulate.worth import probes, subjects
 
 STALL = Path(__file__).with_name("stall.py")
@@ -59,6 +60,51 @@ def test_it_is_stored_and_told(stall):
     assert names == {"Apple", "Bread", "Cheese", "Duck", "Bargain", "Dud"}
 
 
+@pytest.mark.parametrize("gain", [0.5, 3.5, 25])
+def test_no_verdict_or_price_stands_that_a_better_player_could_overturn(stall, monkeypatch, gain):
+    before = _rows(stall)
+    monkeypatch.setattr(exploitability, "slack", lambda _record: gain / 100)
+    loaded = tb.load(stall.folder)
+    after, said = _rows(loaded), " ".join(loaded.summary().split())
+    assert list(after.worth) == list(before.worth)
+    assert list(after.low) == pytest.approx(list(before.low - gain))
+    assert list(after.high) == pytest.approx(list(before.high + gain))
+    chosen = after[after.decision != "dealt"]
+    assert all(chosen.low[chosen.verdict == "dominant"] > 1)
+    assert all(chosen.high[chosen.verdict == "dead"] < 1)
+    # Gold is worth 8, and Bargain 4.5.
+    stands = {0.5: {"gold", "Bargain", "Dud", "Duck"}, 3.5: {"gold"}, 25: set()}[gain]
+    for name in ("gold", "Bargain", "Dud", "Duck"):
+        assert after.verdict[name] == (before.verdict[name] if name in stands else "undecided"), name
+    assert after.suggested_price.notna().any() == ("Price Bargain" in said) == (gain < 1)
+    assert ("Among players of this strength, Bargain" in said) == (gain > 1)
+
+
+def test_a_card_gets_one_price_that_mends_it_at_every_table():
+    """Alone, a player would buy Dud at 3. With two, Cheese is the better buy at that price."""
+    Path("sizes.csv").write_text("name,cost,points,players\nApple,1,6,\nCheese,3,18,2 only\nDuck,4,24,\nDud,4,12,\n")
+    Path("calm.csv").write_text("name,points\nCalm,0\n")
+    sheets = {"cards": "sizes.csv", "omens": "calm.csv"}
+    table = tb.sweep(STALL, **STUDY | {"players": [1, 2]}, set=sheets, report=False).table("worth")
+    dud = table[table.name == "Dud"]
+    assert list(zip(dud.players, dud.verdict, dud.suggested_price, strict=True)) == [(1, "dead", 2), (2, "dead", 2)]
+    assert list(table.players[table.name == "Cheese"]) == [2]
+
+
+def test_a_varied_card_is_valued_in_each_version():
+    """At 12 points, Duck is worse than a cheaper card, but players who began on the printed game may still buy it."""
+    study = {"vary": {"cards.Duck.points": [12, 30]}, "report": False}
+    results = tb.sweep(STALL, **STUDY, **study)
+    rows = results.table("worth").set_index("cards.Duck.points")
+    assert list(zip(rows.name, rows.verdict == "fine", strict=True)) == [("Duck", False), ("Duck", True)]
+    assert rows.low[30] <= (30 - 18) / 4 <= rows.high[30]
+    said = " ".join(results.summary().split())
+    assert "does not say whether Duck is too strong or too weak" in said
+    assert "It is fine at points=30." in said
+    unvalued = tb.sweep(STALL, **STUDY | {"strategy": "random"}, **study)
+    assert "Unknown: this run did not value it." in " ".join(unvalued.summary().split())
+
+
 @pytest.mark.usefixtures("stall")
 def test_tune_writes_the_sheet_with_only_the_prices_changed():
     tuned = tb.tune(STALL, **STUDY, target="cards", set={"cards.Dud.cost": 4}, out="tuned", report=False)
@@ -106,5 +152,5 @@ class _Forgetful:
 def test_what_cannot_be_valued_is_refused_at_once(refused, monkeypatch):
     assert "Leave out --strategy" in refused(f"tune {STALL} --target cards --strategy random")
     assert "Run it alone" in refused(f"tune {STALL} --target cards --target seats")
-    monkeypatch.setattr(subjects, "MOST_SUBJECTS", 20)
-    assert "has 24 cards and options to value" in refused(f"sweep {STALL} --strategy learned")
+    monkeypatch.setattr(subjects, "MOST_SUBJECTS", 10)
+    assert "has 18 cards and options to value" in refused(f"sweep {STALL} --strategy learned")
