@@ -11,45 +11,46 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.compiler_machinery import register_pass
-from numba.core.ir import Const, FreeVar, Global
-from numba.core.lowering import Lower
-from numba.core.typed_passes import NativeLowering
+from numba.core.ir import Const, FreeVar, Global, Var
 
-from tabletop_balance.simulate.native.origins import ORIGINS, find_origins
-from tabletop_balance.simulate.native.refusals import Stop, at, refusal
+from tabletop_balance.simulate.native.checking import INT64, Checking, operation_of
+from tabletop_balance.simulate.native.guards import IS_ENTRY
+from tabletop_balance.simulate.native.jit import inline, intrinsic
+from tabletop_balance.simulate.native.origins import WHOLE
+from tabletop_balance.simulate.native.refusals import refusal
 from tabletop_balance.simulate.plugins import causes
 
-_INT64, _FLOAT64 = ir.IntType(64), ir.DoubleType()
+_FLOAT64 = ir.DoubleType()
 _LIMIT = 2.0**63
+_EXACT = 2**53  # Up to here, a float holds every whole number.
+_EXACT_DIGITS = 22  # And every power of ten.
 _OVERFLOWING = {operator.add: "sadd", operator.sub: "ssub", operator.mul: "smul"}
-_DIVIDING = (operator.truediv, operator.floordiv, operator.mod, divmod)
+DIVIDING: tuple[Any, ...] = (
+    operator.truediv,
+    operator.floordiv,
+    operator.mod,
+    divmod,
+    np.divide,
+    np.floor_divide,
+    np.remainder,
+    np.fmod,
+    np.divmod,
+)
+_GROWING = (*_OVERFLOWING, operator.lshift, operator.pow, operator.neg, abs)
+_STORING = ((types.Array, "fill"), (types.List, "append"), (types.List, "insert"))
+_COMPARING = (operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt, min, max)
+_ON_BITS = (operator.and_, operator.or_, operator.xor, operator.invert, operator.lshift, operator.rshift)
 _ROUNDING = (int, round, math.floor, math.ceil, math.trunc)
 
 
-def add_arithmetic_checks(passes: Any) -> None:
-    passes.passes = [(_CheckedLowering if each is NativeLowering else each, name) for each, name in passes.passes]
-
-
-@register_pass(mutates_CFG=True, analysis_only=False)
-class _CheckedLowering(NativeLowering):  # type: ignore[misc]
-    _name = "balance_checked_lowering"
-
-    @property
-    def lowering_class(self) -> type:
-        return _CheckedLower
-
-    def run_pass(self, state: Any) -> Any:
-        state.metadata[ORIGINS] = find_origins(state)
-        return super().run_pass(state)
-
-
-class _CheckedLower(Lower):  # type: ignore[misc]
+class ArithmeticChecks(Checking):
     def lower_assign(self, kind: Any, assignment: Any) -> Any:
         constant = assignment.value.value if isinstance(assignment.value, Const | Global | FreeVar) else None
         for each in constant if isinstance(constant, tuple) else (constant,):
             if type(each) is int and each >= _LIMIT:
                 raise refusal(self.loc, causes.TOO_LARGE)
+        if isinstance(assignment.value, Var):
+            self._check_exact(assignment.value, kind)
         return super().lower_assign(kind, assignment)
 
     def lower_setitem(self, target: Any, index: Any, value: Any, signature: Any) -> Any:
@@ -58,53 +59,105 @@ class _CheckedLower(Lower):  # type: ignore[misc]
         return super().lower_setitem(target, index, value, signature)
 
     def lower_expr(self, result: Any, expression: Any) -> Any:
-        function, operands = self._operation(expression)
+        function, operands = operation_of(expression, self.typeof)
         if expression.op == "getitem":
             self._check_mask(expression.value, expression.index)
-        elif function == (types.Array, "fill") and operands:
-            self._check_stored(self.typeof(expression.func.name).this, operands[0])
-        if (
-            function is sum
-            and result == types.int64
-            and len(operands) == 1
-            and _holds_wholes(self.typeof(operands[0].name))
-        ):
-            return self._sum(operands[0])
-        kinds = [getattr(self.typeof(each.name), "type", self.typeof(each.name)) for each in operands]  # Less None.
-        if not operands or not all(isinstance(kind, types.Number | types.Boolean) for kind in kinds):
+        elif expression.op == "build_list":
+            for each in expression.items:
+                self._check_exact(each, getattr(result, "dtype", None))
+        elif function in _STORING and operands:
+            self._check_stored(self.typeof(expression.func.name).this, operands[-1])
+        elif function is isinstance and WHOLE in self.origins.of(operands[0]):
+            raise refusal(self.loc, causes.KIND_UNKNOWN)
+        if function is sum and isinstance(result, types.Integer) and _holds_wholes(self.kind(operands[0])):
+            return self._sum(result, *operands)
+        kinds = [self.kind(each) for each in operands]
+        is_scalar = all(isinstance(kind, types.Integer | types.Float | types.Boolean) for kind in kinds)
+        if not (operands and is_scalar) or isinstance(function, tuple):
             return super().lower_expr(result, expression)
-        if any(isinstance(kind, types.Complex) for kind in kinds):
-            return super().lower_expr(result, expression)
-        is_real = any(isinstance(kind, types.Float) for kind in kinds)
-        if function in _DIVIDING:
+        if function is np.power and isinstance(result, types.Integer):
+            self._check_whole_operands(operator.pow, [self._whole(each) for each in operands])
+        if function in DIVIDING:
             divisor = self._real(operands[1]) if isinstance(kinds[1], types.Float) else self._whole(operands[1])
-            self._stop_unless(self.builder.not_(cgutils.is_scalar_zero(self.builder, divisor)), causes.BY_ZERO)
-        if function is int and isinstance(result, types.Integer) and result.bitwidth < 64:
+            self.stop_unless(self.builder.not_(cgutils.is_scalar_zero(self.builder, divisor)), causes.BY_ZERO)
+        if function is int and isinstance(result, types.Integer):
             self._check_stored(types.Array(result, 1, "C"), operands[0])
-        if is_real and isinstance(result, types.Integer):
-            self._check_rounding(function, operands[0])
-        if not is_real and types.uint64 not in kinds and isinstance(result, types.Integer):
+        if any(isinstance(kind, types.Float) for kind in (*kinds, result)):
+            return self._real_result(function, operands, result, expression)
+        is_plain_int = function is int and not isinstance(self.typeof(expression.func.name), types.NumberClass)
+        if is_plain_int or function in (*_GROWING, *DIVIDING) or (function in _COMPARING and len(set(kinds)) > 1):
+            for each in operands if function is not operator.lshift else ():
+                self._check_signed(each)
+        if isinstance(result, types.Integer):
             return self._whole_result(function, operands, result, expression)
+        return super().lower_expr(result, expression)
+
+    def _real_result(self, function: Any, operands: list[Any], result: Any, expression: Any) -> Any:
+        """Where a fraction goes in or comes out."""
+        are_real = [isinstance(self.kind(each), types.Float) for each in operands]
+        may_be_whole = all(
+            not real or WHOLE in self.origins.of(each) for each, real in zip(operands, are_real, strict=True)
+        )
+        if any(are_real) and isinstance(result, types.Integer):
+            self._check_rounding(function, operands[0])
+        # Python compares and divides whole numbers exactly. It rounds one only to combine it with a fraction.
+        is_exact = function in _COMPARING or (
+            may_be_whole and (expression.op != "call" or function in (divmod, operator.pow))
+        )
+        if is_exact and not (function == "return" and self.metadata[IS_ENTRY]):
+            for each in operands:
+                self._check_exact(each, types.float64)
+        if function is round and len(operands) == 2 and result == types.float64:
+            return self._rounded(super().lower_expr(result, expression), *operands)
         value = super().lower_expr(result, expression)
-        is_math = function is operator.pow or getattr(function, "__module__", None) == "math"
-        if is_math and isinstance(result, types.Float):
-            self._check_domain(self.context.cast(self.builder, value, result, types.float64), operands)
+        if not isinstance(result, types.Float):
+            return value
+        real = self.context.cast(self.builder, value, result, types.float64)
+        if function is operator.pow or getattr(function, "__module__", None) == "math":
+            self._check_domain(real, operands)
+        if may_be_whole and function in (*_OVERFLOWING, operator.pow):
+            self._check_still_exact(real, operands)
         return value
 
-    def _operation(self, expression: Any) -> tuple[Any, list[Any]]:
-        if expression.op in ("binop", "inplace_binop"):
-            function = expression.fn if expression.op == "binop" else expression.immutable_fn
-            return function, [expression.lhs, expression.rhs]
-        if expression.op in ("unary", "cast"):  # A cast is of what the function returns.
-            return expression.fn if expression.op == "unary" else "return", [expression.value]
-        if expression.op == "call" and not expression.kws and expression.vararg is None:
-            kind = self.typeof(expression.func.name)
-            function = int if isinstance(kind, types.NumberClass) else getattr(kind, "typing_key", None)
-            return operator.pow if function is pow else function, list(expression.args)
-        return None, []
+    def _check_exact(self, variable: Any, becomes: Any) -> None:
+        kind = self.kind(variable)
+        is_none = isinstance(self.typeof(variable.name), types.Optional)
+        if isinstance(becomes, types.Float) and isinstance(kind, types.Integer) and kind.bitwidth == 64 and not is_none:
+            shifted = self.builder.add(self._whole(variable), INT64(_EXACT))
+            self.stop_unless(self.builder.icmp_unsigned("<=", shifted, INT64(2 * _EXACT)), causes.INEXACT)
+
+    def _check_still_exact(self, value: Any, operands: list[Any]) -> None:
+        """A float that stands for a whole number must not outgrow exactness. One that is past it is a true float."""
+        builder = self.builder
+        with builder.if_then(builder.not_(_is_below(builder, value, _EXACT)), likely=False):
+            are_whole = cgutils.true_bit
+            for real in map(self._real, operands):
+                are_whole = builder.and_(
+                    are_whole, builder.and_(is_whole(builder, real), _is_below(builder, real, _EXACT + 2))
+                )
+            self.stop_unless(builder.not_(are_whole), causes.INEXACT)
+
+    def _rounded(self, numbas: Any, number: Any, digits: Any) -> Any:
+        """Numba scales first, as NumPy does, which can make a tie of what Python sees to be just above or below one."""
+        if any(isinstance(each, types.Type) for each in self.origins.of(number)):
+            return numbas
+        return self.call(
+            _without_false_tie,
+            (numbas, types.float64),
+            (self._real(number), types.float64),
+            (self._whole(digits), types.int64),
+        )
+
+    def _check_signed(self, variable: Any) -> None:
+        if self.kind(variable) == types.uint64:
+            self.stop_unless(self.builder.icmp_signed(">=", self._whole(variable), INT64(0)), causes.TOO_LARGE)
 
     def _whole_result(self, function: Any, operands: list[Any], result: Any, expression: Any) -> Any:
         builder, numbers = self.builder, [self._whole(each) for each in operands]
+        narrow = self.origins.narrow_type(*operands)
+        if function in _ON_BITS and narrow == np.uint64 and result == types.uint64:  # All 64 bits are NumPy's too.
+            self._check_shift(function, numbers[-1])
+            return super().lower_expr(result, expression)
         if function in _OVERFLOWING:
             exact = self._exactly(function, *numbers)
             value = self.context.cast(builder, exact, types.int64, result)
@@ -112,24 +165,25 @@ class _CheckedLower(Lower):  # type: ignore[misc]
             self._check_whole_operands(function, numbers)
             value = super().lower_expr(result, expression)
             exact = self.context.cast(builder, value, result, types.int64)
-        grows = function in (*_OVERFLOWING, operator.lshift, operator.pow, operator.neg, abs)
-        if grows and (narrow := self.metadata[ORIGINS].narrow_type(*operands)) is not None:
+        if function in (*_GROWING, operator.invert) and narrow is not None:
             self._check_fits(exact, narrow)
         return value
 
     def _exactly(self, function: Any, first: Any, second: Any) -> Any:
         pair = getattr(self.builder, f"{_OVERFLOWING[function]}_with_overflow")(first, second)
-        self._stop_unless(self.builder.not_(self.builder.extract_value(pair, 1)), causes.TOO_LARGE)
+        self.stop_unless(self.builder.not_(self.builder.extract_value(pair, 1)), causes.TOO_LARGE)
         return self.builder.extract_value(pair, 0)
 
-    def _sum(self, sequence: Any) -> Any:
+    def _sum(self, result: Any, sequence: Any, start: Any = None) -> Any:
         context, builder = self.context, self.builder
         kind, values = self.typeof(sequence.name), self.loadvar(sequence.name)
-        total = cgutils.alloca_once(builder, _INT64)
-        builder.store(_INT64(0), total)
+        total = cgutils.alloca_once(builder, INT64)
+        builder.store(self._whole(start) if start else INT64(0), total)
 
         def add(value: Any) -> None:
             widened = context.cast(builder, value, kind.dtype, types.int64)
+            if kind.dtype == types.uint64:
+                self.stop_unless(builder.icmp_signed(">=", widened, INT64(0)), causes.TOO_LARGE)
             builder.store(self._exactly(operator.add, builder.load(total), widened), total)
 
         if isinstance(kind, types.UniTuple):
@@ -140,37 +194,44 @@ class _CheckedLower(Lower):  # type: ignore[misc]
             entry = context.get_function(operator.getitem, kind.dtype(kind, types.intp))
             with cgutils.for_range(builder, length) as loop:
                 add(entry(builder, [values, loop.index]))
-        if (narrow := self.metadata[ORIGINS].narrow_type(sequence)) is not None:
+        is_wide = start and self.origins.of(start) and self.origins.narrow_type(start) is None
+        if not is_wide and (narrow := self.origins.narrow_type(sequence, entries=True)) is not None:
             self._check_fits(builder.load(total), narrow)
-        return builder.load(total)
+        return context.cast(builder, builder.load(total), types.int64, result)
+
+    def _check_shift(self, function: Any, places: Any) -> None:
+        if function in (operator.lshift, operator.rshift):
+            self.stop_unless(self.builder.icmp_unsigned("<", places, INT64(64)), causes.BAD_SHIFT)
 
     def _check_whole_operands(self, function: Any, numbers: list[Any]) -> None:
         builder, first, last = self.builder, numbers[0], numbers[-1]
-        if function in (operator.lshift, operator.rshift):
-            self._stop_unless(builder.icmp_unsigned("<", last, _INT64(64)), causes.BAD_SHIFT)
+        self._check_shift(function, last)
         if function is operator.lshift:
             back = builder.ashr(builder.shl(first, last), last)
-            self._stop_unless(builder.icmp_signed("==", back, first), causes.TOO_LARGE)
+            self.stop_unless(builder.icmp_signed("==", back, first), causes.TOO_LARGE)
         elif function is operator.pow:
-            self._stop_unless(builder.icmp_signed(">=", last, _INT64(0)), causes.NEGATIVE_POWER)
+            self.stop_unless(builder.icmp_signed(">=", last, INT64(0)), causes.NEGATIVE_POWER)
             power = self.context.get_function(operator.pow, types.float64(types.float64, types.int64))
             size = power(builder, [builder.sitofp(first, _FLOAT64), last])
-            self._stop_unless(_is_below(builder, size, _LIMIT), causes.TOO_LARGE)
+            self.stop_unless(_is_below(builder, size, _LIMIT), causes.TOO_LARGE)
         elif function in (operator.neg, abs, operator.floordiv):
-            fits = builder.icmp_signed("!=", first, _INT64(-(2**63)))
+            fits = builder.icmp_signed("!=", first, INT64(-(2**63)))
             if function is operator.floordiv:
-                fits = builder.or_(fits, builder.icmp_signed("!=", last, _INT64(-1)))
-            self._stop_unless(fits, causes.TOO_LARGE)
+                fits = builder.or_(fits, builder.icmp_signed("!=", last, INT64(-1)))
+            self.stop_unless(fits, causes.TOO_LARGE)
 
     def _check_stored(self, holder: Any, value: Any) -> None:
         kind = self.typeof(value.name)
+        if isinstance(holder, types.List):
+            self._check_exact(value, holder.dtype)
         if not isinstance(holder, types.Array | types.List) or not isinstance(holder.dtype, types.Integer):
             return
         if isinstance(kind, types.Float) and isinstance(holder, types.List):
-            self._stop_unless(is_whole(self.builder, self._real(value)), causes.MIXED_LIST)
+            self.stop_unless(is_whole(self.builder, self._real(value)), causes.MIXED_LIST)
         elif isinstance(kind, types.Float):
             self._check_roundable(value)
-        if holder.dtype.bitwidth < 64 and isinstance(kind, types.Integer | types.Float):
+        may_not_fit = holder.dtype.bitwidth < 64 or (holder.dtype == types.uint64 and kind != types.uint64)
+        if may_not_fit and isinstance(kind, types.Integer | types.Float):
             self._check_fits(self._whole(value), np.dtype(holder.dtype.name))
 
     def _check_mask(self, array: Any, index: Any) -> None:
@@ -180,21 +241,21 @@ class _CheckedLower(Lower):  # type: ignore[misc]
                 self.context.get_function(len, types.intp(kind))(self.builder, [self.loadvar(each.name)])
                 for each, kind in zip((array, index), kinds, strict=True)
             ]
-            self._stop_unless(self.builder.icmp_signed("==", *lengths), causes.WRONG_MASK)
+            self.stop_unless(self.builder.icmp_signed("==", *lengths), causes.WRONG_MASK)
 
     def _check_rounding(self, function: Any, operand: Any) -> None:
         if function == "return":
-            self._stop_unless(is_whole(self.builder, self._real(operand)), causes.NOT_A_SEAT)
+            self.stop_unless(is_whole(self.builder, self._real(operand)), causes.NOT_A_SEAT)
         elif function in _ROUNDING:
             self._check_roundable(operand)
 
     def _check_roundable(self, operand: Any) -> None:
-        self._stop_unless(_is_below(self.builder, self._real(operand), _LIMIT), causes.NOT_ROUNDABLE)
+        self.stop_unless(_is_below(self.builder, self._real(operand), _LIMIT), causes.NOT_ROUNDABLE)
 
     def _check_fits(self, number: Any, kind: Any) -> None:
-        low, high = int(np.iinfo(kind).min), int(np.iinfo(kind).max)
-        fits = self.builder.icmp_unsigned("<=", self.builder.sub(number, _INT64(low)), _INT64(high - low))
-        self._stop_unless(fits, causes.TOO_NARROW.format(kind=kind, low=low, high=high))
+        low, high, cause = too_narrow(kind)
+        fits = self.builder.icmp_unsigned("<=", self.builder.sub(number, INT64(low)), INT64(high - low))
+        self.stop_unless(fits, cause)
 
     def _check_domain(self, value: Any, operands: list[Any]) -> None:
         """Python raises where the answer is NaN, or is infinite though nothing that went in was."""
@@ -204,22 +265,44 @@ class _CheckedLower(Lower):  # type: ignore[misc]
             if isinstance(self.typeof(each.name), types.Float):
                 infinite = builder.not_(_is_below(builder, self._real(each), math.inf))
                 fine = builder.or_(fine, builder.and_(infinite, is_number(builder, value)))
-        self._stop_unless(fine, causes.NO_ANSWER)
+        self.stop_unless(fine, causes.NO_ANSWER)
 
     def _whole(self, variable: Any) -> Any:
-        return self.context.cast(self.builder, self.loadvar(variable.name), self.typeof(variable.name), types.int64)
+        return self.load_as(variable, types.int64)
 
     def _real(self, variable: Any) -> Any:
-        return self.context.cast(self.builder, self.loadvar(variable.name), self.typeof(variable.name), types.float64)
+        return self.load_as(variable, types.float64)
 
-    def _stop_unless(self, condition: Any, cause: str) -> None:
-        with self.builder.if_then(self.builder.not_(condition), likely=False):
-            self.call_conv.return_user_exc(self.builder, Stop, (at(self.loc, cause),))
+
+def too_narrow(kind: Any) -> tuple[int, int, str]:
+    """The least and the most that fit in a NumPy type, as far as 64 signed bits go, and the words for any other."""
+    low, high = int(np.iinfo(kind).min), min(int(np.iinfo(kind).max), 2**63 - 1)
+    return low, high, causes.TOO_NARROW.format(kind=kind, low=low, high=high)
+
+
+@inline
+def _without_false_tie(rounded: float, number: float, digits: int) -> float:
+    scale = 10.0**digits
+    scaled = number * scale
+    if not 0 <= digits <= _EXACT_DIGITS or scaled - np.floor(scaled) != 0.5:
+        return rounded
+    lost = _product_less(number, scale, scaled)
+    return (scaled + math.copysign(0.5, lost)) / scale if lost else rounded
+
+
+@intrinsic
+def _product_less(_typing: Any, _first: Any, _second: Any, _less: Any) -> Any:
+    """Without rounding the product."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.fma(*arguments[:2], builder.fneg(arguments[2]))
+
+    return types.float64(types.float64, types.float64, types.float64), generate
 
 
 def _holds_wholes(kind: Any) -> bool:
     is_flat = isinstance(kind, types.UniTuple | types.List | types.Array) and getattr(kind, "ndim", 1) == 1
-    return is_flat and isinstance(kind.dtype, types.Integer) and kind.dtype != types.uint64
+    return is_flat and isinstance(kind.dtype, types.Integer)
 
 
 def _is_below(builder: Any, value: Any, limit: float) -> Any:

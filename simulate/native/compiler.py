@@ -7,11 +7,19 @@ from typing import Any
 
 import numba
 from numba import types
+from numba.core.compiler_machinery import register_pass
+from numba.core.typed_passes import NativeLowering
+from numba.core.untyped_passes import InlineClosureLikes
 
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.native.arithmetic import ArithmeticChecks
+from tabletop_balance.simulate.native.arrays import ArrayChecks, add_array_guards
+from tabletop_balance.simulate.native.guards import add_guards
 from tabletop_balance.simulate.native.jit import PIECE
+from tabletop_balance.simulate.native.loops import LoopChecks
+from tabletop_balance.simulate.native.ordering import OrderChecks, StableSorts
 from tabletop_balance.simulate.native.origins import ORIGINS
-from tabletop_balance.simulate.native.pipeline import AS_CHECKED_PIECE, AS_GUARDED_PIECE, AS_SEPARATE_PIECE
+from tabletop_balance.simulate.native.pipeline import pipeline
 from tabletop_balance.simulate.native.refusals import at, places_in
 from tabletop_balance.simulate.plugins import mixtures
 from tabletop_balance.simulate.plugins.causes import BOOL_AS_SEAT
@@ -21,6 +29,28 @@ from tabletop_balance.simulate.plugins.snapshot import Copier, Snapshot
 _BUILT_IN = [Path(__file__).resolve().parents[2] / folder for folder in ("simulate", "strategies")]
 # In lines of code. The time to optimise one merged function grows far faster than its length.
 _LONG_RULES, _SHORT_HELPER = 120, 2
+
+
+class _AllChecks(LoopChecks, OrderChecks, ArrayChecks, ArithmeticChecks):
+    pass
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _CheckedLowering(NativeLowering):  # type: ignore[misc]
+    _name = "balance_checked_lowering"
+    lowering_class = _AllChecks
+
+
+def _add_checks(passes: Any) -> None:
+    """Those that only a designer's code gets."""
+    passes.add_pass_after(StableSorts, InlineClosureLikes)
+    add_array_guards(passes)
+    passes.passes = [(_CheckedLowering if each is NativeLowering else each, name) for each, name in passes.passes]
+
+
+_AS_GUARDED_PIECE = pipeline("piece", [add_guards])
+_AS_CHECKED_PIECE = pipeline("piece", [add_guards, _add_checks])
+_AS_SEPARATE_PIECE = pipeline("separate piece", [add_guards, _add_checks])
 
 
 def compile_function(
@@ -34,19 +64,22 @@ def compile_function(
         functions.append(function)
         return function
 
-    Copier(note).copy(snapshot.function)
+    survey = Copier(note)
+    survey.copy(snapshot.function)
     is_long = sum(_lines(each) for each in functions if not _is_ours(each)) > _LONG_RULES
 
     def jit(function: FunctionType) -> Any:
-        recursive = function.__name__ in function.__code__.co_names
         # A designer may make lists and arrays, though the kernel that calls them counts no references.
-        options = PIECE | {"pipeline_class": AS_GUARDED_PIECE if _is_ours(function) else AS_CHECKED_PIECE, "_nrt": True}
+        options = PIECE | {
+            "pipeline_class": _AS_GUARDED_PIECE if _is_ours(function) else _AS_CHECKED_PIECE,
+            "_nrt": True,
+        }
         separate = is_long and not _is_ours(function) and _lines(function) > _SHORT_HELPER
-        options |= {"pipeline_class": AS_SEPARATE_PIECE} if separate else {}
-        return numba.njit(boundscheck=checked, forceinline=not (recursive or separate), **options)(function)
+        options |= {"pipeline_class": _AS_SEPARATE_PIECE} if separate else {}
+        return numba.njit(boundscheck=checked, forceinline=not separate, **options)(function)
 
     errors = []
-    for reading in mixtures.readings(snapshot.mixed):
+    for reading in mixtures.readings(survey.mixed):
         dispatcher = Copier(jit, reading).copy(snapshot.function)
         try:
             dispatcher.compile(result(*arguments))

@@ -6,26 +6,35 @@ Comparing a number with a name is false in Python too, but is always a mistake, 
 
 import dis
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+import numba
+import numpy as np
 from numba import types
 from numba.core import ir
 from numba.core.analysis import compute_cfg_from_blocks
 from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.dispatcher import Dispatcher
 from numba.core.ir_utils import build_definitions
 from numba.core.typed_passes import NopythonTypeInference
-from numba.core.untyped_passes import InlineClosureLikes, IRProcessing
+from numba.core.untyped_passes import InlineClosureLikes, MakeFunctionToJitFunction
 from numba.extending import overload
 
-from tabletop_balance.simulate.native.refusals import refusal
-from tabletop_balance.simulate.plugins.causes import NUMBER_AGAINST_NAME
+from tabletop_balance.simulate.native.jit import PIECE
+from tabletop_balance.simulate.native.refusals import Stop, refusal
+from tabletop_balance.simulate.plugins.causes import NUMBER_AGAINST_NAME, UNFILLED_TEXT
+from tabletop_balance.simulate.plugins.snapshot import ZEROED
+
+IS_ENTRY = "balance_is_entry"  # In Numba's metadata of a function: whether the engine calls it, and not the designer.
 
 
 def add_guards(passes: Any) -> None:
-    passes.add_pass_after(_Assignments, IRProcessing)
+    passes.add_pass_after(_Assignments, InlineClosureLikes)
     passes.add_pass_after(_Builtins, InlineClosureLikes)
+    passes.add_pass_after(_Lambdas, MakeFunctionToJitFunction)
     passes.add_pass_after(_Comparisons, NopythonTypeInference)
+    passes.add_pass_after(_Texts, NopythonTypeInference)
 
 
 def _compiled_as(typer: Callable[..., Any]) -> Callable[..., Any]:
@@ -37,17 +46,21 @@ def _compiled_as(typer: Callable[..., Any]) -> Callable[..., Any]:
 def require(condition: Any) -> Any:
     def check(condition: bool) -> None:
         if not condition:
-            raise ValueError
+            raise Stop
 
     return check
 
 
 @_compiled_as
 def _any(values: Any) -> Any:
+    is_lazy = isinstance(values, types.IteratorType)  # Otherwise no branch is needed, which keeps a loop vectorised.
+
     def some(values: Any) -> bool:
         found = False
         for value in values:
             found |= bool(value)
+            if is_lazy and found:
+                break
         return found
 
     return some
@@ -55,10 +68,14 @@ def _any(values: Any) -> Any:
 
 @_compiled_as
 def _all(values: Any) -> Any:
+    is_lazy = isinstance(values, types.IteratorType)
+
     def every(values: Any) -> bool:
         found = True
         for value in values:
             found &= bool(value)
+            if is_lazy and not found:
+                break
         return found
 
     return every
@@ -71,13 +88,13 @@ def _float_of_truth(value: Any) -> Any:
 overload(float, jit_options={"forceinline": True}, strict=False)(_float_of_truth)
 
 
-def _call(function: Any, arguments: list[Any], scope: Any, loc: Any) -> list[Any]:
+def call_statements(function: Any, arguments: list[Any], scope: Any, loc: Any, named: Sequence[Any] = ()) -> list[Any]:
     name = scope.redefine("$guard", loc)
     load = ir.Assign(ir.Global(function.__name__, function, loc), name, loc)
-    return [load, ir.Assign(ir.Expr.call(name, arguments, (), loc), scope.redefine("$guard", loc), loc)]
+    return [load, ir.Assign(ir.Expr.call(name, arguments, named, loc), scope.redefine("$guard", loc), loc)]
 
 
-class _Guard(FunctionPass):  # type: ignore[misc]
+class Guard(FunctionPass):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
 
@@ -90,11 +107,11 @@ class _Guard(FunctionPass):  # type: ignore[misc]
         raise NotImplementedError
 
 
-_register = register_pass(mutates_CFG=False, analysis_only=False)
+register = register_pass(mutates_CFG=False, analysis_only=False)
 
 
-@_register
-class _Assignments(_Guard):
+@register
+class _Assignments(Guard):
     """Gives each variable that might be read too early a flag, which is set with it and checked before such reads."""
 
     _name = "balance_assignments"
@@ -113,7 +130,7 @@ class _Assignments(_Guard):
             body = [ir.Assign(ir.Const(False, first.loc), flag, first.loc) for flag in flags.values() if block is first]
             for statement in block.body:
                 for name in sorted(risky.get(id(statement), ())):
-                    body += _call(require, [flags[name]], scope, statement.loc)
+                    body += call_statements(require, [flags[name]], scope, statement.loc)
                 body.append(statement)
                 if isinstance(statement, ir.Assign) and statement.target.name in flags:
                     body.append(ir.Assign(ir.Const(True, statement.loc), flags[statement.target.name], statement.loc))
@@ -148,9 +165,9 @@ def _early_reads(blocks: Any) -> Iterator[tuple[Any, set[str]]]:
             unset[label] -= {statement.target.name} if is_assignment else set()
 
 
-@_register
-class _Builtins(_Guard):
-    """Supplies `any` and `all`, which Numba lacks."""
+@register
+class _Builtins(Guard):
+    """Supplies `any` and `all`, which Numba lacks, and zeros for `np.empty`."""
 
     _name = "balance_builtins"
 
@@ -158,13 +175,68 @@ class _Builtins(_Guard):
         for block in state.func_ir.blocks.values():
             for value in (each.value for each in block.find_insts(ir.Assign) if isinstance(each.value, ir.Global)):
                 value.value = next((ours for theirs, ours in _OURS if value.value is theirs), value.value)
+            for read in (each for each in block.find_exprs("getattr") if each.attr in ZEROED):
+                if any(getattr(each, "value", None) is np for each in state.func_ir._definitions[read.value.name]):
+                    read.attr = ZEROED[read.attr]
 
 
 _OURS = ((any, _any), (all, _all))
 
 
-@_register
-class _Comparisons(_Guard):
+@register
+class _Lambdas(Guard):
+    """Numba compiles an inner function that is passed on, such as a sort's key, without guards. This adds them."""
+
+    _name = "balance_lambdas"
+
+    def guard(self, state: Any) -> None:
+        state.metadata[IS_ENTRY] = state.return_type is not None  # Only until types are inferred.
+        for block in state.func_ir.blocks.values():
+            for value in (each.value for each in block.find_insts(ir.Assign) if isinstance(each.value, ir.Global)):
+                if isinstance(value.value, Dispatcher) and "no_cpython_wrapper" not in value.value.targetoptions:
+                    options = PIECE | {"pipeline_class": type(state.pipeline), "boundscheck": True, "_nrt": True}
+                    value.value = numba.njit(**options)(value.value.py_func)
+
+
+@register
+class _Texts(Guard):
+    """Compiled play never puts the text of `table.say` together, so this tries it once."""
+
+    _name = "balance_texts"
+
+    def guard(self, state: Any) -> None:
+        for call in (each for block in state.func_ir.blocks.values() for each in block.find_exprs("call")):
+            method = getattr(state.typemap[call.func.name], "typing_key", None)
+            if isinstance(method, tuple) and method[1] == "say" and call.args and not call.vararg:
+                for text in _written_texts(call.args[0], state.func_ir._definitions, set()):
+                    try:
+                        text.format(*[_Anything()] * (len(call.args) - 1))
+                    except (LookupError, ValueError) as error:
+                        raise refusal(call.loc, UNFILLED_TEXT.format(problem=repr(error))) from None
+
+
+class _Anything:
+    def __format__(self, _style: str) -> str:
+        return ""
+
+    def __getattr__(self, _name: object) -> "_Anything":
+        return self
+
+    __getitem__ = __getattr__
+
+
+def _written_texts(variable: Any, definitions: Any, visited: set[str]) -> Iterator[str]:
+    visited.add(variable.name)
+    for value in definitions[variable.name]:
+        if isinstance(value, ir.Const | ir.Global | ir.FreeVar) and isinstance(value.value, str):
+            yield value.value
+        sources = [value] if isinstance(value, ir.Var) else getattr(value, "incoming_values", ())
+        for each in (each for each in sources if isinstance(each, ir.Var) and each.name not in visited):
+            yield from _written_texts(each, definitions, visited)
+
+
+@register
+class _Comparisons(Guard):
     _name = "balance_comparisons"
 
     def guard(self, state: Any) -> None:

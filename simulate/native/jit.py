@@ -21,6 +21,11 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(error_model="numpy", forceinline=True, _nrt=False, **PIECE)(function))
 
 
+def counting(function: Function) -> Function:
+    """Like `inline`, for a step of a designer's code that makes arrays or reads lists, and so counts references."""
+    return cast(Function, numba.njit(error_model="numpy", forceinline=True, _nrt=True, **PIECE)(function))
+
+
 def disjoint(function: Function) -> Function:
     """Like `inline`, with the promise that nothing written through one argument is read through another."""
     options = PIECE | {"pipeline_class": AS_DISJOINT_PIECE}

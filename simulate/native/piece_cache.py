@@ -75,6 +75,7 @@ def _describe(value: Any) -> object:
         return _describe(value._defn)
     if isinstance(value, FunctionType) and _is_known(value.__code__.co_filename):
         code, enclosed = value.__code__, [cell.cell_contents for cell in value.__closure__ or ()]
+        enclosed = [each for each in enclosed if getattr(each, "py_func", None) is not value]  # As a merge sort does.
         place = Path(code.co_filename).parts[-2:], code.co_qualname, code.co_firstlineno, code.co_code
         return place, _describe(enclosed), _describe(value.__defaults__)
     if isinstance(value, types.BaseTuple):

@@ -9,14 +9,12 @@ from typing import Any
 
 from numba.core.compiler import Compiler
 
-from tabletop_balance.simulate.native.arithmetic import add_arithmetic_checks
-from tabletop_balance.simulate.native.guards import add_guards
 from tabletop_balance.simulate.native.versions import is_tuned
 
 _IS_TUNED = is_tuned()
 
 
-def _pipeline(kind: str, guards: Sequence[Callable[[Any], None]] = ()) -> type:
+def pipeline(kind: str, guards: Sequence[Callable[[Any], None]] = ()) -> type:
     class Guarded(Compiler):  # type: ignore[misc]
         def define_pipelines(self) -> list[Any]:
             (passes,) = super().define_pipelines()
@@ -36,8 +34,5 @@ def _pipeline(kind: str, guards: Sequence[Callable[[Any], None]] = ()) -> type:
     return Tuned
 
 
-AS_PIECE, AS_DISJOINT_PIECE = _pipeline("piece"), _pipeline("disjoint piece")
-AS_KERNEL, AS_FLAT_LOOP = _pipeline("kernel"), _pipeline("flat loop")
-AS_GUARDED_PIECE = _pipeline("piece", [add_guards])
-AS_CHECKED_PIECE = _pipeline("piece", [add_guards, add_arithmetic_checks])
-AS_SEPARATE_PIECE = _pipeline("separate piece", [add_guards, add_arithmetic_checks])
+AS_PIECE, AS_DISJOINT_PIECE = pipeline("piece"), pipeline("disjoint piece")
+AS_KERNEL, AS_FLAT_LOOP = pipeline("kernel"), pipeline("flat loop")

@@ -25,7 +25,27 @@ NO_ANSWER = (
     "case first."
 )
 WRONG_MASK = "an array is indexed by True and False of another length. Give one for each entry."
+WRONG_SHAPE = "arrays of different lengths are combined. Make them alike, or take a slice of the longer."
+FLAT_INDEX = "an index of .flat must be from 0 to one less than the size. To count from the end, use .ravel()."
 MIXED_LIST = "a fraction is put in a list of whole numbers. Start the list with decimal points, as in [0.0, 0.0]."
+INEXACT = (
+    "a whole number beyond 9e15 meets a fraction here, and would be rounded. Keep it smaller, or keep whole numbers "
+    "and fractions apart. If rounding does no harm, put float(...) round it."
+)
+TIED_ORDER = (
+    'argsort meets a tie, which NumPy orders differently on different computers. Add kind="mergesort", which keeps '
+    "equals in their order."
+)
+PARTITION = "NumPy's partition leaves another order on each kind of computer. Use np.sort, or np.argsort."
+SORTED_NAN = "NaN has no place in an order. Look for 0/0 or the root of a negative number."
+SET_ORDER = "compiled code takes the members of a set in another order than Python. Put sorted(...) round the set."
+LIST_AS_INDEX = "compiled code cannot index an array by a list from outside the function. Make the list an np.array."
+LIST_AGAINST_TUPLE = "a tuple is compared with a list, which is never equal. Write the list with round brackets."
+KIND_UNKNOWN = "compiled code cannot tell whether this is a whole number or a fraction. Test x == int(x) instead."
+RECURSION = "in compiled code a function cannot call itself. Write a loop, with a list of what is left to do."
+UNCATCHABLE = "a check stops the game here, which `try` cannot catch. Take the `try` away to see the cause."
+UNFILLED_TEXT = "the text of table.say does not fit its values ({problem}). Give one value for each {{}}."
+CONSTANT = "a list from outside the function is constant. Copy it with np.array(...)"
 
 # What Numba says, and what it means. The first that matches is used.
 COMPILER_SYMPTOMS = {
@@ -72,6 +92,10 @@ COMPILER_SYMPTOMS = {
     r"format spec in f-strings|FORMAT_WITH_SPEC|\bstr\((?:float|array)|Unknown attribute 'format'": (
         'compiled code cannot format text. Pass the values apart, as in table.say("Seat {} wins", seat).'
     ),
+    r"cannot index array\(.*indices|Too many indices": (
+        "an array gets more indices than it has dimensions. To pick several entries, index it by an np.array."
+    ),
+    r"cannot type infer runaway recursion": RECURSION,
     r"Cannot unify (?!return)": (
         "one variable holds two kinds of thing, such as a number and an array. Give each kind a name of its own."
     ),

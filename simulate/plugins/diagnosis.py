@@ -70,11 +70,11 @@ def describe_answer(snapshot: Snapshot, arguments: Sequence[object], *, scores: 
     return problem and f"{place}: {snapshot.function.__name__} {problem}"
 
 
-def differs_when_compiled(snapshot: Snapshot) -> BalanceError:
+def differs_when_compiled(snapshot: Snapshot, how: str = "only the compiled code fails.") -> BalanceError:
     """The last resort, when neither plain Python nor a compiled check finds fault."""
     return BalanceError(
-        f"{place_of(snapshot.function)}: {snapshot.function.__name__} behaves differently once compiled. "
-        "Look for whole numbers that outgrow 64 bits, np.empty, or np.argsort without kind='mergesort'."
+        f"{place_of(snapshot.function)}: {snapshot.function.__name__} behaves differently once compiled: {how} "
+        "Look for a comparison that hangs on the last digit of a float, and round its two sides."
     )
 
 

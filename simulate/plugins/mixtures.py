@@ -52,7 +52,7 @@ def _leaves(value: Any) -> Iterator[Any]:
 
 
 def _like(model: Any, values: Any) -> Any:
-    return type(model)(*values) if hasattr(model, "_fields") else tuple(values)
+    return type(model)(*values) if hasattr(model, "_fields") else type(model)(values)
 
 
 def _by_column(rows: list[Any]) -> list[Any]:

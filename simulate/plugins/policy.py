@@ -1,5 +1,6 @@
 """Policies: strategies made ready for a kernel, each a snapshot of a function with its parameters."""
 
+import contextlib
 import functools
 import itertools
 from collections.abc import Callable, Iterable, Mapping
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.options import RuleField, rule_numbers, rules_tuple
 from tabletop_balance.simulate.plugins.diagnosis import describe_answer, describe_exception, differs_when_compiled
+from tabletop_balance.simulate.plugins.runaway import watched
 from tabletop_balance.simulate.plugins.snapshot import Snapshot, take_snapshot
 from tabletop_balance.simulate.plugins.strategy import SMALL_WHOLE, WEIGHT_RANGE, Number, TableBuilder
 
@@ -125,10 +127,19 @@ class BoundPolicy:
     def blame(self, view: object, options: Iterable[object], *, scores: bool = False) -> BalanceError:
         """Finds what went wrong in compiled code by asking the plain function the same question."""
         snapshot, options, rest = self.policy.snapshot, list(options), self.arguments
-        in_python = (describe_answer(snapshot, (view, option, *rest), scores=scores) for option in options)
+        brief = [option for option in options if self._answers_soon(view, option)]
+        in_python = (describe_answer(snapshot, (view, option, *rest), scores=scores) for option in brief)
         when_compiled = (self.stop(view, option) for option in options)
-        problem = next(filter(None, itertools.chain(in_python, when_compiled)), None)
+        at_length = (describe_answer(snapshot, (view, option, *rest), scores=scores) for option in options)
+        problem = next(filter(None, itertools.chain(in_python, when_compiled, at_length)), None)
         return BalanceError(problem) if problem else differs_when_compiled(snapshot)
+
+    def _answers_soon(self, view: object, option: object) -> bool:
+        with watched(self.policy.snapshot.files):
+            with contextlib.suppress(Exception), np.errstate(all="ignore"):
+                self.ask(view, option)
+            return True
+        return False
 
     def stop(self, view: object, option: object) -> str | None:
         """The place and cause, if a check stops the compiled strategy. Python may well go on, as with a huge number."""

@@ -2,11 +2,11 @@
 
 A copy carries every helper and constant that the function reaches. So it has a fingerprint that changes with any of
 them, it can be sent to a machine that lacks the designer's files, and its helpers can be compiled along with it.
+A snapshot runs the designer's own code. What `rewriting.py` makes of that travels with it, for `Copier` to compile.
 """
 
 import builtins
 import collections
-import contextlib
 import dataclasses
 import dis
 import enum
@@ -14,8 +14,7 @@ import functools
 import linecache
 import sys
 import types
-from collections.abc import Callable, Iterator, Mapping
-from contextvars import ContextVar
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,15 +22,18 @@ import numpy as np
 
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.errors import BalanceError, warn
-from tabletop_balance.simulate.plugins import mixtures, wrappers
+from tabletop_balance.simulate.plugins import classes, mixtures, wrappers
 from tabletop_balance.simulate.plugins.inputs import INPUTS_NAME
-from tabletop_balance.simulate.plugins.source import COPIES_MODULE, as_written, codes_in
+from tabletop_balance.simulate.plugins.source import codes_in, read_source
 from tabletop_balance.simulate.plugins.strategy import Decision, Strategy, field_kinds
 from tabletop_balance.simulate.plugins.unseeded import UNSEEDED_NAME, unseeded_names
 
+COPIES_MODULE = "_balance_frozen"
 _LIBRARIES = {*sys.stdlib_module_names, "numpy", "numba", "scipy", "pandas"}
 _UNSEEDED = ("random", "_random", "secrets", "uuid", "time", "datetime", "numpy.random")
-_looks_inside = ContextVar("looks inside", default=True)
+_REWRITTEN = "_balance_rewritten"  # The attribute in which a copy keeps its code for compiling.
+# These may hold anything, so zeros will do, and then a seed repeats its games.
+ZEROED = {"empty": "zeros", "empty_like": "zeros_like"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,37 +43,26 @@ class Snapshot:
     names: frozenset[str]  # Every global and attribute that the code mentions.
     files: frozenset[str]
     inputs: Mapping[str, str]  # Digests of the files that were read when it was loaded.
-    mixed: tuple[Any, ...]  # Its constants that hold both whole numbers and fractions.
 
 
 def take_snapshot(function: Callable[..., Any]) -> Snapshot:
-    copier = Copier(lambda copy: copy)
+    copier = Copier()
     copy = copier.copy(function)
     reached = (frozenset(copier.names), frozenset(copier.files))
     inputs = getattr(function, "__globals__", {}).get(INPUTS_NAME, {})
-    return Snapshot(copy, digest(copier.facts), *reached, inputs, tuple(copier.mixed))
-
-
-@contextlib.contextmanager
-def knowing_wrappers_by_name() -> Iterator[None]:
-    """Gives the fingerprints of runs from before the `compiled-helpers` correction. Never compile with them."""
-    token = _looks_inside.set(False)
-    try:
-        yield
-    finally:
-        _looks_inside.reset(token)
+    return Snapshot(copy, digest(copier.facts), *reached, inputs)
 
 
 class Copier:
-    """Copies a function with all it reaches, passing each function through `wrap`.
+    """Copies a function with all it reaches. With `wrap`, which each function goes through, the copy is for compiling.
 
     `reading` replaces constants that mix whole numbers and fractions: see `mixtures`.
     """
 
-    def __init__(self, wrap: Callable[[Any], Any], reading: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, wrap: Callable[[Any], Any] | None = None, reading: Mapping[str, Any] | None = None) -> None:
         self._wrap, self._reading = wrap, reading or {}
         self._opened: set[int] = set()
-        self.mixed: list[Any] = []
+        self.mixed: list[Any] = []  # The constants that hold both whole numbers and fractions.
         self._copies: dict[int, Any] = {}
         self.facts: list[object] = []
         self.names: set[str] = set()
@@ -85,8 +76,15 @@ class Copier:
             value = wrappers.spelled_out(value)
         if isinstance(value, types.FunctionType) and not _is_library(value.__module__):
             return self._function(value)
+        if isinstance(value, types.ModuleType) and self._wrap and value.__name__ == "frozen numpy":
+            return np  # Numba is faster with the real one, and `native/guards.py` does the zeroing.
         if isinstance(value, types.ModuleType) and not _is_library(value.__name__):
             return self._module(value, names)
+        if not self._wrap and value is np and names & ZEROED.keys():
+            return self._module(value, names)
+        if value is np.empty or value is np.empty_like:
+            value = getattr(np, ZEROED[value.__name__])
+        classes.refuse_own_operators(value)
         if wrappers.is_namespace(value) and not _is_library(value.__module__) and names & vars(value).keys():
             return self._module(value, names)
         if isinstance(value, list | tuple):
@@ -106,11 +104,17 @@ class Copier:
         if id(function) in self._copies:
             self.facts.append(list(self._copies).index(id(function)))
             return self._copies[id(function)][0]
-        code, outline = as_written(function)
+        code = function.__code__
+        rewritten, outline = vars(function).get(_REWRITTEN) or read_source(function)
         scope: dict[str, Any] = {"__name__": COPIES_MODULE, "__builtins__": __builtins__}
         cells = tuple(types.CellType() for _ in code.co_freevars)
         copy = _without_keyword_only(function, code, scope, cells)
-        self._copies[id(function)] = (self._wrap(copy), function)  # Holding the original keeps its id unique.
+        if self._wrap:
+            taken = copy.__code__
+            copy.__code__ = rewritten.replace(co_argcount=taken.co_argcount, co_kwonlyargcount=taken.co_kwonlyargcount)
+        vars(copy)[_REWRITTEN] = rewritten, None
+        # Holding the original keeps its id unique.
+        self._copies[id(function)] = (self._wrap(copy) if self._wrap else copy, function)
         names = frozenset(name for each in codes_in(code) for name in each.co_names)
         self.names |= names
         self.files.add(code.co_filename)
@@ -122,6 +126,7 @@ class Copier:
         _refuse_unusable(code, steps, {**reached, **enclosed})
         read = sorted({step.argval for step in steps if step.opname == "LOAD_GLOBAL"} & reached.keys())
         _refuse_unseeded(reached, read, code.co_filename)
+        self.facts.append(read)
         for name in read:
             scope[name] = self.copy(reached[name], names)
         for cell, content in zip(cells, enclosed.values(), strict=True):
@@ -136,21 +141,25 @@ class Copier:
         return copy
 
     def _sequence(self, values: Any, names: frozenset[str]) -> Any:
-        """Numba reads no constant lists, so they become tuples."""
-        self.facts.append((len(values), getattr(values, "_fields", None)))
+        self.facts.append((len(values), isinstance(values, list), getattr(values, "_fields", None)))
+        classes.refuse_own_operators(values)
         copies = [(self._sequence if isinstance(each, list | tuple) else self.copy)(each, names) for each in values]
-        return self.copy(type(values))(*copies) if hasattr(values, "_fields") else tuple(copies)
+        if hasattr(values, "_fields"):
+            return self.copy(type(values))(*copies)
+        if isinstance(values, list):
+            return classes.ListAsTuple(copies) if self._wrap else classes.ConstantList(copies)
+        return tuple(copies)
 
-    def _constant(self, values: tuple[Any, ...]) -> Any:
-        if not mixtures.is_mixed(values):
+    def _constant(self, values: Any) -> Any:
+        if not self._wrap or not mixtures.is_mixed(values):
             return values
         self.mixed.append(values)
         return mixtures.retyped(values, self._reading.get(repr(values), values))
 
     def _look_inside(self, value: Any) -> None:
         """What Numba compiles by itself is kept as it is, but an edit to it must still change the fingerprint."""
-        if _looks_inside.get() and id(value) not in self._opened and (parts := wrappers.compiled_apart(value)):
-            inner = Copier(lambda copy: copy)
+        if id(value) not in self._opened and (parts := wrappers.compiled_apart(value)):
+            inner = Copier()
             inner._opened = self._opened | {id(value)}
             inner.copy(parts)
             self.facts.append(inner.facts)
@@ -214,7 +223,13 @@ def _describe(value: Any) -> object:
     if isinstance(value, np.ndarray):
         return str(value.dtype), value.shape, digest(value.tobytes())
     if isinstance(value, enum.EnumMeta):
-        return repr(value.__members__)
+        return (
+            value.__name__,
+            issubclass(value, int),
+            [(name, _describe(each.value)) for name, each in value.__members__.items()],
+        )
+    if isinstance(value, enum.Enum):
+        return _describe(type(value)), value.name, _describe(value.value)
     if isinstance(value, Decision):
         return value.name, value.options
     if isinstance(value, type) and hasattr(value, "_fields"):
@@ -227,6 +242,9 @@ def _describe(value: Any) -> object:
         return sorted(map(repr, value))
     if isinstance(value, types.ModuleType) or (callable(value) and hasattr(value, "__name__")):
         return getattr(value, "__module__", None), value.__name__
+    for kind in (int, float, str):
+        if isinstance(value, kind):
+            return type(value).__name__, kind.__repr__(value)  # By value, whatever a subclass prints.
     return repr(value)
 
 

@@ -153,7 +153,7 @@ def _checked_view(view: type | None) -> type:
 
 
 def _frozen(decision: Decision) -> Decision:
-    copy: Decision = Copier(lambda function: function).copy(decision)
+    copy: Decision = Copier().copy(decision)
     return copy
 
 

@@ -47,10 +47,9 @@ class Design:
 
     @cached_property
     def code_hash(self) -> str:
-        """Stored runs pin it, so what a game does not use adds nothing to it."""
         shapes = [field.shape for field in self.fields]
         views = [(each.name, each.options, each.view._fields, field_kinds(each.view)) for each in self.decisions]  # type: ignore[attr-defined]
         splits = [(name, split.by, split.names) for name, split in self.splits.items()]
         kind = (bool(self.ending.band), self.ending.teams, splits)
         parts = (self.play.fingerprint, shapes, views, list(self.measures), list(self.characters))
-        return digest(*parts, *[kind] * any(kind), *[self.box.shape] * bool(self.box))
+        return digest(*parts, kind, self.box.shape)

@@ -1,6 +1,5 @@
 """Plays a designer's game: first a few checked games in plain Python, then compiled."""
 
-import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -25,13 +24,15 @@ from tabletop_balance.simulate.native.code_cache import NativeFunction, native_f
 from tabletop_balance.simulate.options import rule_numbers, rules_tuple, shown
 from tabletop_balance.simulate.plugins.diagnosis import describe_exception, differs_when_compiled, traced
 from tabletop_balance.simulate.plugins.policy import Policy, as_words
-from tabletop_balance.simulate.plugins.source import MOST_LAPS
+from tabletop_balance.simulate.plugins.runaway import MOST_LAPS, watched
 from tabletop_balance.simulate.plugins.strategy import Decision, field_kinds
 from tabletop_balance.simulate.rng import Key, Stream
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import Tallies, add
 
-_TRIAL_GAMES, _TRIAL_SECONDS = 50, 0.05
+# Plain Python is slow, so the trial also ends with the game that brings its rolls and decisions to this many.
+_TRIAL_GAMES, _TRIAL_DRAWS = 50, 500
+_EXPLAINING_GAMES = 10
 
 
 class CustomMatch:
@@ -46,11 +47,21 @@ class CustomMatch:
         self._tags: dict[int, str] = {}  # Names by key, as plain play meets them.
         self._piles = PileMemory(design, setting) if design.box or setting.bars or setting.swaps else None
         self._reporting: tuple[Record, Record] | None = None
-        trial = self._trial(trial_games or _games_to_try(setting))
-        self._state = self._lay_out()
-        self._play = self._compile_game()
-        for number, log in enumerate(trial):
-            self._check_compiled(number, log)
+        games = trial_games or _games_to_try(setting)
+        # Most mistakes show in the first game, so there is no need to wait for the compiler.
+        first = self._play_if_brief(0) if games == _TRIAL_GAMES else None
+        try:
+            self._state = self._lay_out()
+            self._play = self._compile_game()
+        except BalanceError:
+            for number in range(_EXPLAINING_GAMES):  # Python explains a mistake better, if it meets it.
+                self._play_if_brief(number)
+            raise
+        draws = 0
+        for number in range(games):
+            draws += self._play_both_ways(number, None if number else first).draws
+            if draws >= _TRIAL_DRAWS:
+                break
 
     def play(self, first: int, count: int) -> Tallies:
         total: Tallies = {}
@@ -65,13 +76,10 @@ class CustomMatch:
         return total
 
     def replay(self, number: int) -> list[str]:
-        log = self.play_plain(number)
-        self._check_compiled(number, log)
-        return log.told()
+        return self._play_both_ways(number).told()
 
     def report(self, memory: int, first: int, count: int, no_score: float) -> None:
         """Plays for an arena: the memory is told the rewards, and nothing is counted. It serves one thread."""
-        assert self._setting.learned or not self._design.decisions
         (state, counts), self._reporting = self._reporting or self._fresh(), None  # A game that fails spoils it.
         state["learner"], state["no_score"] = memory, no_score
         self._play_in(state, first, count)
@@ -121,7 +129,9 @@ class CustomMatch:
                     f"with learned players, a game of {self._design.name} has not ended after {MOST_LAPS:,} rolls and "
                     "decisions. They may have found a way to stall. Stop a long game with `return table.unfinished()`."
                 )
-            self._tag_names(state)  # If there are too many, plain play must have met the others to say so.
+            # If there are too many tags, plain play must have met the others to say so.
+            for number in set(state["tag_games"][: int(state["tag_count"])].tolist()) - {first + begun - 1}:
+                self.play_plain(number)
             raise self._blame(first + begun - 1)
 
     def _tag_names(self, state: Record) -> list[str]:
@@ -136,7 +146,7 @@ class CustomMatch:
 
     def _blame(self, number: int) -> BalanceError:
         """Why the compiled game stopped. Python mostly raises too. If not, the check that failed is looked for."""
-        self.play_plain(number)
+        self._play_if_brief(number)
         from tabletop_balance.simulate.games.custom.game_loop import game_loop
         from tabletop_balance.simulate.native.calls import stop_finder
 
@@ -147,27 +157,30 @@ class CustomMatch:
         self.play_plain(number, explaining=True)
         return differs_when_compiled(self._design.play)
 
-    def _check_compiled(self, number: int, log: GameLog) -> None:
-        """The compiled game must end as the plain one did, after as many random numbers and with the same marks."""
+    def _play_both_ways(self, number: int, log: GameLog | None = None) -> GameLog:
+        """The compiled game must end as the plain one does, whose log may be known. Only compiled play has limits."""
         (state, counts), design = self._run(number, 1), self._design
+        log = log or self.play_plain(number)
         totals = [log.totals.get(name, 0.0) * STEPS for name in design.measures]
         parts = [log.totals.get(f"{name}.{part}", 0.0) for name, split in design.splits.items() for part in split.names]
-        is_same = (
-            (int(state["result"]), int(state["draws"])) == (log.result, log.draws)
-            and np.allclose(counts["sums"][: len(totals), 0], totals, atol=1)
-            and np.allclose(state["parts"][: len(parts)], parts)
-            and np.allclose(state["scores"][list(log.scores)], list(log.scores.values()))
-            and state["team"][list(log.teams)].tolist() == list(log.teams.values())
-            and dict(zip(self._tag_names(state), state["tagged"].tolist(), strict=False)) == log.tags
-        )
-        if not is_same:
-            raise differs_when_compiled(design.play)
+        agreements = {
+            "number of rolls and decisions": int(state["draws"]) == log.draws,
+            "result": int(state["result"]) == log.result,
+            "measures": np.allclose(counts["sums"][: len(totals), 0], totals, atol=1)
+            and np.allclose(state["parts"][: len(parts)], parts),
+            "scores": np.allclose(state["scores"][list(log.scores)], list(log.scores.values())),
+            "teams": state["team"][list(log.teams)].tolist() == list(log.teams.values()),
+            "tags": dict(zip(self._tag_names(state), state["tagged"].tolist(), strict=False)) == log.tags,
+        }
+        for what in (what for what, agrees in agreements.items() if not agrees):
+            raise differs_when_compiled(design.play, f"it differs in its {what}. {self._where(number)}")
+        return log
 
-    def _trial(self, most: int) -> list[GameLog]:
-        deadline, games = time.monotonic() + _TRIAL_SECONDS, list[GameLog]()
-        while len(games) < most and (not games or time.monotonic() < deadline):
-            games.append(self.play_plain(len(games)))
-        return games
+    def _play_if_brief(self, number: int) -> GameLog | None:
+        policies = (policy for player in self._setting.strategies.values() for policy in player.policies.values())
+        with watched(self._design.play.files.union(*(each.snapshot.files for each in policies))):
+            return self.play_plain(number)
+        return None
 
     def _new_table(self, number: int, *, explaining: bool = False) -> tuple[Table, GameLog, Stream]:
         log, stream = GameLog(self._design, self._setting.players), Stream(self._key, number)

@@ -119,14 +119,14 @@ class Table:
             self._count_draw()
             dealt = self._log.dealt[seat] if self._log.dealt else 0
             return self._learned.choose(strategy, decision, int(seat), dealt, seen, allowed, self._stream.word())
+        if self._explaining and (stop := next(filter(None, (strategy.stop(seen, each) for each in options)), None)):
+            raise StrategyError(stop)
         try:
             weights = [strategy.ask(seen, option) for option in options]
         except Exception:
             weights = [None]
         if any(map(weight_problem, weights)):
             raise StrategyError(str(strategy.blame(seen, options)))
-        if self._explaining and (stop := next(filter(None, (strategy.stop(seen, each) for each in options)), None)):
-            raise StrategyError(stop)
         self._count_draw()
         return options[_pick([float(weight) for weight in weights], self._stream.word())]
 

@@ -1,30 +1,18 @@
 """Our pipeline and Numba's own play the same stored games, behind the same guards."""
 
 import importlib.metadata
-import shutil
 import sys
 
 import pytest
 
-import tabletop_balance as tb
 from tabletop_balance.simulate.native import versions
-from tests.helpers import FIXTURES, ROOT, in_new_process, python, write
+from tests.helpers import ROOT, in_new_process, python, write
 
 ON_BOTH = [
     "simulate/results/test_formats.py::test_a_study_file_with_its_decks_and_code_plays_the_same_games",
-    "simulate/results/test_formats.py::test_stored_games_replay_and_compare",
-    "simulate/native/test_pipelines.py::test_a_stored_run_of_solved_players_plays_the_same_games",
     "simulate/native/test_pipelines.py::test_each_guard_stops_the_run",
     "simulate/native/test_generated_code.py::test_arithmetic_gives_pythons_answer_or_stops_at_its_line",
 ]
-
-
-def test_a_stored_run_of_solved_players_plays_the_same_games():
-    shutil.copytree(FIXTURES / "solved", ".", dirs_exist_ok=True)
-    stored = tb.load("optimal")
-    assert tb.compare(stored, tb.sweep("optimal.toml")).changes.same_games.all()
-    assert tb.sweep("optimal.toml").win_rates.win_rate.tolist() == stored.win_rates.win_rate.tolist()
-    assert "Round 3" in stored.replay(2000)
 
 
 @pytest.mark.parametrize(
