@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tabletop_balance._runs import training
+from tabletop_balance._runs.progress import Display
 from tabletop_balance._runs.rebuilt_setting import rebuild
 from tabletop_balance._runs.resume import how_to_repeat, other_release
 from tabletop_balance._study.readers import blaming
@@ -17,17 +18,19 @@ from tabletop_balance.simulate.results.frames import setting_cells
 from tabletop_balance.simulate.results.run import Run, SettingResult
 from tabletop_balance.simulate.setting import Setting
 
-# Of each setting. A sweep of many settings keeps fewer of each, so that its folder stays small.
-_GAMES_KEPT, _GAMES_KEPT_OF_MANY, _MANY_SETTINGS = 3, 1, 200
+# Of each setting. A sweep of many settings keeps fewer of each, so that it stays quick and its folder small.
+_GAMES_KEPT, _GAMES_KEPT_OF_MANY, _MANY_SETTINGS = 3, 1, 80
 
 
-def first_games(run: Run, live: Sequence[Setting]) -> Replays:
+def first_games(run: Run, live: Sequence[Setting], shown: Display) -> Replays:
     """For the run to keep. `live` holds its settings, if it was played in this process."""
     if not run.manifest.is_of_this_release:
         return {}
     count = _GAMES_KEPT if len(run.results) <= _MANY_SETTINGS else _GAMES_KEPT_OF_MANY
     kept: Replays = {}
+    shown.say("Keeping the first games' replays", lambda: len(kept) / len(run.results))
     for result in run.results:
+        shown.advance(0)
         try:
             match = _match(run, live, result)
             kept[result.setting.stream] = [match.replay(number) for number in range(min(count, result.games))]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from tabletop_balance._api.findings import Findings
 from tabletop_balance._api.replay import first_games, replay
 from tabletop_balance._catalog import index
+from tabletop_balance._runs.progress import display
 from tabletop_balance._study.readers import blaming, switch
 from tabletop_balance.reports.document import Document
 from tabletop_balance.reports.documents import sweep, tournament
@@ -76,8 +77,9 @@ class Results(Findings):
         """Tells game `number`, from 1, of the first setting whose columns have these values."""
         return replay(self._run, self._settings, self._replays, number, where)
 
-    def _finish(self, folder: Folder, *, with_report: bool = False) -> None:
-        self._replays = self._replays or first_games(self._run, self._settings)
+    def _finish(self, folder: Folder, *, with_report: bool = False, progress: bool = False) -> None:
+        with display(progress) as shown:
+            self._replays = self._replays or first_games(self._run, self._settings, shown)
         folder.finish(self._run, self._replays, self._csv_files() | (self._report_files() if with_report else {}))
 
     def _sheets(self) -> Mapping[str, Callable[[], Frame]]:

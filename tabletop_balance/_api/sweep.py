@@ -114,7 +114,7 @@ def play_and_store(
                     run.trials = trials_for(study, advised, settings, run, pool, shown)
         results = Results(run, settings, inputs_of(study, options))
         if folder:
-            store(results, folder, report=options.report, tell=tell)
+            store(results, folder, report=options.report, progress=options.progress, tell=tell)
         return results
 
 
@@ -124,10 +124,10 @@ def _keep_games(run: Run, folder: Folder | None) -> None:
             folder.checkpoint([Progress(each.games, each.games, each.tallies) for each in run.everything])
 
 
-def store(results: Results, folder: Folder, *, report: bool, tell: Teller = _untold) -> None:
+def store(results: Results, folder: Folder, *, report: bool, progress: bool = False, tell: Teller = _untold) -> None:
     """Earlier results make way only for a whole new set. In a new folder, the tables do not wait for the report."""
     if folder.is_unfinished:
-        results._finish(folder, with_report=report and folder.holds_results)
+        results._finish(folder, with_report=report and folder.holds_results, progress=progress)
     results.folder = folder.path
     tell(results)
     if report and not (folder.path / REPORT).exists():
