@@ -55,6 +55,12 @@ def whose_play(strongest: Sequence[SettingResult], results: Sequence[SettingResu
     return joined(learned_play.why_not_learned(strongest, results), learned_play.basis(strongest))
 
 
+def what_would_settle(rates: Sequence[Rate]) -> str:
+    """Beside `whose_play`, which has already told of better players and of the effort to try."""
+    longer = "Sweep again with the longer training." * any(rate.is_outplayed for rate in rates)
+    return joined(longer, claims.undecided_note([rate for rate in rates if not rate.is_outplayed]))
+
+
 def unseated_note(strongest: Sequence[SettingResult], others: Sequence[SettingResult]) -> str:
     """Where a challenger, which has no table of its own, gains more than the strategy that the answer goes by."""
     tables = set(map(table_of, strongest))
@@ -215,7 +221,7 @@ class Fairness:
             watch = f"At a real table, watch for play like that of {players}." if not self.playbook.plain else ""
             watch = watch or f"At a real table, watch for {players}."
         if standings.in_doubt(rates):
-            return joined("Change nothing yet.", claims.undecided_note(rates), watch)
+            return joined("Change nothing yet.", what_would_settle(rates), watch)
         if stronger := unseated_note(results_of(rates), results_of(rest)):
             return joined("Change nothing yet.", stronger, watch)
         is_exact = any(rate.verdict == UNDECIDED for rate in rates)

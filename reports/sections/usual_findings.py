@@ -14,6 +14,7 @@ from tabletop_balance.reports.sections.findings import (
     as_printed,
     gap_of,
     unseated_note,
+    what_would_settle,
     whose_play,
     with_findings,
     yes_if_fair,
@@ -61,7 +62,7 @@ def how_hard(results: Sequence[SettingResult], playbook: Playbook) -> Section | 
     ]
     advice = LEAVE_IT + " Expect new players to lose more often." * any(r.excess < 0 and is_unfair(r) for r in rest)
     if any(rate.verdict == UNDECIDED for rate in rates):
-        advice = joined("Change nothing yet.", claims.undecided_note(rates))
+        advice = joined("Change nothing yet.", what_would_settle(rates))
     elif stronger := unseated_note(best, others):
         advice = joined("Change nothing yet.", stronger)
     name_of, size = wording.namer(as_printed(best), ["style"]), gap_of(rates)
