@@ -83,7 +83,7 @@ class Workbench:
             *(spec for specs in self._styles.values() for spec in specs),
         ]
         files = (str(name).partition(".py:")[0] + ".py" * (".py:" in str(name)) for name in named)
-        self._files = [name for name in files if Path(name).is_absolute()]
+        self.files = [name for name in files if Path(name).is_absolute()]
 
     def _take(self, given: Mapping[str, Any], stored_rules: Mapping[str, Any]) -> None:
         """The study's sheets count as the printed ones. Its other values open as changes."""
@@ -164,7 +164,7 @@ class Workbench:
             levers={family: bool(set(names) & set(self.usual_levers())) for family, names in self.levers().items()},
             targets=self._targets(start),
             games=self._titles,
-            files=self._files,
+            files=self.files,
         )
 
     def _targets(self, start: Draft) -> list[str]:

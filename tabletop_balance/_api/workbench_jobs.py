@@ -6,9 +6,10 @@ import io
 import math
 import time
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from tabletop_balance._api.init import EXAMPLES
 from tabletop_balance._api.results import Results
 from tabletop_balance._api.tune import Tuning
 from tabletop_balance._api.workbench import Workbench
@@ -188,16 +189,10 @@ def export(bench: Workbench, draft: Draft, what: str, games: object, listener: L
         return bench.sheet_file(draft, what.removeprefix("sheet:"))
     kind, count = find_name(what, ("pdf", "html", "csv", "study"), "download"), whole_number(games, 1, looks(bench)[-1])
     study, stem = bench.study(draft).updated(games=count), wording.slug(bench.game.name)
-    sheets = {f"{name}.csv": played_file(sheet) for name, sheet in bench.sheets(draft).items() if sheet.rows}
     table = LiveTable(bench, draft, {})
     names = _names_from(bench.home, table.manifest)
     if kind == "study":
-        code = [name for name in dict.fromkeys(names.values()) if name.lower().endswith(".py")]
-        where = f", in the folder that holds {listing(code)}," if code else ""
-        heading = f"Repeat these figures{where} with: balance sweep THIS_FILE"
-        text = study_text(without_paths(study, names), heading).encode()
-        files = {f"{stem}.toml": text, **sheets}
-        return Download(f"{stem}-study.zip", _zipped(files)) if sheets else Download(f"{stem}.toml", text)
+        return _study_file(bench, draft, without_paths(study, names), names.values())
     with runner.open_pool(RunOptions()) as pool:
         table.teach(pool, listener, assess=True)
         table.play_to(count, pool, listener)
@@ -210,6 +205,19 @@ def export(bench: Workbench, draft: Draft, what: str, games: object, listener: L
     if kind == "html":
         return Download(f"{stem}-report.html", results._page())
     return Download(f"{stem}-report.pdf", results.report(bench.scratch / "report.pdf").read_bytes())
+
+
+def _study_file(bench: Workbench, draft: Draft, study: Study, named: Iterable[str]) -> Download:
+    """With the sheets that it plays. An example comes along too, since the designer has no folder that holds it."""
+    files = {f"{name}.csv": played_file(sheet) for name, sheet in bench.sheets(draft).items() if sheet.rows}
+    files |= {file.name: file.read_bytes() for file in map(Path, bench.files) if file.parent == EXAMPLES}
+    code = [name for name in dict.fromkeys(named) if name.lower().endswith(".py") and name not in files]
+    where = f", in the folder that holds {listing(code)}," if code else ""
+    text = study_text(study, f"Repeat these figures{where} with: balance sweep THIS_FILE").encode()
+    stem = wording.slug(bench.game.name)
+    if not files:
+        return Download(f"{stem}.toml", text)
+    return Download(f"{stem}-study.zip", _zipped({f"{stem}.toml": text, **files}))
 
 
 def _names_from(home: Path, manifest: Manifest) -> dict[str, str]:

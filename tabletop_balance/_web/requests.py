@@ -6,8 +6,9 @@ from typing import Any, TypeVar
 from tabletop_balance._api.workbench_records import CardSheet, Draft
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.options import real_number, whole_number
+from tabletop_balance.simulate.spreadsheets.decks import MOST_ROWS
 
-MOST_ROWS, MOST_COLUMNS, MOST_LETTERS = 2000, 200, 10_000
+MOST_COLUMNS, MOST_LETTERS = 200, 10_000
 Kind = TypeVar("Kind")
 
 

@@ -135,7 +135,7 @@ def _shelve(source: Source, action: str, asked: dict[str, object]) -> object:
     shelf = Shelf(source, text("game"))
     match action:
         case "read":
-            return shelf.read(requests.sheets(asked.get("printed")))
+            return shelf.read(requests.checked(asked.get("printed"), dict))
         case "save":
             changes = {key: value for key, value in asked.items() if key in ("against", "fix")}
             if "draft" in asked:

@@ -9,7 +9,6 @@ import json
 import re
 import time
 import uuid
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +58,7 @@ class Shelf:
                         self._write(moved.name, _load(moved))
                     return
 
-    def read(self, printed: Mapping[str, CardSheet]) -> Record:
+    def read(self, printed: Record) -> Record:
         """All that is kept, laid over the sheets as they are now. A file that cannot be read costs only itself."""
         kept: Record = {"versions": [], "problems": []}
         for file in self._folder.glob("*.json"):
@@ -188,9 +187,10 @@ def _check(record: Record, *, is_draft: bool) -> None:
         requests.stored_draft(record["start"])
 
 
-def _rebased(draft: Record, printed: Mapping[str, CardSheet]) -> Record:
+def _rebased(draft: Record, printed: Record) -> Record:
     """`lost` names the edits that no longer have a cell."""
     sheets = requests.sheets(draft.get("sheets", {}))
-    merged = {name: laid_over(sheet, printed.get(name, CardSheet([], []))) for name, sheet in sheets.items()}
+    now = requests.sheets({name: printed[name] for name in sheets if name in printed})
+    merged = {name: laid_over(sheet, now.get(name, CardSheet([], []))) for name, sheet in sheets.items()}
     lost = [edit for _, edits in merged.values() for edit in edits]
     return draft | {"sheets": {name: sheet for name, (sheet, _) in merged.items()}, "lost": lost}

@@ -25,6 +25,9 @@ def test_reports_name_files_by_no_more_than_tells_them_apart():
         assert "v3/shop.csv" in text
         assert "balance sweep shop.py" in text
         assert [word for word in ("Hush", Path.cwd().name, "Unreleased") if word in text] == []
+    log = write("log.csv", "play,seat,winner\n" + "".join(f"{play},1,x\n{play},2,\n" for play in range(20)))
+    page = tb.playtests(log, against=results)._page().decode()
+    assert ("cards=shop.csv" in page, "Hush" in page) == (True, False)
     assert "Hush" in results.summary()  # Its commands are for this computer.
 
 

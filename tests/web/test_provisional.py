@@ -9,6 +9,7 @@ from tabletop_balance._api.workbench import Workbench
 from tabletop_balance.simulate.learning import course
 from tabletop_balance.simulate.learning import jobs as trainings
 from tests.helpers import write
+from tests.runs.test_earned import RIVALS
 from tests.web.browser import FINISHED
 
 CUPS = """
@@ -45,33 +46,9 @@ def test_the_printed_games_player_plays_until_it_has_retrained(tmp_path, monkeyp
     assert stale < 0.5 < 1.5 < at_home
 
 
-SAFE = """
-    from typing import NamedTuple
-    import tabletop_balance as tb
-
-    class View(NamedTuple):
-        digit: int
-
-    game = tb.Game("Safe", players=2)
-    dial = game.decision("dial", View, options=6)
-
-    @dial
-    def careful(view, option):
-        return option == view.digit
-
-    @game.rules
-    def play(table, rules):
-        for _ in range(10):
-            digit = table.below(6)
-            if table.choose(dial, 0, View(digit)) != digit:
-                return table.below(2)
-        return 0
-"""
-
-
 def test_a_script_that_beats_the_learned_player_leaves_its_verdict_open(tmp_path):
     """The first seat wins every game by opening the safe, which a learner that never has cannot know."""
-    write("safe.py", SAFE)
+    write("safe.py", RIVALS)
     study = write("safe.toml", 'game = "safe.py"\nstrategy = "learned:effort=0.01"')
     bench = Workbench(str(study.resolve()), tmp_path)
     described = bench.describe()
@@ -79,7 +56,7 @@ def test_a_script_that_beats_the_learned_player_leaves_its_verdict_open(tmp_path
     draft = dataclasses.replace(described.start, style={"strategy": learned})
     shown = [figures.now for figures in jobs.play(bench, draft, draft, {}, lambda *_: None)]
     assert {row.verdict for side in shown for row in side.groups[0].rows} == {"undecided"}
-    assert ("careful gains" in shown[-1].caveat, shown[-1].needs_games) == (True, False)
+    assert ("cracker gains" in shown[-1].caveat, shown[-1].needs_games) == (True, False)
 
 
 NOTE_NOTICES = """() => {

@@ -257,3 +257,11 @@ def test_downloads_hold_no_path_and_no_unread_column_and_the_study_still_runs(tm
     monkeypatch.chdir("Hush")
     repeated = tb.sweep("../sent/market.toml").win_rates
     assert list(repeated.win_rate) == pytest.approx(list(read_csv("../sent/win_rates.csv").win_rate))
+
+
+def test_an_examples_study_brings_the_example(tmp_path):
+    bench, printed = opened(ROOT / "examples" / "market.py", tmp_path)
+    zipfile.ZipFile(io.BytesIO(jobs.export(bench, printed, "study", 500, unheard).content)).extractall("sent")
+    again, start = opened(Path("sent/market.toml").resolve(), tmp_path)
+    assert Path(again.game.source).parent.name == "sent"
+    assert again.setting(again.study(start)).identity == bench.setting(bench.study(printed)).identity
