@@ -69,6 +69,7 @@ class Workbench:
         self._fixed: dict[str, Any] = {}
         self._start: dict[str, Value] = {}
         self._sheets = {option.name: option.default for option in self.game.options if is_sheet(option)}
+        self._notices: list[str] = []
         self._printed: dict[str, CardSheet] = {}
         self._start_sheets: dict[str, CardSheet] = {}
         self._take(given, stored_rules.get(self.game.name, {}))
@@ -101,7 +102,9 @@ class Workbench:
             # The bare name of a setting that differs by table size sets it for every size.
             if keys := [key for key in (name, option.players and name.partition(".")[0]) if key in values]:
                 self._start[name] = for_page(values[keys[0]])
-        for name, typed in files.items():
+        # A run has its own copy of the game's sheet, should that no longer be readable.
+        unread = {name: own["file"] for name, own in self._sheets.items() if "problem" in own and name in stored_rules}
+        for name, typed in (unread | files).items():
             self._sheets[name] = self._study_sheet(name, typed, values, stored_rules.get(name))
         for name, value in self._sheets.items():
             edited = self._with_cells(name, value, values)
@@ -119,10 +122,14 @@ class Workbench:
         """A run keeps only the cards, so its file is preferred for as long as that holds the same ones."""
         if not stored:
             return self.builder.read(name, typed)[1]
-        with contextlib.suppress(BalanceError):
+        try:
             found = self.builder.read(name, typed)[1]
             if essence(self._with_cells(name, found, values)) == essence(stored):
                 return found
+            cause = f"{Path(stored['file']).name} has changed since. To play it, open the game or its study."
+        except BalanceError as error:
+            cause = str(error)
+        self._notices.append(f"These are the cards that the run stored. Their file is not used: {cause}")
         return stored
 
     def _offered(self, role: str) -> dict[str, Style]:
@@ -165,6 +172,7 @@ class Workbench:
             targets=self._targets(start),
             games=self._titles,
             files=self.files,
+            notices=self._notices,
         )
 
     def _targets(self, start: Draft) -> list[str]:
@@ -186,7 +194,7 @@ class Workbench:
         return families
 
     def usual_levers(self) -> dict[str, str]:
-        pairs = (lever.split("=") for lever in self.builder.entry.levers)
+        pairs = (lever.rsplit("=", 1) for lever in self.builder.entry.levers)
         return {name: values for pattern, values in pairs for name in self.builder.matching(pattern)}
 
     def sheets(self, draft: Draft) -> dict[str, CardSheet]:
@@ -269,7 +277,7 @@ class Workbench:
         if "mode" in rules:
             values["mode"] = rules["mode"]
         # A parameter or a seat's own strategy that the study sets may not fit this style or table.
-        _, used = self.builder.make(players, specs, given | rules)
+        _, used = self.builder.make(players, specs, given | rules | self._sheets)
         fixed = {key: value for key, value in self._fixed.items() if self.builder.read(key, value)[0] in used}
         return self._base.updated(players=players, set=fixed | values, margin=draft.margin, experiments=False, **specs)
 

@@ -69,6 +69,7 @@ class Description:
     targets: Sequence[str]
     games: Sequence[str]  # The titles of all games in the study or run.
     files: Sequence[str]  # The designer's files that it was read from.
+    notices: Sequence[str]
 
 
 @dataclass(frozen=True)

@@ -265,3 +265,23 @@ def test_an_examples_study_brings_the_example(tmp_path):
     again, start = opened(Path("sent/market.toml").resolve(), tmp_path)
     assert Path(again.game.source).parent.name == "sent"
     assert again.setting(again.study(start)).identity == bench.setting(bench.study(printed)).identity
+
+
+@pytest.mark.parametrize(
+    ("given", "saved", "cause"),
+    [({}, SHEET.replace("Hut,2", "Hut,two"), "row 2"), ({"cards": "shop.csv"}, SHEET.replace("8", "4"), "has changed")],
+)
+def test_a_run_says_when_it_plays_its_stored_cards(given, saved, cause, tmp_path):
+    tb.sweep(write_shop(), set=given, games=100, out="run", report=False)
+    write("shop.csv", saved)
+    bench, start = opened(Path("run").resolve(), tmp_path)
+    assert (played(bench, start, "cost"), cause in bench.describe().notices[0]) == ([2, 8, 5], True)
+    assert bench.sheet_file(start, "cards").content.decode("utf-8-sig") == SHEET
+
+
+def test_a_name_may_hold_an_equals_sign(tmp_path):
+    rules = COIN.replace(
+        'settings={"edge": 0.5}', 'characters=["E=mc2", "Elm"], settings={"edge": {"E=mc2": 1, "Elm": 2}}'
+    )
+    bench, _ = opened(write("coin.py", rules.replace("rules.edge", "0.5")).resolve(), tmp_path)
+    assert list(bench.usual_levers()) == ["edge.E=mc2", "edge.Elm"]

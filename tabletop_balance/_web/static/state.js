@@ -10,7 +10,7 @@ class State {
     this.controls = new Map(game.controls.map((control) => [control.name, control]));
     this.listeners = [];
     this.versionListeners = [];
-    this.notices = [...kept.problems, lostNote(kept.draft?.lost ?? [])];
+    this.notices = [...game.notices, ...kept.problems, lostNote(kept.draft?.lost ?? [])];
     this.draft = this.fitted(kept.draft ? this.followingStudy(kept) : game.start);
     Object.assign(this, { replay: { number: 1, step: 1 } }, tabMemory(shelf.key));
     // A draft that had edits is saved again as it now lies, so that one which the file has taken up ends there.
