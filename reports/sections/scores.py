@@ -141,8 +141,19 @@ def characters(results: Sequence[SettingResult]) -> Section | None:
     return Section("Characters alone", [answer.reading, chart], [answer])
 
 
+def _has_scores(result: SettingResult) -> bool:
+    """Rules that give every seat the same score only to call a draw keep none."""
+    return SCORES in result.tallies and len(Histogram.of(result.tallies[SCORES]).values) > 1
+
+
+def _only_scored(result: SettingResult) -> str:
+    """Where a game can also end without scores."""
+    share = result.scores[-1].games / max(1, result.games - result.unfinished)
+    return f"That counts only the {hundredths(share, 0)} games in 100 that end with scores." if share < 0.995 else ""
+
+
 def spread(results: Sequence[SettingResult]) -> Section | None:
-    scored = [result for result in results if SCORES in result.tallies and result.kind != SCORE]
+    scored = [result for result in results if _has_scores(result) and result.kind != SCORE]
     if not scored:
         return None
     result, digits = standings.example(scored), digits_of(scored)
@@ -165,7 +176,7 @@ def spread(results: Sequence[SettingResult]) -> Section | None:
         for label, each in zip(labels, shown, strict=True)
     ]
     blocks: list[Block] = [
-        Chart(f"{wording.slug(result.game.name)}-scores", title, plot, caption),
+        Chart(f"{wording.slug(result.game.name)}-scores", title, plot, joined(caption, _only_scored(result))),
         TextTable(["Who", "Average", "Interval", "Standard deviation"], rows, "Every setting is in scores.csv."),
     ]
     return Section("Scores", blocks)
@@ -175,11 +186,11 @@ def pace(results: Sequence[SettingResult]) -> Section | None:
     """How close and how long the games are."""
     blocks: list[Block] = []
     answers, unit = [], results[0].game.ending.length
-    if close := [result for result in results if MARGINS in result.tallies]:
+    if close := [result for result in results if MARGINS in result.tallies and _has_scores(result)]:
         result = standings.example(close)
         median = amount(quantiles(Histogram.of(result.tallies[MARGINS]), 0, [0.5])[0])
         title = f"At least half of the games are won by {median} or less"
-        verdict = f"{title}, and at least eight in ten by {_middle(result, MARGINS)}."
+        verdict = joined(f"{title}, and at least eight in ten by {_middle(result, MARGINS)}.", _only_scored(result))
         answers.append(Answer("How close is it?", verdict, f"That is for {wording.situation(result)}.", False))
         blocks += [answers[-1].reading, _histogram(result, MARGINS, "margins", "Winning margin", title)]
     if timed := [
@@ -198,7 +209,9 @@ def pace(results: Sequence[SettingResult]) -> Section | None:
 
 def _pace_table(results: Sequence[SettingResult], unit: str) -> Iterator[TextTable]:
     titles = {MARGINS: "Winning margin", LENGTHS: sentence(unit)}
-    keys = [key for key in titles if any(key in result.tallies for result in results)]
+    keys = [
+        key for key in titles if any(key in each.tallies and (key == LENGTHS or _has_scores(each)) for each in results)
+    ]
     name_of = wording.namer(results)
 
     def cells(result: SettingResult, key: str) -> list[str]:

@@ -8,6 +8,7 @@ import pytest
 import tabletop_balance as tb
 from tabletop_balance.simulate.learning import assessment, course, jobs
 from tests.helpers import win_rate, write
+from tests.reports.test_sentences import answers
 
 HEAD = """
     from typing import NamedTuple
@@ -196,3 +197,18 @@ def test_the_gate_names_what_it_did_not_judge(balance):
     assert 'It did not judge the tags, of which "has the harbour" clearly goes with winning or losing.' in told
     assert "Change nothing" not in told
     assert "Leave it" not in told
+
+
+def test_scores_that_only_some_games_have_are_not_told_of_all():
+    text = """
+        import tabletop_balance as tb
+
+        game = tb.Game("Knockout", players=2, settings={"die": 1})
+
+        @game.rules
+        def play(table, rules):
+            return table.below(2) if table.chance(0.75) else table.highest([table.roll(rules.die), 1])
+    """
+    draws, points = (tb.sweep(write("knockout.py", text), set={"die": die}) for die in (1, 6))
+    assert "How close is it?" not in answers(draws)
+    assert "only the 25 games in 100 that end with scores" in answers(points)["How close is it?"].verdict
