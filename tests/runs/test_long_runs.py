@@ -24,7 +24,8 @@ def played(folder):
     return sum(each.played for each in Folder(Path(folder)).progress() or ())
 
 
-@pytest.mark.parametrize(("how", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+@pytest.mark.skipif(os.name != "posix", reason="it uses POSIX's signals")
+@pytest.mark.parametrize(("how", "code"), [("SIGINT", 130), ("SIGKILL", -9)])
 def test_a_signal_stops_an_endless_run_and_keeps_its_work(refused, how, code):
     command = [*BALANCE, *f"sweep {USUAL_FLAGS} --games 1e12 --out run".split()]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
@@ -35,13 +36,13 @@ def test_a_signal_stops_an_endless_run_and_keeps_its_work(refused, how, code):
                 assert process.poll() is None
                 time.sleep(0.05)
             assert "another run is writing to run" in refused(f"sweep {USUAL_FLAGS} --out run --overwrite")
-            process.send_signal(how)
+            process.send_signal(signal.Signals[how])
             errors = process.communicate(timeout=60)[1]
         finally:
             process.kill()
     assert process.returncode == code
     assert "Traceback" not in errors
-    assert how == signal.SIGKILL or "balance sweep --resume run" in errors
+    assert how == "SIGKILL" or "balance sweep --resume run" in errors
     assert played("run") > 0
     assert not list(Path("run").glob("*.csv"))
     assert "is unfinished" in refused("report run")
