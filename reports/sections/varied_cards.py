@@ -62,7 +62,7 @@ def _valued(question: str, versions: Versions, file: str) -> Section:
         joined(
             _trend(plot),
             f"It was valued with {players_of(each.players for each in tables)}.",
-            learned_play.doubts([each.result for each in tables]),
+            learned_play.outplayed_note([each.result for each in tables]),
         ),
     )
     blocks: list[Block] = [answer.reading, _table(versions)]

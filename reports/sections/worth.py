@@ -14,6 +14,7 @@ from tabletop_balance.reports.sections.worth_rulings import (
     Valued,
     as_played,
     how_to_decide,
+    only,
     players_of,
     rulings,
     versions,
@@ -55,13 +56,12 @@ def _changes(tables: Sequence[Valued]) -> int:
 
 
 def of_cards(tables: Sequence[Valued]) -> list[Valued]:
-    return [own for each in tables if (own := each.only(lambda row: bool(row.sheet))).valuation.rows]
+    return only(tables, lambda row: bool(row.sheet))
 
 
 def _in_full(run: Run, tables: Sequence[Valued]) -> Section:
     """A named option is a move of the game, so it has a question of its own."""
-    cards = of_cards(tables)
-    options = [own for each in tables if (own := each.only(lambda row: not row.sheet)).valuation.rows]
+    cards, options = of_cards(tables), only(tables, lambda row: not row.sheet)
     asked = [
         ("Which cards are too strong or too weak?", cards, basis(cards) if cards else ""),
         ("Is any option too strong or too weak?", options, "" if cards else basis(options)),
@@ -87,11 +87,11 @@ def _size(ruling: Ruling, run: Run) -> float:
 
 
 def basis(tables: Sequence[Valued]) -> str:
-    """Where they were valued, what was left out, and any doubt about the players."""
+    """Where they were valued, what was left out, and who beats the players."""
     result = tables[0].result
     where = wording.describe(result, result.setting.varied) if result.setting.varied else ""
     valued = f"They were valued with {players_of(each.players for each in tables)}{f', at {where}' * bool(where)}."
-    return joined(valued, *_left_out(tables), learned_play.doubts([each.result for each in tables]))
+    return joined(valued, *_left_out(tables), learned_play.outplayed_note([each.result for each in tables]))
 
 
 def _left_out(tables: Sequence[Valued]) -> Iterator[str]:

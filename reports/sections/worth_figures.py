@@ -106,9 +106,10 @@ def interval_of(value: float, low: float, high: float) -> str:
 
 
 def _table(table: Valued) -> TextTable:
-    every = table.valuation.rows
-    rows = sorted(every, key=rank)[:_MOST_ROWS]
-    rows.sort(key=lambda each: [row.decision for row in every].index(each.decision))
+    every, pictured = table.valuation.rows, comparable(table)
+    rows = sorted(every, key=lambda each: (not each.is_faulty, each not in pictured, rank(each)))[:_MOST_ROWS]
+    decisions = [each.decision for each in rows]
+    rows.sort(key=lambda each: decisions.index(each.decision))
     has_prices = any(each.price is not None for each in rows)
 
     def price(row: Worth) -> list[str]:

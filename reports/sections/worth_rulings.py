@@ -66,6 +66,11 @@ def versions(run: Run, game: str) -> list[list[Valued]]:
     return [sorted(tables, key=lambda each: each.players) for tables in found.values()]
 
 
+def only(tables: Sequence[Valued], is_kept: Callable[[Worth], bool]) -> list[Valued]:
+    """The tables that have such rows, with those alone."""
+    return [own for each in tables if (own := each.only(is_kept)).valuation.rows]
+
+
 def rank(row: Worth) -> tuple[int, float]:
     """The worst verdict first, and then the greatest worth."""
     return ORDER.index(row.verdict), math.inf if math.isnan(row.worth) else -row.worth

@@ -1,5 +1,6 @@
 """Values the cards and named options at each table of one version of a game, and finds prices for the faulty."""
 
+import contextlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -25,8 +26,7 @@ def appraise(
 ) -> list[Valuation]:
     """`margin` is a fraction of 1. If `only` some cards are wanted, no price is sought."""
     appraisals = [_Appraisal(each, seed, margin, worker, only) for each in tables]
-    # No retest could clear a card at a table whose players are beaten by more than the margin.
-    seeks_prices = not only and all(each.table.slack <= each.first.margin for each in appraisals)
+    seeks_prices = not only and not any(each.is_outplayed for each in appraisals)
     for each in appraisals:
         each.settle(seeks_prices=seeks_prices)
     agreed = _agreed(appraisals)
@@ -48,6 +48,11 @@ class _Appraisal:
         self.verdicts = {each: _verdict(self.first, each) for each in _rows(self.first, in_use)}
         self.prices: dict[Card, int] = {}
         self._barred: list[Subject] = []  # What is dominant, and has no price that mends it.
+
+    @property
+    def is_outplayed(self) -> bool:
+        """Whether better players gain so much that no further trial could clear a card, or show it dead."""
+        return self.table.slack > self.first.margin
 
     def settle(self, *, seeks_prices: bool) -> None:
         """A sound card that a dominant one crowds out is not dead. It is tried with that one mended, and gone."""
@@ -71,7 +76,15 @@ class _Appraisal:
         found = (
             each for each in self.verdicts if self.verdicts[each] == verdict and self.first.price(each) is not None
         )
-        return [each for each in found if self.first.leeway(each, verdict) >= self.table.slack]
+        sure = [each for each in found if self.first.leeway(each, verdict) >= self.table.slack]
+        return [each for each in sure if verdict != DEAD or each.is_dealt or not self._is_taken(each.card)]
+
+    def _is_taken(self, card: Card) -> bool:
+        """Whether any way of gaining it by choice is not dead."""
+        ways = (
+            each for each in self.verdicts if each.card == card and not each.is_dealt and self.first.is_gained(each)
+        )
+        return any(self.verdicts[each] != DEAD for each in ways)
 
     @property
     def ways(self) -> dict[Card, int]:
@@ -88,11 +101,12 @@ class _Appraisal:
     def _try_without(self, gone: Sequence[Subject]) -> None:
         if not any(self.first.evidence[each].is_a_choice for each in self._shunned()):
             return
-        try:
-            version = self._examiner.relearned(gone, "Learning the game without what is dominant")
-            self._reconsider(self._examiner.look(version, "Valuing what is left", self.first))
-        except UnlearnableError:
-            self.verdicts |= {each: UNDECIDED for each in self.verdicts if self.verdicts[each] == DEAD}
+        if not self.is_outplayed:
+            with contextlib.suppress(UnlearnableError):
+                version = self._examiner.relearned(gone, "Learning the game without what is dominant")
+                self._reconsider(self._examiner.look(version, "Valuing what is left", self.first))
+                return
+        self.verdicts |= {each: UNDECIDED for each in self._shunned() if self.first.evidence[each].is_a_choice}
 
     def _reconsider(self, second: Look) -> None:
         """Each subject that was shunned. As the next best, it may well dominate in its turn."""
