@@ -9,7 +9,7 @@ PIP := $(BIN)/pip
 endif
 LINKS := $(addprefix tabletop_balance/,simulate strategies reports)
 
-.PHONY: sweep test test-newest test-lowest wheel-check bench figure weights
+.PHONY: sweep test test-newest test-lowest test-windows test-arm wheel-check bench figure weights
 
 sweep: .venv/.run
 	$(BIN)/balance sweep $(ARGS)
@@ -23,6 +23,9 @@ test: .venv/.dev $(LINKS)
 
 test-newest test-lowest: test-%: .venv/.dev $(LINKS)
 	bash .ci/check-versions $(abspath $(BIN))/python $*
+
+test-windows test-arm: test-%: .venv/.dev
+	bash .ci/check-platform $(abspath $(BIN))/python $* $(ARGS)
 
 wheel-check: .venv/.dev
 	bash .ci/check-install $(abspath $(BIN))/python
