@@ -3,6 +3,7 @@
 Each check raises `Stop`, which names the line. LLVM drops those that it can prove will never fail.
 """
 
+import itertools
 import math
 import operator
 from typing import Any
@@ -36,11 +37,12 @@ DIVIDING: tuple[Any, ...] = (
     np.fmod,
     np.divmod,
 )
+_ROUNDING = (int, round, math.floor, math.ceil, math.trunc)
 _GROWING = (*_OVERFLOWING, operator.lshift, operator.pow, operator.neg, abs)
 _STORING = ((types.Array, "fill"), (types.List, "append"), (types.List, "insert"))
 _COMPARING = (operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt, min, max)
+_TO_THE_LAST_DIGIT = (operator.mod, operator.floordiv, divmod, *_ROUNDING)
 _ON_BITS = (operator.and_, operator.or_, operator.xor, operator.invert, operator.lshift, operator.rshift)
-_ROUNDING = (int, round, math.floor, math.ceil, math.trunc)
 
 
 class ArithmeticChecks(Checking):
@@ -100,42 +102,34 @@ class ArithmeticChecks(Checking):
         )
         if any(are_real) and isinstance(result, types.Integer):
             self._check_rounding(function, operands[0])
-        # Python compares and divides whole numbers exactly. It rounds one only to combine it with a fraction.
-        is_exact = function in _COMPARING or (
-            may_be_whole and (expression.op != "call" or function in (divmod, operator.pow))
-        )
-        if is_exact and not (function == "return" and self.metadata[IS_ENTRY]):
+        # Python rounds a whole number only to reckon with a fraction. In a quotient that touches just the last digit.
+        is_arithmetic = expression.op != "call" or function in (divmod, operator.pow)
+        is_rounded = function is operator.truediv or (function == "return" and self.metadata[IS_ENTRY])
+        if function in _COMPARING or (may_be_whole and is_arithmetic and not is_rounded):
             for each in operands:
                 self._check_exact(each, types.float64)
+        # A float that stands for a whole number may have lost its last digits since, which only these would bring out.
+        if may_be_whole and function in _TO_THE_LAST_DIGIT:
+            for each in itertools.compress(operands, are_real):
+                self.stop_unless(_is_below(self.builder, self._real(each), _EXACT), causes.INEXACT)
         if function is round and len(operands) == 2 and result == types.float64:
             return self._rounded(super().lower_expr(result, expression), *operands)
         value = super().lower_expr(result, expression)
-        if not isinstance(result, types.Float):
-            return value
-        real = self.context.cast(self.builder, value, result, types.float64)
-        if function is operator.pow or getattr(function, "__module__", None) == "math":
-            self._check_domain(real, operands)
-        if may_be_whole and function in (*_OVERFLOWING, operator.pow):
-            self._check_still_exact(real, operands)
+        is_math = function is operator.pow or getattr(function, "__module__", None) == "math"
+        if is_math and isinstance(result, types.Float):
+            self._check_domain(self.context.cast(self.builder, value, result, types.float64), operands)
         return value
 
     def _check_exact(self, variable: Any, becomes: Any) -> None:
-        kind = self.kind(variable)
-        is_none = isinstance(self.typeof(variable.name), types.Optional)
-        if isinstance(becomes, types.Float) and isinstance(kind, types.Integer) and kind.bitwidth == 64 and not is_none:
-            shifted = self.builder.add(self._whole(variable), INT64(_EXACT))
-            self.stop_unless(self.builder.icmp_unsigned("<=", shifted, INT64(2 * _EXACT)), causes.INEXACT)
-
-    def _check_still_exact(self, value: Any, operands: list[Any]) -> None:
-        """A float that stands for a whole number must not outgrow exactness. One that is past it is a true float."""
-        builder = self.builder
-        with builder.if_then(builder.not_(_is_below(builder, value, _EXACT)), likely=False):
-            are_whole = cgutils.true_bit
-            for real in map(self._real, operands):
-                are_whole = builder.and_(
-                    are_whole, builder.and_(is_whole(builder, real), _is_below(builder, real, _EXACT + 2))
-                )
-            self.stop_unless(builder.not_(are_whole), causes.INEXACT)
+        builder, kind = self.builder, self.typeof(variable.name)
+        if not (isinstance(becomes, types.Float) and isinstance(kind, types.Integer) and kind.bitwidth == 64):
+            return
+        whole = self._whole(variable)
+        is_large = builder.icmp_unsigned(">", builder.add(whole, INT64(_EXACT)), INT64(2 * _EXACT))
+        with builder.if_then(is_large, likely=False):  # A float still holds some of those, such as 10**18.
+            real = builder.sitofp(whole, _FLOAT64)
+            self.stop_unless(builder.fcmp_ordered("<", real, _FLOAT64(_LIMIT)), causes.INEXACT)
+            self.stop_unless(builder.icmp_signed("==", builder.fptosi(real, INT64), whole), causes.INEXACT)
 
     def _rounded(self, numbas: Any, number: Any, digits: Any) -> Any:
         """Numba scales first, as NumPy does, which can make a tie of what Python sees to be just above or below one."""
@@ -180,20 +174,20 @@ class ArithmeticChecks(Checking):
         total = cgutils.alloca_once(builder, INT64)
         builder.store(self._whole(start) if start else INT64(0), total)
 
-        def add(value: Any) -> None:
-            widened = context.cast(builder, value, kind.dtype, types.int64)
-            if kind.dtype == types.uint64:
+        def add(value: Any, held: Any) -> None:
+            widened = context.cast(builder, value, held, types.int64)
+            if held == types.uint64:
                 self.stop_unless(builder.icmp_signed(">=", widened, INT64(0)), causes.TOO_LARGE)
             builder.store(self._exactly(operator.add, builder.load(total), widened), total)
 
-        if isinstance(kind, types.UniTuple):
-            for value in cgutils.unpack_tuple(builder, values, kind.count):
-                add(value)
+        if isinstance(kind, types.BaseTuple):
+            for value, held in zip(cgutils.unpack_tuple(builder, values, len(kind)), kind, strict=True):
+                add(value, held)
         else:
             length = context.get_function(len, types.intp(kind))(builder, [values])
             entry = context.get_function(operator.getitem, kind.dtype(kind, types.intp))
             with cgutils.for_range(builder, length) as loop:
-                add(entry(builder, [values, loop.index]))
+                add(entry(builder, [values, loop.index]), kind.dtype)
         is_wide = start and self.origins.of(start) and self.origins.narrow_type(start) is None
         if not is_wide and (narrow := self.origins.narrow_type(sequence, entries=True)) is not None:
             self._check_fits(builder.load(total), narrow)
@@ -301,8 +295,9 @@ def _product_less(_typing: Any, _first: Any, _second: Any, _less: Any) -> Any:
 
 
 def _holds_wholes(kind: Any) -> bool:
-    is_flat = isinstance(kind, types.UniTuple | types.List | types.Array) and getattr(kind, "ndim", 1) == 1
-    return is_flat and isinstance(kind.dtype, types.Integer)
+    is_flat = isinstance(kind, types.List | types.Array) and getattr(kind, "ndim", 1) == 1
+    held = kind if isinstance(kind, types.BaseTuple) else [kind.dtype] if is_flat else [None]
+    return all(isinstance(each, types.Integer | types.Boolean) for each in held)
 
 
 def _is_below(builder: Any, value: Any, limit: float) -> Any:

@@ -79,6 +79,7 @@ def _unshare(statement: Any, state: Any) -> list[Any]:
         copier = {types.Array: _unshared_array, types.List: _unshared_list}.get(type(kinds[0]))
         if not copier or type(kinds[1]) is not type(kinds[0]) or kinds[0].dtype != kinds[1].dtype:
             return read
+        copier = _unshared_transpose if getattr(kinds[0], "layout", None) == "F" else copier
         function, copy = (read.scope.redefine("$unshared", statement.loc) for _ in range(2))
         call, callee = ir.Expr.call(function, [read, written], (), statement.loc), numba.typeof(copier)
         signature = state.calltypes[call] = callee.get_call_type(state.typingctx, kinds, {})
@@ -105,7 +106,7 @@ def _unshare(statement: Any, state: Any) -> list[Any]:
 
 
 @inline
-def _span(array: Any) -> tuple[int, int]:
+def _span(array: Any) -> tuple[Any, Any]:
     """The lowest address of its entries, and the highest."""
     low = high = np.int64(array.ctypes.data)
     for axis in range(array.ndim):
@@ -122,12 +123,13 @@ def _unshared_list(read: Any, written: Any) -> Any:
 @counting
 def _unshared_array(read: Any, written: Any) -> Any:
     (low, high), (first, last) = _span(read), _span(written)
-    if low > last or first > high:
-        return read
-    copy = np.empty_like(read)  # It keeps the layout, and so the type.
-    for place in np.ndindex(read.shape):
-        copy[place] = read[place]
-    return copy
+    return read.copy() if low <= last and first <= high else read
+
+
+@counting
+def _unshared_transpose(read: Any, written: Any) -> Any:
+    """Its copy must keep the layout, and so the type."""
+    return _unshared_array(read.T, written).T
 
 
 @inline
@@ -155,8 +157,8 @@ def _has_no_zero(array: Any) -> bool:
 
 
 @inline
-def _is_within(array: Any, low: int, high: int) -> bool:
-    fine = True
+def _is_within(array: Any, low: int, high: int) -> Any:
+    fine: Any = True
     for entry in array.flat:
         fine &= (np.int64(entry) >= low) & (np.int64(entry) <= high)
     return fine

@@ -9,7 +9,7 @@ from numba.extending import overload
 
 from tabletop_balance.simulate.native.checking import Checking, operation_of
 from tabletop_balance.simulate.native.guards import Guard, call_statements, register
-from tabletop_balance.simulate.native.jit import OVERLOAD, counting
+from tabletop_balance.simulate.native.jit import PIECE, counting
 from tabletop_balance.simulate.native.refusals import refusal
 from tabletop_balance.simulate.plugins import causes
 
@@ -30,7 +30,7 @@ def _sort(values: Any, key: Any, reverse: Any = False) -> Any:
     return sort
 
 
-overload(_sort, jit_options=OVERLOAD["jit_options"] | {"_nrt": True, "forceinline": False}, strict=False)(_sort)
+overload(_sort, jit_options=PIECE | {"_nrt": True}, strict=False)(_sort)
 
 
 @register
@@ -45,7 +45,8 @@ class StableSorts(Guard):
 
 
 def _stable(statement: Any, function: Any, scope: Any) -> list[Any]:
-    call, place = statement.value if isinstance(statement, ir.Assign) else None, statement.loc
+    call: Any = statement.value if isinstance(statement, ir.Assign) else None
+    place = statement.loc
     if getattr(call, "op", None) != "call" or "key" not in (named := dict(call.kws)):
         return [statement]
     callee = function._definitions[call.func.name][0]

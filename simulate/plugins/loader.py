@@ -12,6 +12,7 @@ from tabletop_balance.simulate.plugins.diagnosis import describe_exception
 from tabletop_balance.simulate.plugins.inputs import INPUTS_NAME, digests, watching
 from tabletop_balance.simulate.plugins.source import SOURCE_NAME
 from tabletop_balance.simulate.plugins.unseeded import UNSEEDED_NAME, unseeded_names
+from tabletop_balance.simulate.spreadsheets.encoding import decode
 
 _lock = threading.RLock()
 
@@ -83,9 +84,7 @@ class _FreshLoader(importlib.machinery.SourceFileLoader):
     """Reads the source every time, since a .pyc file misses a quick edit that keeps the file's size."""
 
     def exec_module(self, module: types.ModuleType) -> None:
-        source: bytes | str = self.get_data(self.path)
-        if source[:2] in (b"\xff\xfe", b"\xfe\xff"):
-            source = Path(self.path).read_text("utf-16")
+        source = decode(self.get_data(self.path), self.path)
         setattr(module, SOURCE_NAME, source)
         exec(compile(source, self.path, "exec"), vars(module))
         setattr(module, UNSEEDED_NAME, unseeded_names(source, self.path, vars(module)))

@@ -82,8 +82,7 @@ class Copier:
             return self._module(value, names)
         if not self._wrap and value is np and names & ZEROED.keys():
             return self._module(value, names)
-        if value is np.empty or value is np.empty_like:
-            value = getattr(np, ZEROED[value.__name__])
+        value = next((getattr(np, zeros) for empty, zeros in ZEROED.items() if value is getattr(np, empty)), value)
         classes.refuse_own_operators(value)
         if wrappers.is_namespace(value) and not _is_library(value.__module__) and names & vars(value).keys():
             return self._module(value, names)
@@ -223,11 +222,8 @@ def _describe(value: Any) -> object:
     if isinstance(value, np.ndarray):
         return str(value.dtype), value.shape, digest(value.tobytes())
     if isinstance(value, enum.EnumMeta):
-        return (
-            value.__name__,
-            issubclass(value, int),
-            [(name, _describe(each.value)) for name, each in value.__members__.items()],
-        )
+        members: Mapping[str, enum.Enum] = value.__members__
+        return value.__name__, issubclass(value, int), [(name, _describe(each.value)) for name, each in members.items()]
     if isinstance(value, enum.Enum):
         return _describe(type(value)), value.name, _describe(value.value)
     if isinstance(value, Decision):

@@ -40,9 +40,7 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
 
 
 @functools.lru_cache(256)
-def _from_source(
-    code: CodeType, file: str, source: str | bytes, shadowed: frozenset[str]
-) -> tuple[CodeType, object] | None:
+def _from_source(code: CodeType, file: str, source: str, shadowed: frozenset[str]) -> tuple[CodeType, object] | None:
     def compiled(statements: list[ast.stmt]) -> list[CodeType]:
         module = compile(ast.fix_missing_locations(ast.Module(statements, [])), file, "exec")
         return [each for each in codes_in(module) if _start(each) == _start(code)]

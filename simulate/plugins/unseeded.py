@@ -29,7 +29,7 @@ _GROW = ("append", "extend", "insert")
 _Cause = tuple[str, str]  # The place, and what is wrong.
 
 
-def unseeded_names(source: str | bytes, file: str, scope: dict[str, Any]) -> dict[str, _Cause]:
+def unseeded_names(source: str, file: str, scope: dict[str, Any]) -> dict[str, _Cause]:
     """`scope` holds the file's globals, after it has run."""
     try:
         tree = ast.parse(source)

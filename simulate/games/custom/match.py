@@ -59,7 +59,8 @@ class CustomMatch:
             raise
         draws = 0
         for number in range(games):
-            draws += self._play_both_ways(number, None if number else first).draws
+            log = self._play_both_ways(number, None if number else first)
+            draws += log.draws - Stream(self._key, number).counter  # A stream is warmed up before the game.
             if draws >= _TRIAL_DRAWS:
                 break
 

@@ -48,6 +48,9 @@ WITH_NUMPY = [
     "sum_of(np.array([a % 128, b % 128], np.int8))",
     "sum(np.array([a % 128, b % 128], np.int8))",
     "sum((a, b))",
+    "sum((a, 1), b)",
+    "np.uint64(a % 9) - np.uint64(b % 9)",
+    "np.uint64(a % 2**62) * np.uint64(5)",
     "np.int8(a)",
     "filled(np.zeros(1, np.int8), a)",
     "stored(np.zeros(1, np.int8), a)",
@@ -125,11 +128,125 @@ def test_arithmetic_gives_pythons_answer_or_stops_at_its_line():
                 assert not is_tame or in_python(plain, *given) is None or re.search(r"\*\*|<<|>>", line), (line, given)
             else:
                 agreed += 1
-                # Whole numbers beyond 2**53 are rounded when they meet a real one.
-                if max(abs(a), abs(b)) < 2**53 or not re.search(r"x|\.5|/ ", line):
-                    assert (expected := in_python(plain, *given)) is not None, (line, given)
-                    assert answer == pytest.approx(expected, rel=1e-12, nan_ok=True), (line, given)
-    assert agreed > 4 * stopped > 4000
+                assert (expected := in_python(plain, *given)) is not None, (line, given)
+                assert answer == pytest.approx(expected, rel=1e-12, nan_ok=True), (line, given)
+    assert agreed > 3 * stopped > 3000
+
+
+# Statements, each of which leaves its answer in `r`. A capital stands for one of its forms, picked anew each time.
+PARTS = {
+    "N": ["a", "b", "2", "3"],
+    "I": ["range(4)", "range(a)", "(2, b, 5)", "row", "row[::-1]"],
+    "C": ["noted(log, n) > N", "noted(log, n + N) % 3", "n == N", "any(noted(log, m) > n for m in I)"],
+    "F": ["", " if C", " for k in I if noted(log, k) != N"],
+    "Q": ["any", "all"],
+    "G": ["sum", "min", "max"],
+    "S": [":4", "1:5", "2:", "3::-1", ":1:-1"],  # Each takes four of six.
+    "O": ["+", "-", "*", "^"],
+    "K": ["n % 3", "-(n // 9)", "(n % 2, n % 5 > 2)", "abs(n - 11) / 2"],
+    "E": ["Prize.TIN", "Prize.GOLD", "PRIZES[a % 2]"],
+}
+STATEMENTS = {
+    "generators": [
+        *["r = Q(C for n in IF)"] * 6,
+        "r = G(noted(log, n) for n in (N, 1, 2)) + Q(C for n in I)",
+        "r = sum((noted(log, n) for n in IF), noted(log, 5))",
+        "r = digits([Q(C for n in I) for k in range(3)])",
+        "r = -1; any((r := noted(log, n)) > N for n in IF)",
+        "r = Q(counted(log, N))",
+    ],
+    "overlaps": [
+        *["row[S] O= row[S]; r = digits(row)"] * 5,
+        "row O= row[::-1]; r = digits(row)",
+        "row[S] = row[S]; r = digits(row)",
+        "np.add(row[1:], row[:-1], row[1:]); r = digits(row)",
+        "grid = row[:4].reshape(2, 2); grid O= grid.T; grid O= grid[0]; r = digits(row)",
+        "order = np.array([1, 2, 0]); order[order] = row[:3] % 3; r = digits(order)",
+        "hand = [a, b, 3, 4]; hand[::-1] = hand; hand[1:] = hand; r = digits(hand)",
+        "r = digits(row * N + spoiled(row))",
+        "row[:3] O= row[:a]; r = digits(row)",
+        "r = digits((row + 1) // (row - a - 3))",
+    ],
+    "sorting": [
+        *["r = digits(sorted(range(20 + a), key=lambda n: K, reverse=b > N))"] * 2,
+        "hand = list(range(30, a, -1)); hand.sort(key=lambda n: K); r = digits(hand)",
+        "r = digits(sorted((n * N % 7 for n in range(20)), reverse=a > b))",
+        "r = digits(np.argsort(np.arange(40) * a % 5, kind='mergesort'))",
+        "r = digits(row.argsort())",
+        "r = digits(list({a, b, 3})) + digits(sorted({a * 9, b, 3}))",
+    ],
+    "classes": [
+        "r = E.value O N + (E == E) + E * N",
+        "card = Card(N, row[0] > N); r = card.cost O card[0] + int(card.is_rare) + DECK[a % 2].cost",
+        "r = Shop.price(N) O Shop.TAX",
+        "r = Card(np.int8(a) + 60, True).cost + 64",
+        "hand = [0][:0]; hand.append(np.int8(a) + 60); r = hand[0] + 64",
+        "pair = (np.int8(a) + 60, 5); r = pair[0] + pair[1] * 10 + 14",
+        "r = round(a + 0.285, 2) + round(b * 1.005, 2) + round(a + 0.125, 2)",
+        "n = a if a > b else 0.5; r = (n * 10**15 + 1) * 3 % 7",
+    ],
+}
+CLASSES = """
+import enum
+from typing import NamedTuple
+import numpy as np
+class Prize(enum.IntEnum):
+    TIN, GOLD = 1, 50
+class Card(NamedTuple):
+    cost: int
+    is_rare: bool
+class Shop:
+    TAX = 4
+    @staticmethod
+    def price(cost): return cost * 2 + Shop.TAX
+PRIZES, DECK = [Prize.TIN, Prize.GOLD], [Card(3, True), Card(8, False)]
+def digits(values):
+    number = 0
+    for value in values: number = (number * 31 + int(value)) % 1_000_003
+    return number
+def noted(log, value):
+    log[0] = (log[0] * 31 + value + 1) % 1_000_003
+    return value
+def counted(log, start):
+    for n in range(start, 5): yield noted(log, n) - 3
+def spoiled(row):
+    row[0] += 9
+    return 1
+"""
+# Python goes on from these, with an answer that is not what was meant, or not the same on every computer.
+MAY_STOP = {"argsort()": "a tie", "list({": "a set", "np.int8": "np.int8", "10**15": "rounded"}
+
+
+@pytest.mark.parametrize("kind", STATEMENTS)
+def test_statements_give_pythons_answer_or_stop_at_their_line(kind):
+    chance = random.Random(13)
+
+    def filled(form, depth=0):
+        forms = PARTS | ({"C": PARTS["C"][:-1], "F": [""]} if depth > 1 else {})
+        capitals = r"(?<![A-Za-z_.])[A-Z](?![a-z_]|[A-EG-Z])|(?<=I)F"
+        return re.sub(capitals, lambda found: filled(chance.choice(forms[found[0]]), depth + 1), form)
+
+    lines = [filled(form) for form in STATEMENTS[kind]]
+    start = "log, row = np.zeros(1, np.int64), np.array([a, 4, b, 6, 9, 8])"
+    cases = [f"def case_{case}(a, b): {start}; {line}; return r + log[0] * 1e6\n" for case, line in enumerate(lines)]
+    calls = "".join(f"    if case == {case}: return case_{case}(a, b)\n" for case in range(len(lines)))
+    text = f"{''.join(cases)}def made_up(case, a, b, x):\n{calls}    return 0.0{CLASSES}"
+    plain = runpy.run_path(str(write("made_up.py", text)))["made_up"]
+    compiled = compiled_with_exceptions(plain)
+    for case, line in enumerate(lines):
+        agreed = 0
+        for a, b in itertools.product(range(-1, 11), repeat=2):
+            expected = in_python(plain, case, a, b, 0.0)
+            try:
+                answer = compiled(case, a, b, 0.0)
+            except Stop as stop:
+                assert f"made_up.py, line {case + 1}:" in str(stop), line
+                causes = [cause for part, cause in MAY_STOP.items() if part in line]
+                assert expected is None or any(cause in str(stop) for cause in causes), (line, a, b)
+            else:
+                agreed += 1
+                assert answer == expected, (line, a, b)
+        assert agreed > 10, line
 
 
 def test_whole_games_replay_in_python_as_they_were_played():

@@ -1,8 +1,12 @@
 """A designer's code means what it means in Python, in every game of a run, or the run stops at its line."""
 
+import ast
+
 import pytest
 
 import tabletop_balance as tb
+from tabletop_balance.simulate.games.custom.match import CustomMatch
+from tabletop_balance.simulate.plugins.rewriting import Rewriter
 from tests.helpers import assert_measure, assert_rate, measure, win_rate, write
 
 HEAD = """\
@@ -21,6 +25,14 @@ def even(view, _option):
     return 1 + 2 ** view.count * 0  # In the strategy.
 def sixes(first, second):
     return (first == 6) + (second == 6)  # In the helper.
+def again(count):
+    return count and again(count - 1)
+def safely(count):
+    try: return cubed(count)
+    except Exception: return 0
+def cubed(count):
+    return count**3
+CORNERS = [0, 1]
 def first_of(dice):
     return dice[0]
 @game.rules
@@ -38,7 +50,7 @@ def write_rules(*lines):
 
 
 RARE = {
-    "return table.highest((dice - 6) / zero)": "a score is NaN",
+    "return table.highest(np.sqrt(-dice))": "a score is NaN",
     "return 1.7": "not a seat at the table",
     "table.count('points', math.nan)": "is NaN",
     "table.count('points', math.inf)": "must stay within",
@@ -54,6 +66,12 @@ RARE = {
     # Python itself goes on from these, so only the compiled check knows the line.
     "table.count('points', dice[0] // zero)": "divides by zero",
     "table.choose(move, 0, View(70, 0.0, True))": "outgrow 64 bits",
+    "table.count('points', (2**53 + 1 + zero if rare else 0.5) == 2**53)": "would be rounded",
+    "dice = dice // (dice - 6)": "divides by zero",
+    "for lap in range(10**15): zero = (zero * 3 + lap) % 1001": "never ends",
+    "for die in hand: hand.append(die)": "never ends",
+    "for lap in range(60): hand = hand + hand": "10,000,000 entries",
+    "zero = safely(10**7 + zero)": "`try` cannot catch",
 }
 
 
@@ -62,9 +80,9 @@ def test_a_mistake_in_a_rare_game_is_explained_with_its_line(refused, case, line
     branches = [
         part for case, line in enumerate(RARE) for part in (f"if rare and rules.case == {case}:", f"    {line}")
     ]
-    place = write_rules("rare = table.chance(0.0002)", *branches)
+    place = write_rules("rare, hand = table.chance(0.0002), [1]", *branches)
     message = refused(f"{SWEEP} --set case={case}")
-    assert place("In the strategy" if "View(70" in line else line) in message
+    assert place("In the strategy" if "View(70" in line else "try:" if "safely" in line else line) in message
     assert RARE[line] in message
 
 
@@ -78,6 +96,15 @@ def test_a_mistake_in_a_rare_game_is_explained_with_its_line(refused, case, line
         ("zero = sum([(die > 3) + (die > 4) for _, die in enumerate(dice)])", "NumPy adds them as `or`"),
         ("zero = sixes(dice.max(), 3)", "NumPy adds them as `or`"),
         ("zero = (dice[0] == 6) is True", "never `is` True"),
+        ("zero = (dice[0] > 3) * (dice[1] > 3) + (zero > 3)", "NumPy adds them as `or`"),
+        ("seen = View(1, 0.0, dice[0] > 3); zero = seen.ahead + seen.ahead", "NumPy adds them as `or`"),
+        ("hits = [True]; hits.append(dice[0] > 3); zero = hits[0] + hits[1]", "NumPy adds them as `or`"),
+        ("hit, zero = (dice[0] > 3, 3); zero = hit + hit", "NumPy adds them as `or`"),
+        ("zero = len(np.ones((2, 2))[CORNERS] + dice)", "Make the list an np.array"),
+        ("zero = int((zero, 1) == CORNERS)", "never equal"),
+        ("dice = np.partition(dice, 1)", "Use np.sort"),
+        ("table.say('{} of {}' if zero else '{}', zero)", "one value for each {}"),
+        ("zero = again(zero)", "cannot call itself"),
         ("dice /= 2", "cannot take fractions"),
         ("zero = ~(zero == 0)", "Write `not`"),
         ("zero = 10**19", "outgrow 64 bits"),
@@ -96,7 +123,7 @@ def test_a_mistake_in_a_rare_game_is_explained_with_its_line(refused, case, line
 def test_code_that_cannot_mean_the_same_is_refused_before_it_is_reached(refused, line, expected):
     place = write_rules("if table.chance(0.0):", f"    {line}")
     message = refused(SWEEP)
-    assert place("In the helper" if "sixes" in line else f"    {line}") in message
+    assert place("In the helper" if "sixes" in line else "and again" if "again" in line else f"    {line}") in message
     assert expected in message
 
 
@@ -109,13 +136,22 @@ def test_what_only_looks_like_a_mistake_is_played():
         "    points += seat",
         "hand = [0][:0]",
         "hand.append(sum(dice[seat] for seat in range(2)))",
+        "least = 10**18",
+        "for die in dice: least = min(least, die / 6)",
+        "points *= least",
+        "pair = (dice[0] > 3, zero < 3)",
+        "points += pair[1] + pair[1] + np.empty(50, np.int64).sum() + safely(2)",
+        "for lap in range(10**15):",
+        "    if lap == 200_000: break",
+        "try: points += dice[zero + 2]",
+        "except Exception: points += 100",
         "table.count('points', 2e6)",
         "table.count('points', points + hand[0] - 2e6)",
         "if points:",
         "    return 1 if points else 0.5",
     )
     results = tb.sweep("mine.py", strategy="even", games=100)
-    assert_measure(measure(results, "points"), 5 + 3 + 2 + 2 + 12)
+    assert_measure(measure(results, "points"), 5 + 3 + 2 + 2 + 12 + 2 + 8 + 100)
     assert_rate(win_rate(results, 2), 1)
     assert "Seat 2 wins" in results.replay(100)
 
@@ -165,3 +201,35 @@ def test_an_assignment_inside_an_expression_means_what_it_does_in_python():
         """,
     )
     assert_rate(win_rate(tb.sweep("walrus.py", games=20_000), 1), 1 / 8)
+
+
+def test_the_check_runs_the_designers_own_function(monkeypatch, refused):
+    """So it catches a mistake in what is made of that function for compiling."""
+
+    def visit_Constant(_self, node):
+        return ast.Constant(78) if node.value == 77 else node
+
+    monkeypatch.setattr(Rewriter, "visit_Constant", visit_Constant, raising=False)
+    write_rules("table.count('points', 77)")
+    assert "differs in its measures. That was game 1 " in refused(SWEEP)
+
+
+@pytest.mark.parametrize(("rolls", "games"), [(0, 50), (96, 5)])
+def test_the_trial_has_a_fixed_count(monkeypatch, rolls, games):
+    played, play_plain = set(), CustomMatch.play_plain
+    monkeypatch.setattr(
+        CustomMatch, "play_plain", lambda match, number: played.add(number) or play_plain(match, number)
+    )
+    write_rules("for _ in range(rules.case):", "    table.roll(6)")
+    tb.sweep("mine.py", strategy="even", games=100, set={"case": rolls})
+    assert played == set(range(games))
+
+
+def test_a_generator_for_a_function_that_only_has_the_name_of_any_is_not_rewritten(refused):
+    place = write_rules("any = np.any", "zero = int(any(die > 9 for die in dice))")
+    assert place("zero = int(any") + " compiled code has no generators" in refused(SWEEP)
+
+
+def test_an_endless_loop_is_stopped_inside_a_bare_except(refused):
+    place = write_rules("while True:", "    try: zero = dice[0] - 6", "    except: pass", "    if zero: break")
+    assert place("while True") + " this loop never ends" in refused(SWEEP)

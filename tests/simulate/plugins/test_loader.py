@@ -6,6 +6,7 @@ import runpy
 from pathlib import Path
 from typing import NamedTuple
 
+import cloudpickle
 import numpy as np
 import pytest
 
@@ -79,18 +80,45 @@ HELPERS = {
     "jitclass": "@jitclass([])\nclass value:\n    def __init__(self): pass\n    def get(self): return N",
     "partial": "def add(x, y):\n    return x + y\nvalue = functools.partial(add, y=N)",
     "class": "class value:\n    @staticmethod\n    def get():\n        return N",
+    "enum": "class value(enum.IntEnum):\n    get = N\n    def __repr__(self): return self.name",
+    "member": "class Prize(enum.Enum):\n    GOLD = N\n    def __repr__(self): return ''\nvalue = [Prize.GOLD]",
+    "number": "class Coins(int):\n    def __repr__(self): return 'coins'\nvalue = Coins(N)",
 }
 
 
 @pytest.mark.parametrize("kind", HELPERS)
 def test_an_edit_inside_any_wrapper_changes_the_fingerprint(kind):
     def fingerprint(number):
-        head = f"import functools, numba\nfrom numba.experimental import jitclass\nN = {number}\n"
+        head = f"import enum, functools, numba\nfrom numba.experimental import jitclass\nN = {number}\n"
         write("helper.py", head + HELPERS[kind])
         write("my.py", "from helper import value\ndef mine():\n    return value.get")
         return take_snapshot(load_file(Path("my.py")).mine).fingerprint
 
     assert fingerprint(1) == fingerprint(1) != fingerprint(2)
+
+
+@pytest.mark.parametrize(
+    ("base", "body", "method"),
+    [
+        ("enum.IntEnum", "GOLD = 1", "def __add__(self, other): return 7"),
+        ("enum.Enum", "GOLD = 1", "value = property(lambda self: 7)"),
+        ("typing.NamedTuple", "cost: int", "def __len__(self): return 7"),
+        ("int", "pass", "def __eq__(self, other): return True"),
+    ],
+)
+def test_a_class_whose_own_operators_would_be_ignored_is_refused(base, body, method):
+    made = "Prize.GOLD" if "enum" in base else "Prize(1)"
+    write("my.py", f"import enum, typing\nclass Prize({base}):\n {body}\n {method}\nALL = [{made}]\nmine = lambda: ALL")
+    with pytest.raises(tb.BalanceError, match=r"my.py, line 4: compiled code would ignore Prize\."):
+        take_snapshot(load_file(Path("my.py")).mine)
+
+
+def test_a_snapshot_keeps_lists_as_lists_wherever_it_is_sent():
+    write("my.py", "DECK = [1, 2]\ndef mine(more):\n    return DECK.append(3) if more else DECK + [3]")
+    mine = cloudpickle.loads(cloudpickle.dumps(take_snapshot(load_file(Path("my.py")).mine))).function
+    assert mine(False) == [1, 2, 3]
+    with pytest.raises(tb.BalanceError, match="constant"):
+        mine(True)
 
 
 def test_edited_helpers_run_and_whole_numbers_stay_whole():

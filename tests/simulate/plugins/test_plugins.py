@@ -109,7 +109,7 @@ TABLED = """
 @pytest.mark.parametrize(
     ("weights", "old", "new", "code", "expected"),
     [
-        ("1 2 3", "return table[seat]", "'Why.'  # A note.\n\n        return table[ (seat) ]", 0, "game 1 of 100"),
+        ("1 2 3", "return table[seat]", "'Why.'  # A note.\n\n        return table[ (seat) ]", 0, "game 9 of 100"),
         ("1 2 4", "", "", 2, "weights.txt has changed since"),
         ("1 2 3", "float(word)", "float(word) + 1", 2, "has changed since"),
         ("1 2 3", "planner", "settler", 2, "has changed since"),
@@ -122,7 +122,7 @@ def test_a_stored_run_notices_what_changes_a_plugins_play(balance, refused, weig
     balance("sweep voodoo --players 3 --strategy my.py:mine --games 100 --no-report --out run")
     write("my.py", TABLED.replace(old, new))
     write("weights.txt", weights)
-    assert expected in (refused("replay run 1") if code else balance("replay run 1").said)
+    assert expected in (refused("replay run 9") if code else balance("replay run 9").said)
 
 
 def test_the_view_is_the_table_before_any_card_of_this_turn():
