@@ -76,7 +76,7 @@ class GameSpec(ABC):
     def prepare(self, setting: Setting, key: Key) -> Match: ...
 
     def arena(self, setting: Setting, key: Key) -> Arena:
-        """The table that `prepare` sets, for a pupil to learn at. It reports every seat's reward, whoever holds it."""
+        """The table that `prepare` sets, for a player to learn at. It reports every seat's reward, whoever holds it."""
         raise UnlearnableError(f"{self.name} has no learned player. Name another strategy.")
 
     def glossary(self, setting: Setting, decision: DecisionShape) -> Glossary:

@@ -18,7 +18,7 @@ from tabletop_balance.simulate.rng import Key, stream_key
 
 if TYPE_CHECKING:
     from tabletop_balance.simulate.game import GameSpec, Match
-    from tabletop_balance.simulate.learning.cohort import Cohort
+    from tabletop_balance.simulate.learning.ensemble import Ensemble
 
 
 @dataclass(frozen=True)
@@ -133,9 +133,9 @@ class Setting:
         return {slot: player.learned for slot, player in self.strategies.items() if player.learned}
 
     @property
-    def cohorts(self) -> dict[str, "Cohort"]:
+    def ensembles(self) -> dict[str, "Ensemble"]:
         """Those of its learned players that are trained, by id."""
-        return {each.cohort.id: each.cohort for each in self.learned.values() if each.cohort}
+        return {each.ensemble.id: each.ensemble for each in self.learned.values() if each.ensemble}
 
     def knowing(self, learned: Mapping[str, Learned]) -> "Setting":
         """With other learned players in these slots."""
@@ -181,11 +181,11 @@ class Setting:
     def match(self, key: Key) -> "Match":
         if not self.learned:
             return self.game.prepare(self, key)
-        cohorts = {slot: each.cohort for slot, each in self.learned.items() if each.cohort}
-        assert cohorts.keys() == self.learned.keys(), "a learned player is trained before it plays"
+        ensembles = {slot: each.ensemble for slot, each in self.learned.items() if each.ensemble}
+        assert ensembles.keys() == self.learned.keys(), "a learned player is trained before it plays"
         matches = []
-        for number, members in enumerate(zip(*(each.players for each in cohorts.values()), strict=True)):
+        for number, members in enumerate(zip(*(each.players for each in ensembles.values()), strict=True)):
             players = (Learned(member=each, is_first=not number) for each in members)
-            seated = self.knowing(dict(zip(cohorts, players, strict=True)))
+            seated = self.knowing(dict(zip(ensembles, players, strict=True)))
             matches.append(self.game.prepare(seated, training_key(key, number)))
         return TakingTurns(matches)

@@ -9,7 +9,7 @@ from tabletop_balance.simulate.plugins.policy import LEARNED, unasked
 from tabletop_balance.simulate.plugins.strategy import Label, Strategy
 
 if TYPE_CHECKING:
-    from tabletop_balance.simulate.learning.cohort import Cohort
+    from tabletop_balance.simulate.learning.ensemble import Ensemble
 
 _PARAMETER_LIMITS = (0, 1_000_000)
 _EFFORTS = (0.001, 1000)
@@ -17,21 +17,21 @@ _EFFORTS = (0.001, 1000)
 
 @dataclasses.dataclass(frozen=True)
 class LearnedStrategy(Strategy):
-    cohort: "Cohort | None" = None  # If it is trained already.
+    ensemble: "Ensemble | None" = None  # If it is trained already.
 
 
-def learned_strategy(game: GameSpec, role: str, cohort: "Cohort | None" = None) -> LearnedStrategy:
+def learned_strategy(game: GameSpec, role: str, ensemble: "Ensemble | None" = None) -> LearnedStrategy:
     """Every game has one, in each role. It is no part of the library, which takes no training to play."""
     return LearnedStrategy(
-        cohort.name if cohort else LEARNED,
+        ensemble.name if ensemble else LEARNED,
         "Teaches itself the game by playing against itself.",
         game.name,
         role,
         {decision.name: unasked for decision in game.decisions if decision.role == role},
-        {} if cohort else {"effort": 1.0},
-        label=f"learned play ({cohort.name.removeprefix(f'{LEARNED}-')})" if cohort else "learned play",
+        {} if ensemble else {"effort": 1.0},
+        label=f"learned play ({ensemble.name.removeprefix(f'{LEARNED}-')})" if ensemble else "learned play",
         limits={"effort": _EFFORTS},
-        cohort=cohort,
+        ensemble=ensemble,
     )
 
 

@@ -11,7 +11,7 @@ from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing, warn
 from tabletop_balance.simulate.files import split_around_paths
 from tabletop_balance.simulate.game import GameSpec
-from tabletop_balance.simulate.learning.cohort import Cohort, Trained, cohort_in
+from tabletop_balance.simulate.learning.ensemble import Ensemble, Trained, ensemble_in
 from tabletop_balance.simulate.options import rule_fields, shown
 from tabletop_balance.simulate.plugins.loader import load_file
 from tabletop_balance.simulate.plugins.policy import LEARNED, Learned, Player, Policy
@@ -19,7 +19,7 @@ from tabletop_balance.simulate.plugins.snapshot import Snapshot, take_snapshot
 from tabletop_balance.simulate.plugins.strategy import Decision, Number, Strategy, place_of, takes_rules
 from tabletop_balance.strategies.library import LearnedStrategy, learned_strategy
 
-Spec = str | Strategy | Cohort | Trained
+Spec = str | Strategy | Ensemble | Trained
 _FILE = re.compile(r"(?P<file>.*?\.py)(?::(?P<rest>.*))?", re.IGNORECASE)
 _JOIN = r"\+(?!\d+(?:$|[,+]))"  # A plus sign that is not part of a number such as 1e+3.
 _MOST_BASES = 20
@@ -80,8 +80,8 @@ class Roster:
             return self._made_of[spec]
         if isinstance(spec, Strategy):
             parts = [_Part(spec.in_role(role))]
-        elif isinstance(spec, Cohort | Trained):
-            parts = [_Part(learned_strategy(self._game, role, cohort_in(spec)))]
+        elif isinstance(spec, Ensemble | Trained):
+            parts = [_Part(learned_strategy(self._game, role, ensemble_in(spec)))]
         elif isinstance(spec, str):
             whole = _FILE.fullmatch(spec)
             skip = whole.end("file") if whole and (self._folder / whole["file"]).is_file() else 0
@@ -154,7 +154,7 @@ class Roster:
         for layer in layers:
             own = {**layer.defaults, **layer.given}
             if isinstance(layer, LearnedStrategy):
-                learned = Learned(float(own.get("effort", 1)), layer.cohort)
+                learned = Learned(float(own.get("effort", 1)), layer.ensemble)
                 policies |= {decision: Policy.of_learned(learned) for decision in layer.functions}
                 deciders |= dict.fromkeys(layer.functions, layer)
                 code |= dict.fromkeys(layer.functions, _text(layer, changed_only=True))

@@ -6,7 +6,16 @@ import numpy as np
 
 from tabletop_balance._api.results import Results
 from tabletop_balance.simulate import tallies
-from tabletop_balance.simulate.learning.cohort import HALF_TRAINED, RANDOM, TRAINED, Cohort, Gain, Record, Reward, Rung
+from tabletop_balance.simulate.learning.ensemble import (
+    HALF_TRAINED,
+    RANDOM,
+    TRAINED,
+    Ensemble,
+    Gain,
+    Reward,
+    Rung,
+    TrainingRecord,
+)
 from tabletop_balance.simulate.results.run import Run
 
 _PLAYER = {"spec": "learned", "identity": "learned", "label": "learned play", "plugin_hash": None}
@@ -28,7 +37,7 @@ def record(gain=0.0, skill=0.2, *, is_challenger=True, usual=0.5):
     rungs = [(RANDOM, usual), (HALF_TRAINED, usual + skill / 2), (TRAINED, usual + skill)]
     ladder = [Rung(player, RANDOM, Reward(value, 0.002, 50_000)) for player, value in rungs]
     gains = [Gain("bold", is_challenger, gain, gain - 0.004, gain + 0.004, 50_000)]
-    return Record(
+    return TrainingRecord(
         1, 1000, "", False, [[(10, 0.2), (500, usual), (1000, usual)]] * 4, Reward(usual, 0.002, 50_000), gains, ladder
     )
 
@@ -52,12 +61,12 @@ def results(manifest, one_training, record_of=lambda setting: record()):
                 total = tallies.add(total, tallies.of_training(number, each.games, each.tallies))
         games.append(count)
         made.append(total)
-    cohorts = {
-        name: Cohort(name, (), b"", record_of(setting))
+    ensembles = {
+        name: Ensemble(name, (), b"", record_of(setting))
         for setting in manifest.settings
         for name in setting.learned.values()
     }
-    return Results(Run(manifest, games, made, cohorts))
+    return Results(Run(manifest, games, made, ensembles))
 
 
 def wobble(random, names, spread):

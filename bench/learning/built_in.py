@@ -9,8 +9,8 @@ from bench.timing import figure
 from tabletop_balance._catalog import index
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance.simulate.learning.assessment import challenge, visit
-from tabletop_balance.simulate.learning.cohort import Cohort, Reward
-from tabletop_balance.simulate.learning.course import DECISIONS, Course
+from tabletop_balance.simulate.learning.config import DECISIONS, TrainingConfig
+from tabletop_balance.simulate.learning.ensemble import Ensemble, Reward
 from tabletop_balance.simulate.learning.tables import self_play
 from tabletop_balance.simulate.setting import Setting
 
@@ -35,8 +35,8 @@ def shipped_strength() -> None:
 
 def judge(game: str, players: int, training: int = 1) -> None:
     """The weights' own record is of training 0, so this takes another."""
-    cohort, games = _shipped(_table(game, players, _BEST_WRITTEN[game])), _GAMES[game]
-    table = self_play(_table(game, players, _BEST_WRITTEN[game]), player := cohort.players[training])
+    ensemble, games = _shipped(_table(game, players, _BEST_WRITTEN[game])), _GAMES[game]
+    table = self_play(_table(game, players, _BEST_WRITTEN[game]), player := ensemble.players[training])
     gains = {
         name: _gain(visit(table, _table(game, players, style).strategies, _SEED, games), players)
         for name, style in _written(game)
@@ -79,10 +79,10 @@ def _table(game: str, players: int, style: Mapping[str, str], **rules: object) -
     return replace(_builder(game).make(players, style, rules)[0], rivals=())
 
 
-def _shipped(table: Setting) -> Cohort:
-    file = Course(table, _SEED, 1).shipped
+def _shipped(table: Setting) -> Ensemble:
+    file = TrainingConfig(table, _SEED, 1).shipped
     assert file, "run `make weights`"
-    return Cohort.from_bytes(file.read_bytes(), file)
+    return Ensemble.from_bytes(file.read_bytes(), file)
 
 
 def _gain(got: Reward, players: int) -> float:

@@ -11,8 +11,8 @@ from bench.learning import dive, judges
 from bench.learning.arenas import arena
 from bench.timing import figure, race, ratio, skipped, speed_of
 from tabletop_balance.simulate.cores import available_cores
-from tabletop_balance.simulate.learning.course import DECISIONS
-from tabletop_balance.simulate.learning.memory import Memory, Record
+from tabletop_balance.simulate.learning.config import DECISIONS
+from tabletop_balance.simulate.learning.memory import Memory, Rollout
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import Arena
 from tabletop_balance.simulate.learning.storage import to_bytes
@@ -102,11 +102,11 @@ def _timed_training(label: str, table: Arena, seed: int, decisions: int = DECISI
     start = time.process_time()
     player = train(table, seed, decisions).player
     training = time.process_time() - start
-    record, games = Record(table.shape), 40 * 128
-    record.play(table, Memory(player), 0, games)
+    rollout, games = Rollout(table.shape), 40 * 128
+    rollout.play(table, Memory(player), 0, games)
     start = time.process_time()
     rewards(table, player, games)
-    playing = len(record.steps) / (time.process_time() - start)
+    playing = len(rollout.steps) / (time.process_time() - start)
     speeds = f"{decisions / training / 1e6:.2f} million decisions a second, {playing / 1e6:.2f} in play"
     figure(label, f"{training:.1f} s, {speeds}, {len(to_bytes(player)) / 1000:.0f} KB")
     return player

@@ -9,7 +9,7 @@ import numpy as np
 
 from bench.learning.arenas import arena
 from bench.timing import figure, race, ratio, skipped, speed_of
-from tabletop_balance.simulate.learning.memory import Memory, Record
+from tabletop_balance.simulate.learning.memory import Memory, Rollout
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.strength import rewards
 from tabletop_balance.simulate.learning.training import train
@@ -36,9 +36,9 @@ def tree_search(games: int = _GAMES) -> None:
     share = win_rate([games - wins, wins])
     verdict = "ok" if share.low > 0.5 else "MISSED"
     figure(f"its wins, against {_SIMULATIONS:,} simulations", f"{wins} of {games}    {verdict}: clearly over half")
-    record = Record(table.shape)
-    record.play(table, Memory(player), 0, _TIMED_GAMES)
-    ours = race({"ours": speed_of(lambda: rewards(table, player, _TIMED_GAMES), len(record.steps))}, 3)["ours"]
+    rollout = Rollout(table.shape)
+    rollout.play(table, Memory(player), 0, _TIMED_GAMES)
+    ours = race({"ours": speed_of(lambda: rewards(table, player, _TIMED_GAMES), len(rollout.steps))}, 3)["ours"]
     ratio("the search's time for a decision against ours", float(np.mean(thinking)) * ours, least=1000)
 
 

@@ -8,8 +8,8 @@ import click
 
 from tabletop_balance._catalog import index
 from tabletop_balance._study.settings import SettingBuilder
-from tabletop_balance.simulate.engine.school import School
 from tabletop_balance.simulate.engine.threads import Threads
+from tabletop_balance.simulate.engine.trainer import Trainer
 from tabletop_balance.simulate.plugins.policy import LEARNED
 from tabletop_balance.simulate.setting import Setting
 
@@ -64,9 +64,9 @@ def shipped_tables(game: str) -> list[Setting]:
 def main(games: tuple[str, ...], threads: int | None) -> None:
     pool = Threads(threads)
     try:
-        school = School(pool, _SEED, on_start=lambda activity, _share: print(activity, flush=True))
+        trainer = Trainer(pool, _SEED, on_start=lambda activity, _share: print(activity, flush=True))
         for game in games or SHIPMENTS:
-            for file in school.ship(shipped_tables(game), SHIPMENTS[game].effort, SHIPMENTS[game].challenge):
+            for file in trainer.ship(shipped_tables(game), SHIPMENTS[game].effort, SHIPMENTS[game].challenge):
                 print(file)
     finally:
         pool.close()

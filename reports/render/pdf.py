@@ -10,7 +10,7 @@ import typst
 
 from tabletop_balance.reports.document import Block, Chart, Document, TextTable
 from tabletop_balance.reports.paths import without_paths
-from tabletop_balance.reports.render import glance, studio
+from tabletop_balance.reports.render import glance, render_pool
 from tabletop_balance.reports.render.fonts import Fonts, fonts_for
 from tabletop_balance.simulate.files import cannot_write
 
@@ -35,7 +35,7 @@ def render(document: Document, formats: tuple[str, ...]) -> Rendering:
     orders = [
         (chart, formats if chart.is_printed else pictured) for chart in document.charts if chart.is_printed or pictured
     ]
-    charts = dict(zip((chart.name for chart, _ in orders), studio.draw_all(orders, repr(document)), strict=True))
+    charts = dict(zip((chart.name for chart, _ in orders), render_pool.draw_all(orders, repr(document)), strict=True))
     pictures = {f"{name}.{kind}": files[kind] for name, files in charts.items() for kind in pictured}
     return Rendering(_typeset(document, fonts, charts) if "pdf" in formats else None, pictures)
 

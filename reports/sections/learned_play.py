@@ -7,7 +7,7 @@ from tabletop_balance.reports import wording
 from tabletop_balance.reports.sections.play import is_learned, name_in_record, strongest_play, table_of
 from tabletop_balance.simulate.ending import RIVALS, TEAMS
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.learning.cohort import RANDOM, TRAINED, Gain, Record, Reward
+from tabletop_balance.simulate.learning.ensemble import RANDOM, TRAINED, Gain, Reward, TrainingRecord
 from tabletop_balance.simulate.learning.exploitability import TOLERANCE, exploiter, late_rise, reward_at, scale_of
 from tabletop_balance.simulate.plugins.policy import LEARNED
 from tabletop_balance.simulate.results.run import SettingResult
@@ -74,7 +74,7 @@ def why_not_learned(strongest: Results, results: Results) -> str:
     return ""
 
 
-def meeting(record: Record, name: str) -> str:
+def meeting(record: TrainingRecord, name: str) -> str:
     """How a written strategy and the learned player fared at each other's table."""
     visiting, home, usual = (reward_at(record, *pair) for pair in ((name, LEARNED), (LEARNED, name), (name, name)))
     if not (home and usual and visiting and record.baseline and home.games and visiting.games):
@@ -173,7 +173,7 @@ def visitor(gain: Gain) -> str:
     return "a challenger" if gain.is_challenger else f"the strategy {gain.name}"
 
 
-def gained(value: float, record: Record) -> str:
+def gained(value: float, record: TrainingRecord) -> str:
     if record.is_score:
         return f"{wording.figure(value, wording.digits_for([scale_of(record) / 100], 1))} in score"
     return f"{wording.hundredths(value)} points"
@@ -184,20 +184,20 @@ def estimate_of(reward: Reward) -> Estimate:
     return Estimate(reward.value, reward.std_error, reward.value - reach, reward.value + reach)
 
 
-def rung(record: Record, player: str, table: str) -> Estimate | None:
+def rung(record: TrainingRecord, player: str, table: str) -> Estimate | None:
     found = [
         each.reward for each in record.ladder if (each.player, each.table) == (player, table) and each.reward.games
     ]
     return estimate_of(found[0]) if found else None
 
 
-def skill(record: Record) -> tuple[Estimate, Estimate] | None:
+def skill(record: TrainingRecord) -> tuple[Estimate, Estimate] | None:
     """What the trained and the random player get in one place: at a random table, or each at a table of its kind."""
     trained, random = rung(record, TRAINED, RANDOM) or rung(record, TRAINED, TRAINED), rung(record, RANDOM, RANDOM)
     return (trained, random) if trained and random else None
 
 
-def learned_nothing(record: Record) -> bool:
+def learned_nothing(record: TrainingRecord) -> bool:
     if not (found := skill(record)):
         return False
     trained, random = found

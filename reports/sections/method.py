@@ -6,7 +6,7 @@ from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Block, Bullets, Code, Part, Section, TextTable
 from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, SCORE, TEAMS
-from tabletop_balance.simulate.learning.cohort import TRAININGS
+from tabletop_balance.simulate.learning.ensemble import TRAININGS
 from tabletop_balance.simulate.learning.exploitability import TOLERANCE
 from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, shown
 from tabletop_balance.simulate.results.run import TABLE, Run, SettingResult

@@ -19,7 +19,7 @@ from tabletop_balance.reports.document import (
 )
 from tabletop_balance.reports.sections import claims, learned_play, standings
 from tabletop_balance.reports.sections.learned_play import gained, rung
-from tabletop_balance.simulate.learning.cohort import HALF_TRAINED, RANDOM, TRAINED, Record
+from tabletop_balance.simulate.learning.ensemble import HALF_TRAINED, RANDOM, TRAINED, TrainingRecord
 from tabletop_balance.simulate.learning.exploitability import TOLERANCE, exploiter, gain_at, scale_of
 from tabletop_balance.simulate.plugins.policy import LEARNED
 from tabletop_balance.simulate.results.run import SettingResult
@@ -45,7 +45,7 @@ def section(results: Sequence[SettingResult], game: str) -> Section | None:
     return Section("Skill", [*blocks, chart], answers, [_finding(result, assessed[result], answers[0], game)])
 
 
-def _finding(result: SettingResult, record: Record, answer: Answer, game: str) -> Finding:
+def _finding(result: SettingResult, record: TrainingRecord, answer: Answer, game: str) -> Finding:
     (axis, scale), is_flat = _axis(record), learned_play.learned_nothing(record) and not exploiter(record)
     points = [Point(each.position, scale * each.value, scale * each.low, scale * each.high) for each in _steps(record)]
     advice = "Check that each view holds all that a player knows." if is_flat else "See how the learned player plays."
@@ -56,28 +56,28 @@ def _finding(result: SettingResult, record: Record, answer: Answer, game: str) -
     return Finding(answer.question, answer.verdict, changes, Dots([Panel("", points)], axis), advice, command)
 
 
-def _competes(record: Record) -> bool:
+def _competes(record: TrainingRecord) -> bool:
     return any(each.player != each.table for each in record.ladder)
 
 
-def _figure(value: float, record: Record) -> str:
+def _figure(value: float, record: TrainingRecord) -> str:
     if record.is_score:
         return wording.figure(value, wording.digits_for([scale_of(record) / 10], 1))
     return wording.hundredths(value, 0 if value >= 0.1 else 1)
 
 
-def _steps(record: Record) -> list[Point]:
+def _steps(record: TrainingRecord) -> list[Point]:
     """Random, half-trained and trained: among random players, or where nobody competes, each among its own kind."""
     found = {name: rung(record, name, RANDOM if _competes(record) else name) for name in _LADDER}
     return [Point.of(name, estimate) for name, estimate in found.items() if estimate]
 
 
-def has_ladder(record: Record) -> bool:
+def has_ladder(record: TrainingRecord) -> bool:
     """Whether games finished on every step."""
     return len(_steps(record)) == len(_LADDER)
 
 
-def _degree(record: Record) -> str:
+def _degree(record: TrainingRecord) -> str:
     random, _, trained = _steps(record)
     if learned_play.learned_nothing(record):
         return "More than training found." if exploiter(record) else "Hardly, as far as can be told."
@@ -89,7 +89,7 @@ def _degree(record: Record) -> str:
     return "More than training found." if exploiter(record) and share <= _DEGREES[0][0] else degree
 
 
-def matters(record: Record) -> tuple[str, str]:
+def matters(record: TrainingRecord) -> tuple[str, str]:
     if not has_ladder(record):
         return "How much does skill matter?", "Unknown: too few games of untrained players finished."
     random, half, trained = (_figure(each.value, record) for each in _steps(record))
@@ -148,11 +148,11 @@ def _closest_meeting(results: Sequence[SettingResult]) -> str:
     return f"Its hardest written rival is {name}{where}: {met}." if met else ""
 
 
-def _axis(record: Record) -> tuple[str, float]:
+def _axis(record: TrainingRecord) -> tuple[str, float]:
     return ("Average score", 1) if record.is_score else ("Wins in 100", 100)
 
 
-def ladder_chart(result: SettingResult, record: Record, *, is_printed: bool = True) -> Chart:
+def ladder_chart(result: SettingResult, record: TrainingRecord, *, is_printed: bool = True) -> Chart:
     axis, scale = _axis(record)
     panels = []
     for table in _LADDER if _competes(record) else [""]:
@@ -165,7 +165,7 @@ def ladder_chart(result: SettingResult, record: Record, *, is_printed: bool = Tr
     return Chart(f"{wording.slug(result.game.name)}-skill", title, Dots(panels, axis, shared=True), caption, is_printed)
 
 
-def gains_chart(result: SettingResult, record: Record) -> Chart:
+def gains_chart(result: SettingResult, record: TrainingRecord) -> Chart:
     scale, limit = _axis(record)[1], TOLERANCE * scale_of(record)
     points = [
         Point(each.name, scale * each.value, scale * each.low, scale * each.high)
@@ -181,7 +181,7 @@ def gains_chart(result: SettingResult, record: Record) -> Chart:
     return Chart(f"{wording.slug(result.game.name)}-challengers", title, plot, caption)
 
 
-def curve_chart(result: SettingResult, record: Record) -> Chart:
+def curve_chart(result: SettingResult, record: TrainingRecord) -> Chart:
     axis, scale = _axis(record)
     series = [
         Panel(f"Training {number}", [Point.exact(made / 1e6, scale * reward, "") for made, reward in curve])
@@ -198,7 +198,7 @@ def curve_chart(result: SettingResult, record: Record) -> Chart:
     return Chart(f"{wording.slug(result.game.name)}-learning-curve", title, plot, caption)
 
 
-def _table(assessed: dict[SettingResult, Record]) -> TextTable:
+def _table(assessed: dict[SettingResult, TrainingRecord]) -> TextTable:
     name_of = wording.namer(list(assessed))
     rows = [
         [

@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tabletop_balance.simulate.cache import SOURCE_DIGEST
-from tabletop_balance.simulate.engine import parcels
+from tabletop_balance.simulate.engine import serialisation
 from tabletop_balance.simulate.engine.scheduler import Pending, Timed, play_timed
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import Match
@@ -44,7 +44,7 @@ class Cluster:
         if not hasattr(self._client, "nthreads"):
             raise BalanceError(f"scheduler must be an address or a distributed.Client, not {type(scheduler).__name__}.")
         self._environment = environment()
-        self._parcels: dict[tuple[Setting, int], Any] = {}
+        self._payloads: dict[tuple[Setting, int], Any] = {}
         self._counted = self._last_worker_seen = time.monotonic()
         try:
             self._check_workers()
@@ -89,15 +89,15 @@ class Cluster:
         """Each worker compiles what it is given."""
 
     def expect(self, setting: Setting, seed: int) -> None:
-        if (setting, seed) not in self._parcels:
-            self._parcels = dict(list(self._parcels.items())[-1:])
-            parcel = _pack(setting, seed)
+        if (setting, seed) not in self._payloads:
+            self._payloads = dict(list(self._payloads.items())[-1:])
+            payload = _pack(setting, seed)
             # As a task and not scattered data, so that the scheduler can make it again if its worker dies.
-            self._parcels[setting, seed] = self._submit(bytes, parcel)
+            self._payloads[setting, seed] = self._submit(bytes, payload)
 
     def submit(self, setting: Setting, seed: int, first: int, count: int) -> Pending[Timed]:
         self.expect(setting, seed)
-        return _Task(self, self._submit(_play_chunk, self._parcels[setting, seed], self._environment, first, count))
+        return _Task(self, self._submit(_play_chunk, self._payloads[setting, seed], self._environment, first, count))
 
     def run(self, job: "Job", told: Callable[[int], None]) -> Pending[bytes]:
         """A worker tells nothing until it has finished."""
@@ -112,7 +112,7 @@ class Cluster:
             raise _lost(error) from error
 
     def close(self) -> None:
-        self._parcels.clear()
+        self._payloads.clear()
         if self._owned:
             self._client.close()
 
@@ -188,12 +188,12 @@ def _with_tables_built(setting: Setting) -> Setting:
 
 
 def _pack(setting: Setting, *more: object) -> bytes:
-    return parcels.pack((_with_tables_built(setting), *more))
+    return serialisation.pack((_with_tables_built(setting), *more))
 
 
 @functools.lru_cache(maxsize=3)
-def _unpack(parcel: bytes) -> Match:
-    setting, seed = parcels.unpack(parcel)
+def _unpack(payload: bytes) -> Match:
+    setting, seed = serialisation.unpack(payload)
     match: Match = setting.prepare(seed)
     return match
 
@@ -201,14 +201,14 @@ def _unpack(parcel: bytes) -> Match:
 _own_environment = functools.cache(environment)
 
 
-def _do_job(parcel: bytes, expected: Mapping[str, str]) -> bytes:
+def _do_job(payload: bytes, expected: Mapping[str, str]) -> bytes:
     _compare(expected, _own_environment(), "a Dask worker that joined later")
-    setting, work, arguments = parcels.unpack(parcel)
+    setting, work, arguments = serialisation.unpack(payload)
     return bytes(work(setting, *arguments, lambda _decisions: None))
 
 
-def _play_chunk(parcel: bytes, expected: Mapping[str, str], first: int, count: int) -> Timed:
+def _play_chunk(payload: bytes, expected: Mapping[str, str], first: int, count: int) -> Timed:
     _compare(expected, _own_environment(), "a Dask worker that joined later")
     with _preparing:
-        match = _unpack(parcel)
+        match = _unpack(payload)
     return play_timed(match, first, count)

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from tabletop_balance.simulate.cores import helper_command
-from tabletop_balance.simulate.engine import parcels
+from tabletop_balance.simulate.engine import serialisation
 from tabletop_balance.simulate.setting import Setting
 
 
@@ -23,7 +23,7 @@ class SecondCompiler:
         if not self._settings or self._is_stopped:
             return
         with contextlib.suppress(OSError, pickle.PickleError):
-            given, quiet = parcels.pack((self._settings, self._seed)), subprocess.DEVNULL
+            given, quiet = serialisation.pack((self._settings, self._seed)), subprocess.DEVNULL
             self._process = subprocess.Popen(
                 helper_command(__name__), stdin=subprocess.PIPE, stdout=quiet, stderr=quiet
             )
@@ -44,7 +44,7 @@ def _is_built_in(setting: Setting) -> bool:
 def serve() -> None:
     from tabletop_balance.simulate.native.code_cache import leave_out
 
-    settings, seed = parcels.unpack(sys.stdin.buffer.read())
+    settings, seed = serialisation.unpack(sys.stdin.buffer.read())
     for setting in settings:
         leave_out(setting.game.name)  # Its kernel, which the run needs first and so compiles itself.
         setting.prepare(seed)

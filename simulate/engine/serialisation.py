@@ -24,5 +24,5 @@ def pack(content: object) -> bytes:
     return zlib.compress(file.getvalue(), 1)
 
 
-def unpack(parcel: bytes) -> Any:
-    return cloudpickle.loads(zlib.decompress(parcel))
+def unpack(payload: bytes) -> Any:
+    return cloudpickle.loads(zlib.decompress(payload))

@@ -12,8 +12,8 @@ from tabletop_balance.simulate.engine.scheduler import POLL_SECONDS, Pool
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import write_whole
 from tabletop_balance.simulate.learning import jobs
-from tabletop_balance.simulate.learning.cohort import Cohort
-from tabletop_balance.simulate.learning.course import Course
+from tabletop_balance.simulate.learning.config import TrainingConfig
+from tabletop_balance.simulate.learning.ensemble import Ensemble
 from tabletop_balance.simulate.learning.jobs import Job
 from tabletop_balance.simulate.learning.tables import self_play
 from tabletop_balance.simulate.setting import Setting
@@ -27,7 +27,7 @@ class Shelf(Protocol):
     def keep_work(self, key: str, content: bytes) -> None: ...
 
 
-class School:
+class Trainer:
     def __init__(
         self,
         pool: Pool,
@@ -39,29 +39,32 @@ class School:
         """`on_step` is called four times a second, and may raise. `on_start` hears of work that nothing kept spares."""
         self._pool, self._seed, self._on_step, self._shelf, self._on_start = pool, seed, on_step, shelf, on_start
         self._kept = dict(shelf.kept_work()) if shelf else {}
-        self._cohorts: dict[str, Cohort] = {}
+        self._ensembles: dict[str, Ensemble] = {}
 
-    def teach(self, settings: Sequence[Setting], *, assess: bool = True) -> list[Setting]:
+    def train(self, settings: Sequence[Setting], *, assess: bool = True) -> list[Setting]:
         """The same settings, ready to play. The players of side studies and of barred seats are not assessed."""
-        courses = [
+        configs = [
             {
-                slot: Course(setting, self._seed, each.effort)
+                slot: TrainingConfig(setting, self._seed, each.effort)
                 for slot, each in setting.learned.items()
-                if not each.cohort
+                if not each.ensemble
             }
             for setting in settings
         ]
         for setting in settings:
             _check_given(setting)
-        wanted = [course for each in courses for course in each.values()]
+        wanted = [config for each in configs for config in each.values()]
         self._train(wanted)
         if assess:
             self._assess(wanted)
         return [
             setting.knowing(
-                {slot: replace(setting.learned[slot], cohort=self._cohorts[course.id]) for slot, course in own.items()}
+                {
+                    slot: replace(setting.learned[slot], ensemble=self._ensembles[config.id])
+                    for slot, config in own.items()
+                }
             )
-            for setting, own in zip(settings, courses, strict=True)
+            for setting, own in zip(settings, configs, strict=True)
         ]
 
     def ship(self, settings: Sequence[Setting], effort: float, challenge: int) -> list[Path]:
@@ -69,50 +72,50 @@ class School:
 
         Their challengers train for `challenge` decisions.
         """
-        courses = [Course(setting, self._seed, effort, challenge) for setting in settings]
-        self._train(courses)
-        self._assess(courses)
+        configs = [TrainingConfig(setting, self._seed, effort, challenge) for setting in settings]
+        self._train(configs)
+        self._assess(configs)
         files = {}
-        for course in courses:
-            assert course.setting.game.weights
-            files[course.setting.game.weights / course.file_name] = self._cohorts[course.id]
-        for file, cohort in files.items():
-            write_whole(file, cohort.to_bytes())
+        for config in configs:
+            assert config.setting.game.weights
+            files[config.setting.game.weights / config.file_name] = self._ensembles[config.id]
+        for file, ensemble in files.items():
+            write_whole(file, ensemble.to_bytes())
         return list(files)
 
-    def _train(self, courses: Iterable[Course]) -> None:
+    def _train(self, configs: Iterable[TrainingConfig]) -> None:
         """All that start from nobody, or from a finished player, train side by side."""
-        waiting: dict[str, Course] = {}
-        for course in courses:
-            each: Course | None = course
-            while each and each.id not in self._cohorts:
+        waiting: dict[str, TrainingConfig] = {}
+        for config in configs:
+            each: TrainingConfig | None = config
+            while each and each.id not in self._ensembles:
                 if each.shipped:
-                    self._cohorts[each.id] = replace(
-                        Cohort.from_bytes(each.shipped.read_bytes(), each.shipped), id=each.id
+                    self._ensembles[each.id] = replace(
+                        Ensemble.from_bytes(each.shipped.read_bytes(), each.shipped), id=each.id
                     )
                 else:
                     waiting.setdefault(each.id, each)
-                each = each.start.course if each.start else None
+                each = each.start.config if each.start else None
         while waiting:
-            ready = [each for each in waiting.values() if not (each.start and each.start.course.id in waiting)]
-            parents = [self._cohorts[each.start.course.id] if each.start else None for each in ready]
+            ready = [each for each in waiting.values() if not (each.start and each.start.config.id in waiting)]
+            parents = [self._ensembles[each.start.config.id] if each.start else None for each in ready]
             work = [jobs.trainings(*pair) for pair in zip(ready, parents, strict=True)]
             activity = f"Training the learned player for {_tables(ready)}, which a later run will not repeat"
-            for course, parent, done in zip(ready, parents, self.do(work, activity), strict=True):
-                self._cohorts[course.id] = jobs.cohort_of(waiting.pop(course.id), parent, done)
+            for config, parent, done in zip(ready, parents, self.do(work, activity), strict=True):
+                self._ensembles[config.id] = jobs.ensemble_of(waiting.pop(config.id), parent, done)
 
-    def _assess(self, courses: Iterable[Course]) -> None:
-        main = (each for each in courses if not (each.setting.experiment or each.setting.bars or each.setting.swaps))
+    def _assess(self, configs: Iterable[TrainingConfig]) -> None:
+        main = (each for each in configs if not (each.setting.experiment or each.setting.bars or each.setting.swaps))
         distinct = {each.id: each for each in main}
-        due = [each for each in distinct.values() if not self._cohorts[each.id].record.baseline]
-        work = [list(jobs.challenges(course, self._cohorts[course.id])) for course in due]
-        for course, done in zip(due, self.do(work, "Challenging the learned player"), strict=True):
-            self._cohorts[course.id] = jobs.challenged(self._cohorts[course.id], done)
-        while any(meetings := [jobs.meetings(course, self._cohorts[name]) for name, course in distinct.items()]):
+        due = [each for each in distinct.values() if not self._ensembles[each.id].record.baseline]
+        work = [list(jobs.challenges(config, self._ensembles[config.id])) for config in due]
+        for config, done in zip(due, self.do(work, "Challenging the learned player"), strict=True):
+            self._ensembles[config.id] = jobs.challenged(self._ensembles[config.id], done)
+        while any(meetings := [jobs.meetings(config, self._ensembles[name]) for name, config in distinct.items()]):
             played = self.do([list(each.values()) for each in meetings], "Seating the players at each other's tables")
-            for course, pairs, done in zip(distinct.values(), meetings, played, strict=True):
-                self._cohorts[course.id] = jobs.met(
-                    course, self._cohorts[course.id], dict(zip(pairs, done, strict=True))
+            for config, pairs, done in zip(distinct.values(), meetings, played, strict=True):
+                self._ensembles[config.id] = jobs.met(
+                    config, self._ensembles[config.id], dict(zip(pairs, done, strict=True))
                 )
 
     def do(self, groups: Sequence[Sequence[Job]], activity: str) -> list[list[bytes]]:
@@ -159,17 +162,19 @@ class School:
 
 def _check_given(setting: Setting) -> None:
     """A player from Python may have learned at any table, and compiled code reads its weights unchecked."""
-    for cohort in setting.cohorts.values():
-        theirs, game = cohort.players[0].shape, setting.game
+    for ensemble in setting.ensembles.values():
+        theirs, game = ensemble.players[0].shape, setting.game
         if theirs.players != setting.players:
             raise BalanceError(
-                f"{cohort.name} learned at a table of {theirs.players}, and this one seats {setting.players}. "
+                f"{ensemble.name} learned at a table of {theirs.players}, and this one seats {setting.players}. "
                 f'Give players={theirs.players}, or the strategy "learned", which trains for each size.'
             )
         if theirs.outline != game.arena(self_play(setting), setting.key(0)).shape.outline:
-            raise BalanceError(f"{cohort.name} learned other decisions or views than {game.name} has. Train it again.")
+            raise BalanceError(
+                f"{ensemble.name} learned other decisions or views than {game.name} has. Train it again."
+            )
 
 
-def _tables(courses: Sequence[Course]) -> str:
-    players = courses[0].setting.players
-    return f"{len(courses):,} tables" if len(courses) > 1 else f"a table of {players}"
+def _tables(configs: Sequence[TrainingConfig]) -> str:
+    players = configs[0].setting.players
+    return f"{len(configs):,} tables" if len(configs) > 1 else f"a table of {players}"

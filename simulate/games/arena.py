@@ -10,7 +10,7 @@ from tabletop_balance.simulate.learning.shape import GameShape
 class KernelArena:
     shape: GameShape
     games_at_once: int
-    play_for_pupil: Callable[[int, int, int], None]
+    play_for_learner: Callable[[int, int, int], None]
 
     def play(self, memory: int, first: int, count: int) -> None:
-        self.play_for_pupil(memory, first, count)
+        self.play_for_learner(memory, first, count)

@@ -44,11 +44,11 @@ class Seating:
         self._setting, self._compiled = setting, compiled
         self._bound = setting.bound_policies()
         self._bound |= _bind_learned(self._bound, setting)
-        self.pupils = [each for each in self._bound.values() if each.policy.learned and not each.memory]
+        self.learners = [each for each in self._bound.values() if each.policy.learned and not each.memory]
 
-    def seat_pupil(self, memory: int) -> None:
+    def seat_learner(self, memory: int) -> None:
         """In an arena, the learned players who have no weights play from this address."""
-        for bound in self.pupils:
+        for bound in self.learners:
             bound.words[0] = memory
 
     def bound(self, policy: Policy) -> BoundPolicy:

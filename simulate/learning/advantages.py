@@ -13,15 +13,15 @@ from tabletop_balance.simulate.native.jit import inline
 from tabletop_balance.simulate.native.memory import array_at
 from tabletop_balance.simulate.native.rows import root
 
-_LEAST_SURPRISE = 0.02
+_LEAST_ADVANTAGE_SCALE = 0.02
 _LEAST_WEIGHT, _MOST_WEIGHT = 0.2, 1.5
 _traces_at = array_at(TRACE)
 
 
 @inline
-def find_weights(memory: Any, lesson: Any) -> None:
-    """A move made at random misleads those who come after it about what the move means, so their lessons count less."""
-    traces = _traces_at(lesson.traces)
+def find_weights(memory: Any, update: Any) -> None:
+    """A move made at random misleads those who come after it about what the move means, so their updates count less."""
+    traces = _traces_at(update.traces)
     for game in range(memory.games):
         traces[game].likelihood = 1.0
     for each in range(memory.step_count):
@@ -32,12 +32,12 @@ def find_weights(memory: Any, lesson: Any) -> None:
 
 
 @inline
-def find_advantages(memory: Any, lesson: Any) -> None:
+def find_advantages(memory: Any, update: Any) -> None:
     """How much better than expected each decision turned out, judged by that seat's later decisions and its reward."""
-    traces, players, squares = _traces_at(lesson.traces), memory.players, 0.0
+    traces, players, squares = _traces_at(update.traces), memory.players, 0.0
     for each in range(memory.games * players):
         reward = floats_at(memory.rewards)[each]
-        traces[each].outlook = ((reward if math.isfinite(reward) else 0) - lesson.reward_centre) / lesson.reward_spread
+        traces[each].outlook = ((reward if math.isfinite(reward) else 0) - update.reward_centre) / update.reward_spread
         traces[each].likelihood = 1.0
     for each in range(memory.step_count - 1, -1, -1):
         step = steps_at(memory.steps)[each]
@@ -45,6 +45,6 @@ def find_advantages(memory: Any, lesson: Any) -> None:
         step.advantage = own.likelihood * (own.outlook - step.expected)
         for seat in range(players):
             traces[step.game * players + seat].likelihood *= likelihood
-        own.outlook, own.likelihood = step.expected + lesson.foresight * likelihood * step.advantage, 1.0
+        own.outlook, own.likelihood = step.expected + update.gae_lambda * likelihood * step.advantage, 1.0
         squares += likelihood * step.advantage * step.advantage
-    lesson.surprise = max(root(squares / memory.step_count), _LEAST_SURPRISE)
+    update.advantage_scale = max(root(squares / memory.step_count), _LEAST_ADVANTAGE_SCALE)

@@ -7,9 +7,9 @@ from collections.abc import Callable
 import numpy as np
 
 from tabletop_balance.simulate.ending import RIVALS, SCORE, TEAMS
-from tabletop_balance.simulate.learning.cohort import HALF_TRAINED, RANDOM, TRAINED, Reward, Rung
+from tabletop_balance.simulate.learning.ensemble import HALF_TRAINED, RANDOM, TRAINED, Reward, Rung
 from tabletop_balance.simulate.learning.exploitability import rounded
-from tabletop_balance.simulate.learning.memory import Memory, Record
+from tabletop_balance.simulate.learning.memory import Memory, Rollout
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import Arena
 from tabletop_balance.simulate.learning.tables import Style, Visiting, learner, self_play
@@ -33,17 +33,17 @@ def luck(setting: Setting, seed: int, *purpose: object) -> Key:
     return stream_key(seed, [setting.identity, *purpose])
 
 
-def measure(arena: Arena, pupil: Memory, games: int, told: Told = _unheard, *, is_score: bool = False) -> Reward:
+def measure(arena: Arena, learner: Memory, games: int, told: Told = _unheard, *, is_score: bool = False) -> Reward:
     """The mean of the rewards in the games that finish. Seats of one game count as one sample.
 
     A share of the wins that hardly varies, such as a hopeless visitor's, is known after fewer games.
     """
     step, played = -(-min(games, _GAMES_AT_ONCE) // arena.games_at_once) * arena.games_at_once, 0
-    pupil.state["skips_unfinished"], each, error = True, np.zeros(0), math.nan
+    learner.state["skips_unfinished"], each, error = True, np.zeros(0), math.nan
     while played < games:
         told(0)
-        got = pupil.expect_rewards(played, step)
-        arena.play(pupil.address, played, step)
+        got = learner.expect_rewards(played, step)
+        arena.play(learner.address, played, step)
         played += step
         each = np.concatenate([each, np.nanmean(got[~np.isnan(got).all(axis=1)], axis=1, dtype=np.float64)])
         error = rounded(each.std(ddof=1) / len(each) ** 0.5) if len(each) > 1 else math.nan
@@ -56,10 +56,10 @@ def measure(arena: Arena, pupil: Memory, games: int, told: Told = _unheard, *, i
 
 def games_to_measure(setting: Setting, player: LearnedPlayer, effort: float) -> int:
     """Fewer of a long game, and fewer at a low effort."""
-    arena, record = setting.game.arena(self_play(setting), luck(setting, 0, "length")), Record(player.shape)
+    arena, rollout = setting.game.arena(self_play(setting), luck(setting, 0, "length")), Rollout(player.shape)
     memory, games = Memory(player, setting.bars), -(-32 // arena.games_at_once) * arena.games_at_once
-    record.play(arena, memory, 0, games)
-    affordable = _MEASURED_DECISIONS * games / max(games, len(record.steps))
+    rollout.play(arena, memory, 0, games)
+    affordable = _MEASURED_DECISIONS * games / max(games, len(rollout.steps))
     return max(_FEWEST_OF_ANY, int(min(max(affordable, _FEWEST_GAMES), _MOST_GAMES) * min(1, effort)))
 
 
@@ -75,8 +75,8 @@ def challenge(
 
     A fresh one that never wins learns nothing, so try a strong `start` as well.
     """
-    lessons, test = (Visiting(setting, learner(setting), luck(setting, seed, use, bool(start))) for use in (0, 1))
-    player = train(lessons, seed, decisions, start=start, bars=setting.bars, progress=told).player
+    updates, test = (Visiting(setting, learner(setting), luck(setting, seed, use, bool(start))) for use in (0, 1))
+    player = train(updates, seed, decisions, start=start, bars=setting.bars, progress=told).player
     return measure(test, Memory(player, setting.bars), games, told, is_score=is_score(setting))
 
 

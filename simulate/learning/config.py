@@ -8,7 +8,6 @@ from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.options import essence
 from tabletop_balance.simulate.setting import Setting
 
-METHOD = 1  # Raise it whenever one seed would train other weights.
 DECISIONS = 10_000_000  # At an effort of 1.
 OTHER_RULES, OTHER_SIZE = "rules", "size"
 _SHARE_FOR_OTHER_RULES, _SHARE_FOR_A_CHALLENGER = 1 / 4, 1 / 8
@@ -17,19 +16,19 @@ _SHARES_FOR_OTHER_SIZES = (1 / 8, 1 / 2)  # Together they get one whole training
 
 @dataclass(frozen=True)
 class Start:
-    course: "Course"
+    config: "TrainingConfig"
     kind: str
     share: float  # Of a whole training.
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class TrainingConfig:
     """Self-play at a setting's table. Its strategies do not matter."""
 
     setting: Setting
     seed: int
     effort: float
-    # In decisions, for a player that is to come with a game. Its course takes no notice of those that do now.
+    # In decisions, for a player that is to come with a game. Its training takes no notice of those that do now.
     shipping_challenge: int = 0
 
     @cached_property
@@ -38,7 +37,7 @@ class Course:
         table = (game.name, game.code_hash, self.setting.players, sorted(rules.items()), self._changes)
         if self.shipped:
             return digest(table, "shipped")[:16]
-        return digest(table, METHOD, self.seed, self.decisions, self.start and self.start.course.id)[:16]
+        return digest(table, self.seed, self.decisions, self.start and self.start.config.id)[:16]
 
     @property
     def decisions(self) -> int:
@@ -90,9 +89,9 @@ class Course:
         return sorted(identity["rules"].items()), identity.get("bars", []), *identity.get("swaps", [])
 
 
-def cohort_ids(setting: Setting, seed: int) -> dict[str, str]:
-    """By slot: the id that each learned player's cohort has, or will have."""
+def ensemble_ids(setting: Setting, seed: int) -> dict[str, str]:
+    """By slot: the id that each learned player's ensemble has, or will have."""
     return {
-        slot: each.cohort.id if each.cohort else Course(setting, seed, each.effort).id
+        slot: each.ensemble.id if each.ensemble else TrainingConfig(setting, seed, each.effort).id
         for slot, each in setting.learned.items()
     }

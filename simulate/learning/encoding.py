@@ -15,8 +15,8 @@ from tabletop_balance.simulate.learning.shape import DecisionShape, GameShape
 class Column(NamedTuple):
     """One number of a view. Nobody says whether it is an amount or a kind, so it is read as both.
 
-    Its first row counts by its distance from `centre`. Each further row belongs to one knot, from `low` upwards, and a
-    number between two knots counts toward both. A `sparse` number is mostly `centre`, and then costs nothing.
+    Its first row counts by its distance from `centre`. Each further row belongs to one bin, from `low` upwards, and a
+    number between two bins counts toward both. A `sparse` number is mostly `centre`, and then costs nothing.
     """
 
     centre: float
@@ -24,7 +24,7 @@ class Column(NamedTuple):
     sparse: bool
     low: float
     step: float
-    knots: int
+    bins: int
 
     def amounts(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.clip((values - self.centre) / self.spread, -FURTHEST_AMOUNT, FURTHEST_AMOUNT)
@@ -32,8 +32,8 @@ class Column(NamedTuple):
     def inputs(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """For each value, how much each of the column's rows counts."""
         amounts = self.amounts(values)
-        positions = np.clip((values - self.low) / self.step, 0, self.knots - 1)
-        inputs = np.column_stack([amounts, np.maximum(1 - np.abs(positions[:, None] - np.arange(self.knots)), 0)])
+        positions = np.clip((values - self.low) / self.step, 0, self.bins - 1)
+        inputs = np.column_stack([amounts, np.maximum(1 - np.abs(positions[:, None] - np.arange(self.bins)), 0)])
         inputs[np.isnan(values) | (self.sparse & (values == self.centre))] = 0
         return inputs
 
@@ -91,7 +91,7 @@ class Encoding:
         """The rows of each part of the network. A decision's outputs are its options, then the reward expected."""
         sizes = {("hidden", ""): SECOND_BIAS + 1, ("seat", ""): self.shape.players}
         sizes["character", ""] = max(1, self.shape.characters)
-        sizes |= {("column", name): 1 + column.knots for name, column in self.columns.items()}
+        sizes |= {("column", name): 1 + column.bins for name, column in self.columns.items()}
         for decision, keys in zip(self.shape.decisions, self.keys, strict=True):
             outputs = decision.options + 1
             sizes |= {("decision", decision.name): 1, ("outputs", decision.name): outputs}
@@ -105,18 +105,18 @@ class Encoding:
         return int(next(reversed(self.blocks.values())).stop)
 
     @cached_property
-    def knots(self) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-        """For each row that is a knot's: the first row of its column, and the amount there. Any other row has 0."""
+    def bins(self) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        """For each row that is a bin's: the first row of its column, and the amount there. Any other row has 0."""
         amount_rows, amounts = np.zeros(self.rows, np.int32), np.zeros(self.rows, np.float32)
         for name, column in self.columns.items():
             rows = self.blocks["column", name]
             amount_rows[rows] = rows.start
-            amounts[rows][1:] = column.amounts(column.low + column.step * np.arange(column.knots))
+            amounts[rows][1:] = column.amounts(column.low + column.step * np.arange(column.bins))
         return amount_rows, amounts
 
     def folded(self, weights: NDArray[np.float32], way: int = 1) -> NDArray[np.float32]:
-        """With its amount added into each knot's row, so that play reads one row for a number. -1 undoes that."""
-        amount_rows, amounts = self.knots
+        """With its amount added into each bin's row, so that play reads one row for a number. -1 undoes that."""
+        amount_rows, amounts = self.bins
         return weights + weights[amount_rows] * (way * amounts)[:, None]
 
     def first_row(self, part: str, name: str = "") -> int:

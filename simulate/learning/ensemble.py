@@ -65,7 +65,7 @@ def style_name(specs: Iterable[str]) -> str:
 
 
 @dataclass(frozen=True)
-class Record:
+class TrainingRecord:
     effort: float
     decisions: int  # Of each training.
     start: str  # Empty, or `rules` or `size` if it began as the player of other rules or of another table size.
@@ -85,7 +85,7 @@ class Record:
         )
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "Record":
+    def from_json(cls, stored: Mapping[str, Any]) -> "TrainingRecord":
         parts = {
             "curves": [[(decisions, reward) for decisions, reward in curve] for curve in stored["curves"]],
             "baseline": stored["baseline"] and Reward(**stored["baseline"]),
@@ -97,13 +97,13 @@ class Record:
 
 
 @dataclass(frozen=True, eq=False)
-class Cohort:
+class Ensemble:
     """Players are held as `storage.py` writes them, so a report never has to read them."""
 
     id: str
     weights: tuple[bytes, ...] = field(repr=False)
     half_trained: bytes = field(repr=False)  # The first training, early on.
-    record: Record = field(repr=False)
+    record: TrainingRecord = field(repr=False)
 
     @cached_property
     def players(self) -> tuple[LearnedPlayer, ...]:
@@ -133,7 +133,7 @@ class Cohort:
         return stored.getvalue()
 
     @classmethod
-    def from_bytes(cls, stored: bytes, place: object) -> "Cohort":
+    def from_bytes(cls, stored: bytes, place: object) -> "Ensemble":
         """`place` says where the bytes came from."""
         try:
             with zipfile.ZipFile(io.BytesIO(stored)) as archive:
@@ -143,16 +143,16 @@ class Cohort:
                         f"{place} holds a learned player from a later release. Upgrade tabletop-balance."
                     )
                 weights = tuple(archive.read(f"{number + 1}.npz") for number in range(header["trainings"]))
-                return cls(header["id"], weights, archive.read(_HALF), Record.from_json(header["record"]))
+                return cls(header["id"], weights, archive.read(_HALF), TrainingRecord.from_json(header["record"]))
         except (ValueError, KeyError, TypeError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
             raise BalanceError(f"{place} is damaged. Restore it from a copy, or repeat the run.") from None
 
 
 class Trained:
-    """Stands for a cohort wherever a strategy goes, without making the cohort's members public."""
+    """Stands for an ensemble wherever a strategy goes, without making the ensemble's members public."""
 
-    _cohort: Cohort
+    _ensemble: Ensemble
 
 
-def cohort_in(spec: Cohort | Trained) -> Cohort:
-    return spec._cohort if isinstance(spec, Trained) else spec
+def ensemble_in(spec: Ensemble | Trained) -> Ensemble:
+    return spec._ensemble if isinstance(spec, Trained) else spec

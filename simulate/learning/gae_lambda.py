@@ -10,22 +10,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tabletop_balance.simulate.learning.memory import Record
+from tabletop_balance.simulate.learning.memory import Rollout
 
 NEAREST, FURTHEST = 0.7, 0.97
 _TELLING_SHARE = 0.01  # Of the errors' variance. If the past explains this much, λ is halfway from NEAREST to 1.
 _FADING = 0.97
 
 
-class Foresight:
+class GaeLambda:
     def __init__(self) -> None:
         self.value = FURTHEST
         self._products = np.zeros((7, 7))
 
-    def observe(self, record: Record, reward_centre: float, reward_spread: float) -> None:
-        order = np.argsort(record.steps["game"], kind="stable")
-        steps = {name: record.steps[name][order] for name in ("game", "seat", "expected")}
-        rewards = np.nan_to_num(record.rewards[steps["game"], steps["seat"]], posinf=0, neginf=0)
+    def observe(self, rollout: Rollout, reward_centre: float, reward_spread: float) -> None:
+        order = np.argsort(rollout.steps["game"], kind="stable")
+        steps = {name: rollout.steps[name][order] for name in ("game", "seat", "expected")}
+        rewards = np.nan_to_num(rollout.rewards[steps["game"], steps["seat"]], posinf=0, neginf=0)
         errors = (rewards - reward_centre) / reward_spread - steps["expected"]
         series = np.array([np.ones(len(order)), steps["expected"], *_past(steps), errors], np.float64)
         self._products = _FADING * self._products + np.einsum("in,jn->ij", series, series)

@@ -6,7 +6,7 @@ the circle, where a challenger beats it. So it keeps its entropy instead, and is
 
 import numpy as np
 
-from tabletop_balance.simulate.learning.memory import Record
+from tabletop_balance.simulate.learning.memory import Rollout
 
 _FADING = 0.8
 # Players who keep their moves' chances below this, once they have learned what there is to be sure of, are guessing.
@@ -20,13 +20,13 @@ class Guessing:
         self._chances = self._decisions = 0.0
         self._has_rivals = self._is_judged = False
 
-    def observe(self, record: Record) -> None:
+    def observe(self, rollout: Rollout) -> None:
         """Takes a batch without moves made at random. A challenger's rivals do not learn, so it has no circles."""
         if self._is_judged:
             return
-        self._chances = _FADING * self._chances + float(record.steps["chance"].sum(dtype=np.float64))
-        self._decisions = _FADING * self._decisions + len(record.steps)
-        self._has_rivals = self._has_rivals or bool((np.ptp(record.rewards, axis=1) > 0).any())
+        self._chances = _FADING * self._chances + float(rollout.steps["chance"].sum(dtype=np.float64))
+        self._decisions = _FADING * self._decisions + len(rollout.steps)
+        self._has_rivals = self._has_rivals or bool((np.ptp(rollout.rewards, axis=1) > 0).any())
 
     def judge(self, done: int) -> None:
         """Only the first call counts."""

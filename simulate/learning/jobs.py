@@ -1,4 +1,4 @@
-"""The pieces of a course that can be done anywhere. Each depends only on what it is given, and returns bytes."""
+"""The jobs of a training, which can be done anywhere. Each depends only on what it is given, and returns bytes."""
 
 import itertools
 import json
@@ -10,8 +10,8 @@ from typing import Any
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.learning import assessment, storage
 from tabletop_balance.simulate.learning.assessment import Told
-from tabletop_balance.simulate.learning.cohort import TRAININGS, Cohort, Record, Reward, Rung, style_name
-from tabletop_balance.simulate.learning.course import DECISIONS, OTHER_RULES, Course
+from tabletop_balance.simulate.learning.config import DECISIONS, OTHER_RULES, TrainingConfig
+from tabletop_balance.simulate.learning.ensemble import TRAININGS, Ensemble, Reward, Rung, TrainingRecord, style_name
 from tabletop_balance.simulate.learning.exploitability import contenders, gain
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.tables import learner, self_play
@@ -34,85 +34,85 @@ class Job:
     size: int  # In decisions.
 
 
-def trainings(course: Course, parent: Cohort | None) -> list[Job]:
+def trainings(config: TrainingConfig, parent: Ensemble | None) -> list[Job]:
     """Each starts from its own one of the parent's trainings, so that they stay independent."""
     starts = parent.weights if parent else [None] * TRAININGS
-    table, began = self_play(course.setting), course.start.kind if course.start else ""
-    record = Record(course.effort, course.decisions, began, assessment.is_score(table), ())
+    table, began = self_play(config.setting), config.start.kind if config.start else ""
+    record = TrainingRecord(config.effort, config.decisions, began, assessment.is_score(table), ())
     return [
         Job(
-            digest("training", course.id, number), _train, table, (course.seed, number, record, start), course.decisions
+            digest("training", config.id, number), _train, table, (config.seed, number, record, start), config.decisions
         )
         for number, start in enumerate(starts)
     ]
 
 
-def cohort_of(course: Course, parent: Cohort | None, done: Sequence[bytes]) -> Cohort:
-    parts = [Cohort.from_bytes(each, "a kept training") for each in done]
-    record = replace(parts[0].record, effort=course.effort, curves=[each.record.curves[0] for each in parts])
+def ensemble_of(config: TrainingConfig, parent: Ensemble | None, done: Sequence[bytes]) -> Ensemble:
+    parts = [Ensemble.from_bytes(each, "a kept training") for each in done]
+    record = replace(parts[0].record, effort=config.effort, curves=[each.record.curves[0] for each in parts])
     # A warm start is never a beginner. That of another size cannot sit at this table, so `_train` makes one.
     half_trained = parent.half_trained if parent and record.start == OTHER_RULES else parts[0].half_trained
-    return Cohort(course.id, tuple(each.weights[0] for each in parts), half_trained, record)
+    return Ensemble(config.id, tuple(each.weights[0] for each in parts), half_trained, record)
 
 
-def challenges(course: Course, cohort: Cohort) -> Iterator[Job]:
+def challenges(config: TrainingConfig, ensemble: Ensemble) -> Iterator[Job]:
     """Two challengers, and then the ladder, in the order that `challenged` reads."""
     table, decisions, given = (
-        self_play(course.setting),
-        course.challenge,
-        (cohort.weights[0], course.seed, course.effort),
+        self_play(config.setting),
+        config.challenge,
+        (ensemble.weights[0], config.seed, config.effort),
     )
-    for name, start in zip(_CHALLENGERS, (None, cohort.weights[1]), strict=True):
-        key = digest(name, course.id, course.seed, course.effort, decisions)
+    for name, start in zip(_CHALLENGERS, (None, ensemble.weights[1]), strict=True):
+        key = digest(name, config.id, config.seed, config.effort, decisions)
         yield Job(key, _challenge, table, (*given, decisions, start), decisions + _MEASURING)
-    key = digest("ladder", course.id, course.seed, course.effort)
-    yield Job(key, _ladder, table, (*given, cohort.half_trained), 2 * _MEASURING)
+    key = digest("ladder", config.id, config.seed, config.effort)
+    yield Job(key, _ladder, table, (*given, ensemble.half_trained), 2 * _MEASURING)
 
 
-def challenged(cohort: Cohort, done: Sequence[bytes]) -> Cohort:
+def challenged(ensemble: Ensemble, done: Sequence[bytes]) -> Ensemble:
     *rewards, steps = map(json.loads, done)
     baseline = Reward(**steps["baseline"])
     gains = [
         gain(name, Reward(**got), baseline, is_challenger=True) for name, got in zip(_CHALLENGERS, rewards, strict=True)
     ]
     ladder = list(map(Rung.from_json, steps["ladder"]))
-    return replace(cohort, record=replace(cohort.record, baseline=baseline, gains=gains, ladder=ladder))
+    return replace(ensemble, record=replace(ensemble.record, baseline=baseline, gains=gains, ladder=ladder))
 
 
-def meetings(course: Course, cohort: Cohort) -> dict[Pairing, Job]:
+def meetings(config: TrainingConfig, ensemble: Ensemble) -> dict[Pairing, Job]:
     """The cross-play that its record lacks.
 
     Each written strategy and the learned player sit at each other's table. Once that is known, so do the strategies
     that are ahead of it.
     """
-    setting, known = course.setting, {(each.player, each.table) for each in cohort.record.cross_play}
+    setting, known = config.setting, {(each.player, each.table) for each in ensemble.record.cross_play}
     rivals = {style_name(player.spec for player in rival.values()): rival for rival in setting.rivals}
     due = [pair for name in rivals for pair in ((name, LEARNED), (LEARNED, name), (name, name))]
     if known.issuperset(due) and assessment.compete(setting):
-        due = list(itertools.permutations((name for name in contenders(cohort.record) if name in rivals), 2))
+        due = list(itertools.permutations((name for name in contenders(ensemble.record) if name in rivals), 2))
     table, styles = self_play(setting), {**rivals, LEARNED: learner(setting)}
 
     def job(player: str, among: str) -> Job:
         # A job holds one setting, so the visitor travels in it, as the player of the first seat.
         visitor = {str(Slot.of_seat(role, 0)): each for role, each in styles[player].items() if player != among}
         both = replace(table, strategies={**styles[among], **visitor})
-        key = digest("meeting", course.id, course.seed, course.effort, both.identity, both.plugin_hashes)
-        return Job(key, _meet, both, (cohort.weights[0], course.seed, course.effort), _MEASURING)
+        key = digest("meeting", config.id, config.seed, config.effort, both.identity, both.plugin_hashes)
+        return Job(key, _meet, both, (ensemble.weights[0], config.seed, config.effort), _MEASURING)
 
     return {pair: job(*pair) for pair in due if pair not in known}
 
 
-def met(course: Course, cohort: Cohort, done: Mapping[Pairing, bytes]) -> Cohort:
-    record, rewards = cohort.record, {pair: Reward(**json.loads(each)) for pair, each in done.items()}
+def met(config: TrainingConfig, ensemble: Ensemble, done: Mapping[Pairing, bytes]) -> Ensemble:
+    record, rewards = ensemble.record, {pair: Reward(**json.loads(each)) for pair, each in done.items()}
     assert record.baseline
     gains = list(record.gains)
     for name in (player for player, table in rewards if table == LEARNED):
         # Players without rivals may gain only when the whole table changes its ways.
-        tables = [LEARNED] if assessment.compete(course.setting) else [LEARNED, name]
+        tables = [LEARNED] if assessment.compete(config.setting) else [LEARNED, name]
         found = [gain(name, rewards[name, table], record.baseline) for table in tables]
         gains.append(max(found, key=lambda each: each.low if each.games else -math.inf))
     cross_play = [*record.cross_play, *(Rung(*pair, reward) for pair, reward in rewards.items())]
-    return replace(cohort, record=replace(record, gains=gains, cross_play=cross_play))
+    return replace(ensemble, record=replace(record, gains=gains, cross_play=cross_play))
 
 
 def _player(weights: bytes) -> LearnedPlayer:
@@ -123,7 +123,7 @@ def _json(content: Any) -> bytes:
     return json.dumps(content, default=asdict).encode()
 
 
-def _train(table: Setting, seed: int, number: int, record: Record, start: bytes | None, told: Told) -> bytes:
+def _train(table: Setting, seed: int, number: int, record: TrainingRecord, start: bytes | None, told: Told) -> bytes:
     key = assessment.luck(table, seed, "training", number)
     arena, first = table.game.arena(table, key), _player(start) if start else None
     training = train(arena, key[0], record.decisions, start=first, bars=table.bars, progress=told)
@@ -133,7 +133,7 @@ def _train(table: Setting, seed: int, number: int, record: Record, start: bytes 
     if start and number == 0 and record.start != OTHER_RULES:
         early = train(arena, key[0], int(DECISIONS * record.effort * HALF_WAY) + 1, bars=table.bars).player
     weights, half_trained = storage.to_bytes(training.player), storage.to_bytes(early)
-    return Cohort("", (weights,), half_trained, replace(record, curves=[curve])).to_bytes()
+    return Ensemble("", (weights,), half_trained, replace(record, curves=[curve])).to_bytes()
 
 
 def _challenge(

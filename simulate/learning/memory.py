@@ -1,4 +1,4 @@
-"""A learned player laid out for compiled code, and the record that it keeps of its decisions."""
+"""A learned player laid out for compiled code, and the rollout that it keeps of its decisions."""
 
 import ctypes
 import functools
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabletop_balance.simulate.learning.encoding import Encoding
-from tabletop_balance.simulate.learning.layout import COLUMN, DECISION, MEMORY, STEP, WIDTH, working_room
+from tabletop_balance.simulate.learning.layout import COLUMN, DECISION, MEMORY, STEP, WIDTH, activations_room
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import Arena, Bars, DecisionShape, GameShape, UnlearnableError
 from tabletop_balance.simulate.native.code_cache import NativeFunction, native_function
@@ -17,7 +17,7 @@ from tabletop_balance.simulate.native.code_cache import NativeFunction, native_f
 _MOST_RECORDED_BYTES = 200_000_000
 
 
-class FullRecordError(UnlearnableError):
+class FullRolloutError(UnlearnableError):
     """Fewer games might fit."""
 
 
@@ -45,15 +45,15 @@ class Memory:
         self._decisions = np.zeros(len(shape.decisions), DECISION)
         for number, decision in enumerate(shape.decisions):
             columns, keys = self._columns[number], encoding.keys[number]
-            count, knotless = columns.shape[1], np.sum(columns[0]["knots"] == 0)
+            count, binless = columns.shape[1], np.sum(columns[0]["bins"] == 0)
             parts = ("decision", "outputs", "biases", "table")
             bias, outputs, biases, table = (encoding.first_row(part, decision.name) for part in parts)
             self._decisions[number] = (
-                *(decision.numbers, decision.options, starts[number], columns.ctypes.data, count, knotless),
-                working_room(decision.options, count),
+                *(decision.numbers, decision.options, starts[number], columns.ctypes.data, count, binless),
+                activations_room(decision.options, count),
                 *(bias, outputs, biases * WIDTH, keys.ctypes.data, len(keys), table * WIDTH),
             )
-        self.most_working = int(self._decisions["working_room"].max(initial=0))
+        self.most_activations = int(self._decisions["activations_room"].max(initial=0))
         self.state: Any = np.zeros((), MEMORY)
         state = self.state
         state["code"], state["weights"] = compiled_choice().address, self.weights.ctypes.data
@@ -92,19 +92,19 @@ def _build_choice() -> Callable[..., int]:
 
 
 def _columns(encoding: Encoding, decision: DecisionShape) -> NDArray[Any]:
-    """By seat. Those without knots come first."""
+    """By seat. Those without bins come first."""
     players, sources = encoding.shape.players, encoding.sources(decision)
     columns = np.zeros((players, len(sources)), COLUMN)
-    for number, source in enumerate(sorted(sources, key=lambda source: encoding.columns[source.name].knots > 0)):
-        centre, spread, sparse, low, step, knots = encoding.columns[source.name]
+    for number, source in enumerate(sorted(sources, key=lambda source: encoding.columns[source.name].bins > 0)):
+        centre, spread, sparse, low, step, bins = encoding.columns[source.name]
         row, usual = encoding.first_row("column", source.name), centre if sparse else np.nan
-        columns[:, number] = (source.place, row, knots, usual, low, 1 / step, step, centre, 1 / spread)
+        columns[:, number] = (source.place, row, bins, usual, low, 1 / step, step, centre, 1 / spread)
         if source.onward >= 0:
             columns["place"][:, number] = source.place_for(np.arange(players, dtype=np.int16), players)
     return columns
 
 
-class Record:
+class Rollout:
     """The decisions of one batch of games. A decision with only one option allowed is left out."""
 
     def __init__(self, shape: GameShape) -> None:
@@ -112,13 +112,13 @@ class Record:
         self._steps, self._values = np.zeros(0, STEP), np.zeros(0, np.float32)
         self.steps, self.rewards = self._steps, np.zeros((0, shape.players), np.float32)
 
-    def play(self, arena: Arena, memory: Memory, first: int, count: int, *, for_lesson: bool = False) -> None:
-        """Plays these games, and holds them in place of the last. `memory` then points at this record.
+    def play(self, arena: Arena, memory: Memory, first: int, count: int, *, for_update: bool = False) -> None:
+        """Plays these games, and holds them in place of the last. `memory` then points at this rollout.
 
-        For a lesson it holds the network's working, and not the views.
+        For an update it holds the network's activations, and not the views.
         """
         state, self.rewards = memory.state, memory.expect_rewards(first, count)
-        state["is_for_lesson"], spare = for_lesson, memory.most_working if for_lesson else 0
+        state["is_for_update"], spare = for_update, memory.most_activations if for_update else 0
         while True:
             state["steps"], state["step_room"], state["step_count"] = self._steps.ctypes.data, len(self._steps), 0
             state["values"], state["value_room"], state["value_count"] = self._values.ctypes.data, len(self._values), 0
@@ -128,7 +128,7 @@ class Record:
                 self.steps = self._steps[:steps]
                 return
             if steps * STEP.itemsize + values * 4 > _MOST_RECORDED_BYTES:
-                raise FullRecordError(
+                raise FullRolloutError(
                     f"a game takes {steps // count:,} decisions, too many to learn from with views of this size. "
                     "End the game sooner, or leave something out of its views."
                 )

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from tabletop_balance.simulate.learning.layout import (
+    ACTIVATIONS,
     COLUMN,
     DECISION,
     FURTHEST_AMOUNT,
@@ -19,7 +20,6 @@ from tabletop_balance.simulate.learning.layout import (
     STEP,
     TABLE_GAIN,
     WIDTH,
-    WORKING,
 )
 from tabletop_balance.simulate.native import rows
 from tabletop_balance.simulate.native.jit import inline
@@ -33,63 +33,63 @@ from tabletop_balance.simulate.native.memory import (
 )
 
 FIRST_LAYER, SECOND_LAYER = 0, 1
-AHEAD = 1024  # Bytes of a record that are fetched before they are needed: about one working.
+AHEAD = 1024  # Bytes of a rollout that are fetched before they are needed: about one decision's activations.
 _LEAST_AMOUNT = 1e-4
 memory_at, decisions_at, steps_at, inputs_at = record_at(MEMORY), array_at(DECISION), array_at(STEP), array_at(INPUT)
-floats_at, integers_at, new_working = array_at(np.float32), array_at(np.int32), record_on_stack(WORKING)
+floats_at, integers_at, new_activations = array_at(np.float32), array_at(np.int32), record_on_stack(ACTIVATIONS)
 _columns_at, _bytes_at, _new_scratch = array_at(COLUMN), array_at(np.uint8), record_on_stack(SCRATCH)
 
 
 def choose(address: int, game: int, number: int, seat: int, character: int, view: int, allowed: int, word: int) -> int:
     """The entry point behind `calls.choose`."""
-    memory, scratch, working = memory_at(address), _new_scratch(), new_working()
+    memory, scratch, activations = memory_at(address), _new_scratch(), new_activations()
     decision, values = decisions_at(memory.decisions)[number], scratch.values.ctypes.data
     numbers, options, start = decision.numbers, decision.options, memory.value_count
-    room = decision.working_room if memory.is_for_lesson else numbers + options
+    room = decision.activations_room if memory.is_for_update else numbers + options
     is_kept = memory.games != 0 and memory.step_count < memory.step_room and start + room <= memory.value_room
-    place = memory.values + 4 * start if is_kept and memory.is_for_lesson else address_of(scratch)
+    place = memory.values + 4 * start if is_kept and memory.is_for_update else address_of(scratch)
     count = _list_options(memory, decision, seat, allowed, place + 8 * WIDTH)
-    lay_out(working, place, count)
+    lay_out(activations, place, count)
     if count == 1:
-        return int(integers_at(working.options)[0])
-    if memory.is_for_lesson:
+        return int(integers_at(activations.options)[0])
+    if memory.is_for_update:
         prefetch(place + AHEAD, AHEAD)
     copy_bytes(values, view, 4 * numbers)
     for option in range(options):
         scratch.values[numbers + option] = _bytes_at(allowed)[option] != 0
-    _read_view(memory, decision, seat, character, values, working)
-    weigh(memory.weights, decision, working, working.layers, working.logits)
-    _softmax(working)
+    _read_view(memory, decision, seat, character, values, activations)
+    forward(memory.weights, decision, activations, activations.layers, activations.logits)
+    _softmax(activations)
 
-    kept, even, chances = 1 - memory.exploration, memory.exploration / count, floats_at(working.chances)
+    kept, even, chances = 1 - memory.exploration, memory.exploration / count, floats_at(activations.chances)
     drawn, edge, picked = (word + 0.5) * 2.0**-32, 0.0, 0
     for each in range(count - 1):
         edge += kept * chances[each] + even
         picked += drawn >= edge
-    option = integers_at(working.options)[picked]
+    option = integers_at(activations.options)[picked]
     if is_kept:
         step = steps_at(memory.steps)[memory.step_count]
         step.game, step.decision, step.seat, step.character = game - memory.first_game, number, seat, character
-        step.values, step.option, step.expected = start, option, floats_at(working.logits)[count]
+        step.values, step.option, step.expected = start, option, floats_at(activations.logits)[count]
         step.chance, step.explored_chance = chances[picked], kept * chances[picked] + even
-        step.option_count, step.input_count, step.entry = count, working.input_count, working.entry
-        if not memory.is_for_lesson:
+        step.option_count, step.input_count, step.entry = count, activations.input_count, activations.entry
+        if not memory.is_for_update:
             copy_bytes(memory.values + 4 * start, values, 4 * room)
     if memory.games:
-        if memory.is_for_lesson:
-            room = ((working.inputs - place) // 4 + 2 * working.input_count + LINE - 1) & -LINE
+        if memory.is_for_update:
+            room = ((activations.inputs - place) // 4 + 2 * activations.input_count + LINE - 1) & -LINE
         memory.step_count += 1  # Even without room, so that the caller learns how much is needed.
         memory.value_count += room
     return int(option)
 
 
 @inline
-def lay_out(working: Any, address: int, option_count: int) -> None:
+def lay_out(activations: Any, address: int, option_count: int) -> None:
     """The options and their logits are each followed by the output for the reward expected."""
-    working.layers, working.options, working.option_count = address, address + 8 * WIDTH, option_count
-    working.logits = working.options + 4 * (option_count + 1)
-    working.chances = working.logits + 4 * (option_count + 1)
-    working.inputs = working.chances + 4 * option_count
+    activations.layers, activations.options, activations.option_count = address, address + 8 * WIDTH, option_count
+    activations.logits = activations.options + 4 * (option_count + 1)
+    activations.chances = activations.logits + 4 * (option_count + 1)
+    activations.inputs = activations.chances + 4 * option_count
 
 
 @inline
@@ -108,11 +108,11 @@ def _list_options(memory: Any, decision: Any, seat: int, allowed: int, listed: i
 
 
 @inline
-def weigh(weights: int, decision: Any, working: Any, layers: int, logits: int) -> None:
-    """From the working's inputs to the logits of its options. It keeps the layers for the way back."""
-    count, first = working.option_count, rows.filled(0.0)
-    for each in range(working.input_count):
-        given = inputs_at(working.inputs)[each]
+def forward(weights: int, decision: Any, activations: Any, layers: int, logits: int) -> None:
+    """From the inputs to the logits of its options. It keeps the layers for the way back."""
+    count, first = activations.option_count, rows.filled(0.0)
+    for each in range(activations.input_count):
+        given = inputs_at(activations.inputs)[each]
         first = rows.times_plus(rows.load(weights, given.row), given.amount, first)
     rows.store(layers, FIRST_LAYER, first)
     second = add_active(rows.load(weights, SECOND_BIAS), weights, layers, rows.positive_bits(first))
@@ -121,12 +121,14 @@ def weigh(weights: int, decision: Any, working: Any, layers: int, logits: int) -
 
     output_row, biases = decision.output_row, floats_at(weights + 4 * decision.biases)
     for place in range(count + 1):
-        output = integers_at(working.options)[place]
+        output = integers_at(activations.options)[place]
         floats_at(logits)[place] = rows.dot(rows.load(weights, output_row + output), second) + biases[output]
-    if working.entry:
+    if activations.entry:
         for place in range(count + 1):
             gain = TABLE_GAIN if place < count else 1.0
-            floats_at(logits)[place] += gain * floats_at(weights)[working.entry + integers_at(working.options)[place]]
+            floats_at(logits)[place] += (
+                gain * floats_at(weights)[activations.entry + integers_at(activations.options)[place]]
+            )
 
 
 @inline
@@ -140,44 +142,44 @@ def add_active(total: rows.Row, matrix: int, amounts: int, active: int) -> rows.
 
 
 @inline
-def _read_view(memory: Any, decision: Any, seat: int, character: int, values: int, working: Any) -> None:
+def _read_view(memory: Any, decision: Any, seat: int, character: int, values: int, activations: Any) -> None:
     """Lists the rows that the view switches on, with their amounts, and finds its entry in the table.
 
     A usual number is listed too, and then written over, since a branch on it could not be foreseen.
     """
-    inputs, count, column_count = working.inputs, IDENTITY_INPUTS, decision.column_count
+    inputs, count, column_count = activations.inputs, IDENTITY_INPUTS, decision.column_count
     _list(inputs, 0, decision.bias_row, 1)
     _list(inputs, 1, memory.seat_row + seat, 1)
     _list(inputs, 2, memory.character_row + character, 1)
-    columns, first, knotless = _columns_at(decision.columns), seat * column_count, decision.knotless_count
-    for each in range(first, first + knotless):
+    columns, first, binless = _columns_at(decision.columns), seat * column_count, decision.binless_count
+    for each in range(first, first + binless):
         column = columns[each]
         value = floats_at(values)[column.place]
         _list(inputs, count, column.row, _amount(column, value))
         count += (value != column.usual) & (value == value)
-    for each in range(first + knotless, first + column_count):
+    for each in range(first + binless, first + column_count):
         column = columns[each]
         value = floats_at(values)[column.place]
         position = (value - column.low) * column.per_step
-        knot = rows.nearest_whole(position)
-        if (np.uint32(knot) < np.uint32(column.knots)) & (np.float32(knot) == position):
+        bin = rows.nearest_whole(position)
+        if (np.uint32(bin) < np.uint32(column.bins)) & (np.float32(bin) == position):
             is_unusual = value != column.usual
-            _list(inputs, count, column.row + 1 + knot, 1)
+            _list(inputs, count, column.row + 1 + bin, 1)
             count += is_unusual
         elif value != column.usual and value == value:
-            count = _list_between_knots(inputs, count, column, value)
-    working.input_count, working.entry = count, _table_entry(decision, values)
+            count = _list_between_bins(inputs, count, column, value)
+    activations.input_count, activations.entry = count, _table_entry(decision, values)
 
 
 @inline
-def _list_between_knots(inputs: int, count: int, column: Any, value: float) -> int:
-    """A knot's row includes the amount there, so the amount's own row is needed only for what is left over."""
-    position = min(max((value - column.low) * column.per_step, 0.0), column.knots - 1.0)
-    knot = min(int(position), column.knots - 2)
-    share, at_knot = position - knot, column.low + knot * column.step
-    _list(inputs, count, column.row + 1 + knot, 1 - share)
-    _list(inputs, count + 1, column.row + 2 + knot, share)
-    included = (1 - share) * _amount(column, at_knot) + share * _amount(column, at_knot + column.step)
+def _list_between_bins(inputs: int, count: int, column: Any, value: float) -> int:
+    """A bin's row includes the amount there, so the amount's own row is needed only for what is left over."""
+    position = min(max((value - column.low) * column.per_step, 0.0), column.bins - 1.0)
+    bin = min(int(position), column.bins - 2)
+    share, at_bin = position - bin, column.low + bin * column.step
+    _list(inputs, count, column.row + 1 + bin, 1 - share)
+    _list(inputs, count + 1, column.row + 2 + bin, share)
+    included = (1 - share) * _amount(column, at_bin) + share * _amount(column, at_bin + column.step)
     left_over = _amount(column, value) - included
     _list(inputs, count + 2, column.row, left_over)
     return count + (3 if abs(left_over) > _LEAST_AMOUNT else 2)
@@ -214,8 +216,8 @@ def _table_entry(decision: Any, values: int) -> int:
 
 
 @inline
-def _softmax(working: Any) -> None:
-    logits, chances, count = floats_at(working.logits), floats_at(working.chances), working.option_count
+def _softmax(activations: Any) -> None:
+    logits, chances, count = floats_at(activations.logits), floats_at(activations.chances), activations.option_count
     best, total = logits[0], 0.0
     for place in range(1, count):
         best = max(best, logits[place])

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.learning.foresight import Foresight
-from tabletop_balance.simulate.learning.layout import LESSON, TRACE
-from tabletop_balance.simulate.learning.likeness import Likeness
-from tabletop_balance.simulate.learning.memory import Memory, Record, aligned_rows
+from tabletop_balance.simulate.learning.gae_lambda import GaeLambda
+from tabletop_balance.simulate.learning.layout import TRACE, UPDATE
+from tabletop_balance.simulate.learning.memory import Memory, Rollout, aligned_rows
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import Bars
+from tabletop_balance.simulate.learning.weight_tying import WeightTying
 from tabletop_balance.simulate.native.code_cache import NativeFunction, native_function
 
-_DECISIONS_PER_UPDATE = 1024
+_DECISIONS_PER_MINIBATCH = 1024
 _BATCHES_PER_LOOK = 4
 # Every decision moves these weights together. At the full rate, most units are pushed off for good.
 _HIDDEN_PACE = 0.15
@@ -27,11 +27,11 @@ class Optimiser:
     def __init__(self, player: LearnedPlayer, magnet: float, bars: Bars | None = None) -> None:
         self.memory, encoding = Memory(player, bars), player.encoding
         seats, characters = encoding.blocks["seat", ""], encoding.blocks["character", ""]
-        self._seats, self._characters = Likeness(player.weights[seats]), Likeness(player.weights[characters])
+        self._seats, self._characters = WeightTying(player.weights[seats]), WeightTying(player.weights[characters])
         members = characters.stop - seats.start
         self.arrays: dict[str, Any] = {
             **{name: aligned_rows(encoding.rows) for name in ("weights", "gradient", "momentum", "squares", "average")},
-            **dict(zip(("amount_rows", "amounts"), encoding.knots, strict=True)),
+            **dict(zip(("amount_rows", "amounts"), encoding.bins, strict=True)),
             **{name: np.ones(encoding.rows, np.float32) for name in ("decay", "pace")},
             "evidence": aligned_rows(members),
             "leaders": np.zeros(members, np.int64),
@@ -45,34 +45,34 @@ class Optimiser:
         # An array as long as the table may be one number a seat, or three dice for three players. If it goes by seat
         # and the seats are alike, its places matter equally, and stay unread. The games prove when they do not.
         firsts = {name: [rows.start for rows in places] for name, places in encoding.table_long_arrays.items()}
-        self._places = {name: (rows, Likeness(player.weights[rows])) for name, rows in firsts.items()}
+        self._places = {name: (rows, WeightTying(player.weights[rows])) for name, rows in firsts.items()}
         self._held = np.zeros(0, np.intp)
         self._tie()
-        self._foresight, self._batches = Foresight(), 0
-        self.lesson: Any = np.zeros((), LESSON)
-        lesson = self.lesson
+        self._gae_lambda, self._batches = GaeLambda(), 0
+        self.update: Any = np.zeros((), UPDATE)
+        update = self.update
         for name, array in self.arrays.items():
-            lesson[name] = array.ctypes.data
-        lesson["rows"], lesson["members"], lesson["unsettled"] = encoding.rows, members, 1
-        lesson["value_weight"], lesson["magnet"] = _VALUE_WEIGHT, magnet
-        lesson["reward_centre"], lesson["reward_spread"] = encoding.reward_centre, encoding.reward_spread
-        self._learn = compiled_lesson()
+            update[name] = array.ctypes.data
+        update["rows"], update["members"], update["unsettled"] = encoding.rows, members, 1
+        update["value_weight"], update["magnet"] = _VALUE_WEIGHT, magnet
+        update["reward_centre"], update["reward_spread"] = encoding.reward_centre, encoding.reward_spread
+        self._learn = compiled_update()
 
-    def learn(self, record: Record, rate: float, entropy: float, averaged_decisions: float) -> None:
-        """Learns from the games that its memory has just played for a lesson.
+    def learn(self, rollout: Rollout, rate: float, entropy: float, averaged_decisions: float) -> None:
+        """Learns from the games that its memory has just played for an update.
 
         The average looks about `averaged_decisions` back.
         """
-        if not (decisions := len(record.steps)):
+        if not (decisions := len(rollout.steps)):
             return
-        lesson, traces = self.lesson, np.empty(record.rewards.size, TRACE)
-        updates = max(1, decisions // _DECISIONS_PER_UPDATE)
-        lesson["traces"], lesson["updates"] = traces.ctypes.data, updates
-        lesson["rate"], lesson["entropy"], lesson["foresight"] = rate, entropy, self._foresight.value
-        lesson["averaging"] = min(1, decisions / updates / averaged_decisions)
-        evidence, players = self.arrays["evidence"], record.shape.players
+        update, traces = self.update, np.empty(rollout.rewards.size, TRACE)
+        minibatches = max(1, decisions // _DECISIONS_PER_MINIBATCH)
+        update["traces"], update["minibatches"] = traces.ctypes.data, minibatches
+        update["rate"], update["entropy"], update["gae_lambda"] = rate, entropy, self._gae_lambda.value
+        update["averaging"] = min(1, decisions / minibatches / averaged_decisions)
+        evidence, players = self.arrays["evidence"], rollout.shape.players
         evidence[:], self.arrays["momentum"][self._held] = 0, 0  # Then a held row's momentum tells of this batch alone.
-        self._learn(self.memory.address, lesson.ctypes.data)
+        self._learn(self.memory.address, update.ctypes.data)
         # Exploring moves are weighed out only for those who moved before them, which itself makes seats differ.
         if not self.memory.state["exploration"]:
             self._seats.observe(evidence[:players])
@@ -82,7 +82,9 @@ class Optimiser:
                     places.observe(self.arrays["momentum"][rows])
             self._tie()
             if self._batches % _BATCHES_PER_LOOK == 0:
-                self._foresight.observe(record, self.memory.encoding.reward_centre, self.memory.encoding.reward_spread)
+                self._gae_lambda.observe(
+                    rollout, self.memory.encoding.reward_centre, self.memory.encoding.reward_spread
+                )
             self._batches += 1
 
     def player(self) -> LearnedPlayer:
@@ -102,11 +104,11 @@ class Optimiser:
         self.arrays["pace"][self._held] = 0
 
 
-def compiled_lesson() -> NativeFunction:
-    return native_function("learned lesson", _build_lesson)
+def compiled_update() -> NativeFunction:
+    return native_function("learned update", _build_update)
 
 
-def _build_lesson() -> Callable[..., int]:
-    from tabletop_balance.simulate.learning.lesson import learn
+def _build_update() -> Callable[..., int]:
+    from tabletop_balance.simulate.learning.update import learn
 
     return learn

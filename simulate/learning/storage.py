@@ -85,7 +85,7 @@ def _check(player: LearnedPlayer) -> None:
     shape, columns = player.shape, player.encoding.columns.values()
     sizes = [size for each in shape.decisions for size in (each.options - 1, *(size for _, size in each.fields))]
     sound = (
-        min([shape.players - 1, shape.characters, *sizes, *(column.knots for column in columns)]) >= 0
+        min([shape.players - 1, shape.characters, *sizes, *(column.bins for column in columns)]) >= 0
         and all(math.isfinite(sum(column)) and min(column.spread, column.step) > 1e-30 for column in columns)
         and player.weights.shape == (player.encoding.rows, WIDTH)
         and np.isfinite(player.weights).all()

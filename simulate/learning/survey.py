@@ -7,22 +7,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabletop_balance.simulate.learning.encoding import Column, Encoding, sources, view_keys
-from tabletop_balance.simulate.learning.memory import Record
+from tabletop_balance.simulate.learning.memory import Rollout
 
-_MOST_KINDS, _KNOTS = 256, 16
-_MOST_ROWS = 4096  # Beyond this, columns get fewer knots.
+_MOST_KINDS, _BINS = 256, 16
+_MOST_ROWS = 4096  # Beyond this, columns get fewer bins.
 _MOST_TABLE_NUMBERS = 65_536
 _MOST_NEW_VIEWS = 0.02  # The share of views met only once, which is about the share that a table would miss.
 _LARGEST = 1e12
 
 
-def survey(record: Record, known: Encoding) -> Encoding:
+def survey(rollout: Rollout, known: Encoding) -> Encoding:
     """An encoding of the recorded game that covers all that `known` does, which may be of somewhat other rules."""
-    shape, seen = record.shape, defaultdict(list)
+    shape, seen = rollout.shape, defaultdict(list)
     old_keys = dict(zip(known.shape.decisions, known.keys, strict=True))
     tables, room = [], _MOST_TABLE_NUMBERS
     for number, decision in enumerate(shape.decisions):
-        steps, values = record.views(number)
+        steps, values = rollout.views(number)
         by_place, seats = np.ascontiguousarray(values.T), steps["seat"]
         # A field that only repeats the seat or the character would tell apart those that are alike.
         repeats = [place for place, each in enumerate(by_place[: decision.numbers]) if _repeats_identity(each, steps)]
@@ -35,15 +35,17 @@ def survey(record: Record, known: Encoding) -> Encoding:
         tables.append(_table_keys(values, old_keys.get(decision), most_keys))
         room -= len(tables[-1]) * (decision.options + 1)
 
-    most_knots = _MOST_KINDS
+    most_bins = _MOST_KINDS
     while True:
         measured = {
-            name: _column(np.concatenate(each), known.columns.get(name), most_knots) for name, each in seen.items()
+            name: _column(np.concatenate(each), known.columns.get(name), most_bins) for name, each in seen.items()
         }
         columns = {name: column for name, column in measured.items() if column}
-        if most_knots <= 4 or sum(1 + column.knots for column in columns.values()) <= _MOST_ROWS:
-            return Encoding(shape, columns, tuple(tables), *_reward_scale(record.rewards[np.isfinite(record.rewards)]))
-        most_knots //= 4
+        if most_bins <= 4 or sum(1 + column.bins for column in columns.values()) <= _MOST_ROWS:
+            return Encoding(
+                shape, columns, tuple(tables), *_reward_scale(rollout.rewards[np.isfinite(rollout.rewards)])
+            )
+        most_bins //= 4
 
 
 def _repeats_identity(values: NDArray[np.float32], steps: NDArray[Any]) -> bool:
@@ -59,14 +61,14 @@ def _table_keys(values: NDArray[np.float32], known: NDArray[np.int32] | None, mo
     return known if len(known) <= most else known[:0]
 
 
-def _column(values: NDArray[np.float32], known: Column | None, most_knots: int) -> Column | None:
+def _column(values: NDArray[np.float32], known: Column | None, most_bins: int) -> Column | None:
     values = values[np.abs(values) <= _LARGEST]
     if not len(values):
         return known
     low, high, whole = float(values.min()), float(values.max()), bool(np.all(values == np.rint(values)))
     if known:
         centre, sparse = known.centre, known.sparse
-        low, high = min(low, known.low), max(high, known.low + known.step * max(1, known.knots - 1))
+        low, high = min(low, known.low), max(high, known.low + known.step * max(1, known.bins - 1))
         whole &= known.low.is_integer()
     elif low == high:
         return None
@@ -76,10 +78,10 @@ def _column(values: NDArray[np.float32], known: Column | None, most_knots: int) 
         centre = middle if sparse else _rounded(values.mean(dtype=np.float64))
     distances = (values[values != centre] if sparse else values).astype(np.float64) - centre
     spread = _rounded(np.sqrt(np.mean(distances**2))) if distances.any() else known.spread if known else 1.0
-    if whole and high - low < most_knots:
+    if whole and high - low < most_bins:
         return Column(centre, spread, sparse, low, 1.0, int(high - low) + 1 if high - low > 1 else 0)
-    knots = min(_KNOTS, most_knots)
-    return Column(centre, spread, sparse, low, _rounded((high - low) / (knots - 1)), knots)
+    bins = min(_BINS, most_bins)
+    return Column(centre, spread, sparse, low, _rounded((high - low) / (bins - 1)), bins)
 
 
 def _reward_scale(rewards: NDArray[np.float32]) -> tuple[float, float]:

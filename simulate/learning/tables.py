@@ -16,7 +16,7 @@ Style = Mapping[str, Player]  # By role.
 
 
 def learner(setting: Setting, member: LearnedPlayer | None = None) -> Style:
-    """One learned player in every role. Without a member, it is the pupil."""
+    """One learned player in every role. Without a member, it is the learner."""
 
     def in_role(role: str) -> Player:
         decisions = [each.name for each in setting.game.decisions if each.role == role]

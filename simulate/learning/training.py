@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tabletop_balance.simulate.learning.course import DECISIONS
+from tabletop_balance.simulate.learning.config import DECISIONS
 from tabletop_balance.simulate.learning.guessing import Guessing
-from tabletop_balance.simulate.learning.memory import FullRecordError, Memory, Record
+from tabletop_balance.simulate.learning.memory import FullRolloutError, Memory, Rollout
 from tabletop_balance.simulate.learning.optimiser import Optimiser
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import Arena, Bars
@@ -42,7 +42,7 @@ class Stage:
 
 @dataclass(frozen=True)
 class Training:
-    stages: tuple[Stage, ...]  # From before the first lesson.
+    stages: tuple[Stage, ...]  # From before the first update.
 
     @property
     def player(self) -> LearnedPlayer:
@@ -58,19 +58,19 @@ class _Games:
 
     def __init__(self, arena: Arena) -> None:
         self._arena, self._next = arena, 0
-        self.record, self.length = Record(arena.shape), 1.0
+        self.rollout, self.length = Rollout(arena.shape), 1.0
 
-    def play(self, memory: Memory, decisions: int, *, for_lesson: bool = False) -> int:
+    def play(self, memory: Memory, decisions: int, *, for_update: bool = False) -> int:
         block = self._arena.games_at_once
         count = -(-max(_LEAST_GAMES, round(decisions / self.length)) // block) * block
         try:
-            self.record.play(self._arena, memory, self._next, count, for_lesson=for_lesson)
-        except FullRecordError:  # Games have grown far longer since the last batch.
+            self.rollout.play(self._arena, memory, self._next, count, for_update=for_update)
+        except FullRolloutError:  # Games have grown far longer since the last batch.
             if decisions <= _LEAST_GAMES * self.length:
                 raise
-            return self.play(memory, decisions // 8, for_lesson=for_lesson)
+            return self.play(memory, decisions // 8, for_update=for_update)
         self._next += count
-        played = max(len(self.record.steps), count)  # A game with no choice counts too, so that every training ends.
+        played = max(len(self.rollout.steps), count)  # A game with no choice counts too, so that every training ends.
         self.length = played / count
         return played
 
@@ -94,11 +94,11 @@ def train(
     games, novice = _Games(arena), Memory(LearnedPlayer.untrained(arena.shape), bars)
     for size in (0, surveyed // 20, surveyed):  # The first two find how long a game is.
         games.play(novice, size)
-    encoding = survey(games.record, start.encoding if start else novice.encoding)
+    encoding = survey(games.rollout, start.encoding if start else novice.encoding)
     magnet = min(_MAGNET * max(1, DECISIONS / decisions), _HARDEST_MAGNET)
     first = carried_over(start, encoding) if start else fresh_player(encoding, seed)
     if start and decisions >= _LEAST_TO_SOFTEN:
-        first = softened(first, games.record)
+        first = softened(first, games.rollout)
     optimiser = Optimiser(first, magnet, bars)
 
     stages, done, exploring, first_age = [Stage(0, optimiser.player())], 0, False, _WARM_AGE if start else 0
@@ -108,21 +108,21 @@ def train(
             age, exploring = first_age + (1 - first_age) * done / decisions, not exploring
             exploration = _fading(_EXPLORATION, age) * min(1, _SHORT_GAME / games.length)
             optimiser.memory.state["exploration"] = exploration if exploring else 0
-            done += games.play(optimiser.memory, min(max(done // 128, _LEAST_BATCH), _MOST_BATCH), for_lesson=True)
+            done += games.play(optimiser.memory, min(max(done // 128, _LEAST_BATCH), _MOST_BATCH), for_update=True)
             rate = _RATE[0] + (_RATE[1] - _RATE[0]) * age
             if not exploring:
-                guessing.observe(games.record)
+                guessing.observe(games.rollout)
             if age > _GUESSING_AGE:
                 guessing.judge(done)
             entropy = _fading(_ENTROPY, age if guessing.since is None else _GUESSING_AGE)
-            optimiser.learn(games.record, rate, entropy, _AVERAGED * done + guessing.longer_average(done))
+            optimiser.learn(games.rollout, rate, entropy, _AVERAGED * done + guessing.longer_average(done))
             if progress:
                 progress(min(done, decisions))
         stages.append(Stage(done, optimiser.player()))
         if share == _SECOND_SURVEY:
             optimiser.memory.state["exploration"] = exploration
             games.play(optimiser.memory, surveyed)
-            encoding = survey(games.record, encoding)
+            encoding = survey(games.rollout, encoding)
             optimiser = Optimiser(carried_over(stages[-1].player, encoding), magnet, bars)
     return Training(tuple(stages))
 

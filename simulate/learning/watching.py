@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tabletop_balance.simulate.learning.assessment import luck
 from tabletop_balance.simulate.learning.glossary import Glossary, Term
-from tabletop_balance.simulate.learning.memory import Memory, Record
+from tabletop_balance.simulate.learning.memory import Memory, Rollout
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import DecisionShape
 from tabletop_balance.simulate.learning.tables import self_play
@@ -90,13 +90,13 @@ def watch(setting: Setting, players: Sequence[LearnedPlayer], seed: int) -> tupl
     widest = max(each.numbers + each.options for each in shape.decisions)
     wanted, batches = min(_WATCHED_DECISIONS, _WATCHED_NUMBERS // widest), []
     for training, player in enumerate(players):
-        arena, record = table.game.arena(table, luck(table, seed, "watching", training)), Record(shape)
+        arena, rollout = table.game.arena(table, luck(table, seed, "watching", training)), Rollout(shape)
         memory, played, steps = Memory(player), 0, 0
         while steps < wanted and played < _MOST_GAMES:
             count = max(played // 2 // arena.games_at_once, 1) * arena.games_at_once
-            record.play(arena, memory, played, count)
-            batches.append((training, [record.views(number) for number in range(len(shape.decisions))]))
-            played, steps = played + count, steps + len(record.steps)
+            rollout.play(arena, memory, played, count)
+            batches.append((training, [rollout.views(number) for number in range(len(shape.decisions))]))
+            played, steps = played + count, steps + len(rollout.steps)
         games += played
     seen = []
     for number, decision in enumerate(shape.decisions):

@@ -14,7 +14,7 @@ _BATCHES_PER_TEST = 16
 _WINDOWS = (48, 128, 512)  # Batches. What differs changes as the player learns, so recent ones are also tested alone.
 
 
-class Likeness:
+class WeightTying:
     def __init__(self, rows: NDArray[np.float32]) -> None:
         """Members whose rows are equal start in one group."""
         _, firsts, groups = np.unique(rows, axis=0, return_index=True, return_inverse=True)

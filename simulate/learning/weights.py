@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from tabletop_balance.simulate.learning.encoding import Column, Encoding
 from tabletop_balance.simulate.learning.layout import WIDTH
-from tabletop_balance.simulate.learning.memory import Record
+from tabletop_balance.simulate.learning.memory import Rollout
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 
 # Between the logits of the best option and the worst in a typical view, with 1 more for each doubling of the options.
@@ -56,18 +56,18 @@ def carried_over(player: LearnedPlayer, encoding: Encoding) -> LearnedPlayer:
 
 
 def _column_rows(known: NDArray[np.float32], old: Column, new: Column) -> NDArray[np.float32]:
-    at_knots = old.inputs(new.low + new.step * np.arange(new.knots, dtype=np.float64))[:, 1:] @ known[1:]
-    return np.vstack([known[0] * (new.spread / old.spread), at_knots], dtype=np.float32)
+    at_bins = old.inputs(new.low + new.step * np.arange(new.bins, dtype=np.float64))[:, 1:] @ known[1:]
+    return np.vstack([known[0] * (new.spread / old.spread), at_bins], dtype=np.float32)
 
 
-def softened(player: LearnedPlayer, record: Record) -> LearnedPlayer:
+def softened(player: LearnedPlayer, rollout: Rollout) -> LearnedPlayer:
     """With the same order of preference in the recorded views, but less sure of it.
 
     An option learns in proportion to its chance, so one that was ruled out would stay so under rules that favour it.
     """
     encoding, weights = player.encoding, player.weights.copy()
     for number, decision in enumerate(player.shape.decisions):
-        values = record.views(number)[1][:_SOFTENING_VIEWS]
+        values = rollout.views(number)[1][:_SOFTENING_VIEWS]
         if not len(values):
             continue
         logits, allowed = player.outputs(number, values, 0, 0)[:, :-1], values[:, decision.numbers :] != 0

@@ -18,7 +18,7 @@ from tabletop_balance.simulate.plugins.snapshot import Snapshot, take_snapshot
 from tabletop_balance.simulate.plugins.strategy import SMALL_WHOLE, WEIGHT_RANGE, Number, TableBuilder
 
 if TYPE_CHECKING:
-    from tabletop_balance.simulate.learning.cohort import Cohort
+    from tabletop_balance.simulate.learning.ensemble import Ensemble
     from tabletop_balance.simulate.learning.memory import Memory
     from tabletop_balance.simulate.learning.player import LearnedPlayer
 
@@ -30,13 +30,13 @@ ZERO_WEIGHT = 1e-30
 
 @dataclass(frozen=True, eq=False)
 class Learned:
-    """Stands for a player who teaches itself the game. It gets a cohort by training, and plays as one of its members.
+    """Stands for a player who teaches itself the game. Training gives it an ensemble, whose members take turns.
 
-    In an arena, one with no member is the pupil.
+    In an arena, one with no member is the learner.
     """
 
     effort: float = 1.0
-    cohort: "Cohort | None" = None
+    ensemble: "Ensemble | None" = None
     member: "LearnedPlayer | None" = None
     is_first: bool = True  # Of the members who take turns.
 

@@ -15,7 +15,7 @@ import filelock
 from tabletop_balance.simulate import tallies
 from tabletop_balance.simulate.errors import BalanceError, listing, warn
 from tabletop_balance.simulate.files import PARTIAL_SUFFIX, append, cannot_write, fingerprint, same_file, write_whole
-from tabletop_balance.simulate.learning.cohort import Cohort
+from tabletop_balance.simulate.learning.ensemble import Ensemble
 from tabletop_balance.simulate.results import ownership, transaction
 from tabletop_balance.simulate.results.formats import DAMAGE, sealed, unsealed
 from tabletop_balance.simulate.results.manifest import Manifest
@@ -92,7 +92,7 @@ def _locked(path: Path) -> Iterator[None]:
                 path.rmdir()
 
 
-def cohort_file(name: str) -> str:
+def ensemble_file(name: str) -> str:
     return f"{LEARNED}/{name}.zip"
 
 
@@ -252,7 +252,7 @@ class Folder:
             TALLIES: sealed({"streams": streams, "settings": entries, "trials": trials, "worth": worth}),
             RUN: sealed(run.manifest.to_json(), indent=1),
         }
-        players = {cohort_file(name): cohort.to_bytes() for name, cohort in run.cohorts.items()}
+        players = {ensemble_file(name): ensemble.to_bytes() for name, ensemble in run.ensembles.items()}
         self.replace({**files, **players, **stored})
 
     def manifest(self) -> Manifest:
@@ -286,7 +286,7 @@ class Folder:
                 raise ValueError("it belongs to another run")
             entries = stored["settings"]
             games, counts = [each["games"] for each in entries], [tallies.from_json(e["tallies"]) for e in entries]
-            run = Run(manifest, games, counts, {name: self._cohort(name) for name in manifest.cohort_ids})
+            run = Run(manifest, games, counts, {name: self._ensemble(name) for name in manifest.ensemble_ids})
             run.trials = [Trial.from_json(each, manifest) for each in stored["trials"]]
             run.worth = [Valuation.from_json(each) for each in stored["worth"]]
             return run
@@ -298,17 +298,17 @@ class Folder:
         with self._reading(REPLAYS, "Restore it from a copy, or move it away: the results open without it.") as stored:
             return dict(stored["replays"])
 
-    def _cohort(self, name: str) -> Cohort:
-        file = transaction.settled(self.path, cohort_file(name))
+    def _ensemble(self, name: str) -> Ensemble:
+        file = transaction.settled(self.path, ensemble_file(name))
         try:
-            cohort = Cohort.from_bytes(file.read_bytes(), file)
+            ensemble = Ensemble.from_bytes(file.read_bytes(), file)
         except OSError as error:
             raise BalanceError(
                 f"cannot read {file}: {error.strerror}. Restore it from a copy, or repeat the run."
             ) from None
-        if cohort.id != name:
+        if ensemble.id != name:
             raise BalanceError(f"{file} holds the player of another table. Restore it from a copy, or repeat the run.")
-        return cohort
+        return ensemble
 
     def load_playtests(self, read: Callable[[dict[str, Any]], Stored]) -> Stored:
         with self._reading(RUN, "Restore it from a copy, or read the logs again.") as stored:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from tabletop_balance.simulate.learning.cohort import TRAINED, Reward
+from tabletop_balance.simulate.learning.ensemble import TRAINED, Reward
 from tabletop_balance.simulate.learning.portrait import Habit
 from tabletop_balance.simulate.plugins.policy import LEARNED
 from tabletop_balance.simulate.results.run import SettingResult

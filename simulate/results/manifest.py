@@ -9,7 +9,7 @@ from typing import Any
 from tabletop_balance.simulate.cache import SOURCE_DIGEST
 from tabletop_balance.simulate.ending import Ending
 from tabletop_balance.simulate.game import GameSpec
-from tabletop_balance.simulate.learning.course import cohort_ids
+from tabletop_balance.simulate.learning.config import ensemble_ids
 from tabletop_balance.simulate.options import essence, shown
 from tabletop_balance.simulate.setting import Setting
 
@@ -75,7 +75,7 @@ class SettingRecord:
     bars: list[list[Any]] = field(default_factory=list)
     swaps: list[list[Any]] = field(default_factory=list)
     luck: dict[str, Any] | None = None
-    learned: dict[str, str] = field(default_factory=dict)  # By slot: the id of a learned player's cohort.
+    learned: dict[str, str] = field(default_factory=dict)  # By slot: the id of a learned player's ensemble.
     # The box, as the tallies number it. Empty where it holds just the characters of the game.
     characters: list[str] = field(default_factory=list)
 
@@ -104,7 +104,7 @@ class SettingRecord:
             bars=setting.identity.get("bars", []),
             swaps=setting.identity.get("swaps", []),
             luck=dict(setting.luck) if setting.luck else None,
-            learned=cohort_ids(setting, seed),
+            learned=ensemble_ids(setting, seed),
             characters=[] if setting.characters == game.characters else list(setting.characters),
         )
 
@@ -138,7 +138,7 @@ class Manifest:
         return self.release == (versions()["tabletop-balance"], versions()["engine"])
 
     @property
-    def cohort_ids(self) -> list[str]:
+    def ensemble_ids(self) -> list[str]:
         return list(dict.fromkeys(name for each in self.settings for name in each.learned.values()))
 
     def to_json(self) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
 from tabletop_balance.simulate.histogram import Histogram
 from tabletop_balance.simulate.learning import exploitability
-from tabletop_balance.simulate.learning.cohort import Cohort, Record
+from tabletop_balance.simulate.learning.ensemble import Ensemble, TrainingRecord
 from tabletop_balance.simulate.results import statistics, trainings
 from tabletop_balance.simulate.results.manifest import GameRecord, Manifest, Rows, SettingRecord
 from tabletop_balance.simulate.results.rows import (
@@ -135,7 +135,7 @@ class SettingResult:
     margin: float  # As a fraction of 1.
     compared: Sequence[str] = ()  # Which of players, mode and the roles the study varied like any setting.
     spread: Spread = trainings.UNMEASURED  # Between trainings, over the whole family.
-    record: Record | None = None  # How its learned player's training went.
+    record: TrainingRecord | None = None  # How its learned player's training went.
 
     @cached_property
     def slack(self) -> float:
@@ -225,7 +225,7 @@ def _family(setting: SettingRecord) -> Hashable:
     return bool(setting.experiment), bool(setting.learned)
 
 
-def _pooled(results: Sequence[SettingResult], records: Mapping[str, Record]) -> Iterator[SettingResult]:
+def _pooled(results: Sequence[SettingResult], records: Mapping[str, TrainingRecord]) -> Iterator[SettingResult]:
     """Each learned setting, with its family's spread and its player's record."""
     spreads: dict[Hashable, list[Spread]] = {}
     for result in results:
@@ -243,13 +243,13 @@ class Run:
         manifest: Manifest,
         games: Sequence[int],
         tallies: Sequence[Tallies],
-        cohorts: Mapping[str, Cohort] | None = None,
-        records: Mapping[str, Record] | None = None,
+        ensembles: Mapping[str, Ensemble] | None = None,
+        records: Mapping[str, TrainingRecord] | None = None,
     ) -> None:
         """`records` are for learned players whose weights were not kept."""
         self.manifest = manifest
         self.worth: Sequence[Valuation] = ()
-        self.cohorts = dict(cohorts or {})  # The learned players, by the ids in the settings.
+        self.ensembles = dict(ensembles or {})  # The learned players, by the ids in the settings.
         rows: Counter[Hashable] = Counter()
         for each in manifest.settings:
             rows[_family(each)] += row_count(manifest.games[each.game], each)
@@ -258,7 +258,7 @@ class Run:
             SettingResult(manifest.games[each.game], each, count, counts, rows[_family(each)], margin, compared)
             for each, count, counts in zip(manifest.settings, games, tallies, strict=True)
         ]
-        self.records = {**(records or {}), **{name: each.record for name, each in self.cohorts.items()}}
+        self.records = {**(records or {}), **{name: each.record for name, each in self.ensembles.items()}}
         self.everything = list(_pooled(alone, self.records))
         self.results = [each for each in self.everything if not each.setting.experiment]
         self.experiments = [each for each in self.everything if each.setting.experiment]

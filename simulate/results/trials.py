@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from tabletop_balance.simulate import tallies
-from tabletop_balance.simulate.learning.cohort import Record
+from tabletop_balance.simulate.learning.ensemble import TrainingRecord
 from tabletop_balance.simulate.results.manifest import Manifest, SettingRecord
 from tabletop_balance.simulate.results.run import Run
 
@@ -39,5 +39,5 @@ def _stored(run: Run) -> dict[str, Any]:
 
 def _loaded(stored: dict[str, Any], manifest: Manifest) -> Run:
     own = replace(manifest, seed=stored["seed"], settings=[SettingRecord(**each) for each in stored["settings"]])
-    records = {name: Record.from_json(each) for name, each in stored.get("records", {}).items()}
+    records = {name: TrainingRecord.from_json(each) for name, each in stored.get("records", {}).items()}
     return Run(own, stored["games"], [tallies.from_json(each) for each in stored["tallies"]], records=records)

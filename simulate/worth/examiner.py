@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.ending import RIVALS, SCORE
 from tabletop_balance.simulate.files import fingerprint
-from tabletop_balance.simulate.learning.cohort import TRAININGS
+from tabletop_balance.simulate.learning.ensemble import TRAININGS
 from tabletop_balance.simulate.learning.jobs import Job
 from tabletop_balance.simulate.learning.tables import self_play
 from tabletop_balance.simulate.options import essence
@@ -43,7 +43,7 @@ class Examiner:
         `slack` is what better players could gain on it.
         """
         learned = next(iter(setting.learned.values()), None)
-        weights = learned.cohort.weights if learned and learned.cohort else [b""] * TRAININGS
+        weights = learned.ensemble.weights if learned and learned.ensemble else [b""] * TRAININGS
         self.printed = Version(self_play(setting), weights)
         self.subjects, self.slack = subjects_of(setting), slack
         self._seed, self._margin, self._worker = seed, margin, worker
@@ -115,7 +115,7 @@ class Examiner:
         if not screened or not any(version.weights):
             return {}
         decisions, activity = self._afforded(_RETRAINING), "Letting the players adapt to the loss of a card or option"
-        # Rivals share one win however long they learn. Others would gain by the lessons alone.
+        # Rivals share one win however long they learn. Others would gain by the updates alone.
         controls = version.weights if self._kind == RIVALS else self._learned_on(version, _RETRAINING, activity)
 
         def jobs(subject: Subject) -> list[Job]:

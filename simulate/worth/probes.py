@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.learning import storage
 from tabletop_balance.simulate.learning.assessment import Told
-from tabletop_balance.simulate.learning.memory import Memory, Record
+from tabletop_balance.simulate.learning.memory import Memory, Rollout
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.tables import self_play
 from tabletop_balance.simulate.learning.training import train
@@ -61,14 +61,14 @@ class _Lab:
         self.table, self._key, self._told = table, key, told
         self._arena = table.game.arena(table, key)
         self._player = _player(weights) if weights else LearnedPlayer.untrained(self._arena.shape)
-        self._record = Record(self._player.shape)
+        self._rollout = Rollout(self._player.shape)
 
     def take_census(self, decisions: int) -> None:
         match = self.table.game.prepare(self_play(self.table, self._player), self._key)
         first = match.play(0, _FEWEST_GAMES)
-        self._record.play(self._arena, Memory(self._player, self.table.bars), 0, _FEWEST_GAMES)
+        self._rollout.play(self._arena, Memory(self._player, self.table.bars), 0, _FEWEST_GAMES)
         dealt = sum(int(counts.sum()) for name, counts in first.items() if name.startswith(DEALT))
-        self.length = max(_LEAST_LENGTH, len(self._record.steps) / _FEWEST_GAMES, dealt / _FEWEST_GAMES / 8)
+        self.length = max(_LEAST_LENGTH, len(self._rollout.steps) / _FEWEST_GAMES, dealt / _FEWEST_GAMES / 8)
         self._counted = self.games_for(decisions)
         self._tallies = match.play(0, self._counted)
 
@@ -82,15 +82,15 @@ class _Lab:
         elif CHOICES + subject.decision in self._tallies:
             counts = self._tallies[CHOICES + subject.decision][:, subject.number]
         else:  # A game without cards keeps no such tally.
-            steps, values = self._record.views(self._player.shape.number_of(subject.decision))
+            steps, values = self._rollout.views(self._player.shape.number_of(subject.decision))
             options = self._player.shape.decisions[self._player.shape.number_of(subject.decision)].options
             hits = values[:, subject.number - options] != 0, steps["option"] == subject.number
             by_seat = [np.bincount(steps["seat"][each], None, self.table.players) for each in hits]
-            return np.array(by_seat).T / len(self._record.rewards)
+            return np.array(by_seat).T / len(self._rollout.rewards)
         return np.asarray(counts / self._counted)
 
     def rewards(self, table: Setting, first: int, games: int, watched: int = 0) -> NDArray[np.float64]:
-        """By game and seat. The first `watched` of the games are left in the record."""
+        """By game and seat. The first `watched` of the games are left in the rollout."""
         arena = self._arena if table.swaps == self.table.swaps else table.game.arena(table, self._key)
         memory, parts = Memory(self._player, table.bars), []
         for start in range(first + watched, first + games, _GAMES_AT_ONCE):
@@ -98,8 +98,8 @@ class _Lab:
             parts.append(memory.expect_rewards(start, min(_GAMES_AT_ONCE, first + games - start)))
             arena.play(memory.address, start, len(parts[-1]))
         if watched:
-            self._record.play(arena, memory, first, watched)
-            parts.insert(0, self._record.rewards)
+            self._rollout.play(arena, memory, first, watched)
+            parts.insert(0, self._rollout.rewards)
         return np.concatenate(parts).astype(np.float64)
 
     def watched(self, games: int, length: float) -> int:
@@ -107,9 +107,9 @@ class _Lab:
         return int(min(games, max(1, min(_WATCHED_DECISIONS, _WATCHED_VALUES / widest) / length)))
 
     def choices(self, decision: str, table: Setting) -> _Choices:
-        """Those in the record. What `table` bars counts as not offered."""
+        """Those in the rollout. What `table` bars counts as not offered."""
         number = self._player.shape.number_of(decision)
-        steps, values = self._record.views(number)
+        steps, values = self._rollout.views(number)
         allowed = values[:, self._player.shape.decisions[number].numbers :] != 0
         for (seat, name), options in table.bars.items():
             if name == decision:

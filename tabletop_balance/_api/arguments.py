@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
     from tabletop_balance.simulate.games.custom.builder import Game
-    from tabletop_balance.simulate.learning.cohort import Trained
+    from tabletop_balance.simulate.learning.ensemble import Trained
     from tabletop_balance.simulate.plugins.strategy import Strategy
 
 GameSource: TypeAlias = "str | Path | Game"

@@ -76,9 +76,9 @@ def run_learning(request: Request) -> TrainedPlayer:
             run = runner.run(
                 manifest, [setting], [games], pool, folder, resume=options.resume, show_progress=options.progress
             )
-        (cohort,), (result,) = run.cohorts.values(), run.results
-        found = run.manifest.habits or [asdict(each) for each in habits(setting, cohort.players, study.seed)]
-        run = Run(replace(run.manifest, habits=found), [result.games], [result.tallies], run.cohorts)
+        (ensemble,), (result,) = run.ensembles.values(), run.results
+        found = run.manifest.habits or [asdict(each) for each in habits(setting, ensemble.players, study.seed)]
+        run = Run(replace(run.manifest, habits=found), [result.games], [result.tallies], run.ensembles)
         player = TrainedPlayer(run, [setting], inputs_of(study, options))
         if folder:
             store(player, folder, report=options.report)

@@ -15,7 +15,7 @@ from tabletop_balance.reports.documents import sweep, tournament
 from tabletop_balance.simulate.files import as_path
 from tabletop_balance.simulate.results import frames
 from tabletop_balance.simulate.results import tournament as contests
-from tabletop_balance.simulate.results.folder import Folder, Replays, claim, cohort_file
+from tabletop_balance.simulate.results.folder import Folder, Replays, claim, ensemble_file
 from tabletop_balance.simulate.results.frames import Frame
 from tabletop_balance.simulate.results.manifest import Manifest
 from tabletop_balance.simulate.results.ownership import LEARNED, REPLAYS, RUN, TALLIES
@@ -110,7 +110,7 @@ def files_of(manifest: Manifest) -> list[str]:
     else:
         tables.append("histograms")
         tables += [name for each in manifest.settings for name in (["experiments"] if each.experiment else each.tables)]
-    players = [f"{LEARNED}/", *map(cohort_file, manifest.cohort_ids)] if manifest.cohort_ids else []
+    players = [f"{LEARNED}/", *map(ensemble_file, manifest.ensemble_ids)] if manifest.ensemble_ids else []
     return [RUN, TALLIES, REPLAYS, *players, *(f"{name}.csv" for name in dict.fromkeys(tables))]
 
 

@@ -9,7 +9,7 @@ from tabletop_balance._api.results import Results
 from tabletop_balance.reports.document import Document
 from tabletop_balance.reports.documents import learning
 from tabletop_balance.simulate.errors import find_name
-from tabletop_balance.simulate.learning.cohort import Trained
+from tabletop_balance.simulate.learning.ensemble import Trained
 from tabletop_balance.simulate.plugins.strategy import Decision
 from tabletop_balance.simulate.results.run import Run
 from tabletop_balance.simulate.setting import Setting
@@ -22,12 +22,12 @@ class TrainedPlayer(Results, Trained):
 
     def __init__(self, run: Run, settings: Sequence[Setting] = (), inputs: Sequence[Path] = ()) -> None:
         super().__init__(run, settings, inputs)
-        (self._cohort,) = run.cohorts.values()
+        (self._ensemble,) = run.ensembles.values()
 
     @property
     def name(self) -> str:
         """In the `strategy` column of results. Equal names play alike."""
-        return self._cohort.name
+        return self._ensemble.name
 
     def chances(
         self,
@@ -46,7 +46,7 @@ class TrainedPlayer(Results, Trained):
             names = result.setting.characters or result.game.characters
             character = names.index(find_name(character, names, "character"))
         name = decision.name if isinstance(decision, Decision) else decision
-        return self._cohort.chances(name, view, allowed, seat, character)
+        return self._ensemble.chances(name, view, allowed, seat, character)
 
     def _compose(self) -> Document:
         return learning.document(self._run)

@@ -50,7 +50,7 @@ def play(bench: Workbench, draft: Draft, against: Draft, memory: Memory, listene
         if now.setting.learned and not now.progress.played:
             yield from _provisional(bench, draft, before if tables[1:] else None, memory, pool, listener)
         for table in tables:
-            table.teach(pool, listener, assess=True)
+            table.train(pool, listener, assess=True)
             if not table.progress.played:
                 table.advance(pool, listener)
         deadline = time.monotonic() + _PATIENCE_SECONDS
@@ -67,12 +67,12 @@ def _provisional(
     printed = LiveTable(bench, Draft(draft.players, draft.style), memory)
     if printed.name == LiveTable(bench, draft, memory).name:
         return
-    printed.teach(pool, listener)
+    printed.train(pool, listener)
     beside = [printed] if before and before.name == printed.name else []
     # A changed sheet may have other cards than it learned, and a mistake will show again in the true games.
     with contextlib.suppress(BalanceError):
         now = LiveTable(bench, draft, memory, printed)
-        now.teach(pool, listener)
+        now.train(pool, listener)
         for table in (table for table in (now, *beside) if not table.progress.played):
             table.advance(pool, listener)
         deadline = time.monotonic() + _PROVISIONAL_SECONDS
@@ -140,7 +140,7 @@ def replay(bench: Workbench, draft: Draft, number: object, listener: Listener = 
     """Game `number`, from 1, of those behind the figures."""
     table = LiveTable(bench, draft, {})
     with runner.open_pool(RunOptions()) as pool:
-        table.teach(pool, listener)
+        table.train(pool, listener)
     return table.setting.prepare(table.study.seed).replay(whole_number(number, 1, LOOKS[-1]) - 1)
 
 
@@ -194,11 +194,11 @@ def export(bench: Workbench, draft: Draft, what: str, games: object, listener: L
     if kind == "study":
         return _study_file(bench, draft, without_paths(study, names), names.values())
     with runner.open_pool(RunOptions()) as pool:
-        table.teach(pool, listener, assess=True)
+        table.train(pool, listener, assess=True)
         table.play_to(count, pool, listener)
     manifest = runner.describe(dataclasses.replace(study, folder=Path()), [table.setting], "sweep")
     manifest = without_paths(manifest, names)
-    results = Results(Run(manifest, [count], [table.progress.tallies], table.setting.cohorts))
+    results = Results(Run(manifest, [count], [table.progress.tallies], table.setting.ensembles))
     listener("Writing the file", None)
     if kind == "csv":
         return Download(f"{stem}-figures.zip", _zipped(results._csv_files()))

@@ -41,12 +41,12 @@ class LiveTable:
         self.setting: Setting = bench.setting(self.study).knowing(players_of.setting.learned if players_of else {})
         self.manifest = runner.describe(dataclasses.replace(self.study, folder=Path()), [self.setting], "sweep")
         self._looks, self._memory = looks(bench), memory
-        self.name = repr((self.manifest.settings[0].stream, self.setting.plugin_hashes, self.manifest.cohort_ids))
+        self.name = repr((self.manifest.settings[0].stream, self.setting.plugin_hashes, self.manifest.ensemble_ids))
         self._reach(memory.get(self.name, Progress(0)))
 
     def _reach(self, progress: Progress) -> None:
         self.progress = progress
-        self.run = Run(self.manifest, [progress.played], [progress.tallies], self.setting.cohorts)
+        self.run = Run(self.manifest, [progress.played], [progress.tallies], self.setting.ensembles)
         # The intervals hold together over every look at both of the tables on the page.
         self.played = dataclasses.replace(self.run.results[0], rows=self.run.results[0].rows * 2 * len(self._looks))
         self.run.everything = self.run.results = [self.played]
@@ -68,12 +68,12 @@ class LiveTable:
         is_spent = self.setting.learned and games and games_worth_playing(self.played, _NARROW_ENOUGH) <= games
         return self.is_settled or bool(is_spent) or games == self._looks[-1]
 
-    def teach(self, pool: scheduler.Pool, listener: Listener, *, assess: bool = False) -> None:
+    def train(self, pool: scheduler.Pool, listener: Listener, *, assess: bool = False) -> None:
         """A verdict needs `assess`, by which the player is challenged too."""
         if not self.setting.learned:
             return
-        school = training.open_school(self.study.seed, pool, Heard(listener))
-        (self.setting,) = school.teach([self.setting], assess=assess)
+        trainer = training.open_trainer(self.study.seed, pool, Heard(listener))
+        (self.setting,) = trainer.train([self.setting], assess=assess)
         self._reach(self.progress)
 
     def advance(self, pool: scheduler.Pool, listener: Listener) -> None:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from tabletop_balance._catalog.entry import Experiment
 from tabletop_balance.simulate.game import GameSpec
-from tabletop_balance.simulate.learning.course import Course
+from tabletop_balance.simulate.learning.config import TrainingConfig
 from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.setting import Setting
 
 
 def has_weights(game: GameSpec, players: int, rules: Rules) -> bool:
-    return Course(Setting(game, players, rules, {}), seed=0, effort=1).shipped is not None
+    return TrainingConfig(Setting(game, players, rules, {}), seed=0, effort=1).shipped is not None
 
 
 def if_shipped(game: GameSpec, rules: Rules, siblings: Sequence[Experiment]) -> Sequence[Experiment]:

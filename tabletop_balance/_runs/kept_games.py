@@ -29,6 +29,6 @@ def keeping(settings: Sequence[Setting], seed: int, progress: list[Progress]) ->
 
 
 def _key(setting: Setting, seed: int, games: int) -> str:
-    """A cohort's id covers the game's code and the rules that it learned, and its name the weights."""
-    cohorts = [(name, cohort.name) for name, cohort in setting.cohorts.items()]
-    return cache.digest("games", setting.own_key(seed), cohorts, setting.plugin_hashes, games)
+    """An ensemble's id covers the game's code and the rules that it learned, and its name the weights."""
+    ensembles = [(name, ensemble.name) for name, ensemble in setting.ensembles.items()]
+    return cache.digest("games", setting.own_key(seed), ensembles, setting.plugin_hashes, games)

@@ -6,7 +6,7 @@ from pathlib import Path
 from tabletop_balance._catalog import index
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance.simulate.errors import BalanceError, listing
-from tabletop_balance.simulate.learning.cohort import Cohort
+from tabletop_balance.simulate.learning.ensemble import Ensemble
 from tabletop_balance.simulate.plugins import inputs
 from tabletop_balance.simulate.plugins.policy import Player
 from tabletop_balance.simulate.results.run import Run, SettingResult
@@ -27,7 +27,7 @@ def rebuild(run: Run, result: SettingResult) -> Setting:
     builder = SettingBuilder(index.find(source or stored.name, Path()), Path(), record.rules.items())
     if builder.game.code_hash != stored.code_hash:
         raise _edited(str(source), stored.inputs, builder.game.inputs)
-    given = {cohort.name: cohort for cohort in run.cohorts.values()}
+    given = {ensemble.name: ensemble for ensemble in run.ensembles.values()}
     strategies = {
         slot: _player(builder, Slot.parse(slot).role, each, given) for slot, each in record.strategies.items()
     }
@@ -42,7 +42,7 @@ def rebuild(run: Run, result: SettingResult) -> Setting:
     return setting
 
 
-def _player(builder: SettingBuilder, role: str, stored: Mapping[str, str], given: Mapping[str, Cohort]) -> Player:
+def _player(builder: SettingBuilder, role: str, stored: Mapping[str, str], given: Mapping[str, Ensemble]) -> Player:
     """`given` holds the learned players that may have come from Python, by name."""
     try:
         return builder.roster.player(role, given.get(stored["source"], stored["source"]))

@@ -81,7 +81,7 @@ def run_study(
         return result, chosen
 
     is_begun = folder and options.resume and (folder.is_unfinished or folder.is_finished)
-    was_left_out = folder and is_begun and not folder.manifest().cohort_ids
+    was_left_out = folder and is_begun and not folder.manifest().ensemble_ids
     try:
         return attempt(with_unasked=not was_left_out, resume=options.resume)
     except UnlearnableError as error:
@@ -119,14 +119,14 @@ def run(
         if any(setting.learned for setting in settings):
             shown_progress.say("Checking the game")
             engine.try_out([setting for setting in settings if not setting.learned], manifest.seed, pool, step)
-            settings = training.teach(settings, manifest.seed, pool, shown_progress, folder)
+            settings = training.train(settings, manifest.seed, pool, shown_progress, folder)
         _announce(settings, progress, shown_progress, limits)
         engine.try_out(settings, manifest.seed, pool, step)
         while True:
             with keeping(settings, manifest.seed, progress):
                 engine.play(settings, manifest.seed, progress, pool, step)
             played, tallies = [each.played for each in progress], [each.tallies for each in progress]
-            result = Run(manifest, played, tallies, training.cohorts_of(settings))
+            result = Run(manifest, played, tallies, training.ensembles_of(settings))
             if not _raise_targets(result, progress, games, learning):
                 return result
             if manifest.precision:

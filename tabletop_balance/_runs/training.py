@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from tabletop_balance._runs.progress import Display
 from tabletop_balance.simulate.engine.scheduler import Pool
 from tabletop_balance.simulate.errors import warn
-from tabletop_balance.simulate.learning.cohort import Cohort
-from tabletop_balance.simulate.learning.course import Course
+from tabletop_balance.simulate.learning.config import TrainingConfig
+from tabletop_balance.simulate.learning.ensemble import Ensemble
 from tabletop_balance.simulate.learning.shape import UnlearnableError
 from tabletop_balance.simulate.plugins.policy import Learned
 from tabletop_balance.simulate.results.enough import games_for_precision, games_worth_playing
@@ -16,39 +16,41 @@ from tabletop_balance.simulate.results.run import Run, SettingResult
 from tabletop_balance.simulate.setting import Setting
 
 if TYPE_CHECKING:
-    from tabletop_balance.simulate.engine.school import School
+    from tabletop_balance.simulate.engine.trainer import Trainer
 
 FIRST_LOOK = 1 / 16  # Of the most games.
 
 
-def open_school(seed: int, pool: Pool, shown: Display, folder: Folder | None = None) -> "School":
-    from tabletop_balance.simulate.engine.school import School
+def open_trainer(seed: int, pool: Pool, shown: Display, folder: Folder | None = None) -> "Trainer":
+    from tabletop_balance.simulate.engine.trainer import Trainer
 
-    return School(pool, seed, shown.advance, folder, shown.say)
+    return Trainer(pool, seed, shown.advance, folder, shown.say)
 
 
-def teach(
+def train(
     settings: Sequence[Setting], seed: int, pool: Pool, shown: Display, folder: Folder | None = None
 ) -> list[Setting]:
     """The settings with their learned players trained and assessed. `folder` holds an unfinished run."""
     if not any(setting.learned for setting in settings):
         return list(settings)
-    return open_school(seed, pool, shown, folder).teach(settings)
+    return open_trainer(seed, pool, shown, folder).train(settings)
 
 
 def is_needed(settings: Sequence[Setting], seed: int) -> bool:
     """Whether any learned player is neither given nor comes with its game."""
-    untaught = ((each, pupil) for each in settings for pupil in each.learned.values() if not pupil.cohort)
-    return not all(Course(each, seed, pupil.effort).shipped for each, pupil in untaught)
+    untaught = ((each, learner) for each in settings for learner in each.learned.values() if not learner.ensemble)
+    return not all(TrainingConfig(each, seed, learner.effort).shipped for each, learner in untaught)
 
 
-def cohorts_of(settings: Sequence[Setting]) -> dict[str, Cohort]:
-    return {name: cohort for setting in settings for name, cohort in setting.cohorts.items()}
+def ensembles_of(settings: Sequence[Setting]) -> dict[str, Ensemble]:
+    return {name: ensemble for setting in settings for name, ensemble in setting.ensembles.items()}
 
 
 def as_stored(setting: Setting, run: Run, result: SettingResult) -> Setting:
     """With the learned players that the run played with."""
-    return setting.knowing({slot: Learned(cohort=run.cohorts[name]) for slot, name in result.setting.learned.items()})
+    return setting.knowing(
+        {slot: Learned(ensemble=run.ensembles[name]) for slot, name in result.setting.learned.items()}
+    )
 
 
 def excuse(settings: Sequence[Setting], error: UnlearnableError) -> None:

@@ -67,9 +67,9 @@ def value(
         tables = []
         for place in version:
             setting, ids = settings[place], manifest.settings[place].learned
-            taught = {slot: replace(each, cohort=run.cohorts[ids[slot]]) for slot, each in setting.learned.items()}
+            taught = {slot: replace(each, ensemble=run.ensembles[ids[slot]]) for slot, each in setting.learned.items()}
             tables.append(Table(place, setting.knowing(taught), run.everything[place].slack))
-        school = training.open_school(manifest.seed, pool, shown, folder if setting.learned else None)
+        trainer = training.open_trainer(manifest.seed, pool, shown, folder if setting.learned else None)
         only = set() if manifest.study.get("experiments") else _varied_cards(setting)
-        valuations += appraise(tables, manifest.seed, manifest.margin / 100, school.do, only)
+        valuations += appraise(tables, manifest.seed, manifest.margin / 100, trainer.do, only)
     return valuations

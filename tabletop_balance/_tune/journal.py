@@ -82,7 +82,7 @@ class VersionPlayer:
         self._most_asked: dict[str, int] = {}
         self._settled: dict[str, int] = {}
         self._paces: dict[object, scheduler.Pace] = {}
-        self._school = training.open_school(
+        self._trainer = training.open_trainer(
             study.seed if training_seed is None else training_seed, pool, shown_progress, stages.folder
         )
 
@@ -106,16 +106,16 @@ class VersionPlayer:
             raise
         except BalanceError as error:
             # If this fails too, as when a cluster is lost, then no version is to blame.
-            scheduler.play(self._school.teach([sound], assess=False), self._study.seed, [Progress(1)], self._pool)
+            scheduler.play(self._trainer.train([sound], assess=False), self._study.seed, [Progress(1)], self._pool)
             if len(versions) == 1:
                 return [error]
         return [found for version in versions for found in self.play_each([version], games, sound)]
 
-    def teach(self, settings: Sequence[Setting]) -> list[Setting]:
-        return self._school.teach(settings, assess=not self._is_search)
+    def train(self, settings: Sequence[Setting]) -> list[Setting]:
+        return self._trainer.train(settings, assess=not self._is_search)
 
     def play(self, versions: Sequence[Sequence[Setting]], games: int) -> list[Run | None]:
-        taught = iter(self.teach([setting for version in versions for setting in version]))
+        taught = iter(self.train([setting for version in versions for setting in version]))
         versions = [[self._lucky(next(taught)) for _ in version] for version in versions]
         distinct = {self._name(setting): setting for version in versions for setting in version}
         progress = [self._stages.toward(name, self._games(setting, games)) for name, setting in distinct.items()]
@@ -135,7 +135,7 @@ class VersionPlayer:
     def _run(self, settings: Sequence[Setting], games: int) -> Run:
         reached = [self._stages.toward(self._name(setting), self._games(setting, games)) for setting in settings]
         played, tallies = [each.target for each in reached], [each.tallies for each in reached]
-        return Run(runner.describe(self._study, settings, "sweep"), played, tallies, training.cohorts_of(settings))
+        return Run(runner.describe(self._study, settings, "sweep"), played, tallies, training.ensembles_of(settings))
 
     def _games(self, setting: Setting, games: int) -> int:
         """A longer retest would not narrow the spread of a learned player's trainings."""

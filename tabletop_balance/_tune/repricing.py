@@ -107,8 +107,8 @@ class Repricer:
     def _tested(self, changes: dict[str, Any], pool: Pool, shown: Display, folder: Folder | None) -> Finalist:
         study, settings = self._study, self._changed(changes)
         manifest = runner.describe(dataclasses.replace(study, games=study.games or _GAMES), settings, "sweep")
-        school = training.open_school(study.seed, pool, shown, folder if self._setting.learned else None)
-        run = runner.run(manifest, school.teach(settings), [study.games or _GAMES] * len(settings), pool)
+        trainer = training.open_trainer(study.seed, pool, shown, folder if self._setting.learned else None)
+        run = runner.run(manifest, trainer.train(settings), [study.games or _GAMES] * len(settings), pool)
         run.worth = worth.value(run, settings, range(len(settings)), pool, shown, folder)
         if not any(row.sheet for each in run.worth for row in each.rows):
             raise _nothing_to_value(self._setting)

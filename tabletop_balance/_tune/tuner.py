@@ -72,7 +72,7 @@ class Tuner:
             whose = f"That is for {listing(specs)}: name other players with --strategy."
             # To train for each version is slow, so it takes the asking, or the lack of any strategy of the designer's.
             if any(player.plugin_hash for setting in written for player in setting.strategies.values()):
-                unadapted = sampling.teach([each for each in settings if each.learned]) if specs == [LEARNED] else []
+                unadapted = sampling.train([each for each in settings if each.learned]) if specs == [LEARNED] else []
         fresh = dataclasses.replace(study, seed=(study.seed + 1) % 2**64)
         with open_stages(folder, runner.describe(self._asked, self._settings, "tune"), resume) as stages:
             searching = VersionPlayer(study, pool, shown_progress, stages, is_search=True)

@@ -20,10 +20,10 @@ from starlette.routing import Route
 
 from tabletop_balance._web import requests, sources
 from tabletop_balance._web.guard import LOOPBACK, Guard
-from tabletop_balance._web.lane import Lane
 from tabletop_balance._web.scratch import scratch_folder
 from tabletop_balance._web.shelf import Shelf, home_of
 from tabletop_balance._web.sources import Source
+from tabletop_balance._web.worker_process import WorkerProcess
 from tabletop_balance.reports.render.html_shell import page, to_json
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import write_whole
@@ -35,7 +35,7 @@ _ASSETS = (
     "page.css api.js shelf.js state.js controls.js figures.js sheets.js fix.js replay.js versions.js bench.js home.js"
 )
 # The sliders have a worker to themselves, so that they stay alive during a search or a download.
-_LANE_OF = {
+_WORKER_OF = {
     **dict.fromkeys(("describe", "play"), "live"),
     **dict.fromkeys(("report", "upload", "replay", "export"), "aside"),
     "tune": "search",
@@ -69,17 +69,17 @@ class _Site:
         self._first, self._folder = first, Path.cwd()
         self._sources = {first.id: first} if first else {}
         self._watches: dict[str, _Watch] = defaultdict(_Watch)
-        self._lanes = {name: Lane(scratch / name, grace) for name, grace in _GRACE_SECONDS.items()}
+        self._workers = {name: WorkerProcess(scratch / name, grace) for name, grace in _GRACE_SECONDS.items()}
         self._shelving = asyncio.Lock()
 
     @contextlib.asynccontextmanager
     async def lifespan(self, _app: Starlette) -> AsyncIterator[None]:
-        await self._lanes["live"].start()
+        await self._workers["live"].start()
         try:
             yield
         finally:
-            for lane in self._lanes.values():
-                await lane.stop()
+            for worker in self._workers.values():
+                await worker.stop()
 
     async def front(self, _request: Request) -> Response:
         body = '<div id="app"></div><noscript>This page needs JavaScript, which is switched off.</noscript>'
@@ -98,14 +98,14 @@ class _Site:
 
     async def job(self, request: Request) -> Response:
         source, kind = self._source(request), request.path_params["kind"]
-        if kind not in _LANE_OF or (kind == "report" and source.kind not in (sources.RUN, sources.PLAYTESTS)):
+        if kind not in _WORKER_OF or (kind == "report" and source.kind not in (sources.RUN, sources.PLAYTESTS)):
             raise HTTPException(404, "There is no such job.")
         asked, watch = await _json_object(request), self._watches[source.id]
         uploads = str(home_of(source) / "uploads")
         content = {"source": source.target, "edition": watch.look(source), "asked": asked, "uploads": uploads}
 
         async def events() -> AsyncIterator[bytes]:
-            async with contextlib.aclosing(self._lanes[_LANE_OF[kind]].run(kind, content)) as lines:
+            async with contextlib.aclosing(self._workers[_WORKER_OF[kind]].run(kind, content)) as lines:
                 async for line in lines:
                     if kind == "describe" and (description := json.loads(line).get("description")):
                         watch.learn(source, description["files"])

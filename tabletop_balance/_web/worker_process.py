@@ -21,7 +21,7 @@ class _Job:
     cancelled: asyncio.Event = field(default_factory=asyncio.Event)
 
 
-class Lane:
+class WorkerProcess:
     def __init__(self, scratch: Path, grace: float) -> None:
         """A worker that has not dropped a cancelled job after `grace` seconds is ended."""
         self._scratch, self._grace = scratch, grace

@@ -5,26 +5,26 @@ import sys
 import pytest
 
 from tabletop_balance.reports.document import Chart, Dots, Panel, Point
-from tabletop_balance.reports.render import studio
+from tabletop_balance.reports.render import render_pool
 
 
 @pytest.fixture
 def orders(monkeypatch):
-    monkeypatch.setattr(studio, "_LEAST_EACH", 1)
-    monkeypatch.setattr(studio, "_HEAD_START", 0)
+    monkeypatch.setattr(render_pool, "_LEAST_EACH", 1)
+    monkeypatch.setattr(render_pool, "_HEAD_START", 0)
     plots = (Dots([Panel("", [Point("Zoë", each, each - 1, each + 1, "fair")])], "wins") for each in (10, 20, 30))
     return [(Chart("chart", "Wins", plot), ("svg",)) for plot in plots]
 
 
 def drawn_on(cores, orders, monkeypatch):
-    monkeypatch.setattr(studio, "available_cores", lambda: cores)
-    return studio.draw_all(orders, "Zoë")
+    monkeypatch.setattr(render_pool, "available_cores", lambda: cores)
+    return render_pool.draw_all(orders, "Zoë")
 
 
 def test_a_helper_draws_the_same_charts_in_the_same_order(orders, monkeypatch):
     alone = drawn_on(1, orders, monkeypatch)
     assert len({each["svg"] for each in alone}) == 3
-    assert studio._by_a_helper(orders[1:2], "Zoë") == alone[1:2]
+    assert render_pool._by_a_helper(orders[1:2], "Zoë") == alone[1:2]
     assert drawn_on(2, orders, monkeypatch) == alone
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance.simulate.learning import assessment, course, jobs
+from tabletop_balance.simulate.learning import assessment, config, jobs
 from tests.helpers import win_rate, write
 from tests.reports.test_sentences import answers
 
@@ -62,7 +62,7 @@ CROSSING = (
 @pytest.fixture(autouse=True)
 def _short_trainings(monkeypatch):
     monkeypatch.delenv("_BALANCE_LEARNED")
-    for module in (course, jobs):
+    for module in (config, jobs):
         monkeypatch.setattr(module, "DECISIONS", 100_000)
     monkeypatch.setattr(assessment, "_MOST_GAMES", 10_000)
 
@@ -120,7 +120,7 @@ def test_partners_who_gain_only_together_are_found_and_can_only_make_it_easier()
 
 
 def test_advice_is_retested_by_players_who_learned_the_change(monkeypatch):
-    monkeypatch.setattr(course, "DECISIONS", 800_000)  # A short training could not give up the bridge.
+    monkeypatch.setattr(config, "DECISIONS", 800_000)  # A short training could not give up the bridge.
     results = tb.sweep(write("crossing.py", CROSSING.replace("TOLL", "0")), games=200_000, out="run", report=False)
     first = results.table("advice").query("name == '1'")
     assert first.changes.tolist() == ["bridge=6"] * 2
@@ -176,7 +176,7 @@ def test_dice_that_happen_to_number_as_the_players_are_read_as_dice():
     for seat in range(3):
         chances = [player.chances("pick", {"dice": np.roll([6, 2, 2], place)}, seat=seat) for place in range(3)]
         assert np.diagonal(chances).min() > 0.9
-    for each in player._cohort.players:
+    for each in player._ensemble.players:
         assert each.weights[each.encoding.blocks["column", "dice[0]"]].any()
     assert win_rate(player, 1).verdict != "overpowered"
 

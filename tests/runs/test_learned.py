@@ -17,10 +17,10 @@ from tabletop_balance._runs.progress import Display
 from tabletop_balance._study import grid
 from tabletop_balance._study.study import Study
 from tabletop_balance.simulate import cache, tallies
-from tabletop_balance.simulate.engine.school import School
 from tabletop_balance.simulate.engine.threads import Threads
-from tabletop_balance.simulate.learning import assessment, course, jobs
-from tabletop_balance.simulate.learning.cohort import Cohort
+from tabletop_balance.simulate.engine.trainer import Trainer
+from tabletop_balance.simulate.learning import assessment, config, jobs
+from tabletop_balance.simulate.learning.ensemble import Ensemble
 from tabletop_balance.simulate.learning.turns import TakingTurns
 from tabletop_balance.simulate.results.folder import Folder
 from tests.helpers import FIXTURES, assert_rate, measure, stored_bytes, win_rate, write
@@ -73,7 +73,7 @@ def _doors(monkeypatch):
     """A default effort that is enough for this game."""
     write("doors.py", DOORS)
     monkeypatch.delenv("_BALANCE_LEARNED")
-    for module in (course, jobs):
+    for module in (config, jobs):
         monkeypatch.setattr(module, "DECISIONS", 100_000)
     monkeypatch.setattr(assessment, "_MOST_GAMES", 10_000)
     yield
@@ -90,7 +90,7 @@ def wait_for_threads():
 
 @pytest.fixture
 def trained(monkeypatch):
-    """The decisions and the start of each training of a cohort. No earlier test's trainings are in the cache."""
+    """The decisions and the start of each training of an ensemble. No earlier test's trainings are in the cache."""
     log, kept, train = [], {}, jobs.train
 
     def noting(arena, seed, decisions, **more):
@@ -102,7 +102,7 @@ def trained(monkeypatch):
         digest = staticmethod(cache.digest)
 
     monkeypatch.setattr(jobs, "train", noting)
-    monkeypatch.setattr("tabletop_balance.simulate.engine.school.cache", Forgetful)
+    monkeypatch.setattr("tabletop_balance.simulate.engine.trainer.cache", Forgetful)
     monkeypatch.setattr("tabletop_balance._runs.kept_games.cache", Forgetful)
     return log, Forgetful
 
@@ -125,7 +125,7 @@ def test_the_default_study_adds_it_after_the_rest_and_leaves_them_their_games():
     for result in whole.results[6:]:
         assert result.measures["right"].value > 0.97 * 2 * result.setting.players
         assert result.games < whole.results[0].games
-    records = [whole.cohorts[each.setting.learned["strategy"]].record for each in whole.results[6:]]
+    records = [whole.ensembles[each.setting.learned["strategy"]].record for each in whole.results[6:]]
     assert [(each.is_score, each.start) for each in records] == [(True, ""), (False, ""), (False, "size")]
 
 
@@ -162,9 +162,9 @@ def test_it_learns_to_win_together(ending):
 
 def test_the_record_agrees_with_what_can_be_worked_out():
     """Against a flawless player, a random one ties one game in nine and loses the rest."""
-    ((_, cohort),) = tb.sweep("doors.py", **QUICK)._run.cohorts.items()
-    gains, record = {gain.name: gain for gain in cohort.record.gains}, cohort.record
-    assert len({*cohort.weights}) == len(record.curves) == 4
+    ((_, ensemble),) = tb.sweep("doors.py", **QUICK)._run.ensembles.items()
+    gains, record = {gain.name: gain for gain in ensemble.record.gains}, ensemble.record
+    assert len({*ensemble.weights}) == len(record.curves) == 4
     assert record.baseline.value == 0.5
     assert gains["random"].value == pytest.approx(1 / 18 - 0.5, abs=0.01)
     assert 0 <= gains["sharp"].value < 0.01
@@ -178,10 +178,10 @@ def test_the_record_agrees_with_what_can_be_worked_out():
 
 
 def test_a_challenger_catches_a_player_that_has_hardly_trained():
-    ((_, cohort),) = tb.sweep("doors.py", **QUICK | {"strategy": "learned:effort=0.02"})._run.cohorts.items()
-    assert cohort.record.decisions == 2000
-    assert cohort.record.best_gain.name == "sharp"
-    assert cohort.record.best_gain.low > 0.1
+    ((_, ensemble),) = tb.sweep("doors.py", **QUICK | {"strategy": "learned:effort=0.02"})._run.ensembles.items()
+    assert ensemble.record.decisions == 2000
+    assert ensemble.record.best_gain.name == "sharp"
+    assert ensemble.record.best_gain.low > 0.1
 
 
 def test_a_mixed_table_and_a_tournament():
@@ -193,7 +193,7 @@ def test_a_mixed_table_and_a_tournament():
 
 def test_trainings_take_turns_and_are_tallied_apart_whatever_the_chunks():
     with_pool = Threads(2)
-    (setting,) = training.teach(planned(players=2, strategy="learned"), 2024, with_pool, Display())
+    (setting,) = training.train(planned(players=2, strategy="learned"), 2024, with_pool, Display())
     with_pool.close()
     match, pieces = setting.prepare(1), {}
     for first, count in ((0, 1), (1, 2), (3, 90), (93, 9)):
@@ -233,7 +233,7 @@ def test_a_warm_start_unlearns_what_the_new_rules_punish():
 
 def test_the_cache_knows_all_that_a_training_depends_on():
     def name(seed=1, effort=1.0, **study):
-        return course.Course(planned(**{"players": 2, "strategy": "learned"} | study)[0], seed, effort).id
+        return config.TrainingConfig(planned(**{"players": 2, "strategy": "learned"} | study)[0], seed, effort).id
 
     names = [name(), name(seed=2), name(effort=2), name(players=3), name(set={"shift": 1}), name(vary={"shift": 1})]
     assert name(strategy="random", set={"strategy@1": "learned"}) == name(vary={"shift": 0}) == names[0]
@@ -279,22 +279,22 @@ def test_a_damaged_player_is_named(refused):
 
 def test_the_stored_sample_opens_and_plays():
     sample = FIXTURES / "learned-cohort-1.zip"
-    cohort = Cohort.from_bytes(sample.read_bytes(), sample)
-    assert (cohort.record.decisions, cohort.record.gains[-1].name) == (200_000, "random")
-    assert cohort.chances("door", [[0, 1, 0]])[1] > 0.97
-    assert measure(tb.sweep("doors.py", **QUICK | {"strategy": cohort}), "right").value > 3.8
+    ensemble = Ensemble.from_bytes(sample.read_bytes(), sample)
+    assert (ensemble.record.decisions, ensemble.record.gains[-1].name) == (200_000, "random")
+    assert ensemble.chances("door", [[0, 1, 0]])[1] > 0.97
+    assert measure(tb.sweep("doors.py", **QUICK | {"strategy": ensemble}), "right").value > 3.8
 
 
 def test_a_player_from_python_is_a_strategy_where_it_fits(balance):
-    ((_, cohort),) = tb.sweep("doors.py", **QUICK)._run.cohorts.items()
-    shifted = tb.sweep("doors.py", **QUICK | {"strategy": cohort}, set={"shift": 1}, out="run")
+    ((_, ensemble),) = tb.sweep("doors.py", **QUICK)._run.ensembles.items()
+    shifted = tb.sweep("doors.py", **QUICK | {"strategy": ensemble}, set={"shift": 1}, out="run")
     assert measure(shifted, "right").value < 0.1
     assert balance("replay run 2").out.strip() == shifted.replay(2)
     with pytest.raises(tb.BalanceError, match="learned at a table of 2, and this one seats 3"):
-        tb.sweep("doors.py", **QUICK | {"strategy": cohort, "players": 3})
+        tb.sweep("doors.py", **QUICK | {"strategy": ensemble, "players": 3})
     write("doors.py", DOORS.replace('"door"', '"gate"'))
     with pytest.raises(tb.BalanceError, match="other decisions or views"):
-        tb.sweep("doors.py", **QUICK | {"strategy": cohort})
+        tb.sweep("doors.py", **QUICK | {"strategy": ensemble})
 
 
 def test_a_designers_own_strategy_keeps_the_name():
@@ -328,7 +328,7 @@ def test_a_game_that_good_play_stalls_goes_on_without_it_unless_it_is_named(refu
 def test_a_bar_binds_one_seat_in_training_and_in_play(trained):
     (free,) = planned(players=2, strategy="learned")
     barred, pool = dataclasses.replace(free, bars={(0, "door"): [0]}), Threads(2)
-    (setting,) = training.teach([barred], 1, pool, Display())
+    (setting,) = training.train([barred], 1, pool, Display())
     pool.close()
     assert trained[0] == [(100_000, False)] * 4 + [(25_000, True)] * 4
     match = setting.prepare(1)
@@ -341,12 +341,12 @@ def test_shipped_weights_spare_the_training_under_any_seed(trained):
     log, _ = trained
     printed, varied = planned(players=2, strategy="learned", vary={"lead": [0, 1]})
     printed.game.weights, pool = Path("weights"), Threads(2)
-    assert School(pool, 1).ship([printed], 1, 1000) == [Path("weights/2.zip")]
+    assert Trainer(pool, 1).ship([printed], 1, 1000) == [Path("weights/2.zip")]
     log.clear()
-    taught = School(pool, 2).teach([printed, varied])
+    taught = Trainer(pool, 2).train([printed, varied])
     pool.close()
     assert log == [(25_000, True)] * 4
-    assert next(iter(taught[0].cohorts.values())).record.gains
+    assert next(iter(taught[0].ensembles.values())).record.gains
 
 
 def test_tune_retrains_each_version_from_the_printed_one(trained):

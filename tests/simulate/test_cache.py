@@ -35,7 +35,7 @@ def test_the_learners_cached_code_loads_without_the_compiler():
     code = """
         import sys
         from tabletop_balance.simulate.learning import memory, optimiser
-        memory.compiled_choice(), optimiser.compiled_lesson()
+        memory.compiled_choice(), optimiser.compiled_update()
         print("numba" in sys.modules)
     """
     python(code)

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tabletop_balance._api import workbench_jobs as jobs
 from tabletop_balance._api.workbench import Workbench
-from tabletop_balance.simulate.learning import course
+from tabletop_balance.simulate.learning import config
 from tabletop_balance.simulate.learning import jobs as trainings
 from tests.helpers import write
 from tests.runs.test_earned import RIVALS
@@ -32,7 +32,7 @@ CUPS = """
 
 
 def test_the_printed_games_player_plays_until_it_has_retrained(tmp_path, monkeypatch):
-    for module in (course, trainings):
+    for module in (config, trainings):
         monkeypatch.setattr(module, "DECISIONS", 150_000)
     bench = Workbench(str(write("cups.py", CUPS).resolve()), tmp_path)
     printed = dataclasses.replace(bench.describe().start, style={"strategy": "learned play"})

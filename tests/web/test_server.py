@@ -15,8 +15,8 @@ from urllib.request import url2pathname, urlopen
 import pytest
 from playwright.sync_api import expect
 
-from tabletop_balance._web.lane import Lane
 from tabletop_balance._web.server import MOST_REQUEST_BYTES
+from tabletop_balance._web.worker_process import WorkerProcess
 from tests.helpers import BALANCE, python, write
 
 
@@ -126,7 +126,7 @@ def test_on_windows_a_worker_has_its_own_process_group(monkeypatch, tmp_path):
     monkeypatch.setattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0x200, raising=False)
     monkeypatch.setattr(asyncio, "create_subprocess_exec", spawn := mock.AsyncMock())
     with pytest.raises(StopIteration):  # Stepped by hand, since Playwright may hold this thread's event loop.
-        Lane(tmp_path, 0).start().send(None)
+        WorkerProcess(tmp_path, 0).start().send(None)
     assert spawn.call_args.kwargs["creationflags"] == 0x200
 
 

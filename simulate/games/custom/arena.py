@@ -33,9 +33,9 @@ class CustomArena:
     def play(self, memory: int, first: int, count: int) -> None:
         shape, no_score = self._measured
         if not self._is_shown:
-            self._match.learned.show_pupil(shape)
+            self._match.learned.show_learner(shape)
             self._is_shown = True
-        self._match.learned.seat_pupil(memory)
+        self._match.learned.seat_learner(memory)
         self._match.report(memory, first, count, no_score)
 
     @cached_property
@@ -58,7 +58,7 @@ def _measure(design: Design, setting: Setting) -> tuple[GameShape, float]:
         return shape_of(design, setting, longest), 0.0
     match = CustomMatch(design, self_play(setting), stream_key(0, "measuring"), trial_games=1)
     novice = match.learned.novice
-    match.learned.show_pupil(novice.encoding.shape, longest)
+    match.learned.show_learner(novice.encoding.shape, longest)
     scores = novice.expect_rewards(0, _MEASURING_GAMES)
     match.report(novice.address, 0, _MEASURING_GAMES, np.nan)
     finished = scores[np.isfinite(scores)].astype(np.float64)

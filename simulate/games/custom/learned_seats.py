@@ -34,7 +34,7 @@ def shape_of(design: Design, setting: Setting, lengths: Lengths) -> GameShape:
 
 
 class LearnedSeats:
-    """Keep it for as long as a kernel holds the seating's addresses. Until one is seated, the pupil plays at random."""
+    """Keep it while a kernel holds the seating's addresses. Until one is seated, the learner plays at random."""
 
     def __init__(self, design: Design, setting: Setting, seating: Seating) -> None:
         self._design, self._setting, self._seating = design, setting, seating
@@ -42,16 +42,16 @@ class LearnedSeats:
         for number, bound in self._seated():
             if bound.memory:
                 self._read_as(bound, bound.memory.encoding.shape.decisions[number])
-        if seating.pupils:
+        if seating.learners:
             self.novice = Memory(LearnedPlayer.untrained(shape_of(design, setting, least_lengths(design))))
-            self.show_pupil(self.novice.encoding.shape)
-            self.seat_pupil(self.novice.address)
+            self.show_learner(self.novice.encoding.shape)
+            self.seat_learner(self.novice.address)
 
-    def seat_pupil(self, memory: int) -> None:
-        self._seating.seat_pupil(memory)
+    def seat_learner(self, memory: int) -> None:
+        self._seating.seat_learner(memory)
 
-    def show_pupil(self, shape: GameShape, longest: Lengths = ()) -> None:
-        """How the pupil's views are laid out, and where to note the longest arrays that they hold."""
+    def show_learner(self, shape: GameShape, longest: Lengths = ()) -> None:
+        """How the learner's views are laid out, and where to note the longest arrays that they hold."""
         for number, bound in self._seated():
             if not bound.memory:
                 self._read_as(bound, shape.decisions[number])

@@ -216,7 +216,7 @@ class CustomMatch:
 
 
 def _games_to_try(setting: Setting) -> int:
-    """A cohort's other members run the same code as its first. A search's candidates have been tried but for a rule."""
+    """An ensemble's members all run the same code. A search's candidates have been tried but for a rule."""
     return 0 if not all(each.is_first for each in setting.learned.values()) else 1 if setting.luck else _TRIAL_GAMES
 
 

@@ -26,7 +26,6 @@ from tabletop_balance.simulate.games.escalpo.preferences import (
 )
 from tabletop_balance.simulate.games.escalpo.state import BLOCK, KILLING_RULES, MOST_BONUS, MOST_START, SEATS
 from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, DECISIONS, MOST_CHARACTERS, PREFER, TURNS
-from tabletop_balance.simulate.learning.course import METHOD
 from tabletop_balance.simulate.learning.glossary import Glossary
 from tabletop_balance.simulate.learning.shape import Arena, DecisionShape
 from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, Option, Rules, choice, whole, wholes
@@ -103,7 +102,7 @@ class Escalpo(GameSpec):
     )
     first_chunk = 131_072
     learned_games = 250_000
-    weights = Path(__file__).with_name("weights") / f"method-{METHOD}"
+    weights = Path(__file__).with_name("weights")
 
     def __init__(self, extra: Sequence[str] = ()) -> None:
         """`extra` are the characters that any setting of a study adds."""
@@ -126,7 +125,7 @@ class Escalpo(GameSpec):
     def arena(self, setting: Setting, key: Key) -> Arena:
         from tabletop_balance.simulate.games.escalpo.match import CardMatch
 
-        return KernelArena(shape(setting.players), BLOCK, CardMatch(setting, key).play_for_pupil)
+        return KernelArena(shape(setting.players), BLOCK, CardMatch(setting, key).play_for_learner)
 
     def glossary(self, setting: Setting, decision: DecisionShape) -> Glossary:
         return glossary(decision, setting.players, any(each.bonus for each in characters_in_box(setting.rules)))

@@ -122,9 +122,9 @@ class CardMatch:
         rows = measure_rows(self._setting.characters, dealt, preferences=rules["mode"] == "essential")
         return tallies | {MEASURE + name: measure_tally(count, sums[row]) for name, row in rows.items()}
 
-    def play_for_pupil(self, memory: int, first: int, count: int) -> None:
-        self._seating.seat_pupil(memory)
-        self._state["pupil"] = memory
+    def play_for_learner(self, memory: int, first: int, count: int) -> None:
+        self._seating.seat_learner(memory)
+        self._state["learner"] = memory
         self._run(first, count)
 
     def replay(self, number: int) -> list[str]:

@@ -84,7 +84,7 @@ def reward_seats(state: State) -> None:
     for game in range(BLOCK):
         for seat in range(plain.players):
             winners = plain.won_among[seat, game]
-            reward(plain.pupil, plain.first_game + game, seat, 1 / winners if winners else 0.0)
+            reward(plain.learner, plain.first_game + game, seat, 1 / winners if winners else 0.0)
 
 
 @step

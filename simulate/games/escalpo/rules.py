@@ -40,7 +40,7 @@ def play_games(address: int, first: int, count: int) -> int:
             if state.faulty:
                 return 1
         find_winners(state)
-        if state.pupil:
+        if state.learner:
             measures.reward_seats(state)
         measures.count_games(state, min(BLOCK, count - played))
         if (played + BLOCK) % measures.GAMES_BETWEEN_FOLDS == 0:

@@ -70,7 +70,7 @@ LAYOUT = np.dtype(
         *[(name, np.int64, (SEATS, TURNS, SEATS)) for name in ("log_played", "log_prefers", "log_score")],
         ("log_round_score", np.int64, (SEATS, SEATS)),
         # For learned players: the number of the block's first game, and the memory that is told who won.
-        *[(name, np.int64) for name in ("first_game", "pupil")],
+        *[(name, np.int64) for name in ("first_game", "learner")],
     ],
     align=True,
 )

@@ -25,7 +25,6 @@ from tabletop_balance.simulate.games.voodoo.rerolls import (
 )
 from tabletop_balance.simulate.games.voodoo.state import MOST_THRESHOLDS, MOST_TURNS, SEATS
 from tabletop_balance.simulate.games.voodoo.view import CAST, DECISIONS, PLANS, USE
-from tabletop_balance.simulate.learning.course import METHOD
 from tabletop_balance.simulate.learning.glossary import Glossary
 from tabletop_balance.simulate.learning.shape import Arena, DecisionShape
 from tabletop_balance.simulate.options import (
@@ -112,7 +111,7 @@ class Voodoo(GameSpec):
     )
     first_chunk = 4096
     learned_games = 25_000
-    weights = Path(__file__).with_name("weights") / f"method-{METHOD}"
+    weights = Path(__file__).with_name("weights")
 
     def prepare(self, setting: Setting, key: Key) -> Match:
         from tabletop_balance.simulate.games.voodoo.match import DiceMatch
@@ -122,7 +121,7 @@ class Voodoo(GameSpec):
     def arena(self, setting: Setting, key: Key) -> Arena:
         from tabletop_balance.simulate.games.voodoo.match import DiceMatch
 
-        return KernelArena(shape(setting.players), 1, DiceMatch(setting, key).play_for_pupil)
+        return KernelArena(shape(setting.players), 1, DiceMatch(setting, key).play_for_learner)
 
     def glossary(self, setting: Setting, decision: DecisionShape) -> Glossary:
         return glossary(decision)

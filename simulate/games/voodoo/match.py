@@ -160,9 +160,9 @@ class DiceMatch:
             },
         }
 
-    def play_for_pupil(self, memory: int, first: int, count: int) -> None:
-        self._seating.seat_pupil(memory)
-        self._state["pupil"] = memory
+    def play_for_learner(self, memory: int, first: int, count: int) -> None:
+        self._seating.seat_learner(memory)
+        self._state["learner"] = memory
         self._run(first, count)
 
     def replay(self, number: int) -> list[str]:

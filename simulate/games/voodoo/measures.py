@@ -40,8 +40,8 @@ def reward_seats(state: State) -> None:
     winners = 0
     for seat in range(state.players):
         winners += has(state.winners, seat)
-    for seat in range(state.players if counts(state.pupil, winners > 0) else 0):
-        reward(state.pupil, state.game, seat, has(state.winners, seat) / max(winners, 1))
+    for seat in range(state.players if counts(state.learner, winners > 0) else 0):
+        reward(state.learner, state.game, seat, has(state.winners, seat) / max(winners, 1))
 
 
 @step

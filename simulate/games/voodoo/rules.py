@@ -33,7 +33,7 @@ def play_games(address: int, first: int, count: int) -> int:
         if state.faulty:
             return 1
         measures.count_game(state)
-        if state.pupil:
+        if state.learner:
             measures.reward_seats(state)
     return 0
 

@@ -47,7 +47,7 @@ LAYOUT = np.dtype(
         *_fields("cursed_by", SEATS * SEATS),
         *_fields("effects", len(EFFECTS)),
         # For learned players: the game's number, the memory that is told who won, and what `outlook.py` finds.
-        *_fields("game pupil hopeful best_kept points_paid"),
+        *_fields("game learner hopeful best_kept points_paid"),
         *_fields("draw_worth reroll_gain mean_points", dtype=np.float64),
         *_fields("advisers", SEATS),  # The address of the code that finds it, where a seat's aim is learned.
         # The setting.

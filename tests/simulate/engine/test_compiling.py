@@ -3,7 +3,7 @@
 import sys
 
 from tabletop_balance.simulate import cache
-from tabletop_balance.simulate.engine import parcels
+from tabletop_balance.simulate.engine import serialisation
 from tabletop_balance.simulate.engine.compiling import SecondCompiler
 from tabletop_balance.simulate.native.versions import platform
 from tabletop_balance.strategies.escalpo import players
@@ -36,8 +36,8 @@ def test_a_python_that_cannot_start_does_no_harm(monkeypatch):
     assert SecondCompiler([setting("escalpo", **USUAL)], 1).run() is None
 
 
-def test_a_parcel_keeps_the_files_by_which_our_code_is_known():
+def test_a_payload_keeps_the_files_by_which_our_code_is_known():
     """Or a built-in strategy would get a designer's checks, which make `optimal` ten times slower."""
     sent = setting("escalpo", **USUAL | {"killer": "optimal"})
-    (policy,) = parcels.unpack(parcels.pack(sent)).strategies["killer"].policies.values()
+    (policy,) = serialisation.unpack(serialisation.pack(sent)).strategies["killer"].policies.values()
     assert policy.snapshot.function.__code__.co_filename == players.__file__

@@ -7,8 +7,8 @@ from bench.learning.weights import SHIPMENTS, shipped_tables
 from tabletop_balance._study import grid
 from tabletop_balance._study.study import Study
 from tabletop_balance.simulate.learning import jobs
-from tabletop_balance.simulate.learning.cohort import TRAININGS, Cohort
-from tabletop_balance.simulate.learning.course import Course
+from tabletop_balance.simulate.learning.config import TrainingConfig
+from tabletop_balance.simulate.learning.ensemble import TRAININGS, Ensemble
 from tabletop_balance.simulate.learning.tables import self_play
 from tests.helpers import win_rate
 
@@ -29,19 +29,19 @@ def learned_settings(**study):
 @pytest.mark.parametrize("game", SHIPMENTS)
 def test_they_are_those_that_make_writes_and_fit_the_game(game):
     tables = shipped_tables(game)
-    assert {Course(each, 1, 1).shipped for each in tables} == set(tables[0].game.weights.parent.rglob("*.zip"))
+    assert {TrainingConfig(each, 1, 1).shipped for each in tables} == set(tables[0].game.weights.parent.rglob("*.zip"))
     for table in tables:
-        stored = Course(table, 1, 1).shipped.read_bytes()
-        cohort = Cohort.from_bytes(stored, game)
+        stored = TrainingConfig(table, 1, 1).shipped.read_bytes()
+        ensemble = Ensemble.from_bytes(stored, game)
         assert len(stored) < SMALL
-        assert len(set(cohort.weights)) == len(cohort.record.curves) == TRAININGS
-        assert {each.shape for each in cohort.players} == {table.game.arena(self_play(table), (1, 2, 3)).shape}
-        assert table.experiment or any(gain.is_challenger for gain in cohort.record.gains)
+        assert len(set(ensemble.weights)) == len(ensemble.record.curves) == TRAININGS
+        assert {each.shape for each in ensemble.players} == {table.game.arena(self_play(table), (1, 2, 3)).shape}
+        assert table.experiment or any(gain.is_challenger for gain in ensemble.record.gains)
 
 
 def test_the_default_study_has_them_at_every_table_and_for_each_question():
     settings = learned_settings()
-    assert all(Course(each, 7, 1).shipped for each in settings)
+    assert all(TrainingConfig(each, 7, 1).shipped for each in settings)
     tables = [(each.game.name, each.players) for each in settings if not each.experiment]
     assert tables == [(game, players) for game in ("escalpo", "voodoo") for players in range(3, 7)]
     assert {each.rules.get("mode") for each in settings} == {"essential", None}
@@ -62,7 +62,7 @@ def test_the_default_study_has_them_at_every_table_and_for_each_question():
 def test_no_study_trains_unless_the_player_is_named(study):
     settings = learned_settings(**study)
     assert settings
-    assert all(Course(each, 7, 1).shipped for each in settings)
+    assert all(TrainingConfig(each, 7, 1).shipped for each in settings)
 
 
 def test_one_who_learned_vudu_beats_planners_and_takes_add_ons():

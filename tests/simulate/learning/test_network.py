@@ -6,19 +6,19 @@ import numpy as np
 import pytest
 
 from tabletop_balance import BalanceError
-from tabletop_balance.simulate.learning.lesson import MOMENTUM
-from tabletop_balance.simulate.learning.memory import Memory, Record
+from tabletop_balance.simulate.learning.memory import Memory, Rollout
 from tabletop_balance.simulate.learning.optimiser import Optimiser
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import DecisionShape
 from tabletop_balance.simulate.learning.survey import survey
+from tabletop_balance.simulate.learning.update import MOMENTUM
 from tests.simulate.learning.hunt import Hunt
 
 
 def played(arena, memory, games, first=0, **purpose):
-    record = Record(arena.shape)
-    record.play(arena, memory, first, games, **purpose)
-    return record
+    rollout = Rollout(arena.shape)
+    rollout.play(arena, memory, first, games, **purpose)
+    return rollout
 
 
 def scrambled(encoding, seed):
@@ -34,16 +34,16 @@ def player():
     return scrambled(encoding, 0)
 
 
-def questions(record):
-    for number, decision in enumerate(record.shape.decisions):
-        for step, values in zip(*record.views(number), strict=True):
+def questions(rollout):
+    for number, decision in enumerate(rollout.shape.decisions):
+        for step, values in zip(*rollout.views(number), strict=True):
             yield number, step, values, values[decision.numbers :] > 0
 
 
 def test_compiled_play_has_the_plain_chances(player):
-    record = played(Hunt(), Memory(player), 50, first=1000)
-    assert len(record.steps) > 280
-    for number, step, values, allowed in questions(record):
+    rollout = played(Hunt(), Memory(player), 50, first=1000)
+    assert len(rollout.steps) > 280
+    for number, step, values, allowed in questions(rollout):
         view = [values[0], values[1], values[2:5], values[5:7]] if number == 0 else {"hit": values[0]}
         chances = player.chances(number, view, allowed, step["seat"], step["character"])
         assert not chances[~allowed].any()
@@ -63,24 +63,24 @@ def test_options_are_picked_as_often_as_their_chances_say(player, exploration):
     assert np.all(np.abs(counts - chances.sum(0)) < 4 * np.sqrt((chances * (1 - chances)).sum(0)))
 
 
-def lesson_from(player, arena, games, magnet=None):
+def update_from(player, arena, games, magnet=None):
     """One update that moves nothing, so that Adam's momentum shows the gradient."""
     optimiser = Optimiser(player, 0 if magnet is None else 0.5)
     optimiser.memory.state["exploration"] = 0.3
     optimiser.arrays["average"][:] = Memory(magnet or player).weights
-    record, taught = (played(arena, optimiser.memory, games, for_lesson=each) for each in (False, True))
+    rollout, taught = (played(arena, optimiser.memory, games, for_update=each) for each in (False, True))
     optimiser.learn(taught, rate=0, entropy=0.2, averaged_decisions=1e9)
     for name in ("advantage", "weight"):
-        record.steps[name] = taught.steps[name]
-    return record, optimiser.lesson.copy(), optimiser.arrays["momentum"] / (1 - MOMENTUM)
+        rollout.steps[name] = taught.steps[name]
+    return rollout, optimiser.update.copy(), optimiser.arrays["momentum"] / (1 - MOMENTUM)
 
 
 def test_the_gradient_is_that_of_the_objective(player):
     magnet = scrambled(player.encoding, 1)
-    record, lesson, gradient = lesson_from(player, Hunt(), 13, magnet)
-    assert len(record.steps) > 64, "more than one run of decisions"
-    pulled = (np.arange(len(record.steps)) * 0x2545F4914F6CDD1D >> 40) % 4 == 0
-    pulls = dict(zip(record.steps["values"], 4 * lesson["magnet"] * pulled, strict=True))
+    rollout, update, gradient = update_from(player, Hunt(), 13, magnet)
+    assert len(rollout.steps) > 64, "more than one run of decisions"
+    pulled = (np.arange(len(rollout.steps)) * 0x2545F4914F6CDD1D >> 40) % 4 == 0
+    pulls = dict(zip(rollout.steps["values"], 4 * update["magnet"] * pulled, strict=True))
 
     def policy(player, number, step, values, allowed):
         outputs = player.outputs(number, values[None], step["seat"], step["character"])[0]
@@ -89,16 +89,16 @@ def test_the_gradient_is_that_of_the_objective(player):
 
     def objective(weights):
         total = 0.0
-        for question in questions(record):
+        for question in questions(rollout):
             _, step, _, allowed = question
             chances, expected = policy(dataclasses.replace(player, weights=weights), *question)
             target = step["expected"] + step["advantage"] * step["chance"] / step["explored_chance"]
             gain = step["advantage"] * chances[allowed[: step["option"]].sum()] / step["explored_chance"]
-            gain = (gain - lesson["value_weight"] * (target - expected) ** 2 / 2) / lesson["surprise"]
-            gain -= lesson["entropy"] * chances @ np.log(chances)
+            gain = (gain - update["value_weight"] * (target - expected) ** 2 / 2) / update["advantage_scale"]
+            gain -= update["entropy"] * chances @ np.log(chances)
             gain -= pulls[step["values"]] * chances @ np.log(chances / policy(magnet, *question)[0])
             total += step["weight"] * gain
-        return total / len(record.steps)
+        return total / len(rollout.steps)
 
     generator, checked = np.random.default_rng(2), set()
     for (part, _), rows in player.encoding.blocks.items():
@@ -111,27 +111,27 @@ def test_the_gradient_is_that_of_the_objective(player):
 
 
 def test_advantages_follow_each_seat_through_interleaved_games(player):
-    record, lesson, _ = lesson_from(player, Hunt(), 20)
-    rewards = (record.rewards - player.encoding.reward_centre) / player.encoding.reward_spread
+    rollout, update, _ = update_from(player, Hunt(), 20)
+    rewards = (rollout.rewards - player.encoding.reward_centre) / player.encoding.reward_spread
 
     def advantage(steps, place):
         step, between = steps[place], 1.0
         for later in range(place + 1, len(steps)):
             likelihood = steps[later]["chance"] / steps[later]["explored_chance"]
             if steps[later]["seat"] == step["seat"]:
-                outlook = steps[later]["expected"] + lesson["foresight"] * likelihood * advantage(steps, later)
+                outlook = steps[later]["expected"] + update["gae_lambda"] * likelihood * advantage(steps, later)
                 return between * (outlook - step["expected"])
             between *= likelihood
         return between * (rewards[step["game"], step["seat"]] - step["expected"])
 
     for game in range(20):
-        steps = record.steps[record.steps["game"] == game]
+        steps = rollout.steps[rollout.steps["game"] == game]
         assert steps["advantage"] == pytest.approx([advantage(steps, place) for place in range(len(steps))], abs=1e-5)
 
 
-def test_a_lesson_counts_less_after_a_move_that_only_exploring_makes(player):
+def test_an_update_counts_less_after_a_move_that_only_exploring_makes(player):
     sure = dataclasses.replace(player, weights=player.weights * 3)
-    steps = lesson_from(sure, Hunt(), 100)[0].steps
+    steps = update_from(sure, Hunt(), 100)[0].steps
     for game in range(100):
         weight = 1.0
         for step in steps[steps["game"] == game]:

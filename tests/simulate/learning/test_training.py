@@ -9,15 +9,15 @@ import pytest
 
 from tabletop_balance import BalanceError
 from tabletop_balance.simulate.learning import memory, storage
-from tabletop_balance.simulate.learning.foresight import FURTHEST, NEAREST, Foresight
+from tabletop_balance.simulate.learning.gae_lambda import FURTHEST, NEAREST, GaeLambda
 from tabletop_balance.simulate.learning.layout import STEP
-from tabletop_balance.simulate.learning.likeness import Likeness
-from tabletop_balance.simulate.learning.memory import Memory, Record
+from tabletop_balance.simulate.learning.memory import Memory, Rollout
 from tabletop_balance.simulate.learning.shape import GameShape
 from tabletop_balance.simulate.learning.storage import from_bytes, to_bytes
 from tabletop_balance.simulate.learning.strength import rewards
 from tabletop_balance.simulate.learning.survey import survey
 from tabletop_balance.simulate.learning.training import train
+from tabletop_balance.simulate.learning.weight_tying import WeightTying
 from tabletop_balance.simulate.learning.weights import carried_over
 from tests.helpers import FIXTURES
 from tests.simulate.learning.hunt import BEST_SCORE, Hunt
@@ -76,16 +76,16 @@ def test_only_the_character_who_differs_is_played_differently():
 
 @pytest.mark.parametrize(("means", "leaders"), [([0] * 6, [0] * 6), ([0, 1, 0, 1, -1, 0], [0, 1, 0, 1, 4, 0])])
 def test_groups_split_on_evidence_and_not_on_luck(means, leaders):
-    generator, likeness = np.random.default_rng(0), Likeness(np.zeros((6, 64), np.float32))
+    generator, weight_tying = np.random.default_rng(0), WeightTying(np.zeros((6, 64), np.float32))
     for _ in range(600):
-        likeness.observe(generator.normal(5, 1, (6, 64)) + np.outer(means, np.arange(64) == 7))
-    assert likeness.leaders.tolist() == leaders
+        weight_tying.observe(generator.normal(5, 1, (6, 64)) + np.outer(means, np.arange(64) == 7))
+    assert weight_tying.leaders.tolist() == leaders
 
 
 def test_a_wider_survey_leaves_the_play_as_it_was(training):
     player, wider = training.player, Hunt(options=6)
     encoding = survey(played(wider, Memory(player.untrained(wider.shape)), 500), player.encoding)
-    assert encoding.columns["target[0]"].knots == 6
+    assert encoding.columns["target[0]"].bins == 6
     view, allowed = [2, 1.5, [1, 2, 3], [0, 3]], [True] * 4
     before = player.chances("pick", view, allowed)
     carried = carried_over(player, encoding)
@@ -113,7 +113,7 @@ def test_a_game_with_no_real_choice_ends():
     assert train(Luck(), 1, 20_000).player.chances("double", [0]).tolist() == [0.5, 0.5]
 
 
-def test_a_record_that_would_not_fit_is_refused(monkeypatch):
+def test_a_rollout_that_would_not_fit_is_refused(monkeypatch):
     monkeypatch.setattr(memory, "_MOST_RECORDED_BYTES", 100)
     with pytest.raises(BalanceError, match="too many to learn from"):
         train(Hunt(), 1, 20_000)
@@ -156,11 +156,11 @@ def test_damaged_or_later_bytes_are_refused(training, monkeypatch):
 
 @pytest.mark.parametrize(("hidden", "expected"), [(0, NEAREST), (0.5, FURTHEST)])
 def test_it_looks_further_ahead_when_a_rival_knows_more_of_its_prospects(hidden, expected):
-    generator, record, foresight = np.random.default_rng(0), Record(GameShape(2, 0, ())), Foresight()
+    generator, rollout, gae_lambda = np.random.default_rng(0), Rollout(GameShape(2, 0, ())), GaeLambda()
     knowledge = generator.normal(size=20_000)
-    record.steps = np.zeros(40_000, STEP)
-    record.steps["game"], record.steps["seat"] = np.divmod(np.arange(40_000), 2)
-    record.steps["expected"][::2] = knowledge
-    record.rewards = generator.normal(size=(20_000, 2)) + np.outer(knowledge, [1, -hidden])
-    foresight.observe(record, 0, 1)
-    assert foresight.value == pytest.approx(expected, abs=0.02)
+    rollout.steps = np.zeros(40_000, STEP)
+    rollout.steps["game"], rollout.steps["seat"] = np.divmod(np.arange(40_000), 2)
+    rollout.steps["expected"][::2] = knowledge
+    rollout.rewards = generator.normal(size=(20_000, 2)) + np.outer(knowledge, [1, -hidden])
+    gae_lambda.observe(rollout, 0, 1)
+    assert gae_lambda.value == pytest.approx(expected, abs=0.02)

@@ -138,7 +138,7 @@ def test_a_lone_player_loses_score_and_a_resumed_run_gives_the_same(monkeypatch)
         with pytest.raises(KeyboardInterrupt):
             tb.sweep(STALL, **study, out="cut")
     # Only the folder can spare it the first screening.
-    monkeypatch.setattr("tabletop_balance.simulate.engine.school.cache", _Forgetful)
+    monkeypatch.setattr("tabletop_balance.simulate.engine.trainer.cache", _Forgetful)
     screened, screen = [], probes._screened
     monkeypatch.setattr(probes, "_screened", lambda lab, *more: screened.append(len(more[0])) or screen(lab, *more))
     assert tb.sweep(STALL, **study, out="cut", resume=True, threads=1).table("worth").equals(whole.table("worth"))

@@ -9,7 +9,7 @@ import pytest
 from tabletop_balance.simulate import tallies
 from tabletop_balance.simulate.games.escalpo.learned_view import PRINTED, STEALS, shape
 from tabletop_balance.simulate.learning import strength, tables, training
-from tabletop_balance.simulate.learning.memory import Memory, Record
+from tabletop_balance.simulate.learning.memory import Memory, Rollout
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.watching import watch
 from tests.helpers import USUAL
@@ -55,11 +55,11 @@ def test_no_prejudice_about_cards_can_part_the_characters():
 
 
 def test_it_knows_its_seat_and_whether_it_steals():
-    pupils = tables.self_play(table(cast="Serena/Zeca/Tati", seating="listed"))
-    arena = pupils.game.arena(pupils, KEY)
-    record = Record(arena.shape)
-    record.play(arena, Memory(crank()), 0, 128)
-    assert set(record.steps[["seat", "character"]].tolist()) == {(0, PRINTED), (1, STEALS), (2, PRINTED)}
+    learners = tables.self_play(table(cast="Serena/Zeca/Tati", seating="listed"))
+    arena = learners.game.arena(learners, KEY)
+    rollout = Rollout(arena.shape)
+    rollout.play(arena, Memory(crank()), 0, 128)
+    assert set(rollout.steps[["seat", "character"]].tolist()) == {(0, PRINTED), (1, STEALS), (2, PRINTED)}
 
 
 def test_a_survivor_sees_nothing_of_the_cards_that_are_being_played():
@@ -69,9 +69,9 @@ def test_a_survivor_sees_nothing_of_the_cards_that_are_being_played():
         written = table(killer=killer)
         seated = replace(written, strategies={**written.strategies, "survivor": tables.learner(written)["survivor"]})
         arena = seated.game.arena(seated, KEY)
-        record = Record(arena.shape)
-        record.play(arena, Memory(crank()), 0, 128)
-        views.append(record.views(0)[1])
+        rollout = Rollout(arena.shape)
+        rollout.play(arena, Memory(crank()), 0, 128)
+        views.append(rollout.views(0)[1])
     first_turn = 2 * 128
     assert np.array_equal(views[0][:first_turn], views[1][:first_turn])
     assert not np.array_equal(views[0][first_turn:], views[1][first_turn:])

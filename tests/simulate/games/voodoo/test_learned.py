@@ -15,7 +15,7 @@ from tabletop_balance.simulate.games.voodoo.learned_view import shape
 from tabletop_balance.simulate.games.voodoo.rerolls import rerolls_of
 from tabletop_balance.simulate.games.voodoo.state import LAYOUT, pack_dice, unpack_dice
 from tabletop_balance.simulate.learning import strength, tables, training
-from tabletop_balance.simulate.learning.memory import Memory, Record
+from tabletop_balance.simulate.learning.memory import Memory, Rollout
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.watching import watch
 from tests.reference.turns import Turn, ending_value
@@ -66,21 +66,21 @@ def test_the_gain_from_a_reroll_is_exact(rules):
 def test_it_makes_every_decision():
     seated = table()
     arena = seated.game.arena(seated, KEY)
-    record = Record(arena.shape)
-    record.play(arena, Memory(LearnedPlayer.untrained(arena.shape)), 0, 100)
-    picked = [set(record.views(number)[0]["option"].tolist()) for number in range(len(arena.shape.decisions))]
+    rollout = Rollout(arena.shape)
+    rollout.play(arena, Memory(LearnedPlayer.untrained(arena.shape)), 0, 100)
+    picked = [set(rollout.views(number)[0]["option"].tolist()) for number in range(len(arena.shape.decisions))]
     assert picked == [{0, 1, 2, 3}, {0, 1}, {0, 1, 2}, {0, 1, 2}, {0, 1, 2, 3}, {0, 1}]
 
 
 @pytest.mark.parametrize("rules", ODD_RULES, ids=str)
 @pytest.mark.parametrize("players", [2, 6])
 def test_any_rules_can_be_learned_and_played_in_any_chunks(players, rules):
-    pupils = table(players, **rules)
-    player = training.train(pupils.game.arena(pupils, KEY), 1, 3000).player
-    played = pupils.game.prepare(tables.self_play(pupils, player), KEY)
+    learners = table(players, **rules)
+    player = training.train(learners.game.arena(learners, KEY), 1, 3000).player
+    played = learners.game.prepare(tables.self_play(learners, player), KEY)
     whole = played.play(0, 60)
     assert tallies.to_json(whole) == tallies.to_json(tallies.add(played.play(0, 7), played.play(7, 53)))
-    rewards = strength.rewards(pupils.game.arena(pupils, KEY), player, 60)
+    rewards = strength.rewards(learners.game.arena(learners, KEY), player, 60)
     assert rewards.sum(axis=0) == pytest.approx(whole[tallies.OUTCOMES][:, 0, 1:] @ (1 / np.arange(1, players + 1)))
     assert played.watch(50)[0]["winners"] == (rewards[50] > 0) @ 2 ** np.arange(players)
 
