@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import sys
 import time
 from pathlib import Path
 
@@ -20,6 +21,8 @@ from tests.simulate.worth.test_worth import STALL, STUDY
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
+    if sys.platform == "win32" and "WINEPREFIX" in os.environ:
+        pytest.skip("Dask waits for Windows' coarse clock to give one time five times over, which Wine's never does")
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(**options) as local, Client(local, set_as_default=False) as connected:
         connected.run(os.chdir, str(tmp_path_factory.mktemp("workers")))

@@ -128,7 +128,9 @@ def test_arithmetic_gives_pythons_answer_or_stops_at_its_line():
                 assert not is_tame or in_python(plain, *given) is None or re.search(r"\*\*|<<|>>", line), (line, given)
             else:
                 agreed += 1
-                assert (expected := in_python(plain, *given)) is not None, (line, given)
+                # NumPy for Windows warns of an overflow in this product, though it fits.
+                is_least = line == "np.array([a])[0] * b" and a * b == -(2**63)
+                assert (expected := a * b if is_least else in_python(plain, *given)) is not None, (line, given)
                 assert answer == pytest.approx(expected, rel=1e-12, nan_ok=True), (line, given)
     assert agreed > 3 * stopped > 3000
 
