@@ -14,6 +14,7 @@ import numpy as np
 import tabletop_balance as tb
 
 JAB, SWING, GUARD = 0, 1, 2
+DEEDS = ("jabs", "swings", "guards")
 
 
 class View(NamedTuple):
@@ -57,13 +58,15 @@ def play(table, rules):
     health = np.array([rules.health[table.character(seat)] for seat in range(2)])
     dice = np.array([rules.die[table.character(seat)] for seat in range(2)])
     moves = np.zeros(2, np.int64)
-    for _ in range(rules.max_rounds):
+    for number in range(rules.max_rounds):
+        table.say("\nRound {}:", number + 1, seen_by="all")
         table.count("rounds")
         for seat in range(2):
             moves[seat] = table.choose(move, seat, View(health[seat], health[1 - seat], dice[seat]))
+        table.say("{:Seat} {}, and {:seat} {}.", 0, DEEDS[moves[0]], 1, DEEDS[moves[1]], seen_by="all")
         for seat in range(2):
             health[1 - seat] -= damage(table, moves[seat], moves[1 - seat], dice[seat])
-        table.say("Health: {} and {}.", health[0], health[1])
+        table.say("{:Seat} has {} health, and {:seat} has {}.", 0, health[0], 1, health[1], seen_by="all")
         if health.min() <= 0:
             return table.highest(health > 0)
     return table.unfinished()

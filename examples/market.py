@@ -50,6 +50,7 @@ def play(table, rules):
         table.shuffle(deck[seat])
         points[seat] = table.total(cards.points, deck[seat])
     for rounds_left in range(rules.rounds - 1, -1, -1):
+        table.say("\nRound {}:", rules.rounds - rounds_left, seen_by="all")
         for seat in range(table.players):
             to_draw = rules.hand
             while to_draw > 0:

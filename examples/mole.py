@@ -56,16 +56,18 @@ def play(table, rules):
     spy, failed = table.below(table.players), 0
     for seat in range(table.players):
         table.join(seat, SPY if seat == spy else CREW)
+    table.say("{:Seat} learns that they are the spy.", spy, seen_by=spy)
     suspicions, seats = np.zeros(table.players, np.int64), np.arange(table.players)
     for mission in range(rules.missions):
         table.shuffle(seats)
         first, second = seats[0], seats[1]
+        table.say("Mission {}: {:seat} and {:seat} set out.", mission + 1, first, second, seen_by="all")
         wrecked = spy in (first, second) and table.choose(act, spy, Mission(failed, suspicions[spy])) == WRECK
         if wrecked or table.chance(rules.accidents):
             failed += 1
             suspicions[seats[:2]] += 1
             table.count("failures")
-            table.say("Mission {} fails, with seats {} and {}.", mission + 1, first + 1, second + 1)
+            table.say("The mission fails.", seen_by="all")
         if mission == 0:
             table.tag(first, "went first")
             table.tag(second, "went first")
@@ -75,5 +77,6 @@ def play(table, rules):
     for seat in range(table.players):
         if seat != spy:
             votes[table.choose(accuse, seat, Vote(suspicions), (everyone < table.players) & (everyone != seat))] += 1
+    table.say("The spy was {:seat}, who gets {} of the votes.", spy, votes[spy], seen_by="all")
     is_caught = votes[spy] == votes.max() and (votes == votes.max()).sum() == 1
     return table.team_wins(CREW if is_caught else SPY)

@@ -126,7 +126,7 @@ def play_round(table, rules, killer, cubes, kills):
     table.count("wipeouts", wiped_out > 0)
     for seat in range(players):
         cubes[seat] += won[seat]
-        table.say("Seat {} takes {} cubes in this round, and has {}.", seat + 1, won[seat], cubes[seat])
+        table.say("{:Seat} takes {} in this round, and has {}.", seat, won[seat], cubes[seat], seen_by="all")
 
 
 @game.rules
@@ -136,7 +136,7 @@ def play(table, rules):
         for card in rules.actions.all:
             table.add(card, hand[seat], rules.actions.qty[card])
     for killer in range(table.players):
-        table.say("Seat {} is the killer.", killer + 1)
+        table.say("\nRound {}: {:seat} is the killer.", killer + 1, killer, seen_by="all")
         play_round(table, rules, killer, cubes, kills)
     ranks = np.zeros(table.players, np.int64)
     for seat in range(table.players):

@@ -98,7 +98,7 @@ def play(table, rules):
             table.move(table.top(hand[seat]), hand[seat], curse_deck, under=True)
     for turn in range(rules.max_turns):
         table.count("turns")
-        table.say("Turn {}: seat {}.", turn + 1, turn % seats + 1)
+        table.say("\nTurn {}, {:seat}:", turn + 1, turn % seats, seen_by="all")
         roll_phase(table, rules, state, turn % seats)
         action_phase(table, rules, state, turn % seats)
         break_curses(table, rules, state)
@@ -234,7 +234,7 @@ def break_curses(table, rules, state):
 
 def score(table, rules, state, seat, points):
     state.points[seat] += points
-    table.say("Seat {} has {} points.", seat + 1, state.points[seat])
+    table.say("{:Seat} scores {} and has {}.", seat, points, state.points[seat], seen_by="all")
     due = min(3, state.points[seat] // rules.permanent_every)
     table.draw(permanent_deck, borne[seat], max(0, due - table.size(borne[seat])))
 

@@ -56,5 +56,6 @@ def play(table, rules):
         for seat in range(table.players):
             table.count("turns")
             scores[seat] += take_turn(table, seat, scores[seat], rules.goal)
+            table.say("{:Seat} ends the turn on {}.", seat, scores[seat], seen_by="all")
             if scores[seat] >= rules.goal:
                 return seat

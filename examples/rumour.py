@@ -53,6 +53,7 @@ def play(table, rules):
         table.move(card, hand[seat], catch[seat] if cards.keep[card] else discard)
         for _ in range(cards.guesses[card]):
             named = table.choose(guess, seat, Guess((rival - seat - 1) % table.players))
+            table.say("{:Seat} asks {:seat} for {}.", seat, rival, cards.name[named], seen_by="all")
             if table.copies(named, hand[rival]):
                 table.move(named, hand[rival], catch[seat])
                 table.draw(deck, hand[rival])

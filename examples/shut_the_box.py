@@ -55,6 +55,6 @@ def play(table, rules):
         if not ways.any():
             break
         tiles -= WAYS[roll, table.choose(shut, 0, View(tiles, roll), ways)]
-        table.say("The open tiles add up to {}.", SUMS[tiles])
+        table.say("The open tiles add up to {}.", SUMS[tiles], seen_by="all")
     table.score(0, SUMS[ALL_OPEN] - SUMS[tiles])
     return table.all_lose() if tiles else table.all_win()

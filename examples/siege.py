@@ -44,18 +44,21 @@ def play(table, rules):
     walls = rules.walls
     for night in range(1, 7):
         table.count("rounds")
+        table.say("\nNight {}:", night, seen_by="all")
         raiders = 2 * table.players + table.roll(6)
         for _ in range(table.players):
             raiders += table.roll(4) - 1
+        table.say("{} raiders come.", raiders, seen_by="all")
         for seat in range(table.players):
             if table.choose(duty, seat, View(walls, raiders)) == FIGHT:
                 slain = min(raiders, table.roll(rules.die[table.character(seat)]))
                 raiders -= slain
                 table.count("slain", slain, seat=seat)
+                table.say("{:Seat} slays {}.", seat, slain, seen_by="all")
             else:
                 walls = min(walls + 2, rules.walls)
         walls -= 2 * raiders
-        table.say("After night {}, the walls stand at {}.", night, walls)
+        table.say("At dawn, the walls stand at {}.", walls, seen_by="all")
         if walls <= 0:
             return table.all_lose()
     return table.all_win()

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from tabletop_balance.simulate.ending import Ending
+from tabletop_balance.simulate.events import Replay
 from tabletop_balance.simulate.learning.glossary import Glossary, as_declared
 from tabletop_balance.simulate.learning.shape import Arena, DecisionShape, UnlearnableError
 from tabletop_balance.simulate.options import Option, Rules
@@ -33,7 +34,7 @@ class Match(Protocol):
     def play(self, first: int, count: int) -> Tallies:
         """Called from many threads at once."""
 
-    def replay(self, number: int) -> list[str]: ...
+    def replay(self, number: int) -> Replay: ...
 
 
 class GameSpec(ABC):

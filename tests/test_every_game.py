@@ -130,7 +130,7 @@ def test_the_game_told_is_the_game_tallied(settings):
     for table in settings:
         match = table.prepare(SEED)
         for number in (*range(30), 127, 128, 2**32 + 1):
-            last_line, one_game = match.replay(number)[-1], match.play(number, 1)
+            last_line, one_game = match.replay(number).told()[-1], match.play(number, 1)
             assert ("unfinished" in last_line) == (not finished(one_game))
             assert not finished(one_game) or ending_of(table).tells(last_line, one_game, table), (number, last_line)
 
@@ -171,4 +171,4 @@ def test_a_stored_run_is_the_run_played_on_any_number_of_threads(name, settings)
     assert loaded.tables == fresh.tables
     assert all(loaded.table(each).equals(fresh.table(each)) for each in fresh.tables)
     assert str(loaded) == str(fresh)
-    assert loaded.replay(games).endswith("\n".join(match.replay(games - 1)))
+    assert loaded.replay(games).endswith("\n".join(match.replay(games - 1).told()))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from tabletop_balance.simulate.events import Replay
 from tabletop_balance.simulate.rng import Key, stream_key
 from tabletop_balance.simulate.tallies import Tallies, add, of_training
 
@@ -28,6 +29,6 @@ class TakingTurns:
                 total = add(total, of_training(number, end - start, match.play(start, end - start)))
         return total
 
-    def replay(self, number: int) -> list[str]:
+    def replay(self, number: int) -> Replay:
         own, turn = divmod(number, len(self._matches))
         return self._matches[turn].replay(own)

@@ -32,6 +32,7 @@ IS_ENTRY = "balance_is_entry"  # In Numba's metadata of a function: whether the 
 def add_guards(passes: Any) -> None:
     passes.add_pass_after(_Assignments, InlineClosureLikes)
     passes.add_pass_after(_Builtins, InlineClosureLikes)
+    passes.add_pass_after(_Audiences, InlineClosureLikes)
     passes.add_pass_after(_Lambdas, MakeFunctionToJitFunction)
     passes.add_pass_after(_Comparisons, NopythonTypeInference)
     passes.add_pass_after(_Texts, NopythonTypeInference)
@@ -184,6 +185,19 @@ _OURS = ((any, _any), (all, _all))
 
 
 @register
+class _Audiences(Guard):
+    """Numba takes no keyword after `*values`, and compiled play has no use for the `seen_by` of `table.say`."""
+
+    _name = "balance_audiences"
+
+    def guard(self, state: Any) -> None:
+        for call in (each for block in state.func_ir.blocks.values() for each in block.find_exprs("call")):
+            called = _sources(call.func, state.func_ir._definitions, set())
+            if any(_is_expression(each, "getattr") and each.attr == "say" for each in called):
+                call.kws = [(name, value) for name, value in call.kws if name != "seen_by"]
+
+
+@register
 class _Lambdas(Guard):
     """Numba compiles an inner function that is passed on, such as a sort's key, without guards. This adds them."""
 
@@ -208,7 +222,7 @@ class _Texts(Guard):
         for call in (each for block in state.func_ir.blocks.values() for each in block.find_exprs("call")):
             method = getattr(state.typemap[call.func.name], "typing_key", None)
             if isinstance(method, tuple) and method[1] == "say" and call.args and not call.vararg:
-                for text in _written_texts(call.args[0], state.func_ir._definitions, set()):
+                for text in _written_texts(call.args[0], state.func_ir._definitions):
                     try:
                         text.format(*[_Anything()] * (len(call.args) - 1))
                     except (LookupError, ValueError) as error:
@@ -225,14 +239,27 @@ class _Anything:
     __getitem__ = __getattr__
 
 
-def _written_texts(variable: Any, definitions: Any, visited: set[str]) -> Iterator[str]:
-    visited.add(variable.name)
-    for value in definitions[variable.name]:
+def _written_texts(variable: Any, definitions: Any) -> Iterator[str]:
+    for value in _sources(variable, definitions, set()):
         if isinstance(value, ir.Const | ir.Global | ir.FreeVar) and isinstance(value.value, str):
             yield value.value
-        sources = [value] if isinstance(value, ir.Var) else getattr(value, "incoming_values", ())
+
+
+def _is_expression(value: Any, operation: str) -> bool:
+    """Ask this first: a field that an expression lacks raises KeyError, even from `getattr` with a default."""
+    return isinstance(value, ir.Expr) and value.op == operation
+
+
+def _sources(variable: Any, definitions: Any, visited: set[str]) -> Iterator[Any]:
+    """All that may be assigned to a variable, even by way of others."""
+    visited.add(variable.name)
+    for value in definitions[variable.name]:
+        yield value
+        sources = (
+            [value] if isinstance(value, ir.Var) else value.incoming_values if _is_expression(value, "phi") else ()
+        )
         for each in (each for each in sources if isinstance(each, ir.Var) and each.name not in visited):
-            yield from _written_texts(each, definitions, visited)
+            yield from _sources(each, definitions, visited)
 
 
 @register

@@ -14,6 +14,7 @@ import filelock
 
 from tabletop_balance.simulate import tallies
 from tabletop_balance.simulate.errors import BalanceError, listing, warn
+from tabletop_balance.simulate.events import Replay
 from tabletop_balance.simulate.files import PARTIAL_SUFFIX, append, cannot_write, fingerprint, same_file, write_whole
 from tabletop_balance.simulate.learning.ensemble import Ensemble
 from tabletop_balance.simulate.results import ownership, transaction
@@ -31,7 +32,7 @@ _TRAININGS = "trainings.jsonl"
 IN_PROGRESS = (_PLAN, _CHECKPOINT, _JOURNAL, _TRAININGS)
 PLAYTESTS = "playtests"  # The kind of a `run.json` that holds real plays, and has no tallies.
 Stored = TypeVar("Stored")
-Replays = dict[str, list[list[str]]]  # By a setting's stream: the lines that tell each of its first games.
+Replays = dict[str, list[Replay]]  # By a setting's stream: its first games.
 
 
 @contextlib.contextmanager
@@ -247,8 +248,9 @@ class Folder:
         entries = [{"games": each.games, "tallies": tallies.to_json(each.tallies)} for each in run.everything]
         streams = [each.stream for each in run.manifest.settings]
         trials, worth = [each.to_json() for each in run.trials], [each.to_json() for each in run.worth]
+        games = {stream: [each.to_json() for each in kept] for stream, kept in replays.items()}
         stored = {
-            REPLAYS: sealed({"replays": replays}, indent=0),
+            REPLAYS: sealed({"replays": games}),
             TALLIES: sealed({"streams": streams, "settings": entries, "trials": trials, "worth": worth}),
             RUN: sealed(run.manifest.to_json(), indent=1),
         }
@@ -296,7 +298,7 @@ class Folder:
         if not transaction.settled(self.path, REPLAYS).is_file():
             return {}
         with self._reading(REPLAYS, "Restore it from a copy, or move it away: the results open without it.") as stored:
-            return dict(stored["replays"])
+            return {stream: list(map(Replay.from_json, kept)) for stream, kept in stored["replays"].items()}
 
     def _ensemble(self, name: str) -> Ensemble:
         file = transaction.settled(self.path, ensemble_file(name))

@@ -39,16 +39,19 @@ def first_games(run: Run, live: Sequence[Setting], shown: Display) -> Replays:
     return kept
 
 
-def replay_stored(folder: str | Path, number: int | str, where: Mapping[str, object]) -> str:
+def replay_stored(folder: str | Path, number: int | str, seat: str | None, where: Mapping[str, object]) -> str:
     stored = Folder(as_path(folder, "a results folder"))
-    return replay(stored.load(), (), stored.replays(), number, where)
+    return replay(stored.load(), (), stored.replays(), number, seat, where)
 
 
-def replay(run: Run, live: Sequence[Setting], replays: Replays, number: object, where: Mapping[str, object]) -> str:
+def replay(
+    run: Run, live: Sequence[Setting], replays: Replays, number: object, seat: object, where: Mapping[str, object]
+) -> str:
     matching = _matching(run.results, where)
     result = matching[0]
     with blaming("game number"):
         game = whole_number(number, 1, result.games)
+    side = seat_number(seat, result.setting.players)
     kept = replays.get(result.setting.stream, [])
     try:
         story = kept[game - 1] if game <= len(kept) else _match(run, live, result).replay(game - 1)
@@ -57,7 +60,14 @@ def replay(run: Run, live: Sequence[Setting], replays: Replays, number: object, 
         raise BalanceError(f"this run keeps only {which}, and {error}" if kept else str(error)) from None
     others = f" It is the first of {len(matching)} settings that match." if len(matching) > 1 else ""
     heading = f"{result.game.title}, game {game:,} of {result.games:,}: {wording.describe(result)}.{others}"
-    return "\n".join([heading, "", *story])
+    whose = [] if side is None else [f"This is what seat {side + 1} saw."]
+    return "\n".join([heading, *whose, "", *story.told(side)])
+
+
+def seat_number(typed: object, players: int) -> int | None:
+    """Users count seats from 1, as replays name them. None stands for the whole game."""
+    with blaming("seat"):
+        return None if typed is None else whole_number(typed, 1, players) - 1
 
 
 def _match(run: Run, live: Sequence[Setting], result: SettingResult) -> Match:

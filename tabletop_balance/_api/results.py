@@ -73,9 +73,12 @@ class Results(Findings):
         self.folder = claimed.path
         return claimed.path
 
-    def replay(self, number: int = 1, **where: object) -> str:
-        """Tells game `number`, from 1, of the first setting whose columns have these values."""
-        return replay(self._run, self._settings, self._replays, number, where)
+    def replay(self, number: int = 1, *, seat: int | None = None, **where: object) -> str:
+        """Tells game `number`, from 1, of the first setting whose columns have these values.
+
+        With a `seat`, also from 1, it tells only what that seat saw.
+        """
+        return replay(self._run, self._settings, self._replays, number, seat, where)
 
     def _finish(self, folder: Folder, *, with_report: bool = False, progress: bool = False) -> None:
         with display(progress) as shown:

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from tabletop_balance._api.init import EXAMPLES
+from tabletop_balance._api.replay import seat_number
 from tabletop_balance._api.results import Results
 from tabletop_balance._api.tune import Tuning
 from tabletop_balance._api.workbench import Workbench
@@ -136,12 +137,15 @@ def _side(table: SettingResult, groups: Sequence[RateGroup]) -> Side:
     return Side(table.games, groups, measures, caveat, needs_games)
 
 
-def replay(bench: Workbench, draft: Draft, number: object, listener: Listener = lambda *_: None) -> list[str]:
-    """Game `number`, from 1, of those behind the figures."""
+def replay(
+    bench: Workbench, draft: Draft, number: object, seat: object = None, listener: Listener = lambda *_: None
+) -> list[str]:
+    """Game `number`, from 1, of those behind the figures: all of it, or what one seat saw."""
     table = LiveTable(bench, draft, {})
+    side = seat_number(seat, table.setting.players)
     with runner.open_pool(RunOptions()) as pool:
         table.train(pool, listener)
-    return table.setting.prepare(table.study.seed).replay(whole_number(number, 1, LOOKS[-1]) - 1)
+    return table.setting.prepare(table.study.seed).replay(whole_number(number, 1, LOOKS[-1]) - 1).told(side)
 
 
 def tune(bench: Workbench, draft: Draft, levers: Sequence[str], targets: Sequence[str], listener: Listener) -> Proposal:

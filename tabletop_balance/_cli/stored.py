@@ -46,11 +46,12 @@ def compare(old: str, new: str, **flags: object) -> None:
     multiple=True,
     help=f"Choose the setting by a column of win_rates.csv, such as game={GAME_NAMES[-1]}. Repeatable.",
 )
-def replay(folder: str, number: str, where: tuple[str, ...]) -> None:
+@click.option("--seat", metavar="N", help="Tell only what this seat saw. Seats are counted from 1.")
+def replay(folder: str, number: str, seat: str | None, where: tuple[str, ...]) -> None:
     """Tell game number N of a stored run, turn by turn."""
     from tabletop_balance._api.replay import replay_stored
 
-    click.echo(replay_stored(folder, number, pairs("where", where)))
+    click.echo(replay_stored(folder, number, seat, pairs("where", where)))
 
 
 COMMANDS = [report, compare, replay]

@@ -81,10 +81,8 @@ class Worker:
             for figures in workbench_jobs.play(bench, now, against, self._memory, self._hear):
                 yield "figures", figures
         elif kind == "replay":
-            yield (
-                "story",
-                workbench_jobs.replay(bench, requests.draft(asked.get("draft")), asked.get("number"), self._hear),
-            )
+            now = requests.draft(asked.get("draft"))
+            yield "story", workbench_jobs.replay(bench, now, asked.get("number"), asked.get("seat"), self._hear)
         elif kind == "tune":
             levers, targets = (requests.texts(asked.get(key), 500) for key in ("levers", "targets"))
             now = requests.draft(asked.get("draft"))

@@ -47,6 +47,6 @@ def play(table, rules):
             else:
                 die = table.roll(6)
                 places[seat] += die if die > 2 else -1
-            table.say("Seat {} is on space {}.", seat + 1, places[seat])
+            table.say("{:Seat} is on space {}.", seat, places[seat], seen_by="all")
             if places[seat] >= rules.track:
                 return seat

@@ -18,13 +18,17 @@ PLAYTHROUGHS = {
     "voodoo-planner": ("voodoo", {"players": 3, "strategy": "planner"}, 1),
     "voodoo-chaser": ("voodoo", {"players": 2, "strategy": "chaser", "set": {"break_chance": 0.3, "goal": 7}}, 1),
     "duel": (EXAMPLES / "duel.py", {"strategy": "finisher"}, 1),
+    "mole": (EXAMPLES / "mole.py", {"players": 6, "strategy": "wary"}, 1),
+    "rumour": (EXAMPLES / "rumour.py", {"players": 4, "strategy": "sleuth"}, 1),
 }
+WITH_SECRETS = ("voodoo-chaser", "duel", "mole", "rumour")
 
 
 @pytest.mark.parametrize("name", PLAYTHROUGHS)
 def test_playthrough(name, request):
     game, study, number = PLAYTHROUGHS[name]
-    told, stored = tb.sweep(game, **study, games=10).replay(number) + "\n", FIXTURES / "playthroughs" / f"{name}.txt"
+    results, stored = tb.sweep(game, **study, games=10, experiments=False), FIXTURES / "playthroughs" / f"{name}.txt"
+    told = "\n".join(results.replay(number, seat=seat) + "\n" for seat in (None, 2)[: 1 + (name in WITH_SECRETS)])
     if request.config.getoption("rewrite_playthroughs"):
         stored.write_text(told, "utf-8")
     assert told == stored.read_text("utf-8")
@@ -83,6 +87,10 @@ def test_the_first_games_outlive_the_games_file(balance, refused):
     tb.load("run").save("copy")
     for folder, number in itertools.product(("run", "copy"), (1, 2, 3)):
         assert balance(f"replay {folder} {number} --where strategy=random").out.strip() == fresh.replay(number)
+        side = balance(f"replay {folder} {number} --where strategy=random --seat 2").out.strip()
+        assert side == fresh.replay(number, seat=2) != fresh.replay(number, seat=1)
+    for seat in ("0", "3", "Ogre"):
+        assert f'seat: "{seat}" is not a whole number from 1 to 2' in refused(f"replay run --seat {seat}")
     assert "keeps only games 1 to 3, and there is no file" in refused("replay run 4")
 
 

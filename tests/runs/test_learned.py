@@ -332,9 +332,8 @@ def test_a_bar_binds_one_seat_in_training_and_in_play(trained):
     pool.close()
     assert trained[0] == [(100_000, False)] * 4 + [(25_000, True)] * 4
     match = setting.prepare(1)
-    lines = {line[:6] + line[-3:] for number in range(40) for line in match.replay(number) if " sees " in line}
-    assert len([line for line in lines if line.startswith("Seat 1")]) == 2
-    assert len([line for line in lines if line.startswith("Seat 2")]) == 3
+    choices = [each.facts for number in range(40) for each in match.replay(number).events if each.kind == "choose"]
+    assert [len({each["option"] for each in choices if each["seat"] == seat}) for seat in (0, 1)] == [2, 3]
 
 
 def test_shipped_weights_spare_the_training_under_any_seed(trained):

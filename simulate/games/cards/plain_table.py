@@ -1,8 +1,7 @@
 """The `table` of a game with cards, in plain Python. It checks each call, passes it to `piles.py`, and tells of it."""
 
-import collections
 import numbers
-from collections.abc import Callable, Iterable, Iterator, MutableSequence
+from collections.abc import Callable, Iterator, MutableSequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -12,6 +11,7 @@ from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.games.cards import decisions, piles
 from tabletop_balance.simulate.games.cards.box import CARDS, PLAYERS, Pile
 from tabletop_balance.simulate.games.cards.memory import PileMemory
+from tabletop_balance.simulate.games.cards.narrator import PileNarrator
 from tabletop_balance.simulate.games.cards.state import NO_CARD
 from tabletop_balance.simulate.games.custom.plain_table import Array, Card, Numbers, Table
 from tabletop_balance.simulate.games.custom.plain_view import as_declared
@@ -19,14 +19,13 @@ from tabletop_balance.simulate.plugins.strategy import Decision
 from tabletop_balance.simulate.spreadsheets.decks import MOST_CARDS
 
 Wholes = np.ndarray[tuple[int], np.dtype[np.int64]]
-_MOST_NAMED = 20
 
 
 class CardTable(Table):
     def __init__(self, memory: PileMemory, *arguments: Any, explaining: bool = False) -> None:
         super().__init__(*arguments, explaining=explaining)
         self._memory, self._box, self._state = memory, self._design.box, memory.plain()
-        self._last_move: tuple[str, int, list[int]] = "", 0, []  # Its words, its line in the story and its cards.
+        self._tell = PileNarrator(self._narrator, self._state, memory.cards)
         if self._box.piles:
             piles.begin(self._state, self._stream.word())
 
@@ -39,12 +38,13 @@ class CardTable(Table):
         """Puts in every copy that the sheet has for this table, or `only` of the cards for which that is true."""
         before = self.size(pile)
         self._call(piles.fill, pile.slot, only if only is None else _by_card(only))
-        self._tell(f"Into {_label(pile)}", pile, self.cards(pile)[: self.size(pile) - before][::-1])
+        self._tell.added(pile, self.size(pile) - before)
 
     def add(self, card: int, pile: Pile, count: int = 1) -> None:
         """Puts in new copies of a card, from outside the game."""
+        before = self.size(pile)
         self._call(piles.add, _whole(card), _slot(pile), _whole(count), number=card)
-        self._tell(f"Into {_label(pile)}", pile, [card] * int(count))
+        self._tell.added(pile, self.size(pile) - before)
 
     def shuffle(self, cards: Pile | MutableSequence[Card] | Array) -> None:
         """Shuffles a pile, an array or a list in place."""
@@ -52,7 +52,7 @@ class CardTable(Table):
             super().shuffle(cards)
             return
         self._call(piles.shuffle, self._luck, _slot(cards))
-        self._log.story.append(f"Shuffled: {_label(cards)}.")
+        self._tell.shuffled(cards)
 
     def draw(self, source: Pile, target: Pile, count: int = 1) -> int:
         """Moves cards from the top, one by one. Gives the last, or 0 if the cards ran out first."""
@@ -63,7 +63,7 @@ class CardTable(Table):
             self._tell_refill(source, refills)
             if card == NO_CARD:
                 break
-            self._tell_move(source, target, [card])
+            self._tell.drawn(source, target, 1)
         return int(card)
 
     def deal(self, source: Pile, target: Pile, count: int = 1) -> None:
@@ -75,29 +75,30 @@ class CardTable(Table):
         self._call(piles.deal, self._luck, source.slot, target.slot, _whole(count), **names)
         self._tell_refill(source, refills)
         for seat, had in enumerate(before):
-            self._tell_move(source, target[seat], self.cards(target[seat])[::-1][had:])
+            self._tell.drawn(source, target[seat], self.size(target[seat]) - had, "deal")
 
     def move(self, card: int, source: Pile, target: Pile, under: bool = False) -> None:
         """Moves one copy of a card onto the target, or `under` it. Card 0 moves nothing."""
         self._between(piles.move, source, target, (_whole(card),), under, card=card)
-        self._tell_move(source, target, [card], "the bottom of " * bool(under))
+        if card != NO_CARD:
+            self._tell.moved(source, target, under)
 
     def move_all(self, source: Pile, target: Pile) -> None:
         """Puts one pile on another."""
-        moved = self.cards(source)[::-1]
+        moved = self.size(source)
         self._between(piles.move_all, source, target, ())
-        self._tell_move(source, target, moved)
+        self._tell.moved_all(source, target, moved)
 
     def peek(self, seat: int, pile: Pile, count: int = MOST_CARDS) -> int:
         """Shows one seat a pile, or its top `count` cards. Gives the top card."""
         card = self._call(piles.peek, self._seat(seat), _slot(pile), _whole(count))
-        self._tell(f"{self._log.who(seat)} looks at {_label(pile)}", pile, self.cards(pile)[: int(count)])
+        self._tell.shown(pile, count, int(seat))
         return int(card)
 
     def reveal(self, pile: Pile, count: int = MOST_CARDS) -> int:
         """Shows every seat a pile, or its top `count` cards. Gives the top card."""
         card = self._call(piles.reveal, _slot(pile), _whole(count))
-        self._tell(f"Everyone sees in {_label(pile)}", pile, self.cards(pile)[: int(count)])
+        self._tell.shown(pile, count)
         return int(card)
 
     def size(self, pile: Pile) -> int:
@@ -151,7 +152,8 @@ class CardTable(Table):
         chosen = self._ask(decision, seat, decision.view(*own, *self._look(seat)), options, unbarred)
         decisions.take(state, number, seat, chosen)
         other = int(decisions.seat_after(state, seat, chosen))
-        self._tell_choice(decision, seat, own, self._log.who(other) if choice.among == PLAYERS else names[chosen])
+        option = other if choice.among == PLAYERS else names[chosen]
+        self._narrator.choice(decision.name, seat, own, None if (choice.among, chosen) == (CARDS, NO_CARD) else option)
         return other if choice.among == PLAYERS else chosen
 
     def _look(self, seat: int) -> Iterator[object]:
@@ -186,22 +188,7 @@ class CardTable(Table):
 
     def _tell_refill(self, pile: Pile, before: int) -> None:
         if self._state.refills != before:
-            self._log.story.append(f"Refilled and shuffled: {_label(pile)}.")
-
-    def _tell_move(self, source: Pile, target: Pile, cards: Iterable[int], end: str = "") -> None:
-        self._tell(f"From {_label(source)} to {end}{_label(target)}", source, cards)
-
-    def _tell(self, what: str, pile: Pile, cards: Iterable[int]) -> None:
-        """Cards that go the same way one after another share a line."""
-        story, told = self._log.story, [int(card) for card in cards if card]
-        if self._last_move[:2] == (what, len(story)):
-            told = self._last_move[2] + told
-            story.pop()
-        if told:
-            names, counts = self._memory.cards[pile.sheet].name, collections.Counter(told)
-            listed = ", ".join(names[card] + f" x{count}" * (count > 1) for card, count in counts.items())
-            story.append(f"{what}: {listed if len(counts) <= _MOST_NAMED else f'{len(told):,} cards'}.")
-            self._last_move = what, len(story), told
+            self._tell.shuffled(pile, "refill")
 
 
 def _label(pile: Pile) -> str:

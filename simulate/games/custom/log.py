@@ -1,4 +1,4 @@
-"""What a game played in plain Python leaves behind, and how it is told."""
+"""What a game played in plain Python leaves behind."""
 
 import numbers
 from collections.abc import Iterator, Sequence
@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, SCORE, TEAMS
-from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.events import EVERYONE, Event, Replay, Thing, seats_said
+from tabletop_balance.simulate.games.cards.narrator import PILE_SENTENCES
 from tabletop_balance.simulate.games.custom.design import Design
 from tabletop_balance.simulate.games.custom.limits import TOGETHER, WINNERS
+from tabletop_balance.simulate.games.custom.narrator import SENTENCES
 
 TAG_FACTOR, TAG_MASK = 1_099_511_628_211, 2**62 - 1
 _HOW_TO_END = {
@@ -18,7 +20,7 @@ _HOW_TO_END = {
     TEAMS: "Return table.team_wins(team) or table.unfinished()",
     SCORE: "Return table.highest([score]). If it is won or lost instead, add cooperative=(0.4, 0.6) to Game(...)",
 }
-_TABLE_ENDINGS = (("The player loses.", "The player wins."), ("The players all lose.", "The players all win."))
+_TABLE_ENDINGS = (("solo loss", "solo win"), ("all lose", "all win"))
 
 
 def tag_key(name: str) -> int:
@@ -40,7 +42,7 @@ def is_whole(value: object) -> bool:
 class GameLog:
     design: Design
     players: int
-    story: list[str] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
     dealt: list[int] = field(default_factory=list)
     totals: dict[str, float] = field(default_factory=dict)  # By measure, and by part of one.
     teams: dict[int, int] = field(default_factory=dict)  # By seat, as are the scores.
@@ -57,9 +59,6 @@ class GameLog:
     @property
     def how_to_end(self) -> str:
         return _HOW_TO_END[self.kind].format(last=self.players - 1)
-
-    def who(self, seat: int) -> str:
-        return f"Seat {seat + 1}" + (f" ({self.design.characters[self.dealt[seat]]})" if self.dealt else "")
 
     def settle(self, returned: object) -> str | None:
         """Takes what the rules returned as the result, or says what is wrong with it."""
@@ -84,22 +83,24 @@ class GameLog:
         self.result = number
         return problem and f"the game {'ended with no winner' if returned is None else problem}. {self.how_to_end}"
 
-    def told(self) -> list[str]:
-        seating = ["; ".join(map(self.who, range(self.players))) + "."] if self.dealt else []
-        return [*seating, *self.story, *self._ending()]
+    def replay(self) -> Replay:
+        """Of a game that has ended. The rules do not say that characters are open, so each is seen by its seat."""
+        characters = [Thing(self.design.characters[each], 1 << seat) for seat, each in enumerate(self.dealt)]
+        return Replay(SENTENCES | PILE_SENTENCES, characters, [*self.events, *self._final_scores(), self._ending()])
 
-    def _ending(self) -> Iterator[str]:
-        scores = self.scores or dict(enumerate(self.ranked))
+    def _final_scores(self) -> Iterator[Event]:
+        scores = {} if self.kind == SCORE and self.result != WINNERS else self.scores or dict(enumerate(self.ranked))
+        for seat, points in sorted(scores.items()):
+            yield Event("score", 1 << seat, {"seat": seat, "points": float(points)})
+
+    def _ending(self) -> Event:
         if self.result == WINNERS:
-            yield "The game stops unfinished."
-        elif self.kind == SCORE:
-            yield f"The game ends with a score of {scores[0]:,.10g}."
-        elif self.kind == COOPERATIVE:
-            yield _TABLE_ENDINGS[self.players > 1][self.result - TOGETHER]
-        elif self.kind == TEAMS:
-            team = self.result - TOGETHER
-            members = [self.who(seat) for seat in range(self.players) if self.teams[seat] == team]
-            yield f"Team {self.design.ending.teams[team]} wins: {listing(members) or 'nobody is on it'}."
-        else:
-            winners = [self.who(seat) for seat in range(self.players) if self.result >> seat & 1]
-            yield f"{listing(winners)} {'wins' if len(winners) == 1 else 'share the win'}."
+            return Event("unfinished", EVERYONE, {})
+        if self.kind == SCORE:
+            return Event("solo score", EVERYONE, {"points": float((self.scores or self.ranked)[0])})
+        if self.kind == COOPERATIVE:
+            return Event(_TABLE_ENDINGS[self.players > 1][self.result - TOGETHER], EVERYONE, {})
+        if self.kind == TEAMS:
+            return Event("team wins", EVERYONE, {"team": self.design.ending.teams[self.result - TOGETHER]})
+        winners = [seat for seat in range(self.players) if self.result >> seat & 1]
+        return Event("shared win" if winners[1:] else "win", EVERYONE, {"winners": seats_said(winners)})

@@ -8,6 +8,7 @@ import numpy as np
 from tabletop_balance.simulate.characters import plan_deal
 from tabletop_balance.simulate.ending import SCORE
 from tabletop_balance.simulate.errors import BalanceError, listing
+from tabletop_balance.simulate.events import Replay
 from tabletop_balance.simulate.games.cards.memory import PileMemory
 from tabletop_balance.simulate.games.cards.plain_table import CardTable
 from tabletop_balance.simulate.games.common import Record, Seating, lay_out_deal, new_state
@@ -76,8 +77,8 @@ class CustomMatch:
             first += int(counts["games"])
         return total
 
-    def replay(self, number: int) -> list[str]:
-        return self._play_both_ways(number).told()
+    def replay(self, number: int) -> Replay:
+        return self._play_both_ways(number).replay()
 
     def report(self, memory: int, first: int, count: int, no_score: float) -> None:
         """Plays for an arena: the memory is told the rewards, and nothing is counted. It serves one thread."""

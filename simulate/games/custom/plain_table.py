@@ -13,6 +13,8 @@ import numpy as np
 from tabletop_balance.simulate.characters import Deal
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, TEAMS
 from tabletop_balance.simulate.errors import BalanceError, suggestion
+from tabletop_balance.simulate.events import NO_ONE
+from tabletop_balance.simulate.games.cards.box import NOBODY
 from tabletop_balance.simulate.games.custom.design import BY_CHARACTER, BY_ITEM
 from tabletop_balance.simulate.games.custom.learned_seats import LearnedSeats
 from tabletop_balance.simulate.games.custom.limits import (
@@ -27,6 +29,7 @@ from tabletop_balance.simulate.games.custom.limits import (
     WORD_VALUES,
 )
 from tabletop_balance.simulate.games.custom.log import GameLog, tag_key
+from tabletop_balance.simulate.games.custom.narrator import Narrator
 from tabletop_balance.simulate.games.custom.plain_view import NAN_CAUSES, as_declared, check_allowed
 from tabletop_balance.simulate.plugins.diagnosis import weight_problem
 from tabletop_balance.simulate.plugins.policy import BoundPolicy
@@ -60,18 +63,19 @@ class Table:
         """
         self.players, self._design, self._explaining = log.players, log.design, explaining
         self._log, self._stream, self._policy, self._learned, self._tags = log, stream, policy, learned, tags
+        self._narrator = Narrator(log.events, log.players, len(log.design.decisions))
         log.dealt = self._deal(deal) if deal else []
 
     def roll(self, sides: int = 6) -> int:
         """A die: 1 to `sides`."""
         face = self._below(sides) + 1
-        self._log.story.append(f"A die{'' if sides == 6 else f' of {sides} sides'} shows {face}.")
+        self._narrator.roll(sides, face)
         return face
 
     def below(self, limit: int) -> int:
         """A random number from 0 to `limit` - 1."""
         number = self._below(limit)
-        self._log.story.append(f"A random number below {limit} comes up {number}.")
+        self._narrator.below(limit, number)
         return number
 
     def chance(self, probability: float) -> bool:
@@ -79,7 +83,7 @@ class Table:
             raise BalanceError(f"a chance is from 0 to 1, not {probability:g}. Write 30% as 0.3")
         self._count_draw()
         happens = self._stream.fraction() < probability
-        self._log.story.append(f"A chance of {probability:g} {'comes off' if happens else 'fails'}.")
+        self._narrator.chance(probability, happens)
         return happens
 
     def shuffle(self, cards: MutableSequence[Card] | Array) -> None:
@@ -102,7 +106,7 @@ class Table:
             raise BalanceError(f"no option of `{decision.name}` is allowed. Ask only when there is a choice")
         seen = as_declared(view, decision)
         chosen = self._ask(decision, seat, seen, options, options)
-        self._tell_choice(decision, seat, seen, decision.options[chosen])
+        self._narrator.choice(decision.name, seat, seen, decision.options[chosen])
         return chosen
 
     def _check_decision(self, decision: Decision) -> None:
@@ -130,11 +134,6 @@ class Table:
         self._count_draw()
         return options[_pick([float(weight) for weight in weights], self._stream.word())]
 
-    def _tell_choice(self, decision: Decision, seat: int, seen: Any, option: str) -> None:
-        fields = seen._asdict().items() if seen else ()
-        known = ", ".join(f"{name} {np.asarray(value).tolist()}" for name, value in fields)
-        self._log.story.append(f"{self._log.who(seat)}{f' sees {known};' if known else ','} {decision.name}: {option}.")
-
     def count(self, measure: str, amount: float = 1, seat: int | None = None, item: int | None = None) -> None:
         """Adds to this game's total for a measure. One that is split needs the `seat`, or an `item` of its list."""
         if measure not in self._design.measures:
@@ -149,9 +148,12 @@ class Table:
             if self._explaining and abs(totals[name]) > LARGEST_MEASURE:
                 raise BalanceError(f"{name} reached {totals[name]}, and must stay within ±{LARGEST_MEASURE:,}")
 
-    def say(self, text: str, *values: object) -> None:
-        """Adds a line to replays, with `values` in its {} places. It costs nothing in a sweep."""
-        self._log.story.append(text.format(*values))
+    def say(self, text: str, *values: object, seen_by: str | int | Numbers = NOBODY) -> None:
+        """Adds a line to replays, with `values` in its {} places. It costs nothing in a sweep.
+
+        A seat's side of a replay has the line only if `seen_by` is "all", that seat, or seats that include it.
+        """
+        self._narrator.say(text, values, seen_by)
 
     def tag(self, seat: int, fact: str) -> None:
         """Notes a fact about a seat, to learn how often such seats win."""
@@ -159,22 +161,19 @@ class Table:
             raise BalanceError('table.tag takes a seat and a few words, as in table.tag(seat, "dealt the crown")')
         if tag_key(fact) not in self._tags and len(self._tags) >= MOST_TAGS:
             raise BalanceError(f'"{fact}" is one tag too many, as a game has at most {MOST_TAGS}. Merge some')
-        self._tags[tag_key(fact)], before = str(fact), self._log.tags.get(fact, 0)
-        self._log.tags[fact] = before | 1 << self._seat(seat)
-        if self._log.tags[fact] != before:
-            self._log.story.append(f"{self._log.who(seat)} is tagged: {fact}.")
+        self._tags[tag_key(fact)] = str(fact)
+        self._log.tags[fact] = self._log.tags.get(fact, 0) | 1 << self._seat(seat)
 
     def join(self, seat: int, team: int) -> None:
         """Puts a seat on a team, and takes it off any other."""
         self._log.teams[self._seat(seat)] = self._team(team, "join")
-        self._log.story.append(f"{self._log.who(seat)} joins team {self._design.ending.teams[int(team)]}.")
+        self._narrator.note("join", NO_ONE, seat=int(seat), team=self._design.ending.teams[int(team)])
 
     def score(self, seat: int, points: float) -> None:
         """Gives a seat its final score, which need not decide the game."""
         if not isinstance(points, numbers.Real | np.bool_) or not abs(float(points)) <= LARGEST_SCORE:
             raise BalanceError(f"a score must be a number within ±{LARGEST_SCORE:,}, not {points}")
         self._log.scores[self._seat(seat)] = float(points)
-        self._log.story.append(f"{self._log.who(seat)} scores {float(points):,.10g}.")
 
     def highest(self, scores: Numbers) -> int:
         """The result in which the highest score wins, and a tie is shared."""

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from tabletop_balance.simulate.characters import plan_deal
+from tabletop_balance.simulate.events import Replay
 from tabletop_balance.simulate.games.common import (
     Record,
     Seating,
@@ -18,7 +19,7 @@ from tabletop_balance.simulate.games.common import (
 from tabletop_balance.simulate.games.escalpo.measure_names import measure_rows
 from tabletop_balance.simulate.games.escalpo.observation import view_at
 from tabletop_balance.simulate.games.escalpo.preferences import Character, characters_in_box, first_of
-from tabletop_balance.simulate.games.escalpo.replay import tell
+from tabletop_balance.simulate.games.escalpo.replay import replay_of
 from tabletop_balance.simulate.games.escalpo.state import (
     CARD_COUNT,
     CHOOSE,
@@ -127,8 +128,8 @@ class CardMatch:
         self._state["learner"] = memory
         self._run(first, count)
 
-    def replay(self, number: int) -> list[str]:
-        return tell(self.watch(number), self._setting.characters)
+    def replay(self, number: int) -> Replay:
+        return replay_of(self.watch(number), self._setting.characters)
 
     def watch(self, number: int) -> Record:
         """The state after one game, with its log."""

@@ -1,4 +1,4 @@
-"""Tells a card game in words, from the kernel's own log of it."""
+"""The events of a card game, from the kernel's own log. A turn's cards are shown together, so everyone sees each."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,59 +6,75 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.events import EVERYONE, Event, Replay, Thing, seats_said
 from tabletop_balance.simulate.games.common import Record, members
 from tabletop_balance.simulate.games.escalpo.state import CHOOSE, STEAL
 from tabletop_balance.simulate.games.escalpo.view import CARDS, TURNS
 
+_SENTENCES = {
+    "head starts": "Starting cubes: {standings:said}.",
+    "round": "\nRound {round}: {seat:seat} is the killer.",
+    "steal": "  {seat:Seat} steals {things} as {things:a preferred action|preferred actions}.",
+    "prefer": "  {seat:Seat} chooses {things} as {things:a preferred action|preferred actions}.",
+    "attack": "  Turn {turn}: {seat:seat} attacks {cards}.",
+    "escape": "    {seat:Seat} plays {card} and banks {cubes}.",
+    "hit": "    {seat:Seat} plays {card} and gives {killer:seat} a cube.",
+    "killing": "  It's Time for a Killing: {seat:seat} takes {cubes} from the supply.",
+    "standings": "  Cubes: {standings:said}.",
+    "tie": "\nA tie goes to whoever took more cubes as the killer: {standings:said}.",
+    "win": "\n{winners:said} wins with {cubes}.",
+    "shared win": "\n{winners:said} share the win with {cubes}.",
+}
 
-def tell(state: Record, characters: Sequence[str]) -> list[str]:
+
+def replay_of(state: Record, characters: Sequence[str]) -> Replay:
     players = int(state["players"])
-    names = [characters[character] for character in state["character"][:players, 0]]
-    lines = ["; ".join(f"Seat {seat + 1}: {name}" for seat, name in enumerate(names)) + "."]
     scores = state["start"][:players]
-    if scores.any():
-        lines.append(f"Starting cubes: {_standings(names, scores)}.")
+    events = [_event("head starts", standings=_standings(scores))] if scores.any() else []
     for killer in range(players):
-        lines += ["", f"Round {killer + 1}: {names[killer]} is the killer.", *_round(state, names, killer, scores)]
+        events += [_event("round", round=killer + 1, seat=killer), *_round(state, killer, scores)]
         scores = state["log_round_score"][killer, :players]
-        lines.append(f"  Cubes: {_standings(names, scores)}.")
-    return [*lines, "", _ending(state, names, scores)]
+        events.append(_event("standings", standings=_standings(scores)))
+    seated = [Thing(characters[character]) for character in state["character"][:players, 0]]
+    return Replay(_SENTENCES, seated, [*events, *_ending(state, scores)])
 
 
-def _round(state: Record, names: list[str], killer: int, scores: NDArray[np.int64]) -> Iterator[str]:
-    survivors = [seat for seat in range(len(names)) if seat != killer]
+def _round(state: Record, killer: int, scores: NDArray[np.int64]) -> Iterator[Event]:
+    survivors = [seat for seat in range(int(state["players"])) if seat != killer]
     preferred = [members(cards) for cards in state["log_prefers"][killer, 0].tolist()]
     for seat in survivors:
-        verb = {STEAL: "steals", CHOOSE: "chooses"}.get(int(state["own_action"][seat, 0]))
-        if verb and preferred[seat]:
-            noun = "a preferred action" if len(preferred[seat]) == 1 else "preferred actions"
-            yield f"  {names[seat]} {verb} {listing(CARDS[card] for card in preferred[seat])} as {noun}."
+        kind = {STEAL: "steal", CHOOSE: "prefer"}.get(int(state["own_action"][seat, 0]))
+        if kind and preferred[seat]:
+            yield Event(kind, EVERYONE, {"seat": seat}, [Thing(CARDS[card]) for card in preferred[seat]])
     for turn in range(TURNS):
         attack = [CARDS[card] for card in members(int(state["log_attack"][killer, turn]))]
-        yield f"  Turn {turn + 1}: {names[killer]} attacks {listing(attack) or 'nothing'}."
+        yield _event("attack", turn=turn + 1, seat=killer, cards=listing(attack) or "nothing")
         before, scores = scores, state["log_score"][killer, turn]
         for seat in survivors:
             card, banked = state["log_played"][killer, turn, seat], scores[seat] - before[seat]
             action = f"{CARDS[card]} (preferred)" if card in preferred[seat] else CARDS[card]
-            outcome = f"banks {_cubes(banked)}" if banked else f"gives {names[killer]} a cube"
-            yield f"    {names[seat]} plays {action} and {outcome}."
+            if banked:
+                yield _event("escape", seat=seat, card=action, cubes=_cubes(banked))
+            else:
+                yield _event("hit", seat=seat, card=action, killer=killer)
     if reward := state["log_round_score"][killer, killer] - scores[killer]:
-        yield f"  It's Time for a Killing: {names[killer]} takes {_cubes(reward)} from the supply."
+        yield _event("killing", seat=killer, cubes=_cubes(reward))
 
 
-def _ending(state: Record, names: list[str], scores: NDArray[np.int64]) -> str:
-    winners = [seat for seat in range(len(names)) if state["won_among"][seat, 0]]
-    leaders = [seat for seat in range(len(names)) if scores[seat] == scores.max()]
-    who = listing(names[seat] for seat in winners)
-    result = f"{who} {'wins' if len(winners) == 1 else 'share the win'} with {_cubes(scores.max())}."
-    if len(leaders) == 1:
-        return result
-    hauls = ", ".join(f"{names[seat]} {state['kills'][seat, 0]}" for seat in leaders)
-    return f"A tie goes to whoever took more cubes as the killer: {hauls}. {result}"
+def _ending(state: Record, scores: NDArray[np.int64]) -> Iterator[Event]:
+    leaders = np.flatnonzero(scores == scores.max()).tolist()
+    if len(leaders) > 1:
+        yield _event("tie", standings=_standings(state["kills"][:, 0], leaders))
+    winners = [seat for seat in leaders if state["won_among"][seat, 0]]
+    yield _event("shared win" if winners[1:] else "win", winners=seats_said(winners), cubes=_cubes(scores.max()))
 
 
-def _standings(names: list[str], scores: NDArray[np.int64]) -> str:
-    return ", ".join(f"{name} {score}" for name, score in zip(names, scores, strict=True))
+def _event(kind: str, **facts: object) -> Event:
+    return Event(kind, EVERYONE, facts)
+
+
+def _standings(cubes: NDArray[np.int64], seats: Sequence[int] = ()) -> str:
+    return ", ".join(f"{{{seat}:seat}} {cubes[seat]}" for seat in seats or range(len(cubes)))
 
 
 def _cubes(count: int) -> str:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.events import Replay
 from tabletop_balance.simulate.games.common import (
     Record,
     Seating,
@@ -19,7 +20,7 @@ from tabletop_balance.simulate.games.common import (
 from tabletop_balance.simulate.games.voodoo import events, measure_names, observation
 from tabletop_balance.simulate.games.voodoo.odds import odds
 from tabletop_balance.simulate.games.voodoo.prices import cost_of
-from tabletop_balance.simulate.games.voodoo.replay import tell
+from tabletop_balance.simulate.games.voodoo.replay import replay_of
 from tabletop_balance.simulate.games.voodoo.rerolls import rerolls_of
 from tabletop_balance.simulate.games.voodoo.rolls import roll_tables
 from tabletop_balance.simulate.games.voodoo.state import LAYOUT, RANDOM_SEAT, SEATS, pack_dice
@@ -165,8 +166,8 @@ class DiceMatch:
         self._state["learner"] = memory
         self._run(first, count)
 
-    def replay(self, number: int) -> list[str]:
-        return tell(self._setting.rules, *self.watch(number), number)
+    def replay(self, number: int) -> Replay:
+        return replay_of(self._setting.rules, *self.watch(number), number)
 
     def watch(self, number: int) -> tuple[Record, list[list[int]]]:
         """The state after one game, and its events. A first run counts them."""

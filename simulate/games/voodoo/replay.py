@@ -1,9 +1,9 @@
-"""Tells a game of Vudù in words, from the kernel's own log of it."""
+"""The events of a game of Vudù, from the kernel's own log. Only the curses and artifacts in a hand are secret."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from tabletop_balance.simulate.cache import digest
-from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.events import EVERYONE, Event, Replay, Thing, seats_said
 from tabletop_balance.simulate.games.common import Record, members
 from tabletop_balance.simulate.games.voodoo import events
 from tabletop_balance.simulate.games.voodoo.costs import named
@@ -11,6 +11,29 @@ from tabletop_balance.simulate.games.voodoo.state import SEATS, unpack_dice
 from tabletop_balance.simulate.games.voodoo.view import NOBODY
 from tabletop_balance.simulate.options import Rules
 
+_SENTENCES = {
+    "set-up": "Set-up:",
+    "barred": "  {seat:Seat} may not reroll.",
+    "turn": "\nTurn {turn}, {seat:seat}:",
+    "lose die": "  {seat:Seat} breaks the permanent curse {card} and loses a die this turn.",
+    "roll": "  The dice show {dice}.",
+    "turn dice": "  The dice are turned to {dice}.",
+    "keep": "  {seat:Seat} keeps {dice}{discards} and rerolls the rest.",
+    "draw curse": "  {seat:Seat} draws {things:curse}.",
+    "draw artifact": "  {seat:Seat} draws {things:artifact}.",
+    "draw permanent": "  {seat:Seat} draws the permanent curse {card}.",
+    "cast": "  {seat:Seat} casts {card} on {victim:seat}, who takes the Target.",
+    "use": "  {seat:Seat} uses {card}.",
+    "ward": "  {seat:Seat} is rid of {card}.",
+    "robbed": "  {seat:Seat} loses {points} and has {score}.",
+    "break": "  {seat:Seat} breaks {card}, cast by {caster:seat}.",
+    "score": "  {seat:Seat} scores {points} and has {score}.",
+    "reshuffle": "  The cast curses are shuffled into a new deck, and all of them end.",
+    "final points": "\nPoints: {standings:said}.",
+    "win": "{winners:said} wins.",
+    "shared win": "{winners:said} share the win.",
+    "unfinished": "The game stops unfinished at the turn cap.",
+}
 _EFFECTS = {
     "reroll": "a free reroll",
     "turn": "turn a die",
@@ -20,31 +43,21 @@ _EFFECTS = {
 }
 
 
-def tell(rules: Rules, state: Record, log: list[list[int]], number: int) -> list[str]:
-    lines = ["Set-up:"]
+def replay_of(rules: Rules, state: Record, log: list[list[int]], number: int) -> Replay:
+    told = [_public("set-up")]
     permanent = _permanent_deck(rules, (state["key"].tolist(), number))
     borne: list[list[str]] = [[] for _ in range(SEATS)]
     if state["barred"] != NOBODY:
-        lines.append(f"  Seat {state['barred'] + 1} may not reroll.")
-    for event, seat, first, second in log:
-        if event == events.TURN_BEGAN:
-            lines += ["", f"Turn {first}, seat {seat + 1}:"]
-        elif event == events.DREW_PERMANENT:
+        told.append(_public("barred", seat=int(state["barred"])))
+    for code, seat, first, second in log:
+        if code == events.DREW_PERMANENT:
             borne[seat].append(permanent.pop())
-            lines.append(f"  Seat {seat + 1} draws the permanent curse {borne[seat][-1]}.")
-        elif event == events.LOST_DIE:
-            lines.append(
-                f"  Seat {seat + 1} breaks the permanent curse {borne[seat][first]} and loses a die this turn."
-            )
-        elif event != events.SCORED or first:
-            lines.append(f"  {_sentence(rules, event, f'Seat {seat + 1}', first, second)}")
-    players = int(state["players"])
-    winners = [seat + 1 for seat in members(int(state["winners"]))]
-    if len(winners) == 1:
-        result = f"Seat {winners[0]} wins."
-    else:
-        result = f"Seats {listing(winners)} share the win." if winners else "The game stops unfinished at the turn cap."
-    return [*lines, "", f"{result} Points by seat: {', '.join(map(str, state['score'][:players]))}."]
+            told.append(_public("draw permanent", seat=seat, card=borne[seat][-1]))
+        elif code == events.LOST_DIE:
+            told.append(_public("lose die", seat=seat, card=borne[seat][first]))
+        elif code != events.SCORED or first:
+            told.append(_event(rules, code, seat, first, second))
+    return Replay(_SENTENCES, (), [*told, *_ending(state)])
 
 
 def _permanent_deck(rules: Rules, game: object) -> list[str]:
@@ -53,7 +66,7 @@ def _permanent_deck(rules: Rules, game: object) -> list[str]:
     return [names[place] for place in sorted(range(len(names)), key=lambda place: digest(game, place))]
 
 
-def _sentence(rules: Rules, event: int, who: str, first: int, second: int) -> str:
+def _event(rules: Rules, code: int, seat: int, first: int, second: int) -> Event:
     def curse() -> str:
         card = rules["curses"]["content"][first]
         return f"{card['name']} ({card['ingredients']}; {_points(card['points'])})"
@@ -65,21 +78,36 @@ def _sentence(rules: Rules, event: int, who: str, first: int, second: int) -> st
     def dice() -> str:
         return " ".join(named(unpack_dice(first))) or "nothing"
 
+    def drawn(kind: str, card: str) -> Event:
+        return Event(kind, EVERYONE, {"seat": seat}, [Thing(card, 1 << seat)])
+
     discards = {0: "", 1: ", discards a die"}.get(second, f", discards {second} dice")
-    sentences: dict[int, Callable[[], str]] = {
-        events.ROLLED: lambda: f"The dice {'are turned to' if second else 'show'} {dice()}.",
-        events.KEPT: lambda: f"{who} keeps {dice()}{discards} and rerolls the rest.",
-        events.DREW_CURSE: lambda: f"{who} draws the curse {curse()}.",
-        events.DREW_ARTIFACT: lambda: f"{who} draws the artifact {artifact()}.",
-        events.CAST: lambda: f"{who} casts {curse()} on seat {second + 1}, who takes the Target.",
-        events.USED: lambda: f"{who} uses {artifact()}.",
-        events.WARDED: lambda: f"{who} is rid of {curse()}.",
-        events.ROBBED: lambda: f"{who} loses {_points(first)} and has {second}.",
-        events.BROKE: lambda: f"{who} breaks {curse()}, cast by seat {second + 1}.",
-        events.SCORED: lambda: f"{who} scores {_points(first)} and has {second}.",
-        events.RESHUFFLED: lambda: "The cast curses are shuffled into a new deck, and all of them end.",
+    by_code: dict[int, Callable[[], Event]] = {
+        events.TURN_BEGAN: lambda: _public("turn", seat=seat, turn=first),
+        events.ROLLED: lambda: _public("turn dice" if second else "roll", seat=seat, dice=dice()),
+        events.KEPT: lambda: _public("keep", seat=seat, dice=dice(), discards=discards),
+        events.DREW_CURSE: lambda: drawn("draw curse", f"the curse {curse()}"),
+        events.DREW_ARTIFACT: lambda: drawn("draw artifact", f"the artifact {artifact()}"),
+        events.CAST: lambda: _public("cast", seat=seat, card=curse(), victim=second),
+        events.USED: lambda: _public("use", seat=seat, card=artifact()),
+        events.WARDED: lambda: _public("ward", seat=seat, card=curse()),
+        events.ROBBED: lambda: _public("robbed", seat=seat, points=_points(first), score=second),
+        events.BROKE: lambda: _public("break", seat=seat, card=curse(), caster=second),
+        events.SCORED: lambda: _public("score", seat=seat, points=_points(first), score=second),
+        events.RESHUFFLED: lambda: _public("reshuffle"),
     }
-    return sentences[event]()
+    return by_code[code]()
+
+
+def _ending(state: Record) -> Iterator[Event]:
+    scores, winners = state["score"][: int(state["players"])], members(int(state["winners"]))
+    standings = ", ".join(f"{{{seat}:seat}} has {score}" for seat, score in enumerate(scores))
+    yield _public("final points", standings=standings)
+    yield _public(("unfinished", "win", "shared win")[min(len(winners), 2)], winners=seats_said(winners))
+
+
+def _public(kind: str, **facts: object) -> Event:
+    return Event(kind, EVERYONE, facts)
 
 
 def _points(count: int) -> str:

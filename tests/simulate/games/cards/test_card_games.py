@@ -101,12 +101,12 @@ def test_a_deal_has_the_sheets_averages(players, cards, power):
 
 def test_compiled_games_are_the_plain_ones():
     match = table_for(3).prepare(1)
-    told = "\n".join(line for number in range(150) for line in match.replay(number))  # Each replay compares the two.
-    for words in ("Seat 2, take: Bishop.", "Seat 2 has taken Bishop.", "Seat 3, spy: Seat 1.", "Refilled and shuffled"):
+    told = "\n".join(line for number in range(150) for line in match.replay(number).told())  # Each compares the two.
+    for words in ("2 chooses Bishop (take).", "Seat 2 has taken Bishop.", "3 chooses seat 1 (spy).", "is refilled"):
         assert words in told
-    assert "From the row to seat 1's hand: Knight." in told
-    assert "take: Queen" not in told
-    assert not re.search(r"Seat (\d), spy: Seat \1", told)
+    assert "Knight goes from the row to seat 1's hand." in told
+    assert "Queen (take)" not in told
+    assert not re.search(r"Seat (\d) chooses seat \1", told)
 
 
 def test_edits_and_hundreds_of_new_rows_need_no_compiling():
@@ -166,7 +166,7 @@ def test_a_bar_binds_one_seat_and_yields_when_nothing_else_is_left():
     # On the same luck, all that comes before the bar is the same.
     assert (bound[CHOICES + "take"][0] == free[CHOICES + "take"][0]).all()
     assert barred.identity != table.identity
-    assert "Seat 2, take: pass." in barred.prepare(1).replay(3)
+    assert "Seat 2 passes (take)." in barred.prepare(1).replay(3).told()
 
 
 def test_a_swap_gives_one_seat_the_plain_card():
@@ -210,7 +210,7 @@ def test_a_learned_player_needs_no_view_of_its_own():
     match = table.game.prepare(self_play(table, player), table.key(2))
     offered, taken = match.play(0, 2000)[CHOICES + "take"][0].T
     assert taken[BISHOP] > 0.7 * offered[BISHOP] > 0  # The most power that it can afford.
-    assert match.replay(0)
+    assert match.replay(0).events
     barred = replace(table, bars={(0, "take"): [BISHOP]})
     counts = table.game.prepare(self_play(barred, player), table.key(2)).play(0, 500)
     assert (counts[CHOICES + "take"][:, BISHOP, 1] > 0).tolist() == [False, True, True]

@@ -70,9 +70,9 @@ def test_teams_tags_and_scores_are_what_a_plain_recount_finds(factions):
         name: np.zeros_like(counts) for name, counts in found.items() if name.startswith(("team", "tag", "out"))
     }
     scores = collections.defaultdict(list)
-    for log in (log for log in logs if "unfinished" not in log.told()[-1]):
+    for log in (log for log in logs if "unfinished" not in log.replay().told()[-1]):
         winner = next(
-            team for team, name in enumerate(("Red", "Blue", "Lone")) if f"Team {name} wins" in log.told()[-1]
+            team for team, name in enumerate(("Red", "Blue", "Lone")) if f"Team {name} wins" in log.replay().told()[-1]
         )
         sizes = np.bincount(list(log.teams.values()), minlength=3)
         expected[names.TEAM_WINS][sum(1 << team for team in set(log.teams.values())), winner] += 1
@@ -95,8 +95,8 @@ def test_teams_tags_and_scores_are_what_a_plain_recount_finds(factions):
         assert counted(found[names.SCORES], row) == collections.Counter(scores[row])
         assert found[names.SCORE_SUMS][row].tolist() == [len(steps), sum(steps), sum(each**2 for each in steps)]
     assert names.MARGINS not in found
-    story = "\n".join(match.replay(0))
-    assert all(words in story for words in ("joins team", "is tagged: kind", "scores"))
+    story = "\n".join(match.replay(0).told())
+    assert all(words in story for words in ("joins team", "ends with a score of"))
 
 
 def test_split_measures_have_their_exact_values(factions):
@@ -164,7 +164,7 @@ def test_alone_a_game_of_rivals_is_played_for_a_score(darts):
     match = match_of(darts, 1)
     _, total, games, *_ = names.measure_sums(match.play(0, 100_000), "score")
     assert total / games == pytest.approx(0.5, abs=0.022)
-    assert match.replay(0)[-1] == f"The game ends with a score of {match.play_plain(0).ranked[0]:g}."
+    assert match.replay(0).told()[-1] == f"The game ends with a score of {match.play_plain(0).ranked[0]:g}."
 
 
 def test_shut_the_box_with_best_play():
@@ -174,7 +174,7 @@ def test_shut_the_box_with_best_play():
     lost, won = found[names.OUTCOMES][0, 0]
     assert won / games == pytest.approx(0.0714316, abs=4 * (0.0714 * 0.9286 / games) ** 0.5)
     assert (lost + won, counted(found[names.SCORES])[45]) == (games, won)
-    assert {match.replay(number)[-1] for number in range(60)} == {"The player wins.", "The player loses."}
+    assert {match.replay(number).told()[-1] for number in range(60)} == {"The player wins.", "The player loses."}
 
 
 @pytest.mark.parametrize(

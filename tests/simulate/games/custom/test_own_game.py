@@ -93,7 +93,7 @@ def test_a_game_from_a_notebook_with_every_kind_of_luck():
         for name, value in (exact | {"shared_win": 2 / 3}).items():
             assert_measure(measure(results, name), value)
         assert_rate(win_rate(results, 3), (1 / 3 + 1) / 3)
-    assert "pick: " in results.replay(1)
+    assert "chooses " in results.replay(1)
 
 
 def test_the_starter_game_goes_through_every_command(balance):

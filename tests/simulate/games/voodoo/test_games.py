@@ -119,7 +119,7 @@ def test_the_planner_plays_like_one_that_tries_every_keep(rule):
 
 def test_a_replay_tells_what_each_reroll_cost():
     table = setting("voodoo", players=3, strategy="chaser", set={"reroll_cost": 2, "free_rerolls": 1} | BARE)
-    turns = "\n".join(table.prepare(1).replay(0)).split("\nTurn ")
+    turns = "\n".join(table.prepare(1).replay(0).told()).split("\nTurn ")
     costs = {tuple("discards 2 dice" in line for line in turn.splitlines() if "rerolls" in line) for turn in turns}
     assert costs == {(), (False,), (False, True)}
 
