@@ -156,6 +156,11 @@ class CardTable(Table):
         self._narrator.choice(decision.name, seat, own, None if (choice.among, chosen) == (CARDS, NO_CARD) else option)
         return other if choice.among == PLAYERS else chosen
 
+    def _reseed(self, seed: int) -> None:
+        super()._reseed(seed)
+        if self._box.piles:
+            self._state.spare = self._stream.word()
+
     def _look(self, seat: int) -> Iterator[object]:
         decisions.look(self._state, seat)
         at = 0

@@ -12,6 +12,7 @@ from tabletop_balance.simulate.games.cards.narrator import PILE_SENTENCES
 from tabletop_balance.simulate.games.custom.design import Design
 from tabletop_balance.simulate.games.custom.limits import TOGETHER, WINNERS
 from tabletop_balance.simulate.games.custom.narrator import SENTENCES
+from tabletop_balance.simulate.games.custom.tape import Move
 
 TAG_FACTOR, TAG_MASK = 1_099_511_628_211, 2**62 - 1
 _HOW_TO_END = {
@@ -49,6 +50,7 @@ class GameLog:
     scores: dict[int, float] = field(default_factory=dict)
     ranked: Sequence[float] = ()  # What `table.highest` was given, if those were numbers.
     tags: dict[str, int] = field(default_factory=dict)  # A bit for each seat.
+    moves: list[Move] = field(default_factory=list)
     result: int = WINNERS
     draws: int = 0
 

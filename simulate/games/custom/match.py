@@ -16,7 +16,8 @@ from tabletop_balance.simulate.games.custom.design import BY_CHARACTER, DECISION
 from tabletop_balance.simulate.games.custom.learned_seats import LearnedSeats
 from tabletop_balance.simulate.games.custom.limits import LARGEST_MEASURE
 from tabletop_balance.simulate.games.custom.log import GameLog
-from tabletop_balance.simulate.games.custom.plain_table import StrategyError, Table
+from tabletop_balance.simulate.games.custom.luck import Luck
+from tabletop_balance.simulate.games.custom.plain_table import Driver, StrategyError, Table
 from tabletop_balance.simulate.games.custom.readout import HISTOGRAMS, read_tallies
 from tabletop_balance.simulate.games.custom.state import COUNTS, IN_DECISIONS, IN_DRAWS, MOST_GAMES_AT_ONCE, STATE
 from tabletop_balance.simulate.histogram import STEPS, width_of
@@ -27,7 +28,7 @@ from tabletop_balance.simulate.plugins.diagnosis import describe_exception, diff
 from tabletop_balance.simulate.plugins.policy import Policy, as_words
 from tabletop_balance.simulate.plugins.runaway import MOST_LAPS, watched
 from tabletop_balance.simulate.plugins.strategy import Decision, field_kinds
-from tabletop_balance.simulate.rng import Key, Stream
+from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import Tallies, add
 
@@ -184,9 +185,11 @@ class CustomMatch:
             return self.play_plain(number)
         return None
 
-    def _new_table(self, number: int, *, explaining: bool = False) -> tuple[Table, GameLog, Stream]:
-        log, stream = GameLog(self._design, self._setting.players), Stream(self._key, number)
-        arguments = log, stream, self._deal, self._seating.policy, self.learned, self._tags
+    def _new_table(
+        self, number: int, driver: Driver | None, *, explaining: bool = False
+    ) -> tuple[Table, GameLog, Luck]:
+        log, stream = GameLog(self._design, self._setting.players), Luck(self._key, number)
+        arguments = log, stream, self._deal, self._seating.policy, self.learned, self._tags, driver
         if self._piles:
             return CardTable(self._piles, *arguments, explaining=explaining), log, stream
         return Table(*arguments, explaining=explaining), log, stream
@@ -197,9 +200,9 @@ class CustomMatch:
         table = f"{players} players" if players > 1 else "1 player"
         return f"That was game {number + 1:,} with {listing([table, *changes])}."
 
-    def play_plain(self, number: int, *, explaining: bool = False) -> GameLog:
+    def play_plain(self, number: int, driver: Driver | None = None, *, explaining: bool = False) -> GameLog:
         play, where = self._design.play, self._where(number)
-        table, log, stream = self._new_table(number, explaining=explaining)
+        table, log, stream = self._new_table(number, driver, explaining=explaining)
         try:
             with np.errstate(all="ignore"):
                 returned = play.function(table, self._rules)
@@ -208,11 +211,11 @@ class CustomMatch:
         except Exception as error:
             raise BalanceError(f"{describe_exception(error, play.files)} {where}") from None
         if not explaining and any(abs(total) > LARGEST_MEASURE for total in log.totals.values()):
-            return self.play_plain(number, explaining=True)
+            return self.play_plain(number, driver, explaining=True)
         if problem := log.settle(returned):
-            _, place = traced(play, self._new_table(number)[0], self._rules)
+            _, place = traced(play, self._new_table(number, driver)[0], self._rules)
             raise BalanceError(f"{place}: {problem}. {where}")
-        log.draws = stream.counter
+        log.draws = stream.draws
         return log
 
 

@@ -29,16 +29,19 @@ from tabletop_balance.simulate.games.custom.limits import (
     WORD_VALUES,
 )
 from tabletop_balance.simulate.games.custom.log import GameLog, tag_key
+from tabletop_balance.simulate.games.custom.luck import Luck
 from tabletop_balance.simulate.games.custom.narrator import Narrator
 from tabletop_balance.simulate.games.custom.plain_view import NAN_CAUSES, as_declared, check_allowed
+from tabletop_balance.simulate.games.custom.tape import Move, Question, Reseed
 from tabletop_balance.simulate.plugins.diagnosis import weight_problem
 from tabletop_balance.simulate.plugins.policy import BoundPolicy
 from tabletop_balance.simulate.plugins.strategy import Decision
-from tabletop_balance.simulate.rng import Stream
 
 Card = TypeVar("Card")
 Array = np.ndarray[tuple[int, ...], np.dtype[np.float64 | np.int64 | np.bool_]]
 Numbers = Sequence[float] | Array
+# Is asked before any strategy, and after a `Reseed` is asked again.
+Driver = Callable[[GameLog, Question], Move]
 
 
 class StrategyError(BalanceError):
@@ -49,11 +52,12 @@ class Table:
     def __init__(
         self,
         log: GameLog,
-        stream: Stream,
+        stream: Luck,
         deal: Deal | None,
         policy: Callable[[Decision, int, str | None], BoundPolicy],
         learned: LearnedSeats,
         tags: dict[int, str],
+        driver: Driver | None,
         *,
         explaining: bool = False,
     ) -> None:
@@ -64,6 +68,7 @@ class Table:
         self.players, self._design, self._explaining = log.players, log.design, explaining
         self._log, self._stream, self._policy, self._learned, self._tags = log, stream, policy, learned, tags
         self._narrator = Narrator(log.events, log.players, len(log.design.decisions))
+        self._driver = driver
         log.dealt = self._deal(deal) if deal else []
 
     def roll(self, sides: int = 6) -> int:
@@ -117,12 +122,26 @@ class Table:
 
     def _ask(self, decision: Decision, seat: int, seen: object, allowed: Sequence[int], options: Sequence[int]) -> int:
         """`options` are those of the `allowed` that are not barred. A learned player keeps to its bars by itself."""
+        question = Question(decision.name, self._seat(seat), seen, tuple(options))
+        self._count_draw()
+        while isinstance(move := self._driver(self._log, question) if self._driver else None, Reseed):
+            self._log.moves.append(move)
+            self._reseed(move.seed)
+        word = self._stream.next_choice()
+        chosen = self._ask_strategy(decision, question, allowed, word) if move is None else move
+        self._log.moves.append(chosen)
+        return chosen
+
+    def _reseed(self, seed: int) -> None:
+        self._stream.reseed(seed)
+
+    def _ask_strategy(self, decision: Decision, question: Question, allowed: Sequence[int], word: int) -> int:
+        _, seat, seen, options = question
         character = self._design.characters[self.character(seat)] if self._log.dealt else None
-        strategy = self._policy(decision, self._seat(seat), character)
+        strategy = self._policy(decision, seat, character)
         if strategy.policy.learned:
-            self._count_draw()
             dealt = self._log.dealt[seat] if self._log.dealt else 0
-            return self._learned.choose(strategy, decision, int(seat), dealt, seen, allowed, self._stream.word())
+            return self._learned.choose(strategy, decision, seat, dealt, seen, allowed, word)
         if self._explaining and (stop := next(filter(None, (strategy.stop(seen, each) for each in options)), None)):
             raise StrategyError(stop)
         try:
@@ -131,8 +150,7 @@ class Table:
             weights = [None]
         if any(map(weight_problem, weights)):
             raise StrategyError(str(strategy.blame(seen, options)))
-        self._count_draw()
-        return options[_pick([float(weight) for weight in weights], self._stream.word())]
+        return options[_pick([float(weight) for weight in weights], word)]
 
     def count(self, measure: str, amount: float = 1, seat: int | None = None, item: int | None = None) -> None:
         """Adds to this game's total for a measure. One that is split needs the `seat`, or an `item` of its list."""
@@ -246,7 +264,7 @@ class Table:
         return int(seat)
 
     def _count_draw(self) -> None:
-        if self._stream.counter > MOST_DRAWS:
+        if self._stream.draws > MOST_DRAWS:
             raise BalanceError(
                 f"the game has not ended after {MOST_DRAWS:,} rolls and decisions. Make sure that it can"
             )
