@@ -2,7 +2,7 @@
 
 import dataclasses
 import numbers
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -51,6 +51,10 @@ class ViewField(NamedTuple):
     @property
     def kind(self) -> str:
         return ("int", "ndarray", "rows")[self.by_player + (self.sheet is not None)]
+
+    def shape(self, players: int, widths: Sequence[int]) -> list[int]:
+        """`widths` are by sheet: one more than its different cards."""
+        return [players - 1] * self.by_player + ([] if self.sheet is None else [int(widths[self.sheet])])
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ def add(table: Any, card: Any, pile: Any, count: Any = 1) -> Any:
 def shuffle(table: Any, cards: Any) -> Any:
     if not isinstance(cards, PileType):
         return shuffle_array(table, cards)
-    return lambda table, cards: _shuffle(_state(table), table, slot_of(cards))
+    return lambda table, cards: _shuffle(_state(table), slot_of(cards))
 
 
 @_method
@@ -95,24 +95,24 @@ def deal(table: Any, source: Any, target: Any, count: Any = 1) -> Any:
 @_method
 def move(table: Any, card: Any, source: Any, target: Any, under: Any = False) -> Any:
     def run(table: Any, card: int, source: Any, target: Any, under: bool = False) -> None:
-        _move(_state(table), card + 0, slot_of(source), slot_of(target), bool(under))
+        _move(_state(table), table, card + 0, slot_of(source), slot_of(target), bool(under))
 
     return run
 
 
 @_method
 def move_all(table: Any, source: Any, target: Any) -> Any:
-    return lambda table, source, target: _move_all(_state(table), slot_of(source), slot_of(target))
+    return lambda table, source, target: _move_all(_state(table), table, slot_of(source), slot_of(target))
 
 
 @_method
 def peek(table: Any, seat: Any, pile: Any, count: Any = MOST_CARDS) -> Any:
-    return lambda table, seat, pile, count=MOST_CARDS: _peek(_state(table), seat + 0, slot_of(pile), count + 0)
+    return lambda table, seat, pile, count=MOST_CARDS: _peek(_state(table), table, seat + 0, slot_of(pile), count + 0)
 
 
 @_method
 def reveal(table: Any, pile: Any, count: Any = MOST_CARDS) -> Any:
-    return lambda table, pile, count=MOST_CARDS: _reveal(_state(table), slot_of(pile), count + 0)
+    return lambda table, pile, count=MOST_CARDS: _reveal(_state(table), table, slot_of(pile), count + 0)
 
 
 @_method
@@ -132,7 +132,7 @@ def total(table: Any, column: Any, pile: Any) -> Any:
 
 @_method
 def top(table: Any, pile: Any, depth: Any = 0) -> Any:
-    return lambda table, pile, depth=0: _top(_state(table), slot_of(pile), depth + 0)
+    return lambda table, pile, depth=0: _top(_state(table), table, slot_of(pile), depth + 0)
 
 
 @_method
@@ -140,7 +140,7 @@ def cards(table: Any, pile: Any) -> Any:
     def run(table: Any, pile: Any) -> Any:
         found = np.empty(_size(_state(table), slot_of(pile)), np.int64)
         for depth in range(len(found)):
-            found[depth] = _top(_state(table), slot_of(pile), depth)
+            found[depth] = _top(_state(table), table, slot_of(pile), depth)
         return found
 
     return run

@@ -1,12 +1,15 @@
 """What can be done to piles. These functions run as they stand in plain play, and are also compiled.
 
 `state` is a record of `PILES`, or in plain play the same fields on an object, and `luck.below(n)` draws a number.
+
+A shuffle only marks a pile's cards as loose. Which of them lies at a place is decided when that place is drawn from
+or looked at, by one step of a Fisher-Yates shuffle. So a saved game does not hold the order of its decks.
 """
 
 from typing import Any
 
 from tabletop_balance.simulate.games.cards.knowledge import learn_placed, note_move, note_move_of_all
-from tabletop_balance.simulate.games.cards.state import NO_CARD, NO_SLOT, RANDOM_CARD, SHARED, UNUSED
+from tabletop_balance.simulate.games.cards.state import LOOSE, NO_CARD, NO_SLOT, RANDOM_CARD, SHARED, UNUSED
 from tabletop_balance.simulate.spreadsheets.decks import MOST_CARDS
 
 
@@ -149,12 +152,26 @@ def fill(state: Any, slot: int, only: Any) -> None:
             )
 
 
-def shuffle(state: Any, luck: Any, slot: int) -> None:
-    for last in range(spread(state, slot)):
-        other = luck.below(last + 1) if last else 0
-        state.cards[slot, last], state.cards[slot, other] = state.cards[slot, other], state.cards[slot, last]
-        state.placed[slot, last] = 0
+def shuffle(state: Any, slot: int) -> None:
+    for place in range(spread(state, slot)):
+        state.placed[slot, place] = place << LOOSE
     state.placed_by[slot] = 0
+
+
+def _decide(state: Any, luck: Any, slot: int, place: int) -> Any:
+    """Gives the card at a place. Those above it must be decided already."""
+    loose = int(state.placed[slot, place]) >> LOOSE
+    if loose:
+        other = place - luck.below(loose + 1)
+        state.cards[slot, place], state.cards[slot, other] = state.cards[slot, other], state.cards[slot, place]
+        state.placed[slot, place] -= loose << LOOSE
+    return int(state.cards[slot, place])
+
+
+def decide_top(state: Any, luck: Any, slot: int, count: int) -> None:
+    held = spread(state, slot)
+    for depth in range(min(count, held)):
+        _decide(state, luck, slot, held - 1 - depth)
 
 
 def draw(state: Any, luck: Any, source: int, target: int, count: int) -> Any:
@@ -167,16 +184,19 @@ def draw(state: Any, luck: Any, source: int, target: int, count: int) -> Any:
         if state.size[source] == 0:
             if state.refill[source] == NO_SLOT or state.size[state.refill[source]] == 0:
                 return NO_CARD
-            move_all(state, state.refill[source], source)
-            shuffle(state, luck, source)
+            move_all(state, luck, state.refill[source], source)
+            shuffle(state, source)
             state.refills += 1
         place = state.size[source] - 1
-        card = arrived = int(state.cards[source, place])
+        loose, witnesses = int(state.placed[source, place]) >> LOOSE, int(state.placed[source, place]) % (1 << LOOSE)
+        found = place - luck.below(loose + 1) if loose else place  # As in `_decide`, with half of the swap.
+        card = arrived = int(state.cards[source, found])
+        state.cards[source, found] = state.cards[source, place]
         state.size[source], state.shown_to[source] = place, 0
         state.counts[source, card] -= 1
         if state.owner[source] == SHARED and state.owner[target] != SHARED:
             arrived = _as_dealt(state, card, target)
-        witnesses = state.placed[source, place] | state.seen_by[source] | state.seen_by[target]
+        witnesses |= state.seen_by[source] | state.seen_by[target]
         _put(state, arrived, target, witnesses)
         if state.tracks:
             note_move(state, card, arrived, source, target, witnesses)
@@ -189,7 +209,7 @@ def deal(state: Any, luck: Any, source: int, first: int, count: int) -> None:
         draw(state, luck, source, first + turn % state.players, 1)
 
 
-def move(state: Any, card: int, source: int, target: int, under: bool) -> None:
+def move(state: Any, luck: Any, card: int, source: int, target: int, under: bool) -> None:
     _check_pair(state, source, target)
     _check_card(state, card, source)
     if card == NO_CARD:
@@ -198,7 +218,7 @@ def move(state: Any, card: int, source: int, target: int, under: bool) -> None:
         raise PileError(_ABSENT)
     witnesses = state.seen_by[source] | state.seen_by[target]
     if not state.is_sorted[source]:
-        witnesses |= _close_gap(state, card, source)
+        witnesses |= _close_gap(state, luck, card, source)
     state.size[source] -= 1
     state.counts[source, card] -= 1
     _put(state, card, target, witnesses)
@@ -206,21 +226,19 @@ def move(state: Any, card: int, source: int, target: int, under: bool) -> None:
         note_move(state, card, card, source, target, witnesses)
     if under:
         for place in range(state.size[target] - 1, 0, -1):
-            state.cards[target, place], state.placed[target, place] = (
-                state.cards[target, place - 1],
-                state.placed[target, place - 1],
-            )
+            state.cards[target, place] = state.cards[target, place - 1]
+            state.placed[target, place] = state.placed[target, place - 1]
         state.cards[target, 0], state.placed[target, 0] = card, witnesses
 
 
-def _close_gap(state: Any, card: int, slot: int) -> Any:
+def _close_gap(state: Any, luck: Any, card: int, slot: int) -> Any:
     """Moves down the cards above the topmost copy of `card`, and gives the seats that knew it by its place.
 
     All can see from where in a face-down pile a card is taken. An owner picks from a hand out of sight, so there the
     others can follow only a card that they were just shown.
     """
     last = found = state.size[slot] - 1
-    while state.cards[slot, found] != card:
+    while _decide(state, luck, slot, found) != card:
         found -= 1
     followers, seen_by = int(state.placed[slot, found]), state.seen_by[slot]
     for place in range(found, last):
@@ -234,40 +252,45 @@ def _close_gap(state: Any, card: int, slot: int) -> Any:
     return followers
 
 
-def move_all(state: Any, source: int, target: int) -> None:
+def move_all(state: Any, luck: Any, source: int, target: int) -> None:
     _check_apart(state, source, target)
     count, below, witnesses = spread(state, source), state.size[target], state.seen_by[target]
     if below + count > MOST_CARDS:
         raise PileError(_FULL)
     if state.tracks:
         note_move_of_all(state, source, target)
+    marks = 0
     for place in range(count):
         card = state.cards[source, place]
         state.cards[target, below + place] = card
         state.placed[target, below + place] = state.placed[source, place] | witnesses
+        marks |= state.placed[source, place]
         state.counts[source, card] = 0
         state.counts[target, card] += 1
     state.size[source], state.size[target] = 0, below + count
     state.placed_by[target] |= state.placed_by[source]
     state.shown_to[target] = 0
+    if witnesses and marks >> LOOSE:
+        decide_top(state, luck, target, count)
 
 
-def peek(state: Any, seat: int, slot: int, count: int) -> Any:
+def peek(state: Any, luck: Any, seat: int, slot: int, count: int) -> Any:
     """Shows a seat the top `count` cards, and gives the topmost."""
     check_seat(state, seat)
     _check_count(count)
     held = spread(state, slot)
+    decide_top(state, luck, slot, count)
     for place in range(max(0, held - count), held):
         state.placed[slot, place] |= 1 << seat
     state.shown_to[slot] = state.shown_to[slot] & ~(1 << seat) | (count == 1) << seat
     learn_placed(state, slot, seat)
-    return top(state, slot, 0) if count else NO_CARD
+    return top(state, luck, slot, 0) if count else NO_CARD
 
 
-def reveal(state: Any, slot: int, count: int) -> Any:
+def reveal(state: Any, luck: Any, slot: int, count: int) -> Any:
     card = NO_CARD
     for seat in range(state.players):
-        card = peek(state, seat, slot, count)
+        card = peek(state, luck, seat, slot, count)
     return card
 
 
@@ -276,10 +299,15 @@ def size(state: Any, slot: int) -> Any:
     return state.size[slot]
 
 
-def top(state: Any, slot: int, depth: int) -> Any:
+def top(state: Any, luck: Any, slot: int, depth: int) -> Any:
     _check_count(depth)
     place = spread(state, slot) - 1 - depth
-    return int(state.cards[slot, place]) if place >= 0 else NO_CARD
+    if place < 0:
+        return NO_CARD
+    # Only the place above it tells that the lowest card of a shuffle is still loose.
+    if (state.placed[slot, place] | state.placed[slot, place + min(depth, 1)]) >> LOOSE:
+        decide_top(state, luck, slot, depth + 1)
+    return int(state.cards[slot, place])
 
 
 def copies(state: Any, card: int, slot: int) -> Any:

@@ -51,7 +51,7 @@ class CardTable(Table):
         if not isinstance(cards, Pile):
             super().shuffle(cards)
             return
-        self._call(piles.shuffle, self._luck, _slot(cards))
+        self._call(piles.shuffle, _slot(cards))
         self._tell.shuffled(cards)
 
     def draw(self, source: Pile, target: Pile, count: int = 1) -> int:
@@ -79,25 +79,25 @@ class CardTable(Table):
 
     def move(self, card: int, source: Pile, target: Pile, under: bool = False) -> None:
         """Moves one copy of a card onto the target, or `under` it. Card 0 moves nothing."""
-        self._between(piles.move, source, target, (_whole(card),), under, card=card)
+        self._between(piles.move, source, target, (self._luck, _whole(card)), under, card=card)
         if card != NO_CARD:
             self._tell.moved(source, target, under)
 
     def move_all(self, source: Pile, target: Pile) -> None:
         """Puts one pile on another."""
         moved = self.size(source)
-        self._between(piles.move_all, source, target, ())
+        self._between(piles.move_all, source, target, (self._luck,))
         self._tell.moved_all(source, target, moved)
 
     def peek(self, seat: int, pile: Pile, count: int = MOST_CARDS) -> int:
         """Shows one seat a pile, or its top `count` cards. Gives the top card."""
-        card = self._call(piles.peek, self._seat(seat), _slot(pile), _whole(count))
+        card = self._call(piles.peek, self._luck, self._seat(seat), _slot(pile), _whole(count))
         self._tell.shown(pile, count, int(seat))
         return int(card)
 
     def reveal(self, pile: Pile, count: int = MOST_CARDS) -> int:
         """Shows every seat a pile, or its top `count` cards. Gives the top card."""
-        card = self._call(piles.reveal, _slot(pile), _whole(count))
+        card = self._call(piles.reveal, self._luck, _slot(pile), _whole(count))
         self._tell.shown(pile, count)
         return int(card)
 
@@ -115,10 +115,11 @@ class CardTable(Table):
 
     def top(self, pile: Pile, depth: int = 0) -> int:
         """The top card, or the one `depth` below it, or 0. Nobody is shown it."""
-        return int(self._call(piles.top, _slot(pile), _whole(depth)))
+        return int(self._call(piles.top, self._luck, _slot(pile), _whole(depth)))
 
     def cards(self, pile: Pile) -> Wholes:
         """A copy of a pile's cards, from the top down."""
+        self._call(piles.decide_top, self._luck, _slot(pile), MOST_CARDS)
         size = self._call(piles.spread, _slot(pile))
         return np.array(self._state.cards[pile.slot, :size][::-1], np.int64)
 
@@ -165,8 +166,7 @@ class CardTable(Table):
         decisions.look(self._state, seat)
         at = 0
         for field in self._box.view_fields():
-            shape = [self.players - 1] * field.by_player
-            shape += [] if field.sheet is None else [int(self._state.width[field.sheet])]
+            shape = field.shape(self.players, self._state.width)
             numbers = self._state.seen[at : (at := at + int(np.prod(shape)))].reshape(shape).copy()
             numbers.flags.writeable = False
             yield numbers if shape else int(numbers)

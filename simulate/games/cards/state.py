@@ -9,6 +9,7 @@ MOST_SHEETS, MOST_COLUMNS, MOST_PILES, MOST_SLOTS = 8, 100, 24, 128
 NO_CARD = 0
 SHARED = NO_SLOT = UNUSED = -1
 RANDOM_CARD = -1
+LOOSE = MOST_PLAYERS
 # Room for every card and for none. It is no power of two, so that the rows do not meet in the processor's cache.
 _WIDTH = MOST_KINDS + 4
 
@@ -46,8 +47,10 @@ PILES = np.dtype(
         ("missed", np.int64, (MOST_SLOTS, MOST_PLAYERS)),
         ("known", np.int64, (MOST_SLOTS, MOST_PLAYERS, _WIDTH)),
         ("counts", np.int64, (MOST_SLOTS, _WIDTH)),
-        # From the bottom up: each card, and a bit for each seat that knows it to lie there.
-        *[(name, np.uint16, (MOST_SLOTS, MOST_CARDS)) for name in ("cards", "placed")],
+        # From the bottom up: each card, and a bit for each seat that knows it to lie there. From bit LOOSE on, `placed`
+        # also counts the places just below that were shuffled with this one, and are still in no order.
+        ("cards", np.uint16, (MOST_SLOTS, MOST_CARDS)),
+        ("placed", np.int32, (MOST_SLOTS, MOST_CARDS)),
         ("seen", np.int64, (MOST_SLOTS * (_WIDTH + 2),)),
         ("barred", np.uint8, (MOST_DECISIONS, MOST_PLAYERS, _WIDTH)),
         ("swapped", np.int64, (MOST_SHEETS, MOST_PLAYERS, _WIDTH)),  # What the seat gets instead, if anything.

@@ -7,7 +7,8 @@ from typing import Any
 from numba import types
 from numba.extending import models, overload_attribute, overload_method, register_model, typeof_impl
 
-from tabletop_balance.simulate.games.custom.design import BY_CHARACTER, BY_ITEM, BY_SEAT, DECISIONS, Design
+from tabletop_balance.simulate.games.custom.compiled_luck import count_decision, draws
+from tabletop_balance.simulate.games.custom.design import BY_CHARACTER, BY_ITEM, BY_SEAT, Design
 from tabletop_balance.simulate.games.custom.limits import (
     LARGEST_SCORE,
     MOST_DRAWS,
@@ -134,7 +135,6 @@ def asking(table: Any, decision: Any) -> Callable[[Any, int, Any, int], Any]:
 
 def _asker(table: Any, name: str) -> Callable[[Any, int, Any, int], Any]:
     number, shared = list(table.pickers).index(name), table.pickers[name]
-    step = int(table.design.ending.length == DECISIONS)
 
     @inline
     def by_address(in_play: Any, view: Any, parameters: int, strategy: int) -> Any:
@@ -145,11 +145,11 @@ def _asker(table: Any, name: str) -> Callable[[Any, int, Any, int], Any]:
     @inline
     def ask(table: Any, seat: int, view: Any, allowed: int) -> Any:
         in_play = _in_play(table)
-        require((allowed != 0) & (in_play.stream[3] <= MOST_DRAWS))
+        require((allowed != 0) & (draws(in_play) <= MOST_DRAWS))
         in_play.allowed, in_play.seat = allowed, seat
-        in_play.asked += step
         addresses = _state(table).strategy
         chosen = pick(in_play, view, addresses[number, seat, 1], addresses[number, seat, 0])
+        count_decision(in_play)
         require(chosen >= 0)
         return chosen
 
@@ -246,6 +246,7 @@ def _mark(table: Any, seat: int, key: int) -> None:
     if tag == state.tag_count:
         require(tag < MOST_TAGS)
         state.tag_keys[tag], state.tag_games[tag], state.tag_count = key, state.number, tag + 1
+        state.tagged[tag] = 0  # A branch that was undone may have had another tag here.
     state.tagged[tag] |= 1 << seat
 
 

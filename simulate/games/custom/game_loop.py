@@ -1,9 +1,10 @@
 """Compiles a designer's game into a loop over games."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from tabletop_balance.simulate.games.cards.plain_table import CardTable
+from tabletop_balance.simulate.games.custom.compiled_luck import draws, start_luck
 from tabletop_balance.simulate.games.custom.compiled_table import TableType
 from tabletop_balance.simulate.games.custom.design import Design
 from tabletop_balance.simulate.games.custom.plain_table import Table
@@ -30,6 +31,28 @@ def game_loop(
     pickers = {
         each.name: policy and picker(policy, each) for each, policy in zip(design.decisions, shared, strict=True)
     }
+    set_up, play = compiled_rules(design, pickers, with_piles=with_piles, raising=raising)
+    measures = len(design.measures)
+
+    def play_games(address: int, first: int, count: int) -> int:
+        state, in_play = _state_at(address), _on_the_stack()
+        in_play.state, in_play.players, in_play.all_zero = address, state.players, 0
+        in_play.piles = state.piles
+        for played in range(count):
+            set_up(state, in_play, first + played)
+            state.result = play(in_play, state.rules)
+            outcome = _finish(state, in_play, measures)
+            if outcome != GO_ON:
+                return played + 1 if outcome == WENT_WRONG else 0
+        return 0
+
+    return play_games
+
+
+def compiled_rules(
+    design: Design, pickers: Mapping[str, Any], *, with_piles: bool, raising: bool = False
+) -> tuple[Callable[[Any, Any, int], None], Callable[[Any, int], int]]:
+    """The two steps of one game: `set_up(state, in_play, number)`, and `play(in_play, rules)` for its result."""
     table, begin, has_piles = TableType(design, pickers), None, bool(design.box.piles)
     if with_piles:  # Other games need not wait for this import.
         from tabletop_balance.simulate.games.cards import compiled_table
@@ -41,30 +64,22 @@ def game_loop(
     play = rules_caller(design.play, table, rules_type(design.fields), names, raising=raising)
     decisions, measures, has_characters = len(design.decisions), len(design.measures), bool(design.characters)
 
-    def play_games(address: int, first: int, count: int) -> int:
-        state, in_play = _state_at(address), _on_the_stack()
-        in_play.state, in_play.players, in_play.all_zero = address, state.players, 0
-        in_play.piles = state.piles
-        for played in range(count):
-            _set_up(state, in_play, first + played, measures)
-            if has_characters:
-                _deal(state, in_play, decisions)
-            if begin is not None and has_piles:
-                begin(in_play.piles, rng.word(in_play))
-            state.first_draw = in_play.stream[3]
-            state.result = play(in_play, state.rules)
-            outcome = _finish(state, in_play, measures)
-            if outcome != GO_ON:
-                return played + 1 if outcome == WENT_WRONG else 0
-        return 0
+    @inline
+    def set_up(state: Any, in_play: Any, number: int) -> None:
+        _reset(state, in_play, number, measures)
+        if has_characters:
+            _deal(state, in_play, decisions)
+        if begin is not None and has_piles:
+            begin(in_play.piles, rng.word(in_play))
+        state.first_draw = in_play.stream[3]
 
-    return play_games
+    return set_up, play
 
 
 @inline
-def _set_up(state: Any, in_play: Any, number: int, measures: int) -> None:
+def _reset(state: Any, in_play: Any, number: int, measures: int) -> None:
     """Starts a game's luck, and forgets the last one's teams, scores, tags and measures."""
-    rng.start(in_play, state.key, number)
+    start_luck(in_play, state.key, number)
     in_play.asked, state.number = 0, number
     for measure in range(measures):
         in_play.totals[measure] = 0.0
@@ -77,7 +92,7 @@ def _set_up(state: Any, in_play: Any, number: int, measures: int) -> None:
 
 @inline
 def _finish(state: Any, in_play: Any, measures: int) -> Any:
-    state.draws, state.all_zero, state.asked = in_play.stream[3], in_play.all_zero, in_play.asked
+    state.draws, state.all_zero, state.asked = draws(in_play), in_play.all_zero, in_play.asked
     for measure in range(measures):
         state.totals[measure] = in_play.totals[measure]
     return call_native(state.finish, in_play.state, 0, 0)

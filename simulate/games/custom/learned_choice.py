@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from tabletop_balance.simulate.games.cards.state import PILES
+from tabletop_balance.simulate.games.custom.compiled_luck import choice_word
 from tabletop_balance.simulate.games.custom.limits import MOST_OPTIONS
 from tabletop_balance.simulate.games.custom.state import IN_PLAY, STATE
 from tabletop_balance.simulate.learning import calls
 from tabletop_balance.simulate.learning.layout import MOST_VIEW_NUMBERS
 from tabletop_balance.simulate.learning.shape import PADDING
-from tabletop_balance.simulate.native import rng
 from tabletop_balance.simulate.native.flattening import flatten, note_lengths
 from tabletop_balance.simulate.native.memory import array_at, record_at, record_on_stack, value_at
 from tabletop_balance.simulate.native.views import declared_type
@@ -38,6 +38,8 @@ def learned_chooser(decision: Decision, number: int) -> Callable[[int, int, int]
         flat, allowed = question.numbers.ctypes.data, question.allowed.ctypes.data
         if in_play.piles:
             allowed = _piles_at(in_play.piles).offer.allowed.ctypes.data
-        return calls.choose(words[0], state.number, number, seat, state.dealt[seat], flat, allowed, rng.word(in_play))
+        return calls.choose(
+            words[0], state.number, number, seat, state.dealt[seat], flat, allowed, choice_word(in_play)
+        )
 
     return choose

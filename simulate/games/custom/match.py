@@ -39,7 +39,7 @@ _EXPLAINING_GAMES = 10
 
 class CustomMatch:
     def __init__(self, design: Design, setting: Setting, key: Key, trial_games: int | None = None) -> None:
-        self._design, self._setting, self._key = design, setting, key
+        self.design, self._setting, self._key = design, setting, key
         players, rules = setting.players, setting.rules
         self._deal = plan_deal(design.characters, players, rules) if design.characters else None
         self._rules = rules_tuple(design.fields, players, rules)
@@ -47,22 +47,22 @@ class CustomMatch:
         self._seating = Seating(setting, partial(_compile_policy, design))  # No cycle, so that it is freed at once.
         self.learned = LearnedSeats(design, setting, self._seating)
         self._tags: dict[int, str] = {}  # Names by key, as plain play meets them.
-        self._piles = PileMemory(design, setting) if design.box or setting.bars or setting.swaps else None
+        self.piles = PileMemory(design, setting) if design.box or setting.bars or setting.swaps else None
         self._reporting: tuple[Record, Record] | None = None
         games = trial_games or _games_to_try(setting)
         # Most mistakes show in the first game, so there is no need to wait for the compiler.
-        first = self._play_if_brief(0) if games == _TRIAL_GAMES else None
+        first = self.play_if_brief(0) if games == _TRIAL_GAMES else None
         try:
             self._state = self._lay_out()
             self._play = self._compile_game()
         except BalanceError:
             for number in range(_EXPLAINING_GAMES):  # Python explains a mistake better, if it meets it.
-                self._play_if_brief(number)
+                self.play_if_brief(number)
             raise
         draws = 0
         for number in range(games):
             log = self._play_both_ways(number, None if number else first)
-            draws += log.draws - Stream(self._key, number).counter  # A stream is warmed up before the game.
+            draws += log.draws - Luck(self._key, number).draws  # A stream is warmed up before the game.
             if draws >= _TRIAL_DRAWS:
                 break
 
@@ -72,8 +72,7 @@ class CustomMatch:
         while first < end or not total:
             widths = [width_of(total[name]) if name in total else 1 for name in HISTOGRAMS]
             state, counts = self._run(first, min(end - first, MOST_GAMES_AT_ONCE), widths)
-            more = read_tallies(self._design, self._setting, state, counts, self._tag_names(state))
-            more |= self._piles.tallies(counts["piles"]) if self._piles else {}
+            more = self._read(state, counts, counts)
             total = add(total, more) if total else more
             first += int(counts["games"])
         return total
@@ -83,14 +82,25 @@ class CustomMatch:
 
     def report(self, memory: int, first: int, count: int, no_score: float) -> None:
         """Plays for an arena: the memory is told the rewards, and nothing is counted. It serves one thread."""
-        (state, counts), self._reporting = self._reporting or self._fresh(), None  # A game that fails spoils it.
+        (state, counts), self._reporting = self._reporting or self.fresh(), None  # A game that fails spoils it.
         state["learner"], state["no_score"] = memory, no_score
         self._play_in(state, first, count)
         self._reporting = state, counts
 
+    def count(self, state: Record, played_in: Record) -> Tallies:
+        """Counts one game that has ended outside the loop over games. `played_in` is the record that has its piles."""
+        counts = new_state(COUNTS)
+        state["counts"], counts["widths"] = counts.ctypes.data, 1
+        _finisher()(state.ctypes.data, 0, 0)
+        return self._read(state, counts, played_in)
+
+    def _read(self, state: Record, counts: Record, played_in: Record) -> Tallies:
+        tallies = read_tallies(self.design, self._setting, state, counts, self._tag_names(state))
+        return tallies | (self.piles.tallies(played_in["piles"]) if self.piles else {})
+
     def _compile_game(self) -> NativeFunction:
         players, shared = self._setting.strategies.values(), []
-        for decision in self._design.decisions:
+        for decision in self.design.decisions:
             policies = {each.policies[decision.name].code_key: each.policies[decision.name] for each in players}
             is_shared = len(policies) == 1 and not self._setting.learned  # One build serves all learned tables.
             shared.append(policies.popitem()[1] if is_shared else None)
@@ -98,10 +108,10 @@ class CustomMatch:
         def build() -> Callable[..., int]:
             from tabletop_balance.simulate.games.custom.game_loop import game_loop
 
-            return game_loop(self._design, shared, with_piles=bool(self._piles))
+            return game_loop(self.design, shared, with_piles=bool(self.piles))
 
         keys = [each and each.code_key for each in shared]
-        return native_function(("custom game", self._design.code_hash, keys, bool(self._piles)), build)
+        return native_function(("custom game", self.design.code_hash, keys, bool(self.piles)), build)
 
     def _lay_out(self) -> Record:
         state = new_state(STATE)
@@ -109,19 +119,19 @@ class CustomMatch:
         if self._deal:
             state["characters"] = len(self._deal.lineup)
             lay_out_deal(state, self._deal)
-        _describe(state, self._design, self._setting.players)
-        self._seating.lay_out(state, self._design.decisions)
+        _describe(state, self.design, self._setting.players)
+        self._seating.lay_out(state, self.design.decisions)
         state["strategy"] = state["seat_strategy"]
         return state
 
-    def _fresh(self, widths: Sequence[int] = (1, 1, 1)) -> tuple[Record, Record]:
+    def fresh(self, widths: Sequence[int] = (1, 1, 1)) -> tuple[Record, Record]:
         state = new_state(STATE, self._state)
-        counts = self._piles.new_counts(state) if self._piles else new_state(COUNTS)
+        counts = self.piles.new_counts(state) if self.piles else new_state(COUNTS)
         state["counts"], counts["widths"] = counts.ctypes.data, widths
         return state, counts
 
     def _run(self, first: int, count: int, widths: Sequence[int] = (1, 1, 1)) -> tuple[Record, Record]:
-        state, counts = self._fresh(widths)
+        state, counts = self.fresh(widths)
         self._play_in(state, first, count)
         return state, counts
 
@@ -129,7 +139,7 @@ class CustomMatch:
         if begun := self._play(state.ctypes.data, first, count):
             if self._setting.learned and state["draws"] >= MOST_LAPS:
                 raise UnlearnableError(
-                    f"with learned players, a game of {self._design.name} has not ended after {MOST_LAPS:,} rolls and "
+                    f"with learned players, a game of {self.design.name} has not ended after {MOST_LAPS:,} rolls and "
                     "decisions. They may have found a way to stall. Stop a long game with `return table.unfinished()`."
                 )
             # If there are too many tags, plain play must have met the others to say so.
@@ -144,25 +154,25 @@ class CustomMatch:
             if key not in self._tags:
                 self.play_plain(number)
             if key not in self._tags:
-                raise differs_when_compiled(self._design.play)
+                raise differs_when_compiled(self.design.play)
         return [self._tags[key] for key in keys]
 
     def _blame(self, number: int) -> BalanceError:
         """Why the compiled game stopped. Python mostly raises too. If not, the check that failed is looked for."""
-        self._play_if_brief(number)
+        self.play_if_brief(number)
         from tabletop_balance.simulate.games.custom.game_loop import game_loop
         from tabletop_balance.simulate.native.calls import stop_finder
 
-        state, _counts = self._fresh()
-        loop = game_loop(self._design, [None] * len(self._design.decisions), with_piles=bool(self._piles), raising=True)
+        state, _counts = self.fresh()
+        loop = game_loop(self.design, [None] * len(self.design.decisions), with_piles=bool(self.piles), raising=True)
         if stop := stop_finder(loop)(state.ctypes.data, number, 1):
-            return BalanceError(f"{stop} {self._where(number)}")
+            return BalanceError(f"{stop} {self.where(number)}")
         self.play_plain(number, explaining=True)
-        return differs_when_compiled(self._design.play)
+        return differs_when_compiled(self.design.play)
 
     def _play_both_ways(self, number: int, log: GameLog | None = None) -> GameLog:
         """The compiled game must end as the plain one does, whose log may be known. Only compiled play has limits."""
-        (state, counts), design = self._run(number, 1), self._design
+        (state, counts), design = self._run(number, 1), self.design
         log = log or self.play_plain(number)
         totals = [log.totals.get(name, 0.0) * STEPS for name in design.measures]
         parts = [log.totals.get(f"{name}.{part}", 0.0) for name, split in design.splits.items() for part in split.names]
@@ -176,32 +186,32 @@ class CustomMatch:
             "tags": dict(zip(self._tag_names(state), state["tagged"].tolist(), strict=False)) == log.tags,
         }
         for what in (what for what, agrees in agreements.items() if not agrees):
-            raise differs_when_compiled(design.play, f"it differs in its {what}. {self._where(number)}")
+            raise differs_when_compiled(design.play, f"it differs in its {what}. {self.where(number)}")
         return log
 
-    def _play_if_brief(self, number: int) -> GameLog | None:
+    def play_if_brief(self, number: int, driver: Driver | None = None) -> GameLog | None:
         policies = (policy for player in self._setting.strategies.values() for policy in player.policies.values())
-        with watched(self._design.play.files.union(*(each.snapshot.files for each in policies))):
-            return self.play_plain(number)
+        with watched(self.design.play.files.union(*(each.snapshot.files for each in policies))):
+            return self.play_plain(number, driver)
         return None
 
     def _new_table(
         self, number: int, driver: Driver | None, *, explaining: bool = False
     ) -> tuple[Table, GameLog, Luck]:
-        log, stream = GameLog(self._design, self._setting.players), Luck(self._key, number)
+        log, stream = GameLog(self.design, self._setting.players), Luck(self._key, number)
         arguments = log, stream, self._deal, self._seating.policy, self.learned, self._tags, driver
-        if self._piles:
-            return CardTable(self._piles, *arguments, explaining=explaining), log, stream
+        if self.piles:
+            return CardTable(self.piles, *arguments, explaining=explaining), log, stream
         return Table(*arguments, explaining=explaining), log, stream
 
-    def _where(self, number: int) -> str:
+    def where(self, number: int) -> str:
         players = self._setting.players
         changes = [f"{name}={shown(self._setting.rules[name])}" for name in self._setting.identity["rules"]]
         table = f"{players} players" if players > 1 else "1 player"
         return f"That was game {number + 1:,} with {listing([table, *changes])}."
 
     def play_plain(self, number: int, driver: Driver | None = None, *, explaining: bool = False) -> GameLog:
-        play, where = self._design.play, self._where(number)
+        play, where = self.design.play, self.where(number)
         table, log, stream = self._new_table(number, driver, explaining=explaining)
         try:
             with np.errstate(all="ignore"):
@@ -224,17 +234,20 @@ def _games_to_try(setting: Setting) -> int:
     return 0 if not all(each.is_first for each in setting.learned.values()) else 1 if setting.luck else _TRIAL_GAMES
 
 
-def _describe(state: Record, design: Design, players: int) -> None:
-    """What `game_end.py` needs to know."""
-
+def _finisher() -> NativeFunction:
     def build() -> Callable[..., int]:
         from tabletop_balance.simulate.games.custom.game_end import finish
 
         return finish
 
+    return native_function("end of a custom game", build)
+
+
+def _describe(state: Record, design: Design, players: int) -> None:
+    """What `game_end.py` needs to know."""
     ending, measures = design.ending, list(design.measures)
     unmeasured = IN_DECISIONS if ending.length == DECISIONS else IN_DRAWS
-    state["finish"], state["measures"] = native_function("end of a custom game", build).address, len(measures)
+    state["finish"], state["measures"] = _finisher().address, len(measures)
     state["length"] = measures.index(ending.length) if ending.length in measures else unmeasured
     state["counts_cast"] = any(split.by == BY_CHARACTER for split in design.splits.values())
     state["teams"], state["is_cooperative"] = len(ending.teams), bool(ending.band)

@@ -86,7 +86,7 @@ class Table:
     def chance(self, probability: float) -> bool:
         if not 0 <= probability <= SUREST:
             raise BalanceError(f"a chance is from 0 to 1, not {probability:g}. Write 30% as 0.3")
-        self._count_draw()
+        self._check_length(self._stream.counter)
         happens = self._stream.fraction() < probability
         self._narrator.chance(probability, happens)
         return happens
@@ -123,7 +123,7 @@ class Table:
     def _ask(self, decision: Decision, seat: int, seen: object, allowed: Sequence[int], options: Sequence[int]) -> int:
         """`options` are those of the `allowed` that are not barred. A learned player keeps to its bars by itself."""
         question = Question(decision.name, self._seat(seat), seen, tuple(options))
-        self._count_draw()
+        self._check_length(self._stream.draws)
         while isinstance(move := self._driver(self._log, question) if self._driver else None, Reseed):
             self._log.moves.append(move)
             self._reseed(move.seed)
@@ -263,8 +263,8 @@ class Table:
             )
         return int(seat)
 
-    def _count_draw(self) -> None:
-        if self._stream.draws > MOST_DRAWS:
+    def _check_length(self, draws: int) -> None:
+        if draws > MOST_DRAWS:
             raise BalanceError(
                 f"the game has not ended after {MOST_DRAWS:,} rolls and decisions. Make sure that it can"
             )
@@ -272,7 +272,7 @@ class Table:
     def _below(self, limit: int) -> int:
         if not isinstance(limit, numbers.Integral) or not 1 <= limit <= MOST_SIDES:
             raise BalanceError(f"cannot draw from {limit} numbers. Give a whole number from 1 to {MOST_SIDES:,}")
-        self._count_draw()
+        self._check_length(self._stream.counter)
         return self._stream.below(int(limit))
 
     def _shuffle(self, cards: Any, places: Sequence[int]) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from tabletop_balance.simulate.games.cards.state import OFFER
+from tabletop_balance.simulate.games.custom.compiled_luck import choice_word
 from tabletop_balance.simulate.games.custom.limits import WORD_VALUES
 from tabletop_balance.simulate.games.custom.state import IN_PLAY
-from tabletop_balance.simulate.native import rng
 from tabletop_balance.simulate.native.calls import asker
 from tabletop_balance.simulate.native.jit import inline
 from tabletop_balance.simulate.native.memory import record_at, value_at
@@ -33,7 +33,7 @@ def picker(policy: Policy, decision: Decision) -> Callable[[Any, Any, int], int]
             total += weight
             wanted, last_wanted = wanted + (weight > 0), max(last_wanted, option * (weight > 0))
             in_play.edges[option] = total
-        word, chosen = rng.word(in_play), 0
+        word, chosen = choice_word(in_play), 0
         if wanted == 1:
             return last_wanted
         if total == 0:
@@ -67,7 +67,7 @@ def _card_picker(ask: Callable[..., float]) -> Callable[[Any, Any, int], int]:
             for place in range(offer.count):
                 total += 1
                 offer.edges[place] = total
-        word, chosen = rng.word(in_play), 0
+        word, chosen = choice_word(in_play), 0
         for place in range(offer.count - 1):
             chosen += word >= int(offer.edges[place] / total * WORD_VALUES)
         return offer.options[chosen]

@@ -29,6 +29,7 @@ _ROWS = MOST_PLAYERS + MOST_CHARACTERS  # The table's seats, and straight after 
 IN_PLAY = np.dtype(
     [
         ("stream", np.int64, (4,)),
+        ("choices", np.int64),  # The state of the generator by which strategies pick.
         *[(name, np.int64) for name in ("state", "players", "allowed", "all_zero", "asked")],  # `state` is an address.
         ("piles", np.int64),  # So is this. For a decision over cards, `allowed` is the address of its `OFFER`.
         ("seat", np.int64),  # The one that is being asked.

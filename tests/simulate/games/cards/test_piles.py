@@ -1,7 +1,9 @@
 """The logic of piles, played plainly: against lists, and for what a seat can learn of hidden cards."""
 
 import collections
+import math
 import random
+from fractions import Fraction
 from types import SimpleNamespace
 
 import numpy as np
@@ -36,10 +38,15 @@ def listed(state, slot):
     return state.cards[slot, : state.size[slot]].tolist()
 
 
+def shuffle_at_once(state, luck, slot):
+    piles.shuffle(state, slot)
+    piles.decide_top(state, luck, slot, state.size[slot])
+
+
 def dealt(state, luck):
     piles.begin(state, 0)
     piles.fill(state, DECK, None)
-    piles.shuffle(state, luck, DECK)
+    shuffle_at_once(state, luck, DECK)
     piles.deal(state, luck, DECK, HAND, 1)
     return state
 
@@ -67,14 +74,14 @@ def act(state, luck, name, source, target, seat, count):
     if name in ("move", "under"):
         if source in HANDS:
             decisions.take(state, 0, source - HAND, 0)
-        card = piles.top(state, source, luck.below(max(1, state.size[source])))
-        piles.move(state, card, source, target, name == "under")
+        card = piles.top(state, luck, source, luck.below(max(1, state.size[source])))
+        piles.move(state, luck, card, source, target, name == "under")
         return card
     {
-        "move_all": lambda: piles.move_all(state, source, target),
-        "shuffle": lambda: piles.shuffle(state, luck, source),
-        "peek": lambda: piles.peek(state, seat, source, count),
-        "reveal": lambda: piles.reveal(state, source, count),
+        "move_all": lambda: piles.move_all(state, luck, source, target),
+        "shuffle": lambda: shuffle_at_once(state, luck, source),
+        "peek": lambda: piles.peek(state, luck, seat, source, count),
+        "reveal": lambda: piles.reveal(state, luck, source, count),
     }[name]()
     return None
 
@@ -101,6 +108,55 @@ def test_piles_move_as_lists_do(memory):
                 assert piles.copies(state, face, slot) == lists[slot].count(face)
                 for blind in (each for each in range(3) if not state.seen_by[slot] >> each & 1):
                     assert knowledge.sure_of(state, slot, blind, face) <= lists[slot].count(face)
+
+
+def chances_of(play):
+    """The exact chance of each result of `play(luck)`, by going through every way that its luck can fall."""
+    chances, waiting = collections.Counter(), [[]]
+    while waiting:
+        path, limits = waiting.pop(), []
+
+        def below(limit, path=path, limits=limits):
+            if len(limits) == len(path):
+                waiting.extend([*path, other] for other in range(1, limit))
+                path.append(0)
+            limits.append(limit)
+            return path[len(limits) - 1]
+
+        result = play(SimpleNamespace(below=below))
+        chances[result] += Fraction(1, math.prod(limits))
+    return chances
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_cards_decided_when_drawn_fall_as_if_decided_when_shuffled(memory, seed):
+    state, chance, slots = memory.plain(), random.Random(seed), (DECK, BAG, HAND)
+    acts = ("draw", "move", "under", "move_all", "peek", "top")
+    steps = [(chance.choice(acts), *chance.sample(slots, 2), chance.randrange(1, 4)) for _ in range(5)]
+
+    def play(luck, shuffle):
+        piles.begin(state, 0)
+        for slot, cards in ((DECK, (1, 1, 2, 3)), (BAG, (2, 3))):
+            for card in cards:
+                piles.add(state, card, slot, 1)
+            shuffle(state, luck, slot)
+        seen = []
+        for name, source, target, number in steps:
+            if name == "top":
+                seen.append(piles.top(state, luck, source, number))
+            elif name not in ("move", "under"):
+                seen.append(act(state, luck, name, source, target, 0, number))
+            elif piles.copies(state, number, source):
+                piles.move(state, luck, number, source, target, name == "under")
+            decisions.look(state, 0)
+            seen.append(state.seen[:80].tobytes())
+        for slot in slots:
+            piles.decide_top(state, luck, slot, 9)
+        return *seen, str([listed(state, slot) for slot in slots])
+
+    when_drawn = chances_of(lambda luck: play(luck, lambda state, _, slot: piles.shuffle(state, slot)))
+    assert when_drawn == chances_of(lambda luck: play(luck, shuffle_at_once))
+    assert len(when_drawn) > 1
 
 
 def test_hidden_cards_never_change_a_view(memory):
@@ -194,20 +250,20 @@ def test_a_seat_knows_what_a_plain_watcher_does(memory):
     ("source", "decider", "known"), [(DECK, 1, 1), (HAND + 1, None, 1), (HAND + 1, 0, 1), (HAND + 1, 1, 0)]
 )
 def test_a_shown_card_is_followed_unless_its_owner_may_have_picked_another(memory, source, decider, known):
-    state = memory.plain()
+    state, luck = memory.plain(), luck_of(0)
     for face in FACES:
         piles.add(state, face, source, 1)
-    card = piles.reveal(state, source, 1)
+    card = piles.reveal(state, luck, source, 1)
     if decider is not None:
         decisions.take(state, 0, decider, 0)
-    piles.move(state, card, source, HAND + 2, False)
+    piles.move(state, luck, card, source, HAND + 2, False)
     assert knowledge.sure_of(state, HAND + 2, 0, card) == known
 
 
 def test_a_card_put_under_after_a_peek_is_known_until_it_comes_up(memory):
     state, luck = memory.plain(), luck_of(0)
-    card = piles.peek(dealt(state, luck), 0, DECK, 1)
-    piles.move(state, card, DECK, DECK, True)
+    card = piles.peek(dealt(state, luck), luck, 0, DECK, 1)
+    piles.move(state, luck, card, DECK, DECK, True)
     piles.draw(state, luck, DECK, BAG, 3)
     assert [knowledge.sure_of(state, DECK, seat, card) for seat in range(3)] == [1, 0, 0]
     assert piles.draw(state, luck, DECK, HAND + 1, 1) == card
@@ -215,35 +271,35 @@ def test_a_card_put_under_after_a_peek_is_known_until_it_comes_up(memory):
 
 
 def test_a_seat_remembers_what_it_saw_until_a_card_leaves_unseen(memory):
-    state, rival = memory.plain(), HAND + 1
+    state, luck, rival = memory.plain(), luck_of(0), HAND + 1
 
     def known(seat):
         return [knowledge.sure_of(state, rival, seat, face) for face in FACES]
 
     piles.add(state, 1, rival, 2)
     piles.add(state, 2, rival, 1)
-    piles.peek(state, 0, rival, 9)
+    piles.peek(state, luck, 0, rival, 9)
     assert (known(0), known(2)) == ([2, 1, 0], [0, 0, 0])
     piles.add(state, 3, DISCARD, 1)
-    piles.move(state, 3, DISCARD, rival, False)
+    piles.move(state, luck, 3, DISCARD, rival, False)
     assert (known(0), known(2)) == ([2, 1, 1], [0, 0, 1])
-    piles.move(state, 2, rival, BAG, False)
+    piles.move(state, luck, 2, rival, BAG, False)
     assert (known(0), known(2)) == ([1, 0, 0], [0, 0, 0])
     piles.begin(state, 0)
     assert known(0) == [0, 0, 0]
 
 
 def test_a_supply_kept_as_counts_keeps_the_sheets_order(memory):
-    state = memory.plain()
+    state, luck = memory.plain(), luck_of(0)
     for _ in range(2):
         piles.begin(state, 0)
         piles.fill(state, DISCARD, None)
         for face in (3, 1, 3):
-            piles.move(state, face, DISCARD, HAND, False)
+            piles.move(state, luck, face, DISCARD, HAND, False)
         decisions.look(state, 0)
         assert state.is_sorted[DISCARD]
         assert state.seen[6:12].tolist() == [0, 2, 2, 0, 4, 2]  # Its copies, its size and its top card.
-    piles.move(state, 1, HAND, DISCARD, False)
+    piles.move(state, luck, 1, HAND, DISCARD, False)
     assert listed(state, DISCARD) == [1, 1, 2, 2, 1]
 
 
@@ -253,7 +309,7 @@ def test_a_shuffle_is_even(memory):
         piles.begin(state, 0)
         for face in FACES:
             piles.add(state, face, DECK, 1)
-        piles.shuffle(state, luck, DECK)
+        shuffle_at_once(state, luck, DECK)
         orders[tuple(listed(state, DECK))] += 1
     assert len(orders) == 6
     assert np.abs(np.array(list(orders.values())) - 500).max() < 4 * (3000 * 5 / 36) ** 0.5
