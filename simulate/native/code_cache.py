@@ -10,7 +10,7 @@ import json
 import re
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 
@@ -35,17 +35,46 @@ class NativeFunction:
         return int(self._call(*map(ctypes.c_int64, arguments)))
 
 
+class ObjectCode(NamedTuple):
+    symbol: str
+    content: bytes
+    owner: object  # Of addresses that are built into it, if there are any. It is then of no use to another process.
+
+
 def native_function(name: object, build: Callable[[], Callable[..., int]], *, flat: bool = False) -> NativeFunction:
     """The function that `build` returns, compiled. `name` must cover all it depends on outside this package.
 
     `flat` is for a loop over games that is to be vectorised.
     """
+    return _load(name, lambda key: _compile(key, build(), flat))
+
+
+def exported(step: Any) -> NativeFunction:
+    """One of this package's compiled steps, which takes and gives whole numbers, as a function of its own."""
+    return native_function((step.__module__, step.__name__), lambda: step.py_func)
+
+
+def linked_function(name: object, build: Callable[[], ObjectCode]) -> NativeFunction:
+    """Like `native_function`, for object code that is made in another way."""
+
+    def make(key: str) -> NativeFunction:
+        code = build()
+        stored = _stored(code.symbol, code.content, needs_numba=True)
+        if not code.owner:
+            cache.keep(key, stored)
+        linked = _link(stored)
+        return NativeFunction(linked.address, (linked, code.owner))
+
+    return _load(name, make)
+
+
+def _load(name: object, make: Callable[[str], NativeFunction]) -> NativeFunction:
     key = cache.digest(name, platform())
     if key not in _loaded:
         with _lock:
             if key not in _loaded:
                 stored = cache.fetch(key)
-                _loaded[key] = _link(stored) if stored else _compile(key, build(), flat)
+                _loaded[key] = _link(stored) if stored else make(key)
     return _loaded[key]
 
 
@@ -72,8 +101,11 @@ def _keep(key: str, compiled: Any) -> None:
     if not library.has_dynamic_globals and not any(".unresolved" in each.name for each in module.global_variables):
         declared = [each.name for each in module.functions if each.is_declaration]
         outside = [name for name in declared if not name.startswith("llvm.") or _LIBRARY_MATH.match(name)]
-        header = json.dumps({"symbol": compiled.native_name, "needs_numba": bool(outside)})
-        cache.keep(key, header.encode() + b"\n" + library._get_compiled_object())
+        cache.keep(key, _stored(compiled.native_name, library._get_compiled_object(), needs_numba=bool(outside)))
+
+
+def _stored(symbol: str, code: bytes, *, needs_numba: bool) -> bytes:
+    return json.dumps({"symbol": symbol, "needs_numba": needs_numba}).encode() + b"\n" + code
 
 
 def _link(stored: bytes) -> NativeFunction:

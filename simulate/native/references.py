@@ -11,7 +11,7 @@ _CALL = re.compile(r"^ +(?:tail )?call (?:fastcc )?void @NRT_(in|de)cref\((.*)\)
 _FREEING = {"NRT_incref", "NRT_decref", "NRT_MemInfo_call_dtor", "NRT_Free"}
 
 # The count is the first word of an owner. An array that nobody owns, such as a sheet's column, has none.
-_COUNTING = """
+COUNTING = """
 define private void @plain.incref(ptr %owner) alwaysinline {
   %unowned = icmp eq ptr %owner, null
   br i1 %unowned, label %done, label %count
@@ -56,7 +56,7 @@ def uncounted(module: llvm.ModuleRef) -> llvm.ModuleRef:
 
 def plainly_counted(module: llvm.ModuleRef) -> llvm.ModuleRef:
     freeing = "" if "NRT_MemInfo_call_dtor" in _runtime(module) else "declare void @NRT_MemInfo_call_dtor(ptr)"
-    return llvm.parse_assembly(_CALL.sub(r"  call void @plain.\1cref(\2)", str(module)) + _COUNTING + freeing)
+    return llvm.parse_assembly(_CALL.sub(r"  call void @plain.\1cref(\2)", str(module)) + COUNTING + freeing)
 
 
 def _runtime(module: llvm.ModuleRef) -> set[str]:

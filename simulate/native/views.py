@@ -1,7 +1,10 @@
 """The types in which a designer's compiled code gets its views and parameters."""
 
+import ctypes
+import functools
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -22,6 +25,29 @@ def declared_type(view: type) -> Any:
     """The Numba type of a NamedTuple class. Its sequences are read-only, so that a strategy cannot change the game."""
     kinds = [KINDS.get(kind, _SEQUENCE) for kind in field_kinds(view)]
     return types.BaseTuple.from_types(kinds, view)
+
+
+def read_view(view: type, address: int) -> Any:
+    """A copy, for Python, of a view of its declared type that compiled code has left at an address."""
+    layout = _layout(view)
+    (fields,) = np.frombuffer(ctypes.string_at(address, layout.itemsize), layout).tolist()
+    return view(*(_read_array(*each[-3:]) if isinstance(each, tuple) else each for each in fields))
+
+
+@functools.cache
+def _layout(view: type) -> np.dtype[np.void]:
+    def of(kind: Any) -> Any:
+        if not isinstance(kind, types.Array):
+            return np.dtype(kind.name)
+        words = [(name, np.int64) for name in ("owner", "parent", "size", "item_size", "data")]
+        return np.dtype([*words, *((name, np.int64, (kind.ndim,)) for name in ("shape", "strides"))], align=True)
+
+    return np.dtype([("", of(kind)) for kind in declared_type(view)], align=True)
+
+
+def _read_array(data: int, shape: Any, strides: Any) -> Any:
+    first = np.ctypeslib.as_array((ctypes.c_int64 * 1).from_address(data)) if shape.all() else np.zeros(1, np.int64)
+    return np.lib.stride_tricks.as_strided(first, shape, strides).copy()
 
 
 def rules_type(fields: tuple[RuleField, ...]) -> Any:

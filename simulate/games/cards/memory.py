@@ -1,16 +1,18 @@
 """Lays out a setting's piles, bars and swaps, and reads back what was counted."""
 
+import math
 import mmap
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.games.cards.box import ALL, NOBODY, OWNER
 from tabletop_balance.simulate.games.cards.state import NO_SLOT, PILES, RANDOM_CARD, SHARED, UNUSED
-from tabletop_balance.simulate.games.common import Record
+from tabletop_balance.simulate.games.common import Record, members
 from tabletop_balance.simulate.games.custom.design import Design
 from tabletop_balance.simulate.games.custom.state import COUNTS
 from tabletop_balance.simulate.setting import Setting
@@ -43,8 +45,28 @@ class PileMemory:
     def plain(self) -> Any:
         """Empty piles for plain play, with the fields as attributes. It skips nothing, and so checks compiled play."""
         piles = self._new()["piles"]
-        piles["is_read"] = piles["tracks"] = 1
+        self.follow_everything(piles)
         return _attributes(piles)
+
+    def follow_everything(self, piles: Record) -> None:
+        """Fills in whole views, whatever the setting's strategies read."""
+        piles["is_read"] = piles["tracks"] = 1
+
+    def in_progress(self, piles: Record) -> Iterator[tuple[NDArray[Any], NDArray[Any] | None]]:
+        """Views of all that play changes, each with a view of how many of its entries are in use, if not all are."""
+        offer, seats, widths = piles["offer"], range(self._players), piles["width"].tolist()
+        yield from ((offer["options"], offer["count"]), (offer["allowed"], offer["width"]))
+        whole = [offer["count"], offer["width"], piles["spare"], piles["refills"]]
+        whole += [piles[name][: self._box.slots] for name in ("size", "placed_by", "shown_to", "is_sorted", "missed")]
+        for slot in (each for each in range(self._box.slots) if piles["sheet"][each] != UNUSED):
+            width, blind = widths[piles["sheet"][slot]], members(~int(piles["seen_by"][slot]) % 2**self._players)
+            whole += [piles["counts"][slot, :width], *(piles["known"][slot, seat, :width] for seat in blind)]
+            yield from ((piles[name][slot], piles["size"][slot : slot + 1]) for name in ("cards", "placed"))
+        for number, options in enumerate(self.options.values()):
+            whole += [piles["choices"][number, seat, : len(options)] for seat in seats]
+        whole += [piles["dealt"][sheet, seat, : widths[sheet]] for sheet in range(len(self.cards)) for seat in seats]
+        seen = sum(math.prod(field.shape(self._players, widths)) for field in self._box.view_fields())
+        yield from ((each, None) for each in (*whole, piles["seen"][:seen]))
 
     def tallies(self, piles: Record) -> Tallies:
         players, tallies = self._players, {}

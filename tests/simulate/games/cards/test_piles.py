@@ -156,7 +156,7 @@ def test_cards_decided_when_drawn_fall_as_if_decided_when_shuffled(memory, seed)
 
     when_drawn = chances_of(lambda luck: play(luck, lambda state, _, slot: piles.shuffle(state, slot)))
     assert when_drawn == chances_of(lambda luck: play(luck, shuffle_at_once))
-    assert len(when_drawn) > 1
+    assert when_drawn.total() == 1
 
 
 def test_hidden_cards_never_change_a_view(memory):

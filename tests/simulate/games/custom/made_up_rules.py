@@ -31,12 +31,12 @@ def ask(table, mark, row):
 def doubled(row):
     return np.concatenate((row, row))[1:6] % 50
 """
-_START = "mark, row, pile = 1, np.arange(5), [1, 2]\nrows, seen = [np.ones(2, np.int64)], {1}\n"
+_START = "mark, row, pile = 1, np.arange(5), [1, 2]\nrows, seen = [np.ones(2, np.int64)], {table.players}\n"
 # Each holds at most one `BLOCK`. `ASK` is any way of getting a small number.
 _STATEMENTS = [
     "mark = (mark * 7 + ASK - ASK) % 101",
     "row[ASK % 5] += table.roll(6)",
-    "row = doubled(row) + ASK",
+    "row = doubled(row)\nrow += ASK",
     "pile.extend([ASK] * table.roll(9))",
     "pile = [each + ASK for each in pile[-2:]]",
     "table.shuffle(pile)\nmark += pile.pop() if len(pile) > 2 else ASK",
@@ -57,7 +57,10 @@ _ASKS = ["ask(table, mark, row)", "table.choose(other, 1, View(mark, True, 0.5, 
 
 
 def made_up_game(seed):
-    """Its source. The rules call two helpers, of which the second calls the first."""
+    """Its source. The rules call two helpers, of which the second calls the first.
+
+    With an odd seed they are long enough for the helpers to be compiled apart.
+    """
     chance = random.Random(seed)
     statements, blocks = (iter(chance.sample(each * 2, 2 * len(each))) for each in (_STATEMENTS, _BLOCKS))
 
@@ -72,10 +75,11 @@ def made_up_game(seed):
 
     names, results = "mark, row, pile, rows, seen", "mark, row, pile"
     parts = {
+        "def padded(mark):": "pass\n" * (130 * (seed % 2)) + "return mark",
         f"def inner(table, {names}):": f"{body(2)}\nreturn {results}",
         f"def outer(table, {names}):": f"{body(1, f'{results} = inner(table, {names})')}\nreturn {results}",
         "@game.rules\ndef play(table, rules):": (
-            f"{_START}{body(3, f'{results} = outer(table, {names})')}\nmark += ask(table, mark, row)\n"
+            f"{_START}{body(3, f'{results} = outer(table, {names})')}\nmark += ask(table, padded(mark), row)\n"
             "return table.highest([mark % 7, row.sum() % 7, sum(pile) % 7])"
         ),
     }

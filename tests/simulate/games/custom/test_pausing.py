@@ -1,5 +1,6 @@
 """Stepping, with branches taken and undone on the way, plays the same game as running straight through."""
 
+import collections
 import gc
 import itertools
 import random
@@ -11,14 +12,19 @@ import pytest
 
 from tabletop_balance.simulate import tallies
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.games.custom import stepping
+from tabletop_balance.simulate.games.custom.compiled_game import CompiledGame
 from tabletop_balance.simulate.games.custom.pausing import Outcome
 from tabletop_balance.simulate.games.custom.tape_game import TapeGame
+from tabletop_balance.simulate.native.coroutines import CannotPauseError
+from tabletop_balance.simulate.native.jit import compile_native
+from tabletop_balance.simulate.native.memory import array_at
 from tests import every
 from tests.helpers import EXAMPLES, write
 from tests.settings import setting
 from tests.simulate.games.custom.made_up_rules import made_up_game
 
-FORMS = [TapeGame]
+FORMS = [TapeGame, CompiledGame]
 EXAMPLE_NAMES = sorted(file.name for file in EXAMPLES.glob("*.py"))
 # Seat 0 names a fault, which then happens. Option 0 is none.
 FAULTY = """
@@ -105,7 +111,10 @@ def check_stepping(match, game, number, branches):
     game.start(number + 1)
     game.restore(end)
     assert (game.question, game.outcome) == (None, Outcome.of(log))
-    assert game.log.replay().told() == match.replay(number).told()
+    if isinstance(game, TapeGame):
+        assert game.log.replay().told() == match.replay(number).told()
+    else:
+        assert tallies.to_json(game.tallies()) == tallies.to_json(match.play(number, 1))
 
 
 @forms
@@ -149,7 +158,6 @@ def test_a_mistake_in_a_branch_is_explained_and_undone(form):
     here = game.save()
     for moves, cause in (
         ([1], "line 16"),
-        ([2], "line 24"),
         ([3], "not a seat"),
         ([4], "points"),
         ([5, None], "line 13"),
@@ -183,6 +191,115 @@ def test_a_branch_has_the_luck_of_its_seed(form):
     rolls = [first_roll(seed) for seed in range(300)]
     assert rolls[:20] == [first_roll(seed) for seed in range(20)]
     assert all(25 < rolls.count(face) < 75 for face in range(1, 7))
+
+
+def test_a_check_that_only_compiled_play_makes_names_its_line():
+    game = CompiledGame(match_of(FAULTY, strategy="careful"))
+    game.start(0)
+    here = game.save()
+    game.step()
+    game.reseed(-1)
+    with pytest.raises(BalanceError, match=r"line 24.*zero"):  # NumPy's number divides by it quietly.
+        game.step(2)
+    game.restore(here)
+    assert game.step() == 0
+
+
+def test_a_heap_that_fills_stops_only_its_branch():
+    match = match_of(FAULTY, strategy="careful")
+    small, large = CompiledGame(match, heap_bytes=100_000), CompiledGame(match)
+    small.start(0)
+    here = small.save()
+    with pytest.raises(CannotPauseError, match="100,000 bytes"):
+        small.step(6)
+    small.restore(here)
+    while small.question:
+        small.step()
+    assert small.outcome == Outcome.of(match.play_plain(0))
+    large.restore(here)
+    assert (large.step(6), large.step(6)) == (6, 6)
+
+
+def test_lists_that_fill_the_heap_at_any_point_spoil_nothing():
+    match, filled = match_of(made_up_game(0), strategy="fussy"), collections.Counter()
+    for size in range(0, 12_000, 64):
+        game = CompiledGame(match, heap_bytes=size)
+        try:
+            game.start(1)
+            while game.question:
+                game.step()
+        except CannotPauseError:
+            filled[len(game.tape.moves)] += 1
+        else:
+            assert game.outcome == Outcome.of(match.play_plain(1))
+            break
+    assert len(filled) > 1
+    assert game.outcome
+
+
+def test_rules_with_a_dict_are_left_to_the_tape():
+    source = FAULTY.replace("return row[place]", "return {1: row[place]}[1]").replace("options=7", "options=1")
+    match = match_of(source, strategy="careful")
+    with pytest.raises(CannotPauseError, match=r"Faulty cannot be paused.*dict"):
+        CompiledGame(match)
+    check_stepping(match, TapeGame(match), 0, branches=2)
+
+
+@forms
+def test_the_dice_fall_the_same_however_many_decisions_come_between(form):
+    source = FAULTY.replace(
+        "if chosen == 3:\n                return 5", "if chosen == 3:\n                table.choose(fault, 1, View(0))"
+    )
+    game = form(match_of(source, strategy="careful"))
+    for number in range(10):
+        totals = []
+        for option in (0, 3):
+            game.start(number)
+            while game.question:
+                game.step(option)
+            totals.append(game.outcome.scores[0])
+        assert totals[0] == totals[1]
+
+
+@forms
+def test_a_saved_game_does_not_hold_the_next_card(form):
+    game = form(example("rumour.py"))
+    game.start(0)
+    here, hands = game.save(), set()
+    for seed in range(30):
+        game.restore(here)
+        game.reseed(seed)
+        while game.question.seat == 0:
+            game.step(game.question.options[0])
+        hands.add(game.question.view.hand.tobytes())
+    assert len(hands) > 3
+
+
+def test_compiled_code_searches_a_game():
+    """It tries each option of each decision on luck of its own, and then lets the strategy choose."""
+
+    def search(address, number, saved, options):
+        status, tried = stepping.start(address, number), 0
+        while status == stepping.PAUSED:
+            stepping.save(address, saved)
+            for place in range(stepping.list_options(address, options)):
+                stepping.reseed(address, place)
+                tried += stepping.step(address, words_at(options)[place]) in (stepping.PAUSED, stepping.ENDED)
+                stepping.restore(address, saved)
+            if stepping.step(address, 999) != stepping.REFUSED:
+                return -1
+            status = stepping.step(address, stepping.OWN_CHOICE)
+        return 1000 * tried + int(100 * stepping.share(address, 0))
+
+    words_at, saved, options = array_at(np.int64), np.zeros(2**20, np.uint8), np.zeros(2000, np.int64)
+    native = compile_native(search)
+    for match in (example("rumour.py"), match_of(made_up_game(0), strategy="fussy")):
+        game = CompiledGame(match)
+        for number in range(5):
+            asked, log = straight_through(match, number)
+            found = native.ctypes(game.address, number, saved.ctypes.data, options.ctypes.data)
+            assert divmod(found, 1000) == (sum(len(each.options) for each in asked), int(100 * game.outcome.shares[0]))
+            assert game.outcome == Outcome.of(log)
 
 
 def test_a_position_moves_between_games_forms_and_threads():
