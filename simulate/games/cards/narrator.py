@@ -6,6 +6,7 @@ from typing import Any
 from tabletop_balance.simulate.events import EVERYONE, Thing
 from tabletop_balance.simulate.games.cards.box import Pile
 from tabletop_balance.simulate.games.cards.piles import spread
+from tabletop_balance.simulate.games.cards.state import LOOSE
 from tabletop_balance.simulate.games.custom.narrator import Narrator, in_words
 from tabletop_balance.simulate.spreadsheets.card_values import Cards
 
@@ -68,7 +69,7 @@ class PileNarrator:
 
     def _lying(self, pile: Pile, place: int, also_seen_by: int = 0) -> Thing:
         card, placed = self._state.cards[pile.slot, place], self._state.placed[pile.slot, place]
-        return self._thing(pile, card, int(placed) | int(also_seen_by))
+        return self._thing(pile, card, int(placed) % (1 << LOOSE) | int(also_seen_by))
 
     def _thing(self, pile: Pile, card: int, seen_by: int) -> Thing:
         return Thing(self._sheets[pile.sheet].name[int(card)], int(seen_by))

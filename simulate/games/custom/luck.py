@@ -13,6 +13,8 @@ MULTIPLIER = 6_364_136_223_846_793_005  # That of Knuth's MMIX.
 
 
 class Luck(Stream):
+    _choices: int
+
     def __init__(self, key: Key, game: int) -> None:
         self._key, self._asked = key, 0
         self._begin(game)
