@@ -70,6 +70,10 @@ def document(outcome: Outcome) -> Document:
     )
     if after.changes:
         answers.append(Answer("After:", " ".join(_standing(after.run, outcome.targets))))
+    if _is_unlearned(outcome):
+        flags = " ".join(f"--{slot} learned" for slot in after.run.results[0].setting.strategies if "@" not in slot)
+        how = f"To see what they make of it, sweep the change with {flags}."
+        answers.append(Answer("Not tested:", f"No player who has learned the changed game took part. {how}"))
     if outcome.crashes:
         first, count = outcome.crashes[0], counted(len(outcome.crashes), "version")
         which = "namely" if len(outcome.crashes) == 1 else "the first being"
@@ -113,7 +117,7 @@ def document(outcome: Outcome) -> Document:
         if fewest == most
         else f"{most:,} games for the closest setting, and at least {fewest:,} for each,"
     )
-    how: list[Block] = [
+    method: list[Block] = [
         f"{subtitle} in {outcome.search_games:,} games, {order}. More games went only to those still in contention. "
         f"The best few were then played again from a fresh seed, and every figure here comes from that retest: "
         f"{games} for the proposal. "
@@ -121,7 +125,7 @@ def document(outcome: Outcome) -> Document:
         f"{'' if fewest == most else ', with the most games for every setting'}:",
         Code("balance sweep tuned.toml"),
     ]
-    parts = [Part(after.run.results[0].game.title, sections), Part("Method", [Section("How the search ran", how)])]
+    parts = [Part(after.run.results[0].game.title, sections), Part("Method", [Section("How the search ran", method)])]
     return Document(
         "Tuning report",
         subtitle,
@@ -142,11 +146,7 @@ def _advice(outcome: Outcome) -> str:
     )
     proposal = after.name + "".join(f" ({edits})" for edits in decks)
     if after.miss.met:
-        return (
-            f"Set {proposal}. That meets every target.{_unlearned(after.run) * (not outcome.players)}"
-            if after.changes
-            else "Change nothing: every target is met."
-        )
+        return f"Set {proposal}. That meets every target." if after.changes else "Change nothing: every target is met."
     if not before.miss.failed:
         return f"Change nothing yet: no target is shown to be missed, but not all are shown to be met. {_cure(before)}"
     best = f"The best change found is {proposal}{_gain(before.run, after.run, outcome.targets)}."
@@ -157,11 +157,11 @@ def _advice(outcome: Outcome) -> str:
     return f"{best} {nothing}" if after.changes else f"{nothing} No change comes clearly nearer."
 
 
-def _unlearned(run: Run) -> str:
+def _is_unlearned(outcome: Outcome) -> bool:
     """A written strategy plays the changed game as it played the old one, and people do not."""
-    if not run.results[0].game.has_decisions or any(each.setting.learned for each in run.results):
-        return ""
-    return " No player who has learned the changed game took part."
+    results = outcome.chosen.run.results
+    is_played = results[0].game.has_decisions and any(target.name != CARDS for target in outcome.targets)
+    return bool(outcome.chosen.changes) and is_played and not any(each.setting.learned for each in results)
 
 
 def _cure(undecided: Finalist) -> str:

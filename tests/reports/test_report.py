@@ -127,7 +127,7 @@ def test_page_one_says_what_to_print(default_study):
     before, after = 100 * retest.query("players == 3 and name == '1'").win_rate
     assert set(retest.changes) == {"equal_turns=on"}
     assert (before, after) == pytest.approx((41.4, 34.6), abs=0.8)
-    assert "What to do Finish the round once the goal is reached" in first
+    assert "What to do One thing to try is to finish the round once the goal is reached" in first
     assert f"seat 1 goes from {before:.0f} wins in 100 to {after:.0f}" in first
     assert "That removes most of the gap" in first
     assert "balance tune voodoo --target seats --players 3,4" in first

@@ -135,6 +135,7 @@ def test_advice_that_no_learner_tried_is_not_given_as_tested(balance):
     results = tb.sweep(game, strategy="random", experiments=True)
     assert "One thing to try is to change toll from 0 to 2." in said(results)
     assert "Do not print it yet" in said(results)
+    assert "Not tested: No player who has learned" in said(tb.tune(game, strategy="random", games=20_000))
     command = re.search(r"^ +balance (sweep .*)", results.summary(), re.MULTILINE)[1]
     assert "Seat 1 is overpowered: wins 5" in balance(f"{command} --games 40k --no-report").said
 
