@@ -130,7 +130,7 @@ def test_page_one_says_what_to_print(default_study):
     assert "What to do One thing to try is to finish the round once the goal is reached" in first
     assert f"seat 1 goes from {before:.0f} wins in 100 to {after:.0f}" in first
     assert "That removes most of the gap" in first
-    assert "balance tune voodoo --target seats --players 3,4" in first
+    assert "balance sweep voodoo --players 3,4 --strategy learned --set equal_turns=on" in first
 
 
 def test_the_reroll_is_told_by_the_exact_odds_of_the_decks_middle_curse(default_study):
