@@ -196,7 +196,7 @@ class CustomMatch:
         return None
 
     def _new_table(
-        self, number: int, driver: Driver | None, *, explaining: bool = False
+        self, number: int, driver: Driver | None = None, *, explaining: bool = False
     ) -> tuple[Table, GameLog, Luck]:
         log, stream = GameLog(self.design, self._setting.players), Luck(self._key, number)
         arguments = log, stream, self._deal, self._seating.policy, self.learned, self._tags, driver
