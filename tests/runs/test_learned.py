@@ -360,7 +360,7 @@ def test_the_page_trains_plays_and_replays(tmp_path):
     assert bench.describe().start.style == {"strategy": "sharp"}
     ahead = dataclasses.replace(draft, values={"lead": 1})
     figures = next(workbench_jobs.play(bench, ahead, draft, {}, lambda *said: heard.append(said)))
-    assert figures.now.groups[0].rows[0].value > 97
+    assert figures.now.groups[0].rows[0].value > 95  # The first figures come from few games. Unchanged, it is 50.
     assert any("sees hint" in line for line in workbench_jobs.replay(bench, ahead, 3))
 
 

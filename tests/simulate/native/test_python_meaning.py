@@ -218,7 +218,7 @@ def test_the_check_runs_the_designers_own_function(monkeypatch, refused):
 def test_the_trial_has_a_fixed_count(monkeypatch, rolls, games):
     played, play_plain = set(), CustomMatch.play_plain
     monkeypatch.setattr(
-        CustomMatch, "play_plain", lambda match, number: played.add(number) or play_plain(match, number)
+        CustomMatch, "play_plain", lambda match, number, *more: played.add(number) or play_plain(match, number, *more)
     )
     write_rules("for _ in range(rules.case):", "    table.roll(6)")
     tb.sweep("mine.py", strategy="even", games=100, set={"case": rolls})

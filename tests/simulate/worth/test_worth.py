@@ -11,6 +11,8 @@ from tabletop_balance.simulate.worth import probes, subjects
 
 STALL = Path(__file__).with_name("stall.py")
 STUDY = {"players": 2, "strategy": "learned:effort=0.02", "games": 400}
+# To confirm a lower price, players must take up a card that they had given up, which takes a longer training.
+PRICING = STUDY | {"strategy": "learned:effort=0.04"}
 OMENS = {"Calm": 0, "Breeze": 2, "Sun": 3, "Star": 4, "Moon": 5, "Comet": 18, "Storm": -5}
 # The points by which each beats the next best choice, times the chance that it is the best.
 EXACT = {"Bargain": (12 + 6) / 4, "Duck": 6 / 4, "gold": 8} | {name: points / 7 for name, points in OMENS.items()}
@@ -26,7 +28,7 @@ def _cells(file):
 
 @pytest.fixture(scope="module")
 def stall(tmp_path_factory):
-    return tb.sweep(STALL, **STUDY, out=tmp_path_factory.mktemp("stall"), report=False)
+    return tb.sweep(STALL, **PRICING, out=tmp_path_factory.mktemp("stall"), report=False)
 
 
 def test_every_interval_holds_the_exact_worth(stall):
@@ -107,7 +109,7 @@ def test_a_varied_card_is_valued_in_each_version():
 
 @pytest.mark.usefixtures("stall")
 def test_tune_writes_the_sheet_with_only_the_prices_changed():
-    tuned = tb.tune(STALL, **STUDY, target="cards", set={"cards.Dud.cost": 4}, out="tuned", report=False)
+    tuned = tb.tune(STALL, **PRICING, target="cards", set={"cards.Dud.cost": 4}, out="tuned", report=False)
     assert tuned.changes == {"cards.Bargain.cost": 3, "cards.Dud.cost": 2}
     wanted = _cells(STALL.with_suffix(".csv"))
     wanted[-2][2], wanted[-1][2] = "3", "2"
