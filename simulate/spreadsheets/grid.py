@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 
 from tabletop_balance.simulate.errors import BalanceError
 
-_SEPARATORS = ",;\t|"
-_SAMPLE = 5000  # Characters. The time that CleverCSV takes can grow as the square of this.
+_SEPARATORS = "\t;,|"  # Where headings hold several, the first of these parts them.
+_SAMPLE = 5000  # Characters. The time that sniffing takes can grow as the square of this.
 INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\u200b\u2060\ufeff\x00-\x08\x0e-\x1f\x7f]")
 
 NOT_CALCULATED = "its formula has no stored value. Open the file in a spreadsheet, recalculate, and save it."
@@ -77,11 +77,19 @@ def _records(lines: Iterable[str], separator: str, strict: bool = False) -> Iter
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def separator_of(text: str) -> str:
-    import clevercsv
+def words_by_line(lines: Iterable[str]) -> Grid:
+    """Split at anything that may be a separator. That is enough to find the headings, and then those tell which is."""
+    return [[cell.strip().strip('"') for cell in re.split(f"[{_SEPARATORS}]", line)] for line in lines]
 
-    dialect = clevercsv.Detector().detect(text[:_SAMPLE], delimiters=list(_SEPARATORS))
-    return (dialect and dialect.delimiter) or ","  # A single column has none.
+
+def separator_of(headings: str) -> str:
+    """From the line of headings alone: a title or a row of totals would mislead the sniffer."""
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_SEPARATORS)
+    try:
+        return sniffer.sniff(headings[:_SAMPLE], _SEPARATORS).delimiter
+    except csv.Error:  # A single column has none.
+        return ","
 
 
 def delimited(text: str, separator: str, label: str, most_rows: int | None = None) -> Grid:

@@ -1,6 +1,8 @@
 """The one reader of sheets. It finds a table in a CSV, TSV or workbook, however that was saved."""
 
 import difflib
+import io
+import itertools
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -142,7 +144,8 @@ def read_table(
         grid, separator, hidden = book.grid(tab), "", {row + 1 for row in book.marks(tab).hidden}
     else:
         text, tab, hidden = grids.visible(decode(content, label)), None, set()
-        separator = grids.separator_of(text)
+        lines = list(itertools.islice(io.StringIO(text, newline=""), _HEADER_WITHIN)) or [""]
+        separator = grids.separator_of(lines[_header(grids.words_by_line(lines), fit)[1]].rstrip("\r\n"))
         grid = grids.delimited(text, separator, label, most_rows)
     if most_rows and sum(map(any, grid)) > most_rows:
         raise BalanceError(
