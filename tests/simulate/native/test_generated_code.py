@@ -163,7 +163,9 @@ STATEMENTS = {
         "row[S] = row[S]; r = digits(row)",
         "np.add(row[1:], row[:-1], row[1:]); r = digits(row)",
         "grid = row[:4].reshape(2, 2); grid O= grid.T; grid O= grid[0]; r = digits(row)",
-        "order = np.array([1, 2, 0]); order[order] = row[:3] % 3; r = digits(order)",
+        # Before 2.3, NumPy reads this index while it overwrites it. Compiled play gives the later answer.
+        *["order = np.array([1, 2, 0]); order[order] = row[:3] % 3; r = digits(order)"]
+        * (np.lib.NumpyVersion(np.__version__) >= "2.3.0"),
         "hand = [a, b, 3, 4]; hand[::-1] = hand; hand[1:] = hand; r = digits(hand)",
         "r = digits(row * N + spoiled(row))",
         "row[:3] O= row[:a]; r = digits(row)",
