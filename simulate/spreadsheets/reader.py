@@ -144,8 +144,7 @@ def read_table(
         grid, separator, hidden = book.grid(tab), "", {row + 1 for row in book.marks(tab).hidden}
     else:
         text, tab, hidden = grids.visible(decode(content, label)), None, set()
-        lines = list(itertools.islice(io.StringIO(text, newline=""), _HEADER_WITHIN)) or [""]
-        separator = grids.separator_of(lines[_header(grids.words_by_line(lines), fit)[1]].rstrip("\r\n"))
+        separator = grids.separator_of(_line_of_headings(text, fit))
         grid = grids.delimited(text, separator, label, most_rows)
     if most_rows and sum(map(any, grid)) > most_rows:
         raise BalanceError(
@@ -224,6 +223,14 @@ def _choose_tab(book: Workbook, label: str, fit: Judge | None, usual: Sequence[s
     if best is None:
         raise BalanceError(f"{label} has no visible sheet. Add one, with the {noun} in it.")
     return best
+
+
+def _line_of_headings(text: str, fit: Judge | None) -> str:
+    """The first that will do, since a row below may look like headings too while its separator is unknown."""
+    lines = [line.rstrip("\r\n") for line in itertools.islice(io.StringIO(text, newline=""), _HEADER_WITHIN)] or [""]
+    words = grids.words_by_line(lines)
+    fitting = (place for place, row in enumerate(words) if fit and len(row) > 1 and fit(row).complete)
+    return lines[next(fitting, _header(words, fit)[1])]
 
 
 def _header(grid: Grid, fit: Judge | None) -> tuple[Fit, int]:
