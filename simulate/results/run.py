@@ -41,8 +41,6 @@ class Rate:
     """How often one character, seat or team, or the whole table, wins in one setting."""
 
     def __init__(self, result: "SettingResult", row: Row) -> None:
-        # At the players' own strength, before allowing for the better ones that were found.
-        self.as_played = row.estimate
         row = with_slack(row, result.slack) if result.slack else row
         self.result, self._row = result, row
         self.by, self.name, self.outcomes, self.games = row.by, row.name, row.outcomes, sum(row.outcomes)
