@@ -7,21 +7,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip
 endif
-LINKS := $(addprefix tabletop_balance/,simulate strategies reports)
 
 .PHONY: sweep test test-newest test-lowest test-windows test-arm wheel-check bench figure weights
 
 sweep: .venv/.run
 	$(BIN)/balance sweep $(ARGS)
 
-test: .venv/.dev $(LINKS)
+test: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	bash .ci/install-browser $(abspath $(BIN))/python
 	$(BIN)/pytest -rfEs -n auto --dist loadfile --no-loadscope-reorder $(ARGS)
 
-test-newest test-lowest: test-%: .venv/.dev $(LINKS)
+test-newest test-lowest: test-%: .venv/.dev
 	bash .ci/check-versions $(abspath $(BIN))/python $*
 
 test-windows test-arm: test-%: .venv/.dev
@@ -52,7 +51,3 @@ $(PIP):
 .venv/.dev: pyproject.toml | $(PIP)
 	$(BIN)/pip install --quiet -e ".[dev]"
 	touch $@ .venv/.run
-
-# Editors do not follow setuptools' package-dir.
-$(LINKS):
-	ln -s ../$(notdir $@) $@

@@ -5,9 +5,9 @@ import re
 from typing import Any
 
 from bench.timing import figure, skipped
+from tabletop_balance.simulate.compile.kernels.jit import compile_native
 from tabletop_balance.simulate.games.escalpo.policy_loop import weighing_loop
 from tabletop_balance.simulate.games.escalpo.rules import play_games
-from tabletop_balance.simulate.native.jit import compile_native
 from tabletop_balance.strategies.escalpo.players import LIBRARY
 from tests.settings import setting
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from bench.timing import figure, race, ratio, speed_of
-from tabletop_balance.simulate.games.custom import stepping
-from tabletop_balance.simulate.games.custom.compiled_game import CompiledGame
-from tabletop_balance.simulate.games.custom.tape_game import TapeGame
-from tabletop_balance.simulate.native.jit import compile_native
+from tabletop_balance.simulate.compile.kernels.jit import compile_native
+from tabletop_balance.simulate.game import stepping
+from tabletop_balance.simulate.game.compiled_game import CompiledGame
+from tabletop_balance.simulate.game.tape_game import TapeGame
 from tests.settings import setting
 
 _EXAMPLES = Path(__file__).parent.parent / "examples"

@@ -7,11 +7,11 @@ from pathlib import Path
 from statistics import fmean
 
 from bench.timing import figure, ratio, seconds
+from tabletop_balance.analysis.playtests.analysis import Analysis
+from tabletop_balance.analysis.playtests.log import read_logs
+from tabletop_balance.analysis.results.statistics import OVERPOWERED
 from tabletop_balance.reports.playtests.report import document
-from tabletop_balance.simulate.playtests.analysis import Analysis
-from tabletop_balance.simulate.playtests.log import read_logs
-from tabletop_balance.simulate.results.statistics import OVERPOWERED
-from tests.simulate.playtests import made_up
+from tests.analysis.playtests import made_up
 
 _LOGS = {30: 100, 100: 100, 1000: 50}  # By their number of plays.
 _ROUNDS = 3

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from tabletop_balance.simulate.results.run import SettingResult
-from tabletop_balance.simulate.results.statistics import Estimate
+from tabletop_balance.analysis.results.run import SettingResult
+from tabletop_balance.analysis.results.statistics import Estimate
 
 _NUMBER = re.compile(r"[-+–\d][-+\d.,() –]*(?:(?: to | of )[-+\d.,() ]+)*(?: in 100)?")
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
-from tabletop_balance.simulate.results.manifest import Manifest
+from tabletop_balance.analysis.results.manifest import Manifest
 from tabletop_balance.simulate.shell import command_line
 
 Content = TypeVar("Content")

@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TypeVar
 
+from tabletop_balance.analysis.results.run import SEAT, TABLE, TEAM, Rate, SettingResult
+from tabletop_balance.analysis.results.statistics import Estimate
 from tabletop_balance.simulate.ending import COOPERATIVE
 from tabletop_balance.simulate.errors import fold, listing
-from tabletop_balance.simulate.results.run import SEAT, TABLE, TEAM, Rate, SettingResult
-from tabletop_balance.simulate.results.statistics import Estimate
 from tabletop_balance.simulate.setting import Slot
 
 Item = TypeVar("Item")

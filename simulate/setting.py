@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.characters import possible_cast
+from tabletop_balance.simulate.compile.inputs import digests, watching
 from tabletop_balance.simulate.errors import fold
 from tabletop_balance.simulate.learning.shape import Bars
 from tabletop_balance.simulate.learning.turns import TakingTurns, training_key
 from tabletop_balance.simulate.options import Rules, essence
-from tabletop_balance.simulate.plugins.inputs import digests, watching
-from tabletop_balance.simulate.plugins.policy import BoundPolicy, Learned, Player, Policy
+from tabletop_balance.simulate.policy import BoundPolicy, Learned, Player, Policy
 from tabletop_balance.simulate.rng import Key, stream_key
 
 if TYPE_CHECKING:
-    from tabletop_balance.simulate.game import GameSpec, Match
     from tabletop_balance.simulate.learning.ensemble import Ensemble
+    from tabletop_balance.simulate.spec import GameSpec, Match
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import dataclasses
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from tabletop_balance.simulate.game import GameSpec
-from tabletop_balance.simulate.plugins.policy import LEARNED, unasked
-from tabletop_balance.simulate.plugins.strategy import Label, Strategy
+from tabletop_balance.simulate.policy import LEARNED, unasked
+from tabletop_balance.simulate.spec import GameSpec
+from tabletop_balance.simulate.strategy import Label, Strategy
 
 if TYPE_CHECKING:
     from tabletop_balance.simulate.learning.ensemble import Ensemble

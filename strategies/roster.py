@@ -8,15 +8,15 @@ from pathlib import Path
 from types import ModuleType
 
 from tabletop_balance.simulate.cache import digest
+from tabletop_balance.simulate.compile.loader import load_file
+from tabletop_balance.simulate.compile.snapshot import Snapshot, take_snapshot
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing, warn
 from tabletop_balance.simulate.files import split_around_paths
-from tabletop_balance.simulate.game import GameSpec
 from tabletop_balance.simulate.learning.ensemble import Ensemble, Trained, ensemble_in
 from tabletop_balance.simulate.options import rule_fields, shown
-from tabletop_balance.simulate.plugins.loader import load_file
-from tabletop_balance.simulate.plugins.policy import LEARNED, Learned, Player, Policy
-from tabletop_balance.simulate.plugins.snapshot import Snapshot, take_snapshot
-from tabletop_balance.simulate.plugins.strategy import Decision, Number, Strategy, place_of, takes_rules
+from tabletop_balance.simulate.policy import LEARNED, Learned, Player, Policy
+from tabletop_balance.simulate.spec import GameSpec
+from tabletop_balance.simulate.strategy import Decision, Number, Strategy, place_of, takes_rules
 from tabletop_balance.strategies.library import LearnedStrategy, learned_strategy
 
 Spec = str | Strategy | Ensemble | Trained

@@ -6,7 +6,7 @@ from tabletop_balance.simulate.games.voodoo.state import MOST_PLANNED
 from tabletop_balance.simulate.games.voodoo.view import ARTIFACT, CURSE, NOTHING, PLANS, Curse, View
 from tabletop_balance.simulate.games.voodoo.view import DRAW as draw
 from tabletop_balance.simulate.games.voodoo.view import VICTIM as victim
-from tabletop_balance.simulate.plugins.strategy import Number, Strategy
+from tabletop_balance.simulate.strategy import Number, Strategy
 from tabletop_balance.strategies.library import built_in
 
 LIBRARY: list[Strategy] = []

@@ -10,21 +10,32 @@ from pathlib import PurePosixPath
 from tests.helpers import ROOT
 
 PACKAGE = "tabletop_balance"
-LAYERS = ("simulate", "strategies", "reports")
-TEMPLATES = f"{PACKAGE}/templates/"  # A designer's files, not modules.
+FOLDER = "balance"  # The package's own.
+LAYERS = ("simulate", "strategies", "analysis", "reports")
+TEMPLATES = f"{FOLDER}/templates/"  # A designer's files, not modules.
 
 # By folder: where it may import from, and the parts of those that it may not.
 MAY_IMPORT = {
     "simulate/": (["simulate/"], []),
-    "simulate/results/": (["simulate/"], ["simulate/engine/", "simulate/games/", "simulate/native/"]),
-    "simulate/engine/": (["simulate/"], ["simulate/games/", "simulate/results/"]),
-    "simulate/spreadsheets/": (["simulate/"], ["simulate/engine/", "simulate/games/", "simulate/native/"]),
-    "simulate/native/": (["simulate/"], ["simulate/engine/", "simulate/games/", "simulate/results/"]),
+    "analysis/": (["analysis/", "simulate/"], []),
+    "analysis/results/": (
+        ["analysis/results/", "simulate/"],
+        ["simulate/engine/", "simulate/games/", "simulate/compile/kernels/"],
+    ),
+    "simulate/engine/": (["simulate/"], ["simulate/games/"]),
+    "simulate/spreadsheets/": (
+        ["simulate/"],
+        ["simulate/engine/", "simulate/games/", "simulate/compile/kernels/"],
+    ),
+    "simulate/compile/kernels/": (["simulate/"], ["simulate/engine/", "simulate/games/"]),
     "strategies/": (["strategies/", "simulate/"], []),
-    "reports/": (["reports/", "simulate/"], ["simulate/engine/", "simulate/native/"]),
+    "reports/": (
+        ["reports/", "analysis/", "simulate/"],
+        ["simulate/engine/", "simulate/compile/kernels/"],
+    ),
 }
 # In the package, each folder may import those before it.
-_FOLDERS = [f"{PACKAGE}/{name}/" for name in ("_catalog", "_study", "_runs", "_tune", "_api", "_web", "_cli")]
+_FOLDERS = [f"{FOLDER}/{name}/" for name in ("_catalog", "_study", "_runs", "_tune", "_api", "_web", "_cli")]
 MAY_IMPORT |= {folder: ([""], _FOLDERS[place + 1 :]) for place, folder in enumerate(_FOLDERS)}
 
 GAMES = "escalpo|voodoo"
@@ -33,31 +44,30 @@ GAME_WORDS = re.compile(
 )
 # Besides the files and folders that are named after a game.
 MAY_NAME_GAMES = (
-    f"{PACKAGE}/__init__.py",
-    f"{PACKAGE}/_catalog/",
-    f"{PACKAGE}/_study/parameters.py",
+    f"{FOLDER}/__init__.py",
+    f"{FOLDER}/_catalog/",
+    f"{FOLDER}/_study/parameters.py",
     # Each of these commands is about one game.
-    f"{PACKAGE}/_api/odds.py",
-    f"{PACKAGE}/_api/solve.py",
-    f"{PACKAGE}/_cli/exact.py",
+    f"{FOLDER}/_api/odds.py",
+    f"{FOLDER}/_api/solve.py",
+    f"{FOLDER}/_cli/exact.py",
     # The columns of stored runs.
-    "simulate/results/formats.py",
+    "simulate/columns.py",
 )
 PROMISED_KEYWORDS = ("survivor", "killer")
 # All that a command or the server may import of the package's private folders.
 TYPED_LAYER = (f"{PACKAGE}._api.", f"{PACKAGE}._cli.", f"{PACKAGE}._web.", f"{PACKAGE}._study.parameters.")
 # The package's own names, and the `balance` command.
-MAY_IMPORT_IN_INIT = (f"{PACKAGE}/__init__.py", f"{PACKAGE}/_cli/__init__.py")
+MAY_IMPORT_IN_INIT = (f"{FOLDER}/__init__.py", f"{FOLDER}/_cli/__init__.py")
 TESTS_OWN_FOLDERS = ("tests/fixtures/", "tests/reference/")
 
 
 @functools.cache
 def project():
     found = {"pyproject.toml": (ROOT / "pyproject.toml").read_text("utf-8")}
-    links = tuple(f"{PACKAGE}/{layer}/" for layer in LAYERS)
-    for file in (each for folder in (*LAYERS, PACKAGE, "tests") for each in (ROOT / folder).rglob("*")):
+    for file in (each for folder in (*LAYERS, FOLDER, "tests") for each in (ROOT / folder).rglob("*")):
         path = file.relative_to(ROOT).as_posix()
-        if file.is_file() and not path.startswith(links) and not re.search(r"__pycache__|/\.", path):
+        if file.is_file() and not re.search(r"__pycache__|/\.", path):
             found[path] = file.read_text("utf-8") if file.suffix == ".py" else ""
     return found
 
@@ -75,7 +85,7 @@ def modules(files, under=""):
 
 def _dotted(path):
     name = re.sub(r"(/__init__)?\.py$", "", path).replace("/", ".")
-    return name if name.startswith(PACKAGE) else f"{PACKAGE}.{name}"
+    return PACKAGE + f".{name}".removeprefix(f".{FOLDER}")
 
 
 @functools.cache
@@ -135,7 +145,7 @@ def only_native_touches_the_compiler(files):
     for path, tree in modules(files).items():
         reached = [ast.unparse(node) for node in ast.walk(tree) if getattr(node, "attr", "") == "core"]
         for name in [*_imported(tree, path), *reached]:
-            if re.match(r"(llvmlite|numba\.core)\b", name) and not path.startswith("simulate/native/"):
+            if re.match(r"(llvmlite|numba\.core)\b", name) and not path.startswith("simulate/compile/"):
                 yield f"{path} uses {name}"
 
 
@@ -149,7 +159,7 @@ def general_code_knows_no_game(files):
             for _, value in ast.iter_fields(node):
                 found = isinstance(value, str | bytes) and GAME_WORDS.search(str(value))
                 is_keyword = value in PROMISED_KEYWORDS and not isinstance(node, ast.Constant)
-                if found and not (is_keyword and path.startswith(f"{PACKAGE}/_api/")):
+                if found and not (is_keyword and path.startswith(f"{FOLDER}/_api/")):
                     yield f"{path}, line {node.lineno}: {found[0]}"
 
 
@@ -164,7 +174,7 @@ def init_files_import_nothing(files):
 
 
 def commands_reach_nothing_private(files):
-    for path, tree in (modules(files, f"{PACKAGE}/_cli/") | modules(files, f"{PACKAGE}/_web/")).items():
+    for path, tree in (modules(files, f"{FOLDER}/_cli/") | modules(files, f"{FOLDER}/_web/")).items():
         for name in _imported(tree, path):
             package, *parts = name.split(".")
             is_behind_the_api = name.startswith(f"{PACKAGE}._") and not name.startswith(TYPED_LAYER)
@@ -186,7 +196,7 @@ def only_slot_parses_a_slot(files):
 
 
 def folders_of_tests_mirror_the_code(files):
-    folders = {str(PurePosixPath(path).parent).removeprefix(f"{PACKAGE}/_") for path in modules(files)}
+    folders = {str(PurePosixPath(path).parent).removeprefix(f"{FOLDER}/_") for path in modules(files)}
     for path in files:
         folder = str(PurePosixPath(path).parent)
         is_test = path.startswith("tests/") and path.endswith(".py") and not path.startswith(TESTS_OWN_FOLDERS)
@@ -205,7 +215,7 @@ def the_wheel_lists_everything(files):
         for pattern in own
     ]
     for path in files.keys() - modules(files).keys() - {"pyproject.toml"}:
-        tails = (f"/{path}", f"/{path.removeprefix(f'{PACKAGE}/')}")
+        tails = (f"/{path}", f"/{path.replace(FOLDER, PACKAGE, 1)}", f"/{path.removeprefix(f'{FOLDER}/')}")
         is_listed = any(PurePosixPath(tail).match(f"/{pattern}") for tail in tails for pattern in patterns)
         if not is_listed and not path.startswith("tests/"):
             yield f"{path} is not package data"

@@ -11,7 +11,7 @@ from tabletop_balance._runs import runner
 from tabletop_balance._study import grid
 from tabletop_balance._study.seatings import plan_tournament
 from tabletop_balance._study.study import Study
-from tabletop_balance.simulate.results.run import Run
+from tabletop_balance.analysis.results.run import Run
 from tabletop_balance.simulate.tallies import COLUMN, MEASURE, OUTCOMES
 
 GAME = tb.Game(

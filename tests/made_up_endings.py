@@ -6,9 +6,9 @@ import numpy as np
 
 import tabletop_balance as tb
 from tabletop_balance._api.results import Results
+from tabletop_balance.analysis.results.run import Run
 from tabletop_balance.simulate import tallies as names
 from tabletop_balance.simulate.histogram import STEPS, binned
-from tabletop_balance.simulate.results.run import Run
 from tests import made_up
 
 CAST = ["Ada", "Bo", "Cy", "Di", "Ed"]

@@ -5,6 +5,7 @@ import dataclasses
 import numpy as np
 
 from tabletop_balance._api.results import Results
+from tabletop_balance.analysis.results.run import Run
 from tabletop_balance.simulate import tallies
 from tabletop_balance.simulate.learning.ensemble import (
     HALF_TRAINED,
@@ -16,7 +17,6 @@ from tabletop_balance.simulate.learning.ensemble import (
     Rung,
     TrainingRecord,
 )
-from tabletop_balance.simulate.results.run import Run
 
 _PLAYER = {"spec": "learned", "identity": "learned", "label": "learned play", "plugin_hash": None}
 

@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from tabletop_balance.simulate.results.formats import FORMAT
+from tabletop_balance.analysis.results.formats import FORMAT
 from tests.helpers import BALANCE, FIXTURES
 
 COMMANDS = {

@@ -9,8 +9,8 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance._cli import balance
-from tabletop_balance.simulate.games.cards.plain_table import CardTable
-from tabletop_balance.simulate.plugins.strategy import Decision, Strategy
+from tabletop_balance.simulate.game.cards.plain_table import CardTable
+from tabletop_balance.simulate.strategy import Decision, Strategy
 from tests import architecture as rules
 from tests.helpers import FIXTURES
 
@@ -19,12 +19,12 @@ OURS = "from tabletop_balance"
 PLANTED = {
     rules.layers: [
         ("simulate/rng.py", f"{OURS}.reports import wording"),
-        ("simulate/results/run.py", f"def f():\n    {OURS}.simulate.engine.scheduler import play"),
+        ("analysis/results/run.py", f"def f():\n    {OURS}.simulate.engine.scheduler import play"),
         ("strategies/new/deep.py", "import tabletop_balance._api.sweep"),
-        ("tabletop_balance/_study/grid.py", f"{OURS}._runs import runner"),
+        ("balance/_study/grid.py", f"{OURS}._runs import runner"),
         ("reports/wording.py", "from ..strategies import roster"),
     ],
-    rules.no_import_circle: [("simulate/errors.py", f"def f():\n    {OURS}.simulate.results import run")],
+    rules.no_import_circle: [("simulate/errors.py", f"def f():\n    {OURS}.analysis.results import run")],
     rules.only_native_touches_the_compiler: [
         ("simulate/games/common.py", "from llvmlite import ir"),
         ("strategies/roster.py", "def f():\n    from numba import core"),
@@ -32,15 +32,15 @@ PLANTED = {
     ],
     rules.general_code_knows_no_game: [
         ("simulate/engine/scheduler.py", f"{OURS}.simulate.games.voodoo import odds"),
-        ("simulate/games/custom/game.py", "role = f'{1} killers'"),
+        ("simulate/game/game.py", "role = f'{1} killers'"),
         ("reports/sections/common.py", "def most_cubes(): ..."),
-        ("tabletop_balance/_api/new.py", "is_card_game = role == 'killer'"),
+        ("balance/_api/new.py", "is_card_game = role == 'killer'"),
     ],
-    rules.init_files_import_nothing: [("simulate/results/__init__.py", "import numpy")],
+    rules.init_files_import_nothing: [("analysis/results/__init__.py", "import numpy")],
     rules.commands_reach_nothing_private: [
-        ("tabletop_balance/_cli/new.py", "results._run"),
-        ("tabletop_balance/_cli/new.py", f"{OURS}._api.replay import _matching"),
-        ("tabletop_balance/_cli/new.py", f"{OURS}._runs import runner"),
+        ("balance/_cli/new.py", "results._run"),
+        ("balance/_cli/new.py", f"{OURS}._api.replay import _matching"),
+        ("balance/_cli/new.py", f"{OURS}._runs import runner"),
     ],
     rules.only_slot_parses_a_slot: [("reports/wording.py", 'slot.partition("@")')],
     rules.folders_of_tests_mirror_the_code: [("tests/simulate/odds_and_ends/test_it.py", "")],

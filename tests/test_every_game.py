@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import tabletop_balance as tb
+from tabletop_balance.analysis.results.folder import Folder
 from tabletop_balance.simulate import ending, tallies
 from tabletop_balance.simulate.games.common import Seating
-from tabletop_balance.simulate.results.folder import Folder
 from tabletop_balance.simulate.tallies import MEASURE, OUTCOMES, TEAM_OUTCOMES, TEAM_WINS
 from tests import every
 from tests.helpers import stored_bytes

@@ -9,11 +9,11 @@ import numpy as np
 
 from bench.learning.arenas import arena
 from bench.timing import figure, race, ratio, skipped, speed_of
+from tabletop_balance.analysis.results.statistics import win_rate
 from tabletop_balance.simulate.learning.memory import Memory, Rollout
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.strength import rewards
 from tabletop_balance.simulate.learning.training import train
-from tabletop_balance.simulate.results.statistics import win_rate
 
 _GOAL, _ROLL, _STOP = 100, 0, 1
 _SIMULATIONS, _GAMES, _TIMED_GAMES = 1000, 200, 5000

@@ -10,7 +10,7 @@ from tabletop_balance._catalog import index
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance.simulate.engine.threads import Threads
 from tabletop_balance.simulate.engine.trainer import Trainer
-from tabletop_balance.simulate.plugins.policy import LEARNED
+from tabletop_balance.simulate.policy import LEARNED
 from tabletop_balance.simulate.setting import Setting
 
 _SEED, _SIDE_STUDY_SIZE = 1, 4

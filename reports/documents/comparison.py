@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from tabletop_balance.analysis.results.comparison import Pair, Shift
+from tabletop_balance.analysis.results.run import TABLE, TEAM, Rate, Run
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import (
     Answer,
@@ -21,8 +23,6 @@ from tabletop_balance.reports.documents.sweep import names_in
 from tabletop_balance.reports.paths import short_names
 from tabletop_balance.reports.sections import claims, fairness, standings, unopposed_changes
 from tabletop_balance.reports.wording import counted, figure, hundredths, sentence
-from tabletop_balance.simulate.results.comparison import Pair, Shift
-from tabletop_balance.simulate.results.run import TABLE, TEAM, Rate, Run
 
 _NOTHING_MOVED = "No win rate moved by more than luck could"
 _MOST_NAMED = 3

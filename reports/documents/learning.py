@@ -1,5 +1,6 @@
 """The report of `balance learn`: how the training went, how strong the player is, and how it plays."""
 
+from tabletop_balance.analysis.results.run import Run
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Document, Part, Section
 from tabletop_balance.reports.documents.sweep import names_in
@@ -7,7 +8,6 @@ from tabletop_balance.reports.paths import short_names
 from tabletop_balance.reports.sections import difficulty, fairness, habits, method, skill
 from tabletop_balance.simulate.ending import RIVALS, TEAMS
 from tabletop_balance.simulate.learning.portrait import Habit
-from tabletop_balance.simulate.results.run import Run
 
 
 def document(run: Run) -> Document:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from tabletop_balance.reports.render.columns import columns
-from tabletop_balance.simulate.game import GameSpec
 from tabletop_balance.simulate.options import shown
-from tabletop_balance.simulate.plugins.strategy import Strategy
+from tabletop_balance.simulate.spec import GameSpec
+from tabletop_balance.simulate.strategy import Strategy
 
 
 def rules(game: GameSpec) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The report of `tune --target cards` for a game with a sheet."""
 
+from tabletop_balance.analysis.results.worth import FINE
 from tabletop_balance.reports.document import Answer, Document, Part, Section
 from tabletop_balance.reports.documents.sweep import names_in
 from tabletop_balance.reports.documents.tuning import Finalist, Outcome
@@ -10,7 +11,6 @@ from tabletop_balance.reports.sections.worth_figures import figures
 from tabletop_balance.reports.sections.worth_rulings import Valued, how_to_decide, rulings, versions
 from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.results.worth import FINE
 from tabletop_balance.simulate.spreadsheets.writer import repriced_name
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from tabletop_balance.analysis.results.manifest import GameRecord
+from tabletop_balance.analysis.results.run import Run, SettingResult
 from tabletop_balance.reports.document import Block, Chapter, Document, Finding, Part, Section
 from tabletop_balance.reports.paths import short_names
 from tabletop_balance.reports.sections import advice, method, skill, worth
 from tabletop_balance.reports.sections.claims import joined
 from tabletop_balance.reports.sections.play import Playbook
-from tabletop_balance.simulate.results.manifest import GameRecord
-from tabletop_balance.simulate.results.run import Run, SettingResult
 
 MOST_FINDINGS = 5
 

@@ -4,6 +4,8 @@ import itertools
 import math
 from collections.abc import Sequence
 
+from tabletop_balance.analysis.results.run import Run
+from tabletop_balance.analysis.results.tournament import Contest, Race, contests
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Chart, Document, Heat, Part, Point, Section, TextTable
 from tabletop_balance.reports.documents.sweep import names_in
@@ -11,8 +13,6 @@ from tabletop_balance.reports.paths import short_names
 from tabletop_balance.reports.sections import claims, method, races
 from tabletop_balance.reports.wording import hundredths
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.results.run import Run
-from tabletop_balance.simulate.results.tournament import Contest, Race, contests
 
 # Skill matters a lot from this many times the fair share.
 _A_LOT = 1.25

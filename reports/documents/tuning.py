@@ -4,6 +4,10 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from tabletop_balance.analysis.results.comparison import pair_up, setting_changes
+from tabletop_balance.analysis.results.run import CHARACTER, Run
+from tabletop_balance.analysis.results.statistics import UNDECIDED
+from tabletop_balance.analysis.results.targets import CARDS, DIFFICULTY, FAIRNESS, Miss, Target, mispriced, miss
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Bullets, Code, Document, Part, Section, TextTable
 from tabletop_balance.reports.documents import comparison
@@ -12,10 +16,6 @@ from tabletop_balance.reports.paths import short_names
 from tabletop_balance.reports.sections import claims, difficulty, fairness, learned_play, scores
 from tabletop_balance.reports.wording import counted, figure
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.results.comparison import pair_up, setting_changes
-from tabletop_balance.simulate.results.run import CHARACTER, Run
-from tabletop_balance.simulate.results.statistics import UNDECIDED
-from tabletop_balance.simulate.results.targets import CARDS, DIFFICULTY, FAIRNESS, Miss, Target, mispriced, miss
 
 _MOST_CRASHES = 10
 

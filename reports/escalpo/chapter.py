@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from tabletop_balance.analysis.results.run import CHARACTER, SettingResult
 from tabletop_balance.reports.document import Section
 from tabletop_balance.reports.escalpo import feel, findings, killer, preferences, zeca
 from tabletop_balance.reports.escalpo.playbook import PLAYBOOK
 from tabletop_balance.reports.sections import fairness, whatifs
 from tabletop_balance.reports.sections import usual_findings as usual
 from tabletop_balance.reports.sections.findings import with_findings
-from tabletop_balance.simulate.results.run import CHARACTER, SettingResult
 
 
 def chapter(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> list[Section | None]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from tabletop_balance.analysis.results.run import SettingResult
+from tabletop_balance.analysis.results.statistics import difference
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import (
     Answer,
@@ -18,8 +20,6 @@ from tabletop_balance.reports.sections import common
 from tabletop_balance.reports.wording import figure, hundredths, span
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.games.escalpo.view import BOX_CUBES
-from tabletop_balance.simulate.results.run import SettingResult
-from tabletop_balance.simulate.results.statistics import difference
 
 _USUAL = ("greedy hunter", "random random")
 _MOST_STYLES = 8

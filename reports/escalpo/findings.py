@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tabletop_balance.analysis.results.run import CHARACTER, SEAT, Rate, SettingResult
+from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, UNDECIDED, difference
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Dots, Finding, Panel, Point
 from tabletop_balance.reports.escalpo import preferences, zeca
@@ -14,8 +16,6 @@ from tabletop_balance.reports.sections.findings import LEAVE_IT, MOST_ROWS, Fair
 from tabletop_balance.reports.sections.play import table_of
 from tabletop_balance.reports.sections.standings import is_unfair
 from tabletop_balance.reports.wording import counted, hundredths
-from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Rate, SettingResult
-from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, UNDECIDED, difference
 
 _NOTABLE_CUBES = 0.1
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from tabletop_balance.analysis.results.run import SEAT, Rate, SettingResult
+from tabletop_balance.analysis.results.statistics import FAIR, difference, win_rate
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Dots, Panel, Point, Section
 from tabletop_balance.reports.sections import claims, common, fairness, learned_play, standings
 from tabletop_balance.reports.wording import hundredths, span
-from tabletop_balance.simulate.results.run import SEAT, Rate, SettingResult
-from tabletop_balance.simulate.results.statistics import FAIR, difference, win_rate
 
 _USUAL = ("greedy hunter", "random random")
 _FEWEST_GAMES = 30

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from tabletop_balance.analysis.results.run import CHARACTER, SEAT, Rate, SettingResult
+from tabletop_balance.analysis.results.statistics import difference
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Panel, Section, TextTable
 from tabletop_balance.reports.sections import common, fairness, learned_play
 from tabletop_balance.reports.sections.play import is_learned
 from tabletop_balance.reports.wording import figure, hundredths, span
-from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Rate, SettingResult
-from tabletop_balance.simulate.results.statistics import difference
 
 QUESTION = "What is a preferred action worth?"
 _TURNS = (1, 2, 3)

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from tabletop_balance.analysis.results.run import CHARACTER, Rate, SettingResult
+from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, UNDECIDED, playtests_needed
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Panel, Point, Section, TextTable
 from tabletop_balance.reports.sections import claims, common, fairness, standings
 from tabletop_balance.reports.sections.play import is_learned
 from tabletop_balance.reports.wording import hundredths
-from tabletop_balance.simulate.results.run import CHARACTER, Rate, SettingResult
-from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, UNDECIDED, playtests_needed
 
 ZECA, QUESTION = "Zeca", "Is Zeca overpowered?"
 _HABITS = {"forgetful": "forget that Zeca has a preferred action", "habit": "reach for their own preferred card"}

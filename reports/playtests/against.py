@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
+from tabletop_balance.analysis.playtests.comparison import AGREES, AGREES_WITHIN, DISAGREES, TOO_FEW, Pair, Style
+from tabletop_balance.analysis.playtests.counted import CountedRate
+from tabletop_balance.analysis.playtests.estimates import Shown
 from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
 from tabletop_balance.reports.playtests import phrases
 from tabletop_balance.reports.playtests.phrases import MOST_ROWS, subject, who, whole
 from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate.ending import COOPERATIVE
-from tabletop_balance.simulate.playtests.comparison import AGREES, AGREES_WITHIN, DISAGREES, TOO_FEW, Pair, Style
-from tabletop_balance.simulate.playtests.counted import CountedRate
-from tabletop_balance.simulate.playtests.estimates import Shown
 
 _MOST_STYLES = 30
 _STANDING = {DISAGREES: "ruled out", AGREES: AGREES, TOO_FEW: TOO_FEW}

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 
+from tabletop_balance.analysis.playtests.counted import NO_TARGET, CountedRate, Counts
+from tabletop_balance.analysis.results.run import CHARACTER, SEAT, TABLE, TEAM
+from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
 from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
 from tabletop_balance.reports.playtests import phrases
 from tabletop_balance.reports.playtests.phrases import MOST_ROWS, subject, who, whole
 from tabletop_balance.reports.wording import NO_FIGURE, counted, sentence
-from tabletop_balance.simulate.playtests.counted import NO_TARGET, CountedRate, Counts
-from tabletop_balance.simulate.results.run import CHARACTER, SEAT, TABLE, TEAM
-from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
 
 _MOST_TOLD, _MOST_TABLE_ROWS = 2, 60
 _BASIS = "These are plain counts, which do not allow for who played."

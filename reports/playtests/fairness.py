@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
+from tabletop_balance.analysis.playtests.estimates import Pairing, Rate, Version
+from tabletop_balance.analysis.results.run import SEAT
+from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Bullets, Chart, Dots, Panel, Point, Section, TextTable
 from tabletop_balance.reports.playtests import phrases
 from tabletop_balance.reports.playtests.phrases import MOST_ROWS, subject, who, whole
 from tabletop_balance.reports.wording import counted
-from tabletop_balance.simulate.playtests.estimates import Pairing, Rate, Version
-from tabletop_balance.simulate.results.run import SEAT
-from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
 
 _MOST_CLAIMS, _MOST_TABLE_ROWS, _MOST_PAIRINGS = 2, 60, 8
 _NARROW = 0.1  # A log that pins every rate within this of fair is not thin.

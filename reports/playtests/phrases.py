@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from tabletop_balance.analysis.playtests.estimates import Rate
+from tabletop_balance.analysis.results.run import SEAT, TABLE
 from tabletop_balance.reports import wording
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.playtests.estimates import Rate
-from tabletop_balance.simulate.results.run import SEAT, TABLE
 
 MOST_ROWS = 16
 _MOST_NAMED = 3

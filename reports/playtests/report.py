@@ -2,6 +2,13 @@
 
 from collections import defaultdict
 
+from tabletop_balance.analysis.playtests import names
+from tabletop_balance.analysis.playtests.analysis import Analysis
+from tabletop_balance.analysis.playtests.counted import Counts
+from tabletop_balance.analysis.playtests.estimates import Shown, Version
+from tabletop_balance.analysis.playtests.plays import DIARY
+from tabletop_balance.analysis.playtests.record import Record, SetAside
+from tabletop_balance.analysis.results.run import CHARACTER, SEAT
 from tabletop_balance.reports.document import Answer, Block, Bullets, Document, Part, Section, Subheading, TextTable
 from tabletop_balance.reports.playtests import against, fairness, phrases
 from tabletop_balance.reports.playtests import counted as counted_plays
@@ -9,13 +16,6 @@ from tabletop_balance.reports.playtests.phrases import MOST_ROWS, whole
 from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, TEAMS
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.playtests import names
-from tabletop_balance.simulate.playtests.analysis import Analysis
-from tabletop_balance.simulate.playtests.counted import Counts
-from tabletop_balance.simulate.playtests.estimates import Shown, Version
-from tabletop_balance.simulate.playtests.plays import DIARY
-from tabletop_balance.simulate.playtests.record import Record, SetAside
-from tabletop_balance.simulate.results.run import CHARACTER, SEAT
 
 _MOST_VERSIONS = 4
 _ENDINGS = {RIVALS: "each against all", TEAMS: "in teams", COOPERATIVE: "co-operative", DIARY: "one player's results"}

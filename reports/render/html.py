@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
+from tabletop_balance.analysis.results.ownership import signed
+from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.reports.document import (
     Block,
     Bullets,
@@ -18,8 +20,6 @@ from tabletop_balance.reports.document import (
 from tabletop_balance.reports.paths import without_paths
 from tabletop_balance.reports.render.html_rates import TONES, explorer
 from tabletop_balance.reports.render.html_shell import ASSETS, page, to_json
-from tabletop_balance.simulate.results.ownership import signed
-from tabletop_balance.simulate.results.run import SettingResult
 
 
 def render(document: Document, tables: Sequence[SettingResult] = ()) -> bytes:

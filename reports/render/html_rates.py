@@ -4,13 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tabletop_balance.analysis.results.run import CHARACTER, TABLE, Rate, SettingResult
+from tabletop_balance.analysis.results.statistics import UNDECIDED
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.render.html_shell import rounded
 from tabletop_balance.reports.sections import fairness, learned_play, scores, standings
 from tabletop_balance.simulate.ending import SCORE
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.results.run import CHARACTER, TABLE, Rate, SettingResult
-from tabletop_balance.simulate.results.statistics import UNDECIDED
 
 # A verdict's tone gives its mark a shape and a colour. Any other word is drawn as still open.
 TONES = {

@@ -4,6 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from tabletop_balance.analysis.results.manifest import GameRecord, Manifest
+from tabletop_balance.analysis.results.run import TABLE, Rate, Run, SettingResult
+from tabletop_balance.analysis.results.targets import DIFFICULTY, FAIRNESS, Target, miss
+from tabletop_balance.analysis.results.trials import Trial
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Dots, Finding, Panel, Section, TextTable
 from tabletop_balance.reports.sections import fairness, learned_play, scores
@@ -15,10 +19,6 @@ from tabletop_balance.reports.wording import counted, hundredths, sentence
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.learning.exploitability import scale_of
 from tabletop_balance.simulate.options import shown
-from tabletop_balance.simulate.results.manifest import GameRecord, Manifest
-from tabletop_balance.simulate.results.run import TABLE, Rate, Run, SettingResult
-from tabletop_balance.simulate.results.targets import DIFFICULTY, FAIRNESS, Target, miss
-from tabletop_balance.simulate.results.trials import Trial
 from tabletop_balance.simulate.setting import Slot
 from tabletop_balance.simulate.shell import command_line
 

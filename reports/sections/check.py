@@ -2,13 +2,13 @@
 
 from typing import Literal
 
+from tabletop_balance.analysis.results.run import TABLE, Run
+from tabletop_balance.analysis.results.statistics import UNDECIDED
+from tabletop_balance.analysis.results.tags import tags_of
+from tabletop_balance.analysis.results.targets import CARDS
 from tabletop_balance.reports.sections import claims, difficulty, scores, standings, tags
 from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.results.run import TABLE, Run
-from tabletop_balance.simulate.results.statistics import UNDECIDED
-from tabletop_balance.simulate.results.tags import tags_of
-from tabletop_balance.simulate.results.targets import CARDS
 
 Outcome = Literal["passed", "failed", "undecided"]
 _MOST_TAGS = 3

@@ -4,14 +4,14 @@ import math
 import re
 from collections.abc import Callable, Sequence
 
+from tabletop_balance.analysis.results.run import CHARACTER, SEAT, Rate, SettingResult
+from tabletop_balance.analysis.results.statistics import OVERPOWERED, UNDECIDED, UNDERPOWERED
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.sections import learned_play, standings
 from tabletop_balance.reports.sections.standings import Group, is_mixed, is_unfair, results_of
 from tabletop_balance.reports.wording import counted, hundredths, sentence, who, wins
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.options import ASSUMED
-from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Rate, SettingResult
-from tabletop_balance.simulate.results.statistics import OVERPOWERED, UNDECIDED, UNDERPOWERED
 
 _WIDEST_QUOTED = 0.02  # An undecided rate with a wider interval is mostly luck.
 _MOST_CASES, _MOST_NAMED = 4, 6

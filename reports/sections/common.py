@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from tabletop_balance.analysis.results.run import CHARACTER, TEAM, SettingResult
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Panel, Point, Section
 from tabletop_balance.reports.sections import difficulty, fairness, learned_play, measures, scores, tags, whatifs
 from tabletop_balance.reports.sections import usual_findings as usual
 from tabletop_balance.reports.sections.play import Playbook
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, TEAMS
-from tabletop_balance.simulate.results.run import CHARACTER, TEAM, SettingResult
 
 MOST_SERIES = 6
 

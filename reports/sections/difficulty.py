@@ -3,6 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from tabletop_balance.analysis.results.rows import swappable
+from tabletop_balance.analysis.results.run import CHARACTER, TABLE, Rate, SettingResult
+from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, UNDECIDED
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Dots, Panel, Section, TextTable
 from tabletop_balance.reports.sections import claims, fairness, standings
@@ -10,9 +13,6 @@ from tabletop_balance.reports.sections.claims import joined
 from tabletop_balance.reports.sections.standings import is_unfair, rates_by, results_of
 from tabletop_balance.reports.wording import counted, hundredths, sentence
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.results.rows import swappable
-from tabletop_balance.simulate.results.run import CHARACTER, TABLE, Rate, SettingResult
-from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, UNDECIDED
 
 WIN_AXIS = "The table's wins in 100"
 _MOST_TOLD, _MOST_CURVES, _MOST_ROWS = 4, 6, 24

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from tabletop_balance.analysis.results.run import CHARACTER, SEAT, TEAM, Rate, SettingResult
+from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
 from tabletop_balance.reports.sections import claims, standings
@@ -10,8 +12,6 @@ from tabletop_balance.reports.sections.claims import joined, undecided_note, unf
 from tabletop_balance.reports.sections.standings import Group, extremes, is_unfair, rates_by, results_of, worst_first
 from tabletop_balance.reports.wording import hundredths, sentence, wins
 from tabletop_balance.simulate.ending import COOPERATIVE, TEAMS
-from tabletop_balance.simulate.results.run import CHARACTER, SEAT, TEAM, Rate, SettingResult
-from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
 
 __all__ = ["extremes", "is_unfair", "rates_by", "undecided_note", "unfair_note", "verdict_on", "worst_first"]
 

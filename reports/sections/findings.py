@@ -3,6 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from tabletop_balance.analysis.results.run import SEAT, TABLE, Rate, SettingResult
+from tabletop_balance.analysis.results.statistics import FAIR, UNDECIDED
+from tabletop_balance.analysis.results.tags import tags_of
+from tabletop_balance.analysis.results.targets import FAIRNESS
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Dots, Finding, Panel, Section
 from tabletop_balance.reports.sections import claims, fairness, learned_play, standings
@@ -12,10 +16,6 @@ from tabletop_balance.reports.sections.standings import is_unfair, rates_by, res
 from tabletop_balance.reports.wording import counted, hundredths
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.learning.exploitability import exploiter
-from tabletop_balance.simulate.results.run import SEAT, TABLE, Rate, SettingResult
-from tabletop_balance.simulate.results.statistics import FAIR, UNDECIDED
-from tabletop_balance.simulate.results.tags import tags_of
-from tabletop_balance.simulate.results.targets import FAIRNESS
 
 LEAVE_IT = "Leave it."
 COMMON = "Do not count on the strongest play: most other styles agree on a gap."

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tabletop_balance.analysis.results.run import SettingResult
+from tabletop_balance.analysis.results.statistics import Estimate
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.sections import scores
 from tabletop_balance.simulate.ending import SCORE
-from tabletop_balance.simulate.results.run import SettingResult
-from tabletop_balance.simulate.results.statistics import Estimate
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
+from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Dots, Panel, Point, Section, TextTable
 from tabletop_balance.reports.sections.claims import joined
@@ -10,7 +11,6 @@ from tabletop_balance.reports.wording import amount, hundredths
 from tabletop_balance.simulate.ending import RIVALS, TEAMS
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.learning.portrait import Habit, Situation, Threshold, Trend
-from tabletop_balance.simulate.results.run import SettingResult
 
 _HEEDED, _IGNORED, _SELDOM, _OFTEN_OFFERED = 0.05, 0.01, 0.02, 0.01
 _MOST_NAMED, _MOST_SERIES, _MOST_ROWS, _MOST_RUNS = 3, 6, 16, 6

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 
+from tabletop_balance.analysis.results.run import SettingResult
+from tabletop_balance.analysis.results.statistics import FAIR, ON_TARGET, UNDECIDED, Estimate, z_score
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.sections.play import is_learned, name_in_record, strongest_play, table_of
 from tabletop_balance.simulate.ending import RIVALS, TEAMS
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.learning.ensemble import RANDOM, TRAINED, Gain, Reward, TrainingRecord
 from tabletop_balance.simulate.learning.exploitability import TOLERANCE, exploiter, late_rise, reward_at, scale_of
-from tabletop_balance.simulate.plugins.policy import LEARNED
-from tabletop_balance.simulate.results.run import SettingResult
-from tabletop_balance.simulate.results.statistics import FAIR, ON_TARGET, UNDECIDED, Estimate, z_score
+from tabletop_balance.simulate.policy import LEARNED
 
 Results = Sequence[SettingResult]
 Verdicts = Callable[[SettingResult], Mapping[str, str]]  # Those that an answer speaks of, by name.

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from tabletop_balance.analysis.results.run import SEAT, SettingResult
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Block, Chart, Dots, Panel, Point, Section, Subheading, TextTable
 from tabletop_balance.reports.sections import standings
-from tabletop_balance.simulate.results.run import SEAT, SettingResult
 
 _MOST_COLUMNS, _MOST_SETTINGS, _MOST_PARTS = 5, 40, 20
 

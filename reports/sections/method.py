@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from tabletop_balance.analysis.results.run import TABLE, Run, SettingResult
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Block, Bullets, Code, Part, Section, TextTable
 from tabletop_balance.reports.wording import counted
@@ -9,7 +10,6 @@ from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, SCORE, TEAMS
 from tabletop_balance.simulate.learning.ensemble import TRAININGS
 from tabletop_balance.simulate.learning.exploitability import TOLERANCE
 from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, shown
-from tabletop_balance.simulate.results.run import TABLE, Run, SettingResult
 from tabletop_balance.simulate.spreadsheets.decks import hidden_note
 
 _ORIGINS = {PRINTED: "printed", ASSUMED: "assumed", WHAT_IF: "a what-if"}

@@ -4,12 +4,12 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.reports import wording
 from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.learning.ensemble import style_name
 from tabletop_balance.simulate.learning.exploitability import strongest
-from tabletop_balance.simulate.results.run import SettingResult
 from tabletop_balance.simulate.setting import Slot
 
 LEARNED, RANDOM = "learned", "random"

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from tabletop_balance.analysis.results.tournament import Race
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Chart, Dots, Panel, Point, Section, TextTable
 from tabletop_balance.reports.sections import claims
 from tabletop_balance.reports.sections.gauge import Gauge, is_known
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.results.tournament import Race
 
 METHOD = (
     "Where players have no rivals, each strategy plays a whole table. It is dominant if its interval lies above every "

@@ -3,6 +3,9 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from tabletop_balance.analysis.results.run import CHARACTER, SEAT, SettingResult
+from tabletop_balance.analysis.results.scores import Edge, quantiles
+from tabletop_balance.analysis.results.statistics import FAIR, UNDECIDED
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Bars, Block, Chart, Dots, Panel, Point, Section, TextTable
 from tabletop_balance.reports.sections import claims, difficulty, learned_play, standings
@@ -11,9 +14,6 @@ from tabletop_balance.reports.wording import amount, figure, hundredths, sentenc
 from tabletop_balance.simulate.ending import SCORE
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.histogram import Histogram
-from tabletop_balance.simulate.results.run import CHARACTER, SEAT, SettingResult
-from tabletop_balance.simulate.results.scores import Edge, quantiles
-from tabletop_balance.simulate.results.statistics import FAIR, UNDECIDED
 from tabletop_balance.simulate.tallies import LENGTHS, MARGINS, SCORES
 
 _MOST_TOLD, _MOST_ROWS = 4, 24

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import fmean
 
+from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import (
     Answer,
@@ -21,8 +22,7 @@ from tabletop_balance.reports.sections import claims, learned_play, standings
 from tabletop_balance.reports.sections.learned_play import gained, rung
 from tabletop_balance.simulate.learning.ensemble import HALF_TRAINED, RANDOM, TRAINED, TrainingRecord
 from tabletop_balance.simulate.learning.exploitability import TOLERANCE, exploiter, gain_at, scale_of
-from tabletop_balance.simulate.plugins.policy import LEARNED
-from tabletop_balance.simulate.results.run import SettingResult
+from tabletop_balance.simulate.policy import LEARNED
 from tabletop_balance.simulate.shell import command_line
 
 _LADDER = (RANDOM, HALF_TRAINED, TRAINED)

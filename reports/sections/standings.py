@@ -3,10 +3,10 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
+from tabletop_balance.analysis.results.run import CHARACTER, SEAT, Rate, SettingResult
+from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, TOO_EASY, TOO_HARD, UNDECIDED, UNDERPOWERED
 from tabletop_balance.reports.sections import learned_play
 from tabletop_balance.simulate.characters import seats_are_dealt
-from tabletop_balance.simulate.results.run import CHARACTER, SEAT, Rate, SettingResult
-from tabletop_balance.simulate.results.statistics import FAIR, OVERPOWERED, TOO_EASY, TOO_HARD, UNDECIDED, UNDERPOWERED
 from tabletop_balance.simulate.setting import Slot
 
 UNFAIR = (OVERPOWERED, UNDERPOWERED)

@@ -3,15 +3,15 @@
 import math
 from collections.abc import Sequence
 
+from tabletop_balance.analysis.results import statistics
+from tabletop_balance.analysis.results.run import SettingResult
+from tabletop_balance.analysis.results.statistics import Estimate
+from tabletop_balance.analysis.results.tags import Tag, tags_of
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
 from tabletop_balance.reports.sections import standings
 from tabletop_balance.reports.wording import hundredths
 from tabletop_balance.simulate.ending import TEAMS
-from tabletop_balance.simulate.results import statistics
-from tabletop_balance.simulate.results.run import SettingResult
-from tabletop_balance.simulate.results.statistics import Estimate
-from tabletop_balance.simulate.results.tags import Tag, tags_of
 
 CAVEAT = "That shows company, not cause: a seat may get a tag because it is already ahead or behind."
 _MOST_POINTS, _MOST_ROWS = 12, 40

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
+from tabletop_balance.analysis.results.run import SettingResult
+from tabletop_balance.analysis.results.statistics import ON_TARGET, UNKNOWN
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Heat, Panel, Point, TextTable
 from tabletop_balance.reports.sections import claims, difficulty, fairness, standings
@@ -18,8 +20,6 @@ from tabletop_balance.reports.sections.varied import (
 )
 from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.results.run import SettingResult
-from tabletop_balance.simulate.results.statistics import ON_TARGET, UNKNOWN
 
 
 def one_key(results: Sequence[SettingResult], key: str) -> tuple[Answer, list[Block]]:

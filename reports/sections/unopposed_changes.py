@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from tabletop_balance.analysis.results.comparison import Pair
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import (
     Answer,
@@ -16,7 +17,6 @@ from tabletop_balance.reports.sections import claims, fairness
 from tabletop_balance.reports.sections.gauge import Gauge, is_known
 from tabletop_balance.reports.wording import counted, sentence
 from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
-from tabletop_balance.simulate.results.comparison import Pair
 
 
 def section(pairs: Sequence[Pair], where: Callable[[Pair], str]) -> Section | None:

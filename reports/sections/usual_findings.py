@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tabletop_balance.analysis.results.run import CHARACTER, SEAT, TABLE, SettingResult
+from tabletop_balance.analysis.results.statistics import UNDECIDED
+from tabletop_balance.analysis.results.targets import DIFFICULTY
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Dots, Finding, Panel, Point, Section
 from tabletop_balance.reports.sections import claims, difficulty, fairness, scores, tags
@@ -23,9 +26,6 @@ from tabletop_balance.reports.sections.play import Playbook
 from tabletop_balance.reports.sections.standings import UNFAIR, is_unfair, rates_by
 from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
-from tabletop_balance.simulate.results.run import CHARACTER, SEAT, TABLE, SettingResult
-from tabletop_balance.simulate.results.statistics import UNDECIDED
-from tabletop_balance.simulate.results.targets import DIFFICULTY
 
 _MOST_STYLES, _MOST_WHAT_IFS = 2, 2
 

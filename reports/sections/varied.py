@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from tabletop_balance.analysis.results.frames import setting_cells
+from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Chart, Curves, Panel, Point
-from tabletop_balance.simulate.results.frames import setting_cells
-from tabletop_balance.simulate.results.run import SettingResult
 
 MOST_CURVES, MOST_LISTED = 6, 6
 

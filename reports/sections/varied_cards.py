@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from tabletop_balance.analysis.results.run import Run, SettingResult
+from tabletop_balance.analysis.results.statistics import UNDECIDED
+from tabletop_balance.analysis.results.worth import DEALT, FINE, Card, card_in
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Finding, Panel, Section, TextTable
 from tabletop_balance.reports.sections import learned_play
@@ -9,9 +12,6 @@ from tabletop_balance.reports.sections.claims import joined
 from tabletop_balance.reports.sections.varied import MOST_LISTED
 from tabletop_balance.reports.sections.worth_figures import axis_of, comparable, few, interval_of, point_of
 from tabletop_balance.reports.sections.worth_rulings import Ruling, Valued, how_to_decide, players_of, rulings
-from tabletop_balance.simulate.results.run import Run, SettingResult
-from tabletop_balance.simulate.results.statistics import UNDECIDED
-from tabletop_balance.simulate.results.worth import DEALT, FINE, Card, card_in
 
 _MOST_CARDS, _MOST_ROWS = 3, 24
 

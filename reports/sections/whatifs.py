@@ -4,6 +4,9 @@ import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from tabletop_balance.analysis.results.run import CHARACTER, SEAT, TEAM, Rate, SettingResult
+from tabletop_balance.analysis.results.statistics import FAIR
+from tabletop_balance.analysis.results.worth import card_in, cards_under
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Heat, Panel, Section, TextTable
 from tabletop_balance.reports.sections import claims, fairness, learned_play, standings, unopposed
@@ -20,9 +23,6 @@ from tabletop_balance.reports.sections.varied import (
 from tabletop_balance.reports.wording import hundredths
 from tabletop_balance.simulate.ending import RIVALS, TEAMS
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.results.run import CHARACTER, SEAT, TEAM, Rate, SettingResult
-from tabletop_balance.simulate.results.statistics import FAIR
-from tabletop_balance.simulate.results.worth import card_in, cards_under
 
 _MOST_KEYS = 3
 

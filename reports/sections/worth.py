@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from tabletop_balance.analysis.results.run import Run
+from tabletop_balance.analysis.results.statistics import UNDECIDED
+from tabletop_balance.analysis.results.worth import DEAD, DOMINANT, FINE, cards_under
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Finding, Section
 from tabletop_balance.reports.sections import learned_play, varied_cards
@@ -20,9 +23,6 @@ from tabletop_balance.reports.sections.worth_rulings import (
     versions,
 )
 from tabletop_balance.simulate.options import shown
-from tabletop_balance.simulate.results.run import Run
-from tabletop_balance.simulate.results.statistics import UNDECIDED
-from tabletop_balance.simulate.results.worth import DEAD, DOMINANT, FINE, cards_under
 from tabletop_balance.simulate.shell import command_line
 
 # By whether it is a card, and by its verdict.

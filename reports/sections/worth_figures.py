@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 
+from tabletop_balance.analysis.results.worth import DEALT, Worth
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Block, Chart, Dots, Panel, Point, Scatter, TextTable
 from tabletop_balance.reports.sections.worth_rulings import Valued, rank, rulings
 from tabletop_balance.reports.wording import counted, figure
 from tabletop_balance.simulate.ending import SCORE
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.results.worth import DEALT, Worth
 
 _MOST_NAMED, _MOST_PICTURED, _MOST_ROWS = 4, 6, 14
 

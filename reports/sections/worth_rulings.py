@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from tabletop_balance.analysis.results.run import Run, SettingResult
+from tabletop_balance.analysis.results.statistics import UNDECIDED
+from tabletop_balance.analysis.results.worth import DEAD, DEALT, DOMINANT, FINE, Valuation, Worth, earned, unit_of
 from tabletop_balance.reports.sections import learned_play
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.results.run import Run, SettingResult
-from tabletop_balance.simulate.results.statistics import UNDECIDED
-from tabletop_balance.simulate.results.worth import DEAD, DEALT, DOMINANT, FINE, Valuation, Worth, earned, unit_of
 
 ORDER = (DOMINANT, DEAD, UNDECIDED, FINE)
 

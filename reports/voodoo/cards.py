@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
 from tabletop_balance.reports.sections import common
 from tabletop_balance.reports.wording import counted, figure, hundredths
 from tabletop_balance.simulate.games.voodoo.decks import STAND_IN
 from tabletop_balance.simulate.games.voodoo.prices import FAIR_PRICE, TOLERANCE, UNCASTABLE, cost_of
-from tabletop_balance.simulate.results.run import SettingResult
 from tabletop_balance.simulate.spreadsheets.decks import Card
 
 _MOST_NAMED, _MOST_ROWS = 2, 14

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Section
 from tabletop_balance.reports.sections import claims, common, whatifs
@@ -9,7 +10,6 @@ from tabletop_balance.reports.sections import usual_findings as usual
 from tabletop_balance.reports.sections.findings import with_findings
 from tabletop_balance.reports.voodoo import cards, findings, foundations, reroll
 from tabletop_balance.reports.voodoo.playbook import PLAYBOOK
-from tabletop_balance.simulate.results.run import SettingResult
 
 
 def chapter(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> list[Section | None]:

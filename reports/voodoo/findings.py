@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from tabletop_balance.analysis.results.run import SettingResult
+from tabletop_balance.analysis.results.targets import mispriced
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Dots, Finding, Panel, Point, Section
 from tabletop_balance.reports.sections import common
@@ -13,8 +15,6 @@ from tabletop_balance.reports.wording import counted, hundredths
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.games.voodoo.decks import STAND_IN
 from tabletop_balance.simulate.games.voodoo.prices import UNCASTABLE
-from tabletop_balance.simulate.results.run import SettingResult
-from tabletop_balance.simulate.results.targets import mispriced
 
 _MOST_NAMED = 3
 _HOW = "To play the corrected deck and write it out, run balance tune with --target cards."

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from tabletop_balance.analysis.results.run import SEAT, SettingResult
+from tabletop_balance.analysis.results.statistics import UNDECIDED
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Section, TextTable
 from tabletop_balance.reports.sections import common
@@ -9,8 +11,6 @@ from tabletop_balance.reports.voodoo.reroll import Trial, base_trial, other_tria
 from tabletop_balance.reports.wording import figure, hundredths
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.games.voodoo.decks import STAND_IN
-from tabletop_balance.simulate.results.run import SEAT, SettingResult
-from tabletop_balance.simulate.results.statistics import UNDECIDED
 
 _DECKS = {"curses": "curses", "artifacts": "artifacts", "permanent": "permanent curses"}
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from tabletop_balance.analysis.results.run import SettingResult
+from tabletop_balance.analysis.results.statistics import Estimate, allowing_for, difference
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
 from tabletop_balance.reports.sections import common
@@ -10,8 +12,6 @@ from tabletop_balance.reports.sections.play import is_learned
 from tabletop_balance.reports.voodoo.neighbours import Neighbours
 from tabletop_balance.reports.wording import figure, hundredths, span
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.results.run import SettingResult
-from tabletop_balance.simulate.results.statistics import Estimate, allowing_for, difference
 
 QUESTION = "What is the reroll rule worth?"
 _RULES = {"none": "no reroll", "discard": "discard a die (printed)", "free": "two free rerolls"}

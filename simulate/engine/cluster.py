@@ -15,9 +15,9 @@ from tabletop_balance.simulate.cache import SOURCE_DIGEST
 from tabletop_balance.simulate.engine import serialisation
 from tabletop_balance.simulate.engine.scheduler import Pending, Timed, play_timed
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.game import Match
-from tabletop_balance.simulate.plugins.policy import Policy
+from tabletop_balance.simulate.policy import Policy
 from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.spec import Match
 
 if TYPE_CHECKING:
     from tabletop_balance.simulate.learning.jobs import Job

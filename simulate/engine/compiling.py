@@ -42,7 +42,7 @@ def _is_built_in(setting: Setting) -> bool:
 
 
 def serve() -> None:
-    from tabletop_balance.simulate.native.code_cache import leave_out
+    from tabletop_balance.simulate.compile.kernels.code_cache import leave_out
 
     settings, seed = serialisation.unpack(sys.stdin.buffer.read())
     for setting in settings:

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from tabletop_balance.simulate.errors import warn
-from tabletop_balance.simulate.game import Match
 from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.spec import Match
 from tabletop_balance.simulate.tallies import ALL_ZERO, Progress, Tallies, add
 
 if TYPE_CHECKING:

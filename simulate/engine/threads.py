@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from tabletop_balance.simulate.cores import available_cores
 from tabletop_balance.simulate.engine.compiling import SecondCompiler
 from tabletop_balance.simulate.engine.scheduler import EXPECTED, Pending, Timed, play_timed
-from tabletop_balance.simulate.game import Match
 from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.spec import Match
 
 if TYPE_CHECKING:
     from tabletop_balance.simulate.learning.jobs import Job

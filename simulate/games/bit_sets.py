@@ -1,7 +1,7 @@
 """Small sets of cards or seats in kernels: one bit for each member, in a number or in each lane of a vector."""
 
-from tabletop_balance.simulate.native.jit import inline
-from tabletop_balance.simulate.native.simd import Lanes
+from tabletop_balance.simulate.compile.kernels.jit import inline
+from tabletop_balance.simulate.compile.kernels.simd import Lanes
 
 
 @inline

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from tabletop_balance.simulate.characters import Deal
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.game import Measure
 from tabletop_balance.simulate.options import WHAT_IF, Option, Rules, whole
-from tabletop_balance.simulate.plugins.policy import BoundPolicy, Policy
-from tabletop_balance.simulate.plugins.strategy import Decision
+from tabletop_balance.simulate.policy import BoundPolicy, Policy
 from tabletop_balance.simulate.setting import Setting, Slot
+from tabletop_balance.simulate.spec import Measure
+from tabletop_balance.simulate.strategy import Decision
 from tabletop_balance.simulate.tallies import ALL_ZERO, OUTCOMES, Tallies
 
 # A kernel's memory as Python holds it: one record, whose address is `state.ctypes.data`.

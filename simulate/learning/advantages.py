@@ -7,11 +7,11 @@ V-trace (Espeholt et al., 2018).
 import math
 from typing import Any
 
+from tabletop_balance.simulate.compile.kernels.jit import inline
+from tabletop_balance.simulate.compile.kernels.memory import array_at
+from tabletop_balance.simulate.compile.kernels.rows import root
 from tabletop_balance.simulate.learning.layout import TRACE
 from tabletop_balance.simulate.learning.network import floats_at, steps_at
-from tabletop_balance.simulate.native.jit import inline
-from tabletop_balance.simulate.native.memory import array_at
-from tabletop_balance.simulate.native.rows import root
 
 _LEAST_ADVANTAGE_SCALE = 0.02
 _LEAST_WEIGHT, _MOST_WEIGHT = 0.2, 1.5

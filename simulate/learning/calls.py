@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from tabletop_balance.simulate.compile.kernels.jit import inline
+from tabletop_balance.simulate.compile.kernels.memory import array_at, record_at
+from tabletop_balance.simulate.compile.kernels.rows import call_with
 from tabletop_balance.simulate.learning.layout import MEMORY
-from tabletop_balance.simulate.native.jit import inline
-from tabletop_balance.simulate.native.memory import array_at, record_at
-from tabletop_balance.simulate.native.rows import call_with
 
 _memory_at, _floats_at = record_at(MEMORY), array_at(np.float32)
 

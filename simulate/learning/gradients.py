@@ -11,6 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from tabletop_balance.simulate.compile.kernels import rows
+from tabletop_balance.simulate.compile.kernels.jit import inline
+from tabletop_balance.simulate.compile.kernels.memory import prefetch, record_on_stack
 from tabletop_balance.simulate.learning.layout import (
     HASH_FACTOR,
     MOST_OPTIONS,
@@ -32,9 +35,6 @@ from tabletop_balance.simulate.learning.network import (
     new_activations,
     steps_at,
 )
-from tabletop_balance.simulate.native import rows
-from tabletop_balance.simulate.native.jit import inline
-from tabletop_balance.simulate.native.memory import prefetch, record_on_stack
 
 # Decisions that pass back together, a layer at a time, since the fastest cache holds only one layer's weights.
 RUN = WIDTH

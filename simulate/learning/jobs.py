@@ -16,7 +16,7 @@ from tabletop_balance.simulate.learning.exploitability import contenders, gain
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.tables import learner, self_play
 from tabletop_balance.simulate.learning.training import HALF_WAY, train
-from tabletop_balance.simulate.plugins.policy import LEARNED, Learned
+from tabletop_balance.simulate.policy import LEARNED, Learned
 from tabletop_balance.simulate.setting import Setting, Slot
 
 Pairing = tuple[str, str]  # A visitor, and whose table it sits at.

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tabletop_balance.simulate.compile.kernels.code_cache import NativeFunction, native_function
 from tabletop_balance.simulate.learning.encoding import Encoding
 from tabletop_balance.simulate.learning.layout import COLUMN, DECISION, MEMORY, STEP, WIDTH, activations_room
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import Arena, Bars, DecisionShape, GameShape, UnlearnableError
-from tabletop_balance.simulate.native.code_cache import NativeFunction, native_function
 
 _MOST_RECORDED_BYTES = 200_000_000
 

@@ -4,6 +4,16 @@ from typing import Any
 
 import numpy as np
 
+from tabletop_balance.simulate.compile.kernels import rows
+from tabletop_balance.simulate.compile.kernels.jit import inline
+from tabletop_balance.simulate.compile.kernels.memory import (
+    address_of,
+    array_at,
+    copy_bytes,
+    prefetch,
+    record_at,
+    record_on_stack,
+)
 from tabletop_balance.simulate.learning.layout import (
     ACTIVATIONS,
     COLUMN,
@@ -20,16 +30,6 @@ from tabletop_balance.simulate.learning.layout import (
     STEP,
     TABLE_GAIN,
     WIDTH,
-)
-from tabletop_balance.simulate.native import rows
-from tabletop_balance.simulate.native.jit import inline
-from tabletop_balance.simulate.native.memory import (
-    address_of,
-    array_at,
-    copy_bytes,
-    prefetch,
-    record_at,
-    record_on_stack,
 )
 
 FIRST_LAYER, SECOND_LAYER = 0, 1

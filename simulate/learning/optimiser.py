@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from tabletop_balance.simulate.compile.kernels.code_cache import NativeFunction, native_function
 from tabletop_balance.simulate.learning.gae_lambda import GaeLambda
 from tabletop_balance.simulate.learning.layout import TRACE, UPDATE
 from tabletop_balance.simulate.learning.memory import Memory, Rollout, aligned_rows
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import Bars
 from tabletop_balance.simulate.learning.weight_tying import WeightTying
-from tabletop_balance.simulate.native.code_cache import NativeFunction, native_function
 
 _DECISIONS_PER_MINIBATCH = 1024
 _BATCHES_PER_LOOK = 4

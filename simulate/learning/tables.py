@@ -8,7 +8,7 @@ import numpy as np
 from tabletop_balance.simulate.learning.memory import rewards_at
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import GameShape
-from tabletop_balance.simulate.plugins.policy import LEARNED, Learned, Player, Policy
+from tabletop_balance.simulate.policy import LEARNED, Learned, Player, Policy
 from tabletop_balance.simulate.rng import Key, stream_key
 from tabletop_balance.simulate.setting import Setting, Slot
 

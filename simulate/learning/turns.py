@@ -8,7 +8,7 @@ from tabletop_balance.simulate.rng import Key, stream_key
 from tabletop_balance.simulate.tallies import Tallies, add, of_training
 
 if TYPE_CHECKING:
-    from tabletop_balance.simulate.game import Match
+    from tabletop_balance.simulate.spec import Match
 
 
 def training_key(key: Key, number: int) -> Key:

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from tabletop_balance.simulate.compile.kernels import rows
+from tabletop_balance.simulate.compile.kernels.jit import inline
+from tabletop_balance.simulate.compile.kernels.memory import array_at, record_at
 from tabletop_balance.simulate.learning.advantages import find_advantages, find_weights
 from tabletop_balance.simulate.learning.gradients import RUN, add_row, backward, new_scratch
 from tabletop_balance.simulate.learning.layout import UPDATE, WIDTH
 from tabletop_balance.simulate.learning.network import floats_at, integers_at, memory_at
-from tabletop_balance.simulate.native import rows
-from tabletop_balance.simulate.native.jit import inline
-from tabletop_balance.simulate.native.memory import array_at, record_at
 
 MOMENTUM, _SQUARES = 0.9, 0.995
 # Added to Adam's sums, which would otherwise fade into the tiny numbers on which processors are slow.

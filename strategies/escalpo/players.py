@@ -9,8 +9,8 @@ from tabletop_balance.simulate.games.escalpo.view import KILLER as killer
 from tabletop_balance.simulate.games.escalpo.view import SURVIVOR as survivor
 from tabletop_balance.simulate.games.escalpo.view import TURNS, View
 from tabletop_balance.simulate.options import Rules
-from tabletop_balance.simulate.plugins.policy import Player
-from tabletop_balance.simulate.plugins.strategy import Number, Strategy
+from tabletop_balance.simulate.policy import Player
+from tabletop_balance.simulate.strategy import Number, Strategy
 from tabletop_balance.strategies.escalpo.solver import lookup
 from tabletop_balance.strategies.library import branchless, built_in
 

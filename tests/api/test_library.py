@@ -7,7 +7,7 @@ from tabletop_balance.simulate.games.escalpo.match import weighing_entry
 from tabletop_balance.simulate.games.escalpo.observation import view_at
 from tabletop_balance.simulate.games.escalpo.view import View
 from tabletop_balance.simulate.games.voodoo import events as kinds
-from tabletop_balance.simulate.plugins.policy import ZERO_WEIGHT
+from tabletop_balance.simulate.policy import ZERO_WEIGHT
 from tabletop_balance.strategies.escalpo.players import LIBRARY, daring
 from tests.helpers import USUAL, assert_measure, measure
 from tests.settings import setting

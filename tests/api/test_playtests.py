@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import tabletop_balance as tb
+from tests.analysis.playtests.made_up import UNEVEN, World, as_csv, by_player
 from tests.helpers import FIXTURES, pdf_pages, read_csv, write
-from tests.simulate.playtests.made_up import UNEVEN, World, as_csv, by_player
 
 PLAYS = World(UNEVEN).plays(40, 1)
 

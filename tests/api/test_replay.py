@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance.simulate.results import manifest
+from tabletop_balance.analysis.results import manifest
 from tests.helpers import COIN, EXAMPLES, FIXTURES, USUAL, write, write_deck
 
 PLAYTHROUGHS = {

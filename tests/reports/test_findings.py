@@ -9,10 +9,10 @@ import pytest
 import tabletop_balance as tb
 from tabletop_balance._api.findings import printout
 from tabletop_balance._api.results import Results
+from tabletop_balance.analysis.results.run import Run
+from tabletop_balance.analysis.results.trials import Trial
 from tabletop_balance.reports.sections.advice import AFTER, BEFORE
 from tabletop_balance.reports.sections.findings import COMMON
-from tabletop_balance.simulate.results.run import Run
-from tabletop_balance.simulate.results.trials import Trial
 from tests import made_up, made_up_endings, made_up_learning
 from tests.helpers import FIXTURES, pdf_pages
 from tests.reports import test_ending_sentences as endings

@@ -4,11 +4,11 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from tabletop_balance.analysis.playtests.analysis import Analysis
 from tabletop_balance.reports.playtests.report import document
 from tabletop_balance.reports.render import pdf
-from tabletop_balance.simulate.playtests.analysis import Analysis
+from tests.analysis.playtests.made_up import UNEVEN, World, beside, record
 from tests.helpers import pdf_pages
-from tests.simulate.playtests.made_up import UNEVEN, World, beside, record
 
 FAVOURITE = World(experts=1, reserved=True, expert_skill=2.0)
 LEVEL = World(dict.fromkeys(UNEVEN, 0.0))

@@ -5,7 +5,7 @@ import math
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance.simulate.results.worth import Valuation, Worth
+from tabletop_balance.analysis.results.worth import Valuation, Worth
 from tests.helpers import COIN, pdf_pages, write
 
 

@@ -16,13 +16,13 @@ from tabletop_balance._runs import progress, training
 from tabletop_balance._runs.progress import Display
 from tabletop_balance._study import grid
 from tabletop_balance._study.study import Study
+from tabletop_balance.analysis.results.folder import Folder
 from tabletop_balance.simulate import cache, tallies
 from tabletop_balance.simulate.engine.threads import Threads
 from tabletop_balance.simulate.engine.trainer import Trainer
 from tabletop_balance.simulate.learning import assessment, config, jobs
 from tabletop_balance.simulate.learning.ensemble import Ensemble
 from tabletop_balance.simulate.learning.turns import TakingTurns
-from tabletop_balance.simulate.results.folder import Folder
 from tests.helpers import FIXTURES, assert_rate, measure, stored_bytes, win_rate, write
 
 DOORS = """

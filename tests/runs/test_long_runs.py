@@ -11,8 +11,8 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance._runs import checkpoints, progress
+from tabletop_balance.analysis.results.folder import Folder, claim
 from tabletop_balance.simulate import files
-from tabletop_balance.simulate.results.folder import Folder, claim
 from tests.helpers import BALANCE, COIN, USUAL_FLAGS, pdf_pages, stored_bytes, write, write_deck
 from tests.tune.test_advice import GIFTS
 

@@ -7,7 +7,7 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance.simulate.events import EVERYONE, NO_ONE, Event, Replay, Thing
-from tabletop_balance.simulate.games.custom.narrator import SENTENCES, Narrator
+from tabletop_balance.simulate.game.narrator import SENTENCES, Narrator
 from tests.helpers import write
 
 WORDING = {"take": "{seat:Seat} takes {things:idol} from {pile:pile}.", "whisper": "Someone whispers."}

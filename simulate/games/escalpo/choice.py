@@ -1,5 +1,9 @@
 """How cards are chosen: a strategy weighs them, and the game's own stream draws by those weights."""
 
+from tabletop_balance.simulate.compile.kernels.jit import inline, step
+from tabletop_balance.simulate.compile.kernels.memory import address_of, call_native, record_at
+from tabletop_balance.simulate.compile.kernels.rng import lane_fractions, next_draw
+from tabletop_balance.simulate.compile.kernels.simd import WIDTH, Lanes, bits, every, in_lanes, smaller, spread, where
 from tabletop_balance.simulate.games.bit_sets import has, only, without
 from tabletop_balance.simulate.games.common import LEFT_TO_GAME, State
 from tabletop_balance.simulate.games.escalpo.state import (
@@ -12,11 +16,7 @@ from tabletop_balance.simulate.games.escalpo.state import (
     LAYOUT,
     PREFERENCE,
 )
-from tabletop_balance.simulate.native.jit import inline, step
-from tabletop_balance.simulate.native.memory import address_of, call_native, record_at
-from tabletop_balance.simulate.native.rng import lane_fractions, next_draw
-from tabletop_balance.simulate.native.simd import WIDTH, Lanes, bits, every, in_lanes, smaller, spread, where
-from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, SMALLEST_WEIGHT
+from tabletop_balance.simulate.policy import LARGEST_WEIGHT, SMALLEST_WEIGHT
 
 GROUPS = BLOCK // WIDTH
 Weights = tuple[Lanes, Lanes, Lanes, Lanes, Lanes]

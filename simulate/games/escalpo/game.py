@@ -12,7 +12,6 @@ from tabletop_balance.simulate.characters import (
     seats_are_dealt,
 )
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.game import GameSpec, Match
 from tabletop_balance.simulate.games.arena import KernelArena
 from tabletop_balance.simulate.games.common import head_starts, start_options
 from tabletop_balance.simulate.games.escalpo.glossary import glossary
@@ -29,9 +28,10 @@ from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, DECI
 from tabletop_balance.simulate.learning.glossary import Glossary
 from tabletop_balance.simulate.learning.shape import Arena, DecisionShape
 from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, Option, Rules, choice, whole, wholes
-from tabletop_balance.simulate.plugins.policy import Player
+from tabletop_balance.simulate.policy import Player
 from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.spec import GameSpec, Match
 
 MODES = ("basic", "intermediate", "essential")
 

@@ -4,6 +4,9 @@ import math
 
 import numpy as np
 
+from tabletop_balance.simulate.compile.kernels.jit import inline
+from tabletop_balance.simulate.compile.kernels.memory import array_at, record_at, record_on_stack
+from tabletop_balance.simulate.compile.kernels.rng import lane_words, next_draw
 from tabletop_balance.simulate.games.bit_sets import has, only
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.escalpo.choice import GROUPS, lanes_at
@@ -30,9 +33,6 @@ from tabletop_balance.simulate.games.escalpo.state import (
 )
 from tabletop_balance.simulate.games.escalpo.view import NO_CARD, TURNS
 from tabletop_balance.simulate.learning.calls import choose
-from tabletop_balance.simulate.native.jit import inline
-from tabletop_balance.simulate.native.memory import array_at, record_at, record_on_stack
-from tabletop_balance.simulate.native.rng import lane_words, next_draw
 from tabletop_balance.simulate.rng import WORD
 
 _FIRST_SEAT, _PER_SEAT, _PER_CARD = len(OWN_FIELDS), len(SEAT_FIELDS), len(CARD_FIELDS)

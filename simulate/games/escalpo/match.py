@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from tabletop_balance.simulate.characters import plan_deal
+from tabletop_balance.simulate.compile.kernels.code_cache import NativeFunction, native_function
 from tabletop_balance.simulate.events import Replay
 from tabletop_balance.simulate.games.common import (
     Record,
@@ -35,11 +36,10 @@ from tabletop_balance.simulate.games.escalpo.view import (
     PREFER,
     TURNS,
 )
-from tabletop_balance.simulate.native.code_cache import NativeFunction, native_function
-from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, Policy
-from tabletop_balance.simulate.plugins.strategy import Decision
+from tabletop_balance.simulate.policy import LARGEST_WEIGHT, Policy
 from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.strategy import Decision
 from tabletop_balance.simulate.tallies import MEASURE, Tallies, measure_tally
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from tabletop_balance.simulate.game import Measure
 from tabletop_balance.simulate.games.escalpo.view import BOX_CUBES, MOST_CHARACTERS, TURNS
+from tabletop_balance.simulate.spec import Measure
 
 _GENERAL = [
     Measure("killer_cubes", "Cubes that the killer takes in a round."),

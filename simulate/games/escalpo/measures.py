@@ -1,5 +1,17 @@
 """What is noted during card games and tallied after them. Nothing here changes a game."""
 
+from tabletop_balance.simulate.compile.kernels.jit import inline, step
+from tabletop_balance.simulate.compile.kernels.memory import address_of, record_at
+from tabletop_balance.simulate.compile.kernels.simd import (
+    WIDTH,
+    Lanes,
+    lane_numbers,
+    larger,
+    smaller,
+    spread,
+    total,
+    where,
+)
 from tabletop_balance.simulate.games.bit_sets import is_single, only
 from tabletop_balance.simulate.games.common import WHOLE_WIN, State
 from tabletop_balance.simulate.games.escalpo import measure_names
@@ -7,9 +19,6 @@ from tabletop_balance.simulate.games.escalpo.choice import GROUPS
 from tabletop_balance.simulate.games.escalpo.state import BLOCK, LAYOUT, MOST_CUBES, MOST_KILLS, SEATS
 from tabletop_balance.simulate.games.escalpo.view import BOX_CUBES, TURNS
 from tabletop_balance.simulate.learning.calls import reward
-from tabletop_balance.simulate.native.jit import inline, step
-from tabletop_balance.simulate.native.memory import address_of, record_at
-from tabletop_balance.simulate.native.simd import WIDTH, Lanes, lane_numbers, larger, smaller, spread, total, where
 from tabletop_balance.simulate.tallies import SUMS
 
 # The largest square times this many games still fits the 32 bits of a lane's sum.

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from tabletop_balance.simulate.compile.kernels.calls import asker
+from tabletop_balance.simulate.compile.kernels.jit import disjoint, inline
+from tabletop_balance.simulate.compile.kernels.memory import array_at, column, for_each, record_at
+from tabletop_balance.simulate.compile.snapshot import Copier
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.escalpo.choice import GROUPS, lanes_at
 from tabletop_balance.simulate.games.escalpo.state import BLOCK, LAYOUT
 from tabletop_balance.simulate.games.escalpo.view import View
-from tabletop_balance.simulate.native.calls import asker
-from tabletop_balance.simulate.native.jit import disjoint, inline
-from tabletop_balance.simulate.native.memory import array_at, column, for_each, record_at
-from tabletop_balance.simulate.plugins.policy import ZERO_WEIGHT, Policy
-from tabletop_balance.simulate.plugins.snapshot import Copier
+from tabletop_balance.simulate.policy import ZERO_WEIGHT, Policy
 
 _ZERO_WEIGHT = np.float32(ZERO_WEIGHT)
 _widen: Callable[[State], Any] = np.int64

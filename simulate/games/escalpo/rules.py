@@ -3,6 +3,9 @@
 `state.hand[seat, group]` is that seat's hand in one vector of games, so each loop over GROUPS is a loop over the block.
 """
 
+from tabletop_balance.simulate.compile.kernels.jit import inline, step
+from tabletop_balance.simulate.compile.kernels.rng import lanes_below, next_draw, start_lanes
+from tabletop_balance.simulate.compile.kernels.simd import WIDTH, Lanes, lane_numbers, larger, spread, where
 from tabletop_balance.simulate.games.bit_sets import only, without
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.escalpo import measures
@@ -23,9 +26,6 @@ from tabletop_balance.simulate.games.escalpo.state import (
     STEAL,
 )
 from tabletop_balance.simulate.games.escalpo.view import NO_CARD, TURNS
-from tabletop_balance.simulate.native.jit import inline, step
-from tabletop_balance.simulate.native.rng import lanes_below, next_draw, start_lanes
-from tabletop_balance.simulate.native.simd import WIDTH, Lanes, lane_numbers, larger, spread, where
 
 _MORE_THAN_ANY_KILLS = 2 ** MOST_KILLS.bit_length()
 

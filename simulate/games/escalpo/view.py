@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tabletop_balance.simulate.plugins.strategy import Decision
+from tabletop_balance.simulate.strategy import Decision
 
 CARDS = ("meditate", "canoe", "campfire", "food", "tent")
 MEDITATE, CANOE, CAMPFIRE, FOOD, TENT = range(len(CARDS))

@@ -1,5 +1,6 @@
 """The second half of a Vudù turn: casting, drawing and using artifacts."""
 
+from tabletop_balance.simulate.compile.kernels.jit import inline
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.voodoo import events, measures
 from tabletop_balance.simulate.games.voodoo.artifacts import may_use_artifact, use_artifacts
@@ -14,7 +15,6 @@ from tabletop_balance.simulate.games.voodoo.pieces import (
 from tabletop_balance.simulate.games.voodoo.scores import DRAW_COST
 from tabletop_balance.simulate.games.voodoo.state import DRAW
 from tabletop_balance.simulate.games.voodoo.view import ARTIFACT, CURSE, NOTHING
-from tabletop_balance.simulate.native.jit import inline
 
 
 @inline

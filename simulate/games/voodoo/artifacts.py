@@ -1,5 +1,6 @@
 """Using artifacts: those that change dice when the rolling ends, and the others while acting."""
 
+from tabletop_balance.simulate.compile.kernels.jit import inline, step
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.voodoo import events
 from tabletop_balance.simulate.games.voodoo.choice import choose_victim, has_policy, yes_or_no
@@ -19,7 +20,6 @@ from tabletop_balance.simulate.games.voodoo.pieces import (
 from tabletop_balance.simulate.games.voodoo.scores import score_points
 from tabletop_balance.simulate.games.voodoo.state import USE
 from tabletop_balance.simulate.games.voodoo.view import GAIN, REROLL, TAKE, TURN_A_DIE, WARD
-from tabletop_balance.simulate.native.jit import inline, step
 
 
 @inline

@@ -1,11 +1,11 @@
 """How a Vudù player decides: a strategy weighs the options, and the game's own stream draws by those weights."""
 
+from tabletop_balance.simulate.compile.kernels.jit import inline, step
+from tabletop_balance.simulate.compile.kernels.memory import address_of, call_native
+from tabletop_balance.simulate.compile.kernels.rng import below, fraction
 from tabletop_balance.simulate.games.common import LEFT_TO_GAME, State
 from tabletop_balance.simulate.games.voodoo.state import AIM, VICTIM
-from tabletop_balance.simulate.native.jit import inline, step
-from tabletop_balance.simulate.native.memory import address_of, call_native
-from tabletop_balance.simulate.native.rng import below, fraction
-from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT
+from tabletop_balance.simulate.policy import LARGEST_WEIGHT
 
 
 @inline

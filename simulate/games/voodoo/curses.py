@@ -1,5 +1,6 @@
 """Casting curses: which of those that the dice pay for, and on whom."""
 
+from tabletop_balance.simulate.compile.kernels.jit import inline, step
 from tabletop_balance.simulate.games.bit_sets import has
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.voodoo import events, measures
@@ -7,7 +8,6 @@ from tabletop_balance.simulate.games.voodoo.choice import choose_victim, decide,
 from tabletop_balance.simulate.games.voodoo.pieces import count_dice, lacking, note, places_in_hand, remove, spend_any
 from tabletop_balance.simulate.games.voodoo.scores import AGE_VALUE, ending_value, points_to_win, score_points
 from tabletop_balance.simulate.games.voodoo.state import CAST, MOST_CANDIDATES
-from tabletop_balance.simulate.native.jit import inline, step
 
 
 @inline

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.game import GameSpec, Match
 from tabletop_balance.simulate.games.arena import KernelArena
 from tabletop_balance.simulate.games.common import head_starts, start_options
 from tabletop_balance.simulate.games.voodoo.decks import deck_parser, repriced_deck, stand_in
@@ -41,6 +40,7 @@ from tabletop_balance.simulate.options import (
 )
 from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.spec import GameSpec, Match
 
 _DISCARD = ("reroll", "discard")
 _SEAT_NAMES = [str(seat + 1) for seat in range(SEATS)]

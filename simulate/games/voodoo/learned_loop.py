@@ -4,6 +4,9 @@ import math
 
 import numpy as np
 
+from tabletop_balance.simulate.compile.kernels.jit import inline
+from tabletop_balance.simulate.compile.kernels.memory import record_at, record_on_stack
+from tabletop_balance.simulate.compile.kernels.rng import word
 from tabletop_balance.simulate.games.bit_sets import has
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.voodoo.learned_view import (
@@ -21,9 +24,6 @@ from tabletop_balance.simulate.games.voodoo.scores import points_to_win
 from tabletop_balance.simulate.games.voodoo.state import AIM, CAST, DRAW, LAYOUT, ROLL, SEATS, USE, VICTIM
 from tabletop_balance.simulate.games.voodoo.view import EFFECTS, NOBODY
 from tabletop_balance.simulate.learning.calls import choose
-from tabletop_balance.simulate.native.jit import inline
-from tabletop_balance.simulate.native.memory import record_at, record_on_stack
-from tabletop_balance.simulate.native.rng import word
 
 _OWN, _EFFECT_COUNT = len(COMMON_FIELDS), len(EFFECTS)
 _PER_CASTING, _PER_VICTIM = len(CASTING_FIELDS), len(VICTIM_FIELDS)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabletop_balance.simulate.cache import digest
+from tabletop_balance.simulate.compile.kernels.code_cache import NativeFunction, native_function
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.events import Replay
 from tabletop_balance.simulate.games.common import (
@@ -25,11 +26,10 @@ from tabletop_balance.simulate.games.voodoo.rerolls import rerolls_of
 from tabletop_balance.simulate.games.voodoo.rolls import roll_tables
 from tabletop_balance.simulate.games.voodoo.state import LAYOUT, RANDOM_SEAT, SEATS, pack_dice
 from tabletop_balance.simulate.games.voodoo.view import AIM, DECISIONS, EFFECTS, NOBODY, PLANS
-from tabletop_balance.simulate.native.code_cache import NativeFunction, native_function
-from tabletop_balance.simulate.plugins.policy import Policy
-from tabletop_balance.simulate.plugins.strategy import Decision
+from tabletop_balance.simulate.policy import Policy
 from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.strategy import Decision
 from tabletop_balance.simulate.tallies import COLUMN, MEASURE, Tallies, measure_tally
 
 # For solved turns. Only the pages in use take memory, and a turn that does not fit is solved each time.

@@ -1,7 +1,7 @@
 """What Vudù measures, and the row of each measure in the kernel's sums."""
 
-from tabletop_balance.simulate.game import Measure
 from tabletop_balance.simulate.games import common
+from tabletop_balance.simulate.spec import Measure
 
 MEASURES = [
     Measure("turns", "Turns in a finished game, counting every player's."),

@@ -1,11 +1,11 @@
 """What is noted during a game of Vudù and tallied after it. Nothing here changes a game."""
 
+from tabletop_balance.simulate.compile.kernels.jit import inline, step
 from tabletop_balance.simulate.games.bit_sets import has
 from tabletop_balance.simulate.games.common import WHOLE_WIN, State
 from tabletop_balance.simulate.games.voodoo import measure_names
 from tabletop_balance.simulate.games.voodoo.view import NOBODY
 from tabletop_balance.simulate.learning.calls import counts, reward
-from tabletop_balance.simulate.native.jit import inline, step
 
 
 @inline

@@ -1,5 +1,6 @@
 """What one more reroll is worth to a whole hand, exactly, and which dice to keep for it."""
 
+from tabletop_balance.simulate.compile.kernels.jit import inline, step
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.voodoo.costs import FACES
 from tabletop_balance.simulate.games.voodoo.pieces import count_dice, lacking, of_face, words_at
@@ -7,7 +8,6 @@ from tabletop_balance.simulate.games.voodoo.planner import shorts_at, value_keep
 from tabletop_balance.simulate.games.voodoo.roll_phase import dice_after_reroll
 from tabletop_balance.simulate.games.voodoo.scores import DRAW_COST, points_to_win
 from tabletop_balance.simulate.games.voodoo.state import MOST_SETS
-from tabletop_balance.simulate.native.jit import inline, step
 
 _WIN_IN_CURSES = 3  # Reaching the goal counts as much as this many more curses.
 _ROUNDING = 1e-7

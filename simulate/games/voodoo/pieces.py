@@ -5,13 +5,13 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
+from tabletop_balance.simulate.compile.kernels.jit import inline, step
+from tabletop_balance.simulate.compile.kernels.memory import array_at
+from tabletop_balance.simulate.compile.kernels.rng import below, word
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.voodoo import events
 from tabletop_balance.simulate.games.voodoo.costs import FACES
 from tabletop_balance.simulate.games.voodoo.state import RING
-from tabletop_balance.simulate.native.jit import inline, step
-from tabletop_balance.simulate.native.memory import array_at
-from tabletop_balance.simulate.native.rng import below, word
 from tabletop_balance.simulate.rng import WORD
 
 _EACH_BYTE = 0x010101010101

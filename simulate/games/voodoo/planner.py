@@ -6,14 +6,14 @@ each entry stands alone, so the threads need no lock and no result depends on wh
 
 import numpy as np
 
+from tabletop_balance.simulate.compile.kernels.jit import inline, step
+from tabletop_balance.simulate.compile.kernels.memory import array_at, prefetch
 from tabletop_balance.simulate.games.bit_sets import has
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.voodoo.costs import FACES
 from tabletop_balance.simulate.games.voodoo.pieces import either, lacking, of_face, words_at
 from tabletop_balance.simulate.games.voodoo.rerolls import MOST_DICE
 from tabletop_balance.simulate.games.voodoo.scores import AGE_VALUE, ending_value, points_to_win
-from tabletop_balance.simulate.native.jit import inline, step
-from tabletop_balance.simulate.native.memory import array_at, prefetch
 
 STOP = -1
 _UNSOLVED, _STOP_HERE, _FIRST_KEEP = 0, 1, 2

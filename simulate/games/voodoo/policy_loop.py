@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 
+from tabletop_balance.simulate.compile.kernels.calls import asker
+from tabletop_balance.simulate.compile.kernels.jit import inline
+from tabletop_balance.simulate.compile.kernels.memory import record_at
+from tabletop_balance.simulate.compile.kernels.views import declared_type
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.voodoo import observation
 from tabletop_balance.simulate.games.voodoo.choice import draw_option, rank_aims
 from tabletop_balance.simulate.games.voodoo.state import AIM, DRAW, LAYOUT, ROLL, USE, VICTIM
 from tabletop_balance.simulate.games.voodoo.view import DECISIONS, View
-from tabletop_balance.simulate.native.calls import asker
-from tabletop_balance.simulate.native.jit import inline
-from tabletop_balance.simulate.native.memory import record_at
-from tabletop_balance.simulate.native.views import declared_type
-from tabletop_balance.simulate.plugins.policy import Policy
+from tabletop_balance.simulate.policy import Policy
 
 _USUAL_OPTIONS = {DRAW: 3, VICTIM: 3}
 _state_at = record_at(LAYOUT)

@@ -1,5 +1,7 @@
 """The first half of a Vudù turn: aiming at a curse, and rerolling."""
 
+from tabletop_balance.simulate.compile.kernels.jit import inline, step
+from tabletop_balance.simulate.compile.kernels.memory import address_of, call_native
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.voodoo import events
 from tabletop_balance.simulate.games.voodoo.choice import ask, yes_or_no
@@ -12,8 +14,6 @@ from tabletop_balance.simulate.games.voodoo.pieces import (
 )
 from tabletop_balance.simulate.games.voodoo.planner import STOP, find_plan, planned_keep
 from tabletop_balance.simulate.games.voodoo.state import AIM, ROLL
-from tabletop_balance.simulate.native.jit import inline, step
-from tabletop_balance.simulate.native.memory import address_of, call_native
 
 
 @inline

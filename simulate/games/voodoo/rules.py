@@ -1,5 +1,8 @@
 """A game of Vudù from set-up to its end. `roll_phase` and `action_phase` hold the two halves of a turn."""
 
+from tabletop_balance.simulate.compile.kernels.jit import inline
+from tabletop_balance.simulate.compile.kernels.memory import record_at
+from tabletop_balance.simulate.compile.kernels.rng import below, fraction, start
 from tabletop_balance.simulate.games.bit_sets import only
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.voodoo import events, measures
@@ -13,9 +16,6 @@ from tabletop_balance.simulate.games.voodoo.roll_phase import roll_on
 from tabletop_balance.simulate.games.voodoo.scores import score_points
 from tabletop_balance.simulate.games.voodoo.state import LAYOUT, RANDOM_SEAT
 from tabletop_balance.simulate.games.voodoo.view import EFFECTS, NOBODY
-from tabletop_balance.simulate.native.jit import inline
-from tabletop_balance.simulate.native.memory import record_at
-from tabletop_balance.simulate.native.rng import below, fraction, start
 
 OPENING_SIZE = 2
 _EFFECT_COUNT = len(EFFECTS)

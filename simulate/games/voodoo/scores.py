@@ -1,10 +1,10 @@
 """Scoring points in Vudù, and what the end of a turn is worth to a built-in player."""
 
+from tabletop_balance.simulate.compile.kernels.jit import inline, step
 from tabletop_balance.simulate.games.bit_sets import only
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.voodoo import events
 from tabletop_balance.simulate.games.voodoo.pieces import note
-from tabletop_balance.simulate.native.jit import inline, step
 
 DRAW_COST = 2
 # Far more than any points, and just enough to prefer an older curse, in the value of a turn's end.

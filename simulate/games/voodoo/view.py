@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tabletop_balance.simulate.plugins.strategy import Decision
+from tabletop_balance.simulate.strategy import Decision
 
 NOTHING, CURSE, ARTIFACT = range(3)
 NOBODY = -1

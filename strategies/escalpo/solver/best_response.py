@@ -17,7 +17,7 @@ from tabletop_balance.simulate.games.escalpo.match import refuse_bad_weights, se
 from tabletop_balance.simulate.games.escalpo.preferences import first_of
 from tabletop_balance.simulate.games.escalpo.state import BLOCK, CARD_COUNT, FULL_HAND, LAYOUT
 from tabletop_balance.simulate.games.escalpo.view import KILLER, SURVIVOR, TURNS
-from tabletop_balance.simulate.plugins.policy import LARGEST_WEIGHT, ZERO_WEIGHT
+from tabletop_balance.simulate.policy import LARGEST_WEIGHT, ZERO_WEIGHT
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.strategies.escalpo.solver.lookup import killer_table, survivor_table
 from tabletop_balance.strategies.escalpo.solver.rounds import (

@@ -12,11 +12,11 @@ from distributed import Client, LocalCluster, get_client
 
 import tabletop_balance as tb
 from tabletop_balance import escalpo
+from tabletop_balance.analysis.worth import probes
 from tabletop_balance.simulate.engine import cluster
 from tabletop_balance.simulate.learning import jobs
-from tabletop_balance.simulate.worth import probes
+from tests.analysis.worth.test_worth import STALL, STUDY
 from tests.helpers import EXAMPLES, USUAL, USUAL_FLAGS, stored_bytes, write, write_deck
-from tests.simulate.worth.test_worth import STALL, STUDY
 
 
 @pytest.fixture(scope="module")

@@ -3,9 +3,9 @@
 import sys
 
 from tabletop_balance.simulate import cache
+from tabletop_balance.simulate.compile.kernels.versions import platform
 from tabletop_balance.simulate.engine import serialisation
 from tabletop_balance.simulate.engine.compiling import SecondCompiler
-from tabletop_balance.simulate.native.versions import platform
 from tabletop_balance.strategies.escalpo import players
 from tests.helpers import COIN, USUAL, write
 from tests.settings import setting

@@ -9,9 +9,9 @@ from types import SimpleNamespace
 import pytest
 
 import tabletop_balance as tb
+from tabletop_balance.analysis.results import statistics
 from tabletop_balance.simulate import tallies
 from tabletop_balance.simulate.engine import scheduler
-from tabletop_balance.simulate.results import statistics
 from tabletop_balance.simulate.tallies import Progress
 from tests.helpers import USUAL
 from tests.settings import setting

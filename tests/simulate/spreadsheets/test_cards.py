@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 from tabletop_balance import BalanceError, BalanceWarning
-from tabletop_balance.simulate.results.comparison import _deck_changes
+from tabletop_balance.analysis.results.comparison import _deck_changes
 from tabletop_balance.simulate.spreadsheets.card_values import Column
 from tabletop_balance.simulate.spreadsheets.cards import CardSheet, stored_table
 from tabletop_balance.simulate.spreadsheets.writer import file_of

@@ -1,0 +1,1 @@
+../../balance/voodoo.py

@@ -1,0 +1,267 @@
+"""From tallies to win rates, measures and verdicts."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from tabletop_balance.analysis.results import statistics, trainings
+from tabletop_balance.analysis.results.manifest import GameRecord, Manifest, Rows, SettingRecord
+from tabletop_balance.analysis.results.rows import (
+    CHARACTER,
+    SEAT,
+    TABLE,
+    TEAM,
+    Row,
+    peers_of,
+    row_count,
+    rows_of,
+    with_slack,
+    with_trainings,
+)
+from tabletop_balance.analysis.results.scores import Scores, scores_of
+from tabletop_balance.analysis.results.statistics import Estimate
+from tabletop_balance.analysis.results.trainings import Peers, Spread
+from tabletop_balance.analysis.results.worth import Valuation
+from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
+from tabletop_balance.simulate.histogram import Histogram
+from tabletop_balance.simulate.learning import exploitability
+from tabletop_balance.simulate.learning.ensemble import Ensemble, TrainingRecord
+from tabletop_balance.simulate.tallies import COLUMN, LENGTHS, MEASURE, OUTCOMES, Tallies, by_training, measure_sums
+
+if TYPE_CHECKING:
+    from tabletop_balance.analysis.results.trials import Trial
+
+__all__ = ["CHARACTER", "SEAT", "TABLE", "TEAM", "Rate", "Run", "SettingResult"]
+
+
+class Rate:
+    """How often one character, seat or team, or the whole table, wins in one setting."""
+
+    def __init__(self, result: "SettingResult", row: Row) -> None:
+        row = with_slack(row, result.slack) if result.slack else row
+        self.result, self._row = result, row
+        self.by, self.name, self.outcomes, self.games = row.by, row.name, row.outcomes, sum(row.outcomes)
+        self.value, self.std_error, self.fair = row.estimate.value, row.estimate.std_error, row.fair
+        self.low, self.high = max(row.estimate.low, 0.0), min(row.estimate.high, 1.0)
+        self.lasting = row.lasting + result.slack
+        self.band = result.game.ending.band if row.by == TABLE else None
+        self.margin = (self.band[1] - self.band[0]) / 2 if self.band else result.margin
+        # Who played in an unfinished game is not tallied, so any character may have been in all of them.
+        self.unfinished = self._unfinished_beside(self.games)
+        # Like `low` and `high`, but however the unfinished games would have ended.
+        self.least, self.most = self.widest(row.estimate.low, row.estimate.high)
+
+    def _unfinished_beside(self, games: int) -> float:
+        return self.result.unfinished / max(1, games + self.result.unfinished)
+
+    def widest(self, low: float, high: float) -> tuple[float, float]:
+        """These bounds, however the unfinished games would have ended. Those can move a measured `fair` too."""
+        least, most = statistics.allowing_for(self.unfinished, low, high)
+        share = 0.0 if self._row.fair_games is None else self._unfinished_beside(self._row.fair_games)
+        return least - share * (1 - self.fair), most + share * self.fair
+
+    @property
+    def is_relative(self) -> bool:
+        """Whether it is judged against other win rates, so that only its gap from `fair` speaks of it."""
+        return self._row.fair_games is not None
+
+    @property
+    def gap(self) -> Estimate:
+        own = self._row.estimate
+        return Estimate(own.value - self.fair, own.std_error, own.low - self.fair, own.high - self.fair)
+
+    @cached_property
+    def verdict(self) -> str:
+        return self._judged(self.least, self.most)
+
+    def _judged(self, least: float, most: float) -> str:
+        if self.band:
+            return statistics.difficulty(least, most, self.band)
+        return statistics.verdict(least, most, self.fair, self.margin)
+
+    @property
+    def is_outplayed(self) -> bool:
+        """Whether it stays undecided, however many games are played, because better players were found."""
+        if not self.result.slack or self.verdict != statistics.UNDECIDED or not self.games:
+            return False
+        exact = with_slack(
+            replace(self._row, estimate=Estimate(self.value, 0, self.value, self.value)), self.result.slack
+        )
+        is_stuck = self._judged(exact.estimate.low, exact.estimate.high) == statistics.UNDECIDED
+        return is_stuck or math.isinf(self.games_to_decide)
+
+    @property
+    def is_blocked(self) -> bool:
+        """Whether the unfinished games keep it undecided, however many are played."""
+        return statistics.is_blocked(self, self.unfinished)
+
+    @property
+    def needs_effort(self) -> bool:
+        """Whether the trainings differ so much that it stays undecided, however many games are played."""
+        is_open = self.verdict == statistics.UNDECIDED and not self.is_blocked and not self.is_outplayed
+        return is_open and self.lasting > 0 and math.isinf(self.games_to_decide)
+
+    @property
+    def by_training(self) -> list[tuple[float, int]]:
+        """Each training's wins and games."""
+        rows = [
+            row for each in self.result.rows_by_training for row in each if (row.by, row.name) == (self.by, self.name)
+        ]
+        return [(row.estimate.value * games if (games := sum(row.outcomes)) else 0.0, games) for row in rows]
+
+    @property
+    def excess(self) -> float:
+        return 0.0 if math.isnan(self.value) else self.value - self.fair
+
+    @property
+    def games_to_decide(self) -> float:
+        return self.result.games * statistics.growth_to_decide(self, self.result.rows)
+
+
+@dataclass(frozen=True, eq=False)
+class SettingResult:
+    """A setting with its tallies. Its win rates are among `rows` whose intervals hold together."""
+
+    game: GameRecord
+    setting: SettingRecord
+    games: int
+    tallies: Tallies
+    rows: int
+    margin: float  # As a fraction of 1.
+    compared: Sequence[str] = ()  # Which of players, mode and the roles the study varied like any setting.
+    spread: Spread = trainings.UNMEASURED  # Between trainings, over the whole family.
+    record: TrainingRecord | None = None  # How its learned player's training went.
+
+    @cached_property
+    def slack(self) -> float:
+        """How far better play could move its figures. A table that seats a written strategy is true of that style."""
+        is_self_play = self.setting.learned.keys() == self.setting.strategies.keys()
+        return exploitability.slack(self.record) if self.record and is_self_play else 0.0
+
+    @cached_property
+    def trainings(self) -> list[Tallies]:
+        """Each training's part of the tallies. Empty without a learned player."""
+        return [part for _, part in by_training(self.tallies)]
+
+    @cached_property
+    def rows_by_training(self) -> list[list[Row]]:
+        return [rows_of(self.game, self.setting, each, self.rows) for each in self.trainings]
+
+    @cached_property
+    def dice_rows(self) -> list[Row]:
+        """With intervals that allow for the dice alone."""
+        return rows_of(self.game, self.setting, self.tallies, self.rows)
+
+    @cached_property
+    def peers(self) -> dict[str, Peers]:
+        return peers_of(self.dice_rows, self.rows_by_training, self.rows) if self.trainings else {}
+
+    @cached_property
+    def unfinished(self) -> int:
+        return self.games - int(self.tallies[OUTCOMES][0].sum())
+
+    @property
+    def kind(self) -> str:
+        return self.game.ending.kind(self.setting.players)
+
+    @cached_property
+    def rates(self) -> list[Rate]:
+        """The table's or the teams' come first."""
+        rows = with_trainings(self.dice_rows, self.peers, self.spread) if self.trainings else self.dice_rows
+        return [Rate(self, row) for row in rows]
+
+    @cached_property
+    def scores(self) -> list[Scores]:
+        """The characters' and then the seats', if the game keeps scores."""
+        return scores_of(self.game, self.setting, self.tallies, self.rows, self.margin, self.trainings, self.slack)
+
+    @property
+    def achievement(self) -> Estimate:
+        """How well players without rivals do: the table's win rate, or the average score."""
+        if self.kind == COOPERATIVE:
+            table = self.rates[0]
+            return Estimate(table.value, table.std_error, table.low, table.high)
+        return self.scores[-1].average if self.kind == SCORE and self.scores else statistics.UNKNOWN
+
+    @cached_property
+    def length(self) -> float:
+        """Of an average game, in whatever the game counts it in. NaN if it counts none."""
+        if LENGTHS not in self.tallies:
+            return self.measures.get("turns", statistics.UNKNOWN).value
+        histogram = Histogram.of(self.tallies[LENGTHS])
+        games = histogram.counts[:, 0].astype(float)
+        return float(games @ histogram.values / games.sum()) + histogram.width / 2 if games.any() else math.nan
+
+    def rate(self, by: str, name: object) -> Rate:
+        return next(rate for rate in self.rates if (rate.by, rate.name) == (by, str(name)))
+
+    @cached_property
+    def measures(self) -> dict[str, Estimate]:
+        def parts(name: str) -> list[list[int]]:
+            return [measure_sums(each, name) if MEASURE + name in each else [0, 0, 0] for each in self.trainings]
+
+        return {
+            name: trainings.ratio(measure_sums(self.tallies, name), parts(name), is_rate=measure["is_rate"])
+            for name, measure in self.game.measures.items()
+            if MEASURE + name in self.tallies
+        }
+
+    def table(self, name: str) -> Rows:
+        """One of the game's own tables: its exact columns, then its measured ones."""
+        rows, prefix = [dict(row) for row in self.setting.tables.get(name, [])], f"{COLUMN}{name}:"
+        for key in sorted(key for key in self.tallies if key.startswith(prefix)):
+            for row, (part, whole) in zip(rows, self.tallies[key].tolist(), strict=True):
+                row[key.removeprefix(prefix)] = part / whole if whole else math.nan
+        return rows
+
+
+def _family(setting: SettingRecord) -> Hashable:
+    """Intervals hold together within a family. Side studies and learned play have their own, so they widen no other."""
+    return bool(setting.experiment), bool(setting.learned)
+
+
+def _pooled(results: Sequence[SettingResult], records: Mapping[str, TrainingRecord]) -> Iterator[SettingResult]:
+    """Each learned setting, with its family's spread and its player's record."""
+    spreads: dict[Hashable, list[Spread]] = {}
+    for result in results:
+        spreads.setdefault(_family(result.setting), []).extend(each.spread for each in result.peers.values())
+    pooled = {family: Spread.pooled(each) for family, each in spreads.items()}
+    for result in results:
+        own = (records[each] for each in result.setting.learned.values() if each in records)
+        spread = pooled[_family(result.setting)]
+        yield replace(result, spread=spread, record=next(own, None)) if result.setting.learned else result
+
+
+class Run:
+    def __init__(
+        self,
+        manifest: Manifest,
+        games: Sequence[int],
+        tallies: Sequence[Tallies],
+        ensembles: Mapping[str, Ensemble] | None = None,
+        records: Mapping[str, TrainingRecord] | None = None,
+    ) -> None:
+        """`records` are for learned players whose weights were not kept."""
+        self.manifest = manifest
+        self.worth: Sequence[Valuation] = ()
+        self.ensembles = dict(ensembles or {})  # The learned players, by the ids in the settings.
+        rows: Counter[Hashable] = Counter()
+        for each in manifest.settings:
+            rows[_family(each)] += row_count(manifest.games[each.game], each)
+        margin, compared = manifest.margin / 100, manifest.study.get("compared", ())
+        alone = [
+            SettingResult(manifest.games[each.game], each, count, counts, rows[_family(each)], margin, compared)
+            for each, count, counts in zip(manifest.settings, games, tallies, strict=True)
+        ]
+        self.records = {**(records or {}), **{name: each.record for name, each in self.ensembles.items()}}
+        self.everything = list(_pooled(alone, self.records))
+        self.results = [each for each in self.everything if not each.setting.experiment]
+        self.experiments = [each for each in self.everything if each.setting.experiment]
+        self.trials: Sequence[Trial] = ()
+
+    @property
+    def rates(self) -> list[Rate]:
+        return [rate for result in self.results for rate in result.rates]

@@ -1,0 +1,106 @@
+"""What the trainings together show of one subject: its worth, whether it is used, and whom it crowds out."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+from tabletop_balance.analysis.results.statistics import RISK, UNKNOWN, Estimate, z_score
+from tabletop_balance.analysis.worth.probes import Reading
+
+# An option is in use if it gets either of these shares of the picks that blind choice would give it.
+_PICKED, _PREFERRED = 1 / 2, 1 / 40
+_FEWEST_PICKS = 30  # By blind choice, before their absence tells anything.
+_VICTIM_KEEPS = 1 / 3  # Of the picks that it gets when the subject is barred.
+_VICTIMS_SHARE, _LEAST_VICTIM = 1 / 8, 1 / 20  # Of all the picks that the peers then get.
+_SWEPT_KEEP = 1 / 8
+_IMAGINED_PICKS = 5.0  # They draw a peer that is seldom met toward the fate of them all.
+
+
+@dataclass(frozen=True)
+class Crowding:
+    strength: float  # From 1 up, the subject crowds out its peers.
+    victims: Sequence[int]  # The options that suffer, the worst first.
+    least_kept: float = 1.0  # The least share of its picks that a victim keeps.
+
+
+@dataclass(frozen=True)
+class Evidence:
+    readings: Sequence[Reading]  # By training.
+    rows: int  # How many intervals hold together.
+    screened: "Evidence | None" = None  # If the players have since adapted to its loss: what they showed before.
+
+    @property
+    def offered(self) -> float:
+        return float(np.mean([each.offered for each in self.readings]))
+
+    @property
+    def taken(self) -> float:
+        return float(np.mean([each.taken for each in self.readings]))
+
+    @property
+    def scale(self) -> float:
+        return float(np.mean([each.scale for each in self.readings]))
+
+    @cached_property
+    def worth(self) -> Estimate:
+        """Student's interval over the trainings, but never narrower than luck alone would make it."""
+        games, count = sum(each.games for each in self.readings), len(self.readings)
+        if not games or any(each.offered and not each.games for each in self.readings):
+            return UNKNOWN
+        losses, z = np.array([each.loss for each in self.readings]), z_score(self.rows)
+        spread = float(losses.std(ddof=1)) / math.sqrt(count)
+        luck = math.sqrt(sum(each.variance for each in self.readings)) / count
+        unseen = z**2 * self.scale / games  # A difference may be too rare to have come up.
+        reach = max(float(stdtrit(count - 1, 1 - RISK / 2 / self.rows)) * spread, z * luck, unseen)
+        value = float(losses.mean())
+        return Estimate(value, max(spread, luck), value - reach, value + reach)
+
+    @cached_property
+    def own_worth(self) -> Estimate:
+        """With a 95% interval of its own, since to clear one card puts no other at risk."""
+        return replace(self, rows=1).worth
+
+    @property
+    def is_a_choice(self) -> bool:
+        """Whether it was offered beside something else often enough to tell."""
+        return sum(each.even for each in self.readings) >= _FEWEST_PICKS
+
+    @property
+    def uses(self) -> list[float]:
+        """By training. From 1 up, the subject is in use."""
+        return [max(each.picked / _PICKED, each.preferred / _PREFERRED) / (each.even or 1) for each in self.readings]
+
+    def crowding(self, peers: Mapping[int, bool], *, alone: bool) -> list[Crowding]:
+        """By all the trainings, and then with each left out. `peers` says of each option if it can be a victim.
+
+        `alone` allows a single peer to count as a crowd.
+        """
+        counts = np.array([each.rivalry for each in self.readings if each.rivalry], np.float64)
+        if not len(counts) or not peers:
+            return [Crowding(0.0, ())]
+        total = counts.sum(axis=0)
+        return [_crowding(each, peers, alone=alone) for each in (total, *(total - counts))]
+
+
+def _crowding(counts: NDArray[np.float64], peers: Mapping[int, bool], *, alone: bool) -> Crowding:
+    """Sets each peer's picks, when offered beside the subject, against those it would have had under the bar."""
+    options, may_suffer = np.array(list(peers)), np.array(list(peers.values()))
+    offered, picked, offered_barred, picked_barred = counts[:, options]
+    due = offered * picked_barred / np.maximum(offered_barred, 1)
+    if due.sum() < _FEWEST_PICKS:
+        return Crowding(0.0, ())
+    all_keep = picked.sum() / due.sum()
+    keeps = (picked + _IMAGINED_PICKS * all_keep) / (due + _IMAGINED_PICKS)
+    shares = due / due.sum() * (may_suffer & (keeps <= _VICTIM_KEEPS))
+    order = np.argsort(-shares, kind="stable")
+    victims = order[shares[order] >= min(_LEAST_VICTIM, 1 / (2 * len(options)))]
+    # One victim may simply be a poor card. It takes two, or else nearly all of the peers' picks.
+    strength = float(shares[victims].sum()) / _VICTIMS_SHARE if len(victims) > 1 else 0.0
+    if len(victims) and (alone or (offered > 0).sum() > 1):
+        strength = max(strength, _SWEPT_KEEP / max(float(all_keep), _SWEPT_KEEP / 3))
+    return Crowding(strength, options[victims].tolist(), float(keeps[victims].min(initial=1)))

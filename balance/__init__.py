@@ -1,0 +1,76 @@
+"""A Monte Carlo balance analyzer for tabletop games. The names in `__all__` are the whole public API."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from tabletop_balance.simulate.errors import BalanceError, BalanceWarning
+
+if TYPE_CHECKING:
+    from tabletop_balance import escalpo, voodoo
+    from tabletop_balance._api.compare import Comparison, compare
+    from tabletop_balance._api.learn import learn
+    from tabletop_balance._api.load import load
+    from tabletop_balance._api.odds import odds
+    from tabletop_balance._api.playtests import Playtests, playtests
+    from tabletop_balance._api.results import Results
+    from tabletop_balance._api.solve import solve
+    from tabletop_balance._api.sweep import sweep
+    from tabletop_balance._api.tournament import tournament
+    from tabletop_balance._api.trained_player import TrainedPlayer
+    from tabletop_balance._api.tune import Tuning, tune
+    from tabletop_balance.simulate.game.builder import Game
+    from tabletop_balance.simulate.game.declarations import Ranged
+
+__all__ = [
+    "BalanceError",
+    "BalanceWarning",
+    "Comparison",
+    "Game",
+    "Playtests",
+    "Ranged",
+    "Results",
+    "TrainedPlayer",
+    "Tuning",
+    "compare",
+    "escalpo",
+    "learn",
+    "load",
+    "odds",
+    "playtests",
+    "solve",
+    "sweep",
+    "tournament",
+    "tune",
+    "voodoo",
+]
+
+# Loaded on first use, so that `balance --help` and `balance odds` start at once.
+_HOMES = {
+    "Comparison": "_api.compare",
+    "Game": "simulate.game.builder",
+    "Ranged": "simulate.game.declarations",
+    "Playtests": "_api.playtests",
+    "Results": "_api.results",
+    "TrainedPlayer": "_api.trained_player",
+    "Tuning": "_api.tune",
+    "compare": "_api.compare",
+    "learn": "_api.learn",
+    "load": "_api.load",
+    "odds": "_api.odds",
+    "playtests": "_api.playtests",
+    "solve": "_api.solve",
+    "sweep": "_api.sweep",
+    "tournament": "_api.tournament",
+    "tune": "_api.tune",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module = importlib.import_module(f"{__name__}.{_HOMES.get(name, name)}")
+    return getattr(module, name) if name in _HOMES else module
+
+
+def __dir__() -> list[str]:
+    return __all__

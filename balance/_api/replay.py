@@ -1,0 +1,94 @@
+"""Tells one game of a run: as the run kept it, or by playing it again."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from tabletop_balance._runs import training
+from tabletop_balance._runs.progress import Display
+from tabletop_balance._runs.rebuilt_setting import rebuild
+from tabletop_balance._runs.resume import how_to_repeat, other_release
+from tabletop_balance._study.readers import blaming
+from tabletop_balance.analysis.results.folder import Folder, Replays
+from tabletop_balance.analysis.results.frames import setting_cells
+from tabletop_balance.analysis.results.run import Run, SettingResult
+from tabletop_balance.reports import wording
+from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing, warn
+from tabletop_balance.simulate.files import as_path
+from tabletop_balance.simulate.options import whole_number
+from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.spec import Match
+
+# Of each setting. A sweep of many settings keeps fewer of each, so that it stays quick and its folder small.
+_GAMES_KEPT, _GAMES_KEPT_OF_MANY, _MANY_SETTINGS = 3, 1, 80
+
+
+def first_games(run: Run, live: Sequence[Setting], shown: Display) -> Replays:
+    """For the run to keep. `live` holds its settings, if it was played in this process."""
+    if not run.manifest.is_of_this_release:
+        return {}
+    count = _GAMES_KEPT if len(run.results) <= _MANY_SETTINGS else _GAMES_KEPT_OF_MANY
+    kept: Replays = {}
+    shown.say("Keeping the first games' replays", lambda: len(kept) / len(run.results))
+    for result in run.results:
+        shown.advance(0)
+        try:
+            match = _match(run, live, result)
+            kept[result.setting.stream] = [match.replay(number) for number in range(min(count, result.games))]
+        except BalanceError as error:  # The results matter more than their replays.
+            warn(f"not every replay is kept: {error}")
+    return kept
+
+
+def replay_stored(folder: str | Path, number: int | str, seat: str | None, where: Mapping[str, object]) -> str:
+    stored = Folder(as_path(folder, "a results folder"))
+    return replay(stored.load(), (), stored.replays(), number, seat, where)
+
+
+def replay(
+    run: Run, live: Sequence[Setting], replays: Replays, number: object, seat: object, where: Mapping[str, object]
+) -> str:
+    matching = _matching(run.results, where)
+    result = matching[0]
+    with blaming("game number"):
+        game = whole_number(number, 1, result.games)
+    side = seat_number(seat, result.setting.players)
+    kept = replays.get(result.setting.stream, [])
+    try:
+        story = kept[game - 1] if game <= len(kept) else _match(run, live, result).replay(game - 1)
+    except BalanceError as error:
+        which = f"games 1 to {len(kept)}" if len(kept) > 1 else "game 1"
+        raise BalanceError(f"this run keeps only {which}, and {error}" if kept else str(error)) from None
+    others = f" It is the first of {len(matching)} settings that match." if len(matching) > 1 else ""
+    heading = f"{result.game.title}, game {game:,} of {result.games:,}: {wording.describe(result)}.{others}"
+    whose = [] if side is None else [f"This is what seat {side + 1} saw."]
+    return "\n".join([heading, *whose, "", *story.told(side)])
+
+
+def seat_number(typed: object, players: int) -> int | None:
+    """Users count seats from 1, as replays name them. None stands for the whole game."""
+    with blaming("seat"):
+        return None if typed is None else whole_number(typed, 1, players) - 1
+
+
+def _match(run: Run, live: Sequence[Setting], result: SettingResult) -> Match:
+    if not run.manifest.is_of_this_release:
+        raise BalanceError(
+            f"the games were played by {other_release(run.manifest)}, so this one cannot play them again. "
+            + how_to_repeat(run.manifest)
+        )
+    stream = result.setting.stream
+    key = tuple(int(stream[start : start + 8], 16) for start in range(0, len(stream), 8))
+    setting = live[run.everything.index(result)] if live else rebuild(run, result)
+    return training.as_stored(setting, run, result).match(key)
+
+
+def _matching(results: Sequence[SettingResult], where: Mapping[str, object]) -> Sequence[SettingResult]:
+    for typed, wanted in where.items():
+        cells = {result: setting_cells(result.setting) for result in results}
+        column = find_name(typed, dict.fromkeys(column for each in cells.values() for column in each), "column")
+        values = {result: str(each[column]) for result, each in cells.items() if each.get(column) is not None}
+        results = [result for result, value in values.items() if fold(value) == fold(str(wanted))]
+        if not results:
+            known = listing(list(dict.fromkeys(values.values()))[:12], "or") or "nothing"
+            raise BalanceError(f"no such setting has {column}={wanted}. It can be {known}.")
+    return results

@@ -1,0 +1,52 @@
+"""A call or a command line, as a study and how to run it."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tabletop_balance._runs.options import REMEMBERED, RunOptions
+from tabletop_balance._runs.output import new_folder
+from tabletop_balance._runs.resume import resume_command
+from tabletop_balance._study.file import gather, is_study_file
+from tabletop_balance._study.study import Study
+from tabletop_balance.analysis.results.folder import Folder
+
+
+@dataclass(frozen=True)
+class Request:
+    study: Study
+    options: RunOptions
+
+    @contextlib.contextmanager
+    def with_folder(self, verb: str) -> Iterator["Request"]:
+        """One that names no folder gets a new one, which is removed again if nothing is written to it."""
+        if self.options.out or self.options.resume:
+            yield self
+            return
+        made = new_folder(verb)
+        try:
+            yield replace(self, options=replace(self.options, out=made))
+        finally:
+            with contextlib.suppress(OSError):
+                made.rmdir()
+                made.parent.rmdir()
+
+    def command_to_finish(self, verb: str) -> str | None:
+        """After an interruption, if anything was saved."""
+        out = self.options.out
+        return resume_command(verb, out) if out and Folder(out).is_unfinished else None
+
+
+def read_request(game: object, *, progress: bool = False, **given: object) -> Request:
+    """`given` is by the names in `PARAMETERS`, and None means not given."""
+    study, typed = gather(game, **given)
+    if compared := Study().updated(vary=given.get("vary")).compared:
+        study = replace(study, compared=list(dict.fromkeys([*(study.compared or ()), *compared])))
+    if is_study_file(game):
+        typed["study_file"] = str(Path(str(game)).expanduser().resolve())
+    options = RunOptions.read(**typed)
+    if options.out and options.resume:
+        remembered = Folder(options.out).remembered()
+        options = RunOptions.read(**{name: remembered[name] for name in REMEMBERED if name in remembered} | typed)
+    return Request(study, replace(options, progress=progress))

@@ -1,0 +1,134 @@
+"""`sweep`: plays a study and returns its results."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from tabletop_balance._api.arguments import GameSource, Names, Scheduler, Settings, Sizes, Strategies
+from tabletop_balance._api.request import Request, read_request
+from tabletop_balance._api.results import Results, files_of
+from tabletop_balance._runs import runner
+from tabletop_balance._runs.options import RunOptions
+from tabletop_balance._runs.output import inputs_of, output_folder
+from tabletop_balance._runs.progress import display
+from tabletop_balance._runs.resume import advising_resume, stored_study
+from tabletop_balance._study import grid
+from tabletop_balance._study.settings import SettingBuilder
+from tabletop_balance._study.study import Study
+from tabletop_balance._tune.advice import trials_for
+from tabletop_balance.analysis.results.folder import Folder
+from tabletop_balance.analysis.results.ownership import REPORT
+from tabletop_balance.analysis.results.run import Run
+from tabletop_balance.simulate.files import WriteError
+from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.tallies import Progress
+
+Teller = Callable[[Results], None]  # Hears of results once they are safe, and before the report is drawn.
+
+
+def _untold(_results: Results) -> None:
+    pass
+
+
+def sweep(
+    game: GameSource | None = None,
+    *,
+    players: Sizes | None = None,
+    mode: Names | None = None,
+    survivor: Strategies | None = None,
+    killer: Strategies | None = None,
+    strategy: Strategies | None = None,
+    set: Settings | None = None,
+    vary: Settings | None = None,
+    games: int | str | None = None,
+    precision: float | None = None,
+    seed: int | None = None,
+    margin: float | None = None,
+    experiments: bool | None = None,
+    threads: int | None = None,
+    scheduler: Scheduler | None = None,
+    out: str | Path | None = None,
+    report: bool | None = None,
+    overwrite: bool | None = None,
+    resume: bool | None = None,
+    progress: bool = False,
+) -> Results:
+    """Plays every combination of the arguments, which mean what the flags of `balance sweep` do.
+
+    `game` is a built-in game's name, a study file, a game file or a `Game`. Each of `players`, `mode` and the
+    strategies takes one value or a list; a strategy is a spec or a decorated function. Only `out` writes files.
+    """
+    request = read_request(
+        game,
+        players=players,
+        mode=mode,
+        survivor=survivor,
+        killer=killer,
+        strategy=strategy,
+        set=set,
+        vary=vary,
+        games=games,
+        precision=precision,
+        seed=seed,
+        margin=margin,
+        experiments=experiments,
+        threads=threads,
+        scheduler=scheduler,
+        out=out,
+        report=report,
+        overwrite=overwrite,
+        resume=resume,
+        progress=progress,
+    )
+    return run_sweep(request)
+
+
+def run_sweep(request: Request, tell: Teller = _untold) -> Results:
+    study = stored_study(request.study, request.options, "sweep")
+    builders = grid.builders(study)
+    settings = grid.plan(study, builders)
+    defaults = {builder.game.name: builder.entry.games for builder in builders}
+    games = [runner.most_games(study, setting, defaults[setting.game.name]) for setting in settings]
+    return play_and_store(study, settings, games, "sweep", request.options, builders, tell)
+
+
+def play_and_store(
+    study: Study,
+    settings: Sequence[Setting],
+    games: Sequence[int],
+    kind: str,
+    options: RunOptions,
+    advised: Sequence[SettingBuilder] = (),
+    tell: Teller = _untold,
+) -> Results:
+    """Changes are tried for the games in `advised`."""
+    manifest = runner.describe(study, settings, kind)
+    with output_folder(options, files_of(manifest), study) as folder, advising_resume(folder, kind):
+        with runner.open_pool(options) as pool:
+            run, settings = runner.run_study(study, kind, settings, games, pool, folder, options)
+            if not folder or folder.is_unfinished:
+                _keep_games(run, folder)
+                with display(options.progress) as shown:
+                    run.trials = trials_for(study, advised, settings, run, pool, shown)
+        results = Results(run, settings, inputs_of(study, options))
+        if folder:
+            store(results, folder, report=options.report, progress=options.progress, tell=tell)
+        return results
+
+
+def _keep_games(run: Run, folder: Folder | None) -> None:
+    if folder:
+        with contextlib.suppress(WriteError):  # If the results cannot be written either, that is the news.
+            folder.checkpoint([Progress(each.games, each.games, each.tallies) for each in run.everything])
+
+
+def store(results: Results, folder: Folder, *, report: bool, progress: bool = False, tell: Teller = _untold) -> None:
+    """Earlier results make way only for a whole new set. In a new folder, the tables do not wait for the report."""
+    if folder.is_unfinished:
+        results._finish(folder, with_report=report and folder.holds_results, progress=progress)
+    results.folder = folder.path
+    tell(results)
+    if report and not (folder.path / REPORT).exists():
+        folder.add(results._report_files())

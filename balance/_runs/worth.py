@@ -1,0 +1,75 @@
+"""Which of a run's settings have their cards and options valued, and the valuing."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from tabletop_balance._runs import training
+from tabletop_balance._runs.progress import Display
+from tabletop_balance._study.study import Study
+from tabletop_balance.analysis.results.folder import Folder
+from tabletop_balance.analysis.results.run import Run
+from tabletop_balance.analysis.results.worth import Card, Valuation, card_in
+from tabletop_balance.analysis.worth.subjects import box_of, cards_in_use, subjects_of
+from tabletop_balance.simulate.engine.scheduler import Pool
+from tabletop_balance.simulate.setting import Setting
+
+
+def places_to_value(study: Study, settings: Sequence[Setting]) -> list[int]:
+    """For each version, the smallest and the largest table that use each card.
+
+    Unasked, only a game with cards is valued, and of a study that varies something, only the cards that it varies.
+    """
+    if study.experiments is False:
+        return []
+    playable = (
+        place
+        for place, each in enumerate(settings)
+        if (each.learned or not each.game.decisions) and not each.singled_out and not each.experiment
+    )
+    chosen = []
+    for version in _versions(settings, playable):
+        by_size = {settings[place].players: place for place in reversed(version)}
+        setting = settings[version[0]]
+        if not (box_of(setting.game).sheets or study.experiments):
+            continue
+        only = None if study.experiments or not study.vary else _varied_cards(setting)
+        subjects = subjects_of(setting) if only is None or only else []
+        wanted = {
+            each.card for each in subjects if (each.sheet or study.experiments) and (not only or each.card in only)
+        }
+        used = {players: cards_in_use(settings[place]) for players, place in by_size.items()}
+        for card in wanted:
+            # The rules may add a card of which the sheet has no copies, and a named option has none.
+            sizes = [players for players in by_size if card in used[players]] or list(by_size)
+            chosen += [by_size[min(sizes)], by_size[max(sizes)]]
+    return sorted(set(chosen))
+
+
+def _versions(settings: Sequence[Setting], places: Iterable[int]) -> list[list[int]]:
+    versions: dict[str, list[int]] = {}
+    for place in places:
+        versions.setdefault(repr((settings[place].game.name, settings[place].varied)), []).append(place)
+    return list(versions.values())
+
+
+def _varied_cards(setting: Setting) -> set[Card]:
+    return {card for key in setting.varied if (card := card_in(key, setting.rules))}
+
+
+def value(
+    run: Run, settings: Sequence[Setting], places: Sequence[int], pool: Pool, shown: Display, folder: Folder | None
+) -> list[Valuation]:
+    """`folder` holds the unfinished run, and keeps each piece of the work for a resume."""
+    from tabletop_balance.analysis.worth.appraisal import Table, appraise
+
+    manifest, valuations = run.manifest, []
+    for version in _versions(settings, places):
+        tables = []
+        for place in version:
+            setting, ids = settings[place], manifest.settings[place].learned
+            taught = {slot: replace(each, ensemble=run.ensembles[ids[slot]]) for slot, each in setting.learned.items()}
+            tables.append(Table(place, setting.knowing(taught), run.everything[place].slack))
+        trainer = training.open_trainer(manifest.seed, pool, shown, folder if setting.learned else None)
+        only = set() if manifest.study.get("experiments") else _varied_cards(setting)
+        valuations += appraise(tables, manifest.seed, manifest.margin / 100, trainer.do, only)
+    return valuations

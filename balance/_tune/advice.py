@@ -1,0 +1,204 @@
+"""What a default study does about what it found unfair: it tries a few small changes, and retests the best."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from statistics import fmean
+from typing import Any
+
+from tabletop_balance._runs import training
+from tabletop_balance._runs.progress import Display
+from tabletop_balance._study.grid import Grid, has_side_studies
+from tabletop_balance._study.parameters import RULE_AXES
+from tabletop_balance._study.settings import SettingBuilder
+from tabletop_balance._study.study import Study
+from tabletop_balance._tune.climb import Choices, Climb, Standing
+from tabletop_balance._tune.journal import Stages, VersionPlayer
+from tabletop_balance._tune.levers import Lever, keeps_length, must_keep_length, read_levers
+from tabletop_balance._tune.trials import is_solved
+from tabletop_balance.analysis.results.run import CHARACTER, Run, SettingResult
+from tabletop_balance.analysis.results.targets import DIFFICULTY, FAIRNESS, Target, miss
+from tabletop_balance.analysis.results.trials import Trial
+from tabletop_balance.reports.sections.play import is_learned, table_of
+from tabletop_balance.reports.sections.standings import is_unfair, rates_by, worst_first
+from tabletop_balance.simulate.engine.scheduler import Pool
+from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.options import shown
+from tabletop_balance.simulate.setting import Setting
+
+# The search and the retest play at most these shares of the games that the study played of that game.
+SEARCH_SHARE, RETEST_SHARE, _LEARNED_FACTOR = 0.08, 0.12, 3
+_HEADROOM = 0.25  # A difficulty is aimed at the middle half of its band, where a short retest can confirm it.
+
+Play = Sequence[SettingResult]  # The tables of one way to play.
+
+
+def trials_for(
+    study: Study, builders: Sequence[SettingBuilder], settings: Sequence[Setting], run: Run, pool: Pool, shown: Display
+) -> list[Trial]:
+    if study.vary or not has_side_studies(study) or any(each.singled_out for each in settings if not each.experiment):
+        return []
+    planned = dict(zip(run.everything, settings, strict=True))
+    return [trial for builder in builders for trial in _Adviser(study, builder, run, planned, pool, shown).trials()]
+
+
+class _Adviser:
+    """The search keeps the players who learned the game as it is. The retest seats ones who have learned the change.
+
+    For a designer's game those are trained. A built-in game never trains here, and takes the weights that come with it.
+    """
+
+    def __init__(
+        self,
+        study: Study,
+        builder: SettingBuilder,
+        run: Run,
+        planned: Mapping[SettingResult, Setting],
+        pool: Pool,
+        shown: Display,
+    ) -> None:
+        own = [result for result in planned if result.setting.game == builder.game.name]
+        self._planned, live = planned, {result: training.as_stored(planned[result], run, result) for result in own}
+        self._builder, self._live, self._display, self._seed = builder, live, shown, study.seed
+        self._results, self._fixed = [each for each in own if not each.setting.experiment], Grid(study, builder).fixed
+        self._is_built_in = builder.game.code_hash is None
+        self._best = builder.entry.playbook.strongest(self._results)
+        self._targets = [name for name in FAIRNESS if miss(self._best, [Target(name)], partial=True).failed]
+        self._games = sum(each.games for each in own) // max(1, len(self._targets))
+        self._levers = read_levers(
+            study, builder, [live[each] for each in self._results], list(map(Target, self._targets))
+        )
+        usual, fresh = (replace(study, precision=None, games=None, seed=(study.seed + step) % 2**64) for step in (0, 1))
+        self._searching = VersionPlayer(usual, pool, shown, Stages(None), is_search=True)
+        # The games are fresh, but the training goes on from the study's own players.
+        self._retesting = VersionPlayer(fresh, pool, shown, Stages(None), training_seed=study.seed)
+
+    def trials(self) -> list[Trial]:
+        if not self._levers or not self._targets:
+            return []
+        self._display.say(f"Trying small changes to {self._builder.game.title}")
+        return [trial for trial in map(self._trial, self._targets) if trial]
+
+    def _trial(self, target: str) -> Trial | None:
+        plays, game = self._plays(target), self._builder.game.name
+        searches = (self._search(target, play) for play in plays if not any(map(self._is_slow, play)))
+        changes, tried = next((each for each in searches if each[1]), ({}, 0))
+        for play in (each for each in map(self._with_learned, plays) if changes and self._can_play(each, changes)):
+            games = min(self._afforded(RETEST_SHARE, play) // (2 * len(play)), *(each.games for each in play)) or 1
+            versions = [self._settings(play, {}), self._settings(play, changes, is_retrained=True)]
+            runs = [run for run in self._retesting.play_each(versions, games, versions[0][0]) if isinstance(run, Run)]
+            if len(runs) == len(versions) and self._is_as_long(changes, play, runs[1]):
+                return Trial(game, target, tried, {name: shown(value) for name, value in changes.items()}, runs)
+        return Trial(game, target, tried, {}, []) if tried else None
+
+    def _with_learned(self, play: Play) -> Play:
+        """A designer's strategy that is the strongest now need not be so once another has learned the change."""
+        tables = set() if self._is_built_in else set(map(table_of, play))
+        return [each for each in self._results if each in play or (is_learned(each) and table_of(each) in tables)]
+
+    def _is_as_long(self, changes: Mapping[str, Any], play: Play, run: Run) -> bool:
+        return not must_keep_length(self._levers, changes, ()) or keeps_length(play, run.results)
+
+    def _afforded(self, share: float, play: Play) -> int:
+        """Learned play is slow, so it is also held to a share of its own games, if a larger one."""
+        games = share * self._games
+        if any(map(is_learned, play)):
+            games = min(games, _LEARNED_FACTOR * share * sum(each.games for each in self._live if is_learned(each)))
+        return int(games)
+
+    def _plays(self, target: str) -> list[Play]:
+        """The strongest play, and then each other style that shows its widest gap, in the variants that have a gap."""
+        variants = {_variant(each) for each in self._best if miss([each], [Target(target)], partial=True).failed}
+        rest = [each for each in self._results if _variant(each) in variants]
+        plays: list[Play] = [[each for each in rest if each in self._best]]
+        for worst in [rate for rate in worst_first(rates_by(plays[0], FAIRNESS[target])) if is_unfair(rate)][:1]:
+            rest = [each for each in rest if each not in self._best]
+            while next_best := self._builder.entry.playbook.strongest(rest):
+                gaps = [rate for rate in rates_by(next_best, worst.by) if rate.verdict == worst.verdict]
+                styles = dict.fromkeys(rate.result.setting.style for rate in gaps if rate.name == worst.name)
+                plays += [[each for each in self._results if _is_of(each, style, variants)] for style in styles]
+                rest = [each for each in rest if each not in next_best]
+        return plays
+
+    def _is_slow(self, table: SettingResult) -> bool:
+        """Whether its players would have to be solved or trained afresh for each version."""
+        players = self._live[table].strategies.values()
+        solved = self._builder.entry.solved
+        return self._is_built_in and (is_learned(table) or any(is_solved(each, solved) for each in players))
+
+    def _can_play(self, play: Play, changes: Mapping[str, Any]) -> bool:
+        settings = self._settings(play, changes, is_retrained=True)
+        return bool(settings) and not (self._is_built_in and training.is_needed(settings, self._seed))
+
+    def _search(self, target: str, play: Play) -> tuple[dict[str, Any], int]:
+        """A lever for one table size is searched at that size alone, and then the levers for all."""
+        aim = Target(target, headroom=_HEADROOM if target == DIFFICULTY else 0.0)
+        off = {each.setting.players for each in play if miss([each], [aim], partial=True).value > 0}
+        fitting = self._fitting(target, play)
+        sizes = [size for size in (*sorted(off), None) if any(lever.players == size for lever in fitting)]
+        games = min(self._afforded(SEARCH_SHARE, play), sum(each.games for each in play))
+        choices: Choices = {}
+        tried = 0
+        for size in sizes:
+            tables = [each for each in play if size in (None, each.setting.players)]
+            levers = [lever for lever in fitting if lever.players == size]
+            climb = Climb(levers, len(tables), partial(self._judge, aim, tables))
+            choices = climb.best(choices, games // len(sizes))
+            tried += len(climb.tried)
+        return self._changes(choices), tried
+
+    def _fitting(self, target: str, play: Play) -> list[Lever]:
+        """Characters are mended by their own settings, the furthest off first, and nothing else is, given a choice."""
+        names = [rate.name for rate in worst_first(rates_by(play, CHARACTER))] + list(self._builder.game.characters)
+        theirs = [lever for lever in self._levers if lever.name.partition(".")[2] in names]
+        if FAIRNESS[target] == CHARACTER:
+            return sorted(theirs, key=lambda lever: names.index(lever.name.partition(".")[2])) or self._levers
+        return [lever for lever in self._levers if lever not in theirs] or self._levers
+
+    def _changes(self, choices: Choices) -> dict[str, Any]:
+        return {lever.name: lever.values[choices[lever.name]] for lever in self._levers if lever.name in choices}
+
+    def _judge(self, aim: Target, play: Play, versions: Sequence[Choices], games: int) -> list[Standing | None]:
+        settings = [self._settings(play, self._changes(each)) for each in versions]
+        runs = self._searching.play_each(settings, games, self._live[play[0]])
+        # The difficulty comes before all else, since any gap shrinks in a game that nobody wins.
+        kept = [name for name in FAIRNESS if name == DIFFICULTY or name not in self._targets]
+        others = [] if aim.name == DIFFICULTY else list(map(Target, kept))
+        return [
+            _standing(run, aim, others) if isinstance(run, Run) and self._is_as_long(version, play, run) else None
+            for version, run in zip(versions, runs, strict=True)
+        ]
+
+    def _settings(self, play: Play, changes: Mapping[str, Any], *, is_retrained: bool = False) -> list[Setting]:
+        """None at all, if the game refuses the changes."""
+        try:
+            settings = [self._setting(table, changes) for table in play]
+        except BalanceError:
+            return []
+        pairs = zip(settings, play, strict=True)
+        return settings if is_retrained else [new.knowing(self._live[table].learned) for new, table in pairs]
+
+    def _setting(self, table: SettingResult, changes: Mapping[str, Any]) -> Setting:
+        old, printed = self._live[table], {**self._fixed, **dict(_variant(table))}
+        new, _ = self._builder.make(
+            old.players, self._planned[table].strategies, {**printed, **changes}, printed=printed
+        )
+        return replace(new, learns_unasked=old.learns_unasked, rivals=self._planned[table].rivals)
+
+
+def _variant(result: SettingResult) -> tuple[tuple[str, Any], ...]:
+    return tuple((name, result.setting.rules[name]) for name in RULE_AXES if name in result.setting.rules)
+
+
+def _is_of(result: SettingResult, style: str, variants: set[tuple[tuple[str, Any], ...]]) -> bool:
+    return result.setting.style == style and _variant(result) in variants
+
+
+def _standing(run: Run, aim: Target, others: Sequence[Target]) -> Standing:
+    """What a version is shown to miss of the other targets counts against it."""
+
+    def cost(table: SettingResult) -> float:
+        harm = miss([table], others, partial=True).low if others else 0
+        return max(miss([table], [aim], partial=True).value, 0) + max(harm, 0)
+
+    return Standing(fmean(map(cost, run.results)), miss(run.results, [aim], partial=True).failed)

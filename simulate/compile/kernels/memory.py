@@ -1,0 +1,211 @@
+"""Reading and passing raw memory, which Numba does not offer. `Any` stands for Numba's and LLVM's own objects."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import lower_constant
+
+from tabletop_balance.simulate.compile.kernels.jit import intrinsic
+from tabletop_balance.simulate.compile.kernels.records import record_type
+
+INT64 = ir.IntType(64)
+
+
+def record_at(layout: Any) -> Callable[[int], Any]:
+    """A compiled function that reads an address as a record, given its NumPy dtype or its Numba type."""
+    record = record_type(layout) if isinstance(layout, np.dtype) else layout
+
+    def typer(_typing: Any, address: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            return builder.inttoptr(arguments[0], context.get_value_type(record))
+
+        return record(types.int64), generate
+
+    return intrinsic(typer)
+
+
+def record_on_stack(layout: Any) -> Callable[[], Any]:
+    """A compiled function that makes room for a record, with nothing in it yet. It lasts until the caller returns."""
+    record = record_type(layout)
+
+    def typer(_typing: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
+            with builder.goto_entry_block():
+                words = builder.alloca(ir.ArrayType(INT64, -(-layout.itemsize // 8)))
+            words.align = 64
+            return builder.bitcast(words, context.get_value_type(record))
+
+        return record(), generate
+
+    return intrinsic(typer)
+
+
+def known_by_type(kind: type) -> None:
+    """Lets compiled code read constants whose Numba type says all there is to know of them."""
+    lower_constant(kind)(lambda context, *_: context.get_dummy_value())
+
+
+def make_array(context: Any, builder: Any, kind: Any, address: Any, length: Any) -> Any:
+    element = context.get_data_type(kind.dtype)
+    size = INT64(context.get_abi_sizeof(element))
+    array = context.make_array(kind)(context, builder)
+    data = builder.inttoptr(address, element.as_pointer())
+    context.populate_array(array, data=data, shape=[length], strides=[size], itemsize=size, meminfo=None)
+    return array._getvalue()
+
+
+def array_at(dtype: Any) -> Callable[[int], Any]:
+    """A compiled function that reads an address as an array, for loops that know its length themselves."""
+    kind = types.Array(numba.from_dtype(np.dtype(dtype)), 1, "C")
+
+    def typer(_typing: Any, address: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            return make_array(context, builder, kind, arguments[0], INT64(0))
+
+        return kind(types.int64), generate
+
+    return intrinsic(typer)
+
+
+@intrinsic
+def address_of(_typing: Any, record: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ptrtoint(arguments[0], INT64)
+
+    return types.int64(record), generate
+
+
+@intrinsic
+def address_of_copy(_typing: Any, value: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ptrtoint(cgutils.alloca_once_value(builder, arguments[0]), INT64)
+
+    return types.int64(value), generate
+
+
+@intrinsic
+def copy_bytes(_typing: Any, _target: Any, _source: Any, _count: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        target, source = (builder.inttoptr(address, cgutils.voidptr_t) for address in arguments[:2])
+        cgutils.raw_memcpy(builder, target, source, arguments[2], 1)
+        return context.get_dummy_value()
+
+    return types.none(types.int64, types.int64, types.int64), generate
+
+
+@intrinsic
+def prefetch(_typing: Any, _address: Any, size: Any) -> Any:
+    """Asks for a constant number of bytes to be brought into the cache. The address need not be valid."""
+    if not isinstance(size, types.IntegerLiteral):
+        return None
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        whole = ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, whole, whole, whole])
+        fetch = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        for offset in range(0, size.literal_value, 64):
+            line = builder.inttoptr(builder.add(arguments[0], INT64(offset)), cgutils.voidptr_t)
+            builder.call(fetch, [line, whole(0), whole(3), whole(1)])
+        return context.get_dummy_value()
+
+    return types.none(types.int64, size), generate
+
+
+@intrinsic
+def call_native(_typing: Any, address: Any, first: Any, second: Any, third: Any) -> Any:
+    """Calls a native function by its address: how a kernel reaches a strategy compiled apart from it."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        function = builder.inttoptr(arguments[0], ir.FunctionType(INT64, [INT64] * 3).as_pointer())
+        return builder.call(function, arguments[1:])
+
+    return types.int64(*[types.int64] * 4), generate
+
+
+def record_behind(layout: np.dtype[np.void]) -> Callable[[Any], Any]:
+    """A compiled function that reads a pointer of any Numba type as a record."""
+    record = record_type(layout)
+
+    def typer(_typing: Any, pointer: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            return builder.bitcast(arguments[0], context.get_value_type(record))
+
+        return record(pointer), generate
+
+    return intrinsic(typer)
+
+
+def value_at(kind: Any) -> Callable[[int], Any]:
+    """A compiled function that reads back what `address_of_copy` left, given its Numba type."""
+
+    def typer(_typing: Any, _address: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            value = builder.load(builder.inttoptr(arguments[0], context.get_value_type(kind).as_pointer()))
+            context.nrt.incref(builder, kind, value)
+            return value
+
+        return kind(types.int64), generate
+
+    return intrinsic(typer)
+
+
+@intrinsic
+def column(_typing: Any, rows: Any, index: Any, count: Any) -> Any:
+    """`rows[:count, index]` as a tuple of 64-bit numbers or of lanes, for an array in a record and a constant count."""
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+    kind = types.int64 if isinstance(rows.dtype, types.Integer) else rows.dtype
+    result, width = types.UniTuple(kind, count.literal_value), rows.shape[1]
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        data = context.make_array(rows)(context, builder, arguments[0]).data
+        top = builder.gep(data, [arguments[1]], inbounds=True)
+        cells = (builder.gep(top, [INT64(row * width)], inbounds=True) for row in range(result.count))
+        values = [context.cast(builder, builder.load(cell), rows.dtype, kind) for cell in cells]
+        return context.make_tuple(builder, result, values)
+
+    return result(rows, types.int64, count), generate
+
+
+def for_each(function: Callable[[int], object]) -> Callable[[Any], Any]:
+    """A compiled function that applies a compiled one to each entry of a tuple, and gives a tuple."""
+
+    def typer(typing: Any, values: Any) -> Any:
+        kind = typing.resolve_value_type(function)
+        call = kind.get_call_type(typing, (values.dtype,), {})
+        result = types.UniTuple(call.return_type, values.count)
+
+        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            apply = context.get_function(kind, call)
+            context.add_linking_libs(getattr(apply, "libs", ()))
+            each = [apply(builder, [builder.extract_value(arguments[0], place)]) for place in range(values.count)]
+            return context.make_tuple(builder, result, each)
+
+        return result(values), generate
+
+    return intrinsic(typer)
+
+
+def read_words(context: Any, builder: Any, address: Any, kinds: Sequence[Any]) -> list[Any]:
+    """Reads the words that `as_words` wrote. An array takes two: its address and its length."""
+    words = builder.inttoptr(address, INT64.as_pointer())
+    position = iter(range(2 * len(kinds)))
+
+    def next_word() -> Any:
+        word = builder.load(builder.gep(words, [INT64(next(position))]))
+        word.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return word
+
+    def read(kind: Any) -> Any:
+        if isinstance(kind, types.Array):
+            return make_array(context, builder, kind, next_word(), next_word())
+        if kind == types.float64:
+            return builder.bitcast(next_word(), ir.DoubleType())
+        return context.cast(builder, next_word(), types.int64, kind)
+
+    return [read(kind) for kind in kinds]

@@ -1,0 +1,193 @@
+"""`tabletop_balance.Game`: how a designer describes a game of their own."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tabletop_balance.simulate.characters import cast_options
+from tabletop_balance.simulate.compile.loader import load_file
+from tabletop_balance.simulate.compile.snapshot import Copier, take_snapshot
+from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.game import declarations
+from tabletop_balance.simulate.game.cards import declarations as cards
+from tabletop_balance.simulate.game.cards.box import CARDS, PLAYERS, Box, Pile
+from tabletop_balance.simulate.game.declarations import Ranged, as_whole, in_order, mistake
+from tabletop_balance.simulate.game.design import DECISIONS, DRAWS, LENGTH_MEASURES, Design
+from tabletop_balance.simulate.game.limits import MOST_CHARACTERS, MOST_DECISIONS, MOST_MEASURES, MOST_OPTIONS
+from tabletop_balance.simulate.strategy import Decision, Strategy, field_kinds, place_of, with_namesake
+
+Play = TypeVar("Play", bound=Callable[..., Any])
+_SEQUENCES = ("Sequence", "ndarray", "NDArray", "np.ndarray")
+
+
+class Game:
+    """A designer's own game. docs/own-game.md is the tutorial and the reference.
+
+    `settings` maps each name to its default: a number, True or False, or a dict with a number for each character or
+    for each table size. `Ranged` adds an allowed range. `measures` maps each name to what it means, and `split` maps
+    some of them to "character", "seat" or a list of names. The players are rivals, unless the game has `teams`, or is
+    `cooperative` with the least and the most of their games that they should win.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        players: int | Iterable[int],
+        settings: Mapping[str, float | Mapping[str, float] | Mapping[int, float] | Ranged] | None = None,
+        characters: Sequence[str] = (),
+        measures: Mapping[str, str] | None = None,
+        split: Mapping[str, str | Sequence[str]] | None = None,
+        cooperative: tuple[float, float] | None = None,
+        teams: Sequence[str] | Mapping[str, float] = (),
+    ) -> None:
+        self.name = name
+        self._table_sizes = sizes = declarations.read_table_sizes(players)
+        self._characters = in_order(characters, "characters")
+        self._measures = declarations.read_meanings(measures)
+        self._decisions: list[Decision] = []
+        self._strategies: dict[str, Strategy] = {}
+        self._play: Callable[..., Any] | None = None
+        self._box = Box()
+        self._check_table()
+        self._options = list(declarations.read_settings(settings, self._characters, sizes))
+        self._splits = declarations.read_splits(split, list(self._measures), self._characters, sizes[-1])
+        self._ending = declarations.read_ending(cooperative, teams)
+
+    def sheet(
+        self,
+        name: str,
+        file: str | Path,
+        *,
+        columns: Sequence[str] | Mapping[str, type | Sequence[str]] = (),
+        price: str | None = None,
+        plain: str | None = None,
+        tab: str | None = None,
+    ) -> None:
+        """Declares a sheet of cards, which is a setting and is read as `rules.NAME`. docs/cards.md explains it."""
+        settings = [option.name.partition(".")[0] for option in self._options]
+        self._box = cards.with_sheet(self._box, name, file, columns, settings, price=price, plain=plain, tab=tab)
+
+    def pile(
+        self, name: str, *, seen_by: str, per_seat: bool = False, refill: Pile | None = None, sheet: str | None = None
+    ) -> Pile:
+        """Declares a deck, hand, discard or row, which is `seen_by` "all", its "owner" or "nobody"."""
+        self._box = cards.with_pile(self._box, name, seen_by, self._table_sizes[-1] if per_seat else 0, refill, sheet)
+        return self._box.piles[-1]
+
+    def decision(
+        self, name: str, view: type | None = None, *, options: int | Sequence[str] | Pile, may_pass: bool = False
+    ) -> Decision:
+        """Declares something that players decide. `view` is a NamedTuple class of what they know besides the piles.
+
+        The options may also be the cards in a pile or in a sheet, or "players" for any other player.
+        """
+        if not isinstance(name, str) or not name.strip():
+            raise mistake('a decision needs a name, as in game.decision("move", View, options=["roll", "hold"]).')
+        choice = cards.read_choice(self._box, options, bool(may_pass))
+        listed = cards.other_players(self._table_sizes[-1]) if choice.among == PLAYERS else options
+        names = () if choice.among == CARDS else _option_names(listed)
+        if len(self._decisions) == MOST_DECISIONS:
+            raise mistake(f"a game has at most {MOST_DECISIONS} decisions. Merge some.")
+        if any(decision.name == name for decision in self._decisions):
+            raise mistake(f'there is already a decision called "{name}". Rename one.')
+        if view is not None or not self._box.piles:
+            own = Decision(self.name, name, "strategy", _checked_view(view), names)
+            choice = dataclasses.replace(choice, own=_frozen(own))
+        whole = cards.whole_view(self._box, view)
+        self._box = dataclasses.replace(self._box, choices={**self._box.choices, name: choice})
+        self._decisions.append(Decision(self.name, name, "strategy", whole, names, self._remember))
+        return self._decisions[-1]
+
+    def rules(self, play: Play) -> Play:
+        """Marks `play(table, rules)`, which plays one game and returns how it ended."""
+        if not inspect.isfunction(play) or play.__code__.co_argcount != 2:
+            place = f"{place_of(play)}: " if inspect.isfunction(play) else ""
+            raise BalanceError(
+                f"{place}@game.rules goes above a plain function of two arguments: def play(table, rules)."
+            )
+        self._play = play
+        return play
+
+    def _remember(self, strategy: Strategy) -> Strategy:
+        if strategy.name == "random":
+            raise mistake('"random" is the built-in player who picks any option. Give your strategy another name.')
+        self._strategies[strategy.name] = with_namesake(self._strategies.get(strategy.name), strategy)
+        return self._strategies[strategy.name]
+
+    def _check_table(self) -> None:
+        sizes = self._table_sizes
+        if not isinstance(self.name, str) or not self.name.strip():
+            raise mistake('a game needs a name, as in Game("Pig", players=2).')
+        if len({each for each in self._characters if isinstance(each, str)}) < len(self._characters):
+            raise mistake("characters must be a list of different names.")
+        if 0 < len(self._characters) < sizes[-1]:
+            raise mistake(
+                f"{sizes[-1]} players need as many characters, and there are {len(self._characters)}. Add some."
+            )
+        if len(self._characters) > MOST_CHARACTERS or len(self._measures) > MOST_MEASURES:
+            raise mistake(f"a game has at most {MOST_CHARACTERS} characters and {MOST_MEASURES} measures. Remove some.")
+        for name in self._measures.keys() & {"shared_win", "unfinished"}:
+            raise mistake(f'"{name}" is measured for every game. Remove it from measures.')
+
+
+def _option_names(options: object) -> tuple[str, ...]:
+    count = as_whole(options)
+    listed = in_order(options, "options") if count is None else range(count)
+    count = len(listed) if count is None else count
+    if not 1 <= count <= MOST_OPTIONS:
+        raise mistake(f"a decision has 1 to {MOST_OPTIONS} options, not {count}.")
+    return tuple(map(str, listed))
+
+
+def _checked_view(view: type | None) -> type:
+    fields = getattr(view, "_fields", None) if isinstance(view, type) else None
+    if view is None or not fields or not getattr(view, "__annotations__", {}).keys() >= set(fields):
+        raise mistake("a decision's view must be a class such as `class View(NamedTuple): score: int`.")
+    for field, kind in zip(fields, field_kinds(view), strict=True):
+        if kind not in ("int", "float", "bool") and not kind.startswith(_SEQUENCES):
+            raise mistake(f"{view.__name__}.{field} must be an int, a float, a bool or an np.ndarray of whole numbers.")
+    return view
+
+
+def _frozen(decision: Decision) -> Decision:
+    copy: Decision = Copier().copy(decision)
+    return copy
+
+
+def design_of(game: Game, source: str | None) -> tuple[Design, list[Strategy]]:
+    """The game as it stands, with the strategies that were declared for it."""
+    if game._play is None:
+        raise BalanceError(f"{source or game.name} has no rules. Put @game.rules above the function that plays a game.")
+    counted = (name for name in LENGTH_MEASURES if name in game._measures)
+    length = next(counted, DECISIONS if game._decisions else DRAWS)
+    design = Design(
+        name=game.name,
+        table_sizes=tuple(game._table_sizes),
+        characters=tuple(game._characters),
+        options=(
+            *game._options,
+            *(sheet.option() for sheet in game._box.sheets),
+            *(cast_options(game._characters) if game._characters else ()),
+        ),
+        measures=game._measures,
+        splits=game._splits,
+        decisions=tuple(map(_frozen, game._decisions)),
+        ending=dataclasses.replace(game._ending, length=length),
+        play=take_snapshot(game._play),
+        source=source,
+        box=game._box,
+    )
+    return design, list(game._strategies.values())
+
+
+def load_game(path: Path) -> Game:
+    games = {id(value): value for value in vars(load_file(path)).values() if isinstance(value, Game)}
+    if len(games) != 1:
+        raise BalanceError(
+            f"{path} must define one game = tabletop_balance.Game(...), and has {len(games)}. "
+            "`balance init --game NAME` writes one to start from."
+        )
+    return next(iter(games.values()))

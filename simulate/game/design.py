@@ -1,0 +1,55 @@
+"""A designer's game as frozen data: all that the code which plays it needs to know."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from tabletop_balance.simulate.cache import digest
+from tabletop_balance.simulate.compile.snapshot import Snapshot
+from tabletop_balance.simulate.ending import Ending
+from tabletop_balance.simulate.game.cards.box import Box
+from tabletop_balance.simulate.options import Option, RuleField, rule_fields
+from tabletop_balance.simulate.strategy import Decision, field_kinds
+
+BY_CHARACTER, BY_SEAT, BY_ITEM = "character", "seat", "item"
+# What a game's length is counted in: the first of these measures that it has, or else one of the two below.
+LENGTH_MEASURES = ("turns", "rounds")
+DECISIONS, DRAWS = "decisions", "random draws"
+SOLO_SCORE = "score"  # The measure that a game played for a score is given.
+
+
+@dataclass(frozen=True)
+class Split:
+    """A measure that is also counted in parts."""
+
+    by: str
+    names: tuple[str, ...]
+    first: int  # The place of its first part among the parts of all measures.
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    name: str
+    table_sizes: tuple[int, ...]
+    characters: tuple[str, ...]
+    options: tuple[Option, ...]
+    measures: Mapping[str, str]  # Each one's meaning.
+    splits: Mapping[str, Split]  # By measure.
+    decisions: tuple[Decision, ...]
+    ending: Ending
+    play: Snapshot
+    source: str | None
+    box: Box
+
+    @cached_property
+    def fields(self) -> tuple[RuleField, ...]:
+        return rule_fields(self.options)
+
+    @cached_property
+    def code_hash(self) -> str:
+        shapes = [field.shape for field in self.fields]
+        views = [(each.name, each.options, each.view._fields, field_kinds(each.view)) for each in self.decisions]  # type: ignore[attr-defined]
+        splits = [(name, split.by, split.names) for name, split in self.splits.items()]
+        kind = (bool(self.ending.band), self.ending.teams, splits)
+        parts = (self.play.fingerprint, shapes, views, list(self.measures), list(self.characters))
+        return digest(*parts, kind, self.box.shape)

@@ -1,0 +1,66 @@
+"""A designer's game behind the same interface as the built-in ones."""
+
+from collections.abc import Iterator
+
+from tabletop_balance.simulate.characters import plan_deal
+from tabletop_balance.simulate.ending import RIVALS, SCORE
+from tabletop_balance.simulate.game.arena import CustomArena
+from tabletop_balance.simulate.game.design import BY_CHARACTER, BY_ITEM, BY_SEAT, SOLO_SCORE, Design
+from tabletop_balance.simulate.game.match import CustomMatch
+from tabletop_balance.simulate.games.common import SHARED_WIN
+from tabletop_balance.simulate.learning.glossary import Glossary, as_declared
+from tabletop_balance.simulate.learning.shape import Arena, DecisionShape
+from tabletop_balance.simulate.options import Rules
+from tabletop_balance.simulate.rng import Key
+from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.spec import GameSpec, Match, Measure
+
+_PARTS = {BY_CHARACTER: "For {}, per game played.", BY_SEAT: "For seat {}.", BY_ITEM: "For {}."}
+
+
+class CustomGame(GameSpec):
+    first_chunk = 16
+
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        self.name = self.title = design.name
+        self.table_sizes, self.characters, self.ending = design.table_sizes, design.characters, design.ending
+        self.options, self.decisions, self.measures = design.options, design.decisions, list(_measures(design))
+        self.source, self.code_hash, self.inputs = design.source, design.code_hash, design.play.inputs
+
+    @property
+    def roles(self) -> list[str]:
+        return ["strategy"]  # Even a game of pure luck.
+
+    def prepare(self, setting: Setting, key: Key) -> Match:
+        return CustomMatch(self.design, setting, key)
+
+    def arena(self, setting: Setting, key: Key) -> Arena:
+        return CustomArena(self.design, setting, key)
+
+    def glossary(self, setting: Setting, decision: DecisionShape) -> Glossary:
+        box, (declared,) = self.design.box, (each for each in self.decisions if each.name == decision.name)
+        return as_declared(
+            decision, box.option_names(declared, setting.rules), [f"{each.name}_top" for each in box.piles]
+        )
+
+    def check(self, players: int, rules: Rules) -> None:
+        for sheet in self.design.box.sheets:
+            sheet.check(rules[sheet.name])
+        if self.characters:
+            plan_deal(self.characters, players, rules)
+
+
+def _measures(design: Design) -> Iterator[Measure]:
+    for name, meaning in design.measures.items():
+        yield Measure(name, meaning)
+        if split := design.splits.get(name):
+            for part in split.names:
+                told = f"{meaning} {_PARTS[split.by].format(part)}".strip()
+                yield Measure(f"{name}.{part}", told, whole=name, split=split.by)
+    kinds = {design.ending.kind(players) for players in design.table_sizes}
+    if SCORE in kinds and SOLO_SCORE not in design.measures:
+        yield Measure(SOLO_SCORE, "The score of a finished solo game.")
+    if RIVALS in kinds:
+        yield SHARED_WIN
+    yield Measure("unfinished", "Games that the rules stopped without a winner.", is_rate=True)

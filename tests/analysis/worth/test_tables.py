@@ -1,0 +1,76 @@
+"""Which tables and sheets are valued, in a game that is all in the deal."""
+
+import itertools
+from pathlib import Path
+
+import pytest
+
+import tabletop_balance as tb
+
+GAME = """
+import numpy as np
+import tabletop_balance as tb
+
+game = tb.Game("Cut", players=[2, 3, 4, 5])
+game.sheet("cards", "cut.csv", columns=["rank"], plain="Two")
+game.sheet("stakes", "stakes.csv", columns=["factor"])
+deck = game.pile("deck", seen_by="nobody", sheet="cards")
+hand = game.pile("hand", per_seat=True, seen_by="owner", sheet="cards")
+
+@game.rules
+def play(table, rules):
+    table.fill(deck)
+    table.shuffle(deck)
+    ranks = np.zeros(table.players, np.int64)
+    for seat in range(table.players):
+        ranks[seat] = rules.cards.rank[table.draw(deck, hand[seat])] * rules.stakes.factor[1]
+    return table.highest(ranks)
+"""
+SHEET = "name,rank,copies,players\nTwo,2,3,\nDeuce,2,3,\nPair,2,3,\nBrace,2,3,\nJoker,9,1,3-4\n"
+
+
+@pytest.fixture(autouse=True)
+def _game(_empty_folder, monkeypatch):
+    monkeypatch.setattr("tabletop_balance.analysis.worth.examiner._SCREENING", 300_000)
+    Path("cut.py").write_text(GAME)
+    Path("cut.csv").write_text(SHEET)
+    Path("stakes.csv").write_text("name,factor\nLow,1\nHigh,3\n")
+
+
+def _sweep(**study):
+    results = tb.sweep("cut.py", games=200, report=False, **study)
+    return results, " ".join(results.summary().split())
+
+
+def test_a_card_is_valued_at_the_smallest_and_largest_tables_that_use_it():
+    results, said = _sweep()
+    rows = results.table("worth")
+    assert set(itertools.product([2, 5], ["Two", "Deuce", "Pair", "Brace"])) < set(
+        zip(rows.players, rows.name, strict=True)
+    )
+    joker = rows[rows.name == "Joker"]
+    assert list(zip(joker.players, joker.verdict, strict=True)) == [(3, "dominant"), (4, "dominant")]
+    # One deal in 13 brings it, and turns a shared win into a whole one.
+    assert all((joker.low < (exact := 100 / 13 * (1 - 1 / joker.players))) & (exact < joker.high))
+    assert "Joker is too strong. The other 4 are fine." in said
+
+
+def test_what_no_table_uses_and_a_sheet_without_a_pile_get_no_verdict():
+    results, said = _sweep(players=2)
+    assert list(results.table("worth").name) == ["Two", "Deuce", "Pair", "Brace"]
+    assert "None of the 4." in said
+    assert "No table of this run uses Joker." in said
+    assert "The sheet “stakes” was not valued" in said
+
+
+def test_only_a_varied_card_is_valued_and_only_where_it_is_used():
+    results, said = _sweep(vary={"cards.Joker.rank": [2, 9]})
+    rows = results.table("worth")
+    assert set(zip(rows["cards.Joker.rank"], rows.players, rows.name, rows.verdict, strict=True)) == {
+        (rank, players, "Joker", verdict) for rank, verdict in ((2, "fine"), (9, "dominant")) for players in (3, 4)
+    }
+    assert "cards.Joker.rank moves no seat's win rate" in said
+    assert "It is fine at rank=2. It is too strong at rank=9." in said
+    looked_up, said = _sweep(players=2, vary={"stakes.Low.factor": [1, 2]})
+    assert not looked_up._run.worth
+    assert "Is Low too strong" not in said

@@ -1,0 +1,158 @@
+"""Whole valuations of Stall, whose worths are known exactly."""
+
+import csv
+from pathlib import Path
+
+import pytest
+
+import tabletop_balance as tb
+from tabletop_balance.analysis.worth import probes, subjects
+from tabletop_balance.simulate.learning import exploitability
+
+STALL = Path(__file__).with_name("stall.py")
+STUDY = {"players": 2, "strategy": "learned:effort=0.02", "games": 400}
+# To confirm a lower price, players must take up a card that they had given up, which takes a longer training.
+PRICING = STUDY | {"strategy": "learned:effort=0.04"}
+OMENS = {"Calm": 0, "Breeze": 2, "Sun": 3, "Star": 4, "Moon": 5, "Comet": 18, "Storm": -5}
+# The points by which each beats the next best choice, times the chance that it is the best.
+EXACT = {"Bargain": (12 + 6) / 4, "Duck": 6 / 4, "gold": 8} | {name: points / 7 for name, points in OMENS.items()}
+
+
+def _rows(results):
+    return results.table("worth").set_index("name")
+
+
+def _cells(file):
+    return list(csv.reader(Path(file).read_text("utf-8-sig").splitlines()))
+
+
+@pytest.fixture(scope="module")
+def stall(tmp_path_factory):
+    return tb.sweep(STALL, **PRICING, out=tmp_path_factory.mktemp("stall"), report=False)
+
+
+def test_every_interval_holds_the_exact_worth(stall):
+    rows = _rows(stall)
+    assert len(rows) == 6 + 3 + 2 + len(OMENS)
+    for name, row in rows.iterrows():
+        assert row.low <= EXACT.get(name, 0) <= row.high, name
+        assert row.worth == pytest.approx(EXACT.get(name, 0), abs=1), name
+    assert list(rows.offered[["Apple", "Bread", "Duck", "Sun"]]) == pytest.approx([1, 3 / 4, 1 / 4, 1 / 7], abs=0.02)
+
+
+def test_the_faulty_are_named_and_their_victims_are_not(stall):
+    rows = _rows(stall)
+    chosen = rows[rows.decision != "dealt"]
+    faulty = {"Bargain": "dominant", "Dud": "dead", "gold": "dominant", "tin": "dead"}
+    never_asked = {"go on": "undecided", "stop": "undecided"}
+    assert dict(chosen.verdict) == dict.fromkeys(chosen.index, "fine") | faulty | never_asked
+    assert set(rows.verdict[["Calm", "Breeze", "Sun", "Star", "Moon"]]) <= {"fine", "undecided"}
+    assert "fine" not in set(rows.verdict[["Comet", "Storm"]])
+    # Each then costs what the sound card of the same points does.
+    assert dict(rows.suggested_price.dropna()) == {"Bargain": 3, "Dud": 2}
+
+
+def test_it_is_stored_and_told(stall):
+    header = "decision,name,offered,taken,worth,low,high,verdict,suggested_price"
+    assert _cells(stall.folder / "worth.csv")[0] == header.split(",")
+    loaded = tb.load(stall.folder)
+    assert loaded.table("worth").equals(stall.table("worth"))
+    assert "Price Bargain at 3 (it is 1) and Dud at 2 (it is 4)." in " ".join(loaded.summary().split())
+    names = {text.get_text() for text in loaded.figure("worth").axes[0].texts}
+    assert names == {"Apple", "Bread", "Cheese", "Duck", "Bargain", "Dud"}
+
+
+@pytest.mark.parametrize("gain", [0.5, 3.5, 25])
+def test_no_verdict_or_price_stands_that_a_better_player_could_overturn(stall, monkeypatch, gain):
+    before = _rows(stall)
+    monkeypatch.setattr(exploitability, "slack", lambda _record: gain / 100)
+    loaded = tb.load(stall.folder)
+    after, said = _rows(loaded), " ".join(loaded.summary().split())
+    assert list(after.worth) == list(before.worth)
+    assert list(after.low) == pytest.approx(list(before.low - gain))
+    assert list(after.high) == pytest.approx(list(before.high + gain))
+    chosen = after[after.decision != "dealt"]
+    assert all(chosen.low[chosen.verdict == "dominant"] > 1)
+    assert all(chosen.high[chosen.verdict == "dead"] < 1)
+    # Gold is worth 8, and Bargain 4.5.
+    stands = {0.5: {"gold", "Bargain", "Dud", "Duck"}, 3.5: {"gold"}, 25: set()}[gain]
+    for name in ("gold", "Bargain", "Dud", "Duck"):
+        assert after.verdict[name] == (before.verdict[name] if name in stands else "undecided"), name
+    assert after.suggested_price.notna().any() == ("Price Bargain" in said) == (gain < 1)
+    assert ("Among players of this strength, Bargain" in said) == (gain > 1)
+
+
+def test_a_card_gets_one_price_that_mends_it_at_every_table():
+    """Alone, a player would buy Dud at 3. With two, Cheese is the better buy at that price."""
+    Path("sizes.csv").write_text("name,cost,points,players\nApple,1,6,\nCheese,3,18,2 only\nDuck,4,24,\nDud,4,12,\n")
+    Path("calm.csv").write_text("name,points\nCalm,0\n")
+    sheets = {"cards": "sizes.csv", "omens": "calm.csv"}
+    table = tb.sweep(STALL, **STUDY | {"players": [1, 2]}, set=sheets, report=False).table("worth")
+    dud = table[table.name == "Dud"]
+    assert list(zip(dud.players, dud.verdict, dud.suggested_price, strict=True)) == [(1, "dead", 2), (2, "dead", 2)]
+    assert list(table.players[table.name == "Cheese"]) == [2]
+
+
+def test_a_varied_card_is_valued_in_each_version():
+    """At 12 points, Duck is worse than a cheaper card, but players who began on the printed game may still buy it."""
+    study = {"vary": {"cards.Duck.points": [12, 30]}, "report": False}
+    results = tb.sweep(STALL, **STUDY, **study)
+    rows = results.table("worth").set_index("cards.Duck.points")
+    assert list(zip(rows.name, rows.verdict == "fine", strict=True)) == [("Duck", False), ("Duck", True)]
+    assert rows.low[30] <= (30 - 18) / 4 <= rows.high[30]
+    said = " ".join(results.summary().split())
+    assert "does not say whether Duck is too strong or too weak" in said
+    assert "It is fine at points=30." in said
+    unvalued = tb.sweep(STALL, **STUDY | {"strategy": "random"}, **study)
+    assert "Unknown: this run did not value it." in " ".join(unvalued.summary().split())
+
+
+@pytest.mark.usefixtures("stall")
+def test_tune_writes_the_sheet_with_only_the_prices_changed():
+    tuned = tb.tune(STALL, **PRICING, target="cards", set={"cards.Dud.cost": 4}, out="tuned", report=False)
+    assert tuned.changes == {"cards.Bargain.cost": 3, "cards.Dud.cost": 2}
+    wanted = _cells(STALL.with_suffix(".csv"))
+    wanted[-2][2], wanted[-1][2] = "3", "2"
+    assert _cells("tuned/cards-repriced.csv") == wanted
+    assert "Dud" not in Path("tuned/tuned.toml").read_text("utf-8")
+    after = _rows(tuned.after)
+    assert set(after.verdict[after.decision == "buy"]) == {"fine"}
+    assert "Bargain at 3 (it is 1)" in " ".join(tuned.summary().split())
+
+
+def test_a_lone_player_loses_score_and_a_resumed_run_gives_the_same(monkeypatch):
+    Path("sound.csv").write_text("name,cost,points\nApple,1,6\nDuck,3,24\n")
+    Path("calm.csv").write_text("name,points\nCalm,0\n")
+    sheets = {"cards": "sound.csv", "omens": "calm.csv", "haggle": True}
+    study = {"players": 1, "strategy": "learned:effort=0.01", "games": 400, "set": sheets, "report": False}
+    whole = tb.sweep(STALL, **study, threads=2)
+    rows = _rows(whole)
+    assert list(rows.worth[["Apple", "Duck"]]) == pytest.approx([6 / 2, (24 - 6) / 2], abs=0.7)
+    assert rows.low["gold"] <= 8 <= rows.high["gold"]
+    assert list(rows.verdict[["Apple", "Duck"]]) == ["fine", "fine"]
+    assert (rows.worth.isna()["stop"], rows.verdict["stop"]) == (True, "fine")
+
+    def stop(*_arguments):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("tabletop_balance.analysis.worth.examiner.Examiner._retrain", stop)
+        with pytest.raises(KeyboardInterrupt):
+            tb.sweep(STALL, **study, out="cut")
+    # Only the folder can spare it the first screening.
+    monkeypatch.setattr("tabletop_balance.simulate.engine.trainer.cache", _Forgetful)
+    screened, screen = [], probes._screened
+    monkeypatch.setattr(probes, "_screened", lambda lab, *more: screened.append(len(more[0])) or screen(lab, *more))
+    assert tb.sweep(STALL, **study, out="cut", resume=True, threads=1).table("worth").equals(whole.table("worth"))
+    assert 0 < max(screened) < len(rows)
+
+
+class _Forgetful:
+    fetch = keep = staticmethod(lambda *_arguments: None)
+
+
+def test_what_cannot_be_valued_is_refused_at_once(refused, monkeypatch):
+    assert "Leave out --strategy" in refused(f"tune {STALL} --target cards --strategy random")
+    assert "Run it alone" in refused(f"tune {STALL} --target cards --target seats")
+    monkeypatch.setattr(subjects, "MOST_SUBJECTS", 10)
+    assert "has 18 cards and options to value" in refused(f"sweep {STALL} --strategy learned")
