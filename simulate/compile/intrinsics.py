@@ -1,0 +1,145 @@
+"""Plain functions and classes to which the translator gives a meaning of its own. In Python they do as they read."""
+
+import ctypes
+import enum
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Item = TypeVar("Item")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+MARK = "_balance_mark"  # The attribute in which a decorator below leaves its word.
+FOLDED, OUTLINED, MERGED = "folded", "outlined", "merged"
+
+
+def is_compiled() -> bool:
+    """Known while compiling, so code under `if not is_compiled():` may be any Python."""
+    return False
+
+
+def while_compiling(function: Function) -> Function:
+    """Marks a pure function of constants. It may be any Python, since compiled code holds only its answers."""
+    setattr(function, MARK, FOLDED)
+    return function
+
+
+def merged(function: Function) -> Function:
+    """Marks a function to be translated afresh within each caller, so that constant numbers stay constant in it."""
+    setattr(function, MARK, MERGED)
+    return function
+
+
+def outlined(function: Function) -> Function:
+    """Marks a long or rare step, which is to stay a function of its own."""
+    setattr(function, MARK, OUTLINED)
+    return function
+
+
+def unrolled(items: Iterable[Item]) -> Iterable[Item]:
+    """A loop over these is compiled once for each, so each keeps its own type, and a constant stays one.
+
+    They are a tuple, constants, or `zip` or `enumerate` of such. `tuple(f(x) for x in unrolled(...))` is of fixed length.
+    """
+    return items
+
+
+def address_of(array: NDArray[Any]) -> int:
+    return int(array.ctypes.data)
+
+
+def call_native(address: int, *words: int) -> int:
+    """Calls machine code that takes and gives 64-bit whole numbers."""
+    return int(ctypes.CFUNCTYPE(ctypes.c_int64)(address)(*map(ctypes.c_int64, words)))
+
+
+def record_at(layout: np.dtype[np.void], address: int) -> Any:
+    """Memory that belongs to someone else, with the fields of a constant `layout` as attributes."""
+    return np.frombuffer((ctypes.c_char * layout.itemsize).from_address(address), layout).view(np.recarray)[0]
+
+
+def call_strategy(function: Callable[..., Item], *arguments: object) -> Item:
+    """Calls a function that must change nothing which was there before the call."""
+    return function(*arguments)
+
+
+def pause() -> None:
+    """Hands control back to whoever began or resumed the compiled code."""
+    raise NotImplementedError("only compiled code can pause")
+
+
+class Named(int):
+    """A number in a list of names. It equals its name too, so that rules may say either."""
+
+    name: str
+
+    def __new__(cls, number: int, name: str) -> "Named":
+        named = super().__new__(cls, number)
+        named.name = name
+        return named
+
+    def __eq__(self, other: object) -> bool:
+        return self.name == other if isinstance(other, str) else int.__eq__(self, other)  # type: ignore[arg-type]
+
+    def __ne__(self, other: object) -> bool:
+        return self.name != other if isinstance(other, str) else int.__ne__(self, other)  # type: ignore[arg-type]
+
+    __hash__ = int.__hash__
+
+    def __getnewargs__(self) -> tuple[int, str]:  # type: ignore[override]
+        return int(self), self.name
+
+
+Labels = tuple[Sequence[Hashable] | None, ...]  # By axis.
+
+
+class Labelled(np.ndarray[Any, Any]):
+    """An array whose places along an axis go by names as well as by numbers. What is reckoned from it has no names."""
+
+    labels: Labels = ()
+
+    def __getitem__(self, index: Any) -> Any:
+        parts = self._numbered(index)
+        found = np.ndarray.__getitem__(self, parts)
+        if type(found) is Labelled and all(isinstance(each, int | np.integer | slice) for each in parts):
+            padded = (*parts, *[slice(None)] * (self.ndim - len(parts)))
+            kept = zip(padded, self.labels, strict=False)
+            found.labels = tuple(names if part == slice(None) else None for part, names in kept if type(part) is slice)
+        return found
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        np.ndarray.__setitem__(self, self._numbered(index), value)
+
+    def __array_wrap__(self, array: Any, _context: Any = None, return_scalar: bool = False) -> Any:  # type: ignore[override]
+        return array[()] if return_scalar else array
+
+    def _numbered(self, index: Any) -> tuple[Any, ...]:
+        parts = index if type(index) is tuple else (index,)
+        for axis, part in enumerate(parts):
+            if isinstance(part, str | enum.Enum) and axis < len(self.labels) and (names := self.labels[axis]):
+                parts = (*parts[:axis], place_of_label(part, names), *parts[axis + 1 :])
+        return parts
+
+
+def place_of_label(label: Any, names: Sequence[Hashable]) -> int:
+    if label in names:
+        return names.index(label)
+    if isinstance(label, int):
+        return int(label)
+    raise IndexError(f"{label!r} is not among {', '.join(map(repr, names))}")
+
+
+def labelled(array: NDArray[Any], labels: Labels) -> NDArray[Any]:
+    """The same memory, with constant names for the places along each axis that has any."""
+    named = array.view(Labelled)
+    named.labels = labels
+    return named
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """The same memory, which cannot be changed through this name. Compiled, it costs nothing."""
+    shown = array[(slice(None),) * array.ndim]
+    shown.flags.writeable = False
+    return shown
