@@ -1,19 +1,91 @@
 """A designer's function as it was written: what identifies it, and what it needs before it can be compiled."""
 
+import __future__
+
 import ast
 import builtins
 import dis
 import functools
 import linecache
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from types import CodeType, FunctionType
+from typing import Any
 
 from tabletop_balance.simulate.compile.rewriting import Rewriter
 
 # The global in which a loaded file keeps the text that it ran, since the file may be edited at any time.
 SOURCE_NAME = "_balance_source"
 _WITHOUT_EFFECT = ("annotation", "ctx", "decorator_list", "kind", "returns", "type_comment")
+
+Definition = ast.FunctionDef | ast.Lambda
+
+
+def syntax_of(function: Callable[..., Any]) -> Definition | None:
+    """The definition of a function or method, with its file's line numbers. It is shared, so do not change it.
+
+    None if there is no source, as for a dataclass's `__init__`, or if the file no longer says what the function does.
+    A wrapper made with `functools.wraps` gives its own definition.
+    """
+    function = getattr(function, "__func__", function)
+    if not isinstance(function, FunctionType):
+        return None
+    code = function.__code__
+    return _definition(code, code.co_filename, text_of(function))
+
+
+def text_of(function: FunctionType) -> str:
+    """The file or notebook cell in which it was written."""
+    file, scope = function.__code__.co_filename, function.__globals__
+    if kept := scope.get(sent_name(file)) or (scope.get("__file__") == file and scope.get(SOURCE_NAME)):
+        return str(kept)
+    if not str(scope.get("__name__")).startswith("tabletop_balance."):
+        linecache.checkcache(file)
+    return "".join(linecache.getlines(file, scope))
+
+
+def sent_name(file: str) -> str:
+    """The global in which a file's text reaches another process. A notebook's cells share their globals."""
+    return f"{SOURCE_NAME} {file}"
+
+
+@functools.lru_cache(4096)
+def _definition(code: CodeType, file: str, text: str) -> Definition | None:
+    statements = _parsed(text)
+    around = tuple(each for each in statements if _first_line(each) <= code.co_firstlineno <= (each.end_lineno or 0))
+    flags, steps = code.co_flags & __future__.annotations.compiler_flag, _steps(code)
+    # A notebook compiles each statement by itself, which can give other instructions.
+    for unit in (statements, around):
+        if any(_start(each) == _start(code) and _steps(each) == steps for each in _compiled(unit, file, flags)):
+            found = _definitions(list(around), code.co_firstlineno)
+            named = [each for each in found if getattr(each, "name", "<lambda>") == code.co_name]
+            return max(named, key=lambda each: _fit(each, code), default=None)
+    return None
+
+
+@functools.lru_cache(256)
+def _parsed(text: str) -> tuple[ast.stmt, ...]:
+    try:
+        return tuple(ast.parse(text).body)
+    except (SyntaxError, ValueError):
+        return ()
+
+
+@functools.lru_cache(256)
+def _compiled(statements: tuple[ast.stmt, ...], file: str, flags: int) -> list[CodeType]:
+    try:
+        return list(codes_in(compile(ast.Module(list(statements), []), file, "exec", flags, dont_inherit=True)))
+    except SyntaxError:
+        return []
+
+
+def _fit(node: Definition, code: CodeType) -> tuple[int, int]:
+    """Tells apart the lambdas on one line: the right one is the innermost whose body holds the instructions."""
+    if not isinstance(node, ast.Lambda):
+        return 0, 0
+    start, end = (node.body.lineno, node.body.col_offset), (node.body.end_lineno, node.body.end_col_offset)
+    spans = [((line, left), (last, right)) for line, last, left, right in code.co_positions() if right]
+    return sum(start <= first and last <= end for first, last in spans), node.col_offset  # type: ignore[operator]
 
 
 def read_source(function: FunctionType) -> tuple[CodeType, object]:
@@ -23,8 +95,7 @@ def read_source(function: FunctionType) -> tuple[CodeType, object]:
     """
     code = function.__code__
     if not (function.__module__ or "").startswith("tabletop_balance."):
-        linecache.checkcache(code.co_filename)
-        source = function.__globals__.get(SOURCE_NAME) or "".join(linecache.getlines(code.co_filename))
+        source = text_of(function)
         own = (name for each in codes_in(code) for name in (*each.co_varnames, *each.co_cellvars, *each.co_freevars))
         shadowed = frozenset(vars(builtins).keys() & {*own, *function.__globals__})
         if found := _from_source(code, code.co_filename, source, shadowed):
@@ -68,7 +139,7 @@ def _first_line(node: ast.stmt | ast.expr) -> int:
     return min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
 
 
-def _definitions(statements: list[ast.stmt], line: int) -> Iterator[ast.AST]:
+def _definitions(statements: list[ast.stmt], line: int) -> Iterator[Definition]:
     nodes = (node for statement in statements for node in ast.walk(statement))
     return (node for node in nodes if isinstance(node, ast.FunctionDef | ast.Lambda) and _first_line(node) == line)
 
