@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+from tabletop_balance.simulate.compile.obstacles import Obstacle
+from tabletop_balance.simulate.compile.snapshot import Snapshot
 from tabletop_balance.simulate.ending import Ending
 from tabletop_balance.simulate.events import Replay
 from tabletop_balance.simulate.learning.glossary import Glossary, as_declared
@@ -57,6 +59,7 @@ class GameSpec(ABC):
     # For a designer's own game: its file, if it has one, and the fingerprint of its code.
     source: str | None = None
     code_hash: str | None = None
+    play: Snapshot | None = None  # Its rules.
     inputs: Mapping[str, str] = {}  # Digests of the files that its code read.
     weights: Path | None = None  # The folder of the learned players that come with it.
     learned_games = sys.maxsize  # The most that those play at a table of the default study, since they are slow.
@@ -75,6 +78,10 @@ class GameSpec(ABC):
 
     @abstractmethod
     def prepare(self, setting: Setting, key: Key) -> Match: ...
+
+    def obstacles(self, setting: Setting) -> Sequence[Obstacle]:
+        """What keeps a setting's rules or strategies from being compiled. Lines that would raise are listed too."""
+        return ()
 
     def arena(self, setting: Setting, key: Key) -> Arena:
         """The table that `prepare` sets, for a player to learn at. It reports every seat's reward, whoever holds it."""

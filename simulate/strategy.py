@@ -6,6 +6,7 @@ import math
 import numbers
 import sys
 from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, overload
 
@@ -19,6 +20,9 @@ from tabletop_balance.simulate.options import number
 WEIGHT_RANGE = 1e-20, 1e30
 # Compiled code is told which whole parameters are below this, so that it can drop checks for overflow.
 SMALL_WHOLE = 2**24
+
+# Set while a file of strategies is loaded for a game. They do not join the game's own.
+IS_GUEST = ContextVar("is_guest", default=False)
 
 Number = bool | int | float
 Label = str | Callable[[Mapping[str, Number]], str]  # A plain name, which may depend on the parameters.
@@ -99,6 +103,10 @@ class Decision:
     options: tuple[str, ...] = ()  # Their names, where the game is a designer's own.
     on_use: Callable[[Strategy], Strategy] | None = field(default=None, compare=False)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process declares no strategies, so it is spared the game and all of them."""
+        return vars(self) | {"on_use": None}
+
     @overload
     def __call__(self, function: Callable[..., object], /) -> Strategy: ...
 
@@ -126,7 +134,7 @@ class Decision:
             summary = (inspect.getdoc(function) or "").split("\n")[0]
             functions = {self.name: function}
             strategy = Strategy(function.__name__, summary, self.game, self.role, functions, defaults, {}, base, table)
-            if self.on_use:
+            if self.on_use and not IS_GUEST.get():
                 return self.on_use(strategy)
             return with_namesake(below or _bound_to(strategy.name), strategy)
 

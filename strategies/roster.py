@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 from tabletop_balance.simulate.cache import digest
-from tabletop_balance.simulate.compile.loader import load_file
+from tabletop_balance.simulate.compile.loader import load_file, load_strategies
 from tabletop_balance.simulate.compile.snapshot import Snapshot, take_snapshot
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing, warn
 from tabletop_balance.simulate.files import split_around_paths
@@ -72,7 +72,8 @@ class Roster:
     def in_file(self, file: str) -> dict[str, Strategy]:
         path = self._folder / Path(file).expanduser()
         if path not in self._modules:
-            self._modules[path] = load_file(path)
+            play = self._game.play
+            self._modules[path] = load_strategies(path, play.function) if play else load_file(path)
         return {name: value for name, value in vars(self._modules[path]).items() if isinstance(value, Strategy)}
 
     def _parts(self, role: str, spec: Spec | Player) -> list[_Part]:

@@ -1,32 +1,65 @@
 """Running a designer's Python file, afresh each time, along with the helpers that it imports from its folder."""
 
 import importlib.machinery
+import re
 import sys
-import threading
 import types
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from tabletop_balance.simulate.compile.diagnosis import describe_exception
 from tabletop_balance.simulate.compile.inputs import INPUTS_NAME, digests, watching
+from tabletop_balance.simulate.compile.isolation import AT_REST, unchanged
+from tabletop_balance.simulate.compile.reach import Reach, is_designers
 from tabletop_balance.simulate.compile.source import SOURCE_NAME
 from tabletop_balance.simulate.compile.unseeded import UNSEEDED_NAME, unseeded_names
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.spreadsheets.encoding import decode
+from tabletop_balance.simulate.strategy import IS_GUEST
 
-_lock = threading.RLock()
+_FAMILY_NAME = "_balance_family"  # The global in which a loaded file keeps, by name, all that were loaded with it.
 
 
 def load_file(path: Path) -> types.ModuleType:
+    return _load(path, {})
+
+
+def load_strategies(path: Path, play: Callable[..., Any]) -> types.ModuleType:
+    """A file of strategies for the game with these rules. If it imports the game's files, it gets the game's own."""
+    with unchanged(play):
+        shared = _family_of(play)
+        for module in shared.values():
+            if Path(module.__file__ or "").resolve() == path.resolve():
+                return module
+        token = IS_GUEST.set(True)
+        try:
+            return _load(path, shared)
+        finally:
+            IS_GUEST.reset(token)
+
+
+def _family_of(play: Any) -> dict[str, types.ModuleType]:
+    if family := play.__globals__.get(_FAMILY_NAME):
+        return dict(family)
+    reach = Reach(play)
+    code = [*reach.modules, *(each.value for each in reach.changeable if callable(each.value))]
+    names = {each.__name__ if isinstance(each, types.ModuleType) else each.__module__ for each in code}
+    found = {name: module for name in names if (module := sys.modules.get(name)) and is_designers(module)}
+    files = {name: Path(file) for name, module in found.items() if (file := vars(module).get("__file__"))}
+    return {file.stem if name == "__main__" else name: found[name] for name, file in files.items()}
+
+
+def _load(path: Path, shared: dict[str, types.ModuleType]) -> types.ModuleType:
     if not path.is_file():
         raise BalanceError(f"there is no file {path}. Check its name and folder.")
     module = types.ModuleType(f"balance_file_{path.stem}")
     module.__file__ = str(path)
     finder = _NeighbourFinder(path.resolve().parent)
-    loaded: list[types.ModuleType | None] = []
-    with _lock, watching() as opened:
-        hidden = finder.hide_imported()
-        sys.modules[module.__name__] = module
+    shared = {name: each for name, each in shared.items() if finder.would_give(name, each)}
+    with AT_REST, watching() as opened:
+        hidden = finder.hide_imported() | {name: sys.modules[name] for name in shared if name in sys.modules}
+        sys.modules.update({**shared, module.__name__: module})
         sys.meta_path.insert(0, finder)
         try:
             _FreshLoader(module.__name__, str(path)).exec_module(module)
@@ -38,12 +71,18 @@ def load_file(path: Path) -> types.ModuleType:
             raise BalanceError(describe_exception(error, [str(path), *finder.found.values()])) from None
         finally:
             sys.meta_path.remove(finder)
-            for name in (module.__name__, *finder.found):
-                loaded.append(sys.modules.pop(name, None))
+            family = {name: each for name in finder.found if (each := sys.modules.pop(name, None))}
+            for name in (module.__name__, *shared):
+                sys.modules.pop(name, None)
             sys.modules.update(hidden)
+    loaded = [module, *family.values()]
     inputs = digests(opened, path.resolve().parent)
-    for each in filter(None, loaded):
-        setattr(each, INPUTS_NAME, inputs)
+    text = "\n".join(vars(each).get(SOURCE_NAME, "") for each in loaded)
+    for name, each in shared.items():
+        if re.search(rf"\b(from|import)\s+{re.escape(name)}\b", text):
+            inputs |= vars(each).get(INPUTS_NAME, {})
+    for each in loaded:
+        vars(each).update({INPUTS_NAME: inputs, _FAMILY_NAME: family | {path.stem: module}})
     return module
 
 
@@ -56,6 +95,11 @@ class _NeighbourFinder:
         """Takes out helpers that a notebook imported earlier, which may have been edited since."""
         stale = [name for name, module in list(sys.modules.items()) if self._is_helper(name, module)]
         return {name: sys.modules.pop(name) for name in stale}
+
+    def would_give(self, name: str, module: types.ModuleType) -> bool:
+        """Whether an import of this name may mean that module: the folder has no other of the name."""
+        near = self._folder.joinpath(*name.split(".")).with_suffix(".py")
+        return self._may_own(name) and (not near.is_file() or near == Path(module.__file__ or "").resolve())
 
     def _is_helper(self, name: str, module: object) -> bool:
         file = getattr(module, "__dict__", {}).get("__file__")

@@ -4,13 +4,14 @@ import __future__
 
 import ast
 import builtins
+import copy
 import dis
 import functools
 import linecache
+import weakref
 from collections.abc import Callable, Iterator
-from copy import deepcopy
 from types import CodeType, FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from tabletop_balance.simulate.compile.rewriting import Rewriter
 
@@ -19,6 +20,16 @@ SOURCE_NAME = "_balance_source"
 _WITHOUT_EFFECT = ("annotation", "ctx", "decorator_list", "kind", "returns", "type_comment")
 
 Definition = ast.FunctionDef | ast.Lambda
+# For the code that a function has while plain play watches it: the code that it was written with.
+WRITTEN_AS: weakref.WeakKeyDictionary[CodeType, CodeType] = weakref.WeakKeyDictionary()
+
+
+class Origin(NamedTuple):
+    """How a function's code was made."""
+
+    node: Definition
+    statements: tuple[ast.stmt, ...]  # Those that were compiled together.
+    place: int  # Among their functions of the same name and line.
 
 
 def syntax_of(function: Callable[..., Any]) -> Definition | None:
@@ -28,10 +39,45 @@ def syntax_of(function: Callable[..., Any]) -> Definition | None:
     A wrapper made with `functools.wraps` gives its own definition.
     """
     function = getattr(function, "__func__", function)
-    if not isinstance(function, FunctionType):
+    if not isinstance(function, FunctionType) or not (origin := origin_of(function)):
         return None
+    is_by_position = origin.node.args.kwonlyargs and not function.__code__.co_kwonlyargcount
+    return _by_position(origin.node) if is_by_position else origin.node
+
+
+def origin_of(function: FunctionType) -> Origin | None:
+    code = code_of(function)
+    return _origin(code, code.co_filename, text_of(function))
+
+
+def code_of(function: FunctionType) -> CodeType:
     code = function.__code__
-    return _definition(code, code.co_filename, text_of(function))
+    return WRITTEN_AS.get(code, code)
+
+
+def outline_of(function: FunctionType) -> object:
+    """What it does, in a form that no comment, layout or Python release changes. Without source, its instructions."""
+    origin = origin_of(function)
+    return _outline(origin.node) if origin else steps_of(code_of(function))
+
+
+def by_position(function: FunctionType) -> FunctionType:
+    """The same function, with its keyword-only parameters as ordinary ones, if all have defaults."""
+    code, keywords = code_of(function), function.__kwdefaults__ or {}
+    if not keywords or len(keywords) < code.co_kwonlyargcount:
+        return function
+    code = code.replace(co_argcount=code.co_argcount + len(keywords), co_kwonlyargcount=0)
+    defaults = (*(function.__defaults__ or ()), *keywords.values())
+    return FunctionType(code, function.__globals__, function.__name__, defaults, function.__closure__)
+
+
+@functools.lru_cache(256)
+def _by_position(node: Definition) -> Definition:
+    node = copy.deepcopy(node)
+    taken = node.args
+    taken.args, taken.defaults = taken.args + taken.kwonlyargs, [*taken.defaults, *filter(None, taken.kw_defaults)]
+    taken.kwonlyargs, taken.kw_defaults = [], []
+    return node
 
 
 def text_of(function: FunctionType) -> str:
@@ -50,17 +96,23 @@ def sent_name(file: str) -> str:
 
 
 @functools.lru_cache(4096)
-def _definition(code: CodeType, file: str, text: str) -> Definition | None:
-    statements = _parsed(text)
+def _origin(code: CodeType, file: str, text: str) -> Origin | None:
+    statements, steps = _parsed(text), steps_of(code)
     around = tuple(each for each in statements if _first_line(each) <= code.co_firstlineno <= (each.end_lineno or 0))
-    flags, steps = code.co_flags & __future__.annotations.compiler_flag, _steps(code)
+    found = _definitions(list(around), code.co_firstlineno)
+    named = [each for each in found if getattr(each, "name", "<lambda>") == code.co_name]
     # A notebook compiles each statement by itself, which can give other instructions.
-    for unit in (statements, around):
-        if any(_start(each) == _start(code) and _steps(each) == steps for each in _compiled(unit, file, flags)):
-            found = _definitions(list(around), code.co_firstlineno)
-            named = [each for each in found if getattr(each, "name", "<lambda>") == code.co_name]
-            return max(named, key=lambda each: _fit(each, code), default=None)
+    for unit in (statements, around) if named else ():
+        for place, candidate in enumerate(namesakes(code, unit, file)):
+            if steps_of(candidate) == steps:
+                return Origin(max(named, key=lambda each: _fit(each, code)), unit, place)
     return None
+
+
+def namesakes(code: CodeType, statements: tuple[ast.stmt, ...], file: str) -> list[CodeType]:
+    """What these statements compile to, of the same name and line as `code`."""
+    flags = code.co_flags & __future__.annotations.compiler_flag
+    return [each for each in _compiled(statements, file, flags) if _start(each) == _start(code)]
 
 
 @functools.lru_cache(256)
@@ -100,7 +152,7 @@ def read_source(function: FunctionType) -> tuple[CodeType, object]:
         shadowed = frozenset(vars(builtins).keys() & {*own, *function.__globals__})
         if found := _from_source(code, code.co_filename, source, shadowed):
             return found
-    return code, _steps(code)
+    return code, steps_of(code)
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:
@@ -122,9 +174,9 @@ def _from_source(code: CodeType, file: str, source: str, shadowed: frozenset[str
         around = [each for each in statements if _first_line(each) <= code.co_firstlineno <= (each.end_lineno or 0)]
         for unit in (around, statements):
             for place, candidate in enumerate(compiled(unit)):
-                if _steps(candidate) == _steps(code):
+                if steps_of(candidate) == steps_of(code):
                     rewriter = Rewriter(shadowed)
-                    ready = rewriter.finished(compiled([rewriter.visit(deepcopy(each)) for each in unit])[place])
+                    ready = rewriter.finished(compiled([rewriter.visit(copy.deepcopy(each)) for each in unit])[place])
                     return ready, [place, *map(_outline, _definitions(around, code.co_firstlineno))]
     except (SyntaxError, ValueError):
         pass
@@ -160,10 +212,10 @@ def _is_docstring(node: object) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
-def _steps(code: CodeType) -> object:
+def steps_of(code: CodeType) -> object:
     def describe(value: object) -> object:
         if isinstance(value, CodeType):
-            return _steps(value)
+            return steps_of(value)
         return sorted(map(repr, value)) if isinstance(value, frozenset) else repr(value)
 
     steps = [(step.opname, describe(step.argval)) for step in dis.get_instructions(code) if step.opname != "NOP"]

@@ -13,20 +13,23 @@ from typing import Any
 
 # The global in which a loaded file keeps what was found: a message for each such name.
 UNSEEDED_NAME = "_balance_unseeded"
-_CLOCK = re.compile(
+CLOCK = re.compile(
     r"time\.(time|perf_counter|monotonic|process_time)(_ns)?|datetime\.\w+\.(now|utcnow|today)"
     r"|secrets\..*|uuid\.uuid[14]|os\.(urandom|getpid)|random\.SystemRandom"
 )
 _GENERATORS = re.compile(r"random\.Random|numpy\.random\.(default_rng|[A-Z]\w+)")
 _CHANCE = (
-    "is drawn just once, so all games share it and no two runs agree. Keep it fixed here. In the rules, use "
-    "table.shuffle on an np.array copy, or table.roll."
+    "is drawn just once, so all games share it and no two runs agree",
+    "Keep it fixed here. In the rules, use table.shuffle on a copy, or table.roll.",
 )
-_ORDER = "takes its order from a set of names, which differs from run to run. Put sorted(...) round the set."
-_KEEP_ORDER = ("list", "tuple", "enumerate", "zip")
+_ORDER = "takes its order from a set of names, which differs from run to run", "Put sorted(...) round the set."
+_KEEP_ORDER = (
+    *("list", "tuple", "enumerate", "zip", "map", "filter", "dict.fromkeys", "collections.Counter"),
+    *("itertools.combinations", "itertools.permutations", "itertools.product", "itertools.chain"),
+)
 _IGNORE_ORDER = ("sorted", "sum", "min", "max", "len", "any", "all", "set", "frozenset")
 _GROW = ("append", "extend", "insert")
-_Cause = tuple[str, str]  # The place, and what is wrong.
+_Cause = tuple[str, int, str, str]  # The file and line, what is wrong, and the cure.
 
 
 def unseeded_names(source: str, file: str, scope: dict[str, Any]) -> dict[str, _Cause]:
@@ -121,7 +124,7 @@ class _Reader:
                 self._mark(self._written_by.get(name, ()), cause)
             elif method in (*_GROW, "remove", "pop", "update") and isinstance(call.func, ast.Attribute):
                 self._mark(_roots(call.func.value), cause)
-            elif method == "sort" and cause and cause[1] == _ORDER:
+            elif method == "sort" and cause and cause[2:] == _ORDER:
                 self.found.pop(name.partition(".")[0], None)
 
     def _mark(self, names: Iterable[str], cause: _Cause | None) -> None:
@@ -131,7 +134,7 @@ class _Reader:
     def _cause(self, node: ast.AST, *, ordered: bool = True) -> _Cause | None:
         if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
             known = self.found.get(getattr(node, "id", "")) or _found_at(self._dotted(node))
-            if known and (ordered or known[1] != _ORDER):
+            if known and (ordered or known[2:] != _ORDER):
                 return known
         name = self._dotted(node.func) if isinstance(node, ast.Call) else ""
         ordered = ordered and name not in _IGNORE_ORDER
@@ -141,7 +144,7 @@ class _Reader:
         if isinstance(node, ast.Call) and self._draws(name, node):
             return self._at(node, _CHANCE)
         listed = node.args if isinstance(node, ast.Call) and name in _KEEP_ORDER else []
-        if isinstance(node, ast.ListComp | ast.GeneratorExp):
+        if isinstance(node, ast.ListComp | ast.GeneratorExp | ast.DictComp):
             listed = [each.iter for each in node.generators]
         return self._at(node, _ORDER) if ordered and any(map(self._is_set_of_names, listed)) else None
 
@@ -150,8 +153,8 @@ class _Reader:
         given = [*call.args, *(each.value for each in call.keywords)]
         has_seed = any(ast.unparse(each) != "None" for each in given)
         module, _, function = name.rpartition(".")
-        if _CLOCK.fullmatch(name) or _GENERATORS.fullmatch(name):
-            return bool(_CLOCK.fullmatch(name)) or not has_seed
+        if CLOCK.fullmatch(name) or _GENERATORS.fullmatch(name):
+            return bool(CLOCK.fullmatch(name)) or not has_seed
         if module in ("random", "numpy.random") and function == "seed":
             (self._seeded.add if has_seed else self._seeded.discard)(module)
             return False
@@ -176,8 +179,8 @@ class _Reader:
             return f"{self._dotted(node.value)}.{node.attr}"
         return self._imported.get(node.id, node.id) if isinstance(node, ast.Name) else "?"
 
-    def _at(self, node: ast.AST, problem: str) -> _Cause:
-        return f"{self._file}, line {getattr(node, 'lineno', 1)}", problem
+    def _at(self, node: ast.AST, words: tuple[str, str]) -> _Cause:
+        return self._file, getattr(node, "lineno", 1), *words
 
 
 def _roots(node: ast.expr) -> Iterator[str]:

@@ -13,7 +13,7 @@ def compiled_apart(value: Any) -> list[Any]:
     if layout := getattr(value, "class_type", None):
         accessors = [each for pair in layout.jit_props.values() for each in pair.values()]
         return [repr(layout.struct), *layout.jit_methods.values(), *layout.jit_static_methods.values(), *accessors]
-    holders = [getattr(value, name, None) for name in ("_dispatcher", "gufunc_builder")]
+    holders = [value, *(getattr(value, name, None) for name in ("_dispatcher", "gufunc_builder"))]
     inside = [*(getattr(each, "py_func", None) for each in holders), getattr(value, "__wrapped__", None)]
     # Without declared types, the list of types grows with each new call.
     declared = repr(getattr(value, "types", None)) if getattr(value, "_frozen", False) else None

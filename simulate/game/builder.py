@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tabletop_balance.simulate.characters import cast_options
+from tabletop_balance.simulate.compile.copier import Copier
 from tabletop_balance.simulate.compile.loader import load_file
-from tabletop_balance.simulate.compile.snapshot import Copier, take_snapshot
+from tabletop_balance.simulate.compile.snapshot import take_snapshot
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import declarations
 from tabletop_balance.simulate.game.cards import declarations as cards

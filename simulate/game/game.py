@@ -27,6 +27,7 @@ class CustomGame(GameSpec):
         self.table_sizes, self.characters, self.ending = design.table_sizes, design.characters, design.ending
         self.options, self.decisions, self.measures = design.options, design.decisions, list(_measures(design))
         self.source, self.code_hash, self.inputs = design.source, design.code_hash, design.play.inputs
+        self.play = design.play
 
     @property
     def roles(self) -> list[str]:

@@ -13,6 +13,7 @@ from numba.core.untyped_passes import InlineClosureLikes
 
 from tabletop_balance.simulate.compile import mixtures
 from tabletop_balance.simulate.compile.causes import BOOL_AS_SEAT
+from tabletop_balance.simulate.compile.copier import Copier
 from tabletop_balance.simulate.compile.diagnosis import describe_refusal
 from tabletop_balance.simulate.compile.kernels.arithmetic import ArithmeticChecks
 from tabletop_balance.simulate.compile.kernels.arrays import ArrayChecks, add_array_guards
@@ -23,7 +24,7 @@ from tabletop_balance.simulate.compile.kernels.ordering import OrderChecks, Stab
 from tabletop_balance.simulate.compile.kernels.origins import ORIGINS
 from tabletop_balance.simulate.compile.kernels.pipeline import pipeline
 from tabletop_balance.simulate.compile.kernels.refusals import at, places_in
-from tabletop_balance.simulate.compile.snapshot import Copier, Snapshot
+from tabletop_balance.simulate.compile.snapshot import Snapshot
 from tabletop_balance.simulate.errors import BalanceError
 
 _BUILT_IN = [Path(__file__).resolve().parents[3] / folder for folder in ("simulate", "strategies")]

@@ -22,9 +22,9 @@ from numba.core.untyped_passes import InlineClosureLikes, MakeFunctionToJitFunct
 from numba.extending import overload
 
 from tabletop_balance.simulate.compile.causes import NUMBER_AGAINST_NAME, UNFILLED_TEXT
+from tabletop_balance.simulate.compile.copier import ZEROED
 from tabletop_balance.simulate.compile.kernels.jit import PIECE
 from tabletop_balance.simulate.compile.kernels.refusals import Stop, refusal
-from tabletop_balance.simulate.compile.snapshot import ZEROED
 
 IS_ENTRY = "balance_is_entry"  # In Numba's metadata of a function: whether the engine calls it, and not the designer.
 

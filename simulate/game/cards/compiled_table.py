@@ -7,12 +7,12 @@ import numpy as np
 from numba import types
 from numba.extending import models, overload_method, register_model, typeof_impl
 
+from tabletop_balance.simulate.compile.copier import Copier
 from tabletop_balance.simulate.compile.kernels.cards import PileType, slot_of, view_maker
 from tabletop_balance.simulate.compile.kernels.guards import require
 from tabletop_balance.simulate.compile.kernels.jit import OVERLOAD, inline, step
 from tabletop_balance.simulate.compile.kernels.memory import address_of, record_at, record_behind
 from tabletop_balance.simulate.compile.kernels.views import fits_declared
-from tabletop_balance.simulate.compile.snapshot import Copier
 from tabletop_balance.simulate.game.cards import decisions, piles
 from tabletop_balance.simulate.game.cards.box import CARDS, PLAYERS, Pile
 from tabletop_balance.simulate.game.cards.state import PILES

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from tabletop_balance.simulate.compile.copier import Copier
 from tabletop_balance.simulate.compile.kernels.calls import asker
 from tabletop_balance.simulate.compile.kernels.jit import disjoint, inline
 from tabletop_balance.simulate.compile.kernels.memory import array_at, column, for_each, record_at
-from tabletop_balance.simulate.compile.snapshot import Copier
 from tabletop_balance.simulate.games.common import State
 from tabletop_balance.simulate.games.escalpo.choice import GROUPS, lanes_at
 from tabletop_balance.simulate.games.escalpo.state import BLOCK, LAYOUT

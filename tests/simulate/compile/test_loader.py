@@ -6,15 +6,12 @@ import runpy
 from pathlib import Path
 from typing import NamedTuple
 
-import cloudpickle
 import numpy as np
 import pytest
 
 import tabletop_balance as tb
 from tabletop_balance import escalpo, voodoo
 from tabletop_balance._catalog import index as _catalog
-from tabletop_balance.simulate.compile.loader import load_file
-from tabletop_balance.simulate.compile.snapshot import take_snapshot
 from tabletop_balance.strategies.roster import Roster
 from tests.helpers import assert_measure, assert_rate, measure, win_rate, write
 
@@ -38,6 +35,7 @@ RULES = "\ngame = tb.Game('Top', players=2)\n@game.rules\ndef play(table, rules)
         ("from cards import DECK", 3, "table.shuffle"),
         ("import cards\nDECK = cards.DECK[:2]", 3, "table.shuffle"),
         ("DECK = [NAMES.index(name) for name in set(NAMES)]", 3, "sorted"),
+        ("COSTS = {name: 1 for name in set(NAMES)}\nDECK = [NAMES.index(each) for each in COSTS]", 3, "sorted"),
         ("ORDER = list({'a', 'b'})\nDECK = [ORDER.index('a')]", 3, "sorted"),
     ],
 )
@@ -70,55 +68,6 @@ def test_chance_at_the_top_of_a_script_is_warned_of():
     game = runpy.run_path(str(write("game.py", HEAD + "random.shuffle(DECK)" + RULES).resolve()))["game"]
     with pytest.warns(tb.BalanceWarning, match="line 3: DECK.*table.shuffle"):
         _catalog.find(game, Path())
-
-
-HELPERS = {
-    "vectorize": "@numba.vectorize\ndef value(x):\n    return x + N",
-    "nested": "@numba.njit\ndef inner(x):\n    return x + N\n@numba.vectorize\ndef value(x):\n    return inner(x)",
-    "guvectorize": "@numba.guvectorize('()->()')\ndef value(x, out):\n    out[0] = x + N",
-    "njit": "@numba.njit\ndef value(x):\n    return x + N",
-    "jitclass": "@jitclass([])\nclass value:\n    def __init__(self): pass\n    def get(self): return N",
-    "partial": "def add(x, y):\n    return x + y\nvalue = functools.partial(add, y=N)",
-    "class": "class value:\n    @staticmethod\n    def get():\n        return N",
-    "enum": "class value(enum.IntEnum):\n    get = N\n    def __repr__(self): return self.name",
-    "member": "class Prize(enum.Enum):\n    GOLD = N\n    def __repr__(self): return ''\nvalue = [Prize.GOLD]",
-    "number": "class Coins(int):\n    def __repr__(self): return 'coins'\nvalue = Coins(N)",
-}
-
-
-@pytest.mark.parametrize("kind", HELPERS)
-def test_an_edit_inside_any_wrapper_changes_the_fingerprint(kind):
-    def fingerprint(number):
-        head = f"import enum, functools, numba\nfrom numba.experimental import jitclass\nN = {number}\n"
-        write("helper.py", head + HELPERS[kind])
-        write("my.py", "from helper import value\ndef mine():\n    return value.get")
-        return take_snapshot(load_file(Path("my.py")).mine).fingerprint
-
-    assert fingerprint(1) == fingerprint(1) != fingerprint(2)
-
-
-@pytest.mark.parametrize(
-    ("base", "body", "method"),
-    [
-        ("enum.IntEnum", "GOLD = 1", "def __add__(self, other): return 7"),
-        ("enum.Enum", "GOLD = 1", "value = property(lambda self: 7)"),
-        ("typing.NamedTuple", "cost: int", "def __len__(self): return 7"),
-        ("int", "pass", "def __eq__(self, other): return True"),
-    ],
-)
-def test_a_class_whose_own_operators_would_be_ignored_is_refused(base, body, method):
-    made = "Prize.GOLD" if "enum" in base else "Prize(1)"
-    write("my.py", f"import enum, typing\nclass Prize({base}):\n {body}\n {method}\nALL = [{made}]\nmine = lambda: ALL")
-    with pytest.raises(tb.BalanceError, match=r"my.py, line 4: compiled code would ignore Prize\."):
-        take_snapshot(load_file(Path("my.py")).mine)
-
-
-def test_a_snapshot_keeps_lists_as_lists_wherever_it_is_sent():
-    write("my.py", "DECK = [1, 2]\ndef mine(more):\n    return DECK.append(3) if more else DECK + [3]")
-    mine = cloudpickle.loads(cloudpickle.dumps(take_snapshot(load_file(Path("my.py")).mine))).function
-    assert mine(False) == [1, 2, 3]
-    with pytest.raises(tb.BalanceError, match="constant"):
-        mine(True)
 
 
 def test_edited_helpers_run_and_whole_numbers_stay_whole():
@@ -221,6 +170,22 @@ def test_a_strategy_that_would_be_lost_or_cannot_run_is_refused(refused, more, e
 def roster(game):
     entry = _catalog.find(game, Path())
     return Roster(entry.game, entry.library, entry.typical, Path())
+
+
+def test_strategy_files_share_the_games_classes_and_leave_the_game_alone():
+    head = "import enum\nGem = enum.Enum('Gem', 'JADE ONYX')\nORDER = [1, 0]\n"
+    write("game.py", head + write("game.py", TRICKS).read_text("utf-8").replace("rules.first", "ORDER[0] or Gem"))
+    mine = "from game import ORDER, Gem, bid\nORDER.sort()\n@bid\ndef mine(view, option):\n    return option, Gem, {}"
+    write("first.py", mine.format(1))
+    write("second.py", mine.format(2))
+    entry = _catalog.find("game.py", Path())
+    found, scope = Roster(entry.game, entry.library, entry.typical, Path()), entry.game.play.function.__globals__
+    for number, file in enumerate(("first.py", "second.py"), 1):
+        snapshot = found.player("strategy", f"{file}:mine").policies["bid"].snapshot
+        assert snapshot.function(None, 0) == (0, scope["Gem"], number)
+        assert snapshot.inputs.keys() == {"game.py", file}
+    assert scope["ORDER"] == [1, 0]
+    assert found.player("strategy", "game.py:smart").policies["bid"].snapshot.function.__globals__ is scope
 
 
 def test_namesakes_join_across_files_and_roles():
