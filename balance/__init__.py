@@ -19,13 +19,14 @@ if TYPE_CHECKING:
     from tabletop_balance._api.trained_player import TrainedPlayer
     from tabletop_balance._api.tune import Tuning, tune
     from tabletop_balance.simulate.game.builder import Game
-    from tabletop_balance.simulate.game.declarations import Ranged
+    from tabletop_balance.simulate.game.settings import OneOf, Ranged
 
 __all__ = [
     "BalanceError",
     "BalanceWarning",
     "Comparison",
     "Game",
+    "OneOf",
     "Playtests",
     "Ranged",
     "Results",
@@ -48,7 +49,8 @@ __all__ = [
 _HOMES = {
     "Comparison": "_api.compare",
     "Game": "simulate.game.builder",
-    "Ranged": "simulate.game.declarations",
+    "OneOf": "simulate.game.settings",
+    "Ranged": "simulate.game.settings",
     "Playtests": "_api.playtests",
     "Results": "_api.results",
     "TrainedPlayer": "_api.trained_player",

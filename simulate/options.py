@@ -1,15 +1,19 @@
 """A game's settings: what each means, and how typed text becomes its value. Values are plain JSON data."""
 
 import collections
+import enum
 import functools
 import keyword
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NoReturn, Protocol
 
+import numpy as np
+
+from tabletop_balance.simulate.compile.intrinsics import Named, labelled, read_only
 from tabletop_balance.simulate.errors import BalanceError, find_name
 
 PRINTED, ASSUMED, WHAT_IF = "printed", "assumed", "what-if"
@@ -44,6 +48,9 @@ class SheetOfCards(Protocol):
 
     @property
     def layout(self) -> tuple[tuple[str, str], ...]: ...
+    @property
+    def columns(self) -> tuple[object, ...]: ...
+    def check(self, value: Mapping[str, Any]) -> None: ...
     def cards(self, value: Mapping[str, Any], players: int) -> object: ...
     def cells(self, value: Mapping[str, Any]) -> dict[str, Any]: ...
     def read_cell(self, key: str, typed: object, value: Mapping[str, Any]) -> tuple[str, Any]: ...
@@ -65,56 +72,133 @@ class Option:
     limits: tuple[float, float] | None = None  # The range that the designer allows.
     sheet: SheetOfCards | None = None
     character: str | None = None  # It has no effect unless this character is in the box.
+    # Its place in a setting that is a dict, or () if that is none. With None, rules read it only if it is a number.
+    keys: tuple[Hashable, ...] | None = None
+    is_by_character: bool = False  # Whether its last key is a character.
+    reader: Callable[[Any], object] | None = None  # Gives what the rules read in the place of its value.
+
+    @property
+    def for_all_sizes(self) -> str:
+        """The name that sets it at every table size at once."""
+        return self.name.rpartition(".")[0] if self.players else self.name
 
     @property
     def domain(self) -> Domain:
         return self.parse.domain if isinstance(self.parse, Bounded) else Domain()
 
 
-@dataclass(frozen=True)
+def name_of(thing: object) -> str:
+    """A word as it is, or the name of an option, a kind or an enum's member."""
+    return thing.name if isinstance(thing, Named | enum.Enum) else str(thing)
+
+
+class ByName(dict[Hashable, Any]):
+    """A setting that is a dict. An option or a setup finds its entry by name, and no game can change it."""
+
+    def __missing__(self, key: Hashable) -> Any:
+        names = {name_of(each): each for each in self}
+        if isinstance(key, Named) and key.name in names:
+            return self[names[key.name]]
+        raise KeyError(name_of(key) if isinstance(key, Named) else key)
+
+    def __contains__(self, key: object) -> bool:
+        return key.name in map(name_of, self) if isinstance(key, Named) else super().__contains__(key)
+
+    def get(self, key: Hashable, default: Any = None) -> Any:  # type: ignore[override]
+        return self[key] if key in self else default  # noqa: SIM401
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise BalanceError("a setting cannot be changed during a game. Change a copy, made with dict(...)")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)  # So `copy.deepcopy` gives one that can be changed.
+
+
+@dataclass(frozen=True, eq=False)
 class RuleField:
-    """One attribute of the `rules` that a designer's code reads: a number, or a tuple of them."""
+    """One attribute of the `rules` that a designer's code reads, and the options that make it up."""
 
     name: str
-    kind: type
-    options: tuple[str, ...]  # If it is a number and has several, each is for one table size.
-    is_tuple: bool
-    sheet: SheetOfCards | None = None  # If it is neither, but a sheet's cards.
+    options: tuple[Option, ...]
 
     @property
-    def shape(self) -> tuple[str, object, bool]:
-        return self.name, self.sheet.layout if self.sheet else self.kind.__name__, self.is_tuple
+    def sheet(self) -> SheetOfCards | None:
+        return self.options[0].sheet
+
+    @property
+    def kind(self) -> type:
+        """Of all its numbers."""
+        kinds = {type(each.default) for each in self.options}
+        return bool if kinds == {bool} else float if float in kinds else int
+
+    @property
+    def is_tuple(self) -> bool:
+        """As options such as `start.1` and `start.2` make, which have no keys."""
+        return self.options[0].for_all_sizes != self.name and not self.options[0].keys
+
+    @property
+    def shape(self) -> tuple[object, ...]:
+        """All that stays the same whatever the settings are."""
+        if self.sheet:
+            return self.name, type(self.sheet).__name__, repr(self.sheet.columns)
+        return self.name, *((each.name, type(each.default).__name__) for each in self.options)
 
     def value(self, rules: Rules, players: int) -> object:
-        """A rule that has no effect at this table reads as 0."""
         if self.sheet:
             return self.sheet.cards(rules[self.name], players)
-        if self.is_tuple:
-            return tuple(self.kind(rules[name] or 0) for name in self.options)
-        return self.kind(next((rules[name] for name in self.options if rules[name] is not None), 0))
+        options = [each for each in self.options if each.players in (None, players)]
+        if not self.is_tuple:
+            return _nested(options, rules, 0)
+        values = [_read(each, rules) for each in options]
+        return tuple(map(self.kind, values) if all(isinstance(each, int | float) for each in values) else values)
+
+
+def _nested(options: Sequence[Option], rules: Rules, depth: int) -> object:
+    if depth == len(options[0].keys or ()):
+        return _read(options[0], rules)
+    branches: dict[Hashable, list[Option]] = {}
+    for option in options:
+        branches.setdefault((option.keys or ())[depth], []).append(option)
+    values = {key: _nested(branch, rules, depth + 1) for key, branch in branches.items()}
+    if options[0].is_by_character and all(isinstance(each, int | float) for each in values.values()):
+        return labelled(read_only(np.array(list(values.values()))), (tuple(values),))  # A character is a number too.
+    return ByName(values)
+
+
+def _read(option: Option, rules: Rules) -> object:
+    """Where it has no effect, a number reads as 0, and anything else as its default."""
+    value, is_number = rules[option.name], isinstance(option.default, int | float)
+    if option.reader:
+        return option.reader(option.default if value is None else value)
+    if is_number:
+        return type(option.default)(value or 0)
+    value = option.default if value is None else value
+    return tuple(value) if isinstance(value, list) else value
 
 
 def rule_fields(options: Sequence[Option]) -> tuple[RuleField, ...]:
-    """The options that are numbers, switches or sheets. `die.Otter` and `die.Seal` make the one field `die`."""
+    """`die.Otter` and `die.Seal` make the one field `die`."""
     families: dict[str, list[Option]] = {}
     for option in options:
         name = option.name.partition(".")[0]
-        if isinstance(option.default, int | float) and name.isidentifier() and not keyword.iskeyword(name):
+        is_read = option.keys is not None or option.sheet or isinstance(option.default, int | float)
+        if is_read and name.isidentifier() and not keyword.iskeyword(name):
             families.setdefault(name, []).append(option)
-    fields = []
-    for name, family in families.items():
-        members = [each for each in family if each.name != name] or family
-        kinds = {type(each.default) for each in members}
-        kind = bool if kinds == {bool} else int if kinds <= {bool, int} else float
-        is_tuple = members[0].name != name and not members[0].players
-        fields.append(RuleField(name, kind, tuple(each.name for each in members), is_tuple))
-    sheets = (RuleField(each.name, int, (each.name,), False, each.sheet) for each in options if each.sheet)
-    return *fields, *sheets
+    return tuple(
+        RuleField(name, tuple([each for each in family if each.name != name] or family))
+        for name, family in families.items()
+    )
+
+
+def rules_class(fields: Sequence[RuleField]) -> Any:
+    return _named_tuple((*(field.name for field in fields), "players"))
 
 
 @functools.cache
-def rules_class(fields: tuple[RuleField, ...]) -> Any:
-    return collections.namedtuple("Rules", [*(field.name for field in fields), "players"])
+def _named_tuple(names: tuple[str, ...]) -> Any:
+    return collections.namedtuple("Rules", names)
 
 
 def rules_tuple(fields: tuple[RuleField, ...], players: int, rules: Rules) -> tuple[Any, ...]:
@@ -125,7 +209,7 @@ def rules_tuple(fields: tuple[RuleField, ...], players: int, rules: Rules) -> tu
 
 def rule_numbers(values: tuple[Any, ...]) -> list[Any]:
     """The same in one row, as compiled code reads them. Cards count as their address, so keep `values`."""
-    flat = [each for value in values for each in (value if isinstance(value, tuple) else [value])]
+    flat = [each for value in values for each in (value if isinstance(value, tuple | np.ndarray) else [value])]
     return [getattr(each, "_address", each) for each in flat]
 
 
@@ -168,7 +252,7 @@ def real(low: float, high: float) -> Parser:
 
 def choice(names: Sequence[str], what: str = "value") -> Parser:
     domain = Domain(choices=tuple(names))
-    return Bounded(lambda typed, _: find_name("off" if typed is False else typed, names, what), domain)
+    return Bounded(lambda typed, _: find_name(shown(typed) if isinstance(typed, bool) else typed, names, what), domain)
 
 
 def switch(typed: object, _: Path) -> bool:
@@ -190,15 +274,23 @@ def items(typed: object) -> list[Any]:
     return list(typed) if isinstance(typed, list | tuple) else [part.strip() for part in str(typed).split("/")]
 
 
-def wholes(low: int, high: int, lengths: range) -> Parser:
-    def parse(typed: object, _: Path) -> list[int]:
-        parts = [] if typed == "none" else items(typed)
+def several(each: Parser, lengths: range) -> Parser:
+    """A list of what the parser `each` reads."""
+    domain = each.domain if isinstance(each, Bounded) else Domain()
+    things, example = ("names", "/".join(domain.choices[:3])) if domain.choices else ("numbers", "1/2/3")
+
+    def parse(typed: object, folder: Path) -> list[Any]:
+        parts = [] if isinstance(typed, str) and typed == "none" else items(typed)
         if len(parts) not in lengths:
             count = f"{lengths[0]}" if len(lengths) == 1 else f"up to {lengths[-1]}"
-            raise BalanceError(f'"{typed}" should be {count} numbers parted by slashes, such as 1/2/3.')
-        return [whole_number(part, low, high) for part in parts]
+            raise BalanceError(f'"{typed}" should be {count} {things} parted by slashes, such as {example}.')
+        return [each(part, folder) for part in parts]
 
-    return Bounded(parse, Domain((low, high), lengths=lengths))
+    return Bounded(parse, Domain(domain.bounds, lengths=lengths))
+
+
+def wholes(low: int, high: int, lengths: range) -> Parser:
+    return several(whole(low, high), lengths)
 
 
 def shown(value: Any) -> Any:
@@ -207,7 +299,7 @@ def shown(value: Any) -> Any:
         edits = ", ".join(f"{cell}={shown(new)}" for cell, new in value.get("edits", {}).items())
         return f"{value['file']} with {edits}" if edits else value["file"]
     if isinstance(value, list):
-        return "/".join(map(str, value)) or "none"
+        return "/".join(str(shown(each)) for each in value) or "none"
     if isinstance(value, bool):
         return "on" if value else "off"
     return int(value) if isinstance(value, float) and value.is_integer() else value

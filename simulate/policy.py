@@ -69,9 +69,7 @@ class Policy:
         """All that its machine code depends on. Other parameters are data, so a grid of values compiles once."""
         if self.learned:
             return (LEARNED,)
-        rules = (
-            None if self.rule_fields is None else tuple((*each.shape, len(each.options)) for each in self.rule_fields)
-        )
+        rules = None if self.rule_fields is None else tuple(each.shape for each in self.rule_fields)
         return self.snapshot.fingerprint, self.kinds, self.constants, self.unsigned, self.checks_bounds, rules
 
     @property

@@ -31,7 +31,8 @@ def setting_changes(old: SettingRecord, new: SettingRecord) -> Iterator[str]:
         if None in (was, value) or essence(was) == essence(value) or name in followers:
             continue
         if isinstance(was, dict) and isinstance(value, dict):
-            yield f"the deck {name} ({shown(value)}) has changed: {_deck_changes(essence(was), essence(value))}"
+            noun = "deck" if all("qty" in row for row in essence(value)) else "board"
+            yield f"the {noun} {name} ({shown(value)}) has changed: {_deck_changes(essence(was), essence(value))}"
         else:
             yield f"{name} was {shown(was)}, and is now {shown(value)}"
     for slot in dict.fromkeys([*old.strategies, *new.strategies]):
@@ -65,7 +66,7 @@ def _followers(old: SettingRecord, new: SettingRecord) -> set[str]:
 
 
 def _cell(value: object) -> object:
-    return "blank" if value == "" else value
+    return "blank" if value == "" else shown(value) if isinstance(value, list) else value
 
 
 def _by_name(deck: Sequence[dict[str, Any]]) -> dict[str, dict[str, Any]]:

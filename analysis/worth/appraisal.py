@@ -44,6 +44,7 @@ class _Appraisal:
         activity = f"Taking each card and option away from one seat at a table of {table.setting.players}"
         wanted = [each for each in examiner.subjects if each.card in only]
         self.first = examiner.look(examiner.printed, activity, changed=wanted)
+        self._cells = price_cells(table.setting)
         in_use = cards_in_use(table.setting)
         self.verdicts = {each: _verdict(self.first, each) for each in _rows(self.first, in_use)}
         self.prices: dict[Card, int] = {}
@@ -59,7 +60,7 @@ class _Appraisal:
         examiner, first, latest = self._examiner, self.first, None
         strong = [each for each in self.verdicts if self.verdicts[each] == DOMINANT]
         if seeks_prices:
-            barred = [each for each in strong if first.price(each) is None and not each.is_dealt]
+            barred = [each for each in strong if not self._has_a_price_to_change(each) and not each.is_dealt]
             self.prices, latest = pricing.mend(examiner, first, self._faulty(DOMINANT), {}, barred, 1)
         if latest:
             self._reconsider(latest)
@@ -71,11 +72,12 @@ class _Appraisal:
             weak = [each for each in self._faulty(DEAD) if each.card not in self.prices]
             self.prices |= pricing.mend(examiner, latest or first, weak, self.prices, self._barred, -1)[0]
 
+    def _has_a_price_to_change(self, subject: Subject) -> bool:
+        return self.first.price(subject) is not None and subject.card in self._cells
+
     def _faulty(self, verdict: str) -> list[Subject]:
         """Those with a price, and a verdict that better play could not overturn."""
-        found = (
-            each for each in self.verdicts if self.verdicts[each] == verdict and self.first.price(each) is not None
-        )
+        found = (each for each in self.verdicts if self.verdicts[each] == verdict and self._has_a_price_to_change(each))
         sure = [each for each in found if self.first.leeway(each, verdict) >= self.table.slack]
         return [each for each in sure if verdict != DEAD or each.is_dealt or not self._is_taken(each.card)]
 
@@ -139,7 +141,7 @@ class _Appraisal:
         return Valuation(self.table.place, self._unit * self.first.margin, rows, is_whole=not self._only)
 
     def _row(self, subject: Subject, prices: Prices) -> Worth:
-        look, verdict, game = self.first, self.verdicts[subject], self.table.setting.game
+        look, verdict = self.first, self.verdicts[subject]
         found, price = look.evidence[subject], look.price(subject)
         figures = found.worth.value, found.worth.low, found.worth.high
         worth, low, high = (round(self._unit * each, 6) + 0.0 if found.offered else 0.0 for each in figures)
@@ -154,7 +156,7 @@ class _Appraisal:
             verdict=verdict,
             suggested_price=prices.get(subject.card) if price is not None and verdict in (DOMINANT, DEAD) else None,
             price=price,
-            cell=next(iter(price_cells(game, {subject.card: price}))) if price is not None else "",
+            cell=self._cells.get(subject.card, "") if price is not None else "",
             sheet=subject.sheet,
             is_card=look.is_gained(subject),
             is_retrained=found.screened is not None,

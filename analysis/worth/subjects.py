@@ -10,7 +10,7 @@ from tabletop_balance.simulate.game.game import CustomGame
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.spec import GameSpec
 from tabletop_balance.simulate.spreadsheets.card_columns import NAME
-from tabletop_balance.simulate.spreadsheets.card_values import card_names
+from tabletop_balance.simulate.spreadsheets.card_values import amounts_of, card_names
 from tabletop_balance.simulate.spreadsheets.cards import CardSheet
 
 MOST_SUBJECTS = 2000
@@ -82,26 +82,32 @@ def cards_in_use(table: Setting) -> set[Card]:
     return used
 
 
+def _priced(table: Setting) -> Iterator[tuple[Card, int, str | None]]:
+    """Each card with its price, which is the total if that is in several resources, and the one column that holds it.
+
+    No column does where the card costs a mix, since nothing tells which resource it should cost more or less of.
+    """
+    for sheet in box_of(table.game).sheets:
+        for card in table.rules[sheet.name]["content"] if (price := sheet.price_column) else ():
+            amounts = amounts_of(price, card) if price.resources else [card[price.name]]
+            paid = [part for part in price.parts if card[part]] if price.resources else [price.name]
+            yield (sheet.name, card[NAME]), sum(amounts), paid[0] if len(paid) == 1 else None
+
+
 def prices_of(table: Setting) -> dict[Card, int]:
-    return {
-        (sheet.name, card[NAME]): card[sheet.price]
-        for sheet in box_of(table.game).sheets
-        if sheet.price
-        for card in table.rules[sheet.name]["content"]
-    }
+    return {card: price for card, price, _ in _priced(table)}
 
 
-def price_cells(game: GameSpec, prices: Prices) -> dict[str, int]:
-    """As they are typed after --set."""
-    columns = {sheet.name: sheet.price for sheet in box_of(game).sheets}
-    return {f"{sheet}.{name}.{columns[sheet]}": price for (sheet, name), price in prices.items()}
+def price_cells(table: Setting) -> dict[Card, str]:
+    """As they are typed after --set, for the cards whose price can be changed."""
+    return {card: ".".join([*card, column]) for card, _, column in _priced(table) if column}
 
 
 def repriced(table: Setting, prices: Prices) -> Setting:
-    rules = dict(table.rules)
+    rules, cells = dict(table.rules), price_cells(table)
     for sheet in box_of(table.game).sheets:
-        own = {card: price for card, price in prices.items() if card[0] == sheet.name}
-        rules[sheet.name] = sheet.edited(rules[sheet.name], price_cells(table.game, own))
+        own = {cells[card]: price for card, price in prices.items() if card[0] == sheet.name}
+        rules[sheet.name] = sheet.edited(rules[sheet.name], own)
     return replace(table, rules=rules)
 
 

@@ -100,7 +100,7 @@ class Workbench:
                 values.update([self.builder.read(key, typed)])
         for name, option in self.builder.options.items():
             # The bare name of a setting that differs by table size sets it for every size.
-            if keys := [key for key in (name, option.players and name.partition(".")[0]) if key in values]:
+            if keys := [key for key in (name, option.for_all_sizes) if key in values]:
                 self._start[name] = for_page(values[keys[0]])
         # A run has its own copy of the game's sheet, should that no longer be readable.
         unread = {name: own["file"] for name, own in self._sheets.items() if "problem" in own and name in stored_rules}
@@ -187,8 +187,9 @@ class Workbench:
     def levers(self) -> dict[str, list[str]]:
         """The settings that can be printed as whole numbers or switches, by family, such as `start.*`."""
         families: dict[str, list[str]] = {}
+        usual = self.usual_levers() if self.game.code_hash else {}  # With a designer's lists and words.
         for option in self.game.options:
-            if isinstance(option.default, int):
+            if isinstance(option.default, int) or option.name in usual:
                 family, dot, _ = option.name.partition(".")
                 families.setdefault(family + ".*" * bool(dot), []).append(option.name)
         return families

@@ -180,6 +180,8 @@ def _allowed(bench: Workbench, study: Study, families: Sequence[str]) -> dict[st
         now, bounds = setting.rules[name], bench.builder.options[name].domain.bounds
         if isinstance(now, bool):
             allow[name] = "off,on"
+        elif isinstance(now, str | list):
+            allow[name] = usual[name]
         elif bounds and now is not None and name.partition(".")[2] not in absent:
             least = max(int(bounds[0]), min(now, max(now - _LEVER_REACH, 0)))
             near = f"{least}..{min(int(bounds[1]), now + _LEVER_REACH)}"

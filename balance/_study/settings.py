@@ -11,7 +11,7 @@ from tabletop_balance._catalog.entry import Entry, Experiment
 from tabletop_balance._study.readers import blaming
 from tabletop_balance._study.study import role_in
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing
-from tabletop_balance.simulate.options import Option, Rules, number, shown
+from tabletop_balance.simulate.options import Rules, number, shown
 from tabletop_balance.simulate.policy import Player
 from tabletop_balance.simulate.setting import Setting, Slot
 from tabletop_balance.strategies.library import LearnedStrategy
@@ -28,7 +28,7 @@ class SettingBuilder:
         self.options = {option.name: option for option in self.game.options}
         self._folded = {fold(name): name for name in self.options}
         # The bare name of a rule that has a value for each table size sets it for them all.
-        self._by_size = {_family(option): option for option in self.game.options if option.players}
+        self._by_size = {option.for_all_sizes: option for option in self.game.options if option.players}
         self._families = {fold(name): name for name in self._by_size}
         self._sheets = {name: option.sheet for name, option in self.options.items() if option.sheet}
         self.roster = Roster(self.game, entry.library, entry.typical, folder)
@@ -88,7 +88,7 @@ class SettingBuilder:
             if idle or absent or (players and option.seat and option.seat > players):
                 rules[name] = None
             elif option.players:
-                value = values.get(name, values.get(_family(option), option.default))
+                value = values.get(name, values.get(option.for_all_sizes, option.default))
                 rules[name] = value if players in (None, option.players) else None
             else:
                 rules[name] = values.get(name, rules[option.follows] if option.follows else option.default)
@@ -178,7 +178,3 @@ class SettingBuilder:
         effective |= {key: self.roster.parameters(role, player)[name] for key, name in keys.items()}
         steady = {name: values[key] for key, name in keys.items() if key not in varied}
         return player, self.roster.player(role, spec, **steady).label
-
-
-def _family(option: Option) -> str:
-    return option.name.partition(".")[0]

@@ -14,20 +14,25 @@ from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import declarations
 from tabletop_balance.simulate.game.cards import declarations as cards
 from tabletop_balance.simulate.game.cards.box import CARDS, PLAYERS, Box, Pile
-from tabletop_balance.simulate.game.declarations import Ranged, as_whole, in_order, mistake
+from tabletop_balance.simulate.game.declarations import as_whole, in_order, mistake
 from tabletop_balance.simulate.game.design import DECISIONS, DRAWS, LENGTH_MEASURES, Design
 from tabletop_balance.simulate.game.limits import MOST_CHARACTERS, MOST_DECISIONS, MOST_MEASURES, MOST_OPTIONS
+from tabletop_balance.simulate.game.settings import Default, read_settings
+from tabletop_balance.simulate.game.sheet_declarations import read_board, read_grid, read_sheet
+from tabletop_balance.simulate.options import Option
 from tabletop_balance.simulate.strategy import Decision, Strategy, field_kinds, place_of, with_namesake
 
 Play = TypeVar("Play", bound=Callable[..., Any])
+Columns = Sequence[str] | Mapping[str, type | Sequence[str] | Mapping[str, str | type]]
 _SEQUENCES = ("Sequence", "ndarray", "NDArray", "np.ndarray")
 
 
 class Game:
     """A designer's own game. docs/own-game.md is the tutorial and the reference.
 
-    `settings` maps each name to its default: a number, True or False, or a dict with a number for each character or
-    for each table size. `Ranged` adds an allowed range. `measures` maps each name to what it means, and `split` maps
+    `settings` maps each name to its default: a number, True or False, a list of numbers, `OneOf` some words, or a dict
+    of those by table size, by character or by any names. `Ranged` adds an allowed range.
+    `measures` maps each name to what it means, and `split` maps
     some of them to "character", "seat" or a list of names. The players are rivals, unless the game has `teams`, or is
     `cooperative` with the least and the most of their games that they should win.
     """
@@ -37,7 +42,7 @@ class Game:
         name: str,
         *,
         players: int | Iterable[int],
-        settings: Mapping[str, float | Mapping[str, float] | Mapping[int, float] | Ranged] | None = None,
+        settings: Mapping[str, Default | Option] | None = None,
         characters: Sequence[str] = (),
         measures: Mapping[str, str] | None = None,
         split: Mapping[str, str | Sequence[str]] | None = None,
@@ -53,7 +58,8 @@ class Game:
         self._play: Callable[..., Any] | None = None
         self._box = Box()
         self._check_table()
-        self._options = list(declarations.read_settings(settings, self._characters, sizes))
+        self._options = read_settings(settings, self._characters, sizes)
+        self._boards: list[str] = []
         self._splits = declarations.read_splits(split, list(self._measures), self._characters, sizes[-1])
         self._ending = declarations.read_ending(cooperative, teams)
 
@@ -62,14 +68,35 @@ class Game:
         name: str,
         file: str | Path,
         *,
-        columns: Sequence[str] | Mapping[str, type | Sequence[str]] = (),
-        price: str | None = None,
+        columns: Columns = (),
+        price: str | Mapping[str, str] | Sequence[str] | None = None,
         plain: str | None = None,
         tab: str | None = None,
     ) -> None:
         """Declares a sheet of cards, which is a setting and is read as `rules.NAME`. docs/cards.md explains it."""
-        settings = [option.name.partition(".")[0] for option in self._options]
-        self._box = cards.with_sheet(self._box, name, file, columns, settings, price=price, plain=plain, tab=tab)
+        sheet = read_sheet(name, file, columns, self._setting_names(), price=price, plain=plain, tab=tab)
+        self._box = cards.with_sheet(self._box, sheet)
+
+    def board(
+        self,
+        name: str,
+        file: str | Path,
+        *,
+        neighbours: str | None = None,
+        columns: Columns = (),
+        tab: str | None = None,
+    ) -> None:
+        """Declares a board whose spaces are the rows of a sheet. It is a setting, and is read as `rules.NAME`."""
+        self._options.append(read_board(name, file, columns, self._setting_names(), neighbours=neighbours, tab=tab))
+        self._boards.append(name)
+
+    def grid(self, name: str, width: int, height: int, *, shape: str = "square", diagonal: bool = False) -> None:
+        """Declares a board of "square" or "hex" spaces, or a "hexagon" of hexes. It is read as `rules.NAME`."""
+        self._options.append(read_grid(name, width, height, self._setting_names(), shape, diagonal))
+        self._boards.append(name)
+
+    def _setting_names(self) -> list[str]:
+        return [*(option.name.partition(".")[0] for option in self._options), *(each.name for each in self._box.sheets)]
 
     def pile(
         self, name: str, *, seen_by: str, per_seat: bool = False, refill: Pile | None = None, sheet: str | None = None

@@ -4,30 +4,19 @@ import inspect
 import itertools
 import keyword
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from types import FrameType
 from typing import Any
 
 from tabletop_balance.simulate.columns import MEASURE_COLUMNS, SETTING_COLUMNS, WIN_RATE_COLUMNS
 from tabletop_balance.simulate.ending import Ending
-from tabletop_balance.simulate.errors import BalanceError, fold, listing, suggestion
+from tabletop_balance.simulate.errors import BalanceError, fold, suggestion
 from tabletop_balance.simulate.game.design import BY_CHARACTER, BY_ITEM, BY_SEAT, Split
-from tabletop_balance.simulate.game.limits import LARGEST_SETTING, MOST_PARTS, MOST_PLAYERS, MOST_TEAMS
-from tabletop_balance.simulate.options import PRINTED, Option, Parser, real, shown, switch, whole
-from tabletop_balance.simulate.strategy import Decision, Number, plain_number
+from tabletop_balance.simulate.game.limits import MOST_PARTS, MOST_PLAYERS, MOST_TEAMS
+from tabletop_balance.simulate.strategy import Decision, plain_number
 
 RESERVED = {*SETTING_COLUMNS, *WIN_RATE_COLUMNS, *MEASURE_COLUMNS, "cast", "seating", "quantity"}
 _SHARE_SLACK = 0.021  # Enough for thirds and sixths that are written to two places.
-
-
-@dataclass(frozen=True)
-class Ranged:
-    """A setting's default, with the least and the most that it may be."""
-
-    default: float | Mapping[int, float] | Mapping[str, float]
-    low: float
-    high: float
 
 
 def calling_frame() -> FrameType | None:
@@ -49,23 +38,23 @@ def as_whole(value: object) -> int | None:
 
 
 def read_table_sizes(players: object) -> list[int]:
-    sizes = {as_whole(each) or 0 for each in _listed(players) or [players]}
+    sizes = {as_whole(each) or 0 for each in listed(players) or [players]}
     if not all(1 <= size <= MOST_PLAYERS for size in sizes):
         raise mistake(f"players must be whole numbers from 1 to {MOST_PLAYERS}, such as [2, 3, 4].")
     return sorted(sizes)
 
 
 def in_order(names: object, what: str) -> list[Any]:
-    listed = [] if names is None or (isinstance(names, str) and not names) else _listed(names)
-    if listed is None:
+    found = [] if names is None or (isinstance(names, str) and not names) else listed(names)
+    if found is None:
         raise mistake(f'{what} must be a list of names, such as ["first", "second"].')
-    if isinstance(names, set | frozenset) and len(listed) > 1 and any(isinstance(each, str) for each in listed):
+    if isinstance(names, set | frozenset) and len(found) > 1 and any(isinstance(each, str) for each in found):
         raise mistake(f"{what} are numbered in order, and a set has none. Write them in square brackets.")
-    return listed
+    return found
 
 
 def read_meanings(measures: object) -> dict[str, str]:
-    names = [] if measures is None else [measures] if isinstance(measures, str) else _listed(measures)
+    names = [] if measures is None else [measures] if isinstance(measures, str) else listed(measures)
     given = measures if isinstance(measures, Mapping) else {}
     if names is None or not all(isinstance(name, str) and isinstance(given.get(name), str | None) for name in names):
         raise mistake('measures must be a dict of names and meanings, such as {"turns": "Turns in a game."}.')
@@ -78,7 +67,7 @@ def read_ending(cooperative: object, teams: object) -> Ending:
     if cooperative is not None and cooperative is not False:
         if names:
             raise mistake("a game is cooperative or has teams, not both. For a traitor, keep teams alone.")
-        band = [_real(each) for each in _listed(cooperative) or ()]
+        band = [as_real(each) for each in listed(cooperative) or ()]
         if len(band) != 2 or not 0 <= band[0] < band[1] <= 1:
             raise mistake(
                 "cooperative must be the least and the most of their games that the players should win, from 0 to 1, "
@@ -87,9 +76,9 @@ def read_ending(cooperative: object, teams: object) -> Ending:
         return Ending(band=(band[0], band[1]))
     if not names:
         return Ending()
-    if not 2 <= len(names) <= MOST_TEAMS or not _are_names(names):
+    if not 2 <= len(names) <= MOST_TEAMS or not are_names(names):
         raise mistake(f'teams must be 2 to {MOST_TEAMS} different names, such as ["Crew", "Spy"].')
-    shares = [_real(each) for each in teams.values()] if isinstance(teams, Mapping) else [1 / len(names)] * len(names)
+    shares = [as_real(each) for each in teams.values()] if isinstance(teams, Mapping) else [1 / len(names)] * len(names)
     if not (all(share > 0 for share in shares) and abs(sum(shares) - 1) <= _SHARE_SLACK):
         raise mistake('the teams\' fair shares must be above 0 and add up to 1, as in {"Crew": 0.6, "Spy": 0.4}.')
     return Ending(teams=tuple(names), shares=tuple(share / math.fsum(shares) for share in shares))
@@ -107,7 +96,7 @@ def read_splits(split: object, measures: Sequence[str], characters: Sequence[str
         if isinstance(by, str) and by == BY_CHARACTER and not characters:
             raise mistake(f'"{name}" is split by character, and the game has none. Split it by "seat".')
         names = known.get(by, ()) if isinstance(by, str) else list(map(str, in_order(by, f"the parts of {name}")))
-        if not names or not (isinstance(by, str) or _are_names(names)):
+        if not names or not (isinstance(by, str) or are_names(names)):
             raise mistake(how)
         for part in taken & (parts := {f"{name}.{each}" for each in names}):
             raise mistake(f'"{part}" is both a measure and a part of "{name}". Rename the measure.')
@@ -118,81 +107,25 @@ def read_splits(split: object, measures: Sequence[str], characters: Sequence[str
     return splits
 
 
-def read_settings(settings: object, characters: Sequence[str], sizes: Sequence[int]) -> Iterator[Option]:
-    if not isinstance(settings, Mapping) and (settings is not None and _listed(settings) != []):
-        raise mistake('settings must be a dict of names and defaults, such as {"goal": 100}.')
-    for name, given in settings.items() if isinstance(settings, Mapping) else ():
-        if not isinstance(name, str):
-            raise mistake(f'a setting needs a name in quotes, such as "goal", not {name!r}.')
-        if not name.isidentifier() or keyword.iskeyword(name) or name.startswith("_") or name in RESERVED:
-            raise mistake(
-                f'a setting cannot be called "{name}". Use another plain word, such as {name.strip("_")}_rule.'
-            )
-        defaults = _defaults(name, given.default if isinstance(given, Ranged) else given, characters, sizes)
-        kinds = {type(default) for default in defaults.values()}
-        kind: type = bool if kinds == {bool} else int if kinds <= {bool, int} else float
-        limits = _limits(name, given, list(defaults.values())) if isinstance(given, Ranged) else None
-        kind = float if limits and any(end % 1 for end in limits) else kind
-        allowed = f" From {shown(limits[0]):,} to {shown(limits[1]):,}." if limits else ""
-        for key, default in defaults.items():
-            players = key if isinstance(key, int) else None
-            table = f", with {players} player{'s' * (players != 1)}" if players else ""
-            told = f"rules.{name} in the game's file{table}.{allowed}"
-            full = name if key is None else f"{name}.{key}"
-            yield Option(full, kind(default), _parser(kind, limits), PRINTED, told, players=players, limits=limits)
+def check_word(word: object, what: str) -> None:
+    if not isinstance(word, str) or not word.isidentifier() or keyword.iskeyword(word) or word.startswith("_"):
+        raise mistake(f"{what} cannot be called {word!r}. Use a plain word, with _ for a space, as in victory_points.")
 
 
-def _defaults(name: str, given: object, characters: Sequence[str], sizes: Sequence[int]) -> dict[object, Number]:
-    """By character, by table size, or one alone under None."""
-    values: dict[object, object] = {None: given}
-    if isinstance(given, Mapping):
-        by_size = bool(given) and all(map(as_whole, given))
-        if by_size and not set(given) >= set(sizes):
-            lacking = listing(size for size in sizes if size not in given)
-            raise mistake(f'the setting "{name}" needs a number for each table size, and has none for {lacking}.')
-        if not by_size and set(given) != set(characters):
-            raise mistake(f'the setting "{name}" needs a number for each character, and for nobody else.')
-        values = {key: given[key] for key in (sizes if by_size else characters)}
-    numbers = {key: plain for key, value in values.items() if (plain := plain_number(value)) is not None}
-    if not values or len(numbers) < len(values):
-        raise mistake(
-            f'the setting "{name}" must be a number of at most 18 digits, True or False, or a dict of numbers by '
-            "character or by table size."
-        )
-    return numbers
-
-
-def _limits(name: str, given: Ranged, defaults: Sequence[Number]) -> tuple[float, float]:
-    low, high = _real(given.low), _real(given.high)
-    if not -LARGEST_SETTING <= low <= high <= LARGEST_SETTING or any(isinstance(each, bool) for each in defaults):
-        raise mistake(
-            f'the setting "{name}" needs a number, then its least and its most within ±{LARGEST_SETTING:,}, as in '
-            "Ranged(10, 4, 20)."
-        )
-    for default in (each for each in defaults if not low <= each <= high):
-        raise mistake(f'the setting "{name}" is {default}, outside its range of {low:g} to {high:g}. Change either.')
-    return low, high
-
-
-def _parser(kind: type, limits: tuple[float, float] | None) -> Parser:
-    low, high = limits or (-LARGEST_SETTING, LARGEST_SETTING)
-    return switch if kind is bool else whole(int(low), int(high)) if kind is int else real(low, high)
-
-
-def _real(value: object) -> float:
+def as_real(value: object) -> float:
     """NaN, which fails every comparison, for what is no number."""
     number = plain_number(value)
     return math.nan if number is None or isinstance(number, bool) else float(number)
 
 
-def _are_names(names: Sequence[object]) -> bool:
+def are_names(names: Sequence[object]) -> bool:
     return len({fold(each) for each in names if isinstance(each, str) and each.strip()}) == len(names)
 
 
-def _listed(values: Any) -> list[Any] | None:
+def listed(values: Any) -> list[Any] | None:
     """Stops well past every limit, so that an endless series is refused like a long one."""
     try:
-        listed = None if isinstance(values, str | bytes) else list(itertools.islice(values, 10_000))
+        found = None if isinstance(values, str | bytes) else list(itertools.islice(values, 10_000))
     except TypeError:
         return None
-    return listed and [str(each) if isinstance(each, str) and hasattr(each, "dtype") else each for each in listed]
+    return found and [str(each) if isinstance(each, str) and hasattr(each, "dtype") else each for each in found]

@@ -46,8 +46,9 @@ class CustomGame(GameSpec):
         )
 
     def check(self, players: int, rules: Rules) -> None:
-        for sheet in self.design.box.sheets:
-            sheet.check(rules[sheet.name])
+        for option in self.options:
+            if option.sheet:
+                option.sheet.check(rules[option.name])
         if self.characters:
             plan_deal(self.characters, players, rules)
 

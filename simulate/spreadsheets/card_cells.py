@@ -69,6 +69,33 @@ def kinds(text: str, known: Sequence[str]) -> str:
     return "/".join(dict.fromkeys(found))
 
 
+def amounts(text: str, known: Sequence[str]) -> str:
+    """As `2 wood/1 clay`, from that or `wood x2, clay`, `2 Wood + 1 Clay` or `wood, wood, clay`."""
+    spellings = {plain(word) + ending: word for ending in ("es", "s", "") for word in known}
+    found, clean = dict.fromkeys(known, 0), fold(text).translate(_DASHES)
+    for part in re.split(r"[,;/&+|\n]|\band\b", "" if clean in ("-", "0", "free", "none") else clean):
+        pieces = re.split(r"(?:(?<![^\W\d])[x\u00d7*]\s*)?(-?\d{1,7})(?:\s*[x\u00d7*](?![^\W\d]))?", part)
+        words, counts = [plain(each) for each in pieces[::2]], [int(each) for each in pieces[1::2]]
+        # A number stands either before each resource or after each.
+        words, counts = (words, [1]) if not counts else (words[:-1], counts) if words[0] else (words[1:], counts)
+        if len(pieces) > 1 and (not all(words) or (plain(pieces[0]) and plain(pieces[-1]))):
+            raise BalanceError(f'"{text}" does not say how many of what. Write it as 2 {known[0]}, 1 {known[-1]}.')
+        for word, count in zip(words, counts, strict=True):
+            each = [word] if word in spellings or len(pieces) > 1 else word.split()
+            for unknown in (name for name in each if name not in spellings):
+                raise BalanceError(f'the game has no resource "{unknown}". {suggestion(unknown, known)}')
+            for name in each:
+                found[spellings[name]] += count
+    if any(abs(count) > LARGEST_VALUE for count in found.values()):
+        raise BalanceError(f'"{text}" has an amount beyond ±{LARGEST_VALUE:,}. Write a smaller one.')
+    return "/".join(f"{count} {word}" for word, count in found.items() if count)
+
+
+def amounts_in(cell: str) -> dict[str, int]:
+    """`cell` is as `amounts` gives it."""
+    return {part.partition(" ")[2]: int(part.partition(" ")[0]) for part in cell.split("/") if part}
+
+
 def table_sizes(text: str, *, is_least: bool = False) -> str:
     """As `3+`, `2-4`, or blank for any table. With `is_least`, the heading says that a bare number is the least."""
     short = re.sub(r"\s|players?|p\b", "", fold(text).translate(_DASHES)).replace("to", "-")

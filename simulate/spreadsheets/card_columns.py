@@ -1,7 +1,7 @@
 """Finds the columns that a designer's game needs, and those of names, copies and table sizes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from tabletop_balance.simulate.errors import BalanceError, listing, warn
 from tabletop_balance.simulate.spreadsheets.decks import COPIES_HEADINGS, holds_quantities
@@ -9,8 +9,9 @@ from tabletop_balance.simulate.spreadsheets.reader import Fit, Sheet, near_miss,
 
 NAME, COPIES, PLAYERS = "name", "qty", "players"
 LEAST_PLAYERS = ("min players", "minimum players", "players min")
-# In ranks. A later rank is read only where the sheet has none of an earlier one.
-_USUAL: dict[str, list[tuple[str, ...]]] = {
+# The headings of columns that need not be declared, in ranks. A later rank is read only where no earlier one is there.
+Usual = Mapping[str, list[tuple[str, ...]]]
+FOR_CARDS: Usual = {
     NAME: [("name", "card name", "назва"), ("title", "card title"), ("card", "cards")],
     COPIES: COPIES_HEADINGS,
     PLAYERS: [("players", "player count", "number of players", "no of players", "num players", *LEAST_PLAYERS)],
@@ -19,14 +20,14 @@ _LIKE_COPIES = (*COPIES_HEADINGS[0], "frequency", "freq", "in deck")
 _WORD, _LONGEST_NAME = re.compile(r"[^\W\d_]"), 40
 
 
-def fit(cells: Sequence[str], needed: Sequence[str]) -> Fit:
+def fit(cells: Sequence[str], needed: Sequence[str], usual: Usual) -> Fit:
     headings = {plain(cell) for cell in cells if cell}
     found = sum(plain(column) in headings for column in needed)
-    usual = sum(any(headings.intersection(map(plain, rank)) for rank in ranks) for ranks in _USUAL.values())
-    return Fit(found == len(needed) and found + usual > 0, 100 * found + usual)
+    others = sum(any(headings.intersection(map(plain, rank)) for rank in ranks) for ranks in usual.values())
+    return Fit(found == len(needed) and found + others > 0, 100 * found + others)
 
 
-def find_places(table: Sheet, needed: Sequence[str]) -> dict[str, int]:
+def find_places(table: Sheet, needed: Sequence[str], usual: Usual) -> dict[str, int]:
     places = {}
     for column in needed:
         if (place := _only(table, column, _under(table, [column]))) is None:
@@ -34,7 +35,7 @@ def find_places(table: Sheet, needed: Sequence[str]) -> dict[str, int]:
             hint = f'Rename "{near[0]}" if that is it.' if near else f"The game needs {listing(needed)}."
             raise BalanceError(f'{_header(table)}: the header has no "{column}" column. {hint}')
         places[column] = place
-    for column, ranks in _USUAL.items():
+    for column, ranks in usual.items():
         for rank, headings in enumerate(ranks):
             free = [each for each in _under(table, headings) if each not in places.values()]
             fitting = [each for each in free if _may_hold(table, column, rank, each)]
@@ -44,7 +45,7 @@ def find_places(table: Sheet, needed: Sequence[str]) -> dict[str, int]:
         del places[NAME]
     if NAME not in places and (place := _likeliest_names(table, places)) is not None:
         places[NAME] = place
-    for place, heading in enumerate(table.header.cells if COPIES not in places else ()):
+    for place, heading in enumerate(table.header.cells if COPIES in usual.keys() - places.keys() else ()):
         if place not in places.values() and near_miss(heading, _LIKE_COPIES) and holds_quantities(table, place):
             warn(f'{table.source}: the column "{heading}" was not read. If it means copies, rename it "{COPIES}".')
     return places

@@ -1,29 +1,40 @@
-"""A sheet's cards as the rules read them: numbered from 1, with an array for each column. Card 0 is no card."""
+"""A sheet as the rules read it: rows numbered from 1, and an array for each column. Row 0 is no card, and no space.
+
+The values are inputs of compiled code, so neither an edit to a cell nor a new row compiles anything anew. Since a
+string would count as a constant, compiled code knows a row's name only by its hashes.
+"""
 
 import collections
+import dataclasses
+import enum
+import functools
 import hashlib
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import NDArray
 
+from tabletop_balance.simulate.compile.intrinsics import Named, is_compiled, labelled, read_only, while_compiling
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, suggestion
-from tabletop_balance.simulate.spreadsheets.card_cells import is_used
+from tabletop_balance.simulate.options import name_of
+from tabletop_balance.simulate.spreadsheets.card_cells import amounts_in, is_used
 from tabletop_balance.simulate.spreadsheets.card_columns import COPIES, NAME, PLAYERS
 from tabletop_balance.simulate.spreadsheets.decks import Card
 
 ALL = "all"
-# The words that compiled code reads: an array's length, a hash table of names (key, card), and the arrays.
-NAME_SLOTS = 1024
-FIRST_NAME, FIRST_ARRAY = 1, 1 + 2 * NAME_SLOTS
+AMOUNTS = "amounts"
 DTYPES = {"int": np.int64, "float": np.float64, "bool": np.bool_}
 
 
 class Column(NamedTuple):
     name: str
-    kind: str  # "int", "float" or "bool".
+    kind: str  # "int", "float", "bool", or AMOUNTS for a whole number of each of the `resources`.
     words: tuple[str, ...] = ()  # If it holds kinds of card. They are numbered from 1.
+    resources: tuple[Hashable, ...] = ()
+    parts: tuple[str, ...] = ()  # The column of each resource, unless one cell holds them all.
 
 
 class _UnknownColumnError(BalanceError, AttributeError):
@@ -35,67 +46,239 @@ def card_names(content: Sequence[Card]) -> list[str]:
     return list(dict.fromkeys(card[NAME] for card in content))
 
 
-def name_key(name: str) -> int:
-    """How compiled code asks for a card by name. It is never 0."""
-    return int.from_bytes(hashlib.sha256(fold(name).encode()).digest()[:7]) + 1
+def _spelling(name: object) -> str | None:
+    return name_of(name) if isinstance(name, str | Named | enum.Enum) else None
 
 
-class Cards:
-    """Keep it for as long as compiled code holds its address."""
+def _hash(text: str) -> int:
+    """It is never 0."""
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:7]) + 1
 
-    def __init__(self, columns: Sequence[Column], content: Sequence[Card], players: int, file: str) -> None:
-        rows = {card[NAME]: card for card in content}
-        layout, width = self.layout(columns), len(rows) + 1
-        self._file, self._numbers = file, {name: number for number, name in enumerate(rows, 1)}
-        self._words = np.zeros(FIRST_ARRAY + len(layout) * width, np.int64)
-        self._words[0], self._address = width, self._words.ctypes.data
-        self._index_names()
-        copies = dict.fromkeys(rows, 0)
-        for card in content:
-            copies[card[NAME]] += card[COPIES] * is_used(card.get(PLAYERS, ""), players)
-        values = {ALL: range(1, width), COPIES: list(copies.values()), **dict(_values(columns, list(rows.values())))}
-        for place, (name, kind) in enumerate(layout):
-            array: NDArray[Any] = self._words[FIRST_ARRAY + place * width :].view(DTYPES[kind])[:width]
-            array[1:] = values[name]
-            array.flags.writeable = False
-            vars(self)[name] = array[1:] if name == ALL else array
-        self.name = ("no card", *rows)
 
-    @staticmethod
-    def layout(columns: Sequence[Column]) -> tuple[tuple[str, str], ...]:
-        """Each array's name and kind."""
-        words = [(name, "bool") for name in _kind_names(columns).values()]
-        return (ALL, "int"), (COPIES, "int"), *((column.name, column.kind) for column in columns), *words
+@while_compiling
+def _exact_hash(name: object) -> int:
+    return _hash(name_of(name)) if isinstance(name, str | Named) else 0
+
+
+@while_compiling
+def _folded_hash(name: object) -> int:
+    spelling = _spelling(name)
+    return 0 if spelling is None else _hash(fold(spelling))
+
+
+class _Name(NamedTuple):
+    exact: int
+    folded: int
+
+    def __eq__(self, other: object) -> bool:
+        return self.exact == (other.exact if isinstance(other, _Name) else _exact_hash(other))
+
+    def __ne__(self, other: object) -> bool:
+        return not self.__eq__(other)
+
+    def __hash__(self) -> int:
+        return self.exact
+
+
+def is_name(value: object) -> bool:
+    """An option or a setup is a number too, but not that of the row which has its name."""
+    return isinstance(value, (str, Named, enum.Enum, _Name))
+
+
+@dataclass(frozen=True, eq=False)
+class _Names:
+    hashes: NDArray[np.int64]
 
     def __len__(self) -> int:
-        return len(self._numbers)
+        return len(self.hashes)
 
-    def __getitem__(self, name: str) -> int:
-        if not isinstance(name, str):
-            raise BalanceError('the cards are read by column, as in cards.qty[card], or by name, as in cards["Gold"]')
-        try:
-            return self._numbers.get(name) or self._numbers[find_name(name, self._numbers, "card")]
-        except BalanceError as error:
-            raise BalanceError(f"{self._file} has an {error}") from None
+    def __getitem__(self, row: int) -> _Name:
+        if not -len(self) <= row < len(self):
+            raise IndexError(row)
+        row += len(self) if row < 0 else 0
+        return _Name(self.hashes[row, 0], self.hashes[row, 1])
 
-    def __iter__(self) -> Iterator[int]:
-        raise BalanceError("to go through the cards, write `for card in cards.all`")
+    def __iter__(self) -> Iterator[_Name]:
+        for row in range(len(self)):
+            yield self[row]
+
+
+@while_compiling
+@functools.cache
+def _named(words: tuple[str, ...]) -> tuple[Named, ...]:
+    return tuple(Named(number, word) for number, word in enumerate(("", *words)))
+
+
+@while_compiling
+def _number_among(words: tuple[str, ...], kind: object) -> int:
+    names = ("", *words)
+    return names.index(name_of(kind)) if name_of(kind) in names else -1
+
+
+@dataclass(frozen=True, eq=False)
+class Kinds(NDArrayOperatorsMixin):
+    """A column of kinds. It serves as an array of their numbers, and each entry also equals its name."""
+
+    numbers: NDArray[np.int64]
+    words: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, row: Any) -> Any:
+        found = self.numbers[row]
+        return found if isinstance(found, np.ndarray) else _named(self.words)[found]
+
+    def __iter__(self) -> Iterator[Named]:
+        for number in self.numbers:
+            yield _named(self.words)[number]
+
+    def __eq__(self, kind: Any) -> Any:
+        return self.numbers == (_number_among(self.words, kind) if isinstance(kind, str | Named) else kind)
+
+    def __ne__(self, kind: Any) -> Any:
+        return ~self.__eq__(kind)
+
+    __hash__ = None  # type: ignore[assignment]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.numbers, dtype, copy=copy)
 
     def __getattr__(self, name: str) -> Any:
-        known = [each for each in vars(self) if not each.startswith("_")]
-        if kinds := [f"cards.{each}" for each in known if each.endswith(f"_{name}")]:
-            raise _UnknownColumnError(f'the cards have no plain "{name}". Write {" or ".join(kinds)}')
-        raise _UnknownColumnError(
-            f'the cards have no "{name}". {suggestion(name, known)} List it in game.sheet(columns=)'
-        )
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self.numbers, name)
 
-    def _index_names(self) -> None:
-        slots = self._words[FIRST_NAME:FIRST_ARRAY].reshape(NAME_SLOTS, 2)
-        for name, number in self._numbers.items():
-            slot = key = name_key(name)
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """What cards and boards share. `of` makes a subclass that has a field for each column."""
+
+    noun: ClassVar[str]
+    _hashes: NDArray[np.int64]  # By row: a `_Name`.
+    _slots: NDArray[np.int64]  # An open-addressed table of folded hashes, each with its row.
+
+    @classmethod
+    def of(cls, file: str, names: Sequence[str], columns: Mapping[str, object], **own: object) -> Self:
+        """`own` are the other fields of the class."""
+        every = (f"no {cls.noun}", *names)
+        hashes = [(_exact_hash(name), _folded_hash(name)) for name in every]
+        slots = [(0, 0)] * (2 << len(names).bit_length())
+        for row, (_, key) in enumerate(hashes[1:], 1):
+            slot = key
+            while slots[slot % len(slots)][0]:
+                slot += 1
+            slots[slot % len(slots)] = key, row
+        tables = (read_only(np.array(each, np.int64)) for each in (hashes, slots))
+        rows: Self = _with_fields(cls, tuple(columns))(*tables, **own, **columns)
+        # No fields, so compiled code does not see them.
+        vars(rows).update(_file=file, _names=every, _rows={name: row for row, name in enumerate(names, 1)})
+        return rows
+
+    @property
+    def all(self) -> range:
+        return range(1, len(self._hashes))
+
+    @property
+    def name(self) -> Any:
+        if is_compiled():
+            return _Names(self._hashes)
+        return self._names
+
+    def __len__(self) -> int:
+        return len(self._hashes) - 1
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.all)
+
+    def __contains__(self, name: object) -> bool:
+        if is_name(name):
+            return self._find(name) > 0
+        return name in self.all
+
+    def __getitem__(self, name: object) -> int:
+        row = self._find(name)
+        if not row:
+            raise self._unknown(name)
+        return row
+
+    def _find(self, name: object) -> int:
+        if not is_compiled() and isinstance(name, str) and name in self._rows:
+            return int(self._rows[name])
+        slot = key = name.folded if isinstance(name, _Name) else _folded_hash(name)
+        last = len(self._slots) - 1
+        while self._slots[slot & last, 0] not in (key, 0):
+            slot += 1
+        return int(self._slots[slot & last, 1])
+
+    def _unknown(self, name: object) -> BalanceError:
+        noun, spelling = self.noun, _spelling(name)
+        if spelling is None:
+            return BalanceError(f'a {noun} is read by column, as in .cost[{noun}], or found by name, as in ["Rome"]')
+        try:
+            find_name(spelling, self._rows, noun)
+        except BalanceError as error:
+            return BalanceError(f"{self._file} has an {error}")
+        raise AssertionError(name)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        known, plural = [each for each in dir(self) if not each.startswith("_")], f"{self.noun}s"
+        if kinds := [f"{plural}.{each}" for each in known if each.endswith(f"_{name}")]:
+            raise _UnknownColumnError(f'the {plural} have no plain "{name}". Write {" or ".join(kinds)}')
+        hint = suggestion(name, (each for each in known if each not in ("noun", "of")))
+        raise _UnknownColumnError(f'the {plural} have no "{name}". {hint} A column must be listed in columns=[...]')
+
+
+@functools.cache
+def _with_fields(base: type[Rows], names: tuple[str, ...]) -> Any:
+    return dataclasses.make_dataclass(base.__name__, names, bases=(base,), frozen=True, eq=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Cards(Rows):
+    noun: ClassVar[str] = "card"
+    qty: NDArray[np.int64]
+
+    @functools.cached_property
+    def _words(self) -> NDArray[np.int64]:
+        """As Numba's kernels read it: the width, a table of names, and the arrays."""
+        arrays = [np.arange(len(self) + 1), *(getattr(self, each.name) for each in dataclasses.fields(self)[2:])]
+        words = np.zeros(FIRST_ARRAY + len(arrays) * len(self.qty), np.int64)
+        words[0], slots = len(self.qty), words[FIRST_NAME:FIRST_ARRAY].reshape(NAME_SLOTS, 2)
+        for row in self.all:
+            slot = key = int(self._hashes[row, 1])
             while slots[slot % NAME_SLOTS, 0]:
                 slot += 1
-            slots[slot % NAME_SLOTS] = key, number
+            slots[slot % NAME_SLOTS] = key, row
+        for place, array in enumerate(map(np.asarray, arrays)):
+            words[FIRST_ARRAY + place * len(array) :].view(array.dtype)[: len(array)] = array
+        return words
+
+    @property
+    def _address(self) -> int:
+        return int(self._words.ctypes.data)
+
+
+NAME_SLOTS = 1024
+FIRST_NAME, FIRST_ARRAY = 1, 1 + 2 * NAME_SLOTS
+name_key = _folded_hash
+
+
+def cards_of(columns: Sequence[Column], content: Sequence[Card], players: int, file: str) -> Cards:
+    rows = {card[NAME]: card for card in content}
+    copies = dict.fromkeys(rows, 0)
+    for card in content:
+        copies[card[NAME]] += card[COPIES] * is_used(card.get(PLAYERS, ""), players)
+    qty = _array(list(copies.values()), "int")
+    return Cards.of(file, list(rows), column_values(columns, list(rows.values())), qty=qty)
+
+
+def attributes(columns: Sequence[Column]) -> tuple[tuple[str, str], ...]:
+    """The name and kind of each array that these columns make."""
+    words = [(name, "bool") for name in _kind_names(columns).values()]
+    return *((column.name, column.kind) for column in columns), *words
 
 
 def _kind_names(columns: Sequence[Column]) -> dict[tuple[str, str], str]:
@@ -105,12 +288,30 @@ def _kind_names(columns: Sequence[Column]) -> dict[tuple[str, str], str]:
     return {(column, word): word if uses[word] == 1 else f"{column}_{word}" for column, word in kinds}
 
 
-def _values(columns: Sequence[Column], cards: Sequence[Card]) -> Iterator[tuple[str, Any]]:
-    names = _kind_names(columns)
+def amounts_of(column: Column, card: Card) -> list[int]:
+    """By resource."""
+    if column.parts:
+        return [card[part] for part in column.parts]
+    found = amounts_in(card[column.name])
+    return [found.get(name_of(resource), 0) for resource in column.resources]
+
+
+def column_values(columns: Sequence[Column], rows: Sequence[Card]) -> dict[str, Any]:
+    """By attribute."""
+    values: dict[str, Any] = {}
     for column in columns:
-        if not column.words:
-            yield column.name, [card[column.name] for card in cards]
-            continue
-        kinds = [card[column.name].split("/") for card in cards]
-        yield column.name, [("", *column.words).index(each[0]) for each in kinds]
-        yield from ((names[column.name, word], [word in each for each in kinds]) for word in column.words)
+        if column.words:
+            firsts = [("", *column.words).index(row[column.name].split("/")[0]) for row in rows]
+            values[column.name] = Kinds(_array(firsts, "int"), column.words)
+        elif column.kind == AMOUNTS:
+            amounts = np.array([[0] * len(column.resources), *(amounts_of(column, row) for row in rows)], np.int64)
+            values[column.name] = labelled(read_only(amounts), (None, column.resources))
+        else:
+            values[column.name] = _array([row[column.name] for row in rows], column.kind)
+    for (name, word), attribute in _kind_names(columns).items():
+        values[attribute] = _array([word in row[name].split("/") for row in rows], "bool")
+    return values
+
+
+def _array(values: Sequence[object], kind: str) -> NDArray[Any]:
+    return read_only(np.array([0, *values], DTYPES[kind]))

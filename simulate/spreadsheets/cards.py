@@ -10,17 +10,27 @@ In format 1, `places` always had the names, and a blank under the copies stood f
 
 import copy
 import functools
-from collections.abc import Iterator, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing
 from tabletop_balance.simulate.files import restore_text
-from tabletop_balance.simulate.options import PRINTED, Option, number, shown
+from tabletop_balance.simulate.options import PRINTED, Option, name_of, number, shown
 from tabletop_balance.simulate.spreadsheets import card_cells, card_columns
-from tabletop_balance.simulate.spreadsheets.card_columns import COPIES, LEAST_PLAYERS, NAME, PLAYERS
-from tabletop_balance.simulate.spreadsheets.card_values import Cards, Column, card_names
+from tabletop_balance.simulate.spreadsheets.card_columns import COPIES, LEAST_PLAYERS, NAME, PLAYERS, Usual
+from tabletop_balance.simulate.spreadsheets.card_values import (
+    ALL,
+    AMOUNTS,
+    Cards,
+    Column,
+    Rows,
+    attributes,
+    card_names,
+    cards_of,
+)
 from tabletop_balance.simulate.spreadsheets.decks import (
     MOST_CARDS,
     MOST_KINDS,
@@ -40,30 +50,52 @@ Value = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class CardSheet:
+class RowSheet(ABC):
+    """What the sheets of cards and of boards share."""
+
     name: str
     file: str
     folder: Path  # Of the game's file.
     columns: tuple[Column, ...]
     tab: str | None = None
-    price: str | None = None
-    plain: str | None = None
+
+    noun: ClassVar[str]
+    usual: ClassVar[Usual]
 
     @property
     def layout(self) -> tuple[tuple[str, str], ...]:
-        return Cards.layout(self.columns)
+        return (ALL, "int"), (COPIES, "int"), *attributes(self.columns)
 
-    def cards(self, value: Value, players: int) -> Cards:
-        return Cards(self.columns, value["content"], players, shown(value))
+    @abstractmethod
+    def cards(self, value: Value, players: int) -> Rows:
+        """As the rules read it."""
+
+    @abstractmethod
+    def _help(self) -> str: ...
+
+    @abstractmethod
+    def _rows(self, table: Sheet, places: Mapping[str, int]) -> Iterator[tuple[int, Card]]:
+        """Each with its number in the sheet."""
+
+    @abstractmethod
+    def _summary(self, table: Sheet, places: Mapping[str, int], content: list[Card]) -> str: ...
+
+    @property
+    def _needed(self) -> list[str]:
+        """The columns that its file must have."""
+        return [column.name for column in self.columns if not column.parts]
+
+    @property
+    def _editable(self) -> list[str]:
+        return self._needed
 
     def option(self) -> Option:
         default = self._default()
-        columns = listing([*(column.name for column in self.columns), COPIES])
-        told = f"A sheet of cards, with {columns}. Set a file, or a cell such as {self._example(default)}."
+        told = f"{self._help()} Set a file, or a cell such as {self._example(default)}."
         return Option(self.name, default, self.parse, PRINTED, told, sheet=self)
 
     def _example(self, value: Value) -> str:
-        return next(iter(self.cells(value)), f"{self.name}.Gold.{COPIES}")
+        return next(iter(self.cells(value)), f"{self.name}.NAME.COLUMN")
 
     def _default(self) -> Value:
         """A fault in it matters only to a run that uses it: a stored one has its own copy."""
@@ -81,24 +113,18 @@ class CardSheet:
     def check(self, value: Value) -> None:
         if "problem" in value:
             raise BalanceError(value["problem"])
-        _check_size(value["content"], shown(value))
-        if self.plain:
-            try:
-                find_name(self.plain, card_names(value["content"]), "card")
-            except BalanceError as error:
-                raise BalanceError(f"{value['file']} lacks the game's plain card: {error}") from None
 
     def cells(self, value: Value) -> dict[str, Any]:
         """Each value that can be set, by its key, such as `cards.Gold.cost`."""
-        columns = [*(column.name for column in self.columns), COPIES]
+        columns = self._editable
         return {f"{self.name}.{card[NAME]}.{column}": card[column] for card in value["content"] for column in columns}
 
     def read_cell(self, key: str, typed: object, value: Value) -> tuple[str, Any]:
         """The key as `value` spells it, and its checked value. The card may be one that only another sheet has."""
         card, _, column = key.partition(".")[2].rpartition(".")
         if not card.strip():
-            raise BalanceError(f"name a card and a column, as in {self._example(value)}.")
-        column = find_name(column, [*(each.name for each in self.columns), COPIES], "column")
+            raise BalanceError(f"name a {self.noun} and a column, as in {self._example(value)}.")
+        column = find_name(column, self._editable, "column")
         card = next((name for name in card_names(value["content"]) if fold(name) == fold(card)), card.strip())
         return f"{self.name}.{card}.{column}", self._value(column, str(shown(typed)))
 
@@ -110,7 +136,7 @@ class CardSheet:
         for key, cell in cells.items():
             typed, _, column = key.partition(".")[2].rpartition(".")
             try:
-                _edit(new, find_name(typed, card_names(new["content"]), "card"), column, cell)
+                self._edit(new, find_name(typed, card_names(new["content"]), self.noun), column, cell)
             except BalanceError as error:
                 raise BalanceError(f"{key}, in {value['file']}: {error}") from None
         if not isinstance(value, FileValue):
@@ -119,24 +145,31 @@ class CardSheet:
         changed.places = new["whole"]["places"]
         return changed
 
+    def _edit(self, value: dict[str, Any], name: str, column: str, cell: Any) -> None:
+        whole = value["whole"]
+        for card, line in zip(value["content"], whole["lines"], strict=True):
+            if card[NAME] == name and card[column] != cell:
+                card[column], whole["rows"][line][whole["places"][column]] = cell, str(shown(cell))
+                value.setdefault("edits", {})[f"{name}.{column}"] = cell
+
     def _value(self, column: str, text: str) -> Any:
-        if column == COPIES:
-            return card_cells.copies(text)
         declared = next(each for each in self.columns if each.name == column)
+        if declared.kind == AMOUNTS:
+            return card_cells.amounts(text, list(map(name_of, declared.resources)))
         return card_cells.kinds(text, declared.words) if declared.words else _READERS[declared.kind](text)
 
+    def _places(self, table: Sheet) -> dict[str, int]:
+        return card_columns.find_places(table, self._needed, self.usual)
+
     def _read(self, path: Path, label: str) -> FileValue:
-        needed = [column.name for column in self.columns]
         tab = self.tab if self.tab and len(tab_names(path, label)) > 1 else None
-        fit = functools.partial(card_columns.fit, needed=needed)
+        fit = functools.partial(card_columns.fit, needed=self._needed, usual=self.usual)
         table = read_table(path, label, fit=fit, tab=tab, usual_tabs=[self.name], most_rows=MOST_ROWS)
-        places = card_columns.find_places(table, needed)
+        places = self._places(table)
         found = dict(self._rows(table, places))
         content = list(found.values())
         if not content:
-            raise BalanceError(f"{table.source} has no cards under its header. Add one card a row.")
-        _tell_apart(content)
-        _check_size(content, table.source)
+            raise BalanceError(f"{table.source} has no {self.noun}s under its header. Add one {self.noun} a row.")
         whole = {
             "format": FORMAT,
             "headings": list(map(str, table.header.cells)),
@@ -144,9 +177,73 @@ class CardSheet:
             "places": places,
             "lines": [line for line, row in enumerate(table.rows) if row.number in found],
         }
-        stored = {"file": label, "content": content, "whole": whole, **hidden_rows(table, found)}
-        value = FileValue(stored, _summary(table, places, content))
+        hidden = hidden_rows(table, found) if COPIES in self.usual else {}
+        stored = {"file": label, "content": content, "whole": whole, **hidden}
+        value = FileValue(stored, self._summary(table, places, content))
         return value.read_from(table, (row for row in table.rows if row.number in found), places)
+
+    def _row(self, line: Line, columns: Sequence[str]) -> Card:
+        row: Card = {NAME: " ".join(line.text(NAME).split())}
+        if NAME in line.places and not row[NAME]:
+            raise line.error(NAME, f"it is empty. Name the {self.noun}, or delete the row.")
+        for column in columns:
+            text = line.text(column)
+            try:
+                row[column] = self._value(column, text)
+            except BalanceError as error:
+                raise line.error(column, error) from None
+        return row
+
+
+@dataclass(frozen=True)
+class CardSheet(RowSheet):
+    price: str | None = None  # Its column.
+    plain: str | None = None
+
+    noun: ClassVar[str] = "card"
+    usual: ClassVar[Usual] = card_columns.FOR_CARDS
+
+    @property
+    def price_column(self) -> Column | None:
+        return next((column for column in self.columns if column.name == self.price), None)
+
+    @property
+    def price_kinds(self) -> tuple[Hashable, ...]:
+        """The resources of a price that is in several."""
+        return self.price_column.resources if self.price_column else ()
+
+    def cards(self, value: Value, players: int) -> Cards:
+        return cards_of(self.columns, value["content"], players, shown(value))
+
+    @property
+    def _editable(self) -> list[str]:
+        return [*self._needed, COPIES]
+
+    def _help(self) -> str:
+        return f"A sheet of cards, with {listing(self._editable)}."
+
+    def check(self, value: Value) -> None:
+        super().check(value)
+        _check_size(value["content"], shown(value))
+        if self.plain:
+            try:
+                find_name(self.plain, card_names(value["content"]), "card")
+            except BalanceError as error:
+                raise BalanceError(f"{value['file']} lacks the game's plain card: {error}") from None
+
+    def _edit(self, value: dict[str, Any], name: str, column: str, cell: Any) -> None:
+        whole, rows = value["whole"], sum(card[NAME] == name for card in value["content"])
+        if column == COPIES and rows > 1:
+            raise BalanceError(f"the copies of {name} are spread over {rows} rows. Change them in the sheet.")
+        if column not in whole["places"]:  # The copies, in a sheet that had a row for each.
+            whole["places"][column] = len(whole["headings"])
+            whole["headings"].append(column)
+            for line, row in enumerate(whole["rows"]):
+                row.append("1" if line in whole["lines"] else "")
+        super()._edit(value, name, column, cell)
+
+    def _value(self, column: str, text: str) -> Any:
+        return card_cells.copies(text) if column == COPIES else super()._value(column, text)
 
     def _rows(self, table: Sheet, places: Mapping[str, int]) -> Iterator[tuple[int, Card]]:
         is_least = PLAYERS in places and plain(table.header.cells[places[PLAYERS]]) in LEAST_PLAYERS
@@ -154,27 +251,39 @@ class CardSheet:
         if NAME not in places:
             _refuse_blank_rows(table, places)
             _refuse_unlabelled_total(lines)
+        content = []
         for line in lines:
-            card: Card = {NAME: " ".join(line.text(NAME).split())}
-            if NAME in places and not card[NAME]:
-                raise line.error(NAME, "it is empty. Name the card, or delete the row.")
-            for column in (*(each.name for each in self.columns), COPIES, *[PLAYERS] * (PLAYERS in places)):
-                text = line.text(column) if column in places else "1"
+            card = self._row(line, [each for each in self._editable if each in places])
+            card.setdefault(COPIES, 1)
+            if PLAYERS in places:
+                text = line.text(PLAYERS)
                 try:
-                    is_sizes = column == PLAYERS
-                    card[column] = (
-                        card_cells.table_sizes(text, is_least=is_least) if is_sizes else self._value(column, text)
-                    )
+                    card[PLAYERS] = card_cells.table_sizes(text, is_least=is_least)
                 except BalanceError as error:
-                    raise line.error(column, error) from None
+                    raise line.error(PLAYERS, error) from None
             card[NAME] = card[NAME] or self._name_by_values(card)
-            yield line.row.number, card
+            content.append(card)
+        _tell_apart(content)
+        _check_size(content, table.source)
+        return zip((line.row.number for line in lines), content, strict=True)
 
     def _name_by_values(self, card: Card) -> str:
         """Such as `tier 2 gem jade points 1`. It leaves out what is 0, blank or no."""
-        values = ((column.name, card[column.name]) for column in self.columns if card[column.name])
+        values = ((column, card[column]) for column in self._needed if card[column])
         words = (name if value is True else f"{name} {shown(value)}".replace("/", " ") for name, value in values)
         return " ".join(words) or "blank"
+
+    def _summary(self, table: Sheet, places: Mapping[str, int], content: list[Card]) -> str:
+        headings, total = table.header.cells, sum(card[COPIES] for card in content)
+        notes = [f"{len(card_names(content))} different"]
+        if NAME not in places:
+            notes.append("named by their values")
+        elif plain(headings[places[NAME]]) != NAME:
+            notes.append(f'names from "{headings[places[NAME]]}"')
+        notes.append(f'copies from "{headings[places[COPIES]]}"' if COPIES in places else "one a row")
+        if PLAYERS in places:
+            notes.append(f'table sizes from "{headings[places[PLAYERS]]}"')
+        return table.summary(f"{total:,} card{'s' * (total != 1)} ({', '.join(notes)})", places.values())
 
 
 def stored_table(value: Value) -> list[list[str]]:
@@ -232,32 +341,3 @@ def _check_size(content: list[Card], source: str) -> None:
             f"{source} has {total:,} cards, {different:,} of them different. The limits are {MOST_CARDS:,} and "
             f"{MOST_KINDS}. Remove some."
         )
-
-
-def _summary(table: Sheet, places: Mapping[str, int], content: list[Card]) -> str:
-    headings, total = table.header.cells, sum(card[COPIES] for card in content)
-    notes = [f"{len(card_names(content))} different"]
-    if NAME not in places:
-        notes.append("named by their values")
-    elif plain(headings[places[NAME]]) != NAME:
-        notes.append(f'names from "{headings[places[NAME]]}"')
-    notes.append(f'copies from "{headings[places[COPIES]]}"' if COPIES in places else "one a row")
-    if PLAYERS in places:
-        notes.append(f'table sizes from "{headings[places[PLAYERS]]}"')
-    return table.summary(f"{total:,} card{'s' * (total != 1)} ({', '.join(notes)})", places.values())
-
-
-def _edit(value: dict[str, Any], name: str, column: str, cell: object) -> None:
-    whole = value["whole"]
-    rows = [(card, line) for card, line in zip(value["content"], whole["lines"], strict=True) if card[NAME] == name]
-    if column == COPIES and len(rows) > 1:
-        raise BalanceError(f"the copies of {name} are spread over {len(rows)} rows. Change them in the sheet.")
-    if column not in whole["places"]:  # The copies, in a sheet that had a row for each.
-        whole["places"][column] = len(whole["headings"])
-        whole["headings"].append(column)
-        for line, row in enumerate(whole["rows"]):
-            row.append("1" if line in whole["lines"] else "")
-    for card, line in rows:
-        if card[column] != cell:
-            card[column], whole["rows"][line][whole["places"][column]] = cell, str(shown(cell))
-            value.setdefault("edits", {})[f"{name}.{column}"] = cell

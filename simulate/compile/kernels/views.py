@@ -53,7 +53,10 @@ def _read_array(data: int, shape: Any, strides: Any) -> Any:
 def rules_type(fields: tuple[RuleField, ...]) -> Any:
     """The Numba type of `rules_tuple`."""
     kinds = [(CardsType(field.sheet.layout) if field.sheet else KINDS[field.kind.__name__], field) for field in fields]
-    shapes = [types.UniTuple(kind, len(field.options)) if field.is_tuple else kind for kind, field in kinds]
+    shapes = [
+        types.UniTuple(kind, len(field.options)) if field.is_tuple or field.options[0].keys else kind
+        for kind, field in kinds
+    ]
     return types.NamedTuple([*shapes, types.int64], rules_class(fields))
 
 

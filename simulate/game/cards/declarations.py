@@ -2,74 +2,26 @@
 
 import collections
 import dataclasses
-import keyword
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
-from tabletop_balance.simulate.errors import fold, suggestion
+from tabletop_balance.simulate.errors import suggestion
 from tabletop_balance.simulate.game.cards.box import ALL, CARDS, NOBODY, OWNER, PLAYERS, Box, Choice, Pile
-from tabletop_balance.simulate.game.cards.state import MOST_COLUMNS, MOST_PILES, MOST_SHEETS, MOST_SLOTS, NO_SLOT
-from tabletop_balance.simulate.game.declarations import RESERVED, calling_frame, in_order, mistake
-from tabletop_balance.simulate.spreadsheets import card_columns, card_values
-from tabletop_balance.simulate.spreadsheets.card_values import Cards, Column
+from tabletop_balance.simulate.game.cards.state import MOST_PILES, MOST_SHEETS, MOST_SLOTS, NO_SLOT
+from tabletop_balance.simulate.game.declarations import check_word, mistake
 from tabletop_balance.simulate.spreadsheets.cards import CardSheet
 from tabletop_balance.simulate.strategy import field_kinds
 
-_HOW_COLUMNS = 'columns is a list of names, or a dict such as {"cost": int, "odds": float, "type": ["spell", "ally"]}.'
-_ALWAYS_READ = (card_columns.NAME, card_columns.COPIES, card_columns.PLAYERS)
 
-
-def with_sheet(
-    box: Box, name: str, file: str | Path, columns: object, settings: Collection[str], **named: str | None
-) -> Box:
-    """`named` are the sheet's `tab`, `price` and `plain`."""
-    _check_word(name, "a sheet")
-    if fold(name) in map(fold, (*RESERVED, *settings, *(sheet.name for sheet in box.sheets))):
-        raise mistake(f'"{name}" is already the name of a setting. Call the sheet something else.')
+def with_sheet(box: Box, sheet: CardSheet) -> Box:
     if len(box.sheets) == MOST_SHEETS:
         raise mistake(f"a game has at most {MOST_SHEETS} sheets. Join some, with a column that tells them apart.")
-    if not isinstance(file, str | Path) or not all(isinstance(each, str | None) for each in named.values()):
-        raise mistake('file, tab, price and plain are names in quotes, as in game.sheet("cards", "cards.csv").')
-    declared = tuple(_columns(columns))
-    arrays = [name for name, _ in Cards.layout(declared)]
-    for word in (word for word, count in collections.Counter([*arrays, card_columns.NAME]).items() if count > 1):
-        raise mistake(f'"{word}" is taken, by another column or kind or by cards.{card_values.ALL}. Use another word.')
-    if len(arrays) > MOST_COLUMNS:
-        raise mistake(f"a sheet has at most {MOST_COLUMNS} columns and kinds that the game reads. Leave some out.")
-    wholes = [column.name for column in declared if column.kind == "int" and not column.words]
-    if (price := named["price"]) is not None and price not in wholes:
-        raise mistake(f'the price "{price}" must be one of the columns of whole numbers. {suggestion(price, wholes)}')
-    frame = calling_frame()
-    home = Path(frame.f_globals.get("__file__", "") if frame else "").resolve()
-    sheet = CardSheet(name, str(file), home.parent if home.is_file() else Path.cwd(), declared, **named)
     return dataclasses.replace(box, sheets=(*box.sheets, sheet))
-
-
-def _columns(columns: object) -> Iterator[Column]:
-    given = columns if isinstance(columns, Mapping) else dict.fromkeys(in_order(columns, "columns"), int)
-    for name, kind in given.items():
-        _check_word(name, "a column")
-        if name in _ALWAYS_READ:
-            continue
-        if isinstance(kind, list | tuple) and kind:
-            for word in kind:
-                _check_word(word, "a kind")
-            yield Column(name, "int", tuple(kind))
-        elif kind in (int, float, bool):
-            yield Column(name, kind.__name__)
-        else:
-            raise mistake(_HOW_COLUMNS)
-
-
-def _check_word(word: object, what: str) -> None:
-    if not isinstance(word, str) or not word.isidentifier() or keyword.iskeyword(word) or word.startswith("_"):
-        raise mistake(f"{what} cannot be called {word!r}. Use a plain word, with _ for a space, as in victory_points.")
 
 
 def with_pile(box: Box, name: str, seen_by: str, seats: int, refill: Pile | None, sheet: str | None) -> Box:
     """`seats` is 0 for a shared pile."""
-    _check_word(name, "a pile")
+    check_word(name, "a pile")
     if not box.sheets:
         raise mistake('a pile holds the cards of a sheet. Declare that first: game.sheet("cards", "cards.csv").')
     if box.choices:

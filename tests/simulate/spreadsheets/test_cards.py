@@ -9,6 +9,7 @@ import pytest
 
 from tabletop_balance import BalanceError, BalanceWarning
 from tabletop_balance.analysis.results.comparison import _deck_changes
+from tabletop_balance.simulate.game.sheet_declarations import read_sheet
 from tabletop_balance.simulate.spreadsheets.card_values import Column
 from tabletop_balance.simulate.spreadsheets.cards import CardSheet, stored_table
 from tabletop_balance.simulate.spreadsheets.writer import file_of
@@ -211,3 +212,52 @@ def test_a_stored_sheet_of_the_first_format_is_played_and_edited():
     edited = SHEET.edited(stored, {"cards.Moat.qty": 7})
     assert (SHEET.cards(edited, 2).qty.tolist(), SHEET.cards(edited, 2).cost.tolist()) == ([0, 1, 7], [0, 5, 2])
     assert edited["whole"]["rows"] == [["Gold", "Shiny", "5", "", "1"], ["Moat", "Wet", "2", "Action", "7"]]
+
+
+def sheet_of(columns, price=None):
+    return read_sheet("cards", Path("cards.csv").resolve(), columns, (), price=price, plain=None, tab=None)
+
+
+def test_a_kind_is_a_number_that_equals_its_name():
+    cards = SHEET.cards(read("name,cost,type\nMoat,2,attack\nGold,6,\nMine,5,action"), 2)
+    assert (cards.type[1], cards.type[1], cards.type[2], cards.type[1] != "action") == (2, "attack", 0, True)
+    for kind in ("attack", 2, cards.type[1]):
+        assert (cards.type == kind).tolist() == (~(cards.type != kind)).tolist() == [False, True, False, False]
+    assert (cards.cost + cards.type).tolist() == [0, 4, 6, 6]
+
+
+def test_every_card_of_a_large_sheet_is_found_by_its_hash():
+    cards = SHEET.cards(read("name,cost,type\n" + "".join(f"Card {each},1,\n" for each in range(1, 501))), 2)
+    assert [cards[f"CARD {each}"] for each in cards.all] == list(range(1, 501))
+    with pytest.raises(BalanceError, match='unknown card "Card 501"'):
+        cards["Card 501"]
+
+
+@pytest.mark.parametrize("price", [{"wood": "Cost: Wood", "clay": "cost_clay"}, ["cost_wood", "cost_clay"]], ids=str)
+def test_a_price_in_several_columns_is_a_row(price):
+    sheet = sheet_of(["points"], price)
+    value = read("name,points,Cost: Wood,Cost Clay\nHut,1,2,\nWall,2,1,3", sheet)
+    cards = sheet.cards(sheet.edited(value, {"cards.Hut.cost_clay": 4}), 2)
+    assert (cards.price.tolist(), cards.price[2, list(price)[1]]) == ([[0, 0], [2, 4], [1, 3]], 3)
+
+
+@pytest.mark.parametrize(
+    ("typed", "amounts"),
+    [
+        *[(each, [2, 1, 0]) for each in ("2 wood, 1 clay", "Wood x2 + Clay", "wood, wood, clay", "2x Wood 1x Clay")],
+        *[(each, [2, 1, 0]) for each in ("wood: 2; clay: 1", "clay and 2 woods", "wood 2 clay 1", "wood wood clay")],
+        *[(each, [0, 0, 3]) for each in ("3 flax", "flax 3", "flax x 3", "3Flax")],
+        *[(each, [0, 0, 0]) for each in ("", "-", "Free")],
+        *[
+            (each, None)
+            for each in ("3", "2 wod", "wood 2 clay", "2 wood or 1 clay", "1.5 wood", "1-2 wood", "2 3 wood")
+        ],
+    ],
+)
+def test_a_price_in_one_cell_is_read_as_meant_or_refused(typed, amounts):
+    sheet = sheet_of({"cost": dict.fromkeys(["wood", "clay", "flax"], int)}, "cost")
+    if amounts:
+        assert sheet.cards(read(f'name,cost\nHut,"{typed}"', sheet), 2).cost[1].tolist() == amounts
+    else:
+        with pytest.raises(BalanceError, match='row 2, column "cost"'):
+            read(f'name,cost\nHut,"{typed}"', sheet)
