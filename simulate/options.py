@@ -104,7 +104,7 @@ class ByName(dict[Hashable, Any]):
     def __contains__(self, key: object) -> bool:
         return key.name in map(name_of, self) if isinstance(key, Named) else super().__contains__(key)
 
-    def get(self, key: Hashable, default: Any = None) -> Any:  # type: ignore[override]
+    def get(self, key: Hashable, default: Any = None) -> Any:
         return self[key] if key in self else default  # noqa: SIM401
 
     def _refuse(self, *_: object, **__: object) -> NoReturn:
@@ -282,7 +282,13 @@ def several(each: Parser, lengths: range) -> Parser:
     def parse(typed: object, folder: Path) -> list[Any]:
         parts = [] if isinstance(typed, str) and typed == "none" else items(typed)
         if len(parts) not in lengths:
-            count = f"{lengths[0]}" if len(lengths) == 1 else f"up to {lengths[-1]}"
+            count = (
+                f"{lengths[0]}"
+                if len(lengths) == 1
+                else f"1 to {lengths[-1]}"
+                if lengths[0]
+                else f"up to {lengths[-1]}"
+            )
             raise BalanceError(f'"{typed}" should be {count} {things} parted by slashes, such as {example}.')
         return [each(part, folder) for part in parts]
 

@@ -88,7 +88,9 @@ def _priced(table: Setting) -> Iterator[tuple[Card, int, str | None]]:
     No column does where the card costs a mix, since nothing tells which resource it should cost more or less of.
     """
     for sheet in box_of(table.game).sheets:
-        for card in table.rules[sheet.name]["content"] if (price := sheet.price_column) else ():
+        if not (price := sheet.price_column):
+            continue
+        for card in table.rules[sheet.name]["content"]:
             amounts = amounts_of(price, card) if price.resources else [card[price.name]]
             paid = [part for part in price.parts if card[part]] if price.resources else [price.name]
             yield (sheet.name, card[NAME]), sum(amounts), paid[0] if len(paid) == 1 else None

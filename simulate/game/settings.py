@@ -151,10 +151,10 @@ def _checked(name: str, given: object) -> object:
         return entries
     found = [number for each in entries or () if (number := plain_number(each)) is not None]
     if entries is None or len(found) < len(entries):
-        words = f' For one of several words, write tb.OneOf("{given}", ...).' if isinstance(given, str) else ""
+        cure = f' For one of several words, write tb.OneOf("{given}", ...).' if isinstance(given, str) else ""
         raise mistake(
             f'the setting "{name}" must be a number of at most 18 digits, True or False, a list of numbers, or a dict '
-            f"of those.{words}"
+            f"of those.{cure}"
         )
     if len(found) > LONGEST_LIST:
         raise mistake(f'the list "{name}" is longer than {LONGEST_LIST} numbers. Keep a large table in a sheet.')
@@ -182,7 +182,7 @@ def _option(name: str, leaf: _Leaf, peers: Sequence[_Leaf]) -> Option:
         parse = several(choice(names), range(LONGEST_LIST + 1)) if is_list else choice(names)
         allowed = f" {'Any' if is_list else 'One'} of {listing(names, 'or')}."
     elif is_list:
-        default, parse = list(map(kind, leaf.value)), several(parse, range(not leaf.value, LONGEST_LIST + 1))
+        default, parse = list(map(kind, leaf.value)), several(parse, range(min(1, len(leaf.value)), LONGEST_LIST + 1))
     else:
         default = kind(leaf.value)
     players = leaf.players

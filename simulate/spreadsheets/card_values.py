@@ -11,7 +11,7 @@ import functools
 import hashlib
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
@@ -144,6 +144,9 @@ class Kinds(NDArrayOperatorsMixin):
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.numbers, dtype, copy=copy)
 
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *inputs: Any, **options: Any) -> Any:
+        return getattr(ufunc, method)(*(each.numbers if each is self else each for each in inputs), **options)
+
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
@@ -170,7 +173,7 @@ class Rows:
                 slot += 1
             slots[slot % len(slots)] = key, row
         tables = (read_only(np.array(each, np.int64)) for each in (hashes, slots))
-        rows: Self = _with_fields(cls, tuple(columns))(*tables, **own, **columns)
+        rows: Self = _with_fields(cast(Hashable, cls), tuple(columns))(*tables, **own, **columns)
         # No fields, so compiled code does not see them.
         vars(rows).update(_file=file, _names=every, _rows={name: row for row, name in enumerate(names, 1)})
         return rows
@@ -232,7 +235,7 @@ class Rows:
 
 
 @functools.cache
-def _with_fields(base: type[Rows], names: tuple[str, ...]) -> Any:
+def _with_fields(base: Any, names: tuple[str, ...]) -> Any:
     return dataclasses.make_dataclass(base.__name__, names, bases=(base,), frozen=True, eq=False)
 
 
