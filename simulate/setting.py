@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.characters import possible_cast
 from tabletop_balance.simulate.compile.inputs import digests, watching
+from tabletop_balance.simulate.compile.obstacles import Obstacle
 from tabletop_balance.simulate.errors import fold
 from tabletop_balance.simulate.learning.shape import Bars
 from tabletop_balance.simulate.learning.turns import TakingTurns, training_key
@@ -163,6 +164,11 @@ class Setting:
                     policy.build_table(self.players, self.rules)
                 found |= digests(opened, Path(policy.snapshot.function.__code__.co_filename).parent)
         return found
+
+    @cached_property
+    def obstacles(self) -> list[Obstacle]:
+        """What keeps it from being compiled. With any, it is played in plain Python."""
+        return [each for each in self.game.obstacles(self) if not each.is_mistake]
 
     def bound_policies(self) -> dict[Policy, BoundPolicy]:
         policies = {policy for player in self.strategies.values() for policy in player.policies.values()}

@@ -12,19 +12,16 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tabletop_balance.simulate.cache import SOURCE_DIGEST
-from tabletop_balance.simulate.engine import serialisation
-from tabletop_balance.simulate.engine.scheduler import Pending, Timed, play_timed
+from tabletop_balance.simulate.engine import remote
+from tabletop_balance.simulate.engine.scheduler import Pending, Timed
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.policy import Policy
 from tabletop_balance.simulate.setting import Setting
-from tabletop_balance.simulate.spec import Match
 
 if TYPE_CHECKING:
     from tabletop_balance.simulate.learning.jobs import Job
 
 _CONNECT_SECONDS = 5
 _SECONDS_WITHOUT_WORKERS = 60
-_preparing = threading.Lock()
 
 
 def environment() -> dict[str, str]:
@@ -91,7 +88,7 @@ class Cluster:
     def expect(self, setting: Setting, seed: int) -> None:
         if (setting, seed) not in self._payloads:
             self._payloads = dict(list(self._payloads.items())[-1:])
-            payload = _pack(setting, seed)
+            payload = remote.pack_games(setting, seed)
             # As a task and not scattered data, so that the scheduler can make it again if its worker dies.
             self._payloads[setting, seed] = self._submit(bytes, payload)
 
@@ -101,7 +98,7 @@ class Cluster:
 
     def run(self, job: "Job", told: Callable[[int], None]) -> Pending[bytes]:
         """A worker tells nothing until it has finished."""
-        return _Task(self, self._submit(_do_job, _pack(job.setting, job.work, job.arguments), self._environment))
+        return _Task(self, self._submit(_do_job, remote.pack_job(job), self._environment))
 
     def _submit(self, function: Any, *arguments: Any) -> Any:
         try:
@@ -171,44 +168,14 @@ def _compare(ours: Mapping[str, str], theirs: Mapping[str, str], who: str) -> No
             )
 
 
-def _with_tables_built(setting: Setting) -> Setting:
-    """Tables are built here, since another processor might round a solver's last digits differently."""
-
-    def built(policy: Policy) -> Policy:
-        if policy.table is None:
-            return policy
-        table = policy.build_table(setting.players, setting.rules)
-        return dataclasses.replace(policy, table=lambda _players, _rules: table)
-
-    strategies = {
-        slot: dataclasses.replace(player, policies={name: built(each) for name, each in player.policies.items()})
-        for slot, player in setting.strategies.items()
-    }
-    return dataclasses.replace(setting, strategies=strategies, rivals=())
-
-
-def _pack(setting: Setting, *more: object) -> bytes:
-    return serialisation.pack((_with_tables_built(setting), *more))
-
-
-@functools.lru_cache(maxsize=3)
-def _unpack(payload: bytes) -> Match:
-    setting, seed = serialisation.unpack(payload)
-    match: Match = setting.prepare(seed)
-    return match
-
-
 _own_environment = functools.cache(environment)
 
 
 def _do_job(payload: bytes, expected: Mapping[str, str]) -> bytes:
     _compare(expected, _own_environment(), "a Dask worker that joined later")
-    setting, work, arguments = serialisation.unpack(payload)
-    return bytes(work(setting, *arguments, lambda _decisions: None))
+    return remote.do_job(payload, lambda _decisions: None)
 
 
 def _play_chunk(payload: bytes, expected: Mapping[str, str], first: int, count: int) -> Timed:
     _compare(expected, _own_environment(), "a Dask worker that joined later")
-    with _preparing:
-        match = _unpack(payload)
-    return play_timed(match, first, count)
+    return remote.play_chunk(payload, first, count)

@@ -78,11 +78,6 @@ def _load(name: object, make: Callable[[str], NativeFunction]) -> NativeFunction
     return _loaded[key]
 
 
-def leave_out(name: object) -> None:
-    """For a process that only fills the cache, where another is compiling this. It can then not be called here."""
-    _loaded[cache.digest(name, platform())] = NativeFunction(0, None)
-
-
 def _compile(key: str, function: Callable[..., int], flat: bool) -> NativeFunction:
     from tabletop_balance.simulate.compile.kernels.jit import compile_native
 
