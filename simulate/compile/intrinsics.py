@@ -12,7 +12,7 @@ Item = TypeVar("Item")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 MARK = "_balance_mark"  # The attribute in which a decorator below leaves its word.
-FOLDED, OUTLINED, MERGED = "folded", "outlined", "merged"
+FOLDED, OUTLINED, MERGED, DROPPED = "folded", "outlined", "merged", "dropped"
 
 
 def is_compiled() -> bool:
@@ -38,10 +38,16 @@ def outlined(function: Function) -> Function:
     return function
 
 
+def only_in_plain_play(function: Function) -> Function:
+    """Marks a function whose calls are dropped from compiled code, but for any calls among their arguments."""
+    setattr(function, MARK, DROPPED)
+    return function
+
+
 def unrolled(items: Iterable[Item]) -> Iterable[Item]:
     """A loop over these is compiled once for each, so each keeps its own type, and a constant stays one.
 
-    They are a tuple, constants, or `zip` or `enumerate` of such. `tuple(f(x) for x in unrolled(...))` is of fixed length.
+    They are a tuple, constants, or `zip` or `enumerate` of such. `tuple(f(x) for x in unrolled(...))` has a fixed size.
     """
     return items
 
@@ -86,7 +92,20 @@ class Named(int):
     def __ne__(self, other: object) -> bool:
         return self.name != other if isinstance(other, str) else int.__ne__(self, other)  # type: ignore[arg-type]
 
-    __hash__ = int.__hash__
+    def __hash__(self) -> int:
+        """It can match only one of the two in a dict or a set, and designers write those by name."""
+        return hash(self.name)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __format__(self, style: str) -> str:
+        return format(int(self), style) if style else self.name
+
+    def __getattr__(self, method: str) -> Any:
+        if method.startswith("_") or not hasattr(str, method):
+            raise AttributeError(f"{self.__dict__.get('name')!r} is a name and its number, and has no .{method}")
+        return getattr(self.name, method)
 
     def __getnewargs__(self) -> tuple[int, str]:  # type: ignore[override]
         return int(self), self.name
@@ -118,13 +137,15 @@ class Labelled(np.ndarray[Any, Any]):
     def _numbered(self, index: Any) -> tuple[Any, ...]:
         parts = index if type(index) is tuple else (index,)
         for axis, part in enumerate(parts):
-            if isinstance(part, str | enum.Enum) and axis < len(self.labels) and (names := self.labels[axis]):
+            if isinstance(part, str | enum.Enum | Named) and axis < len(self.labels) and (names := self.labels[axis]):
                 parts = (*parts[:axis], place_of_label(part, names), *parts[axis + 1 :])
         return parts
 
 
 def place_of_label(label: Any, names: Sequence[Hashable]) -> int:
-    if label in names:
+    if isinstance(label, Named):
+        label = label.name if label.name in names else int(label)
+    if type(label) is not int and label in names:
         return names.index(label)
     if isinstance(label, int):
         return int(label)

@@ -1,0 +1,38 @@
+"""The block of memory in which compiled code keeps its lists, objects and arrays, and a paused game all of its state."""
+
+import mmap
+import threading
+
+import numpy as np
+
+# The words that it starts with. `top`, `limit` and `oldest` serve allocation. A strategy may write only above `floor`.
+# `stop` says why the code stopped, `depth` counts recursion, and `frame` and `resume` are a coroutine's.
+FIELDS = ("top", "limit", "oldest", "floor", "stop", "depth", "frame", "resume")
+HEADER = np.dtype([(name, np.int64) for name in FIELDS])
+HEAP_BYTES = 2**27  # Only the pages in use cost anything.
+
+_own = threading.local()
+
+
+class Heap:
+    def __init__(self, size: int = HEAP_BYTES) -> None:
+        self.memory = np.frombuffer(mmap.mmap(-1, HEADER.itemsize + size), np.uint8)
+        self.address: int = self.memory.ctypes.data
+        self.header = self.memory[: HEADER.itemsize].view(HEADER).reshape(())
+        self.empty()
+
+    def empty(self) -> None:
+        self.header[...] = self.address + HEADER.itemsize, self.address + len(self.memory), 0, 0, 0, 0, 0, 0
+
+    @property
+    def in_use(self) -> np.ndarray[tuple[int, ...], np.dtype[np.uint8]]:
+        return self.memory[: int(self.header["top"]) - self.address]
+
+
+def this_threads() -> Heap:
+    """Emptied."""
+    if not hasattr(_own, "heap"):
+        _own.heap = Heap()
+    heap: Heap = _own.heap
+    heap.empty()
+    return heap

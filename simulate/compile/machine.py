@@ -1,0 +1,97 @@
+"""From LLVM's text to machine code for this processor, which is kept on disk and linked into the process."""
+
+import ctypes
+import functools
+import os
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import llvmlite
+import llvmlite.binding as llvm
+
+from tabletop_balance.simulate import cache
+
+# What our code may call of the C library. They are Python's own, since another library might round differently.
+_C_FUNCTIONS = "pow exp exp2 log log2 log10 sin cos tanh fmod ldexp floor ceil round rint"
+_lock = threading.RLock()
+_loaded: dict[str, "NativeFunction"] = {}
+
+
+class NativeFunction:
+    """A machine-code function of 64-bit integers. Calling it releases the GIL."""
+
+    def __init__(self, address: int, owner: object) -> None:
+        self.address = address
+        self._owner = owner  # The code lives as long as this does.
+        self._call = ctypes.CFUNCTYPE(ctypes.c_int64)(address)
+
+    def __call__(self, *arguments: int) -> int:
+        return int(self._call(*map(ctypes.c_int64, arguments)))
+
+
+@functools.cache
+def processor() -> tuple[str, str, str]:
+    """Its triple, name and features. Numba's switches can make it out to be an older one."""
+    features = os.environ.get("NUMBA_CPU_FEATURES", llvm.get_host_cpu_features().flatten())
+    return llvm.get_process_triple(), os.environ.get("NUMBA_CPU_NAME", llvm.get_host_cpu_name()), features
+
+
+def new_machine() -> Any:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    triple, name, features = processor()
+    reloc = "static" if triple.startswith("x86") else "default"
+    return llvm.Target.from_triple(triple).create_target_machine(name, features, 2, reloc, "jitdefault", jit=True)
+
+
+def parse(text: str, machine: Any, context: Any) -> Any:
+    module = llvm.parse_assembly(text, context)
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    module.verify()
+    return module
+
+
+def optimise(module: Any, machine: Any, level: int, *, vectorise: bool = False) -> None:
+    """A game's loops have a few laps each, so vectors and unrolling would only make them slower, and slower to compile."""
+    options = llvm.create_pipeline_tuning_options(speed_level=level)
+    options.loop_vectorization = options.loop_interleaving = options.loop_unrolling = vectorise
+    builder = llvm.create_pass_builder(machine, options)
+    builder.getModulePassManager().run(module, builder)
+
+
+def object_code(text: str, *, vectorise: bool = False) -> bytes:
+    machine = new_machine()
+    module = parse(text, machine, llvm.create_context())
+    optimise(module, machine, 3 if vectorise else 2, vectorise=vectorise)
+    return bytes(machine.emit_object(module))
+
+
+def load(name: object, symbol: str, make: Callable[[], bytes | None]) -> NativeFunction | None:
+    """A function of the object code that is cached under this name, or else of what `make` gives."""
+    key = cache.digest(name, sys.version, llvmlite.__version__, processor())
+    with _lock:
+        if key not in _loaded:
+            if (code := cache.fetch(key)) is None:
+                if (code := make()) is None:
+                    return None
+                cache.keep(key, code)
+            _bind_c_functions()
+            _loaded[key] = link(code, symbol)
+    return _loaded[key]
+
+
+def link(code: bytes, symbol: str) -> NativeFunction:
+    """Each is linked on its own, so equal symbol names never meet."""
+    linker = llvm.create_mcjit_compiler(llvm.parse_assembly(""), new_machine())
+    linker.add_object_file(llvm.ObjectFileRef.from_data(code))
+    linker.finalize_object()
+    return NativeFunction(linker.get_function_address(symbol), linker)
+
+
+@functools.cache
+def _bind_c_functions() -> None:
+    library = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
+    for name in (*_C_FUNCTIONS.split(), "memset", "memcpy", "memmove"):
+        llvm.add_symbol(name, ctypes.cast(getattr(library, name), ctypes.c_void_p).value)

@@ -1,0 +1,100 @@
+"""A function of ours, compiled with all the rules and strategies that it is given."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tabletop_balance.simulate.compile import coroutines, machine
+from tabletop_balance.simulate.compile.heap import Heap, this_threads
+from tabletop_balance.simulate.compile.obstacles import Obstacle
+from tabletop_balance.simulate.compile.translator.inputs import Packed
+from tabletop_balance.simulate.compile.translator.translation import ENTRY, Translation, translate
+
+STRAIGHT, PAUSING, VECTORS = "straight", "pausing", "vectors"
+_MOST_KEPT = 64
+_obstacles: dict[str, list[Obstacle]] = {}
+
+
+class StoppedError(Exception):
+    """Compiled code could not go on. Plain Python says why, or gets past it."""
+
+    def __init__(self, program: "Program", why: int) -> None:
+        self._program, self._number = program, why // 2 - 1
+        self.is_mistake = bool(why % 2)  # Even if Python gets past it.
+
+    def __str__(self) -> str:
+        return str(self._program.translation.stops[self._number])
+
+
+class Program:
+    """For calls of `function(*constants, *inputs, *numbers)`, with any inputs of the same shape as these.
+
+    `name` must cover all that the constants are and reach outside this package.
+    """
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        constants: Sequence[object],
+        inputs: tuple[object, ...],
+        name: object,
+        *,
+        numbers: int = 0,
+        form: str = STRAIGHT,
+    ) -> None:
+        self._function, self._constants, self._numbers, self._form = function, constants, numbers, form
+        self._inputs = Packed(inputs)
+        self._shape = self._inputs.shape
+        self._name = repr((function.__module__, function.__qualname__, name, self._shape, numbers, form))
+
+    @functools.cached_property
+    def translation(self) -> Translation:
+        return translate(self._function, self._constants, self._inputs, self._numbers)
+
+    @functools.cached_property
+    def code(self) -> machine.NativeFunction | None:
+        """None if there are obstacles."""
+        return None if self._name in _obstacles else machine.load(self._name, ENTRY, self._compile)
+
+    @property
+    def obstacles(self) -> list[Obstacle]:
+        return [] if self.code else _obstacles.get(self._name) or self.translation.obstacles
+
+    def _compile(self) -> bytes | None:
+        if self.translation.obstacles:
+            if len(_obstacles) >= _MOST_KEPT:
+                _obstacles.clear()
+            _obstacles[self._name] = self.translation.obstacles
+            return None
+        if self._form == PAUSING:
+            return coroutines.object_code(self.translation.code, ENTRY)
+        return machine.object_code(self.translation.code, vectorise=self._form == VECTORS)
+
+    def pack(self, *inputs: object) -> Packed:
+        packed = Packed(inputs)
+        assert packed.shape == self._shape, "the inputs have changed their shape"
+        return packed
+
+    def run(self, inputs: Packed, *numbers: int, heap: Heap | None = None) -> int:
+        assert self.code
+        heap = heap or this_threads()
+        result = self.code(heap.address, *numbers, *inputs.words)
+        self.check(heap)
+        return result
+
+    def check(self, heap: Heap) -> None:
+        if why := int(heap.header["stop"]):
+            raise StoppedError(self, why)
+
+
+def always_compiled(function: Callable[..., int]) -> Callable[..., int]:
+    """Lets plain play call a slow, pure function of ours compiled. It takes inputs, and gives a whole number."""
+
+    @functools.wraps(function)
+    def call(*inputs: object) -> int:
+        packed = Packed(inputs)
+        program = Program(function, (), inputs, function.__code__.co_code)
+        return program.run(packed) if program.code else function(*inputs)
+
+    call.py_func = function  # type: ignore[attr-defined]  # Compiled code calls this instead.
+    return call

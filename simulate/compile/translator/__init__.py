@@ -1,0 +1,1 @@
+"""Translates rules and strategies from Python to LLVM. docs/development.md explains how."""

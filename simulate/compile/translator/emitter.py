@@ -1,0 +1,261 @@
+"""Writes the instructions of one function: stops, conversions, and the heap."""
+
+import ast
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from tabletop_balance.simulate.compile.heap import FIELDS
+from tabletop_balance.simulate.compile.obstacles import Obstacle
+from tabletop_balance.simulate.compile.translator.module import LIKELY, ZEROS, Block, Function, Module
+from tabletop_balance.simulate.compile.translator.types import (
+    BOOL,
+    FLOAT,
+    INT,
+    NEVER,
+    POINTER,
+    WORD_BYTES,
+    Array,
+    Number,
+    OneOf,
+    Tuple,
+    Type,
+    Union,
+    place_among,
+)
+from tabletop_balance.simulate.compile.translator.values import NO_VALUE, Value
+
+ALLOCATES, STOPS, WRITES, PAUSES = "allocates", "stops", "writes", "pauses"
+TOO_MUCH_MEMORY = "the game needs more memory than compiled play has."
+STRATEGY_WRITES = "a strategy must not change what it is shown. Work on a copy, such as list(view.hand)."
+
+
+@dataclass(eq=False)
+class Frame:
+    """The variables of a Python function or comprehension. Several are open at once where calls are merged."""
+
+    function: Any  # Gives the globals and the closure.
+    names: frozenset[str]
+    path: tuple[Hashable, ...]  # The calls that led here within this compiled function.
+    is_checked: bool  # A designer's code is. Ours has no checks of indices or overflow.
+    parent: "Frame | None" = None
+    caller: "tuple[Frame, ast.AST] | None" = None  # Of a library function, which has no line to show.
+    first: Value | None = None  # The first argument, for `super()`.
+    returns: Any = None
+    consume: Callable[[Value], None] | None = None  # Takes what a generator yields.
+    loops: list[Any] = field(default_factory=list)
+
+
+class Emitter:
+    def __init__(self, module: Module, function: Function, key: Hashable, frame: Frame, node: ast.AST) -> None:
+        self.module, self.facts, self.function, self.key = module, module.facts, function, key
+        self.frame, self.node = frame, node
+        self.is_in_strategy = False
+        self.allocations = self.writes = self._names = 0
+        self._stopping: list[str] = []
+        self.block = self.new_block()
+
+    def name(self) -> str:
+        self._names += 1
+        return f"%v{self._names}"
+
+    def new_block(self) -> Block:
+        self.function.blocks.append(Block(f"b{len(self.function.blocks)}"))
+        return self.function.blocks[-1]
+
+    def emit(self, instruction: str) -> str:
+        name = self.name()
+        self.block.lines.append(f"{name} = {instruction}")
+        return name
+
+    def do(self, instruction: str) -> None:
+        self.block.lines.append(instruction)
+
+    def pick(self, condition: str, kind: str, yes: str, no: str) -> str:
+        return self.emit(f"select i1 {condition}, {kind} {yes}, {kind} {no}")
+
+    def intrinsic(self, name: str, result: str, kind: str, *operands: str) -> str:
+        self.module.declarations[f"declare {result} @{name}({', '.join([kind] * len(operands))})"] = None
+        return self.emit(f"call {result} @{name}({', '.join(f'{kind} {each}' for each in operands)})")
+
+    def here(self, problem: str, cure: str = "", *, is_mistake: bool = False) -> Obstacle:
+        frame, node = self.frame, self.node
+        while frame.caller:
+            frame, node = frame.caller
+        return Obstacle(frame.function.__code__.co_filename, getattr(node, "lineno", 0), problem, cure, is_mistake)
+
+    def require(self, condition: str, problem: str = "", *, is_mistake: bool = False) -> None:
+        """Stops unless it holds. Python then plays that game. If Python sees no fault, only a mistake is reported."""
+        if condition != "true":
+            stops, following = self.module.stops, self.new_block()
+            number = 2 * stops.setdefault(self.here(problem, is_mistake=is_mistake), len(stops) + 1) + is_mistake
+            self._stopping.append(f"[{number}, %{self.block.label}]")
+            self.block.end = f"br i1 {condition}, label %{following.label}, label %stop, !prof {LIKELY}"
+            self.block = following
+
+    def stop(self, problem: str = "", *, is_mistake: bool = False) -> Value:
+        """Translation goes on after it, in code that never runs, so that later obstacles are found too."""
+        self.require("false", problem, is_mistake=is_mistake)
+        return NO_VALUE
+
+    def pass_on_stop(self, stopped: str) -> None:
+        following, going_on = self.new_block(), self.emit(f"xor i1 {stopped}, true")
+        self.block.end = f"br i1 {going_on}, label %{following.label}, label %stopped, !prof {LIKELY}"
+        self.block = following
+        self.function.effects.add(STOPS)
+
+    def write_exits(self, stopped: str) -> None:
+        """`stopped` is the instruction that leaves the function after a stop."""
+        if self._stopping:
+            self.block = Block("stop", [f"%why = phi i64 {', '.join(self._stopping)}"], end="br label %stopped")
+            self.set_heap("stop", "%why")
+            self.function.blocks.append(self.block)
+            self.function.effects.add(STOPS)
+        self.function.blocks.append(Block("stopped", end=stopped))
+
+    def convert(self, value: Value, kind: Any) -> tuple[str, ...]:
+        """The words of a value as a wider type holds it. This never branches."""
+        given = value.type
+        if given is kind or given == kind:
+            return value.words
+        if isinstance(kind, Union) and given is not NEVER:
+            return self._into_union(value, kind)
+        if given.family != kind.family:  # It never gets here, or this pass is about to be done again.
+            return tuple(ZEROS[word] for word in kind.words)
+        if isinstance(kind, Number):
+            return (self.as_kind(value, kind.kind),)
+        if isinstance(kind, OneOf):
+            return (value.words or (str(min(given.numbers)),))[: len(kind.words)]
+        if isinstance(kind, Tuple):
+            pairs = zip(self.parts(value), kind.items, strict=True)
+            return tuple(word for part, item in pairs for word in self.convert(part, item))
+        if isinstance(kind, Array):
+            return (*value.words[: 1 + kind.ndim], *self.strides(value))[: len(kind.words)]
+        return value.words
+
+    def _into_union(self, value: Value, kind: Union) -> tuple[str, ...]:
+        held, tag = {}, "0"
+        for number, choice in enumerate(self.choices(value)):
+            place = place_among(kind.choices, choice.type) or 0
+            held[place] = choice
+            tag = (
+                self.pick(self.emit(f"icmp eq i64 {value.word}, {number}"), INT, str(place), tag)
+                if number
+                else str(place)
+            )
+        words = (self.convert(held.get(place, NO_VALUE), each) for place, each in enumerate(kind.choices))
+        return tag, *(word for each in words for word in each)
+
+    def as_kind(self, number: Value, kind: str) -> str:
+        given = number.type.kind
+        if given == kind:
+            return number.word
+        if kind == BOOL:
+            return self.emit(f"{'fcmp une' if given == FLOAT else 'icmp ne'} {given} {number.word}, {ZEROS[given]}")
+        how = "fptosi" if given == FLOAT else "zext" if kind == INT else "uitofp" if given == BOOL else "sitofp"
+        return self.emit(f"{how} {given} {number.word} to {kind}")
+
+    def value(self, kind: Type, words: Sequence[str]) -> Value:
+        if isinstance(kind, OneOf) and not kind.words:
+            return Value(kind, (), self.facts.constants[min(kind.numbers)])
+        return Value(kind, tuple(words))
+
+    def _divided(self, kinds: Sequence[Type], words: Sequence[str]) -> tuple[Value, ...]:
+        rest = iter(words)
+        return tuple(self.value(kind, [next(rest) for _ in kind.words]) for kind in kinds)
+
+    def choices(self, value: Value) -> tuple[Value, ...]:
+        return self._divided(value.type.choices, value.words[1:]) if isinstance(value.type, Union) else (value,)
+
+    def parts(self, value: Value) -> tuple[Value, ...]:
+        if value.type.packed:
+            return tuple(self.part(value, place) for place in range(len(value.type.items)))
+        if value.parts is None:
+            value.parts = self._divided(value.type.items, value.words)
+        return value.parts
+
+    def part(self, value: Value, place: int) -> Value:
+        items = value.type.items
+        if not value.type.packed:
+            return self.parts(value)[place]
+        offset = WORD_BYTES * sum(len(item.words) for item in items[:place])
+        return self.load(items[place], self.offset(value.word, offset), None)
+
+    def strides(self, array: Value) -> tuple[str, ...]:
+        ndim = array.type.ndim
+        if not array.type.is_contiguous:
+            return array.words[1 + ndim :]
+        strides = ["1"]
+        for length in array.words[ndim:1:-1]:
+            strides.insert(0, self.times(strides[0], length))
+        return tuple(strides)
+
+    def times(self, first: str, second: str) -> str:
+        return second if first == "1" else first if second == "1" else self.emit(f"mul nsw i64 {first}, {second}")
+
+    def offset(self, address: str, size: int | str) -> str:
+        return self.emit(f"getelementptr inbounds i8, ptr {address}, i64 {size}") if size else address
+
+    def load(self, kind: Type, address: str, place: Hashable) -> Value:
+        """`place` names memory that no other place overlaps. It is None for an input, which never changes."""
+        if kind is NEVER:
+            return self.stop()
+        tag, words = self.module.tag(place), []
+        for number, word in enumerate(kind.words):
+            at = self.offset(address, WORD_BYTES * number)
+            loaded = self.emit(f"load {INT if word == BOOL else word}, ptr {at}, !tbaa {tag}")
+            words.append(self.emit(f"trunc i64 {loaded} to i1") if word == BOOL else loaded)
+        return self.value(kind, words)
+
+    def store(self, value: Value, kind: Type, address: str, place: Hashable, *, is_new: bool = False) -> None:
+        """An object that `is_new` is younger than all that it can be given."""
+        if not is_new:
+            self.note_write(address)
+        for number, (word, held) in enumerate(zip(self.convert(value, kind), kind.words, strict=True)):
+            word, held = (self.emit(f"zext i1 {word} to i64"), INT) if held == BOOL else (word, held)
+            self.do(
+                f"store {held} {word}, ptr {self.offset(address, WORD_BYTES * number)}, !tbaa {self.module.tag(place)}"
+            )
+            if held == POINTER and not is_new and word.startswith("%"):
+                self._write_barrier(address, word)
+
+    def note_write(self, address: str) -> None:
+        self.writes += 1
+        if self.is_in_strategy:
+            is_own = self.emit(f"icmp uge ptr {address}, {self.heap('floor')}")
+            is_own = self.emit(f"and i1 {is_own}, {self.emit(f'icmp ule ptr {address}, ' + self.heap('limit'))}")
+            self.require(is_own, STRATEGY_WRITES, is_mistake=True)
+
+    def _write_barrier(self, address: str, target: str) -> None:
+        """Notes the oldest object that points to a younger one. A lap that began after it cannot free its memory."""
+        oldest = self.heap("oldest")
+        is_younger = self.emit(f"icmp ugt ptr {target}, {address}")
+        is_younger = self.emit(f"and i1 {is_younger}, {self.emit(f'icmp ule ptr {target}, ' + self.heap('top'))}")
+        is_oldest = self.emit(f"and i1 {is_younger}, {self.emit(f'icmp ult ptr {address}, {oldest}')}")
+        self.set_heap("oldest", self.pick(is_oldest, POINTER, address, oldest))
+
+    def heap(self, name: str) -> str:
+        return self.emit(f"load {self._heap_field(name, '')}")
+
+    def set_heap(self, name: str, word: str) -> None:
+        self.do(f"store {self._heap_field(name, f' {word}')}")
+
+    def _heap_field(self, name: str, word: str) -> str:
+        address = self.offset("%heap", WORD_BYTES * FIELDS.index(name))
+        return f"{INT if name in ('stop', 'depth') else POINTER}{word}, ptr {address}, !tbaa {self.module.tag(name)}"
+
+    def allocate(self, size: str) -> str:
+        """`size` is in bytes: a multiple of a word, and far too small to overflow."""
+        self.allocations += 1
+        start = self.heap("top")
+        end = self.emit(f"getelementptr i8, ptr {start}, i64 {size}")
+        self.require(self.emit(f"icmp ule ptr {end}, {self.heap('limit')}"), TOO_MUCH_MEMORY)
+        self.set_heap("top", end)
+        return start
+
+    def aside(self, write: Callable[[], object]) -> list[str]:
+        """The lines that `write` emits, which must not branch, without putting them anywhere."""
+        block, self.block = self.block, Block("")
+        write()
+        lines, self.block = self.block.lines, block
+        return [line for line in lines if isinstance(line, str)]

@@ -1,0 +1,256 @@
+"""Calls of functions that have source.
+
+Most become an LLVM function for each set of argument types. Closures, generators, the library, and whatever is given one
+of those, are *merged*: translated in the caller's place, with variables of their own.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tabletop_balance.simulate.compile.intrinsics import MARK, MERGED, OUTLINED
+from tabletop_balance.simulate.compile.source import syntax_of
+from tabletop_balance.simulate.compile.translator.emitter import ALLOCATES, PAUSES, STOPS, WRITES, Frame
+from tabletop_balance.simulate.compile.translator.library.natives import is_library
+from tabletop_balance.simulate.compile.translator.module import Function
+from tabletop_balance.simulate.compile.translator.objects import Objects
+from tabletop_balance.simulate.compile.translator.scopes import free_in, is_generator, is_ours, locals_of, nonlocals_in
+from tabletop_balance.simulate.compile.translator.sequences import Consumer, Stream
+from tabletop_balance.simulate.compile.translator.types import NEVER, Array, Number, OneOf, Type, join
+from tabletop_balance.simulate.compile.translator.values import (
+    NO_VALUE,
+    RaisesError,
+    UnsupportedError,
+    Value,
+    lazy,
+    tuple_of,
+)
+
+MOST_ATTEMPTS = 40
+NEVER_SETTLES = "a value here keeps changing its type, or a string keeps growing.", "Keep a list of the parts instead."
+_MOST_MERGED, _DEEPEST_RECURSION = 60, 900
+
+
+@dataclass(frozen=True)
+class Closure:
+    """A function as it is called: one from the top of a file, or one within another's `frame`."""
+
+    node: Any
+    function: Any  # The outermost, which has the globals.
+    defaults: Mapping[str, Value]
+    frame: Frame | None = None
+
+    @property
+    def name(self) -> str:
+        return getattr(self.node, "name", "lambda")
+
+
+def defaults_by_name(node: Any, positional: Sequence[Any], keywords: Mapping[str, Any]) -> dict[str, Any]:
+    names = [each.arg for each in (*node.args.posonlyargs, *node.args.args)]
+    return dict(zip(names[::-1], positional[::-1], strict=False)) | dict(keywords)
+
+
+def _flavour(kind: Any) -> Hashable:
+    """A type, as far as it is the same in every pass."""
+    if isinstance(kind, Number | Array) or (isinstance(kind, OneOf) and not kind.words):
+        return kind
+    return getattr(kind, "cls", type(kind))
+
+
+class Functions(Objects, ABC):
+    @abstractmethod
+    def body(self, node: Any) -> None:
+        """Translates a function's statements, up to its jumps to `frame.returns`."""
+
+    def call_function(self, function: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
+        node = syntax_of(function)
+        defaults = defaults_by_name(node, function.__defaults__ or (), function.__kwdefaults__ or {})
+        return self.call_closure(
+            Closure(node, function, {name: self.constant(each) for name, each in defaults.items()}), arguments, keywords
+        )
+
+    def call_closure(self, callee: Closure, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
+        given = _bound(callee, arguments, keywords)
+        if any(each.type is NEVER for each in given.values()):
+            return NO_VALUE
+        if is_generator(callee.node):
+            return lazy(self._generator(callee, given))
+        mark = None if callee.frame else getattr(callee.function, MARK, MERGED if is_library(callee.function) else None)
+        if callee.frame and callee.name in free_in(callee.node) and not nonlocals_in(callee.node):
+            given |= self._captured(callee)  # It calls itself, so it cannot be merged.
+        elif callee.frame or mark == MERGED or callee.name == "__init__" or (MERGED, callee.node) in self.facts.memo:
+            return self._merge(callee, given)
+        if not all(each.type.is_storable for each in given.values()):
+            return self._merge(callee, given)
+        function = self.specialised(callee, {name: each.type for name, each in given.items()}, mark == OUTLINED)
+        return (
+            self._merge(callee, given) if (MERGED, callee.node) in self.facts.memo else self._emit_call(function, given)
+        )
+
+    def _captured(self, callee: Closure) -> dict[str, Value]:
+        found = {}
+        for name in free_in(callee.node):
+            if name != callee.name and (owner := owner_of(callee.frame, name)) and (owner, name) in self.variables:
+                found[name] = self.force(self.variables[owner, name])
+        return found
+
+    def _frame_for(self, callee: Closure, path: tuple[Hashable, ...]) -> Frame:
+        is_checked = self.frame.is_checked if is_library(callee.function) else not is_ours(callee.function)
+        return Frame(callee.function, locals_of(callee.node), path, is_checked, callee.frame)
+
+    def _generator(self, callee: Closure, given: Mapping[str, Value]) -> Stream:
+        made_at, made_in = self.node, self.frame
+
+        def run(consume: Consumer) -> None:
+            self.frame, self.node = made_in, made_at
+            self._merge(callee, given, consume)
+
+        return Stream(run, len(self.loops))
+
+    def _merge(self, callee: Closure, given: Mapping[str, Value], consume: Consumer | None = None) -> Value:
+        if len(self.frame.path) > _MOST_MERGED:
+            raise UnsupportedError(
+                f"{callee.name} calls itself, and is a generator or is given a function.", "Use a loop and a list."
+            )
+        frame = self._frame_for(callee, (*self.frame.path, self.node, callee.node))
+        frame.caller = (
+            (self.frame, self.node)
+            if is_ours(callee.function) and (frame.is_checked or self.frame.is_checked or is_library(callee.function))
+            else None
+        )
+        outer, node, before = self.frame, self.node, self.variables
+        frame.consume = consume
+        try:
+            found = self._run(callee, frame, given)
+        finally:
+            self.frame, self.node = outer, node
+        self.go_on(dict(before))
+        if found.type.is_storable:  # A closure may still need them.
+            for name in frame.names:
+                self.variables.pop((frame, name), None)
+        return found
+
+    def _run(self, callee: Closure, frame: Frame, given: Mapping[str, Value]) -> Value:
+        self.frame, frame.returns, frame.first = frame, self.target(), next(iter(given.values()), None)
+        self.variables = self.variables | {(frame, name): value for name, value in given.items()}
+        self.body(callee.node)
+        return self.land(frame.returns)
+
+    def specialised(self, callee: Closure, parameters: Mapping[str, Type], is_outlined: bool = False) -> Function:
+        frame = self._frame_for(callee, ())
+        key = callee.function, callee.node, tuple(parameters.items()), frame.is_checked, self.is_in_strategy
+        if function := self.module.functions.get(key):
+            function.is_recursive |= not function.header
+            return function
+        name = f'@"{callee.name.encode("ascii", "replace").decode()}.{len(self.module.functions)}"'
+        function = self.module.functions[key] = Function(
+            name,
+            self.facts.type_at(key),
+            (callee.function.__code__.co_filename, callee.node.lineno),
+            is_ours=is_ours(callee.function),
+        )
+        for _ in range(MOST_ATTEMPTS):
+            function.blocks, function.callees, function.obstacles, function.effects = [], [], [], set()
+            path = (tuple(map(_flavour, parameters.values())),)
+            own = Frame(callee.function, frame.names | parameters.keys(), path, frame.is_checked)
+            translator = type(self)(self.module, function, key, own, callee.node)
+            translator.is_in_strategy = self.is_in_strategy
+            header = translator.whole_function(callee, parameters)
+            if not translator.guessed_wrong:
+                break
+        else:
+            function.obstacles.append(translator.here(*NEVER_SETTLES))
+        hint = " alwaysinline" if PAUSES in function.effects else " noinline nounwind" if is_outlined else " nounwind"
+        function.header = f"define internal fastcc {function.returns} {name}({header}){hint}"
+        return function
+
+    def whole_function(self, callee: Closure, parameters: Mapping[str, Type]) -> str:
+        """Gives the list of parameters."""
+        function, frame = self.function, self.frame
+        given = {name: self.value(kind, [self.name() for _ in kind.words]) for name, kind in parameters.items()}
+        listed = [
+            f"{kind} {word}" for each in given.values() for kind, word in zip(each.type.words, each.words, strict=True)
+        ]
+        if callee.frame:
+            frame.names |= {callee.name}
+            given[callee.name] = lazy(replace(callee, frame=frame))
+        found = self._run(callee, frame, given)
+        if not found.type.is_storable:
+            self.facts.memo[MERGED, callee.node], found = True, NO_VALUE
+        result = join(function.result, found.type)
+        if function.is_recursive and result != function.result:
+            self.facts.widen(self.key, result)
+            self.facts.changes.count += 1
+        function.result = result
+        if self.is_reachable:
+            packed = self.emit(f"insertvalue {function.returns} poison, i1 false, 0")
+            for number, (kind, word) in enumerate(zip(result.words, self.convert(found, result), strict=True), 1):
+                packed = self.emit(f"insertvalue {function.returns} {packed}, {kind} {word}, {number}")
+            self.block.end = f"ret {function.returns} {packed}"
+        self.write_exits(
+            f"ret {function.returns} {{{', '.join(['i1 true', *(f'{each} poison' for each in result.words)])}}}"
+        )
+        function.effects |= {
+            effect for effect, count in ((ALLOCATES, self.allocations), (WRITES, self.writes)) if count
+        }
+        return ", ".join(["ptr %heap", *listed])
+
+    def _emit_call(self, function: Function, given: Mapping[str, Value]) -> Value:
+        self.function.callees.append(function)
+        if function.is_ours and function.header:
+            here = self.here("")
+            is_theirs = self.frame.is_checked and not self.function.is_ours
+            self.function.obstacles += [
+                replace(each, file=here.file, line=here.line) if is_theirs else each
+                for each in function.obstacles
+                if not (each.is_mistake and self.splits)
+            ]
+        effects = function.effects if function.header else {ALLOCATES, WRITES, STOPS}
+        self.allocations, self.writes = self.allocations + (ALLOCATES in effects), self.writes + (WRITES in effects)
+        self.function.effects |= effects & {PAUSES}
+        if not function.header:
+            depth = self.heap("depth")
+            self.require(self.emit(f"icmp slt i64 {depth}, {_DEEPEST_RECURSION}"))
+            self.set_heap("depth", self.emit(f"add i64 {depth}, 1"))
+        listed = (
+            f", {kind} {word}"
+            for each in given.values()
+            for kind, word in zip(each.type.words, each.words, strict=True)
+        )
+        answer = self.emit(f"call fastcc {function.returns} {function.name}(ptr %heap{''.join(listed)})")
+        if not function.header:
+            self.set_heap("depth", depth)
+        if STOPS in effects:
+            self.pass_on_stop(self.emit(f"extractvalue {function.returns} {answer}, 0"))
+        numbers = range(1, 1 + len(function.result.words))
+        return self.value(
+            function.result, [self.emit(f"extractvalue {function.returns} {answer}, {each}") for each in numbers]
+        )
+
+
+def owner_of(frame: Frame | None, name: str) -> Frame | None:
+    while frame and name not in frame.names:
+        frame = frame.parent
+    return frame
+
+
+def _bound(callee: Closure, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> dict[str, Value]:
+    """Each parameter's value, in order."""
+    parameters = callee.node.args
+    positional = [each.arg for each in (*parameters.posonlyargs, *parameters.args)]
+    names = [*positional, *(each.arg for each in parameters.kwonlyargs)]
+    given, extra = dict(zip(positional, arguments, strict=False)), arguments[len(positional) :]
+    if parameters.kwarg:
+        raise UnsupportedError(f"compiled code has no **{parameters.kwarg.arg}.", "Name each parameter.")
+    unfit = [name for name in keywords if name in given or name not in names]
+    given = {**callee.defaults, **given, **keywords}
+    if unfit or (extra and not parameters.vararg) or not given.keys() >= set(names):
+        takes = f"{callee.name.strip('_')} takes {', '.join(name for name in names if name != 'self') or 'nothing'}."
+        raise (
+            UnsupportedError(f"when compiled, {takes}")
+            if is_library(callee.function)
+            else RaisesError(f"TypeError: {takes}")
+        )
+    rest = {parameters.vararg.arg: tuple_of(list(extra))} if parameters.vararg else {}
+    return {name: given[name] for name in names} | rest

@@ -1,0 +1,108 @@
+"""What can be told of a function from its syntax alone, and whose code it is."""
+
+import ast
+import functools
+import inspect
+from collections.abc import Iterator
+from typing import Any
+
+from tabletop_balance.simulate.compile import reach
+from tabletop_balance.simulate.compile.source import syntax_of
+
+_FUNCTIONS = ast.FunctionDef, ast.Lambda, ast.ClassDef
+_COMPREHENSIONS = ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp
+
+
+def is_ours(function: Any) -> bool:
+    return reach.is_ours(function.__globals__)
+
+
+def is_foreign(thing: Any) -> bool:
+    """Whether a function or class belongs to Python or to a library."""
+    thing = getattr(thing, "__func__", thing)
+    if not isinstance(thing, type) and not inspect.isfunction(thing):
+        return True
+    return not reach.is_designers(thing) and not str(thing.__module__).startswith("tabletop_balance.")
+
+
+def is_translatable(thing: Any) -> bool:
+    return inspect.isfunction(thing) and not is_foreign(thing) and syntax_of(thing) is not None
+
+
+def within(node: ast.AST) -> Iterator[ast.AST]:
+    """All below a node, but for what belongs to inner functions and the targets of comprehensions."""
+    for child in ast.iter_child_nodes(node):
+        if not (isinstance(node, ast.comprehension) and child is node.target):
+            yield child
+            yield from () if isinstance(child, _FUNCTIONS) else within(child)
+
+
+@functools.cache
+def assigned_in(node: ast.AST) -> frozenset[str]:
+    names = set()
+    for part in within(node):
+        if isinstance(part, ast.Name) and not isinstance(part.ctx, ast.Load):
+            names.add(part.id)
+        elif isinstance(part, ast.FunctionDef | ast.MatchAs | ast.MatchStar) and part.name:
+            names.add(part.name)
+        elif isinstance(part, ast.alias):
+            names.add(part.asname or part.name.partition(".")[0])
+    return frozenset(names)
+
+
+@functools.cache
+def declared_outer(node: ast.AST) -> frozenset[str]:
+    return frozenset(
+        name for part in within(node) if isinstance(part, ast.Nonlocal | ast.Global) for name in part.names
+    )
+
+
+@functools.cache
+def locals_of(node: ast.AST) -> frozenset[str]:
+    if isinstance(node, _COMPREHENSIONS):
+        targets = (part for each in node.generators for part in ast.walk(each.target))
+        return frozenset(part.id for part in targets if isinstance(part, ast.Name))
+    parameters = {part.arg for part in within(node) if isinstance(part, ast.arg)}
+    return (assigned_in(node) | parameters) - declared_outer(node)
+
+
+@functools.cache
+def free_in(node: ast.AST) -> tuple[str, ...]:
+    """At least the names that a function takes from around it."""
+    return tuple(sorted({part.id for part in ast.walk(node) if isinstance(part, ast.Name)} - locals_of(node)))
+
+
+@functools.cache
+def nonlocals_in(node: ast.AST) -> frozenset[str]:
+    return frozenset(name for part in ast.walk(node) if isinstance(part, ast.Nonlocal) for name in part.names)
+
+
+@functools.cache
+def is_generator(node: ast.AST) -> bool:
+    return any(isinstance(part, ast.Yield | ast.YieldFrom) for part in within(node))
+
+
+def surely_set(cls: type) -> frozenset[str]:
+    """The attributes that `__init__` sets before anything else could read them."""
+    owner = next(each for each in cls.__mro__ if "__init__" in vars(each))
+    node = syntax_of(vars(owner)["__init__"]) if is_translatable(vars(owner)["__init__"]) else None
+    found: set[str] = set()
+    for statement in node.body if isinstance(node, ast.FunctionDef) and node.args.args else ():
+        own = node.args.args[0].arg  # type: ignore[union-attr]
+        parts = list(ast.walk(statement))
+        fields = [each for each in parts if isinstance(each, ast.Attribute) and getattr(each.value, "id", "") == own]
+        if any(getattr(each, "id", "") == "super" for each in parts):
+            return (
+                frozenset(found | surely_set(owner.__mro__[1]))
+                if ast.unparse(statement).startswith("super().__init__(")
+                else frozenset(found)
+            )
+        escapes = len(fields) < sum(getattr(each, "id", "") == own for each in parts)
+        leaves = any(isinstance(each, ast.Return) for each in parts)
+        if escapes or leaves or any(isinstance(each.ctx, ast.Load) and each.attr not in found for each in fields):
+            break
+        if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
+            found |= {each.attr for each in fields}
+        elif isinstance(statement, ast.AugAssign) and not {each.attr for each in fields} <= found:
+            break
+    return frozenset(found)
