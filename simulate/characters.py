@@ -1,4 +1,4 @@
-"""Who plays and where they sit: the settings `cast`, `seating` and `extra_characters`."""
+"""What is dealt before play, and the settings that fix a deal: `cast`, `seating`, `extra_characters` and each setup's."""
 
 import re
 import unicodedata
@@ -6,28 +6,66 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tabletop_balance.simulate.errors import BalanceError, find_listed, fold
+from tabletop_balance.simulate.errors import BalanceError, find_listed, fold, listing
 from tabletop_balance.simulate.options import ASSUMED, WHAT_IF, Bounded, Domain, Option, Rules, choice, items
 
 ANYONE = "any"
-EXTRA = "extra_characters"
+CAST, EXTRA = "cast", "extra_characters"
 _NAME = re.compile(r"[^\W\d_][\w '’-]{0,29}")
 
 
-def cast_options(characters: Sequence[str]) -> list[Option]:
+@dataclass(frozen=True)
+class Setup:
+    """Something that is dealt before play as characters are: one to each seat, or else one to the whole table."""
+
+    name: str
+    values: tuple[str, ...]
+    per_seat: bool = True
+    seen_by: str = "all"
+
+    @property
+    def key(self) -> str:
+        """Its name in the rules, in views, and as a setting."""
+        return self.name.replace(" ", "_")
+
+    def places(self, players: int) -> int:
+        return players if self.per_seat else 1
+
+    def option(self) -> Option:
+        example = "/".join(self.values[:2])
+        told = f"Which {self.name} is played, such as {self.values[0]}, or several to draw from."
+        if self.per_seat:
+            told = f"Which are in play, such as {example}. Other seats are dealt theirs at random."
+        return _deal_option(self.key, self.name, self.values, told)
+
+    def deal(self, players: int, rules: Rules) -> "Deal":
+        is_listed = self.per_seat and rules["seating"] == "listed"
+        return _plan(self.key, self.values, rules[self.key], self.places(players), is_listed=is_listed)
+
+    def possible(self, players: int, rules: Rules) -> list[str]:
+        return [self.values[each] for each in self.deal(players, rules).possible(self.places(players))]
+
+
+def cast_options(characters: Sequence[str], setups: Sequence[Setup] = ()) -> list[Option]:
+    told = f"Who plays, such as {'/'.join(characters[:3])}. Other places are dealt at random."
+    options = [_deal_option(CAST, "character", characters, told)] if characters else []
+    listed = [*["the cast"] * bool(characters), *(each.key for each in setups if each.per_seat)]
+    if listed:
+        told = f"`random`, or as {listing(listed)} {'are' if listed[1:] else 'is'} `listed`."
+        options.append(Option("seating", "random", choice(["random", "listed"]), ASSUMED, told))
+    return [*options, *(each.option() for each in setups)]
+
+
+def _deal_option(key: str, noun: str, known: Sequence[str], told: str) -> Option:
     def parse(typed: object, _: Path) -> list[str]:
-        names = [find_listed(name, [*characters, ANYONE], "character") for name in _places(typed, characters)]
-        for name in characters:
+        names = [find_listed(name, [*known, ANYONE], noun) for name in _places(typed, known)]
+        for name in known:
             if names.count(name) > 1:
-                raise BalanceError(f"{name} is named twice. Name each character once.")
+                raise BalanceError(f"{name} is named twice. Name each {noun} once.")
         return names if any(fold(name) != ANYONE for name in names) else [ANYONE]
 
-    example = "/".join(characters[:3])
-    cast = Bounded(parse, Domain(choices=(ANYONE, *characters), lengths=range(1, len(characters) + 1)))
-    return [
-        Option("cast", [ANYONE], cast, ASSUMED, f"Who plays, such as {example}. Other places are dealt at random."),
-        Option("seating", "random", choice(["random", "listed"]), ASSUMED, "`random`, or as the cast is `listed`."),
-    ]
+    domain = Domain(choices=(ANYONE, *known), lengths=range(1, len(known) + 1))
+    return Option(key, [ANYONE], Bounded(parse, domain), ASSUMED, told)
 
 
 def _places(typed: object, characters: Sequence[str]) -> list[object]:
@@ -93,27 +131,36 @@ class Deal:
         drawn = self.open_places if any(place < players for place in self.open_places) else []
         return sorted({self.lineup[place] for place in [*range(players), *drawn]})
 
+    def swappable(self, players: int) -> list[int]:
+        """Those that are at the table in some games and not in others."""
+        are_all_used = all(place < players for place in self.open_places)
+        drawn = set() if are_all_used else {self.lineup[place] for place in self.open_places}
+        return [each for each in self.possible(players) if each in drawn]
+
 
 def plan_deal(characters: Sequence[str], players: int, rules: Rules) -> Deal:
-    cast, listed = list(rules["cast"]), rules["seating"] == "listed"
-    if absent := [name for name in cast if name not in (*characters, ANYONE)]:
+    if absent := [name for name in rules[CAST] if name not in (*characters, ANYONE)]:
         raise BalanceError(f"cast names {absent[0]}, who is not in every box of this run. Do not vary {EXTRA} with it.")
-    if len(cast) > players:
-        if listed or ANYONE in cast:
-            raise BalanceError(
-                f"cast={'/'.join(cast)} lists {len(cast)} places for {players} players. Shorten it or add players."
-            )
-        return Deal([characters.index(name) for name in cast], list(range(len(cast))), reseat=False)
-    cast += [ANYONE] * (len(characters) - len(cast))
-    others = iter(name for name in characters if name not in cast)
-    lineup = [characters.index(next(others) if name == ANYONE else name) for name in cast]
-    open_places = [place for place, name in enumerate(cast) if name == ANYONE]
-    return Deal(lineup, open_places, reseat=not listed and len(open_places) < len(cast))
+    return _plan(CAST, characters, rules[CAST], players, is_listed=rules["seating"] == "listed")
+
+
+def _plan(key: str, box: Sequence[str], named: Sequence[str], places: int, *, is_listed: bool) -> Deal:
+    if len(named) > places:
+        if is_listed or ANYONE in named:
+            fix = f"for {places} players. Shorten it or add players." if places > 1 else "for one. Shorten it."
+            raise BalanceError(f"{key}={'/'.join(named)} lists {len(named)} places {fix}")
+        return Deal([box.index(name) for name in named], list(range(len(named))), reseat=False)
+    named = [*named, *[ANYONE] * (len(box) - len(named))]
+    others = iter(name for name in box if name not in named)
+    lineup = [box.index(next(others) if name == ANYONE else name) for name in named]
+    open_places = [place for place, name in enumerate(named) if name == ANYONE]
+    return Deal(lineup, open_places, reseat=not is_listed and len(open_places) < len(named))
 
 
 def possible_cast(characters: Sequence[str], players: int, rules: Rules) -> list[str]:
     return [characters[each] for each in plan_deal(characters, players, rules).possible(players)]
 
 
-def seats_are_dealt(rules: Rules) -> bool:
-    return bool(rules["seating"] == "random" or rules["cast"] == [ANYONE])
+def seats_are_dealt(rules: Rules, key: str = CAST) -> bool:
+    """Whether the characters, or the values of the setup with this key, go to the seats at random."""
+    return bool(rules["seating"] == "random" or rules[key] == [ANYONE])

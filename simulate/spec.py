@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+from tabletop_balance.simulate.characters import Setup
 from tabletop_balance.simulate.compile.obstacles import Obstacle
 from tabletop_balance.simulate.compile.snapshot import Snapshot
 from tabletop_balance.simulate.ending import Ending
@@ -44,6 +45,7 @@ class GameSpec(ABC):
     title: str
     table_sizes: Sequence[int]
     characters: Sequence[str] = ()
+    setups: Sequence[Setup] = ()
     decisions: Sequence[Decision]
     # Names of the decisions that the game makes in its own usual way, for a player who has no policy for them.
     optional_decisions: frozenset[str] = frozenset()

@@ -18,6 +18,12 @@ TEAM_WINS, TEAM_OUTCOMES = "team_wins", "team_outcomes"
 # Teammates win together, so intervals need the teams' sizes. By [winning team, t, u], the sum of t's size times u's;
 # and by [seat or character, own team, winning team, u], the sum of u's size. Seats come before characters.
 TEAM_SIZES, TEAM_COMPANY = "team_sizes", "team_company"
+# Each is followed by a setup's name. The first two are OUTCOMES and TEAM_OUTCOMES with its values for characters, and
+# the third is TEAM_WINS by value, for a setup of the whole table. Wherever a tally has a row for each seat and then
+# each character, every setup's values follow those.
+SETUP_OUTCOMES, SETUP_TEAM_OUTCOMES, SETUP_TEAM_WINS = "setup:", "setup_team_outcomes:", "setup_team_wins:"
+# By [character, value]: games by their number of winners, and as in SCORE_SUMS.
+PAIR_OUTCOMES, PAIR_SCORES = "pairs:", "pair_scores:"
 # A tag's win rate as a measure: the tagged seats' shares of the win over their number. And those seats by their team.
 TAG, TAG_TEAMS = "tag:", "tag_teams:"
 SHARE_STEPS = 27_720  # Any number of winners up to 12 divides it.

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from tabletop_balance.analysis.results import learning_frames
 from tabletop_balance.analysis.results.manifest import Rows, SettingRecord
+from tabletop_balance.analysis.results.pairings import pairings_of
 from tabletop_balance.analysis.results.rows import places
 from tabletop_balance.analysis.results.run import Run, SettingResult
 from tabletop_balance.analysis.results.tags import tags_of
@@ -25,6 +26,7 @@ _HISTOGRAM_COLUMNS = ("quantity", "value", "games")
 _BIN_COLUMNS = (*_HISTOGRAM_COLUMNS, "by", "name", "bin_width")
 _SCORE_COLUMNS = ("by", "name", "games", "value", "low", "high", "std_dev", "p10", "p50", "p90", "fair", "verdict")
 _TAG_COLUMNS = ("name", "games", "tagged_seats", "win_rate", "std_error", "low", "high", "fair")
+_PAIRING_COLUMNS = ("by", "name", "character", "games", "value", "low", "high", "fair", "verdict")
 _QUANTITIES = {SCORES: "score", MARGINS: "margin", LENGTHS: "length"}
 
 
@@ -107,6 +109,12 @@ def _tags(result: SettingResult) -> list[tuple[object, ...]]:
     return [(each.name, each.games, each.seats, *vars(each.wins).values(), each.usual) for each in tags_of(result)]
 
 
+def _pairings(result: SettingResult) -> Iterator[tuple[object, ...]]:
+    for each in pairings_of(result):
+        figures = each.estimate.value, each.estimate.low, each.estimate.high
+        yield each.setup, each.name, each.character, each.games, *figures, each.fair, each.verdict
+
+
 def _experiment(result: SettingResult) -> list[tuple[object, ...]]:
     rates = [(f"win_rate.{rate.by}.{rate.name}", rate.value, rate.low, rate.high) for rate in result.rates]
     return [(result.setting.experiment, *row) for row in [*rates, *_measures(result)]]
@@ -159,6 +167,8 @@ def sheets(run: Run) -> dict[str, Callable[[], Frame]]:
         builders["worth"] = lambda: _worth(run)
     if any(map(tags_of, results)):
         builders["tags"] = lambda: sheet(results, _TAG_COLUMNS, _tags)
+    if any(result.game.setups and result.game.characters for result in results):
+        builders["pairings"] = lambda: sheet(results, _PAIRING_COLUMNS, _pairings)
     if any(result.record for result in results):
         builders |= {name: partial(sheet, results, *how) for name, how in learning_frames.SHEETS.items()}
     if habits := run.manifest.habits:

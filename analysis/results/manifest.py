@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tabletop_balance.simulate.cache import SOURCE_DIGEST
+from tabletop_balance.simulate.characters import Setup
 from tabletop_balance.simulate.ending import Ending
 from tabletop_balance.simulate.learning.config import ensemble_ids
 from tabletop_balance.simulate.options import essence, shown
@@ -22,7 +23,7 @@ class GameRecord:
     name: str
     title: str
     characters: list[str]
-    options: dict[str, dict[str, Any]]  # By name: default, origin, help, follows, and any one table size.
+    options: dict[str, dict[str, Any]]  # By name: default, origin, help, follows, and any table size or setup.
     measures: dict[str, dict[str, Any]]  # By name: meaning, is_rate, and for a part its whole and split.
     assumptions: list[str]
     source: str | None
@@ -38,12 +39,19 @@ class GameRecord:
             | ({"players": each.players} if each.players else {})
             for each in game.options
         }
+        for setup in game.setups:
+            options[setup.key]["setup"] = vars(setup) | {"values": list(setup.values)}
         measures = {
             each.name: {key: value for key, value in vars(each).items() if key != "name" and value is not None}
             for each in game.measures
         }
         code = (game.source, game.code_hash, dict(game.inputs), game.ending, bool(game.decisions))
         return cls(game.name, game.title, list(game.characters), options, measures, list(game.assumptions), *code)
+
+    @property
+    def setups(self) -> list[Setup]:
+        stored = (option["setup"] for option in self.options.values() if "setup" in option)
+        return [Setup(**each | {"values": tuple(each["values"])}) for each in stored]
 
     def changed_rules(self, rules: dict[str, Any]) -> dict[str, Any]:
         """The rules that are not at their defaults, as they are typed."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +12,21 @@ from tabletop_balance.analysis.results import statistics
 from tabletop_balance.analysis.results.manifest import GameRecord, SettingRecord
 from tabletop_balance.analysis.results.statistics import Estimate
 from tabletop_balance.analysis.results.trainings import Peers, Spread
-from tabletop_balance.simulate.characters import plan_deal
+from tabletop_balance.simulate.characters import Setup, plan_deal
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, SCORE, TEAMS
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.spec import GameSpec
-from tabletop_balance.simulate.tallies import OUTCOMES, TEAM_COMPANY, TEAM_OUTCOMES, TEAM_SIZES, TEAM_WINS, Tallies
+from tabletop_balance.simulate.tallies import (
+    OUTCOMES,
+    SETUP_OUTCOMES,
+    SETUP_TEAM_OUTCOMES,
+    SETUP_TEAM_WINS,
+    TEAM_COMPANY,
+    TEAM_OUTCOMES,
+    TEAM_SIZES,
+    TEAM_WINS,
+    Tallies,
+)
 
 CHARACTER, SEAT, TABLE, TEAM = "character", "seat", "table", "team"
 
@@ -29,29 +40,57 @@ class Row:
     fair: float
     fair_games: int | None = None  # The games behind a `fair` that is measured.
     lasting: float = 0.0  # The reach that no number of games takes from its interval, as trainings differ.
+    # For a setup of the whole table: its value, and the `by` and the name of the seat, team or table in those games.
+    within: tuple[str, str, str] | None = None
+
+    @property
+    def is_of_table(self) -> bool:
+        return (self.within[1] if self.within else self.by) == TABLE
 
 
 def _box(game: GameRecord | GameSpec, setting: SettingRecord | Setting) -> Sequence[str]:
     return setting.characters or game.characters
 
 
-def swappable(game: GameRecord | GameSpec, setting: SettingRecord | Setting) -> list[str]:
-    """The characters that play in some games and not in others."""
-    if not setting.cast:
-        return []
-    deal = plan_deal(_box(game, setting), setting.players, setting.rules)
-    if all(place < setting.players for place in deal.open_places):
-        return []
-    drawn = {_box(game, setting)[deal.lineup[place]] for place in deal.open_places}
-    return [name for name in setting.cast if name in drawn]
+def _judged_as_characters(game: GameRecord | GameSpec, setting: SettingRecord | Setting) -> list[Setup]:
+    """In a game played for a score, the table's setup is the lone player's."""
+    return [each for each in game.setups if each.per_seat or game.ending.kind(setting.players) == SCORE]
+
+
+def _shared(game: GameRecord | GameSpec, setting: SettingRecord | Setting) -> list[Setup]:
+    """The setups of the whole table that differ from game to game."""
+    others = (each for each in game.setups if each not in _judged_as_characters(game, setting))
+    return [each for each in others if len(each.possible(setting.players, setting.rules)) > 1]
+
+
+def swappable(game: GameRecord | GameSpec, setting: SettingRecord | Setting, by: str = CHARACTER) -> list[str]:
+    """The characters, or a setup's values, that play in some games and not in others."""
+    players, box = setting.players, _box(game, setting)
+    if by == CHARACTER and setting.cast:
+        return [box[each] for each in plan_deal(box, players, setting.rules).swappable(players)]
+    setups = (each for each in _judged_as_characters(game, setting) if each.name == by)
+    return [
+        each.values[n] for each in setups for n in each.deal(players, setting.rules).swappable(each.places(players))
+    ]
+
+
+def judged_setups(game: GameRecord | GameSpec, setting: SettingRecord | Setting) -> list[str]:
+    """Those that get verdicts at this table."""
+    is_opposed, shared = game.ending.kind(setting.players) in (RIVALS, TEAMS), _shared(game, setting)
+    return [
+        each.name
+        for each in game.setups
+        if each in shared or (is_opposed and each.per_seat) or swappable(game, setting, each.name)
+    ]
 
 
 def row_count(game: GameRecord, setting: SettingRecord) -> int:
     """How many intervals a setting adds to its family."""
-    kind = game.ending.kind(setting.players)
+    kind, teams = game.ending.kind(setting.players), len(game.ending.teams)
+    values = sum(len(each.possible(setting.players, setting.rules)) for each in _shared(game, setting))
     if kind in (COOPERATIVE, SCORE):
-        return 1 + len(swappable(game, setting))
-    return len(game.ending.teams) + len(setting.cast) + setting.players
+        return 1 + len(swappable_places(game, setting)) + values
+    return teams + len(places(game, setting)) + values * (teams or setting.players)
 
 
 def rows_of(game: GameRecord, setting: SettingRecord, tallies: Tallies, family: int) -> list[Row]:
@@ -60,7 +99,8 @@ def rows_of(game: GameRecord, setting: SettingRecord, tallies: Tallies, family: 
     if kind == SCORE:
         return []
     build = {RIVALS: _among_rivals, COOPERATIVE: _together, TEAMS: _in_teams}[kind]
-    return list(build(game, setting, tallies, family))
+    shared = (row for setup in _shared(game, setting) for row in _within(game, setting, setup, tallies, family))
+    return [*build(game, setting, tallies, family), *shared]
 
 
 def peers_of(rows: Sequence[Row], by_training: Sequence[Sequence[Row]], family: int) -> dict[str, Peers]:
@@ -87,7 +127,7 @@ def with_slack(row: Row, slack: float) -> Row:
     """Allows for players who are better by `slack`. Better partners can only raise a table's wins."""
     own = row.estimate
     least, most = (0.0, 1.0) if row.fair_games is None else (row.fair - 1, row.fair + 1)
-    low = own.low if row.by == TABLE else max(own.low - slack, least)
+    low = own.low if row.is_of_table else max(own.low - slack, least)
     return replace(row, estimate=replace(own, low=low, high=min(own.high + slack, most)))
 
 
@@ -97,25 +137,59 @@ def _row(by: str, name: str, counts: Iterable[int], fair: float, family: int) ->
 
 
 def places(game: GameRecord, setting: SettingRecord) -> list[tuple[str, str, int]]:
-    """Each character and seat, with its index in the tallies that list the seats and then the characters."""
-    characters = [(CHARACTER, name, setting.players + _box(game, setting).index(name)) for name in setting.cast]
-    return characters + [(SEAT, str(seat + 1), seat) for seat in range(setting.players)]
+    """Each character, setup's value and seat, with its index in the tallies that have a row for each."""
+    players, box = setting.players, _box(game, setting)
+    found, first = [(CHARACTER, name, players + box.index(name)) for name in setting.cast], players + len(box)
+    for setup in game.setups:
+        names = setup.possible(players, setting.rules) if setup in _judged_as_characters(game, setting) else []
+        found += [(setup.name, name, first + setup.values.index(name)) for name in names]
+        first += len(setup.values)
+    return found + [(SEAT, str(seat + 1), seat) for seat in range(players)]
+
+
+def swappable_places(game: GameRecord, setting: SettingRecord) -> list[tuple[str, str, int]]:
+    every = places(game, setting)
+    names = {by: swappable(game, setting, by) for by in {by for by, _, _ in every}}
+    return [(by, name, index) for by, name, index in every if name in names[by]]
+
+
+def _by_place(game: GameRecord, setting: SettingRecord, tallies: Tallies, key: str, prefix: str) -> list[NDArray[Any]]:
+    """By the indices of `places`, from the tally by seat and character, and those by seat and each setup's value."""
+    values = (each for setup in game.setups for each in tallies[prefix + setup.name].sum(axis=0))
+    return [*tallies[key].sum(axis=1), *tallies[key].sum(axis=0)[: len(_box(game, setting))], *values]
 
 
 def _among_rivals(game: GameRecord, setting: SettingRecord, tallies: Tallies, family: int) -> Iterator[Row]:
-    counts = [*tallies[OUTCOMES].sum(axis=1), *tallies[OUTCOMES].sum(axis=0)]
+    counts = _by_place(game, setting, tallies, OUTCOMES, SETUP_OUTCOMES)
     return (_row(by, name, counts[index], 1 / setting.players, family) for by, name, index in places(game, setting))
+
+
+def _within(game: GameRecord, setting: SettingRecord, setup: Setup, tallies: Tallies, family: int) -> Iterator[Row]:
+    """The seats, the teams or the table, in the games of each value of a setup that all share."""
+    for value in setup.possible(setting.players, setting.rules):
+        number, band = setup.values.index(value), game.ending.band
+        seats = tallies[SETUP_OUTCOMES + setup.name][:, number]
+        if band:
+            rows = [_row(TABLE, TABLE, seats[0, :2], sum(band) / 2, family)]
+        elif game.ending.teams:
+            rows = list(_teams(game, tallies[SETUP_TEAM_WINS + setup.name][number], family))
+        else:
+            rows = [_row(SEAT, str(seat), each, 1 / setting.players, family) for seat, each in enumerate(seats, 1)]
+        for row in rows:
+            name = value if band else f"{value}: {row.by} {row.name}"
+            yield replace(row, by=setup.name, name=name, within=(value, row.by, row.name))
 
 
 def _together(game: GameRecord, setting: SettingRecord, tallies: Tallies, family: int) -> Iterator[Row]:
     """A character's games are set against those without it, which are other games and so independent."""
     assert game.ending.band
-    every, by_character = tallies[OUTCOMES][0].sum(axis=0)[:2], tallies[OUTCOMES].sum(axis=0)[:, :2]
+    by_place = _by_place(game, setting, tallies, OUTCOMES, SETUP_OUTCOMES)
+    every = by_place[0][:2]
     table = _row(TABLE, TABLE, every, sum(game.ending.band) / 2, family)
     yield table
-    for name in swappable(game, setting):
-        counts = by_character[_box(game, setting).index(name)]
-        own, rest = (_row(CHARACTER, name, each, table.fair, family) for each in (counts, every - counts))
+    for by, name, index in swappable_places(game, setting):
+        counts = by_place[index][:2]
+        own, rest = (_row(by, name, each, table.fair, family) for each in (counts, every - counts))
         value, fair = own.estimate.value, rest.estimate.value
         if math.isnan(value + fair):
             fair = next(each for each in (fair, value, table.fair) if not math.isnan(each))
@@ -123,7 +197,7 @@ def _together(game: GameRecord, setting: SettingRecord, tallies: Tallies, family
         else:
             gap = statistics.difference(own.estimate, rest.estimate)
             estimate = Estimate(value, gap.std_error, fair + gap.low, fair + gap.high)
-        yield Row(CHARACTER, name, own.outcomes, estimate, fair, sum(rest.outcomes))
+        yield Row(by, name, own.outcomes, estimate, fair, sum(rest.outcomes))
 
 
 def _in_teams(game: GameRecord, setting: SettingRecord, tallies: Tallies, family: int) -> Iterator[Row]:
@@ -131,7 +205,7 @@ def _in_teams(game: GameRecord, setting: SettingRecord, tallies: Tallies, family
     outcomes, rates = tallies[TEAM_OUTCOMES], members_win_rates(tallies)
     members, sizes = outcomes.sum(axis=(0, 1, 3)).astype(float), tallies[TEAM_SIZES].astype(float)
     surprise = np.eye(len(rates)) - rates[:, None]  # By own team and winning team: a win or loss, less the team's rate.
-    counts = [*outcomes.sum(axis=1), *outcomes.sum(axis=0)]
+    counts = _by_place(game, setting, tallies, TEAM_OUTCOMES, SETUP_TEAM_OUTCOMES)
     for by, name, index in places(game, setting):
         games, wins, own = int(counts[index].sum()), int(counts[index].trace()), counts[index].astype(float)
         if not games:

@@ -47,7 +47,8 @@ class Rate:
         self.value, self.std_error, self.fair = row.estimate.value, row.estimate.std_error, row.fair
         self.low, self.high = max(row.estimate.low, 0.0), min(row.estimate.high, 1.0)
         self.lasting = row.lasting + result.slack
-        self.band = result.game.ending.band if row.by == TABLE else None
+        self.band = result.game.ending.band if row.is_of_table else None
+        self.within = row.within
         self.margin = (self.band[1] - self.band[0]) / 2 if self.band else result.margin
         # Who played in an unfinished game is not tallied, so any character may have been in all of them.
         self.unfinished = self._unfinished_beside(self.games)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tabletop_balance.analysis.results import statistics
 from tabletop_balance.analysis.results.manifest import GameRecord, SettingRecord
-from tabletop_balance.analysis.results.rows import CHARACTER, SEAT, places, swappable
+from tabletop_balance.analysis.results.rows import SEAT, places, swappable_places
 from tabletop_balance.analysis.results.statistics import Estimate
 from tabletop_balance.analysis.results.trainings import Peers, Widened, across
 from tabletop_balance.simulate.ending import SCORE
@@ -59,7 +59,7 @@ def scores_of(
         return []
     sums, histogram = tallies[SCORE_SUMS], Histogram.of(tallies[SCORES])
     is_solo = game.ending.kind(setting.players) == SCORE
-    judged = swappable(game, setting) if is_solo else []
+    judged = swappable_places(game, setting) if is_solo else []
     parts = [each.get(SCORE_SUMS, 0 * sums) for each in trainings]
 
     def of(by: str, name: str, index: int, edge: Edge | None = None) -> Scores:
@@ -69,7 +69,7 @@ def scores_of(
         average = replace(average, high=average.high + slack) if is_solo else average
         return Scores(by, name, int(sums[index][0]), average, _deviation(sums[index]), deciles, edge)
 
-    def gaps(counts: NDArray[Any]) -> list[Estimate]:
+    def gaps(counts: NDArray[Any], indices: Sequence[int]) -> list[Estimate]:
         return [
             statistics.difference(_average(counts[index], family), _average(counts[0] - counts[index], family))
             for index in indices
@@ -83,11 +83,14 @@ def scores_of(
         is_stuck = verdict == statistics.UNDECIDED and lasting > abs(abs(gap.value) - margin * scale)
         return Edge(gap, others.value, scale, verdict, is_stuck)
 
-    indices = [index for by, name, index in places(game, setting) if by == CHARACTER and name in judged]
-    found = [Widened(gap, 0.0) for gap in gaps(sums)]
-    if parts:
-        found = Peers(gaps(sums), [[gap.value for gap in gaps(each)] for each in parts], family).widened()
-    edges = {index: edge(index, *each) for index, each in zip(indices, found, strict=True)}
+    edges = {}
+    for kind in dict.fromkeys(by for by, _, _ in judged):
+        indices = [index for by, _, index in judged if by == kind]
+        found = [Widened(gap, 0.0) for gap in gaps(sums, indices)]
+        if parts:
+            by_training = [[gap.value for gap in gaps(each, indices)] for each in parts]
+            found = Peers(gaps(sums, indices), by_training, family).widened()
+        edges |= {index: edge(index, *each) for index, each in zip(indices, found, strict=True)}
     return [of(by, name, index, edges.get(index)) for by, name, index in places(game, setting)]
 
 

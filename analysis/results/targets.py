@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from tabletop_balance.analysis.results.manifest import GameRecord
 from tabletop_balance.analysis.results.run import CHARACTER, SEAT, TABLE, TEAM, SettingResult
 from tabletop_balance.simulate.ending import SCORE
 
@@ -12,9 +13,22 @@ FAIRNESS = {DIFFICULTY: TABLE, "teams": TEAM, "characters": CHARACTER, "seats": 
 CARDS = "cards"
 
 
+def by_of(target: str) -> str:
+    """The kind of win rate that a target of fairness is about. A setup is a target by its own name."""
+    return FAIRNESS.get(target, target)
+
+
+def target_of(by: str) -> str:
+    return next((name for name in FAIRNESS if FAIRNESS[name] == by), by)
+
+
+def fairness_targets(game: GameRecord) -> list[str]:
+    return [*FAIRNESS, *(each.name for each in game.setups)]
+
+
 @dataclass(frozen=True)
 class Target:
-    name: str  # One of FAIRNESS, CARDS, or a measure that must lie from `low` to `high`. It may share their name.
+    name: str  # One of FAIRNESS, CARDS, a setup, or a measure that must lie from `low` to `high`, whatever its name.
     low: float = -math.inf
     high: float = math.inf
     headroom: float = 0.0  # The share of the designer's band to stay out of, at each end.
@@ -26,7 +40,7 @@ class Target:
     def __str__(self) -> str:
         if not self.is_measure:
             special = {CARDS: "no mispriced card", DIFFICULTY: "the table's wins on target"}
-            return special.get(self.name, f"fair {self.name}")
+            return special.get(self.name, f"fair {self.name}" if self.name in FAIRNESS else f"every {self.name} fair")
         return f"{self.name} from {self.low:g} to {self.high:g}"
 
 
@@ -73,7 +87,7 @@ def _gaps(result: SettingResult, target: Target) -> Iterator[tuple[float, float,
         count = len(mispriced(result))
         yield (count or -math.inf, count or -math.inf, count or -math.inf, count)
     else:
-        for rate in (rate for rate in result.rates if rate.by == FAIRNESS[target.name]):
+        for rate in (rate for rate in result.rates if rate.by == by_of(target.name)):
             least, most = rate.band or (rate.fair - rate.margin, rate.fair + rate.margin)
             spare = target.headroom * (most - least)
             least, most = least + spare, most - spare
@@ -82,8 +96,8 @@ def _gaps(result: SettingResult, target: Target) -> Iterator[tuple[float, float,
                 lowest, highest = rate.widest(rate.value, rate.value)
                 value = 100 * max(least - lowest, highest - most)
             yield value, low, high, 100 * abs(rate.excess)
-        if result.kind == SCORE and FAIRNESS[target.name] == CHARACTER:
-            for edge in (each.edge for each in result.scores if each.edge):
+        if result.kind == SCORE:
+            for edge in (each.edge for each in result.scores if each.edge and each.by == by_of(target.name)):
                 gap, margin = edge.gap, result.margin * edge.scale
                 gaps = _outside(gap.value, gap.low, gap.high, -margin, margin, 100 / edge.scale)
                 yield (*gaps, gaps[0] + 100 * result.margin)

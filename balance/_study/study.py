@@ -192,8 +192,9 @@ def _texts(value: Any) -> Iterator[str]:
 
 
 def _alternatives(key: str, values: list[Any]) -> str:
-    """Commas part them, so a character's name is written without its own."""
-    texts = [_text(each).replace(",", "") if fold(key) == "cast" else _text(each) for each in values]
+    """Commas part them, so the name of a character or of a setup's value is written without its own."""
+    texts = [_text(each) for each in values]
+    texts = [each if role_in(key) in ROLES or _FILE_NAME.search(each) else each.replace(",", "") for each in texts]
     return f"{key}={','.join(texts)}"
 
 
