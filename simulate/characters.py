@@ -1,4 +1,4 @@
-"""What is dealt before play, and the settings that fix a deal: `cast`, `seating`, `extra_characters` and each setup's."""
+"""What is dealt before play, and the settings that fix a deal: `cast`, `seating`, `extra_characters`, each setup."""
 
 import re
 import unicodedata

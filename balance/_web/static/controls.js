@@ -173,7 +173,7 @@ function settingsPanel(state, openSheet) {
   const singles = controls.filter((control) => !familyOf(control));
   // Who sits where is rarely the question, so it comes after the rules.
   const isCasting = (control) => ["cast", "seating"].includes(control.name);
-  const labelOf = ({ name, players }) => (players ? `${titled(name.split(".")[0])}, with ${players} player${players === 1 ? "" : "s"}` : titled(name));
+  const labelOf = ({ name, players }) => (players ? `${titled(name.split(".").slice(0, -1).join(" "))}, with ${players} player${players === 1 ? "" : "s"}` : titled(name));
   const rows = (some) => some.map((control) => settingRow(state, control, labelOf(control), control.meaning, openSheet));
   const notes = (title, items) => items.length > 0 &&
     h("details", {}, h("summary", {}, title), h("ul", { class: "quiet" }, items.map((item) => h("li", {}, item))));
