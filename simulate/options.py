@@ -93,19 +93,7 @@ def name_of(thing: object) -> str:
 
 
 class ByName(dict[Hashable, Any]):
-    """A setting that is a dict. An option or a setup finds its entry by name, and no game can change it."""
-
-    def __missing__(self, key: Hashable) -> Any:
-        names = {name_of(each): each for each in self}
-        if isinstance(key, Named) and key.name in names:
-            return self[names[key.name]]
-        raise KeyError(name_of(key) if isinstance(key, Named) else key)
-
-    def __contains__(self, key: object) -> bool:
-        return key.name in map(name_of, self) if isinstance(key, Named) else super().__contains__(key)
-
-    def get(self, key: Hashable, default: Any = None) -> Any:
-        return self[key] if key in self else default  # noqa: SIM401
+    """A setting that is a dict, which no game can change."""
 
     def _refuse(self, *_: object, **__: object) -> NoReturn:
         raise BalanceError("a setting cannot be changed during a game. Change a copy, made with dict(...)")

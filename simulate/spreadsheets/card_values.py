@@ -17,7 +17,14 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import NDArray
 
-from tabletop_balance.simulate.compile.intrinsics import Named, is_compiled, labelled, read_only, while_compiling
+from tabletop_balance.simulate.compile.intrinsics import (
+    Named,
+    is_compiled,
+    labelled,
+    merged,
+    read_only,
+    while_compiling,
+)
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, suggestion
 from tabletop_balance.simulate.options import name_of
 from tabletop_balance.simulate.spreadsheets.card_cells import amounts_in, is_used
@@ -80,9 +87,26 @@ class _Name(NamedTuple):
         return self.exact
 
 
+@merged
 def is_name(value: object) -> bool:
     """An option or a setup is a number too, but not that of the row which has its name."""
     return isinstance(value, (str, Named, enum.Enum, _Name))
+
+
+def _within(row: Any, count: int) -> int:
+    """Our own code is compiled without checks, and a negative index does not wrap there."""
+    if not -count <= row < count:
+        raise IndexError(f"index {row} is out of bounds for a column of {count}")
+    return int(row + count if row < 0 else row)
+
+
+def _rows_picked(index: Any, count: int) -> list[int]:
+    """By a list of rows, or by a truth for each."""
+    if len(index) and isinstance(index[0], (bool, np.bool_)):
+        if len(index) != count:
+            raise IndexError("a mask has another length than the column")
+        return [row for row in range(count) if index[row]]
+    return [_within(row, count) for row in index]
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +117,7 @@ class _Names:
         return len(self.hashes)
 
     def __getitem__(self, row: int) -> _Name:
-        if not -len(self) <= row < len(self):
-            raise IndexError(row)
-        row += len(self) if row < 0 else 0
+        row = _within(row, len(self))
         return _Name(self.hashes[row, 0], self.hashes[row, 1])
 
     def __iter__(self) -> Iterator[_Name]:
@@ -103,15 +125,15 @@ class _Names:
             yield self[row]
 
 
-@while_compiling
 @functools.cache
-def _named(words: tuple[str, ...]) -> tuple[Named, ...]:
-    return tuple(Named(number, word) for number, word in enumerate(("", *words)))
+@while_compiling
+def _named(words: str) -> tuple[Named, ...]:
+    return tuple(Named(number, word) for number, word in enumerate(words.split("/")))
 
 
 @while_compiling
-def _number_among(words: tuple[str, ...], kind: object) -> int:
-    names = ("", *words)
+def _number_among(words: str, kind: object) -> int:
+    names = words.split("/")
     return names.index(name_of(kind)) if name_of(kind) in names else -1
 
 
@@ -120,14 +142,17 @@ class Kinds(NDArrayOperatorsMixin):
     """A column of kinds. It serves as an array of their numbers, and each entry also equals its name."""
 
     numbers: NDArray[np.int64]
-    words: tuple[str, ...]
+    words: str  # Parted by slashes, the blank first. As one string they are one constant.
 
     def __len__(self) -> int:
         return len(self.numbers)
 
     def __getitem__(self, row: Any) -> Any:
-        found = self.numbers[row]
-        return found if isinstance(found, np.ndarray) else _named(self.words)[found]
+        if isinstance(row, (int, np.integer)):
+            return _named(self.words)[self.numbers[_within(row, len(self))]]
+        if is_compiled() and not isinstance(row, slice):
+            return np.array([self.numbers[each] for each in _rows_picked(row, len(self))])
+        return self.numbers[row]
 
     def __iter__(self) -> Iterator[Named]:
         for number in self.numbers:
@@ -305,7 +330,7 @@ def column_values(columns: Sequence[Column], rows: Sequence[Card]) -> dict[str, 
     for column in columns:
         if column.words:
             firsts = [("", *column.words).index(row[column.name].split("/")[0]) for row in rows]
-            values[column.name] = Kinds(_array(firsts, "int"), column.words)
+            values[column.name] = Kinds(_array(firsts, "int"), "/".join(["", *column.words]))
         elif column.kind == AMOUNTS:
             amounts = np.array([[0] * len(column.resources), *(amounts_of(column, row) for row in rows)], np.int64)
             values[column.name] = labelled(read_only(amounts), (None, column.resources))
