@@ -4,7 +4,6 @@ import contextlib
 import functools
 import hashlib
 import os
-import site
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextvars import ContextVar
@@ -15,6 +14,7 @@ from tabletop_balance.simulate.errors import listing
 
 # The global in which a loaded file keeps the digests of all that was read along with it.
 INPUTS_NAME = "_balance_inputs"
+LIBRARY_FOLDERS = ("site-packages", "dist-packages")
 _MOST_BYTES = 100_000_000
 _opened: ContextVar[list[str] | None] = ContextVar("opened", default=None)
 
@@ -44,13 +44,13 @@ def _listen() -> None:
 
 def digests(paths: Iterable[str], folder: Path) -> dict[str, str]:
     """By path from `folder`, which survives a move of the project. Libraries' own files are left out."""
-    libraries = [Path(each).resolve() for each in (str(Path(os.__file__).parent), *site.getsitepackages())]
-    found, folder = {}, folder.resolve()
+    found, folder, standard = {}, folder.resolve(), Path(os.__file__).parent.resolve()
     for path in sorted({Path(each).resolve() for each in paths}):
         is_near = path.is_relative_to(folder)
         is_code = path.suffix == ".pyc" or (path.suffix == ".py" and not is_near)
+        is_library = path.is_relative_to(standard) or not set(LIBRARY_FOLDERS).isdisjoint(path.parts)
         with contextlib.suppress(OSError):
-            if not is_code and not any(map(path.is_relative_to, libraries)) and 0 < path.stat().st_size <= _MOST_BYTES:
+            if not is_code and not is_library and 0 < path.stat().st_size <= _MOST_BYTES:
                 name = path.relative_to(folder).as_posix() if is_near else path.name
                 found[name] = hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:16]
     return found

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tabletop_balance.simulate.cache import digest
+from tabletop_balance.simulate.compile.inputs import LIBRARY_FOLDERS
 from tabletop_balance.simulate.compile.set_order import attributes_of, sort_key
 from tabletop_balance.simulate.compile.source import SOURCE_NAME, code_of, codes_in, outline_of, steps_of
 from tabletop_balance.simulate.compile.wrappers import compiled_apart
@@ -29,7 +30,6 @@ BY_ANY_ATTRIBUTE = frozenset({"getattr", "vars", "__dict__"})
 _PACKAGE = "tabletop_balance"
 # Built-in games and strategies are read as a designer's are. The rest of this package counts by name.
 _PLAYED = (f"{_PACKAGE}.strategies.", f"{_PACKAGE}.simulate.games.")
-_LIBRARY_FOLDERS = ("site-packages", "dist-packages")
 
 
 class Found(NamedTuple):
@@ -58,7 +58,7 @@ def is_designers(value: Any) -> bool:
     if SOURCE_NAME in scope or name == "__main__":
         return True
     is_standard = name.partition(".")[0] in sys.stdlib_module_names or name.startswith("namedtuple_")
-    return not (is_standard or is_ours(scope) or any(folder in file for folder in _LIBRARY_FOLDERS))
+    return not (is_standard or is_ours(scope) or any(folder in file for folder in LIBRARY_FOLDERS))
 
 
 @functools.lru_cache(4096)

@@ -32,8 +32,18 @@ class Glossary:
 
 def as_declared(decision: DecisionShape, moves: Sequence[str], labels: Collection[str] = ()) -> Glossary:
     """Each field is a term. `labels` are those whose number stands for a thing, such as a card."""
-    terms = [Term(name, [name], 1 if length == 1 and name not in labels else None) for name, length in decision.fields]
+    groups: dict[str, list[str]] = {}
+    for name, _ in decision.fields:
+        groups.setdefault(_term_of(name) if decision.readers else name, []).append(name)
+    amounts = {name for name, length in decision.fields if length == 1 and name not in labels}
+    terms = [Term(name, fields, 1 if fields == [name] and name in amounts else None) for name, fields in groups.items()]
     return Glossary(moves, terms)
+
+
+def _term_of(path: str) -> str:
+    """A field of the view, or an attribute of the object in it."""
+    field, part, *_ = *path.split("."), ""
+    return f"{field}.{part}" if part.isidentifier() else field
 
 
 def by_endings(decision: DecisionShape, amounts: Sequence[Term], groups: Mapping[str, Sequence[str]]) -> list[Term]:

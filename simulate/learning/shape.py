@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from typing import Any, Protocol
 
@@ -10,10 +11,11 @@ from numpy.typing import NDArray
 
 from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.learning.layout import MOST_OPTIONS, MOST_VIEW_NUMBERS
+from tabletop_balance.simulate.learning.schema import PADDING as PADDING
+from tabletop_balance.simulate.learning.schema import Numbers, Reader, write_view
 
 # Options that a seat does not take while it has another, by seat and decision.
 Bars = Mapping[tuple[int, str], Collection[int]]
-PADDING = -1  # Fills a sequence that is shorter than its field.
 
 
 class UnlearnableError(BalanceError):
@@ -27,6 +29,15 @@ class DecisionShape:
     name: str
     fields: tuple[tuple[str, int], ...]
     options: int
+    # For each field of the view that holds more than numbers. `fields` then has the parts of that, as `me.coins`.
+    readers: tuple[tuple[str, Reader], ...] = ()
+
+    @classmethod
+    def reading(cls, name: str, readers: Mapping[str, Reader], options: int) -> "DecisionShape":
+        """With a reader for each field of its view."""
+        fields = (each for field, reader in readers.items() for each in list(reader.fields(field)) or [(field, 0)])
+        kept = {field: reader for field, reader in readers.items() if not isinstance(reader, Numbers)}
+        return cls(name, tuple(fields), options, tuple(kept.items()))
 
     def __post_init__(self) -> None:
         if self.numbers > MOST_VIEW_NUMBERS:
@@ -50,17 +61,27 @@ class DecisionShape:
         ends = accumulate(length for _, length in self.fields)
         return {name: range(end - length, end) for (name, length), end in zip(self.fields, ends, strict=True)}
 
+    @cached_property
+    def lengths(self) -> dict[str, int]:
+        """The count of numbers for each field of the view itself."""
+        found: dict[str, int] = {}
+        for name, length in self.fields:
+            field = name.partition(".")[0] if self.readers else name
+            found[field] = found.get(field, 0) + length
+        return found
+
+    @cached_property
+    def schema(self) -> tuple[Reader | None, ...]:
+        """As `write_view` takes it."""
+        return tuple(map(dict(self.readers).get, self.lengths)) if self.readers else ()
+
     def flatten(self, view: Any) -> NDArray[np.float32]:
         """A view's numbers, from its fields in order or by name."""
-        names = [name for name, _ in self.fields]
+        names = list(self.lengths)
         values = [view[name] for name in names if name in view] if isinstance(view, Mapping) else list(view)
         if len(values) != len(names):
             raise BalanceError(f"a view of `{self.name}` has the fields {', '.join(names)}. Give each of them.")
-        flat = np.full(self.numbers, PADDING, np.float32)
-        for value, places in zip(values, self.places.values(), strict=True):
-            numbers = np.ravel(value)[: len(places)]
-            flat[places.start : places.start + len(numbers)] = numbers
-        return flat
+        return write_view(values, self.schema, list(self.lengths.values()))
 
 
 @dataclass(frozen=True)
@@ -72,9 +93,7 @@ class GameShape:
     @property
     def outline(self) -> object:
         """What a player must share with a game to play it, besides the table's size. Arrays are cut to fit."""
-        return self.characters, [
-            (each.name, [name for name, _ in each.fields], each.options) for each in self.decisions
-        ]
+        return self.characters, [(each.name, list(each.lengths), each.options) for each in self.decisions]
 
     def number_of(self, decision: str | int) -> int:
         if isinstance(decision, int) and 0 <= decision < len(self.decisions):

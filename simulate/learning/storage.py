@@ -10,13 +10,15 @@ from typing import Any
 import numpy as np
 
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.learning import schema
 from tabletop_balance.simulate.learning.encoding import Column, Encoding
 from tabletop_balance.simulate.learning.layout import WIDTH
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import DecisionShape, GameShape
 
 # Raise it whenever the same numbers would play another game: a change to the layout, the inputs or the network.
-FORMAT = 1
+FORMAT = 2  # Format 1 lacks `readers`, since its views held only numbers.
+_MISREAD = (ValueError, KeyError, TypeError, AttributeError, OverflowError)
 _PREAMBLE = 10  # Bytes before the header of an .npy file. The last two are that header's length.
 
 
@@ -29,6 +31,7 @@ def to_bytes(player: LearnedPlayer) -> bytes:
         "characters": shape.characters,
         "decisions": [
             {"name": each.name, "fields": each.fields, "options": each.options, "keys": len(keys)}
+            | {"readers": schema.to_json(each.readers)}
             for each, keys in zip(shape.decisions, encoding.keys, strict=True)
         ],
         "columns": encoding.columns,
@@ -54,7 +57,7 @@ def from_bytes(stored: bytes, place: str) -> LearnedPlayer:
             keys, weights = _numbers(archive, "keys", "<i4"), _numbers(archive, "weights", "<f2")
         player = LearnedPlayer(_encoding(header, keys), weights.reshape(-1, WIDTH).astype(np.float32))
         _check(player)
-    except (ValueError, KeyError, TypeError, OverflowError, OSError, EOFError, zipfile.BadZipFile, zlib.error):
+    except (*_MISREAD, OSError, EOFError, zipfile.BadZipFile, zlib.error):
         raise BalanceError(f"{place} is damaged, or is not a learned player. Train the player again.") from None
     return player
 
@@ -67,10 +70,7 @@ def _numbers(archive: zipfile.ZipFile, name: str, kind: str) -> Any:
 
 
 def _encoding(header: Any, keys: Any) -> Encoding:
-    decisions = tuple(
-        DecisionShape(each["name"], tuple((name, int(size)) for name, size in each["fields"]), int(each["options"]))
-        for each in header["decisions"]
-    )
+    decisions = tuple(map(_decision, header["decisions"]))
     ends = np.cumsum([each["keys"] for each in header["decisions"]], dtype=np.int64)
     return Encoding(
         GameShape(int(header["players"]), int(header["characters"]), decisions),
@@ -78,6 +78,14 @@ def _encoding(header: Any, keys: Any) -> Encoding:
         tuple(np.split(keys.astype(np.int32), ends)[:-1]),
         *map(float, header["reward"]),
     )
+
+
+def _decision(stored: Any) -> DecisionShape:
+    fields = tuple((name, int(size)) for name, size in stored["fields"])
+    shape = DecisionShape(stored["name"], fields, int(stored["options"]), schema.from_json(stored.get("readers", [])))
+    if any(reader.size != shape.lengths[name] for name, reader in shape.readers):
+        raise ValueError
+    return shape
 
 
 def _check(player: LearnedPlayer) -> None:
