@@ -64,7 +64,7 @@ resumed:
 
 
 def object_code(text: str, entry: str) -> bytes:
-    """The entry runs to the first pause or the end. The heap's `resume`, given the heap's address, goes on from there."""
+    """The entry runs to the first pause or the end. The heap's `resume`, given its address, goes on from there."""
     target, context = machine.new_machine(), llvm.create_context()
     body = machine.parse(text, target, context)
     body.get_function(entry).name = "body"
@@ -73,10 +73,7 @@ def object_code(text: str, entry: str) -> bytes:
     module.link_in(body)
     for name in ("body", "pause"):
         module.get_function(name).linkage = "private"
-    passes = llvm.create_new_module_pass_manager()
-    for name in ("always_inliner", "lower_invoke", "simplify_cfg", "global_dead_code_eliminate"):
-        getattr(passes, f"add_{name}_pass")()
-    passes.run(module, llvm.create_pass_builder(target, llvm.create_pipeline_tuning_options()))
+    machine.run_passes(module, target, "always_inliner lower_invoke simplify_cfg global_dead_code_eliminate")
     for level in (0, 1):  # The first only splits the coroutine, so that no optimisation meets one.
         module.verify()
         machine.optimise(module, target, level)

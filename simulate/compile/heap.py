@@ -1,4 +1,4 @@
-"""The block of memory in which compiled code keeps its lists, objects and arrays, and a paused game all of its state."""
+"""The block of memory in which compiled code keeps its lists, objects and arrays, and a paused game all its state."""
 
 import mmap
 import threading

@@ -2,7 +2,7 @@
 
 import ctypes
 import enum
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -63,12 +63,18 @@ def call_native(address: int, *words: int) -> int:
 
 def record_at(layout: np.dtype[np.void], address: int) -> Any:
     """Memory that belongs to someone else, with the fields of a constant `layout` as attributes."""
-    return np.frombuffer((ctypes.c_char * layout.itemsize).from_address(address), layout).view(np.recarray)[0]
+    memory: Any = (ctypes.c_char * layout.itemsize).from_address(address)
+    return np.frombuffer(memory, layout).view(np.recarray)[0]
 
 
 def call_strategy(function: Callable[..., Item], *arguments: object) -> Item:
     """Calls a function that must change nothing which was there before the call."""
     return function(*arguments)
+
+
+def or_nan(function: Callable[..., float], *arguments: object) -> float:
+    """A function's answer, or NaN if it stops. A loop around this has one exit, and so can be vectorised."""
+    raise NotImplementedError("only compiled code can stop")
 
 
 def pause() -> None:
@@ -80,17 +86,22 @@ class Named(int):
     """A number in a list of names. It equals its name too, so that rules may say either."""
 
     name: str
+    among: Collection[str]
 
-    def __new__(cls, number: int, name: str) -> "Named":
+    def __new__(cls, number: int, name: str, among: Collection[str] = ()) -> "Named":
         named = super().__new__(cls, number)
-        named.name = name
+        named.name, named.among = name, among
         return named
 
     def __eq__(self, other: object) -> bool:
-        return self.name == other if isinstance(other, str) else int.__eq__(self, other)  # type: ignore[arg-type]
+        """Two lists that share names may number them differently."""
+        if isinstance(other, Named) and (self.name in other.among or other.name in self.among):
+            return self.name == other.name
+        return self.name == other if isinstance(other, str) else int.__eq__(self, other)
 
     def __ne__(self, other: object) -> bool:
-        return self.name != other if isinstance(other, str) else int.__ne__(self, other)  # type: ignore[arg-type]
+        is_equal = self.__eq__(other)
+        return is_equal if is_equal is NotImplemented else not is_equal
 
     def __hash__(self) -> int:
         """It can match only one of the two in a dict or a set, and designers write those by name."""
@@ -107,8 +118,8 @@ class Named(int):
             raise AttributeError(f"{self.__dict__.get('name')!r} is a name and its number, and has no .{method}")
         return getattr(self.name, method)
 
-    def __getnewargs__(self) -> tuple[int, str]:  # type: ignore[override]
-        return int(self), self.name
+    def __getnewargs__(self) -> tuple[int, str, Collection[str]]:  # type: ignore[override]
+        return int(self), self.name, self.among
 
 
 Labels = tuple[Sequence[Hashable] | None, ...]  # By axis.
@@ -131,7 +142,7 @@ class Labelled(np.ndarray[Any, Any]):
     def __setitem__(self, index: Any, value: Any) -> None:
         np.ndarray.__setitem__(self, self._numbered(index), value)
 
-    def __array_wrap__(self, array: Any, _context: Any = None, return_scalar: bool = False) -> Any:  # type: ignore[override]
+    def __array_wrap__(self, array: Any, _context: Any = None, return_scalar: bool = False) -> Any:
         return array[()] if return_scalar else array
 
     def _numbered(self, index: Any) -> tuple[Any, ...]:

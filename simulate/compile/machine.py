@@ -54,17 +54,24 @@ def parse(text: str, machine: Any, context: Any) -> Any:
 
 
 def optimise(module: Any, machine: Any, level: int, *, vectorise: bool = False) -> None:
-    """A game's loops have a few laps each, so vectors and unrolling would only make them slower, and slower to compile."""
+    """A game's loops have a few laps each, so vectors and unrolling would only slow them, and their compiling."""
     options = llvm.create_pipeline_tuning_options(speed_level=level)
     options.loop_vectorization = options.loop_interleaving = options.loop_unrolling = vectorise
     builder = llvm.create_pass_builder(machine, options)
     builder.getModulePassManager().run(module, builder)
 
 
-def object_code(text: str, *, vectorise: bool = False) -> bytes:
+def run_passes(module: Any, machine: Any, names: str) -> None:
+    passes = llvm.create_new_module_pass_manager()
+    for name in names.split():
+        getattr(passes, f"add_{name}_pass")()
+    passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
+
+
+def object_code(text: str) -> bytes:
     machine = new_machine()
     module = parse(text, machine, llvm.create_context())
-    optimise(module, machine, 3 if vectorise else 2, vectorise=vectorise)
+    optimise(module, machine, 2)
     return bytes(machine.emit_object(module))
 
 

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tabletop_balance.simulate.compile import coroutines, machine
+from tabletop_balance.simulate.compile import coroutines, machine, vectors
 from tabletop_balance.simulate.compile.heap import Heap, this_threads
 from tabletop_balance.simulate.compile.obstacles import Obstacle
 from tabletop_balance.simulate.compile.translator.inputs import Packed
@@ -49,7 +49,9 @@ class Program:
 
     @functools.cached_property
     def translation(self) -> Translation:
-        return translate(self._function, self._constants, self._inputs, self._numbers)
+        return translate(
+            self._function, self._constants, self._inputs, self._numbers, is_for_vectors=self._form == VECTORS
+        )
 
     @functools.cached_property
     def code(self) -> machine.NativeFunction | None:
@@ -68,7 +70,8 @@ class Program:
             return None
         if self._form == PAUSING:
             return coroutines.object_code(self.translation.code, ENTRY)
-        return machine.object_code(self.translation.code, vectorise=self._form == VECTORS)
+        compile_text = vectors.object_code if self._form == VECTORS else machine.object_code
+        return compile_text(self.translation.code)
 
     def pack(self, *inputs: object) -> Packed:
         packed = Packed(inputs)

@@ -96,9 +96,8 @@ class Arrays(Numbers, ABC):
         data = self.allocate(padded)
         if is_zeroed:
             self.module.declarations["declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)"] = None
-            self.do(
-                f"call void @llvm.memset.p0.i64(ptr {data}, i8 0, i64 {padded}, i1 false), !tbaa {self.module.tag(dtype)}"
-            )
+            tag = self.module.tag(dtype)
+            self.do(f"call void @llvm.memset.p0.i64(ptr {data}, i8 0, i64 {padded}, i1 false), !tbaa {tag}")
         return array_value(Array(dtype, len(shape)), data, shape)
 
     def entry_address(self, dtype: str, data: str, offset: str) -> str:
@@ -307,11 +306,11 @@ class Arrays(Numbers, ABC):
         strides = [self._broadcast(each, len(shape)) for each in (result, *operands)]
 
         def walk(axis: int, offsets: list[str]) -> None:
+            def moved(place: Value) -> list[str]:
+                steps = (self.times(place.word, own[axis]) for own in strides)
+                return [self.emit(f"add nsw i64 {offset}, {step}") for offset, step in zip(offsets, steps, strict=True)]
+
             if axis < len(shape):
-                moved = lambda place: [  # noqa: E731
-                    self.emit(f"add nsw i64 {offset}, {self.times(place.word, own[axis])}")
-                    for offset, own in zip(offsets, strides, strict=True)
-                ]
                 self.count_up(lambda: shape[axis], lambda place: walk(axis + 1, moved(place)))
                 return
             entries = [

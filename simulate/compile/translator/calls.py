@@ -7,7 +7,7 @@ import inspect
 import itertools
 import math
 import operator
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, ItemsView, Iterator, KeysView, Mapping, Sequence, ValuesView
 from typing import Any
 
 from tabletop_balance.simulate.compile.intrinsics import FOLDED, MARK
@@ -102,7 +102,7 @@ def _answer(function: Any, names: tuple[str, ...], *values: Any) -> Any:
     )
     count = len(values) - len(names)
     found = function(*values[:count], **dict(zip(names, values[count:], strict=True)))
-    if isinstance(found, Iterator | collections.abc.MappingView):
+    if isinstance(found, Iterator | KeysView | ValuesView | ItemsView):
         found = tuple(itertools.islice(found, _MOST_ITEMS + 1))
         return found if len(found) <= _MOST_ITEMS else []  # A list is never folded.
     return found

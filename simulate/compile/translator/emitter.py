@@ -51,6 +51,7 @@ class Emitter:
         self.module, self.facts, self.function, self.key = module, module.facts, function, key
         self.frame, self.node = frame, node
         self.is_in_strategy = False
+        self.catching: list[str] | None = None  # Within `or_nan`, gathers whether each call stopped.
         self.allocations = self.writes = self._names = 0
         self._stopping: list[str] = []
         self.block = self.new_block()
@@ -99,6 +100,9 @@ class Emitter:
         return NO_VALUE
 
     def pass_on_stop(self, stopped: str) -> None:
+        if self.catching is not None:
+            self.catching.append(stopped)
+            return
         following, going_on = self.new_block(), self.emit(f"xor i1 {stopped}, true")
         self.block.end = f"br i1 {going_on}, label %{following.label}, label %stopped, !prof {LIKELY}"
         self.block = following
@@ -108,7 +112,8 @@ class Emitter:
         """`stopped` is the instruction that leaves the function after a stop."""
         if self._stopping:
             self.block = Block("stop", [f"%why = phi i64 {', '.join(self._stopping)}"], end="br label %stopped")
-            self.set_heap("stop", "%why")
+            if not self.module.is_for_vectors:
+                self.set_heap("stop", "%why")
             self.function.blocks.append(self.block)
             self.function.effects.add(STOPS)
         self.function.blocks.append(Block("stopped", end=stopped))

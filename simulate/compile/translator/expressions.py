@@ -32,7 +32,7 @@ from tabletop_balance.simulate.compile.translator.values import (
     tuple_of,
 )
 
-OPERATIONS = {
+OPERATIONS: dict[type, Any] = {
     **{ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv},
     **{ast.FloorDiv: operator.floordiv, ast.Mod: operator.mod, ast.Pow: operator.pow, ast.MatMult: operator.matmul},
     **{ast.BitAnd: operator.and_, ast.BitOr: operator.or_, ast.BitXor: operator.xor},
@@ -128,7 +128,7 @@ class Expressions(Calls, ABC):
         def may_be(value: Value) -> bool:
             return any(issubclass(own, classes[0]) == is_instance for own in classes_of(self, value))
 
-        if self.is_reachable and len(classes := self.candidates(self.expression(call.args[1])) or ()) == 1:
+        if self.is_reachable and len(classes := self.candidates(self.expression(call.args[1])) or []) == 1:
             self._narrow(call.args[0], lambda value: self.narrowed(value, may_be))
 
     def _rule_out_none(self, node: ast.expr) -> None:
@@ -219,12 +219,9 @@ class Expressions(Calls, ABC):
         for how, each in zip(node.ops, node.comparators, strict=True):
             if not self.is_reachable:
                 break
+            # A list that is only searched need not be made.
             is_searched = isinstance(how, ast.In | ast.NotIn) and isinstance(each, ast.List | ast.Set)
-            right = (
-                tuple_of(self.spread(each.elts))
-                if is_searched and not any(isinstance(part, ast.Starred) for part in each.elts)
-                else self.expression(each)
-            )  # type: ignore[attr-defined]
+            right = self._Tuple(each) if is_searched else self.expression(each)
             found, left = self._compare_once(how, left, right), right
             if each is node.comparators[-1]:
                 self.jump(done, found)
@@ -241,7 +238,7 @@ class Expressions(Calls, ABC):
         return self.negation(found) if isinstance(how, ast.IsNot | ast.NotIn) else found
 
     def spread(self, nodes: Sequence[ast.expr]) -> list[Value]:
-        values = []
+        values: list[Value] = []
         for node in nodes:
             value = self.expression(node.value if isinstance(node, ast.Starred) else node)
             items = self.fixed_items(value) if isinstance(node, ast.Starred) and value.type is not NEVER else [value]
@@ -252,11 +249,11 @@ class Expressions(Calls, ABC):
             values += items
         return values
 
-    def _Tuple(self, node: ast.Tuple) -> Value:
+    def _Tuple(self, node: Any) -> Value:
         parts = [
             (
                 isinstance(each, ast.Starred),
-                self.expression(getattr(each, "value", each) if isinstance(each, ast.Starred) else each),
+                self.expression(each.value if isinstance(each, ast.Starred) else each),
             )
             for each in node.elts
         ]

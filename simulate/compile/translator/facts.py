@@ -32,7 +32,7 @@ class Facts:
     def number(self, constant: Any) -> int:
         """Its place in `constants`. Strings, and tuples of the same things, share one."""
         if id(constant) not in self._by_address:
-            key: Hashable = id(constant)
+            key: Any = id(constant)
             if type(constant) in _BY_VALUE or isinstance(constant, np.generic):
                 key = type(constant), repr(constant) if isinstance(constant, float) else constant
             elif (

@@ -85,7 +85,7 @@ class Flow(Emitter):
         """The same in each pass."""
         return self.frame.path, self.unrolling, self.node
 
-    def attempt(self, step: Step) -> Any:
+    def attempt(self, step: Callable[[], object]) -> Any:
         """Turns a failure into a stop, so that translation goes on."""
         node = self.node
         try:
@@ -168,7 +168,7 @@ class Flow(Emitter):
                 return NO_VALUE
             if isinstance(value.type, Union):
                 each = [(*values[:place], choice, *values[place + 1 :]) for choice in self.choices(value)]
-                return self.switch(value.word, [lambda own=own: self.split(step, *own) for own in each])  # type: ignore[misc]
+                return self.switch(value.word, [lambda own=own: self.split(step, *own) for own in each])
         return step(*values) or NO_VALUE
 
     def force(self, held: Value | Meeting) -> Value:
@@ -233,7 +233,7 @@ class Flow(Emitter):
         self.block, self.variables, allocations = header, self.variables | meetings, self.allocations
         header.lines.append(lambda: self._lines(loop, self._begin_lap))
         self.loops.append(loop)
-        self.attempt(lambda: lap(Value(PYTHON_INT, (number,))) and None)  # type: ignore[arg-type,return-value]
+        self.attempt(lambda: lap(Value(PYTHON_INT, (number,))))
         self.loops.pop()
         counts = f"[0, %{before.label}]"
         if self.is_reachable:
@@ -288,5 +288,5 @@ class Flow(Emitter):
             is_kept = self.emit(f"or i1 {is_kept}, {is_new}")
         self.set_heap("top", self.pick(is_kept, POINTER, top, loop.mark))
         self._leave_lap(loop)
-        # The memory may next hold other types, whose loads and stores LLVM would otherwise feel free to move past these.
+        # The memory may next hold other types, whose loads and stores LLVM would be free to move past these.
         self.do('fence syncscope("singlethread") seq_cst')

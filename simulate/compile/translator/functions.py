@@ -1,7 +1,7 @@
 """Calls of functions that have source.
 
-Most become an LLVM function for each set of argument types. Closures, generators, the library, and whatever is given one
-of those, are *merged*: translated in the caller's place, with variables of their own.
+Most become an LLVM function for each set of argument types. Closures, generators, the library, and whatever is given
+one of those, are *merged*: translated in the caller's place, with variables of their own.
 """
 
 from abc import ABC, abstractmethod
@@ -51,7 +51,7 @@ def defaults_by_name(node: Any, positional: Sequence[Any], keywords: Mapping[str
     return dict(zip(names[::-1], positional[::-1], strict=False)) | dict(keywords)
 
 
-def _flavour(kind: Any) -> Hashable:
+def _flavour(kind: Any) -> Any:
     """A type, as far as it is the same in every pass."""
     if isinstance(kind, Number | Array) or (isinstance(kind, OneOf) and not kind.words):
         return kind
@@ -161,7 +161,12 @@ class Functions(Objects, ABC):
                 break
         else:
             function.obstacles.append(translator.here(*NEVER_SETTLES))
-        hint = " alwaysinline" if PAUSES in function.effects else " noinline nounwind" if is_outlined else " nounwind"
+        is_inlined = PAUSES in function.effects or self.module.is_for_vectors
+        hint = (
+            " alwaysinline" * is_inlined
+            + " nounwind" * (PAUSES not in function.effects)
+            + " noinline" * (is_outlined and not is_inlined)
+        )
         function.header = f"define internal fastcc {function.returns} {name}({header}){hint}"
         return function
 

@@ -18,7 +18,7 @@ class _Constant:
 
 
 class Packed:
-    """A value laid out in words. A tuple, dict or dataclass is the address of its parts. Keep it while code reads it."""
+    """A value laid out in words. A tuple, dict or dataclass is the address of its parts. Keep it while it is read."""
 
     def __init__(self, value: Any) -> None:
         self._value, self._parts = value, list["Packed"]()

@@ -61,8 +61,9 @@ class Function:
 
 
 class Module:
-    def __init__(self, facts: Facts) -> None:
-        self.facts = facts
+    def __init__(self, facts: Facts, *, is_for_vectors: bool) -> None:
+        """For vectors, all is inlined, and a stop does not say why."""
+        self.facts, self.is_for_vectors = facts, is_for_vectors
         self.functions: dict[Hashable, Function] = {}
         self.stops: dict[Obstacle, int] = {}  # Numbered from 1.
         self.has_obstacles = False

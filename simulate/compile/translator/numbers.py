@@ -144,7 +144,12 @@ class Numbers(Constants, ABC):
         if operation is operator.pow:
             return self._power(left, right, result)
         reckon = self._of_floats if kind == FLOAT else self._of_wholes
-        return self.fitted(result, reckon(operation, self.as_kind(left, kind), self.as_kind(right, kind), is_numpy))
+        word = reckon(operation, self.as_kind(left, kind), self.as_kind(right, kind), is_numpy)
+        if result.may_be_whole and self.frame.is_checked:  # Python's whole number would keep all its digits.
+            size = self.intrinsic("llvm.fabs.f64", FLOAT, FLOAT, word)
+            is_exact = self.emit(f"fcmp olt double {size}, {float_word(_EXACT)}")
+            self.require(self.emit(f"or i1 {is_exact}, {self.emit(f'fcmp oeq double {size}, {float_word(np.inf)}')}"))
+        return self.fitted(result, word)
 
     def _logical(self, operation: Any, left: Value, right: Value) -> Value:
         if operation is operator.sub:
@@ -223,7 +228,7 @@ class Numbers(Constants, ABC):
         return self.parts(both)[operation is operator.mod].word
 
     def _power(self, base: Value, exponent: Value, result: Number) -> Value:
-        if exponent.is_known and exponent.known == 2 and exponent.type.kind == INT:
+        if exponent.is_known and exponent.known == 2 and result.kind == INT:
             return self.arithmetic(operator.mul, base, base if base.type.kind != BOOL else self.truncated(base))
         if result.kind == INT:
             return self.fitted(

@@ -175,7 +175,7 @@ class Objects(Operators, ABC):
             )
         if is_translatable(cls.__new__):
             raise UnsupportedError("compiled code has no __new__.", "Use __init__.")
-        if dataclasses.is_dataclass(cls) and not is_translatable(cls.__init__):
+        if dataclasses.is_dataclass(cls) and not is_translatable(cls.__init__):  # type: ignore[misc]
             return self._dataclass(cls, arguments, keywords)
         if not is_translatable(cls.__init__):
             return self.new_object(cls, {})

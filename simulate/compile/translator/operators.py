@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import inspect
 import operator
 from abc import ABC
 from collections.abc import Callable, Mapping, Sequence
@@ -44,12 +45,13 @@ NUMBER_AND_NAME = (
     'write card == rules.cards["Gold"], or keep names in a list.'
 )
 _REFLECTED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le", "eq": "eq", "ne": "ne"}
+_OF_NUMBERS = {operator.eq: lambda a, b: +a == +b, operator.ne: lambda a, b: +a != +b}
 _MOST_FOLDED = 4096
 
 
 def _goes_by_identity(constant: Any) -> bool:
     """Equal strings share a number, so they do too."""
-    return type(constant) is str or type(constant).__eq__ is object.__eq__
+    return type(constant) is str or inspect.getattr_static(constant, "__eq__") is vars(object)["__eq__"]
 
 
 def bool_value(word: str) -> Value:
@@ -100,7 +102,7 @@ class Operators(Sequences, ABC):
 
     def narrowed(self, value: Value, may_be: Callable[[Value], bool]) -> Value:
         """A value that a test has shown to be only some of its types or constants."""
-        kept = {}
+        kept: dict[int, Value] = {}
         for place, choice in enumerate(self.choices(value)):
             if isinstance(choice.type, OneOf):
                 numbers = frozenset(
@@ -215,10 +217,14 @@ class Operators(Sequences, ABC):
     def _folded_operation(self, operation: Any, left: Value, right: Value) -> Value | None:
         counts = [len(self.candidates(each) or ()) for each in (left, right)]
         are_numbers = self.kind_of(left) is self.kind_of(right) is Number
-        if (are_numbers and min(counts) > 1) or (counts[0] * counts[1] > _MOST_FOLDED and operation not in COMPARISONS):
+        if (are_numbers and min(counts) > 1 and operation not in (operator.eq, operator.ne)) or (
+            counts[0] * counts[1] > _MOST_FOLDED and operation not in COMPARISONS
+        ):
             return None
         answers = self.answers(operation, left, right)
         if answers is None or any(isinstance(each, MUTABLE) for each in answers):  # The rules may go on to change it.
+            return None
+        if are_numbers and min(counts) > 1 and answers == self.answers(_OF_NUMBERS[operation], left, right):
             return None
         if operation is operator.eq and min(counts) > 1 and answers == self.answers(operator.is_, left, right):
             return self._same_constant(left, right)
@@ -279,7 +285,7 @@ class Operators(Sequences, ABC):
             for each in (left, right)
         ):
             raise RaisesError(
-                f"TypeError: a {first.__name__.lower()} and a {second.__name__.lower()} have no `{operation.__name__.strip('_')}`."
+                f"TypeError: a {first.__name__} and a {second.__name__} have no `{operation.__name__.strip('_')}`."
             )
         raise self.refusal(left, f"has no `{operation.__name__.strip('_')}`")
 

@@ -1,4 +1,4 @@
-"""The functions that cannot be written in the Python that compiles: some builtins, our intrinsics, and the library's."""
+"""What cannot be written in the Python that compiles: some builtins, our intrinsics, and the library's."""
 
 import copy
 import dataclasses
@@ -19,6 +19,7 @@ from tabletop_balance.simulate.compile.translator.emitter import PAUSES
 from tabletop_balance.simulate.compile.translator.functions import Functions
 from tabletop_balance.simulate.compile.translator.library import natives
 from tabletop_balance.simulate.compile.translator.library.containers import Buffer
+from tabletop_balance.simulate.compile.translator.module import float_word
 from tabletop_balance.simulate.compile.translator.objects import Super, member_of
 from tabletop_balance.simulate.compile.translator.sequences import Consumer, Stream
 from tabletop_balance.simulate.compile.translator.types import (
@@ -241,9 +242,10 @@ def _zip(t: Primitives, *columns: Value, strict: Value | None = None) -> Value:
 
 @_handles(enumerate)
 def _enumerate(t: Primitives, items: Value, start: Value | None = None) -> Value:
+    def rows(each: Sequence[Value]) -> list[Value]:
+        return [tuple_of([t.arithmetic(operator.add, first, t.constant(n)), item]) for n, item in enumerate(each)]
+
     first = start or t.constant(0)
-    number = lambda place: t.arithmetic(operator.add, first, t.constant(place))  # noqa: E731
-    rows = lambda each: [tuple_of([number(place), item]) for place, item in enumerate(each)]  # noqa: E731
     return _with_fixed_items(t, t.library("numbered", items, first), [items], rows)
 
 
@@ -389,3 +391,17 @@ def _pause(t: Primitives) -> None:
     t.function.effects.add(PAUSES)
     t.module.declarations["declare void @pause()"] = None
     t.do("call void @pause()")
+
+
+@_handles(intrinsics.or_nan)
+def _or_nan(t: Primitives, function: Value, *arguments: Value) -> Value:
+    t.catching = stops = list[str]()
+    found = t.attempt(lambda: t.call(t.constant(_as_float), [function, *arguments]))
+    t.catching, word = None, "".join(found.words) or float_word(math.nan)
+    for stopped in stops:
+        word = t.pick(stopped, FLOAT, float_word(math.nan), word)
+    return Value(PYTHON_FLOAT, (word,))
+
+
+def _as_float(function: Callable[..., float], *arguments: object) -> float:
+    return float(intrinsics.call_strategy(function, *arguments))

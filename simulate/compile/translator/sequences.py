@@ -197,7 +197,7 @@ class Sequences(Arrays, ABC):
             )
         kind, parts = join_all(items), self.parts(value)
         if len(parts) > _MOST_SELECTS or not kind.is_storable:
-            return self.switch(place, [lambda part=part: part for part in parts])  # type: ignore[misc]
+            return self.switch(place, [lambda part=part: part for part in parts])
         words = self.convert(parts[0], kind)
         for number, part in enumerate(parts[1:], 1):
             is_this, own = self.emit(f"icmp eq i64 {place}, {number}"), self.convert(part, kind)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from tabletop_balance.simulate.compile.heap import HEADER
 from tabletop_balance.simulate.compile.obstacles import Obstacle
 from tabletop_balance.simulate.compile.source import syntax_of
 from tabletop_balance.simulate.compile.translator.emitter import PAUSES, Frame
@@ -18,6 +19,7 @@ from tabletop_balance.simulate.compile.translator.types import NEVER, PYTHON_INT
 from tabletop_balance.simulate.compile.translator.values import Value
 
 ENTRY = "balance_entry"
+_STACK_HEAP_BYTES = 2**16
 _DEEPEST = 30_000  # Python's frames. Each level of a designer's calls takes about a hundred.
 _CHOOSES_IN_RECURSION = "a function that calls itself cannot pause at a decision.", "Use a loop."
 _lock = threading.RLock()
@@ -33,15 +35,17 @@ class Translation:
     stops: list[Obstacle]  # By number. The heap's `stop` is twice one more than that, plus 1 for a mistake.
 
 
-def translate(function: Callable[..., Any], constants: Sequence[object], inputs: Packed, numbers: int) -> Translation:
-    """For a call of `function(*constants, *inputs, *numbers)`."""
+def translate(
+    function: Callable[..., Any], constants: Sequence[object], inputs: Packed, numbers: int, *, is_for_vectors: bool
+) -> Translation:
+    """For a call of `function(*constants, *inputs, *numbers)`. For vectors, the entry has a small heap of its own."""
     facts = Facts()
     with _lock:
         limit = sys.getrecursionlimit()
         sys.setrecursionlimit(max(limit, _DEEPEST))
         try:
             for _ in range(MOST_ATTEMPTS):
-                known, module = facts.changes.count, Module(facts)
+                known, module = facts.changes.count, Module(facts, is_for_vectors=is_for_vectors)
                 entry = _entry(module, function, constants, inputs, numbers)
                 if facts.changes.count == known:
                     break
@@ -65,8 +69,13 @@ def translate(function: Callable[..., Any], constants: Sequence[object], inputs:
 def _entry(module: Module, function: Any, constants: Sequence[object], inputs: Packed, numbers: int) -> Function:
     listed = "".join(f"i64 %number{each}, " for each in range(numbers))
     entry = Function(f"@{ENTRY}", PYTHON_INT, (function.__code__.co_filename, function.__code__.co_firstlineno))
-    entry.header = f"define i64 @{ENTRY}(ptr %heap, {listed}ptr %inputs)"
+    entry.header = f"define i64 @{ENTRY}({'' if module.is_for_vectors else 'ptr %heap, '}{listed}ptr %inputs)"
     t = Translator(module, entry, None, Frame(function, frozenset(), (), is_checked=False), syntax_of(function))
+    if module.is_for_vectors:
+        t.do(f"%heap = alloca [{_STACK_HEAP_BYTES} x i8], align 8")
+        for name, offset in (("top", HEADER.itemsize), ("limit", _STACK_HEAP_BYTES), ("oldest", 0)):
+            t.set_heap(name, t.offset("%heap", offset))
+        t.set_heap("depth", "0")
     arguments = [
         *map(t.constant, constants),
         *t.parts(Value(inputs.type(module.facts), ("%inputs",))),

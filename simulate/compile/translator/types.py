@@ -236,7 +236,7 @@ class Object(Type):
 
 @dataclass(frozen=True, eq=False)
 class Lazy(Type):
-    """A closure, generator, bound method or slice. It lives only in the translator, and is compiled where it is used."""
+    """A closure, generator, bound method or slice. Only the translator holds it. It is compiled where it is used."""
 
     content: Any
 
@@ -283,4 +283,5 @@ def place_among(choices: Iterable[Type], kind: Type) -> int | None:
 
 
 def join_all(kinds: Iterable[Type]) -> Type:
-    return functools.reduce(join, kinds, NEVER)
+    nothing: Type = NEVER
+    return functools.reduce(join, kinds, nothing)

@@ -548,7 +548,7 @@ for _name in ("sqrt", "exp", "log", "log2", "log10", "sin", "cos", "tanh"):
     _entry_by_entry(getattr(np, _name), _answered, _name)
 for _original, _name in ((np.floor, "floor"), (np.ceil, "ceil"), (np.round, "rint"), (np.rint, "rint")):
     _entry_by_entry(_original, _whole, _name)
-for _original, _function in {
+_OF_NUMBERS: dict[Any, Any] = {
     **{np.add: operator.add, np.subtract: operator.sub, np.multiply: operator.mul, np.divide: operator.truediv},
     **{np.floor_divide: operator.floordiv, np.mod: operator.mod, np.power: operator.pow, np.abs: abs},
     **{np.maximum: _larger, np.minimum: _smaller, np.logical_not: operator.not_},
@@ -557,5 +557,6 @@ for _original, _function in {
     np.sign: lambda number: as_dtype(int(number > 0) - int(number < 0), dtype_of(number)),
     np.logical_and: lambda first, second: bool(first) and bool(second),
     np.logical_or: lambda first, second: bool(first) or bool(second),
-}.items():
+}
+for _original, _function in _OF_NUMBERS.items():
     _entry_by_entry(_original, _function)

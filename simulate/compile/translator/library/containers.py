@@ -1,4 +1,4 @@
-"""Lists, ranges, dicts and sets. A dict or a set is searched from its start, which is quickest for the few keys of a game."""
+"""Lists, ranges, dicts and sets. Keys are searched in order, which is quickest for the few that a game has."""
 
 import collections
 from collections.abc import Iterator
@@ -181,9 +181,13 @@ class List:
     def replace(self, start: Any, stop: Any, step: Any, items: Any) -> None:
         """Assigns to a slice."""
         first, step, length = span(start, stop, step, self.size)
-        if step != 1:
-            raise NotImplementedError
         rest = to_list(items)
+        if step != 1:
+            if len(rest) != length:
+                raise ValueError
+            for place in range(length):
+                self.items[first + place * step] = at(rest, place)
+            return
         rest.extend(cut(self, first + length, None, None))
         self.size = first
         self.extend(rest)
@@ -476,6 +480,8 @@ def from_keys(keys: Any, value: Any = None) -> Any:
 @stands_for(collections.defaultdict)
 class DefaultDict(Dict):
     PYTHON = collections.defaultdict
+    factory: Any
+    first: Any
 
     def __init__(self, factory: Any, items: Any = NOTHING) -> None:
         # A lambda cannot be kept, so it is called now. That is right only if it gives a number.
@@ -673,14 +679,14 @@ class Set:
     def intersection_update(self, other: Any) -> None:
         self._become(self & other)
 
-    def __ior__(self, other: Any) -> Any:
+    def __ior__(self, other: Any) -> Any:  # type: ignore[misc]
         self.update(other)
         return self
 
-    def __iand__(self, other: Any) -> Any:
+    def __iand__(self, other: Any) -> Any:  # type: ignore[misc]
         return self._become(self & other)
 
-    def __isub__(self, other: Any) -> Any:
+    def __isub__(self, other: Any) -> Any:  # type: ignore[misc]
         return self._become(self - other)
 
     def __rsub__(self, other: Any) -> Any:
@@ -701,7 +707,7 @@ class Set:
 
 
 def _unordered(items: Any) -> Any:
-    return items.members if hasattr(items, "members") and isinstance(items, set) else items
+    return items.members if hasattr(items, "members") and isinstance(items, set) else items  # type: ignore[attr-defined]
 
 
 @stands_for(set, frozenset)

@@ -1,4 +1,4 @@
-"""Python as designers write it. Each `case_` function takes two small whole numbers. The tests load this as a game's file."""
+"""Python as designers write it, which the tests load as a game's file. Each `case_` takes two small whole numbers."""
 
 import bisect
 import dataclasses
@@ -406,7 +406,7 @@ def case_named_tuples(a, b):
         here < there,
         here == (a, 4),
         there[a % 2],
-        (a, b) + (1,),
+        there + here,
         max(here, there).x,
         there.count(1),
     )
