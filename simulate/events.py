@@ -6,6 +6,7 @@ A game words each kind of event as a format string over the event's facts and `t
     {source:pile}            a pile, given as its name and owner: "the deck", "Otter's hand" or "their hand"
     {things:card}            cards, counted: "Gold x2 and a card". The format is the word for one that is not seen
     {things}                 dice and the like, one by one: "3, 3 and 5"
+    {things:faces}           the same, or how many dice there are if their faces are not seen
     {things:goes|go}         the first words for one thing, and the second for several
     {text:said}              text, such as a designer's line, in which {0:seat} and so on stand for the seats
 
@@ -13,6 +14,8 @@ A format that starts with a capital, such as `Seat`, starts a sentence.
 """
 
 import collections
+import itertools
+import re
 import string
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -23,6 +26,8 @@ from tabletop_balance.simulate.errors import listing
 # An audience has a bit for each seat. What no seat sees is still told in the replay of the whole game.
 EVERYONE, NO_ONE = -1, 0
 _MOST_NAMED = 20
+# The kind of event in which a counter changes. It needs no sentence, and its facts are those of `Change`.
+CHANGE = "change"
 
 
 class Thing(NamedTuple):
@@ -42,6 +47,18 @@ class Event(NamedTuple):
     things: Sequence[Thing] = ()
 
 
+class Change(NamedTuple):
+    """One number of a counter goes up or down."""
+
+    order: Sequence[int]  # Tells the number from the game's others.
+    seat: int | None
+    counter: str
+    space: str  # Empty unless the counter is on a board.
+    kind: str  # Empty unless it has kinds.
+    amount: float
+    now: float
+
+
 @dataclass(frozen=True)
 class Replay:
     """The events of one game, with all that is needed to tell them."""
@@ -57,7 +74,7 @@ class Replay:
             things = (each.seen_from(seat) for each in event.things)
             return Event(event.kind, EVERYONE, event.facts, sorted(things, key=lambda each: not each.name))
 
-        events = [as_seen(each) for each in self.events if each.seen_by >> seat & 1]
+        events = list(_netted(as_seen(each) for each in self.events if each.seen_by >> seat & 1))
         return Replay(self.sentences, [each.seen_from(seat) for each in self.characters], events)
 
     def told(self, seat: int | None = None) -> list[str]:
@@ -67,12 +84,14 @@ class Replay:
         names = {seat: each.name for seat, each in enumerate(self.characters) if each.name}
         seating = "; ".join(f"Seat {seat + 1}: {name}" for seat, name in names.items())
         lines = [f"{seating}."] if names else []
-        for event in _joined(self.events):
-            lines += _Teller(names, event).tell(self.sentences[event.kind]).split("\n")
+        for is_change, run in itertools.groupby(_joined(_netted(self.events)), _is_change):
+            for event in _changes_said(run) if is_change else run:
+                sentence = "{text:said}" if is_change else self.sentences[event.kind]
+                lines += _Teller(names, event).tell(sentence).split("\n")
         return lines[1:] if lines[:1] == [""] else lines
 
     def to_json(self) -> dict[str, Any]:
-        used = {each.kind: self.sentences[each.kind] for each in self.events}
+        used = {each.kind: self.sentences[each.kind] for each in self.events if not _is_change(each)}
         return vars(replace(self, sentences=used))
 
     @classmethod
@@ -84,6 +103,64 @@ class Replay:
 def seats_said(seats: Iterable[int]) -> str:
     """A list of seats that starts a sentence, as a fact in the format `said`."""
     return listing(f"{{{seat}:{'seat' if place else 'Seat'}}}" for place, seat in enumerate(seats))
+
+
+def escaped(text: str) -> str:
+    """Text that is to stand as it is in a fact of the format `said`."""
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+def amount_of(amount: float, noun: str) -> str:
+    """Such as "3 coins", "1 coin" or "1 army"."""
+    is_plural = noun.endswith("s") and not noun.endswith(("ss", "us", "is"))
+    if amount == 1 and is_plural:
+        noun = re.sub(r"(?<=[a-z]{2}[^aeiou])ies$", "ys", re.sub(r"(ch|sh|ss|x)es$", r"\1s", noun))[:-1]
+    return f"{amount:,.10g} {noun}"
+
+
+def _is_change(event: Event) -> bool:
+    return event.kind == CHANGE
+
+
+def _netted(events: Iterable[Event]) -> Iterator[Event]:
+    """Changes in a row are added up. So nothing shows where an event that a seat did not see came between them."""
+    for is_change, run in itertools.groupby(events, _is_change):
+        if not is_change:
+            yield from run
+            continue
+        net: dict[tuple[int, ...], Event] = {}
+        for event in run:
+            order = tuple(event.facts["order"])
+            before = net[order].facts["amount"] if order in net else 0
+            net[order] = event._replace(facts={**event.facts, "amount": round(before + event.facts["amount"], 9)})
+        yield from (event for _, event in sorted(net.items()) if event.facts["amount"])
+
+
+def _changes_said(events: Iterable[Event]) -> Iterator[Event]:
+    """A sentence for each seat, shared counter or space."""
+    by_subject: dict[str, list[Change]] = {}
+    for change in (Change(**event.facts) for event in events):
+        shared = escaped(change.space or f"The {change.counter}")
+        by_subject.setdefault(shared if change.seat is None else f"{{{change.seat}:Seat}}", []).append(change)
+    for subject, changes in by_subject.items():
+        first = changes[0]
+        if first.seat is None and not first.kind and not first.space:
+            text = f"{escaped(first.counter[0].upper() + first.counter[1:])} is now {first.now:,.10g}."
+        else:
+            gains = listing(_changed(each) for each in changes if each.amount > 0)
+            losses = listing(_changed(each) for each in changes if each.amount < 0)
+            deeds = [f"{verb} {what}" for verb, what in (("gains", gains), ("loses", losses)) if what]
+            text = f"{subject} {escaped((', and ' if len(changes) > 2 else ' and ').join(deeds))}."
+        yield Event(CHANGE, EVERYONE, {"text": text})
+
+
+def _changed(change: Change) -> str:
+    """The counter is named beside a kind, unless it is the sentence's subject."""
+    is_subject = change.seat is None and not change.space
+    what = amount_of(abs(change.amount), change.kind or change.counter)
+    where = f" in {change.space}" if change.space and change.seat is not None else ""
+    counter = f"{change.counter}, " if change.kind and not is_subject else ""
+    return f"{what}{where} ({counter}now {change.now:,.10g})"
 
 
 def _joined(events: Iterable[Event]) -> Iterator[Event]:
@@ -128,8 +205,10 @@ class _Teller(string.Formatter):
 def _things(names: Sequence[str], style: str) -> str:
     if "|" in style:
         return style.split("|")[len(names) > 1]
-    if not style:
+    if not style or (style == "faces" and all(names)):
         return listing(names)
+    if style == "faces":
+        return f"{len(names)} hidden {'dice' if names[1:] else 'die'}"
     counts = collections.Counter(filter(None, names))
     named = [name + f" x{count}" * (count > 1) for name, count in counts.items()] if len(counts) <= _MOST_NAMED else []
     noun, others = style.lower(), len(names) - counts.total() * bool(named)

@@ -1,6 +1,6 @@
 """Random streams: every game has its own, fixed by the seed, the setting and the game's number.
 
-The generator is sfc32, by Chris Doty-Humphrey (PractRand). This is the plain version; `native/rng.py` compiles it.
+The generator is sfc32, by Chris Doty-Humphrey (PractRand). `compile/kernels/rng.py` has it for vectors of games.
 """
 
 import hashlib
@@ -20,18 +20,22 @@ def stream_key(seed: int, setting: object) -> Key:
 
 class Stream:
     def __init__(self, key: Key, game: int) -> None:
-        mixed = game & WORD
-        for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1)):
-            mixed = (mixed ^ mixed >> shift) * factor & WORD
-        self._state = (key[0] ^ mixed, key[1] ^ game >> 32, key[2] ^ game & WORD)
+        self._begin(key, game)
+
+    def _begin(self, key: Key, game: int) -> None:
+        # MurmurHash3's finaliser, so that neighbouring games start far apart.
+        low = game & WORD
+        mixed = (low ^ low >> 16) * 0x85EBCA6B & WORD
+        mixed = (mixed ^ mixed >> 13) * 0xC2B2AE35 & WORD
+        self._a, self._b, self._c = key[0] ^ mixed ^ mixed >> 16, key[1] ^ game >> 32, key[2] ^ low
         self.counter = 1
         for _ in range(WARM_UP):
             self.word()
 
     def word(self) -> int:
-        a, b, c = self._state
-        word = (a + b + self.counter) & WORD
-        self._state = (b ^ b >> 9, (c + (c << 3)) & WORD, ((c << 21 | c >> 11) + word) & WORD)
+        b, c = self._b, self._c
+        word = (self._a + b + self.counter) & WORD
+        self._a, self._b, self._c = b ^ b >> 9, (c + (c << 3)) & WORD, ((c << 21 | c >> 11) + word) & WORD
         self.counter += 1
         return word
 

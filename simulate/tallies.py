@@ -32,6 +32,9 @@ HISTOGRAM = "histogram:"
 SCORES, MARGINS, LENGTHS = HISTOGRAM + "score", HISTOGRAM + "margin", HISTOGRAM + "length"
 # For each seat and then each character: how many scores, their sum and the sum of their squares, in thousandths.
 SCORE_SUMS = "score_sums"
+# `gain:WHY` holds the same for the points that a seat gained for this reason in a finished game, among the seats that
+# gained any. It has a row for winners and one for the others.
+GAIN = "gain:"
 # A measure is a ratio of sums over games, Σx / Σy, tallied as [games, Σx, Σy, Σxx, Σxy, Σyy].
 MEASURE = "measure:"
 SUMS = 5
@@ -47,7 +50,7 @@ ALL_ZERO = "all_zero"
 # Where a learned player plays, `training:2:NAME` holds the part of a tally from one training, and `training:2:games`
 # their number. Histograms are only kept whole.
 TRAINING = "training:"
-_OCCASIONAL = (TRAINING, FINER, TAG, TAG_TEAMS, HISTOGRAM, SCORE_SUMS)
+_OCCASIONAL = (TRAINING, FINER, TAG, TAG_TEAMS, HISTOGRAM, SCORE_SUMS, GAIN)
 
 
 def add(total: Tallies, more: Tallies) -> Tallies:

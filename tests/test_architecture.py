@@ -9,7 +9,7 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance._cli import balance
-from tabletop_balance.simulate.game.cards.plain_table import CardTable
+from tabletop_balance.simulate.game.table.table import Table
 from tabletop_balance.simulate.strategy import Decision, Strategy
 from tests import architecture as rules
 from tests.helpers import FIXTURES
@@ -87,7 +87,7 @@ def public_things():
             yield name, None if hasattr(value, "report") else value
             yield from members(name, value)
     # These reach a designer as an argument, or as what a decorator returns.
-    yield from members("table", CardTable)
+    yield from members("table", Table)
     yield "table.players", None
     yield "Strategy.using", Strategy.using
     yield "@decision", Decision.__call__

@@ -11,7 +11,7 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance.simulate.events import Replay
-from tabletop_balance.simulate.game.cards.box import Pile
+from tabletop_balance.simulate.game.box import Pile
 from tabletop_balance.simulate.game.cards.knowledge import sure_of
 from tabletop_balance.simulate.games.voodoo import events as logged
 from tabletop_balance.simulate.games.voodoo.replay import replay_of

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from tabletop_balance.analysis.results.worth import Card
 from tabletop_balance.simulate.errors import BalanceError, fold
-from tabletop_balance.simulate.game.cards.box import CARDS, NAMED, Box
+from tabletop_balance.simulate.game.box import CARDS, LISTED, Box
 from tabletop_balance.simulate.game.game import CustomGame
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.spec import GameSpec
@@ -58,14 +58,12 @@ def _subjects(table: Setting) -> Iterator[Subject]:
     for number, sheet in enumerate(box.sheets):
         if any(pile.sheet == number and pile.seats for pile in box.piles):  # Only a seat's own pile is dealt to.
             yield from _cards(table, sheet, "", DEALT)
-    for decision in table.game.decisions:
-        choice = box.choices.get(decision.name)
-        if choice and choice.among == CARDS:
-            pile = next((each for each in box.piles if each.slot == choice.slot), None)
-            source = SHEET if pile is None else OWN_PILE if pile.seats else SHARED_PILE
-            yield from _cards(table, box.sheets[choice.sheet], decision.name, source)
-        elif choice and choice.among == NAMED and decision.options != tuple(map(str, range(len(decision.options)))):
-            yield from (Subject(decision.name, name, number) for number, name in enumerate(decision.options))
+    for part in box.questions:
+        if part.among == CARDS:
+            source = SHEET if not part.piles else OWN_PILE if all(each.seats for each in part.piles) else SHARED_PILE
+            yield from _cards(table, box.sheets[part.sheet], part.name, source)
+        elif part.among == LISTED and not isinstance(part.values, range):
+            yield from (Subject(part.name, name, number) for number, name in enumerate(part.names))
 
 
 def _cards(table: Setting, sheet: CardSheet, decision: str, source: str) -> Iterator[Subject]:

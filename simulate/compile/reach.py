@@ -5,6 +5,7 @@ import dataclasses
 import dis
 import enum
 import functools
+import itertools
 import random
 import sys
 import types
@@ -76,6 +77,16 @@ def mentioned(code: types.CodeType) -> set[str]:
     return {name for each in codes_in(code) for name in each.co_names}
 
 
+def methods_called(code: types.CodeType) -> set[str]:
+    """The attributes that are called where they are read, or are read from a variable called `table`."""
+    return {
+        step.argval
+        for before, step in itertools.pairwise(instructions(code))
+        if step.opname == "LOAD_METHOD"
+        or (step.opname == "LOAD_ATTR" and ("|self" in step.argrepr or before.argval == "table"))
+    }
+
+
 def globals_read(function: types.FunctionType) -> list[str]:
     read = names_in(code_of(function), "LOAD_GLOBAL", "LOAD_NAME")
     return sorted(
@@ -102,6 +113,7 @@ class Reach:
     def __init__(self, *roots: object) -> None:
         self.facts: list[object] = []
         self.names: set[str] = set()  # Every global and attribute that the code mentions.
+        self.methods: set[str] = set()
         self.files: set[str] = set()
         self.texts: set[str] = set()  # Strings and paths that may name a file.
         self.functions: list[types.FunctionType] = []
@@ -193,6 +205,7 @@ class Reach:
             return scope.get("__name__"), function.__qualname__, self._refer(inner)
         self._at = self._at._replace(user=function)
         self.names |= mentioned(code)
+        self.methods |= methods_called(code)
         self.files.add(code.co_filename)
         if not is_ours(scope):
             self.functions.append(function)

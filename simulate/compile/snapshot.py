@@ -55,6 +55,7 @@ class Snapshot:
     function: Callable[..., Any]  # The designer's own, but that it takes every parameter by position.
     fingerprint: str
     names: frozenset[str]  # Every global and attribute that the code mentions.
+    methods: frozenset[str]  # The attributes that it calls.
     files: frozenset[str]
     inputs: Mapping[str, str]  # Digests of the files that were read when it was loaded, or that it reads in play.
 
@@ -67,7 +68,8 @@ def take_snapshot(function: Any) -> Snapshot:
         refuse(mistake)
     read = _files_read_in_play(reach, Path(function.__code__.co_filename).parent)
     inputs = {**function.__globals__.get(INPUTS_NAME, {}), **read}
-    return Snapshot(function, digest(reach.facts, read), frozenset(reach.names), frozenset(reach.files), inputs)
+    reached = frozenset(reach.names), frozenset(reach.methods), frozenset(reach.files)
+    return Snapshot(function, digest(reach.facts, read), *reached, inputs)
 
 
 def fingerprint_of(*values: object) -> str:

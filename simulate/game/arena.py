@@ -54,11 +54,11 @@ class CustomArena:
 def _measure(design: Design, setting: Setting) -> tuple[GameShape, float]:
     """Random play tells how much room an array needs, and what score is bad enough for an unfinished solo game."""
     longest, for_score = least_lengths(design), design.ending.kind(setting.players) == SCORE
-    if not for_score and all(each.all() for each in longest):
+    if not for_score and longest.all():
         return shape_of(design, setting, longest), 0.0
     match = CustomMatch(design, self_play(setting), stream_key(0, "measuring"), trial_games=1)
     novice = match.learned.novice
-    match.learned.show_learner(novice.encoding.shape, longest)
+    longest = match.learned.measure()
     scores = novice.expect_rewards(0, _MEASURING_GAMES)
     match.report(novice.address, 0, _MEASURING_GAMES, np.nan)
     finished = scores[np.isfinite(scores)].astype(np.float64)

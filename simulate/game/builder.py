@@ -2,29 +2,26 @@
 
 import dataclasses
 import inspect
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 from tabletop_balance.simulate.characters import cast_options
-from tabletop_balance.simulate.compile.copier import Copier
 from tabletop_balance.simulate.compile.loader import load_file
 from tabletop_balance.simulate.compile.snapshot import take_snapshot
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.game import declarations
-from tabletop_balance.simulate.game.cards import declarations as cards
-from tabletop_balance.simulate.game.cards.box import CARDS, PLAYERS, Box, Pile
-from tabletop_balance.simulate.game.declarations import as_whole, in_order, mistake
+from tabletop_balance.simulate.game import components, declarations
+from tabletop_balance.simulate.game.box import Box, Counter, Dice, Pile
+from tabletop_balance.simulate.game.declarations import in_order, mistake
 from tabletop_balance.simulate.game.design import DECISIONS, DRAWS, LENGTH_MEASURES, Design
-from tabletop_balance.simulate.game.limits import MOST_CHARACTERS, MOST_DECISIONS, MOST_MEASURES, MOST_OPTIONS
+from tabletop_balance.simulate.game.limits import MOST_CHARACTERS, MOST_MEASURES
 from tabletop_balance.simulate.game.settings import Default, read_settings
 from tabletop_balance.simulate.game.sheet_declarations import read_board, read_grid, read_sheet
 from tabletop_balance.simulate.options import Option
-from tabletop_balance.simulate.strategy import Decision, Strategy, field_kinds, place_of, with_namesake
+from tabletop_balance.simulate.strategy import Decision, Strategy, place_of, with_namesake
 
 Play = TypeVar("Play", bound=Callable[..., Any])
 Columns = Sequence[str] | Mapping[str, type | Sequence[str] | Mapping[str, str | type]]
-_SEQUENCES = ("Sequence", "ndarray", "NDArray", "np.ndarray")
 
 
 class Game:
@@ -59,7 +56,6 @@ class Game:
         self._box = Box()
         self._check_table()
         self._options = read_settings(settings, self._characters, sizes)
-        self._boards: list[str] = []
         self._splits = declarations.read_splits(split, list(self._measures), self._characters, sizes[-1])
         self._ending = declarations.read_ending(cooperative, teams)
 
@@ -75,7 +71,7 @@ class Game:
     ) -> None:
         """Declares a sheet of cards, which is a setting and is read as `rules.NAME`. docs/cards.md explains it."""
         sheet = read_sheet(name, file, columns, self._setting_names(), price=price, plain=plain, tab=tab)
-        self._box = cards.with_sheet(self._box, sheet)
+        self._box = components.with_sheet(self._box, sheet)
 
     def board(
         self,
@@ -88,12 +84,12 @@ class Game:
     ) -> None:
         """Declares a board whose spaces are the rows of a sheet. It is a setting, and is read as `rules.NAME`."""
         self._options.append(read_board(name, file, columns, self._setting_names(), neighbours=neighbours, tab=tab))
-        self._boards.append(name)
+        self._box = dataclasses.replace(self._box, boards=(*self._box.boards, name))
 
     def grid(self, name: str, width: int, height: int, *, shape: str = "square", diagonal: bool = False) -> None:
         """Declares a board of "square" or "hex" spaces, or a "hexagon" of hexes. It is read as `rules.NAME`."""
         self._options.append(read_grid(name, width, height, self._setting_names(), shape, diagonal))
-        self._boards.append(name)
+        self._box = dataclasses.replace(self._box, boards=(*self._box.boards, name))
 
     def _setting_names(self) -> list[str]:
         return [*(option.name.partition(".")[0] for option in self._options), *(each.name for each in self._box.sheets)]
@@ -102,31 +98,53 @@ class Game:
         self, name: str, *, seen_by: str, per_seat: bool = False, refill: Pile | None = None, sheet: str | None = None
     ) -> Pile:
         """Declares a deck, hand, discard or row, which is `seen_by` "all", its "owner" or "nobody"."""
-        self._box = cards.with_pile(self._box, name, seen_by, self._table_sizes[-1] if per_seat else 0, refill, sheet)
+        self._box = components.with_pile(self._box, name, seen_by, self._seats(per_seat), refill, sheet)
         return self._box.piles[-1]
 
-    def decision(
-        self, name: str, view: type | None = None, *, options: int | Sequence[str] | Pile, may_pass: bool = False
-    ) -> Decision:
-        """Declares something that players decide. `view` is a NamedTuple class of what they know besides the piles.
+    def counter(
+        self,
+        name: str,
+        *,
+        kinds: Iterable[Hashable] | None = None,
+        per_seat: bool = False,
+        on: str | None = None,
+        seen_by: str = "all",
+        start: float | Sequence[float] | Mapping[Any, float] = 0,
+    ) -> Counter:
+        """Declares numbers that the table keeps as `table.NAME`: by seat, by space of the board `on`, and by kind."""
+        self._box = components.with_counter(self._box, name, kinds, bool(per_seat), on, seen_by, start)
+        return self._box.counters[-1]
 
-        The options may also be the cards in a pile or in a sheet, or "players" for any other player.
+    def dice(
+        self,
+        name: str,
+        count: int = 1,
+        faces: int | Iterable[Hashable] = 6,
+        *,
+        per_seat: bool = False,
+        seen_by: str = "all",
+    ) -> Dice:
+        """Declares a set of dice for `table.roll`. The faces that show are `table.NAME`."""
+        self._box = components.with_dice(self._box, name, count, faces, self._seats(per_seat), seen_by)
+        return self._box.dice[-1]
+
+    def _seats(self, per_seat: bool) -> int:
+        return self._table_sizes[-1] if per_seat else 0
+
+    def decision(
+        self, name: str, view: type | None = None, *, options: Any, may_pass: bool = False, several: bool = False
+    ) -> Decision:
+        """Declares something that players decide. `view` is a NamedTuple class of what they know besides components.
+
+        `options` is a count, a range, a list or an Enum; one or more piles, a counter or dice; the name of a sheet or
+        a board; "players" for any other player; or for a decision in parts, a dict of those.
         """
-        if not isinstance(name, str) or not name.strip():
-            raise mistake('a decision needs a name, as in game.decision("move", View, options=["roll", "hold"]).')
-        choice = cards.read_choice(self._box, options, bool(may_pass))
-        listed = cards.other_players(self._table_sizes[-1]) if choice.among == PLAYERS else options
-        names = () if choice.among == CARDS else _option_names(listed)
-        if len(self._decisions) == MOST_DECISIONS:
-            raise mistake(f"a game has at most {MOST_DECISIONS} decisions. Merge some.")
-        if any(decision.name == name for decision in self._decisions):
-            raise mistake(f'there is already a decision called "{name}". Rename one.')
-        if view is not None or not self._box.piles:
-            own = Decision(self.name, name, "strategy", _checked_view(view), names)
-            choice = dataclasses.replace(choice, own=_frozen(own))
-        whole = cards.whole_view(self._box, view)
-        self._box = dataclasses.replace(self._box, choices={**self._box.choices, name: choice})
-        self._decisions.append(Decision(self.name, name, "strategy", whole, names, self._remember))
+        self._box = components.with_decision(
+            self._box, name, view, options, self._table_sizes[-1], may_pass=bool(may_pass), several=bool(several)
+        )
+        (part, *more), own = self._box.choices[name].parts, view or tuple
+        names = () if more or part.is_from_setting or part.passing else part.names
+        self._decisions.append(Decision(self.name, name, "strategy", own, names, self._remember))
         return self._decisions[-1]
 
     def rules(self, play: Play) -> Play:
@@ -161,36 +179,13 @@ class Game:
             raise mistake(f'"{name}" is measured for every game. Remove it from measures.')
 
 
-def _option_names(options: object) -> tuple[str, ...]:
-    count = as_whole(options)
-    listed = in_order(options, "options") if count is None else range(count)
-    count = len(listed) if count is None else count
-    if not 1 <= count <= MOST_OPTIONS:
-        raise mistake(f"a decision has 1 to {MOST_OPTIONS} options, not {count}.")
-    return tuple(map(str, listed))
-
-
-def _checked_view(view: type | None) -> type:
-    fields = getattr(view, "_fields", None) if isinstance(view, type) else None
-    if view is None or not fields or not getattr(view, "__annotations__", {}).keys() >= set(fields):
-        raise mistake("a decision's view must be a class such as `class View(NamedTuple): score: int`.")
-    for field, kind in zip(fields, field_kinds(view), strict=True):
-        if kind not in ("int", "float", "bool") and not kind.startswith(_SEQUENCES):
-            raise mistake(f"{view.__name__}.{field} must be an int, a float, a bool or an np.ndarray of whole numbers.")
-    return view
-
-
-def _frozen(decision: Decision) -> Decision:
-    copy: Decision = Copier().copy(decision)
-    return copy
-
-
 def design_of(game: Game, source: str | None) -> tuple[Design, list[Strategy]]:
     """The game as it stands, with the strategies that were declared for it."""
     if game._play is None:
         raise BalanceError(f"{source or game.name} has no rules. Put @game.rules above the function that plays a game.")
     counted = (name for name in LENGTH_MEASURES if name in game._measures)
     length = next(counted, DECISIONS if game._decisions else DRAWS)
+    play = take_snapshot(game._play)
     design = Design(
         name=game.name,
         table_sizes=tuple(game._table_sizes),
@@ -202,11 +197,11 @@ def design_of(game: Game, source: str | None) -> tuple[Design, list[Strategy]]:
         ),
         measures=game._measures,
         splits=game._splits,
-        decisions=tuple(map(_frozen, game._decisions)),
+        decisions=tuple(game._decisions),
         ending=dataclasses.replace(game._ending, length=length),
-        play=take_snapshot(game._play),
+        play=play,
         source=source,
-        box=game._box,
+        box=components.with_points(game._box) if "gain" in play.methods else game._box,
     )
     return design, list(game._strategies.values())
 

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tabletop_balance.simulate.cache import digest
+from tabletop_balance.simulate.compile.intrinsics import Named
 from tabletop_balance.simulate.compile.snapshot import Snapshot
 from tabletop_balance.simulate.ending import Ending
-from tabletop_balance.simulate.game.cards.box import Box
+from tabletop_balance.simulate.game.box import Box
+from tabletop_balance.simulate.game.views import Sight, learners_sights
 from tabletop_balance.simulate.options import Option, RuleField, rule_fields
-from tabletop_balance.simulate.strategy import Decision, field_kinds
+from tabletop_balance.simulate.strategy import Decision
 
 BY_CHARACTER, BY_SEAT, BY_ITEM = "character", "seat", "item"
 # What a game's length is counted in: the first of these measures that it has, or else one of the two below.
@@ -48,8 +50,37 @@ class Design:
     @cached_property
     def code_hash(self) -> str:
         shapes = [field.shape for field in self.fields]
-        views = [(each.name, each.options, each.view._fields, field_kinds(each.view)) for each in self.decisions]  # type: ignore[attr-defined]
         splits = [(name, split.by, split.names) for name, split in self.splits.items()]
         kind = (bool(self.ending.band), self.ending.teams, splits)
-        parts = (self.play.fingerprint, shapes, views, list(self.measures), list(self.characters))
-        return digest(*parts, kind, self.box.shape)
+        parts = (self.play.fingerprint, shapes, list(self.measures), list(self.characters))
+        return digest(*parts, kind, self.box.fingerprint)
+
+    @cached_property
+    def has_rivals(self) -> bool:
+        """Alone, a rival plays for a score."""
+        return not (self.ending.band or self.ending.teams)
+
+    @cached_property
+    def total_names(self) -> tuple[str, ...]:
+        """The measures, and then their parts."""
+        return *self.measures, *(f"{name}.{part}" for name, split in self.splits.items() for part in split.names)
+
+    @cached_property
+    def total_count(self) -> int:
+        return len(self.total_names)
+
+    @cached_property
+    def measure_numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.measures)}
+
+    @cached_property
+    def named_characters(self) -> tuple[Named, ...]:
+        return tuple(Named(*each) for each in enumerate(self.characters))
+
+    @cached_property
+    def named_teams(self) -> tuple[Named, ...]:
+        return tuple(Named(*each) for each in enumerate(self.ending.teams))
+
+    @cached_property
+    def learners_sights(self) -> tuple[Sight, ...]:
+        return learners_sights(self.box)

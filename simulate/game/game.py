@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from tabletop_balance.simulate.characters import plan_deal
 from tabletop_balance.simulate.ending import RIVALS, SCORE
 from tabletop_balance.simulate.game.arena import CustomArena
+from tabletop_balance.simulate.game.box import CHOSEN
 from tabletop_balance.simulate.game.design import BY_CHARACTER, BY_ITEM, BY_SEAT, SOLO_SCORE, Design
 from tabletop_balance.simulate.game.match import CustomMatch
 from tabletop_balance.simulate.games.common import SHARED_WIN
 from tabletop_balance.simulate.learning.glossary import Glossary, as_declared
 from tabletop_balance.simulate.learning.shape import Arena, DecisionShape
-from tabletop_balance.simulate.options import Rules
+from tabletop_balance.simulate.options import Rules, rules_tuple
 from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.spec import GameSpec, Match, Measure
@@ -40,10 +41,12 @@ class CustomGame(GameSpec):
         return CustomArena(self.design, setting, key)
 
     def glossary(self, setting: Setting, decision: DecisionShape) -> Glossary:
-        box, (declared,) = self.design.box, (each for each in self.decisions if each.name == decision.name)
-        return as_declared(
-            decision, box.option_names(declared, setting.rules), [f"{each.name}_top" for each in box.piles]
-        )
+        box, rules = self.design.box, rules_tuple(self.design.fields, setting.players, setting.rules)
+        (part,) = (each for each in box.questions if each.name == decision.name)
+        labels = [f"{each.name}_top" for each in box.piles] + [
+            name for name, _ in decision.fields if name.startswith(f"{CHOSEN}_")
+        ]
+        return as_declared(decision, part.option_names(rules), labels)
 
     def check(self, players: int, rules: Rules) -> None:
         for option in self.options:

@@ -1,45 +1,81 @@
-"""Compiles the step from a designer's decision to a learned player. It serves every learned player of the game."""
+"""What the table does for a learned player: it lays out each view as one row of numbers, and reports the rewards."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tabletop_balance.simulate.compile.kernels.flattening import flatten, note_lengths
-from tabletop_balance.simulate.compile.kernels.memory import array_at, record_at, record_on_stack, value_at
-from tabletop_balance.simulate.compile.kernels.views import declared_type
-from tabletop_balance.simulate.game.cards.state import PILES
-from tabletop_balance.simulate.game.compiled_luck import choice_word
-from tabletop_balance.simulate.game.limits import MOST_OPTIONS
-from tabletop_balance.simulate.game.state import IN_PLAY, STATE
-from tabletop_balance.simulate.learning import calls
-from tabletop_balance.simulate.learning.layout import MOST_VIEW_NUMBERS
+from tabletop_balance.simulate.compile.intrinsics import address_of, call_native, record_at, unrolled
+from tabletop_balance.simulate.game.limits import WINNERS
+from tabletop_balance.simulate.game.scoresheet import Scoresheet
+from tabletop_balance.simulate.learning.layout import MEMORY
 from tabletop_balance.simulate.learning.shape import PADDING
-from tabletop_balance.simulate.strategy import Decision
 
-_in_play_at, _state_at, _words_at = record_at(IN_PLAY), record_at(STATE), array_at(np.int64)
-_piles_at = record_at(PILES)
-_new_question = record_on_stack(
-    np.dtype([("numbers", np.float32, MOST_VIEW_NUMBERS), ("allowed", np.uint8, MOST_OPTIONS)])
-)
+CODE, MEMORY_AT, IS_MEASURING = range(3)
+_REWARD = np.dtype([("amount", np.float32)])
 
 
-def learned_chooser(decision: Decision, number: int) -> Callable[[int, int, int], int]:
-    """Its parameters are the player's memory, the address of the fields' lengths, and one for the longest met or 0."""
-    view_at, options = value_at(declared_type(decision.view)), len(decision.options)
+class Reading(NamedTuple):
+    """How one learned player is asked."""
 
-    def choose(address: int, view_address: int, parameters: int) -> int:
-        in_play, words, view = _in_play_at(address), _words_at(parameters), view_at(view_address)
-        state, seat, question = _state_at(in_play.state), in_play.seat, _new_question()
-        if words[2]:
-            note_lengths(view, words[2])
-        flatten(view, question.numbers.ctypes.data, words[1], PADDING)
-        for option in range(options):
-            question.allowed[option] = in_play.allowed >> option & 1
-        flat, allowed = question.numbers.ctypes.data, question.allowed.ctypes.data
-        if in_play.piles:
-            allowed = _piles_at(in_play.piles).offer.allowed.ctypes.data
-        return calls.choose(
-            words[0], state.number, number, seat, state.dealt[seat], flat, allowed, choice_word(in_play)
-        )
+    words: NDArray[np.int64]
+    lengths: NDArray[np.int64]  # By [question, field]. What is longer is cut, and what is shorter is padded.
+    longest: NDArray[np.int64]  # The same as met in play, while it is measuring.
 
-    return choose
+
+def learned_choice(
+    reading: Reading,
+    game: int,
+    question: int,
+    seat: int,
+    character: int,
+    view: Any,
+    allowed: Sequence[int],
+    width: int,
+    word: int,
+) -> int:
+    """The number of an option among `width`. The player keeps to its bars by itself, so they change no view."""
+    lengths, numbers = reading.lengths[question], 0
+    for place, value in unrolled(enumerate(view)):
+        numbers += lengths[place]
+        if reading.words[IS_MEASURING]:
+            reading.longest[question, place] = max(reading.longest[question, place], _size(value))
+    flat, flags, start = np.empty(numbers, np.float32), np.zeros(width, np.uint8), 0
+    for place, value in unrolled(enumerate(view)):
+        end = start + lengths[place]
+        for unfilled in range(_write(value, flat, start, end), end):
+            flat[unfilled] = PADDING
+        start = end
+    for option in allowed:
+        flags[option] = 1
+    code, memory = int(reading.words[CODE]), int(reading.words[MEMORY_AT])
+    return call_native(code, memory, game, question, seat, character, address_of(flat), address_of(flags), word)
+
+
+def _size(value: Any) -> int:
+    if isinstance(value, np.ndarray):
+        return value.size
+    return 1
+
+
+def _write(value: Any, flat: NDArray[np.float32], start: int, end: int) -> int:
+    """Gives the place after the last number written."""
+    if not isinstance(value, np.ndarray):
+        flat[start] = value
+        return start + 1
+    numbers = value.ravel()
+    count = min(len(numbers), end - start)
+    flat[start : start + count] = numbers[:count]
+    return start + count
+
+
+def report_rewards(address: int, game: int, sheet: Scoresheet, no_score: float) -> None:
+    """Tells the `Memory` at an address what each seat got. Training takes an unfinished game as lost."""
+    memory = record_at(MEMORY, address)
+    place = game - memory.first_game
+    if not 0 <= place < memory.games or (sheet.result == WINNERS and memory.skips_unfinished):
+        return
+    for seat in range(sheet.players):
+        reward = record_at(_REWARD, int(memory.rewards + _REWARD.itemsize * (place * sheet.players + seat)))
+        reward.amount = (sheet.scores[0] if sheet.winners else no_score) if sheet.is_for_score else sheet.share(seat)

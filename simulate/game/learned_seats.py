@@ -1,85 +1,82 @@
-"""The learned players at a designer's table: how each reads a view, in compiled and in plain play."""
+"""The learned players at a designer's table, and how each reads a view."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tabletop_balance.simulate.game.box import NUMBER_KINDS
 from tabletop_balance.simulate.game.design import Design
-from tabletop_balance.simulate.games.common import Seating
+from tabletop_balance.simulate.game.learned_choice import CODE, IS_MEASURING, MEMORY_AT, Reading
 from tabletop_balance.simulate.learning.memory import Memory, compiled_choice
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import DecisionShape, GameShape
-from tabletop_balance.simulate.policy import BoundPolicy
+from tabletop_balance.simulate.options import rules_tuple
+from tabletop_balance.simulate.policy import Policy
 from tabletop_balance.simulate.setting import Setting
-from tabletop_balance.simulate.strategy import Decision, field_kinds
+from tabletop_balance.simulate.strategy import field_kinds
 
-Lengths = Sequence[NDArray[np.int64]]  # By decision, how many numbers each field of its view holds.
+Lengths = NDArray[np.int64]  # By [question, field of its view]: how many numbers that holds.
 
 
 def least_lengths(design: Design) -> Lengths:
     """With no room for any array."""
-    kinds = [field_kinds(decision.view) for decision in design.decisions]
-    return [np.array([kind in ("int", "float", "bool") for kind in each], np.int64) for each in kinds]
+    return _padded([[kind in NUMBER_KINDS for kind in field_kinds(each.view)] for each in design.learners_sights])
+
+
+def _padded(rows: Sequence[Sequence[int]]) -> Lengths:
+    lengths = np.ones((len(rows), max(map(len, rows), default=0)), np.int64)
+    for number, row in enumerate(rows):
+        lengths[number, : len(row)] = row
+    return lengths
 
 
 def shape_of(design: Design, setting: Setting, lengths: Lengths) -> GameShape:
-    counts = [len(design.box.option_names(each, setting.rules)) for each in design.decisions]
+    rules = rules_tuple(design.fields, setting.players, setting.rules)
     decisions = (
-        DecisionShape(each.name, tuple(zip(each.view._fields, sizes.tolist(), strict=True)), count)  # type: ignore[attr-defined]
-        for each, sizes, count in zip(design.decisions, lengths, counts, strict=True)
+        DecisionShape(part.name, tuple(zip(sight.view._fields, sizes, strict=False)), len(part.option_names(rules)))
+        for part, sight, sizes in zip(design.box.questions, design.learners_sights, lengths.tolist(), strict=True)
     )
     return GameShape(setting.players, len(design.characters), tuple(decisions))
 
 
 class LearnedSeats:
-    """Keep it while a kernel holds the seating's addresses. Until one is seated, the learner plays at random."""
+    """Keep it while a game holds the addresses in its readings. Until one is seated, the learner plays at random."""
 
-    def __init__(self, design: Design, setting: Setting, seating: Seating) -> None:
-        self._design, self._setting, self._seating = design, setting, seating
-        self._reading: dict[BoundPolicy, tuple[DecisionShape, NDArray[np.int64]]] = {}
-        for number, bound in self._seated():
-            if bound.memory:
-                self._read_as(bound, bound.memory.encoding.shape.decisions[number])
-        if seating.learners:
+    def __init__(self, design: Design, setting: Setting) -> None:
+        policies = (policy for player in setting.strategies.values() for policy in player.policies.values())
+        members = {policy.learned.member for policy in policies if policy.learned}
+        self._memories = {member: Memory(member, setting.bars) for member in members if member}
+        if None in members:
             self.novice = Memory(LearnedPlayer.untrained(shape_of(design, setting, least_lengths(design))))
-            self.show_learner(self.novice.encoding.shape)
-            self.seat_learner(self.novice.address)
+        self._readings = {each: _reading(self._memories[each] if each else self.novice) for each in members}
+
+    def reading(self, policy: Policy) -> Reading:
+        assert policy.learned
+        return self._readings[policy.learned.member]
 
     def seat_learner(self, memory: int) -> None:
-        self._seating.seat_learner(memory)
+        """In an arena, the learned players who have no weights play from this address."""
+        if learner := self._readings.get(None):
+            learner.words[MEMORY_AT] = memory
 
-    def show_learner(self, shape: GameShape, longest: Lengths = ()) -> None:
-        """How the learner's views are laid out, and where to note the longest arrays that they hold."""
-        for number, bound in self._seated():
-            if not bound.memory:
-                self._read_as(bound, shape.decisions[number])
-                bound.words[2] = longest[number].ctypes.data if longest else 0
+    def show_learner(self, shape: GameShape) -> None:
+        """How the learner's views are laid out."""
+        if learner := self._readings.get(None):
+            learner.lengths[:] = _lengths(shape)
 
-    def choose(
-        self,
-        bound: BoundPolicy,
-        decision: Decision,
-        seat: int,
-        character: int,
-        view: Any,
-        options: Sequence[int],
-        word: int,
-    ) -> int:
-        """For plain play. It asks the compiled network, since NumPy's would round a few choices the other way."""
-        shape, number = self._reading[bound][0], [each.name for each in self._design.decisions].index(decision.name)
-        flat, allowed = shape.flatten(view), np.zeros(shape.options, np.uint8)
-        allowed[list(options)] = 1
-        question = (number, seat, character, flat.ctypes.data, allowed.ctypes.data, word)
-        return compiled_choice()(int(bound.words[0]), 0, *question)
+    def measure(self) -> Lengths:
+        """From here on, the most numbers that each field of the learner's views has held."""
+        learner = self._readings[None]
+        learner.words[IS_MEASURING] = 1
+        return learner.longest
 
-    def _seated(self) -> Iterator[tuple[int, BoundPolicy]]:
-        for number, decision in enumerate(self._design.decisions):
-            for player in self._setting.strategies.values():
-                if (policy := player.policies[decision.name]).learned:
-                    yield number, self._seating.bound(policy)
 
-    def _read_as(self, bound: BoundPolicy, shape: DecisionShape) -> None:
-        self._reading[bound] = shape, np.array([length for _, length in shape.fields], np.int64)
-        bound.words[1] = self._reading[bound][1].ctypes.data
+def _lengths(shape: GameShape) -> Lengths:
+    return _padded([[length for _, length in each.fields] for each in shape.decisions])
+
+
+def _reading(memory: Memory) -> Reading:
+    words = np.zeros(3, np.int64)
+    words[CODE], words[MEMORY_AT] = compiled_choice().address, memory.address
+    return Reading(words, _lengths(memory.encoding.shape), _lengths(memory.encoding.shape))

@@ -5,10 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from tabletop_balance.simulate.compile.intrinsics import Named
 from tabletop_balance.simulate.errors import BalanceError, listing
-from tabletop_balance.simulate.events import EVERYONE, NO_ONE, Event, Thing
-from tabletop_balance.simulate.game.cards.box import ALL, NOBODY
+from tabletop_balance.simulate.events import CHANGE, EVERYONE, NO_ONE, Change, Event, Thing, amount_of, escaped
+from tabletop_balance.simulate.game.box import ALL, NOBODY, OWNER, PLAYERS, Box, Choice, Counter, Dice, Part
+from tabletop_balance.simulate.game.cards.narrator import PileNarrator
+from tabletop_balance.simulate.game.limits import MOST_SOURCES, MOST_TAGS
+from tabletop_balance.simulate.game.values import seat_after
+from tabletop_balance.simulate.game.words import in_words, shown, words_for
 
 SENTENCES = {
     "roll": "{things:A die shows|The dice show} {things}.",
@@ -16,8 +22,9 @@ SENTENCES = {
     "below": "{things:A random number|Random numbers} below {limit} {things:comes|come} up {things}.",
     "chance": "A chance of {percent:.4g}% comes off.",
     "no chance": "A chance of {percent:.4g}% does not come off.",
-    "choose": "{seat:Seat}{sees} chooses {option}{decision}.",
-    "choose player": "{seat:Seat}{sees} chooses {option:seat}{decision}.",
+    "dice": "{pile:Pile} {things:is|are} rolled{kept}, and {things:shows|show} {things:faces}.",
+    "gain": "{seat:Seat} {change}{why} (now {now:,.10g}).",
+    "choose": "{seat:Seat}{sees} chooses {option:said}{decision}.",
     "pass": "{seat:Seat}{sees} passes{decision}.",
     "say": "{text:said}",
     "join": "{seat:Seat} joins team {team}.",
@@ -38,16 +45,92 @@ _AS_SAID = str.maketrans({"{": "{{", "}": "}}", _OPEN: "{", _CLOSE: "}"})
 _HOW_SEEN = f'seen_by is "{ALL}", "{NOBODY}", a seat, several seats, or True or False for each seat'
 
 
-class Narrator:
-    def __init__(self, events: list[Event], players: int, decisions: int) -> None:
-        self._events, self._players, self._has_several_decisions = events, players, decisions > 1
-        self._last_seen: dict[tuple[int, str], str] = {}  # By seat and field of a view.
+class Texts:
+    """The names of a match's tags and sources of points, by key, as the games that are told come upon them."""
 
-    def note(self, kind: str, seen_by: int, things: Sequence[Thing] = (), **facts: object) -> None:
+    def __init__(self) -> None:
+        self.tags: dict[int, str] = {}
+        self.sources: dict[int, str] = {}
+
+    def meet_tag(self, key: int, fact: str) -> None:
+        if key not in self.tags and len(self.tags) >= MOST_TAGS:
+            raise BalanceError(f'"{fact}" is one tag too many, as a game has at most {MOST_TAGS}. Merge some')
+        self.tags[key] = str(fact)
+
+    def meet_source(self, key: int, why: str) -> None:
+        if key not in self.sources and len(self.sources) >= MOST_SOURCES:
+            raise BalanceError(
+                f'"{why}" is one source of points too many, as a game has at most {MOST_SOURCES}. Name the kind of '
+                'source, such as "cards", and not each one'
+            )
+        self.sources[key] = str(why)
+
+
+class Narrator:
+    def __init__(
+        self, events: list[Event], box: Box, rules: Any, texts: Texts | None = None, *, is_explaining: bool = False
+    ) -> None:
+        """`is_explaining` is for a game known to go wrong, in which causes that cost more to find are looked for."""
+        self._events, self._box, self._rules, self._players = events, box, rules, rules.players
+        self.texts, self.is_explaining = texts or Texts(), is_explaining
+        self._last_seen: dict[tuple[int, str], str] = {}  # By seat and field of a view.
+        self._watched: list[tuple[NDArray[Any], NDArray[Any]]] = []  # By counter: its numbers, and those last told.
+        self._rolls = 0
+
+    @property
+    def piles(self) -> PileNarrator:
+        return PileNarrator(self.note, [getattr(self._rules, sheet.name) for sheet in self._box.sheets])
+
+    def note(self, kind: str, seen_by: int, things: Sequence[Thing] = (), /, **facts: object) -> None:
+        self.catch_up()
         self._events.append(Event(kind, seen_by, facts, things))
 
-    def roll(self, sides: int, face: int) -> None:
-        self.note("roll" if sides == 6 else "roll other die", NO_ONE, [Thing(str(face))], sides=int(sides))
+    def watch(self, counters: Sequence[NDArray[Any]]) -> None:
+        self._watched = [(values, values.copy()) for values in counters]
+
+    def catch_up(self) -> None:
+        """Tells how the counters have changed since the last event."""
+        for counter, (values, told) in zip(self._box.counters, self._watched, strict=False):
+            for index in map(tuple, np.argwhere(values != told).tolist()):
+                at = dict(zip(counter.axes, index, strict=True))
+                change = Change(
+                    order=[counter.number, *index],
+                    seat=at.get("seat"),
+                    counter=in_words(counter.name),
+                    space=getattr(self._rules, counter.board).name[at["space"]] if counter.board else "",
+                    kind=in_words(words_for(counter.kinds[at["kind"]])) if counter.kinds else "",
+                    amount=(values[index] - told[index]).item(),
+                    now=values[index].item(),
+                )
+                self._events.append(Event(CHANGE, _seers(counter, change.seat), change._asdict()))
+            told[...] = values
+
+    def gaining(self, counter: Counter, seat: int, points: float, why: str) -> None:
+        """Just before the points are added."""
+        self.catch_up()
+        told = self._watched[counter.number][1]
+        told[seat] += points
+        change = f"{'gains' if points > 0 else 'loses'} {amount_of(abs(points), counter.name)}"
+        facts = {"seat": seat, "change": change, "why": why and f" for {why}", "now": told[seat].item()}
+        self._events.append(Event("gain", _seers(counter, seat), facts))
+
+    def roll(self, sides: int, face: int, seen_by: object) -> None:
+        kind = "roll" if sides == 6 else "roll other die"
+        self.note(kind, self._audience(seen_by), [Thing(str(face))], sides=int(sides))
+
+    def dice(self, dice: Dice, kept: Sequence[object], faces: Sequence[object]) -> None:
+        """All see how many dice are rolled. The roll's number keeps it from sharing a sentence with the next."""
+        self._rolls += 1
+        name = in_words(dice.name)
+        name = name if name.endswith(("dice", "die")) else f"{name} {'dice' if faces[1:] else 'die'}"
+        held = listing(map(words_for, kept)) if dice.seen_by == ALL else f"{len(kept)} of them"
+        things = [Thing(words_for(face), _seers(dice, dice.owner)) for face in faces]
+        facts = {"pile": [name, dice.owner], "kept": f" but for {held}" * bool(kept), "roll": self._rolls}
+        if things:
+            self.note("dice", EVERYONE, things, **facts)
+
+    def joined(self, seat: int, team: str) -> None:
+        self.note("join", NO_ONE, seat=seat, team=team)
 
     def below(self, limit: int, number: int) -> None:
         self.note("below", NO_ONE, [Thing(str(number))], limit=int(limit))
@@ -55,30 +138,45 @@ class Narrator:
     def chance(self, probability: float, happens: bool) -> None:
         self.note("chance" if happens else "no chance", NO_ONE, percent=100 * float(probability))
 
-    def choice(self, decision: str, seat: int, view: Any, option: str | int | None) -> None:
-        """`option` is a name, another seat, or None for a pass."""
-        news = listing(self._news(int(seat), view))
+    def choice(self, choice: Choice, seat: int, view: Any, numbers: Sequence[int]) -> None:
+        """`numbers` are those of the option, of each of its parts, or of each of several."""
+        first = choice.parts[0]
+        if not numbers or (first.passing and numbers[0] == first.nothing):
+            option = None
+        elif choice.option:
+            parts = zip(choice.option._fields, choice.parts, numbers, strict=True)
+            told = ((name, part, number) for name, part, number in parts if number >= part.first)
+            option = listing(f"{in_words(name)} {self._option(part, seat, number)}" for name, part, number in told)
+        else:
+            option = listing(self._option(first, seat, number) for number in numbers)
+        news = listing(self._news(seat, view))
         self.note(
-            "pass" if option is None else "choose" if isinstance(option, str) else "choose player",
-            1 << int(seat),
-            seat=int(seat),
+            "pass" if option is None else "choose",
+            1 << seat,
+            seat=seat,
             sees=f" sees {news}, and" if news else "",
             option=option,
-            decision=f" ({in_words(decision)})" if self._has_several_decisions else "",
+            decision=f" ({in_words(choice.name)})" if len(self._box.choices) > 1 else "",
         )
+
+    def _option(self, part: Part, seat: int, number: int) -> str:
+        if part.among == PLAYERS:
+            return f"{{{seat_after(seat, number, self._players)}:seat}}"
+        return escaped(part.option_names(self._rules)[number])
 
     def _news(self, seat: int, view: Any) -> Iterator[str]:
         """The fields of a view that have changed since the seat last saw them."""
         for name, value in view._asdict().items() if view else ():
-            shown = _shown(value)
-            if self._last_seen.get((seat, name)) != shown:
-                self._last_seen[seat, name] = shown
-                yield f"{in_words(name)} {shown}"
+            told = shown(value)
+            if self._last_seen.get((seat, name)) != told:
+                self._last_seen[seat, name] = told
+                yield f"{in_words(name)} {told}"
 
     def say(self, text: str, values: Sequence[object], seen_by: object) -> None:
         if not isinstance(text, str):
             raise BalanceError('table.say takes its text first, as in table.say("The pot holds {}.", pot)')
-        line = text.format(*(_Whole(each, self._players) if _is_integer(each) else each for each in values))
+        given = [_Whole(each, self._players) if _is_integer(each) else each for each in values]
+        line = text.format(*given) if given else text
         self.note("say", self._audience(seen_by), text=line.translate(_AS_SAID))
 
     def _audience(self, seen_by: Any) -> int:
@@ -109,7 +207,7 @@ class _Whole:
 
 
 def _is_integer(value: object) -> bool:
-    return type(value) is int or isinstance(value, np.integer)
+    return type(value) in (int, Named) or isinstance(value, np.integer)
 
 
 def _seat(value: Any, players: int, wanted: str) -> int:
@@ -118,13 +216,5 @@ def _seat(value: Any, players: int, wanted: str) -> int:
     return int(value)
 
 
-def _shown(value: object) -> str:
-    if isinstance(value, np.ndarray):
-        return str(value.tolist())
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
-
-
-def in_words(name: str) -> str:
-    return name.replace("_", " ")
+def _seers(component: Counter | Dice, owner: int | None) -> int:
+    return {ALL: EVERYONE, OWNER: 1 << (owner or 0), NOBODY: NO_ONE}[component.seen_by]

@@ -6,8 +6,9 @@ It plays the very games of its match, whether in plain Python or in machine code
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 
-from tabletop_balance.simulate.game.limits import TOGETHER, WINNERS
+from tabletop_balance.simulate.game.limits import WINNERS
 from tabletop_balance.simulate.game.log import GameLog
+from tabletop_balance.simulate.game.scoresheet import Scoresheet
 from tabletop_balance.simulate.game.tape import Move, Question, Reseed, Tape
 
 
@@ -24,14 +25,19 @@ class Outcome:
 
     @classmethod
     def of(cls, log: GameLog) -> "Outcome":
-        seats, side = range(log.players), log.result - TOGETHER
-        if side < 0:
-            shares = [(log.result >> seat & 1) / max(1, (log.result - WINNERS).bit_count()) for seat in seats]
-        else:
-            shares = [float(log.teams.get(seat, 1) == side) for seat in seats]  # A co-operative table wins as side 1.
-        scores = log.scores or dict(enumerate(map(float, log.ranked)))
-        measures = {name: float(total) for name, total in log.totals.items() if total}
-        return cls(log.result != WINNERS, tuple(shares), scores, tuple(log.dealt), log.teams, measures)
+        return cls.on(log.sheet)
+
+    @classmethod
+    def on(cls, sheet: Scoresheet) -> "Outcome":
+        seats, totals = range(sheet.players), zip(sheet.design.total_names, sheet.totals, strict=True)
+        return cls(
+            sheet.result != WINNERS,
+            tuple(map(sheet.share, seats)),
+            {seat: sheet.scores[seat] for seat in seats if sheet.scored >> seat & 1},
+            tuple(sheet.dealt) if sheet.design.characters else (),
+            {seat: sheet.teams[seat] for seat in seats if sheet.joined >> seat & 1},
+            {name: total for name, total in totals if total},
+        )
 
 
 @dataclass(frozen=True)

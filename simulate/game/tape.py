@@ -7,10 +7,11 @@ from typing import Any, NamedTuple, TypeAlias
 class Question(NamedTuple):
     """A decision that waits for its answer."""
 
-    decision: str
+    decision: str  # For a part of one, such as "attack.target".
     seat: int
     view: Any  # The decision's NamedTuple, as a strategy gets it.
-    options: tuple[int, ...]  # Those allowed and not barred, as a strategy numbers them.
+    options: tuple[int, ...]  # Those allowed and not barred, by their numbers.
+    is_secret: bool = False  # It is one of those that seats answer at once.
 
 
 @dataclass(frozen=True)

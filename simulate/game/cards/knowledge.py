@@ -1,63 +1,67 @@
-"""What each seat is sure of in the piles that it cannot see. Like `piles.py`, it runs both plainly and compiled.
+"""What each seat is sure of in the piles that it cannot see.
 
 That is a least number of copies of each card, which depends only on what the seat has witnessed.
 """
 
-from typing import Any
+from tabletop_balance.simulate.game.cards.stack import Stack
 
 
-def sure_of(state: Any, slot: int, seat: int, card: int) -> Any:
-    """The copies that a seat knows to be in a slot which it cannot see."""
-    return max(0, state.known[slot, seat, card] - state.missed[slot, seat])
+def sure_of(stack: Stack, seat: int, card: int) -> int:
+    """The copies that a seat knows to be in a stack which it cannot see."""
+    return max(0, int(stack.known[seat, card]) - stack.missed[seat])
 
 
-def learn(state: Any, slot: int, seat: int, card: int, more: int) -> None:
-    state.known[slot, seat, card] = state.missed[slot, seat] + max(0, sure_of(state, slot, seat, card) + more)
+def learn(stack: Stack, seat: int, card: int, more: int) -> None:
+    stack.known[seat, card] = stack.missed[seat] + max(0, sure_of(stack, seat, card) + more)
 
 
-def learn_placed(state: Any, slot: int, seat: int) -> None:
+def learn_placed(stack: Stack, seat: int) -> None:
     """A seat is sure of at least the cards whose places it knows."""
-    held, found = state.size[slot], 0
-    for place in range(held):
-        is_known = state.placed[slot, place] >> seat & 1
-        state.scratch[state.cards[slot, place]] += is_known
-        found |= is_known
-    for place in range(held):
-        card = state.cards[slot, place]
-        learn(state, slot, seat, card, max(0, state.scratch[card] - sure_of(state, slot, seat, card)))
-        state.scratch[card] = 0
-    state.placed_by[slot] = state.placed_by[slot] & ~(1 << seat) | found << seat
+    cards = [stack.cards[place] for place in range(stack.size) if stack.placed[place] >> seat & 1]
+    for card in cards:
+        learn(stack, seat, card, -1)
+    for card in cards:
+        learn(stack, seat, card, 1)
+    stack.placed_by = stack.placed_by & ~(1 << seat) | int(len(cards) > 0) << seat
 
 
-def note_move(state: Any, card: int, arrived: int, source: int, target: int, witnesses: int) -> None:
+def learn_all(stack: Stack, seat: int) -> None:
+    """For a seat that has seen a stack until now."""
+    stack.missed[seat] = 0
+    stack.known[seat] = stack.counts
+
+
+def note_move(players: int, card: int, arrived: int, source: Stack, target: Stack, witnesses: int) -> None:
     """Whoever misses a card leaving a hidden pile is sure of one copy fewer of everything in it that it cannot place.
 
     The card has left the source already.
     """
-    blind_to_source, blind_to_target = ~state.seen_by[source], ~state.seen_by[target]
-    for seat in range(state.players):
+    for seat in range(players):
+        sees_source = source.seen_by >> seat & 1
         # Where a seat knew that the pile held no other card, it needs no look at this one.
-        knows = (witnesses >> seat & 1) | (sure_of(state, source, seat, card) > state.size[source])
-        if knows and blind_to_target >> seat & 1:
-            learn(state, target, seat, arrived, 1)
-        if not blind_to_source >> seat & 1:
+        knows = witnesses >> seat & 1 == 1 or sure_of(source, seat, card) > source.size
+        if knows and not target.seen_by >> seat & 1:
+            learn(target, seat, arrived, 1)
+        if sees_source:
             continue
         if knows:
-            learn(state, source, seat, card, -1)
+            learn(source, seat, card, -1)
         else:
-            state.missed[source, seat] += 1
-        if state.placed_by[source] >> seat & 1:
-            learn_placed(state, source, seat)
+            source.missed[seat] += 1
+        if source.placed_by >> seat & 1:
+            learn_placed(source, seat)
 
 
-def note_move_of_all(state: Any, source: int, target: int) -> None:
+def note_move_of_all(players: int, source: Stack, target: Stack) -> None:
     """What a seat knew of the cards goes with them."""
-    for seat in range(state.players):
-        for place in range(0 if state.seen_by[target] >> seat & 1 else state.size[source]):
-            card = state.cards[source, place]
-            if state.seen_by[source] >> seat & 1:
-                learn(state, target, seat, card, 1)
-            elif sure_of(state, source, seat, card):
-                learn(state, target, seat, card, 1)
-                learn(state, source, seat, card, -1)
-        state.missed[source, seat] += state.size[source]
+    for seat in range(players):
+        sees_source = source.seen_by >> seat & 1
+        if not target.seen_by >> seat & 1:
+            for card in source.cards:
+                if sees_source:
+                    learn(target, seat, card, 1)
+                elif sure_of(source, seat, card):
+                    learn(target, seat, card, 1)
+                    learn(source, seat, card, -1)
+        if not sees_source:
+            source.missed[seat] += source.size

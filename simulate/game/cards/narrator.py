@@ -1,13 +1,11 @@
-"""The events of a game's piles. Everyone sees cards move, and a card is named to those whom `piles.py` shows it."""
+"""The events of a game's piles. Everyone sees cards move, and a card is named to those who know it."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from tabletop_balance.simulate.events import EVERYONE, Thing
-from tabletop_balance.simulate.game.cards.box import Pile
-from tabletop_balance.simulate.game.cards.piles import spread
-from tabletop_balance.simulate.game.cards.state import LOOSE
-from tabletop_balance.simulate.game.narrator import Narrator, in_words
+from tabletop_balance.simulate.game.box import Pile
+from tabletop_balance.simulate.game.cards.stack import SEATS, Stack
+from tabletop_balance.simulate.game.words import in_words
 from tabletop_balance.simulate.spreadsheets.card_values import Cards
 
 PILE_SENTENCES = {
@@ -25,58 +23,54 @@ _HAND = "hand"  # To draw or deal a card is to put it there. Any other pile has 
 
 
 class PileNarrator:
-    """Each method is called after its deed, and reads the piles as that left them. None of them uses luck."""
+    """Each method is called after its deed, with the stack that the cards now lie in. None of them uses luck."""
 
-    def __init__(self, narrator: Narrator, state: Any, sheets: Sequence[Cards]) -> None:
-        self._narrator, self._state, self._sheets = narrator, state, sheets
+    def __init__(self, note: Callable[..., None], sheets: Sequence[Cards]) -> None:
+        self._note_event, self._sheets = note, sheets
 
-    def added(self, pile: Pile, count: int) -> None:
-        spread(self._state, pile.slot)
-        self._note("add", [self._lying(pile, place) for place in self._top(pile, count)], target=_named(pile))
+    def added(self, pile: Pile, stack: Stack, count: int) -> None:
+        stack.spread()
+        self._note("add", [self._lying(pile, stack, place) for place in _top(stack, count)], target=_named(pile))
 
     def shuffled(self, pile: Pile, kind: str = "shuffle") -> None:
-        self._narrator.note(kind, EVERYONE, pile=_named(pile))
+        self._note_event(kind, EVERYONE, pile=_named(pile))
 
-    def drawn(self, source: Pile, target: Pile, count: int, kind: str = "draw") -> None:
-        cards = [self._lying(target, place) for place in self._top(target, count)]
+    def drawn(self, source: Pile, target: Pile, stack: Stack, count: int, kind: str = "draw") -> None:
+        cards = [self._lying(target, stack, place) for place in _top(stack, count)]
         if target.name == _HAND and target.owner is not None:
             self._note(kind, cards, seat=target.owner, source=_named(source), target=_named(target))
         else:
             self._note("move", cards, source=_named(source), target=_named(target))
 
-    def moved(self, source: Pile, target: Pile, under: bool) -> None:
-        card = self._lying(target, 0 if under else self._state.size[target.slot] - 1)
+    def moved(self, source: Pile, target: Pile, stack: Stack, under: bool) -> None:
+        card = self._lying(target, stack, 0 if under else stack.size - 1)
         self._note("move under" if under else "move", [card], source=_named(source), target=_named(target))
 
-    def moved_all(self, source: Pile, target: Pile, count: int) -> None:
+    def moved_all(self, source: Pile, target: Pile, stack: Stack, count: int, source_seen_by: int) -> None:
         """In the sheet's order, and so not in the pile's, which even a seat that sees the pile may not know."""
-        places = sorted(self._top(target, count), key=lambda place: self._state.cards[target.slot, place])
-        cards = [self._lying(target, place, self._state.seen_by[source.slot]) for place in places]
+        places = sorted(_top(stack, count), key=stack.cards.__getitem__)
+        cards = [self._lying(target, stack, place, source_seen_by) for place in places]
         self._note("move", cards, source=_named(source), target=_named(target))
 
-    def shown(self, pile: Pile, count: int, seat: int | None = None) -> None:
+    def shown(self, pile: Pile, stack: Stack, count: int, seat: int | None = None) -> None:
         """To one seat, or to all. The others are not told of a peek, since who peeks may be a secret too."""
-        places, audience = self._top(pile, count)[::-1], EVERYONE if seat is None else 1 << seat
-        cards = [self._thing(pile, self._state.cards[pile.slot, place], audience) for place in places]
-        part = "the top of " if len(places) < self._state.size[pile.slot] else ""
+        places, audience = _top(stack, count)[::-1], EVERYONE if seat is None else 1 << seat
+        cards = [Thing(self._sheets[pile.sheet].name[stack.cards[place]], audience) for place in places]
+        part = "the top of " if len(places) < stack.size else ""
         kind, facts = ("reveal", {}) if seat is None else ("peek", {"seat": seat})
         self._note(kind, cards, audience, part=part, pile=_named(pile), **facts)
 
-    def _top(self, pile: Pile, count: int) -> range:
-        """Places, from the lowest up."""
-        size = int(self._state.size[pile.slot])
-        return range(max(0, size - int(count)), size)
-
-    def _lying(self, pile: Pile, place: int, also_seen_by: int = 0) -> Thing:
-        card, placed = self._state.cards[pile.slot, place], self._state.placed[pile.slot, place]
-        return self._thing(pile, card, int(placed) % (1 << LOOSE) | int(also_seen_by))
-
-    def _thing(self, pile: Pile, card: int, seen_by: int) -> Thing:
-        return Thing(self._sheets[pile.sheet].name[int(card)], int(seen_by))
+    def _lying(self, pile: Pile, stack: Stack, place: int, also_seen_by: int = 0) -> Thing:
+        return Thing(self._sheets[pile.sheet].name[stack.cards[place]], stack.placed[place] & SEATS | also_seen_by)
 
     def _note(self, kind: str, cards: Sequence[Thing], seen_by: int = EVERYONE, **facts: object) -> None:
         if cards:
-            self._narrator.note(kind, seen_by, cards, **facts)
+            self._note_event(kind, seen_by, cards, **facts)
+
+
+def _top(stack: Stack, count: int) -> range:
+    """Places, from the lowest up."""
+    return range(max(0, stack.size - int(count)), stack.size)
 
 
 def _named(pile: Pile) -> list[object]:

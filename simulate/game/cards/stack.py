@@ -1,0 +1,170 @@
+"""The cards that lie in one pile, and who knows where.
+
+A shuffle only marks the cards as loose. Which of them lies at a place is decided when that place is drawn from or
+looked at, by one step of a Fisher-Yates shuffle. So a saved game does not hold the order of its decks.
+"""
+
+import numpy as np
+
+from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.game.box import NO_CARD
+from tabletop_balance.simulate.game.limits import MOST_PLAYERS
+from tabletop_balance.simulate.game.luck import Luck
+from tabletop_balance.simulate.spreadsheets.decks import MOST_CARDS
+
+SHARED = -1  # In the place of an owner.
+LOOSE = MOST_PLAYERS
+SEATS = (1 << LOOSE) - 1
+
+
+class Stack:
+    """`seen_by`, `placed_by` and `shown_to` have a bit for each seat."""
+
+    def __init__(self, width: int, owner: int, seen_by: int, minds: int) -> None:
+        """`width` is one more than the sheet's different cards. What the first `minds` seats know is followed."""
+        self.owner, self.seen_by, self.size = owner, seen_by, 0
+        self.counts = np.zeros(width, np.int64)
+        # From the bottom up: each card, and a bit for each seat that knows it to lie there. From bit LOOSE on, `placed`
+        # also counts the places just below that were shuffled with this one, and are still in no order.
+        self.cards: list[int] = []
+        self.placed: list[int] = []
+        self.placed_by = 0  # The seats that may know where some card lies.
+        self.shown_to = 0  # Those that were just shown the top card.
+        # A face-up pile that was only filled and picked from is in the sheet's order. Until that order is needed, it
+        # is kept as `counts` alone, so that a large supply costs no more than a small one.
+        self.is_sorted = False
+        # A seat is sure of `known - missed` copies of a card, where `missed` counts the cards that left unseen.
+        self.known, self.missed = np.zeros((minds, width), np.int64), [0] * minds
+
+    def spread(self) -> None:
+        """Makes sure that the cards are laid out one by one."""
+        if self.is_sorted:
+            self._spread_sorted()
+
+    def _spread_sorted(self) -> None:
+        self.is_sorted = False
+        for card in range(len(self.counts)):
+            for _ in range(self.counts[card]):
+                self.cards.append(card)
+                self.placed.append(self.seen_by)
+
+    def put(self, card: int, witnesses: int) -> None:
+        check_size(self.size + 1)
+        self.cards.append(card)
+        self.placed.append(witnesses)
+        self.size += 1
+        self.counts[card] += 1
+        self.placed_by |= witnesses
+        self.shown_to = 0
+
+    def put_top_under(self) -> None:
+        self.cards.insert(0, self.cards.pop())
+        self.placed.insert(0, self.placed.pop())
+
+    def shuffle(self) -> None:
+        self.spread()
+        for place in range(self.size):
+            self.placed[place] = place << LOOSE
+        self.placed_by = 0
+
+    def _decide(self, luck: Luck, place: int) -> int:
+        """Gives the card at a place. Those above it must be decided already."""
+        cards, loose = self.cards, self.placed[place] >> LOOSE
+        if loose:
+            other = place - luck.below(loose + 1)
+            cards[place], cards[other] = cards[other], cards[place]
+            self.placed[place] &= SEATS
+        return cards[place]
+
+    def decide_top(self, luck: Luck, count: int) -> None:
+        self.spread()
+        for depth in range(min(count, self.size)):
+            self._decide(luck, self.size - 1 - depth)
+
+    def top(self, luck: Luck, depth: int) -> int:
+        self.spread()
+        place = self.size - 1 - depth
+        if place < 0:
+            return NO_CARD
+        # Only the place above it tells that the lowest card of a shuffle is still loose.
+        if (self.placed[place] | self.placed[place + min(depth, 1)]) >> LOOSE:
+            self.decide_top(luck, depth + 1)
+        return self.cards[place]
+
+    def top_known(self, seat: int) -> int:
+        if not self.is_sorted:
+            return self.cards[self.size - 1] if self.size and self.placed[self.size - 1] >> seat & 1 else NO_CARD
+        card = len(self.counts) - 1
+        while card != NO_CARD and self.counts[card] == 0:
+            card -= 1
+        return card
+
+    def take_top(self, luck: Luck) -> tuple[int, int]:
+        """Gives the card, and the seats that knew it by its place."""
+        card, mark = self.cards.pop(), self.placed.pop()
+        self.size -= 1
+        if mark >> LOOSE:  # As in `_decide`, with half of the swap.
+            depth = luck.below((mark >> LOOSE) + 1)
+            if depth:
+                card, self.cards[self.size - depth] = self.cards[self.size - depth], card
+        self.counts[card] -= 1
+        self.shown_to = 0
+        return card, mark & SEATS
+
+    def take(self, luck: Luck, card: int) -> int:
+        """Takes out the topmost copy of a card, and gives the seats that knew it by its place.
+
+        All can see from where in a face-down pile a card is taken. An owner picks from a hand out of sight, so there
+        the others can follow only a card that they were just shown.
+        """
+        self.size -= 1
+        self.counts[card] -= 1
+        if self.is_sorted:
+            return 0
+        found = self.size
+        while self._decide(luck, found) != card:
+            found -= 1
+        self.cards.pop(found)
+        followers = self.placed.pop(found)
+        if self.seen_by:
+            followers &= self.shown_to if found == self.size else 0
+            for place in range(self.size):
+                self.placed[place] &= self.seen_by | ~SEATS
+        self.shown_to = 0
+        return followers
+
+    def take_all_of(self, luck: Luck, source: "Stack") -> None:
+        check_size(self.size + source.size)
+        marks, count = 0, source.size
+        for place in range(count):
+            card, mark = source.cards[place], source.placed[place]
+            self.cards.append(card)
+            self.placed.append(mark | self.seen_by)
+            marks |= mark
+            source.counts[card] = 0
+            self.counts[card] += 1
+        source.cards.clear()
+        source.placed.clear()
+        source.size, self.size, self.shown_to = 0, self.size + count, 0
+        self.placed_by |= source.placed_by
+        if self.seen_by and marks >> LOOSE:
+            self.decide_top(luck, count)
+
+    def show(self, luck: Luck, seat: int, count: int) -> None:
+        self.decide_top(luck, count)
+        for place in range(max(0, self.size - count), self.size):
+            self.placed[place] |= 1 << seat
+        self.placed_by |= 1 << seat
+        self.shown_to = self.shown_to & ~(1 << seat) | int(count == 1) << seat
+
+    def show_all(self, luck: Luck) -> None:
+        """To those who see the stack, which has just come to them."""
+        self.decide_top(luck, self.size)
+        for place in range(self.size):
+            self.placed[place] |= self.seen_by
+        self.placed_by |= self.seen_by
+
+
+def check_size(size: int) -> None:
+    if size > MOST_CARDS:
+        raise BalanceError(f"a pile holds at most {MOST_CARDS:,} cards")

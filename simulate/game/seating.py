@@ -1,0 +1,178 @@
+"""A setting as the table reads it: `Policies`, which are compiled in, and `Inputs`, which may change without that."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tabletop_balance.simulate.characters import Deal, plan_deal
+from tabletop_balance.simulate.errors import BalanceError, find_name
+from tabletop_balance.simulate.game.design import Design
+from tabletop_balance.simulate.game.learned_seats import LearnedSeats
+from tabletop_balance.simulate.game.views import Sight, sight
+from tabletop_balance.simulate.options import rules_tuple
+from tabletop_balance.simulate.policy import Policy
+from tabletop_balance.simulate.rng import Key
+from tabletop_balance.simulate.setting import Setting, Slot
+
+Wholes = NDArray[np.int64]
+BY_SEAT = -1  # In the place of a character's policy.
+RANDOM_CARD = -1  # In the place of the card that a seat is dealt instead.
+
+
+@dataclass(frozen=True, eq=False)
+class Policies:
+    """The different policies at a table, and what they need of it."""
+
+    design: Design
+    by_decision: tuple[tuple[Policy, ...], ...]
+    counts_choices: bool  # Only then are there bars.
+    shows_all: bool = False  # Views have every field, as a tape or a person needs.
+
+    def showing_all(self) -> "Policies":
+        return replace(self, shows_all=True)
+
+    @cached_property
+    def sights(self) -> tuple[Sight, ...]:
+        """By decision."""
+        box, sights = self.design.box, []
+        for choice, policies in zip(box.choices.values(), self.by_decision, strict=True):
+            names = {name for policy in policies for name in policy.snapshot.names}
+            # A method of the view's class is known by the rules, which make the view.
+            has_methods = any(not name.startswith("_") for name in _own_methods(choice.view))
+            sights.append(sight(box, choice, None if self.shows_all or has_methods else names))
+        return tuple(sights)
+
+    @cached_property
+    def remembers(self) -> bool:
+        """Whether the table must follow what each seat knows of the cards that it cannot see."""
+        has_learned = any(policy.learned for policies in self.by_decision for policy in policies)
+        if has_learned or self.shows_all:
+            return any(field.needs_memory for field in self.design.box.view_fields())
+        return any(field.needs_memory for each in self.sights for field in each.fields)
+
+    @property
+    def code_key(self) -> object:
+        """With the design's hash, all that the machine code depends on."""
+        keys = [[policy.code_key for policy in policies] for policies in self.by_decision]
+        return keys, self.counts_choices, self.shows_all
+
+
+def _own_methods(view: Any) -> set[str]:
+    return set(dir(view)) - set(dir(tuple)) - set(view._fields) if view else set()
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    players: int
+    key: Key
+    rules: Any
+    # As in `characters.Deal`.
+    lineup: Wholes
+    open_places: Wholes
+    reseat: bool
+    # Places in `Policies.by_decision`, by [decision, seat] and [decision, character].
+    by_seat: Wholes
+    by_character: Wholes
+    # In the same order: what a strategy takes after the view and the option, or a learned player's `Reading`.
+    arguments: tuple[tuple[Any, ...], ...]
+    widths: Wholes  # By question, how many numbers its options have.
+    most_options: int
+    has_bars: bool
+    barred: tuple[NDArray[np.bool_], ...]  # By question, then [seat, option].
+    sheet_widths: Wholes  # One more than the different cards.
+    copies: Wholes  # By [sheet, card].
+    has_swaps: bool
+    swapped: Wholes  # By [sheet, seat, card]: what the seat is dealt instead, if anything.
+
+
+def seat_players(design: Design, setting: Setting, key: Key) -> tuple[Policies, Inputs, LearnedSeats]:
+    """Keep the last for as long as the inputs are in use."""
+    box, players = design.box, setting.players
+    rules = rules_tuple(design.fields, players, setting.rules)
+    widths = [len(part.option_names(rules)) for part in box.questions]
+    by_decision = tuple(_different(setting, decision.name) for decision in design.decisions)
+    learned = LearnedSeats(design, setting)
+    arguments = tuple(
+        tuple(learned.reading(each) if each.learned else each.bind(players, setting.rules).arguments for each in own)
+        for own in by_decision
+    )
+    deal = plan_deal(design.characters, players, setting.rules) if design.characters else Deal([], [], reseat=False)
+    sheets = [getattr(rules, sheet.name) for sheet in box.sheets]
+    copies = np.zeros((len(sheets), max((len(cards) + 1 for cards in sheets), default=0)), np.int64)
+    for number, cards in enumerate(sheets):
+        copies[number, : len(cards) + 1] = cards.qty
+    inputs = Inputs(
+        players,
+        tuple(key),
+        rules,
+        np.array(deal.lineup, np.int64),
+        np.array(deal.open_places, np.int64),
+        deal.reseat,
+        *_places(design, setting, by_decision),
+        arguments,
+        np.array(widths, np.int64),
+        max(widths, default=0),
+        bool(setting.bars),
+        _barred(design, setting, widths),
+        np.array([len(cards) + 1 for cards in sheets], np.int64),
+        copies,
+        bool(setting.swaps),
+        _swapped(design, setting, sheets, copies.shape[1]),
+    )
+    return Policies(design, by_decision, box.counts_choices or bool(setting.bars or setting.swaps)), inputs, learned
+
+
+def _identity(policy: Policy) -> object:
+    if policy.learned:
+        return id(policy.learned.member)
+    return policy.code_key, tuple(policy.parameters.items()), policy.table
+
+
+def _different(setting: Setting, decision: str) -> tuple[Policy, ...]:
+    """In an order that does not depend on who sits where, so that one compiled game serves every seating."""
+    policies = [player.policies[decision] for player in setting.strategies.values() if decision in player.policies]
+    return tuple(sorted({_identity(each): each for each in policies}.values(), key=lambda each: repr(each.code_key)))
+
+
+def _places(design: Design, setting: Setting, by_decision: Sequence[Sequence[Policy]]) -> tuple[Wholes, Wholes]:
+    by_seat = np.zeros((len(by_decision), setting.players), np.int64)
+    by_character = np.full((len(by_decision), len(design.characters)), BY_SEAT, np.int64)
+    for number, decision in enumerate(design.decisions):
+        known = [_identity(each) for each in by_decision[number]]
+        for seat in range(setting.players):
+            by_seat[number, seat] = known.index(_identity(setting.player(decision.role, seat).policies[decision.name]))
+        for character, name in enumerate(design.characters):
+            if Slot(decision.role, name) in setting.singled_out:
+                policy = setting.player(decision.role, 0, name).policies[decision.name]
+                by_character[number, character] = known.index(_identity(policy))
+    return by_seat, by_character
+
+
+def _barred(design: Design, setting: Setting, widths: Sequence[int]) -> tuple[NDArray[np.bool_], ...]:
+    names = [part.name for part in design.box.questions]
+    barred = tuple(np.zeros((setting.players, width), np.bool_) for width in widths)
+    for (seat, name), options in setting.bars.items():
+        number = names.index(find_name(name, names, "decision"))
+        _check(setting, seat, options, range(widths[number]), "barred")
+        barred[number][seat, list(options)] = True
+    return barred
+
+
+def _swapped(design: Design, setting: Setting, sheets: Sequence[Any], width: int) -> Wholes:
+    names = [sheet.name for sheet in design.box.sheets]
+    swapped = np.zeros((len(names), setting.players, width), np.int64)
+    for (seat, name), cards in setting.swaps.items():
+        number = names.index(find_name(name, names, "sheet"))
+        _check(setting, seat, cards, range(1, len(sheets[number]) + 1), "swapped")
+        plain = design.box.sheets[number].plain
+        swapped[number, seat, list(cards)] = sheets[number][plain] if plain else RANDOM_CARD
+    return swapped
+
+
+def _check(setting: Setting, seat: int, places: Collection[int], known: range, how: str) -> None:
+    if seat not in range(setting.players) or any(place not in known for place in places):
+        raise BalanceError(f"seat {seat + 1} cannot have {sorted(places)} {how}: the table has no such thing.")

@@ -1,0 +1,411 @@
+"""`table.choose` and `table.choose_all`: which options a decision offers, and the questions that it comes to."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from tabletop_balance.simulate.compile.intrinsics import Named, is_compiled, unrolled
+from tabletop_balance.simulate.errors import BalanceError, listing, suggestion
+from tabletop_balance.simulate.game.box import CARDS, LISTED, PLAYERS, Choice, Dice, Part
+from tabletop_balance.simulate.game.limits import MOST_TUPLES
+from tabletop_balance.simulate.game.table.asking import AskingTable, Picks, Tuples, as_declared, is_pass
+from tabletop_balance.simulate.game.table.piles import BY_CARD
+from tabletop_balance.simulate.game.values import NUMBERS, WHOLES, listed, seat_after
+from tabletop_balance.simulate.spreadsheets.card_values import is_name
+from tabletop_balance.simulate.spreadsheets.decks import MOST_CARDS
+from tabletop_balance.simulate.strategy import Decision
+
+_TRUTHS = "It holds True or False for each {}, as counts > 0 does. To list the options themselves, write among=[...]"
+
+
+class ChoosingTable(AskingTable):
+    def _prepare_choosing(self) -> None:
+        self._offered: list[int] = []  # Room that each question uses afresh.
+
+    def choose(
+        self,
+        decision: Decision,
+        seat: int,
+        view: tuple[object, ...] | None = None,
+        allowed: Any = None,
+        budget: Any = None,
+        *,
+        among: Iterable[Any] | None = None,
+        count: int | tuple[int, int] | None = None,
+    ) -> Any:
+        """Asks the player in `seat`, and gives the option.
+
+        `allowed` is a function of the option, or holds True or False for each. `among` lists those that are legal.
+        Cards whose price is above `budget` are not offered. `count` is for a decision of several options: how many,
+        or the least and the most.
+        """
+        return self._choose(self._choice(decision), self._seat(seat), view, allowed, budget, among, count, False)
+
+    def choose_all(
+        self,
+        decision: Decision,
+        view: Any = None,
+        allowed: Any = None,
+        budget: Any = None,
+        *,
+        among: Any = None,
+        count: Any = None,
+        seats: Iterable[int] | None = None,
+    ) -> list[Any]:
+        """Asks every seat, or those in `seats`, at once and in secret. Gives a list by seat.
+
+        The other arguments are those of `choose`, or functions that take the seat first. A seat that is not asked
+        passes.
+        """
+        choice, asked = self._choice(decision), self._sheet.everyone
+        if seats is not None:
+            asked = 0
+            for seat in seats:
+                if isinstance(seat, (bool, np.bool_)):
+                    raise BalanceError("seats lists the seats that choose, as in seats=[0, 2], and not True or False")
+                asked |= 1 << self._seat(seat)
+        return [
+            self._choose_in_secret(choice, seat, view, allowed, budget, among, count)
+            if seats is None or asked >> seat & 1
+            else _nothing(choice)
+            for seat in range(self.players)
+        ]
+
+    def _choose_in_secret(
+        self, choice: Choice, seat: int, view: Any, allowed: Any, budget: Any, among: Any, count: Any
+    ) -> Any:
+        own = (lambda option: allowed(seat, option)) if callable(allowed) else allowed
+        return self._choose(
+            choice, seat, _for(seat, view), own, _for(seat, budget), _for(seat, among), _for(seat, count), True
+        )
+
+    def _choice(self, decision: Decision) -> Choice:
+        if not isinstance(decision, Decision):
+            raise BalanceError("table.choose takes a decision from game.decision(...) first, and then the seat")
+        return self._design.box.choices[decision.name]
+
+    def _choose(
+        self, choice: Choice, seat: int, view: Any, allowed: Any, budget: Any, among: Any, count: Any, is_secret: bool
+    ) -> Any:
+        own = as_declared(choice, view)
+        if choice.is_several:
+            return self._choose_several(choice, seat, own, allowed, budget, among, count, is_secret)
+        if count is not None:
+            raise BalanceError(f'count is for several options. Declare game.decision("{choice.name}", several=True)')
+        if choice.option is not None:
+            return self._choose_parts(choice, seat, own, allowed, budget, among, is_secret)
+        part = choice.parts[0]
+        if part.is_plain and allowed is None and among is None and budget is None and not self._policies.counts_choices:
+            number = self._ask(choice, part, seat, own, range(part.count), None, is_secret)
+        else:
+            number = self._ask(
+                choice, part, seat, own, self._offer(part, seat, allowed, budget, among), None, is_secret
+            )
+        if self._narrator:
+            self._narrator.choice(choice, seat, own, [number])
+        if part.passing and not part.is_from_setting and number == part.nothing:
+            return None
+        return self._taken(part, seat, number)
+
+    def _offer(self, part: Part, seat: int, allowed: Any, budget: Any, among: Any) -> list[int]:
+        if callable(allowed) or among is not None or part.among == PLAYERS:
+            stock = self._legal_stock(part, seat, allowed, budget, among)
+            offered = self._list_stock(part, stock, None, None, bool(part.passing))
+        else:
+            self._check_offer(part, allowed, budget)
+            stock = listed(self._stock(part, seat))
+            offered = self._list_stock(part, stock, listed(allowed), budget, bool(part.passing))
+        if not offered:
+            raise BalanceError(_nothing_allowed(part.name))
+        return offered
+
+    def _list_stock(self, part: Part, stock: Any, allowed: Any, budget: Any, may_pass: bool) -> list[int]:
+        offered = self._offered
+        offered.clear()
+        if may_pass and part.is_from_setting:
+            offered.append(part.nothing)
+        for number in range(part.first, self._end(part)):
+            if (
+                (stock is None or stock[number] > 0)
+                and (allowed is None or _is_true(part, allowed[number]))
+                and (budget is None or self._can_pay(part, number, budget))
+            ):
+                offered.append(number)
+        if may_pass and not part.is_from_setting:
+            offered.append(part.nothing)
+        return offered
+
+    def _end(self, part: Part) -> int:
+        """The number after the last option that is not a pass."""
+        if part.is_from_setting:
+            return int(self._inputs.widths[part.number])
+        return self.players - 1 if part.among == PLAYERS else part.count
+
+    def _stock(self, part: Part, seat: int) -> Any:
+        """By number, how many there are of each option. None if there is one of each."""
+        if part.piles:
+            stock = self._own_stack(part.piles[0], seat).counts
+            for pile in unrolled(part.piles[1:]):
+                stock = stock + self._own_stack(pile, seat).counts
+            return stock
+        if part.among == CARDS:
+            return self._inputs.copies[part.sheet]
+        if isinstance(part.stock, Dice):
+            return self._own_face_counts(part.stock, seat)
+        if part.stock is not None:
+            values = self._counters[part.stock.number]
+            return values[seat] if part.stock.per_seat else values
+        return None
+
+    def _legal_stock(self, part: Part, seat: int, allowed: Any, budget: Any, among: Any) -> list[int]:
+        """By number, how many times each option may be taken. It keeps no room, as `allowed` may ask a question."""
+        self._check_offer(part, allowed, budget)
+        legal, stock = [0] * int(self._inputs.widths[part.number]), listed(self._stock(part, seat))
+        if among is not None:
+            for option in _options_given(among):
+                legal[self._number(part, seat, option)] += 1
+        for number in range(part.first, self._end(part)):
+            if among is None:
+                legal[number] = 1 if stock is None else max(0, int(stock[number]))
+            elif stock is not None and legal[number]:  # A card that is listed once stands for all its copies.
+                legal[number] = max(0, int(stock[number]))
+            if legal[number] and not (
+                (budget is None or self._can_pay(part, number, budget))
+                and self._is_allowed(part, seat, number, allowed)
+            ):
+                legal[number] = 0
+        return legal
+
+    def _is_allowed(self, part: Part, seat: int, number: int, allowed: Any) -> bool:
+        if allowed is None:
+            return True
+        if callable(allowed):
+            return bool(allowed(self._taken(part, seat, number)))
+        return _is_true(part, allowed[seat_after(seat, number, self.players) if part.among == PLAYERS else number])
+
+    def _check_offer(self, part: Part, allowed: Any, budget: Any) -> None:
+        if budget is not None:
+            self._check_budget(part, budget)
+        if allowed is None or callable(allowed):
+            return
+        if not is_compiled() and not hasattr(allowed, "__getitem__"):
+            raise BalanceError(f"`allowed` is a function of the option, or a list. {_TRUTHS.format(_entry(part))}")
+        wanted = self.players if part.among == PLAYERS else self._end(part)
+        if len(allowed) != wanted:
+            if part.among == CARDS:
+                raise BalanceError(f"`allowed` has {len(allowed)} entries, and {BY_CARD}. To list cards, write among=")
+            raise BalanceError(
+                f"`allowed` has {len(allowed)} entries for {wanted} {_entry(part)}s. {_TRUTHS.format(_entry(part))}"
+            )
+
+    def _check_budget(self, part: Part, budget: Any) -> None:
+        if not part.price:
+            raise BalanceError('a budget is for a choice of cards that have a price: game.sheet(..., price="cost")')
+        prices = self._prices(part)
+        if prices.ndim == 1:
+            if not isinstance(budget, NUMBERS):
+                raise BalanceError(f"the price of {part.setting} is one number, and so must the budget be")
+        elif isinstance(budget, NUMBERS) or isinstance(budget, dict) or len(budget) != prices.shape[1]:  # noqa: SIM101
+            raise BalanceError(
+                f"the price of {part.setting} is in {prices.shape[1]} kinds, so the budget is a row with a number for "
+                "each, in that order. For a rule such as a wild kind, write allowed=lambda card: ..."
+            )
+
+    def _prices(self, part: Part) -> Any:
+        return getattr(getattr(self._inputs.rules, part.setting), part.price)
+
+    def _can_pay(self, part: Part, card: int, budget: Any) -> bool:
+        prices = self._prices(part)
+        if prices.ndim == 1:
+            return bool(prices[card] <= budget)
+        for kind in range(prices.shape[1]):  # noqa: SIM110
+            if prices[card, kind] > budget[kind]:
+                return False
+        return True
+
+    def _number(self, part: Part, seat: int, option: Any) -> int:
+        """Of an option as the rules know it."""
+        if part.among == PLAYERS:
+            if self._seat(option) == seat:
+                raise BalanceError(f"`{part.name}` is a choice of another player, so leave seat {seat} out of `among`")
+            return (int(option) - seat - 1) % self.players
+        number = -1
+        if part.is_from_setting and is_name(option):
+            number = getattr(self._inputs.rules, part.setting)[option]
+        elif isinstance(option, Named) and part.numbers is not None and option.name in part.numbers:
+            number = part.numbers[option.name]  # It may be numbered as in another list.
+        elif (part.is_numbered or part.is_from_setting) and isinstance(option, WHOLES):
+            number = int(option) if option < self._end(part) else -1
+        elif part.is_from_setting:
+            number = -1
+        elif isinstance(part.values, range):
+            number = _place_in_range(part.values, option)
+        elif part.numbers is not None:
+            number = part.numbers.get(option, -1)
+        elif option in part.values:
+            number = part.values.index(option)
+        if number < 0:
+            raise BalanceError(_no_option(part, option))
+        return number
+
+    def _choose_several(
+        self, choice: Choice, seat: int, own: Any, allowed: Any, budget: Any, among: Any, count: Any, is_secret: bool
+    ) -> list[Any]:
+        """Where there are too few to be had, it takes what there is."""
+        part = choice.parts[0]
+        least, most = _least_and_most(count)
+        stock, picks = self._legal_stock(part, seat, allowed, budget, among), Picks(most)
+        left = None if budget is None else _spendable(budget)
+        while len(picks.numbers) < most:
+            may_stop = len(picks.numbers) >= least
+            offered = self._list_stock(part, stock, None, left, may_stop)
+            if len(offered) == may_stop:
+                break
+            number = self._ask(choice, part, seat, own, offered, picks, is_secret)
+            if number == part.nothing:
+                break
+            picks.numbers.append(number)
+            stock[number] -= 1
+            if left is not None:
+                left = left - self._prices(part)[number]
+        if self._narrator:
+            self._narrator.choice(choice, seat, own, picks.numbers)
+        return [self._taken(part, seat, number) for number in picks.numbers]
+
+    def _choose_parts(
+        self, choice: Choice, seat: int, own: Any, allowed: Any, budget: Any, among: Any, is_secret: bool
+    ) -> Any:
+        if budget is not None or not (allowed is None or callable(allowed)):
+            raise BalanceError(
+                f"`{choice.name}` is in parts. List what is legal as among=[(...), ...], or make `allowed` a function"
+            )
+        rows = self._every_row(choice, seat) if among is None else self._rows_among(choice, seat, among)
+        if allowed is not None:
+            rows = [row for row in rows if allowed(self._taken_tuple(choice, seat, row))]
+        if choice.parts[0].passing:
+            rows.append(tuple(0 if part.place else part.nothing for part in unrolled(choice.parts)))
+        if not rows:
+            raise BalanceError(_nothing_allowed(choice.name))
+        tuples = Tuples(rows)
+        for part in unrolled(choice.parts):
+            if not (part.place and is_pass(choice, tuples.rows[0])):
+                stock = [0] * int(self._inputs.widths[part.number])
+                for row in tuples.rows:
+                    stock[row[part.place]] = 1
+                offered = [number for number in range(len(stock)) if stock[number]]
+                tuples.keep(part.place, self._ask(choice, part, seat, own, offered, tuples, is_secret))
+        if self._narrator:
+            self._narrator.choice(choice, seat, own, tuples.rows[0])
+        if choice.parts[0].passing and is_pass(choice, tuples.rows[0]):
+            return None
+        return self._taken_tuple(choice, seat, tuples.rows[0])
+
+    def _rows_among(self, choice: Choice, seat: int, among: Any) -> list[tuple[int, ...]]:
+        """A tuple that is listed twice counts once. A card or a space may be 0, for a part that does not apply."""
+        rows = []
+        met = set()
+        for option in _options_given(among):
+            if not isinstance(option, (tuple, list)) or len(option) != len(choice.parts):
+                parts = ", ".join(choice.option._fields)
+                raise BalanceError(f"`among` holds {option!r}, and each option of `{choice.name}` is a tuple ({parts})")
+            row = tuple(self._number(part, seat, option[part.place]) for part in unrolled(choice.parts))
+            if row not in met and not is_pass(choice, row):
+                met.add(row)
+                rows.append(row)
+        _check_tuples(choice, len(rows))
+        for part in unrolled(choice.parts):
+            stock = listed(self._stock(part, seat))
+            if stock is not None:
+                rows = [row for row in rows if row[part.place] < part.first or stock[row[part.place]] > 0]
+        return rows
+
+    def _every_row(self, choice: Choice, seat: int) -> list[tuple[int, ...]]:
+        columns = [self._in_stock(part, seat) for part in unrolled(choice.parts)]
+        count = 1
+        for column in columns:
+            count *= len(column)
+            _check_tuples(choice, count)
+        rows, places = [], [0] * len(columns)
+        for _ in range(count):
+            rows.append(tuple(columns[part.place][places[part.place]] for part in unrolled(choice.parts)))
+            for place in range(len(columns) - 1, -1, -1):  # As an odometer counts.
+                places[place] += 1
+                if places[place] < len(columns[place]):
+                    break
+                places[place] = 0
+        return rows
+
+    def _in_stock(self, part: Part, seat: int) -> list[int]:
+        stock = listed(self._stock(part, seat))
+        return [number for number in range(part.first, self._end(part)) if stock is None or stock[number] > 0]
+
+    def _taken_tuple(self, choice: Choice, seat: int, row: tuple[int, ...]) -> Any:
+        return choice.option(*tuple(self._taken(part, seat, row[part.place]) for part in unrolled(choice.parts)))
+
+
+def _for(seat: int, given: Any) -> Any:
+    return given(seat) if callable(given) else given
+
+
+def _nothing(choice: Choice) -> Any:
+    if choice.is_several:
+        return []
+    return 0 if choice.option is None and choice.parts[0].is_from_setting else None
+
+
+def _is_true(part: Part, entry: Any) -> bool:
+    if not isinstance(entry, NUMBERS) or (entry != 0 and entry != 1):
+        raise BalanceError(f"`allowed` holds {entry}. {_TRUTHS.format(_entry(part))}")
+    return bool(entry)
+
+
+def _entry(part: Part) -> str:
+    return {LISTED: "option", PLAYERS: "seat", CARDS: "card"}.get(part.among, "space")
+
+
+def _options_given(among: Any) -> Any:
+    if isinstance(among, str) or isinstance(among, NUMBERS) or callable(among):  # noqa: SIM101
+        raise BalanceError("`among` is a list of the options that are legal. A test of each option goes in `allowed`")
+    return listed(among)
+
+
+def _place_in_range(values: range, option: Any) -> int:
+    if isinstance(option, WHOLES) and option in values:
+        return (int(option) - values.start) // values.step
+    return -1
+
+
+def _least_and_most(count: Any) -> tuple[int, int]:
+    if count is None:
+        return 0, MOST_CARDS
+    least, most = count if isinstance(count, (tuple, list)) else (count, count)
+    if not isinstance(least, WHOLES) or not isinstance(most, WHOLES) or not 0 <= least <= most:
+        raise BalanceError(f"count is how many to choose, or the least and the most, as in count=(0, 3), not {count}")
+    return int(least), int(most)
+
+
+def _spendable(budget: Any) -> Any:
+    return budget if isinstance(budget, NUMBERS) else np.array(budget)
+
+
+def _check_tuples(choice: Choice, count: int) -> None:
+    if count > MOST_TUPLES:
+        raise BalanceError(
+            f"`{choice.name}` has more than {MOST_TUPLES:,} whole options. List only the legal ones in `among`, or "
+            "make it two decisions"
+        )
+
+
+def _nothing_allowed(name: str) -> str:
+    return f"no option of `{name}` is allowed. Ask only when there is a choice, or declare it with may_pass=True"
+
+
+def _no_option(part: Part, option: object) -> str:
+    if part.is_from_setting:
+        cure = f"The {part.among} of {part.setting} are numbered from 1"
+    elif isinstance(option, str):
+        cure = suggestion(option, part.names).rstrip(".")
+    else:
+        cure = f"It has {listing(part.names if part.count <= 8 else [*part.names[:3], '...', part.names[-1]])}"
+    return f"`among` holds {option!r}, which is no option of `{part.name}`. {cure}"
