@@ -150,7 +150,7 @@ class Kinds(NDArrayOperatorsMixin):
     def __getitem__(self, row: Any) -> Any:
         if isinstance(row, (int, np.integer)):
             return _named(self.words)[self.numbers[_within(row, len(self))]]
-        if is_compiled() and not isinstance(row, slice):
+        if is_compiled() and isinstance(row, (np.ndarray, list)):
             return np.array([self.numbers[each] for each in _rows_picked(row, len(self))])
         return self.numbers[row]
 

@@ -44,7 +44,7 @@ def by_name(rules, card):
     cards, name = rules.cards, rules.cards.name[card]
     found = digits(cards["Gold"], cards["moat"], cards[name], len(cards), "Mine" in cards, card in cards)
     compared = digits(name == "Gold", name != "Moat", name == "gold", name == cards.name[-1], name in ("Moat", "Mine"))
-    place = rules.map[name] if name in rules.map else 0
+    place = name in rules.map and rules.map[name]
     return digits(found, compared, place, EFFECTS[name], EFFECTS.get(cards.name[0], 5), name in EFFECTS)
 
 
