@@ -54,7 +54,7 @@ class CustomArena:
 def _measure(design: Design, setting: Setting) -> tuple[GameShape, float]:
     """Random play tells how much room an array needs, and what score is bad enough for an unfinished solo game."""
     longest, for_score = least_lengths(design), design.ending.kind(setting.players) == SCORE
-    if not for_score and longest.all():
+    if design.learners_shape or (not for_score and longest.all()):
         return shape_of(design, setting, longest), 0.0
     match = CustomMatch(design, self_play(setting), stream_key(0, "measuring"), trial_games=1)
     novice = match.learned.novice

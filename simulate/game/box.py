@@ -273,6 +273,7 @@ class Box:
     counters: tuple[Counter, ...] = ()
     dice: tuple[Dice, ...] = ()
     choices: Mapping[str, Choice] = field(default_factory=dict)  # By decision.
+    is_narrated: bool = True  # Otherwise a replay has only what the rules say.
 
     @cached_property
     def questions(self) -> tuple[Part, ...]:

@@ -31,7 +31,8 @@ class Game:
     of those by table size, by character or by any names. `Ranged` adds an allowed range.
     `measures` maps each name to what it means, and `split` maps
     some of them to "character", "seat" or a list of names. The players are rivals, unless the game has `teams`, or is
-    `cooperative` with the least and the most of their games that they should win.
+    `cooperative` with the least and the most of their games that they should win. With `narrated=False`, a replay has
+    only the lines that the rules `say`.
     """
 
     def __init__(
@@ -45,6 +46,7 @@ class Game:
         split: Mapping[str, str | Sequence[str]] | None = None,
         cooperative: tuple[float, float] | None = None,
         teams: Sequence[str] | Mapping[str, float] = (),
+        narrated: bool = True,
     ) -> None:
         self.name = name
         self._table_sizes = sizes = declarations.read_table_sizes(players)
@@ -53,7 +55,7 @@ class Game:
         self._decisions: list[Decision] = []
         self._strategies: dict[str, Strategy] = {}
         self._play: Callable[..., Any] | None = None
-        self._box = Box()
+        self._box = Box(is_narrated=bool(narrated))
         self._check_table()
         self._options = read_settings(settings, self._characters, sizes)
         self._splits = declarations.read_splits(split, list(self._measures), self._characters, sizes[-1])

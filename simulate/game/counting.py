@@ -1,7 +1,7 @@
 """Counts the games that end, in arrays that lie outside any game, and turns those into tallies."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,6 +62,7 @@ class Counts(NamedTuple):
     bins: Wholes  # By [histogram, row, place]. Only scores have more than one row.
     choices: tuple[Wholes, ...]  # By question, then [seat, option, OFFERED or TAKEN].
     dealt: Wholes  # By [sheet, seat, card].
+    own: Any = None  # What a built-in game's table counts besides.
 
 
 def new_counts(design: Design, inputs: Inputs, bin_widths: Sequence[int] = (1, 1, 1)) -> Counts:

@@ -1,8 +1,9 @@
 """A designer's game as frozen data: all that the code which plays it needs to know."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.compile.intrinsics import Named
@@ -10,7 +11,9 @@ from tabletop_balance.simulate.compile.snapshot import Snapshot
 from tabletop_balance.simulate.ending import Ending
 from tabletop_balance.simulate.game.box import Box
 from tabletop_balance.simulate.game.views import Sight, learners_sights
+from tabletop_balance.simulate.learning.shape import GameShape
 from tabletop_balance.simulate.options import Option, RuleField, rule_fields
+from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.strategy import Decision
 
 BY_CHARACTER, BY_SEAT, BY_ITEM = "character", "seat", "item"
@@ -42,6 +45,10 @@ class Design:
     play: Snapshot
     source: str | None
     box: Box
+    # The rest is set for built-in games only.
+    table: type | None = None  # A subclass of `Table`.
+    prepare: Callable[[Any, Setting], object] | None = None  # From `rules`, what that table works out once a setting.
+    learners_shape: Callable[[Setting], GameShape] | None = None  # Where that table lays out a learner's view itself.
 
     @cached_property
     def fields(self) -> tuple[RuleField, ...]:
@@ -53,7 +60,7 @@ class Design:
         splits = [(name, split.by, split.names) for name, split in self.splits.items()]
         kind = (bool(self.ending.band), self.ending.teams, splits)
         parts = (self.play.fingerprint, shapes, list(self.measures), list(self.characters))
-        return digest(*parts, kind, self.box.fingerprint)
+        return digest(*parts, kind, self.box.fingerprint, self.table and self.table.__qualname__)
 
     @cached_property
     def has_rivals(self) -> bool:

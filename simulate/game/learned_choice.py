@@ -49,6 +49,20 @@ def learned_choice(
         start = end
     for option in allowed:
         flags[option] = 1
+    return ask_network(reading, game, question, seat, character, flat, flags, word)
+
+
+def ask_network(
+    reading: Reading,
+    game: int,
+    question: int,
+    seat: int,
+    character: int,
+    flat: NDArray[np.float32],
+    flags: NDArray[np.uint8],
+    word: int,
+) -> int:
+    """`flat` has the view's numbers, and `flags` 1 or 0 for each option."""
     code, memory = int(reading.words[CODE]), int(reading.words[MEMORY_AT])
     return call_native(code, memory, game, question, seat, character, address_of(flat), address_of(flags), word)
 

@@ -32,6 +32,8 @@ def _padded(rows: Sequence[Sequence[int]]) -> Lengths:
 
 
 def shape_of(design: Design, setting: Setting, lengths: Lengths) -> GameShape:
+    if design.learners_shape:
+        return design.learners_shape(setting)
     rules = rules_tuple(design.fields, setting.players, setting.rules)
     decisions = (
         DecisionShape(part.name, tuple(zip(sight.view._fields, sizes, strict=False)), len(part.option_names(rules)))

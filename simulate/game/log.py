@@ -28,7 +28,8 @@ class GameLog:
         """Of a game that has ended. The rules do not say that characters are open, so each is seen by its seat."""
         names = self.sheet.design.characters
         characters = [Thing(names[each], 1 << seat) for seat, each in enumerate(self.sheet.dealt) if names]
-        return Replay(SENTENCES | PILE_SENTENCES, characters, [*self.events, *self._final_scores(), self._ending()])
+        ending = [*self._final_scores(), self._ending()] if self.sheet.design.box.is_narrated else []
+        return Replay(SENTENCES | PILE_SENTENCES, characters, [*self.events, *ending])
 
     def _final_scores(self) -> Iterator[Event]:
         sheet = self.sheet

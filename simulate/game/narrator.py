@@ -71,7 +71,8 @@ class Narrator:
         self, events: list[Event], box: Box, rules: Any, texts: Texts | None = None, *, is_explaining: bool = False
     ) -> None:
         """`is_explaining` is for a game known to go wrong, in which causes that cost more to find are looked for."""
-        self._events, self._box, self._rules, self._players = events, box, rules, rules.players
+        self._box, self._rules, self._players = box, rules, rules.players
+        self._said, self._events = events, events if box.is_narrated else []
         self.texts, self.is_explaining = texts or Texts(), is_explaining
         self._last_seen: dict[tuple[int, str], str] = {}  # By seat and field of a view.
         self._watched: list[tuple[NDArray[Any], NDArray[Any]]] = []  # By counter: its numbers, and those last told.
@@ -177,7 +178,8 @@ class Narrator:
             raise BalanceError('table.say takes its text first, as in table.say("The pot holds {}.", pot)')
         given = [_Whole(each, self._players) if _is_integer(each) else each for each in values]
         line = text.format(*given) if given else text
-        self.note("say", self._audience(seen_by), text=line.translate(_AS_SAID))
+        self.catch_up()
+        self._said.append(Event("say", self._audience(seen_by), {"text": line.translate(_AS_SAID)}))
 
     def _audience(self, seen_by: Any) -> int:
         if isinstance(seen_by, str):

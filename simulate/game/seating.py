@@ -87,6 +87,7 @@ class Inputs:
     copies: Wholes  # By [sheet, card].
     has_swaps: bool
     swapped: Wholes  # By [sheet, seat, card]: what the seat is dealt instead, if anything.
+    prepared: Any  # By `Design.prepare`.
 
 
 def seat_players(design: Design, setting: Setting, key: Key) -> tuple[Policies, Inputs, LearnedSeats]:
@@ -122,6 +123,7 @@ def seat_players(design: Design, setting: Setting, key: Key) -> tuple[Policies, 
         copies,
         bool(setting.swaps),
         _swapped(design, setting, sheets, copies.shape[1]),
+        design.prepare(rules, setting) if design.prepare else None,
     )
     return Policies(design, by_decision, box.counts_choices or bool(setting.bars or setting.swaps)), inputs, learned
 

@@ -52,7 +52,10 @@ class Table(ChoosingTable):
         if counts.status[LEARNER]:
             report_rewards(int(counts.status[LEARNER]), self._game, self._sheet, float(counts.no_score[0]))
         else:
-            count_game(self._design, self._sheet, self._length(self._first_draw), counts)
+            self._count(counts)
+
+    def _count(self, counts: Counts) -> None:
+        count_game(self._design, self._sheet, self._length(self._first_draw), counts)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -74,7 +77,7 @@ def table_class(design: Design) -> type[Table]:
     if design not in _classes:
         counters = {each.name: _counter_property(each) for each in design.box.counters}
         _classes[design] = type(
-            "Table", (Table,), counters | {each.name: _dice_property(each) for each in design.box.dice}
+            "Table", (design.table or Table,), counters | {each.name: _dice_property(each) for each in design.box.dice}
         )
     return _classes[design]
 
