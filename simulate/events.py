@@ -8,6 +8,7 @@ A game words each kind of event as a format string over the event's facts and `t
     {things}                 dice and the like, one by one: "3, 3 and 5"
     {things:faces}           the same, or how many dice there are if their faces are not seen
     {things:goes|go}         the first words for one thing, and the second for several
+    {things:lines}           secret lines of text. The fact `otherwise` stands for one that is not seen
     {text:said}              text, such as a designer's line, in which {0:seat} and so on stand for the seats
 
 A format that starts with a capital, such as `Seat`, starts a sentence.
@@ -185,6 +186,8 @@ class _Teller(string.Formatter):
         return key if isinstance(key, int) else kwargs[key]
 
     def format_field(self, value: Any, style: str) -> str:
+        if style == "lines":
+            return "\n".join(self.format(each.name or self._event.facts["otherwise"]) for each in value)
         if value is self._event.things:
             return _things([each.name for each in value], style)
         if style in ("seat", "Seat"):

@@ -252,6 +252,9 @@ class Choice:
     view: Any = None  # The designer's own NamedTuple class, if there is one.
     option: Any = None  # For a decision in parts, the NamedTuple class of a whole option.
     is_several: bool = False
+    shown: Any = None  # Gives what a written strategy weighs in the place of an option, from the view and the option.
+    takes_highest: bool = False  # Strategies give scores, and not weights.
+    is_optional: bool = False  # A player need not make it.
 
     @cached_property
     def own_kinds(self) -> tuple[type | None, ...]:

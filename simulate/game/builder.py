@@ -15,7 +15,7 @@ from tabletop_balance.simulate.game.box import Box, Counter, Dice, Pile
 from tabletop_balance.simulate.game.declarations import in_order, mistake
 from tabletop_balance.simulate.game.design import DECISIONS, DRAWS, LENGTH_MEASURES, Design
 from tabletop_balance.simulate.game.limits import MOST_CHARACTERS, MOST_MEASURES
-from tabletop_balance.simulate.game.settings import Default, read_settings
+from tabletop_balance.simulate.game.settings import Default, Ranged, read_settings
 from tabletop_balance.simulate.game.sheet_declarations import read_board, read_grid, read_sheet
 from tabletop_balance.simulate.options import Option
 from tabletop_balance.simulate.strategy import Decision, Strategy, place_of, with_namesake
@@ -55,6 +55,7 @@ class Game:
         self._decisions: list[Decision] = []
         self._strategies: dict[str, Strategy] = {}
         self._play: Callable[..., Any] | None = None
+        self._prepare: Callable[..., Any] | None = None
         self._box = Box(is_narrated=bool(narrated))
         self._check_table()
         self._options = read_settings(settings, self._characters, sizes)
@@ -134,15 +135,36 @@ class Game:
         return self._table_sizes[-1] if per_seat else 0
 
     def decision(
-        self, name: str, view: type | None = None, *, options: Any, may_pass: bool = False, several: bool = False
+        self,
+        name: str,
+        view: type | None = None,
+        *,
+        options: Any,
+        may_pass: bool = False,
+        several: bool = False,
+        shown: Callable[[Any, Any], object] | None = None,
+        highest: bool = False,
+        optional: bool = False,
     ) -> Decision:
         """Declares something that players decide. `view` is a NamedTuple class of what they know besides components.
 
         `options` is a count, a range, a list or an Enum; one or more piles, a counter or dice; the name of a sheet or
         a board; "players" for any other player; or for a decision in parts, a dict of those.
+
+        A written strategy weighs `shown(view, option)` in the place of the option. With `highest` it gives scores, and
+        the first of the highest is taken. An `optional` decision is put only to the seats that `table.asks`.
         """
         self._box = components.with_decision(
-            self._box, name, view, options, self._table_sizes[-1], may_pass=bool(may_pass), several=bool(several)
+            self._box,
+            name,
+            view,
+            options,
+            self._table_sizes[-1],
+            may_pass=bool(may_pass),
+            several=bool(several),
+            shown=shown,
+            takes_highest=bool(highest),
+            is_optional=bool(optional),
         )
         (part, *more), own = self._box.choices[name].parts, view or tuple
         names = () if more or part.is_from_setting or part.passing else part.names
@@ -158,6 +180,21 @@ class Game:
             )
         self._play = play
         return play
+
+    def prepare(self, prepare: Play) -> Play:
+        """Marks `prepare(rules, setting)`, which runs once a setting. Rules read its result as `table.prepared`."""
+        self._prepare = prepare
+        return prepare
+
+    def player(
+        self, name: str, summary: str, functions: Mapping[str, Callable[..., Any]], *traits: str, **parameters: Ranged
+    ) -> Strategy:
+        """Declares a strategy with a function for each of several decisions. `prepare` can read its traits."""
+        defaults: dict[str, Any] = {key: each.default for key, each in parameters.items()}
+        limits = {key: (each.low, each.high) for key, each in parameters.items()}
+        return self._remember(
+            Strategy(name, summary, self.name, "strategy", functions, defaults, traits=frozenset(traits), limits=limits)
+        )
 
     def _remember(self, strategy: Strategy) -> Strategy:
         if strategy.name == "random":
@@ -202,6 +239,7 @@ def design_of(game: Game, source: str | None) -> tuple[Design, list[Strategy]]:
         decisions=tuple(game._decisions),
         ending=dataclasses.replace(game._ending, length=length),
         play=play,
+        prepare=game._prepare,
         source=source,
         box=components.with_points(game._box) if "gain" in play.methods else game._box,
     )

@@ -189,8 +189,10 @@ def with_dice(box: Box, name: str, count: object, faces: object, seats: int, see
     return checked(dataclasses.replace(box, dice=(*box.dice, made)))
 
 
-def with_decision(box: Box, name: str, view: Any, options: Any, seats: int, *, may_pass: bool, several: bool) -> Box:
-    """`seats` are those of the largest table."""
+def with_decision(
+    box: Box, name: str, view: Any, options: Any, seats: int, *, may_pass: bool, several: bool, **asked: Any
+) -> Box:
+    """`seats` are those of the largest table, and `asked` are further fields of the `Choice`."""
     if not isinstance(name, str) or not name.strip():
         raise mistake('a decision needs a name, as in game.decision("move", options=["roll", "hold"]).')
     if len(box.choices) == MOST_DECISIONS:
@@ -198,6 +200,8 @@ def with_decision(box: Box, name: str, view: Any, options: Any, seats: int, *, m
     if view is not None and not (isinstance(view, type) and issubclass(view, tuple) and hasattr(view, "_fields")):
         raise mistake("a decision's view must be a class such as `class View(NamedTuple): score: int`.")
     whole = _option_class(options, several) if isinstance(options, Mapping) and _has_parts(options) else None
+    if whole and (asked["shown"] or asked["takes_highest"]):
+        raise mistake("shown and highest are not for a decision in parts. List its whole options instead.")
     named = {f"{name}.{part}": each for part, each in options.items()} if whole else {name: options}
     for taken in {name, *named} & {*box.choices, *(each.name for each in box.questions)}:
         raise mistake(f'there is already a decision called "{taken}". Rename one.')
@@ -209,7 +213,9 @@ def with_decision(box: Box, name: str, view: Any, options: Any, seats: int, *, m
         if part.count + bool(passing) > MOST_OPTIONS:
             raise mistake(f'a decision has at most {MOST_OPTIONS:,} options, counting "{passing}". Ask it in parts.')
         parts.append(part)
-    choice = Choice(name=name, number=len(box.choices), parts=tuple(parts), view=view, option=whole, is_several=several)
+    choice = Choice(
+        name=name, number=len(box.choices), parts=tuple(parts), view=view, option=whole, is_several=several, **asked
+    )
     return checked(dataclasses.replace(box, choices={**box.choices, name: choice}))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.compile.intrinsics import Named
-from tabletop_balance.simulate.compile.snapshot import Snapshot
+from tabletop_balance.simulate.compile.snapshot import Snapshot, fingerprint_of
 from tabletop_balance.simulate.ending import Ending
 from tabletop_balance.simulate.game.box import Box
 from tabletop_balance.simulate.game.views import Sight, learners_sights
@@ -45,9 +45,9 @@ class Design:
     play: Snapshot
     source: str | None
     box: Box
+    prepare: Callable[[Any, Setting], object] | None = None  # From `rules`, what is worked out once a setting.
     # The rest is set for built-in games only.
     table: type | None = None  # A subclass of `Table`.
-    prepare: Callable[[Any, Setting], object] | None = None  # From `rules`, what that table works out once a setting.
     learners_shape: Callable[[Setting], GameShape] | None = None  # Where that table lays out a learner's view itself.
 
     @cached_property
@@ -59,7 +59,13 @@ class Design:
         shapes = [field.shape for field in self.fields]
         splits = [(name, split.by, split.names) for name, split in self.splits.items()]
         kind = (bool(self.ending.band), self.ending.teams, splits)
-        parts = (self.play.fingerprint, shapes, list(self.measures), list(self.characters))
+        parts = (
+            self.play.fingerprint,
+            fingerprint_of(self.prepare),
+            shapes,
+            list(self.measures),
+            list(self.characters),
+        )
         return digest(*parts, kind, self.box.fingerprint, self.table and self.table.__qualname__)
 
     @cached_property

@@ -29,6 +29,7 @@ class CustomGame(GameSpec):
         self.options, self.decisions, self.measures = design.options, design.decisions, list(_measures(design))
         self.source, self.code_hash, self.inputs = design.source, design.code_hash, design.play.inputs
         self.play = design.play
+        self.optional_decisions = frozenset(name for name, each in design.box.choices.items() if each.is_optional)
 
     @property
     def roles(self) -> list[str]:

@@ -27,6 +27,7 @@ SENTENCES = {
     "choose": "{seat:Seat}{sees} chooses {option:said}{decision}.",
     "pass": "{seat:Seat}{sees} passes{decision}.",
     "say": "{text:said}",
+    "say in secret": "{things:lines}",
     "join": "{seat:Seat} joins team {team}.",
     "score": "{seat:Seat} ends with a score of {points:,.10g}.",
     "unfinished": "The game stops unfinished.",
@@ -173,13 +174,17 @@ class Narrator:
                 self._last_seen[seat, name] = told
                 yield f"{in_words(name)} {told}"
 
-    def say(self, text: str, values: Sequence[object], seen_by: object) -> None:
+    def say(self, text: str, values: Sequence[object], seen_by: object, otherwise: str = "") -> None:
         if not isinstance(text, str):
             raise BalanceError('table.say takes its text first, as in table.say("The pot holds {}.", pot)')
         given = [_Whole(each, self._players) if _is_integer(each) else each for each in values]
-        line = text.format(*given) if given else text
+        line, other = ((each.format(*given) if given else each).translate(_AS_SAID) for each in (text, otherwise))
         self.catch_up()
-        self._said.append(Event("say", self._audience(seen_by), {"text": line.translate(_AS_SAID)}))
+        if other:
+            secret = Thing(line, self._audience(seen_by))
+            self._said.append(Event("say in secret", EVERYONE, {"otherwise": other}, [secret]))
+        else:
+            self._said.append(Event("say", self._audience(seen_by), {"text": line}))
 
     def _audience(self, seen_by: Any) -> int:
         if isinstance(seen_by, str):

@@ -14,12 +14,13 @@ from tabletop_balance.simulate.game.design import Design
 from tabletop_balance.simulate.game.learned_seats import LearnedSeats
 from tabletop_balance.simulate.game.views import Sight, sight
 from tabletop_balance.simulate.options import rules_tuple
-from tabletop_balance.simulate.policy import Policy
+from tabletop_balance.simulate.policy import Player, Policy
 from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.setting import Setting, Slot
 
 Wholes = NDArray[np.int64]
 BY_SEAT = -1  # In the place of a character's policy.
+NO_POLICY = -2  # For an optional decision.
 RANDOM_CARD = -1  # In the place of the card that a seat is dealt instead.
 
 
@@ -146,12 +147,15 @@ def _places(design: Design, setting: Setting, by_decision: Sequence[Sequence[Pol
     for number, decision in enumerate(design.decisions):
         known = [_identity(each) for each in by_decision[number]]
         for seat in range(setting.players):
-            by_seat[number, seat] = known.index(_identity(setting.player(decision.role, seat).policies[decision.name]))
+            by_seat[number, seat] = _place(setting.player(decision.role, seat), decision.name, known)
         for character, name in enumerate(design.characters):
             if Slot(decision.role, name) in setting.singled_out:
-                policy = setting.player(decision.role, 0, name).policies[decision.name]
-                by_character[number, character] = known.index(_identity(policy))
+                by_character[number, character] = _place(setting.player(decision.role, 0, name), decision.name, known)
     return by_seat, by_character
+
+
+def _place(player: Player, decision: str, known: Sequence[object]) -> int:
+    return known.index(_identity(player.policies[decision])) if decision in player.policies else NO_POLICY
 
 
 def _barred(design: Design, setting: Setting, widths: Sequence[int]) -> tuple[NDArray[np.bool_], ...]:

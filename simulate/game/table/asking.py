@@ -1,5 +1,6 @@
 """How the table puts one question: to a driver, to a learned player or to a written strategy."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, Protocol
 
@@ -96,6 +97,8 @@ class AskingTable(CounterTable):
                 arguments = self._inputs.arguments[choice.number][place]
                 if policy.learned:
                     answer = self._ask_learned(choice, part, seat, own, allowed, so_far, arguments, word)
+                elif choice.takes_highest:
+                    answer = self._highest_scored(choice, part, seat, own, options, so_far, policy, arguments)
                 else:
                     self._weigh(choice, part, seat, own, options, so_far, policy, arguments)
                     answer = options[self._pick(len(options), word)]
@@ -145,7 +148,7 @@ class AskingTable(CounterTable):
         if choice.option is None:
             view = self._view(choice, seat, own, self._chosen(choice, part, so_far))
             for place, number in enumerate(options):
-                total += self._weight(policy, view, shown_option(part, number), arguments)
+                total += self._weight(policy, view, _weighed(choice, part, view, number), arguments)
                 edges[place] = total
             return
         if not so_far.weights:
@@ -158,11 +161,30 @@ class AskingTable(CounterTable):
             total += by_number[number]
             edges[place] = total
 
-    def _weight(self, policy: Policy, view: Any, option: Any, arguments: tuple[Any, ...]) -> float:
+    def _highest_scored(
+        self,
+        choice: Choice,
+        part: Part,
+        seat: int,
+        own: Any,
+        options: Sequence[int],
+        so_far: Any,
+        policy: Policy,
+        arguments: tuple[Any, ...],
+    ) -> int:
+        view, chosen, best = self._view(choice, seat, own, self._chosen(choice, part, so_far)), options[0], -math.inf
+        for number in options:
+            score = self._weight(policy, view, _weighed(choice, part, view, number), arguments, is_score=True)
+            chosen, best = number if score > best else chosen, max(best, score)
+        return chosen
+
+    def _weight(
+        self, policy: Policy, view: Any, option: Any, arguments: tuple[Any, ...], is_score: bool = False
+    ) -> float:
         if self._narrator:
-            return _explained_weight(policy, view, option, arguments)
+            return _explained_weight(policy, view, option, arguments, is_score)
         weight = call_strategy(policy.snapshot.function, view, option, *arguments)
-        if not 0 <= weight <= LARGEST_WEIGHT:
+        if not (weight == weight if is_score else 0 <= weight <= LARGEST_WEIGHT):
             raise StrategyError("a weight is out of range")
         return float(weight)
 
@@ -237,6 +259,10 @@ def shown_option(part: Part, number: int) -> Any:
     return value_of(part, number)
 
 
+def _weighed(choice: Choice, part: Part, view: Any, number: int) -> Any:
+    return shown_option(part, number) if choice.shown is None else choice.shown(view, shown_option(part, number))
+
+
 def value_of(part: Part, number: int) -> Any:
     """The same for an option that is not a pass."""
     return number if part.is_from_setting else part.values[number]
@@ -253,13 +279,13 @@ def _shown_tuple(choice: Choice, row: tuple[int, ...]) -> Any:
     return choice.option(*tuple(value_of(part, row[part.place]) for part in unrolled(choice.parts)))
 
 
-def _explained_weight(policy: Policy, view: Any, option: Any, arguments: tuple[Any, ...]) -> float:
+def _explained_weight(policy: Policy, view: Any, option: Any, arguments: tuple[Any, ...], is_score: bool) -> float:
     try:
         weight = policy.snapshot.function(view, option, *arguments)
     except Exception:
         weight = None
-    if weight_problem(weight):
-        problem = describe_answer(policy.snapshot, (view, option, *arguments), scores=False)
+    if weight_problem(weight, scores=is_score):
+        problem = describe_answer(policy.snapshot, (view, option, *arguments), scores=is_score)
         raise StrategyError(problem or differs_when_compiled(policy.snapshot))
     return float(weight)
 

@@ -52,6 +52,11 @@ class BaseTable:
         if design.characters:
             self._deal_characters()
 
+    @property
+    def prepared(self) -> Any:
+        """What the function under `@game.prepare` gave for this setting."""
+        return self._inputs.prepared
+
     def below(self, limit: int) -> int:
         """A random number from 0 to `limit` - 1."""
         number = self._below(limit)
@@ -87,13 +92,14 @@ class BaseTable:
             raise BalanceError(f'{measure} is not split. Say how, as in Game(..., split={{"{measure}": "seat"}})')
 
     @only_in_plain_play
-    def say(self, text: str, *values: object, seen_by: str | int | Numbers = NOBODY) -> None:
+    def say(self, text: str, *values: object, seen_by: str | int | Numbers = NOBODY, otherwise: str = "") -> None:
         """Adds a line to replays: an f-string, or a text with `values` for its {} places. It costs a sweep nothing.
 
-        A seat's side of a replay has the line only if `seen_by` is "all", that seat, or seats that include it.
+        A seat's side of a replay has the line only if `seen_by` is "all", that seat, or seats that include it. The
+        other seats are told the text `otherwise`, with the same values.
         """
         if self._narrator:
-            self._narrator.say(text, values, seen_by)
+            self._narrator.say(text, values, seen_by, otherwise)
 
     def tag(self, seat: int, fact: str) -> None:
         """Notes a fact about a seat, to learn how often such seats win."""

@@ -9,6 +9,7 @@ from tabletop_balance.simulate.compile.intrinsics import Named, is_compiled, unr
 from tabletop_balance.simulate.errors import BalanceError, listing, suggestion
 from tabletop_balance.simulate.game.box import CARDS, LISTED, PLAYERS, Choice, Dice, Part
 from tabletop_balance.simulate.game.limits import MOST_TUPLES
+from tabletop_balance.simulate.game.seating import NO_POLICY
 from tabletop_balance.simulate.game.table.asking import AskingTable, Picks, Tuples, as_declared, is_pass
 from tabletop_balance.simulate.game.table.piles import BY_CARD
 from tabletop_balance.simulate.game.values import NUMBERS, WHOLES, listed, seat_after
@@ -72,6 +73,11 @@ class ChoosingTable(AskingTable):
             for seat in range(self.players)
         ]
 
+    def asks(self, decision: Decision, seat: int) -> bool:
+        """Whether the player in `seat` makes an optional decision."""
+        choice = self._choice(decision)
+        return bool(self._policies.by_decision[choice.number]) and self._seated(choice, self._seat(seat)) != NO_POLICY
+
     def _choose_in_secret(
         self, choice: Choice, seat: int, view: Any, allowed: Any, budget: Any, among: Any, count: Any
     ) -> Any:
@@ -89,6 +95,8 @@ class ChoosingTable(AskingTable):
         self, choice: Choice, seat: int, view: Any, allowed: Any, budget: Any, among: Any, count: Any, is_secret: bool
     ) -> Any:
         own = as_declared(choice, view)
+        if choice.is_optional and self._seated(choice, seat) == NO_POLICY:
+            raise BalanceError(f"this player leaves `{choice.name}` to the rules. Check first with table.asks")
         if choice.is_several:
             return self._choose_several(choice, seat, own, allowed, budget, among, count, is_secret)
         if count is not None:
@@ -98,6 +106,8 @@ class ChoosingTable(AskingTable):
         part = choice.parts[0]
         if part.is_plain and allowed is None and among is None and budget is None and not self._policies.counts_choices:
             number = self._ask(choice, part, seat, own, range(part.count), None, is_secret)
+        elif part.is_plain and part.is_numbered and allowed is None and budget is None and _is_run(part, among):
+            number = self._ask(choice, part, seat, own, among, None, is_secret)
         else:
             number = self._ask(
                 choice, part, seat, own, self._offer(part, seat, allowed, budget, among), None, is_secret
@@ -352,6 +362,11 @@ def _nothing(choice: Choice) -> Any:
     if choice.is_several:
         return []
     return 0 if choice.option is None and choice.parts[0].is_from_setting else None
+
+
+def _is_run(part: Part, among: Any) -> bool:
+    """Of the part's own numbers, which can be offered as it stands."""
+    return isinstance(among, range) and among.step == 1 and 0 <= among.start < among.stop <= part.count
 
 
 def _is_true(part: Part, entry: Any) -> bool:

@@ -170,6 +170,13 @@ class PileTable(BaseTable):
         """How many cards a pile holds."""
         return self._stack(pile).size
 
+    def sizes(self, pile: Pile) -> Wholes:
+        """How many cards each seat's pile holds."""
+        sizes = np.empty(self.players, np.int64)
+        for seat in range(self.players):
+            sizes[seat] = self.size(pile[seat])
+        return sizes
+
     def copies(self, card: int, pile: Pile) -> int:
         """How many of one card a pile holds."""
         number, stack = _whole(card), self._stack(pile)
