@@ -168,7 +168,7 @@ class Setting:
     @cached_property
     def obstacles(self) -> list[Obstacle]:
         """What keeps it from being compiled. With any, it is played in plain Python."""
-        return [each for each in self.game.obstacles(self) if not each.is_mistake]
+        return list(self.game.obstacles(self))
 
     def bound_policies(self) -> dict[Policy, BoundPolicy]:
         policies = {policy for player in self.strategies.values() for policy in player.policies.values()}

@@ -82,7 +82,11 @@ class GameSpec(ABC):
     def prepare(self, setting: Setting, key: Key) -> Match: ...
 
     def obstacles(self, setting: Setting) -> Sequence[Obstacle]:
-        """What keeps a setting's rules or strategies from being compiled. Lines that would raise are listed too."""
+        """What keeps a setting's rules or strategies from being compiled."""
+        return ()
+
+    def mistakes(self, setting: Setting) -> Sequence[Obstacle]:
+        """Lines of its rules or strategies that would fail if they ran."""
         return ()
 
     def arena(self, setting: Setting, key: Key) -> Arena:

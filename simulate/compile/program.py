@@ -22,8 +22,12 @@ class StoppedError(Exception):
         self._program, self._number = program, why // 2 - 1
         self.is_mistake = bool(why % 2)  # Even if Python gets past it.
 
+    @property
+    def place(self) -> Obstacle:
+        return self._program.translation.stops[self._number]
+
     def __str__(self) -> str:
-        return str(self._program.translation.stops[self._number])
+        return str(self.place)
 
 
 class Program:

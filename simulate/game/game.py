@@ -1,8 +1,9 @@
 """A designer's game behind the same interface as the built-in ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from tabletop_balance.simulate.characters import plan_deal
+from tabletop_balance.simulate.compile.obstacles import Obstacle
 from tabletop_balance.simulate.ending import RIVALS, SCORE
 from tabletop_balance.simulate.game.arena import CustomArena
 from tabletop_balance.simulate.game.box import CHOSEN
@@ -12,7 +13,7 @@ from tabletop_balance.simulate.games.common import SHARED_WIN
 from tabletop_balance.simulate.learning.glossary import Glossary, as_declared
 from tabletop_balance.simulate.learning.shape import Arena, DecisionShape
 from tabletop_balance.simulate.options import Rules, rules_tuple
-from tabletop_balance.simulate.rng import Key
+from tabletop_balance.simulate.rng import Key, stream_key
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.spec import GameSpec, Match, Measure
 
@@ -37,6 +38,16 @@ class CustomGame(GameSpec):
 
     def prepare(self, setting: Setting, key: Key) -> Match:
         return CustomMatch(self.design, setting, key)
+
+    def obstacles(self, setting: Setting) -> Sequence[Obstacle]:
+        match = self._sample(setting)
+        return match.compiled.obstacles(match.new_counts())
+
+    def mistakes(self, setting: Setting) -> Sequence[Obstacle]:
+        return self._sample(setting).compiled.program.translation.mistakes
+
+    def _sample(self, setting: Setting) -> CustomMatch:
+        return CustomMatch(self.design, setting, stream_key(0, "sample"), trial_games=0)
 
     def arena(self, setting: Setting, key: Key) -> Arena:
         return CustomArena(self.design, setting, key)

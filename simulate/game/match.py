@@ -7,11 +7,21 @@ from typing import Any
 import numpy as np
 
 from tabletop_balance.simulate.compile.diagnosis import describe_exception, differs_when_compiled, traced
+from tabletop_balance.simulate.compile.program import StoppedError
 from tabletop_balance.simulate.compile.runaway import MOST_LAPS
 from tabletop_balance.simulate.errors import BalanceError, listing
 from tabletop_balance.simulate.events import Replay
 from tabletop_balance.simulate.game import counting
-from tabletop_balance.simulate.game.counting import GAME_IN_HAND, GAMES, HISTOGRAMS, LEARNER, MOST_GAMES_AT_ONCE, Counts
+from tabletop_balance.simulate.game.compiled_play import CompiledPlay, difference
+from tabletop_balance.simulate.game.counting import (
+    GAME_IN_HAND,
+    GAMES,
+    HISTOGRAMS,
+    IS_FULL,
+    LEARNER,
+    MOST_GAMES_AT_ONCE,
+    Counts,
+)
 from tabletop_balance.simulate.game.design import Design
 from tabletop_balance.simulate.game.log import GameLog
 from tabletop_balance.simulate.game.narrator import Narrator, Texts
@@ -41,8 +51,8 @@ class CustomMatch:
         self.policies, self.inputs, self.learned = seat_players(design, setting, key)
         self._reporting: Counts | None = None
         draws = 0
-        for number in range(trial_games or _games_to_try(setting)):  # Bulk play skips what only a replay needs.
-            draws += self.play_plain(number).luck.draws - WARM_UP - 1
+        for number in range(_games_to_try(setting) if trial_games is None else trial_games):
+            draws += self._play_both_ways(number).luck.draws - WARM_UP - 1
             if draws >= _TRIAL_DRAWS:
                 break
 
@@ -58,7 +68,7 @@ class CustomMatch:
         return total
 
     def replay(self, number: int) -> Replay:
-        return self.play_plain(number).replay()
+        return self._play_both_ways(number).replay()
 
     def report(self, memory: int, first: int, count: int, no_score: float) -> None:
         """Plays for an arena: the memory is told the rewards, and no game is counted. It serves one thread."""
@@ -72,8 +82,38 @@ class CustomMatch:
     def read(self, counts: Counts) -> Tallies:
         return counting.read_tallies(self.policies, self._setting, counts, self._learn_texts(counts))
 
+    @cached_property
+    def compiled(self) -> CompiledPlay:
+        return CompiledPlay(self.design, self.policies, self.inputs, self.new_counts())
+
+    def _play_both_ways(self, number: int) -> GameLog:
+        """Python goes first, since most mistakes show in the first game, and there is then no need to compile."""
+        plain, compiled = self.new_counts(), self.new_counts()
+        log = self.play_plain(number, counts=plain)
+        self._play_in(compiled, number, 1)
+        if what := difference(compiled, plain):
+            raise differs_when_compiled(self.design.play, f"it differs in its {what}. {self.where(number)}")
+        return log
+
     def _play_in(self, counts: Counts, first: int, count: int) -> None:
-        """All bulk play comes through here."""
+        """All bulk play comes through here. Python plays each game in which compiled code stops."""
+        if not self.compiled.program.code:
+            self._play_plainly(counts, first, count)
+            return
+        end = first + count
+        while first < end and not counts.status[IS_FULL]:
+            try:
+                self.compiled.play(counts, first, end - first)
+                return
+            except StoppedError as stop:
+                stopped = int(counts.status[GAME_IN_HAND])
+                if stop.is_mistake:
+                    self.play_plain(stopped)  # Python explains it better, if it meets it too.
+                    raise BalanceError(f"{stop} {self.where(stopped)}") from None
+            self._play_plainly(counts, stopped, 1)
+            first = stopped + 1
+
+    def _play_plainly(self, counts: Counts, first: int, count: int) -> None:
         try:
             with np.errstate(all="ignore"):
                 play_games(self.design, self.policies, self.inputs, counts, first, count)

@@ -1,214 +1,138 @@
-"""The steps of a pausable game, for compiled code. Each takes the `address` of a `CompiledGame`.
+"""A compiled game that waits at each decision, and the steps by which it is played. They too compile, so a search can.
 
-After `start` or `step`, `game_at(address)` tells what came of it. At a decision, `decision` is its number,
-`in_play.seat` is who decides, `view_at` is the address of their view (for `value_at`), and `list_options` gives their
-options. At the end, `share` gives each seat's part of the win, and the record at `in_play.state` holds the scores.
+The game is a coroutine whose whole state is its heap. It takes its orders and gives its news through a `Console`.
 """
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tabletop_balance.simulate.compile.kernels import coroutines, rng
-from tabletop_balance.simulate.compile.kernels.jit import inline
-from tabletop_balance.simulate.compile.kernels.memory import (
-    address_of,
-    address_of_copy,
-    array_at,
-    call_native,
-    record_at,
-)
-from tabletop_balance.simulate.compile.kernels.regions import gather, scatter, total_bytes
-from tabletop_balance.simulate.game.cards.state import OFFER, PILES
-from tabletop_balance.simulate.game.compiled_luck import reseed_luck
+from tabletop_balance.simulate.compile.heap import FIELDS
+from tabletop_balance.simulate.compile.intrinsics import address_of, call_native, pause
 from tabletop_balance.simulate.game.design import Design
-from tabletop_balance.simulate.game.game_loop import compiled_rules
-from tabletop_balance.simulate.game.limits import LARGEST_MEASURE, MOST_DECISIONS, MOST_OPTIONS
-from tabletop_balance.simulate.game.state import IN_PLAY, STATE
-from tabletop_balance.simulate.game.winners import settle
+from tabletop_balance.simulate.game.scoresheet import Scoresheet
+from tabletop_balance.simulate.game.seating import Inputs, Policies
+from tabletop_balance.simulate.game.table.asking import OWN_CHOICE
+from tabletop_balance.simulate.game.table.table import Table, table_class
 
-# A game's status. REFUSED is only ever returned, by a step that could not be taken and so changed nothing.
-UNSTARTED, PAUSED, ENDED, FAILED, OUT_OF_MEMORY, REFUSED = range(6)
-OWN_CHOICE = -1  # In place of an option, it leaves the decision to the seat's strategy.
-NO_CHOICE = -2  # The rules fail on it.
-PROGRESS = ("status", "decision", "view_at", "taken", "returned")
-GAME = np.dtype(
-    [
-        ("in_play", IN_PLAY),  # First, so that the table's address is the game's.
-        *[(name, np.int64) for name in PROGRESS],
-        # Addresses. `blank` is a saved game that has not started.
-        *[(name, np.int64) for name in ("coroutine", "block", "regions", "blank", "moves")],
-        ("is_over_cards", np.int64, (MOST_DECISIONS,)),
-    ],
-    align=True,
-)
+Wholes = NDArray[np.int64]
 
-game_at, _state_at, _piles_at, _offer_at, _block_at = map(record_at, (GAME, STATE, PILES, OFFER, coroutines.BLOCK))
-_words_at = array_at(np.int64)
+# A game's status. REFUSED is of a step that could not be taken, and so changed nothing.
+STOPPED, PAUSED, ENDED, REFUSED = range(4)
+# The places in `Console.words`. The first two are set for the game, and the rest by it.
+ORDER, ARGUMENT, STATUS, TAKEN, QUESTION, SEAT, IS_SECRET, OPTIONS, RESULT, SCORED, JOINED, WORDS = range(12)
+SHARE, SCORE, CHARACTER, TEAM, BY_SEAT = range(5)
+_STEP, _RESEED, _LOOK = range(3)
+_TOP, _OLDEST, _STOP, _DEPTH, _RESUME = map(FIELDS.index, ("top", "oldest", "stop", "depth", "resume"))
+_HEADER_BYTES = 8 * len(FIELDS)
 
 
-def pausing_rules(design: Design, *, with_piles: bool) -> Callable[[int], int]:
-    """The body of a game's coroutine."""
-    pickers = {each.name: _pausing_picker(number) for number, each in enumerate(design.decisions)}
-    set_up, play = compiled_rules(design, pickers, with_piles=with_piles)
+class Console(NamedTuple):
+    """It lies outside the heap, so it tells of the last step until `look` is called."""
 
-    def run(address: int) -> int:
-        game = game_at(address)
-        state = _state_at(game.in_play.state)
-        set_up(state, game.in_play, state.number)
-        game.returned = state.result = play(game.in_play, state.rules)
-        game.status = ENDED
-        return 0
-
-    return run
+    words: Wholes
+    options: Wholes  # The first OPTIONS of them.
+    seats: NDArray[np.float64]  # At the end, by [SHARE, SCORE, CHARACTER or TEAM, seat].
+    totals: NDArray[np.float64]
 
 
-def _pausing_picker(decision: int) -> Callable[[Any, Any, int], int]:
-    @inline
-    def pick(in_play: Any, view: Any, _parameters: int) -> Any:
-        game = game_at(address_of(in_play))
-        game.status, game.decision, game.view_at = PAUSED, decision, address_of_copy(view)
-        coroutines.pause()
-        return game.taken
-
-    return pick
+class Game(NamedTuple):
+    console: Console
+    heap: Wholes
+    entry: int  # Addresses of the code and of its inputs.
+    inputs: int
 
 
-@inline
-def start(address: int, number: int) -> Any:
+def start(game: Game, number: int) -> int:
     """Plays the game of this number up to its first decision, and gives the status."""
-    game = game_at(address)
-    restore(address, game.blank)
-    _state_at(game.in_play.state).number = number
-    coroutines.begin(game.block, game.coroutine, address)
-    return _status(game)
+    heap = game.heap
+    heap[_TOP], heap[_OLDEST], heap[_STOP], heap[_DEPTH] = address_of(heap) + _HEADER_BYTES, 0, 0, 0
+    game.console.words[STATUS] = STOPPED
+    call_native(game.entry, address_of(heap), number, game.inputs)
+    return int(game.console.words[STATUS])
 
 
-@inline
-def step(address: int, option: int) -> Any:
-    """Takes an option, which is then in `taken`, and gives the status at the next decision or the end."""
-    game = game_at(address)
-    if game.status != PAUSED or not (option == OWN_CHOICE or _is_offered(game, option)):
-        return REFUSED
-    game.taken = _own_choice(game) if option == OWN_CHOICE else option
-    coroutines.resume(game.block)
-    return _status(game)
+def step(game: Game, option: int) -> int:
+    """Takes an option, or with OWN_CHOICE the strategy's, and gives the status at the next decision or the end."""
+    return _order(game, _STEP, option)
 
 
-@inline
-def _own_choice(game: Any) -> Any:
-    strategy, decision, seat = _state_at(game.in_play.state).strategy, game.decision, game.in_play.seat
-    return call_native(strategy[decision, seat, 0], address_of(game), game.view_at, strategy[decision, seat, 1])
+def reseed(game: Game, seed: int) -> int:
+    """Replaces all the luck to come."""
+    return _order(game, _RESEED, seed)
 
 
-@inline
-def _status(game: Any) -> Any:
-    state = _state_at(game.in_play.state)
-    if _block_at(game.block).heap.is_full:  # Even if the rules caught the error.
-        game.status = OUT_OF_MEMORY
-    elif game.status == ENDED and not (settle(state) and _has_measures_in_range(state, game.in_play)):
-        game.status = FAILED
-    return game.status
+def look(game: Game) -> int:
+    """Has the console tell of the game as it stands, as after `restore`."""
+    return _order(game, _LOOK, 0)
 
 
-@inline
-def _has_measures_in_range(state: Any, in_play: Any) -> bool:
-    fits = True
-    for measure in range(state.measures):
-        fits &= abs(in_play.totals[measure]) <= LARGEST_MEASURE
-    for place in range(state.touched_count):
-        fits &= abs(state.parts[state.touched[place]]) <= LARGEST_MEASURE
-    return fits
+def saved_words(game: Game) -> int:
+    return int(game.heap[_TOP] - address_of(game.heap)) >> 3
 
 
-@inline
-def _is_offered(game: Any, option: int) -> bool:
-    if not game.is_over_cards[game.decision]:
-        return 0 <= option < MOST_OPTIONS and game.in_play.allowed >> option & 1 == 1
-    offer, found = _offer_at(game.in_play.allowed), False
-    for place in range(offer.count):
-        found |= offer.options[place] == option
-    return found
+def save(game: Game, saved: Wholes) -> None:
+    """There must be room for `saved_words`. Only the same game can restore them."""
+    count = saved_words(game)
+    saved[:count] = game.heap[:count]
 
 
-@inline
-def list_options(address: int, target: int) -> Any:
-    """Writes the options of a paused game as 64-bit numbers, and gives their count. `OFFER` has room for them all."""
-    game, words, count = game_at(address), _words_at(target), 0
-    if game.is_over_cards[game.decision]:
-        offer = _offer_at(game.in_play.allowed)
-        for place in range(offer.count):
-            words[place] = offer.options[place]
-        return offer.count
-    left, option = game.in_play.allowed, 0
-    while left:
-        words[count] = option
-        count, left, option = count + (left & 1), left >> 1, option + 1
-    return count
+def restore(game: Game, saved: Wholes) -> None:
+    count = int(saved[_TOP] - address_of(game.heap)) >> 3
+    game.heap[:count] = saved[:count]
 
 
-@inline
-def share(address: int, seat: int) -> Any:
-    """A seat's part of the win, in a game that has ended."""
-    state = _state_at(game_at(address).in_play.state)
-    return 1 / state.sharing if state.winners >> seat & 1 else 0.0
+def _order(game: Game, order: int, argument: int) -> int:
+    words, heap = game.console.words, game.heap
+    words[ORDER], words[ARGUMENT], words[STATUS] = order, argument, STOPPED
+    if heap[_RESUME] and not heap[_STOP]:
+        call_native(int(heap[_RESUME]), address_of(heap))
+    return int(words[STATUS])
 
 
-@inline
-def reseed(address: int, seed: int) -> int:
-    """Replaces all the luck to come, as `Luck.reseed` does."""
-    in_play = game_at(address).in_play
-    reseed_luck(in_play, _state_at(in_play.state).key, seed)
-    if in_play.piles and _piles_at(in_play.piles).piles:
-        _piles_at(in_play.piles).spare = rng.word(in_play)
-    return 0
+def play_pausing(design: Design, policies: Policies, inputs: Inputs, console: Console, number: int) -> None:
+    """The coroutine. It has no counts, so no branch is tallied."""
+    table = table_class(design)(design, policies, inputs, None, number, None, _Pausing(console))
+    table._play()
+    status = ENDED
+    while True:
+        _tell_ending(console, table._sheet)
+        console.words[STATUS] = status
+        pause()
+        status = ENDED if console.words[ORDER] == _LOOK else REFUSED
 
 
-@inline
-def saved_size(address: int) -> int:
-    """In bytes. It changes as the game goes on."""
-    return total_bytes(game_at(address).regions)
+class _Pausing:
+    def __init__(self, console: Console) -> None:
+        self._console = console
+
+    def ask(self, table: Table, question: int, seat: int, _view: Any, options: Sequence[int], is_secret: bool) -> int:
+        words, status = self._console.words, PAUSED
+        while True:
+            words[STATUS], words[QUESTION], words[SEAT], words[IS_SECRET] = status, question, seat, is_secret
+            words[OPTIONS] = len(options)
+            for place, option in enumerate(options):
+                self._console.options[place] = option
+            pause()
+            words = self._console.words
+            order, argument = words[ORDER], int(words[ARGUMENT])
+            if order == _STEP and (argument == OWN_CHOICE or argument in options):
+                return argument
+            if order == _RESEED:
+                table._reseed(argument)
+            status = REFUSED if order == _STEP else PAUSED
+
+    def note(self, option: int) -> None:
+        self._console.words[TAKEN] = option
 
 
-@inline
-def save(address: int, target: int) -> int:
-    """Writes `saved_size` bytes to `target`, and gives that number. Only the same `CompiledGame` can restore them."""
-    return gather(game_at(address).regions, target)
-
-
-@inline
-def restore(address: int, source: int) -> int:
-    return scatter(game_at(address).regions, source)
-
-
-def rules_on_a_tape(design: Design, *, with_piles: bool) -> Callable[[int, int, int], None]:
-    """`run(address, number, moves)` plays a game again without pausing, and passes on any error, to find its line.
-
-    `moves` is the address of pairs of numbers: 1 and a seed, or 0 and an option. The last is 0 and NO_CHOICE.
-    """
-    pickers = {each.name: _picker_on_a_tape(number) for number, each in enumerate(design.decisions)}
-    set_up, play = compiled_rules(design, pickers, with_piles=with_piles, raising=True)
-
-    def run(address: int, number: int, moves: int) -> None:
-        restore(address, game_at(address).blank)
-        game = game_at(address)
-        game.status, game.moves, state = FAILED, moves, _state_at(game.in_play.state)
-        set_up(state, game.in_play, number)
-        play(game.in_play, state.rules)
-
-    return run
-
-
-def _picker_on_a_tape(decision: int) -> Callable[[Any, Any, int], int]:
-    @inline
-    def pick(in_play: Any, view: Any, _parameters: int) -> Any:
-        game = game_at(address_of(in_play))
-        while _words_at(game.moves)[0]:
-            reseed(address_of(in_play), _words_at(game.moves)[1])
-            game.moves += 16
-        game.decision, game.view_at, option = decision, address_of_copy(view), _words_at(game.moves)[1]
-        game.moves += 0 if option == NO_CHOICE else 16
-        return _own_choice(game) if option == OWN_CHOICE else option
-
-    return pick
+def _tell_ending(console: Console, sheet: Scoresheet) -> None:
+    console.words[RESULT], console.words[SCORED], console.words[JOINED] = sheet.result, sheet.scored, sheet.joined
+    for seat in range(sheet.players):
+        console.seats[SHARE, seat], console.seats[SCORE, seat] = sheet.share(seat), sheet.scores[seat]
+        console.seats[CHARACTER, seat] = sheet.dealt[seat]
+        console.seats[TEAM, seat] = sheet.teams[seat] if sheet.joined else 0
+    for place in range(sheet.design.total_count):
+        console.totals[place] = sheet.totals[place]

@@ -214,10 +214,27 @@ class Arrays(Numbers, ABC):
         if not self.is_basic(index):
             self.library("put", *self._last_is_fancy(array, index), value)
         elif (view := self.view(array, self.index_parts(index))).type.ndim:
-            self.split(lambda each: self.map_entries(lambda entry: entry, [self._apart(each, view)], view), value)
+            self.split(lambda each: self._fill(view, each), value)
         else:
             self.note_write(view.word)
             self.store_entry(view.type.dtype, view.word, value)
+
+    def _fill(self, target: Value, source: Value) -> None:
+        kinds = {
+            replace(each.type, is_read_only=False, labels=())
+            for each in (target, source)
+            if isinstance(each.type, Array)
+        }
+        if not isinstance(source.type, Array) or len(kinds) > 1 or not target.type.is_contiguous:
+            self.map_entries(lambda entry: entry, [self._apart(source, target)], target)
+            return
+        for first, second in zip(shape_of(target), shape_of(source), strict=True):
+            self.require(self.emit(f"icmp eq i64 {first}, {second}"))
+        self.note_write(target.word)
+        size = self.times(self.size(shape_of(target)), str(np.dtype(target.type.dtype).itemsize))
+        self.module.declarations["declare void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)"] = None
+        arguments = f"ptr {target.word}, ptr {source.word}, i64 {size}, i1 false"
+        self.do(f"call void @llvm.memmove.p0.p0.i64({arguments}), !tbaa {self.module.tag(target.type.dtype)}")
 
     def check_writable(self, array: Value) -> None:
         if array.type.is_read_only:

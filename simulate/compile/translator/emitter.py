@@ -26,6 +26,7 @@ from tabletop_balance.simulate.compile.translator.types import (
 from tabletop_balance.simulate.compile.translator.values import NO_VALUE, Value
 
 ALLOCATES, STOPS, WRITES, PAUSES = "allocates", "stops", "writes", "pauses"
+_STOPS_HERE = "compiled code leaves this to Python."
 TOO_MUCH_MEMORY = "the game needs more memory than compiled play has."
 STRATEGY_WRITES = "a strategy must not change what it is shown. Work on a copy, such as list(view.hand)."
 
@@ -89,7 +90,10 @@ class Emitter:
         """Stops unless it holds. Python then plays that game. If Python sees no fault, only a mistake is reported."""
         if condition != "true":
             stops, following = self.module.stops, self.new_block()
-            number = 2 * stops.setdefault(self.here(problem, is_mistake=is_mistake), len(stops) + 1) + is_mistake
+            number = (
+                2 * stops.setdefault(self.here(problem or _STOPS_HERE, is_mistake=is_mistake), len(stops) + 1)
+                + is_mistake
+            )
             self._stopping.append(f"[{number}, %{self.block.label}]")
             self.block.end = f"br i1 {condition}, label %{following.label}, label %stop, !prof {LIKELY}"
             self.block = following

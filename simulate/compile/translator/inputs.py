@@ -1,6 +1,7 @@
 """The inputs of a program: what may change from one call to the next with nothing compiled again."""
 
 import dataclasses
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -32,18 +33,21 @@ class Packed:
             strides = () if is_contiguous else (each // value.itemsize for each in value.strides)
             self.words = [value.ctypes.data, *value.shape, *strides]
         elif whole := _taken_apart(value):
-            self._kind, self._parts = Tuple((), *whole[:2], packed=True), [Packed(each) for each in whole[2]]
+            self._kind, self._parts = (
+                Tuple((), *whole[:2], packed=True),
+                [each if isinstance(each, Packed) else Packed(each) for each in whole[2]],
+            )
             self._memory = np.array([word for part in self._parts for word in part.words], np.int64)
             self.words = [self._memory.ctypes.data]
         elif isinstance(value, _Constant):
             self._value = value.value
 
-    @property
+    @functools.cached_property
     def shape(self) -> object:
         """All that code depends on. A constant counts by its repr, so a caller must vouch for any other object."""
         if isinstance(self._kind, Tuple):
             return self._kind.cls.__qualname__, self._kind.names, [part.shape for part in self._parts]
-        return repr(self._kind or self._value)
+        return self._kind or repr(self._value)
 
     def type(self, facts: Facts) -> Type:
         if isinstance(self._kind, Tuple):
