@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from tabletop_balance.simulate.learning.ensemble import Ensemble
     from tabletop_balance.simulate.learning.memory import Memory
     from tabletop_balance.simulate.learning.player import LearnedPlayer
+    from tabletop_balance.simulate.learning.shape import GameShape
 
 LEARNED = "learned"
 SMALLEST_WEIGHT, LARGEST_WEIGHT = WEIGHT_RANGE
@@ -39,6 +40,12 @@ class Learned:
     ensemble: "Ensemble | None" = None
     member: "LearnedPlayer | None" = None
     is_first: bool = True  # Of the members who take turns.
+    shape: "GameShape | None" = None  # How the learner reads views.
+    observer: Callable[[int, Any], None] | None = None  # In plain play it is shown each question's number and view.
+
+    @property
+    def reads(self) -> "GameShape | None":
+        return self.member.shape if self.member else self.shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +75,7 @@ class Policy:
     def code_key(self) -> tuple[object, ...]:
         """All that its machine code depends on. Other parameters are data, so a grid of values compiles once."""
         if self.learned:
-            return (LEARNED,)
+            return LEARNED, self.learned.reads.schema_key if self.learned.reads else ""
         rules = None if self.rule_fields is None else tuple(each.shape for each in self.rule_fields)
         return self.snapshot.fingerprint, self.kinds, self.constants, self.unsigned, self.checks_bounds, rules
 

@@ -29,11 +29,12 @@ _warm: dict[object, Contents] = {}  # The memos of the table that was played las
 
 
 class Isolation:
-    def __init__(self, functions: Iterable[Callable[..., Any]], table: object) -> None:
+    def __init__(self, roots: Iterable[object], table: object) -> None:
         """`table` stands for the table's size and settings. A memo's answers may hold for these only."""
         with AT_REST:
-            reach = Reach(*functions)
-            self._codes = [(each, code_of(each), instrumented(each)) for each in reach.functions]
+            reach = Reach(*roots)
+            self._codes = [(each, instrumented(each)) for each in reach.functions]
+        self.constants, self.functions = reach.objects, reach.functions
         self._generators = _generators(reach)
         memos = {name: function for function in reach.functions for name in _memo_names(function)}
         self._fleeting: list[Any] = []
@@ -46,21 +47,62 @@ class Isolation:
         self._caches = [each.value for each in reach.caches]
         held = [part.owner if isinstance(part, Variable) else part for part, _ in self._lasting]
         self._table = table, *map(id, (*held, *self._caches))
-        self._before: Contents | None = None
-        self._cold = Contents(())
+        self._before = self._cold = Contents(())
+        self._thread: int | None = None  # The one that is playing.
+        self._undo = contextlib.ExitStack()
         self._reference: list[object] = []
         self._games = self._next_audit = 0
 
     @contextlib.contextmanager
     def playing(self) -> Iterator[None]:
         """Surrounds any number of games, and leaves everything as it was found."""
-        with AT_REST, contextlib.ExitStack() as undo:
-            if self._before is None:
-                self._enter(undo)
+        if self._thread == threading.get_ident():
             yield
+            return
+        self._enter()
+        try:
+            yield
+        finally:
+            self._leave()
 
-    def _enter(self, undo: contextlib.ExitStack) -> None:
-        for function, _, watched in self._codes:
+    def play(self, seed: int, game: Callable[..., Result], *arguments: object) -> Result:
+        """Plays one game. `seed` is for the `random` module and the like."""
+        if self._thread != threading.get_ident():
+            with self.playing():
+                return self.play(seed, game, *arguments)
+        self.reseed(seed)
+        self._games += 1
+        try:
+            return game(*arguments)
+        finally:
+            self._before.restore()
+
+    def reseed(self, seed: int) -> None:
+        for number, generator in enumerate(self._generators):
+            _seed(generator, seed * len(self._generators) + number)
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """Within a game, lets other games play. Afterwards this one finds everything as it left it."""
+        if self._thread != threading.get_ident():
+            yield
+            return
+        so_far, luck = Contents(self._fleeting), list(map(_state_keeper, self._generators))
+        self._before.restore()
+        self._leave()
+        try:
+            yield
+        finally:
+            self._enter()
+            so_far.restore()
+            for put_back in luck:
+                put_back()
+
+    def _enter(self) -> None:
+        AT_REST.acquire()
+        self._thread, undo = threading.get_ident(), self._undo
+        undo.callback(AT_REST.release)
+        for function, watched in self._codes:
             undo.callback(setattr, function, "__code__", function.__code__)
             function.__code__ = watched
         for generator in self._generators:
@@ -71,27 +113,21 @@ class Isolation:
             if self._table in _warm:
                 _warm[self._table].restore()
             else:
-                _warm.clear()
-                for cache in self._caches:
-                    cache.cache_clear()
+                self.forget()
             undo.callback(self._cold.restore)
             undo.callback(lambda: _warm.update({self._table: Contents(memos)}))
         self._before = Contents(self._fleeting)
-        undo.callback(setattr, self, "_before", None)
 
-    def play(self, seed: int, game: Callable[..., Result], *arguments: object) -> Result:
-        """Plays one game. `seed` is for the `random` module and the like."""
-        with AT_REST:
-            if self._before is None:
-                with self.playing():
-                    return self.play(seed, game, *arguments)
-            for number, generator in enumerate(self._generators):
-                _seed(generator, seed * len(self._generators) + number)
-            self._games += 1
-            try:
-                return game(*arguments)
-            finally:
-                self._before.restore()
+    def _leave(self) -> None:
+        self._thread = None
+        self._undo.pop_all().close()
+
+    def forget(self) -> None:
+        """While playing, empties the memos."""
+        _warm.clear()
+        self._cold.restore()
+        for cache in self._caches:
+            cache.cache_clear()
 
     def audit(self, outcome: Callable[[], object]) -> None:
         """`outcome` plays the same game each time, and must say the same. It is asked ever more seldom."""

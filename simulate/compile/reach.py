@@ -129,6 +129,11 @@ class Reach:
         self._at = Found(None, "", None)
         self._walk()
 
+    @property
+    def objects(self) -> list[object]:
+        """All that it reaches, but for numbers, strings and plain tuples."""
+        return [value for _, value in self._numbers.values()]
+
     def _walk(self) -> None:
         """Breadth first and without recursion, since a map's spaces may link to each other in long chains."""
         self.facts.append(self._refer(self._roots))

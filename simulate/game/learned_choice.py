@@ -6,13 +6,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tabletop_balance.simulate.compile.intrinsics import address_of, call_native, record_at, unrolled
+from tabletop_balance.simulate.compile.intrinsics import (
+    address_of,
+    call_native,
+    is_compiled,
+    merged,
+    record_at,
+    while_compiling,
+)
 from tabletop_balance.simulate.game.limits import WINNERS
 from tabletop_balance.simulate.game.scoresheet import Scoresheet
 from tabletop_balance.simulate.learning.layout import MEMORY
-from tabletop_balance.simulate.learning.shape import PADDING
+from tabletop_balance.simulate.learning.schema import Reader, write_view
+from tabletop_balance.simulate.policy import Learned
 
-CODE, MEMORY_AT, IS_MEASURING = range(3)
+CODE, MEMORY_AT = range(2)
 _REWARD = np.dtype([("amount", np.float32)])
 
 
@@ -21,10 +29,11 @@ class Reading(NamedTuple):
 
     words: NDArray[np.int64]
     lengths: NDArray[np.int64]  # By [question, field]. What is longer is cut, and what is shorter is padded.
-    longest: NDArray[np.int64]  # The same as met in play, while it is measuring.
 
 
+@merged
 def learned_choice(
+    learned: Learned,
     reading: Reading,
     game: int,
     question: int,
@@ -36,17 +45,10 @@ def learned_choice(
     word: int,
 ) -> int:
     """The number of an option among `width`. The player keeps to its bars by itself, so they change no view."""
-    lengths, numbers = reading.lengths[question], 0
-    for place, value in unrolled(enumerate(view)):
-        numbers += lengths[place]
-        if reading.words[IS_MEASURING]:
-            reading.longest[question, place] = max(reading.longest[question, place], _size(value))
-    flat, flags, start = np.empty(numbers, np.float32), np.zeros(width, np.uint8), 0
-    for place, value in unrolled(enumerate(view)):
-        end = start + lengths[place]
-        for unfilled in range(_write(value, flat, start, end), end):
-            flat[unfilled] = PADDING
-        start = end
+    if not is_compiled() and learned.observer:
+        learned.observer(question, view)
+    flat = write_view(view, _schema(learned, question), reading.lengths[question])
+    flags = np.zeros(width, np.uint8)
     for option in allowed:
         flags[option] = 1
     return ask_network(reading, game, question, seat, character, flat, flags, word)
@@ -67,21 +69,9 @@ def ask_network(
     return call_native(code, memory, game, question, seat, character, address_of(flat), address_of(flags), word)
 
 
-def _size(value: Any) -> int:
-    if isinstance(value, np.ndarray):
-        return value.size
-    return 1
-
-
-def _write(value: Any, flat: NDArray[np.float32], start: int, end: int) -> int:
-    """Gives the place after the last number written."""
-    if not isinstance(value, np.ndarray):
-        flat[start] = value
-        return start + 1
-    numbers = value.ravel()
-    count = min(len(numbers), end - start)
-    flat[start : start + count] = numbers[:count]
-    return start + count
+@while_compiling
+def _schema(learned: Learned, question: int) -> tuple[Reader | None, ...]:
+    return learned.reads.decisions[question].schema if learned.reads else ()
 
 
 def report_rewards(address: int, game: int, sheet: Scoresheet, no_score: float) -> None:

@@ -1,5 +1,6 @@
 """Plays a designer's game at one table: in bulk for tallies, and one game at a time to tell it or to explain it."""
 
+import random
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tabletop_balance.simulate.compile.diagnosis import describe_exception, differs_when_compiled, traced
+from tabletop_balance.simulate.compile.isolation import Isolation
 from tabletop_balance.simulate.compile.program import StoppedError
 from tabletop_balance.simulate.compile.runaway import MOST_LAPS
 from tabletop_balance.simulate.errors import BalanceError, listing
@@ -33,7 +35,7 @@ from tabletop_balance.simulate.game.table.table import Table, play_games, table_
 from tabletop_balance.simulate.game.tape import Move, Question, Reseed
 from tabletop_balance.simulate.histogram import width_of
 from tabletop_balance.simulate.learning.shape import UnlearnableError
-from tabletop_balance.simulate.options import shown
+from tabletop_balance.simulate.options import essence, shown
 from tabletop_balance.simulate.rng import WARM_UP, Key
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import Tallies, add
@@ -89,6 +91,7 @@ class CustomMatch:
     def _play_both_ways(self, number: int) -> GameLog:
         """Python goes first, since most mistakes show in the first game, and there is then no need to compile."""
         plain, compiled = self.new_counts(), self.new_counts()
+        self.isolation.audit(self._audited_game)
         log = self.play_plain(number, counts=plain)
         self._play_in(compiled, number, 1)
         if what := difference(compiled, plain):
@@ -114,14 +117,34 @@ class CustomMatch:
             first = stopped + 1
 
     def _play_plainly(self, counts: Counts, first: int, count: int) -> None:
+        arguments = self.design, self.policies, self.inputs, counts
+        self.isolation.audit(self._audited_game)
         try:
-            with np.errstate(all="ignore"):
-                play_games(self.design, self.policies, self.inputs, counts, first, count)
+            with self.isolation.playing(), np.errstate(all="ignore"):
+                for number in range(first, first + count):
+                    self.isolation.play(self._seed_of(number), play_games, *arguments, number, 1)
+                    if counts.status[IS_FULL]:
+                        break
         except Exception as error:
             self._learn_texts(counts)  # If there are too many tags, the game that is told must know of the others.
             self.play_plain(int(counts.status[GAME_IN_HAND]))
             problem = describe_exception(error, self.design.play.files)
             raise BalanceError(f"{problem} {self.where(int(counts.status[GAME_IN_HAND]))}") from None
+
+    @cached_property
+    def isolation(self) -> Isolation:
+        strategies = [policy.snapshot.function for own in self.policies.by_decision for policy in own]
+        table = self._setting.players, repr([essence(value) for value in self._setting.rules.values()])
+        return Isolation([self.design.play.function, *self.design.box.choices.values(), *strategies], table)
+
+    def _seed_of(self, number: int) -> int:
+        return (int(self.inputs.key[0]) + number) % 2**56
+
+    def _audited_game(self) -> object:
+        """A learner is not asked, since it would learn from the game, and may have changed."""
+        picks = random.Random(0)
+        log = self.play_plain(0, (lambda _, asked: picks.choice(asked.options)) if self._setting.learned else None)
+        return repr((log.moves, log.luck.draws, log.sheet.result, log.sheet.scores, log.sheet.totals))
 
     def _learn_texts(self, counts: Counts) -> dict[int, str]:
         """Tallies know a tag or a source of points by a number. Its name comes from telling a game that has it."""
@@ -150,7 +173,7 @@ class CustomMatch:
         design, log = self.design, GameLog()
         narrator = Narrator(log.events, design.box, self.inputs.rules, self._texts, is_explaining=is_explaining)
         table = table_class(design)(
-            design, self.showing_all, self.inputs, counts, number, narrator, _Taping(log, mover)
+            design, self.showing_all, self.inputs, counts, number, narrator, _Taping(log, mover, self.isolation)
         )
         log.sheet, log.luck = table._sheet, table._luck
         return table, log
@@ -165,11 +188,12 @@ class CustomMatch:
             counts.status[GAME_IN_HAND] = number
         try:
             with np.errstate(all="ignore"):
-                table._play()
+                self.isolation.play(self._seed_of(number), table._play)
         except StrategyError as error:
             raise BalanceError(f"{error} {where}") from None
         except EndingError as error:
-            _, place = traced(play, self.new_table(number, mover)[0], self.inputs.rules)
+            again = self.new_table(number, mover)[0]
+            _, place = self.isolation.play(self._seed_of(number), traced, play, again, self.inputs.rules)
             raise BalanceError(f"{place}: {error}. {where}") from None
         except Exception as error:
             if isinstance(error, MeasureError) and not is_explaining:
@@ -188,17 +212,23 @@ class CustomMatch:
 class _Taping:
     """The driver of a game that is told. It keeps the moves, and takes them from a `Mover` if there is one."""
 
-    def __init__(self, log: GameLog, mover: Mover | None) -> None:
-        self._log, self._mover = log, mover
+    def __init__(self, log: GameLog, mover: Mover | None, isolation: Isolation) -> None:
+        self._log, self._mover, self._isolation = log, mover, isolation
 
     def ask(self, table: Table, question: int, seat: int, view: Any, options: Sequence[int], is_secret: bool) -> int:
         if not self._mover:
             return OWN_CHOICE
         asked = Question(table._design.box.questions[question].name, seat, view, tuple(options), is_secret)
-        while isinstance(move := self._mover(self._log, asked), Reseed):
+        while isinstance(move := self._move(self._mover, asked), Reseed):
             self._log.moves.append(move)
             table._reseed(move.seed)
+            self._isolation.reseed(move.seed % 2**56)
         return OWN_CHOICE if move is None else move
+
+    def _move(self, mover: Mover, asked: Question) -> Move:
+        """A mover may wait for a long time, while other games are played."""
+        with self._isolation.paused():
+            return mover(self._log, asked)
 
     def note(self, option: int) -> None:
         self._log.moves.append(option)

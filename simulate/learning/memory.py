@@ -1,7 +1,7 @@
 """A learned player laid out for compiled code, and the rollout that it keeps of its decisions."""
 
-import ctypes
 import functools
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -55,7 +55,7 @@ class Memory:
             )
         self.most_activations = int(self._decisions["activations_room"].max(initial=0))
         self.state: Any = np.zeros((), MEMORY)
-        state = self.state
+        state, _by_address[self.address] = self.state, self
         state["code"], state["weights"] = compiled_choice().address, self.weights.ctypes.data
         state["decisions"], state["barred"] = self._decisions.ctypes.data, self._barred.ctypes.data
         state["players"], state["all_options"] = shape.players, starts[-1]
@@ -67,16 +67,21 @@ class Memory:
 
     def expect_rewards(self, first: int, games: int) -> NDArray[np.float32]:
         """Where these games will put each seat's reward. From here on the memory serves one thread."""
-        self._rewards = np.full((games, self.encoding.shape.players), np.nan, np.float32)
-        self.state["first_game"], self.state["games"], self.state["rewards"] = first, games, self._rewards.ctypes.data
-        return self._rewards
+        self.rewards = np.full((games, self.encoding.shape.players), np.nan, np.float32)
+        self.state["first_game"], self.state["games"], self.state["rewards"] = first, games, self.rewards.ctypes.data
+        return self.rewards
+
+
+_by_address: weakref.WeakValueDictionary[int, Memory] = weakref.WeakValueDictionary()
+
+
+def shape_at(memory: int) -> GameShape:
+    return _by_address[memory].encoding.shape
 
 
 def rewards_at(memory: int) -> tuple[int, NDArray[np.float32]]:
     """The first game whose rewards the memory at this address expects, and the room for them."""
-    state = np.frombuffer(ctypes.string_at(memory, MEMORY.itemsize), MEMORY)[0]
-    room = (ctypes.c_float * int(state["games"] * state["players"])).from_address(int(state["rewards"]))
-    return int(state["first_game"]), np.ctypeslib.as_array(room).reshape(-1, state["players"])
+    return int(_by_address[memory].state["first_game"]), _by_address[memory].rewards
 
 
 @functools.cache

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.learning.layout import MOST_OPTIONS, MOST_VIEW_NUMBERS
 from tabletop_balance.simulate.learning.schema import PADDING as PADDING
@@ -70,6 +71,10 @@ class DecisionShape:
             found[field] = found.get(field, 0) + length
         return found
 
+    @property
+    def flat_readers(self) -> dict[str, Reader]:
+        return {name: Numbers(length) for name, length in self.lengths.items()}
+
     @cached_property
     def schema(self) -> tuple[Reader | None, ...]:
         """As `write_view` takes it."""
@@ -94,6 +99,12 @@ class GameShape:
     def outline(self) -> object:
         """What a player must share with a game to play it, besides the table's size. Arrays are cut to fit."""
         return self.characters, [(each.name, list(each.lengths), each.options) for each in self.decisions]
+
+    @cached_property
+    def schema_key(self) -> str:
+        """All of it that compiled code depends on. Empty, if its views hold only numbers."""
+        schemas = [each.schema for each in self.decisions]
+        return digest(schemas) if any(schemas) else ""
 
     def number_of(self, decision: str | int) -> int:
         if isinstance(decision, int) and 0 <= decision < len(self.decisions):

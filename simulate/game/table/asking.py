@@ -15,6 +15,7 @@ from tabletop_balance.simulate.game.learned_choice import learned_choice
 from tabletop_balance.simulate.game.seating import BY_SEAT
 from tabletop_balance.simulate.game.table.counters import CounterTable
 from tabletop_balance.simulate.game.values import NAN_CAUSES, NUMBERS, is_whole, seat_after
+from tabletop_balance.simulate.game.view_watch import describe_change, watch_view
 from tabletop_balance.simulate.game.views import Sight
 from tabletop_balance.simulate.policy import LARGEST_WEIGHT, Policy
 
@@ -96,7 +97,7 @@ class AskingTable(CounterTable):
                     continue
                 arguments = self._inputs.arguments[choice.number][place]
                 if policy.learned:
-                    answer = self._ask_learned(choice, part, seat, own, allowed, so_far, arguments, word)
+                    answer = self._ask_learned(choice, part, seat, own, allowed, so_far, policy, arguments, word)
                 elif choice.takes_highest:
                     answer = self._highest_scored(choice, part, seat, own, options, so_far, policy, arguments)
                 else:
@@ -145,15 +146,22 @@ class AskingTable(CounterTable):
     ) -> None:
         """Asks a written strategy about all its options, and leaves the running total of their weights in `_edges`."""
         edges, total = self._edges, 0.0
+        before = watch_view(policy.snapshot, own) if not is_compiled() and None in choice.own_kinds else None
         if choice.option is None:
             view = self._view(choice, seat, own, self._chosen(choice, part, so_far))
             for place, number in enumerate(options):
                 total += self._weight(policy, view, _weighed(choice, part, view, number), arguments)
                 edges[place] = total
+            if before is not None and before.differs():
+                calls = [(view, _weighed(choice, part, view, number), *arguments) for number in options]
+                raise StrategyError(describe_change(before, policy.snapshot, calls))
             return
         if not so_far.weights:
             view = self._view(choice, seat, own, ())
             so_far.weights = [self._weight(policy, view, _shown_tuple(choice, row), arguments) for row in so_far.rows]
+            if before is not None and before.differs():
+                calls = [(view, _shown_tuple(choice, row), *arguments) for row in so_far.rows]
+                raise StrategyError(describe_change(before, policy.snapshot, calls))
         by_number = [0.0] * int(self._inputs.widths[part.number])
         for at, row in enumerate(so_far.rows):
             by_number[row[part.place]] += so_far.weights[at]
@@ -208,6 +216,7 @@ class AskingTable(CounterTable):
         own: Any,
         allowed: Sequence[int],
         so_far: Any,
+        policy: Policy,
         reading: Any,
         word: int,
     ) -> int:
@@ -224,7 +233,7 @@ class AskingTable(CounterTable):
             more = ()
         view = self._seen(self._design.learners_sights[part.number], seat, own, more)
         return learned_choice(
-            reading, self._game, part.number, seat, self._sheet.dealt[seat], view, allowed, width, word
+            policy.learned, reading, self._game, part.number, seat, self._sheet.dealt[seat], view, allowed, width, word
         )
 
     def _chosen(self, choice: Choice, part: Part, so_far: Any) -> Any:
