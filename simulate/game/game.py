@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from tabletop_balance.simulate.characters import plan_deal
 from tabletop_balance.simulate.compile.obstacles import Obstacle
 from tabletop_balance.simulate.ending import RIVALS, SCORE
-from tabletop_balance.simulate.game.arena import CustomArena
+from tabletop_balance.simulate.game.arena import CustomArena, with_schema
 from tabletop_balance.simulate.game.box import CHOSEN
 from tabletop_balance.simulate.game.design import BY_CHARACTER, BY_ITEM, BY_SEAT, SOLO_SCORE, Design
 from tabletop_balance.simulate.game.match import CustomMatch
@@ -47,7 +47,7 @@ class CustomGame(GameSpec):
         return self._sample(setting).compiled.program.translation.mistakes
 
     def _sample(self, setting: Setting) -> CustomMatch:
-        return CustomMatch(self.design, setting, stream_key(0, "sample"), trial_games=0)
+        return CustomMatch(self.design, with_schema(self.design, setting), stream_key(0, "sample"), trial_games=0)
 
     def arena(self, setting: Setting, key: Key) -> Arena:
         return CustomArena(self.design, setting, key)
