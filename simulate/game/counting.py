@@ -62,7 +62,7 @@ class Counts(NamedTuple):
     bins: Wholes  # By [histogram, row, place]. Only scores have more than one row.
     choices: tuple[Wholes, ...]  # By question, then [seat, option, OFFERED or TAKEN].
     dealt: Wholes  # By [sheet, seat, card].
-    own: Any = None  # What a built-in game's table counts besides.
+    own: Any  # By `Design.own_counts`.
 
 
 def new_counts(design: Design, inputs: Inputs, bin_widths: Sequence[int] = (1, 1, 1)) -> Counts:
@@ -94,6 +94,7 @@ def new_counts(design: Design, inputs: Inputs, bin_widths: Sequence[int] = (1, 1
         bins=zeros(3, rows, _BINS),
         choices=tuple(zeros(players, width, 2) for width in inputs.widths),
         dealt=zeros(*inputs.swapped.shape),
+        own=design.own_counts() if design.own_counts else None,
     )
 
 

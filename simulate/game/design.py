@@ -48,6 +48,7 @@ class Design:
     prepare: Callable[[Any, Setting], object] | None = None  # From `rules`, what is worked out once a setting.
     # The rest is set for built-in games only.
     table: type | None = None  # A subclass of `Table`.
+    own_counts: Callable[[], tuple[Any, ...]] | None = None  # Gives fresh arrays for what that table counts besides.
     learners_shape: Callable[[Setting], GameShape] | None = None  # Where that table lays out a learner's view itself.
 
     @cached_property

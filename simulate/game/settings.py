@@ -85,7 +85,8 @@ def read_settings(settings: object, characters: Sequence[str], sizes: Sequence[i
         if isinstance(given, Option):
             options.append(dataclasses.replace(given, keys=given.keys or ()))
             continue
-        _check_name(name)
+        if not (name == "mode" and isinstance(given, OneOf)):  # Tables of results have a column for just that.
+            _check_name(name)
         leaves = list(_leaves(name, _Leaf(value=given), characters, sizes))
         if len(options) + len(leaves) > MOST_VALUES:
             raise mistake(f"a game's settings hold at most {MOST_VALUES:,} values. Keep a large table in a sheet.")

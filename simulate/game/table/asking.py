@@ -102,7 +102,7 @@ class AskingTable(CounterTable):
                     answer = self._highest_scored(choice, part, seat, own, options, so_far, policy, arguments)
                 else:
                     self._weigh(choice, part, seat, own, options, so_far, policy, arguments)
-                    answer = options[self._pick(len(options), word)]
+                    answer = options[self._pick(len(options), word, choice.is_several and bool(so_far.numbers))]
         if self._policies.counts_choices and self._counts is not None:
             counts = self._counts.choices[part.number][seat]
             for option in options:
@@ -196,11 +196,11 @@ class AskingTable(CounterTable):
             raise StrategyError("a weight is out of range")
         return float(weight)
 
-    def _pick(self, count: int, word: int) -> int:
+    def _pick(self, count: int, word: int, is_later_pick: bool) -> int:
         """A place among the first `count` edges, in proportion to the weights, or evenly if all are 0."""
         edges, total = self._edges, self._edges[count - 1]
         if total == 0:
-            self._sheet.all_zero = True
+            self._sheet.all_zero |= not is_later_pick  # A strategy may well want fewer than it must take.
             return word * count >> 32
         drawn, picked = word * _PER_WORD * total, 0
         for place in range(count - 1):
