@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from tabletop_balance._api.load import load
     from tabletop_balance._api.odds import odds
     from tabletop_balance._api.playtests import Playtests, playtests
+    from tabletop_balance._api.position import position
     from tabletop_balance._api.results import Results
     from tabletop_balance._api.solve import solve
     from tabletop_balance._api.sweep import sweep
@@ -38,6 +39,7 @@ __all__ = [
     "load",
     "odds",
     "playtests",
+    "position",
     "solve",
     "sweep",
     "tournament",
@@ -60,6 +62,7 @@ _HOMES = {
     "load": "_api.load",
     "odds": "_api.odds",
     "playtests": "_api.playtests",
+    "position": "_api.position",
     "solve": "_api.solve",
     "sweep": "_api.sweep",
     "tournament": "_api.tournament",

@@ -47,8 +47,6 @@ class SheetOfCards(Protocol):
     """A setting that is a sheet, whose cells are settings too. spreadsheets/cards.py explains each method."""
 
     @property
-    def layout(self) -> tuple[tuple[str, str], ...]: ...
-    @property
     def columns(self) -> tuple[object, ...]: ...
     def check(self, value: Mapping[str, Any]) -> None: ...
     def cards(self, value: Mapping[str, Any], players: int) -> object: ...
@@ -196,9 +194,9 @@ def rules_tuple(fields: tuple[RuleField, ...], players: int, rules: Rules) -> tu
 
 
 def rule_numbers(values: tuple[Any, ...]) -> list[Any]:
-    """The same in one row, as compiled code reads them. Cards count as their address, so keep `values`."""
+    """The same in one row, as Numba's kernels read them. Those can read nothing but numbers."""
     flat = [each for value in values for each in (value if isinstance(value, tuple | np.ndarray) else [value])]
-    return [getattr(each, "_address", each) for each in flat]
+    return [each for each in flat if isinstance(each, int | float | np.generic)]
 
 
 def number(typed: object) -> int | float | None:

@@ -9,6 +9,7 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance._cli import balance
+from tabletop_balance.simulate.game.position import Position
 from tabletop_balance.simulate.game.table.table import Table
 from tabletop_balance.simulate.strategy import Decision, Strategy
 from tests import architecture as rules
@@ -89,6 +90,7 @@ def public_things():
     # These reach a designer as an argument, or as what a decorator returns.
     yield from members("table", Table)
     yield "table.players", None
+    yield from ((name, None) for name, _ in members("position", Position))
     yield "Strategy.using", Strategy.using
     yield "@decision", Decision.__call__
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from tabletop_balance.simulate.characters import Setup
 from tabletop_balance.simulate.compile.snapshot import fingerprint_of
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.spreadsheets.cards import CardSheet
@@ -180,6 +181,30 @@ class Counter:
             yield ViewField(f"others_{self.name}", self, "_others_counts")
 
 
+@dataclass(frozen=True)
+class Dealt:
+    """A setup, as the table keeps it."""
+
+    setup: Setup
+    number: int
+    first: int  # The place of its first value among those of all setups.
+    values: tuple[Hashable, ...]  # As the rules get them.
+
+    @property
+    def name(self) -> str:
+        return self.setup.key
+
+    @cached_property
+    def places(self) -> dict[Hashable, int]:
+        return {value: place for place, value in enumerate(self.values)}
+
+    def view_fields(self) -> Iterator[ViewField]:
+        if self.setup.seen_by != NOBODY:
+            yield ViewField(self.name, self, "_own_setup", learners_reader="_own_setup_marked")
+        if self.setup.per_seat and self.setup.seen_by == ALL:
+            yield ViewField(f"others_{self.name}", self, "_others_setups", learners_reader="_others_setups_marked")
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Part:
     """One *question*: a decision, or a part of one. Bars, tallies, tapes and learned players number its options.
@@ -275,6 +300,7 @@ class Box:
     piles: tuple[Pile, ...] = ()
     counters: tuple[Counter, ...] = ()
     dice: tuple[Dice, ...] = ()
+    setups: tuple[Dealt, ...] = ()
     choices: Mapping[str, Choice] = field(default_factory=dict)  # By decision.
     is_narrated: bool = True  # Otherwise a replay has only what the rules say.
 
@@ -292,6 +318,11 @@ class Box:
         """Whether every run tallies how often each option is offered and taken."""
         return bool(self.sheets) or any(part.among != LISTED for part in self.questions)
 
+    @cached_property
+    def setup_values(self) -> int:
+        """How many all its setups have."""
+        return sum(len(each.values) for each in self.setups)
+
     @property
     def slots(self) -> int:
         return sum(pile.seats or 1 for pile in self.piles)
@@ -300,11 +331,11 @@ class Box:
     def fingerprint(self) -> str:
         """Of all that the machine code and the meaning of a stored game depend on."""
         sheets = [(sheet.name, sheet.price) for sheet in self.sheets]
-        return fingerprint_of(sheets, self.piles, self.counters, self.dice, list(self.choices.values()))
+        return fingerprint_of(sheets, self.piles, self.counters, self.dice, self.setups, list(self.choices.values()))
 
     def view_fields(self, own: Any = None) -> Iterator[ViewField]:
         """Those that follow the fields of `own`, a designer's view class. Only its `points` may replace one."""
-        for component in (*self.piles, *self.counters, *self.dice):
+        for component in (*self.piles, *self.counters, *self.dice, *self.setups):
             for each in component.view_fields():
                 if not (each.name == POINTS and POINTS in getattr(own, "_fields", ())):
                     yield each

@@ -16,6 +16,7 @@ from tabletop_balance.simulate.game.declarations import in_order, mistake
 from tabletop_balance.simulate.game.design import DECISIONS, DRAWS, LENGTH_MEASURES, Design
 from tabletop_balance.simulate.game.limits import MOST_CHARACTERS, MOST_MEASURES
 from tabletop_balance.simulate.game.settings import Default, Ranged, read_settings
+from tabletop_balance.simulate.game.setups import with_numbered_names, with_setup
 from tabletop_balance.simulate.game.sheet_declarations import read_board, read_grid, read_sheet
 from tabletop_balance.simulate.options import Option
 from tabletop_balance.simulate.strategy import Decision, Strategy, place_of, with_namesake
@@ -95,7 +96,13 @@ class Game:
         self._box = dataclasses.replace(self._box, boards=(*self._box.boards, name))
 
     def _setting_names(self) -> list[str]:
-        return [*(option.name.partition(".")[0] for option in self._options), *(each.name for each in self._box.sheets)]
+        others = (each.name for each in (*self._box.sheets, *self._box.setups))
+        return [*(option.name.partition(".")[0] for option in self._options), *others]
+
+    def setup(self, name: str, values: Iterable[Hashable], *, per_seat: bool = True, seen_by: str = "all") -> None:
+        """Declares something that is dealt before play, and judged as characters are. Rules read it as `table.NAME`."""
+        seats, taken = self._table_sizes[-1], self._setting_names()
+        self._box = with_setup(self._box, name, values, seats, seen_by, taken, per_seat=bool(per_seat))
 
     def pile(
         self, name: str, *, seen_by: str, per_seat: bool = False, refill: Pile | None = None, sheet: str | None = None
@@ -225,15 +232,13 @@ def design_of(game: Game, source: str | None) -> tuple[Design, list[Strategy]]:
     counted = (name for name in LENGTH_MEASURES if name in game._measures)
     length = next(counted, DECISIONS if game._decisions else DRAWS)
     play = take_snapshot(game._play)
+    options = (*game._options, *(sheet.option() for sheet in game._box.sheets))
+    box = with_numbered_names(game._box, options)
     design = Design(
         name=game.name,
         table_sizes=tuple(game._table_sizes),
         characters=tuple(game._characters),
-        options=(
-            *game._options,
-            *(sheet.option() for sheet in game._box.sheets),
-            *(cast_options(game._characters) if game._characters else ()),
-        ),
+        options=(*options, *cast_options(game._characters, [each.setup for each in box.setups])),
         measures=game._measures,
         splits=game._splits,
         decisions=tuple(game._decisions),
@@ -241,7 +246,7 @@ def design_of(game: Game, source: str | None) -> tuple[Design, list[Strategy]]:
         play=play,
         prepare=game._prepare,
         source=source,
-        box=components.with_points(game._box) if "gain" in play.methods else game._box,
+        box=components.with_points(box) if "gain" in play.methods else box,
     )
     return design, list(game._strategies.values())
 

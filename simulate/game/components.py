@@ -61,7 +61,7 @@ def checked(box: Box) -> Box:
         fields = [*getattr(own, "_fields", ()), *(each.name for each in box.view_fields(own)), *[CHOSEN] * has_chosen]
         for name in _repeated(fields):
             raise mistake(
-                f'views would have two fields called "{name}". They show every pile, counter and set of dice by '
+                f'views would have two fields called "{name}". They show every pile, counter, die and setup by '
                 "themselves, so rename that, or remove the field of your own."
             )
     for sheet, counter in ((sheet, counter) for sheet in box.sheets for counter in box.counters):
@@ -81,7 +81,7 @@ def check_table_name(box: Box, name: str, what: str) -> None:
     if name == "players" or hasattr(Table, name):
         cure = f'"{POINTS}", which table.gain adds to' if name == "score" else f'"{name}_count" or the like'
         raise mistake(f"the table already has `table.{name}`. Call {what} {cure}.")
-    if any(each.name == name for each in (*box.counters, *box.dice)):
+    if any(each.name == name for each in (*box.counters, *box.dice, *box.setups)):
         raise mistake(f"the table already has `table.{name}`. Give {what} another name.")
 
 

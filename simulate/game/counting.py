@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from tabletop_balance.simulate import tallies as names
 from tabletop_balance.simulate.ending import RIVALS, SCORE
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.game.box import Dealt
 from tabletop_balance.simulate.game.design import BY_CHARACTER, BY_SEAT, SOLO_SCORE, Design
 from tabletop_balance.simulate.game.limits import LARGEST_SCORE, MOST_SOURCES, MOST_TAGS, TOGETHER, WINNERS
 from tabletop_balance.simulate.game.scoresheet import Scoresheet
@@ -36,7 +37,7 @@ _SCATTER = 0x2545F4914F6CDD1D  # An odd number whose multiples spread neighbouri
 
 
 class Counts(NamedTuple):
-    """A *row* is a seat, or after the seats a character."""
+    """A *row* is a seat, after the seats a character, and after those a *value*, which is one of any setup's."""
 
     status: Wholes
     no_score: NDArray[np.float64]  # The reward for an unfinished solo game.
@@ -49,6 +50,12 @@ class Counts(NamedTuple):
     team_outcomes: Wholes  # With the seat and the character in one axis.
     team_sizes: Wholes
     team_company: Wholes  # With the row and the own team in one axis.
+    # By value first. In the second the seat shares that axis, and in the last the character does.
+    setup_outcomes: Wholes
+    setup_team_outcomes: Wholes
+    setup_team_wins: Wholes
+    pair_outcomes: Wholes
+    pair_scores: Wholes
     # For each tag or source of points that has been met: its key, and a game from which to learn its name.
     tags: Wholes
     sources: Wholes
@@ -67,7 +74,8 @@ class Counts(NamedTuple):
 
 def new_counts(design: Design, inputs: Inputs, bin_widths: Sequence[int] = (1, 1, 1)) -> Counts:
     players, characters, teams = inputs.players, max(1, len(design.characters)), len(design.ending.teams)
-    rows = players + len(design.characters)
+    values = design.box.setup_values
+    rows = players + len(design.characters) + values
 
     def zeros(*shape: int) -> Wholes:
         return np.zeros(shape, np.int64)
@@ -82,6 +90,11 @@ def new_counts(design: Design, inputs: Inputs, bin_widths: Sequence[int] = (1, 1
         team_outcomes=zeros(players * characters, teams, teams),
         team_sizes=zeros(teams, teams, teams),
         team_company=zeros(rows * teams, teams, teams),
+        setup_outcomes=zeros(values, players, players + 1),
+        setup_team_outcomes=zeros(values * players, teams, teams),
+        setup_team_wins=zeros(values, 2**teams, teams),
+        pair_outcomes=zeros(values, characters, players + 1),
+        pair_scores=zeros(values * characters, 5),
         tags=zeros(MOST_TAGS, 2),
         sources=zeros(MOST_SOURCES, 2),
         tag_sums=zeros(MOST_TAGS, 6),
@@ -116,7 +129,11 @@ def count_game(design: Design, sheet: Scoresheet, length: float, counts: Counts)
     if sheet.sharing > 1:
         status[SHARED] += 1
     for seat in range(sheet.players):
-        counts.outcomes[seat, sheet.dealt[seat], sheet.sharing * (sheet.winners >> seat & 1)] += 1
+        winners = sheet.sharing * (sheet.winners >> seat & 1)
+        counts.outcomes[seat, sheet.dealt[seat], winners] += 1
+        for setup in range(len(design.box.setups)):
+            counts.setup_outcomes[sheet.setup_value(setup, seat), seat, winners] += 1
+            counts.pair_outcomes[sheet.setup_value(setup, seat), sheet.dealt[seat], winners] += 1
     if design.ending.teams:
         _count_teams(design, sheet, counts)
     for tag in range(len(sheet.tags)):
@@ -148,6 +165,8 @@ def _count_teams(design: Design, sheet: Scoresheet, counts: Counts) -> None:
         sizes[own] += 1
         present |= 1 << own
     counts.team_wins[present, winner] += 1
+    for setup in range(len(design.box.setups)):
+        counts.setup_team_wins[sheet.setup_value(setup, 0), present, winner] += 1
     for seat in range(sheet.players):
         own, character = sheet.teams[seat], sheet.dealt[seat]
         counts.team_outcomes[seat * characters + character, own, winner] += 1
@@ -156,6 +175,15 @@ def _count_teams(design: Design, sheet: Scoresheet, counts: Counts) -> None:
             counts.team_company[seat * teams + own, winner, team] += sizes[team]
             if design.characters:
                 counts.team_company[(sheet.players + character) * teams + own, winner, team] += sizes[team]
+        for setup in range(len(design.box.setups)):
+            value = sheet.setup_value(setup, seat)
+            counts.setup_team_outcomes[value * sheet.players + seat, own, winner] += 1
+            for team in range(teams):
+                counts.team_company[_row_of_value(design, sheet, value) * teams + own, winner, team] += sizes[team]
+
+
+def _row_of_value(design: Design, sheet: Scoresheet, value: int) -> int:
+    return sheet.players + len(design.characters) + value
 
 
 def _place_of_text(counts: Counts, met: Wholes, key: int) -> int:
@@ -201,6 +229,11 @@ def _count_scores(design: Design, sheet: Scoresheet, counts: Counts) -> None:
             if design.characters:
                 counts.bins[_SCORES, sheet.players + sheet.dealt[seat], place] += 1
                 _add_score(counts.score_sums, sheet.players + sheet.dealt[seat], steps)
+            for setup in range(len(design.box.setups)):
+                value = sheet.setup_value(setup, seat)
+                counts.bins[_SCORES, _row_of_value(design, sheet, value), place] += 1
+                _add_score(counts.score_sums, _row_of_value(design, sheet, value), steps)
+                _add_score(counts.pair_scores, value * max(1, len(design.characters)) + sheet.dealt[seat], steps)
     if design.has_rivals and kept == sheet.players > 1:
         counts.bins[_MARGINS, 0, _bin(counts, _MARGINS, _margin(sheet))] += 1
 
@@ -268,12 +301,30 @@ def read_tallies(policies: Policies, setting: Setting, counts: Counts, texts: Ma
         tallies[names.TEAM_OUTCOMES] = counts.team_outcomes.reshape(setting.players, -1, teams, teams)
         tallies[names.TEAM_SIZES] = counts.team_sizes
         tallies[names.TEAM_COMPANY] = counts.team_company.reshape(-1, teams, teams, teams)
+    for dealt in design.box.setups:
+        tallies |= _of_setup(design, setting.players, dealt, counts)
     for place, key in enumerate(filter(None, counts.tags[:, 0].tolist())):
         tallies[names.TAG + texts[key]] = counts.tag_sums[place]
         tallies |= {names.TAG_TEAMS + texts[key]: counts.tag_teams[place]} if teams else {}
     for place, key in enumerate(filter(None, counts.sources[:, 0].tolist())):
         tallies[names.GAIN + texts[key]] = _score_sums(counts.gains[place])
     return tallies | (_choices(design, setting, counts) if policies.counts_choices else {})
+
+
+def _of_setup(design: Design, players: int, dealt: Dealt, counts: Counts) -> Tallies:
+    values, teams = design.box.setup_values, len(design.ending.teams)
+    by_value: Tallies = {names.SETUP_OUTCOMES: counts.setup_outcomes}
+    if teams:
+        by_value[names.SETUP_TEAM_OUTCOMES] = counts.setup_team_outcomes.reshape(values, players, teams, teams)
+    if design.characters:
+        by_value[names.PAIR_OUTCOMES] = counts.pair_outcomes
+    if design.characters and design.ending.kind(players) == SCORE:
+        by_value[names.PAIR_SCORES] = _score_sums(counts.pair_scores).reshape(values, len(design.characters), -1)
+    own = slice(dealt.first, dealt.first + len(dealt.values))
+    tallies = {prefix: each[own].swapaxes(0, 1) for prefix, each in by_value.items()}
+    if teams and not dealt.setup.per_seat:
+        tallies[names.SETUP_TEAM_WINS] = counts.setup_team_wins[own]
+    return {prefix + dealt.setup.name: each for prefix, each in tallies.items()}
 
 
 def _choices(design: Design, setting: Setting, counts: Counts) -> Tallies:

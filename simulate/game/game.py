@@ -29,8 +29,8 @@ class CustomGame(GameSpec):
         self.table_sizes, self.characters, self.ending = design.table_sizes, design.characters, design.ending
         self.options, self.decisions, self.measures = design.options, design.decisions, list(_measures(design))
         self.source, self.code_hash, self.inputs = design.source, design.code_hash, design.play.inputs
-        self.play = design.play
         self.optional_decisions = frozenset(name for name, each in design.box.choices.items() if each.is_optional)
+        self.play, self.setups = design.play, [each.setup for each in design.box.setups]
 
     @property
     def roles(self) -> list[str]:
@@ -66,6 +66,8 @@ class CustomGame(GameSpec):
                 option.sheet.check(rules[option.name])
         if self.characters:
             plan_deal(self.characters, players, rules)
+        for setup in self.setups:
+            setup.deal(players, rules)
 
 
 def _measures(design: Design) -> Iterator[Measure]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tabletop_balance.simulate.characters import Setup
 from tabletop_balance.simulate.compile.intrinsics import Named
 from tabletop_balance.simulate.errors import BalanceError, listing
 from tabletop_balance.simulate.events import CHANGE, EVERYONE, NO_ONE, Change, Event, Thing, amount_of, escaped
@@ -28,6 +29,8 @@ SENTENCES = {
     "pass": "{seat:Seat}{sees} passes{decision}.",
     "say": "{text:said}",
     "say in secret": "{things:lines}",
+    "setup": "{seat:Seat} is dealt the {setup} {value}.",
+    "shared setup": "The {setup} is {value}.",
     "join": "{seat:Seat} joins team {team}.",
     "score": "{seat:Seat} ends with a score of {points:,.10g}.",
     "unfinished": "The game stops unfinished.",
@@ -131,6 +134,14 @@ class Narrator:
         if things:
             self.note("dice", EVERYONE, things, **facts)
 
+    def dealt(self, setup: Setup, places: Sequence[int]) -> None:
+        for seat, place in enumerate(places):
+            facts = {"setup": in_words(setup.name), "value": setup.values[place]}
+            if setup.per_seat:
+                self.note("setup", _seers(setup, seat), seat=seat, **facts)
+            else:
+                self.note("shared setup", _seers(setup, None), **facts)
+
     def joined(self, seat: int, team: str) -> None:
         self.note("join", NO_ONE, seat=seat, team=team)
 
@@ -223,5 +234,5 @@ def _seat(value: Any, players: int, wanted: str) -> int:
     return int(value)
 
 
-def _seers(component: Counter | Dice, owner: int | None) -> int:
+def _seers(component: Counter | Dice | Setup, owner: int | None) -> int:
     return {ALL: EVERYONE, OWNER: 1 << (owner or 0), NOBODY: NO_ONE}[component.seen_by]

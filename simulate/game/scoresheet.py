@@ -28,6 +28,7 @@ class Scoresheet:
     def __init__(self, design: Design, players: int) -> None:
         self.design, self.players = design, players
         self.dealt = [0] * players  # Characters.
+        self.setups: list[int] = []  # By setup, and within that by seat: a place among the values of all setups.
         self.totals = [0.0] * design.total_count  # The measures, and then their parts.
         self.teams, self.joined = [0] * (players if design.ending.teams else 0), 0
         self.scores, self.scored = [0.0] * players, 0
@@ -54,6 +55,9 @@ class Scoresheet:
     @property
     def how_to_end(self) -> str:
         return _HOW_TO_END[self.kind].format(last=self.players - 1)
+
+    def setup_value(self, number: int, seat: int) -> int:
+        return self.setups[number * self.players + seat]
 
     def share(self, seat: int) -> float:
         """Of the win. Rivals who tie share it, and each member of a team has it whole."""

@@ -67,14 +67,25 @@ def _own_methods(view: Any) -> set[str]:
 
 
 @dataclass(frozen=True, eq=False)
+class Dealing:
+    """A `characters.Deal`, in arrays."""
+
+    lineup: Wholes
+    open_places: Wholes
+    reseat: bool
+
+    @classmethod
+    def of(cls, deal: Deal) -> "Dealing":
+        return cls(np.array(deal.lineup, np.int64), np.array(deal.open_places, np.int64), deal.reseat)
+
+
+@dataclass(frozen=True, eq=False)
 class Inputs:
     players: int
     key: Key
     rules: Any
-    # As in `characters.Deal`.
-    lineup: Wholes
-    open_places: Wholes
-    reseat: bool
+    cast: Dealing
+    setups: tuple[Dealing, ...]
     # Places in `Policies.by_decision`, by [decision, seat] and [decision, character].
     by_seat: Wholes
     by_character: Wholes
@@ -111,9 +122,8 @@ def seat_players(design: Design, setting: Setting, key: Key) -> tuple[Policies, 
         players,
         tuple(key),
         rules,
-        np.array(deal.lineup, np.int64),
-        np.array(deal.open_places, np.int64),
-        deal.reseat,
+        Dealing.of(deal),
+        tuple(Dealing.of(each.setup.deal(players, setting.rules)) for each in box.setups),
         *_places(design, setting, by_decision),
         arguments,
         np.array(widths, np.int64),

@@ -128,7 +128,8 @@ class _Names:
 @functools.cache
 @while_compiling
 def _named(words: str) -> tuple[Named, ...]:
-    return tuple(Named(number, word) for number, word in enumerate(words.split("/")))
+    names = tuple(words.split("/"))
+    return tuple(Named(*each, among=names) for each in enumerate(names))
 
 
 @while_compiling
@@ -268,30 +269,6 @@ def _with_fields(base: Any, names: tuple[str, ...]) -> Any:
 class Cards(Rows):
     noun: ClassVar[str] = "card"
     qty: NDArray[np.int64]
-
-    @functools.cached_property
-    def _words(self) -> NDArray[np.int64]:
-        """As Numba's kernels read it: the width, a table of names, and the arrays."""
-        arrays = [np.arange(len(self) + 1), *(getattr(self, each.name) for each in dataclasses.fields(self)[2:])]
-        words = np.zeros(FIRST_ARRAY + len(arrays) * len(self.qty), np.int64)
-        words[0], slots = len(self.qty), words[FIRST_NAME:FIRST_ARRAY].reshape(NAME_SLOTS, 2)
-        for row in self.all:
-            slot = key = int(self._hashes[row, 1])
-            while slots[slot % NAME_SLOTS, 0]:
-                slot += 1
-            slots[slot % NAME_SLOTS] = key, row
-        for place, array in enumerate(map(np.asarray, arrays)):
-            words[FIRST_ARRAY + place * len(array) :].view(array.dtype)[: len(array)] = array
-        return words
-
-    @property
-    def _address(self) -> int:
-        return int(self._words.ctypes.data)
-
-
-NAME_SLOTS = 1024
-FIRST_NAME, FIRST_ARRAY = 1, 1 + 2 * NAME_SLOTS
-name_key = _folded_hash
 
 
 def cards_of(columns: Sequence[Column], content: Sequence[Card], players: int, file: str) -> Cards:

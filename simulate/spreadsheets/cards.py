@@ -22,12 +22,10 @@ from tabletop_balance.simulate.options import PRINTED, Option, name_of, number, 
 from tabletop_balance.simulate.spreadsheets import card_cells, card_columns
 from tabletop_balance.simulate.spreadsheets.card_columns import COPIES, LEAST_PLAYERS, NAME, PLAYERS, Usual
 from tabletop_balance.simulate.spreadsheets.card_values import (
-    ALL,
     AMOUNTS,
     Cards,
     Column,
     Rows,
-    attributes,
     card_names,
     cards_of,
 )
@@ -61,10 +59,6 @@ class RowSheet(ABC):
 
     noun: ClassVar[str]
     usual: ClassVar[Usual]
-
-    @property
-    def layout(self) -> tuple[tuple[str, str], ...]:
-        return (ALL, "int"), (COPIES, "int"), *attributes(self.columns)
 
     @abstractmethod
     def cards(self, value: Value, players: int) -> Rows:

@@ -10,7 +10,6 @@ from numba import types
 from numba.core import cgutils
 
 from tabletop_balance.simulate.compile.kernels.arithmetic import is_number, is_whole
-from tabletop_balance.simulate.compile.kernels.cards import CardsType
 from tabletop_balance.simulate.compile.kernels.jit import intrinsic
 from tabletop_balance.simulate.options import RuleField, rules_class
 from tabletop_balance.simulate.strategy import field_kinds
@@ -52,7 +51,7 @@ def _read_array(data: int, shape: Any, strides: Any) -> Any:
 
 def rules_type(fields: tuple[RuleField, ...]) -> Any:
     """The Numba type of `rules_tuple`."""
-    kinds = [(CardsType(field.sheet.layout) if field.sheet else KINDS[field.kind.__name__], field) for field in fields]
+    kinds = [(KINDS[field.kind.__name__], field) for field in fields]
     shapes = [
         types.UniTuple(kind, len(field.options)) if field.is_tuple or field.options[0].keys else kind
         for kind, field in kinds

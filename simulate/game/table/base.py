@@ -29,7 +29,7 @@ from tabletop_balance.simulate.game.limits import (
 from tabletop_balance.simulate.game.luck import Luck, check_length
 from tabletop_balance.simulate.game.narrator import Narrator
 from tabletop_balance.simulate.game.scoresheet import Scoresheet
-from tabletop_balance.simulate.game.seating import Inputs, Policies
+from tabletop_balance.simulate.game.seating import Dealing, Inputs, Policies
 from tabletop_balance.simulate.game.values import NAN_CAUSES, NUMBERS, WHOLES, listed
 
 Numbers = Sequence[Any] | np.ndarray[Any, Any]
@@ -50,7 +50,7 @@ class BaseTable:
         self._game, self._narrator, self.players = game, narrator, inputs.players
         self._luck, self._sheet = Luck(inputs.key, game), Scoresheet(design, inputs.players)
         if design.characters:
-            self._deal_characters()
+            self._deal(inputs.cast, self._sheet.dealt)
 
     @property
     def prepared(self) -> Any:
@@ -278,15 +278,15 @@ class BaseTable:
             other = self._below(last + 1)
             things[last], things[other] = things[other], things[last]
 
-    def _deal_characters(self) -> None:
-        inputs, dealt = self._inputs, self._sheet.dealt
-        lineup, places = [int(each) for each in inputs.lineup], listed(inputs.open_places)
+    def _deal(self, dealing: Dealing, dealt: list[int]) -> None:
+        """Characters, or a setup's values: one into each place of `dealt`."""
+        lineup, places = [int(each) for each in dealing.lineup], listed(dealing.open_places)
         for last in range(1, len(places)):
             here, there = places[last], places[self._luck.below(last + 1)]
             lineup[here], lineup[there] = lineup[there], lineup[here]
-        for seat in range(self.players):
+        for seat in range(len(dealt)):
             dealt[seat] = lineup[seat]
-        if inputs.reseat:
+        if dealing.reseat:
             self._shuffle(dealt)
 
 

@@ -12,7 +12,8 @@ from tabletop_balance.simulate.game.box import ALL, NO_CARD, NO_SLOT, NOBODY, OW
 from tabletop_balance.simulate.game.cards import knowledge
 from tabletop_balance.simulate.game.cards.stack import SHARED, Stack, check_size
 from tabletop_balance.simulate.game.seating import RANDOM_CARD
-from tabletop_balance.simulate.game.table.base import BaseTable, Numbers
+from tabletop_balance.simulate.game.table.base import Numbers
+from tabletop_balance.simulate.game.table.setups import SetupTable
 from tabletop_balance.simulate.game.values import WHOLES, listed, seat_after
 from tabletop_balance.simulate.rng import WORD
 from tabletop_balance.simulate.spreadsheets.card_values import Kinds
@@ -22,7 +23,7 @@ Wholes = NDArray[np.int64]
 BY_CARD = "this takes an entry for each card, as a column of the pile's own sheet has"
 
 
-class PileTable(BaseTable):
+class PileTable(SetupTable):
     def _lay_out_piles(self) -> None:
         self._stacks: list[Stack] = []  # By slot.
         for pile in unrolled(self._design.box.piles):

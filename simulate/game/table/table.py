@@ -5,7 +5,7 @@ from typing import Any
 
 from tabletop_balance.simulate.compile.intrinsics import while_compiling
 from tabletop_balance.simulate.errors import BalanceError, suggestion
-from tabletop_balance.simulate.game.box import POINTS, Counter, Dice
+from tabletop_balance.simulate.game.box import POINTS, Counter, Dealt, Dice
 from tabletop_balance.simulate.game.counting import GAME_IN_HAND, IS_FULL, LEARNER, Counts, count_game
 from tabletop_balance.simulate.game.design import Design
 from tabletop_balance.simulate.game.learned_choice import report_rewards
@@ -35,6 +35,8 @@ class Table(ChoosingTable):
         driver: Driver | None = None,
     ) -> None:
         super().__init__(design, policies, inputs, counts, game, narrator)
+        if design.box.setups:
+            self._deal_setups()
         if design.box.piles:
             self._lay_out_piles()
         if design.box.counters or design.box.dice:
@@ -73,11 +75,14 @@ class Table(ChoosingTable):
 
 @while_compiling
 def table_class(design: Design) -> type[Table]:
-    """With a property for each counter and each set of dice."""
+    """With a property for each counter, set of dice and setup."""
     if design not in _classes:
         counters = {each.name: _counter_property(each) for each in design.box.counters}
+        setups = {each.name: _setup_property(each) for each in design.box.setups}
         _classes[design] = type(
-            "Table", (design.table or Table,), counters | {each.name: _dice_property(each) for each in design.box.dice}
+            "Table",
+            (design.table or Table,),
+            counters | setups | {each.name: _dice_property(each) for each in design.box.dice},
         )
     return _classes[design]
 
@@ -98,6 +103,16 @@ def _dice_property(dice: Dice) -> property:
 
     def write(_table: Table, _value: Any) -> None:
         raise BalanceError(f"dice change only by table.roll({dice.name}, keep=..., count=...)")
+
+    return property(read, write)
+
+
+def _setup_property(dealt: Dealt) -> property:
+    def read(table: Table) -> Any:
+        return table._setup(dealt)
+
+    def write(_table: Table, _value: Any) -> None:
+        raise BalanceError(f"{dealt.name} is dealt before play. To fix the deal, use --set {dealt.name}=...")
 
     return property(read, write)
 
