@@ -184,3 +184,27 @@ def test_a_home_that_is_a_space_cannot_pass_for_another_space():
 def test_a_mistake_is_refused_at_its_line(name, values, said):
     with pytest.raises(tb.BalanceError, match=rf"test_setups.py, line \d+: .*{said}"):
         tb.Game("Mine", players=2, settings={"goal": 1}).setup(name, values)
+
+
+@pytest.mark.parametrize("seen_by", ["all", "owner"])
+def test_setups_compile_and_reach_strategies(seen_by):
+    game = tb.Game("Quest", players=3, settings={"reward": dict(zip(HOMES, range(4), strict=True))})
+    game.setup("goal", HOMES, seen_by=seen_by)
+    game.setup("wind", ["North", "South"], per_seat=False)
+    go = game.decision("go", options=HOMES[::-1])
+
+    @go
+    def homing(view, option):
+        return option == view.goal
+
+    @game.rules
+    def play(table, rules):
+        for seat in range(table.players):
+            table.gain(seat, rules.reward[table.choose(go, seat)] + 9 * (table.goal[seat] == table.wind))
+        return table.highest()
+
+    results = tb.sweep(game, **GAMES | {"strategy": "homing"}, set={"wind": "South"})
+    (setting,) = results._settings
+    assert not setting.game.obstacles(setting)
+    for name, exact in {"North": 0, "South": 1, "East": 0, "West": 1 / 3}.items():
+        assert_rate(rows(results.win_rates, "goal")[name], exact)
