@@ -1,12 +1,16 @@
 """Testing a rule from a position, as a designer would."""
 
 import gc
+import runpy
+import sys
 import threading
+from pathlib import Path
 
 import pytest
 
 import tabletop_balance as tb
 from tests.helpers import write
+from tests.test_docs import BLOCK, text_of
 
 GOODS = ["wood", "clay"]
 
@@ -180,3 +184,11 @@ def test_several_options_are_held_to_their_count_and_stock(shop, choice, said):
     at = tb.position(shop, dice=[1, 1, 2], choices=[choice])
     with pytest.raises(tb.BalanceError, match=said):
         at.table.choose(shop.keep, 0, count=2)
+
+
+def test_the_tests_in_the_manual_pass(monkeypatch):
+    monkeypatch.syspath_prepend(Path.cwd())
+    files = [write(file, body) for _, file, body in BLOCK.findall(text_of("testing.md"))]
+    tests = [each for file in files[2:] for name, each in runpy.run_path(file).items() if name.startswith("test_")]
+    del sys.modules["stall"]
+    assert [test() for test in tests] == [None, None]

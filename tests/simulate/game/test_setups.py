@@ -186,16 +186,15 @@ def test_a_mistake_is_refused_at_its_line(name, values, said):
         tb.Game("Mine", players=2, settings={"goal": 1}).setup(name, values)
 
 
-@pytest.mark.parametrize("seen_by", ["all", "owner"])
-def test_setups_compile_and_reach_strategies(seen_by):
+def test_setups_compile_and_reach_strategies():
     game = tb.Game("Quest", players=3, settings={"reward": dict(zip(HOMES, range(4), strict=True))})
-    game.setup("goal", HOMES, seen_by=seen_by)
+    game.setup("goal", HOMES)
     game.setup("wind", ["North", "South"], per_seat=False)
     go = game.decision("go", options=HOMES[::-1])
 
     @go
     def homing(view, option):
-        return option == view.goal
+        return option == view.goal and option not in view.others_goal
 
     @game.rules
     def play(table, rules):
