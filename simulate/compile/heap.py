@@ -10,23 +10,29 @@ import numpy as np
 FIELDS = ("top", "limit", "oldest", "floor", "stop", "depth", "frame", "resume")
 HEADER = np.dtype([(name, np.int64) for name in FIELDS])
 HEAP_BYTES = 2**27  # Only the pages in use cost anything.
+_SPARE_BYTES = 2**24  # Past the limit, which is not checked for each small object.
 
 _own = threading.local()
 
 
 class Heap:
     def __init__(self, size: int = HEAP_BYTES) -> None:
-        self.memory = np.frombuffer(mmap.mmap(-1, HEADER.itemsize + size), np.uint8)
+        self.memory = np.frombuffer(mmap.mmap(-1, HEADER.itemsize + size + _SPARE_BYTES), np.uint8)
         self.address: int = self.memory.ctypes.data
         self.header = self.memory[: HEADER.itemsize].view(HEADER).reshape(())
         self.empty()
 
     def empty(self) -> None:
-        self.header[...] = self.address + HEADER.itemsize, self.address + len(self.memory), 0, 0, 0, 0, 0, 0
-
-    @property
-    def in_use(self) -> np.ndarray[tuple[int, ...], np.dtype[np.uint8]]:
-        return self.memory[: int(self.header["top"]) - self.address]
+        self.header[...] = (
+            self.address + HEADER.itemsize,
+            self.address + len(self.memory) - _SPARE_BYTES,
+            0,
+            0,
+            0,
+            0,
+            0,
+            0,
+        )
 
 
 def this_threads() -> Heap:

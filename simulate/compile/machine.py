@@ -1,11 +1,12 @@
 """From LLVM's text to machine code for this processor, which is kept on disk and linked into the process."""
 
+import contextlib
 import ctypes
 import functools
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import llvmlite
@@ -15,6 +16,7 @@ from tabletop_balance.simulate import cache
 
 # What our code may call of the C library. They are Python's own, since another library might round differently.
 _C_FUNCTIONS = "pow exp exp2 log log2 log10 sin cos tanh fmod ldexp floor ceil round rint"
+NO_PARTIAL_UNROLLING = "unroll-max-count", 2**32 - 1, 1
 _lock = threading.RLock()
 _loaded: dict[str, "NativeFunction"] = {}
 
@@ -47,18 +49,31 @@ def new_machine() -> Any:
 
 
 def parse(text: str, machine: Any, context: Any) -> Any:
-    module = llvm.parse_assembly(text, context)
-    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    target = f'target datalayout = "{machine.target_data}"\ntarget triple = "{machine.triple}"\n'
+    module = llvm.parse_assembly(target + text, context)
     module.verify()
     return module
 
 
 def optimise(module: Any, machine: Any, level: int, *, vectorise: bool = False) -> None:
-    """A game's loops have a few laps each, so vectors and unrolling would only slow them, and their compiling."""
+    """A game's loops have a few laps each, so vectors and partial unrolling would only slow them down."""
     options = llvm.create_pipeline_tuning_options(speed_level=level)
-    options.loop_vectorization = options.loop_interleaving = options.loop_unrolling = vectorise
+    options.loop_vectorization = options.loop_interleaving = vectorise
     builder = llvm.create_pass_builder(machine, options)
-    builder.getModulePassManager().run(module, builder)
+    with tuned(NO_PARTIAL_UNROLLING):
+        builder.getModulePassManager().run(module, builder)
+
+
+@contextlib.contextmanager
+def tuned(*options: tuple[str, int, int]) -> Iterator[None]:
+    """Each is one of LLVM's options, its default, and its value meanwhile. They hold for the whole process."""
+    try:
+        for name, _, value in options:
+            llvm.set_option("balance", f"-{name}={value}")
+        yield
+    finally:
+        for name, default, _ in options:
+            llvm.set_option("balance", f"-{name}={default}")
 
 
 def run_passes(module: Any, machine: Any, names: str) -> None:

@@ -9,9 +9,8 @@ import llvmlite.binding as llvm
 
 from tabletop_balance.simulate.compile import machine
 
-# LLVM's option, its default, and its value while we straighten.
 _STRAIGHTENING = (
-    ("unroll-max-count", 2**32 - 1, 1),
+    machine.NO_PARTIAL_UNROLLING,
     ("unroll-threshold", 300, 5000),
     ("unroll-full-max-count", 2**32 - 1, 32),
     ("phi-node-folding-threshold", 2, 100),
@@ -52,15 +51,10 @@ ret {{ i64, i1 }} %both
 def object_code(text: str) -> bytes:
     target, context = machine.new_machine(), llvm.create_context()
     module = machine.parse(text, target, context)
-    try:
-        for name, _, value in _STRAIGHTENING:
-            llvm.set_option("balance", f"-{name}={value}")
+    with machine.tuned(*_STRAIGHTENING):
         machine.run_passes(
             module, target, f"always_inliner global_dead_code_eliminate {_TIDY} {_UNROLL} {_UNROLL} {_TIDY}"
         )
-    finally:
-        for name, default, _ in _STRAIGHTENING:
-            llvm.set_option("balance", f"-{name}={default}")
     module = machine.parse(_spell_out_overflow(_HEADER.sub(_WIDEST, _narrow(str(module)))), target, context)
     machine.optimise(module, target, 3, vectorise=True)
     return bytes(target.emit_object(module))

@@ -87,12 +87,17 @@ class Arrays(Numbers, ABC):
 
     def new_array(self, dtype: str, shape: Sequence[str], *, is_zeroed: bool = True) -> Value:
         size = "1"
-        for length in shape if self.frame.is_checked else ():
+        is_small = self.size(shape).isdecimal() and int(self.size(shape)) <= MOST_ENTRIES
+        for length in shape if self.frame.is_checked and not is_small else ():
             self.require(self.emit(f"icmp ule i64 {length}, {MOST_ENTRIES}"), TOO_LONG, is_mistake=True)
             size = self.times(size, length)
             self.require(self.emit(f"icmp ule i64 {size}, {MOST_ENTRIES}"), TOO_LONG, is_mistake=True)
         exact = self.times(self.size(shape), str(np.dtype(dtype).itemsize))
-        padded = self.emit(f"and i64 {self.emit(f'add i64 {exact}, {WORD_BYTES - 1}')}, {-WORD_BYTES}")
+        padded = (
+            str(-(-int(exact) // WORD_BYTES) * WORD_BYTES)
+            if exact.isdecimal()
+            else self.emit(f"and i64 {self.emit(f'add i64 {exact}, {WORD_BYTES - 1}')}, {-WORD_BYTES}")
+        )
         data = self.allocate(padded)
         if is_zeroed:
             self.module.declarations["declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)"] = None

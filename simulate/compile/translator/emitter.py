@@ -26,6 +26,7 @@ from tabletop_balance.simulate.compile.translator.types import (
 from tabletop_balance.simulate.compile.translator.values import NO_VALUE, Value
 
 ALLOCATES, STOPS, WRITES, PAUSES = "allocates", "stops", "writes", "pauses"
+_SMALL_BYTES = 512
 _STOPS_HERE = "compiled code leaves this to Python."
 TOO_MUCH_MEMORY = "the game needs more memory than compiled play has."
 STRATEGY_WRITES = "a strategy must not change what it is shown. Work on a copy, such as list(view.hand)."
@@ -54,6 +55,7 @@ class Emitter:
         self.is_in_strategy = False
         self.catching: list[str] | None = None  # Within `or_nan`, gathers whether each call stopped.
         self.allocations = self.writes = self._names = 0
+        self.newborn: set[str] = set()  # Addresses within what has been allocated since the latest lap began.
         self._stopping: list[str] = []
         self.block = self.new_block()
 
@@ -200,10 +202,15 @@ class Emitter:
         return tuple(strides)
 
     def times(self, first: str, second: str) -> str:
+        if first.isdecimal() and second.isdecimal():
+            return str(int(first) * int(second))
         return second if first == "1" else first if second == "1" else self.emit(f"mul nsw i64 {first}, {second}")
 
     def offset(self, address: str, size: int | str) -> str:
-        return self.emit(f"getelementptr inbounds i8, ptr {address}, i64 {size}") if size else address
+        found = self.emit(f"getelementptr inbounds i8, ptr {address}, i64 {size}") if size else address
+        if address in self.newborn:
+            self.newborn.add(found)
+        return found
 
     def load(self, kind: Type, address: str, place: Hashable) -> Value:
         """`place` names memory that no other place overlaps. It is None for an input, which never changes."""
@@ -216,8 +223,8 @@ class Emitter:
             words.append(self.emit(f"trunc i64 {loaded} to i1") if word == BOOL else loaded)
         return self.value(kind, words)
 
-    def store(self, value: Value, kind: Type, address: str, place: Hashable, *, is_new: bool = False) -> None:
-        """An object that `is_new` is younger than all that it can be given."""
+    def store(self, value: Value, kind: Type, address: str, place: Hashable) -> None:
+        is_new = address in self.newborn
         if not is_new:
             self.note_write(address)
         for number, (word, held) in enumerate(zip(self.convert(value, kind), kind.words, strict=True)):
@@ -232,7 +239,7 @@ class Emitter:
         self.writes += 1
         if self.is_in_strategy:
             is_own = self.emit(f"icmp uge ptr {address}, {self.heap('floor')}")
-            is_own = self.emit(f"and i1 {is_own}, {self.emit(f'icmp ule ptr {address}, ' + self.heap('limit'))}")
+            is_own = self.emit(f"and i1 {is_own}, {self.emit(f'icmp ule ptr {address}, ' + self.heap('top'))}")
             self.require(is_own, STRATEGY_WRITES, is_mistake=True)
 
     def _write_barrier(self, address: str, target: str) -> None:
@@ -257,10 +264,15 @@ class Emitter:
         """`size` is in bytes: a multiple of a word, and far too small to overflow."""
         self.allocations += 1
         start = self.heap("top")
-        end = self.emit(f"getelementptr i8, ptr {start}, i64 {size}")
-        self.require(self.emit(f"icmp ule ptr {end}, {self.heap('limit')}"), TOO_MUCH_MEMORY)
-        self.set_heap("top", end)
+        self.set_heap("top", self.emit(f"getelementptr i8, ptr {start}, i64 {size}"))
+        # The heap has spare room past its limit, so small things are checked only once in a lap or a recursion.
+        if not size.isdecimal() or int(size) > _SMALL_BYTES or self.module.is_for_vectors:
+            self.check_room()
+        self.newborn.add(start)
         return start
+
+    def check_room(self) -> None:
+        self.require(self.emit(f"icmp ule ptr {self.heap('top')}, {self.heap('limit')}"), TOO_MUCH_MEMORY)
 
     def aside(self, write: Callable[[], object]) -> list[str]:
         """The lines that `write` emits, which must not branch, without putting them anywhere."""

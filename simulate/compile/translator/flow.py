@@ -233,8 +233,12 @@ class Flow(Emitter):
         self.block, self.variables, allocations = header, self.variables | meetings, self.allocations
         header.lines.append(lambda: self._lines(loop, self._begin_lap))
         self.loops.append(loop)
+        newborn, self.newborn = self.newborn, set()
         self.attempt(lambda: lap(Value(PYTHON_INT, (number,))))
         self.loops.pop()
+        self.newborn = newborn
+        if self.is_reachable and self.allocations > allocations:
+            self.check_room()
         counts = f"[0, %{before.label}]"
         if self.is_reachable:
             loop.latch, self.block.end = self.block, f"br label %{header.label}"

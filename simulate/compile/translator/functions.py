@@ -17,7 +17,7 @@ from tabletop_balance.simulate.compile.translator.module import Function
 from tabletop_balance.simulate.compile.translator.objects import Objects
 from tabletop_balance.simulate.compile.translator.scopes import free_in, is_generator, is_ours, locals_of, nonlocals_in
 from tabletop_balance.simulate.compile.translator.sequences import Consumer, Stream
-from tabletop_balance.simulate.compile.translator.types import NEVER, Array, Number, OneOf, Type, join
+from tabletop_balance.simulate.compile.translator.types import NEVER, WORD_BYTES, Array, Number, OneOf, Type, join
 from tabletop_balance.simulate.compile.translator.values import (
     NO_VALUE,
     RaisesError,
@@ -167,7 +167,7 @@ class Functions(Objects, ABC):
             + " nounwind" * (PAUSES not in function.effects)
             + " noinline" * (is_outlined and not is_inlined)
         )
-        function.header = f"define internal fastcc {function.returns} {name}({header}){hint}"
+        function.header = f"define internal fastcc i1 {name}({header}){hint}"
         return function
 
     def whole_function(self, callee: Closure, parameters: Mapping[str, Type]) -> str:
@@ -189,17 +189,16 @@ class Functions(Objects, ABC):
             self.facts.changes.count += 1
         function.result = result
         if self.is_reachable:
-            packed = self.emit(f"insertvalue {function.returns} poison, i1 false, 0")
-            for number, (kind, word) in enumerate(zip(result.words, self.convert(found, result), strict=True), 1):
-                packed = self.emit(f"insertvalue {function.returns} {packed}, {kind} {word}, {number}")
-            self.block.end = f"ret {function.returns} {packed}"
-        self.write_exits(
-            f"ret {function.returns} {{{', '.join(['i1 true', *(f'{each} poison' for each in result.words)])}}}"
-        )
+            for number, (kind, word) in enumerate(zip(result.words, self.convert(found, result), strict=True)):
+                self.do(
+                    f"store {kind} {word}, ptr {self.offset('%result', WORD_BYTES * number)}, !tbaa {self.module.tag('%')}"
+                )
+            self.block.end = "ret i1 false"
+        self.write_exits("ret i1 true")
         function.effects |= {
             effect for effect, count in ((ALLOCATES, self.allocations), (WRITES, self.writes)) if count
         }
-        return ", ".join(["ptr %heap", *listed])
+        return ", ".join(["ptr %heap", "ptr noalias %result", *listed])
 
     def _emit_call(self, function: Function, given: Mapping[str, Value]) -> Value:
         self.function.callees.append(function)
@@ -217,20 +216,26 @@ class Functions(Objects, ABC):
         if not function.header:
             depth = self.heap("depth")
             self.require(self.emit(f"icmp slt i64 {depth}, {_DEEPEST_RECURSION}"))
+            self.check_room()
             self.set_heap("depth", self.emit(f"add i64 {depth}, 1"))
         listed = (
             f", {kind} {word}"
             for each in given.values()
             for kind, word in zip(each.type.words, each.words, strict=True)
         )
-        answer = self.emit(f"call fastcc {function.returns} {function.name}(ptr %heap{''.join(listed)})")
+        words, result = function.result.words, self.name() if function.result.words else "null"
+        if words:
+            self.function.blocks[0].phis.append(f"{result} = alloca [{len(words)} x i64], align {WORD_BYTES}")
+        stopped = self.emit(f"call fastcc i1 {function.name}(ptr %heap, ptr {result}{''.join(listed)})")
         if not function.header:
             self.set_heap("depth", depth)
         if STOPS in effects:
-            self.pass_on_stop(self.emit(f"extractvalue {function.returns} {answer}, 0"))
-        numbers = range(1, 1 + len(function.result.words))
+            self.pass_on_stop(stopped)
+        places = (self.offset(result, WORD_BYTES * number) for number in range(len(words)))
+        tag = self.module.tag("%")
         return self.value(
-            function.result, [self.emit(f"extractvalue {function.returns} {answer}, {each}") for each in numbers]
+            function.result,
+            [self.emit(f"load {kind}, ptr {at}, !tbaa {tag}") for kind, at in zip(words, places, strict=True)],
         )
 
 

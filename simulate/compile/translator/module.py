@@ -35,7 +35,10 @@ class Block:
 
 @dataclass(eq=False)
 class Function:
-    """One Python function, compiled for one set of types. It gives whether it stopped, and then its result's words."""
+    """One Python function, compiled for one set of types. It gives whether it stopped.
+
+    Its result goes through memory, which LLVM sees through once it is inlined, as it does not through a struct.
+    """
 
     name: str
     result: Type
@@ -48,10 +51,6 @@ class Function:
     is_ours: bool = False  # Then its obstacles are put down to the line that calls it.
     # What it or a callee may do.
     effects: set[str] = field(default_factory=set)
-
-    @property
-    def returns(self) -> str:
-        return "{" + ", ".join((BOOL, *self.result.words)) + "}"
 
     def reached(self) -> list["Function"]:
         found = [self]

@@ -158,7 +158,7 @@ class Objects(Operators, ABC):
         }
         made = Value(Object(layout), (self.allocate(str(max(8, layout.offset()))),))
         for name, value in {**fields, **defaults, **dict(sorted(unset.items()))}.items():
-            self.set_field(made, name, value, is_new=True)
+            self.set_field(made, name, value)
         return made
 
     def construct(self, cls: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:

@@ -271,7 +271,7 @@ def _longest(t: Primitives, items: Value) -> Value:
 @_handles(natives.new_buffer)
 def _new_buffer(t: Primitives, count: Value, like: Value | None = None) -> Value:
     layout = like.type.layout.root if like else t.facts.layout(t.site, Buffer)
-    return Value(Object(layout), (t.allocate(t.emit(f"mul nsw i64 {t.whole(count)}, {layout.offset()}")),))
+    return Value(Object(layout), (t.allocate(t.times(t.whole(count), str(layout.offset()))),))
 
 
 @_handles(natives.new_array)

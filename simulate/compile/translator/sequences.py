@@ -92,9 +92,9 @@ class Sequences(Arrays, ABC):
         layout = owner.type.layout.root
         return self.load(layout.fields.get(name, NEVER), self.offset(owner.word, layout.offset(name)), (layout, name))
 
-    def set_field(self, owner: Value, name: str, value: Value, *, is_new: bool = False) -> None:
+    def set_field(self, owner: Value, name: str, value: Value) -> None:
         kind, layout = owner.type.layout.widen(name, self.storable(value)), owner.type.layout.root
-        self.store(value, kind, self.offset(owner.word, layout.offset(name)), (layout, name), is_new=is_new)
+        self.store(value, kind, self.offset(owner.word, layout.offset(name)), (layout, name))
 
     def storable(self, value: Value) -> Type:
         if not value.type.is_storable:
