@@ -73,6 +73,10 @@ def about(count: float) -> str:
     return f"about {math.ceil(count / step) * step:,}"
 
 
+def joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
+
+
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 

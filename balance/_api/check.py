@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from tabletop_balance._api.results import Results
-from tabletop_balance.reports.sections.check import outcome_of
+from tabletop_balance.reports.documents.sweep import outcome_of
 
 
 class Check(NamedTuple):

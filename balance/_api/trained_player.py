@@ -8,7 +8,7 @@ import numpy as np
 from tabletop_balance._api.results import Results
 from tabletop_balance.analysis.results.run import Run
 from tabletop_balance.reports.document import Document
-from tabletop_balance.reports.documents import learning
+from tabletop_balance.reports.documents import sweep
 from tabletop_balance.simulate.errors import find_name
 from tabletop_balance.simulate.learning.ensemble import Trained
 from tabletop_balance.simulate.setting import Setting
@@ -49,4 +49,4 @@ class TrainedPlayer(Results, Trained):
         return self._ensemble.chances(name, view, allowed, seat, character)
 
     def _compose(self) -> Document:
-        return learning.document(self._run)
+        return sweep.learning(self._run)

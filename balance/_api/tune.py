@@ -20,7 +20,7 @@ from tabletop_balance._tune.tuner import Tuner
 from tabletop_balance.analysis.results.comparison import changes_sheet, pair_up
 from tabletop_balance.analysis.results.frames import Frame
 from tabletop_balance.reports.document import Document
-from tabletop_balance.reports.documents import repricing, tuning
+from tabletop_balance.reports.documents import tuning
 from tabletop_balance.reports.documents.tuning import Outcome
 from tabletop_balance.simulate.shell import command_line
 
@@ -56,7 +56,7 @@ class Tuning(Findings):
         }
 
     def _compose(self) -> Document:
-        compose = repricing.document if self._outcome.chosen.run.worth else tuning.document
+        compose = tuning.repricing if self._outcome.chosen.run.worth else tuning.document
         return compose(self._outcome)
 
 

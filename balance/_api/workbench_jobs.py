@@ -32,7 +32,8 @@ from tabletop_balance.reports import wording
 from tabletop_balance.reports.paths import short_names, without_paths
 from tabletop_balance.reports.render import html
 from tabletop_balance.reports.render.html_rates import RateGroup, RateRow
-from tabletop_balance.reports.sections import claims, learned_play
+from tabletop_balance.reports.sections.play import doubts
+from tabletop_balance.reports.sections.verdicts import unfinished_note
 from tabletop_balance.simulate.engine import scheduler
 from tabletop_balance.simulate.errors import BalanceError, find_name, listing
 from tabletop_balance.simulate.options import whole_number
@@ -128,7 +129,7 @@ def _side(table: SettingResult, groups: Sequence[RateGroup]) -> Side:
             doubt = f" ± {reach}" * (reach not in ("0.00", wording.NO_FIGURE))
             label = about["meaning"] if about["meaning"] and about["meaning"] not in measures else name
             measures[label] = f"{wording.figure(scale * estimate.value, 2)}{doubt}{unit}"
-    caveat = claims.joined(claims.unfinished_note([table]), learned_play.doubts([table]))
+    caveat = wording.joined(unfinished_note([table]), doubts([table]))
     if table.rates:
         undecided = (rate for rate in table.rates if rate.verdict == statistics.UNDECIDED and rate.games)
         needs_games = any(not (rate.is_outplayed or rate.needs_effort or rate.is_blocked) for rate in undecided)

@@ -21,7 +21,7 @@ from tabletop_balance.analysis.results.targets import CARDS, Miss, Target
 from tabletop_balance.analysis.results.worth import earned
 from tabletop_balance.analysis.worth.subjects import box_of, subjects_of
 from tabletop_balance.reports.documents.tuning import Finalist, Outcome
-from tabletop_balance.reports.sections.worth_rulings import rulings, versions
+from tabletop_balance.reports.sections.rulings import rulings, versions
 from tabletop_balance.simulate.engine.scheduler import Pool
 from tabletop_balance.simulate.errors import BalanceError, fold
 from tabletop_balance.simulate.policy import LEARNED

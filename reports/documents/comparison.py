@@ -21,8 +21,10 @@ from tabletop_balance.reports.document import (
 )
 from tabletop_balance.reports.documents.sweep import names_in
 from tabletop_balance.reports.paths import short_names
-from tabletop_balance.reports.sections import claims, fairness, standings, unopposed_changes
-from tabletop_balance.reports.wording import counted, figure, hundredths, sentence
+from tabletop_balance.reports.sections import fairness, standings, verdicts
+from tabletop_balance.reports.sections.gauge import Gauge, is_known
+from tabletop_balance.reports.wording import counted, figure, hundredths, joined, sentence
+from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
 
 _NOTHING_MOVED = "No win rate moved by more than luck could"
 _MOST_NAMED = 3
@@ -70,7 +72,7 @@ def sections(pairs: Sequence[Pair]) -> list[Section]:
         key=lambda each: (not each.moved, -abs(each.gain.value)),
     )
     rated = [pair for pair in pairs if pair.shifts]
-    movements = [unopposed_changes.section(pairs, where)]
+    movements = [_unopposed(pairs, where)]
     if teams := [pair for pair in rated if any(shift.new.by == TEAM for shift in pair.shifts)]:
         own = [shift for shift in shifts if shift.new.by == TEAM]
         movements.append(_movements(teams, own, where, "Which team gained?", "Teams"))
@@ -119,8 +121,8 @@ def _movements(pairs: Sequence[Pair], shifts: Sequence[Shift], where: Where, que
     if blind := len(pairs) - len({shift.pair for shift in shifts}):
         unknown = f"In {counted(blind, 'setting')}, one run has no finished game, so win rates cannot be compared."
         verdict = f"{verdict} {unknown}" if shifts else f"Unknown. {unknown}"
-    unfinished = claims.unfinished_note([result for pair in pairs for result in (pair.old, pair.new)])
-    answer = Answer(question, claims.joined(verdict, unfinished if shifts else ""))
+    unfinished = verdicts.unfinished_note([result for pair in pairs for result in (pair.old, pair.new)])
+    answer = Answer(question, joined(verdict, unfinished if shifts else ""))
     blocks: list[Block] = [answer.reading]
     if shown := [shift for shift in shifts if not shift.pair.same_games][: fairness.MOST_ROWS - 2]:
         points = [
@@ -160,8 +162,8 @@ def _table(shifts: Sequence[Shift], where: Where) -> TextTable:
             *_figures(each),
             hundredths(each.gain.value, sign=True),
             wording.interval(each.gain),
-            claims.standing(each.old),
-            claims.standing(each.new),
+            verdicts.standing(each.old),
+            verdicts.standing(each.new),
         ]
         for each in shifts
     ]
@@ -201,7 +203,7 @@ def _measures(pairs: Sequence[Pair], where: Where) -> Iterator[TextTable]:
 
 
 def _standing(rate: Rate) -> str:
-    said = claims.standing(rate)
+    said = verdicts.standing(rate)
     return said if said == rate.verdict else f"a player who {said}"
 
 
@@ -226,3 +228,47 @@ def _flips(shifts: Sequence[Shift], where: Where) -> Section:
         [sentence(f"{verdict} {depends}".strip()), *listed],
         [Answer("Which verdicts flipped?", verdict, depends)],
     )
+
+
+def _unopposed(pairs: Sequence[Pair], where: Callable[[Pair], str]) -> Section | None:
+    if not (
+        own := [pair for pair in pairs if pair.old.kind == pair.new.kind and pair.new.kind in (COOPERATIVE, SCORE)]
+    ):
+        return None
+    gauge = Gauge.of([pair.new for pair in own])
+    is_score = own[0].new.kind == SCORE
+    title, question = ("Score", "Did the score move?") if is_score else ("Difficulty", "Is it easier or harder?")
+    known = [pair for pair in own if is_known(pair.old) and is_known(pair.new)]
+    changes = {pair: pair.change(pair.old.achievement, pair.new.achievement) for pair in known}
+    ranked = sorted(known, key=lambda pair: (not pair.is_clear(changes[pair]), -abs(changes[pair].value)))
+    said = []
+    for word, sign in ((gauge.up, 1), (gauge.down, -1)):
+        if moved := [pair for pair in ranked if pair.is_clear(changes[pair]) and sign * changes[pair].value > 0]:
+            pair, change = moved[0], changes[moved[0]]
+            count = (
+                f" in {len(moved):,} of {len(own):,} settings, most of all with {where(pair)}" if len(own) > 1 else ""
+            )
+            said.append(
+                f"{sentence(word)}{count}: {gauge.name} went from {gauge.figure(pair.old.achievement)} to "
+                f"{gauge.figure(pair.new.achievement)}, a change of {gauge.figure(change, sign=True)} "
+                f"({gauge.interval(change)})."
+            )
+    still = f"Nothing moved {gauge.name} by more than luck could"
+    blind = f"In {counted(len(own) - len(known), 'setting')}, one run has too few finished games to compare."
+    verdict = " ".join(said) or (f"{still}." if known else "Unknown.")
+    unfinished = verdicts.unfinished_note([result for pair in known for result in (pair.old, pair.new)])
+    answer = Answer(question, joined(verdict, blind if len(known) < len(own) else "", unfinished))
+    if not (shown := [pair for pair in known if pair in ranked[: fairness.MOST_ROWS]]):
+        return Section(title, [answer.reading], [answer])
+    points, rows = [], []
+    for pair in shown:
+        label, change = where(pair) or wording.size_and_mode(pair.new), changes[pair]
+        points.append(Point.of(label, change, gauge.scale, "moved" if pair.is_clear(change) else "within luck"))
+        figures = [gauge.figure(each.achievement) for each in (pair.old, pair.new)]
+        states = [] if is_score else [each.rates[0].verdict for each in (pair.old, pair.new)]
+        rows.append([label, *figures, gauge.figure(change, sign=True), gauge.interval(change), *states])
+    plot = Dots([Panel("", points, 0)], f"Change in {gauge.name}", line="no change")
+    finding = f"{sentence(gauge.name)} moved by up to {gauge.figure(changes[ranked[0]], sign=True)}" if said else still
+    chart = Chart(f"{wording.slug(own[0].new.game.name)}-{title.lower()}-changes", finding, plot)
+    header = [sentence(gauge.name), "Before", "After", "Change", "Interval", *([] if is_score else ["Was", "Now"])]
+    return Section(title, [answer.reading, chart, TextTable(header, rows)], [answer])

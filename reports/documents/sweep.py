@@ -1,17 +1,39 @@
-"""The report of a sweep: a page of findings, a part for each game, then the method."""
+"""What a run says: the reports of a sweep and of `balance learn`, and the outcome of `--check`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Literal
 
 from tabletop_balance.analysis.results.manifest import GameRecord
-from tabletop_balance.analysis.results.run import Run, SettingResult
-from tabletop_balance.reports.document import Block, Chapter, Document, Finding, Part, Section
+from tabletop_balance.analysis.results.run import TABLE, Run, SettingResult
+from tabletop_balance.analysis.results.statistics import UNDECIDED
+from tabletop_balance.analysis.results.tags import tags_of
+from tabletop_balance.analysis.results.targets import CARDS
+from tabletop_balance.reports import wording
+from tabletop_balance.reports.document import Answer, Block, Chapter, Document, Finding, Part, Section
 from tabletop_balance.reports.paths import short_names
-from tabletop_balance.reports.sections import advice, method, skill, worth
-from tabletop_balance.reports.sections.claims import joined
+from tabletop_balance.reports.sections import (
+    advice,
+    difficulty,
+    fairness,
+    habits,
+    measures,
+    method,
+    scores,
+    skill,
+    standings,
+    verdicts,
+    worth,
+)
 from tabletop_balance.reports.sections.play import Playbook
+from tabletop_balance.reports.wording import counted, joined
+from tabletop_balance.simulate.ending import RIVALS, TEAMS
+from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.learning.portrait import Habit
 
 MOST_FINDINGS = 5
+Outcome = Literal["passed", "failed", "undecided"]
+_MOST_TAGS = 3
 
 
 def document(run: Run, chapter_for: Callable[[GameRecord], tuple[Chapter, Playbook]]) -> Document:
@@ -99,3 +121,74 @@ def names_in(run: Run) -> list[str]:
             [*(name for game in games for name in (game.title, *game.characters, *game.ending.teams)), *cards]
         )
     )
+
+
+def learning(run: Run) -> Document:
+    (result,) = run.results
+    record, found = result.record, [Habit.from_json(each) for each in run.manifest.habits]
+    assert record
+    strength, matters = Answer(*skill.strength([result])), Answer(*skill.matters(record))
+    ladder = [skill.ladder_chart(result, record)] if skill.has_ladder(record) else []
+    sections: list[Section | None] = [
+        Section("The training", [skill.curve_chart(result, record)]),
+        Section("Its strength", [strength.verdict, skill.gains_chart(result, record)], [strength]),
+        Section("Skill", [matters.reading, *ladder], [matters]),
+        *(habits.section(result, habit, number) for number, habit in enumerate(found, 1)),
+        difficulty.section([result]),
+        fairness.teams([result]),
+        *([fairness.characters([result]), fairness.seats([result])] if result.kind in (RIVALS, TEAMS) else []),
+    ]
+    subtitle = (
+        f"{len(record.curves)} trainings of {wording.counted(record.decisions, 'decision')} each, for "
+        f"{wording.size_and_mode(result)}"
+    )
+    names = [*names_in(run), *(name for each in found for name in (each.decision, *each.options, *each.heeded))]
+    parts = [Part(result.game.title, [section for section in sections if section]), method.part(run)]
+    return Document("Learning report", subtitle, parts, names, files=short_names(run.manifest))
+
+
+def outcome_of(run: Run) -> tuple[Outcome, str]:
+    """The outcome, why, and what it leaves out."""
+    outcome, reason = _judged(run)
+    return outcome, joined(reason, _unjudged(run))
+
+
+def _unjudged(run: Run) -> str:
+    clear = [f'"{name}"' for name in measures.standing_out(run.results)[:_MOST_TAGS]]
+    tagged = f"tags, of which {listing(clear)} clearly {'goes' if len(clear) == 1 else 'go'} with winning or losing"
+    left_out = {
+        "cards and options": run.worth or any(CARDS in result.setting.tables for result in run.results),
+        tagged if clear else "tags": any(map(tags_of, run.results)),
+    }
+    names = [name for name, is_there in left_out.items() if is_there]
+    return f"It did not judge the {', nor the '.join(names)}." if names else ""
+
+
+def _judged(run: Run) -> tuple[Outcome, str]:
+    tables, shares = standings.rates_by(run.results, TABLE), [rate for rate in run.rates if rate.by != TABLE]
+    edges = [edge.verdict for _, _, edge in scores.edges(run.results)]
+    uneven = sum(verdict in standings.UNFAIR for verdict in edges)
+    missed, styles = any(map(standings.is_unfair, tables)), {rate.result.setting.style for rate in tables}
+    if reasons := joined(
+        f"{difficulty.tally(tables)}." if missed else "",
+        "Name the players that the target is meant for with --strategy." if missed and len(styles) > 1 else "",
+        verdicts.unfair_note(shares),
+        f"{uneven:,} of {len(edges):,} characters' scores are beyond the margin." if uneven else "",
+    ):
+        return "failed", f"Check failed: {reasons}"
+    if not run.rates and not edges:
+        return (
+            "undecided",
+            "Check undecided. A score has no target to check. Give the game one with cooperative=(0.4, 0.6).",
+        )
+    if UNDECIDED in edges or any(rate.verdict == UNDECIDED for rate in run.rates):
+        waiting = counted(edges.count(UNDECIDED), "character's score is", "characters' scores are") + " undecided."
+        return "undecided", joined(
+            "Check undecided.", verdicts.undecided_note(run.rates), waiting if UNDECIDED in edges else ""
+        )
+    passed = {
+        "the table's wins are on target in every setting": tables,
+        f"all {len(shares):,} {'other ' if tables else ''}win rates are fair": shares,
+        f"all {len(edges):,} characters' scores are fair": edges,
+    }
+    return "passed", f"Check passed: {listing(text for text, rows in passed.items() if rows)}."

@@ -7,25 +7,43 @@ from collections.abc import Sequence
 from tabletop_balance.analysis.results.run import Run
 from tabletop_balance.analysis.results.tournament import Contest, Race, contests
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Chart, Document, Heat, Part, Point, Section, TextTable
+from tabletop_balance.reports.document import (
+    Answer,
+    Chart,
+    Document,
+    Dots,
+    Heat,
+    Panel,
+    Part,
+    Point,
+    Section,
+    TextTable,
+)
 from tabletop_balance.reports.documents.sweep import names_in
 from tabletop_balance.reports.paths import short_names
-from tabletop_balance.reports.sections import claims, method, races
-from tabletop_balance.reports.wording import hundredths
+from tabletop_balance.reports.sections import method, verdicts
+from tabletop_balance.reports.sections.gauge import Gauge, is_known
+from tabletop_balance.reports.wording import hundredths, joined
 from tabletop_balance.simulate.errors import listing
 
 # Skill matters a lot from this many times the fair share.
 _A_LOT = 1.25
+_RACE_METHOD = (
+    "Where players have no rivals, each strategy plays a whole table. It is dominant if its interval lies above every "
+    "other's. Those intervals hold together, 95 times in 100."
+)
+# Skill matters a lot from a gap of so many wins in 1, or standard deviations of the score.
+_MANY_WINS, _MANY_POINTS = 0.1, 0.2
 
 
 def document(run: Run) -> Document:
     found = contests(run)
     opposed = [each for each in found if isinstance(each, Contest)]
-    skill = _skill(opposed) if opposed else races.skill([each for each in found if isinstance(each, Race)])
+    skill = _skill(opposed) if opposed else _race_skill([each for each in found if isinstance(each, Race)])
     sections = [
         Section("Skill", [skill.reading], [skill]),
         *(
-            _section(each, n) if isinstance(each, Contest) else races.section(each, n, title_of(each))
+            _section(each, n) if isinstance(each, Contest) else _race_section(each, n, title_of(each))
             for n, each in enumerate(found, 1)
         ),
     ]
@@ -37,7 +55,7 @@ def document(run: Run) -> Document:
     if any(each.in_teams for each in opposed):
         holding += " The fair share is what a player wins at a table where all play alike, which is measured too."
     if len(opposed) < len(found):
-        holding = claims.joined(holding if opposed else "", races.METHOD)
+        holding = joined(holding if opposed else "", _RACE_METHOD)
     parts = [Part(run.results[0].game.title, sections), method.part(run, holding)]
     return Document(
         "Tournament report", method.games_played(run), parts, names_in(run), files=short_names(run.manifest)
@@ -81,7 +99,7 @@ def _skill(found: Sequence[Contest]) -> Answer:
     contest = max(found, key=lambda each: _edge(each, *_telling_pair(each)))
     mine, theirs = _telling_pair(contest)
     share = contest.win_rate(mine, theirs)
-    unfinished = claims.unfinished_note([result for each in found for result in each.results])
+    unfinished = verdicts.unfinished_note([result for each in found for result in each.results])
     if math.isnan(share.value):
         return Answer(question, f"Unknown. {unfinished}")
     size = ("Not measurably", "A little", "A lot")[_size(contest, mine, theirs)]
@@ -95,13 +113,13 @@ def _skill(found: Sequence[Contest]) -> Answer:
         f"at a table of {worst}; fair is {hundredths(contest.fair(theirs))}."
     )
     where = "The gap is widest" if len(set(map(_table_of, found))) > 1 else "That is"
-    return Answer(question, claims.joined(verdict, unfinished), f"{where} for {_table_of(contest)}.")
+    return Answer(question, joined(verdict, unfinished), f"{where} for {_table_of(contest)}.")
 
 
 def matrix(contest: Contest | Race) -> TextTable:
     """In the order of the ranking."""
     if isinstance(contest, Race):
-        return races.table(contest)
+        return _race_table(contest)
     rows = [
         [
             f"{rank}. {mine}",
@@ -163,3 +181,67 @@ def _section(contest: Contest, number: int) -> Section:
     )
     chart = Chart(f"tournament-{number}-{contest.role}", title, plot, caption)
     return Section(title_of(contest), [answer.reading, chart, matrix(contest)], [answer])
+
+
+def _race_ends(race: Race) -> list[str]:
+    known = [spec for spec in race.ranking if is_known(race.tables[spec])]
+    return [known[0], known[-1]] if len(known) > 1 else []
+
+
+def _lead(race: Race) -> tuple[float, float]:
+    """The least and the most that the best gains on the weakest, where 1 is a lot."""
+    best, worst = _race_ends(race)
+    unit = (_MANY_POINTS * race.tables[worst].scores[-1].deviation or 1e-9) if race.for_score else _MANY_WINS
+    (low, high), (under, over) = race.bounds(best), race.bounds(worst)
+    return (low - over) / unit, (high - under) / unit
+
+
+def _race_skill(races: Sequence[Race]) -> Answer:
+    question = "How much does skill matter here?"
+    unfinished = verdicts.unfinished_note([result for race in races for result in race.results])
+    if not (known := [race for race in races if _race_ends(race)]):
+        return Answer(question, joined("Unknown: too few games ended with a result.", unfinished))
+    race = max(known, key=_lead)
+    (best, worst), (least, most), gauge = _race_ends(race), _lead(race), Gauge.of(race.results)
+    size = "A lot" if least > 1 else "Not measurably" if least <= 0 else "At least a little" if most > 1 else "A little"
+    verdict = (
+        f"{size}. The best strategy, {best}, brings {gauge.name} to {gauge.figure(race.ranking[best])}, and the "
+        f"weakest, {worst}, to {gauge.figure(race.ranking[worst])}."
+    )
+    where = f"{'The gap is widest' if len(races) > 1 else 'That is'} for {wording.size_and_mode(race.results[0])}."
+    return Answer(question, joined(verdict, unfinished), where)
+
+
+def _race_table(race: Race) -> TextTable:
+    gauge = Gauge.of(race.results)
+    rows = [
+        [f"{rank}. {spec}", gauge.figure(figure), gauge.interval(figure)]
+        + ([] if race.for_score else [race.tables[spec].rates[0].verdict])
+        for rank, (spec, figure) in enumerate(race.ranking.items(), 1)
+    ]
+    header = ["Strategy", wording.sentence(gauge.name), "Interval", *([] if race.for_score else ["Difficulty"])]
+    return TextTable(header, rows, "Each plays alone." if race.for_score else "Everyone at the table plays that way.")
+
+
+def _race_section(race: Race, number: int, title: str) -> Section:
+    best, gauge, verb = next(iter(race.ranking)), Gauge.of(race.results), "scores" if race.for_score else "wins"
+    question, where = f"Which strategy {verb} most?", f"That is for {wording.size_and_mode(race.results[0])}."
+    if not is_known(race.tables[best]):
+        answer = Answer(question, "Unknown: too few games ended with a result.", where)
+        return Section(title, [answer.reading], [answer])
+    figure, level = race.ranking[best], race.level_with(best)
+    finding = f"{best} ranks first, but is not clearly ahead of {listing(level)}" if level else f"{best} {verb} most"
+    answer = Answer(
+        question, f"{finding}: it brings {gauge.name} to {gauge.figure(figure)} ({gauge.interval(figure)}).", where
+    )
+    points, axis = (
+        [Point.of(spec, each, gauge.scale) for spec, each in race.ranking.items()],
+        wording.sentence(gauge.name),
+    )
+    plot = Dots([Panel("", points)], axis)
+    if not race.for_score:
+        rate = race.results[0].rates[0]
+        plot = Dots([Panel("", points, 100 * rate.fair)], axis, 100 * rate.margin, "", band="target")
+    return Section(
+        title, [answer.reading, Chart(f"tournament-{number}-{race.role}", finding, plot), _race_table(race)], [answer]
+    )

@@ -1,4 +1,4 @@
-"""The report of a search for a fix."""
+"""The reports of a search for a fix: to the settings, or to the prices on a sheet."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,14 +8,17 @@ from tabletop_balance.analysis.results.comparison import pair_up, setting_change
 from tabletop_balance.analysis.results.run import CHARACTER, Run
 from tabletop_balance.analysis.results.statistics import UNDECIDED
 from tabletop_balance.analysis.results.targets import CARDS, DIFFICULTY, FAIRNESS, Miss, Target, mispriced, miss
+from tabletop_balance.analysis.results.worth import FINE
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Bullets, Code, Document, Part, Section, TextTable
 from tabletop_balance.reports.documents import comparison
 from tabletop_balance.reports.documents.sweep import names_in
 from tabletop_balance.reports.paths import short_names
-from tabletop_balance.reports.sections import claims, difficulty, fairness, learned_play, scores
-from tabletop_balance.reports.wording import counted, figure
+from tabletop_balance.reports.sections import difficulty, fairness, play, scores, verdicts, worth
+from tabletop_balance.reports.sections.rulings import Valued, figures, how_to_decide, rulings, versions
+from tabletop_balance.reports.wording import counted, figure, joined
 from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.spreadsheets.writer import repriced_name
 
 _MOST_CRASHES = 10
 
@@ -170,8 +173,8 @@ def _cure(undecided: Finalist) -> str:
         share = max(result.unfinished / result.games for result in blocked)
         return f"Up to {wording.hundredths(share)} games in 100 are unfinished: let more of them finish."
     if stuck := [rate.result for rate in undecided.run.rates if rate.is_outplayed or rate.needs_effort]:
-        return learned_play.outplayed_note(stuck) or claims.more_effort(stuck)
-    return learned_play.outplayed_note(undecided.run.results) or "More --games may tell."
+        return play.outplayed_note(stuck) or verdicts.more_effort(stuck)
+    return play.outplayed_note(undecided.run.results) or "More --games may tell."
 
 
 def _gain(before: Run, after: Run, targets: Sequence[Target]) -> str:
@@ -221,3 +224,43 @@ def _standing(run: Run, targets: Sequence[Target]) -> Iterator[str]:
                 yield topic + fairness.verdict_on(rates, f"Every {by}")
             if by == CHARACTER and scores.edges(run.results):
                 yield ("Alone: " if rates else topic) + scores.verdict_on(run.results)
+
+
+def repricing(outcome: Outcome) -> Document:
+    before, after = outcome.finalists[0], outcome.chosen
+    result = before.run.results[0]
+    stages = {"Before": before, "After": after} if after.changes else {"As it is": before}
+    answers = [Answer("What should change?", _prices(before, after), worth.basis(_cards(after)))]
+    answers += [Answer(f"{title}:", worth.standing(_cards(each))) for title, each in stages.items()]
+    sections = [Section("The proposal", [each.reading for each in answers], answers)]
+    for title, each in stages.items():
+        sections.append(Section(title, figures(_cards(each), "worth-after" if title == "After" else "worth")))
+    subtitle = f"{counted(len(outcome.finalists), 'version')} of the sheet valued"
+    return Document(
+        "Tuning report",
+        subtitle,
+        [Part(result.game.title, sections)],
+        names_in(before.run),
+        files=short_names(before.run.manifest),
+    )
+
+
+def _prices(before: Finalist, after: Finalist) -> str:
+    if not after.changes:
+        found = rulings(_cards(before))
+        if before.miss.failed and not any(each.is_outplayed for each in _cards(before)):
+            return "No change of price is shown to help: change what the cards do."
+        is_sure = all(each.row.verdict == FINE for each in found)
+        return "Nothing." if is_sure else joined("No price can be advised yet.", how_to_decide(_cards(before)))
+    rows = {each.cell: each for valuation in before.run.worth for each in valuation.rows}
+    prices = listing(
+        f"{rows[cell].name} at {price} (it is {rows[cell].price})" for cell, price in after.changes.items()
+    )
+    sheets, rules = dict.fromkeys(rows[cell].sheet for cell in after.changes), before.run.results[0].setting.rules
+    files = listing(repriced_name(sheet, rules[sheet]) for sheet in sheets)
+    left = " That does not mend every card." if after.miss.failed else ""
+    return f"Price {prices}, as in {files}.{left}"
+
+
+def _cards(finalist: Finalist) -> list[Valued]:
+    return worth.of_cards(versions(finalist.run, finalist.run.results[0].setting.game)[0])

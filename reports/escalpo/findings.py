@@ -11,11 +11,10 @@ from tabletop_balance.reports.escalpo import preferences, zeca
 from tabletop_balance.reports.escalpo.playbook import PLAYBOOK
 from tabletop_balance.reports.escalpo.zeca import ZECA
 from tabletop_balance.reports.sections import common, fairness
-from tabletop_balance.reports.sections.claims import joined
 from tabletop_balance.reports.sections.findings import LEAVE_IT, MOST_ROWS, Fairness, as_printed, lead_of
 from tabletop_balance.reports.sections.play import table_of
 from tabletop_balance.reports.sections.standings import is_unfair
-from tabletop_balance.reports.wording import counted, hundredths
+from tabletop_balance.reports.wording import counted, hundredths, joined
 
 _NOTABLE_CUBES = 0.1
 

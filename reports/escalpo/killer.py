@@ -6,7 +6,7 @@ from tabletop_balance.analysis.results.run import SEAT, Rate, SettingResult
 from tabletop_balance.analysis.results.statistics import FAIR, difference, win_rate
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Dots, Panel, Point, Section
-from tabletop_balance.reports.sections import claims, common, fairness, learned_play, standings
+from tabletop_balance.reports.sections import common, fairness, play, standings, verdicts
 from tabletop_balance.reports.wording import hundredths, span
 
 _USUAL = ("greedy hunter", "random random")
@@ -35,7 +35,7 @@ def _role(results: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
     each = span(result.measures["killer_cubes"].value / (result.setting.players - 1) for result in results)
     answer = Answer(
         "Does the killer's role earn more?",
-        learned_play.beside_others(results, _earnings),
+        play.beside_others(results, _earnings),
         f"That is {each} cubes from each survivor. Everyone is the killer once, so the role alone favours nobody.",
     )
     size = common.typical(results).setting.players
@@ -56,12 +56,12 @@ def _order(results: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
     answer = Answer(
         "Is it better to be killer first or last?",
         fairness.seat_verdict(results, _first_or_last),
-        claims.dependence(rates, SEAT),
+        verdicts.dependence(rates, SEAT),
     )
     notes = ["Seat 1 is the first killer, seat 2 the second, and so on."]
     if any(standings.is_symmetric(result, SEAT) for result in results):
         notes.append("While nobody looks at the score, the order of the rounds cannot matter.")
-        notes += [claims.symmetry_note(results, SEAT)] if fairness.extremes(rates) else []
+        notes += [verdicts.symmetry_note(results, SEAT)] if fairness.extremes(rates) else []
     return answer, [" ".join(notes), *fairness.evidence(rates, "seats", "Every seat")]
 
 

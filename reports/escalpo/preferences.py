@@ -6,7 +6,7 @@ from tabletop_balance.analysis.results.run import CHARACTER, SEAT, Rate, Setting
 from tabletop_balance.analysis.results.statistics import difference
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Panel, Section, TextTable
-from tabletop_balance.reports.sections import common, fairness, learned_play
+from tabletop_balance.reports.sections import common, fairness, play
 from tabletop_balance.reports.sections.play import is_learned
 from tabletop_balance.reports.wording import figure, hundredths, span
 
@@ -19,7 +19,7 @@ def section(results: Sequence[SettingResult], experiments: Sequence[SettingResul
         return None
     result = common.typical(essential, "greedy hunter", "random random")
     pairs = with_and_without(experiments)
-    answer = Answer(QUESTION, learned_play.beside_others(essential, lambda some: _worth(some, pairs)), _risk(result))
+    answer = Answer(QUESTION, play.beside_others(essential, lambda some: _worth(some, pairs)), _risk(result))
     blocks = [answer.reading, _cubes_table(essential), *_leaning(experiments)]
     return Section("Preferred actions", blocks, [answer])
 

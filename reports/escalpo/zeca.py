@@ -7,9 +7,9 @@ from tabletop_balance.analysis.results.run import CHARACTER, Rate, SettingResult
 from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, UNDECIDED, playtests_needed
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Panel, Point, Section, TextTable
-from tabletop_balance.reports.sections import claims, common, fairness, standings
+from tabletop_balance.reports.sections import common, fairness, standings, verdicts
 from tabletop_balance.reports.sections.play import is_learned
-from tabletop_balance.reports.wording import hundredths
+from tabletop_balance.reports.wording import hundredths, joined
 
 ZECA, QUESTION = "Zeca", "Is Zeca overpowered?"
 _HABITS = {"forgetful": "forget that Zeca has a preferred action", "habit": "reach for their own preferred card"}
@@ -28,8 +28,8 @@ def section(results: Sequence[SettingResult], experiments: Sequence[SettingResul
     rates = _his(results)
     if not any(rate.games for rate in rates):
         return None
-    verdict = claims.joined(claims.told_in_order(results, _verdict, CHARACTER, ZECA), claims.seating_note(rates))
-    answer = Answer(QUESTION, verdict, claims.dependence(rates, CHARACTER))
+    verdict = joined(verdicts.told_in_order(results, _verdict, CHARACTER, ZECA), verdicts.seating_note(rates))
+    answer = Answer(QUESTION, verdict, verdicts.dependence(rates, CHARACTER))
     own = standings.judged(rates)
     blocks: list[Block] = [answer.reading]
     # Where nobody has a preferred action he is like anyone, and the section on all characters shows that.

@@ -8,7 +8,7 @@ from tabletop_balance.analysis.results.run import CHARACTER, TABLE, Rate, Settin
 from tabletop_balance.analysis.results.statistics import UNDECIDED
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.render.html_shell import rounded
-from tabletop_balance.reports.sections import fairness, learned_play, scores, standings
+from tabletop_balance.reports.sections import fairness, play, scores, standings
 from tabletop_balance.simulate.ending import SCORE
 from tabletop_balance.simulate.errors import listing
 
@@ -137,7 +137,7 @@ def explorer(tables: Sequence[SettingResult]) -> Explorer:
     ]
     printed = {kinds[index]: index for index, own in enumerate(marks) if False not in own and True in own}
     stops = [
-        Stop(place, table.games, rate_groups(table), own, printed.get(kind), learned_play.outplayed_note([table]))
+        Stop(place, table.games, rate_groups(table), own, printed.get(kind), play.outplayed_note([table]))
         for table, place, own, kind in zip(tables, places, marks, kinds, strict=True)
     ]
     unchanged = printed.values() or range(len(stops))

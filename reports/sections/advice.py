@@ -10,15 +10,15 @@ from tabletop_balance.analysis.results.targets import DIFFICULTY, FAIRNESS, Targ
 from tabletop_balance.analysis.results.trials import Trial
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Dots, Finding, Panel, Section, TextTable
-from tabletop_balance.reports.sections import fairness, learned_play, scores
-from tabletop_balance.reports.sections.claims import joined
+from tabletop_balance.reports.sections import fairness, play, scores
 from tabletop_balance.reports.sections.findings import MOST_ROWS, as_printed, lead_of, unseated_note
-from tabletop_balance.reports.sections.play import LEARNED, Playbook, is_learned, table_of
+from tabletop_balance.reports.sections.play import Playbook, is_learned, table_of
 from tabletop_balance.reports.sections.standings import is_unfair, rates_by
-from tabletop_balance.reports.wording import counted, hundredths, sentence
+from tabletop_balance.reports.wording import counted, hundredths, joined, sentence
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.learning.exploitability import scale_of
 from tabletop_balance.simulate.options import shown
+from tabletop_balance.simulate.policy import LEARNED
 from tabletop_balance.simulate.setting import Slot
 from tabletop_balance.simulate.shell import command_line
 
@@ -203,7 +203,7 @@ def _told(retest: Retest, playbook: Playbook) -> str:
     doubt = max((100 * each.slack / scale_of(each.record) for each in after if each.record), default=0)
     is_most = _gap(after, trial.target) + doubt <= _gap(before, trial.target) / 2
     moved = f"Retested on fresh games{players * before[0].game.has_decisions}, {_move(retest)}."
-    notes = [_harm(retest), learned_play.outplayed_note(after), unseated_note(after, trial.runs[1].results)]
+    notes = [_harm(retest), play.outplayed_note(after), unseated_note(after, trial.runs[1].results)]
     if not retest.is_tested:
         notes.append("Do not print it yet: no player who has learned the changed game has tried it.")
     if is_most:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from tabletop_balance.analysis.results.run import CHARACTER, TEAM, SettingResult
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Panel, Point, Section
-from tabletop_balance.reports.sections import difficulty, fairness, learned_play, measures, scores, tags, whatifs
+from tabletop_balance.reports.sections import difficulty, fairness, measures, play, scores, whatifs
 from tabletop_balance.reports.sections import usual_findings as usual
 from tabletop_balance.reports.sections.play import Playbook
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, TEAMS
@@ -32,7 +32,7 @@ def chapter(results: Sequence[SettingResult], _experiments: Sequence[SettingResu
         usual.solo(results, playbook),
         usual.solo_characters(results, playbook),
         usual.what_ifs(whatifs.section(results)),
-        usual.tagged(tags.section(results), results),
+        usual.tagged(measures.tags(results), results),
         *(build(results) for build in (scores.spread, scores.pace, measures.section)),
     ]
 
@@ -70,4 +70,4 @@ def typical(results: Sequence[SettingResult], *styles: str) -> SettingResult:
         style = styles.index(players) if players in styles else len(styles)
         return style, abs(result.setting.players - 4), len(result.game.changed_rules(result.setting.rules))
 
-    return min(reversed(learned_play.first(results)), key=distance)
+    return min(reversed(play.quotable(results)), key=distance)

@@ -8,10 +8,9 @@ from tabletop_balance.analysis.results.run import CHARACTER, TABLE, Rate, Settin
 from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, UNDECIDED
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Dots, Panel, Section, TextTable
-from tabletop_balance.reports.sections import claims, fairness, standings
-from tabletop_balance.reports.sections.claims import joined
+from tabletop_balance.reports.sections import fairness, standings, verdicts
 from tabletop_balance.reports.sections.standings import is_unfair, rates_by, results_of
-from tabletop_balance.reports.wording import counted, hundredths, sentence
+from tabletop_balance.reports.wording import counted, hundredths, joined, sentence
 from tabletop_balance.simulate.errors import listing
 
 WIN_AXIS = "The table's wins in 100"
@@ -21,8 +20,10 @@ _MOST_TOLD, _MOST_CURVES, _MOST_ROWS = 4, 6, 24
 def section(results: Sequence[SettingResult]) -> Section | None:
     if not (rates := rates_by(results, TABLE)):
         return None
-    verdict = joined(claims.told_in_order(results, _how_hard, TABLE), target(rates[0]), claims.undecided_note(rates))
-    answer = Answer("How hard is it?", joined(verdict, claims.unfinished_note(results)), claims.coverage(results))
+    verdict = joined(
+        verdicts.told_in_order(results, _how_hard, TABLE), target(rates[0]), verdicts.undecided_note(rates)
+    )
+    answer = Answer("How hard is it?", joined(verdict, verdicts.unfinished_note(results)), verdicts.coverage(results))
     return Section("Difficulty", [answer.reading, *evidence(rates)], [answer])
 
 
@@ -136,10 +137,10 @@ def characters(results: Sequence[SettingResult]) -> Section | None:
         answer = Answer(question, f"That cannot be told. {note}")
         return Section("Characters", [answer.reading], [answer])
     judged = results_of(rates)
-    verdict = joined(claims.told_in_order(judged, _helps, CHARACTER), claims.seating_note(rates))
-    answer = Answer(question, verdict, joined(claims.dependence(rates, CHARACTER), note))
+    verdict = joined(verdicts.told_in_order(judged, _helps, CHARACTER), verdicts.seating_note(rates))
+    answer = Answer(question, verdict, joined(verdicts.dependence(rates, CHARACTER), note))
     how = "The table's wins in the games with a character are set against its wins in the games without them."
-    waiting = claims.undecided_note(rates)
+    waiting = verdicts.undecided_note(rates)
     reading = joined(answer.reading, "" if waiting in verdict else waiting, how)
     return Section("Characters", [reading, *fairness.evidence(rates, "characters", "Every character")], [answer])
 
@@ -173,4 +174,4 @@ def _helps(results: Sequence[SettingResult]) -> str:
         opening = f"{listing(level, 'or')} does."
     elif any(map(is_unfair, own)):
         opening = "None is shown to be ahead."
-    return joined(opening, claims.verdict_on(rates, "Every character"))
+    return joined(opening, verdicts.verdict_on(rates, "Every character"))

@@ -7,10 +7,10 @@ from tabletop_balance.analysis.results.run import CHARACTER, SEAT, TEAM, Rate, S
 from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
-from tabletop_balance.reports.sections import claims, standings
-from tabletop_balance.reports.sections.claims import joined, undecided_note, unfair_note, unfinished_note, verdict_on
+from tabletop_balance.reports.sections import standings, verdicts
 from tabletop_balance.reports.sections.standings import Group, extremes, is_unfair, rates_by, results_of, worst_first
-from tabletop_balance.reports.wording import hundredths, sentence, wins
+from tabletop_balance.reports.sections.verdicts import undecided_note, unfair_note, unfinished_note, verdict_on
+from tabletop_balance.reports.wording import hundredths, joined, sentence, wins
 from tabletop_balance.simulate.ending import COOPERATIVE, TEAMS
 
 __all__ = ["extremes", "is_unfair", "rates_by", "undecided_note", "unfair_note", "verdict_on", "worst_first"]
@@ -28,12 +28,12 @@ def both_ends(rates: Sequence[Rate], count: int) -> list[Group]:
 
 
 def subject(rate: Rate) -> str:
-    return claims.subject(Group(rate, [rate]))
+    return verdicts.subject(Group(rate, [rate]))
 
 
 def point(rate: Rate, position: object, note: str = "", *, from_fair: bool = False) -> Point:
     value, low, high = (100 * (each - (rate.fair if from_fair else 0)) for each in (rate.value, rate.low, rate.high))
-    return Point(position, value, low, high, claims.standing(rate), note)
+    return Point(position, value, low, high, verdicts.standing(rate), note)
 
 
 def _drawn(rates: Sequence[Rate]) -> list[Rate]:
@@ -56,7 +56,7 @@ def rate_dots(rates: Sequence[Rate]) -> Dots:
         axis, line = "Wins in 100 that the character adds", "as without them"
     if len(results if len(results) > 1 else names) > MOST_ROWS:
         points = [
-            point(rate, f"{claims.subject(group)}: {row_of(rate.result)}".rstrip(": "), from_fair=True)
+            point(rate, f"{verdicts.subject(group)}: {row_of(rate.result)}".rstrip(": "), from_fair=True)
             for group in both_ends(rates, MOST_ROWS - 2)
             for rate in group.members
         ]
@@ -93,12 +93,12 @@ def rate_table(rates: Sequence[Rate]) -> TextTable:
     shown = both_ends(rates, _MOST_EXTREMES) if len(rates) > MOST_ROWS else [Group(rate, [rate]) for rate in rates]
     rows = [
         [
-            claims.subject(group),
+            verdicts.subject(group),
             *([name_of(group.lead.result)] if several else []),
             wording.span((rate.value for rate in group.members), scale=100),
             " to ".join(map(hundredths, (min(r.low for r in group.members), max(r.high for r in group.members)))),
             hundredths(group.lead.fair),
-            " or ".join(dict.fromkeys(map(claims.standing, [group.lead, *group.members]))),
+            " or ".join(dict.fromkeys(map(verdicts.standing, [group.lead, *group.members]))),
         ]
         for group in shown
     ]
@@ -113,7 +113,7 @@ def rate_table(rates: Sequence[Rate]) -> TextTable:
 def finding(rates: Sequence[Rate], everyone: str) -> str:
     if any(map(is_unfair, rates)):
         worst = standings.groups(rates)[0]
-        name = f"At worst, {claims.name_of(worst)}" if len(results_of(rates)) > 1 else claims.subject(worst)
+        name = f"At worst, {verdicts.name_of(worst)}" if len(results_of(rates)) > 1 else verdicts.subject(worst)
         if len(worst.members) > 1:
             return f"{name} is {'ahead' if worst.lead.excess > 0 else 'behind'}: the furthest {wins(worst.lead, rates)}"
         player = "'s player" if standings.is_mixed(worst.lead) else ""
@@ -151,14 +151,14 @@ def seat_verdict(results: Sequence[SettingResult], opening: Callable[[Sequence[R
         own = standings.judged(rates)
         return joined(opening(own) if own else "", verdict_on(rates, "Every seat"))
 
-    notes = claims.handicap_note(results), claims.seating_note(rates_by(results, SEAT))
-    return joined(claims.told_in_order(results, answer, SEAT), *notes)
+    notes = verdicts.handicap_note(results), verdicts.seating_note(rates_by(results, SEAT))
+    return joined(verdicts.told_in_order(results, answer, SEAT), *notes)
 
 
 def _section(rates: Sequence[Rate], title: str, question: str, verdict: str, *, headline: bool = True) -> Section:
     by, results = rates[0].by, results_of(rates)
-    answer = Answer(question, joined(verdict, unfinished_note(results)), claims.dependence(rates, by), headline)
-    notes = [claims.symmetry_note(results, by), undecided_note(rates)] if extremes(rates) else []
+    answer = Answer(question, joined(verdict, unfinished_note(results)), verdicts.dependence(rates, by), headline)
+    notes = [verdicts.symmetry_note(results, by), undecided_note(rates)] if extremes(rates) else []
     if results[0].kind == TEAMS and by != TEAM:
         notes.append(
             f"Fair is what the {by}'s teams would give it: how often their members win. So one that is always on "
@@ -189,8 +189,8 @@ def characters(results: Sequence[SettingResult], covered: str | None = None) -> 
     """`covered` has a section of their own. Their gain is the others' loss, which is then no news by itself."""
     if not (rates := rates_by(results, CHARACTER)):
         return None
-    verdict = claims.told_in_order(results, lambda some: _equal(some, covered), CHARACTER)
-    verdict = joined(verdict, claims.seating_note(rates))
+    verdict = verdicts.told_in_order(results, lambda some: _equal(some, covered), CHARACTER)
+    verdict = joined(verdict, verdicts.seating_note(rates))
     return _section(rates, "Characters", "Are the characters equal?", verdict, headline=_is_news(rates, covered))
 
 
@@ -209,7 +209,7 @@ def _equal(results: Sequence[SettingResult], covered: str | None) -> str:
 def teams(results: Sequence[SettingResult]) -> Section | None:
     if not (rates := rates_by(results, TEAM)):
         return None
-    return _section(rates, "Teams", "Are the teams balanced?", claims.told_in_order(results, _balanced, TEAM))
+    return _section(rates, "Teams", "Are the teams balanced?", verdicts.told_in_order(results, _balanced, TEAM))
 
 
 def _balanced(results: Sequence[SettingResult]) -> str:

@@ -9,11 +9,10 @@ from tabletop_balance.analysis.results.tags import tags_of
 from tabletop_balance.analysis.results.targets import FAIRNESS
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Dots, Finding, Panel, Section
-from tabletop_balance.reports.sections import claims, fairness, learned_play, standings
-from tabletop_balance.reports.sections.claims import joined
+from tabletop_balance.reports.sections import fairness, play, standings, verdicts
 from tabletop_balance.reports.sections.play import Playbook, table_of
 from tabletop_balance.reports.sections.standings import is_unfair, rates_by, results_of
-from tabletop_balance.reports.wording import counted, hundredths
+from tabletop_balance.reports.wording import counted, hundredths, joined
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.learning.exploitability import exploiter
 
@@ -52,13 +51,13 @@ def lead_of(rates: Sequence[Rate]) -> Rate:
 
 
 def whose_play(strongest: Sequence[SettingResult], results: Sequence[SettingResult]) -> str:
-    return joined(learned_play.why_not_learned(strongest, results), learned_play.basis(strongest))
+    return joined(play.why_not_learned(strongest, results), play.basis(strongest))
 
 
 def what_would_settle(rates: Sequence[Rate]) -> str:
     """Beside `whose_play`, which has already told of better players and of the effort to try."""
     longer = "Sweep again with the longer training." * any(rate.is_outplayed for rate in rates)
-    return joined(longer, claims.undecided_note([rate for rate in rates if not rate.is_outplayed]))
+    return joined(longer, verdicts.undecided_note([rate for rate in rates if not rate.is_outplayed]))
 
 
 def unseated_note(strongest: Sequence[SettingResult], others: Sequence[SettingResult]) -> str:
@@ -67,7 +66,7 @@ def unseated_note(strongest: Sequence[SettingResult], others: Sequence[SettingRe
     for result in (each for each in others if each.record and table_of(each) in tables):
         assert result.record
         if (gain := exploiter(result.record)) and gain.is_challenger:
-            effort = learned_play.more_effort([result])
+            effort = play.more_effort([result])
             return f"A challenger gains still more on the learned player, so stronger play may differ: try {effort}."
     return ""
 
@@ -104,12 +103,16 @@ class Fairness:
         best = self.playbook.strongest(results)
         printed, others = as_printed(best), [each for each in as_printed(results) if each not in best]
         rates, rest = self.rates(printed), standings.judged(self.rates(others))
-        notes = claims.handicap_note(best) * (not self.only), claims.seating_note(rates), claims.unfinished_note(best)
+        notes = (
+            verdicts.handicap_note(best) * (not self.only),
+            verdicts.seating_note(rates),
+            verdicts.unfinished_note(best),
+        )
         size = gap_of(standings.judged(rates))
         is_common = not size and self._is_common(rest)
         return Finding(
             self.question,
-            claims.printed_first(best, self._answer),
+            verdicts.printed_first(best, self._answer),
             joined(self._styles(rates, rest), self._tables(rates), *notes, whose_play(printed, results)),
             picture_of(rates),
             "" if size else COMMON if is_common else self._advice(rates, rest),
@@ -129,21 +132,21 @@ class Fairness:
     def _answer(self, results: Sequence[SettingResult]) -> str:
         rates, everyone = self.rates(results), self.only or f"Every {self.by}"
         own = standings.judged(rates)
-        opening, verdicts = self.opening(own) if own else "", {rate.verdict for rate in rates}
-        if verdicts == {FAIR}:
+        opening, seen = self.opening(own) if own else "", {rate.verdict for rate in rates}
+        if seen == {FAIR}:
             within = counted(round(100 * rates[0].margin, 6), "win")
             return joined(opening, f"{everyone} is fair, to within {within} in 100.")
-        if verdicts <= {FAIR, UNDECIDED} and any(rate.games for rate in rates):
+        if seen <= {FAIR, UNDECIDED} and any(rate.games for rate in rates):
             is_outplayed = any(rate.is_outplayed for rate in rates)
-            return joined(opening, claims.as_played(rates) if is_outplayed else "Too close to call.")
+            return joined(opening, verdicts.as_played(rates) if is_outplayed else "Too close to call.")
         is_simple = not standings.reversed_rates(rates) and len(standings.cases(rates)) == len(
             standings.extremes(rates)
         )
         if len(own) == len(rates) and is_simple and any(map(is_unfair, rates)):
             lead = lead_of(rates)
             group = next(each for each in standings.cases(rates) if each.lead.verdict == lead.verdict)
-            return joined(opening, claims.claim(group, rates, rates))
-        return joined(opening, claims.verdict_on(rates, everyone))
+            return joined(opening, verdicts.claim(group, rates, rates))
+        return joined(opening, verdicts.verdict_on(rates, everyone))
 
     def _tables(self, rates: Sequence[Rate]) -> str:
         """Where the gap under the strongest play shows, if not everywhere."""
@@ -228,7 +231,7 @@ class Fairness:
         exact = f"With this play the {self.by}s are exactly equal by symmetry." * is_exact
         # What the rules tag, such as a start that is dealt, has not been judged, and "it" must not seem to cover that.
         leave = f"Leave the {self.by}s as they are." if any(map(tags_of, results_of(rates))) else LEAVE_IT
-        return joined(leave, exact, "" if rates[0].margin else claims.undecided_note(rates), watch)
+        return joined(leave, exact, "" if rates[0].margin else verdicts.undecided_note(rates), watch)
 
 
 def _size(result: SettingResult) -> int:

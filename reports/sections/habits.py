@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Dots, Panel, Point, Section, TextTable
-from tabletop_balance.reports.sections.claims import joined
-from tabletop_balance.reports.wording import amount, hundredths
+from tabletop_balance.reports.wording import amount, hundredths, joined
 from tabletop_balance.simulate.ending import RIVALS, TEAMS
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.learning.portrait import Habit, Situation, Threshold, Trend

@@ -8,9 +8,8 @@ from tabletop_balance.analysis.results.scores import Edge, quantiles
 from tabletop_balance.analysis.results.statistics import FAIR, UNDECIDED
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Bars, Block, Chart, Dots, Panel, Point, Section, TextTable
-from tabletop_balance.reports.sections import claims, difficulty, learned_play, standings
-from tabletop_balance.reports.sections.claims import joined
-from tabletop_balance.reports.wording import amount, figure, hundredths, sentence
+from tabletop_balance.reports.sections import difficulty, play, standings, verdicts
+from tabletop_balance.reports.wording import amount, figure, hundredths, joined, sentence
 from tabletop_balance.simulate.ending import SCORE
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.histogram import Histogram
@@ -33,8 +32,8 @@ def solo(results: Sequence[SettingResult]) -> Section | None:
         how = "Return table.highest([points]) from the rules, or give the game a target with cooperative=(0.4, 0.6)."
         answer = Answer(question, f"Unknown: no game ended with a score. {how}")
         return Section("The solo score", [answer.reading], [answer])
-    notes = learned_play.basis(scored), claims.unfinished_note(alone)
-    answer = Answer(question, joined(averages(scored), *notes), claims.coverage(alone))
+    notes = play.basis(scored), verdicts.unfinished_note(alone)
+    answer = Answer(question, joined(averages(scored), *notes), verdicts.coverage(alone))
     name_of, digits, best = wording.namer(scored), digits_of(scored), _ranked(scored)[0]
     rows = [
         [
@@ -60,7 +59,7 @@ def _ranked(results: Sequence[SettingResult]) -> list[SettingResult]:
 
 def averages(results: Sequence[SettingResult]) -> str:
     name_of, digits = wording.namer(results), digits_of(results)
-    best = _ranked(learned_play.first(results))[0]
+    best = _ranked(play.quotable(results))[0]
     others = [each for each in wording.ends(_ranked(results), _MOST_TOLD) if each is not best]
     where = f" with {name_of(best)}" if others else ""
     rest = "; ".join(f"{figure(each.achievement.value, digits)} with {name_of(each)}" for each in others)
@@ -106,7 +105,7 @@ def verdict_on(results: Sequence[SettingResult]) -> str:
         cause = (
             "the learned player can be outplayed" if any(each.slack for each in unsettled) else "the trainings differ"
         )
-        said.append(f"{how_many} undecided because {cause}. {claims.more_effort(unsettled)}")
+        said.append(f"{how_many} undecided because {cause}. {verdicts.more_effort(unsettled)}")
     return " ".join(said) or f"Every character is fair, to within {within}."
 
 
@@ -127,8 +126,8 @@ def characters(results: Sequence[SettingResult]) -> Section | None:
     if not found:
         answer = Answer(question, f"That cannot be told. {difficulty.always_there(alone)}")
         return Section("Characters alone", [answer.reading], [answer])
-    verdict = learned_play.leading(alone, lambda some: joined(_alike(some), verdict_on(some)), _verdicts)
-    answer, opening = Answer(question, verdict, claims.coverage(alone)), _alike(alone)
+    verdict = play.leading(alone, lambda some: joined(_alike(some), verdict_on(some)), _verdicts)
+    answer, opening = Answer(question, verdict, verdicts.coverage(alone)), _alike(alone)
     name_of = wording.namer(alone)
     points = [
         Point.of(f"{name}: {name_of(result)}".removesuffix(": "), edge.gap, kind=edge.verdict)

@@ -18,8 +18,9 @@ from tabletop_balance.reports.document import (
     Section,
     TextTable,
 )
-from tabletop_balance.reports.sections import claims, learned_play, standings
-from tabletop_balance.reports.sections.learned_play import gained, rung
+from tabletop_balance.reports.sections import play, standings
+from tabletop_balance.reports.sections.play import gained, rung
+from tabletop_balance.reports.wording import joined
 from tabletop_balance.simulate.learning.ensemble import HALF_TRAINED, RANDOM, TRAINED, TrainingRecord
 from tabletop_balance.simulate.learning.exploitability import TOLERANCE, exploiter, gain_at, scale_of
 from tabletop_balance.simulate.policy import LEARNED
@@ -46,7 +47,7 @@ def section(results: Sequence[SettingResult], game: str) -> Section | None:
 
 
 def _finding(result: SettingResult, record: TrainingRecord, answer: Answer, game: str) -> Finding:
-    (axis, scale), is_flat = _axis(record), learned_play.learned_nothing(record) and not exploiter(record)
+    (axis, scale), is_flat = _axis(record), play.learned_nothing(record) and not exploiter(record)
     points = [Point(each.position, scale * each.value, scale * each.low, scale * each.high) for each in _steps(record)]
     advice = "Check that each view holds all that a player knows." if is_flat else "See how the learned player plays."
     size = result.setting.players
@@ -79,7 +80,7 @@ def has_ladder(record: TrainingRecord) -> bool:
 
 def _degree(record: TrainingRecord) -> str:
     random, _, trained = _steps(record)
-    if learned_play.learned_nothing(record):
+    if play.learned_nothing(record):
         return "More than training found." if exploiter(record) else "Hardly, as far as can be told."
     room = max(abs(random.value), scale_of(record) / 2) if record.is_score else 1 - random.value
     if not record.is_score and not _competes(record):  # A hard puzzle is rarely won, however well it is played.
@@ -105,10 +106,10 @@ def matters(record: TrainingRecord) -> tuple[str, str]:
     step, level = rung(record, TRAINED, HALF_TRAINED), rung(record, HALF_TRAINED, HALF_TRAINED)
     if step and level and step.low > level.high:
         said += f" Among half-trained players, a trained one wins {_figure(step.value, record)}."
-    poor = "The view may show too little, or choices may not matter." if learned_play.learned_nothing(record) else ""
+    poor = "The view may show too little, or choices may not matter." if play.learned_nothing(record) else ""
     if gain := exploiter(record):
-        poor = f"But {learned_play.visitor(gain)} gains {gained(gain.value, record)} on the trained one."
-    return "How much does skill matter?", claims.joined(_degree(record), said, poor)
+        poor = f"But {play.visitor(gain)} gains {gained(gain.value, record)} on the trained one."
+    return "How much does skill matter?", joined(_degree(record), said, poor)
 
 
 def strength(results: Sequence[SettingResult]) -> tuple[str, str]:
@@ -118,17 +119,17 @@ def strength(results: Sequence[SettingResult]) -> tuple[str, str]:
         return question, "Unknown: nobody has challenged it."
     result, record, gain = max(found, key=lambda each: each[2].value / scale_of(each[1]))
     where = f" ({name})" if (name := wording.namer(results)(result)) else ""
-    who, amount = learned_play.visitor(gain), gained(gain.value, record)
-    rising, both_ways = learned_play.rising_note(results), _closest_meeting(results)
+    who, amount = play.visitor(gain), gained(gain.value, record)
+    rising, both_ways = play.rising_note(results), _closest_meeting(results)
     if gain.value > TOLERANCE * scale_of(record):
         verdict = "It can be beaten" if gain.low > TOLERANCE * scale_of(record) else "It may be beaten"
-        cure = rising or f"Train it for longer, with {learned_play.more_effort([result])}."
-        return question, claims.joined(f"{verdict}: {who} gains {amount} on it{where}.", both_ways, cure)
+        cure = rising or f"Train it for longer, with {play.more_effort([result])}."
+        return question, joined(f"{verdict}: {who} gains {amount} on it{where}.", both_ways, cure)
     luck = "" if gain.low > 0 else ", which may be luck"
     most = f"The most that any gained is {amount}, by {who}{where}{luck}." if gain.value > 0 else ""
     tried = "challenger" if all(each.is_challenger for each in record.gains) else "challenger or written strategy"
     none = f"At its own table, no {tried} gained {'much' if most else 'anything'} on it."
-    return question, claims.joined(none, most, both_ways, rising)
+    return question, joined(none, most, both_ways, rising)
 
 
 def _closest_meeting(results: Sequence[SettingResult]) -> str:
@@ -144,7 +145,7 @@ def _closest_meeting(results: Sequence[SettingResult]) -> str:
         return ""
     _, result, record, name = min(found, key=lambda each: each[0])
     where = f" ({table})" if (table := wording.namer(results)(result)) else ""
-    met = learned_play.meeting(record, name)
+    met = play.meeting(record, name)
     return f"Its hardest written rival is {name}{where}: {met}." if met else ""
 
 
@@ -191,9 +192,7 @@ def curve_chart(result: SettingResult, record: TrainingRecord) -> Chart:
     against = " against the finished player" if _competes(record) else ""
     title = f"{axis}{against}: {_figure(start, record)} at first, and {_figure(end, record)} in the end"
     warm = "It began as the player of another table. " if record.start else ""
-    caption = (
-        f"{warm}Each point is a small sample, so small steps are luck. {learned_play.rising_note([result])}".strip()
-    )
+    caption = f"{warm}Each point is a small sample, so small steps are luck. {play.rising_note([result])}".strip()
     plot = Curves(series, "Millions of decisions", axis)
     return Chart(f"{wording.slug(result.game.name)}-learning-curve", title, plot, caption)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tabletop_balance.analysis.results.run import CHARACTER, SEAT, Rate, SettingResult
 from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, TOO_EASY, TOO_HARD, UNDECIDED, UNDERPOWERED
-from tabletop_balance.reports.sections import learned_play
+from tabletop_balance.reports.sections import play
 from tabletop_balance.simulate.characters import seats_are_dealt
 from tabletop_balance.simulate.setting import Slot
 
@@ -23,7 +23,7 @@ def results_of(rates: Sequence[Rate]) -> list[SettingResult]:
 def example(results: Sequence[SettingResult]) -> SettingResult:
     """The setting to draw: nearest to the box and to four players, in the strongest play or else the first style."""
     return min(
-        learned_play.first(results),
+        play.quotable(results),
         key=lambda t: (len(t.game.changed_rules(t.setting.rules)), abs(t.setting.players - 4)),
     )
 

@@ -8,8 +8,7 @@ from tabletop_balance.analysis.results.statistics import UNDECIDED
 from tabletop_balance.analysis.results.targets import DIFFICULTY
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Dots, Finding, Panel, Point, Section
-from tabletop_balance.reports.sections import claims, difficulty, fairness, scores, tags
-from tabletop_balance.reports.sections.claims import joined
+from tabletop_balance.reports.sections import difficulty, fairness, measures, scores, verdicts
 from tabletop_balance.reports.sections.findings import (
     LEAVE_IT,
     MOST_ROWS,
@@ -24,7 +23,7 @@ from tabletop_balance.reports.sections.findings import (
 )
 from tabletop_balance.reports.sections.play import Playbook
 from tabletop_balance.reports.sections.standings import UNFAIR, is_unfair, rates_by
-from tabletop_balance.reports.wording import counted
+from tabletop_balance.reports.wording import counted, joined
 from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
 
 _MOST_STYLES, _MOST_WHAT_IFS = 2, 2
@@ -75,8 +74,8 @@ def how_hard(results: Sequence[SettingResult], playbook: Playbook) -> Section | 
     )
     finding = Finding(
         _question(section),
-        joined(claims.printed_first(best, difficulty.in_short), difficulty.target(rates[0])),
-        joined(*told, claims.unfinished_note(best), whose_play(best, results)),
+        joined(verdicts.printed_first(best, difficulty.in_short), difficulty.target(rates[0])),
+        joined(*told, verdicts.unfinished_note(best), whose_play(best, results)),
         picture if points else None,
         "" if size else advice,
         size=size,
@@ -107,7 +106,7 @@ def solo(results: Sequence[SettingResult], playbook: Playbook) -> Section | None
     finding = Finding(
         _question(section),
         scores.averages(best),
-        joined(*others, claims.unfinished_note(best), whose_play(best, scored)),
+        joined(*others, verdicts.unfinished_note(best), whose_play(best, scored)),
         Dots([Panel("", points)], "Average score"),
         f"For a table of ranks: with {playbook.players(best[:1])}, about one game in ten scores {low} or less, half "
         f"reach {middle}, and about one in ten reaches {high}. Nothing proves that a person cannot score more.",
@@ -160,11 +159,11 @@ def tagged(section: Section | None, results: Sequence[SettingResult]) -> Section
     if not (section and section.answers):
         return section
     answer = section.answers[0]
-    claim, _, rest = answer.verdict.partition(tags.CAVEAT)
+    claim, _, rest = answer.verdict.partition(measures.CAVEAT)
     advice = (
         "Tags get no verdict, so this has not been judged. If it is dealt before play, make it a character. Otherwise "
         "make it a setting, and vary it."
     )
-    changes = joined(tags.CAVEAT + rest, answer.depends)
-    finding = Finding(answer.question, claim.strip(), changes, advice=advice, risk=100 * tags.widest_gap(results))
+    changes = joined(measures.CAVEAT + rest, answer.depends)
+    finding = Finding(answer.question, claim.strip(), changes, advice=advice, risk=100 * measures.widest_gap(results))
     return with_findings(section, finding)

@@ -3,25 +3,32 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from tabletop_balance.analysis.results.run import Run
+from tabletop_balance.analysis.results.run import Run, SettingResult
 from tabletop_balance.analysis.results.statistics import UNDECIDED
-from tabletop_balance.analysis.results.worth import DEAD, DOMINANT, FINE, cards_under
+from tabletop_balance.analysis.results.worth import DEAD, DEALT, DOMINANT, FINE, Card, card_in, cards_under
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Finding, Section
-from tabletop_balance.reports.sections import learned_play, varied_cards
-from tabletop_balance.reports.sections.claims import joined
+from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Finding, Panel, Section, TextTable
+from tabletop_balance.reports.sections import play
 from tabletop_balance.reports.sections.findings import LEAVE_IT
-from tabletop_balance.reports.sections.worth_figures import dots, few, figures
-from tabletop_balance.reports.sections.worth_rulings import (
+from tabletop_balance.reports.sections.rulings import (
     Ruling,
     Valued,
     as_played,
+    axis_of,
+    comparable,
+    dots,
+    few,
+    figures,
     how_to_decide,
+    interval_of,
     only,
     players_of,
+    point_of,
     rulings,
     versions,
 )
+from tabletop_balance.reports.sections.whatifs import MOST_LISTED
+from tabletop_balance.reports.wording import joined
 from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.shell import command_line
 
@@ -32,12 +39,15 @@ _CURES = {
     (False, DOMINANT): "Give players a reason not to choose {}",
     (False, DEAD): "Give players a reason to choose {}",
 }
+_MOST_CARDS, _MOST_ROWS = 3, 24
+
+Versions = dict[str, list[Valued]]  # By label. Each table holds one card's rows.
 
 
 def section(run: Run, game: str) -> Section | None:
     """It tells of a varied card in each version, and of all cards in the version nearest to the printed game."""
     valued = versions(run, game)
-    parts = list(varied_cards.sections(run, game, valued))
+    parts = list(_varied_cards(run, game, valued))
     has_cards = bool(parts) or any(row.sheet for tables in valued for each in tables for row in each.valuation.rows)
     if whole := [tables for tables in valued if tables[0].valuation.is_whole]:
         parts.append(_in_full(run, min(whole, key=_changes)))
@@ -91,7 +101,7 @@ def basis(tables: Sequence[Valued]) -> str:
     result = tables[0].result
     where = wording.describe(result, result.setting.varied) if result.setting.varied else ""
     valued = f"They were valued with {players_of(each.players for each in tables)}{f', at {where}' * bool(where)}."
-    return joined(valued, *_left_out(tables), learned_play.outplayed_note([each.result for each in tables]))
+    return joined(valued, *_left_out(tables), play.outplayed_note([each.result for each in tables]))
 
 
 def _left_out(tables: Sequence[Valued]) -> Iterator[str]:
@@ -186,3 +196,122 @@ def _command(run: Run, tables: Sequence[Valued]) -> str:
     words += ["--seed", manifest.seed, "--margin", f"{manifest.margin:g}"]
     elsewhere = re.match(r"cd .*? && ", manifest.command)
     return (elsewhere[0] if elsewhere else "") + command_line(*map(str, words))
+
+
+def _varied_cards(run: Run, game: str, versions: Sequence[Sequence[Valued]]) -> Iterator[Section]:
+    results = [each for each in run.results if each.setting.game == game]
+    cards = (card_in(key, each.setting.rules) for each in results for key in each.setting.varied)
+    for number, card in enumerate(list(dict.fromkeys(filter(None, cards)))[:_MOST_CARDS], 1):
+        question = f"Is {card[1]} too strong or too weak?"
+        if valued := _versions_of(card, versions):
+            yield _valued(question, valued, f"{wording.slug(game)}-worth-varied-{number}")
+        elif advice := _how_to_value(run, results):
+            answer = Answer(question, "Unknown: this run did not value it.")
+            yield Section(
+                "", [answer.reading], [answer], [Finding(question, answer.verdict, advice=advice, is_asked=True)]
+            )
+
+
+def _versions_of(card: Card, versions: Sequence[Sequence[Valued]]) -> Versions:
+    found: Versions = {}
+    for table in (each.only(lambda row: row.card == card) for tables in versions for each in tables):
+        if table.valuation.rows:
+            varied = table.result.setting.varied
+            # The question names the card, so its own cells go by their columns.
+            keys = (
+                key.rpartition(".")[2] if card_in(key, table.result.setting.rules) == card else key for key in varied
+            )
+            label = ", ".join(f"{key}={value}" for key, value in zip(keys, varied.values(), strict=True))
+            found.setdefault(label, []).append(table)
+    return found
+
+
+def _how_to_value(run: Run, results: Sequence[SettingResult]) -> str:
+    if results[0].game.has_decisions and not any(each.setting.learned for each in results):
+        return "To value it, sweep again with --strategy learned."
+    return "To value it, sweep again without --no-experiments." * (run.manifest.study.get("experiments") is False)
+
+
+def _valued(question: str, versions: Versions, file: str) -> Section:
+    found = {label: rulings(tables) for label, tables in versions.items()}
+    tables = [each for own in versions.values() for each in own]
+    plot = _dots(versions, found)
+    answer = Answer(
+        question,
+        _by_version(found),
+        joined(
+            _trend(plot),
+            f"It was valued with {players_of(each.players for each in tables)}.",
+            play.outplayed_note([each.result for each in tables]),
+        ),
+    )
+    blocks: list[Block] = [answer.reading, _version_table(versions)]
+    picture = None
+    if plot:
+        name = tables[0].valuation.rows[0].name
+        blocks.insert(1, Chart(file, f"What {name} is worth in each version", _cut(plot, _MOST_ROWS)))
+        picture = _cut(plot, MOST_LISTED)
+    finding = Finding(question, answer.verdict, answer.depends, picture, _to_print(found, tables), is_asked=True)
+    return Section("", blocks, [answer], [finding])
+
+
+def _by_version(found: dict[str, list[Ruling]]) -> str:
+    labels: dict[str, list[str]] = {}
+    for label, own in found.items():
+        for each in own:
+            labels.setdefault(each.state, []).append(f"{label} ({each.where})" if each.where else label)
+    return " ".join(f"It is {state} at {_some(each)}." for state, each in labels.items())
+
+
+def _some(labels: Sequence[str], word: str = "and") -> str:
+    return few([f"[{each}]" if ", " in each.partition(" (")[0] else each for each in labels], word)
+
+
+def _to_print(found: dict[str, list[Ruling]], tables: Sequence[Valued]) -> str:
+    verdicts = {label: own[0].row.verdict for label, own in found.items()}
+    if fine := [label for label, verdict in verdicts.items() if verdict == FINE]:
+        return f"For this card's sake, you may print {_some(fine, 'or')}."
+    if UNDECIDED in verdicts.values():
+        return joined("No version is shown to be fine yet.", how_to_decide(tables))
+    return "Print none of these. Vary it over other values."
+
+
+def _dots(versions: Versions, found: dict[str, list[Ruling]]) -> Dots | None:
+    """One kind of row at one table size: those that show its worst verdict."""
+    lead = min((own[0] for own in found.values()), key=lambda each: (not each.row.is_faulty, each.table.players)).table
+    if not (kind := comparable(lead)):
+        return None
+    points = [
+        point_of(row, label, rulings([table])[0].row.verdict)
+        for label, tables in versions.items()
+        for table in tables
+        for row in table.valuation.rows
+        if (table.players, row.decision) == (lead.players, kind[0].decision)
+    ]
+    return Dots(
+        [Panel("", points, 0)], axis_of(kind[0], lead), line="no gain" if kind[0].decision == DEALT else "no loss"
+    )
+
+
+def _cut(plot: Dots, most: int) -> Dots:
+    return Dots([Panel("", wording.ends(plot.panels[0].points, most), 0)], plot.axis, line=plot.line)
+
+
+def _trend(plot: Dots | None) -> str:
+    if not plot:
+        return ""
+    points = wording.ends(plot.panels[0].points, MOST_LISTED)
+    return f"{plot.axis}: {'; '.join(f'{wording.figure(each.value)} at {each.position}' for each in points)}."
+
+
+def _version_table(versions: Versions) -> TextTable:
+    rows = [
+        [label, str(table.players), row.decision, interval_of(row.worth, row.low, row.high), row.verdict]
+        for label, tables in versions.items()
+        for table in tables
+        for row in table.valuation.deciding
+    ]
+    caption = "Worth is what a seat loses without the card, over all the copies that it meets in a game."
+    more = f"All {len(rows):,} rows are in worth.csv." * (len(rows) > _MOST_ROWS)
+    header = ["Version", "Players", "Decision", "Worth", "Verdict"]
+    return TextTable(header, rows[:_MOST_ROWS], joined(caption, more))

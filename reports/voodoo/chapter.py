@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Section
-from tabletop_balance.reports.sections import claims, common, whatifs
+from tabletop_balance.reports.sections import common, verdicts, whatifs
 from tabletop_balance.reports.sections import usual_findings as usual
 from tabletop_balance.reports.sections.findings import with_findings
 from tabletop_balance.reports.voodoo import cards, findings, foundations, reroll
@@ -37,7 +37,7 @@ def _length(results: Sequence[SettingResult]) -> Section:
     shortest, longest = (_quantile(result, share) for share in (0.05, 0.95))
     depends = f"With {wording.situation(result)}, nine finished games in ten take {shortest} to {longest} turns."
     answer = Answer(question, f"{turns} turns in all, or {each} for each player.", depends, headline=False)
-    blocks: list[Block] = [f"{answer.reading} {claims.unfinished_note(results)}".strip()]
+    blocks: list[Block] = [f"{answer.reading} {verdicts.unfinished_note(results)}".strip()]
     if len({result.setting.players for result in ending}) > 1:
         plot = Curves(common.by_table_size(ending, "turns"), "Players", "Turns in a finished game")
         blocks.append(Chart("voodoo-length", f"A game takes {turns} turns", plot, is_printed=False))

@@ -7,8 +7,7 @@ from tabletop_balance.analysis.results.statistics import Estimate, allowing_for,
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
 from tabletop_balance.reports.sections import common
-from tabletop_balance.reports.sections.learned_play import LEARNED_PLAY
-from tabletop_balance.reports.sections.play import is_learned
+from tabletop_balance.reports.sections.play import LEARNED_PLAY, is_learned
 from tabletop_balance.reports.voodoo.neighbours import Neighbours
 from tabletop_balance.reports.wording import figure, hundredths, span
 from tabletop_balance.simulate.errors import listing

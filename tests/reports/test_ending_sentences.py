@@ -8,7 +8,7 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance._api.check import check
-from tabletop_balance.reports.sections import claims
+from tabletop_balance.reports.sections import verdicts
 from tests import made_up
 from tests import made_up_endings as games
 from tests.made_up_endings import ALONE, SIDES, TOGETHER, any_results
@@ -185,4 +185,4 @@ def test_in_teams_a_strategy_is_set_against_what_its_table_wins_anyway(edge, ope
 
 def test_a_setting_for_one_table_size_is_not_taken_for_a_seats_own():
     manifest = made_up.plan(games.SIZED, "sweep", players=2, strategy="bold", set={"walls.2": 7})
-    assert claims.handicap_note(any_results(manifest, 0)._run.results) == ""
+    assert verdicts.handicap_note(any_results(manifest, 0)._run.results) == ""

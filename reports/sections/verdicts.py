@@ -7,19 +7,15 @@ from collections.abc import Callable, Sequence
 from tabletop_balance.analysis.results.run import CHARACTER, SEAT, Rate, SettingResult
 from tabletop_balance.analysis.results.statistics import OVERPOWERED, UNDECIDED, UNDERPOWERED
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.sections import learned_play, standings
+from tabletop_balance.reports.sections import play, standings
 from tabletop_balance.reports.sections.standings import Group, is_mixed, is_unfair, results_of
-from tabletop_balance.reports.wording import counted, hundredths, sentence, who, wins
+from tabletop_balance.reports.wording import counted, hundredths, joined, sentence, who, wins
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.options import ASSUMED
 
 _WIDEST_QUOTED = 0.02  # An undecided rate with a wider interval is mostly luck.
 _MOST_CASES, _MOST_NAMED = 4, 6
 _OF_PLAYERS = {OVERPOWERED: "does better", UNDERPOWERED: "does worse"}
-
-
-def joined(*sentences: str) -> str:
-    return " ".join(filter(None, sentences))
 
 
 def standing(rate: Rate) -> str:
@@ -49,7 +45,7 @@ def told_in_order(
     results: Sequence[SettingResult], answer: Callable[[Sequence[SettingResult]], str], by: str, name: str = ""
 ) -> str:
     """An answer about the rows of kind `by`, or one of them: the strongest play first, and the box first."""
-    return learned_play.leading(results, lambda some: printed_first(some, answer), learned_play.verdicts_by(by, name))
+    return play.leading(results, lambda some: printed_first(some, answer), play.verdicts_by(by, name))
 
 
 def _stands_for(key: str, rule: str) -> bool:
@@ -194,7 +190,7 @@ def undecided_note(rates: Sequence[Rate]) -> str:
 
 
 def more_effort(results: Sequence[SettingResult]) -> str:
-    return f"More effort would help, not more games: try {learned_play.more_effort(results)}."
+    return f"More effort would help, not more games: try {play.more_effort(results)}."
 
 
 def _games_note(waiting: Sequence[Rate], more: str = "") -> str:
