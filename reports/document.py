@@ -1,25 +1,13 @@
 """A report as plain data. The PDF, the web page, the pictures, the notebook and the terminal all show this."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.analysis.results.statistics import Estimate
 
+WHAT_TO_DO = "What to do"
 _NUMBER = re.compile(r"[-+–\d][-+\d.,() –]*(?:(?: to | of )[-+\d.,() ]+)*(?: in 100)?")
-
-
-@dataclass(frozen=True)
-class Answer:
-    question: str
-    verdict: str
-    depends: str = ""
-    headline: bool = True  # Whether the terminal shows it too.
-
-    @property
-    def reading(self) -> str:
-        return f"{self.question} {self.verdict} {self.depends}".strip()
 
 
 @dataclass(frozen=True)
@@ -136,46 +124,77 @@ class Chart:
     is_printed: bool = True  # If not, it is only among the pictures.
 
 
-Block = str | TextTable | Code | Bullets | Subheading | Chart
-
-
 @dataclass(frozen=True)
 class Finding:
-    """A candidate for page one. It must make sense to someone who has read nothing else."""
+    """A question and its answer. With advice it may go on page one, and must then make sense by itself."""
 
     question: str
     answer: str  # One line, under the strongest play.
-    changes: str = ""  # What changes that answer.
-    picture: Dots | None = None  # One panel of a few short rows.
+    changes: str = ""  # What that answer depends on.
+    details: str = ""  # What page one has no room for.
+    picture: Dots | None = None  # For page one: one panel of a few short rows.
     advice: str = ""  # What to do.
     command: str = ""  # What to run next.
     size: float = 0.0  # How much is shown to be wrong under the strongest play, in wins per 100.
     risk: float = 0.0  # The same under any other play.
     target: str = ""  # What `tune` would aim at to mend it. A change that was tested for that becomes the advice.
     is_asked: bool = False  # Whether it keeps its place on page one, however small it is.
+    is_on_page_one: bool = False
+
+    @property
+    def smallness(self) -> tuple[float, float]:
+        return -self.size, -self.risk
+
+    @property
+    def reading(self) -> str:
+        return " ".join(filter(None, [self.question, self.answer, self.changes, self.details]))
+
+    @property
+    def untold(self) -> str:
+        """All that page one does not give, after the answer that it goes on from."""
+        if self.is_on_page_one:
+            return self.details and f"{self.answer} {self.details}"
+        return " ".join(filter(None, [self.answer, self.changes, self.details]))
+
+    @property
+    def printed(self) -> list[str | Code]:
+        """As its section prints it. The advice that page one has no room for is given there."""
+        text = self.untold and f"{self.question} {self.untold}"
+        if self.is_on_page_one or not self.advice:
+            return [text] if text else []
+        return [f"{text} {WHAT_TO_DO}: {self.advice}", *([Code(self.command)] if self.command else [])]
+
+
+Printed = str | TextTable | Code | Bullets | Subheading | Chart
+Block = Printed | Finding
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
     blocks: Sequence[Block]
-    answers: Sequence[Answer] = ()
-    findings: Sequence[Finding] = ()
     caveat: str = ""  # What a reader of page one must know too.
 
     @property
-    def printed(self) -> list[Block]:
-        return [block for block in self.blocks if not isinstance(block, Chart) or block.is_printed]
+    def findings(self) -> list[Finding]:
+        return [block for block in self.blocks if isinstance(block, Finding)]
+
+    @property
+    def printed(self) -> list[Printed]:
+        shown: list[Printed] = []
+        for block in self.blocks:
+            if isinstance(block, Finding):
+                shown += block.printed
+            elif not isinstance(block, Chart) or block.is_printed:
+                shown.append(block)
+        # Page one may have said it all.
+        return shown or [finding.reading for finding in self.findings]
 
 
 @dataclass(frozen=True)
 class Part:
     title: str
     sections: Sequence[Section]
-
-    @property
-    def answers(self) -> list[Answer]:
-        return [answer for section in self.sections for answer in section.answers]
 
     @property
     def findings(self) -> list[Finding]:
@@ -188,16 +207,16 @@ class Document:
     subtitle: str
     parts: Sequence[Part]
     names: Sequence[str] = field(default_factory=list)  # The designer's own text.
-    # Page one: each finding after its part's title, and notes on them. Without findings it holds the parts' answers.
-    findings: Sequence[tuple[str, Finding]] = ()
-    notes: Sequence[str] = ()
+    notes: Sequence[str] = ()  # On page one's findings.
     files: Mapping[str, str] = field(default_factory=dict)  # By path: what a report that is sent calls that file.
+
+    @property
+    def findings(self) -> list[tuple[str, Finding]]:
+        """Page one's, each after its part's title, the largest first. If none was picked, that page lists them all."""
+        every = ((part.title, finding) for part in self.parts for finding in part.findings)
+        return sorted((each for each in every if each[1].is_on_page_one), key=lambda each: each[1].smallness)
 
     @property
     def charts(self) -> Iterator[Chart]:
         blocks = (block for part in self.parts for section in part.sections for block in section.blocks)
         return (block for block in blocks if isinstance(block, Chart))
-
-
-# A game's sections, from its results and its side studies. One with nothing to say is None.
-Chapter = Callable[[Sequence[SettingResult], Sequence[SettingResult]], Sequence[Section | None]]

@@ -3,18 +3,28 @@
 import math
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
-from tabletop_balance.analysis.results.run import SEAT, TABLE, TEAM, Rate, SettingResult
+from tabletop_balance.analysis.results.run import CHARACTER, TABLE, Average, Rate, SettingResult
 from tabletop_balance.analysis.results.statistics import Estimate
-from tabletop_balance.simulate.ending import COOPERATIVE
+from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
 from tabletop_balance.simulate.errors import fold, listing
 from tabletop_balance.simulate.setting import Slot
 
 Item = TypeVar("Item")
+Key = TypeVar("Key")
 NO_FIGURE = "–"
 _MOST_LISTED, _MOST_DIGITS = 4, 12
 _WIDEST_UNSAID = 0.05
+
+
+class Named(Protocol):
+    """A simulated rate, or one of real plays."""
+
+    @property
+    def by(self) -> str: ...
+    @property
+    def name(self) -> str: ...
 
 
 def figure(value: float, digits: int = 1, *, sign: bool = False) -> str:
@@ -61,6 +71,25 @@ def ends(ranked: Sequence[Item], most: int) -> list[Item]:
     return list(ranked) if len(ranked) <= most else [*ranked[: most // 2], *ranked[-(most // 2) :]]
 
 
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def few(names: Sequence[str], word: str = "and") -> str:
+    """A list that stays short: `A, B, C, D and 3 others`."""
+    if len(names) > _MOST_LISTED + 1:
+        return listing([*names[:_MOST_LISTED], f"{len(names) - _MOST_LISTED:,} others"], word)
+    return listing(names, word)
+
+
+def players_of(sizes: Iterable[int], word: str = "and") -> str:
+    counts = sorted(set(sizes))
+    return f"{listing(counts, word)} player{'s' * (counts != [1])}"
+
+
 def counted(count: float, noun: str, plural: str = "") -> str:
     return f"{count:,.15g} {noun if count == 1 else plural or noun + 's'}"
 
@@ -85,8 +114,37 @@ def slug(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", fold(text)).strip("-")[:40] or "game"
 
 
-def who(rate: Rate) -> str:
-    return {SEAT: f"seat {rate.name}", TEAM: f"team {rate.name}", TABLE: "the table"}.get(rate.by, rate.name)
+def who(rate: Named) -> str:
+    """A character goes by its name alone, and anything else by its kind too: `seat 2`."""
+    names = {CHARACTER: rate.name, TABLE: "the table", SCORE: "a lone player"}
+    return names.get(rate.by, f"{rate.by} {rate.name}")
+
+
+def subject(rate: Named) -> str:
+    """To open a sentence, or to label a row. A designer's own name keeps its case."""
+    return rate.name if rate.by == CHARACTER else sentence(who(rate))
+
+
+def quantity(rate: Rate) -> str:
+    return "the average score" if rate.by == SCORE else f"{who(rate)}'s wins in 100"
+
+
+def score_digits(results: Sequence[SettingResult]) -> int:
+    return digits_for((each.scores[-1].scale / 10 for each in results if each.scores), 1)
+
+
+def digits_of(rate: Rate, usual: int = 1) -> int:
+    """`usual` is for a win rate. A score takes as many decimals as its size calls for."""
+    return score_digits([rate.result]) if isinstance(rate, Average) else usual
+
+
+def in_units(rate: Rate, value: float, digits: int = 1, *, sign: bool = False) -> str:
+    """One of its figures, as wins in 100 or as a score."""
+    return figure(rate.unit * value, digits_of(rate, digits), sign=sign)
+
+
+def interval_in_units(rate: Rate, estimate: Estimate | None = None) -> str:
+    return interval(estimate or rate, rate.unit, digits_of(rate))
 
 
 def band(rate: Rate) -> str:
@@ -98,6 +156,8 @@ def wins(rate: Rate, among: Iterable[Rate] = ()) -> str:
 
     It names the table size if any rate `among` which this one was chosen has another.
     """
+    if isinstance(rate, Average):
+        return f"scores {in_units(rate, rate.value)} on average; the others score {in_units(rate, rate.fair)}"
     digits = 0 if abs(rate.excess) >= 0.04 else 1
     players, fair = rate.result.setting.players, hundredths(rate.fair, digits)
     size = (
@@ -107,7 +167,7 @@ def wins(rate: Rate, among: Iterable[Rate] = ()) -> str:
     if rate.band:
         against = f"the target is {band(rate)}{size}"
     elif rate.result.kind == COOPERATIVE:
-        against = f"without them the table wins {fair}{size}"
+        against = f"without {'them' if rate.by == CHARACTER else 'it'} the table wins {fair}{size}"
     won = hundredths(rate.value, digits)
     return f"wins {won} game{'s' if won != '1' else ''} in 100; {against}"
 
@@ -161,8 +221,6 @@ def situation(result: SettingResult) -> str:
 
 def only_where(found: Sequence[SettingResult], results: Sequence[SettingResult]) -> str:
     """`A gap shows in 8 of 44 settings, only in essential mode.`"""
-    if len(results) == 1:
-        return f"This is for {situation(results[0])}."
     if len(found) == len(results):
         return f"A gap shows in {'both' if len(results) == 2 else f'all {len(results):,}'} settings."
     everywhere = _values_by_trait(results)

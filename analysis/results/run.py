@@ -21,7 +21,7 @@ from tabletop_balance.analysis.results.rows import (
     with_slack,
     with_trainings,
 )
-from tabletop_balance.analysis.results.scores import Scores, scores_of
+from tabletop_balance.analysis.results.scores import Edge, Scores, scores_of
 from tabletop_balance.analysis.results.statistics import Estimate
 from tabletop_balance.analysis.results.trainings import Peers, Spread
 from tabletop_balance.analysis.results.worth import Valuation
@@ -34,11 +34,13 @@ from tabletop_balance.simulate.tallies import COLUMN, LENGTHS, MEASURE, OUTCOMES
 if TYPE_CHECKING:
     from tabletop_balance.analysis.results.trials import Trial
 
-__all__ = ["CHARACTER", "SEAT", "TABLE", "TEAM", "Rate", "Run", "SettingResult"]
+__all__ = ["CHARACTER", "SEAT", "TABLE", "TEAM", "Average", "Rate", "Run", "SettingResult"]
 
 
 class Rate:
     """How often one character, seat or team, or the whole table, wins in one setting."""
+
+    unit = 100.0  # What a report multiplies its figures by.
 
     def __init__(self, result: "SettingResult", row: Row) -> None:
         row = with_slack(row, result.slack) if result.slack else row
@@ -121,6 +123,44 @@ class Rate:
         return self.result.games * statistics.growth_to_decide(self, self.result.rows)
 
 
+class Average(Rate):
+    """An average score in a game played for one. It has the shape of a win rate, so that reports tell both alike.
+
+    A character's is set against the others', and its figures are shares of `unit`, as the margin is. Without an edge it
+    is the lone player's, which gets no verdict.
+    """
+
+    is_blocked, games_to_decide = False, math.nan
+
+    def __init__(self, result: "SettingResult", scores: Scores) -> None:
+        self.result, self._edge, self.band, self.margin = result, scores.edge, None, result.margin
+        own = scores.edge or Edge(scores.average, 0.0, 1.0, "")
+        self.by, self.name = (scores.by, scores.name) if scores.edge else (SCORE, SCORE)
+        self.unit, self.verdict, self._is_stuck = own.scale, own.verdict, own.needs_effort
+        self.fair = 0.0 if math.isnan(own.others) else own.others / self.unit
+        self._gap = Estimate(*(each / self.unit for each in vars(own.gap).values()))
+        self.value, self.low, self.high = (
+            self.fair + each for each in (self._gap.value, self._gap.low, self._gap.high)
+        )
+        self.std_error, self.games = self._gap.std_error, 0 if math.isnan(self.value + self.low) else scores.games
+
+    @property
+    def is_relative(self) -> bool:
+        return bool(self._edge)
+
+    @property
+    def gap(self) -> Estimate:
+        return self._gap
+
+    @property
+    def is_outplayed(self) -> bool:
+        return self._is_stuck and bool(self.result.slack)
+
+    @property
+    def needs_effort(self) -> bool:
+        return self._is_stuck and not self.result.slack
+
+
 @dataclass(frozen=True, eq=False)
 class SettingResult:
     """A setting with its tallies. Its win rates are among `rows` whose intervals hold together."""
@@ -177,6 +217,14 @@ class SettingResult:
     def scores(self) -> list[Scores]:
         """The characters' and then the seats', if the game keeps scores."""
         return scores_of(self.game, self.setting, self.tallies, self.rows, self.margin, self.trainings, self.slack)
+
+    @cached_property
+    def estimates(self) -> Sequence[Rate]:
+        """Its win rates. In a game played for a score, the average in their place, and then the characters'."""
+        if self.kind != SCORE:
+            return self.rates
+        alone = self.scores[-1] if self.scores else Scores(SEAT, "1", 0, statistics.UNKNOWN, math.nan, (), None)
+        return [Average(self, each) for each in (alone, *(each for each in self.scores if each.edge))]
 
     @property
     def achievement(self) -> Estimate:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tabletop_balance.reports.document import Chapter
 from tabletop_balance.reports.sections import common
+from tabletop_balance.reports.sections.common import Chapter
 from tabletop_balance.reports.sections.play import Playbook
 from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.policy import Player

@@ -5,8 +5,7 @@ from functools import partial
 
 from tabletop_balance._catalog.entry import Entry, Experiment, typical_size
 from tabletop_balance._catalog.shipped import has_weights, if_shipped
-from tabletop_balance.reports.escalpo.chapter import chapter
-from tabletop_balance.reports.escalpo.playbook import PLAYBOOK
+from tabletop_balance.reports.escalpo.chapter import PLAYBOOK, chapter
 from tabletop_balance.simulate.characters import possible_cast
 from tabletop_balance.simulate.games.escalpo.game import ESCALPO, MODES
 from tabletop_balance.simulate.games.escalpo.preferences import names_in_box

@@ -5,8 +5,8 @@ from pathlib import Path
 from tabletop_balance._catalog import custom, escalpo, voodoo
 from tabletop_balance._catalog.entry import Entry
 from tabletop_balance.analysis.results.manifest import GameRecord
-from tabletop_balance.reports.document import Chapter
 from tabletop_balance.reports.sections import common
+from tabletop_balance.reports.sections.common import Chapter
 from tabletop_balance.reports.sections.play import Playbook
 from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.game.builder import Game as GameDefinition

@@ -6,8 +6,7 @@ from typing import Any
 
 from tabletop_balance._catalog.entry import Entry, Experiment, typical_size
 from tabletop_balance._catalog.shipped import has_weights, if_shipped
-from tabletop_balance.reports.voodoo.chapter import chapter
-from tabletop_balance.reports.voodoo.playbook import PLAYBOOK
+from tabletop_balance.reports.voodoo.chapter import PLAYBOOK, chapter
 from tabletop_balance.simulate.games.voodoo.decks import STAND_IN_FOLDER
 from tabletop_balance.simulate.games.voodoo.game import VOODOO
 from tabletop_balance.simulate.options import Rules

@@ -6,13 +6,13 @@ from tabletop_balance.analysis.results.comparison import Pair, Shift
 from tabletop_balance.analysis.results.run import TABLE, TEAM, Rate, Run
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import (
-    Answer,
     Block,
     Bullets,
     Chart,
     Code,
     Document,
     Dots,
+    Finding,
     Panel,
     Part,
     Point,
@@ -21,12 +21,18 @@ from tabletop_balance.reports.document import (
 )
 from tabletop_balance.reports.documents.sweep import names_in
 from tabletop_balance.reports.paths import short_names
-from tabletop_balance.reports.sections import fairness, standings, verdicts
-from tabletop_balance.reports.sections.gauge import Gauge, is_known
-from tabletop_balance.reports.wording import counted, figure, hundredths, joined, sentence
-from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
+from tabletop_balance.reports.sections import standings, verdicts
+from tabletop_balance.reports.sections.evidence import MOST_ROWS
+from tabletop_balance.reports.wording import counted, figure, hundredths, in_units, interval_in_units, joined, sentence
+from tabletop_balance.simulate.ending import SCORE
 
-_NOTHING_MOVED = "No win rate moved by more than luck could"
+# The kinds of estimate that have a section of their own: its title, its question and the name of its figure.
+_ASKED = {
+    TABLE: ("Difficulty", "Is it easier or harder?", "difficulty-changes"),
+    SCORE: ("Score", "Did the score move?", "score-changes"),
+    TEAM: ("Teams", "Which team gained?", "team-changes"),
+}
+_DIRECTIONS = {TABLE: ("Easier", "Harder"), SCORE: ("Higher", "Lower")}
 _MOST_NAMED = 3
 Where = Callable[[Pair], str]
 
@@ -67,21 +73,28 @@ def sections(pairs: Sequence[Pair]) -> list[Section]:
     def where(pair: Pair) -> str:
         return name_of(pair.new)
 
-    shifts = sorted(
-        (shift for pair in pairs for shift in pair.shifts if shift.new.games and shift.old.games),
-        key=lambda each: (not each.moved, -abs(each.gain.value)),
-    )
-    rated = [pair for pair in pairs if pair.shifts]
-    movements = [_unopposed(pairs, where)]
-    if teams := [pair for pair in rated if any(shift.new.by == TEAM for shift in pair.shifts)]:
-        own = [shift for shift in shifts if shift.new.by == TEAM]
-        movements.append(_movements(teams, own, where, "Which team gained?", "Teams"))
-    if others := [pair for pair in rated if any(shift.new.by not in (TABLE, TEAM) for shift in pair.shifts)]:
-        title = "What else moved" if any(movements) else "What moved"
-        own = [shift for shift in shifts if shift.new.by not in (TABLE, TEAM)]
-        movements.append(_movements(others, own, where, f"{title}?", title))
+    every = [shift for pair in pairs for shift in pair.shifts or _score_shift(pair)]
+    kinds = wording.grouped(every, lambda shift: shift.new.by if shift.new.by in _ASKED else "")
+    other = "What else moved" if len(kinds) > 1 else "What moved"
+    movements = [
+        _movements(kinds[by], where, *_ASKED.get(by, (other, f"{other}?", "changes")))
+        for by in (*_ASKED, "")
+        if by in kinds
+    ]
+    rated = [shift for shift in every if shift.new.by != SCORE]
     measures = [Section("Measures", [table]) for table in _measures(pairs, where)]
-    return [_changes(pairs), *filter(None, movements), *([_flips(shifts, where)] if rated else []), *measures]
+    return [_changes(pairs), *movements, *([_flips(_ranked(rated), where)] if rated else []), *measures]
+
+
+def _score_shift(pair: Pair) -> list[Shift]:
+    old, new = pair.old.estimates[0], pair.new.estimates[0]
+    return [Shift(pair, old, new, pair.change(old, new))] if old.by == new.by == SCORE else []
+
+
+def _ranked(shifts: Sequence[Shift]) -> list[Shift]:
+    """Those that both runs measured, the largest clear move first."""
+    known = (shift for shift in shifts if shift.new.games and shift.old.games)
+    return sorted(known, key=lambda each: (not each.moved, -abs(each.gain.value)))
 
 
 def _changes(pairs: Sequence[Pair]) -> Section:
@@ -95,47 +108,67 @@ def _changes(pairs: Sequence[Pair]) -> Section:
         verdict += f" {which} played the same games{longer}."
     elif not changes:
         verdict += " Only the seed differs, so any gap is luck."
-    blocks: list[Block] = [verdict, *([Bullets(changes[:40])] if len(changes) > _MOST_NAMED else [])]
-    return Section("What changed", blocks, [Answer("What changed?", verdict)])
+    listed = [Bullets(changes[:40])] if len(changes) > _MOST_NAMED else []
+    return Section("What changed", [Finding("What changed?", verdict), *listed])
 
 
 def _label(shift: Shift, where: Where) -> str:
-    return f"{fairness.subject(shift.new)} ({where(shift.pair)})".removesuffix(" ()")
+    return f"{wording.subject(shift.new)} ({where(shift.pair)})".removesuffix(" ()")
 
 
-def _movements(pairs: Sequence[Pair], shifts: Sequence[Shift], where: Where, question: str, heading: str) -> Section:
-    moved = [shift for shift in shifts if shift.moved]
-    verdict = f"{_NOTHING_MOVED}."
-    if moved:
-        most = moved[0]
-        if most.new.by == TEAM:  # Of two teams, one loses just what the other gains.
+def _gain(shift: Shift) -> str:
+    return in_units(shift.new, shift.gain.value, sign=True)
+
+
+def _change(shift: Shift) -> str:
+    return f"a change of {_gain(shift)} ({interval_in_units(shift.new, shift.gain)})"
+
+
+def _movements(every: Sequence[Shift], where: Where, heading: str, question: str, file: str) -> Section:
+    first, shifts, pairs = every[0].new, _ranked(every), {shift.pair: None for shift in every}
+    quantity = wording.quantity(first) if first.by in _DIRECTIONS else "wins in 100"
+    title = f"Nothing moved {quantity}" if first.by in _DIRECTIONS else "No win rate moved"
+    title += " by more than luck could"
+    verdict = f"{title}." if shifts else "Unknown."
+    if moved := [shift for shift in shifts if shift.moved]:
+        if first.by == TEAM:  # Of two teams, one loses just what the other gains.
             moved.sort(key=lambda each: each.gain.value < 0)
-            most = moved[0]
-        (old, new), verb = _figures(most), " moved" if most.new.by == TEAM else ""
-        unit = "wins in 100 beyond fair" if most.is_relative else "wins in 100"
-        verdict = (
-            f"{len(moved):,} of {len(shifts):,} win rates{verb}. Most of all {_label(most, where)}: from "
-            f"{old} to {new} {unit}, a change of "
-            f"{hundredths(most.gain.value, sign=True)} ({wording.interval(most.gain)}).{_reversal(moved, where)}"
-        )
+        if first.by in _DIRECTIONS:
+            verdict = " ".join(_each_way(moved, len(pairs), where))
+            title = f"{sentence(quantity)} moved by up to {_gain(moved[0])}"
+        else:
+            verdict = _most(moved, len(shifts), where)
+            title = f"{wording.subject(moved[0].new)} moved most: by {_gain(moved[0])} wins in 100"
     if blind := len(pairs) - len({shift.pair for shift in shifts}):
-        unknown = f"In {counted(blind, 'setting')}, one run has no finished game, so win rates cannot be compared."
-        verdict = f"{verdict} {unknown}" if shifts else f"Unknown. {unknown}"
+        verdict += f" In {counted(blind, 'setting')}, one run has too few finished games to compare."
     unfinished = verdicts.unfinished_note([result for pair in pairs for result in (pair.old, pair.new)])
-    answer = Answer(question, joined(verdict, unfinished if shifts else ""))
-    blocks: list[Block] = [answer.reading]
-    if shown := [shift for shift in shifts if not shift.pair.same_games][: fairness.MOST_ROWS - 2]:
+    blocks: list[Block] = [Finding(question, joined(verdict, unfinished if shifts else ""))]
+    if shown := [shift for shift in shifts if not shift.pair.same_games][: MOST_ROWS - 2]:
         points = [
-            Point.of(_label(each, where), each.gain, 100, "moved" if each.moved else "within luck") for each in shown
+            Point.of(_label(each, where), each.gain, first.unit, "moved" if each.moved else "within luck")
+            for each in shown
         ]
-        title = _NOTHING_MOVED
-        if moved:
-            change = hundredths(moved[0].gain.value, sign=True)
-            title = f"{fairness.subject(moved[0].new)} moved most: by {change} wins in 100"
-        plot = Dots([Panel("", points, 0)], "Change in wins in 100", line="no change")
-        name = f"{wording.slug(pairs[0].new.game.name)}-{'team-' if shown[0].new.by == TEAM else ''}changes"
-        blocks += [Chart(name, title, plot), _table(shown, where)]
-    return Section(heading, blocks, [answer])
+        plot = Dots([Panel("", points, 0)], f"Change in {quantity}", line="no change")
+        blocks += [Chart(f"{wording.slug(first.result.game.name)}-{file}", title, plot), _table(shown, where)]
+    return Section(heading, blocks)
+
+
+def _each_way(moved: Sequence[Shift], settings: int, where: Where) -> Iterator[str]:
+    """Where each setting has one figure: its largest rise, and its largest fall."""
+    for word, sign in zip(_DIRECTIONS[moved[0].new.by], (1, -1), strict=True):
+        if own := [shift for shift in moved if sign * shift.gain.value > 0]:
+            most, (old, new) = own[0], _figures(own[0])
+            count = f" in {len(own):,} of {settings:,} settings, most of all with {where(most.pair)}" * (settings > 1)
+            yield f"{word}{count}: {wording.quantity(most.new)} went from {old} to {new}, {_change(most)}."
+
+
+def _most(moved: Sequence[Shift], count: int, where: Where) -> str:
+    most, (old, new) = moved[0], _figures(moved[0])
+    verb, unit = " moved" * (most.new.by == TEAM), "wins in 100" + " beyond fair" * most.is_relative
+    return (
+        f"{len(moved):,} of {count:,} win rates{verb}. Most of all {_label(most, where)}: from {old} to {new} {unit}, "
+        f"{_change(most)}.{_reversal(moved, where)}"
+    )
 
 
 def _reversal(moved: Sequence[Shift], where: Where) -> str:
@@ -145,14 +178,14 @@ def _reversal(moved: Sequence[Shift], where: Where) -> str:
         most = first.setdefault(standings.place(shift.new), shift)
         if most.gain.value * shift.gain.value < 0:
             both = [shift] if most is moved[0] else [most, shift]
-            moves = (f"{_label(each, where)} by {hundredths(each.gain.value, sign=True)}" for each in both)
+            moves = (f"{_label(each, where)} by {_gain(each)}" for each in both)
             return f" The direction depends on the setting: {' and '.join(moves)}."
     return ""
 
 
 def _figures(shift: Shift) -> list[str]:
     rates = shift.old, shift.new
-    return [hundredths(each.excess, sign=True) if shift.is_relative else hundredths(each.value) for each in rates]
+    return [hundredths(each.excess, sign=True) if shift.is_relative else in_units(each, each.value) for each in rates]
 
 
 def _table(shifts: Sequence[Shift], where: Where) -> TextTable:
@@ -160,16 +193,16 @@ def _table(shifts: Sequence[Shift], where: Where) -> TextTable:
         [
             _label(each, where),
             *_figures(each),
-            hundredths(each.gain.value, sign=True),
-            wording.interval(each.gain),
-            verdicts.standing(each.old),
-            verdicts.standing(each.new),
+            _gain(each),
+            interval_in_units(each.new, each.gain),
+            *filter(None, map(verdicts.standing, (each.old, each.new))),
         ]
         for each in shifts
     ]
     signed = "A figure with a sign is the gap from fair, which itself moves with the table's or the teams' wins."
     caption = signed if any(each.is_relative for each in shifts) else ""
-    return TextTable(["Wins in 100", "Before", "After", "Change", "Interval", "Was", "Now"], rows, caption)
+    quantity, judged = ("Average score", []) if shifts[0].new.by == SCORE else ("Wins in 100", ["Was", "Now"])
+    return TextTable([quantity, "Before", "After", "Change", "Interval", *judged], rows, caption)
 
 
 def _measures(pairs: Sequence[Pair], where: Where) -> Iterator[TextTable]:
@@ -222,53 +255,5 @@ def _flips(shifts: Sequence[Shift], where: Where) -> Section:
         if unsure
         else ""
     )
-    listed = [_table(flipped[: 2 * fairness.MOST_ROWS], where)] if flipped else []
-    return Section(
-        "Verdicts",
-        [sentence(f"{verdict} {depends}".strip()), *listed],
-        [Answer("Which verdicts flipped?", verdict, depends)],
-    )
-
-
-def _unopposed(pairs: Sequence[Pair], where: Callable[[Pair], str]) -> Section | None:
-    if not (
-        own := [pair for pair in pairs if pair.old.kind == pair.new.kind and pair.new.kind in (COOPERATIVE, SCORE)]
-    ):
-        return None
-    gauge = Gauge.of([pair.new for pair in own])
-    is_score = own[0].new.kind == SCORE
-    title, question = ("Score", "Did the score move?") if is_score else ("Difficulty", "Is it easier or harder?")
-    known = [pair for pair in own if is_known(pair.old) and is_known(pair.new)]
-    changes = {pair: pair.change(pair.old.achievement, pair.new.achievement) for pair in known}
-    ranked = sorted(known, key=lambda pair: (not pair.is_clear(changes[pair]), -abs(changes[pair].value)))
-    said = []
-    for word, sign in ((gauge.up, 1), (gauge.down, -1)):
-        if moved := [pair for pair in ranked if pair.is_clear(changes[pair]) and sign * changes[pair].value > 0]:
-            pair, change = moved[0], changes[moved[0]]
-            count = (
-                f" in {len(moved):,} of {len(own):,} settings, most of all with {where(pair)}" if len(own) > 1 else ""
-            )
-            said.append(
-                f"{sentence(word)}{count}: {gauge.name} went from {gauge.figure(pair.old.achievement)} to "
-                f"{gauge.figure(pair.new.achievement)}, a change of {gauge.figure(change, sign=True)} "
-                f"({gauge.interval(change)})."
-            )
-    still = f"Nothing moved {gauge.name} by more than luck could"
-    blind = f"In {counted(len(own) - len(known), 'setting')}, one run has too few finished games to compare."
-    verdict = " ".join(said) or (f"{still}." if known else "Unknown.")
-    unfinished = verdicts.unfinished_note([result for pair in known for result in (pair.old, pair.new)])
-    answer = Answer(question, joined(verdict, blind if len(known) < len(own) else "", unfinished))
-    if not (shown := [pair for pair in known if pair in ranked[: fairness.MOST_ROWS]]):
-        return Section(title, [answer.reading], [answer])
-    points, rows = [], []
-    for pair in shown:
-        label, change = where(pair) or wording.size_and_mode(pair.new), changes[pair]
-        points.append(Point.of(label, change, gauge.scale, "moved" if pair.is_clear(change) else "within luck"))
-        figures = [gauge.figure(each.achievement) for each in (pair.old, pair.new)]
-        states = [] if is_score else [each.rates[0].verdict for each in (pair.old, pair.new)]
-        rows.append([label, *figures, gauge.figure(change, sign=True), gauge.interval(change), *states])
-    plot = Dots([Panel("", points, 0)], f"Change in {gauge.name}", line="no change")
-    finding = f"{sentence(gauge.name)} moved by up to {gauge.figure(changes[ranked[0]], sign=True)}" if said else still
-    chart = Chart(f"{wording.slug(own[0].new.game.name)}-{title.lower()}-changes", finding, plot)
-    header = [sentence(gauge.name), "Before", "After", "Change", "Interval", *([] if is_score else ["Was", "Now"])]
-    return Section(title, [answer.reading, chart, TextTable(header, rows)], [answer])
+    listed = [_table(flipped[: 2 * MOST_ROWS], where)] if flipped else []
+    return Section("Verdicts", [Finding("Which verdicts flipped?", verdict, depends), *listed])

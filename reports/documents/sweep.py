@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from tabletop_balance.analysis.results.manifest import GameRecord
@@ -10,24 +11,22 @@ from tabletop_balance.analysis.results.statistics import UNDECIDED
 from tabletop_balance.analysis.results.tags import tags_of
 from tabletop_balance.analysis.results.targets import CARDS
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Chapter, Document, Finding, Part, Section
+from tabletop_balance.reports.document import Document, Finding, Part, Section
 from tabletop_balance.reports.paths import short_names
 from tabletop_balance.reports.sections import (
     advice,
-    difficulty,
     fairness,
     habits,
     measures,
     method,
-    scores,
     skill,
     standings,
     verdicts,
     worth,
 )
+from tabletop_balance.reports.sections.common import Chapter
 from tabletop_balance.reports.sections.play import Playbook
-from tabletop_balance.reports.wording import counted, joined
-from tabletop_balance.simulate.ending import RIVALS, TEAMS
+from tabletop_balance.reports.wording import joined
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.learning.portrait import Habit
 
@@ -43,43 +42,35 @@ def document(run: Run, chapter_for: Callable[[GameRecord], tuple[Chapter, Playbo
             [each for each in group if each.setting.game == name] for group in (run.results, run.experiments)
         )
         chapter, playbook = chapter_for(game)
-        sections = [
-            replace(each, findings=[advice.advised(found, run, results, playbook) for found in each.findings])
-            for each in (
-                method.players(results),
-                *chapter(results, experiments),
-                worth.section(run, name),
-                skill.section(results, str(run.manifest.study.get("game", name))),
-                advice.section(run, name),
-            )
-            if each
-        ]
+        every = (
+            method.players(results),
+            *chapter(results, experiments, playbook),
+            worth.section(run, name),
+            skill.section(results, str(run.manifest.study.get("game", name))),
+            advice.section(run, name),
+        )
+        advised = partial(advice.advised, run=run, results=results, playbook=playbook)
+        sections = [_with_findings(each, advised) for each in every if each]
         parts.append(Part(game.title, sections))
         whose = f"In {game.title}, the" if len(run.manifest.games) > 1 else "The"
         plays.append(_whose_play(results, playbook))
         play = f"The same goes for {game.title}." if plays[-2:-1] == plays[-1:] else f"{whose} {plays[-1]}"
         notes.append(joined(play, *(each.caveat for each in sections)))
-    every = [(part.title, finding) for part in parts for finding in part.findings]
-    kept = sorted(every, key=lambda each: (not each[1].is_asked, _smallness(each[1])))[:MOST_FINDINGS]
-    if left := [each[1].question for each in every if each not in kept and each[1].size]:
+    candidates = [finding for part in parts for finding in part.findings if finding.advice]
+    kept = sorted(candidates, key=lambda each: (not each.is_asked, each.smallness))[:MOST_FINDINGS]
+    if left := [each.question for each in candidates if each not in kept and each.size]:
         notes.append(f"More is off than fits here. See the report for: {' '.join(left)}")
-    findings = sorted((each for each in every if each in kept), key=lambda each: _smallness(each[1]))
-    told = [finding for _, finding in findings]
-    parts = [Part(part.title, [_unrepeated(each, told) for each in part.sections]) for part in parts]
-    ending = method.part(run, has_players=False)
-    return Document(
-        "Balance report",
-        method.games_played(run),
-        [*parts, ending],
-        names_in(run),
-        findings,
-        notes,
-        files=short_names(run.manifest),
-    )
+
+    def placed(finding: Finding) -> Finding:
+        return replace(finding, is_on_page_one=any(finding is each for each in kept))
+
+    parts = [Part(part.title, [_with_findings(each, placed) for each in part.sections]) for part in parts]
+    parts.append(method.part(run, has_players=False))
+    return Document("Balance report", method.games_played(run), parts, names_in(run), notes, short_names(run.manifest))
 
 
-def _smallness(finding: Finding) -> tuple[float, float]:
-    return -finding.size, -finding.risk
+def _with_findings(section: Section, changed: Callable[[Finding], Finding]) -> Section:
+    return replace(section, blocks=[changed(each) if isinstance(each, Finding) else each for each in section.blocks])
 
 
 def _whose_play(results: Sequence[SettingResult], playbook: Playbook) -> str:
@@ -94,22 +85,6 @@ def _whose_play(results: Sequence[SettingResult], playbook: Playbook) -> str:
     fewest = min(len(each.game.changed_rules(each.setting.rules)) for each in best)
     usual = [each for each in best if len(each.game.changed_rules(each.setting.rules)) == fewest]
     return f"answers go by the strongest play in this run: {playbook.players(usual)}."
-
-
-def _unrepeated(section: Section, told: Sequence[Finding]) -> Section:
-    """Leaves out the words of an answer that page one has given."""
-    given = {each.question: each for each in section.findings if each in told}
-    said = []
-    for answer in (each for each in section.answers if each.question in given):
-        is_given = answer.depends in given[answer.question].changes or answer.depends.startswith("That is")
-        said.append(answer.reading if is_given else f"{answer.question} {answer.verdict}")
-    blocks: list[Block] = []
-    for block in section.blocks:
-        rest = block
-        for words in said:
-            rest = rest.removeprefix(words).strip() if isinstance(rest, str) else rest
-        blocks += [rest] if rest else []
-    return replace(section, blocks=blocks or section.blocks)
 
 
 def names_in(run: Run) -> list[str]:
@@ -127,23 +102,20 @@ def learning(run: Run) -> Document:
     (result,) = run.results
     record, found = result.record, [Habit.from_json(each) for each in run.manifest.habits]
     assert record
-    strength, matters = Answer(*skill.strength([result])), Answer(*skill.matters(record))
     ladder = [skill.ladder_chart(result, record)] if skill.has_ladder(record) else []
-    sections: list[Section | None] = [
+    sections = [
         Section("The training", [skill.curve_chart(result, record)]),
-        Section("Its strength", [strength.verdict, skill.gains_chart(result, record)], [strength]),
-        Section("Skill", [matters.reading, *ladder], [matters]),
+        Section("Its strength", [skill.strength([result]), skill.gains_chart(result, record)]),
+        Section("Skill", [skill.matters(record), *ladder]),
         *(habits.section(result, habit, number) for number, habit in enumerate(found, 1)),
-        difficulty.section([result]),
-        fairness.teams([result]),
-        *([fairness.characters([result]), fairness.seats([result])] if result.kind in (RIVALS, TEAMS) else []),
+        *fairness.sections([result], Playbook()),
     ]
     subtitle = (
         f"{len(record.curves)} trainings of {wording.counted(record.decisions, 'decision')} each, for "
         f"{wording.size_and_mode(result)}"
     )
     names = [*names_in(run), *(name for each in found for name in (each.decision, *each.options, *each.heeded))]
-    parts = [Part(result.game.title, [section for section in sections if section]), method.part(run)]
+    parts = [Part(result.game.title, sections), method.part(run)]
     return Document("Learning report", subtitle, parts, names, files=short_names(run.manifest))
 
 
@@ -166,29 +138,22 @@ def _unjudged(run: Run) -> str:
 
 def _judged(run: Run) -> tuple[Outcome, str]:
     tables, shares = standings.rates_by(run.results, TABLE), [rate for rate in run.rates if rate.by != TABLE]
-    edges = [edge.verdict for _, _, edge in scores.edges(run.results)]
-    uneven = sum(verdict in standings.UNFAIR for verdict in edges)
+    scores = [rate for result in run.results if not result.rates for rate in result.estimates if rate.verdict]
     missed, styles = any(map(standings.is_unfair, tables)), {rate.result.setting.style for rate in tables}
     if reasons := joined(
-        f"{difficulty.tally(tables)}." if missed else "",
+        f"{verdicts.tally(tables)}." if missed else "",
         "Name the players that the target is meant for with --strategy." if missed and len(styles) > 1 else "",
-        verdicts.unfair_note(shares),
-        f"{uneven:,} of {len(edges):,} characters' scores are beyond the margin." if uneven else "",
+        *map(verdicts.unfair_note, (shares, scores)),
     ):
         return "failed", f"Check failed: {reasons}"
-    if not run.rates and not edges:
-        return (
-            "undecided",
-            "Check undecided. A score has no target to check. Give the game one with cooperative=(0.4, 0.6).",
-        )
-    if UNDECIDED in edges or any(rate.verdict == UNDECIDED for rate in run.rates):
-        waiting = counted(edges.count(UNDECIDED), "character's score is", "characters' scores are") + " undecided."
-        return "undecided", joined(
-            "Check undecided.", verdicts.undecided_note(run.rates), waiting if UNDECIDED in edges else ""
-        )
+    if not run.rates and not scores:
+        how = "Give the game one with cooperative=(0.4, 0.6)."
+        return "undecided", f"Check undecided. A score has no target to check. {how}"
+    if any(rate.verdict == UNDECIDED for rate in (*run.rates, *scores)):
+        return "undecided", joined("Check undecided.", *map(verdicts.undecided_note, (run.rates, scores)))
     passed = {
         "the table's wins are on target in every setting": tables,
         f"all {len(shares):,} {'other ' if tables else ''}win rates are fair": shares,
-        f"all {len(edges):,} characters' scores are fair": edges,
+        f"all {len(scores):,} characters' scores are fair": scores,
     }
     return "passed", f"Check passed: {listing(text for text, rows in passed.items() if rows)}."

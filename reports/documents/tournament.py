@@ -4,16 +4,14 @@ import itertools
 import math
 from collections.abc import Sequence
 
-from tabletop_balance.analysis.results.run import Run
+from tabletop_balance.analysis.results.run import Rate, Run
 from tabletop_balance.analysis.results.tournament import Contest, Race, contests
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import (
-    Answer,
     Chart,
     Document,
-    Dots,
+    Finding,
     Heat,
-    Panel,
     Part,
     Point,
     Section,
@@ -21,11 +19,13 @@ from tabletop_balance.reports.document import (
 )
 from tabletop_balance.reports.documents.sweep import names_in
 from tabletop_balance.reports.paths import short_names
-from tabletop_balance.reports.sections import method, verdicts
-from tabletop_balance.reports.sections.gauge import Gauge, is_known
-from tabletop_balance.reports.wording import hundredths, joined
+from tabletop_balance.reports.sections import evidence, method, verdicts
+from tabletop_balance.reports.sections.evidence import Mark
+from tabletop_balance.reports.wording import hundredths, in_units, interval_in_units, joined
 from tabletop_balance.simulate.errors import listing
 
+_SKILL = "How much does skill matter here?"
+_TOO_FEW = "Unknown: too few games ended with a result."
 # Skill matters a lot from this many times the fair share.
 _A_LOT = 1.25
 _RACE_METHOD = (
@@ -41,9 +41,9 @@ def document(run: Run) -> Document:
     opposed = [each for each in found if isinstance(each, Contest)]
     skill = _skill(opposed) if opposed else _race_skill([each for each in found if isinstance(each, Race)])
     sections = [
-        Section("Skill", [skill.reading], [skill]),
+        Section("Skill", [skill]),
         *(
-            _section(each, n) if isinstance(each, Contest) else _race_section(each, n, title_of(each))
+            _section(each, n) if isinstance(each, Contest) else _race_section(each, n)
             for n, each in enumerate(found, 1)
         ),
     ]
@@ -67,7 +67,7 @@ def title_of(contest: Contest | Race) -> str:
     return f"{role}: {wording.describe(contest.results[0], ['mode', 'players'])}"
 
 
-def _table_of(contest: Contest) -> str:
+def _table_of(contest: Contest | Race) -> str:
     return wording.size_and_mode(contest.results[0])
 
 
@@ -94,14 +94,13 @@ def _telling_pair(contest: Contest) -> tuple[str, str]:
     return mine, theirs
 
 
-def _skill(found: Sequence[Contest]) -> Answer:
-    question = "How much does skill matter here?"
+def _skill(found: Sequence[Contest]) -> Finding:
     contest = max(found, key=lambda each: _edge(each, *_telling_pair(each)))
     mine, theirs = _telling_pair(contest)
     share = contest.win_rate(mine, theirs)
     unfinished = verdicts.unfinished_note([result for each in found for result in each.results])
     if math.isnan(share.value):
-        return Answer(question, f"Unknown. {unfinished}")
+        return Finding(_SKILL, f"Unknown. {unfinished}")
     size = ("Not measurably", "A little", "A lot")[_size(contest, mine, theirs)]
     if size == "A little" and contest.bounds(mine, theirs)[1] > _A_LOT * contest.fair(theirs):
         size = "At least a little"
@@ -113,7 +112,7 @@ def _skill(found: Sequence[Contest]) -> Answer:
         f"at a table of {worst}; fair is {hundredths(contest.fair(theirs))}."
     )
     where = "The gap is widest" if len(set(map(_table_of, found))) > 1 else "That is"
-    return Answer(question, joined(verdict, unfinished), f"{where} for {_table_of(contest)}.")
+    return Finding(_SKILL, joined(verdict, unfinished), f"{where} for {_table_of(contest)}.")
 
 
 def matrix(contest: Contest | Race) -> TextTable:
@@ -164,7 +163,7 @@ def _section(contest: Contest, number: int) -> Section:
         if math.isnan(first.value):
             verdict = "Unknown: no game between different strategies finished."
     question = f"Is any {'' if contest.role == 'strategy' else contest.role + ' '}strategy dominant?"
-    answer = Answer(question, verdict, f"That is for {_table_of(contest)}.")
+    answer = Finding(question, verdict, f"That is for {_table_of(contest)}.")
     cells = [[Point.of(theirs, contest.win_rate(mine, theirs), 100) for theirs in specs] for mine in specs]
     values, reaches = (
         [[cell.value for cell in row] for row in cells],
@@ -180,68 +179,57 @@ def _section(contest: Contest, number: int) -> Section:
         else "The mark on the scale is the fair share."
     )
     chart = Chart(f"tournament-{number}-{contest.role}", title, plot, caption)
-    return Section(title_of(contest), [answer.reading, chart, matrix(contest)], [answer])
+    return Section(title_of(contest), [answer, chart, matrix(contest)])
 
 
-def _race_ends(race: Race) -> list[str]:
-    known = [spec for spec in race.ranking if is_known(race.tables[spec])]
-    return [known[0], known[-1]] if len(known) > 1 else []
+def _entrants(race: Race) -> dict[str, Rate]:
+    """What each strategy's table achieved, the best first, of those that ended with a result."""
+    return {spec: rate for spec in race.ranking if (rate := race.tables[spec].estimates[0]).games}
 
 
 def _lead(race: Race) -> tuple[float, float]:
     """The least and the most that the best gains on the weakest, where 1 is a lot."""
-    best, worst = _race_ends(race)
+    best, *_, worst = _entrants(race)
     unit = (_MANY_POINTS * race.tables[worst].scores[-1].deviation or 1e-9) if race.for_score else _MANY_WINS
     (low, high), (under, over) = race.bounds(best), race.bounds(worst)
     return (low - over) / unit, (high - under) / unit
 
 
-def _race_skill(races: Sequence[Race]) -> Answer:
-    question = "How much does skill matter here?"
+def _race_skill(races: Sequence[Race]) -> Finding:
     unfinished = verdicts.unfinished_note([result for race in races for result in race.results])
-    if not (known := [race for race in races if _race_ends(race)]):
-        return Answer(question, joined("Unknown: too few games ended with a result.", unfinished))
+    if not (known := [race for race in races if len(_entrants(race)) > 1]):
+        return Finding(_SKILL, joined(_TOO_FEW, unfinished))
     race = max(known, key=_lead)
-    (best, worst), (least, most), gauge = _race_ends(race), _lead(race), Gauge.of(race.results)
+    ((best, top), *_, (worst, bottom)), (least, most) = _entrants(race).items(), _lead(race)
     size = "A lot" if least > 1 else "Not measurably" if least <= 0 else "At least a little" if most > 1 else "A little"
     verdict = (
-        f"{size}. The best strategy, {best}, brings {gauge.name} to {gauge.figure(race.ranking[best])}, and the "
-        f"weakest, {worst}, to {gauge.figure(race.ranking[worst])}."
+        f"{size}. The best strategy, {best}, brings {wording.quantity(top)} to {in_units(top, top.value)}, and the "
+        f"weakest, {worst}, to {in_units(bottom, bottom.value)}."
     )
-    where = f"{'The gap is widest' if len(races) > 1 else 'That is'} for {wording.size_and_mode(race.results[0])}."
-    return Answer(question, joined(verdict, unfinished), where)
+    where = f"{'The gap is widest' if len(races) > 1 else 'That is'} for {_table_of(race)}."
+    return Finding(_SKILL, joined(verdict, unfinished), where)
 
 
 def _race_table(race: Race) -> TextTable:
-    gauge = Gauge.of(race.results)
+    rates = {spec: race.tables[spec].estimates[0] for spec in race.ranking}
     rows = [
-        [f"{rank}. {spec}", gauge.figure(figure), gauge.interval(figure)]
-        + ([] if race.for_score else [race.tables[spec].rates[0].verdict])
-        for rank, (spec, figure) in enumerate(race.ranking.items(), 1)
+        [f"{rank}. {spec}", in_units(rate, rate.value), interval_in_units(rate), *filter(None, [rate.verdict])]
+        for rank, (spec, rate) in enumerate(rates.items(), 1)
     ]
-    header = ["Strategy", wording.sentence(gauge.name), "Interval", *([] if race.for_score else ["Difficulty"])]
-    return TextTable(header, rows, "Each plays alone." if race.for_score else "Everyone at the table plays that way.")
+    if race.for_score:
+        return TextTable(["Strategy", "The average score", "Interval"], rows, "Each plays alone.")
+    header = ["Strategy", "The table's wins in 100", "Interval", "Difficulty"]
+    return TextTable(header, rows, "Everyone at the table plays that way.")
 
 
-def _race_section(race: Race, number: int, title: str) -> Section:
-    best, gauge, verb = next(iter(race.ranking)), Gauge.of(race.results), "scores" if race.for_score else "wins"
-    question, where = f"Which strategy {verb} most?", f"That is for {wording.size_and_mode(race.results[0])}."
-    if not is_known(race.tables[best]):
-        answer = Answer(question, "Unknown: too few games ended with a result.", where)
-        return Section(title, [answer.reading], [answer])
-    figure, level = race.ranking[best], race.level_with(best)
-    finding = f"{best} ranks first, but is not clearly ahead of {listing(level)}" if level else f"{best} {verb} most"
-    answer = Answer(
-        question, f"{finding}: it brings {gauge.name} to {gauge.figure(figure)} ({gauge.interval(figure)}).", where
-    )
-    points, axis = (
-        [Point.of(spec, each, gauge.scale) for spec, each in race.ranking.items()],
-        wording.sentence(gauge.name),
-    )
-    plot = Dots([Panel("", points)], axis)
-    if not race.for_score:
-        rate = race.results[0].rates[0]
-        plot = Dots([Panel("", points, 100 * rate.fair)], axis, 100 * rate.margin, "", band="target")
-    return Section(
-        title, [answer.reading, Chart(f"tournament-{number}-{race.role}", finding, plot), _race_table(race)], [answer]
-    )
+def _race_section(race: Race, number: int) -> Section:
+    best, entrants, verb = next(iter(race.ranking)), _entrants(race), "scores" if race.for_score else "wins"
+    question, where = f"Which strategy {verb} most?", f"That is for {_table_of(race)}."
+    if best not in entrants:
+        return Section(title_of(race), [Finding(question, _TOO_FEW, where)])
+    top, level = entrants[best], race.level_with(best)
+    title = f"{best} ranks first, but is not clearly ahead of {listing(level)}" if level else f"{best} {verb} most"
+    answer = f"{title}: it brings {wording.quantity(top)} to {in_units(top, top.value)} ({interval_in_units(top)})."
+    plot = evidence.dots([Mark(rate, spec) for spec, rate in entrants.items()])
+    chart = Chart(f"tournament-{number}-{race.role}", title, plot)
+    return Section(title_of(race), [Finding(question, answer, where), chart, _race_table(race)])

@@ -5,17 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from tabletop_balance.analysis.results.comparison import pair_up, setting_changes
-from tabletop_balance.analysis.results.run import CHARACTER, Run
+from tabletop_balance.analysis.results.run import Rate, Run
 from tabletop_balance.analysis.results.statistics import UNDECIDED
 from tabletop_balance.analysis.results.targets import CARDS, DIFFICULTY, FAIRNESS, Miss, Target, mispriced, miss
 from tabletop_balance.analysis.results.worth import FINE
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Bullets, Code, Document, Part, Section, TextTable
+from tabletop_balance.reports.document import Block, Bullets, Code, Document, Finding, Part, Section, TextTable
 from tabletop_balance.reports.documents import comparison
 from tabletop_balance.reports.documents.sweep import names_in
 from tabletop_balance.reports.paths import short_names
-from tabletop_balance.reports.sections import difficulty, fairness, play, scores, verdicts, worth
+from tabletop_balance.reports.sections import evidence, play, verdicts, worth
 from tabletop_balance.reports.sections.rulings import Valued, figures, how_to_decide, rulings, versions
+from tabletop_balance.reports.sections.standings import rates_by
 from tabletop_balance.reports.wording import counted, figure, joined
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.spreadsheets.writer import repriced_name
@@ -61,31 +62,28 @@ class Outcome:
 
 def document(outcome: Outcome) -> Document:
     before, after = outcome.finalists[0], outcome.chosen
+    advice, aims = joined(_advice(outcome), outcome.players), f"The targets: {listing(outcome.targets)}."
+    standing = " ".join(_standing(before.run, outcome.targets))
     answers = [
-        Answer(
-            "What should change?",
-            f"{_advice(outcome)} {outcome.players}".strip(),
-            f"The targets: {listing(outcome.targets)}.",
-        )
+        Finding("What should change?", advice, aims),
+        Finding("Before:" if after.changes else "As it is:", standing),
     ]
-    answers.append(
-        Answer("Before:" if after.changes else "As it is:", " ".join(_standing(before.run, outcome.targets)))
-    )
     if after.changes:
-        answers.append(Answer("After:", " ".join(_standing(after.run, outcome.targets))))
+        answers.append(Finding("After:", " ".join(_standing(after.run, outcome.targets))))
     if _is_unlearned(outcome):
         flags = " ".join(f"--{slot} learned" for slot in after.run.results[0].setting.strategies if "@" not in slot)
         how = f"To see what they make of it, sweep the change with {flags}."
-        answers.append(Answer("Not tested:", f"No player who has learned the changed game took part. {how}"))
+        answers.append(Finding("Not tested:", f"No player who has learned the changed game took part. {how}"))
     if outcome.crashes:
         first, count = outcome.crashes[0], counted(len(outcome.crashes), "version")
         which = "namely" if len(outcome.crashes) == 1 else "the first being"
-        answers.append(Answer("Left out:", f"{count} crashed the game, {which} {_named(first.changes)}. {first.error}"))
+        answers.append(
+            Finding("Left out:", f"{count} crashed the game, {which} {_named(first.changes)}. {first.error}")
+        )
     if outcome.other_lengths:
         count = counted(outcome.other_lengths, "version")
         how_to = "To permit that, name the setting with --allow."
-        answers.append(Answer("Left out:", f"{count} changed the game's length by more than a fifth. {how_to}"))
-    blocks: list[Block] = [f"{answer.question} {answer.verdict}" for answer in answers]
+        answers.append(Finding("Left out:", f"{count} changed the game's length by more than a fifth. {how_to}"))
     rows = [
         [
             each.name,
@@ -96,22 +94,19 @@ def document(outcome: Outcome) -> Document:
         for each in outcome.finalists
     ]
     caption = "The miss is in wins per 100 beyond the margin, in percent for a measure, or in mispriced cards."
-    blocks.append(TextTable(["Retested", "Size of the change", "Worst miss", "Targets"], rows, caption))
-    sections = [Section("The proposal", blocks, answers)]
+    table = TextTable(["Retested", "Size of the change", "Worst miss", "Targets"], rows, caption)
+    sections = [Section("The proposal", [*answers, table])]
     if len(outcome.crashes) > 1:
         listed = [f"{_named(each.changes)}: {each.error}" for each in outcome.crashes[:_MOST_CRASHES]]
         more = [f"And {len(outcome.crashes) - len(listed):,} more."] if len(outcome.crashes) > len(listed) else []
         sections.append(Section("Versions that crashed", [Bullets(listed), *more]))
     if after.changes:
         moves = [each for each in comparison.sections(pair_up(before.run, after.run))[1:] if each.title != "Verdicts"]
-        sections.append(Section("Before and after", [block for each in moves for block in each.blocks]))
+        sections.append(Section("Before and after", [block for each in moves for block in each.printed]))
     for name in (target.name for target in outcome.targets if target.name in FAIRNESS and not target.is_measure):
-        if rates := fairness.rates_by(after.run.results, by := FAIRNESS[name]):
-            evidence = (
-                difficulty.evidence(rates) if name == DIFFICULTY else fairness.evidence(rates, name, f"Every {by}")
-            )
+        if shown := [block for rates in _judged(after.run, name) for block in evidence.blocks(rates)]:
             when = "afterwards" if after.changes else "as it is" if name == DIFFICULTY else "as they are"
-            sections.append(Section(f"The {name} {when}", evidence))
+            sections.append(Section(f"The {name} {when}", shown))
     subtitle = f"{outcome.tried:,} of {counted(outcome.possible, 'allowed version')} tried"
     order = "the smallest changes first" if outcome.exhaustive else "step by step"
     retest, (fewest, *_, most) = after.run.results[0], sorted([each.games for each in after.run.results] * 2)
@@ -136,6 +131,12 @@ def document(outcome: Outcome) -> Document:
         names_in(after.run),
         files=short_names(*(each.run.manifest for each in outcome.finalists)),
     )
+
+
+def _judged(run: Run, target: str) -> list[list[Rate]]:
+    """The estimates that a target of fairness is about: any win rates, and then any lone players' scores."""
+    both = ([each for each in run.results if bool(each.rates) == has_rates] for has_rates in (True, False))
+    return [rates for results in both if (rates := rates_by(results, FAIRNESS[target]))]
 
 
 def _advice(outcome: Outcome) -> str:
@@ -197,7 +198,7 @@ def _gain(before: Run, after: Run, targets: Sequence[Target]) -> str:
 
 
 def _distance(run: Run, target: Target) -> float:
-    rates = fairness.rates_by(run.results, FAIRNESS.get(target.name, ""))
+    rates = [rate for rate in run.rates if rate.by == FAIRNESS.get(target.name)]
     if target.is_measure or target.name == DIFFICULTY or not rates:
         return max(miss(run.results, [target]).value, 0)
     return max(100 * abs(rate.excess) if rate.games else math.inf for rate in rates)
@@ -216,23 +217,18 @@ def _standing(run: Run, targets: Sequence[Target]) -> Iterator[str]:
                 else "No card is mispriced."
             )
         else:
-            rates = fairness.rates_by(run.results, by := FAIRNESS[target.name])
             topic = f"{target.name.capitalize()}: " if len(targets) > 1 else ""
-            if target.name == DIFFICULTY:
-                yield f"{topic}{difficulty.told(rates)} {difficulty.target(rates[0])}"
-            elif rates:
-                yield topic + fairness.verdict_on(rates, f"Every {by}")
-            if by == CHARACTER and scores.edges(run.results):
-                yield ("Alone: " if rates else topic) + scores.verdict_on(run.results)
+            for label, rates in zip((topic, "Alone: "), _judged(run, target.name), strict=False):
+                yield label + joined(verdicts.in_full(rates), verdicts.target_note(rates))
 
 
 def repricing(outcome: Outcome) -> Document:
     before, after = outcome.finalists[0], outcome.chosen
     result = before.run.results[0]
     stages = {"Before": before, "After": after} if after.changes else {"As it is": before}
-    answers = [Answer("What should change?", _prices(before, after), worth.basis(_cards(after)))]
-    answers += [Answer(f"{title}:", worth.standing(_cards(each))) for title, each in stages.items()]
-    sections = [Section("The proposal", [each.reading for each in answers], answers)]
+    answers = [Finding("What should change?", _prices(before, after), worth.basis(_cards(after)))]
+    answers += [Finding(f"{title}:", worth.standing(_cards(each))) for title, each in stages.items()]
+    sections = [Section("The proposal", answers)]
     for title, each in stages.items():
         sections.append(Section(title, figures(_cards(each), "worth-after" if title == "After" else "worth")))
     subtitle = f"{counted(len(outcome.finalists), 'version')} of the sheet valued"

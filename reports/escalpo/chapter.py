@@ -1,27 +1,31 @@
 """The card game's sections, in reading order."""
 
-from collections.abc import Sequence
-
-from tabletop_balance.analysis.results.run import CHARACTER, SettingResult
 from tabletop_balance.reports.document import Section
-from tabletop_balance.reports.escalpo import feel, findings, killer, preferences, zeca
-from tabletop_balance.reports.escalpo.playbook import PLAYBOOK
-from tabletop_balance.reports.sections import fairness, whatifs
-from tabletop_balance.reports.sections import usual_findings as usual
-from tabletop_balance.reports.sections.findings import with_findings
+from tabletop_balance.reports.escalpo import feel, killer, preferences, zeca
+from tabletop_balance.reports.sections import whatifs
+from tabletop_balance.reports.sections.play import Playbook, Results
+
+# The styles of play, the best first, in a publisher's words.
+PLAYBOOK = Playbook(
+    ["optimal optimal", "greedy hunter"],
+    {
+        "optimal optimal": ("players who cannot be outguessed", "unguessable"),
+        "greedy hunter": ("killers who count cards", "counts cards"),
+        "greedy forgetful": ("killers who forget which action Zeca stole", "killer forgets"),
+        "greedy habit": ("killers who favour their own preferred card", "killer's own card"),
+        "greedy hunter:focus=4": ("killers who go after the leader", "hunts the leader"),
+    },
+)
 
 
-def chapter(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> list[Section | None]:
-    about_zeca = zeca.section(results, experiments)
-    characters = fairness.characters(results, covered=zeca.ZECA if about_zeca else None)
-    if characters and characters.answers[0].headline:
-        characters = usual.equals(characters, CHARACTER, results, PLAYBOOK)
+def chapter(results: Results, experiments: Results, playbook: Playbook) -> list[Section | None]:
+    about_zeca = zeca.section(results, experiments, playbook)
     return [
-        with_findings(about_zeca, findings.about_zeca(results)),
-        characters,
-        with_findings(killer.section(results), findings.killer_seat(results)),
-        usual.what_ifs(whatifs.section(results)),
-        with_findings(preferences.section(results, experiments), findings.preferred(results, experiments)),
+        about_zeca,
+        zeca.among_the_others(results, playbook, has_section=bool(about_zeca)),
+        killer.section(results, playbook),
+        whatifs.section(results),
+        preferences.section(results, experiments, playbook),
         feel.modes(results, experiments),
         feel.section(results),
     ]

@@ -1,16 +1,16 @@
 """How the card game feels, and how its modes and its optional rule differ."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.analysis.results.statistics import difference
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import (
-    Answer,
     Bars,
     Block,
     Chart,
     Dots,
+    Finding,
     Panel,
     Point,
     Section,
@@ -46,8 +46,8 @@ def section(results: Sequence[SettingResult]) -> Section:
     result = common.typical(results, *_USUAL)
     before, after = (span(common.values(results, name), 0, 100) for name in ("tie_before_tiebreak", "shared_win"))
     verdict = f"{before} games in 100 end level on cubes, and {after} stay tied after the tie-break."
-    answer = Answer("How close are the games?", verdict, _supply(results), headline=False)
-    sizes = common.grouped(results, lambda each: each.setting.players)
+    answer = Finding("How close are the games?", verdict, _supply(results))
+    sizes = wording.grouped(results, lambda each: each.setting.players)
     rows = [
         [label, *(span(common.values(group, name), 1, scale) for group in sizes.values())]
         for name, (label, scale) in _ROWS.items()
@@ -65,7 +65,7 @@ def section(results: Sequence[SettingResult]) -> Section:
         is_printed=False,
     )
     figures = TextTable(["", *(f"{size} players" for size in sizes)], rows, caption)
-    return Section("How it feels", [answer.reading, figures, chart], [answer])
+    return Section("How it feels", [answer, figures, chart])
 
 
 def _most_cubes(result: SettingResult) -> int:
@@ -81,43 +81,40 @@ def _supply(results: Sequence[SettingResult]) -> str:
 
 
 def modes(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Section | None:
-    parts = [*_modes(results), *_killing(results, experiments)]
-    if not parts:
-        return None
-    title = "Modes" if len(parts) == 2 or "modes" in parts[0][0].question else "The optional rule"
-    return Section(title, [block for _, blocks in parts for block in blocks], [answer for answer, _ in parts])
+    by_mode, killing = _modes(results), _killing(results, experiments)
+    return Section("Modes" if by_mode else "The optional rule", by_mode + killing) if by_mode or killing else None
 
 
-def _side_by_side(columns: dict[object, list[SettingResult]], caption: str) -> TextTable:
+def _side_by_side(columns: dict[str, list[SettingResult]], caption: str) -> TextTable:
     rows = [
         [label, *(span(common.values(group, name), digits, scale) for group in columns.values())]
         for name, (label, scale, digits) in _RULE_ROWS.items()
     ]
-    return TextTable(["", *map(str, columns)], rows, caption)
+    return TextTable(["", *columns], rows, caption)
 
 
-def _modes(results: Sequence[SettingResult]) -> Iterator[tuple[Answer, list[Block]]]:
+def _modes(results: Sequence[SettingResult]) -> list[Block]:
     size = common.typical(results).setting.players
-    groups = common.grouped(
+    groups = wording.grouped(
         (t for t in results if t.setting.players == size), lambda result: result.setting.rules["mode"]
     )
     if len(groups) < 2:
-        return
+        return []
     killer, survivor = (
         listing(f"{span(common.values(group, name))} in {mode}" for mode, group in groups.items())
         for name in ("killer_cubes", "survivor_cubes")
     )
     verdict = f"With {size} players, the killer's cubes a round are {killer}."
-    answer = Answer("How do the modes differ?", verdict, f"A survivor's are {survivor}.", headline=False)
+    answer = Finding("How do the modes differ?", verdict, f"A survivor's are {survivor}.")
     figures = _side_by_side(groups, f"With {size} players. Ranges are over the settings.")
-    yield answer, [answer.reading, _modes_chart(groups, wording.namer(results, ["players", "mode"])), figures]
+    return [answer, _modes_chart(groups, wording.namer(results, ["players", "mode"])), figures]
 
 
-def _modes_chart(groups: dict[object, list[SettingResult]], name_of: Callable[[SettingResult], str]) -> Chart:
+def _modes_chart(groups: dict[str, list[SettingResult]], name_of: Callable[[SettingResult], str]) -> Chart:
     rows = {result: name_of(result) or result.setting.style for group in groups.values() for result in group}
     shown = list(dict.fromkeys(rows.values()))[:_MOST_STYLES]
     panels = [
-        Panel(str(mode), [Point.of(rows[t], t.measures["killer_cubes"]) for t in group if rows[t] in shown])
+        Panel(mode, [Point.of(rows[t], t.measures["killer_cubes"]) for t in group if rows[t] in shown])
         for mode, group in groups.items()
     ]
     best = max(rows, key=lambda result: result.measures["killer_cubes"].value)
@@ -131,17 +128,15 @@ def _modes_chart(groups: dict[object, list[SettingResult]], name_of: Callable[[S
     )
 
 
-def _killing(
-    results: Sequence[SettingResult], experiments: Sequence[SettingResult]
-) -> Iterator[tuple[Answer, list[Block]]]:
+def _killing(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> list[Block]:
     tests = [each for each in experiments if each.setting.experiment == "killing"]
     if not tests and (essential := [result for result in results if result.setting.rules["killing"]]):
         name_of = wording.namer(essential, ["killing"])
         context = name_of(common.typical(essential, *_USUAL))
         tests = [result for result in essential if name_of(result) == context]
-    groups = common.grouped(tests, lambda result: result.setting.rules["killing"])
+    groups = wording.grouped(tests, lambda result: result.setting.rules["killing"])
     if not (rules := [rule for rule in groups if rule != "off"]):
-        return
+        return []
     on, where = groups[rules[0]][0], wording.situation(groups[rules[0]][0])
     pays = on.measures["wipeout_rounds"]
     verdict = f"It pays in {hundredths(pays.value, 0)} rounds in 100{wording.doubt(pays)}."
@@ -151,6 +146,6 @@ def _killing(
             verdict += f" It changes the killer's take by {figure(gain.value, 2, sign=True)} cubes a round."
         else:
             verdict += " It makes no clear change to the killer's take."
-    answer = Answer('What does "It\'s Time for a Killing" do?', verdict, f"That is for {where}.", headline=False)
-    columns: dict[object, list[SettingResult]] = {f"killing={rule}": group for rule, group in groups.items()}
-    yield answer, [answer.reading, _side_by_side(columns, "")]
+    answer = Finding('What does "It\'s Time for a Killing" do?', verdict, f"That is for {where}.")
+    columns = {f"killing={rule}": group for rule, group in groups.items()}
+    return [answer, _side_by_side(columns, "")]

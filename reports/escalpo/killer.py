@@ -1,22 +1,25 @@
 """The three readings of "is the killer seat overpowered?": the role, the order, and how much that round decides."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from tabletop_balance.analysis.results.run import SEAT, Rate, SettingResult
 from tabletop_balance.analysis.results.statistics import FAIR, difference, win_rate
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Dots, Panel, Point, Section
-from tabletop_balance.reports.sections import common, fairness, play, standings, verdicts
-from tabletop_balance.reports.wording import hundredths, span
+from tabletop_balance.reports.document import Block, Chart, Curves, Dots, Finding, Panel, Point, Section
+from tabletop_balance.reports.sections import common, evidence, play, standings
+from tabletop_balance.reports.sections.evidence import Mark
+from tabletop_balance.reports.sections.fairness import Topic
+from tabletop_balance.reports.sections.play import Playbook, table_of
+from tabletop_balance.reports.sections.standings import is_unfair
+from tabletop_balance.reports.wording import hundredths, joined, span
 
 _USUAL = ("greedy hunter", "random random")
 _FEWEST_GAMES = 30
 
 
-def section(results: Sequence[SettingResult]) -> Section:
-    parts = [_role(results), _weight(results), _order(results)]
-    blocks = [block for answer, evidence in parts for block in (answer.reading, *evidence)]
-    return Section("The killer seat", blocks, [parts[place][0] for place in (0, 2, 1)])
+def section(results: Sequence[SettingResult], playbook: Playbook) -> Section:
+    return Section("The killer seat", [*_role(results), *_weight(results), *_order(results, playbook)])
 
 
 def _earnings(results: Sequence[SettingResult]) -> str:
@@ -31,16 +34,16 @@ def _earnings(results: Sequence[SettingResult]) -> str:
     return f"{opening}: {killer} cubes a round, against a survivor's {survivor}.{reverse}"
 
 
-def _role(results: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
+def _role(results: Sequence[SettingResult]) -> Iterator[Block]:
     each = span(result.measures["killer_cubes"].value / (result.setting.players - 1) for result in results)
-    answer = Answer(
+    yield Finding(
         "Does the killer's role earn more?",
         play.beside_others(results, _earnings),
         f"That is {each} cubes from each survivor. Everyone is the killer once, so the role alone favours nobody.",
     )
     size = common.typical(results).setting.players
     own = sorted((t for t in results if t.setting.players == size), key=lambda t: t.measures["killer_cubes"].value)
-    row_of, shown = wording.namer(own), wording.ends(own, fairness.MOST_ROWS)
+    row_of, shown = wording.namer(own), wording.ends(own, evidence.MOST_ROWS)
     points = [
         Point.of(row_of(result) or result.setting.style, result.measures[f"{role}_cubes"], kind=role)
         for result in shown
@@ -48,33 +51,59 @@ def _role(results: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
     ]
     killer, survivor = (span(common.values(own, name)) for name in ("killer_cubes", "survivor_cubes"))
     title = f"With {size} players the killer takes {killer} cubes a round, and a survivor {survivor}"
-    return answer, [Chart("escalpo-role", title, Dots([Panel("", points)], "Cubes a round"), is_printed=False)]
+    yield Chart("escalpo-role", title, Dots([Panel("", points)], "Cubes a round"), is_printed=False)
 
 
-def _order(results: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
-    rates = fairness.rates_by(results, SEAT)
-    answer = Answer(
-        "Is it better to be killer first or last?",
-        fairness.seat_verdict(results, _first_or_last),
-        verdicts.dependence(rates, SEAT),
+def _order(results: Sequence[SettingResult], playbook: Playbook) -> Iterator[Block]:
+    topic = Topic(SEAT, "Seats", "Is the killer seat overpowered?", _is_it)
+    found, (best, rest), rates = topic.finding(results, playbook), topic.split(results, playbook), topic.rates(results)
+    # The sentences and the picture keep to one table size.
+    lead, picture = standings.lead_of(best), found.picture
+    if not found.size and (leads := standings.gaps_by_style(rest)):
+        lead, picture = leads[0], _seats_beside(leads[0], best, playbook)
+    tables = standings.results_of(best)
+    usual = common.typical([each for each in tables if each.setting.players == lead.result.setting.players] or tables)
+    killer, survivor = (wording.figure(usual.measures[f"{role}_cubes"].value) for role in ("killer", "survivor"))
+    role = (
+        f"With {usual.setting.players} players the killer takes {killer} cubes a round and a survivor {survivor}, but "
+        "everyone is the killer once, in seat order."
     )
-    notes = ["Seat 1 is the first killer, seat 2 the second, and so on."]
-    if any(standings.is_symmetric(result, SEAT) for result in results):
-        notes.append("While nobody looks at the score, the order of the rounds cannot matter.")
-        notes += [verdicts.symmetry_note(results, SEAT)] if fairness.extremes(rates) else []
-    return answer, [" ".join(notes), *fairness.evidence(rates, "seats", "Every seat")]
+    yield replace(found, changes=joined(role, found.changes), picture=picture, is_asked=True)
+    better = play.beside_others(results, lambda some: _first_or_last(topic.rates(some)) or "Neither is shown to be.")
+    yield Finding("Is it better to be killer first or last?", better)
+    is_symmetric = any(standings.is_symmetric(result, SEAT) for result in results)
+    yield joined(
+        "Seat 1 is the first killer, seat 2 the second, and so on.",
+        "While nobody looks at the score, the order of the rounds cannot matter." * is_symmetric,
+    )
+    yield from evidence.blocks(rates)
+
+
+def _is_it(rates: Sequence[Rate]) -> str:
+    if any(map(is_unfair, rates)):
+        return "It matters who is the killer when."
+    return "No." if {rate.verdict for rate in rates} == {FAIR} else ""
+
+
+def _seats_beside(other: Rate, best: Sequence[Rate], playbook: Playbook) -> Dots:
+    """The first and the last killer, under the strongest play and under the style that parts them most."""
+    same = [rate.result for rate in best if table_of(rate.result) == table_of(other.result)]
+    styles = [*((each, "strongest play") for each in same[:1]), (other.result, playbook.names(other.result)[1])]
+    seats = {"First killer": 1, "Last killer": other.result.setting.players}
+    return evidence.dots([Mark(t.rate(SEAT, seat), label, kind) for label, seat in seats.items() for t, kind in styles])
 
 
 def _first_or_last(rates: Sequence[Rate]) -> str:
-    results, unfair = standings.results_of(rates), standings.results_of([r for r in rates if fairness.is_unfair(r)])
+    rates = standings.judged(rates)
+    results, unfair = standings.results_of(rates), standings.unfair_tables(rates)
     if not unfair:
-        return "Neither." if all(rate.verdict == FAIR for rate in rates) else ""
+        return "Neither." if {rate.verdict for rate in rates} == {FAIR} else ""
     gaps = [difference(result.rate(SEAT, result.setting.players), result.rate(SEAT, 1)) for result in unfair]
     if any(gap.low > 0 for gap in gaps) and any(gap.high < 0 for gap in gaps):
         return "It depends."
     better = "Last" if all(gap.low > 0 for gap in gaps) else "First" if all(gap.high < 0 for gap in gaps) else ""
     ends = [{result.rate(SEAT, seat) for seat in (1, result.setting.players)} for result in unfair]
-    if not any(map(fairness.is_unfair, set().union(*ends))):
+    if not any(map(is_unfair, set().union(*ends))):
         return ""
     if not better or len(unfair) == len(results):
         return better and f"{better}."
@@ -85,18 +114,19 @@ def _first_or_last(rates: Sequence[Rate]) -> str:
     return f"{better}, {'at least' if standings.in_doubt(rates) else 'but only'} {where}."
 
 
-def _weight(results: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
+def _weight(results: Sequence[SettingResult]) -> Iterator[Block]:
     result = common.typical(results, *_USUAL)
     top, players = result.measures["top_killer_win_rate"], result.setting.players
     question = "Does the round as killer decide the game?"
     if not top.value >= 0:
-        return Answer(question, "Unknown: no game had a single best killer."), []
+        yield Finding(question, "Unknown: no game had a single best killer.")
+        return
     verdict = (
         f"Whoever takes the most as the killer wins {hundredths(top.value, 0)} games in 100{wording.doubt(top)}; "
         f"chance would give {hundredths(1 / players, 0)} with {players} players."
     )
     everywhere = f" Over all settings it is {span(common.values(results, 'top_killer_win_rate'), 0, 100)}."
-    answer = Answer(
+    yield Finding(
         question, verdict, f"That is for {wording.situation(result)}.{everywhere if len(results) > 1 else ''}"
     )
     hauls = {
@@ -106,11 +136,11 @@ def _weight(results: Sequence[SettingResult]) -> tuple[Answer, list[Block]]:
     }
     points: list[Point] = [Point.of(cubes, win_rate(counts), 100) for cubes, counts in hauls.items()]
     if len(points) < 2:
-        return answer, []
+        return
     least, most = points[0], points[-1]
     title = (
         f"A killer who takes {most.position} cubes wins {most.value:.0f} games in 100; "
         f"one who takes {least.position} wins {least.value:.0f}"
     )
-    plot = Curves([Panel("", points)], "Cubes taken in the round as killer", fairness.WIN_AXIS, 100 / players)
-    return answer, [Chart("escalpo-killer-round", title, plot, f"For {wording.situation(result)}.")]
+    plot = Curves([Panel("", points)], "Cubes taken in the round as killer", evidence.WIN_AXIS, 100 / players)
+    yield Chart("escalpo-killer-round", title, plot, f"For {wording.situation(result)}.")

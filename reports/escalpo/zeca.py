@@ -2,81 +2,106 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from tabletop_balance.analysis.results.run import CHARACTER, Rate, SettingResult
-from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, UNDECIDED, playtests_needed
+from tabletop_balance.analysis.results.statistics import OVERPOWERED, playtests_needed
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Panel, Point, Section, TextTable
-from tabletop_balance.reports.sections import common, fairness, standings, verdicts
-from tabletop_balance.reports.sections.play import is_learned
-from tabletop_balance.reports.wording import hundredths, joined
+from tabletop_balance.reports.document import Block, Chart, Curves, Dots, Finding, Panel, Point, Section, TextTable
+from tabletop_balance.reports.sections import common, evidence, fairness, standings, verdicts
+from tabletop_balance.reports.sections.evidence import Mark
+from tabletop_balance.reports.sections.fairness import Topic
+from tabletop_balance.reports.sections.play import Playbook, is_learned, table_of
+from tabletop_balance.reports.sections.standings import is_unfair
+from tabletop_balance.reports.wording import grouped, hundredths, joined
 
-ZECA, QUESTION = "Zeca", "Is Zeca overpowered?"
+ZECA = "Zeca"
+_TOPIC = Topic(CHARACTER, ZECA, "Is Zeca overpowered?", fairness.yes_if_overpowered, ZECA)
 _HABITS = {"forgetful": "forget that Zeca has a preferred action", "habit": "reach for their own preferred card"}
 _WHY = {
     "forgetful": "A killer who forgets Zeca's stolen action does not aim at the very card that he favours.",
     "habit": "A killer who reaches for their own preferred card aims at the very card that Zeca has stolen.",
 }
-WATCH = {
+_WATCH = {
     "forgetful": "ask the killer after a round which action Zeca stole",
     "habit": "note how often killers open with their own preferred card",
 }
 _STEPS = 100
 
 
-def section(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Section | None:
-    rates = _his(results)
+def section(
+    results: Sequence[SettingResult], experiments: Sequence[SettingResult], playbook: Playbook
+) -> Section | None:
+    rates = _TOPIC.rates(results)
     if not any(rate.games for rate in rates):
         return None
-    verdict = joined(verdicts.told_in_order(results, _verdict, CHARACTER, ZECA), verdicts.seating_note(rates))
-    answer = Answer(QUESTION, verdict, verdicts.dependence(rates, CHARACTER))
-    own = standings.judged(rates)
-    blocks: list[Block] = [answer.reading]
     # Where nobody has a preferred action he is like anyone, and the section on all characters shows that.
-    telling = [rate for rate in rates if is_telling(rate)]
+    telling = [rate for rate in rates if rate.result.setting.rules["mode"] == "essential" or is_unfair(rate)]
+    own = standings.judged(rates)
+    finding = _finding(standings.results_of(telling or rates), playbook)
+    blocks: list[Block] = [replace(finding, details=_TOPIC.details(results, playbook))]
     if len(telling) > 1:
-        cases = [_case(rate, own) for rate in fairness.extremes(own)]
+        cases = [_case(rate, own) for rate in standings.extremes(own)]
         title = f"Zeca can be {' and '.join(cases)}" if len(cases) > 1 else ""
-        blocks += fairness.evidence(telling, "zeca", ZECA, title)[:1]
+        blocks += evidence.blocks(telling, "zeca", title)[:1]
     blocks += [*_reasons(own), *_habits([each for each in experiments if each.setting.experiment == "habit"])]
-    return Section(ZECA, blocks, [answer])
+    return Section(ZECA, blocks)
 
 
-def is_telling(rate: Rate) -> bool:
-    return rate.result.setting.rules["mode"] == "essential" or fairness.is_unfair(rate)
+def _finding(results: Sequence[SettingResult], playbook: Playbook) -> Finding:
+    found, (best, rest) = _TOPIC.finding(results, playbook), _TOPIC.split(results, playbook)
+    habits = dict.fromkeys(filter(None, map(_habit_behind, standings.gaps_by_style(rest))))
+    if habits and not found.target:
+        first, watch = found.advice.partition(" At a real table")[0], ", and ".join(_WATCH[each] for each in habits)
+        found = replace(found, advice=f"{first} At a real table, {watch}.")
+    return replace(found, picture=_by_style(best, rest, playbook), is_asked=True)
 
 
-def habit_behind(rate: Rate) -> str:
+def _by_style(best: Sequence[Rate], rest: Sequence[Rate], playbook: Playbook) -> Dots | None:
+    """At the table that the finding speaks of: the strongest play, and each style that shows a gap."""
+    if not (known := [rate for rate in (*best, *rest) if rate.games]):
+        return None
+    table = table_of(standings.lead_of([rate for rate in best if is_unfair(rate)] or known).result)
+    own = [rate for rate in known if table_of(rate.result) == table]
+    shown = sorted((r for r in own if r in best or is_unfair(r)), key=lambda rate: (rate not in best, -rate.excess))
+    is_one = sum(rate in best for rate in shown) == 1 < len(own)
+    marks = [Mark(r, "strongest play" if is_one and r in best else playbook.names(r.result)[1]) for r in shown or own]
+    return evidence.dots(marks[: evidence.MOST_PICTURED], "Zeca's wins in 100")
+
+
+def among_the_others(results: Sequence[SettingResult], playbook: Playbook, *, has_section: bool) -> Section:
+    """All the characters. Zeca's gain is the others' loss, which is no news where he has a section of his own."""
+    topic = Topic.of(CHARACTER, results[0].kind)
+    whole, rates = topic.section(results, playbook), topic.rates(results)
+    if not has_section or _is_news(rates):
+        return whole
+    said = joined(topic.opening(rates), verdicts.in_full(rates))
+    if any(map(is_unfair, rates)):
+        other = max((rate for rate in rates if rate.name != ZECA), key=lambda rate: abs(rate.excess))
+        rest = f"The furthest of the others {wording.wins(other, rates)}."
+        said = f"{topic.opening(rates)} It is Zeca who stands out. {rest}"
+    shown = whole.blocks[1:]
+    if len(results) > 1:
+        shown = [replace(each, is_printed=False) for each in shown if isinstance(each, Chart)]
+    return Section(topic.title, [Finding(topic.question, said, verdicts.dependence(rates)), *shown])
+
+
+def _is_news(rates: Sequence[Rate]) -> bool:
+    """Whether anyone else stands out, other than by sharing what Zeca gains or loses."""
+    if len(standings.judged(rates)) < len(rates):
+        return True
+    for result in standings.unfair_tables(rates):
+        worst, *others = standings.worst_first(standings.rates_by([result], CHARACTER))
+        if worst.name != ZECA or any(each.verdict == worst.verdict for each in others):
+            return True
+    return False
+
+
+def _habit_behind(rate: Rate) -> str:
     """The built-in killer whose habit explains this gap, if one does."""
     killer, steals = _killer(rate.result), rate.result.setting.rules[f"preferred.{ZECA}"] == "steal"
     habit = killer["identity"].partition(":")[0] if steals and not killer["plugin_hash"] else ""
     return habit if habit in _WHY and (habit == "forgetful") == (rate.verdict == OVERPOWERED) else ""
-
-
-def _his(results: Sequence[SettingResult]) -> list[Rate]:
-    return [rate for rate in fairness.rates_by(results, CHARACTER) if rate.name == ZECA]
-
-
-def _verdict(results: Sequence[SettingResult]) -> str:
-    if not (rates := _his(results)):
-        return "He does not play."
-    own, worst = standings.judged(rates), fairness.extremes(rates)
-    verdicts = {rate.verdict for rate in own}
-    if not worst or len(own) < len(rates):
-        return (
-            ("No. " if verdicts == {FAIR} else "")
-            + ("Yes. " if verdicts == {OVERPOWERED} else "")
-            + fairness.verdict_on(rates, ZECA)
-        )
-    if len(verdicts) == 1:
-        opening = "Yes." if worst[0].verdict == OVERPOWERED else "No, he is underpowered."
-        return f"{opening} {'He' if len(rates) == 1 else 'At the furthest he'} {wording.wins(worst[0], rates)}."
-    if OVERPOWERED in verdicts:
-        opening = "At least sometimes." if verdicts == {OVERPOWERED, UNDECIDED} else "It depends."
-    else:
-        opening = "That is not shown." if UNDECIDED in verdicts else "No."
-    cases = (f"{_case(rate, rates)} ({wording.wins(rate, rates)})" for rate in worst)
-    return f"{opening} He can be {', and '.join(cases)}."
 
 
 def _case(rate: Rate, rates: Sequence[Rate]) -> str:
@@ -112,7 +137,7 @@ def _reasons(rates: Sequence[Rate]) -> Iterator[Block]:
             "A learned player knows when it is Zeca, and may then play in its own way. It tells its rivals apart by "
             "their cubes and cards, never by name, so it has no habit to help or harm him."
         )
-    for rate in fairness.extremes(rates):
+    for rate in standings.extremes(rates):
         result = rate.result
         his, theirs = _hit_rates(result)
         changed = ", ".join(
@@ -120,18 +145,13 @@ def _reasons(rates: Sequence[Rate]) -> Iterator[Block]:
             for name, value in result.game.changed_rules(result.setting.rules).items()
             if name != "mode"
         )
-        yield " ".join(
-            filter(
-                None,
-                [
-                    f"He is most {rate.verdict} with {wording.situation(result)}.",
-                    f"These rules differ from the box: {changed}." if changed else "",
-                    f"He is hit on {hundredths(his, 0)} turns in 100, and the others on {hundredths(theirs, 0)}.",
-                    _WHY.get(habit_behind(rate), "At the table, keep a tally of his cubes and theirs."),
-                    f"It would take {wording.about(playtests_needed(rate.value, rate.fair))} real games with Zeca, "
-                    "all played this way, to show the gap from wins alone.",
-                ],
-            )
+        yield joined(
+            f"He is most {rate.verdict} with {wording.situation(result)}.",
+            f"These rules differ from the box: {changed}." if changed else "",
+            f"He is hit on {hundredths(his, 0)} turns in 100, and the others on {hundredths(theirs, 0)}.",
+            _WHY.get(_habit_behind(rate), "At the table, keep a tally of his cubes and theirs."),
+            f"It would take {wording.about(playtests_needed(rate.value, rate.fair))} real games with Zeca, "
+            "all played this way, to show the gap from wins alone.",
         )
 
 
@@ -149,7 +169,7 @@ def _mixed_point(by_count: Sequence[Rate], percent: int) -> Point:
 
 def _tipping_share(by_count: Sequence[Rate]) -> float | None:
     """None unless he is fair without the habit and unfair with it."""
-    if fairness.is_unfair(by_count[0]) or not fairness.is_unfair(by_count[-1]):
+    if is_unfair(by_count[0]) or not is_unfair(by_count[-1]):
         return None
     fair, margin = by_count[0].fair, by_count[0].result.margin
     shares = (step / _STEPS for step in range(_STEPS + 1))
@@ -157,11 +177,8 @@ def _tipping_share(by_count: Sequence[Rate]) -> float | None:
 
 
 def _habits(experiments: Sequence[SettingResult]) -> Iterator[Block]:
-    groups = common.grouped(experiments, lambda each: (each.setting.varied["habit"], each.setting.players))
-    tracks = {
-        (group[0].setting.varied["habit"], group[0].setting.players): [e.rate(CHARACTER, ZECA) for e in group]
-        for group in groups.values()
-    }
+    rates = (each.rate(CHARACTER, ZECA) for each in experiments)
+    tracks = grouped(rates, lambda rate: (rate.result.setting.varied["habit"], rate.result.setting.players))
     tipping = {key: share for key, track in tracks.items() if (share := _tipping_share(track)) is not None}
     if not tipping:
         return

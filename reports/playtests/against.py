@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tabletop_balance.analysis.playtests.comparison import AGREES, AGREES_WITHIN, DISAGREES, TOO_FEW, Pair, Style
 from tabletop_balance.analysis.playtests.counted import CountedRate
 from tabletop_balance.analysis.playtests.estimates import Shown
-from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
+from tabletop_balance.reports.document import Block, Chart, Dots, Finding, Panel, Point, Section, TextTable
 from tabletop_balance.reports.playtests import phrases
 from tabletop_balance.reports.playtests.phrases import MOST_ROWS, subject, who, whole
 from tabletop_balance.reports.wording import counted
@@ -18,19 +18,19 @@ _QUESTION = "Do real games agree with the simulation?"
 
 def section(version: Shown, styles: Sequence[Style], prefix: str) -> Section:
     if not styles:
-        answer = Answer(_QUESTION, "Unknown: these plays and the run have no win rate in common.")
-        return Section("Beside the simulation", [answer.reading], [answer])
+        answer = Finding(_QUESTION, "Unknown: these plays and the run have no win rate in common.")
+        return Section("Beside the simulation", [answer])
     has_sizes = len(version.plays) > 1
     ranked = sorted(styles, key=lambda style: (style.verdict == DISAGREES, style.verdict != AGREES, style.misfit))
     answers = [_agreement(ranked, has_sizes)]
     if len(ranked) > 1:
         answers.append(_ruled_out(ranked))
-    blocks: list[Block] = [answer.reading for answer in answers]
+    blocks: list[Block] = [*answers]
     blocks += [_chart(version, ranked, prefix), _styles(ranked, has_sizes)]
     if claims := _open_claims(ranked):
         answers.append(_confirmation(*claims[0], has_sizes))
-        blocks += [answers[-1].reading, _claims_table(claims, has_sizes)]
-    return Section("Beside the simulation", blocks, answers)
+        blocks += [answers[-1], _claims_table(claims, has_sizes)]
+    return Section("Beside the simulation", blocks)
 
 
 def _gap(pair: Pair, has_sizes: bool) -> str:
@@ -42,14 +42,14 @@ def _gap(pair: Pair, has_sizes: bool) -> str:
     )
 
 
-def _agreement(ranked: Sequence[Style], has_sizes: bool) -> Answer:
+def _agreement(ranked: Sequence[Style], has_sizes: bool) -> Finding:
     best = ranked[0]
     depends = f"That is for {'the closest style, ' if len(ranked) > 1 else ''}{best.name}."
     if best.verdict == DISAGREES:
-        return Answer(_QUESTION, f"No, by more than luck: {_gap(best.worst, has_sizes)}.", depends)
+        return Finding(_QUESTION, f"No, by more than luck: {_gap(best.worst, has_sizes)}.", depends)
     if best.verdict == AGREES:
         within = counted(round(100 * max(AGREES_WITHIN, best.worst.real.margin), 6), "point")
-        return Answer(_QUESTION, f"Yes. Every win rate is within {within} of the simulated one.", depends)
+        return Finding(_QUESTION, f"Yes. Every win rate is within {within} of the simulated one.", depends)
     settle = (
         f" If the rates are as they look, {phrases.more_plays(best.more_plays)} would settle it."
         if best.more_plays
@@ -59,21 +59,21 @@ def _agreement(ranked: Sequence[Style], has_sizes: bool) -> Answer:
         opening = "With some styles only. For those, there are too few plays to tell."
     else:
         opening = "Too few plays to tell: no gap is beyond luck."
-    return Answer(_QUESTION, f"{opening} At the furthest, {_gap(best.worst, has_sizes)}.{settle}", depends)
+    return Finding(_QUESTION, f"{opening} At the furthest, {_gap(best.worst, has_sizes)}.{settle}", depends)
 
 
-def _ruled_out(ranked: Sequence[Style]) -> Answer:
+def _ruled_out(ranked: Sequence[Style]) -> Finding:
     out = [f"“{style.name}”" for style in reversed(ranked) if style.verdict == DISAGREES]
     question = "Which simulated styles does the log rule out?"
     if not out:
         soonest = min((style.more_plays for style in ranked if style.more_plays), default=None)
         wait = f" The first could be settled after {phrases.more_plays(soonest)}." if soonest else ""
-        return Answer(question, f"None of the {len(ranked):,}.{wait}")
+        return Finding(question, f"None of the {len(ranked):,}.{wait}")
     if len(out) == len(ranked):
-        return Answer(
+        return Finding(
             question, f"{'Both' if len(out) == 2 else f'All {len(out):,}'}. Your players play in some other way."
         )
-    return Answer(question, f"{len(out):,} of {len(ranked):,}: {phrases.some(out)}.")
+    return Finding(question, f"{len(out):,} of {len(ranked):,}: {phrases.some(out)}.")
 
 
 def _open_claims(ranked: Sequence[Style]) -> list[tuple[Style, Pair]]:
@@ -85,13 +85,13 @@ def _open_claims(ranked: Sequence[Style]) -> list[tuple[Style, Pair]]:
     return list(soonest.values())
 
 
-def _confirmation(style: Style, pair: Pair, has_sizes: bool) -> Answer:
+def _confirmation(style: Style, pair: Pair, has_sizes: bool) -> Finding:
     real, needed = pair.real, pair.more_plays_to_confirm
     if real.is_tied:
         outlook = "It cannot be told from its player."
     else:
         outlook = f"If the simulation is right, {phrases.more_plays(needed)} would show it." if needed else ""
-    return Answer(
+    return Finding(
         f"Does the log confirm that {who(real.by, real.name)} is {pair.simulated.verdict}?",
         f"Not yet. {outlook}".strip(),
         f"It wins {whole(pair.simulated.value)} simulated games in 100{phrases.at_size(real, has_sizes)} "

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tabletop_balance.analysis.playtests.counted import NO_TARGET, CountedRate, Counts
 from tabletop_balance.analysis.results.run import CHARACTER, SEAT, TABLE, TEAM
 from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
-from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
+from tabletop_balance.reports.document import Block, Chart, Dots, Finding, Panel, Point, Section, TextTable
 from tabletop_balance.reports.playtests import phrases
 from tabletop_balance.reports.playtests.phrases import MOST_ROWS, subject, who, whole
 from tabletop_balance.reports.wording import NO_FIGURE, counted, sentence
@@ -22,9 +22,9 @@ def sections(counts: Counts, prefix: str) -> list[Section]:
             rates = [rate for rate in counts.rates if rate.by == by]
             question = "How hard is it?" if by == TABLE else f"Are the {by}s fair?"
             verdict, title = _difficulty(rates) if by == TABLE else _fairness(overall, rates, len(counts.plays) > 1)
-            answer = Answer(question, verdict, f"From {counted(sum(counts.plays.values()), 'play')}. {_BASIS}")
-            blocks: list[Block] = [answer.reading, _chart(overall, f"{prefix}-{by}s", title), _table(rates)]
-            found.append(Section("Difficulty" if by == TABLE else f"{by.capitalize()}s", blocks, [answer]))
+            answer = Finding(question, verdict, f"From {counted(sum(counts.plays.values()), 'play')}. {_BASIS}")
+            blocks: list[Block] = [answer, _chart(overall, f"{prefix}-{by}s", title), _table(rates)]
+            found.append(Section("Difficulty" if by == TABLE else f"{by.capitalize()}s", blocks))
     return found
 
 

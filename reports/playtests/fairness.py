@@ -6,7 +6,7 @@ from tabletop_balance.analysis.playtests.estimates import Pairing, Rate, Version
 from tabletop_balance.analysis.results.run import SEAT
 from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Bullets, Chart, Dots, Panel, Point, Section, TextTable
+from tabletop_balance.reports.document import Block, Bullets, Chart, Dots, Finding, Panel, Point, Section, TextTable
 from tabletop_balance.reports.playtests import phrases
 from tabletop_balance.reports.playtests.phrases import MOST_ROWS, subject, who, whole
 from tabletop_balance.reports.wording import counted
@@ -22,9 +22,9 @@ def section(version: Version, by: str, prefix: str) -> Section | None:
     every = [rate for rate in version.every_rate if rate.by == by]
     verdict, title = _verdict(version, overall, every, by)
     plays = counted(sum(version.plays.values()), "play")
-    answer = Answer(f"Are the {by}s fair?", verdict, f"From {plays}. {_basis(version)}")
+    answer = Finding(f"Are the {by}s fair?", verdict, f"From {plays}. {_basis(version)}")
     table = _table([rate for rate in version.rates if rate.by == by])
-    return Section(f"{by.capitalize()}s", [answer.reading, _chart(overall, f"{prefix}-{by}s", title), table], [answer])
+    return Section(f"{by.capitalize()}s", [answer, _chart(overall, f"{prefix}-{by}s", title), table])
 
 
 def _basis(version: Version) -> str:
@@ -175,21 +175,22 @@ def next_plays(version: Version, has_names: bool) -> Section | None:
         for name, seat in version.fixed_seats.items()
     ]
     if not version.pairings:
-        answers = [Answer("What should we play next?", each) for each in reseating[:1]]
-        return Section("What to play next", [Bullets(reseating[:_MOST_PAIRINGS])], answers) if reseating else None
+        answers = [Finding("What should we play next?", each) for each in reseating[:1]]
+        return Section("What to play next", [*answers, Bullets(reseating[:_MOST_PAIRINGS])]) if reseating else None
     rates = {(rate.by, rate.name): rate for rate in version.overall}
     # The one whose plain count is furthest from fair is the likeliest to mislead.
     pairings = sorted(version.pairings, key=lambda each: -_surplus(rates[each.by, each.name]))
     hint = "" if has_names else " --names shows who is who."
-    answer = Answer("What should we play next?", _advice(pairings[0]), _habit(pairings[0], version) + hint)
+    answer = Finding("What should we play next?", _advice(pairings[0]), _habit(pairings[0], version) + hint)
     blocks: list[Block] = [
+        answer,
         "When a player keeps to one character or seat, its wins may be that player's own, and more plays of the same "
         f"kind cannot tell which. These swaps can.{hint}",
         Bullets([f"{_habit(each, version)} {_advice(each)}" for each in pairings[:_MOST_PAIRINGS]] + reseating[:2]),
     ]
     if len(pairings) > _MOST_PAIRINGS:
         blocks.append(f"{wording.figure(len(pairings), 0)} are tied to a player in all. Deal them at random.")
-    return Section("What to play next", blocks, [answer])
+    return Section("What to play next", blocks)
 
 
 def _surplus(rate: Rate) -> float:

@@ -9,7 +9,7 @@ from tabletop_balance.analysis.playtests.estimates import Shown, Version
 from tabletop_balance.analysis.playtests.plays import DIARY
 from tabletop_balance.analysis.playtests.record import Record, SetAside
 from tabletop_balance.analysis.results.run import CHARACTER, SEAT
-from tabletop_balance.reports.document import Answer, Block, Bullets, Document, Part, Section, Subheading, TextTable
+from tabletop_balance.reports.document import Block, Bullets, Document, Finding, Part, Section, Subheading, TextTable
 from tabletop_balance.reports.playtests import against, fairness, phrases
 from tabletop_balance.reports.playtests import counted as counted_plays
 from tabletop_balance.reports.playtests.phrases import MOST_ROWS, whole
@@ -97,9 +97,9 @@ def _plays_used(record: Record, versions: int) -> Section:
     if versions > _MOST_VERSIONS:
         notes.append(f"This report has the last {_MOST_VERSIONS} of {versions} versions, and the CSV files have all.")
     warned = f"See {counted(len(record.warnings), 'warning')} under Plays used." if record.warnings else ""
-    answer = Answer("How many plays were used?", " ".join([verdict, *notes]), warned)
+    answer = Finding("How many plays were used?", " ".join([verdict, *notes]), warned)
     sizes = record.plays_by_size
-    blocks: list[Block] = [f"{answer.question} {answer.verdict}"]
+    blocks: list[Block] = [answer]
     if any(sizes):
         told = (f"{sizes[size]:,} with {size or 'no size given'}" for size in sorted(sizes))
         blocks.append(f"By table size: {listing(told)}.")
@@ -108,7 +108,7 @@ def _plays_used(record: Record, versions: int) -> Section:
         blocks.append(TextTable(["Why it was set aside", "Plays", "The first"], rows, "set_aside.csv lists every one."))
     if record.warnings:
         blocks += [Subheading("Warnings"), Bullets(record.warnings)]
-    return Section("Plays used", blocks, [answer])
+    return Section("Plays used", blocks)
 
 
 def _method(record: Record) -> Section:

@@ -6,13 +6,15 @@ from html import escape
 from tabletop_balance.analysis.results.ownership import signed
 from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.reports.document import (
-    Block,
+    WHAT_TO_DO,
     Bullets,
     Chart,
     Code,
     Document,
     Dots,
+    Finding,
     Part,
+    Printed,
     Scatter,
     Subheading,
     TextTable,
@@ -20,6 +22,7 @@ from tabletop_balance.reports.document import (
 from tabletop_balance.reports.paths import without_paths
 from tabletop_balance.reports.render.html_rates import TONES, explorer
 from tabletop_balance.reports.render.html_shell import ASSETS, page, to_json
+from tabletop_balance.reports.wording import joined
 
 
 def render(document: Document, tables: Sequence[SettingResult] = ()) -> bytes:
@@ -54,33 +57,24 @@ def markup(document: Document, tables: Sequence[SettingResult] = ()) -> str:
 
 
 def answers(part: Part) -> str:
-    cards = "".join(finding(each.question, each.verdict, each.depends) for each in part.answers)
+    cards = "".join(
+        _card(Finding(each.question, each.answer, joined(each.changes, each.details))) for each in part.findings
+    )
     return f'<div class="findings">{cards}</div>' if cards else ""
 
 
-def finding(
-    question: str, verdict: str, depends: str = "", chart: Chart | None = None, advice: str = "", command: str = ""
-) -> str:
-    words = f"<h3>{escape(question)}</h3><p>{escape(verdict)}</p>"
-    words += f'<p class="quiet">{escape(depends)}</p>' * bool(depends)
-    typed = f" <code>{escape(command)}</code>" * bool(command)
-    words += f'<p class="advice"><strong>What to do</strong> {escape(advice)}{typed}</p>' * bool(advice)
-    return f'<article class="finding"><div>{words}</div>{_plot(chart) if chart else ""}</article>'
+def _card(finding: Finding, prefix: str = "") -> str:
+    words = f"<h3>{escape(prefix + finding.question)}</h3><p>{escape(finding.answer)}</p>{_caption(finding.changes)}"
+    if finding.advice:
+        typed = f" <code>{escape(finding.command)}</code>" * bool(finding.command)
+        words += f'<p class="advice"><strong>{WHAT_TO_DO}</strong> {escape(finding.advice)}{typed}</p>'
+    picture = _plot(Chart("", finding.picture.axis, finding.picture)) if finding.picture else ""
+    return f'<article class="finding"><div>{words}</div>{picture}</article>'
 
 
 def _decision(document: Document) -> str:
     is_several = len({title for title, _ in document.findings}) > 1
-    cards = "".join(
-        finding(
-            f"{title}: " * is_several + each.question,
-            each.answer,
-            each.changes,
-            Chart("", each.picture.axis, each.picture) if each.picture else None,
-            each.advice,
-            each.command,
-        )
-        for title, each in document.findings
-    )
+    cards = "".join(_card(each, f"{title}: " * is_several) for title, each in document.findings)
     notes = _caption(" ".join(document.notes))
     return f'<section class="part"><h2>Findings</h2><div class="findings">{cards}</div>{notes}</section>'
 
@@ -91,7 +85,7 @@ def _sliders(tables: Sequence[SettingResult], files: Mapping[str, str]) -> str:
     return f'<div class="explorer card" data-explorer={_data(without_paths(explorer(tables), files))}></div>'
 
 
-def _block(block: Block) -> str:
+def _block(block: Printed) -> str:
     match block:
         case str():
             return f"<p>{escape(block)}</p>"

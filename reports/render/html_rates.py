@@ -4,11 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tabletop_balance.analysis.results.run import CHARACTER, TABLE, Rate, SettingResult
-from tabletop_balance.analysis.results.statistics import UNDECIDED
+from tabletop_balance.analysis.results.run import TABLE, Rate, SettingResult
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.render.html_shell import rounded
-from tabletop_balance.reports.sections import fairness, play, scores, standings
+from tabletop_balance.reports.sections import play, verdicts
 from tabletop_balance.simulate.ending import SCORE
 from tabletop_balance.simulate.errors import listing
 
@@ -74,54 +73,30 @@ class Explorer:
 
 
 def rate_groups(table: SettingResult) -> list[RateGroup]:
-    if table.kind == SCORE:
-        return _score_groups(table)
-    groups = []
-    for by in dict.fromkeys(rate.by for rate in table.rates):
-        rates = standings.rates_by([table], by)
-        heading = "The table's wins in 100" if by == TABLE else f"Wins in 100, by {by}"
-        groups.append(RateGroup(by, _finding(rates), [_rate_row(rate) for rate in rates], heading))
+    is_score, groups = table.kind == SCORE, []
+    for by, rates in wording.grouped(table.estimates, lambda rate: rate.by).items():
+        usual = f"{'Average score' if is_score else 'Wins in 100'}, by {by}"
+        heading = {TABLE: "The table's wins in 100", SCORE: "Average score"}.get(by, usual)
+        groups.append(RateGroup(by, _finding(rates), [_row(rate) for rate in rates], heading, is_score))
     return groups
 
 
 def _finding(rates: Sequence[Rate]) -> str:
     first = rates[0]
     if not any(rate.games for rate in rates):
-        return "No game finished"
-    if first.by != TABLE:
-        return fairness.finding(rates, f"Every {first.by}")
-    opening = "Too few games to tell" if first.verdict == UNDECIDED else wording.sentence(first.verdict)
-    return f"{opening}: the table wins {wording.hundredths(first.value, 0)} in 100; the target is {wording.band(first)}"
+        return verdicts.verdict_on(rates).answer.removesuffix(".")
+    if first.by == SCORE:
+        return f"A lone player scores {wording.in_units(first, first.value)} on average"
+    return verdicts.title(rates)
 
 
-def _rate_row(rate: Rate) -> RateRow:
-    band = rate.band or (rate.fair - rate.margin, rate.fair + rate.margin)
-    name = "The table" if rate.by == TABLE else fairness.subject(rate)
-    return _row(name, [100 * each for each in (rate.value, rate.low, rate.high, rate.fair, *band)], rate.verdict)
-
-
-def _row(name: str, figures: Sequence[float], verdict: str) -> RateRow:
-    value, low, high, fair, least, most = map(rounded, figures)
-    tone = TONES.get(verdict, "open") if verdict else "even"
-    return RateRow(name, value, low, high, fair, (least, most), verdict, tone)
-
-
-def _score_groups(table: SettingResult) -> list[RateGroup]:
-    """A lone player's average has no target, and a character is judged against the others."""
-    if not table.scores:
-        return [RateGroup("score", "No game ended with a score", [], "Average score", is_score=True)]
-    mean = table.achievement
-    row = _row("Average", [mean.value, mean.low, mean.high, *[math.nan] * 3], "")
-    said = f"A lone player scores {wording.figure(mean.value, scores.digits_of([table]))} on average"
-    groups, rows = [RateGroup("score", said, [row], "Average score", is_score=True)], []
-    for _, name, edge in sorted(scores.edges([table]), key=lambda each: table.game.characters.index(each[1])):
-        margin = table.margin * edge.scale
-        gaps = (edge.gap.value, edge.gap.low, edge.gap.high, 0, -margin, margin)
-        rows.append(_row(name, [edge.others + gap for gap in gaps], edge.verdict))
-    if rows:
-        said = scores.verdict_on([table]).removesuffix(".")
-        groups.append(RateGroup(CHARACTER, said, rows, "Average score, by character", is_score=True))
-    return groups
+def _row(rate: Rate) -> RateRow:
+    """A lone player's average has no target, and so no verdict."""
+    fair = rate.fair if rate.verdict else math.nan
+    figures = rate.value, rate.low, rate.high, fair, *(rate.band or (fair - rate.margin, fair + rate.margin))
+    value, low, high, fair, least, most = (rounded(rate.unit * each) for each in figures)
+    name, tone = (wording.subject(rate), TONES.get(rate.verdict, "open")) if rate.verdict else ("Average", "even")
+    return RateRow(name, value, low, high, fair, (least, most), rate.verdict, tone)
 
 
 def explorer(tables: Sequence[SettingResult]) -> Explorer:

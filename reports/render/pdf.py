@@ -8,7 +8,7 @@ from typing import Any
 
 import typst
 
-from tabletop_balance.reports.document import Block, Chart, Document, TextTable
+from tabletop_balance.reports.document import Chart, Document, Printed, TextTable
 from tabletop_balance.reports.paths import without_paths
 from tabletop_balance.reports.render import glance, render_pool
 from tabletop_balance.reports.render.fonts import Fonts, fonts_for
@@ -44,7 +44,7 @@ def _typeset(document: Document, fonts: Fonts, charts: dict[str, dict[str, bytes
     parts = [
         {
             "title": part.title,
-            "answers": [vars(answer) for answer in part.answers],
+            "answers": [[each.question, each.answer, each.changes] for each in part.findings],
             "sections": [{"title": each.title, "blocks": list(map(_block, each.printed))} for each in part.sections],
         }
         for part in document.parts
@@ -77,7 +77,7 @@ def _typeset(document: Document, fonts: Fonts, charts: dict[str, dict[str, bytes
         raise cannot_write(Path(tempfile.gettempdir()), error) from error
 
 
-def _block(block: Block) -> dict[str, Any]:
+def _block(block: Printed) -> dict[str, Any]:
     if isinstance(block, str):
         return {"kind": "Paragraph", "text": block}
     if isinstance(block, Chart):

@@ -79,9 +79,9 @@
       columns: (1fr, 3.4fr),
       inset: (column, _) => (left: 0pt, right: if column == 0 { 10pt } else { 0pt }, y: 0.45em),
       stroke: (_, row) => (top: if row == 0 { 0.7pt + accent } else { 0.3pt + luma(205) }),
-      ..part.answers.map(answer => (
-        strong(breakable(answer.question)),
-        { breakable(answer.verdict); if answer.depends != "" { linebreak(); text(size: 0.88em, fill: quiet, breakable(answer.depends)) } },
+      ..part.answers.map(((question, answer, changes)) => (
+        strong(breakable(question)),
+        { breakable(answer); if changes != "" { linebreak(); text(size: 0.88em, fill: quiet, breakable(changes)) } },
       )).flatten(),
     )
   }

@@ -4,43 +4,40 @@ import html
 import textwrap
 from collections.abc import Callable
 
-from tabletop_balance.reports.document import Answer, Document
+from tabletop_balance.reports.document import WHAT_TO_DO, Document, Finding
+from tabletop_balance.reports.wording import joined
 
 WIDTH = 100
-WHAT_TO_DO = "What to do"
 
 
 def short_list(document: Document, width: int = WIDTH, bold: Callable[[str], str] = str) -> str:
-    """Page one. A document without findings has its main answers there."""
+    """Page one. A document that picks no findings for it has all its answers there."""
     if not document.findings:
-        return _answers(document, lambda answer: answer.headline, width, bold)
+        return _every(document, lambda finding: joined(finding.answer, finding.details), width, bold)
     lines, part = [], None
     for title, finding in document.findings:
         lines += [bold(title)] * (title != part)
         lines.append(_item(finding.question, finding.answer, width, bold))
         lines += [_fill(f"  {finding.changes}", width)] * bool(finding.changes)
-        lines += [_fill(f"  {WHAT_TO_DO}: {finding.advice}", width).replace(WHAT_TO_DO, bold(WHAT_TO_DO), 1)] * bool(
-            finding.advice
-        )
+        lines.append(_fill(f"  {WHAT_TO_DO}: {finding.advice}", width).replace(WHAT_TO_DO, bold(WHAT_TO_DO), 1))
         lines += [f"    {finding.command}"] * bool(finding.command)
         part = title
     return "\n".join([*lines, *(_fill(note, width, "") for note in document.notes)])
 
 
 def summary(document: Document, width: int = WIDTH) -> str:
-    """Page one, and then every answer that it does not give word for word."""
+    """Page one, and then all that it has no room for."""
     if not document.findings:
         return short_list(document, width)
-    given = {(finding.question, finding.answer) for _, finding in document.findings}
-    rest = _answers(document, lambda answer: (answer.question, answer.verdict) not in given, width, str)
-    return f"{short_list(document, width)}\n\nEvery answer, over all styles of play\n{rest}"
+    rest = _every(document, lambda finding: finding.untold, width, str)
+    return f"{short_list(document, width)}\n\nIn more detail\n{rest}"
 
 
-def _answers(document: Document, is_wanted: Callable[[Answer], bool], width: int, bold: Callable[[str], str]) -> str:
+def _every(document: Document, text_of: Callable[[Finding], str], width: int, bold: Callable[[str], str]) -> str:
     lines = []
     for part in document.parts:
-        if answers := list(filter(is_wanted, part.answers)):
-            lines += [bold(part.title), *(_item(each.question, each.verdict, width, bold) for each in answers)]
+        if items := [_item(each.question, text, width, bold) for each in part.findings if (text := text_of(each))]:
+            lines += [bold(part.title), *items]
     return "\n".join(lines)
 
 
@@ -57,7 +54,7 @@ def notebook(document: Document) -> str:
         (each.question, each.answer, f"{each.changes} {WHAT_TO_DO}: {each.advice} {each.command}")
         for _, each in document.findings
     ]
-    answers = [(each.question, each.verdict, each.depends) for part in document.parts for each in part.answers]
+    answers = [(each.question, each.answer, each.changes) for part in document.parts for each in part.findings]
     rows = (
         f'<tr><th style="text-align:left">{html.escape(question)}</th>'
         f'<td style="text-align:left">{html.escape(answer)}<br><small>{html.escape(more)}</small></td></tr>'

@@ -5,16 +5,23 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from tabletop_balance.analysis.results.manifest import GameRecord, Manifest
-from tabletop_balance.analysis.results.run import TABLE, Rate, Run, SettingResult
+from tabletop_balance.analysis.results.run import TABLE, Average, Rate, Run, SettingResult
 from tabletop_balance.analysis.results.targets import DIFFICULTY, FAIRNESS, Target, miss
 from tabletop_balance.analysis.results.trials import Trial
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Dots, Finding, Panel, Section, TextTable
-from tabletop_balance.reports.sections import fairness, play, scores
-from tabletop_balance.reports.sections.findings import MOST_ROWS, as_printed, lead_of, unseated_note
-from tabletop_balance.reports.sections.play import Playbook, is_learned, table_of
-from tabletop_balance.reports.sections.standings import is_unfair, rates_by
-from tabletop_balance.reports.wording import counted, hundredths, joined, sentence
+from tabletop_balance.reports.document import Dots, Finding, Section, TextTable
+from tabletop_balance.reports.sections import evidence
+from tabletop_balance.reports.sections.evidence import Mark
+from tabletop_balance.reports.sections.play import (
+    Playbook,
+    as_printed,
+    is_learned,
+    outplayed_note,
+    table_of,
+    unseated_note,
+)
+from tabletop_balance.reports.sections.standings import is_unfair, lead_of, rates_by
+from tabletop_balance.reports.wording import counted, hundredths, in_units, joined, sentence
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.learning.exploitability import scale_of
 from tabletop_balance.simulate.options import shown
@@ -203,7 +210,7 @@ def _told(retest: Retest, playbook: Playbook) -> str:
     doubt = max((100 * each.slack / scale_of(each.record) for each in after if each.record), default=0)
     is_most = _gap(after, trial.target) + doubt <= _gap(before, trial.target) / 2
     moved = f"Retested on fresh games{players * before[0].game.has_decisions}, {_move(retest)}."
-    notes = [_harm(retest), play.outplayed_note(after), unseated_note(after, trial.runs[1].results)]
+    notes = [_harm(retest), outplayed_note(after), unseated_note(after, trial.runs[1].results)]
     if not retest.is_tested:
         notes.append("Do not print it yet: no player who has learned the changed game has tried it.")
     if is_most:
@@ -226,14 +233,16 @@ def _pair(retest: Retest) -> tuple[Rate, Rate] | None:
 def _move(retest: Retest) -> str:
     if not (pair := _pair(retest)):
         was, now = (wording.figure(_gap(results, retest.target)) for results in retest.sides)
-        return f"the widest gap in score goes from {was}% to {now}%"
+        return f"the widest gap goes from {was} points to {now}"
     old, new = pair
     sizes = {result.setting.players for result in retest.before}
     size = f" with {counted(old.result.setting.players, 'player')}" * (len(sizes) > 1)
-    then, fair = (hundredths(each.fair, 0) for each in pair)
+    was, now = (in_units(each, each.value, 0 if abs(new.value - old.value) >= 0.04 else 1) for each in pair)
+    then, fair = (in_units(each, each.fair, 0) for each in pair)
+    if isinstance(old, Average):
+        return f"{old.name} goes from {was} on average to {now} (the others go from {then} to {fair})"
     aim = f"fair goes from {then} to {fair}" if abs(new.fair - old.fair) >= 0.02 else f"fair is {fair}"
     aim = f"the target is {wording.band(new)}" if new.band else aim
-    was, now = (hundredths(each.value, 0 if abs(new.value - old.value) >= 0.04 else 1) for each in pair)
     return f"{wording.who(old)} goes from {was} wins in 100 to {now} ({aim}{size})"
 
 
@@ -242,10 +251,8 @@ def _remains(retest: Retest) -> str:
     left, rates = miss(after, [Target(trial.target)], partial=True), rates_by(after, FAIRNESS[trial.target])
     if left.met:
         return "Every table is then on target." if trial.target == DIFFICULTY else f"All {trial.target} are then fair."
-    if not left.failed:
-        return "That removes most of the gap, and what remains is too small for this test to show."
     if not (unfair := [rate for rate in rates if is_unfair(rate)]):
-        return f"That removes most of the gap, but not all. {scores.verdict_on(after)}"
+        return "That removes most of the gap, and what remains is too small for this test to show."
     worst = max(unfair, key=lambda rate: abs(rate.excess))
     return f"That removes most of the gap. At worst {wording.who(worst)} then {wording.wins(worst, rates)}."
 
@@ -261,31 +268,16 @@ def _harm(retest: Retest) -> str:
 
 
 def _picture(retest: Retest) -> Dots | None:
+    """The table of the widest gap, before and after. A co-operative game has a row for each table."""
     if not (pair := _pair(retest)):
         return None
-    old, by = pair[0], pair[0].by
-    every = (
-        [rates_by(results, TABLE) for results in retest.sides]
-        if by == TABLE
-        else [rates_by([r.result], by) for r in pair]
-    )
-    pairs = sorted(zip(*every, strict=False), key=lambda each: -abs(each[0].excess))[:MOST_ROWS]
-    from_fair = len({round(rate.fair, 9) for each in pairs for rate in each}) > 1
-    points = [
-        replace(fairness.point(rate, _label(rate), from_fair=from_fair), kind=kind)
-        for each in zip(*every, strict=False)
-        if each in pairs
-        for rate, kind in zip(each, (BEFORE, AFTER), strict=True)
+    by = pair[0].by
+    before, after = (rates_by(each, by) for each in (retest.sides if by == TABLE else ([r.result] for r in pair)))
+    widest = sorted(before, key=lambda rate: -abs(rate.excess))[: evidence.MOST_PICTURED]
+    pairs = [
+        (evidence.label_of(old, before), old, new) for old, new in zip(before, after, strict=False) if old in widest
     ]
-    panel = Panel("", points, 0 if from_fair else 100 * old.fair)
-    if by == TABLE:
-        return Dots([panel], "The table's wins in 100", 100 * old.margin, "", band="target")
-    axis = f"Wins in 100{' beyond fair' * from_fair}, with {counted(old.result.setting.players, 'player')}"
-    return Dots([panel], axis, 100 * old.margin, "fair")
-
-
-def _label(rate: Rate) -> str:
-    return counted(rate.result.setting.players, "player") if rate.by == TABLE else fairness.subject(rate)
+    return evidence.dots([mark for row, old, new in pairs for mark in (Mark(old, row, BEFORE), Mark(new, row, AFTER))])
 
 
 def section(run: Run, game: str) -> Section | None:
@@ -297,7 +289,7 @@ def section(run: Run, game: str) -> Section | None:
         rows = [
             [name_of(old) or wording.size_and_mode(old), *_cells(old, by), *_cells(new, by)]
             for old, new in zip(before, after, strict=True)
-            if rates_by([old], by) and rates_by([new], by)
+            if old.rates and rates_by([old], by) and rates_by([new], by)
         ]
         typed = " ".join(f"--set {name}={value}" for name, value in trial.changes.items())
         caption = (
@@ -316,4 +308,4 @@ def section(run: Run, game: str) -> Section | None:
 
 def _cells(result: SettingResult, by: str) -> list[str]:
     rate = max(rates_by([result], by), key=lambda each: abs(each.excess))
-    return [fairness.subject(rate), f"{hundredths(rate.value)} ({wording.interval(rate)})", rate.verdict]
+    return [wording.subject(rate), f"{hundredths(rate.value)} ({wording.interval(rate)})", rate.verdict]

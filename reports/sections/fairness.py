@@ -1,233 +1,283 @@
-"""Are the teams, characters or seats equal? The answer, figure and table that every game's report has."""
+"""A finding and a section for each kind of estimate in a run: the table, teams, characters, seats, or any other."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass
 
-from tabletop_balance.analysis.results.run import CHARACTER, SEAT, TEAM, Rate, SettingResult
+from tabletop_balance.analysis.results.rows import swappable
+from tabletop_balance.analysis.results.run import CHARACTER, SEAT, TABLE, TEAM, Rate, SettingResult
 from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
+from tabletop_balance.analysis.results.tags import tags_of
+from tabletop_balance.analysis.results.targets import FAIRNESS
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
-from tabletop_balance.reports.sections import standings, verdicts
-from tabletop_balance.reports.sections.standings import Group, extremes, is_unfair, rates_by, results_of, worst_first
-from tabletop_balance.reports.sections.verdicts import undecided_note, unfair_note, unfinished_note, verdict_on
-from tabletop_balance.reports.wording import hundredths, joined, sentence, wins
-from tabletop_balance.simulate.ending import COOPERATIVE, TEAMS
+from tabletop_balance.reports.document import Block, Finding, Section
+from tabletop_balance.reports.sections import evidence, play, standings, verdicts
+from tabletop_balance.reports.sections.play import Playbook, Results, table_of
+from tabletop_balance.reports.sections.standings import Rates, is_unfair, lead_of, rates_by, results_of
+from tabletop_balance.reports.wording import counted, in_units, joined, who
+from tabletop_balance.simulate.ending import COOPERATIVE, SCORE, TEAMS
+from tabletop_balance.simulate.errors import listing
 
-__all__ = ["extremes", "is_unfair", "rates_by", "undecided_note", "unfair_note", "verdict_on", "worst_first"]
-
-MOST_ROWS, _MOST_EXTREMES = 14, 4
-WIN_AXIS = "Wins in 100"
-
-
-def both_ends(rates: Sequence[Rate], count: int) -> list[Group]:
-    """The furthest from fair, half of them above and half below, the highest first."""
-    ranked = standings.groups(rates)
-    above, below = ([each for each in ranked if (each.lead.excess > 0) == high] for high in (True, False))
-    shown = above[: max(count // 2, count - len(below))] + below[: max(count // 2, count - len(above))]
-    return sorted(shown, key=lambda each: -each.lead.excess)
+LEAVE_IT = "Leave it."
+COMMON = "Do not count on the strongest play: most other styles agree on a gap."
+_MOST_STYLES = 2
 
 
-def subject(rate: Rate) -> str:
-    return verdicts.subject(Group(rate, [rate]))
+def yes_if_fair(rates: Rates) -> str:
+    if not (unfair := standings.unfair_tables(rates)):
+        return "Yes." if {rate.verdict for rate in rates} == {FAIR} else ""
+    return "No." if len(unfair) == len(results_of(rates)) else "Not always."
 
 
-def point(rate: Rate, position: object, note: str = "", *, from_fair: bool = False) -> Point:
-    value, low, high = (100 * (each - (rate.fair if from_fair else 0)) for each in (rate.value, rate.low, rate.high))
-    return Point(position, value, low, high, verdicts.standing(rate), note)
-
-
-def _drawn(rates: Sequence[Rate]) -> list[Rate]:
-    """Where styles and table sizes both differ, the size and mode with the widest gap stand for the rest."""
-    results = results_of(rates)
-    if not set(wording.differing_axes(results)) - {"players"} or len({each.setting.players for each in results}) == 1:
-        return list(rates)
-    worst = wording.size_and_mode(worst_first(rates)[0].result)
-    return [rate for rate in rates if wording.size_and_mode(rate.result) == worst]
-
-
-def rate_dots(rates: Sequence[Rate]) -> Dots:
-    """One panel: everyone if there is one table, a row for each table if they fit, and else the extremes."""
-    results, margin = results_of(rates), 100 * rates[0].result.margin
-    row_of, names = wording.namer(results), dict.fromkeys(rate.name for rate in rates)
-    # Where there are several fair shares, only the gaps can share a line.
-    from_fair = len({round(rate.fair, 9) for rate in rates}) > 1 or rates[0].is_relative
-    axis, line = "Wins in 100, above or below the fair share", "fair share"
-    if results[0].kind == COOPERATIVE:
-        axis, line = "Wins in 100 that the character adds", "as without them"
-    if len(results if len(results) > 1 else names) > MOST_ROWS:
-        points = [
-            point(rate, f"{verdicts.subject(group)}: {row_of(rate.result)}".rstrip(": "), from_fair=True)
-            for group in both_ends(rates, MOST_ROWS - 2)
-            for rate in group.members
-        ]
-        return Dots([Panel("", points, 0)], axis, margin, line)
-    points = []
-    for result in results:
-        own = [rate for rate in rates if rate.result is result]
-        notes = {group.lead: _note(group) for group in standings.cases(own) if len(names) > 1}
-        points += [
-            point(rate, row_of(result), notes.get(rate, ""), from_fair=from_fair)
-            if len(results) > 1
-            else point(rate, subject(rate), from_fair=from_fair)
-            for rate in own
-        ]
-    title = wording.size_and_mode(results[0]) if len(set(map(wording.size_and_mode, results))) == 1 else ""
-    panel = Panel(title, points, 0 if from_fair else 100 * rates[0].fair)
-    return Dots([panel], axis if from_fair else WIN_AXIS, margin, line)
-
-
-def _undrawn(rates: Sequence[Rate]) -> str:
-    if not (known := [rate for rate in rates if rate.games]):
-        return ""
-    gaps = " to ".join(hundredths(end(rate.excess for rate in known), sign=True) for end in (min, max))
-    return f"At the other {wording.counted(len(results_of(rates)), 'table')}, gaps run from {gaps} wins in 100."
-
-
-def _note(group: Group) -> str:
-    return group.lead.name if len(group.members) == 1 or group.lead.by == SEAT else f"{len(group.members)} alike"
-
-
-def rate_table(rates: Sequence[Rate]) -> TextTable:
-    results = results_of(rates)
-    name_of, several = wording.namer(results), len(results) > 1
-    shown = both_ends(rates, _MOST_EXTREMES) if len(rates) > MOST_ROWS else [Group(rate, [rate]) for rate in rates]
-    rows = [
-        [
-            verdicts.subject(group),
-            *([name_of(group.lead.result)] if several else []),
-            wording.span((rate.value for rate in group.members), scale=100),
-            " to ".join(map(hundredths, (min(r.low for r in group.members), max(r.high for r in group.members)))),
-            hundredths(group.lead.fair),
-            " or ".join(dict.fromkeys(map(verdicts.standing, [group.lead, *group.members]))),
-        ]
-        for group in shown
-    ]
-    fair = "Without them" if results[0].kind == COOPERATIVE else "Fair"
-    header = [sentence(rates[0].by), *(["Setting"] if several else []), "Wins in 100", "Interval", fair, "Verdict"]
-    count = sum(len(group.members) for group in shown)
-    rest = f"The furthest above and below fair: {count} of {len(rates):,}. All are in win_rates.csv."
-    wider = "A verdict also allows for the unfinished games." if any(result.unfinished for result in results) else ""
-    return TextTable(header, rows, joined(rest if count < len(rates) else "", wider))
-
-
-def finding(rates: Sequence[Rate], everyone: str) -> str:
-    if any(map(is_unfair, rates)):
-        worst = standings.groups(rates)[0]
-        name = f"At worst, {verdicts.name_of(worst)}" if len(results_of(rates)) > 1 else verdicts.subject(worst)
-        if len(worst.members) > 1:
-            return f"{name} is {'ahead' if worst.lead.excess > 0 else 'behind'}: the furthest {wins(worst.lead, rates)}"
-        player = "'s player" if standings.is_mixed(worst.lead) else ""
-        return f"{name}{player} {wins(worst.lead, rates)}"
-    fair, is_blocked = sum(rate.verdict == FAIR for rate in rates), any(rate.is_blocked for rate in rates)
-    if 0 < fair < len(rates):
-        return f"Fair in {fair:,} of {len(rates):,} win rates, and otherwise undecided"
-    if not fair and any(rate.is_outplayed for rate in rates):
-        return "Undecided: the learned player can be outplayed"
-    if not fair and any(rate.needs_effort for rate in rates):
-        return "The trainings differ too much to tell who is fair"
-    return f"{everyone} is fair" if fair else f"Too few games {'finish ' if is_blocked else ''}to tell who is fair"
-
-
-def evidence(rates: Sequence[Rate], name: str, everyone: str, title: str = "") -> list[Block]:
-    """The figure and the table."""
-    if not any(rate.games for rate in rates):
-        return ["No game finished, so there are no win rates."]
-    first = rates[0].result
-    caption = (
-        f"Lines are intervals, often smaller than their dots. The band is the margin of {wording.margin_of(first)}."
-    )
-    title = title or finding(rates, everyone)
-    drawn = _drawn(rates)
-    caption = joined(caption, _undrawn([rate for rate in rates if rate not in drawn]))
-    chart = Chart(f"{wording.slug(first.game.name)}-{name}", title, rate_dots(drawn), caption)
-    return [chart, rate_table(rates)]
-
-
-def seat_verdict(results: Sequence[SettingResult], opening: Callable[[Sequence[Rate]], str]) -> str:
-    """`opening` gives the short answer, from those rates that speak of the game."""
-
-    def answer(some: Sequence[SettingResult]) -> str:
-        rates = rates_by(some, SEAT)
-        own = standings.judged(rates)
-        return joined(opening(own) if own else "", verdict_on(rates, "Every seat"))
-
-    notes = verdicts.handicap_note(results), verdicts.seating_note(rates_by(results, SEAT))
-    return joined(verdicts.told_in_order(results, answer, SEAT), *notes)
-
-
-def _section(rates: Sequence[Rate], title: str, question: str, verdict: str, *, headline: bool = True) -> Section:
-    by, results = rates[0].by, results_of(rates)
-    answer = Answer(question, joined(verdict, unfinished_note(results)), verdicts.dependence(rates, by), headline)
-    notes = [verdicts.symmetry_note(results, by), undecided_note(rates)] if extremes(rates) else []
-    if results[0].kind == TEAMS and by != TEAM:
-        notes.append(
-            f"Fair is what the {by}'s teams would give it: how often their members win. So one that is always on "
-            "the same team, with the same teammates, is fair whatever that team wins."
-        )
-    reading = joined(answer.reading, *(note for note in notes if note not in verdict))
-    blocks = evidence(rates, f"{by}s", f"Every {by}")
-    if not headline and len(results) > 1:
-        reading, blocks = (
-            answer.reading,
-            [replace(each, is_printed=False) for each in blocks if isinstance(each, Chart)],
-        )
-    return Section(title, [reading, *blocks], [answer])
-
-
-def _is_news(rates: Sequence[Rate], covered: str | None) -> bool:
-    """Whether anyone else stands out, other than by sharing what `covered` gains or loses."""
-    if covered is None or any(is_unfair(rate) and standings.is_mixed(rate) for rate in rates):
-        return True
-    for result in results_of([rate for rate in rates if is_unfair(rate)]):
-        worst, *others = worst_first(rates_by([result], CHARACTER))
-        if worst.name != covered or any(each.verdict == worst.verdict for each in others):
-            return True
-    return False
-
-
-def characters(results: Sequence[SettingResult], covered: str | None = None) -> Section | None:
-    """`covered` has a section of their own. Their gain is the others' loss, which is then no news by itself."""
-    if not (rates := rates_by(results, CHARACTER)):
-        return None
-    verdict = verdicts.told_in_order(results, lambda some: _equal(some, covered), CHARACTER)
-    verdict = joined(verdict, verdicts.seating_note(rates))
-    return _section(rates, "Characters", "Are the characters equal?", verdict, headline=_is_news(rates, covered))
-
-
-def _equal(results: Sequence[SettingResult], covered: str | None) -> str:
-    rates = rates_by(results, CHARACTER)
-    own = standings.judged(rates)
-    if not (unfair := results_of([rate for rate in own if is_unfair(rate)])):
-        return joined("Yes." if {rate.verdict for rate in own} == {FAIR} else "", verdict_on(rates, "Every character"))
-    opening = "No." if len(unfair) == len(results_of(own)) else "Not always."
-    if _is_news(rates, covered):
-        return f"{opening} {verdict_on(rates, 'Every character')}"
-    other = max((rate for rate in rates if rate.name != covered), key=lambda rate: abs(rate.excess))
-    return f"{opening} It is {covered} who stands out. The furthest of the others {wins(other, rates)}."
-
-
-def teams(results: Sequence[SettingResult]) -> Section | None:
-    if not (rates := rates_by(results, TEAM)):
-        return None
-    return _section(rates, "Teams", "Are the teams balanced?", verdicts.told_in_order(results, _balanced, TEAM))
-
-
-def _balanced(results: Sequence[SettingResult]) -> str:
-    rates = rates_by(results, TEAM)
-    opening = "Yes." if {rate.verdict for rate in rates} == {FAIR} else ""
-    if unfair := results_of([rate for rate in rates if is_unfair(rate)]):
-        opening = "No." if len(unfair) == len(results) else "Not always."
-    return joined(opening, verdict_on(rates, "Every team"))
-
-
-def seats(results: Sequence[SettingResult]) -> Section:
-    return _section(rates_by(results, SEAT), "Seats", "Does going first win?", seat_verdict(results, first_wins))
-
-
-def first_wins(rates: Sequence[Rate]) -> str:
-    verdicts = {rate.verdict for rate in rates if rate.name == "1"}
-    if OVERPOWERED not in verdicts:
-        return "No." if UNDECIDED not in verdicts else ""
-    if UNDERPOWERED in verdicts:
+def yes_if_overpowered(rates: Rates) -> str:
+    seen = {rate.verdict for rate in rates}
+    if OVERPOWERED not in seen:
+        return "No." if UNDECIDED not in seen else ""
+    if UNDERPOWERED in seen:
         return "It depends."
-    return "Sometimes." if FAIR in verdicts else "At least sometimes." if UNDECIDED in verdicts else "Yes."
+    return "Sometimes." if FAIR in seen else "At least sometimes." if UNDECIDED in seen else "Yes."
+
+
+def _first_wins(rates: Rates) -> str:
+    return yes_if_overpowered([rate for rate in rates if rate.name == "1"])
+
+
+def _who_helps(rates: Rates) -> str:
+    strong = results_of([rate for rate in rates if rate.verdict == OVERPOWERED])
+    leaders = [max(rates_by([result], rates[0].by), key=lambda rate: rate.excess) for result in strong]
+    if len({rate.name for rate in leaders}) > 1:
+        return "It depends."
+    if leaders:
+        best = max(leaders, key=lambda rate: rate.excess)
+        level = [each.name for each in rates_by([best.result], best.by) if each.gap.high >= best.gap.low]
+        return f"{listing(level, 'or')} does."
+    if any(map(is_unfair, rates)):
+        return "None is shown to be ahead."
+    return "None stands out." if {rate.verdict for rate in rates} == {FAIR} else ""
+
+
+@dataclass(frozen=True)
+class Topic:
+    """A question on the estimates of one kind."""
+
+    by: str
+    title: str
+    question: str
+    opening: Callable[[Rates], str] = yes_if_fair  # The answer in a word.
+    only: str = ""  # The one whom it is about, if not all.
+
+    @classmethod
+    def of(cls, by: str, ending: str) -> "Topic":
+        title = wording.sentence(f"{by}s")
+        if by == TABLE:
+            return cls(by, "Difficulty", "How hard is it?", lambda _rates: "")
+        if by == SEAT:
+            return cls(by, title, "Does going first win?", _first_wins)
+        if ending == COOPERATIVE:
+            return cls(by, title, f"Which {by} helps most?", _who_helps)
+        if ending == SCORE:
+            return cls(by, f"{title} alone", f"Do the {by}s score alike when alone?")
+        return cls(by, title, f"Are the {by}s {'balanced' if by == TEAM else 'equal'}?")
+
+    def rates(self, results: Results) -> list[Rate]:
+        return [rate for rate in rates_by(results, self.by) if self.only in ("", rate.name)]
+
+    def split(self, results: Results, playbook: Playbook) -> tuple[list[Rate], list[Rate]]:
+        """Without the what-ifs: the rates under the strongest play, and those under any other."""
+        best = playbook.strongest(results)
+        others = [each for each in play.as_printed(results) if each not in best]
+        return self.rates(play.as_printed(best)), standings.judged(self.rates(others))
+
+    def section(self, results: Results, playbook: Playbook) -> Section:
+        rates = self.rates(results)
+        blocks: list[Block] = [self.finding(results, playbook), *filter(None, [self._yardstick(results)])]
+        return Section(self.title, [*blocks, *evidence.blocks(rates)])
+
+    def finding(self, results: Results, playbook: Playbook) -> Finding:
+        results = results_of(self.rates(results))
+        best, (rates, rest) = playbook.strongest(results), self.split(results, playbook)
+        size = standings.gap_of(standings.judged(rates))
+        # That most weaker players lose a co-operative game is only to be expected.
+        is_common = not size and self.by != TABLE and standings.is_common(rest)
+        changes = joined(
+            _other_styles(rates, rest, playbook),
+            _other_tables(rates),
+            verdicts.handicap_note(best) if self.by == SEAT else "",
+            verdicts.seating_note(rates),
+            verdicts.unfinished_note(best),
+            play.whose_play(results_of(rates), results),
+        )
+        return Finding(
+            self.question,
+            joined(play.printed_first(best, self.answer), verdicts.target_note(rates)),
+            changes,
+            self.details(results, playbook),
+            evidence.picture(rates),
+            "" if size else COMMON if is_common else _advice(rates, rest, playbook),
+            size=size,
+            risk=standings.gap_of(rest),
+            target=next(name for name, by in FAIRNESS.items() if by == self.by) if size or is_common else "",
+            is_asked=self.by == TABLE,
+        )
+
+    def details(self, results: Results, playbook: Playbook) -> str:
+        """The rest of the verdict, what weaker play shows, and in which settings."""
+        results = results_of(self.rates(results))
+        best, (rates, _) = playbook.strongest(results), self.split(results, playbook)
+        return joined(
+            play.printed_first(best, lambda some: verdicts.verdict_on(self.rates(some)).rest),
+            verdicts.undecided_note(rates) if any(map(is_unfair, rates)) else "",  # Otherwise the advice says it.
+            self._weaker_play(best, results),
+            verdicts.dependence(self.rates(results)),
+        )
+
+    def answer(self, results: Results, *, in_full: bool = False) -> str:
+        rates = self.rates(results)
+        own = standings.judged(rates)
+        said = verdicts.in_full(rates) if in_full else verdicts.verdict_on(rates).answer
+        return joined(self.opening(own) if own else "", said)
+
+    def _weaker_play(self, best: Results, results: Results) -> str:
+        """The verdict under each style that shows what the strongest play at the same table does not."""
+        shown = {(table_of(rate.result), rate.name, rate.verdict) for rate in self.rates(best)}
+        styles = {
+            rate.result.setting.style
+            for rate in self.rates(results)
+            if rate.verdict != UNDECIDED and (table_of(rate.result), rate.name, rate.verdict) not in shown
+        }
+        if not (others := [each for each in results if each.setting.style in styles and each not in best]):
+            return ""
+        said = play.printed_first(others, lambda some: self.answer(some, in_full=True))
+        return joined(play.under(others, said), play.doubts(others))
+
+    def _yardstick(self, results: Results) -> str:
+        """What they are judged against, where that is no equal share."""
+        if results[0].kind == COOPERATIVE and self.by != TABLE:
+            how = f"The table's wins in the games with a {self.by} are set against its wins in the games without."
+            return joined(how, _always_there(results) * (self.by == CHARACTER))
+        if results[0].kind == TEAMS and self.by != TEAM:
+            return (
+                f"Fair is what the {self.by}'s teams would give it: how often their members win. So one that is always "
+                "on the same team, with the same teammates, is fair whatever that team wins."
+            )
+        return ""
+
+
+def sections(results: Results, playbook: Playbook) -> list[Section]:
+    """For settings that all have one kind of ending."""
+    kinds = dict.fromkeys(rate.by for result in results for rate in result.estimates if rate.by != SCORE)
+    found = [Topic.of(by, results[0].kind).section(results, playbook) for by in kinds]
+    is_unopposed = any(result.kind == COOPERATIVE or (result.kind == SCORE and result.scores) for result in results)
+    if is_unopposed and results[0].game.characters and CHARACTER not in kinds:
+        topic = Topic.of(CHARACTER, results[0].kind)
+        found.append(Section(topic.title, [Finding(topic.question, f"That cannot be told. {_always_there(results)}")]))
+    return found
+
+
+def _always_there(results: Results) -> str:
+    always = {each: set(each.setting.cast) - set(swappable(each.game, each.setting)) for each in results}
+    if not (fixed := [each for each in results if always[each]]):
+        return ""
+    names = dict.fromkeys(name for each in fixed for name in each.setting.cast if name in always[each])
+    whom = "every character" if len(names) == len(results[0].game.characters) else listing(names, "or")
+    verb = "is" if len({tuple(each.setting.cast) for each in fixed}) == 1 else "can be"
+    sizes = wording.players_of(map(_size, fixed), "or")
+    return f"With {sizes}, {whom} {verb} in every game, which leaves no games without them to compare."
+
+
+def _size(result: SettingResult) -> int:
+    return result.setting.players
+
+
+def _mode(result: SettingResult) -> object:
+    return result.setting.rules.get("mode")
+
+
+def _other_tables(rates: Rates) -> str:
+    """Where the gap under the strongest play shows, if not everywhere, or else how small it gets."""
+    # A co-operative game's answer has named every table size.
+    if rates[0].by == TABLE or not (unfair := standings.unfair_tables(rates)):
+        return ""
+    # A mode whose strongest play is another style says nothing of where this one's gap ends.
+    every = [each for each in results_of(rates) if each.setting.style in {one.setting.style for one in unfair}]
+    sizes, modes = set(map(_size, unfair)), dict.fromkeys(map(_mode, unfair))
+    if limits := joined(
+        f"with {wording.players_of(sizes, 'or')}" * (len(sizes) < len(set(map(_size, every)))),
+        f"in {listing(modes, 'or')} mode" * (len(modes) < len(set(map(_mode, every)))),
+    ):
+        return f"A gap is shown only {limits}."
+    lead = lead_of(rates)
+    same = [rate for rate in rates if (rate.name, rate.verdict) == (lead.name, lead.verdict)]
+    if not (others := [rate for rate in same if _size(rate.result) != _size(lead.result)]):
+        return ""
+    least = min(others, key=lambda rate: abs(rate.excess))
+    return f"With {counted(_size(least.result), 'player')}, {who(least)} still {wording.wins(least)}."
+
+
+def _other_styles(rates: Rates, rest: Rates, playbook: Playbook) -> str:
+    """What other play does to the gap under the strongest, or else which gaps it opens."""
+    if not rest:
+        return ""
+    if not any(map(is_unfair, rates)):
+        return _gaps(rest, playbook) or "No other style of play that we tried shows a gap."
+    lead = lead_of(rates)
+    same = [each for each in rest if each.name == lead.name and table_of(each.result) == table_of(lead.result)]
+    if not (same := [each for each in same if each.games]):
+        return _gaps(rest, playbook)
+    # Where the yardstick moves with the style too, only the gap from it can be compared.
+    is_gap = lead.result.kind == SCORE or any(each.fair != lead.fair for each in same)
+    figures = {each: each.unit * (each.excess if is_gap else each.value) for each in same}
+    claim, digits = f"the gap of {who(lead)} is" if is_gap else f"{who(lead)} wins", wording.digits_of(lead, 0)
+    # A co-operative game's answer has named every table size, so this says which is meant.
+    size = f", at a table of {_size(lead.result)}" * (lead.by == TABLE and len(rates) > 1)
+    if all(each.verdict == lead.verdict for each in same):
+        return f"Other styles of play do not mend it: with them {claim} {wording.span(figures.values(), digits)}{size}."
+    differing = sorted((each for each in same if each.verdict != lead.verdict), key=lambda each: each.excess)
+    told = differing[:: 1 if lead.excess > 0 else -1][:_MOST_STYLES]
+    parts = (f"{wording.figure(figures[each], digits)} with {playbook.players([each.result])}" for each in told)
+    return f"How people play matters: {claim} {listing(parts)}{size}."
+
+
+def _gaps(rest: Rates, playbook: Playbook) -> str:
+    leads = standings.gaps_by_style(rest)
+    told = leads[:_MOST_STYLES]
+    # One that goes the other way matters more than a second that agrees.
+    if reverse := [rate for rate in leads if rate.verdict != leads[0].verdict]:
+        told = sorted([leads[0], reverse[0]], key=lambda rate: -rate.excess)
+    said = [f"With {playbook.players([rate.result])}, {who(rate)} {wording.wins(rate, rest)}." for rate in told]
+    if len({(rate.name, _size(rate.result), rate.fair) for rate in told}) < len(told):
+        second = told[1]
+        value = in_units(second, second.value, 0 if abs(second.excess) >= 0.04 else 1)
+        said[1] = f"With {playbook.players([second.result])}, that is {value}."
+    more = len(leads) - len(told)
+    return joined(*said, f"{counted(more, 'more style shows', 'more styles show')} a gap." if more else "")
+
+
+def _advice(rates: Rates, rest: Rates, playbook: Playbook) -> str:
+    """Where the strongest play shows no flaw in the game."""
+    by, results = rates[0].by, results_of(rates)
+    if any(map(is_unfair, rates)):
+        return "Change nothing on this evidence. Give everyone the same strategy to judge the game itself."
+    if all(result.unfinished == result.games for result in results):
+        return "Make the games end, as no game finished."
+    watch = _watch(rest, playbook)
+    if standings.in_doubt(rates):
+        # The finding has already told of better players, and of the effort to try.
+        longer = "Sweep again with the longer training." * any(rate.is_outplayed for rate in rates)
+        waiting = verdicts.undecided_note([rate for rate in rates if not rate.is_outplayed])
+        return joined("Change nothing yet.", longer, waiting, watch)
+    if stronger := play.unseated_note(results, results_of(rest)):
+        return joined("Change nothing yet.", stronger, watch)
+    exact = f"With this play the {by}s are exactly equal by symmetry." * any(r.verdict == UNDECIDED for r in rates)
+    # What the rules tag, such as a start that is dealt, has not been judged, and "it" must not seem to cover that.
+    leave = f"Leave the {by}s as they are." if by != TABLE and any(map(tags_of, results)) else LEAVE_IT
+    return joined(leave, exact, "" if rates[0].margin else verdicts.undecided_note(rates), watch)
+
+
+def _watch(rest: Rates, playbook: Playbook) -> str:
+    """What the gaps of weaker play mean for a real table."""
+    if not (leads := standings.gaps_by_style(rest)):
+        return ""
+    if leads[0].by == TABLE:
+        return "Expect new players to lose more often." * any(rate.excess < 0 for rate in rest if is_unfair(rate))
+    players = playbook.players([rate.result for rate in leads[:_MOST_STYLES]])
+    return f"At a real table, watch for {'' if playbook.plain else 'play like that of '}{players}."

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Dots, Panel, Point, Section, TextTable
+from tabletop_balance.reports.document import Block, Chart, Curves, Dots, Finding, Panel, Point, Section, TextTable
 from tabletop_balance.reports.wording import amount, hundredths, joined
 from tabletop_balance.simulate.ending import RIVALS, TEAMS
 from tabletop_balance.simulate.errors import listing
@@ -28,16 +28,16 @@ def section(result: SettingResult, habit: Habit, number: int) -> Section:
         charts = [_trend_chart(habit, habit.trend, file)]
     else:
         rule, charts = joined(_commonest(habit), _favourites(habit)), []
-    answer = Answer(f'How does it play "{habit.decision}"?', joined(rule, _shunned(habit), _heeds(habit)))
+    finding = Finding(f'How does it play "{habit.decision}"?', joined(rule, _shunned(habit), _heeds(habit)))
     how_often = (
         f"It has this choice {wording.figure(habit.per_game)} times a game, counting all players, and is all but sure "
         f"of it {hundredths(habit.sure, 0)} times in 100. Where it is not, the options are about as good, or it pays "
         "to be unpredictable."
     )
-    blocks: list[Block] = [answer.verdict, joined(habit.note, how_often), *charts]
+    blocks: list[Block] = [finding, joined(habit.note, how_often), *charts]
     if not charts or len(habit.options) > 2:
         blocks.append(_options_chart(habit, file))
-    return Section(f"How it plays: {habit.decision}", [*blocks, *_situations(habit)], [answer])
+    return Section(f"How it plays: {habit.decision}", [*blocks, *_situations(habit)])
 
 
 def _name(option: str) -> str:

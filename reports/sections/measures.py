@@ -8,13 +8,13 @@ from tabletop_balance.analysis.results.run import SEAT, SettingResult
 from tabletop_balance.analysis.results.statistics import Estimate
 from tabletop_balance.analysis.results.tags import Tag, tags_of
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, Subheading, TextTable
-from tabletop_balance.reports.sections import standings
+from tabletop_balance.reports.document import Block, Chart, Dots, Finding, Panel, Point, Section, Subheading, TextTable
+from tabletop_balance.reports.sections import play
 from tabletop_balance.reports.wording import hundredths
 from tabletop_balance.simulate.ending import TEAMS
 
 _MOST_COLUMNS, _MOST_SETTINGS, _MOST_PARTS = 5, 40, 20
-CAVEAT = "That shows company, not cause: a seat may get a tag because it is already ahead or behind."
+_CAVEAT = "That shows company, not cause: a seat may get a tag because it is already ahead or behind."
 _MOST_POINTS, _MOST_ROWS = 12, 40
 
 
@@ -72,7 +72,7 @@ def _split(results: Sequence[SettingResult], whole: str, parts: Sequence[str]) -
     about = results[0].game.measures
     by = about[parts[0]]["split"]
     labels = {part: ("Seat " if by == SEAT else "") + part.removeprefix(f"{whole}.") for part in parts}
-    result = standings.example([each for each in results if not each.measures.keys().isdisjoint(parts)])
+    result = play.example([each for each in results if not each.measures.keys().isdisjoint(parts)])
     own = {part: result.measures[part] for part in parts if part in result.measures}
     yield Subheading(f"{whole}, by {by}")
     if ranked := sorted((part for part in own if own[part].high >= own[part].low), key=lambda part: -own[part].value):
@@ -97,11 +97,6 @@ def _sure_gap(tag: Tag) -> float:
     return -math.inf if math.isnan(gap) else gap
 
 
-def widest_gap(results: Sequence[SettingResult]) -> float:
-    """That any tag surely has, as a share of the wins."""
-    return max([0.0, *(_sure_gap(tag) for result in results for tag in tags_of(result))])
-
-
 def standing_out(results: Sequence[SettingResult]) -> list[str]:
     """The tags that surely go with winning or losing by more than the margin, the clearest first."""
     found = [tag for result in results for tag in tags_of(result) if _sure_gap(tag) > result.margin]
@@ -123,21 +118,21 @@ def tags(results: Sequence[SettingResult]) -> Section | None:
         wins, usual = hundredths(tag.wins.value), hundredths(tag.usual)
         title = f'A seat tagged "{tag.name}" wins {wins} games in 100; {peers} wins {usual}'
     else:
-        result = standings.example([each for each, tag in found if not math.isnan(tag.wins.value)])
+        result = play.example([each for each, tag in found if not math.isnan(tag.wins.value)])
     where = f"With {name_of(result)}: " if name_of(result) and _sure_gap(tag) > 0 else ""
-    answer = Answer(
-        "What goes with winning?", f"{where}{title}. {CAVEAT}", "That is the clearest gap." if where else ""
+    finding = Finding(
+        "What goes with winning?",
+        f"{where}{title}.",
+        _CAVEAT + " That is the clearest gap." * bool(where),
+        advice="Tags get no verdict, so this has not been judged. If it is dealt before play, make it a character. "
+        "Otherwise make it a setting, and vary it.",
+        risk=100 * max(0.0, _sure_gap(tag)),
     )
     own = sorted([tag for each, tag in clearest if each is result][:_MOST_POINTS], key=lambda t: t.usual - t.wins.value)
     points = [Point.of(t.name, statistics.difference(t.wins, Estimate(t.usual, 0, t.usual, t.usual)), 100) for t in own]
     plot = Dots([Panel("", points, 0)], f"Wins in 100, above or below {peers}", line=peers)
     chart = Chart(f"{wording.slug(result.game.name)}-tags", title, plot, f"For {wording.situation(result)}.")
-    blocks: list[Block] = [
-        f"{answer.reading} Tags count toward no verdict.",
-        chart,
-        _tag_table(found, clearest, results),
-    ]
-    return Section("Tags", blocks, [answer])
+    return Section("Tags", [finding, chart, _tag_table(found, clearest, results)])
 
 
 def _tag_table(

@@ -2,11 +2,11 @@
 
 import math
 import re
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tabletop_balance.analysis.results.run import SettingResult
-from tabletop_balance.analysis.results.statistics import FAIR, ON_TARGET, UNDECIDED, Estimate, z_score
+from tabletop_balance.analysis.results.statistics import Estimate, z_score
 from tabletop_balance.reports import wording
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, SCORE, TEAMS
 from tabletop_balance.simulate.errors import listing
@@ -19,11 +19,11 @@ from tabletop_balance.simulate.learning.exploitability import (
     scale_of,
     strongest,
 )
+from tabletop_balance.simulate.options import ASSUMED
 from tabletop_balance.simulate.policy import LEARNED
 from tabletop_balance.simulate.setting import Slot
 
 Results = Sequence[SettingResult]
-Verdicts = Callable[[SettingResult], Mapping[str, str]]  # Those that an answer speaks of, by name.
 
 LEARNED_PLAY = "learned play"
 RANDOM_ALONE = "This rests on random play alone."
@@ -54,20 +54,56 @@ def table_of(result: SettingResult) -> str:
     return wording.describe(result, without=["style"])
 
 
-def strongest_play(results: Sequence[SettingResult], ranking: Sequence[str] = ()) -> list[SettingResult]:
+def _stands_for(key: str, rule: str) -> bool:
+    """A bare name stands for its value at every table size, and a cell such as `cards.Gold.cost` for its sheet."""
+    return rule.partition(".")[0] == key or key.startswith(f"{rule}.")
+
+
+def _varied_rules(result: SettingResult) -> dict[str, list[str]]:
+    """By each varied key that is a rule, and no strategy: the rules that it sets."""
+    options = result.game.options
+    meant = {
+        key: [key] if key in options else [name for name in options if _stands_for(key, name)]
+        for key in result.setting.varied
+    }
+    return {key: names for key, names in meant.items() if names}
+
+
+def as_printed(results: Results) -> list[SettingResult]:
+    """Without the what-ifs, unless that leaves nothing."""
+    rules = {name for first in results[:1] for names in _varied_rules(first).values() for name in names}
+    usual = [each for each in results if not rules or rules.isdisjoint(each.game.changed_rules(each.setting.rules))]
+    return usual or list(results)
+
+
+def printed_first(results: Results, answer: Callable[[Results], str]) -> str:
+    """The answer for the game as it is, and then for the rules that were varied, so that neither blurs the other."""
+    usual, game, varied = as_printed(results), results[0].game, _varied_rules(results[0])
+    if not (others := [result for result in results if result not in usual]):
+        return answer(results)
+    is_printed = all(game.changed_rules(result.setting.rules).keys() <= {"mode"} for result in usual)
+    is_printed &= all(game.options[name]["origin"] != ASSUMED for names in varied.values() for name in names)
+    what_ifs = list(dict.fromkeys(wording.describe(result, varied) for result in others))
+    parts = {
+        "As printed" if is_printed else f"With the default {listing(varied)}": answer(usual),
+        f"With {what_ifs[0]}" if len(what_ifs) == 1 else f"With other values of {listing(varied, 'or')}": answer(
+            others
+        ),
+    }
+    return " ".join(f"{where}: {said}" for where, said in parts.items() if said)
+
+
+def strongest_play(results: Results, ranking: Sequence[str] = ()) -> list[SettingResult]:
     """For each table size and version of the rules, the settings whose players are the strongest measured."""
-    tables: dict[str, list[SettingResult]] = {}
-    for result in results:
-        tables.setdefault(table_of(result), []).append(result)
     found = {
         each
-        for table in tables.values()
+        for table in wording.grouped(results, table_of).values()
         for each in (_against_learned(table) if any(map(is_learned, table)) else _by_rank(table, ranking))
     }
     return [result for result in results if result in found]
 
 
-def _by_rank(table: Sequence[SettingResult], ranking: Sequence[str]) -> list[SettingResult]:
+def _by_rank(table: Results, ranking: Sequence[str]) -> list[SettingResult]:
     """The styles in `ranking`, such as `optimal optimal`, come first. Without rivals the style that does best counts.
 
     Among rivals nothing ranks a designer's strategies, so all count but random play.
@@ -85,7 +121,7 @@ def _by_rank(table: Sequence[SettingResult], ranking: Sequence[str]) -> list[Set
     return [result for result in table if rank(result) == top]
 
 
-def _against_learned(table: Sequence[SettingResult]) -> list[SettingResult]:
+def _against_learned(table: Results) -> list[SettingResult]:
     """The learned player, unless a written style was shown to be stronger."""
     first = min(filter(is_learned, table), key=lambda each: each.slack)
     learned = [each for each in table if is_learned(each) and each.slack == first.slack]
@@ -106,7 +142,7 @@ class Playbook:
     # By style: its players in words that need no explaining, and a shorter name for a picture.
     plain: Mapping[str, tuple[str, str]] = field(default_factory=dict)
 
-    def strongest(self, results: Sequence[SettingResult]) -> list[SettingResult]:
+    def strongest(self, results: Results) -> list[SettingResult]:
         return strongest_play(results, self.ranking)
 
     def names(self, result: SettingResult) -> tuple[str, str]:
@@ -120,7 +156,7 @@ class Playbook:
             return self.plain[" ".join(own)]
         return (style if self.plain else f'the strategy "{style}"'), style
 
-    def players(self, results: Sequence[SettingResult]) -> str:
+    def players(self, results: Results) -> str:
         return listing(dict.fromkeys(self.names(result)[0] for result in results), "or")
 
 
@@ -135,28 +171,21 @@ def quotable(results: Results) -> Results:
     return _measured(results) or results
 
 
-def verdicts_by(by: str, name: str = "") -> Verdicts:
-    return lambda result: {
-        each.name: each.verdict for each in result.rates if each.by == by and name in ("", each.name)
-    }
+def example(results: Results) -> SettingResult:
+    """The setting to draw: nearest to the box and to four players, in the strongest play or else the first style."""
+    return min(
+        quotable(results), key=lambda t: (len(t.game.changed_rules(t.setting.rules)), abs(t.setting.players - 4))
+    )
 
 
-def leading(results: Results, answer: Callable[[Results], str], verdicts: Verdicts) -> str:
-    """The answer under the strongest play, and then under each other style that tells something else."""
-    judged = [result for result in results if verdicts(result)]
-    strongest = _measured(judged)
-    others = [result for result in judged if result not in strongest]
-    if not strongest or not others:
-        return " ".join(filter(None, [answer(results), basis(results)]))
-    pairs = [(result, [each for each in strongest if _table(each) == _table(result)]) for result in others]
-    styles = {result.setting.style for result, same in pairs if _adds(result, same, verdicts)}
-    said = [_under(_play(strongest), answer(strongest)), basis(strongest), why_not_learned(strongest, judged)]
-    if styles:
-        named = [result for result in others if result.setting.style in styles]
-        said += [_under(_play(named), answer(named)), doubts(named)]
-    elif all(_agrees(result, same, verdicts) for result, same in pairs):
-        said.append(f"With {_play(others)} the verdict is the same.")
-    return " ".join(filter(None, said))
+def under(results: Results, answer: str) -> str:
+    """The answer, after the play that it is true of."""
+    styles = list(dict.fromkeys(LEARNED_PLAY if is_learned(each) else each.setting.style for each in results))
+    is_short = len(styles) <= (1 if "," in "".join(styles) else _MOST_NAMED)
+    play = listing(styles, "or") if is_short else "other players"
+    if opening := re.match("As printed|With ", answer):
+        return f"With {play}, {opening[0].lower()}{answer[opening.end() :]}"
+    return f"With {play}: {answer}"
 
 
 def beside_others(results: Results, answer: Callable[[Results], str]) -> str:
@@ -164,7 +193,21 @@ def beside_others(results: Results, answer: Callable[[Results], str]) -> str:
     strongest = _measured(results)
     if not strongest or not (others := [result for result in results if result not in strongest]):
         return answer(results)
-    return f"{_under(_play(strongest), answer(strongest))} {_under(_play(others), answer(others))}"
+    return f"{under(strongest, answer(strongest))} {under(others, answer(others))}"
+
+
+def whose_play(strongest: Results, results: Results) -> str:
+    return wording.joined(why_not_learned(strongest, results), basis(strongest))
+
+
+def unseated_note(strongest: Results, others: Results) -> str:
+    """Where a challenger, which has no table of its own, gains more than the strategy that the answer goes by."""
+    tables = set(map(table_of, strongest))
+    for result in others:
+        if result.record and table_of(result) in tables and (gain := exploiter(result.record)) and gain.is_challenger:
+            effort = more_effort([result])
+            return f"A challenger gains still more on the learned player, so stronger play may differ: try {effort}."
+    return ""
 
 
 def why_not_learned(strongest: Results, results: Results) -> str:
@@ -192,34 +235,6 @@ def meeting(record: TrainingRecord, name: str) -> str:
     )
 
 
-def _table(result: SettingResult) -> Hashable:
-    return result.setting.players, repr(result.setting.rules)
-
-
-def _adds(result: SettingResult, strongest: Results, verdicts: Verdicts) -> bool:
-    """Whether it shows what the strongest play at the same table does not. Without such play, only a flaw is news."""
-    decided = {name: verdict for name, verdict in verdicts(result).items() if verdict != UNDECIDED}
-    if not strongest:
-        return not {FAIR, ON_TARGET}.issuperset(decided.values())
-    return any(verdicts(each).get(name) != verdict for each in strongest for name, verdict in decided.items())
-
-
-def _agrees(result: SettingResult, strongest: Results, verdicts: Verdicts) -> bool:
-    own = verdicts(result)
-    return bool(strongest) and UNDECIDED not in own.values() and all(verdicts(each) == own for each in strongest)
-
-
-def _play(results: Results) -> str:
-    styles = list(dict.fromkeys(LEARNED_PLAY if is_learned(each) else each.setting.style for each in results))
-    return listing(styles, "or") if len(styles) <= _MOST_NAMED and "," not in "".join(styles) else "other players"
-
-
-def _under(play: str, answer: str) -> str:
-    if opening := re.match("As printed|With ", answer):
-        return f"With {play}, {opening[0].lower()}{answer[opening.end() :]}"
-    return f"With {play}: {answer}"
-
-
 def basis(results: Results) -> str:
     """What a reader must know of the play behind an answer."""
     players = [player for result in results for player in result.setting.strategies.values()]
@@ -233,7 +248,7 @@ def doubts(results: Results) -> str:
     records = [result.record for result in results if result.record]
     is_flat = bool(records) and all(learned_nothing(each) and not exploiter(each) for each in records)
     flat = "Learning did no better than random play: the view may show too little, or choices may not matter."
-    return " ".join(filter(None, [outplayed_note(results) or rising_note(results), flat * is_flat]))
+    return wording.joined(outplayed_note(results) or rising_note(results), flat * is_flat)
 
 
 def outplayed_note(results: Results) -> str:

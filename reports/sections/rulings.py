@@ -1,7 +1,7 @@
 """One verdict on each card or option, from its rows at every table where it was valued, and their figures."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from tabletop_balance.analysis.results.run import Run, SettingResult
@@ -10,12 +10,11 @@ from tabletop_balance.analysis.results.worth import DEAD, DEALT, DOMINANT, FINE,
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Block, Chart, Dots, Panel, Point, Scatter, TextTable
 from tabletop_balance.reports.sections import play
-from tabletop_balance.reports.wording import counted, figure
+from tabletop_balance.reports.sections.evidence import MOST_PICTURED, MOST_ROWS
+from tabletop_balance.reports.wording import counted, few, figure, players_of
 from tabletop_balance.simulate.ending import SCORE
-from tabletop_balance.simulate.errors import listing
 
 ORDER = (DOMINANT, DEAD, UNDECIDED, FINE)
-_MOST_NAMED, _MOST_PICTURED, _MOST_ROWS = 4, 6, 14
 
 
 @dataclass(frozen=True)
@@ -106,11 +105,6 @@ def _where(same: Sequence[Ruling], every: Sequence[Ruling]) -> str:
     return ", ".join([f"at “{row.decision}”"] * is_one_of_several + [f"with {players_of(sizes)}"] * is_partial)
 
 
-def players_of(sizes: Iterable[int]) -> str:
-    counts = sorted(set(sizes))
-    return f"{listing(counts)} player{'s' * (counts != [1])}"
-
-
 def as_played(tables: Sequence[Valued]) -> list[Valued]:
     return [replace(each, valuation=each.as_played) for each in tables]
 
@@ -121,12 +115,6 @@ def how_to_decide(tables: Sequence[Valued]) -> str:
     if not any(each.setting.learned for each in results):
         return ""
     return f"More effort may decide: --strategy {play.more_effort(results)}"
-
-
-def few(names: Sequence[str], word: str = "and") -> str:
-    if len(names) > _MOST_NAMED + 1:
-        return listing([*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} others"], word)
-    return listing(names, word)
 
 
 def comparable(table: Valued) -> list[Worth]:
@@ -161,7 +149,7 @@ def _verdicts(table: Valued, rows: Sequence[Worth]) -> list[str]:
     return [worst[row.card] if row.sheet else row.verdict for row in rows]
 
 
-def dots(table: Valued, most: int = _MOST_PICTURED) -> Dots | None:
+def dots(table: Valued, most: int = MOST_PICTURED) -> Dots | None:
     """The faulty, and as many of the best and the worst as fit."""
     if not (rows := comparable(table)):
         return None
@@ -190,7 +178,7 @@ def figures(tables: Sequence[Valued], name: str = "worth") -> list[Block]:
 
 def _chart(whole: Valued, sheet: str, name: str) -> Chart | None:
     table = whole.only(lambda row: row.sheet == sheet)
-    if not (plot := dots(table, _MOST_ROWS)):
+    if not (plot := dots(table, MOST_ROWS)):
         return None
     rows, name = comparable(table), f"{wording.slug(table.result.setting.game)}-{name}"
     faulty = list(dict.fromkeys(each.name for each in rulings([table]) if each.row.is_faulty))
@@ -201,7 +189,7 @@ def _chart(whole: Valued, sheet: str, name: str) -> Chart | None:
     if any(each.price is None for each in rows):
         return Chart(name, title, plot, caption)
     # With many cards, only those at fault have room for a name.
-    named = [each.name for each in rows] if len(rows) <= 2 * _MOST_ROWS else faulty[:_MOST_ROWS]
+    named = [each.name for each in rows] if len(rows) <= 2 * MOST_ROWS else faulty[:MOST_ROWS]
     points = [
         point_of(row, row.price, verdict, row.name * (row.name in named))
         for row, verdict in zip(rows, _verdicts(table, rows), strict=True)
@@ -216,7 +204,7 @@ def interval_of(value: float, low: float, high: float) -> str:
 
 def _table(table: Valued) -> TextTable:
     every, pictured = table.valuation.rows, comparable(table)
-    rows = sorted(every, key=lambda each: (not each.is_faulty, each not in pictured, rank(each)))[:_MOST_ROWS]
+    rows = sorted(every, key=lambda each: (not each.is_faulty, each not in pictured, rank(each)))[:MOST_ROWS]
     decisions = [each.decision for each in rows]
     rows.sort(key=lambda each: decisions.index(each.decision))
     has_prices = any(each.price is not None for each in rows)

@@ -1,40 +1,47 @@
-"""Scores: the questions of a game played for one, their spread, the winning margin, and the game's length."""
+"""Scores: what a lone player gets, their spread, the winning margin, and the game's length."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from tabletop_balance.analysis.results.run import CHARACTER, SEAT, SettingResult
-from tabletop_balance.analysis.results.scores import Edge, quantiles
-from tabletop_balance.analysis.results.statistics import FAIR, UNDECIDED
+from tabletop_balance.analysis.results.scores import quantiles
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Bars, Block, Chart, Dots, Panel, Point, Section, TextTable
-from tabletop_balance.reports.sections import difficulty, play, standings, verdicts
-from tabletop_balance.reports.wording import amount, figure, hundredths, joined, sentence
+from tabletop_balance.reports.document import Bars, Block, Chart, Dots, Finding, Panel, Point, Section, TextTable
+from tabletop_balance.reports.sections import evidence, play, verdicts
+from tabletop_balance.reports.sections.evidence import Mark
+from tabletop_balance.reports.sections.play import Playbook
+from tabletop_balance.reports.wording import amount, figure, hundredths, joined, score_digits, sentence, subject
 from tabletop_balance.simulate.ending import SCORE
-from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.histogram import Histogram
 from tabletop_balance.simulate.tallies import LENGTHS, MARGINS, SCORES
 
-_MOST_TOLD, _MOST_ROWS = 4, 24
+_MOST_STYLES, _MOST_TOLD, _MOST_ROWS = 2, 4, 24
 _DECILES = (0.1, 0.5, 0.9)
 
 
-def digits_of(results: Sequence[SettingResult]) -> int:
-    """Decimals for average scores."""
-    return wording.digits_for((each.scores[-1].scale / 10 for each in results if each.scores), 1)
-
-
-def solo(results: Sequence[SettingResult]) -> Section | None:
-    if not (alone := [result for result in results if result.kind == SCORE]):
-        return None
+def solo(alone: Sequence[SettingResult], playbook: Playbook) -> Section | None:
     question = "What does a lone player score?"
     if not (scored := [result for result in alone if result.scores]):
         how = "Return table.highest([points]) from the rules, or give the game a target with cooperative=(0.4, 0.6)."
-        answer = Answer(question, f"Unknown: no game ended with a score. {how}")
-        return Section("The solo score", [answer.reading], [answer])
-    notes = play.basis(scored), verdicts.unfinished_note(alone)
-    answer = Answer(question, joined(averages(scored), *notes), verdicts.coverage(alone))
-    name_of, digits, best = wording.namer(scored), digits_of(scored), _ranked(scored)[0]
+        unknown = Finding(question, "Unknown: no game ended with a score.", advice=how, is_asked=True)
+        return Section("The solo score", [unknown]) if alone else None
+    best, printed = playbook.strongest(play.as_printed(scored)), _ranked(play.as_printed(scored))
+    name_of, digits, top = wording.namer(scored), score_digits(scored), _ranked(scored)[0]
+    others = (
+        f"With {playbook.players([each])}, the average is {figure(each.achievement.value, digits)}."
+        for each in wording.ends([each for each in printed if each not in best], _MOST_STYLES)
+    )
+    row_of, pictured = wording.namer(printed), wording.ends(printed, evidence.MOST_PICTURED)
+    low, middle, high = map(amount, best[0].scores[-1].deciles)
+    finding = Finding(
+        question,
+        _averages(best),
+        joined(*others, verdicts.unfinished_note(best), play.whose_play(best, scored)),
+        verdicts.coverage(alone),
+        evidence.dots([Mark(each.estimates[0], row_of(each) or each.setting.style) for each in pictured]),
+        f"For a table of ranks: with {playbook.players(best[:1])}, about one game in ten scores {low} or less, half "
+        f"reach {middle}, and about one in ten reaches {high}. Nothing proves that a person cannot score more.",
+        is_asked=True,
+    )
     rows = [
         [
             name_of(each) or each.setting.style,
@@ -45,20 +52,16 @@ def solo(results: Sequence[SettingResult]) -> Section | None:
         for each in wording.ends(_ranked(scored), _MOST_ROWS)
     ]
     header = ["Setting", "Average", "Interval", "Lowest tenth", "Median", "Highest tenth"]
-    chart = _histogram(
-        best, SCORES, "solo-scores", "Score", f"At least eight games in ten score {_middle(best, SCORES)}"
-    )
-    return Section(
-        "The solo score", [answer.reading, chart, TextTable(header, rows, "All are in scores.csv.")], [answer]
-    )
+    chart = _histogram(top, SCORES, "solo-scores", "Score", f"At least eight games in ten score {_middle(top, SCORES)}")
+    return Section("The solo score", [finding, chart, TextTable(header, rows, "All are in scores.csv.")])
 
 
 def _ranked(results: Sequence[SettingResult]) -> list[SettingResult]:
     return sorted(results, key=lambda each: -each.achievement.value)
 
 
-def averages(results: Sequence[SettingResult]) -> str:
-    name_of, digits = wording.namer(results), digits_of(results)
+def _averages(results: Sequence[SettingResult]) -> str:
+    name_of, digits = wording.namer(results), score_digits(results)
     best = _ranked(play.quotable(results))[0]
     others = [each for each in wording.ends(_ranked(results), _MOST_TOLD) if each is not best]
     where = f" with {name_of(best)}" if others else ""
@@ -68,76 +71,6 @@ def averages(results: Sequence[SettingResult]) -> str:
         f" and {_middle(best, SCORES)} in at least eight games of ten.",
         f"The average is {rest}." if rest else "",
     )
-
-
-def edges(results: Sequence[SettingResult]) -> list[tuple[SettingResult, str, Edge]]:
-    """Each character's edge in the games played for a score, the worst first."""
-    found = [(t, each.name, each.edge) for t in results if t.kind == SCORE for each in t.scores if each.edge]
-    return sorted(found, key=lambda each: (each[2].verdict not in standings.UNFAIR, -_size(each[2])))
-
-
-def _size(edge: Edge) -> float:
-    return 0.0 if math.isnan(edge.gap.value) else abs(edge.gap.value) / edge.scale
-
-
-def verdict_on(results: Sequence[SettingResult]) -> str:
-    if not (found := edges(results)):
-        return "Unknown: no game ended with a score."
-    name_of, digits = wording.namer(results), digits_of(results)
-    said, within = [], f"{100 * results[0].margin:g}% of the score"
-    for verdict in standings.UNFAIR:
-        for result, name, edge in [each for each in found if each[2].verdict == verdict][:1]:
-            always = all(other.verdict == verdict for _, who, other in found if who == name)
-            where = f" with {name_of(result)}" if name_of(result) else ""
-            own = figure(edge.others + edge.gap.value, digits)
-            said.append(
-                f"{name} {'is' if always else 'can be'} {verdict}: scores {own} on average{where}; the others score "
-                f"{figure(edge.others, digits)}."
-            )
-            if alike := [who for t, who, other in found if t is result and other.verdict == verdict and who != name]:
-                said.append(f"The same goes for {listing(alike)}{' there' if where else ''}.")
-    if any(standings.has_own_players(result) for result, _, edge in found if edge.verdict in standings.UNFAIR):
-        said.append("The players differ, so that may be their doing.")
-    if waiting := sum(edge.verdict == UNDECIDED and not edge.needs_effort for _, _, edge in found):
-        said.append(f"{waiting:,} of {len(found):,} average scores are too close to call: more games may tell.")
-    if unsettled := [result for result, _, edge in found if edge.needs_effort]:
-        how_many = f"{len(unsettled):,} of {len(found):,} average scores are"
-        cause = (
-            "the learned player can be outplayed" if any(each.slack for each in unsettled) else "the trainings differ"
-        )
-        said.append(f"{how_many} undecided because {cause}. {verdicts.more_effort(unsettled)}")
-    return " ".join(said) or f"Every character is fair, to within {within}."
-
-
-def _verdicts(result: SettingResult) -> dict[str, str]:
-    return {name: edge.verdict for _, name, edge in edges([result])}
-
-
-def _alike(results: Sequence[SettingResult]) -> str:
-    verdicts = {edge.verdict for _, _, edge in edges(results)}
-    return "Yes." if verdicts == {FAIR} else "" if verdicts.isdisjoint(standings.UNFAIR) else "No."
-
-
-def characters(results: Sequence[SettingResult]) -> Section | None:
-    alone = [result for result in results if result.kind == SCORE and result.scores]
-    if not alone or not alone[0].game.characters:
-        return None
-    question, found = "Do the characters score alike when alone?", edges(alone)
-    if not found:
-        answer = Answer(question, f"That cannot be told. {difficulty.always_there(alone)}")
-        return Section("Characters alone", [answer.reading], [answer])
-    verdict = play.leading(alone, lambda some: joined(_alike(some), verdict_on(some)), _verdicts)
-    answer, opening = Answer(question, verdict, verdicts.coverage(alone)), _alike(alone)
-    name_of = wording.namer(alone)
-    points = [
-        Point.of(f"{name}: {name_of(result)}".removesuffix(": "), edge.gap, kind=edge.verdict)
-        for result, name, edge in sorted(found[: _MOST_ROWS // 2], key=lambda each: -each[2].gap.value)
-    ]
-    plot = Dots([Panel("", points, 0)], "Average score, above or below the other characters'", line="the others")
-    title = "Every character scores alike" if opening == "Yes." else f"{found[0][1]} is furthest from the others"
-    title = title if opening else "No character is shown to score differently"
-    chart = Chart(f"{wording.slug(alone[0].game.name)}-solo-characters", title, plot, "All are in scores.csv.")
-    return Section("Characters alone", [answer.reading, chart], [answer])
 
 
 def _has_scores(result: SettingResult) -> bool:
@@ -155,24 +88,20 @@ def spread(results: Sequence[SettingResult]) -> Section | None:
     scored = [result for result in results if _has_scores(result) and result.kind != SCORE]
     if not scored:
         return None
-    result, digits = standings.example(scored), digits_of(scored)
+    result, digits = play.example(scored), score_digits(scored)
     shown = [each for by in (SEAT, CHARACTER) for each in result.scores if each.by == by and each.games]
-    labels = [f"Seat {each.name}" if each.by == SEAT else each.name for each in shown]
-    points = [
-        Point(label, each.deciles[1], each.deciles[0], each.deciles[2], each.by)
-        for label, each in zip(labels, shown, strict=True)
-    ]
+    points = [Point(subject(each), each.deciles[1], each.deciles[0], each.deciles[2], each.by) for each in shown]
     title = f"Average scores run from {wording.span((each.average.value for each in shown), digits)}"
     caption = f"For {wording.situation(result)}. A dot is the median, and its line holds at least eight games in ten."
     plot = Dots([Panel("", wording.ends(points, _MOST_ROWS))], "Score")
     rows = [
         [
-            label,
+            subject(each),
             figure(each.average.value, digits),
             wording.interval(each.average, 1, digits),
             figure(each.deviation, digits),
         ]
-        for label, each in zip(labels, shown, strict=True)
+        for each in shown
     ]
     blocks: list[Block] = [
         Chart(f"{wording.slug(result.game.name)}-scores", title, plot, joined(caption, _only_scored(result))),
@@ -184,29 +113,28 @@ def spread(results: Sequence[SettingResult]) -> Section | None:
 def pace(results: Sequence[SettingResult]) -> Section | None:
     """How close and how long the games are."""
     blocks: list[Block] = []
-    answers, unit = [], results[0].game.ending.length
+    unit = results[0].game.ending.length
     if close := [result for result in results if MARGINS in result.tallies and _has_scores(result)]:
-        result = standings.example(close)
+        result = play.example(close)
         median = amount(quantiles(Histogram.of(result.tallies[MARGINS]), 0, [0.5])[0])
         title = f"At least half of the games are won by {median} or less"
         verdict = joined(f"{title}, and at least eight in ten by {_middle(result, MARGINS)}.", _only_scored(result))
-        answers.append(Answer("How close is it?", verdict, f"That is for {wording.situation(result)}.", False))
-        blocks += [answers[-1].reading, _histogram(result, MARGINS, "margins", "Winning margin", title)]
+        blocks.append(Finding("How close is it?", verdict, f"That is for {wording.situation(result)}."))
+        blocks.append(_histogram(result, MARGINS, "margins", "Winning margin", title))
     if timed := [
         each for each in results if LENGTHS in each.tallies and Histogram.of(each.tallies[LENGTHS]).values != [0]
     ]:
-        result = standings.example(timed)
+        result = play.example(timed)
         is_fixed = len(Histogram.of(result.tallies[LENGTHS]).values) == 1
         title = f"{'All games' if is_fixed else 'At least eight games in ten'} take {_middle(result, LENGTHS)} {unit}"
-        answers.append(Answer("How long is it?", f"{title}.", f"That is for {wording.situation(result)}.", False))
-        blocks.append(answers[-1].reading)
+        blocks.append(Finding("How long is it?", f"{title}.", f"That is for {wording.situation(result)}."))
         blocks += [] if is_fixed else [_histogram(result, LENGTHS, "lengths", sentence(unit), title)]
     if len(results) > 1 and blocks:
-        blocks += _pace_table(results, unit)
-    return Section("Winning margin and length" if close else "Length", blocks, answers) if blocks else None
+        blocks.append(_pace_table(results, unit))
+    return Section("Winning margin and length" if close else "Length", blocks) if blocks else None
 
 
-def _pace_table(results: Sequence[SettingResult], unit: str) -> Iterator[TextTable]:
+def _pace_table(results: Sequence[SettingResult], unit: str) -> TextTable:
     titles = {MARGINS: "Winning margin", LENGTHS: sentence(unit)}
     keys = [
         key for key in titles if any(key in each.tallies and (key == LENGTHS or _has_scores(each)) for each in results)
@@ -220,7 +148,7 @@ def _pace_table(results: Sequence[SettingResult], unit: str) -> Iterator[TextTab
 
     rows = [[name_of(each), *(cell for key in keys for cell in cells(each, key))] for each in results[:_MOST_ROWS]]
     header = ["Setting", *(text for key in keys for text in (f"{titles[key]}: median", "Eight in ten"))]
-    yield TextTable(header, rows, "Every setting is in histograms.csv.")
+    return TextTable(header, rows, "Every setting is in histograms.csv.")
 
 
 def _middle(result: SettingResult, key: str) -> str:

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean
 
 from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import (
-    Answer,
     Block,
     Chart,
     Curves,
@@ -18,7 +18,7 @@ from tabletop_balance.reports.document import (
     Section,
     TextTable,
 )
-from tabletop_balance.reports.sections import play, standings
+from tabletop_balance.reports.sections import play
 from tabletop_balance.reports.sections.play import gained, rung
 from tabletop_balance.reports.wording import joined
 from tabletop_balance.simulate.learning.ensemble import HALF_TRAINED, RANDOM, TRAINED, TrainingRecord
@@ -36,25 +36,22 @@ def section(results: Sequence[SettingResult], game: str) -> Section | None:
     """Half a page, for a sweep. `game` is as it was typed."""
     if not (assessed := {each: each.record for each in results if each.record and has_ladder(each.record)}):
         return None
-    result = standings.example(list(assessed))
-    where = f"That is for {wording.situation(result)}."
-    answers = [Answer(*matters(assessed[result]), where), Answer(*strength(list(assessed)), headline=False)]
-    blocks: list[Block] = [answer.reading for answer in answers]
+    result = play.example(list(assessed))
+    blocks: list[Block] = [_for_page_one(result, assessed[result], game), strength(list(assessed))]
     if len(assessed) > 1:
         blocks.append(_table(assessed))
-    chart = ladder_chart(result, assessed[result], is_printed=False)
-    return Section("Skill", [*blocks, chart], answers, [_finding(result, assessed[result], answers[0], game)])
+    return Section("Skill", [*blocks, ladder_chart(result, assessed[result], is_printed=False)])
 
 
-def _finding(result: SettingResult, record: TrainingRecord, answer: Answer, game: str) -> Finding:
+def _for_page_one(result: SettingResult, record: TrainingRecord, game: str) -> Finding:
     (axis, scale), is_flat = _axis(record), play.learned_nothing(record) and not exploiter(record)
     points = [Point(each.position, scale * each.value, scale * each.low, scale * each.high) for each in _steps(record)]
     advice = "Check that each view holds all that a player knows." if is_flat else "See how the learned player plays."
     size = result.setting.players
     command = command_line("balance", "learn", game, "--players", str(size))
     command = f"tb.learn(..., players={size})" if "from Python>" in game else command
-    changes = f"That is with {wording.size_and_mode(result)}."
-    return Finding(answer.question, answer.verdict, changes, Dots([Panel("", points)], axis), advice, command)
+    changes, picture = f"That is with {wording.size_and_mode(result)}.", Dots([Panel("", points)], axis)
+    return replace(matters(record), changes=changes, picture=picture, advice=advice, command=command)
 
 
 def _competes(record: TrainingRecord) -> bool:
@@ -90,9 +87,10 @@ def _degree(record: TrainingRecord) -> str:
     return "More than training found." if exploiter(record) and share <= _DEGREES[0][0] else degree
 
 
-def matters(record: TrainingRecord) -> tuple[str, str]:
+def matters(record: TrainingRecord) -> Finding:
+    question = "How much does skill matter?"
     if not has_ladder(record):
-        return "How much does skill matter?", "Unknown: too few games of untrained players finished."
+        return Finding(question, "Unknown: too few games of untrained players finished.")
     random, half, trained = (_figure(each.value, record) for each in _steps(record))
     if record.is_score:
         said = f"A trained player scores {trained} on average, a half-trained one {half}, and a random one {random}."
@@ -109,14 +107,14 @@ def matters(record: TrainingRecord) -> tuple[str, str]:
     poor = "The view may show too little, or choices may not matter." if play.learned_nothing(record) else ""
     if gain := exploiter(record):
         poor = f"But {play.visitor(gain)} gains {gained(gain.value, record)} on the trained one."
-    return "How much does skill matter?", joined(_degree(record), said, poor)
+    return Finding(question, joined(_degree(record), said, poor))
 
 
-def strength(results: Sequence[SettingResult]) -> tuple[str, str]:
+def strength(results: Sequence[SettingResult]) -> Finding:
     question = "How strong is the learned player?"
     found = [(each, each.record, gain) for each in results if each.record and (gain := each.record.best_gain)]
     if not found:
-        return question, "Unknown: nobody has challenged it."
+        return Finding(question, "Unknown: nobody has challenged it.")
     result, record, gain = max(found, key=lambda each: each[2].value / scale_of(each[1]))
     where = f" ({name})" if (name := wording.namer(results)(result)) else ""
     who, amount = play.visitor(gain), gained(gain.value, record)
@@ -124,12 +122,12 @@ def strength(results: Sequence[SettingResult]) -> tuple[str, str]:
     if gain.value > TOLERANCE * scale_of(record):
         verdict = "It can be beaten" if gain.low > TOLERANCE * scale_of(record) else "It may be beaten"
         cure = rising or f"Train it for longer, with {play.more_effort([result])}."
-        return question, joined(f"{verdict}: {who} gains {amount} on it{where}.", both_ways, cure)
+        return Finding(question, joined(f"{verdict}: {who} gains {amount} on it{where}.", both_ways, cure))
     luck = "" if gain.low > 0 else ", which may be luck"
     most = f"The most that any gained is {amount}, by {who}{where}{luck}." if gain.value > 0 else ""
     tried = "challenger" if all(each.is_challenger for each in record.gains) else "challenger or written strategy"
     none = f"At its own table, no {tried} gained {'much' if most else 'anything'} on it."
-    return question, joined(none, most, both_ways, rising)
+    return Finding(question, joined(none, most, both_ways, rising))
 
 
 def _closest_meeting(results: Sequence[SettingResult]) -> str:

@@ -1,42 +1,68 @@
-"""What a set of win rates shows, before it is put into words: who stands out, with whom, and in which settings."""
+"""What a set of estimates shows, before it is put into words: who stands out, with whom, and in which settings."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
-from tabletop_balance.analysis.results.run import CHARACTER, SEAT, Rate, SettingResult
+from tabletop_balance.analysis.results.run import CHARACTER, SEAT, TABLE, Rate, SettingResult
 from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, TOO_EASY, TOO_HARD, UNDECIDED, UNDERPOWERED
-from tabletop_balance.reports.sections import play
+from tabletop_balance.reports.wording import grouped
 from tabletop_balance.simulate.characters import seats_are_dealt
 from tabletop_balance.simulate.setting import Slot
 
+Rates = Sequence[Rate]
 UNFAIR = (OVERPOWERED, UNDERPOWERED)
+_GAINS = {TABLE: 1, SEAT: 4}  # How many times larger a loss must be to lead.
 
 
 def rates_by(results: Sequence[SettingResult], by: str) -> list[Rate]:
-    return [rate for result in results for rate in result.rates if rate.by == by]
+    return [rate for result in results for rate in result.estimates if rate.by == by]
 
 
-def results_of(rates: Sequence[Rate]) -> list[SettingResult]:
+def results_of(rates: Rates) -> list[SettingResult]:
     return list(dict.fromkeys(rate.result for rate in rates))
-
-
-def example(results: Sequence[SettingResult]) -> SettingResult:
-    """The setting to draw: nearest to the box and to four players, in the strongest play or else the first style."""
-    return min(
-        play.quotable(results),
-        key=lambda t: (len(t.game.changed_rules(t.setting.rules)), abs(t.setting.players - 4)),
-    )
 
 
 def is_unfair(rate: Rate) -> bool:
     return rate.verdict in (*UNFAIR, TOO_EASY, TOO_HARD)
 
 
-def worst_first(rates: Sequence[Rate]) -> list[Rate]:
+def unfair_tables(rates: Rates) -> list[SettingResult]:
+    return results_of([rate for rate in rates if is_unfair(rate)])
+
+
+def gap_of(rates: Rates) -> float:
+    """The widest that is shown, in wins per 100 or percent of a score: from the fair share, or outside the target."""
+    return max((100 * (abs(r.excess) - r.margin * (r.by == TABLE)) for r in rates if is_unfair(r)), default=0.0)
+
+
+def lead_of(rates: Rates) -> Rate:
+    """The one to speak of. One's gain is the others' loss, so a gain leads unless a loss is far larger."""
+    if not (unfair := [rate for rate in rates if is_unfair(rate)]):
+        return max(rates, key=lambda rate: abs(rate.excess))
+    return max(unfair, key=lambda rate: abs(rate.excess) * (_GAINS.get(rate.by, 1.5) if rate.excess > 0 else 1))
+
+
+def gaps_by_style(rates: Rates) -> list[Rate]:
+    """The widest gap of each style, at one table size where they all have one."""
+    unfair = [rate for rate in rates if is_unfair(rate)]
+    size = lead_of(unfair).result.setting.players if unfair else 0
+    styles = grouped(unfair, lambda rate: rate.result.setting.style).values()
+    leads = [lead_of([rate for rate in each if rate.result.setting.players == size] or each) for each in styles]
+    return sorted(leads, key=lambda rate: -abs(rate.excess))
+
+
+def is_common(rates: Rates) -> bool:
+    """Whether several styles, and most of them, show one and the same gap."""
+    gaps = grouped(filter(is_unfair, rates), lambda rate: (rate.name, rate.verdict)).values()
+    most = max((len({rate.result.setting.style for rate in each}) for each in gaps), default=0)
+    return most > max(1, len({rate.result.setting.style for rate in rates}) / 2)
+
+
+def worst_first(rates: Rates) -> list[Rate]:
     return sorted(rates, key=lambda rate: (not is_unfair(rate), rate.verdict == FAIR, -abs(rate.excess)))
 
 
-def extremes(rates: Sequence[Rate]) -> list[Rate]:
+def extremes(rates: Rates) -> list[Rate]:
     """The most overpowered and the most underpowered, where there are any."""
     ranked = worst_first(rates)
     return [rate for verdict in UNFAIR for rate in [each for each in ranked if each.verdict == verdict][:1]]
@@ -51,9 +77,9 @@ def is_symmetric(result: SettingResult, by: str) -> bool:
     )
 
 
-def in_doubt(rates: Sequence[Rate]) -> list[SettingResult]:
+def in_doubt(rates: Rates) -> list[SettingResult]:
     """The tables where a gap is neither shown nor ruled out."""
-    unfair = {rate.result for rate in rates if is_unfair(rate)}
+    unfair = set(unfair_tables(rates))
     undecided = results_of([rate for rate in rates if rate.verdict == UNDECIDED and rate.result not in unfair])
     return [result for result in undecided if not is_symmetric(result, rates[0].by)]
 
@@ -74,10 +100,6 @@ def own_players(result: SettingResult, name: str) -> dict[str, str]:
     }
 
 
-def has_own_players(result: SettingResult) -> bool:
-    return any(own_players(result, name) for name in result.setting.cast)
-
-
 def _played_by(rate: Rate) -> Hashable:
     return frozenset((Slot.parse(slot).role, label) for slot, label in own_players(rate.result, rate.name).items())
 
@@ -91,7 +113,7 @@ def is_mixed(rate: Rate) -> bool:
     return any(len(set(map(_played_by, rates_by([result], by)))) > 1 for by in kinds)
 
 
-def judged(rates: Sequence[Rate]) -> list[Rate]:
+def judged(rates: Rates) -> list[Rate]:
     """Those that speak of the game. If a mixed table shows a gap, mixed tables speak of their players instead."""
     if any(is_unfair(rate) and is_mixed(rate) for rate in rates):
         return [rate for rate in rates if not is_mixed(rate)]
@@ -103,7 +125,7 @@ class Group:
     """Rates at one table that cannot be told apart. Naming just one of them would single it out by luck."""
 
     lead: Rate  # The furthest from fair.
-    members: Sequence[Rate]
+    members: Rates
 
     @property
     def shown(self) -> list[Rate]:
@@ -115,7 +137,7 @@ class Group:
         return [each for each in rates_by([self.lead.result], self.lead.by) if each not in self.members]
 
 
-def groups(rates: Sequence[Rate]) -> list[Group]:
+def groups(rates: Rates) -> list[Group]:
     """Every rate in one group, the worst first. Only a rate that is clearly off the fair share gathers others."""
     free, found = set(rates), []
     for lead in worst_first(rates):
@@ -131,7 +153,15 @@ def group_of(rate: Rate) -> Group:
     return next(group for group in groups(rates_by([rate.result], rate.by)) if rate in group.members)
 
 
-def _alike(lead: Rate, peers: Sequence[Rate]) -> list[Rate]:
+def both_ends(rates: Rates, count: int) -> list[Group]:
+    """The furthest from fair, half of them above and half below, the highest first."""
+    ranked = groups(rates)
+    above, below = ([each for each in ranked if (each.lead.excess > 0) == high] for high in (True, False))
+    shown = above[: max(count // 2, count - len(below))] + below[: max(count // 2, count - len(above))]
+    return sorted(shown, key=lambda each: -each.lead.excess)
+
+
+def _alike(lead: Rate, peers: Rates) -> list[Rate]:
     """Equals near the margin get different verdicts by luck, so three or more stay together whatever their verdicts."""
     close = [lead]
     for peer in sorted(peers, key=lambda each: abs(each.excess - lead.excess)):
@@ -151,14 +181,14 @@ def place(rate: Rate) -> Hashable:
     return {"1": 0, str(players): -1}.get(rate.name, (rate.name, players))
 
 
-def reversed_rates(rates: Sequence[Rate]) -> list[Rate]:
+def reversed_rates(rates: Rates) -> list[Rate]:
     """The unfair rates of those who are overpowered in one setting and underpowered in another."""
     over, under = ({(r.name, place(r)) for r in rates if r.verdict == verdict} for verdict in UNFAIR)
     both = over & under
     return [rate for rate in rates if is_unfair(rate) and (rate.name, place(rate)) in both]
 
 
-def cases(rates: Sequence[Rate]) -> list[Group]:
+def cases(rates: Rates) -> list[Group]:
     """The worst in each direction, then the worst of every table that those do not account for."""
     unfair = [group for group in groups(rates) if is_unfair(group.lead)]
     first: list[Group] = []

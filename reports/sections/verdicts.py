@@ -1,21 +1,27 @@
-"""The sentences that say who is over- or underpowered, and what that rests on."""
+"""The one wording of each verdict on a set of estimates, whatever they are of, and of what it rests on."""
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from tabletop_balance.analysis.results.run import CHARACTER, SEAT, Rate, SettingResult
-from tabletop_balance.analysis.results.statistics import OVERPOWERED, UNDECIDED, UNDERPOWERED
+from tabletop_balance.analysis.results.run import CHARACTER, SEAT, TABLE, Average, Rate, SettingResult
+from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.sections import play, standings
-from tabletop_balance.reports.sections.standings import Group, is_mixed, is_unfair, results_of
+from tabletop_balance.reports.sections.standings import Group, Rates, is_mixed, is_unfair, results_of
 from tabletop_balance.reports.wording import counted, hundredths, joined, sentence, who, wins
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.options import ASSUMED
 
 _WIDEST_QUOTED = 0.02  # An undecided rate with a wider interval is mostly luck.
 _MOST_CASES, _MOST_NAMED = 4, 6
 _OF_PLAYERS = {OVERPOWERED: "does better", UNDERPOWERED: "does worse"}
+
+
+class Verdict(NamedTuple):
+    answer: str
+    rest: str = ""  # What follows from it, or backs it up.
 
 
 def standing(rate: Rate) -> str:
@@ -36,99 +42,76 @@ def name_of(group: Group) -> str:
 
 
 def subject(group: Group) -> str:
-    """To open a sentence. A designer's own name keeps its case."""
-    name = name_of(group)
-    return name if name == group.lead.name else sentence(name)
+    return wording.subject(group.lead) if len(group.members) == 1 else sentence(name_of(group))
 
 
-def told_in_order(
-    results: Sequence[SettingResult], answer: Callable[[Sequence[SettingResult]], str], by: str, name: str = ""
-) -> str:
-    """An answer about the rows of kind `by`, or one of them: the strongest play first, and the box first."""
-    return play.leading(results, lambda some: printed_first(some, answer), play.verdicts_by(by, name))
+def _everyone(rates: Rates) -> str:
+    return wording.subject(rates[0]) if len({rate.name for rate in rates}) == 1 else f"Every {rates[0].by}"
 
 
-def _stands_for(key: str, rule: str) -> bool:
-    """A bare name stands for its value at every table size, and a cell such as `cards.Gold.cost` for its sheet."""
-    return rule.partition(".")[0] == key or key.startswith(f"{rule}.")
+def noun(rates: Rates) -> str:
+    return "average score" if all(isinstance(rate, Average) for rate in rates) else "win rate"
 
 
-def printed_first(results: Sequence[SettingResult], answer: Callable[[Sequence[SettingResult]], str]) -> str:
-    """The answer for the game as it is, and then for the rules that were varied, so that neither blurs the other."""
-    game = results[0].game
-    meant = {
-        key: [key] if key in game.options else [name for name in game.options if _stands_for(key, name)]
-        for key in results[0].setting.varied
-    }
-    keys, rules = [key for key in meant if meant[key]], [name for names in meant.values() for name in names]
-    changed = {result: game.changed_rules(result.setting.rules) for result in results} if keys else {}
-    usual = [result for result in changed if changed[result].keys().isdisjoint(rules)]
-    others = [result for result in changed if not changed[result].keys().isdisjoint(rules)]
-    if not usual or not others:
-        return answer(results)
-    is_printed = all(changed[result].keys() <= {"mode"} for result in usual)
-    is_printed &= all(game.options[name]["origin"] != ASSUMED for name in rules)
-    before = "As printed" if is_printed else f"With the default {listing(keys)}"
-    what_ifs = list(dict.fromkeys(wording.describe(result, keys) for result in others))
-    after = what_ifs[0] if len(what_ifs) == 1 else f"other values of {listing(keys, 'or')}"
-    return f"{before}: {answer(usual)} With {after}: {answer(others)}"
+def verdict_on(rates: Rates) -> Verdict:
+    """`rates` are of one kind, such as seats, and may come from several settings."""
+    if not any(rate.games for rate in rates):
+        is_score = isinstance(rates[0], Average)
+        return Verdict(f"Unknown: {'too few games ended with a score' if is_score else 'no game finished'}.")
+    if rates[0].by == TABLE:
+        return Verdict(_difficulty(rates))
+    if len(own := standings.judged(rates)) < len(rates):
+        return Verdict(_on_players(rates, own))
+    if any(map(is_unfair, rates)):
+        return _on_gaps(rates)
+    if outplayed := [rate for rate in rates if rate.is_outplayed]:
+        widest = max(outplayed, key=lambda rate: (round(abs(rate.excess), 6), rate.excess))
+        return Verdict(f"Undecided. Among players of this strength, {who(widest)} {wins(widest, rates)}.")
+    furthest = standings.lead_of([rate for rate in rates if rate.games])
+    name = f"At the furthest, {who(furthest)}" if len(rates) > 1 else wording.subject(furthest)
+    gap = f"{name} {wins(furthest, rates)}."
+    if not (undecided := [rate for rate in rates if rate.verdict == UNDECIDED]):
+        margin = round(100 * furthest.margin, 6)
+        within = f"{margin:g}% of the score" if isinstance(furthest, Average) else f"{counted(margin, 'win')} in 100"
+        return Verdict(f"{_everyone(rates)} is fair, to within {within}.", gap)
+    if all(rate.is_blocked for rate in undecided):
+        return Verdict("Undecided.")
+    return Verdict("Too close to call.", gap * (furthest.high - furthest.low < _WIDEST_QUOTED))
 
 
-def verdict_on(rates: Sequence[Rate], everyone: str) -> str:
-    """`everyone` is the subject for good news, such as `Every seat`."""
-    own = standings.judged(rates)
-    if len(own) == len(rates):
-        return _verdict_on_game(rates, everyone)
+def in_full(rates: Rates) -> str:
+    """The whole verdict, and where it finds no flaw, what keeps it open."""
+    return joined(*verdict_on(rates), "" if any(map(is_unfair, rates)) else undecided_note(rates))
+
+
+def _on_players(rates: Rates, own: Rates) -> str:
     mixed = [rate for rate in rates if is_mixed(rate)]
-    slots = (slot for t in results_of(mixed) for rate in t.rates for slot in standings.own_players(t, rate.name))
+    slots = (slot for t in results_of(mixed) for rate in t.estimates for slot in standings.own_players(t, rate.name))
     return joined(
-        f"Where all play alike: {_verdict_on_game(own, everyone)}" if own else "",
-        _claims(mixed, rates),
+        f"Where all play alike: {in_full(own)}" if own else "",
+        _by_setting(mixed, rates) if own else joined(*_on_gaps(mixed)),
         f"The players differ ({listing(dict.fromkeys(slots))}), so that is no verdict on the {rates[0].by}s.",
     )
 
 
-def _verdict_on_game(rates: Sequence[Rate], everyone: str) -> str:
-    if not (known := [rate for rate in rates if rate.games]):
-        return "Unknown: no game finished."
-    if any(map(is_unfair, rates)):
-        return _claims(rates, rates)
-    furthest = max(known, key=lambda rate: abs(rate.excess))
-    name = f"At the furthest, {who(furthest)}" if len(rates) > 1 else subject(Group(furthest, [furthest]))
-    gap = f"{name} {wins(furthest, rates)}."
-    if undecided := [rate for rate in rates if rate.verdict == UNDECIDED]:
-        if all(rate.is_blocked for rate in undecided):
-            return undecided_note(rates)
-        if any(rate.is_outplayed for rate in undecided):
-            return joined(as_played(rates), undecided_note([rate for rate in rates if not rate.is_outplayed]))
-        is_known = furthest.high - furthest.low < _WIDEST_QUOTED
-        return joined("Too close to call.", gap * is_known, undecided_note(rates))
-    return f"{everyone} is fair, to within {wording.margin_of(furthest.result)}. {gap}"
+def _on_gaps(rates: Rates) -> Verdict:
+    found, leading = standings.cases(rates), standings.lead_of(rates).verdict
+    if standings.reversed_rates(rates) or len(found) > len(standings.extremes(rates)):
+        return Verdict(_by_setting(rates, rates))
+    found.sort(key=lambda group: group.lead.verdict != leading)
+    return Verdict(*(_claim(group, rates, rates) for group in found))
 
 
-def as_played(rates: Sequence[Rate]) -> str:
-    """Where better players were found: the widest gap, as true of the players who were not."""
-    known = [rate for rate in rates if rate.is_outplayed]
-    furthest = max(known, key=lambda rate: (round(abs(rate.excess), 6), rate.excess))
-    return f"Undecided. Among players of this strength, {who(furthest)} {wins(furthest, rates)}."
-
-
-def _claims(rates: Sequence[Rate], among: Sequence[Rate]) -> str:
+def _by_setting(rates: Rates, among: Rates) -> str:
     """Where the settings disagree, each claim comes with its own."""
-    found, turning = standings.cases(rates), standings.reversed_rates(rates)
-    disagree = turning or len(found) > len(standings.extremes(rates))
-    if not disagree and len(rates) == len(among):
-        return " ".join(claim(group, rates, among) for group in found)
-    told, setting_of = found[:_MOST_CASES], wording.namer(results_of(among))
+    found, setting_of = standings.cases(rates), wording.namer(results_of(among))
+    told = found[:_MOST_CASES]
     parts = [
-        joined(
-            f"With {setting_of(result) or result.setting.style}:",
-            *(claim(group, group.members, ()) for group in told if group.lead.result is result),
-        )
-        for result in results_of([group.lead for group in told])
+        joined(f"With {setting_of(result) or result.setting.style}:", *(_claim(each, each.members, ()) for each in own))
+        for result, own in wording.grouped(told, lambda group: group.lead.result).items()
     ]
     said = {(rate.name, rate.verdict) for group in told for rate in group.shown}
-    if rest := [who(rate) for rate in turning if (rate.name, rate.verdict) not in said]:
+    if rest := [who(rate) for rate in standings.reversed_rates(rates) if (rate.name, rate.verdict) not in said]:
         parts.append(f"Depending on the setting, it goes either way for {listing(dict.fromkeys(rest))}.")
     untold = (rate for group in found[_MOST_CASES:] for rate in group.shown if who(rate) not in rest)
     if names := list(dict.fromkeys(map(who, untold))):
@@ -136,7 +119,7 @@ def _claims(rates: Sequence[Rate], among: Sequence[Rate]) -> str:
     return " ".join(parts)
 
 
-def claim(group: Group, rates: Sequence[Rate], among: Sequence[Rate]) -> str:
+def _claim(group: Group, rates: Rates, among: Rates) -> str:
     lead, count, name = group.lead, len(group.members), subject(group)
     names = {each.name for each in group.members}
     always = all(other.verdict == lead.verdict for other in rates if other.name in names)
@@ -153,58 +136,136 @@ def claim(group: Group, rates: Sequence[Rate], among: Sequence[Rate]) -> str:
         )
     if count == 2:
         other = next(each for each in group.members if each is not lead)
-        name, figures = f"{subject(Group(lead, [lead]))}, like {who(other)},", wins(lead, among)
+        name, figures = f"{wording.subject(lead)}, like {who(other)},", wins(lead, among)
     return f"{name} {'is' if always else 'can be'} {lead.verdict}: {figures}."
 
 
-def unfair_note(rates: Sequence[Rate]) -> str:
+def tracks(rates: Rates) -> dict[str, list[Rate]]:
+    """The table sizes of each style, the one that wins most first."""
+    name_of = wording.namer(results_of(rates), ["players"])
+    by_size = sorted(rates, key=lambda rate: rate.result.setting.players)
+    found = wording.grouped(by_size, lambda rate: name_of(rate.result))
+    return dict(sorted(found.items(), key=lambda each: -sum(rate.excess for rate in each[1]) / len(each[1])))
+
+
+def _difficulty(rates: Rates) -> str:
+    """Each table size's verdict and wins, or the extremes if there are many settings."""
+    results = results_of(rates)
+    # The strongest play is one track, though its style may differ by table size.
+    is_one_version = not wording.differing_axes(results, ["players", "style"])
+    if is_one_version and len({each.setting.players for each in results}) == len(results):
+        return f"{sentence(_by_size(rates))}."
+    if len(found := tracks(rates)) <= _MOST_CASES:
+        return " ".join(f"With {name}: {_by_size(each)}." for name, each in found.items())
+    name_of = wording.namer(results)
+    hardest, easiest = (end((rate for rate in rates if rate.games), key=lambda rate: rate.value) for end in (min, max))
+    return (
+        f"{tally(rates)}. The table wins from {hundredths(hardest.value)} games in 100 ({name_of(hardest.result)}) "
+        f"to {hundredths(easiest.value)} ({name_of(easiest.result)})."
+    )
+
+
+def _by_size(rates: Rates) -> str:
+    parts: list[str] = []
+    by_size = sorted(rates, key=lambda rate: rate.result.setting.players)
+    for verdict, alike in wording.grouped(by_size, lambda rate: rate.verdict).items():
+        sizes = wording.players_of(rate.result.setting.players for rate in alike)
+        figures = listing([_table_wins(rate) if rate.games else "unknown" for rate in alike])
+        parts.append(f"{verdict} with {sizes} ({figures}{'' if parts else ' wins in 100'})")
+    return "; ".join(parts)
+
+
+def _table_wins(rate: Rate) -> str:
+    """A range for what is mostly luck, and a decimal near the target's edges."""
+    if rate.result.slack:  # The range is of better play, and the figure is true of these players.
+        return hundredths(rate.value, 0)
+    if wording.doubt(rate):
+        return wording.interval(rate, digits=0)
+    return hundredths(rate.value, 1 if abs(abs(rate.excess) - rate.margin) < 0.01 else 0)
+
+
+def tally(rates: Rates) -> str:
+    counts = Counter(rate.verdict for rate in rates).most_common()
+    if len(counts) == 1:
+        return sentence(counts[0][0]) + (" in every setting" if len(rates) > 1 else "")
+    return sentence(listing(f"{verdict} in {counted(count, 'setting')}" for verdict, count in counts))
+
+
+def title(rates: Rates) -> str:
+    """The verdict in the few words that a figure's title has room for."""
+    first = rates[0]
+    if first.by == TABLE:
+        opening = "Too few games to tell" if first.verdict == UNDECIDED else sentence(first.verdict)
+        return tally(rates) if len(rates) > 1 else f"{opening}: the table {wins(first)}"
+    if any(map(is_unfair, rates)):
+        worst = standings.groups(rates)[0]
+        name = f"At worst, {name_of(worst)}" if len(results_of(rates)) > 1 else subject(worst)
+        if len(worst.members) > 1:
+            return f"{name} is {'ahead' if worst.lead.excess > 0 else 'behind'}: the furthest {wins(worst.lead, rates)}"
+        player = "'s player" if is_mixed(worst.lead) else ""
+        return f"{name}{player} {wins(worst.lead, rates)}"
+    if fair := sum(rate.verdict == FAIR for rate in rates):
+        some = f"Fair in {fair:,} of {len(rates):,} {noun(rates)}s, and otherwise undecided"
+        return some if fair < len(rates) else f"{_everyone(rates)} is fair"
+    if any(rate.is_outplayed for rate in rates):
+        return "Undecided: the learned player can be outplayed"
+    if any(rate.needs_effort for rate in rates):
+        return "The trainings differ too much to tell who is fair"
+    return f"Too few games {'finish ' * any(rate.is_blocked for rate in rates)}to tell who is fair"
+
+
+def target_note(rates: Rates) -> str:
+    return f"The target is {wording.band(rates[0])} wins in 100." if rates[0].band else ""
+
+
+def unfair_note(rates: Rates) -> str:
     unfair = [rate for rate in rates if is_unfair(rate)]
     mixed = sum(map(is_mixed, unfair))
-    own, total = len(unfair) - mixed, f"of {len(rates):,} win rates"
+    own, total = len(unfair) - mixed, f"of {len(rates):,} {noun(rates)}s"
     return joined(
         f"{own:,} {total} are over- or underpowered." if own else "",
         f"{mixed:,} {total} are beyond the margin where the players differ, which may be their doing." if mixed else "",
     )
 
 
-def undecided_note(rates: Sequence[Rate]) -> str:
+def _undecided(rates: Rates, more: str = "") -> str:
+    return f"{counted(len(rates), f'{more}{noun(rates)} is', f'{more}{noun(rates)}s are')} undecided"
+
+
+def undecided_note(rates: Rates) -> str:
+    """How many are undecided, why, and what would settle them."""
     undecided = [rate for rate in rates if rate.verdict == UNDECIDED]
     blocked = [rate for rate in undecided if rate.is_blocked]
     unsettled = [rate for rate in undecided if rate.needs_effort]
     outplayed = [rate for rate in undecided if rate.is_outplayed and not rate.is_blocked]
-    waiting = [
-        rate for rate in undecided if rate.games and not (rate.is_blocked or rate.needs_effort or rate.is_outplayed)
-    ]
-    notes = []
-    if blocked:
-        notes.append(
-            f"{counted(len(blocked), 'win rate is', 'win rates are')} undecided because the unfinished games could "
-            "change the verdict. More games will not help: more of them must finish."
-        )
-    for some, cause in ((unsettled, "the trainings differ"), (outplayed, "the learned player can be outplayed")):
-        if some:
-            notes.append(f"{counted(len(some), 'win rate is', 'win rates are')} undecided because {cause}.")
+    causes = {
+        "the unfinished games could change the verdict. More games will not help: more of them must finish": blocked,
+        "the trainings differ": unsettled,
+        "the learned player can be outplayed": outplayed,
+    }
+    notes = [f"{_undecided(some)} because {cause}." for cause, some in causes.items() if some]
     if unsettled or outplayed:
         notes.append(more_effort(results_of([*unsettled, *outplayed])))
-    return joined(*notes, _games_note(waiting, "more " if notes else ""))
+    explained = {*blocked, *unsettled, *outplayed}
+    waiting = [rate for rate in undecided if rate not in explained and (rate.games or isinstance(rate, Average))]
+    return joined(*notes, _games_note(waiting, "more " if notes else "") if waiting else "")
 
 
 def more_effort(results: Sequence[SettingResult]) -> str:
     return f"More effort would help, not more games: try {play.more_effort(results)}."
 
 
-def _games_note(waiting: Sequence[Rate], more: str = "") -> str:
-    if not waiting:
-        return ""
+def _games_note(waiting: Rates, more: str) -> str:
     if not any(rate.margin for rate in waiting):
-        return "With a margin of 0, no number of games can show that a win rate is fair. Raise --margin."
+        return f"With a margin of 0, no number of games can show that any {noun(waiting)} is fair. Raise --margin."
+    if isinstance(waiting[0], Average):
+        return f"{_undecided(waiting, more)}: more games may tell."
     # A rate that sits on the margin itself would take for ever, so the estimate is for the middle one.
     middle = sorted(waiting, key=lambda rate: rate.games_to_decide)[len(waiting) // 2]
-    how_many = counted(len(waiting), f"{more}win rate is", f"{more}win rates are")
     if math.isinf(middle.games_to_decide) and middle.result.unfinished:
-        return f"{how_many} undecided, and the unfinished games may keep it so however many are played."
+        return f"{_undecided(waiting, more)}, and the unfinished games may keep it so however many are played."
     goal = "it" if len(waiting) == 1 else "most"
-    return f"{how_many} undecided: {wording.about(middle.games_to_decide)} games a setting would decide {goal}."
+    return f"{_undecided(waiting, more)}: {wording.about(middle.games_to_decide)} games a setting would decide {goal}."
 
 
 def unfinished_note(results: Sequence[SettingResult]) -> str:
@@ -212,27 +273,30 @@ def unfinished_note(results: Sequence[SettingResult]) -> str:
     if not worst:
         return ""
     share = f"up to {hundredths(worst)} in 100" if worst >= 0.001 else "fewer than 1 in 1,000"
-    return f"Win rates count finished games only: {share} were unfinished."
-
-
-def symmetry_note(results: Sequence[SettingResult], by: str) -> str:
-    equal = sum(standings.is_symmetric(result, by) for result in results)
-    other = "other " if any(map(is_unfair, standings.rates_by(results, by))) else ""
-    some = f"In {counted(equal, f'{other}setting')}"
-    where = "Here" if len(results) == 1 else "In every setting" if equal == len(results) else some
-    return f"{where} the {by}s are exactly equal by symmetry, and any gap is luck." if equal else ""
+    figures = "Win rates" if any(result.rates for result in results) else "Scores"
+    return f"{figures} count finished games only: {share} were unfinished."
 
 
 def coverage(results: Sequence[SettingResult]) -> str:
-    return wording.only_where([], results) if len(results) == 1 else f"This covers {len(results):,} settings."
+    if len(results) == 1:
+        return f"This is for {wording.situation(results[0])}."
+    return f"This covers {len(results):,} settings."
 
 
-def dependence(rates: Sequence[Rate], by: str) -> str:
-    results, unfair = results_of(rates), results_of([rate for rate in rates if is_unfair(rate)])
-    if not unfair:
-        return joined(coverage(results), symmetry_note(results, by))
-    unsure = len(standings.in_doubt(rates))
-    return joined(wording.only_where(unfair, results), f"It is undecided in {unsure:,} more." if unsure else "")
+def dependence(rates: Rates) -> str:
+    """In which settings a gap shows, is in doubt, or is impossible."""
+    results, unfair, by = results_of(rates), standings.unfair_tables(rates), rates[0].by
+    if by == TABLE:
+        return coverage(results)
+    unsure = len(standings.in_doubt(rates)) if len(results) > 1 else 0
+    equal = sum(standings.is_symmetric(result, by) for result in results)
+    some = f"In {counted(equal, 'other setting' if unfair else 'setting')}"
+    where = "Here" if len(results) == 1 else "In every setting" if equal == len(results) else some
+    return joined(
+        wording.only_where(unfair, results) if unfair and len(results) > 1 else coverage(results),
+        f"It is undecided in {unsure:,}{' more' if unfair else ''}." if unsure else "",
+        f"{where} the {by}s are exactly equal by symmetry, and any gap is luck." if equal else "",
+    )
 
 
 def handicap_note(results: Sequence[SettingResult]) -> str:
@@ -243,7 +307,7 @@ def handicap_note(results: Sequence[SettingResult]) -> str:
     return f"The seats differ in more than order here: see {listing(own)}." if own else ""
 
 
-def seating_note(rates: Sequence[Rate]) -> str:
+def seating_note(rates: Rates) -> str:
     is_tied = any(
         is_unfair(rate) and rate.by in (CHARACTER, SEAT) and standings.keeps_seats(rate.result) for rate in rates
     )

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from tabletop_balance.analysis.results.run import Run, SettingResult
 from tabletop_balance.analysis.results.statistics import UNDECIDED
 from tabletop_balance.analysis.results.worth import DEAD, DEALT, DOMINANT, FINE, Card, card_in, cards_under
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Finding, Panel, Section, TextTable
+from tabletop_balance.reports.document import Block, Chart, Dots, Finding, Panel, Section, TextTable
 from tabletop_balance.reports.sections import play
-from tabletop_balance.reports.sections.findings import LEAVE_IT
+from tabletop_balance.reports.sections.evidence import MOST_PICTURED
+from tabletop_balance.reports.sections.fairness import LEAVE_IT
 from tabletop_balance.reports.sections.rulings import (
     Ruling,
     Valued,
@@ -17,18 +19,15 @@ from tabletop_balance.reports.sections.rulings import (
     axis_of,
     comparable,
     dots,
-    few,
     figures,
     how_to_decide,
     interval_of,
     only,
-    players_of,
     point_of,
     rulings,
     versions,
 )
-from tabletop_balance.reports.sections.whatifs import MOST_LISTED
-from tabletop_balance.reports.wording import joined
+from tabletop_balance.reports.wording import few, joined, players_of
 from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.shell import command_line
 
@@ -47,18 +46,11 @@ Versions = dict[str, list[Valued]]  # By label. Each table holds one card's rows
 def section(run: Run, game: str) -> Section | None:
     """It tells of a varied card in each version, and of all cards in the version nearest to the printed game."""
     valued = versions(run, game)
-    parts = list(_varied_cards(run, game, valued))
-    has_cards = bool(parts) or any(row.sheet for tables in valued for each in tables for row in each.valuation.rows)
+    blocks = list(_varied_cards(run, game, valued))
+    has_cards = bool(blocks) or any(row.sheet for tables in valued for each in tables for row in each.valuation.rows)
     if whole := [tables for tables in valued if tables[0].valuation.is_whole]:
-        parts.append(_in_full(run, min(whole, key=_changes)))
-    if not parts:
-        return None
-    return Section(
-        "What each card is worth" if has_cards else "What each option is worth",
-        [block for each in parts for block in each.blocks],
-        [answer for each in parts for answer in each.answers],
-        [finding for each in parts for finding in each.findings],
-    )
+        blocks += _in_full(run, min(whole, key=_changes))
+    return Section(f"What each {'card' if has_cards else 'option'} is worth", blocks) if blocks else None
 
 
 def _changes(tables: Sequence[Valued]) -> int:
@@ -69,25 +61,22 @@ def of_cards(tables: Sequence[Valued]) -> list[Valued]:
     return only(tables, lambda row: bool(row.sheet))
 
 
-def _in_full(run: Run, tables: Sequence[Valued]) -> Section:
+def _in_full(run: Run, tables: Sequence[Valued]) -> Iterator[Block]:
     """A named option is a move of the game, so it has a question of its own."""
     cards, options = of_cards(tables), only(tables, lambda row: not row.sheet)
     asked = [
         ("Which cards are too strong or too weak?", cards, basis(cards) if cards else ""),
         ("Is any option too strong or too weak?", options, "" if cards else basis(options)),
     ]
-    answers, findings = [], []
     for question, own, depends in (each for each in asked if each[1]):
         found = rulings(own)
         size = max((_size(each, run) for each in found if each.row.is_faulty), default=0.0)
-        is_told = own is cards or not cards or bool(size)
-        answers.append(Answer(question, standing(own), depends, headline=is_told))
-        if is_told:
-            picture = dots(found[0].table if size else own[0])
-            advice = _advice(run, own)
-            findings.append(Finding(question, standing(own), depends, picture, *advice, size, is_asked=own is cards))
-    blocks: list[Block] = [*(each.reading for each in answers), *figures(tables)]
-    return Section("", blocks, answers, findings)
+        finding = Finding(question, standing(own), depends, size=size, is_asked=own is cards)
+        if own is cards or not cards or size:
+            advice, command = _advice(run, own)
+            finding = replace(finding, picture=dots(found[0].table if size else own[0]), advice=advice, command=command)
+        yield finding
+    yield from figures(tables)
 
 
 def _size(ruling: Ruling, run: Run) -> float:
@@ -198,18 +187,15 @@ def _command(run: Run, tables: Sequence[Valued]) -> str:
     return (elsewhere[0] if elsewhere else "") + command_line(*map(str, words))
 
 
-def _varied_cards(run: Run, game: str, versions: Sequence[Sequence[Valued]]) -> Iterator[Section]:
+def _varied_cards(run: Run, game: str, versions: Sequence[Sequence[Valued]]) -> Iterator[Block]:
     results = [each for each in run.results if each.setting.game == game]
     cards = (card_in(key, each.setting.rules) for each in results for key in each.setting.varied)
     for number, card in enumerate(list(dict.fromkeys(filter(None, cards)))[:_MOST_CARDS], 1):
         question = f"Is {card[1]} too strong or too weak?"
         if valued := _versions_of(card, versions):
-            yield _valued(question, valued, f"{wording.slug(game)}-worth-varied-{number}")
+            yield from _valued(question, valued, f"{wording.slug(game)}-worth-varied-{number}")
         elif advice := _how_to_value(run, results):
-            answer = Answer(question, "Unknown: this run did not value it.")
-            yield Section(
-                "", [answer.reading], [answer], [Finding(question, answer.verdict, advice=advice, is_asked=True)]
-            )
+            yield Finding(question, "Unknown: this run did not value it.", advice=advice, is_asked=True)
 
 
 def _versions_of(card: Card, versions: Sequence[Sequence[Valued]]) -> Versions:
@@ -232,27 +218,20 @@ def _how_to_value(run: Run, results: Sequence[SettingResult]) -> str:
     return "To value it, sweep again without --no-experiments." * (run.manifest.study.get("experiments") is False)
 
 
-def _valued(question: str, versions: Versions, file: str) -> Section:
+def _valued(question: str, versions: Versions, file: str) -> Iterator[Block]:
     found = {label: rulings(tables) for label, tables in versions.items()}
     tables = [each for own in versions.values() for each in own]
     plot = _dots(versions, found)
-    answer = Answer(
-        question,
-        _by_version(found),
-        joined(
-            _trend(plot),
-            f"It was valued with {players_of(each.players for each in tables)}.",
-            play.outplayed_note([each.result for each in tables]),
-        ),
+    changes = joined(
+        _trend(plot),
+        f"It was valued with {players_of(each.players for each in tables)}.",
+        play.outplayed_note([each.result for each in tables]),
     )
-    blocks: list[Block] = [answer.reading, _version_table(versions)]
-    picture = None
+    picture, advice = plot and _cut(plot, MOST_PICTURED), _to_print(found, tables)
+    yield Finding(question, _by_version(found), changes, picture=picture, advice=advice, is_asked=True)
     if plot:
-        name = tables[0].valuation.rows[0].name
-        blocks.insert(1, Chart(file, f"What {name} is worth in each version", _cut(plot, _MOST_ROWS)))
-        picture = _cut(plot, MOST_LISTED)
-    finding = Finding(question, answer.verdict, answer.depends, picture, _to_print(found, tables), is_asked=True)
-    return Section("", blocks, [answer], [finding])
+        yield Chart(file, f"What {tables[0].valuation.rows[0].name} is worth in each version", _cut(plot, _MOST_ROWS))
+    yield _version_table(versions)
 
 
 def _by_version(found: dict[str, list[Ruling]]) -> str:
@@ -300,7 +279,7 @@ def _cut(plot: Dots, most: int) -> Dots:
 def _trend(plot: Dots | None) -> str:
     if not plot:
         return ""
-    points = wording.ends(plot.panels[0].points, MOST_LISTED)
+    points = wording.ends(plot.panels[0].points, MOST_PICTURED)
     return f"{plot.axis}: {'; '.join(f'{wording.figure(each.value)} at {each.position}' for each in points)}."
 
 

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tabletop_balance.analysis.results.run import SettingResult
+from tabletop_balance.analysis.results.targets import mispriced
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
+from tabletop_balance.reports.document import Chart, Dots, Finding, Panel, Point, Section, TextTable
 from tabletop_balance.reports.sections import common
+from tabletop_balance.reports.sections.fairness import LEAVE_IT
+from tabletop_balance.reports.sections.play import as_printed
 from tabletop_balance.reports.wording import counted, figure, hundredths
+from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.games.voodoo.decks import STAND_IN
 from tabletop_balance.simulate.games.voodoo.prices import FAIR_PRICE, TOLERANCE, UNCASTABLE, cost_of
 from tabletop_balance.simulate.spreadsheets.decks import Card
 
-_MOST_NAMED, _MOST_ROWS = 2, 14
-
-
-def _outliers(result: SettingResult) -> list[Card]:
-    return [card for card in result.setting.tables["cards"] if card["price"] != FAIR_PRICE]
+_MOST_NAMED, _MOST_FIXED, _MOST_ROWS = 2, 3, 14
 
 
 def _distance(card: Card) -> tuple[bool, float]:
@@ -30,7 +30,7 @@ def _complaint(card: Card) -> str:
 
 
 def section(results: Sequence[SettingResult]) -> Section:
-    outliers = {result: _outliers(result) for result in results}
+    outliers = {result: mispriced(result) for result in results}
     most = max(map(len, outliers.values()))
     result = common.typical([each for each in results if len(outliers[each]) == most], "planner", "chaser")
     cards, rules = sorted(result.table("cards"), key=_distance, reverse=True), result.setting.rules
@@ -54,12 +54,26 @@ def section(results: Sequence[SettingResult]) -> Section:
         f"An underpriced curse earns over {TOLERANCE:g} times that, so it is too cheap for its points. An overpriced "
         f"one earns under {1 / TOLERANCE:.2f} times that. Neither is named unless other whole points would do better."
     )
-    answer = Answer("Which curses are mispriced?", verdict, depends)
-    blocks: list[Block] = [f"{answer.reading} {method}", _chart(cards, most), _table(cards, most, result)]
-    if rules["curses"]["file"] == STAND_IN and not most:
+    finding, chart = Finding("Which curses are mispriced?", verdict), _chart(cards, most)
+    if not most and all(each.setting.rules["curses"]["file"] == STAND_IN for each in results):
         own = "To price your own, add --set curses=FILE."
-        blocks = [f"{answer.question} {verdict} {own}", replace(_chart(cards, most), is_printed=False)]
-    return Section("Card prices", blocks, [answer])
+        return Section("Card prices", [replace(finding, details=own), replace(chart, is_printed=False)])
+    # A price is exact, but its worth in wins is unknown, so any mispriced curse counts as one win in 100.
+    faulty = max(map(mispriced, as_printed(results)), key=len)
+    finding = replace(finding, details=f"{depends} {method}", advice=_advice(faulty), size=float(bool(faulty)))
+    return Section("Card prices", [finding, chart, _table(cards, most, result)])
+
+
+def _advice(cards: Sequence[Card]) -> str:
+    fixes = [
+        f"a cheaper cost on {card['name']}"
+        if card["price"] == UNCASTABLE
+        else f"{counted(card['fair_points'], 'point')} on {card['name']}"
+        for card in cards[:_MOST_FIXED]
+    ]
+    more = " The rest are in cards.csv." * (len(cards) > _MOST_FIXED)
+    how = "To play the corrected deck and write it out, run balance tune with --target cards."
+    return f"Print {listing(fixes)}. That follows from the exact odds.{more} {how}" if cards else LEAVE_IT
 
 
 def _kind(card: Card) -> str:

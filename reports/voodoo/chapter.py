@@ -4,22 +4,29 @@ from collections.abc import Sequence
 
 from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Chart, Curves, Section
-from tabletop_balance.reports.sections import common, verdicts, whatifs
-from tabletop_balance.reports.sections import usual_findings as usual
-from tabletop_balance.reports.sections.findings import with_findings
-from tabletop_balance.reports.voodoo import cards, findings, foundations, reroll
-from tabletop_balance.reports.voodoo.playbook import PLAYBOOK
+from tabletop_balance.reports.document import Block, Chart, Curves, Finding, Panel, Point, Section
+from tabletop_balance.reports.sections import common, evidence, fairness, verdicts, whatifs
+from tabletop_balance.reports.sections.play import Playbook, Results
+from tabletop_balance.reports.voodoo import cards, foundations, reroll
+
+# The styles of play, the best first, in a publisher's words.
+PLAYBOOK = Playbook(
+    ["planner", "chaser", "settler"],
+    {
+        "planner": ("players who plan each turn by its exact odds", "plans each turn"),
+        "chaser": ("players who reroll for their nearest curse", "chases a curse"),
+        "settler": ("players who never reroll", "never rerolls"),
+    },
+)
 
 
-def chapter(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> list[Section | None]:
-    prices = cards.section(results)
+def chapter(results: Results, experiments: Results, playbook: Playbook) -> list[Section | None]:
     return [
-        with_findings(reroll.section(results, experiments), findings.about_rerolls(results, experiments)),
-        usual.seats(results, PLAYBOOK),
+        reroll.section(results, experiments, playbook),
+        *fairness.sections(results, playbook),
         _length(results),
-        with_findings(prices, findings.about_prices(results, prices)),
-        usual.what_ifs(whatifs.section(results)),
+        cards.section(results),
+        whatifs.section(results),
         foundations.section(results, experiments),
     ]
 
@@ -27,21 +34,29 @@ def chapter(results: Sequence[SettingResult], experiments: Sequence[SettingResul
 def _length(results: Sequence[SettingResult]) -> Section:
     question = "How long is a game?"
     if not (ending := [result for result in results if result.measures["turns"].value > 0]):
-        answer = Answer(
-            question, "No game finished before the turn cap.", "Raise max_turns, or check that the curses can score."
-        )
-        return Section("Length", [answer.reading], [answer])
+        how = "Raise max_turns, or check that the curses can score."
+        return Section("Length", [Finding(question, "No game finished before the turn cap.", how)])
     turns = wording.span(common.values(ending, "turns"), 0)
     each = wording.span((result.measures["turns"].value / result.setting.players for result in ending), 1)
     result = common.typical(ending, "planner", "chaser")
     shortest, longest = (_quantile(result, share) for share in (0.05, 0.95))
     depends = f"With {wording.situation(result)}, nine finished games in ten take {shortest} to {longest} turns."
-    answer = Answer(question, f"{turns} turns in all, or {each} for each player.", depends, headline=False)
-    blocks: list[Block] = [f"{answer.reading} {verdicts.unfinished_note(results)}".strip()]
+    answer = f"{turns} turns in all, or {each} for each player."
+    blocks: list[Block] = [Finding(question, answer, depends, verdicts.unfinished_note(results))]
     if len({result.setting.players for result in ending}) > 1:
-        plot = Curves(common.by_table_size(ending, "turns"), "Players", "Turns in a finished game")
+        plot = Curves(_by_table_size(ending), "Players", "Turns in a finished game")
         blocks.append(Chart("voodoo-length", f"A game takes {turns} turns", plot, is_printed=False))
-    return Section("Length", blocks, [answer])
+    return Section("Length", blocks)
+
+
+def _by_table_size(results: Results) -> list[Panel]:
+    """A curve for each style, or for the shortest and longest few if there are many."""
+    styles = wording.grouped(results, wording.namer(results, ["players"]))
+    ranked = sorted(styles, key=lambda name: sum(common.values(styles[name], "turns")))
+    return [
+        Panel(name, [Point.of(result.setting.players, result.measures["turns"]) for result in styles[name]])
+        for name in wording.ends(ranked, evidence.MOST_CURVES)
+    ]
 
 
 def _quantile(result: SettingResult, share: float) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tabletop_balance.analysis.results.run import SEAT, SettingResult
 from tabletop_balance.analysis.results.statistics import UNDECIDED
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Section, TextTable
+from tabletop_balance.reports.document import Block, Finding, Section, TextTable
 from tabletop_balance.reports.sections import common
 from tabletop_balance.reports.voodoo.reroll import Trial, base_trial, other_trials
 from tabletop_balance.reports.wording import figure, hundredths
@@ -35,8 +35,7 @@ def section(results: Sequence[SettingResult], experiments: Sequence[SettingResul
         blocks.append(_table(base, others))
     elif experiments:
         depends = "Too few games finished to test other assumptions."
-    answer = Answer("How sure is this?", verdict, depends)
-    return Section("What this rests on", [f"{answer.question} {depends}", *blocks], [answer], caveat=verdict)
+    return Section("What this rests on", [Finding("How sure is this?", verdict, depends), *blocks], caveat=verdict)
 
 
 def _stability(findings: Sequence[object]) -> str:

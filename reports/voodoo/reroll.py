@@ -1,18 +1,19 @@
 """What "discard a die to reroll" is worth: exactly for one cost, and by simulation for whole games."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.analysis.results.statistics import Estimate, allowing_for, difference
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
+from tabletop_balance.reports.document import Block, Chart, Dots, Finding, Panel, Point, Section, TextTable
 from tabletop_balance.reports.sections import common
-from tabletop_balance.reports.sections.play import LEARNED_PLAY, is_learned
-from tabletop_balance.reports.voodoo.neighbours import Neighbours
+from tabletop_balance.reports.sections.fairness import LEAVE_IT
+from tabletop_balance.reports.sections.play import LEARNED_PLAY, Playbook, as_printed, is_learned
+from tabletop_balance.reports.voodoo.neighbours import NO_REROLL, Neighbours, in_words
 from tabletop_balance.reports.wording import figure, hundredths, span
 from tabletop_balance.simulate.errors import listing
 
-QUESTION = "What is the reroll rule worth?"
 _RULES = {"none": "no reroll", "discard": "discard a die (printed)", "free": "two free rerolls"}
 _MOST_SHAPES = 12
 _LEARNED = "learned_dice"  # The side study whose players have each learned their version of the rules.
@@ -51,7 +52,7 @@ class Trial:
 
 def trials(experiments: Sequence[SettingResult], name: str) -> list[Trial]:
     chosen = (each for each in experiments if each.setting.experiment == name)
-    return [Trial(group) for group in common.grouped(chosen, lambda each: each.setting.varied["variant"]).values()]
+    return [Trial(group) for group in wording.grouped(chosen, lambda each: each.setting.varied["variant"]).values()]
 
 
 def base_trial(result: SettingResult, experiments: Sequence[SettingResult], name: str = "dice") -> Trial | None:
@@ -71,8 +72,52 @@ def other_trials(base: Trial, experiments: Sequence[SettingResult]) -> list[Tria
     return [each for name in names for each in trials(experiments, name) if each.name != base.name]
 
 
-def section(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Section:
+def section(results: Sequence[SettingResult], experiments: Sequence[SettingResult], playbook: Playbook) -> Section:
     result = common.typical(results, "planner", "chaser")
+    finding = replace(_finding(results, experiments, playbook), details=_details(result, experiments))
+    exact = _exact(result, result.setting.rules["dice"])
+    return Section("The reroll rule", [finding, Neighbours(result).table(), *exact, *_simulated(results, experiments)])
+
+
+def _finding(results: Sequence[SettingResult], experiments: Sequence[SettingResult], playbook: Playbook) -> Finding:
+    result = common.typical(as_printed(results), *playbook.ranking)
+    near = Neighbours(result)
+    rule, without, dearer, freer = (
+        hundredths(near.chance(each), 0) for each in (near.rule, NO_REROLL, near.dearer, near.freer)
+    )
+    answer = f'With "{in_words(near.rule)}", you cast a typical curse in {rule} turns of 100. Without it, in {without}.'
+    free = "one more free reroll" if near.rule.free else "a free reroll first"
+    changes = f"A price of {near.dearer.cost} dice would make that {dearer}, and {free} {freer}."
+    rows = {
+        "No reroll": NO_REROLL,
+        f"Costs {near.dearer.cost} dice": near.dearer,
+        "This rule": near.rule,
+        "+1 free reroll": near.freer,
+    }
+    points = [Point.exact(label, 100 * near.chance(each), "") for label, each in rows.items()]
+    advice = "Nothing here calls for a change. To see what it does in whole games, sweep with --experiments."
+    if trial := best_trial(result, experiments):
+        barred = (
+            f"Among {playbook.players([trial.printed])}, one who may not reroll wins "
+            f"{hundredths(trial.barred.value, 0)} games in 100{wording.doubt(trial.barred)}; fair is "
+            f"{hundredths(trial.fair, 0)}."
+        )
+        opening = {
+            True: f"{LEAVE_IT} Rerolling is worth its price.",
+            False: "Rerolling is hardly worth its price, so try a cheaper rule at a real table.",
+            None: "Change nothing yet, as more games are needed.",
+        }
+        advice = f"{opening[trial.pays]} {barred}{reversal(trial, other_trials(trial, experiments))}"
+        weaker = base_trial(result, experiments)
+        if trial.is_learned and weaker and weaker.pays is not None and weaker.pays != trial.pays:
+            changes += (
+                f" Among {playbook.players([weaker.printed])}, rerolling {'pays' if weaker.pays else 'hardly pays'}."
+            )
+    picture = Dots([Panel("", points)], "Turns in 100 that cast a typical curse")
+    return Finding("What is the reroll rule worth?", answer, changes, picture=picture, advice=advice, is_asked=True)
+
+
+def _details(result: SettingResult, experiments: Sequence[SettingResult]) -> str:
     dice = result.setting.rules["dice"]
     shapes = [row for row in result.table("odds") if row["dice_rolled"] == dice]
     gains = span((row["gain"] for row in shapes), 0, 100)
@@ -98,9 +143,7 @@ def section(results: Sequence[SettingResult], experiments: Sequence[SettingResul
             for each in (best, *other_trials(best, experiments))
         )
         depends = f"With {LEARNED_PLAY}, a barred player's wins in 100 are {wins}. {depends}"
-    answer = Answer(QUESTION, verdict, depends)
-    blocks = [answer.reading, Neighbours(result).table(), *_exact(result, dice), *_simulated(results, experiments)]
-    return Section("The reroll rule", blocks, [answer])
+    return f"{verdict} {depends}"
 
 
 def _among_planners(best: Trial, result: SettingResult, experiments: Sequence[SettingResult]) -> str:
@@ -145,7 +188,7 @@ def _exact(result: SettingResult, dice: int) -> Iterator[Block]:
 
 
 def _simulated(results: Sequence[SettingResult], experiments: Sequence[SettingResult]) -> Iterator[Block]:
-    styles = common.grouped(results, lambda result: result.setting.style)
+    styles = wording.grouped(results, lambda result: result.setting.style)
     rows = [
         [str(style), *(span(common.values(group, name), 2) for name in ("rerolls", "dice_left", "casts"))]
         for style, group in list(styles.items())[:_MOST_SHAPES]

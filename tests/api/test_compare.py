@@ -55,7 +55,7 @@ def test_an_edited_deck_names_the_card():
 def test_a_run_with_no_finished_game_reassures_nobody():
     runs = [tb.sweep("voodoo", players=3, strategy="chaser", set={"max_turns": cap}, games=100) for cap in (99, 1)]
     said = " ".join(tb.compare(*runs).summary().split())
-    assert "What moved? Unknown. In 1 setting, one run has no finished game" in said
+    assert "What moved? Unknown. In 1 setting, one run has too few finished games" in said
     assert "flipped? Unknown." in said
 
 

@@ -8,11 +8,23 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance._api.check import check
+from tabletop_balance.analysis.results.targets import FAIRNESS
 from tabletop_balance.reports.sections import verdicts
 from tests import made_up
 from tests import made_up_endings as games
 from tests.made_up_endings import ALONE, SIDES, TOGETHER, any_results
-from tests.reports.test_sentences import OVER, STYLES, UNDER, answers, assert_true_of, rows_of, scopes, texts
+from tests.reports.test_sentences import (
+    OVER,
+    STYLES,
+    UNDER,
+    answers,
+    assert_no_gap_is_hidden,
+    assert_true_of,
+    over_all_play,
+    rows_of,
+    scopes,
+    texts,
+)
 
 STUDIES = {
     "one style": {"strategy": "bold"},
@@ -47,8 +59,6 @@ def assert_has_no_gaps(findings):
 def assert_difficulty_is_true(text, rows):
     verdicts = {row["verdict"] for row in rows}
     assert {each for each in DIFFICULTIES if each in text.lower()} == verdicts - {"undecided"}
-    assert text.startswith("It depends.") == (len(verdicts - {"undecided"}) > 1)
-    assert ("throughout" in text) == (len(rows) > 1 and len(verdicts) == 1 and "undecided" not in verdicts)
     for verdict, sizes in re.findall(r"(too easy|too hard|on target) with ([\d, and]+) player", text.lower()):
         assert set(map(int, re.findall(r"\d", sizes))) <= {row["players"] for row in rows if row["verdict"] == verdict}
 
@@ -76,26 +86,30 @@ def test_no_summary_contradicts_its_rows(game, study):
         assert (check(results).outcome == "failed") == bool(verdicts & {OVER, UNDER, "too easy", "too hard"})
         assert (check(results).outcome == "passed") == (bool(verdicts) and verdicts <= {"fair", "on target"})
         if game is TOGETHER:
-            for text, rows in scopes(found[asked[0]].verdict, rows_of(results, "table")):
+            for text, rows in scopes(over_all_play(results, "table"), rows_of(results, "table")):
                 assert_difficulty_is_true(text, rows)
-            for text, rows in scopes(found[asked[1]].verdict, rows_of(results, "character")):
+            assert_no_gap_is_hidden(found[asked[1]], rows_of(results, "character"))
+            for text, rows in scopes(over_all_play(results, "character"), rows_of(results, "character")):
                 assert_true_of(asked[1], text, rows)
                 assert_characters_are_true(text, rows)
         elif game is SIDES:
             teams = [row | {"mixed": False} for row in rows_of(results, "team")]
-            for text, rows in scopes(found[asked[0]].verdict, teams):
+            assert_no_gap_is_hidden(found[asked[0]], teams)
+            for text, rows in scopes(over_all_play(results, "team"), teams):
                 assert_true_of("Are the characters equal?", text, rows)
             for question, by in zip(asked[1:], ["character", "seat"], strict=True):
-                for text, rows in scopes(found[question].verdict, rows_of(results, by)):
+                for text, rows in scopes(over_all_play(results, by), rows_of(results, by)):
                     assert_true_of(question, text, rows)
         elif scores:
-            best = max(row["value"] for row in scores if row["by"] == "seat")
-            assert float(found[asked[0]].verdict.split()[0]) == pytest.approx(best, abs=0.051)
-            text, held = found[asked[1]].verdict, {(row["name"], row["verdict"]) for row in scores}
-            claims = set(re.findall(r"(\w+) (?:is|can be) (\w+powered)", text))
-            assert claims <= held
-            assert {verdict for _, verdict in claims} == verdicts & {OVER, UNDER}
-            assert text.startswith("Yes.") == (verdicts == {"fair"})
+            printed = [row for row in scores if (row.get("goal", 10), row.get("catch_up", "off")) == (10, "off")]
+            best = max(row["value"] for row in printed or scores if row["by"] == "seat")
+            assert float(found[asked[0]].answer.split()[0]) == pytest.approx(best, abs=0.051)
+            mixed = {"mixed": study == "a mixed character", "fair": 0, "win_rate": 0}
+            rows = [row | mixed for row in scores if row["by"] == "character"]
+            assert_no_gap_is_hidden(found[asked[1]], rows)
+            if {row["catch_up"] for row in scores if "catch_up" in row} != {"on"}:
+                for text, some in scopes(over_all_play(results, "character"), rows):
+                    assert_true_of("Are the characters equal?", text, some)
 
 
 @every_ending
@@ -106,12 +120,12 @@ def test_no_comparison_contradicts_its_rows(game):
         assert_has_no_gaps(comparison)
         found, rows = answers(comparison), sheet(comparison, "changes")
         if game is TOGETHER:
-            text, rows = found["Is it easier or harder?"].verdict, [row for row in rows if row["by"] == "table"]
+            text, rows = found["Is it easier or harder?"].answer, [row for row in rows if row["by"] == "table"]
             assert ("Easier" in text) == any(row["low"] > 0 for row in rows)
             assert ("Harder" in text) == any(row["high"] < 0 for row in rows)
         elif game is SIDES:
             gainers = {row["name"] for row in rows if row["by"] == "team" and row["low"] > 0}
-            named = re.findall(r"Most of all Team (\w+)", found["Which team gained?"].verdict)
+            named = re.findall(r"Most of all Team (\w+)", found["Which team gained?"].answer)
             assert set(named) <= gainers
             assert bool(named) == bool(gainers)
         else:
@@ -128,24 +142,24 @@ def test_an_easier_game_does_not_move_its_characters():
         for goal, chance in ((10, 0.5), (8, 0.8))
     )
     found = answers(tb.compare(old, new))
-    assert found["Is it easier or harder?"].verdict.startswith("Easier: the table's wins in 100 went from ")
-    assert found["What else moved?"].verdict == "No win rate moved by more than luck could."
-    assert "The table from on target to too easy" in found["Which verdicts flipped?"].verdict
+    assert found["Is it easier or harder?"].answer.startswith("Easier: the table's wins in 100 went from ")
+    assert found["What else moved?"].answer == "No win rate moved by more than luck could."
+    assert "The table from on target to too easy" in found["Which verdicts flipped?"].answer
 
 
 def test_a_what_if_names_the_values_that_are_on_target():
     manifest = made_up.plan(TOGETHER, players=5, strategy="bold", vary={"goal": "8..12"})
     chances = {8: 0.9, 9: 0.7, 10: 0.55, 11: 0.45, 12: 0.2}
     results = games.results(manifest, lambda s, *rest: games.together(s, *rest, chances[s.rules["goal"]]), 20_000)
-    text = answers(results)["What does goal change?"].verdict
+    text = answers(results)["What does goal change?"].answer
     assert re.search(r"at goal=12 to [\d.]+ at goal=8. The game is on target where it is 10 or 11.", text)
 
 
 def test_the_printed_game_comes_first_when_a_setting_for_each_size_is_varied():
     manifest = made_up.plan(games.SIZED, players=[1, 2], strategy="bold", vary={"walls": "5,7"})
     results = games.results(manifest, lambda s, *rest: games.together(s, *rest, s.varied["walls"] / 10), 20_000)
-    text = answers(results)["How hard is it?"].verdict
-    assert re.match("As printed: On target throughout.* With walls=7: Too easy throughout", text)
+    text = answers(results)["How hard is it?"].answer
+    assert re.match("As printed: On target with 1 and 2 players .* With walls=7: Too easy with 1 and 2 players", text)
 
 
 @every_ending
@@ -155,7 +169,7 @@ def test_no_tournament_contradicts_its_rows(game):
         results = any_results(manifest, seed)
         assert_has_no_gaps(results)
         (skill, winner), (first, second) = (
-            (each.verdict for each in answers(results).values()),
+            (each.answer for each in answers(results).values()),
             sheet(results, "ranking"),
         )
         if game is not SIDES and "unfinished" not in skill:
@@ -179,10 +193,22 @@ def test_in_teams_a_strategy_is_set_against_what_its_table_wins_anyway(edge, ope
 
     results = games.results(made_up.plan(SIDES, "tournament", players=4, strategy=STYLES), play, 4000)
     assert [row["fair"] for row in sheet(results, "tournament")] == pytest.approx([0.55] * 4, abs=0.015)
-    assert answers(results)["How much does skill matter here?"].verdict.startswith(opening)
+    assert answers(results)["How much does skill matter here?"].answer.startswith(opening)
     assert sheet(results, "ranking")[0]["dominant"] == bool(edge)
 
 
 def test_a_setting_for_one_table_size_is_not_taken_for_a_seats_own():
     manifest = made_up.plan(games.SIZED, "sweep", players=2, strategy="bold", set={"walls.2": 7})
     assert verdicts.handicap_note(any_results(manifest, 0)._run.results) == ""
+
+
+def test_a_further_kind_of_row_gets_a_finding_a_figure_and_a_check(monkeypatch):
+    results = made_up.results(made_up.plan(players=3, strategy="bold"), lambda _: {"Ada": 0.08})
+    for rate in results._run.rates:
+        rate.by = "start region" if rate.by == "character" else rate.by
+    monkeypatch.setitem(FAIRNESS, "starts", "start region")
+    finding = answers(results)["Are the start regions equal?"]
+    assert finding.answer.startswith("No. Start region Ada is overpowered: wins 41 games in 100")
+    assert (finding.is_on_page_one, finding.command) == (True, 'tb.tune(game, target="starts")')
+    assert "made-up-start-regions" in results.figures
+    assert check(results).outcome == "failed"

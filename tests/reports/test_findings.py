@@ -12,7 +12,7 @@ from tabletop_balance._api.results import Results
 from tabletop_balance.analysis.results.run import Run
 from tabletop_balance.analysis.results.trials import Trial
 from tabletop_balance.reports.sections.advice import AFTER, BEFORE
-from tabletop_balance.reports.sections.findings import COMMON
+from tabletop_balance.reports.sections.fairness import COMMON
 from tests import made_up, made_up_endings, made_up_learning
 from tests.helpers import FIXTURES, pdf_pages
 from tests.reports import test_ending_sentences as endings

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tabletop_balance._api.check import check
-from tabletop_balance.reports.sections.play import table_of
+from tabletop_balance.reports.sections.play import strongest_play, table_of
 from tests import made_up, made_up_learning
 from tests import made_up_endings as endings
 from tests.made_up_learning import met, record, with_learned
@@ -56,22 +56,21 @@ def test_no_answer_contradicts_its_rows_or_hides_what_weaker_play_shows(players)
         assert_has_no_gaps(results)
         learned = [each for each in results._run.results if each.setting.learned]
         for question in QUESTIONS.keys() & answers(results).keys():
-            text, rows = answers(results)[question].verdict, rows_of(results, QUESTIONS[question])
-            print(seed, text)
+            found, rows = answers(results)[question], rows_of(results, QUESTIONS[question])
+            print(seed, found.reading)
             best, weak = ([row for row in rows if row["strategy"] == name] for name in ("learned", "random"))
-            first, _, second = text.removeprefix("With learned play: ").partition(" With random play: ")
-            assert text.startswith("With learned play: ")
-            assert_true_of(question, first, best)
+            rest, *second = re.split(r"With random play[:,] ", found.details)
+            text = f"{found.answer} {rest} {found.changes}"
+            assert_true_of(question, f"{found.answer} {rest}", best)
             pairs = [(ours["verdict"], theirs["verdict"]) for ours, theirs in zip(best, weak, strict=True)]
             assert bool(second) == any(theirs not in (ours, "undecided") for ours, theirs in pairs)
-            assert ("the verdict is the same" in text) == all(ours == theirs != "undecided" for ours, theirs in pairs)
             if second:
-                assert_true_of(question, second, weak)
+                assert_true_of(question, re.sub("^with ", "With ", second[0]), weak)
             gain = max(each.record.best_gain.value for each in learned)
-            assert re.findall(r"gains ([\d.]+) points", first) == ([f"{100 * gain:.1f}"] if gain > 0.019 else [])
+            assert re.findall(r"gains ([\d.]+) points", text) == ([f"{100 * gain:.1f}"] if gain > 0.019 else [])
             is_flat = all(each.record.ladder[0].reward == each.record.ladder[-1].reward for each in learned)
             assert ("view may show too little" in text) == (is_flat and gain < 0.019)
-            assert "More effort" not in second
+            assert "More effort" not in "".join(second)
             assert ALONE not in text
 
 
@@ -87,34 +86,34 @@ def test_every_ending_leads_with_learned_play_unless_another_does_clearly_better
             manifest, lambda n, s=seed: endings.any_results(manifest, s + 8 * (n == s % 8))
         )
         assert_has_no_gaps(results)
-        text = next(iter(answers(results).values())).verdict
         own = {table_of(each): each.achievement for each in results._run.results if each.record}
         is_beaten = game is not endings.SIDES and any(
             each.achievement.low > own[table_of(each)].high or np.isnan(own[table_of(each)].value)
             for each in results._run.results
         )
-        if not text.startswith("Unknown") and not is_beaten:
-            assert "learned play" in text.partition("random play")[0]
+        strongest = strongest_play(results._run.results)
+        assert all(each.record for each in strongest) or is_beaten
+        assert ("who taught themselves" in results._document.notes[0]) or is_beaten
 
 
 def test_both_verdicts_are_told_where_they_differ():
-    assert re.fullmatch(
-        r"With learned play: Yes\. Seat 1 is overpowered: wins 56 .* With random play: No\. Every seat is fair, .*",
-        answers(run_of(planned(), (0.06,) * 4))[SEATS].verdict,
-    )
-    what_if = answers(run_of(planned(catch_up="off,on"), (0.06,) * 4, 0.06))[SEATS].verdict
-    assert what_if.startswith("With learned play, as printed: Yes.")
-    assert what_if.endswith("With random play the verdict is the same.")
+    found = answers(run_of(planned(), (0.06,) * 4))[SEATS]
+    assert found.answer.startswith("Yes. Seat 1 is overpowered: wins 56 ")
+    assert "With random play: No. Every seat is fair, " in found.details
+    what_if = answers(run_of(planned(catch_up="off,on"), (0.06,) * 4, 0.06))[SEATS]
+    assert what_if.answer.startswith("As printed: Yes.")
+    assert what_if.changes == "Other styles of play do not mend it: with them seat 1 wins 56."
+    assert "random" not in what_if.details
 
 
 def test_undecided_asks_for_effort_only_where_games_cannot_help():
     unsettled = run_of(planned(strategy="shy"), (0.02, -0.02, 0.01, -0.01))
-    assert "More effort would help, not more games: try learned:effort=4." in answers(unsettled)[SEATS].verdict
+    assert "More effort would help, not more games: try learned:effort=4." in answers(unsettled)[SEATS].advice
     assert check(unsettled)[0] == "undecided"
     assert "More effort" in check(unsettled)[1]
     manifest = planned(strategy="shy")
     few = made_up_learning.results(manifest, lambda n: made_up.results(manifest, lambda _: {}, games=500, seed=n))
-    assert re.search(r"undecided: about [\d,]+ games a setting would decide most\.$", answers(few)[SEATS].verdict)
+    assert re.search(r"undecided: about [\d,]+ games a setting would decide most\.$", answers(few)[SEATS].advice)
 
 
 @pytest.mark.parametrize(
@@ -160,7 +159,7 @@ def test_the_answer_goes_by_whoever_is_stronger_at_both_tables(away, home, stron
     assert strongest == [name for name in ("bold", "taught") if name in basis or "every style" in basis]
     assert ("Seat 1" in results._document.findings[0][1].answer) == ("bold" in strongest)
     both = f"bold wins {100 * away:.0f} games in 100, and at a table of bold the learned player wins {100 * home:.0f}"
-    assert both in answers(results)["How strong is the learned player?"].verdict
+    assert both in answers(results)["How strong is the learned player?"].answer
 
 
 @pytest.mark.parametrize(("rises", "says_so"), [((0.04, 0.05, 0.06, 0.05), True), ((0.1, -0.05, 0.08, -0.03), False)])
@@ -180,5 +179,5 @@ def test_a_curve_that_still_rises_is_said_to(rises, says_so):
 @pytest.mark.parametrize(("strategy", "says_so"), [("random", True), ("bold", False), (("random", "bold"), False)])
 def test_an_answer_that_rests_on_random_play_says_so_and_still_passes(strategy, says_so):
     results = run_of(planned(strategy=strategy, catch_up="off,on"))
-    assert [ALONE in each.verdict for each in answers(results).values() if each.headline] == [says_so] * 3
+    assert [ALONE in each.reading for each in answers(results).values() if each.advice] == [says_so] * 3
     assert check(results)[0] == "passed"

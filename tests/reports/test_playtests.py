@@ -15,7 +15,7 @@ LEVEL = World(dict.fromkeys(UNEVEN, 0.0))
 
 
 def answers(found):
-    return {answer.question: answer.verdict for part in document(Analysis(found)).parts for answer in part.answers}
+    return {answer.question: answer.answer for part in document(Analysis(found)).parts for answer in part.findings}
 
 
 def test_a_strong_character_is_named_with_its_count():

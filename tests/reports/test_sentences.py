@@ -8,8 +8,10 @@ import re
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance.reports.document import Chart, TextTable
-from tabletop_balance.reports.sections import fairness
+from tabletop_balance.reports.document import Chart, Finding, TextTable
+from tabletop_balance.reports.sections import verdicts as sentences
+from tabletop_balance.reports.sections.fairness import Topic, yes_if_overpowered
+from tabletop_balance.reports.sections.play import printed_first
 from tests import made_up
 from tests.helpers import USUAL
 
@@ -35,7 +37,7 @@ QUESTIONS = {
     "Are the characters equal?": "character",
     "Is Zeca overpowered?": "character",
     "Does going first win?": "seat",
-    "Is it better to be killer first or last?": "seat",
+    "Is the killer seat overpowered?": "seat",
 }
 
 
@@ -45,19 +47,38 @@ def planned(name):
 
 
 def answers(findings):
-    return {answer.question: answer for part in findings._document.parts for answer in part.answers}
+    return {answer.question: answer for part in findings._document.parts for answer in part.findings}
 
 
 def texts(findings):
-    for block in (block for part in findings._document.parts for each in part.sections for block in each.blocks):
+    for block in (
+        block for part in findings._document.parts for each in part.sections for block in [*each.printed, *each.blocks]
+    ):
         if isinstance(block, TextTable):
             yield from map(" | ".join, block.rows)
+        elif isinstance(block, Finding):
+            yield block.reading
         elif isinstance(block, Chart | str):
             yield block if isinstance(block, str) else block.title
 
 
 def said(findings, question):
     return answers(findings)[question].reading
+
+
+def over_all_play(results, by, only=""):
+    """The whole verdict on every setting, in the words that a finding uses for each kind of play."""
+    settings = results._run.results
+    topic = Topic(by, "", "", yes_if_overpowered, only) if only else Topic.of(by, settings[0].kind)
+    having = [each for each in settings if topic.rates([each])]
+    return printed_first(having, functools.partial(topic.answer, in_full=True))
+
+
+def assert_no_gap_is_hidden(finding, rows):
+    """Whichever play shows it."""
+    if not any(row["mixed"] for row in rows) and "It is Zeca who stands out" not in finding.answer:
+        said = f"{finding.answer} {finding.details}"
+        assert {each for each in (OVER, UNDER) if each in said} == {row["verdict"] for row in rows} & {OVER, UNDER}
 
 
 def rows_of(results, by):
@@ -89,7 +110,8 @@ def scopes(text, rows):
     """The parts of an answer, each with the rows that it speaks of."""
     if not (
         found := re.match(
-            r"As printed: (.*) With (?:other values of [^:]*|(?:catch_up|bonus|equal_turns)=\w+): (.*)", text
+            r"As printed: (.*?) With (?:other values of [^:]*|(?:goal=\d+, )?(?:catch_up|bonus|equal_turns)=\w+): (.*)",
+            text,
         )
     ):
         return [(text, rows)]
@@ -114,13 +136,10 @@ def assert_true_of(question, text, rows):
         digits = len(wins.partition(".")[2])
         assert (wins, fair) in {tuple(f"{100 * row[key]:.{digits}f}" for key in ("win_rate", "fair")) for row in rows}
     assert (" is fair, to within" in text) == (verdicts == {"fair"})
-    if "stands out" not in text:
-        for verdict in (OVER, UNDER):
-            assert (verdict in text or (verdict == OVER and text.startswith("Yes. "))) or verdict not in verdicts
-            assert verdict not in text or verdict in verdicts
-        if "Zeca overpowered" not in question:
-            assert_no_reversal_is_hidden(text, even, claims, names)
-    if question == "Does going first win?":
+    for verdict in (OVER, UNDER):
+        assert (verdict in text) == (verdict in verdicts)
+    assert_no_reversal_is_hidden(text, even, claims, names)
+    if QUESTIONS.get(question) == "seat":
         first = {row["verdict"] for row in even if row["name"] == "1"}
         assert text.startswith("Yes.") == (first == {OVER})
         assert text.startswith("No.") == (bool(first) and first <= {"fair", UNDER})
@@ -153,7 +172,8 @@ def test_no_summary_contradicts_its_rows_or_hides_a_reversal(study):
                 every = rows_of(results, by)
                 rows = [row for row in every if row["name"] == "Zeca" or "Zeca" not in question]
                 print(seed, answer.reading)
-                for text, some in scopes(answer.verdict, rows):
+                assert_no_gap_is_hidden(answer, rows)
+                for text, some in scopes(over_all_play(results, by, "Zeca" * ("Zeca" in question)), rows):
                     assert_true_of(question, text, some)
                 if re.search(f"(Here|In every setting) the {by}s are exactly equal", " ".join(texts(results))):
                     assert all(row["low"] <= row["fair"] <= row["high"] for row in every)
@@ -178,7 +198,7 @@ def test_no_comparison_contradicts_its_rows_or_hides_a_reversal(study):
         ways = {(row["by"], row["name"], row["players"], row["change"] > 0) for row in moved}
         assert len(ways) == len({way[:3] for way in ways}) or "The direction depends" in text
         assert re.match(
-            rf"{flips}\b" if flips else "None|Unknown", answers(comparison)["Which verdicts flipped?"].verdict
+            rf"{flips}\b" if flips else "None|Unknown", answers(comparison)["Which verdicts flipped?"].answer
         )
 
 
@@ -198,7 +218,7 @@ def test_no_tournament_contradicts_its_rows(study):
         rows, ranking = (results._sheets()[name]().rows for name in ("tournament", "ranking"))
         beats = {(row["challenger"], row["field"]) for row in rows if row["low"] > row["fair"]}
         beats -= {(row["field"], row["field"]) for row in rows}
-        skill_text, dominance = (answer.verdict for answer in answers(results).values())
+        skill_text, dominance = (answer.answer for answer in answers(results).values())
         is_whole = "unfinished" not in skill_text
         assert bool(beats) == skill_text.startswith(("A l", "At least")) or (beats and not is_whole)
         specs = [row["strategy"] for row in ranking]
@@ -233,7 +253,7 @@ def test_skill_matters_where_strategies_beat_each_other_in_turn():
 def test_the_games_win_over_a_declared_symmetry():
     results = made_up.results(planned("cards"), lambda _: {"Zeca": 0.07})
     assert "character" in results._run.results[0].setting.symmetries
-    assert "Yes. He wins 40 games" in said(results, "Is Zeca overpowered?")
+    assert "Yes. Zeca is overpowered: wins 40 games" in said(results, "Is Zeca overpowered?")
     assert not re.search("characters are exactly equal|exactly as strong", " ".join(texts(results)))
 
 
@@ -243,7 +263,7 @@ def test_a_better_player_is_not_an_overpowered_seat_or_character(slot, subject):
     results = made_up.results(manifest, lambda _: {slot: 0.07})
     assert re.search(rf"{subject}'s player \(.*?\) does better: wins 40", " ".join(results.summary().split()))
     findings = [text for text in texts(results) if "The computer played" not in text]
-    assert not re.search(r"powered(?!\?)", " ".join([*findings, fairness.unfair_note(results._run.rates)]))
+    assert not re.search(r"powered(?!\?)", " ".join([*findings, sentences.unfair_note(results._run.rates)]))
 
 
 def test_two_styles_that_favour_different_seats_are_both_told():
@@ -287,7 +307,7 @@ def test_a_what_if_that_cuts_both_ways_says_so():
     def edges(setting):
         return {"Ada": setting.rules["catch_up"] * (0.1 if setting.style == "bold" else -0.05)}
 
-    verdict = answers(made_up.results(planned("a what-if"), edges))["What does catch_up change?"].verdict
+    verdict = answers(made_up.results(planned("a what-if"), edges))["What does catch_up change?"].answer
     assert re.search(r"to 43.\d at catch_up=on. That is for bold. For shy it goes the other way: .* to 28", verdict)
 
 
@@ -331,7 +351,8 @@ def test_a_verdict_holds_however_the_unfinished_games_would_end(unfinished, edge
     row = rows_of(results, "seat")[0]
     assert row["verdict"] == verdict
     assert (row["low"], row["high"]) == pytest.approx((0.5 + edge,) * 2, abs=0.015)
-    text = said(results, "Does going first win?")
+    finding = answers(results)["Does going first win?"]
+    text = f"{finding.reading} {finding.advice}"
     assert ("the unfinished games could change the verdict. More games will not help" in text) == is_hopeless
     assert "would decide" not in text
 

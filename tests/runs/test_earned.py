@@ -212,4 +212,4 @@ def test_scores_that_only_some_games_have_are_not_told_of_all():
     """
     draws, points = (tb.sweep(write("knockout.py", text), set={"die": die}) for die in (1, 6))
     assert "How close is it?" not in answers(draws)
-    assert "only the 25 games in 100 that end with scores" in answers(points)["How close is it?"].verdict
+    assert "only the 25 games in 100 that end with scores" in answers(points)["How close is it?"].answer

@@ -33,11 +33,11 @@ def test_a_run_of_the_release_has_the_same_findings_and_charts(run, balance, pag
     page.set_viewport_size({"width": 360, "height": 700})
     visit(page, "sent/report.html")
     text = page.locator("main").text_content()
-    answers = [answer for part in document.parts for answer in part.answers]
+    answers = [answer for part in document.parts for answer in part.findings]
     assert answers
     found = {finding.question: finding for _, finding in document.findings}
     assert [each for each in found.values() if each.answer not in text or each.advice not in text] == []
-    assert [each for each in answers if each.verdict not in text and each.question not in found] == []
+    assert [each for each in answers if each.answer not in text and each.question not in found] == []
     plots = [chart.is_printed for chart in document.charts] + [bool(each.picture) for each in found.values()]
     assert page.locator(".plot:not(:empty)").count() == sum(plots)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
@@ -93,17 +93,20 @@ def test_every_block_and_plot_keeps_names_as_text(page):
     ]
     charts = [d.Chart("chart", NAME, plot, NAME) for plot in plots]
     blocks = [NAME, d.Subheading(NAME), d.Code(NAME), d.Bullets([NAME]), d.TextTable([NAME], [[NAME]], NAME), *charts]
-    section = d.Section(NAME, blocks, [d.Answer(NAME, NAME, NAME)])
+    section = d.Section(NAME, [d.Finding(NAME, NAME, NAME), *blocks])
     Path("report.html").write_bytes(html.render(d.Document(NAME, NAME, [d.Part(NAME, [section])])))
     visit(page, "report.html")
     assert page.title() == NAME
     assert page.locator("img").count() == 0
-    assert page.locator(".evidence section > *", has_text=NAME).count() == len(blocks) + 2  # A heading and a caption.
+    # Besides the blocks there are a heading, a finding and a caption.
+    assert page.locator(".evidence section > *", has_text=NAME).count() == len(blocks) + 3
     assert page.locator(".plot", has_text=NAME).count() == len(plots)
     assert "NaN" not in page.locator("main").inner_html()
 
 
 def test_a_finding_can_carry_a_chart_and_advice():
-    markup = html.finding("Who?", "Nobody.", chart=d.Chart("chart", "Bars", d.Bars([1], "x", "y")), advice=NAME)
+    picture = d.Dots([d.Panel("", [d.Point.exact("Ada", 1, "fair")])], "x")
+    finding = d.Finding("Who?", "Nobody.", picture=picture, advice=NAME, is_on_page_one=True)
+    markup = html.markup(d.Document("Report", "", [d.Part("Game", [d.Section("Seats", [finding])])]))
     assert f"What to do</strong> {escape(NAME)}" in markup
     assert "data-plot" in markup
