@@ -12,11 +12,9 @@ if TYPE_CHECKING:
     from tabletop_balance._api.load import load
     from tabletop_balance._api.odds import odds
     from tabletop_balance._api.playtests import Playtests, playtests
-    from tabletop_balance._api.results import Results
+    from tabletop_balance._api.results import Results, TrainedPlayer
     from tabletop_balance._api.solve import solve
-    from tabletop_balance._api.sweep import sweep
-    from tabletop_balance._api.tournament import tournament
-    from tabletop_balance._api.trained_player import TrainedPlayer
+    from tabletop_balance._api.sweep import sweep, tournament
     from tabletop_balance._api.tune import Tuning, tune
     from tabletop_balance.simulate.game.builder import Game
     from tabletop_balance.simulate.game.declarations import Ranged
@@ -51,7 +49,7 @@ _HOMES = {
     "Ranged": "simulate.game.declarations",
     "Playtests": "_api.playtests",
     "Results": "_api.results",
-    "TrainedPlayer": "_api.trained_player",
+    "TrainedPlayer": "_api.results",
     "Tuning": "_api.tune",
     "compare": "_api.compare",
     "learn": "_api.learn",
@@ -60,7 +58,7 @@ _HOMES = {
     "playtests": "_api.playtests",
     "solve": "_api.solve",
     "sweep": "_api.sweep",
-    "tournament": "_api.tournament",
+    "tournament": "_api.sweep",
     "tune": "_api.tune",
 }
 

@@ -1,11 +1,10 @@
 """A run as tidy tables: the same rows go into CSV files and pandas frames."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from tabletop_balance.analysis.results import learning_frames
 from tabletop_balance.analysis.results.manifest import Rows, SettingRecord
 from tabletop_balance.analysis.results.rows import places
 from tabletop_balance.analysis.results.run import Run, SettingResult
@@ -15,11 +14,17 @@ from tabletop_balance.analysis.results.worth import earned
 from tabletop_balance.simulate.columns import MEASURE_COLUMNS, SETTING_COLUMNS, WIN_RATE_COLUMNS
 from tabletop_balance.simulate.files import csv_bytes
 from tabletop_balance.simulate.histogram import Histogram
+from tabletop_balance.simulate.learning.ensemble import TRAINED, Reward
+from tabletop_balance.simulate.learning.portrait import Habit
 from tabletop_balance.simulate.options import shown
+from tabletop_balance.simulate.policy import LEARNED
 from tabletop_balance.simulate.tallies import LENGTHS, MARGINS, SCORES
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_CHOICE_COLUMNS = ("decision", "option", "offered", "training", "taken")
+
 
 _HISTOGRAM_COLUMNS = ("quantity", "value", "games")
 _BIN_COLUMNS = (*_HISTOGRAM_COLUMNS, "by", "name", "bin_width")
@@ -142,6 +147,39 @@ def _worth(run: Run) -> Frame:
     return whole if len(rows) > 1 else Frame(WORTH_COLUMNS, whole.rows)
 
 
+def _curves(result: SettingResult) -> Iterator[tuple[object, ...]]:
+    for number, curve in enumerate(result.record.curves if result.record else (), 1):
+        yield from ((number, decisions, reward) for decisions, reward in curve)
+
+
+def _ladder(result: SettingResult) -> Iterator[tuple[object, ...]]:
+    rewards: dict[tuple[str, ...], Reward] = {}
+    for each in (*result.record.ladder, *result.record.cross_play) if result.record else ():
+        rewards.setdefault(
+            tuple(TRAINED if name == LEARNED else name for name in (each.player, each.table)), each.reward
+        )
+    yield from ((*pair, each.games, each.value, each.std_error) for pair, each in rewards.items())
+
+
+def _challengers(result: SettingResult) -> Iterator[tuple[object, ...]]:
+    for each in result.record.gains if result.record else ():
+        yield each.name, each.games, each.value, each.low, each.high
+
+
+def _choices(habits: Sequence[Mapping[str, Any]]) -> Iterator[tuple[object, ...]]:
+    for habit in map(Habit.from_json, habits):
+        for option, name in enumerate(habit.options):
+            for number, taken in enumerate(habit.taken, 1):
+                yield habit.decision, name, habit.offered[option], number, taken[option]
+
+
+_LEARNING_SHEETS = {
+    "learning_curve": (("training", "decisions", "value"), _curves),
+    "ladder": (("player", "among", "games", "value", "std_error"), _ladder),
+    "challengers": (("name", "games", "gain", "low", "high"), _challengers),
+}
+
+
 def sheets(run: Run) -> dict[str, Callable[[], Frame]]:
     """How to build each table that this run has, by the name of its CSV file."""
     results = run.results
@@ -160,10 +198,9 @@ def sheets(run: Run) -> dict[str, Callable[[], Frame]]:
     if any(map(tags_of, results)):
         builders["tags"] = lambda: sheet(results, _TAG_COLUMNS, _tags)
     if any(result.record for result in results):
-        builders |= {name: partial(sheet, results, *how) for name, how in learning_frames.SHEETS.items()}
+        builders |= {name: partial(sheet, results, *how) for name, how in _LEARNING_SHEETS.items()}
     if habits := run.manifest.habits:
-        columns = learning_frames.CHOICE_COLUMNS
-        builders["choices"] = lambda: sheet(results, columns, lambda _: learning_frames.choices(habits))
+        builders["choices"] = lambda: sheet(results, _CHOICE_COLUMNS, lambda _: _choices(habits))
     if run.experiments:
         builders["experiments"] = lambda: sheet(run.experiments, ("experiment", *MEASURE_COLUMNS), _experiment)
     if any(trial.runs for trial in run.trials):

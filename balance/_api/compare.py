@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 
 from tabletop_balance._api.findings import Findings
 from tabletop_balance._api.results import TOURNAMENT, Results, load_run
-from tabletop_balance._runs.options import RunOptions
-from tabletop_balance._runs.output import new_folder, output_folder
+from tabletop_balance._runs.output import RunOptions, new_folder, output_folder
 from tabletop_balance.analysis.results.comparison import changes_sheet, pair_up
 from tabletop_balance.analysis.results.frames import Frame
 from tabletop_balance.reports.document import Document

@@ -5,15 +5,12 @@ from __future__ import annotations
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from tabletop_balance._api.arguments import GameSource, Scheduler, Settings
-from tabletop_balance._api.request import Request, read_request
-from tabletop_balance._api.results import files_of
+from tabletop_balance._api.request import GameSource, Request, Scheduler, Settings, read_request
+from tabletop_balance._api.results import LEARN, TrainedPlayer, files_of
 from tabletop_balance._api.sweep import store
-from tabletop_balance._api.trained_player import LEARN, TrainedPlayer
 from tabletop_balance._catalog.entry import typical_size
 from tabletop_balance._runs import runner
-from tabletop_balance._runs.output import inputs_of, output_folder
-from tabletop_balance._runs.resume import advising_resume, stored_study
+from tabletop_balance._runs.output import advising_resume, inputs_of, output_folder, stored_study
 from tabletop_balance._study import grid
 from tabletop_balance._study.parameters import ROLES
 from tabletop_balance._study.settings import SettingBuilder

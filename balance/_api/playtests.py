@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from tabletop_balance._api.findings import Findings
 from tabletop_balance._api.results import Results, load_run
-from tabletop_balance._runs.options import RunOptions
-from tabletop_balance._runs.output import REPORT_FILES, new_folder
+from tabletop_balance._runs.output import REPORT_FILES, RunOptions, new_folder
 from tabletop_balance._study.parameters import PARAMETERS, Kind, names_of
 from tabletop_balance._study.readers import as_list
 from tabletop_balance.analysis.playtests.analysis import Analysis

@@ -1,16 +1,29 @@
-"""A call or a command line, as a study and how to run it."""
+"""A call or a command line, as a study and how to run it, and the types of the public functions' arguments."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
-from tabletop_balance._runs.options import REMEMBERED, RunOptions
-from tabletop_balance._runs.output import new_folder
-from tabletop_balance._runs.resume import resume_command
+from tabletop_balance._runs.output import REMEMBERED, RunOptions, new_folder, resume_command
 from tabletop_balance._study.file import gather, is_study_file
 from tabletop_balance._study.study import Study
 from tabletop_balance.analysis.results.folder import Folder
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+    from tabletop_balance.simulate.game.builder import Game
+    from tabletop_balance.simulate.learning.ensemble import Trained
+    from tabletop_balance.simulate.strategy import Strategy
+
+GameSource: TypeAlias = "str | Path | Game"
+Sizes: TypeAlias = int | str | Iterable[int | str]
+Names: TypeAlias = str | Iterable[str]
+Strategies: TypeAlias = "str | Strategy | Trained | Iterable[str | Strategy | Trained]"
+Settings: TypeAlias = Mapping[str, object]
+Scheduler: TypeAlias = "str | Client"
 
 
 @dataclass(frozen=True)

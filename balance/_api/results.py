@@ -1,9 +1,11 @@
-"""A finished sweep or tournament, fresh or loaded from its folder."""
+"""A finished sweep, tournament or training, fresh or loaded from its folder."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
 
 from tabletop_balance._api.findings import Findings
 from tabletop_balance._api.replay import first_games, replay
@@ -20,13 +22,17 @@ from tabletop_balance.analysis.results.run import Run, SettingResult
 from tabletop_balance.reports.document import Document
 from tabletop_balance.reports.documents import sweep, tournament
 from tabletop_balance.simulate.columns import SETTING_COLUMNS
+from tabletop_balance.simulate.errors import find_name
 from tabletop_balance.simulate.files import as_path
+from tabletop_balance.simulate.learning.ensemble import Trained
 from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.strategy import Decision
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 TOURNAMENT = "tournament"
+LEARN = "learn"
 
 
 class _LiveSettings(tuple[Setting, ...]):
@@ -123,3 +129,48 @@ def load_run(folder: str | Path) -> Results:
     results = Results(stored.load())
     results.folder, results._replays = stored.path, stored.replays()
     return results
+
+
+class TrainedPlayer(Results, Trained):
+    """Get one from `learn` or `load`. Pass it wherever a strategy goes."""
+
+    def __init__(self, run: Run, settings: Sequence[Setting] = (), inputs: Sequence[Path] = ()) -> None:
+        super().__init__(run, settings, inputs)
+        (self._ensemble,) = run.ensembles.values()
+
+    @property
+    def name(self) -> str:
+        """In the `strategy` column of results. Equal names play alike."""
+        return self._ensemble.name
+
+    def chances(
+        self,
+        decision: Decision | str | int,
+        view: object,
+        allowed: object = None,
+        seat: int = 0,
+        character: int | str = 0,
+    ) -> np.ndarray[tuple[int], np.dtype[np.float64]]:
+        """The chance that it picks each option, as the first of its trainings plays.
+
+        `allowed` has True or False for each option. Seats count from 0, and a character is a name or its number.
+        """
+        if isinstance(character, str):
+            result = self._run.results[0]
+            names = result.setting.characters or result.game.characters
+            character = names.index(find_name(character, names, "character"))
+        name = decision.name if isinstance(decision, Decision) else decision
+        return self._ensemble.chances(name, view, allowed, seat, character)
+
+    def _compose(self) -> Document:
+        return sweep.learning(self._run)
+
+
+class Check(NamedTuple):
+    outcome: Literal["passed", "failed", "undecided"]
+    sentence: str
+
+
+def check(results: Results) -> Check:
+    """`--check`: one answer for a whole sweep."""
+    return Check(*sweep.outcome_of(results._run))

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from tabletop_balance._api.arguments import Names, Settings, Sizes, Strategies
-from tabletop_balance._api.request import Request, read_request
+from tabletop_balance._api.request import Names, Request, Settings, Sizes, Strategies, read_request
 from tabletop_balance._catalog.escalpo import OPTIMAL
 from tabletop_balance._study import grid
 from tabletop_balance._study.study import Study, role_in

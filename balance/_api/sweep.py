@@ -1,4 +1,4 @@
-"""`sweep`: plays a study and returns its results."""
+"""`sweep` and `tournament`: they play a study and return its results."""
 
 from __future__ import annotations
 
@@ -6,26 +6,39 @@ import contextlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from tabletop_balance._api.arguments import GameSource, Names, Scheduler, Settings, Sizes, Strategies
-from tabletop_balance._api.request import Request, read_request
-from tabletop_balance._api.results import Results, files_of
+from tabletop_balance._api.request import (
+    GameSource,
+    Names,
+    Request,
+    Scheduler,
+    Settings,
+    Sizes,
+    Strategies,
+    read_request,
+)
+from tabletop_balance._api.results import TOURNAMENT, Results, files_of
 from tabletop_balance._runs import runner
-from tabletop_balance._runs.options import RunOptions
-from tabletop_balance._runs.output import inputs_of, output_folder
+from tabletop_balance._runs.output import RunOptions, advising_resume, inputs_of, output_folder, stored_study
 from tabletop_balance._runs.progress import display
-from tabletop_balance._runs.resume import advising_resume, stored_study
 from tabletop_balance._study import grid
+from tabletop_balance._study.seatings import plan_tournament
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import Study
 from tabletop_balance._tune.advice import trials_for
 from tabletop_balance.analysis.results.folder import Folder
 from tabletop_balance.analysis.results.ownership import REPORT
 from tabletop_balance.analysis.results.run import Run
+from tabletop_balance.analysis.results.tournament import contests
+from tabletop_balance.reports.documents.tournament import matrix, title_of
+from tabletop_balance.reports.render.columns import columns
+from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import WriteError
-from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.setting import Setting, Slot
 from tabletop_balance.simulate.tallies import Progress
 
 Teller = Callable[[Results], None]  # Hears of results once they are safe, and before the report is drawn.
+# A tournament has many more settings than a sweep, and pools each result over the seats.
+_SHARE_OF_GAMES = 10
 
 
 def _untold(_results: Results) -> None:
@@ -132,3 +145,62 @@ def store(results: Results, folder: Folder, *, report: bool, progress: bool = Fa
     tell(results)
     if report and not (folder.path / REPORT).exists():
         folder.add(results._report_files())
+
+
+def tournament(
+    game: GameSource | None = None,
+    *,
+    players: Sizes | None = None,
+    mode: Names | None = None,
+    survivor: Strategies | None = None,
+    killer: Strategies | None = None,
+    strategy: Strategies | None = None,
+    set: Settings | None = None,
+    games: int | str | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    scheduler: Scheduler | None = None,
+    out: str | Path | None = None,
+    report: bool | None = None,
+    overwrite: bool | None = None,
+    resume: bool | None = None,
+    progress: bool = False,
+) -> Results:
+    """Takes the arguments of `sweep`. `results.table("tournament")` is the matrix, and `"ranking"` the ranking."""
+    request = read_request(
+        game,
+        players=players,
+        mode=mode,
+        survivor=survivor,
+        killer=killer,
+        strategy=strategy,
+        set=set,
+        games=games,
+        seed=seed,
+        threads=threads,
+        scheduler=scheduler,
+        out=out,
+        report=report,
+        overwrite=overwrite,
+        resume=resume,
+        progress=progress,
+    )
+    return run_tournament(request)
+
+
+def run_tournament(request: Request) -> Results:
+    study = stored_study(request.study, request.options, TOURNAMENT)
+    if study.vary or study.precision or any(Slot.parse(key).who for key in study.set):
+        raise BalanceError(
+            "a tournament seats the strategies itself, and takes no vary, precision or @ setting. Remove them."
+        )
+    builder = grid.builders(study)[0]
+    settings = plan_tournament(study, builder)
+    games = [study.games or builder.entry.games // _SHARE_OF_GAMES] * len(settings)
+    return play_and_store(study, settings, games, TOURNAMENT, request.options)
+
+
+def matrices(results: Results) -> list[str]:
+    """Each contest's matrix, as text."""
+    found = [(title_of(contest), matrix(contest)) for contest in contests(results._run)]
+    return [f"{title}\n{columns(block.header, block.rows)}\n{block.caption}\n" for title, block in found]

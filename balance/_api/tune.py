@@ -6,17 +6,23 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from tabletop_balance._api.arguments import GameSource, Names, Scheduler, Settings, Sizes, Strategies
 from tabletop_balance._api.findings import Findings
-from tabletop_balance._api.request import Request, read_request
+from tabletop_balance._api.request import (
+    GameSource,
+    Names,
+    Request,
+    Scheduler,
+    Settings,
+    Sizes,
+    Strategies,
+    read_request,
+)
 from tabletop_balance._api.results import Results
 from tabletop_balance._runs import runner
-from tabletop_balance._runs.output import output_folder
+from tabletop_balance._runs.output import advising_resume, output_folder, stored_study
 from tabletop_balance._runs.progress import display
-from tabletop_balance._runs.resume import advising_resume, stored_study
-from tabletop_balance._tune.proposal import STUDY_FILE
 from tabletop_balance._tune.repricing import Repricer, is_repricing
-from tabletop_balance._tune.tuner import Tuner
+from tabletop_balance._tune.tuner import STUDY_FILE, Tuner
 from tabletop_balance.analysis.results.comparison import changes_sheet, pair_up
 from tabletop_balance.analysis.results.frames import Frame
 from tabletop_balance.reports.document import Document

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import hashlib
+import math
 import warnings
 from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
@@ -10,10 +11,15 @@ from typing import Any
 
 from tabletop_balance._api.load import load
 from tabletop_balance._api.results import load_run
-from tabletop_balance._api.workbench_controls import control, for_page
-from tabletop_balance._api.workbench_merge import laid_over
-from tabletop_balance._api.workbench_records import CardSheet, Description, Download, Draft, Style, Value
-from tabletop_balance._api.workbench_sheets import as_sheet, is_sheet, played_file, printed_and_edited, with_changes
+from tabletop_balance._api.workbench_records import CardSheet, Control, Description, Download, Draft, Style, Value
+from tabletop_balance._api.workbench_sheets import (
+    as_sheet,
+    is_sheet,
+    laid_over,
+    played_file,
+    printed_and_edited,
+    with_changes,
+)
 from tabletop_balance._catalog import index
 from tabletop_balance._study import grid
 from tabletop_balance._study.file import gather
@@ -25,12 +31,13 @@ from tabletop_balance.reports.render import html
 from tabletop_balance.simulate.characters import EXTRA
 from tabletop_balance.simulate.errors import BalanceError, BalanceWarning, fold, warn
 from tabletop_balance.simulate.files import WriteError, write_whole
-from tabletop_balance.simulate.options import essence, shown
+from tabletop_balance.simulate.options import Option, essence, shown
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.spreadsheets.reader import FileValue, Original
 from tabletop_balance.simulate.spreadsheets.writer import from_table, write_back, written_suffix
 
 _USUAL_TABLE = 4
+_SHORT_RANGE = 12
 
 
 def built_in_games() -> dict[str, str]:
@@ -307,3 +314,37 @@ def _read(source: str) -> tuple[Study, dict[str, Mapping[str, Any]]]:
     if not study.folder.is_dir():  # The designer has moved the whole project since.
         study = dataclasses.replace(study, folder=Path.cwd())
     return study, {each.game: each.rules for each in reversed(manifest.settings)}
+
+
+def control(option: Option, printed: Any, table_sizes: Sequence[int], sheet: CardSheet | None) -> Control:
+    """The one that suits a setting: a slider, a switch, a list or a sheet."""
+    sizes = [size for size in table_sizes if (option.seat or 0) <= size and option.players in (None, size)]
+    by_size = dict.fromkeys(sizes, Path(shown(printed)).name if is_sheet(option) else for_page(printed))
+    plain = Control(
+        option.name, "text", option.help, option.origin, by_size, option.follows, option.needs, option.players
+    )
+    bounds, lengths = option.domain.bounds, option.domain.lengths
+    if is_sheet(option):
+        return dataclasses.replace(plain, kind="sheet", sheet=sheet)
+    if isinstance(printed, bool):
+        return dataclasses.replace(plain, kind="switch")
+    if option.domain.choices:
+        return dataclasses.replace(plain, kind="names" if lengths else "choice", choices=option.domain.choices)
+    if bounds and (lengths is None or len(lengths) == 1):
+        slider = _slider(max(printed) if lengths else printed, *bounds, is_declared=bool(option.limits))
+        return dataclasses.replace(plain, kind="numbers" if lengths else "number", allowed=bounds, slider=slider)
+    return plain
+
+
+def for_page(value: Any) -> Value:
+    plain: Value = value if isinstance(value, bool) else shown(value)
+    return plain
+
+
+def _slider(printed: float, low: float, high: float, *, is_declared: bool) -> tuple[float, float, float]:
+    """From, to and step. It covers a range that the designer gave, and else the values near the printed one."""
+    is_whole = isinstance(printed, int)
+    if not is_declared and not (is_whole and high - low <= _SHORT_RANGE):
+        reach = max(abs(printed), 5) if is_whole else 1 - printed if 0 <= printed < 1 else abs(printed)
+        low, high = max(low, printed - reach if printed < 0 else 0), min(high, printed + reach)
+    return low, high, 1 if is_whole else 10.0 ** math.floor(math.log10((high - low or 1) / 50))

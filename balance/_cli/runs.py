@@ -44,7 +44,7 @@ def sweep(game: str | None, **flags: object) -> int:
     The flags form a cross product, and what you leave out takes the default study's values. A SPEC is a name with any
     parameters, such as hunter:lean=3, or your own FILE.py:NAME.
     """
-    from tabletop_balance._api.check import check
+    from tabletop_balance._api.results import check
     from tabletop_balance._api.sweep import run_sweep
 
     with _request("sweep", game, given(flags)) as request:
@@ -65,7 +65,7 @@ def tournament(game: str | None, **flags: object) -> None:
 
     Name two or more strategies for a role to match just those. Name one to match it against the built-in ones.
     """
-    from tabletop_balance._api.tournament import matrices, run_tournament
+    from tabletop_balance._api.sweep import matrices, run_tournament
 
     with _request("tournament", game, given(flags)) as request:
         results = run_tournament(request)

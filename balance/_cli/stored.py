@@ -18,7 +18,7 @@ from tabletop_balance._study.parameters import GAME_NAMES
 @click.option("--out", metavar="DIR", help="Default: the run's own folder.")
 def report(folder: str, formats: tuple[str, ...], out: str | None) -> None:
     """Render a stored run again, without simulating."""
-    from tabletop_balance._api.report import write_report
+    from tabletop_balance._api.load import write_report
 
     written = write_report(folder, formats, out)
     click.echo("\n".join(map(str, written)) or "This run has no figures.")

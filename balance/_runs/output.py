@@ -1,18 +1,58 @@
-"""The folder that a run writes to."""
+"""How a study is run, the folder that it writes to, and what `--resume` takes from one."""
 
 import contextlib
+import dataclasses
 import time
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from tabletop_balance._runs.options import RunOptions
+from tabletop_balance._study.parameters import PARAMETERS, Kind, names_of
 from tabletop_balance._study.study import Study
+from tabletop_balance.analysis.results.comparison import setting_changes
 from tabletop_balance.analysis.results.folder import Folder, claim
+from tabletop_balance.analysis.results.manifest import Manifest
 from tabletop_balance.analysis.results.ownership import FIGURES, REPORT
+from tabletop_balance.simulate.compile import inputs
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.files import cannot_write
+from tabletop_balance.simulate.files import WriteError, cannot_write
+from tabletop_balance.simulate.shell import command_line
 
+if TYPE_CHECKING:
+    from distributed import Client
+
+REMEMBERED = (*(row.name for row in PARAMETERS.values() if row.is_remembered), "study_file")
 REPORT_FILES = (REPORT, f"{FIGURES}/")
+# A change to any other part of a study shows in its settings.
+_COMPARED_BY_VALUE = ("game", *(name for name in names_of(Kind.STUDY) if name not in ("set", "vary", "experiments")))
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    threads: int | None = None
+    scheduler: "str | Client | None" = None
+    out: Path | None = None
+    overwrite: bool = False
+    resume: bool = False
+    report: bool = True
+    check: bool = False
+    progress: bool = False
+    study_file: str | None = None
+
+    @classmethod
+    def read(cls, **typed: object) -> "RunOptions":
+        """From flags, keywords or a study file. None means not given."""
+        values: dict[str, Any] = {
+            name: PARAMETERS[name].read(value) if name in PARAMETERS else value
+            for name, value in typed.items()
+            if value is not None
+        }
+        return cls(**values)
+
+    def remembered(self) -> dict[str, int | str]:
+        """What an unfinished folder keeps for `--resume`."""
+        return {name: getattr(self, name) for name in REMEMBERED if getattr(self, name) != getattr(RunOptions, name)}
 
 
 def inputs_of(study: Study, options: RunOptions) -> list[Path]:
@@ -50,3 +90,90 @@ def new_folder(label: str) -> Path:
             if not folder.exists():
                 raise cannot_write(folder, error) from None
     raise BalanceError("cannot find a free name under results/. Choose one with --out.")
+
+
+def resume_command(kind: str, folder: Path) -> str:
+    return command_line("balance", kind, "--resume", folder)
+
+
+def other_release(manifest: Manifest) -> str:
+    return f"another release of balance ({manifest.versions['tabletop-balance']})"
+
+
+def how_to_repeat(manifest: Manifest) -> str:
+    """A sentence with the command that plays a stored study afresh, when it is typed in the current folder."""
+    if _is_from_python(manifest):
+        return "To repeat the run, make the same call again in Python."
+    study = Study().updated(**manifest.study)
+    if not all(file.exists() for file in study.files()):  # The designer may have moved the whole project.
+        study = dataclasses.replace(study, folder=Path())
+    return f"To repeat the run: {study.command(manifest.kind)}"
+
+
+def _is_from_python(manifest: Manifest) -> bool:
+    return "from Python>" in manifest.command
+
+
+@contextlib.contextmanager
+def advising_resume(folder: Folder | None, kind: str) -> Iterator[None]:
+    """When a file cannot be written, says that the games need not be played again."""
+    try:
+        yield
+    except WriteError as error:
+        if not (folder and folder.is_unfinished):
+            raise
+        from_python = _is_from_python(folder.manifest())
+        then = "repeat the call with resume=True." if from_python else f"run: {resume_command(kind, folder.path)}"
+        raise WriteError(f"{error} Any earlier results are whole. To go on from the games saved, {then}") from None
+
+
+def stored_study(study: Study, options: RunOptions, kind: str) -> Study:
+    """A bare --resume takes the whole study from the folder. No run of another release is resumed."""
+    if not options.resume:
+        return study
+    if options.out is None:
+        raise BalanceError(f"name the folder to resume, as in: balance {kind} --resume results/NAME")
+    folder = Folder(options.out)
+    if study != Study() and not (folder.is_unfinished or folder.is_finished):
+        return study
+    manifest = folder.manifest()
+    if not manifest.is_of_this_release:
+        raise BalanceError(
+            f"cannot resume {folder.path}: {other_release(manifest)} started it. {how_to_repeat(manifest)}"
+        )
+    if study != Study():
+        return study
+    if manifest.kind != kind:
+        raise BalanceError(f"{options.out} holds a {manifest.kind}. Run: {resume_command(manifest.kind, options.out)}")
+    if _is_from_python(manifest):
+        raise BalanceError(f"{options.out} uses code from a Python session. Repeat that call with resume=True.")
+    return Study().updated(**manifest.study)
+
+
+def begin_or_resume(folder: Folder, manifest: Manifest, resume: bool) -> bool:
+    """Whether the folder holds this very run already, whole or in part."""
+    if not (resume and (folder.is_unfinished or folder.is_finished)):
+        folder.begin(manifest)
+        return False
+    if change := next(_changes(folder.manifest(), manifest), None):
+        raise BalanceError(f"cannot resume {folder.path}: {change}. Put that back, or start afresh with --overwrite.")
+    return True
+
+
+def _changes(before: Manifest, now: Manifest) -> Iterator[str]:
+    for name in ("python", "numba"):
+        if before.versions[name] != now.versions[name]:
+            yield f"it was started with {name} {before.versions[name]}, and this is {now.versions[name]}"
+    for name in _COMPARED_BY_VALUE:
+        was, value = before.study.get(name, "the default"), now.study.get(name, "the default")
+        if was != value and (name != "game" or before.games.keys() != now.games.keys()):
+            yield f"{name} was {was}, and is now {value}"
+    for name, game in before.games.items():
+        if name not in now.games or game.code_hash != now.games[name].code_hash:
+            files = inputs.changes(game.inputs, now.games[name].inputs, beyond_code=True) if name in now.games else ""
+            yield files or f"the rules in {game.source or name} have changed"
+    if before.kind != now.kind or len(before.settings) != len(now.settings):
+        was, value = (f"a {each.kind} of {len(each.settings)} settings" for each in (before, now))
+        yield f"it was {was}, and this is {value}"
+    for old, new in zip(before.settings, now.settings, strict=True):
+        yield from setting_changes(old, new)

@@ -8,9 +8,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from tabletop_balance._runs import training, worth
 from tabletop_balance._runs.checkpoints import saving
 from tabletop_balance._runs.kept_games import keeping
-from tabletop_balance._runs.options import RunOptions
+from tabletop_balance._runs.output import RunOptions, begin_or_resume
 from tabletop_balance._runs.progress import Display, display
-from tabletop_balance._runs.resume import begin_or_resume
 from tabletop_balance._study.readers import MOST_GAMES
 from tabletop_balance._study.study import Study
 from tabletop_balance.analysis.results.enough import games_for_precision

@@ -12,10 +12,10 @@ from tabletop_balance._study.grid import Grid, has_side_studies
 from tabletop_balance._study.parameters import RULE_AXES
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import Study
+from tabletop_balance._tune.aims import Lever, keeps_length, must_keep_length, read_levers
 from tabletop_balance._tune.climb import Choices, Climb, Standing
-from tabletop_balance._tune.journal import Stages, VersionPlayer
-from tabletop_balance._tune.levers import Lever, keeps_length, must_keep_length, read_levers
-from tabletop_balance._tune.trials import is_solved
+from tabletop_balance._tune.tuner import is_solved
+from tabletop_balance._tune.versions import Stages, VersionPlayer
 from tabletop_balance.analysis.results.run import CHARACTER, Run, SettingResult
 from tabletop_balance.analysis.results.targets import DIFFICULTY, FAIRNESS, Target, miss
 from tabletop_balance.analysis.results.trials import Trial

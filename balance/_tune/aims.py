@@ -1,21 +1,26 @@
-"""What `tune` aims for, and whose play it goes by."""
+"""What `tune` aims for, what it may change, and whose play it goes by, read from what the designer typed."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
-from tabletop_balance._study.parameters import RULE_FLAGS
+from tabletop_balance._study.parameters import RULE_AXES, RULE_FLAGS
 from tabletop_balance._study.readers import blaming
-from tabletop_balance._study.study import Study
-from tabletop_balance._tune.levers import REPRICE
+from tabletop_balance._study.settings import SettingBuilder
+from tabletop_balance._study.study import Study, values_of
 from tabletop_balance.analysis.results.rows import swappable
-from tabletop_balance.analysis.results.run import Run
+from tabletop_balance.analysis.results.run import Run, SettingResult
 from tabletop_balance.analysis.results.targets import CARDS, DIFFICULTY, Target
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, TEAMS
-from tabletop_balance.simulate.errors import BalanceError, find_listed
-from tabletop_balance.simulate.options import number
+from tabletop_balance.simulate.errors import BalanceError, find_listed, suggestion
+from tabletop_balance.simulate.game.design import LENGTH_MEASURES
+from tabletop_balance.simulate.options import essence, number
 from tabletop_balance.simulate.setting import Setting
 
 _AIMLESS = "random"
+REPRICE = "reprice"
+MOST_LENGTH_CHANGE = 1 / 5
 
 
 def read_targets(study: Study, settings: Sequence[Setting]) -> list[Target]:
@@ -88,3 +93,92 @@ def players_that_count(study: Study, settings: Sequence[Setting], sample: Callab
         spec, value = result.setting.strategies[role]["spec"], result.achievement.value
         totals[spec] = totals.get(spec, 0) + (-math.inf if math.isnan(value) else value)
     return [max(totals, key=totals.__getitem__)]
+
+
+@dataclass(frozen=True)
+class Lever:
+    name: str
+    values: Sequence[Any]  # The present one comes first.
+    players: int | None = None  # The only table size at which it has an effect.
+    is_granted: bool = False  # Whether the designer gave its values, with --allow or a declared range.
+
+    def size(self, choice: int) -> int:
+        """Tokens, points or dice moved. Any other change counts as 1."""
+        now, value = self.values[0], self.values[choice]
+        return int(abs(value - now)) if isinstance(value, int | float) else int(choice > 0)
+
+
+def read_levers(
+    study: Study,
+    builder: SettingBuilder,
+    settings: Sequence[Setting],
+    targets: Sequence[Target],
+) -> list[Lever]:
+    present = {
+        name: value
+        for setting in settings
+        for name, value in setting.rules.items()
+        if value is not None and name.partition(".")[2] not in set(builder.game.characters) - set(setting.cast)
+    }
+    cells = builder.cells(settings[0].rules)
+    present |= cells
+    repairs = builder.game.repairs(settings[0].rules)
+    chosen: dict[str, Any] = dict(study.allow)
+    if not study.allow:
+        if any(target.name != CARDS for target in targets):
+            chosen |= dict(lever.rsplit("=", 1) for lever in builder.entry.levers)
+        if Target(CARDS) in targets:
+            chosen |= dict.fromkeys(repairs, REPRICE)
+    levers = {}
+    for pattern, typed in chosen.items():
+        known = builder.matching(pattern, cells)
+        if not known:
+            raise BalanceError(f'allow: unknown setting "{pattern}". {suggestion(pattern, [*builder.options, *cells])}')
+        usable = [name for name in known if name in present and name not in (*map(str, study.vary), *RULE_AXES)]
+        if study.allow and not usable:
+            raise BalanceError(
+                f"allow: {pattern} is varied, or has no effect in this study. "
+                f"Check {RULE_FLAGS}, --players and the cast."
+            )
+        for name in usable:
+            values = [_value(builder, name, each, repairs) for each in values_of(name, typed)]
+            option = builder.options.get(name)
+            is_granted = (
+                bool(study.allow) or typed == REPRICE or bool(builder.game.code_hash and option and option.limits)
+            )
+            if not is_granted and name.partition(".")[2] in builder.game.characters:
+                values = [value for value in values if value]  # At 0 a character has lost what makes it one.
+            distinct = {repr(essence(value)): value for value in reversed([present[name], *values])}
+            now = distinct.pop(repr(essence(present[name])))
+            players = None if name in cells else builder.options[name].players
+            levers[name] = Lever(name, [now, *reversed(distinct.values())], players, is_granted)
+    return [lever for lever in levers.values() if len(lever.values) > 1]
+
+
+def must_keep_length(levers: Iterable[Lever], changes: Collection[str], targets: Sequence[Target]) -> bool:
+    """Whether these changes may not alter the game's length by much. A far shorter game is often fairer, and no fix."""
+    is_aimed = any(target.is_measure and target.name in LENGTH_MEASURES for target in targets)
+    return not is_aimed and any(lever.name in changes and not lever.is_granted for lever in levers)
+
+
+def keeps_length(before: Sequence[SettingResult], after: Sequence[SettingResult]) -> bool:
+    """Whether each table's games stay about as long. Tables are paired by their size and players."""
+    usual = {_table(each): each.length for each in before}
+    lengths = ((each.length, usual.get(_table(each), math.nan)) for each in after)
+    return not any(abs(new - old) > MOST_LENGTH_CHANGE * old for new, old in lengths)
+
+
+def _table(result: SettingResult) -> object:
+    setting = result.setting
+    return setting.players, setting.style, repr(setting.varied), *(setting.rules.get(name) for name in RULE_AXES)
+
+
+def _value(builder: SettingBuilder, name: str, typed: Any, repairs: Mapping[str, Any]) -> Any:
+    if typed == REPRICE and name in repairs:
+        return repairs[name]
+    value = builder.read(name, typed)[1]
+    if isinstance(value, float) and not value.is_integer():
+        raise BalanceError(
+            f"allow: {name}={typed} cannot be printed as whole tokens, points or dice. Try it with sweep --vary."
+        )
+    return value

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from tabletop_balance._tune.levers import Lever
+from tabletop_balance._tune.aims import Lever
 
 Choices = Mapping[str, int]  # By lever, the place of its value. A lever that is left out stays as it is.
 _MOST_STEPS, _MOST_VERSIONS, _ROUNDS, _FEWEST_GAMES = 3, 24, 3, 150

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from tabletop_balance._runs import runner, training, worth
+from tabletop_balance._runs.output import begin_or_resume
 from tabletop_balance._runs.progress import Display
-from tabletop_balance._runs.resume import begin_or_resume
 from tabletop_balance._study import grid
 from tabletop_balance._study.file import study_text
 from tabletop_balance._study.study import Study
-from tabletop_balance._tune.levers import REPRICE
-from tabletop_balance._tune.proposal import STUDY_FILE
+from tabletop_balance._tune.aims import REPRICE
+from tabletop_balance._tune.tuner import STUDY_FILE
 from tabletop_balance.analysis.results.folder import Folder
 from tabletop_balance.analysis.results.frames import Frame
 from tabletop_balance.analysis.results.run import Run

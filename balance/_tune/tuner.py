@@ -1,30 +1,86 @@
-"""One run of `tune`: its plan, which is checked before any work, then the search and the retest."""
+"""One run of `tune`: its plan, which is checked before any work, the search, the retest, and what it hands back."""
 
 import dataclasses
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 from tabletop_balance._runs import runner, training
 from tabletop_balance._runs.progress import Display
 from tabletop_balance._study import grid
-from tabletop_balance._study.study import Study
-from tabletop_balance._tune.aims import players_that_count, read_targets, refuse_unmeasured
-from tabletop_balance._tune.journal import Stages, VersionPlayer, open_stages
-from tabletop_balance._tune.levers import read_levers
-from tabletop_balance._tune.proposal import STUDY_FILE, Proposal, candidates_of
-from tabletop_balance._tune.trials import Trials, choose
+from tabletop_balance._study.file import study_text
+from tabletop_balance._study.grid import Grid
+from tabletop_balance._study.study import Study, anchored
+from tabletop_balance._tune.aims import (
+    Lever,
+    keeps_length,
+    must_keep_length,
+    players_that_count,
+    read_levers,
+    read_targets,
+    refuse_unmeasured,
+)
+from tabletop_balance._tune.versions import Stages, VersionPlayer, open_stages
 from tabletop_balance.analysis.results.folder import Folder
-from tabletop_balance.analysis.results.run import Run
-from tabletop_balance.reports.documents.tuning import Outcome
+from tabletop_balance.analysis.results.frames import Frame
+from tabletop_balance.analysis.results.run import Run, SettingResult
+from tabletop_balance.analysis.results.targets import DIFFICULTY, Miss, Target, miss
+from tabletop_balance.analysis.search import Search, Version
+from tabletop_balance.reports.documents.tuning import Crash, Finalist, Outcome
 from tabletop_balance.simulate.engine.scheduler import Pool
-from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.errors import BalanceError, listing
 from tabletop_balance.simulate.learning.shape import UnlearnableError
 from tabletop_balance.simulate.options import shown
-from tabletop_balance.simulate.policy import LEARNED
-from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.policy import LEARNED, Player
+from tabletop_balance.simulate.setting import Setting, Slot
+from tabletop_balance.simulate.spreadsheets.writer import file_of
 
+STUDY_FILE = "tuned.toml"
 # Unless the designer sets the games, a proposal that its retest leaves undecided gets this many times as many.
 _RETEST_FACTORS = (4, 16)
 _GAMES_TO_PICK_A_STYLE = 10_000
+# The smallest change would just touch the band's edge, where no retest can confirm it.
+_HEADROOM = 0.1
+
+
+@dataclass(frozen=True)
+class Proposal:
+    outcome: Outcome
+    candidates: Frame
+    study: Study  # As it was retested, without the changes.
+    changes: Mapping[str, Any]
+    decks: Sequence[str]  # Files that exist only as the game's own repairs.
+
+    def files(self) -> dict[str, bytes]:
+        """The study file lies in another folder than the designer's files, so it names them in full."""
+        typed, files = {}, {}
+        for key, value in self.changes.items():
+            if shown(value) in self.decks:
+                typed[key] = shown(value)
+                files[shown(value)] = file_of(value)
+            else:
+                typed[key] = anchored(shown(value), self.study.folder)
+        moved = self.study.in_full()
+        changed = dataclasses.replace(moved, set={**moved.set, **typed})
+        return files | {STUDY_FILE: study_text(changed, "The proposal of `balance tune`, as it was retested.").encode()}
+
+
+def candidates_of(search: Search) -> Frame:
+    rows = [
+        {
+            "changes": ", ".join(f"{key}={shown(value)}" for key, value in search.changes(version).items()),
+            "size": search.size(version),
+            "games": search.games[version],
+            "miss": max(found.value, 0.0),
+            "low": max(found.low, 0.0),
+            "high": max(found.high, 0.0),
+        }
+        for version, found in sorted(
+            search.misses.items(), key=lambda item: (max(item[1].value, 0), search.size(item[0]))
+        )
+    ]
+    return Frame.of(rows)
 
 
 class Tuner:
@@ -93,3 +149,141 @@ class Tuner:
             search.changes(list(retested)[finalists.index(chosen)]),
             self._decks,
         )
+
+
+class Trials:
+    def __init__(
+        self,
+        grid: Grid,
+        study: Study,
+        levers: Sequence[Lever],
+        targets: Sequence[Target],
+        games: int,
+        searching: VersionPlayer,
+        retesting: VersionPlayer,
+        unadapted: Sequence[Setting] | None = None,
+    ) -> None:
+        """With `unadapted`, the search trains nobody: written strategies play it, or else these tables' players."""
+        self._levers, self._unadapted = levers, unadapted
+        self._grid, self._study, self._targets = grid, study, targets
+        self._searching, self._retesting = searching, retesting
+        self._sound = self._quick_settings({})[0]
+        self.search = Search(levers, games, self._judge)
+        self._learns = True
+        self.crashes: list[Crash] = []
+        self._as_it_is: dict[VersionPlayer, dict[int | None, Sequence[SettingResult]]] = {searching: {}, retesting: {}}
+        self.other_lengths: set[Version] = set()  # Left out for making the game much longer or shorter.
+
+    def retest_all(self, versions: Sequence[Version], lengths: Sequence[int]) -> dict[Version, Finalist]:
+        """Each gets the first of `lengths`. While the best is undecided, its undecided tables get the next."""
+        finalists = {version: found for version in versions if (found := self._retest(version, lengths[0]))}
+        for games in lengths[1:]:
+            best = choose(list(finalists.values()))
+            if not best.miss.met and not best.miss.failed:
+                if games == lengths[-1] and _is_on_the_edge(best.miss, games / lengths[-2]):
+                    break
+                version = next(version for version, each in finalists.items() if each is best)
+                if again := self._retest(version, games):
+                    finalists[version] = again
+                else:
+                    del finalists[version]
+        return finalists
+
+    def _judge(self, versions: Sequence[Version], games: int, players: int | None) -> list[Miss | None]:
+        every = (self._quick_settings(self.search.changes(each)) for each in versions)
+        settings = [[each for each in version if players in (None, each.players)] for version in every]
+        runs = self._play(self._searching, versions, settings, games)
+        runs = [self._if_as_long(self._searching, *each, players) for each in zip(versions, runs, strict=True)]
+        inner = [replace(each, headroom=_HEADROOM) if each == Target(DIFFICULTY) else each for each in self._targets]
+        for version, run in zip(settings, runs, strict=True):
+            if run:
+                self._searching.settle(version, run, inner)
+        targets = self._targets if self.search.unchanged in versions else inner
+        return [miss(run.results, targets, partial=bool(players)) if run else None for run in runs]
+
+    def _retest(self, version: Version, games: int) -> Finalist | None:
+        settings = [
+            each
+            for each in self._grid.settings(self.search.changes(version))
+            if self._learns or not each.learns_unasked
+        ]
+        try:
+            (run,) = self._play(self._retesting, [version], [settings], games)
+        except UnlearnableError as error:
+            training.excuse(settings, error)
+            self._learns = False
+            return self._retest(version, games)
+        if not (run := self._if_as_long(self._retesting, version, run)):
+            self.search.misses.pop(version, None)
+            return None
+        self._retesting.settle(settings, run, self._targets)
+        found = miss(run.results, self._targets)
+        # The gap of a player that can be outplayed may be its own doing, so the others' gaps choose between versions.
+        if (sound := [each for each in run.results if not each.slack]) and len(sound) < len(run.results):
+            found = replace(found, value=max(miss(sound, self._targets, partial=True).value, found.low))
+        return Finalist(self._typed(version), self.search.size(version), run, found)
+
+    def _play(
+        self, player: VersionPlayer, versions: Sequence[Version], settings: Sequence[Sequence[Setting]], games: int
+    ) -> list[Run | None]:
+        """A version that crashes is left out. Only a crash in the game as it is stops the search."""
+        if self.search.unchanged in versions:
+            return player.play(settings, games)
+        played = player.play_each(settings, games, self._sound)
+        for version, found in zip(versions, played, strict=True):
+            if isinstance(found, BalanceError) and all(each.changes != self._typed(version) for each in self.crashes):
+                self.crashes.append(Crash(self._typed(version), str(found)))
+        return [None if isinstance(found, BalanceError) else found for found in played]
+
+    def _if_as_long(
+        self, player: VersionPlayer, version: Version, run: Run | None, players: int | None = None
+    ) -> Run | None:
+        if run and version == self.search.unchanged:
+            self._as_it_is[player][players] = run.results
+        is_bound = must_keep_length(self._levers, self.search.changes(version), self._targets)
+        if run and is_bound and not keeps_length(self._as_it_is[player][players], run.results):
+            self.other_lengths.add(version)
+            return None
+        return run
+
+    def _typed(self, version: Version) -> dict[str, object]:
+        return {key: shown(value) for key, value in self.search.changes(version).items()}
+
+    def _quick_settings(self, changes: Mapping[str, Any]) -> list[Setting]:
+        """Unless the designer named it, a style that each version must solve or learn waits for the retest."""
+        try:
+            settings = self._grid.settings(changes)
+        except BalanceError:
+            return []
+        quick = [
+            setting
+            for setting in settings
+            if not (setting.learns_unasked or (setting.learned and self._unadapted is not None))
+            and not any(
+                slot not in self._study.axes
+                and not Slot.parse(slot).who
+                and is_solved(player, self._grid.builder.entry.solved)
+                for slot, player in setting.strategies.items()
+            )
+        ]
+        learned = {each.players: each.learned for each in self._unadapted or ()}
+        return quick or [each.knowing(learned.get(each.players, {})) for each in settings]
+
+
+def _is_on_the_edge(found: Miss, growth: float) -> bool:
+    """Whether so many times the games would most likely leave it undecided too."""
+    return abs(found.value) * math.sqrt(growth) < (found.high - found.low) / 2
+
+
+def choose(finalists: Sequence[Finalist]) -> Finalist:
+    """The smallest change that luck cannot tell from the best. A larger one must not win on a lucky draw."""
+    unchanged, nearest = finalists[0], min(finalists, key=lambda each: each.miss.value).miss
+    if not unchanged.miss.failed or (nearest.failed and unchanged.miss.low <= nearest.high):
+        return unchanged
+    close = [each for each in finalists if each.miss.value <= max(0, (nearest.value + nearest.high) / 2)]
+    return min(close, key=lambda each: (each.size, not each.miss.met, each.miss.value))
+
+
+def is_solved(player: Player, solved: str | None) -> bool:
+    has_table = any(each.table for each in player.policies.values())
+    return has_table and (player.plugin_hash is not None or player.identity == solved)

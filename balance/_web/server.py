@@ -4,23 +4,25 @@ import asyncio
 import contextlib
 import json
 import secrets
+import shutil
 import signal
 import socket
+import tempfile
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import uvicorn
+from filelock import FileLock
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tabletop_balance._web import requests, sources
-from tabletop_balance._web.guard import LOOPBACK, Guard
-from tabletop_balance._web.scratch import scratch_folder
 from tabletop_balance._web.shelf import Shelf, home_of
 from tabletop_balance._web.sources import Source
 from tabletop_balance._web.worker_process import WorkerProcess
@@ -41,6 +43,14 @@ _WORKER_OF = {
     "tune": "search",
 }
 _GRACE_SECONDS = {"live": 8, "aside": 8, "search": 0}
+LOOPBACK = "127.0.0.1"
+_HEADERS = [
+    (b"cache-control", b"no-store"),
+    (b"referrer-policy", b"same-origin"),
+    (b"x-content-type-options", b"nosniff"),
+    (b"x-frame-options", b"DENY"),
+]
+_PREFIX, _LOCK = "balance-page-", "in-use"
 
 
 @dataclass
@@ -212,3 +222,46 @@ def serve(typed: str | None, port: int | None, announce: Callable[[str, str], No
         _stop_on_signals(server)
         announce(address, _launcher(address, scratch))
         server.run([listener])
+
+
+class Guard:
+    """The server runs designers' code, so it answers only its own page."""
+
+    def __init__(self, app: ASGIApp, port: int, token: str) -> None:
+        self._app, self._token = app, token.encode()
+        self._hosts = {f"{name}:{port}" for name in (LOOPBACK, "localhost")}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message.get("headers", ()), *_HEADERS]
+            await send(message)
+
+        refusal = self._refusal(HTTPConnection(scope)) if scope["type"] != "lifespan" else None
+        await (PlainTextResponse(refusal, 403) if refusal else self._app)(scope, receive, with_headers)
+
+    def _refusal(self, request: HTTPConnection) -> str | None:
+        host = request.headers.get("host")
+        if host not in self._hosts or request.headers.get("origin", f"http://{host}") != f"http://{host}":
+            return "This server answers only its own page, on this computer."
+        if not secrets.compare_digest(request.query_params.get("token", "").encode(errors="replace"), self._token):
+            return "This address is incomplete or out of date. Use the whole address that `balance open` printed."
+        return None
+
+
+@contextlib.contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """The server's temporary folder, which only its user can read.
+
+    A server that is killed cannot remove it, but its lock ends with it. So the next server does.
+    """
+    for lock in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*/{_LOCK}"):
+        with contextlib.suppress(OSError):  # It is still in use, or is another user's.
+            with FileLock(lock, timeout=0):
+                pass
+            shutil.rmtree(lock.parent)
+    with (
+        tempfile.TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True) as folder,
+        FileLock(Path(folder, _LOCK)),
+    ):
+        yield Path(folder)

@@ -16,8 +16,8 @@ import platformdirs
 
 from tabletop_balance._api import workbench
 from tabletop_balance._api.init import EXAMPLES
-from tabletop_balance._api.workbench_merge import laid_over
 from tabletop_balance._api.workbench_records import CardSheet
+from tabletop_balance._api.workbench_sheets import laid_over
 from tabletop_balance._web import requests, sources
 from tabletop_balance._web.sources import Source
 from tabletop_balance.simulate.errors import BalanceError

@@ -22,7 +22,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from tabletop_balance._api import workbench, workbench_jobs
-from tabletop_balance._api.workbench_table import Memory
+from tabletop_balance._api.workbench_jobs import Memory
 from tabletop_balance._web import requests
 from tabletop_balance.reports.render.html_shell import to_json
 from tabletop_balance.simulate.errors import BalanceError, BalanceWarning

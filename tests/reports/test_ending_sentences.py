@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance._api.check import check
+from tabletop_balance._api.results import check
 from tabletop_balance.analysis.results.targets import FAIRNESS
 from tabletop_balance.reports.sections import verdicts
 from tests import made_up

@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pytest
 
-from tabletop_balance._api.check import check
+from tabletop_balance._api.results import check
 from tabletop_balance.reports.sections.play import strongest_play, table_of
 from tests import made_up, made_up_learning
 from tests import made_up_endings as endings

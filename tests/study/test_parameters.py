@@ -9,7 +9,7 @@ import pytest
 import tabletop_balance as tb
 from tabletop_balance._catalog import index
 from tabletop_balance._cli import balance
-from tabletop_balance._runs.options import RunOptions
+from tabletop_balance._runs.output import RunOptions
 from tabletop_balance._study.file import gather
 from tabletop_balance._study.parameters import (
     GAME_NAMES,

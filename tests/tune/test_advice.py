@@ -7,8 +7,8 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance._tune import advice
+from tabletop_balance._tune.aims import Lever
 from tabletop_balance._tune.climb import Climb, Standing
-from tabletop_balance._tune.levers import Lever
 from tabletop_balance.simulate.engine import scheduler
 from tests.helpers import FIXTURES, pdf_pages, stored_bytes, write
 

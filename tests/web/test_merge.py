@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tabletop_balance._api.workbench_merge import laid_over
 from tabletop_balance._api.workbench_records import CardSheet
+from tabletop_balance._api.workbench_sheets import laid_over
 
 
 def sheet(text):

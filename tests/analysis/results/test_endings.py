@@ -5,7 +5,7 @@ import functools
 import numpy as np
 import pytest
 
-from tabletop_balance._api.check import check
+from tabletop_balance._api.results import check
 from tabletop_balance.analysis.results import rows as building
 from tests import made_up
 from tests import made_up_endings as games

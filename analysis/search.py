@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 
-from tabletop_balance._tune.levers import Lever
+from tabletop_balance._tune.aims import Lever
 from tabletop_balance.analysis.results.targets import Miss
 
 # A version is a choice of value for each lever, and all zeros is the game as it is.

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from tabletop_balance._runs import runner, training
 from tabletop_balance._runs.checkpoints import saving
 from tabletop_balance._runs.kept_games import keeping
+from tabletop_balance._runs.output import begin_or_resume
 from tabletop_balance._runs.progress import Display
-from tabletop_balance._runs.resume import begin_or_resume
 from tabletop_balance._study.study import Study
 from tabletop_balance.analysis.results.folder import Folder
 from tabletop_balance.analysis.results.manifest import Manifest
