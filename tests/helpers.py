@@ -7,6 +7,9 @@ from pathlib import Path
 import pandas as pd
 import pypdf
 
+from tabletop_balance.analysis.results.folder import Folder
+from tabletop_balance.simulate.engine.store import JobStore
+
 ROOT = Path(__file__).parent.parent
 EXAMPLES, FIXTURES = ROOT / "examples", ROOT / "tests" / "fixtures"
 BALANCE = [sys.executable, "-c", "from tabletop_balance._cli import main; main()"]
@@ -64,6 +67,11 @@ def stored_bytes(folder):
     files = [*Path(folder).glob("*.csv"), Path(folder, "tallies.json")]
     assert len(files) > 2
     return {file.name: file.read_bytes() for file in files}
+
+
+def logged(folder):
+    """What the jobs of an unfinished run returned, by key."""
+    return JobStore(Folder(Path(folder)).jobs)._results
 
 
 def pdf_pages(path):

@@ -3,10 +3,9 @@
 `run.json` is written last, so a folder without it is never mistaken for a finished run.
 """
 
-import base64
 import contextlib
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,14 +21,11 @@ from tabletop_balance.analysis.results.worth import Valuation
 from tabletop_balance.simulate import tallies
 from tabletop_balance.simulate.errors import BalanceError, listing, warn
 from tabletop_balance.simulate.events import Replay
-from tabletop_balance.simulate.files import PARTIAL_SUFFIX, append, cannot_write, fingerprint, same_file, write_whole
+from tabletop_balance.simulate.files import PARTIAL_SUFFIX, cannot_write, fingerprint, same_file, write_whole
 from tabletop_balance.simulate.learning.ensemble import Ensemble
 from tabletop_balance.simulate.shell import command_line
-from tabletop_balance.simulate.tallies import Progress
 
-_PLAN, _CHECKPOINT, _JOURNAL, _LOCK = "unfinished.json", "checkpoint.json", "journal.jsonl", ".lock"
-_TRAININGS = "trainings.jsonl"
-IN_PROGRESS = (_PLAN, _CHECKPOINT, _JOURNAL, _TRAININGS)
+_PLAN, _JOBS, _LOCK = "unfinished.json", ".balance-jobs", ".lock"
 PLAYTESTS = "playtests"  # The kind of a `run.json` that holds real plays, and has no tallies.
 Stored = TypeVar("Stored")
 Replays = dict[str, list[Replay]]  # By a setting's stream: its first games.
@@ -47,13 +43,12 @@ def claim(
     """The folder, for this run alone. It is refused at once if a file in `writes` may not be written."""
     with _locked(path):
         folder = Folder(path, inputs)
-        is_taken = folder.is_unfinished or folder.is_finished
         folder.refuse_clashes([*writes, WRITTEN])
         if folder.is_unfinished and not (overwrite or resume):
             raise BalanceError(
                 f"{path} holds an unfinished run. Finish it with --resume, or replace it with --overwrite."
             )
-        if not overwrite and not (resume and is_taken) and (ours := ownership.our_files(path)):
+        if not overwrite and not (resume and folder.holds_a_run) and (ours := ownership.our_files(path)):
             raise BalanceError(
                 f"{path} already holds {next(iter(ours))}. Choose another --out, or replace it with --overwrite."
             )
@@ -108,6 +103,7 @@ class Folder:
 
     def __init__(self, path: Path, inputs: Iterable[Path] = ()) -> None:
         self.path = path
+        self.jobs = path / _JOBS  # The log of what an unfinished run has done.
         self.options: dict[str, Any] = {}  # How the run was asked for, to be remembered when it is resumed.
         self._inputs = list(inputs)
 
@@ -120,6 +116,10 @@ class Folder:
         return ownership.is_record(self.path / _PLAN)
 
     @property
+    def holds_a_run(self) -> bool:
+        return self.is_unfinished or self.is_finished
+
+    @property
     def holds_playtests(self) -> bool:
         if not self.is_finished:
             return False
@@ -129,6 +129,10 @@ class Folder:
     @property
     def holds_results(self) -> bool:
         return bool(ownership.our_files(self.path))
+
+    @property
+    def resume_command(self) -> str:
+        return command_line("balance", self.manifest().kind, "--resume", self.path)
 
     def remembered(self) -> dict[str, Any]:
         if not self.is_unfinished:
@@ -151,63 +155,16 @@ class Folder:
         return any(same_file(self.path / name, each) for each in self._inputs)
 
     def _is_bookkeeping(self, name: str) -> bool:
-        if name == WRITTEN:
-            return ownership.is_record(self.path / name)
-        # A crash may cut the journal's first line anywhere.
-        return name in IN_PROGRESS and (
-            ownership.is_record(self.path / name)
-            or (name == _JOURNAL and self._plans_a_tuning())
-            or (name == _TRAININGS and self._plans_a_training())
-        )
-
-    def _plans_a_tuning(self) -> bool:
-        with contextlib.suppress(BalanceError):
-            return self.is_unfinished and self.manifest().kind == "tune"
-        return False
-
-    def _plans_a_training(self) -> bool:
-        with contextlib.suppress(BalanceError):
-            return self.is_unfinished and any(each.learned for each in self.manifest().settings)
-        return False
+        file = self.path / name
+        return os.path.lexists(file) if name == _JOBS else name in (WRITTEN, _PLAN) and ownership.is_record(file)
 
     def begin(self, manifest: Manifest) -> None:
-        self.refuse_clashes([_PLAN, _JOURNAL if manifest.kind == "tune" else _CHECKPOINT])
-        self.refuse_clashes([_TRAININGS] if any(each.learned for each in manifest.settings) else [])
+        self.refuse_clashes([_PLAN])
         self.abandon()
         write_whole(self.path / _PLAN, sealed({**manifest.to_json(), "options": self.options}))
 
-    def checkpoint(self, progress: Sequence[Progress]) -> None:
-        entries = [{**vars(each), "tallies": tallies.to_json(each.tallies)} for each in progress]
-        write_whole(self.path / _CHECKPOINT, sealed({"settings": entries}))
-
-    def note(self, reached: Mapping[str, Progress]) -> None:
-        """Adds to the journal, which serves a run that plays too many settings to write them all each time."""
-        entries = {name: [each.played, tallies.to_json(each.tallies)] for name, each in reached.items()}
-        append(self.path / _JOURNAL, b"\n" + sealed({"settings": entries}))  # The last line may have been cut short.
-
-    def journal(self) -> Iterator[tuple[str, Progress]]:
-        """Passes over a damaged line: its games are simply played again."""
-        file = self.path / _JOURNAL
-        for line in file.read_bytes().splitlines() if file.is_file() else ():
-            with contextlib.suppress(*DAMAGE):
-                for name, (games, stored) in unsealed(line, file)["settings"].items():
-                    yield name, Progress(games, games, tallies.from_json(stored))
-
-    def keep_work(self, key: str, content: bytes) -> None:
-        """Adds a finished training, or a measurement of one, to those of the unfinished run."""
-        append(self.path / _TRAININGS, b"\n" + sealed({"files": {key: base64.b64encode(content).decode()}}))
-
-    def kept_work(self) -> dict[str, bytes]:
-        """Passes over a damaged line: its work is simply done again."""
-        file = self.path / _TRAININGS
-        kept: dict[str, bytes] = {}
-        for line in file.read_bytes().splitlines() if file.is_file() else ():
-            with contextlib.suppress(*DAMAGE):
-                kept |= {key: base64.b64decode(text) for key, text in unsealed(line, file)["files"].items()}
-        return kept
-
     def abandon(self) -> None:
-        for name in filter(self._is_bookkeeping, reversed(IN_PROGRESS)):
+        for name in filter(self._is_bookkeeping, (_JOBS, _PLAN)):
             try:
                 (self.path / name).unlink(missing_ok=True)
             except OSError as error:
@@ -259,7 +216,7 @@ class Folder:
 
     def manifest(self) -> Manifest:
         """Of the unfinished run if there is one, and else of the finished one."""
-        if not self.is_unfinished and not self.is_finished:
+        if not self.holds_a_run:
             raise BalanceError(f"{self.path} holds no run to resume. Check the folder's name.")
         if not self.is_unfinished:
             self._refuse_playtests()
@@ -267,17 +224,10 @@ class Folder:
             stored.pop("options", None)
             return Manifest.from_json(stored)
 
-    def progress(self) -> list[Progress] | None:
-        if not (self.path / _CHECKPOINT).is_file():
-            return None
-        with self._reading(_CHECKPOINT) as stored:
-            return [Progress(**{**each, "tallies": tallies.from_json(each["tallies"])}) for each in stored["settings"]]
-
     def load(self) -> Run:
         if not self.is_finished:
             if self.is_unfinished:
-                command = command_line("balance", self.manifest().kind, "--resume", self.path)
-                raise BalanceError(f"the run in {self.path} is unfinished. Run: {command}")
+                raise BalanceError(f"the run in {self.path} is unfinished. Run: {self.resume_command}")
             problem = f"has no {RUN}" if self.path.is_dir() else "is not a folder"
             raise BalanceError(f"{self.path} {problem}. Give the folder that `balance sweep` wrote.")
         self._refuse_playtests()

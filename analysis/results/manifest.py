@@ -3,6 +3,7 @@
 import functools
 import importlib.metadata
 import platform
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -107,6 +108,12 @@ class SettingRecord:
             learned=ensemble_ids(setting, seed),
             characters=[] if setting.characters == game.characters else list(setting.characters),
         )
+
+
+def table_key(setting: Setting | SettingRecord, rules: Iterable[str] | None = None) -> Hashable:
+    """Equal for one game's settings of the same size and rules, whoever plays. `rules` names the ones that count."""
+    names = sorted(setting.rules) if rules is None else rules
+    return setting.players, repr([essence(setting.rules.get(name)) for name in names])
 
 
 @functools.cache

@@ -15,7 +15,7 @@ WRITTEN = ".written.json"
 RUN, TALLIES, REPORT, FIGURES = "run.json", "tallies.json", "report.pdf", "figures"
 PAGE, REPLAYS = "report.html", "replays.json"
 LEARNED = "learned"  # A folder.
-_RECORD = re.compile(rb'\s*\{\s*"format": \d+,\s*"(kind|streams|settings|files)"')
+_RECORD = re.compile(rb'\s*\{\s*"format": \d+,\s*"(kind|streams|files)"')
 _TITLES = ("Balance report", "Tournament report", "Tuning report", "Comparison", "Learning report", "Playtest report")
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tabletop_balance.analysis.results import statistics, trainings
-from tabletop_balance.analysis.results.manifest import GameRecord, Manifest, Rows, SettingRecord
+from tabletop_balance.analysis.results.manifest import GameRecord, Manifest, Rows, SettingRecord, table_key
 from tabletop_balance.analysis.results.rows import (
     CHARACTER,
     SEAT,
@@ -203,6 +203,10 @@ class SettingResult:
     def unfinished(self) -> int:
         return self.games - int(self.tallies[OUTCOMES][0].sum())
 
+    @cached_property
+    def table_key(self) -> Hashable:
+        return table_key(self.setting)
+
     @property
     def kind(self) -> str:
         return self.game.ending.kind(self.setting.players)
@@ -291,14 +295,18 @@ class Run:
         tallies: Sequence[Tallies],
         ensembles: Mapping[str, Ensemble] | None = None,
         records: Mapping[str, TrainingRecord] | None = None,
+        together: int = 1,
     ) -> None:
-        """`records` are for learned players whose weights were not kept."""
+        """`records` are for learned players whose weights were not kept.
+
+        The intervals of `together` runs like this one hold together, as when it is one of several looks.
+        """
         self.manifest = manifest
         self.worth: Sequence[Valuation] = ()
         self.ensembles = dict(ensembles or {})  # The learned players, by the ids in the settings.
         rows: Counter[Hashable] = Counter()
         for each in manifest.settings:
-            rows[_family(each)] += row_count(manifest.games[each.game], each)
+            rows[_family(each)] += together * row_count(manifest.games[each.game], each)
         margin, compared = manifest.margin / 100, manifest.study.get("compared", ())
         alone = [
             SettingResult(manifest.games[each.game], each, count, counts, rows[_family(each)], margin, compared)

@@ -9,8 +9,8 @@ from tabletop_balance._api.request import GameSource, Request, Scheduler, Settin
 from tabletop_balance._api.results import LEARN, TrainedPlayer, files_of
 from tabletop_balance._api.sweep import store
 from tabletop_balance._catalog.entry import typical_size
-from tabletop_balance._runs import runner
-from tabletop_balance._runs.output import advising_resume, inputs_of, output_folder, stored_study
+from tabletop_balance._runs.output import finished_run, inputs_of, output_folder, stored_study
+from tabletop_balance._runs.runner import describe, most_games, open_runner
 from tabletop_balance._study import grid
 from tabletop_balance._study.parameters import ROLES
 from tabletop_balance._study.settings import SettingBuilder
@@ -43,23 +43,7 @@ def learn(
 
     `games` are those that it then plays for its win rates. Only `out` writes files.
     """
-    request = read_request(
-        game,
-        players=players,
-        mode=mode,
-        set=set,
-        effort=effort,
-        games=games,
-        seed=seed,
-        threads=threads,
-        scheduler=scheduler,
-        out=out,
-        report=report,
-        overwrite=overwrite,
-        resume=resume,
-        progress=progress,
-    )
-    return run_learning(request)
+    return run_learning(read_request(**locals()))
 
 
 def run_learning(request: Request) -> TrainedPlayer:
@@ -67,12 +51,11 @@ def run_learning(request: Request) -> TrainedPlayer:
     study = stored_study(request.study, options, LEARN)
     builder = grid.only_builder(study, (), LEARN)
     setting = _table(study, builder)
-    manifest, games = runner.describe(study, [setting], LEARN), runner.most_games(study, setting, builder.entry.games)
-    with output_folder(options, files_of(manifest), study) as folder, advising_resume(folder, LEARN):
-        with runner.open_pool(options) as pool:
-            run = runner.run(
-                manifest, [setting], [games], pool, folder, resume=options.resume, show_progress=options.progress
-            )
+    manifest, games = describe(study, [setting], LEARN), most_games(study, setting, builder.entry.games)
+    with output_folder(options, files_of(manifest), study) as folder:
+        if not (run := finished_run(folder, manifest, options.resume)):
+            with open_runner(options) as runner, runner.recording(folder, manifest, options.resume):
+                run = runner.run(manifest, [setting], [games])
         (ensemble,), (result,) = run.ensembles.values(), run.results
         found = run.manifest.habits or [asdict(each) for each in habits(setting, ensemble.players, study.seed)]
         run = Run(replace(run.manifest, habits=found), [result.games], [result.tallies], run.ensembles)

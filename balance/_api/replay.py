@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tabletop_balance._catalog import index
-from tabletop_balance._runs import training
 from tabletop_balance._runs.output import how_to_repeat, other_release
 from tabletop_balance._runs.progress import Display
+from tabletop_balance._runs.runner import as_played
 from tabletop_balance._study.readers import blaming
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance.analysis.results.folder import Folder, Replays
@@ -83,7 +83,7 @@ def _match(run: Run, live: Sequence[Setting], result: SettingResult) -> Match:
     stream = result.setting.stream
     key = tuple(int(stream[start : start + 8], 16) for start in range(0, len(stream), 8))
     setting = live[run.everything.index(result)] if live else rebuild(run, result)
-    return training.as_stored(setting, run, result).match(key)
+    return as_played(setting, run, result).match(key)
 
 
 def _matching(results: Sequence[SettingResult], where: Mapping[str, object]) -> Sequence[SettingResult]:

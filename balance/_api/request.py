@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from tabletop_balance._runs.output import REMEMBERED, RunOptions, new_folder, resume_command
+from tabletop_balance._runs.output import REMEMBERED, RunOptions, new_folder
 from tabletop_balance._study.file import gather, is_study_file
 from tabletop_balance._study.study import Study
 from tabletop_balance.analysis.results.folder import Folder
@@ -45,10 +45,10 @@ class Request:
                 made.rmdir()
                 made.parent.rmdir()
 
-    def command_to_finish(self, verb: str) -> str | None:
+    def command_to_finish(self) -> str | None:
         """After an interruption, if anything was saved."""
         out = self.options.out
-        return resume_command(verb, out) if out and Folder(out).is_unfinished else None
+        return Folder(out).resume_command if out and Folder(out).is_unfinished else None
 
 
 def read_request(game: object, *, progress: bool = False, **given: object) -> Request:

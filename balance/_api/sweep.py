@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -17,9 +16,15 @@ from tabletop_balance._api.request import (
     read_request,
 )
 from tabletop_balance._api.results import TOURNAMENT, Results, files_of
-from tabletop_balance._runs import runner
-from tabletop_balance._runs.output import RunOptions, advising_resume, inputs_of, output_folder, stored_study
-from tabletop_balance._runs.progress import display
+from tabletop_balance._runs import worth
+from tabletop_balance._runs.output import (
+    RunOptions,
+    finished_run,
+    inputs_of,
+    output_folder,
+    stored_study,
+)
+from tabletop_balance._runs.runner import describe, excuse, most_games, open_runner
 from tabletop_balance._study import grid
 from tabletop_balance._study.seatings import plan_tournament
 from tabletop_balance._study.settings import SettingBuilder
@@ -27,14 +32,12 @@ from tabletop_balance._study.study import Study
 from tabletop_balance._tune.advice import trials_for
 from tabletop_balance.analysis.results.folder import Folder
 from tabletop_balance.analysis.results.ownership import REPORT
-from tabletop_balance.analysis.results.run import Run
 from tabletop_balance.analysis.results.tournament import contests
 from tabletop_balance.reports.documents.tournament import matrix, title_of
 from tabletop_balance.reports.render.columns import columns
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.files import WriteError
+from tabletop_balance.simulate.learning.shape import UnlearnableError
 from tabletop_balance.simulate.setting import Setting, Slot
-from tabletop_balance.simulate.tallies import Progress
 
 Teller = Callable[[Results], None]  # Hears of results once they are safe, and before the report is drawn.
 # A tournament has many more settings than a sweep, and pools each result over the seats.
@@ -73,29 +76,7 @@ def sweep(
     `game` is a built-in game's name, a study file, a game file or a `Game`. Each of `players`, `mode` and the
     strategies takes one value or a list; a strategy is a spec or a decorated function. Only `out` writes files.
     """
-    request = read_request(
-        game,
-        players=players,
-        mode=mode,
-        survivor=survivor,
-        killer=killer,
-        strategy=strategy,
-        set=set,
-        vary=vary,
-        games=games,
-        precision=precision,
-        seed=seed,
-        margin=margin,
-        experiments=experiments,
-        threads=threads,
-        scheduler=scheduler,
-        out=out,
-        report=report,
-        overwrite=overwrite,
-        resume=resume,
-        progress=progress,
-    )
-    return run_sweep(request)
+    return run_sweep(read_request(**locals()))
 
 
 def run_sweep(request: Request, tell: Teller = _untold) -> Results:
@@ -103,7 +84,7 @@ def run_sweep(request: Request, tell: Teller = _untold) -> Results:
     builders = grid.builders(study)
     settings = grid.plan(study, builders)
     defaults = {builder.game.name: builder.entry.games for builder in builders}
-    games = [runner.most_games(study, setting, defaults[setting.game.name]) for setting in settings]
+    games = [most_games(study, setting, defaults[setting.game.name]) for setting in settings]
     return play_and_store(study, settings, games, "sweep", request.options, builders, tell)
 
 
@@ -116,25 +97,36 @@ def play_and_store(
     advised: Sequence[SettingBuilder] = (),
     tell: Teller = _untold,
 ) -> Results:
-    """Changes are tried for the games in `advised`."""
-    manifest = runner.describe(study, settings, kind)
-    with output_folder(options, files_of(manifest), study) as folder, advising_resume(folder, kind):
-        with runner.open_pool(options) as pool:
-            run, settings = runner.run_study(study, kind, settings, games, pool, folder, options)
-            if not folder or folder.is_unfinished:
-                _keep_games(run, folder)
-                with display(options.progress) as shown:
-                    run.trials = trials_for(study, advised, settings, run, pool, shown)
-        results = Results(run, settings, inputs_of(study, options))
+    """Changes are tried for the games in `advised`.
+
+    A learned player that nobody asked for is left out if the game is beyond it.
+    """
+
+    def play(places: Sequence[int], resume: bool) -> Results:
+        chosen, inputs = [settings[place] for place in places], inputs_of(study, options)
+        manifest = describe(study, chosen, kind)
+        if finished := finished_run(folder, manifest, resume):
+            return Results(finished, chosen, inputs)
+        valued = worth.places_to_value(study, chosen) if kind == "sweep" else []
+        if folder and valued:
+            folder.refuse_clashes(["worth.csv"])
+        with open_runner(options) as runner, runner.recording(folder, manifest, resume):
+            run = runner.run(manifest, chosen, [games[place] for place in places])
+            run.worth = worth.value(runner, run, chosen, valued) if valued else []
+            run.trials = trials_for(runner, study, advised, chosen, run)
+        return Results(run, chosen, inputs)
+
+    asked = [place for place, setting in enumerate(settings) if not setting.learns_unasked]
+    with output_folder(options, files_of(describe(study, settings, kind)), study) as folder:
+        was_left_out = folder and options.resume and folder.holds_a_run and not folder.manifest().ensemble_ids
+        try:
+            results = play(asked if was_left_out else range(len(settings)), options.resume)
+        except UnlearnableError as error:
+            excuse(settings, error)
+            results = play(asked, resume=False)
         if folder:
             store(results, folder, report=options.report, progress=options.progress, tell=tell)
         return results
-
-
-def _keep_games(run: Run, folder: Folder | None) -> None:
-    if folder:
-        with contextlib.suppress(WriteError):  # If the results cannot be written either, that is the news.
-            folder.checkpoint([Progress(each.games, each.games, each.tallies) for each in run.everything])
 
 
 def store(results: Results, folder: Folder, *, report: bool, progress: bool = False, tell: Teller = _untold) -> None:
@@ -167,25 +159,7 @@ def tournament(
     progress: bool = False,
 ) -> Results:
     """Takes the arguments of `sweep`. `results.table("tournament")` is the matrix, and `"ranking"` the ranking."""
-    request = read_request(
-        game,
-        players=players,
-        mode=mode,
-        survivor=survivor,
-        killer=killer,
-        strategy=strategy,
-        set=set,
-        games=games,
-        seed=seed,
-        threads=threads,
-        scheduler=scheduler,
-        out=out,
-        report=report,
-        overwrite=overwrite,
-        resume=resume,
-        progress=progress,
-    )
-    return run_tournament(request)
+    return run_tournament(read_request(**locals()))
 
 
 def run_tournament(request: Request) -> Results:

@@ -18,9 +18,8 @@ from tabletop_balance._api.request import (
     read_request,
 )
 from tabletop_balance._api.results import Results
-from tabletop_balance._runs import runner
-from tabletop_balance._runs.output import advising_resume, output_folder, stored_study
-from tabletop_balance._runs.progress import display
+from tabletop_balance._runs.output import output_folder, stored_study
+from tabletop_balance._runs.runner import open_runner
 from tabletop_balance._tune.repricing import Repricer, is_repricing
 from tabletop_balance._tune.tuner import STUDY_FILE, Tuner
 from tabletop_balance.analysis.results.comparison import changes_sheet, pair_up
@@ -94,40 +93,15 @@ def tune(
     `characters`, `seats`, `teams`, `difficulty`, `cards` and `MEASURE=LOW..HIGH`.
     The other arguments are those of `sweep`.
     """
-    request = read_request(
-        game,
-        allow=allow,
-        target=target,
-        players=players,
-        mode=mode,
-        survivor=survivor,
-        killer=killer,
-        strategy=strategy,
-        set=set,
-        games=games,
-        seed=seed,
-        margin=margin,
-        threads=threads,
-        scheduler=scheduler,
-        out=out,
-        report=report,
-        overwrite=overwrite,
-        resume=resume,
-        progress=progress,
-    )
-    return run_tuning(request)
+    return run_tuning(read_request(**locals()))
 
 
 def run_tuning(request: Request) -> Tuning:
     asked = stored_study(request.study, request.options, "tune")
     tuner, options = Repricer(asked) if is_repricing(asked) else Tuner(asked), request.options
-    with (
-        output_folder(options, tuner.writes, asked) as folder,
-        advising_resume(folder, "tune"),
-        runner.open_pool(options) as pool,
-        display(options.progress) as shown_progress,
-    ):
-        proposal = tuner.propose(pool, shown_progress, folder, resume=options.resume)
+    with output_folder(options, tuner.writes, asked) as folder:
+        with open_runner(options) as runner:
+            proposal = tuner.propose(runner, folder, resume=options.resume)
         found = Tuning(proposal.outcome, proposal.candidates)
         if folder:
             found._write(folder, options.report, proposal.files())

@@ -29,6 +29,7 @@ from tabletop_balance._tune.aims import questions
 from tabletop_balance.analysis.results.folder import Folder
 from tabletop_balance.reports.render import html
 from tabletop_balance.simulate.characters import EXTRA
+from tabletop_balance.simulate.engine.store import JobStore
 from tabletop_balance.simulate.errors import BalanceError, BalanceWarning, fold, warn
 from tabletop_balance.simulate.files import WriteError, write_whole
 from tabletop_balance.simulate.options import Option, essence, shown
@@ -69,6 +70,8 @@ class Workbench:
         found = builders[min(part, len(builders) - 1)]
         self.scratch, self.game, self._titles = scratch, found.game, [each.game.title for each in builders]
         self.builder, self._uploads = SettingBuilder(found.entry, scratch), uploads or scratch
+        # What has been done, and the names of the tables that have been played, so that going back costs nothing.
+        self.store, self.played = JobStore(), set[str]()
         self._base = Study(self.game.source or self.game.name, seed=study.seed, margin=study.margin, folder=scratch)
         self._axes = anchored(study.axes, study.folder)
         firsts = {key: values[0] for key, values in {**study.vary, **study.axes}.items() if found.is_rule(key)}

@@ -8,6 +8,7 @@ import time
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from tabletop_balance._api.init import EXAMPLES
 from tabletop_balance._api.replay import seat_number
@@ -16,9 +17,9 @@ from tabletop_balance._api.tune import Tuning
 from tabletop_balance._api.workbench import Workbench
 from tabletop_balance._api.workbench_records import Download, Draft, Figures, Listener, Proposal, Side
 from tabletop_balance._api.workbench_sheets import played_file
-from tabletop_balance._runs import runner, training
 from tabletop_balance._runs.output import RunOptions
 from tabletop_balance._runs.progress import Display
+from tabletop_balance._runs.runner import Runner, describe, open_pool, run_of
 from tabletop_balance._study.file import study_text
 from tabletop_balance._study.study import Study
 from tabletop_balance._tune.aims import questions
@@ -32,12 +33,13 @@ from tabletop_balance.analysis.results.targets import CARDS
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.paths import short_names, without_paths
 from tabletop_balance.reports.render import html
-from tabletop_balance.reports.render.html_rates import RateGroup, RateRow, rate_groups
+from tabletop_balance.reports.render.html_rates import RateRow, rate_groups
 from tabletop_balance.reports.sections.play import doubts
 from tabletop_balance.reports.sections.verdicts import unfinished_note
-from tabletop_balance.simulate.engine import scheduler
+from tabletop_balance.simulate.engine.store import Games, JobStore
 from tabletop_balance.simulate.errors import BalanceError, find_name, listing
 from tabletop_balance.simulate.options import whole_number
+from tabletop_balance.simulate.policy import Learned
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import Progress
 
@@ -45,10 +47,8 @@ from tabletop_balance.simulate.tallies import Progress
 LOOKS = (500, 2_000, 8_000, 30_000, 100_000, 300_000, 1_000_000, 3_000_000, 10_000_000)
 _MOST_TIMES_USUAL = 6
 _NARROW_ENOUGH = 0.005
-_REMEMBERED = 200
-
-# How far each table has been played, so that going back to one costs nothing.
-Memory = dict[str, Progress]
+_MOST_BYTES_KEPT = 2**26
+_PLAYING = "Playing"  # The page knows this word.
 _PATIENCE_SECONDS = 45  # A slow game begins no further look after this long.
 _PROVISIONAL_SECONDS = 1
 _LEVER_REACH = 2
@@ -60,70 +60,36 @@ def looks(bench: Workbench) -> list[int]:
     return [games for games in LOOKS if least <= games <= most]
 
 
-class LiveTable:
-    """A draft being played."""
+class _Table(NamedTuple):
+    setting: Setting
+    manifest: Manifest
 
-    def __init__(self, bench: Workbench, draft: Draft, memory: Memory, players_of: "LiveTable | None" = None) -> None:
-        """With `players_of`, that table's learned players play here untrained for any difference."""
-        self.study = bench.study(draft)
-        self.setting: Setting = bench.setting(self.study).knowing(players_of.setting.learned if players_of else {})
-        self.manifest = runner.describe(dataclasses.replace(self.study, folder=Path()), [self.setting], "sweep")
-        self._looks, self._memory = looks(bench), memory
-        self.name = repr((self.manifest.settings[0].stream, self.setting.plugin_hashes, self.manifest.ensemble_ids))
-        self._reach(memory.get(self.name, Progress(0)))
-
-    def _reach(self, progress: Progress) -> None:
-        self.progress = progress
-        self.run = Run(self.manifest, [progress.played], [progress.tallies], self.setting.ensembles)
-        # The intervals hold together over every look at both of the tables on the page.
-        self.played = dataclasses.replace(self.run.results[0], rows=self.run.results[0].rows * 2 * len(self._looks))
-        self.run.everything = self.run.results = [self.played]
-        self.groups = rate_groups(self.played) if progress.played else []
+    @classmethod
+    def of(cls, bench: Workbench, draft: Draft, learned: Mapping[str, Learned] | None = None) -> "_Table":
+        """Players that are given as `learned` play here untrained for any difference."""
+        study = bench.study(draft)
+        setting = bench.setting(study).knowing(learned or {})
+        return cls(setting, describe(dataclasses.replace(study, folder=Path()), [setting], "sweep"))
 
     @property
-    def is_decided(self) -> bool:
-        return all(row.verdict != statistics.UNDECIDED for group in self.groups for row in group.rows)
+    def name(self) -> str:
+        return repr((self.manifest.settings[0].stream, self.setting.plugin_hashes, self.manifest.ensemble_ids))
+
+    def trained(self, runner: Runner, *, assess: bool = True) -> "_Table":
+        return self._replace(setting=runner.train([self.setting], self.manifest.seed, assess=assess)[0])
+
+
+class _Look(NamedTuple):
+    run: Run
+    is_last: bool
 
     @property
-    def is_settled(self) -> bool:
-        games = self.progress.played
-        return bool(games) and self.is_decided and games_for_precision(self.played, _NARROW_ENOUGH) <= games
-
-    @property
-    def is_done(self) -> bool:
-        games = self.progress.played
-        # No number of games removes the difference between a learned player's trainings.
-        is_spent = self.setting.learned and games and games_worth_playing(self.played, _NARROW_ENOUGH) <= games
-        return self.is_settled or bool(is_spent) or games == self._looks[-1]
-
-    def train(self, pool: scheduler.Pool, listener: Listener, *, assess: bool = False) -> None:
-        """A verdict needs `assess`, by which the player is challenged too."""
-        if not self.setting.learned:
-            return
-        trainer = training.open_trainer(self.study.seed, pool, Heard(listener))
-        (self.setting,) = trainer.train([self.setting], assess=assess)
-        self._reach(self.progress)
-
-    def advance(self, pool: scheduler.Pool, listener: Listener) -> None:
-        self.play_to(next(games for games in self._looks if games > self.progress.played), pool, listener)
-        self._memory.pop(self.name, None)
-        self._memory[self.name] = self.progress
-        if len(self._memory) > _REMEMBERED:
-            del self._memory[next(iter(self._memory))]
-
-    def play_to(self, games: int, pool: scheduler.Pool, listener: Listener) -> None:
-        progress = [dataclasses.replace(self.progress, target=games)]
-
-        def step(_games: int) -> None:
-            played = progress[0].played
-            listener(*(("Playing", played / games) if played else ("Preparing the game", None)))
-
-        scheduler.play([self.setting], self.study.seed, progress, pool, step)
-        self._reach(progress[0])
+    def result(self) -> SettingResult:
+        return self.run.results[0]
 
 
-class Heard(Display):
-    """Passes on the progress of a search or a training."""
+class _Heard(Display):
+    """Passes on the progress of games, a search or a training."""
 
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
@@ -134,53 +100,91 @@ class Heard(Display):
 
     def advance(self, games: int) -> None:
         self._games += games
-        played = f": {wording.counted(self._games, 'game')}" if self._games else ""
-        self._listener(self._activity + played, self._share() if self._share else None)
+        share = self._share() if self._share else None
+        if self._activity == _PLAYING and not share:
+            self._listener("Preparing the game", None)
+        elif self._games and share is None:
+            self._listener(f"{self._activity}: {wording.counted(self._games, 'game')}", None)
+        else:
+            self._listener(self._activity, share)
 
 
-def play(bench: Workbench, draft: Draft, against: Draft, memory: Memory, listener: Listener) -> Iterator[Figures]:
+@contextlib.contextmanager
+def _runner(bench: Workbench, listener: Listener) -> Iterator[Runner]:
+    if bench.store.size > _MOST_BYTES_KEPT:
+        bench.store = JobStore()
+    with open_pool(RunOptions()) as pool:
+        yield Runner(pool, _Heard(listener), bench.store)
+
+
+def _narrowing(runner: Runner, table: _Table, ladder: Sequence[int]) -> Iterator[_Look]:
+    """A look at each number of games in `ladder`, from where the table was last left, while more would tell more."""
+
+    def next_target(run: Run) -> list[int]:
+        (result,) = run.results
+        is_settled = _is_decided(result) and games_for_precision(result, _NARROW_ENOUGH) <= result.games
+        # No number of games removes the difference between a learned player's trainings.
+        is_spent = result.setting.learned and games_worth_playing(result, _NARROW_ENOUGH) <= result.games
+        more = (games for games in ladder if games > result.games and not (is_settled or is_spent))
+        return [next(more, result.games)]
+
+    reached = runner.store.reached(Games.of(table.setting, table.manifest.seed, ladder[-1]))
+    progress = [Progress(next(games for games in ladder if games >= reached))]
+    _say_playing(runner, progress)
+    # The intervals hold together over every look at both of the tables on the page.
+    for run in runner.looks(table.manifest, [table.setting], progress, next_target, together=2 * len(ladder)):
+        yield _Look(run, progress[0].played == progress[0].target)
+        _say_playing(runner, progress)
+
+
+def _say_playing(runner: Runner, progress: Sequence[Progress]) -> None:
+    runner.display.say(_PLAYING, lambda: progress[0].played / progress[0].target)
+
+
+def _is_decided(result: SettingResult) -> bool:
+    return all(row.verdict != statistics.UNDECIDED for group in rate_groups(result) for row in group.rows)
+
+
+def play(bench: Workbench, draft: Draft, against: Draft, listener: Listener) -> Iterator[Figures]:
     """Ever narrower figures for `draft` beside `against`, until the verdicts are settled or the games run out."""
-    now, before = (LiveTable(bench, each, memory) for each in (draft, against))
+    now, before = (_Table.of(bench, each) for each in (draft, against))
     tables = [now] if now.name == before.name else [now, before]
-    with runner.open_pool(RunOptions()) as pool:
-        if now.setting.learned and not now.progress.played:
-            yield from _provisional(bench, draft, before if tables[1:] else None, memory, pool, listener)
-        for table in tables:
-            table.train(pool, listener, assess=True)
-            if not table.progress.played:
-                table.advance(pool, listener)
+    with _runner(bench, listener) as runner:
+        if now.setting.learned and now.name not in bench.played:
+            yield from _provisional(runner, bench, draft, *tables)
+        series = [_narrowing(runner, table.trained(runner), looks(bench)) for table in tables]
+        latest = [next(each) for each in series]
+        bench.played.update(table.name for table in tables)
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        while (waiting := [table for table in tables if not table.is_done]) and time.monotonic() < deadline:
-            yield _figures(*tables, is_done=False)
-            min(waiting, key=lambda table: table.progress.played).advance(pool, listener)
-    yield _figures(*tables, is_done=True)
+        while (waiting := [each for each in latest if not each.is_last]) and time.monotonic() < deadline:
+            yield _figures(*latest, is_done=False)
+            behind = latest.index(min(waiting, key=lambda look: look.result.games))
+            latest[behind] = next(series[behind])
+    yield _figures(*latest, is_done=True)
 
 
 def _provisional(
-    bench: Workbench, draft: Draft, before: LiveTable | None, memory: Memory, pool: scheduler.Pool, listener: Listener
+    runner: Runner, bench: Workbench, draft: Draft, now: _Table, before: _Table | None = None
 ) -> Iterator[Figures]:
     """The draft as the printed game's learned player plays it, where that player can."""
-    printed = LiveTable(bench, Draft(draft.players, draft.style), memory)
-    if printed.name == LiveTable(bench, draft, memory).name:
+    printed = _Table.of(bench, Draft(draft.players, draft.style))
+    if printed.name == now.name:
         return
-    printed.train(pool, listener)
-    beside = [printed] if before and before.name == printed.name else []
+    printed = printed.trained(runner, assess=False)
+    changes = list(setting_changes(before.manifest.settings[0], now.manifest.settings[0])) if before else []
     # A changed sheet may have other cards than it learned, and a mistake will show again in the true games.
     with contextlib.suppress(BalanceError):
-        now = LiveTable(bench, draft, memory, printed)
-        now.train(pool, listener)
-        for table in (table for table in (now, *beside) if not table.progress.played):
-            table.advance(pool, listener)
-        deadline = time.monotonic() + _PROVISIONAL_SECONDS
-        changes = list(setting_changes(before.played.setting, now.played.setting)) if before else []
-        while True:
-            figures = _figures(now, *beside, is_done=False)
+        stand_in = _Table.of(bench, draft, printed.setting.learned).trained(runner, assess=False)
+        beside = [next(_narrowing(runner, printed, looks(bench)))] if before and before.name == printed.name else []
+        deadline = math.inf
+        for look in _narrowing(runner, stand_in, looks(bench)):
+            deadline = min(deadline, time.monotonic() + _PROVISIONAL_SECONDS)
+            figures = _figures(look, *beside, is_done=False)
             side = dataclasses.replace(_unjudged(figures.now), provisional=_PROVISIONAL)
             before_side = figures.before and _unjudged(figures.before)
             yield dataclasses.replace(figures, now=side, before=before_side, changes=changes)
-            if now.is_done or time.monotonic() > deadline:
+            if time.monotonic() > deadline:
                 return
-            now.advance(pool, listener)
 
 
 def _unjudged(side: Side) -> Side:
@@ -196,14 +200,15 @@ def _unjudged(side: Side) -> Side:
     return dataclasses.replace(side, groups=groups, caveat="")
 
 
-def _figures(now: LiveTable, before: LiveTable | None = None, *, is_done: bool) -> Figures:
-    earlier = {(each.by, row.name): row for each in before.groups for row in each.rows} if before else {}
+def _figures(now: _Look, before: _Look | None = None, *, is_done: bool) -> Figures:
+    side, before_side = _side(now.result), _side(before.result) if before else None
+    earlier = {(each.by, row.name): row for each in before_side.groups for row in each.rows} if before_side else {}
     return Figures(
-        now=_side(now.played, now.groups),
-        before=_side(before.played, before.groups) if before else None,
-        changes=list(setting_changes(before.played.setting, now.played.setting)) if before else [],
-        moved=[[_has_moved(row, earlier.get((each.by, row.name), row)) for row in each.rows] for each in now.groups],
-        state="narrowing" if not is_done else "settled" if now.is_decided else "exhausted",
+        now=side,
+        before=before_side,
+        changes=list(setting_changes(before.result.setting, now.result.setting)) if before else [],
+        moved=[[_has_moved(row, earlier.get((each.by, row.name), row)) for row in each.rows] for each in side.groups],
+        state="narrowing" if not is_done else "settled" if _is_decided(now.result) else "exhausted",
         findings=html.answers(Results(now.run)._document.parts[0]) if is_done else "",
     )
 
@@ -213,7 +218,7 @@ def _has_moved(now: RateRow, before: RateRow) -> bool:
     return shift.low > 0 or shift.high < 0
 
 
-def _side(table: SettingResult, groups: Sequence[RateGroup]) -> Side:
+def _side(table: SettingResult) -> Side:
     measures = {}
     for name, estimate in table.measures.items():
         about = table.game.measures[name]
@@ -229,18 +234,18 @@ def _side(table: SettingResult, groups: Sequence[RateGroup]) -> Side:
         needs_games = any(not (rate.is_outplayed or rate.needs_effort or rate.is_blocked) for rate in undecided)
     else:
         needs_games = bool(table.scores) and not table.slack
-    return Side(table.games, groups, measures, caveat, needs_games)
+    return Side(table.games, rate_groups(table), measures, caveat, needs_games)
 
 
 def replay(
     bench: Workbench, draft: Draft, number: object, seat: object = None, listener: Listener = lambda *_: None
 ) -> list[str]:
     """Game `number`, from 1, of those behind the figures: all of it, or what one seat saw."""
-    table = LiveTable(bench, draft, {})
+    table = _Table.of(bench, draft)
     side = seat_number(seat, table.setting.players)
-    with runner.open_pool(RunOptions()) as pool:
-        table.train(pool, listener)
-    return table.setting.prepare(table.study.seed).replay(whole_number(number, 1, LOOKS[-1]) - 1).told(side)
+    with _runner(bench, listener) as runner:
+        table = table.trained(runner, assess=False)
+    return table.setting.prepare(table.manifest.seed).replay(whole_number(number, 1, LOOKS[-1]) - 1).told(side)
 
 
 def tune(bench: Workbench, draft: Draft, levers: Sequence[str], targets: Sequence[str], listener: Listener) -> Proposal:
@@ -255,8 +260,8 @@ def tune(bench: Workbench, draft: Draft, levers: Sequence[str], targets: Sequenc
     if not allow:
         raise BalanceError("a fix needs something that it may change at this table. Tick another setting.")
     values, sheets = dict(draft.values), dict(draft.sheets)
-    with runner.open_pool(RunOptions()) as pool:
-        proposal = Tuner(study.updated(allow=allow, target=aims)).propose(pool, Heard(listener), None, resume=False)
+    with _runner(bench, listener) as runner:
+        proposal = Tuner(study.updated(allow=allow, target=aims)).propose(runner, None, resume=False)
     found = Tuning(proposal.outcome, proposal.candidates)
     for name, value in proposal.changes.items():
         if isinstance(value, dict):
@@ -288,16 +293,16 @@ def export(bench: Workbench, draft: Draft, what: str, games: object, listener: L
         return bench.sheet_file(draft, what.removeprefix("sheet:"))
     kind, count = find_name(what, ("pdf", "html", "csv", "study"), "download"), whole_number(games, 1, looks(bench)[-1])
     study, stem = bench.study(draft).updated(games=count), wording.slug(bench.game.name)
-    table = LiveTable(bench, draft, {})
+    table = _Table.of(bench, draft)
     names = _names_from(bench.home, table.manifest)
     if kind == "study":
         return _study_file(bench, draft, without_paths(study, names), names.values())
-    with runner.open_pool(RunOptions()) as pool:
-        table.train(pool, listener, assess=True)
-        table.play_to(count, pool, listener)
-    manifest = runner.describe(dataclasses.replace(study, folder=Path()), [table.setting], "sweep")
-    manifest = without_paths(manifest, names)
-    results = Results(Run(manifest, [count], [table.progress.tallies], table.setting.ensembles))
+    with _runner(bench, listener) as runner:
+        settings, progress = [table.trained(runner).setting], [Progress(count)]
+        _say_playing(runner, progress)
+        runner.play(settings, study.seed, progress)
+    manifest = without_paths(describe(dataclasses.replace(study, folder=Path()), settings, "sweep"), names)
+    results = Results(run_of(manifest, settings, progress))
     listener("Writing the file", None)
     if kind == "csv":
         return Download(f"{stem}-figures.zip", _zipped(results._csv_files()))

@@ -30,7 +30,7 @@ def _request(verb: str, game: str | None, flags: dict[str, object]) -> Iterator[
         try:
             yield request
         except KeyboardInterrupt:
-            command = request.command_to_finish(verb)
+            command = request.command_to_finish()
             click.echo(f"Stopped. To finish: {command}" if command else "Stopped.", err=True)
             raise
 

@@ -14,10 +14,10 @@ from tabletop_balance.analysis.results.comparison import setting_changes
 from tabletop_balance.analysis.results.folder import Folder, claim
 from tabletop_balance.analysis.results.manifest import Manifest
 from tabletop_balance.analysis.results.ownership import FIGURES, REPORT
+from tabletop_balance.analysis.results.run import Run
 from tabletop_balance.simulate.compile import inputs
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import WriteError, cannot_write
-from tabletop_balance.simulate.shell import command_line
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -61,7 +61,10 @@ def inputs_of(study: Study, options: RunOptions) -> list[Path]:
 
 @contextlib.contextmanager
 def output_folder(options: RunOptions, writes: Iterable[str], study: Study | None = None) -> Iterator[Folder | None]:
-    """`writes` names the files that are to come, besides the report. The files that `study` reads are kept safe."""
+    """`writes` names the files that are to come, besides the report. The files that `study` reads are kept safe.
+
+    When a study's file cannot be written, the error says that the games need not be played again.
+    """
     if options.out is None:
         yield None
         return
@@ -73,7 +76,14 @@ def output_folder(options: RunOptions, writes: Iterable[str], study: Study | Non
         inputs=inputs_of(study, options) if study else (),
     ) as folder:
         folder.options = options.remembered()
-        yield folder
+        try:
+            yield folder
+        except WriteError as error:
+            if not (study and folder.is_unfinished):
+                raise
+            from_python = _is_from_python(folder.manifest())
+            then = "repeat the call with resume=True." if from_python else f"run: {folder.resume_command}"
+            raise WriteError(f"{error} Any earlier results are whole. To go on from the games saved, {then}") from None
 
 
 def new_folder(label: str) -> Path:
@@ -90,10 +100,6 @@ def new_folder(label: str) -> Path:
             if not folder.exists():
                 raise cannot_write(folder, error) from None
     raise BalanceError("cannot find a free name under results/. Choose one with --out.")
-
-
-def resume_command(kind: str, folder: Path) -> str:
-    return command_line("balance", kind, "--resume", folder)
 
 
 def other_release(manifest: Manifest) -> str:
@@ -114,19 +120,6 @@ def _is_from_python(manifest: Manifest) -> bool:
     return "from Python>" in manifest.command
 
 
-@contextlib.contextmanager
-def advising_resume(folder: Folder | None, kind: str) -> Iterator[None]:
-    """When a file cannot be written, says that the games need not be played again."""
-    try:
-        yield
-    except WriteError as error:
-        if not (folder and folder.is_unfinished):
-            raise
-        from_python = _is_from_python(folder.manifest())
-        then = "repeat the call with resume=True." if from_python else f"run: {resume_command(kind, folder.path)}"
-        raise WriteError(f"{error} Any earlier results are whole. To go on from the games saved, {then}") from None
-
-
 def stored_study(study: Study, options: RunOptions, kind: str) -> Study:
     """A bare --resume takes the whole study from the folder. No run of another release is resumed."""
     if not options.resume:
@@ -134,7 +127,7 @@ def stored_study(study: Study, options: RunOptions, kind: str) -> Study:
     if options.out is None:
         raise BalanceError(f"name the folder to resume, as in: balance {kind} --resume results/NAME")
     folder = Folder(options.out)
-    if study != Study() and not (folder.is_unfinished or folder.is_finished):
+    if study != Study() and not folder.holds_a_run:
         return study
     manifest = folder.manifest()
     if not manifest.is_of_this_release:
@@ -144,20 +137,24 @@ def stored_study(study: Study, options: RunOptions, kind: str) -> Study:
     if study != Study():
         return study
     if manifest.kind != kind:
-        raise BalanceError(f"{options.out} holds a {manifest.kind}. Run: {resume_command(manifest.kind, options.out)}")
+        raise BalanceError(f"{options.out} holds a {manifest.kind}. Run: {folder.resume_command}")
     if _is_from_python(manifest):
         raise BalanceError(f"{options.out} uses code from a Python session. Repeat that call with resume=True.")
     return Study().updated(**manifest.study)
 
 
-def begin_or_resume(folder: Folder, manifest: Manifest, resume: bool) -> bool:
-    """Whether the folder holds this very run already, whole or in part."""
-    if not (resume and (folder.is_unfinished or folder.is_finished)):
-        folder.begin(manifest)
+def is_resumed(folder: Folder, manifest: Manifest, resume: bool) -> bool:
+    """Whether the run goes on from what the folder holds, whole or in part. That must be this very run."""
+    if not (resume and folder.holds_a_run):
         return False
     if change := next(_changes(folder.manifest(), manifest), None):
         raise BalanceError(f"cannot resume {folder.path}: {change}. Put that back, or start afresh with --overwrite.")
     return True
+
+
+def finished_run(folder: Folder | None, manifest: Manifest, resume: bool) -> Run | None:
+    """A run that is resumed with nothing left to play."""
+    return folder.load() if folder and not folder.is_unfinished and is_resumed(folder, manifest, resume) else None
 
 
 def _changes(before: Manifest, now: Manifest) -> Iterator[str]:

@@ -56,7 +56,8 @@ class _Bar(Display):
 
     def say(self, activity: str, share: Callable[[], float] | None = None) -> None:
         self._share, self._shown = share, 0.0
-        self._bar.update(self._task, description=activity, total=1 if share else None)
+        self._bar.remove_task(self._task)  # A task that has had a total cannot lose it.
+        self._task = self._bar.add_task(activity, total=1 if share else None)
 
     def note(self, line: str) -> None:
         self._bar.console.out(line, highlight=False)

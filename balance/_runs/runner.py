@@ -1,32 +1,39 @@
-"""Takes planned settings to a finished run: pool, progress, checkpoints and precision."""
+"""Takes planned settings to results: it trains and plays on a pool, shows the progress, and does no job twice."""
 
 import contextlib
-import dataclasses
 import math
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from tabletop_balance._runs import training, worth
-from tabletop_balance._runs.checkpoints import saving
-from tabletop_balance._runs.kept_games import keeping
-from tabletop_balance._runs.output import RunOptions, begin_or_resume
+from tabletop_balance._runs.output import RunOptions, is_resumed
 from tabletop_balance._runs.progress import Display, display
 from tabletop_balance._study.readers import MOST_GAMES
 from tabletop_balance._study.study import Study
-from tabletop_balance.analysis.results.enough import games_for_precision
+from tabletop_balance.analysis.results.enough import games_for_precision, games_worth_playing
 from tabletop_balance.analysis.results.folder import Folder
 from tabletop_balance.analysis.results.manifest import GameRecord, Manifest, SettingRecord
-from tabletop_balance.analysis.results.run import Run
+from tabletop_balance.analysis.results.run import Run, SettingResult
 from tabletop_balance.reports.wording import counted
-from tabletop_balance.simulate.engine import scheduler as engine
-from tabletop_balance.simulate.engine.scheduler import Pool
+from tabletop_balance.simulate.engine import scheduler
+from tabletop_balance.simulate.engine.scheduler import Pace, Pool
+from tabletop_balance.simulate.engine.store import Games, JobStore
 from tabletop_balance.simulate.engine.threads import Threads
 from tabletop_balance.simulate.errors import BalanceError, warn
+from tabletop_balance.simulate.files import WriteError
 from tabletop_balance.simulate.learning.shape import UnlearnableError
+from tabletop_balance.simulate.policy import Learned
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.spreadsheets.reader import FileValue
 from tabletop_balance.simulate.tallies import Progress
 
+if TYPE_CHECKING:
+    from tabletop_balance.simulate.engine.trainer import Trainer
+
+FIRST_LOOK = 1 / 16  # Of the most games that a learned player may get.
 _PILOT_GAMES = 2000
+_SECONDS_BETWEEN_CHECKPOINTS = 1.5
 
 
 @contextlib.contextmanager
@@ -44,118 +51,164 @@ def open_pool(options: RunOptions) -> Iterator[Pool]:
         pool.close()
 
 
-def describe(study: Study, settings: Sequence[Setting], kind: str) -> Manifest:
-    games = {setting.game.name: setting.game for setting in settings}
-    records = [SettingRecord.of(setting, study.seed) for setting in settings]
-    about = {name: GameRecord.of(game) for name, game in games.items()}
-    return Manifest(
-        kind, study.seed, study.margin, study.precision, study.command(kind), study.to_json(), about, records
-    )
+@contextlib.contextmanager
+def open_runner(options: RunOptions) -> Iterator["Runner"]:
+    with open_pool(options) as pool, display(options.progress) as shown:
+        yield Runner(pool, shown)
 
 
-def run_study(
-    study: Study,
-    kind: str,
-    settings: Sequence[Setting],
-    games: Sequence[int],
-    pool: Pool,
-    folder: Folder | None,
-    options: RunOptions,
-) -> tuple[Run, list[Setting]]:
-    """The run and its settings. A learned player that nobody asked for is left out if the game is beyond it."""
+class Runner:
+    def __init__(self, pool: Pool, shown: Display, store: JobStore | None = None) -> None:
+        self.pool, self.display, self.store = pool, shown, store or JobStore()
+        self._announced: set[str] = set()
 
-    def attempt(*, with_unasked: bool, resume: bool) -> tuple[Run, list[Setting]]:
-        places = [place for place, setting in enumerate(settings) if with_unasked or not setting.learns_unasked]
-        chosen, most = [settings[place] for place in places], [games[place] for place in places]
-        manifest = describe(study, chosen, kind)
-        valued = worth.places_to_value(study, chosen) if kind == "sweep" else []
-        if folder and valued:
-            folder.refuse_clashes(["worth.csv"])
-        result = run(manifest, chosen, most, pool, folder, resume=resume, show_progress=options.progress)
-        if valued and (not folder or folder.is_unfinished):
-            if folder:
-                folder.checkpoint([Progress(each.games, each.games, each.tallies) for each in result.everything])
-            with display(options.progress) as shown:
-                result.worth = worth.value(result, chosen, valued, pool, shown, folder)
-        return result, chosen
+    @contextlib.contextmanager
+    def recording(self, folder: Folder | None, manifest: Manifest, resume: bool) -> Iterator[None]:
+        """Keeps the jobs done meanwhile in the folder. A resumed run takes the same steps, and finds them there."""
+        if not folder:
+            yield
+            return
+        if not (is_resumed(folder, manifest, resume) and folder.is_unfinished):
+            folder.begin(manifest)
+        self.store = JobStore(folder.jobs)
+        try:
+            yield
+        except BalanceError as error:
+            # A run that is refused before its first game leaves the folder as it was found.
+            if not isinstance(error, WriteError) and not self.store.has_games:
+                folder.abandon()
+            raise
 
-    is_begun = folder and options.resume and (folder.is_unfinished or folder.is_finished)
-    was_left_out = folder and is_begun and not folder.manifest().ensemble_ids
-    try:
-        return attempt(with_unasked=not was_left_out, resume=options.resume)
-    except UnlearnableError as error:
-        training.excuse(settings, error)
-    return attempt(with_unasked=False, resume=False)
+    def trainer(self, seed: int) -> "Trainer":
+        from tabletop_balance.simulate.engine.trainer import Trainer
 
+        return Trainer(self.pool, seed, self.display.advance, self.store, self.display.say)
 
-def run(
-    manifest: Manifest,
-    settings: Sequence[Setting],
-    games: Sequence[int],
-    pool: Pool,
-    folder: Folder | None = None,
-    *,
-    resume: bool = False,
-    show_progress: bool = False,
-) -> Run:
-    """Plays `games` of each setting. With a precision in the manifest, they are the most it may play.
+    def train(self, settings: Sequence[Setting], seed: int, *, assess: bool = True) -> list[Setting]:
+        """The settings with their learned players trained. A verdict needs `assess`, by which they are challenged."""
+        if not any(setting.learned for setting in settings):
+            return list(settings)
+        return self.trainer(seed).train(settings, assess=assess)
 
-    So they are for a learned player, in a sweep that names no number of games.
-    """
-    refined = [bool(manifest.precision) and not setting.experiment for setting in settings]
-    progress = [Progress(min(most, _PILOT_GAMES) if more else most) for most, more in zip(games, refined, strict=True)]
-    is_open = manifest.kind in ("sweep", "learn") and (bool(manifest.precision) or "games" not in manifest.study)
-    learning = [is_open and bool(setting.learned) and not setting.experiment for setting in settings]
-    limits = {index: games[index] for index, more in enumerate(refined) if learning[index] and not more}
-    for index, limit in limits.items():
-        progress[index] = Progress(math.ceil(limit * training.FIRST_LOOK))
-    if folder and begin_or_resume(folder, manifest, resume):
-        if not folder.is_unfinished:
-            return folder.load()
-        progress = folder.progress() or progress
-    with display(show_progress) as shown_progress, _checkpoints(folder, progress, shown_progress) as step:
-        announce_files(settings, shown_progress)
+    def play(
+        self, settings: Sequence[Setting], seed: int, progress: list[Progress], paces: dict[object, Pace] | None = None
+    ) -> None:
+        """Brings each entry of `progress` to its target. It saves every few seconds, and when it ends in any way."""
+        jobs = [Games.of(setting, seed, each.target) for setting, each in zip(settings, progress, strict=True)]
+        progress[:] = saved = [self.store.progress(job) for job in jobs]
+        saved_at = time.monotonic()
+
+        def save() -> None:
+            nonlocal saved, saved_at
+            entries = zip(jobs, progress, saved, strict=True)
+            self.store.put_progress((job, now) for job, now, before in entries if now is not before)
+            # Counted from here, so that a slow disk cannot crowd out the games.
+            saved, saved_at = list(progress), time.monotonic()
+
+        def step(games: int) -> None:
+            self.display.advance(games)
+            if games and time.monotonic() > saved_at + _SECONDS_BETWEEN_CHECKPOINTS:
+                save()
+
+        try:
+            scheduler.play(settings, seed, progress, self.pool, step, paces=paces)
+        except BaseException:
+            with contextlib.suppress(WriteError):  # The last checkpoint stands, and the first error is the news.
+                save()
+            raise
+        save()
+
+    def looks(
+        self,
+        manifest: Manifest,
+        settings: Sequence[Setting],
+        progress: list[Progress],
+        next_targets: Callable[[Run], Sequence[int]],
+        together: int = 1,
+    ) -> Iterator[Run]:
+        """The results so far, each time that every setting has reached its target, until no target rises.
+
+        Since those are the only moments at which anything is decided, no result depends on timing.
+        """
+        while any(each.played < each.target for each in progress):
+            self.play(settings, manifest.seed, progress)
+            run = run_of(manifest, settings, progress, together)
+            progress[:] = (replace(each, target=games) for each, games in zip(progress, next_targets(run), strict=True))
+            yield run
+
+    def run(self, manifest: Manifest, settings: Sequence[Setting], games: Sequence[int]) -> Run:
+        """Plays `games` of each setting. With a precision in the manifest, they are the most it may play.
+
+        So they are for a learned player, in a sweep that names no number of games.
+        """
+        targets, seed = _Targets(manifest, settings, games), manifest.seed
+        self.announce_files(settings)
         if any(setting.learned for setting in settings):
-            shown_progress.say("Checking the game")
-            engine.try_out([setting for setting in settings if not setting.learned], manifest.seed, pool, step)
-            settings = training.train(settings, manifest.seed, pool, shown_progress, folder)
-        _announce(settings, progress, shown_progress, limits)
-        engine.try_out(settings, manifest.seed, pool, step)
-        while True:
-            with keeping(settings, manifest.seed, progress):
-                engine.play(settings, manifest.seed, progress, pool, step)
-            played, tallies = [each.played for each in progress], [each.tallies for each in progress]
-            result = Run(manifest, played, tallies, training.ensembles_of(settings))
-            if not _raise_targets(result, progress, games, learning):
-                return result
+            self.display.say("Checking the game")
+            scheduler.try_out([each for each in settings if not each.learned], seed, self.pool, self.display.advance)
+            settings = self.train(settings, seed)
+        progress = [Progress(each) for each in targets.first]
+        self._announce(settings, progress, targets.open_limits)
+        scheduler.try_out(settings, seed, self.pool, self.display.advance)
+        for look in self.looks(manifest, settings, progress, targets.after):
+            run = look
             if manifest.precision:
-                _announce(settings, progress, shown_progress, limits)
+                self._announce(settings, progress, targets.open_limits)
+        return run
+
+    def announce_files(self, settings: Sequence[Setting]) -> None:
+        values = (value for setting in settings for value in setting.rules.values())
+        for summary in (value.summary for value in values if isinstance(value, FileValue)):
+            if summary not in self._announced:
+                self._announced.add(summary)
+                self.display.note(summary)
+
+    def _announce(self, settings: Sequence[Setting], progress: Sequence[Progress], limits: Mapping[int, int]) -> None:
+        """`limits` holds the most games of those whose target may rise, so that the bar need not go back."""
+        ends = {at: limits.get(at, each.target) for at, each in enumerate(progress) if each.played < each.target}
+
+        def share() -> float:
+            """A game's first chunk is a fair measure of how fast it is."""
+            chunks = {place: settings[place].game.first_chunk for place in ends}
+            played = sum(progress[place].played / chunk for place, chunk in chunks.items())
+            return played / sum(ends[place] / chunk for place, chunk in chunks.items())
+
+        if ends:
+            games = f"{'up to ' if limits.keys() & ends else ''}{counted(sum(ends.values()), 'game')}"
+            self.display.say(f"Playing {games} in {counted(len(ends), 'setting')}", share)
 
 
-def announce_files(settings: Sequence[Setting], shown_progress: Display) -> None:
-    values = (value for setting in settings for value in setting.rules.values())
-    for summary in dict.fromkeys(value.summary for value in values if isinstance(value, FileValue)):
-        shown_progress.note(summary)
+class _Targets:
+    """How many games each setting of a study is to have at each look."""
 
+    def __init__(self, manifest: Manifest, settings: Sequence[Setting], limits: Sequence[int]) -> None:
+        self._precision, self._limits = (manifest.precision or 0) / 100, limits
+        main = [place for place, setting in enumerate(settings) if not setting.experiment]
+        is_open = manifest.kind in ("sweep", "learn") and not self._precision and "games" not in manifest.study
+        # Those that stop once more games would add little to a learned player's figures.
+        self.open_limits = {place: limits[place] for place in main if is_open and settings[place].learned}
+        first = {place: math.ceil(limit * FIRST_LOOK) for place, limit in self.open_limits.items()}
+        first |= {place: min(limits[place], _PILOT_GAMES) for place in main if self._precision}
+        self.first = [first.get(place, limit) for place, limit in enumerate(limits)]
 
-def _announce(
-    settings: Sequence[Setting],
-    progress: Sequence[Progress],
-    shown_progress: Display,
-    limits: Mapping[int, int],
-) -> None:
-    """`limits` holds the most games of those whose target may rise, so that the bar need not go back."""
-    ends = {place: limits.get(place, each.target) for place, each in enumerate(progress) if each.played < each.target}
+    def after(self, run: Run) -> list[int]:
+        wanted = [self._wanted(place, each) for place, each in enumerate(run.everything)]
+        targets = list(map(min, wanted, self._limits))
+        if self._precision and targets == [each.games for each in run.everything]:
+            if wanted != targets:
+                warn("--games ran out before every win rate reached --precision. Raise --games, or leave it out.")
+            if any(rate.lasting > self._precision for rate in run.rates):
+                warn("the learned player leaves more doubt than --precision. Give it more effort: learned:effort=4.")
+        return targets
 
-    def share() -> float:
-        """A game's first chunk is a fair measure of how fast it is."""
-        chunks = {place: settings[place].game.first_chunk for place in ends}
-        played = sum(progress[place].played / chunk for place, chunk in chunks.items())
-        return played / sum(ends[place] / chunk for place, chunk in chunks.items())
-
-    if ends:
-        games = f"{'up to ' if limits.keys() & ends else ''}{counted(sum(ends.values()), 'game')}"
-        shown_progress.say(f"Playing {games} in {counted(len(ends), 'setting')}", share)
+    def _wanted(self, place: int, result: SettingResult) -> int:
+        if place in self.open_limits:
+            return games_worth_playing(result, result.margin)
+        if not self._precision or result.setting.experiment:
+            return result.games
+        games = games_for_precision(result, self._precision)
+        # No number of games removes the spread between a learned player's trainings.
+        return min(games, games_worth_playing(result, self._precision)) if result.setting.learned else games
 
 
 def most_games(study: Study, setting: Setting, default: int) -> int:
@@ -166,41 +219,29 @@ def most_games(study: Study, setting: Setting, default: int) -> int:
     return study.games or (MOST_GAMES if study.precision else default)
 
 
-def _raise_targets(result: Run, progress: list[Progress], limits: Sequence[int], learning: Sequence[bool]) -> bool:
-    """Looks only when every setting has reached its target, so the answer never depends on timing."""
-    precision, wanted = result.manifest.precision, []
-    for each, limit, is_learned in zip(result.everything, limits, learning, strict=True):
-        if precision and not each.setting.experiment:
-            wanted.append(
-                training.games_toward(each, precision / 100)
-                if is_learned
-                else games_for_precision(each, precision / 100)
-            )
-        else:
-            wanted.append(min(training.games_toward(each), limit) if is_learned else each.games)
-    for index, (games, limit) in enumerate(zip(wanted, limits, strict=True)):
-        progress[index] = dataclasses.replace(progress[index], target=min(games, limit))
-    unfinished = any(each.played < each.target for each in progress)
-    if not unfinished and any(games > limit for games, limit in zip(wanted, limits, strict=True)):
-        warn("--games ran out before every win rate reached --precision. Raise --games, or leave it out.")
-    if not unfinished and precision and any(rate.lasting > precision / 100 for rate in result.rates):
-        warn("the learned player leaves more doubt than --precision. Give it more effort: learned:effort=4.")
-    return unfinished
+def describe(study: Study, settings: Sequence[Setting], kind: str) -> Manifest:
+    games = {setting.game.name: setting.game for setting in settings}
+    records = [SettingRecord.of(setting, study.seed) for setting in settings]
+    about = {name: GameRecord.of(game) for name, game in games.items()}
+    return Manifest(
+        kind, study.seed, study.margin, study.precision, study.command(kind), study.to_json(), about, records
+    )
 
 
-@contextlib.contextmanager
-def _checkpoints(folder: Folder | None, progress: list[Progress], shown: Display) -> Iterator[Callable[[int], None]]:
-    """A folder whose run is refused before its first game is left as it was found."""
+def run_of(manifest: Manifest, settings: Sequence[Setting], progress: Sequence[Progress], together: int = 1) -> Run:
+    ensembles = {name: ensemble for setting in settings for name, ensemble in setting.ensembles.items()}
+    games, tallies = [each.played for each in progress], [each.tallies for each in progress]
+    return Run(manifest, games, tallies, ensembles, together=together)
 
-    def save() -> None:
-        if folder:
-            folder.checkpoint(progress)
 
-    try:
-        with saving(progress, save, shown) as step:
-            yield step
-    except BalanceError as error:
-        is_refusal = type(error) is BalanceError or isinstance(error, UnlearnableError)
-        if folder and is_refusal and not any(each.played for each in progress):
-            folder.abandon()
-        raise
+def as_played(setting: Setting, run: Run, result: SettingResult) -> Setting:
+    """With the learned players that the run played with."""
+    ids = result.setting.learned
+    return setting.knowing({slot: Learned(ensemble=run.ensembles[name]) for slot, name in ids.items()})
+
+
+def excuse(settings: Sequence[Setting], error: UnlearnableError) -> None:
+    """A game that is beyond a learned player goes on without one, unless the designer asked for it."""
+    if not any(setting.learns_unasked for setting in settings):
+        raise error
+    warn(f"the learned player is left out: {error}")

@@ -3,14 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from tabletop_balance._runs import training
-from tabletop_balance._runs.progress import Display
+from tabletop_balance._runs.runner import Runner
 from tabletop_balance._study.study import Study
-from tabletop_balance.analysis.results.folder import Folder
 from tabletop_balance.analysis.results.run import Run
 from tabletop_balance.analysis.results.worth import Card, Valuation, card_in
 from tabletop_balance.analysis.worth.subjects import box_of, cards_in_use, subjects_of
-from tabletop_balance.simulate.engine.scheduler import Pool
 from tabletop_balance.simulate.setting import Setting
 
 
@@ -56,10 +53,7 @@ def _varied_cards(setting: Setting) -> set[Card]:
     return {card for key in setting.varied if (card := card_in(key, setting.rules))}
 
 
-def value(
-    run: Run, settings: Sequence[Setting], places: Sequence[int], pool: Pool, shown: Display, folder: Folder | None
-) -> list[Valuation]:
-    """`folder` holds the unfinished run, and keeps each piece of the work for a resume."""
+def value(runner: Runner, run: Run, settings: Sequence[Setting], places: Sequence[int]) -> list[Valuation]:
     from tabletop_balance.analysis.worth.appraisal import Table, appraise
 
     manifest, valuations = run.manifest, []
@@ -69,7 +63,7 @@ def value(
             setting, ids = settings[place], manifest.settings[place].learned
             taught = {slot: replace(each, ensemble=run.ensembles[ids[slot]]) for slot, each in setting.learned.items()}
             tables.append(Table(place, setting.knowing(taught), run.everything[place].slack))
-        trainer = training.open_trainer(manifest.seed, pool, shown, folder if setting.learned else None)
+        trainer = runner.trainer(manifest.seed)
         only = set() if manifest.study.get("experiments") else _varied_cards(setting)
         valuations += appraise(tables, manifest.seed, manifest.margin / 100, trainer.do, only)
     return valuations

@@ -11,9 +11,9 @@ from tabletop_balance._catalog import index
 from tabletop_balance._study.parameters import AXES, ROLES, RULE_AXES, RULE_FLAGS
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import MOST_SETTINGS, Study, role_in
+from tabletop_balance.analysis.results.manifest import table_key
 from tabletop_balance.simulate.characters import EXTRA
 from tabletop_balance.simulate.errors import BalanceError, suggestion, warn
-from tabletop_balance.simulate.options import essence
 from tabletop_balance.simulate.policy import Player
 from tabletop_balance.simulate.setting import Setting, Slot
 
@@ -163,7 +163,7 @@ class Grid:
             else (slot, self.builder.entry.same_play(slot, player, setting.rules))
             for slot, player in setting.strategies.items()
         ]
-        return repr((setting.players, [essence(value) for value in setting.rules.values()], styles, setting.varied))
+        return repr((table_key(setting), styles, setting.varied))
 
     def _report_idle(self, key: str) -> None:
         option = self.builder.options.get(key)
@@ -199,16 +199,12 @@ class Grid:
 
 def _with_rivals(settings: Sequence[Setting]) -> list[Setting]:
     """A learned player also meets every written style that plays its table in this study."""
-
-    def table(setting: Setting) -> str:
-        return repr((setting.players, [essence(value) for value in setting.rules.values()]))
-
-    written: dict[str, list[Mapping[str, Player]]] = {}
+    written: dict[object, list[Mapping[str, Player]]] = {}
     for setting in settings if any(each.learned for each in settings) else ():
         if not setting.learned and not setting.singled_out:
-            written.setdefault(table(setting), []).append(setting.strategies)
+            written.setdefault(table_key(setting), []).append(setting.strategies)
     return [
-        replace(each, rivals=[*each.rivals, *written.get(table(each), ())]) if each.learned else each
+        replace(each, rivals=[*each.rivals, *written.get(table_key(each), ())]) if each.learned else each
         for each in settings
     ]
 

@@ -1,28 +1,26 @@
 """What a default study does about what it found unfair: it tries a few small changes, and retests the best."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import partial
 from statistics import fmean
 from typing import Any
 
-from tabletop_balance._runs import training
-from tabletop_balance._runs.progress import Display
+from tabletop_balance._runs.runner import Runner, as_played
 from tabletop_balance._study.grid import Grid, has_side_studies
 from tabletop_balance._study.parameters import RULE_AXES
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import Study
-from tabletop_balance._tune.aims import Lever, keeps_length, must_keep_length, read_levers
-from tabletop_balance._tune.climb import Choices, Climb, Standing
-from tabletop_balance._tune.tuner import is_solved
-from tabletop_balance._tune.versions import Stages, VersionPlayer
+from tabletop_balance._tune.aims import read_levers
+from tabletop_balance._tune.versions import VersionPlayer, is_solved, keeps_length, must_keep_length
 from tabletop_balance.analysis.results.run import CHARACTER, Run, SettingResult
-from tabletop_balance.analysis.results.targets import DIFFICULTY, FAIRNESS, Target, miss
+from tabletop_balance.analysis.results.targets import DIFFICULTY, FAIRNESS, Miss, Target, miss
 from tabletop_balance.analysis.results.trials import Trial
-from tabletop_balance.reports.sections.play import is_learned, table_of
+from tabletop_balance.analysis.search import UNCHANGED, Lever, Search, Version, changes_of
+from tabletop_balance.reports.sections.play import is_learned
 from tabletop_balance.reports.sections.standings import is_unfair, rates_by, worst_first
-from tabletop_balance.simulate.engine.scheduler import Pool
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.learning.config import TrainingConfig
 from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.setting import Setting
 
@@ -34,12 +32,12 @@ Play = Sequence[SettingResult]  # The tables of one way to play.
 
 
 def trials_for(
-    study: Study, builders: Sequence[SettingBuilder], settings: Sequence[Setting], run: Run, pool: Pool, shown: Display
+    runner: Runner, study: Study, builders: Sequence[SettingBuilder], settings: Sequence[Setting], run: Run
 ) -> list[Trial]:
     if study.vary or not has_side_studies(study) or any(each.singled_out for each in settings if not each.experiment):
         return []
     planned = dict(zip(run.everything, settings, strict=True))
-    return [trial for builder in builders for trial in _Adviser(study, builder, run, planned, pool, shown).trials()]
+    return [trial for builder in builders for trial in _Adviser(runner, study, builder, run, planned).trials()]
 
 
 class _Adviser:
@@ -49,17 +47,11 @@ class _Adviser:
     """
 
     def __init__(
-        self,
-        study: Study,
-        builder: SettingBuilder,
-        run: Run,
-        planned: Mapping[SettingResult, Setting],
-        pool: Pool,
-        shown: Display,
+        self, runner: Runner, study: Study, builder: SettingBuilder, run: Run, planned: Mapping[SettingResult, Setting]
     ) -> None:
         own = [result for result in planned if result.setting.game == builder.game.name]
-        self._planned, live = planned, {result: training.as_stored(planned[result], run, result) for result in own}
-        self._builder, self._live, self._display, self._seed = builder, live, shown, study.seed
+        self._planned, live = planned, {result: as_played(planned[result], run, result) for result in own}
+        self._builder, self._live, self._display, self._seed = builder, live, runner.display, study.seed
         self._results, self._fixed = [each for each in own if not each.setting.experiment], Grid(study, builder).fixed
         self._is_built_in = builder.game.code_hash is None
         self._best = builder.entry.playbook.strongest(self._results)
@@ -69,9 +61,9 @@ class _Adviser:
             study, builder, [live[each] for each in self._results], list(map(Target, self._targets))
         )
         usual, fresh = (replace(study, precision=None, games=None, seed=(study.seed + step) % 2**64) for step in (0, 1))
-        self._searching = VersionPlayer(usual, pool, shown, Stages(None), is_search=True)
+        self._searching = VersionPlayer(runner, usual, is_search=True)
         # The games are fresh, but the training goes on from the study's own players.
-        self._retesting = VersionPlayer(fresh, pool, shown, Stages(None), training_seed=study.seed)
+        self._retesting = VersionPlayer(runner, fresh, training_seed=study.seed)
 
     def trials(self) -> list[Trial]:
         if not self._levers or not self._targets:
@@ -93,8 +85,8 @@ class _Adviser:
 
     def _with_learned(self, play: Play) -> Play:
         """A designer's strategy that is the strongest now need not be so once another has learned the change."""
-        tables = set() if self._is_built_in else set(map(table_of, play))
-        return [each for each in self._results if each in play or (is_learned(each) and table_of(each) in tables)]
+        tables = set() if self._is_built_in else {each.table_key for each in play}
+        return [each for each in self._results if each in play or (is_learned(each) and each.table_key in tables)]
 
     def _is_as_long(self, changes: Mapping[str, Any], play: Play, run: Run) -> bool:
         return not must_keep_length(self._levers, changes, ()) or keeps_length(play, run.results)
@@ -128,7 +120,9 @@ class _Adviser:
 
     def _can_play(self, play: Play, changes: Mapping[str, Any]) -> bool:
         settings = self._settings(play, changes, is_retrained=True)
-        return bool(settings) and not (self._is_built_in and training.is_needed(settings, self._seed))
+        learners = ((each, learner) for each in settings for learner in each.learned.values() if not learner.ensemble)
+        shipped = (TrainingConfig(each, self._seed, learner.effort).shipped for each, learner in learners)
+        return bool(settings) and (not self._is_built_in or all(shipped))
 
     def _search(self, target: str, play: Play) -> tuple[dict[str, Any], int]:
         """A lever for one table size is searched at that size alone, and then the levers for all."""
@@ -136,16 +130,16 @@ class _Adviser:
         off = {each.setting.players for each in play if miss([each], [aim], partial=True).value > 0}
         fitting = self._fitting(target, play)
         sizes = [size for size in (*sorted(off), None) if any(lever.players == size for lever in fitting)]
-        games = min(self._afforded(SEARCH_SHARE, play), sum(each.games for each in play))
-        choices: Choices = {}
-        tried = 0
+        budget = min(self._afforded(SEARCH_SHARE, play), sum(each.games for each in play))
+        best, tried = UNCHANGED, set[Version]()
         for size in sizes:
             tables = [each for each in play if size in (None, each.setting.players)]
             levers = [lever for lever in fitting if lever.players == size]
-            climb = Climb(levers, len(tables), partial(self._judge, aim, tables))
-            choices = climb.best(choices, games // len(sizes))
-            tried += len(climb.tried)
-        return self._changes(choices), tried
+            each_table = budget // len(sizes) // len(tables)
+            search = Search(levers, partial(self._judge, aim, tables), each_table, each_table)
+            best = search.climb(best)
+            tried |= search.misses.keys() - {UNCHANGED}
+        return changes_of(best, self._levers), len(tried)
 
     def _fitting(self, target: str, play: Play) -> list[Lever]:
         """Characters are mended by their own settings, the furthest off first, and nothing else is, given a choice."""
@@ -155,18 +149,16 @@ class _Adviser:
             return sorted(theirs, key=lambda lever: names.index(lever.name.partition(".")[2])) or self._levers
         return [lever for lever in self._levers if lever not in theirs] or self._levers
 
-    def _changes(self, choices: Choices) -> dict[str, Any]:
-        return {lever.name: lever.values[choices[lever.name]] for lever in self._levers if lever.name in choices}
-
-    def _judge(self, aim: Target, play: Play, versions: Sequence[Choices], games: int) -> list[Standing | None]:
-        settings = [self._settings(play, self._changes(each)) for each in versions]
+    def _judge(self, aim: Target, play: Play, versions: Sequence[Version], games: int) -> list[Miss | None]:
+        changes = [changes_of(each, self._levers) for each in versions]
+        settings = [self._settings(play, each) for each in changes]
         runs = self._searching.play_each(settings, games, self._live[play[0]])
         # The difficulty comes before all else, since any gap shrinks in a game that nobody wins.
         kept = [name for name in FAIRNESS if name == DIFFICULTY or name not in self._targets]
         others = [] if aim.name == DIFFICULTY else list(map(Target, kept))
         return [
-            _standing(run, aim, others) if isinstance(run, Run) and self._is_as_long(version, play, run) else None
-            for version, run in zip(versions, runs, strict=True)
+            _standing(run, aim, others) if isinstance(run, Run) and self._is_as_long(changed, play, run) else None
+            for changed, run in zip(changes, runs, strict=True)
         ]
 
     def _settings(self, play: Play, changes: Mapping[str, Any], *, is_retrained: bool = False) -> list[Setting]:
@@ -194,11 +186,11 @@ def _is_of(result: SettingResult, style: str, variants: set[tuple[tuple[str, Any
     return result.setting.style == style and _variant(result) in variants
 
 
-def _standing(run: Run, aim: Target, others: Sequence[Target]) -> Standing:
-    """What a version is shown to miss of the other targets counts against it."""
-
-    def cost(table: SettingResult) -> float:
-        harm = miss([table], others, partial=True).low if others else 0
-        return max(miss([table], [aim], partial=True).value, 0) + max(harm, 0)
-
-    return Standing(fmean(map(cost, run.results)), miss(run.results, [aim], partial=True).failed)
+def _standing(run: Run, aim: Target, others: Sequence[Target]) -> Miss:
+    """The average miss at a table. What a version is shown to miss of the other targets counts against it."""
+    misses = [miss([table], [aim], partial=True) for table in run.results]
+    harm = fmean(max(miss([table], others, partial=True).low, 0) for table in run.results) if others else 0
+    value, low, high, strain = (
+        fmean(max(part, 0) for part in parts) for parts in zip(*map(astuple, misses), strict=True)
+    )
+    return Miss(value + harm, low + harm, high + harm, strain)

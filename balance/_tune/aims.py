@@ -1,8 +1,7 @@
 """What `tune` aims for, what it may change, and whose play it goes by, read from what the designer typed."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from tabletop_balance._study.parameters import RULE_AXES, RULE_FLAGS
@@ -10,17 +9,16 @@ from tabletop_balance._study.readers import blaming
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import Study, values_of
 from tabletop_balance.analysis.results.rows import swappable
-from tabletop_balance.analysis.results.run import Run, SettingResult
+from tabletop_balance.analysis.results.run import Run
 from tabletop_balance.analysis.results.targets import CARDS, DIFFICULTY, Target
+from tabletop_balance.analysis.search import Lever
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, TEAMS
 from tabletop_balance.simulate.errors import BalanceError, find_listed, suggestion
-from tabletop_balance.simulate.game.design import LENGTH_MEASURES
 from tabletop_balance.simulate.options import essence, number
 from tabletop_balance.simulate.setting import Setting
 
 _AIMLESS = "random"
 REPRICE = "reprice"
-MOST_LENGTH_CHANGE = 1 / 5
 
 
 def read_targets(study: Study, settings: Sequence[Setting]) -> list[Target]:
@@ -95,19 +93,6 @@ def players_that_count(study: Study, settings: Sequence[Setting], sample: Callab
     return [max(totals, key=totals.__getitem__)]
 
 
-@dataclass(frozen=True)
-class Lever:
-    name: str
-    values: Sequence[Any]  # The present one comes first.
-    players: int | None = None  # The only table size at which it has an effect.
-    is_granted: bool = False  # Whether the designer gave its values, with --allow or a declared range.
-
-    def size(self, choice: int) -> int:
-        """Tokens, points or dice moved. Any other change counts as 1."""
-        now, value = self.values[0], self.values[choice]
-        return int(abs(value - now)) if isinstance(value, int | float) else int(choice > 0)
-
-
 def read_levers(
     study: Study,
     builder: SettingBuilder,
@@ -153,24 +138,6 @@ def read_levers(
             players = None if name in cells else builder.options[name].players
             levers[name] = Lever(name, [now, *reversed(distinct.values())], players, is_granted)
     return [lever for lever in levers.values() if len(lever.values) > 1]
-
-
-def must_keep_length(levers: Iterable[Lever], changes: Collection[str], targets: Sequence[Target]) -> bool:
-    """Whether these changes may not alter the game's length by much. A far shorter game is often fairer, and no fix."""
-    is_aimed = any(target.is_measure and target.name in LENGTH_MEASURES for target in targets)
-    return not is_aimed and any(lever.name in changes and not lever.is_granted for lever in levers)
-
-
-def keeps_length(before: Sequence[SettingResult], after: Sequence[SettingResult]) -> bool:
-    """Whether each table's games stay about as long. Tables are paired by their size and players."""
-    usual = {_table(each): each.length for each in before}
-    lengths = ((each.length, usual.get(_table(each), math.nan)) for each in after)
-    return not any(abs(new - old) > MOST_LENGTH_CHANGE * old for new, old in lengths)
-
-
-def _table(result: SettingResult) -> object:
-    setting = result.setting
-    return setting.players, setting.style, repr(setting.varied), *(setting.rules.get(name) for name in RULE_AXES)
 
 
 def _value(builder: SettingBuilder, name: str, typed: Any, repairs: Mapping[str, Any]) -> Any:

@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tabletop_balance._runs import runner, training, worth
-from tabletop_balance._runs.output import begin_or_resume
-from tabletop_balance._runs.progress import Display
+from tabletop_balance._runs import worth
+from tabletop_balance._runs.runner import Runner, describe
 from tabletop_balance._study import grid
 from tabletop_balance._study.file import study_text
 from tabletop_balance._study.study import Study
@@ -22,7 +21,6 @@ from tabletop_balance.analysis.results.worth import earned
 from tabletop_balance.analysis.worth.subjects import box_of, subjects_of
 from tabletop_balance.reports.documents.tuning import Finalist, Outcome
 from tabletop_balance.reports.sections.rulings import rulings, versions
-from tabletop_balance.simulate.engine.scheduler import Pool
 from tabletop_balance.simulate.errors import BalanceError, fold
 from tabletop_balance.simulate.policy import LEARNED
 from tabletop_balance.simulate.setting import Setting
@@ -78,18 +76,15 @@ class Repricer:
         sheets = (repriced_name(name, self._setting.rules[name]) for name in self._sheets)
         return ["candidates.csv", "changes.csv", STUDY_FILE, *sheets]
 
-    def propose(self, pool: Pool, shown: Display, folder: Folder | None, *, resume: bool) -> Repricing:
-        manifest = runner.describe(self._asked, self._settings, "tune")
-        if folder and begin_or_resume(folder, manifest, resume) and not folder.is_unfinished:
-            folder.begin(manifest)
-        runner.announce_files([self._setting], shown)
-        finalists = [self._tested({}, pool, shown, folder)]
-        while len(finalists) <= _MOST_ROUNDS:
-            repairs = {cell: price for each in earned(finalists[-1].run) for cell, price in each.repairs.items()}
-            changes = finalists[-1].changes | repairs
-            if any(changes == each.changes for each in finalists):
-                break
-            finalists.append(self._tested(changes, pool, shown, folder))
+    def propose(self, runner: Runner, folder: Folder | None, *, resume: bool) -> Repricing:
+        with runner.recording(folder, describe(self._asked, self._settings, "tune"), resume):
+            finalists = [self._tested({}, runner)]
+            while len(finalists) <= _MOST_ROUNDS:
+                repairs = {cell: price for each in earned(finalists[-1].run) for cell, price in each.repairs.items()}
+                changes = finalists[-1].changes | repairs
+                if any(changes == each.changes for each in finalists):
+                    break
+                finalists.append(self._tested(changes, runner))
         chosen = min(finalists, key=lambda each: (each.miss.strain, each.size))
         rules = self._changed(chosen.changes)[0].rules
         games = sum(_games(each) for each in finalists)
@@ -104,12 +99,11 @@ class Repricer:
         settings = self._grid.settings(changes)
         return [settings[place] for place in self._places]
 
-    def _tested(self, changes: dict[str, Any], pool: Pool, shown: Display, folder: Folder | None) -> Finalist:
+    def _tested(self, changes: dict[str, Any], runner: Runner) -> Finalist:
         study, settings = self._study, self._changed(changes)
-        manifest = runner.describe(dataclasses.replace(study, games=study.games or _GAMES), settings, "sweep")
-        trainer = training.open_trainer(study.seed, pool, shown, folder if self._setting.learned else None)
-        run = runner.run(manifest, trainer.train(settings), [study.games or _GAMES] * len(settings), pool)
-        run.worth = worth.value(run, settings, range(len(settings)), pool, shown, folder)
+        manifest = describe(dataclasses.replace(study, games=study.games or _GAMES), settings, "sweep")
+        run = runner.run(manifest, settings, [study.games or _GAMES] * len(settings))
+        run.worth = worth.value(runner, run, settings, range(len(settings)))
         if not any(row.sheet for each in run.worth for row in each.rows):
             raise _nothing_to_value(self._setting)
         was = {key: price for name in self._sheets for key, price in _cells(self._setting, name).items()}

@@ -1,38 +1,27 @@
 """One run of `tune`: its plan, which is checked before any work, the search, the retest, and what it hands back."""
 
-import dataclasses
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-from tabletop_balance._runs import runner, training
-from tabletop_balance._runs.progress import Display
+from tabletop_balance._runs.runner import Runner, describe, excuse
 from tabletop_balance._study import grid
 from tabletop_balance._study.file import study_text
-from tabletop_balance._study.grid import Grid
 from tabletop_balance._study.study import Study, anchored
-from tabletop_balance._tune.aims import (
-    Lever,
-    keeps_length,
-    must_keep_length,
-    players_that_count,
-    read_levers,
-    read_targets,
-    refuse_unmeasured,
-)
-from tabletop_balance._tune.versions import Stages, VersionPlayer, open_stages
+from tabletop_balance._tune.aims import players_that_count, read_levers, read_targets, refuse_unmeasured
+from tabletop_balance._tune.versions import VersionPlayer, is_solved, keeps_length, must_keep_length
 from tabletop_balance.analysis.results.folder import Folder
 from tabletop_balance.analysis.results.frames import Frame
 from tabletop_balance.analysis.results.run import Run, SettingResult
 from tabletop_balance.analysis.results.targets import DIFFICULTY, Miss, Target, miss
-from tabletop_balance.analysis.search import Search, Version
+from tabletop_balance.analysis.search import UNCHANGED, Lever, Search, Version, changes_of
 from tabletop_balance.reports.documents.tuning import Crash, Finalist, Outcome
-from tabletop_balance.simulate.engine.scheduler import Pool
 from tabletop_balance.simulate.errors import BalanceError, listing
 from tabletop_balance.simulate.learning.shape import UnlearnableError
 from tabletop_balance.simulate.options import shown
-from tabletop_balance.simulate.policy import LEARNED, Player
+from tabletop_balance.simulate.policy import LEARNED
 from tabletop_balance.simulate.setting import Setting, Slot
 from tabletop_balance.simulate.spreadsheets.writer import file_of
 
@@ -62,25 +51,8 @@ class Proposal:
             else:
                 typed[key] = anchored(shown(value), self.study.folder)
         moved = self.study.in_full()
-        changed = dataclasses.replace(moved, set={**moved.set, **typed})
+        changed = replace(moved, set={**moved.set, **typed})
         return files | {STUDY_FILE: study_text(changed, "The proposal of `balance tune`, as it was retested.").encode()}
-
-
-def candidates_of(search: Search) -> Frame:
-    rows = [
-        {
-            "changes": ", ".join(f"{key}={shown(value)}" for key, value in search.changes(version).items()),
-            "size": search.size(version),
-            "games": search.games[version],
-            "miss": max(found.value, 0.0),
-            "low": max(found.low, 0.0),
-            "high": max(found.high, 0.0),
-        }
-        for version, found in sorted(
-            search.misses.items(), key=lambda item: (max(item[1].value, 0), search.size(item[0]))
-        )
-    ]
-    return Frame.of(rows)
 
 
 class Tuner:
@@ -89,7 +61,7 @@ class Tuner:
         games = asked.games or builder.entry.games
         self._asked = asked
         self._lengths = [games] if asked.games else [games, *(games * factor for factor in _RETEST_FACTORS)]
-        self._study = dataclasses.replace(
+        self._study = replace(
             asked, games=games, precision=None, experiments=False, allow={}, target=None, compared=None
         )
         self._grid, self._settings = grid.Grid(self._study, builder), grid.plan(self._study, [builder])
@@ -103,18 +75,18 @@ class Tuner:
         values = (shown(value) for lever in self._levers for value in lever.values[1:])
         return ["candidates.csv", "changes.csv", STUDY_FILE, *(value for value in values if value in self._decks)]
 
-    def propose(self, pool: Pool, shown_progress: Display, folder: Folder | None, *, resume: bool) -> Proposal:
+    def propose(self, runner: Runner, folder: Folder | None, *, resume: bool) -> Proposal:
         study, settings, targets = self._study, self._settings, self._targets
-        runner.announce_files(settings, shown_progress)
-        shown_progress.say("Searching")
-        sampling = VersionPlayer(self._study, pool, shown_progress, Stages(None), is_search=True)
+        runner.announce_files(settings)
+        runner.display.say("Searching")
+        sampling = VersionPlayer(runner, study, is_search=True)
         written = [setting for setting in settings if not setting.learns_unasked]
 
         def sample(tables: Sequence[Setting], games: int) -> Run:
             try:
                 (run,) = sampling.play([tables], games)
             except UnlearnableError as error:
-                training.excuse(tables, error)
+                excuse(tables, error)
                 return sample(written, games)
             assert run is not None
             return run
@@ -123,38 +95,40 @@ class Tuner:
             refuse_unmeasured(targets, sample(written, 1))
         table, whose, unadapted = self._grid, "", None
         if specs := players_that_count(study, settings, lambda: sample(settings, _GAMES_TO_PICK_A_STYLE)):
-            study = dataclasses.replace(study, axes={**study.axes, table.builder.game.roles[0]: specs})
+            study = replace(study, axes={**study.axes, table.builder.game.roles[0]: specs})
             table = grid.Grid(study, table.builder)
             whose = f"That is for {listing(specs)}: name other players with --strategy."
             # To train for each version is slow, so it takes the asking, or the lack of any strategy of the designer's.
             if any(player.plugin_hash for setting in written for player in setting.strategies.values()):
-                unadapted = sampling.train([each for each in settings if each.learned]) if specs == [LEARNED] else []
-        fresh = dataclasses.replace(study, seed=(study.seed + 1) % 2**64)
-        with open_stages(folder, runner.describe(self._asked, self._settings, "tune"), resume) as stages:
-            searching = VersionPlayer(study, pool, shown_progress, stages, is_search=True)
-            retesting = VersionPlayer(fresh, pool, shown_progress, stages)
+                learning = [each for each in settings if each.learned and specs == [LEARNED]]
+                unadapted = runner.train(learning, study.seed, assess=False)
+        fresh = replace(study, seed=(study.seed + 1) % 2**64)
+        with runner.recording(folder, describe(self._asked, self._settings, "tune"), resume):
+            searching = VersionPlayer(runner, study, is_search=True)
+            retesting = VersionPlayer(runner, fresh)
             trials = Trials(table, study, self._levers, targets, self._lengths[0], searching, retesting, unadapted)
-            search = trials.search
-            versions = [search.unchanged, *search.finalists()]
-            shown_progress.say(f"Retesting the best of {search.tried:,} versions on a fresh seed")
+            versions = [UNCHANGED, *trials.find()]
+            runner.display.say(f"Retesting the best of {len(trials.tried):,} versions on a fresh seed")
             retested = trials.retest_all(versions, self._lengths)
         finalists = list(retested.values())
         chosen = choose(finalists)
-        tried = (search.tried, search.possible, searching.games, search.exhaustive and not unadapted)
+        tried = (len(trials.tried), trials.search.possible, searching.games, trials.search.exhaustive and not unadapted)
         game = fresh.game or self._grid.builder.game.name
         return Proposal(
             Outcome(targets, finalists, chosen, *tried, trials.crashes, whose, len(trials.other_lengths)),
-            candidates_of(search),
-            dataclasses.replace(fresh, game=game, games=max(each.games for each in chosen.run.results)),
-            search.changes(list(retested)[finalists.index(chosen)]),
+            trials.candidates(),
+            replace(fresh, game=game, games=max(each.games for each in chosen.run.results)),
+            trials.changes(list(retested)[finalists.index(chosen)]),
             self._decks,
         )
 
 
 class Trials:
+    """Judges the versions that the search tries, and retests the best."""
+
     def __init__(
         self,
-        grid: Grid,
+        tables: grid.Grid,
         study: Study,
         levers: Sequence[Lever],
         targets: Sequence[Target],
@@ -164,15 +138,54 @@ class Trials:
         unadapted: Sequence[Setting] | None = None,
     ) -> None:
         """With `unadapted`, the search trains nobody: written strategies play it, or else these tables' players."""
-        self._levers, self._unadapted = levers, unadapted
-        self._grid, self._study, self._targets = grid, study, targets
+        self._levers, self._games, self._unadapted = levers, games, unadapted
+        self._grid, self._study, self._targets = tables, study, targets
         self._searching, self._retesting = searching, retesting
         self._sound = self._quick_settings({})[0]
-        self.search = Search(levers, games, self._judge)
+        self.search = Search(levers, self._judge, games)
+        self.tried: set[Version] = set()
         self._learns = True
         self.crashes: list[Crash] = []
         self._as_it_is: dict[VersionPlayer, dict[int | None, Sequence[SettingResult]]] = {searching: {}, retesting: {}}
         self.other_lengths: set[Version] = set()  # Left out for making the game much longer or shorter.
+
+    def changes(self, version: Version) -> dict[str, Any]:
+        return changes_of(version, self._levers)
+
+    def find(self) -> list[Version]:
+        """The changes that are worth a retest. One is sought only for a game that is shown to need it."""
+        search = self.search
+        search.race([UNCHANGED])
+        if not search.misses[UNCHANGED].failed:
+            return []
+        # Levers for different table sizes do not interact, so each size is searched by itself.
+        sizes = sorted({lever.players for lever in self._levers if lever.players})
+        if combined := UNCHANGED.union(*map(self._best_at, sizes)):
+            search.race([combined])
+            if combined in search.misses and search.misses[combined].value <= 0 and not search.exhaustive:
+                return [combined]
+        search.explore()
+        return search.finalists()
+
+    def _best_at(self, players: int) -> Version:
+        levers = [lever for lever in self._levers if lever.players == players]
+        search = Search(levers, partial(self._judge, players=players), self._games)
+        search.race([UNCHANGED])
+        search.explore()
+        # Left as it is on the target's edge, one size would keep the whole proposal undecided.
+        sure = [each for each, found in search.misses.items() if each != UNCHANGED or found.met]
+        return search.ranked(sure or search.misses)[0]
+
+    def candidates(self) -> Frame:
+        search, rows = self.search, []
+        for version in search.ranked(search.misses):
+            changes = ", ".join(f"{key}={value}" for key, value in self._typed(version).items())
+            found = search.misses[version]
+            rows.append(
+                {"changes": changes, "size": search.size(version), "games": search.games[version]}
+                | {"miss": max(found.value, 0.0), "low": max(found.low, 0.0), "high": max(found.high, 0.0)}
+            )
+        return Frame.of(rows)
 
     def retest_all(self, versions: Sequence[Version], lengths: Sequence[int]) -> dict[Version, Finalist]:
         """Each gets the first of `lengths`. While the best is undecided, its undecided tables get the next."""
@@ -189,8 +202,9 @@ class Trials:
                     del finalists[version]
         return finalists
 
-    def _judge(self, versions: Sequence[Version], games: int, players: int | None) -> list[Miss | None]:
-        every = (self._quick_settings(self.search.changes(each)) for each in versions)
+    def _judge(self, versions: Sequence[Version], games: int, players: int | None = None) -> list[Miss | None]:
+        self.tried.update(versions)
+        every = (self._quick_settings(self.changes(each)) for each in versions)
         settings = [[each for each in version if players in (None, each.players)] for version in every]
         runs = self._play(self._searching, versions, settings, games)
         runs = [self._if_as_long(self._searching, *each, players) for each in zip(versions, runs, strict=True)]
@@ -198,19 +212,17 @@ class Trials:
         for version, run in zip(settings, runs, strict=True):
             if run:
                 self._searching.settle(version, run, inner)
-        targets = self._targets if self.search.unchanged in versions else inner
+        targets = self._targets if UNCHANGED in versions else inner
         return [miss(run.results, targets, partial=bool(players)) if run else None for run in runs]
 
     def _retest(self, version: Version, games: int) -> Finalist | None:
         settings = [
-            each
-            for each in self._grid.settings(self.search.changes(version))
-            if self._learns or not each.learns_unasked
+            each for each in self._grid.settings(self.changes(version)) if self._learns or not each.learns_unasked
         ]
         try:
             (run,) = self._play(self._retesting, [version], [settings], games)
         except UnlearnableError as error:
-            training.excuse(settings, error)
+            excuse(settings, error)
             self._learns = False
             return self._retest(version, games)
         if not (run := self._if_as_long(self._retesting, version, run)):
@@ -227,7 +239,7 @@ class Trials:
         self, player: VersionPlayer, versions: Sequence[Version], settings: Sequence[Sequence[Setting]], games: int
     ) -> list[Run | None]:
         """A version that crashes is left out. Only a crash in the game as it is stops the search."""
-        if self.search.unchanged in versions:
+        if UNCHANGED in versions:
             return player.play(settings, games)
         played = player.play_each(settings, games, self._sound)
         for version, found in zip(versions, played, strict=True):
@@ -238,16 +250,16 @@ class Trials:
     def _if_as_long(
         self, player: VersionPlayer, version: Version, run: Run | None, players: int | None = None
     ) -> Run | None:
-        if run and version == self.search.unchanged:
+        if run and version == UNCHANGED:
             self._as_it_is[player][players] = run.results
-        is_bound = must_keep_length(self._levers, self.search.changes(version), self._targets)
+        is_bound = must_keep_length(self._levers, self.changes(version), self._targets)
         if run and is_bound and not keeps_length(self._as_it_is[player][players], run.results):
             self.other_lengths.add(version)
             return None
         return run
 
     def _typed(self, version: Version) -> dict[str, object]:
-        return {key: shown(value) for key, value in self.search.changes(version).items()}
+        return {key: shown(value) for key, value in self.changes(version).items()}
 
     def _quick_settings(self, changes: Mapping[str, Any]) -> list[Setting]:
         """Unless the designer named it, a style that each version must solve or learn waits for the retest."""
@@ -282,8 +294,3 @@ def choose(finalists: Sequence[Finalist]) -> Finalist:
         return unchanged
     close = [each for each in finalists if each.miss.value <= max(0, (nearest.value + nearest.high) / 2)]
     return min(close, key=lambda each: (each.size, not each.miss.met, each.miss.value))
-
-
-def is_solved(player: Player, solved: str | None) -> bool:
-    has_table = any(each.table for each in player.policies.values())
-    return has_table and (player.plugin_hash is not None or player.identity == solved)

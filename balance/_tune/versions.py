@@ -1,64 +1,25 @@
-"""Plays the versions of a study that `tune` tries, and never the same games twice."""
+"""Plays the versions of a study that a search tries."""
 
-import contextlib
-import dataclasses
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
-from tabletop_balance._runs import runner, training
-from tabletop_balance._runs.checkpoints import saving
-from tabletop_balance._runs.kept_games import keeping
-from tabletop_balance._runs.output import begin_or_resume
-from tabletop_balance._runs.progress import Display
+from tabletop_balance._runs.runner import Runner, describe, run_of
+from tabletop_balance._study.parameters import RULE_AXES
 from tabletop_balance._study.study import Study
-from tabletop_balance.analysis.results.folder import Folder
-from tabletop_balance.analysis.results.manifest import Manifest
-from tabletop_balance.analysis.results.run import Run
+from tabletop_balance.analysis.results.manifest import table_key
+from tabletop_balance.analysis.results.run import Run, SettingResult
 from tabletop_balance.analysis.results.targets import Target, miss
+from tabletop_balance.analysis.search import Lever
 from tabletop_balance.simulate.engine import scheduler
-from tabletop_balance.simulate.engine.scheduler import Pool
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import WriteError
+from tabletop_balance.simulate.game.design import LENGTH_MEASURES
+from tabletop_balance.simulate.policy import Player
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import Progress
 
-
-class Stages:
-    """Each setting's tallies after so many games. A resumed search takes the same steps, and finds them here."""
-
-    def __init__(self, folder: Folder | None) -> None:
-        self.folder = folder
-        self._known: dict[str, dict[int, Progress]] = defaultdict(lambda: {0: Progress(0)})
-        for name, progress in folder.journal() if folder else ():
-            self._known[name][progress.played] = progress
-
-    @property
-    def is_empty(self) -> bool:
-        return not any(map(max, self._known.values()))
-
-    def toward(self, name: str, games: int) -> Progress:
-        known = self._known[name]
-        return dataclasses.replace(known[max(count for count in known if count <= games)], target=games)
-
-    def keep(self, reached: Mapping[str, Progress]) -> None:
-        fresh = {name: each for name, each in reached.items() if each.played not in self._known[name]}
-        if self.folder and fresh:
-            self.folder.note(fresh)
-        for name, each in fresh.items():
-            self._known[name][each.played] = each
-
-
-@contextlib.contextmanager
-def open_stages(folder: Folder | None, manifest: Manifest, resume: bool) -> Iterator[Stages]:
-    if folder:
-        begin_or_resume(folder, manifest, resume)
-    stages = Stages(folder)
-    try:
-        yield stages
-    except BalanceError:
-        if folder and stages.is_empty:
-            folder.abandon()
-        raise
+_MOST_LENGTH_CHANGE = 1 / 5
 
 
 class VersionPlayer:
@@ -68,23 +29,13 @@ class VersionPlayer:
     """
 
     def __init__(
-        self,
-        study: Study,
-        pool: Pool,
-        shown_progress: Display,
-        stages: Stages,
-        *,
-        is_search: bool = False,
-        training_seed: int | None = None,
+        self, runner: Runner, study: Study, *, is_search: bool = False, training_seed: int | None = None
     ) -> None:
-        self._study, self._pool, self._display, self._stages = study, pool, shown_progress, stages
-        self._is_search = is_search
+        self._runner, self._study, self._is_search = runner, study, is_search
+        self._training_seed = study.seed if training_seed is None else training_seed
         self._most_asked: dict[str, int] = {}
         self._settled: dict[str, int] = {}
         self._paces: dict[object, scheduler.Pace] = {}
-        self._trainer = training.open_trainer(
-            study.seed if training_seed is None else training_seed, pool, shown_progress, stages.folder
-        )
 
     @property
     def games(self) -> int:
@@ -106,36 +57,28 @@ class VersionPlayer:
             raise
         except BalanceError as error:
             # If this fails too, as when a cluster is lost, then no version is to blame.
-            scheduler.play(self._trainer.train([sound], assess=False), self._study.seed, [Progress(1)], self._pool)
+            taught = self._runner.train([sound], self._training_seed, assess=False)
+            scheduler.play(taught, self._study.seed, [Progress(1)], self._runner.pool)
             if len(versions) == 1:
                 return [error]
         return [found for version in versions for found in self.play_each([version], games, sound)]
 
-    def train(self, settings: Sequence[Setting]) -> list[Setting]:
-        return self._trainer.train(settings, assess=not self._is_search)
-
     def play(self, versions: Sequence[Sequence[Setting]], games: int) -> list[Run | None]:
-        taught = iter(self.train([setting for version in versions for setting in version]))
+        """A table that several versions share is played once."""
+        every = [setting for version in versions for setting in version]
+        taught = iter(self._runner.train(every, self._training_seed, assess=not self._is_search))
         versions = [[self._lucky(next(taught)) for _ in version] for version in versions]
         distinct = {self._name(setting): setting for version in versions for setting in version}
-        progress = [self._stages.toward(name, self._games(setting, games)) for name, setting in distinct.items()]
+        progress = [Progress(self._games(setting, games)) for setting in distinct.values()]
+        self._runner.play(list(distinct.values()), self._study.seed, progress, self._paces)
+        reached = dict(zip(distinct, progress, strict=True))
+        self._most_asked |= {name: max(each.played, self._most_asked.get(name, 0)) for name, each in reached.items()}
 
-        def save() -> None:
-            self._stages.keep(dict(zip(distinct, progress, strict=True)))
+        def run(settings: Sequence[Setting]) -> Run:
+            manifest = describe(self._study, settings, "sweep")
+            return run_of(manifest, settings, [reached[self._name(each)] for each in settings])
 
-        settings, seed = list(distinct.values()), self._study.seed
-        with saving(progress, save, self._display) as step, keeping(settings, seed, progress):
-            scheduler.play(settings, seed, progress, self._pool, step, paces=self._paces)
-        save()
-        self._most_asked |= {
-            name: max(each.target, self._most_asked.get(name, 0)) for name, each in zip(distinct, progress, strict=True)
-        }
-        return [self._run(version, games) if version else None for version in versions]
-
-    def _run(self, settings: Sequence[Setting], games: int) -> Run:
-        reached = [self._stages.toward(self._name(setting), self._games(setting, games)) for setting in settings]
-        played, tallies = [each.target for each in reached], [each.tallies for each in reached]
-        return Run(runner.describe(self._study, settings, "sweep"), played, tallies, training.ensembles_of(settings))
+        return [run(version) if version else None for version in versions]
 
     def _games(self, setting: Setting, games: int) -> int:
         """A longer retest would not narrow the spread of a learned player's trainings."""
@@ -144,7 +87,30 @@ class VersionPlayer:
 
     def _lucky(self, setting: Setting) -> Setting:
         is_changed = self._is_search and setting.identity["rules"]
-        return dataclasses.replace(setting, luck=setting.identity | {"rules": {}}) if is_changed else setting
+        return replace(setting, luck=setting.identity | {"rules": {}}) if is_changed else setting
 
     def _name(self, setting: Setting) -> str:
         return str([*setting.own_key(self._study.seed), *setting.plugin_hashes.values()])
+
+
+def is_solved(player: Player, solved: str | None) -> bool:
+    """Whether it is worked out afresh for each version, which is too slow for a search."""
+    has_table = any(each.table for each in player.policies.values())
+    return has_table and (player.plugin_hash is not None or player.identity == solved)
+
+
+def must_keep_length(levers: Iterable[Lever], changes: Collection[str], targets: Sequence[Target]) -> bool:
+    """Whether these changes may not alter the game's length by much. A far shorter game is often fairer, and no fix."""
+    is_aimed = any(target.is_measure and target.name in LENGTH_MEASURES for target in targets)
+    return not is_aimed and any(lever.name in changes and not lever.is_granted for lever in levers)
+
+
+def keeps_length(before: Sequence[SettingResult], after: Sequence[SettingResult]) -> bool:
+    """Whether each table's games stay about as long. Tables are paired by all that no lever can change."""
+
+    def key(result: SettingResult) -> object:
+        return table_key(result.setting, RULE_AXES), result.setting.style, repr(result.setting.varied)
+
+    usual = {key(each): each.length for each in before}
+    lengths = ((each.length, usual.get(key(each), math.nan)) for each in after)
+    return not any(abs(new - old) > _MOST_LENGTH_CHANGE * old for new, old in lengths)

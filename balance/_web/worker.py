@@ -22,7 +22,6 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from tabletop_balance._api import workbench, workbench_jobs
-from tabletop_balance._api.workbench_jobs import Memory
 from tabletop_balance._web import requests
 from tabletop_balance.reports.render.html_shell import to_json
 from tabletop_balance.simulate.errors import BalanceError, BalanceWarning
@@ -42,7 +41,6 @@ class Worker:
     def __init__(self, out: BinaryIO, scratch: Path) -> None:
         self._out, self._scratch, self._lock = out, scratch, threading.Lock()
         self._opened: tuple[object, workbench.Workbench] | None = None
-        self._memory: Memory = {}
         self._cancelled, self._reported = threading.Event(), 0.0
 
     def do(self, job: Job, cancelled: threading.Event) -> None:
@@ -78,7 +76,7 @@ class Worker:
             yield "sheet", bench.read_sheet(name, file, _decoded(asked.get("content")))
         elif kind == "play":
             now, against = (requests.draft(asked.get(key)) for key in ("draft", "against"))
-            for figures in workbench_jobs.play(bench, now, against, self._memory, self._hear):
+            for figures in workbench_jobs.play(bench, now, against, self._hear):
                 yield "figures", figures
         elif kind == "replay":
             now = requests.draft(asked.get("draft"))
@@ -96,7 +94,7 @@ class Worker:
         part = max(0, requests.checked(job["asked"].get("part", 0), int))
         key = job["source"], job["edition"], part
         if self._opened is None or self._opened[0] != key:
-            self._opened, self._memory = None, {}
+            self._opened = None
             self._opened = key, workbench.Workbench(job["source"], self._scratch, part, Path(job["uploads"]))
         return self._opened[1]
 

@@ -1,14 +1,13 @@
 """Gets settings their learned players: from the package, from what is kept, or by training on the pool."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol
 
-from tabletop_balance.simulate import cache
 from tabletop_balance.simulate.engine.scheduler import POLL_SECONDS, Pool
+from tabletop_balance.simulate.engine.store import JobStore
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import write_whole
 from tabletop_balance.simulate.learning import jobs
@@ -19,26 +18,18 @@ from tabletop_balance.simulate.learning.tables import self_play
 from tabletop_balance.simulate.setting import Setting
 
 
-class Shelf(Protocol):
-    """Where an unfinished run keeps its trainings, since the cache may be gone when it is resumed."""
-
-    def kept_work(self) -> Mapping[str, bytes]: ...
-
-    def keep_work(self, key: str, content: bytes) -> None: ...
-
-
 class Trainer:
     def __init__(
         self,
         pool: Pool,
         seed: int,
         on_step: Callable[[int], None] = lambda _games: None,
-        shelf: Shelf | None = None,
+        store: JobStore | None = None,
         on_start: Callable[[str, Callable[[], float]], None] = lambda _activity, _share: None,
     ) -> None:
         """`on_step` is called four times a second, and may raise. `on_start` hears of work that nothing kept spares."""
-        self._pool, self._seed, self._on_step, self._shelf, self._on_start = pool, seed, on_step, shelf, on_start
-        self._kept = dict(shelf.kept_work()) if shelf else {}
+        self._pool, self._seed, self._on_step, self._on_start = pool, seed, on_step, on_start
+        self._store = store or JobStore()
         self._ensembles: dict[str, Ensemble] = {}
 
     def train(self, settings: Sequence[Setting], *, assess: bool = True) -> list[Setting]:
@@ -121,12 +112,9 @@ class Trainer:
     def do(self, groups: Sequence[Sequence[Job]], activity: str) -> list[list[bytes]]:
         """What each job returns. Only those that are not kept are run."""
         every = {job.key: job for group in groups for job in group}
-        for key in every:
-            if key not in self._kept and (cached := cache.fetch(key)):
-                self._keep(key, cached)
-        if missing := [job for key, job in every.items() if key not in self._kept]:
+        if missing := [job for key, job in every.items() if self._store.get(key) is None]:
             self._run(missing, activity)
-        return [[self._kept[job.key] for job in group] for group in groups]
+        return [[self._store[job.key] for job in group] for group in groups]
 
     def _run(self, missing: Sequence[Job], activity: str) -> None:
         made, is_over = {job.key: 0 for job in missing}, False
@@ -145,19 +133,12 @@ class Trainer:
             while pending:
                 for place, (job, running) in enumerate(pending[: 2 * self._pool.width]):
                     with contextlib.suppress(TimeoutError):
-                        content = running.result(0 if place else POLL_SECONDS)
-                        cache.keep(job.key, content)
-                        self._keep(job.key, content)
+                        self._store.put(job.key, running.result(0 if place else POLL_SECONDS))
                         made[job.key] = job.size
-                pending = [each for each in pending if each[0].key not in self._kept]
+                pending = [each for each in pending if each[0].key not in self._store]
                 self._on_step(0)
         finally:
             is_over = True
-
-    def _keep(self, key: str, content: bytes) -> None:
-        self._kept[key] = content
-        if self._shelf:
-            self._shelf.keep_work(key, content)
 
 
 def _check_given(setting: Setting) -> None:

@@ -44,7 +44,7 @@ SMALL = f"sweep {USUAL_FLAGS} --games 1000 --no-report"
     ],
 )
 def test_a_mistake_is_refused_before_any_work(refused, monkeypatch, flags, expected):
-    monkeypatch.setattr("tabletop_balance.simulate.game.Setting.prepare", None)
+    monkeypatch.setattr("tabletop_balance.simulate.setting.Setting.prepare", None)
     assert expected in refused(f"sweep {flags}")
     assert not list(Path().iterdir())
 

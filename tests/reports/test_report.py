@@ -240,7 +240,7 @@ def test_a_stored_run_renders_again_without_simulating(balance, monkeypatch):
     balance(f"sweep {USUAL_FLAGS} --games 1000 --out run")
     before = Path("run/report.pdf").read_bytes()
     Path("run/report.pdf").unlink()
-    monkeypatch.setattr("tabletop_balance.simulate.game.Setting.prepare", None)
+    monkeypatch.setattr("tabletop_balance.simulate.setting.Setting.prepare", None)
     balance("report run --format svg")
     assert "<svg" in Path("run/figures/escalpo-seats.svg").read_text("utf-8")
     assert not Path("run/report.pdf").exists()

@@ -12,8 +12,7 @@ from distributed import Client, LocalCluster
 import tabletop_balance as tb
 from tabletop_balance._api import workbench_jobs
 from tabletop_balance._api.workbench import Workbench
-from tabletop_balance._runs import progress, training
-from tabletop_balance._runs.progress import Display
+from tabletop_balance._runs import progress, runner
 from tabletop_balance._study import grid
 from tabletop_balance._study.study import Study
 from tabletop_balance.analysis.results.folder import Folder
@@ -23,7 +22,7 @@ from tabletop_balance.simulate.engine.trainer import Trainer
 from tabletop_balance.simulate.learning import assessment, config, jobs
 from tabletop_balance.simulate.learning.ensemble import Ensemble
 from tabletop_balance.simulate.learning.turns import TakingTurns
-from tests.helpers import FIXTURES, assert_rate, measure, stored_bytes, win_rate, write
+from tests.helpers import FIXTURES, assert_rate, logged, measure, stored_bytes, win_rate, write
 
 DOORS = """
     from typing import NamedTuple
@@ -102,8 +101,7 @@ def trained(monkeypatch):
         digest = staticmethod(cache.digest)
 
     monkeypatch.setattr(jobs, "train", noting)
-    monkeypatch.setattr("tabletop_balance.simulate.engine.trainer.cache", Forgetful)
-    monkeypatch.setattr("tabletop_balance._runs.kept_games.cache", Forgetful)
+    monkeypatch.setattr("tabletop_balance.simulate.engine.store.cache", Forgetful)
     return log, Forgetful
 
 
@@ -193,7 +191,7 @@ def test_a_mixed_table_and_a_tournament():
 
 def test_trainings_take_turns_and_are_tallied_apart_whatever_the_chunks():
     with_pool = Threads(2)
-    (setting,) = training.train(planned(players=2, strategy="learned"), 2024, with_pool, Display())
+    (setting,) = Trainer(with_pool, 2024).train(planned(players=2, strategy="learned"))
     with_pool.close()
     match, pieces = setting.prepare(1), {}
     for first, count in ((0, 1), (1, 2), (3, 90), (93, 9)):
@@ -250,18 +248,18 @@ def test_an_interrupted_run_keeps_its_trainings_and_a_replay_needs_none(trained,
     with monkeypatch.context() as patch:
 
         def interrupt(*_):
-            if len(Folder(Path("run")).kept_work()) >= 2:
+            if len(logged("run")) >= 2:
                 raise KeyboardInterrupt
 
         patch.setattr("tabletop_balance._runs.progress._Lines.advance", interrupt)
         assert "--resume run" in balance(f"sweep {QUICK_FLAGS} --threads 1 --out run", code=130).err
     wait_for_threads()
-    done = len(Folder(Path("run")).kept_work())
+    done = len(logged("run"))
     kept.clear(), log.clear()
     balance("sweep --resume run")
     assert len(log) == 4 - done
     assert everything("run") == everything("whole")
-    assert not Path("run/trainings.jsonl").exists()
+    assert not Folder(Path("run")).jobs.exists()
     kept.clear(), log.clear()
     assert "Seat 2 sees hint" in balance("replay run 7").out
     balance("compare whole run --no-report")
@@ -328,7 +326,7 @@ def test_a_game_that_good_play_stalls_goes_on_without_it_unless_it_is_named(refu
 def test_a_bar_binds_one_seat_in_training_and_in_play(trained):
     (free,) = planned(players=2, strategy="learned")
     barred, pool = dataclasses.replace(free, bars={(0, "door"): [0]}), Threads(2)
-    (setting,) = training.train([barred], 1, pool, Display())
+    (setting,) = Trainer(pool, 1).train([barred])
     pool.close()
     assert trained[0] == [(100_000, False)] * 4 + [(25_000, True)] * 4
     match = setting.prepare(1)
@@ -359,7 +357,7 @@ def test_the_page_trains_plays_and_replays(tmp_path):
     draft = dataclasses.replace(bench.describe().start, players=2, style={"strategy": "learned play"})
     assert bench.describe().start.style == {"strategy": "sharp"}
     ahead = dataclasses.replace(draft, values={"lead": 1})
-    figures = next(workbench_jobs.play(bench, ahead, draft, {}, lambda *said: heard.append(said)))
+    figures = next(workbench_jobs.play(bench, ahead, draft, lambda *said: heard.append(said)))
     assert figures.now.groups[0].rows[0].value > 95  # The first figures come from few games. Unchanged, it is 50.
     assert any("sees hint" in line for line in workbench_jobs.replay(bench, ahead, 3))
 
@@ -383,5 +381,5 @@ def test_the_share_done_never_goes_back_when_a_table_needs_more_games(monkeypatc
     shown = []
     monkeypatch.setattr(progress._Lines, "advance", lambda lines, games: games and shown.append(lines._share()))
     results = tb.sweep("doors.py", players=2, strategy="learned", margin=0.5, progress=True)
-    assert results.win_rates.games.max() > 500_000 * training.FIRST_LOOK
+    assert results.win_rates.games.max() > 500_000 * runner.FIRST_LOOK
     assert shown == sorted(shown)

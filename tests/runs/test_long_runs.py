@@ -1,6 +1,7 @@
 """Interrupted runs."""
 
 import errno
+import json
 import os
 import signal
 import subprocess
@@ -10,10 +11,10 @@ from pathlib import Path
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance._runs import checkpoints, progress
+from tabletop_balance._runs import progress, runner
 from tabletop_balance.analysis.results.folder import Folder, claim
 from tabletop_balance.simulate import files
-from tests.helpers import BALANCE, COIN, USUAL_FLAGS, pdf_pages, stored_bytes, write, write_deck
+from tests.helpers import BALANCE, COIN, USUAL_FLAGS, logged, pdf_pages, stored_bytes, write, write_deck
 from tests.tune.test_advice import GIFTS
 
 PLUGIN = "from tabletop_balance import voodoo\n@voodoo.victim\ndef mine(view, seat):\n    return 1 + seat"
@@ -21,7 +22,9 @@ DICE = "sweep voodoo --players 2,3 --strategy my.py:mine --set curses=deck.csv -
 
 
 def played(folder):
-    return sum(each.played for each in Folder(Path(folder)).progress() or ())
+    """The games of each setting's furthest job, added up."""
+    jobs = sorted((json.loads(content)[0], key.rpartition("-")[0]) for key, content in logged(folder).items())
+    return sum({series: games for games, series in jobs}.values())
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it uses POSIX's signals")
@@ -118,8 +121,8 @@ def test_a_resumed_tuning_plays_only_what_is_left_and_gives_the_same_files(balan
     interrupt(f"{line} --out broken", needed // 2)
     assert "balance tune --resume broken" in refused("report broken")
     assert "target was" in refused(f"{line} --target seats --out broken --resume")
-    with Path("broken/journal.jsonl").open("ab") as journal:
-        journal.write(b'\n{"format": 1, "settings": {"cut sh')
+    with Folder(Path("broken")).jobs.open("ab") as log:
+        log.write(b"\ngames-1 cut sh")
     counts.clear()
     interrupt("tune --resume broken", 1)
     balance("tune --resume broken")
@@ -139,9 +142,9 @@ def test_resuming_refuses_changed_rules_in_a_game_file(interrupt, refused):
 
 def test_a_disk_that_fills_at_any_write_leaves_no_false_result(balance, refused, monkeypatch):
     line = f"sweep {USUAL_FLAGS} --games 131073 --no-report"
-    monkeypatch.setattr(checkpoints, "_SECONDS_BETWEEN", -1)
+    monkeypatch.setattr(runner, "_SECONDS_BETWEEN_CHECKPOINTS", -1)
     balance(f"{line} --out whole")
-    for room in range(12):  # The plan, three checkpoints, seven files, and the plan for putting those in place.
+    for room in range(11):  # The plan, two checkpoints, seven files, and the plan for putting those in place.
         writes = iter(range(room))
 
         def fsync(_file, writes=writes):

@@ -47,7 +47,7 @@ def test_a_function_has_the_keywords_of_its_rows(verb):
 
 @pytest.mark.parametrize("verb", FUNCTIONS)
 def test_a_function_passes_on_every_keyword(verb, monkeypatch):
-    def stop(_game, progress=False, **given):
+    def stop(game, progress=False, **given):
         raise LookupError(given)
 
     function, given = getattr(tb, verb), {name: object() for name in keywords(verb)}

@@ -7,8 +7,6 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance._tune import advice
-from tabletop_balance._tune.aims import Lever
-from tabletop_balance._tune.climb import Climb, Standing
 from tabletop_balance.simulate.engine import scheduler
 from tests.helpers import FIXTURES, pdf_pages, stored_bytes, write
 
@@ -93,21 +91,6 @@ def test_other_outcomes(gifts, rules, expected):
 
 def test_a_stored_trial_opens():
     assert "Change gifts from 0 to 2. Retested on fresh games" in said(tb.load(FIXTURES / "advice-1"))
-
-
-@pytest.mark.parametrize("best", [0, 3, 17, 29, 40])
-def test_a_long_range_is_crossed_within_the_games_allowed(best):
-    levers, played = [Lever("far", [20, *range(20), *range(21, 41)]), Lever("idle", [0, 1, 2])], {}
-
-    def judge(versions, games):
-        played.update({str(sorted(each.items())): games for each in versions})
-        costs = [max(abs(levers[0].values[each.get("far", 0)] - best) - 1, 0) for each in versions]
-        return [Standing(cost, cost > 0) for cost in costs]
-
-    found = Climb(levers, 1, judge).best({}, 100_000)
-    assert list(found) == ["far"]
-    assert abs(levers[0].values[found["far"]] - best) <= 1 + 0.2 * abs(20 - best)
-    assert sum(played.values()) <= 100_000
 
 
 def test_a_gap_that_closes_because_the_others_gain_says_so():

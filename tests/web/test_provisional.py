@@ -36,7 +36,7 @@ def test_the_printed_games_player_plays_until_it_has_retrained(tmp_path, monkeyp
         monkeypatch.setattr(module, "DECISIONS", 150_000)
     bench = Workbench(str(write("cups.py", CUPS).resolve()), tmp_path)
     printed = dataclasses.replace(bench.describe().start, style={"strategy": "learned play"})
-    shown = list(jobs.play(bench, dataclasses.replace(printed, values={"full": 1}), printed, {}, lambda *_: None))
+    shown = list(jobs.play(bench, dataclasses.replace(printed, values={"full": 1}), printed, lambda *_: None))
     first, last = shown[0], shown[-1]
     assert (bool(first.now.provisional), first.state, bool(last.now.provisional)) == (True, "narrowing", False)
     assert [{row.verdict for row in each.now.groups[0].rows} == {""} for each in (first, last)] == [True, False]
@@ -54,7 +54,7 @@ def test_a_script_that_beats_the_learned_player_leaves_its_verdict_open(tmp_path
     described = bench.describe()
     (learned,) = (style.key for style in described.styles["strategy"] if "0.01" in style.key)
     draft = dataclasses.replace(described.start, style={"strategy": learned})
-    shown = [figures.now for figures in jobs.play(bench, draft, draft, {}, lambda *_: None)]
+    shown = [figures.now for figures in jobs.play(bench, draft, draft, lambda *_: None)]
     assert {row.verdict for side in shown for row in side.groups[0].rows} == {"undecided"}
     assert ("cracker gains" in shown[-1].caveat, shown[-1].needs_games) == (True, False)
 

@@ -35,7 +35,7 @@ def coin(tmp_path):
 
 def test_all_looks_at_both_tables_share_one_risk(coin):
     bench, printed = coin
-    steps = list(jobs.play(bench, dataclasses.replace(printed, values={"edge": 0.53}), printed, {}, unheard))
+    steps = list(jobs.play(bench, dataclasses.replace(printed, values={"edge": 0.53}), printed, unheard))
     intervals = len(jobs.looks(bench)) * 2 * 2
     for side in (step.now for step in steps):
         row = side.groups[0].rows[0]
@@ -50,13 +50,13 @@ def test_all_looks_at_both_tables_share_one_risk(coin):
 def test_a_rate_on_the_edge_of_fair_stops_undecided(coin):
     bench, printed = coin
     edge = dataclasses.replace(printed, values={"edge": 0.51})
-    *_, last = jobs.play(bench, edge, edge, {}, unheard)
+    *_, last = jobs.play(bench, edge, edge, unheard)
     assert (last.state, last.now.games, last.before) == ("exhausted", jobs.looks(bench)[-1], None)
 
 
 def test_downloads_hold_the_figures_on_screen(coin):
     bench, printed = coin
-    shown = next(jobs.play(bench, printed, printed, {}, unheard)).now
+    shown = next(jobs.play(bench, printed, printed, unheard)).now
     files = {what: jobs.export(bench, printed, what, shown.games, unheard).content for what in ("csv", "pdf", "html")}
     rates = read_csv(io.BytesIO(zipfile.ZipFile(io.BytesIO(files["csv"])).read("win_rates.csv")))
     assert list(100 * rates.win_rate) == pytest.approx([row.value for row in shown.groups[0].rows])
@@ -155,7 +155,7 @@ def test_a_studys_new_character_has_controls(tmp_path):
 def test_a_wider_margin_changes_the_verdict(coin):
     bench, printed = coin
     draft = dataclasses.replace(printed, values={"edge": 0.53}, margin=5)
-    *_, last = jobs.play(bench, draft, draft, {}, unheard)
+    *_, last = jobs.play(bench, draft, draft, unheard)
     assert (last.now.groups[0].rows[0].verdict, last.now.groups[0].rows[0].band) == ("fair", (45, 55))
 
 

@@ -33,7 +33,7 @@ def _quick_reports(monkeypatch):
 
 @pytest.fixture
 def no_games(monkeypatch):
-    return lambda: monkeypatch.setattr("tabletop_balance.simulate.game.Setting.prepare", None)
+    return lambda: monkeypatch.setattr("tabletop_balance.simulate.setting.Setting.prepare", None)
 
 
 def contents(folder):
@@ -55,7 +55,7 @@ def test_each_command_replaces_the_last_ones_files_and_no_others(balance):
 
 
 def test_a_designers_report_is_kept_and_not_passed_off_as_ours(balance):
-    mine = plant("run", "report.pdf", "changes.csv", "journal.jsonl", "figures")
+    mine = plant("run", "report.pdf", "changes.csv", "figures")
     assert "Report:" not in balance(f"{SWEEP} --out run --overwrite --no-report").out
     assert mine.items() <= contents("run").items()
 
@@ -64,14 +64,10 @@ def test_a_designers_report_is_kept_and_not_passed_off_as_ours(balance):
     ("line", "name"),
     [
         *((SWEEP, name) for name in ("win_rates.csv", "histograms.csv", "run.json", "report.pdf", "figures", ".lock")),
-        *(
-            (SWEEP, name)
-            for name in ("checkpoint.json", "unfinished.json", "replays.json", ".written.json", "measures.csv/inside")
-        ),
+        *((SWEEP, name) for name in ("unfinished.json", "replays.json", ".written.json", "measures.csv/inside")),
         (f"sweep {DICE}", "cards.csv"),
         (TOURNAMENT, "ranking.csv"),
         (TUNE, "tuned.toml"),
-        (TUNE, "journal.jsonl"),
         (COMPARE, "changes.csv"),
     ],
 )

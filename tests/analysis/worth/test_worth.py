@@ -7,6 +7,7 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance.analysis.worth import probes, subjects
+from tabletop_balance.simulate import cache
 from tabletop_balance.simulate.learning import exploitability
 
 STALL = Path(__file__).with_name("stall.py")
@@ -140,7 +141,7 @@ def test_a_lone_player_loses_score_and_a_resumed_run_gives_the_same(monkeypatch)
         with pytest.raises(KeyboardInterrupt):
             tb.sweep(STALL, **study, out="cut")
     # Only the folder can spare it the first screening.
-    monkeypatch.setattr("tabletop_balance.simulate.engine.trainer.cache", _Forgetful)
+    monkeypatch.setattr("tabletop_balance.simulate.engine.store.cache", _Forgetful)
     screened, screen = [], probes._screened
     monkeypatch.setattr(probes, "_screened", lambda lab, *more: screened.append(len(more[0])) or screen(lab, *more))
     assert tb.sweep(STALL, **study, out="cut", resume=True, threads=1).table("worth").equals(whole.table("worth"))
@@ -149,6 +150,7 @@ def test_a_lone_player_loses_score_and_a_resumed_run_gives_the_same(monkeypatch)
 
 class _Forgetful:
     fetch = keep = staticmethod(lambda *_arguments: None)
+    digest = staticmethod(cache.digest)
 
 
 def test_what_cannot_be_valued_is_refused_at_once(refused, monkeypatch):
