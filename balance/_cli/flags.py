@@ -1,5 +1,6 @@
 """The flags that come from `PARAMETERS`, and how a command's findings are shown."""
 
+import os
 import re
 import shutil
 import sys
@@ -47,12 +48,23 @@ def _flag(row: Parameter) -> str:
 
 
 def _key_and_value(text: str) -> tuple[str, str]:
-    """A name in the key may hold an equals sign, as in `die.E=mc2=7`. So may a strategy, as in `bold:risk=3`."""
+    """A name in the key may hold an equals sign, as in `die.E=mc2=7`.
+
+    So may a strategy's parameters, as in `bold:risk=3`, and its file's name, as in `draft=2/my.py:bold`.
+    """
     key, equals, value = text.partition("=")
     if equals and (named := re.match(r"[^.@]*(\.|@(?!\d+$))", key)):
-        without_parameters = text if named[1] == "." else key + "=" + re.split(r":\s*\w+\s*=", value)[0]
-        key = without_parameters.rpartition("=")[0]
+        before_value = text if named[1] == "." else key + re.split(r":\s*\w+\s*=", _before_any_file("=" + value))[0]
+        key = before_value.rpartition("=")[0]
     return key.strip(), text[len(key) + 1 :].strip()
+
+
+def _before_any_file(text: str) -> str:
+    """Only the disk can tell where a file's name starts."""
+    for found in re.finditer(r"[=+,](?=(.*?\.py)\b)", text, re.IGNORECASE):
+        if os.path.isfile(os.path.expanduser(found[1].strip())):  # noqa: PTH111, PTH113  Path's raise on odd names.
+            return text[: found.end()]
+    return text
 
 
 def pairs(flag: str, texts: Iterable[str]) -> dict[str, str]:

@@ -49,6 +49,17 @@ def test_a_key_ends_where_its_name_does(name):
     assert pairs("set", [f"{key}={value}" for key, value in given.items()]) == given
 
 
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize(
+    "spec", ["{}/my.py:bold", "random+{}/my.py:bold:risk=3", "random,{0}/my.py:bold,{0}/my.py:shy", "my.py:bold"]
+)
+def test_a_strategys_folder_may_hold_an_equals_sign(name, spec):
+    write("my.py", "")
+    for folder in ("draft=2", write("draft=2/my.py", "").parent.resolve()):
+        given = {f"strategy@{name}": spec.format(folder)}
+        assert pairs("vary", [f"{key}={value}" for key, value in given.items()]) == given
+
+
 def test_the_stored_command_repeats_a_run_that_names_them_all(balance):
     fixed = {f"die.{name}": 3 + place for place, name in enumerate(NAMES)}
     fixed |= {f"strategy@{name}": "random" for name in NAMES}
