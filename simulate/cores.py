@@ -1,7 +1,16 @@
 """This machine's cores, and how work that holds the GIL reaches another of them."""
 
+import gc
 import os
+import pkgutil
+import signal
 import sys
+import threading
+from collections.abc import Mapping
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+
+_starting = threading.Lock()
 
 
 def available_cores() -> int:
@@ -13,3 +22,32 @@ def helper_command(module: str) -> list[str]:
     start = "import gc, sys; gc.set_threshold(100_000); sys.path[:] = sys.argv[1:]"
     code = f"{start}; from {module} import serve; serve(); gc.freeze()"
     return [sys.executable, "-P", "-c", code, *map(str, sys.path)]
+
+
+def start_worker(
+    serve: str, *arguments: object, daemon: bool = True, env: Mapping[str, str] = {}
+) -> tuple[BaseProcess, Connection]:
+    """A new process, and our end of a pipe to it. It calls `serve`, a `module:function`, with its end and `arguments`.
+
+    A daemon ends with this process, and can start no workers of its own.
+    """
+    from loky.backend import get_context  # Unlike multiprocessing, it does not run the user's script again.
+
+    context = get_context("loky")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_work, args=(serve, theirs, *arguments), daemon=daemon, env=dict(env))
+    with theirs, _starting:
+        # Or a designer's own token.py would shadow the standard one. loky's `env` does not reach its other processes.
+        usual, os.environ["PYTHONSAFEPATH"] = os.environ.get("PYTHONSAFEPATH", ""), "1"
+        try:
+            process.start()
+        finally:
+            os.environ["PYTHONSAFEPATH"] = usual
+    return process, ours
+
+
+def _work(serve: str, pipe: Connection, *arguments: object) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl-C means.
+    gc.set_threshold(100_000)  # Importing and compiling make millions of lasting objects.
+    pkgutil.resolve_name(serve)(pipe, *arguments)
+    gc.freeze()  # Or the exit would spend most of a second on them.

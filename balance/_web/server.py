@@ -84,12 +84,12 @@ class _Site:
 
     @contextlib.asynccontextmanager
     async def lifespan(self, _app: Starlette) -> AsyncIterator[None]:
-        await self._workers["live"].start()
+        self._workers["live"].start()
         try:
             yield
         finally:
             for worker in self._workers.values():
-                await worker.stop()
+                worker.stop()
 
     async def front(self, _request: Request) -> Response:
         body = '<div id="app"></div><noscript>This page needs JavaScript, which is switched off.</noscript>'

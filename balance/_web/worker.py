@@ -1,25 +1,24 @@
 """The process that runs designers' code, so that a crash costs one job and never the server.
 
-A line in is a job, and an empty one cancels it. A line out is an event, and an empty one ends the job.
+A message in is a job, and None cancels it. A message out is an event as a line of JSON, and None ends the job.
 """
 
 import base64
 import binascii
 import contextlib
-import gc
 import json
 import os
 import queue
 import re
-import sys
 import tempfile
 import threading
 import time
 import traceback
 import warnings
 from collections.abc import Iterator, Mapping
+from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from tabletop_balance._api import workbench, workbench_jobs
 from tabletop_balance._web import requests
@@ -38,8 +37,8 @@ class _Cancelled(BaseException):
 
 
 class Worker:
-    def __init__(self, out: BinaryIO, scratch: Path) -> None:
-        self._out, self._scratch, self._lock = out, scratch, threading.Lock()
+    def __init__(self, pipe: Connection, scratch: Path) -> None:
+        self._pipe, self._scratch, self._lock = pipe, scratch, threading.Lock()
         self._opened: tuple[object, workbench.Workbench] | None = None
         self._cancelled, self._reported = threading.Event(), 0.0
 
@@ -60,8 +59,7 @@ class Worker:
 
     def send(self, event: object) -> None:
         with self._lock:
-            self._out.write(b"\n" if event is None else to_json(event).encode() + b"\n")
-            self._out.flush()
+            self._pipe.send(None if event is None else to_json(event).encode() + b"\n")
 
     def _events(self, job: Job) -> Iterator[tuple[str, object]]:
         kind, asked = job["kind"], job["asked"]
@@ -129,25 +127,22 @@ def _located(message: str) -> dict[str, object]:
     return {"message": message}
 
 
-def _listen(lines: BinaryIO, jobs: "queue.Queue[tuple[Job, threading.Event]]") -> None:
+def _listen(pipe: Connection, jobs: "queue.Queue[tuple[Job, threading.Event]]") -> None:
     cancelled = threading.Event()
-    for line in lines:
-        if line.strip():
-            cancelled = threading.Event()
-            jobs.put((json.loads(line), cancelled))
-        else:
-            cancelled.set()
+    with contextlib.suppress(EOFError, OSError):
+        while True:
+            if job := pipe.recv():
+                cancelled = threading.Event()
+                jobs.put((json.loads(job), cancelled))
+            else:
+                cancelled.set()
     os._exit(0)  # The server is gone, and a normal exit would wait for games still in play.
 
 
-def main() -> None:
-    # A designer's own `print` and `input` must not touch the conversation with the server.
-    lines, out = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    gc.set_threshold(100_000)  # As for the command: compiling makes millions of lasting objects.
-    tempfile.tempdir = sys.argv[1]  # A worker may be ended at any moment, and the server removes this folder.
-    worker, usual = Worker(out, Path(sys.argv[1])), warnings.showwarning
+def serve(pipe: Connection, scratch: Path) -> None:
+    os.dup2(2, 1)  # The server's standard output holds only its address, whatever a designer's code prints.
+    tempfile.tempdir = str(scratch)  # A worker may be ended at any moment, and the server removes this folder.
+    worker, usual = Worker(pipe, scratch), warnings.showwarning
 
     def show(message: Any, category: type[Warning], *rest: Any, **more: Any) -> None:
         if issubclass(category, BalanceWarning):
@@ -158,10 +153,6 @@ def main() -> None:
     warnings.simplefilter("always", BalanceWarning)
     warnings.showwarning = show
     jobs: queue.Queue[tuple[Job, threading.Event]] = queue.Queue()
-    threading.Thread(target=_listen, args=(lines, jobs), daemon=True).start()
+    threading.Thread(target=_listen, args=(pipe, jobs), daemon=True).start()
     while True:
         worker.do(*jobs.get())
-
-
-if __name__ == "__main__":
-    main()

@@ -4,19 +4,20 @@ import asyncio
 import contextlib
 import json
 import signal
-import subprocess
-import sys
 from collections.abc import AsyncGenerator, Mapping
 from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 
+from tabletop_balance.simulate.cores import start_worker
+
 MOST_MINUTES = 15
-_LONGEST_EVENT = 2**27
 
 
 @dataclass
 class _Job:
-    line: bytes
+    text: str
     events: "asyncio.Queue[bytes | None]" = field(default_factory=asyncio.Queue)
     cancelled: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -25,7 +26,7 @@ class WorkerProcess:
     def __init__(self, scratch: Path, grace: float) -> None:
         """A worker that has not dropped a cancelled job after `grace` seconds is ended."""
         self._scratch, self._grace = scratch, grace
-        self._process: asyncio.subprocess.Process | None = None
+        self._worker: tuple[BaseProcess, Connection] | None = None
         self._turn = asyncio.Lock()
         self._newest: dict[str, _Job] = {}
         self._tasks: set[asyncio.Task[None]] = set()
@@ -34,7 +35,7 @@ class WorkerProcess:
         """The job's events. It is cancelled by a newer job of its kind, and when nobody listens any more."""
         if older := self._newest.get(kind):
             older.cancelled.set()
-        job = self._newest[kind] = _Job(json.dumps({"kind": kind, **content}).encode() + b"\n")
+        job = self._newest[kind] = _Job(json.dumps({"kind": kind, **content}))
         task = asyncio.create_task(self._see_through(job))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
@@ -45,61 +46,56 @@ class WorkerProcess:
         finally:
             job.cancelled.set()
 
-    async def start(self) -> asyncio.subprocess.Process:
-        if self._process is None or self._process.returncode is not None:
+    def start(self) -> tuple[BaseProcess, Connection]:
+        if not (self._worker and self._worker[0].is_alive()):
             self._scratch.mkdir(exist_ok=True)
-            # -P keeps a designer's own files off the import path.
-            self._process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", f"{__package__}.worker", str(self._scratch)),
-                stdin=asyncio.subprocess.PIPE,
-                stdout=asyncio.subprocess.PIPE,
-                limit=_LONGEST_EVENT,
-                # Each keeps Ctrl-C for the server: the first on POSIX, and the second on Windows.
-                start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-            )
-        return self._process
+            self._worker = start_worker(f"{__package__}.worker:serve", self._scratch, daemon=False)
+        return self._worker
 
-    async def stop(self) -> None:
-        if process := self._process:
-            with contextlib.suppress(ProcessLookupError):
-                process.kill()
-            await process.wait()
+    def stop(self) -> None:
+        if self._worker:
+            self._worker[0].terminate()
+            self._worker[0].join()
 
     async def _see_through(self, job: _Job) -> None:
         try:
             async with self._turn:
                 if not job.cancelled.is_set():
-                    await self._converse(job, await self.start())
+                    await self._converse(job, *self.start())
         finally:
             job.events.put_nowait(None)
 
-    async def _converse(self, job: _Job, process: asyncio.subprocess.Process) -> None:
-        assert process.stdin and process.stdout
-        process.stdin.write(job.line)
-        canceller = asyncio.create_task(self._cancel_when_asked(job, process.stdin))
+    async def _converse(self, job: _Job, process: BaseProcess, pipe: Connection) -> None:
+        await asyncio.to_thread(_send, pipe, job.text)
+        canceller = asyncio.create_task(self._cancel_when_asked(job, pipe))
         try:
             async with asyncio.timeout(60 * MOST_MINUTES):
-                while (line := await process.stdout.readline()).endswith(b"\n"):
-                    if line == b"\n":
-                        return
-                    job.events.put_nowait(line)
-                problem = _crash(await process.wait())
+                while event := await asyncio.to_thread(pipe.recv):
+                    job.events.put_nowait(event)
+                return
         except TimeoutError:
-            await self.stop()
+            self.stop()
             problem = (
                 f"this took over {MOST_MINUTES} minutes, the page's limit. Download the study, and run it as a command."
             )
+        except (EOFError, OSError):
+            self.stop()  # It may still be on its way out.
+            problem = _crash(process.exitcode or 0)
         finally:
             canceller.cancel()
         if not job.cancelled.is_set():
             job.events.put_nowait(_event("error", {"message": problem}))
 
-    async def _cancel_when_asked(self, job: _Job, lines: asyncio.StreamWriter) -> None:
+    async def _cancel_when_asked(self, job: _Job, pipe: Connection) -> None:
         await job.cancelled.wait()
-        lines.write(b"\n")
+        _send(pipe, None)
         await asyncio.sleep(self._grace)
-        await self.stop()
+        self.stop()
+
+
+def _send(pipe: Connection, message: str | None) -> None:
+    with contextlib.suppress(OSError):  # If the worker has died, that shows when its answer is read.
+        pipe.send(message)
 
 
 def _crash(code: int) -> str:

@@ -1,6 +1,5 @@
 """What the server refuses, and how it treats its workers."""
 
-import asyncio
 import http.client
 import json
 import os
@@ -8,7 +7,6 @@ import signal
 import socket
 import subprocess
 from pathlib import Path
-from unittest import mock
 from urllib.parse import urlsplit
 from urllib.request import url2pathname, urlopen
 
@@ -16,7 +14,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tabletop_balance._web.server import MOST_REQUEST_BYTES
-from tabletop_balance._web.worker_process import WorkerProcess
 from tests.helpers import BALANCE, python, write
 
 
@@ -120,14 +117,6 @@ def test_the_next_server_removes_the_folder_of_a_killed_one_and_no_other(start):
     killed.wait()
     start()
     assert [folder.exists() for folder in (*in_use, abandoned)] == [True, False]
-
-
-def test_on_windows_a_worker_has_its_own_process_group(monkeypatch, tmp_path):
-    monkeypatch.setattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0x200, raising=False)
-    monkeypatch.setattr(asyncio, "create_subprocess_exec", spawn := mock.AsyncMock())
-    with pytest.raises(StopIteration):  # Stepped by hand, since Playwright may hold this thread's event loop.
-        WorkerProcess(tmp_path, 0).start().send(None)
-    assert spawn.call_args.kwargs["creationflags"] == 0x200
 
 
 def test_help_loads_no_server():
