@@ -1,16 +1,19 @@
-"""A conditional logit with normal priors, fitted by Newton's method in time linear in the plays.
+"""A conditional logit with normal priors, fitted in time linear in the plays.
 
 Each row of the design is an entrant, whose chance to win is in proportion to exp(row · effects) at its table. The last
 columns are players, one to a row. There may be very many, so their part of the algebra stays sparse.
 """
 
+import functools
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.optimize import minimize
 from scipy.sparse.linalg import LinearOperator, cg
+from scipy.special import xlogy
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -18,8 +21,7 @@ Sparse = Any
 
 USUAL_SKILL_SPREAD = 0.7
 _IMAGINED_PLAYERS = 4  # Of the usual spread. They steady its estimate in a small group.
-_SPREAD_STEPS, _MOST_STEPS = 8, 60
-MOST_DENSE = 300
+_SPREAD_STEPS = 8
 
 
 @dataclass(frozen=True)
@@ -64,34 +66,42 @@ def fit(contests: Contests, shares: Floats, precision: Floats, skill_spread: flo
 
     Unless it is given, the spread of skill is estimated along the way (Schall, 1991).
     """
-    fixed, columns = len(precision), contests.design.shape[1]
-    spread, values = skill_spread or USUAL_SKILL_SPREAD, np.zeros(columns)
+    fixed, design = len(precision), contests.design
+    players, spread = design[:, fixed:], skill_spread or USUAL_SKILL_SPREAD
+    # The optimiser has no preconditioner, so each value is measured in roughly its own standard error.
+    unit = (design.T @ np.repeat(1 / contests.sizes, contests.sizes) + 1) ** -0.5
+    chances_at = functools.lru_cache(1)(lambda point: np.exp(contests.log_chances(unit * np.frombuffer(point))))
 
-    def pull(point: Floats) -> Floats:
-        return np.concatenate([precision @ point[:fixed], point[fixed:] / spread**2])
+    def pull(values: Floats) -> Floats:
+        return np.concatenate([precision @ values[:fixed], values[fixed:] / spread**2])
 
-    def height(point: Floats) -> float:
-        return float(shares @ contests.log_chances(point) - point @ pull(point) / 2)
+    def depth(point: Floats) -> tuple[float, Floats]:
+        """The posterior's negative logarithm, and its slope."""
+        values, chances = unit * point, chances_at(point.tobytes())
+        slope = design.T @ (chances - shares) + pull(values)
+        return float(values @ pull(values) / 2 - xlogy(shares, chances).sum()), unit * slope
 
-    is_settled, parts = skill_spread is not None, (contests.design[:, :fixed], contests.design[:, fixed:])
-    for number in range(_MOST_STEPS):
-        chances = np.exp(contests.log_chances(values))
-        information = _Information(contests, *parts, chances)
-        if number and not is_settled:
-            before, spread = spread, _spread(values[fixed:], information.diagonal, spread)
-            is_settled = number >= _SPREAD_STEPS or (number > 1 and abs(spread / before - 1) < 0.01)
-        curvature = _Curvature(information, precision, spread)
-        slope = contests.design.T @ (shares - chances) - pull(values)
-        step = curvature.solve(slope)
-        gain = float(step @ slope)
-        if gain > 1e-3:  # Near the top a full step is safe, and rounding would hide its gain.
-            start = height(values)
-            while height(values + step) < start:
-                step /= 2
-        values += step
-        if is_settled and gain < 1e-6:
+    def curvature(point: Floats, direction: Floats) -> Floats:
+        chances, moves = chances_at(point.tobytes()), design @ (unit * direction)
+        moves -= np.repeat(contests.tables @ (chances * moves), contests.sizes)
+        return np.asarray(unit * (design.T @ (chances * moves) + pull(unit * direction)))
+
+    point = np.zeros(design.shape[1])
+    for step in range(_SPREAD_STEPS + 1):
+        point = minimize(depth, point, jac=True, hessp=curvature, method="trust-ncg", options={"gtol": 1e-6}).x
+        values, chances = unit * point, chances_at(point.tobytes())
+        theirs, met = contests.table_means(players, chances)
+        own = theirs.sum(axis=0)
+        better = skill_spread or _spread(values[fixed:], own - (met * met).sum(axis=0), spread)
+        if abs(better / spread - 1) < 0.01 or step == _SPREAD_STEPS:
             break
-    return Fit(values[:fixed], values[fixed:], spread, curvature.covariance(), curvature.corner)
+        spread = better
+    # The posterior's precision in blocks: a corner for the effects, and the edge that they share with the skills.
+    effects = design[:, :fixed]
+    weighted, means = contests.table_means(effects, chances)
+    corner = (effects.T @ weighted - means.T @ means).toarray() + precision
+    lost = _lost_to_skills(sparse.csr_array(effects.T @ theirs - means.T @ met), met, own + spread**-2)
+    return Fit(values[:fixed], values[fixed:], spread, np.asarray(np.linalg.inv(corner - lost)), corner)
 
 
 def _spread(skills: Floats, information: Floats, spread: float) -> float:
@@ -100,58 +110,14 @@ def _spread(skills: Floats, information: Floats, spread: float) -> float:
     return float(np.sqrt(squares / (learnt + _IMAGINED_PLAYERS)))
 
 
-class _Information:
-    """In blocks: a corner for the effects, an edge, and the players'.
+def _lost_to_skills(edge: Sparse, met: Sparse, own: Floats) -> Floats:
+    """What the doubt about every skill takes from the effects' precision (a Schur complement).
 
-    The last is kept as a diagonal less a product. Written out, it outgrows the processor's caches in a long log.
+    The skills' own precision is kept as a diagonal less a product, as written out it would be vast in a long log.
     """
-
-    def __init__(self, contests: Contests, effects: Sparse, players: Sparse, chances: Floats) -> None:
-        (weighted, means), (theirs, self.met) = (contests.table_means(each, chances) for each in (effects, players))
-        across, means_across = effects.T.tocsr(), means.T.tocsr()
-        self.corner = (across @ weighted - means_across @ means).toarray()
-        self.edge = sparse.csr_array(across @ theirs - means_across @ self.met)
-        self.own = players.T @ chances
-        self.diagonal = self.own - np.bincount(self.met.indices, self.met.data**2, len(self.own))
-
-
-class _Curvature:
-    """The posterior's precision."""
-
-    def __init__(self, information: _Information, precision: Floats, spread: float) -> None:
-        own, met, met_across = information.own + spread**-2, information.met, information.met.T
-        self.corner: Floats = information.corner + precision
-        self.diagonal, self.is_dense = information.diagonal + spread**-2, len(own) <= MOST_DENSE
-        if self.is_dense:
-            self.edge, self.players = information.edge.toarray(), np.diag(own) - (met_across @ met).toarray()
-        else:
-            self.edge, shape = information.edge, (len(own), len(own))
-            self.players = LinearOperator(shape, lambda skills: own * skills - met_across @ (met @ skills), dtype=float)
-
-    def solve(self, slope: Floats) -> Floats:
-        if self.is_dense:
-            return np.asarray(np.linalg.solve(np.block([[self.corner, self.edge], [self.edge.T, self.players]]), slope))
-        fixed, inverse, diagonal = len(self.corner), np.linalg.inv(self.corner), self.diagonal
-
-        def times(point: Floats) -> Floats:
-            effects, skills = point[:fixed], point[fixed:]
-            return np.concatenate(
-                [self.corner @ effects + self.edge @ skills, self.edge.T @ effects + self.players @ skills]
-            )
-
-        def guess(point: Floats) -> Floats:
-            return np.concatenate([inverse @ point[:fixed], point[fixed:] / diagonal])
-
-        shape = (len(slope), len(slope))
-        whole, rough = LinearOperator(shape, times, dtype=float), LinearOperator(shape, guess, dtype=float)
-        return np.asarray(cg(whole, slope, rtol=1e-5, maxiter=1000, M=rough)[0])
-
-    def covariance(self) -> Floats:
-        """Of the effects, with the doubt about every skill carried into it (a Schur complement)."""
-        if self.is_dense:
-            lost = self.edge @ np.linalg.solve(self.players, self.edge.T)
-        else:
-            rough = sparse.diags_array(1 / self.diagonal)
-            rows = (self.edge[[row]].toarray()[0] for row in range(len(self.corner)))
-            lost = np.array([self.edge @ cg(self.players, row, rtol=1e-9, maxiter=1000, M=rough)[0] for row in rows])
-        return np.asarray(np.linalg.inv(self.corner - (lost + lost.T) / 2))
+    across = met.T.tocsr()
+    skills = LinearOperator((len(own),) * 2, lambda values: own * values - across @ (met @ values), dtype=float)
+    rough = sparse.diags_array(1 / own)
+    rows = (edge[[row]].toarray()[0] for row in range(edge.shape[0]))
+    lost = np.array([edge @ cg(skills, row, rtol=1e-9, maxiter=1000, M=rough)[0] for row in rows])
+    return np.asarray((lost + lost.T) / 2)

@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.linalg import block_diag
 from scipy.optimize import minimize
+from scipy.special import softmax
 
 from tabletop_balance.analysis.playtests import logit, model
 from tabletop_balance.analysis.playtests.analysis import Analysis
@@ -43,12 +45,15 @@ def test_with_shrinkage_and_shared_wins_the_fit_is_the_top_of_the_posterior():
     assert [*fitted.fit.effects, *fitted.fit.skills] == pytest.approx(minimize(depth, 0 * design[0]).x, abs=1e-3)
 
 
-def test_sparse_algebra_gives_the_dense_answer(monkeypatch):
-    plays = World(UNEVEN, sizes=(3, 4), players=100, experts=5).plays(300, 1)
-    dense = version_of(plays)
-    monkeypatch.setattr(logit, "MOST_DENSE", 0)
-    for ours, theirs in zip(version_of(plays).rates, dense.rates, strict=True):
-        assert (ours.low, ours.high) == pytest.approx((theirs.low, theirs.high), abs=1e-5)
+def test_the_covariance_is_that_of_the_whole_curvature_written_out():
+    fitted = version_of(World(UNEVEN, players=100, experts=5).plays(300, 1)).model
+    (contests, precision), fit = fitted.problem(), fitted.fit
+    design, fixed = contests.design.toarray().reshape(300, 4, -1), len(precision)
+    chances = softmax(design @ [*fit.effects, *fit.skills], axis=1)
+    centred = design - np.einsum("pe,pec->pc", chances, design)[:, None]
+    curvature = np.einsum("pe,pec,ped->cd", chances, centred, centred, optimize=True)
+    curvature += block_diag(precision, np.eye(len(fit.skills)) / fit.skill_spread**2)
+    assert fit.covariance == pytest.approx(np.linalg.inv(curvature)[:fixed, :fixed], abs=1e-6)
 
 
 def test_a_sample_of_deals_gives_the_rates_of_them_all(monkeypatch):
