@@ -5,8 +5,7 @@ from functools import cached_property
 
 from tabletop_balance.analysis.playtests import comparison
 from tabletop_balance.analysis.playtests.comparison import Style
-from tabletop_balance.analysis.playtests.counted import Counts
-from tabletop_balance.analysis.playtests.estimates import Rate, Shown, Version
+from tabletop_balance.analysis.playtests.estimates import Counts, Rate, Shown, Version
 from tabletop_balance.analysis.playtests.record import Record
 from tabletop_balance.analysis.results.frames import Frame
 

@@ -10,15 +10,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from tabletop_balance.analysis.playtests import (
+    bgg,
+    bgstats,
     comparison,
     doubts,
-    files,
     headings,
     merging,
     names,
     plays,
     screening,
-    sides,
+    spreadsheet,
 )
 from tabletop_balance.analysis.playtests.plays import DIARY, KEEPER, Play, Reading
 from tabletop_balance.analysis.playtests.record import UNKNOWN, Record, SetAside, Tables
@@ -26,10 +27,16 @@ from tabletop_balance.analysis.playtests.spreadsheet import NUMBERS_ARE_SEATS
 from tabletop_balance.analysis.results.run import Run
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS
 from tabletop_balance.simulate.errors import BalanceError, listing, suggestion, warn
+from tabletop_balance.simulate.spreadsheets.encoding import decode
 
 MOST_CHARACTERS, MOST_VERSIONS = 500, 200
 _MOST_LISTED = 8
 _SURE_OF_ORDER = 8
+MOST_MEGABYTES = 200
+MOST_SHEET_MEGABYTES = 50
+_JSON = re.compile(rb'\s*(?:\{\s*["}]|\[\s*[\[{\]])')
+# A browser puts a sentence of its own before the XML that it shows.
+_XML = re.compile(rb"\s*<[?!a-zA-Z]|This XML file")
 
 
 def read_logs(
@@ -52,9 +59,9 @@ def read_logs(
         del mapping["version"]
     games = list(against.manifest.games.values()) if against else []
     cast = [name for each in games for name in (*each.characters, *each.ending.teams)]
-    short_names = files.short_names(logs)
+    short_names = _short_names(logs)
     with _collector_paused():
-        readings = [files.read(each, name, mapping, sheet) for each, name in zip(logs, short_names, strict=True)]
+        readings = [_read(each, name, mapping, sheet) for each, name in zip(logs, short_names, strict=True)]
         for play in (play for reading in readings for play in reading.plays):
             if is_pooled:
                 play.version = ""
@@ -136,7 +143,7 @@ def record_of(
             "as does --against a run with those characters."
         )
     everyone = {*people, *(names.key(name) for reading in readings for name in reading.accounts)}
-    joint = sides.count([p for p in used if p.ending != RIVALS], characters, None if show_names else everyone, cast)
+    joint = screening.count([p for p in used if p.ending != RIVALS], characters, None if show_names else everyone, cast)
     has_others = any(any(each or ()) for each in seats) or any(each.counts for each in joint)
     _check_subjects(used[0].file, len(characters), has_others, is_sheet=used[0].place.startswith("row"))
     hands, hand_of = _hands(held, list(characters))
@@ -263,3 +270,37 @@ def _tables(
             tables.hands.append(hand_of[each.character])
             tables.won.append(int(each.won))
     return [found[key] for key in sorted(found, key=lambda key: (names.naturally(key[0]), key))]
+
+
+def _short_names(files: Sequence[str | Path]) -> list[str]:
+    """What the results call each file. They are made to be sent, and a folder's name may be a person's."""
+    return names.told_apart([Path(each).name for each in files])
+
+
+def _read(file: str | Path, name: str, mapping: Mapping[str, str], tab: str | None) -> Reading:
+    """`name` is its short name."""
+    label, path = str(file), Path(file).expanduser()
+    if re.match(r"https?:/", label):
+        raise BalanceError(f"{label} is an address, and logs are read from saved files only. Save the page first.")
+    start = _bytes(path, label, 4096).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
+    parse = bgstats.read if _JSON.match(start) else bgg.read if _XML.match(start) else None
+    if parse is None and start.strip():
+        parse = {".json": bgstats.read, ".xml": bgg.read}.get(path.suffix.lower())
+    if start.startswith(b"Unauthorized"):
+        raise BalanceError(f"{label} holds BoardGameGeek's refusal, and no plays. {bgg.SAVE_AGAIN}")
+    if parse is None:
+        return spreadsheet.read(path, label, name, mapping, tab, MOST_SHEET_MEGABYTES)
+    if path.stat().st_size > MOST_MEGABYTES * 10**6:
+        raise BalanceError(f"{label} is larger than {MOST_MEGABYTES} MB, the limit for a log. Export one game's plays.")
+    reading = parse(decode(_bytes(path, label, MOST_MEGABYTES * 10**6), Path(label)).rstrip("\0\x1a"), label)
+    for play in reading.plays:
+        play.file = name
+    return reading
+
+
+def _bytes(path: Path, label: str, most: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(most)
+    except OSError as error:
+        raise BalanceError(f"cannot read {label}: {error.strerror}. Check its name and folder.") from None

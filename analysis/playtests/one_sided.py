@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from tabletop_balance.analysis.playtests import headings, names, plays, winners
-from tabletop_balance.analysis.playtests.columns import Columns
-from tabletop_balance.analysis.playtests.headings import MINE, OTHER, PLACED, WINNER, Column
+from tabletop_balance.analysis.playtests.headings import MINE, OTHER, PLACED, WINNER, Column, Columns
 from tabletop_balance.analysis.playtests.plays import DIARY, KEEPER, Entrant, Play, position
 from tabletop_balance.analysis.playtests.winners import DRAW, NO, NOBODY, UNFINISHED, YES
 from tabletop_balance.simulate.errors import BalanceError

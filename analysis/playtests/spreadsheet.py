@@ -4,8 +4,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tabletop_balance.analysis.playtests import headings, names, one_sided, plays, winners
-from tabletop_balance.analysis.playtests.columns import Columns, are_numbered
-from tabletop_balance.analysis.playtests.headings import BY_PLAYER, BY_RESULT, NUMBERED, OTHER, PLACED, WINNER, Column
+from tabletop_balance.analysis.playtests.headings import (
+    BY_PLAYER,
+    BY_RESULT,
+    NUMBERED,
+    OTHER,
+    PLACED,
+    WINNER,
+    Column,
+    Columns,
+    are_numbered,
+)
 from tabletop_balance.analysis.playtests.plays import Entrant, Play, Reading, position
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.spreadsheets.reader import Fit, read_table

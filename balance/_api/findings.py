@@ -59,12 +59,12 @@ class Findings(ABC):
 
     def figure(self, name: str) -> "Figure":
         """One of the report's figures, as a matplotlib Figure. The game's name may be left off: `zeca`."""
-        from tabletop_balance.reports.render import figures, fonts
+        from tabletop_balance.reports.render import figures
 
         charts = {chart.name: chart for chart in self._document.charts}
         endings = [each for each in charts if each.partition("-")[2] == str(name)]
         chart = charts[endings[0] if len(endings) == 1 else find_name(name, charts, "figure")]
-        return figures.draw(chart, fonts.fonts_for(repr(chart)))
+        return figures.draw(chart, figures.fonts_for(repr(chart)))
 
     def report(self, path: str | Path = REPORT) -> Path:
         """Writes the report, as a PDF or a web page. It replaces an earlier report, and no other file."""

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from tabletop_balance.analysis.playtests.comparison import AGREES, AGREES_WITHIN, DISAGREES, TOO_FEW, Pair, Style
-from tabletop_balance.analysis.playtests.counted import CountedRate
-from tabletop_balance.analysis.playtests.estimates import Shown
+from tabletop_balance.analysis.playtests.estimates import CountedRate, Shown
 from tabletop_balance.reports.document import Block, Chart, Dots, Finding, Panel, Point, Section, TextTable
-from tabletop_balance.reports.playtests import phrases
-from tabletop_balance.reports.playtests.phrases import MOST_ROWS, subject, who, whole
+from tabletop_balance.reports.playtests import fairness
+from tabletop_balance.reports.playtests.fairness import MOST_ROWS, subject, who, whole
 from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate.ending import COOPERATIVE
 
@@ -37,7 +36,7 @@ def _gap(pair: Pair, has_sizes: bool) -> str:
     real = pair.real
     among = "in real plays" if isinstance(real, CountedRate) else "among equal real players"
     return (
-        f"{who(real.by, real.name)} wins {phrases.interval(real)} in 100{phrases.at_size(real, has_sizes)} "
+        f"{who(real.by, real.name)} wins {fairness.interval(real)} in 100{fairness.at_size(real, has_sizes)} "
         f"{among}, and {whole(pair.simulated.value)} in the simulation"
     )
 
@@ -51,7 +50,7 @@ def _agreement(ranked: Sequence[Style], has_sizes: bool) -> Finding:
         within = counted(round(100 * max(AGREES_WITHIN, best.worst.real.margin), 6), "point")
         return Finding(_QUESTION, f"Yes. Every win rate is within {within} of the simulated one.", depends)
     settle = (
-        f" If the rates are as they look, {phrases.more_plays(best.more_plays)} would settle it."
+        f" If the rates are as they look, {fairness.more_plays(best.more_plays)} would settle it."
         if best.more_plays
         else ""
     )
@@ -67,13 +66,13 @@ def _ruled_out(ranked: Sequence[Style]) -> Finding:
     question = "Which simulated styles does the log rule out?"
     if not out:
         soonest = min((style.more_plays for style in ranked if style.more_plays), default=None)
-        wait = f" The first could be settled after {phrases.more_plays(soonest)}." if soonest else ""
+        wait = f" The first could be settled after {fairness.more_plays(soonest)}." if soonest else ""
         return Finding(question, f"None of the {len(ranked):,}.{wait}")
     if len(out) == len(ranked):
         return Finding(
             question, f"{'Both' if len(out) == 2 else f'All {len(out):,}'}. Your players play in some other way."
         )
-    return Finding(question, f"{len(out):,} of {len(ranked):,}: {phrases.some(out)}.")
+    return Finding(question, f"{len(out):,} of {len(ranked):,}: {fairness.some(out)}.")
 
 
 def _open_claims(ranked: Sequence[Style]) -> list[tuple[Style, Pair]]:
@@ -90,11 +89,11 @@ def _confirmation(style: Style, pair: Pair, has_sizes: bool) -> Finding:
     if real.is_tied:
         outlook = "It cannot be told from its player."
     else:
-        outlook = f"If the simulation is right, {phrases.more_plays(needed)} would show it." if needed else ""
+        outlook = f"If the simulation is right, {fairness.more_plays(needed)} would show it." if needed else ""
     return Finding(
         f"Does the log confirm that {who(real.by, real.name)} is {pair.simulated.verdict}?",
         f"Not yet. {outlook}".strip(),
-        f"It wins {whole(pair.simulated.value)} simulated games in 100{phrases.at_size(real, has_sizes)} "
+        f"It wins {whole(pair.simulated.value)} simulated games in 100{fairness.at_size(real, has_sizes)} "
         f"({style.name}); fair is {whole(real.fair)}.",
     )
 
@@ -138,9 +137,9 @@ def _styles(ranked: Sequence[Style], has_sizes: bool) -> TextTable:
             style.name,
             _STANDING[style.verdict],
             _row(style.worst, has_sizes),
-            phrases.interval(style.worst.real),
+            fairness.interval(style.worst.real),
             whole(style.worst.simulated.value),
-            phrases.more(style.more_plays),
+            fairness.more(style.more_plays),
         ]
         for style in ranked[:_MOST_STYLES]
     ]
@@ -154,9 +153,9 @@ def _claims_table(claims: Sequence[tuple[Style, Pair]], has_sizes: bool) -> Text
             f"{_row(pair, has_sizes)}: {pair.simulated.verdict}",
             style.name,
             whole(pair.simulated.value),
-            phrases.interval(pair.real),
+            fairness.interval(pair.real),
             whole(pair.real.fair),
-            phrases.more(pair.more_plays_to_confirm),
+            fairness.more(pair.more_plays_to_confirm),
         ]
         for style, pair in claims[:MOST_ROWS]
     ]

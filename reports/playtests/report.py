@@ -4,15 +4,13 @@ from collections import defaultdict
 
 from tabletop_balance.analysis.playtests import names
 from tabletop_balance.analysis.playtests.analysis import Analysis
-from tabletop_balance.analysis.playtests.counted import Counts
-from tabletop_balance.analysis.playtests.estimates import Shown, Version
+from tabletop_balance.analysis.playtests.estimates import Counts, Shown, Version
 from tabletop_balance.analysis.playtests.plays import DIARY
 from tabletop_balance.analysis.playtests.record import Record, SetAside
 from tabletop_balance.analysis.results.run import CHARACTER, SEAT
 from tabletop_balance.reports.document import Block, Bullets, Document, Finding, Part, Section, Subheading, TextTable
-from tabletop_balance.reports.playtests import against, fairness, phrases
-from tabletop_balance.reports.playtests import counted as counted_plays
-from tabletop_balance.reports.playtests.phrases import MOST_ROWS, whole
+from tabletop_balance.reports.playtests import against, fairness
+from tabletop_balance.reports.playtests.fairness import MOST_ROWS, whole
 from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, TEAMS
 from tabletop_balance.simulate.errors import listing
@@ -35,7 +33,7 @@ def document(analysis: Analysis) -> Document:
             parts.append(Part(marks[0], _findings(analysis, each, marks[1])))
     parts.append(Part("The log", [_plays_used(record, len(versions)), _method(record)]))
     people = f" by {len(record.players):,} players" if len(record.players) > 1 else ""
-    subtitle = f"{counted(record.used, 'real play')}{people}, from {phrases.some(record.files)}"
+    subtitle = f"{counted(record.used, 'real play')}{people}, from {fairness.some(record.files)}"
     own_text = [record.title, *record.characters, *(record.players[:1000] if record.has_names else [])]
     return Document("Playtest report", subtitle, parts, own_text)
 
@@ -45,7 +43,7 @@ def _findings(analysis: Analysis, version: Shown, prefix: str) -> list[Section]:
     beside = against.section(version, analysis.styles[version], prefix) if record.simulated else None
     sections: list[Section | None] = [beside]
     if isinstance(version, Counts):
-        sections = [*counted_plays.sections(version, prefix), beside]
+        sections = [*fairness.sections(version, prefix), beside]
     elif isinstance(version, Version):
         sections = [
             fairness.section(version, CHARACTER, prefix),

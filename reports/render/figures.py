@@ -1,20 +1,28 @@
 """Turns a chart into a matplotlib figure in the report's one style, without pyplot or the caller's settings."""
 
 import contextlib
+import functools
 import io
 import logging
 import textwrap
+import unicodedata
 import warnings
 from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+import matplotlib
 import matplotlib.style
+from matplotlib import font_manager, ft2font
 from matplotlib.figure import Figure
 
 from tabletop_balance.reports.document import Chart, Scatter
-from tabletop_balance.reports.render import plots, scatter
-from tabletop_balance.reports.render.fonts import Fonts
+from tabletop_balance.reports.render import plots
+from tabletop_balance.simulate.errors import warn
 
+FAMILY = "DejaVu Sans"
+_BUNDLED = Path(matplotlib.get_data_path(), "fonts", "ttf")
 _WIDTH, _TITLE_LETTERS, _TITLE_LINE = 9.0, 80, 0.27
 _STYLE = {
     "font.size": 10.5,
@@ -35,6 +43,38 @@ _STYLE = {
     "savefig.dpi": 200,
 }
 _UNDATED: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
+
+
+@dataclass(frozen=True)
+class Fonts:
+    families: tuple[str, ...]  # In order of preference.
+    folders: tuple[str, ...]
+    missing: str
+
+
+def fonts_for(text: str) -> Fonts:
+    wanted = {letter for letter in text if not letter.isascii() and unicodedata.category(letter)[0] not in "CZ"}
+    fonts = _search(frozenset(wanted - set(map(chr, range(0xFE00, 0xFE10)))))
+    if fonts.missing:
+        warn(f"no installed font has {fonts.missing}, so the report shows boxes there. Install one, such as Noto.")
+    return fonts
+
+
+@functools.cache
+def _search(letters: frozenset[str]) -> Fonts:
+    bundled = ft2font.FT2Font(str(_BUNDLED / "DejaVuSans.ttf"))
+    missing = {letter for letter in letters if not bundled.get_char_index(ord(letter))}
+    families, folders = [FAMILY], [str(_BUNDLED)]
+    for path in sorted(font_manager.findSystemFonts()) if missing else ():
+        with contextlib.suppress(OSError, RuntimeError, NotImplementedError):  # Not every file is a usable font.
+            font = ft2font.FT2Font(path)
+            found = {letter for letter in missing if font.get_char_index(ord(letter))}
+            if found and font.scalable and "last" not in font.family_name.lower():
+                font_manager.fontManager.addfont(path)
+                missing -= found
+                families.append(font.family_name)
+                folders.append(str(Path(path).parent))
+    return Fonts(tuple(families), tuple(folders), "".join(sorted(missing)))
 
 
 class ChartFigure(Figure):
@@ -68,7 +108,7 @@ def draw(chart: Chart, fonts: Fonts) -> Figure:
         title = textwrap.wrap(chart.title, _TITLE_LETTERS, max_lines=3, placeholder="…", break_on_hyphens=False)
         figure = ChartFigure(layout="constrained")
         plot = chart.plot
-        height = scatter.draw(plot, figure) if isinstance(plot, Scatter) else plots.draw(plot, figure)
+        height = plots._scatter(plot, figure) if isinstance(plot, Scatter) else plots.draw(plot, figure)
         figure.set_size_inches(_WIDTH, height + _TITLE_LINE * len(title))
         figure.suptitle("\n".join(title), x=0.01, ha="left", fontsize=12.5, fontweight="bold")
         return figure

@@ -1,6 +1,7 @@
 """Typesets a document with Typst, and renders its figures. All text travels as JSON, so it is never read as markup."""
 
 import json
+import math
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,14 +9,17 @@ from typing import Any
 
 import typst
 
-from tabletop_balance.reports.document import Chart, Document, Printed, TextTable
+from tabletop_balance.reports import wording
+from tabletop_balance.reports.document import Chart, Document, Dots, Printed, TextTable
 from tabletop_balance.reports.paths import without_paths
-from tabletop_balance.reports.render import glance, render_pool
-from tabletop_balance.reports.render.fonts import Fonts, fonts_for
+from tabletop_balance.reports.render import render_pool
+from tabletop_balance.reports.render.figures import Fonts, fonts_for
+from tabletop_balance.reports.render.html_rates import TONES
 from tabletop_balance.simulate.files import cannot_write
 
 _TEMPLATE = Path(__file__).with_name("report.typ")
 _LONG_NAME = 28
+_FEWEST_MARGINS = 4  # The scale spans this many on each side, so that mere noise stays small.
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ def _typeset(document: Document, fonts: Fonts, charts: dict[str, dict[str, bytes
         for part in document.parts
     ]
     findings = [
-        {**vars(each), "part": title, "picture": each.picture and glance.laid_out(each.picture)}
+        {**vars(each), "part": title, "picture": each.picture and _glance(each.picture)}
         for title, each in document.findings
     ]
     text = json.dumps([parts, findings], ensure_ascii=False)
@@ -84,3 +88,43 @@ def _block(block: Printed) -> dict[str, Any]:
         return {"kind": "Chart", "file": f"{block.name}.pdf", "title": block.title, "caption": block.caption}
     extra = {"numeric": block.numeric} if isinstance(block, TextTable) else {}
     return {"kind": type(block).__name__, **vars(block), **extra}
+
+
+def _glance(plot: Dots) -> dict[str, Any] | None:
+    """Bars run from the fair line, or from 0 where none is drawn."""
+    (panel,) = plot.panels
+    if not (points := [point for point in panel.points if not math.isnan(point.value)]):
+        return None
+    fair = panel.fair or 0.0
+    base, reach = (fair, plot.margin * _FEWEST_MARGINS) if plot.line else (0.0, plot.margin)
+    ends = [base, fair - reach, fair + reach, *(point.value for point in points)]
+    low, width = min(ends), max(ends) - min(ends) or 1.0
+
+    def at(value: float) -> float:
+        return min(max((value - low) / width, 0), 1) if not math.isnan(value) else 0
+
+    labels = list(dict.fromkeys(point.position for point in points))
+    series = list(dict.fromkeys(point.kind for point in points)) if len(labels) < len(points) else []
+    digits = 0 if width >= 10 else wording.digits_for([width], 1)
+    rows = [
+        {
+            "label": str(label),
+            "bars": [
+                {
+                    "at": at(point.value),
+                    "reach": [at(point.low), at(point.high)] if at(point.high) - at(point.low) > 0.1 else None,
+                    "text": wording.figure(point.value, digits, sign=panel.fair == 0),
+                    "tone": f"series{series.index(point.kind) % 2}" if series else TONES.get(point.kind, "plain"),
+                }
+                for point in points
+                if point.position == label
+            ],
+        }
+        for label in labels
+    ]
+    if plot.line and panel.fair is not None:
+        mark = f"{plot.line} {wording.figure(base, digits)}" if base else plot.line
+    else:
+        mark = f"{plot.band} {fair - plot.margin:g} to {fair + plot.margin:g}" if plot.margin else ""
+    band = [at(fair - plot.margin), at(fair + plot.margin)]
+    return {"title": plot.axis, "rows": rows, "base": at(base), "band": band, "mark": mark, "series": series}

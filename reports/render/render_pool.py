@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tabletop_balance.reports.document import Chart
 from tabletop_balance.reports.render import figures
-from tabletop_balance.reports.render.fonts import fonts_for
+from tabletop_balance.reports.render.figures import fonts_for
 from tabletop_balance.simulate.cores import available_cores, helper_command
 
 Order = tuple[Chart, tuple[str, ...]]  # With the formats wanted.

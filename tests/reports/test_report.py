@@ -9,7 +9,6 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance._api.findings import printout
-from tabletop_balance.reports.render import fonts
 from tests.helpers import USUAL, USUAL_FLAGS, in_new_process, pdf_pages, read_csv, write, write_deck
 
 LONG_NAME = ("Abracadabra" * 11)[:120]
@@ -229,7 +228,7 @@ def test_odd_character_names_stay_as_typed_and_negative_numbers_stay_numbers():
 
 
 def test_a_letter_that_no_font_has_gives_one_warning(balance, monkeypatch):
-    monkeypatch.setattr(fonts.font_manager, "findSystemFonts", list)
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)
     write_deck("deck.csv", "骷髏,skull bat,1,9")
     errors = balance("sweep voodoo --players 3 --strategy chaser --set curses=deck.csv --games 50").err
     (warning,) = [line for line in errors.splitlines() if "warning" in line.lower()]

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tabletop_balance import BalanceError, BalanceWarning
-from tabletop_balance.analysis.playtests import files, names, plays
+from tabletop_balance.analysis.playtests import log, names, plays
 from tabletop_balance.analysis.playtests.analysis import Analysis
 from tabletop_balance.analysis.playtests.log import read_logs
 from tabletop_balance.reports.playtests.report import document
@@ -274,7 +274,7 @@ def test_refusals(text, message):
 
 
 def test_a_file_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(files, "MOST_MEGABYTES", 0)
+    monkeypatch.setattr(log, "MOST_MEGABYTES", 0)
     with pytest.raises(BalanceError, match="larger than 0 MB"):
         read(TEXTS["BG Stats"])
 
