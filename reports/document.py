@@ -1,5 +1,6 @@
 """A report as plain data. The PDF, the web page, the pictures, the notebook and the terminal all show this."""
 
+import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,6 +8,15 @@ from dataclasses import dataclass, field
 from tabletop_balance.analysis.results.statistics import Estimate
 
 WHAT_TO_DO = "What to do"
+# A verdict's tone gives its mark a shape and a colour, wherever it is drawn.
+TONES = {
+    **dict.fromkeys(("overpowered", "does better", "underpriced", "too easy", "dominant"), "high"),
+    **dict.fromkeys(("underpowered", "does worse", "overpriced", "too hard", "dead"), "low"),
+    **dict.fromkeys(("fair", "on target", "fine"), "even"),
+    "undecided": "open",
+    "uncastable": "never",
+}
+SERIES = 6  # That can be told apart.
 _NUMBER = re.compile(r"[-+–\d][-+\d.,() –]*(?:(?: to | of )[-+\d.,() ]+)*(?: in 100)?")
 
 
@@ -55,6 +65,12 @@ class Point:
         return cls(position, value, value, value, kind)
 
 
+def tones_of(points: Sequence[Point]) -> dict[str, str]:
+    """By each kind of point: a verdict's tone, or else that of a series, from `s0` to `s5`."""
+    kinds = dict.fromkeys(point.kind for point in points)
+    return {kind: TONES.get(kind, f"s{place % SERIES}") for place, kind in enumerate(kinds)}
+
+
 @dataclass(frozen=True)
 class Panel:
     title: str
@@ -64,14 +80,17 @@ class Panel:
 
 @dataclass(frozen=True)
 class Dots:
-    """Values with their intervals, one row each, in panels side by side."""
+    """Values with their intervals, one row each, in panels side by side that share one scale."""
 
     panels: Sequence[Panel]
     axis: str
     margin: float = 0.0
-    line: str = "fair share"
-    shared: bool = False  # Whether all panels have one scale.
+    line: str = "fair"  # Without a name, only the band round it is drawn.
     band: str = "margin"
+
+    @property
+    def points(self) -> list[Point]:
+        return [point for panel in self.panels for point in panel.points]
 
 
 @dataclass(frozen=True)
@@ -81,7 +100,7 @@ class Curves:
     y_axis: str
     fair: float | None = None
     margin: float = 0.0
-    line: str = "fair share"  # Without a name, only the band round it is drawn.
+    line: str = "fair"
     band: str = "margin"
 
 
@@ -96,10 +115,16 @@ class Scatter:
 
 @dataclass(frozen=True)
 class Bars:
+    positions: Sequence[float]  # In rising order.
     heights: Sequence[float]
     x_axis: str
     y_axis: str
-    positions: Sequence[float] = ()  # Unless given, 0, 1, 2 and so on.
+
+    @property
+    def step(self) -> float:
+        """The room that each has. Among very many, a bar must still be wide enough to see."""
+        gaps = [after - before for before, after in itertools.pairwise(self.positions)]
+        return max(min(gaps), sum(gaps) / 300) if gaps else 1
 
 
 @dataclass(frozen=True)

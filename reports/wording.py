@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Protocol, TypeVar
 
 from tabletop_balance.analysis.results.run import CHARACTER, TABLE, Average, Rate, SettingResult
-from tabletop_balance.analysis.results.statistics import Estimate
+from tabletop_balance.analysis.results.statistics import Estimate, Figure
 from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
 from tabletop_balance.simulate.errors import fold, listing
 from tabletop_balance.simulate.setting import Slot
@@ -48,7 +48,7 @@ def hundredths(share: float, digits: int = 1, *, sign: bool = False) -> str:
     return figure(100 * share, digits, sign=sign)
 
 
-def interval(estimate: Rate | Estimate, scale: float = 100, digits: int = 1) -> str:
+def interval(estimate: Figure, scale: float = 100, digits: int = 1) -> str:
     if math.isnan(estimate.low):
         return NO_FIGURE
     return f"{figure(scale * estimate.low, digits)} to {figure(scale * estimate.high, digits)}"
@@ -115,14 +115,15 @@ def slug(text: str) -> str:
 
 
 def who(rate: Named) -> str:
-    """A character goes by its name alone, and anything else by its kind too: `seat 2`."""
-    names = {CHARACTER: rate.name, TABLE: "the table", SCORE: "a lone player"}
-    return names.get(rate.by, f"{rate.by} {rate.name}")
+    """A character goes by its name alone, as `Team Red` does, and anything else by its kind too: `seat 2`."""
+    if rate.by == CHARACTER or fold(rate.name).startswith(f"{fold(rate.by)} "):
+        return rate.name
+    return {TABLE: "the table", SCORE: "a lone player"}.get(rate.by, f"{rate.by} {rate.name}")
 
 
 def subject(rate: Named) -> str:
     """To open a sentence, or to label a row. A designer's own name keeps its case."""
-    return rate.name if rate.by == CHARACTER else sentence(who(rate))
+    return name if (name := who(rate)) == rate.name else sentence(name)
 
 
 def quantity(rate: Rate) -> str:
@@ -145,6 +146,12 @@ def in_units(rate: Rate, value: float, digits: int = 1, *, sign: bool = False) -
 
 def interval_in_units(rate: Rate, estimate: Estimate | None = None) -> str:
     return interval(estimate or rate, rate.unit, digits_of(rate))
+
+
+def all_fair(everyone: str, margin: float, *, is_score: bool = False) -> str:
+    points = round(100 * margin, 6)
+    within = f"{points:g}% of the score" if is_score else f"{counted(points, 'win')} in 100"
+    return f"{everyone} is fair, to within {within}"
 
 
 def band(rate: Rate) -> str:

@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import NormalDist
 from typing import NamedTuple, Protocol
 
@@ -45,6 +45,7 @@ class Rate:
     plays: int  # All those that it could have been in.
     margin: float
     is_blurred_by_regulars: bool
+    band: tuple[float, float] | None = field(default=None, kw_only=True)  # A co-operative table's target.
 
     @property
     def games(self) -> int:
@@ -261,7 +262,6 @@ class Version:
 class CountedRate(Rate):
     bounds: tuple[float, float]
     due: float | None  # Its fair share, if it has one.
-    band: tuple[float, float] | None
 
     @property
     def fair(self) -> float:

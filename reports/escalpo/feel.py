@@ -57,10 +57,11 @@ def section(results: Sequence[SettingResult]) -> Section:
     caption = f"{ranges}Standings are taken after each round, when not everyone has yet been the killer."
     margins = [100 * count / result.games for count in result.tallies["margins"]]
     title = f"{sum(margins[:2]):.0f} games in 100 are decided by one cube or a tie"
+    count = 1 + max(cubes for cubes, share in enumerate(margins) if share >= max(margins) / 500)  # The rest are unseen.
     chart = Chart(
         "escalpo-margins",
         title,
-        Bars(margins, "Winning margin, in cubes", "Games in 100"),
+        Bars(range(count), margins[:count], "Winning margin, in cubes", "Games in 100"),
         f"For {wording.situation(result)}.",
         is_printed=False,
     )
@@ -122,7 +123,7 @@ def _modes_chart(groups: dict[str, list[SettingResult]], name_of: Callable[[Sett
     return Chart(
         "escalpo-modes",
         f"The killer takes up to {most} cubes a round, in {best.setting.rules['mode']} mode",
-        Dots([panel for panel in panels if panel.points], "Killer's cubes", shared=True),
+        Dots([panel for panel in panels if panel.points], "Killer's cubes"),
         f"With {best.setting.players} players. A style that a mode makes the same as another is played only once.",
         is_printed=False,
     )

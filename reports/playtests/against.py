@@ -6,8 +6,8 @@ from tabletop_balance.analysis.playtests.comparison import AGREES, AGREES_WITHIN
 from tabletop_balance.analysis.playtests.estimates import CountedRate, Shown
 from tabletop_balance.reports.document import Block, Chart, Dots, Finding, Panel, Point, Section, TextTable
 from tabletop_balance.reports.playtests import fairness
-from tabletop_balance.reports.playtests.fairness import MOST_ROWS, subject, who, whole
-from tabletop_balance.reports.wording import counted
+from tabletop_balance.reports.playtests.fairness import MOST_ROWS, whole
+from tabletop_balance.reports.wording import counted, few, subject, who
 from tabletop_balance.simulate.ending import COOPERATIVE
 
 _MOST_STYLES = 30
@@ -21,14 +21,10 @@ def section(version: Shown, styles: Sequence[Style], prefix: str) -> Section:
         return Section("Beside the simulation", [answer])
     has_sizes = len(version.plays) > 1
     ranked = sorted(styles, key=lambda style: (style.verdict == DISAGREES, style.verdict != AGREES, style.misfit))
-    answers = [_agreement(ranked, has_sizes)]
-    if len(ranked) > 1:
-        answers.append(_ruled_out(ranked))
-    blocks: list[Block] = [*answers]
+    blocks: list[Block] = [_agreement(ranked, has_sizes), *([_ruled_out(ranked)] if len(ranked) > 1 else [])]
     blocks += [_chart(version, ranked, prefix), _styles(ranked, has_sizes)]
     if claims := _open_claims(ranked):
-        answers.append(_confirmation(*claims[0], has_sizes))
-        blocks += [answers[-1], _claims_table(claims, has_sizes)]
+        blocks += [_confirmation(*claims[0], has_sizes), _claims_table(claims, has_sizes)]
     return Section("Beside the simulation", blocks)
 
 
@@ -36,7 +32,7 @@ def _gap(pair: Pair, has_sizes: bool) -> str:
     real = pair.real
     among = "in real plays" if isinstance(real, CountedRate) else "among equal real players"
     return (
-        f"{who(real.by, real.name)} wins {fairness.interval(real)} in 100{fairness.at_size(real, has_sizes)} "
+        f"{who(real)} wins {fairness.interval(real)} in 100{fairness.at_size(real, has_sizes)} "
         f"{among}, and {whole(pair.simulated.value)} in the simulation"
     )
 
@@ -72,7 +68,7 @@ def _ruled_out(ranked: Sequence[Style]) -> Finding:
         return Finding(
             question, f"{'Both' if len(out) == 2 else f'All {len(out):,}'}. Your players play in some other way."
         )
-    return Finding(question, f"{len(out):,} of {len(ranked):,}: {fairness.some(out)}.")
+    return Finding(question, f"{len(out):,} of {len(ranked):,}: {few(out)}.")
 
 
 def _open_claims(ranked: Sequence[Style]) -> list[tuple[Style, Pair]]:
@@ -91,7 +87,7 @@ def _confirmation(style: Style, pair: Pair, has_sizes: bool) -> Finding:
     else:
         outlook = f"If the simulation is right, {fairness.more_plays(needed)} would show it." if needed else ""
     return Finding(
-        f"Does the log confirm that {who(real.by, real.name)} is {pair.simulated.verdict}?",
+        f"Does the log confirm that {who(real)} is {pair.simulated.verdict}?",
         f"Not yet. {outlook}".strip(),
         f"It wins {whole(pair.simulated.value)} simulated games in 100{fairness.at_size(real, has_sizes)} "
         f"({style.name}); fair is {whole(real.fair)}.",

@@ -1,17 +1,15 @@
 """The whole report of a log: its findings for each version, then the plays used and the method."""
 
-from collections import defaultdict
-
 from tabletop_balance.analysis.playtests import names
 from tabletop_balance.analysis.playtests.analysis import Analysis
-from tabletop_balance.analysis.playtests.estimates import Counts, Shown, Version
+from tabletop_balance.analysis.playtests.estimates import Shown, Version
 from tabletop_balance.analysis.playtests.plays import DIARY
-from tabletop_balance.analysis.playtests.record import Record, SetAside
-from tabletop_balance.analysis.results.run import CHARACTER, SEAT
+from tabletop_balance.analysis.playtests.record import Record
+from tabletop_balance.analysis.results.run import CHARACTER
 from tabletop_balance.reports.document import Block, Bullets, Document, Finding, Part, Section, Subheading, TextTable
 from tabletop_balance.reports.playtests import against, fairness
 from tabletop_balance.reports.playtests.fairness import MOST_ROWS, whole
-from tabletop_balance.reports.wording import counted
+from tabletop_balance.reports.wording import counted, few, grouped
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, TEAMS
 from tabletop_balance.simulate.errors import listing
 
@@ -33,7 +31,7 @@ def document(analysis: Analysis) -> Document:
             parts.append(Part(marks[0], _findings(analysis, each, marks[1])))
     parts.append(Part("The log", [_plays_used(record, len(versions)), _method(record)]))
     people = f" by {len(record.players):,} players" if len(record.players) > 1 else ""
-    subtitle = f"{counted(record.used, 'real play')}{people}, from {fairness.some(record.files)}"
+    subtitle = f"{counted(record.used, 'real play')}{people}, from {few(record.files)}"
     own_text = [record.title, *record.characters, *(record.players[:1000] if record.has_names else [])]
     return Document("Playtest report", subtitle, parts, own_text)
 
@@ -41,17 +39,11 @@ def document(analysis: Analysis) -> Document:
 def _findings(analysis: Analysis, version: Shown, prefix: str) -> list[Section]:
     record = analysis.record
     beside = against.section(version, analysis.styles[version], prefix) if record.simulated else None
-    sections: list[Section | None] = [beside]
-    if isinstance(version, Counts):
-        sections = [*fairness.sections(version, prefix), beside]
-    elif isinstance(version, Version):
-        sections = [
-            fairness.section(version, CHARACTER, prefix),
-            fairness.section(version, SEAT, prefix),
-            fairness.next_plays(version, record.has_names),
-            beside,
-            _players(record, version),
-        ]
+    sections: list[Section | None] = [*fairness.sections(version, prefix)]
+    if isinstance(version, Version):
+        sections += [fairness.next_plays(version, record.has_names), beside, _players(record, version)]
+    else:
+        sections.append(beside)
     if not version.rates:
         sections.insert(0, Section("Characters and seats", ["These plays name no characters and no seats."]))
     return [each for each in sections if each]
@@ -79,10 +71,8 @@ def _players(record: Record, version: Version) -> Section | None:
 
 
 def _plays_used(record: Record, versions: int) -> Section:
-    grouped: defaultdict[str, list[SetAside]] = defaultdict(list)
-    for each in record.set_aside:
-        grouped[each.reason].append(each)
-    counts = {reason: sum(each.plays for each in entries) for reason, entries in grouped.items()}
+    aside = grouped(record.set_aside, lambda each: each.reason)
+    counts = {reason: sum(each.plays for each in entries) for reason, entries in aside.items()}
     reasons = sorted(counts, key=lambda reason: -counts[reason])
     if reasons:
         why = "; ".join(f"{reason} ({counts[reason]:,})" for reason in reasons)
@@ -102,7 +92,7 @@ def _plays_used(record: Record, versions: int) -> Section:
         told = (f"{sizes[size]:,} with {size or 'no size given'}" for size in sorted(sizes))
         blocks.append(f"By table size: {listing(told)}.")
     if reasons:
-        rows = [[why, f"{counts[why]:,}", f"{grouped[why][0].file}, {grouped[why][0].place}"] for why in reasons]
+        rows = [[why, f"{counts[why]:,}", f"{aside[why][0].file}, {aside[why][0].place}"] for why in reasons]
         blocks.append(TextTable(["Why it was set aside", "Plays", "The first"], rows, "set_aside.csv lists every one."))
     if record.warnings:
         blocks += [Subheading("Warnings"), Bullets(record.warnings)]

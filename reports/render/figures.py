@@ -1,4 +1,4 @@
-"""Turns a chart into a matplotlib figure in the report's one style, without pyplot or the caller's settings."""
+"""Turns a chart into a matplotlib figure in the report's one style, in fonts that can show the designer's text."""
 
 import contextlib
 import functools
@@ -17,7 +17,7 @@ import matplotlib.style
 from matplotlib import font_manager, ft2font
 from matplotlib.figure import Figure
 
-from tabletop_balance.reports.document import Chart, Scatter
+from tabletop_balance.reports.document import Chart
 from tabletop_balance.reports.render import plots
 from tabletop_balance.simulate.errors import warn
 
@@ -107,8 +107,7 @@ def draw(chart: Chart, fonts: Fonts) -> Figure:
     with _styled(fonts):
         title = textwrap.wrap(chart.title, _TITLE_LETTERS, max_lines=3, placeholder="…", break_on_hyphens=False)
         figure = ChartFigure(layout="constrained")
-        plot = chart.plot
-        height = plots._scatter(plot, figure) if isinstance(plot, Scatter) else plots.draw(plot, figure)
+        height = plots.draw(chart.plot, figure)
         figure.set_size_inches(_WIDTH, height + _TITLE_LINE * len(title))
         figure.suptitle("\n".join(title), x=0.01, ha="left", fontsize=12.5, fontweight="bold")
         return figure

@@ -7,6 +7,7 @@ from tabletop_balance.analysis.results.ownership import signed
 from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.reports.document import (
     WHAT_TO_DO,
+    Bars,
     Bullets,
     Chart,
     Code,
@@ -18,9 +19,10 @@ from tabletop_balance.reports.document import (
     Scatter,
     Subheading,
     TextTable,
+    tones_of,
 )
 from tabletop_balance.reports.paths import without_paths
-from tabletop_balance.reports.render.html_rates import TONES, explorer
+from tabletop_balance.reports.render.html_rates import explorer
 from tabletop_balance.reports.render.html_shell import ASSETS, page, to_json
 from tabletop_balance.reports.wording import joined
 
@@ -104,11 +106,10 @@ def _block(block: Printed) -> str:
 
 def _plot(chart: Chart) -> str:
     data = {"kind": type(chart.plot).__name__, "title": chart.title, **vars(chart.plot)}
-    if isinstance(chart.plot, Dots):
-        kinds = (point.kind for panel in chart.plot.panels for point in panel.points)
-        data["tones"] = {kind: TONES[kind] for kind in kinds if kind in TONES}
-    if isinstance(chart.plot, Scatter):
-        data["tones"] = {point.kind: TONES[point.kind] for point in chart.plot.points}
+    if isinstance(chart.plot, Dots | Scatter):
+        data["tones"] = tones_of(chart.plot.points)
+    if isinstance(chart.plot, Bars):
+        data["step"] = chart.plot.step
     return f'<div class="plot" data-plot={_data(data)}></div>'
 
 

@@ -6,19 +6,12 @@ from dataclasses import dataclass
 
 from tabletop_balance.analysis.results.run import TABLE, Rate, SettingResult
 from tabletop_balance.reports import wording
+from tabletop_balance.reports.document import TONES
 from tabletop_balance.reports.render.html_shell import rounded
 from tabletop_balance.reports.sections import play, verdicts
 from tabletop_balance.simulate.ending import SCORE
 from tabletop_balance.simulate.errors import listing
 
-# A verdict's tone gives its mark a shape and a colour. Any other word is drawn as still open.
-TONES = {
-    **dict.fromkeys(("overpowered", "underpriced", "too easy", "dominant"), "high"),
-    **dict.fromkeys(("underpowered", "overpriced", "too hard", "dead"), "low"),
-    **dict.fromkeys(("fair", "on target", "fine"), "even"),
-    "undecided": "open",
-    "uncastable": "never",
-}
 _AXIS_LABELS = {"mode": "Mode", "players": "Players", "style": "Style of play"}
 
 

@@ -10,11 +10,10 @@ from typing import Any
 import typst
 
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Chart, Document, Dots, Printed, TextTable
+from tabletop_balance.reports.document import TONES, Chart, Document, Dots, Printed, TextTable
 from tabletop_balance.reports.paths import without_paths
 from tabletop_balance.reports.render import render_pool
 from tabletop_balance.reports.render.figures import Fonts, fonts_for
-from tabletop_balance.reports.render.html_rates import TONES
 from tabletop_balance.simulate.files import cannot_write
 
 _TEMPLATE = Path(__file__).with_name("report.typ")
@@ -28,13 +27,9 @@ class Rendering:
     pictures: dict[str, bytes]  # By file name.
 
 
-def fonts_of(document: Document) -> Fonts:
-    return fonts_for(repr(document))
-
-
 def render(document: Document, formats: tuple[str, ...]) -> Rendering:
     document = without_paths(document, document.files)
-    fonts = fonts_of(document)
+    fonts = fonts_for(repr(document))
     pictured = tuple(kind for kind in formats if kind != "pdf")
     orders = [
         (chart, formats if chart.is_printed else pictured) for chart in document.charts if chart.is_printed or pictured
@@ -91,7 +86,7 @@ def _block(block: Printed) -> dict[str, Any]:
 
 
 def _glance(plot: Dots) -> dict[str, Any] | None:
-    """Bars run from the fair line, or from 0 where none is drawn."""
+    """A finding's small picture, in shares of its width. Bars run from the fair line, or from 0 where none is drawn."""
     (panel,) = plot.panels
     if not (points := [point for point in panel.points if not math.isnan(point.value)]):
         return None

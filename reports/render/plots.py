@@ -1,10 +1,9 @@
-"""Draws the four kinds of plot. Shape and lightness carry every meaning, so that colour is never needed."""
+"""Draws each kind of plot. Shape and lightness carry every meaning, so that colour is never needed."""
 
 import itertools
 import math
 import textwrap
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from tabletop_balance.reports.document import Bars, Curves, Dots, Heat, Panel, Point, Scatter
+from tabletop_balance.reports.document import Bars, Curves, Dots, Heat, Panel, Point, Scatter, tones_of
+from tabletop_balance.reports.wording import grouped
 
 INK, _BAND = "#1a1a1a", "#dcdcdc"
 # Okabe and Ito's colours.
@@ -26,43 +26,37 @@ _SERIES = [
     (_AMBER, "v", "-"),
     (_PINK, "X", "--"),
 ]
-VERDICTS = {
-    "overpowered": (_RED, "^"),
-    "does better": (_RED, "^"),
-    "underpriced": (_RED, "^"),
-    "underpowered": (_BLUE, "v"),
-    "does worse": (_BLUE, "v"),
-    "overpriced": (_BLUE, "v"),
-    "too easy": (_RED, "^"),
-    "too hard": (_BLUE, "v"),
-    "on target": ("#555555", "o"),
-    "dominant": (_RED, "^"),
-    "dead": (_BLUE, "v"),
-    "fine": ("#555555", "o"),
-    "uncastable": (INK, "X"),
-    "fair": ("#555555", "o"),
-    "undecided": ("white", "D"),
+_TONES = {
+    "high": (_RED, "^"),
+    "low": (_BLUE, "v"),
+    "even": ("#555555", "o"),
+    "open": ("white", "D"),
+    "never": (INK, "X"),
+    **{f"s{place}": series[:2] for place, series in enumerate(_SERIES)},
 }
 _MOST_TICKS = 14
 _STEPS = [1, 2, 5, 10]
 _HEIGHT, _NAMES_UP_THE_AXIS = 3.2, 15
 
 
-def draw(plot: Dots | Curves | Bars | Heat, figure: Figure) -> float:
+def draw(plot: Dots | Curves | Scatter | Bars | Heat, figure: Figure) -> float:
     """Returns the height that it needs, in inches."""
-    if isinstance(plot, Dots):
-        return _dots(plot, figure)
-    if isinstance(plot, Curves):
-        return _curves(plot, figure)
-    return _bars(plot, figure) if isinstance(plot, Bars) else _heat(plot, figure)
+    drawers: dict[type, Callable[[Any, Figure], float]] = {
+        Dots: _dots,
+        Curves: _curves,
+        Scatter: _scatter,
+        Bars: _bars,
+        Heat: _heat,
+    }
+    return drawers[type(plot)](plot, figure)
 
 
-def fit(text: object, letters: int, lines: int = 1) -> str:
+def _fit(text: object, letters: int, lines: int = 1) -> str:
     wrapped = textwrap.wrap(str(text), letters, break_on_hyphens=False) or [""]
     return "\n".join(wrapped[:lines]) + ("…" if len(wrapped) > lines else "")
 
 
-def errors(points: Sequence[Point]) -> Any:
+def _errors(points: Sequence[Point]) -> Any:
     return np.nan_to_num([[p.value - p.low for p in points], [p.high - p.value for p in points]]).clip(0)
 
 
@@ -78,7 +72,7 @@ def _fair_line(axes: Any, along: str, fair: float, plot: Dots | Curves) -> list[
     return entries
 
 
-def legend(figure: Figure, entries: Sequence[Any]) -> float:
+def _legend(figure: Figure, entries: Sequence[Any]) -> float:
     """Returns its height."""
     if not entries:
         return 0.0
@@ -90,34 +84,26 @@ def legend(figure: Figure, entries: Sequence[Any]) -> float:
     return 0.24 * math.ceil(len(labels) / across)
 
 
+def _looks(points: Sequence[Point]) -> dict[str, dict[str, Any]]:
+    """How to mark each kind of point."""
+    edge = {"markeredgecolor": INK, "markeredgewidth": 0.6, "markersize": 7, "linestyle": ""}
+    marks = {kind: _TONES[tone] for kind, tone in tones_of(points).items()}
+    return {kind: {"markerfacecolor": colour, "marker": marker, **edge} for kind, (colour, marker) in marks.items()}
+
+
+def _keys(looks: dict[str, dict[str, Any]]) -> list[Any]:
+    return [Line2D([], [], label=kind, **look) for kind, look in looks.items() if kind]
+
+
 def _dots(plot: Dots, figure: Figure) -> float:
-    everything = [point for panel in plot.panels for point in panel.points]
-    rows = {row: index for index, row in enumerate(dict.fromkeys(point.position for point in everything))}
-    kinds = list(dict.fromkeys(point.kind for point in everything))
-    styles = {kind: VERDICTS.get(kind, series[:2]) for kind, series in zip(kinds, itertools.cycle(_SERIES))}
-    panels = figure.subplots(1, len(plot.panels), sharey=True, sharex=plot.shared, squeeze=False)[0]
-    entries, lines = {}, []
+    rows = {row: index for index, row in enumerate(dict.fromkeys(point.position for point in plot.points))}
+    panels = figure.subplots(1, len(plot.panels), sharey=True, sharex=True, squeeze=False)[0]
+    looks, lines = _looks(plot.points), []
     for axes, panel in zip(panels, plot.panels, strict=True):
-        for kind, (colour, marker) in styles.items():
-            look = {
-                "marker": marker,
-                "markerfacecolor": colour,
-                "markeredgecolor": INK,
-                "markeredgewidth": 0.6,
-                "linestyle": "",
-            }
-            entries[kind] = Line2D([], [], label=kind, markersize=7, **look)  # type: ignore[arg-type]
+        for kind, look in looks.items():
             if points := [point for point in panel.points if point.kind == kind and not math.isnan(point.value)]:
                 places = [rows[point.position] for point in points]
-                axes.errorbar(
-                    [p.value for p in points],
-                    places,
-                    xerr=errors(points),
-                    ecolor=INK,
-                    elinewidth=1,
-                    markersize=7,
-                    **look,
-                )
+                axes.errorbar([p.value for p in points], places, xerr=_errors(points), ecolor=INK, elinewidth=1, **look)
         if panel.fair is not None:
             lines = _fair_line(axes, "v", panel.fair, plot)
         _annotate(axes, panel, rows, len(plot.panels))
@@ -125,15 +111,13 @@ def _dots(plot: Dots, figure: Figure) -> float:
         axes.grid(axis="y")
         axes.tick_params(axis="y", length=0)
         axes.xaxis.set_major_locator(MaxNLocator(8 if len(panels) == 1 else 3, steps=_STEPS))
-    labels = [fit(row, 38 if len(panels) > 1 else 52, 3) for row in rows]
+    labels = [_fit(row, 38 if len(panels) > 1 else 52, 3) for row in rows]
     panels[0].set_yticks(range(len(rows)), labels, fontsize=9.5, linespacing=1)
     panels[0].set_ylim(len(rows) - 0.5, -0.7)
     for axes in panels:
-        axes.set_xlabel(fit(plot.axis, 60 // len(panels), 3), fontsize=10.5 if len(panels) == 1 else 9)
+        axes.set_xlabel(_fit(plot.axis, 60 // len(panels), 3), fontsize=10.5 if len(panels) == 1 else 9)
     pitch = 0.155 * max((label.count("\n") + 1 for label in labels), default=1) + 0.06
-    return (
-        1.1 + max(pitch, 0.27) * len(rows) + legend(figure, [entry for kind, entry in entries.items() if kind] + lines)
-    )
+    return 1.1 + max(pitch, 0.27) * len(rows) + _legend(figure, _keys(looks) + lines)
 
 
 def _annotate(axes: Any, panel: Panel, rows: dict[object, int], panels: int) -> None:
@@ -142,7 +126,7 @@ def _annotate(axes: Any, panel: Panel, rows: dict[object, int], panels: int) -> 
         # Outward from the fair line, so that the two notes of one row never meet.
         side = 1 if point.value >= (panel.fair or 0) else -1
         place = (point.high if side > 0 else point.low), rows[point.position]
-        text = fit(point.note, 9 if panels > 2 else 18)
+        text = _fit(point.note, 9 if panels > 2 else 18)
         axes.annotate(
             text,
             place,
@@ -172,9 +156,9 @@ def _curves(plot: Curves, figure: Figure) -> float:
             "markersize": 6 if len(points) < 30 else 2.5,
         }
         axes.errorbar(
-            [place[p.position] for p in points], [p.value for p in points], yerr=errors(points), elinewidth=0.8, **look
+            [place[p.position] for p in points], [p.value for p in points], yerr=_errors(points), elinewidth=0.8, **look
         )
-        entries += [Line2D([], [], label=fit(series.title, 90), **look)] if series.title else []
+        entries += [Line2D([], [], label=_fit(series.title, 90), **look)] if series.title else []
     if plot.fair is not None:
         entries += _fair_line(axes, "h", plot.fair, plot)
     if numeric:
@@ -183,28 +167,24 @@ def _curves(plot: Curves, figure: Figure) -> float:
         )
     else:
         _category_ticks(axes.xaxis, positions, 80)
-    axes.set(xlabel=fit(plot.x_axis, 90), ylabel=fit(plot.y_axis, 36, 2))
+    axes.set(xlabel=_fit(plot.x_axis, 90), ylabel=_fit(plot.y_axis, 36, 2))
     axes.grid(axis="y")
-    return 2.7 + legend(figure, entries)
+    return 2.7 + _legend(figure, entries)
 
 
 def _category_ticks(axis: Any, names: Sequence[object], letters_across: int = 0) -> None:
     shown = range(0, len(names), math.ceil(len(names) / _MOST_TICKS))
     axis.set_ticks(
         shown,
-        [fit(names[index], letters_across // len(shown) or 28, 4 if letters_across else 2) for index in shown],
+        [_fit(names[index], letters_across // len(shown) or 28, 4 if letters_across else 2) for index in shown],
         fontsize=9.5,
     )
 
 
 def _bars(plot: Bars, figure: Figure) -> float:
     axes = figure.subplots()
-    positions, heights = np.array(plot.positions, float), plot.heights
-    if not plot.positions:
-        last = max(index for index, height in enumerate(heights) if height >= max(heights) / 500)
-        positions, heights = np.arange(last + 1.0), heights[: last + 1]
-    step = max(np.diff(positions).min(), np.ptp(positions) / 300) if len(positions) > 1 else 1
-    axes.bar(positions, heights, 0.8 * step, color=_BLUE)
+    positions, step = np.array(plot.positions, float), plot.step
+    axes.bar(positions, plot.heights, 0.8 * step, color=_BLUE)
     axes.xaxis.set_major_locator(MaxNLocator(15, steps=_STEPS, integer=not (positions % 1).any(), min_n_ticks=1))
     axes.set(xlabel=plot.x_axis, ylabel=plot.y_axis, xlim=(positions[0] - 0.7 * step, positions[-1] + 0.7 * step))
     axes.grid(axis="y")
@@ -225,7 +205,7 @@ def _heat(plot: Heat, figure: Figure) -> float:
         linewidth=0.5 if values.size < 500 else 0,
     )
     scale = figure.colorbar(mesh, aspect=25)
-    scale.set_label(fit(plot.scale, 38, 3), fontsize=9.5)
+    scale.set_label(_fit(plot.scale, 38, 3), fontsize=9.5)
     if plot.fair is not None:
         scale.ax.axhline(plot.fair, color=_RED, linewidth=3)
     if max(values.shape) <= _MOST_TICKS:
@@ -243,18 +223,16 @@ def _heat(plot: Heat, figure: Figure) -> float:
                 )
     _category_ticks(axes.xaxis, plot.columns, 78)
     _category_ticks(axes.yaxis, plot.rows)
-    axes.set(xlabel=fit(plot.x_axis, 70), ylabel=fit(plot.y_axis, 36, 2), ylim=(len(values) - 0.5, -0.5))
+    axes.set(xlabel=_fit(plot.x_axis, 70), ylabel=_fit(plot.y_axis, 36, 2), ylim=(len(values) - 0.5, -0.5))
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     return 1.5 + 0.42 * min(max(len(values), 5), _MOST_TICKS)
 
 
 def _scatter(plot: Scatter, figure: Figure) -> float:
-    """Returns the height that it needs, in inches."""
-    axes, entries = figure.subplots(), []
-    columns: dict[Any, list[Point]] = defaultdict(list)
-    for point in sorted(plot.points, key=lambda point: point.value):
-        columns[point.position].append(point)
+    """Named points with their intervals, against a whole number such as a price."""
+    axes, looks = figure.subplots(), _looks(plot.points)
+    columns: dict[Any, list[Point]] = grouped(sorted(plot.points, key=lambda p: p.value), lambda p: p.position)
     across = max(columns) - min(columns) or 1
     # Points of one column stand a little apart, so that each interval can be seen.
     places = {
@@ -262,11 +240,10 @@ def _scatter(plot: Scatter, figure: Figure) -> float:
         for x, points in columns.items()
         for place, point in enumerate(points)
     }
-    for kind in dict.fromkeys(point.kind for point in plot.points):
-        points, (colour, marker) = [each for each in plot.points if each.kind == kind], VERDICTS[kind]
+    for kind, look in looks.items():
+        points = [each for each in plot.points if each.kind == kind]
         xs, ys = [places[id(each)] for each in points], [each.value for each in points]
-        axes.errorbar(xs, ys, yerr=errors(points), linestyle="", ecolor=INK, elinewidth=0.8)
-        entries += axes.plot(xs, ys, marker, color=colour, markeredgecolor=INK, markeredgewidth=0.6, label=kind)
+        axes.errorbar(xs, ys, yerr=_errors(points), ecolor=INK, elinewidth=0.8, **look)
     axes.axhline(0, color=INK, linewidth=0.9, linestyle=(0, (4, 2)), zorder=1)
     axes.set_xlim(min(columns) - 0.05 * across, max(columns) + 0.12 * across)
     bottom, top = axes.get_ylim()
@@ -275,9 +252,9 @@ def _scatter(plot: Scatter, figure: Figure) -> float:
         free, x = line / 2, places[id(points[-1])] + 0.012 * across
         for point in (each for each in points if each.note):
             y = max(point.value, free) if point.value > -line else point.value
-            axes.text(x, y, fit(point.note, 14), fontsize=9, va="center")
+            axes.text(x, y, _fit(point.note, 14), fontsize=9, va="center")
             free = max(free, y + line)
     axes.xaxis.set_major_locator(MaxNLocator(12, integer=True, min_n_ticks=1))
-    axes.set(xlabel=plot.x_axis, ylabel=fit(plot.y_axis, 30, 2))
+    axes.set(xlabel=plot.x_axis, ylabel=_fit(plot.y_axis, 30, 2))
     axes.grid(axis="y")
-    return _HEIGHT + legend(figure, entries)
+    return _HEIGHT + _legend(figure, _keys(looks))

@@ -62,7 +62,7 @@ def dots(marks: Sequence[Mark], axis: str = "") -> Dots:
     is_sized = len(sizes) == 1 and rates[0].by != TABLE and not isinstance(rates[0], Average)
     panel = Panel("", [mark.point(from_fair=scale.from_fair) for mark in marks], scale.fair)
     axis = (axis or scale.axis) + f", with {wording.players_of(sizes)}" * is_sized
-    return Dots([panel], axis, scale.margin, scale.line, band=scale.band)
+    return Dots([panel], axis, scale.margin, scale.line, scale.band)
 
 
 def curves(series: Sequence[tuple[str, Sequence[Mark]]], x_axis: str) -> Curves:

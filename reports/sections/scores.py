@@ -163,7 +163,7 @@ def _histogram(result: SettingResult, key: str, name: str, axis: str, title: str
     low, high = quantiles(histogram, 0, (0.001, 0.999))
     middles = [value + histogram.width / 2 for value in histogram.values]
     kept = [(x, count / counts.sum()) for x, count in zip(middles, counts, strict=True) if low <= x <= high]
-    plot = Bars([100 * share for _, share in kept], axis, "Games in 100", [x for x, _ in kept])
+    plot = Bars([x for x, _ in kept], [100 * share for _, share in kept], axis, "Games in 100")
     rest = 1 - sum(share for _, share in kept)
     beyond = f"{hundredths(rest, 2)} games in 100 lie beyond the figure." if rest >= 5e-5 else ""
     return Chart(

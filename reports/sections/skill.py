@@ -161,7 +161,7 @@ def ladder_chart(result: SettingResult, record: TrainingRecord, *, is_printed: b
     random, _, trained = (_figure(each.value, record) for each in _steps(record))
     title = f"From random play to trained: {random} to {trained}{' on average' if record.is_score else ' wins in 100'}"
     caption = "A half-trained player has had 1/32 of the training. Lines are intervals."
-    return Chart(f"{wording.slug(result.game.name)}-skill", title, Dots(panels, axis, shared=True), caption, is_printed)
+    return Chart(f"{wording.slug(result.game.name)}-skill", title, Dots(panels, axis), caption, is_printed)
 
 
 def gains_chart(result: SettingResult, record: TrainingRecord) -> Chart:

@@ -71,9 +71,8 @@ def verdict_on(rates: Rates) -> Verdict:
     name = f"At the furthest, {who(furthest)}" if len(rates) > 1 else wording.subject(furthest)
     gap = f"{name} {wins(furthest, rates)}."
     if not (undecided := [rate for rate in rates if rate.verdict == UNDECIDED]):
-        margin = round(100 * furthest.margin, 6)
-        within = f"{margin:g}% of the score" if isinstance(furthest, Average) else f"{counted(margin, 'win')} in 100"
-        return Verdict(f"{_everyone(rates)} is fair, to within {within}.", gap)
+        fair = wording.all_fair(_everyone(rates), furthest.margin, is_score=isinstance(furthest, Average))
+        return Verdict(f"{fair}.", gap)
     if all(rate.is_blocked for rate in undecided):
         return Verdict("Undecided.")
     return Verdict("Too close to call.", gap * (furthest.high - furthest.low < _WIDEST_QUOTED))

@@ -88,7 +88,7 @@ def test_every_block_and_plot_keeps_names_as_text(page):
     plots = [
         d.Dots([d.Panel(NAME, points, 2)], NAME, 1),
         d.Curves([d.Panel(NAME, points)], NAME, NAME, 2, 1),
-        d.Bars([0, 3, 1], NAME, NAME),
+        d.Bars([0, 1, 2], [0, 3, 1], NAME, NAME),
         d.Heat([NAME], [NAME, "b"], [[1, math.nan]], [[0.1, math.nan]], NAME, NAME, NAME, 1),
     ]
     charts = [d.Chart("chart", NAME, plot, NAME) for plot in plots]
@@ -102,6 +102,16 @@ def test_every_block_and_plot_keeps_names_as_text(page):
     assert page.locator(".evidence section > *", has_text=NAME).count() == len(blocks) + 3
     assert page.locator(".plot", has_text=NAME).count() == len(plots)
     assert "NaN" not in page.locator("main").inner_html()
+
+
+def test_bars_stand_at_their_values_and_a_target_is_not_called_a_margin(page):
+    scores = d.Bars([27.5, 30, 32.5], [20, 50, 30], "Score", "Games in 100")
+    difficulty = d.Curves([d.Panel("", [d.Point(2, 70, 69, 71)])], "Players", "Wins", 50, 10, "", "target")
+    section = d.Section("Charts", [d.Chart("chart", "Title", plot) for plot in (scores, difficulty)])
+    Path("report.html").write_bytes(html.render(d.Document("Report", "", [d.Part("Game", [section])])))
+    visit(page, "report.html")
+    assert page.locator(".bar title").all_text_contents() == ["27.5: 20", "30: 50", "32.5: 30"]
+    assert page.locator(".legend").all_text_contents() == ["target"]
 
 
 def test_a_finding_can_carry_a_chart_and_advice():

@@ -1,25 +1,23 @@
-// Draws a document's four kinds of plot, and draws them again when their width changes.
+// Draws each kind of plot in a document, and draws it again when its width changes.
 
 const NARROW = 520;
 const PANEL_WIDTH = 150;
 
-const fairKeys = (fair, margin, line = "fair share") =>
-  fair == null ? [] : [keyed("key-fair", line), margin > 0 && keyed("key-band", "margin")];
+const fairKeys = (fair, { line, margin, band }) => fair != null && [line && keyed("key-fair", line), margin > 0 && keyed("key-band", band)];
+const toneKeys = ({ tones }) => Object.entries(tones).map(([kind, tone]) => kind && keyed(glyph(tone), kind));
 const reading = (point) => brief(point.value) + (point.high > point.low ? ` (${brief(point.low)} to ${brief(point.high)})` : "");
 
 function drawDots(plot, width) {
   const points = plot.panels.flatMap((panel) => panel.points);
-  const kinds = distinct(points.map((point) => point.kind));
-  const toneOf = (kind) => (Object.hasOwn(plot.tones, kind) ? plot.tones[kind] : seriesTone(kinds.indexOf(kind)));
   const across = width < NARROW ? 1 : Math.min(plot.panels.length, Math.floor((width * 0.8) / PANEL_WIDTH));
   const extent = (panel) => [
     ...panel.points.flatMap((point) => [point.low, point.value, point.high]),
     ...(panel.fair == null ? [] : [panel.fair - plot.margin, panel.fair + plot.margin]),
   ];
   const isNoted = points.some((point) => point.note);
-  const tickCount = across > 1 || width < NARROW ? 3 : 7;
+  const scale = scaleOver(plot.panels.flatMap(extent), across > 1 || width < NARROW ? 3 : 7, isNoted ? 0.14 : 0.08);
 
-  function track(panel, scale, row) {
+  function track(panel, row) {
     const own = panel.points.filter((point) => point.position === row && point.value != null);
     const spot = (point) => ({ left: percent(scale.at(point.value)) });
     const noted = own.filter((point) => point.note);
@@ -29,10 +27,10 @@ function drawDots(plot, width) {
     return h("div", { class: "track" },
       panel.fair != null && h("i", { class: "band", style: spanning(scale, panel.fair - plot.margin, panel.fair + plot.margin) }),
       h("i", { class: "guide" }),
-      panel.fair != null && h("i", { class: "fair", style: { left: percent(scale.at(panel.fair)) } }),
+      panel.fair != null && plot.line && h("i", { class: "fair", style: { left: percent(scale.at(panel.fair)) } }),
       own.map((point) => [
-        point.low != null && h("i", { class: `reach ${toneOf(point.kind)}`, style: spanning(scale, point.low, point.high) }),
-        h("span", { class: "spot", style: spot(point), title: `${point.note || row}: ${reading(point)} ${point.kind}` }, glyph(toneOf(point.kind))),
+        point.low != null && h("i", { class: `reach ${plot.tones[point.kind]}`, style: spanning(scale, point.low, point.high) }),
+        h("span", { class: "spot", style: spot(point), title: `${point.note || row}: ${reading(point)} ${point.kind}` }, glyph(plot.tones[point.kind])),
       ]),
       noted.map((point, index) => h("span", { class: "note", style: noteAt(point, index) }, shortened(point.note, 16))));
   }
@@ -41,17 +39,16 @@ function drawDots(plot, width) {
   for (let first = 0; first < plot.panels.length; first += across) {
     const panels = plot.panels.slice(first, first + across);
     const rows = distinct(panels.flatMap((panel) => panel.points.map((point) => point.position)));
-    const scales = panels.map((panel) => scaleOver(plot.shared ? plot.panels.flatMap(extent) : extent(panel), tickCount, isNoted ? 0.14 : 0.08));
     const columns = `fit-content(${across > 2 ? 24 : 38}%) repeat(${across}, minmax(0, 1fr))`;
     const line = (label, cells) => [h("div", { class: "label" }, label), cells, Array.from({ length: across - panels.length }, () => h("i"))];
     grids.push(h("div", { class: `dots${isNoted ? " noted" : ""}${width < NARROW ? " narrow" : ""}`, style: { gridTemplateColumns: columns } },
       panels.some((panel) => panel.title) && line("", panels.map((panel) => h("div", { class: "title" }, panel.title))),
-      rows.map((row) => line(String(row), panels.map((panel, index) => track(panel, scales[index], row)))),
-      line("", scales.map((scale) => h("div", { class: "scale" }, tickLabels(scale)))),
+      rows.map((row) => line(String(row), panels.map((panel) => track(panel, row)))),
+      line("", panels.map(() => h("div", { class: "scale" }, tickLabels(scale)))),
       h("div", { class: "axis-name", style: { gridColumn: "2 / -1" } }, plot.axis)));
   }
   const fair = plot.panels.find((panel) => panel.fair != null)?.fair;
-  return [grids, legend(kinds.filter(Boolean).map((kind) => keyed(glyph(toneOf(kind)), kind)), fairKeys(fair, plot.margin, plot.line))];
+  return [grids, legend(toneKeys(plot), fairKeys(fair, plot))];
 }
 
 const shortened = (text, letters) => (text.length > letters ? `${text.slice(0, Math.max(1, letters - 1))}…` : text);
@@ -93,7 +90,7 @@ function drawCurves(plot, width) {
   const contents = (x, y, left, right) => [
     band.length > 0 && [
       svg("rect", { class: "band", x: left, width: right - left, y: y(band[1]), height: y(band[0]) - y(band[1]) }),
-      svg("line", { class: "fair", x1: left, x2: right, y1: y(plot.fair), y2: y(plot.fair) }),
+      plot.line && svg("line", { class: "fair", x1: left, x2: right, y1: y(plot.fair), y2: y(plot.fair) }),
     ],
     plot.series.map((series, index) => {
       const own = series.points.filter((point) => point.value != null).sort((a, b) => place(a) - place(b));
@@ -106,7 +103,7 @@ function drawCurves(plot, width) {
     }),
   ];
   const keys = plot.series.map((series, index) => series.title && keyed(glyph(seriesTone(index)), series.title));
-  return [graph(plot, width, xScale, labels, yScale, contents), legend(keys, fairKeys(plot.fair, plot.margin))];
+  return [graph(plot, width, xScale, labels, yScale, contents), legend(keys, fairKeys(plot.fair, plot))];
 }
 
 function drawScatter(plot, width) {
@@ -128,19 +125,17 @@ function drawScatter(plot, width) {
       ];
     });
   }
-  const keys = Object.entries(plot.tones).map(([kind, tone]) => keyed(glyph(tone), kind));
-  return [graph(plot, width, xScale, labels, yScale, contents), legend(keys)];
+  return [graph(plot, width, xScale, labels, yScale, contents), legend(toneKeys(plot))];
 }
 
 function drawBars(plot, width) {
-  const tallest = Math.max(...plot.heights);
-  const heights = plot.heights.slice(0, plot.heights.findLastIndex((height) => height >= tallest / 500) + 1);
-  const xScale = scaleOver([-0.7, heights.length - 0.3], width < NARROW ? 6 : 14, 0);
-  const labels = xScale.ticks.filter(Number.isInteger).map((tick) => [tick, String(tick)]);
-  return graph(plot, width, xScale, labels, scaleOver([0, tallest * 1.05], 4, 0), (x, y) =>
-    heights.map((height, at) => svg("rect",
-      { class: "bar", x: x(at - 0.4), width: x(at + 0.4) - x(at - 0.4), y: y(height), height: y(0) - y(height) },
-      svg("title", {}, `${at}: ${brief(height)}`))));
+  const { positions, heights, step } = plot;
+  const xScale = scaleOver([positions[0] - 0.7 * step, positions.at(-1) + 0.7 * step], width < NARROW ? 6 : 14, 0);
+  const ticks = xScale.ticks.filter((tick) => Number.isInteger(tick) || !positions.every(Number.isInteger));
+  return graph(plot, width, xScale, ticks.map((tick) => [tick, String(tick)]), scaleOver([0, Math.max(...heights) * 1.05], 4, 0), (x, y) =>
+    positions.map((at, index) => svg("rect",
+      { class: "bar", x: x(at - 0.4 * step), width: x(at + 0.4 * step) - x(at - 0.4 * step), y: y(heights[index]), height: y(0) - y(heights[index]) },
+      svg("title", {}, `${at}: ${brief(heights[index])}`))));
 }
 
 function drawHeat(plot) {
