@@ -85,7 +85,7 @@ class Dots:
     panels: Sequence[Panel]
     axis: str
     margin: float = 0.0
-    line: str = "fair"  # Without a name, only the band round it is drawn.
+    line: str = "fair share"  # Without a name, only the band round it is drawn.
     band: str = "margin"
 
     @property
@@ -100,7 +100,7 @@ class Curves:
     y_axis: str
     fair: float | None = None
     margin: float = 0.0
-    line: str = "fair"
+    line: str = "fair share"
     band: str = "margin"
 
 

@@ -178,7 +178,7 @@ def _chart(overall: Sequence[Rate], name: str, title: str) -> Chart:
         points += [] if is_counted else [Point.exact(row, place(rate, rate.wins / rate.games), "plain count")]
         points.append(Point(row, place(rate, rate.value), place(rate, rate.low), place(rate, rate.high), kind))
     panel = Panel("", points, place(shown[0], shown[0].fair) if has_line else None)
-    plot = Dots([panel], "Wins in 100" + " beyond fair" * from_fair, 100 * first.margin * has_line, "fair")
+    plot = Dots([panel], "Wins in 100" + " beyond fair" * from_fair, 100 * first.margin * has_line)
     if first.band:
         plot = Dots([panel], plot.axis, 50 * (first.band[1] - first.band[0]), "", band="target")
     caption = joined(

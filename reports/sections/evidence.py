@@ -47,11 +47,11 @@ def _scale(rates: Rates) -> _Scale:
         return _Scale(sentence(wording.quantity(first)), 100 * first.fair, margin, "", "target")
     # Where there are several fair shares, only the gaps can share a line.
     if not first.is_relative and len({round(rate.fair, 9) for rate in rates}) == 1:
-        return _Scale(WIN_AXIS, 100 * first.fair, margin, "fair")
+        return _Scale(WIN_AXIS, 100 * first.fair, margin, "fair share")
     axis, line = {
         SCORE: ("Average score, beyond the others'", "the others"),
         COOPERATIVE: (f"{WIN_AXIS} that the {first.by} adds", "nothing added"),
-    }.get(first.result.kind, (f"{WIN_AXIS} beyond fair", "fair"))
+    }.get(first.result.kind, (f"{WIN_AXIS} beyond fair", "fair share"))
     return _Scale(axis, 0, margin, line, from_fair=True)
 
 

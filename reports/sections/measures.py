@@ -18,10 +18,11 @@ _CAVEAT = "That shows company, not cause: a seat may get a tag because it is alr
 _MOST_POINTS, _MOST_ROWS = 12, 40
 
 
-def section(results: Sequence[SettingResult]) -> Section:
+def section(results: Sequence[SettingResult]) -> Section | None:
     about = results[0].game.measures
     present = [name for name in about if any(name in result.measures for result in results)]
-    wholes = [name for name in present if not about[name].get("whole")]
+    if not (wholes := [name for name in present if not about[name].get("whole")]):
+        return None
     meanings = [about[name]["meaning"] for name in wholes]
     blocks: list[Block] = []
     if len(results) == 1:
