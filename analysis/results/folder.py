@@ -15,8 +15,7 @@ from tabletop_balance.analysis.results import ownership, transaction
 from tabletop_balance.analysis.results.formats import DAMAGE, sealed, unsealed
 from tabletop_balance.analysis.results.manifest import Manifest
 from tabletop_balance.analysis.results.ownership import FIGURES, LEARNED, PAGE, REPLAYS, RUN, TALLIES, WRITTEN
-from tabletop_balance.analysis.results.run import Run
-from tabletop_balance.analysis.results.trials import Trial
+from tabletop_balance.analysis.results.run import Run, Trial
 from tabletop_balance.analysis.results.worth import Valuation
 from tabletop_balance.simulate import tallies
 from tabletop_balance.simulate.errors import BalanceError, listing, warn

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from tabletop_balance.analysis.results.manifest import Rows, SettingRecord
 from tabletop_balance.analysis.results.rows import places
-from tabletop_balance.analysis.results.run import Run, SettingResult
-from tabletop_balance.analysis.results.tags import tags_of
+from tabletop_balance.analysis.results.run import Run, SettingResult, tags_of
 from tabletop_balance.analysis.results.worth import COLUMNS as WORTH_COLUMNS
 from tabletop_balance.analysis.results.worth import earned
 from tabletop_balance.simulate.columns import MEASURE_COLUMNS, SETTING_COLUMNS, WIN_RATE_COLUMNS

@@ -3,9 +3,9 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any
 
 from tabletop_balance.analysis.results import statistics, trainings
 from tabletop_balance.analysis.results.manifest import GameRecord, Manifest, Rows, SettingRecord, table_key
@@ -15,6 +15,7 @@ from tabletop_balance.analysis.results.rows import (
     TABLE,
     TEAM,
     Row,
+    members_win_rates,
     peers_of,
     row_count,
     rows_of,
@@ -25,14 +26,24 @@ from tabletop_balance.analysis.results.scores import Edge, Scores, scores_of
 from tabletop_balance.analysis.results.statistics import Estimate
 from tabletop_balance.analysis.results.trainings import Peers, Spread
 from tabletop_balance.analysis.results.worth import Valuation
-from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
+from tabletop_balance.simulate.ending import COOPERATIVE, SCORE, TEAMS
 from tabletop_balance.simulate.histogram import Histogram
 from tabletop_balance.simulate.learning import exploitability
 from tabletop_balance.simulate.learning.ensemble import Ensemble, TrainingRecord
-from tabletop_balance.simulate.tallies import COLUMN, LENGTHS, MEASURE, OUTCOMES, Tallies, by_training, measure_sums
-
-if TYPE_CHECKING:
-    from tabletop_balance.analysis.results.trials import Trial
+from tabletop_balance.simulate.tallies import (
+    COLUMN,
+    LENGTHS,
+    MEASURE,
+    OUTCOMES,
+    SHARE_STEPS,
+    TAG,
+    TAG_TEAMS,
+    Tallies,
+    by_training,
+    from_json,
+    measure_sums,
+    to_json,
+)
 
 __all__ = ["CHARACTER", "SEAT", "TABLE", "TEAM", "Average", "Rate", "Run", "SettingResult"]
 
@@ -321,3 +332,67 @@ class Run:
     @property
     def rates(self) -> list[Rate]:
         return [rate for result in self.results for rate in result.rates]
+
+
+@dataclass(frozen=True)
+class Tag:
+    """How often the seats with a tag win. A tag is not dealt at random, so it counts toward no verdict."""
+
+    name: str
+    games: int  # Those in which a seat had it.
+    seats: int
+    wins: Estimate  # Unknown in a game played for a score, which nobody wins.
+    usual: float  # What any seat wins, or in a team game any seat of the same teams.
+
+
+def tags_of(result: SettingResult) -> list[Tag]:
+    return [_tag(result, key.removeprefix(TAG)) for key in sorted(result.tallies) if key.startswith(TAG)]
+
+
+def _tag(result: SettingResult, name: str) -> Tag:
+    sums = [int(each) for each in result.tallies[TAG + name]]
+    parts = [list(each.get(TAG + name, [0, 0, 0])) for each in result.trainings]
+    wins, usual = trainings.ratio(sums, parts, is_rate=True), 1 / result.setting.players
+    if result.kind == SCORE:
+        wins, usual = statistics.UNKNOWN, math.nan
+    elif result.kind == COOPERATIVE:
+        usual = result.rates[0].value
+    elif result.kind == TEAMS:
+        by_team = result.tallies[TAG_TEAMS + name].astype(float)
+        usual = float(by_team @ members_win_rates(result.tallies) / by_team.sum())
+    return Tag(name, sums[0], sums[2] // SHARE_STEPS, wins, usual)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A change that a study tested for what it found unfair, with the games before and after it."""
+
+    game: str
+    target: str  # One of `targets.FAIRNESS`.
+    tried: int  # Versions, besides the game as it is.
+    changes: dict[str, Any]  # The best of them, as typed. Empty if none helped.
+    runs: Sequence[Run]  # Before and after the changes, if there are any, on a fresh seed.
+    is_retrained: bool = True  # False only in runs of release 1.0.0, whose players had not learned the change.
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "runs": [_stored(run) for run in self.runs]}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any], manifest: Manifest) -> "Trial":
+        return cls(**{**stored, "runs": [_loaded(each, manifest) for each in stored["runs"]]})
+
+
+def _stored(run: Run) -> dict[str, Any]:
+    return {
+        "seed": run.manifest.seed,
+        "settings": [vars(each.setting) for each in run.results],
+        "games": [each.games for each in run.results],
+        "tallies": [to_json(each.tallies) for each in run.results],
+        "records": {name: asdict(record) for name, record in run.records.items()},
+    }
+
+
+def _loaded(stored: dict[str, Any], manifest: Manifest) -> Run:
+    own = replace(manifest, seed=stored["seed"], settings=[SettingRecord(**each) for each in stored["settings"]])
+    records = {name: TrainingRecord.from_json(each) for name, each in stored.get("records", {}).items()}
+    return Run(own, stored["games"], [from_json(each) for each in stored["tallies"]], records=records)

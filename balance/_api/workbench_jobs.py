@@ -19,14 +19,13 @@ from tabletop_balance._api.workbench_records import Download, Draft, Figures, Li
 from tabletop_balance._api.workbench_sheets import played_file
 from tabletop_balance._runs.output import RunOptions
 from tabletop_balance._runs.progress import Display
-from tabletop_balance._runs.runner import Runner, describe, open_pool, run_of
+from tabletop_balance._runs.runner import Runner, describe, games_for_precision, games_worth_playing, open_pool, run_of
 from tabletop_balance._study.file import study_text
 from tabletop_balance._study.study import Study
 from tabletop_balance._tune.aims import questions
 from tabletop_balance._tune.tuner import Tuner
 from tabletop_balance.analysis.results import statistics
 from tabletop_balance.analysis.results.comparison import setting_changes
-from tabletop_balance.analysis.results.enough import games_for_precision, games_worth_playing
 from tabletop_balance.analysis.results.manifest import Manifest
 from tabletop_balance.analysis.results.run import Run, SettingResult
 from tabletop_balance.analysis.results.targets import CARDS

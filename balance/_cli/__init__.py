@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from tabletop_balance._cli import exact, lookup, page, playtests, runs, stored, streams
+from tabletop_balance._cli import commands, exact, streams
 from tabletop_balance.simulate.errors import BalanceError, BalanceWarning
 
 ERROR, INTERRUPTED = 2, 130  # Never 1, by which `--check` says that a game is unfair.
@@ -23,9 +23,8 @@ def balance() -> None:
     """Finds out whether a tabletop game is fair, by playing it millions of times. Start with: balance sweep"""
 
 
-for _module in (runs, stored, playtests, page, exact, lookup):
-    for _command in _module.COMMANDS:
-        balance.add_command(_command)
+for _command in (*commands.COMMANDS, *exact.COMMANDS):
+    balance.add_command(_command)
 
 
 def run(arguments: list[str] | None = None) -> int:

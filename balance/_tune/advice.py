@@ -13,9 +13,8 @@ from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import Study
 from tabletop_balance._tune.aims import read_levers
 from tabletop_balance._tune.versions import VersionPlayer, is_solved, keeps_length, must_keep_length
-from tabletop_balance.analysis.results.run import CHARACTER, Run, SettingResult
+from tabletop_balance.analysis.results.run import CHARACTER, Run, SettingResult, Trial
 from tabletop_balance.analysis.results.targets import DIFFICULTY, FAIRNESS, Miss, Target, miss
-from tabletop_balance.analysis.results.trials import Trial
 from tabletop_balance.analysis.search import UNCHANGED, Lever, Search, Version, changes_of
 from tabletop_balance.reports.sections.play import is_learned
 from tabletop_balance.reports.sections.standings import is_unfair, rates_by, worst_first

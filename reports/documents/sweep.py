@@ -6,9 +6,8 @@ from functools import partial
 from typing import Literal
 
 from tabletop_balance.analysis.results.manifest import GameRecord
-from tabletop_balance.analysis.results.run import TABLE, Run, SettingResult
+from tabletop_balance.analysis.results.run import TABLE, Run, SettingResult, tags_of
 from tabletop_balance.analysis.results.statistics import UNDECIDED
-from tabletop_balance.analysis.results.tags import tags_of
 from tabletop_balance.analysis.results.targets import CARDS
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Document, Finding, Part, Section

@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from tabletop_balance.analysis.results.manifest import GameRecord, Manifest
-from tabletop_balance.analysis.results.run import TABLE, Average, Rate, Run, SettingResult
+from tabletop_balance.analysis.results.run import TABLE, Average, Rate, Run, SettingResult, Trial
 from tabletop_balance.analysis.results.targets import DIFFICULTY, FAIRNESS, Target, miss
-from tabletop_balance.analysis.results.trials import Trial
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Dots, Finding, Section, TextTable
 from tabletop_balance.reports.sections import evidence

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tabletop_balance.analysis.results.rows import swappable
-from tabletop_balance.analysis.results.run import CHARACTER, SEAT, TABLE, TEAM, Rate, SettingResult
+from tabletop_balance.analysis.results.run import CHARACTER, SEAT, TABLE, TEAM, Rate, SettingResult, tags_of
 from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
-from tabletop_balance.analysis.results.tags import tags_of
 from tabletop_balance.analysis.results.targets import FAIRNESS
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Block, Finding, Section

@@ -4,9 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 
 from tabletop_balance.analysis.results import statistics
-from tabletop_balance.analysis.results.run import SEAT, SettingResult
+from tabletop_balance.analysis.results.run import SEAT, SettingResult, Tag, tags_of
 from tabletop_balance.analysis.results.statistics import Estimate
-from tabletop_balance.analysis.results.tags import Tag, tags_of
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Block, Chart, Dots, Finding, Panel, Point, Section, Subheading, TextTable
 from tabletop_balance.reports.sections import play

@@ -9,8 +9,7 @@ import pytest
 import tabletop_balance as tb
 from tabletop_balance._api.findings import printout
 from tabletop_balance._api.results import Results
-from tabletop_balance.analysis.results.run import Run
-from tabletop_balance.analysis.results.trials import Trial
+from tabletop_balance.analysis.results.run import Run, Trial
 from tabletop_balance.reports.sections.advice import AFTER, BEFORE
 from tabletop_balance.reports.sections.fairness import COMMON
 from tests import made_up, made_up_endings, made_up_learning

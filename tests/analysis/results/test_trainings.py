@@ -8,9 +8,9 @@ import pytest
 from scipy import stats
 
 import tabletop_balance as tb
+from tabletop_balance._runs.runner import games_for_precision, games_worth_playing
 from tabletop_balance.analysis.results import targets, trainings
-from tabletop_balance.analysis.results.enough import games_for_precision, games_worth_playing
-from tabletop_balance.analysis.results.tags import tags_of
+from tabletop_balance.analysis.results.run import tags_of
 from tabletop_balance.analysis.results.tournament import contests
 from tests import made_up, made_up_learning
 from tests import made_up_endings as endings

@@ -1,0 +1,221 @@
+"""The commands that work for any game."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from tabletop_balance._cli.flags import given, pairs, show, show_answers, show_folder, with_flags, with_game
+from tabletop_balance._study.parameters import GAME_NAMES
+
+if TYPE_CHECKING:
+    from tabletop_balance._api.request import Request
+
+_EXIT_CODES = {"passed": 0, "failed": 1, "undecided": 3}
+_GAME_FILES = ("STUDY.toml", "GAME.py")
+
+
+@contextlib.contextmanager
+def _request(verb: str, game: str | None, flags: dict[str, object]) -> Iterator["Request"]:
+    """With a folder to write to."""
+    from tabletop_balance._api.request import read_request
+
+    if isinstance(folder := flags.get("resume"), str):
+        flags["resume"] = True
+        if folder and flags.get("out"):  # In `--resume GAME --out DIR` the word is the game.
+            game = game or folder
+        elif folder:
+            flags["out"] = folder
+    with read_request(game, progress=True, **flags).with_folder(verb) as request:
+        try:
+            yield request
+        except KeyboardInterrupt:
+            command = request.command_to_finish()
+            click.echo(f"Stopped. To finish: {command}" if command else "Stopped.", err=True)
+            raise
+
+
+@click.command()
+@with_game(*_GAME_FILES)
+@with_flags("sweep")
+def sweep(game: str | None, **flags: object) -> int:
+    """Play a study, and report who is overpowered.
+
+    The flags form a cross product, and what you leave out takes the default study's values. A SPEC is a name with any
+    parameters, such as hunter:lean=3, or your own FILE.py:NAME.
+    """
+    from tabletop_balance._api.results import check
+    from tabletop_balance._api.sweep import run_sweep
+
+    with _request("sweep", game, given(flags)) as request:
+        results = run_sweep(request, show_answers)
+    show_folder(results, report=request.options.report)
+    if not request.options.check:
+        return 0
+    outcome, sentence = check(results)
+    click.echo(sentence)
+    return _EXIT_CODES[outcome]
+
+
+@click.command()
+@with_game(*_GAME_FILES)
+@with_flags("tournament")
+def tournament(game: str | None, **flags: object) -> None:
+    """Seat each strategy against a table of each other.
+
+    Name two or more strategies for a role to match just those. Name one to match it against the built-in ones.
+    """
+    from tabletop_balance._api.sweep import matrices, run_tournament
+
+    with _request("tournament", game, given(flags)) as request:
+        results = run_tournament(request)
+    for matrix in matrices(results):
+        click.echo(matrix)
+    show(results, report=request.options.report)
+
+
+@click.command()
+@with_game(*_GAME_FILES)
+@with_flags("tune")
+def tune(game: str | None, **flags: object) -> None:
+    """Find the smallest printable change that makes the game fair.
+
+    The targets must hold at every table size and against every style of play that you name.
+    """
+    from tabletop_balance._api.tune import command_to_repeat, run_tuning
+
+    with _request("tune", game, given(flags)) as request:
+        tuning = run_tuning(request)
+    show(tuning, report=request.options.report)
+    if tuning.folder:
+        click.echo(f"To repeat it: {command_to_repeat(tuning.folder)}")
+
+
+@click.command()
+@with_game("GAME.py")
+@with_flags("learn")
+def learn(game: str | None, **flags: object) -> None:
+    """Train a player, and show how strong it is and how it plays.
+
+    It learns at one table size, by default the nearest to four.
+    """
+    from tabletop_balance._api.learn import run_learning
+
+    with _request("learn", game, given(flags)) as request:
+        player = run_learning(request)
+    show(player, report=request.options.report)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR")
+@click.option(
+    "--format",
+    "formats",
+    type=click.Choice(["pdf", "html", "png", "svg"], case_sensitive=False),
+    multiple=True,
+    help="Default: pdf, html and png. Repeatable.",
+)
+@click.option("--out", metavar="DIR", help="Default: the run's own folder.")
+def report(folder: str, formats: tuple[str, ...], out: str | None) -> None:
+    """Render a stored run again, without simulating."""
+    from tabletop_balance._api.load import write_report
+
+    written = write_report(folder, formats, out)
+    click.echo("\n".join(map(str, written)) or "This run has no figures.")
+
+
+@click.command()
+@click.argument("old")
+@click.argument("new")
+@with_flags("compare")
+def compare(old: str, new: str, **flags: object) -> None:
+    """Say what changed between two stored runs, and what it did."""
+    from tabletop_balance._api.compare import compare_and_store, what_changed
+
+    comparison = compare_and_store(old, new, **given(flags))
+    click.echo(what_changed(comparison))
+    show(comparison, report=flags["report"] is not False)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR")
+@click.argument("number", metavar="[N]", default="1")
+@click.option(
+    "--where",
+    metavar="COLUMN=VALUE",
+    multiple=True,
+    help=f"Choose the setting by a column of win_rates.csv, such as game={GAME_NAMES[-1]}. Repeatable.",
+)
+@click.option("--seat", metavar="N", help="Tell only what this seat saw. Seats are counted from 1.")
+def replay(folder: str, number: str, seat: str | None, where: tuple[str, ...]) -> None:
+    """Tell game number N of a stored run, turn by turn."""
+    from tabletop_balance._api.replay import replay_stored
+
+    click.echo(replay_stored(folder, number, seat, pairs("where", where)))
+
+
+@click.command()
+@click.argument("logs", nargs=-1, required=True, metavar="LOG...")
+@with_flags("playtests")
+def playtests(logs: tuple[str, ...], **flags: object) -> None:
+    """Say what logs of real games show, and whether they agree with a sweep."""
+    from tabletop_balance._api.playtests import run_playtests
+
+    show(run_playtests(logs, needs_folder=True, **given(flags)), report=flags["report"] is not False)
+
+
+@click.command("open")
+@click.argument("source", required=False, metavar="[GAME | STUDY | RESULTS]")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="0 takes any free one. Default: 8642 if free.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def open_page(source: str | None, port: int | None, no_browser: bool) -> None:
+    """Open a page in the browser: move a slider, and see the balance."""
+    import threading
+    import webbrowser
+
+    from tabletop_balance._web.server import serve
+
+    def announce(address: str, launcher: str) -> None:
+        click.echo(address)
+        click.echo("If no page opens, paste that into a browser. It works while this runs; Ctrl-C stops it.", err=True)
+        if not no_browser:
+            # Some browsers keep the caller waiting until they close.
+            threading.Thread(target=webbrowser.open, args=(launcher,), daemon=True).start()
+
+    serve(source, port, announce)
+
+
+@click.command()
+@with_game("GAME.py")
+def rules(game: str | None) -> None:
+    """List a game's settings, and which are printed rules and which assumed."""
+    from tabletop_balance._api.listings import rules_printout
+
+    click.echo(rules_printout(game))
+
+
+@click.command()
+@with_game("FILE.py")
+def strategies(game: str | None) -> None:
+    """List the strategies, with their parameters: the built-in ones, or those in your file."""
+    from tabletop_balance._api.listings import strategies_printout
+
+    click.echo(strategies_printout(game))
+
+
+@click.command()
+@click.argument("folder", default=".", metavar="[DIR]")
+@click.option("--game", metavar="NAME", help="Write a small working game, NAME.py, instead.")
+@click.option("--like", metavar="EXAMPLE", help="Start that game from an example, such as siege, mole or pig.")
+def init(folder: str, game: str | None, like: str | None) -> None:
+    """Write a study file, example strategies and the stand-in decks, to edit. No file is replaced."""
+    from tabletop_balance._api.init import init
+
+    started = init(folder, game=game, like=like)
+    for path in started.files:
+        click.echo(f"Kept {path}, which was already there" if path in started.kept else f"Wrote {path}")
+    click.echo(f"Next: {started.next_command}")
+
+
+COMMANDS = [sweep, tournament, tune, learn, report, compare, replay, playtests, open_page, rules, strategies, init]
