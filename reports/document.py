@@ -1,25 +1,23 @@
 """A report as plain data. The PDF, the web page, the pictures, the notebook and the terminal all show this."""
 
+import itertools
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.analysis.results.statistics import Estimate
 
+WHAT_TO_DO = "What to do"
+# A verdict's tone gives its mark a shape and a colour, wherever it is drawn.
+TONES = {
+    **dict.fromkeys(("overpowered", "does better", "underpriced", "too easy", "dominant"), "high"),
+    **dict.fromkeys(("underpowered", "does worse", "overpriced", "too hard", "dead"), "low"),
+    **dict.fromkeys(("fair", "on target", "fine"), "even"),
+    "undecided": "open",
+    "uncastable": "never",
+}
+SERIES = 6  # That can be told apart.
 _NUMBER = re.compile(r"[-+–\d][-+\d.,() –]*(?:(?: to | of )[-+\d.,() ]+)*(?: in 100)?")
-
-
-@dataclass(frozen=True)
-class Answer:
-    question: str
-    verdict: str
-    depends: str = ""
-    headline: bool = True  # Whether the terminal shows it too.
-
-    @property
-    def reading(self) -> str:
-        return f"{self.question} {self.verdict} {self.depends}".strip()
 
 
 @dataclass(frozen=True)
@@ -67,6 +65,12 @@ class Point:
         return cls(position, value, value, value, kind)
 
 
+def tones_of(points: Sequence[Point]) -> dict[str, str]:
+    """By each kind of point: a verdict's tone, or else that of a series, from `s0` to `s5`."""
+    kinds = dict.fromkeys(point.kind for point in points)
+    return {kind: TONES.get(kind, f"s{place % SERIES}") for place, kind in enumerate(kinds)}
+
+
 @dataclass(frozen=True)
 class Panel:
     title: str
@@ -76,14 +80,17 @@ class Panel:
 
 @dataclass(frozen=True)
 class Dots:
-    """Values with their intervals, one row each, in panels side by side."""
+    """Values with their intervals, one row each, in panels side by side that share one scale."""
 
     panels: Sequence[Panel]
     axis: str
     margin: float = 0.0
-    line: str = "fair share"
-    shared: bool = False  # Whether all panels have one scale.
+    line: str = "fair share"  # Without a name, only the band round it is drawn.
     band: str = "margin"
+
+    @property
+    def points(self) -> list[Point]:
+        return [point for panel in self.panels for point in panel.points]
 
 
 @dataclass(frozen=True)
@@ -93,7 +100,7 @@ class Curves:
     y_axis: str
     fair: float | None = None
     margin: float = 0.0
-    line: str = "fair share"  # Without a name, only the band round it is drawn.
+    line: str = "fair share"
     band: str = "margin"
 
 
@@ -108,10 +115,16 @@ class Scatter:
 
 @dataclass(frozen=True)
 class Bars:
+    positions: Sequence[float]  # In rising order.
     heights: Sequence[float]
     x_axis: str
     y_axis: str
-    positions: Sequence[float] = ()  # Unless given, 0, 1, 2 and so on.
+
+    @property
+    def step(self) -> float:
+        """The room that each has. Among very many, a bar must still be wide enough to see."""
+        gaps = [after - before for before, after in itertools.pairwise(self.positions)]
+        return max(min(gaps), sum(gaps) / 300) if gaps else 1
 
 
 @dataclass(frozen=True)
@@ -136,46 +149,77 @@ class Chart:
     is_printed: bool = True  # If not, it is only among the pictures.
 
 
-Block = str | TextTable | Code | Bullets | Subheading | Chart
-
-
 @dataclass(frozen=True)
 class Finding:
-    """A candidate for page one. It must make sense to someone who has read nothing else."""
+    """A question and its answer. With advice it may go on page one, and must then make sense by itself."""
 
     question: str
     answer: str  # One line, under the strongest play.
-    changes: str = ""  # What changes that answer.
-    picture: Dots | None = None  # One panel of a few short rows.
+    changes: str = ""  # What that answer depends on.
+    details: str = ""  # What page one has no room for.
+    picture: Dots | None = None  # For page one: one panel of a few short rows.
     advice: str = ""  # What to do.
     command: str = ""  # What to run next.
     size: float = 0.0  # How much is shown to be wrong under the strongest play, in wins per 100.
     risk: float = 0.0  # The same under any other play.
     target: str = ""  # What `tune` would aim at to mend it. A change that was tested for that becomes the advice.
     is_asked: bool = False  # Whether it keeps its place on page one, however small it is.
+    is_on_page_one: bool = False
+
+    @property
+    def smallness(self) -> tuple[float, float]:
+        return -self.size, -self.risk
+
+    @property
+    def reading(self) -> str:
+        return " ".join(filter(None, [self.question, self.answer, self.changes, self.details]))
+
+    @property
+    def untold(self) -> str:
+        """All that page one does not give, after the answer that it goes on from."""
+        if self.is_on_page_one:
+            return self.details and f"{self.answer} {self.details}"
+        return " ".join(filter(None, [self.answer, self.changes, self.details]))
+
+    @property
+    def printed(self) -> list[str | Code]:
+        """As its section prints it. The advice that page one has no room for is given there."""
+        text = self.untold and f"{self.question} {self.untold}"
+        if self.is_on_page_one or not self.advice:
+            return [text] if text else []
+        return [f"{text} {WHAT_TO_DO}: {self.advice}", *([Code(self.command)] if self.command else [])]
+
+
+Printed = str | TextTable | Code | Bullets | Subheading | Chart
+Block = Printed | Finding
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
     blocks: Sequence[Block]
-    answers: Sequence[Answer] = ()
-    findings: Sequence[Finding] = ()
     caveat: str = ""  # What a reader of page one must know too.
 
     @property
-    def printed(self) -> list[Block]:
-        return [block for block in self.blocks if not isinstance(block, Chart) or block.is_printed]
+    def findings(self) -> list[Finding]:
+        return [block for block in self.blocks if isinstance(block, Finding)]
+
+    @property
+    def printed(self) -> list[Printed]:
+        shown: list[Printed] = []
+        for block in self.blocks:
+            if isinstance(block, Finding):
+                shown += block.printed
+            elif not isinstance(block, Chart) or block.is_printed:
+                shown.append(block)
+        # Page one may have said it all.
+        return shown or [finding.reading for finding in self.findings]
 
 
 @dataclass(frozen=True)
 class Part:
     title: str
     sections: Sequence[Section]
-
-    @property
-    def answers(self) -> list[Answer]:
-        return [answer for section in self.sections for answer in section.answers]
 
     @property
     def findings(self) -> list[Finding]:
@@ -188,16 +232,16 @@ class Document:
     subtitle: str
     parts: Sequence[Part]
     names: Sequence[str] = field(default_factory=list)  # The designer's own text.
-    # Page one: each finding after its part's title, and notes on them. Without findings it holds the parts' answers.
-    findings: Sequence[tuple[str, Finding]] = ()
-    notes: Sequence[str] = ()
+    notes: Sequence[str] = ()  # On page one's findings.
     files: Mapping[str, str] = field(default_factory=dict)  # By path: what a report that is sent calls that file.
+
+    @property
+    def findings(self) -> list[tuple[str, Finding]]:
+        """Page one's, each after its part's title, the largest first. If none was picked, that page lists them all."""
+        every = ((part.title, finding) for part in self.parts for finding in part.findings)
+        return sorted((each for each in every if each[1].is_on_page_one), key=lambda each: each[1].smallness)
 
     @property
     def charts(self) -> Iterator[Chart]:
         blocks = (block for part in self.parts for section in part.sections for block in section.blocks)
         return (block for block in blocks if isinstance(block, Chart))
-
-
-# A game's sections, from its results and its side studies. One with nothing to say is None.
-Chapter = Callable[[Sequence[SettingResult], Sequence[SettingResult]], Sequence[Section | None]]

@@ -3,42 +3,55 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any
 
 from tabletop_balance.analysis.results import statistics, trainings
-from tabletop_balance.analysis.results.manifest import GameRecord, Manifest, Rows, SettingRecord
+from tabletop_balance.analysis.results.manifest import GameRecord, Manifest, Rows, SettingRecord, table_key
 from tabletop_balance.analysis.results.rows import (
     CHARACTER,
     SEAT,
     TABLE,
     TEAM,
     Row,
+    members_win_rates,
     peers_of,
     row_count,
     rows_of,
     with_slack,
     with_trainings,
 )
-from tabletop_balance.analysis.results.scores import Scores, scores_of
+from tabletop_balance.analysis.results.scores import Edge, Scores, scores_of
 from tabletop_balance.analysis.results.statistics import Estimate
 from tabletop_balance.analysis.results.trainings import Peers, Spread
 from tabletop_balance.analysis.results.worth import Valuation
-from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
+from tabletop_balance.simulate.ending import COOPERATIVE, SCORE, TEAMS
 from tabletop_balance.simulate.histogram import Histogram
 from tabletop_balance.simulate.learning import exploitability
 from tabletop_balance.simulate.learning.ensemble import Ensemble, TrainingRecord
-from tabletop_balance.simulate.tallies import COLUMN, LENGTHS, MEASURE, OUTCOMES, Tallies, by_training, measure_sums
+from tabletop_balance.simulate.tallies import (
+    COLUMN,
+    LENGTHS,
+    MEASURE,
+    OUTCOMES,
+    SHARE_STEPS,
+    TAG,
+    TAG_TEAMS,
+    Tallies,
+    by_training,
+    from_json,
+    measure_sums,
+    to_json,
+)
 
-if TYPE_CHECKING:
-    from tabletop_balance.analysis.results.trials import Trial
-
-__all__ = ["CHARACTER", "SEAT", "TABLE", "TEAM", "Rate", "Run", "SettingResult"]
+__all__ = ["CHARACTER", "SEAT", "TABLE", "TEAM", "Average", "Rate", "Run", "SettingResult"]
 
 
 class Rate:
     """How often one character, seat or team, or the whole table, wins in one setting."""
+
+    unit = 100.0  # What a report multiplies its figures by.
 
     def __init__(self, result: "SettingResult", row: Row) -> None:
         row = with_slack(row, result.slack) if result.slack else row
@@ -122,6 +135,44 @@ class Rate:
         return self.result.games * statistics.growth_to_decide(self, self.result.rows)
 
 
+class Average(Rate):
+    """An average score in a game played for one. It has the shape of a win rate, so that reports tell both alike.
+
+    A character's is set against the others', and its figures are shares of `unit`, as the margin is. Without an edge it
+    is the lone player's, which gets no verdict.
+    """
+
+    is_blocked, games_to_decide = False, math.nan
+
+    def __init__(self, result: "SettingResult", scores: Scores) -> None:
+        self.result, self._edge, self.band, self.margin = result, scores.edge, None, result.margin
+        own = scores.edge or Edge(scores.average, 0.0, 1.0, "")
+        self.by, self.name = (scores.by, scores.name) if scores.edge else (SCORE, SCORE)
+        self.unit, self.verdict, self._is_stuck = own.scale, own.verdict, own.needs_effort
+        self.fair = 0.0 if math.isnan(own.others) else own.others / self.unit
+        self._gap = Estimate(*(each / self.unit for each in vars(own.gap).values()))
+        self.value, self.low, self.high = (
+            self.fair + each for each in (self._gap.value, self._gap.low, self._gap.high)
+        )
+        self.std_error, self.games = self._gap.std_error, 0 if math.isnan(self.value + self.low) else scores.games
+
+    @property
+    def is_relative(self) -> bool:
+        return bool(self._edge)
+
+    @property
+    def gap(self) -> Estimate:
+        return self._gap
+
+    @property
+    def is_outplayed(self) -> bool:
+        return self._is_stuck and bool(self.result.slack)
+
+    @property
+    def needs_effort(self) -> bool:
+        return self._is_stuck and not self.result.slack
+
+
 @dataclass(frozen=True, eq=False)
 class SettingResult:
     """A setting with its tallies. Its win rates are among `rows` whose intervals hold together."""
@@ -164,6 +215,10 @@ class SettingResult:
     def unfinished(self) -> int:
         return self.games - int(self.tallies[OUTCOMES][0].sum())
 
+    @cached_property
+    def table_key(self) -> Hashable:
+        return table_key(self.setting)
+
     @property
     def kind(self) -> str:
         return self.game.ending.kind(self.setting.players)
@@ -178,6 +233,14 @@ class SettingResult:
     def scores(self) -> list[Scores]:
         """The characters' and then the seats', if the game keeps scores."""
         return scores_of(self.game, self.setting, self.tallies, self.rows, self.margin, self.trainings, self.slack)
+
+    @cached_property
+    def estimates(self) -> Sequence[Rate]:
+        """Its win rates. In a game played for a score, the average in their place, and then the characters'."""
+        if self.kind != SCORE:
+            return self.rates
+        alone = self.scores[-1] if self.scores else Scores(SEAT, "1", 0, statistics.UNKNOWN, math.nan, (), None)
+        return [Average(self, each) for each in (alone, *(each for each in self.scores if each.edge))]
 
     @property
     def achievement(self) -> Estimate:
@@ -244,14 +307,18 @@ class Run:
         tallies: Sequence[Tallies],
         ensembles: Mapping[str, Ensemble] | None = None,
         records: Mapping[str, TrainingRecord] | None = None,
+        together: int = 1,
     ) -> None:
-        """`records` are for learned players whose weights were not kept."""
+        """`records` are for learned players whose weights were not kept.
+
+        The intervals of `together` runs like this one hold together, as when it is one of several looks.
+        """
         self.manifest = manifest
         self.worth: Sequence[Valuation] = ()
         self.ensembles = dict(ensembles or {})  # The learned players, by the ids in the settings.
         rows: Counter[Hashable] = Counter()
         for each in manifest.settings:
-            rows[_family(each)] += row_count(manifest.games[each.game], each)
+            rows[_family(each)] += together * row_count(manifest.games[each.game], each)
         margin, compared = manifest.margin / 100, manifest.study.get("compared", ())
         alone = [
             SettingResult(manifest.games[each.game], each, count, counts, rows[_family(each)], margin, compared)
@@ -266,3 +333,67 @@ class Run:
     @property
     def rates(self) -> list[Rate]:
         return [rate for result in self.results for rate in result.rates]
+
+
+@dataclass(frozen=True)
+class Tag:
+    """How often the seats with a tag win. A tag is not dealt at random, so it counts toward no verdict."""
+
+    name: str
+    games: int  # Those in which a seat had it.
+    seats: int
+    wins: Estimate  # Unknown in a game played for a score, which nobody wins.
+    usual: float  # What any seat wins, or in a team game any seat of the same teams.
+
+
+def tags_of(result: SettingResult) -> list[Tag]:
+    return [_tag(result, key.removeprefix(TAG)) for key in sorted(result.tallies) if key.startswith(TAG)]
+
+
+def _tag(result: SettingResult, name: str) -> Tag:
+    sums = [int(each) for each in result.tallies[TAG + name]]
+    parts = [list(each.get(TAG + name, [0, 0, 0])) for each in result.trainings]
+    wins, usual = trainings.ratio(sums, parts, is_rate=True), 1 / result.setting.players
+    if result.kind == SCORE:
+        wins, usual = statistics.UNKNOWN, math.nan
+    elif result.kind == COOPERATIVE:
+        usual = result.rates[0].value
+    elif result.kind == TEAMS:
+        by_team = result.tallies[TAG_TEAMS + name].astype(float)
+        usual = float(by_team @ members_win_rates(result.tallies) / by_team.sum())
+    return Tag(name, sums[0], sums[2] // SHARE_STEPS, wins, usual)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A change that a study tested for what it found unfair, with the games before and after it."""
+
+    game: str
+    target: str  # One of `targets.FAIRNESS`.
+    tried: int  # Versions, besides the game as it is.
+    changes: dict[str, Any]  # The best of them, as typed. Empty if none helped.
+    runs: Sequence[Run]  # Before and after the changes, if there are any, on a fresh seed.
+    is_retrained: bool = True  # False only in runs of release 1.0.0, whose players had not learned the change.
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "runs": [_stored(run) for run in self.runs]}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any], manifest: Manifest) -> "Trial":
+        return cls(**{**stored, "runs": [_loaded(each, manifest) for each in stored["runs"]]})
+
+
+def _stored(run: Run) -> dict[str, Any]:
+    return {
+        "seed": run.manifest.seed,
+        "settings": [vars(each.setting) for each in run.results],
+        "games": [each.games for each in run.results],
+        "tallies": [to_json(each.tallies) for each in run.results],
+        "records": {name: asdict(record) for name, record in run.records.items()},
+    }
+
+
+def _loaded(stored: dict[str, Any], manifest: Manifest) -> Run:
+    own = replace(manifest, seed=stored["seed"], settings=[SettingRecord(**each) for each in stored["settings"]])
+    records = {name: TrainingRecord.from_json(each) for name, each in stored.get("records", {}).items()}
+    return Run(own, stored["games"], [from_json(each) for each in stored["tallies"]], records=records)

@@ -1,17 +1,37 @@
-"""The report of a sweep: a page of findings, a part for each game, then the method."""
+"""What a run says: the reports of a sweep and of `balance learn`, and the outcome of `--check`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Literal
 
 from tabletop_balance.analysis.results.manifest import GameRecord
-from tabletop_balance.analysis.results.run import Run, SettingResult
-from tabletop_balance.reports.document import Block, Chapter, Document, Finding, Part, Section
+from tabletop_balance.analysis.results.run import TABLE, Run, SettingResult, tags_of
+from tabletop_balance.analysis.results.statistics import UNDECIDED
+from tabletop_balance.analysis.results.targets import CARDS
+from tabletop_balance.reports import wording
+from tabletop_balance.reports.document import Document, Finding, Part, Section
 from tabletop_balance.reports.paths import short_names
-from tabletop_balance.reports.sections import advice, method, skill, worth
-from tabletop_balance.reports.sections.claims import joined
+from tabletop_balance.reports.sections import (
+    advice,
+    fairness,
+    habits,
+    measures,
+    method,
+    skill,
+    standings,
+    verdicts,
+    worth,
+)
+from tabletop_balance.reports.sections.common import Chapter
 from tabletop_balance.reports.sections.play import Playbook
+from tabletop_balance.reports.wording import joined
+from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.learning.portrait import Habit
 
 MOST_FINDINGS = 5
+Outcome = Literal["passed", "failed", "undecided"]
+_MOST_TAGS = 3
 
 
 def document(run: Run, chapter_for: Callable[[GameRecord], tuple[Chapter, Playbook]]) -> Document:
@@ -21,43 +41,35 @@ def document(run: Run, chapter_for: Callable[[GameRecord], tuple[Chapter, Playbo
             [each for each in group if each.setting.game == name] for group in (run.results, run.experiments)
         )
         chapter, playbook = chapter_for(game)
-        sections = [
-            replace(each, findings=[advice.advised(found, run, results, playbook) for found in each.findings])
-            for each in (
-                method.players(results),
-                *chapter(results, experiments),
-                worth.section(run, name),
-                skill.section(results, str(run.manifest.study.get("game", name))),
-                advice.section(run, name),
-            )
-            if each
-        ]
+        every = (
+            method.players(results),
+            *chapter(results, experiments, playbook),
+            worth.section(run, name),
+            skill.section(results, str(run.manifest.study.get("game", name))),
+            advice.section(run, name),
+        )
+        advised = partial(advice.advised, run=run, results=results, playbook=playbook)
+        sections = [_with_findings(each, advised) for each in every if each]
         parts.append(Part(game.title, sections))
         whose = f"In {game.title}, the" if len(run.manifest.games) > 1 else "The"
         plays.append(_whose_play(results, playbook))
         play = f"The same goes for {game.title}." if plays[-2:-1] == plays[-1:] else f"{whose} {plays[-1]}"
         notes.append(joined(play, *(each.caveat for each in sections)))
-    every = [(part.title, finding) for part in parts for finding in part.findings]
-    kept = sorted(every, key=lambda each: (not each[1].is_asked, _smallness(each[1])))[:MOST_FINDINGS]
-    if left := [each[1].question for each in every if each not in kept and each[1].size]:
+    candidates = [finding for part in parts for finding in part.findings if finding.advice]
+    kept = sorted(candidates, key=lambda each: (not each.is_asked, each.smallness))[:MOST_FINDINGS]
+    if left := [each.question for each in candidates if each not in kept and each.size]:
         notes.append(f"More is off than fits here. See the report for: {' '.join(left)}")
-    findings = sorted((each for each in every if each in kept), key=lambda each: _smallness(each[1]))
-    told = [finding for _, finding in findings]
-    parts = [Part(part.title, [_unrepeated(each, told) for each in part.sections]) for part in parts]
-    ending = method.part(run, has_players=False)
-    return Document(
-        "Balance report",
-        method.games_played(run),
-        [*parts, ending],
-        names_in(run),
-        findings,
-        notes,
-        files=short_names(run.manifest),
-    )
+
+    def placed(finding: Finding) -> Finding:
+        return replace(finding, is_on_page_one=any(finding is each for each in kept))
+
+    parts = [Part(part.title, [_with_findings(each, placed) for each in part.sections]) for part in parts]
+    parts.append(method.part(run, has_players=False))
+    return Document("Balance report", method.games_played(run), parts, names_in(run), notes, short_names(run.manifest))
 
 
-def _smallness(finding: Finding) -> tuple[float, float]:
-    return -finding.size, -finding.risk
+def _with_findings(section: Section, changed: Callable[[Finding], Finding]) -> Section:
+    return replace(section, blocks=[changed(each) if isinstance(each, Finding) else each for each in section.blocks])
 
 
 def _whose_play(results: Sequence[SettingResult], playbook: Playbook) -> str:
@@ -74,22 +86,6 @@ def _whose_play(results: Sequence[SettingResult], playbook: Playbook) -> str:
     return f"answers go by the strongest play in this run: {playbook.players(usual)}."
 
 
-def _unrepeated(section: Section, told: Sequence[Finding]) -> Section:
-    """Leaves out the words of an answer that page one has given."""
-    given = {each.question: each for each in section.findings if each in told}
-    said = []
-    for answer in (each for each in section.answers if each.question in given):
-        is_given = answer.depends in given[answer.question].changes or answer.depends.startswith("That is")
-        said.append(answer.reading if is_given else f"{answer.question} {answer.verdict}")
-    blocks: list[Block] = []
-    for block in section.blocks:
-        rest = block
-        for words in said:
-            rest = rest.removeprefix(words).strip() if isinstance(rest, str) else rest
-        blocks += [rest] if rest else []
-    return replace(section, blocks=blocks or section.blocks)
-
-
 def names_in(run: Run) -> list[str]:
     games, settings = run.manifest.games.values(), run.manifest.settings
     cards = [row["name"] for setting in settings for rows in setting.tables.values() for row in rows if "name" in row]
@@ -99,3 +95,64 @@ def names_in(run: Run) -> list[str]:
             [*(name for game in games for name in (game.title, *game.characters, *game.ending.teams)), *cards]
         )
     )
+
+
+def learning(run: Run) -> Document:
+    (result,) = run.results
+    record, found = result.record, [Habit.from_json(each) for each in run.manifest.habits]
+    assert record
+    ladder = [skill.ladder_chart(result, record)] if skill.has_ladder(record) else []
+    sections = [
+        Section("The training", [skill.curve_chart(result, record)]),
+        Section("Its strength", [skill.strength([result]), skill.gains_chart(result, record)]),
+        Section("Skill", [skill.matters(record), *ladder]),
+        *(habits.section(result, habit, number) for number, habit in enumerate(found, 1)),
+        *fairness.sections([result], Playbook()),
+    ]
+    subtitle = (
+        f"{len(record.curves)} trainings of {wording.counted(record.decisions, 'decision')} each, for "
+        f"{wording.size_and_mode(result)}"
+    )
+    names = [*names_in(run), *(name for each in found for name in (each.decision, *each.options, *each.heeded))]
+    parts = [Part(result.game.title, sections), method.part(run)]
+    return Document("Learning report", subtitle, parts, names, files=short_names(run.manifest))
+
+
+def outcome_of(run: Run) -> tuple[Outcome, str]:
+    """The outcome, why, and what it leaves out."""
+    outcome, reason = _judged(run)
+    return outcome, joined(reason, _unjudged(run))
+
+
+def _unjudged(run: Run) -> str:
+    clear = [f'"{name}"' for name in measures.standing_out(run.results)[:_MOST_TAGS]]
+    tagged = f"tags, of which {listing(clear)} clearly {'goes' if len(clear) == 1 else 'go'} with winning or losing"
+    left_out = {
+        "cards and options": run.worth or any(CARDS in result.setting.tables for result in run.results),
+        tagged if clear else "tags": any(map(tags_of, run.results)),
+    }
+    names = [name for name, is_there in left_out.items() if is_there]
+    return f"It did not judge the {', nor the '.join(names)}." if names else ""
+
+
+def _judged(run: Run) -> tuple[Outcome, str]:
+    tables, shares = standings.rates_by(run.results, TABLE), [rate for rate in run.rates if rate.by != TABLE]
+    scores = [rate for result in run.results if not result.rates for rate in result.estimates if rate.verdict]
+    missed, styles = any(map(standings.is_unfair, tables)), {rate.result.setting.style for rate in tables}
+    if reasons := joined(
+        f"{verdicts.tally(tables)}." if missed else "",
+        "Name the players that the target is meant for with --strategy." if missed and len(styles) > 1 else "",
+        *map(verdicts.unfair_note, (shares, scores)),
+    ):
+        return "failed", f"Check failed: {reasons}"
+    if not run.rates and not scores:
+        how = "Give the game one with cooperative=(0.4, 0.6)."
+        return "undecided", f"Check undecided. A score has no target to check. {how}"
+    if any(rate.verdict == UNDECIDED for rate in (*run.rates, *scores)):
+        return "undecided", joined("Check undecided.", *map(verdicts.undecided_note, (run.rates, scores)))
+    passed = {
+        "the table's wins are on target in every setting": tables,
+        f"all {len(shares):,} {'other ' if tables else ''}win rates are fair": shares,
+        f"all {len(scores):,} characters' scores are fair": scores,
+    }
+    return "passed", f"Check passed: {listing(text for text, rows in passed.items() if rows)}."

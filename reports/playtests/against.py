@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from tabletop_balance.analysis.playtests.comparison import AGREES, AGREES_WITHIN, DISAGREES, TOO_FEW, Pair, Style
-from tabletop_balance.analysis.playtests.counted import CountedRate
-from tabletop_balance.analysis.playtests.estimates import Shown
-from tabletop_balance.reports.document import Answer, Block, Chart, Dots, Panel, Point, Section, TextTable
-from tabletop_balance.reports.playtests import phrases
-from tabletop_balance.reports.playtests.phrases import MOST_ROWS, subject, who, whole
-from tabletop_balance.reports.wording import counted
+from tabletop_balance.analysis.playtests.estimates import CountedRate, Shown
+from tabletop_balance.reports.document import Block, Chart, Dots, Finding, Panel, Point, Section, TextTable
+from tabletop_balance.reports.playtests import fairness
+from tabletop_balance.reports.playtests.fairness import MOST_ROWS, whole
+from tabletop_balance.reports.wording import counted, few, subject, who
 from tabletop_balance.simulate.ending import COOPERATIVE
 
 _MOST_STYLES = 30
@@ -18,40 +17,36 @@ _QUESTION = "Do real games agree with the simulation?"
 
 def section(version: Shown, styles: Sequence[Style], prefix: str) -> Section:
     if not styles:
-        answer = Answer(_QUESTION, "Unknown: these plays and the run have no win rate in common.")
-        return Section("Beside the simulation", [answer.reading], [answer])
+        answer = Finding(_QUESTION, "Unknown: these plays and the run have no win rate in common.")
+        return Section("Beside the simulation", [answer])
     has_sizes = len(version.plays) > 1
     ranked = sorted(styles, key=lambda style: (style.verdict == DISAGREES, style.verdict != AGREES, style.misfit))
-    answers = [_agreement(ranked, has_sizes)]
-    if len(ranked) > 1:
-        answers.append(_ruled_out(ranked))
-    blocks: list[Block] = [answer.reading for answer in answers]
+    blocks: list[Block] = [_agreement(ranked, has_sizes), *([_ruled_out(ranked)] if len(ranked) > 1 else [])]
     blocks += [_chart(version, ranked, prefix), _styles(ranked, has_sizes)]
     if claims := _open_claims(ranked):
-        answers.append(_confirmation(*claims[0], has_sizes))
-        blocks += [answers[-1].reading, _claims_table(claims, has_sizes)]
-    return Section("Beside the simulation", blocks, answers)
+        blocks += [_confirmation(*claims[0], has_sizes), _claims_table(claims, has_sizes)]
+    return Section("Beside the simulation", blocks)
 
 
 def _gap(pair: Pair, has_sizes: bool) -> str:
     real = pair.real
     among = "in real plays" if isinstance(real, CountedRate) else "among equal real players"
     return (
-        f"{who(real.by, real.name)} wins {phrases.interval(real)} in 100{phrases.at_size(real, has_sizes)} "
+        f"{who(real)} wins {fairness.interval(real)} in 100{fairness.at_size(real, has_sizes)} "
         f"{among}, and {whole(pair.simulated.value)} in the simulation"
     )
 
 
-def _agreement(ranked: Sequence[Style], has_sizes: bool) -> Answer:
+def _agreement(ranked: Sequence[Style], has_sizes: bool) -> Finding:
     best = ranked[0]
     depends = f"That is for {'the closest style, ' if len(ranked) > 1 else ''}{best.name}."
     if best.verdict == DISAGREES:
-        return Answer(_QUESTION, f"No, by more than luck: {_gap(best.worst, has_sizes)}.", depends)
+        return Finding(_QUESTION, f"No, by more than luck: {_gap(best.worst, has_sizes)}.", depends)
     if best.verdict == AGREES:
         within = counted(round(100 * max(AGREES_WITHIN, best.worst.real.margin), 6), "point")
-        return Answer(_QUESTION, f"Yes. Every win rate is within {within} of the simulated one.", depends)
+        return Finding(_QUESTION, f"Yes. Every win rate is within {within} of the simulated one.", depends)
     settle = (
-        f" If the rates are as they look, {phrases.more_plays(best.more_plays)} would settle it."
+        f" If the rates are as they look, {fairness.more_plays(best.more_plays)} would settle it."
         if best.more_plays
         else ""
     )
@@ -59,21 +54,21 @@ def _agreement(ranked: Sequence[Style], has_sizes: bool) -> Answer:
         opening = "With some styles only. For those, there are too few plays to tell."
     else:
         opening = "Too few plays to tell: no gap is beyond luck."
-    return Answer(_QUESTION, f"{opening} At the furthest, {_gap(best.worst, has_sizes)}.{settle}", depends)
+    return Finding(_QUESTION, f"{opening} At the furthest, {_gap(best.worst, has_sizes)}.{settle}", depends)
 
 
-def _ruled_out(ranked: Sequence[Style]) -> Answer:
+def _ruled_out(ranked: Sequence[Style]) -> Finding:
     out = [f"“{style.name}”" for style in reversed(ranked) if style.verdict == DISAGREES]
     question = "Which simulated styles does the log rule out?"
     if not out:
         soonest = min((style.more_plays for style in ranked if style.more_plays), default=None)
-        wait = f" The first could be settled after {phrases.more_plays(soonest)}." if soonest else ""
-        return Answer(question, f"None of the {len(ranked):,}.{wait}")
+        wait = f" The first could be settled after {fairness.more_plays(soonest)}." if soonest else ""
+        return Finding(question, f"None of the {len(ranked):,}.{wait}")
     if len(out) == len(ranked):
-        return Answer(
+        return Finding(
             question, f"{'Both' if len(out) == 2 else f'All {len(out):,}'}. Your players play in some other way."
         )
-    return Answer(question, f"{len(out):,} of {len(ranked):,}: {phrases.some(out)}.")
+    return Finding(question, f"{len(out):,} of {len(ranked):,}: {few(out)}.")
 
 
 def _open_claims(ranked: Sequence[Style]) -> list[tuple[Style, Pair]]:
@@ -85,16 +80,16 @@ def _open_claims(ranked: Sequence[Style]) -> list[tuple[Style, Pair]]:
     return list(soonest.values())
 
 
-def _confirmation(style: Style, pair: Pair, has_sizes: bool) -> Answer:
+def _confirmation(style: Style, pair: Pair, has_sizes: bool) -> Finding:
     real, needed = pair.real, pair.more_plays_to_confirm
     if real.is_tied:
         outlook = "It cannot be told from its player."
     else:
-        outlook = f"If the simulation is right, {phrases.more_plays(needed)} would show it." if needed else ""
-    return Answer(
-        f"Does the log confirm that {who(real.by, real.name)} is {pair.simulated.verdict}?",
+        outlook = f"If the simulation is right, {fairness.more_plays(needed)} would show it." if needed else ""
+    return Finding(
+        f"Does the log confirm that {who(real)} is {pair.simulated.verdict}?",
         f"Not yet. {outlook}".strip(),
-        f"It wins {whole(pair.simulated.value)} simulated games in 100{phrases.at_size(real, has_sizes)} "
+        f"It wins {whole(pair.simulated.value)} simulated games in 100{fairness.at_size(real, has_sizes)} "
         f"({style.name}); fair is {whole(real.fair)}.",
     )
 
@@ -138,9 +133,9 @@ def _styles(ranked: Sequence[Style], has_sizes: bool) -> TextTable:
             style.name,
             _STANDING[style.verdict],
             _row(style.worst, has_sizes),
-            phrases.interval(style.worst.real),
+            fairness.interval(style.worst.real),
             whole(style.worst.simulated.value),
-            phrases.more(style.more_plays),
+            fairness.more(style.more_plays),
         ]
         for style in ranked[:_MOST_STYLES]
     ]
@@ -154,9 +149,9 @@ def _claims_table(claims: Sequence[tuple[Style, Pair]], has_sizes: bool) -> Text
             f"{_row(pair, has_sizes)}: {pair.simulated.verdict}",
             style.name,
             whole(pair.simulated.value),
-            phrases.interval(pair.real),
+            fairness.interval(pair.real),
             whole(pair.real.fair),
-            phrases.more(pair.more_plays_to_confirm),
+            fairness.more(pair.more_plays_to_confirm),
         ]
         for style, pair in claims[:MOST_ROWS]
     ]
