@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from tabletop_balance.simulate.characters import Setup
+from tabletop_balance.simulate.compile.intrinsics import Named
 from tabletop_balance.simulate.compile.snapshot import fingerprint_of
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.spreadsheets.cards import CardSheet
@@ -20,6 +21,10 @@ LISTED, CARDS, SPACES, PLAYERS = "listed", "cards", "spaces", "players"
 PASS, DONE, POINTS, CHOSEN = "pass", "done", "points", "chosen"
 NO_CARD, NO_SLOT = 0, -1
 NUMBER_KINDS = {"int": int, "float": float, "bool": bool}
+
+
+def named(names: Sequence[str]) -> tuple[Named, ...]:
+    return tuple(Named(number, name, names) for number, name in enumerate(names))
 
 
 class ViewField(NamedTuple):

@@ -7,7 +7,6 @@ import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
-from tabletop_balance.simulate.compile.intrinsics import Named
 from tabletop_balance.simulate.errors import fold, listing, suggestion
 from tabletop_balance.simulate.game.box import (
     ALL,
@@ -27,6 +26,7 @@ from tabletop_balance.simulate.game.box import (
     Dice,
     Part,
     Pile,
+    named,
 )
 from tabletop_balance.simulate.game.declarations import as_whole, check_word, in_order, mistake
 from tabletop_balance.simulate.game.limits import (
@@ -202,11 +202,11 @@ def with_decision(
     whole = _option_class(options, several) if isinstance(options, Mapping) and _has_parts(options) else None
     if whole and (asked["shown"] or asked["takes_highest"]):
         raise mistake("shown and highest are not for a decision in parts. List its whole options instead.")
-    named = {f"{name}.{part}": each for part, each in options.items()} if whole else {name: options}
-    for taken in {name, *named} & {*box.choices, *(each.name for each in box.questions)}:
+    questions = {f"{name}.{part}": each for part, each in options.items()} if whole else {name: options}
+    for taken in {name, *questions} & {*box.choices, *(each.name for each in box.questions)}:
         raise mistake(f'there is already a decision called "{taken}". Rename one.')
     parts = []
-    for place, (question, each) in enumerate(named.items()):
+    for place, (question, each) in enumerate(questions.items()):
         passing = DONE if several else PASS if may_pass and not place else ""
         part = _read_options(box, each, seats)
         part = dataclasses.replace(part, name=question, number=len(box.questions) + place, place=place, passing=passing)
@@ -257,7 +257,7 @@ def _of_values(values: Sequence[Any]) -> Part:
     if isinstance(values, range):
         return Part(names=names, values=values, is_numbered=values == range(len(values)))
     if all(isinstance(each, str) and not isinstance(each, enum.Enum) for each in values):
-        return Part(names=names, values=tuple(Named(*each) for each in enumerate(names)), is_numbered=True)
+        return Part(names=names, values=named(names), is_numbered=True)
     if any(isinstance(each, float) and math.isnan(each) for each in values):
         raise mistake("an option cannot be NaN.")
     return Part(names=_told_apart(names), values=tuple(values))

@@ -9,7 +9,7 @@ from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.compile.intrinsics import Named
 from tabletop_balance.simulate.compile.snapshot import Snapshot, fingerprint_of
 from tabletop_balance.simulate.ending import Ending
-from tabletop_balance.simulate.game.box import Box
+from tabletop_balance.simulate.game.box import Box, named
 from tabletop_balance.simulate.game.views import Sight, learners_sights
 from tabletop_balance.simulate.learning.shape import GameShape
 from tabletop_balance.simulate.options import Option, RuleField, rule_fields
@@ -49,6 +49,7 @@ class Design:
     # The rest is set for built-in games only.
     table: type | None = None  # A subclass of `Table`.
     own_counts: Callable[[], tuple[Any, ...]] | None = None  # Gives fresh arrays for what that table counts besides.
+    tallies_choices: bool = True  # What is offered, taken and dealt, in a game with cards.
     learners_shape: Callable[[Setting], GameShape] | None = None  # Where that table lays out a learner's view itself.
 
     @cached_property
@@ -89,11 +90,11 @@ class Design:
 
     @cached_property
     def named_characters(self) -> tuple[Named, ...]:
-        return tuple(Named(*each) for each in enumerate(self.characters))
+        return named(self.characters)
 
     @cached_property
     def named_teams(self) -> tuple[Named, ...]:
-        return tuple(Named(*each) for each in enumerate(self.ending.teams))
+        return named(self.ending.teams)
 
     @cached_property
     def learners_sights(self) -> tuple[Sight, ...]:

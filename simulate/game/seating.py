@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabletop_balance.simulate.characters import Deal, plan_deal
+from tabletop_balance.simulate.compile.reach import Reach
 from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.game.design import Design
 from tabletop_balance.simulate.game.learned_seats import LearnedSeats
@@ -42,9 +43,8 @@ class Policies:
         box, sights = self.design.box, []
         for choice, policies in zip(box.choices.values(), self.by_decision, strict=True):
             names = {name for policy in policies for name in policy.snapshot.names}
-            # A method of the view's class is known by the rules, which make the view.
-            has_methods = any(not name.startswith("_") for name in _own_methods(choice.view))
-            sights.append(sight(box, choice, None if self.shows_all or has_methods else names))
+            names |= Reach(choice.view, choice.shown).names
+            sights.append(sight(box, choice, None if self.shows_all else names))
         return tuple(sights)
 
     @cached_property
@@ -60,10 +60,6 @@ class Policies:
         """With the design's hash, all that the machine code depends on."""
         keys = [[policy.code_key for policy in policies] for policies in self.by_decision]
         return keys, self.counts_choices, self.shows_all
-
-
-def _own_methods(view: Any) -> set[str]:
-    return set(dir(view)) - set(dir(tuple)) - set(view._fields) if view else set()
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +88,6 @@ class Inputs:
     # In the same order: what a strategy takes after the view and the option, or a learned player's `Reading`.
     arguments: tuple[tuple[Any, ...], ...]
     widths: Wholes  # By question, how many numbers its options have.
-    most_options: int
     has_bars: bool
     barred: tuple[NDArray[np.bool_], ...]  # By question, then [seat, option].
     sheet_widths: Wholes  # One more than the different cards.
@@ -127,7 +122,6 @@ def seat_players(design: Design, setting: Setting, key: Key) -> tuple[Policies, 
         *_places(design, setting, by_decision),
         arguments,
         np.array(widths, np.int64),
-        max(widths, default=0),
         bool(setting.bars),
         _barred(design, setting, widths),
         np.array([len(cards) + 1 for cards in sheets], np.int64),
@@ -136,7 +130,8 @@ def seat_players(design: Design, setting: Setting, key: Key) -> tuple[Policies, 
         _swapped(design, setting, sheets, copies.shape[1]),
         design.prepare(rules, setting) if design.prepare else None,
     )
-    return Policies(design, by_decision, box.counts_choices or bool(setting.bars or setting.swaps)), inputs, learned
+    counts_choices = (design.tallies_choices and box.counts_choices) or bool(setting.bars or setting.swaps)
+    return Policies(design, by_decision, counts_choices), inputs, learned
 
 
 def _identity(policy: Policy) -> object:

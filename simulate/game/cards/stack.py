@@ -20,8 +20,8 @@ SEATS = (1 << LOOSE) - 1
 class Stack:
     """`seen_by`, `placed_by` and `shown_to` have a bit for each seat."""
 
-    def __init__(self, width: int, owner: int, seen_by: int, minds: int) -> None:
-        """`width` is one more than the sheet's different cards. What the first `minds` seats know is followed."""
+    def __init__(self, width: int, owner: int, seen_by: int, minds: int | None) -> None:
+        """`width` is one more than the sheet's different cards. `minds` are the seats whose memory is kept."""
         self.owner, self.seen_by, self.size = owner, seen_by, 0
         self.counts = np.zeros(width, np.int64)
         # From the bottom up: each card, and a bit for each seat that knows it to lie there. From bit LOOSE on, `placed`
@@ -34,7 +34,8 @@ class Stack:
         # is kept as `counts` alone, so that a large supply costs no more than a small one.
         self.is_sorted = False
         # A seat is sure of `known - missed` copies of a card, where `missed` counts the cards that left unseen.
-        self.known, self.missed = np.zeros((minds, width), np.int64), [0] * minds
+        if minds is not None:
+            self.known, self.missed = np.zeros((minds, width), np.int64), [0] * minds
 
     def spread(self) -> None:
         """Makes sure that the cards are laid out one by one."""

@@ -20,6 +20,7 @@ from tabletop_balance.simulate.game.views import Sight
 from tabletop_balance.simulate.policy import LARGEST_WEIGHT, Policy
 
 OWN_CHOICE = -1  # In place of an option, it leaves a question to the seat's strategy.
+_USUAL_OPTIONS = 8
 _PER_WORD = 2.0**-32
 _CURES = {
     int: "Declare it as float, or round it",
@@ -70,7 +71,7 @@ class AskingTable(CounterTable):
     def _prepare_asking(self, driver: Driver | None) -> None:
         self._driver = driver
         # Room that each question uses afresh.
-        self._edges = [0.0] * self._inputs.most_options
+        self._edges = [0.0] * _USUAL_OPTIONS
         self._unbarred: list[int] = []
 
     def _reseed(self, seed: int) -> None:
@@ -90,19 +91,7 @@ class AskingTable(CounterTable):
             answer = self._driver.ask(self, part.number, seat, view, options, is_secret)
         word = self._luck.next_choice()
         if answer == OWN_CHOICE:
-            policies = self._policies.by_decision[choice.number]
-            seated = self._seated(choice, seat) if len(policies) > 1 else 0
-            for place, policy in unrolled(enumerate(policies)):
-                if place != seated:
-                    continue
-                arguments = self._inputs.arguments[choice.number][place]
-                if policy.learned:
-                    answer = self._ask_learned(choice, part, seat, own, allowed, so_far, policy, arguments, word)
-                elif choice.takes_highest:
-                    answer = self._highest_scored(choice, part, seat, own, options, so_far, policy, arguments)
-                else:
-                    self._weigh(choice, part, seat, own, options, so_far, policy, arguments)
-                    answer = options[self._pick(len(options), word, choice.is_several and bool(so_far.numbers))]
+            answer = self._ask_player(choice, part, seat, own, allowed, options, so_far, word)
         if self._policies.counts_choices and self._counts is not None:
             counts = self._counts.choices[part.number][seat]
             for option in options:
@@ -113,6 +102,33 @@ class AskingTable(CounterTable):
         if self._design.box.piles:
             self._hide_hands(seat)
         return answer
+
+    def _ask_player(
+        self,
+        choice: Choice,
+        part: Part,
+        seat: int,
+        own: Any,
+        allowed: Sequence[int],
+        options: Sequence[int],
+        so_far: Any,
+        word: int,
+    ) -> int:
+        """`options` are those of the `allowed` that are not barred."""
+        policies = self._policies.by_decision[choice.number]
+        seated = self._seated(choice, seat) if len(policies) > 1 or choice.is_optional else 0
+        for place, policy in unrolled(enumerate(policies)):
+            if place == seated:
+                arguments = self._inputs.arguments[choice.number][place]
+                if policy.learned:
+                    return self._ask_learned(choice, part, seat, own, allowed, so_far, policy, arguments, word)
+                if len(options) == 1:
+                    return options[0]
+                if choice.takes_highest:
+                    return self._highest_scored(choice, part, seat, own, options, so_far, policy, arguments)
+                self._weigh(choice, part, seat, own, options, so_far, policy, arguments)
+                return options[self._pick(len(options), word, choice.is_several and len(so_far.numbers) > 0)]
+        raise BalanceError(f"this player leaves `{choice.name}` to the rules. Check first with table.asks")
 
     def _without_bars(self, part: Part, seat: int, allowed: Any) -> Any:
         """A bar yields where it would leave nothing."""
@@ -146,6 +162,8 @@ class AskingTable(CounterTable):
     ) -> None:
         """Asks a written strategy about all its options, and leaves the running total of their weights in `_edges`."""
         edges, total = self._edges, 0.0
+        while len(edges) < len(options):
+            edges.append(0.0)
         before = watch_view(policy.snapshot, own) if not is_compiled() and None in choice.own_kinds else None
         if choice.option is None:
             view = self._view(choice, seat, own, self._chosen(choice, part, so_far))

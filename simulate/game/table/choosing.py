@@ -13,10 +13,12 @@ from tabletop_balance.simulate.game.seating import NO_POLICY
 from tabletop_balance.simulate.game.table.asking import AskingTable, Picks, Tuples, as_declared, is_pass
 from tabletop_balance.simulate.game.table.piles import BY_CARD
 from tabletop_balance.simulate.game.values import NUMBERS, WHOLES, listed, seat_after
+from tabletop_balance.simulate.rng import WORD
 from tabletop_balance.simulate.spreadsheets.card_values import is_name
 from tabletop_balance.simulate.spreadsheets.decks import MOST_CARDS
 from tabletop_balance.simulate.strategy import Decision
 
+_SCATTER = 0x9E3779B1  # Knuth's multiplier for hashing.
 _TRUTHS = "It holds True or False for each {}, as counts > 0 does. To list the options themselves, write among=[...]"
 
 
@@ -95,8 +97,6 @@ class ChoosingTable(AskingTable):
         self, choice: Choice, seat: int, view: Any, allowed: Any, budget: Any, among: Any, count: Any, is_secret: bool
     ) -> Any:
         own = as_declared(choice, view)
-        if choice.is_optional and self._seated(choice, seat) == NO_POLICY:
-            raise BalanceError(f"this player leaves `{choice.name}` to the rules. Check first with table.asks")
         if choice.is_several:
             return self._choose_several(choice, seat, own, allowed, budget, among, count, is_secret)
         if count is not None:
@@ -104,44 +104,44 @@ class ChoosingTable(AskingTable):
         if choice.option is not None:
             return self._choose_parts(choice, seat, own, allowed, budget, among, is_secret)
         part = choice.parts[0]
-        if part.is_plain and allowed is None and among is None and budget is None and not self._policies.counts_choices:
+        is_free = part.is_plain and allowed is None and budget is None and not self._policies.counts_choices
+        if is_free and among is None:
             number = self._ask(choice, part, seat, own, range(part.count), None, is_secret)
-        elif part.is_plain and part.is_numbered and allowed is None and budget is None and _is_run(part, among):
+        elif is_free and part.is_numbered and _is_run(part, among):
             number = self._ask(choice, part, seat, own, among, None, is_secret)
         else:
-            number = self._ask(
-                choice, part, seat, own, self._offer(part, seat, allowed, budget, among), None, is_secret
-            )
+            offered = self._offer(part, seat, allowed, budget, among, bool(part.passing))
+            if not offered:
+                raise BalanceError(_nothing_allowed(part.name))
+            number = self._ask(choice, part, seat, own, offered, None, is_secret)
         if self._narrator:
             self._narrator.choice(choice, seat, own, [number])
         if part.passing and not part.is_from_setting and number == part.nothing:
             return None
         return self._taken(part, seat, number)
 
-    def _offer(self, part: Part, seat: int, allowed: Any, budget: Any, among: Any) -> list[int]:
-        if callable(allowed) or among is not None or part.among == PLAYERS:
-            stock = self._legal_stock(part, seat, allowed, budget, among)
-            offered = self._list_stock(part, stock, None, None, bool(part.passing))
-        else:
-            self._check_offer(part, allowed, budget)
-            stock = listed(self._stock(part, seat))
-            offered = self._list_stock(part, stock, listed(allowed), budget, bool(part.passing))
-        if not offered:
-            raise BalanceError(_nothing_allowed(part.name))
-        return offered
-
-    def _list_stock(self, part: Part, stock: Any, allowed: Any, budget: Any, may_pass: bool) -> list[int]:
-        offered = self._offered
+    def _offer(self, part: Part, seat: int, allowed: Any, budget: Any, among: Any, may_pass: bool) -> list[int]:
+        """The numbers of the options, in order. Where the rules list them, it takes time only by those listed."""
+        self._check_offer(part, allowed, budget)
+        candidates = range(part.first, self._end(part)) if among is None else _options_given(among)
+        stock, flags, is_in_order, last = listed(self._stock(part, seat)), listed(allowed), True, part.first - 1
+        offered = [] if callable(allowed) else self._offered  # A designer's function may itself ask a question.
         offered.clear()
         if may_pass and part.is_from_setting:
             offered.append(part.nothing)
-        for number in range(part.first, self._end(part)):
+        for each in candidates:
+            number = each if among is None else self._number(part, seat, each)
             if (
                 (stock is None or stock[number] > 0)
-                and (allowed is None or _is_true(part, allowed[number]))
+                and (among is None or number >= part.first)
                 and (budget is None or self._can_pay(part, number, budget))
+                and (allowed is None or self._is_allowed(part, seat, number, flags))
             ):
                 offered.append(number)
+                if among is not None:
+                    is_in_order, last = is_in_order and number > last, number
+        if not is_in_order:
+            _sort_without_repeats(offered)
         if may_pass and not part.is_from_setting:
             offered.append(part.nothing)
         return offered
@@ -168,28 +168,7 @@ class ChoosingTable(AskingTable):
             return values[seat] if part.stock.per_seat else values
         return None
 
-    def _legal_stock(self, part: Part, seat: int, allowed: Any, budget: Any, among: Any) -> list[int]:
-        """By number, how many times each option may be taken. It keeps no room, as `allowed` may ask a question."""
-        self._check_offer(part, allowed, budget)
-        legal, stock = [0] * int(self._inputs.widths[part.number]), listed(self._stock(part, seat))
-        if among is not None:
-            for option in _options_given(among):
-                legal[self._number(part, seat, option)] += 1
-        for number in range(part.first, self._end(part)):
-            if among is None:
-                legal[number] = 1 if stock is None else max(0, int(stock[number]))
-            elif stock is not None and legal[number]:  # A card that is listed once stands for all its copies.
-                legal[number] = max(0, int(stock[number]))
-            if legal[number] and not (
-                (budget is None or self._can_pay(part, number, budget))
-                and self._is_allowed(part, seat, number, allowed)
-            ):
-                legal[number] = 0
-        return legal
-
     def _is_allowed(self, part: Part, seat: int, number: int, allowed: Any) -> bool:
-        if allowed is None:
-            return True
         if callable(allowed):
             return bool(allowed(self._taken(part, seat, number)))
         return _is_true(part, allowed[seat_after(seat, number, self.players) if part.among == PLAYERS else number])
@@ -265,23 +244,39 @@ class ChoosingTable(AskingTable):
         """Where there are too few to be had, it takes what there is."""
         part = choice.parts[0]
         least, most = _least_and_most(count)
-        stock, picks = self._legal_stock(part, seat, allowed, budget, among), Picks(most)
-        left = None if budget is None else _spendable(budget)
+        given = None if among is None else _options_given(among)
+        legal, picks = self._offer(part, seat, allowed, budget, given, False).copy(), Picks(most)
+        copies, left = self._copies_of(part, seat, legal, given), None if budget is None else _spendable(budget)
         while len(picks.numbers) < most:
-            may_stop = len(picks.numbers) >= least
-            offered = self._list_stock(part, stock, None, left, may_stop)
-            if len(offered) == may_stop:
+            offered = [
+                legal[at]
+                for at in range(len(legal))
+                if copies[at] and (left is None or self._can_pay(part, legal[at], left))
+            ]
+            if not offered:
                 break
+            if len(picks.numbers) >= least:
+                offered.insert(0 if part.is_from_setting else len(offered), part.nothing)
             number = self._ask(choice, part, seat, own, offered, picks, is_secret)
             if number == part.nothing:
                 break
             picks.numbers.append(number)
-            stock[number] -= 1
+            copies[legal.index(number)] -= 1
             if left is not None:
                 left = left - self._prices(part)[number]
         if self._narrator:
             self._narrator.choice(choice, seat, own, picks.numbers)
         return [self._taken(part, seat, number) for number in picks.numbers]
+
+    def _copies_of(self, part: Part, seat: int, legal: list[int], among: Any) -> list[int]:
+        """How often each may be taken: as often as it is held, or else listed."""
+        stock = listed(self._stock(part, seat))
+        if stock is not None:
+            return [int(stock[number]) for number in legal]
+        if among is None:
+            return [1] * len(legal)
+        numbers = [self._number(part, seat, each) for each in among]
+        return [numbers.count(number) for number in legal]
 
     def _choose_parts(
         self, choice: Choice, seat: int, own: Any, allowed: Any, budget: Any, among: Any, is_secret: bool
@@ -314,16 +309,15 @@ class ChoosingTable(AskingTable):
     def _rows_among(self, choice: Choice, seat: int, among: Any) -> list[tuple[int, ...]]:
         """A tuple that is listed twice counts once. A card or a space may be 0, for a part that does not apply."""
         rows = []
-        met = set()
         for option in _options_given(among):
             if not isinstance(option, (tuple, list)) or len(option) != len(choice.parts):
                 parts = ", ".join(choice.option._fields)
                 raise BalanceError(f"`among` holds {option!r}, and each option of `{choice.name}` is a tuple ({parts})")
             row = tuple(self._number(part, seat, option[part.place]) for part in unrolled(choice.parts))
-            if row not in met and not is_pass(choice, row):
-                met.add(row)
+            if not is_pass(choice, row):
                 rows.append(row)
         _check_tuples(choice, len(rows))
+        rows = _without_repeats(rows)
         for part in unrolled(choice.parts):
             stock = listed(self._stock(part, seat))
             if stock is not None:
@@ -382,7 +376,38 @@ def _entry(part: Part) -> str:
 def _options_given(among: Any) -> Any:
     if isinstance(among, str) or isinstance(among, NUMBERS) or callable(among):  # noqa: SIM101
         raise BalanceError("`among` is a list of the options that are legal. A test of each option goes in `allowed`")
-    return listed(among)
+    return listed(among) if isinstance(among, (list, tuple, range, np.ndarray)) else list(among)
+
+
+def _sort_without_repeats(numbers: list[int]) -> None:
+    numbers.sort()
+    kept = 0
+    for number in numbers:
+        if kept == 0 or number != numbers[kept - 1]:
+            numbers[kept] = number
+            kept += 1
+    del numbers[kept:]
+
+
+def _without_repeats(rows: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
+    """A compiled dict is searched from its start, so this keeps a hash table of its own."""
+    if not is_compiled():
+        return list(dict.fromkeys(rows))
+    size = 8
+    while size < 2 * len(rows):
+        size *= 2
+    slots, kept = [-1] * size, rows[:0]
+    for row in rows:
+        slot = 0
+        for number in unrolled(row):
+            slot = (slot + number) * _SCATTER & WORD
+        slot >>= 12
+        while slots[slot & size - 1] >= 0 and kept[slots[slot & size - 1]] != row:
+            slot += 1
+        if slots[slot & size - 1] < 0:
+            slots[slot & size - 1] = len(kept)
+            kept.append(row)
+    return kept
 
 
 def _place_in_range(values: range, option: Any) -> int:

@@ -28,7 +28,7 @@ class PileTable(SetupTable):
         self._stacks: list[Stack] = []  # By slot.
         for pile in unrolled(self._design.box.piles):
             width, everyone = int(self._inputs.sheet_widths[pile.sheet]), self._sheet.everyone
-            minds = self.players if self._policies.remembers and pile.seen_by != ALL else 0
+            minds = (0 if pile.seen_by == ALL else self.players) if self._policies.remembers else None
             for seat in range(min(self.players, max(1, pile.seats))):
                 seen_by = everyone if pile.seen_by == ALL else 1 << seat if pile.seen_by == OWNER else 0
                 self._stacks.append(Stack(width, seat if pile.seats else SHARED, seen_by, minds))
@@ -273,7 +273,7 @@ class PileTable(SetupTable):
 
     def _as_dealt(self, card: int, pile: Pile, stack: Stack) -> int:
         """Counts a card that a seat gets by no choice of its own, and gives the card that takes its place."""
-        if self._counts is not None:
+        if self._policies.counts_choices and self._counts is not None:
             self._counts.dealt[pile.sheet, stack.owner, card] += 1
         if not self._inputs.has_swaps:
             return card
