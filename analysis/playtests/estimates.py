@@ -160,10 +160,6 @@ class Version:
         self.pairings = [self._pairing(trait) for trait, rate in overall.items() if rate.is_tied]
         self.fixed_seats = self._fixed_seats(overall)
 
-    @property
-    def every_rate(self) -> list[Rate]:
-        return [*self.rates, *(rate for rate in self.overall if rate.size == ALL_SIZES)]
-
     def _name(self, trait: Trait) -> str:
         return str(trait.number) if trait.by == SEAT else self._record.characters[trait.number]
 

@@ -100,7 +100,8 @@ def _glance(plot: Dots) -> dict[str, Any] | None:
 
     labels = list(dict.fromkeys(point.position for point in points))
     series = list(dict.fromkeys(point.kind for point in points)) if len(labels) < len(points) else []
-    digits = 0 if width >= 10 else wording.digits_for([width], 1)
+    is_coarse = width >= 10 and max(abs(point.value - base) for point in points) >= 4
+    digits = 0 if is_coarse else wording.digits_for([width], 1)
     rows = [
         {
             "label": str(label),

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.stats import beta
 
 from tabletop_balance.analysis.playtests.analysis import Analysis
+from tabletop_balance.analysis.playtests.estimates import ALL_SIZES
 from tabletop_balance.analysis.playtests.log import record_of
 from tabletop_balance.analysis.playtests.plays import KEEPER, Entrant, Play, Reading
 from tabletop_balance.analysis.playtests.record import Simulated
@@ -132,18 +133,23 @@ def beside(plays, styles):
     return replace(record(plays), simulated=simulated)
 
 
+def every_rate(version):
+    """Those whose intervals hold together: at each table size, and over them all."""
+    return [*version.rates, *(rate for rate in version.overall if rate.size == ALL_SIZES)]
+
+
 def holds(version, truth):
     """Whether all its intervals hold the truth at once."""
 
     def exact(rate):
         return sum(truth[size, rate.by, rate.name] * games for size, games in rate.games_by_size.items()) / rate.games
 
-    return all(rate.low <= exact(rate) <= rate.high for rate in version.every_rate)
+    return all(rate.low <= exact(rate) <= rate.high for rate in every_rate(version))
 
 
 def widths(version):
     """Each character's interval, as a multiple of the exact interval of its plain count at the same confidence."""
-    tail = 0.05 / len(version.every_rate) / 2
+    tail = 0.05 / len(every_rate(version)) / 2
     for rate in (each for each in version.overall if each.by == "character"):
         wins, losses = rate.wins, rate.games - rate.wins
         low = beta.ppf(tail, wins, losses + 1) if wins else 0.0
