@@ -1,6 +1,7 @@
 """This machine's cores, and how work that holds the GIL reaches another of them."""
 
 import gc
+import multiprocessing
 import os
 import pkgutil
 import signal
@@ -24,25 +25,23 @@ def helper_command(module: str) -> list[str]:
     return [sys.executable, "-P", "-c", code, *map(str, sys.path)]
 
 
-def start_worker(
-    serve: str, *arguments: object, daemon: bool = True, env: Mapping[str, str] = {}
-) -> tuple[BaseProcess, Connection]:
-    """A new process, and our end of a pipe to it. It calls `serve`, a `module:function`, with its end and `arguments`.
-
-    A daemon ends with this process, and can start no workers of its own.
-    """
+def start_worker(serve: str, *arguments: object, env: Mapping[str, str] = {}) -> tuple[BaseProcess, Connection]:
+    """A new process, and our end of a pipe. It calls `serve`, a `module:function`, with its end and `arguments`."""
     from loky.backend import get_context  # Unlike multiprocessing, it does not run the user's script again.
 
-    context = get_context("loky")
+    context, parent = get_context("loky"), multiprocessing.current_process()
     ours, theirs = context.Pipe()
-    process = context.Process(target=_work, args=(serve, theirs, *arguments), daemon=daemon, env=dict(env))
+    process = context.Process(target=_work, args=(serve, theirs, *arguments), daemon=True, env=dict(env))
     with theirs, _starting:
+        usual = os.environ.get("PYTHONSAFEPATH", ""), parent.daemon
         # Or a designer's own token.py would shadow the standard one. loky's `env` does not reach its other processes.
-        usual, os.environ["PYTHONSAFEPATH"] = os.environ.get("PYTHONSAFEPATH", ""), "1"
+        os.environ["PYTHONSAFEPATH"] = "1"
+        # A daemon, such as a worker of a user's pool, may leave no orphans. Ours end when their pipe closes.
+        parent.daemon = False
         try:
             process.start()
         finally:
-            os.environ["PYTHONSAFEPATH"] = usual
+            os.environ["PYTHONSAFEPATH"], parent.daemon = usual
     return process, ours
 
 

@@ -49,7 +49,7 @@ class WorkerProcess:
     def start(self) -> tuple[BaseProcess, Connection]:
         if not (self._worker and self._worker[0].is_alive()):
             self._scratch.mkdir(exist_ok=True)
-            self._worker = start_worker(f"{__package__}.worker:serve", self._scratch, daemon=False)
+            self._worker = start_worker(f"{__package__}.worker:serve", self._scratch)
         return self._worker
 
     def stop(self) -> None:

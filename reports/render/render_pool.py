@@ -2,16 +2,15 @@
 
 import contextlib
 import pickle
-import subprocess
-import sys
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.connection import Connection
 
 from tabletop_balance.reports.document import Chart
 from tabletop_balance.reports.render import figures
 from tabletop_balance.reports.render.figures import fonts_for
-from tabletop_balance.simulate.cores import available_cores, helper_command
+from tabletop_balance.simulate.cores import available_cores, start_worker
 
 Order = tuple[Chart, tuple[str, ...]]  # With the formats wanted.
 Files = dict[str, bytes]
@@ -41,12 +40,15 @@ def _draw(orders: Sequence[Order], text: str) -> list[Files]:
 
 def _by_a_helper(orders: Sequence[Order], text: str) -> list[Files] | None:
     """None if it fails in any way. Then they are drawn here, where a fault can be told."""
-    with contextlib.suppress(OSError, subprocess.SubprocessError, pickle.PickleError, EOFError, AttributeError):
-        command, given = helper_command(__name__), pickle.dumps((orders, text))
-        files: list[Files] = pickle.loads(subprocess.run(command, input=given, capture_output=True, check=True).stdout)
+    with contextlib.suppress(OSError, EOFError, pickle.PickleError, AttributeError):
+        _, pipe = start_worker(f"{__name__}:serve")
+        with pipe:
+            pipe.send((orders, text))
+            files: list[Files] = pipe.recv()
         return files
     return None
 
 
-def serve() -> None:
-    sys.stdout.buffer.write(pickle.dumps(_draw(*pickle.load(sys.stdin.buffer))))
+def serve(pipe: Connection) -> None:
+    with contextlib.suppress(Exception):  # It shows again when the charts are drawn without this helper.
+        pipe.send(_draw(*pipe.recv()))

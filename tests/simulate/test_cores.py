@@ -42,3 +42,16 @@ def test_ctrl_c_is_left_to_the_parent():
     process.terminate()
     with pytest.raises(EOFError):
         pipe.recv()
+
+
+def relay(pipe):
+    _, own = start_worker(f"{__name__}:echo")
+    own.send(pipe.recv())
+    pipe.send(own.recv())
+
+
+def test_a_worker_can_start_its_own():
+    process, pipe = start_worker(f"{__name__}:relay")
+    pipe.send("passed on")
+    assert pipe.recv() == "passed on"
+    process.join()
