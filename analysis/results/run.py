@@ -217,7 +217,8 @@ class SettingResult:
 
     @cached_property
     def table_key(self) -> Hashable:
-        return table_key(self.setting)
+        """Equal for the settings of a study that differ only in who plays, and for the same table in a tested fix."""
+        return table_key(self.setting, ["mode"]), repr(self.setting.varied)
 
     @property
     def kind(self) -> str:

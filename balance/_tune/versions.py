@@ -5,9 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from tabletop_balance._runs.runner import Runner, describe, run_of
-from tabletop_balance._study.parameters import RULE_AXES
 from tabletop_balance._study.study import Study
-from tabletop_balance.analysis.results.manifest import table_key
 from tabletop_balance.analysis.results.run import Run, SettingResult
 from tabletop_balance.analysis.results.targets import Target, miss
 from tabletop_balance.analysis.search import Lever
@@ -106,11 +104,7 @@ def must_keep_length(levers: Iterable[Lever], changes: Collection[str], targets:
 
 
 def keeps_length(before: Sequence[SettingResult], after: Sequence[SettingResult]) -> bool:
-    """Whether each table's games stay about as long. Tables are paired by all that no lever can change."""
-
-    def key(result: SettingResult) -> object:
-        return table_key(result.setting, RULE_AXES), result.setting.style, repr(result.setting.varied)
-
-    usual = {key(each): each.length for each in before}
-    lengths = ((each.length, usual.get(key(each), math.nan)) for each in after)
+    """Whether each table's games stay about as long, under each style of play."""
+    usual = {(each.table_key, each.setting.style): each.length for each in before}
+    lengths = ((each.length, usual.get((each.table_key, each.setting.style), math.nan)) for each in after)
     return not any(abs(new - old) > _MOST_LENGTH_CHANGE * old for new, old in lengths)

@@ -10,7 +10,7 @@ from tabletop_balance.reports.document import Block, Chart, Curves, Dots, Findin
 from tabletop_balance.reports.sections import common, evidence, play, standings
 from tabletop_balance.reports.sections.evidence import Mark
 from tabletop_balance.reports.sections.fairness import Topic
-from tabletop_balance.reports.sections.play import Playbook, table_of
+from tabletop_balance.reports.sections.play import Playbook
 from tabletop_balance.reports.sections.standings import is_unfair
 from tabletop_balance.reports.wording import hundredths, joined, span
 
@@ -87,7 +87,7 @@ def _is_it(rates: Sequence[Rate]) -> str:
 
 def _seats_beside(other: Rate, best: Sequence[Rate], playbook: Playbook) -> Dots:
     """The first and the last killer, under the strongest play and under the style that parts them most."""
-    same = [rate.result for rate in best if table_of(rate.result) == table_of(other.result)]
+    same = [rate.result for rate in best if rate.result.table_key == other.result.table_key]
     styles = [*((each, "strongest play") for each in same[:1]), (other.result, playbook.names(other.result)[1])]
     seats = {"First killer": 1, "Last killer": other.result.setting.players}
     return evidence.dots([Mark(t.rate(SEAT, seat), label, kind) for label, seat in seats.items() for t, kind in styles])

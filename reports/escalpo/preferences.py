@@ -9,7 +9,7 @@ from tabletop_balance.reports.document import Block, Chart, Dots, Finding, Panel
 from tabletop_balance.reports.sections import common, evidence, play
 from tabletop_balance.reports.sections.evidence import Mark
 from tabletop_balance.reports.sections.fairness import LEAVE_IT
-from tabletop_balance.reports.sections.play import Playbook, is_learned, table_of
+from tabletop_balance.reports.sections.play import Playbook, is_learned
 from tabletop_balance.reports.wording import figure, grouped, hundredths, joined, span
 
 _NOTABLE_CUBES = 0.1
@@ -29,7 +29,7 @@ def _finding(essential: Sequence[SettingResult], pairs: Sequence[Sequence[Rate]]
     result = common.typical(playbook.strongest(play.as_printed(essential)))
     bonus, total = (figure(result.measures[f"{kind}_cubes"].value) for kind in ("preferred", "survivor"))
     answer = f"{bonus} of the {total} cubes that a survivor earns in a round, with {result.setting.players} players."
-    same = [each for each in essential if each is not result and table_of(each) == table_of(result)]
+    same = [each for each in essential if each is not result and each.table_key == result.table_key]
     changes = _other_worth(result, same, playbook)
     advice = "Nothing here calls for a change. To see what a character loses without one, sweep with --experiments."
     rows = {"All": "survivor_cubes", "Bonus": "preferred_cubes"}

@@ -11,7 +11,7 @@ from tabletop_balance.reports.document import Block, Chart, Curves, Dots, Findin
 from tabletop_balance.reports.sections import common, evidence, fairness, standings, verdicts
 from tabletop_balance.reports.sections.evidence import Mark
 from tabletop_balance.reports.sections.fairness import Topic
-from tabletop_balance.reports.sections.play import Playbook, is_learned, table_of
+from tabletop_balance.reports.sections.play import Playbook, is_learned
 from tabletop_balance.reports.sections.standings import is_unfair
 from tabletop_balance.reports.wording import grouped, hundredths, joined
 
@@ -61,8 +61,8 @@ def _by_style(best: Sequence[Rate], rest: Sequence[Rate], playbook: Playbook) ->
     """At the table that the finding speaks of: the strongest play, and each style that shows a gap."""
     if not (known := [rate for rate in (*best, *rest) if rate.games]):
         return None
-    table = table_of(standings.lead_of([rate for rate in best if is_unfair(rate)] or known).result)
-    own = [rate for rate in known if table_of(rate.result) == table]
+    table = standings.lead_of([rate for rate in best if is_unfair(rate)] or known).result.table_key
+    own = [rate for rate in known if rate.result.table_key == table]
     shown = sorted((r for r in own if r in best or is_unfair(r)), key=lambda rate: (rate not in best, -rate.excess))
     is_one = sum(rate in best for rate in shown) == 1 < len(own)
     marks = [Mark(r, "strongest play" if is_one and r in best else playbook.names(r.result)[1]) for r in shown or own]

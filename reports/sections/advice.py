@@ -16,7 +16,6 @@ from tabletop_balance.reports.sections.play import (
     as_printed,
     is_learned,
     outplayed_note,
-    table_of,
     unseated_note,
 )
 from tabletop_balance.reports.sections.standings import is_unfair, lead_of, rates_by
@@ -45,7 +44,7 @@ class Retest:
         old, new = (run.results for run in trial.runs)
         strongest, pairs = playbook.strongest(new), []
         for result in playbook.strongest(old):
-            same, there = new[old.index(result)], (each for each in strongest if table_of(each) == table_of(result))
+            same, there = new[old.index(result)], (each for each in strongest if each.table_key == result.table_key)
             pairs.append((result, same if same in strongest else next(there)))
         return cls(trial, *zip(*pairs, strict=True))
 

@@ -10,7 +10,7 @@ from tabletop_balance.analysis.results.targets import FAIRNESS
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Block, Finding, Section
 from tabletop_balance.reports.sections import evidence, play, standings, verdicts
-from tabletop_balance.reports.sections.play import Playbook, Results, table_of
+from tabletop_balance.reports.sections.play import Playbook, Results
 from tabletop_balance.reports.sections.standings import Rates, is_unfair, lead_of, rates_by, results_of
 from tabletop_balance.reports.wording import counted, in_units, joined, who
 from tabletop_balance.simulate.ending import COOPERATIVE, SCORE, TEAMS
@@ -137,11 +137,11 @@ class Topic:
 
     def _weaker_play(self, best: Results, results: Results) -> str:
         """The verdict under each style that shows what the strongest play at the same table does not."""
-        shown = {(table_of(rate.result), rate.name, rate.verdict) for rate in self.rates(best)}
+        shown = {(rate.result.table_key, rate.name, rate.verdict) for rate in self.rates(best)}
         styles = {
             rate.result.setting.style
             for rate in self.rates(results)
-            if rate.verdict != UNDECIDED and (table_of(rate.result), rate.name, rate.verdict) not in shown
+            if rate.verdict != UNDECIDED and (rate.result.table_key, rate.name, rate.verdict) not in shown
         }
         if not (others := [each for each in results if each.setting.style in styles and each not in best]):
             return ""
@@ -219,7 +219,7 @@ def _other_styles(rates: Rates, rest: Rates, playbook: Playbook) -> str:
     if not any(map(is_unfair, rates)):
         return _gaps(rest, playbook) or "No other style of play that we tried shows a gap."
     lead = lead_of(rates)
-    same = [each for each in rest if each.name == lead.name and table_of(each.result) == table_of(lead.result)]
+    same = [each for each in rest if each.name == lead.name and each.result.table_key == lead.result.table_key]
     if not (same := [each for each in same if each.games]):
         return _gaps(rest, playbook)
     # Where the yardstick moves with the style too, only the gap from it can be compared.

@@ -50,10 +50,6 @@ def name_in_record(result: SettingResult) -> str:
     return style_name(player["spec"] for slot, player in players.items() if not Slot.parse(slot).who)
 
 
-def table_of(result: SettingResult) -> str:
-    return wording.describe(result, without=["style"])
-
-
 def _stands_for(key: str, rule: str) -> bool:
     """A bare name stands for its value at every table size, and a cell such as `cards.Gold.cost` for its sheet."""
     return rule.partition(".")[0] == key or key.startswith(f"{rule}.")
@@ -97,7 +93,7 @@ def strongest_play(results: Results, ranking: Sequence[str] = ()) -> list[Settin
     """For each table size and version of the rules, the settings whose players are the strongest measured."""
     found = {
         each
-        for table in wording.grouped(results, table_of).values()
+        for table in wording.grouped(results, lambda each: each.table_key).values()
         for each in (_against_learned(table) if any(map(is_learned, table)) else _by_rank(table, ranking))
     }
     return [result for result in results if result in found]
@@ -162,8 +158,8 @@ class Playbook:
 
 def _measured(results: Results) -> Results:
     """The strongest play at each table where a learned player was set against the rest."""
-    tables = {table_of(result) for result in results if is_learned(result)}
-    return strongest_play([result for result in results if table_of(result) in tables])
+    tables = {result.table_key for result in results if is_learned(result)}
+    return strongest_play([result for result in results if result.table_key in tables])
 
 
 def quotable(results: Results) -> Results:
@@ -202,9 +198,9 @@ def whose_play(strongest: Results, results: Results) -> str:
 
 def unseated_note(strongest: Results, others: Results) -> str:
     """Where a challenger, which has no table of its own, gains more than the strategy that the answer goes by."""
-    tables = set(map(table_of, strongest))
+    tables = {each.table_key for each in strongest}
     for result in others:
-        if result.record and table_of(result) in tables and (gain := exploiter(result.record)) and gain.is_challenger:
+        if result.record and result.table_key in tables and (gain := exploiter(result.record)) and gain.is_challenger:
             effort = more_effort([result])
             return f"A challenger gains still more on the learned player, so stronger play may differ: try {effort}."
     return ""
@@ -213,7 +209,7 @@ def unseated_note(strongest: Results, others: Results) -> str:
 def why_not_learned(strongest: Results, results: Results) -> str:
     """Where an answer goes by a written style though a learned player took part: how the two fared."""
     for learned in (each for each in results if is_learned(each) and each not in strongest):
-        for written in (each for each in strongest if table_of(each) == table_of(learned) and not is_learned(each)):
+        for written in (each for each in strongest if each.table_key == learned.table_key and not is_learned(each)):
             name, where = name_in_record(written), _where(learned, results)
             met = meeting(learned.record, name) if learned.record and learned.kind in (RIVALS, TEAMS) else ""
             return f"The strategy {name} is stronger than the learned player{where}{f': {met}' * bool(met)}."

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tabletop_balance._api.results import check
-from tabletop_balance.reports.sections.play import strongest_play, table_of
+from tabletop_balance.reports.sections.play import strongest_play
 from tests import made_up, made_up_learning
 from tests import made_up_endings as endings
 from tests.made_up_learning import met, record, with_learned
@@ -86,9 +86,9 @@ def test_every_ending_leads_with_learned_play_unless_another_does_clearly_better
             manifest, lambda n, s=seed: endings.any_results(manifest, s + 8 * (n == s % 8))
         )
         assert_has_no_gaps(results)
-        own = {table_of(each): each.achievement for each in results._run.results if each.record}
+        own = {each.table_key: each.achievement for each in results._run.results if each.record}
         is_beaten = game is not endings.SIDES and any(
-            each.achievement.low > own[table_of(each)].high or np.isnan(own[table_of(each)].value)
+            each.achievement.low > own[each.table_key].high or np.isnan(own[each.table_key].value)
             for each in results._run.results
         )
         strongest = strongest_play(results._run.results)
