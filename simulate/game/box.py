@@ -2,7 +2,7 @@
 
 import dataclasses
 import numbers
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -193,7 +193,7 @@ class Dealt:
     setup: Setup
     number: int
     first: int  # The place of its first value among those of all setups.
-    values: tuple[Hashable, ...]  # As the rules get them.
+    values: tuple[Hashable, ...]  # As they were declared.
 
     @property
     def name(self) -> str:
@@ -202,6 +202,18 @@ class Dealt:
     @cached_property
     def places(self) -> dict[Hashable, int]:
         return {value: place for place, value in enumerate(self.values)}
+
+    def shown(self, sheets: Sequence[Container[str]]) -> tuple[Hashable, ...]:
+        """The values as the rules get them. A name is also its place in the list, as a character is.
+
+        Not so if they name the rows of a sheet or a board: the number would pass for another row, and no error show.
+        """
+        names = self.setup.values
+        if not all(type(each) is str for each in self.values) or any(
+            all(name in rows for name in names) for rows in sheets
+        ):
+            return self.values
+        return tuple(Named(*each, among=names) for each in enumerate(names))
 
     def view_fields(self) -> Iterator[ViewField]:
         if self.setup.seen_by != NOBODY:

@@ -16,7 +16,7 @@ from tabletop_balance.simulate.game.declarations import in_order, mistake
 from tabletop_balance.simulate.game.design import DECISIONS, DRAWS, LENGTH_MEASURES, Design
 from tabletop_balance.simulate.game.limits import MOST_CHARACTERS, MOST_MEASURES
 from tabletop_balance.simulate.game.settings import Default, Ranged, read_settings
-from tabletop_balance.simulate.game.setups import with_numbered_names, with_setup
+from tabletop_balance.simulate.game.setups import with_setup
 from tabletop_balance.simulate.game.sheet_declarations import read_board, read_grid, read_sheet
 from tabletop_balance.simulate.options import Option
 from tabletop_balance.simulate.strategy import Decision, Strategy, place_of, with_namesake
@@ -232,13 +232,16 @@ def design_of(game: Game, source: str | None) -> tuple[Design, list[Strategy]]:
     counted = (name for name in LENGTH_MEASURES if name in game._measures)
     length = next(counted, DECISIONS if game._decisions else DRAWS)
     play = take_snapshot(game._play)
-    options = (*game._options, *(sheet.option() for sheet in game._box.sheets))
-    box = with_numbered_names(game._box, options)
+    box = game._box
     design = Design(
         name=game.name,
         table_sizes=tuple(game._table_sizes),
         characters=tuple(game._characters),
-        options=(*options, *cast_options(game._characters, [each.setup for each in box.setups])),
+        options=(
+            *game._options,
+            *(sheet.option() for sheet in box.sheets),
+            *cast_options(game._characters, [each.setup for each in box.setups]),
+        ),
         measures=game._measures,
         splits=game._splits,
         decisions=tuple(game._decisions),

@@ -1,6 +1,6 @@
 """A setting as the table reads it: `Policies`, which are compiled in, and `Inputs`, which may change without that."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -32,6 +32,7 @@ class Policies:
     design: Design
     by_decision: tuple[tuple[Policy, ...], ...]
     counts_choices: bool  # Only then are there bars.
+    setup_values: tuple[tuple[Hashable, ...], ...]  # By setup, as the rules get them.
     shows_all: bool = False  # Views have every field, as a tape or a person needs.
 
     def showing_all(self) -> "Policies":
@@ -59,7 +60,7 @@ class Policies:
     def code_key(self) -> object:
         """With the design's hash, all that the machine code depends on."""
         keys = [[policy.code_key for policy in policies] for policies in self.by_decision]
-        return keys, self.counts_choices, self.shows_all
+        return keys, [type(each[0]).__name__ for each in self.setup_values], self.counts_choices, self.shows_all
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +132,8 @@ def seat_players(design: Design, setting: Setting, key: Key) -> tuple[Policies, 
         design.prepare(rules, setting) if design.prepare else None,
     )
     counts_choices = (design.tallies_choices and box.counts_choices) or bool(setting.bars or setting.swaps)
-    return Policies(design, by_decision, counts_choices), inputs, learned
+    values = tuple(each.shown([*sheets, *(getattr(rules, name) for name in box.boards)]) for each in box.setups)
+    return Policies(design, by_decision, counts_choices, values), inputs, learned
 
 
 def _identity(policy: Policy) -> object:

@@ -1,19 +1,16 @@
-"""Reads the arguments of `game.setup`, and settles what the rules get for each of its values."""
+"""Reads the arguments of `game.setup`, and refuses a mistake at the designer's line."""
 
 import dataclasses
 import enum
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 from tabletop_balance.simulate.characters import ANYONE, Setup
-from tabletop_balance.simulate.compile.intrinsics import Named
 from tabletop_balance.simulate.errors import fold
 from tabletop_balance.simulate.game.box import Box, Dealt
 from tabletop_balance.simulate.game.components import check_seen_by, check_table_name, checked
 from tabletop_balance.simulate.game.declarations import RESERVED, are_names, in_order, mistake
 from tabletop_balance.simulate.game.limits import MOST_CHARACTERS, MOST_SETUPS
 from tabletop_balance.simulate.game.words import words_for
-from tabletop_balance.simulate.options import Option
-from tabletop_balance.simulate.spreadsheets.card_values import card_names
 
 # Win rates and targets go by these words already.
 _JUDGED = {"character", "characters", "seat", "seats", "team", "teams", "table", "difficulty", "cards", "score"}
@@ -45,21 +42,3 @@ def with_setup(
     first = sum(len(each.values) for each in box.setups)
     dealt = Dealt(Setup(name, tuple(names), per_seat, seen_by), len(box.setups), first, tuple(values))
     return checked(dataclasses.replace(box, setups=(*box.setups, dealt)))
-
-
-def with_numbered_names(box: Box, options: Sequence[Option]) -> Box:
-    """A name is also its place in the list, as a character is.
-
-    That does not hold where they name spaces or cards. Such a number would pass for another space, and no error show.
-    """
-    sheets = [set(map(fold, card_names(each.default["content"]))) for each in options if each.sheet]
-    grids = [each.reader(each.default) for each in options if each.name in box.boards and each.reader]
-
-    def numbered(dealt: Dealt) -> Dealt:
-        names = dealt.setup.values
-        are_rows = any(all(fold(name) in rows for name in names) for rows in [*sheets, *grids])  # type: ignore[operator]
-        if are_rows or not all(type(each) is str for each in dealt.values):
-            return dealt
-        return dataclasses.replace(dealt, values=tuple(Named(*each, among=names) for each in enumerate(names)))
-
-    return dataclasses.replace(box, setups=tuple(map(numbered, box.setups)))

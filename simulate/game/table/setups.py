@@ -24,7 +24,7 @@ class SetupTable(BaseTable):
             self._sheet.setups.append(dealt.first + places[seat if per_seat else 0])
         if self._narrator:
             self._narrator.dealt(dealt.setup, places)
-        return [dealt.values[place] for place in places]
+        return [self._policies.setup_values[dealt.number][place] for place in places]
 
     def _setup(self, dealt: Dealt) -> Any:
         """What the rules read as `table.NAME`."""

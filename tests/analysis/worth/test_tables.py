@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 import tabletop_balance as tb
+from tabletop_balance.analysis.worth import subjects
+from tests.settings import setting
 
 GAME = """
 import numpy as np
@@ -74,3 +76,12 @@ def test_only_a_varied_card_is_valued_and_only_where_it_is_used():
     looked_up, said = _sweep(players=2, vary={"stakes.Low.factor": [1, 2]})
     assert not looked_up._run.worth
     assert "Is Low too strong" not in said
+
+
+def test_a_price_in_several_resources_counts_by_its_total_and_only_a_single_one_is_changed():
+    Path("cut.py").write_text(GAME.replace('plain="Two"', 'price={"wood": "wood", "clay": "clay"}'))
+    Path("cut.csv").write_text("name,rank,wood,clay\nHut,1,2,\nKiln,2,,3\nWall,3,1,4\nPath,4,,\n")
+    table = setting(Path("cut.py").resolve(), players=2, strategy="random")
+    assert list(subjects.prices_of(table).values()) == [2, 3, 5, 0]
+    assert list(subjects.price_cells(table).values()) == ["cards.Hut.wood", "cards.Kiln.clay"]
+    assert subjects.repriced(table, {("cards", "Kiln"): 1}).rules["cards"]["edits"] == {"Kiln.clay": 1}
