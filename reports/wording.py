@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar
 
 from tabletop_balance.analysis.results.run import CHARACTER, TABLE, Average, Rate, SettingResult
 from tabletop_balance.analysis.results.statistics import Estimate, Figure
+from tabletop_balance.analysis.results.targets import DIFFICULTY, by_of
 from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
 from tabletop_balance.simulate.errors import fold, listing
 from tabletop_balance.simulate.setting import Slot
@@ -114,11 +115,48 @@ def slug(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", fold(text)).strip("-")[:40] or "game"
 
 
+def noun(by: str) -> str:
+    """A kind of estimate. A setup goes by the designer's own word, such as `start_region` or `objectives`."""
+    return by.replace("_", " ")
+
+
+def _is_plural(by: str) -> bool:
+    return bool(re.search("[^sui]s$", by))
+
+
+def singular(by: str) -> str:
+    return f"deal of {noun(by)}" if _is_plural(by) else noun(by)
+
+
+def plural(by: str) -> str:
+    if _is_plural(by):
+        return noun(by)
+    return re.sub("(?<=[^aeiou])y$", "ie", noun(by)) + ("es" if by.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+def topic_of(target: str) -> str:
+    """What a target of fairness is about. It follows `the`."""
+    return target if target == DIFFICULTY else plural(by_of(target))
+
+
+def _called(by: str, name: str) -> str:
+    if by == CHARACTER or fold(name).startswith(f"{fold(noun(by))} "):
+        return name
+    return {TABLE: "the table", SCORE: "a lone player"}.get(by, f"{noun(by)} {name}")
+
+
 def who(rate: Named) -> str:
-    """A character goes by its name alone, as `Team Red` does, and anything else by its kind too: `seat 2`."""
-    if rate.by == CHARACTER or fold(rate.name).startswith(f"{fold(rate.by)} "):
-        return rate.name
-    return {TABLE: "the table", SCORE: "a lone player"}.get(rate.by, f"{rate.by} {rate.name}")
+    """A character goes by its name alone, as `Team Red` does, and anything else by its kind too: `seat 2`.
+
+    Within a setup that all share, it is `seat 2 (board Desert)`.
+    """
+    if isinstance(rate, Rate) and rate.within:
+        return f"{_called(*rate.within[1:])} ({shared_setup(rate)})"
+    return _called(rate.by, rate.name)
+
+
+def shared_setup(rate: Rate) -> str:
+    return _called(rate.by, rate.within[0]) if rate.within else ""
 
 
 def subject(rate: Named) -> str:

@@ -142,7 +142,7 @@ class Average(Rate):
     is the lone player's, which gets no verdict.
     """
 
-    is_blocked, games_to_decide = False, math.nan
+    is_blocked, games_to_decide, within = False, math.nan, None
 
     def __init__(self, result: "SettingResult", scores: Scores) -> None:
         self.result, self._edge, self.band, self.margin = result, scores.edge, None, result.margin

@@ -89,6 +89,7 @@ def _whose_play(results: Sequence[SettingResult], playbook: Playbook) -> str:
 def names_in(run: Run) -> list[str]:
     games, settings = run.manifest.games.values(), run.manifest.settings
     cards = [row["name"] for setting in settings for rows in setting.tables.values() for row in rows if "name" in row]
+    cards += [value for game in games for setup in game.setups for value in setup.values]
     cards += [row.name for each in run.worth for row in each.rows]
     return list(
         dict.fromkeys(
@@ -129,6 +130,9 @@ def _unjudged(run: Run) -> str:
     tagged = f"tags, of which {listing(clear)} clearly {'goes' if len(clear) == 1 else 'go'} with winning or losing"
     left_out = {
         "cards and options": run.worth or any(CARDS in result.setting.tables for result in run.results),
+        "pairs of a character and a setup": any(
+            each.characters and each.setups for each in run.manifest.games.values()
+        ),
         tagged if clear else "tags": any(map(tags_of, run.results)),
     }
     names = [name for name, is_there in left_out.items() if is_there]
@@ -136,13 +140,14 @@ def _unjudged(run: Run) -> str:
 
 
 def _judged(run: Run) -> tuple[Outcome, str]:
-    tables, shares = standings.rates_by(run.results, TABLE), [rate for rate in run.rates if rate.by != TABLE]
+    tables, shares = standings.rates_by(run.results, TABLE), [rate for rate in run.rates if not rate.band]
+    by_setup = [rate for rate in run.rates if rate.band and rate.within]
     scores = [rate for result in run.results if not result.rates for rate in result.estimates if rate.verdict]
     missed, styles = any(map(standings.is_unfair, tables)), {rate.result.setting.style for rate in tables}
     if reasons := joined(
         f"{verdicts.tally(tables)}." if missed else "",
         "Name the players that the target is meant for with --strategy." if missed and len(styles) > 1 else "",
-        *map(verdicts.unfair_note, (shares, scores)),
+        *map(verdicts.unfair_note, (by_setup, shares, scores)),
     ):
         return "failed", f"Check failed: {reasons}"
     if not run.rates and not scores:
@@ -151,8 +156,8 @@ def _judged(run: Run) -> tuple[Outcome, str]:
     if any(rate.verdict == UNDECIDED for rate in (*run.rates, *scores)):
         return "undecided", joined("Check undecided.", *map(verdicts.undecided_note, (run.rates, scores)))
     passed = {
-        "the table's wins are on target in every setting": tables,
+        f"the table's wins are on target in every setting{' and setup' * bool(by_setup)}": tables,
         f"all {len(shares):,} {'other ' if tables else ''}win rates are fair": shares,
-        f"all {len(scores):,} characters' scores are fair": scores,
+        f"all {len(scores):,} average scores are fair": scores,
     }
     return "passed", f"Check passed: {listing(text for text, rows in passed.items() if rows)}."

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tabletop_balance.analysis.results.comparison import pair_up, setting_changes
 from tabletop_balance.analysis.results.run import Rate, Run
 from tabletop_balance.analysis.results.statistics import UNDECIDED
-from tabletop_balance.analysis.results.targets import CARDS, DIFFICULTY, FAIRNESS, Miss, Target, mispriced, miss
+from tabletop_balance.analysis.results.targets import CARDS, DIFFICULTY, Miss, Target, by_of, mispriced, miss
 from tabletop_balance.analysis.results.worth import FINE
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Block, Bullets, Code, Document, Finding, Part, Section, TextTable
@@ -103,10 +103,10 @@ def document(outcome: Outcome) -> Document:
     if after.changes:
         moves = [each for each in comparison.sections(pair_up(before.run, after.run))[1:] if each.title != "Verdicts"]
         sections.append(Section("Before and after", [block for each in moves for block in each.printed]))
-    for name in (target.name for target in outcome.targets if target.name in FAIRNESS and not target.is_measure):
+    for name in (target.name for target in outcome.targets if target.name != CARDS and not target.is_measure):
         if shown := [block for rates in _judged(after.run, name) for block in evidence.blocks(rates)]:
             when = "afterwards" if after.changes else "as it is" if name == DIFFICULTY else "as they are"
-            sections.append(Section(f"The {name} {when}", shown))
+            sections.append(Section(f"The {wording.topic_of(name)} {when}", shown))
     subtitle = f"{outcome.tried:,} of {counted(outcome.possible, 'allowed version')} tried"
     order = "the smallest changes first" if outcome.exhaustive else "step by step"
     retest, (fewest, *_, most) = after.run.results[0], sorted([each.games for each in after.run.results] * 2)
@@ -136,7 +136,7 @@ def document(outcome: Outcome) -> Document:
 def _judged(run: Run, target: str) -> list[list[Rate]]:
     """The estimates that a target of fairness is about: any win rates, and then any lone players' scores."""
     both = ([each for each in run.results if bool(each.rates) == has_rates] for has_rates in (True, False))
-    return [rates for results in both if (rates := rates_by(results, FAIRNESS[target]))]
+    return [rates for results in both if (rates := rates_by(results, by_of(target)))]
 
 
 def _advice(outcome: Outcome) -> str:
@@ -189,17 +189,18 @@ def _gain(before: Run, after: Run, targets: Sequence[Target]) -> str:
                 return f": it cuts how far {target.name} lies outside its range from {was}% to {now}%"
             if target.name == CARDS:
                 return f": it cuts the mispriced cards from {was} to {now}"
-            if target.name == DIFFICULTY:
+            if any(rate.band for rate in rates_by(before.results, by_of(target.name))):
                 return f": it cuts how far the table's wins lie from the target, at worst, from {was} points to {now}"
             if not before.rates:
-                return f": it cuts how far the characters' scores lie beyond the margin from {was}% to {now}%"
-            return f": it cuts the worst gap of any {FAIRNESS[target.name]} from {was} points to {now}"
+                whose = f"the scores of the {wording.topic_of(target.name)}"
+                return f": it cuts how far {whose} lie beyond the margin from {was}% to {now}%"
+            return f": it cuts the worst gap of any {wording.singular(by_of(target.name))} from {was} points to {now}"
     return ""
 
 
 def _distance(run: Run, target: Target) -> float:
-    rates = [rate for rate in run.rates if rate.by == FAIRNESS.get(target.name)]
-    if target.is_measure or target.name == DIFFICULTY or not rates:
+    rates = [rate for rate in run.rates if rate.by == by_of(target.name)]
+    if target.is_measure or not rates or rates[0].band:
         return max(miss(run.results, [target]).value, 0)
     return max(100 * abs(rate.excess) if rate.games else math.inf for rate in rates)
 
@@ -217,7 +218,7 @@ def _standing(run: Run, targets: Sequence[Target]) -> Iterator[str]:
                 else "No card is mispriced."
             )
         else:
-            topic = f"{target.name.capitalize()}: " if len(targets) > 1 else ""
+            topic = f"{wording.sentence(wording.topic_of(target.name))}: " if len(targets) > 1 else ""
             for label, rates in zip((topic, "Alone: "), _judged(run, target.name), strict=False):
                 yield label + joined(verdicts.in_full(rates), verdicts.target_note(rates))
 

@@ -71,7 +71,7 @@ def _by_style(best: Sequence[Rate], rest: Sequence[Rate], playbook: Playbook) ->
 
 def among_the_others(results: Sequence[SettingResult], playbook: Playbook, *, has_section: bool) -> Section:
     """All the characters. Zeca's gain is the others' loss, which is no news where he has a section of his own."""
-    topic = Topic.of(CHARACTER, results[0].kind)
+    topic = Topic.of(CHARACTER, results[0])
     whole, rates = topic.section(results, playbook), topic.rates(results)
     if not has_section or _is_news(rates):
         return whole

@@ -8,7 +8,7 @@ from tabletop_balance.analysis.results.run import TABLE, Rate, SettingResult
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import TONES
 from tabletop_balance.reports.render.html_shell import rounded
-from tabletop_balance.reports.sections import play, verdicts
+from tabletop_balance.reports.sections import evidence, play, verdicts
 from tabletop_balance.simulate.ending import SCORE
 from tabletop_balance.simulate.errors import listing
 
@@ -68,7 +68,7 @@ class Explorer:
 def rate_groups(table: SettingResult) -> list[RateGroup]:
     is_score, groups = table.kind == SCORE, []
     for by, rates in wording.grouped(table.estimates, lambda rate: rate.by).items():
-        usual = f"{'Average score' if is_score else 'Wins in 100'}, by {by}"
+        usual = f"{'Average score' if is_score else 'Wins in 100'}, by {wording.noun(by)}"
         heading = {TABLE: "The table's wins in 100", SCORE: "Average score"}.get(by, usual)
         groups.append(RateGroup(by, _finding(rates), [_row(rate) for rate in rates], heading, is_score))
     return groups
@@ -88,7 +88,8 @@ def _row(rate: Rate) -> RateRow:
     fair = rate.fair if rate.verdict else math.nan
     figures = rate.value, rate.low, rate.high, fair, *(rate.band or (fair - rate.margin, fair + rate.margin))
     value, low, high, fair, least, most = (rounded(rate.unit * each) for each in figures)
-    name, tone = (wording.subject(rate), TONES.get(rate.verdict, "open")) if rate.verdict else ("Average", "even")
+    label = wording.subject(rate) if rate.by == TABLE else evidence.label_of(rate, [rate])
+    name, tone = (label, TONES.get(rate.verdict, "open")) if rate.verdict else ("Average", "even")
     return RateRow(name, value, low, high, fair, (least, most), rate.verdict, tone)
 
 

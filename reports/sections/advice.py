@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from tabletop_balance.analysis.results.manifest import GameRecord, Manifest
 from tabletop_balance.analysis.results.run import TABLE, Average, Rate, Run, SettingResult, Trial
-from tabletop_balance.analysis.results.targets import DIFFICULTY, FAIRNESS, Target, miss
+from tabletop_balance.analysis.results.targets import Target, by_of, fairness_targets, miss
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Dots, Finding, Section, TextTable
 from tabletop_balance.reports.sections import evidence
@@ -152,10 +152,14 @@ def _helps(retest: Retest) -> bool:
     return is_clear and _gap(retest.after, retest.target) < _gap(retest.before, retest.target)
 
 
+def _has_band(results: Sequence[SettingResult], target: str) -> bool:
+    return any(rate.band for rate in rates_by(results, by_of(target)))
+
+
 def _gap(results: Sequence[SettingResult], target: str) -> float:
     """The widest, from the fair share or outside the band, in points."""
     beyond = miss(results, [Target(target)], partial=True).value
-    return max(beyond, 0) if target == DIFFICULTY else beyond + 100 * results[0].margin
+    return max(beyond, 0) if _has_band(results, target) else beyond + 100 * results[0].margin
 
 
 def _rule(game: GameRecord, name: str, value: object, was: object) -> tuple[str, str]:
@@ -220,7 +224,7 @@ def _told(retest: Retest, playbook: Playbook) -> str:
 
 def _pair(retest: Retest) -> tuple[Rate, Rate] | None:
     """The widest gap before, and the same row after."""
-    before, after = (rates_by(results, FAIRNESS[retest.target]) for results in retest.sides)
+    before, after = (rates_by(results, by_of(retest.target)) for results in retest.sides)
     if not before:
         return None
     old = lead_of(before)
@@ -246,9 +250,11 @@ def _move(retest: Retest) -> str:
 
 def _remains(retest: Retest) -> str:
     trial, after = retest.trial, retest.after
-    left, rates = miss(after, [Target(trial.target)], partial=True), rates_by(after, FAIRNESS[trial.target])
+    left, rates = miss(after, [Target(trial.target)], partial=True), rates_by(after, by_of(trial.target))
     if left.met:
-        return "Every table is then on target." if trial.target == DIFFICULTY else f"All {trial.target} are then fair."
+        by = by_of(trial.target)
+        on_target = f"Every {wording.singular(by)} is then on target."
+        return on_target if _has_band(after, trial.target) else f"All {wording.plural(by)} are then fair."
     if not (unfair := [rate for rate in rates if is_unfair(rate)]):
         return "That removes most of the gap, and what remains is too small for this test to show."
     worst = max(unfair, key=lambda rate: abs(rate.excess))
@@ -258,10 +264,14 @@ def _remains(retest: Retest) -> str:
 def _harm(retest: Retest) -> str:
     """What the change is shown to make worse."""
     said = []
-    for name in FAIRNESS.keys() - {retest.target}:
+    for name in set(fairness_targets(retest.before[0].game)) - {retest.target}:
         old, new = (miss(results, [Target(name)], partial=True) for results in retest.sides)
         if new.failed and new.low > old.high:
-            said.append("takes the difficulty off target" if name == DIFFICULTY else f"makes the {name} less equal")
+            said.append(
+                f"takes the {wording.topic_of(name)} off target"
+                if _has_band(retest.after, name)
+                else f"makes the {wording.topic_of(name)} less equal"
+            )
     return f"But it {listing(sorted(said))}." if said else ""
 
 
@@ -283,7 +293,7 @@ def section(run: Run, game: str) -> Section | None:
     tables = []
     for trial in (each for each in run.trials if each.game == game and each.runs):
         before, after = (each.results for each in trial.runs)
-        name_of, by = wording.namer(before), FAIRNESS[trial.target]
+        name_of, by = wording.namer(before), by_of(trial.target)
         rows = [
             [name_of(old) or wording.size_and_mode(old), *_cells(old, by), *_cells(new, by)]
             for old, new in zip(before, after, strict=True)

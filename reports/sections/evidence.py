@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tabletop_balance.analysis.results.run import SEAT, TABLE, Average, Rate
+from tabletop_balance.analysis.results.run import SEAT, TABLE, TEAM, Average, Rate
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Block, Chart, Curves, Dots, Panel, Point, TextTable
 from tabletop_balance.reports.sections import standings, verdicts
@@ -43,14 +43,14 @@ def _scale(rates: Rates) -> _Scale:
     first, margin = rates[0], min(rate.unit * rate.margin for rate in rates)
     if first.by == SCORE:
         return _Scale("Average score", None, 0, "")
-    if first.by == TABLE:
-        return _Scale(sentence(wording.quantity(first)), 100 * first.fair, margin, "", "target")
+    if first.band:
+        return _Scale("The table's wins in 100", 100 * first.fair, margin, "", "target")
     # Where there are several fair shares, only the gaps can share a line.
     if not first.is_relative and len({round(rate.fair, 9) for rate in rates}) == 1:
         return _Scale(WIN_AXIS, 100 * first.fair, margin, "fair share")
     axis, line = {
         SCORE: ("Average score, beyond the others'", "the others"),
-        COOPERATIVE: (f"{WIN_AXIS} that the {first.by} adds", "nothing added"),
+        COOPERATIVE: (f"{WIN_AXIS} that the {wording.singular(first.by)} adds", "nothing added"),
     }.get(first.result.kind, (f"{WIN_AXIS} beyond fair", "fair share"))
     return _Scale(axis, 0, margin, line, from_fair=True)
 
@@ -72,9 +72,9 @@ def curves(series: Sequence[tuple[str, Sequence[Mark]]], x_axis: str) -> Curves:
 
 
 def label_of(rate: Rate, among: Rates) -> str:
-    """Its row on page one, where a co-operative table has one for each size."""
+    """Its row in a figure. A co-operative table has one for each size."""
     if rate.by != TABLE:
-        return wording.subject(rate)
+        return wording.subject(rate) if rate.by in (SEAT, TEAM) else rate.name
     return wording.namer(results_of(among), ["style"])(rate.result) or wording.size_and_mode(rate.result)
 
 
@@ -99,7 +99,7 @@ def blocks(rates: Rates, name: str = "", title: str = "") -> list[Block]:
         (plot, caption), table, usual = (
             _plot(rates),
             _table(rates),
-            f"{'solo-' * isinstance(first, Average)}{first.by}s",
+            f"{'solo-' * isinstance(first, Average)}{wording.plural(first.by)}",
         )
     file = f"{wording.slug(first.result.game.name)}-{wording.slug(name or usual)}"
     return [Chart(file, title or verdicts.title(rates), plot, caption), table]
@@ -109,7 +109,8 @@ def _plot(rates: Rates) -> tuple[Dots, str]:
     """With its caption. Where styles and table sizes both differ, the size and mode with the widest gap are drawn."""
     results, drawn = results_of(rates), rates
     margin = f"{100 * rates[0].margin:g}%" if isinstance(rates[0], Average) else wording.margin_of(results[0])
-    caption = f"Lines are intervals, often smaller than their dots. The band is the margin of {margin}."
+    band = "the target" if rates[0].band else f"the margin of {margin}"
+    caption = f"Lines are intervals, often smaller than their dots. The band is {band}."
     if set(wording.differing_axes(results)) > {"players"}:
         worst = wording.size_and_mode(standings.worst_first(rates)[0].result)
         drawn = [rate for rate in rates if wording.size_and_mode(rate.result) == worst]
@@ -133,7 +134,7 @@ def _marks(rates: Rates) -> list[Mark]:
             for rate in group.members
         ]
     if len(tables) == 1:
-        return [Mark(rate, wording.subject(rate)) for rate in rates]
+        return [Mark(rate, label_of(rate, rates)) for rate in rates]
     noted = [group for own in tables.values() if len(own) > 1 for group in standings.cases(own)]
     notes = {
         group.lead: group.lead.name
@@ -156,15 +157,22 @@ def _table(rates: Rates) -> TextTable:
             *([name_of(lead.result)] if several else []),
             wording.span((rate.value for rate in own), wording.digits_of(lead), lead.unit),
             " to ".join(in_units(lead, end) for end in (min(r.low for r in own), max(r.high for r in own))),
-            in_units(lead, lead.fair),
+            wording.band(lead) or in_units(lead, lead.fair),
             " or ".join(dict.fromkeys(map(verdicts.standing, [lead, *own]))),
         ]
         for group in shown
         for lead, own in [(group.lead, group.members)]
     ]
     value, file = ("Average", "scores.csv") if is_score else (WIN_AXIS, "win_rates.csv")
-    fair = {COOPERATIVE: "Without", SCORE: "The others"}.get(results[0].kind, "Fair")
-    header = [sentence(rates[0].by), *(["Setting"] if several else []), value, "Interval", fair, "Verdict"]
+    fair = {COOPERATIVE: "Target" if rates[0].band else "Without", SCORE: "The others"}.get(results[0].kind, "Fair")
+    header = [
+        sentence(wording.noun(rates[0].by)),
+        *(["Setting"] if several else []),
+        value,
+        "Interval",
+        fair,
+        "Verdict",
+    ]
     count = sum(len(group.members) for group in shown)
     rest = f"The furthest above and below fair: {count} of {len(rates):,}. All are in {file}."
     is_wider = not is_score and any(result.unfinished for result in results)

@@ -1,4 +1,4 @@
-"""A finding and a section for each kind of estimate in a run: the table, teams, characters, seats, or any other."""
+"""A finding and a section for each kind of estimate in a run: the table, teams, characters, setups and seats."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from tabletop_balance.analysis.results.rows import swappable
 from tabletop_balance.analysis.results.run import CHARACTER, SEAT, TABLE, TEAM, Rate, SettingResult, tags_of
 from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
-from tabletop_balance.analysis.results.targets import FAIRNESS
+from tabletop_balance.analysis.results.targets import target_of
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Block, Finding, Section
-from tabletop_balance.reports.sections import evidence, play, standings, verdicts
+from tabletop_balance.reports.sections import evidence, pairings, play, standings, verdicts
 from tabletop_balance.reports.sections.play import Playbook, Results
 from tabletop_balance.reports.sections.standings import Rates, is_unfair, lead_of, rates_by, results_of
-from tabletop_balance.reports.wording import counted, in_units, joined, who
+from tabletop_balance.reports.wording import counted, in_units, joined, plural, singular, who
 from tabletop_balance.simulate.ending import COOPERATIVE, SCORE, TEAMS
 from tabletop_balance.simulate.errors import listing
 
@@ -23,7 +23,7 @@ _MOST_STYLES = 2
 
 def yes_if_fair(rates: Rates) -> str:
     if not (unfair := standings.unfair_tables(rates)):
-        return "Yes." if {rate.verdict for rate in rates} == {FAIR} else ""
+        return "Yes." if standings.are_fair(rates) else ""
     return "No." if len(unfair) == len(results_of(rates)) else "Not always."
 
 
@@ -51,7 +51,7 @@ def _who_helps(rates: Rates) -> str:
         return f"{listing(level, 'or')} does."
     if any(map(is_unfair, rates)):
         return "None is shown to be ahead."
-    return "None stands out." if {rate.verdict for rate in rates} == {FAIR} else ""
+    return "None stands out." if standings.are_fair(rates) else ""
 
 
 @dataclass(frozen=True)
@@ -65,17 +65,19 @@ class Topic:
     only: str = ""  # The one whom it is about, if not all.
 
     @classmethod
-    def of(cls, by: str, ending: str) -> "Topic":
-        title = wording.sentence(f"{by}s")
+    def of(cls, by: str, result: SettingResult) -> "Topic":
+        title, ending = wording.sentence(plural(by)), result.kind
         if by == TABLE:
             return cls(by, "Difficulty", "How hard is it?", lambda _rates: "")
         if by == SEAT:
             return cls(by, title, "Does going first win?", _first_wins)
-        if ending == COOPERATIVE:
-            return cls(by, title, f"Which {by} helps most?", _who_helps)
         if ending == SCORE:
-            return cls(by, f"{title} alone", f"Do the {by}s score alike when alone?")
-        return cls(by, title, f"Are the {by}s {'balanced' if by == TEAM else 'equal'}?")
+            return cls(by, f"{title} alone", f"Do the {plural(by)} score alike when alone?")
+        if any(each.name == by and not each.per_seat for each in result.game.setups):
+            return cls(by, title, f"Is every {singular(by)} {'on target' if ending == COOPERATIVE else 'fair'}?")
+        if ending == COOPERATIVE:
+            return cls(by, title, f"Which {singular(by)} helps most?", _who_helps)
+        return cls(by, title, f"Are the {plural(by)} {'balanced' if by == TEAM else 'equal'}?")
 
     def rates(self, results: Results) -> list[Rate]:
         return [rate for rate in rates_by(results, self.by) if self.only in ("", rate.name)]
@@ -87,16 +89,16 @@ class Topic:
         return self.rates(play.as_printed(best)), standings.judged(self.rates(others))
 
     def section(self, results: Results, playbook: Playbook) -> Section:
-        rates = self.rates(results)
-        blocks: list[Block] = [self.finding(results, playbook), *filter(None, [self._yardstick(results)])]
-        return Section(self.title, [*blocks, *evidence.blocks(rates)])
+        rates, best = self.rates(results), play.as_printed(playbook.strongest(results))
+        blocks: list[Block] = [self.finding(results, playbook), *filter(None, [_yardstick(rates[0], results)])]
+        return Section(self.title, [*blocks, *evidence.blocks(rates), *pairings.blocks(best, self.by)])
 
     def finding(self, results: Results, playbook: Playbook) -> Finding:
         results = results_of(self.rates(results))
         best, (rates, rest) = playbook.strongest(results), self.split(results, playbook)
         size = standings.gap_of(standings.judged(rates))
         # That most weaker players lose a co-operative game is only to be expected.
-        is_common = not size and self.by != TABLE and standings.is_common(rest)
+        is_common = not size and not rates[0].band and standings.is_common(rest)
         changes = joined(
             _other_styles(rates, rest, playbook),
             _other_tables(rates),
@@ -114,7 +116,7 @@ class Topic:
             "" if size else COMMON if is_common else _advice(rates, rest, playbook),
             size=size,
             risk=standings.gap_of(rest),
-            target=next(name for name, by in FAIRNESS.items() if by == self.by) if size or is_common else "",
+            target=target_of(self.by) if size or is_common else "",
             is_asked=self.by == TABLE,
         )
 
@@ -148,27 +150,34 @@ class Topic:
         said = play.printed_first(others, lambda some: self.answer(some, in_full=True))
         return joined(play.under(others, said), play.doubts(others))
 
-    def _yardstick(self, results: Results) -> str:
-        """What they are judged against, where that is no equal share."""
-        if results[0].kind == COOPERATIVE and self.by != TABLE:
-            how = f"The table's wins in the games with a {self.by} are set against its wins in the games without."
-            return joined(how, _always_there(results) * (self.by == CHARACTER))
-        if results[0].kind == TEAMS and self.by != TEAM:
-            return (
-                f"Fair is what the {self.by}'s teams would give it: how often their members win. So one that is always "
-                "on the same team, with the same teammates, is fair whatever that team wins."
-            )
-        return ""
+
+def _yardstick(rate: Rate, results: Results) -> str:
+    """What those of its kind are judged against, where that is no equal share."""
+    one = singular(rate.by)
+    if rate.is_relative and rate.result.kind == COOPERATIVE:
+        how = f"The table's wins in the games with each {one} are set against its wins in the games without."
+        return joined(how, _always_there(results) * (rate.by == CHARACTER))
+    if rate.result.kind == TEAMS and standings.player_of(rate)[0] != TEAM:
+        return (
+            f"Fair is what the {one}'s teams would give it: how often their members win. So one that is always on the "
+            "same team, with the same teammates, is fair whatever that team wins."
+        )
+    return ""
 
 
 def sections(results: Results, playbook: Playbook) -> list[Section]:
     """For settings that all have one kind of ending."""
     kinds = dict.fromkeys(rate.by for result in results for rate in result.estimates if rate.by != SCORE)
-    found = [Topic.of(by, results[0].kind).section(results, playbook) for by in kinds]
-    is_unopposed = any(result.kind == COOPERATIVE or (result.kind == SCORE and result.scores) for result in results)
-    if is_unopposed and results[0].game.characters and CHARACTER not in kinds:
-        topic = Topic.of(CHARACTER, results[0].kind)
-        found.append(Section(topic.title, [Finding(topic.question, f"That cannot be told. {_always_there(results)}")]))
+    found = [Topic.of(by, results[0]).section(results, playbook) for by in kinds]
+    if not any(result.kind == COOPERATIVE or (result.kind == SCORE and result.scores) for result in results):
+        return found
+    # Without rivals, one that is in every game has nothing to be set against.
+    game, same = results[0].game, "The same are in every game, which leaves no games without them to compare."
+    dealt = {CHARACTER: _always_there(results)} if game.characters else {}
+    for by, why in (dealt | {each.name: same for each in game.setups if each.per_seat}).items():
+        if by not in kinds:
+            topic, pairs = Topic.of(by, results[0]), pairings.blocks(play.as_printed(playbook.strongest(results)), by)
+            found.append(Section(topic.title, [Finding(topic.question, f"That cannot be told. {why}"), *pairs]))
     return found
 
 
@@ -266,9 +275,11 @@ def _advice(rates: Rates, rest: Rates, playbook: Playbook) -> str:
         return joined("Change nothing yet.", longer, waiting, watch)
     if stronger := play.unseated_note(results, results_of(rest)):
         return joined("Change nothing yet.", stronger, watch)
-    exact = f"With this play the {by}s are exactly equal by symmetry." * any(r.verdict == UNDECIDED for r in rates)
+    exact = f"With this play the {plural(by)} are exactly equal by symmetry." * any(
+        r.verdict == UNDECIDED for r in rates
+    )
     # What the rules tag, such as a start that is dealt, has not been judged, and "it" must not seem to cover that.
-    leave = f"Leave the {by}s as they are." if by != TABLE and any(map(tags_of, results)) else LEAVE_IT
+    leave = f"Leave the {plural(by)} as they are." if by != TABLE and any(map(tags_of, results)) else LEAVE_IT
     return joined(leave, exact, "" if rates[0].margin else verdicts.undecided_note(rates), watch)
 
 
@@ -276,7 +287,7 @@ def _watch(rest: Rates, playbook: Playbook) -> str:
     """What the gaps of weaker play mean for a real table."""
     if not (leads := standings.gaps_by_style(rest)):
         return ""
-    if leads[0].by == TABLE:
+    if leads[0].band:
         return "Expect new players to lose more often." * any(rate.excess < 0 for rate in rest if is_unfair(rate))
     players = playbook.players([rate.result for rate in leads[:_MOST_STYLES]])
     return f"At a real table, watch for {'' if playbook.plain else 'play like that of '}{players}."

@@ -124,7 +124,7 @@ def tags(results: Sequence[SettingResult]) -> Section | None:
         "What goes with winning?",
         f"{where}{title}.",
         _CAVEAT + " That is the clearest gap." * bool(where),
-        advice="Tags get no verdict, so this has not been judged. If it is dealt before play, make it a character. "
+        advice="Tags get no verdict, so this has not been judged. If it is dealt before play, make it a setup. "
         "Otherwise make it a setting, and vary it.",
         risk=100 * max(0.0, _sure_gap(tag)),
     )

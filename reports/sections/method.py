@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from tabletop_balance.analysis.results.run import TABLE, Run, SettingResult
+from tabletop_balance.analysis.results.run import Run, SettingResult
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Block, Bullets, Code, Part, Section, TextTable
 from tabletop_balance.reports.wording import counted
@@ -54,8 +54,8 @@ def _judging(run: Run) -> str:
             "The game is too easy if the whole interval of the table's wins lies above the target, too hard if below "
             "it, on target if within it, and otherwise undecided."
         )
-    if any(rate.by != TABLE for rate in run.rates):
-        fair = "the table's wins without that character" if COOPERATIVE in kinds else "the fair share"
+    if any(not rate.band for rate in run.rates):
+        fair = "the table's wins in the games without it" if COOPERATIVE in kinds else "the fair share"
         said.append(
             f"The margin is {wording.margin_of(first)}. A win rate is overpowered if its whole interval lies more than "
             f"the margin above {fair}, underpowered if as far below, fair if it lies wholly within the margin, and "
@@ -65,8 +65,8 @@ def _judging(run: Run) -> str:
         said.append("Where that yardstick is measured too, the interval takes in its doubt.")
     if any(each.edge for result in run.results if result.kind == SCORE for each in result.scores):
         said.append(
-            f"A lone character's average score is judged against the others', with a margin of {100 * first.margin:g}% "
-            "of the average score, or of the scores' standard deviation if that is larger."
+            f"The average score of a lone character, or a setup, is judged against the others', with a margin of "
+            f"{100 * first.margin:g}% of the average score, or of the scores' standard deviation if that is larger."
         )
     if any(result.unfinished and result.rates for result in run.results):
         said.append("A verdict must hold however the unfinished games would have ended.")

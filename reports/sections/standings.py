@@ -4,13 +4,21 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from tabletop_balance.analysis.results.run import CHARACTER, SEAT, TABLE, Rate, SettingResult
-from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, TOO_EASY, TOO_HARD, UNDECIDED, UNDERPOWERED
+from tabletop_balance.analysis.results.statistics import (
+    FAIR,
+    ON_TARGET,
+    OVERPOWERED,
+    TOO_EASY,
+    TOO_HARD,
+    UNDECIDED,
+    UNDERPOWERED,
+)
 from tabletop_balance.reports.wording import grouped
-from tabletop_balance.simulate.characters import seats_are_dealt
+from tabletop_balance.simulate.characters import CAST, seats_are_dealt
 from tabletop_balance.simulate.setting import Slot
 
 Rates = Sequence[Rate]
-UNFAIR = (OVERPOWERED, UNDERPOWERED)
+UNFAIR = (OVERPOWERED, UNDERPOWERED, TOO_EASY, TOO_HARD)
 _GAINS = {TABLE: 1, SEAT: 4}  # How many times larger a loss must be to lead.
 
 
@@ -23,7 +31,11 @@ def results_of(rates: Rates) -> list[SettingResult]:
 
 
 def is_unfair(rate: Rate) -> bool:
-    return rate.verdict in (*UNFAIR, TOO_EASY, TOO_HARD)
+    return rate.verdict in UNFAIR
+
+
+def are_fair(rates: Rates) -> bool:
+    return bool(rates) and all(rate.verdict in (FAIR, ON_TARGET) for rate in rates)
 
 
 def unfair_tables(rates: Rates) -> list[SettingResult]:
@@ -32,14 +44,16 @@ def unfair_tables(rates: Rates) -> list[SettingResult]:
 
 def gap_of(rates: Rates) -> float:
     """The widest that is shown, in wins per 100 or percent of a score: from the fair share, or outside the target."""
-    return max((100 * (abs(r.excess) - r.margin * (r.by == TABLE)) for r in rates if is_unfair(r)), default=0.0)
+    return max((100 * (abs(r.excess) - r.margin * bool(r.band)) for r in rates if is_unfair(r)), default=0.0)
 
 
 def lead_of(rates: Rates) -> Rate:
     """The one to speak of. One's gain is the others' loss, so a gain leads unless a loss is far larger."""
     if not (unfair := [rate for rate in rates if is_unfair(rate)]):
         return max(rates, key=lambda rate: abs(rate.excess))
-    return max(unfair, key=lambda rate: abs(rate.excess) * (_GAINS.get(rate.by, 1.5) if rate.excess > 0 else 1))
+    return max(
+        unfair, key=lambda rate: abs(rate.excess) * (_GAINS.get(player_of(rate)[0], 1.5) if rate.excess > 0 else 1)
+    )
 
 
 def gaps_by_style(rates: Rates) -> list[Rate]:
@@ -59,11 +73,11 @@ def is_common(rates: Rates) -> bool:
 
 
 def worst_first(rates: Rates) -> list[Rate]:
-    return sorted(rates, key=lambda rate: (not is_unfair(rate), rate.verdict == FAIR, -abs(rate.excess)))
+    return sorted(rates, key=lambda rate: (not is_unfair(rate), are_fair([rate]), -abs(rate.excess)))
 
 
 def extremes(rates: Rates) -> list[Rate]:
-    """The most overpowered and the most underpowered, where there are any."""
+    """The furthest in each direction, where there are any."""
     ranked = worst_first(rates)
     return [rate for verdict in UNFAIR for rate in [each for each in ranked if each.verdict == verdict][:1]]
 
@@ -84,32 +98,47 @@ def in_doubt(rates: Rates) -> list[SettingResult]:
     return [result for result in undecided if not is_symmetric(result, rates[0].by)]
 
 
-def keeps_seats(result: SettingResult) -> bool:
-    """Whether characters sit where they are listed, so that neither can be judged apart from the other."""
-    return bool(result.setting.cast) and not seats_are_dealt(result.setting.rules)
+def player_of(rate: Rate) -> tuple[str, str]:
+    """Its kind and name, or within a setup that all share, those of the seat, team or table whose wins it counts."""
+    return rate.within[1:] if rate.within else (rate.by, rate.name)
 
 
-def own_players(result: SettingResult, name: str) -> dict[str, str]:
+def peers_of(rate: Rate) -> list[Rate]:
+    """Those that it plays against, and itself."""
+    value = rate.within and rate.within[0]
+    return [each for each in rates_by([rate.result], rate.by) if (each.within and each.within[0]) == value]
+
+
+def tied_to_seats(result: SettingResult) -> list[str]:
+    """Characters and setups that lie where they are listed, so that none can be judged apart from the seats."""
+    keys = {CHARACTER: CAST} if result.setting.cast else {}
+    keys |= {each.name: each.key for each in result.game.setups if each.per_seat}
+    return [by for by, key in keys.items() if not seats_are_dealt(result.setting.rules, key)]
+
+
+def own_players(rate: Rate) -> dict[str, str]:
     """The labels, by slot, of the strategies that set one seat or character apart from the table's."""
-    players = result.setting.strategies
+    players, (by, name) = rate.result.setting.strategies, player_of(rate)
     return {
         slot: player["label"]
         for slot, player in players.items()
-        if Slot.parse(slot).who == name
+        if by in (CHARACTER, SEAT)
+        and Slot.parse(slot).who == name
         and any(player[key] != players[Slot.parse(slot).role][key] for key in ("identity", "plugin_hash"))
     }
 
 
 def _played_by(rate: Rate) -> Hashable:
-    return frozenset((Slot.parse(slot).role, label) for slot, label in own_players(rate.result, rate.name).items())
+    return frozenset((Slot.parse(slot).role, label) for slot, label in own_players(rate).items())
 
 
 def is_mixed(rate: Rate) -> bool:
     """Whether it is set against others whom other strategies play. Then it measures a player too."""
-    result = rate.result
-    if rate.by not in (CHARACTER, SEAT) or not any(Slot.parse(slot).who for slot in result.setting.strategies):
+    result, by = rate.result, player_of(rate)[0]
+    if not any(Slot.parse(slot).who for slot in result.setting.strategies):
         return False
-    kinds = (CHARACTER, SEAT) if keeps_seats(result) else (rate.by,)
+    tied = [SEAT, *tied_to_seats(result)]
+    kinds = tied if by in tied else [by]
     return any(len(set(map(_played_by, rates_by([result], by)))) > 1 for by in kinds)
 
 
@@ -134,7 +163,7 @@ class Group:
 
     @property
     def others(self) -> list[Rate]:
-        return [each for each in rates_by([self.lead.result], self.lead.by) if each not in self.members]
+        return [each for each in peers_of(self.lead) if each not in self.members]
 
 
 def groups(rates: Rates) -> list[Group]:
@@ -143,7 +172,7 @@ def groups(rates: Rates) -> list[Group]:
     for lead in worst_first(rates):
         if lead in free:
             is_off = not lead.low <= lead.fair <= lead.high
-            peers = [each for each in rates_by([lead.result], lead.by) if each in free] if is_off else [lead]
+            peers = [each for each in peers_of(lead) if each in free] if is_off else [lead]
             found.append(Group(lead, _alike(lead, peers)))
             free.difference_update(found[-1].members)
     return found
@@ -169,7 +198,7 @@ def _alike(lead: Rate, peers: Rates) -> list[Rate]:
         if peer is not lead and overlaps and peer.excess * lead.excess > 0 and _played_by(peer) == _played_by(lead):
             close.append(peer)
     # Neighbouring seats differ by degrees, and overlap without being equal.
-    fewest = 3 if lead.by != SEAT else max(3, lead.result.setting.players - 1)
+    fewest = 3 if player_of(lead)[0] != SEAT else max(3, lead.result.setting.players - 1)
     return [each for each in peers if each in close and (len(close) >= fewest or each.verdict == lead.verdict)]
 
 
@@ -183,7 +212,7 @@ def place(rate: Rate) -> Hashable:
 
 def reversed_rates(rates: Rates) -> list[Rate]:
     """The unfair rates of those who are overpowered in one setting and underpowered in another."""
-    over, under = ({(r.name, place(r)) for r in rates if r.verdict == verdict} for verdict in UNFAIR)
+    over, under = ({(r.name, place(r)) for r in rates if is_unfair(r) and sign * r.excess > 0} for sign in (1, -1))
     both = over & under
     return [rate for rate in rates if is_unfair(rate) and (rate.name, place(rate)) in both]
 

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tabletop_balance.analysis.results.run import CHARACTER, SEAT, TABLE, Average, Rate, SettingResult
-from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
+from tabletop_balance.analysis.results.statistics import FAIR, ON_TARGET, OVERPOWERED, UNDECIDED, UNDERPOWERED
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.sections import play, standings
 from tabletop_balance.reports.sections.standings import Group, Rates, is_mixed, is_unfair, results_of
-from tabletop_balance.reports.wording import counted, hundredths, joined, sentence, who, wins
+from tabletop_balance.reports.wording import counted, hundredths, joined, plural, sentence, singular, who, wins
 from tabletop_balance.simulate.errors import listing
 
 _WIDEST_QUOTED = 0.02  # An undecided rate with a wider interval is mostly luck.
@@ -31,14 +31,16 @@ def standing(rate: Rate) -> str:
 
 def name_of(group: Group) -> str:
     """It takes a verb in the singular."""
-    lead, names = group.lead, [each.name for each in group.members]
+    lead, names = group.lead, [standings.player_of(each)[1] for each in group.members]
     if len(names) == 1:
         return who(lead)
+    by, setup = standings.player_of(lead)[0], f" ({wording.shared_setup(lead)})" * bool(lead.within)
     if len(names) > 2 and len(others := group.others) == 1:
-        return f"{'everyone' if lead.by == CHARACTER else f'every {lead.by}'} but {others[0].name}"
+        everyone = "everyone" if by == CHARACTER else f"every {singular(by)}"
+        return f"{everyone} but {standings.player_of(others[0])[1]}{setup}"
     if len(names) > _MOST_NAMED:
-        return f"each of {len(names)} {lead.by}s"
-    return f"each of {'seats ' if lead.by == SEAT else ''}{listing(names)}"
+        return f"each of {len(names)} {plural(by)}{setup}"
+    return f"each of {f'{plural(by)} ' * (by != CHARACTER)}{listing(names)}{setup}"
 
 
 def subject(group: Group) -> str:
@@ -46,10 +48,10 @@ def subject(group: Group) -> str:
 
 
 def _everyone(rates: Rates) -> str:
-    return wording.subject(rates[0]) if len({rate.name for rate in rates}) == 1 else f"Every {rates[0].by}"
+    return wording.subject(rates[0]) if len({rate.name for rate in rates}) == 1 else f"Every {singular(rates[0].by)}"
 
 
-def noun(rates: Rates) -> str:
+def _figure(rates: Rates) -> str:
     return "average score" if all(isinstance(rate, Average) for rate in rates) else "win rate"
 
 
@@ -71,6 +73,8 @@ def verdict_on(rates: Rates) -> Verdict:
     name = f"At the furthest, {who(furthest)}" if len(rates) > 1 else wording.subject(furthest)
     gap = f"{name} {wins(furthest, rates)}."
     if not (undecided := [rate for rate in rates if rate.verdict == UNDECIDED]):
+        if furthest.band:
+            return Verdict(f"{_everyone(rates)} is on target.", gap)
         fair = wording.all_fair(_everyone(rates), furthest.margin, is_score=isinstance(furthest, Average))
         return Verdict(f"{fair}.", gap)
     if all(rate.is_blocked for rate in undecided):
@@ -85,11 +89,11 @@ def in_full(rates: Rates) -> str:
 
 def _on_players(rates: Rates, own: Rates) -> str:
     mixed = [rate for rate in rates if is_mixed(rate)]
-    slots = (slot for t in results_of(mixed) for rate in t.estimates for slot in standings.own_players(t, rate.name))
+    slots = (slot for t in results_of(mixed) for rate in t.estimates for slot in standings.own_players(rate))
     return joined(
         f"Where all play alike: {in_full(own)}" if own else "",
         _by_setting(mixed, rates) if own else joined(*_on_gaps(mixed)),
-        f"The players differ ({listing(dict.fromkeys(slots))}), so that is no verdict on the {rates[0].by}s.",
+        f"The players differ ({listing(dict.fromkeys(slots))}), so that is no verdict on the {plural(rates[0].by)}.",
     )
 
 
@@ -124,7 +128,7 @@ def _claim(group: Group, rates: Rates, among: Rates) -> str:
     always = all(other.verdict == lead.verdict for other in rates if other.name in names)
     figures = f"{'the furthest ' if count > 1 else ''}{wins(lead, among)}"
     if is_mixed(lead):
-        labels = standings.own_players(lead.result, lead.name).values()
+        labels = standings.own_players(lead).values()
         player = ("'s player" if count == 1 else "") + (f" ({listing(labels)})" if labels else "")
         alike = len(group.shown) < count
         return f"{name}{player} {'fares about the same' if alike else standing(lead)}: {figures}."
@@ -133,6 +137,8 @@ def _claim(group: Group, rates: Rates, among: Rates) -> str:
             f"{name} fares about the same, and {shown} of the {count} {'is' if shown == 1 else 'are'} shown to be "
             f"{lead.verdict}: {figures}."
         )
+    if lead.band:
+        name, figures = sentence(wording.shared_setup(lead)), f"the table {figures}"
     if count == 2:
         other = next(each for each in group.members if each is not lead)
         name, figures = f"{wording.subject(lead)}, like {who(other)},", wins(lead, among)
@@ -203,9 +209,10 @@ def title(rates: Rates) -> str:
             return f"{name} is {'ahead' if worst.lead.excess > 0 else 'behind'}: the furthest {wins(worst.lead, rates)}"
         player = "'s player" if is_mixed(worst.lead) else ""
         return f"{name}{player} {wins(worst.lead, rates)}"
-    if fair := sum(rate.verdict == FAIR for rate in rates):
-        some = f"Fair in {fair:,} of {len(rates):,} {noun(rates)}s, and otherwise undecided"
-        return some if fair < len(rates) else f"{_everyone(rates)} is fair"
+    if fair := sum(standings.are_fair([rate]) for rate in rates):
+        good = ON_TARGET if first.band else FAIR
+        some = f"{sentence(good)} in {fair:,} of {len(rates):,} {_figure(rates)}s, and otherwise undecided"
+        return some if fair < len(rates) else f"{_everyone(rates)} is {good}"
     if any(rate.is_outplayed for rate in rates):
         return "Undecided: the learned player can be outplayed"
     if any(rate.needs_effort for rate in rates):
@@ -214,21 +221,21 @@ def title(rates: Rates) -> str:
 
 
 def target_note(rates: Rates) -> str:
-    return f"The target is {wording.band(rates[0])} wins in 100." if rates[0].band else ""
+    return f"The target is {wording.band(rates[0])} wins in 100." if rates[0].by == TABLE else ""
 
 
 def unfair_note(rates: Rates) -> str:
     unfair = [rate for rate in rates if is_unfair(rate)]
     mixed = sum(map(is_mixed, unfair))
-    own, total = len(unfair) - mixed, f"of {len(rates):,} {noun(rates)}s"
+    own, total = len(unfair) - mixed, f"of {len(rates):,} {_figure(rates)}s"
     return joined(
-        f"{own:,} {total} are over- or underpowered." if own else "",
+        f"{own:,} {total} are {'too easy or too hard' if rates[0].band else 'over- or underpowered'}." if own else "",
         f"{mixed:,} {total} are beyond the margin where the players differ, which may be their doing." if mixed else "",
     )
 
 
 def _undecided(rates: Rates, more: str = "") -> str:
-    return f"{counted(len(rates), f'{more}{noun(rates)} is', f'{more}{noun(rates)}s are')} undecided"
+    return f"{counted(len(rates), f'{more}{_figure(rates)} is', f'{more}{_figure(rates)}s are')} undecided"
 
 
 def undecided_note(rates: Rates) -> str:
@@ -256,7 +263,7 @@ def more_effort(results: Sequence[SettingResult]) -> str:
 
 def _games_note(waiting: Rates, more: str) -> str:
     if not any(rate.margin for rate in waiting):
-        return f"With a margin of 0, no number of games can show that any {noun(waiting)} is fair. Raise --margin."
+        return f"With a margin of 0, no number of games can show that any {_figure(waiting)} is fair. Raise --margin."
     if isinstance(waiting[0], Average):
         return f"{_undecided(waiting, more)}: more games may tell."
     # A rate that sits on the margin itself would take for ever, so the estimate is for the middle one.
@@ -294,7 +301,7 @@ def dependence(rates: Rates) -> str:
     return joined(
         wording.only_where(unfair, results) if unfair and len(results) > 1 else coverage(results),
         f"It is undecided in {unsure:,}{' more' if unfair else ''}." if unsure else "",
-        f"{where} the {by}s are exactly equal by symmetry, and any gap is luck." if equal else "",
+        f"{where} the {plural(by)} are exactly equal by symmetry, and any gap is luck." if equal else "",
     )
 
 
@@ -307,7 +314,8 @@ def handicap_note(results: Sequence[SettingResult]) -> str:
 
 
 def seating_note(rates: Rates) -> str:
-    is_tied = any(
-        is_unfair(rate) and rate.by in (CHARACTER, SEAT) and standings.keeps_seats(rate.result) for rate in rates
-    )
-    return "With seating=listed, a seat's edge cannot be told from its character's." if is_tied else ""
+    for rate in filter(is_unfair, rates):
+        if (tied := standings.tied_to_seats(rate.result)) and rate.by in (SEAT, *tied):
+            whose = listing((f"{singular(by)}'s" for by in tied), "or")
+            return f"With seating=listed, a seat's edge cannot be told from its {whose}."
+    return ""

@@ -15,7 +15,7 @@ from tabletop_balance.reports.sections import evidence, play, standings, verdict
 from tabletop_balance.reports.sections.evidence import MOST_CURVES, MOST_ROWS, Mark
 from tabletop_balance.reports.sections.play import Results, is_learned
 from tabletop_balance.reports.sections.standings import Rates, is_unfair, rates_by
-from tabletop_balance.reports.wording import grouped, hundredths, in_units, joined
+from tabletop_balance.reports.wording import grouped, hundredths, in_units, joined, plural, singular
 from tabletop_balance.simulate.ending import RIVALS, SCORE, TEAMS
 from tabletop_balance.simulate.errors import listing
 
@@ -135,7 +135,7 @@ def _move(start: Rate, end: Rate, key: str) -> str:
 
 
 def _no_move(key: str, subjects: Rates, track: Rates) -> str:
-    whom = listing(dict.fromkeys(f"{rate.by}'s" for rate in subjects), "or")
+    whom = listing(dict.fromkeys(f"{singular(rate.by)}'s" for rate in subjects), "or")
     what = f"moves no {whom} win rate"
     if track[0].by in (TABLE, SCORE):
         what = f"does not move {wording.quantity(track[0])}"
@@ -166,7 +166,7 @@ def _scope(result: SettingResult, key: str) -> str:
 
 def _where_unfair(rates: Rates, key: str) -> str:
     if not (unfair := _values_of(standings.unfair_tables(rates), key)):
-        kinds = dict.fromkeys(rate.by for rate in rates)
+        kinds = dict.fromkeys(singular(rate.by) for rate in rates)
         if all(rate.verdict == FAIR for rate in rates):
             return f"Every {listing(kinds)} is fair at every value."
         return f"No {listing(kinds, 'or')} is shown to be unfair, but some are undecided."
@@ -248,14 +248,14 @@ def _unfairness_maps(results: Results, across: str, down: str) -> Iterator[Chart
         if not (worst := _cells(sorted(rates, key=lambda rate: abs(rate.excess)), across, down)):
             continue
         (row, column), rate = max(worst.items(), key=lambda each: abs(each[1].excess))
-        name = wording.who(rate) if len(standings.group_of(rate).members) == 1 else f"the furthest {by}"
-        title = f"The {by}s are least equal at {across}={column}, {down}={row}: {name} {wording.wins(rate)}"
+        name = wording.who(rate) if len(standings.group_of(rate).members) == 1 else f"the furthest {singular(by)}"
+        title = f"The {plural(by)} are least equal at {across}={column}, {down}={row}: {name} {wording.wins(rate)}"
         if not any(map(is_unfair, rates)):
-            title = f"No {by} is shown to be unfair at any {across} and {down}"
-        scale, margin = f"Largest gap from a fair share among {by}s, in wins per 100", 100 * rate.margin
+            title = f"No {singular(by)} is shown to be unfair at any {across} and {down}"
+        scale, margin = f"Largest gap from a fair share among {plural(by)}, in wins per 100", 100 * rate.margin
         plot = _heat(results, worst, across, down, lambda each: abs(each.excess), scale)
         caption = "Each cell is the worst over all other settings. The mark on the scale is the margin."
-        file = f"{wording.slug(results[0].game.name)}-heat-{wording.slug(by)}s"
+        file = f"{wording.slug(results[0].game.name)}-heat-{wording.slug(plural(by))}"
         yield Chart(file, title, replace(plot, fair=margin, covers=(0, 3 * margin)), caption)
 
 

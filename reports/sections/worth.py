@@ -150,11 +150,14 @@ def _advice(run: Run, tables: Sequence[Valued]) -> tuple[str, str]:
     if mended:
         prices = few([f"{each.name} at {each.suggested_price} (it is {each.price})" for each in mended.values()])
         told.append(f"Price {prices}. Retested on fresh games, that mends {'it' if len(mended) == 1 else 'them'}.")
-    if priced := list(dict.fromkeys(each.name for each in rest if each.row.price is not None)):
+    if priced := list(dict.fromkeys(each.name for each in rest if each.row.price is not None and each.row.cell)):
         if any(each.is_outplayed for each in tables):
             told.append(f"Change {few(priced)}. These players are too easily beaten for a new price to be tested.")
         else:
             told.append(f"No price that we tried is shown to mend {few(priced)}: change the effect.")
+    # No price is sought for a card that costs several resources.
+    if mixed := list(dict.fromkeys(each.name for each in rest if each.row.price is not None and not each.row.cell)):
+        told.append(f"Try other amounts of one resource in the price of {few(mixed)}, with --vary.")
     for verdict in (DOMINANT, DEAD):
         if unpriced := [each for each in rest if each.row.price is None and each.row.verdict == verdict]:
             cure = _CURES[bool(unpriced[0].row.sheet), verdict]

@@ -8,7 +8,6 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance._api.results import check
-from tabletop_balance.analysis.results.targets import FAIRNESS
 from tabletop_balance.reports.sections import verdicts
 from tests import made_up
 from tests import made_up_endings as games
@@ -200,15 +199,3 @@ def test_in_teams_a_strategy_is_set_against_what_its_table_wins_anyway(edge, ope
 def test_a_setting_for_one_table_size_is_not_taken_for_a_seats_own():
     manifest = made_up.plan(games.SIZED, "sweep", players=2, strategy="bold", set={"walls.2": 7})
     assert verdicts.handicap_note(any_results(manifest, 0)._run.results) == ""
-
-
-def test_a_further_kind_of_row_gets_a_finding_a_figure_and_a_check(monkeypatch):
-    results = made_up.results(made_up.plan(players=3, strategy="bold"), lambda _: {"Ada": 0.08})
-    for rate in results._run.rates:
-        rate.by = "start region" if rate.by == "character" else rate.by
-    monkeypatch.setitem(FAIRNESS, "starts", "start region")
-    finding = answers(results)["Are the start regions equal?"]
-    assert finding.answer.startswith("No. Start region Ada is overpowered: wins 41 games in 100")
-    assert (finding.is_on_page_one, finding.command) == (True, 'tb.tune(game, target="starts")')
-    assert "made-up-start-regions" in results.figures
-    assert check(results).outcome == "failed"

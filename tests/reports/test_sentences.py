@@ -69,7 +69,7 @@ def said(findings, question):
 def over_all_play(results, by, only=""):
     """The whole verdict on every setting, in the words that a finding uses for each kind of play."""
     settings = results._run.results
-    topic = Topic(by, "", "", yes_if_overpowered, only) if only else Topic.of(by, settings[0].kind)
+    topic = Topic(by, "", "", yes_if_overpowered, only) if only else Topic.of(by, settings[0])
     having = [each for each in settings if topic.rates([each])]
     return printed_first(having, functools.partial(topic.answer, in_full=True))
 

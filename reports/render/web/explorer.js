@@ -32,7 +32,7 @@ function explore(node, { axes, stops, first, printed_name }) {
       fill(output, text);
     });
     const printed = stops[stop.printed];
-    const seatsOf = (each) => (each.groups.at(-1).by === "seat" ? each.groups.at(-1).rows.length : 0);
+    const seatsOf = (each) => each.groups.find((group) => group.by === "seat")?.rows.length;
     const alike = stops.filter((each) => seatsOf(each) === seatsOf(stop)).flatMap((each) => each.groups);
     const spans = (heading) => {
       const values = alike.filter((group) => group.heading === heading).flatMap((group) => group.rows.map((row) => row.value ?? row.fair));
