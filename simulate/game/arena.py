@@ -57,7 +57,7 @@ class CustomArena:
 
 def with_schema(design: Design, setting: Setting) -> Setting:
     """Each learned player that has no weights yet is told how it will read views, since that is compiled in."""
-    has_objects = any(None in choice.own_kinds for choice in design.box.choices.values())
+    has_objects = bool(design.box.shown) or any(None in choice.own_kinds for choice in design.box.choices.values())
     is_needed = has_objects and any(not each.member for each in setting.learned.values())
     return _seated(setting, _survey(design, setting)[0]) if is_needed else setting
 

@@ -319,6 +319,7 @@ class Box:
     dice: tuple[Dice, ...] = ()
     setups: tuple[Dealt, ...] = ()
     choices: Mapping[str, Choice] = field(default_factory=dict)  # By decision.
+    shown: tuple[ViewField, ...] = ()  # By `game.show`.
     is_narrated: bool = True  # Otherwise a replay has only what the rules say.
 
     @cached_property
@@ -348,7 +349,8 @@ class Box:
     def fingerprint(self) -> str:
         """Of all that the machine code and the meaning of a stored game depend on."""
         sheets = [(sheet.name, sheet.price) for sheet in self.sheets]
-        return fingerprint_of(sheets, self.piles, self.counters, self.dice, self.setups, list(self.choices.values()))
+        components = self.piles, self.counters, self.dice, self.setups
+        return fingerprint_of(sheets, *components, list(self.choices.values()), self.shown)
 
     def view_fields(self, own: Any = None) -> Iterator[ViewField]:
         """Those that follow the fields of `own`, a designer's view class. Only its `points` may replace one."""
@@ -356,6 +358,7 @@ class Box:
             for each in component.view_fields():
                 if not (each.name == POINTS and POINTS in getattr(own, "_fields", ())):
                     yield each
+        yield from self.shown
 
 
 _POINTS = POINTS, (None,), True

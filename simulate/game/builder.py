@@ -188,6 +188,10 @@ class Game:
         self._play = play
         return play
 
+    def show(self, **fields: Callable[[Any, Any, int], object]) -> None:
+        """Gives every view these fields. Each is `function(table, rules, seat)`, and runs only if a player reads it."""
+        self._box = components.with_shown(self._box, fields)
+
     def prepare(self, prepare: Play) -> Play:
         """Marks `prepare(rules, setting)`, which runs once a setting. Rules read its result as `table.prepared`."""
         self._prepare = prepare

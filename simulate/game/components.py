@@ -26,6 +26,7 @@ from tabletop_balance.simulate.game.box import (
     Dice,
     Part,
     Pile,
+    ViewField,
     named,
 )
 from tabletop_balance.simulate.game.declarations import as_whole, check_word, in_order, mistake
@@ -157,6 +158,15 @@ def _start(start: Any, kinds: Sequence[Hashable]) -> float | tuple[float, ...]:
     if any(isinstance(each, float) for each in known):
         known = [float(each) for each in known]
     return tuple(known) if is_by_kind else known[0]
+
+
+def with_shown(box: Box, fields: Mapping[str, Any]) -> Box:
+    for name, function in fields.items():
+        check_word(name, "a field")
+        if not callable(function):
+            raise mistake(f"a field is worked out by a function, as in {name}=lambda table, rules, seat: table.pot.")
+    shown = (ViewField(name, function, "_worked_out") for name, function in fields.items())
+    return checked(dataclasses.replace(box, shown=(*box.shown, *shown)))
 
 
 def with_points(box: Box) -> Box:

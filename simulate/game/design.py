@@ -1,7 +1,7 @@
 """A designer's game as frozen data: all that the code which plays it needs to know."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from tabletop_balance.simulate.game.box import Box, named
 from tabletop_balance.simulate.game.views import Sight, learners_sights
 from tabletop_balance.simulate.learning.shape import GameShape
 from tabletop_balance.simulate.options import Option, RuleField, rule_fields
+from tabletop_balance.simulate.policy import Policy
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.strategy import Decision
 
@@ -49,6 +50,8 @@ class Design:
     # The rest is set for built-in games only.
     table: type | None = None  # A subclass of `Table`.
     own_counts: Callable[[], tuple[Any, ...]] | None = None  # Gives fresh arrays for what that table counts besides.
+    # By decision. They are compiled in whether or not they play, so that one compiled game serves every mix of them.
+    stock_policies: Mapping[str, Sequence[Policy]] = field(default_factory=dict)
     tallies_choices: bool = True  # What is offered, taken and dealt, in a game with cards.
     learners_shape: Callable[[Setting], GameShape] | None = None  # Where that table lays out a learner's view itself.
 
@@ -58,7 +61,7 @@ class Design:
 
     @cached_property
     def code_hash(self) -> str:
-        shapes = [field.shape for field in self.fields]
+        shapes = [each.shape for each in self.fields]
         splits = [(name, split.by, split.names) for name, split in self.splits.items()]
         kind = (bool(self.ending.band), self.ending.teams, splits)
         parts = (

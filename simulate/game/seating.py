@@ -103,7 +103,7 @@ def seat_players(design: Design, setting: Setting, key: Key) -> tuple[Policies, 
     box, players = design.box, setting.players
     rules = rules_tuple(design.fields, players, setting.rules)
     widths = [len(part.option_names(rules)) for part in box.questions]
-    by_decision = tuple(_different(setting, decision.name) for decision in design.decisions)
+    by_decision = tuple(_different(design, setting, decision.name) for decision in design.decisions)
     learned = LearnedSeats(design, setting)
     arguments = tuple(
         tuple(learned.reading(each) if each.learned else each.bind(players, setting.rules).arguments for each in own)
@@ -142,9 +142,10 @@ def _identity(policy: Policy) -> object:
     return policy.code_key, tuple(policy.parameters.items()), policy.table
 
 
-def _different(setting: Setting, decision: str) -> tuple[Policy, ...]:
+def _different(design: Design, setting: Setting, decision: str) -> tuple[Policy, ...]:
     """In an order that does not depend on who sits where, so that one compiled game serves every seating."""
     policies = [player.policies[decision] for player in setting.strategies.values() if decision in player.policies]
+    policies += design.stock_policies.get(decision, ())
     return tuple(sorted({_identity(each): each for each in policies}.values(), key=lambda each: repr(each.code_key)))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.compile.intrinsics import (
+from tabletop_balance.simulate.compile.intrinsics import read_only, (
     Named,
     is_compiled,
     only_in_plain_play,
@@ -162,6 +162,11 @@ class BaseTable:
     def unfinished(self) -> int:
         """The result of a game that is stopped with no winner."""
         return WINNERS
+
+    def _worked_out(self, function: Any, seat: int) -> Any:
+        """A field that was declared by `game.show`."""
+        value = function(self, self._inputs.rules, seat)
+        return read_only(value) if isinstance(value, np.ndarray) else value
 
     def _highest(self, scores: Numbers) -> int:
         sheet = self._sheet

@@ -57,3 +57,20 @@ def test_the_first_best_offer_is_taken_and_only_some_seats_are_asked(second, hag
 def test_a_score_cannot_be_nan():
     with pytest.raises(tb.BalanceError, match="cheapest returned NaN"):
         tb.sweep(market(), strategy="thrifty:spoilt=1", games=20)
+
+
+def test_a_shown_field_is_worked_out_for_the_seat_that_reads_it():
+    game = tb.Game("Dare", players=3, settings={"bonus": 10}, measures={"picked": ""})
+    game.show(mine=lambda table, rules, seat: rules.bonus * seat + table.players)
+    pick = game.decision("pick", options=range(30))
+
+    @pick
+    def copying(view, option):
+        return option == view.mine
+
+    @game.rules
+    def play(table, rules):
+        table.count("picked", table.choose(pick, 0) + 100 * table.choose(pick, 2))
+        return 0
+
+    assert measure(tb.sweep(game, strategy="copying", games=10), "picked").value == 2303
