@@ -1,6 +1,7 @@
 """Policies: strategies made ready for a kernel, each a snapshot of a function with its parameters."""
 
 import contextlib
+import dis
 import functools
 import itertools
 from collections.abc import Callable, Iterable, Mapping
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from tabletop_balance.simulate.compile.diagnosis import describe_answer, describe_exception, differs_when_compiled
 from tabletop_balance.simulate.compile.runaway import watched
 from tabletop_balance.simulate.compile.snapshot import Snapshot, take_snapshot
+from tabletop_balance.simulate.compile.source import code_of
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.options import RuleField, rule_numbers, rules_tuple
 from tabletop_balance.simulate.strategy import SMALL_WHOLE, WEIGHT_RANGE, Number, TableBuilder
@@ -62,10 +64,17 @@ class Policy:
     rule_fields: tuple[RuleField, ...] | None = None  # Those of its `rules`, if it takes them.
     is_branchless: bool = False  # As its strategy says.
     learned: Learned | None = None  # Then its function is never asked.
+    takes_highest: bool = False  # Its function gives scores, and ties for the highest are drawn evenly.
 
     @classmethod
     def of_learned(cls, learned: Learned) -> "Policy":
         return cls(_no_function(), {}, frozenset(), learned=learned)
+
+    @functools.cached_property
+    def is_even(self) -> bool:
+        """Whether its function does nothing but return 1, so that there is no need to call it."""
+        steps = [(each.opname, each.argval) for each in dis.get_instructions(code_of(self.snapshot.function))]
+        return steps == [(each.opname, each.argval) for each in dis.get_instructions(lambda: 1.0)]
 
     @property
     def kinds(self) -> tuple[str, ...]:
@@ -77,7 +86,8 @@ class Policy:
         if self.learned:
             return LEARNED, self.learned.reads.schema_key if self.learned.reads else ""
         rules = None if self.rule_fields is None else tuple(each.shape for each in self.rule_fields)
-        return self.snapshot.fingerprint, self.kinds, self.constants, self.unsigned, self.checks_bounds, rules
+        parameters = self.kinds, self.constants, self.unsigned
+        return self.snapshot.fingerprint, *parameters, self.checks_bounds, rules, self.takes_highest
 
     @property
     def constants(self) -> tuple[Number | None, ...]:

@@ -42,6 +42,7 @@ class Strategy:
     given: Mapping[str, Number] = field(default_factory=dict)
     base: "str | Strategy | None" = None
     table: TableBuilder | None = None
+    takes_highest: frozenset[str] = field(default=frozenset(), kw_only=True)  # The decisions that it gives scores for.
     # Where several functions share its name: the strategy that each would be alone.
     pieces: tuple["Strategy", ...] = field(default=(), kw_only=True)
     # The rest is set for built-in strategies only.
@@ -112,7 +113,7 @@ class Decision:
 
     @overload
     def __call__(
-        self, /, *, base: str | Strategy | None = None, table: TableBuilder | None = None
+        self, /, *, base: str | Strategy | None = None, table: TableBuilder | None = None, highest: bool = False
     ) -> Callable[[Callable[..., object]], Strategy]: ...
 
     def __call__(
@@ -122,7 +123,10 @@ class Decision:
         *,
         base: str | Strategy | None = None,
         table: TableBuilder | None = None,
+        highest: bool = False,
     ) -> Strategy | Callable[[Callable[..., object]], Strategy]:
+        """With `highest`, the function gives scores and not weights. Ties for the highest are drawn evenly."""
+
         def decorate(function: Callable[..., object]) -> Strategy:
             below = function if isinstance(function, Strategy) else None  # One decorator above another.
             function = _function_of(below) if below else getattr(function, "py_func", function)
@@ -134,6 +138,7 @@ class Decision:
             summary = (inspect.getdoc(function) or "").split("\n")[0]
             functions = {self.name: function}
             strategy = Strategy(function.__name__, summary, self.game, self.role, functions, defaults, {}, base, table)
+            strategy = dataclasses.replace(strategy, takes_highest=frozenset(functions if highest else ()))
             if self.on_use and not IS_GUEST.get():
                 return self.on_use(strategy)
             return with_namesake(below or _bound_to(strategy.name), strategy)
@@ -167,6 +172,7 @@ def _joined(pieces: list[Strategy]) -> Strategy:
         functions={decision: function for each in own[::-1] for decision, function in each.functions.items()},
         defaults={name: value for each in own for name, value in each.defaults.items()},
         base=bases[0] if bases else None,
+        takes_highest=frozenset(decision for each in own for decision in each.takes_highest),
         pieces=tuple(pieces) if len(pieces) > 1 else (),
     )
 

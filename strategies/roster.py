@@ -169,11 +169,13 @@ class Roster:
                 parameters = {name: own[name] for name in taken if name in own}
                 fields = rule_fields(self._game.options) if takes_rules(function, 3 if layer.table else 2) else None
                 is_checked = not (layer.label and layer.table)
+                is_scored = decision in layer.takes_highest
                 policies[decision] = Policy(
-                    snapshot, parameters, fixed, layer.table, is_checked, fields, layer.is_branchless
+                    snapshot, parameters, fixed, layer.table, is_checked, fields, layer.is_branchless, None, is_scored
                 )
                 # A built-in counts by its name, so that a stored run still knows its plug-in after an upgrade.
-                code[decision] = _text(layer, changed_only=True) if layer.label else (snapshot.fingerprint, parameters)
+                written = snapshot.fingerprint, parameters, *["highest"] * is_scored
+                code[decision] = _text(layer, changed_only=True) if layer.label else written
         for decision in (each.name for each in self._decisions(role) if len(each.options) != 1):
             if decision in deciders and not deciders[decision].label:
                 _warn_if_blind(deciders[decision].functions[decision])

@@ -20,6 +20,7 @@ ALL, OWNER, NOBODY = "all", "owner", "nobody"
 LISTED, CARDS, SPACES, PLAYERS = "listed", "cards", "spaces", "players"
 PASS, DONE, POINTS, CHOSEN = "pass", "done", "points", "chosen"
 NO_CARD, NO_SLOT = 0, -1
+USUAL_ROOM = 12  # For the options of one question.
 NUMBER_KINDS = {"int": int, "float": float, "bool": bool}
 
 
@@ -252,6 +253,11 @@ class Part:
     def is_plain(self) -> bool:
         """Unless the rules say otherwise, it offers all its options and no other."""
         return self.among == LISTED and self.stock is None and not self.passing
+
+    @cached_property
+    def is_small(self) -> bool:
+        """Whether it surely fits the room that a table starts with."""
+        return not self.is_from_setting and self.count < USUAL_ROOM
 
     @cached_property
     def first(self) -> int:

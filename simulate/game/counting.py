@@ -14,6 +14,7 @@ from tabletop_balance.simulate.game.design import BY_CHARACTER, BY_SEAT, SOLO_SC
 from tabletop_balance.simulate.game.limits import LARGEST_SCORE, MOST_SOURCES, MOST_TAGS, TOGETHER, WINNERS
 from tabletop_balance.simulate.game.scoresheet import Scoresheet
 from tabletop_balance.simulate.game.seating import Inputs, Policies
+from tabletop_balance.simulate.game.values import zeros
 from tabletop_balance.simulate.games.common import SHARED_WIN
 from tabletop_balance.simulate.histogram import STEPS, binned
 from tabletop_balance.simulate.setting import Setting
@@ -77,36 +78,36 @@ def new_counts(design: Design, inputs: Inputs, bin_widths: Sequence[int] = (1, 1
     values = design.box.setup_values
     rows = players + len(design.characters) + values
 
-    def zeros(*shape: int) -> Wholes:
+    def blank(*shape: int) -> Wholes:
         return np.zeros(shape, np.int64)
 
     return Counts(
-        status=zeros(LEARNER + 1),
+        status=blank(LEARNER + 1),
         no_score=np.zeros(1),
-        outcomes=zeros(players, characters, players + 1),
-        sums=zeros(design.total_count, 8),
-        appearances=zeros(characters),
-        team_wins=zeros(2**teams, teams),
-        team_outcomes=zeros(players * characters, teams, teams),
-        team_sizes=zeros(teams, teams, teams),
-        team_company=zeros(rows * teams, teams, teams),
-        setup_outcomes=zeros(values, players, players + 1),
-        setup_team_outcomes=zeros(values * players, teams, teams),
-        setup_team_wins=zeros(values, 2**teams, teams),
-        pair_outcomes=zeros(values, characters, players + 1),
-        pair_scores=zeros(values * characters, 5),
-        tags=zeros(MOST_TAGS, 2),
-        sources=zeros(MOST_SOURCES, 2),
-        tag_sums=zeros(MOST_TAGS, 6),
-        tag_teams=zeros(MOST_TAGS, teams),
-        gains=zeros(MOST_SOURCES, 2, 5),
-        score_sums=zeros(rows, 5),
+        outcomes=blank(players, characters, players + 1),
+        sums=blank(design.total_count, 8),
+        appearances=blank(characters),
+        team_wins=blank(2**teams, teams),
+        team_outcomes=blank(players * characters, teams, teams),
+        team_sizes=blank(teams, teams, teams),
+        team_company=blank(rows * teams, teams, teams),
+        setup_outcomes=blank(values, players, players + 1),
+        setup_team_outcomes=blank(values * players, teams, teams),
+        setup_team_wins=blank(values, 2**teams, teams),
+        pair_outcomes=blank(values, characters, players + 1),
+        pair_scores=blank(values * characters, 5),
+        tags=blank(MOST_TAGS, 2),
+        sources=blank(MOST_SOURCES, 2),
+        tag_sums=blank(MOST_TAGS, 6),
+        tag_teams=blank(MOST_TAGS, teams),
+        gains=blank(MOST_SOURCES, 2, 5),
+        score_sums=blank(rows, 5),
         bin_widths=np.array(bin_widths, np.int64),
-        bins_used=zeros(3),
-        bin_keys=zeros(3, _BINS),
-        bins=zeros(3, rows, _BINS),
-        choices=tuple(zeros(players, width, 2) for width in inputs.widths),
-        dealt=zeros(*inputs.swapped.shape),
+        bins_used=blank(3),
+        bin_keys=blank(3, _BINS),
+        bins=blank(3, rows, _BINS),
+        choices=tuple(blank(players, width, 2) for width in inputs.widths),
+        dealt=blank(*inputs.swapped.shape),
         own=design.own_counts() if design.own_counts else None,
     )
 
@@ -160,7 +161,7 @@ def _count_measure(sums: Wholes, place: int, total: float) -> None:
 
 def _count_teams(design: Design, sheet: Scoresheet, counts: Counts) -> None:
     teams, characters = len(design.ending.teams), max(1, len(design.characters))
-    winner, present, sizes = sheet.result - TOGETHER, 0, [0] * teams
+    winner, present, sizes = sheet.result - TOGETHER, 0, zeros(teams)
     for own in sheet.teams:
         sizes[own] += 1
         present |= 1 << own

@@ -29,9 +29,10 @@ from tabletop_balance.simulate.game.log import GameLog
 from tabletop_balance.simulate.game.narrator import Narrator, Texts
 from tabletop_balance.simulate.game.scoresheet import EndingError
 from tabletop_balance.simulate.game.seating import Policies, seat_players
-from tabletop_balance.simulate.game.table.asking import OWN_CHOICE, StrategyError
+from tabletop_balance.simulate.game.table.asking import OWN_CHOICE
 from tabletop_balance.simulate.game.table.base import MeasureError
 from tabletop_balance.simulate.game.table.table import Table, play_games, table_class
+from tabletop_balance.simulate.game.table.weighing import StrategyError
 from tabletop_balance.simulate.game.tape import Move, Question, Reseed
 from tabletop_balance.simulate.histogram import width_of
 from tabletop_balance.simulate.learning.shape import UnlearnableError

@@ -20,8 +20,9 @@ from tabletop_balance.simulate.game.box import Choice, Dice, Part, Pile
 from tabletop_balance.simulate.game.cards.stack import SEATS, Stack
 from tabletop_balance.simulate.game.design import Design
 from tabletop_balance.simulate.game.seating import seat_players
-from tabletop_balance.simulate.game.table.asking import OWN_CHOICE, is_pass
+from tabletop_balance.simulate.game.table.asking import OWN_CHOICE
 from tabletop_balance.simulate.game.table.table import Table, table_class
+from tabletop_balance.simulate.game.table.weighing import is_pass
 from tabletop_balance.simulate.game.values import WHOLES
 from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.setting import Setting

@@ -8,7 +8,7 @@ from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, SCORE, TEAMS
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.design import Design
 from tabletop_balance.simulate.game.limits import TOGETHER, WINNERS
-from tabletop_balance.simulate.game.values import NUMBERS, is_whole
+from tabletop_balance.simulate.game.values import NUMBERS, is_whole, zeros
 
 _HOW_TO_END = {
     RIVALS: "Return a seat from 0 to {last}, table.highest(scores) or table.unfinished()",
@@ -27,11 +27,11 @@ class Scoresheet:
 
     def __init__(self, design: Design, players: int) -> None:
         self.design, self.players = design, players
-        self.dealt = [0] * players  # Characters.
+        self.dealt = zeros(players)  # Characters.
         self.setups: list[int] = []  # By setup, and within that by seat: a place among the values of all setups.
-        self.totals = [0.0] * design.total_count  # The measures, and then their parts.
-        self.teams, self.joined = [0] * (players if design.ending.teams else 0), 0
-        self.scores, self.scored = [0.0] * players, 0
+        self.totals = zeros(design.total_count, 0.0)  # The measures, and then their parts.
+        self.teams, self.joined = zeros(players if design.ending.teams else 0), 0
+        self.scores, self.scored = zeros(players, 0.0), 0
         self.is_ranked = False  # The scores are those given to `table.highest`, for want of any from `table.score`.
         self.tags: list[int] = []
         self.tagged: list[int] = []  # By tag, a bit for each seat.

@@ -26,6 +26,13 @@ def listed(values: Any) -> Any:
     return values
 
 
+def zeros(count: int, zero: float = 0) -> Any:
+    """Room for numbers of the kind of `zero`. An array is quicker when compiled, and a list in plain Python."""
+    if is_compiled():
+        return np.zeros(count, np.float64 if isinstance(zero, float) else np.int64)
+    return [zero] * count
+
+
 def seat_after(seat: int, step: int, players: int) -> int:
     """Step 0 is the next seat."""
     other = seat + 1 + step

@@ -17,12 +17,13 @@ def learn(stack: Stack, seat: int, card: int, more: int) -> None:
 
 def learn_placed(stack: Stack, seat: int) -> None:
     """A seat is sure of at least the cards whose places it knows."""
-    cards = [stack.cards[place] for place in range(stack.size) if stack.placed[place] >> seat & 1]
-    for card in cards:
-        learn(stack, seat, card, -1)
-    for card in cards:
-        learn(stack, seat, card, 1)
-    stack.placed_by = stack.placed_by & ~(1 << seat) | int(len(cards) > 0) << seat
+    found = 0
+    for more in (-1, 1):  # Taking them all away first leaves the larger of the two counts.
+        for place in range(stack.size):
+            if stack.placed[place] >> seat & 1:
+                learn(stack, seat, stack.cards[place], more)
+                found = 1
+    stack.placed_by = stack.placed_by & ~(1 << seat) | found << seat
 
 
 def learn_all(stack: Stack, seat: int) -> None:
@@ -57,7 +58,8 @@ def note_move_of_all(players: int, source: Stack, target: Stack) -> None:
     for seat in range(players):
         sees_source = source.seen_by >> seat & 1
         if not target.seen_by >> seat & 1:
-            for card in source.cards:
+            for place in range(source.size):
+                card = source.cards[place]
                 if sees_source:
                     learn(target, seat, card, 1)
                 elif sure_of(source, seat, card):

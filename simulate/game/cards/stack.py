@@ -6,15 +6,18 @@ looked at, by one step of a Fisher-Yates shuffle. So a saved game does not hold 
 
 import numpy as np
 
+from tabletop_balance.simulate.compile.intrinsics import outlined
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.box import NO_CARD
 from tabletop_balance.simulate.game.limits import MOST_PLAYERS
 from tabletop_balance.simulate.game.luck import Luck
+from tabletop_balance.simulate.game.values import zeros
 from tabletop_balance.simulate.spreadsheets.decks import MOST_CARDS
 
 SHARED = -1  # In the place of an owner.
 LOOSE = MOST_PLAYERS
 SEATS = (1 << LOOSE) - 1
+_LEAST_ROOM = 8
 
 
 class Stack:
@@ -25,9 +28,9 @@ class Stack:
         self.owner, self.seen_by, self.size = owner, seen_by, 0
         self.counts = np.zeros(width, np.int64)
         # From the bottom up: each card, and a bit for each seat that knows it to lie there. From bit LOOSE on, `placed`
-        # also counts the places just below that were shuffled with this one, and are still in no order.
-        self.cards: list[int] = []
-        self.placed: list[int] = []
+        # also counts the places just below that were shuffled with this one, and are still in no order. Both have room
+        # beyond `size`.
+        self.cards, self.placed = zeros(0), zeros(0)
         self.placed_by = 0  # The seats that may know where some card lies.
         self.shown_to = 0  # Those that were just shown the top card.
         # A face-up pile that was only filled and picked from is in the sheet's order. Until that order is needed, it
@@ -35,32 +38,50 @@ class Stack:
         self.is_sorted = False
         # A seat is sure of `known - missed` copies of a card, where `missed` counts the cards that left unseen.
         if minds is not None:
-            self.known, self.missed = np.zeros((minds, width), np.int64), [0] * minds
+            self.known, self.missed = np.zeros((minds, width), np.int64), zeros(minds)
 
     def spread(self) -> None:
         """Makes sure that the cards are laid out one by one."""
         if self.is_sorted:
             self._spread_sorted()
 
+    @outlined
     def _spread_sorted(self) -> None:
-        self.is_sorted = False
+        count, self.size, self.is_sorted = self.size, 0, False
+        self.make_room(count)
         for card in range(len(self.counts)):
             for _ in range(self.counts[card]):
-                self.cards.append(card)
-                self.placed.append(self.seen_by)
+                self.cards[self.size], self.placed[self.size] = card, self.seen_by
+                self.size += 1
+
+    def make_room(self, more: int) -> None:
+        if self.size + more > len(self.cards):
+            self._enlarge(self.size + more)
+
+    @outlined
+    def _enlarge(self, size: int) -> None:
+        if size > MOST_CARDS:
+            raise BalanceError(f"a pile holds at most {MOST_CARDS:,} cards")
+        room = min(max(size, 2 * self.size, _LEAST_ROOM), MOST_CARDS)
+        cards, placed = zeros(room), zeros(room)
+        for place in range(self.size):
+            cards[place], placed[place] = self.cards[place], self.placed[place]
+        self.cards, self.placed = cards, placed
 
     def put(self, card: int, witnesses: int) -> None:
-        check_size(self.size + 1)
-        self.cards.append(card)
-        self.placed.append(witnesses)
-        self.size += 1
+        place = self.size
+        if place == len(self.cards):
+            self._enlarge(place + 1)
+        self.cards[place], self.placed[place], self.size, self.shown_to = card, witnesses, place + 1, 0
         self.counts[card] += 1
         self.placed_by |= witnesses
-        self.shown_to = 0
 
     def put_top_under(self) -> None:
-        self.cards.insert(0, self.cards.pop())
-        self.placed.insert(0, self.placed.pop())
+        cards, placed = self.cards, self.placed
+        card, mark = cards[self.size - 1], placed[self.size - 1]
+        for place in range(self.size - 1, 0, -1):
+            cards[place], placed[place] = cards[place - 1], placed[place - 1]
+        cards[0], placed[0] = card, mark
 
     def shuffle(self) -> None:
         self.spread()
@@ -75,7 +96,7 @@ class Stack:
             other = place - luck.below(loose + 1)
             cards[place], cards[other] = cards[other], cards[place]
             self.placed[place] &= SEATS
-        return cards[place]
+        return int(cards[place])
 
     def decide_top(self, luck: Luck, count: int) -> None:
         self.spread()
@@ -90,11 +111,12 @@ class Stack:
         # Only the place above it tells that the lowest card of a shuffle is still loose.
         if (self.placed[place] | self.placed[place + min(depth, 1)]) >> LOOSE:
             self.decide_top(luck, depth + 1)
-        return self.cards[place]
+        return int(self.cards[place])
 
     def top_known(self, seat: int) -> int:
         if not self.is_sorted:
-            return self.cards[self.size - 1] if self.size and self.placed[self.size - 1] >> seat & 1 else NO_CARD
+            is_known = self.size > 0 and self.placed[self.size - 1] >> seat & 1 == 1
+            return int(self.cards[self.size - 1]) if is_known else NO_CARD
         card = len(self.counts) - 1
         while card != NO_CARD and self.counts[card] == 0:
             card -= 1
@@ -102,14 +124,12 @@ class Stack:
 
     def take_top(self, luck: Luck) -> tuple[int, int]:
         """Gives the card, and the seats that knew it by its place."""
-        card, mark = self.cards.pop(), self.placed.pop()
-        self.size -= 1
-        if mark >> LOOSE:  # As in `_decide`, with half of the swap.
-            depth = luck.below((mark >> LOOSE) + 1)
-            if depth:
-                card, self.cards[self.size - depth] = self.cards[self.size - depth], card
+        cards, place = self.cards, self.size - 1
+        mark = int(self.placed[place])
+        found = place - luck.below((mark >> LOOSE) + 1) if mark >> LOOSE else place
+        card, cards[found] = int(cards[found]), cards[place]  # As in `_decide`, with half of the swap.
+        self.size, self.shown_to = place, 0
         self.counts[card] -= 1
-        self.shown_to = 0
         return card, mark & SEATS
 
     def take(self, luck: Luck, card: int) -> int:
@@ -125,8 +145,9 @@ class Stack:
         found = self.size
         while self._decide(luck, found) != card:
             found -= 1
-        self.cards.pop(found)
-        followers = self.placed.pop(found)
+        followers = int(self.placed[found])
+        for place in range(found, self.size):
+            self.cards[place], self.placed[place] = self.cards[place + 1], self.placed[place + 1]
         if self.seen_by:
             followers &= self.shown_to if found == self.size else 0
             for place in range(self.size):
@@ -135,18 +156,15 @@ class Stack:
         return followers
 
     def take_all_of(self, luck: Luck, source: "Stack") -> None:
-        check_size(self.size + source.size)
-        marks, count = 0, source.size
+        marks, count, below = 0, source.size, self.size
+        self.make_room(count)
         for place in range(count):
             card, mark = source.cards[place], source.placed[place]
-            self.cards.append(card)
-            self.placed.append(mark | self.seen_by)
+            self.cards[below + place], self.placed[below + place] = card, mark | self.seen_by
             marks |= mark
             source.counts[card] = 0
             self.counts[card] += 1
-        source.cards.clear()
-        source.placed.clear()
-        source.size, self.size, self.shown_to = 0, self.size + count, 0
+        source.size, self.size, self.shown_to = 0, below + count, 0
         self.placed_by |= source.placed_by
         if self.seen_by and marks >> LOOSE:
             self.decide_top(luck, count)
@@ -164,8 +182,3 @@ class Stack:
         for place in range(self.size):
             self.placed[place] |= self.seen_by
         self.placed_by |= self.seen_by
-
-
-def check_size(size: int) -> None:
-    if size > MOST_CARDS:
-        raise BalanceError(f"a pile holds at most {MOST_CARDS:,} cards")

@@ -83,8 +83,9 @@ class BaseTable:
         """Adds to this game's total for a measure. One that is split needs the `seat`, or an `item` of its list."""
         design = self._design
         if measure not in design.measure_numbers:
-            known = suggestion(measure, design.measures)
-            raise BalanceError(f'unknown measure "{measure}". {known} List it in Game(measures=)')
+            raise BalanceError(
+                f'unknown measure "{measure}". {suggestion(measure, design.measures)} List it in Game(measures=)'
+            )
         self._add(design.measure_numbers[measure], amount)
         if measure in design.splits:
             self._add(len(design.measures) + design.splits[measure].first + self._part(measure, seat, item), amount)
@@ -237,11 +238,15 @@ class BaseTable:
 
     def _together(self, method: str) -> int:
         if not self._design.ending.band:
-            kind, how = self._sheet.kind, self._sheet.how_to_end
-            other = f"{how}, or add" if kind == RIVALS else "Add"
-            fix = how if kind == TEAMS else f"{other} cooperative=(0.4, 0.6) to Game(...)"
-            raise BalanceError(f"table.{method} ends a co-operative game, and this is not one. {fix}")
+            raise BalanceError(
+                f"table.{method} ends a co-operative game, and this is not one. {self._how_to_end_instead()}"
+            )
         return TOGETHER
+
+    def _how_to_end_instead(self) -> str:
+        kind, how = self._sheet.kind, self._sheet.how_to_end
+        start = f"{how}, or add" if kind == RIVALS else "Add"
+        return how if kind == TEAMS else f"{start} cooperative=(0.4, 0.6) to Game(...)"
 
     def _team(self, team: int | str, method: str) -> int:
         if not self._design.ending.teams:

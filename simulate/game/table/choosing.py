@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.compile.intrinsics import Named, is_compiled, unrolled
+from tabletop_balance.simulate.compile.intrinsics import Named, is_compiled, outlined, unrolled
 from tabletop_balance.simulate.errors import BalanceError, listing, suggestion
 from tabletop_balance.simulate.game.box import CARDS, LISTED, PLAYERS, Choice, Dice, Part
 from tabletop_balance.simulate.game.limits import MOST_TUPLES
 from tabletop_balance.simulate.game.seating import NO_POLICY
-from tabletop_balance.simulate.game.table.asking import AskingTable, Picks, Tuples, as_declared, is_pass
+from tabletop_balance.simulate.game.table.asking import AskingTable, as_declared
 from tabletop_balance.simulate.game.table.piles import BY_CARD
-from tabletop_balance.simulate.game.values import NUMBERS, WHOLES, listed, seat_after
+from tabletop_balance.simulate.game.table.weighing import Picks, Tuples, is_pass
+from tabletop_balance.simulate.game.values import NUMBERS, WHOLES, listed, seat_after, zeros
 from tabletop_balance.simulate.rng import WORD
 from tabletop_balance.simulate.spreadsheets.card_values import is_name
 from tabletop_balance.simulate.spreadsheets.decks import MOST_CARDS
@@ -23,9 +24,6 @@ _TRUTHS = "It holds True or False for each {}, as counts > 0 does. To list the o
 
 
 class ChoosingTable(AskingTable):
-    def _prepare_choosing(self) -> None:
-        self._offered: list[int] = []  # Room that each question uses afresh.
-
     def choose(
         self,
         decision: Decision,
@@ -106,12 +104,14 @@ class ChoosingTable(AskingTable):
         part = choice.parts[0]
         is_free = part.is_plain and allowed is None and budget is None and not self._policies.counts_choices
         if is_free and among is None:
+            self._make_room(part, part.count)
             number = self._ask(choice, part, seat, own, range(part.count), None, is_secret)
         elif is_free and part.is_numbered and _is_run(part, among):
+            self._make_room(part, len(among))
             number = self._ask(choice, part, seat, own, among, None, is_secret)
         else:
             offered = self._offer(part, seat, allowed, budget, among, bool(part.passing))
-            if not offered:
+            if len(offered) == 0:
                 raise BalanceError(_nothing_allowed(part.name))
             number = self._ask(choice, part, seat, own, offered, None, is_secret)
         if self._narrator:
@@ -120,31 +120,37 @@ class ChoosingTable(AskingTable):
             return None
         return self._taken(part, seat, number)
 
-    def _offer(self, part: Part, seat: int, allowed: Any, budget: Any, among: Any, may_pass: bool) -> list[int]:
+    def _offer(self, part: Part, seat: int, allowed: Any, budget: Any, among: Any, may_pass: bool) -> Any:
         """The numbers of the options, in order. Where the rules list them, it takes time only by those listed."""
         self._check_offer(part, allowed, budget)
-        candidates = range(part.first, self._end(part)) if among is None else _options_given(among)
-        stock, flags, is_in_order, last = listed(self._stock(part, seat)), listed(allowed), True, part.first - 1
-        offered = [] if callable(allowed) else self._offered  # A designer's function may itself ask a question.
-        offered.clear()
+        candidates = range(part.first, self._end(part)) if among is None else self._numbers(part, seat, among)
+        stock, flags, count = listed(self._stock(part, seat)), listed(allowed), 0
+        self._make_room(part, len(candidates) + 1)
+        # A designer's function may itself ask a question.
+        offered = zeros(len(candidates) + 1) if callable(allowed) else self._offered
         if may_pass and part.is_from_setting:
-            offered.append(part.nothing)
-        for each in candidates:
-            number = each if among is None else self._number(part, seat, each)
-            if (
-                (stock is None or stock[number] > 0)
-                and (among is None or number >= part.first)
-                and (budget is None or self._can_pay(part, number, budget))
-                and (allowed is None or self._is_allowed(part, seat, number, flags))
-            ):
-                offered.append(number)
-                if among is not None:
-                    is_in_order, last = is_in_order and number > last, number
-        if not is_in_order:
-            _sort_without_repeats(offered)
+            offered[0], count = part.nothing, 1
+        for number in candidates:
+            if stock is None or stock[number] > 0:
+                offered[count] = number
+                count += (budget is None or self._can_pay(part, number, budget)) and (
+                    allowed is None or self._is_allowed(part, seat, number, flags)
+                )
         if may_pass and not part.is_from_setting:
-            offered.append(part.nothing)
-        return offered
+            offered[count] = part.nothing
+            count += 1
+        return offered[:count]
+
+    def _numbers(self, part: Part, seat: int, among: Any) -> Any:
+        """Of the options that the rules list: in order, each once, and without a pass."""
+        given = _options_given(among)
+        numbers, count, is_in_order = zeros(len(given)), 0, True
+        for option in given:
+            number = numbers[count] = self._number(part, seat, option)
+            if number >= part.first:
+                is_in_order &= count == 0 or number > numbers[count - 1]
+                count += 1
+        return numbers[:count] if is_in_order else _sorted_once(numbers[:count])
 
     def _end(self, part: Part) -> int:
         """The number after the last option that is not a pass."""
@@ -245,19 +251,20 @@ class ChoosingTable(AskingTable):
         part = choice.parts[0]
         least, most = _least_and_most(count)
         given = None if among is None else _options_given(among)
-        legal, picks = self._offer(part, seat, allowed, budget, given, False).copy(), Picks(most)
+        legal, picks = [int(each) for each in self._offer(part, seat, allowed, budget, given, False)], Picks(most)
         copies, left = self._copies_of(part, seat, legal, given), None if budget is None else _spendable(budget)
         while len(picks.numbers) < most:
-            offered = [
-                legal[at]
-                for at in range(len(legal))
-                if copies[at] and (left is None or self._can_pay(part, legal[at], left))
-            ]
-            if not offered:
+            offered, may_stop = self._offered, len(picks.numbers) >= least
+            offered[0], found = part.nothing, int(may_stop and part.is_from_setting)
+            for at in range(len(legal)):
+                offered[found] = legal[at]
+                found += copies[at] > 0 and (left is None or self._can_pay(part, legal[at], left))
+            if may_stop and not part.is_from_setting:
+                offered[found] = part.nothing
+                found += 1
+            if found == may_stop:
                 break
-            if len(picks.numbers) >= least:
-                offered.insert(0 if part.is_from_setting else len(offered), part.nothing)
-            number = self._ask(choice, part, seat, own, offered, picks, is_secret)
+            number = self._ask(choice, part, seat, own, offered[:found], picks, is_secret)
             if number == part.nothing:
                 break
             picks.numbers.append(number)
@@ -295,10 +302,7 @@ class ChoosingTable(AskingTable):
         tuples = Tuples(rows)
         for part in unrolled(choice.parts):
             if not (part.place and is_pass(choice, tuples.rows[0])):
-                stock = [0] * int(self._inputs.widths[part.number])
-                for row in tuples.rows:
-                    stock[row[part.place]] = 1
-                offered = [number for number in range(len(stock)) if stock[number]]
+                offered = self._values_left(part, tuples)
                 tuples.keep(part.place, self._ask(choice, part, seat, own, offered, tuples, is_secret))
         if self._narrator:
             self._narrator.choice(choice, seat, own, tuples.rows[0])
@@ -306,13 +310,27 @@ class ChoosingTable(AskingTable):
             return None
         return self._taken_tuple(choice, seat, tuples.rows[0])
 
+    def _values_left(self, part: Part, tuples: Tuples) -> Any:
+        """The numbers that a part has among the whole options that are still open."""
+        numbers, count = zeros(int(self._inputs.widths[part.number])), 0
+        for row in tuples.rows:
+            numbers[row[part.place]] = 1
+        for number in range(len(numbers)):
+            if numbers[number]:
+                numbers[count] = number
+                count += 1
+        self._make_room(part, count)
+        return numbers[:count]
+
     def _rows_among(self, choice: Choice, seat: int, among: Any) -> list[tuple[int, ...]]:
         """A tuple that is listed twice counts once. A card or a space may be 0, for a part that does not apply."""
         rows = []
         for option in _options_given(among):
             if not isinstance(option, (tuple, list)) or len(option) != len(choice.parts):
-                parts = ", ".join(choice.option._fields)
-                raise BalanceError(f"`among` holds {option!r}, and each option of `{choice.name}` is a tuple ({parts})")
+                raise BalanceError(
+                    f"`among` holds {option!r}, and each option of `{choice.name}` is a tuple "
+                    f"({', '.join(choice.option._fields)})"
+                )
             row = tuple(self._number(part, seat, option[part.place]) for part in unrolled(choice.parts))
             if not is_pass(choice, row):
                 rows.append(row)
@@ -330,7 +348,7 @@ class ChoosingTable(AskingTable):
         for column in columns:
             count *= len(column)
             _check_tuples(choice, count)
-        rows, places = [], [0] * len(columns)
+        rows, places = [], zeros(len(columns))
         for _ in range(count):
             rows.append(tuple(columns[part.place][places[part.place]] for part in unrolled(choice.parts)))
             for place in range(len(columns) - 1, -1, -1):  # As an odometer counts.
@@ -379,14 +397,14 @@ def _options_given(among: Any) -> Any:
     return listed(among) if isinstance(among, (list, tuple, range, np.ndarray)) else list(among)
 
 
-def _sort_without_repeats(numbers: list[int]) -> None:
-    numbers.sort()
+@outlined
+def _sorted_once(numbers: Any) -> Any:
     kept = 0
-    for number in numbers:
+    for number in sorted(numbers):
         if kept == 0 or number != numbers[kept - 1]:
             numbers[kept] = number
             kept += 1
-    del numbers[kept:]
+    return numbers[:kept]
 
 
 def _without_repeats(rows: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
@@ -396,7 +414,7 @@ def _without_repeats(rows: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
     size = 8
     while size < 2 * len(rows):
         size *= 2
-    slots, kept = [-1] * size, rows[:0]
+    slots, kept = np.full(size, -1), rows[:0]
     for row in rows:
         slot = 0
         for number in unrolled(row):

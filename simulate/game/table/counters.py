@@ -12,7 +12,7 @@ from tabletop_balance.simulate.game.box import NOBODY, Counter, Dice
 from tabletop_balance.simulate.game.limits import LARGEST_SCORE, MOST_DICE
 from tabletop_balance.simulate.game.table.base import Numbers, text_key
 from tabletop_balance.simulate.game.table.piles import PileTable
-from tabletop_balance.simulate.game.values import NAN_CAUSES, NUMBERS, WHOLES, is_whole, listed, seat_after
+from tabletop_balance.simulate.game.values import NAN_CAUSES, NUMBERS, WHOLES, is_whole, listed, seat_after, zeros
 from tabletop_balance.simulate.game.words import words_for
 
 Array = NDArray[Any]
@@ -107,14 +107,13 @@ class CounterTable(PileTable):
         if dice.seats:
             raise BalanceError(f"each seat has its own {dice.name}. Say whose: {dice.name}[seat]")
         showing = self._dice[dice.number][self._seat(dice.seat)]
-        counts, in_play, kept = [0] * len(dice.faces), dice.count, 0
+        counts, in_play, kept = zeros(len(dice.faces)), dice.count, 0
         if keep is not None:
             in_play = int(showing.sum()) or dice.count
             for face in _faces_given(keep):
                 place = dice.places.get(face, -1)
                 if place < 0 or counts[place] == showing[place]:
-                    shown = listing(map(words_for, _faces(dice, showing))) or "nothing"
-                    raise BalanceError(f"there is no {words_for(face)} left to keep: {dice.name} show {shown}")
+                    raise BalanceError(_cannot_keep(dice, face, showing))
                 counts[place] += 1
                 kept += 1
         if count is not None:
@@ -212,6 +211,11 @@ class CounterTable(PileTable):
 
 def _faces(dice: Dice, counts: Any) -> list[Any]:
     return [dice.faces[place] for place, count in enumerate(listed(counts)) for _ in range(count)]
+
+
+def _cannot_keep(dice: Dice, face: object, showing: Any) -> str:
+    shown = listing(map(words_for, _faces(dice, showing))) or "nothing"
+    return f"there is no {words_for(face)} left to keep, as table.{dice.name} shows {shown}"
 
 
 def _faces_given(keep: Any) -> Any:

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tabletop_balance.simulate.compile.intrinsics import is_compiled, read_only, unrolled
+from tabletop_balance.simulate.compile.intrinsics import is_compiled, outlined, read_only, unrolled
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.box import ALL, NO_CARD, NO_SLOT, NOBODY, OWNER, Pile
 from tabletop_balance.simulate.game.cards import knowledge
-from tabletop_balance.simulate.game.cards.stack import SHARED, Stack, check_size
+from tabletop_balance.simulate.game.cards.stack import SHARED, Stack
 from tabletop_balance.simulate.game.seating import RANDOM_CARD
 from tabletop_balance.simulate.game.table.base import Numbers
 from tabletop_balance.simulate.game.table.setups import SetupTable
@@ -45,6 +45,8 @@ class PileTable(SetupTable):
             check_by_card(only, len(stack.counts))
         stack.spread()
         stack.is_sorted = before == 0 and stack.owner == SHARED and stack.seen_by != 0
+        if only is None and not stack.is_sorted:
+            stack.make_room(sum(copies))
         for card in range(1, len(stack.counts)):
             count = copies[card] if only is None or only[card] else 0
             if stack.is_sorted:
@@ -61,8 +63,8 @@ class PileTable(SetupTable):
         number, stack = _whole(card), self._stack(pile)
         _check_card(number, stack)
         added = _count(count) if number != NO_CARD else 0
-        check_size(added)
         stack.spread()
+        stack.make_room(added)
         for _ in range(added):
             stack.put(number, stack.seen_by)
         if self._narrator:
@@ -194,8 +196,8 @@ class PileTable(SetupTable):
         check_by_card(column, len(stack.counts))
         stack.spread()
         found = column[0] * 0
-        for card in stack.cards:
-            found += column[card]
+        for place in range(stack.size):
+            found += column[stack.cards[place]]
         return found if is_compiled() or column.ndim > 1 else found.item()
 
     def top(self, pile: Pile, depth: int = 0) -> int:
@@ -250,6 +252,7 @@ class PileTable(SetupTable):
             knowledge.note_move(self.players, card, arrived, giver, taker, witnesses)
         return arrived
 
+    @outlined
     def _refill(self, pile: Pile, stack: Stack) -> bool:
         if pile.refill == NO_SLOT or self._stacks[pile.refill].size == 0:
             return False
@@ -282,6 +285,7 @@ class PileTable(SetupTable):
             card if instead == NO_CARD else self._random_other(card, pile.sheet) if instead == RANDOM_CARD else instead
         )
 
+    @outlined
     def _random_other(self, card: int, sheet: int) -> int:
         copies = self._inputs.copies[sheet]
         self._spare = (self._spare * 1_664_525 + 1_013_904_223) & WORD

@@ -42,7 +42,6 @@ class Table(ChoosingTable):
         if design.box.counters or design.box.dice:
             self._lay_out_counters()
         self._prepare_asking(driver)
-        self._prepare_choosing()
         self._first_draw = self._luck.counter
 
     def _play(self) -> None:
