@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.compile.intrinsics import read_only, (
+from tabletop_balance.simulate.compile.intrinsics import (
     Named,
     is_compiled,
     only_in_plain_play,
+    read_only,
     unrolled,
     while_compiling,
 )
