@@ -40,6 +40,8 @@ class Lever:
     def size(self, choice: int) -> int:
         """Tokens, points or dice moved. Any other change counts as 1."""
         now, value = self.values[0], self.values[choice]
+        if isinstance(now, list) and len(now) == len(value) and all(isinstance(each, int) for each in (*now, *value)):
+            return sum(abs(new - old) for old, new in zip(now, value, strict=True))
         return int(abs(value - now)) if isinstance(value, int | float) else int(choice > 0)
 
     def near_first(self, now: int) -> list[int]:

@@ -370,7 +370,7 @@ class Trial:
     """A change that a study tested for what it found unfair, with the games before and after it."""
 
     game: str
-    target: str  # One of `targets.FAIRNESS`.
+    target: str  # One of `targets.fairness_targets`.
     tried: int  # Versions, besides the game as it is.
     changes: dict[str, Any]  # The best of them, as typed. Empty if none helped.
     runs: Sequence[Run]  # Before and after the changes, if there are any, on a fresh seed.

@@ -9,6 +9,7 @@ from tabletop_balance.simulate.characters import CAST
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.builder import Game
 from tabletop_balance.simulate.game.game import CustomGame
+from tabletop_balance.simulate.game.match import CustomMatch
 from tabletop_balance.simulate.game.position import Position
 
 
@@ -46,7 +47,9 @@ def position(
     setting, _ = builder.make(size, dict.fromkeys(spec.roles, strategy or "random"), values)
     if setting.learned:
         raise BalanceError("a position is played by written strategies. Name one of the game's, or random.")
-    made = Position(spec.design, setting, setting.key(study.seed), has_strategy=strategy is not None)
+    made = Position(
+        CustomMatch(spec.design, setting, setting.key(study.seed), trial_games=0), has_strategy=strategy is not None
+    )
     for name, value in things.items():
         made[name] = value
     made.fix(rolls=rolls, draws=draws, choices=choices)

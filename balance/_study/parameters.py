@@ -73,7 +73,7 @@ _ROWS = (
               'What may change: bonus.Zeca=0..3, "start.*=0..2" or curses=reprice. Repeatable.',
               "KEY=VALUES", Form.PAIRS, in_study_file=False),
     Parameter("target", Kind.STUDY, _TUNE,
-              "characters, seats, teams, difficulty, cards, or a range such as turns=20..30. Repeatable.",
+              "characters, seats, teams, difficulty, cards, a setup, or a range such as turns=20..30. Repeatable.",
               "GOAL", Form.VALUES, words, in_study_file=False),
     Parameter("players", Kind.SIZES, _PLANNING, "Table sizes, such as 3,5 or 3..6.", "SIZES", Form.VALUES),
     Parameter("mode", Kind.RULE, _PLANNING, "Card game: basic, intermediate, essential.", "MODES", Form.VALUES),

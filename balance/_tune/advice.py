@@ -14,7 +14,7 @@ from tabletop_balance._study.study import Study
 from tabletop_balance._tune.aims import read_levers
 from tabletop_balance._tune.versions import VersionPlayer, is_solved, keeps_length, must_keep_length
 from tabletop_balance.analysis.results.run import CHARACTER, Run, SettingResult, Trial
-from tabletop_balance.analysis.results.targets import DIFFICULTY, FAIRNESS, Miss, Target, miss
+from tabletop_balance.analysis.results.targets import DIFFICULTY, Miss, Target, by_of, fairness_targets, miss
 from tabletop_balance.analysis.search import UNCHANGED, Lever, Search, Version, changes_of
 from tabletop_balance.reports.sections.play import is_learned
 from tabletop_balance.reports.sections.standings import is_unfair, rates_by, worst_first
@@ -54,7 +54,8 @@ class _Adviser:
         self._results, self._fixed = [each for each in own if not each.setting.experiment], Grid(study, builder).fixed
         self._is_built_in = builder.game.code_hash is None
         self._best = builder.entry.playbook.strongest(self._results)
-        self._targets = [name for name in FAIRNESS if miss(self._best, [Target(name)], partial=True).failed]
+        self._fairness = fairness_targets(run.manifest.games[builder.game.name])
+        self._targets = [name for name in self._fairness if miss(self._best, [Target(name)], partial=True).failed]
         self._games = sum(each.games for each in own) // max(1, len(self._targets))
         self._levers = read_levers(
             study, builder, [live[each] for each in self._results], list(map(Target, self._targets))
@@ -102,7 +103,7 @@ class _Adviser:
         variants = {_variant(each) for each in self._best if miss([each], [Target(target)], partial=True).failed}
         rest = [each for each in self._results if _variant(each) in variants]
         plays: list[Play] = [[each for each in rest if each in self._best]]
-        for worst in [rate for rate in worst_first(rates_by(plays[0], FAIRNESS[target])) if is_unfair(rate)][:1]:
+        for worst in [rate for rate in worst_first(rates_by(plays[0], by_of(target))) if is_unfair(rate)][:1]:
             rest = [each for each in rest if each not in self._best]
             while next_best := self._builder.entry.playbook.strongest(rest):
                 gaps = [rate for rate in rates_by(next_best, worst.by) if rate.verdict == worst.verdict]
@@ -125,7 +126,7 @@ class _Adviser:
 
     def _search(self, target: str, play: Play) -> tuple[dict[str, Any], int]:
         """A lever for one table size is searched at that size alone, and then the levers for all."""
-        aim = Target(target, headroom=_HEADROOM if target == DIFFICULTY else 0.0)
+        aim = Target(target, headroom=_HEADROOM * any(rate.band for rate in rates_by(play, by_of(target))))
         off = {each.setting.players for each in play if miss([each], [aim], partial=True).value > 0}
         fitting = self._fitting(target, play)
         sizes = [size for size in (*sorted(off), None) if any(lever.players == size for lever in fitting)]
@@ -141,19 +142,26 @@ class _Adviser:
         return changes_of(best, self._levers), len(tried)
 
     def _fitting(self, target: str, play: Play) -> list[Lever]:
-        """Characters are mended by their own settings, the furthest off first, and nothing else is, given a choice."""
-        names = [rate.name for rate in worst_first(rates_by(play, CHARACTER))] + list(self._builder.game.characters)
+        """Characters and setups are mended by their own settings, the furthest off first, and nothing else is.
+
+        That holds where there is a choice.
+        """
+        game, by = self._builder.game, by_of(target)
+        dealt = {CHARACTER: game.characters, **{each.name: each.values for each in game.setups}}
+        if by not in dealt:
+            named = {name for names in dealt.values() for name in names}
+            return [lever for lever in self._levers if lever.name.partition(".")[2] not in named] or self._levers
+        ranked = (rate.within[0] if rate.within else rate.name for rate in worst_first(rates_by(play, by)))
+        names = [*ranked, *dealt[by]]
         theirs = [lever for lever in self._levers if lever.name.partition(".")[2] in names]
-        if FAIRNESS[target] == CHARACTER:
-            return sorted(theirs, key=lambda lever: names.index(lever.name.partition(".")[2])) or self._levers
-        return [lever for lever in self._levers if lever not in theirs] or self._levers
+        return sorted(theirs, key=lambda lever: names.index(lever.name.partition(".")[2])) or self._levers
 
     def _judge(self, aim: Target, play: Play, versions: Sequence[Version], games: int) -> list[Miss | None]:
         changes = [changes_of(each, self._levers) for each in versions]
         settings = [self._settings(play, each) for each in changes]
         runs = self._searching.play_each(settings, games, self._live[play[0]])
         # The difficulty comes before all else, since any gap shrinks in a game that nobody wins.
-        kept = [name for name in FAIRNESS if name == DIFFICULTY or name not in self._targets]
+        kept = [name for name in self._fairness if name == DIFFICULTY or name not in self._targets]
         others = [] if aim.name == DIFFICULTY else list(map(Target, kept))
         return [
             _standing(run, aim, others) if isinstance(run, Run) and self._is_as_long(changed, play, run) else None

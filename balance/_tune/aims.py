@@ -8,7 +8,7 @@ from tabletop_balance._study.parameters import RULE_AXES, RULE_FLAGS
 from tabletop_balance._study.readers import blaming
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import Study, values_of
-from tabletop_balance.analysis.results.rows import swappable
+from tabletop_balance.analysis.results.rows import judged_setups, swappable
 from tabletop_balance.analysis.results.run import Run
 from tabletop_balance.analysis.results.targets import CARDS, DIFFICULTY, Target
 from tabletop_balance.analysis.search import Lever
@@ -30,6 +30,7 @@ def read_targets(study: Study, settings: Sequence[Setting]) -> list[Target]:
     for text in study.target:
         name, equals, span = text.rpartition("=") if "=" in text else (text, "", "")
         with blaming("target"):
+            name = next((each.name for each in game.setups if each.key == name), name)
             name = find_listed(name, [*plain, *measures], "target")
             low, high = (number(end) for end in span.partition("..")[::2])
             if name in plain and not equals:
@@ -51,6 +52,7 @@ def questions(settings: Sequence[Setting]) -> list[str]:
         DIFFICULTY: COOPERATIVE in kinds,
         "teams": TEAMS in kinds,
         "characters": game.characters and (is_opposed or any(swappable(game, each) for each in settings)),
+        **{name: True for each in settings for name in judged_setups(game, each)},
         "seats": is_opposed,
         CARDS: game.repairs(settings[0].rules),
     }
@@ -99,11 +101,12 @@ def read_levers(
     settings: Sequence[Setting],
     targets: Sequence[Target],
 ) -> list[Lever]:
+    dealt = {*builder.game.characters, *(name for setup in builder.game.setups for name in setup.values)}
     present = {
         name: value
-        for setting in settings
+        for setting, absent in ((each, dealt - _in_play(each)) for each in settings)
         for name, value in setting.rules.items()
-        if value is not None and name.partition(".")[2] not in set(builder.game.characters) - set(setting.cast)
+        if value is not None and name.partition(".")[2] not in absent
     }
     cells = builder.cells(settings[0].rules)
     present |= cells
@@ -138,6 +141,12 @@ def read_levers(
             players = None if name in cells else builder.options[name].players
             levers[name] = Lever(name, [now, *reversed(distinct.values())], players, is_granted)
     return [lever for lever in levers.values() if len(lever.values) > 1]
+
+
+def _in_play(setting: Setting) -> set[str]:
+    """The characters and the values of setups that can be dealt."""
+    setups = setting.game.setups
+    return {*setting.cast, *(name for each in setups for name in each.possible(setting.players, setting.rules))}
 
 
 def _value(builder: SettingBuilder, name: str, typed: Any, repairs: Mapping[str, Any]) -> Any:

@@ -123,7 +123,7 @@ class CustomMatch:
         try:
             with self.isolation.playing(), np.errstate(all="ignore"):
                 for number in range(first, first + count):
-                    self.isolation.play(self._seed_of(number), play_games, *arguments, number, 1)
+                    self.isolation.play(self.seed_of(number), play_games, *arguments, number, 1)
                     if counts.status[IS_FULL]:
                         break
         except Exception as error:
@@ -138,7 +138,7 @@ class CustomMatch:
         table = self._setting.players, repr([essence(value) for value in self._setting.rules.values()])
         return Isolation([self.design.play.function, *self.design.box.choices.values(), *strategies], table)
 
-    def _seed_of(self, number: int) -> int:
+    def seed_of(self, number: int) -> int:
         return (int(self.inputs.key[0]) + number) % 2**56
 
     def _audited_game(self) -> object:
@@ -189,12 +189,12 @@ class CustomMatch:
             counts.status[GAME_IN_HAND] = number
         try:
             with np.errstate(all="ignore"):
-                self.isolation.play(self._seed_of(number), table._play)
+                self.isolation.play(self.seed_of(number), table._play)
         except StrategyError as error:
             raise BalanceError(f"{error} {where}") from None
         except EndingError as error:
             again = self.new_table(number, mover)[0]
-            _, place = self.isolation.play(self._seed_of(number), traced, play, again, self.inputs.rules)
+            _, place = self.isolation.play(self.seed_of(number), traced, play, again, self.inputs.rules)
             raise BalanceError(f"{place}: {error}. {where}") from None
         except Exception as error:
             if isinstance(error, MeasureError) and not is_explaining:

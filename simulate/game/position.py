@@ -18,14 +18,11 @@ from tabletop_balance.simulate.errors import BalanceError, listing, suggestion
 from tabletop_balance.simulate.game import position_values as values
 from tabletop_balance.simulate.game.box import Choice, Dice, Part, Pile
 from tabletop_balance.simulate.game.cards.stack import SEATS, Stack
-from tabletop_balance.simulate.game.design import Design
-from tabletop_balance.simulate.game.seating import seat_players
+from tabletop_balance.simulate.game.match import CustomMatch
 from tabletop_balance.simulate.game.table.asking import OWN_CHOICE
 from tabletop_balance.simulate.game.table.table import Table, table_class
 from tabletop_balance.simulate.game.table.weighing import is_pass
 from tabletop_balance.simulate.game.values import WHOLES
-from tabletop_balance.simulate.rng import Key
-from tabletop_balance.simulate.setting import Setting
 
 _MOST_LISTED = 20
 _BY_STRATEGY = ...  # In the place of a choice.
@@ -86,6 +83,12 @@ class _Script:
 
 class _ScriptedTable(Table):
     _script: _Script
+
+    def _reset(self, match: CustomMatch, script: _Script) -> None:
+        """As a game begins. It stays the same object, which the test may be holding."""
+        vars(self).clear()
+        self._script = script
+        super().__init__(match.design, match.showing_all, match.inputs, None, 0, None, script)
 
     def __getattribute__(self, name: str) -> Any:
         if name[0] != "_" and name != "players" and self._script.on_touch:
@@ -239,8 +242,8 @@ def _refusal(question: Question, given: object) -> _ChoiceError:
 class _Game:
     """The whole rules on a thread. It keeps what the test did at each stop, so that it can be played again."""
 
-    def __init__(self, table: _ScriptedTable, reset: Callable[[], None]) -> None:
-        self._table, self._script, self._reset = table, table._script, reset
+    def __init__(self, match: CustomMatch, table: _ScriptedTable) -> None:
+        self._match, self._table, self._script = match, table, table._script
         self.question: Question | None = None
         self.has_ended = False
         self._steps = [copy.deepcopy(self._script.fixed)]  # What was fixed at the start, and at each stop since.
@@ -254,7 +257,9 @@ class _Game:
 
     def start(self) -> None:
         self.abandon()
-        self._reset()
+        if self._thread:
+            self._thread.join()
+        self._table._reset(self._match, self._script)
         self._script.asked.clear()
         self._touches = self._stopped = 0
         self._thread = threading.Thread(target=self._play, name="position", daemon=True)
@@ -262,10 +267,9 @@ class _Game:
         self._wait_for_the_rules()
 
     def abandon(self) -> None:
-        if self.question and self._thread:
+        if self.question:
             self.question = None
             self._orders.put(False)
-            self._thread.join()
 
     def go_on(self) -> None:
         """With the choices that the test has added. One that is refused leaves the game where it was."""
@@ -303,7 +307,7 @@ class _Game:
         stop: BaseException | None = None
         try:
             self._touch()
-            table._play()
+            self._match.isolation.play(self._match.seed_of(0), table._play)
         except BaseException as error:
             stop = error
         script.wait = script.on_touch = None
@@ -323,9 +327,10 @@ class _Game:
         script = self._script
         if self._stopped == len(self._steps) - 1:
             script.wait = script.on_touch = None
-            self._stops.put(question)
-            if not self._orders.get():
-                raise _Abandoned
+            with self._match.isolation.paused():
+                self._stops.put(question)
+                if not self._orders.get():
+                    raise _Abandoned
             script.wait, script.on_touch = self._stop, self._touch
         self._stopped, self._last_went_on = self._stopped + 1, self._touches - 1
         script.fixed = copy.deepcopy(self._steps[self._stopped])
@@ -334,18 +339,10 @@ class _Game:
 class Position:
     """A table that a test sets up. `tabletop_balance.position` makes one, and docs/testing.md explains it."""
 
-    def __init__(self, design: Design, setting: Setting, key: Key, *, has_strategy: bool) -> None:
-        policies, inputs, self._learned = seat_players(design, setting, key)
-        kind: Any = type("Table", (_ScriptedTable, table_class(design)), {})
-        table, script = kind.__new__(kind), _Script(has_strategy)
-
-        def reset() -> None:
-            vars(table).clear()
-            table._script = script
-            table.__init__(design, policies.showing_all(), inputs, None, 0, None, script)
-
-        reset()
-        self._reset, self._script, self._table = reset, script, table
+    def __init__(self, match: CustomMatch, *, has_strategy: bool) -> None:
+        kind: type[_ScriptedTable] = type("Table", (_ScriptedTable, table_class(match.design)), {})
+        self._match, self._script, self._table = match, _Script(has_strategy), kind.__new__(kind)
+        self._table._reset(match, self._script)
         self._game: _Game | None = None
 
     @property
@@ -366,10 +363,7 @@ class Position:
     @property
     def question(self) -> Question:
         """The decision at which `play` or `choose` has stopped."""
-        self._take_in_changes()
-        if not (self._game and self._game.question):
-            raise BalanceError(f"no decision is waiting: {self._why_not_waiting()}")
-        return self._game.question
+        return self._waiting()[1]
 
     @property
     def is_over(self) -> bool:
@@ -408,16 +402,15 @@ class Position:
         """Starts the whole rules on this table, and stops at the first decision for which no choice is fixed."""
         if self._game:
             raise BalanceError("this game has been started. Go on with choose(...), or make another position.")
-        self._game = _Game(self._table, self._reset)
+        self._game = _Game(self._match, self._table)
         weakref.finalize(self, self._game.abandon)
         self._game.start()
 
     def choose(self, *options: object) -> None:
         """Answers this decision and any that follow, and stops at the next. With no option, the strategy chooses."""
-        assert self.question
-        assert self._game
+        game, _ = self._waiting()
         self._script.fixed.choices[:0] = options or [_BY_STRATEGY]
-        self._game.go_on()
+        game.go_on()
 
     def winners(self, result: int | None = None) -> list[int]:
         """The seats that won the game, or that win by a result which a helper returned."""
@@ -442,6 +435,12 @@ class Position:
         if name not in known:
             raise BalanceError(f'the game has no pile, counter, dice or setup "{name}". {suggestion(str(name), known)}')
         return known[name]
+
+    def _waiting(self) -> tuple[_Game, Question]:
+        self._take_in_changes()
+        if not (self._game and self._game.question):
+            raise BalanceError(f"no decision is waiting: {self._why_not_waiting()}")
+        return self._game, self._game.question
 
     def _take_in_changes(self) -> None:
         if self._game:

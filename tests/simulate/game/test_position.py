@@ -1,6 +1,7 @@
 """Testing a rule from a position, as a designer would."""
 
 import gc
+import random
 import runpy
 import sys
 import threading
@@ -147,10 +148,32 @@ def test_a_refused_choice_leaves_the_game_where_it_was(shop):
 
 
 def test_a_game_that_is_left_waiting_leaves_no_thread(shop):
-    before = threading.active_count()
-    tb.position(shop).play()
+    before = set(threading.enumerate())
+    at = tb.position(shop)
+    at.play()
+    (thread,) = set(threading.enumerate()) - before
+    del at
     gc.collect()
-    assert threading.active_count() <= before
+    thread.join(30)
+    assert not thread.is_alive()
+
+
+def test_what_the_rules_keep_outside_the_table_survives_a_change():
+    game, log = tb.Game("Loose", players=2), []
+    game.counter("pot")
+    ask = game.decision("ask", options=range(9))
+
+    @game.rules
+    def play(table, rules):
+        for _ in range(2):
+            log.append(random.random())
+            table.choose(ask, 0, among=[len(log) + table.pot])
+        return 0
+
+    at = tb.position(game, choices=[1])
+    at.play()
+    at["pot"] = 5
+    assert (at.question.options, log) == ([7], [])
 
 
 @pytest.mark.parametrize(

@@ -207,3 +207,15 @@ def test_setups_compile_and_reach_strategies():
     assert not setting.game.obstacles(setting)
     for name, exact in {"North": 0, "South": 1, "East": 0, "West": 1 / 3}.items():
         assert_rate(rows(results.win_rates, "goal")[name], exact)
+
+
+def test_tune_evens_out_the_homes_by_their_own_settings(game):
+    study = {"strategy": "random", "margin": 3, "games": 20_000, "set": {"might.South": 3}}
+    tuning = tb.tune(game, target="home", allow={"might.*": "1..3"}, **study)
+    assert (tuning.met, tuning.changes) == (True, {"might.South": 1})
+
+
+def test_tune_evens_out_the_seats_on_every_board(game):
+    study = {"strategy": "random", "margin": 3, "games": 20_000, "set": {"slope": 2}}
+    tuning = tb.tune(game, target="board", allow={"slope": "0..2"}, **study)
+    assert (tuning.met, tuning.changes) == (True, {"slope": 0})
