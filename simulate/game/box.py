@@ -243,6 +243,7 @@ class Part:
     piles: tuple[Pile, ...] = ()
     stock: Counter | Dice | None = None  # If only the kinds that it holds, or the faces that show, are offered.
     price: str = ""  # The attribute of the cards that a budget is held against.
+    keeps_order: bool = False  # Its options come as the rules list them.
     passing: str = ""  # The name of the option of choosing nothing, if it has one.
 
     @cached_property

@@ -220,6 +220,7 @@ def with_decision(
         passing = DONE if several else PASS if may_pass and not place else ""
         part = _read_options(box, each, seats)
         part = dataclasses.replace(part, name=question, number=len(box.questions) + place, place=place, passing=passing)
+        part = dataclasses.replace(part, keeps_order=asked["takes_highest"])
         if part.count + bool(passing) > MOST_OPTIONS:
             raise mistake(f'a decision has at most {MOST_OPTIONS:,} options, counting "{passing}". Ask it in parts.')
         parts.append(part)

@@ -31,6 +31,7 @@ class Stack:
         # also counts the places just below that were shuffled with this one, and are still in no order. Both have room
         # beyond `size`.
         self.cards, self.placed = zeros(0), zeros(0)
+        self.is_loose = False  # Some place may be undecided.
         self.placed_by = 0  # The seats that may know where some card lies.
         self.shown_to = 0  # Those that were just shown the top card.
         # A face-up pile that was only filled and picked from is in the sheet's order. Until that order is needed, it
@@ -87,7 +88,7 @@ class Stack:
         self.spread()
         for place in range(self.size):
             self.placed[place] = place << LOOSE
-        self.placed_by = 0
+        self.placed_by, self.is_loose = 0, True
 
     def _decide(self, luck: Luck, place: int) -> int:
         """Gives the card at a place. Those above it must be decided already."""
@@ -100,8 +101,14 @@ class Stack:
 
     def decide_top(self, luck: Luck, count: int) -> None:
         self.spread()
+        if self.is_loose:
+            self._decide_top(luck, count)
+
+    @outlined
+    def _decide_top(self, luck: Luck, count: int) -> None:
         for depth in range(min(count, self.size)):
             self._decide(luck, self.size - 1 - depth)
+        self.is_loose = count < self.size
 
     def top(self, luck: Luck, depth: int) -> int:
         self.spread()
@@ -166,8 +173,10 @@ class Stack:
             self.counts[card] += 1
         source.size, self.size, self.shown_to = 0, below + count, 0
         self.placed_by |= source.placed_by
-        if self.seen_by and marks >> LOOSE:
-            self.decide_top(luck, count)
+        if marks >> LOOSE:
+            self.is_loose = True
+            if self.seen_by:
+                self._decide_top(luck, count)
 
     def show(self, luck: Luck, seat: int, count: int) -> None:
         self.decide_top(luck, count)

@@ -142,7 +142,7 @@ class ChoosingTable(AskingTable):
         return offered[:count]
 
     def _numbers(self, part: Part, seat: int, among: Any) -> Any:
-        """Of the options that the rules list: in order, each once, and without a pass."""
+        """Of the options that the rules list, each once and without a pass. Sorted, unless order breaks ties."""
         given = _options_given(among)
         numbers, count, is_in_order = zeros(len(given)), 0, True
         for option in given:
@@ -150,7 +150,9 @@ class ChoosingTable(AskingTable):
             if number >= part.first:
                 is_in_order &= count == 0 or number > numbers[count - 1]
                 count += 1
-        return numbers[:count] if is_in_order else _sorted_once(numbers[:count])
+        if is_in_order:
+            return numbers[:count]
+        return _each_once(numbers[:count]) if part.keeps_order else _sorted_once(numbers[:count])
 
     def _end(self, part: Part) -> int:
         """The number after the last option that is not a pass."""
@@ -395,6 +397,15 @@ def _options_given(among: Any) -> Any:
     if isinstance(among, str) or isinstance(among, NUMBERS) or callable(among):  # noqa: SIM101
         raise BalanceError("`among` is a list of the options that are legal. A test of each option goes in `allowed`")
     return listed(among) if isinstance(among, (list, tuple, range, np.ndarray)) else list(among)
+
+
+def _each_once(numbers: Any) -> Any:
+    kept = 0
+    for number in numbers:
+        if number not in numbers[:kept]:
+            numbers[kept] = number
+            kept += 1
+    return numbers[:kept]
 
 
 @outlined
