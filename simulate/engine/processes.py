@@ -4,7 +4,6 @@ An executor would not do, since a training must tell its progress and be stopped
 """
 
 import os
-import signal
 import sys
 import threading
 import time
@@ -15,16 +14,14 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
+from tabletop_balance.simulate.cores import start_worker
 from tabletop_balance.simulate.engine import remote
 from tabletop_balance.simulate.engine.scheduler import POLL_SECONDS, Timed
 from tabletop_balance.simulate.errors import BalanceError
 
 # A worker outlives its run for a while, since the page and a notebook make many short ones.
 _IDLE_SECONDS = 120
-_ENVIRONMENT = {
-    "PYTHONSAFEPATH": "1",  # Or a designer's own random.py would shadow the standard one.
-    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
-}
+_ENVIRONMENT = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _PROGRESS, _RESULT, _ERROR = range(3)
 
 
@@ -68,14 +65,7 @@ class Processes:
 
 class _Worker:
     def __init__(self) -> None:
-        # Unlike multiprocessing, loky does not run the user's script again.
-        from loky.backend import get_context
-
-        context = get_context("loky")
-        self._pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs,), daemon=True, env=_ENVIRONMENT)
-        self._process.start()
-        theirs.close()
+        self._process, self._pipe = start_worker(f"{__name__}:_serve", env=_ENVIRONMENT)
         self._surroundings, self._last_used, self._is_stopped = _surroundings(), time.monotonic(), False
 
     @property
@@ -112,7 +102,6 @@ def _surroundings() -> object:
 
 def _serve(pipe: Connection) -> None:
     """Ends when it has been idle for long, or its parent is gone."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl-C means.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     last_told = 0.0
 
