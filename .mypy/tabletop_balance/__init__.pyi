@@ -1,0 +1,1 @@
+../../balance/__init__.pyi
