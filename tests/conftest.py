@@ -10,8 +10,6 @@ from tabletop_balance import _cli
 
 # Compiled kernels are kept between test runs, but not in the developer's own cache.
 os.environ.setdefault("BALANCE_CACHE_DIR", str(Path(__file__).parent.parent / ".pytest_cache" / "kernels"))
-# A default study would train a player for each small game. The tests of that take this away.
-os.environ["_BALANCE_LEARNED"] = "only when named"
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

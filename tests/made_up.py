@@ -47,7 +47,7 @@ def play(table, rules):
 
 def plan(game=GAME, kind="sweep", compared=(), **given):
     """The manifest of a study, given as to `tb.sweep` or `tb.tournament`."""
-    study = Study(game).updated(**given)
+    study = Study(game, learned=False).updated(**given)
     builders = grid.builders(study)
     settings = grid.plan(study, builders) if kind == "sweep" else plan_tournament(study, builders[0])
     manifest = runner.describe(study, settings, kind)

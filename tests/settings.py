@@ -7,7 +7,7 @@ from tabletop_balance._study.study import Study
 
 
 def setting(game, **study):
-    asked = Study().updated(game=game, experiments=False, **study)
+    asked = Study().updated(game=game, experiments=False, learned=False, **study)
     (only,) = grid.plan(asked, grid.builders(asked))
     return only
 

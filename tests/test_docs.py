@@ -23,7 +23,6 @@ def text_of(name):
 
 @pytest.mark.parametrize("name", [name for name in PAGES if re.search("^```(console|python)", text_of(name), re.M)])
 def test_examples_print_what_the_page_shows(name, balance, monkeypatch):
-    monkeypatch.delenv("_BALANCE_LEARNED")
     monkeypatch.syspath_prepend(Path.cwd())
     monkeypatch.delitem(sys.modules, "my", raising=False)
     for language, file, body in BLOCK.findall(text_of(name)):

@@ -63,6 +63,7 @@ def sweep(
     seed: int | None = None,
     margin: float | None = None,
     experiments: bool | None = None,
+    learned: bool | None = None,
     threads: int | None = None,
     scheduler: Scheduler | None = None,
     out: str | Path | None = None,

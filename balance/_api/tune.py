@@ -79,6 +79,7 @@ def tune(
     games: int | str | None = None,
     seed: int | None = None,
     margin: float | None = None,
+    learned: bool | None = None,
     threads: int | None = None,
     scheduler: Scheduler | None = None,
     out: str | Path | None = None,

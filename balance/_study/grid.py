@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -110,8 +109,8 @@ class Grid:
             ]
         )
         self.styles = [style for style in entry.styles if not builder.is_learned(style)]
-        # The tests' own switch, since most of them are about other things than learning.
-        self._learns = not self._given and os.environ.get("_BALANCE_LEARNED") != "only when named"
+        self._learns = not self._given if study.learned is None else study.learned
+        self._most_versions_learned = math.inf if study.learned else _MOST_VERSIONS_LEARNED_UNASKED
         if self._given:
             choices = [
                 self._given.get(role) or dict.fromkeys(s[role] for s in self.styles) for role in builder.game.roles
@@ -148,10 +147,9 @@ class Grid:
         self, points: Sequence[Mapping[str, Any]], changes: Mapping[str, Any] | None
     ) -> list[Mapping[str, Any]]:
         styles = [style for style in self.builder.entry.styles if self._learns and self.builder.is_learned(style)]
-        if styles and len(points) > _MOST_VERSIONS_LEARNED_UNASKED:
+        if styles and len(points) > self._most_versions_learned:
             if changes is None:
-                flags = " ".join(f"--{role} {spec}" for role, spec in styles[0].items())
-                warn(f"so wide a grid leaves out the learned player, who trains for each version. Add it: {flags}")
+                warn("so wide a grid leaves out the learned player, who trains for each version. Add it: --learned")
             return []
         return styles
 

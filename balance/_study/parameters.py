@@ -105,6 +105,8 @@ _ROWS = (
               "POINTS", reader=partial(real_number, low=0, high=50)),
     Parameter("experiments", Kind.STUDY, _SWEEP, "Side studies. Default: unless you vary or name strategies.",
               form=Form.YES_OR_NO, reader=yes_or_no),
+    Parameter("learned", Kind.STUDY, (*_SWEEP, *_TUNE), "Add the learned player. Default: unless you name strategies.",
+              form=Form.YES_OR_NO, reader=yes_or_no),
     Parameter("threads", Kind.RUN, _PLAYING, "Default: one for each core.",
               "T", reader=partial(whole_number, low=1, high=1024), is_remembered=True),
     # Not remembered: its cluster may be gone, and nothing should connect to an address unasked.

@@ -32,6 +32,7 @@ class Study:
     margin: float = DEFAULT_MARGIN
     precision: float | None = None
     experiments: bool | None = None
+    learned: bool | None = None
     allow: Mapping[str, list[Any]] = field(default_factory=dict)  # For `tune`, like `target`.
     target: list[str] | None = None
     effort: float | None = None  # For `learn`.

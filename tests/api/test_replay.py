@@ -70,10 +70,10 @@ READER = """
 def test_the_file_that_changed_is_the_one_named(balance, refused):
     write("game.py", READER)
     write("cards.csv", "0 1 1")
-    balance("sweep game.py --games 5 --no-report --out run")
+    balance("sweep game.py --games 5 --no-learned --no-report --out run")
     write("cards.csv", "0 0 1")
     assert "and cards.csv has changed since" in refused("replay run 4")
-    assert "cards.csv has changed" in refused("sweep game.py --games 5 --no-report --out run --resume")
+    assert "cards.csv has changed" in refused("sweep game.py --games 5 --no-learned --no-report --out run --resume")
     write("cards.csv", "0 1 1")
     write("game.py", READER.replace("return ", "return 1 - "))
     assert "and game.py has changed since" in refused("replay run 4")
@@ -114,7 +114,7 @@ def test_a_game_from_a_notebook_keeps_its_first_games():
         table.say("The die shows {}.", table.roll(1000))
         return table.below(2)
 
-    results = tb.sweep(game, games=2)
+    results = tb.sweep(game, games=2, learned=False)
     stored = tb.load(results.save("run"))
     assert [stored.replay(1), stored.replay(2)] == [results.replay(1), results.replay(2)]
     assert stored.replay(1).splitlines()[2] != stored.replay(2).splitlines()[2]

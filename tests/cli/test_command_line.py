@@ -109,7 +109,7 @@ def test_the_stored_command_repeats_the_run(balance):
 
 
 def test_the_default_study_skips_styles_that_a_mode_makes_identical():
-    settings = [each for each in grid.plan(Study(), grid.builders(Study())) if not each.experiment]
+    settings = [each for each in grid.plan(Study(learned=False), grid.builders(Study())) if not each.experiment]
     assert {(each.game.name, each.players) for each in settings} == {
         (game, players) for game in ("escalpo", "voodoo") for players in (3, 4, 5, 6)
     }

@@ -17,7 +17,7 @@ ODD_NAMES = ["Bocão", "Полин-Зірка", "Ba$$in", "#x *y*", "=1+1", LONG
 
 @pytest.fixture(scope="module")
 def default_study(tmp_path_factory):
-    return tb.sweep(players=[3, 4], games=150_000, out=tmp_path_factory.mktemp("default") / "run")
+    return tb.sweep(players=[3, 4], games=150_000, learned=False, out=tmp_path_factory.mktemp("default") / "run")
 
 
 def assert_rates_are_in(text, rates):
@@ -69,17 +69,17 @@ def test_a_rigged_game():
     ],
 )
 def test_the_summary_says_what_a_verdict_rests_on(balance, flags, expected):
-    assert expected in balance(f"sweep {flags} --games 50k --no-report").said
+    assert expected in balance(f"sweep {flags} --games 50k --no-learned --no-report").said
 
 
 def test_too_few_games_give_no_verdict():
-    results = tb.sweep(players=3, games=1, out="run")
+    results = tb.sweep(players=3, games=1, learned=False, out="run")
     assert "Too close to call" in results.summary()
     assert not re.search(r"\bnan\b|\binf\b|is fair", " ".join(pdf_pages("run/report.pdf")[:1]))
 
 
 def test_a_figure_from_few_games_comes_with_its_range():
-    results = tb.sweep(players=4, games=40)
+    results = tb.sweep(players=4, games=40, learned=False)
     said, measures = " ".join(results.summary().split()), results.measures
     top = measures.query("measure == 'top_killer_win_rate' and mode == 'essential' and killer == 'hunter:lean=3'")
     value, low, high = (100 * top[column].item() for column in ("value", "low", "high"))
@@ -220,7 +220,7 @@ def test_odd_character_names_stay_as_typed_and_negative_numbers_stay_numbers():
             return 0 if table.character(0) > table.character(1) else 1
         """,
     )
-    results = tb.sweep("odd.py", games=2000, out="run")
+    results = tb.sweep("odd.py", games=2000, learned=False, out="run")
     text = " ".join(pdf_pages("run/report.pdf"))
     assert [name for name in [*ODD_NAMES, "-Odd $game$", "_Owed_ <b>"] if name not in text] == []
     assert "'-Odd $game$,,2,,,random,debt,-2,-2,-2" in Path("run/measures.csv").read_text("utf-8")

@@ -61,7 +61,6 @@ CROSSING = (
 
 @pytest.fixture(autouse=True)
 def _short_trainings(monkeypatch):
-    monkeypatch.delenv("_BALANCE_LEARNED")
     for module in (config, jobs):
         monkeypatch.setattr(module, "DECISIONS", 100_000)
     monkeypatch.setattr(assessment, "_MOST_GAMES", 10_000)

@@ -71,7 +71,6 @@ QUICK_FLAGS = "doors.py --players 2 --strategy learned --games 2000 --no-report"
 def _doors(monkeypatch):
     """A default effort that is enough for this game."""
     write("doors.py", DOORS)
-    monkeypatch.delenv("_BALANCE_LEARNED")
     for module in (config, jobs):
         monkeypatch.setattr(module, "DECISIONS", 100_000)
     monkeypatch.setattr(assessment, "_MOST_GAMES", 10_000)
@@ -303,9 +302,22 @@ def test_a_designers_own_strategy_keeps_the_name():
 
 
 def test_a_wide_grid_plays_it_only_by_name():
-    with pytest.warns(tb.BalanceWarning, match="--strategy learned"):
+    with pytest.warns(tb.BalanceWarning, match="--learned"):
         assert not any(setting.learned for setting in planned(vary={"lead": "0..12"}))
     assert len(planned(players=2, strategy="learned", vary={"lead": "0..12"})) == 13
+
+
+@pytest.mark.parametrize(
+    ("study", "styles"),
+    [
+        ({"learned": False}, ["sharp", "random play"]),
+        ({"learned": True, "strategy": "sharp"}, ["sharp", "learned play"]),
+        ({"learned": True, "strategy": "learned"}, ["learned play"]),
+        ({"learned": True, "strategy": "sharp", "vary": {"lead": "0..12"}}, ["sharp"] * 13 + ["learned play"] * 13),
+    ],
+)
+def test_it_is_added_or_left_out_on_request(study, styles):
+    assert [setting.style for setting in planned(players=2, **study)] == styles
 
 
 def test_a_mistake_that_only_good_play_reaches_stops_at_its_line(refused):

@@ -101,7 +101,7 @@ WHISPERS = """
 
 def test_audiences_compile_and_a_line_without_one_is_in_no_seats_side(refused):
     write("game.py", WHISPERS)
-    results = tb.sweep("game.py", games=10)
+    results = tb.sweep("game.py", games=10, learned=False)
     sides = [results.replay(seat=seat).splitlines()[3:-1] for seat in (1, 2, 3)]
     assert sides == [["a pair", "drawn"], [], ["a pair", "last"]]
     assert "\nlow\n" in results.replay()

@@ -11,7 +11,12 @@ SIEGE = ROOT / "examples" / "siege.py"
 
 def test_the_cooperative_example_comes_into_its_band_at_every_table_size(balance):
     tuning = tb.tune(
-        SIEGE, set={"walls.1": 60, "walls.2": 20, "walls.3": 25, "walls.4": 60}, games=20_000, out="fix", report=False
+        SIEGE,
+        set={"walls.1": 60, "walls.2": 20, "walls.3": 25, "walls.4": 60},
+        games=20_000,
+        learned=False,
+        out="fix",
+        report=False,
     )
     assert set(tuning.before.win_rates.query("by == 'table'").verdict) == {"too easy", "too hard"}
     assert tuning.met
@@ -26,8 +31,8 @@ def test_the_cooperative_example_comes_into_its_band_at_every_table_size(balance
 
 
 def test_a_size_that_is_on_target_is_left_alone_and_a_range_is_kept_to():
-    walls = tb.tune(SIEGE, players=1, set={"walls.1": 20}, games=20_000).changes["walls.1"]
-    tuning = tb.tune(SIEGE, players=[1, 2], set={"walls.1": walls, "walls.2": 20}, games=20_000)
+    walls = tb.tune(SIEGE, players=1, set={"walls.1": 20}, games=20_000, learned=False).changes["walls.1"]
+    tuning = tb.tune(SIEGE, players=[1, 2], set={"walls.1": walls, "walls.2": 20}, games=20_000, learned=False)
     assert list(tuning.changes) == ["walls.2"]
     with pytest.raises(tb.BalanceError, match="20 to 60"):
         tb.tune(SIEGE, allow={"walls.2": "50..70"})

@@ -86,15 +86,15 @@ def test_a_report_is_drawn_again_in_its_own_folder(balance):
 @pytest.mark.usefixtures("stored")
 @pytest.mark.parametrize("name", ["cards", "dice", "own"])
 def test_a_study_file_with_its_decks_and_code_plays_the_same_games(name):
-    assert_repeats(tb.sweep(f"{name}.toml"), name)
+    assert_repeats(tb.sweep(f"{name}.toml", learned=False), name)
 
 
 @pytest.mark.parametrize("stored", ["format-2"], indirect=True)
 @pytest.mark.parametrize(("name", "file"), [("own", "race.py"), ("cards", "players.py")])
 def test_code_is_compared_with_another_releases_by_its_files(stored, name, file):
-    assert "has changed" not in tb.compare(name, tb.sweep(f"{name}.toml")).summary()
+    assert "has changed" not in tb.compare(name, tb.sweep(f"{name}.toml", learned=False)).summary()
     Path(file).write_text(Path(file).read_text("utf-8").replace("return ", "return 0 + "), "utf-8")
-    assert "has changed" in " ".join(tb.compare(name, tb.sweep(f"{name}.toml")).changes.changed)
+    assert "has changed" in " ".join(tb.compare(name, tb.sweep(f"{name}.toml", learned=False)).changes.changed)
 
 
 def test_format_1_keeps_no_claim_of_symmetry_from_a_replaced_strategy():
@@ -127,7 +127,7 @@ def test_an_earlier_releases_run_gives_the_command_that_repeats_it(stored, balan
     said = [balance(line, code=2).err for line in (f"replay {name}", f"sweep --resume {name}")]
     assert all("another release of balance (1.0.0)" in each for each in said)
     (command,) = {each.partition("To repeat the run: balance ")[2] for each in said}
-    balance(f"{command} --no-report --out again")
+    balance(f"{command} --no-report --out again" + " --no-learned" * (name == "own"))
     assert_repeats(tb.load("again"), name)
 
 

@@ -99,10 +99,10 @@ def test_a_game_from_a_notebook_with_every_kind_of_luck():
 def test_the_starter_game_goes_through_every_command(balance):
     balance("init --game 'Dragon Race'")
     game = "Dragon_Race.py --players 2 --games 20k"
-    assert "Does going first win? Yes." in balance(f"sweep {game} --out old").said
+    assert "Does going first win? Yes." in balance(f"sweep {game} --no-learned --out old").said
     assert "Dragon Race" in pdf_pages("old/report.pdf")[0]
-    assert "What does track change?" in balance(f"sweep {game} --vary track=5,20 --no-report").said
-    balance(f"sweep {game} --set head_start=2 --out new --no-report")
+    assert "What does track change?" in balance(f"sweep {game} --no-learned --vary track=5,20 --no-report").said
+    balance(f"sweep {game} --no-learned --set head_start=2 --out new --no-report")
     assert "head_start was 0, and is now 2" in balance("compare old new --no-report").said
     assert "head_start=1" in balance(f"tune {game} --allow head_start=0..3 --margin 3 --no-report").said
     assert "How much does skill matter" in balance(f"tournament {game} --no-report").said

@@ -17,7 +17,6 @@ SMALL = 500_000  # Bytes.
 
 @pytest.fixture(autouse=True)
 def as_for_a_designer(monkeypatch):
-    monkeypatch.delenv("_BALANCE_LEARNED")
     monkeypatch.setattr(jobs, "train", lambda *_, **__: pytest.fail("it trained"))
 
 

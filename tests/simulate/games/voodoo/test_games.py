@@ -163,7 +163,7 @@ def test_cards_and_dice_are_conserved(strategy):
 def test_a_deck_that_nobody_can_win_with_ends_unfinished(balance):
     write_deck("hopeless.csv", "Nothing,skull bat,0,6", "Too dear,9 skull,3,30")
     flags = "--set curses=hopeless.csv --set artifacts=none --set break_chance=0 --games 200 --out run"
-    assert "no game finished" in balance(f"sweep voodoo --players 3 {flags}").said
+    assert "no game finished" in balance(f"sweep voodoo --players 3 --no-learned {flags}").said
     results = tb.load("run")
     assert set(results.win_rates.games) == {0}
     assert set(results.measures.query("measure == 'unfinished'").value) == {1}
