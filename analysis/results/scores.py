@@ -83,7 +83,7 @@ def scores_of(
         is_stuck = verdict == statistics.UNDECIDED and lasting > abs(abs(gap.value) - margin * scale)
         return Edge(gap, others.value, scale, verdict, is_stuck)
 
-    edges = {}
+    edges: dict[int, Edge] = {}
     for kind in dict.fromkeys(by for by, _, _ in judged):
         indices = [index for by, _, index in judged if by == kind]
         found = [Widened(gap, 0.0) for gap in gaps(sums, indices)]

@@ -287,7 +287,8 @@ class _Game:
         if not self.question or (changed := self._table._saved()) == self._left:
             return
         fixed, before = self._script.fixed, self._left
-        self._states = states = []
+        states: list[tuple[int, bytes]] = []
+        self._states = states
         self.start()
         self._states = None
         since = max((touch for touch, state in states if state != before), default=self._last_went_on) + 1
