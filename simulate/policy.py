@@ -1,6 +1,5 @@
 """Policies: strategies made ready for a kernel, each a snapshot of a function with its parameters."""
 
-import contextlib
 import dis
 import functools
 import itertools
@@ -12,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabletop_balance.simulate.compile.diagnosis import describe_answer, describe_exception, differs_when_compiled
-from tabletop_balance.simulate.compile.runaway import watched
+from tabletop_balance.simulate.compile.isolation import Isolation
 from tabletop_balance.simulate.compile.snapshot import Snapshot, take_snapshot
 from tabletop_balance.simulate.compile.source import code_of
 from tabletop_balance.simulate.errors import BalanceError
@@ -142,19 +141,14 @@ class BoundPolicy:
     def blame(self, view: object, options: Iterable[object], *, scores: bool = False) -> BalanceError:
         """Finds what went wrong in compiled code by asking the plain function the same question."""
         snapshot, options, rest = self.policy.snapshot, list(options), self.arguments
-        brief = [option for option in options if self._answers_soon(view, option)]
-        in_python = (describe_answer(snapshot, (view, option, *rest), scores=scores) for option in brief)
+        ask = functools.partial(Isolation([snapshot.function], None).play, 0)
+        in_python = (
+            ask(lambda each: describe_answer(snapshot, (view, each, *rest), scores=scores), option)
+            for option in options
+        )
         when_compiled = (self.stop(view, option) for option in options)
-        at_length = (describe_answer(snapshot, (view, option, *rest), scores=scores) for option in options)
-        problem = next(filter(None, itertools.chain(in_python, when_compiled, at_length)), None)
+        problem = next(filter(None, itertools.chain(in_python, when_compiled)), None)
         return BalanceError(problem) if problem else differs_when_compiled(snapshot)
-
-    def _answers_soon(self, view: object, option: object) -> bool:
-        with watched(self.policy.snapshot.files):
-            with contextlib.suppress(Exception), np.errstate(all="ignore"):
-                self.ask(view, option)
-            return True
-        return False
 
     def stop(self, view: object, option: object) -> str | None:
         """The place and cause, if a check stops the compiled strategy. Python may well go on, as with a huge number."""

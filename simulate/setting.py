@@ -1,5 +1,6 @@
 """One table to simulate, and the slots that say who plays by which strategy there."""
 
+import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -20,6 +21,8 @@ from tabletop_balance.simulate.rng import Key, stream_key
 if TYPE_CHECKING:
     from tabletop_balance.simulate.learning.ensemble import Ensemble
     from tabletop_balance.simulate.spec import GameSpec, Match
+
+_obstacles: "weakref.WeakKeyDictionary[GameSpec, dict[str, list[Obstacle]]]" = weakref.WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -168,7 +171,13 @@ class Setting:
     @cached_property
     def obstacles(self) -> list[Obstacle]:
         """What keeps it from being compiled. With any, it is played in plain Python."""
-        return list(self.game.obstacles(self))
+        if not (self.game.code_hash or any(player.plugin_hash for player in self.strategies.values())):
+            return []
+        code = [(slot, policy.code_key) for slot, each in self.strategies.items() for policy in each.policies.values()]
+        known, name = _obstacles.setdefault(self.game, {}), digest(self.players, self.identity["rules"], code)
+        if name not in known:
+            known[name] = list(self.game.obstacles(self))
+        return known[name]
 
     def bound_policies(self) -> dict[Policy, BoundPolicy]:
         policies = {policy for player in self.strategies.values() for policy in player.policies.values()}

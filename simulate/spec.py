@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from tabletop_balance.simulate.characters import Setup
 from tabletop_balance.simulate.compile.obstacles import Obstacle
@@ -29,6 +29,13 @@ class Measure:
     # For one part of a split measure: the measure, and whether it is split by `character`, `seat` or `item`.
     whole: str | None = None
     split: str | None = None
+
+
+class Work(NamedTuple):
+    """Of one game in plain play, on average."""
+
+    lines: float  # Of Python.
+    decisions: float
 
 
 class Match(Protocol):
@@ -88,6 +95,10 @@ class GameSpec(ABC):
     def mistakes(self, setting: Setting) -> Sequence[Obstacle]:
         """Lines of its rules or strategies that would fail if they ran."""
         return ()
+
+    def work(self, setting: Setting) -> Work:
+        """It is asked only about a setting that has obstacles."""
+        raise NotImplementedError
 
     def arena(self, setting: Setting, key: Key) -> Arena:
         """The table that `prepare` sets, for a player to learn at. It reports every seat's reward, whoever holds it."""

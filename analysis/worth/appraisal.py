@@ -26,7 +26,7 @@ def appraise(
 ) -> list[Valuation]:
     """`margin` is a fraction of 1. If `only` some cards are wanted, no price is sought."""
     appraisals = [_Appraisal(each, seed, margin, worker, only) for each in tables]
-    seeks_prices = not only and not any(each.is_outplayed for each in appraisals)
+    seeks_prices = not only and all(each.can_try_more for each in appraisals)
     for each in appraisals:
         each.settle(seeks_prices=seeks_prices)
     agreed = _agreed(appraisals)
@@ -51,9 +51,9 @@ class _Appraisal:
         self._barred: list[Subject] = []  # What is dominant, and has no price that mends it.
 
     @property
-    def is_outplayed(self) -> bool:
-        """Whether better players gain so much that no further trial could clear a card, or show it dead."""
-        return self.table.slack > self.first.margin
+    def can_try_more(self) -> bool:
+        """Where better players gain much, no further trial could clear a card, or show it dead."""
+        return self.table.slack <= self.first.margin and self._examiner.can_retrain
 
     def settle(self, *, seeks_prices: bool) -> None:
         """A sound card that a dominant one crowds out is not dead. It is tried with that one mended, and gone."""
@@ -103,7 +103,7 @@ class _Appraisal:
     def _try_without(self, gone: Sequence[Subject]) -> None:
         if not any(self.first.evidence[each].is_a_choice for each in self._shunned()):
             return
-        if not self.is_outplayed:
+        if self.can_try_more:
             with contextlib.suppress(UnlearnableError):
                 version = self._examiner.relearned(gone, "Learning the game without what is dominant")
                 self._reconsider(self._examiner.look(version, "Valuing what is left", self.first))

@@ -9,9 +9,11 @@ from tabletop_balance.analysis.worth import probes
 from tabletop_balance.analysis.worth.evidence import Evidence
 from tabletop_balance.analysis.worth.subjects import Prices, Subject, prices_of, repriced, subjects_of, without
 from tabletop_balance.analysis.worth.verdicts import Look
+from tabletop_balance.simulate import budget
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.ending import RIVALS, SCORE
 from tabletop_balance.simulate.files import fingerprint
+from tabletop_balance.simulate.learning.config import DECISIONS
 from tabletop_balance.simulate.learning.ensemble import TRAININGS
 from tabletop_balance.simulate.learning.jobs import Job
 from tabletop_balance.simulate.learning.tables import self_play
@@ -48,7 +50,12 @@ class Examiner:
         self.subjects, self.slack = subjects_of(setting), slack
         self._seed, self._margin, self._worker = seed, margin, worker
         self._effort, self._kind = learned.effort if learned else 1.0, setting.game.ending.kind(setting.players)
-        self._rows = 1
+        self._rows, self._share = 1, budget.share(self.printed.table, DECISIONS)
+
+    @property
+    def can_retrain(self) -> bool:
+        """In slow plain play the players are only watched, since a few games would teach them nothing."""
+        return self._share == 1 or 2 * _RETRAINING * self._effort * self._share >= _LEAST_BUDGET
 
     def adapted(self, prices: Prices, barred: Collection[Subject], luck: str, activity: str) -> Version:
         """The game at other prices, and with options barred to all, once its players have learned it."""
@@ -102,9 +109,9 @@ class Examiner:
         return replace(look, evidence={**evidence, **self._retrain(version, retrained)})
 
     def _screen(
-        self, version: Version, subjects: Sequence[Subject], budget: int, activity: str
+        self, version: Version, subjects: Sequence[Subject], usual: int, activity: str
     ) -> dict[Subject, Evidence]:
-        decisions = self._afforded(budget)
+        decisions = self._afforded(usual)
         (done,) = self._worker(
             [self._jobs(version, probes.screen, decisions, lambda _: (subjects, decisions))], activity
         )
@@ -112,7 +119,7 @@ class Examiner:
         return {each: Evidence(readings, self._rows) for each, readings in zip(subjects, by_subject, strict=True)}
 
     def _retrain(self, version: Version, screened: Mapping[Subject, Evidence]) -> Mapping[Subject, Evidence]:
-        if not screened or not any(version.weights):
+        if not screened or not any(version.weights) or not self.can_retrain:
             return {}
         decisions, activity = self._afforded(_RETRAINING), "Letting the players adapt to the loss of a card or option"
         # Rivals share one win however long they learn. Others would gain by the updates alone.
@@ -129,12 +136,12 @@ class Examiner:
             for subject, group in zip(screened, done, strict=True)
         }
 
-    def _learned_on(self, version: Version, budget: int, activity: str, *, afresh: bool = False) -> list[bytes]:
-        decisions = self._afforded(budget)
+    def _learned_on(self, version: Version, usual: int, activity: str, *, afresh: bool = False) -> list[bytes]:
+        decisions = self._afforded(usual)
         return self._worker([self._jobs(version, probes.adapt, decisions, lambda _: (decisions, afresh))], activity)[0]
 
-    def _afforded(self, budget: int) -> int:
-        return max(_LEAST_BUDGET, int(budget * self._effort))
+    def _afforded(self, usual: int) -> int:
+        return max(_LEAST_BUDGET if self.can_retrain else 1, int(usual * self._effort * self._share))
 
     def _jobs(
         self, version: Version, work: Callable[..., bytes], size: int, more: Callable[[int], Iterable[object]]

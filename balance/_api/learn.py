@@ -16,6 +16,7 @@ from tabletop_balance._study.parameters import ROLES
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import Study, role_in
 from tabletop_balance.analysis.results.run import Run
+from tabletop_balance.simulate import budget
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.learning.habits import habits
 from tabletop_balance.simulate.setting import Setting
@@ -51,6 +52,7 @@ def run_learning(request: Request) -> TrainedPlayer:
     study = stored_study(request.study, options, LEARN)
     builder = grid.only_builder(study, (), LEARN)
     setting = _table(study, builder)
+    budget.announce([setting])
     manifest, games = describe(study, [setting], LEARN), most_games(study, setting, builder.entry.games)
     with output_folder(options, files_of(manifest), study) as folder:
         if not (run := finished_run(folder, manifest, options.resume)):

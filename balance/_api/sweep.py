@@ -35,13 +35,14 @@ from tabletop_balance.analysis.results.ownership import REPORT
 from tabletop_balance.analysis.results.tournament import contests
 from tabletop_balance.reports.documents.tournament import matrix, title_of
 from tabletop_balance.reports.render.columns import columns
+from tabletop_balance.simulate import budget
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.learning.shape import UnlearnableError
 from tabletop_balance.simulate.setting import Setting, Slot
 
 Teller = Callable[[Results], None]  # Hears of results once they are safe, and before the report is drawn.
 # A tournament has many more settings than a sweep, and pools each result over the seats.
-_SHARE_OF_GAMES = 10
+_SHARE_OF_GAMES, _SHARE_OF_PLAIN_GAMES = 10, 1 / 4
 
 
 def _untold(_results: Results) -> None:
@@ -85,6 +86,10 @@ def run_sweep(request: Request, tell: Teller = _untold) -> Results:
     builders = grid.builders(study)
     settings = grid.plan(study, builders)
     defaults = {builder.game.name: builder.entry.games for builder in builders}
+    for builder in builders:
+        budget.announce(
+            [each for each in settings if each.game is builder.game], None if study.games else builder.entry.games
+        )
     games = [most_games(study, setting, defaults[setting.game.name]) for setting in settings]
     return play_and_store(study, settings, games, "sweep", request.options, builders, tell)
 
@@ -171,7 +176,10 @@ def run_tournament(request: Request) -> Results:
         )
     builder = grid.builders(study)[0]
     settings = plan_tournament(study, builder)
-    games = [study.games or builder.entry.games // _SHARE_OF_GAMES] * len(settings)
+    budget.announce(settings)
+    games = [
+        study.games or budget.games_at_all(settings, builder.entry.games // _SHARE_OF_GAMES, _SHARE_OF_PLAIN_GAMES)
+    ] * len(settings)
     return play_and_store(study, settings, games, TOURNAMENT, request.options)
 
 

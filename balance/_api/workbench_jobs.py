@@ -35,6 +35,7 @@ from tabletop_balance.reports.render import html
 from tabletop_balance.reports.render.html_rates import RateRow, rate_groups
 from tabletop_balance.reports.sections.play import doubts
 from tabletop_balance.reports.sections.verdicts import unfinished_note
+from tabletop_balance.simulate import budget
 from tabletop_balance.simulate.engine.store import Games, JobStore
 from tabletop_balance.simulate.errors import BalanceError, find_name, listing
 from tabletop_balance.simulate.options import whole_number
@@ -44,6 +45,7 @@ from tabletop_balance.simulate.tallies import Progress
 
 # The only numbers of games at which figures are looked at. All looks share one risk, so any may be the last.
 LOOKS = (500, 2_000, 8_000, 30_000, 100_000, 300_000, 1_000_000, 3_000_000, 10_000_000)
+_PLAIN_LOOKS, _SPAN_OF_PLAIN_LOOKS = (8, 30, 120), 100
 _MOST_TIMES_USUAL = 6
 _NARROW_ENOUGH = 0.005
 _MOST_BYTES_KEPT = 2**26
@@ -57,6 +59,14 @@ _PROVISIONAL = "Provisional: these are played by the printed game's player, whil
 def looks(bench: Workbench) -> list[int]:
     least, most = bench.game.first_chunk / 8, _MOST_TIMES_USUAL * bench.builder.entry.games
     return [games for games in LOOKS if least <= games <= most]
+
+
+def _looks_at(bench: Workbench, setting: Setting) -> list[int]:
+    """Plain play begins with fewer games, and ends with those that a sweep would play."""
+    if not setting.obstacles:
+        return looks(bench)
+    most = budget.games(setting, looks(bench)[-1])
+    return [games for games in (*_PLAIN_LOOKS, *LOOKS) if most / _SPAN_OF_PLAIN_LOOKS <= games < most] + [most]
 
 
 class _Table(NamedTuple):
@@ -148,10 +158,11 @@ def play(bench: Workbench, draft: Draft, against: Draft, listener: Listener) -> 
     """Ever narrower figures for `draft` beside `against`, until the verdicts are settled or the games run out."""
     now, before = (_Table.of(bench, each) for each in (draft, against))
     tables = [now] if now.name == before.name else [now, before]
+    budget.announce([now.setting])
     with _runner(bench, listener) as runner:
         if now.setting.learned and now.name not in bench.played:
             yield from _provisional(runner, bench, draft, *tables)
-        series = [_narrowing(runner, table.trained(runner), looks(bench)) for table in tables]
+        series = [_narrowing(runner, table.trained(runner), _looks_at(bench, table.setting)) for table in tables]
         latest = [next(each) for each in series]
         bench.played.update(table.name for table in tables)
         deadline = time.monotonic() + _PATIENCE_SECONDS
@@ -174,9 +185,13 @@ def _provisional(
     # A changed sheet may have other cards than it learned, and a mistake will show again in the true games.
     with contextlib.suppress(BalanceError):
         stand_in = _Table.of(bench, draft, printed.setting.learned).trained(runner, assess=False)
-        beside = [next(_narrowing(runner, printed, looks(bench)))] if before and before.name == printed.name else []
+        beside = (
+            [next(_narrowing(runner, printed, _looks_at(bench, printed.setting)))]
+            if before and before.name == printed.name
+            else []
+        )
         deadline = math.inf
-        for look in _narrowing(runner, stand_in, looks(bench)):
+        for look in _narrowing(runner, stand_in, _looks_at(bench, stand_in.setting)):
             deadline = min(deadline, time.monotonic() + _PROVISIONAL_SECONDS)
             figures = _figures(look, *beside, is_done=False)
             side = dataclasses.replace(_unjudged(figures.now), provisional=_PROVISIONAL)

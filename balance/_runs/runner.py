@@ -17,6 +17,7 @@ from tabletop_balance.analysis.results.run import Run, SettingResult
 from tabletop_balance.analysis.results.scores import scores_of
 from tabletop_balance.analysis.results.statistics import Figure
 from tabletop_balance.reports.wording import counted
+from tabletop_balance.simulate import budget
 from tabletop_balance.simulate.ending import SCORE
 from tabletop_balance.simulate.engine import scheduler
 from tabletop_balance.simulate.engine.scheduler import Pace, Pool
@@ -217,8 +218,10 @@ class _Targets:
 def most_games(study: Study, setting: Setting, default: int) -> int:
     if setting.learns_unasked:
         default = min(default, setting.game.learned_games)
+    if not study.games:
+        default = budget.games(setting, default)
     if setting.experiment:
-        return min(study.games or default, default) if study.precision else study.games or default // 4
+        return min(study.games or default, default) if study.precision else study.games or -(-default // 4)
     return study.games or (MOST_GAMES if study.precision else default)
 
 

@@ -8,7 +8,12 @@ from tabletop_balance._study.study import Study
 from tabletop_balance.analysis.results.run import Run
 from tabletop_balance.analysis.results.worth import Card, Valuation, card_in
 from tabletop_balance.analysis.worth.subjects import box_of, cards_in_use, subjects_of
+from tabletop_balance.simulate import budget
+from tabletop_balance.simulate.errors import warn
 from tabletop_balance.simulate.setting import Setting
+
+# The least that a valuation plays for each card and option is a few times this.
+_GAMES_FOR_A_SUBJECT = 64
 
 
 def places_to_value(study: Study, settings: Sequence[Setting]) -> list[int]:
@@ -34,6 +39,9 @@ def places_to_value(study: Study, settings: Sequence[Setting]) -> list[int]:
         wanted = {
             each.card for each in subjects if (each.sheet or study.experiments) and (not only or each.card in only)
         }
+        if not study.experiments and wanted and budget.games(setting) < _GAMES_FOR_A_SUBJECT * len(subjects):
+            warn(f"{setting.game.title} is too slow in plain Python to value its cards unasked. Add --experiments.")
+            continue
         used = {players: cards_in_use(settings[place]) for players, place in by_size.items()}
         for card in wanted:
             # The rules may add a card of which the sheet has no copies, and a named option has none.

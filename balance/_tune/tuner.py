@@ -18,6 +18,7 @@ from tabletop_balance.analysis.results.run import Run, SettingResult
 from tabletop_balance.analysis.results.targets import DIFFICULTY, Miss, Target, miss
 from tabletop_balance.analysis.search import UNCHANGED, Lever, Search, Version, changes_of
 from tabletop_balance.reports.documents.tuning import Crash, Finalist, Outcome
+from tabletop_balance.simulate import budget
 from tabletop_balance.simulate.errors import BalanceError, listing
 from tabletop_balance.simulate.learning.shape import UnlearnableError
 from tabletop_balance.simulate.options import shown
@@ -28,6 +29,8 @@ from tabletop_balance.simulate.spreadsheets.writer import file_of
 STUDY_FILE = "tuned.toml"
 # Unless the designer sets the games, a proposal that its retest leaves undecided gets this many times as many.
 _RETEST_FACTORS = (4, 16)
+# In plain play: the share of a sweep's games that a version gets, and how many times those a search gets.
+_SHARE_OF_PLAIN_GAMES, _PLAIN_SEARCH, _LEAST_SEARCH = 1 / 8, 32, 2000
 _GAMES_TO_PICK_A_STYLE = 10_000
 # The smallest change would just touch the band's edge, where no retest can confirm it.
 _HEADROOM = 0.1
@@ -58,13 +61,19 @@ class Proposal:
 class Tuner:
     def __init__(self, asked: Study) -> None:
         builder = grid.only_builder(asked, asked.allow, "tune")
-        games = asked.games or builder.entry.games
-        self._asked = asked
+        study = replace(asked, precision=None, experiments=False, allow={}, target=None, compared=None)
+        self._grid, self._settings = grid.Grid(study, builder), grid.plan(study, [builder])
+        budget.announce(self._settings)
+        games = asked.games or budget.games_at_all(self._settings, builder.entry.games, _SHARE_OF_PLAIN_GAMES)
+        self._asked, self._study = asked, replace(study, games=games)
         self._lengths = [games] if asked.games else [games, *(games * factor for factor in _RETEST_FACTORS)]
-        self._study = replace(
-            asked, games=games, precision=None, experiments=False, allow={}, target=None, compared=None
-        )
-        self._grid, self._settings = grid.Grid(self._study, builder), grid.plan(self._study, [builder])
+        # The games that a search may play at a table. Only plain play sets a limit.
+        self._limit = math.inf if asked.games or games == builder.entry.games else _PLAIN_SEARCH * games
+        if self._limit < _LEAST_SEARCH:
+            raise BalanceError(
+                f"{builder.game.title} is too slow in plain Python for a search. Make it compile, or give --games and "
+                "let it take its time."
+            )
         self._targets = read_targets(asked, self._settings)
         self._levers = read_levers(asked, builder, self._settings, self._targets)
         self._decks = [value["file"] for value in builder.game.repairs(self._settings[0].rules).values()]
@@ -94,19 +103,23 @@ class Tuner:
         if any(target.is_measure for target in targets):
             refuse_unmeasured(targets, sample(written, 1))
         table, whose, unadapted = self._grid, "", None
-        if specs := players_that_count(study, settings, lambda: sample(settings, _GAMES_TO_PICK_A_STYLE)):
+        is_plain = math.isfinite(self._limit)
+        to_pick = min(_GAMES_TO_PICK_A_STYLE, self._lengths[0]) if is_plain else _GAMES_TO_PICK_A_STYLE
+        if specs := players_that_count(study, settings, lambda: sample(settings, to_pick)):
             study = replace(study, axes={**study.axes, table.builder.game.roles[0]: specs})
             table = grid.Grid(study, table.builder)
             whose = f"That is for {listing(specs)}: name other players with --strategy."
             # To train for each version is slow, so it takes the asking, or the lack of any strategy of the designer's.
-            if any(player.plugin_hash for setting in written for player in setting.strategies.values()):
+            if is_plain or any(player.plugin_hash for setting in written for player in setting.strategies.values()):
                 learning = [each for each in settings if each.learned and specs == [LEARNED]]
                 unadapted = runner.train(learning, study.seed, assess=False)
         fresh = replace(study, seed=(study.seed + 1) % 2**64)
         with runner.recording(folder, describe(self._asked, self._settings, "tune"), resume):
             searching = VersionPlayer(runner, study, is_search=True)
             retesting = VersionPlayer(runner, fresh)
-            trials = Trials(table, study, self._levers, targets, self._lengths[0], searching, retesting, unadapted)
+            trials = Trials(
+                table, study, self._levers, targets, self._lengths[0], searching, retesting, unadapted, self._limit
+            )
             versions = [UNCHANGED, *trials.find()]
             runner.display.say(f"Retesting the best of {len(trials.tried):,} versions on a fresh seed")
             retested = trials.retest_all(versions, self._lengths)
@@ -136,13 +149,14 @@ class Trials:
         searching: VersionPlayer,
         retesting: VersionPlayer,
         unadapted: Sequence[Setting] | None = None,
+        limit: float = math.inf,
     ) -> None:
         """With `unadapted`, the search trains nobody: written strategies play it, or else these tables' players."""
         self._levers, self._games, self._unadapted = levers, games, unadapted
         self._grid, self._study, self._targets = tables, study, targets
         self._searching, self._retesting = searching, retesting
         self._sound = self._quick_settings({})[0]
-        self.search = Search(levers, self._judge, games)
+        self.search, self._limit = Search(levers, self._judge, games, limit), limit
         self.tried: set[Version] = set()
         self._learns = True
         self.crashes: list[Crash] = []
@@ -164,14 +178,20 @@ class Trials:
             search.race([combined])
             if combined in search.misses and search.misses[combined].value <= 0 and not search.exhaustive:
                 return [combined]
-        search.explore()
+        self._explore(search)
         return search.finalists()
+
+    def _explore(self, search: Search) -> None:
+        if math.isinf(self._limit):
+            search.explore()
+        else:
+            search.climb(UNCHANGED)
 
     def _best_at(self, players: int) -> Version:
         levers = [lever for lever in self._levers if lever.players == players]
-        search = Search(levers, partial(self._judge, players=players), self._games)
+        search = Search(levers, partial(self._judge, players=players), self._games, self._limit)
         search.race([UNCHANGED])
-        search.explore()
+        self._explore(search)
         # Left as it is on the target's edge, one size would keep the whole proposal undecided.
         sure = [each for each, found in search.misses.items() if each != UNCHANGED or found.met]
         return search.ranked(sure or search.misses)[0]

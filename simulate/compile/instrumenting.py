@@ -83,7 +83,7 @@ class _Rewriter(ast.NodeTransformer):
         self.generic_visit(node)
         if not self._is_in_function:
             return node
-        laps = f"_balance_laps_{node.lineno}"
+        laps = f"{runaway.LAPS}{node.lineno}"
         node.body[:0] = _counting(laps, runaway.MOST_LAPS, runaway.ENDLESS_WHILE, node)
         return [*_statements(f"{laps} = 0", node), node]
 
@@ -102,14 +102,15 @@ class _Rewriter(ast.NodeTransformer):
 
     visit_SetComp = visit_DictComp = visit_GeneratorExp = visit_ListComp
 
-    def visit_Starred(self, node: ast.Starred | ast.YieldFrom | ast.Assign | ast.AugAssign) -> ast.AST:
+    def visit_Starred(self, node: ast.Starred | ast.YieldFrom | ast.Assign | ast.AugAssign) -> Any:
+        grown = _may_double(node) if self._is_in_function else None
         self.generic_visit(node)
         match node:
             case ast.Starred(ctx=ast.Load()) | ast.YieldFrom() | ast.Assign(targets=[ast.Tuple() | ast.List()]):
                 node.value = _in_order(node.value)
             case ast.AugAssign(op=ast.Add()):
                 node.value = _in_order(node.value)
-        return node
+        return [node, *_statements(f"{_GUARDS!r}.bounded({grown})", node)] if grown else node  # type: ignore[arg-type]
 
     visit_YieldFrom = visit_Assign = visit_AugAssign = visit_Starred
 
@@ -127,6 +128,17 @@ class _Rewriter(ast.NodeTransformer):
         elif name == "pop" and isinstance(node.func, ast.Attribute) and not node.args:
             node.func.value = _guard("popping", node.func.value)
         return node
+
+
+def _may_double(node: ast.AST) -> str | None:
+    """The variable, if a statement such as `cards += cards` would fill the memory long before a loop's limit."""
+    match node:
+        case ast.Assign(targets=[ast.Name(id=name)], value=ast.BinOp()) | ast.AugAssign(target=ast.Name(id=name)):
+            mentions = sum(getattr(each, "id", None) == name for each in ast.walk(node))
+            mentions += isinstance(node, ast.AugAssign)
+            multiplies = isinstance(getattr(node, "op", None) or node.value.op, ast.Mult | ast.Pow)  # type: ignore[attr-defined]
+            return name if mentions > 2 or (mentions == 2 and multiplies) else None
+    return None
 
 
 def _in_order(node: ast.expr, *, is_loose: bool = False) -> ast.expr:
@@ -204,6 +216,12 @@ class _Guards:
     @staticmethod
     def stop(problem: str) -> NoReturn:
         raise BalanceError(problem)
+
+    @staticmethod
+    def bounded(value: Any) -> None:
+        size = value.bit_length() if type(value) is int else len(value) if type(value) in (list, tuple, str) else 0
+        if size > runaway.MOST_ENTRIES:
+            raise BalanceError(runaway.TOO_LONG)
 
     @staticmethod
     def ordered(items: Any) -> Any:

@@ -1,22 +1,20 @@
-"""Limits on a designer's loops and on what they build, to which `native/loops.py` holds compiled code.
+"""Limits on a designer's loops and on what they build, in compiled and in plain play, and a count of lines run."""
 
-Plain play runs the designer's code untouched, so it has none. It plays a game to its end only once compiled play has.
-Until then it is watched, and gives up on a game that runs long.
-"""
-
+import collections
 import contextlib
-import dis
+import functools
 import sys
 from collections.abc import Collection, Iterator
 from types import FrameType
 from typing import Any
 
-import numpy as np
+from tabletop_balance.simulate.compile.obstacles import Obstacle
 
 MOST_LAPS = 100_000  # Of one `while` loop.
 MOST_STEPS = 10_000_000  # Laps of all the `for` loops in one call of a function.
 MOST_ENTRIES = 10_000_000  # Of a list, array or text that is made by joining others.
-_PATIENCE = 50_000  # In lines run.
+LAPS = "_balance_laps_"  # With a `while` loop's line, the variable in which plain play counts its laps.
+_FEWEST_LAPS_OF_AN_ENDLESS_LOOP = 200
 
 ENDLESS_WHILE = f"this loop never ends: it went round {MOST_LAPS:,} times. Make sure that its condition can turn false."
 ENDLESS_FOR = (
@@ -26,37 +24,67 @@ ENDLESS_FOR = (
 TOO_LONG = f"a list, array or text would have more than {MOST_ENTRIES:,} entries. Make sure that it stops growing."
 
 
-class _GivingUp(BaseException):
-    """No `except Exception` catches it."""
+class GivingUp(BaseException):
+    """A game has run too many lines. No `except Exception` catches it."""
+
+    def __init__(self, endless: Obstacle | None) -> None:
+        self.endless = endless  # The loop that seems never to end, unless the game is only slow.
 
 
-@contextlib.contextmanager
-def watched(files: Collection[str]) -> Iterator[None]:
-    """Leaves the block quietly if code from these files runs long."""
-    lines = 0
+class LineCounter:
+    """Counts the lines that this thread runs in some files, or in any, and notes which they are."""
 
-    def trace(frame: FrameType, event: str, _value: object) -> Any:
-        nonlocal lines
-        if frame.f_code.co_filename not in files:
-            return None
-        lines += 1
-        # A designer's bare `except` would catch it, so code with a `try` is given up before it begins.
-        has_try = event == "call" and dis.opmap["PUSH_EXC_INFO"] in frame.f_code.co_code[::2]
-        if has_try or lines > _PATIENCE or any(map(_is_too_long, frame.f_locals.values())):
-            raise _GivingUp
-        return trace
+    def __init__(self, files: Collection[str] | None = None, patience: int = sys.maxsize) -> None:
+        self.lines, self.run = 0, collections.defaultdict[str, set[int]](set)
+        self._files, self._patience = files, patience
 
-    earlier = sys.gettrace()
-    sys.settrace(trace)
-    try:
-        with contextlib.suppress(_GivingUp):
+    @contextlib.contextmanager
+    def counting(self) -> Iterator[None]:
+        """Raises `GivingUp` after so many more lines. Slow laps would take hours to reach a loop's own limit."""
+        lines, next_look = 0, self._patience // 2
+        half_way: dict[tuple[FrameType, str], int] | None = None
+
+        def in_file(run: set[int]) -> Any:
+            def step(frame: FrameType, event: str, _value: object) -> Any:
+                nonlocal lines, next_look, half_way
+                if event == "line":
+                    lines += 1
+                    run.add(frame.f_lineno)
+                    if lines > next_look:
+                        if half_way is not None:
+                            raise GivingUp(_endless(half_way, _laps_around(frame)))
+                        half_way, next_look = _laps_around(frame), self._patience
+                return step
+
+            return step
+
+        @functools.cache
+        def tracer(file: str) -> Any:
+            return in_file(self.run[file]) if self._files is None or file in self._files else None
+
+        earlier = sys.gettrace()
+        sys.settrace(lambda frame, _event, _value: tracer(frame.f_code.co_filename))
+        try:
             yield
-    finally:
-        sys.settrace(earlier)
+        finally:
+            sys.settrace(earlier)
+            self.lines += lines
 
 
-def _is_too_long(value: Any) -> bool:
-    """A constant table, which is read-only, may be of any size."""
-    if isinstance(value, np.ndarray):
-        return value.flags.writeable and value.size > MOST_ENTRIES
-    return type(value) in (list, str) and len(value) > MOST_ENTRIES
+def _laps_around(frame: FrameType | None) -> dict[tuple[FrameType, str], int]:
+    """Of the `while` loops that have begun in this frame and in its callers."""
+    found = {}
+    while frame:
+        found |= {(frame, name): laps for name, laps in frame.f_locals.items() if name.startswith(LAPS)}
+        frame = frame.f_back
+    return found
+
+
+def _endless(before: dict[tuple[FrameType, str], int], now: dict[tuple[FrameType, str], int]) -> Obstacle | None:
+    going = [loop for loop in before if now.get(loop, 0) - before[loop] >= _FEWEST_LAPS_OF_AN_ENDLESS_LOOP]
+    if not going:
+        return None
+    frame, name = loop = max(going, key=now.__getitem__)
+    problem = f"this loop never ends, or takes too long: it went round {now[loop]:,} times in one game"
+    cure = "Make sure that its condition can turn false, or stop a long game with `return table.unfinished()`."
+    return Obstacle(frame.f_code.co_filename, int(name.removeprefix(LAPS)), problem, cure, is_mistake=True)

@@ -128,6 +128,8 @@ def play(
 
 
 def _first_chunk(setting: Setting) -> int:
+    if setting.obstacles:
+        return 1
     usual = setting.game.first_chunk
     return min(usual, max(usual // _LEARNED_SLOWER, _FEWEST_AT_FIRST)) if setting.learned else usual
 

@@ -6,6 +6,7 @@ from concurrent.futures import CancelledError
 from dataclasses import replace
 from pathlib import Path
 
+from tabletop_balance.simulate import budget
 from tabletop_balance.simulate.engine.scheduler import POLL_SECONDS, Pool
 from tabletop_balance.simulate.engine.store import JobStore
 from tabletop_balance.simulate.errors import BalanceError
@@ -44,6 +45,7 @@ class Trainer:
         ]
         for setting in settings:
             _check_given(setting)
+            budget.check_learnable(setting)
         wanted = [config for each in configs for config in each.values()]
         self._train(wanted)
         if assess:

@@ -118,8 +118,12 @@ class CustomMatch:
             first = stopped + 1
 
     def _play_plainly(self, counts: Counts, first: int, count: int) -> None:
-        arguments = self.design, self.policies, self.inputs, counts
         self.isolation.audit(self._audited_game)
+        self.play_unaudited(counts, first, count)
+
+    def play_unaudited(self, counts: Counts, first: int, count: int) -> None:
+        """In plain Python, whether the game compiles or not."""
+        arguments = self.design, self.policies, self.inputs, counts
         try:
             with self.isolation.playing(), np.errstate(all="ignore"):
                 for number in range(first, first + count):

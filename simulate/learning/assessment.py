@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,14 @@ Told = Callable[[int], None]
 _MEASURED_DECISIONS, _FEWEST_GAMES, _MOST_GAMES = 2_000_000, 10_000, 40_000
 _GAMES_AT_ONCE, _GAMES_TO_TELL, _FINE_ENOUGH = 1024, 4000, 0.0018
 _SHARE_FOR_A_RUNG, _SHARE_FOR_A_STAGE, _FEWEST_OF_ANY = 1 / 5, 1 / 20, 100
+_FEWEST_IN_PLAIN_PLAY = 8
+
+
+class Scale(NamedTuple):
+    """How much to measure."""
+
+    effort: float
+    afforded: int | None = None  # Games, in plain play.
 
 
 def _unheard(_decisions: int) -> None:
@@ -54,13 +63,19 @@ def measure(arena: Arena, learner: Memory, games: int, told: Told = _unheard, *,
     return Reward(rounded(each.mean()), error, len(each), 0.0 if is_score else rounded(1 - len(each) / played))
 
 
-def games_to_measure(setting: Setting, player: LearnedPlayer, effort: float) -> int:
+def games_to_measure(setting: Setting, player: LearnedPlayer, scale: Scale) -> int:
     """Fewer of a long game, and fewer at a low effort."""
+    if scale.afforded is not None:
+        return max(_FEWEST_IN_PLAIN_PLAY, int(min(scale.afforded * scale.effort, _FEWEST_GAMES * min(1, scale.effort))))
     arena, rollout = setting.game.arena(self_play(setting), luck(setting, 0, "length")), Rollout(player.shape)
     memory, games = Memory(player, setting.bars), -(-32 // arena.games_at_once) * arena.games_at_once
     rollout.play(arena, memory, 0, games)
     affordable = _MEASURED_DECISIONS * games / max(games, len(rollout.steps))
-    return max(_FEWEST_OF_ANY, int(min(max(affordable, _FEWEST_GAMES), _MOST_GAMES) * min(1, effort)))
+    return max(_FEWEST_OF_ANY, int(min(max(affordable, _FEWEST_GAMES), _MOST_GAMES) * min(1, scale.effort)))
+
+
+def _part(setting: Setting, games: int, share: float) -> int:
+    return max(_FEWEST_IN_PLAIN_PLAY if setting.obstacles else _FEWEST_OF_ANY, int(games * share))
 
 
 def challenge(
@@ -99,7 +114,7 @@ def ladder(
 ) -> list[Rung]:
     """Each player among its own kind, and where players compete, at a table of each other kind."""
     players = {RANDOM: LearnedPlayer.untrained(trained.shape), HALF_TRAINED: half_trained, TRAINED: trained}
-    games = max(_FEWEST_OF_ANY, int(games * _SHARE_FOR_A_RUNG))
+    games = _part(setting, games, _SHARE_FOR_A_RUNG)
     rungs = [
         Rung(name, name, among_equals(self_play(setting, each), seed, games, told)) for name, each in players.items()
     ]
@@ -116,7 +131,7 @@ def curve(setting: Setting, training: Training, key: Key, games: int, told: Told
         if compete(setting)
         else setting.game.arena(self_play(setting), key)
     )
-    games = max(_FEWEST_OF_ANY, int(games * _SHARE_FOR_A_STAGE))
+    games = _part(setting, games, _SHARE_FOR_A_STAGE)
     rewards = [
         (stage.decisions, measure(arena, Memory(stage.player, setting.bars), games, told, is_score=is_score(setting)))
         for stage in training.stages

@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from tabletop_balance.simulate import budget
 from tabletop_balance.simulate.cache import digest
+from tabletop_balance.simulate.learning.tables import self_play
 from tabletop_balance.simulate.options import essence
 from tabletop_balance.simulate.setting import Setting
 
@@ -37,16 +39,25 @@ class TrainingConfig:
         table = (game.name, game.code_hash, self.setting.players, sorted(rules.items()), self._changes)
         if self.shipped:
             return digest(table, "shipped")[:16]
-        return digest(table, self.seed, self.decisions, self.start and self.start.config.id)[:16]
+        return digest(table, self.seed, self.effort, self.start and (self.start.share, self.start.config.id))[:16]
+
+    @cached_property
+    def whole(self) -> float:
+        """The decisions of a training that starts from nobody. Plain play affords fewer."""
+        return DECISIONS * self.effort * budget.share(self.table, DECISIONS)
+
+    @cached_property
+    def table(self) -> Setting:
+        return self_play(self.setting)
 
     @property
     def decisions(self) -> int:
-        return max(1, int(DECISIONS * self.effort * (self.start.share if self.start else 1)))
+        return max(1, int(self.whole * (self.start.share if self.start else 1)))
 
     @property
     def challenge(self) -> int:
         """The decisions for which a challenger trains. A player that had a head start is challenged no less."""
-        return self.shipping_challenge or max(1, int(DECISIONS * self.effort * _SHARE_FOR_A_CHALLENGER))
+        return self.shipping_challenge or max(1, int(self.whole * _SHARE_FOR_A_CHALLENGER))
 
     @property
     def file_name(self) -> str:

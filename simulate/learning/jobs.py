@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from tabletop_balance.simulate import budget
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.learning import assessment, storage
-from tabletop_balance.simulate.learning.assessment import Told
-from tabletop_balance.simulate.learning.config import DECISIONS, OTHER_RULES, TrainingConfig
+from tabletop_balance.simulate.learning.assessment import Scale, Told
+from tabletop_balance.simulate.learning.config import OTHER_RULES, TrainingConfig
 from tabletop_balance.simulate.learning.ensemble import TRAININGS, Ensemble, Reward, Rung, TrainingRecord, style_name
 from tabletop_balance.simulate.learning.exploitability import contenders, gain
 from tabletop_balance.simulate.learning.player import LearnedPlayer
@@ -22,7 +23,8 @@ from tabletop_balance.simulate.setting import Setting, Slot
 Pairing = tuple[str, str]  # A visitor, and whose table it sits at.
 
 _CHALLENGERS = ("a fresh challenger", "a challenger from another training")
-_MEASURING = 500_000  # What a measurement counts for in the progress shown, in decisions of training.
+_MEASURING = 500_000
+_SHARE_TO_MEASURE = 1 / 8  # In plain play, of the games that a strategy is afforded.
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,15 @@ class Job:
 def trainings(config: TrainingConfig, parent: Ensemble | None) -> list[Job]:
     """Each starts from its own one of the parent's trainings, so that they stay independent."""
     starts = parent.weights if parent else [None] * TRAININGS
-    table, began = self_play(config.setting), config.start.kind if config.start else ""
+    table, began = config.table, config.start.kind if config.start else ""
     record = TrainingRecord(config.effort, config.decisions, began, assessment.is_score(table), ())
     return [
         Job(
-            digest("training", config.id, number), _train, table, (config.seed, number, record, start), config.decisions
+            digest("training", config.id, number),
+            _train,
+            table,
+            (config.seed, number, record, start, config.whole, _scale(config, table)),
+            config.decisions,
         )
         for number, start in enumerate(starts)
     ]
@@ -57,16 +63,13 @@ def ensemble_of(config: TrainingConfig, parent: Ensemble | None, done: Sequence[
 
 def challenges(config: TrainingConfig, ensemble: Ensemble) -> Iterator[Job]:
     """Two challengers, and then the ladder, in the order that `challenged` reads."""
-    table, decisions, given = (
-        self_play(config.setting),
-        config.challenge,
-        (ensemble.weights[0], config.seed, config.effort),
-    )
+    table, decisions = config.table, config.challenge
+    given, measuring = (ensemble.weights[0], config.seed, _scale(config, table)), _measuring(config)
     for name, start in zip(_CHALLENGERS, (None, ensemble.weights[1]), strict=True):
         key = digest(name, config.id, config.seed, config.effort, decisions)
-        yield Job(key, _challenge, table, (*given, decisions, start), decisions + _MEASURING)
+        yield Job(key, _challenge, table, (*given, decisions, start), decisions + measuring)
     key = digest("ladder", config.id, config.seed, config.effort)
-    yield Job(key, _ladder, table, (*given, ensemble.half_trained), 2 * _MEASURING)
+    yield Job(key, _ladder, table, (*given, ensemble.half_trained), 2 * measuring)
 
 
 def challenged(ensemble: Ensemble, done: Sequence[bytes]) -> Ensemble:
@@ -90,14 +93,14 @@ def meetings(config: TrainingConfig, ensemble: Ensemble) -> dict[Pairing, Job]:
     due = [pair for name in rivals for pair in ((name, LEARNED), (LEARNED, name), (name, name))]
     if known.issuperset(due) and assessment.compete(setting):
         due = list(itertools.permutations((name for name in contenders(ensemble.record) if name in rivals), 2))
-    table, styles = self_play(setting), {**rivals, LEARNED: learner(setting)}
+    table, styles = config.table, {**rivals, LEARNED: learner(setting)}
 
     def job(player: str, among: str) -> Job:
         # A job holds one setting, so the visitor travels in it, as the player of the first seat.
         visitor = {str(Slot.of_seat(role, 0)): each for role, each in styles[player].items() if player != among}
         both = replace(table, strategies={**styles[among], **visitor})
         key = digest("meeting", config.id, config.seed, config.effort, both.identity, both.plugin_hashes)
-        return Job(key, _meet, both, (ensemble.weights[0], config.seed, config.effort), _MEASURING)
+        return Job(key, _meet, both, (ensemble.weights[0], config.seed, _scale(config, both)), _measuring(config))
 
     return {pair: job(*pair) for pair in due if pair not in known}
 
@@ -115,6 +118,16 @@ def met(config: TrainingConfig, ensemble: Ensemble, done: Mapping[Pairing, bytes
     return replace(ensemble, record=replace(record, gains=gains, cross_play=cross_play))
 
 
+def _scale(config: TrainingConfig, table: Setting) -> Scale:
+    """It is worked out here, since another process might count a game's work a little differently."""
+    return Scale(config.effort, int(budget.games(table) * _SHARE_TO_MEASURE) if table.obstacles else None)
+
+
+def _measuring(config: TrainingConfig) -> int:
+    """What a measurement counts for in the progress shown, in decisions of training."""
+    return int(config.whole * _SHARE_TO_MEASURE) + 1 if config.table.obstacles else _MEASURING
+
+
 def _player(weights: bytes) -> LearnedPlayer:
     return storage.from_bytes(weights, "a kept training")
 
@@ -123,37 +136,46 @@ def _json(content: Any) -> bytes:
     return json.dumps(content, default=asdict).encode()
 
 
-def _train(table: Setting, seed: int, number: int, record: TrainingRecord, start: bytes | None, told: Told) -> bytes:
+def _train(
+    table: Setting,
+    seed: int,
+    number: int,
+    record: TrainingRecord,
+    start: bytes | None,
+    whole: float,
+    scale: Scale,
+    told: Told,
+) -> bytes:
     key = assessment.luck(table, seed, "training", number)
     arena, first = table.game.arena(table, key), _player(start) if start else None
     training = train(arena, key[0], record.decisions, start=first, bars=table.bars, progress=told)
-    games = assessment.games_to_measure(table, training.player, record.effort)
+    games = assessment.games_to_measure(table, training.player, scale)
     curve = assessment.curve(table, training, assessment.luck(table, seed, "curve", number), games, told)
     early = training.half_trained
     if start and number == 0 and record.start != OTHER_RULES:
-        early = train(arena, key[0], int(DECISIONS * record.effort * HALF_WAY) + 1, bars=table.bars).player
+        early = train(arena, key[0], int(whole * HALF_WAY) + 1, bars=table.bars).player
     weights, half_trained = storage.to_bytes(training.player), storage.to_bytes(early)
     return Ensemble("", (weights,), half_trained, replace(record, curves=[curve])).to_bytes()
 
 
 def _challenge(
-    table: Setting, weights: bytes, seed: int, effort: float, decisions: int, start: bytes | None, told: Told
+    table: Setting, weights: bytes, seed: int, scale: Scale, decisions: int, start: bytes | None, told: Told
 ) -> bytes:
     player, first = _player(weights), _player(start) if start else None
-    games = assessment.games_to_measure(table, player, effort)
+    games = assessment.games_to_measure(table, player, scale)
     return _json(assessment.challenge(self_play(table, player), seed, decisions, first, games, told))
 
 
-def _ladder(table: Setting, weights: bytes, seed: int, effort: float, half_trained: bytes, told: Told) -> bytes:
+def _ladder(table: Setting, weights: bytes, seed: int, scale: Scale, half_trained: bytes, told: Told) -> bytes:
     player = _player(weights)
-    games = assessment.games_to_measure(table, player, effort)
+    games = assessment.games_to_measure(table, player, scale)
     rungs = assessment.ladder(table, player, _player(half_trained), seed, games, told)
     return _json({"baseline": assessment.among_equals(self_play(table, player), seed, games, told), "ladder": rungs})
 
 
-def _meet(both: Setting, weights: bytes, seed: int, effort: float, told: Told) -> bytes:
+def _meet(both: Setting, weights: bytes, seed: int, scale: Scale, told: Told) -> bytes:
     player = _player(weights)
-    games = assessment.games_to_measure(both, player, effort)
+    games = assessment.games_to_measure(both, player, scale)
     seated = both.knowing(dict.fromkeys(both.learned, Learned(member=player)))
     visitor = {slot.role: seated.strategies[str(slot)] for slot in seated.singled_out}
     table = replace(seated, strategies={role: seated.strategies[role] for role in both.game.roles})

@@ -145,6 +145,11 @@ def test_a_game_that_never_ends_stops_at_its_loop(loop, monkeypatch):
     assert [each.lineno for each in traceback.extract_tb(stop.tb) if each.filename == "my.py"][-1] == 5
 
 
+def test_a_list_that_doubles_stops_before_the_memory_is_full():
+    with pytest.raises(tb.BalanceError, match="stops growing"):
+        games(rules("", "text = 'a'", "while text:", "    text += text"), [0])
+
+
 def test_a_watched_function_is_silent_and_keeps_its_source(capsys):
     play = rules("", "for _ in [0]: print('hello')", "return 1")
     isolation = Isolation([play], None)

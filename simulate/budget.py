@@ -1,0 +1,96 @@
+"""How much a plain game plays and trains when nobody says. Work is counted and never timed, so that a seed repeats."""
+
+import math
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from tabletop_balance.simulate.cache import digest
+from tabletop_balance.simulate.errors import warn
+from tabletop_balance.simulate.learning.shape import UnlearnableError
+from tabletop_balance.simulate.options import essence
+from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.shell import command_line
+from tabletop_balance.simulate.spec import Work
+
+# Lines of Python for one strategy's games: at all table sizes together, and at most at one.
+_LINES, _MOST_AT_ONE_SIZE = 900_000_000, 400_000_000
+_SHARE_FOR_A_TRAINING = 1 / 2
+_FEWEST_GAMES, _FEWEST_TO_LEARN_FROM = 10, 100
+_MOST_KEPT = 4096
+_counted: dict[str, Work] = {}
+
+
+def games(setting: Setting, usual: int = sys.maxsize) -> int:
+    """`usual` is what it would play if it compiled."""
+    if not setting.obstacles:
+        return usual
+    return min(usual, max(_FEWEST_GAMES, _rounded(_lines(setting) / _work(setting).lines)))
+
+
+def games_at_all(settings: Sequence[Setting], usual: int, part: float) -> int:
+    """One number for all these settings: a part of what the slowest is afforded."""
+    afforded = [max(_FEWEST_GAMES, int(games(each) * part)) for each in settings if each.obstacles]
+    return min([usual, *afforded])
+
+
+def share(setting: Setting, usual_decisions: int) -> float:
+    """Of a training of this length, what is afforded."""
+    if not setting.obstacles:
+        return 1.0
+    return min(
+        1.0, _rounded(_SHARE_FOR_A_TRAINING * games(setting) * max(1.0, _work(setting).decisions)) / usual_decisions
+    )
+
+
+def check_learnable(setting: Setting) -> None:
+    """Even the least that a training and its assessment play would take hours of a very slow game."""
+    if setting.learns_unasked and games(setting) < _FEWEST_TO_LEARN_FROM:
+        raise UnlearnableError(
+            f"{setting.game.name} is too slow in plain Python. To train it all the same, add --strategy learned."
+        )
+
+
+def announce(settings: Sequence[Setting], usual: int | None = None) -> None:
+    """Says what keeps these from compiling, if anything. `usual` is the games for each, if the budget decides them."""
+    plain = [each for each in settings if each.obstacles]
+    if not plain:
+        return
+    first, *others = dict.fromkeys(obstacle for each in plain for obstacle in each.obstacles)
+    game, gain = plain[0].game, "Compiled, a game is played about a hundred times as fast"
+    who = game.title if len(plain) == len(settings) else f"In {len(plain)} of {len(settings)} settings, {game.title}"
+    if usual and (fewest := min(games(each, usual) for each in plain)) < usual:
+        gain += f", and a setting would get {usual:,} games in place of as few as {fewest:,}"
+    is_theirs = game.source and first.file in {*(game.play.files if game.play else ()), game.source}
+    files = dict.fromkeys([game.source, first.file] if game.source and not is_theirs else [game.source or first.file])
+    command = command_line("balance", "check", *(_short(each) for each in files if each))
+    more = f"all {len(others) + 1} obstacles" if others else "more about it"
+    pointer = f" `{command}` tells {more}." if all(Path(each or "").is_file() for each in files) else ""
+    warn(f"{who} is played in plain Python, since it does not compile.\n  {first}\n  {gain}.{pointer}")
+
+
+def _short(file: str) -> Path:
+    path = Path(file).resolve()
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def _lines(setting: Setting) -> float:
+    return min(_LINES / len(setting.game.table_sizes), _MOST_AT_ONE_SIZE)
+
+
+def _work(setting: Setting) -> Work:
+    """Bars and swaps hardly change it."""
+    players = {slot: (each.identity, each.plugin_hash) for slot, each in setting.strategies.items()}
+    rules = [essence(value) for value in setting.rules.values()]
+    name = digest(setting.game.name, setting.game.code_hash, setting.players, rules, players)
+    if name not in _counted:
+        if len(_counted) >= _MOST_KEPT:
+            _counted.clear()
+        _counted[name] = setting.game.work(setting)
+    return _counted[name]
+
+
+def _rounded(amount: float) -> int:
+    """To one figure."""
+    unit: int = 10 ** math.floor(math.log10(max(amount, 1)))
+    return max(1, round(amount / unit) * unit)
