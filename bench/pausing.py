@@ -1,13 +1,16 @@
 """What it costs to step, save and restore a paused game, against playing it straight through."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 from bench.timing import figure, race, ratio, speed_of
-from tabletop_balance.simulate.compile.kernels.jit import compile_native
+from tabletop_balance.simulate.compile.program import Program
 from tabletop_balance.simulate.game import stepping
 from tabletop_balance.simulate.game.compiled_game import CompiledGame
+from tabletop_balance.simulate.game.stepping import Game, Wholes
+from tabletop_balance.simulate.game.table.asking import OWN_CHOICE
 from tabletop_balance.simulate.game.tape_game import TapeGame
 from tests.settings import setting
 
@@ -15,25 +18,25 @@ _EXAMPLES = Path(__file__).parent.parent / "examples"
 _GAMES, _COPIES = 10_000, 500_000
 
 
-def _step_through(address: int, games: int) -> int:
+def _step_through(game: Game, _saved: Wholes) -> int:
     steps = 0
-    for number in range(games):
-        status = stepping.start(address, number)
+    for number in range(_GAMES):
+        status = stepping.start(game, number)
         while status == stepping.PAUSED:
-            status, steps = stepping.step(address, stepping.OWN_CHOICE), steps + 1
+            status, steps = stepping.step(game, OWN_CHOICE), steps + 1
     return steps
 
 
-def _save_often(address: int, saved: int) -> int:
+def _save_often(game: Game, saved: Wholes) -> int:
     for _ in range(_COPIES):
-        size = stepping.save(address, saved)
-    return size
+        stepping.save(game, saved)
+    return stepping.saved_words(game)
 
 
-def _restore_often(address: int, saved: int) -> int:
+def _restore_often(game: Game, saved: Wholes) -> int:
     for _ in range(_COPIES):
-        size = stepping.restore(address, saved)
-    return size
+        stepping.restore(game, saved)
+    return 0
 
 
 def pausing() -> None:
@@ -43,19 +46,23 @@ def pausing() -> None:
 
 
 def _measure(name: str) -> None:
-    step_through, save, restore = (compile_native(each).ctypes for each in (_step_through, _save_often, _restore_often))
-    match = setting(_EXAMPLES / f"{name}.py", players=2, strategy="random").prepare(1)
-    game, halfway, plain = CompiledGame(match), CompiledGame(match), TapeGame(match)
-    steps, saved = step_through(game.address, _GAMES), np.zeros(2**20, np.uint8)
+    def compiled(function: Callable[[Game, Wholes], int], game: CompiledGame) -> Callable[[], int]:
+        program = Program(function, (), (game.game, saved), function.__code__.co_code)
+        inputs = program.pack(game.game, saved)
+        return lambda: program.run(inputs)
+
+    match, saved = setting(_EXAMPLES / f"{name}.py", players=2, strategy="random").prepare(1), np.zeros(2**17, np.int64)
+    halfway, whole, plain = CompiledGame(match), CompiledGame(match), TapeGame(match)
     halfway.start(0)
     for _ in range(len(match.play_plain(0).moves) // 2):
         halfway.step()
-    position, size = halfway.save(), save(halfway.address, saved.ctypes.data)
+    step_through, save = compiled(_step_through, whole), compiled(_save_often, halfway)
+    position, steps, size = halfway.save(), step_through(), saved.itemsize * save()
     rivals = {
         "straight": speed_of(lambda: match.play(0, _GAMES), steps),
-        "step": speed_of(lambda: step_through(game.address, _GAMES), steps),
-        "save": speed_of(lambda: save(halfway.address, saved.ctypes.data), _COPIES),
-        "restore": speed_of(lambda: restore(halfway.address, saved.ctypes.data), _COPIES),
+        "step": speed_of(step_through, steps),
+        "save": speed_of(save, _COPIES),
+        "restore": speed_of(compiled(_restore_often, halfway), _COPIES),
         "tape": speed_of(lambda: plain.restore(position), 1),
     }
     speeds = race(rivals)

@@ -42,9 +42,9 @@ _STATEMENTS = [
     "table.shuffle(pile)\nmark += pile.pop() if len(pile) > 2 else ASK",
     "rows.append(row[: 1 + ASK % 3].copy())\nmark += rows[table.below(len(rows))].sum() % 9",
     "seen.add(mark + ASK)\nmark += len(seen)",
-    "mark += len(str(mark) + 'x' * ASK)",
+    "counts = {each % 3: ASK for each in pile[:3]}\nmark += max(counts, key=counts.get, default=0)",
+    "mark += sum(ASK for _ in range(2)) + min(pile[:2], key=lambda each: each + ASK, default=0) % 3",
     "table.count('marks', ASK)\ntable.tag(mark % 3, 'odd' if mark % 2 else 'even')",
-    "try:\n    mark += row[ASK + 3]\nexcept Exception:\n    mark += 1",
 ]
 _BLOCKS = [
     "for _ in range(1 + ASK % 2):\nBLOCK",
@@ -57,10 +57,7 @@ _ASKS = ["ask(table, mark, row)", "table.choose(other, 1, View(mark, True, 0.5, 
 
 
 def made_up_game(seed):
-    """Its source. The rules call two helpers, of which the second calls the first.
-
-    With an odd seed they are long enough for the helpers to be compiled apart.
-    """
+    """Its source. The rules call two helpers, of which the second calls the first."""
     chance = random.Random(seed)
     statements, blocks = (iter(chance.sample(each * 2, 2 * len(each))) for each in (_STATEMENTS, _BLOCKS))
 
@@ -75,11 +72,10 @@ def made_up_game(seed):
 
     names, results = "mark, row, pile, rows, seen", "mark, row, pile"
     parts = {
-        "def padded(mark):": "pass\n" * (130 * (seed % 2)) + "return mark",
         f"def inner(table, {names}):": f"{body(2)}\nreturn {results}",
         f"def outer(table, {names}):": f"{body(1, f'{results} = inner(table, {names})')}\nreturn {results}",
         "@game.rules\ndef play(table, rules):": (
-            f"{_START}{body(3, f'{results} = outer(table, {names})')}\nmark += ask(table, padded(mark), row)\n"
+            f"{_START}{body(3, f'{results} = outer(table, {names})')}\nmark += ask(table, mark, row)\n"
             "return table.highest([mark % 7, row.sum() % 7, sum(pile) % 7])"
         ),
     }

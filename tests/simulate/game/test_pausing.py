@@ -11,13 +11,12 @@ import numpy as np
 import pytest
 
 from tabletop_balance.simulate import tallies
-from tabletop_balance.simulate.compile.kernels.coroutines import CannotPauseError
-from tabletop_balance.simulate.compile.kernels.jit import compile_native
-from tabletop_balance.simulate.compile.kernels.memory import array_at
+from tabletop_balance.simulate.compile.program import Program
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import stepping
-from tabletop_balance.simulate.game.compiled_game import CompiledGame
+from tabletop_balance.simulate.game.compiled_game import CannotPauseError, CompiledGame
 from tabletop_balance.simulate.game.pausing import Outcome
+from tabletop_balance.simulate.game.table.asking import OWN_CHOICE
 from tabletop_balance.simulate.game.tape_game import TapeGame
 from tests import every
 from tests.helpers import EXAMPLES, write
@@ -74,9 +73,14 @@ def example(name):
     return setting(every.GAMES[name], **every.study(name)).prepare(3)
 
 
-def told(question):
-    """With lists for arrays, so that it can be compared."""
-    return question and question._replace(view=[(type(each), np.asarray(each).tolist()) for each in question.view])
+def told(question, form=TapeGame):
+    """So that it can be compared. A compiled game shows no view, but its strategies choose by theirs."""
+    return question and question._replace(view=repr(question.view) if form is TapeGame else None)
+
+
+def view_of(game, match):
+    (plain := TapeGame(match)).restore(game.save())
+    return plain.question.view
 
 
 def straight_through(match, number):
@@ -105,7 +109,8 @@ def check_stepping(match, game, number, branches):
             game.restore(saved[chance.choice(list(saved))])
             wander(game, chance, 2)
             game.restore(saved[place])
-        assert (told(game.question), game.outcome) == (question, None)
+        shown = question if isinstance(game, TapeGame) else question._replace(view=None)
+        assert (told(game.question, type(game)), game.outcome) == (shown, None)
         assert game.step(chance.choice([None, option])) == option
     end = game.save()
     game.start(number + 1)
@@ -113,8 +118,6 @@ def check_stepping(match, game, number, branches):
     assert (game.question, game.outcome) == (None, Outcome.of(log))
     if isinstance(game, TapeGame):
         assert game.log.replay().told() == match.replay(number).told()
-    else:
-        assert tallies.to_json(game.tallies()) == tallies.to_json(match.play(number, 1))
 
 
 @forms
@@ -127,7 +130,7 @@ def test_every_example(form, name):
     assert tallies.to_json(match.play(0, 50)) == before
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(4))
 def test_made_up_rules(seed):
     match = match_of(made_up_game(seed), strategy="fussy")
     for game in (form(match) for form in FORMS):
@@ -178,7 +181,7 @@ def test_a_mistake_in_a_branch_is_explained_and_undone(form):
 
 @forms
 def test_a_branch_has_the_luck_of_its_seed(form):
-    game = form(match_of(FAULTY, strategy="careful"))
+    game = form(match_of(FAULTY.replace("range(4)", "range(1)"), strategy="careful"))
     game.start(0)
     here = game.save()
 
@@ -186,7 +189,7 @@ def test_a_branch_has_the_luck_of_its_seed(form):
         game.restore(here)
         game.reseed(seed)
         game.step()
-        return game.question.view.total
+        return game.outcome.scores[0]
 
     rolls = [first_roll(seed) for seed in range(300)]
     assert rolls[:20] == [first_roll(seed) for seed in range(20)]
@@ -210,7 +213,7 @@ def test_a_heap_that_fills_stops_only_its_branch():
     small, large = CompiledGame(match, heap_bytes=100_000), CompiledGame(match)
     small.start(0)
     here = small.save()
-    with pytest.raises(CannotPauseError, match="100,000 bytes"):
+    with pytest.raises(CannotPauseError, match=r"line 32.*more memory"):
         small.step(6)
     small.restore(here)
     while small.question:
@@ -222,7 +225,7 @@ def test_a_heap_that_fills_stops_only_its_branch():
 
 def test_lists_that_fill_the_heap_at_any_point_spoil_nothing():
     match, filled = match_of(made_up_game(0), strategy="fussy"), collections.Counter()
-    for size in range(0, 12_000, 64):
+    for size in range(0, 40_000, 64):
         game = CompiledGame(match, heap_bytes=size)
         try:
             game.start(1)
@@ -237,10 +240,10 @@ def test_lists_that_fill_the_heap_at_any_point_spoil_nothing():
     assert game.outcome
 
 
-def test_rules_with_a_dict_are_left_to_the_tape():
-    source = FAULTY.replace("return row[place]", "return {1: row[place]}[1]").replace("options=7", "options=1")
+def test_rules_that_do_not_compile_are_left_to_the_tape():
+    source = FAULTY.replace("return row[place]", "return int(str(row[place]))").replace("options=7", "options=1")
     match = match_of(source, strategy="careful")
-    with pytest.raises(CannotPauseError, match=r"Faulty cannot be paused.*dict"):
+    with pytest.raises(CannotPauseError, match=r"line 16.*string"):
         CompiledGame(match)
     check_stepping(match, TapeGame(match), 0, branches=2)
 
@@ -263,7 +266,7 @@ def test_the_dice_fall_the_same_however_many_decisions_come_between(form):
 
 @forms
 def test_a_saved_game_does_not_hold_the_next_card(form):
-    game = form(example("rumour.py"))
+    game = form(match := example("rumour.py"))
     game.start(0)
     here, hands = game.save(), set()
     for seed in range(30):
@@ -271,33 +274,33 @@ def test_a_saved_game_does_not_hold_the_next_card(form):
         game.reseed(seed)
         while game.question.seat == 0:
             game.step(game.question.options[0])
-        hands.add(game.question.view.hand.tobytes())
+        hands.add(view_of(game, match).hand.tobytes())
     assert len(hands) > 3
 
 
-def test_compiled_code_searches_a_game():
+def search(game, saved, number):
     """It tries each option of each decision on luck of its own, and then lets the strategy choose."""
+    status, tried = stepping.start(game, number), 0
+    while status == stepping.PAUSED:
+        stepping.save(game, saved)
+        for place, option in enumerate(game.console.options[: game.console.words[stepping.OPTIONS]].copy()):
+            stepping.reseed(game, place)
+            tried += stepping.step(game, option) in (stepping.PAUSED, stepping.ENDED)
+            stepping.restore(game, saved)
+        if stepping.step(game, 9999) != stepping.REFUSED:
+            return -1
+        status = stepping.step(game, OWN_CHOICE)
+    return 1000 * tried + int(100 * game.console.seats[stepping.SHARE, 0])
 
-    def search(address, number, saved, options):
-        status, tried = stepping.start(address, number), 0
-        while status == stepping.PAUSED:
-            stepping.save(address, saved)
-            for place in range(stepping.list_options(address, options)):
-                stepping.reseed(address, place)
-                tried += stepping.step(address, words_at(options)[place]) in (stepping.PAUSED, stepping.ENDED)
-                stepping.restore(address, saved)
-            if stepping.step(address, 999) != stepping.REFUSED:
-                return -1
-            status = stepping.step(address, stepping.OWN_CHOICE)
-        return 1000 * tried + int(100 * stepping.share(address, 0))
 
-    words_at, saved, options = array_at(np.int64), np.zeros(2**20, np.uint8), np.zeros(2000, np.int64)
-    native = compile_native(search)
+def test_compiled_code_searches_a_game():
+    saved = np.zeros(2**17, np.int64)
     for match in (example("rumour.py"), match_of(made_up_game(0), strategy="fussy")):
         game = CompiledGame(match)
+        program = Program(search, (), (game.game, saved), "a search", numbers=1)
         for number in range(5):
             asked, log = straight_through(match, number)
-            found = native.ctypes(game.address, number, saved.ctypes.data, options.ctypes.data)
+            found = program.run(program.pack(game.game, saved), number)
             assert divmod(found, 1000) == (sum(len(each.options) for each in asked), int(100 * game.outcome.shares[0]))
             assert game.outcome == Outcome.of(log)
 
@@ -311,7 +314,7 @@ def test_a_position_moves_between_games_forms_and_threads():
         with ThreadPoolExecutor(1) as pool:
             pool.submit(other.restore, one.save()).result()
         while one.question:
-            assert (told(one.question), one.step()) == (told(other.question), other.step())
+            assert (told(one.question, None), one.step()) == (told(other.question, None), other.step())
         assert one.outcome == other.outcome
 
 

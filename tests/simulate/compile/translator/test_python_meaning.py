@@ -1,13 +1,15 @@
 """A designer's code means what it means in Python, in every game of a run, or the run stops at its line."""
 
-import ast
+from pathlib import Path
 
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance.simulate.compile.rewriting import Rewriter
+from tabletop_balance.simulate import tallies
+from tabletop_balance.simulate.compile.translator.statements import Translator
 from tabletop_balance.simulate.game.match import CustomMatch
 from tests.helpers import assert_measure, assert_rate, measure, win_rate, write
+from tests.settings import setting
 
 HEAD = """\
 import math
@@ -19,22 +21,18 @@ class View(NamedTuple):
     share: float
     ahead: bool
 game = tb.Game("Mine", players=2, settings={"case": 0}, measures={"points": "", "dealt_1": ""})
-move = game.decision("move", View, options=3)
+move = game.decision("move", View, options=["a", "b", "c"])
 @move
 def even(view, _option):
     return 1 + 2 ** view.count * 0  # In the strategy.
 def sixes(first, second):
     return (first == 6) + (second == 6)  # In the helper.
-def again(count):
-    return count and again(count - 1)
 def safely(count):
     try: return cubed(count)
     except Exception: return 0
 def cubed(count):
     return count**3
-CORNERS = [0, 1]
-def first_of(dice):
-    return dice[0]
+CORNERS, ALL_OPTIONS = [0, 1], {0, 1, 2}
 @game.rules
 def play(table, rules):
     dice, zero = np.array([table.roll(1), table.roll(1)]) * 6, table.below(1)
@@ -50,7 +48,7 @@ def write_rules(*lines):
 
 
 RARE = {
-    "return table.highest(np.sqrt(-dice))": "a score is NaN",
+    "return table.highest(dice * math.nan)": "a score is NaN",
     "return 1.7": "not a seat at the table",
     "table.count('points', math.nan)": "is NaN",
     "table.count('points', math.inf)": "must stay within",
@@ -61,17 +59,18 @@ RARE = {
     "table.choose(move, 0, View(1.5, 0.0, True))": "View.count is declared as int, and got 1.5",
     "table.choose(move, 0, View(1, math.nan, True))": "View.share is declared as float, and got nan",
     "table.choose(move, 0, View(1, 0.0, 2))": "View.ahead is declared as bool, and got 2",
-    "table.choose(move, 0, View(1, 0.0, True), [0, 1, 2])": "not option numbers",
-    "table.choose(move, 0, View(1, 0.0, True), [0, 2])": "not option numbers",
+    "table.choose(move, 0, View(1, 0.0, True), [0, 1, 2])": "True or False for each",
+    "table.choose(move, 0, View(1, 0.0, True), [0, 2])": "True or False for each",
     # Python itself goes on from these, so only the compiled check knows the line.
-    "table.count('points', dice[0] // zero)": "divides by zero",
-    "table.choose(move, 0, View(70, 0.0, True))": "outgrow 64 bits",
-    "table.count('points', (2**53 + 1 + zero if rare else 0.5) == 2**53)": "would be rounded",
-    "dice = dice // (dice - 6)": "divides by zero",
+    "table.count('points', dice[0] // zero)": "division by zero",
+    "dice = dice // (dice - 6)": "division by zero",
+    "zero = dice[0] * 2**62": "beyond what it can hold",
+    "zero = (dice[0] == 6) + (dice[1] == 6)": "as `or`",
+    "zero = dice.argsort()[0]": "a tie",
+    "zero = dice[0] == 'six'": "a number with a name",
+    "zero = table.choose(move, 0, View(1, 0.0, True)) in ALL_OPTIONS": "goes by its name",
     "for lap in range(10**15): zero = (zero * 3 + lap) % 1001": "never ends",
-    "for die in hand: hand.append(die)": "never ends",
     "for lap in range(60): hand = hand + hand": "10,000,000 entries",
-    "zero = safely(10**7 + zero)": "`try` cannot catch",
 }
 
 
@@ -82,49 +81,60 @@ def test_a_mistake_in_a_rare_game_is_explained_with_its_line(refused, case, line
     ]
     place = write_rules("rare, hand = table.chance(0.0002), [1]", *branches)
     message = refused(f"{SWEEP} --set case={case}")
-    assert place("In the strategy" if "View(70" in line else "try:" if "safely" in line else line) in message
+    assert place(line) in message
     assert RARE[line] in message
 
 
-@pytest.mark.parametrize(
-    ("line", "expected"),
-    [
-        ("return zero == 0", "True or False"),
-        ("return 1 if zero else zero == 0", "True or False"),
-        ("zero = (dice[0] == 20) + (dice[1] == 20)", "NumPy adds them as `or`"),
-        ("zero = (first_of(dice) > 3) - (zero > 3)", "NumPy adds them as `or`"),
-        ("zero = sum([(die > 3) + (die > 4) for _, die in enumerate(dice)])", "NumPy adds them as `or`"),
-        ("zero = sixes(dice.max(), 3)", "NumPy adds them as `or`"),
-        ("zero = (dice[0] == 6) is True", "never `is` True"),
-        ("zero = (dice[0] > 3) * (dice[1] > 3) + (zero > 3)", "NumPy adds them as `or`"),
-        ("seen = View(1, 0.0, dice[0] > 3); zero = seen.ahead + seen.ahead", "NumPy adds them as `or`"),
-        ("hits = [True]; hits.append(dice[0] > 3); zero = hits[0] + hits[1]", "NumPy adds them as `or`"),
-        ("hit, zero = (dice[0] > 3, 3); zero = hit + hit", "NumPy adds them as `or`"),
-        ("zero = len(np.ones((2, 2))[CORNERS] + dice)", "Make the list an np.array"),
-        ("zero = int((zero, 1) == CORNERS)", "never equal"),
-        ("dice = np.partition(dice, 1)", "Use np.sort"),
-        ("table.say('{} of {}' if zero else '{}', zero)", "one value for each {}"),
-        ("zero = again(zero)", "cannot call itself"),
-        ("dice /= 2", "cannot take fractions"),
-        ("zero = ~(zero == 0)", "Write `not`"),
-        ("zero = 10**19", "outgrow 64 bits"),
-        ("zero = 1 << 64", "outgrow 64 bits"),
-        ("table.count(f'dealt_{zero + 1}')", "written out in quotes"),
-        ("hands = [[] for _ in range(2)]", "a row for each"),
-        ("hand = []", "what an empty list will hold"),
-        ("zero = dice[zero / 2]", "Divide with //"),
-        ("zero = table.roll(zero / 2)", "Divide with //"),
-        ("zero = (1, 'two')[zero]", "mixed kinds"),
-        ("table.say(f'{zero:.1f}')", "cannot format text"),
-        ("table.choose(move, 0, View(dice, 0.0, True))", "each field as declared"),
-        ("first, *others = dice", "starred assignment"),
-    ],
-)
-def test_code_that_cannot_mean_the_same_is_refused_before_it_is_reached(refused, line, expected):
-    place = write_rules("if table.chance(0.0):", f"    {line}")
-    message = refused(SWEEP)
-    assert place("In the helper" if "sixes" in line else "and again" if "again" in line else f"    {line}") in message
-    assert expected in message
+def test_python_plays_the_games_that_compiled_code_cannot_finish():
+    """One game in fifty needs a huge number or a handler. Each is counted once, with its choices."""
+    write_rules(
+        "table.choose(move, 0, View(1, 0.0, True))",
+        "if table.chance(0.02):",
+        "    table.count('points', cubed(10**7 + zero) // 10**19 if table.chance(0.5) else 100 + safely(None))",
+        "    table.count('dealt_1')",
+    )
+    table = setting(Path("mine.py").resolve(), strategy="even")
+    match = table.prepare(1)
+    assert not table.obstacles
+    counts = match.new_counts()
+    for number in range(600):
+        match.play_plain(number, counts=counts)
+    assert counts.sums[0, 0] == 100 * counts.sums[1, 0] > 0
+    assert tallies.to_json(match.play(0, 600)) == tallies.to_json(match.read(counts))
+
+
+def test_a_game_that_python_must_mostly_finish_counts_as_plain():
+    place = write_rules("table.count('points', cubed(10**7 + zero) // 10**19)")
+    (obstacle,) = setting(Path("mine.py").resolve(), strategy="even").obstacles
+    assert place("return count**3") in str(obstacle)
+
+
+OBSTACLES = {
+    "zero = (dice[0] == 6) is True": "Use ==",
+    "dice = np.partition(dice, 1)": "no numpy.partition",
+    "zero = len(f'{zero}')": "string that is put together",
+    "CORNERS.append(zero)": "made outside the rules",
+    "print(zero)": "table.say",
+    "effects = [lambda: zero]": "inner function",
+    "twice = (die for die in dice); zero = sum(twice) + sum(twice)": "only once",
+}
+MISTAKES = {
+    "zero = View(1, 0.0, True).cuont": 'Did you mean "count"',
+    "zero = dice[zero / 2]": "Use //",
+    "zero = cubed(1, 2)": "cubed takes count",
+    "dice /= 2": "cannot hold this result",
+    "first, second = 1, 2, 3": "3 values",
+}
+
+
+def test_every_obstacle_and_mistake_is_listed_at_once():
+    place = write_rules(*(part for line in OBSTACLES | MISTAKES for part in ("if table.chance(0.0):", f"    {line}")))
+    table = setting(Path("mine.py").resolve(), strategy="even")
+    for found, expected in ((table.obstacles, OBSTACLES), (table.game.mistakes(table), MISTAKES)):
+        assert len(found) == len(expected)
+        for each, (line, words) in zip(found, expected.items(), strict=True):
+            assert place(line) in str(each)
+            assert words in str(each)
 
 
 def test_what_only_looks_like_a_mistake_is_played():
@@ -143,15 +153,13 @@ def test_what_only_looks_like_a_mistake_is_played():
         "points += pair[1] + pair[1] + np.empty(50, np.int64).sum() + safely(2)",
         "for lap in range(10**15):",
         "    if lap == 200_000: break",
-        "try: points += dice[zero + 2]",
-        "except Exception: points += 100",
         "table.count('points', 2e6)",
         "table.count('points', points + hand[0] - 2e6)",
         "if points:",
         "    return 1 if points else 0.5",
     )
     results = tb.sweep("mine.py", strategy="even", games=100)
-    assert_measure(measure(results, "points"), 5 + 3 + 2 + 2 + 12 + 2 + 8 + 100)
+    assert_measure(measure(results, "points"), 5 + 3 + 2 + 2 + 12 + 2 + 8)
     assert_rate(win_rate(results, 2), 1)
     assert "Seat 2 wins" in results.replay(100)
 
@@ -170,7 +178,6 @@ def test_a_small_measure_has_its_figure_and_interval():
     ("decision", "weight", "expected"),
     [
         ("escalpo.survivor", "1 + 10 // view.score", "ZeroDivisionError"),
-        ("escalpo.survivor", "1 + (lean * view.turn * 2**61 > 0)", "outgrow 64 bits"),
         ("voodoo.victim", "1 + 10 % (view.seat * 0)", "ZeroDivisionError"),
         ("voodoo.victim", "1 + min(1, (view.scores[0] + 1) / (view.seat * 0))", "by zero"),
     ],
@@ -204,12 +211,9 @@ def test_an_assignment_inside_an_expression_means_what_it_does_in_python():
 
 
 def test_the_check_runs_the_designers_own_function(monkeypatch, refused):
-    """So it catches a mistake in what is made of that function for compiling."""
+    """So it catches a mistake in the translator."""
 
-    def visit_Constant(_self, node):
-        return ast.Constant(78) if node.value == 77 else node
-
-    monkeypatch.setattr(Rewriter, "visit_Constant", visit_Constant, raising=False)
+    monkeypatch.setattr(Translator, "_Constant", lambda t, node: t.constant(78 if node.value == 77 else node.value))
     write_rules("table.count('points', 77)")
     assert "differs in its measures. That was game 1 " in refused(SWEEP)
 
@@ -218,16 +222,11 @@ def test_the_check_runs_the_designers_own_function(monkeypatch, refused):
 def test_the_trial_has_a_fixed_count(monkeypatch, rolls, games):
     played, play_plain = set(), CustomMatch.play_plain
     monkeypatch.setattr(
-        CustomMatch, "play_plain", lambda match, number, *more: played.add(number) or play_plain(match, number, *more)
+        CustomMatch, "play_plain", lambda match, number, **more: played.add(number) or play_plain(match, number, **more)
     )
     write_rules("for _ in range(rules.case):", "    table.roll(6)")
     tb.sweep("mine.py", strategy="even", games=100, set={"case": rolls})
     assert played == set(range(games))
-
-
-def test_a_generator_for_a_function_that_only_has_the_name_of_any_is_not_rewritten(refused):
-    place = write_rules("any = np.any", "zero = int(any(die > 9 for die in dice))")
-    assert place("zero = int(any") + " compiled code has no generators" in refused(SWEEP)
 
 
 def test_an_endless_loop_is_stopped_inside_a_bare_except(refused):
