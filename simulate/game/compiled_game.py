@@ -41,7 +41,7 @@ class CompiledGame(PausableGame):
     def __init__(self, match: CustomMatch, heap_bytes: int = HEAP_BYTES) -> None:
         super().__init__()
         self._match, self._heap, design, inputs = match, Heap(heap_bytes), match.design, match.inputs
-        words, options = np.zeros(stepping.WORDS, np.int64), np.zeros(inputs.most_options, np.int64)
+        words, options = np.zeros(stepping.WORDS, np.int64), np.zeros(inputs.widths.max(initial=0), np.int64)
         console = Console(words, options, np.zeros((stepping.BY_SEAT, inputs.players)), np.zeros(design.total_count))
         constants, name = (design, match.policies), (design.name, design.code_hash, match.policies.code_key)
         self._program = Program(stepping.play_pausing, constants, (inputs, console), name, numbers=1, form=PAUSING)

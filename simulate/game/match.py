@@ -10,7 +10,7 @@ import numpy as np
 from tabletop_balance.simulate.compile.diagnosis import describe_exception, differs_when_compiled, traced
 from tabletop_balance.simulate.compile.isolation import Isolation
 from tabletop_balance.simulate.compile.program import StoppedError
-from tabletop_balance.simulate.compile.runaway import MOST_LAPS
+from tabletop_balance.simulate.compile.runaway import MOST_LAPS, TOO_LONG
 from tabletop_balance.simulate.errors import BalanceError, listing
 from tabletop_balance.simulate.events import Replay
 from tabletop_balance.simulate.game import counting
@@ -112,7 +112,8 @@ class CustomMatch:
             except StoppedError as stop:
                 stopped = int(counts.status[GAME_IN_HAND])
                 if stop.is_mistake:
-                    self.play_plain(stopped)  # Python explains it better, if it meets it too.
+                    if stop.place.problem != TOO_LONG:  # Python would go on until memory ran out.
+                        self.play_plain(stopped)  # It explains a mistake better, if it meets it too.
                     raise BalanceError(f"{stop} {self.where(stopped)}") from None
             self._play_plainly(counts, stopped, 1)
             first = stopped + 1

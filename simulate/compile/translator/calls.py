@@ -7,6 +7,7 @@ import inspect
 import itertools
 import math
 import operator
+import types
 from collections.abc import Callable, ItemsView, Iterator, KeysView, Mapping, Sequence, ValuesView
 from typing import Any
 
@@ -168,6 +169,8 @@ class Calls(Primitives):
 
     def _unwrapped(self, callee: Any) -> tuple[Any, Sequence[Any], Mapping[str, Any]] | None:
         """A function, and the arguments that go with it."""
+        if isinstance(callee, types.GenericAlias):
+            return callee.__origin__, (), {}
         if isinstance(callee, Strategy):
             return next(iter(callee.functions.values())), (), callee.given
         if isinstance(callee, functools.partial):
