@@ -29,16 +29,18 @@ def listing(items: Iterable[object], conjunction: str = "and") -> str:
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
-def near_miss(typed: str, known: Iterable[str]) -> str:
+def near_miss(typed: str, known: Iterable[str], likeness: float = 0.7) -> str:
     """The nearest known name as a question, if any is near."""
     names = {fold(name): name for name in known}
-    return "".join(f'Did you mean "{names[each]}"?' for each in difflib.get_close_matches(fold(typed), names, n=1))
+    return "".join(
+        f'Did you mean "{names[each]}"?' for each in difflib.get_close_matches(fold(typed), names, 1, likeness)
+    )
 
 
 def suggestion(typed: str, known: Iterable[str]) -> str:
     """The nearest known name as a question, or else the names to choose from."""
     names = {fold(name): name for name in known}
-    if question := near_miss(typed, names.values()):
+    if question := near_miss(typed, names.values(), 0.6):
         return question
     if not names:
         return "There are none to choose from."

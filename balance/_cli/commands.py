@@ -218,4 +218,29 @@ def init(folder: str, game: str | None, like: str | None) -> None:
     click.echo(f"Next: {started.next_command}")
 
 
-COMMANDS = [sweep, tournament, tune, learn, report, compare, replay, playtests, open_page, rules, strategies, init]
+@click.command()
+@click.argument("files", nargs=-1, required=True, metavar="GAME.py [STRATEGIES.py ...]")
+def check(files: tuple[str, ...]) -> int:
+    """List every mistake in your game or strategies, and what keeps them from compiling."""
+    from tabletop_balance._api.checking import check_files
+
+    diagnosis = check_files(files)
+    click.echo(diagnosis.printout())
+    return int(bool(diagnosis.mistakes))
+
+
+COMMANDS = [
+    check,
+    sweep,
+    tournament,
+    tune,
+    learn,
+    report,
+    compare,
+    replay,
+    playtests,
+    open_page,
+    rules,
+    strategies,
+    init,
+]

@@ -120,10 +120,27 @@ COMPILER_SYMPTOMS = {
     ),
 }
 
-# What Python says, and the advice to add.
+# What Python says, and the cure. The first that matches is used.
 PYTHON_CURES = {
-    "'tuple' object|is read-only": "A list or array from outside the function is constant: copy it with np.array(...).",
-    "indices must be integers.*not str": "Characters and options are numbered from 0, in the order listed.",
+    "is read-only": "A view's arrays and the settings cannot be changed. Work on a copy, as in cards.copy().",
+    "'tuple' object does not support item": "A tuple cannot be changed. Make it a list.",
+    "indices must be integers.*not str": "Use a dict for what goes by name.",
+    "indices must be integers.*not float|'float' object cannot be interpreted": "Divide with //, or write int(...).",
     "UnboundLocalError": "Give it a value on every path, ties included.",
     "negative integer powers": "Write the base with a decimal point, as in 2.0 ** -n.",
+    "pop from (an )?empty|empty sequence|(is|are) empty|StopIteration": "Say what happens when none is left.",
+    "IndexError": "Places count from 0, and the last is one less than the length. To go round the table, use %.",
+    "KeyError": "The dict has no such key. Check its spelling, or give a default with .get(key, 0).",
+    "ZeroDivisionError": "Handle that case first, or divide by max(1, ...).",
+    "'NoneType'|NoneType$": "Something is None here. Test for that, or look for a function that lacks a `return`.",
+    "not in (list|deque)": "Test with `in` first.",
+    "changed size during iteration": "Loop over a copy, as in list(...).",
+    "unhashable type": "A set or a dict's keys cannot hold it. Use a list, a tuple, or @dataclass(frozen=True).",
+    "FrozenInstanceError|can't set attribute": "It cannot be changed. Make a new one, or use a plain @dataclass.",
+    "truth value of an array": "Say whether you mean any(...) or all(...).",
+    "RecursionError": "A function calls itself without end. Give it a case in which it stops.",
+    "ModuleNotFoundError": "Check its spelling, put the file beside this one, or install it with pip.",
+    "FileNotFoundError": 'To find a file beside this one from any folder, write Path(__file__).parent / "name".',
+    "NameError": "Check its spelling, or define it first.",
+    "required (positional|keyword)|positional arguments? but|unexpected keyword": "Compare the call with its `def`.",
 }

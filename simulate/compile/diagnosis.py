@@ -13,18 +13,27 @@ import numpy as np
 
 from tabletop_balance.simulate.compile.causes import COMPILER_SYMPTOMS, PYTHON_CURES
 from tabletop_balance.simulate.compile.snapshot import Snapshot
-from tabletop_balance.simulate.errors import BalanceError, suggestion
+from tabletop_balance.simulate.errors import BalanceError, near_miss, suggestion
 from tabletop_balance.simulate.strategy import WEIGHT_RANGE, place_of
 
+_MOST_LISTED = 12
 
-def describe_exception(error: BaseException, files: Iterable[str]) -> str:
-    """The error with the last line of the designer's files that it passed through."""
+
+def describe_exception(error: BaseException, files: Iterable[str], otherwise: str = "") -> str:
+    """The error with the last line of the designer's files that it passed through, and a cure, or else `otherwise`."""
     theirs = list(files)
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in theirs]
     place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else theirs[0]
     cause = str(error) if isinstance(error, BalanceError) else f"{type(error).__name__}: {error}"
-    fixes = [fix for symptom, fix in PYTHON_CURES.items() if re.search(symptom, cause)]
-    return " ".join([f"{place}: {cause.rstrip('.: ')}.", *fixes])
+    ended = cause if cause.endswith("?") else f"{cause.rstrip('.: ')}."
+    return f"{place}: {ended} {'' if isinstance(error, BalanceError) else _cure(error, cause) or otherwise}".rstrip()
+
+
+def _cure(error: BaseException, said: str) -> str:
+    if isinstance(error, AttributeError) and error.name and error.obj is not None:
+        known = getattr(error.obj, "_fields", None) or [name for name in dir(error.obj) if not name.startswith("_")]
+        return suggestion(error.name, known) if len(known) <= _MOST_LISTED else near_miss(error.name, known)
+    return next((cure for symptom, cure in PYTHON_CURES.items() if re.search(symptom, said)), "")
 
 
 def traced(snapshot: Snapshot, *arguments: object) -> tuple[object, str]:
@@ -65,7 +74,7 @@ def describe_answer(snapshot: Snapshot, arguments: Sequence[object], *, scores: 
     try:
         answer, place = traced(snapshot, *arguments)
     except Exception as error:
-        return f"{describe_exception(error, snapshot.files)} Make the strategy handle this case."
+        return describe_exception(error, snapshot.files, "Make the strategy handle this case.")
     problem = weight_problem(answer, scores=scores)
     return problem and f"{place}: {snapshot.function.__name__} {problem}"
 

@@ -1,16 +1,20 @@
 """Running a designer's Python file, afresh each time, along with the helpers that it imports from its folder."""
 
+import __future__
+
+import ast
 import importlib.machinery
 import re
 import sys
 import types
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from tabletop_balance.simulate.compile.diagnosis import describe_exception
 from tabletop_balance.simulate.compile.inputs import INPUTS_NAME, digests, watching
 from tabletop_balance.simulate.compile.isolation import AT_REST, unchanged
+from tabletop_balance.simulate.compile.obstacles import Obstacle, is_collecting, refuse
 from tabletop_balance.simulate.compile.reach import Reach, is_designers
 from tabletop_balance.simulate.compile.source import SOURCE_NAME
 from tabletop_balance.simulate.compile.unseeded import UNSEEDED_NAME, unseeded_names
@@ -28,7 +32,7 @@ def load_file(path: Path) -> types.ModuleType:
 def load_strategies(path: Path, play: Callable[..., Any]) -> types.ModuleType:
     """A file of strategies for the game with these rules. If it imports the game's files, it gets the game's own."""
     with unchanged(play):
-        shared = _family_of(play)
+        shared = _modules_behind(play)
         for module in shared.values():
             if Path(module.__file__ or "").resolve() == path.resolve():
                 return module
@@ -39,7 +43,12 @@ def load_strategies(path: Path, play: Callable[..., Any]) -> types.ModuleType:
             IS_GUEST.reset(token)
 
 
-def _family_of(play: Any) -> dict[str, types.ModuleType]:
+def family_of(module: types.ModuleType) -> dict[str, types.ModuleType]:
+    """A loaded file and the neighbours that it imported, by name. It comes last."""
+    return dict(vars(module)[_FAMILY_NAME])
+
+
+def _modules_behind(play: Any) -> dict[str, types.ModuleType]:
     if family := play.__globals__.get(_FAMILY_NAME):
         return dict(family)
     reach = Reach(play)
@@ -130,5 +139,45 @@ class _FreshLoader(importlib.machinery.SourceFileLoader):
     def exec_module(self, module: types.ModuleType) -> None:
         source = decode(self.get_data(self.path), self.path)
         setattr(module, SOURCE_NAME, source)
-        exec(compile(source, self.path, "exec"), vars(module))
+        code = compile(source, self.path, "exec")
+        if is_collecting():
+            _run_despite_mistakes(ast.parse(source), code, vars(module))
+        else:
+            exec(code, vars(module))
         setattr(module, UNSEEDED_NAME, unseeded_names(source, self.path, vars(module)))
+
+
+def _run_despite_mistakes(tree: ast.Module, whole: types.CodeType, scope: dict[str, Any]) -> None:
+    """Statement by statement. One that fails only for want of what an earlier one would have made is passed over."""
+    file, lost = whole.co_filename, set[str]()
+    for statement in tree.body:
+        try:
+            exec(
+                compile(
+                    ast.Module([statement], []), file, "exec", whole.co_flags & __future__.annotations.compiler_flag
+                ),
+                scope,
+            )
+        except (Exception, SystemExit) as error:
+            if not (isinstance(error, NameError) and error.name in lost):
+                refuse(Obstacle.of(_as_refusal(error, file, statement.lineno), file))
+            lost |= set(_names_made_by(statement))
+
+
+def _as_refusal(error: BaseException, file: str, line: int) -> BalanceError:
+    if isinstance(error, SyntaxError):
+        return BalanceError(f"{error.filename}, line {error.lineno or 1}: {error.msg}.")
+    if isinstance(error, BalanceError):
+        return error if ", line " in str(error) else BalanceError(f"{file}, line {line}: {error}")
+    return BalanceError(describe_exception(error, [file]))
+
+
+def _names_made_by(statement: ast.stmt) -> Iterator[str]:
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        yield statement.name
+        return
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            yield node.id
+        elif isinstance(node, ast.alias):
+            yield node.asname or node.name.partition(".")[0]

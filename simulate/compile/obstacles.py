@@ -1,6 +1,7 @@
 """What is wrong with a designer's code, or keeps it from being compiled."""
 
 import contextlib
+import re
 from collections.abc import Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -18,8 +19,17 @@ class Obstacle:
     cure: str
     is_mistake: bool = False
 
+    @classmethod
+    def of(cls, error: BalanceError, file: str) -> "Obstacle":
+        """From a message, which has its cure in it. One that names no line is held against the whole of `file`."""
+        if found := re.fullmatch(r"(.+?), line (\d+): (.*)", str(error), re.DOTALL):
+            return cls(found[1], int(found[2]), found[3], "", is_mistake=True)
+        return cls(file, 0, str(error), "", is_mistake=True)
+
     def __str__(self) -> str:
-        return f"{self.file}, line {self.line}: {self.problem.rstrip('.')}. {self.cure}".rstrip()
+        place = f"{self.file}, line {self.line}: " if self.line else ""
+        problem = self.problem if self.problem.endswith((".", "?")) else f"{self.problem}."
+        return f"{place}{problem} {self.cure}".rstrip()
 
 
 _collected: ContextVar[list[Obstacle] | None] = ContextVar("collected", default=None)
@@ -34,6 +44,10 @@ def collecting() -> Iterator[list[Obstacle]]:
         yield found
     finally:
         _collected.reset(token)
+
+
+def is_collecting() -> bool:
+    return _collected.get() is not None
 
 
 def refuse(mistake: Obstacle) -> None:

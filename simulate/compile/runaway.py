@@ -4,8 +4,8 @@ import collections
 import contextlib
 import functools
 import sys
-from collections.abc import Collection, Iterator
-from types import FrameType
+from collections.abc import Callable, Iterator
+from types import CodeType, FrameType
 from typing import Any
 
 from tabletop_balance.simulate.compile.obstacles import Obstacle
@@ -34,41 +34,56 @@ class GivingUp(BaseException):
 class LineCounter:
     """Counts the lines that this thread runs in some files, or in any, and notes which they are."""
 
-    def __init__(self, files: Collection[str] | None = None, patience: int = sys.maxsize) -> None:
+    def __init__(self, is_counted: Callable[[str], bool] | None = None, patience: int = sys.maxsize) -> None:
+        """With `is_counted` the count is rough: a function whose lines have all run counts its length for a call."""
         self.lines, self.run = 0, collections.defaultdict[str, set[int]](set)
-        self._files, self._patience = files, patience
+        self._is_counted, self._patience = is_counted and functools.cache(is_counted), patience
 
     @contextlib.contextmanager
     def counting(self) -> Iterator[None]:
         """Raises `GivingUp` after so many more lines. Slow laps would take hours to reach a loop's own limit."""
         lines, next_look = 0, self._patience // 2
         half_way: dict[tuple[FrameType, str], int] | None = None
+        # By the id of a code object, which is held too: its lines that are still to run, and how many it has.
+        known: dict[int, tuple[set[int], int, CodeType]] = {}
 
-        def in_file(run: set[int]) -> Any:
-            def step(frame: FrameType, event: str, _value: object) -> Any:
-                nonlocal lines, next_look, half_way
-                if event == "line":
-                    lines += 1
-                    run.add(frame.f_lineno)
-                    if lines > next_look:
-                        if half_way is not None:
-                            raise GivingUp(_endless(half_way, _laps_around(frame)))
-                        half_way, next_look = _laps_around(frame), self._patience
-                return step
-
+        def step(frame: FrameType, event: str, _value: object) -> Any:
+            nonlocal lines, next_look, half_way
+            if event == "line":
+                lines += 1
+                if self._is_counted:
+                    self.run[frame.f_code.co_filename].add(frame.f_lineno)
+                    known[id(frame.f_code)][0].discard(frame.f_lineno)
+                if lines > next_look:
+                    if half_way is not None:
+                        raise GivingUp(_endless(half_way, _laps_around(frame)))
+                    half_way, next_look = _laps_around(frame), self._patience
             return step
 
-        @functools.cache
-        def tracer(file: str) -> Any:
-            return in_file(self.run[file]) if self._files is None or file in self._files else None
+        def call(frame: FrameType, _event: str, _value: object) -> Any:
+            nonlocal lines
+            if (found := known.get(id(frame.f_code))) is None:
+                found = known[id(frame.f_code)] = self._lines_of(frame.f_code)
+            if found[0]:
+                return step
+            lines += found[1]
+            return None
 
         earlier = sys.gettrace()
-        sys.settrace(lambda frame, _event, _value: tracer(frame.f_code.co_filename))
+        sys.settrace(call if self._is_counted else step)
         try:
             yield
         finally:
             sys.settrace(earlier)
             self.lines += lines
+
+    def _lines_of(self, code: CodeType) -> tuple[set[int], int, CodeType]:
+        if not (self._is_counted and self._is_counted(code.co_filename)):
+            return set(), 0, code
+        own = {line for *_, line in code.co_lines() if line}
+        own = own - {code.co_firstlineno} or own
+        may_be_endless = any(name.startswith(LAPS) for name in code.co_varnames)
+        return own - self.run[code.co_filename] | ({0} if may_be_endless else set()), len(own), code
 
 
 def _laps_around(frame: FrameType | None) -> dict[tuple[FrameType, str], int]:

@@ -55,7 +55,7 @@ class CustomMatch:
         self._reporting: Counts | None = None
         draws = 0
         for number in range(_games_to_try(setting) if trial_games is None else trial_games):
-            draws += self._play_both_ways(number).luck.draws - WARM_UP - 1
+            draws += self.play_both_ways(number).luck.draws - WARM_UP - 1
             if draws >= _TRIAL_DRAWS:
                 break
 
@@ -71,7 +71,7 @@ class CustomMatch:
         return total
 
     def replay(self, number: int) -> Replay:
-        return self._play_both_ways(number).replay()
+        return self.play_both_ways(number).replay()
 
     def report(self, memory: int, first: int, count: int, no_score: float) -> None:
         """Plays for an arena: the memory is told the rewards, and no game is counted. It serves one thread."""
@@ -89,10 +89,10 @@ class CustomMatch:
     def compiled(self) -> CompiledPlay:
         return CompiledPlay(self.design, self.policies, self.inputs, self.new_counts())
 
-    def _play_both_ways(self, number: int) -> GameLog:
+    def play_both_ways(self, number: int) -> GameLog:
         """Python goes first, since most mistakes show in the first game, and there is then no need to compile."""
         plain, compiled = self.new_counts(), self.new_counts()
-        self.isolation.audit(self._audited_game)
+        self.audit()
         log = self.play_plain(number, counts=plain)
         self._play_in(compiled, number, 1)
         if what := difference(compiled, plain):
@@ -119,7 +119,7 @@ class CustomMatch:
             first = stopped + 1
 
     def _play_plainly(self, counts: Counts, first: int, count: int) -> None:
-        self.isolation.audit(self._audited_game)
+        self.audit()
         self.play_unaudited(counts, first, count)
 
     def play_unaudited(self, counts: Counts, first: int, count: int) -> None:
@@ -145,6 +145,10 @@ class CustomMatch:
 
     def seed_of(self, number: int) -> int:
         return (int(self.inputs.key[0]) + number) % 2**56
+
+    def audit(self) -> None:
+        """Now and then, makes sure that the designer's memos change no game."""
+        self.isolation.audit(self._audited_game)
 
     def _audited_game(self) -> object:
         """A learner is not asked, since it would learn from the game, and may have changed."""

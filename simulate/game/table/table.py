@@ -59,8 +59,9 @@ class Table(ChoosingTable):
         count_game(self._design, self._sheet, self._length(self._first_draw), counts)
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
+        raise AttributeError(name) if name.startswith("_") else self._unknown(name)
+
+    def _unknown(self, name: str) -> _UnknownNameError:
         if any(pile.name == name for pile in self._design.box.piles):
             cure = f"{name} is a pile, so write table.cards({name}) or table.size({name})"
         elif name == POINTS:
@@ -69,7 +70,7 @@ class Table(ChoosingTable):
             cure = f"It is a setting, so write rules.{name}"
         else:
             cure = suggestion(name, ["players", *(each for each in dir(type(self)) if each[0] != "_")]).rstrip(".")
-        raise _UnknownNameError(f'the table has no "{name}". {cure}')
+        return _UnknownNameError(f'the table has no "{name}". {cure}')
 
 
 @while_compiling

@@ -1,0 +1,143 @@
+"""Tries a designer's game at some tables, and goes on after a failure, to find all that is wrong with it."""
+
+import collections
+import types
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tabletop_balance.simulate.compile.obstacles import Obstacle
+from tabletop_balance.simulate.compile.reading import given_first_argument, uses_of
+from tabletop_balance.simulate.compile.runaway import GivingUp, LineCounter
+from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.game.box import PLAYERS
+from tabletop_balance.simulate.game.counting import OFFERED
+from tabletop_balance.simulate.game.design import Design
+from tabletop_balance.simulate.game.match import CustomMatch
+from tabletop_balance.simulate.rng import stream_key
+from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.tallies import CHOICES, Tallies
+
+# Shared among all tables, in plain play: lines of the designer's code, and rolls and decisions.
+_LINES, _DRAWS = 2_000_000, 10_000
+_MOST_GAMES, _MOST_FAILURES = 300, 20  # At one table.
+_COMPILED_FOR_EACH_PLAIN, _MOST_COMPILED = 100, 5000
+
+
+class Checkup:
+    def __init__(self, design: Design, settings: Sequence[Setting], counter: LineCounter) -> None:
+        """`counter` watches the designer's files."""
+        self.failures: collections.Counter[Obstacle] = collections.Counter()  # With the games that each stopped.
+        self.flaws: list[Obstacle] = []  # Lines that would fail if they ran.
+        self.obstacles: list[Obstacle] = []
+        self.doubts: list[str] = []
+        self.functions: list[types.FunctionType] = []
+        self.plain_games = self.games = 0
+        self._design, self._counter, self._tables = design, counter, len(settings)
+        self._offered: dict[str, NDArray[np.bool_]] = {}
+        self._names: dict[str, Sequence[str]] = {}
+        self._endless = False
+        played = [(match, self._play(setting, match)) for setting in settings if (match := self._seat(setting))]
+        by_code = {repr(match.policies.code_key): match for match, _ in played[::-1]}
+        for match in reversed(by_code.values()):
+            self._translate(match)
+        for match, _ in played[:1]:
+            self._read_calls(match)
+        for match, games in played if not (self.failures or self.flaws or self.obstacles) else ():
+            self._play_compiled(match, games, is_first=match in by_code.values())
+
+    def never_allowed(self) -> Iterator[tuple[str, Sequence[str] | None]]:
+        """Each decision that has such options, with their names, or with None if it was never asked."""
+        for part in self._design.box.questions:
+            if (offered := self._offered.get(part.name)) is None or not offered.any():
+                yield part.name, None
+            elif part.among != PLAYERS:
+                names = self._names[part.name]
+                if never := [names[each] for each in range(part.first, len(names)) if not offered[each]]:
+                    yield part.name, never
+
+    def _seat(self, setting: Setting) -> CustomMatch | None:
+        try:
+            match = CustomMatch(self._design, setting, stream_key(0, ["check", setting.identity]), trial_games=0)
+        except BalanceError as error:
+            self._fail(error)
+            return None
+        match.policies = replace(match.policies, counts_choices=True)
+        self.functions += match.isolation.functions
+        return match
+
+    def _play(self, setting: Setting, match: CustomMatch) -> int:
+        counter, counts = self._counter, match.new_counts()
+        last_line, games, draws, failures = counter.lines + _LINES // self._tables, 0, 0, 0
+        while not self._endless and games < _MOST_GAMES and failures < _MOST_FAILURES:
+            games += 1
+            try:
+                match.audit()
+                with counter.counting():
+                    draws += match.play_plain(games - 1, counts=counts).luck.draws
+            except BalanceError as error:
+                failures += 1
+                self._endless = "never ends" in self._fail(error).problem
+            except GivingUp as long_game:
+                self._give_up(setting, long_game)
+            if counter.lines > last_line or draws > _DRAWS // self._tables:
+                break
+        self.plain_games += games
+        self.games += games
+        parts = self._design.box.questions
+        self._note(match, {CHOICES + part.name: counts.choices[part.number] for part in parts})
+        return games
+
+    def _give_up(self, setting: Setting, long_game: GivingUp) -> None:
+        if long_game.endless:
+            self.failures[long_game.endless] += 1
+            self._endless = True
+        else:
+            self.doubts.append(f"A game by {setting.style} took too long to be played to its end here.")
+
+    def _translate(self, match: CustomMatch) -> None:
+        translation = match.compiled.program.translation
+        self.flaws += translation.mistakes
+        self.obstacles += translation.obstacles
+
+    def _read_calls(self, match: CustomMatch) -> None:
+        """Puts to a table what the rules ask of theirs by name, on lines that may never have run."""
+        table, play = match.new_table(0)[0], self._design.play.function
+        for function, name in given_first_argument(play):
+            for line, attribute, measure in uses_of(name, function):
+                try:
+                    getattr(table, attribute)
+                    if attribute == "count" and measure is not None and measure not in self._design.measures:
+                        table.count(measure)
+                except BalanceError as error:
+                    if isinstance(error, AttributeError) or measure is not None:
+                        self.flaws.append(Obstacle(function.__code__.co_filename, line, str(error), "", True))
+
+    def _play_compiled(self, match: CustomMatch, plain_games: int, *, is_first: bool) -> None:
+        """Many more games, for mistakes and options that seldom come up."""
+        games = min(plain_games * _COMPILED_FOR_EACH_PLAIN, _MOST_COMPILED)
+        try:
+            if is_first:
+                self.obstacles += match.compiled.obstacles(match.new_counts())
+                match.play_both_ways(0)
+            if self.obstacles:
+                return
+            self._note(match, match.play(plain_games, games))
+            self.games += games
+        except BalanceError as error:
+            self._fail(error)
+
+    def _note(self, match: CustomMatch, tallies: Tallies) -> None:
+        for part in self._design.box.questions:
+            names = self._names.setdefault(part.name, part.option_names(match.inputs.rules))
+            offered = np.asarray(tallies.get(CHOICES + part.name, np.zeros((1, 0, 2))))[..., OFFERED].any(axis=0)
+            self._offered.setdefault(part.name, np.zeros(len(names), bool))[: len(offered)] |= offered[: len(names)]
+
+    def _fail(self, error: BalanceError) -> Obstacle:
+        """The games that fail at one line count as one mistake."""
+        found = Obstacle.of(error, self._design.play.function.__code__.co_filename)
+        same = (each for each in self.failures if (each.file, each.line) == (found.file, found.line))
+        self.failures[next(same, found)] += 1
+        return found
