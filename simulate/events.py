@@ -211,7 +211,7 @@ def _things(names: Sequence[str], style: str) -> str:
     if not style or (style == "faces" and all(names)):
         return listing(names)
     if style == "faces":
-        return f"{len(names)} hidden {'dice' if names[1:] else 'die'}"
+        return f"{len(names)} {'dice' if names[1:] else 'die'}"
     counts = collections.Counter(filter(None, names))
     named = [name + f" x{count}" * (count > 1) for name, count in counts.items()] if len(counts) <= _MOST_NAMED else []
     noun, others = style.lower(), len(names) - counts.total() * bool(named)

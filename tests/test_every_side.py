@@ -68,12 +68,12 @@ class Auditor:
         """By slot: the cards in each pile, and those that each seat's view shows to be there."""
         found = {}
         for pile in self._piles(arguments):
-            state, names = self._table._state, self._table._memory.cards[pile.sheet].name
-            held = {card: int(state.counts[pile.slot, card]) for card in range(len(names))}
-            held = {card: count for card, count in held.items() if count}
+            stack = self._table._stack(pile)
+            names = getattr(self._table._inputs.rules, self._table._design.box.sheets[pile.sheet].name).name
+            held = {card: count for card, count in enumerate(stack.counts.tolist()) if count}
             found[pile.slot, None] = collections.Counter({names[card]: count for card, count in held.items()})
             for seat in range(self.players):
-                known = {names[card]: int(sure_of(state, pile.slot, seat, card)) for card in held}
+                known = {names[card]: sure_of(stack, seat, card) for card in held if not sees(seat, pile)}
                 found[pile.slot, seat] = found[pile.slot, None] if sees(seat, pile) else collections.Counter(known)
         return found
 
@@ -93,8 +93,9 @@ def test_no_call_of_an_examples_rules_tells_a_seat_too_much(name):
     table, counts = setting(every.GAMES[name], **every.study(name)), collections.Counter()
     match = table.prepare(3)
     for number in range(3):
-        plain, log, _ = match._new_table(number)
-        assert log.settle(table.game.design.play.function(Auditor(plain, log, counts), match._rules)) is None
+        plain, log = match.new_table(number)
+        plain._settle(table.game.design.play.function(Auditor(plain, log, counts), match.inputs.rules))
+        plain._narrator.catch_up()
         replay = match.replay(number)
         assert log.replay() == replay
         for seat in range(table.players):
@@ -150,7 +151,7 @@ def test_hidden_cards_never_change_a_side():
                 ("move_all", hand[0], deck, 0, 1),
             )
         for number in range(20):
-            table, log, _ = match._new_table(number)
+            table, log = match.new_table(number)
             table.fill(deck)
             table.shuffle(deck)
             table.deal(deck, hand)

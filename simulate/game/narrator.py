@@ -24,6 +24,7 @@ SENTENCES = {
     "chance": "A chance of {percent:.4g}% comes off.",
     "no chance": "A chance of {percent:.4g}% does not come off.",
     "dice": "{pile:Pile} {things:is|are} rolled{kept}, and {things:shows|show} {things:faces}.",
+    "hidden dice": "{pile:Pile} {things:is|are} rolled in secret{kept}: {things:faces}.",
     "gain": "{seat:Seat} {change}{why} (now {now:,.10g}).",
     "choose": "{seat:Seat}{sees} chooses {option:said}{decision}.",
     "pass": "{seat:Seat}{sees} passes{decision}.",
@@ -132,7 +133,7 @@ class Narrator:
         things = [Thing(words_for(face), _seers(dice, dice.owner)) for face in faces]
         facts = {"pile": [name, dice.owner], "kept": f" but for {held}" * bool(kept), "roll": self._rolls}
         if things:
-            self.note("dice", EVERYONE, things, **facts)
+            self.note("dice" if dice.seen_by == ALL else "hidden dice", EVERYONE, things, **facts)
 
     def dealt(self, setup: Setup, places: Sequence[int]) -> None:
         for seat, place in enumerate(places):

@@ -23,7 +23,7 @@ class EndingError(BalanceError):
 
 
 class Scoresheet:
-    """`joined`, `scored` and `winners` have a bit for each seat. Tags and sources of points go by their `text_key`."""
+    """`joined`, `scored` and `winners` have a bit for each seat. Tags and sources of points go by their `name_hash`."""
 
     def __init__(self, design: Design, players: int) -> None:
         self.design, self.players = design, players

@@ -57,6 +57,7 @@ def _spelling(name: object) -> str | None:
     return name_of(name) if isinstance(name, str | Named | enum.Enum) else None
 
 
+@functools.lru_cache(maxsize=4096)
 def _hash(text: str) -> int:
     """It is never 0."""
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:7]) + 1
@@ -88,6 +89,11 @@ class _Name(NamedTuple):
 
 
 @merged
+def name_hash(name: object) -> int:
+    """Of a text, or of a row's name in compiled code. It is 0 for anything else."""
+    return name.exact if isinstance(name, _Name) else _exact_hash(name)
+
+
 def is_name(value: object) -> bool:
     """An option or a setup is a number too, but not that of the row which has its name."""
     return isinstance(value, (str, Named, enum.Enum, _Name))

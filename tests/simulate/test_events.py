@@ -1,12 +1,14 @@
 """How events are told, and what a designer's own lines add to them."""
 
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import tabletop_balance as tb
 from tabletop_balance.simulate.events import EVERYONE, NO_ONE, Event, Replay, Thing
+from tabletop_balance.simulate.game.box import Box
 from tabletop_balance.simulate.game.narrator import SENTENCES, Narrator
 from tests.helpers import write
 
@@ -39,7 +41,7 @@ def test_an_unseen_event_does_not_even_split_a_sentence():
 
 def said(text, *values, seen_by="nobody"):
     events = []
-    Narrator(events, 3, 1).say(text, values, seen_by)
+    Narrator(events, Box(), SimpleNamespace(players=3)).say(text, values, seen_by)
     return Replay(SENTENCES, (), events)
 
 
@@ -53,6 +55,11 @@ def said(text, *values, seen_by="nobody"):
 )
 def test_a_line_is_filled_in_as_python_would(text, values):
     assert said(text, *values).told() == [text.format(*values)]
+
+
+def test_a_line_with_no_values_stands_as_it_is():
+    line = f"The bank holds { {'amber': 2} }, {{}} and {{0:seat}}."
+    assert said(line).told() == [line]
 
 
 @pytest.mark.parametrize(

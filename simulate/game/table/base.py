@@ -1,6 +1,5 @@
 """The first layer of the table: luck, characters, measures, tags, teams and endings."""
 
-import functools
 from collections.abc import MutableSequence, Sequence
 from typing import Any
 
@@ -12,7 +11,6 @@ from tabletop_balance.simulate.compile.intrinsics import (
     only_in_plain_play,
     read_only,
     unrolled,
-    while_compiling,
 )
 from tabletop_balance.simulate.ending import RIVALS, TEAMS
 from tabletop_balance.simulate.errors import BalanceError, suggestion
@@ -32,9 +30,9 @@ from tabletop_balance.simulate.game.narrator import Narrator
 from tabletop_balance.simulate.game.scoresheet import Scoresheet
 from tabletop_balance.simulate.game.seating import Dealing, Inputs, Policies
 from tabletop_balance.simulate.game.values import NAN_CAUSES, NUMBERS, WHOLES, listed
+from tabletop_balance.simulate.spreadsheets.card_values import name_hash
 
 Numbers = Sequence[Any] | np.ndarray[Any, Any]
-_KEY_FACTOR, _KEY_MASK = 1_099_511_628_211, 2**62 - 1
 
 
 class BaseTable:
@@ -105,9 +103,9 @@ class BaseTable:
 
     def tag(self, seat: int, fact: str) -> None:
         """Notes a fact about a seat, to learn how often such seats win."""
-        if not isinstance(fact, str) or not fact:
+        sheet, key = self._sheet, name_hash(fact)
+        if not key or key == name_hash(""):
             raise BalanceError('table.tag takes a seat and a few words, as in table.tag(seat, "dealt the crown")')
-        sheet, key = self._sheet, text_key(fact)
         if self._narrator:
             self._narrator.texts.meet_tag(key, fact)
         if key not in sheet.tags:
@@ -303,20 +301,6 @@ class BaseTable:
 
 class MeasureError(BalanceError):
     """A measure ended out of range."""
-
-
-@while_compiling
-def text_key(text: str) -> int:
-    """The number by which tallies know a tag or a source of points. It is never 0."""
-    return _hashed(text)
-
-
-@functools.lru_cache(maxsize=1024)
-def _hashed(text: str) -> int:
-    key = 1
-    for letter in text:
-        key = (key * _KEY_FACTOR + ord(letter)) & _KEY_MASK
-    return key or 1
 
 
 def _check_comparable(score: Any) -> None:

@@ -10,10 +10,11 @@ from tabletop_balance.simulate.compile.intrinsics import labelled, read_only, un
 from tabletop_balance.simulate.errors import BalanceError, listing
 from tabletop_balance.simulate.game.box import NOBODY, Counter, Dice
 from tabletop_balance.simulate.game.limits import LARGEST_SCORE, MOST_DICE
-from tabletop_balance.simulate.game.table.base import Numbers, text_key
+from tabletop_balance.simulate.game.table.base import Numbers
 from tabletop_balance.simulate.game.table.piles import PileTable
 from tabletop_balance.simulate.game.values import NAN_CAUSES, NUMBERS, WHOLES, is_whole, listed, seat_after, zeros
 from tabletop_balance.simulate.game.words import words_for
+from tabletop_balance.simulate.spreadsheets.card_values import name_hash
 
 Array = NDArray[Any]
 _NO_POINTS = 'Declare game.counter("points", per_seat=True)'
@@ -36,10 +37,10 @@ class CounterTable(PileTable):
         counter = self._design.box.points
         if counter is None:
             raise BalanceError(f"table.gain needs a number of points for each seat. {_NO_POINTS}")
-        if not isinstance(why, str):
+        key = name_hash(why)
+        if not key:
             raise BalanceError('table.gain takes a seat, its points and a few words: table.gain(seat, 3, "patrons")')
         own, amount, sheet = self._seat(seat), _amount(counter, points), self._sheet
-        key = text_key(why)
         if self._narrator:
             self._narrator.texts.meet_source(key, why)
         if amount == 0:

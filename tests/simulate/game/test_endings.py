@@ -16,6 +16,7 @@ from tabletop_balance.simulate.histogram import Histogram
 from tests.helpers import EXAMPLES, write
 
 GAMES = 600
+KINDS = [f"kind {number}" for number in range(70)]
 NAMES = ("Ann", "Bob", "Cy", "Di")
 
 
@@ -49,13 +50,13 @@ def factions():
     @game.rules
     def play(table, rules):
         for seat in range(table.players):
-            table.join(seat, 0)
+            table.join(seat, "Red")
             table.join(seat, table.below(3))
             table.count("hits", table.character(seat) + 1, seat=seat)
             table.count("gold", seat / 7, seat)
             table.count("bought", item=table.chance(0.25) * 1)
             table.score(seat, table.roll(6) / 4 - 1)
-            table.tag(seat, "kind " + str(table.below(rules.kinds)))
+            table.tag(seat, KINDS[table.below(rules.kinds)])
             if table.chance(rules.rare):
                 table.tag(seat, "lucky")
         return table.unfinished() if table.chance(0.1) else table.team_wins(table.below(3))
@@ -74,17 +75,18 @@ def test_teams_tags_and_scores_are_what_a_plain_recount_finds(factions):
         winner = next(
             team for team, name in enumerate(("Red", "Blue", "Lone")) if f"Team {name} wins" in log.replay().told()[-1]
         )
-        sizes = np.bincount(list(log.teams.values()), minlength=3)
-        expected[names.TEAM_WINS][sum(1 << team for team in set(log.teams.values())), winner] += 1
+        sheet = log.sheet
+        sizes = np.bincount(sheet.teams, minlength=3)
+        expected[names.TEAM_WINS][sum(1 << team for team in set(sheet.teams)), winner] += 1
         expected[names.TEAM_SIZES][winner] += np.outer(sizes, sizes)
-        for seat, team in log.teams.items():
-            expected[names.OUTCOMES][seat, log.dealt[seat], int(team == winner)] += 1
-            expected[names.TEAM_OUTCOMES][seat, log.dealt[seat], team, winner] += 1
-            for row in (seat, 3 + log.dealt[seat]):
+        for seat, team in enumerate(sheet.teams):
+            expected[names.OUTCOMES][seat, sheet.dealt[seat], int(team == winner)] += 1
+            expected[names.TEAM_OUTCOMES][seat, sheet.dealt[seat], team, winner] += 1
+            for row in (seat, 3 + sheet.dealt[seat]):
                 expected[names.TEAM_COMPANY][row, team, winner] += sizes
-                scores[row].append(log.scores[seat])
-        for tag, mask in log.tags.items():
-            teams = [team for seat, team in log.teams.items() if mask >> seat & 1]
+                scores[row].append(sheet.scores[seat])
+        for tag, mask in zip(map(match._texts.tags.get, sheet.tags), sheet.tagged, strict=True):
+            teams = [team for seat, team in enumerate(sheet.teams) if mask >> seat & 1]
             x, y = teams.count(winner) * names.SHARE_STEPS, len(teams) * names.SHARE_STEPS
             expected[names.TAG + tag] += [1, x, y, x * x, x * y, y * y]
             expected[names.TAG_TEAMS + tag] += np.bincount(teams, minlength=3)
@@ -156,7 +158,7 @@ def test_fine_scores_keep_few_bins_and_the_same_bytes_in_any_chunks(darts):
     assert "tag:rare" in whole
     for edges in ([(0, 1), (1, 70), (70, 9000)], [(8990, 9000), (100, 8990), (0, 100)]):
         assert json.dumps(names.to_json(in_chunks(match, *edges))) == json.dumps(names.to_json(whole))
-    steps = [round(match.play_plain(number).ranked[0] * 1000) for number in range(50)]
+    steps = [round(match.play_plain(number).sheet.scores[0] * 1000) for number in range(50)]
     assert match.play(0, 50)[names.SCORE_SUMS][0].tolist() == [50, sum(steps), sum(each**2 for each in steps)]
 
 
@@ -164,7 +166,7 @@ def test_alone_a_game_of_rivals_is_played_for_a_score(darts):
     match = match_of(darts, 1)
     _, total, games, *_ = names.measure_sums(match.play(0, 100_000), "score")
     assert total / games == pytest.approx(0.5, abs=0.022)
-    assert match.replay(0).told()[-1] == f"The game ends with a score of {match.play_plain(0).ranked[0]:g}."
+    assert match.replay(0).told()[-1] == f"The game ends with a score of {match.play_plain(0).sheet.scores[0]:g}."
 
 
 def test_shut_the_box_with_best_play():
@@ -188,7 +190,8 @@ def test_shut_the_box_with_best_play():
         ("players=2, cooperative=(0, 1)", ["return table.highest([1, 2])"], 5, "ends a game of rivals"),
         ("players=2, cooperative=(0, 1)", ["return table.all_win() if table.chance(0.9999) else 1"], 5, "cannot end"),
         ("players=2, teams=['A', 'B']", ["return table.all_lose()"], 5, "Return table.team_wins(team)"),
-        ("players=2, teams=['A', 'B']", ["table.join(0, 'A')"], 5, "numbered from 0 (A) to 1 (B)"),
+        ("players=2, teams=['A', 'B']", ["table.join(0, 2)"], 5, "numbered from 0 (A) to 1 (B)"),
+        ("players=2, teams=['Ash', 'Elm']", ["table.join(0, 'Ahs')"], 5, 'Did you mean "Ash"?'),
         (
             "players=2, teams=['A', 'B']",
             ["table.join(0, 0)", "if table.chance(0.9999):", "    table.join(1, 1)", "return table.team_wins(0)"],
@@ -225,7 +228,7 @@ def test_a_mistake_is_explained_at_its_line(kind, body, line, expected):
     assert expected in str(refusal.value)
 
 
-def test_scores_that_are_no_plain_numbers_still_decide_and_are_left_out():
+def test_scores_that_are_no_plain_numbers_still_decide_and_only_numbers_are_kept():
     game = tb.Game("Odd", players=2, settings={"way": 0})
 
     @game.rules
@@ -242,7 +245,8 @@ def test_scores_that_are_no_plain_numbers_still_decide_and_are_left_out():
 
     found = [match_of(game, 2, way=way).play(0, 10) for way in range(4)]
     assert [each[names.OUTCOMES][1, 0, 1] for each in found] == [10] * 4
-    assert [names.SCORES in each for each in found] == [False, False, True, True]
+    assert [names.SCORES in each for each in found] == [True, False, True, True]
+    assert counted(found[0][names.SCORES], 1) == {1: 10}
     assert [counted(found[2][names.SCORES], seat) for seat in (0, 1)] == [{}, {4: 10}]
     assert names.MARGINS not in found[2]
     assert (counted(found[3][names.SCORES], 1), counted(found[3][names.MARGINS])) == ({2: 10}, {7: 10})

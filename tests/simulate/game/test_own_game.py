@@ -139,7 +139,6 @@ def test_an_edit_to_the_rules_takes_effect():
 @pytest.mark.parametrize(
     ("body", "line", "expected"),
     [
-        (["return {}.get(None, object()) and 0"], 6, "compiled"),
         (["return rules.gaol"], 6, "gaol"),
         (["scores = np.zeros(2)", "scores[table.roll(2)] = 1", "return 0"], 7, "IndexError"),
         (["scores = np.zeros(2)", "scores[2 * table.chance(0.0002)] = 1", "return 0"], 7, "IndexError"),

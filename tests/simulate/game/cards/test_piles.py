@@ -10,17 +10,16 @@ import numpy as np
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance.simulate.game.cards import decisions, knowledge, piles
-from tabletop_balance.simulate.game.cards.memory import PileMemory
+from tabletop_balance.simulate.game.cards import knowledge
 from tests.helpers import write
-from tests.settings import setting
+from tests.simulate.game.tables import match_for, silent_table, view_of
 
 DECK, DISCARD, BAG, HAND, STASH = 0, 1, 2, 3, 6  # Slots. Each of three seats has a hand and a stash.
 SLOTS, HANDS, FACES = range(9), range(HAND, STASH), range(1, 4)
 
 
 @pytest.fixture
-def memory():
+def new_table():
     sheet = write("three.csv", "name,qty\nA,3\nB,2\nC,2\n").resolve()
     game = tb.Game("Piles", players=3)
     game.sheet("cards", sheet)
@@ -29,26 +28,37 @@ def memory():
     game.pile("bag", seen_by="nobody")
     game.pile("hand", per_seat=True, seen_by="owner")
     game.pile("stash", per_seat=True, seen_by="nobody")
-    game.rules(lambda table, rules: 0)
-    table = setting(game, strategy="random")
-    return PileMemory(table.game.design, table)
+    match = match_for(game)
+
+    def make(luck):
+        table = silent_table(match)
+        table._luck = luck
+        table.at = [pile[seat] if pile.seats else pile for pile in game._box.piles for seat in range(pile.seats or 1)]
+        return table
+
+    return make
 
 
-def listed(state, slot):
-    return state.cards[slot, : state.size[slot]].tolist()
+def listed(table, slot):
+    stack = table._stacks[slot]
+    return stack.cards[: stack.size]
 
 
-def shuffle_at_once(state, luck, slot):
-    piles.shuffle(state, slot)
-    piles.decide_top(state, luck, slot, state.size[slot])
+def sure_of(table, slot, seat, card):
+    return knowledge.sure_of(table._stacks[slot], seat, card)
 
 
-def dealt(state, luck):
-    piles.begin(state, 0)
-    piles.fill(state, DECK, None)
-    shuffle_at_once(state, luck, DECK)
-    piles.deal(state, luck, DECK, HAND, 1)
-    return state
+def shuffle_at_once(table, slot):
+    table.shuffle(table.at[slot])
+    table.cards(table.at[slot])
+
+
+def dealt(table):
+    table.fill(table.at[DECK])
+    shuffle_at_once(table, DECK)
+    for hand in HANDS:
+        table.draw(table.at[DECK], table.at[hand])
+    return table
 
 
 def luck_of(seed):
@@ -67,32 +77,32 @@ def script(seed, steps):
     return [step for step in found if step[1] != step[2] or step[0] in ("move", "under")]
 
 
-def act(state, luck, name, source, target, seat, count):
+def act(table, name, source, target, seat, count):
     """Gives the card that was drawn or picked, if one was. An owner decides which card leaves a hand."""
+    giver, taker = table.at[source], table.at[target]
     if name == "draw":
-        return piles.draw(state, luck, source, target, 1)
+        return table.draw(giver, taker)
     if name in ("move", "under"):
         if source in HANDS:
-            decisions.take(state, 0, source - HAND, 0)
-        card = piles.top(state, luck, source, luck.below(max(1, state.size[source])))
-        piles.move(state, luck, card, source, target, name == "under")
+            table._hide_hands(source - HAND)
+        card = table.top(giver, table.below(max(1, table.size(giver))))
+        table.move(card, giver, taker, name == "under")
         return card
     {
-        "move_all": lambda: piles.move_all(state, luck, source, target),
-        "shuffle": lambda: shuffle_at_once(state, luck, source),
-        "peek": lambda: piles.peek(state, luck, seat, source, count),
-        "reveal": lambda: piles.reveal(state, luck, source, count),
+        "move_all": lambda: table.move_all(giver, taker),
+        "shuffle": lambda: shuffle_at_once(table, source),
+        "peek": lambda: table.peek(seat, giver, count),
+        "reveal": lambda: table.reveal(giver, count),
     }[name]()
     return None
 
 
-def test_piles_move_as_lists_do(memory):
-    state = memory.plain()
+def test_piles_move_as_lists_do(new_table):
     for seed in range(60):
-        luck = luck_of(seed)
-        lists = [listed(dealt(state, luck) if slot == 0 else state, slot) for slot in SLOTS]
+        table = dealt(new_table(luck_of(seed)))
+        lists = [listed(table, slot) for slot in SLOTS]
         for name, source, target, seat, count in script(seed, 30):
-            card = act(state, luck, name, source, target, seat, count)
+            card = act(table, name, source, target, seat, count)
             if name == "draw":
                 assert [card] == (lists[source][-1:] or [0])
             if card:
@@ -101,13 +111,30 @@ def test_piles_move_as_lists_do(memory):
             elif name == "move_all":
                 lists[source], lists[target] = [], lists[target] + lists[source]
             elif name == "shuffle":
-                assert sorted(listed(state, source)) == sorted(lists[source])
-                lists[source] = listed(state, source)
-            assert [listed(state, slot) for slot in SLOTS] == lists
+                assert sorted(listed(table, source)) == sorted(lists[source])
+                lists[source] = listed(table, source)
+            assert [listed(table, slot) for slot in SLOTS] == lists
             for slot, face in ((slot, face) for slot in (source, target) for face in FACES):
-                assert piles.copies(state, face, slot) == lists[slot].count(face)
-                for blind in (each for each in range(3) if not state.seen_by[slot] >> each & 1):
-                    assert knowledge.sure_of(state, slot, blind, face) <= lists[slot].count(face)
+                assert table.copies(face, table.at[slot]) == lists[slot].count(face)
+                for blind in (each for each in range(3) if not table._stacks[slot].seen_by >> each & 1):
+                    assert sure_of(table, slot, blind, face) <= lists[slot].count(face)
+
+
+def test_passing_hands_on_is_like_laying_them_aside_and_picking_them_up(new_table):
+    """Seats then know as much, whatever was done before and is done afterwards."""
+    for seed in range(40):
+        (passed, moved), step = (dealt(new_table(luck_of(seed))) for _ in range(2)), seed % 4 - 1
+        hands = passed._design.box.piles[3]
+        for _ in range(3):
+            for deed in (each for each in script(seed + 1000 * _, 8) if max(each[1:3]) < STASH):
+                assert act(passed, *deed) == act(moved, *deed)
+            passed.pass_on(hands, step)
+            for seat in range(3 if step else 0):
+                moved.move_all(hands[seat], moved.at[STASH + seat])
+            for seat in range(3 if step else 0):
+                moved.move_all(moved.at[STASH + seat], hands[(seat + step) % 3])
+            assert [listed(passed, slot) for slot in SLOTS] == [listed(moved, slot) for slot in SLOTS]
+            assert [view_of(passed, seat) for seat in range(3)] == [view_of(moved, seat) for seat in range(3)]
 
 
 def chances_of(play):
@@ -129,47 +156,44 @@ def chances_of(play):
 
 
 @pytest.mark.parametrize("seed", range(25))
-def test_cards_decided_when_drawn_fall_as_if_decided_when_shuffled(memory, seed):
-    state, chance, slots = memory.plain(), random.Random(seed), (DECK, BAG, HAND)
+def test_cards_decided_when_drawn_fall_as_if_decided_when_shuffled(new_table, seed):
+    chance, slots = random.Random(seed), (DECK, BAG, HAND)
     acts = ("draw", "move", "under", "move_all", "peek", "top")
     steps = [(chance.choice(acts), *chance.sample(slots, 2), chance.randrange(1, 4)) for _ in range(5)]
 
     def play(luck, shuffle):
-        piles.begin(state, 0)
+        table = new_table(luck)
         for slot, cards in ((DECK, (1, 1, 2, 3)), (BAG, (2, 3))):
             for card in cards:
-                piles.add(state, card, slot, 1)
-            shuffle(state, luck, slot)
+                table.add(card, table.at[slot])
+            shuffle(table, slot)
         seen = []
         for name, source, target, number in steps:
             if name == "top":
-                seen.append(piles.top(state, luck, source, number))
+                seen.append(table.top(table.at[source], number))
             elif name not in ("move", "under"):
-                seen.append(act(state, luck, name, source, target, 0, number))
-            elif piles.copies(state, number, source):
-                piles.move(state, luck, number, source, target, name == "under")
-            decisions.look(state, 0)
-            seen.append(state.seen[:80].tobytes())
-        for slot in slots:
-            piles.decide_top(state, luck, slot, 9)
-        return *seen, str([listed(state, slot) for slot in slots])
+                seen.append(act(table, name, source, target, 0, number))
+            elif table.copies(number, table.at[source]):
+                table.move(number, table.at[source], table.at[target], name == "under")
+            seen.append(str(view_of(table, 0)))
+        return *seen, str([table.cards(table.at[slot]).tolist() for slot in slots])
 
-    when_drawn = chances_of(lambda luck: play(luck, lambda state, _, slot: piles.shuffle(state, slot)))
+    when_drawn = chances_of(lambda luck: play(luck, lambda table, slot: table.shuffle(table.at[slot])))
     assert when_drawn == chances_of(lambda luck: play(luck, shuffle_at_once))
     assert when_drawn.total() == 1
 
 
-def test_hidden_cards_never_change_a_view(memory):
+def test_hidden_cards_never_change_a_view(new_table):
     """Games in which seat 0 has witnessed the same give it the same view, wherever the other cards lie."""
-    state, open_to_it, worlds_that_differ = memory.plain(), (DISCARD, HAND), 0
+    open_to_it, worlds_that_differ = (DISCARD, HAND), 0
     for seed in range(40):
         views, worlds = {}, collections.defaultdict(set)
         for world in range(25):
-            luck = luck_of(100 * seed + world)
-            witnessed = [tuple(listed(dealt(state, luck), HAND))]
+            table = dealt(new_table(luck_of(100 * seed + world)))
+            witnessed = [tuple(listed(table, HAND))]
             for name, source, target, seat, count in script(seed, 12):
-                before = listed(state, source)
-                card = act(state, luck, name, source, target, seat, count)
+                before = listed(table, source)
+                card = act(table, name, source, target, seat, count)
                 if name == "reveal" or (name == "peek" and seat == 0):
                     witnessed.append(tuple(before[-count:]))
                 elif name == "move_all":
@@ -178,10 +202,9 @@ def test_hidden_cards_never_change_a_view(memory):
                     witnessed.append(card if source in open_to_it or target in open_to_it else None)
                 if card and source not in (*HANDS, DISCARD):
                     witnessed.append(before[::-1].index(card))  # From where in a face-down pile it came.
-                decisions.look(state, 0)
-                view = state.seen[:80].tolist()
+                view = view_of(table, 0)
                 assert views.setdefault(tuple(witnessed), view) == view, (seed, world)
-                worlds[tuple(witnessed)].add(str([listed(state, slot) for slot in SLOTS]))
+                worlds[tuple(witnessed)].add(str([listed(table, slot) for slot in SLOTS]))
         worlds_that_differ += sum(len(each) - 1 for each in worlds.values())
     assert worlds_that_differ > 2000
 
@@ -189,9 +212,9 @@ def test_hidden_cards_never_change_a_view(memory):
 class Watcher:
     """What one seat knows, kept the plain way: each pile's places from the bottom up, and the cards it cannot place."""
 
-    def __init__(self, seat, state):
+    def __init__(self, seat, table):
         self.seat, self.sees = seat, (DISCARD, HAND + seat)
-        self.places = [[None] * state.size[slot] for slot in SLOTS]
+        self.places = [[None] * table.size(table.at[slot]) for slot in SLOTS]
         self.loose = [collections.Counter() for _ in SLOTS]
 
     def sure(self, slot):
@@ -229,18 +252,20 @@ class Watcher:
             self.loose[target][card] += is_all_alike and not seen
 
 
-def test_a_seat_knows_what_a_plain_watcher_does(memory):
-    state, cards_known = memory.plain(), 0
+def test_a_seat_knows_what_a_plain_watcher_does(new_table):
+    cards_known = 0
     for seed in range(80):
-        luck = luck_of(seed)
-        watcher = Watcher(0, dealt(state, luck))
-        watcher.places[HAND] = listed(state, HAND)
+        table = dealt(new_table(luck_of(seed)))
+        watcher = Watcher(0, table)
+        watcher.places[HAND] = listed(table, HAND)
         for step in script(seed, 40):
-            before = listed(state, step[1])
-            watcher.watch(*step, before, act(state, luck, *step))
+            before = listed(table, step[1])
+            watcher.watch(*step, before, act(table, *step))
             for slot in (each for each in SLOTS if each not in watcher.sees):
-                known = collections.Counter({face: knowledge.sure_of(state, slot, 0, face) for face in FACES})
-                placed = [card if state.placed[slot, at] & 1 else None for at, card in enumerate(listed(state, slot))]
+                known = collections.Counter({face: sure_of(table, slot, 0, face) for face in FACES})
+                placed = [
+                    card if table._stacks[slot].placed[at] & 1 else None for at, card in enumerate(listed(table, slot))
+                ]
                 assert (known, placed) == (watcher.sure(slot), watcher.places[slot]), (seed, step, slot)
                 cards_known += known.total()
     assert cards_known > 5000
@@ -249,67 +274,67 @@ def test_a_seat_knows_what_a_plain_watcher_does(memory):
 @pytest.mark.parametrize(
     ("source", "decider", "known"), [(DECK, 1, 1), (HAND + 1, None, 1), (HAND + 1, 0, 1), (HAND + 1, 1, 0)]
 )
-def test_a_shown_card_is_followed_unless_its_owner_may_have_picked_another(memory, source, decider, known):
-    state, luck = memory.plain(), luck_of(0)
+def test_a_shown_card_is_followed_unless_its_owner_may_have_picked_another(new_table, source, decider, known):
+    table = new_table(luck_of(0))
     for face in FACES:
-        piles.add(state, face, source, 1)
-    card = piles.reveal(state, luck, source, 1)
+        table.add(face, table.at[source])
+    card = table.reveal(table.at[source], 1)
     if decider is not None:
-        decisions.take(state, 0, decider, 0)
-    piles.move(state, luck, card, source, HAND + 2, False)
-    assert knowledge.sure_of(state, HAND + 2, 0, card) == known
+        table._hide_hands(decider)
+    table.move(card, table.at[source], table.at[HAND + 2])
+    assert sure_of(table, HAND + 2, 0, card) == known
 
 
-def test_a_card_put_under_after_a_peek_is_known_until_it_comes_up(memory):
-    state, luck = memory.plain(), luck_of(0)
-    card = piles.peek(dealt(state, luck), luck, 0, DECK, 1)
-    piles.move(state, luck, card, DECK, DECK, True)
-    piles.draw(state, luck, DECK, BAG, 3)
-    assert [knowledge.sure_of(state, DECK, seat, card) for seat in range(3)] == [1, 0, 0]
-    assert piles.draw(state, luck, DECK, HAND + 1, 1) == card
-    assert [knowledge.sure_of(state, HAND + 1, seat, card) for seat in (0, 2)] == [1, 0]
+def test_a_card_put_under_after_a_peek_is_known_until_it_comes_up(new_table):
+    table = dealt(new_table(luck_of(0)))
+    deck = table.at[DECK]
+    card = table.peek(0, deck, 1)
+    table.move(card, deck, deck, under=True)
+    table.draw(deck, table.at[BAG], 3)
+    assert [sure_of(table, DECK, seat, card) for seat in range(3)] == [1, 0, 0]
+    assert table.draw(deck, table.at[HAND + 1]) == card
+    assert [sure_of(table, HAND + 1, seat, card) for seat in (0, 2)] == [1, 0]
 
 
-def test_a_seat_remembers_what_it_saw_until_a_card_leaves_unseen(memory):
-    state, luck, rival = memory.plain(), luck_of(0), HAND + 1
+def test_a_seat_remembers_what_it_saw_until_a_card_leaves_unseen(new_table):
+    table = new_table(luck_of(0))
+    rival, discard = table.at[HAND + 1], table.at[DISCARD]
 
-    def known(seat):
-        return [knowledge.sure_of(state, rival, seat, face) for face in FACES]
+    def known():
+        return view_of(table, 0)["others_hand"][0][1:], view_of(table, 2)["others_hand"][1][1:]
 
-    piles.add(state, 1, rival, 2)
-    piles.add(state, 2, rival, 1)
-    piles.peek(state, luck, 0, rival, 9)
-    assert (known(0), known(2)) == ([2, 1, 0], [0, 0, 0])
-    piles.add(state, 3, DISCARD, 1)
-    piles.move(state, luck, 3, DISCARD, rival, False)
-    assert (known(0), known(2)) == ([2, 1, 1], [0, 0, 1])
-    piles.move(state, luck, 2, rival, BAG, False)
-    assert (known(0), known(2)) == ([1, 0, 0], [0, 0, 0])
-    piles.begin(state, 0)
-    assert known(0) == [0, 0, 0]
-
-
-def test_a_supply_kept_as_counts_keeps_the_sheets_order(memory):
-    state, luck = memory.plain(), luck_of(0)
-    for _ in range(2):
-        piles.begin(state, 0)
-        piles.fill(state, DISCARD, None)
-        for face in (3, 1, 3):
-            piles.move(state, luck, face, DISCARD, HAND, False)
-        decisions.look(state, 0)
-        assert state.is_sorted[DISCARD]
-        assert state.seen[6:12].tolist() == [0, 2, 2, 0, 4, 2]  # Its copies, its size and its top card.
-    piles.move(state, luck, 1, HAND, DISCARD, False)
-    assert listed(state, DISCARD) == [1, 1, 2, 2, 1]
+    table.add(1, rival, 2)
+    table.add(2, rival)
+    table.peek(0, rival)
+    assert known() == ([2, 1, 0], [0, 0, 0])
+    table.add(3, discard)
+    table.move(3, discard, rival)
+    assert known() == ([2, 1, 1], [0, 0, 1])
+    table.move(2, rival, table.at[BAG])
+    assert known() == ([1, 0, 0], [0, 0, 0])
 
 
-def test_a_shuffle_is_even(memory):
-    state, luck, orders = memory.plain(), luck_of(1), collections.Counter()
-    for _ in range(3000):
-        piles.begin(state, 0)
+def test_a_supply_kept_as_counts_keeps_the_sheets_order(new_table):
+    table = new_table(luck_of(0))
+    supply, hand = table.at[DISCARD], table.at[HAND]
+    table.fill(supply)
+    for face in (3, 1, 3):
+        table.move(face, supply, hand)
+    view = view_of(table, 0)
+    assert table._stacks[DISCARD].is_sorted
+    assert (view["discard"], view["discard_size"], view["discard_top"]) == ([0, 2, 2, 0], 4, 2)
+    table.move(1, hand, supply)
+    assert listed(table, DISCARD) == [1, 1, 2, 2, 1]
+
+
+def test_a_shuffle_is_even(new_table):
+    luck, orders = luck_of(1), collections.Counter()
+    for _ in range(1800):
+        table, things = new_table(luck), [Fraction(1), "two", (3,)]
         for face in FACES:
-            piles.add(state, face, DECK, 1)
-        shuffle_at_once(state, luck, DECK)
-        orders[tuple(listed(state, DECK))] += 1
-    assert len(orders) == 6
-    assert np.abs(np.array(list(orders.values())) - 500).max() < 4 * (3000 * 5 / 36) ** 0.5
+            table.add(face, table.at[DECK])
+        shuffle_at_once(table, DECK)
+        table.shuffle(things)
+        orders.update([tuple(listed(table, DECK)), tuple(things)])
+    assert len(orders) == 12
+    assert np.abs(np.array(list(orders.values())) - 300).max() < 4 * (1800 * 5 / 36) ** 0.5
