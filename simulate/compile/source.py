@@ -39,10 +39,28 @@ def syntax_of(function: Callable[..., Any]) -> Definition | None:
     A wrapper made with `functools.wraps` gives its own definition.
     """
     function = getattr(function, "__func__", function)
-    if not isinstance(function, FunctionType) or not (origin := origin_of(function)):
+    if not isinstance(function, FunctionType):
+        return None
+    code, scope = code_of(function), function.__globals__
+    is_ours = SOURCE_NAME not in scope and str(scope.get("__name__")).startswith("tabletop_balance.")
+    if is_ours and (own := _own_definitions(code.co_filename).get(_start(code))):
+        return own
+    if not (origin := origin_of(function)):
         return None
     is_by_position = origin.node.args.kwonlyargs and not function.__code__.co_kwonlyargcount
     return _by_position(origin.node) if is_by_position else origin.node
+
+
+@functools.cache
+def _own_definitions(file: str) -> dict[tuple[str, int], Definition]:
+    """Of a file of this package, by name and first line. It needs no check against its code, which is slow."""
+    found: dict[tuple[str, int], Definition] = {}
+    waiting = list(_parsed("".join(linecache.getlines(file))))
+    for node in waiting:
+        waiting += getattr(node, "body", ())
+        if isinstance(node, ast.FunctionDef):
+            found[node.name, _first_line(node)] = node
+    return found
 
 
 def origin_of(function: FunctionType) -> Origin | None:

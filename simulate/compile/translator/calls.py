@@ -1,6 +1,5 @@
 """What a call calls: a designer's function, a class, a method, or the library's stand-in for one of Python's own."""
 
-import collections
 import dataclasses
 import functools
 import inspect
@@ -8,7 +7,7 @@ import itertools
 import math
 import operator
 import types
-from collections.abc import Callable, ItemsView, Iterator, KeysView, Mapping, Sequence, ValuesView
+from collections.abc import Callable, Hashable, ItemsView, Iterator, KeysView, Mapping, Sequence, ValuesView
 from typing import Any
 
 from tabletop_balance.simulate.compile.intrinsics import FOLDED, MARK
@@ -95,6 +94,9 @@ _CURES = {
 _MOST_FOLDED, _MOST_ITEMS = 4096, 100_000
 
 
+_signature = functools.cache(inspect.signature)
+
+
 def _answer(function: Any, names: tuple[str, ...], *values: Any) -> Any:
     """The last values go by these names. What can be looped over only once, or not by place, comes as a tuple."""
     values = tuple(
@@ -114,7 +116,7 @@ def _method_answer(name: str, names: tuple[str, ...], owner: Any, *values: Any) 
 
 
 def _look_up(table: Mapping[Any, Any], key: Any) -> Any:
-    return table.get(key) if isinstance(key, collections.abc.Hashable) and not dataclasses.is_dataclass(key) else None
+    return table.get(key) if isinstance(key, Hashable) and not dataclasses.is_dataclass(key) else None
 
 
 class Calls(Primitives):
@@ -148,13 +150,15 @@ class Calls(Primitives):
             return self._constant_method(self.constant(callee.__self__), callee.__name__, arguments, keywords)
         if getattr(callee, MARK, None) == FOLDED:
             return self._fold_freely(callee, arguments, keywords)
-        if _look_up(dict.fromkeys(_PURE, True), callee) and (
-            found := self._fold_call(_answer, callee, arguments, keywords)
+        if (
+            (inspect.isbuiltin(callee) or isinstance(callee, type))
+            and callee in _PURE
+            and (found := self._fold_call(_answer, callee, arguments, keywords))
         ):
             return found
         if handler := _look_up(HANDLERS, callee):
             try:
-                inspect.signature(handler).bind(self, *arguments, **keywords)
+                _signature(handler).bind(self, *arguments, **keywords)
             except TypeError:
                 raise UnsupportedError(f"compiled code does not know this way to call {callee.__name__}.") from None
             return handler(self, *arguments, **keywords) or self.constant(None)

@@ -30,7 +30,7 @@ from tabletop_balance.simulate.compile.translator.types import (
     place_among,
     scalar_of,
 )
-from tabletop_balance.simulate.compile.translator.values import RaisesError, UnsupportedError, Value
+from tabletop_balance.simulate.compile.translator.values import UNKNOWN, RaisesError, UnsupportedError, Value
 
 MOST_ANSWERS = 300_000  # In one table.
 _PYTHON_NUMBERS = {bool: PYTHON_BOOL, int: PYTHON_INT, float: PYTHON_FLOAT}
@@ -77,10 +77,14 @@ class Constants(Flow, ABC):
     def truth(self, value: Value) -> Value: ...
 
     def constant(self, thing: Any) -> Value:
-        kind = self._type_of(thing)
-        if isinstance(kind, Number):
-            return Value(kind, (number_word(thing, kind.kind),), thing)
-        return Value(kind, self._array_words(thing) if isinstance(kind, Array) else (), thing)
+        made = self.module.constants
+        if id(thing) not in made:
+            kind = self._type_of(thing)
+            words = self._array_words(thing) if isinstance(kind, Array) else ()
+            made[id(thing)] = Value(
+                kind, (number_word(thing, kind.kind),) if isinstance(kind, Number) else words, thing
+            )
+        return made[id(thing)]
 
     def _type_of(self, thing: Any) -> Type:
         if kind := number_type(thing):
@@ -150,6 +154,9 @@ class Constants(Flow, ABC):
 
     def fold(self, function: Callable[..., Any], *values: Value) -> Value | None:
         """A pure function of constants, or None if the values are not such."""
+        if all(each.known is not UNKNOWN for each in values):
+            answer = self.facts.answer(function, *[each.known for each in values])
+            return self.select([answer], "0") if isinstance(answer, Raised) else self.constant(answer)
         answers = self.answers(function, *values)
         if answers is None:
             return None

@@ -10,12 +10,18 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from tabletop_balance.simulate.compile.intrinsics import MARK, MERGED, OUTLINED
-from tabletop_balance.simulate.compile.source import syntax_of
 from tabletop_balance.simulate.compile.translator.emitter import ALLOCATES, PAUSES, STOPS, WRITES, Frame
 from tabletop_balance.simulate.compile.translator.library.natives import is_library
 from tabletop_balance.simulate.compile.translator.module import Function
 from tabletop_balance.simulate.compile.translator.objects import Objects
-from tabletop_balance.simulate.compile.translator.scopes import free_in, is_generator, is_ours, locals_of, nonlocals_in
+from tabletop_balance.simulate.compile.translator.scopes import (
+    definition_of,
+    free_in,
+    is_generator,
+    is_ours,
+    locals_of,
+    nonlocals_in,
+)
 from tabletop_balance.simulate.compile.translator.sequences import Consumer, Stream
 from tabletop_balance.simulate.compile.translator.types import NEVER, WORD_BYTES, Array, Number, OneOf, Type, join
 from tabletop_balance.simulate.compile.translator.values import (
@@ -64,7 +70,7 @@ class Functions(Objects, ABC):
         """Translates a function's statements, up to its jumps to `frame.returns`."""
 
     def call_function(self, function: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
-        node = syntax_of(function)
+        node = definition_of(function)
         defaults = defaults_by_name(node, function.__defaults__ or (), function.__kwdefaults__ or {})
         return self.call_closure(
             Closure(node, function, {name: self.constant(each) for name, each in defaults.items()}), arguments, keywords
@@ -79,7 +85,12 @@ class Functions(Objects, ABC):
         mark = None if callee.frame else getattr(callee.function, MARK, MERGED if is_library(callee.function) else None)
         if callee.frame and callee.name in free_in(callee.node) and not nonlocals_in(callee.node):
             given |= self._captured(callee)  # It calls itself, so it cannot be merged.
-        elif callee.frame or mark == MERGED or callee.name == "__init__" or (MERGED, callee.node) in self.facts.memo:
+        elif (
+            callee.frame
+            or mark == MERGED
+            or (callee.name == "__init__" and not mark)
+            or (MERGED, callee.node) in self.facts.memo
+        ):
             return self._merge(callee, given)
         if not all(each.type.is_storable for each in given.values()):
             return self._merge(callee, given)
@@ -190,9 +201,8 @@ class Functions(Objects, ABC):
         function.result = result
         if self.is_reachable:
             for number, (kind, word) in enumerate(zip(result.words, self.convert(found, result), strict=True)):
-                self.do(
-                    f"store {kind} {word}, ptr {self.offset('%result', WORD_BYTES * number)}, !tbaa {self.module.tag('%')}"
-                )
+                at = self.offset("%result", WORD_BYTES * number)
+                self.do(f"store {kind} {word}, ptr {at}, !tbaa {self.module.tag('%')}")
             self.block.end = "ret i1 false"
         self.write_exits("ret i1 true")
         function.effects |= {

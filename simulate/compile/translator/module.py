@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from tabletop_balance.simulate.compile.obstacles import Obstacle
 from tabletop_balance.simulate.compile.translator.facts import Facts
 from tabletop_balance.simulate.compile.translator.types import BOOL, FLOAT, INT, POINTER, Type
+from tabletop_balance.simulate.compile.translator.values import Value
 
 ZEROS = {BOOL: "false", INT: "0", FLOAT: "0.0", POINTER: "null"}
 LIKELY, NOTHING = "!0", "!1"  # Metadata that every module has.
@@ -65,6 +66,7 @@ class Module:
         self.facts, self.is_for_vectors = facts, is_for_vectors
         self.functions: dict[Hashable, Function] = {}
         self.stops: dict[Obstacle, int] = {}  # Numbered from 1.
+        self.constants: dict[int, Value] = {}  # By the address of what each holds.
         self.has_obstacles = False
         self.declarations: dict[str, None] = {}
         self._globals: dict[str, str] = {}

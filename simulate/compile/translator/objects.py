@@ -77,11 +77,13 @@ class Objects(Operators, ABC):
         return self.split(of, owner)
 
     def _of_constant(self, owner: Value, name: str) -> Value:
+        if owner.is_known and self.facts.answer(_is_method, owner.known, name) is False:
+            return self.constant(self.facts.answer(getattr, owner.known, name))
         is_method = self.answers(_is_method, owner, self.constant(name)) or []
         if any(each is True for each in is_method):
             return lazy(Method(owner, name))
         first = (self.candidates(owner) or [])[0]
-        if owner.is_known and is_method != [False]:
+        if owner.is_known:
             raise _no_attribute(getattr(first, "__name__", type(first).__name__), name, dir(first))
         return self.folded(getattr, owner, self.constant(name))
 

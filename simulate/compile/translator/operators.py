@@ -91,6 +91,8 @@ class Operators(Sequences, ABC):
 
     def without(self, value: Value, constant: Any) -> tuple[str, Value]:
         """Whether a value is anything but this constant, and what it is then."""
+        if not isinstance(value.type, OneOf | Union):
+            return "true", value
         number, choices = self.facts.number(constant), self.choices(value)
         place = next((at for at, each in enumerate(choices) if number in getattr(each.type, "numbers", ())), None)
         if place is None:

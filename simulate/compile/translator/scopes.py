@@ -3,7 +3,6 @@
 import ast
 import functools
 import inspect
-from collections.abc import Iterator
 from typing import Any
 
 from tabletop_balance.simulate.compile import reach
@@ -26,18 +25,27 @@ def is_foreign(thing: Any) -> bool:
 
 
 def is_translatable(thing: Any) -> bool:
-    return inspect.isfunction(thing) and not is_foreign(thing) and syntax_of(thing) is not None
+    return inspect.isfunction(thing) and definition_of(thing) is not None
 
 
-def within(node: ast.AST) -> Iterator[ast.AST]:
+@functools.lru_cache(2048)
+def definition_of(function: Any) -> Any:
+    return None if is_foreign(function) else syntax_of(function)
+
+
+@functools.lru_cache(4096)
+def within(node: ast.AST) -> list[ast.AST]:
     """All below a node, but for what belongs to inner functions and the targets of comprehensions."""
-    for child in ast.iter_child_nodes(node):
-        if not (isinstance(node, ast.comprehension) and child is node.target):
-            yield child
-            yield from () if isinstance(child, _FUNCTIONS) else within(child)
+    found = [node]
+    for each in found:
+        if each is node or not isinstance(each, (*_FUNCTIONS, ast.Name, ast.Constant)):
+            for name in each._fields if type(each) is not ast.comprehension else ("iter", "ifs"):
+                part = getattr(each, name, None)
+                found += [one for one in (part if type(part) is list else (part,)) if isinstance(one, ast.AST)]
+    return found[1:]
 
 
-@functools.cache
+@functools.lru_cache(4096)
 def assigned_in(node: ast.AST) -> frozenset[str]:
     names = set()
     for part in within(node):
@@ -50,14 +58,14 @@ def assigned_in(node: ast.AST) -> frozenset[str]:
     return frozenset(names)
 
 
-@functools.cache
+@functools.lru_cache(4096)
 def declared_outer(node: ast.AST) -> frozenset[str]:
     return frozenset(
         name for part in within(node) if isinstance(part, ast.Nonlocal | ast.Global) for name in part.names
     )
 
 
-@functools.cache
+@functools.lru_cache(4096)
 def locals_of(node: ast.AST) -> frozenset[str]:
     if isinstance(node, _COMPREHENSIONS):
         targets = (part for each in node.generators for part in ast.walk(each.target))
@@ -66,18 +74,18 @@ def locals_of(node: ast.AST) -> frozenset[str]:
     return (assigned_in(node) | parameters) - declared_outer(node)
 
 
-@functools.cache
+@functools.lru_cache(4096)
 def free_in(node: ast.AST) -> tuple[str, ...]:
     """At least the names that a function takes from around it."""
     return tuple(sorted({part.id for part in ast.walk(node) if isinstance(part, ast.Name)} - locals_of(node)))
 
 
-@functools.cache
+@functools.lru_cache(4096)
 def nonlocals_in(node: ast.AST) -> frozenset[str]:
     return frozenset(name for part in ast.walk(node) if isinstance(part, ast.Nonlocal) for name in part.names)
 
 
-@functools.cache
+@functools.lru_cache(4096)
 def is_generator(node: ast.AST) -> bool:
     return any(isinstance(part, ast.Yield | ast.YieldFrom) for part in within(node))
 

@@ -1,8 +1,10 @@
 """Translates a whole program: a function, and all that it calls."""
 
+import contextlib
+import gc
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,17 +42,12 @@ def translate(
 ) -> Translation:
     """For a call of `function(*constants, *inputs, *numbers)`. For vectors, the entry has a small heap of its own."""
     facts = Facts()
-    with _lock:
-        limit = sys.getrecursionlimit()
-        sys.setrecursionlimit(max(limit, _DEEPEST))
-        try:
-            for _ in range(MOST_ATTEMPTS):
-                known, module = facts.changes.count, Module(facts, is_for_vectors=is_for_vectors)
-                entry = _entry(module, function, constants, inputs, numbers)
-                if facts.changes.count == known:
-                    break
-        finally:
-            sys.setrecursionlimit(limit)
+    with _room():
+        for _ in range(MOST_ATTEMPTS):
+            known, module = facts.changes.count, Module(facts, is_for_vectors=is_for_vectors)
+            entry = _entry(module, function, constants, inputs, numbers)
+            if facts.changes.count == known:
+                break
     functions = entry.reached()
     found = [obstacle for each in functions if not each.is_ours for obstacle in each.obstacles]
     last = next((each for each in functions[1:] if not each.is_ours), entry)
@@ -64,6 +61,21 @@ def translate(
     found = sorted(dict.fromkeys(found), key=lambda each: (each.file, each.line))
     obstacles, mistakes = ([each for each in found if each.is_mistake == wanted] for wanted in (False, True))
     return Translation("" if obstacles else module.text(entry), obstacles, mistakes, list(module.stops))
+
+
+@contextlib.contextmanager
+def _room() -> Iterator[None]:
+    """For deep recursion, and without the collector, which would look again and again at all that a pass has made."""
+    with _lock:
+        limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
+        sys.setrecursionlimit(max(limit, _DEEPEST))
+        gc.disable()
+        try:
+            yield
+        finally:
+            sys.setrecursionlimit(limit)
+            if was_collecting:
+                gc.enable()
 
 
 def _entry(module: Module, function: Any, constants: Sequence[object], inputs: Packed, numbers: int) -> Function:

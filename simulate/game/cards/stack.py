@@ -23,6 +23,7 @@ _LEAST_ROOM = 8
 class Stack:
     """`seen_by`, `placed_by` and `shown_to` have a bit for each seat."""
 
+    @outlined
     def __init__(self, width: int, owner: int, seen_by: int, minds: int | None) -> None:
         """`width` is one more than the sheet's different cards. `minds` are the seats whose memory is kept."""
         self.owner, self.seen_by, self.size = owner, seen_by, 0

@@ -90,7 +90,7 @@ def test_python_plays_the_games_that_compiled_code_cannot_finish():
     write_rules(
         "table.choose(move, 0, View(1, 0.0, True))",
         "if table.chance(0.02):",
-        "    table.count('points', cubed(10**7 + zero) // 10**19 if table.chance(0.5) else 100 + safely(None))",
+        "    table.count('points', cubed(10**7 + zero) // 10**10 // 10**9 if table.chance(0.5) else 100 + safely(None))",
         "    table.count('dealt_1')",
     )
     table = setting(Path("mine.py").resolve(), strategy="even")
@@ -104,7 +104,7 @@ def test_python_plays_the_games_that_compiled_code_cannot_finish():
 
 
 def test_a_game_that_python_must_mostly_finish_counts_as_plain():
-    place = write_rules("table.count('points', cubed(10**7 + zero) // 10**19)")
+    place = write_rules("table.count('points', cubed(10**7 + zero) // 10**10 // 10**9)")
     (obstacle,) = setting(Path("mine.py").resolve(), strategy="even").obstacles
     assert place("return count**3") in str(obstacle)
 
