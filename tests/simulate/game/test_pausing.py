@@ -213,7 +213,7 @@ def test_a_heap_that_fills_stops_only_its_branch():
     small, large = CompiledGame(match, heap_bytes=100_000), CompiledGame(match)
     small.start(0)
     here = small.save()
-    with pytest.raises(CannotPauseError, match=r"line 32.*more memory"):
+    with pytest.raises(CannotPauseError, match=r"line 33.*more memory"):
         small.step(6)
     small.restore(here)
     while small.question:

@@ -86,11 +86,11 @@ def test_a_mistake_in_a_rare_game_is_explained_with_its_line(refused, case, line
 
 
 def test_python_plays_the_games_that_compiled_code_cannot_finish():
-    """One game in fifty needs a huge number or a handler. Each is counted once, with its choices."""
+    """One game in 50 needs a huge number or a handler. Each is counted once, with its choices."""
     write_rules(
         "table.choose(move, 0, View(1, 0.0, True))",
         "if table.chance(0.02):",
-        "    table.count('points', cubed(10**7 + zero) // 10**10 // 10**9 if table.chance(0.5) else 100 + safely(None))",
+        "    table.count('points', cubed(10**7 + zero) // 10**18 // 10 if table.chance(0.5) else 100 + safely(None))",
         "    table.count('dealt_1')",
     )
     table = setting(Path("mine.py").resolve(), strategy="even")
