@@ -16,12 +16,12 @@ A format that starts with a capital, such as `Seat`, starts a sentence.
 
 import collections
 import itertools
-import re
 import string
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from tabletop_balance.simulate.changes import Change, sentences
 from tabletop_balance.simulate.errors import listing
 
 # An audience has a bit for each seat. What no seat sees is still told in the replay of the whole game.
@@ -46,18 +46,6 @@ class Event(NamedTuple):
     seen_by: int
     facts: Mapping[str, Any]  # What JSON can hold. Seats count from 0, and `seat` is the one that acts.
     things: Sequence[Thing] = ()
-
-
-class Change(NamedTuple):
-    """One number of a counter goes up or down."""
-
-    order: Sequence[int]  # Tells the number from the game's others.
-    seat: int | None
-    counter: str
-    space: str  # Empty unless the counter is on a board.
-    kind: str  # Empty unless it has kinds.
-    amount: float
-    now: float
 
 
 @dataclass(frozen=True)
@@ -85,11 +73,19 @@ class Replay:
         names = {seat: each.name for seat, each in enumerate(self.characters) if each.name}
         seating = "; ".join(f"Seat {seat + 1}: {name}" for seat, name in names.items())
         lines = [f"{seating}."] if names else []
-        for is_change, run in itertools.groupby(_joined(_netted(self.events)), _is_change):
-            for event in _changes_said(run) if is_change else run:
-                sentence = "{text:said}" if is_change else self.sentences[event.kind]
-                lines += _Teller(names, event).tell(sentence).split("\n")
+        runs = [list(run) for _, run in itertools.groupby(_joined(_netted(self.events)), _is_change)]
+        told = [[] if _is_change(run[0]) else self._lines(names, run) for run in runs]
+        for place, run in enumerate(runs):
+            if _is_change(run[0]):
+                after = itertools.chain(*told[place + 1 : place + 2])
+                beside = "\n".join([*lines[-1:], next(filter(None, after), "")])
+                changes = [each for event in run if not (each := Change(**event.facts)).is_said_in(beside)]
+                told[place] = [_Teller(names, run[0]).tell(sentence) for sentence in sentences(changes)]
+            lines += told[place]
         return lines[1:] if lines[:1] == [""] else lines
+
+    def _lines(self, names: Mapping[int, str], events: Iterable[Event]) -> list[str]:
+        return [line for each in events for line in _Teller(names, each).tell(self.sentences[each.kind]).split("\n")]
 
     def to_json(self) -> dict[str, Any]:
         used = {each.kind: self.sentences[each.kind] for each in self.events if not _is_change(each)}
@@ -104,19 +100,6 @@ class Replay:
 def seats_said(seats: Iterable[int]) -> str:
     """A list of seats that starts a sentence, as a fact in the format `said`."""
     return listing(f"{{{seat}:{'seat' if place else 'Seat'}}}" for place, seat in enumerate(seats))
-
-
-def escaped(text: str) -> str:
-    """Text that is to stand as it is in a fact of the format `said`."""
-    return text.replace("{", "{{").replace("}", "}}")
-
-
-def amount_of(amount: float, noun: str) -> str:
-    """Such as "3 coins", "1 coin" or "1 army"."""
-    is_plural = noun.endswith("s") and not noun.endswith(("ss", "us", "is"))
-    if amount == 1 and is_plural:
-        noun = re.sub(r"(?<=[a-z]{2}[^aeiou])ies$", "ys", re.sub(r"(ch|sh|ss|x)es$", r"\1s", noun))[:-1]
-    return f"{amount:,.10g} {noun}"
 
 
 def _is_change(event: Event) -> bool:
@@ -135,33 +118,6 @@ def _netted(events: Iterable[Event]) -> Iterator[Event]:
             before = net[order].facts["amount"] if order in net else 0
             net[order] = event._replace(facts={**event.facts, "amount": round(before + event.facts["amount"], 9)})
         yield from (event for _, event in sorted(net.items()) if event.facts["amount"])
-
-
-def _changes_said(events: Iterable[Event]) -> Iterator[Event]:
-    """A sentence for each seat, shared counter or space."""
-    by_subject: dict[str, list[Change]] = {}
-    for change in (Change(**event.facts) for event in events):
-        shared = escaped(change.space or f"The {change.counter}")
-        by_subject.setdefault(shared if change.seat is None else f"{{{change.seat}:Seat}}", []).append(change)
-    for subject, changes in by_subject.items():
-        first = changes[0]
-        if first.seat is None and not first.kind and not first.space:
-            text = f"{escaped(first.counter[0].upper() + first.counter[1:])} is now {first.now:,.10g}."
-        else:
-            gains = listing(_changed(each) for each in changes if each.amount > 0)
-            losses = listing(_changed(each) for each in changes if each.amount < 0)
-            deeds = [f"{verb} {what}" for verb, what in (("gains", gains), ("loses", losses)) if what]
-            text = f"{subject} {escaped((', and ' if len(changes) > 2 else ' and ').join(deeds))}."
-        yield Event(CHANGE, EVERYONE, {"text": text})
-
-
-def _changed(change: Change) -> str:
-    """The counter is named beside a kind, unless it is the sentence's subject."""
-    is_subject = change.seat is None and not change.space
-    what = amount_of(abs(change.amount), change.kind or change.counter)
-    where = f" in {change.space}" if change.space and change.seat is not None else ""
-    counter = f"{change.counter}, " if change.kind and not is_subject else ""
-    return f"{what}{where} ({counter}now {change.now:,.10g})"
 
 
 def _joined(events: Iterable[Event]) -> Iterator[Event]:

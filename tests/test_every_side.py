@@ -102,7 +102,7 @@ def test_no_call_of_an_examples_rules_tells_a_seat_too_much(name):
             side = replay.seen_from(seat)
             assert not any(each.name for other, each in enumerate(side.characters) if other != seat)
             ending = side.events[len(Replay({}, (), log.events).seen_from(seat).events) :]
-            assert all(event.facts.get("seat", seat) == seat for event in ending)
+            assert log.sheet.are_scores_open or all(event.facts.get("seat", seat) == seat for event in ending)
     assert counts["hidden"] > 0 < counts["seen"]
 
 

@@ -35,7 +35,11 @@ class GameLog:
         sheet = self.sheet
         for seat in range(0 if sheet.is_for_score and sheet.result != WINNERS else sheet.players):
             if sheet.scored >> seat & 1:
-                yield Event("score", 1 << seat, {"seat": seat, "points": sheet.scores[seat]})
+                yield Event(
+                    "score",
+                    EVERYONE if sheet.are_scores_open else 1 << seat,
+                    {"seat": seat, "points": sheet.scores[seat]},
+                )
 
     def _ending(self) -> Event:
         sheet = self.sheet
@@ -48,4 +52,6 @@ class GameLog:
         if sheet.kind == TEAMS:
             return Event("team wins", EVERYONE, {"team": sheet.design.ending.teams[sheet.result - TOGETHER]})
         winners = [seat for seat in range(sheet.players) if sheet.winners >> seat & 1]
-        return Event("shared win" if winners[1:] else "win", EVERYONE, {"winners": seats_said(winners)})
+        is_tied = sheet.is_ranked and sheet.scores.count(sheet.scores[winners[0]]) > len(winners)
+        facts = {"winners": seats_said(winners), "how": " on the tie-break" * is_tied}
+        return Event("shared win" if winners[1:] else "win", EVERYONE, facts)

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tabletop_balance.simulate.changes import Change, amount_of, escaped
 from tabletop_balance.simulate.characters import Setup
 from tabletop_balance.simulate.compile.intrinsics import Named
 from tabletop_balance.simulate.errors import BalanceError, listing
-from tabletop_balance.simulate.events import CHANGE, EVERYONE, NO_ONE, Change, Event, Thing, amount_of, escaped
+from tabletop_balance.simulate.events import CHANGE, EVERYONE, NO_ONE, Event, Thing
 from tabletop_balance.simulate.game.box import ALL, NOBODY, OWNER, PLAYERS, Box, Choice, Counter, Dice, Part
 from tabletop_balance.simulate.game.cards.narrator import PileNarrator
 from tabletop_balance.simulate.game.limits import MOST_SOURCES, MOST_TAGS
@@ -41,8 +42,8 @@ SENTENCES = {
     "all win": "The players all win.",
     "all lose": "The players all lose.",
     "team wins": "Team {team} wins.",
-    "win": "{winners:said} wins.",
-    "shared win": "{winners:said} share the win.",
+    "win": "{winners:said} wins{how}.",
+    "shared win": "{winners:said} share the win{how}.",
 }
 # Two of Unicode's noncharacters mark a seat's place in a line, while the line's own braces are escaped.
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
@@ -82,6 +83,7 @@ class Narrator:
         self._last_seen: dict[tuple[int, str], str] = {}  # By seat and field of a view.
         self._watched: list[tuple[NDArray[Any], NDArray[Any]]] = []  # By counter: its numbers, and those last told.
         self._rolls = 0
+        self.had_options = False  # In the decision in hand. A pass without any is not worth telling.
 
     @property
     def piles(self) -> PileNarrator:
@@ -107,9 +109,16 @@ class Narrator:
                     kind=in_words(words_for(counter.kinds[at["kind"]])) if counter.kinds else "",
                     amount=(values[index] - told[index]).item(),
                     now=values[index].item(),
+                    names_counter=bool(counter.kinds) and self._has_namesake(counter, counter.kinds[at["kind"]]),
                 )
                 self._events.append(Event(CHANGE, _seers(counter, change.seat), change._asdict()))
             told[...] = values
+
+    def _has_namesake(self, counter: Counter, kind: object) -> bool:
+        """Whether the same subject, a seat or a space, has that kind in another counter."""
+        others = (each for each in self._box.counters if each is not counter and kind in each.kinds)
+        place = counter.per_seat, bool(counter.board)
+        return any(place) and any((each.per_seat, bool(each.board)) == place for each in others)
 
     def gaining(self, counter: Counter, seat: int, points: float, why: str) -> None:
         """Just before the points are added."""
@@ -132,7 +141,7 @@ class Narrator:
         held = listing(map(words_for, kept)) if dice.seen_by == ALL else f"{len(kept)} of them"
         things = [Thing(words_for(face), _seers(dice, dice.owner)) for face in faces]
         facts = {"pile": [name, dice.owner], "kept": f" but for {held}" * bool(kept), "roll": self._rolls}
-        if things:
+        if len(faces) > len(kept):
             self.note("dice" if dice.seen_by == ALL else "hidden dice", EVERYONE, things, **facts)
 
     def dealt(self, setup: Setup, places: Sequence[int]) -> None:
@@ -154,9 +163,12 @@ class Narrator:
 
     def choice(self, choice: Choice, seat: int, view: Any, numbers: Sequence[int]) -> None:
         """`numbers` are those of the option, of each of its parts, or of each of several."""
+        had_options, self.had_options = self.had_options, False
         first = choice.parts[0]
         if not numbers or (first.passing and numbers[0] == first.nothing):
-            option = None
+            if not had_options:
+                return
+            option = "nothing" if choice.is_several else None
         elif choice.option:
             parts = zip(choice.option._fields, choice.parts, numbers, strict=True)
             told = ((name, part, number) for name, part, number in parts if number >= part.first)

@@ -64,6 +64,8 @@ class AskingTable(WeighingTable):
         options = allowed
         if self._policies.counts_choices and self._inputs.has_bars:
             options = _unbarred(self._inputs.barred[part.number][seat], allowed)
+        if self._narrator and len(allowed) > 1:
+            self._narrator.had_options = True
         answer = OWN_CHOICE
         if self._driver is not None:
             view = self._view(choice, seat, own, self._chosen(choice, part, so_far))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tabletop_balance.simulate.compile.intrinsics import labelled, read_only, unrolled
 from tabletop_balance.simulate.errors import BalanceError, listing
-from tabletop_balance.simulate.game.box import NOBODY, Counter, Dice
+from tabletop_balance.simulate.game.box import ALL, NOBODY, Counter, Dice
 from tabletop_balance.simulate.game.limits import LARGEST_SCORE, MOST_DICE
 from tabletop_balance.simulate.game.table.base import Numbers
 from tabletop_balance.simulate.game.table.piles import PileTable
@@ -98,6 +98,8 @@ class CounterTable(PileTable):
             sheet.scored = sheet.everyone
             for seat in range(self.players):
                 sheet.scores[seat] = float(self._counters[counter.number][seat])
+        if self._narrator and counter is not None and counter.seen_by == ALL:
+            sheet.are_scores_open = sheet.scores == self._counters[counter.number].tolist()
         super()._settle(returned)
 
     def _die(self, sides: int) -> int:

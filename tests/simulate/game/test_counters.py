@@ -11,7 +11,8 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance.simulate import tallies
-from tabletop_balance.simulate.events import Replay, amount_of
+from tabletop_balance.simulate.changes import amount_of
+from tabletop_balance.simulate.events import Replay
 from tabletop_balance.simulate.game.narrator import SENTENCES
 from tests.helpers import write
 from tests.simulate.game.tables import answering, assert_shares, compiled_tallies, match_for, silent_table, view_of
@@ -93,12 +94,56 @@ def test_changes_are_told_in_words_to_those_who_see_them(match):
     army = "Seat 2 gains 1 army in b1 (now 2)."
     assert side(table, log) == [
         *public,
-        "Seat 1 gains 2 wood (goods, now 3), and loses 1 coin (now 2) and 1 clay (goods, now 1).",
+        "Seat 1 gains 2 wood (now 3), and loses 1 coin (now 2) and 1 clay (now 1).",
         army,
         "Seat 1 gains 3 points for patrons (now 3).",
         "Seat 2 loses 1 point (now -1).",
     ]
     assert side(table, log, 2) == [*public, "Seat 1 loses 1 coin (now 2).", army]
+
+
+def test_a_game_is_told_as_a_person_would_tell_it():
+    game = tb.Game("Told", players=2)
+    game.grid("field", 2, 1)
+    game.counter("round")
+    game.counter("health", per_seat=True, start=5)
+    game.counter("troops", on="field", per_seat=True, start=3)
+    game.counter("stock", kinds=["wood", "ore"], per_seat=True)
+    game.counter("output", kinds=["wood"], per_seat=True)
+    dice = game.dice("dice", 2, ["blank"])
+    keep, wait = game.decision("keep", options=dice, several=True), game.decision("wait", options=2, may_pass=True)
+
+    @game.rules
+    def play(table, rules):
+        table.round = 1
+        table.say("\nRound 1:", seen_by="all")
+        table.health[0] -= 2
+        table.troops[1, 1:] += [2, -2]
+        table.roll(dice, keep=table.roll(dice))
+        table.stock[0] += 1
+        table.choose(wait, 0, among=[])
+        table.choose(keep, 0)
+        table.say("Round 20 is the last.", seen_by="all")
+        table.round = 2
+        table.gain(0, 1, "luck")
+        table.gain(1, 1, "skill")
+        return table.highest([(table.points[seat], seat) for seat in range(2)])
+
+    assert match_for(game).play_plain(0, answering(None, 1)[1]).replay().told(0) == [
+        "Round 1:",
+        "Seat 1's health goes from 5 to 3.",
+        "Seat 2 moves 2 troops from b1 (now 1) to a1 (now 5).",
+        "The dice are rolled, and show blank and blank.",
+        "Seat 1 gains 1 wood (stock now 1) and 1 ore (now 1).",
+        "Seat 1 chooses nothing (keep).",
+        "Round 20 is the last.",
+        "Round is now 2.",
+        "Seat 1 gains 1 point for luck (now 1).",
+        "Seat 2 gains 1 point for skill (now 1).",
+        "Seat 1 ends with a score of 1.",
+        "Seat 2 ends with a score of 1.",
+        "Seat 2 wins on the tie-break.",
+    ]
 
 
 @pytest.mark.parametrize(
