@@ -14,7 +14,7 @@ import tabletop_balance as tb
 from bench.timing import Speed, figure, race, ratio, skipped, speed_of
 from tabletop_balance import escalpo
 from tabletop_balance.simulate.cores import available_cores
-from tabletop_balance.simulate.games.escalpo.view import View
+from tabletop_balance.simulate.games.escalpo.rules import View
 
 _BASELINES = Path(__file__).parent / "baselines"
 _WORKLOAD = {"mode": "essential", "survivor": "greedy:lean=3", "killer": "hunter:lean=3"}

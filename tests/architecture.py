@@ -39,6 +39,7 @@ _FOLDERS = [f"{FOLDER}/{name}/" for name in ("_catalog", "_study", "_runs", "_tu
 MAY_IMPORT |= {folder: ([""], _FOLDERS[place + 1 :]) for place, folder in enumerate(_FOLDERS)}
 
 GAMES = "escalpo|voodoo"
+COPIED = re.compile(rf"simulate/games/({GAMES})/rules\.py")  # Designers copy these, so they import the public names.
 GAME_WORDS = re.compile(
     rf"(?<![a-z])({GAMES}|vud[uù]|zeca|(killer|survivor|cube|curse|artifact|ingredient)s?)(?![a-z])", re.IGNORECASE
 )
@@ -125,7 +126,7 @@ def layers(files):
     graph = import_graph(files)
     for folder, (allowed, barred) in MAY_IMPORT.items():
         for path in modules(files, folder):
-            for used in graph[path]:
+            for used in graph[path] - ({f"{FOLDER}/__init__.py"} if COPIED.fullmatch(path) else set()):
                 if not used.startswith(tuple(allowed)) or used.startswith(tuple(barred)):
                     yield f"{path} imports {used}"
 

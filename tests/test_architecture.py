@@ -1,6 +1,5 @@
 """The layout's rules, and the public surface that releases must keep."""
 
-import importlib
 import inspect
 import re
 from typing import Any
@@ -77,7 +76,7 @@ def public_things():
         value = getattr(tb, name)
         if inspect.ismodule(value):
             yield from ((f"{name}.{each}", None) for each in value.__all__)
-            view = importlib.import_module(f"tabletop_balance.simulate.games.{name}.view").View
+            view = next(each for each in vars(value).values() if isinstance(each, Decision)).view
             yield from ((f"{name}.view.{field}", None) for field in view._fields)
         elif inspect.isfunction(value):
             yield name, value

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tabletop_balance.simulate.games.escalpo import view as escalpo
+from tabletop_balance.simulate.games.escalpo import rules as escalpo
 from tabletop_balance.simulate.games.escalpo.game import ESCALPO
 from tabletop_balance.simulate.games.voodoo import view as voodoo
 from tabletop_balance.simulate.games.voodoo.game import VOODOO

@@ -2,6 +2,7 @@
 
 import gc
 import re
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,6 @@ import pytest
 import tabletop_balance as tb
 from tabletop_balance.analysis.results.folder import Folder
 from tabletop_balance.simulate import ending, tallies
-from tabletop_balance.simulate.games.common import Seating
 from tabletop_balance.simulate.tallies import MEASURE, OUTCOMES, TEAM_OUTCOMES, TEAM_WINS
 from tests import every
 from tests.helpers import stored_bytes
@@ -137,10 +137,6 @@ def test_the_game_told_is_the_game_tallied(settings):
 
 def test_a_match_is_freed_without_the_collector(settings):
     """The command seldom collects, and a match may hold megabytes of weights."""
-
-    def is_seated(table):
-        return any(type(each) is Seating and each._setting is table for each in gc.get_objects())
-
     for table in settings:
         table.prepare(SEED).replay(0)  # Compiling leaves cycles of its own.
         gc.collect()
@@ -149,9 +145,9 @@ def test_a_match_is_freed_without_the_collector(settings):
             match = table.prepare(SEED)
             match.play(0, 1)
             match.replay(0)
-            assert is_seated(table)
+            kept = weakref.ref(match)
             del match
-            assert not is_seated(table)
+            assert not kept()
         finally:
             gc.enable()
 

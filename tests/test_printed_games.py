@@ -13,7 +13,7 @@ import tabletop_balance as tb
 from tabletop_balance._catalog import index
 from tests.helpers import EXAMPLES, ROOT, measure, win_rate
 
-ESCALPO, VOODOO = EXAMPLES / "my_escalpo.py", EXAMPLES / "my_voodoo.py"
+VOODOO = EXAMPLES / "my_voodoo.py"
 GAMES = 20_000
 sweep = functools.partial(tb.sweep, seed=3, experiments=False)
 
@@ -39,21 +39,6 @@ def beyond_luck(found):
     return {name: round(gap, 1) for name, gap in found.items() if not abs(gap) <= 4}
 
 
-def escalpo_gaps(players, changes, mode, kernel_changes):
-    example = sweep(ESCALPO, players=players, strategy="greedy_hunter:focus=4", set=changes, games=GAMES)
-    players_of_kernel = {"survivor": "greedy", "killer": "hunter:focus=4"}
-    kernel = sweep("escalpo", players=players, mode=mode, **players_of_kernel, set=kernel_changes, games=10 * GAMES)
-    measures = {name: (name, 1) for name in ("cubes_used", "shared_win")}
-    measures |= {"kills": ("killer_cubes", players), "wipeouts": ("wipeout_rounds", players)}
-    if mode == "essential":
-        measures["bonus_cubes"] = "preferred_cubes", players * (players - 1)
-    else:
-        del measures["cubes_used"]  # Always the same.
-    found = gaps(example, kernel, measures)
-    assert len(found) >= players + len(measures)
-    return found
-
-
 def voodoo_gaps(players, changes, kernel_changes, games=GAMES, least_casts=0):
     example = sweep(VOODOO, players=players, strategy="chaser", set=changes, games=games)
     kernel = sweep("voodoo", players=players, strategy="chaser", set=kernel_changes, games=10 * games)
@@ -63,23 +48,6 @@ def voodoo_gaps(players, changes, kernel_changes, games=GAMES, least_casts=0):
     found = gaps(example, kernel, measures | {name: (name, turns) for name in ("rerolls", "casts")})
     assert len(found) == players + 4
     return found
-
-
-@pytest.mark.parametrize(
-    ("players", "changes", "mode", "kernel_changes"),
-    [
-        (3, {}, "essential", {}),
-        (5, {"killing": 1, "bonus.Zeca": 2}, "essential", {"killing": "round", "bonus.Zeca": 2}),
-        (4, {"preferences": False}, "intermediate", {}),
-        (3, {"preferences": False, "face_up": False}, "basic", {}),
-    ],
-)
-def test_the_card_game_agrees_with_its_kernel(players, changes, mode, kernel_changes):
-    assert beyond_luck(escalpo_gaps(players, changes, mode, kernel_changes)) == {}
-
-
-def test_a_wrong_rule_in_the_card_game_would_show():
-    assert {"Zeca", "bonus_cubes"} <= beyond_luck(escalpo_gaps(3, {"preferred.Zeca": 0}, "essential", {})).keys()
 
 
 @pytest.mark.parametrize("players", [3, 5])
@@ -111,7 +79,7 @@ def test_the_example_has_the_stand_in_decks():
         }
 
 
-@pytest.mark.parametrize(("game", "sheets"), [("escalpo", 1), ("voodoo", 3)])
+@pytest.mark.parametrize(("game", "sheets"), [("voodoo", 3)])
 def test_init_finds_them_by_the_built_in_name(balance, game, sheets):
     balance(f"init new --game Mine --like {game}")
     assert len(list(Path("new").glob("*.csv"))) == sheets

@@ -42,9 +42,9 @@ def init(folder: str | Path, *, game: str | None = None, like: str | None = None
 
 
 def _first_flags(example: Path) -> list[str]:
-    """The default study of a built-in game written out is long, so its heading names a shorter one."""
+    """The default study of a built-in game's copy is long, so its heading names a shorter one."""
     advised = re.search(r"^balance sweep \S+(.*)", example.read_text("utf-8"), re.MULTILINE)
-    return advised[1].split() if advised and example.stem.startswith("my_") else []
+    return advised[1].split() if advised and (example.stem.startswith("my_") or example.parent != EXAMPLES) else []
 
 
 def _study_files() -> dict[str, bytes]:
@@ -57,8 +57,11 @@ def _study_files() -> dict[str, bytes]:
 
 
 def _example(typed: str) -> Path:
-    """`my_NAME.py` is a built-in game written out, and goes by that game's name too."""
+    """A built-in game goes by its name, and so does `my_NAME.py`, which is one written out."""
+    from tabletop_balance._catalog import index
+
     examples = {file.stem.removeprefix("my_"): file for file in sorted(EXAMPLES.glob("*.py"))}
+    examples |= {entry.game.name: entry.model for entry in index.built_in() if entry.model}
     stem = re.sub(r"[ -]+", "_", Path(typed.strip()).name.removesuffix(".py")).removeprefix("my_")
     return examples[find_name(stem, examples, "example")]
 

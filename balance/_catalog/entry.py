@@ -57,3 +57,4 @@ class Entry:
     aliases: Sequence[str] = ()
     solved: str | None = None  # The strategy that is worked out afresh for each version of the rules.
     starter_files: Sequence[Path] = ()  # What `balance init` copies.
+    model: Path | None = None  # The file of its rules, which `balance init --like` copies.

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 
 from tabletop_balance._catalog.entry import Entry, Experiment, typical_size
 from tabletop_balance._catalog.shipped import has_weights, if_shipped
 from tabletop_balance.reports.escalpo.chapter import PLAYBOOK, chapter
 from tabletop_balance.simulate.characters import possible_cast
-from tabletop_balance.simulate.games.escalpo.game import ESCALPO, MODES
-from tabletop_balance.simulate.games.escalpo.preferences import names_in_box
-from tabletop_balance.simulate.games.escalpo.state import KILLING_RULES
-from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, ZECA
+from tabletop_balance.simulate.games.escalpo.game import ESCALPO
+from tabletop_balance.simulate.games.escalpo.options import CHARACTERS, KILLING_RULES, MODES, ZECA, names_in_box
+from tabletop_balance.simulate.games.escalpo.rules import CARDS
+from tabletop_balance.simulate.games.escalpo.rules import __file__ as RULES_FILE
 from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.policy import LEARNED
 from tabletop_balance.strategies.escalpo.players import LIBRARY, same_play
@@ -72,4 +73,5 @@ ENTRY = Entry(
     chapter=chapter,
     playbook=PLAYBOOK,
     solved=OPTIMAL,
+    model=Path(RULES_FILE),
 )

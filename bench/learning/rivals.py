@@ -1,7 +1,7 @@
 """Short strategies that beat the best written players of the built-in games. A learned player must hold them off."""
 
 from tabletop_balance import escalpo, voodoo
-from tabletop_balance.simulate.games.escalpo.view import View as EscalpoView
+from tabletop_balance.simulate.games.escalpo.rules import View as EscalpoView
 from tabletop_balance.simulate.games.voodoo.view import View as VoodooView
 
 

@@ -19,7 +19,7 @@ from tabletop_balance.reports.document import (
 from tabletop_balance.reports.sections import common
 from tabletop_balance.reports.wording import figure, hundredths, span
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.games.escalpo.view import BOX_CUBES
+from tabletop_balance.simulate.games.escalpo.measures import BOX_CUBES
 
 _USUAL = ("greedy hunter", "random random")
 _MOST_STYLES = 8

@@ -4,6 +4,7 @@ Its body is first made straight: inner loops are unrolled, and branches become s
 """
 
 import re
+from typing import Any
 
 import llvmlite.binding as llvm
 
@@ -49,7 +50,12 @@ ret {{ i64, i1 }} %both
 
 
 def object_code(text: str) -> bytes:
-    target, context = machine.new_machine(), llvm.create_context()
+    target = machine.new_machine()
+    return bytes(target.emit_object(vectorised(text, target)))
+
+
+def vectorised(text: str, target: Any) -> Any:
+    context = llvm.create_context()
     module = machine.parse(text, target, context)
     with machine.tuned(*_STRAIGHTENING):
         machine.run_passes(
@@ -57,7 +63,7 @@ def object_code(text: str) -> bytes:
         )
     module = machine.parse(_spell_out_overflow(_HEADER.sub(_WIDEST, _narrow(str(module)))), target, context)
     machine.optimise(module, target, 3, vectorise=True)
-    return bytes(target.emit_object(module))
+    return module
 
 
 def _narrow(assembly: str) -> str:

@@ -94,7 +94,7 @@ class Narrator:
         self._events.append(Event(kind, seen_by, facts, things))
 
     def watch(self, counters: Sequence[NDArray[Any]]) -> None:
-        self._watched = [(values, values.copy()) for values in counters]
+        self._watched = [(values, values.copy()) for values in counters if self._box.is_narrated]
 
     def catch_up(self) -> None:
         """Tells how the counters have changed since the last event."""
@@ -122,6 +122,8 @@ class Narrator:
 
     def gaining(self, counter: Counter, seat: int, points: float, why: str) -> None:
         """Just before the points are added."""
+        if not self._box.is_narrated:
+            return
         self.catch_up()
         told = self._watched[counter.number][1]
         told[seat] += points
@@ -164,6 +166,8 @@ class Narrator:
     def choice(self, choice: Choice, seat: int, view: Any, numbers: Sequence[int]) -> None:
         """`numbers` are those of the option, of each of its parts, or of each of several."""
         had_options, self.had_options = self.had_options, False
+        if not self._box.is_narrated:
+            return
         first = choice.parts[0]
         if not numbers or (first.passing and numbers[0] == first.nothing):
             if not had_options:

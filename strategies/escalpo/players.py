@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from tabletop_balance.simulate.games.common import as_bits
 from tabletop_balance.simulate.games.escalpo.game import BLIND_WITHOUT_FOCUS, EVEN_HANDED, SCORE_BLIND
-from tabletop_balance.simulate.games.escalpo.preferences import characters_in_box
-from tabletop_balance.simulate.games.escalpo.view import KILLER as killer
-from tabletop_balance.simulate.games.escalpo.view import SURVIVOR as survivor
-from tabletop_balance.simulate.games.escalpo.view import TURNS, View
+from tabletop_balance.simulate.games.escalpo.options import KILLER as killer
+from tabletop_balance.simulate.games.escalpo.options import SURVIVOR as survivor
+from tabletop_balance.simulate.games.escalpo.options import characters_in_box
+from tabletop_balance.simulate.games.escalpo.rules import TURNS, View
 from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.policy import Player
 from tabletop_balance.simulate.strategy import Number, Strategy
@@ -57,12 +57,9 @@ def daring(view: View, card: int, lean: float = 6.0) -> float:
     return lean if behind and view.prefers[card] else 1.0
 
 
-@built_in(LIBRARY, "optimal survivors", SCORE_BLIND, EVEN_HANDED, name="optimal")
-@branchless
-@survivor(table=lookup.survivor_table)
-def optimal_survivor(view: View, card: int, table: lookup.Numbers) -> float:
-    """Plays the equilibrium that `balance solve` finds."""
-    return lookup.survivor_weight(view, card, table)
+optimal_survivor = built_in(LIBRARY, "optimal survivors", SCORE_BLIND, EVEN_HANDED, name="optimal")(
+    branchless(survivor(table=lookup.survivor_table)(lookup.weight))
+)
 
 
 @built_in(LIBRARY, "random killers", SCORE_BLIND, EVEN_HANDED, name="random")
@@ -152,12 +149,9 @@ def likeliest(view: View, card: int, lean: float = 3.0) -> float:
     return weight
 
 
-@built_in(LIBRARY, "optimal killers", SCORE_BLIND, EVEN_HANDED, name="optimal")
-@branchless
-@killer(table=lookup.killer_table)
-def optimal_killer(view: View, card: int, table: lookup.Numbers) -> float:
-    """Plays the equilibrium that `balance solve` finds."""
-    return lookup.killer_weight(view, card, table)
+optimal_killer = built_in(LIBRARY, "optimal killers", SCORE_BLIND, EVEN_HANDED, name="optimal")(
+    branchless(killer(table=lookup.killer_table)(lookup.weight))
+)
 
 
 def same_play(_role: str, player: Player, rules: Rules) -> object:

@@ -3,9 +3,9 @@
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance.simulate.games.escalpo.match import weighing_entry
-from tabletop_balance.simulate.games.escalpo.observation import view_at
-from tabletop_balance.simulate.games.escalpo.view import View
+from tabletop_balance.simulate.games.escalpo.accelerator import Weigher
+from tabletop_balance.simulate.games.escalpo.rules import View
+from tabletop_balance.simulate.games.escalpo.state import view_at
 from tabletop_balance.simulate.games.voodoo import events as kinds
 from tabletop_balance.simulate.policy import ZERO_WEIGHT
 from tabletop_balance.strategies.escalpo.players import LIBRARY, daring
@@ -25,7 +25,7 @@ def test_compiled_weights_are_those_of_the_plain_function(strategy):
     # The last round's third turn, with a card given back to each survivor.
     state["hand"][:3] |= 1 << state["played"][:3]
     seat = 3 if strategy.role == "killer" else 1
-    weighing_entry(policy, 4)(state.ctypes.data, seat, packed.address)
+    assert Weigher(packed, 4).weigh(state, seat)
     for game in range(40):
         expected = [packed.ask(view_at(state, seat, game), card) + ZERO_WEIGHT for card in range(5)]
         assert state["weights"][:, game].tolist() == pytest.approx(expected, rel=1e-5, abs=1e-30)

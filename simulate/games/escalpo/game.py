@@ -1,92 +1,40 @@
-"""The card game as the engine sees it: its settings, and what they make equal."""
+"""The card game as the engine sees it: who plays a table, and what its settings make equal."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from tabletop_balance.simulate.characters import (
-    EXTRA,
-    cast_options,
-    extra_names,
-    extra_option,
-    plan_deal,
-    seats_are_dealt,
-)
+from tabletop_balance.simulate.characters import EXTRA, extra_names, plan_deal, seats_are_dealt
+from tabletop_balance.simulate.compile.obstacles import Obstacle
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.games.arena import KernelArena
-from tabletop_balance.simulate.games.common import head_starts, start_options
-from tabletop_balance.simulate.games.escalpo.glossary import glossary
-from tabletop_balance.simulate.games.escalpo.learned_view import shape
-from tabletop_balance.simulate.games.escalpo.measure_names import measures_of
-from tabletop_balance.simulate.games.escalpo.preferences import (
-    NOTHING,
+from tabletop_balance.simulate.game.arena import CustomArena
+from tabletop_balance.simulate.game.game import CustomGame
+from tabletop_balance.simulate.games.common import head_starts
+from tabletop_balance.simulate.games.escalpo.accelerator import KernelMatch, fits_kernel
+from tabletop_balance.simulate.games.escalpo.learned import glossary
+from tabletop_balance.simulate.games.escalpo.match import CardMatch, design_for, with_usual_preference
+from tabletop_balance.simulate.games.escalpo.measures import measures_of
+from tabletop_balance.simulate.games.escalpo.options import (
+    CHARACTERS,
+    DECISIONS,
+    MOST_CHARACTERS,
+    PREFER,
+    SEATS,
     characters_in_box,
     names_in_box,
-    parse_preference,
+    options_with,
 )
-from tabletop_balance.simulate.games.escalpo.state import BLOCK, KILLING_RULES, MOST_BONUS, MOST_START, SEATS
-from tabletop_balance.simulate.games.escalpo.view import CARDS, CHARACTERS, DECISIONS, MOST_CHARACTERS, PREFER, TURNS
 from tabletop_balance.simulate.learning.glossary import Glossary
 from tabletop_balance.simulate.learning.shape import Arena, DecisionShape
-from tabletop_balance.simulate.options import ASSUMED, PRINTED, WHAT_IF, Option, Rules, choice, whole, wholes
+from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.policy import Player
 from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.spec import GameSpec, Match
 
-MODES = ("basic", "intermediate", "essential")
-
 # Traits of built-in strategies, from which equalities follow.
 SCORE_BLIND = "never looks at the score"
 BLIND_WITHOUT_FOCUS = "looks at the score only when its `focus` is not 1"
 EVEN_HANDED = "treats all survivors' preferences alike, and ignores the killer's own"
-
-_ESSENTIAL = ("mode", "essential")
-_PREFERRED = {
-    "Serena": ("meditate", PRINTED),
-    "Bocão": ("food", PRINTED),
-    "Zeca": ("steal", PRINTED),
-    "Jaime": ("campfire", ASSUMED),
-    "Frederico": ("canoe", ASSUMED),
-    "Tati": ("tent", ASSUMED),
-}
-_bonus = whole(0, MOST_BONUS)
-
-_RULE_OPTIONS = [
-    Option("mode", "essential", choice(MODES, "mode"), PRINTED, "basic, intermediate or essential."),
-    Option("bonus", 1, _bonus, PRINTED, "Extra cubes for escaping with a preferred action.", needs=_ESSENTIAL),
-    Option(
-        "killing",
-        "off",
-        choice(KILLING_RULES),
-        PRINTED,
-        '"It\'s Time for a Killing": off, a cube per `round` with a wipe-out, or per `survivor` wiped out.',
-        needs=_ESSENTIAL,
-        insists=True,
-    ),
-    Option(
-        "killer_cards",
-        [1, 2, 3],
-        wholes(0, len(CARDS), range(TURNS, TURNS + 1)),
-        PRINTED,
-        "Cards that the killer plays on each turn.",
-    ),
-]
-
-
-def _character_options(extra: Sequence[str]) -> list[Option]:
-    names = (*CHARACTERS, *extra)
-
-    def preference(name: str) -> Option:
-        action, origin = _PREFERRED.get(name, (NOTHING, WHAT_IF))
-        meaning = "A card, several such as tent/food, `steal`, `choose` or `none`."
-        return Option(f"preferred.{name}", action, parse_preference, origin, meaning, needs=_ESSENTIAL, character=name)
-
-    def bonus(name: str) -> Option:
-        meaning = "This character's own bonus."
-        return Option(f"bonus.{name}", 1, _bonus, WHAT_IF, meaning, follows="bonus", needs=_ESSENTIAL, character=name)
-
-    box = extra_option(CHARACTERS, extra, MOST_CHARACTERS)
-    return [box, *map(preference, names), *cast_options(names), *map(bonus, names)]
 
 
 class Escalpo(GameSpec):
@@ -107,7 +55,7 @@ class Escalpo(GameSpec):
     def __init__(self, extra: Sequence[str] = ()) -> None:
         """`extra` are the characters that any setting of a study adds."""
         self.characters = (*CHARACTERS, *extra)
-        self.options = [*_RULE_OPTIONS, *_character_options(extra), *start_options(SEATS, MOST_START, "Cubes")]
+        self.options = options_with(extra)
         self.measures = measures_of(self.characters)
 
     def extended(self, values: Iterable[tuple[str, object]]) -> GameSpec:
@@ -118,14 +66,20 @@ class Escalpo(GameSpec):
         return names_in_box(rules)
 
     def prepare(self, setting: Setting, key: Key) -> Match:
-        from tabletop_balance.simulate.games.escalpo.match import CardMatch
+        if fits_kernel(setting):
+            return KernelMatch(setting, key)
+        return CardMatch(setting, key, trial_games=None if _has_plugins(setting) else 0)
 
-        return CardMatch(setting, key)
+    def obstacles(self, setting: Setting) -> Sequence[Obstacle]:
+        if not _has_plugins(setting) or fits_kernel(setting):
+            return ()
+        return CustomGame(design_for(setting)).obstacles(with_usual_preference(setting))
+
+    def mistakes(self, setting: Setting) -> Sequence[Obstacle]:
+        return CustomGame(design_for(setting)).mistakes(with_usual_preference(setting))
 
     def arena(self, setting: Setting, key: Key) -> Arena:
-        from tabletop_balance.simulate.games.escalpo.match import CardMatch
-
-        return KernelArena(shape(setting.players), BLOCK, CardMatch(setting, key).play_for_learner)
+        return CustomArena(design_for(setting), with_usual_preference(setting), key)
 
     def glossary(self, setting: Setting, decision: DecisionShape) -> Glossary:
         return glossary(decision, setting.players, any(each.bonus for each in characters_in_box(setting.rules)))
@@ -151,6 +105,10 @@ class Escalpo(GameSpec):
             "seat": seats_alike and (dealt or characters_alike),
         }
         return [by for by, holds in equal.items() if holds]
+
+
+def _has_plugins(setting: Setting) -> bool:
+    return any(each.plugin_hash for each in setting.strategies.values())
 
 
 def chooses_by_plugin(setting: Setting) -> bool:

@@ -1,145 +1,179 @@
-"""Lays out a setting of the card game for the kernel, and reads the kernel's tallies back."""
+"""Plays `rules.py` as the built-in game: with its roles, its measures and its learned player's way of seeing."""
 
-import math
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.characters import plan_deal
-from tabletop_balance.simulate.compile.kernels.code_cache import NativeFunction, native_function
-from tabletop_balance.simulate.events import Replay
-from tabletop_balance.simulate.games.common import (
-    Record,
-    Seating,
-    as_bits,
-    head_starts,
-    lay_out_deal,
-    new_state,
-    outcome_tallies,
-)
-from tabletop_balance.simulate.games.escalpo.measure_names import measure_rows
-from tabletop_balance.simulate.games.escalpo.observation import view_at
-from tabletop_balance.simulate.games.escalpo.preferences import Character, characters_in_box, first_of
-from tabletop_balance.simulate.games.escalpo.replay import replay_of
-from tabletop_balance.simulate.games.escalpo.state import (
+from tabletop_balance.simulate.characters import EXTRA
+from tabletop_balance.simulate.compile.snapshot import take_snapshot
+from tabletop_balance.simulate.events import Replay, Thing
+from tabletop_balance.simulate.game.box import Choice, Part
+from tabletop_balance.simulate.game.builder import design_of
+from tabletop_balance.simulate.game.counting import ALL_ZERO as ZERO_WEIGHTS
+from tabletop_balance.simulate.game.counting import GAMES, Counts
+from tabletop_balance.simulate.game.design import Design
+from tabletop_balance.simulate.game.learned_choice import ask_network
+from tabletop_balance.simulate.game.log import GameLog
+from tabletop_balance.simulate.game.match import CustomMatch
+from tabletop_balance.simulate.game.narrator import Narrator
+from tabletop_balance.simulate.game.seating import seat_players
+from tabletop_balance.simulate.game.table.asking import Driver
+from tabletop_balance.simulate.game.table.table import Table, table_class
+from tabletop_balance.simulate.games.escalpo import learned
+from tabletop_balance.simulate.games.escalpo.measures import Notes, Tally
+from tabletop_balance.simulate.games.escalpo.options import (
     CARD_COUNT,
-    CHOOSE,
-    KILLING_RULES,
-    LAYOUT,
-    SEATS,
-    STEAL,
-    finishes_shape,
-)
-from tabletop_balance.simulate.games.escalpo.view import (
-    CARDS,
+    CHARACTERS,
     DECISIONS,
+    KILLER,
     PREFER,
-    TURNS,
+    SURVIVOR,
+    options_with,
 )
-from tabletop_balance.simulate.policy import LARGEST_WEIGHT, Policy
-from tabletop_balance.simulate.rng import Key
+from tabletop_balance.simulate.games.escalpo.rules import View, game, printed_on, unclaimed
+from tabletop_balance.simulate.policy import Policy
+from tabletop_balance.simulate.rng import Key, stream_key
 from tabletop_balance.simulate.setting import Setting
-from tabletop_balance.simulate.strategy import Decision
-from tabletop_balance.simulate.tallies import MEASURE, Tallies, measure_tally
+from tabletop_balance.simulate.tallies import ALL_ZERO, OUTCOMES, Tallies
+
+_SIZES = tuple(cards.bit_count() for cards in range(learned.ATTACKS))
 
 
-def weighing_entry(policy: Policy, players: int) -> NativeFunction:
-    """`entry(state address, seat, parameters address)` fills the state's weights."""
-    if policy.learned:
-        return native_function("escalpo learned", _learned_loop)
+class CardTable(Table):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._notes = Notes(self.players)
+        self._followed = (0, 0, False)  # The moment that the reader has taken in.
+        self._planned = 0  # A learned killer decides on all its cards at the first. It has a bit for each.
 
-    def build() -> Callable[..., int]:
-        from tabletop_balance.simulate.games.escalpo.policy_loop import weighing_loop
+    def _play(self) -> None:
+        rules, seats = self._inputs.rules, range(self.players)
+        bonuses = [rules.bonus[self._sheet.dealt[seat]] if len(printed_on(self, rules, seat)) else 0 for seat in seats]
+        self._reader = learned.Reader(bonuses, self._inputs.prepared, rules.killing != "off")
+        super()._play()
 
-        return weighing_loop(policy, players)
+    def _ask(
+        self, choice: Choice, part: Part, seat: int, own: Any, allowed: Sequence[int], so_far: Any, is_secret: bool
+    ) -> int:
+        card = super()._ask(choice, part, seat, own, allowed, so_far, is_secret)
+        if choice.name == KILLER.name:
+            self._notes.note_attack(own, card)
+        elif choice.name == SURVIVOR.name:
+            self._notes.note_play(own, card)
+        return card
 
-    return native_function(("escalpo strategy", policy.code_key, players), build, flat=True)
+    def _ask_learned(
+        self,
+        choice: Choice,
+        part: Part,
+        seat: int,
+        own: Any,
+        allowed: Sequence[int],
+        so_far: Any,
+        policy: Policy,
+        reading: Any,
+        word: int,
+    ) -> int:
+        picked = sum(1 << card for card in so_far.numbers) if choice.name == KILLER.name else 0
+        if not picked or picked & ~self._planned:  # Whoever steps a paused game may have picked other cards.
+            self._planned = self._plan(choice, part.number, own, picked, reading, word)
+        return next(card for card in allowed if self._planned >> card & 1)
+
+    def _plan(self, choice: Choice, question: int, view: View, picked: int, reading: Any, word: int) -> int:
+        """A learned player's cards. The word's top bits pick the option, so its remainder is free to order them."""
+        reader, rules, moment = self._reader, self._inputs.rules, (view.round, view.turn, choice.name == PREFER.name)
+        if moment != self._followed:
+            self._followed = moment
+            reader.follow(view, self.kills)
+        reader.read(view, word)
+        if choice.name == KILLER.name:
+            count, flags = view.killer_cards[view.turn - 1], np.zeros(learned.ATTACKS, np.uint8)
+            needed = sum((picked >> reader.cards[place] & 1) << place for place in range(CARD_COUNT))
+            for attack in range(learned.ATTACKS):
+                flags[attack] = (_SIZES[attack] == count) & (attack & needed == needed)
+        else:
+            flags = np.zeros(CARD_COUNT, np.uint8)
+            for place in range(CARD_COUNT):
+                flags[place] = view.hand[reader.cards[place]]
+        kind = learned.kind_of(printed_on(self, rules, view.seat))
+        option = ask_network(reading, self._game, question, view.seat, kind, reader.numbers, flags, word)
+        places = option if choice.name == KILLER.name else 1 << option
+        return sum((places >> place & 1) << reader.cards[place] for place in range(CARD_COUNT))
+
+    def _count(self, counts: Counts) -> None:
+        super()._count(counts)
+        won = [bool(self._sheet.winners >> seat & 1) for seat in range(self.players)]
+        self._notes.count(counts.own, self._sheet.dealt, self.points, self.kills, won)
 
 
-def _learned_loop() -> Callable[..., int]:
-    from tabletop_balance.simulate.games.escalpo.learned_loop import weigh
+class CardMatch(CustomMatch):
+    def __init__(self, setting: Setting, key: Key, trial_games: int | None = 0) -> None:
+        super().__init__(design_for(setting), with_usual_preference(setting), key, trial_games)
 
-    return weigh
-
-
-def _kernel() -> Callable[..., int]:
-    from tabletop_balance.simulate.games.escalpo.rules import play_games
-
-    return play_games
-
-
-def seating_of(setting: Setting) -> Seating:
-    return Seating(setting, lambda policy, _decision: weighing_entry(policy, setting.players))
-
-
-def refuse_bad_weights(state: Record, decision: Decision, seat: int, setting: Setting, seating: Seating) -> None:
-    """Explains the first unusable weight that the strategy in `seat` gave to a card in hand."""
-    held = state["hand"][seat] >> np.arange(CARD_COUNT)[:, None] & 1
-    usable = (state["weights"] >= 0) & (state["weights"] <= LARGEST_WEIGHT)
-    for game, card in np.argwhere((~usable & (held == 1)).T)[:1].tolist():
-        view = view_at(state, seat, game)
-        when = "as a preferred action" if decision == PREFER else f"turn {view.turn}"
-        moment = f"weighing {CARDS[card]} in round {view.round}, {when}"
-        raise seating.blame(decision, seat, setting.characters[view.character], view, [card], moment)
-
-
-def _first_action(character: Character) -> int:
-    return STEAL if character.steals else CHOOSE if character.chooses else first_of(character.cards)
-
-
-class CardMatch:
-    def __init__(self, setting: Setting, key: Key) -> None:
-        self._setting, self._seating = setting, seating_of(setting)
-        players, rules = setting.players, setting.rules
-        self._deal = plan_deal(setting.characters, players, rules)
-        self._state = state = new_state(LAYOUT)
-        state["key"], state["players"], state["start"] = key, players, head_starts(rules, SEATS)
-        state["cards_return"], state["killer_cards"] = rules["mode"] == "basic", rules["killer_cards"]
-        state["killing"] = KILLING_RULES.index(rules["killing"] or "off")
-        self._box = box = characters_in_box(rules)
-        state["character_count"] = len(box)
-        state["has_choosers"] = any(box[each].chooses for each in self._deal.possible(players))
-        for number, each in enumerate(box):
-            state["action_of"][number], state["actions_of"][number] = _first_action(each), as_bits(each.cards)
-            state["bonus_of"][number] = each.bonus
-        lay_out_deal(state, self._deal)
-        self._seating.lay_out(state, DECISIONS)
-        self._play = native_function("escalpo", _kernel)
-
-    def play(self, first: int, count: int) -> Tallies:
-        state = self._run(first, count)
-        players, rules = self._setting.players, self._setting.rules
-        bonuses = max(each.bonus for each in self._box) * min(TURNS, max(1, *(len(each.cards) for each in self._box)))
-        most_cubes = players * (players - 1) * (TURNS + bonuses + 1) + int(state["start"].sum())
-        shape = finishes_shape(len(self._box))
-        finishes = state["finishes"][: math.prod(shape)].reshape(shape)[:players, : players + 1]
-        tallies: Tallies = {
-            **outcome_tallies(state, finishes.sum(axis=3).transpose(0, 2, 1), self._setting),
-            "by_kills": finishes.sum(axis=(0, 2)).T[: (players - 1) * (TURNS + 1) + 1],
-            "margins": state["margins"][: most_cubes + 1],
-            "cubes": state["cubes"][: most_cubes + 1],
-        }
-        dealt, sums = self._deal.possible(players), state["sums"].tolist()
-        rows = measure_rows(self._setting.characters, dealt, preferences=rules["mode"] == "essential")
-        return tallies | {MEASURE + name: measure_tally(count, sums[row]) for name, row in rows.items()}
-
-    def play_for_learner(self, memory: int, first: int, count: int) -> None:
-        self._seating.seat_learner(memory)
-        self._state["learner"] = memory
-        self._run(first, count)
+    def read(self, counts: Counts) -> Tallies:
+        """Just those that the kernel gives too."""
+        outcomes = {OUTCOMES: counts.outcomes, ALL_ZERO: counts.status[[ZERO_WEIGHTS]]}
+        return outcomes | counts.own.stored(self._setting, int(counts.status[GAMES]))
 
     def replay(self, number: int) -> Replay:
-        return replay_of(self.watch(number), self._setting.characters)
+        return with_open_characters(super().replay(number))
 
-    def watch(self, number: int) -> Record:
-        """The state after one game, with its log."""
-        return self._run(number, 1, watched=True)
 
-    def _run(self, first: int, count: int, *, watched: bool = False) -> Record:
-        state = new_state(LAYOUT, self._state)
-        state["watched"] = watched
-        if self._play(state.ctypes.data, first, count):
-            decision, seat = DECISIONS[int(state["decision"])], int(state["deciding"])
-            refuse_bad_weights(state, decision, seat, self._setting, self._seating)
-            raise AssertionError("the kernel stopped for a weight that is not there")
-        return state
+def retell(setting: Setting, characters: Sequence[int], driver: Driver, counts: Counts | None = None) -> GameLog:
+    """Plays the rules with these characters by seat, and with a driver who makes every choice."""
+    design, log = design_for(setting), GameLog()
+    # No strategy is asked, and some take long to make ready.
+    unasked = _with_policies(setting, lambda own: dict.fromkeys(own, _usual_preference()))
+    policies, inputs, _ = seat_players(design, with_usual_preference(unasked), stream_key(0, "retelling"))
+    narrator = Narrator(log.events, design.box, inputs.rules)
+    table = table_class(design)(design, policies, inputs, counts, 0, narrator, driver)
+    log.sheet, table._sheet.dealt = table._sheet, list(characters)
+    table._play()
+    return log
+
+
+def with_open_characters(replay: Replay) -> Replay:
+    """Everyone knows who plays which."""
+    return replace(replay, characters=[Thing(each.name) for each in replay.characters])
+
+
+def design_for(setting: Setting) -> Design:
+    return _design(tuple(setting.rules[EXTRA]))
+
+
+@functools.lru_cache(maxsize=16)
+def _design(extra: tuple[str, ...]) -> Design:
+    """The file's game, with the built-in game's settings in the place of its own."""
+    design, _ = design_of(game, None)
+    read = {field.name for field in design.fields}
+    return replace(
+        design,
+        name=SURVIVOR.game,
+        characters=(*CHARACTERS, *extra),
+        options=tuple(replace(each, keys=()) for each in options_with(extra) if each.name.partition(".")[0] in read),
+        decisions=DECISIONS,
+        table=CardTable,
+        own_counts=Tally.empty,
+        prepare=lambda rules, _setting: learned.cubes_to_come(rules.players, rules.killer_cards),
+        learners_shape=lambda setting: learned.shape(setting.players),
+    )
+
+
+@functools.cache
+def _usual_preference() -> Policy:
+    return Policy(take_snapshot(unclaimed), {}, frozenset())
+
+
+def with_usual_preference(setting: Setting) -> Setting:
+    """For survivors who have no way of their own to choose a preferred action."""
+    return _with_policies(
+        setting, lambda own: {PREFER.name: _usual_preference(), **own} if SURVIVOR.name in own else own
+    )
+
+
+def _with_policies(setting: Setting, changed: Callable[[Mapping[str, Policy]], Mapping[str, Policy]]) -> Setting:
+    players = {slot: replace(each, policies=changed(each.policies)) for slot, each in setting.strategies.items()}
+    return replace(setting, strategies=players)

@@ -1,230 +1,192 @@
-"""What is noted during card games and tallied after them. Nothing here changes a game."""
+"""What the card game measures. It is all worked out from the choices and the end, so the rules need no line for it."""
 
-from tabletop_balance.simulate.compile.kernels.jit import inline, step
-from tabletop_balance.simulate.compile.kernels.memory import address_of, record_at
-from tabletop_balance.simulate.compile.kernels.simd import (
-    WIDTH,
-    Lanes,
-    lane_numbers,
-    larger,
-    smaller,
-    spread,
-    total,
-    where,
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tabletop_balance.simulate.games.common import WHOLE_WIN, head_starts
+from tabletop_balance.simulate.games.escalpo.options import (
+    MOST_BONUS,
+    MOST_CHARACTERS,
+    MOST_START,
+    SEATS,
+    characters_in_box,
 )
-from tabletop_balance.simulate.games.bit_sets import is_single, only
-from tabletop_balance.simulate.games.common import WHOLE_WIN, State
-from tabletop_balance.simulate.games.escalpo import measure_names
-from tabletop_balance.simulate.games.escalpo.choice import GROUPS
-from tabletop_balance.simulate.games.escalpo.state import BLOCK, LAYOUT, MOST_CUBES, MOST_KILLS, SEATS
-from tabletop_balance.simulate.games.escalpo.view import BOX_CUBES, TURNS
-from tabletop_balance.simulate.learning.calls import reward
-from tabletop_balance.simulate.tallies import SUMS
+from tabletop_balance.simulate.games.escalpo.rules import TURNS, View
+from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.spec import Measure
+from tabletop_balance.simulate.tallies import MEASURE, SUMS, Tallies, measure_tally
 
-# The largest square times this many games still fits the 32 bits of a lane's sum.
-GAMES_BETWEEN_FOLDS = 256 * WIDTH
-assert MOST_CUBES**2 * GAMES_BETWEEN_FOLDS // WIDTH < 2**31
-_plain_state = record_at(LAYOUT)
+BOX_CUBES = 120
+MOST_CUBES = SEATS * ((SEATS - 1) * (TURNS * (1 + MOST_BONUS) + 1) + MOST_START)
+MOST_KILLS = (SEATS - 1) * (TURNS + 1)
+
+_GENERAL = [
+    Measure("killer_cubes", "Cubes that the killer takes in a round."),
+    Measure("survivor_cubes", "Cubes that one survivor banks in a round."),
+    Measure("shared_win", "Games still tied after the tie-break.", is_rate=True),
+    Measure("tie_before_tiebreak", "Games in which two or more players end with the most cubes.", is_rate=True),
+    Measure("top_killer_win_rate", "Wins of the one player who took the most cubes as the killer.", is_rate=True),
+    Measure("wipeout_rounds", "Rounds in which some survivor loses all three cubes.", is_rate=True),
+    Measure("lead_changes", "Times in a game that a round ends with a new sole leader."),
+    Measure("comeback", "Games won by someone who was last at the halfway point.", is_rate=True),
+    Measure("runaway", "Games in which one player leads alone from the halfway point to the end.", is_rate=True),
+    Measure("winning_margin", "Cubes between the first and the second player."),
+    Measure("cubes_used", "Cubes held by all players at the end."),
+    Measure("over_supply", f"Games that need more than the {BOX_CUBES} cubes in the box.", is_rate=True),
+]
+(
+    KILLER_CUBES,
+    SURVIVOR_CUBES,
+    SHARED_WIN,
+    TIE_BEFORE_TIEBREAK,
+    TOP_KILLER_WIN_RATE,
+    WIPEOUT_ROUNDS,
+    LEAD_CHANGES,
+    COMEBACK,
+    RUNAWAY,
+    WINNING_MARGIN,
+    CUBES_USED,
+    OVER_SUPPLY,
+) = range(len(_GENERAL))
+_TURNS = range(1, TURNS + 1)
+_OF_PREFERENCES = [
+    Measure("preferred_cubes", "Bonus cubes that one survivor takes in a round."),
+    *(
+        Measure(f"preferred_played.turn{n}", f"Survivors who play their preferred card on turn {n}.", True)
+        for n in _TURNS
+    ),
+    *(Measure(f"preferred_hit_rate.turn{n}", f"Preferred cards hit on turn {n}.", True) for n in _TURNS),
+    *(Measure(f"other_hit_rate.turn{n}", f"Other cards hit on turn {n}.", True) for n in _TURNS),
+]
+HIT_RATE = len(_GENERAL)
+PREFERRED_CUBES = HIT_RATE + MOST_CHARACTERS
+MEASURE_COUNT = PREFERRED_CUBES + len(_OF_PREFERENCES)
+PREFERRED_PLAYED, PREFERRED_HIT_RATE, OTHER_HIT_RATE = range(PREFERRED_CUBES + 1, MEASURE_COUNT, TURNS)
 
 
-@inline
-def clear_notes(state: State) -> None:
-    for group in range(GROUPS):
-        state.wipeout_rounds[group] = state.leader[group] = state.lead_changes[group] = spread(0)
+def measures_of(characters: Sequence[str]) -> list[Measure]:
+    hit_rates = [Measure(f"hit_rate.{name}", f"Turns in which {name} is hit.", is_rate=True) for name in characters]
+    return [*_GENERAL, *hit_rates, *_OF_PREFERENCES]
+
+
+class Tally(NamedTuple):
+    """What some games add up to."""
+
+    sums: NDArray[np.int64]  # By measure: Σx, Σy, Σxx, Σxy and Σyy.
+    by_kills: NDArray[np.int64]  # Seats, by the cubes that they took as the killer and by how many shared their win.
+    margins: NDArray[np.int64]  # Games, by the cubes between first and second.
+    cubes: NDArray[np.int64]  # Games, by the cubes held at the end.
+
+    @classmethod
+    def empty(cls) -> "Tally":
+        shapes = (MEASURE_COUNT, SUMS), (MOST_KILLS + 1, SEATS + 1), (MOST_CUBES + 1,), (MOST_CUBES + 1,)
+        return cls(*(np.zeros(shape, np.int64) for shape in shapes))
+
+    def add(self, measure: int, x: int, y: int = 1) -> None:
+        sums = self.sums
+        sums[measure, 0] += x
+        sums[measure, 1] += y
+        sums[measure, 2] += x * x
+        sums[measure, 3] += x * y
+        sums[measure, 4] += y * y
+
+    def stored(self, setting: Setting, games: int) -> Tallies:
+        """Only the measures that this setting has, and only as many cubes as it can give."""
+        players, rules, box = setting.players, setting.rules, characters_in_box(setting.rules)
+        bonuses = max(each.bonus for each in box) * min(TURNS, max(1, *(len(each.cards) for each in box)))
+        most_cubes = players * (players - 1) * (TURNS + bonuses + 1) + sum(head_starts(rules, SEATS))
+        rows = {each.name: row for row, each in enumerate(_GENERAL)}
+        rows |= {f"hit_rate.{each.name}": row for row, each in enumerate(box, HIT_RATE) if each.name in setting.cast}
+        if rules["mode"] == "essential":
+            rows |= {each.name: row for row, each in enumerate(_OF_PREFERENCES, PREFERRED_CUBES)}
+        sums = self.sums.tolist()
+        return {
+            "by_kills": self.by_kills[: (players - 1) * (TURNS + 1) + 1, : players + 1],
+            "margins": self.margins[: most_cubes + 1],
+            "cubes": self.cubes[: most_cubes + 1],
+            **{MEASURE + name: measure_tally(games, sums[row]) for name, row in rows.items()},
+        }
+
+
+class Notes:
+    """What an onlooker writes down during one game."""
+
+    def __init__(self, players: int) -> None:
+        self._players = players
+        self._standings = np.zeros((players + 1, players), np.int64)  # Cubes by seat, after each number of rounds.
+        self._attacks = np.zeros((players, TURNS), np.int64)  # By round and turn, a bit for each card.
+        self._hits = np.zeros((players, players), np.int64)  # By round and seat.
+        self._plays = np.zeros((TURNS, 2, 2), np.int64)  # By turn, whether the card was preferred, and whether hit.
+
+    def note_attack(self, view: View, card: int) -> None:
+        self._attacks[view.round - 1, view.turn - 1] |= 1 << card
+
+    def note_play(self, view: View, card: int) -> None:
+        """A survivor's card, with the view in which it was picked. The killer is asked first."""
+        is_hit = self._attacks[view.round - 1, view.turn - 1] >> card & 1
+        self._plays[view.turn - 1, int(view.prefers[card]), is_hit] += 1
+        self._hits[view.round - 1, view.seat] += is_hit
+        self._standings[view.round - 1, view.seat] = view.starting_scores[view.seat]
+        self._standings[view.round - 1, view.killer] = view.starting_scores[view.killer]
+
+    def count(
+        self, tally: Tally, characters: Sequence[int], cubes: Sequence[int], kills: Sequence[int], won: Sequence[bool]
+    ) -> None:
+        """Adds the game, given how it ended for each seat."""
+        for seat in range(self._players):
+            self._standings[self._players, seat] = cubes[seat]
+        self._count_ending(tally, cubes, kills, won)
+        self._count_leads(tally, won)
+        self._count_cubes(tally, sum(cubes), sum(kills))
+        self._count_risks(tally, characters)
+
+    def _count_ending(self, tally: Tally, cubes: Sequence[int], kills: Sequence[int], won: Sequence[bool]) -> None:
+        winners, ranked, top_killer = sum(won), sorted(cubes), _sole_leader(kills)
+        margin = ranked[-1] - ranked[-2]
+        for seat in range(self._players):
+            tally.by_kills[kills[seat], winners * won[seat]] += 1
+        tally.margins[margin] += 1
+        tally.add(WINNING_MARGIN, margin)
+        tally.add(TIE_BEFORE_TIEBREAK, int(margin == 0))
+        tally.add(SHARED_WIN, int(winners > 1))
+        if top_killer is not None:
+            tally.add(TOP_KILLER_WIN_RATE, won[top_killer] * WHOLE_WIN // winners, WHOLE_WIN)
+
+    def _count_leads(self, tally: Tally, won: Sequence[bool]) -> None:
+        leaders, half = [_sole_leader(cubes) for cubes in self._standings], (self._players + 1) // 2
+        sole = [each for each in leaders[1:] if each is not None]
+        tally.add(LEAD_CHANGES, sum(sole[place - 1] != sole[place] for place in range(1, len(sole))))
+        tally.add(RUNAWAY, int(all(each is not None and each == leaders[half] for each in leaders[half:])))
+        halfway = self._standings[half]
+        fewest, most = min(halfway), max(halfway)
+        tally.add(COMEBACK, int(any(won[seat] and halfway[seat] == fewest < most for seat in range(self._players))))
+
+    def _count_cubes(self, tally: Tally, held: int, kills: int) -> None:
+        players, survivor_rounds = self._players, self._players * (self._players - 1)
+        banked, escapes = held - kills - sum(self._standings[0]), survivor_rounds * TURNS - self._hits.sum()
+        tally.cubes[held] += 1
+        tally.add(CUBES_USED, held)
+        tally.add(OVER_SUPPLY, int(held > BOX_CUBES))
+        tally.add(KILLER_CUBES, kills, players)
+        tally.add(SURVIVOR_CUBES, banked, survivor_rounds)
+        tally.add(PREFERRED_CUBES, banked - escapes, survivor_rounds)
+        tally.add(WIPEOUT_ROUNDS, sum(max(hits) == TURNS for hits in self._hits), players)
+
+    def _count_risks(self, tally: Tally, characters: Sequence[int]) -> None:
+        survivors = self._players - 1
+        for seat in range(self._players):
+            tally.add(HIT_RATE + characters[seat], sum(self._hits[:, seat]), TURNS * survivors)
         for turn in range(TURNS):
-            state.turn_hits[turn, group] = spread(0)
-            state.preferred_plays[turn, group] = state.preferred_hits[turn, group] = spread(0)
-        for seat in range(state.players):
-            state.times_hit[seat, group] = spread(0)
+            other, preferred = self._plays[turn, 0], self._plays[turn, 1]
+            tally.add(PREFERRED_PLAYED + turn, sum(preferred), self._players * survivors)
+            tally.add(PREFERRED_HIT_RATE + turn, preferred[1], sum(preferred))
+            tally.add(OTHER_HIT_RATE + turn, other[1], sum(other))
 
 
-@inline
-def note_plays(state: State, group: int, turn: int, hits: Lanes, preferred: Lanes, preferred_hits: Lanes) -> None:
-    state.turn_hits[turn, group] += hits
-    state.preferred_plays[turn, group] += preferred
-    state.preferred_hits[turn, group] += preferred_hits
-
-
-@inline
-def note_hits(state: State, group: int, wiped_out: Lanes) -> None:
-    """After each round."""
-    for seat in range(state.players):
-        state.times_hit[seat, group] += state.hits[seat, group]
-    state.wipeout_rounds[group] += wiped_out > 0
-
-
-@inline
-def note_standings(state: State, killer: int) -> None:
-    """After each round."""
-    players = state.players
-    for group in range(GROUPS):
-        most = fewest = state.score[0, group]
-        for seat in range(1, players):
-            most, fewest = larger(most, state.score[seat, group]), smaller(fewest, state.score[seat, group])
-        first = last = spread(0)
-        for seat in range(players):
-            first |= where(state.score[seat, group] == most, only(seat), 0)
-            last |= where(state.score[seat, group] == fewest, only(seat), 0)
-        leader, before = where(is_single(first), first, 0), state.leader[group]
-        state.lead_changes[group] += (leader != 0) & (before != 0) & (leader != before)
-        state.leader[group] = where(leader != 0, leader, before)
-        if killer + 1 == (players + 1) // 2:
-            state.steady_leader[group], state.halfway_last[group] = leader, where(most != fewest, last, 0)
-        state.steady_leader[group] &= leader
-    if state.watched:
-        plain = _plain_state(address_of(state))
-        for seat in range(players):
-            plain.log_round_score[killer, seat] = plain.score[seat, 0]
-
-
-@step
-def log_turn(state: State, killer: int, turn: int) -> None:
-    plain = _plain_state(address_of(state))
-    plain.log_attack[killer, turn] = plain.attack[0]
-    for seat in range(plain.players):
-        plain.log_played[killer, turn, seat] = plain.played[seat, 0]
-        plain.log_prefers[killer, turn, seat] = plain.prefers[seat, 0]
-        plain.log_score[killer, turn, seat] = plain.score[seat, 0]
-
-
-@step
-def reward_seats(state: State) -> None:
-    plain = _plain_state(address_of(state))
-    for game in range(BLOCK):
-        for seat in range(plain.players):
-            winners = plain.won_among[seat, game]
-            reward(plain.learner, plain.first_game + game, seat, 1 / winners if winners else 0.0)
-
-
-@step
-def count_games(state: State, games: int) -> None:
-    """Tallies the first `games` of the block. The others were played only to fill their lanes."""
-    for group in range(GROUPS):
-        counted = lane_numbers() + group * WIDTH < games
-        note_finishes(state, group)
-        measure_ending(state, group, counted)
-        measure_cubes(state, group, counted)
-        measure_risks(state, group, counted)
-    plain = _plain_state(address_of(state))
-    for seat in range(plain.players):
-        for game in range(games):
-            plain.finishes[plain.finish[seat, game]] += 1
-    for game in range(games):
-        plain.margins[plain.margin[game]] += 1
-        plain.cubes[plain.cubes_held[game]] += 1
-
-
-@inline
-def note_finishes(state: State, group: int) -> None:
-    """Each seat's place in a flat array of `finishes_shape`."""
-    for seat in range(state.players):
-        finish = seat * (SEATS + 1) + state.won_among[seat, group]
-        finish = finish * state.character_count + state.character[seat, group]
-        state.finish[seat, group] = finish * (MOST_KILLS + 1) + state.kills[seat, group]
-
-
-@inline
-def measure_ending(state: State, group: int, counted: Lanes) -> None:
-    first = second = winners = winning_seats = most_kills = top_killers = top_killer_among = spread(0)
-    for seat in range(state.players):
-        score, kills, among = state.score[seat, group], state.kills[seat, group], state.won_among[seat, group]
-        first, second = larger(first, score), larger(second, smaller(first, score))
-        winners = larger(winners, among)
-        winning_seats |= where(among != 0, only(seat), 0)
-        top_killers = where(kills > most_kills, 1, top_killers + (kills == most_kills))
-        top_killer_among = where(kills > most_kills, among, top_killer_among)
-        most_kills = larger(most_kills, kills)
-    state.margin[group] = first - second
-    share = spread(0)
-    for among in range(1, SEATS + 1):
-        share = where(top_killer_among == among, WHOLE_WIN // among, share)
-    add_mean(state, measure_names.TOP_KILLER_WIN_RATE, counted & (top_killers == 1), share, WHOLE_WIN)
-    add_event(state, measure_names.SHARED_WIN, counted, winners > 1)
-    add_event(state, measure_names.TIE_BEFORE_TIEBREAK, counted, first == second)
-    add_event(state, measure_names.COMEBACK, counted, (winning_seats & state.halfway_last[group]) != 0)
-    add_event(state, measure_names.RUNAWAY, counted, state.steady_leader[group] != 0)
-    add_mean(state, measure_names.WINNING_MARGIN, counted, first - second, 1)
-    add_mean(state, measure_names.LEAD_CHANGES, counted, state.lead_changes[group], 1)
-
-
-@inline
-def measure_cubes(state: State, group: int, counted: Lanes) -> None:
-    players = state.players
-    held = kills = hits = given = spread(0)
-    for seat in range(players):
-        held += state.score[seat, group]
-        kills += state.kills[seat, group]
-        hits += state.times_hit[seat, group]
-        given += state.start[seat]
-    state.cubes_held[group] = held
-    banked, survivor_rounds = held - kills - given, players * (players - 1)
-    add_mean(state, measure_names.KILLER_CUBES, counted, kills, players)
-    add_mean(state, measure_names.SURVIVOR_CUBES, counted, banked, survivor_rounds)
-    add_mean(state, measure_names.PREFERRED_CUBES, counted, banked - (survivor_rounds * TURNS - hits), survivor_rounds)
-    add_mean(state, measure_names.WIPEOUT_ROUNDS, counted, state.wipeout_rounds[group], players)
-    add_mean(state, measure_names.CUBES_USED, counted, held, 1)
-    add_event(state, measure_names.OVER_SUPPLY, counted, held > BOX_CUBES)
-
-
-@inline
-def measure_risks(state: State, group: int, counted: Lanes) -> None:
-    players = state.players
-    for character in range(state.character_count):
-        hits = spread(-1)
-        for seat in range(players):
-            hits = where(state.character[seat, group] == character, state.times_hit[seat, group], hits)
-        add_mean(state, measure_names.HIT_RATE + character, counted & (hits >= 0), hits, TURNS * (players - 1))
-    cards = players * (players - 1)
-    for turn in range(TURNS):
-        plays, hits = state.preferred_plays[turn, group], state.preferred_hits[turn, group]
-        add_mean(state, measure_names.PREFERRED_PLAYED + turn, counted, plays, cards)
-        add_ratio(state, measure_names.PREFERRED_HIT_RATE + turn, counted, hits, plays)
-        add_ratio(
-            state, measure_names.OTHER_HIT_RATE + turn, counted, state.turn_hits[turn, group] - hits, cards - plays
-        )
-
-
-@inline
-def add_ratio(state: State, measure: int, counted: Lanes, x: Lanes, y: Lanes) -> None:
-    x, y = where(counted, x, 0), where(counted, y, 0)
-    sums = state.lane_sums
-    sums[measure, 0, 0] += x
-    sums[measure, 1, 0] += y
-    sums[measure, 2, 0] += x * x
-    sums[measure, 3, 0] += x * y
-    sums[measure, 4, 0] += y * y
-
-
-@inline
-def add_mean(state: State, measure: int, counted: Lanes, x: Lanes, out_of: int) -> None:
-    """A ratio whose denominator never varies, so that counting the games is enough to work out its sums."""
-    x = where(counted, x, 0)
-    sums = state.lane_sums
-    sums[measure, 0, 0] += x
-    sums[measure, 1, 0] += counted
-    sums[measure, 2, 0] += x * x
-    state.out_of[measure] = out_of
-
-
-@inline
-def add_event(state: State, measure: int, counted: Lanes, happened: Lanes) -> None:
-    add_mean(state, measure, counted, spread(happened), 1)
-
-
-@step
-def fold_sums(state: State) -> None:
-    for measure in range(measure_names.MEASURE_COUNT):
-        for kind in range(SUMS):
-            state.sums[measure, kind] += total(state.lane_sums[measure, kind, 0])
-            state.lane_sums[measure, kind, 0] = spread(0)
-
-
-@step
-def finish_sums(state: State) -> None:
-    """Turns each mean's count of games into the sums of a ratio."""
-    fold_sums(state)
-    for measure in range(measure_names.MEASURE_COUNT):
-        out_of, x, games = state.out_of[measure], state.sums[measure, 0], state.sums[measure, 1]
-        if out_of:
-            state.sums[measure, 1], state.sums[measure, 3] = games * out_of, x * out_of
-            state.sums[measure, 4] = games * out_of * out_of
+def _sole_leader(numbers: Sequence[int]) -> int | None:
+    most = max(numbers)
+    leaders = [seat for seat in range(len(numbers)) if numbers[seat] == most]
+    return leaders[0] if len(leaders) == 1 else None

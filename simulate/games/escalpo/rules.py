@@ -1,210 +1,261 @@
-"""The rules of the card game, played for a block of games at once.
+"""Escalpo: the card game "Por favor, não corte minha cabeça!".
 
-`state.hand[seat, group]` is that seat's hand in one vector of games, so each loop over GROUPS is a loop over the block.
+Each player is the killer for one round, and a survivor in the others. On each turn all pick cards in secret. A survivor
+whose card the killer picked too gives the killer a cube, and any other banks one. The most cubes win.
+
+balance sweep rules.py --strategy greedy_hunter
 """
 
-from tabletop_balance.simulate.compile.kernels.jit import inline, step
-from tabletop_balance.simulate.compile.kernels.rng import lanes_below, next_draw, start_lanes
-from tabletop_balance.simulate.compile.kernels.simd import WIDTH, Lanes, lane_numbers, larger, spread, where
-from tabletop_balance.simulate.games.bit_sets import only, without
-from tabletop_balance.simulate.games.common import State
-from tabletop_balance.simulate.games.escalpo import measures
-from tabletop_balance.simulate.games.escalpo.choice import (
-    GROUPS,
-    choose_action,
-    choose_attack,
-    choose_preference,
-    lanes_at,
+from enum import IntEnum
+from typing import NamedTuple
+
+import tabletop_balance as tb
+
+CARDS = ("meditate", "canoe", "campfire", "food", "tent")
+NO_CARD = -1
+TURNS = 3
+# What a character prefers: some cards, or to steal the killer's action, or to choose one each round.
+Action = IntEnum("Action", [*CARDS, "steal", "choose"], start=0)
+PREFERRED = {
+    "Serena": [Action.meditate],
+    "Bocão": [Action.food],
+    "Zeca": [Action.steal],
+    "Jaime": [Action.campfire],
+    "Frederico": [Action.canoe],
+    "Tati": [Action.tent],
+}
+
+
+class View(NamedTuple):
+    """The table as it stands before anyone shows a card. Tuples hold one entry per seat, and seats count from 0."""
+
+    turn: int  # 1, 2 or 3.
+    round: int  # From 1.
+    players: int
+    seat: int  # Your own.
+    killer: int  # The killer's seat.
+    killer_cards: tuple[int, ...]  # How many cards the killer plays on turns 1, 2 and 3.
+    character: int
+    preferred: int  # Your preferred action this round, the first if you have several, or NO_CARD.
+    score: int
+    hand: tuple[bool, ...]  # hand[card] is True while you hold it.
+    characters: tuple[int, ...]
+    preferences: tuple[int, ...]
+    scores: tuple[int, ...]  # Cubes now.
+    starting_scores: tuple[int, ...]  # Cubes when this round began.
+    hits: tuple[int, ...]  # Cubes lost to the killer this round.
+    hands: tuple[tuple[bool, ...], ...]  # hands[seat][card]: played cards lie face up, so anyone can tell.
+    prefers: tuple[bool, ...]  # prefers[card] is True for each of your preferred actions.
+    seat_prefers: tuple[tuple[bool, ...], ...]  # seat_prefers[seat][card]
+
+
+game = tb.Game(
+    "Escalpo",
+    players=[3, 4, 5, 6],
+    characters=list(PREFERRED),
+    settings={
+        "mode": tb.OneOf("essential", "intermediate", "basic"),
+        "killer_cards": [1, 2, 3],  # On each turn.
+        "preferred": PREFERRED,
+        "bonus": dict.fromkeys(PREFERRED, 1),  # For escaping with a preferred action.
+        "killing": tb.OneOf("off", "round", "survivor"),  # A cube for each of these that has a wipe-out.
+        "start": [0, 0, 0, 0, 0, 0],  # Cubes for each seat. The printed game gives none.
+    },
+    narrated=False,
 )
-from tabletop_balance.simulate.games.escalpo.state import (
-    BLOCK,
-    CHOOSE,
-    FULL_HAND,
-    KILLING_PER_ROUND,
-    KILLING_PER_SURVIVOR,
-    MOST_KILLS,
-    STEAL,
-)
-from tabletop_balance.simulate.games.escalpo.view import NO_CARD, TURNS
-
-_MORE_THAN_ANY_KILLS = 2 ** MOST_KILLS.bit_length()
+game.counter("points", per_seat=True)  # Cubes.
+game.counter("kills", per_seat=True)  # Those of them that were taken as the killer.
+game.counter("lost", per_seat=True)  # Cubes given to this round's killer.
+held = game.counter("held", kinds=CARDS, per_seat=True)  # Cards in hand.
+hide = game.decision("survivor", View, options=held)
+attack = game.decision("killer", View, options=held, several=True)
+prefer = game.decision("prefer", View, options=held)
 
 
-def play_games(address: int, first: int, count: int) -> int:
-    """Stops at once, leaving the state as it is, if a strategy gives no usable weights."""
-    state = lanes_at(address)
-    for played in range(0, count, BLOCK):
-        set_up(state, first + played)
-        for killer in range(state.players):
-            play_round(state, killer)
-            if state.faulty:
-                return 1
-        find_winners(state)
-        if state.learner:
-            measures.reward_seats(state)
-        measures.count_games(state, min(BLOCK, count - played))
-        if (played + BLOCK) % measures.GAMES_BETWEEN_FOLDS == 0:
-            measures.fold_sums(state)
-    measures.finish_sums(state)
-    return 0
+@game.rules
+def play(table, rules):
+    seats = range(table.players)
+    for seat in seats:
+        table.gain(seat, rules.start[seat], "head start")
+    if any(table.points):
+        table.say(f"Starting cubes: {by_seat(table.points, seats)}.", *seats, seen_by="all")
+    for killer in seats:
+        table.say("\nRound {}: {:seat} is the killer.", killer + 1, killer, seen_by="all")
+        play_round(table, rules, Round(table, rules, killer + 1, killer))
+        table.say(f"  Cubes: {by_seat(table.points, seats)}.", *seats, seen_by="all")
+    # The most cubes win, and a tie goes to whoever took more as the killer.
+    ranks = [(table.points[seat], table.kills[seat]) for seat in seats]
+    table.say(ending(ranks), *seats, seen_by="all")
+    return table.highest(ranks)
 
 
-@step
-def play_round(state: State, killer: int) -> None:
-    start_round(state, killer)
-    if state.has_choosers:
-        choose_preferences(state, killer)
-        if state.faulty:
-            return
-    for turn in range(TURNS):
-        state.turn = turn + 1
-        choose_attack(state, killer, state.killer_cards[turn])
-        for seat in range(state.players):
-            if seat != killer and not state.faulty:
-                choose_action(state, seat)
-        if state.faulty:
-            return
-        # Only now are cards shown: nobody has chosen with another's card in sight.
-        settle_cubes(state, killer, turn)
-        if state.watched:
-            measures.log_turn(state, killer, turn)
-    reward_killings(state, killer)
-    measures.note_standings(state, killer)
+class Round:
+    def __init__(self, table, rules, number, killer):
+        self.number, self.killer = number, killer
+        self.survivors = [seat for seat in range(table.players) if seat != killer]
+        self.starting_scores = tuple(table.points)
+        # Each seat's preferred actions. A thief has what is printed on the killer's character.
+        owners = [killer if Action.steal in printed_on(table, rules, seat) else seat for seat in range(table.players)]
+        self.preferred = [[card for card in printed_on(table, rules, seat) if card < len(CARDS)] for seat in owners]
 
 
-@step
-def set_up(state: State, first: int) -> None:
-    state.first_game = first
-    for group in range(GROUPS):
-        start_lanes(state, group, first, lane_numbers() + group * WIDTH)
-    deal_characters(state)
-    for seat in range(state.players):
-        for group in range(GROUPS):
-            action = actions = bonus = spread(0)
-            for character in range(state.character_count):
-                dealt = state.character[seat, group] == character
-                action = where(dealt, state.action_of[character], action)
-                actions = where(dealt, state.actions_of[character], actions)
-                bonus = where(dealt, state.bonus_of[character], bonus)
-            state.own_action[seat, group], state.own_actions[seat, group] = action, actions
-            state.bonus[seat, group] = bonus
-            state.score[seat, group], state.kills[seat, group] = spread(state.start[seat]), spread(0)
-    measures.clear_notes(state)
+def printed_on(table, rules, seat):
+    """Only the essential mode uses what the characters prefer."""
+    return rules.preferred[table.character(seat)] if rules.mode == "essential" else ()
 
 
-@inline
-def deal_characters(state: State) -> None:
-    for place in range(state.character_count):
-        for group in range(GROUPS):
-            state.character[place, group] = spread(state.lineup[place])
-    shuffle_characters(state, state.open_places, state.open_count)
-    if state.reseat:
-        shuffle_characters(state, state.seats, state.players)
+def play_round(table, rules, this):
+    table.held[:] = 1
+    table.lost[:] = 0
+    show_preferences(table, rules, this)
+    for turn in range(1, TURNS + 1):
+        play_turn(table, rules, this, turn)
+    # "It's Time for a Killing": a cube from the supply for taking all three of a survivor's.
+    wiped_out = sum(table.lost[seat] == TURNS for seat in this.survivors)
+    if wiped_out and rules.mode == "essential" and rules.killing != "off":
+        cubes = wiped_out if rules.killing == "survivor" else 1
+        table.gain(this.killer, cubes, "killings")
+        table.kills[this.killer] += cubes
+        table.say(
+            "  It's Time for a Killing: {:seat} takes {} from the supply.", this.killer, in_cubes(cubes), seen_by="all"
+        )
 
 
-@step
-def shuffle_characters(state: State, places: State, count: int) -> None:
-    for last in range(1, count):
-        draw, here = next_draw(state), places[last]
-        for group in range(GROUPS):
-            state.luck[0, group] = lanes_below(state, group, draw, last + 1)
-        for other in range(last):
-            there = places[other]
-            for group in range(GROUPS):
-                # By their difference: a choice between the two would be a masked store, which can be slow.
-                difference = state.character[here, group] ^ state.character[there, group]
-                difference = where(state.luck[0, group] == other, difference, 0)
-                state.character[here, group] ^= difference
-                state.character[there, group] ^= difference
+def show_preferences(table, rules, this):
+    choosers = [seat for seat in this.survivors if Action.choose in printed_on(table, rules, seat)]
+    if choosers:
+        chosen = table.choose_all(prefer, view=views(table, rules, this, 1), seats=choosers)
+        for seat in choosers:
+            this.preferred[seat].append(int(chosen[seat]))
+    for seat in this.survivors:
+        if seat in choosers:
+            table.say("  {:Seat} chooses {}.", seat, as_preferred(this.preferred[seat]), seen_by="all")
+        elif this.preferred[seat] and Action.steal in printed_on(table, rules, seat):
+            table.say("  {:Seat} steals {}.", seat, as_preferred(this.preferred[seat]), seen_by="all")
 
 
-@inline
-def start_round(state: State, killer: int) -> None:
-    state.killer = killer
-    for group in range(GROUPS):
-        state.killer_seat[group] = spread(killer)
-    for seat in range(state.players):
-        for group in range(GROUPS):
-            # A thief has what is printed on the killer's character.
-            steals = state.own_action[seat, group] == STEAL
-            first = where(steals, state.own_action[killer, group], state.own_action[seat, group])
-            state.preferred[seat, group] = larger(first, NO_CARD)
-            state.prefers[seat, group] = where(steals, state.own_actions[killer, group], state.own_actions[seat, group])
-            state.hand[seat, group], state.hits[seat, group] = spread(FULL_HAND), spread(0)
-            state.starting_score[seat, group] = state.score[seat, group]
+def play_turn(table, rules, this, turn):
+    # All pick in secret.
+    killer, view = this.killer, views(table, rules, this, turn)
+    attacked = table.choose(attack, killer, view(killer), count=rules.killer_cards[turn - 1])
+    played = table.choose_all(hide, view=view, seats=this.survivors)
+
+    # All show their cards.
+    table.say("  Turn {}: {:seat} attacks {}.", turn, killer, in_words(sorted(attacked)), seen_by="all")
+    for seat in this.survivors:
+        card = played[seat]
+        is_preferred = card in this.preferred[seat]
+        if card in attacked:
+            table.lost[seat] += 1
+            table.gain(killer, 1, "hits")
+            table.kills[killer] += 1
+            table.say(
+                "    {:Seat} plays {} and gives {:seat} a cube.",
+                seat,
+                as_played(card, is_preferred),
+                killer,
+                seen_by="all",
+            )
+        else:
+            bonus = rules.bonus[table.character(seat)] if is_preferred else 0
+            table.gain(seat, 1, "escapes")
+            table.gain(seat, bonus, "preferred actions")
+            table.say(
+                "    {:Seat} plays {} and banks {}.",
+                seat,
+                as_played(card, is_preferred),
+                in_cubes(1 + bonus),
+                seen_by="all",
+            )
+        if rules.mode != "basic":
+            table.held[seat, card] = 0  # It lies face up until the round ends.
 
 
-@step
-def choose_preferences(state: State, killer: int) -> None:
-    """Survivors who choose their preferred action do so at the same time, and then show it."""
-    state.turn = 1
-    for seat in range(state.players):
-        if seat != killer:
-            choose_preference(state, seat)
-            if state.faulty:
-                return
-    for seat in range(state.players):
-        if seat != killer:
-            for group in range(GROUPS):
-                chooses, card = state.own_action[seat, group] == CHOOSE, state.played[seat, group]
-                state.preferred[seat, group] = where(chooses, card, state.preferred[seat, group])
-                state.prefers[seat, group] = where(chooses, only(card), state.prefers[seat, group])
+def views(table, rules, this, turn):
+    """A function that gives a seat's view of this turn."""
+    seats, cards = range(table.players), range(len(CARDS))
+    characters = tuple(int(table.character(seat)) for seat in seats)
+    firsts = tuple(own[0] if own else NO_CARD for own in this.preferred)
+    prefers = tuple(tuple(card in own for card in cards) for own in this.preferred)
+    hands = tuple(tuple(count > 0 for count in table.held[seat]) for seat in seats)
+    scores, hits = tuple(table.points), tuple(table.lost)
+
+    def view(seat):
+        moment = turn, this.number, table.players, seat, this.killer, rules.killer_cards
+        own = characters[seat], firsts[seat], scores[seat], hands[seat]
+        return View(
+            *moment, *own, characters, firsts, scores, this.starting_scores, hits, hands, prefers[seat], prefers
+        )
+
+    return view
 
 
-@inline
-def settle_cubes(state: State, killer: int, turn: int) -> None:
-    """A survivor whose card was attacked gives the killer a cube. Any other banks one, and perhaps a bonus."""
-    players, spent = state.players, 0 if state.cards_return else FULL_HAND
-    for group in range(GROUPS):
-        hits = preferred_plays = preferred_hits = spread(0)
-        for seat in range(players):
-            if seat != killer:
-                card = only(state.played[seat, group])
-                hit, preferred = (state.attack[group] & card) == card, (state.prefers[seat, group] & card) == card
-                banked = where(preferred, state.bonus[seat, group], 0) + 1
-                state.score[seat, group] += where(hit, 0, banked)
-                state.hits[seat, group] += hit
-                state.hand[seat, group] = without(state.hand[seat, group], card & spent)
-                hits, preferred_plays = hits + hit, preferred_plays + preferred
-                preferred_hits += hit & preferred
-        pay_killer(state, killer, group, hits)
-        measures.note_plays(state, group, turn, hits, preferred_plays, preferred_hits)
+# A script, which makes all three decisions.
 
 
-@inline
-def reward_killings(state: State, killer: int) -> None:
-    """The optional "It's Time for a Killing": a cube for taking all three of a survivor's."""
-    for group in range(GROUPS):
-        wiped_out = spread(0)
-        for seat in range(state.players):
-            wiped_out += state.hits[seat, group] == TURNS
-        if state.killing == KILLING_PER_SURVIVOR:
-            pay_killer(state, killer, group, wiped_out)
-        elif state.killing == KILLING_PER_ROUND:
-            pay_killer(state, killer, group, spread(wiped_out > 0))
-        measures.note_hits(state, group, wiped_out)
+@hide
+def greedy_hunter(view, card, lean=3.0):
+    """Leans to its preferred action as a survivor, and hunts those of the others as the killer."""
+    return lean if view.prefers[card] else 1.0
 
 
-@inline
-def pay_killer(state: State, killer: int, group: int, cubes: Lanes) -> None:
-    state.score[killer, group] += cubes
-    state.kills[killer, group] += cubes
+@attack
+def greedy_hunter(view, card, hunt=3.0, focus=1.0):  # noqa: F811
+    # Each survivor who holds the card counts: `hunt` times if they prefer it, and `focus` times if they lead.
+    survivors = [seat for seat in range(view.players) if seat != view.killer]
+    lead = max(view.starting_scores[seat] for seat in survivors)
+    return sum(
+        (hunt if view.seat_prefers[seat][card] else 1.0) * (focus if view.starting_scores[seat] == lead else 1.0)
+        for seat in survivors
+        if view.hands[seat][card]
+    )
 
 
-@step
-def find_winners(state: State) -> None:
-    """Leaves in `won_among` how many share the win, or 0 for a seat that lost."""
-    for group in range(GROUPS):
-        best = winners = spread(0)
-        for seat in range(state.players):
-            best = larger(best, rank(state, seat, group))
-        for seat in range(state.players):
-            winners += rank(state, seat, group) == best
-        for seat in range(state.players):
-            state.won_among[seat, group] = where(rank(state, seat, group) == best, winners, 0)
+@prefer
+def greedy_hunter(view, card):  # noqa: F811
+    return unclaimed(view, card)
 
 
-@inline
-def rank(state: State, seat: int, group: int) -> Lanes:
-    """Most cubes wins, and a tie goes to whoever took more as the killer."""
-    return state.score[seat, group] * _MORE_THAN_ANY_KILLS + state.kills[seat, group]
+def unclaimed(view, card):
+    """Whether no survivor prefers the card. If there is no such card, any will do."""
+
+    def is_free(each):
+        return not any(view.seat_prefers[seat][each] for seat in range(view.players) if seat != view.killer)
+
+    return is_free(card) or not any(is_free(each) for each in range(len(CARDS)))
+
+
+# Words for replays. In a line that is given all the seats, "{2:seat}" stands for the third one's name.
+
+
+def listed(words):
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else words[0]
+
+
+def in_words(cards):
+    return listed([CARDS[card] for card in cards]) if cards else "nothing"
+
+
+def as_preferred(cards):
+    return f"{in_words(sorted(cards))} as {'preferred actions' if len(cards) > 1 else 'a preferred action'}"
+
+
+def as_played(card, is_preferred):
+    return CARDS[card] + " (preferred)" * is_preferred
+
+
+def in_cubes(count):
+    return "a cube" if count == 1 else f"{count} cubes"
+
+
+def by_seat(numbers, seats):
+    return ", ".join(f"{{{seat}:seat}} {numbers[seat]}" for seat in seats)
+
+
+def ending(ranks):
+    best, kills = max(ranks), [rank[1] for rank in ranks]
+    level = [seat for seat, rank in enumerate(ranks) if rank[0] == best[0]]
+    tie = f"\nA tie goes to whoever took more cubes as the killer: {by_seat(kills, level)}.\n" if len(level) > 1 else ""
+    first, *others = (seat for seat in level if ranks[seat] == best)
+    winners = listed([f"{{{first}:Seat}}", *(f"{{{seat}:seat}}" for seat in others)])
+    return f"{tie}\n{winners} {'share the win' if others else 'wins'} with {in_cubes(best[0])}."

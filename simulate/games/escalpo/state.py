@@ -1,25 +1,25 @@
-"""The memory in which a block of card games is played: one row per quantity, one column per game."""
+"""The memory in which the kernel plays a block of games: one row per quantity, one column per game."""
 
 import math
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tabletop_balance.simulate.games.escalpo.measure_names import MEASURE_COUNT
-from tabletop_balance.simulate.games.escalpo.view import CARDS, DECISIONS, MOST_CHARACTERS, TURNS
+from tabletop_balance.simulate.games.escalpo.measures import MEASURE_COUNT, MOST_CUBES, MOST_KILLS
+from tabletop_balance.simulate.games.escalpo.options import CARD_COUNT, DECISIONS, MOST_CHARACTERS, SEATS
+from tabletop_balance.simulate.games.escalpo.rules import TURNS, View
 from tabletop_balance.simulate.tallies import SUMS
+
+Record: TypeAlias = NDArray[np.void]  # As Python holds it: one record, whose address is `state.ctypes.data`.
+State: TypeAlias = Any  # The same as compiled code reads it, with the fields as attributes.
 
 # Small enough for a round's rows to stay in the first-level cache. Results do not depend on it.
 BLOCK = 128
-SEATS = 6
-CARD_COUNT = len(CARDS)
-FULL_HAND = (1 << CARD_COUNT) - 1
-STEAL, CHOOSE = -2, -3  # In place of a first preferred action.
 ACTION, ATTACK, PREFERENCE = range(len(DECISIONS))
-KILLING_RULES = ("off", "round", "survivor")
 KILLING_PER_ROUND, KILLING_PER_SURVIVOR = 1, 2
-MOST_BONUS, MOST_START = 20, 50
-MOST_CUBES = SEATS * ((SEATS - 1) * (TURNS * (1 + MOST_BONUS) + 1) + MOST_START)
-MOST_KILLS = (SEATS - 1) * (TURNS + 1)
+LEFT_TO_GAME = -1  # In place of an address, where a player has no way of their own to choose a preferred action.
+_VECTOR_BYTES = 64
 
 
 def finishes_shape(characters: int) -> tuple[int, int, int, int]:
@@ -35,7 +35,7 @@ LAYOUT = np.dtype(
     [
         # The games. A hand, an attack, `own_actions` and `prefers` have one bit per card.
         *_rows("stream", 3),
-        *_rows("luck", 2),  # Random words, for the deal and for a learned player.
+        *_rows("luck"),  # Random numbers, for the deal.
         *_rows("weights spare_weights", CARD_COUNT, dtype=np.float32),
         *_rows("nothing", dtype=np.float32),  # Zeros. Against a constant 0, a choice takes one more instruction.
         # The killer's seat is the same in every game. As a row it compares into a mask, and not into a branch.
@@ -60,17 +60,42 @@ LAYOUT = np.dtype(
         ("character_strategy", np.int64, (len(DECISIONS), MOST_CHARACTERS, 2)),
         # The decision being made.
         *[(name, np.int64) for name in ("draws", "turn", "killer", "decision", "deciding", "faulty", "all_zero")],
-        # The tallies, and the story of the first game if it is watched.
+        # The tallies, and the choices of the first game if it is watched.
         ("out_of", np.int64, (MEASURE_COUNT,)),
         ("sums", np.int64, (MEASURE_COUNT, SUMS)),
         ("finishes", np.int64, (math.prod(finishes_shape(MOST_CHARACTERS)),)),
         ("margins", np.int64, (MOST_CUBES + 1,)),
         ("cubes", np.int64, (MOST_CUBES + 1,)),
         ("log_attack", np.int64, (SEATS, TURNS)),
-        *[(name, np.int64, (SEATS, TURNS, SEATS)) for name in ("log_played", "log_prefers", "log_score")],
-        ("log_round_score", np.int64, (SEATS, SEATS)),
-        # For learned players: the number of the block's first game, and the memory that is told who won.
-        *[(name, np.int64) for name in ("first_game", "learner")],
+        ("log_played", np.int64, (SEATS, TURNS, SEATS)),
+        ("log_preferred", np.int64, (SEATS, SEATS)),
     ],
     align=True,
 )
+
+
+def new_state(like: Record | None = None) -> Record:
+    """A blank state or a copy of one, aligned for vector loads."""
+    make = np.zeros if like is None else np.empty
+    memory = make(LAYOUT.itemsize + _VECTOR_BYTES, np.uint8)
+    start = -memory.ctypes.data % _VECTOR_BYTES
+    memory = memory[start : start + LAYOUT.itemsize]
+    if like is not None:
+        memory[:] = like.reshape(1).view(np.uint8)
+    return memory.view(LAYOUT).reshape(())
+
+
+def view_at(state: Record, seat: int, game: int) -> View:
+    players, turn, killer = (int(state[name]) for name in ("players", "turn", "killer"))
+    characters, preferences, scores, starting, hits, held, liked = (
+        tuple(state[name][:players, game].tolist())
+        for name in ("character", "preferred", "score", "starting_score", "hits", "hand", "prefers")
+    )
+    hands, prefers = tuple(map(_by_card, held)), tuple(map(_by_card, liked))
+    moment = (turn, killer + 1, players, seat, killer, tuple(state["killer_cards"].tolist()))
+    own = (characters[seat], preferences[seat], scores[seat], hands[seat])
+    return View(*moment, *own, characters, preferences, scores, starting, hits, hands, prefers[seat], prefers)
+
+
+def _by_card(cards: int) -> tuple[bool, ...]:
+    return tuple(bool(cards >> card & 1) for card in range(CARD_COUNT))

@@ -1,31 +1,27 @@
 """Wraps a strategy's plain function in a compiled loop over a block of games, which LLVM vectorises."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.compile.intrinsics import merged, or_nan, record_at, unrolled
-from tabletop_balance.simulate.compile.machine import NativeFunction
+from tabletop_balance.simulate.compile.intrinsics import Named, merged, or_nan, record_at, unrolled
 from tabletop_balance.simulate.compile.program import VECTORS, Program
-from tabletop_balance.simulate.compile.translator.inputs import Packed
-from tabletop_balance.simulate.games.escalpo.state import BLOCK, CARD_COUNT, LAYOUT
-from tabletop_balance.simulate.games.escalpo.view import View
+from tabletop_balance.simulate.games.escalpo.options import CARD_COUNT
+from tabletop_balance.simulate.games.escalpo.rules import CARDS, View
+from tabletop_balance.simulate.games.escalpo.state import BLOCK, LAYOUT
 from tabletop_balance.simulate.policy import ZERO_WEIGHT, BoundPolicy
 
+OPTIONS = tuple(Named(number, name, among=CARDS) for number, name in enumerate(CARDS))  # As the table gives them.
 _ZERO_WEIGHT = np.float32(ZERO_WEIGHT)
 _UNSIGNED, _SMALL = "unsigned", 2**24
 
 
-class WeighingLoop(NamedTuple):
-    """`code(state address, seat, address of the inputs)` fills the weights, with NaN where the strategy stops."""
+def weighing_loop(bound: BoundPolicy, players: int) -> Program:
+    """Its `code(state address, seat, address of the inputs)` fills the weights, with NaN where the strategy stops.
 
-    code: NativeFunction
-    inputs: Packed
-
-
-def weighing_loop(bound: BoundPolicy, players: int) -> WeighingLoop | None:
-    """None if the strategy does not compile. It is for one table size, so that loops over seats unroll."""
+    It is for one table size, so that loops over seats unroll.
+    """
     policy = bound.policy
     fixed = tuple(
         value if name in policy.fixed else _UNSIGNED if 0 <= value < _SMALL and not isinstance(value, bool) else None
@@ -33,8 +29,7 @@ def weighing_loop(bound: BoundPolicy, players: int) -> WeighingLoop | None:
     )
     constants = policy.snapshot.function, players, (None,) * (len(bound.arguments) - len(fixed)) + fixed
     name = policy.snapshot.fingerprint, players, fixed
-    program = Program(_weigh, constants, (bound.arguments,), name, numbers=2, form=VECTORS)
-    return WeighingLoop(program.code, program.pack(bound.arguments)) if program.code else None
+    return Program(_weigh, constants, (bound.arguments,), name, numbers=2, form=VECTORS)
 
 
 @merged
@@ -65,7 +60,8 @@ def _weigh(strategy: Callable[..., float], players: int, fixed: Any, given: Any,
             by_seat(state.prefers, _cards),
         )
         for card in unrolled(range(CARD_COUNT)):
-            state.weights[card, game] = np.float32(or_nan(strategy, View(*fields), card, *arguments)) + _ZERO_WEIGHT
+            weight = or_nan(strategy, View(*fields), OPTIONS[card], *arguments)
+            state.weights[card, game] = np.float32(weight) + _ZERO_WEIGHT
 
 
 @merged

@@ -11,13 +11,13 @@ from functools import lru_cache
 import numpy as np
 
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.games.common import Seating, as_bits, head_starts, new_state
+from tabletop_balance.simulate.games.common import as_bits, head_starts
+from tabletop_balance.simulate.games.escalpo.accelerator import Weighers
 from tabletop_balance.simulate.games.escalpo.game import chooses_by_plugin
-from tabletop_balance.simulate.games.escalpo.match import refuse_bad_weights, seating_of, weighing_entry
-from tabletop_balance.simulate.games.escalpo.preferences import first_of
-from tabletop_balance.simulate.games.escalpo.state import BLOCK, CARD_COUNT, FULL_HAND, LAYOUT
-from tabletop_balance.simulate.games.escalpo.view import KILLER, SURVIVOR, TURNS
-from tabletop_balance.simulate.policy import LARGEST_WEIGHT, ZERO_WEIGHT
+from tabletop_balance.simulate.games.escalpo.options import CARD_COUNT, FULL_HAND, KILLER, SURVIVOR, first_of
+from tabletop_balance.simulate.games.escalpo.rules import TURNS
+from tabletop_balance.simulate.games.escalpo.state import BLOCK, new_state
+from tabletop_balance.simulate.policy import ZERO_WEIGHT
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.strategies.escalpo.solver.lookup import killer_table, survivor_table
 from tabletop_balance.strategies.escalpo.solver.rounds import (
@@ -57,6 +57,8 @@ def evaluate(setting: Setting) -> Figures | None:
         raise BalanceError("solve looks at one round, and a learned player plays for the game. Use a sweep.")
     if chooses_by_plugin(setting):
         raise BalanceError("solve cannot follow a plug-in's choice of a preferred action. Measure it with a sweep.")
+    if any(policy.takes_highest for player in setting.strategies.values() for policy in player.policies.values()):
+        raise BalanceError("solve needs strategies that give weights, not highest=True. Measure this one with a sweep.")
     detail = _detail(setting)
     if setting.players > _MOST_PLAYERS[detail]:
         return None
@@ -65,8 +67,8 @@ def evaluate(setting: Setting) -> Figures | None:
     for deal in deals(setting.players, setting.rules):
         if deal.share:
             classes[_shape(deal) if alike else deal].append(deal)
-    seating = seating_of(setting)
-    rounds = [_Round(setting, seating, same[0], detail).figures() for same in classes.values()]
+    weighers = Weighers(setting)
+    rounds = [_Round(setting, weighers, same[0], detail).figures() for same in classes.values()]
     means = np.average(rounds, axis=0, weights=[sum(deal.share for deal in same) for same in classes.values()])
     cubes, (held, played, attacked) = means[:4], means[4:].reshape(3, TURNS)
     with np.errstate(invalid="ignore"):
@@ -121,8 +123,8 @@ def _tree(
 class _Round:
     """One deal, with the killer in the first seat."""
 
-    def __init__(self, setting: Setting, seating: Seating, deal: Deal, detail: int) -> None:
-        self._setting, self._seating, self._deal, rules = setting, seating, deal, setting.rules
+    def __init__(self, setting: Setting, weighers: Weighers, deal: Deal, detail: int) -> None:
+        self._setting, self._weighers, self._deal, rules = setting, weighers, deal, setting.rules
         self._preferred = np.array([as_bits(each.preferred) for each in deal.survivors])
         preferred = tuple(self._preferred.tolist()) if detail == _SCORES else (0,) * len(self._preferred)
         self._positions, self._moves = _tree(preferred, rules["mode"] == "basic", tuple(rules["killer_cards"]), detail)
@@ -193,18 +195,14 @@ class _Round:
         setting, deal, positions = self._setting, self._deal, self._positions[turn]
         players, characters = setting.players, (deal.killer, *deal.characters)
         start = np.array(head_starts(setting.rules, players))[:, None]
-        state = new_state(LAYOUT)
+        state = new_state()
         state["players"], state["turn"], state["killer_cards"] = players, turn + 1, setting.rules["killer_cards"]
         state["character"][:players], state["starting_score"][:players] = np.array(characters)[:, None], start
         state["preferred"][:players] = [[first_of(each)] for each in deal.actions]
         state["prefers"][:players] = [[as_bits(each)] for each in deal.actions]
         state["hand"][0] = FULL_HAND
         decisions = [KILLER, *[SURVIVOR] * (players - 1)]
-        policies = [
-            self._seating.policy(decision, seat, setting.characters[characters[seat]])
-            for seat, decision in enumerate(decisions)
-        ]
-        loops = [weighing_entry(bound.policy, players) for bound in policies]
+        weighers = [self._weighers.of(decision, seat, characters[seat]) for seat, decision in enumerate(decisions)]
         situations = np.resize(positions, (-(-len(positions) // BLOCK), BLOCK, players - 1)).transpose(0, 2, 1)
         bonus, weights = (
             np.array([[each.bonus] for each in deal.survivors]),
@@ -215,9 +213,9 @@ class _Round:
             state["score"][:players] = start + np.vstack(
                 [hits.sum(axis=0), turn - hits + (block >> _BONUS_SHIFT) * bonus]
             )
-            for seat, bound in enumerate(policies):
-                loops[seat](state.ctypes.data, seat, bound.address)
+            for seat, weigher in enumerate(weighers):
+                assert weigher
+                if not weigher.weigh(state, seat):
+                    self._weighers.refuse_bad_weights(state, decisions[seat], seat)
                 found[seat] = state["weights"]
-                if not (found[seat].min() >= 0 and found[seat].max() <= LARGEST_WEIGHT):
-                    refuse_bad_weights(state, decisions[seat], seat, setting, self._seating)
         return weights.transpose(0, 3, 1, 2).reshape(-1, players, CARD_COUNT)[: len(positions)] + ZERO_WEIGHT

@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from tabletop_balance.simulate import cache
-from tabletop_balance.simulate.games.escalpo.state import CARD_COUNT, FULL_HAND
-from tabletop_balance.simulate.games.escalpo.view import TURNS
+from tabletop_balance.simulate.games.escalpo.options import CARD_COUNT, FULL_HAND
+from tabletop_balance.simulate.games.escalpo.rules import TURNS
 from tabletop_balance.strategies.escalpo.solver import logit
 from tabletop_balance.strategies.escalpo.solver.positions import STREAK, Positions, Round
 from tabletop_balance.strategies.escalpo.solver.rounds import (

@@ -1,15 +1,15 @@
-"""Equilibrium play as one flat table of numbers, and the functions that read it during a game.
+"""Equilibrium play as one flat table of numbers, and the function that reads it during a game.
 
 The table starts with an index of the deals. Each deal has a header, which says how its cards and survivors map onto a
-solved round. The solved rounds' weights follow, one row for each position. Nothing here branches on a game.
+solved round. The solved rounds' weights follow, position by position. Nothing here branches on a game.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tabletop_balance.simulate.games.common import as_bits
-from tabletop_balance.simulate.games.escalpo.state import CARD_COUNT, FULL_HAND
-from tabletop_balance.simulate.games.escalpo.view import KILLER, MOST_CHARACTERS, NO_CARD, SURVIVOR, TURNS, View
+from tabletop_balance.simulate.games.escalpo.options import CARD_COUNT, FULL_HAND, KILLER, MOST_CHARACTERS, SURVIVOR
+from tabletop_balance.simulate.games.escalpo.rules import NO_CARD, TURNS, View
 from tabletop_balance.simulate.options import Rules
 
 Numbers = NDArray[np.float32]
@@ -26,42 +26,31 @@ _HEADER = _SITUATION_AT + MOST_CHARACTERS * _SITUATIONS
 # A deal's number: a bit for each character at the table, then the killer's character, then any chosen action.
 _PER_KILLER = 1 << MOST_CHARACTERS
 _PER_CHOICE = MOST_CHARACTERS * _PER_KILLER
-# No deal has these numbers, so their places in the index hold where the rows start, and which character chooses.
-_ROWS_AT, _CHOOSER_AT = 0, 1
+# No deal has these numbers, so their places in the index hold where the rows start, which character chooses, and
+# how many rows a position has: the killer's, or one for each survivor.
+_ROWS_AT, _CHOOSER_AT, _STRIDE_AT = range(3)
 # Places in the table are counted in headers, since a 32-bit float cannot hold a large whole number.
 _INDEX_HEADERS = (CARD_COUNT + 1) * _PER_CHOICE // _HEADER + 1
 
 
-def _find(view: View, table: Numbers) -> tuple[int, int]:
-    """Where this deal's header starts, and the row of this position."""
+def weight(view: View, card: int, table: Numbers) -> float:
+    """Plays the equilibrium that `balance solve` finds."""
+    # It calls no helper, so that Numba can compile it as it stands for a vector of games.
     deal, chooser = 0, int(table[_CHOOSER_AT])
     for seat in range(view.players):
         character = view.characters[seat]
         deal += (1 << character) + (seat == view.killer) * character * _PER_KILLER
         deal += (character == chooser) * (view.preferences[seat] - NO_CARD) * _PER_CHOICE
     header = int(table[deal]) * _HEADER
-    row = table[header + view.turn - 1]
+    position = table[header + view.turn - 1]
     for seat in range(view.players):
         hand, streak = view.hands[seat], view.hits[seat] == view.turn - 1
         situation = hand[0] + 2 * hand[1] + 4 * hand[2] + 8 * hand[3] + 16 * hand[4] + 32 * streak
-        row += table[header + _SITUATION_AT + view.characters[seat] * _SITUATIONS + situation]
-    return header, int(row)
-
-
-def _weight(table: Numbers, header: int, place: int, card: int) -> float:
+        position += table[header + _SITUATION_AT + view.characters[seat] * _SITUATIONS + situation]
+    row = int(position) * int(table[_STRIDE_AT]) + int(table[header + _PLACE_AT + view.character])
     name = int(table[header + _NAMES_AT]) >> _NAME_BITS * card & (1 << _NAME_BITS) - 1
-    weight: float = table[int(table[_ROWS_AT]) * _HEADER + place * CARD_COUNT + name]
-    return weight
-
-
-def survivor_weight(view: View, card: int, table: Numbers) -> float:
-    header, row = _find(view, table)
-    return _weight(table, header, row * (view.players - 1) + int(table[header + _PLACE_AT + view.character]), card)
-
-
-def killer_weight(view: View, card: int, table: Numbers) -> float:
-    header, row = _find(view, table)
-    return _weight(table, header, row, card)
+    found: float = table[int(table[_ROWS_AT]) * _HEADER + row * CARD_COUNT + name]
+    return found
 
 
 def survivor_table(players: int, rules: Rules) -> Numbers:
@@ -107,4 +96,5 @@ def _table(players: int, rules: Rules, role: str) -> Numbers:
             header[_SITUATION_AT + character * _SITUATIONS :][:_SITUATIONS] = additions
     chooser = chooser_of(players, rules)
     index[_ROWS_AT], index[_CHOOSER_AT] = _INDEX_HEADERS + len(headers), -1 if chooser is None else chooser
+    index[_STRIDE_AT] = 1 if role == KILLER.role else players - 1
     return np.concatenate([index, *headers, *(block.ravel() for block in blocks)])

@@ -5,7 +5,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from tabletop_balance.simulate.games.escalpo.state import CARD_COUNT, FULL_HAND
+from tabletop_balance.simulate.games.escalpo.options import CARD_COUNT, FULL_HAND
 from tabletop_balance.strategies.escalpo.solver.rounds import RELABELLINGS, Array, Survivor
 
 # A survivor's situation is their hand as bits, plus this bit if they have been hit on every turn so far.

@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 
 from tabletop_balance.simulate.characters import plan_deal
 from tabletop_balance.simulate.errors import BalanceError, listing
-from tabletop_balance.simulate.games.escalpo.preferences import Character, characters_in_box, names_in_box
-from tabletop_balance.simulate.games.escalpo.state import CARD_COUNT
-from tabletop_balance.simulate.games.escalpo.view import NO_CARD
+from tabletop_balance.simulate.games.escalpo.options import CARD_COUNT, Character, characters_in_box, names_in_box
+from tabletop_balance.simulate.games.escalpo.rules import NO_CARD
 from tabletop_balance.simulate.options import Rules
 
 Array: TypeAlias = NDArray[Any]

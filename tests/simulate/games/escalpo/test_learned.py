@@ -1,5 +1,6 @@
 """A learned player at the card game: what it cannot tell apart, what it cannot see, and what it is rewarded with."""
 
+import math
 from dataclasses import replace
 from functools import cache
 
@@ -7,8 +8,12 @@ import numpy as np
 import pytest
 
 from tabletop_balance.simulate import tallies
-from tabletop_balance.simulate.games.escalpo.learned_view import PRINTED, STEALS, shape
-from tabletop_balance.simulate.learning import strength, tables, training
+from tabletop_balance.simulate.game.tape_game import TapeGame
+from tabletop_balance.simulate.games.escalpo.learned import PRINTED, STEALS, Reader, cubes_to_come, shape
+from tabletop_balance.simulate.games.escalpo.rules import View
+from tabletop_balance.simulate.learning import assessment, strength, tables, training
+from tabletop_balance.simulate.learning.config import TrainingConfig
+from tabletop_balance.simulate.learning.ensemble import Ensemble
 from tabletop_balance.simulate.learning.memory import Memory, Rollout
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.watching import watch
@@ -63,7 +68,7 @@ def test_it_knows_its_seat_and_whether_it_steals():
 
 
 def test_a_survivor_sees_nothing_of_the_cards_that_are_being_played():
-    """The killer chooses first, so the kernel knows the attack when a survivor is asked."""
+    """The killer chooses first, so the table knows the attack when a survivor is asked."""
     views = []
     for killer in ("random", "likeliest"):
         written = table(killer=killer)
@@ -71,10 +76,9 @@ def test_a_survivor_sees_nothing_of_the_cards_that_are_being_played():
         arena = seated.game.arena(seated, KEY)
         rollout = Rollout(arena.shape)
         rollout.play(arena, Memory(crank()), 0, 128)
-        views.append(rollout.views(0)[1])
-    first_turn = 2 * 128
-    assert np.array_equal(views[0][:first_turn], views[1][:first_turn])
-    assert not np.array_equal(views[0][first_turn:], views[1][first_turn:])
+        views.append(rollout.views(0)[1].reshape(128, 9 * 2, -1))  # By game, two survivors on each of nine turns.
+    assert np.array_equal(views[0][:, :2], views[1][:, :2])
+    assert not np.array_equal(views[0][:, 2:], views[1][:, 2:])
 
 
 @pytest.mark.parametrize("rules", ODD_RULES, ids=str)
@@ -89,7 +93,7 @@ def test_any_rules_can_be_learned_and_played_in_any_chunks(players, rules):
     assert not whole[tallies.ALL_ZERO].any()
     rewards = strength.rewards(written.game.arena(tables.self_play(written), KEY), player, 256)
     assert rewards.sum(axis=0) == pytest.approx(wins_by(whole[tallies.OUTCOMES], 0)[0])
-    assert (match.watch(200)["won_among"][:players, 0] > 0).tolist() == (rewards[200] > 0).tolist()
+    assert [match.play_plain(200).sheet.share(seat) for seat in range(players)] == pytest.approx(rewards[200])
 
 
 def test_it_is_said_to_play_its_preferred_card_as_often_as_the_game_counts():
@@ -115,3 +119,44 @@ def test_an_attack_is_told_by_what_it_hits(mode, field, cards, attack, move):
     words = seated.game.glossary(seated, shape(3).decisions[1])
     views = {f"card {slot}: {field} (as killer)": np.array([each]) for slot, each in enumerate(cards, 1)}
     assert words.moves[words.move_of(views)[0, attack]] == move
+
+
+@pytest.mark.parametrize("players", [3, 6])
+def test_the_shipped_player_wins_as_often_as_its_record_says(players):
+    """The record was measured when the weights were trained."""
+    among_random = table(players)
+    ensemble = Ensemble.from_bytes(TrainingConfig(among_random, 1, 1).shipped.read_bytes(), "the shipped player")
+    (then,) = (each.reward for each in ensemble.record.cross_play if (each.player, each.table) == ("learned", "random"))
+    now = assessment.visit(among_random, tables.learner(among_random, ensemble.players[0]), 1, 12_000)
+    assert now.value == pytest.approx(then.value, abs=4 * math.hypot(now.std_error, then.std_error))
+
+
+def test_it_reads_a_position_as_stored_players_were_taught_to():
+    """The last turn of round 2 of 3, seen from seat 3. The other survivor has been hit twice, and prefers food."""
+    hands, prefers = (
+        [[each in cards for each in range(5)] for cards in by_seat]
+        for by_seat in ([[0, 2, 3], range(5), [0, 1, 4]], [[3], [1], [4]])
+    )
+    view = View(*[0] * len(View._fields))._replace(turn=3, round=2, players=3, seat=2, killer=1)
+    view = view._replace(scores=(4, 4, 5), hits=(2, 0, 0), hands=hands, seat_prefers=prefers)
+    reader = Reader([1, 1, 2], cubes_to_come(3, [1, 2, 3]), rewards_killing=True)
+    reader.follow(view, kills=[4, 2, 0])
+    reader.read(view, luck=0)
+    # Expected cubes, by seat: 4 + 2.2 + 0.4, 4 + 3 + 0.4 and 5 + 2.8. Expected kills: 4, 3.2 and 2.4.
+    own, seats, cards = np.split(reader.numbers, [4, 22])
+    assert own[[0, 1, 3]].tolist() == [3, 1, 1]
+    assert own[2] == pytest.approx(0.4935, abs=1e-3)
+    assert seats.tolist() == [1, 0, 0, 0, 0, 0, -1, 0, 1, *[0] * 9]
+    assert reader.cards == [4, 3, 0, 1, 2]
+    assert cards.reshape(5, 3).tolist() == [[1, 2, 0], [1, 1, 3], [2, 0, 3], [1, 0, 0], [1, 0, 3]]
+
+
+def test_a_learned_killer_completes_an_attack_that_someone_else_began():
+    seated = tables.self_play(table(killer_cards="3/3/3"), crank())
+    game = TapeGame(seated.game.prepare(seated, KEY))
+    attacks = set()
+    for first in range(5):
+        game.start(0)
+        attacks.add(frozenset([game.step(first), game.step(), game.step()]))
+        assert game.question.decision == "survivor"
+    assert {len(each) for each in attacks} == {3}

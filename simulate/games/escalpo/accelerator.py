@@ -1,0 +1,236 @@
+"""Plays a table of written strategies in the vector kernel, and tells its games through `rules.py`."""
+
+import contextlib
+import ctypes
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from tabletop_balance.simulate.characters import plan_deal
+from tabletop_balance.simulate.compile.diagnosis import describe_answer, differs_when_compiled, weight_problem
+from tabletop_balance.simulate.compile.kernels.code_cache import native_function
+from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.events import Replay
+from tabletop_balance.simulate.games.common import as_bits, head_starts
+from tabletop_balance.simulate.games.escalpo.match import retell, with_open_characters
+from tabletop_balance.simulate.games.escalpo.measures import Tally
+from tabletop_balance.simulate.games.escalpo.options import (
+    CARD_COUNT,
+    CHOOSE,
+    DECISIONS,
+    KILLING_RULES,
+    PREFER,
+    SEATS,
+    STEAL,
+    Character,
+    characters_in_box,
+    first_of,
+)
+from tabletop_balance.simulate.games.escalpo.rules import CARDS, View
+from tabletop_balance.simulate.games.escalpo.state import (
+    ACTION,
+    ATTACK,
+    LEFT_TO_GAME,
+    Record,
+    finishes_shape,
+    new_state,
+    view_at,
+)
+from tabletop_balance.simulate.games.escalpo.weighing import OPTIONS, weighing_loop
+from tabletop_balance.simulate.policy import LARGEST_WEIGHT, ZERO_WEIGHT, BoundPolicy, Policy
+from tabletop_balance.simulate.rng import Key
+from tabletop_balance.simulate.setting import Setting, Slot
+from tabletop_balance.simulate.strategy import Decision
+from tabletop_balance.simulate.tallies import ALL_ZERO, OUTCOMES, Tallies
+
+# A table at which any other rule is changed does without the kernel.
+KNOWN_RULES = {"mode", "bonus", "killing", "killer_cards", "extra_characters", "preferred", "cast", "seating", "start"}
+_Loop = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
+
+
+def fits_kernel(setting: Setting) -> bool:
+    changed = {name.partition(".")[0] for name in setting.identity["rules"]}
+    if setting.learned or setting.bars or not changed <= KNOWN_RULES:
+        return False
+    plugins = [policy for each in setting.strategies.values() if each.plugin_hash for policy in each.policies.values()]
+    if any(policy.takes_highest for policy in plugins):
+        return False
+    return all(Weigher(policy.bind(setting.players, setting.rules), setting.players).loop for policy in plugins)
+
+
+class Weigher:
+    """A strategy as the kernel asks it. Keep it for as long as its addresses are in use."""
+
+    def __init__(self, bound: BoundPolicy, players: int) -> None:
+        self.bound = bound
+        self.loop: Callable[[int, int, int], int] | None = None  # If it compiles.
+        self.addresses = (0, 0)  # Of the loop, and of what that takes after the state and the seat.
+        if bound.policy.is_branchless:
+            name = "escalpo lanes", bound.policy.snapshot.fingerprint, players
+            self.loop = lanes = native_function(name, partial(_lanes_loop, bound.policy, players), flat=True)
+            self.addresses = lanes.address, np.asarray(bound.arguments[0]).ctypes.data
+        elif code := (program := weighing_loop(bound, players)).code:
+            self.loop, self._inputs = code, program.pack(bound.arguments)
+            self.addresses = code.address, self._inputs.words[0]
+
+    def weigh(self, state: Record, seat: int) -> bool:
+        """Fills the weights, and asks Python for those that compiled code could not give. False if any needed it."""
+        weights = state["weights"]
+        if self.loop:
+            self.loop(state.ctypes.data, seat, self.addresses[1])
+        else:
+            weights[:] = np.nan
+        if weights.min() >= 0 and weights.max() <= LARGEST_WEIGHT:
+            return True
+        for game, card in _unusable(state, seat):
+            with contextlib.suppress(Exception), np.errstate(all="ignore"):
+                if not weight_problem(weight := self.bound.ask(view_at(state, seat, game), OPTIONS[card])):
+                    weights[card, game] = weight + ZERO_WEIGHT
+        return False
+
+
+class Weighers:
+    """Who makes each decision in a setting."""
+
+    def __init__(self, setting: Setting) -> None:
+        self._setting = setting
+        self._weighers = {policy: Weigher(bound, setting.players) for policy, bound in setting.bound_policies().items()}
+
+    def of(self, decision: Decision, seat: int, character: int | None = None) -> Weigher | None:
+        """None where the decision is left to the game."""
+        name = None if character is None else self._setting.characters[character]
+        policy = self._setting.player(decision.role, seat, name).policies.get(decision.name)
+        return policy and self._weighers[policy]
+
+    def lay_out(self, state: Record, addresses: Callable[[Weigher], tuple[int, int]]) -> None:
+        def of(weigher: Weigher | None) -> tuple[int, int]:
+            return addresses(weigher) if weigher else (LEFT_TO_GAME, 0)
+
+        for number, decision in enumerate(DECISIONS):
+            for seat in range(self._setting.players):
+                state["seat_strategy"][number, seat] = of(self.of(decision, seat))
+            for character, name in enumerate(self._setting.characters):
+                if Slot(decision.role, name) in self._setting.singled_out:
+                    state["character_strategy"][number, character] = of(self.of(decision, 0, character))
+
+    def refuse_bad_weights(self, state: Record, decision: Decision, seat: int) -> None:
+        """Explains the first unusable weight that the strategy in `seat` gave to a card in hand."""
+        for game, card in _unusable(state, seat):
+            view = view_at(state, seat, game)
+            weigher = self.of(decision, seat, view.character)
+            assert weigher
+            snapshot, arguments = weigher.bound.policy.snapshot, (view, OPTIONS[card], *weigher.bound.arguments)
+            problem = describe_answer(snapshot, arguments, scores=False) or differs_when_compiled(snapshot)
+            when = "as a preferred action" if decision == PREFER else f"turn {view.turn}"
+            raise BalanceError(f"{problem} It was weighing {CARDS[card]} in round {view.round}, {when}.")
+
+
+def _unusable(state: Record, seat: int) -> list[list[int]]:
+    """Each game and card in hand whose weight is out of range, or NaN."""
+    held = state["hand"][seat] >> np.arange(CARD_COUNT)[:, None] & 1
+    usable = (state["weights"] >= 0) & (state["weights"] <= LARGEST_WEIGHT)
+    return list(np.argwhere((~usable & (held == 1)).T).tolist())
+
+
+class KernelMatch:
+    def __init__(self, setting: Setting, key: Key) -> None:
+        self._setting, self._weighers = setting, Weighers(setting)
+        players, rules, box = setting.players, setting.rules, characters_in_box(setting.rules)
+        self._state = state = new_state()
+        state["key"], state["players"], state["start"] = key, players, head_starts(rules, SEATS)
+        state["cards_return"], state["killer_cards"] = rules["mode"] == "basic", rules["killer_cards"]
+        state["killing"] = KILLING_RULES.index(rules["killing"] or "off")
+        state["character_count"] = len(box)
+        state["has_choosers"] = any(each.chooses and each.name in setting.cast for each in box)
+        for number, each in enumerate(box):
+            state["action_of"][number], state["actions_of"][number] = _first_action(each), as_bits(each.cards)
+            state["bonus_of"][number] = each.bonus
+        deal = plan_deal(setting.characters, players, rules)
+        state["lineup"][: len(deal.lineup)] = deal.lineup
+        state["open_places"][: len(deal.open_places)] = deal.open_places
+        state["open_count"], state["reseat"], state["seats"] = len(deal.open_places), deal.reseat, range(SEATS)
+        self._weighers.lay_out(state, lambda weigher: weigher.addresses)
+        self._play = native_function("escalpo", _kernel)
+
+    def play(self, first: int, count: int) -> Tallies:
+        state, players = self._run(first, count), self._setting.players
+        shape = finishes_shape(len(self._setting.characters))
+        finishes = state["finishes"][: math.prod(shape)].reshape(shape)[:players, : players + 1]
+        tally = Tally(state["sums"], finishes.sum(axis=(0, 2)).T, state["margins"], state["cubes"])
+        outcomes = {OUTCOMES: finishes.sum(axis=3).transpose(0, 2, 1), ALL_ZERO: state["all_zero"].reshape(1)}
+        return outcomes | tally.stored(self._setting, count)
+
+    def replay(self, number: int) -> Replay:
+        state, players = self.watch(number), self._setting.players
+        log = retell(self._setting, state["character"][:players, 0].tolist(), LoggedChoices(state))
+        told = log.sheet.scores, [bool(log.sheet.share(seat)) for seat in range(players)]
+        counted = state["score"][:players, 0].tolist(), (state["won_among"][:players, 0] > 0).tolist()
+        assert told == counted, "the kernel and the rules end this game differently"
+        return with_open_characters(log.replay())
+
+    def watch(self, number: int) -> Record:
+        """The state after one game, with the log of its choices."""
+        return self._run(number, 1, watched=True)
+
+    def _run(self, first: int, count: int, *, watched: bool = False) -> Record:
+        state = new_state(self._state)
+        state["watched"] = watched
+        if self._play(state.ctypes.data, first, count):
+            return self._run_with_python(first, count, watched)
+        return state
+
+    def _run_with_python(self, first: int, count: int, watched: bool) -> Record:
+        """The same games, for a strategy that stops when compiled. Python gets past that, or says what is wrong."""
+        state, callbacks = new_state(self._state), []
+
+        def called_back(weigher: Weigher) -> tuple[int, int]:
+            callbacks.append(_Loop(lambda _state, seat, _inputs: weigher.weigh(state, seat)))
+            return ctypes.cast(callbacks[-1], ctypes.c_void_p).value or 0, 0
+
+        state["watched"] = watched
+        self._weighers.lay_out(state, called_back)
+        if self._play(state.ctypes.data, first, count):
+            self._weighers.refuse_bad_weights(state, DECISIONS[int(state["decision"])], int(state["deciding"]))
+            raise AssertionError("the kernel stopped for a weight that is not there")
+        return state
+
+
+class LoggedChoices:
+    """Answers the rules' questions as they were answered in a game that the kernel watched."""
+
+    def __init__(self, watched: Record) -> None:
+        self._watched = watched
+
+    def ask(self, table: object, question: int, seat: int, view: View, options: Sequence[int], is_secret: bool) -> int:
+        watched, killer, turn = self._watched, view.killer, view.turn - 1
+        if question == ATTACK:
+            return next(card for card in options if watched["log_attack"][killer, turn] >> card & 1)
+        card = (
+            watched["log_played"][killer, turn, seat] if question == ACTION else watched["log_preferred"][killer, seat]
+        )
+        assert card in options, "the kernel took an option that the rules do not allow"
+        return int(card)
+
+    def note(self, option: int) -> None:
+        pass
+
+
+def _first_action(character: Character) -> int:
+    return STEAL if character.steals else CHOOSE if character.chooses else first_of(character.cards)
+
+
+# Numba is imported only when these are not in the cache.
+
+
+def _kernel() -> Callable[..., int]:
+    from tabletop_balance.simulate.games.escalpo.kernel import play_games
+
+    return play_games
+
+
+def _lanes_loop(policy: Policy, players: int) -> Callable[..., int]:
+    from tabletop_balance.simulate.games.escalpo.kernel import lanes_loop
+
+    return lanes_loop(policy.snapshot.function, players)
