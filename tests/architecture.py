@@ -60,7 +60,7 @@ PROMISED_KEYWORDS = ("survivor", "killer")
 TYPED_LAYER = (f"{PACKAGE}._api.", f"{PACKAGE}._cli.", f"{PACKAGE}._web.", f"{PACKAGE}._study.parameters.")
 # The package's own names, and the `balance` command.
 MAY_IMPORT_IN_INIT = (f"{FOLDER}/__init__.py", f"{FOLDER}/_cli/__init__.py")
-TESTS_OWN_FOLDERS = ("tests/fixtures/", "tests/reference/")
+TESTS_OWN_FOLDERS = ("tests/fixtures/", "tests/examples/", "tests/reference/")
 
 
 @functools.cache

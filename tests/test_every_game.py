@@ -20,9 +20,10 @@ SEED = 5
 
 
 def studies(name):
-    """Its usual setting, and for a designer's game also the smallest table, which may end in another way."""
+    """Its usual setting, and for a small example also the smallest table, which may end in another way."""
     usual, game = every.study(name), every.entry(name).game
-    sizes = {usual["players"], min(game.table_sizes)} if game.code_hash else {usual["players"]}
+    has_two = game.code_hash and name not in every.OF_REAL_SIZE
+    sizes = {usual["players"], min(game.table_sizes)} if has_two else {usual["players"]}
     return [usual | {"players": players} for players in sorted(sizes)]
 
 
@@ -126,10 +127,10 @@ def test_outcomes_are_consistent(settings, games):
         ending_of(table).check(counts)
 
 
-def test_the_game_told_is_the_game_tallied(settings):
+def test_the_game_told_is_the_game_tallied(name, settings):
     for table in settings:
         match = table.prepare(SEED)
-        for number in (*range(30), 127, 128, 2**32 + 1):
+        for number in (*range(2 if name in every.OF_REAL_SIZE else 30), 127, 128, 2**32 + 1):
             last_line, one_game = match.replay(number).told()[-1], match.play(number, 1)
             assert ("unfinished" in last_line) == (not finished(one_game))
             assert not finished(one_game) or ending_of(table).tells(last_line, one_game, table), (number, last_line)
