@@ -7,8 +7,6 @@ balance sweep examples/rumour.py
 
 from typing import NamedTuple
 
-import numpy as np
-
 import tabletop_balance as tb
 
 
@@ -35,7 +33,7 @@ def sleuth(view, option, rules):
 
 
 @guess
-def sleuth(view, option, rules):  # noqa: F811
+def sleuth(view, option, rules):
     """Names a card that it has seen, or else one of which many are unaccounted for."""
     shown = view.discard[option] + view.hand[option] + view.catch[option] + view.others_catch[:, option].sum()
     likely = 100 if view.others_hand[view.rival, option] else max(rules.cards.qty[option] - shown, 0)
@@ -67,7 +65,7 @@ def play(table, rules):
             table.move_all(hand[rival], hand[seat])
             table.move_all(aside, hand[rival])
         seat = (seat + 1) % table.players
-    scores = np.zeros(table.players, np.int64)
     for seat in range(table.players):
-        scores[seat] = table.total(cards.value, hand[seat]) + table.total(cards.value, catch[seat])
-    return table.highest(scores)
+        table.gain(seat, table.total(cards.value, hand[seat]), "the hand")
+        table.gain(seat, table.total(cards.value, catch[seat]), "the catch")
+    return table.highest()

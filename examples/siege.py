@@ -6,17 +6,7 @@ balance sweep examples/siege.py
 balance tune examples/siege.py --strategy steady
 """
 
-from typing import NamedTuple
-
 import tabletop_balance as tb
-
-FIGHT, MEND = 0, 1
-
-
-class View(NamedTuple):
-    walls: int
-    raiders: int
-
 
 game = tb.Game(
     "Siege",
@@ -30,35 +20,32 @@ game = tb.Game(
     measures={"rounds": "Nights played.", "slain": "Raiders slain."},
     split={"slain": "character"},
 )
-duty = game.decision("duty", View, options=["fight", "mend"])
+game.counter("walls")
+game.counter("raiders")
+duty = game.decision("duty", options=["fight", "mend"])
 
 
 @duty
 def steady(view, option, rules):
     """Mends only when few raiders are left and the walls need it."""
-    return option == (MEND if view.raiders <= 1 and view.walls < rules.walls else FIGHT)
+    return option == ("mend" if view.raiders <= 1 and view.walls < rules.walls else "fight")
 
 
 @game.rules
 def play(table, rules):
-    walls = rules.walls
+    table.walls = rules.walls
     for night in range(1, 7):
         table.count("rounds")
-        table.say("\nNight {}:", night, seen_by="all")
-        raiders = 2 * table.players + table.roll(6)
-        for _ in range(table.players):
-            raiders += table.roll(4) - 1
-        table.say("{} raiders come.", raiders, seen_by="all")
+        table.say(f"\nNight {night}:", seen_by="all")
+        table.raiders = 2 * table.players + table.roll(6) + sum(table.roll(4) - 1 for _ in range(table.players))
         for seat in range(table.players):
-            if table.choose(duty, seat, View(walls, raiders)) == FIGHT:
-                slain = min(raiders, table.roll(rules.die[table.character(seat)]))
-                raiders -= slain
+            if table.choose(duty, seat) == "fight":
+                slain = min(table.raiders, table.roll(rules.die[table.character(seat)]))
+                table.raiders -= slain
                 table.count("slain", slain, seat=seat)
-                table.say("{:Seat} slays {}.", seat, slain, seen_by="all")
             else:
-                walls = min(walls + 2, rules.walls)
-        walls -= 2 * raiders
-        table.say("At dawn, the walls stand at {}.", walls, seen_by="all")
-        if walls <= 0:
+                table.walls = min(table.walls + 2, rules.walls)
+        table.walls -= 2 * table.raiders
+        if table.walls <= 0:
             return table.all_lose()
     return table.all_win()

@@ -3,50 +3,41 @@
 Try it with: balance sweep game.py
 """
 
-from typing import NamedTuple
-
-import numpy as np
-
 import tabletop_balance as tb
 
-WALK, RUN = 0, 1
-
-
-class View(NamedTuple):
-    """What a player knows when deciding."""
-
-    place: int
-    leader: int
-
-
+# Settings are the numbers that you may want to change: try --vary walk=1,2,3.
 game = tb.Game(
     "Starter",
     players=[2, 3, 4],
     settings={"track": 20, "walk": 2, "head_start": 0},
     measures={"turns": "Turns in a game."},
 )
-pace = game.decision("pace", View, options=["walk", "run"])
+
+# What is in the box, and what players decide.
+game.counter("steps", per_seat=True)
+pace = game.decision("pace", options=["walk", "run"])
 
 
-@pace
-def chaser(view, option, nerve=0.5):
-    """Likes running more, the further behind they are."""
-    return 1.0 + nerve * (view.leader - view.place) if option == RUN else 1.0
-
-
+# The rules play one game, and return the winner.
 @game.rules
 def play(table, rules):
-    places = np.zeros(table.players, np.int64)
     for seat in range(table.players):
-        places[seat] = seat * rules.head_start
+        table.steps[seat] = seat * rules.head_start
     while True:
         for seat in range(table.players):
             table.count("turns")
-            if table.choose(pace, seat, View(places[seat], places.max())) == WALK:
-                places[seat] += rules.walk
+            if table.choose(pace, seat) == "walk":
+                table.steps[seat] += rules.walk
             else:
                 die = table.roll(6)
-                places[seat] += die if die > 2 else -1
-            table.say("{:Seat} is on space {}.", seat, places[seat], seen_by="all")
-            if places[seat] >= rules.track:
+                table.steps[seat] += die if die > 2 else -1
+            if table.steps[seat] >= rules.track:
                 return seat
+
+
+# A strategy gives each option a weight, from what its seat can see.
+@pace
+def chaser(view, option, nerve=0.5):
+    """Likes running more, the further behind they are."""
+    behind = max(0, max(view.others_steps) - view.steps)
+    return 1 + nerve * behind if option == "run" else 1
