@@ -1,6 +1,7 @@
 """`tabletop_balance.Game`: how a designer describes a game of their own."""
 
 import dataclasses
+import enum
 import inspect
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -22,6 +23,8 @@ from tabletop_balance.simulate.options import Option
 from tabletop_balance.simulate.strategy import Decision, Strategy, place_of, with_namesake
 
 Play = TypeVar("Play", bound=Callable[..., Any])
+Kind = TypeVar("Kind", bound=str | enum.Enum)
+Options = int | str | Iterable[object] | Pile | Counter | Dice
 Columns = Sequence[str] | Mapping[str, type | Sequence[str] | Mapping[str, str | type]]
 
 
@@ -115,11 +118,11 @@ class Game:
         self,
         name: str,
         *,
-        kinds: Iterable[Hashable] | None = None,
+        kinds: Iterable[Kind] | None = None,
         per_seat: bool = False,
         on: str | None = None,
         seen_by: str = "all",
-        start: float | Sequence[float] | Mapping[Any, float] = 0,
+        start: float | Sequence[float] | Mapping[Kind, float] = 0,
     ) -> Counter:
         """Declares numbers that the table keeps as `table.NAME`: by seat, by space of the board `on`, and by kind."""
         self._box = components.with_counter(self._box, name, kinds, bool(per_seat), on, seen_by, start)
@@ -146,10 +149,10 @@ class Game:
         name: str,
         view: type | None = None,
         *,
-        options: Any,
+        options: Options | Mapping[str, Options],
         may_pass: bool = False,
         several: bool = False,
-        shown: Callable[[Any, Any], object] | None = None,
+        shown: Callable[..., object] | None = None,
         highest: bool = False,
         optional: bool = False,
     ) -> Decision:
@@ -188,7 +191,7 @@ class Game:
         self._play = play
         return play
 
-    def show(self, **fields: Callable[[Any, Any, int], object]) -> None:
+    def show(self, **fields: Callable[..., object]) -> None:
         """Gives every view these fields. Each is `function(table, rules, seat)`, and runs only if a player reads it."""
         self._box = components.with_shown(self._box, fields)
 
@@ -198,7 +201,12 @@ class Game:
         return prepare
 
     def player(
-        self, name: str, summary: str, functions: Mapping[str, Callable[..., Any]], *traits: str, **parameters: Ranged
+        self,
+        name: str,
+        summary: str,
+        functions: Mapping[str, Callable[..., object]],
+        *traits: str,
+        **parameters: Ranged,
     ) -> Strategy:
         """Declares a strategy with a function for each of several decisions. `prepare` can read its traits."""
         defaults: dict[str, Any] = {key: each.default for key, each in parameters.items()}

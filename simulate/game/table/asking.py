@@ -1,5 +1,6 @@
 """How the table puts one question: to a driver, to a learned player or to a written strategy."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, Protocol
 
@@ -191,7 +192,8 @@ def as_declared(choice: Choice, view: Any) -> Any:
         if view is not None:
             raise BalanceError(f"`{choice.name}` is declared with no view of its own. Pass none, or name the rest")
         return ()
-    if not is_compiled() and type(view) is choice.view and tuple(map(type, view)) == choice.own_kinds:
+    is_as_declared = not is_compiled() and type(view) is choice.view and tuple(map(type, view)) == choice.own_kinds
+    if is_as_declared and not any(map(math.isnan, view)):
         return view
     if not isinstance(view, tuple) or getattr(view, "_fields", None) != choice.view._fields:
         raise BalanceError(f"the decision `{choice.name}` needs a {choice.view.__name__}(...) as its view")

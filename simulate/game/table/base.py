@@ -32,7 +32,9 @@ from tabletop_balance.simulate.game.seating import Dealing, Inputs, Policies
 from tabletop_balance.simulate.game.values import NAN_CAUSES, NUMBERS, WHOLES, listed
 from tabletop_balance.simulate.spreadsheets.card_values import name_hash
 
-Numbers = Sequence[Any] | np.ndarray[Any, Any]
+Array = np.ndarray[tuple[int, ...], np.dtype[np.float64 | np.int64 | np.bool_]]
+Numbers = Sequence[float] | Array
+Scores = Numbers | Sequence[tuple[float, ...]]
 
 
 class BaseTable:
@@ -52,7 +54,7 @@ class BaseTable:
             self._deal(inputs.cast, self._sheet.dealt)
 
     @property
-    def prepared(self) -> Any:
+    def prepared(self) -> object:
         """What the function under `@game.prepare` gave for this setting."""
         return self._inputs.prepared
 
@@ -136,7 +138,7 @@ class BaseTable:
         sheet.scores[own], sheet.is_ranked = float(points), False
         sheet.scored |= 1 << own
 
-    def majority(self, counts: Numbers) -> int | None:
+    def majority(self, counts: Scores) -> int | None:
         """The seat that has more than any other, given a number for each. None if the most is shared."""
         leaders = self._leaders(counts, "majority")
         for seat in range(self.players):
@@ -168,7 +170,7 @@ class BaseTable:
         value = function(self, self._inputs.rules, seat)
         return read_only(value) if isinstance(value, np.ndarray) else value
 
-    def _highest(self, scores: Numbers) -> int:
+    def _highest(self, scores: Scores) -> int:
         sheet = self._sheet
         if not self._design.has_rivals:
             raise BalanceError(

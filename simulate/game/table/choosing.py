@@ -1,65 +1,73 @@
-"""`table.choose` and `table.choose_all`: which options a decision offers, and the questions that it comes to."""
+"""`table.choose` and `table.choose_all`: the questions that a decision comes to, and what the rules get from it."""
 
-from collections.abc import Iterable
-from typing import Any
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 import numpy as np
 
-from tabletop_balance.simulate.compile.intrinsics import Named, is_compiled, outlined, unrolled
-from tabletop_balance.simulate.errors import BalanceError, listing, suggestion
-from tabletop_balance.simulate.game.box import CARDS, LISTED, PLAYERS, Choice, Dice, Part
-from tabletop_balance.simulate.game.limits import MOST_TUPLES
+from tabletop_balance.simulate.compile.intrinsics import unrolled
+from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.game.box import Choice, Part
 from tabletop_balance.simulate.game.seating import NO_POLICY
-from tabletop_balance.simulate.game.table.asking import AskingTable, as_declared
-from tabletop_balance.simulate.game.table.piles import BY_CARD
+from tabletop_balance.simulate.game.table.asking import as_declared
+from tabletop_balance.simulate.game.table.base import Numbers
+from tabletop_balance.simulate.game.table.offering import OfferingTable, options_given
 from tabletop_balance.simulate.game.table.weighing import Picks, Tuples, is_pass
-from tabletop_balance.simulate.game.values import NUMBERS, WHOLES, listed, seat_after, zeros
-from tabletop_balance.simulate.rng import WORD
-from tabletop_balance.simulate.spreadsheets.card_values import is_name
+from tabletop_balance.simulate.game.values import NUMBERS, WHOLES
 from tabletop_balance.simulate.spreadsheets.decks import MOST_CARDS
 from tabletop_balance.simulate.strategy import Decision
 
-_SCATTER = 0x9E3779B1  # Knuth's multiplier for hashing.
-_TRUTHS = "It holds True or False for each {}, as counts > 0 does. To list the options themselves, write among=[...]"
+Option = TypeVar("Option")
+View = tuple[object, ...]
+Budget = float | Numbers
+Count = int | tuple[int, int]
 
 
-class ChoosingTable(AskingTable):
+class ChoosingTable(OfferingTable):
     def choose(
         self,
         decision: Decision,
         seat: int,
-        view: tuple[object, ...] | None = None,
-        allowed: Any = None,
-        budget: Any = None,
+        view: View | None = None,
+        allowed: Numbers | Callable[[Option], object] | None = None,
+        budget: Budget | None = None,
         *,
-        among: Iterable[Any] | None = None,
-        count: int | tuple[int, int] | None = None,
-    ) -> Any:
+        among: Iterable[Option] | None = None,
+        count: Count | None = None,
+    ) -> Option:
         """Asks the player in `seat`, and gives the option.
 
         `allowed` is a function of the option, or holds True or False for each. `among` lists those that are legal.
         Cards whose price is above `budget` are not offered. `count` is for a decision of several options: how many,
         or the least and the most.
         """
-        return self._choose(self._choice(decision), self._seat(seat), view, allowed, budget, among, count, False)
+        choice = self._choice(decision)
+        chosen: Option = self._choose(choice, self._seat(seat), view, allowed, budget, among, count, False)
+        return chosen
 
     def choose_all(
         self,
         decision: Decision,
-        view: Any = None,
-        allowed: Any = None,
-        budget: Any = None,
+        view: View | Callable[[int], View] | None = None,
+        allowed: Numbers | Callable[[int, Option], object] | None = None,
+        budget: Budget | Callable[[int], Budget] | None = None,
         *,
-        among: Any = None,
-        count: Any = None,
+        among: Iterable[Option] | Callable[[int], Iterable[Option]] | None = None,
+        count: Count | Callable[[int], Count] | None = None,
         seats: Iterable[int] | None = None,
-    ) -> list[Any]:
+    ) -> list[Option]:
         """Asks every seat, or those in `seats`, at once and in secret. Gives a list by seat.
 
         The other arguments are those of `choose`, or functions that take the seat first. A seat that is not asked
         passes.
         """
         choice, asked = self._choice(decision), self._sheet.everyone
+        if self._narrator and inspect.isfunction(allowed) and len(inspect.signature(allowed).parameters) < 2:
+            raise BalanceError(
+                "in choose_all, `allowed` takes the seat and then the option: lambda seat, option: ... To list each "
+                "seat's options, write among=lambda seat: [...]"
+            )
         if seats is not None:
             asked = 0
             for seat in seats:
@@ -120,139 +128,13 @@ class ChoosingTable(AskingTable):
             return None
         return self._taken(part, seat, number)
 
-    def _offer(self, part: Part, seat: int, allowed: Any, budget: Any, among: Any, may_pass: bool) -> Any:
-        """The numbers of the options, in order. Where the rules list them, it takes time only by those listed."""
-        self._check_offer(part, allowed, budget)
-        candidates = range(part.first, self._end(part)) if among is None else self._numbers(part, seat, among)
-        stock, flags, count = listed(self._stock(part, seat)), listed(allowed), 0
-        self._make_room(part, len(candidates) + 1)
-        # A designer's function may itself ask a question.
-        offered = zeros(len(candidates) + 1) if callable(allowed) else self._offered
-        if may_pass and part.is_from_setting:
-            offered[0], count = part.nothing, 1
-        for number in candidates:
-            if stock is None or stock[number] > 0:
-                offered[count] = number
-                count += (budget is None or self._can_pay(part, number, budget)) and (
-                    allowed is None or self._is_allowed(part, seat, number, flags)
-                )
-        if may_pass and not part.is_from_setting:
-            offered[count] = part.nothing
-            count += 1
-        return offered[:count]
-
-    def _numbers(self, part: Part, seat: int, among: Any) -> Any:
-        """Of the options that the rules list, each once and without a pass. Sorted, unless order breaks ties."""
-        given = _options_given(among)
-        numbers, count, is_in_order = zeros(len(given)), 0, True
-        for option in given:
-            number = numbers[count] = self._number(part, seat, option)
-            if number >= part.first:
-                is_in_order &= count == 0 or number > numbers[count - 1]
-                count += 1
-        if is_in_order:
-            return numbers[:count]
-        return _each_once(numbers[:count]) if part.keeps_order else _sorted_once(numbers[:count])
-
-    def _end(self, part: Part) -> int:
-        """The number after the last option that is not a pass."""
-        if part.is_from_setting:
-            return int(self._inputs.widths[part.number])
-        return self.players - 1 if part.among == PLAYERS else part.count
-
-    def _stock(self, part: Part, seat: int) -> Any:
-        """By number, how many there are of each option. None if there is one of each."""
-        if part.piles:
-            stock = self._own_stack(part.piles[0], seat).counts
-            for pile in unrolled(part.piles[1:]):
-                stock = stock + self._own_stack(pile, seat).counts
-            return stock
-        if part.among == CARDS:
-            return self._inputs.copies[part.sheet]
-        if isinstance(part.stock, Dice):
-            return self._own_face_counts(part.stock, seat)
-        if part.stock is not None:
-            values = self._counters[part.stock.number]
-            return values[seat] if part.stock.per_seat else values
-        return None
-
-    def _is_allowed(self, part: Part, seat: int, number: int, allowed: Any) -> bool:
-        if callable(allowed):
-            return bool(allowed(self._taken(part, seat, number)))
-        return _is_true(part, allowed[seat_after(seat, number, self.players) if part.among == PLAYERS else number])
-
-    def _check_offer(self, part: Part, allowed: Any, budget: Any) -> None:
-        if budget is not None:
-            self._check_budget(part, budget)
-        if allowed is None or callable(allowed):
-            return
-        if not is_compiled() and not hasattr(allowed, "__getitem__"):
-            raise BalanceError(f"`allowed` is a function of the option, or a list. {_TRUTHS.format(_entry(part))}")
-        wanted = self.players if part.among == PLAYERS else self._end(part)
-        if len(allowed) != wanted:
-            if part.among == CARDS:
-                raise BalanceError(f"`allowed` has {len(allowed)} entries, and {BY_CARD}. To list cards, write among=")
-            raise BalanceError(
-                f"`allowed` has {len(allowed)} entries for {wanted} {_entry(part)}s. {_TRUTHS.format(_entry(part))}"
-            )
-
-    def _check_budget(self, part: Part, budget: Any) -> None:
-        if not part.price:
-            raise BalanceError('a budget is for a choice of cards that have a price: game.sheet(..., price="cost")')
-        prices = self._prices(part)
-        if prices.ndim == 1:
-            if not isinstance(budget, NUMBERS):
-                raise BalanceError(f"the price of {part.setting} is one number, and so must the budget be")
-        elif isinstance(budget, NUMBERS) or isinstance(budget, dict) or len(budget) != prices.shape[1]:  # noqa: SIM101
-            raise BalanceError(
-                f"the price of {part.setting} is in {prices.shape[1]} kinds, so the budget is a row with a number for "
-                "each, in that order. For a rule such as a wild kind, write allowed=lambda card: ..."
-            )
-
-    def _prices(self, part: Part) -> Any:
-        return getattr(getattr(self._inputs.rules, part.setting), part.price)
-
-    def _can_pay(self, part: Part, card: int, budget: Any) -> bool:
-        prices = self._prices(part)
-        if prices.ndim == 1:
-            return bool(prices[card] <= budget)
-        for kind in range(prices.shape[1]):  # noqa: SIM110
-            if prices[card, kind] > budget[kind]:
-                return False
-        return True
-
-    def _number(self, part: Part, seat: int, option: Any) -> int:
-        """Of an option as the rules know it."""
-        if part.among == PLAYERS:
-            if self._seat(option) == seat:
-                raise BalanceError(f"`{part.name}` is a choice of another player, so leave seat {seat} out of `among`")
-            return (int(option) - seat - 1) % self.players
-        number = -1
-        if part.is_from_setting and is_name(option):
-            number = getattr(self._inputs.rules, part.setting)[option]
-        elif isinstance(option, Named) and part.numbers is not None and option.name in part.numbers:
-            number = part.numbers[option.name]  # It may be numbered as in another list.
-        elif (part.is_numbered or part.is_from_setting) and isinstance(option, WHOLES):
-            number = int(option) if option < self._end(part) else -1
-        elif part.is_from_setting:
-            number = -1
-        elif isinstance(part.values, range):
-            number = _place_in_range(part.values, option)
-        elif part.numbers is not None:
-            number = part.numbers.get(option, -1)
-        elif option in part.values:
-            number = part.values.index(option)
-        if number < 0:
-            raise BalanceError(_no_option(part, option))
-        return number
-
     def _choose_several(
         self, choice: Choice, seat: int, own: Any, allowed: Any, budget: Any, among: Any, count: Any, is_secret: bool
     ) -> list[Any]:
         """Where there are too few to be had, it takes what there is."""
         part = choice.parts[0]
         least, most = _least_and_most(count)
-        given = None if among is None else _options_given(among)
+        given = None if among is None else options_given(among)
         legal, picks = [int(each) for each in self._offer(part, seat, allowed, budget, given, False)], Picks(most)
         copies, left = self._copies_of(part, seat, legal, given), None if budget is None else _spendable(budget)
         while len(picks.numbers) < most:
@@ -276,16 +158,6 @@ class ChoosingTable(AskingTable):
         if self._narrator:
             self._narrator.choice(choice, seat, own, picks.numbers)
         return [self._taken(part, seat, number) for number in picks.numbers]
-
-    def _copies_of(self, part: Part, seat: int, legal: list[int], among: Any) -> list[int]:
-        """How often each may be taken: as often as it is held, or else listed."""
-        stock = listed(self._stock(part, seat))
-        if stock is not None:
-            return [int(stock[number]) for number in legal]
-        if among is None:
-            return [1] * len(legal)
-        numbers = [self._number(part, seat, each) for each in among]
-        return [numbers.count(number) for number in legal]
 
     def _choose_parts(
         self, choice: Choice, seat: int, own: Any, allowed: Any, budget: Any, among: Any, is_secret: bool
@@ -312,58 +184,6 @@ class ChoosingTable(AskingTable):
             return None
         return self._taken_tuple(choice, seat, tuples.rows[0])
 
-    def _values_left(self, part: Part, tuples: Tuples) -> Any:
-        """The numbers that a part has among the whole options that are still open."""
-        numbers, count = zeros(int(self._inputs.widths[part.number])), 0
-        for row in tuples.rows:
-            numbers[row[part.place]] = 1
-        for number in range(len(numbers)):
-            if numbers[number]:
-                numbers[count] = number
-                count += 1
-        self._make_room(part, count)
-        return numbers[:count]
-
-    def _rows_among(self, choice: Choice, seat: int, among: Any) -> list[tuple[int, ...]]:
-        """A tuple that is listed twice counts once. A card or a space may be 0, for a part that does not apply."""
-        rows = []
-        for option in _options_given(among):
-            if not isinstance(option, (tuple, list)) or len(option) != len(choice.parts):
-                raise BalanceError(
-                    f"`among` holds {option!r}, and each option of `{choice.name}` is a tuple "
-                    f"({', '.join(choice.option._fields)})"
-                )
-            row = tuple(self._number(part, seat, option[part.place]) for part in unrolled(choice.parts))
-            if not is_pass(choice, row):
-                rows.append(row)
-        _check_tuples(choice, len(rows))
-        rows = _without_repeats(rows)
-        for part in unrolled(choice.parts):
-            stock = listed(self._stock(part, seat))
-            if stock is not None:
-                rows = [row for row in rows if row[part.place] < part.first or stock[row[part.place]] > 0]
-        return rows
-
-    def _every_row(self, choice: Choice, seat: int) -> list[tuple[int, ...]]:
-        columns = [self._in_stock(part, seat) for part in unrolled(choice.parts)]
-        count = 1
-        for column in columns:
-            count *= len(column)
-            _check_tuples(choice, count)
-        rows, places = [], zeros(len(columns))
-        for _ in range(count):
-            rows.append(tuple(columns[part.place][places[part.place]] for part in unrolled(choice.parts)))
-            for place in range(len(columns) - 1, -1, -1):  # As an odometer counts.
-                places[place] += 1
-                if places[place] < len(columns[place]):
-                    break
-                places[place] = 0
-        return rows
-
-    def _in_stock(self, part: Part, seat: int) -> list[int]:
-        stock = listed(self._stock(part, seat))
-        return [number for number in range(part.first, self._end(part)) if stock is None or stock[number] > 0]
-
     def _taken_tuple(self, choice: Choice, seat: int, row: tuple[int, ...]) -> Any:
         return choice.option(*tuple(self._taken(part, seat, row[part.place]) for part in unrolled(choice.parts)))
 
@@ -383,68 +203,6 @@ def _is_run(part: Part, among: Any) -> bool:
     return isinstance(among, range) and among.step == 1 and 0 <= among.start < among.stop <= part.count
 
 
-def _is_true(part: Part, entry: Any) -> bool:
-    if not isinstance(entry, NUMBERS) or (entry != 0 and entry != 1):
-        raise BalanceError(f"`allowed` holds {entry}. {_TRUTHS.format(_entry(part))}")
-    return bool(entry)
-
-
-def _entry(part: Part) -> str:
-    return {LISTED: "option", PLAYERS: "seat", CARDS: "card"}.get(part.among, "space")
-
-
-def _options_given(among: Any) -> Any:
-    if isinstance(among, str) or isinstance(among, NUMBERS) or callable(among):  # noqa: SIM101
-        raise BalanceError("`among` is a list of the options that are legal. A test of each option goes in `allowed`")
-    return listed(among) if isinstance(among, (list, tuple, range, np.ndarray)) else list(among)
-
-
-def _each_once(numbers: Any) -> Any:
-    kept = 0
-    for number in numbers:
-        if number not in numbers[:kept]:
-            numbers[kept] = number
-            kept += 1
-    return numbers[:kept]
-
-
-@outlined
-def _sorted_once(numbers: Any) -> Any:
-    kept = 0
-    for number in sorted(numbers):
-        if kept == 0 or number != numbers[kept - 1]:
-            numbers[kept] = number
-            kept += 1
-    return numbers[:kept]
-
-
-def _without_repeats(rows: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
-    """A compiled dict is searched from its start, so this keeps a hash table of its own."""
-    if not is_compiled():
-        return list(dict.fromkeys(rows))
-    size = 8
-    while size < 2 * len(rows):
-        size *= 2
-    slots, kept = np.full(size, -1), rows[:0]
-    for row in rows:
-        slot = 0
-        for number in unrolled(row):
-            slot = (slot + number) * _SCATTER & WORD
-        slot >>= 12
-        while slots[slot & size - 1] >= 0 and kept[slots[slot & size - 1]] != row:
-            slot += 1
-        if slots[slot & size - 1] < 0:
-            slots[slot & size - 1] = len(kept)
-            kept.append(row)
-    return kept
-
-
-def _place_in_range(values: range, option: Any) -> int:
-    if isinstance(option, WHOLES) and option in values:
-        return (int(option) - values.start) // values.step
-    return -1
-
-
 def _least_and_most(count: Any) -> tuple[int, int]:
     if count is None:
         return 0, MOST_CARDS
@@ -458,23 +216,5 @@ def _spendable(budget: Any) -> Any:
     return budget if isinstance(budget, NUMBERS) else np.array(budget)
 
 
-def _check_tuples(choice: Choice, count: int) -> None:
-    if count > MOST_TUPLES:
-        raise BalanceError(
-            f"`{choice.name}` has more than {MOST_TUPLES:,} whole options. List only the legal ones in `among`, or "
-            "make it two decisions"
-        )
-
-
 def _nothing_allowed(name: str) -> str:
     return f"no option of `{name}` is allowed. Ask only when there is a choice, or declare it with may_pass=True"
-
-
-def _no_option(part: Part, option: object) -> str:
-    if part.is_from_setting:
-        cure = f"The {part.among} of {part.setting} are numbered from 1"
-    elif isinstance(option, str):
-        cure = suggestion(option, part.names).rstrip(".")
-    else:
-        cure = f"It has {listing(part.names if part.count <= 8 else [*part.names[:3], '...', part.names[-1]])}"
-    return f"`among` holds {option!r}, which is no option of `{part.name}`. {cure}"

@@ -1,6 +1,6 @@
 """The table's counters, points and dice, and what a seat sees of them."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from tabletop_balance.simulate.compile.intrinsics import labelled, read_only, un
 from tabletop_balance.simulate.errors import BalanceError, listing
 from tabletop_balance.simulate.game.box import ALL, NOBODY, Counter, Dice
 from tabletop_balance.simulate.game.limits import LARGEST_SCORE, MOST_DICE
-from tabletop_balance.simulate.game.table.base import Numbers
+from tabletop_balance.simulate.game.table.base import Numbers, Scores
 from tabletop_balance.simulate.game.table.piles import PileTable
 from tabletop_balance.simulate.game.values import NAN_CAUSES, NUMBERS, WHOLES, is_whole, listed, seat_after, zeros
 from tabletop_balance.simulate.game.words import words_for
@@ -56,7 +56,7 @@ class CounterTable(PileTable):
             self._narrator.gaining(counter, own, amount, why)
         self._counters[counter.number][own] += amount
 
-    def highest(self, scores: Numbers | None = None) -> int:
+    def highest(self, scores: Scores | None = None) -> int:
         """The result in which the highest score wins, or with none given the most points. A tie is shared.
 
         To break ties, give each seat a tuple. Its first number is kept as the score.
@@ -72,10 +72,10 @@ class CounterTable(PileTable):
         self,
         sides: int | Dice = 6,
         *,
-        keep: Iterable[Any] | None = None,
+        keep: Iterable[Hashable] | None = None,
         count: int | None = None,
         seen_by: str | int | Numbers = NOBODY,
-    ) -> Any:
+    ) -> int | list[Hashable]:
         """Rolls one die, from 1 to `sides`. Or rolls a set of dice, but for the faces to `keep`, and gives its faces.
 
         `count` is how many of the set are in play, those that are kept included.

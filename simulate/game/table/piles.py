@@ -1,10 +1,9 @@
 """The table's piles of cards, and what a seat sees of them."""
 
 from collections.abc import MutableSequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tabletop_balance.simulate.compile.intrinsics import is_compiled, outlined, read_only, unrolled
 from tabletop_balance.simulate.errors import BalanceError
@@ -12,14 +11,15 @@ from tabletop_balance.simulate.game.box import ALL, NO_CARD, NO_SLOT, NOBODY, OW
 from tabletop_balance.simulate.game.cards import knowledge
 from tabletop_balance.simulate.game.cards.stack import SHARED, Stack
 from tabletop_balance.simulate.game.seating import RANDOM_CARD
-from tabletop_balance.simulate.game.table.base import Numbers
+from tabletop_balance.simulate.game.table.base import Array, Numbers
 from tabletop_balance.simulate.game.table.setups import SetupTable
 from tabletop_balance.simulate.game.values import WHOLES, listed, seat_after
 from tabletop_balance.simulate.rng import WORD
 from tabletop_balance.simulate.spreadsheets.card_values import Kinds
 from tabletop_balance.simulate.spreadsheets.decks import MOST_CARDS
 
-Wholes = NDArray[np.int64]
+Thing = TypeVar("Thing")
+Wholes = np.ndarray[tuple[int, ...], np.dtype[np.int64]]
 BY_CARD = "this takes an entry for each card, as a column of the pile's own sheet has"
 
 
@@ -70,7 +70,7 @@ class PileTable(SetupTable):
         if self._narrator:
             self._narrator.piles.added(pile, stack, added)
 
-    def shuffle(self, cards: Pile | MutableSequence[Any] | np.ndarray[Any, Any]) -> None:
+    def shuffle(self, cards: Pile | MutableSequence[Thing] | Array) -> None:
         """Shuffles a pile, a list or an array in place."""
         if isinstance(cards, Pile):
             self._stack(cards).shuffle()
@@ -186,7 +186,7 @@ class PileTable(SetupTable):
         _check_card(number, stack)
         return int(stack.counts[number])
 
-    def total(self, column: Any, pile: Pile) -> Any:
+    def total(self, column: Array | Kinds, pile: Pile) -> float | Array:
         """The sum of a column over a pile's cards. For a kind, that is how many are of it. A price gives a row."""
         stack = self._stack(pile)
         if isinstance(column, Kinds):
@@ -195,10 +195,10 @@ class PileTable(SetupTable):
             raise BalanceError("a column such as rules.cards.qty is needed here, or an array made from one")
         check_by_card(column, len(stack.counts))
         stack.spread()
-        found = column[0] * 0
+        found: Any = column[0] * 0
         for place in range(stack.size):
             found += column[stack.cards[place]]
-        return found if is_compiled() or column.ndim > 1 else found.item()
+        return found if is_compiled() or column.ndim > 1 else found.item()  # type: ignore[no-any-return]
 
     def top(self, pile: Pile, depth: int = 0) -> int:
         """The top card, or the one `depth` below it, or 0. Nobody is shown it."""

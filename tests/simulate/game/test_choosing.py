@@ -168,6 +168,7 @@ def test_parts_reach_every_legal_tuple_once(forms):
         ("piles", {"budget": 3}, "in 2 kinds"),
         ("piles", {"budget": [1, 2, 3]}, "in 2 kinds"),
         ("raid", {"among": [(AXE, 0)]}, r"a tuple \(card, rival, troops\)"),
+        ("raid", {"among": [(0, 0, 1)]}, "stands for passing"),
         ("raid", {"allowed": [True]}, "is in parts"),
         ("raid", {"among": [(AXE, 0, 1)] * 100_001}, "more than 100,000"),
     ],
@@ -230,6 +231,8 @@ def test_choices_made_at_once_show_nothing_of_each_other():
     assert len(sides) == 1
     with pytest.raises(tb.BalanceError, match="not True or False"):
         table.choose_all(throw, seats=[True, False, True])
+    with pytest.raises(tb.BalanceError, match="takes the seat and then the option"):
+        table.choose_all(throw, allowed=lambda seat: [True, True, False])
 
 
 ROUTES = [("north", 1), ("north", 2), ("south", 3), ("north", 1), ("south", 1)]
