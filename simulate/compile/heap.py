@@ -10,6 +10,7 @@ import numpy as np
 FIELDS = ("top", "limit", "oldest", "floor", "stop", "depth", "frame", "resume")
 HEADER = np.dtype([(name, np.int64) for name in FIELDS])
 HEAP_BYTES = 2**27  # Only the pages in use cost anything.
+KEPT_BYTES = 2**14  # Below the header, and so in no saved game: see translator/reuse.py.
 _SPARE_BYTES = 2**24  # Past the limit, which is not checked for each small object.
 
 _own = threading.local()
@@ -17,12 +18,14 @@ _own = threading.local()
 
 class Heap:
     def __init__(self, size: int = HEAP_BYTES) -> None:
-        self.memory = np.frombuffer(mmap.mmap(-1, HEADER.itemsize + size + _SPARE_BYTES), np.uint8)
+        whole = np.frombuffer(mmap.mmap(-1, KEPT_BYTES + HEADER.itemsize + size + _SPARE_BYTES), np.uint8)
+        self._kept, self.memory = whole[:KEPT_BYTES], whole[KEPT_BYTES:]
         self.address: int = self.memory.ctypes.data
         self.header = self.memory[: HEADER.itemsize].view(HEADER).reshape(())
         self.empty()
 
     def empty(self) -> None:
+        self._kept[:] = 0
         self.header[...] = (
             self.address + HEADER.itemsize,
             self.address + len(self.memory) - _SPARE_BYTES,

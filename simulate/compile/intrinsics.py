@@ -67,8 +67,12 @@ def record_at(layout: np.dtype[np.void], address: int) -> Any:
     return np.frombuffer(memory, layout).view(np.recarray)[0]
 
 
+def show_new_view() -> None:
+    """Comes before the calls of a strategy with one view. Between those, compiled code reuses its work."""
+
+
 def call_strategy(function: Callable[..., Item], *arguments: object) -> Item:
-    """Calls a function that must change nothing which was there before the call."""
+    """Calls `function(view, option, ...)`, which must change nothing that was there before the call."""
     return function(*arguments)
 
 

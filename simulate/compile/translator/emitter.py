@@ -1,6 +1,7 @@
 """Writes the instructions of one function: stops, conversions, and the heap."""
 
 import ast
+import collections
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -25,7 +26,7 @@ from tabletop_balance.simulate.compile.translator.types import (
 )
 from tabletop_balance.simulate.compile.translator.values import NO_VALUE, Value
 
-ALLOCATES, STOPS, WRITES, PAUSES = "allocates", "stops", "writes", "pauses"
+ALLOCATES, STOPS, WRITES, PAUSES, LOOPS = "allocates", "stops", "writes", "pauses", "loops"
 _SMALL_BYTES = 512
 _STOPS_HERE = "compiled code leaves this to Python."
 TOO_MUCH_MEMORY = "the game needs more memory than compiled play has."
@@ -54,7 +55,9 @@ class Emitter:
         self.frame, self.node = frame, node
         self.is_in_strategy = False
         self.catching: list[str] | None = None  # Within `or_nan`, gathers whether each call stopped.
-        self.allocations = self.writes = self._names = 0
+        self.strategy: Any = None  # The one that is being called.
+        self.strategy_node: Any = None  # If this function is a strategy that the table calls.
+        self.effects, self._names = collections.Counter[str](), 0
         self.newborn: set[str] = set()  # Addresses within what has been allocated since the latest lap began.
         self._stopping: list[str] = []
         self.block = self.new_block()
@@ -236,11 +239,22 @@ class Emitter:
                 self._write_barrier(address, word)
 
     def note_write(self, address: str) -> None:
-        self.writes += 1
+        self.effects[WRITES] += 1
         if self.is_in_strategy:
-            is_own = self.emit(f"icmp uge ptr {address}, {self.heap('floor')}")
-            is_own = self.emit(f"and i1 {is_own}, {self.emit(f'icmp ule ptr {address}, ' + self.heap('top'))}")
-            self.require(is_own, STRATEGY_WRITES, is_mistake=True)
+            self.require(self.is_above_floor(address), STRATEGY_WRITES, is_mistake=True)
+
+    def is_above_floor(self, address: str) -> str:
+        """Whether it was made by the strategy that is running."""
+        is_later = self.emit(f"icmp uge ptr {address}, {self.heap('floor')}")
+        return self.emit(f"and i1 {is_later}, {self.emit(f'icmp ule ptr {address}, ' + self.heap('top'))}")
+
+    def views_shown(self, more: int = 0) -> str:
+        """How many views strategies have been shown. It is kept in the word below the heap."""
+        address, tag = self.emit(f"getelementptr i8, ptr %heap, i64 {-WORD_BYTES}"), self.module.tag("views")
+        count = self.emit(f"add i64 {self.emit(f'load i64, ptr {address}, !tbaa {tag}')}, {more}")
+        if more:
+            self.do(f"store i64 {count}, ptr {address}, !tbaa {tag}")
+        return count
 
     def _write_barrier(self, address: str, target: str) -> None:
         """Notes the oldest object that points to a younger one. A lap that began after it cannot free its memory."""
@@ -262,7 +276,7 @@ class Emitter:
 
     def allocate(self, size: str) -> str:
         """`size` is in bytes: a multiple of a word, and far too small to overflow."""
-        self.allocations += 1
+        self.effects[ALLOCATES] += 1
         start = self.heap("top")
         self.set_heap("top", self.emit(f"getelementptr i8, ptr {start}, i64 {size}"))
         # The heap has spare room past its limit, so small things are checked only once in a lap or a recursion.

@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from tabletop_balance.simulate.compile.translator.emitter import Emitter, Frame
+from tabletop_balance.simulate.compile.translator.emitter import ALLOCATES, LOOPS, Emitter, Frame
 from tabletop_balance.simulate.compile.translator.module import Block
 from tabletop_balance.simulate.compile.translator.types import (
     INT,
@@ -230,14 +230,15 @@ class Flow(Emitter):
             )
             for frame, name in sorted(self.assigning | self.nonlocals, key=lambda each: (len(each[0].path), each[1]))
         }
-        self.block, self.variables, allocations = header, self.variables | meetings, self.allocations
+        self.block, self.variables, allocations = header, self.variables | meetings, self.effects[ALLOCATES]
         header.lines.append(lambda: self._lines(loop, self._begin_lap))
         self.loops.append(loop)
+        self.effects[LOOPS] += 1
         newborn, self.newborn = self.newborn, set()
         self.attempt(lambda: lap(Value(PYTHON_INT, (number,))))
         self.loops.pop()
         self.newborn = newborn
-        if self.is_reachable and self.allocations > allocations:
+        if self.is_reachable and self.effects[ALLOCATES] > allocations:
             self.check_room()
         counts = f"[0, %{before.label}]"
         if self.is_reachable:
@@ -247,7 +248,7 @@ class Flow(Emitter):
             for variable, meeting in meetings.items():
                 meeting.inputs.append((self.block, self.variables.get(variable, self.unbound)))
         header.phis.append(f"{number} = phi {INT} {counts}")
-        loop.is_open, loop.allocates, self.is_reachable = False, self.allocations > allocations, False
+        loop.is_open, loop.allocates, self.is_reachable = False, self.effects[ALLOCATES] > allocations, False
         for meeting in [each for each in meetings.values() if each.value]:
             self._close_phi(meeting)
 

@@ -150,7 +150,15 @@ class Functions(Objects, ABC):
 
     def specialised(self, callee: Closure, parameters: Mapping[str, Type], is_outlined: bool = False) -> Function:
         frame = self._frame_for(callee, ())
-        key = callee.function, callee.node, tuple(parameters.items()), frame.is_checked, self.is_in_strategy
+        is_strategy = callee.function is self.strategy and not callee.frame
+        key = (
+            callee.function,
+            callee.node,
+            tuple(parameters.items()),
+            frame.is_checked,
+            self.is_in_strategy,
+            is_strategy,
+        )
         if function := self.module.functions.get(key):
             function.is_recursive |= not function.header
             return function
@@ -166,7 +174,7 @@ class Functions(Objects, ABC):
             path = (tuple(map(_flavour, parameters.values())),)
             own = Frame(callee.function, frame.names | parameters.keys(), path, frame.is_checked)
             translator = type(self)(self.module, function, key, own, callee.node)
-            translator.is_in_strategy = self.is_in_strategy
+            translator.is_in_strategy, translator.strategy_node = self.is_in_strategy, is_strategy and callee.node
             header = translator.whole_function(callee, parameters)
             if not translator.guessed_wrong:
                 break
@@ -205,9 +213,7 @@ class Functions(Objects, ABC):
                 self.do(f"store {kind} {word}, ptr {at}, !tbaa {self.module.tag('%')}")
             self.block.end = "ret i1 false"
         self.write_exits("ret i1 true")
-        function.effects |= {
-            effect for effect, count in ((ALLOCATES, self.allocations), (WRITES, self.writes)) if count
-        }
+        function.effects |= self.effects.keys()
         return ", ".join(["ptr %heap", "ptr noalias %result", *listed])
 
     def _emit_call(self, function: Function, given: Mapping[str, Value]) -> Value:
@@ -221,8 +227,7 @@ class Functions(Objects, ABC):
                 if not (each.is_mistake and self.splits)
             ]
         effects = function.effects if function.header else {ALLOCATES, WRITES, STOPS}
-        self.allocations, self.writes = self.allocations + (ALLOCATES in effects), self.writes + (WRITES in effects)
-        self.function.effects |= effects & {PAUSES}
+        self.effects.update(effects - {STOPS})
         if not function.header:
             depth = self.heap("depth")
             self.require(self.emit(f"icmp slt i64 {depth}, {_DEEPEST_RECURSION}"))

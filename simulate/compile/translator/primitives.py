@@ -15,7 +15,7 @@ import numpy as np
 from tabletop_balance.simulate.compile import intrinsics
 from tabletop_balance.simulate.compile.source import code_of
 from tabletop_balance.simulate.compile.translator.arrays import array_value, dtype_named, shape_of, whole_value
-from tabletop_balance.simulate.compile.translator.emitter import PAUSES
+from tabletop_balance.simulate.compile.translator.emitter import PAUSES, WRITES
 from tabletop_balance.simulate.compile.translator.functions import Functions
 from tabletop_balance.simulate.compile.translator.library import natives
 from tabletop_balance.simulate.compile.translator.library.containers import Buffer
@@ -88,6 +88,7 @@ HANDLERS |= {
     operator.index: lambda t, value: whole_value(t.whole(value)),
     natives.same_key: lambda t, first, second: t.same_key(first, second),
     natives.is_constant: lambda t, value: t.constant(t.candidates(value) is not None),
+    intrinsics.show_new_view: lambda t: t.views_shown(1) and None,
     natives.at: lambda t, items, place: t.at(items, t.whole(place)),
     natives.is_indexable: lambda t, items: t.constant(t.is_indexable(items)),
     natives.mistake: lambda t, problem: t.stop(problem.known, is_mistake=True),
@@ -377,18 +378,19 @@ def _call_native(t: Primitives, address: Value, *words: Value) -> Value:
 
 @_handles(intrinsics.call_strategy)
 def _call_strategy(t: Primitives, function: Value, *arguments: Value) -> Value:
-    block, place, writes = t.block, len(t.block.lines), t.writes
+    block, place, writes = t.block, len(t.block.lines), t.effects[WRITES]
     before, t.is_in_strategy = t.is_in_strategy, True
+    t.strategy = None if t.module.is_for_vectors else function.known
     found: Value = t.attempt(lambda: t.call(function, arguments))
-    t.is_in_strategy = before
-    if t.writes > writes:
+    t.is_in_strategy, t.strategy = before, None
+    if t.effects[WRITES] > writes:
         block.lines[place:place] = t.aside(lambda: t.set_heap("floor", t.heap("top")))
     return found
 
 
 @_handles(intrinsics.pause)
 def _pause(t: Primitives) -> None:
-    t.function.effects.add(PAUSES)
+    t.effects[PAUSES] += 1
     t.module.declarations["declare void @pause()"] = None
     t.do("call void @pause()")
 

@@ -1,4 +1,4 @@
-"""Python's statements. This is the top layer: a `Translator` translates one function."""
+"""Python's statements."""
 
 import ast
 import importlib
@@ -22,7 +22,7 @@ _MISSING = {
 }
 
 
-class Translator(Expressions):
+class Statements(Expressions):
     def body(self, node: Any) -> None:
         if isinstance(node, ast.Lambda):
             self.jump(self.frame.returns, self.expression(node.body))
@@ -33,9 +33,9 @@ class Translator(Expressions):
     def statements(self, nodes: Sequence[ast.stmt]) -> None:
         for node in nodes:
             if self.is_reachable:
-                self.attempt(lambda node=node: self._statement(node))  # type: ignore[misc]
+                self.attempt(lambda node=node: self.statement(node))  # type: ignore[misc]
 
-    def _statement(self, node: ast.stmt) -> None:
+    def statement(self, node: ast.stmt) -> None:
         self.node = node
         if method := getattr(self, f"_{type(node).__name__}", None):
             method(node)

@@ -16,7 +16,7 @@ from tabletop_balance.simulate.compile.translator.facts import Facts
 from tabletop_balance.simulate.compile.translator.functions import MOST_ATTEMPTS, NEVER_SETTLES
 from tabletop_balance.simulate.compile.translator.inputs import Packed
 from tabletop_balance.simulate.compile.translator.module import Function, Module
-from tabletop_balance.simulate.compile.translator.statements import Translator
+from tabletop_balance.simulate.compile.translator.reuse import Translator
 from tabletop_balance.simulate.compile.translator.types import NEVER, PYTHON_INT
 from tabletop_balance.simulate.compile.translator.values import Value
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tabletop_balance.simulate.compile.diagnosis import describe_answer, differs_when_compiled, weight_problem
-from tabletop_balance.simulate.compile.intrinsics import call_strategy, is_compiled, unrolled
+from tabletop_balance.simulate.compile.intrinsics import call_strategy, is_compiled, show_new_view, unrolled
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.box import Choice, Part
 from tabletop_balance.simulate.game.table.counters import CounterTable
@@ -58,6 +58,7 @@ class WeighingTable(CounterTable):
         """Asks a written strategy about all its options, and fills `_edges`. `own` is the designer's part of `view`."""
         before = watch_view(policy.snapshot, own) if not is_compiled() and None in choice.own_kinds else None
         is_score = choice.takes_highest or policy.takes_highest
+        show_new_view()
         if choice.option is None:
             edges, total = self._edges, 0.0
             for place in range(len(options)):

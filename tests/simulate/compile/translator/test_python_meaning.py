@@ -6,7 +6,7 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance.simulate import tallies
-from tabletop_balance.simulate.compile.translator.statements import Translator
+from tabletop_balance.simulate.compile.translator.reuse import Translator
 from tabletop_balance.simulate.game.match import CustomMatch
 from tests.helpers import assert_measure, assert_rate, measure, win_rate, write
 from tests.settings import setting
