@@ -77,6 +77,11 @@ class Isolation:
         finally:
             self._before.restore()
 
+    @property
+    def has_own_luck(self) -> bool:
+        """Whether the code may draw from the `random` module or the like."""
+        return bool(self._generators)
+
     def reseed(self, seed: int) -> None:
         for number, generator in enumerate(self._generators):
             _seed(generator, seed * len(self._generators) + number)

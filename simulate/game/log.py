@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from tabletop_balance.simulate.ending import COOPERATIVE, TEAMS
 from tabletop_balance.simulate.events import EVERYONE, Event, Replay, Thing, seats_said
@@ -23,6 +24,7 @@ class GameLog:
     moves: list[Move] = field(default_factory=list)
     sheet: Scoresheet = field(init=False)
     luck: Luck = field(init=False)
+    table: Any = field(init=False)
 
     def replay(self) -> Replay:
         """Of a game that has ended. The rules do not say that characters are open, so each is seen by its seat."""

@@ -185,7 +185,7 @@ class CustomMatch:
         table = table_class(design)(
             design, self.showing_all, self.inputs, counts, number, narrator, _Taping(log, mover, self.isolation)
         )
-        log.sheet, log.luck = table._sheet, table._luck
+        log.sheet, log.luck, log.table = table._sheet, table._luck, table
         return table, log
 
     def play_plain(

@@ -22,8 +22,12 @@ def words_for(value: object) -> str:
 
 def shown(value: object) -> str:
     """Of a field of a view, which may hold anything."""
-    text = _shown(value, _DEEPEST)
+    text = in_full(value)
     return text if len(text) <= _LONGEST else f"{text[: _LONGEST - 1]}…"
+
+
+def in_full(value: object) -> str:
+    return _shown(value, _DEEPEST)
 
 
 def _shown(value: object, depth: int) -> str:
