@@ -35,6 +35,9 @@ SCORE_SUMS = "score_sums"
 # `gain:WHY` holds the same for the points that a seat gained for this reason in a finished game, among the seats that
 # gained any. It has a row for winners and one for the others.
 GAIN = "gain:"
+# Of the games with a running score, those won by its leader, and all of them. Of the decisions, those with one option,
+# and all of them. And by [character, other character], the games that the first won and the second did not.
+STANDINGS, FORCED, BEATS = "story:standings", "story:forced", "story:beats"
 # A measure is a ratio of sums over games, Σx / Σy, tallied as [games, Σx, Σy, Σxx, Σxy, Σyy].
 MEASURE = "measure:"
 SUMS = 5

@@ -9,6 +9,7 @@ from tabletop_balance.analysis.results.manifest import Rows, SettingRecord
 from tabletop_balance.analysis.results.pairings import pairings_of
 from tabletop_balance.analysis.results.rows import places
 from tabletop_balance.analysis.results.run import Run, SettingResult, tags_of
+from tabletop_balance.analysis.results.story import matchups_of, sources_of
 from tabletop_balance.analysis.results.worth import COLUMNS as WORTH_COLUMNS
 from tabletop_balance.analysis.results.worth import earned
 from tabletop_balance.simulate.columns import MEASURE_COLUMNS, SETTING_COLUMNS, WIN_RATE_COLUMNS
@@ -18,7 +19,7 @@ from tabletop_balance.simulate.learning.ensemble import TRAINED, Reward
 from tabletop_balance.simulate.learning.portrait import Habit
 from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.policy import LEARNED
-from tabletop_balance.simulate.tallies import LENGTHS, MARGINS, SCORES
+from tabletop_balance.simulate.tallies import BEATS, GAIN, LENGTHS, MARGINS, SCORES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,6 +32,8 @@ _BIN_COLUMNS = (*_HISTOGRAM_COLUMNS, "by", "name", "bin_width")
 _SCORE_COLUMNS = ("by", "name", "games", "value", "low", "high", "std_dev", "p10", "p50", "p90", "fair", "verdict")
 _TAG_COLUMNS = ("name", "games", "tagged_seats", "win_rate", "std_error", "low", "high", "fair")
 _PAIRING_COLUMNS = ("by", "name", "character", "games", "value", "low", "high", "fair", "verdict")
+_SOURCE_COLUMNS = ("name", "winners", "others")
+_MATCHUP_COLUMNS = ("name", "against", "win_rate", "low", "high", "expected")
 _QUANTITIES = {SCORES: "score", MARGINS: "margin", LENGTHS: "length"}
 
 
@@ -187,6 +190,18 @@ _LEARNING_SHEETS = {
 }
 
 
+def _sources(results: Sequence[SettingResult]) -> Frame:
+    """With a setting's columns only if there are several to tell apart."""
+    whole = sheet(
+        results, _SOURCE_COLUMNS, lambda t: [(s.name, s.winners.value, s.others.value) for s in sources_of(t)]
+    )
+    return whole if len(results) > 1 else Frame(_SOURCE_COLUMNS, whole.rows)
+
+
+def _matchups(result: SettingResult) -> list[tuple[object, ...]]:
+    return [(m.winner, m.loser, m.share.value, m.share.low, m.share.high, m.expected) for m in matchups_of(result)]
+
+
 def sheets(run: Run) -> dict[str, Callable[[], Frame]]:
     """How to build each table that this run has, by the name of its CSV file."""
     results = run.results
@@ -202,6 +217,10 @@ def sheets(run: Run) -> dict[str, Callable[[], Frame]]:
         builders["scores"] = lambda: sheet(results, _SCORE_COLUMNS, _scores)
     if run.worth:
         builders["worth"] = lambda: _worth(run)
+    if any(key.startswith(GAIN) for result in results for key in result.tallies):
+        builders["sources"] = partial(_sources, results)
+    if any(BEATS in result.tallies for result in results):
+        builders["matchups"] = lambda: sheet(results, _MATCHUP_COLUMNS, _matchups)
     if any(map(tags_of, results)):
         builders["tags"] = lambda: sheet(results, _TAG_COLUMNS, _tags)
     if any(result.game.setups and result.game.characters for result in results):

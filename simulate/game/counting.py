@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from tabletop_balance.simulate import tallies as names
 from tabletop_balance.simulate.ending import RIVALS, SCORE
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.game import standings
 from tabletop_balance.simulate.game.box import Dealt
 from tabletop_balance.simulate.game.design import BY_CHARACTER, BY_SEAT, SOLO_SCORE, Design
 from tabletop_balance.simulate.game.limits import LARGEST_SCORE, MOST_SOURCES, MOST_TAGS, TOGETHER, WINNERS
@@ -63,6 +64,9 @@ class Counts(NamedTuple):
     tag_sums: Wholes
     tag_teams: Wholes
     gains: Wholes  # By [source, winners or others], as a row of `score_sums` is.
+    standings: Wholes  # As in standings.py.
+    forced: Wholes
+    beats: Wholes
     score_sums: Wholes
     bin_widths: Wholes
     bins_used: Wholes
@@ -101,6 +105,9 @@ def new_counts(design: Design, inputs: Inputs, bin_widths: Sequence[int] = (1, 1
         tag_sums=blank(MOST_TAGS, 6),
         tag_teams=blank(MOST_TAGS, teams),
         gains=blank(MOST_SOURCES, 2, 5),
+        standings=blank(*standings.SHAPE),
+        forced=blank(2),
+        beats=blank(characters, characters),
         score_sums=blank(rows, 5),
         bin_widths=np.array(bin_widths, np.int64),
         bins_used=blank(3),
@@ -135,6 +142,9 @@ def count_game(design: Design, sheet: Scoresheet, length: float, counts: Counts)
         for setup in range(len(design.box.setups)):
             counts.setup_outcomes[sheet.setup_value(setup, seat), seat, winners] += 1
             counts.pair_outcomes[sheet.setup_value(setup, seat), sheet.dealt[seat], winners] += 1
+        if design.characters and design.has_rivals and winners:
+            for other in range(sheet.players):
+                counts.beats[sheet.dealt[seat], sheet.dealt[other]] += 1 - (sheet.winners >> other & 1)
     if design.ending.teams:
         _count_teams(design, sheet, counts)
     for tag in range(len(sheet.tags)):
@@ -289,6 +299,9 @@ def read_tallies(policies: Policies, setting: Setting, counts: Counts, texts: Ma
     tallies = {names.OUTCOMES: counts.outcomes, names.ALL_ZERO: counts.status[[ALL_ZERO]]}
     if kind == RIVALS:
         tallies[MEASURE + SHARED_WIN.name] = measure_tally(games, (shared, finished, shared, shared, finished))
+        tallies |= {names.BEATS: counts.beats} if design.characters else {}
+        tallies |= standings.read_standings(design.measures, games, counts.standings) if design.keeps_standings else {}
+    tallies |= {names.FORCED: counts.forced} if design.decisions else {}
     tallies[MEASURE + "unfinished"] = measure_tally(games, (stopped, games, stopped, stopped, games))
     for name, place, counted in _measured(design, setting, counts):
         tallies |= _measure(name, counts.sums[place].tolist(), counted)

@@ -79,6 +79,11 @@ class Design:
         return not (self.ending.band or self.ending.teams)
 
     @cached_property
+    def keeps_standings(self) -> bool:
+        """Whether the running score is followed from round to round. A built-in game has measures of its own."""
+        return self.has_rivals and self.box.points is not None and self.table is None and max(self.table_sizes) > 1
+
+    @cached_property
     def total_names(self) -> tuple[str, ...]:
         """The measures, and then their parts."""
         return *self.measures, *(f"{name}.{part}" for name, split in self.splits.items() for part in split.names)

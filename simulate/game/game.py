@@ -9,6 +9,7 @@ from tabletop_balance.simulate.game.arena import CustomArena, with_schema
 from tabletop_balance.simulate.game.box import CHOSEN
 from tabletop_balance.simulate.game.design import BY_CHARACTER, BY_ITEM, BY_SEAT, SOLO_SCORE, Design
 from tabletop_balance.simulate.game.match import CustomMatch
+from tabletop_balance.simulate.game.standings import story_measures
 from tabletop_balance.simulate.game.work import count_work
 from tabletop_balance.simulate.games.common import SHARED_WIN
 from tabletop_balance.simulate.learning.glossary import Glossary, as_declared
@@ -86,4 +87,6 @@ def _measures(design: Design) -> Iterator[Measure]:
         yield Measure(SOLO_SCORE, "The score of a finished solo game.")
     if RIVALS in kinds:
         yield SHARED_WIN
+    if design.keeps_standings:
+        yield from story_measures(design.measures)
     yield Measure("unfinished", "Games that the rules stopped without a winner.", is_rate=True)

@@ -39,6 +39,7 @@ class Scoresheet:
         self.gained: list[float] = []  # By source, and within that by seat.
         self.are_scores_open = False  # They are the points that all have seen. Only a game that is told sets it.
         self.result, self.winners, self.sharing = WINNERS, 0, 1
+        self.forced = 0  # Questions that had only one option.
         self.all_zero = False  # A strategy gave every option the weight 0.
 
     @property

@@ -72,6 +72,7 @@ class AskingTable(WeighingTable):
             view = self._view(choice, seat, own, self._chosen(choice, part, so_far))
             answer = self._driver.ask(self, part.number, seat, view, options, is_secret)
         word = self._luck.next_choice()
+        self._sheet.forced += int(len(options) == 1)
         if answer == OWN_CHOICE:
             answer = self._ask_player(choice, part, seat, own, allowed, options, so_far, word)
         if self._policies.counts_choices and self._counts is not None:

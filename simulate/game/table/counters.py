@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 from tabletop_balance.simulate.compile.intrinsics import labelled, read_only, unrolled
 from tabletop_balance.simulate.errors import BalanceError, listing
 from tabletop_balance.simulate.game.box import ALL, NOBODY, Counter, Dice
+from tabletop_balance.simulate.game.counting import Counts
 from tabletop_balance.simulate.game.limits import LARGEST_SCORE, MOST_DICE
+from tabletop_balance.simulate.game.standings import Standings, count_standings
 from tabletop_balance.simulate.game.table.base import Numbers, Scores
 from tabletop_balance.simulate.game.table.piles import PileTable
 from tabletop_balance.simulate.game.values import NAN_CAUSES, NUMBERS, WHOLES, is_whole, listed, seat_after, zeros
@@ -29,6 +31,8 @@ class CounterTable(PileTable):
         self._dice = tuple(
             np.zeros((self.players if dice.seats else 1, len(dice.faces)), np.int64) for dice in unrolled(box.dice)
         )
+        if self._design.keeps_standings:
+            self._standings = Standings(self.players, self._luck.draws)
         if self._narrator:
             self._narrator.watch(self._counters)
 
@@ -43,6 +47,8 @@ class CounterTable(PileTable):
         own, amount, sheet = self._seat(seat), _amount(counter, points), self._sheet
         if self._narrator:
             self._narrator.texts.meet_source(key, why)
+        if self._design.keeps_standings:
+            self._standings.note(own, self._counters[counter.number], self._rounds(), self._luck.draws)
         if amount == 0:
             return
         if key not in sheet.sources:
@@ -101,6 +107,16 @@ class CounterTable(PileTable):
         if self._narrator and counter is not None and counter.seen_by == ALL:
             sheet.are_scores_open = sheet.scores == self._counters[counter.number].tolist()
         super()._settle(returned)
+
+    def _rounds(self) -> float:
+        numbers = self._design.measure_numbers
+        return self._sheet.totals[numbers["rounds"]] if "rounds" in numbers else 0.0
+
+    def _count_standings(self, counts: Counts) -> None:
+        counter = self._design.box.points
+        if counter is not None and self._sheet.winners:
+            self._standings.end_round(self._counters[counter.number])
+            count_standings(self._standings, self._sheet, self._rounds(), self._luck.draws, counts.standings)
 
     def _die(self, sides: int) -> int:
         """The side that comes up, from 0."""

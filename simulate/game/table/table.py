@@ -57,6 +57,10 @@ class Table(ChoosingTable):
 
     def _count(self, counts: Counts) -> None:
         count_game(self._design, self._sheet, self._length(self._first_draw), counts)
+        counts.forced[0] += self._sheet.forced
+        counts.forced[1] += self._luck.asked
+        if self._design.keeps_standings:
+            self._count_standings(counts)
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(name) if name.startswith("_") else self._unknown(name)
