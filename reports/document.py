@@ -8,6 +8,10 @@ from dataclasses import dataclass, field
 from tabletop_balance.analysis.results.statistics import Estimate
 
 WHAT_TO_DO = "What to do"
+# What page one opens with, for each game.
+FACTS = PLAYERS, LENGTH, CLOSENESS, SKILL, WRONG = "Players", "Length", "Closeness", "Skill", "What is wrong"
+# Marks a sentence for whoever runs the tool: a flag, a command, code, a file, or the words that lead to a command.
+_TECHNICAL = re.compile(r"(?<!\S)--[a-z]|learned:|\bbalance [a-z]+ with|\btable\.\w+\(|=[{(]|\w\.csv\.$|:$")
 # A verdict's tone gives its mark a shape and a colour, wherever it is drawn.
 TONES = {
     **dict.fromkeys(("overpowered", "does better", "underpriced", "too easy", "dominant"), "high"),
@@ -149,6 +153,14 @@ class Chart:
     is_printed: bool = True  # If not, it is only among the pictures.
 
 
+def sentences(text: str) -> list[str]:
+    return re.split(r"(?<=\.) (?=[A-Z\d])", text) if text else []
+
+
+def is_technical(sentence: str) -> bool:
+    return bool(_TECHNICAL.search(sentence))
+
+
 @dataclass(frozen=True)
 class Finding:
     """A question and its answer. With advice it may go on page one, and must then make sense by itself."""
@@ -165,6 +177,9 @@ class Finding:
     target: str = ""  # What `tune` would aim at to mend it. A change that was tested for that becomes the advice.
     is_asked: bool = False  # Whether it keeps its place on page one, however small it is.
     is_on_page_one: bool = False
+    caveat: str = ""  # Doubts about the games behind it. Page one tells each once, under all the findings.
+    fact: tuple[str, str] | None = None  # One of FACTS, and what this finding adds to it, in a few words.
+    players: int = 0  # The table size that its answer and its picture keep to.
 
     @property
     def smallness(self) -> tuple[float, float]:
@@ -172,22 +187,17 @@ class Finding:
 
     @property
     def reading(self) -> str:
-        return " ".join(filter(None, [self.question, self.answer, self.changes, self.details]))
-
-    @property
-    def untold(self) -> str:
-        """All that page one does not give, after the answer that it goes on from."""
-        if self.is_on_page_one:
-            return self.details and f"{self.answer} {self.details}"
-        return " ".join(filter(None, [self.answer, self.changes, self.details]))
+        return " ".join(filter(None, [self.question, self.answer, self.changes, self.caveat, self.details]))
 
     @property
     def printed(self) -> list[str | Code]:
-        """As its section prints it. The advice that page one has no room for is given there."""
-        text = self.untold and f"{self.question} {self.untold}"
-        if self.is_on_page_one or not self.advice:
-            return [text] if text else []
-        return [f"{text} {WHAT_TO_DO}: {self.advice}", *([Code(self.command)] if self.command else [])]
+        """As its section prints it: whole, or else the answer with all that page one leaves out."""
+        text = self.reading + f" {WHAT_TO_DO}: {self.advice}" * bool(self.advice)
+        if self.is_on_page_one:
+            technical = filter(is_technical, [*sentences(self.caveat), *sentences(self.advice)])
+            rest = " ".join(filter(None, [self.details, *technical]))
+            text = rest and f"{self.question} {self.answer} {rest}"
+        return [*filter(None, [text]), *([Code(self.command)] if self.command else [])]
 
 
 Printed = str | TextTable | Code | Bullets | Subheading | Chart
@@ -220,6 +230,7 @@ class Section:
 class Part:
     title: str
     sections: Sequence[Section]
+    facts: Sequence[tuple[str, str]] = ()  # As in FACTS.
 
     @property
     def findings(self) -> list[Finding]:
@@ -234,12 +245,27 @@ class Document:
     names: Sequence[str] = field(default_factory=list)  # The designer's own text.
     notes: Sequence[str] = ()  # On page one's findings.
     files: Mapping[str, str] = field(default_factory=dict)  # By path: what a report that is sent calls that file.
+    keys: Sequence[str] = ()  # Of the settings, which page one puts into words.
 
     @property
     def findings(self) -> list[tuple[str, Finding]]:
-        """Page one's, each after its part's title, the largest first. If none was picked, that page lists them all."""
-        every = ((part.title, finding) for part in self.parts for finding in part.findings)
-        return sorted((each for each in every if each[1].is_on_page_one), key=lambda each: each[1].smallness)
+        """Page one's, each after its part's title. If none was picked, that page lists every answer."""
+        return [(part.title, finding) for part, findings in self.page_one for finding in findings]
+
+    @property
+    def page_one(self) -> list[tuple[Part, list[Finding]]]:
+        """Each game with its findings, the largest first. The game with the largest of all comes first."""
+        games = [
+            (part, sorted((each for each in part.findings if each.is_on_page_one), key=lambda each: each.smallness))
+            for part in self.parts
+        ]
+        told = [(part, findings) for part, findings in games if findings or part.facts]
+        return sorted(told, key=lambda game: min((each.smallness for each in game[1]), default=(1, 1)))
+
+    @property
+    def heading(self) -> str:
+        """A report with findings is titled with its games."""
+        return " · ".join(part.title for part, _ in self.page_one) or self.title
 
     @property
     def charts(self) -> Iterator[Chart]:

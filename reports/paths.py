@@ -1,12 +1,16 @@
-"""Reports are made to be sent, so they name a designer's files without saying where those lie."""
+"""Reports are made to be sent, so they do not say where a designer's files lie, and page one needs no manual."""
 
 import dataclasses
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
 from typing import Any, TypeVar
 
 from tabletop_balance.analysis.results.manifest import Manifest
+from tabletop_balance.reports.document import Document, Finding, Part, is_technical, sentences
+from tabletop_balance.reports.wording import sentence
+from tabletop_balance.simulate.setting import Slot
 from tabletop_balance.simulate.shell import command_line
 
 Content = TypeVar("Content")
@@ -16,6 +20,13 @@ _OUTSIDE = rf"{_FULL}|\.\.[/\\]"
 _PYTHON_FILE = re.compile(rf"(?:^|\+)((?:{_OUTSIDE}).*?\.py)(?=$|[:+])", re.IGNORECASE)
 _CHANGE_OF_FOLDER = re.compile(r"^cd .*? && (?=balance )")
 _APOSTROPHES = ("'", "'\"'\"'", "''")  # As it is, and within the quotes of a POSIX shell and of PowerShell.
+_OUR_WORDS = {
+    "a challenger": "a specially trained rival",
+    "learned player": "self-taught player",
+    "sweep again": "test again",
+    "games a setting": "games a table",
+    "the trainings differ": "the self-taught players differ",
+}
 
 
 def short_names(*manifests: Manifest) -> dict[str, str]:
@@ -85,3 +96,44 @@ def without_paths(content: Content, names: Mapping[str, str]) -> Content:
 
     result: Content = copied(content)
     return result
+
+
+def plain_words(text: str, keys: Collection[str]) -> str:
+    """Without the sentences that hold a command or our words, and with the settings' `keys` put into words."""
+    return _in_words(" ".join(each for each in sentences(text) if not is_technical(each)), keys)
+
+
+def _in_words(text: str, keys: Collection[str]) -> str:
+    key = "|".join(map(re.escape, sorted(keys, key=len, reverse=True))) or "(?!)"
+    text = re.sub(rf" \((?:{key})=[^\s()]+\)", "", text)
+    text = re.sub(rf"(?<![\w.@])({key})(?![\w@]|\.\w)(=?)", lambda at: _key_in_words(at[1]) + " " * len(at[2]), text)
+    for ours, plain in _OUR_WORDS.items():
+        text = text.replace(ours, plain).replace(sentence(ours), sentence(plain))
+    return text
+
+
+def for_a_publisher(document: Document) -> tuple[list[tuple[Part, list[Finding]]], str]:
+    """Page one's games with their findings, and its notes, with no command, no setting's key and none of our words."""
+    in_words, plain = (partial(each, keys=document.keys) for each in (_in_words, plain_words))
+
+    def sent(finding: Finding) -> Finding:
+        question, answer, picture = in_words(finding.question), in_words(finding.answer), finding.picture
+        if picture:
+            (panel,) = picture.panels
+            points = [dataclasses.replace(each, position=in_words(str(each.position))) for each in panel.points]
+            picture = dataclasses.replace(picture, panels=[dataclasses.replace(panel, points=points)])
+        changes, advice = plain(finding.changes), plain(finding.advice)
+        return Finding(question, answer, changes, picture=picture, advice=advice, size=finding.size)
+
+    return [(part, list(map(sent, findings))) for part, findings in document.page_one], plain(" ".join(document.notes))
+
+
+def _key_in_words(key: str) -> str:
+    """`cards.Gold.cost` as Gold's cost, `strategy@2` as seat 2's strategy, and `head_start.3` as “head start (3)”."""
+    if (slot := Slot.parse(key)).who:
+        return f"{'seat ' * slot.who.isdecimal()}{slot.who}'s {slot.role}"
+    first, *rest = key.replace("_", " ").split(".")
+    if len(rest) > 1:
+        return f"{'.'.join(rest[:-1])}'s {rest[-1]}"
+    words = first + "".join(f" ({each})" for each in rest)
+    return f"“{words}”" if " " in words else words

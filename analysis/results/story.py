@@ -53,10 +53,10 @@ def race_of(result: SettingResult) -> dict[str, Estimate]:
     return {name: result.measures[name] for name in ours if not math.isnan(result.measures[name].value)}
 
 
-def forced_share(result: SettingResult) -> float | None:
-    """Of the decisions, those that had only one option."""
+def choices_of(result: SettingResult) -> tuple[float, float]:
+    """The share of the decisions that have only one option, and how many a player is asked in a game."""
     forced, asked = result.tallies.get(FORCED, (0, 0))
-    return forced / asked if asked else None
+    return forced / max(asked, 1), asked / max(result.games * result.setting.players, 1)
 
 
 class Matchup(NamedTuple):

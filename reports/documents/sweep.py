@@ -1,6 +1,6 @@
 """What a run says: the reports of a sweep and of `balance learn`, and the outcome of `--check`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -10,7 +10,7 @@ from tabletop_balance.analysis.results.run import TABLE, Run, SettingResult, tag
 from tabletop_balance.analysis.results.statistics import UNDECIDED
 from tabletop_balance.analysis.results.targets import CARDS
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Document, Finding, Part, Section
+from tabletop_balance.reports.document import FACTS, PLAYERS, SKILL, WRONG, Document, Finding, Part, Section, sentences
 from tabletop_balance.reports.paths import short_names
 from tabletop_balance.reports.sections import (
     advice,
@@ -20,6 +20,7 @@ from tabletop_balance.reports.sections import (
     method,
     skill,
     standings,
+    story,
     verdicts,
     worth,
 )
@@ -35,7 +36,7 @@ _MOST_TAGS = 3
 
 
 def document(run: Run, chapter_for: Callable[[GameRecord], tuple[Chapter, Playbook]]) -> Document:
-    parts, notes, plays = [], [], []
+    parts, plays = [], []
     for name, game in run.manifest.games.items():
         results, experiments = (
             [each for each in group if each.setting.game == name] for group in (run.results, run.experiments)
@@ -45,27 +46,57 @@ def document(run: Run, chapter_for: Callable[[GameRecord], tuple[Chapter, Playbo
             method.players(results),
             *chapter(results, experiments, playbook),
             worth.section(run, name),
+            story.section(results, playbook),
             skill.section(results, str(run.manifest.study.get("game", name))),
             advice.section(run, name),
         )
         advised = partial(advice.advised, run=run, results=results, playbook=playbook)
         sections = [_with_findings(each, advised) for each in every if each]
-        parts.append(Part(game.title, sections))
-        whose = f"In {game.title}, the" if len(run.manifest.games) > 1 else "The"
+        parts.append(Part(game.title, sections, _facts(playbook.strongest(results), sections)))
         plays.append(_whose_play(results, playbook))
-        play = f"The same goes for {game.title}." if plays[-2:-1] == plays[-1:] else f"{whose} {plays[-1]}"
-        notes.append(joined(play, *(each.caveat for each in sections)))
     candidates = [finding for part in parts for finding in part.findings if finding.advice]
     kept = sorted(candidates, key=lambda each: (not each.is_asked, each.smallness))[:MOST_FINDINGS]
-    if left := [each.question for each in candidates if each not in kept and each.size]:
-        notes.append(f"More is off than fits here. See the report for: {' '.join(left)}")
 
     def placed(finding: Finding) -> Finding:
         return replace(finding, is_on_page_one=any(finding is each for each in kept))
 
-    parts = [Part(part.title, [_with_findings(each, placed) for each in part.sections]) for part in parts]
+    parts = [replace(part, sections=[_with_findings(each, placed) for each in part.sections]) for part in parts]
+    notes = list(_notes(parts, plays))
+    if left := [each.question for each in candidates if each not in kept and each.size]:
+        notes.append(f"More is off than fits here. See the report for: {' '.join(left)}")
     parts.append(method.part(run, has_players=False))
-    return Document("Balance report", method.games_played(run), parts, names_in(run), notes, short_names(run.manifest))
+    files, settings = short_names(run.manifest), run.manifest.settings
+    keys = {key for each in settings for key in (*each.rules, *each.varied, *each.strategies)}
+    keys.update(run.results[0].compared)
+    return Document("Balance report", method.games_played(run), parts, names_in(run), notes, files, sorted(keys))
+
+
+def _facts(best: Sequence[SettingResult], sections: Sequence[Section]) -> list[tuple[str, str]]:
+    findings = sorted((each for section in sections for each in section.findings), key=lambda each: each.smallness)
+    told = wording.grouped((each.fact for each in findings if each.fact), lambda fact: fact[0])
+    words = {label: list(dict.fromkeys(text for _, text in facts)) for label, facts in told.items()}
+    sizes = sorted({each.setting.players for each in best})
+    is_run = len(sizes) > 2 and sizes[-1] - sizes[0] + 1 == len(sizes)
+    words[PLAYERS] = [f"{sizes[0]} to {sizes[-1]}" if is_run else listing(sizes, "or"), *words.get(PLAYERS, ())]
+    words.setdefault(
+        SKILL, ["Not measured" if best[0].game.has_decisions else "It plays no part, as nobody has a choice"]
+    )
+    is_open = any(rate.verdict == UNDECIDED for each in best for rate in each.estimates)
+    words.setdefault(
+        WRONG, ["Nothing is shown to be, but some results are undecided" if is_open else "Nothing was found"]
+    )
+    return [(label, f"{wording.sentence('; '.join(words[label]))}.") for label in FACTS if label in words]
+
+
+def _notes(parts: Sequence[Part], plays: Sequence[str]) -> Iterator[str]:
+    """For each game: whose play the answers go by, and each doubt about them, once."""
+    for place, (part, play) in enumerate(zip(parts, plays, strict=True)):
+        whose = f"In {part.title}, the" if len(parts) > 1 else "The"
+        caveats = [*(each.caveat for each in part.findings if each.is_on_page_one), *(s.caveat for s in part.sections)]
+        yield joined(
+            f"The same goes for {part.title}." if place and plays[place - 1] == play else f"{whose} {play}",
+            *dict.fromkeys(each for caveat in caveats for each in sentences(caveat)),
+        )
 
 
 def _with_findings(section: Section, changed: Callable[[Finding], Finding]) -> Section:

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tabletop_balance.analysis.results.run import Rate, Run
 from tabletop_balance.analysis.results.tournament import Contest, Race, contests
@@ -11,9 +12,7 @@ from tabletop_balance.reports.document import (
     Chart,
     Document,
     Finding,
-    Heat,
     Part,
-    Point,
     Section,
     TextTable,
 )
@@ -164,13 +163,9 @@ def _section(contest: Contest, number: int) -> Section:
             verdict = "Unknown: no game between different strategies finished."
     question = f"Is any {'' if contest.role == 'strategy' else contest.role + ' '}strategy dominant?"
     answer = Finding(question, verdict, f"That is for {_table_of(contest)}.")
-    cells = [[Point.of(theirs, contest.win_rate(mine, theirs), 100) for theirs in specs] for mine in specs]
-    values, reaches = (
-        [[cell.value for cell in row] for row in cells],
-        [[(c.high - c.low) / 2 for c in row] for row in cells],
-    )
-    fair = None if contest.in_teams else 100 * contest.fair()
-    plot = Heat(specs, specs, values, reaches, "At a table of", "One player with", "Wins in 100", fair)
+    grid = [[contest.win_rate(mine, theirs) for theirs in specs] for mine in specs]
+    plot = evidence.heat(specs, specs, grid, 100, "At a table of", "One player with", "Wins in 100")
+    plot = replace(plot, fair=None if contest.in_teams else 100 * contest.fair())
     short = f"{best} ranks first, but is not {'shown to be ' if contest.is_open else ''}dominant"
     title = f"{contest.dominant} is dominant" if contest.dominant else short
     caption = (

@@ -227,7 +227,13 @@ def repricing(outcome: Outcome) -> Document:
     before, after = outcome.finalists[0], outcome.chosen
     result = before.run.results[0]
     stages = {"Before": before, "After": after} if after.changes else {"As it is": before}
-    answers = [Finding("What should change?", _prices(before, after), worth.basis(_cards(after)))]
+    answers = [
+        Finding(
+            "What should change?",
+            _prices(before, after),
+            joined(worth.basis(_cards(after)), worth.doubt(_cards(after))),
+        )
+    ]
     answers += [Finding(f"{title}:", worth.standing(_cards(each))) for title, each in stages.items()]
     sections = [Section("The proposal", answers)]
     for title, each in stages.items():

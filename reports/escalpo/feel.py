@@ -6,6 +6,8 @@ from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.analysis.results.statistics import difference
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import (
+    CLOSENESS,
+    LENGTH,
     Bars,
     Block,
     Chart,
@@ -46,7 +48,11 @@ def section(results: Sequence[SettingResult]) -> Section:
     result = common.typical(results, *_USUAL)
     before, after = (span(common.values(results, name), 0, 100) for name in ("tie_before_tiebreak", "shared_win"))
     verdict = f"{before} games in 100 end level on cubes, and {after} stay tied after the tie-break."
-    answer = Finding("How close are the games?", verdict, _supply(results))
+    margins = [100 * count / result.games for count in result.tallies["margins"]]
+    title = f"{sum(margins[:2]):.0f} games in 100 are decided by one cube or a tie"
+    fact = CLOSENESS, f"{title}, with {result.setting.players} players"
+    answer = Finding("How close are the games?", verdict, _supply(results), fact=fact)
+    length = Finding("How long is a game?", "One round for each player.", fact=(LENGTH, "one round for each player"))
     sizes = wording.grouped(results, lambda each: each.setting.players)
     rows = [
         [label, *(span(common.values(group, name), 1, scale) for group in sizes.values())]
@@ -55,8 +61,6 @@ def section(results: Sequence[SettingResult]) -> Section:
     rows.append(["Most cubes needed in any game", *(str(max(map(_most_cubes, group))) for group in sizes.values())])
     ranges = "Ranges are over the settings. " if len(results) > len(sizes) else ""
     caption = f"{ranges}Standings are taken after each round, when not everyone has yet been the killer."
-    margins = [100 * count / result.games for count in result.tallies["margins"]]
-    title = f"{sum(margins[:2]):.0f} games in 100 are decided by one cube or a tie"
     count = 1 + max(cubes for cubes, share in enumerate(margins) if share >= max(margins) / 500)  # The rest are unseen.
     chart = Chart(
         "escalpo-margins",
@@ -66,7 +70,7 @@ def section(results: Sequence[SettingResult]) -> Section:
         is_printed=False,
     )
     figures = TextTable(["", *(f"{size} players" for size in sizes)], rows, caption)
-    return Section("How it feels", [answer, figures, chart])
+    return Section("How it feels", [length, answer, figures, chart])
 
 
 def _most_cubes(result: SettingResult) -> int:

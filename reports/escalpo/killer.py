@@ -57,12 +57,11 @@ def _role(results: Sequence[SettingResult]) -> Iterator[Block]:
 def _order(results: Sequence[SettingResult], playbook: Playbook) -> Iterator[Block]:
     topic = Topic(SEAT, "Seats", "Is the killer seat overpowered?", _is_it)
     found, (best, rest), rates = topic.finding(results, playbook), topic.split(results, playbook), topic.rates(results)
-    # The sentences and the picture keep to one table size.
-    lead, picture = standings.lead_of(best), found.picture
+    picture = found.picture
     if not found.size and (leads := standings.gaps_by_style(rest)):
-        lead, picture = leads[0], _seats_beside(leads[0], best, playbook)
+        picture = _seats_beside(leads[0], best, playbook)
     tables = standings.results_of(best)
-    usual = common.typical([each for each in tables if each.setting.players == lead.result.setting.players] or tables)
+    usual = common.typical([each for each in tables if each.setting.players == found.players] or tables)
     killer, survivor = (wording.figure(usual.measures[f"{role}_cubes"].value) for role in ("killer", "survivor"))
     role = (
         f"With {usual.setting.players} players the killer takes {killer} cubes a round and a survivor {survivor}, but "

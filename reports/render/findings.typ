@@ -1,4 +1,4 @@
-// Page one: the findings, each with its small picture and what to do.
+// Page one: each game in a few lines, and its findings, each with its small picture and what to do.
 #let tones = (
   high: rgb("#d55e00"), low: rgb("#0072b2"), even: luma(90), open: luma(170), never: luma(30), plain: rgb("#0b4f7a"),
   series0: luma(165), series1: rgb("#0b4f7a"),
@@ -35,33 +35,35 @@
   }
 }
 
+#let finding(it, breakable, accent, quiet) = block(breakable: false, width: 100%, stroke: (top: 0.7pt + accent), inset: (top: 0.7em), above: 0.9em, {
+  let words = {
+    block(below: 0.65em, text(size: 1.2em, weight: "bold", fill: accent, breakable(it.question)))
+    par(strong(breakable(it.answer)))
+    if it.changes != "" { par(text(size: 0.95em, breakable(it.changes))) }
+  }
+  if it.picture == none { words } else { grid(columns: (1fr, 56mm), column-gutter: 6mm, words, context glance(it.picture, breakable, quiet)) }
+  if it.advice != "" {
+    block(width: 100%, above: 0.7em, inset: (x: 0.7em, y: 0.55em), radius: 2pt, fill: if it.size > 0 { rgb("#fdeedd") } else { rgb("#eaf2f7") }, {
+      text(weight: "bold", fill: accent, "What to do")
+      h(0.6em)
+      let (first, ..rest) = it.advice.split(". ")
+      if rest == () { strong(breakable(first)) } else { strong(breakable(first + ". ")) + breakable(rest.join(". ")) }
+    })
+  }
+})
+
 #let page-one(data, size, breakable, accent, quiet) = {
   set text(size: size)
   set par(leading: 0.5em, spacing: 0.75em)
-  let titles = data.findings.map(each => each.part).dedup()
-  text(size: 22pt, weight: "bold", fill: accent, data.title)
-  block(above: 0.8em, below: 1em, text(fill: quiet, breakable(if titles.len() == 1 { titles.first() + " · " } + data.subtitle + ". The largest finding comes first.")))
-  for (number, it) in data.findings.enumerate() {
-    block(breakable: false, width: 100%, stroke: (top: 0.7pt + accent), inset: (top: 0.7em), above: 0.9em, {
-      let words = {
-        block(below: 0.65em, {
-          if titles.len() > 1 { text(size: 0.8em, fill: quiet, breakable(it.part)); linebreak() }
-          text(size: 1.2em, weight: "bold", fill: accent)[#(number + 1)#h(0.5em)#breakable(it.question)]
-        })
-        par(strong(breakable(it.answer)))
-        if it.changes != "" { par(text(size: 0.95em, breakable(it.changes))) }
-      }
-      if it.picture == none { words } else { grid(columns: (1fr, 56mm), column-gutter: 6mm, words, context glance(it.picture, breakable, quiet)) }
-      if it.advice != "" {
-        block(width: 100%, above: 0.7em, inset: (x: 0.7em, y: 0.55em), radius: 2pt, fill: if it.size > 0 { rgb("#fdeedd") } else { rgb("#eaf2f7") }, {
-          text(weight: "bold", fill: accent, "What to do")
-          h(0.6em)
-          let (first, ..rest) = it.advice.split(". ")
-          if rest == () { strong(breakable(first)) } else { strong(breakable(first + ". ")) + breakable(rest.join(". ")) }
-          if it.command != "" { linebreak(); text(font: ("DejaVu Sans Mono", ..data.fonts), size: 0.8em, breakable(it.command, over: 80)) }
-        })
-      }
-    })
+  let is-one = data.games.len() == 1
+  text(size: if data.heading.clusters().len() > 36 { 17pt } else { 22pt }, weight: "bold", fill: accent, breakable(data.heading))
+  block(above: 0.8em, below: 1em, text(fill: quiet, breakable(data.title + " · " + data.subtitle)))
+  for game in data.games {
+    if not is-one { block(above: 1.3em, below: 0.7em, sticky: true, text(size: 1.4em, weight: "bold", fill: accent, breakable(game.title))) }
+    let facts = game.facts.map(((label, words)) => (text(weight: "bold", fill: accent, label), breakable(words)))
+    // Two games leave no room for a line each.
+    if is-one { grid(columns: (auto, 1fr), column-gutter: 1em, row-gutter: 0.6em, ..facts.flatten()) } else { par(facts.map(fact => fact.join(h(0.4em))).join([ ] + h(0.6em))) }
+    for it in game.findings { finding(it, breakable, accent, quiet) }
   }
-  block(above: 1.1em, text(size: 0.88em, fill: quiet, breakable(data.notes.join(" "))))
+  block(above: 1.1em, text(size: 0.88em, fill: quiet, breakable(data.notes)))
 }

@@ -21,7 +21,7 @@ from tabletop_balance.reports.document import (
     TextTable,
     tones_of,
 )
-from tabletop_balance.reports.paths import without_paths
+from tabletop_balance.reports.paths import for_a_publisher, without_paths
 from tabletop_balance.reports.render.html_rates import explorer
 from tabletop_balance.reports.render.html_shell import ASSETS, page, to_json
 from tabletop_balance.reports.wording import joined
@@ -30,13 +30,14 @@ from tabletop_balance.reports.wording import joined
 def render(document: Document, tables: Sequence[SettingResult] = ()) -> bytes:
     """One file that needs nothing else. `tables` are the settings that its sliders move over."""
     links = _each("li", (f'<a href="#part-{at}">{escape(part.title)}</a>' for at, part in enumerate(document.parts)))
+    subtitle = f"{document.title} · " * bool(document.page_one) + document.subtitle
     body = (
-        f'<header class="cover"><h1>{escape(document.title)}</h1><p>{escape(document.subtitle)}</p>'
+        f'<header class="cover"><h1>{escape(document.heading)}</h1><p>{escape(subtitle)}</p>'
         f'<nav aria-label="Contents"><ul>{links}</ul></nav></header>'
         '<main class="report"><noscript><p class="notice">The charts need JavaScript, which is switched off.</p>'
         f"</noscript>{markup(document, tables)}</main>"
     )
-    return signed(page(document.title, body, [ASSETS / "report.js"]))
+    return signed(page(document.heading, body, [ASSETS / "report.js"]))
 
 
 def markup(document: Document, tables: Sequence[SettingResult] = ()) -> str:
@@ -60,25 +61,29 @@ def markup(document: Document, tables: Sequence[SettingResult] = ()) -> str:
 
 def answers(part: Part) -> str:
     cards = "".join(
-        _card(Finding(each.question, each.answer, joined(each.changes, each.details))) for each in part.findings
+        _card(Finding(each.question, each.answer, joined(each.changes, each.caveat, each.details)))
+        for each in part.findings
     )
     return f'<div class="findings">{cards}</div>' if cards else ""
 
 
-def _card(finding: Finding, prefix: str = "") -> str:
-    words = f"<h3>{escape(prefix + finding.question)}</h3><p>{escape(finding.answer)}</p>{_caption(finding.changes)}"
+def _card(finding: Finding) -> str:
+    words = f"<h3>{escape(finding.question)}</h3><p>{escape(finding.answer)}</p>{_caption(finding.changes)}"
     if finding.advice:
-        typed = f" <code>{escape(finding.command)}</code>" * bool(finding.command)
-        words += f'<p class="advice"><strong>{WHAT_TO_DO}</strong> {escape(finding.advice)}{typed}</p>'
+        words += f'<p class="advice"><strong>{WHAT_TO_DO}</strong> {escape(finding.advice)}</p>'
     picture = _plot(Chart("", finding.picture.axis, finding.picture)) if finding.picture else ""
     return f'<article class="finding"><div>{words}</div>{picture}</article>'
 
 
 def _decision(document: Document) -> str:
-    is_several = len({title for title, _ in document.findings}) > 1
-    cards = "".join(_card(each, f"{title}: " * is_several) for title, each in document.findings)
-    notes = _caption(" ".join(document.notes))
-    return f'<section class="part"><h2>Findings</h2><div class="findings">{cards}</div>{notes}</section>'
+    games, notes = for_a_publisher(document)
+    told = ""
+    for part, findings in games:
+        facts = "".join(f"<dt>{label}</dt><dd>{escape(words)}</dd>" for label, words in part.facts)
+        told += f"<h2>{escape(part.title) if len(games) > 1 else 'Findings'}</h2>"
+        told += f'<dl class="facts card">{facts}</dl>' * bool(facts)
+        told += f'<div class="findings">{"".join(map(_card, findings))}</div>'
+    return f'<section class="part">{told}{_caption(notes)}</section>'
 
 
 def _sliders(tables: Sequence[SettingResult], files: Mapping[str, str]) -> str:

@@ -11,7 +11,7 @@ import typst
 
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import TONES, Chart, Document, Dots, Printed, TextTable
-from tabletop_balance.reports.paths import without_paths
+from tabletop_balance.reports.paths import for_a_publisher, without_paths
 from tabletop_balance.reports.render import render_pool
 from tabletop_balance.reports.render.figures import Fonts, fonts_for
 from tabletop_balance.simulate.files import cannot_write
@@ -48,11 +48,16 @@ def _typeset(document: Document, fonts: Fonts, charts: dict[str, dict[str, bytes
         }
         for part in document.parts
     ]
-    findings = [
-        {**vars(each), "part": title, "picture": each.picture and _glance(each.picture)}
-        for title, each in document.findings
+    games, notes = for_a_publisher(document)
+    page_one = [
+        {
+            "title": part.title,
+            "facts": part.facts,
+            "findings": [vars(each) | {"picture": each.picture and _glance(each.picture)} for each in findings],
+        }
+        for part, findings in games
     ]
-    text = json.dumps([parts, findings], ensure_ascii=False)
+    text = json.dumps([parts, page_one], ensure_ascii=False)
     long_names = [name for name in document.names if len(name) > _LONG_NAME and name not in (p["title"] for p in parts)]
     content: dict[str, Any] = {
         "title": document.title,
@@ -60,7 +65,7 @@ def _typeset(document: Document, fonts: Fonts, charts: dict[str, dict[str, bytes
         "parts": parts,
         "fonts": fonts.families,
     }
-    content |= {"findings": findings, "notes": document.notes}
+    content |= {"heading": document.heading, "games": page_one, "notes": notes}
     content["long_names"] = [name for name in long_names if json.dumps(name, ensure_ascii=False)[1:-1] in text]
     try:
         with tempfile.TemporaryDirectory() as folder:

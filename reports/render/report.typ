@@ -89,11 +89,11 @@
 
 // All of it belongs on page one, so the type shrinks a little if it must.
 #context {
-  let front(size) = if data.findings.len() > 0 { page-one(data, size, breakable, accent, quiet) } else { answers(size) }
+  let front(size) = if data.games.len() > 0 { page-one(data, size, breakable, accent, quiet) } else { answers(size) }
   let fits(size) = measure(block(width: 170mm, front(size))).height <= 257mm
   front((10.5pt, 10pt, 9.5pt, 9pt, 8.5pt).find(size => fits(size) or size == 8.5pt))
 }
-#if data.findings.len() > 3 { pagebreak(weak: true) }
+#if data.games.map(game => game.findings.len()).sum(default: 0) > 3 { pagebreak(weak: true) }
 
 #block(breakable: false, above: 1.8em, context {
   set text(size: 9pt)

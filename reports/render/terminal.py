@@ -11,14 +11,13 @@ WIDTH = 100
 
 
 def short_list(document: Document, width: int = WIDTH, bold: Callable[[str], str] = str) -> str:
-    """Page one. A document that picks no findings for it has all its answers there."""
+    """A line and a cure for each finding of page one. A document that picks none for it gives all its answers."""
     if not document.findings:
-        return _every(document, lambda finding: joined(finding.answer, finding.details), width, bold)
+        return _every(document, lambda finding: joined(finding.answer, finding.caveat, finding.details), width, bold)
     lines, part = [], None
     for title, finding in document.findings:
         lines += [bold(title)] * (title != part)
         lines.append(_item(finding.question, finding.answer, width, bold))
-        lines += [_fill(f"  {finding.changes}", width)] * bool(finding.changes)
         lines.append(_fill(f"  {WHAT_TO_DO}: {finding.advice}", width).replace(WHAT_TO_DO, bold(WHAT_TO_DO), 1))
         lines += [f"    {finding.command}"] * bool(finding.command)
         part = title
@@ -26,11 +25,17 @@ def short_list(document: Document, width: int = WIDTH, bold: Callable[[str], str
 
 
 def summary(document: Document, width: int = WIDTH) -> str:
-    """Page one, and then all that it has no room for."""
+    """The short list, and then every finding of which it has not said all."""
     if not document.findings:
         return short_list(document, width)
-    rest = _every(document, lambda finding: finding.untold, width, str)
+    rest = _every(document, _in_detail, width, str)
     return f"{short_list(document, width)}\n\nIn more detail\n{rest}"
+
+
+def _in_detail(finding: Finding) -> str:
+    if finding.is_on_page_one:  # The notes have given its caveat.
+        return (rest := joined(finding.changes, finding.details)) and f"{finding.answer} {rest}"
+    return joined(finding.answer, finding.changes, finding.caveat, finding.details)
 
 
 def _every(document: Document, text_of: Callable[[Finding], str], width: int, bold: Callable[[str], str]) -> str:

@@ -38,15 +38,17 @@ class Retest:
     trial: Trial
     before: Sequence[SettingResult]
     after: Sequence[SettingResult]
+    players: int  # The table size that the finding speaks of.
 
     @classmethod
-    def of(cls, trial: Trial, playbook: Playbook) -> "Retest":
+    def of(cls, trial: Trial, playbook: Playbook, players: int) -> "Retest":
         old, new = (run.results for run in trial.runs)
         strongest, pairs = playbook.strongest(new), []
         for result in playbook.strongest(old):
             same, there = new[old.index(result)], (each for each in strongest if each.table_key == result.table_key)
             pairs.append((result, same if same in strongest else next(there)))
-        return cls(trial, *zip(*pairs, strict=True))
+        before, after = zip(*pairs, strict=True)
+        return cls(trial, before, after, players)
 
     @property
     def sides(self) -> tuple[Sequence[SettingResult], Sequence[SettingResult]]:
@@ -70,13 +72,13 @@ def advised(finding: Finding, run: Run, results: Sequence[SettingResult], playbo
     game, best = results[0].game, playbook.strongest(as_printed(results))
     trial = next((each for each in run.trials if (each.game, each.target) == (game.name, finding.target)), None)
     if not any(isinstance(option["default"], int) for option in game.options.values()):
-        how = "Give the game a setting that could mend it, such as a head start, with settings={...}, and sweep again."
-        return replace(finding, advice=how)
+        how = "Add it to settings={...}, and sweep again."
+        return replace(finding, advice=f"Give the game a setting that could mend it, such as a head start. {how}")
     if finding.advice:
         command = tune_command(run.manifest, results, finding.target, names_players=False)
         return replace(finding, advice=f"{finding.advice} To search for a change that suits them all:", command=command)
     showing = [each for each in best if miss([each], [Target(finding.target)], partial=True).failed] or best
-    retest = Retest.of(trial, playbook) if trial and trial.runs else None
+    retest = Retest.of(trial, playbook, finding.players) if trial and trial.runs else None
     command = tune_command(run.manifest, retest.before if retest else showing, finding.target)
     if not trial:
         return replace(finding, advice="This run tested no change. To search for one:", command=command)
@@ -223,11 +225,11 @@ def _told(retest: Retest, playbook: Playbook) -> str:
 
 
 def _pair(retest: Retest) -> tuple[Rate, Rate] | None:
-    """The widest gap before, and the same row after."""
+    """The widest gap before, at the finding's table size if that was retested, and the same row after."""
     before, after = (rates_by(results, by_of(retest.target)) for results in retest.sides)
     if not before:
         return None
-    old = lead_of(before)
+    old = lead_of([r for r in before if r.result.setting.players == retest.players and is_unfair(r)] or before)
     result = retest.after[retest.before.index(old.result)]
     return next(((old, new) for new in after if new.result is result and new.name == old.name), None)
 
@@ -238,7 +240,7 @@ def _move(retest: Retest) -> str:
         return f"the widest gap goes from {was} points to {now}"
     old, new = pair
     sizes = {result.setting.players for result in retest.before}
-    size = f" with {counted(old.result.setting.players, 'player')}" * (len(sizes) > 1)
+    size = f" with {counted(old.result.setting.players, 'player')}" * (sizes != {retest.players})
     was, now = (in_units(each, each.value, 0 if abs(new.value - old.value) >= 0.04 else 1) for each in pair)
     then, fair = (in_units(each, each.fair, 0) for each in pair)
     if isinstance(old, Average):
@@ -277,7 +279,7 @@ def _harm(retest: Retest) -> str:
 
 def _picture(retest: Retest) -> Dots | None:
     """The table of the widest gap, before and after. A co-operative game has a row for each table."""
-    if not (pair := _pair(retest)):
+    if not (pair := _pair(retest)) or (pair[0].by != TABLE and pair[0].result.setting.players != retest.players):
         return None
     by = pair[0].by
     before, after = (rates_by(each, by) for each in (retest.sides if by == TABLE else ([r.result] for r in pair)))

@@ -19,7 +19,10 @@ def chapter(results: Results, _experiments: Results, playbook: Playbook) -> list
         scores.solo(alone, playbook),
         *fairness.sections(alone, playbook),
         whatifs.section(results),
-        *(build(results) for build in (measures.tags, scores.spread, scores.pace, measures.section)),
+        measures.tags(results),
+        scores.spread(results),
+        scores.pace(results, playbook),
+        measures.section(results),
     ]
 
 

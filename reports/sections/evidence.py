@@ -1,11 +1,13 @@
 """The figures and tables of a set of estimates, whatever they are of."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from tabletop_balance.analysis.results.run import SEAT, TABLE, TEAM, Average, Rate
+from tabletop_balance.analysis.results.statistics import Figure
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Block, Chart, Curves, Dots, Panel, Point, TextTable
+from tabletop_balance.reports.document import Block, Chart, Curves, Dots, Heat, Panel, Point, TextTable
 from tabletop_balance.reports.sections import standings, verdicts
 from tabletop_balance.reports.sections.standings import Group, Rates, results_of
 from tabletop_balance.reports.wording import hundredths, in_units, joined, sentence
@@ -71,6 +73,16 @@ def curves(series: Sequence[tuple[str, Sequence[Mark]]], x_axis: str) -> Curves:
     return Curves(panels, x_axis, scale.axis, scale.fair, scale.margin, scale.line, scale.band)
 
 
+def heat(
+    rows: Sequence[object], columns: Sequence[object], grid: Sequence[Sequence[Figure | None]], unit: float, *axes: str
+) -> Heat:
+    """`axes` name the columns, the rows and the scale."""
+    values = [[unit * cell.value if cell else math.nan for cell in row] for row in grid]
+    reaches = [[unit * (cell.high - cell.low) / 2 if cell else math.nan for cell in row] for row in grid]
+    across, down, scale = axes
+    return Heat([*map(str, rows)], [*map(str, columns)], values, reaches, across, down, scale)
+
+
 def label_of(rate: Rate, among: Rates) -> str:
     """Its row in a figure. A co-operative table has one for each size."""
     if rate.by != TABLE:
@@ -78,11 +90,11 @@ def label_of(rate: Rate, among: Rates) -> str:
     return wording.namer(results_of(among), ["style"])(rate.result) or wording.size_and_mode(rate.result)
 
 
-def picture(rates: Rates) -> Dots | None:
-    """For page one: everyone at the table that its sentence speaks of."""
+def picture(rates: Rates, players: int) -> Dots | None:
+    """For page one: everyone at the table that its sentences speak of."""
     if not (known := [rate for rate in rates if rate.games]):
         return None
-    lead = standings.lead_of(known)
+    lead = standings.lead_of([rate for rate in known if rate.result.setting.players == players] or known)
     own = [rate for rate in known if rate.result is lead.result or rate.by == TABLE]
     kept = wording.ends(sorted(own, key=lambda rate: -rate.excess), MOST_PICTURED)
     return dots([Mark(rate, label_of(rate, rates)) for rate in own if rate in kept])

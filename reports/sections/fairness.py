@@ -8,7 +8,7 @@ from tabletop_balance.analysis.results.run import CHARACTER, SEAT, TABLE, TEAM, 
 from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, UNDECIDED, UNDERPOWERED
 from tabletop_balance.analysis.results.targets import target_of
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Block, Finding, Section
+from tabletop_balance.reports.document import WRONG, Block, Finding, Section
 from tabletop_balance.reports.sections import evidence, pairings, play, standings, verdicts
 from tabletop_balance.reports.sections.play import Playbook, Results
 from tabletop_balance.reports.sections.standings import Rates, is_unfair, lead_of, rates_by, results_of
@@ -99,33 +99,42 @@ class Topic:
         size = standings.gap_of(standings.judged(rates))
         # That most weaker players lose a co-operative game is only to be expected.
         is_common = not size and not rates[0].band and standings.is_common(rest)
-        changes = joined(
-            _other_styles(rates, rest, playbook),
-            _other_tables(rates),
+        elsewhere = verdicts.verdict_on(rates).elsewhere
+        caveat = joined(
             verdicts.handicap_note(best) if self.by == SEAT else "",
             verdicts.seating_note(rates),
             verdicts.unfinished_note(best),
             play.whose_play(results_of(rates), results),
         )
+        # Without a gap under the strongest play, the sentences quote the widest under any other.
+        players = _size(lead_of(rates if any(map(is_unfair, rates)) else [*rates, *filter(is_unfair, rest)]).result)
         return Finding(
             self.question,
             joined(play.printed_first(best, self.answer), verdicts.target_note(rates)),
-            changes,
+            joined(_other_styles(rates, rest, playbook), elsewhere or _other_tables(rates)),
             self.details(results, playbook),
-            evidence.picture(rates),
+            evidence.picture(rates, players),
             "" if size else COMMON if is_common else _advice(rates, rest, playbook),
             size=size,
             risk=standings.gap_of(rest),
             target=target_of(self.by) if size or is_common else "",
             is_asked=self.by == TABLE,
+            caveat=caveat,
+            fact=(WRONG, verdicts.flaw(standings.judged(rates))) if size else None,
+            players=players,
         )
 
     def details(self, results: Results, playbook: Playbook) -> str:
         """The rest of the verdict, what weaker play shows, and in which settings."""
         results = results_of(self.rates(results))
         best, (rates, _) = playbook.strongest(results), self.split(results, playbook)
+
+        def rest(some: Results) -> str:
+            verdict = verdicts.verdict_on(self.rates(some))
+            return joined(verdict.rest, "" if rates[0].result in some else verdict.elsewhere)
+
         return joined(
-            play.printed_first(best, lambda some: verdicts.verdict_on(self.rates(some)).rest),
+            play.printed_first(best, rest),
             verdicts.undecided_note(rates) if any(map(is_unfair, rates)) else "",  # Otherwise the advice says it.
             self._weaker_play(best, results),
             verdicts.dependence(self.rates(results)),

@@ -1,7 +1,7 @@
 """A setup against the characters. A pair may be too strong though neither of its two is."""
 
-import math
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
 
@@ -10,8 +10,8 @@ import numpy as np
 from tabletop_balance.analysis.results.pairings import Pairing, pairings_of
 from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Block, Chart, Finding, Heat
-from tabletop_balance.reports.sections import play
+from tabletop_balance.reports.document import WRONG, Block, Chart, Finding
+from tabletop_balance.reports.sections import evidence, play
 from tabletop_balance.reports.wording import in_units, joined
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, SCORE
 
@@ -72,10 +72,11 @@ def blocks(results: Sequence[SettingResult], setup: str) -> list[Block]:
     changes = joined(
         f"That is with {wording.size_and_mode(result)}.",
         f"Some pair stands out in {wording.counted(len(found) - 1, 'more setting')}." * (len(found) > 1),
-        play.basis([result]),
     )
     advice = f"Change how {pair.character} and {pair.name} work together, or never deal them together."
-    return [Finding(question, answer, changes, advice=advice, size=size), _grid(result, setup)]
+    fact = WRONG, f"{pair.character} is too {'strong' if pair.estimate.value > expected else 'weak'} with {pair.name}"
+    finding = Finding(question, answer, changes, caveat=play.basis([result]), advice=advice, size=size, fact=fact)
+    return [finding, _grid(result, setup)]
 
 
 def _grid(result: SettingResult, setup: str) -> Chart:
@@ -83,13 +84,11 @@ def _grid(result: SettingResult, setup: str) -> Chart:
     rows = list(dict.fromkeys(name for name, _ in cells))
     columns = [name for name in result.setting.cast if any((row, name) in cells for row in rows)]
     gauge, grid = result.estimates[0], [[cells.get((row, column)) for column in columns] for row in rows]
-    values = [[gauge.unit * cell.value if cell else math.nan for cell in row] for row in grid]
-    reaches = [[gauge.unit * (cell.high - cell.low) / 2 if cell else math.nan for cell in row] for row in grid]
     scale = {SCORE: "Average score", COOPERATIVE: "The table's wins in 100"}.get(result.kind, "Wins in 100")
     fair, noun = 100 * gauge.fair if result.kind == RIVALS else None, wording.noun(setup)
     # Mere noise stays pale.
     covers = () if fair is None else [fair + 300 * sign * result.margin for sign in (-1, 1)]
-    plot = Heat(rows, columns, values, reaches, "Character", wording.sentence(noun), scale, fair, covers)
+    plot = evidence.heat(rows, columns, grid, gauge.unit, "Character", wording.sentence(noun), scale)
     figures = wording.span((cell.value for cell in cells.values()), wording.digits_of(gauge), gauge.unit)
     caption = joined(
         f"For {wording.situation(result)}.",
@@ -97,4 +96,4 @@ def _grid(result: SettingResult, setup: str) -> Chart:
         "Every setting is in pairings.csv.",
     )
     file = f"{wording.slug(result.game.name)}-{'solo-' * (result.kind == SCORE)}{wording.slug(setup)}-by-character"
-    return Chart(file, f"{scale}: {figures}, by {noun} and character", plot, caption)
+    return Chart(file, f"{scale}: {figures}, by {noun} and character", replace(plot, fair=fair, covers=covers), caption)

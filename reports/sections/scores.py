@@ -5,7 +5,19 @@ from collections.abc import Sequence
 from tabletop_balance.analysis.results.run import CHARACTER, SEAT, SettingResult
 from tabletop_balance.analysis.results.scores import quantiles
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Bars, Block, Chart, Dots, Finding, Panel, Point, Section, TextTable
+from tabletop_balance.reports.document import (
+    CLOSENESS,
+    LENGTH,
+    Bars,
+    Block,
+    Chart,
+    Dots,
+    Finding,
+    Panel,
+    Point,
+    Section,
+    TextTable,
+)
 from tabletop_balance.reports.sections import evidence, play, verdicts
 from tabletop_balance.reports.sections.evidence import Mark
 from tabletop_balance.reports.sections.play import Playbook
@@ -35,12 +47,13 @@ def solo(alone: Sequence[SettingResult], playbook: Playbook) -> Section | None:
     finding = Finding(
         question,
         _averages(best),
-        joined(*others, verdicts.unfinished_note(best), play.whose_play(best, scored)),
+        joined(*others),
         verdicts.coverage(alone),
         evidence.dots([Mark(each.estimates[0], row_of(each) or each.setting.style) for each in pictured]),
         f"For a table of ranks: with {playbook.players(best[:1])}, about one game in ten scores {low} or less, half "
         f"reach {middle}, and about one in ten reaches {high}. Nothing proves that a person cannot score more.",
         is_asked=True,
+        caveat=joined(verdicts.unfinished_note(best), play.whose_play(best, scored)),
     )
     rows = [
         [
@@ -110,24 +123,28 @@ def spread(results: Sequence[SettingResult]) -> Section | None:
     return Section("Scores", blocks)
 
 
-def pace(results: Sequence[SettingResult]) -> Section | None:
+def pace(results: Sequence[SettingResult], playbook: Playbook) -> Section | None:
     """How close and how long the games are."""
     blocks: list[Block] = []
     unit = results[0].game.ending.length
     if close := [result for result in results if MARGINS in result.tallies and _has_scores(result)]:
-        result = play.example(close)
+        result = play.example(playbook.strongest(close))
         median = amount(quantiles(Histogram.of(result.tallies[MARGINS]), 0, [0.5])[0])
         title = f"At least half of the games are won by {median} or less"
         verdict = joined(f"{title}, and at least eight in ten by {_middle(result, MARGINS)}.", _only_scored(result))
-        blocks.append(Finding("How close is it?", verdict, f"That is for {wording.situation(result)}."))
+        usual = amount(round(result.scores[-1].average.value, score_digits([result]) - 1))
+        fact = CLOSENESS, f"half of the games are won by {median} or less, where a usual score is {usual}"
+        blocks.append(Finding("How close is it?", verdict, f"That is for {wording.situation(result)}.", fact=fact))
         blocks.append(_histogram(result, MARGINS, "margins", "Winning margin", title))
     if timed := [
         each for each in results if LENGTHS in each.tallies and Histogram.of(each.tallies[LENGTHS]).values != [0]
     ]:
-        result = play.example(timed)
+        result = play.example(playbook.strongest(timed))
         is_fixed = len(Histogram.of(result.tallies[LENGTHS]).values) == 1
-        title = f"{'All games' if is_fixed else 'At least eight games in ten'} take {_middle(result, LENGTHS)} {unit}"
-        blocks.append(Finding("How long is it?", f"{title}.", f"That is for {wording.situation(result)}."))
+        length = f"{(middle := _middle(result, LENGTHS))} {unit.removesuffix('s') if middle == '1' else unit}"
+        title = f"{'All games' if is_fixed else 'At least eight games in ten'} take {length}"
+        fact = LENGTH, f"{'' if is_fixed else 'usually '}{length}, with {wording.size_and_mode(result)}"
+        blocks.append(Finding("How long is it?", f"{title}.", f"That is for {wording.situation(result)}.", fact=fact))
         blocks += [] if is_fixed else [_histogram(result, LENGTHS, "lengths", sentence(unit), title)]
     if len(results) > 1 and blocks:
         blocks.append(_pace_table(results, unit))

@@ -8,6 +8,7 @@ from statistics import fmean
 from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import (
+    SKILL,
     Block,
     Chart,
     Curves,
@@ -30,6 +31,7 @@ _LADDER = (RANDOM, HALF_TRAINED, TRAINED)
 # How much of the way from a random player's wins to winning always, or to twice its score, a trained one goes.
 _DEGREES = ((0.4, "A lot."), (0.1, "Somewhat."), (0.0, "A little."))
 _MOST_ROWS = 8
+_FLAT = "The view may show too little, or choices may not matter."
 
 
 def section(results: Sequence[SettingResult], game: str) -> Section | None:
@@ -37,21 +39,30 @@ def section(results: Sequence[SettingResult], game: str) -> Section | None:
     if not (assessed := {each: each.record for each in results if each.record and has_ladder(each.record)}):
         return None
     result = play.example(list(assessed))
-    blocks: list[Block] = [_for_page_one(result, assessed[result], game), strength(list(assessed))]
+    blocks: list[Block] = [_in_a_sweep(result, assessed[result], game), strength(list(assessed))]
     if len(assessed) > 1:
         blocks.append(_table(assessed))
     return Section("Skill", [*blocks, ladder_chart(result, assessed[result], is_printed=False)])
 
 
-def _for_page_one(result: SettingResult, record: TrainingRecord, game: str) -> Finding:
-    (axis, scale), is_flat = _axis(record), play.learned_nothing(record) and not exploiter(record)
-    points = [Point(each.position, scale * each.value, scale * each.low, scale * each.high) for each in _steps(record)]
-    advice = "Check that each view holds all that a player knows." if is_flat else "See how the learned player plays."
+def _in_a_sweep(result: SettingResult, record: TrainingRecord, game: str) -> Finding:
+    """It opens page one, and is among the findings there only if there is something to do."""
+    random, _, trained = (_figure(each.value, record) for each in _steps(record))
+    said = f"practised players win {trained} games in 100, and those who choose at random {random}"
+    if record.is_score:
+        said = f"a practised player scores {trained}, and one who chooses at random {random}"
+    elif _competes(record):
+        said = f"among players who choose at random, a practised one wins {trained} games in 100, not {random}"
+    degree, changes = _degree(record), f"That is with {wording.size_and_mode(result)}."
+    fact = SKILL, f"{degree.removesuffix('.')}: {said}"
     size = result.setting.players
     command = command_line("balance", "learn", game, "--players", str(size))
     command = f"tb.learn(..., players={size})" if "from Python>" in game else command
-    changes, picture = f"That is with {wording.size_and_mode(result)}.", Dots([Panel("", points)], axis)
-    return replace(matters(record), changes=changes, picture=picture, advice=advice, command=command)
+    found = replace(matters(record), changes=changes, fact=fact)
+    if not play.learned_nothing(record) or exploiter(record):
+        return found
+    advice = "Check that each view holds all that a player knows. To see how the learned player plays:"
+    return replace(found, answer=f"{degree} {wording.sentence(said)}.", caveat=_FLAT, advice=advice, command=command)
 
 
 def _competes(record: TrainingRecord) -> bool:
@@ -104,7 +115,7 @@ def matters(record: TrainingRecord) -> Finding:
     step, level = rung(record, TRAINED, HALF_TRAINED), rung(record, HALF_TRAINED, HALF_TRAINED)
     if step and level and step.low > level.high:
         said += f" Among half-trained players, a trained one wins {_figure(step.value, record)}."
-    poor = "The view may show too little, or choices may not matter." if play.learned_nothing(record) else ""
+    poor = _FLAT if play.learned_nothing(record) else ""
     if gain := exploiter(record):
         poor = f"But {play.visitor(gain)} gains {gained(gain.value, record)} on the trained one."
     return Finding(question, joined(_degree(record), said, poor))

@@ -3,11 +3,12 @@
 import functools
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from tabletop_balance.analysis.results.run import Rate, SettingResult
-from tabletop_balance.analysis.results.story import forced_share, matchups_of, race_of, sources_of
+from tabletop_balance.analysis.results.story import choices_of, matchups_of, race_of, sources_of
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import (
     PLAYERS,
@@ -25,6 +26,7 @@ from tabletop_balance.reports.sections import evidence, play, standings
 from tabletop_balance.reports.sections.play import Playbook, Results
 from tabletop_balance.reports.wording import counted, figure, hundredths, joined, players_of
 from tabletop_balance.simulate.ending import SCORE
+from tabletop_balance.simulate.errors import listing
 
 # A lead snowballs if it wins the second half this much more often than chance. A smaller edge comes with any game in
 # which players differ a little.
@@ -106,15 +108,15 @@ def _sources(results: Results) -> Iterator[Block]:
     if not gained:
         return
     top, digits = sources[0], wording.digits_for([gained / 10], 1)
-    title = f"“{top.name}” gives {hundredths(top.winners.value / gained, 0)} in 100 of the {'' if is_alone else 'winners’ '}points"
+    whose = "the points" if is_alone else "the winners' points"
+    title = f"“{top.name}” gives {hundredths(top.winners.value / gained, 0)} in 100 of {whose}"
     gaps = {each: each.winners.value - each.others.value for each in sources if each.winners.low > each.others.high}
     decides = ""
     if gaps:
         most = max(gaps, key=gaps.__getitem__)
         won, lost = (figure(each.value, digits) for each in (most.winners, most.others))
         decides = f"What sets winners apart most is “{most.name}”: they get {won} from it, and the others {lost}."
-    question = f"Where do the {'' if is_alone else 'winners’ '}points come from?"
-    yield Finding(question, joined(f"{title}.", decides), _where(result))
+    yield Finding(f"Where do {whose} come from?", joined(f"{title}.", decides), _where(result))
     points = [
         Point.of(each.name, estimate, kind="" if is_alone else kind)
         for each in sources[: evidence.MOST_ROWS]
@@ -138,7 +140,7 @@ def _matchups(results: Results) -> Iterator[Block]:
     }
     question, limit = "Does any character beat another in particular?", max(_LOPSIDED, results[0].margin)
     if not (found := sorted((each for each in edges if edges[each] > limit), key=lambda each: -edges[each])):
-        yield Finding(question, "None is shown to. Each fares against each other about as it does against all.")
+        yield Finding(question, "That is not shown. Each does about as well against any one as against all.")
         return
     (result, lead), pairs = found[0], every[found[0][0]]
     title = f"{lead.winner} beats {lead.loser} in {hundredths(lead.share.value, 0)} of 100 games that one of them wins"
@@ -162,14 +164,16 @@ def _matchups(results: Results) -> Iterator[Block]:
 
 
 def _choices(results: Results) -> Iterator[Block]:
-    if not (having := [each for each in results if forced_share(each) is not None]):
+    if not (having := [each for each in results if choices_of(each)[1]]):
         return
     result = play.example(having)
-    forced, asked = forced_share(result) or 0, decisions_each(result)
+    forced, asked = choices_of(result)
     real = f"Each player makes about {figure(asked * (1 - forced), 0 if asked >= 10 else 1)} choices a game."
     rest = f"In {hundredths(forced, 0 if forced >= 0.01 else 1)} decisions in 100 there is only one option."
     yield Finding(
-        "How many decisions are real choices?", joined(real, rest if forced else "None is forced."), _where(result)
+        "How many decisions are real choices?",
+        joined(real, rest if forced else "No decision is forced."),
+        _where(result),
     )
 
 
@@ -200,7 +204,7 @@ def _sizes(results: Results) -> Iterator[Block]:
     if worse:
         worst = max(worse.values(), key=_gap)
         there = f"With {counted(worst.result.setting.players, 'player')}, {wording.who(worst)} {wording.wins(worst)}."
-        still = "None is free of flaws." * all(map(standings.is_unfair, widest.values()))
+        still = "Every size shows a flaw." * all(map(standings.is_unfair, widest.values()))
         answer = joined(f"It is fairest with {players_of(best, 'or')}.", there, still)
     yield Finding(
         "Which table sizes play best?", answer, fact=(PLAYERS, f"fairest with {listing(best, 'or')}") if worse else None

@@ -22,6 +22,7 @@ _OF_PLAYERS = {OVERPOWERED: "does better", UNDERPOWERED: "does worse"}
 class Verdict(NamedTuple):
     answer: str
     rest: str = ""  # What follows from it, or backs it up.
+    elsewhere: str = ""  # What other table sizes show instead.
 
 
 def standing(rate: Rate) -> str:
@@ -97,12 +98,17 @@ def _on_players(rates: Rates, own: Rates) -> str:
     )
 
 
-def _on_gaps(rates: Rates) -> Verdict:
-    found, leading = standings.cases(rates), standings.lead_of(rates).verdict
-    if standings.reversed_rates(rates) or len(found) > len(standings.extremes(rates)):
-        return Verdict(_by_setting(rates, rates))
-    found.sort(key=lambda group: group.lead.verdict != leading)
-    return Verdict(*(_claim(group, rates, rates) for group in found))
+def _on_gaps(rates: Rates, among: Rates = ()) -> Verdict:
+    """Where table sizes disagree, the answer keeps to that of the widest gap."""
+    found, lead = standings.cases(rates), standings.lead_of(rates)
+    if not standings.reversed_rates(rates) and len(found) <= len(standings.extremes(rates)):
+        found.sort(key=lambda group: group.lead.verdict != lead.verdict)
+        return Verdict(*(_claim(group, among or rates, among or rates) for group in found))
+    others = [rate for rate in rates if rate.result.setting.players != lead.result.setting.players]
+    if not others:
+        return Verdict(_by_setting(rates, among or rates))
+    own = _on_gaps([rate for rate in rates if rate not in others], rates)
+    return own._replace(elsewhere=_by_setting(others, rates))
 
 
 def _by_setting(rates: Rates, among: Rates) -> str:
@@ -194,6 +200,15 @@ def tally(rates: Rates) -> str:
     if len(counts) == 1:
         return sentence(counts[0][0]) + (" in every setting" if len(rates) > 1 else "")
     return sentence(listing(f"{verdict} in {counted(count, 'setting')}" for verdict, count in counts))
+
+
+def flaw(rates: Rates) -> str:
+    """The widest gap, in a few words."""
+    lead = standings.lead_of(rates)
+    if lead.by == TABLE:
+        sizes = {rate.result.setting.players for rate in rates if rate.verdict == lead.verdict}
+        return f"it is {lead.verdict} with {wording.players_of(sizes, 'or')}"
+    return f"{wording.shared_setup(lead) if lead.band else who(lead)} is {lead.verdict}"
 
 
 def title(rates: Rates) -> str:

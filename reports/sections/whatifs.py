@@ -47,8 +47,7 @@ def section(results: Results) -> Section | None:
         having = [result for result in results if _value_of(result, key) is not None]
         file = f"{wording.slug(results[0].game.name)}-vary-{every.index(key) + 1}-{wording.slug(key)}"
         found, shown = _one_key(_opposed(having) or having, key, file)
-        answer = joined(found.answer, play.basis(having))
-        blocks += [replace(found, answer=answer, advice=advice, is_asked=True), *shown]
+        blocks += [replace(found, caveat=play.basis(having), advice=advice, is_asked=True), *shown]
     if len(keys) > 1:
         blocks += (_unfairness_maps if _opposed(results) else _achievement_map)(_opposed(results) or results, *keys[:2])
     if keys[_MOST_KEYS:]:

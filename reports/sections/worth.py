@@ -8,7 +8,7 @@ from tabletop_balance.analysis.results.run import Run, SettingResult
 from tabletop_balance.analysis.results.statistics import UNDECIDED
 from tabletop_balance.analysis.results.worth import DEAD, DEALT, DOMINANT, FINE, Card, card_in, cards_under
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Block, Chart, Dots, Finding, Panel, Section, TextTable
+from tabletop_balance.reports.document import WRONG, Block, Chart, Dots, Finding, Panel, Section, TextTable
 from tabletop_balance.reports.sections import play
 from tabletop_balance.reports.sections.evidence import MOST_PICTURED
 from tabletop_balance.reports.sections.fairness import LEAVE_IT
@@ -71,7 +71,8 @@ def _in_full(run: Run, tables: Sequence[Valued]) -> Iterator[Block]:
     for question, own, depends in (each for each in asked if each[1]):
         found = rulings(own)
         size = max((_size(each, run) for each in found if each.row.is_faulty), default=0.0)
-        finding = Finding(question, standing(own), depends, size=size, is_asked=own is cards)
+        fact, caveat = (WRONG, _faults(found, brief=True)[0]) if size else None, doubt(own)
+        finding = Finding(question, standing(own), depends, size=size, is_asked=own is cards, caveat=caveat, fact=fact)
         if own is cards or not cards or size:
             advice, command = _advice(run, own)
             finding = replace(finding, picture=dots(found[0].table if size else own[0]), advice=advice, command=command)
@@ -86,11 +87,15 @@ def _size(ruling: Ruling, run: Run) -> float:
 
 
 def basis(tables: Sequence[Valued]) -> str:
-    """Where they were valued, what was left out, and who beats the players."""
+    """Where they were valued, and what was left out."""
     result = tables[0].result
     where = wording.describe(result, result.setting.varied) if result.setting.varied else ""
     valued = f"They were valued with {players_of(each.players for each in tables)}{f', at {where}' * bool(where)}."
-    return joined(valued, *_left_out(tables), play.outplayed_note([each.result for each in tables]))
+    return joined(valued, *_left_out(tables))
+
+
+def doubt(tables: Sequence[Valued]) -> str:
+    return play.outplayed_note([each.result for each in tables])
 
 
 def _left_out(tables: Sequence[Valued]) -> Iterator[str]:
@@ -109,14 +114,14 @@ def _are(found: Sequence[Ruling]) -> str:
     return f"{few([each.label for each in found])} {'is' if len(found) == 1 else 'are'}"
 
 
-def _faults(found: Sequence[Ruling]) -> list[str]:
+def _faults(found: Sequence[Ruling], *, brief: bool = False) -> list[str]:
     states: dict[str, list[Ruling]] = {}
     for each in found:
         if each.row.is_faulty:
             states.setdefault(each.state, []).append(each)
     told = []
     for state, same in states.items():
-        victims = same[0].row.victims if len(same) == 1 else ()
+        victims = same[0].row.victims if len(same) == 1 and not brief else ()
         told.append(f"{_are(same)} {state}{f': it crowds out {few(victims)}' if victims else ''}")
     return told
 
@@ -225,13 +230,11 @@ def _valued(question: str, versions: Versions, file: str) -> Iterator[Block]:
     found = {label: rulings(tables) for label, tables in versions.items()}
     tables = [each for own in versions.values() for each in own]
     plot = _dots(versions, found)
-    changes = joined(
-        _trend(plot),
-        f"It was valued with {players_of(each.players for each in tables)}.",
-        play.outplayed_note([each.result for each in tables]),
-    )
+    changes = joined(_trend(plot), f"It was valued with {players_of(each.players for each in tables)}.")
     picture, advice = plot and _cut(plot, MOST_PICTURED), _to_print(found, tables)
-    yield Finding(question, _by_version(found), changes, picture=picture, advice=advice, is_asked=True)
+    yield Finding(
+        question, _by_version(found), changes, picture=picture, advice=advice, is_asked=True, caveat=doubt(tables)
+    )
     if plot:
         yield Chart(file, f"What {tables[0].valuation.rows[0].name} is worth in each version", _cut(plot, _MOST_ROWS))
     yield _version_table(versions)

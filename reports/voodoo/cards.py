@@ -6,7 +6,7 @@ from dataclasses import replace
 from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.analysis.results.targets import mispriced
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Chart, Dots, Finding, Panel, Point, Section, TextTable
+from tabletop_balance.reports.document import WRONG, Chart, Dots, Finding, Panel, Point, Section, TextTable
 from tabletop_balance.reports.sections import common
 from tabletop_balance.reports.sections.fairness import LEAVE_IT
 from tabletop_balance.reports.sections.play import as_printed
@@ -60,7 +60,10 @@ def section(results: Sequence[SettingResult]) -> Section:
         return Section("Card prices", [replace(finding, details=own), replace(chart, is_printed=False)])
     # A price is exact, but its worth in wins is unknown, so any mispriced curse counts as one win in 100.
     faulty = max(map(mispriced, as_printed(results)), key=len)
-    finding = replace(finding, details=f"{depends} {method}", advice=_advice(faulty), size=float(bool(faulty)))
+    fact = (WRONG, f"{counted(len(faulty), 'curse is', 'curses are')} mispriced") if faulty else None
+    finding = replace(
+        finding, fact=fact, details=f"{depends} {method}", advice=_advice(faulty), size=float(bool(faulty))
+    )
     return Section("Card prices", [finding, chart, _table(cards, most, result)])
 
 

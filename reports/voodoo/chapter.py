@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import Block, Chart, Curves, Finding, Panel, Point, Section
+from tabletop_balance.reports.document import LENGTH, Block, Chart, Curves, Finding, Panel, Point, Section
 from tabletop_balance.reports.sections import common, evidence, fairness, verdicts, whatifs
 from tabletop_balance.reports.sections.play import Playbook, Results
 from tabletop_balance.reports.voodoo import cards, foundations, reroll
@@ -42,7 +42,8 @@ def _length(results: Sequence[SettingResult]) -> Section:
     shortest, longest = (_quantile(result, share) for share in (0.05, 0.95))
     depends = f"With {wording.situation(result)}, nine finished games in ten take {shortest} to {longest} turns."
     answer = f"{turns} turns in all, or {each} for each player."
-    blocks: list[Block] = [Finding(question, answer, depends, verdicts.unfinished_note(results))]
+    fact = LENGTH, f"usually {shortest} to {longest} turns in all, with {result.setting.players} players"
+    blocks: list[Block] = [Finding(question, answer, depends, verdicts.unfinished_note(results), fact=fact)]
     if len({result.setting.players for result in ending}) > 1:
         plot = Curves(_by_table_size(ending), "Players", "Turns in a finished game")
         blocks.append(Chart("voodoo-length", f"A game takes {turns} turns", plot, is_printed=False))

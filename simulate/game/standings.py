@@ -95,7 +95,8 @@ def count_standings(
     _add(sums, _RUNAWAY, int(steady != 0), 1)
     _add(sums, _WON_ON_POINTS, int(standings.best(last, sign) & sheet.winners != 0), 1)
     if early and half < last:
-        later, sharing = standings.best(last, sign, half), 0
+        # A race to a goal stops just as its leader scores, so the last round would make any lead seem to grow.
+        later, sharing = standings.best(max(last - 1, half + 1), sign, half), 0
         for seat in range(sheet.players):
             sharing += later >> seat & 1
         _add(sums, _SNOWBALL, SHARE_STEPS // sharing if later & early else 0, SHARE_STEPS)

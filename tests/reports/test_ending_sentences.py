@@ -79,7 +79,7 @@ def test_no_summary_contradicts_its_rows(game, study):
         found, scores = answers(results), sheet(results, "scores")
         print(seed, results.summary())
         assert_has_no_gaps(results)
-        asked = [each for each in found if not re.match("What does .* change|What goes with", each)]
+        asked = [each for each in found if not re.match("What does .* change|What goes with|Which table sizes", each)]
         assert asked == (ASKED[game] if scores or game is not ALONE else ASKED[game][:1])
         verdicts = {row["verdict"] for row in [*sheet(results, "win_rates"), *scores]} - {None}
         assert (check(results).outcome == "failed") == bool(verdicts & {OVER, UNDER, "too easy", "too hard"})

@@ -10,6 +10,7 @@ import tabletop_balance as tb
 from tabletop_balance._api.findings import printout
 from tabletop_balance._api.results import Results
 from tabletop_balance.analysis.results.run import Run, Trial
+from tabletop_balance.reports.paths import for_a_publisher
 from tabletop_balance.reports.sections.advice import AFTER, BEFORE
 from tabletop_balance.reports.sections.fairness import COMMON
 from tests import made_up, made_up_endings, made_up_learning
@@ -38,10 +39,21 @@ def findings(results):
     return {finding.question: finding for _, finding in results._document.findings}
 
 
+def assert_needs_no_manual(results):
+    games, notes = for_a_publisher(results._document)
+    said = [notes, *(words for part, _ in games for _, words in part.facts)]
+    said += [text for _, own in games for each in own for text in (each.reading, each.advice, each.command)]
+    assert not re.findall(
+        r"\S*(?:[=_@]|--|balance |tb\.|\.csv|challenger|half-trained|learned player)\S*", " ".join(said)
+    )
+
+
 def assert_is_a_short_list(results):
     found = list(findings(results).values())
     assert 1 <= len(found) <= 5
-    assert [each.size for each in found] == sorted((each.size for each in found), reverse=True)
+    games = [[each.size for each in own] for _, own in results._document.page_one]
+    assert games == sorted((sorted(sizes, reverse=True) for sizes in games), key=lambda sizes: sizes[:1], reverse=True)
+    assert_needs_no_manual(results)
     assert all(each.answer and each.advice for each in found)
     assert not re.findall(r"\b(?:nan|inf|None)\b(?! of| stands)|\b1 players|\.\.(?!\.)| \.", printout(results, 10_000))
 
@@ -57,6 +69,9 @@ def assert_true_of(finding, best, rest):
     unfair = [row for row in best if row["verdict"] in (OVER, UNDER)]
     assert_figures_are_rows(finding.answer, best)
     assert_figures_are_rows(finding.changes, [*best, *rest])
+    if finding.picture and unfair:
+        sizes = set(re.findall(r"[Ww]ith (\d) players", f"{finding.answer} {finding.picture.axis}"))
+        assert sizes == {str(finding.players)}
     assert (" is fair, to within" in finding.answer) == (verdicts == {"fair"})
     assert bool(re.search("powered", finding.answer)) == bool(unfair)
     assert finding.size == pytest.approx(max((100 * abs(row["win_rate"] - row["fair"]) for row in unfair), default=0))
@@ -167,6 +182,28 @@ def test_a_change_is_told_as_its_retest_went(after, harm, expected):
     assert first == pytest.approx({OVER: 43.3} if "clearly helps" in expected else helped, abs=0.3)
 
 
+def test_a_change_is_told_at_the_table_size_of_its_finding():
+    """The retest's widest gap is at another size than the run's."""
+
+    def run(goal, gaps):
+        plan = made_up.plan(players=[3, 4], strategy="bold", set={"goal": goal})
+        return made_up.results(plan, lambda setting: {"1": gaps[setting.players]})._run
+
+    study = run(10, {3: 0.1, 4: 0.08})
+    study.trials = [Trial("Made up", "seats", 4, {"goal": 9}, [run(10, {3: 0.08, 4: 0.1}), run(9, {3: 0, 4: 0})])]
+    finding = findings(Results(study))["Does going first win?"]
+    told = (finding.answer, finding.advice, finding.picture.axis)
+    assert [re.findall(r"with (\d) players", each) for each in told] == [["3"]] * 3
+    assert {point.kind for point in finding.picture.points} == {BEFORE, AFTER}
+
+
+def test_page_one_puts_a_settings_key_into_words():
+    results = made_up.results(planned("a what-if"), lambda setting: {"Ada": 0.1 * setting.rules["catch_up"]})
+    said = {each.question: each.answer for each in for_a_publisher(results._document)[0][0][1]}
+    assert re.search(r"at “catch up” off to 43\.\d at “catch up” on", said["What does “catch up” change?"])
+    assert "at catch_up=on" in printout(results, 10_000)
+
+
 def test_a_change_that_only_a_written_strategy_tried_is_not_one_to_print():
     advice = findings(with_trial(0.1, 0, is_learned=False))["Does going first win?"].advice
     assert advice.startswith("One thing to try is to change goal from 10 to 9.")
@@ -207,5 +244,8 @@ def test_the_four_questions_keep_their_places_in_a_report_of_ten_pages():
 
 def test_a_run_of_the_release_says_what_to_run(balance):
     balance(f"report {FIXTURES / 'format-1/own'} --format pdf --out old")
-    assert "This run tested no change. To search for one: balance tune race.py" in pdf_pages("old/report.pdf")[0]
+    first, _, rest = " ".join(pdf_pages("old/report.pdf")).partition("Contents")
+    assert first.startswith("Race Balance report")
+    assert ("This run tested no change." in first, "balance tune" in first) == (True, False)
+    assert "To search for one: balance tune race.py" in rest
     assert "you cast a typical curse" in tb.load(FIXTURES / "format-1/dice").summary()

@@ -13,6 +13,7 @@ from tests import made_up, made_up_learning
 from tests import made_up_endings as endings
 from tests.made_up_learning import met, record, with_learned
 from tests.reports.test_ending_sentences import assert_has_no_gaps
+from tests.reports.test_findings import assert_needs_no_manual
 from tests.reports.test_sentences import QUESTIONS, answers, assert_true_of, rows_of
 
 SEATS = "Does going first win?"
@@ -54,14 +55,16 @@ def test_no_answer_contradicts_its_rows_or_hides_what_weaker_play_shows(players)
     for seed in range(60):
         results = any_run(planned(players), seed)
         assert_has_no_gaps(results)
+        assert_needs_no_manual(results)
         learned = [each for each in results._run.results if each.setting.learned]
         for question in QUESTIONS.keys() & answers(results).keys():
             found, rows = answers(results)[question], rows_of(results, QUESTIONS[question])
             print(seed, found.reading)
             best, weak = ([row for row in rows if row["strategy"] == name] for name in ("learned", "random"))
             rest, *second = re.split(r"With random play[:,] ", found.details)
-            text = f"{found.answer} {rest} {found.changes}"
-            assert_true_of(question, f"{found.answer} {rest}", best)
+            text = f"{found.answer} {rest} {found.changes} {found.caveat}"
+            elsewhere = re.search(r"With \d players: .*", found.changes)
+            assert_true_of(question, f"{found.answer} {rest} {elsewhere[0] if elsewhere else ''}", best)
             pairs = [(ours["verdict"], theirs["verdict"]) for ours, theirs in zip(best, weak, strict=True)]
             assert bool(second) == any(theirs not in (ours, "undecided") for ours, theirs in pairs)
             if second:

@@ -77,7 +77,7 @@ def over_all_play(results, by, only=""):
 def assert_no_gap_is_hidden(finding, rows):
     """Whichever play shows it."""
     if not any(row["mixed"] for row in rows) and "It is Zeca who stands out" not in finding.answer:
-        said = f"{finding.answer} {finding.details}"
+        said = finding.reading.removeprefix(finding.question)
         assert {each for each in (OVER, UNDER) if each in said} == {row["verdict"] for row in rows} & {OVER, UNDER}
 
 
