@@ -62,7 +62,7 @@ def test_a_pair_that_is_more_than_its_two_is_named_with_its_grid(game):
 
 def test_a_setup_that_keeps_its_seat_is_not_told_from_it(game):
     _, found = swept(game, set={"home": "South/North", "seating": "listed", "might.South": 3})
-    assert "a seat's edge cannot be told from its home's" in found["Are the homes equal?"].changes
+    assert "a seat's edge cannot be told from its home's" in found["Are the homes equal?"].caveat
 
 
 def test_a_shared_setup_of_a_cooperative_game_is_held_to_the_target():

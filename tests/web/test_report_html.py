@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 
 import tabletop_balance as tb
 from tabletop_balance.reports import document as d
+from tabletop_balance.reports.document import sentences
+from tabletop_balance.reports.paths import plain_words
 from tabletop_balance.reports.render import html
 from tabletop_balance.reports.render.html_rates import explorer
 from tests.helpers import FIXTURES, read_csv, write
@@ -36,7 +38,10 @@ def test_a_run_of_the_release_has_the_same_findings_and_charts(run, balance, pag
     answers = [answer for part in document.parts for answer in part.findings]
     assert answers
     found = {finding.question: finding for _, finding in document.findings}
-    assert [each for each in found.values() if each.answer not in text or each.advice not in text] == []
+    # Page one puts keys into words, and leaves commands to the sections.
+    told = [part for each in found.values() for part in sentences(f"{each.answer} {each.advice}")]
+    assert [each for each in told if each not in text and (plain_words(each, document.keys) or each) not in text] == []
+    assert [each.command for each in found.values() if each.command.rpartition("&& ")[2] not in text] == []
     assert [each for each in answers if each.answer not in text and each.question not in found] == []
     plots = [chart.is_printed for chart in document.charts] + [bool(each.picture) for each in found.values()]
     assert page.locator(".plot:not(:empty)").count() == sum(plots)
