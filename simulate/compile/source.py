@@ -68,7 +68,7 @@ def origin_of(function: FunctionType) -> Origin | None:
     return _origin(code, code.co_filename, text_of(function))
 
 
-def code_of(function: FunctionType) -> CodeType:
+def code_of(function: Callable[..., object]) -> CodeType:
     code = function.__code__
     return WRITTEN_AS.get(code, code)
 

@@ -329,6 +329,10 @@ class Box:
     shown: tuple[ViewField, ...] = ()  # By `game.show`.
     is_narrated: bool = True  # Otherwise a replay has only what the rules say.
 
+    @property
+    def components(self) -> tuple[Pile | Counter | Dice | Dealt, ...]:
+        return *self.piles, *self.counters, *self.dice, *self.setups
+
     @cached_property
     def questions(self) -> tuple[Part, ...]:
         return tuple(part for choice in self.choices.values() for part in choice.parts)
@@ -356,12 +360,11 @@ class Box:
     def fingerprint(self) -> str:
         """Of all that the machine code and the meaning of a stored game depend on."""
         sheets = [(sheet.name, sheet.price) for sheet in self.sheets]
-        components = self.piles, self.counters, self.dice, self.setups
-        return fingerprint_of(sheets, *components, list(self.choices.values()), self.shown)
+        return fingerprint_of(sheets, self.components, list(self.choices.values()), self.shown)
 
     def view_fields(self, own: Any = None) -> Iterator[ViewField]:
         """Those that follow the fields of `own`, a designer's view class. Only its `points` may replace one."""
-        for component in (*self.piles, *self.counters, *self.dice, *self.setups):
+        for component in self.components:
             for each in component.view_fields():
                 if not (each.name == POINTS and POINTS in getattr(own, "_fields", ())):
                     yield each

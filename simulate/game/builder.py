@@ -99,7 +99,7 @@ class Game:
         self._box = dataclasses.replace(self._box, boards=(*self._box.boards, name))
 
     def _setting_names(self) -> list[str]:
-        others = (each.name for each in (*self._box.sheets, *self._box.setups))
+        others = [each.name for each in self._box.sheets] + [each.name for each in self._box.setups]
         return [*(option.name.partition(".")[0] for option in self._options), *others]
 
     def setup(self, name: str, values: Iterable[Hashable], *, per_seat: bool = True, seen_by: str = "all") -> None:

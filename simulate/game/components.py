@@ -82,7 +82,7 @@ def check_table_name(box: Box, name: str, what: str) -> None:
     if name == "players" or hasattr(Table, name):
         cure = f'"{POINTS}", which table.gain adds to' if name == "score" else f'"{name}_count" or the like'
         raise mistake(f"the table already has `table.{name}`. Call {what} {cure}.")
-    if any(each.name == name for each in (*box.counters, *box.dice, *box.setups)):
+    if any(each.name == name and not isinstance(each, Pile) for each in box.components):
         raise mistake(f"the table already has `table.{name}`. Give {what} another name.")
 
 
@@ -172,7 +172,7 @@ def with_shown(box: Box, fields: Mapping[str, Any]) -> Box:
 def with_points(box: Box) -> Box:
     """For rules that call `table.gain`. It stays as it is if `points` already means something."""
     own = [name for choice in box.choices.values() for name in getattr(choice.view, "_fields", ())]
-    if f"others_{POINTS}" in own or any(each.name == POINTS for each in (*box.piles, *box.counters, *box.dice)):
+    if f"others_{POINTS}" in own or any(each.name == POINTS for each in box.components):
         return box
     points = Counter(name=POINTS, number=len(box.counters), per_seat=True)
     return dataclasses.replace(box, counters=(*box.counters, points))
@@ -253,8 +253,8 @@ def _read_options(box: Box, options: Any, seats: int) -> Part:
     if isinstance(options, Pile):
         return _of_piles(box, [options])
     count = as_whole(options)
-    listed = range(count) if count is not None else options if isinstance(options, range) else None
-    listed = in_order(options, "options") if listed is None else listed
+    given = options if count is None else range(count)
+    listed: Sequence[Any] = given if isinstance(given, range) else in_order(given, "options")
     if not 1 <= (count := len(listed[: MOST_OPTIONS + 1])) <= MOST_OPTIONS:
         problem = "more. Ask it in parts, with a dict of options" if count else "none"
         raise mistake(f"a decision has 1 to {MOST_OPTIONS:,} options, and this has {problem}.")
@@ -288,7 +288,7 @@ def _of_setting(box: Box, name: str, seats: int) -> Part:
         return _of_sheet(box, sheets.index(name))
     if name in boards:
         return Part(among=SPACES, setting=name)
-    if any(each.name == name for each in (*box.piles, *box.counters, *box.dice)):
+    if any(each.name == name for each in box.components):
         raise mistake(f"write options={name} without quotes, for what was returned when {name} was declared.")
     if not sheets and not boards:
         raise mistake('options must be a list of names, such as ["first", "second"].')

@@ -274,7 +274,7 @@ def _bin(counts: Counts, histogram: int, steps: int) -> int:
     """The place of a value's bin, which is opened if it is new."""
     width = int(counts.bin_widths[histogram])
     key = 2 * (steps if width == 1 else steps // width) + 1
-    place = key * _SCATTER >> 64 - _BIN_BITS & _BINS - 1  # The same bits, whether or not the product wraps round.
+    place: int = key * _SCATTER >> 64 - _BIN_BITS & _BINS - 1  # The same bits, whether or not the product wraps round.
     while counts.bin_keys[histogram, place] != key:
         if counts.bin_keys[histogram, place]:
             place = place + 1 & _BINS - 1
@@ -296,7 +296,7 @@ def read_tallies(policies: Policies, setting: Setting, counts: Counts, texts: Ma
     design = policies.design
     games, finished, shared = counts.status[[GAMES, FINISHED, SHARED]].tolist()
     kind, stopped = design.ending.kind(setting.players), games - finished
-    tallies = {names.OUTCOMES: counts.outcomes, names.ALL_ZERO: counts.status[[ALL_ZERO]]}
+    tallies: Tallies = {names.OUTCOMES: counts.outcomes, names.ALL_ZERO: counts.status[[ALL_ZERO]]}
     if kind == RIVALS:
         tallies[MEASURE + SHARED_WIN.name] = measure_tally(games, (shared, finished, shared, shared, finished))
         tallies |= {names.BEATS: counts.beats} if design.characters else {}

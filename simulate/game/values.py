@@ -15,7 +15,7 @@ _LARGEST_WHOLE = 2.0**63
 def is_whole(value: object) -> bool:
     """2.0 counts."""
     if isinstance(value, (float, np.floating)):
-        return bool(abs(value) < _LARGEST_WHOLE and value == int(value))
+        return bool(abs(float(value)) < _LARGEST_WHOLE and value == int(value))
     return isinstance(value, WHOLES)
 
 

@@ -1,12 +1,12 @@
 """How the table puts one question: to a driver, to a learned player or to a written strategy."""
 
-import math
+import operator
 from collections.abc import Sequence
 from typing import Any, Protocol
 
 import numpy as np
 
-from tabletop_balance.simulate.compile.intrinsics import is_compiled, outlined, read_only, unrolled
+from tabletop_balance.simulate.compile.intrinsics import Named, is_compiled, outlined, read_only, unrolled
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.box import PLAYERS, USUAL_ROOM, Choice, Part
 from tabletop_balance.simulate.game.counting import OFFERED, TAKEN
@@ -18,6 +18,8 @@ from tabletop_balance.simulate.game.views import Sight
 from tabletop_balance.simulate.policy import Policy
 
 OWN_CHOICE = -1  # In place of an option, it leaves a question to the seat's strategy.
+# Kinds of field, each with a type of value that needs no check. Plain play is quicker for knowing the usual ones.
+_SURELY_FIT = {(int, int), (int, np.int64), (int, Named), (bool, bool), (bool, np.bool_)}
 _CURES = {
     int: "Declare it as float, or round it",
     float: NAN_CAUSES,
@@ -134,6 +136,7 @@ class AskingTable(WeighingTable):
         reading: Any,
         word: int,
     ) -> int:
+        assert policy.learned
         width = int(self._inputs.widths[part.number])
         more: tuple[Any, ...]
         if choice.is_several:
@@ -193,9 +196,12 @@ def as_declared(choice: Choice, view: Any) -> Any:
         if view is not None:
             raise BalanceError(f"`{choice.name}` is declared with no view of its own. Pass none, or name the rest")
         return ()
-    is_as_declared = not is_compiled() and type(view) is choice.view and tuple(map(type, view)) == choice.own_kinds
-    if is_as_declared and not any(map(math.isnan, view)):
-        return view
+    if (
+        not is_compiled()
+        and type(view) is choice.view
+        and _SURELY_FIT.issuperset(zip(choice.own_kinds, map(type, view), strict=True))
+    ):
+        return view._make(map(operator.call, choice.own_kinds, view))
     if not isinstance(view, tuple) or getattr(view, "_fields", None) != choice.view._fields:
         raise BalanceError(f"the decision `{choice.name}` needs a {choice.view.__name__}(...) as its view")
     return choice.view(

@@ -78,7 +78,7 @@ class BaseTable:
         """Who sits there: a place in the game's list of characters, which also equals the name."""
         if not self._design.characters:
             raise BalanceError("this game has no characters. List them with Game(..., characters=[...])")
-        return self._design.named_characters[self._sheet.dealt[self._seat(seat)]]
+        return self._design.named_characters[int(self._sheet.dealt[self._seat(seat)])]
 
     def count(self, measure: str, amount: float = 1, seat: int | None = None, item: int | str | None = None) -> None:
         """Adds to this game's total for a measure. One that is split needs the `seat`, or an `item` of its list."""
@@ -128,7 +128,7 @@ class BaseTable:
         if not self._design.ending.teams:
             raise BalanceError("table.team is for a game of teams. List them with Game(..., teams=[...])")
         self._check_joined(self._seat(seat))
-        return self._design.named_teams[self._sheet.teams[seat]]
+        return self._design.named_teams[int(self._sheet.teams[seat])]
 
     def score(self, seat: int, points: float) -> None:
         """Gives a seat its final score, which need not decide the game."""
@@ -237,7 +237,7 @@ class BaseTable:
     def _length(self, first_draw: int) -> float:
         design = self._design
         if design.ending.length in design.measure_numbers:
-            return self._sheet.totals[design.measure_numbers[design.ending.length]]
+            return float(self._sheet.totals[design.measure_numbers[design.ending.length]])
         return float(self._luck.asked if design.ending.length == DECISIONS else self._luck.draws - first_draw)
 
     def _together(self, method: str) -> int:

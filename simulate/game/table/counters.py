@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tabletop_balance.simulate.compile.intrinsics import labelled, read_only, unrolled
+from tabletop_balance.simulate.compile.intrinsics import Labels, labelled, read_only, unrolled
 from tabletop_balance.simulate.errors import BalanceError, listing
 from tabletop_balance.simulate.game.box import ALL, NOBODY, Counter, Dice
 from tabletop_balance.simulate.game.counting import Counts
@@ -20,6 +20,15 @@ from tabletop_balance.simulate.spreadsheets.card_values import name_hash
 
 Array = NDArray[Any]
 _NO_POINTS = 'Declare game.counter("points", per_seat=True)'
+
+
+class _Spaces(tuple[str, ...]):
+    """Names that are known only to be refused, since compiled code finds a space by its number."""
+
+    board: str
+
+    def index(self, name: object, *_: object) -> int:
+        raise BalanceError(f'a counter takes a space by its number. Write rules.{self.board}["{name}"], or the like')
 
 
 class CounterTable(PileTable):
@@ -169,7 +178,18 @@ class CounterTable(PileTable):
         values = self._counters[counter.number]
         if not counter.labels:
             return counter.kind(values[0])
+        if self._narrator and counter.board:
+            return labelled(values, self._guarded_labels(counter))
         return labelled(values, counter.labels) if counter.kinds else values
+
+    def _guarded_labels(self, counter: Counter) -> Labels:
+        """An option or a character may have a space's name, and another number. Only a setup takes the space's."""
+        setups = {name for each in self._design.box.setups for name in each.setup.values}
+        spaces = _Spaces(name for name in getattr(self._inputs.rules, counter.board).name if name not in setups)
+        spaces.board = counter.board
+        return tuple(
+            spaces if axis == "space" else names for axis, names in zip(counter.axes, counter.labels, strict=True)
+        )
 
     def _set_counted(self, counter: Counter, value: Any) -> None:
         values = self._counters[counter.number]

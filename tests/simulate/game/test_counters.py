@@ -12,6 +12,7 @@ import pytest
 import tabletop_balance as tb
 from tabletop_balance.simulate import tallies
 from tabletop_balance.simulate.changes import amount_of
+from tabletop_balance.simulate.compile.intrinsics import Named
 from tabletop_balance.simulate.events import Replay
 from tabletop_balance.simulate.game.narrator import SENTENCES
 from tests.helpers import write
@@ -327,6 +328,8 @@ def test_ties_are_broken_and_a_majority_is_sole(match):
         ("table.coins = table.coins / 2", "divide with //"),
         ("table.coins = [1, 2]", r"shape \(3,\)"),
         ("table.coin[0]", 'Did you mean "coins"'),
+        ("table.armies[0, 'b1']", r'Write rules.field\["b1"\]'),
+        ("table.spies[0][Named(0, 'b1')]", r'Write rules.field\["b1"\]'),
         ("table.field", "write rules.field"),
         ("table.gain(0, 0.5)", "start=0.0"),
         ("table.gain(3, 1)", "no seat 3"),
@@ -345,7 +348,7 @@ def test_ties_are_broken_and_a_majority_is_sole(match):
 )
 def test_a_mistake_in_play_names_its_cure(match, line, words):
     with pytest.raises(tb.BalanceError, match=words):
-        exec(line, {"table": match.new_table(0)[0], **dice_of(match)})
+        exec(line, {"table": match.new_table(0)[0], "Named": Named, **dice_of(match)})
     match._texts.sources.clear()
 
 
