@@ -89,6 +89,7 @@ class Arrays(Numbers, ABC):
         size = "1"
         is_small = self.size(shape).isdecimal() and int(self.size(shape)) <= MOST_ENTRIES
         for length in shape if self.frame.is_checked and not is_small else ():
+            self.require(self.emit(f"icmp sge i64 {length}, 0"))
             self.require(self.emit(f"icmp ule i64 {length}, {MOST_ENTRIES}"), TOO_LONG, is_mistake=True)
             size = self.times(size, length)
             self.require(self.emit(f"icmp ule i64 {size}, {MOST_ENTRIES}"), TOO_LONG, is_mistake=True)
@@ -212,6 +213,9 @@ class Arrays(Numbers, ABC):
     def array_item(self, array: Value, index: Value) -> Value:
         if self.is_basic(index):
             return self.entry_or_view(self.view(array, self.index_parts(index)))
+        parts = self.index_parts(index)
+        if len(parts) == array.type.ndim == 2 and all(getattr(each.type, "dtype", "") == "int64" for each in parts):
+            return self.library("take_pairs", array, *parts)
         return self.library("take", *self._last_is_fancy(array, index))
 
     def set_array_item(self, array: Value, index: Value, value: Value) -> None:
@@ -380,6 +384,8 @@ class Arrays(Numbers, ABC):
             return tuple_of([whole_value(each) for each in shape])
         if name == "size":
             return whole_value(self.size(shape))
+        if name == "flat" and kind.is_contiguous:
+            return array_value(replace(kind, ndim=1, labels=()), array.word, [self.size(shape)])
         if name == "T":
             turned = replace(kind, is_contiguous=False, labels=())
             return array_value(turned, array.word, shape[::-1], self.strides(array)[::-1]) if kind.ndim > 1 else array

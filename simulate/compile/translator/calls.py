@@ -192,7 +192,11 @@ class Calls(Primitives):
             found = self.fold(_answer, self.constant(function), self.constant(tuple(keywords)), *values)
             if found is None and any(each.type is TEXT for each in values):
                 raise self.refusal(Value(TEXT), "")
-            return found or self.folded(function, *values)
+            if found is None:
+                raise UnsupportedError(
+                    "a name or another constant is needed here, and this is made in play.", "Write it out."
+                )
+            return found
 
         return self.split(of, *arguments, *keywords.values())
 

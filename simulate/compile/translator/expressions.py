@@ -70,7 +70,9 @@ class Expressions(Calls, ABC):
         return found
 
     def assigned_by(self, node: ast.AST) -> frozenset[Variable]:
-        return frozenset((owner, name) for name in assigned_in(node) if (owner := owner_of(self.frame, name)))
+        return frozenset(
+            (owner, name) for name in assigned_in(node) | nonlocals_in(node) if (owner := owner_of(self.frame, name))
+        )
 
     def only_if(self, node: ast.expr, otherwise: Target) -> None:
         """Goes on where a condition holds, and jumps where it does not."""
@@ -416,6 +418,8 @@ class Expressions(Calls, ABC):
             for each in (*node.args, *(each.value for each in node.keywords)):
                 self._effects(each)
             return self.constant(None)
+        if callee.known is zip and len(node.args) == 1 and isinstance(node.args[0], ast.Starred):
+            return self.library("transposed", self.expression(node.args[0].value))
         return self.call(callee, *self._arguments(node))
 
     def _arguments(self, node: ast.Call) -> tuple[list[Value], dict[str, Value]]:
@@ -424,6 +428,9 @@ class Expressions(Calls, ABC):
             value = self.expression(keyword.value)
             if keyword.arg:
                 keywords[keyword.arg] = value
+            elif getattr(value.type, "cls", None) is containers.FixedDict:
+                names, entries = self.parts(value)
+                keywords |= zip(names.known, self.parts(entries), strict=True)
             elif value.type is not NEVER:
                 keywords |= {name: self.constant(each) for name, each in self.known(value, "what follows **").items()}
         return arguments, keywords

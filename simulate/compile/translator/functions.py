@@ -5,12 +5,13 @@ one of those, are *merged*: translated in the caller's place, with variables of 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from tabletop_balance.simulate.compile.intrinsics import MARK, MERGED, OUTLINED
 from tabletop_balance.simulate.compile.translator.emitter import ALLOCATES, PAUSES, STOPS, WRITES, Frame
+from tabletop_balance.simulate.compile.translator.library.containers import FixedDict
 from tabletop_balance.simulate.compile.translator.library.natives import is_library
 from tabletop_balance.simulate.compile.translator.module import Function
 from tabletop_balance.simulate.compile.translator.objects import Objects
@@ -77,7 +78,7 @@ class Functions(Objects, ABC):
         )
 
     def call_closure(self, callee: Closure, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
-        given = _bound(callee, arguments, keywords)
+        given = _bound(callee, arguments, keywords, self.constant)
         if any(each.type is NEVER for each in given.values()):
             return NO_VALUE
         if is_generator(callee.node):
@@ -206,7 +207,7 @@ class Functions(Objects, ABC):
         if function.is_recursive and result != function.result:
             self.facts.widen(self.key, result)
             self.facts.changes.count += 1
-        function.result = result
+        function.result, function.answer = result, found if found.is_known and found.type == result else None
         if self.is_reachable:
             for number, (kind, word) in enumerate(zip(result.words, self.convert(found, result), strict=True)):
                 at = self.offset("%result", WORD_BYTES * number)
@@ -246,6 +247,8 @@ class Functions(Objects, ABC):
             self.set_heap("depth", depth)
         if STOPS in effects:
             self.pass_on_stop(stopped)
+        if function.header and function.answer:
+            return function.answer
         places = (self.offset(result, WORD_BYTES * number) for number in range(len(words)))
         tag = self.module.tag("%")
         return self.value(
@@ -260,15 +263,16 @@ def owner_of(frame: Frame | None, name: str) -> Frame | None:
     return frame
 
 
-def _bound(callee: Closure, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> dict[str, Value]:
+def _bound(
+    callee: Closure, arguments: Sequence[Value], keywords: Mapping[str, Value], constant: Callable[[Any], Value]
+) -> dict[str, Value]:
     """Each parameter's value, in order."""
     parameters = callee.node.args
     positional = [each.arg for each in (*parameters.posonlyargs, *parameters.args)]
     names = [*positional, *(each.arg for each in parameters.kwonlyargs)]
     given, extra = dict(zip(positional, arguments, strict=False)), arguments[len(positional) :]
-    if parameters.kwarg:
-        raise UnsupportedError(f"compiled code has no **{parameters.kwarg.arg}.", "Name each parameter.")
-    unfit = [name for name in keywords if name in given or name not in names]
+    others = {name: each for name, each in keywords.items() if name not in names}
+    unfit = keywords.keys() & given.keys() or (others and not parameters.kwarg)
     given = {**callee.defaults, **given, **keywords}
     if unfit or (extra and not parameters.vararg) or not given.keys() >= set(names):
         takes = f"{callee.name.strip('_')} takes {', '.join(name for name in names if name != 'self') or 'nothing'}."
@@ -278,4 +282,7 @@ def _bound(callee: Closure, arguments: Sequence[Value], keywords: Mapping[str, V
             else RaisesError(f"TypeError: {takes}")
         )
     rest = {parameters.vararg.arg: tuple_of(list(extra))} if parameters.vararg else {}
+    if parameters.kwarg:
+        parts = constant(tuple(others)), tuple_of(list(others.values()))
+        rest[parameters.kwarg.arg] = tuple_of(parts, FixedDict)
     return {name: given[name] for name in names} | rest

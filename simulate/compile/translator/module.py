@@ -48,6 +48,7 @@ class Function:
     blocks: list[Block] = field(default_factory=list)
     callees: list["Function"] = field(default_factory=list)
     obstacles: list[Obstacle] = field(default_factory=list)
+    answer: Value | None = None  # If it always gives the same number, as a test of its argument's type does.
     is_recursive: bool = False
     is_ours: bool = False  # Then its obstacles are put down to the line that calls it.
     # What it or a callee may do.

@@ -1,6 +1,5 @@
 """What cannot be written in the Python that compiles: some builtins, our intrinsics, and the library's."""
 
-import copy
 import dataclasses
 import math
 import operator
@@ -347,13 +346,6 @@ def _replace(t: Primitives, original: Value, /, **changes: Value) -> Value:
         return t.construct(cls, [], kept | changes)
 
     return t.split(of, original)
-
-
-@_handles(copy.copy, copy.deepcopy)
-def _copy(_t: Primitives, _original: Value) -> None:
-    raise UnsupportedError(
-        "compiled code has no copy module.", "Use list(...), dict(...), .copy() or dataclasses.replace."
-    )
 
 
 @_handles(intrinsics.labelled)

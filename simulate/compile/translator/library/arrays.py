@@ -77,7 +77,7 @@ def array(items: Any, dtype: Any = None) -> Any:
     return made
 
 
-@stands_for(np.asarray)
+@stands_for(np.asarray, np.ascontiguousarray)
 def asarray(items: Any, dtype: Any = None) -> Any:
     return items if isinstance(items, np.ndarray) and (dtype is None or items.dtype == dtype) else array(items, dtype)
 
@@ -491,6 +491,67 @@ def roll(items: Any, shift: int, axis: Any = None) -> Any:
 @stands_for(np.flip)
 def flip(items: Any) -> Any:
     return _one_dimension(items)[::-1]
+
+
+@stands_for(np.fliplr)
+def flip_columns(items: Any) -> Any:
+    return asarray(items)[:, ::-1]
+
+
+@stands_for(np.flipud)
+def flip_rows(items: Any) -> Any:
+    return asarray(items)[::-1]
+
+
+@stands_for(np.diag)
+@both
+def diagonal(items: Any, offset: int = 0) -> Any:
+    items = asarray(items)
+    if items.ndim != 2:
+        cannot("compiled code takes the diagonal only of a table.", "Use a loop.")
+    rows, columns = items.shape
+    return array([items[row, row + offset] for row in range(max(0, -offset), min(rows, columns - offset))], items.dtype)
+
+
+@both
+def trace(items: Any) -> Any:
+    return sum_(diagonal(items))
+
+
+@stands_for(np.stack, np.vstack)
+def stack(rows: Any) -> Any:
+    return array([_one_dimension(row) for row in rows])
+
+
+@stands_for(np.hstack)
+def side_by_side(parts: Any) -> Any:
+    _one_dimension(parts[0])
+    return concatenate(parts)
+
+
+@stands_for(np.outer)
+def outer(first: Any, second: Any) -> Any:
+    return _flat(first)[:, None] * _flat(second)
+
+
+@stands_for(np.average)
+def average(items: Any, *, weights: Any = None) -> Any:
+    return mean(items) if weights is None else sum_(asarray(items) * weights) / sum_(weights)
+
+
+@stands_for(np.ndindex)
+def places_in(*shape: Any) -> Any:
+    return modules.product(*(range(each) for each in unrolled(shape[0] if isinstance(shape[0], tuple) else shape)))
+
+
+@stands_for(np.ndenumerate)
+def numbered_entries(items: Any) -> Any:
+    return ((place, items[place]) for place in places_in(items.shape))
+
+
+@named
+def take_pairs(items: Any, rows: Any, columns: Any) -> Any:
+    return each_entry(lambda row, column: items[row, column], rows, columns)
 
 
 @stands_for(np.diff)

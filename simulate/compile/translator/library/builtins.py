@@ -45,6 +45,13 @@ def zipped(is_strict: bool, *columns: Any) -> Iterator[Any]:
 
 
 @named
+def transposed(rows: Any) -> Any:
+    """`zip(*rows)`"""
+    rows = [indexable(row) for row in rows]
+    return (tuple([at(row, place) for row in rows]) for place in range(min(map(len, rows), default=0)))
+
+
+@named
 def numbered(items: Any, number: int) -> Iterator[Any]:
     for item in items:
         yield number, item

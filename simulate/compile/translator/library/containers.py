@@ -414,7 +414,9 @@ class _Mapping:
 
 
 class FixedDict(_Mapping):
-    """A dict among the inputs, held as a tuple of its keys and its values."""
+    """A dict among the inputs, or a function's keywords. It is held as a tuple of its keys and its values."""
+
+    _fields = "names", "entries"
 
     def __getitem__(self, key: Any) -> Any:
         return at(self.entries, _place_among(self.names, key)) if is_constant(key) else super().__getitem__(key)
@@ -427,10 +429,12 @@ def _place_among(names: Any, key: Any) -> int:
 
 @stands_for(dict)
 class Dict(_Mapping):
-    def __init__(self, items: Any = NOTHING) -> None:
-        self.names, self.entries = List(4), List(4)
+    def __init__(self, items: Any = NOTHING, **named: Any) -> None:
+        self.names, self.entries = List(6), List(6)
         if items is not NOTHING:
             self.update(items)
+        if named:
+            self.update(named)
 
     @unmerged
     def __setitem__(self, key: Any, value: Any) -> None:
@@ -501,11 +505,6 @@ class DefaultDict(Dict):
 @stands_for(collections.Counter)
 class Counter(Dict):
     PYTHON = collections.Counter
-
-    def __init__(self, items: Any = NOTHING) -> None:
-        self.names, self.entries = List(6), List(6)
-        if items is not NOTHING:
-            self.update(items)
 
     def missing(self, _key: Any) -> Any:
         return 0

@@ -1,7 +1,11 @@
-"""What games use of math, itertools, functools, statistics and bisect."""
+"""What games use of math, itertools, functools, statistics, bisect, heapq and copy."""
 
 import bisect
+import copy
+import dataclasses
+import enum
 import functools
+import heapq
 import itertools
 import math
 import operator
@@ -11,7 +15,7 @@ from typing import Any
 
 from tabletop_balance.simulate.compile.intrinsics import unrolled
 from tabletop_balance.simulate.compile.translator.library.containers import NOTHING, indexable
-from tabletop_balance.simulate.compile.translator.library.natives import at, float_function, stands_for
+from tabletop_balance.simulate.compile.translator.library.natives import at, cannot, float_function, stands_for
 
 
 @stands_for(math.isfinite)
@@ -147,6 +151,70 @@ def first_place(items: Any, item: Any) -> int:
 @stands_for(bisect.bisect_right)
 def last_place(items: Any, item: Any) -> int:
     return _bisect(items, lambda other: not item < other)
+
+
+def _rise(heap: Any, place: int, top: int = 0) -> None:
+    while place > top and heap[place] < heap[(place - 1) // 2]:
+        parent = (place - 1) // 2
+        heap[place], heap[parent], place = heap[parent], heap[place], parent
+
+
+def _settle(heap: Any, top: int) -> None:
+    """All the way down and then up again, as CPython does, so that the list is in the same order."""
+    place = top
+    while (child := 2 * place + 1) < len(heap):
+        child += child + 1 < len(heap) and not heap[child] < heap[child + 1]
+        heap[place], heap[child], place = heap[child], heap[place], child
+    _rise(heap, place, top)
+
+
+@stands_for(heapq.heappush)
+def push(heap: Any, item: Any) -> None:
+    heap.append(item)
+    _rise(heap, len(heap) - 1)
+
+
+@stands_for(heapq.heappop)
+def pop_least(heap: Any) -> Any:
+    least = heap.pop()
+    if heap:
+        least, heap[0] = heap[0], least
+        _settle(heap, 0)
+    return least
+
+
+@stands_for(heapq.heapify)
+def make_heap(heap: Any) -> None:
+    for place in range(len(heap) // 2 - 1, -1, -1):
+        _settle(heap, place)
+
+
+@stands_for(heapq.nlargest)
+def largest(count: int, items: Any, key: Any = None) -> Any:
+    return sorted(items, key=key, reverse=True)[: max(0, count)]
+
+
+@stands_for(heapq.nsmallest)
+def smallest(count: int, items: Any, key: Any = None) -> Any:
+    return sorted(items, key=key)[: max(0, count)]
+
+
+@stands_for(copy.copy)
+def shallow_copy(thing: Any) -> Any:
+    if thing is None or isinstance(thing, int | float | str | tuple | enum.Enum):
+        return thing
+    return thing.copy() if hasattr(thing, "copy") else dataclasses.replace(thing)
+
+
+@stands_for(copy.deepcopy)
+def deep_copy(thing: Any) -> Any:
+    if type(thing) is list:
+        return [deep_copy(each) for each in thing]
+    if type(thing) is dict:
+        return {key: deep_copy(each) for key, each in thing.items()}
+    if isinstance(thing, tuple) or hasattr(thing, "__dataclass_fields__"):
+        cannot("compiled code has deepcopy only of lists, dicts and arrays of numbers and names.", "Copy each part.")
+    return shallow_copy(thing)
 
 
 @stands_for(itertools.chain)

@@ -1,9 +1,11 @@
 """Python as designers write it, which the tests load as a game's file. Each `case_` takes two small whole numbers."""
 
 import bisect
+import copy
 import dataclasses
 import enum
 import functools
+import heapq
 import itertools
 import math
 import operator
@@ -519,6 +521,50 @@ def case_numpy(a, b):
         np.array([[a, b], [1, 2]]).ravel(),
         np.delete(dice, 1),
         dice.astype(float) / 2,
+    )
+
+
+def bill(count, **prices):
+    return count * sum(prices.values()) + prices.get("ore", 0)
+
+
+def case_odds_and_ends(a, b):
+    board = [[a, b, 1], [2, 3, a * b]]
+    spare, waiting, total = copy.deepcopy(board), [5, a, 1, b, 4], 0
+    spare[0][0] = 9
+    heapq.heapify(waiting)
+    heapq.heappush(waiting, 2)
+    for lap in range(3):
+
+        def add(step=lap):
+            nonlocal total
+            total += step
+
+        add()
+    purse = Counter(wood=a, ore=2)
+    return (
+        board,
+        spare,
+        [sum(each) for each in zip(*board, strict=True)],
+        heapq.heappop(waiting),
+        waiting,
+        total,
+        purse["wood"],
+        bill(a, wood=1, ore=b),
+    )
+
+
+def case_tables(a, b):
+    grid = GRID * a + b
+    corners = grid[np.array([0, 2]), np.array([3, 0])]
+    marked = [(*place, each) for place, each in np.ndenumerate(grid[:2, :2])]
+    return (
+        grid.diagonal(1),
+        np.trace(np.fliplr(grid)),
+        np.vstack((grid[0], grid[2])),
+        np.outer(corners, [1, 2]),
+        marked,
+        sum(grid.flat),
     )
 
 
