@@ -343,7 +343,7 @@ class Sequences(Arrays, ABC):
             body(NO_VALUE)
         elif isinstance(stream := content_of(value), Stream):
             self._consume(stream, body)
-        elif isinstance(value.type, Tuple) and not value.type.is_storable:
+        elif isinstance(value.type, Tuple) and (not value.type.is_storable or _is_mixed(value.type)):
             self.unroll(self.parts(value), body)
         elif self.is_indexable(value):
             self._count_through(value, body)
@@ -395,6 +395,12 @@ class Sequences(Arrays, ABC):
             stream.run(resume)
         finally:
             self.frame, self.node, self.assigning = own
+
+
+def _is_mixed(kind: Tuple) -> bool:
+    """A loop over such a tuple is unrolled, or lists that only share it would be taken to hold the same things."""
+    kinds = {each.family for each in kind.items}
+    return len(kind.items) <= _MOST_SELECTS and len(kinds) > 1 and any(isinstance(each, Object) for each in kind.items)
 
 
 def _place_of(flow: Flow) -> tuple[Any, Any, Any]:
