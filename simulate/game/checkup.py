@@ -1,6 +1,7 @@
 """Tries a designer's game at some tables, and goes on after a failure, to find all that is wrong with it."""
 
 import collections
+import contextlib
 import types
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -39,6 +40,7 @@ class Checkup:
         self._offered: dict[str, NDArray[np.bool_]] = {}
         self._names: dict[str, Sequence[str]] = {}
         self._endless = False
+        self._slow: set[str] = set()  # Styles that are traced at one table only, since tracing slows them severalfold.
         played = [(match, self._play(setting, match)) for setting in settings if (match := self._seat(setting))]
         by_code = {repr(match.policies.code_key): match for match, _ in played[::-1]}
         for match in reversed(by_code.values()):
@@ -71,18 +73,21 @@ class Checkup:
     def _play(self, setting: Setting, match: CustomMatch) -> int:
         counter, counts = self._counter, match.new_counts()
         last_line, games, draws, failures = counter.lines + _LINES // self._tables, 0, 0, 0
+        is_written = any(player.plugin_hash for player in setting.strategies.values())
         while not self._endless and games < _MOST_GAMES and failures < _MOST_FAILURES:
             games += 1
             try:
                 match.audit()
-                with counter.counting():
+                with contextlib.nullcontext() if setting.style in self._slow else counter.counting():
                     draws += match.play_plain(games - 1, counts=counts).luck.draws
             except BalanceError as error:
                 failures += 1
                 self._endless = "never ends" in self._fail(error).problem
             except GivingUp as long_game:
                 self._give_up(setting, long_game)
-            if counter.lines > last_line or draws > _DRAWS // self._tables:
+            if games == 1 and counter.lines > last_line + _LINES // 4 and is_written:
+                self._slow.add(setting.style)
+            if counter.lines > last_line or draws > _DRAWS // self._tables or setting.style in self._slow:
                 break
         self.plain_games += games
         self.games += games

@@ -56,7 +56,11 @@ class WeighingTable(CounterTable):
         arguments: tuple[Any, ...],
     ) -> None:
         """Asks a written strategy about all its options, and fills `_edges`. `own` is the designer's part of `view`."""
-        before = watch_view(policy.snapshot, own) if not is_compiled() and None in choice.own_kinds else None
+        before = (
+            watch_view(policy.snapshot, self._design.play, own)
+            if not is_compiled() and None in choice.own_kinds
+            else None
+        )
         is_score = choice.takes_highest or policy.takes_highest
         show_new_view()
         if choice.option is None:
