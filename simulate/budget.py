@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.errors import warn
@@ -11,14 +12,16 @@ from tabletop_balance.simulate.learning.shape import UnlearnableError
 from tabletop_balance.simulate.options import essence
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.shell import command_line
-from tabletop_balance.simulate.spec import Work
+
+if TYPE_CHECKING:
+    from tabletop_balance.simulate.game.work import Work
 
 # Lines of Python for one strategy's games: at all table sizes together, and at most at one.
 _LINES, _MOST_AT_ONE_SIZE = 900_000_000, 400_000_000
 _SHARE_FOR_A_TRAINING = 1 / 2
 _FEWEST_GAMES, _FEWEST_TO_LEARN_FROM = 10, 100
 _MOST_KEPT = 4096
-_counted: dict[str, Work] = {}
+_counted: dict[str, "Work"] = {}
 
 
 def games(setting: Setting, usual: int = sys.maxsize) -> int:
@@ -78,15 +81,17 @@ def _lines(setting: Setting) -> float:
     return min(_LINES / len(setting.game.table_sizes), _MOST_AT_ONE_SIZE)
 
 
-def _work(setting: Setting) -> Work:
+def _work(setting: Setting) -> "Work":
     """Bars and swaps hardly change it."""
+    from tabletop_balance.simulate.game.work import count_work
+
     players = {slot: (each.identity, each.plugin_hash) for slot, each in setting.strategies.items()}
     rules = [essence(value) for value in setting.rules.values()]
     name = digest(setting.game.name, setting.game.code_hash, setting.players, rules, players)
     if name not in _counted:
         if len(_counted) >= _MOST_KEPT:
             _counted.clear()
-        _counted[name] = setting.game.work(setting)
+        _counted[name] = count_work(setting)
     return _counted[name]
 
 

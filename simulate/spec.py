@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from tabletop_balance.simulate.characters import Setup
 from tabletop_balance.simulate.compile.obstacles import Obstacle
@@ -20,6 +20,9 @@ from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.strategy import Decision
 from tabletop_balance.simulate.tallies import Tallies
 
+if TYPE_CHECKING:
+    from tabletop_balance.simulate.game.match import CustomMatch
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -29,22 +32,6 @@ class Measure:
     # For one part of a split measure: the measure, and whether it is split by `character`, `seat` or `item`.
     whole: str | None = None
     split: str | None = None
-
-
-class Work(NamedTuple):
-    """Of one game in plain play, on average."""
-
-    lines: float  # Of Python.
-    decisions: float
-
-
-# Those of any game of rivals that keeps a running score.
-STORY_MEASURES = (
-    Measure("lead_changes", "Times in a game that a round ends with a new sole leader."),
-    Measure("comeback", "Games won by someone who was last at the halfway point.", is_rate=True),
-    Measure("runaway", "Games in which one player leads alone from the halfway point to the end.", is_rate=True),
-    Measure("snowball", "Games in which the sole leader at halfway also scores the most after it.", is_rate=True),
-)
 
 
 class Match(Protocol):
@@ -101,12 +88,8 @@ class GameSpec(ABC):
         """What keeps a setting's rules or strategies from being compiled."""
         return ()
 
-    def mistakes(self, setting: Setting) -> Sequence[Obstacle]:
-        """Lines of its rules or strategies that would fail if they ran."""
-        return ()
-
-    def work(self, setting: Setting) -> Work:
-        """It is asked only about a setting that has obstacles."""
+    def sample(self, setting: Setting, key: Key) -> "CustomMatch":
+        """A table at which no game has been tried, and which can play in Python: to count its work, or to check it."""
         raise NotImplementedError
 
     def arena(self, setting: Setting, key: Key) -> Arena:

@@ -104,7 +104,7 @@ class _Checker:
         if not settings:
             return Diagnosis(str(self._game), self._listed([*self._refused, *self._static], {}))
         game = settings[0].game
-        checkup = Checkup(game.design, settings, self._counter)  # type: ignore[attr-defined]
+        checkup = Checkup(settings, self._counter)
         read = [*self._refused, *self._static]
         worded = {_place(each): each for each in [*checkup.flaws, *read][::-1]}
         # Python's own words for a wrong name have no cure.

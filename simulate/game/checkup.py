@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tabletop_balance.simulate.compile.obstacles import Obstacle
 from tabletop_balance.simulate.compile.reading import given_first_argument, uses_of
@@ -15,7 +14,6 @@ from tabletop_balance.simulate.compile.runaway import GivingUp, LineCounter
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.box import PLAYERS
 from tabletop_balance.simulate.game.counting import OFFERED
-from tabletop_balance.simulate.game.design import Design
 from tabletop_balance.simulate.game.match import CustomMatch
 from tabletop_balance.simulate.rng import stream_key
 from tabletop_balance.simulate.setting import Setting
@@ -28,7 +26,7 @@ _COMPILED_FOR_EACH_PLAIN, _MOST_COMPILED = 100, 5000
 
 
 class Checkup:
-    def __init__(self, design: Design, settings: Sequence[Setting], counter: LineCounter) -> None:
+    def __init__(self, settings: Sequence[Setting], counter: LineCounter) -> None:
         """`counter` watches the designer's files."""
         self.failures: collections.Counter[Obstacle] = collections.Counter()  # With the games that each stopped.
         self.flaws: list[Obstacle] = []  # Lines that would fail if they ran.
@@ -36,9 +34,9 @@ class Checkup:
         self.doubts: list[str] = []
         self.functions: list[types.FunctionType] = []
         self.plain_games = self.games = 0
-        self._design, self._counter, self._tables = design, counter, len(settings)
-        self._offered: dict[str, NDArray[np.bool_]] = {}
-        self._names: dict[str, Sequence[str]] = {}
+        self._counter, self._tables = counter, len(settings)
+        self._offered: dict[str, set[int]] = collections.defaultdict(set)
+        self._names: dict[str, dict[int, str]] = {}  # Of the options that the designer declared.
         self._endless = False
         self._slow: set[str] = set()  # Styles that are traced at one table only, since tracing slows them severalfold.
         played = [(match, self._play(setting, match)) for setting in settings if (match := self._seat(setting))]
@@ -52,17 +50,15 @@ class Checkup:
 
     def never_allowed(self) -> Iterator[tuple[str, Sequence[str] | None]]:
         """Each decision that has such options, with their names, or with None if it was never asked."""
-        for part in self._design.box.questions:
-            if (offered := self._offered.get(part.name)) is None or not offered.any():
-                yield part.name, None
-            elif part.among != PLAYERS:
-                names = self._names[part.name]
-                if never := [names[each] for each in range(part.first, len(names)) if not offered[each]]:
-                    yield part.name, never
+        for decision, names in self._names.items():
+            if not self._offered[decision]:
+                yield decision, None
+            elif never := [name for number, name in names.items() if number not in self._offered[decision]]:
+                yield decision, never
 
     def _seat(self, setting: Setting) -> CustomMatch | None:
         try:
-            match = CustomMatch(self._design, setting, stream_key(0, ["check", setting.identity]), trial_games=0)
+            match = setting.game.sample(setting, stream_key(0, ["check", setting.identity]))
         except BalanceError as error:
             self._fail(error)
             return None
@@ -91,7 +87,7 @@ class Checkup:
                 break
         self.plain_games += games
         self.games += games
-        parts = self._design.box.questions
+        parts = match.design.box.questions
         self._note(match, {CHOICES + part.name: counts.choices[part.number] for part in parts})
         return games
 
@@ -109,12 +105,12 @@ class Checkup:
 
     def _read_calls(self, match: CustomMatch) -> None:
         """Puts to a table what the rules ask of theirs by name, on lines that may never have run."""
-        table, play = match.new_table(0)[0], self._design.play.function
+        table, play = match.new_table(0)[0], match.design.play.function
         for function, name in given_first_argument(play):
             for line, attribute, measure in uses_of(name, function):
                 try:
                     getattr(table, attribute)
-                    if attribute == "count" and measure is not None and measure not in self._design.measures:
+                    if attribute == "count" and measure is not None and measure not in match.design.measures:
                         table.count(measure)
                 except BalanceError as error:
                     if isinstance(error, AttributeError) or measure is not None:
@@ -135,14 +131,17 @@ class Checkup:
             self._fail(error)
 
     def _note(self, match: CustomMatch, tallies: Tallies) -> None:
-        for part in self._design.box.questions:
-            names = self._names.setdefault(part.name, part.option_names(match.inputs.rules))
-            offered = np.asarray(tallies.get(CHOICES + part.name, np.zeros((1, 0, 2))))[..., OFFERED].any(axis=0)
-            self._offered.setdefault(part.name, np.zeros(len(names), bool))[: len(offered)] |= offered[: len(names)]
+        for part in match.design.box.questions:
+            names = part.option_names(match.inputs.rules) if part.among != PLAYERS else ()
+            own = (number for number in range(len(names)) if number != part.nothing or not (part.passing or part.first))
+            self._names.setdefault(part.name, {number: names[number] for number in own})
+            if CHOICES + part.name in tallies:
+                offers = tallies[CHOICES + part.name][..., OFFERED]
+                self._offered[part.name].update(np.flatnonzero(offers.any(axis=0)).tolist())
 
     def _fail(self, error: BalanceError) -> Obstacle:
         """The games that fail at one line count as one mistake."""
-        found = Obstacle.of(error, self._design.play.function.__code__.co_filename)
-        same = (each for each in self.failures if (each.file, each.line) == (found.file, found.line))
+        found = Obstacle.of(error, "")
+        same = (each for each in self.failures if found.line and (each.file, each.line) == (found.file, found.line))
         self.failures[next(same, found)] += 1
         return found

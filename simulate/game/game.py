@@ -10,14 +10,13 @@ from tabletop_balance.simulate.game.box import CHOSEN
 from tabletop_balance.simulate.game.design import BY_CHARACTER, BY_ITEM, BY_SEAT, SOLO_SCORE, Design
 from tabletop_balance.simulate.game.match import CustomMatch
 from tabletop_balance.simulate.game.standings import story_measures
-from tabletop_balance.simulate.game.work import count_work
 from tabletop_balance.simulate.games.common import SHARED_WIN
 from tabletop_balance.simulate.learning.glossary import Glossary, as_declared
 from tabletop_balance.simulate.learning.shape import Arena, DecisionShape
 from tabletop_balance.simulate.options import Rules, rules_tuple
 from tabletop_balance.simulate.rng import Key, stream_key
 from tabletop_balance.simulate.setting import Setting
-from tabletop_balance.simulate.spec import GameSpec, Match, Measure, Work
+from tabletop_balance.simulate.spec import GameSpec, Match, Measure
 
 _PARTS = {BY_CHARACTER: "For {}, per game played.", BY_SEAT: "For seat {}.", BY_ITEM: "For {}."}
 
@@ -42,17 +41,11 @@ class CustomGame(GameSpec):
         return CustomMatch(self.design, setting, key)
 
     def obstacles(self, setting: Setting) -> Sequence[Obstacle]:
-        match = self._sample(setting)
+        match = self.sample(setting, stream_key(0, "sample"))
         return match.compiled.obstacles(match.new_counts())
 
-    def mistakes(self, setting: Setting) -> Sequence[Obstacle]:
-        return self._sample(setting).compiled.program.translation.mistakes
-
-    def work(self, setting: Setting) -> Work:
-        return count_work(self.design, setting)
-
-    def _sample(self, setting: Setting) -> CustomMatch:
-        return CustomMatch(self.design, with_schema(self.design, setting), stream_key(0, "sample"), trial_games=0)
+    def sample(self, setting: Setting, key: Key) -> CustomMatch:
+        return CustomMatch(self.design, with_schema(self.design, setting), key, trial_games=0)
 
     def arena(self, setting: Setting, key: Key) -> Arena:
         return CustomArena(self.design, setting, key)

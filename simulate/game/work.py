@@ -1,26 +1,32 @@
 """Counts the work of a plain game, in lines of Python run."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from tabletop_balance.simulate.compile.runaway import GivingUp, LineCounter
 from tabletop_balance.simulate.compile.snapshot import take_snapshot
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.game.design import Design
 from tabletop_balance.simulate.game.log import GameLog
 from tabletop_balance.simulate.game.match import CustomMatch
 from tabletop_balance.simulate.policy import Policy
 from tabletop_balance.simulate.rng import stream_key
 from tabletop_balance.simulate.setting import Setting
-from tabletop_balance.simulate.spec import Work
 
 _ENOUGH_LINES, _MOST_GAMES, _PATIENCE = 400_000, 32, 60_000_000
 # What a learned player's decision costs besides, if its view holds only numbers, and if it holds more.
 _FLAT_DECISION, _DEEP_DECISION = 300, 1500
 
 
-def count_work(design: Design, setting: Setting) -> Work:
+class Work(NamedTuple):
+    """Of one game, on average."""
+
+    lines: float
+    decisions: float
+
+
+def count_work(setting: Setting) -> Work:
     """The first game is not counted, since it fills memos and caches."""
-    match = CustomMatch(design, _without_learners(setting), stream_key(0, "work"), trial_games=0)
+    match = setting.game.sample(_without_learners(setting), stream_key(0, "work"))
     isolation, counts, counter, games = match.isolation, match.new_counts(), LineCounter(None, _PATIENCE), 0
     with isolation.playing():
         isolation.forget()
@@ -35,7 +41,7 @@ def count_work(design: Design, setting: Setting) -> Work:
                 raise BalanceError(f"{long_game.endless} {match.where(games)}") from None
             return Work(_PATIENCE, 1)
         decisions += sum(len(match.play_plain(number).moves) for number in range(1, games))
-    has_objects = any(None in choice.own_kinds for choice in design.box.choices.values())
+    has_objects = any(None in choice.own_kinds for choice in match.design.box.choices.values())
     learning = (_DEEP_DECISION if has_objects else _FLAT_DECISION) * decisions / games if setting.learned else 0
     return Work(counter.lines / games + learning, decisions / games)
 

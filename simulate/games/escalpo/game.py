@@ -75,8 +75,8 @@ class Escalpo(GameSpec):
             return ()
         return CustomGame(design_for(setting)).obstacles(with_usual_preference(setting))
 
-    def mistakes(self, setting: Setting) -> Sequence[Obstacle]:
-        return CustomGame(design_for(setting)).mistakes(with_usual_preference(setting))
+    def sample(self, setting: Setting, key: Key) -> CardMatch:
+        return CardMatch(setting, key)
 
     def arena(self, setting: Setting, key: Key) -> Arena:
         return CustomArena(design_for(setting), with_usual_preference(setting), key)
