@@ -34,6 +34,15 @@ class Measure:
     split: str | None = None
 
 
+# Those of any game of rivals that keeps a running score.
+STORY_MEASURES = (
+    Measure("lead_changes", "Times in a game that a round ends with a new sole leader."),
+    Measure("comeback", "Games won by someone who was last at the halfway point.", is_rate=True),
+    Measure("runaway", "Games in which one player leads alone from the halfway point to the end.", is_rate=True),
+    Measure("snowball", "Games in which the sole leader at halfway also scores the most after it.", is_rate=True),
+)
+
+
 class Match(Protocol):
     """A setting made ready to play. Games are numbered from 0, and each depends on nothing but its number."""
 

@@ -130,7 +130,10 @@ MISTAKES = {
 def test_every_obstacle_and_mistake_is_listed_at_once():
     place = write_rules(*(part for line in OBSTACLES | MISTAKES for part in ("if table.chance(0.0):", f"    {line}")))
     table = setting(Path("mine.py").resolve(), strategy="even")
-    for found, expected in ((table.obstacles, OBSTACLES), (table.game.mistakes(table), MISTAKES)):
+    for found, expected in (
+        (table.obstacles, OBSTACLES),
+        (table.game.sample(table, (0, 0)).compiled.program.translation.mistakes, MISTAKES),
+    ):
         assert len(found) == len(expected)
         for each, (line, words) in zip(found, expected.items(), strict=True):
             assert place(line) in str(each)
