@@ -59,6 +59,7 @@ def announce(settings: Sequence[Setting], usual: int | None = None) -> None:
     plain = [each for each in settings if each.obstacles]
     if not plain:
         return
+    _work(plain[0])  # It plays a game or two, and a mistake is more to the point.
     first, *others = dict.fromkeys(obstacle for each in plain for obstacle in each.obstacles)
     game, gain = plain[0].game, "Compiled, a game is played about a hundred times as fast"
     who = game.title if len(plain) == len(settings) else f"In {len(plain)} of {len(settings)} settings, {game.title}"

@@ -13,7 +13,7 @@ import numpy as np
 
 from tabletop_balance.simulate.compile import runaway
 from tabletop_balance.simulate.compile.set_order import sort_key
-from tabletop_balance.simulate.compile.source import WRITTEN_AS, code_of, namesakes, origin_of
+from tabletop_balance.simulate.compile.source import WRITTEN_AS, code_of, namesakes, origin_of, parse
 from tabletop_balance.simulate.errors import BalanceError
 
 _GUARDS = "<guards>"  # A constant in the syntax tree, whose place in the code `_Guards` takes.
@@ -158,7 +158,7 @@ def _counting(counter: str, most: int, problem: str, loop: ast.stmt) -> list[ast
 
 
 def _statements(text: str, at: ast.stmt) -> list[ast.stmt]:
-    made = ast.parse(text)
+    made = parse(text)
     for node in ast.walk(made):
         vars(node).update(
             lineno=at.lineno, end_lineno=at.lineno, col_offset=at.col_offset, end_col_offset=at.col_offset

@@ -8,6 +8,7 @@ import copy
 import dis
 import functools
 import linecache
+import threading
 import weakref
 from collections.abc import Callable, Iterator
 from types import CodeType, FunctionType
@@ -22,6 +23,7 @@ _WITHOUT_EFFECT = ("annotation", "ctx", "decorator_list", "kind", "returns", "ty
 Definition = ast.FunctionDef | ast.Lambda
 # For the code that a function has while plain play watches it: the code that it was written with.
 WRITTEN_AS: weakref.WeakKeyDictionary[CodeType, CodeType] = weakref.WeakKeyDictionary()
+_parsing = threading.Lock()  # Python 3.11 can fail when two threads parse at once.
 
 
 class Origin(NamedTuple):
@@ -133,10 +135,15 @@ def namesakes(code: CodeType, statements: tuple[ast.stmt, ...], file: str) -> li
     return [each for each in _compiled(statements, file, flags) if _start(each) == _start(code)]
 
 
+def parse(text: str) -> ast.Module:
+    with _parsing:
+        return ast.parse(text)
+
+
 @functools.lru_cache(256)
 def _parsed(text: str) -> tuple[ast.stmt, ...]:
     try:
-        return tuple(ast.parse(text).body)
+        return tuple(parse(text).body)
     except (SyntaxError, ValueError):
         return ()
 

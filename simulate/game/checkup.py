@@ -121,7 +121,7 @@ class Checkup:
         games = min(plain_games * _COMPILED_FOR_EACH_PLAIN, _MOST_COMPILED)
         try:
             if is_first:
-                self.obstacles += match.compiled.obstacles(match.new_counts())
+                self.obstacles += match.obstacles()
                 match.play_both_ways(0)
             if self.obstacles:
                 return

@@ -41,8 +41,7 @@ class CustomGame(GameSpec):
         return CustomMatch(self.design, setting, key)
 
     def obstacles(self, setting: Setting) -> Sequence[Obstacle]:
-        match = self.sample(setting, stream_key(0, "sample"))
-        return match.compiled.obstacles(match.new_counts())
+        return self.sample(setting, stream_key(0, "sample")).obstacles()
 
     def sample(self, setting: Setting, key: Key) -> CustomMatch:
         return CustomMatch(self.design, with_schema(self.design, setting), key, trial_games=0)

@@ -9,8 +9,9 @@ import numpy as np
 
 from tabletop_balance.simulate.compile.diagnosis import describe_exception, differs_when_compiled, traced
 from tabletop_balance.simulate.compile.isolation import Isolation
+from tabletop_balance.simulate.compile.obstacles import Obstacle
 from tabletop_balance.simulate.compile.program import StoppedError
-from tabletop_balance.simulate.compile.runaway import MOST_LAPS, TOO_LONG
+from tabletop_balance.simulate.compile.runaway import ENDLESS_FOR, ENDLESS_WHILE, MOST_LAPS, TOO_LONG
 from tabletop_balance.simulate.errors import BalanceError, listing
 from tabletop_balance.simulate.events import Replay
 from tabletop_balance.simulate.game import counting
@@ -89,12 +90,23 @@ class CustomMatch:
     def compiled(self) -> CompiledPlay:
         return CompiledPlay(self.design, self.policies, self.inputs, self.new_counts())
 
+    def obstacles(self) -> list[Obstacle]:
+        """Compiled code that stops for a mistake is not at fault. The run will meet that, and name it."""
+        counts = self.new_counts()
+        found = self.compiled.obstacles(counts)
+        if found and self.compiled.program.code:
+            try:
+                self.play_plain(int(counts.status[GAME_IN_HAND]))
+            except BalanceError:
+                return []
+        return found
+
     def play_both_ways(self, number: int) -> GameLog:
-        """Python goes first, since most mistakes show in the first game, and there is then no need to compile."""
+        """Compiled code goes first, since it is far sooner at the limit of a loop that never ends."""
         plain, compiled = self.new_counts(), self.new_counts()
+        self._play_in(compiled, number, 1)
         self.audit()
         log = self.play_plain(number, counts=plain)
-        self._play_in(compiled, number, 1)
         if what := difference(compiled, plain):
             raise differs_when_compiled(self.design.play, f"it differs in its {what}. {self.where(number)}")
         return log
@@ -112,7 +124,9 @@ class CustomMatch:
             except StoppedError as stop:
                 stopped = int(counts.status[GAME_IN_HAND])
                 if stop.is_mistake:
-                    if stop.place.problem != TOO_LONG:  # Python would go on until memory ran out.
+                    # Python would take very long, or all the memory. It alone tells of learned players who stall.
+                    is_endless = stop.place.problem in (ENDLESS_WHILE, ENDLESS_FOR) and not self._setting.learned
+                    if not is_endless and stop.place.problem != TOO_LONG:
                         self.play_plain(stopped)  # It explains a mistake better, if it meets it too.
                     raise BalanceError(f"{stop} {self.where(stopped)}") from None
             self._play_plainly(counts, stopped, 1)

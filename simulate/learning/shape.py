@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.learning.layout import MOST_OPTIONS, MOST_VIEW_NUMBERS
-from tabletop_balance.simulate.learning.schema import PADDING as PADDING
 from tabletop_balance.simulate.learning.schema import Numbers, Reader, write_view
 
 # Options that a seat does not take while it has another, by seat and decision.

@@ -97,7 +97,7 @@ def test_a_strategy_that_changes_its_view_is_stopped(refused, body, place):
 
 def test_a_slow_loop_that_never_ends_is_stopped_long_before_its_limit(refused, monkeypatch):
     monkeypatch.setattr(work, "_PATIENCE", 600_000)
-    endless = "while DECK:\n            [each for each in range(50)]\n        random.shuffle"
+    endless = "while table.players:\n            [each for each in range(50)]\n        random.shuffle"
     write("guess.py", GUESS.replace("random.shuffle", endless))
     message = refused("sweep guess.py --strategy random")
     assert "guess.py, line 32: this loop never ends" in message
