@@ -6,7 +6,7 @@ from pathlib import Path
 from tabletop_balance._catalog import index
 from tests.helpers import EXAMPLES, ROOT, USUAL
 
-_FILES = [*sorted(EXAMPLES.glob("*.py")), ROOT / "tabletop_balance" / "templates" / "game.py"]
+_FILES = [*sorted(EXAMPLES.glob("*.py")), ROOT / "balance" / "templates" / "game.py"]
 GAMES = {entry.game.name: entry.game.name for entry in index.built_in()} | {file.name: file for file in _FILES}
 OF_REAL_SIZE = ["fenmark.py", "hedgerows.py", "lantern_fair.py", "low_tide.py", "millrace.py", "saltmarsh.py"]
 # Those that other tests compile anyway.

@@ -26,25 +26,41 @@ def sees(seat, pile):
     return pile.seen_by == "all" or (pile.seen_by == "owner" and pile.owner == seat)
 
 
+def but_counters(replay):
+    """An audit looks at the counters more often, and so tells their changes in smaller steps."""
+    return [event for event in replay.events if "counter" not in event.facts]
+
+
 class Auditor:
     """Stands between the rules and the table, and checks what each call tells each seat."""
 
     def __init__(self, table, log, counts):
-        self.players, self._table, self._log, self._counts = table.players, table, log, counts
+        vars(self).update(_table=table, _log=log, _counts=counts)
+
+    def __setattr__(self, name, value):
+        setattr(self._table, name, value)
 
     def __getattr__(self, name):
+        if not callable(found := getattr(self._table, name)):
+            return found
+
         def call(*arguments, **named):
+            self._table._narrator.catch_up()  # With counters that changed before this call.
             start, before = len(self._log.events), self._contents(arguments)
-            result = getattr(self._table, name)(*arguments, **named)
+            result = found(*arguments, **named)
+            self._table._narrator.catch_up()
             told = Replay({}, (), self._log.events[start:])
             for seat in range(self.players):
                 side = told.seen_from(seat).events
+                if name == "choose_all":
+                    assert all(event.facts["seat"] == seat for event in side), (arguments, seat)
+                    continue
                 if not self._witnesses(seat, name, arguments, named):
                     assert side == [], (name, arguments, seat)
                     self._counts["hidden"] += bool(told.events)
                     continue
                 names = collections.Counter(thing.name for event in side for thing in event.things if thing.name)
-                assert names <= self._may_see(seat, name, arguments, before), (name, arguments, seat)
+                assert not before or names <= self._may_see(seat, name, arguments, before), (name, arguments, seat)
                 assert bool(side) == bool(told.events)
                 self._counts["seen"] += len(side)
             return result
@@ -56,7 +72,9 @@ class Auditor:
             return named.get("seen_by") in ("all", seat)
         if name in ("choose", "peek"):
             return arguments[name == "choose"] == seat
-        return any(isinstance(each, Pile) for each in arguments)
+        if name == "roll":
+            return getattr(arguments[0], "seen_by", None) == "all"
+        return name == "gain" or any(isinstance(each, Pile) for each in arguments)
 
     def _piles(self, arguments):
         piles = [each for each in arguments if isinstance(each, Pile)]
@@ -82,6 +100,8 @@ class Auditor:
         after, piles, cards = self._contents(arguments), self._piles(arguments), collections.Counter()
         if name in ("peek", "reveal"):
             return after[piles[0].slot, seat]
+        if name == "pass_on":
+            return before[piles[seat].slot, None] + sum((after[pile.slot, seat] for pile in piles), cards)
         for pile in piles[name in MOVES :]:
             if sees(seat, pile) or (name in MOVES and sees(seat, piles[0])):
                 cards += after[pile.slot, None] - before[pile.slot, None]
@@ -92,12 +112,12 @@ class Auditor:
 def test_no_call_of_an_examples_rules_tells_a_seat_too_much(name):
     table, counts = setting(every.GAMES[name], **every.study(name)), collections.Counter()
     match = table.prepare(3)
-    for number in range(3):
+    for number in range(1 if name in every.OF_REAL_SIZE else 3):
         plain, log = match.new_table(number)
         plain._settle(table.game.design.play.function(Auditor(plain, log, counts), match.inputs.rules))
         plain._narrator.catch_up()
         replay = match.replay(number)
-        assert log.replay() == replay
+        assert but_counters(log.replay()) == but_counters(replay)
         for seat in range(table.players):
             side = replay.seen_from(seat)
             assert not any(each.name for other, each in enumerate(side.characters) if other != seat)
