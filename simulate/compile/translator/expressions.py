@@ -18,7 +18,13 @@ from tabletop_balance.simulate.compile.translator.functions import Closure, defa
 from tabletop_balance.simulate.compile.translator.library import containers, natives
 from tabletop_balance.simulate.compile.translator.objects import Method
 from tabletop_balance.simulate.compile.translator.primitives import classes_of, is_unrolled
-from tabletop_balance.simulate.compile.translator.scopes import assigned_in, is_ours, locals_of, nonlocals_in
+from tabletop_balance.simulate.compile.translator.scopes import (
+    READING_METHODS,
+    assigned_in,
+    locals_of,
+    nonlocals_in,
+    only_reads,
+)
 from tabletop_balance.simulate.compile.translator.sequences import Consumer, Stream
 from tabletop_balance.simulate.compile.translator.types import CLASH, NEVER, TEXT, OneOf, Union
 from tabletop_balance.simulate.compile.translator.values import (
@@ -445,19 +451,9 @@ class Expressions(Calls, ABC):
 
     def _may_change_things(self, call: ast.Call) -> bool:
         if isinstance(call.func, ast.Attribute):
-            return not hasattr(str, call.func.attr) and call.func.attr not in (
-                "get",
-                "items",
-                "keys",
-                "values",
-                "tolist",
-            )
+            return call.func.attr not in READING_METHODS
         callee = self.expression(call.func)
-        return (
-            not isinstance(callee.type, OneOf)
-            or callee.known is next
-            or (hasattr(callee.known, "__code__") and not is_ours(callee.known))
-        )
+        return not callee.is_known or not only_reads(callee.known)
 
 
 def _always_evaluated(node: ast.AST) -> Iterator[ast.AST]:

@@ -1,6 +1,7 @@
 """What can be told of a function from its syntax alone, and whose code it is."""
 
 import ast
+import builtins
 import functools
 import inspect
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from tabletop_balance.simulate.compile import reach
 from tabletop_balance.simulate.compile.source import syntax_of
 
+READING_METHODS = {*dir(str), "get", "items", "keys", "values", "tolist"}
 _FUNCTIONS = ast.FunctionDef, ast.Lambda, ast.ClassDef
 _COMPREHENSIONS = ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp
 
@@ -88,6 +90,23 @@ def nonlocals_in(node: ast.AST) -> frozenset[str]:
 @functools.lru_cache(4096)
 def is_generator(node: ast.AST) -> bool:
     return any(isinstance(part, ast.Yield | ast.YieldFrom) for part in within(node))
+
+
+def only_reads(callee: Any, callers: tuple[Any, ...] = ()) -> bool:
+    """Whether it is plain from its syntax that a call changes nothing."""
+    if not is_translatable(callee):
+        return callee is not next and (is_foreign(callee) or not isinstance(callee, type))
+    parts, own = list(ast.walk(definition_of(callee))), locals_of(definition_of(callee))
+    if any(isinstance(each, ast.Attribute | ast.Subscript) and not isinstance(each.ctx, ast.Load) for each in parts):
+        return False
+    for called in (each.func for each in parts if isinstance(each, ast.Call)):
+        if isinstance(called, ast.Name) and called.id not in own and not callee.__closure__:
+            other = callee.__globals__.get(called.id, getattr(builtins, called.id, None))
+            if other not in (callee, *callers) and not only_reads(other, (callee, *callers)):
+                return False
+        elif getattr(called, "attr", None) not in READING_METHODS:
+            return False
+    return not any(isinstance(each, ast.AugAssign | ast.Global) for each in parts)
 
 
 def surely_set(cls: type) -> frozenset[str]:

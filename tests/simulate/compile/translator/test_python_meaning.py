@@ -30,6 +30,8 @@ def sixes(first, second):
 def safely(count):
     try: return cubed(count)
     except Exception: return 0
+def in_words(dice):
+    return ", ".join(str(die) for die in dice) or "nothing"
 def cubed(count):
     return count**3
 CORNERS, ALL_OPTIONS = [0, 1], {0, 1, 2}
@@ -145,6 +147,7 @@ def test_what_only_looks_like_a_mistake_is_played():
         "points = sixes(6, 6) + sixes(int(dice[0]), 1) + (int(dice[0] == 6) + int(dice[1] == 6))",
         "points += sum([(place > 0) + (place < 5) for place, die in enumerate(dice)]) + (dice == 6).sum()",
         "points += table.choose(move, 0, View(2.0, math.inf, 1), np.array([0, 0, 1]))",
+        "table.say('{} {}', in_words(dice), table.roll(6), seen_by='all')",
         "for seat in range(zero):",
         "    points += seat",
         "hand = [0][:0]",
@@ -161,6 +164,7 @@ def test_what_only_looks_like_a_mistake_is_played():
         "if points:",
         "    return 1 if points else 0.5",
     )
+    assert not setting(Path("mine.py").resolve(), strategy="even").obstacles
     results = tb.sweep("mine.py", strategy="even", games=100)
     assert_measure(measure(results, "points"), 5 + 3 + 2 + 2 + 12 + 2 + 8)
     assert_rate(win_rate(results, 2), 1)
