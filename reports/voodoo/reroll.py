@@ -13,6 +13,7 @@ from tabletop_balance.reports.sections.play import LEARNED_PLAY, Playbook, as_pr
 from tabletop_balance.reports.voodoo.neighbours import NO_REROLL, Neighbours, in_words
 from tabletop_balance.reports.wording import figure, hundredths, span
 from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.games.voodoo.rerolls import REROLL_RULES
 
 _RULES = {"none": "no reroll", "discard": "discard a die (printed)", "free": "two free rerolls"}
 _MOST_SHAPES = 12
@@ -88,12 +89,20 @@ def _finding(results: Sequence[SettingResult], experiments: Sequence[SettingResu
     answer = f'With "{in_words(near.rule)}", you cast a typical curse in {rule} turns of 100. Without it, in {without}.'
     free = "one more free reroll" if near.rule.free else "a free reroll first"
     changes = f"A price of {near.dearer.cost} dice would make that {dearer}, and {free} {freer}."
+    played = result.setting.rules["reroll"]
     rows = {
         "No reroll": NO_REROLL,
         f"Costs {near.dearer.cost} dice": near.dearer,
-        "This rule": near.rule,
+        "This rule" if played == "discard" else "Printed rule": near.rule,
         "+1 free reroll": near.freer,
     }
+    if played != "discard":
+        rows[_RULES[played].capitalize()] = REROLL_RULES[played]
+        answer = (
+            f"With {_RULES[played]}, as played here, you cast a typical curse in "
+            f"{hundredths(near.chance(REROLL_RULES[played]), 0)} turns of 100. "
+            f'With the printed "{in_words(near.rule)}", in {rule}.'
+        )
     points = [Point.exact(label, 100 * near.chance(each), "") for label, each in rows.items()]
     advice = "Nothing here calls for a change. To see what it does in whole games, sweep with --experiments."
     if trial := best_trial(result, experiments):
