@@ -122,7 +122,11 @@ def _table(table: TextTable) -> str:
     numeric = [' class="number"' * each for each in table.numeric]
 
     def cells(tag: str, row: Sequence[str]) -> str:
-        return "".join(f"<{tag}{kind}>{escape(cell)}</{tag}>" for cell, kind in zip(row, numeric, strict=True))
+        """A narrow screen shows each cell under its own label."""
+        return "".join(
+            f'<{tag}{kind} data-label="{escape(label)}">{escape(cell)}</{tag}>'
+            for cell, kind, label in zip(row, numeric, table.header, strict=True)
+        )
 
     head, body = cells("th", table.header), _each("tr", (cells("td", row) for row in table.rows))
     grid = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"

@@ -125,3 +125,13 @@ def test_a_finding_can_carry_a_chart_and_advice():
     markup = html.markup(d.Document("Report", "", [d.Part("Game", [d.Section("Seats", [finding])])]))
     assert f"What to do</strong> {escape(NAME)}" in markup
     assert "data-plot" in markup
+
+
+def test_a_phone_shows_every_cell_of_every_table(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(tb.load(FIXTURES / "format-2" / "cards").report("report.html").resolve().as_uri())
+    edges = page.locator("td[data-label]").evaluate_all(
+        "cells => cells.map((cell) => cell.getBoundingClientRect().right)"
+    )
+    assert len(edges) > 20
+    assert max(edges) <= 360
