@@ -22,17 +22,22 @@ from tabletop_balance.simulate.tallies import OUTCOMES
 _MOST_CARDS_NAMED = 4
 
 
-def setting_changes(old: SettingRecord, new: SettingRecord) -> Iterator[str]:
-    if old.players != new.players:
-        yield f"players was {old.players}, and is now {new.players}"
+def rule_changes(old: SettingRecord, new: SettingRecord) -> Iterator[tuple[str, Any, Any]]:
+    """Each rule that differs and has an effect in both, with its old value and its new one."""
     followers = _followers(old, new)
     for name in dict.fromkeys([*old.rules, *new.rules]):
         was, value = old.rules.get(name), new.rules.get(name)
-        if None in (was, value) or essence(was) == essence(value) or name in followers:
-            continue
+        if None not in (was, value) and essence(was) != essence(value) and name not in followers:
+            yield name, was, value
+
+
+def setting_changes(old: SettingRecord, new: SettingRecord) -> Iterator[str]:
+    if old.players != new.players:
+        yield f"players was {old.players}, and is now {new.players}"
+    for name, was, value in rule_changes(old, new):
         if isinstance(was, dict) and isinstance(value, dict):
             noun = "deck" if all("qty" in row for row in essence(value)) else "board"
-            yield f"the {noun} {name} ({shown(value)}) has changed: {_deck_changes(essence(was), essence(value))}"
+            yield f"the {noun} {name} ({shown(value)}) has changed: {deck_changes(essence(was), essence(value))}"
         else:
             yield f"{name} was {shown(was)}, and is now {shown(value)}"
     for slot in dict.fromkeys([*old.strategies, *new.strategies]):
@@ -77,7 +82,7 @@ def _by_name(deck: Sequence[dict[str, Any]]) -> dict[str, dict[str, Any]]:
     return {name + f" (its row {at + 1})" * (at > 0): card for name in rows for at, card in enumerate(rows[name])}
 
 
-def _deck_changes(old: Sequence[dict[str, Any]], new: Sequence[dict[str, Any]]) -> str:
+def deck_changes(old: Sequence[dict[str, Any]], new: Sequence[dict[str, Any]]) -> str:
     before, after = _by_name(old), _by_name(new)
     notes = [f"{name} is removed" for name in before if name not in after]
     for name, card in after.items():

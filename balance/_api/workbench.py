@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import hashlib
 import math
+import re
 import warnings
 from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
@@ -11,7 +12,16 @@ from typing import Any
 
 from tabletop_balance._api.load import load
 from tabletop_balance._api.results import load_run
-from tabletop_balance._api.workbench_records import CardSheet, Control, Description, Download, Draft, Style, Value
+from tabletop_balance._api.workbench_records import (
+    STRONGEST,
+    CardSheet,
+    Control,
+    Description,
+    Download,
+    Draft,
+    Style,
+    Value,
+)
 from tabletop_balance._api.workbench_sheets import (
     as_sheet,
     is_sheet,
@@ -26,13 +36,22 @@ from tabletop_balance._study.file import gather
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import Study, anchored
 from tabletop_balance._tune.aims import questions
+from tabletop_balance._tune.versions import is_solved
+from tabletop_balance.analysis.results.comparison import deck_changes, rule_changes
 from tabletop_balance.analysis.results.folder import Folder
+from tabletop_balance.analysis.results.manifest import SettingRecord
+from tabletop_balance.analysis.results.targets import CARDS
+from tabletop_balance.analysis.worth.subjects import box_of, subjects_of
+from tabletop_balance.reports import wording
+from tabletop_balance.reports.document import Document, Finding, Part, Section
+from tabletop_balance.reports.paths import plain_words
 from tabletop_balance.reports.render import html
 from tabletop_balance.simulate.characters import EXTRA
 from tabletop_balance.simulate.engine.store import JobStore
 from tabletop_balance.simulate.errors import BalanceError, BalanceWarning, fold, warn
 from tabletop_balance.simulate.files import WriteError, write_whole
 from tabletop_balance.simulate.options import Option, essence, shown
+from tabletop_balance.simulate.policy import Player
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.spreadsheets.reader import FileValue, Original
 from tabletop_balance.simulate.spreadsheets.writer import from_table, write_back, written_suffix
@@ -41,9 +60,9 @@ _USUAL_TABLE = 4
 _SHORT_RANGE = 12
 
 
-def built_in_games() -> dict[str, str]:
-    """Titles by name."""
-    return {entry.game.name: entry.game.title for entry in index.built_in()}
+def built_in_games() -> dict[str, tuple[str, str]]:
+    """By name: each one's title, and a line about it."""
+    return {entry.game.name: (entry.game.title, entry.summary) for entry in index.built_in()}
 
 
 def built_in_name(typed: str) -> str:
@@ -70,8 +89,11 @@ class Workbench:
         found = builders[min(part, len(builders) - 1)]
         self.scratch, self.game, self._titles = scratch, found.game, [each.game.title for each in builders]
         self.builder, self._uploads = SettingBuilder(found.entry, scratch), uploads or scratch
-        # What has been done, and the names of the tables that have been played, so that going back costs nothing.
-        self.store, self.played = JobStore(), set[str]()
+        self.store = JobStore()  # So that going back to a table costs nothing.
+        self.has_sheets = bool(box_of(self.game).sheets)  # A designer's, whose cards are valued by play.
+        self._file_names: dict[
+            str, tuple[str, str]
+        ] = {}  # By the file that is played: its sheet, and the designer's file.
         self._base = Study(self.game.source or self.game.name, seed=study.seed, margin=study.margin, folder=scratch)
         self._axes = anchored(study.axes, study.folder)
         firsts = {key: values[0] for key, values in {**study.vary, **study.axes}.items() if found.is_rule(key)}
@@ -84,6 +106,7 @@ class Workbench:
         self._start_sheets: dict[str, CardSheet] = {}
         self._take(given, stored_rules.get(self.game.name, {}))
         self._styles = {role: self._offered(role) for role in self.game.roles}
+        self._usual = self._usual_styles(study)
         home = Path(self.game.source or "").parent
         self.home = home if self.game.source else study.folder.resolve()
         own_sheets = [home / option.default["file"] for option in self.game.options if option.sheet]
@@ -153,18 +176,86 @@ class Workbench:
         named = [spec for spec in self._axes.get(role, ()) if not spec.endswith("from Python>")]
         styles: dict[str, tuple[str, Style]] = {}
         players = {spec: self.builder.roster.player(role, spec) for spec in [*named, *usual, *library]}
-        # A learned player comes last, so that the first figures wait for no training.
+        # A learned player comes last, since the first style stands in while one trains.
         for spec, player in sorted(players.items(), key=lambda each: bool(each[1].learned)):
             styles.setdefault(player.label, (spec, Style(player.label, player.label, player.summary)))
         return dict(styles.values())
+
+    def _usual_styles(self, study: Study) -> list[Mapping[str, str]]:
+        """Those that a sweep of the study would play, as keys by role. Of the learned ones only the first is taken."""
+        roles, entry = self.game.roles, self.builder.entry
+        named = {
+            role: [spec for spec in self._axes[role] if not spec.endswith("from Python>")]
+            for role in roles
+            if role in self._axes
+        }
+        specs = grid.Grid(Study(axes=named), self.builder).styles
+        if not named if study.learned is None else study.learned:
+            specs = [*specs, *filter(self.builder.is_learned, entry.styles)]
+        styles = [{role: self.builder.roster.player(role, each[role]).label for role in roles} for each in specs]
+        written = [each for each in styles if not self._learns(each)]
+        return [*[each for each in styles if each not in written][:1], *written]
+
+    def _player(self, role: str, key: str) -> Player:
+        return self.builder.roster.player(role, self._spec(role, key))
+
+    def _spec(self, role: str, key: str) -> str:
+        by_key = {style.key: spec for spec, style in self._styles[role].items()}
+        self._refuse_unknown([key], by_key, "style of play")
+        return by_key[key]
+
+    def _learns(self, style: Mapping[str, str]) -> bool:
+        return any(self._player(role, style.get(role, "")).learned for role in self.game.roles)
+
+    def contenders(self, draft: Draft) -> list[Draft]:
+        """The draft in its own style. For the strongest play: in each that a report weighs, a learned one first."""
+        if STRONGEST not in draft.style.values():
+            return [draft]
+        # A built-in game's report seats a learned player only in the variants for which one comes with the game.
+        players, variant = self.builder.table_size(draft.players), self._variant(draft)
+        is_seated = self._axes.keys() & self.game.roles or self.builder.entry.learns(
+            players, self.builder.rules(variant, players)
+        )
+        return [dataclasses.replace(draft, style=each) for each in self._usual if is_seated or not self._learns(each)]
+
+    def _variant(self, draft: Draft) -> dict[str, Value]:
+        return {name: draft.values[name] for name in self.builder.entry.variants if name in draft.values}
+
+    def quickly(self, draft: Draft) -> Draft:
+        """In a style that has to be neither learned nor solved."""
+
+        def quick(role: str) -> str:
+            keys = [draft.style.get(role, ""), *(each.key for each in self._styles[role].values())]
+            players = ((key, self._player(role, key)) for key in keys if key != STRONGEST)
+            return next(
+                key for key, each in players if not (each.learned or is_solved(each, self.builder.entry.solved))
+            )
+
+        return dataclasses.replace(draft, style={role: quick(role) for role in self.game.roles})
+
+    def learning(self, draft: Draft) -> Draft:
+        """In a learned style, by which cards are valued, if the game has one."""
+        first = self.contenders(draft)[0]
+        last = {role: list(offered.values())[-1].key for role, offered in self._styles.items()}
+        return first if self._learns(first.style) else dataclasses.replace(draft, style=last)
+
+    def as_opened(self, draft: Draft) -> Draft:
+        """The same table and players, without the page's changes."""
+        return dataclasses.replace(draft, values=self._start | self._variant(draft), sheets=self._start_sheets)
 
     def describe(self) -> Description:
         game, sizes = self.game, list(self.game.table_sizes)
         usual = min(sizes, key=lambda size: abs(size - _USUAL_TABLE))
         players = self.builder.table_size(self._axes.get("players", [usual])[0])
         styles = {role: list(offered.values()) for role, offered in self._styles.items()}
+        if len(self._usual) > 1:
+            summary = (
+                "The players that a report goes by: ones who teach themselves the game, unless a style beats them."
+            )
+            styles = {role: [Style(STRONGEST, STRONGEST, summary), *each] for role, each in styles.items()}
         style = {role: each[0].key for role, each in styles.items()}
         start = Draft(players, style, self._start, self._start_sheets, self._base.margin)
+        targets, valued = self._aims(start)
         return Description(
             name=game.name,
             title=game.title,
@@ -176,23 +267,30 @@ class Workbench:
                 if each.name != EXTRA
             ],
             start=start,
-            fixed=[f"{key}={shown(value)}" for key, value in self._fixed.items()],
+            fixed=[f"{self.label(key)}: {shown(value)}" for key, value in self._fixed.items()],
             assumptions=list(game.assumptions),
             levers={family: bool(set(names) & set(self.usual_levers())) for family, names in self.levers().items()},
-            targets=self._targets(start),
+            targets=targets,
             games=self._titles,
             files=self.files,
             notices=self._notices,
+            valued=valued,
         )
 
-    def _targets(self, start: Draft) -> list[str]:
-        """What a fix can aim for at some table."""
+    def _aims(self, start: Draft) -> tuple[list[str], list[str]]:
+        """What a fix can aim for at some table, and the sheets whose cards can be valued."""
         sizes = {self.game.ending.kind(size): size for size in (*self.game.table_sizes, start.players)}
-        settings = []
+        settings, valued = [], set[str]()
         for size in sizes.values():
             with contextlib.suppress(BalanceError):  # Playing it will say what is wrong.
-                settings.append(self.setting(self.study(Draft(size, start.style))))
-        return questions(settings) if settings else []
+                settings.append(setting := self.setting(self.study(self.quickly(Draft(size, start.style)))))
+                valued |= (
+                    {each.sheet for each in subjects_of(setting)}
+                    if self.has_sheets
+                    else {*self.game.repairs(setting.rules)}
+                )
+        is_priced = any(each.price and each.name in valued for each in box_of(self.game).sheets)
+        return (questions(settings) if settings else []) + [CARDS] * is_priced, sorted(valued - {""})
 
     def levers(self) -> dict[str, list[str]]:
         """The settings that can be printed as whole numbers or switches, by family, such as `start.*`."""
@@ -270,21 +368,30 @@ class Workbench:
                 return revised
         return as_sheet(value, option)
 
+    def _own_name(self, name: str, sheet: CardSheet) -> str:
+        """What the designer calls a sheet's file. One that comes with a game has only its sheet's name."""
+        file = sheet.upload_name or Path(self._sheets[name]["file"]).name
+        return file if "." in file else f"the {name.replace('_', ' ')}"
+
+    def played_name(self, name: str, sheet: CardSheet) -> str:
+        """Of the file that holds its cells for play and for a download. It must not replace the designer's own."""
+        own = self._own_name(name, sheet)
+        stems = [Path(own).stem] * ("." in own) + [name] * (len(self._sheets) > 1 or "." not in own)
+        return f"{wording.slug('-'.join(dict.fromkeys(stems))) or name}-changed.csv"
+
     def study(self, draft: Draft) -> Study:
         """One table. Changes that have no effect there are left out."""
         self._refuse_unknown(list(draft.values), self.builder.options.keys() - self._sheets.keys(), "setting")
         self._refuse_unknown(list(draft.sheets), self._sheets, "card sheet")
-        players, specs = self.builder.table_size(draft.players), {}
-        for role, offered in self._styles.items():
-            by_key = {style.key: spec for spec, style in offered.items()}
-            self._refuse_unknown([draft.style.get(role, "")], by_key, "style of play")
-            specs[role] = by_key[draft.style[role]]
+        players, style = self.builder.table_size(draft.players), self.contenders(draft)[0].style
+        specs = {role: self._spec(role, style.get(role, "")) for role in self.game.roles}
         given = dict(self.builder.read(*pair) for pair in {**self._fixed, **draft.values}.items())
         rules = self.builder.rules(given, players)
         values = {name: value for name, value in draft.values.items() if rules[name] is not None}
         for name, sheet in self.sheets(draft).items():
-            values[name] = f"{name}.csv" if sheet.rows else "none"
-            (self.scratch / f"{name}.csv").write_bytes(played_file(sheet))
+            file = self.played_name(name, sheet)
+            values[name], self._file_names[file] = file if sheet.rows else "none", (name, self._own_name(name, sheet))
+            (self.scratch / file).write_bytes(played_file(sheet))
         if "mode" in rules:
             values["mode"] = rules["mode"]
         # A parameter or a seat's own strategy that the study sets may not fit this style or table.
@@ -299,6 +406,56 @@ class Workbench:
             return setting
         opened = dict(self.builder.read(*pair) for pair in self._start.items())
         return self.builder.for_learning(setting, opened)
+
+    def label(self, key: str) -> str:
+        return _label(self.builder.options[key]) if key in self.builder.options else wording.sentence(self.plain(key))
+
+    def plain(self, text: str) -> str:
+        """With none of our keys, flags and files."""
+
+        def in_words(found: re.Match[str]) -> str:
+            key, value, label = found[1], found[2], self.label(found[1])
+            label = label[:1].lower() + label[1:]
+            return (
+                f"new prices for the {label}"
+                if key in self._sheets
+                else f"{label} {'at ' * (value not in ('on', 'off'))}{value}"
+            )
+
+        keys = "|".join(map(re.escape, self.builder.options)) or "(?!)"
+        text = re.sub(rf"(?<![\w.(])({keys})=([^\s,;:()]*[^\s,;:().])", in_words, text)
+        text = re.sub(r", as in \S+-repriced\.\w+", "", text)
+        for file in self._file_names:
+            text = text.replace(file, "the sheet")
+        return plain_words(text, [*self.builder.options, *self._fixed])
+
+    def with_own_files(self, text: str) -> tuple[str, str | None]:
+        """With the designer's names for the sheets that are played, and the first sheet that it speaks of."""
+        named = [file for file in sorted(self._file_names, key=len, reverse=True) if file in text]
+        for file in named:
+            text = text.replace(str(self.scratch / file), file).replace(file, self._file_names[file][1])
+        return text, self._file_names[named[0]][0] if named else None
+
+    def answers(self, document: Document) -> str:
+        """Those for its game, as markup."""
+        findings = [
+            Finding(
+                self.plain(each.question) or each.question,
+                self.plain(each.answer),
+                self.plain(wording.joined(each.changes, each.caveat, each.details)),
+            )
+            for each in document.parts[0].findings
+        ]
+        return html.answers(Part("", [Section("", [each for each in findings if each.answer])]))
+
+    def changes(self, old: SettingRecord, new: SettingRecord) -> list[str]:
+        """In words."""
+        return [
+            f"{self.label(name)}: {deck_changes(essence(was), essence(now))}"
+            if name in self._sheets
+            else f"{self.label(name)} was {shown(was)}, and is now {shown(now)}"
+            for name, was, now in rule_changes(old, new)
+        ]
 
     def _refuse_unknown(self, names: Sequence[str], known: Container[str], what: str) -> None:
         for name in names:
@@ -325,7 +482,16 @@ def control(option: Option, printed: Any, table_sizes: Sequence[int], sheet: Car
     sizes = [size for size in table_sizes if (option.seat or 0) <= size and option.players in (None, size)]
     by_size = dict.fromkeys(sizes, Path(shown(printed)).name if is_sheet(option) else for_page(printed))
     plain = Control(
-        option.name, "text", option.help, option.origin, by_size, option.follows, option.needs, option.players
+        option.name,
+        _label(option),
+        wording.sentence(_member(option)),
+        "text",
+        _meaning(option),
+        option.origin,
+        by_size,
+        option.follows,
+        option.needs,
+        option.players,
     )
     bounds, lengths = option.domain.bounds, option.domain.lengths
     if is_sheet(option):
@@ -338,6 +504,25 @@ def control(option: Option, printed: Any, table_sizes: Sequence[int], sheet: Car
         slider = _slider(max(printed) if lengths else printed, *bounds, is_declared=bool(option.limits))
         return dataclasses.replace(plain, kind="numbers" if lengths else "number", allowed=bounds, slider=slider)
     return plain
+
+
+def _member(option: Option) -> str:
+    """Whose it is, or which entry of a dict, in a name such as `start.2`."""
+    member = option.for_all_sizes.partition(".")[2]
+    if option.seat and member.isdecimal():
+        return f"seat {member}"
+    return member.replace(".", ", ") if len(option.keys or ()) > 1 else member
+
+
+def _label(option: Option) -> str:
+    family, member = option.name.partition(".")[0].replace("_", " "), _member(option)
+    size = f" with {wording.counted(option.players, 'player')}" if option.players else ""
+    return wording.sentence(family + f" of {member}" * bool(member) + size)
+
+
+def _meaning(option: Option) -> str:
+    """The help of a sheet, or of a setting that the designer has not described, tells only what to type."""
+    return "" if is_sheet(option) or "rules." in option.help else option.help
 
 
 def for_page(value: Any) -> Value:

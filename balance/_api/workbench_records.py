@@ -6,6 +6,8 @@ from typing import Literal
 
 from tabletop_balance.reports.render.html_rates import RateGroup
 
+STRONGEST = "the strongest play"  # As the key of a style: whichever a report would go by.
+
 Value = bool | int | float | str
 
 
@@ -35,6 +37,8 @@ class Draft:
 @dataclass(frozen=True)
 class Control:
     name: str
+    label: str  # What it is called on the page.
+    member: str  # The same among its family, such as `Seat 2` under `Start`.
     kind: Literal["number", "switch", "choice", "numbers", "names", "text", "sheet"]
     meaning: str
     origin: str
@@ -70,6 +74,7 @@ class Description:
     games: Sequence[str]  # The titles of all games in the study or run.
     files: Sequence[str]  # The designer's files that it was read from.
     notices: Sequence[str]
+    valued: Sequence[str]  # The sheets whose cards have a worth.
 
 
 @dataclass(frozen=True)
@@ -78,8 +83,9 @@ class Side:
     groups: Sequence[RateGroup]
     measures: Mapping[str, str]  # By meaning.
     caveat: str
-    needs_games: bool  # Whether more games could decide a verdict that is still open.
-    provisional: str = ""  # Why these figures may yet be replaced, as when a player is still being trained.
+    needs_games: bool  # Whether more games can be played, and could decide a verdict that is still open.
+    players: str  # Who played, in words. Empty in a game without decisions.
+    early: str = ""  # Why these figures have no verdict and will be replaced: a player is still being trained.
 
 
 @dataclass(frozen=True)
@@ -97,6 +103,25 @@ class Proposal:
     met: bool
     draft: Draft | None  # None if it proposes no change.
     findings: str  # Markup.
+    changed: Sequence[str]  # The settings and sheets in which `draft` differs from the one that was searched.
+
+
+@dataclass(frozen=True)
+class CardWorth:
+    sheet: str
+    name: str
+    figure: str
+    verdict: str = ""
+    tone: str = "open"
+    fix: Mapping[str, object] = field(default_factory=dict)  # The values that mend it, by the column that is read.
+
+
+@dataclass(frozen=True)
+class Worths:
+    now: Sequence[CardWorth]
+    before: Sequence[CardWorth]  # Empty if nothing was changed, or they are not known.
+    note: str
+    is_early: bool
 
 
 @dataclass(frozen=True)

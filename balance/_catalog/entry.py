@@ -54,6 +54,7 @@ class Entry:
     levers: Sequence[str] = ()
     chapter: Chapter = common.chapter
     playbook: Playbook = field(default_factory=Playbook)
+    summary: str = ""  # Of a built-in game, for the page's list.
     aliases: Sequence[str] = ()
     solved: str | None = None  # The strategy that is worked out afresh for each version of the rules.
     starter_files: Sequence[Path] = ()  # What `balance init` copies.

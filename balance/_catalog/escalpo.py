@@ -72,6 +72,7 @@ ENTRY = Entry(
     levers=("bonus.*=0..3", "start.*=0..2"),
     chapter=chapter,
     playbook=PLAYBOOK,
+    summary="A card game of bluff: each in turn is the killer, and the rest try to escape.",
     solved=OPTIMAL,
     model=Path(RULES_FILE),
 )

@@ -53,6 +53,7 @@ ENTRY = Entry(
     levers=("equal_turns=off,on", "start.*=0..2"),
     chapter=chapter,
     playbook=PLAYBOOK,
+    summary="A dice game: roll ingredients, and cast curses on the others.",
     aliases=("vudu", "vudù"),
     starter_files=sorted(STAND_IN_FOLDER.glob("*.csv")),
 )

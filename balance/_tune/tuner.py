@@ -59,7 +59,9 @@ class Proposal:
 
 
 class Tuner:
-    def __init__(self, asked: Study) -> None:
+    def __init__(self, asked: Study, trained: Sequence[Setting] | None = None) -> None:
+        """The learned players of `trained` tables play the search as they are, and learn only what is retested."""
+        self._trained = trained
         builder = grid.only_builder(asked, asked.allow, "tune")
         study = replace(asked, precision=None, experiments=False, allow={}, target=None, compared=None)
         self._grid, self._settings = grid.Grid(study, builder), grid.plan(study, [builder])
@@ -102,7 +104,7 @@ class Tuner:
 
         if any(target.is_measure for target in targets):
             refuse_unmeasured(targets, sample(written, 1))
-        table, whose, unadapted = self._grid, "", None
+        table, whose, unadapted = self._grid, "", self._trained
         is_plain = math.isfinite(self._limit)
         to_pick = min(_GAMES_TO_PICK_A_STYLE, self._lengths[0]) if is_plain else _GAMES_TO_PICK_A_STYLE
         if specs := players_that_count(study, settings, lambda: sample(settings, to_pick)):
@@ -116,7 +118,7 @@ class Tuner:
         fresh = replace(study, seed=(study.seed + 1) % 2**64)
         with runner.recording(folder, describe(self._asked, self._settings, "tune"), resume):
             searching = VersionPlayer(runner, study, is_search=True)
-            retesting = VersionPlayer(runner, fresh)
+            retesting = VersionPlayer(runner, fresh, training_seed=study.seed if self._trained else None)
             trials = Trials(
                 table, study, self._levers, targets, self._lengths[0], searching, retesting, unadapted, self._limit
             )

@@ -25,7 +25,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from tabletop_balance._web import requests, sources
 from tabletop_balance._web.shelf import Shelf, home_of
 from tabletop_balance._web.sources import Source
-from tabletop_balance._web.worker_process import WorkerProcess
+from tabletop_balance._web.worker_process import Lane
 from tabletop_balance.reports.render.html_shell import page, to_json
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import write_whole
@@ -34,15 +34,17 @@ USUAL_PORT = 8642
 MOST_REQUEST_BYTES = 7_000_000  # A sheet of 5 MB, in base 64.
 _STATIC = Path(__file__).parent / "static"
 _ASSETS = (
-    "page.css api.js shelf.js state.js controls.js figures.js sheets.js fix.js replay.js versions.js bench.js home.js"
+    "page.css api.js shelf.js state.js controls.js figures.js worths.js sheets.js fix.js replay.js versions.js "
+    "bench.js home.js"
 )
-# The sliders have a worker to themselves, so that they stay alive during a search or a download.
-_WORKER_OF = {
+# The sliders have workers to themselves, so that they stay alive during a search or a download.
+_LANE_OF = {
     **dict.fromkeys(("describe", "play"), "live"),
     **dict.fromkeys(("report", "upload", "replay", "export"), "aside"),
     "tune": "search",
+    "cards": "cards",
 }
-_GRACE_SECONDS = {"live": 8, "aside": 8, "search": 0}
+_GRACE_SECONDS = {"live": 8, "aside": 8, "cards": 8, "search": 0}
 LOOPBACK = "127.0.0.1"
 _HEADERS = [
     (b"cache-control", b"no-store"),
@@ -79,16 +81,16 @@ class _Site:
         self._first, self._folder = first, Path.cwd()
         self._sources = {first.id: first} if first else {}
         self._watches: dict[str, _Watch] = defaultdict(_Watch)
-        self._workers = {name: WorkerProcess(scratch / name, grace) for name, grace in _GRACE_SECONDS.items()}
+        self._lanes = {name: Lane(scratch / name, grace) for name, grace in _GRACE_SECONDS.items()}
         self._shelving = asyncio.Lock()
 
     @contextlib.asynccontextmanager
     async def lifespan(self, _app: Starlette) -> AsyncIterator[None]:
-        self._workers["live"].start()
+        self._lanes["live"].workers[0].start()
         try:
             yield
         finally:
-            for worker in self._workers.values():
+            for worker in (each for lane in self._lanes.values() for each in lane.workers):
                 worker.stop()
 
     async def front(self, _request: Request) -> Response:
@@ -108,14 +110,16 @@ class _Site:
 
     async def job(self, request: Request) -> Response:
         source, kind = self._source(request), request.path_params["kind"]
-        if kind not in _WORKER_OF or (kind == "report" and source.kind not in (sources.RUN, sources.PLAYTESTS)):
+        if kind not in _LANE_OF or (kind == "report" and source.kind not in (sources.RUN, sources.PLAYTESTS)):
             raise HTTPException(404, "There is no such job.")
         asked, watch = await _json_object(request), self._watches[source.id]
         uploads = str(home_of(source) / "uploads")
         content = {"source": source.target, "edition": watch.look(source), "asked": asked, "uploads": uploads}
 
         async def events() -> AsyncIterator[bytes]:
-            async with contextlib.aclosing(self._workers[_WORKER_OF[kind]].run(kind, content)) as lines:
+            # Every download is wanted, but only the latest answer of any other kind.
+            lines = self._lanes[_LANE_OF[kind]].run(str(asked.get("tab")), kind, content, replaces=kind != "export")
+            async with contextlib.aclosing(lines):
                 async for line in lines:
                     if kind == "describe" and (description := json.loads(line).get("description")):
                         watch.learn(source, description["files"])

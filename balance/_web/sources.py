@@ -49,7 +49,7 @@ def named(typed: str) -> Source:
                 f"{typed} is not a game, a study or a finished run. Give a .py file, a .toml file or a results folder."
             ) from None
         raise
-    return Source(BUILT_IN, name, workbench.built_in_games()[name], name)
+    return Source(BUILT_IN, name, *workbench.built_in_games()[name])
 
 
 def offered(folder: Path) -> list[Source]:
@@ -59,7 +59,7 @@ def offered(folder: Path) -> list[Source]:
         *_matching(GAME, folder.glob("*.py"), _IS_GAME),
         *_matching(STUDY, folder.glob("*.toml"), _IS_STUDY),
         *(_stored(run.parent, str(run.parent.relative_to(folder))) for run in runs[:_MOST_LISTED]),
-        *(Source(BUILT_IN, name, title, name) for name, title in workbench.built_in_games().items()),
+        *(Source(BUILT_IN, name, title, summary) for name, (title, summary) in workbench.built_in_games().items()),
         *_matching(EXAMPLE, EXAMPLES.glob("*.py"), _IS_GAME),
     ]
 

@@ -20,7 +20,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from tabletop_balance._api import workbench, workbench_jobs
+from tabletop_balance._api import workbench, workbench_cards, workbench_figures, workbench_jobs
 from tabletop_balance._web import requests
 from tabletop_balance.reports.render.html_shell import to_json
 from tabletop_balance.simulate.errors import BalanceError, BalanceWarning
@@ -51,7 +51,7 @@ class Worker:
         except _Cancelled:
             pass
         except BalanceError as error:
-            self.send({"type": "error", "error": _located(str(error))})
+            self.send({"type": "error", "error": self._explained(error)})
         except Exception as error:
             traceback.print_exc()
             self.send({"type": "error", "error": {"message": f"something went wrong inside balance: {error!r}."}})
@@ -74,8 +74,12 @@ class Worker:
             yield "sheet", bench.read_sheet(name, file, _decoded(asked.get("content")))
         elif kind == "play":
             now, against = (requests.draft(asked.get(key)) for key in ("draft", "against"))
-            for figures in workbench_jobs.play(bench, now, against, self._hear):
+            for figures in workbench_figures.play(bench, now, against, self._hear, more=bool(asked.get("more"))):
                 yield "figures", figures
+        elif kind == "cards":
+            now, against = (requests.draft(asked.get(key)) for key in ("draft", "against"))
+            for worths in workbench_cards.value(bench, now, against, self._hear, wait=bool(asked.get("wait"))):
+                yield "worths", worths
         elif kind == "replay":
             now = requests.draft(asked.get("draft"))
             yield "story", workbench_jobs.replay(bench, now, asked.get("number"), asked.get("seat"), self._hear)
@@ -85,8 +89,24 @@ class Worker:
             yield "proposal", workbench_jobs.tune(bench, now, levers, targets, self._hear)
         else:
             now, what = requests.draft(asked.get("draft")), requests.text(asked.get("what"))
-            file_made = workbench_jobs.export(bench, now, what, asked.get("games"), self._hear)
+            beside = (requests.draft(asked["against"]), asked.get("against_games")) if asked.get("against") else None
+            file_made = workbench_jobs.export(bench, now, what, asked.get("games"), self._hear, beside)
             yield "download", {"name": file_made.name, "content": base64.b64encode(file_made.content).decode()}
+
+    def _explained(self, error: BalanceError) -> dict[str, object]:
+        """A mistake in the designer's code is told as it is, since that is for whoever wrote it."""
+        if not self._opened:
+            return _located(str(error))
+        bench = self._opened[1]
+        message, sheet = bench.with_own_files(str(error))
+        told, is_change = _located(message), isinstance(error, workbench_figures.ChangeError)
+        if "excerpt" not in told and not sheet and (is_change or " --" in message):
+            told["message"] = bench.plain(message) or message
+        return told | {"sheet": sheet, "is_change": is_change}
+
+    def warn(self, message: str) -> None:
+        if plain := self._opened[1].plain(self._opened[1].with_own_files(message)[0]) if self._opened else message:
+            self.send({"type": "warning", "warning": plain})
 
     def _bench(self, job: Job) -> workbench.Workbench:
         part = max(0, requests.checked(job["asked"].get("part", 0), int))
@@ -146,7 +166,7 @@ def serve(pipe: Connection, scratch: Path) -> None:
 
     def show(message: Any, category: type[Warning], *rest: Any, **more: Any) -> None:
         if issubclass(category, BalanceWarning):
-            worker.send({"type": "warning", "warning": str(message)})
+            worker.warn(str(message))
         else:
             usual(message, category, *rest, **more)
 

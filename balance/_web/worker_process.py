@@ -1,4 +1,4 @@
-"""A worker process as the server sees it: one job at a time, and a new process after a crash."""
+"""Worker processes as the server sees them: one job at a time, and a new process after a crash."""
 
 import asyncio
 import contextlib
@@ -13,38 +13,57 @@ from pathlib import Path
 from tabletop_balance.simulate.cores import start_worker
 
 MOST_MINUTES = 15
+_MOST_WORKERS = 3  # In one lane.
 
 
-@dataclass
+@dataclass(eq=False)
 class _Job:
+    tab: str
+    kind: str
     text: str
     events: "asyncio.Queue[bytes | None]" = field(default_factory=asyncio.Queue)
     cancelled: asyncio.Event = field(default_factory=asyncio.Event)
 
 
-class WorkerProcess:
+class Lane:
+    """The workers for some kinds of job. A tab waits for another's job only when there may be no more workers."""
+
     def __init__(self, scratch: Path, grace: float) -> None:
         """A worker that has not dropped a cancelled job after `grace` seconds is ended."""
-        self._scratch, self._grace = scratch, grace
-        self._worker: tuple[BaseProcess, Connection] | None = None
-        self._turn = asyncio.Lock()
-        self._newest: dict[str, _Job] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self.workers = [WorkerProcess(scratch.with_name(f"{scratch.name}-{n}"), grace) for n in range(_MOST_WORKERS)]
 
-    async def run(self, kind: str, content: Mapping[str, object]) -> AsyncGenerator[bytes, None]:
-        """The job's events. It is cancelled by a newer job of its kind, and when nobody listens any more."""
-        if older := self._newest.get(kind):
-            older.cancelled.set()
-        job = self._newest[kind] = _Job(json.dumps({"kind": kind, **content}))
-        task = asyncio.create_task(self._see_through(job))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+    async def run(
+        self, tab: str, kind: str, content: Mapping[str, object], *, replaces: bool
+    ) -> AsyncGenerator[bytes, None]:
+        """The job's events. It is cancelled when nobody listens any more. It may replace the tab's last of its kind."""
+        for older in (job for worker in self.workers for job in worker.jobs):
+            if replaces and (older.tab, older.kind) == (tab, kind):
+                older.cancelled.set()
+
+        def unfitness(worker: WorkerProcess) -> tuple[int, bool]:
+            others = sum(job.tab != tab and not job.cancelled.is_set() for job in worker.jobs)
+            return others, worker.source != content["source"]
+
+        job, worker = _Job(tab, kind, json.dumps({"kind": kind, **content})), min(self.workers, key=unfitness)
+        worker.take(job, content["source"])
         try:
             while event := await job.events.get():
                 yield event
             yield _event("cancelled" if job.cancelled.is_set() else "done", True)
         finally:
             job.cancelled.set()
+
+
+class WorkerProcess:
+    def __init__(self, scratch: Path, grace: float) -> None:
+        self._scratch, self._grace = scratch, grace
+        self._worker: tuple[BaseProcess, Connection] | None = None
+        self._turn = asyncio.Lock()
+        self.jobs: dict[_Job, asyncio.Task[None]] = {}  # The one in hand, and those that wait.
+        self.source: object = None  # The game that it has open.
+
+    def take(self, job: _Job, source: object) -> None:
+        self.jobs[job], self.source = asyncio.create_task(self._see_through(job)), source
 
     def start(self) -> tuple[BaseProcess, Connection]:
         if not (self._worker and self._worker[0].is_alive()):
@@ -63,6 +82,7 @@ class WorkerProcess:
                 if not job.cancelled.is_set():
                     await self._converse(job, *self.start())
         finally:
+            del self.jobs[job]
             job.events.put_nowait(None)
 
     async def _converse(self, job: _Job, process: BaseProcess, pipe: Connection) -> None:
@@ -76,7 +96,7 @@ class WorkerProcess:
         except TimeoutError:
             self.stop()
             problem = (
-                f"this took over {MOST_MINUTES} minutes, the page's limit. Download the study, and run it as a command."
+                f"this took over {MOST_MINUTES} minutes, the page's limit. Try again, and it keeps what it has learned."
             )
         except (EOFError, OSError):
             self.stop()  # It may still be on its way out.

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance.simulate.learning import assessment, config, jobs
+from tabletop_balance.simulate.learning import assessment, config
 from tests.helpers import win_rate, write
 from tests.reports.test_sentences import answers
 
@@ -61,8 +61,7 @@ CROSSING = (
 
 @pytest.fixture(autouse=True)
 def _short_trainings(monkeypatch):
-    for module in (config, jobs):
-        monkeypatch.setattr(module, "DECISIONS", 100_000)
+    monkeypatch.setattr(config, "DECISIONS", 100_000)
     monkeypatch.setattr(assessment, "_MOST_GAMES", 10_000)
 
 

@@ -12,6 +12,7 @@ from distributed import Client, LocalCluster
 import tabletop_balance as tb
 from tabletop_balance._api import workbench_jobs
 from tabletop_balance._api.workbench import Workbench
+from tabletop_balance._api.workbench_figures import play
 from tabletop_balance._runs import progress, runner
 from tabletop_balance._study import grid
 from tabletop_balance._study.study import Study
@@ -71,8 +72,7 @@ QUICK_FLAGS = "doors.py --players 2 --strategy learned --games 2000 --no-report"
 def _doors(monkeypatch):
     """A default effort that is enough for this game."""
     write("doors.py", DOORS)
-    for module in (config, jobs):
-        monkeypatch.setattr(module, "DECISIONS", 100_000)
+    monkeypatch.setattr(config, "DECISIONS", 100_000)
     monkeypatch.setattr(assessment, "_MOST_GAMES", 10_000)
     yield
     wait_for_threads()
@@ -367,10 +367,9 @@ def test_tune_retrains_each_version_from_the_printed_one(trained):
 def test_the_page_trains_plays_and_replays(tmp_path):
     bench, heard = Workbench(str(Path("doors.py").resolve()), tmp_path), []
     draft = dataclasses.replace(bench.describe().start, players=2, style={"strategy": "learned play"})
-    assert bench.describe().start.style == {"strategy": "sharp"}
     ahead = dataclasses.replace(draft, values={"lead": 1})
-    figures = next(workbench_jobs.play(bench, ahead, draft, lambda *said: heard.append(said)))
-    assert figures.now.groups[0].rows[0].value > 95  # The first figures come from few games. Unchanged, it is 50.
+    *_, figures = play(bench, ahead, draft, lambda *said: heard.append(said))
+    assert figures.now.groups[0].rows[0].value > 95  # Unchanged, it is 50.
     assert any("sees hint" in line for line in workbench_jobs.replay(bench, ahead, 3))
 
 

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 import tabletop_balance as tb
 from tests.helpers import COIN, write
 from tests.web.browser import FINISHED
+from tests.web.shop import write_shop
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -50,7 +51,7 @@ def test_a_slider_moves_the_win_rates_and_a_reload_loses_nothing(page, address, 
     page.wait_for_selector(FINISHED)
     assert wins(seat(page, 1)) == pytest.approx(79, abs=0.5)
     expect(seat(page, 1)).to_contain_text(re.compile(r"↑ was (49|50)\.\doverpowered"))
-    expect(page.locator(".chip")).to_have_text("edge was 0.5, and is now 0.79")
+    expect(page.locator(".chip")).to_have_text("Edge was 0.5, and is now 0.79")
 
     page.get_by_role("tab", name="Versions").click()
     page.get_by_label("Name of the version").fill(MARKUP)
@@ -60,7 +61,7 @@ def test_a_slider_moves_the_win_rates_and_a_reload_loses_nothing(page, address, 
     page.get_by_role("button", name="Compare").click()
     page.reload()
     page.wait_for_selector(FINISHED)
-    expect(page.locator(".changes")).to_contain_text(f"Beside “{MARKUP}”edge was 0.79, and is now 0.3")
+    expect(page.locator(".changes")).to_contain_text(f"Beside “{MARKUP}”Edge was 0.79, and is now 0.3")
     expect(seat(page, 1)).to_contain_text(re.compile(r"↓ was 7[89]\.\dunderpowered"))
     expect(page.locator(".version")).to_contain_text("Seat 1 wins 79 games in 100")
 
@@ -84,9 +85,9 @@ def test_a_saved_file_refreshes_the_page_and_no_mistake_takes_the_server_down(pa
 
 def test_a_sheet_is_replaced_edited_replayed_and_downloaded(page, address):
     page.goto(address)
-    page.get_by_role("link", name="Vudù voodoo").click()
+    page.get_by_role("link", name="Vudù A dice game").click()
     page.locator("[data-setting=goal] [type=range]").fill("2")
-    page.get_by_label("Edit the sheet curses").click()
+    page.get_by_label("Edit the sheet Curses").click()
     page.locator("[type=file]").set_input_files(write("bad.csv", "name,ingredients,points\nItch,skull bat,many"))
     expect(page.locator(".tools .problem")).to_contain_text('bad.csv, row 2, column "points"')
     mine = write("mine.csv", f"Art;Name;Points;Ingredients;Qty\na.png;{MARKUP};1;skull bat;8\nb;=Itch;1;crow crow;8")
@@ -95,7 +96,7 @@ def test_a_sheet_is_replaced_edited_replayed_and_downloaded(page, address):
     page.get_by_label("Points, row 3").fill("x")
     expect(page.get_by_label("Points, row 3")).to_have_attribute("aria-invalid", "true")
     page.get_by_label("Points, row 3").fill("2")
-    expect(page.locator(".changes")).to_contain_text("the deck curses")
+    expect(page.locator(".changes")).to_contain_text("Curses: ")
 
     page.get_by_role("tab", name="Replay").click()
     expect(page.locator(".story")).to_contain_text("Set-up")
@@ -108,18 +109,23 @@ def test_a_sheet_is_replaced_edited_replayed_and_downloaded(page, address):
 
     uploaded = mine.read_text("utf-8")
     assert download(page, "The changed sheet").read_text("utf-8") == uploaded.replace("=Itch;1", "=Itch;2")
-    assert sorted(zipfile.ZipFile(download(page, "Study file")).namelist()) == ["curses.csv", "voodoo.toml"]
+    assert sorted(zipfile.ZipFile(download(page, "Study file")).namelist()) == [
+        "mine-curses-changed.csv",
+        "voodoo.toml",
+    ]
     assert page.locator("img").count() == 0
 
 
 def test_a_fix_is_found_and_tried(page, address, designs):
-    rules = COIN.replace('{"edge": 0.5}', '{"faces": 4}').replace("rules.edge", "rules.faces / 6")
+    rules = COIN.replace('{"edge": 0.5}', '{"faces": 4, "idle": 0.5}').replace("rules.edge", "rules.faces / 6")
     write(designs / "die.py", rules)
     open_game(page, address, "die.py")
     page.get_by_role("tab", name="Find a fix").click()
     page.get_by_role("button", name="Find a fix").click()
+    expect(page.locator(".tools .finding").filter(has_text="What should change?")).not_to_contain_text("=")
+    page.get_by_label("Idle, typed").fill("0.75")  # It is changed after the search, and must stay.
     page.get_by_role("button", name="Try this fix").click()
-    expect(page.locator(".chip")).to_have_text("faces was 4, and is now 3")
+    expect(page.locator(".chip")).to_have_text(["Faces was 4, and is now 3", "Idle was 0.5, and is now 0.75"])
     expect(seat(page, 1).locator(".verdict")).to_have_text("fair")
 
 
@@ -157,3 +163,49 @@ def test_a_run_whose_game_is_gone_still_shows_its_report(page, address):
     page.get_by_role("link", name="results/old").click()
     expect(page.get_by_role("alert")).to_contain_text("race.py")
     expect(page.locator(".report .finding").first).to_be_visible()
+
+
+def test_whatever_discards_work_can_be_undone_and_a_double_click_acts_once(page, address, designs):
+    write_shop(designs)
+    open_game(page, address, "shop.py")
+    page.get_by_label("Extra, typed").fill("1")
+    page.get_by_role("tab", name="Cards").click()
+    rows, changes, undo = (
+        page.locator(".sheet tbody tr"),
+        page.locator(".chip"),
+        page.locator(".toast").get_by_text("Undo"),
+    )
+    page.get_by_label("Remove row 2").dblclick()
+    expect(changes).to_have_text(["Extra was 0, and is now 1", "Cards: Hut is removed"])
+    page.get_by_label("Remove row 2").click()
+    expect(page.locator(".figures [role=alert]")).to_contain_text("cannot be played with this change")
+    undo.click()
+    expect(rows).to_have_count(2)
+
+    page.get_by_role("tab", name="Versions").click()
+    page.get_by_role("button", name="Keep this version").dblclick(delay=100)
+    page.get_by_role("button", name="Reset all").click()
+    expect(page.locator(".changes")).to_contain_text("as printed")
+    page.reload()
+    page.get_by_role("button", name="Undo").click()
+    expect(changes).to_have_count(2)
+    page.keyboard.press("Control+Shift+Z")
+    expect(changes).to_have_count(0)
+    expect(page.locator(".version")).to_have_count(1)
+    page.get_by_role("button", name="Delete").click()
+    undo.click()
+    expect(page.locator(".version")).to_contain_text("Extra: 1, Cards edited")
+
+    page.get_by_label("Extra, typed").fill("-100000")
+    assert page.get_by_label("Extra, typed").evaluate("box => box.scrollWidth <= box.clientWidth")
+
+
+def test_two_downloads_both_arrive(page, address):
+    open_game(page, address, "coin.py")
+    names = []
+    page.on("download", lambda started: names.append(started.suggested_filename))
+    with page.expect_download(lambda started: started.suggested_filename.endswith(".zip")):
+        for title in ("Report, as a web page", "Figures"):
+            page.locator(".menu summary").click()
+            page.locator(".menu").get_by_role("button", name=title).click()
+    assert names == ["coin-report.html", "coin-figures.zip"]

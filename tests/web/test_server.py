@@ -6,6 +6,7 @@ import os
 import signal
 import socket
 import subprocess
+import textwrap
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname, urlopen
@@ -14,7 +15,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tabletop_balance._web.server import MOST_REQUEST_BYTES
-from tests.helpers import BALANCE, python, write
+from tests.helpers import BALANCE, COIN, python, write
 
 
 @pytest.fixture
@@ -56,13 +57,25 @@ def test_a_request_of_the_wrong_size_or_shape_is_refused(ask, job):
     assert "cannot be read" in next(job("coin.py", "play", draft=[]))["error"]["message"]
 
 
-def test_a_newer_job_cancels_the_older_even_if_it_never_ends(job, designs):
+def test_a_newer_job_cancels_its_own_tabs_older_even_if_that_never_ends(job, designs):
     stuck = "import time, warnings, tabletop_balance as tb\nwarnings.warn('in', tb.BalanceWarning)\ntime.sleep(999)"
     write(designs / "stuck.py", f"{stuck}\ngame = tb.Game()\n@game.rules\ndef play(): pass")
     older = job("stuck.py", "describe")
     assert next(older)["warning"] == "in"
     assert next(job("coin.py", "describe"))["description"]["title"] == "Coin"
     assert [event["type"] for event in older] == ["cancelled"]
+
+
+def test_two_tabs_neither_stop_nor_wait_for_each_other(job, designs, tmp_path):
+    gate = tmp_path / "gate"
+    waiting = "import os, time, warnings\nwarnings.warn('in', tb.BalanceWarning)\n"
+    waiting += f"while not os.path.exists({str(gate)!r}): time.sleep(0.05)"
+    write(designs / "gated.py", textwrap.dedent(COIN) + waiting)
+    first = job("gated.py", "describe", tab="first")
+    assert next(first)["warning"] == "in"
+    assert next(job("coin.py", "describe", tab="second"))["description"]["title"] == "Coin"
+    gate.touch()
+    assert [event["type"] for event in first][-2:] == ["description", "done"]
 
 
 def test_the_command_refuses_what_it_cannot_open(refused):
@@ -101,7 +114,7 @@ def test_the_browser_gets_no_token_and_a_closed_terminal_leaves_nothing(start, p
     assert address.partition("token=")[2] not in given
     assert Path(url2pathname(urlsplit(given).path)).parent.stat().st_mode & 0o077 == 0
     page.goto(given)
-    expect(page.get_by_role("link", name="Vudù voodoo")).to_be_visible()
+    expect(page.get_by_role("link", name="Vudù A dice game")).to_be_visible()
     server.send_signal(signal.SIGHUP)
     server.wait()
     assert list(Path("tmp").iterdir()) == []

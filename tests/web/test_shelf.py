@@ -95,7 +95,6 @@ def test_what_a_browser_holds_in_format_1_is_taken_in_once(page):
         page.locator(".version", has_text="Uploaded").get_by_role("button", name="Open").click()
         expect_wins(page, 10)
 
-        page.on("dialog", lambda dialog: dialog.accept())
         for name, left in (("Loaded", 2), ("Cheap castle", 1)):
             page.locator(".version").filter(has=page.get_by_text(name, exact=True)).get_by_text("Delete").click()
             expect(page.locator(".version")).to_have_count(left)

@@ -13,9 +13,11 @@ from scipy.stats import binomtest
 import tabletop_balance as tb
 from tabletop_balance._api import workbench_jobs as jobs
 from tabletop_balance._api.workbench import Workbench
+from tabletop_balance._api.workbench_cards import value
+from tabletop_balance._api.workbench_figures import ChangeError, Table, play
 from tabletop_balance._api.workbench_records import CardSheet
 from tests.helpers import COIN, FIXTURES, ROOT, pdf_pages, read_csv, write
-from tests.web.shop import SHEET, write_shop
+from tests.web.shop import RULES, SHEET, write_shop
 
 
 def unheard(*_):
@@ -35,13 +37,13 @@ def coin(tmp_path):
 
 def test_all_looks_at_both_tables_share_one_risk(coin):
     bench, printed = coin
-    steps = list(jobs.play(bench, dataclasses.replace(printed, values={"edge": 0.53}), printed, unheard))
-    intervals = len(jobs.looks(bench)) * 2 * 2
+    steps = list(play(bench, dataclasses.replace(printed, values={"edge": 0.53}), printed, unheard))
+    intervals = len(Table.of(bench, printed).looks) * 2 * 2
     for side in (step.now for step in steps):
         row = side.groups[0].rows[0]
         exact = binomtest(round(row.value * side.games / 100), side.games).proportion_ci(1 - 0.05 / intervals)
         assert (row.low, row.high) == pytest.approx((100 * exact.low, 100 * exact.high), abs=1e-3)
-        assert side.games in jobs.looks(bench)
+        assert side.games in Table.of(bench, printed).looks
     assert list(dict.fromkeys(step.now.groups[0].rows[0].verdict for step in steps)) == ["undecided", "overpowered"]
     assert [step.state for step in steps] == ["narrowing"] * (len(steps) - 1) + ["settled"]
     assert (steps[0].moved, steps[-1].moved) == ([[False, False]], [[True, True]])
@@ -50,13 +52,52 @@ def test_all_looks_at_both_tables_share_one_risk(coin):
 def test_a_rate_on_the_edge_of_fair_stops_undecided(coin):
     bench, printed = coin
     edge = dataclasses.replace(printed, values={"edge": 0.51})
-    *_, last = jobs.play(bench, edge, edge, unheard)
-    assert (last.state, last.now.games, last.before) == ("exhausted", jobs.looks(bench)[-1], None)
+    *_, last = play(bench, edge, edge, unheard)
+    assert (last.state, last.now.games, last.before) == ("exhausted", 3_000_000, None)
+    assert last.now.needs_games
+    *_, last = play(bench, edge, edge, unheard, more=True)
+    assert (last.now.games > 3_000_000, last.now.needs_games) == (True, False)
+
+
+def test_a_download_tells_the_change_and_gives_the_verdict_on_screen(coin):
+    """At these games, an interval for one look would already call the edge unfair."""
+    bench, printed = coin
+    draft = dataclasses.replace(printed, values={"edge": 0.55})
+    for shown in play(bench, draft, printed, unheard):
+        beside = printed, shown.before.games
+        files = zipfile.ZipFile(io.BytesIO(jobs.export(bench, draft, "csv", shown.now.games, unheard, beside).content))
+        rates, changes = (read_csv(io.BytesIO(files.read(name))) for name in ("win_rates.csv", "changes.csv"))
+        (row, _), (was, _) = shown.now.groups[0].rows, shown.before.groups[0].rows
+        assert (rates.verdict[0], changes.old_verdict[0]) == (row.verdict, was.verdict)
+        assert [100 * rates.low[0], 100 * changes.old[0]] == pytest.approx([row.low, was.value], abs=1e-3)
+    first, *_ = pdf_pages(io.BytesIO(jobs.export(bench, draft, "pdf", shown.now.games, unheard, beside).content))
+    assert first.index("Edge was 0.5, and is now 0.55.") < first.index("Does going first win?")
+    assert f"from {was.value:.1f} to {row.value:.1f} wins in 100" in first
+    assert "tested no change" not in first
+
+
+def test_a_change_that_stops_the_game_is_told_from_a_mistake_in_its_file(tmp_path):
+    bench, printed = opened(write_shop(), tmp_path)
+    sheet = bench.sheet(printed, "cards")
+    lacking = dataclasses.replace(sheet, rows=sheet.rows[::2], origins=[0, 2])
+    for change in ({"sheets": {"cards": lacking}}, {"values": {"extra": 7}}):
+        with pytest.raises(ChangeError):
+            next(play(bench, dataclasses.replace(printed, **change), printed, unheard))
+    with pytest.raises(ChangeError) as caught:
+        next(play(bench, with_cell(bench, printed, 1, "cost", "many"), printed, unheard))
+    message, at_fault = bench.with_own_files(str(caught.value))
+    assert ("shop.csv, row 3" in message, at_fault) == (True, "cards")
+
+    write("shop.py", RULES.replace('"Castle"', '"Palace"'))
+    bench, _ = opened(Path("shop.py").resolve(), tmp_path)
+    with pytest.raises(tb.BalanceError) as caught:
+        next(play(bench, dataclasses.replace(printed, values={"extra": 1}), printed, unheard))
+    assert not isinstance(caught.value, ChangeError)
 
 
 def test_downloads_hold_the_figures_on_screen(coin):
     bench, printed = coin
-    shown = next(jobs.play(bench, printed, printed, unheard)).now
+    shown = next(play(bench, printed, printed, unheard)).now
     files = {what: jobs.export(bench, printed, what, shown.games, unheard).content for what in ("csv", "pdf", "html")}
     rates = read_csv(io.BytesIO(zipfile.ZipFile(io.BytesIO(files["csv"])).read("win_rates.csv")))
     assert list(100 * rates.win_rate) == pytest.approx([row.value for row in shown.groups[0].rows])
@@ -75,8 +116,8 @@ def test_every_setting_has_a_control_whose_ends_are_allowed(game, tmp_path):
     ]
     assert {control.name for control in controls if control.kind == "text"} <= {"permanent_at"}
     for control in controls:
-        for value in control.slider[:2] if control.kind == "number" else control.choices:
-            bench.builder.read(control.name, value)
+        for end in control.slider[:2] if control.kind == "number" else control.choices:
+            bench.builder.read(control.name, end)
 
 
 @pytest.mark.parametrize(
@@ -155,7 +196,7 @@ def test_a_studys_new_character_has_controls(tmp_path):
 def test_a_wider_margin_changes_the_verdict(coin):
     bench, printed = coin
     draft = dataclasses.replace(printed, values={"edge": 0.53}, margin=5)
-    *_, last = jobs.play(bench, draft, draft, unheard)
+    *_, last = play(bench, draft, draft, unheard)
     assert (last.now.groups[0].rows[0].verdict, last.now.groups[0].rows[0].band) == ("fair", (45, 55))
 
 
@@ -261,6 +302,7 @@ def test_downloads_hold_no_path_and_no_unread_column_and_the_study_still_runs(tm
 
 def test_an_examples_study_brings_the_example(tmp_path):
     bench, printed = opened(ROOT / "examples" / "market.py", tmp_path)
+    printed = bench.quickly(printed)
     zipfile.ZipFile(io.BytesIO(jobs.export(bench, printed, "study", 500, unheard).content)).extractall("sent")
     again, start = opened(Path("sent/market.toml").resolve(), tmp_path)
     assert Path(again.game.source).parent.name == "sent"
@@ -285,3 +327,36 @@ def test_a_name_may_hold_an_equals_sign(tmp_path):
     )
     bench, _ = opened(write("coin.py", rules.replace("rules.edge", "0.5")).resolve(), tmp_path)
     assert list(bench.usual_levers()) == ["edge.E=mc2", "edge.Elm"]
+
+
+def test_a_rule_that_is_not_played_is_not_called_this_rule(tmp_path):
+    bench, printed = opened("voodoo", tmp_path)
+    draft = bench.quickly(dataclasses.replace(printed, players=2, values={"reroll": "none"}))
+    told = jobs.export(bench, draft, "html", 500, unheard).content.decode()
+    assert ("With no reroll, as played here" in told, "This rule" in told) == (True, False)
+
+
+def test_a_curse_shows_its_exact_price_at_once(tmp_path):
+    bench, printed = opened("voodoo", tmp_path)
+    sheet = bench.sheet(printed, "curses")
+    rows = [list(row) for row in sheet.rows]
+    was, rows[0][sheet.read["points"]] = rows[0][sheet.read["points"]], "5"
+    draft = dataclasses.replace(printed, sheets={"curses": dataclasses.replace(sheet, rows=rows)})
+    (worths,) = value(bench, draft, printed, unheard, wait=False)
+    assert (worths.before[0].verdict, worths.now[0].verdict) == ("fair", "underpriced")
+    assert worths.now[0].fix == {"points": int(was)}
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (
+            "Set bonus.Serena=1, start.2=1. That meets it.",
+            "Set bonus of Serena at 1, start of seat 2 at 1. That meets it.",
+        ),
+        ("It is close. More --games may tell.", "It is close."),
+        ("Give it one (bonus.Zeca=1).", "Give it one."),
+    ],
+)
+def test_keys_are_put_into_words_and_flags_left_out(tmp_path, text, words):
+    assert opened("escalpo", tmp_path)[0].plain(text) == words

@@ -1,7 +1,7 @@
 // One game's page: its settings, its figures, and the tools under them.
 
 const DOWNLOADS = [
-  ["pdf", "Report, as a PDF", "To print, or send to a publisher."],
+  ["pdf", "Report, as a PDF", "To print, or send to a publisher. It tells what you changed."],
   ["html", "Report, as a web page", "One file that opens anywhere."],
   ["csv", "Figures, as CSV files", "For a spreadsheet."],
   ["study", "Study file", "Repeats what is on screen, with any changed sheets."],
@@ -43,12 +43,14 @@ function downloadMenu(state, figures, download) {
     summary.focus();
   }
   function refresh() {
-    const sheets = Object.keys(state.draft.sheets).map((name) => [`sheet:${name}`, `The changed sheet ${name}`, "A copy of your file, with the changes."]);
-    const wanted = [[...DOWNLOADS, ...sheets], Boolean(figures.latest)];
+    const sheets = Object.keys(state.draft.sheets).map((name) => [`sheet:${name}`, `The changed sheet: ${state.controls.get(name).label}`, "A copy of your file, with the changes."]);
+    const isReady = Boolean(figures.latest) && !figures.latest.now.early;
+    const wanted = [[...DOWNLOADS, ...sheets], isReady];
     if (same(wanted, refresh.shown)) return;
     refresh.shown = wanted;
     fill(items, wanted[0].map(([what, title, note]) =>
-      button([title, h("small", {}, note)], () => (close(), download(what)), { disabled: !figures.latest && !what.startsWith("sheet:") })));
+      button([title, h("small", {}, note)], () => (close(), download(what)), { disabled: !isReady && !what.startsWith("sheet:") })),
+      !isReady && h("p", { class: "quiet" }, "A report waits for figures that have a verdict."));
   }
   node.addEventListener("keydown", ({ key }) => key === "Escape" && close());
   node.addEventListener("focusout", ({ relatedTarget }) => relatedTarget && !node.contains(relatedTarget) && (node.open = false));
@@ -56,6 +58,25 @@ function downloadMenu(state, figures, download) {
   refresh();
   return node;
 }
+
+// `settle` first takes in whatever is still being typed.
+function undoButtons(state, settle) {
+  const stepper = (label, sign, keys, from, to) => {
+    const node = button(sign, () => (settle(), state.travel(from, to)), { "aria-label": label, title: `${label} (${keys})`, class: "step" });
+    const refresh = () => (node.disabled = state.history[from].length === 0);
+    state.listeners.push(refresh);
+    refresh();
+    return node;
+  };
+  return [stepper("Undo", "↶", "Ctrl+Z", "past", "future"), stepper("Redo", "↷", "Ctrl+Shift+Z", "future", "past")];
+}
+
+// A box that is being typed in keeps its own undo.
+addEventListener("keydown", (event) => {
+  if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z" || event.target.matches("[type=text], [type=number]")) return;
+  event.preventDefault();
+  document.querySelector(`.step[aria-label=${event.shiftKey ? "Redo" : "Undo"}]`)?.click();
+});
 
 function storedReport(job) {
   const node = h("div", { class: "report" });
@@ -75,16 +96,19 @@ function workbench(source, part, state, jobs) {
   const figures = new FiguresPanel(state, jobs.play, extra);
   function download(what) {
     toast("Preparing the download…", 0);
-    jobs.export.start({ ...extra, draft: state.draft, what, games: figures.latest?.now.games }, {
+    const { now, before } = figures.latest ?? {};
+    const beside = before && { against: state.baseline, against_games: before.games };
+    // A job of its own, so that it drops no earlier download.
+    new Job(source.id, "export").start({ ...extra, draft: state.draft, what, games: now?.games, ...beside }, {
       download: saveFile,
       error: ({ message }) => toast(sentence(message), 8),
     });
   }
-  const sheets = game.controls.some((control) => control.kind === "sheet") && new SheetsPanel(state, figures, jobs.upload, extra, download);
+  const sheets = game.controls.some((control) => control.kind === "sheet") && new SheetsPanel(state, figures, jobs, extra, download);
   const tabs = tabbed(state, [
     source.kind === "run" && storedReport(jobs.report),
     { title: "Findings", node: findingsPanel(figures) },
-    sheets && { title: "Cards", node: sheets.node },
+    sheets && { title: "Cards", node: sheets.node, shown: () => sheets.worths.update() },
     { title: "Find a fix", node: fixPanel(state, jobs.tune, extra) },
     { title: "Replay", ...replayPanel(state, jobs.replay, extra) },
     { title: "Versions", node: versionsPanel(state, figures), shown: () => state.readVersions() },
@@ -97,7 +121,7 @@ function workbench(source, part, state, jobs) {
   }
   return {
     node: h("main", { class: "bench" }, figures.node, settingsPanel(state, openSheet), tabs.node, figures.glance),
-    menu: downloadMenu(state, figures, download),
+    menu: [undoButtons(state, () => sheets && sheets.flush()), downloadMenu(state, figures, download)],
     shown: () => tabs.open(state.tab),
     stop() {
       if (sheets) sheets.flush();

@@ -3,7 +3,7 @@
 const FEW_SETTINGS = 12;
 const spoken = (value) => (value === true ? "on" : value === false ? "off" : String(value));
 const titled = (name) => sentence(name.replaceAll("_", " "));
-const options = (names) => names.map((name) => h("option", { value: name }, name));
+const options = (names) => names.map((name) => h("option", { value: name }, name.replaceAll("_", " ")));
 let lastId = 0;
 
 function numberBox(control, attributes, onvalue) {
@@ -16,6 +16,7 @@ function numberBox(control, attributes, onvalue) {
 // Leaves alone what is still being typed, such as "0.0" on the way to 0.05.
 const showNumber = (input, value) => {
   if (input.value === "" || Number(input.value) !== Number(value)) input.value = value;
+  input.style.setProperty("--letters", input.value.length);
 };
 
 // By kind of control. Each returns its `node`, and `show`, which takes the value.
@@ -23,7 +24,7 @@ const EDITORS = {
   number(control, id, set) {
     const [min, max, step] = control.slider;
     const slider = h("input", { id, type: "range", min, max, step, oninput: () => set(Number(slider.value)) });
-    const box = numberBox(control, { "aria-label": `${control.name}, typed` }, set);
+    const box = numberBox(control, { "aria-label": `${control.label}, typed` }, set);
     function show(value) {
       if (value >= control.allowed[0] && value <= control.allowed[1]) {
         Object.assign(slider, { min: Math.min(slider.min, value), max: Math.max(slider.max, value) });
@@ -47,7 +48,7 @@ const EDITORS = {
   numbers(control, id, set) {
     const send = () => boxes.every((box) => box.value !== "") && set(boxes.map((box) => box.value).join("/"));
     const boxes = String(Object.values(control.printed)[0]).split("/")
-      .map((_, index) => numberBox(control, { id: index ? null : id, "aria-label": `${control.name}, ${index + 1}` }, send));
+      .map((_, index) => numberBox(control, { id: index ? null : id, "aria-label": `${control.label}, ${index + 1}` }, send));
     const show = (value) => String(value).split("/").forEach((part, index) => boxes[index] && showNumber(boxes[index], part));
     return { node: h("div", { class: "parts" }, boxes), show };
   },
@@ -59,7 +60,7 @@ const EDITORS = {
       set(names.slice(0, names.findLastIndex((name) => name !== anyone) + 1).join("/") || anyone);
     }
     const lists = Array.from({ length: Math.max(control.choices.length - 1, ...state.game.table_sizes) }, (_, index) =>
-      h("select", { id: index ? null : id, "aria-label": `${control.name}, place ${index + 1}`, onchange: send }, options(control.choices)));
+      h("select", { id: index ? null : id, "aria-label": `${control.label}, place ${index + 1}`, onchange: send }, options(control.choices)));
     function show(value) {
       const names = value.split("/");
       lists.forEach((list, index) => Object.assign(list, { value: names[index] ?? anyone, hidden: index >= Math.max(state.draft.players, names.length) }));
@@ -73,7 +74,7 @@ const EDITORS = {
   },
 
   sheet(control, id, _set, state, openSheet) {
-    const node = button("", () => openSheet(control.name), { id, "aria-label": `Edit the sheet ${control.name}` });
+    const node = button("", () => openSheet(control.name), { id, "aria-label": `Edit the sheet ${control.label}` });
     return { node, show: () => fill(node, `Edit ${(state.draft.sheets[control.name] ?? control.sheet).rows.length} rows`) };
   },
 };
@@ -82,7 +83,7 @@ function settingRow(state, control, label, meaning, openSheet) {
   const id = `setting-${++lastId}`;
   const editor = EDITORS[control.kind](control, id, (value) => state.set(control, value), state, openSheet);
   function putBack() {
-    if (control.kind === "sheet") state.setSheet(control, control.sheet);
+    if (control.kind === "sheet") state.discarding(`${control.label}: as printed again.`, () => state.setSheet(control, control.sheet));
     else state.set(control, state.unset(control));
     document.getElementById(id).focus();
   }
@@ -103,8 +104,10 @@ function settingRow(state, control, label, meaning, openSheet) {
     for (const input of node.querySelectorAll("input, select")) input.disabled = isIdle;
     const origin = control.origin === "assumed" ? "assumed" : "printed";
     Object.assign(printed, { disabled: !isChanged, title: isChanged ? "Put it back" : "" });
-    fill(printed, isChanged && "↺ ", control.follows ? `as ${control.follows}` : `${origin}: ${spoken(state.printed(control))}`);
-    fill(why, isIdle && `It matters only where ${other} is ${spoken(needed)}.`).hidden = !isIdle;
+    const labelOf = (name) => state.controls.get(name).label.toLowerCase();
+    const usual = control.follows ? `as ${labelOf(control.follows)}` : control.sheet ? "as printed" : `${origin}: ${spoken(state.printed(control))}`;
+    fill(printed, isChanged && "↺ ", usual);
+    fill(why, isIdle && `It matters only where ${labelOf(other)} is ${spoken(needed)}.`).hidden = !isIdle;
   }
   state.listeners.push(refresh);
   refresh();
@@ -114,8 +117,7 @@ function settingRow(state, control, label, meaning, openSheet) {
 // Settings such as `bonus.Zeca` and `bonus.Tati` fold away under one name.
 function family(state, name, controls, openSheet) {
   const meanings = distinct(controls.map((control) => control.meaning));
-  const members = controls.map((control) => control.name.slice(name.length + 1));
-  const areSeats = members.every((member) => /^\d+$/.test(member));
+  const areSeats = controls.every(({ member }) => /^Seat \d+$/.test(member));
   const count = h("span", { class: "quiet" });
   const changed = () => controls.filter((control) => state.isChanged(control)).length;
   const refresh = () => fill(count, changed() ? `${changed()} changed` : areSeats ? "by seat" : "one by one");
@@ -123,9 +125,8 @@ function family(state, name, controls, openSheet) {
   refresh();
   return h("details", { open: state.game.controls.length <= FEW_SETTINGS || changed() > 0, "data-family": name },
     h("summary", {}, titled(name), count),
-    meanings.length === 1 && h("p", { class: "quiet" }, prose(meanings[0])),
-    controls.map((control, index) =>
-      settingRow(state, control, areSeats ? `Seat ${members[index]}` : members[index], meanings.length > 1 && control.meaning, openSheet)));
+    meanings.length === 1 && meanings[0] && h("p", { class: "quiet" }, prose(meanings[0])),
+    controls.map((control) => settingRow(state, control, control.member, meanings.length > 1 && control.meaning, openSheet)));
 }
 
 function tableSize(state) {
@@ -142,7 +143,7 @@ function tableSize(state) {
 }
 
 function margin(state) {
-  const oninput = () => box.value !== "" && state.change((draft) => (draft.margin = Number(box.value)));
+  const oninput = () => box.value !== "" && state.change((draft) => (draft.margin = Number(box.value)), "margin");
   const box = h("input", { id: "margin", type: "number", min: 0, max: 50, step: 0.5, oninput });
   const refresh = () => showNumber(box, state.draft.margin);
   state.listeners.push(refresh);
@@ -152,12 +153,12 @@ function margin(state) {
 }
 
 function styleOfPlay(state, role, styles) {
-  const list = h("select", { id: `style-${role}`, onchange: () => state.change(({ style }) => (style[role] = list.value)) },
+  const list = h("select", { id: `style-${role}`, onchange: () => state.setStyle(role, list.value) },
     styles.map((style) => h("option", { value: style.key }, sentence(style.label))));
   const summary = h("p", { class: "quiet" });
   function refresh() {
     list.value = state.draft.style[role];
-    fill(summary, prose(styles[list.selectedIndex].summary));
+    fill(summary, prose(styles[list.selectedIndex].summary)).hidden = list.value === STRONGEST && role !== Object.keys(state.draft.style).at(-1);
   }
   state.listeners.push(refresh);
   refresh();
@@ -173,8 +174,7 @@ function settingsPanel(state, openSheet) {
   const singles = controls.filter((control) => !familyOf(control));
   // Who sits where is rarely the question, so it comes after the rules.
   const isCasting = (control) => ["cast", "seating"].includes(control.name);
-  const labelOf = ({ name, players }) => (players ? `${titled(name.split(".").slice(0, -1).join(" "))}, with ${players} player${players === 1 ? "" : "s"}` : titled(name));
-  const rows = (some) => some.map((control) => settingRow(state, control, labelOf(control), control.meaning, openSheet));
+  const rows = (some) => some.map((control) => settingRow(state, control, control.label, control.meaning, openSheet));
   const notes = (title, items) => items.length > 0 &&
     h("details", {}, h("summary", {}, title), h("ul", { class: "quiet" }, items.map((item) => h("li", {}, item))));
   return h("aside", { class: "settings card", "aria-label": "Settings" },

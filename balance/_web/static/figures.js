@@ -3,6 +3,11 @@
 const PAUSE_BETWEEN_MOVES = 40;
 const SLOW_START = "The first time, the game is compiled, which can take a minute. After that it answers at once.";
 
+function trainingInWords(text, share) {
+  const verb = { Training: "Training", Challenging: "Testing", Seating: "Testing" }[text.split(" ")[0]];
+  return verb && `${verb} the player: ${Math.floor(100 * (share ?? 0))}%`;
+}
+
 class FiguresPanel {
   constructor(state, job, extra) {
     Object.assign(this, { state, job, extra, latest: null, error: null, listeners: [] });
@@ -25,14 +30,19 @@ class FiguresPanel {
     this.playSoon();
   }
 
-  playSoon() {
+  // With `more`, it plays on beyond the usual games.
+  playSoon(more = false) {
     this.stop();
     this.latest = this.error = null;
     this.warnings = new Set();
     this.body.classList.toggle("stale", this.rates.node.isConnected);
     this.working({ text: "Playing", share: null });
     this.tell("waiting");
-    this.timer = setTimeout(() => this.play(), PAUSE_BETWEEN_MOVES);
+    this.timer = setTimeout(() => this.play(more), PAUSE_BETWEEN_MOVES);
+  }
+
+  get isFinished() {
+    return Boolean(this.latest) && this.latest.state !== "narrowing";
   }
 
   stop() {
@@ -44,15 +54,15 @@ class FiguresPanel {
     this.stop();
     this.bar.hidden = true;
     const again = button("Train", () => this.playSoon(), { class: "plain" });
-    fill(this.status, this.latest ? "Training stopped, so these stay provisional. " : "Training stopped. ", again);
+    fill(this.status, this.latest ? "Training stopped, so these figures have no verdict. " : "Training stopped. ", again);
     if (!this.rates.node.isConnected) fill(this.body);
     if (!this.latest) fill(this.glance, "Training stopped.");
     this.tell("stopped");
     again.focus();
   }
 
-  play() {
-    this.job.start({ ...this.extra, draft: this.state.draft, against: this.state.baseline }, {
+  play(more) {
+    this.job.start({ ...this.extra, draft: this.state.draft, against: this.state.baseline, more }, {
       activity: (activity) => this.working(activity),
       warning: (text) => this.warnings.add(text),
       figures: (figures) => this.show(figures),
@@ -71,9 +81,9 @@ class FiguresPanel {
     this.bar.classList.toggle("endless", share == null);
     this.bar.firstChild.style.width = percent(share ?? 0);
     const isNarrowing = this.latest && text === "Playing";
-    const [schooling] = text.match(/^(Training|Challenging)/) ?? [];
-    this.halt.hidden = !schooling;
-    if (schooling) text = `${schooling} the player: ${Math.floor(100 * (share ?? 0))}%`;
+    const training = trainingInWords(text, share);
+    this.halt.hidden = !training;
+    text = training ?? text;
     fill(this.status, h("i", { class: "spinner" }), isNarrowing ? `Narrowing: ${whole(this.latest.now.games)} games` : text);
     if (!this.latest) fill(this.glance, busy(text));
   }
@@ -83,14 +93,16 @@ class FiguresPanel {
     const rival = this.state.rival?.name;
     if (!this.rates.node.isConnected) fill(this.body, this.rates.node);
     this.body.classList.remove("stale");
-    this.body.classList.toggle("provisional", Boolean(now.provisional));
+    this.body.classList.toggle("early", Boolean(now.early));
     fill(this.trouble);
     this.rates.show(now.groups, { earlier: before?.groups, earlierName: rival ?? "as printed", moved });
     this.showChanges(figures.changes, rival);
-    const close = state === "exhausted" && now.needs_games && "Some win rates are too close to call from this many games. To play more, download the study file.";
-    fill(this.notices, [now.provisional, now.caveat, close, ...this.state.notices, ...this.warnings].filter(Boolean).map((text) => h("p", { class: "notice" }, prose(text))));
+    const close = state === "exhausted" && now.needs_games &&
+      h("p", { class: "notice" }, "Some figures are too close to call from this many games. ", button("Play more", () => this.playSoon(true), { class: "plain" }));
+    const notices = [now.early, now.caveat, ...this.state.notices, ...this.warnings].filter(Boolean);
+    fill(this.notices, !now.early && now.players && h("p", { class: "quiet who" }, `These figures come from ${now.players}.`), close, notices.map((text) => h("p", { class: "notice" }, prose(text))));
     const toneOf = (group) => ["high", "low", "open", "even"].find((tone) => group.rows.some((row) => row.tone === tone)) ?? "open";
-    fill(this.glance, now.groups.map((group) => h("p", {}, glyph(toneOf(group)), now.provisional && "Provisional: ", group.finding)));
+    fill(this.glance, now.groups.map((group) => h("p", {}, glyph(toneOf(group)), now.early && "Early figures: ", group.finding)));
     if (state === "narrowing") {
       this.working({ text: "Playing", share: null });
     } else {
@@ -114,7 +126,7 @@ class FiguresPanel {
   }
 
   resetButton() {
-    const reset = () => this.state.adopt({ ...this.state.draft, values: {}, sheets: {} });
+    const reset = () => this.state.discarding("Everything is as printed again.", () => this.state.adopt({ ...this.state.draft, values: {}, sheets: {} }));
     return this.state.hasChanges && button("Reset all", reset, { class: "plain" });
   }
 

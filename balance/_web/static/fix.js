@@ -19,7 +19,7 @@ function fixPanel(state, job, extra) {
     return { node, chosen };
   }
 
-  const aims = ticks("Aim for", "targets", Object.fromEntries(targets.map((name) => [name, name !== "cards"])), (name) => AIMS[name] ?? titled(name));
+  const aims = ticks("Aim for", "targets", Object.fromEntries(targets.map((name) => [name, name !== "cards"])), (name) => AIMS[name] ?? `Equal ${name.replaceAll("_", " ")}`);
   const means = ticks("It may change", "levers", levers, (name) => titled(name.replace(".*", ", one by one")));
   const start = button("Find a fix", search, { class: "primary" });
   const stop = button("Stop", () => finish(h("p", { class: "quiet" }, "The search was stopped.")), { hidden: true });
@@ -30,9 +30,15 @@ function fixPanel(state, job, extra) {
     fill(outcome, content);
   }
 
-  function proposed({ draft, findings, met }, table) {
+  // Only the fix's own changes are made, so that whatever was changed since the search stays.
+  function withFix(draft, changed = [...Object.keys(draft.values), ...Object.keys(draft.sheets)]) {
+    const own = (kind) => ({ ...state.draft[kind], ...Object.fromEntries(Object.entries(draft[kind]).filter(([name]) => changed.includes(name))) });
+    return { ...state.draft, values: own("values"), sheets: own("sheets") };
+  }
+
+  function proposed({ draft, findings, met, changed }, table) {
     const use = draft && button(met ? "Try this fix" : "Try the nearest", () => {
-      state.adopt(draft);
+      state.discarding("The change is made.", () => state.adopt(withFix(draft, changed)));
       scrollTo({ top: 0, behavior: "smooth" });
     }, { class: "primary" });
     return [h("p", { class: "notice quiet" }, `Searched for ${table}.`), showMarkup(h("div"), findings), use && h("div", {}, use)];
@@ -43,7 +49,7 @@ function fixPanel(state, job, extra) {
     [start.disabled, stop.hidden] = [true, false];
     fill(outcome, busy("Getting ready"));
     job.start({ ...extra, draft: state.draft, levers: means.chosen(), targets: aims.chosen() }, {
-      activity: ({ text }) => fill(outcome, busy(text)),
+      activity: ({ text, share }) => fill(outcome, busy(trainingInWords(text, share) ?? text)),
       error: (error) => finish(problem(error)),
       proposal(proposal) {
         state.fix.last = { proposal, table };
@@ -59,4 +65,4 @@ function fixPanel(state, job, extra) {
     aims.node, Object.keys(levers).length > 0 && means.node, h("div", { class: "row" }, start, stop), outcome);
 }
 
-const tableInWords = ({ players, style }) => [`${players} player${players === 1 ? "" : "s"}`, ...Object.values(style)].join(", ");
+const tableInWords = ({ players, style }) => [`${players} player${players === 1 ? "" : "s"}`, ...distinct(Object.values(style))].join(", ");

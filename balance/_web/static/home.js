@@ -30,7 +30,7 @@ function home({ sources, folder }) {
 }
 
 function openSource(source, part, listed) {
-  const kinds = ["describe", "play", "report", "upload", "replay", "tune", "export"];
+  const kinds = ["describe", "play", "report", "upload", "replay", "tune", "cards"];
   const jobs = Object.fromEntries(kinds.map((kind) => [kind, new Job(source.id, kind)]));
   const alone = (...content) => h("main", { class: "alone stack" }, content);
   let bench;

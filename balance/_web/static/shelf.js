@@ -1,6 +1,5 @@
 // The server keeps each game's draft and versions on disk. This asks for them, and sends what has changed.
 
-const TAB = Math.random().toString(36).slice(2);
 const notKept = ({ message }) => toast(`Your changes are not being kept. ${sentence(message)}`, 12);
 let lastRequest = Promise.resolve();
 

@@ -1,5 +1,8 @@
 // All that the designer has done with one game. The server keeps the work, and the tab only what it is looking at.
 
+const STRONGEST = "the strongest play";
+const MOST_UNDONE = 50;
+const ONE_GESTURE = 1000; // Changes to one thing that follow each other within this time are undone together.
 const same = (first, second) => JSON.stringify(first) === JSON.stringify(second);
 const sameCells = (first, second) => same([first?.columns, first?.rows], [second?.columns, second?.rows]);
 const lostNote = (lost) => lost.length > 0 && `The sheet no longer has a place for ${lost.length > 1 ? "these edits" : "this edit"}: ${lost.join("; ")}.`;
@@ -12,20 +15,22 @@ class State {
     this.versionListeners = [];
     this.notices = [...game.notices, ...kept.problems, lostNote(kept.draft?.lost ?? [])];
     this.draft = this.fitted(kept.draft ? this.followingStudy(kept) : game.start);
+    this.history = tabMemory(`history:${shelf.key}`) ?? { past: [], future: [] };
     Object.assign(this, { replay: { number: 1, step: 1 } }, tabMemory(shelf.key));
     // A draft that had edits is saved again as it now lies, so that one which the file has taken up ends there.
     shelf.resume(kept.seen, { ...this.work, ...(Object.keys(kept.draft?.sheets ?? {}).length > 0 && { draft: null }) });
     this.save();
   }
 
-  // A study that was edited since brings its new values. A sheet follows it unless the page has edited that too.
+  // A study that was edited since brings its new values, and its players unless others were chosen.
+  // A sheet follows it unless the page has edited that too.
   followingStudy({ start, draft }) {
     const [now, values, sheets] = [this.game.start, { ...draft.values }, { ...draft.sheets }];
     for (const { name } of this.game.controls) {
       if (start.values[name] !== now.values[name]) values[name] = now.values[name];
       if (sameCells(start.sheets[name], sheets[name])) sheets[name] = now.sheets[name];
     }
-    return { ...draft, values, sheets };
+    return { ...draft, values, sheets, style: same(start.style, draft.style) ? now.style : draft.style };
   }
 
   get work() {
@@ -43,7 +48,7 @@ class State {
     if (!kept || same(kept.versions, this.versions)) return;
     this.versions = kept.versions;
     for (const listener of this.versionListeners) listener();
-    if (!same(rival?.draft, this.rival?.draft)) this.change(() => {});
+    if (!same(rival?.draft, this.rival?.draft)) this.announce();
   }
 
   async changeVersions(action, asked) {
@@ -68,14 +73,56 @@ class State {
     };
   }
 
-  change(edit) {
+  // `thing` names what is being changed bit by bit, as by a slider.
+  change(edit, thing) {
+    const before = structuredClone(this.draft);
     edit(this.draft);
+    if (!same(before, this.draft)) {
+      const goesOn = thing && thing === this.gesture?.thing && Date.now() < this.gesture.time + ONE_GESTURE;
+      this.gesture = { thing, time: Date.now() };
+      if (!goesOn) this.remember({ past: [...this.history.past, before].slice(-MOST_UNDONE), future: [] });
+    }
+    this.announce();
+  }
+
+  announce() {
     this.save();
     for (const listener of this.listeners) listener();
   }
 
+  remember(history) {
+    tabMemory(`history:${this.shelf.key}`, (this.history = history));
+  }
+
+  // From "past" to "future" undoes a change, and the other way does it again.
+  travel(from, to) {
+    const [draft, rest] = [this.history[from].at(-1), this.history[from].slice(0, -1)];
+    if (!draft) return;
+    this.remember({ [from]: rest, [to]: [...this.history[to], this.draft] });
+    Object.assign(this, { draft: this.fitted(draft), gesture: null });
+    this.announce();
+  }
+
+  // Says what has just taken work away, and offers to bring that back.
+  discarding(text, act) {
+    const before = structuredClone(this.draft);
+    act();
+    if (!same(before, this.draft)) offerUndo(text, () => this.adopt(before));
+  }
+
   adopt(draft) {
     this.change((now) => Object.assign(now, this.fitted(draft)));
+  }
+
+  // The strongest play is one style for the whole table.
+  setStyle(role, key) {
+    this.change(({ style }) => {
+      for (const [other, offered] of Object.entries(this.game.styles)) {
+        if (key === STRONGEST) style[other] = key;
+        else if (style[other] === STRONGEST) style[other] = (offered.find((each) => each.key === key) ?? offered[1]).key;
+      }
+      style[role] = key;
+    });
   }
 
   printed(control) {
@@ -99,7 +146,7 @@ class State {
     this.change(({ values }) => {
       if (value === this.unset(control)) delete values[control.name];
       else values[control.name] = value;
-    });
+    }, control.name);
   }
 
   setSheet(control, sheet) {

@@ -27,30 +27,37 @@ function versionsPanel(state, figures) {
   // A version remembers its verdicts from the last time that they were settled.
   function noteFindings() {
     const { latest } = figures;
-    if (!latest || latest.state === "narrowing") return;
+    if (!figures.isFinished) return;
     const findings = latest.now.groups.map((group) => group.finding);
     for (const { id, draft, findings: noted } of state.versions) {
       if (same(state.fitted(draft), state.draft) && !same(noted, findings)) state.changeVersions("note", { id, findings });
     }
   }
 
+  const labelOf = (name) => state.controls.get(name)?.label ?? titled(name);
+
+  async function remove({ id, name, draft }) {
+    await state.changeVersions("delete", { id });
+    offerUndo(`Deleted “${name}”.`, () => state.changeVersions("keep", { name, draft }));
+  }
+
   function row(version, index) {
     const { values, sheets, lost } = version.draft;
-    const changes = [...Object.entries(values).map(([key, value]) => `${key}=${spoken(value)}`), ...Object.keys(sheets).map((key) => `${key} edited`)];
+    const changes = [...Object.entries(values).map(([key, value]) => `${labelOf(key)}: ${spoken(value)}`), ...Object.keys(sheets).map((key) => `${labelOf(key)} edited`)];
     const isRival = state.against === version.id;
-    const act = (label, place, edit, attributes) => button(label, async () => {
+    const act = (label, place, edit, attributes) => button(label, once(async () => {
       await edit();
       draw();
       (list.children[index]?.querySelectorAll("button")[place] ?? name).focus({ preventScroll: true });
-    }, attributes);
+    }), attributes);
     return h("div", { class: "version row" },
       h("div", { class: "grows" }, h("strong", {}, version.name),
         h("p", { class: "quiet" }, `${changes.join(", ") || "As printed"} · ${tableInWords(version.draft)}`),
         lost.length > 0 && h("p", { class: "quiet" }, lostNote(lost)),
         version.findings && h("p", {}, `${version.findings.join(". ")}.`)),
-      act("Open", 0, () => state.adopt(version.draft)),
+      act("Open", 0, () => state.discarding(`Opened “${version.name}”.`, () => state.adopt(version.draft))),
       act(isRival ? "Stop comparing" : "Compare", 1, () => state.change(() => (state.against = isRival ? null : version.id)), { class: isRival && "primary" }),
-      act("Delete", 2, () => confirm(`Delete “${version.name}”?`) && state.changeVersions("delete", { id: version.id })));
+      act("Delete", 2, () => remove(version)));
   }
 
   function draw() {
@@ -62,5 +69,5 @@ function versionsPanel(state, figures) {
   figures.listeners.push(noteFindings);
   state.versionListeners.push(draw);
   draw();
-  return h("div", { class: "stack" }, h("form", { class: "row", onsubmit: keep }, name, h("button", { class: "primary" }, "Keep this version")), list);
+  return h("div", { class: "stack" }, h("form", { class: "row", onsubmit: keep }, name, h("button", { class: "primary", onclick: once() }, "Keep this version")), list);
 }

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 from tabletop_balance import BalanceError, BalanceWarning
-from tabletop_balance.analysis.results.comparison import _deck_changes
+from tabletop_balance.analysis.results.comparison import deck_changes
 from tabletop_balance.simulate.game.sheet_declarations import read_sheet
 from tabletop_balance.simulate.spreadsheets.card_values import Column
 from tabletop_balance.simulate.spreadsheets.cards import CardSheet, stored_table
@@ -84,7 +84,7 @@ def test_a_change_to_any_row_of_a_name_is_told():
     old, new = (
         read(f"name,cost,type,qty,players\nA,1,,{qty},\nA,1,,2,{size}")["content"] for qty, size in ((1, "3+"), (4, ""))
     )
-    assert _deck_changes(old, new) == "A, qty 1 to 4; A (its row 2), players 3+ to blank"
+    assert deck_changes(old, new) == "A, qty 1 to 4; A (its row 2), players 3+ to blank"
 
 
 @pytest.mark.parametrize(
