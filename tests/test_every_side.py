@@ -54,6 +54,7 @@ class Auditor:
                 side = told.seen_from(seat).events
                 if name == "choose_all":
                     assert all(event.facts["seat"] == seat for event in side), (arguments, seat)
+                    self._counts["hidden"] += len(told.events) - len(side)
                     continue
                 if not self._witnesses(seat, name, arguments, named):
                     assert side == [], (name, arguments, seat)
