@@ -38,6 +38,7 @@ ATTACKS = FULL_HAND + 1  # The killer picks a set of cards, as one bit for each.
 
 _FIRST_CARD = len(OWN_FIELDS) + SEATS * len(SEAT_FIELDS)
 _FURTHEST_LEAD = 13
+_BYTE_EACH = tuple(sum((hand >> card & 1) << 8 * card for card in range(CARD_COUNT)) for hand in range(FULL_HAND + 1))
 _SHUFFLES = np.array(list(itertools.permutations(range(CARD_COUNT))))
 # Roughly, under random play: the rounds in which a bonus is taken, and the variance of a survivor's cubes in a turn.
 _BONUS_CHANCE, _TURN_VARIANCE = 0.4, 0.25
@@ -89,6 +90,9 @@ class Reader:
         # By seat, whoever looks: where it is likely to end, and its cards.
         self._cubes, self._kills, self._ranks = [0.0] * players, [0.0] * players, [0.0] * players
         self._chances, self._hands, self._prefers = [0.0] * players, [0] * players, [0] * players
+        # By card: the survivors who hold it, the bonuses that it would earn them, and their chances.
+        self._holders, self._at_stake, self._holders_chances = [0] * CARD_COUNT, [0] * CARD_COUNT, [0.0] * CARD_COUNT
+        # For the seat that looks.
         self._survivors, self._keys = [0] * (players - 1), [0] * CARD_COUNT
 
     def follow(self, view: View, kills: Sequence[int]) -> None:
@@ -109,12 +113,20 @@ class Reader:
             total += self._chances[seat]
         for seat in range(view.players):
             self._chances[seat] /= total
+        for card in range(CARD_COUNT):
+            holders, at_stake, chances = 0, 0, 0.0
+            for seat in range(view.players):
+                holds = self._hands[seat] >> card & (seat != view.killer)
+                holders += holds
+                at_stake += (holds & self._prefers[seat] >> card) * self._bonuses[seat]
+                chances += holds * self._chances[seat]
+            self._holders[card], self._at_stake[card], self._holders_chances[card] = holders, at_stake, chances
 
     def read(self, view: View, luck: int) -> None:
         self._order_survivors(view.seat, view.killer, view.players)
         self._order_cards(luck)
         self._show_seats(view)
-        self._show_cards(view.seat)
+        self._show_cards(view.seat, view.killer)
 
     def _order_survivors(self, own: int, killer: int, players: int) -> None:
         """Oneself first, then the best placed. Equals stay in their order round the table."""
@@ -130,26 +142,30 @@ class Reader:
 
     def _order_cards(self, luck: int) -> None:
         """Each survivor's preferred card takes their place. The rest fill the gaps, those that the first hold first."""
+        holders = 0  # A byte for each card, with a bit for each survivor.
+        for seat in self._survivors:
+            holders = 2 * holders + _BYTE_EACH[self._hands[seat]]
         shuffled, left = _SHUFFLES[luck % len(_SHUFFLES)], FULL_HAND
         for card in range(CARD_COUNT):
-            holders = 0
-            for seat in self._survivors:
-                holders = 2 * holders + (self._hands[seat] >> card & 1)
-            self._keys[card] = (holders * CARD_COUNT + int(shuffled[card])) * 8 + card + 1
+            self._keys[card] = ((holders >> 8 * card & 255) * CARD_COUNT + int(shuffled[card])) * 8 + card
+            self.cards[card] = NO_CARD
+        for place, seat in enumerate(self._survivors):
+            if preferred := self._prefers[seat] & left:
+                self.cards[place] = card = self._first_of(preferred)
+                left ^= 1 << card
         for place in range(CARD_COUNT):
-            preferred = self._prefers[self._survivors[place]] if place < len(self._survivors) else 0
-            self.cards[place] = card = self._first_of(preferred & left)
-            left &= ~(0 if card == NO_CARD else 1 << card)
-        for place in range(CARD_COUNT):
-            self.cards[place] = card = self._first_of(left) if self.cards[place] == NO_CARD else self.cards[place]
-            left &= ~(1 << card)
+            if self.cards[place] == NO_CARD:
+                self.cards[place] = card = self._first_of(left)
+                left ^= 1 << card
 
     def _first_of(self, cards: int) -> int:
-        """The one with the highest key, whose lowest bits say which it is. NO_CARD if there is none."""
+        """The one with the highest key, whose lowest bits say which it is."""
+        if not cards & cards - 1:
+            return cards.bit_length() - 1
         highest = 0
         for card in range(CARD_COUNT):
             highest = max(highest, self._keys[card] * (cards >> card & 1))
-        return (highest & 7) - 1
+        return highest & 7
 
     def _show_seats(self, view: View) -> None:
         numbers, own, killer = self.numbers, view.seat, view.killer
@@ -162,18 +178,15 @@ class Reader:
             numbers[at + 1] = (seat > killer) & (seat != own)
             numbers[at + 2] = self._rewards_killing and view.hits[seat] == view.turn - 1 > 0
 
-    def _show_cards(self, own: int) -> None:
+    def _show_cards(self, own: int, killer: int) -> None:
         """Rivals' chances are in eighths of all the rivals' together."""
         numbers, eighths = self.numbers, 8 / max(1 - self._chances[own], 1e-9)
+        hand = 0 if own == killer else self._hands[own]
         for place in range(CARD_COUNT):
-            card, holders, bonus, chances = self.cards[place], 0, 0, 0.0
-            for seat in self._survivors:
-                holds = self._hands[seat] >> card & 1
-                holders += holds
-                bonus += (holds & self._prefers[seat] >> card) * self._bonuses[seat]
-                chances += holds * (seat != own) * self._chances[seat]
-            at = _FIRST_CARD + place * len(CARD_FIELDS)
-            numbers[at], numbers[at + 1], numbers[at + 2] = holders, bonus, math.floor(chances * eighths + 0.5)
+            card, at = self.cards[place], _FIRST_CARD + place * len(CARD_FIELDS)
+            rivals = self._holders_chances[card] - (hand >> card & 1) * self._chances[own]
+            numbers[at], numbers[at + 1] = self._holders[card], self._at_stake[card]
+            numbers[at + 2] = math.floor(rivals * eighths + 0.5)
 
 
 def _as_set(by_card: Sequence[bool]) -> int:

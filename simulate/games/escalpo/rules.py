@@ -78,11 +78,11 @@ def play(table, rules):
     for seat in seats:
         table.gain(seat, rules.start[seat], "head start")
     if any(table.points):
-        table.say(f"Starting cubes: {by_seat(table.points, seats)}.", *seats, seen_by="all")
+        tell_cubes(table, "Starting cubes")
     for killer in seats:
         table.say("\nRound {}: {:seat} is the killer.", killer + 1, killer, seen_by="all")
         play_round(table, rules, Round(table, rules, killer + 1, killer))
-        table.say(f"  Cubes: {by_seat(table.points, seats)}.", *seats, seen_by="all")
+        tell_cubes(table, "  Cubes")
     # The most cubes win, and a tie goes to whoever took more as the killer.
     ranks = [(table.points[seat], table.kills[seat]) for seat in seats]
     table.say(ending(ranks), *seats, seen_by="all")
@@ -93,15 +93,19 @@ class Round:
     def __init__(self, table, rules, number, killer):
         self.number, self.killer = number, killer
         self.survivors = [seat for seat in range(table.players) if seat != killer]
-        self.starting_scores = tuple(table.points)
-        # Each seat's preferred actions. A thief has what is printed on the killer's character.
-        owners = [killer if Action.steal in printed_on(table, rules, seat) else seat for seat in range(table.players)]
-        self.preferred = [[card for card in printed_on(table, rules, seat) if card < len(CARDS)] for seat in owners]
+        self.starting_scores = tuple(map(int, table.points))
+        self.preferred = [preferred_actions(table, rules, seat, killer) for seat in range(table.players)]
 
 
 def printed_on(table, rules, seat):
     """Only the essential mode uses what the characters prefer."""
     return rules.preferred[table.character(seat)] if rules.mode == "essential" else ()
+
+
+def preferred_actions(table, rules, seat, killer):
+    """A thief has what is printed on the killer's character."""
+    owner = killer if Action.steal in printed_on(table, rules, seat) else seat
+    return [int(card) for card in printed_on(table, rules, owner) if card < len(CARDS)]
 
 
 def play_round(table, rules, this):
@@ -114,11 +118,8 @@ def play_round(table, rules, this):
     wiped_out = sum(table.lost[seat] == TURNS for seat in this.survivors)
     if wiped_out and rules.mode == "essential" and rules.killing != "off":
         cubes = wiped_out if rules.killing == "survivor" else 1
-        table.gain(this.killer, cubes, "killings")
-        table.kills[this.killer] += cubes
-        table.say(
-            "  It's Time for a Killing: {:seat} takes {} from the supply.", this.killer, in_cubes(cubes), seen_by="all"
-        )
+        pay_killer(table, this.killer, cubes, "killings")
+        tell_killing(table, this.killer, cubes)
 
 
 def show_preferences(table, rules, this):
@@ -128,10 +129,8 @@ def show_preferences(table, rules, this):
         for seat in choosers:
             this.preferred[seat].append(int(chosen[seat]))
     for seat in this.survivors:
-        if seat in choosers:
-            table.say("  {:Seat} chooses {}.", seat, as_preferred(this.preferred[seat]), seen_by="all")
-        elif this.preferred[seat] and Action.steal in printed_on(table, rules, seat):
-            table.say("  {:Seat} steals {}.", seat, as_preferred(this.preferred[seat]), seen_by="all")
+        if seat in choosers or Action.steal in printed_on(table, rules, seat):
+            tell_preference(table, seat, "chooses" if seat in choosers else "steals", this.preferred[seat])
 
 
 def play_turn(table, rules, this, turn):
@@ -141,34 +140,26 @@ def play_turn(table, rules, this, turn):
     played = table.choose_all(hide, view=view, seats=this.survivors)
 
     # All show their cards.
-    table.say("  Turn {}: {:seat} attacks {}.", turn, killer, in_words(sorted(attacked)), seen_by="all")
+    table.say("  Turn {}: {:seat} attacks {}.", turn, killer, in_words(attacked), seen_by="all")
     for seat in this.survivors:
-        card = played[seat]
+        card, banked = played[seat], 0
         is_preferred = card in this.preferred[seat]
         if card in attacked:
             table.lost[seat] += 1
-            table.gain(killer, 1, "hits")
-            table.kills[killer] += 1
-            table.say(
-                "    {:Seat} plays {} and gives {:seat} a cube.",
-                seat,
-                as_played(card, is_preferred),
-                killer,
-                seen_by="all",
-            )
+            pay_killer(table, killer, 1, "hits")
         else:
             bonus = rules.bonus[table.character(seat)] if is_preferred else 0
             table.gain(seat, 1, "escapes")
             table.gain(seat, bonus, "preferred actions")
-            table.say(
-                "    {:Seat} plays {} and banks {}.",
-                seat,
-                as_played(card, is_preferred),
-                in_cubes(1 + bonus),
-                seen_by="all",
-            )
+            banked = 1 + bonus
         if rules.mode != "basic":
             table.held[seat, card] = 0  # It lies face up until the round ends.
+        tell_play(table, seat, card, is_preferred, banked, killer)
+
+
+def pay_killer(table, killer, cubes, why):
+    table.gain(killer, cubes, why)
+    table.kills[killer] += cubes
 
 
 def views(table, rules, this, turn):
@@ -177,15 +168,14 @@ def views(table, rules, this, turn):
     characters = tuple(int(table.character(seat)) for seat in seats)
     firsts = tuple(own[0] if own else NO_CARD for own in this.preferred)
     prefers = tuple(tuple(card in own for card in cards) for own in this.preferred)
-    hands = tuple(tuple(count > 0 for count in table.held[seat]) for seat in seats)
-    scores, hits = tuple(table.points), tuple(table.lost)
+    hands = tuple(tuple(map(bool, table.held[seat])) for seat in seats)
+    scores, hits = tuple(map(int, table.points)), tuple(map(int, table.lost))
 
     def view(seat):
         moment = turn, this.number, table.players, seat, this.killer, rules.killer_cards
         own = characters[seat], firsts[seat], scores[seat], hands[seat]
-        return View(
-            *moment, *own, characters, firsts, scores, this.starting_scores, hits, hands, prefers[seat], prefers
-        )
+        everyones = characters, firsts, scores, this.starting_scores, hits, hands
+        return View(*moment, *own, *everyones, prefers[seat], prefers)
 
     return view
 
@@ -225,31 +215,30 @@ def unclaimed(view, card):
     return is_free(card) or not any(is_free(each) for each in range(len(CARDS)))
 
 
-# Words for replays. In a line that is given all the seats, "{2:seat}" stands for the third one's name.
+# The words of replays. In a line that is given all the seats, "{2:seat}" stands for the third one's name.
 
 
-def listed(words):
-    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else words[0]
+def tell_cubes(table, title):
+    seats = range(table.players)
+    table.say(f"{title}: {by_seat(table.points, seats)}.", *seats, seen_by="all")
 
 
-def in_words(cards):
-    return listed([CARDS[card] for card in cards]) if cards else "nothing"
+def tell_preference(table, seat, verb, cards):
+    if cards:
+        what = "preferred actions" if len(cards) > 1 else "a preferred action"
+        table.say("  {:Seat} {} {} as {}.", seat, verb, in_words(cards), what, seen_by="all")
 
 
-def as_preferred(cards):
-    return f"{in_words(sorted(cards))} as {'preferred actions' if len(cards) > 1 else 'a preferred action'}"
+def tell_play(table, seat, card, is_preferred, banked, killer):
+    note = " (preferred)" if is_preferred else ""
+    if banked:
+        table.say("    {:Seat} plays {}{} and banks {}.", seat, CARDS[card], note, in_cubes(banked), seen_by="all")
+    else:
+        table.say("    {:Seat} plays {}{} and gives {:seat} a cube.", seat, CARDS[card], note, killer, seen_by="all")
 
 
-def as_played(card, is_preferred):
-    return CARDS[card] + " (preferred)" * is_preferred
-
-
-def in_cubes(count):
-    return "a cube" if count == 1 else f"{count} cubes"
-
-
-def by_seat(numbers, seats):
-    return ", ".join(f"{{{seat}:seat}} {numbers[seat]}" for seat in seats)
+def tell_killing(table, killer, cubes):
+    table.say("  It's Time for a Killing: {:seat} takes {} from the supply.", killer, in_cubes(cubes), seen_by="all")
 
 
 def ending(ranks):
@@ -259,3 +248,19 @@ def ending(ranks):
     first, *others = (seat for seat in level if ranks[seat] == best)
     winners = listed([f"{{{first}:Seat}}", *(f"{{{seat}:seat}}" for seat in others)])
     return f"{tie}\n{winners} {'share the win' if others else 'wins'} with {in_cubes(best[0])}."
+
+
+def listed(words):
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else words[0]
+
+
+def in_words(cards):
+    return listed([CARDS[card] for card in sorted(cards)]) if cards else "nothing"
+
+
+def in_cubes(count):
+    return "a cube" if count == 1 else f"{count} cubes"
+
+
+def by_seat(numbers, seats):
+    return ", ".join(f"{{{seat}:seat}} {numbers[seat]}" for seat in seats)
