@@ -1,8 +1,8 @@
 """For writing strategies for Vudù: a decorator for each decision, and the game's names."""
 
-from tabletop_balance.simulate.games.voodoo.costs import INGREDIENTS
-from tabletop_balance.simulate.games.voodoo.view import AIM as aim
-from tabletop_balance.simulate.games.voodoo.view import (
+from tabletop_balance.simulate.games.voodoo.dice import INGREDIENTS
+from tabletop_balance.simulate.games.voodoo.game import DECISIONS as _DECISIONS
+from tabletop_balance.simulate.games.voodoo.pieces import (
     ARTIFACT,
     CURSE,
     EFFECTS,
@@ -14,11 +14,8 @@ from tabletop_balance.simulate.games.voodoo.view import (
     TURN_A_DIE,
     WARD,
 )
-from tabletop_balance.simulate.games.voodoo.view import CAST as cast
-from tabletop_balance.simulate.games.voodoo.view import DRAW as draw
-from tabletop_balance.simulate.games.voodoo.view import ROLL as roll
-from tabletop_balance.simulate.games.voodoo.view import USE as use
-from tabletop_balance.simulate.games.voodoo.view import VICTIM as victim
+
+aim, roll, draw, victim, cast, use = _DECISIONS.values()
 
 __all__ = [
     "ARTIFACT",

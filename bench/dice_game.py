@@ -6,9 +6,8 @@ from pathlib import Path
 import tabletop_balance as tb
 from bench.processes import run_balance
 from bench.timing import figure, race, ratio, seconds, speed_of
-from tabletop_balance.simulate.games.voodoo.view import View
+from tabletop_balance.simulate.games.voodoo.pieces import View
 from tests.reference import voodoo as plain
-from tests.reference.chance import PythonChance
 from tests.settings import many_curses, setting
 
 _PLAYERS, _GAMES, _PLAIN_GAMES = 4, 100_000, 300
@@ -24,7 +23,7 @@ def voodoo() -> None:
     chasers, planners = (setting("voodoo", players=_PLAYERS, strategy=name) for name in ("chaser", "planner"))
     chasing, planning = chasers.prepare(1), planners.prepare(1)
     built_in, own = (setting("voodoo", players=_PLAYERS, strategy=each).prepare(1) for each in ("avenger", my_avenger))
-    curses, chance = plain.curses_of(chasers.rules), PythonChance(1)
+    curses, chance = plain.curses_of(chasers.rules), plain.OwnLuck(1)
 
     def play_plainly() -> None:
         for _ in range(_PLAIN_GAMES):

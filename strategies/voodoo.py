@@ -1,15 +1,8 @@
-"""Vudù's built-in players. The first three are whole; the others replace one decision, as in `planner+leveller`."""
+"""Vudù's players. The first three are whole; the others replace one decision, as in `planner+leveller`."""
 
-from collections.abc import Callable
-
-from tabletop_balance.simulate.games.voodoo.state import MOST_PLANNED
-from tabletop_balance.simulate.games.voodoo.view import ARTIFACT, CURSE, NOTHING, PLANS, Curse, View
-from tabletop_balance.simulate.games.voodoo.view import DRAW as draw
-from tabletop_balance.simulate.games.voodoo.view import VICTIM as victim
-from tabletop_balance.simulate.strategy import Number, Strategy
-from tabletop_balance.strategies.library import built_in
-
-LIBRARY: list[Strategy] = []
+import tabletop_balance as tb
+from tabletop_balance.simulate.games.voodoo.habits import MOST_PLANNED, PLANS
+from tabletop_balance.simulate.games.voodoo.pieces import ARTIFACT, CURSE, NOTHING, Curse, View, draw, game, victim
 
 
 def _nearest(view: View, curse: Curse) -> float:
@@ -40,39 +33,24 @@ def _keep_two(view: View, deck: int) -> float:
     return _fill_hand(view, deck, 2)
 
 
-def _anyone(view: View, seat: int) -> float:
+def _anyone(view: View, _seat: int) -> float:
     return 1.0
 
 
-def _player(
-    name: str, summary: str, aim: Callable[..., float], roll: Callable[..., float], **defaults: Number
-) -> Strategy:
-    functions = {"aim": aim, "roll": roll, "draw": _keep_two, "victim": _anyone}
-    return Strategy(name, summary, "voodoo", "strategy", functions, defaults)
-
-
-built_in(LIBRARY, "settlers")(
-    _player("settler", "Never rerolls; spends the first roll as well as it can.", _nearest, _never)
-)
-built_in(LIBRARY, "chasers")(
-    _player(
-        "chaser", "Rerolls for the curse nearest to paid, until it is paid or out of reach.", _nearest, _while_promising
-    )
-)
-built_in(LIBRARY, "planners", PLANS, worth=(0, 100), cards=(1, MOST_PLANNED))(
-    _player(
-        "planner",
-        "Plays the turn optimally for its best few curses (cards), valuing each draw at some points (worth).",
-        _richest,
-        _while_promising,
-        worth=0.5,
-        cards=2,
-    )
+_USUAL = {"aim": _nearest, "roll": _while_promising, "draw": _keep_two, "victim": _anyone}
+settler = game.player("settler", "Never rerolls; spends the first roll as well as it can.", _USUAL | {"roll": _never})
+chaser = game.player("chaser", "Rerolls for the curse nearest to paid, until it is paid or out of reach.", _USUAL)
+planner = game.player(
+    "planner",
+    "Plays the turn optimally for its best few curses (cards), valuing each draw at some points (worth).",
+    _USUAL | {"aim": _richest},
+    PLANS,
+    worth=tb.Ranged(0.5, 0, 100),
+    cards=tb.Ranged(2, 1, MOST_PLANNED),
 )
 
 
-@built_in(LIBRARY, "levellers")
-@victim
+@victim(base="chaser")
 def leveller(view: View, seat: int) -> float:
     """Curses and robs the opponent with the most points."""
     most = 0
@@ -81,29 +59,25 @@ def leveller(view: View, seat: int) -> float:
     return view.scores[seat] == most
 
 
-@built_in(LIBRARY, "avengers")
-@victim
+@victim(base="chaser")
 def avenger(view: View, seat: int, grudge: float = 10.0) -> float:
     """Favours whoever last cursed or robbed them."""
     return grudge if seat == view.last_attacker else 1.0
 
 
-@built_in(LIBRARY, "bullies")
-@victim
+@victim(base="chaser")
 def bully(view: View, seat: int, pile: float = 5.0) -> float:
     """Favours opponents who already bear curses."""
     return 1.0 + pile * view.cursed[seat]
 
 
-@built_in(LIBRARY, "hoarders")
-@draw
+@draw(base="chaser")
 def hoarder(view: View, deck: int, hand: int = 4) -> float:
     """Draws curses until holding several (`hand`), for more to aim at."""
     return _fill_hand(view, deck, hand)
 
 
-@built_in(LIBRARY, "collectors")
-@draw
+@draw(base="chaser")
 def collector(view: View, deck: int) -> float:
     """Draws artifacts, and a curse only when holding none."""
     return _fill_hand(view, deck, 1)

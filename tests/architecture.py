@@ -39,7 +39,8 @@ _FOLDERS = [f"{FOLDER}/{name}/" for name in ("_catalog", "_study", "_runs", "_tu
 MAY_IMPORT |= {folder: ([""], _FOLDERS[place + 1 :]) for place, folder in enumerate(_FOLDERS)}
 
 GAMES = "escalpo|voodoo"
-COPIED = re.compile(rf"simulate/games/({GAMES})/rules\.py")  # Designers copy these, so they import the public names.
+# Designers copy these, so they import the public names.
+COPIED = re.compile(r"simulate/games/(escalpo/rules|voodoo/(pieces|habits))\.py|strategies/voodoo\.py")
 GAME_WORDS = re.compile(
     rf"(?<![a-z])({GAMES}|vud[uù]|zeca|(killer|survivor|cube|curse|artifact|ingredient)s?)(?![a-z])", re.IGNORECASE
 )

@@ -10,9 +10,11 @@ import tabletop_balance as tb
 from tabletop_balance._cli import balance
 from tabletop_balance.simulate.game.position import Position
 from tabletop_balance.simulate.game.table.table import Table
+from tabletop_balance.simulate.games.voodoo import pieces
 from tabletop_balance.simulate.strategy import Decision, Strategy
 from tests import architecture as rules
 from tests.helpers import FIXTURES
+from tests.simulate.games.voodoo.watching import VIEW_FIELDS as DICE_GAMES_FIELDS
 
 OURS = "from tabletop_balance"
 # For each rule: lines that break it when they are added to a file.
@@ -77,7 +79,8 @@ def public_things():
         if inspect.ismodule(value):
             yield from ((f"{name}.{each}", None) for each in value.__all__)
             view = next(each for each in vars(value).values() if isinstance(each, Decision)).view
-            yield from ((f"{name}.view.{field}", None) for field in view._fields)
+            fields = DICE_GAMES_FIELDS if view is pieces.Asking else view._fields
+            yield from ((f"{name}.view.{field}", None) for field in fields)
         elif inspect.isfunction(value):
             yield name, value
         elif issubclass(value, Exception):

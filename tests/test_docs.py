@@ -8,10 +8,10 @@ import pytest
 
 from tabletop_balance.simulate.games.escalpo import rules as escalpo
 from tabletop_balance.simulate.games.escalpo.game import ESCALPO
-from tabletop_balance.simulate.games.voodoo import view as voodoo
 from tabletop_balance.simulate.games.voodoo.game import VOODOO
 from tests import architecture
 from tests.helpers import ROOT, write
+from tests.simulate.games.voodoo.watching import VIEW_FIELDS
 
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
@@ -53,11 +53,11 @@ def code_words(text):
     return set(re.findall(r"`(\w+)[^`\n]*`", BLOCK.sub("", text)))
 
 
-@pytest.mark.parametrize(("game", "view"), [(ESCALPO, escalpo.View), (VOODOO, voodoo.View)])
-def test_every_setting_measure_and_field_is_documented(game, view):
+@pytest.mark.parametrize(("game", "fields"), [(ESCALPO, escalpo.View._fields), (VOODOO, VIEW_FIELDS)])
+def test_every_setting_measure_and_field_is_documented(game, fields):
     names = {each.name.partition(".")[0] for each in (*game.options, *game.measures)} - {"curses"}
     assert names - code_words(text_of(f"{game.name}.md")) == set()
-    assert set(view._fields) - code_words(text_of("strategies.md")) == set()
+    assert set(fields) - code_words(text_of("strategies.md")) == set()
 
 
 def test_a_longer_name_documents_no_shorter_one():

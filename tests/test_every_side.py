@@ -4,8 +4,9 @@ Each test keeps its own account of what a seat has witnessed, and requires the s
 """
 
 import collections
-import copy
+import json
 import random
+import re
 
 import pytest
 
@@ -13,8 +14,6 @@ import tabletop_balance as tb
 from tabletop_balance.simulate.events import Replay
 from tabletop_balance.simulate.game.box import Pile
 from tabletop_balance.simulate.game.cards.knowledge import sure_of
-from tabletop_balance.simulate.games.voodoo import events as logged
-from tabletop_balance.simulate.games.voodoo.replay import replay_of
 from tests import every
 from tests.helpers import write
 from tests.settings import setting
@@ -186,22 +185,17 @@ def test_hidden_cards_never_change_a_side():
     assert differing > 2000
 
 
-def test_other_hands_never_change_a_side_of_the_dice_game():
-    table, chance = setting("voodoo", **every.study("voodoo")), random.Random(1)
-    match, decks = table.prepare(3), {logged.DREW_CURSE: "curses", logged.DREW_ARTIFACT: "artifacts"}
-    for number in range(20):
-        (state, log), replay = match.watch(number), match.replay(number)
+def test_a_side_of_the_dice_game_hides_just_what_the_others_draw():
+    table = setting("voodoo", players=3, strategy="chaser")
+    for replay in map(table.prepare(3).replay, range(5)):
         for seat in range(table.players):
-            other = copy.deepcopy(log)
-            for entry in (each for each in other if each[0] in decks and each[1] != seat):
-                entry[2] = chance.randrange(len(table.rules[decks[entry[0]]]["content"]))
-            redealt = replay_of(table.rules, state, other, number)
-            assert redealt.seen_from(seat) == replay.seen_from(seat)
-            assert redealt.told() != replay.told()
-            own = f"Seat {seat + 1} draws"
-            assert [line for line in replay.told(seat) if own in line] == [
-                line for line in replay.told() if own in line
+            theirs = rf"(Seat (?!{seat + 1})\d) draws the (curse|artifact) .*"
+            hidden = [
+                re.sub(theirs, r"\1 draws a \2.", line).replace("a artifact", "an artifact") for line in replay.told()
             ]
+            assert replay.told(seat) == hidden != replay.told()
+            kept = json.dumps(replay.seen_from(seat).to_json())
+            assert set(re.findall(r"\{(\d):Seat\} draws the (?:curse|artifact)", kept)) == {str(seat)}
 
 
 def test_the_card_game_keeps_no_secret_past_a_turn():

@@ -8,7 +8,7 @@ import pytest
 import tabletop_balance as tb
 from tabletop_balance.simulate import tallies
 from tabletop_balance.simulate.games.escalpo.game import BLIND_WITHOUT_FOCUS, EVEN_HANDED, SCORE_BLIND
-from tabletop_balance.simulate.games.voodoo.view import PLANS
+from tabletop_balance.simulate.games.voodoo.habits import PLANS
 from tests import every
 from tests.helpers import ROOT, USUAL, assert_rate, measure, win_rate
 from tests.settings import setting

@@ -44,7 +44,7 @@ def init(folder: str | Path, *, game: str | None = None, like: str | None = None
 def _first_flags(example: Path) -> list[str]:
     """The default study of a built-in game's copy is long, so its heading names a shorter one."""
     advised = re.search(r"^balance sweep \S+(.*)", example.read_text("utf-8"), re.MULTILINE)
-    return advised[1].split() if advised and (example.stem.startswith("my_") or example.parent != EXAMPLES) else []
+    return advised[1].split() if advised and example.parent != EXAMPLES else []
 
 
 def _study_files() -> dict[str, bytes]:
@@ -57,10 +57,10 @@ def _study_files() -> dict[str, bytes]:
 
 
 def _example(typed: str) -> Path:
-    """A built-in game goes by its name, and so does `my_NAME.py`, which is one written out."""
+    """A built-in game goes by its name, with or without `my_`."""
     from tabletop_balance._catalog import index
 
-    examples = {file.stem.removeprefix("my_"): file for file in sorted(EXAMPLES.glob("*.py"))}
+    examples = {file.stem: file for file in sorted(EXAMPLES.glob("*.py"))}
     examples |= {entry.game.name: entry.model for entry in index.built_in() if entry.model}
     stem = re.sub(r"[ -]+", "_", Path(typed.strip()).name.removesuffix(".py")).removeprefix("my_")
     return examples[find_name(stem, examples, "example")]
@@ -68,9 +68,11 @@ def _example(typed: str) -> Path:
 
 def _game_files(typed: str | None, like: str | None) -> dict[str, bytes]:
     """The game under its new name, and the sheets that it reads."""
+    from tabletop_balance._catalog import index
+
     model = _TEMPLATES / "game.py" if like is None else _example(like)
-    text = model.read_text("utf-8")
-    (_, old_name), *_ = _GAME_NAME.findall(text)
+    text, copy = model.read_text("utf-8"), next((each.copy for each in index.built_in() if each.model == model), None)
+    old_name = f"My {model.parent.name.title()}" if copy else _GAME_NAME.findall(text)[0][1]
     typed = old_name if typed is None else typed
     name = typed.strip().removesuffix(".py")
     if not re.fullmatch(r"\w[\w '-]{0,80}", name):
@@ -78,6 +80,8 @@ def _game_files(typed: str | None, like: str | None) -> dict[str, bytes]:
     file = re.sub(r"\W+", "_", name) + ".py"
     if is_device_name(file):
         file = file.replace(".py", "_game.py")
+    if copy:
+        return {each: _GAME_NAME.sub(rf'\1"{name}"', text).encode() for each, text in copy(file).items()}
     text = re.sub(rf"(examples/)?\b{re.escape(model.name)}", file, text.replace(f'"""{old_name}', f'"""{name}', 1))
     sheets = {each.name: each.read_bytes() for each in sorted(model.parent.glob("*.csv")) if each.name in text}
     return {file: _GAME_NAME.sub(rf'\1"{name}"', text, count=1).encode(), **sheets}

@@ -6,11 +6,20 @@ from fractions import Fraction
 from tabletop_balance.reports.voodoo import odds_text
 from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.games.voodoo import odds as dice_odds
-from tabletop_balance.simulate.games.voodoo import rerolls
-from tabletop_balance.simulate.games.voodoo.costs import INGREDIENTS, Cost, parse_cost
+from tabletop_balance.simulate.games.voodoo.costs import Cost, parse_cost
+from tabletop_balance.simulate.games.voodoo.dice import (
+    FEWEST_DICE,
+    INGREDIENTS,
+    MOST_DICE,
+    MOST_FREE_REROLLS,
+    PRINTED_DICE,
+    PRINTED_REROLLS,
+    REROLL_RULES,
+    Rerolls,
+)
 from tabletop_balance.simulate.options import whole_number
 
-PRINTED_DICE = rerolls.PRINTED_DICE
+__all__ = ["PRINTED_DICE", "odds", "odds_printout"]
 
 
 def odds(
@@ -20,11 +29,11 @@ def odds(
 
     Under `reroll="discard"`, the first `free_rerolls` cost nothing, and each later one `reroll_cost` dice.
     """
-    name, rule = find_name(reroll, rerolls.REROLL_RULES, "reroll rule"), _read_rule(reroll_cost, free_rerolls)
+    name, rule = find_name(reroll, REROLL_RULES, "reroll rule"), _read_rule(reroll_cost, free_rerolls)
     if name != "discard":
-        if rule != rerolls.PRINTED_REROLLS:
+        if rule != PRINTED_REROLLS:
             raise BalanceError(f'reroll_cost and free_rerolls belong to reroll="discard". Leave out reroll="{name}".')
-        rule = rerolls.REROLL_RULES[name]
+        rule = REROLL_RULES[name]
     return dice_odds.odds(read_cost(cost), read_dice(dice), rule).chance
 
 
@@ -66,13 +75,13 @@ def read_cost(text: str) -> Cost:
 
 
 def read_dice(typed: object) -> int:
-    return _read_count("dice", typed, rerolls.FEWEST_DICE, rerolls.MOST_DICE)
+    return _read_count("dice", typed, FEWEST_DICE, MOST_DICE)
 
 
-def _read_rule(cost: object, free: object) -> rerolls.Rerolls:
-    return rerolls.Rerolls(
-        _read_count("reroll_cost", cost, 1, rerolls.MOST_DICE),
-        _read_count("free_rerolls", free, 0, rerolls.MOST_FREE_REROLLS),
+def _read_rule(cost: object, free: object) -> Rerolls:
+    return Rerolls(
+        _read_count("reroll_cost", cost, 1, MOST_DICE),
+        _read_count("free_rerolls", free, 0, MOST_FREE_REROLLS),
     )
 
 

@@ -59,3 +59,5 @@ class Entry:
     solved: str | None = None  # The strategy that is worked out afresh for each version of the rules.
     starter_files: Sequence[Path] = ()  # What `balance init` copies.
     model: Path | None = None  # The file of its rules, which `balance init --like` copies.
+    # Where that takes several files: each one's text by its name, given the name of the first.
+    copy: Callable[[str], dict[str, str]] | None = None

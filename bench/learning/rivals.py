@@ -2,7 +2,7 @@
 
 from tabletop_balance import escalpo, voodoo
 from tabletop_balance.simulate.games.escalpo.rules import View as EscalpoView
-from tabletop_balance.simulate.games.voodoo.view import View as VoodooView
+from tabletop_balance.simulate.games.voodoo.pieces import View as VoodooView
 
 
 @escalpo.killer

@@ -6,9 +6,9 @@ from statistics import fmean
 from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.reports.document import TextTable
 from tabletop_balance.reports.wording import counted, hundredths
+from tabletop_balance.simulate.games.voodoo.dice import PRINTED_REROLLS, REROLL_RULES, Rerolls
 from tabletop_balance.simulate.games.voodoo.odds import odds
 from tabletop_balance.simulate.games.voodoo.prices import cost_of
-from tabletop_balance.simulate.games.voodoo.rerolls import PRINTED_REROLLS, REROLL_RULES, Rerolls
 from tabletop_balance.simulate.spreadsheets.decks import Card
 
 NO_REROLL = REROLL_RULES["none"]

@@ -7,7 +7,7 @@ from tabletop_balance.reports.render.columns import columns
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.games.voodoo import odds as dice_odds
 from tabletop_balance.simulate.games.voodoo.costs import Cost, named
-from tabletop_balance.simulate.games.voodoo.rerolls import PRINTED_REROLLS, REROLL_RULES, Rerolls
+from tabletop_balance.simulate.games.voodoo.dice import PRINTED_REROLLS, REROLL_RULES, Rerolls
 
 _RULES = {"discard": "printed rule", "none": "no reroll", "free": "two free rerolls"}
 Format = Callable[[Fraction], str]

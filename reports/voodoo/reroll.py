@@ -13,7 +13,7 @@ from tabletop_balance.reports.sections.play import LEARNED_PLAY, Playbook, as_pr
 from tabletop_balance.reports.voodoo.neighbours import NO_REROLL, Neighbours, in_words
 from tabletop_balance.reports.wording import figure, hundredths, span
 from tabletop_balance.simulate.errors import listing
-from tabletop_balance.simulate.games.voodoo.rerolls import REROLL_RULES
+from tabletop_balance.simulate.games.voodoo.dice import REROLL_RULES
 
 _RULES = {"none": "no reroll", "discard": "discard a die (printed)", "free": "two free rerolls"}
 _MOST_SHAPES = 12

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tabletop_balance.simulate.characters import Deal, plan_deal
 from tabletop_balance.simulate.compile.reach import Reach
 from tabletop_balance.simulate.errors import BalanceError, find_name
+from tabletop_balance.simulate.game.box import Choice
 from tabletop_balance.simulate.game.design import Design
 from tabletop_balance.simulate.game.learned_seats import LearnedSeats
 from tabletop_balance.simulate.game.views import Sight, sight
@@ -40,19 +41,24 @@ class Policies:
 
     @cached_property
     def sights(self) -> tuple[Sight, ...]:
-        """By decision."""
-        box, sights = self.design.box, []
-        for choice, policies in zip(box.choices.values(), self.by_decision, strict=True):
-            names = {name for policy in policies for name in policy.snapshot.names}
-            names |= Reach(choice.view, choice.shown).names
-            sights.append(sight(box, choice, None if self.shows_all else names))
-        return tuple(sights)
+        """By decision, with what any of its policies reads."""
+        return tuple(map(self._sight, self.design.box.choices.values(), self.by_decision))
+
+    @cached_property
+    def own_sights(self) -> tuple[tuple[Sight, ...], ...]:
+        """By decision and policy."""
+        pairs = zip(self.design.box.choices.values(), self.by_decision, strict=True)
+        return tuple(tuple(self._sight(choice, [policy]) for policy in policies) for choice, policies in pairs)
+
+    def _sight(self, choice: Choice, policies: Sequence[Policy]) -> Sight:
+        names = Reach(choice.view, choice.shown).names.union(*(policy.snapshot.names for policy in policies))
+        return sight(self.design.box, choice, None if self.shows_all else names)
 
     @cached_property
     def remembers(self) -> bool:
         """Whether the table must follow what each seat knows of the cards that it cannot see."""
         has_learned = any(policy.learned for policies in self.by_decision for policy in policies)
-        if has_learned or self.shows_all:
+        if (has_learned and not self.design.learners_shape) or self.shows_all:
             return any(field.needs_memory for field in self.design.box.view_fields())
         return any(field.needs_memory for each in self.sights for field in each.fields)
 

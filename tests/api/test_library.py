@@ -1,12 +1,13 @@
 """The built-in players do what their one line says."""
 
+import re
+
 import pytest
 
 import tabletop_balance as tb
 from tabletop_balance.simulate.games.escalpo.accelerator import Weigher
 from tabletop_balance.simulate.games.escalpo.rules import View
 from tabletop_balance.simulate.games.escalpo.state import view_at
-from tabletop_balance.simulate.games.voodoo import events as kinds
 from tabletop_balance.simulate.policy import ZERO_WEIGHT
 from tabletop_balance.strategies.escalpo.players import LIBRARY, daring
 from tests.helpers import USUAL, assert_measure, measure
@@ -58,8 +59,14 @@ def test_likeliest_opens_with_one_of_the_two_preferred_cards():
 
 
 def events_of(strategy):
+    """Each game's casts, draws and changes of score: the verb, the seat, and the victim or the new score."""
     match = setting("voodoo", players=4, strategy=strategy).prepare(1)
-    return [match.watch(number)[1] for number in range(60)]
+    told = ("\n".join(match.replay(number).told()) for number in range(20))
+    found = (
+        re.findall(r"Seat (\d) (scores|loses|casts|draws the curse) (?:.*(?:on seat|and has) (\d+))?", each)
+        for each in told
+    )
+    return [[(verb, int(seat) - 1, int(last or 0) - (verb == "casts")) for seat, verb, last in each] for each in found]
 
 
 def share_of_casts(strategy, is_aimed):
@@ -67,10 +74,10 @@ def share_of_casts(strategy, is_aimed):
     verdicts = []
     for events in events_of(strategy):
         scores, casts = [0] * 4, []
-        for event, seat, _, second in events:
-            if event in (kinds.SCORED, kinds.ROBBED):
+        for event, seat, second in events:
+            if event in ("scores", "loses"):
                 scores[seat] = second
-            elif event == kinds.CAST:
+            elif event == "casts":
                 verdicts.append(is_aimed(seat, second, scores, casts))
                 casts.append((seat, second))
     return sum(verdicts) / len(verdicts)
@@ -97,6 +104,6 @@ def test_choices_of_draw(strategy, most):
     for events in events_of(strategy):
         hands = [0] * 4
         for event, seat, *_ in events:
-            hands[seat] += (event == kinds.DREW_CURSE) - (event == kinds.CAST)
+            hands[seat] += (event == "draws the curse") - (event == "casts")
             sizes.add(hands[seat])
     assert max(sizes) == most

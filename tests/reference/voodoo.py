@@ -1,6 +1,7 @@
 """Vudù as docs/voodoo.md tells it, one game at a time. Dice are a Counter of faces."""
 
 import itertools
+import random
 from collections import Counter, deque
 from dataclasses import dataclass, field
 
@@ -11,6 +12,7 @@ FACES = ["skull", "pumpkin", "ghost", "crow", "bat", "wormwood"]
 
 @dataclass(eq=False)
 class Curse:
+    number: int  # From 1, in the order of the sheet.
     name: str
     needs: Counter
     size: int
@@ -33,12 +35,72 @@ class GameOver(Exception):
     pass
 
 
+class OwnLuck:
+    def __init__(self, seed):
+        self.generator = random.Random(seed)
+        self.below, self.victim = self.generator.randrange, self.generator.choice
+
+    def dice(self, count):
+        return self.generator.choices(range(6), k=count)
+
+    def card(self, _deck, numbers):
+        return self.generator.choice(numbers)
+
+    def first_broken(self, count, chance):
+        return next((place for place in range(count) if self.generator.random() < chance), count)
+
+
+class TapedLuck:
+    """The luck of a game that was played by the real rules. It fails on whatever could not have happened here."""
+
+    def __init__(self, tape):
+        self.tape = tape
+
+    def below(self, limit):
+        return self.tape[limit].popleft()
+
+    def dice(self, count):
+        numbers = [(self.below(6**digits), digits) for digits in (5, 3)[: 1 + (count > 5)]]
+        return [number // 6**place % 6 for number, digits in numbers for place in reversed(range(digits))][:count]
+
+    def victim(self, seats):
+        return seats[seats.index(self.tape["victim"].popleft())]
+
+    def card(self, deck, numbers):
+        return numbers[numbers.index(self.tape[deck].popleft())]
+
+    def first_broken(self, count, _chance):
+        if not self.tape["chance"].popleft():
+            return count
+        return next(place for place in range(count) if self.tape["chance"].popleft())
+
+
+class Deck:
+    """Shuffled cards, each with its number, above those that were put under them."""
+
+    def __init__(self, name, luck, numbered):
+        self.name, self.luck, self.shuffled, self.under = name, luck, list(numbered), deque()
+
+    def __len__(self):
+        return len(self.shuffled) + len(self.under)
+
+    def draw(self):
+        if not self.shuffled:
+            self.shuffled.append(self.under.popleft())
+        numbers = [number for number, _ in self.shuffled]
+        return self.shuffled.pop(numbers.index(self.luck.card(self.name, numbers)))[1]
+
+
+def remove_newest(cards, card):
+    del cards[len(cards) - 1 - cards[::-1].index(card)]
+
+
 def curses_of(rules):
     deck = []
-    for card in rules["curses"]["content"]:
+    for number, card in enumerate(rules["curses"]["content"], 1):
         words = card["ingredients"].split()
         needs = Counter(FACES.index(word) for word in words if word != "any")
-        deck += [Curse(card["name"], needs, len(words), card["points"], card["penalty"])] * card["qty"]
+        deck += [Curse(number, card["name"], needs, len(words), card["points"], card["penalty"])] * card["qty"]
     return deck
 
 
@@ -50,14 +112,15 @@ class Game:
         seat = chance.below(len(strategies)) if barred == "random" else None if barred == "none" else int(barred) - 1
         self.barred = None if seat is None else self.players[seat]
         self.deck = self.shuffled(curses)
-        self.artifact_deck = self.shuffled(card for card in rules["artifacts"]["content"] for _ in range(card["qty"]))
+        artifacts = [card | {"number": number} for number, card in enumerate(rules["artifacts"]["content"], 1)]
+        self.artifact_deck = Deck("artifacts", chance, ((a["number"], a) for a in artifacts for _ in range(a["qty"])))
         self.permanent_left = sum(card["qty"] for card in rules["permanent"]["content"])
         self.cast_pile, self.winners, self.target, self.last_round = [], [], None, False
         self.turns = self.rerolls = self.dice_left = self.casts = self.broken = 0
         for seat, player in enumerate(self.players):
-            while self.deck[0].size != 2:
-                self.deck.rotate(-1)
-            player.hand.append(self.deck.popleft())
+            while (curse := self.deck.draw()).size != 2:
+                self.deck.under.append((curse.number, curse))
+            player.hand.append(curse)
             self.score(player, rules[f"start.{seat + 1}"])
 
     def play(self):
@@ -69,16 +132,14 @@ class Game:
             pass
         return self
 
-    def shuffled(self, cards):
-        cards = list(cards)
-        for last in range(len(cards)):
-            other = self.chance.below(last + 1)
-            cards[last], cards[other] = cards[other], cards[last]
-        return deque(cards)
+    def shuffled(self, curses):
+        return Deck("curses", self.chance, ((curse.number, curse) for curse in curses))
 
     def take_turn(self, player):
-        broken = sum(self.chance.fraction() < self.rules["break_chance"] for _ in range(player.permanent))
-        self.roll(Counter(), max(2, self.rules["dice"] - broken))
+        dice, left = self.rules["dice"], player.permanent
+        while (place := self.chance.first_broken(left, self.rules["break_chance"])) < left and dice > 2:
+            dice, left = dice - 1, left - place - 1
+        self.roll(Counter(), dice)
         self.reroll(player)
         self.dice_left += self.dice.total()
         self.mend(player)
@@ -129,8 +190,8 @@ class Game:
             if curse.size > count or not missing:
                 return
             if missing <= len(turners):
-                for artifact in turners[:missing]:
-                    self.use_up(player, artifact)
+                for _ in range(missing):
+                    self.use_up(player, next(a for a in player.artifacts if a["effect"] == "turn"))
                 self.dice -= curse.needs
                 self.spend_any(missing)
                 self.dice += curse.needs
@@ -163,7 +224,7 @@ class Game:
             if value > best_value:
                 best, best_value = chosen, value
         for curse in best:
-            player.hand.remove(curse)
+            remove_newest(player.hand, curse)
             self.dice -= curse.needs
             self.target = self.pick([each for each in self.players if each is not player])
             self.target.lying.append((curse, player))
@@ -173,7 +234,7 @@ class Game:
         self.spend_any(sum(curse.size - curse.needs.total() for curse in best))
 
     def pick(self, players):
-        return players[int(self.chance.fraction() * len(players)) if len(players) > 1 else 0]
+        return self.players[self.chance.victim([self.players.index(each) for each in players])]
 
     def use_artifacts(self, player):
         for artifact in list(player.artifacts):
@@ -193,8 +254,8 @@ class Game:
                 player.lying.pop(0)
 
     def use_up(self, player, artifact):
-        player.artifacts.remove(artifact)
-        self.artifact_deck.append(artifact)
+        remove_newest(player.artifacts, artifact)
+        self.artifact_deck.under.append((artifact["number"], artifact))
 
     def draw(self, player):
         if len(player.hand) < 2 and (self.deck or self.cast_pile):
@@ -203,22 +264,20 @@ class Game:
                 self.deck, self.cast_pile = self.shuffled(self.cast_pile), []
                 for each in self.players:
                     each.lying.clear()
-            player.hand.append(self.deck.popleft())
+            player.hand.append(self.deck.draw())
         elif self.artifact_deck:
             self.spend_any(2)
-            player.artifacts.append(self.artifact_deck.popleft())
+            player.artifacts.append(self.artifact_deck.draw())
         else:
             return False
         return True
 
     def break_curses(self, holder):
-        lying, holder.lying = holder.lying, []
-        for curse, caster in lying:
-            if self.chance.fraction() < self.rules["break_chance"]:
-                self.broken += 1
-                self.score(caster, curse.penalty)
-            else:
-                holder.lying.append((curse, caster))
+        place, lying = 0, holder.lying
+        while (place := place + self.chance.first_broken(len(lying) - place, self.rules["break_chance"])) < len(lying):
+            curse, caster = lying.pop(place)
+            self.broken += 1
+            self.score(caster, curse.penalty)
 
     def score(self, player, points):
         player.score += points

@@ -4,6 +4,8 @@ A shuffle only marks the cards as loose. Which of them lies at a place is decide
 looked at, by one step of a Fisher-Yates shuffle. So a saved game does not hold the order of its decks.
 """
 
+from typing import Any
+
 import numpy as np
 
 from tabletop_balance.simulate.compile.intrinsics import outlined
@@ -77,6 +79,21 @@ class Stack:
         self.cards[place], self.placed[place], self.size, self.shown_to = card, witnesses, place + 1, 0
         self.counts[card] += 1
         self.placed_by |= witnesses
+
+    def put_all(self, copies: Any) -> None:
+        """So many of each card, in the sight of those who see the stack."""
+        total = 0
+        for card in range(len(self.counts)):
+            total += copies[card]
+        self.make_room(total)
+        cards, placed, counts, seen_by, place = self.cards, self.placed, self.counts, self.seen_by, self.size
+        for card in range(len(counts)):
+            counts[card] += copies[card]
+            for _ in range(copies[card]):
+                cards[place], placed[place] = card, seen_by
+                place += 1
+        self.size, self.shown_to = place, 0
+        self.placed_by |= seen_by
 
     def put_top_under(self) -> None:
         cards, placed = self.cards, self.placed

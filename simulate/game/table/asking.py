@@ -111,7 +111,9 @@ class AskingTable(WeighingTable):
                     return int(options[0])
                 if policy.is_even and choice.option is None and not choice.takes_highest:
                     return int(options[word * len(options) >> 32])
-                view = self._view(choice, seat, own, () if choice.option else self._chosen(choice, part, so_far))
+                chosen = () if choice.option else self._chosen(choice, part, so_far)
+                sight = self._policies.own_sights[choice.number][place]
+                view = self._seen(sight, seat, own, () if chosen is None else (chosen,))
                 self._weigh(choice, part, own, view, options, so_far, policy, arguments)
                 return int(options[self._pick(choice, policy, len(options), so_far, word)])
         raise BalanceError(f"this player leaves `{choice.name}` to the rules. Check first with table.asks")

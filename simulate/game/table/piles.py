@@ -45,9 +45,10 @@ class PileTable(SetupTable):
             check_by_card(only, len(stack.counts))
         stack.spread()
         stack.is_sorted = before == 0 and stack.owner == SHARED and stack.seen_by != 0
-        if only is None and not stack.is_sorted:
-            stack.make_room(sum(copies))
-        for card in range(1, len(stack.counts)):
+        is_whole_deck = only is None and stack.owner == SHARED and not stack.is_sorted
+        if is_whole_deck:
+            stack.put_all(copies)
+        for card in range(1, 1 if is_whole_deck else len(stack.counts)):
             count = copies[card] if only is None or only[card] else 0
             if stack.is_sorted:
                 stack.counts[card] = count
@@ -173,13 +174,6 @@ class PileTable(SetupTable):
         """How many cards a pile holds."""
         return self._stack(pile).size
 
-    def sizes(self, pile: Pile) -> Wholes:
-        """How many cards each seat's pile holds."""
-        sizes = np.empty(self.players, np.int64)
-        for seat in range(self.players):
-            sizes[seat] = self.size(pile[seat])
-        return sizes
-
     def copies(self, card: int, pile: Pile) -> int:
         """How many of one card a pile holds."""
         number, stack = _whole(card), self._stack(pile)
@@ -212,6 +206,12 @@ class PileTable(SetupTable):
         for depth in range(stack.size):
             found[depth] = stack.cards[stack.size - 1 - depth]
         return found
+
+    def stacked(self, pile: Pile) -> Wholes | list[int]:
+        """A pile's cards from the bottom up. It is quicker than `cards`, and holds only until the pile changes."""
+        stack = self._stack(pile)
+        stack.decide_top(self._luck, stack.size)
+        return read_only(stack.cards[: stack.size]) if is_compiled() else stack.cards[: stack.size]
 
     def _stack(self, pile: Pile) -> Stack:
         if not isinstance(pile, Pile):

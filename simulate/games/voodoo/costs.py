@@ -5,9 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 
 from tabletop_balance.simulate.errors import BalanceError, suggestion
+from tabletop_balance.simulate.games.voodoo.dice import FACES, INGREDIENTS
 
-INGREDIENTS = ("skull", "pumpkin", "ghost", "crow", "bat", "wormwood")
-FACES = len(INGREDIENTS)
 MOST_COST = 20
 _SPELLINGS = (
     "skulls?|череп(?:и|а|ів)?|💀|☠",

@@ -1,19 +1,32 @@
-"""Vudù as the engine sees it: its settings and its exact tables."""
+"""Vudù as the engine sees it: rules.py, with the built-in game's own settings, tallies and learned player."""
 
-from collections.abc import Iterator
+import functools
+import inspect
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from tabletop_balance.simulate.compile.obstacles import Obstacle
+from tabletop_balance.simulate.compile.snapshot import take_snapshot
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.games.arena import KernelArena
+from tabletop_balance.simulate.events import Replay
+from tabletop_balance.simulate.game import counting
+from tabletop_balance.simulate.game.arena import CustomArena
+from tabletop_balance.simulate.game.box import Choice, Part, Pile
+from tabletop_balance.simulate.game.builder import design_of
+from tabletop_balance.simulate.game.cards.stack import Stack
+from tabletop_balance.simulate.game.design import Design
+from tabletop_balance.simulate.game.game import CustomGame
+from tabletop_balance.simulate.game.learned_choice import ask_network
+from tabletop_balance.simulate.game.match import CustomMatch
+from tabletop_balance.simulate.game.table.table import Table
 from tabletop_balance.simulate.games.common import head_starts, start_options
-from tabletop_balance.simulate.games.voodoo.decks import deck_parser, repriced_deck, stand_in
-from tabletop_balance.simulate.games.voodoo.glossary import glossary
-from tabletop_balance.simulate.games.voodoo.learned_view import shape
-from tabletop_balance.simulate.games.voodoo.measure_names import MEASURES
-from tabletop_balance.simulate.games.voodoo.odds import odds
-from tabletop_balance.simulate.games.voodoo.prices import cost_of, price_list, repriced
-from tabletop_balance.simulate.games.voodoo.rerolls import (
+from tabletop_balance.simulate.games.voodoo import learned, measures
+from tabletop_balance.simulate.games.voodoo.decks import deck_parser, repriced_deck, sheet_rows, stand_in
+from tabletop_balance.simulate.games.voodoo.dice import (
     FEWEST_DICE,
     MOST_DICE,
     MOST_FREE_REROLLS,
@@ -22,8 +35,11 @@ from tabletop_balance.simulate.games.voodoo.rerolls import (
     Rerolls,
     rerolls_of,
 )
-from tabletop_balance.simulate.games.voodoo.state import MOST_THRESHOLDS, MOST_TURNS, SEATS
-from tabletop_balance.simulate.games.voodoo.view import CAST, DECISIONS, PLANS, USE
+from tabletop_balance.simulate.games.voodoo.habits import PLANS
+from tabletop_balance.simulate.games.voodoo.odds import odds
+from tabletop_balance.simulate.games.voodoo.pieces import SEATS, curse_pile
+from tabletop_balance.simulate.games.voodoo.prices import cost_of, price_list, repriced
+from tabletop_balance.simulate.games.voodoo.rules import OPENING_SIZE, game
 from tabletop_balance.simulate.learning.glossary import Glossary
 from tabletop_balance.simulate.learning.shape import Arena, DecisionShape
 from tabletop_balance.simulate.options import (
@@ -38,12 +54,18 @@ from tabletop_balance.simulate.options import (
     whole,
     wholes,
 )
+from tabletop_balance.simulate.policy import Policy
 from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.spec import GameSpec, Match
+from tabletop_balance.simulate.spreadsheets.card_values import Cards, column_values
+from tabletop_balance.simulate.strategy import Strategy
+from tabletop_balance.simulate.tallies import Tallies
 
+MOST_THRESHOLDS = 10
 _DISCARD = ("reroll", "discard")
-_SEAT_NAMES = [str(seat + 1) for seat in range(SEATS)]
+# A plug-in is not remembered by the game, as a strategy in a designer's own game is.
+DECISIONS = {each.name: replace(each, options=(), on_use=None) for each in game._decisions}
 
 
 def _deck(name: str, meaning: str) -> Option:
@@ -80,28 +102,114 @@ _OPTIONS = [
         "Scores at which a player draws a permanent curse.",
     ),
     Option("break_chance", 0.05, real(0, 1), ASSUMED, "The chance that a binding curse is broken in a turn."),
-    Option("max_turns", 1000, whole(1, MOST_TURNS), ASSUMED, "Turns after which a game is stopped as unfinished."),
+    Option(
+        "max_turns", 1000, whole(1, measures.MOST_TURNS), ASSUMED, "Turns after which a game is stopped as unfinished."
+    ),
     Option("equal_turns", False, switch, WHAT_IF, "Finish the round once the goal is reached; the most points win."),
     Option(
         "no_reroll",
         "none",
-        choice(["none", "random", *_SEAT_NAMES]),
+        choice(["none", "random", *SEATS]),
         WHAT_IF,
         "One player who may not reroll: a seat, `random` or `none`.",
     ),
-    *start_options(SEATS, 998, "Points"),
+    *start_options(len(SEATS), 998, "Points"),
 ]
 
 
+class _Table(Table):
+    def _ask_learned(
+        self,
+        choice: Choice,
+        part: Part,
+        seat: int,
+        own: Any,
+        allowed: Sequence[int],
+        _so_far: Any,
+        _policy: Any,
+        reading: Any,
+        word: int,
+    ) -> int:
+        if len(allowed) == 1:
+            return allowed[0]
+        numbers, slots = learned.read(self, self._inputs.rules, choice.name, own, allowed)
+        flat, flags = np.zeros(learned.MOST_NUMBERS, np.float32), np.zeros(learned.MOST_OPTIONS, np.uint8)
+        for place, number in enumerate(numbers):
+            flat[place] = number
+        for slot, option in enumerate(slots):
+            flags[slot] = option != learned.NOT_OFFERED
+        return slots[ask_network(reading, self._game, part.number, seat, 0, flat, flags, word)]
+
+    def _as_dealt(self, card: int, pile: Pile, stack: Stack) -> int:
+        if self._counts is not None and pile.sheet == curse_pile.sheet:
+            self._counts.own.drawn[card] += 1
+        return card
+
+    def gain(self, seat: int, points: float, why: str = "") -> None:
+        """The built-in game keeps no tally of where points came from."""
+        self.points[seat] += points
+
+    def _count(self, counts: counting.Counts) -> None:
+        measures.count_game(self, self._sheet, counts)
+
+
+class _Match(CustomMatch):
+    def read(self, counts: counting.Counts) -> Tallies:
+        return measures.read_tallies(self._setting, counts)
+
+    def replay(self, number: int) -> Replay:
+        return super().replay(number) if _has_plugins(self._setting) else self.play_plain(number).replay()
+
+
+def _has_plugins(setting: Setting) -> bool:
+    """Only then is compiled play checked against plain play as it runs. The tests do that for our own code."""
+    return any(each.plugin_hash for each in setting.strategies.values())
+
+
+@functools.cache
+def _design() -> Design:
+    design, players = design_of(game, None)
+    sheets = {sheet.name: functools.partial(_cards, sheet.name, sheet.columns) for sheet in design.box.sheets}
+    readers = sheets | {"permanent_at": functools.partial(np.array, dtype=np.int64)}
+    # No setting compiles anything anew: a list is read as an array, and words only by `habits.prepare`.
+    read = (
+        replace(each, keys=(), reader=readers.get(each.name)) for each in _OPTIONS if not isinstance(each.default, str)
+    )
+    return replace(
+        design,
+        options=tuple(read),
+        decisions=tuple(DECISIONS.values()),
+        table=_Table,
+        stock_policies={
+            name: [_policy(each, name) for each in players if name in each.functions] for name in DECISIONS
+        },
+        tallies_choices=False,
+        own_counts=measures.new_sums,
+        learners_shape=lambda setting: learned.shape(setting.players),
+    )
+
+
+def _policy(strategy: Strategy, decision: str) -> Policy:
+    function = strategy.functions[decision]
+    taken = {name: value for name, value in strategy.defaults.items() if name in inspect.signature(function).parameters}
+    return Policy(take_snapshot(function), taken, frozenset(strategy.defaults))
+
+
+def _cards(deck: str, columns: Sequence[Any], value: dict[str, Any]) -> Cards:
+    rows = sheet_rows(deck, value["content"])
+    copies = np.array([0, *(row["qty"] for row in rows)], np.int64)
+    return Cards.of(value["file"], [row["name"] for row in rows], column_values(columns, rows), qty=copies)
+
+
 class Voodoo(GameSpec):
-    name = "voodoo"
+    name = game.name
     title = "Vudù"
-    table_sizes = range(2, SEATS + 1)
-    decisions = DECISIONS
-    optional_decisions = frozenset({CAST.name, USE.name})
+    table_sizes = range(2, len(SEATS) + 1)
+    decisions = tuple(DECISIONS.values())
+    optional_decisions = frozenset({"cast", "use"})
     whole_player_traits = frozenset({PLANS})
     options = _OPTIONS
-    measures = MEASURES
+    measures = measures.MEASURES
     assumptions = (
         "An opening curse costs two dice in all, stars included.",
         "Discarded dice come back for the next turn, and nobody rolls again after acting.",
@@ -114,21 +222,23 @@ class Voodoo(GameSpec):
     weights = Path(__file__).with_name("weights")
 
     def prepare(self, setting: Setting, key: Key) -> Match:
-        from tabletop_balance.simulate.games.voodoo.match import DiceMatch
+        return _Match(_design(), setting, key, trial_games=None if _has_plugins(setting) else 0)
 
-        return DiceMatch(setting, key)
+    def obstacles(self, setting: Setting) -> Sequence[Obstacle]:
+        return CustomGame(_design()).obstacles(setting) if _has_plugins(setting) else ()
+
+    def mistakes(self, setting: Setting) -> Sequence[Obstacle]:
+        return CustomGame(_design()).mistakes(setting)
 
     def arena(self, setting: Setting, key: Key) -> Arena:
-        from tabletop_balance.simulate.games.voodoo.match import DiceMatch
-
-        return KernelArena(shape(setting.players), 1, DiceMatch(setting, key).play_for_learner)
+        return CustomArena(_design(), setting, key)
 
     def glossary(self, setting: Setting, decision: DecisionShape) -> Glossary:
-        return glossary(decision)
+        return learned.glossary(decision)
 
     def check(self, players: int, rules: Rules) -> None:
         deck = rules["curses"]
-        opening = sum(curse["qty"] for curse in deck["content"] if cost_of(curse["ingredients"]).size == 2)
+        opening = sum(curse["qty"] for curse in deck["content"] if cost_of(curse["ingredients"]).size == OPENING_SIZE)
         if not opening:
             raise BalanceError(f"{deck['file']}: no curse costs two ingredients, so nobody can be dealt one. Add some.")
         if opening < players:
@@ -137,7 +247,7 @@ class Voodoo(GameSpec):
                 f"{deck['file']} has {opening} opening {cards} (curses that cost two ingredients), "
                 f"and {players} players need one each. Add more, or choose smaller tables with --players."
             )
-        if rules["no_reroll"] in _SEAT_NAMES[players:]:
+        if rules["no_reroll"] in SEATS[players:]:
             raise BalanceError(f"no_reroll: a table of {players} has no seat {rules['no_reroll']}. Use a lower seat.")
         for seat, start in enumerate(head_starts(rules, players), 1):
             if start >= rules["goal"]:

@@ -1,80 +1,91 @@
-"""What is noted during a game of Vudù and tallied after it. Nothing here changes a game."""
+"""What the built-in game of Vudù tallies when a game ends, in the place of what any `tb.Game` would."""
 
-from tabletop_balance.simulate.compile.kernels.jit import inline, step
-from tabletop_balance.simulate.games.bit_sets import has
-from tabletop_balance.simulate.games.common import WHOLE_WIN, State
-from tabletop_balance.simulate.games.voodoo import measure_names
-from tabletop_balance.simulate.games.voodoo.view import NOBODY
-from tabletop_balance.simulate.learning.calls import counts, reward
+from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 
-@inline
-def clear_notes(state: State) -> None:
-    state.total_rerolls = state.total_dice = state.total_casts = state.total_broken = 0
+from tabletop_balance.simulate.game.counting import ALL_ZERO as ZERO_WEIGHTS
+from tabletop_balance.simulate.game.counting import GAMES, Counts
+from tabletop_balance.simulate.game.scoresheet import Scoresheet
+from tabletop_balance.simulate.games.common import SHARED_WIN, WHOLE_WIN
+from tabletop_balance.simulate.games.voodoo.pieces import NOBODY, Table, hand
+from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.spec import Measure
+from tabletop_balance.simulate.spreadsheets.decks import MOST_KINDS
+from tabletop_balance.simulate.tallies import ALL_ZERO, COLUMN, MEASURE, OUTCOMES, SUMS, Tallies, measure_tally
 
-
-@inline
-def note_rolling(state: State) -> None:
-    state.total_rerolls += state.rerolls
-    state.total_dice += state.count
-
-
-@inline
-def note_drawn(state: State, curse: int) -> None:
-    state.times_drawn[curse] += 1
-
-
-@inline
-def note_cast(state: State, curse: int) -> None:
-    state.times_cast[curse] += 1
-    state.total_casts += 1
-
-
-@inline
-def note_broken(state: State) -> None:
-    state.total_broken += 1
+MOST_TURNS = 10_000
+MEASURES = [
+    Measure("turns", "Turns in a finished game, counting every player's."),
+    Measure("unfinished", "Games stopped at the turn cap.", is_rate=True),
+    SHARED_WIN,
+    Measure("rerolls", "Rerolls taken in a turn, not counting artifacts."),
+    Measure("dice_left", "Dice left when the rolling of a turn ends."),
+    Measure("casts", "Curses cast in a turn."),
+    Measure("broken_curses", "Curses broken in a game."),
+    Measure("winning_margin", "Points between the first and the second player."),
+    Measure("no_reroll_win_rate", "Wins of the one player who may not reroll.", is_rate=True),
+]
+_ROWS = {each.name: row for row, each in enumerate(MEASURES)}
 
 
-@step
-def reward_seats(state: State) -> None:
-    winners = 0
-    for seat in range(state.players):
-        winners += has(state.winners, seat)
-    for seat in range(state.players if counts(state.learner, winners > 0) else 0):
-        reward(state.learner, state.game, seat, has(state.winners, seat) / max(winners, 1))
+class Sums(NamedTuple):
+    measures: NDArray[np.int64]  # Each is a ratio, tallied as `tallies.MEASURE` says.
+    lengths: NDArray[np.int64]  # Finished games, by their turns.
+    drawn: NDArray[np.int64]  # Copies, by curse.
+    dead: NDArray[np.int64]  # Those of them that were still in hand at the end. The others were cast.
 
 
-@step
-def count_game(state: State) -> None:
-    winners = first = second = 0
-    for seat in range(state.players):
-        winners += has(state.winners, seat)
-        first, second = max(first, state.score[seat]), max(second, min(first, state.score[seat]))
-        for place in range(state.hand_size[seat]):
-            state.times_dead[state.hand[seat, place]] += 1
-    add_ratio(state, measure_names.UNFINISHED, 0 if winners else 1, 1)
-    add_ratio(state, measure_names.REROLLS, state.total_rerolls, state.turn)
-    add_ratio(state, measure_names.DICE_LEFT, state.total_dice, state.turn)
-    add_ratio(state, measure_names.CASTS, state.total_casts, state.turn)
-    add_ratio(state, measure_names.BROKEN, state.total_broken, 1)
-    if winners:
-        for seat in range(state.players):
-            state.outcomes[seat, 0, winners * has(state.winners, seat)] += 1
-        state.lengths[state.turn] += 1
-        add_ratio(state, measure_names.TURNS, state.turn, 1)
-        add_ratio(state, measure_names.SHARED_WIN, 1 if winners > 1 else 0, 1)
-        add_ratio(state, measure_names.WINNING_MARGIN, first - second, 1)
-        if state.barred != NOBODY:
-            add_ratio(
-                state, measure_names.NO_REROLL_WINS, has(state.winners, state.barred) * WHOLE_WIN // winners, WHOLE_WIN
-            )
+def new_sums() -> Sums:
+    sizes = (len(MEASURES), SUMS), MOST_TURNS + 1, MOST_KINDS + 1, MOST_KINDS + 1
+    return Sums(*(np.zeros(size, np.int64) for size in sizes))
 
 
-@inline
-def add_ratio(state: State, measure: int, x: int, y: int) -> None:
-    sums = state.sums
-    sums[measure, 0] += x
-    sums[measure, 1] += y
-    sums[measure, 2] += x * x
-    sums[measure, 3] += x * y
-    sums[measure, 4] += y * y
+def count_game(table: Table, sheet: Scoresheet, counts: Counts) -> None:
+    sums = counts.own
+
+    def total(name: str) -> int:
+        return int(sheet.totals[sheet.design.measure_numbers[name]])
+
+    def add(name: str, x: int, y: int = 1) -> None:
+        for place, term in enumerate((x, y, x * x, x * y, y * y)):
+            sums.measures[_ROWS[name], place] += term
+
+    counts.status[GAMES] += 1
+    counts.status[ZERO_WEIGHTS] |= sheet.all_zero
+    first = second = 0
+    for seat in range(table.players):
+        first, second = max(first, table.points[seat]), max(second, min(first, table.points[seat]))
+        for curse in table.stacked(hand[seat]):
+            sums.dead[curse] += 1
+    turns = total("turns")
+    add("unfinished", int(not sheet.winners))
+    add("rerolls", total("rerolls"), turns)
+    add("dice_left", total("dice_left"), turns)
+    add("casts", total("casts"), turns)
+    add("broken_curses", total("broken_curses"))
+    if sheet.winners:
+        for seat in range(table.players):
+            counts.outcomes[seat, 0, sheet.sharing * (sheet.winners >> seat & 1)] += 1
+        sums.lengths[turns] += 1
+        add("turns", turns)
+        add("shared_win", int(sheet.sharing > 1))
+        add("winning_margin", first - second)
+        if table.state.barred != NOBODY:
+            add("no_reroll_win_rate", (sheet.winners >> table.state.barred & 1) * WHOLE_WIN // sheet.sharing, WHOLE_WIN)
+
+
+def read_tallies(setting: Setting, counts: Counts) -> Tallies:
+    sums, games = counts.own, int(counts.status[GAMES])
+    drawn, dead = (each[1 : len(setting.rules["curses"]["content"]) + 1] for each in (sums.drawn, sums.dead))
+    measured = MEASURES[: _ROWS["no_reroll_win_rate"] if setting.rules["no_reroll"] == "none" else None]
+    return {
+        OUTCOMES: counts.outcomes,
+        ALL_ZERO: counts.status[[ZERO_WEIGHTS]],
+        "turns": sums.lengths[: setting.rules["max_turns"] + 1],
+        f"{COLUMN}cards:cast_rate": np.stack([drawn - dead, drawn], axis=1),
+        f"{COLUMN}cards:casts_per_game": np.stack([drawn - dead, np.full_like(drawn, games)], axis=1),
+        f"{COLUMN}cards:dead_rate": np.stack([dead, drawn], axis=1),
+        **{MEASURE + each.name: measure_tally(games, sums.measures[_ROWS[each.name]]) for each in measured},
+    }

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
-from tabletop_balance.simulate.games.voodoo.costs import FACES, Cost
-from tabletop_balance.simulate.games.voodoo.rerolls import Rerolls
+from tabletop_balance.simulate.games.voodoo.costs import Cost
+from tabletop_balance.simulate.games.voodoo.dice import FACES, Rerolls
 
 Pattern = tuple[int, ...]
 # For each ingredient of a cost: how many are needed, and how many are kept. Sorted, since its name does not matter.

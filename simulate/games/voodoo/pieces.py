@@ -1,156 +1,190 @@
-"""Dice, piles of cards and the log, as the Vudù kernel handles them."""
+"""What is in the box of Vudù: its settings, cards and decisions, and what a player sees of them."""
 
-from itertools import product
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tabletop_balance.simulate.compile.kernels.jit import inline, step
-from tabletop_balance.simulate.compile.kernels.memory import array_at
-from tabletop_balance.simulate.compile.kernels.rng import below, word
-from tabletop_balance.simulate.games.common import State
-from tabletop_balance.simulate.games.voodoo import events
-from tabletop_balance.simulate.games.voodoo.costs import FACES
-from tabletop_balance.simulate.games.voodoo.state import RING
-from tabletop_balance.simulate.rng import WORD
+import tabletop_balance as tb
+from tabletop_balance.simulate.games.voodoo.dice import (
+    FEWEST_DICE,
+    INGREDIENTS,
+    MOST_DICE,
+    MOST_FREE_REROLLS,
+    NO_DICE,
+    PRINTED_DICE,
+    counts_of,
+    how_many,
+)
 
-_EACH_BYTE = 0x010101010101
-_TOP_BITS = 0x80 * _EACH_BYTE
-# 32 bits give each way for five dice to fall its chance to within two parts in a million.
-DICE_PER_WORD, _DICE_PER_LOOK = 5, 3
-_index = np.uint64  # Spares the check for a negative index.
-words_at = array_at(np.int64)
+Table = Rules = View = Any  # Their attributes are those declared below.
 
+NOBODY = -1
+NOTHING, CURSE, ARTIFACT = range(3)
+EFFECTS = ("reroll", "turn", "gain", "take", "ward")
+REROLL, TURN_A_DIE, GAIN, TAKE, WARD = range(len(EFFECTS))
+SEATS = ("1", "2", "3", "4", "5", "6")
+MOST_OFFERS = 1024
 
-def _falls() -> NDArray[np.int64]:
-    """For up to three dice, and each number in base 6 that they can make: the dice showing."""
-    falls = np.zeros((_DICE_PER_LOOK + 1, FACES**_DICE_PER_LOOK), np.int64)
-    for count in range(_DICE_PER_LOOK + 1):
-        falls[count, : FACES**count] = [
-            sum(1 << 8 * face for face in each) for each in product(range(FACES), repeat=count)
-        ]
-    return falls
+game = tb.Game(
+    "voodoo",
+    players=range(2, len(SEATS) + 1),
+    settings={
+        "reroll": tb.OneOf("discard", "none", "free"),
+        "reroll_cost": tb.Ranged(1, 1, MOST_DICE),
+        "free_rerolls": tb.Ranged(0, 0, MOST_FREE_REROLLS),
+        "goal": 11,
+        "dice": tb.Ranged(PRINTED_DICE, FEWEST_DICE, MOST_DICE),
+        "permanent_at": [3, 6, 9],
+        "break_chance": tb.Ranged(0.05, 0, 1),
+        "max_turns": 1000,
+        "equal_turns": False,
+        "no_reroll": tb.OneOf("none", "random", *SEATS),
+        "start": dict.fromkeys(SEATS, 0),
+    },
+    measures={
+        "turns": "Turns in a game, counting every player's.",
+        "rerolls": "Rerolls in a game, not counting artifacts.",
+        "dice_left": "Dice left when the rolling ends, over all turns of a game.",
+        "casts": "Curses cast in a game.",
+        "broken_curses": "Curses broken in a game.",
+    },
+    narrated=False,
+)
 
+game.sheet("curses", "voodoo_curses.csv", columns=[*INGREDIENTS, "stars", "points", "penalty"])
+game.sheet("artifacts", "voodoo_artifacts.csv", columns={"effect": EFFECTS, "amount": int})
+game.sheet("permanent", "voodoo_permanent.csv")
 
-_FALLS, _WAYS = _falls(), FACES ** np.arange(_DICE_PER_LOOK + 1, dtype=np.int64)
+spent = game.pile("spent", sheet="curses", seen_by="all")  # All that were cast, whether or not they have ended.
+curse_pile = game.pile("curse_pile", sheet="curses", seen_by="nobody", refill=spent)
+hand = game.pile("hand", sheet="curses", per_seat=True, seen_by="owner")
+artifact_pile = game.pile("artifact_pile", sheet="artifacts", seen_by="nobody")
+held = game.pile("held", sheet="artifacts", per_seat=True, seen_by="owner")
+permanent_pile = game.pile("permanent_pile", sheet="permanent", seen_by="nobody")
+borne = game.pile("borne", sheet="permanent", per_seat=True, seen_by="all")
 
-
-@inline
-def either(condition: bool, yes: int, no: int) -> int:
-    """Without a branch, for a condition that hangs on the dice: the processor would often guess it wrong."""
-    return no ^ ((yes ^ no) & -np.int64(condition))  # type: ignore[return-value]
-
-
-@inline
-def places_in_hand(held: int) -> range:
-    """Never fewer than two, so that the loop's end can be foreseen. Those from `held` on hold stale cards."""
-    return range(max(held, 2))
-
-
-@inline
-def count_dice(dice: int) -> int:
-    return (dice * _EACH_BYTE >> 40) & 0xFF
-
-
-@inline
-def of_face(dice: int, face: int) -> int:
-    return (dice >> 8 * face) & 0xFF
-
-
-@inline
-def dice_showing(face: int, count: int) -> int:
-    return count << 8 * face
-
-
-@inline
-def lacking(cost: int, dice: int) -> int:
-    """The ingredients of `cost` that the dice do not show: a subtraction in each byte that stops at 0."""
-    difference = (cost | _TOP_BITS) - dice
-    enough = difference & _TOP_BITS
-    return difference & (enough - (enough >> 7))
-
-
-@inline
-def roll_dice(state: State, kept: int, count: int) -> None:
-    """Leaves `count` dice in play: those kept, and the rest rolled."""
-    dice, left = kept, count - count_dice(kept)
-    while left > 0:
-        # The word's first digits in base 6, one for each die, in two looks.
-        first = min(left, _DICE_PER_LOOK)
-        second, digits = min(left, DICE_PER_WORD) - first, word(state) * _WAYS[_index(first)]
-        dice += _FALLS[_index(first), _index(digits >> 32)]
-        dice += _FALLS[_index(second), _index((digits & WORD) * _WAYS[_index(second)] >> 32)]
-        left -= DICE_PER_WORD
-    state.dice, state.count = dice, count
-    note(state, events.ROLLED, state.seat, dice, 0)
+game.counter("points", per_seat=True)
+game.counter("last_attacker", per_seat=True, start=NOBODY)  # Who last cursed or robbed a seat.
+game.counter("effects", kinds=EFFECTS, per_seat=True, seen_by="owner")  # The artifacts held, counted by effect.
 
 
-@step
-def spend_any(state: State, count: int) -> None:
-    """Pays with the commonest ingredients, which keeps the most choice. Ties start from a random one."""
-    state.count -= count
-    if state.count == 0:
-        state.dice = 0
-    elif count:
-        first = below(state, FACES)
-        dice = rotated(state.dice, first)
-        for _ in range(count):
-            dice -= dice_showing(commonest(dice), 1)
-        state.dice = rotated(dice, FACES - first)
+class Lying(NamedTuple):
+    """A curse that lies before a victim."""
+
+    curse: int
+    caster: int
 
 
-@inline
-def commonest(dice: int) -> int:
-    """The first such face. Each count is packed above its face, so that finding the largest needs no branch."""
-    best = 0
-    for face in range(FACES):
-        best = max(best, of_face(dice, face) << 3 | (7 - face))
-    return 7 - (best & 7)
+class State:
+    """What the piles and counters do not hold. It is kept as `table.state`."""
+
+    def __init__(self, players: int) -> None:
+        self.turn = 0  # From 0, counting every player's.
+        self.seat = 0  # Whose turn it is.
+        self.dice = NO_DICE
+        self.rerolls = 0  # In this turn.
+        self.target = NOBODY  # The seat that holds the Target.
+        self.barred = NOBODY  # The seat that may not reroll.
+        self.lying: list[list[Lying]] = [[] for _ in range(players)]  # By victim, the oldest first.
+        self.permanent_due = [0] * players  # How many of the scores in `permanent_at` each seat has reached.
+        self.is_last_round = self.is_over = False
 
 
-@inline
-def rotated(dice: int, first: int) -> int:
-    return (dice >> 8 * first | dice << 8 * (FACES - first)) & 0xFF * _EACH_BYTE
+def curses_by(table: Table, caster: int, victim: int) -> int:
+    return sum(each.caster == caster for each in table.state.lying[victim])
 
 
-@inline
-def take_top(pile: State) -> int:
-    card = pile.cards[pile.top]
-    pile.top, pile.count = (pile.top + 1) & (RING - 1), pile.count - 1
-    return np.int64(card)  # type: ignore[return-value]
+def penalties_for(table: Table, rules: Rules, caster: int, victim: int) -> int:
+    """What the caster would score if the victim broke all those curses."""
+    return sum(rules.curses.penalty[each.curse] * (each.caster == caster) for each in table.state.lying[victim])
 
 
-@inline
-def put_under(pile: State, card: int) -> None:
-    pile.cards[(pile.top + pile.count) & (RING - 1)] = card
-    pile.count += 1
+def _by_seat(table: Table, count: Callable[[int], int]) -> NDArray[np.int64]:
+    return np.array([count(seat) for seat in range(table.players)])
 
 
-@step
-def shuffle_into(state: State, pile: State, cards: State, count: int) -> None:
-    pile.top, pile.count = 0, count
-    for last in range(count):
-        other = below(state, last + 1)
-        pile.cards[last] = pile.cards[other]
-        pile.cards[other] = cards[last]
+# What a player sees, besides the piles and counters.
+game.show(
+    seat=lambda _table, _rules, seat: seat,
+    players=lambda table, _rules, _seat: table.players,
+    round=lambda table, _rules, _seat: table.state.turn // table.players + 1,
+    goal=lambda _table, rules, _seat: rules.goal,
+    score=lambda table, _rules, seat: table.points[seat],
+    scores=lambda table, _rules, _seat: table.points,
+    curses=lambda table, _rules, seat: table.size(hand[seat]),
+    artifacts=lambda table, _rules, seat: table.size(held[seat]),
+    hand_sizes=lambda table, _rules, _seat: _by_seat(table, lambda other: table.size(hand[other])),
+    dice=lambda table, _rules, _seat: how_many(table.state.dice),
+    showing=lambda table, _rules, _seat: np.array(counts_of(table.state.dice)),
+    rerolls=lambda table, _rules, _seat: table.state.rerolls,
+    target=lambda table, _rules, _seat: table.state.target,
+    cursed=lambda table, _rules, _seat: _by_seat(table, lambda victim: len(table.state.lying[victim])),
+    my_curses=lambda table, _rules, seat: _by_seat(table, lambda victim: curses_by(table, seat, victim)),
+    my_penalties=lambda table, rules, seat: _by_seat(table, lambda victim: penalties_for(table, rules, seat, victim)),
+    cursed_by=lambda table, _rules, _seat: np.array(
+        [curses_by(table, caster, victim) for victim in range(table.players) for caster in range(table.players)]
+    ),
+    curse_deck=lambda table, _rules, _seat: table.size(curse_pile) + table.size(spent),
+    artifact_deck=lambda table, _rules, _seat: table.size(artifact_pile),
+)
 
 
-@inline
-def remove(rows: State, seat: int, place: int, count: int) -> None:
-    """Closes the gap, so that the oldest card stays first."""
-    for later in range(place + 1, count):
-        rows[seat, later - 1] = rows[seat, later]
+class Curse(NamedTuple):
+    """A curse in your hand, against the dice now showing."""
+
+    points: int
+    size: int  # Dice that it costs, stars included.
+    missing: int  # Ingredients not showing.
+    in_reach: bool  # It is paid, or rerolls could still pay it.
+    chance: float  # Of paying it in a fresh turn.
 
 
-@inline
-def note(state: State, event: int, seat: int, first: int, second: int) -> None:
-    if state.log:
-        _write_event(state, np.int64(event), seat, np.int64(first), np.int64(second))
+class Casting(NamedTuple):
+    """Curses that the dice can pay for together, or none."""
+
+    curses: int
+    points: int
+    size: int  # Dice that they cost, stars included.
+    penalty: int  # What you would score if they were all broken.
+    chance: float  # Of paying the hardest of them in a fresh turn. 1 for none.
+    advised: bool  # A built-in player would pick this.
 
 
-@step
-def _write_event(state: State, event: np.int64, seat: int, first: np.int64, second: np.int64) -> None:
-    if state.logged < state.log_size:
-        log, at = words_at(state.log), state.logged * events.EVENT_WORDS
-        log[at], log[at + 1], log[at + 2], log[at + 3] = event, seat, first, second
-    state.logged += 1
+class Use(NamedTuple):
+    """Using an artifact now, or keeping it."""
+
+    now: bool
+    effect: int
+    points: int  # To gain or take; of the curse that new dice would pay; or the penalty of the curse warded off.
+    missing: int  # Ingredients that new dice must show.
+    advised: bool  # A built-in player would pick this.
+
+
+class Asking(NamedTuple):
+    """What a view holds of the decision in hand."""
+
+    offers: Sequence[
+        Any
+    ] = ()  # The options of `aim`, `cast` and `use`. For a learned `roll`, what a reroll would gain.
+    promising: bool = False  # For `roll`: your way of keeping dice would go on.
+    robbing: bool = False  # For `victim`: you are taking points, and not casting a curse.
+
+
+def _offer(view: View, option: int) -> Any:
+    return view.offers[option]
+
+
+def _seat_of(view: View, step: int) -> int:
+    seat: int = view.seat + 1 + step
+    return seat - view.players * (seat >= view.players)
+
+
+aim = game.decision("aim", Asking, options=MOST_OFFERS, shown=_offer, highest=True)
+roll = game.decision("roll", Asking, options=[False, True])
+draw = game.decision("draw", Asking, options=["nothing", "curse", "artifact"])
+victim = game.decision("victim", Asking, options="players", shown=_seat_of)
+# A player who does not make these two does what is advised.
+cast = game.decision("cast", Asking, options=MOST_OFFERS, shown=_offer, optional=True)
+use = game.decision("use", Asking, options=2, shown=_offer, optional=True)

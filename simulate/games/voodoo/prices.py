@@ -7,8 +7,8 @@ from typing import Any
 
 from tabletop_balance.simulate.games.voodoo.costs import parse_cost
 from tabletop_balance.simulate.games.voodoo.decks import MOST_POINTS
+from tabletop_balance.simulate.games.voodoo.dice import Rerolls
 from tabletop_balance.simulate.games.voodoo.odds import odds
-from tabletop_balance.simulate.games.voodoo.rerolls import Rerolls
 from tabletop_balance.simulate.spreadsheets.decks import Card
 
 # A curse is an outlier when it earns this many times more, or less, than the deck's median.

@@ -74,3 +74,24 @@ def test_a_shown_field_is_worked_out_for_the_seat_that_reads_it():
         return 0
 
     assert measure(tb.sweep(game, strategy="copying", games=10), "picked").value == 2303
+
+
+def worded(number):
+    return " ".join(["pip"] * number) or "blank"
+
+
+def rolled_in_words(table):
+    table.count("rolls")
+    return table.roll()
+
+
+def test_a_helper_in_a_line_is_dropped_only_if_it_changes_nothing():
+    game = tb.Game("Pips", players=2, measures={"rolls": ""})
+
+    @game.rules
+    def play(table, rules):
+        table.say("{} and {}", worded(table.roll()), rolled_in_words(table))
+        return table.below(2)
+
+    # A game that did not compile would warn, and a dropped roll would not be counted.
+    assert measure(tb.sweep(game, games=100), "rolls").value == 1

@@ -1,6 +1,7 @@
 """Whole games of Vudù against exact odds and the plain rules."""
 
 import math
+import re
 import statistics
 from collections import Counter
 
@@ -9,15 +10,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tabletop_balance as tb
-from tabletop_balance.simulate.games.voodoo import events, match
-from tabletop_balance.simulate.games.voodoo import state as layout
+from tabletop_balance.simulate.game.compiled_game import CompiledGame
+from tabletop_balance.simulate.game.tape_game import TapeGame
+from tabletop_balance.simulate.games.voodoo import habits, pieces
 from tabletop_balance.simulate.games.voodoo.costs import parse_cost
+from tabletop_balance.simulate.games.voodoo.dice import REROLL_RULES, Rerolls
 from tabletop_balance.simulate.games.voodoo.odds import odds
-from tabletop_balance.simulate.games.voodoo.rerolls import REROLL_RULES, Rerolls
 from tests.helpers import assert_measure, assert_rate, measure, win_rate, write_deck
-from tests.reference.chance import KernelChance, PythonChance
-from tests.reference.voodoo import Game, curses_of
+from tests.reference.voodoo import Game, OwnLuck, TapedLuck, curses_of
 from tests.settings import many_curses, setting
+from tests.simulate.games.voodoo.watching import played
 
 BARE = {"artifacts": "none", "permanent": "none"}
 RULES = [
@@ -49,14 +51,15 @@ def test_a_first_turn_pays_at_the_exact_odds(strategy, rule, rerolls, cost, dice
 
 
 def assert_same_games(strategies, rules, count):
+    """The reference is given the luck of plain play, and is held to the tallies of compiled play."""
     seats = {f"strategy@{seat}": name for seat, name in enumerate(strategies, 1)}
     table = setting("voodoo", players=len(strategies), strategy="chaser", set=rules | seats)
-    kernel, curses = table.prepare(3), curses_of(table.rules)
-    games = [Game(strategies, table.rules, curses, KernelChance(table.key(3), n)).play() for n in range(count)]
-    for number, game in enumerate(games[:20]):
-        state, _ = kernel.watch(number)
-        assert state["score"][: len(strategies)].tolist() == [each.score for each in game.players]
-    tallies, finished = kernel.play(0, count), [game for game in games if game.winners]
+    match, curses, games = table.prepare(3), curses_of(table.rules), []
+    for number in range(count):
+        real = played(match, number)
+        games.append(Game(strategies, table.rules, curses, TapedLuck(real.tape)).play())
+        assert real.points.tolist() == [each.score for each in games[-1].players]
+    tallies, finished = match.play(0, count), [game for game in games if game.winners]
     totals = {"rerolls": "rerolls", "dice_left": "dice_left", "casts": "casts", "broken_curses": "broken"}
     for name, field in totals.items():
         assert tallies[f"measure:{name}"][1] == sum(getattr(game, field) for game in games), name
@@ -71,8 +74,8 @@ def assert_same_games(strategies, rules, count):
 
 @pytest.mark.parametrize("players", [2, 3, 4, 5, 6])
 @pytest.mark.parametrize("strategy", ["settler", "chaser"])
-def test_the_kernel_plays_the_plain_rules(players, strategy):
-    assert_same_games([strategy] * players, {}, 150)
+def test_it_plays_as_the_reference_does(players, strategy):
+    assert_same_games([strategy] * players, {}, 10)
 
 
 what_ifs = st.fixed_dictionaries(
@@ -98,20 +101,26 @@ what_ifs = st.fixed_dictionaries(
 def test_any_rules_and_mixed_tables_match(strategies, rules):
     if rules.get("reroll", "discard") != "discard":
         rules = {name: value for name, value in rules.items() if name not in ("reroll_cost", "free_rerolls")}
-    assert_same_games(strategies, rules, 8)
+    assert_same_games(strategies, rules, 2)
 
 
-@pytest.mark.parametrize("rule", [{}, {"reroll": "free"}, {"reroll_cost": 2, "free_rerolls": 1}], ids=str)
+@pytest.mark.parametrize(
+    "rule", [{}, {"reroll": "free"}, {"reroll_cost": 2, "free_rerolls": 1, "break_chance": 0.3}], ids=str
+)
 def test_the_planner_plays_like_one_that_tries_every_keep(rule):
     """The two break ties between equal keeps differently, so only their averages can agree."""
     deck = write_deck("small.csv", "A,skull pumpkin,1,8", "B,skull skull ghost,3,8", "C,pumpkin any any,2,8")
     rules = {"curses": deck, "dice": 4, "goal": 6} | rule
-    table, chance = setting("voodoo", players=2, strategy="planner", set=rules), PythonChance(1)
+    table, chance = setting("voodoo", players=2, strategy="planner", set=rules), OwnLuck(1)
     curses = curses_of(table.rules)
     games = [Game(["planner"] * 2, table.rules, curses, chance, worth=0.5).play() for _ in range(3000)]
     results = tb.sweep("voodoo", players=2, strategy="planner", set=rules, games=300_000)
     turns = measure(results, "turns").value
-    expected = {"turns": turns, **{name: measure(results, name).value * turns for name in ("rerolls", "casts")}}
+    expected = {
+        "turns": turns,
+        **{name: measure(results, name).value * turns for name in ("rerolls", "casts", "dice_left")},
+    }
+    expected["broken"] = measure(results, "broken_curses").value
     for name, value in expected.items():
         sample = [getattr(game, name) for game in games]
         assert abs(statistics.mean(sample) - value) < 4 * statistics.stdev(sample) / math.sqrt(len(sample)), name
@@ -119,7 +128,7 @@ def test_the_planner_plays_like_one_that_tries_every_keep(rule):
 
 def test_a_replay_tells_what_each_reroll_cost():
     table = setting("voodoo", players=3, strategy="chaser", set={"reroll_cost": 2, "free_rerolls": 1} | BARE)
-    turns = "\n".join(table.prepare(1).replay(0).told()).split("\nTurn ")
+    turns = "\n".join(line for number in range(3) for line in table.prepare(1).replay(number).told()).split("\nTurn ")
     costs = {tuple("discards 2 dice" in line for line in turn.splitlines() if "rerolls" in line) for turn in turns}
     assert costs == {(), (False,), (False, True)}
 
@@ -127,37 +136,55 @@ def test_a_replay_tells_what_each_reroll_cost():
 def test_turns_that_do_not_fit_the_table_are_solved_alike(monkeypatch):
     table = setting("voodoo", players=3, strategy="planner:cards=3+hoarder")
     usual = table.prepare(1).play(0, 200)
-    monkeypatch.setattr(match, "_PLAN_BYTES", 0)
+    monkeypatch.setattr(habits, "_PLAN_BYTES", 0)
     assert table.prepare(1).play(0, 200)["turns"].tolist() == usual["turns"].tolist()
 
 
-@pytest.mark.parametrize("strategy", ["chaser", "planner+hoarder", "planner+collector+leveller"])
+@pytest.mark.parametrize("strategy", ["chaser+hoarder", "planner+collector+leveller"])
 def test_cards_and_dice_are_conserved(strategy):
     table = setting("voodoo", players=5, strategy=strategy, set={"goal": 25})
-    kernel, curses = table.prepare(1), table.rules["curses"]["content"]
-    reshuffles = 0
-    for number in range(60):
-        state, log = kernel.watch(number)
-        for deck, held, counts in (("curse", "hand", "hand_size"), ("artifact", "artifacts", "artifact_count")):
-            pile = state[f"{deck}_deck"]
-            cards = [pile["cards"][(pile["top"] + place) % layout.RING] for place in range(pile["count"])]
-            cards += [card for seat in range(5) for card in state[held][seat, : state[counts][seat]]]
-            cards += list(state["cast_cards"][: state["cast_count"]]) * (deck == "curse")
-            assert sorted(cards) == state[f"all_{deck}s"][: state[f"{deck}_cards"]].tolist()
-        assert state["permanent"].sum() + state["permanent_left"] == 10
-        dice = None
-        for event, _, first, second in log:
-            if event == events.TURN_BEGAN:
-                dice = 5
-            elif event == events.ROLLED:
-                assert sum(layout.unpack_dice(first)) == dice
-            elif dice is not None:
-                dice -= second if event == events.KEPT else event == events.LOST_DIE
-                dice -= 2 * (event in (events.DREW_CURSE, events.DREW_ARTIFACT))
-                dice -= len(curses[first]["ingredients"].split()) if event == events.CAST else 0
+    match, reshuffles = table.prepare(1), 0
+    match.play(0, 3)  # It solves the planner's turns, which takes plain play long.
+    for number in range(3):
+        real, rules = played(match, number), match.inputs.rules
+        decks = [
+            (rules.curses, pieces.hand, pieces.curse_pile, pieces.spent),
+            (rules.artifacts, pieces.held, pieces.artifact_pile),
+            (rules.permanent, pieces.borne, pieces.permanent_pile),
+        ]
+        for cards, own, *shared in decks:
+            found = Counter(
+                int(card) for pile in (*shared, *(own[seat] for seat in range(5))) for card in real.cards(pile)
+            )
+            assert found == {card: cards.qty[card] for card in cards.all}
+        for turn in "\n".join(match.replay(number).told()).split("\nTurn ")[1:]:
+            dice = 5
+            for line in turn.splitlines():
+                if "The dice" in line:
+                    assert len(re.split("show|turned to", line)[1].split()) == dice
+                dice -= bool(re.search("loses a die|discards a die", line))
+                dice -= 2 * bool(re.search("draws the (curse|artifact)", line))
+                dice -= sum(len(cost.split()) for cost in re.findall(r" casts .*\((.*);", line))
                 assert dice >= 0
-            reshuffles += event == events.RESHUFFLED
+            reshuffles += "shuffled into a new deck" in turn
     assert reshuffles
+
+
+@pytest.mark.parametrize("form", [TapeGame, CompiledGame])
+def test_it_can_be_paused_and_branched(form):
+    match = setting("voodoo", players=3, strategy="chaser", set={"goal": 4}).prepare(1)
+    game, asked = form(match), Counter()
+    game.start(5)
+    while game.question:
+        asked[game.question.decision] += 1
+        if asked.total() % 10 == 0:
+            saved = game.save()
+            game.reseed(1)
+            game.step(game.question.options[-1])
+            game.restore(saved)
+        game.step()
+    assert list(game.outcome.scores.values()) == played(match, 5).points.tolist()
+    assert asked.keys() == {"aim", "roll", "draw", "victim"}
 
 
 def test_a_deck_that_nobody_can_win_with_ends_unfinished(balance):

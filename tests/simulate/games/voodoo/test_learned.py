@@ -8,12 +8,9 @@ import numpy as np
 import pytest
 
 from tabletop_balance.simulate import tallies
-from tabletop_balance.simulate.games.common import new_state
-from tabletop_balance.simulate.games.voodoo import match
-from tabletop_balance.simulate.games.voodoo.glossary import glossary
-from tabletop_balance.simulate.games.voodoo.learned_view import shape
-from tabletop_balance.simulate.games.voodoo.rerolls import rerolls_of
-from tabletop_balance.simulate.games.voodoo.state import LAYOUT, pack_dice, unpack_dice
+from tabletop_balance.simulate.games.voodoo import habits, pieces
+from tabletop_balance.simulate.games.voodoo.dice import counts_of, packed, rerolls_of
+from tabletop_balance.simulate.games.voodoo.learned import glossary, shape
 from tabletop_balance.simulate.learning import strength, tables, training
 from tabletop_balance.simulate.learning.memory import Memory, Rollout
 from tabletop_balance.simulate.learning.player import LearnedPlayer
@@ -37,7 +34,7 @@ def table(players=4, **rules):
 @pytest.mark.parametrize("rules", [{}, {"reroll_cost": 2, "free_rerolls": 2}, {"reroll": "free", "dice": 4}], ids=str)
 def test_the_gain_from_a_reroll_is_exact(rules):
     seated, luck = table(**rules), random.Random(1)
-    played, deck = match.DiceMatch(seated, KEY), curses_of(seated.rules)
+    match, deck = seated.game.prepare(seated, KEY), curses_of(seated.rules)
     rule, dice, worth = rerolls_of(seated.rules), seated.rules["dice"], 0.25
     mean_points = np.mean([curse.points for curse in deck])
     for held in (1, 2, 4):
@@ -49,17 +46,16 @@ def test_the_gain_from_a_reroll_is_exact(rules):
 
         turn = Turn(stop, rule.cost if rule.cost < dice else None)
         for _ in range(10):
-            roll, state = tuple(sorted(luck.choices(range(6), k=dice))), new_state(LAYOUT, played._state)
-            state["hand"][0, :held], state["hand_size"][0], state["draw_worth"] = kinds, held, worth
-            state["dice"], state["count"] = pack_dice(map(roll.count, range(6))), dice
-            match._learned_entry("advise")(state.ctypes.data, 0, 0)
+            roll, (real, _) = tuple(sorted(luck.choices(range(6), k=dice))), match.new_table(0)
+            state, after = pieces.State(4), dice - rule.next_reroll()[0]
+            state.dice = packed(map(roll.count, range(6)))
+            for kind in kinds:
+                real.add(kind + 1, pieces.hand[0])
+            advice = habits.Balancing(worth).advise(real, match.inputs.rules, state, after)
             best = turn.best(roll, rule.free)[0]
-            assert stop(roll) + max(state["reroll_gain"], 0) == pytest.approx(best)
-            if state["reroll_gain"] > 0:
-                kept = tuple(
-                    face for face, count in enumerate(unpack_dice(int(state["best_kept"]))) for _ in range(count)
-                )
-                after = dice - rule.next_reroll()[0]
+            assert stop(roll) + max(advice.outlook[0].gain, 0) == pytest.approx(best)
+            if advice.promising:
+                kept = tuple(face for face, count in enumerate(counts_of(advice.keep)) for _ in range(count))
                 assert turn.keeping(kept, after, max(0, rule.free - 1)) == pytest.approx(best)
 
 
@@ -82,7 +78,7 @@ def test_any_rules_can_be_learned_and_played_in_any_chunks(players, rules):
     assert tallies.to_json(whole) == tallies.to_json(tallies.add(played.play(0, 7), played.play(7, 53)))
     rewards = strength.rewards(learners.game.arena(learners, KEY), player, 60)
     assert rewards.sum(axis=0) == pytest.approx(whole[tallies.OUTCOMES][:, 0, 1:] @ (1 / np.arange(1, players + 1)))
-    assert played.watch(50)[0]["winners"] == (rewards[50] > 0) @ 2 ** np.arange(players)
+    assert played.play_plain(50).sheet.winners == (rewards[50] > 0) @ 2 ** np.arange(players)
 
 
 def test_it_is_said_to_roll_again_as_often_as_the_game_counts():

@@ -6,7 +6,7 @@ import pytest
 import tabletop_balance as tb
 from tabletop_balance.simulate.games.voodoo import odds as exact
 from tabletop_balance.simulate.games.voodoo.costs import Cost
-from tabletop_balance.simulate.games.voodoo.rerolls import PRINTED_REROLLS, Rerolls
+from tabletop_balance.simulate.games.voodoo.dice import PRINTED_REROLLS, Rerolls
 from tests.reference.turns import Turn, rolls
 
 KNOWN = [
