@@ -196,7 +196,7 @@ class Workbench:
         written = [each for each in styles if not self._learns(each)]
         return [*[each for each in styles if each not in written][:1], *written]
 
-    def _player(self, role: str, key: str) -> Player:
+    def player(self, role: str, key: str) -> Player:
         return self.builder.roster.player(role, self._spec(role, key))
 
     def _spec(self, role: str, key: str) -> str:
@@ -205,7 +205,7 @@ class Workbench:
         return by_key[key]
 
     def _learns(self, style: Mapping[str, str]) -> bool:
-        return any(self._player(role, style.get(role, "")).learned for role in self.game.roles)
+        return any(self.player(role, style.get(role, "")).learned for role in self.game.roles)
 
     def contenders(self, draft: Draft) -> list[Draft]:
         """The draft in its own style. For the strongest play: in each that a report weighs, a learned one first."""
@@ -226,7 +226,7 @@ class Workbench:
 
         def quick(role: str) -> str:
             keys = [draft.style.get(role, ""), *(each.key for each in self._styles[role].values())]
-            players = ((key, self._player(role, key)) for key in keys if key != STRONGEST)
+            players = ((key, self.player(role, key)) for key in keys if key != STRONGEST)
             return next(
                 key for key, each in players if not (each.learned or is_solved(each, self.builder.entry.solved))
             )

@@ -33,6 +33,8 @@ from tabletop_balance.reports.sections.advice import AFTER, BEFORE
 from tabletop_balance.reports.sections.evidence import Mark, dots
 from tabletop_balance.simulate.errors import BalanceError, find_name, listing
 from tabletop_balance.simulate.options import whole_number
+from tabletop_balance.simulate.play import sitting
+from tabletop_balance.simulate.play.scene import Data
 
 _LEVER_REACH, _MOST_PICTURED = 2, 4
 _ABOVE_ALL = 1e9  # As the size of a finding, which puts it first.
@@ -41,7 +43,7 @@ _MOST_LEARNED_GAMES = 100_000  # For each version that a search tries.
 
 def replay(
     bench: Workbench, draft: Draft, number: object, seat: object = None, listener: Listener = lambda *_: None
-) -> list[str]:
+) -> Data:
     """Game `number`, from 1, of those behind the figures: all of it, or what one seat saw.
 
     The rules can be checked without waiting for the strongest play to train, since a written style then stands in.
@@ -52,7 +54,8 @@ def replay(
         except NotReadyError:
             table = Table.of(bench, bench.quickly(draft))
     side = seat_number(seat, table.setting.players)
-    return table.setting.prepare(table.study.seed).replay(whole_number(number, 1, LOOKS[-1]) - 1).told(side)
+    game = whole_number(number, 1, LOOKS[-1]) - 1
+    return sitting.replay(table.setting, bench.builder.entry.staging, table.study.seed, game, side)
 
 
 def tune(bench: Workbench, draft: Draft, levers: Sequence[str], targets: Sequence[str], listener: Listener) -> Proposal:

@@ -9,6 +9,7 @@ from tabletop_balance.reports.sections import common
 from tabletop_balance.reports.sections.common import Chapter
 from tabletop_balance.reports.sections.play import Playbook
 from tabletop_balance.simulate.options import Rules
+from tabletop_balance.simulate.play.staging import Staging
 from tabletop_balance.simulate.policy import Player
 from tabletop_balance.simulate.spec import GameSpec
 from tabletop_balance.simulate.strategy import Strategy
@@ -54,6 +55,7 @@ class Entry:
     levers: Sequence[str] = ()
     chapter: Chapter = common.chapter
     playbook: Playbook = field(default_factory=Playbook)
+    staging: Staging = field(default_factory=Staging)
     summary: str = ""  # Of a built-in game, for the page's list.
     aliases: Sequence[str] = ()
     solved: str | None = None  # The strategy that is worked out afresh for each version of the rules.

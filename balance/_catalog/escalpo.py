@@ -12,6 +12,7 @@ from tabletop_balance.simulate.games.escalpo.game import ESCALPO
 from tabletop_balance.simulate.games.escalpo.options import CHARACTERS, KILLING_RULES, MODES, ZECA, names_in_box
 from tabletop_balance.simulate.games.escalpo.rules import CARDS
 from tabletop_balance.simulate.games.escalpo.rules import __file__ as RULES_FILE
+from tabletop_balance.simulate.games.escalpo.staging import CardStaging
 from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.policy import LEARNED
 from tabletop_balance.strategies.escalpo.players import LIBRARY, same_play
@@ -55,6 +56,7 @@ def _experiments(sizes: Sequence[int], rules: Rules) -> Iterator[Experiment]:
 _KILLERS = ("hunter:lean=3", "forgetful:lean=3", "habit:lean=3", "hunter:lean=3,focus=4")
 ENTRY = Entry(
     game=ESCALPO,
+    staging=CardStaging(),
     library=LIBRARY,
     typical={"survivor": "greedy", "killer": "hunter"},
     table_sizes=range(3, 7),

@@ -165,12 +165,31 @@ def playtests(logs: tuple[str, ...], **flags: object) -> None:
     show(run_playtests(logs, needs_folder=True, **given(flags)), report=flags["report"] is not False)
 
 
+_port = click.option(
+    "--port", type=click.IntRange(0, 65535), metavar="N", help="0 takes any free one. Default: 8642 if free."
+)
+_no_browser = click.option("--no-browser", is_flag=True, help="Only print the address.")
+
+
 @click.command("open")
 @click.argument("source", required=False, metavar="[GAME | STUDY | RESULTS]")
-@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="0 takes any free one. Default: 8642 if free.")
-@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@_port
+@_no_browser
 def open_page(source: str | None, port: int | None, no_browser: bool) -> None:
     """Open a page in the browser: move a slider, and see the balance."""
+    _serve(source, port, no_browser, to_play=False)
+
+
+@click.command()
+@click.argument("source", required=False, metavar="[GAME | STUDY]")
+@_port
+@_no_browser
+def play(source: str | None, port: int | None, no_browser: bool) -> None:
+    """Play a game in the browser, against its strategies or with other people."""
+    _serve(source, port, no_browser, to_play=True)
+
+
+def _serve(source: str | None, port: int | None, no_browser: bool, *, to_play: bool) -> None:
     import threading
     import webbrowser
 
@@ -183,7 +202,7 @@ def open_page(source: str | None, port: int | None, no_browser: bool) -> None:
             # Some browsers keep the caller waiting until they close.
             threading.Thread(target=webbrowser.open, args=(launcher,), daemon=True).start()
 
-    serve(source, port, announce)
+    serve(source, port, announce, to_play=to_play)
 
 
 @click.command()
@@ -240,6 +259,7 @@ COMMANDS = [
     replay,
     playtests,
     open_page,
+    play,
     rules,
     strategies,
     init,

@@ -35,12 +35,12 @@ MOST_REQUEST_BYTES = 7_000_000  # A sheet of 5 MB, in base 64.
 _STATIC = Path(__file__).parent / "static"
 _ASSETS = (
     "page.css api.js shelf.js state.js controls.js figures.js worths.js sheets.js fix.js replay.js versions.js "
-    "bench.js home.js"
+    "table.css table.js play.js bench.js home.js"
 )
 # The sliders have workers to themselves, so that they stay alive during a search or a download.
 _LANE_OF = {
-    **dict.fromkeys(("describe", "play"), "live"),
-    **dict.fromkeys(("report", "upload", "replay", "export"), "aside"),
+    **dict.fromkeys(("describe", "play", "table"), "live"),
+    **dict.fromkeys(("report", "upload", "replay", "export", "advice"), "aside"),
     "tune": "search",
     "cards": "cards",
 }
@@ -207,7 +207,7 @@ def _stop_on_signals(server: uvicorn.Server) -> None:
             signal.signal(each, lambda *_: setattr(server, "should_exit", True))
 
 
-def serve(typed: str | None, port: int | None, announce: Callable[[str, str], None]) -> None:
+def serve(typed: str | None, port: int | None, announce: Callable[[str, str], None], *, to_play: bool = False) -> None:
     """Runs until Ctrl-C. `announce` hears the page's address, and another that may be handed to a browser."""
     first, token = sources.named(typed) if typed else None, secrets.token_urlsafe(24)
     with _listen(port) as listener, scratch_folder() as scratch:
@@ -223,6 +223,7 @@ def serve(typed: str | None, port: int | None, announce: Callable[[str, str], No
         app = Guard(Starlette(routes=routes, lifespan=site.lifespan), port, token)
         config = uvicorn.Config(app, log_level="critical", ws="none", proxy_headers=False, timeout_graceful_shutdown=1)
         server, address = uvicorn.Server(config), f"http://{LOOPBACK}:{port}/?token={token}"
+        address += "#/0/play" * to_play
         _stop_on_signals(server)
         announce(address, _launcher(address, scratch))
         server.run([listener])

@@ -21,7 +21,7 @@ from pathlib import Path
 from typing import Any
 
 from tabletop_balance._api import workbench, workbench_cards, workbench_figures, workbench_jobs
-from tabletop_balance._web import requests
+from tabletop_balance._web import play_jobs, requests
 from tabletop_balance.reports.render.html_shell import to_json
 from tabletop_balance.simulate.errors import BalanceError, BalanceWarning
 from tabletop_balance.simulate.spreadsheets.encoding import decode
@@ -83,6 +83,8 @@ class Worker:
         elif kind == "replay":
             now = requests.draft(asked.get("draft"))
             yield "story", workbench_jobs.replay(bench, now, asked.get("number"), asked.get("seat"), self._hear)
+        elif kind in ("table", "advice"):
+            yield "answer", play_jobs.answer(bench, Path(job["uploads"]).parent, job["source"], asked, self._hear)
         elif kind == "tune":
             levers, targets = (requests.texts(asked.get(key), 500) for key in ("levers", "targets"))
             now = requests.draft(asked.get("draft"))

@@ -31,9 +31,9 @@ def find_browser(playwright):
 
 
 @contextlib.contextmanager
-def serving(*arguments, folder=Path()):
+def serving(*arguments, folder=Path(), command="open"):
     """Yields the address that the command prints."""
-    command = [*BALANCE, "open", *arguments, "--no-browser", "--port", "0"]
+    command = [*BALANCE, command, *arguments, "--no-browser", "--port", "0"]
     with (
         tempfile.TemporaryDirectory() as data,  # For the built-in games' drafts, in place of the developer's own.
         subprocess.Popen(

@@ -13,8 +13,8 @@ function frame(title, content, ...tools) {
   fill(app, offline, h("header", { class: "top" }, brand, title && h("h1", {}, title), tools), content, toastNode);
 }
 
-function home({ sources, folder }) {
-  const choice = (source) => h("a", { class: "card", href: `#${source.id}` },
+function home({ sources, folder }, isToPlay) {
+  const choice = (source) => h("a", { class: "card", href: `#${source.id}${isToPlay ? "/0/play" : ""}` },
     KINDS[source.kind] && h("span", { class: "eyebrow" }, KINDS[source.kind]),
     h("strong", {}, source.title), h("span", { class: "quiet" }, source.summary));
   function shelf(title, isOn, otherwise) {
@@ -24,13 +24,13 @@ function home({ sources, folder }) {
       found.length ? h("div", { class: "choices" }, found.map(choice)) : h("p", { class: "empty" }, prose(otherwise))];
   }
   frame("", h("main", { class: "home" },
-    h("h1", {}, "Move a slider, see the balance"), h("p", {}, "Choose a game. Nothing that you try here changes your files."),
+    h("h1", {}, isToPlay ? "Play a game" : "Move a slider, see the balance"), h("p", {}, "Choose a game. Nothing that you try here changes your files."),
     shelf(`In ${folder || "this folder"}`, (source) => KINDS[source.kind], "No games or runs here yet. `balance init --game NAME` writes a small game to start from."),
     shelf("Built in", (source) => source.kind === "built-in"), shelf("Examples", (source) => source.kind === "example")));
 }
 
-function openSource(source, part, listed) {
-  const kinds = ["describe", "play", "report", "upload", "replay", "tune", "cards"];
+function openSource(source, part, listed, isPlaying) {
+  const kinds = ["describe", "play", "report", "upload", "replay", "tune", "cards", "table", "advice"];
   const jobs = Object.fromEntries(kinds.map((kind) => [kind, new Job(source.id, kind)]));
   const alone = (...content) => h("main", { class: "alone stack" }, content);
   let bench;
@@ -48,12 +48,14 @@ function openSource(source, part, listed) {
     const kept = await shelf.read().catch(error);
     if (!kept || turn !== loads) return;
     const [top, side] = [scrollY, app.querySelector(".settings")?.scrollTop ?? 0];
-    bench = workbench(source, part, new State(shelf, game, kept), jobs);
-    const games = game.games.length > 1 && h("select", { "aria-label": "Game", onchange: ({ target }) => (location.hash = `${source.id}/${target.value}`) },
+    const state = new State(shelf, game, kept);
+    bench = (isPlaying ? playPage : workbench)(source, part, state, jobs);
+    const play = !isPlaying && h("a", { class: "button play-link", href: `#${source.id}/${part}/play` }, "Play");
+    const games = game.games.length > 1 && h("select", { "aria-label": "Game", onchange: ({ target }) => (location.hash = `${source.id}/${target.value}${isPlaying ? "/play" : ""}`) },
       game.games.map((title, index) => h("option", { value: index, selected: index === part }, title)));
-    frame(game.title, bench.node, games, bench.menu);
+    frame(game.title, bench.node, games, play, bench.menu);
     bench.shown();
-    app.querySelector(".settings").scrollTop = side;
+    app.querySelector(".settings")?.scrollTo({ top: side });
     scrollTo({ top });
   }
 
@@ -100,9 +102,9 @@ async function route() {
   offline.hidden = listing !== null;
   if (!listing) return frame("", null);
   takeIn(listing.sources);
-  const [id, part] = location.hash.slice(1).split("/");
+  const [id, part, view] = location.hash.slice(1).split("/");
   const source = listing.sources.find((each) => each.id === (id || listing.first));
-  return source ? openSource(source, Number(part) || 0, listing.sources) : home(listing);
+  return source ? openSource(source, Number(part) || 0, listing.sources, view === "play") : home(listing, view === "play");
 }
 
 addEventListener("hashchange", route);

@@ -1,23 +1,15 @@
-// Steps through one of the games behind the figures.
-
-// A step is a paragraph where the story has them, and else a line.
-function stepsOf(lines) {
-  const text = lines.join("\n").trim();
-  return text.split(text.includes("\n\n") ? /\n{2,}/ : "\n");
-}
+// Steps through one of the games behind the figures, on the table at which people play.
 
 function replayPanel(state, job, extra) {
-  let steps = [];
-  let told = null;
-  const story = h("div", { class: "story", tabindex: 0, role: "log", "aria-label": "The game so far" });
-  const place = h("span", { class: "quiet" });
-  const news = h("div");
+  let [game, told] = [null, null];
+  const story = h("div", { class: "told story", tabindex: 0, role: "log", "aria-label": "The game so far" });
+  const [place, news, felt] = [h("span", { class: "quiet" }), h("div"), h("div")];
   const number = h("input", { type: "number", min: 1, step: 1, value: state.replay.number, onchange: () => choose(Number(number.value)) });
-  const side = h("select", { onchange: () => choose(state.replay.number, Number(side.value) || null) });
+  const side = h("select", { onchange: () => choose(state.replay.number, Number(side.value) || null, state.replay.step) });
   const slider = h("input", { type: "range", min: 1, "aria-label": "Step", oninput: () => go(Number(slider.value)) });
-  const player = h("div", { class: "stack", hidden: true }, story, h("div", { class: "row" },
+  const player = h("div", { class: "stack replay", hidden: true }, h("div", { class: "row" },
     button("← Back", () => go(state.replay.step - 1)), button("Next →", () => go(state.replay.step + 1), { class: "primary" }),
-    h("div", { class: "grows" }, slider), place));
+    h("div", { class: "grows" }, slider), place), story, felt);
   const node = h("div", { class: "stack" },
     h("div", { class: "row" }, h("label", {}, "Game ", number), button("Another game", () => choose(state.replay.number + 1)),
       h("label", {}, "Show ", side),
@@ -25,17 +17,18 @@ function replayPanel(state, job, extra) {
     news, player);
 
   function go(wanted) {
-    const step = (state.replay.step = Math.min(steps.length, Math.max(1, wanted)));
+    const { frames, box, players } = game;
+    const step = (state.replay.step = Math.min(frames.length, Math.max(1, wanted)));
     state.save();
-    Object.assign(slider, { max: steps.length, value: step });
-    fill(place, `Step ${whole(step)} of ${whole(steps.length)}`);
-    while (story.childElementCount > step) story.lastChild.remove();
-    while (story.childElementCount < step) story.append(h("div", {}, steps[story.childElementCount]));
-    story.scrollTop = story.lastChild.offsetTop + Math.min(0, story.lastChild.offsetHeight - story.clientHeight + 12);
+    Object.assign(slider, { max: frames.length, value: step });
+    fill(place, `Step ${whole(step)} of ${whole(frames.length)}`);
+    const [scene, seats] = [frames[step - 1], Array.from({ length: players }, () => ({ name: "" }))];
+    fill(felt, new TableDrawing({ box, scene, seats, viewer: game.seat }).node);
+    showStory(story, frames.slice(0, step - 1).flatMap((frame) => frame.news), scene.news);
   }
 
-  function choose(wanted, seat = state.replay.seat) {
-    state.replay = { number: (number.value = Math.max(1, Math.round(wanted) || 1)), seat, step: 1 };
+  function choose(wanted, seat = state.replay.seat, step = 1) {
+    state.replay = { number: (number.value = Math.max(1, Math.round(wanted) || 1)), seat, step };
     load();
   }
 
@@ -50,12 +43,11 @@ function replayPanel(state, job, extra) {
     player.classList.add("stale");
     fill(news, player.hidden && busy("Dealing the game"));
     job.start(asked, {
-      story(lines) {
-        steps = stepsOf(lines);
+      story(sent) {
+        game = { ...sent, seat: seat && seat - 1 };
         player.classList.remove("stale");
         player.hidden = false;
         fill(news);
-        fill(story);
         go(state.replay.step);
       },
       error(error) {

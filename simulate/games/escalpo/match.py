@@ -130,7 +130,7 @@ def retell(setting: Setting, characters: Sequence[int], driver: Driver, counts: 
     policies, inputs, _ = seat_players(design, with_usual_preference(unasked), stream_key(0, "retelling"))
     narrator = Narrator(log.events, design.box, inputs.rules)
     table = table_class(design)(design, policies, inputs, counts, 0, narrator, driver)
-    log.sheet, table._sheet.dealt = table._sheet, list(characters)
+    log.sheet, log.table, table._sheet.dealt = table._sheet, table, list(characters)
     table._play()
     return log
 
