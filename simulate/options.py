@@ -193,12 +193,6 @@ def rules_tuple(fields: tuple[RuleField, ...], players: int, rules: Rules) -> tu
     return values
 
 
-def rule_numbers(values: tuple[Any, ...]) -> list[Any]:
-    """The same in one row, as Numba's kernels read them. Those can read nothing but numbers."""
-    flat = [each for value in values for each in (value if isinstance(value, tuple | np.ndarray) else [value])]
-    return [each for each in flat if isinstance(each, int | float | np.generic)]
-
-
 def number(typed: object) -> int | float | None:
     """The finite number that `typed` spells, as an int where it is whole."""
     try:

@@ -151,7 +151,7 @@ class Setting:
         """By slot. A plug-in's tables count by their content, which may come from any file."""
 
         def with_tables(player: Player) -> str | None:
-            theirs = [each for each in player.policies.values() if each.table and each.checks_bounds]
+            theirs = [each for each in player.policies.values() if each.table and each.has_own_table]
             tables = [digest(each.build_table(self.players, self.rules).tobytes()) for each in theirs]
             return digest(player.plugin_hash, tables) if tables else player.plugin_hash
 
@@ -162,7 +162,7 @@ class Setting:
         found: dict[str, str] = {}
         for policy in self.strategies[slot].policies.values():
             found |= policy.snapshot.inputs
-            if policy.table and policy.checks_bounds:
+            if policy.table and policy.has_own_table:
                 with watching() as opened:
                     policy.build_table(self.players, self.rules)
                 found |= digests(opened, Path(policy.snapshot.function.__code__.co_filename).parent)

@@ -18,8 +18,6 @@ from tabletop_balance.simulate.options import number
 
 # Vector loops add weights in 32-bit floats, which these limits keep exact enough.
 WEIGHT_RANGE = 1e-20, 1e30
-# Compiled code is told which whole parameters are below this, so that it can drop checks for overflow.
-SMALL_WHOLE = 2**24
 
 # Set while a file of strategies is loaded for a game. They do not join the game's own.
 IS_GUEST = ContextVar("is_guest", default=False)

@@ -11,12 +11,36 @@ from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.compile.causes import COMPILER_SYMPTOMS, PYTHON_CURES
 from tabletop_balance.simulate.compile.snapshot import Snapshot
 from tabletop_balance.simulate.errors import BalanceError, near_miss, suggestion
 from tabletop_balance.simulate.strategy import WEIGHT_RANGE, place_of
 
 _MOST_LISTED = 12
+
+# What Python says, and the cure. The first that matches is used.
+_CURES = {
+    "is read-only": "A view's arrays and the settings cannot be changed. Work on a copy, as in cards.copy().",
+    "'tuple' object does not support item": "A tuple cannot be changed. Make it a list.",
+    "indices must be integers.*not str": "Use a dict for what goes by name.",
+    "indices must be integers.*not float|'float' object cannot be interpreted": "Divide with //, or write int(...).",
+    "UnboundLocalError": "Give it a value on every path, ties included.",
+    "negative integer powers": "Write the base with a decimal point, as in 2.0 ** -n.",
+    "pop from (an )?empty|empty sequence|(is|are) empty|StopIteration": "Say what happens when none is left.",
+    "IndexError": "Places count from 0, and the last is one less than the length. To go round the table, use %.",
+    "KeyError": "The dict has no such key. Check its spelling, or give a default with .get(key, 0).",
+    "ZeroDivisionError": "Handle that case first, or divide by max(1, ...).",
+    "'NoneType'|NoneType$": "Something is None here. Test for that, or look for a function that lacks a `return`.",
+    "not in (list|deque)": "Test with `in` first.",
+    "changed size during iteration": "Loop over a copy, as in list(...).",
+    "unhashable type": "A set or a dict's keys cannot hold it. Use a list, a tuple, or @dataclass(frozen=True).",
+    "FrozenInstanceError|can't set attribute": "It cannot be changed. Make a new one, or use a plain @dataclass.",
+    "truth value of an array": "Say whether you mean any(...) or all(...).",
+    "RecursionError": "A function calls itself without end. Give it a case in which it stops.",
+    "ModuleNotFoundError": "Check its spelling, put the file beside this one, or install it with pip.",
+    "FileNotFoundError": 'To find a file beside this one from any folder, write Path(__file__).parent / "name".',
+    "NameError": "Check its spelling, or define it first.",
+    "required (positional|keyword)|positional arguments? but|unexpected keyword": "Compare the call with its `def`.",
+}
 
 
 def describe_exception(error: BaseException, files: Iterable[str], otherwise: str = "") -> str:
@@ -33,7 +57,7 @@ def _cure(error: BaseException, said: str) -> str:
     if isinstance(error, AttributeError) and error.name and error.obj is not None:
         known = getattr(error.obj, "_fields", None) or [name for name in dir(error.obj) if not name.startswith("_")]
         return suggestion(error.name, known) if len(known) <= _MOST_LISTED else near_miss(error.name, known)
-    return next((cure for symptom, cure in PYTHON_CURES.items() if re.search(symptom, said)), "")
+    return next((cure for symptom, cure in _CURES.items() if re.search(symptom, said)), "")
 
 
 def traced(snapshot: Snapshot, *arguments: object) -> tuple[object, str]:
@@ -85,32 +109,3 @@ def differs_when_compiled(snapshot: Snapshot, how: str = "only the compiled code
         f"{place_of(snapshot.function)}: {snapshot.function.__name__} behaves differently once compiled: {how} "
         "Look for a comparison that hangs on the last digit of a float, and round its two sides."
     )
-
-
-def describe_refusal(said: str, steps: Sequence[tuple[str, int]], snapshot: Snapshot, fields: Sequence[str]) -> str:
-    """Why a snapshot did not compile, from what Numba said and the places of the steps that it was taking."""
-    text = re.sub(r"\x1b\[[0-9;]*m", "", said)
-    if ours := re.search("<balance>(.*?)</balance>", text):
-        return ours[1]
-    place = place_of(snapshot.function)
-    # Numba reports the innermost place first, by a path of its own choosing.
-    named = re.findall(r'File "([^"]+)", line (\d+)', text) + re.findall(r"Raised from (.+) \((\d+)", text)
-    for path, line in [*named, *steps]:
-        if theirs := [file for file in snapshot.files if re.split(r"[/\\]", file)[-1] == re.split(r"[/\\]", path)[-1]]:
-            place = f"{min(theirs)}, line {line}"
-            break
-    return f"{place}: {_cause(text, fields)}"
-
-
-def _cause(text: str, fields: Sequence[str]) -> str:
-    for symptom, cause in COMPILER_SYMPTOMS.items():
-        if re.search(symptom, text):
-            return cause
-    if found := re.search(r"Unknown attribute '(\w+)' of type (Module)?", text):
-        fix = "Use the simple functions of math or numpy." if found[2] else suggestion(found[1], fields)
-        return f'compiled code has no ".{found[1]}" here. {fix}'
-    if found := re.search(r"Untyped global name '(\w+)'", text):
-        return f'"{found[1]}" cannot be used in compiled code. Use numbers, tuples, numpy arrays and plain functions.'
-    lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("Failed in")]
-    detail = next((line.lstrip("> ") for line in lines if line.startswith(">>>")), lines[0] if lines else "")
-    return f"this cannot be compiled ({detail[:100]}). Use only numbers, tuples, numpy arrays, loops and functions."

@@ -40,6 +40,11 @@ def processor() -> tuple[str, str, str]:
     return llvm.get_process_triple(), os.environ.get("NUMBA_CPU_NAME", llvm.get_host_cpu_name()), features
 
 
+def lane_count() -> int:
+    """How many 32-bit numbers go together: as many as fill a register, or two small ones. No result depends on it."""
+    return 16 if "+avx512f" in processor()[2] else 8
+
+
 def new_machine() -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
@@ -90,7 +95,9 @@ def object_code(text: str) -> bytes:
     return bytes(machine.emit_object(module))
 
 
-def load(name: object, symbol: str, make: Callable[[], bytes | None]) -> NativeFunction | None:
+def load(
+    name: object, make: Callable[[], bytes | None], linked: Callable[[bytes], NativeFunction]
+) -> NativeFunction | None:
     """A function of the object code that is cached under this name, or else of what `make` gives."""
     key = cache.digest(name, sys.version, llvmlite.__version__, processor())
     with _lock:
@@ -99,13 +106,13 @@ def load(name: object, symbol: str, make: Callable[[], bytes | None]) -> NativeF
                 if (code := make()) is None:
                     return None
                 cache.keep(key, code)
-            _bind_c_functions()
-            _loaded[key] = link(code, symbol)
+            _loaded[key] = linked(code)
     return _loaded[key]
 
 
 def link(code: bytes, symbol: str) -> NativeFunction:
     """Each is linked on its own, so equal symbol names never meet."""
+    _bind_c_functions()
     linker = llvm.create_mcjit_compiler(llvm.parse_assembly(""), new_machine())
     linker.add_object_file(llvm.ObjectFileRef.from_data(code))
     linker.finalize_object()

@@ -10,6 +10,8 @@ from tabletop_balance.simulate.compile.obstacles import Obstacle
 from tabletop_balance.simulate.compile.translator.inputs import Packed
 from tabletop_balance.simulate.compile.translator.translation import ENTRY, Translation, translate
 
+_link = functools.partial(machine.link, symbol=ENTRY)
+
 STRAIGHT, PAUSING, VECTORS = "straight", "pausing", "vectors"
 _MOST_KEPT = 64
 _obstacles: dict[str, list[Obstacle]] = {}
@@ -60,7 +62,7 @@ class Program:
     @functools.cached_property
     def code(self) -> machine.NativeFunction | None:
         """None if there are obstacles."""
-        return None if self._name in _obstacles else machine.load(self._name, ENTRY, self._compile)
+        return None if self._name in _obstacles else machine.load(self._name, self._compile, _link)
 
     @property
     def obstacles(self) -> list[Obstacle]:

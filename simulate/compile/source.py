@@ -1,9 +1,8 @@
-"""A designer's function as it was written: what identifies it, and what it needs before it can be compiled."""
+"""A designer's function as it was written: its syntax tree, and what identifies it."""
 
 import __future__
 
 import ast
-import builtins
 import copy
 import dis
 import functools
@@ -13,8 +12,6 @@ import weakref
 from collections.abc import Callable, Iterator
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
-
-from tabletop_balance.simulate.compile.rewriting import Rewriter
 
 # The global in which a loaded file keeps the text that it ran, since the file may be edited at any time.
 SOURCE_NAME = "_balance_source"
@@ -165,47 +162,11 @@ def _fit(node: Definition, code: CodeType) -> tuple[int, int]:
     return sum(start <= first and last <= end for first, last in spans), node.col_offset  # type: ignore[operator]
 
 
-def read_source(function: FunctionType) -> tuple[CodeType, object]:
-    """Its code made ready for compiling, and an outline of it that no comment, layout or Python release changes.
-
-    Where the source is lost, or is not what the function was made from, the code stays as it is and outlines itself.
-    """
-    code = function.__code__
-    if not (function.__module__ or "").startswith("tabletop_balance."):
-        source = text_of(function)
-        own = (name for each in codes_in(code) for name in (*each.co_varnames, *each.co_cellvars, *each.co_freevars))
-        shadowed = frozenset(vars(builtins).keys() & {*own, *function.__globals__})
-        if found := _from_source(code, code.co_filename, source, shadowed):
-            return found
-    return code, steps_of(code)
-
-
 def codes_in(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from codes_in(constant)
-
-
-@functools.lru_cache(256)
-def _from_source(code: CodeType, file: str, source: str, shadowed: frozenset[str]) -> tuple[CodeType, object] | None:
-    def compiled(statements: list[ast.stmt]) -> list[CodeType]:
-        module = compile(ast.fix_missing_locations(ast.Module(statements, [])), file, "exec")
-        return [each for each in codes_in(module) if _start(each) == _start(code)]
-
-    try:
-        statements = ast.parse(source, file).body
-        # A notebook compiles each statement by itself, which can give other instructions.
-        around = [each for each in statements if _first_line(each) <= code.co_firstlineno <= (each.end_lineno or 0)]
-        for unit in (around, statements):
-            for place, candidate in enumerate(compiled(unit)):
-                if steps_of(candidate) == steps_of(code):
-                    rewriter = Rewriter(shadowed)
-                    ready = rewriter.finished(compiled([rewriter.visit(copy.deepcopy(each)) for each in unit])[place])
-                    return ready, [place, *map(_outline, _definitions(around, code.co_firstlineno))]
-    except (SyntaxError, ValueError):
-        pass
-    return None
 
 
 def _start(code: CodeType) -> tuple[str, int]:

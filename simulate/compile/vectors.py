@@ -57,13 +57,21 @@ def object_code(text: str) -> bytes:
 def vectorised(text: str, target: Any) -> Any:
     context = llvm.create_context()
     module = machine.parse(text, target, context)
+    straighten(module, target)
+    module = machine.parse(_spell_out_overflow(with_widest_registers(_narrow(str(module)))), target, context)
+    machine.optimise(module, target, 3, vectorise=True)
+    return module
+
+
+def straighten(module: Any, target: Any) -> None:
     with machine.tuned(*_STRAIGHTENING):
         machine.run_passes(
             module, target, f"always_inliner global_dead_code_eliminate {_TIDY} {_UNROLL} {_UNROLL} {_TIDY}"
         )
-    module = machine.parse(_spell_out_overflow(_HEADER.sub(_WIDEST, _narrow(str(module)))), target, context)
-    machine.optimise(module, target, 3, vectorise=True)
-    return module
+
+
+def with_widest_registers(assembly: str) -> str:
+    return _HEADER.sub(_WIDEST, assembly)
 
 
 def _narrow(assembly: str) -> str:

@@ -1,4 +1,4 @@
-"""How kernels are compiled."""
+"""How Numba compiles our own kernels: the card game's accelerator, and the learned player's network."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -8,49 +8,37 @@ from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
-from tabletop_balance.simulate.compile.kernels.pipeline import AS_DISJOINT_PIECE, AS_FLAT_LOOP, AS_KERNEL, AS_PIECE
+from tabletop_balance.simulate.compile.kernels.libraries import Flattened, Kernel, Piece, pipeline
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-PIECE = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": AS_PIECE}
-OVERLOAD = {"jit_options": PIECE | {"forceinline": True}, "strict": False}  # For Numba's `overload` and its kin.
+_PIECE = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": pipeline(Piece)}
+OVERLOAD = {"jit_options": _PIECE | {"forceinline": True}, "strict": False}  # For Numba's `overload` and its kin.
 
 
 def inline(function: Function) -> Function:
     """A small step of a kernel, merged into its callers. Kernels never allocate, so they count no references."""
-    return cast(Function, numba.njit(error_model="numpy", forceinline=True, _nrt=False, **PIECE)(function))
-
-
-def counting(function: Function) -> Function:
-    """Like `inline`, for a step of a designer's code that makes arrays or reads lists, and so counts references."""
-    return cast(Function, numba.njit(error_model="numpy", forceinline=True, _nrt=True, **PIECE)(function))
-
-
-def disjoint(function: Function) -> Function:
-    """Like `inline`, with the promise that nothing written through one argument is read through another."""
-    options = PIECE | {"pipeline_class": AS_DISJOINT_PIECE}
-    return cast(Function, numba.njit(error_model="numpy", forceinline=True, _nrt=False, **options)(function))
+    return cast(Function, numba.njit(error_model="numpy", forceinline=True, _nrt=False, **_PIECE)(function))
 
 
 def step(function: Function) -> Function:
     """A larger step of a kernel."""
-    return cast(Function, numba.njit(error_model="numpy", _nrt=False, **PIECE)(function))
+    return cast(Function, numba.njit(error_model="numpy", _nrt=False, **_PIECE)(function))
 
 
-def intrinsic(typer: Callable[..., Any], piece_key: object = None) -> Callable[..., Any]:
-    """`piece_key` stands for what the typer encloses, where `piece_cache.py` could not tell that by itself."""
-    made = numba.extending.intrinsic(prefer_literal=True)(typer)
-    if piece_key:
-        made.piece_key = piece_key
-    return cast(Callable[..., Any], made)
+def intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
+    return cast(Callable[..., Any], numba.extending.intrinsic(prefer_literal=True)(typer))
 
 
 def compile_native(function: Callable[..., Any], *, flat: bool = False) -> Any:
-    signature = types.int64(*[types.int64] * function.__code__.co_argcount)
-    return numba.cfunc(signature, error_model="numpy", pipeline_class=AS_FLAT_LOOP if flat else AS_KERNEL)(function)
+    signature, compiler = (
+        types.int64(*[types.int64] * function.__code__.co_argcount),
+        pipeline(Flattened if flat else Kernel),
+    )
+    return numba.cfunc(signature, error_model="numpy", pipeline_class=compiler)(function)
 
 
 def load_runtime() -> None:
-    """Makes Numba's C helpers, such as its allocator, known to the linker."""
+    """Makes Numba's C helpers known to the linker."""
     with global_compiler_lock:
         cpu_target.target_context.refresh()

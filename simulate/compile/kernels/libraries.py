@@ -1,41 +1,26 @@
 """Compiles a kernel's functions as one program, optimised once.
 
 Left alone, Numba optimises every small function and generates its machine code, then does so again in each caller.
-That is slow, and it tangles a strategy's branches before the table size is known, so that its loop stays scalar.
-These libraries override private methods of Numba's, so `pipeline` imports them only on the versions that we test.
+That takes twice as long.
+These libraries override private methods of Numba's, so pyproject.toml states the versions that we have tested.
 """
 
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from types import SimpleNamespace
+import functools
+from collections.abc import Sequence
+from types import FunctionType, SimpleNamespace
 from typing import Any
 
 import llvmlite.binding as llvm
 from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler, CompilerBase
 
-from tabletop_balance.simulate.compile.kernels import references
-from tabletop_balance.simulate.compile.kernels.narrowing import narrow
-from tabletop_balance.simulate.compile.kernels.overflow import spell_out_overflow
-
-# LLVM's option, its default, and its value here. Loops in a game are short, so unrolling a part of one only costs.
-_NO_PARTIAL_UNROLLING = (("unroll-max-count", 2**32 - 1, 1),)
-_FLATTENING = (
-    *_NO_PARTIAL_UNROLLING,
-    ("unroll-threshold", 300, 5000),
-    ("unroll-full-max-count", 2**32 - 1, 32),
-    ("phi-node-folding-threshold", 2, 100),
-    ("two-entry-phi-node-folding-threshold", 4, 100),
-)
-
-# Left alone, LLVM keeps to half of a 512-bit register on Intel's processors.
-_DEFINITION, _WIDEST = re.compile(r"^(define .*\)[^)]*) \{$", re.MULTILINE), r'\1 "prefer-vector-width"="512" {'
+from tabletop_balance.simulate.compile import machine, vectors
 
 
 class Piece(JITCodeLibrary):  # type: ignore[misc]
     """Code that is only ever linked into a native function, so it is neither optimised nor made callable.
 
-    It holds no copy of its callees: one at each level of calls would double the memory to compile long rules.
+    It holds no copy of its callees: one at each level of calls would double the memory to compile.
     """
 
     _callees: Sequence[Any] = ()
@@ -79,26 +64,6 @@ class Piece(JITCodeLibrary):  # type: ignore[misc]
         return SimpleNamespace(set_env=lambda *_: None)
 
 
-class DisjointPiece(Piece):
-    """Its callees are merged in first, or their reads would not share its promise that nothing overlaps."""
-
-    def finalize(self) -> None:
-        JITCodeLibrary.finalize(self)
-
-    def _optimize_final_module(self) -> None:
-        _run_passes(self, "always_inliner sroa instruction_combine simplify_cfg")
-
-
-class SeparatePiece(Piece):
-    """Stays a function of its own, even if it has only one caller."""
-
-    def add_ir_module(self, module: Any) -> None:
-        for function in module.functions:
-            if function.blocks and self.name in function.name and "alwaysinline" not in function.attributes:
-                function.attributes.add("noinline")
-        super().add_ir_module(module)
-
-
 class Kernel(JITCodeLibrary):  # type: ignore[misc]
     """A native function, rid of what it cannot reach. Most then need nothing of Numba's, and load without it."""
 
@@ -108,27 +73,48 @@ class Kernel(JITCodeLibrary):  # type: ignore[misc]
                 # Numba's linker would hand even an internal one, as we specialise it, to a user's own compiled code.
                 function.linkage = "private"
         _run_passes(self, "global_dead_code_eliminate")
-        if references.has_nothing_to_count(self._final_module):
-            self._final_module: Any = references.uncounted(self._final_module)
-        with _options(_NO_PARTIAL_UNROLLING):
+        with machine.tuned(machine.NO_PARTIAL_UNROLLING):
             super()._optimize_final_module()
-        if references.counts(self._final_module):  # Only now, since Numba prunes the counting that it recognises.
-            self._final_module = references.plainly_counted(self._final_module)
-            _run_passes(self, "always_inliner instruction_combine simplify_cfg global_dead_code_eliminate")
         _run_passes(self, "ipsccp strip_dead_prototype")  # For errors that were only now found never to happen.
 
 
 class Flattened(Kernel):
-    """A loop whose body is first made straight: inner loops unrolled, and branches turned into selects."""
+    """A loop over games, whose body is first made straight."""
 
     def _optimize_final_module(self) -> None:
-        tidy = "sroa sccp instruction_combine simplify_cfg"
-        unroll = f"loop_simplify lcssa loop_rotate loop_unroll {tidy}"
-        with _options(_FLATTENING):
-            _run_passes(self, f"always_inliner global_dead_code_eliminate {tidy} {unroll} {unroll} {tidy}")
-        assembly = _DEFINITION.sub(_WIDEST, narrow(str(self._final_module)))
-        self._final_module = llvm.parse_assembly(spell_out_overflow(assembly))
+        vectors.straighten(self._final_module, self._codegen._tm)
+        self._final_module: Any = llvm.parse_assembly(vectors.with_widest_registers(str(self._final_module)))
         super()._optimize_final_module()
+
+
+@functools.cache
+def pipeline(library: type) -> type:
+    """Numba's compiler, putting its code in one of the libraries above."""
+
+    class Tuned(Compiler):  # type: ignore[misc]
+        def compile_extra(self, function: FunctionType) -> Any:
+            return _compile_into(library, self, function)
+
+    return Tuned
+
+
+def _compile_into(library: type, compiler: Any, function: FunctionType) -> Any:
+    compiler.state.library = library(compiler.state.targetctx.codegen(), function.__name__)
+    compiler.state.library.enable_object_caching()
+    # Left alone, Numba makes machine code of its own helpers four times over. Its lock keeps other threads out.
+    before, Compiler.compile_extra = Compiler.compile_extra, _compile_callee
+    try:
+        return CompilerBase.compile_extra(compiler, function)
+    finally:
+        Compiler.compile_extra = before
+
+
+def _compile_callee(compiler: Any, function: FunctionType) -> Any:
+    flags = compiler.state.flags
+    if flags.no_cpython_wrapper and str(function.__module__).startswith("numba."):  # It is only ever linked.
+        flags.no_cfunc_wrapper = True
+        return _compile_into(Piece, compiler, function)
+    return CompilerBase.compile_extra(compiler, function)
 
 
 def _callers_first(piece: Piece) -> list[Any]:
@@ -146,28 +132,5 @@ def _callers_first(piece: Piece) -> list[Any]:
     return list(reversed(reached))
 
 
-@contextmanager
-def _options(options: Sequence[tuple[str, int, int]]) -> Iterator[None]:
-    try:
-        for name, _, value in options:
-            llvm.set_option("balance", f"-{name}={value}")
-        yield
-    finally:
-        for name, default, _ in options:
-            llvm.set_option("balance", f"-{name}={default}")
-
-
 def _run_passes(library: Any, names: str) -> None:
-    passes = llvm.create_new_module_pass_manager()
-    for name in names.split():
-        getattr(passes, f"add_{name}_pass")()
-    passes.run(library._final_module, library._codegen._pass_builder())
-
-
-def use_library(state: Any, kind: str, name: str) -> None:
-    """Makes one compilation put its code in a library of ours."""
-    pieces = {"piece": Piece, "disjoint piece": DisjointPiece, "separate piece": SeparatePiece}
-    library = {**pieces, "kernel": Kernel, "flat loop": Flattened}[kind]
-    state.library = library(state.targetctx.codegen(), name)
-    state.library.enable_object_caching()
-    state.flags.noalias = library is DisjointPiece
+    machine.run_passes(library._final_module, library._codegen._tm, names)

@@ -1,6 +1,6 @@
 """Reading and passing raw memory, which Numba does not offer. `Any` stands for Numba's and LLVM's own objects."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -8,7 +8,6 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.imputils import lower_constant
 
 from tabletop_balance.simulate.compile.kernels.jit import intrinsic
 from tabletop_balance.simulate.compile.kernels.records import record_type
@@ -45,11 +44,6 @@ def record_on_stack(layout: Any) -> Callable[[], Any]:
     return intrinsic(typer)
 
 
-def known_by_type(kind: type) -> None:
-    """Lets compiled code read constants whose Numba type says all there is to know of them."""
-    lower_constant(kind)(lambda context, *_: context.get_dummy_value())
-
-
 def make_array(context: Any, builder: Any, kind: Any, address: Any, length: Any) -> Any:
     element = context.get_data_type(kind.dtype)
     size = INT64(context.get_abi_sizeof(element))
@@ -78,14 +72,6 @@ def address_of(_typing: Any, record: Any) -> Any:
         return builder.ptrtoint(arguments[0], INT64)
 
     return types.int64(record), generate
-
-
-@intrinsic
-def address_of_copy(_typing: Any, value: Any) -> Any:
-    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.ptrtoint(cgutils.alloca_once_value(builder, arguments[0]), INT64)
-
-    return types.int64(value), generate
 
 
 @intrinsic
@@ -127,33 +113,6 @@ def call_native(_typing: Any, address: Any, first: Any, second: Any, third: Any)
     return types.int64(*[types.int64] * 4), generate
 
 
-def record_behind(layout: np.dtype[np.void]) -> Callable[[Any], Any]:
-    """A compiled function that reads a pointer of any Numba type as a record."""
-    record = record_type(layout)
-
-    def typer(_typing: Any, pointer: Any) -> Any:
-        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            return builder.bitcast(arguments[0], context.get_value_type(record))
-
-        return record(pointer), generate
-
-    return intrinsic(typer)
-
-
-def value_at(kind: Any) -> Callable[[int], Any]:
-    """A compiled function that reads back what `address_of_copy` left, given its Numba type."""
-
-    def typer(_typing: Any, _address: Any) -> Any:
-        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            value = builder.load(builder.inttoptr(arguments[0], context.get_value_type(kind).as_pointer()))
-            context.nrt.incref(builder, kind, value)
-            return value
-
-        return kind(types.int64), generate
-
-    return intrinsic(typer)
-
-
 @intrinsic
 def column(_typing: Any, rows: Any, index: Any, count: Any) -> Any:
     """`rows[:count, index]` as a tuple of 64-bit numbers or of lanes, for an array in a record and a constant count."""
@@ -189,23 +148,3 @@ def for_each(function: Callable[[int], object]) -> Callable[[Any], Any]:
         return result(values), generate
 
     return intrinsic(typer)
-
-
-def read_words(context: Any, builder: Any, address: Any, kinds: Sequence[Any]) -> list[Any]:
-    """Reads the words that `as_words` wrote. An array takes two: its address and its length."""
-    words = builder.inttoptr(address, INT64.as_pointer())
-    position = iter(range(2 * len(kinds)))
-
-    def next_word() -> Any:
-        word = builder.load(builder.gep(words, [INT64(next(position))]))
-        word.set_metadata("invariant.load", builder.module.add_metadata([]))
-        return word
-
-    def read(kind: Any) -> Any:
-        if isinstance(kind, types.Array):
-            return make_array(context, builder, kind, next_word(), next_word())
-        if kind == types.float64:
-            return builder.bitcast(next_word(), ir.DoubleType())
-        return context.cast(builder, next_word(), types.int64, kind)
-
-    return [read(kind) for kind in kinds]

@@ -1,4 +1,4 @@
-"""The random streams of `simulate/rng.py`, compiled: for one game, and for a vector of games in lanes."""
+"""The random streams of `simulate/rng.py`, compiled for a vector of games in lanes."""
 
 from typing import Any
 
@@ -24,30 +24,6 @@ def _first_state(key: Any, low: Any, high: Any) -> tuple[Any, Any, Any]:
     for counter in range(1, WARM_UP + 1):
         _, a, b, c = _advance(a, b, c, counter)
     return a, b, c
-
-
-@inline
-def start(state: Any, key: Any, game: int) -> None:
-    state.stream[0], state.stream[1], state.stream[2] = _first_state(key, game & WORD, game >> 32)
-    state.stream[3] = WARM_UP + 1
-
-
-@inline
-def word(state: Any) -> int:
-    stream = state.stream
-    drawn, stream[0], stream[1], stream[2] = _advance(stream[0], stream[1], stream[2], stream[3])
-    stream[3] += 1
-    return drawn
-
-
-@inline
-def below(state: Any, limit: int) -> int:
-    return (word(state) * limit) >> 32
-
-
-@inline
-def fraction(state: Any) -> float:
-    return (word(state) + 0.5) * 2.0**-32
 
 
 @inline

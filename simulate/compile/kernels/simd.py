@@ -19,7 +19,7 @@ from numba.extending import lower_builtin, lower_cast, models, overload, registe
 from tabletop_balance.simulate.compile.kernels.jit import OVERLOAD, intrinsic
 from tabletop_balance.simulate.compile.kernels.memory import INT64
 from tabletop_balance.simulate.compile.kernels.records import record_type
-from tabletop_balance.simulate.compile.kernels.versions import lane_count
+from tabletop_balance.simulate.compile.machine import lane_count
 
 Lanes: TypeAlias = Any
 WIDTH = lane_count()

@@ -8,7 +8,7 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance._catalog import index
-from tabletop_balance.simulate.compile.kernels import code_cache
+from tabletop_balance.simulate.compile import machine
 from tests.helpers import EXAMPLES, USUAL, write
 
 SIEGE = EXAMPLES / "siege.py"
@@ -45,8 +45,7 @@ def read(game, **arguments):
 
 def test_each_table_size_has_its_value_and_strategies_read_it_without_a_new_compile(game, monkeypatch):
     assert read(game) == [[3, 5], [3, 5]]
-    monkeypatch.setattr(code_cache, "_compile", None)
-    monkeypatch.setattr(code_cache, "_link", None)
+    monkeypatch.setattr(machine, "link", None)
     assert read(game, set={"goal.3": 7}) == [[3, 7], [3, 7]]
     assert read(game, set={"goal": 2, "goal.3": 4, "luck.A": 1.5}) == [[2, 4], [4, 6]]
     assert read(game, vary={"goal": "1..2"}) == [[1, 2, 1, 2]] * 2

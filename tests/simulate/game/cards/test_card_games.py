@@ -10,7 +10,7 @@ import pytest
 import tabletop_balance as tb
 from tabletop_balance.analysis.results.folder import Folder
 from tabletop_balance.simulate import tallies
-from tabletop_balance.simulate.compile.kernels import code_cache
+from tabletop_balance.simulate.compile import machine
 from tabletop_balance.simulate.learning import training
 from tabletop_balance.simulate.learning.tables import self_play
 from tabletop_balance.simulate.tallies import CHOICES, DEALT, OUTCOMES
@@ -111,7 +111,7 @@ def test_compiled_games_are_the_plain_ones():
 
 def test_edits_and_hundreds_of_new_rows_need_no_compiling():
     table_for().prepare(1)
-    compiled = set(code_cache._loaded)
+    compiled = set(machine._loaded)
     assert_measure(measure(sweep(set={"cards.knight.POWER": 13}), "dealt"), 2 * 44 / 10)
     write(
         "many.csv", "name,cost,power,odds,type\nPawn,,,,\n" + "".join(f"C{n},{n % 5},{n},,ally\n" for n in range(499))
@@ -121,7 +121,7 @@ def test_edits_and_hundreds_of_new_rows_need_no_compiling():
     affordable = [True, False, *(number % 5 <= 3 or number == 4 for number in range(499))]
     assert offered.tolist() == [20_000 * each for each in affordable]
     assert ((taken > 0).tolist(), taken.sum()) == (affordable, 20_000)
-    assert set(code_cache._loaded) == compiled
+    assert set(machine._loaded) == compiled
 
 
 def test_a_run_keeps_its_sheet_whole_and_replays_from_it(balance):
