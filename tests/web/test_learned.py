@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 import tabletop_balance as tb
 from tabletop_balance._api import workbench_figures
+from tabletop_balance._api import workbench_jobs as jobs
 from tabletop_balance._api.workbench import Workbench
 from tabletop_balance._api.workbench_cards import value
 from tabletop_balance._api.workbench_figures import play
@@ -83,6 +84,16 @@ def test_the_printed_games_player_plays_until_it_has_retrained(tmp_path):
     assert stale < 0.5 < 1.5 < at_home
 
 
+@pytest.mark.usefixtures("_short_trainings")
+def test_a_fix_is_for_the_players_behind_the_figures(tmp_path):
+    """Those who find the full cup all tie, but for the first seat's gift."""
+    rules = CUPS.replace('"full": 0', '"full": 0, "gift": 1').replace("[first, second]", "[first + rules.gift, second]")
+    bench, printed = opened(write("cups.py", rules).resolve(), tmp_path)
+    found = jobs.tune(bench, printed, ["gift"], ["seats"], unheard)
+    assert (found.draft.values, found.changed) == ({"gift": 0}, ["gift"])
+    assert re.search(r"Before:</h3><p>Seat 1 is overpowered: wins (99|100)", found.findings), found.findings
+
+
 @pytest.mark.parametrize("game", ["escalpo", "voodoo"])
 def test_a_built_in_game_opens_with_its_shipped_player_and_shows_none_of_our_keys(game, tmp_path, monkeypatch):
     monkeypatch.setattr(trainings, "train", lambda *_, **__: pytest.fail("it trained"))
@@ -137,6 +148,8 @@ def test_a_changed_card_gets_an_early_figure_and_then_the_reports_verdict(tmp_pa
     assert worths(printed, False) == [(False, cards)]
     ((is_early, mended),) = worths(with_cell(bench, printed, 2, "points", "3"), False)
     assert (is_early, mended["Cake"].verdict) == (True, "")
+    fix = jobs.tune(bench, printed, [], ["cards"], unheard)
+    assert "Cake is too strong" in fix.findings
     assert abs(float(mended["Cake"].figure.split()[0])) < 3 < 30 < reported.worth
 
 
