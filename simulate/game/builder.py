@@ -29,7 +29,7 @@ Columns = Sequence[str] | Mapping[str, type | Sequence[str] | Mapping[str, str |
 
 
 class Game:
-    """A designer's own game. docs/own-game.md is the tutorial and the reference.
+    """A designer's own game. docs/own-game.md is the tutorial, and docs/rules.md the reference.
 
     `settings` maps each name to its default: a number, True or False, a list of numbers, `OneOf` some words, or a dict
     of those by table size, by character or by any names. `Ranged` adds an allowed range.
