@@ -126,7 +126,9 @@ def adapt(table: Setting, weights: bytes, key: Key, decisions: int, afresh: bool
     if not weights:
         return weights
     arena, start = table.game.arena(table, key), None if afresh else _player(weights)
-    return storage.to_bytes(train(arena, key[0], decisions, start=start, bars=table.bars, progress=told).player)
+    is_slow = bool(table.obstacles)
+    training = train(arena, key[0], decisions, start=start, bars=table.bars, progress=told, is_slow=is_slow)
+    return storage.to_bytes(training.player)
 
 
 def screen(table: Setting, weights: bytes, key: Key, subjects: Sequence[Subject], decisions: int, told: Told) -> bytes:

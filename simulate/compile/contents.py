@@ -76,6 +76,7 @@ class Contents:
         self._variables: list[tuple[Variable, tuple[Any, ...]]] = []
         # Live views of the containers, so that one pass at the speed of C compares them all.
         self._views: list[Any] = []
+        self._changed: dict[int, tuple[Any, list[list[Any]]]] = {}
         for part in parts:
             if isinstance(part, np.ndarray):
                 self._arrays.append((part, part.copy()))
@@ -109,10 +110,13 @@ class Contents:
         )
 
     def restore(self) -> None:
+        for container, saved in self._changed.values():  # Mostly the same few change again, which spares a search.
+            _refill(container, saved)
         if not self.has_changed():
             return
         for container, saved in list(self._saved()):
             if not all(map(_identical, _views_of(container), saved)):
+                self._changed[id(container)] = container, saved
                 _refill(container, saved)
         self._note_views()  # A set may list the same members in another order now.
         for array, copy in self._arrays:

@@ -91,7 +91,8 @@ def challenge(
     A fresh one that never wins learns nothing, so try a strong `start` as well.
     """
     practice, test = (Visiting(setting, learner(setting), luck(setting, seed, use, bool(start))) for use in (0, 1))
-    player = train(practice, seed, decisions, start=start, bars=setting.bars, progress=told).player
+    is_slow = bool(setting.obstacles)
+    player = train(practice, seed, decisions, start=start, bars=setting.bars, progress=told, is_slow=is_slow).player
     return measure(test, Memory(player, setting.bars), games, told, is_score=is_score(setting))
 
 

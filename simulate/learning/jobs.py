@@ -148,12 +148,13 @@ def _train(
 ) -> bytes:
     key = assessment.luck(table, seed, "training", number)
     arena, first = table.game.arena(table, key), _player(start) if start else None
-    training = train(arena, key[0], record.decisions, start=first, bars=table.bars, progress=told)
+    is_slow = bool(table.obstacles)
+    training = train(arena, key[0], record.decisions, start=first, bars=table.bars, progress=told, is_slow=is_slow)
     games = assessment.games_to_measure(table, training.player, scale)
     curve = assessment.curve(table, training, assessment.luck(table, seed, "curve", number), games, told)
     early = training.half_trained
     if start and number == 0 and record.start != OTHER_RULES:
-        early = train(arena, key[0], int(whole * HALF_WAY) + 1, bars=table.bars).player
+        early = train(arena, key[0], int(whole * HALF_WAY) + 1, bars=table.bars, is_slow=is_slow).player
     weights, half_trained = storage.to_bytes(training.player), storage.to_bytes(early)
     return Ensemble("", (weights,), half_trained, replace(record, curves=[curve])).to_bytes()
 

@@ -19,6 +19,7 @@ _SECOND_SURVEY = 1 / 8  # Better play reaches views that random play does not.
 _SURVEYED_DECISIONS, _SURVEYED_VALUES = 200_000, 4_000_000
 # Batches start small, since it takes dozens of them to prove that seats or characters differ.
 _LEAST_BATCH, _MOST_BATCH, _LEAST_GAMES = 2048, 8192, 8
+_UPDATES_IF_SLOW, _LEAST_SLOW_BATCH = 300, 64  # A few large updates would teach nothing.
 
 # At the start and at the end.
 _RATE = (0.003, 0.0003)
@@ -83,14 +84,19 @@ def train(
     start: LearnedPlayer | None = None,
     bars: Bars | None = None,
     progress: Callable[[int], None] | None = None,
+    is_slow: bool = False,
 ) -> Training:
     """Runs on the caller's thread, mostly without the GIL. Independent trainings need arenas with different luck too.
 
     `start` is a player of the same game, perhaps under other rules. `progress` is told the decisions made so far after
-    each batch, and stops the training by raising.
+    each batch, and stops the training by raising. `is_slow` says that games cost far more than updates.
     """
     widest = max((each.numbers + each.options for each in arena.shape.decisions), default=1)
     surveyed = min(_SURVEYED_DECISIONS, _SURVEYED_VALUES // widest, decisions)
+    least_batch = _LEAST_BATCH
+    if is_slow:
+        surveyed = min(surveyed, decisions // 8)
+        least_batch = min(max(decisions // _UPDATES_IF_SLOW, _LEAST_SLOW_BATCH), _LEAST_BATCH)
     games, novice = _Games(arena), Memory(LearnedPlayer.untrained(arena.shape), bars)
     for size in (0, surveyed // 20, surveyed):  # The first two find how long a game is.
         games.play(novice, size)
@@ -108,7 +114,7 @@ def train(
             age, exploring = first_age + (1 - first_age) * done / decisions, not exploring
             exploration = _fading(_EXPLORATION, age) * min(1, _SHORT_GAME / games.length)
             optimiser.memory.state["exploration"] = exploration if exploring else 0
-            done += games.play(optimiser.memory, min(max(done // 128, _LEAST_BATCH), _MOST_BATCH), for_update=True)
+            done += games.play(optimiser.memory, min(max(done // 128, least_batch), _MOST_BATCH), for_update=True)
             rate = _RATE[0] + (_RATE[1] - _RATE[0]) * age
             if not exploring:
                 guessing.observe(games.rollout)

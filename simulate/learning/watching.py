@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from tabletop_balance.simulate import budget
 from tabletop_balance.simulate.learning.assessment import luck
 from tabletop_balance.simulate.learning.glossary import Glossary, Term
 from tabletop_balance.simulate.learning.memory import Memory, Rollout
@@ -17,6 +18,7 @@ from tabletop_balance.simulate.setting import Setting
 Numbers = NDArray[np.float64]
 
 _WATCHED_DECISIONS, _WATCHED_NUMBERS, _MOST_GAMES = 20_000, 2_000_000, 8192  # For each training.
+_SHARE_OF_PLAIN_GAMES = 1 / 16
 
 
 @dataclass(frozen=True)
@@ -89,10 +91,11 @@ def watch(setting: Setting, players: Sequence[LearnedPlayer], seed: int) -> tupl
     table, shape, games = self_play(setting), players[0].shape, 0
     widest = max(each.numbers + each.options for each in shape.decisions)
     wanted, batches = min(_WATCHED_DECISIONS, _WATCHED_NUMBERS // widest), []
+    most_games = budget.games_at_all([table], _MOST_GAMES, _SHARE_OF_PLAIN_GAMES)
     for training, player in enumerate(players):
         arena, rollout = table.game.arena(table, luck(table, seed, "watching", training)), Rollout(shape)
         memory, played, steps = Memory(player), 0, 0
-        while steps < wanted and played < _MOST_GAMES:
+        while steps < wanted and played < most_games:
             count = max(played // 2 // arena.games_at_once, 1) * arena.games_at_once
             rollout.play(arena, memory, played, count)
             batches.append((training, [rollout.views(number) for number in range(len(shape.decisions))]))

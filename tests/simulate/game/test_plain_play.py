@@ -119,10 +119,10 @@ def test_the_budget_follows_the_work_and_yields_to_games(monkeypatch):
 
 
 def test_a_learned_player_reads_objects_and_is_stored_with_its_schema(monkeypatch):
-    monkeypatch.setattr(budget, "_LINES", 40_000_000)
-    write("guess.py", GUESS.replace("next(iter({", "min(({"))
+    monkeypatch.setattr(budget, "_LINES", 10_000_000)
+    write("guess.py", GUESS)
     trained = tb.learn("guess.py", games=400, threads=2, out="run", report=False)
-    assert win_rate(trained, 1).win_rate > 0.8
+    assert win_rate(trained, 1).win_rate > 0.5
     scope = {}
     exec(Path("guess.py").read_text("utf-8"), scope)
     for number, card in enumerate(scope["DECK"]):

@@ -4,7 +4,8 @@ import collections
 import enum
 import json
 import random
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, make_dataclass, replace
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from tabletop_balance.simulate.compile.program import Program
 from tabletop_balance.simulate.learning import schema
 from tabletop_balance.simulate.learning.inference import Samples
 from tabletop_balance.simulate.learning.shape import DecisionShape
+from tabletop_balance.simulate.learning.storage import from_bytes
+from tests.helpers import FIXTURES
 
 
 class Suit(enum.Enum):
@@ -117,6 +120,14 @@ def test_an_object_from_before_the_game_that_changes_is_read_by_what_it_holds():
 
     shape = shape_for(values(), [player])
     assert shape.flatten([Player(3)]).tolist() == [3]
+
+
+def test_a_stored_player_still_reads_its_views():
+    """It learned to name the suit of the one card that the hint holds."""
+    player = from_bytes((FIXTURES / "learned-format-2.npz").read_bytes(), "the sample")
+    for number, suit in enumerate(enum.Enum("Suit", "SUN MOON STAR")):
+        card = make_dataclass("Card", ["suit", "marks"])(suit, {"n": number})
+        assert player.chances("name", [SimpleNamespace(cards=[card])])[number] > 0.6
 
 
 def test_a_large_view_is_read_in_less_detail():
