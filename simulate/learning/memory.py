@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tabletop_balance.simulate.compile.kernels.code_cache import NativeFunction, native_function
+from tabletop_balance.simulate.compile.kernels.code_cache import native_function
+from tabletop_balance.simulate.compile.machine import NativeFunction
 from tabletop_balance.simulate.learning.encoding import Encoding
 from tabletop_balance.simulate.learning.layout import COLUMN, DECISION, MEMORY, STEP, WIDTH, activations_room
 from tabletop_balance.simulate.learning.player import LearnedPlayer

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.compile.kernels.code_cache import NativeFunction, native_function
+from tabletop_balance.simulate.compile.kernels.code_cache import native_function
+from tabletop_balance.simulate.compile.machine import NativeFunction
 from tabletop_balance.simulate.learning.gae_lambda import GaeLambda
 from tabletop_balance.simulate.learning.layout import TRACE, UPDATE
 from tabletop_balance.simulate.learning.memory import Memory, Rollout, aligned_rows

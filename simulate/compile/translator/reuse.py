@@ -49,7 +49,7 @@ class Translator(Statements):
         key = self.key, self.site, node
         kind, slots = self.facts.type_at(key), self.module.slots
         variables = ((owner_of(self.frame, name), name) for name in sorted(_read_in([node])))
-        inputs = [self.force(self.variables[each]) for each in variables if each in self.variables]  # type: ignore[index]
+        inputs = [self.force(self.variables[each]) for each in variables if each in self.variables]
         if not all(each.type.is_storable for each in inputs):
             return work()
         if kind is NEVER:
