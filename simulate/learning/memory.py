@@ -87,7 +87,7 @@ def rewards_at(memory: int) -> tuple[int, NDArray[np.float32]]:
 
 @functools.cache
 def compiled_choice() -> NativeFunction:
-    """Takes the arguments of `calls.choose`."""
+    """Takes the arguments of `network.choose`."""
     return native_function("learned choice", _build_choice)
 
 

@@ -41,7 +41,11 @@ _columns_at, _bytes_at, _new_scratch = array_at(COLUMN), array_at(np.uint8), rec
 
 
 def choose(address: int, game: int, number: int, seat: int, character: int, view: int, allowed: int, word: int) -> int:
-    """The entry point behind `calls.choose`."""
+    """The option picked by the `Memory` at an address. Games may be interleaved, since each call names its game.
+
+    `view` is the address of the view's numbers as float32, and `allowed` that of a byte for each option, at least one
+    of them not 0. `word` is 32 random bits from the game's stream.
+    """
     memory, scratch, activations = memory_at(address), _new_scratch(), new_activations()
     decision, values = decisions_at(memory.decisions)[number], scratch.values.ctypes.data
     numbers, options, start = decision.numbers, decision.options, memory.value_count

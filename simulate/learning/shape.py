@@ -123,7 +123,7 @@ class Arena(Protocol):
         """Games are asked for in multiples of this."""
 
     def play(self, memory: int, first: int, count: int) -> None:
-        """Plays the games of these numbers, passing the address `memory` to the functions of `calls.py`.
+        """Plays the games of these numbers, asking the `Memory` at this address and telling it the rewards.
 
         A game must depend on nothing but its number and the players.
         """

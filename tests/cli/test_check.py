@@ -104,7 +104,7 @@ def test_a_game_that_never_ends_is_named_once(balance, monkeypatch):
 
 
 def test_a_strategy_for_a_built_in_game(balance):
-    write("my.py", "from tabletop_balance import voodoo\n@voodoo.victim\ndef mine(view, seat):\n    return -seat - 1")
+    write("my.py", "from tabletop_balance import escalpo\n@escalpo.killer\ndef mine(view, card):\n    return -card - 1")
     assert "my.py, line 4: mine gave the negative weight" in balance("check my.py", code=1).out
 
 

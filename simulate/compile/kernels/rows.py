@@ -156,16 +156,3 @@ def nearest_whole(_typing: Any, _number: Any) -> Any:
         return builder.sub(*(builder.bitcast(each, _INT32) for each in (builder.fadd(arguments[0], shift), shift)))
 
     return types.int32(types.float32), generate
-
-
-@intrinsic
-def call_with(_typing: Any, _address: Any, numbers: Any) -> Any:
-    """Calls an entry point by its address, with a tuple of whole numbers as its arguments."""
-
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        given = zip(cgutils.unpack_tuple(builder, arguments[1]), numbers, strict=True)
-        words = [context.cast(builder, value, kind, types.int64) for value, kind in given]
-        function = builder.inttoptr(arguments[0], ir.FunctionType(INT64, [INT64] * len(words)).as_pointer())
-        return builder.call(function, words)
-
-    return types.int64(types.int64, numbers), generate

@@ -227,8 +227,8 @@ class Voodoo(GameSpec):
     def obstacles(self, setting: Setting) -> Sequence[Obstacle]:
         return CustomGame(_design()).obstacles(setting) if _has_plugins(setting) else ()
 
-    def mistakes(self, setting: Setting) -> Sequence[Obstacle]:
-        return CustomGame(_design()).mistakes(setting)
+    def sample(self, setting: Setting, key: Key) -> CustomMatch:
+        return _Match(_design(), setting, key, trial_games=0)
 
     def arena(self, setting: Setting, key: Key) -> Arena:
         return CustomArena(_design(), setting, key)

@@ -7,8 +7,8 @@ double: a hit then scores 20 and a miss -10. A `contrary` character must pick th
 import numba
 import numpy as np
 
-from tabletop_balance.simulate.learning import calls
 from tabletop_balance.simulate.learning.shape import DecisionShape, GameShape
+from tests.simulate.learning import calls
 
 PLAYERS, CHARACTERS, BEST_SCORE = 3, 4, 20
 
