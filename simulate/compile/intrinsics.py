@@ -56,6 +56,10 @@ def address_of(array: NDArray[Any]) -> int:
     return int(array.ctypes.data)
 
 
+def prefetch(array: NDArray[Any], place: int) -> None:
+    """Asks the processor to have the byte at this place in an array's memory in its cache soon. It changes nothing."""
+
+
 def call_native(address: int, *words: int) -> int:
     """Calls machine code that takes and gives 64-bit whole numbers."""
     return int(ctypes.CFUNCTYPE(ctypes.c_int64)(address)(*map(ctypes.c_int64, words)))

@@ -85,6 +85,11 @@ class Emitter:
         self.module.declarations[f"declare {result} @{name}({', '.join([kind] * len(operands))})"] = None
         return self.emit(f"call {result} @{name}({', '.join(f'{kind} {each}' for each in operands)})")
 
+    def prefetch(self, address: str, offset: str) -> None:
+        self.module.declarations["declare void @llvm.prefetch.p0(ptr, i32, i32, i32)"] = None
+        byte = self.emit(f"getelementptr i8, ptr {address}, i64 {offset}")
+        self.do(f"call void @llvm.prefetch.p0(ptr {byte}, i32 0, i32 3, i32 1)")
+
     def here(self, problem: str, cure: str = "", *, is_mistake: bool = False) -> Obstacle:
         frame, node = self.frame, self.node
         while frame.caller:

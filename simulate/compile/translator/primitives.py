@@ -83,6 +83,7 @@ HANDLERS |= {
     intrinsics.read_only: lambda t, array: t.split(
         lambda each: Value(replace(each.type, is_read_only=True), each.words), array
     ),
+    intrinsics.prefetch: lambda t, array, place: t.prefetch(array.word, t.whole(place)),
     intrinsics.address_of: lambda t, array: whole_value(t.emit(f"ptrtoint ptr {array.word} to i64")),
     operator.index: lambda t, value: whole_value(t.whole(value)),
     natives.same_key: lambda t, first, second: t.same_key(first, second),

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from tabletop_balance.simulate.compile.intrinsics import prefetch
 from tabletop_balance.simulate.compile.obstacles import Obstacle
 from tabletop_balance.simulate.compile.snapshot import take_snapshot
 from tabletop_balance.simulate.errors import BalanceError
@@ -23,6 +24,7 @@ from tabletop_balance.simulate.game.game import CustomGame
 from tabletop_balance.simulate.game.learned_choice import ask_network
 from tabletop_balance.simulate.game.match import CustomMatch
 from tabletop_balance.simulate.game.table.table import Table
+from tabletop_balance.simulate.game.values import seat_after
 from tabletop_balance.simulate.games.common import head_starts, start_options
 from tabletop_balance.simulate.games.voodoo import learned, measures
 from tabletop_balance.simulate.games.voodoo.decks import deck_parser, repriced_deck, sheet_rows, stand_in
@@ -35,9 +37,9 @@ from tabletop_balance.simulate.games.voodoo.dice import (
     Rerolls,
     rerolls_of,
 )
-from tabletop_balance.simulate.games.voodoo.habits import PLANS
+from tabletop_balance.simulate.games.voodoo.habits import PLANS, plan_slot
 from tabletop_balance.simulate.games.voodoo.odds import odds
-from tabletop_balance.simulate.games.voodoo.pieces import SEATS, curse_pile
+from tabletop_balance.simulate.games.voodoo.pieces import SEATS, curse_pile, hand
 from tabletop_balance.simulate.games.voodoo.prices import cost_of, price_list, repriced
 from tabletop_balance.simulate.games.voodoo.rules import OPENING_SIZE, game
 from tabletop_balance.simulate.learning.glossary import Glossary
@@ -63,6 +65,7 @@ from tabletop_balance.simulate.strategy import Strategy
 from tabletop_balance.simulate.tallies import Tallies
 
 MOST_THRESHOLDS = 10
+_LINES_FETCHED = 8  # Of 64 bytes, which hold a plan for the printed rules.
 _DISCARD = ("reroll", "discard")
 # A plug-in is not remembered by the game, as a strategy in a designer's own game is.
 DECISIONS = {each.name: replace(each, options=(), on_use=None) for each in game._decisions}
@@ -144,6 +147,22 @@ class _Table(Table):
         if self._counts is not None and pile.sheet == curse_pile.sheet:
             self._counts.own.drawn[card] += 1
         return card
+
+    def count(self, measure: str, amount: float = 1, seat: int | None = None, item: int | str | None = None) -> None:
+        super().count(measure, amount, seat, item)
+        if measure == "turns":
+            self._fetch_plan(seat_after(self.state.seat, 0, self.players))
+
+    def _fetch_plan(self, seat: int) -> None:
+        """Solved turns overflow the processor's cache, so the next player's is asked for a turn ahead."""
+        prepared = self.prepared
+        if prepared.planned[seat]:
+            slot = prepared.first_plan[seat] + plan_slot(self, self.stacked(hand[seat])[: prepared.planned[seat]])
+            for line in range(_LINES_FETCHED):
+                prefetch(prepared.plans, slot * prepared.plans.shape[1] * prepared.plans.shape[2] + 64 * line)
+
+    def _hide_hands(self, seat: int) -> None:
+        """No card is ever shown."""
 
     def gain(self, seat: int, points: float, why: str = "") -> None:
         """The built-in game keeps no tally of where points came from."""

@@ -214,6 +214,8 @@ def best_casting(table: Table, rules: Rules, state: State, sets: Sequence[CurseS
 
 
 def is_worth_casting(table: Table, rules: Rules, state: State, curse: int) -> bool:
+    if not table.prepared.draw_worth[state.seat]:
+        return True
     return best_casting(table, rules, state, (CurseSet(), CurseSet().plus(table, rules, curse, 0))) == 1
 
 
@@ -289,15 +291,21 @@ def planning(table: Table, rules: Rules, state: State, curses: Any, first: int, 
             others.pop(take_aim(table, rules, state, _at(curses, others)))
         curses = _at(curses, [place for place in range(len(curses)) if place not in others])
     # A plan depends only on the curses, and on how many sets of them would win.
-    slot = points = 0
-    for curse in curses:
-        slot, points = slot * prepared.kinds + prepared.kind[curse], points + rules.curses.points[curse]
-    slot <<= prepared.planned[seat]
-    if 0 < needed <= points:
-        slot += sum(each.points >= needed for each in sets_of(table, rules, curses, rules.dice))
+    slot, points = plan_slot(table, curses), sum(rules.curses.points[curse] for curse in curses)
+    if (needed > 0) & (points >= needed):
+        winning = sum(each.points >= needed for each in sets_of(table, rules, curses, rules.dice))
+        slot += winning * prepared.kinds ** prepared.planned[seat]
     if slot < prepared.plan_room[seat]:
         return Planning(curses, prepared.plans[prepared.first_plan[seat] + slot], chasing)
     return Planning(curses, np.zeros(prepared.plans.shape[1:], np.uint8), chasing)
+
+
+def plan_slot(table: Table, curses: Sequence[int]) -> int:
+    """Among a seat's plans, that for curses which would not win."""
+    slot = 0
+    for curse in curses:
+        slot = slot * table.prepared.kinds + table.prepared.kind[curse]
+    return slot
 
 
 def _at(curses: Any, places: list[int]) -> Any:
