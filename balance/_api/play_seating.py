@@ -12,7 +12,9 @@ from tabletop_balance._api.workbench_records import STRONGEST, Draft, Listener, 
 from tabletop_balance.simulate.errors import BalanceError, listing
 from tabletop_balance.simulate.files import write_whole
 from tabletop_balance.simulate.game.match import CustomMatch
+from tabletop_balance.simulate.learning.config import TrainingConfig
 from tabletop_balance.simulate.learning.ensemble import Ensemble
+from tabletop_balance.simulate.learning.jobs import training_job_key
 from tabletop_balance.simulate.play.sitting import with_member
 from tabletop_balance.simulate.policy import Learned, Player
 from tabletop_balance.simulate.rng import Key
@@ -110,6 +112,10 @@ class Seating:
         return self._bench.study(self.draft).seed
 
     def _at_hand(self, setting: Setting, listener: Listener) -> Setting | None:
+        """The trainer compiles the game before it looks for what is kept, so this looks first."""
+        configs = [TrainingConfig(setting, self._seed, each.effort) for each in setting.learned.values()]
+        if not all(each.shipped or self._bench.store.get(training_job_key(each, 0)) for each in configs):
+            return None
         with runner_for(self._bench, listener) as runner, contextlib.suppress(NotReadyError):
             return hasty(runner).train([setting], self._seed, assess=False)[0]
         return None

@@ -11,6 +11,7 @@ from tabletop_balance._catalog.shipped import has_weights, if_shipped
 from tabletop_balance.reports.voodoo.chapter import PLAYBOOK, chapter
 from tabletop_balance.simulate.games.voodoo.decks import STAND_IN_FOLDER, sheet_rows, stand_in
 from tabletop_balance.simulate.games.voodoo.game import VOODOO, Voodoo
+from tabletop_balance.simulate.games.voodoo.staging import DiceStaging
 from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.policy import LEARNED
 from tabletop_balance.simulate.strategy import Strategy
@@ -82,6 +83,7 @@ def _experiments(sizes: Sequence[int], rules: Rules) -> Iterator[Experiment]:
 
 ENTRY = Entry(
     game=VOODOO,
+    staging=DiceStaging(),
     library=_library(),
     typical={"strategy": "chaser"},
     table_sizes=range(3, 7),

@@ -36,6 +36,10 @@ class Job:
     size: int  # In decisions.
 
 
+def training_job_key(config: TrainingConfig, number: int) -> str:
+    return digest("training", config.id, number)
+
+
 def trainings(config: TrainingConfig, parent: Ensemble | None) -> list[Job]:
     """Each starts from its own one of the parent's trainings, so that they stay independent."""
     starts = parent.weights if parent else [None] * TRAININGS
@@ -43,7 +47,7 @@ def trainings(config: TrainingConfig, parent: Ensemble | None) -> list[Job]:
     record = TrainingRecord(config.effort, config.decisions, began, assessment.is_score(table), ())
     return [
         Job(
-            digest("training", config.id, number),
+            training_job_key(config, number),
             _train,
             table,
             (config.seed, number, record, start, config.whole, _scale(config, table)),

@@ -14,7 +14,7 @@ from tabletop_balance.simulate.game.table.asking import OWN_CHOICE
 from tabletop_balance.simulate.play.playouts import REWARDS, TAKEN, Playouts, World
 
 Hear = Callable[[float], None]  # It is told the share that is done, and may raise.
-WORLDS = 24
+WORLDS = 20
 _SHOWN, _MOST_PER_OPTION, _MOST_PER_POINT, _BATCH = 3, 4000, 2000, 8
 _MOST_SWINGS, _LEAST_SWING = 3, 0.1  # The latter as a share of the range of rewards.
 

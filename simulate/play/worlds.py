@@ -40,8 +40,8 @@ LUCK, CARD, MOVE, OWN_MOVE = "luck", "card", "move", "own move"
 _TABLES_CODE = str(Path(luck_module.__file__).parent), __file__
 _DEALING = "dealing"  # In the place of a line of the rules, for characters and setups.
 # Work is counted in sites, so that the same game gives the same worlds on any machine.
-_MOST_WORK = 120_000
-_TRIES, _OLD_SITES_TRIED, _REPAIRS, _SHORT_GAME = 3, 3, 60, 150
+_MOST_WORK = 15_000  # For each stage.
+_TRIES, _REPAIRS, _SHORT_GAME = 3, 60, 100
 _FEWEST_WORLDS = 4
 
 
@@ -103,10 +103,10 @@ class _Run:
                 self._changes[tuple(event.facts["order"])] += event.facts["amount"]
             else:
                 facts = {name: value for name, value in event.facts.items() if name != "roll"}
-                self._compare((event.kind, facts, sorted(each.seen_from(seat).name for each in event.things)))
+                self.see((event.kind, facts, sorted(each.seen_from(seat).name for each in event.things)))
         self._read = len(self.events)
 
-    def _compare(self, seen: object) -> None:
+    def see(self, seen: object) -> None:
         entry = seen, {order: round(amount, 9) for order, amount in self._changes.items() if amount}
         self._changes.clear()
         record = self._search.record
@@ -156,7 +156,7 @@ class _Run:
             table._narrator.catch_up()
             self.observe()
             self.own_moments.append(self.moment + 1)
-            self._compare((question, [_in_short(each) for each in view], list(options)))
+            self.see((question, [_in_short(each) for each in view], list(options)))
         self._asking = key, _ = self._key(OWN_MOVE if seat == search.seat else MOVE, question), tuple(options)
         if self._horizon is None:
             if len(self.moves) == len(search.moves):
@@ -174,6 +174,11 @@ class _Run:
     @property
     def values(self) -> dict[Key, float]:
         return {key: site.value for key, site in self.sites.items()}
+
+
+def _ends(keys: Sequence[Key]) -> list[Key]:
+    """A few that stand for all."""
+    return list(dict.fromkeys([keys[0], *keys[-_TRIES:]]))
 
 
 def _in_short(value: object) -> object:
@@ -247,6 +252,8 @@ def _table_for(match: CustomMatch, seat: int) -> Any:
             self._run, run.table = run, self
             narrator = Narrator(run.events, match.design.box, match.inputs.rules)
             super().__init__(match.design, match.showing_all, match.inputs, None, game, narrator, run)
+            if match.design.characters:
+                run.see(self._sheet.dealt[seat])
             for number, stack in enumerate(vars(self).get("_stacks", ())):
                 stack.__class__ = _Stack
                 vars(stack).setdefault("number", number)
@@ -286,9 +293,9 @@ class Worlds:
         self._match, self.moves, self.seat, self._hear = match, moves, seat, hear
         self._kind, self._knows_characters = _table_for(match, seat), knows_characters
         self.record: list[object] = []
-        self.random, self._work = random.Random(len(moves)), -math.inf
+        self.random, self._work, self._allowed = random.Random(len(moves)), 0, math.inf
         self._real = self._run({}, None)
-        self._truth, self._work = self._real.values, 0
+        self._truth = self._real.values
 
     def real(self, moves: int | None = None) -> World:
         """The game as it was played, up to a question."""
@@ -297,7 +304,7 @@ class Worlds:
 
     def spend(self) -> None:
         self._work += 1
-        if self._work > _MOST_WORK:
+        if self._work > self._allowed:
             raise _TooLong
 
     def _run(self, values: Mapping[Key, float], horizon: int | None, *, is_careless: bool = False) -> _Run:
@@ -313,45 +320,44 @@ class Worlds:
         """Only the real world if the seat has seen all that matters. None if too few can be found that fit."""
         if Isolation([self._match.design.play.function], None).has_own_luck:
             return None
-        found: list[World] = []
         with contextlib.suppress(_TooLong):
-            secrets = self._secret_set_up()
-            is_short = len(self._truth) <= _SHORT_GAME
-            has_roles, cards = bool(secrets), self._secret_cards()
-            if has_roles and is_short:  # What the others did may follow from their roles, so none of it is kept.
-                secrets |= {key for key in self._truth if key.sort in (LUCK, MOVE)}
-            else:
-                secrets |= self._secret_since()
-            if not secrets | cards:
-                return [self.real()]
-            kept, failed = {key: value for key, value in self._truth.items() if key not in secrets | cards}, 0
+            self._allowed = self._work + _MOST_WORK
+            roles, cards = self._secret_roles(), self._secret_cards()
+            # What the others did may follow from their roles. So where the game is short, none of it is kept.
+            unseen = {key for key in self._truth if key.sort in (LUCK, MOVE)}
+            if roles and len(self._truth) <= _SHORT_GAME and (found := self._found(count, cards | unseen, ())):
+                return found
+            self._allowed = self._work + _MOST_WORK
+            if not any(self._may_still_differ(key) for key in self._truth if key in roles):
+                roles = set()
+            secrets = cards | roles | self._secret_since()
+            return self._found(count, secrets, roles) if secrets else [self.real()]
+        return None
+
+    def _found(self, count: int, secrets: Collection[Key], roles: Collection[Key]) -> list[World] | None:
+        kept, found = {key: value for key, value in self._truth.items() if key not in secrets}, list[World]()
+        self._allowed = self._work + _MOST_WORK
+        with contextlib.suppress(_TooLong):
             while len(found) < count:
-                held = secrets if has_roles and not is_short else ()
-                run = self._fitted(kept, secrets | cards, len(self.record), _REPAIRS * (5 if is_short else 1), held)
-                if run.fits:
+                if (run := self._fitted(kept, secrets, len(self.record), _REPAIRS, roles)).fits:
                     found.append(World(run.luck, run.moves))
-                # The real roles always fit what is kept. If others often do not, those that are found give them away.
-                elif held and (failed := failed + 1) > 1 + len(found) / 4:
-                    return None
-        return found if len(found) >= _FEWEST_WORLDS else None
+        return found if len(found) >= min(count, _FEWEST_WORLDS) else None
 
     def _fitted(
-        self,
-        kept: Mapping[Key, float],
-        secrets: Collection[Key],
-        horizon: int,
-        patience: int,
-        held: Collection[Key] = (),
+        self, kept: Mapping[Key, float], secrets: Collection[Key], horizon: int, patience: int, roles: Collection[Key]
     ) -> _Run:
-        """Sites that are `held` are drawn again only if the next thing that the seat sees rules them out."""
+        """The real roles always fit what is kept, so others are given up only when nothing else will help."""
         best, luck, stuck = self._run(kept, horizon), self.random, 0
         while not best.fits and stuck < patience:
+            may_change = (key for key in best.sites if key in secrets or key not in self._truth)
+            far = [key for key in may_change if key not in roles or stuck > patience / 3]
             near = [key for key in best.sites if key.moment == best.moment and key.sort != OWN_MOVE]
-            far = [key for key in best.sites if key not in held and (key in secrets or key not in self._truth)]
-            near = [key for key in near if key in secrets or (key.sort != CARD and (held or not far or stuck > _TRIES))]
-            pool = far if far and (not near or luck.random() < 0.3) else near
-            if not pool:
-                break
+            near = [key for key in near if key in secrets or (roles and key.sort != CARD and key not in roles)]
+            if not (pool := far if far and (not near or luck.random() < 0.3) else near):
+                if stuck > patience / 3:
+                    break
+                stuck = patience // 3 + 1
+                continue
             dropped = set(luck.sample(pool, min(len(pool), luck.choice([1, 1, 2, 4, len(pool)]))))
             values = {key: value for key, value in {**kept, **best.values}.items() if key not in dropped}
             tried = self._run(values, horizon, is_careless=stuck > _TRIES and luck.random() < 0.5)
@@ -367,30 +373,25 @@ class Worlds:
         drawn = self.random.sample(among, min(len(among), count + 1))
         return [each for each in drawn if each != value][:count]
 
-    def _secret_set_up(self) -> set[Key]:
-        """Luck before the first question, as of roles. Another role changes much else, so the test may repair that."""
+    def _secret_roles(self) -> set[Key]:
+        """The luck before the first question, as of roles, that the seat had not seen by its own first."""
         horizon, by_source = self._real.own_moments[0], collections.defaultdict(list)
         for key, site in self._real.sites.items():
             if key.sort == LUCK and not site.asked and not (key.source == _DEALING and self._knows_characters):
                 by_source[key.source].append(key)
-        real, secrets = self._run(self._truth, horizon).state if by_source else "", set[Key]()
-        for keys in by_source.values():
-            trials = [(key, other) for key in keys[-_TRIES:] for other in self._others(key, _TRIES)]
-            for key, other in trials:
-                run = self._run(self._truth | {key: other}, horizon)
-                if not run.fits and run.moment > key.moment and horizon > run.moment + 1:
-                    run = self._fitted(self._truth | {key: other}, (), horizon, _REPAIRS, held=keys)
-                if run.fits and run.state != real:
-                    secrets |= set(keys)
-                    break
-        # A role that has since been shown is found again by the search, which is slow. So it is kept.
-        return secrets if any(self._may_still_differ(key) for key in secrets) else set()
+        real = self._run(self._truth, horizon).state if by_source else ""
 
-    def _may_still_differ(self, key: Key) -> bool:
-        trials = (self._truth | {key: other} for other in self._others(key, 2 * _TRIES))
-        return len(self._truth) <= _SHORT_GAME or any(
-            self._fitted(each, (), len(self.record), _REPAIRS // 4, held=[key]).fits for each in trials
-        )
+        def is_secret(keys: Sequence[Key]) -> bool:
+            trials = ((key, other) for key in _ends(keys) for other in self._others(key, _TRIES))
+            runs = (self._fitted(self._truth | {key: other}, (), horizon, _REPAIRS, keys) for key, other in trials)
+            return any(run.fits and run.state != real for run in runs)
+
+        return {key for keys in by_source.values() if is_secret(keys) for key in keys}
+
+    def _may_still_differ(self, role: Key) -> bool:
+        """One that has since been shown would be found again by the search, but slowly."""
+        trials = (self._truth | {role: other} for other in self._others(role, 2 * _TRIES))
+        return any(self._fitted(each, (), len(self.record), _REPAIRS // 10, [role]).fits for each in trials)
 
     def _secret_since(self) -> set[Key]:
         """Recent sites are all tested. Of the older ones of a source a few are, and the rest only if one is secret."""
@@ -404,7 +405,7 @@ class Worlds:
         for key in (each for each in sites if each.moment < recent and len(sites[each].among) != 1):
             old[key.source].append(key)
         for keys in old.values():
-            if any(map(self._is_secret, {keys[0], *keys[-_OLD_SITES_TRIED:]})):
+            if any(map(self._is_secret, _ends(keys))):
                 secrets |= set(filter(self._is_secret, keys))
         return secrets
 
@@ -443,7 +444,7 @@ class Worlds:
         if not keys:
             return set()
         rest = {key: value for key, value in self._truth.items() if key not in keys}
-        if self._fitted(rest, keys, len(self.record), 2 * _TRIES, held=()).fits:
+        if self._fitted(rest, keys, len(self.record), 2 * _TRIES, ()).fits:
             return set(keys)
         half = len(keys) // 2
         return self._free(keys[:half]) | self._free(keys[half:]) if half else set()

@@ -213,7 +213,7 @@ function playPage(source, part, { game, draft }, jobs) {
     showStory(story, seen.scene.earlier, seen.scene.news);
     node.querySelector(".turn h2").focus({ preventScroll: true });
     // On a small screen, what is to be chosen from may be out of sight.
-    node.querySelector(".felt .option")?.closest(".thing, .board-room, .place").scrollIntoView({ block: "nearest" });
+    node.querySelector(".felt .option")?.scrollIntoView({ block: "nearest", inline: "center" });
   }
 
   // The arrows go round the options.

@@ -186,7 +186,7 @@ def _has_plugins(setting: Setting) -> bool:
 
 
 @functools.cache
-def _design() -> Design:
+def built_in_design() -> Design:
     design, players = design_of(game, None)
     sheets = {sheet.name: functools.partial(_cards, sheet.name, sheet.columns) for sheet in design.box.sheets}
     readers = sheets | {"permanent_at": functools.partial(np.array, dtype=np.int64)}
@@ -241,16 +241,16 @@ class Voodoo(GameSpec):
     weights = Path(__file__).with_name("weights")
 
     def prepare(self, setting: Setting, key: Key) -> Match:
-        return _Match(_design(), setting, key, trial_games=None if _has_plugins(setting) else 0)
+        return _Match(built_in_design(), setting, key, trial_games=None if _has_plugins(setting) else 0)
 
     def obstacles(self, setting: Setting) -> Sequence[Obstacle]:
-        return CustomGame(_design()).obstacles(setting) if _has_plugins(setting) else ()
+        return CustomGame(built_in_design()).obstacles(setting) if _has_plugins(setting) else ()
 
     def sample(self, setting: Setting, key: Key) -> CustomMatch:
-        return _Match(_design(), setting, key, trial_games=0)
+        return _Match(built_in_design(), setting, key, trial_games=0)
 
     def arena(self, setting: Setting, key: Key) -> Arena:
-        return CustomArena(_design(), setting, key)
+        return CustomArena(built_in_design(), setting, key)
 
     def glossary(self, setting: Setting, decision: DecisionShape) -> Glossary:
         return learned.glossary(decision)
