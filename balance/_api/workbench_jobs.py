@@ -139,7 +139,7 @@ class _Changed(Results):
         told = Finding(
             "What was changed?",
             f"{'. '.join(self._changes)}.",
-            f"What moved: {moved}" * bool(moved),
+            f"What moved? {moved}" * bool(moved),
             picture=self._picture(),
             size=_ABOVE_ALL,
             is_on_page_one=bool(document.findings),

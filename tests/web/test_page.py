@@ -86,6 +86,7 @@ def test_a_saved_file_refreshes_the_page_and_no_mistake_takes_the_server_down(pa
 def test_a_sheet_is_replaced_edited_replayed_and_downloaded(page, address):
     page.goto(address)
     page.get_by_role("link", name="Vudù A dice game").click()
+    page.get_by_label("Style of play").select_option("chasers")
     page.locator("[data-setting=goal] [type=range]").fill("2")
     page.get_by_label("Edit the sheet Curses").click()
     page.locator("[type=file]").set_input_files(write("bad.csv", "name,ingredients,points\nItch,skull bat,many"))

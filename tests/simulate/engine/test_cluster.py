@@ -95,7 +95,8 @@ def test_a_worker_killed_in_mid_run_changes_nothing(client, monkeypatch):
         return submit(pool, *chunk)
 
     monkeypatch.setattr(cluster.Cluster, "submit", submit_and_kill)
-    assert_same_bytes(client, tb.sweep, "escalpo", **USUAL, vary={"bonus": "0..3"}, games="20M")
+    monkeypatch.setattr(cluster.Cluster, "chunk_seconds", 0.005)  # Many chunks from few games.
+    assert_same_bytes(client, tb.sweep, "escalpo", **USUAL, vary={"bonus": "0..3"}, games="1M")
     client.wait_for_workers(2, timeout=120)
     assert len(submitted) > 9
     assert victim not in client.run(os.getpid).values()
