@@ -26,7 +26,8 @@ def test_compiled_weights_are_those_of_the_plain_function(strategy):
     # The last round's third turn, with a card given back to each survivor.
     state["hand"][:3] |= 1 << state["played"][:3]
     seat = 3 if strategy.role == "killer" else 1
-    assert Weigher(packed, 4).weigh(state, seat)
+    weigher = Weigher(packed, 4)
+    weigher.loop(state.ctypes.data, seat, weigher.addresses[1])
     for game in range(40):
         expected = [packed.ask(view_at(state, seat, game), card) + ZERO_WEIGHT for card in range(5)]
         assert state["weights"][:, game].tolist() == pytest.approx(expected, rel=1e-5, abs=1e-30)

@@ -1,16 +1,18 @@
 """Plays a table of written strategies in the vector kernel, and tells its games through `rules.py`."""
 
-import contextlib
 import ctypes
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tabletop_balance.simulate.characters import plan_deal
-from tabletop_balance.simulate.compile.diagnosis import describe_answer, differs_when_compiled, weight_problem
+from tabletop_balance.simulate.compile.diagnosis import describe_answer
+from tabletop_balance.simulate.compile.isolation import Isolation
 from tabletop_balance.simulate.compile.kernels.code_cache import native_function
+from tabletop_balance.simulate.compile.program import Program
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.events import Replay
 from tabletop_balance.simulate.games.common import as_bits, head_starts
@@ -33,6 +35,7 @@ from tabletop_balance.simulate.games.escalpo.state import (
     ACTION,
     ATTACK,
     LEFT_TO_GAME,
+    PREFERENCE,
     Record,
     finishes_shape,
     new_state,
@@ -64,7 +67,8 @@ class Weigher:
     """A strategy as the kernel asks it. Keep it for as long as its addresses are in use."""
 
     def __init__(self, bound: BoundPolicy, players: int) -> None:
-        self.bound = bound
+        self._bound = bound
+        self._program: Program | None = None
         self.loop: Callable[[int, int, int], int] | None = None  # If it compiles.
         self.addresses = (0, 0)  # Of the loop, and of what that takes after the state and the seat.
         if bound.policy.is_branchless:
@@ -72,23 +76,36 @@ class Weigher:
             self.loop = lanes = native_function(name, partial(_lanes_loop, bound.policy, players), flat=True)
             self.addresses = lanes.address, np.asarray(bound.arguments[0]).ctypes.data
         elif code := (program := weighing_loop(bound, players)).code:
-            self.loop, self._inputs = code, program.pack(bound.arguments)
+            self.loop, self._program, self._inputs = code, program, program.pack(bound.arguments)
             self.addresses = code.address, self._inputs.words[0]
 
-    def weigh(self, state: Record, seat: int) -> bool:
-        """Fills the weights, and asks Python for those that compiled code could not give. False if any needed it."""
+    def weigh(self, state: Record, seat: int, games: NDArray[np.bool_] | bool = True) -> None:
+        """Fills the weights. Where compiled code gives none that will do for a card in hand, Python is asked."""
         weights = state["weights"]
         if self.loop:
             self.loop(state.ctypes.data, seat, self.addresses[1])
         else:
             weights[:] = np.nan
         if weights.min() >= 0 and weights.max() <= LARGEST_WEIGHT:
-            return True
-        for game, card in _unusable(state, seat):
-            with contextlib.suppress(Exception), np.errstate(all="ignore"):
-                if not weight_problem(weight := self.bound.ask(view_at(state, seat, game), OPTIONS[card])):
-                    weights[card, game] = weight + ZERO_WEIGHT
-        return False
+            return
+        wanted = (state["hand"][seat] >> np.arange(CARD_COUNT)[:, None] & 1 == 1) & games
+        with self._isolation.playing(), np.errstate(all="ignore"):
+            for game, card in np.argwhere((wanted & ~((weights >= 0) & (weights <= LARGEST_WEIGHT))).T).tolist():
+                view, is_preference = view_at(state, seat, game), state["decision"] == PREFERENCE
+                weights[card, game] = self._isolation.play(game, self._ask, view, card, is_preference) + ZERO_WEIGHT
+
+    @cached_property
+    def _isolation(self) -> Isolation:
+        return Isolation([self._bound.policy.snapshot.function], id(self))
+
+    def _ask(self, view: View, card: int, is_preference: bool) -> float:
+        snapshot, arguments = self._bound.policy.snapshot, (view, OPTIONS[card], *self._bound.arguments)
+        # Python gets past some mistakes in silence, such as a number that is compared with a name.
+        mistakes = self._program.translation.mistakes if self._program else []
+        if problem := describe_answer(snapshot, arguments, scores=False) or next(iter(mistakes), None):
+            when = "as a preferred action" if is_preference else f"turn {view.turn}"
+            raise BalanceError(f"{problem} It was weighing {CARDS[card]} in round {view.round}, {when}.")
+        return float(snapshot.function(*arguments))
 
 
 class Weighers:
@@ -115,23 +132,13 @@ class Weighers:
                 if Slot(decision.role, name) in self._setting.singled_out:
                     state["character_strategy"][number, character] = of(self.of(decision, 0, character))
 
-    def refuse_bad_weights(self, state: Record, decision: Decision, seat: int) -> None:
-        """Explains the first unusable weight that the strategy in `seat` gave to a card in hand."""
-        for game, card in _unusable(state, seat):
-            view = view_at(state, seat, game)
-            weigher = self.of(decision, seat, view.character)
-            assert weigher
-            snapshot, arguments = weigher.bound.policy.snapshot, (view, OPTIONS[card], *weigher.bound.arguments)
-            problem = describe_answer(snapshot, arguments, scores=False) or differs_when_compiled(snapshot)
-            when = "as a preferred action" if decision == PREFER else f"turn {view.turn}"
-            raise BalanceError(f"{problem} It was weighing {CARDS[card]} in round {view.round}, {when}.")
-
-
-def _unusable(state: Record, seat: int) -> list[list[int]]:
-    """Each game and card in hand whose weight is out of range, or NaN."""
-    held = state["hand"][seat] >> np.arange(CARD_COUNT)[:, None] & 1
-    usable = (state["weights"] >= 0) & (state["weights"] <= LARGEST_WEIGHT)
-    return list(np.argwhere((~usable & (held == 1)).T).tolist())
+    def games_of(self, weigher: Weigher, state: Record, seat: int) -> NDArray[np.bool_]:
+        """Those in which its answer counts. The kernel asks it about the whole block."""
+        decision, characters = DECISIONS[int(state["decision"])], range(len(self._setting.characters))
+        is_seated = np.array([self.of(decision, seat, each) is weigher for each in characters])
+        return np.asarray(
+            is_seated[state["character"][seat]] & ((decision != PREFER) | (state["own_action"][seat] == CHOOSE))
+        )
 
 
 class KernelMatch:
@@ -183,17 +190,26 @@ class KernelMatch:
 
     def _run_with_python(self, first: int, count: int, watched: bool) -> Record:
         """The same games, for a strategy that stops when compiled. Python gets past that, or says what is wrong."""
-        state, callbacks = new_state(self._state), []
+        state, callbacks, errors = new_state(self._state), [], list[BaseException]()
+
+        def weigh(weigher: Weigher, _address: int, seat: int, _inputs: int) -> int:
+            try:
+                weigher.weigh(state, seat, self._weighers.games_of(weigher, state, seat))
+            except BaseException as error:  # It cannot pass through machine code, which stops at a NaN.
+                errors.append(error)
+                state["weights"] = np.nan
+            return 0
 
         def called_back(weigher: Weigher) -> tuple[int, int]:
-            callbacks.append(_Loop(lambda _state, seat, _inputs: weigher.weigh(state, seat)))
+            callbacks.append(_Loop(partial(weigh, weigher)))
             return ctypes.cast(callbacks[-1], ctypes.c_void_p).value or 0, 0
 
         state["watched"] = watched
         self._weighers.lay_out(state, called_back)
-        if self._play(state.ctypes.data, first, count):
-            self._weighers.refuse_bad_weights(state, DECISIONS[int(state["decision"])], int(state["deciding"]))
-            raise AssertionError("the kernel stopped for a weight that is not there")
+        has_stopped = self._play(state.ctypes.data, first, count)
+        if errors:
+            raise errors[0]
+        assert not has_stopped
         return state
 
 

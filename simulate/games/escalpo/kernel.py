@@ -339,7 +339,7 @@ def finish_check(state: State, check: Check) -> None:
 
 @step
 def weigh_cards(state: State, decision: int, seat: int) -> None:
-    state.decision, state.deciding = decision, seat
+    state.decision = decision
     ask(state, state.seat_strategy[decision, seat, 0], seat, state.seat_strategy[decision, seat, 1])
     for character in range(state.character_count):
         strategy = state.character_strategy[decision, character, 0]

@@ -59,7 +59,7 @@ LAYOUT = np.dtype(
         ("seat_strategy", np.int64, (len(DECISIONS), SEATS, 2)),
         ("character_strategy", np.int64, (len(DECISIONS), MOST_CHARACTERS, 2)),
         # The decision being made.
-        *[(name, np.int64) for name in ("draws", "turn", "killer", "decision", "deciding", "faulty", "all_zero")],
+        *[(name, np.int64) for name in ("draws", "turn", "killer", "decision", "faulty", "all_zero")],
         # The tallies, and the choices of the first game if it is watched.
         ("out_of", np.int64, (MEASURE_COUNT,)),
         ("sums", np.int64, (MEASURE_COUNT, SUMS)),

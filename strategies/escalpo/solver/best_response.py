@@ -215,7 +215,6 @@ class _Round:
             )
             for seat, weigher in enumerate(weighers):
                 assert weigher
-                if not weigher.weigh(state, seat):
-                    self._weighers.refuse_bad_weights(state, decisions[seat], seat)
+                weigher.weigh(state, seat)
                 found[seat] = state["weights"]
         return weights.transpose(0, 3, 1, 2).reshape(-1, players, CARD_COUNT)[: len(positions)] + ZERO_WEIGHT
