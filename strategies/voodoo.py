@@ -1,5 +1,7 @@
 """Vudù's players. The first three are whole; the others replace one decision, as in `planner+leveller`."""
 
+from typing import Any
+
 import tabletop_balance as tb
 from tabletop_balance.simulate.games.voodoo.habits import MOST_PLANNED, PLANS
 from tabletop_balance.simulate.games.voodoo.pieces import ARTIFACT, CURSE, NOTHING, Curse, View, draw, game, victim
@@ -19,7 +21,7 @@ def _never(view: View, again: bool) -> float:
 
 
 def _while_promising(view: View, again: bool) -> float:
-    return again == view.promising
+    return bool(again == view.promising)
 
 
 def _fill_hand(view: View, deck: int, hand: int) -> float:
@@ -37,7 +39,7 @@ def _anyone(view: View, _seat: int) -> float:
     return 1.0
 
 
-_USUAL = {"aim": _nearest, "roll": _while_promising, "draw": _keep_two, "victim": _anyone}
+_USUAL: dict[str, Any] = {"aim": _nearest, "roll": _while_promising, "draw": _keep_two, "victim": _anyone}
 settler = game.player("settler", "Never rerolls; spends the first roll as well as it can.", _USUAL | {"roll": _never})
 chaser = game.player("chaser", "Rerolls for the curse nearest to paid, until it is paid or out of reach.", _USUAL)
 planner = game.player(
@@ -56,7 +58,7 @@ def leveller(view: View, seat: int) -> float:
     most = 0
     for other in range(view.players):
         most = max(most, 0 if other == view.seat else view.scores[other])
-    return view.scores[seat] == most
+    return bool(view.scores[seat] == most)
 
 
 @victim(base="chaser")
@@ -68,7 +70,7 @@ def avenger(view: View, seat: int, grudge: float = 10.0) -> float:
 @victim(base="chaser")
 def bully(view: View, seat: int, pile: float = 5.0) -> float:
     """Favours opponents who already bear curses."""
-    return 1.0 + pile * view.cursed[seat]
+    return float(1.0 + pile * view.cursed[seat])
 
 
 @draw(base="chaser")

@@ -28,7 +28,7 @@ def _library() -> list[Strategy]:
     for each in vars(voodoo).values():
         if isinstance(each, Strategy):
             plural = "bullies" if each is voodoo.bully else f"{each.name}s"
-            built_in(library, plural, *each.traits, **each.limits)(each)
+            built_in(library, plural, *each.traits, name=each.name, **each.limits)(each)
     return library
 
 

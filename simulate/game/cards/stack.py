@@ -33,7 +33,7 @@ class Stack:
         # From the bottom up: each card, and a bit for each seat that knows it to lie there. From bit LOOSE on, `placed`
         # also counts the places just below that were shuffled with this one, and are still in no order. Both have room
         # beyond `size`.
-        self.cards, self.placed = zeros(0), zeros(0)
+        self.cards, self.placed = zeros(_LEAST_ROOM), zeros(_LEAST_ROOM)
         self.is_loose = False  # Some place may be undecided.
         self.placed_by = 0  # The seats that may know where some card lies.
         self.shown_to = 0  # Those that were just shown the top card.
@@ -66,7 +66,7 @@ class Stack:
     def _enlarge(self, size: int) -> None:
         if size > MOST_CARDS:
             raise BalanceError(f"a pile holds at most {MOST_CARDS:,} cards")
-        room = min(max(size, 2 * self.size, _LEAST_ROOM), MOST_CARDS)
+        room = min(max(size, 2 * self.size), MOST_CARDS)
         cards, placed = zeros(room), zeros(room)
         for place in range(self.size):
             cards[place], placed[place] = self.cards[place], self.placed[place]

@@ -39,9 +39,9 @@ from tabletop_balance.simulate.games.voodoo.dice import (
 )
 from tabletop_balance.simulate.games.voodoo.habits import PLANS, plan_slot
 from tabletop_balance.simulate.games.voodoo.odds import odds
-from tabletop_balance.simulate.games.voodoo.pieces import SEATS, curse_pile, hand
+from tabletop_balance.simulate.games.voodoo.pieces import SEATS, curse_pile, game, hand
 from tabletop_balance.simulate.games.voodoo.prices import cost_of, price_list, repriced
-from tabletop_balance.simulate.games.voodoo.rules import OPENING_SIZE, game
+from tabletop_balance.simulate.games.voodoo.rules import OPENING_SIZE
 from tabletop_balance.simulate.learning.glossary import Glossary
 from tabletop_balance.simulate.learning.shape import Arena, DecisionShape
 from tabletop_balance.simulate.options import (
@@ -128,8 +128,8 @@ class _Table(Table):
         seat: int,
         own: Any,
         allowed: Sequence[int],
-        _so_far: Any,
-        _policy: Any,
+        so_far: Any,
+        policy: Any,
         reading: Any,
         word: int,
     ) -> int:
@@ -155,11 +155,22 @@ class _Table(Table):
 
     def _fetch_plan(self, seat: int) -> None:
         """Solved turns overflow the processor's cache, so the next player's is asked for a turn ahead."""
-        prepared = self.prepared
+        prepared: Any = self.prepared
         if prepared.planned[seat]:
             slot = prepared.first_plan[seat] + plan_slot(self, self.stacked(hand[seat])[: prepared.planned[seat]])
             for line in range(_LINES_FETCHED):
                 prefetch(prepared.plans, slot * prepared.plans.shape[1] * prepared.plans.shape[2] + 64 * line)
+
+    # The tests hold these rules to the reference, so they are spared the checks that a designer's rules get.
+
+    def _seat(self, seat: int) -> int:
+        return int(seat)
+
+    def _stack(self, pile: Pile) -> Stack:
+        return self._stacks[pile.slot]
+
+    def _below(self, limit: int) -> int:
+        return self._luck.word() * limit >> 32
 
     def _hide_hands(self, seat: int) -> None:
         """No card is ever shown."""
@@ -189,10 +200,11 @@ def _has_plugins(setting: Setting) -> bool:
 def built_in_design() -> Design:
     design, players = design_of(game, None)
     sheets = {sheet.name: functools.partial(_cards, sheet.name, sheet.columns) for sheet in design.box.sheets}
-    readers = sheets | {"permanent_at": functools.partial(np.array, dtype=np.int64)}
-    # No setting compiles anything anew: a list is read as an array, and words only by `habits.prepare`.
+    # Words and lists reach the rules only through `habits.prepare`, so that no setting compiles anything anew.
     read = (
-        replace(each, keys=(), reader=readers.get(each.name)) for each in _OPTIONS if not isinstance(each.default, str)
+        replace(each, reader=sheets.get(each.name), keys=())
+        for each in _OPTIONS
+        if not isinstance(each.default, str | list)
     )
     return replace(
         design,

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,6 +57,7 @@ class Prepared(NamedTuple):
     rerolls: Rerolls
     barred: int  # A seat, NOBODY or RANDOM_SEAT.
     start: Wholes  # By seat.
+    permanent_at: Wholes  # In order, and then a score that nobody reaches.
     some_broken: NDArray[np.float64]  # By a number of curses, the chance that not all are obeyed in a turn.
     # By curse.
     cost: Wholes  # Its ingredients, without the stars.
@@ -114,6 +115,7 @@ def prepare(rules: Rules, setting: Any) -> Prepared:
         rerolls=rerolls,
         barred={"none": NOBODY, "random": RANDOM_SEAT}.get(barred) or int(barred) - 1,
         start=np.array([setting.rules[f"start.{seat + 1}"] for seat in range(rules.players)], np.int64),
+        permanent_at=np.array([*sorted(setting.rules["permanent_at"]), 2**62], np.int64),
         some_broken=np.array(list(some_broken)),
         cost=np.array(costs, np.int64),
         size=np.array(sizes, np.int64),
@@ -230,7 +232,7 @@ def take_aim(table: Table, rules: Rules, state: State, curses: Sequence[int]) ->
         return first ^ int(table.choose(aim, state.seat, Asking(pair), among=range(2)))
     places = sorted(range(min(len(curses), MOST_OFFERS)), key=lambda place: -points[curses[place]])
     offers = [_as_aim(table, rules, state, curses[place]) for place in places]
-    return places[table.choose(aim, state.seat, Asking(offers), among=range(len(offers)))]
+    return int(places[table.choose(aim, state.seat, Asking(offers), among=range(len(offers)))])
 
 
 def _as_aim(table: Table, rules: Rules, state: State, curse: int) -> Curse:
@@ -300,7 +302,7 @@ def planning(table: Table, rules: Rules, state: State, curses: Any, first: int, 
     return Planning(curses, np.zeros(prepared.plans.shape[1:], np.uint8), chasing)
 
 
-def plan_slot(table: Table, curses: Sequence[int]) -> int:
+def plan_slot(table: Table, curses: Iterable[int]) -> int:
     """Among a seat's plans, that for curses which would not win."""
     slot = 0
     for curse in curses:

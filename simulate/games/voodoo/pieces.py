@@ -1,7 +1,7 @@
 """What is in the box of Vudù: its settings, cards and decisions, and what a player sees of them."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,10 @@ from tabletop_balance.simulate.games.voodoo.dice import (
     how_many,
 )
 
-Table = Rules = View = Any  # Their attributes are those declared below.
+# Their attributes are those declared below.
+Table: TypeAlias = Any
+Rules: TypeAlias = Any
+View: TypeAlias = Any
 
 NOBODY = -1
 NOTHING, CURSE, ARTIFACT = range(3)
@@ -178,7 +181,7 @@ def _offer(view: View, option: int) -> Any:
 
 def _seat_of(view: View, step: int) -> int:
     seat: int = view.seat + 1 + step
-    return seat - view.players * (seat >= view.players)
+    return int(seat - view.players * (seat >= view.players))
 
 
 aim = game.decision("aim", Asking, options=MOST_OFFERS, shown=_offer, highest=True)

@@ -157,8 +157,11 @@ def action_phase(table: Table, rules: Rules, state: State) -> None:
         use_artifacts(table, rules, state)
         if state.is_over or how_many(state.dice) < DRAW_COST:
             return
-        allowed = True, table.size(curse_pile) + table.size(spent) > 0, table.size(artifact_pile) > 0
-        deck = table.choose(draw, state.seat, Asking(), allowed)
+        curses, artifacts = table.size(curse_pile) + table.size(spent), table.size(artifact_pile)
+        if curses and artifacts:
+            deck = table.choose(draw, state.seat, Asking())
+        else:
+            deck = table.choose(draw, state.seat, Asking(), allowed=(True, curses > 0, artifacts > 0))
         if deck == NOTHING:
             return
         state.dice = after_paying(table, state.dice, DRAW_COST)
@@ -369,7 +372,7 @@ def score(table: Table, rules: Rules, state: State, seat: int, points: int, why:
             state.is_over = True
             return
         state.is_last_round = True
-    while state.permanent_due[seat] < sum(table.points[seat] >= each for each in rules.permanent_at):
+    while table.points[seat] >= table.prepared.permanent_at[state.permanent_due[seat]]:
         state.permanent_due[seat] += 1
         if card := table.draw(permanent_pile, borne[seat]):
             table.say("  {:Seat} draws the permanent curse {}.", seat, rules.permanent.name[card], seen_by="all")
