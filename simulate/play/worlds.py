@@ -50,7 +50,7 @@ class Key(NamedTuple):
 
     moment: int  # How much of the record lies before it.
     sort: str
-    source: Hashable  # A question, a line of the rules, or one shuffle of one pile.
+    source: Any  # A question, a line of the rules, or a pile and how often it has been shuffled.
     ordinal: int
 
 
@@ -84,9 +84,9 @@ class _Run:
         self.events: list[Event] = []
         self._read, self._changes = 0, collections.Counter[Hashable]()
         self._ordinals = collections.Counter[Hashable]()
-        self._reserved: dict[Hashable, collections.Counter[float]] = collections.defaultdict(collections.Counter)
-        for key, value in values.items():
-            self._reserved[key.source][value] += key.sort == CARD
+        self._reserved: dict[Hashable, collections.Counter[int]] = collections.defaultdict(collections.Counter)
+        for key in (each for each in values if each.sort == CARD):
+            self._reserved[key.source][int(values[key])] += 1
         self._asking: tuple[Key, Sequence[int]] | None = None
         self.table: Any = None
 
@@ -293,6 +293,7 @@ class Worlds:
         self._match, self.moves, self.seat, self._hear = match, moves, seat, hear
         self._kind, self._knows_characters = _table_for(match, seat), knows_characters
         self.record: list[object] = []
+        self._casts: dict[tuple[float, ...], bool] = {}  # By the values of the roles: whether they could be fitted.
         self.random, self._work, self._allowed = random.Random(len(moves)), 0, math.inf
         self._real = self._run({}, None)
         self._truth = self._real.values
@@ -336,7 +337,7 @@ class Worlds:
 
     def _found(self, count: int, secrets: Collection[Key], roles: Collection[Key]) -> list[World] | None:
         kept, found = {key: value for key, value in self._truth.items() if key not in secrets}, list[World]()
-        self._allowed = self._work + _MOST_WORK
+        self._allowed = self._work + 2 * _MOST_WORK
         with contextlib.suppress(_TooLong):
             while len(found) < count:
                 if (run := self._fitted(kept, secrets, len(self.record), _REPAIRS, roles)).fits:
@@ -349,8 +350,12 @@ class Worlds:
         """The real roles always fit what is kept, so others are given up only when nothing else will help."""
         best, luck, stuck = self._run(kept, horizon), self.random, 0
         while not best.fits and stuck < patience:
+            cast = tuple(site.value for key, site in best.sites.items() if key in roles and key in secrets)
+            if cast and stuck > patience / 3 and cast not in self._casts:
+                self._casts[cast] = False
+            may_recast = stuck > patience / 3 or self._casts.get(cast) is False
             may_change = (key for key in best.sites if key in secrets or key not in self._truth)
-            far = [key for key in may_change if key not in roles or stuck > patience / 3]
+            far = [key for key in may_change if key not in roles or may_recast]
             near = [key for key in best.sites if key.moment == best.moment and key.sort != OWN_MOVE]
             near = [key for key in near if key in secrets or (roles and key.sort != CARD and key not in roles)]
             if not (pool := far if far and (not near or luck.random() < 0.3) else near):
@@ -358,14 +363,18 @@ class Worlds:
                     break
                 stuck = patience // 3 + 1
                 continue
+            if cast and may_recast and luck.random() < 0.5:
+                pool = [key for key in best.sites if key in roles]
             dropped = set(luck.sample(pool, min(len(pool), luck.choice([1, 1, 2, 4, len(pool)]))))
             values = {key: value for key, value in {**kept, **best.values}.items() if key not in dropped}
             tried = self._run(values, horizon, is_careless=stuck > _TRIES and luck.random() < 0.5)
             stuck = 0 if tried.moment > best.moment else stuck + 1
             best = tried if tried.moment >= best.moment else best
+        if best.fits:
+            self._casts[tuple(site.value for key, site in best.sites.items() if key in roles and key in secrets)] = True
         return best
 
-    def _others(self, key: Key, count: int) -> list[float]:
+    def _others(self, key: Key, count: int) -> Sequence[float]:
         """Values that a site might have had instead."""
         value, among, _ = self._real.sites[key]
         if not among:
@@ -391,7 +400,7 @@ class Worlds:
     def _may_still_differ(self, role: Key) -> bool:
         """One that has since been shown would be found again by the search, but slowly."""
         trials = (self._truth | {role: other} for other in self._others(role, 2 * _TRIES))
-        return any(self._fitted(each, (), len(self.record), _REPAIRS // 10, [role]).fits for each in trials)
+        return any(self._fitted(each, (), len(self.record), _REPAIRS // 3, [role]).fits for each in trials)
 
     def _secret_since(self) -> set[Key]:
         """Recent sites are all tested. Of the older ones of a source a few are, and the rest only if one is secret."""
@@ -424,10 +433,10 @@ class Worlds:
             alike = [key for key in unseen if real.sites[key].value == card and key not in claimed]
             own = [
                 key for key in alike if real.arrivals[key] is stack and not (is_loose and key.source[0] == stack.number)
-            ]  # type: ignore[index]
+            ]
             for key in (own or ([] if is_loose else alike))[:1]:
                 claimed.append(key)
-                claim(stacks[key.source[0]], card, is_loose=True)  # type: ignore[index]
+                claim(stacks[key.source[0]], card, is_loose=True)
 
         stacks = {each.number: each for each in vars(real.table).get("_stacks", ())}
         for stack in (each for each in stacks.values() if not each.seen_by >> self.seat & 1):

@@ -100,13 +100,13 @@ def test_a_sheet_is_replaced_edited_replayed_and_downloaded(page, address):
     expect(page.locator(".changes")).to_contain_text("Curses: ")
 
     page.get_by_role("tab", name="Replay").click()
-    expect(page.locator(".story")).to_contain_text("Set-up")
-    expect(page.locator(".story")).not_to_contain_text("Turn 1")
+    expect(page.locator(".story")).to_contain_text(re.compile(f"Set-up.*({re.escape(MARKUP)}|=Itch).*Turn 1"))
+    expect(page.locator(".felt .die")).not_to_have_count(0)
     page.get_by_role("button", name="Next").click()
-    expect(page.locator(".story")).to_contain_text(re.compile(f"({re.escape(MARKUP)}|=Itch).*Turn 1", re.DOTALL))
+    expect(page.locator(".replay")).to_contain_text("Step 2 of")
     expect(page.locator(".story")).not_to_contain_text("draws a curse")
     page.get_by_label("Show").select_option(label="what seat 2 saw")
-    expect(page.locator(".story")).to_contain_text(re.compile(r"Seat 1 draws a curse\.\s+Seat 2 draws the curse"))
+    expect(page.locator(".story")).to_contain_text(re.compile(r"Seat 1 draws a curse\.\s*Seat 2 draws the curse"))
 
     uploaded = mine.read_text("utf-8")
     assert download(page, "The changed sheet").read_text("utf-8") == uploaded.replace("=Itch;1", "=Itch;2")

@@ -1,0 +1,129 @@
+"""`balance play` in a browser."""
+
+import re
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from tests.helpers import write
+from tests.playing import SECRET_CARDS, SECRETS, rows_of
+from tests.web.browser import serving
+
+MARKUP = "<img src=x onerror=alert(1)>"
+GRID = """
+import tabletop_balance as tb
+
+game = tb.Game("Rows", players=2)
+game.grid("field", 3, 3)
+game.counter("stones", on="field", per_seat=True)
+put = game.decision("put", options="field")
+
+
+@game.rules
+def play(table, rules):
+    for turn in range(9):
+        space = table.choose(put, turn % 2, allowed=lambda space: not table.stones[:, space].any())
+        table.stones[turn % 2, space] = 1
+        if rules.field.line(space, table.stones[turn % 2]) == 3:
+            return turn % 2
+    return table.highest([0, 0])
+"""
+
+
+def settle(page):
+    page.wait_for_selector(".play[aria-busy=false]")
+
+
+def press(page, name):
+    page.get_by_role("button", name=re.compile(f"^{name}")).click()
+    settle(page)
+
+
+def seat_two_people(page):
+    page.get_by_label("Seat 2: who plays").select_option(label="A person")
+    page.get_by_label("Seat 2: name").fill(MARKUP)
+
+
+def test_a_game_by_clicks_and_keys_outlasts_a_second_tab_an_edit_and_a_restart(page):
+    write("rows.py", GRID)
+    with serving("rows.py", command="play") as address:
+        page.goto(address)
+        seat_two_people(page)
+        page.get_by_label("Hide the table").uncheck()
+        press(page, "Start the game")
+        press(page, "a1")
+        other = page.context.new_page()
+        other.goto(address)
+        press(other, "a2")
+        press(page, "c3")
+        expect(page.locator(".notice")).to_contain_text("another tab")
+        expect(page.locator(".space .token")).to_have_count(2)
+        other.close()
+
+        for key in ("ArrowRight", "ArrowRight", "Enter"):
+            page.keyboard.press(key)
+        expect(page.get_by_label("c1, 1 stones of seat 1")).to_be_visible()
+        page.keyboard.press("u")
+        expect(page.locator(".space .token")).to_have_count(2)
+        write("rows.py", GRID.replace('"field", 3, 3', '"field", 4, 3'))
+        expect(page.locator(".space")).to_have_count(12)
+        expect(page.locator(".space .token")).to_have_count(2)
+        page.goto("about:blank")
+    with serving("rows.py", command="play") as address:
+        page.set_viewport_size({"width": 360, "height": 700})
+        page.goto(address)
+        for space in ("b1", "b2"):
+            press(page, space)
+        page.keyboard.press("h")
+        expect(page.locator(".advised").first).to_contain_text("C1100%")
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        page.locator(".advised").first.click()
+        expect(page.locator(".turn h2")).to_have_text("You win")
+        press(page, "See where it swung")
+        expect(page.locator(".review")).to_contain_text("played out")
+        with page.expect_download() as download:
+            press(page, "Download the log")
+        rows = rows_of(download.value.path())
+        assert [(row["player"], row["winner"], row["hints"]) for row in rows] == [
+            ("You", "yes", "1"),
+            (MARKUP, "no", "1"),
+        ]
+        page.goto("about:blank")
+
+
+def test_a_shared_screen_is_curtained_and_a_position_becomes_a_test(page):
+    write("secrets.csv", re.sub(r"Card (\d)", rf"{MARKUP}\1", SECRET_CARDS))
+    write("hidden.py", SECRETS)
+    with serving("hidden.py", command="play") as address:
+        page.goto(address)
+        seat_two_people(page)
+        press(page, "Start the game")
+        expect(page.locator(".curtain")).to_contain_text(MARKUP)
+        press(page, "Show my table")
+        theirs = page.locator(".own .face .title").inner_text()
+        assert MARKUP in theirs
+        press(page, "2")
+        expect(page.locator(".felt")).to_have_count(0)
+        page.reload()
+        press(page, "Show my table")
+        expect(page.locator(".own .face")).to_contain_text("Worth")
+        assert theirs not in page.locator("body").text_content()
+
+        press(page, "That is not my rule")
+        page.get_by_label("What should have happened?").fill('Bets are open.\n"""')
+        press(page, "Save it as a test")
+        expect(page.locator("dialog")).to_contain_text("test_hidden_rule_1.py")
+        assert Path("test_hidden_rule_1.py").read_text("utf-8").startswith('# Bets are open. """\n')
+        page.goto("about:blank")
+
+
+def test_every_kind_of_component_is_drawn_and_can_be_clicked(page, address):
+    for name, drawn in (("fenmark", ".map line"), ("hedgerows", ".hex .space"), ("saltmarsh", ".list .space")):
+        page.goto(f"{address}#games/0/play")
+        page.get_by_role("link", name=f"{name}.py").click()
+        press(page, "Start the game")
+        for _ in range(6):
+            page.locator(".option:not(.passing)").first.click()
+            settle(page)
+        assert page.locator(drawn).count() > 10
+        assert page.locator(".space .token").count() > 0
