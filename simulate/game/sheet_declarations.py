@@ -126,10 +126,13 @@ def _column(name: str, kind: object) -> Iterator[Column]:
             yield from _column(part, int)
         yield Column(name, AMOUNTS, resources=resources, parts=parts)
     elif isinstance(kind, list | tuple) and kind:
-        for word in kind:
-            check_word(word, "a kind")
+        spelled = {plain_heading(word) for word in kind if isinstance(word, str) and not set(word) & set(",;/&+|")}
+        if len(spelled - {""}) < len(kind):
+            raise mistake(f"the kinds of {name} are different names in quotes, with none of , ; / & + | in them.")
         yield Column(name, "int", tuple(kind))
     elif isinstance(kind, type) and kind in (int, float, bool):
         yield Column(name, kind.__name__)
+    elif kind is str:
+        raise mistake(f'for a column of text, list the words that it may hold, as in "{name}": ["draw two", "skip"].')
     else:
         raise mistake(_HOW_COLUMNS)

@@ -9,6 +9,7 @@ import dataclasses
 import enum
 import functools
 import hashlib
+import keyword
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self, cast
@@ -293,10 +294,25 @@ def attributes(columns: Sequence[Column]) -> tuple[tuple[str, str], ...]:
 
 
 def _kind_names(columns: Sequence[Column]) -> dict[tuple[str, str], str]:
-    """By column and kind: `red`, or `gives_red` where a column or a kind in another column is also called red."""
-    kinds = [(column.name, word) for column in columns for word in column.words]
-    uses = collections.Counter([ALL, NAME, COPIES, *(column.name for column in columns), *(word for _, word in kinds)])
-    return {(column, word): word if uses[word] == 1 else f"{column}_{word}" for column, word in kinds}
+    """By column and kind: `red`, or `gives_red` where a column or a kind in another column is also called red.
+
+    "dark red" becomes `dark_red`. A kind that Python cannot take as a name, such as "7", always has its column's.
+    """
+    kinds = {(column.name, kind): _as_word(kind) for column in columns for kind in column.words}
+    uses = collections.Counter([ALL, NAME, COPIES, *(column.name for column in columns), *kinds.values()])
+    return {
+        (column, kind): word if uses[word] == 1 and _is_attribute(word) else f"{column}_{word}"
+        for (column, kind), word in kinds.items()
+    }
+
+
+def _as_word(kind: str) -> str:
+    """A symbol goes by its number in Unicode, so that "♠" and "♥" stay apart."""
+    return "".join(each if f"_{each}".isidentifier() else "_" if each in " -" else f"_{ord(each):x}" for each in kind)
+
+
+def _is_attribute(word: str) -> bool:
+    return word.isidentifier() and not keyword.iskeyword(word) and not word.startswith("_")
 
 
 def amounts_of(column: Column, card: Card) -> list[int]:

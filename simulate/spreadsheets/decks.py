@@ -21,6 +21,7 @@ COPIES_HEADINGS: list[tuple[str, ...]] = [
     ("qty", "quantity", "count", "copies", "кількість"),
     (
         *("quantities", "counts", "qnty", "how many", "card count", "card qty", "card quantity", "copy count"),
+        *(f"{count}in deck" for count in ("", "number ", "no ", "qty ", "copies ")),
         *("quantidade", "qtd", "quantità", "quantité", "cantidad", "anzahl", "копії", "кількість карт"),
         *(f"{count} {things}" for count in _COUNTS for things in ("copies", "cards")),
     ),

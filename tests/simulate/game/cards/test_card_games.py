@@ -262,3 +262,22 @@ def test_a_mistake_names_its_line(right, wrong, words):
     write("draft.py", DRAFT.replace(right, wrong))
     with pytest.raises(tb.BalanceError, match=f"line {line_of(wrong)}: .*{words}"):
         sweep()
+
+
+def test_a_kind_may_be_any_words_or_a_symbol():
+    sheet = write("any.csv", "name,effect,suit,# in deck\nA,Draw Two,♠,3\nB,7,♥,1\nC,pass,♥,2\n").resolve()
+    game = tb.Game("Kinds", players=2)
+    game.sheet("cards", sheet, columns={"effect": ["draw two", "7", "pass"], "suit": ["♠", "♥"]})
+    game.rules(lambda table, rules: 0)
+    cards = tb.position(game).rules.cards
+    assert [(cards.effect[card], cards.suit[card]) for card in cards] == [("draw two", "♠"), ("7", "♥"), ("pass", "♥")]
+    assert (cards.draw_two[1], cards.effect_7[2], cards.effect_pass[3], cards.draw_two[2]) == (True, True, True, False)
+    assert cards.qty.tolist() == [0, 3, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("kind", "cure"), [(str, "list the words"), (["a/b"], "none of"), (["Red", "red"], "different"), ([1], "in quotes")]
+)
+def test_kinds_that_no_cell_could_name_are_refused(kind, cure):
+    with pytest.raises(tb.BalanceError, match=cure):
+        tb.Game("Kinds", players=2).sheet("cards", "any.csv", columns={"effect": kind})
