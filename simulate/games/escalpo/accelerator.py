@@ -119,7 +119,7 @@ class Weighers:
         """None where the decision is left to the game."""
         name = None if character is None else self._setting.characters[character]
         policy = self._setting.player(decision.role, seat, name).policies.get(decision.name)
-        return policy and self._weighers[policy]
+        return self._weighers[policy] if policy else None
 
     def lay_out(self, state: Record, addresses: Callable[[Weigher], tuple[int, int]]) -> None:
         def of(weigher: Weigher | None) -> tuple[int, int]:

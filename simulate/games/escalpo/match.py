@@ -116,7 +116,8 @@ class CardMatch(CustomMatch):
     def read(self, counts: Counts) -> Tallies:
         """Just those that the kernel gives too."""
         outcomes = {OUTCOMES: counts.outcomes, ALL_ZERO: counts.status[[ZERO_WEIGHTS]]}
-        return outcomes | counts.own.stored(self._setting, int(counts.status[GAMES]))
+        tally: Tally = counts.own
+        return outcomes | tally.stored(self._setting, int(counts.status[GAMES]))
 
     def replay(self, number: int) -> Replay:
         return with_open_characters(super().replay(number))

@@ -186,7 +186,7 @@ class Notes:
             tally.add(OTHER_HIT_RATE + turn, other[1], sum(other))
 
 
-def _sole_leader(numbers: Sequence[int]) -> int | None:
+def _sole_leader(numbers: Sequence[int] | NDArray[np.int64]) -> int | None:
     most = max(numbers)
     leaders = [seat for seat in range(len(numbers)) if numbers[seat] == most]
     return leaders[0] if len(leaders) == 1 else None

@@ -97,6 +97,17 @@ def test_a_rule_that_the_kernel_does_not_know_is_played_without_it(monkeypatch):
         assert_measure(measure(results, name), exact)
 
 
+def test_a_strategy_that_takes_its_highest_score_is_played_without_it():
+    @escalpo.survivor(highest=True)
+    def sure(view, card):
+        return -1 + view.prefers[card]
+
+    seated = table(survivor=sure)
+    assert not accelerator.fits_kernel(seated)
+    with pytest.raises(tb.BalanceError, match="give weights"):
+        tb.solve(players=3, survivor=sure)
+
+
 def test_python_gets_past_what_stops_a_compiled_strategy():
     @escalpo.survivor
     def careful(view, card):
