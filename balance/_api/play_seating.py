@@ -12,6 +12,7 @@ from tabletop_balance._api.workbench_records import STRONGEST, Draft, Listener, 
 from tabletop_balance.simulate.errors import BalanceError, listing
 from tabletop_balance.simulate.files import write_whole
 from tabletop_balance.simulate.game.match import CustomMatch
+from tabletop_balance.simulate.game.words import in_words
 from tabletop_balance.simulate.learning.config import TrainingConfig
 from tabletop_balance.simulate.learning.ensemble import Ensemble
 from tabletop_balance.simulate.learning.jobs import training_job_key
@@ -61,14 +62,16 @@ class Seating:
         return self._bench.setting(self._bench.study(replace(self.draft, style=style)))
 
     def key(self, seed: int) -> Key:
-        """The luck that `tb.position` has with this seed."""
+        """For a designer's game, the luck that `tb.position` has with this seed."""
+        if not self.setting.game.source:
+            return self.setting.key(seed)
         roster = self._bench.builder.roster
         strategies = {role: roster.player(role, "random") for role in self.setting.game.roles}
         return replace(self.setting, strategies=strategies).key(seed)
 
     def name(self, place: int) -> str:
         seat = self.seats[place]
-        name = listing(dict.fromkeys(seat.style.values())) if seat.style else seat.name
+        name = in_words(listing(dict.fromkeys(seat.style.values()))) if seat.style else seat.name
         return name + f" ({seat.strength.lower()})" * bool(self.slips.get(place))
 
     @property

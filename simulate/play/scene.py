@@ -3,7 +3,7 @@
 Piles are read as views read them, so a person is shown no more than a strategy is. Reading uses no luck.
 """
 
-import enum
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -28,7 +28,8 @@ from tabletop_balance.simulate.spreadsheets.card_values import AMOUNTS, Column, 
 Data = dict[str, Any]
 # The columns that are printed on a card though the game does not read them. Any other may hold the designer's notes.
 _PRINTED = ("text", "card text", "rules", "rules text", "ability", "effect", "description", "flavour", "flavor")
-_MOST_CELLS, _LAYOUT_STEPS = 400, 200
+_ROLLS = "roll", "roll other die"
+_MOST_CELLS, _MOST_ROLLED, _LAYOUT_STEPS = 400, 12, 200
 
 
 def box_of(table: Table, setting: Setting) -> Data:
@@ -202,6 +203,16 @@ def _dice(table: Table, dice: Dice, sees: _Sight) -> Data:
     )
 
 
+def last_roll(events: Sequence[Event], seat: int) -> list[Data]:
+    """Single dice do not stay on the table, so those that the seat saw last are shown in their place."""
+    seen = (each for each in events if each.seen_by >> seat & 1)
+    runs = [list(run) for is_roll, run in itertools.groupby(seen, lambda each: each.kind in _ROLLS) if is_roll]
+    return [
+        _thing("dice", "last roll", None, faces=[each.things[0].name for each in run[-_MOST_ROLLED:]])
+        for run in runs[-1:]
+    ]
+
+
 def _counter(table: Table, counter: Counter, owner: int | None) -> Data:
     values = table._counters[counter.number]
     own = values[owner] if counter.per_seat else values if counter.labels else values[0]
@@ -223,7 +234,7 @@ def _rows(value: object) -> list[list[str]]:
 
     def items(each: Any) -> list[Any] | None:
         is_list = type(each) in (list, tuple) or (isinstance(each, np.ndarray) and each.ndim > 0)
-        return list(each) if is_list and not isinstance(each, enum.Enum) else None
+        return list(each) if is_list else None
 
     if not (outer := items(value)):
         return [["none" if outer == [] else shown(value)]]

@@ -125,6 +125,7 @@ class Sitting:
         mark = self._marks[own[-1]] if own else 0
         earlier, news = (scene.lines(self.table, self.staging, seat, each) for each in (events[:mark], events[mark:]))
         seen = scene.scene(self.table, self.staging, seat, self.question)
+        seen["things"] += scene.last_roll(events[mark:], seat)
         return seen | {
             "earlier": earlier[-_MOST_EARLIER_LINES:],
             "news": news,

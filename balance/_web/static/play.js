@@ -19,7 +19,7 @@ function seatingForm(game, offer, changes, start, cancel) {
     const select = (label, value, options, change) =>
       h("select", { "aria-label": `Seat ${place + 1}: ${label}`, onchange: ({ target }) => (change(target.value), draw(target.ariaLabel)) },
         options.map(([key, text]) => h("option", { value: key, selected: key === value }, text)));
-    const styles = (role) => offer.opponents[role].map(({ style }) => [style.key, sentence(roles.length > 1 ? `as ${role}: ${style.label}` : style.label)]);
+    const styles = (role) => offer.opponents[role].map(({ style }) => [style.key, sentence(roles.length > 1 ? `as ${role}: ${style.label}` : style.label).replaceAll("_", " ")]);
     const sit = (key) => Object.assign(seat, key === PERSON ? { style: {}, name: seat.name || `Player ${place + 1}` } : { style: { ...firstStyle(), ...seat.style, [roles[0]]: key } });
     const chosen = isPerson(seat) ? [] : roles.map((role) => opponent(role, seat.style[role]));
     const isLearned = chosen.some((each) => each.is_learned);
@@ -84,6 +84,7 @@ function playPage(source, part, { game, draft }, jobs) {
   const node = h("main", { class: "play" });
   const [story, aside, dialog] = [h("div", { class: "told", role: "log", tabindex: 0, "aria-label": "The game so far" }), h("div", { class: "stack" }), h("dialog", { class: "card" })];
   const tools = h("div", { class: "row" });
+  new ResizeObserver(() => (story.scrollTop = story.scrollHeight)).observe(story);
   let seen = null;
   let isBusy = false;
   // A reload draws the curtain again, but an edit to the rules does not.

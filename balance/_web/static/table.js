@@ -10,7 +10,7 @@ const HUES = {
   grey: "grey gray black stone iron ore onyx spades clubs", white: "white wool pearl salt snow silver", teal: "teal cyan", pink: "pink rose",
 };
 const STACKED = /discard|spent|used|played|trash/;
-const seatName = (seats, seat) => seats[seat].name || `Seat ${seat + 1}`;
+const seatName = (seats, seat) => seats[seat].name || `seat ${seat + 1}`;
 const amountText = (amount) => (Number.isInteger(amount) ? whole(amount) : brief(amount));
 
 class TableDrawing {
@@ -24,6 +24,7 @@ class TableDrawing {
     const [boards, shared] = [Object.entries(box.boards).map(([name, board]) => this.board(name, board)), this.things(null, true)];
     this.node = h("div", { class: "felt" },
       order.length > 0 && h("div", { class: "rivals" }, order.map((seat) => this.seat(seat, false))),
+      scene.ending && h("p", { class: "banner" }, endingText(scene.ending, seats)),
       (boards.length > 0 || shared.length > 0) && h("div", { class: "centre" }, boards, shared.length > 0 && h("div", { class: "spread" }, shared)), own);
   }
 
@@ -175,16 +176,17 @@ class TableDrawing {
       const option = this.question?.at.board === name && this.offered((each) => each.number === number);
       const picked = this.timesChosen((each) => each.of === name && each.number === number);
       const told = [face.name, ...held[number].words].join(", ");
-      const size = { square: [1, 1], hex: [1, 1.155], map: [0.74, 0.6] }[shape];
+      const size = { square: [1, 1], hex: [1, 1.155], map: [0.72, 0.56] }[shape];
       const style = places && { left: percent((places[number][0] + (1 - size[0]) / 2) / width), top: percent((places[number][1] + Math.max(0, 1 - size[1]) / 2) / height), width: percent(size[0] / width), [isGrid ? "height" : "minHeight"]: percent(size[1] / height) };
       return this.piece(option, { class: `space ${held[number].tint} ${picked ? "picked" : ""}`, style: style || {}, title: told, "aria-label": isGrid && told, role: !option && isGrid && "img" },
         isGrid ? !held[number].nodes.length && h("small", { class: "where" }, face.name) : [h("strong", {}, face.name), this.figures(face)], h("span", { class: "held" }, held[number].nodes));
     };
     const road = ([from, to]) => svg("line", { x1: places[from][0] + 0.5, y1: places[from][1] + 0.5, x2: places[to][0] + 0.5, y2: places[to][1] + 0.5 });
     // It fits the height of a laptop's screen, and scrolls where its spaces would be too small to read or to tap.
-    const [least, most, squash] = isGrid ? [34, 66, 1] : [88, 124, 0.74];
-    const style = places && { aspectRatio: `${width} / ${height * squash}`, minWidth: `${least * width}px`, width: `min(100%, ${most * width}px, ${(56 * width) / height / squash}vh)` };
-    return h("div", { class: `board-room ${shape}`, role: "group", "aria-label": name }, h("div", { class: `board ${shape}`, style: style || {} },
+    const style = !places ? {} : isGrid
+      ? { aspectRatio: `${width} / ${height}`, minWidth: `${34 * width}px`, width: `min(100%, ${80 * width}px, ${(56 * width) / height}vh)` }
+      : { height: `clamp(${66 * height}px, 58vh, ${110 * height}px)`, minWidth: `${104 * width}px`, width: `min(100%, ${160 * width}px)` };
+    return h("div", { class: `board-room ${shape}`, role: "group", "aria-label": name }, h("div", { class: `board ${shape}`, style },
       board.borders && svg("svg", { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none", "aria-hidden": "true" }, board.borders.map(road)),
       board.spaces.map((face, number) => face && space(face, number))));
   }
