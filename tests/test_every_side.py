@@ -17,6 +17,7 @@ from tabletop_balance.simulate.game.cards.knowledge import sure_of
 from tests import every
 from tests.helpers import write
 from tests.settings import setting
+from tests.simulate.game.tables import match_at, match_for
 
 MOVES = ("draw", "deal", "move", "move_all")
 
@@ -111,12 +112,12 @@ class Auditor:
 @pytest.mark.parametrize("name", [name for name in every.GAMES if name.endswith(".py")])
 def test_no_call_of_an_examples_rules_tells_a_seat_too_much(name):
     table, counts = setting(every.GAMES[name], **every.study(name)), collections.Counter()
-    match = table.prepare(3)
+    match = match_at(table)
     for number in range(1 if name in every.OF_REAL_SIZE else 3):
         plain, log = match.new_table(number)
         plain._settle(table.game.design.play.function(Auditor(plain, log, counts), match.inputs.rules))
         plain._narrator.catch_up()
-        replay = match.replay(number)
+        replay = match.play_plain(number).replay()
         assert but_counters(log.replay()) == but_counters(replay)
         for seat in range(table.players):
             side = replay.seen_from(seat)
@@ -133,8 +134,7 @@ def test_hidden_cards_never_change_a_side():
     deck, discard = game.pile("deck", seen_by="nobody"), game.pile("discard", seen_by="all")
     hand, stash = game.pile("hand", per_seat=True, seen_by="owner"), game.pile("stash", per_seat=True, seen_by="nobody")
     pick = game.decision("pick", options=hand)
-    game.rules(lambda table, rules: 0)
-    match = setting(game, strategy="random").prepare(1)
+    match = match_for(game)
     piles = [deck, deck, discard, hand[0], hand[1], hand[1], hand[2], stash[0], stash[1]]
 
     def do(table, deed, source, target, seat, count):

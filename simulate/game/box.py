@@ -299,6 +299,7 @@ class Choice:
     number: int
     parts: tuple[Part, ...]
     view: Any = None  # The designer's own NamedTuple class, if there is one.
+    given_view: Any = None  # The class as it was declared, which may be a dataclass.
     option: Any = None  # For a decision in parts, the NamedTuple class of a whole option.
     is_several: bool = False
     shown: Any = None  # Gives what a written strategy weighs in the place of an option, from the view and the option.

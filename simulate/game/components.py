@@ -45,6 +45,7 @@ from tabletop_balance.simulate.game.limits import (
     MOST_SLOTS,
 )
 from tabletop_balance.simulate.game.table.table import Table
+from tabletop_balance.simulate.game.views import view_class
 from tabletop_balance.simulate.game.words import words_for
 from tabletop_balance.simulate.spreadsheets.cards import CardSheet
 from tabletop_balance.simulate.strategy import plain_number
@@ -207,8 +208,7 @@ def with_decision(
         raise mistake('a decision needs a name, as in game.decision("move", options=["roll", "hold"]).')
     if len(box.choices) == MOST_DECISIONS:
         raise mistake(f"a game has at most {MOST_DECISIONS} decisions. Merge some.")
-    if view is not None and not (isinstance(view, type) and issubclass(view, tuple) and hasattr(view, "_fields")):
-        raise mistake("a decision's view must be a class such as `class View(NamedTuple): score: int`.")
+    given_view, view = view, None if view is None else _view_class(view)
     whole = _option_class(options, several) if isinstance(options, Mapping) and _has_parts(options) else None
     if whole and (asked["shown"] or asked["takes_highest"]):
         raise mistake("shown and highest are not for a decision in parts. List its whole options instead.")
@@ -225,9 +225,29 @@ def with_decision(
             raise mistake(f'a decision has at most {MOST_OPTIONS:,} options, counting "{passing}". Ask it in parts.')
         parts.append(part)
     choice = Choice(
-        name=name, number=len(box.choices), parts=tuple(parts), view=view, option=whole, is_several=several, **asked
+        name=name,
+        number=len(box.choices),
+        parts=tuple(parts),
+        view=view,
+        given_view=given_view,
+        option=whole,
+        is_several=several,
+        **asked,
     )
     return checked(dataclasses.replace(box, choices={**box.choices, name: choice}))
+
+
+def _view_class(given: Any) -> Any:
+    """A dataclass stands for a NamedTuple with the same fields and methods."""
+    if isinstance(given, type) and issubclass(given, tuple) and hasattr(given, "_fields"):
+        return given
+    fields = dataclasses.fields(given) if isinstance(given, type) and dataclasses.is_dataclass(given) else ()
+    if not fields or any(each.name.startswith("_") for each in fields):
+        raise mistake(
+            "a decision's view is a NamedTuple or a dataclass, with no field that starts with _. Put any other object "
+            "in one, as in `class View(NamedTuple): state: State`, and pass View(state) to table.choose."
+        )
+    return view_class(given, [(each.name, each.type) for each in fields])
 
 
 def _has_parts(options: Mapping[Any, Any]) -> bool:

@@ -1,9 +1,10 @@
 """The classes of views: a designer's own fields, followed by what a seat sees of the components."""
 
 import collections
+import dataclasses
 import re
 import types
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,12 @@ from tabletop_balance.simulate.game.box import CHOSEN, Box, Choice, ViewField
 
 # Code that mentions one of these can read a field without naming it.
 _READ_ANYTHING = {*BY_ANY_ATTRIBUTE, "attrgetter", "_asdict", "_fields"}
-_OF_EVERY_VIEW = {*vars(collections.namedtuple("View", "")), "__annotations__", "__orig_bases__", "__dict__"}
+# What Python writes into a NamedTuple or a dataclass.
+_OF_EVERY_VIEW = {
+    *vars(collections.namedtuple("View", "")),
+    *vars(dataclasses.make_dataclass("View", [], frozen=True, order=True, slots=True)),
+    "__post_init__",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,13 +59,18 @@ def _kind(field: ViewField) -> str:
 
 
 def _extended(choice: Choice, more: Iterable[tuple[str, str]]) -> Any:
-    """It keeps the methods and properties of the designer's class."""
-    own = choice.view
-    fields = [*((name, kind.__name__ if kind else "object") for name, kind in choice.own_fields), *more]
-    view: Any = collections.namedtuple(own.__name__ if own else "View", [name for name, _ in fields], rename=True)  # type: ignore[misc]
+    own = ((name, kind.__name__ if kind else "object") for name, kind in choice.own_fields)
+    return view_class(choice.view, [*own, *more])
+
+
+def view_class(own: Any, fields: Sequence[tuple[str, object]]) -> Any:
+    """A NamedTuple with these fields and their types, and the methods and properties of a designer's class."""
+    names = [name for name, _ in fields]
+    view: Any = collections.namedtuple(own.__name__ if own else "View", names, rename=True)  # type: ignore[misc]
     view.__annotations__ = dict(zip(view._fields, (kind for _, kind in fields), strict=True))
-    for base in reversed(own.__mro__[:-2]) if own else ():
+    for base in reversed(own.__mro__) if own else ():
         for name, value in vars(base).items():
-            if name not in _OF_EVERY_VIEW and isinstance(value, types.FunctionType | property | staticmethod):
+            is_written = isinstance(value, types.FunctionType | property | staticmethod) and base not in (object, tuple)
+            if is_written and name not in _OF_EVERY_VIEW:
                 setattr(view, name, value)
     return view

@@ -203,8 +203,9 @@ def as_declared(choice: Choice, view: Any) -> Any:
         and type(view) is choice.view
         and _SURELY_FIT.issuperset(zip(choice.own_kinds, map(type, view), strict=True))
     ):
-        return view._make(map(operator.call, choice.own_kinds, view))
-    if not isinstance(view, tuple) or getattr(view, "_fields", None) != choice.view._fields:
+        return view._make(map(operator.call, choice.own_kinds, view))  # type: ignore[arg-type]
+    is_alike = isinstance(view, tuple) and getattr(view, "_fields", None) == choice.view._fields
+    if not (is_alike or isinstance(view, choice.given_view)):
         raise BalanceError(f"the decision `{choice.name}` needs a {choice.view.__name__}(...) as its view")
     return choice.view(
         *tuple(_as_field(choice, name, kind, getattr(view, name)) for name, kind in unrolled(choice.own_fields))

@@ -190,7 +190,7 @@ def test_a_mistake_in_asking_names_its_cure(forms, name, limits, words):
         ("game.decision('d', options=game.counter('pot'))", "only a counter with kinds"),
         ("game.decision('d', options=game.dice('dice', seen_by='nobody'))", "nobody sees dice"),
         ("game.dice('dice'); game.decision('d', options='dice')", "without quotes"),
-        ("game.decision('d', dict, options=2)", "class View"),
+        ("game.decision('d', dict, options=2)", "a NamedTuple or a dataclass"),
         (
             "game.sheet('cards', 'c.csv', price=['wood', 'clay']); game.counter('goods', kinds=['clay', 'wood'])",
             "in another order",
@@ -211,6 +211,30 @@ def test_a_dict_of_parts_may_hold_counts_and_a_dict_of_prices_is_its_names():
         ("move.steps", ("0", "1", "2")),
         ("buy", ("axe", "bow")),
     ]
+
+
+def test_a_view_may_be_a_dataclass():
+    @dataclass
+    class View:
+        bids: list
+        purse: int = 5
+
+        def spare(self):
+            return self.purse - max(self.bids)
+
+    game = tb.Game("Auction", players=2)
+    game.counter("lot", start=1)
+    bid = game.decision("bid", View, options=2)
+
+    @bid
+    def keen(view, option):
+        return option == (view.spare() > view.lot)
+
+    @game.rules
+    def play(table, rules):
+        return table.choose(bid, 0, View([1, table.roll(6)]))
+
+    assert_shares(compiled_tallies(match_for(game, "keen"), 2000)[OUTCOMES][:, 0, 1], [1, 1])
 
 
 def test_choices_made_at_once_show_nothing_of_each_other():

@@ -104,7 +104,7 @@ def test_the_starter_game_goes_through_every_command(balance):
     assert "What does track change?" in balance(f"sweep {game} --no-learned --vary track=5,20 --no-report").said
     balance(f"sweep {game} --no-learned --set head_start=2 --out new --no-report")
     assert "head_start was 0, and is now 2" in balance("compare old new --no-report").said
-    assert "head_start=1" in balance(f"tune {game} --allow head_start=0..3 --margin 3 --no-report").said
+    assert "head_start=1" in balance(f"tune {game} --no-learned --allow head_start=0..3 --margin 3 --no-report").said
     assert "How much does skill matter" in balance(f"tournament {game} --no-report").said
     assert "Seat 1 is on space" in balance("replay old 7").out
     assert "track 20" in balance("rules Dragon_Race.py").said
