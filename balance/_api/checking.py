@@ -46,7 +46,7 @@ class Diagnosis:
             f"{counted(len(self.obstacles), 'obstacle')} to compiling:": self.obstacles,
             "Doubts:": self.doubts,
             f"Never allowed in {counted(self.games, 'game')}:": self.options,
-            f"Never ran in {counted(self.plain_games, 'game')}:": self.lines,
+            f"Never ran in the {counted(self.plain_games, 'game')} followed line by line:": self.lines,
         }
         parts = ["\n".join([title, *(f"  {each}" for each in found)]) for title, found in sections.items() if found]
         return "\n\n".join([*parts, self._verdict()])
@@ -123,6 +123,8 @@ class _Checker:
         if sum(checkup.failures.values()) * 2 < checkup.plain_games:  # Or most of the game was never reached.
             run = {file: self._loading.run[file] | self._counter.run[file] for file in own}
             diagnosis.lines = [_stretch(*each) for each in reading.never_run(checkup.functions, run)]
+            if any(reading.never_run(set(checkup.functions) & set(checkup.strategies), run)):
+                diagnosis.lines.append("(A strategy is not asked when only one option is allowed.)")
             diagnosis.options = [_never(*each) for each in checkup.never_allowed()] if game.code_hash else []
         return diagnosis
 

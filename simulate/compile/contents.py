@@ -48,7 +48,8 @@ def parts_of(value: Any) -> Iterator[Any]:
 
 def parts_within(root: Any) -> list[Any]:
     """Those of an object, and of all the data that it holds."""
-    parts, seen, waiting = [], set(), [root]
+    parts: list[Any] = []
+    seen, waiting = set(), [root]
     while waiting:
         value = waiting.pop()
         if id(value) in seen or isinstance(value, _CODE):

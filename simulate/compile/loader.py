@@ -22,6 +22,7 @@ from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.spreadsheets.encoding import decode
 from tabletop_balance.simulate.strategy import IS_GUEST
 
+_BUILT_ON_SHEETS = {"pile", "decision", "counter"}
 _FAMILY_NAME = "_balance_family"  # The global in which a loaded file keeps, by name, all that were loaded with it.
 
 
@@ -149,7 +150,7 @@ class _FreshLoader(importlib.machinery.SourceFileLoader):
 
 def _run_despite_mistakes(tree: ast.Module, whole: types.CodeType, scope: dict[str, Any]) -> None:
     """Statement by statement. One that fails only for want of what an earlier one would have made is passed over."""
-    file, lost = whole.co_filename, set[str]()
+    file, lost, lacks_a_sheet = whole.co_filename, set[str](), False
     for statement in tree.body:
         try:
             exec(
@@ -159,7 +160,10 @@ def _run_despite_mistakes(tree: ast.Module, whole: types.CodeType, scope: dict[s
                 scope,
             )
         except (Exception, SystemExit) as error:
-            if not (isinstance(error, NameError) and error.name in lost):
+            declares = {getattr(node, "attr", None) for node in ast.walk(statement)}
+            needs_a_sheet = lacks_a_sheet and isinstance(error, BalanceError) and declares & _BUILT_ON_SHEETS
+            lacks_a_sheet |= not declares.isdisjoint(("sheet", "board", "grid"))
+            if not needs_a_sheet and not (isinstance(error, NameError) and error.name in lost):
                 refuse(Obstacle.of(_as_refusal(error, file, statement.lineno), file))
             lost |= set(_names_made_by(statement))
 

@@ -36,7 +36,7 @@ _PLAYED = (f"{_PACKAGE}.strategies.", f"{_PACKAGE}.simulate.games.")
 class Found(NamedTuple):
     value: Any
     name: str  # Of the variable or attribute that holds it, or holds what it is in.
-    user: types.FunctionType | None  # The function through which it was first reached.
+    user: Any  # The function through which it was first reached.
 
 
 def is_ours(scope: Mapping[str, Any]) -> bool:
@@ -50,10 +50,10 @@ def is_designers(value: Any) -> bool:
         if home is None or is_designers(home):
             return True
         is_compiled = value.__flags__ & (1 << 8) or not value.__flags__ & (1 << 9)  # Immutable, or not on the heap.
-        is_listed = functools.reduce(
-            lambda owner, name: getattr(owner, name, None), value.__qualname__.split("."), home
-        )  # type: ignore[arg-type]
-        return not is_compiled and is_listed is not value  # type: ignore[comparison-overlap]
+        listed: object = home
+        for name in value.__qualname__.split("."):
+            listed = getattr(listed, name, None)
+        return not is_compiled and listed is not value
     scope = value.__globals__ if isinstance(value, types.FunctionType) else vars(value)
     name, file = str(scope.get("__name__")), str(scope.get("__file__"))
     if SOURCE_NAME in scope or name == "__main__":
@@ -248,7 +248,7 @@ class Reach:
             )
         elif issubclass(kind, tuple) and hasattr(kind, "_fields"):
             is_annotated = getattr(kind, "__annotations__", {}).keys() >= set(kind._fields)
-            declared = kind._fields, tuple(kind._field_defaults.items()), is_annotated and tuple(field_kinds(kind))  # type: ignore[attr-defined]
+            declared = kind._fields, tuple(kind._field_defaults.items()), is_annotated and tuple(field_kinds(kind))
         return kind.__name__, self._refer((type(kind), kind.__bases__, declared)), self._named(own.items())
 
     def _wrapped(self, value: Any) -> list[Any]:
@@ -291,7 +291,7 @@ class Reach:
         if isinstance(value, set | frozenset):
             return self._refer(tuple(sorted(value, key=sort_key)))
         if isinstance(value, list | tuple | collections.deque | bytearray | MappingView):
-            return self._refer(tuple(value))  # type: ignore[arg-type]
+            return self._refer(tuple(value))
         return next((kind.__repr__(value) for kind in (int, float, str) if isinstance(value, kind)), None)  # type: ignore[arg-type]
 
     def _reduced(self, value: Any) -> object:

@@ -88,7 +88,7 @@ class LineCounter:
 
 def _laps_around(frame: FrameType | None) -> dict[tuple[FrameType, str], int]:
     """Of the `while` loops that have begun in this frame and in its callers."""
-    found = {}
+    found: dict[tuple[FrameType, str], int] = {}
     while frame:
         found |= {(frame, name): laps for name, laps in frame.f_locals.items() if name.startswith(LAPS)}
         frame = frame.f_back

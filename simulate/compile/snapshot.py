@@ -126,7 +126,8 @@ def _unusable(function: types.FunctionType, assigned: set[str] | None) -> Iterat
     cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
     enclosed = {name: each for name, cell in cells for each in contents_of(cell)}
     steps = [step for step in instructions(code) if step.opname not in ("PUSH_NULL", "EXTENDED_ARG")]
-    value, imported = None, {}
+    value: Any = None
+    imported: dict[str | None, Any] = {}
     for step, following in itertools.pairwise(steps):
         name, found = step.argval, None
         if step.opname == "LOAD_GLOBAL":

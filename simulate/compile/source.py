@@ -159,7 +159,7 @@ def _fit(node: Definition, code: CodeType) -> tuple[int, int]:
         return 0, 0
     start, end = (node.body.lineno, node.body.col_offset), (node.body.end_lineno, node.body.end_col_offset)
     spans = [((line, left), (last, right)) for line, last, left, right in code.co_positions() if right]
-    return sum(start <= first and last <= end for first, last in spans), node.col_offset  # type: ignore[operator]
+    return sum(start <= first and last <= end for first, last in spans), node.col_offset
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:

@@ -104,6 +104,7 @@ def _serve(pipe: Connection) -> None:
     """Ends when it has been idle for long, or its parent is gone."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     last_told = 0.0
+    answer: tuple[int, object]
 
     def told(decisions: int) -> None:
         nonlocal last_told

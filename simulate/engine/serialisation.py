@@ -78,7 +78,7 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         self._names |= reach.mentioned(code)
         read = {name: scope[name] for name in reach.globals_read(function)}
         read |= {sent_name(code.co_filename): text_of(function), "__name__": scope.get("__name__")}
-        fields = []
+        fields: list[tuple[object, str, object]] = []
         for each in self._unsent(scope, read):
             (fields if _is_code(each[2]) else self._later).append(each)
         cells = tuple(self._stand_ins.setdefault(id(cell), types.CellType()) for cell in own)

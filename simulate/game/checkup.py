@@ -5,6 +5,7 @@ import contextlib
 import types
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -33,6 +34,10 @@ class Checkup:
         self.obstacles: list[Obstacle] = []
         self.doubts: list[str] = []
         self.functions: list[types.FunctionType] = []
+        policies = (
+            policy for each in settings for player in each.strategies.values() for policy in player.policies.values()
+        )
+        self.strategies: list[Any] = [each.snapshot.function for each in policies]
         self.plain_games = self.games = 0
         self._counter, self._tables = counter, len(settings)
         self._offered: dict[str, set[int]] = collections.defaultdict(set)

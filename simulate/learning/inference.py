@@ -296,7 +296,7 @@ def _identity(sample: Any) -> object:
 def _traits(value: Any, path: str, depth: int) -> Iterator[tuple[str, float]]:
     """A constant's numbers. A name among them counts 1, so that a bag of such constants counts each suit or colour."""
     if isinstance(value, schema.NUMBER):
-        yield from [(path, float(value))] if abs(value) < 1e12 else []
+        yield from [(path, float(value))] if abs(float(value)) < 1e12 else []
     elif isinstance(value, enum.Enum) and not path:
         own = {name: each for name, each in vars(value).items() if not name.endswith("_")}
         yield from _traits(own, "", depth)

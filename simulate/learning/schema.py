@@ -349,7 +349,8 @@ def write_view(view: Any, readers: tuple[Reader | None, ...], lengths: Any) -> N
     for place in range(len(view)):
         size += lengths[place]
     # Sums are made in 64 bits, where Python and compiled code round alike.
-    out, at = np.zeros(size, np.float64 if readers else np.float32), 0
+    out: Any = np.zeros(size, np.float64 if readers else np.float32)
+    at = 0
     for place, value in unrolled(enumerate(view)):
         reader = readers[place] if readers else None
         if reader is None:
@@ -357,7 +358,7 @@ def write_view(view: Any, readers: tuple[Reader | None, ...], lengths: Any) -> N
         else:
             reader.write(value, out, at)
         at += lengths[place]
-    return out.astype(np.float32) if readers else out  # type: ignore[return-value]
+    return out.astype(np.float32) if readers else out  # type: ignore[no-any-return]
 
 
 _CLASSES: dict[str, Any] = {each.__name__: each for each in (Constants, Wholes, Combinations, *Reader.__subclasses__())}
