@@ -33,7 +33,7 @@ def test_examples_print_what_the_page_shows(name, balance, monkeypatch):
         elif language == "console":
             for example in body.split("$ balance ")[1:]:
                 command, _, shown = example.partition("\n")
-                said = balance(command).said
+                said = balance(command, code=int(bool(re.match(r"\d+ mistakes?:", shown)))).said
                 for excerpt in shown.split("...\n"):
                     assert " ".join(excerpt.split()) in said, command
 

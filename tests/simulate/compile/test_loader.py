@@ -70,6 +70,7 @@ def test_chance_at_the_top_of_a_script_is_warned_of():
         _catalog.find(game, Path())
 
 
+@pytest.mark.filterwarnings("ignore:Mixed is played in plain Python")
 def test_edited_helpers_run_and_whole_numbers_stay_whole():
     write(
         "game.py",
