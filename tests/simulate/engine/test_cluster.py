@@ -17,6 +17,7 @@ from tabletop_balance.simulate.engine import cluster
 from tabletop_balance.simulate.learning import jobs
 from tests.analysis.worth.test_worth import STALL, STUDY
 from tests.helpers import EXAMPLES, USUAL, USUAL_FLAGS, stored_bytes, write, write_deck
+from tests.simulate.game.test_plain_play import GUESS, MINE
 
 
 @pytest.fixture(scope="module")
@@ -164,3 +165,9 @@ def test_a_finished_chunk_lost_with_the_last_worker_ends_the_wait(monkeypatch):
         pool._counted -= 10
         with pytest.raises(tb.BalanceError, match="no workers"):
             chunk.result(0.1)
+
+
+@pytest.mark.filterwarnings("ignore:Guess is played in plain Python")
+def test_a_plain_game_and_a_strategy_that_shares_its_classes(client):
+    write("my.py", MINE.format("return option is Suit.SUN or option is view.hint.cards[0].suit"))
+    assert_same_bytes(client, tb.sweep, write("guess.py", GUESS), strategy="my.py:mine", games=300)
