@@ -96,11 +96,11 @@ class Stack:
         self.placed_by |= seen_by
 
     def put_top_under(self) -> None:
-        cards, placed = self.cards, self.placed
-        card, mark = cards[self.size - 1], placed[self.size - 1]
-        for place in range(self.size - 1, 0, -1):
-            cards[place], placed[place] = cards[place - 1], placed[place - 1]
-        cards[0], placed[0] = card, mark
+        for row in (self.cards, self.placed):
+            top = row[self.size - 1]
+            for place in range(self.size - 1, 0, -1):
+                row[place] = row[place - 1]
+            row[0] = top
 
     def shuffle(self) -> None:
         self.spread()
@@ -171,7 +171,9 @@ class Stack:
         while self._decide(luck, found) != card:
             found -= 1
         followers = int(self.placed[found])
-        for place in range(found, self.size):
+        above = min(found + 1, self.size)  # The first step needs no branch, and in a small hand it is the only one.
+        self.cards[found], self.placed[found] = self.cards[above], self.placed[above]
+        for place in range(above, self.size):
             self.cards[place], self.placed[place] = self.cards[place + 1], self.placed[place + 1]
         if self.seen_by:
             followers &= self.shown_to if found == self.size else 0

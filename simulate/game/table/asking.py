@@ -114,8 +114,8 @@ class AskingTable(WeighingTable):
                 chosen = () if choice.option else self._chosen(choice, part, so_far)
                 sight = self._policies.own_sights[choice.number][place]
                 view = self._seen(sight, seat, own, () if chosen is None else (chosen,))
-                self._weigh(choice, part, own, view, options, so_far, policy, arguments)
-                return int(options[self._pick(choice, policy, len(options), so_far, word)])
+                sole = self._weigh(choice, part, own, view, options, so_far, policy, arguments)
+                return int(options[sole if sole >= 0 else self._pick(choice, policy, len(options), so_far, word)])
         raise BalanceError(f"this player leaves `{choice.name}` to the rules. Check first with table.asks")
 
     def _seated(self, choice: Choice, seat: int) -> int:

@@ -14,6 +14,7 @@ from tabletop_balance.simulate.game.view_watch import describe_change, watch_vie
 from tabletop_balance.simulate.policy import LARGEST_WEIGHT, Policy
 
 _WORDS = 2.0**32
+_FEW = 4
 
 
 class StrategyError(BalanceError):
@@ -54,14 +55,18 @@ class WeighingTable(CounterTable):
         so_far: Any,
         policy: Policy,
         arguments: tuple[Any, ...],
-    ) -> None:
-        """Asks a written strategy about all its options, and fills `_edges`. `own` is the designer's part of `view`."""
+    ) -> int:
+        """Asks a written strategy about all its options, and fills `_edges`. `own` is the designer's part of `view`.
+
+        Where a decision has few options and just one of them has any weight, it gives that place, and otherwise -1.
+        """
         before = (
             watch_view(policy.snapshot, self._design.play, own)
             if not is_compiled() and None in choice.own_kinds
             else None
         )
         is_score = choice.takes_highest or policy.takes_highest
+        wanted = last_wanted = 0
         show_new_view()
         if choice.option is None:
             edges, total = self._edges, 0.0
@@ -71,6 +76,8 @@ class WeighingTable(CounterTable):
                 )
                 total = weight if is_score else total + weight
                 edges[place] = total
+                if not is_score and 0 < part.count <= _FEW:
+                    wanted, last_wanted = wanted + (weight > 0), place if weight > 0 else last_wanted
         elif not so_far.weights:
             so_far.weights = [
                 self._weight(choice, policy, view, _shown_tuple(choice, row), arguments) for row in so_far.rows
@@ -83,6 +90,7 @@ class WeighingTable(CounterTable):
             raise StrategyError(describe_change(before, policy.snapshot, [(view, each, *arguments) for each in asked]))
         if choice.option is not None:
             self._weigh_part(part, options, so_far, policy)
+        return last_wanted if wanted == 1 else -1
 
     def _weight(self, choice: Choice, policy: Policy, view: Any, option: Any, arguments: tuple[Any, ...]) -> float:
         is_score = choice.takes_highest or policy.takes_highest

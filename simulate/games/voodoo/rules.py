@@ -201,8 +201,11 @@ def end_all_curses(table: Table, state: State) -> None:
 def cast_curses(table: Table, rules: Rules, state: State) -> None:
     """Any that the dice pay for together, the oldest first. Stars are paid last, with dice that no curse needed."""
     curses, count, last = table.stacked(hand[state.seat]), 0, 0
-    for curse in curses:
-        is_paid = habits.is_paid(table, curse, state.dice)
+    if len(curses) == 0:
+        return
+    for place in range(max(len(curses), 2)):  # Nearly always two laps, which the processor can foresee.
+        curse = curses[min(place, len(curses) - 1)]
+        is_paid = habits.is_paid(table, curse, state.dice) & (place < len(curses))
         count, last = count + is_paid, curse if is_paid else last
     if count == 0:
         return
