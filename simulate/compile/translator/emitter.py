@@ -8,7 +8,7 @@ from typing import Any
 
 from tabletop_balance.simulate.compile.heap import FIELDS
 from tabletop_balance.simulate.compile.obstacles import Obstacle
-from tabletop_balance.simulate.compile.translator.module import LIKELY, ZEROS, Block, Function, Module
+from tabletop_balance.simulate.compile.translator.module import LIKELY, NOTHING, ZEROS, Block, Function, Module
 from tabletop_balance.simulate.compile.translator.types import (
     BOOL,
     FLOAT,
@@ -224,7 +224,7 @@ class Emitter:
         """`place` names memory that no other place overlaps. It is None for an input, which never changes."""
         if kind is NEVER:
             return self.stop()
-        tag, words = self.module.tag(place), []
+        tag, words = self.module.tag(place) + (f", !invariant.load {NOTHING}" if place is None else ""), []
         for number, word in enumerate(kind.words):
             at = self.offset(address, WORD_BYTES * number)
             loaded = self.emit(f"load {INT if word == BOOL else word}, ptr {at}, !tbaa {tag}")

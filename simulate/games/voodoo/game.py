@@ -172,6 +172,14 @@ class _Table(Table):
     def _below(self, limit: int) -> int:
         return self._luck.word() * limit >> 32
 
+    def chance(self, probability: float) -> bool:
+        return self._luck.fraction() < probability
+
+    def stacked(self, pile: Pile) -> Any:
+        """No pile that the rules go through is ever shuffled."""
+        stack = self._stack(pile)
+        return stack.cards[: stack.size]
+
     def _hide_hands(self, seat: int) -> None:
         """No card is ever shown."""
 
