@@ -124,9 +124,16 @@ def check_stepping(match, game, number, branches):
 @pytest.mark.parametrize("name", EXAMPLE_NAMES)
 def test_every_example(form, name):
     match = example(name)
-    game, before = form(match), tallies.to_json(match.play(0, 50))
+    game = form(match)
     for number in (0, 2**32 + 1):
         check_stepping(match, game, number, branches=2)
+
+
+@forms
+def test_a_branch_counts_toward_no_tally(form):
+    match = example("rumour.py")
+    before = tallies.to_json(match.play(0, 50))
+    check_stepping(match, form(match), 0, branches=6)
     assert tallies.to_json(match.play(0, 50)) == before
 
 

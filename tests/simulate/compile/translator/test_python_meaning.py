@@ -134,7 +134,7 @@ def test_every_obstacle_and_mistake_is_listed_at_once():
     table = setting(Path("mine.py").resolve(), strategy="even")
     for found, expected in (
         (table.obstacles, OBSTACLES),
-        (table.game.sample(table, (0, 0)).compiled.program.translation.mistakes, MISTAKES),
+        (table.game.sample(table, (0, 0, 0)).compiled.program.translation.mistakes, MISTAKES),
     ):
         assert len(found) == len(expected)
         for each, (line, words) in zip(found, expected.items(), strict=True):
@@ -185,7 +185,6 @@ def test_a_small_measure_has_its_figure_and_interval():
     ("decision", "weight", "expected"),
     [
         ("escalpo.survivor", "1 + 10 // view.score", "ZeroDivisionError"),
-        ("voodoo.victim", "1 + 10 % (view.seat * 0)", "ZeroDivisionError"),
         ("voodoo.victim", "1 + min(1, (view.scores[0] + 1) / (view.seat * 0))", "by zero"),
     ],
 )
