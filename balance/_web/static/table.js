@@ -23,7 +23,7 @@ class TableDrawing {
     const own = viewer !== null && this.seat(viewer, true);
     const [boards, shared] = [Object.entries(box.boards).map(([name, board]) => this.board(name, board)), this.things(null, true)];
     this.node = h("div", { class: "felt" },
-      order.length > 0 && h("div", { class: "rivals" }, order.map((seat) => this.seat(seat, false))),
+      h("div", { class: "rivals" }, order.map((seat) => this.seat(seat, false))),
       scene.ending && h("p", { class: "banner" }, endingText(scene.ending, seats)),
       (boards.length > 0 || shared.length > 0) && h("div", { class: "centre" }, boards, shared.length > 0 && h("div", { class: "spread" }, shared)), own);
   }

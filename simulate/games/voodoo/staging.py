@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from tabletop_balance.simulate.compile.snapshot import take_snapshot
 from tabletop_balance.simulate.game.box import Choice, Part
 from tabletop_balance.simulate.game.match import CustomMatch
@@ -54,14 +56,15 @@ class DiceStaging(Staging):
 
     def labels(self, table: Table, part: Part, question: Question) -> Mapping[int, str]:
         """The options of `aim` and `cast` are listed as the rules list them."""
-        rules, dice = table._inputs.rules, table.state.dice
+        rules, dice = table._inputs.rules, int(table.state.dice)
         curses, names = list(table.stacked(hand[question.seat])), rules.curses.name
         if part.name == "aim" and question.view.offers:
             return dict(enumerate(names[each] for each in sorted(curses, key=lambda each: -rules.curses.points[each])))
         if part.name == "cast":
-            payable = [curse for curse in curses if habits.is_paid(table, curse, dice)]
-            sets = habits.sets_of(table, rules, payable[: habits.MOST_PAYABLE], how_many(dice))
-            paid = (each.members(payable) for each in sets if lacking(each.cost, dice) == 0)
+            with np.errstate(over="ignore"):  # Packed dice wrap on purpose.
+                payable = [curse for curse in curses if habits.is_paid(table, curse, dice)]
+                sets = habits.sets_of(table, rules, payable[: habits.MOST_PAYABLE], how_many(dice))
+                paid = [each.members(payable) for each in sets if lacking(each.cost, dice) == 0]
             return dict(enumerate(" and ".join(names[curse] for curse in each) or "cast nothing" for each in paid))
         words = {
             "roll": ["keep these dice", "reroll"],
