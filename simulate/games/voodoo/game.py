@@ -156,8 +156,8 @@ class _Table(Table):
     def _fetch_plan(self, seat: int) -> None:
         """Solved turns overflow the processor's cache, so the next player's is asked for a turn ahead."""
         prepared: Any = self.prepared
-        if prepared.planned[seat]:
-            slot = prepared.first_plan[seat] + plan_slot(self, self.stacked(hand[seat])[: prepared.planned[seat]])
+        if prepared.planned[seat] and self.size(hand[seat]):
+            slot = prepared.first_plan[seat] + plan_slot(self, self._inputs.rules, seat, self.stacked(hand[seat]))[0]
             for line in range(_LINES_FETCHED):
                 prefetch(prepared.plans, slot * prepared.plans.shape[1] * prepared.plans.shape[2] + 64 * line)
 

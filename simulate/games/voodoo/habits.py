@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,6 +69,7 @@ class Prepared(NamedTuple):
     # By seat.
     learns_aim: NDArray[np.bool_]
     planned: Wholes  # How many curses it plans for, or 0.
+    aims_beyond: Wholes  # With no more curses in hand than this, its aim makes no difference.
     draw_worth: NDArray[np.float64]  # In points.
     first_plan: Wholes
     plan_room: Wholes
@@ -98,6 +99,7 @@ def prepare(rules: Rules, setting: Any) -> Prepared:
 
     players = [setting.player("strategy", seat) for seat in range(rules.players)]
     learns_aim = [bool(player.policies[aim.name].learned) for player in players]
+    may_stray = [bool(player.plugin_hash or player.learned) for player in players]  # And roll on against advice.
     styles = [
         (int(player.parameters["cards"]), float(player.parameters["worth"])) if PLANS in player.traits else (0, 0.0)
         for player in players
@@ -125,6 +127,9 @@ def prepare(rules: Rules, setting: Any) -> Prepared:
         mean_points=float(curses.points @ curses.qty / curses.qty.sum()) or 1.0,
         learns_aim=np.array(learns_aim),
         planned=np.array([cards for cards, _ in styles], np.int64),
+        aims_beyond=np.array(
+            [1 if strays else max(cards, 1) for strays, (cards, _) in zip(may_stray, styles, strict=True)]
+        ),
         draw_worth=np.array([worth for _, worth in styles]),
         first_plan=np.array([rooms[style][0] for style in styles], np.int64),
         plan_room=np.array([rooms[style][1] for style in styles], np.int64),
@@ -293,7 +298,7 @@ def planning(table: Table, rules: Rules, state: State, curses: Any, first: int, 
             others.pop(take_aim(table, rules, state, _at(curses, others)))
         curses = _at(curses, [place for place in range(len(curses)) if place not in others])
     # A plan depends only on the curses, and on how many sets of them would win.
-    slot, points = plan_slot(table, curses), sum(rules.curses.points[curse] for curse in curses)
+    slot, points = plan_slot(table, rules, seat, curses)
     if (needed > 0) & (points >= needed):
         winning = sum(each.points >= needed for each in sets_of(table, rules, curses, rules.dice))
         slot += winning * prepared.kinds ** prepared.planned[seat]
@@ -302,12 +307,13 @@ def planning(table: Table, rules: Rules, state: State, curses: Any, first: int, 
     return Planning(curses, np.zeros(prepared.plans.shape[1:], np.uint8), chasing)
 
 
-def plan_slot(table: Table, curses: Iterable[int]) -> int:
-    """Among a seat's plans, that for curses which would not win."""
-    slot = 0
-    for curse in curses:
-        slot = slot * table.prepared.kinds + table.prepared.kind[curse]
-    return slot
+def plan_slot(table: Table, rules: Rules, seat: int, curses: Any) -> tuple[int, int]:
+    """Among a seat's plans, that for one or more curses if they would not win. And their points."""
+    prepared, slot, points = table.prepared, 0, 0
+    for place in range(prepared.planned[seat]):  # Always as many laps, which the processor can foresee.
+        curse = curses[min(place, len(curses) - 1)] * (place < len(curses))
+        slot, points = slot * prepared.kinds + prepared.kind[curse], points + rules.curses.points[curse]
+    return slot, points
 
 
 def _at(curses: Any, places: list[int]) -> Any:

@@ -118,7 +118,7 @@ def aim_and_roll_on(table: Table, rules: Rules, state: State) -> None:
         chosen = table.choose(aim, seat, Asking(), among=range(len(habits.DRAW_WORTHS))) if len(curses) else 0
         roll_on(table, rules, state, habits.Balancing(habits.DRAW_WORTHS[chosen]))
         return
-    first = habits.take_aim(table, rules, state, curses)
+    first = habits.take_aim(table, rules, state, curses) if len(curses) > prepared.aims_beyond[seat] else 0
     curse = curses[first] if len(curses) else 0
     chasing = habits.Chasing(prepared.cost[curse], prepared.size[curse])
     if prepared.planned[seat] and curse:
