@@ -315,7 +315,7 @@ class Host:
         """The test holds every seat's secrets, so only its name is sent."""
         if not (source := self._bench.game.source):
             raise BalanceError(
-                f"a test is for a game in a file of your own. `balance init --like {self._bench.game.name}` writes one."
+                "a test is for a game in a file of your own. The manual says how to copy a built-in one."
             )
         with self._at(listener) as (table, game):
             sitting, draft = table.sitting, table.seating.draft

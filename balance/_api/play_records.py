@@ -92,10 +92,10 @@ def _load(file: Path) -> PlayedGame:
     try:
         stored = json.loads(file.read_bytes())
         if stored.pop("format") > FORMAT:
-            raise BalanceError(f"{file} was written by a later release. Upgrade tabletop-balance.")
+            raise BalanceError("the stored game is from a later release. Upgrade tabletop-balance.")
         seats, steps = [Seat(**each) for each in stored["seats"]], [Step(*each) for each in stored["steps"]]
         return PlayedGame(**stored | {"seats": seats, "steps": steps})
     except OSError as error:
         raise BalanceError(f"cannot read {file}: {error.strerror}. Check that you may open it.") from None
     except (ValueError, LookupError, TypeError, AttributeError):
-        raise BalanceError(f"{file} is damaged. Put back a copy of it, or start a new game.") from None
+        raise BalanceError(f"the stored game is damaged. Start a new one. Or put back a copy of {file}.") from None

@@ -152,7 +152,7 @@ function playPage(source, part, { game, draft }, jobs) {
       h("p", {}, prose("It plays this game up to here, and lists what the rules now give. Correct the line that is wrong, and run `pytest` as you mend the rule.")),
       h("div", {}, button("Close", () => dialog.close(), { class: "primary" })))).querySelector("button").focus();
     const save = () => (fill(news, busy("Writing the test")), send("test", { note: note.value }, { news, answer: saved, error: (error) => fill(news, problem(error)) }));
-    fill(dialog, h("div", { class: "stack" }, h("h2", {}, "That is not my rule"), h("label", { class: "stack" }, "What should have happened?", note), news,
+    fill(dialog, h("div", { class: "stack" }, h("h2", {}, "That is not my rule"), h("label", {}, "What should have happened?", note), news,
       h("div", { class: "row" }, button("Save it as a test", once(save), { class: "primary" }), button("Cancel", () => dialog.close())))).showModal();
   }
 
