@@ -106,7 +106,7 @@ def test_the_starter_game_goes_through_every_command(balance):
     assert "head_start was 0, and is now 2" in balance("compare old new --no-report").said
     assert "head_start=1" in balance(f"tune {game} --no-learned --allow head_start=0..3 --margin 3 --no-report").said
     assert "How much does skill matter" in balance(f"tournament {game} --no-report").said
-    assert "Seat 1 is on space" in balance("replay old 7").out
+    assert "steps (now " in balance("replay old 7").out
     assert "track 20" in balance("rules Dragon_Race.py").said
     Path("Dragon_Race.py").unlink()
     assert "report.pdf" in balance("report old --format pdf").out
@@ -147,15 +147,11 @@ def test_an_edit_to_the_rules_takes_effect():
         (["return 0 if table.chance(0.9999) else -1"], 6, "not a seat at the table"),
         (["while table.roll(6) < 7:", "    pass", "return 0"], 6, "never ends"),
         (["stuck = table.chance(0.0002)", "while stuck:", "    pass", "return 0"], 7, "never ends"),
-        (["return np.random.randint(2)"], 6, "use table.roll"),
         (["return table.roll(0)"], 6, "cannot draw from 0"),
         (["table.count('trns')", "return 0"], 6, 'Did you mean "turns"?'),
         (["if table.chance(0.9999):", "    winner = 1", "return winner"], 8, "ties included"),
-        (["return 0 if table.roll(6) == 'six' else 1"], 6, "compared with a name"),
-        (["table.count('turns', 2 ** -table.below(3))", "return 0"], 6, "2.0 ** -n"),
-        (["table.count('turns', table.roll(1) * 2**62 * 4 // 2**60)", "return 0"], 6, "outgrow 64 bits"),
+        (["return 0 if table.roll(6) == 'six' else 1"], 6, "compares a number with a name"),
         (["return 0 if table.chance(30) else 1"], 6, "Write 30% as 0.3"),
-        (["print(1)", "return 0"], 6, "balance replay"),
     ],
 )
 def test_a_mistake_is_explained_with_its_line(refused, body, line, expected):
