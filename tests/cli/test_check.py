@@ -81,7 +81,7 @@ def test_mistakes_of_every_kind_are_listed_at_once_the_commonest_first(balance):
 def test_loading_goes_on_after_a_mistake_and_passes_over_its_sequels(balance):
     edited(('["walk", "run", "fly"]', "0"), ("as tb\n", "as tb\n    import nowhere"), ("rules.goal", "gaol"))
     assert lines_under("mistakes", balance("check race.py", code=1).out) == [2, 4, 21]
-    edited(("    move =", "    game.sheet('cards', 'none.csv')\n    game.pile('deck', seen_by='all')\n    move ="))
+    edited(("    move =", "    game.sheet('two words', 'cards.csv')\n    game.pile('deck', seen_by='all')\n    move ="))
     assert lines_under("1 mistake", balance("check race.py", code=1).out) == [4]
     edited(("range(100)", "range(100"))
     assert lines_under("1 mistake", balance("check race.py", code=1).out) == [16]
