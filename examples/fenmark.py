@@ -45,7 +45,7 @@ def skirmish(table, rules, seat, region, dice):
     rivals = [(seat + step) % table.players for step in range(1, table.players)]
     for _ in range(dice):
         rival = max(rivals, key=lambda rival: table.troops[rival, region])  # Of equals, the next to play.
-        if table.troops[rival, region] and table.roll(6) >= rules.hits_on:
+        if table.troops[rival, region] and table.roll(6, seen_by="all") >= rules.hits_on:
             table.troops[rival, region] -= 1
             table.troops[rival, home_of(table, rules, rival)] += 1
 

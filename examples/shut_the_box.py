@@ -50,7 +50,7 @@ def play(table, rules):
     tiles = ALL_OPEN
     while tiles:
         table.count("turns")
-        roll = table.roll(6) + table.roll(6)
+        roll = table.roll(6, seen_by="all") + table.roll(6, seen_by="all")
         ways = fitting(tiles, roll)
         if not ways.any():
             break

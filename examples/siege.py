@@ -40,7 +40,7 @@ def play(table, rules):
         table.raiders = 2 * table.players + table.roll(6) + sum(table.roll(4) - 1 for _ in range(table.players))
         for seat in range(table.players):
             if table.choose(duty, seat) == "fight":
-                slain = min(table.raiders, table.roll(rules.die[table.character(seat)]))
+                slain = min(table.raiders, table.roll(rules.die[table.character(seat)], seen_by="all"))
                 table.raiders -= slain
                 table.count("slain", slain, seat=seat)
             else:

@@ -74,7 +74,7 @@ class Auditor:
         if name in ("choose", "peek"):
             return arguments[name == "choose"] == seat
         if name == "roll":
-            return getattr(arguments[0], "seen_by", None) == "all"
+            return getattr(arguments[0], "seen_by", named.get("seen_by")) == "all"
         return name == "gain" or any(isinstance(each, Pile) for each in arguments)
 
     def _piles(self, arguments):

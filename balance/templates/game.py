@@ -29,7 +29,7 @@ def play(table, rules):
             if table.choose(pace, seat) == "walk":
                 table.steps[seat] += rules.walk
             else:
-                die = table.roll(6)
+                die = table.roll(6, seen_by="all")
                 table.steps[seat] += die if die > 2 else -1
             if table.steps[seat] >= rules.track:
                 return seat
