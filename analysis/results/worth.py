@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tabletop_balance.analysis.results.statistics import UNDECIDED
 from tabletop_balance.simulate.ending import SCORE
@@ -13,9 +13,27 @@ if TYPE_CHECKING:
 
 DOMINANT, DEAD, FINE = "dominant", "dead", "fine"
 DEALT = "dealt"  # In the place of a decision.
-COLUMNS = ("decision", "name", "offered", "taken", "worth", "low", "high", "verdict", "suggested_price")
+_FIGURES = ("offered", "taken", "worth", "low", "high")
+COLUMNS = ("decision", "name", *_FIGURES, "verdict", "suggested_price", "suggested_change")
 
 Card = tuple[str, str]  # A sheet, and a name in it.
+
+
+Cell = float | str  # A number, or several resources such as `2 wood/1 clay`.
+
+
+class Edit(NamedTuple):
+    """Of one cell of a card."""
+
+    column: str
+    was: Cell
+    value: Cell
+    steps: int  # How large a change it is, in the sheet's own steps.
+    is_price: bool = False  # Whether the cell is the card's whole price.
+
+    def key(self, card: Card) -> str:
+        """As it is typed after --set."""
+        return ".".join([*card, self.column])
 
 
 @dataclass(frozen=True)
@@ -36,6 +54,8 @@ class Worth:
     is_retrained: bool
     victims: Sequence[str]  # What it crowds out, if it is dominant.
     leeway: float = 0.0  # How much wider its interval could be, on each side, with its verdict still standing.
+    edit: Edit | None = None  # What mends it, where no price does.
+    tried: Sequence[str] = ()  # The columns in which such an edit was sought.
 
     @property
     def card(self) -> Card:
@@ -45,12 +65,24 @@ class Worth:
     def is_faulty(self) -> bool:
         return self.verdict in (DOMINANT, DEAD)
 
+    @property
+    def suggested_change(self) -> str | None:
+        return f"{self.edit.column}={self.edit.value}" if self.edit else None
+
+    @property
+    def repair(self) -> dict[str, Cell]:
+        """The cell that mends it, if one is known, by its key."""
+        if self.edit:
+            return {self.edit.key(self.card): self.edit.value}
+        return {} if self.suggested_price is None else {self.cell: self.suggested_price}
+
     def widened(self, slack: float, margin: float) -> "Worth":
-        """Allowing for players who are better by `slack`. A price rests on its retest's verdict too."""
+        """Allowing for players who are better by `slack`. A cure rests on its retest's verdict too."""
         wider = replace(self, low=round(self.low - slack, 6), high=round(self.high + slack, 6))
+        uncured = replace(wider, suggested_price=None, edit=None, tried=())
         if slack > self.leeway:
-            return replace(wider, verdict=UNDECIDED, suggested_price=None, victims=())
-        return replace(wider, suggested_price=None) if slack > margin else wider
+            return replace(uncured, verdict=UNDECIDED, victims=())
+        return uncured if slack > margin else wider
 
 
 @dataclass(frozen=True)
@@ -70,15 +102,16 @@ class Valuation:
         return [each for each in rows if each.verdict != DEAD or each.decision == DEALT or each.card not in taken]
 
     @property
-    def repairs(self) -> dict[str, int]:
-        return {each.cell: each.suggested_price for each in self.rows if each.suggested_price is not None}
+    def repairs(self) -> dict[str, Cell]:
+        return {key: cell for each in self.rows for key, cell in each.repair.items()}
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Valuation":
-        return cls(**{**stored, "rows": [Worth(**each) for each in stored["rows"]]})
+        rows = [Worth(**{**each, "edit": Edit(*each["edit"]) if each.get("edit") else None}) for each in stored["rows"]]
+        return cls(**{**stored, "rows": rows})
 
 
 def unit_of(kind: str) -> int:

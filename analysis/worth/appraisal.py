@@ -1,17 +1,20 @@
-"""Values the cards and named options at each table of one version of a game, and finds prices for the faulty."""
+"""Values the cards and named options at each table of one version of a game, and finds cures for the faulty."""
 
 import contextlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from tabletop_balance.analysis.results.statistics import UNDECIDED
-from tabletop_balance.analysis.results.worth import DEAD, DEALT, DOMINANT, FINE, Card, Valuation, Worth, unit_of
+from tabletop_balance.analysis.results.worth import DEAD, DEALT, DOMINANT, FINE, Card, Edit, Valuation, Worth, unit_of
 from tabletop_balance.analysis.worth import prices as pricing
 from tabletop_balance.analysis.worth.examiner import Examiner, Worker
-from tabletop_balance.analysis.worth.subjects import Prices, Subject, cards_in_use, price_cells
+from tabletop_balance.analysis.worth.subjects import Edits, Subject, cards_in_use, price_cells
 from tabletop_balance.analysis.worth.verdicts import Look
+from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.learning.shape import UnlearnableError
 from tabletop_balance.simulate.setting import Setting
+
+_WAYS = {DEAD: -1, DOMINANT: 1}
 
 
 @dataclass(frozen=True)
@@ -24,19 +27,19 @@ class Table:
 def appraise(
     tables: Sequence[Table], seed: int, margin: float, worker: Worker, only: Collection[Card] = ()
 ) -> list[Valuation]:
-    """`margin` is a fraction of 1. If `only` some cards are wanted, no price is sought."""
+    """`margin` is a fraction of 1. If `only` some cards are wanted, no cure is sought."""
     appraisals = [_Appraisal(each, seed, margin, worker, only) for each in tables]
-    seeks_prices = not only and all(each.can_try_more for each in appraisals)
+    seeks_cures = not only and all(each.can_try_more for each in appraisals)
     for each in appraisals:
-        each.settle(seeks_prices=seeks_prices)
+        each.settle(seeks_cures=seeks_cures)
     agreed = _agreed(appraisals)
     failed = {card for each in appraisals for card in each.failing(agreed)}
-    prices = {card: price for card, price in agreed.items() if card not in failed}
-    return [valuation for each in appraisals if (valuation := each.valuation(prices)).rows]
+    edits = {card: edit for card, edit in agreed.items() if card not in failed}
+    return [valuation for each in appraisals if (valuation := each.valuation(edits)).rows]
 
 
 class _Appraisal:
-    """One table's verdicts, and the prices that mend its own faults."""
+    """One table's verdicts, and the edits that mend its own faults."""
 
     def __init__(self, table: Table, seed: int, margin: float, worker: Worker, only: Collection[Card]) -> None:
         self.table, self._only, self._unit = table, only, unit_of(table.setting.game.ending.kind(table.setting.players))
@@ -47,37 +50,76 @@ class _Appraisal:
         self._cells = price_cells(table.setting)
         in_use = cards_in_use(table.setting)
         self.verdicts = {each: _verdict(self.first, each) for each in _rows(self.first, in_use)}
-        self.prices: dict[Card, int] = {}
-        self._barred: list[Subject] = []  # What is dominant, and has no price that mends it.
+        self._gained = {each.sheet for each in self.verdicts if self.first.is_gained(each)}
+        self.edits: dict[Card, Edit] = {}
+        self._tried: dict[Card, list[str]] = {}  # The columns besides its price.
+        self._barred: list[Subject] = []  # What is dominant, and has no edit that mends it.
 
     @property
     def can_try_more(self) -> bool:
         """Where better players gain much, no further trial could clear a card, or show it dead."""
         return self.table.slack <= self.first.margin and self._examiner.can_retrain
 
-    def settle(self, *, seeks_prices: bool) -> None:
+    def settle(self, *, seeks_cures: bool) -> None:
         """A sound card that a dominant one crowds out is not dead. It is tried with that one mended, and gone."""
-        examiner, first, latest = self._examiner, self.first, None
+        first, latest = self.first, None
         strong = [each for each in self.verdicts if self.verdicts[each] == DOMINANT]
-        if seeks_prices:
+        if seeks_cures:
             barred = [each for each in strong if not self._has_a_price_to_change(each) and not each.is_dealt]
-            self.prices, latest = pricing.mend(examiner, first, self._faulty(DOMINANT), {}, barred, 1)
+            latest = self._reprice(DOMINANT, first, barred)
         if latest:
             self._reconsider(latest)
         unsure = [each for each in self.verdicts if self.verdicts[each] == UNDECIDED and first.suspicion(each) >= 1]
         if gone := [each for each in (*strong, *unsure) if not each.is_dealt]:
             self._try_without(gone)
-        self._barred = [each for each in strong if not each.is_dealt and each.card not in self.prices]
-        if seeks_prices:
-            weak = [each for each in self._faulty(DEAD) if each.card not in self.prices]
-            self.prices |= pricing.mend(examiner, latest or first, weak, self.prices, self._barred, -1)[0]
+        if not seeks_cures:
+            return
+        options = [each for each in strong if not each.sheet]
+        latest = self._rewrite(DOMINANT, latest or first, options) or latest or first
+        self._barred = [each for each in strong if not each.is_dealt and each.card not in self.edits]
+        latest = self._reprice(DEAD, latest, self._barred) or latest
+        self._rewrite(DEAD, latest, self._barred)
+
+    def _reprice(self, verdict: str, known: Look, barred: Collection[Subject]) -> Look | None:
+        subjects, way = list(filter(self._has_a_price_to_change, self._unmended(verdict))), _WAYS[verdict]
+        ladders = {each.card: [pricing.price_ladder(self.table.setting, each.card, way)] for each in subjects}
+        return self._mend(pricing.Search(self._examiner, known, subjects, dict(self.edits), barred, way), ladders)
+
+    def _rewrite(self, verdict: str, known: Look, barred: Collection[Subject]) -> Look | None:
+        """Where no price mends a card, another of its numbers may. The plain card is what the others are held to."""
+        subjects, way = [each for each in self._unmended(verdict) if not each.is_plain], _WAYS[verdict]
+        paid = {each.card for each in subjects if self.first.price(each) is not None}
+        ladders = {
+            each.card: pricing.other_ladders(self.table.setting, each.card, way, is_paid=each.card in paid)
+            for each in subjects
+        }
+        self._tried |= {card: list(dict.fromkeys(each.column for each in own)) for card, own in ladders.items()}
+        return self._mend(pricing.Search(self._examiner, known, subjects, dict(self.edits), barred, way), ladders)
+
+    def _mend(self, search: pricing.Search, ladders: pricing.Ladders) -> Look | None:
+        edits, look = search.mend(ladders)
+        self.edits |= edits
+        return look
 
     def _has_a_price_to_change(self, subject: Subject) -> bool:
         return self.first.price(subject) is not None and subject.card in self._cells
 
+    def _judges_its_card(self, subject: Subject) -> bool:
+        """If nobody gains a sheet's cards, the choices made of them do."""
+        return bool(subject.sheet) and (self.first.is_gained(subject) or subject.sheet not in self._gained)
+
+    def _shows(self, subject: Subject, edits: Edits) -> bool:
+        """Whether its card is edited in a way that it would feel."""
+        if subject.card not in edits:
+            return False
+        return self.first.price(subject) is not None if edits[subject.card].is_price else self._judges_its_card(subject)
+
+    def _unmended(self, verdict: str) -> list[Subject]:
+        return [each for each in self._faulty(verdict) if each.card not in self.edits]
+
     def _faulty(self, verdict: str) -> list[Subject]:
-        """Those with a price, and a verdict that better play could not overturn."""
-        found = (each for each in self.verdicts if self.verdicts[each] == verdict and self._has_a_price_to_change(each))
+        """The cards with a verdict that better play could not overturn."""
+        found = (each for each in self.verdicts if self.verdicts[each] == verdict and self._judges_its_card(each))
         sure = [each for each in found if self.first.leeway(each, verdict) >= self.table.slack]
         return [each for each in sure if verdict != DEAD or each.is_dealt or not self._is_taken(each.card)]
 
@@ -90,8 +132,8 @@ class _Appraisal:
 
     @property
     def ways(self) -> dict[Card, int]:
-        """Whether each faulty card's price should go up or down."""
-        return {each.card: way for verdict, way in ((DEAD, -1), (DOMINANT, 1)) for each in self._faulty(verdict)}
+        """1 for each card that is too strong, and -1 for each that is too weak."""
+        return {each.card: way for verdict, way in _WAYS.items() for each in self._faulty(verdict)}
 
     def _shunned(self) -> list[Subject]:
         doubted = (each for each, verdict in self.verdicts.items() if verdict != FINE and self._is_wanted(each))
@@ -118,16 +160,16 @@ class _Appraisal:
                 # Its row shows the first look's figures, which must bear the verdict out.
                 self.verdicts[each] = verdict if self.first.leeway(each, verdict) >= 0 else UNDECIDED
 
-    def failing(self, agreed: Prices) -> set[Card]:
-        """The cards whose new price leaves a fault at this table, or makes one."""
-        subjects = [each for each in self.verdicts if each.card in agreed and self.first.price(each) is not None]
-        prices = {each.card: agreed[each.card] for each in subjects}
-        if prices.items() <= self.prices.items():
+    def failing(self, agreed: Edits) -> set[Card]:
+        """The cards whose edit leaves a fault at this table, or makes one."""
+        subjects = [each for each in self.verdicts if self._shows(each, agreed)]
+        edits = {each.card: agreed[each.card] for each in subjects}
+        if edits.items() <= self.edits.items():
             return set()
         try:
-            look = pricing.retest(self._examiner, self.first, subjects, prices, self._barred)
-        except UnlearnableError:
-            return set(prices)
+            look = pricing.retest(self._examiner, self.first, subjects, edits, self._barred)
+        except BalanceError:  # The game breaks, or never ends.
+            return set(edits)
 
         def passes(subject: Subject) -> bool:
             if self.verdicts[subject] in (DOMINANT, DEAD):
@@ -136,15 +178,16 @@ class _Appraisal:
 
         return {each.card for each in subjects if not passes(each)}
 
-    def valuation(self, prices: Prices) -> Valuation:
-        rows = [self._row(each, prices) for each in self.verdicts if self._is_wanted(each)]
+    def valuation(self, edits: Edits) -> Valuation:
+        rows = [self._row(each, edits) for each in self.verdicts if self._is_wanted(each)]
         return Valuation(self.table.place, self._unit * self.first.margin, rows, is_whole=not self._only)
 
-    def _row(self, subject: Subject, prices: Prices) -> Worth:
+    def _row(self, subject: Subject, edits: Edits) -> Worth:
         look, verdict = self.first, self.verdicts[subject]
         found, price = look.evidence[subject], look.price(subject)
         figures = found.worth.value, found.worth.low, found.worth.high
         worth, low, high = (round(self._unit * each, 6) + 0.0 if found.offered else 0.0 for each in figures)
+        edit = edits[subject.card] if verdict in _WAYS and self._shows(subject, edits) else None
         return Worth(
             decision=subject.decision or DEALT,
             name=subject.name,
@@ -154,7 +197,7 @@ class _Appraisal:
             low=low,
             high=high,
             verdict=verdict,
-            suggested_price=prices.get(subject.card) if price is not None and verdict in (DOMINANT, DEAD) else None,
+            suggested_price=int(edit.value) if edit and edit.is_price else None,
             price=price,
             cell=self._cells.get(subject.card, "") if price is not None else "",
             sheet=subject.sheet,
@@ -162,17 +205,18 @@ class _Appraisal:
             is_retrained=found.screened is not None,
             victims=look.victims(subject) if verdict == DOMINANT else [],
             leeway=round(self._unit * look.leeway(subject, verdict), 6),
+            edit=None if edit and edit.is_price else edit,
+            tried=self._tried.get(subject.card, []),
         )
 
 
-def _agreed(appraisals: Sequence[_Appraisal]) -> dict[Card, int]:
-    """A card has one price at every table: the furthest that any needs, if each finds one, and in one direction."""
+def _agreed(appraisals: Sequence[_Appraisal]) -> dict[Card, Edit]:
+    """A card is the same at every table: with the largest edit that any needs, if each finds one, for one fault."""
     agreed = {}
-    for card in dict.fromkeys(card for each in appraisals for card in each.prices):
+    for card in dict.fromkeys(card for each in appraisals for card in each.edits):
         needing = [each for each in appraisals if card in each.ways]
-        ways = {each.ways[card] for each in needing}
-        if len(ways) == 1 and all(card in each.prices for each in needing):
-            agreed[card] = (max if ways == {1} else min)(each.prices[card] for each in needing)
+        if len({each.ways[card] for each in needing}) == 1 and all(card in each.edits for each in needing):
+            agreed[card] = max((each.edits[card] for each in needing), key=lambda edit: edit.steps)
     return agreed
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from tabletop_balance.analysis.results.statistics import UNDECIDED
 from tabletop_balance.analysis.worth import probes
 from tabletop_balance.analysis.worth.evidence import Evidence
-from tabletop_balance.analysis.worth.subjects import Prices, Subject, prices_of, repriced, subjects_of, without
+from tabletop_balance.analysis.worth.subjects import Edits, Subject, edited, prices_of, subjects_of, without
 from tabletop_balance.analysis.worth.verdicts import Look
 from tabletop_balance.simulate import budget
 from tabletop_balance.simulate.cache import digest
@@ -57,18 +57,18 @@ class Examiner:
         """In slow plain play the players are only watched, since a few games would teach them nothing."""
         return self._share == 1 or 2 * _RETRAINING * self._effort * self._share >= _LEAST_BUDGET
 
-    def adapted(self, prices: Prices, barred: Collection[Subject], luck: str, activity: str) -> Version:
-        """The game at other prices, and with options barred to all, once its players have learned it."""
-        version = self._version(prices, barred, luck)
+    def adapted(self, edits: Edits, barred: Collection[Subject], luck: str, activity: str) -> Version:
+        """The game with other cards, and with options barred to all, once its players have learned it."""
+        version = self._version(edits, barred, luck)
         return replace(version, weights=self._learned_on(version, _REPRICING, activity))
 
     def relearned(self, barred: Collection[Subject], activity: str) -> Version:
-        """The same at the printed prices, with new players. Old ones seldom take up a card that they have given up."""
+        """The same with the printed cards, with new players. Old ones seldom take up a card that they have given up."""
         version = self._version({}, barred, "without")
         return replace(version, weights=self._learned_on(version, _RELEARNING, activity, afresh=True))
 
-    def _version(self, prices: Prices, barred: Collection[Subject], luck: str) -> Version:
-        table = repriced(self.printed.table, prices)
+    def _version(self, edits: Edits, barred: Collection[Subject], luck: str) -> Version:
+        table = edited(self.printed.table, edits)
         for subject in barred:
             for seat in range(table.players):
                 table = without(table, subject, seat)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from tabletop_balance.analysis.results.worth import Card
+from tabletop_balance.analysis.results.worth import Card, Edit
 from tabletop_balance.simulate.errors import BalanceError, fold
 from tabletop_balance.simulate.game.box import CARDS, LISTED, Box
 from tabletop_balance.simulate.game.game import CustomGame
@@ -18,6 +18,7 @@ MOST_SUBJECTS = 2000
 DEALT, SHARED_PILE, OWN_PILE, SHEET = "dealt", "shared pile", "own pile", "sheet"
 
 Prices = Mapping[Card, int]
+Edits = Mapping[Card, Edit]
 
 
 @dataclass(frozen=True)
@@ -103,10 +104,10 @@ def price_cells(table: Setting) -> dict[Card, str]:
     return {card: ".".join([*card, column]) for card, _, column in _priced(table) if column}
 
 
-def repriced(table: Setting, prices: Prices) -> Setting:
-    rules, cells = dict(table.rules), price_cells(table)
+def edited(table: Setting, edits: Edits) -> Setting:
+    rules = dict(table.rules)
     for sheet in box_of(table.game).sheets:
-        own = {cells[card]: price for card, price in prices.items() if card[0] == sheet.name}
+        own = {edit.key(card): edit.value for card, edit in edits.items() if card[0] == sheet.name}
         rules[sheet.name] = sheet.edited(rules[sheet.name], own)
     return replace(table, rules=rules)
 

@@ -1,6 +1,7 @@
-"""`tune --target cards` for a game with a sheet: value the cards, change the prices, and value them again."""
+"""`tune --target cards` for a game with a sheet: value the cards, change their numbers, and value them again."""
 
 import dataclasses
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -24,6 +25,7 @@ from tabletop_balance.reports.sections.rulings import rulings, versions
 from tabletop_balance.simulate.errors import BalanceError, fold
 from tabletop_balance.simulate.policy import LEARNED
 from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.spreadsheets.card_cells import amounts_in
 from tabletop_balance.simulate.spreadsheets.writer import file_of, repriced_name
 
 _MOST_ROUNDS, _GAMES = 3, 40_000
@@ -53,12 +55,10 @@ def is_repricing(asked: Study) -> bool:
 class Repricer:
     def __init__(self, asked: Study) -> None:
         builder = grid.only_builder(asked, (), "tune")
-        self._asked, self._sheets = asked, [each.name for each in box_of(builder.game).sheets if each.price]
-        if not self._sheets:
-            raise BalanceError(f'{builder.game.name} names no price to change. Add price="COLUMN" to game.sheet(...).')
+        self._asked, self._sheets = asked, [each.name for each in box_of(builder.game).sheets]
         if len(asked.target or ()) > 1 or asked.vary or any(REPRICE not in each for each in asked.allow.values()):
             raise BalanceError(
-                "--target cards finds the prices by itself, so it takes no other target, --allow or varied setting. "
+                "--target cards finds the changes by itself, so it takes no other target, --allow or varied setting. "
                 "Run it alone, then tune the rest with --set and the corrected sheet."
             )
         self._study = dataclasses.replace(asked, precision=None, experiments=None, allow={}, target=None, compared=None)
@@ -80,7 +80,7 @@ class Repricer:
         with runner.recording(folder, describe(self._asked, self._settings, "tune"), resume):
             finalists = [self._tested({}, runner)]
             while len(finalists) <= _MOST_ROUNDS:
-                repairs = {cell: price for each in earned(finalists[-1].run) for cell, price in each.repairs.items()}
+                repairs = {key: cell for each in earned(finalists[-1].run) for key, cell in each.repairs.items()}
                 changes = finalists[-1].changes | repairs
                 if any(changes == each.changes for each in finalists):
                     break
@@ -106,14 +106,21 @@ class Repricer:
         run.worth = worth.value(runner, run, settings, range(len(settings)))
         if not any(row.sheet for each in run.worth for row in each.rows):
             raise _nothing_to_value(self._setting)
-        was = {key: price for name in self._sheets for key, price in _cells(self._setting, name).items()}
-        changes = {key: price for key, price in changes.items() if price != was[key]}
-        return Finalist(changes, sum(abs(price - was[key]) for key, price in changes.items()), run, _miss(run))
+        was = {key: cell for name in self._sheets for key, cell in _cells(self._setting, name).items()}
+        changes = {key: cell for key, cell in changes.items() if cell != was[key]}
+        return Finalist(changes, sum(_distance(was[key], cell) for key, cell in changes.items()), run, _miss(run))
+
+
+def _distance(was: Any, cell: Any) -> int:
+    if isinstance(was, str):
+        before, after = amounts_in(was), amounts_in(cell)
+        return sum(abs(before.get(each, 0) - after.get(each, 0)) for each in before | after)
+    return math.ceil(float(abs(cell - was)))
 
 
 def _nothing_to_value(setting: Setting) -> BalanceError:
     return BalanceError(
-        f"no seat of {setting.game.name} is dealt a card or chooses one, so no price can be judged. "
+        f"no seat of {setting.game.name} is dealt a card or chooses one, so no card can be judged. "
         "Deal them to a pile with per_seat=True, or make them the options of a decision."
     )
 

@@ -1,4 +1,4 @@
-"""The reports of a search for a fix: to the settings, or to the prices on a sheet."""
+"""The reports of a search for a fix: to the settings, or to the numbers on a sheet."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,7 +8,7 @@ from tabletop_balance.analysis.results.comparison import pair_up, setting_change
 from tabletop_balance.analysis.results.run import Rate, Run
 from tabletop_balance.analysis.results.statistics import UNDECIDED
 from tabletop_balance.analysis.results.targets import CARDS, DIFFICULTY, Miss, Target, by_of, mispriced, miss
-from tabletop_balance.analysis.results.worth import FINE
+from tabletop_balance.analysis.results.worth import FINE, card_in
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Block, Bullets, Code, Document, Finding, Part, Section, TextTable
 from tabletop_balance.reports.documents import comparison
@@ -252,17 +252,23 @@ def _prices(before: Finalist, after: Finalist) -> str:
     if not after.changes:
         found = rulings(_cards(before))
         if before.miss.failed and not any(each.is_outplayed for each in _cards(before)):
-            return "No change of price is shown to help: change what the cards do."
+            return "No change of one number is shown to help: change what the cards do."
         is_sure = all(each.row.verdict == FINE for each in found)
-        return "Nothing." if is_sure else joined("No price can be advised yet.", how_to_decide(_cards(before)))
-    rows = {each.cell: each for valuation in before.run.worth for each in valuation.rows}
-    prices = listing(
-        f"{rows[cell].name} at {price} (it is {rows[cell].price})" for cell, price in after.changes.items()
-    )
-    sheets, rules = dict.fromkeys(rows[cell].sheet for cell in after.changes), before.run.results[0].setting.rules
+        return "Nothing." if is_sure else joined("No change can be advised yet.", how_to_decide(_cards(before)))
+    rules, prices, edits = before.run.results[0].setting.rules, [], []
+    price_cells = {each.cell for valuation in before.run.worth for each in valuation.rows}
+    cards = {key: card for key in after.changes if (card := card_in(key, rules))}
+    for key, (sheet, name) in cards.items():
+        column = key.rpartition(".")[2]
+        was = next(row[column] for row in rules[sheet]["content"] if row["name"] == name)
+        if key in price_cells:
+            prices.append((name, was, after.changes[key]))
+        else:
+            edits.append((name, column, was, after.changes[key]))
+    sheets = dict.fromkeys(sheet for sheet, _ in cards.values())
     files = listing(repriced_name(sheet, rules[sheet]) for sheet in sheets)
     left = " That does not mend every card." if after.miss.failed else ""
-    return f"Price {prices}, as in {files}.{left}"
+    return f"{worth.to_print(prices, edits)}, as in {files}.{left}"
 
 
 def _cards(finalist: Finalist) -> list[Valued]:

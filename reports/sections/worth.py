@@ -1,7 +1,7 @@
 """Which cards and options are too strong or too weak, and what to change."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from tabletop_balance.analysis.results.run import Run, SettingResult
@@ -28,6 +28,7 @@ from tabletop_balance.reports.sections.rulings import (
     versions,
 )
 from tabletop_balance.reports.wording import few, joined, players_of
+from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.shell import command_line
 
@@ -149,28 +150,46 @@ def _advice(run: Run, tables: Sequence[Valued]) -> tuple[str, str]:
     """What to do, and the command for it."""
     found = rulings(tables)
     faulty = [each for each in found if each.row.is_faulty]
-    mended = {row.card: row for each in tables for row in each.valuation.rows if row.suggested_price is not None}
+    mended = {row.card: row for each in tables for row in each.valuation.rows if row.repair}
     rest = [each for each in faulty if each.row.card not in mended]
     told = []
     if mended:
-        prices = few([f"{each.name} at {each.suggested_price} (it is {each.price})" for each in mended.values()])
-        told.append(f"Price {prices}. Retested on fresh games, that mends {'it' if len(mended) == 1 else 'them'}.")
-    if priced := list(dict.fromkeys(each.name for each in rest if each.row.price is not None and each.row.cell)):
+        prices = [(each.name, each.price, each.suggested_price) for each in mended.values() if not each.edit]
+        edits = [(each.name, *each.edit[:3]) for each in mended.values() if each.edit]
+        told.append(f"{to_print(prices, edits, few)}.")
+        told.append(f"Retested on fresh games, that mends {'it' if len(mended) == 1 else 'them'}.")
+    if sought := [each for each in rest if each.row.cell or each.row.tried]:
+        names = few(list(dict.fromkeys(each.name for each in sought)))
+        columns = [column for each in sought for column in (*["price"] * bool(each.row.cell), *each.row.tried)]
         if any(each.is_outplayed for each in tables):
-            told.append(f"Change {few(priced)}. These players are too easily beaten for a new price to be tested.")
+            told.append(f"Change {names}. These players are too easily beaten for a new price to be tested.")
         else:
-            told.append(f"No price that we tried is shown to mend {few(priced)}: change the effect.")
-    # No price is sought for a card that costs several resources.
-    if mixed := list(dict.fromkeys(each.name for each in rest if each.row.price is not None and not each.row.cell)):
-        told.append(f"Try other amounts of one resource in the price of {few(mixed)}, with --vary.")
+            tried = listing(dict.fromkeys(columns), "or")
+            told.append(f"No change of {tried} that we tried is shown to mend {names}: change the effect.")
     for verdict in (DOMINANT, DEAD):
-        if unpriced := [each for each in rest if each.row.price is None and each.row.verdict == verdict]:
-            cure = _CURES[bool(unpriced[0].row.sheet), verdict]
-            told.append(f"{cure.format(few([each.label for each in unpriced]))}, and sweep again.")
+        if untried := [each for each in rest if each not in sought and each.row.verdict == verdict]:
+            cure = _CURES[bool(untried[0].row.sheet), verdict]
+            told.append(f"{cure.format(few([each.label for each in untried]))}, and sweep again.")
     if not faulty:
         told.append(_patience([each for each in found if each.row.verdict == UNDECIDED], tables))
     command = _command(run, tables) if mended else ""
     return joined(*told, "To write the corrected sheet:" * bool(mended)), command
+
+
+def to_print(
+    prices: Sequence[tuple[str, object, object]],
+    edits: Sequence[tuple[str, str, object, object]],
+    listed: Callable[[Sequence[str]], str] = listing,
+) -> str:
+    """Each has a card's name, the column if it is not the price, the cell as it is, and the cell to print."""
+    priced = listed([f"{name} at {shown(new)} (it is {shown(was)})" for name, was, new in prices])
+    changed = listed(
+        [
+            f"{name}'s {column} to {str(shown(new)) or 'nothing'} (it is {shown(was)})"
+            for name, column, was, new in edits
+        ]
+    )
+    return wording.sentence("; ".join([f"price {priced}"] * bool(prices) + [f"change {changed}"] * bool(edits)))
 
 
 def _patience(unsure: Sequence[Ruling], tables: Sequence[Valued]) -> str:

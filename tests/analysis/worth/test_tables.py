@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance.analysis.worth import subjects
+from tabletop_balance.analysis.worth import prices, subjects
 from tests.settings import setting
 
 GAME = """
@@ -78,10 +78,27 @@ def test_only_a_varied_card_is_valued_and_only_where_it_is_used():
     assert "Is Low too strong" not in said
 
 
-def test_a_price_in_several_resources_counts_by_its_total_and_only_a_single_one_is_changed():
+def test_a_price_in_several_resources_counts_by_its_total_and_one_resource_is_changed_at_a_time():
     Path("cut.py").write_text(GAME.replace('plain="Two"', 'price={"wood": "wood", "clay": "clay"}'))
     Path("cut.csv").write_text("name,rank,wood,clay\nHut,1,2,\nKiln,2,,3\nWall,3,1,4\nPath,4,,\n")
     table = setting(Path("cut.py").resolve(), players=2, strategy="random")
     assert list(subjects.prices_of(table).values()) == [2, 3, 5, 0]
     assert list(subjects.price_cells(table).values()) == ["cards.Hut.wood", "cards.Kiln.clay"]
-    assert subjects.repriced(table, {("cards", "Kiln"): 1}).rules["cards"]["edits"] == {"Kiln.clay": 1}
+    cheaper = prices.price_ladder(table, ("cards", "Kiln"), -1).edit(1)
+    assert subjects.edited(table, {("cards", "Kiln"): cheaper}).rules["cards"]["edits"] == {"Kiln.clay": 1}
+    assert _ladders(table, "Wall", -1) == [("wood", [0]), ("clay", [3, 2, 1, 0]), ("rank", [2, 1, 0])]
+
+
+def _ladders(table, card, way):
+    ladders = prices.other_ladders(table, ("cards", card), way, is_paid=True)
+    return [(each.column, list(each.values)) for each in ladders]
+
+
+def test_the_numbers_that_set_a_card_apart_are_tried_first():
+    Path("cut.py").write_text(GAME.replace('["rank"]', '{"rank": int, "upkeep": int, "odds": float, "heal": int}'))
+    rows = "Two,2,10,0.5,0\nThree,3,15,0.25,0\nFour,4,10,0.5,2\nAce,7,10,0.5,0\nLemon,3,25,0.5,0\n"
+    Path("cut.csv").write_text("name,rank,upkeep,odds,heal\n" + rows)
+    table = setting(Path("cut.py").resolve(), players=2, strategy="random")
+    assert _ladders(table, "Ace", 1) == [("rank", [6, 5, 4, 3, 2, 1, 0]), ("upkeep", [5, 0]), ("odds", [0.25])]
+    assert _ladders(table, "Lemon", -1)[0] == ("upkeep", [20, 15, 10, 5, 0])
+    assert _ladders(table, "Four", 1)[0] == ("heal", [1, 0])

@@ -1,11 +1,13 @@
 """Whole valuations of Stall, whose worths are known exactly."""
 
 import csv
+import json
 from pathlib import Path
 
 import pytest
 
 import tabletop_balance as tb
+from tabletop_balance.analysis.results.worth import Valuation
 from tabletop_balance.analysis.worth import probes, subjects
 from tabletop_balance.simulate import cache
 from tabletop_balance.simulate.learning import exploitability
@@ -17,6 +19,21 @@ PRICING = STUDY | {"strategy": "learned:effort=0.04"}
 OMENS = {"Calm": 0, "Breeze": 2, "Sun": 3, "Star": 4, "Moon": 5, "Comet": 18, "Storm": -5}
 # The points by which each beats the next best choice, times the chance that it is the best.
 EXACT = {"Bargain": (12 + 6) / 4, "Duck": 6 / 4, "gold": 8} | {name: points / 7 for name, points in OMENS.items()}
+FREE = """
+import tabletop_balance as tb
+
+game = tb.Game("Free", players=2)
+game.sheet("cards", "free.csv", columns=["weight", "points"])
+shelf = game.pile("shelf", seen_by="all")
+take = game.decision("take", options=shelf)
+
+
+@game.rules
+def play(table, rules):
+    table.fill(shelf)
+    lead = rules.cards.points[table.choose(take, 0)] - rules.cards.points[table.choose(take, 1)]
+    return 0 if table.roll(100) <= 50 + 10 * lead else 1
+"""
 
 
 def _rows(results):
@@ -54,7 +71,7 @@ def test_the_faulty_are_named_and_their_victims_are_not(stall):
 
 
 def test_it_is_stored_and_told(stall):
-    header = "decision,name,offered,taken,worth,low,high,verdict,suggested_price"
+    header = "decision,name,offered,taken,worth,low,high,verdict,suggested_price,suggested_change"
     assert _cells(stall.folder / "worth.csv")[0] == header.split(",")
     loaded = tb.load(stall.folder)
     assert loaded.table("worth").equals(stall.table("worth"))
@@ -92,6 +109,20 @@ def test_a_card_gets_one_price_that_mends_it_at_every_table():
     dud = table[table.name == "Dud"]
     assert list(zip(dud.players, dud.verdict, dud.suggested_price, strict=True)) == [(1, "dead", 2), (2, "dead", 2)]
     assert list(table.players[table.name == "Cheese"]) == [2]
+
+
+def test_a_card_without_a_price_is_told_what_to_print():
+    """Every card is free. At 7 points Gem would still be the one to take, and at 6 it is like the others."""
+    Path("free.py").write_text(FREE)
+    Path("free.csv").write_text("name,points,weight\nGem,9,2\nCup,6,1\nRing,6,3\nBowl,6,2\n")
+    tuned = tb.tune("free.py", **STUDY, target="cards", out="tuned", report=False)
+    assert tuned.changes == {"cards.Gem.points": 6}
+    assert _cells("tuned/cards-repriced.csv")[1] == ["Gem", "6", "2"]
+    assert "Change Gem's points to 6 (it is 9), as in" in " ".join(tuned.summary().split())
+    assert dict(_rows(tuned.before).suggested_change.dropna()) == {"Gem": "points=6"}
+    assert "Change Gem's points to 6 (it is 9). Retested" in " ".join(tuned.before.summary().split())
+    (valuation,) = tuned.before._run.worth
+    assert Valuation.from_json(json.loads(json.dumps(valuation.to_json()))).repairs == tuned.changes
 
 
 def test_a_varied_card_is_valued_in_each_version():
