@@ -98,8 +98,15 @@ class _Appraisal:
 
     def _mend(self, search: pricing.Search, ladders: pricing.Ladders) -> Look | None:
         edits, look = search.mend(ladders)
+        if look and search.way < 0 and self._ousts_another(search.known, look, edits):
+            edits = {card: edit for card, edit in edits.items() if edit.is_price}
         self.edits |= edits
         return look
+
+    def _ousts_another(self, before: Look, after: Look, edits: Edits) -> bool:
+        """A stronger card is no cure if it only puts another out of use."""
+        others = (each for each in self.verdicts if each.card not in edits and self._judges_its_card(each))
+        return any(after.verdict(each) == DEAD and not before.is_shunned(each) for each in others)
 
     def _has_a_price_to_change(self, subject: Subject) -> bool:
         return self.first.price(subject) is not None and subject.card in self._cells

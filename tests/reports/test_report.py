@@ -129,7 +129,9 @@ def test_page_one_says_what_to_print(default_study):
     assert "What to do One thing to try is to finish the round once the goal is reached" in first
     assert f"seat 1 goes from {before:.0f} wins in 100 to {after:.0f}" in first
     assert "That removes most of the gap" in first
-    assert "balance sweep voodoo --players 3,4 --strategy learned --set equal_turns=on" in first
+    rest = " ".join(pdf_pages(default_study.folder / "report.pdf")[1:])
+    assert "balance sweep voodoo --players 3,4 --strategy learned --set equal_turns=on" in rest
+    assert "balance sweep" not in first
 
 
 def test_the_reroll_is_told_by_the_exact_odds_of_the_decks_middle_curse(default_study):
@@ -193,7 +195,7 @@ def test_200_settings_lead_with_their_extremes():
     assert len(pages) <= 14
     most = results.win_rates.query("name == 'Zeca'").win_rate.max()
     assert f"wins {100 * most:.0f} games in 100" in pages[0]
-    assert re.search(r"at bonus.Zeca=\d+\. That is for killer.lean=\d+\.", pages[0])
+    assert re.search(r"at bonus.Zeca=\d+\. That is for killer.lean=\d+\.", " ".join(results.summary().split()))
     assert_nothing_is_clipped(results)
 
 

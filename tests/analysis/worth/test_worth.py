@@ -24,13 +24,16 @@ import tabletop_balance as tb
 
 game = tb.Game("Free", players=2)
 game.sheet("cards", "free.csv", columns=["weight", "points"])
-shelf = game.pile("shelf", seen_by="all")
+deck, shelf = game.pile("deck", seen_by="nobody"), game.pile("shelf", seen_by="all")
 take = game.decision("take", options=shelf)
 
 
 @game.rules
 def play(table, rules):
-    table.fill(shelf)
+    table.fill(deck)
+    table.shuffle(deck)
+    for _ in range(3):
+        table.draw(deck, shelf)
     lead = rules.cards.points[table.choose(take, 0)] - rules.cards.points[table.choose(take, 1)]
     return 0 if table.roll(100) <= 50 + 10 * lead else 1
 """
