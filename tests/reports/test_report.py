@@ -112,13 +112,11 @@ def test_page_one_is_a_decision(default_study):
     assert f"With killers who forget which action Zeca stole, Zeca wins {100 * zeca:.0f} games in 100" in first
     assert "With killers who favour their own preferred card" in first
     assert "With killers who go after the leader" in first
-    questions = re.findall(r"([1-9]) ((?:Is|Does|What is) [\w ]+\?)", first)
-    assert [number for number, _ in questions] == list("12345")
-    assert questions[0][1] == "Does going first win?"
+    asked = ["Does going first win?", "What is the reroll rule worth?", "Is Zeca overpowered?"]
+    assert sorted(asked, key=first.index) == asked  # Each game's together, and the game with the worst flaw first.
+    assert "What is wrong Seat 1 is overpowered." in first
     assert first.count("What to do") == 5
-    assert not re.search(
-        "hunter|own-card|forgetful|planner|greedy|optimal|reroll=", first.replace("--strategy planner", "")
-    )
+    assert not re.search("hunter|own-card|forgetful|planner|greedy|optimal|=|--", first)
 
 
 def test_page_one_says_what_to_print(default_study):
