@@ -261,7 +261,7 @@ def test_a_rare_mistake_stops_at_its_line(slip, line, words):
 def test_a_mistake_names_its_line(right, wrong, words):
     write("draft.py", DRAFT.replace(right, wrong))
     with pytest.raises(tb.BalanceError, match=f"line {line_of(wrong)}: .*{words}"):
-        sweep()
+        table_for().prepare(1)
 
 
 def test_a_kind_may_be_any_words_or_a_symbol():
