@@ -22,8 +22,6 @@ with serving("examples/hedgerows.py", folder=ROOT, command="play") as address, s
         options.nth(7 * moves % options.count()).click()
         page.wait_for_selector(".play[aria-busy=false]")
         moves += 1
-    page.keyboard.press("h")
-    page.wait_for_selector(".hint")
     page.mouse.move(0, 0)
     picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    picture.quantize(method=Image.Quantize.FASTOCTREE).save(ROOT / "docs" / "table.png", optimize=True)
+    picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=3).save(ROOT / "docs" / "table.png", optimize=True)
