@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance._api import play
+from tabletop_balance._api import play, workbench_jobs
 from tests.helpers import FIXTURES, ROOT, write
 from tests.playing import SECRET_CARDS, SECRETS, Chair, rows_of
 
@@ -250,3 +250,14 @@ def test_a_weakened_learned_player_slips():
         tapes.add(repr(json.loads(stored(chair).read_text())["steps"]))
     assert len(tapes) == 2
     assert "beginner" in chair.seen["seats"][1]["name"]
+
+
+@pytest.mark.parametrize(("source", "seat"), [("escalpo", None), (str(ROOT / "examples" / "rumour.py"), 2)])
+def test_the_replay_tab_ends_as_the_game_behind_the_figures_does(source, seat):
+    bench = Chair(source).bench
+    draft = bench.quickly(bench.describe().start)
+    frames = workbench_jobs.replay(bench, draft, 3, seat)["frames"]
+    told = bench.setting(study := bench.study(draft)).prepare(study.seed).replay(2).told(seat and seat - 1)
+    assert frames[-1]["news"][-2:] == [line for line in told if line][-2:]
+    hands = [each for frame in frames for each in frame["things"] if each["name"] == "hand"]
+    assert all(each["is_open"] == (each["seat"] == 1) for each in hands)
