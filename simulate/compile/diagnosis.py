@@ -23,6 +23,7 @@ _CURES = {
     "'tuple' object does not support item": "A tuple cannot be changed. Make it a list.",
     "indices must be integers.*not str": "Use a dict for what goes by name.",
     "indices must be integers.*not float|'float' object cannot be interpreted": "Divide with //, or write int(...).",
+    "'Named'": "That is a name with its number. For the bare string, write .name after it.",
     "UnboundLocalError": "Give it a value on every path, ties included.",
     "negative integer powers": "Write the base with a decimal point, as in 2.0 ** -n.",
     "pop from (an )?empty|empty sequence|(is|are) empty|StopIteration": "Say what happens when none is left.",

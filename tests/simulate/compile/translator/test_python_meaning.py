@@ -53,6 +53,7 @@ RARE = {
     "return table.highest(dice * math.nan)": "a score is NaN",
     "return 1.7": "not a seat at the table",
     "table.count('points', math.nan)": "is NaN",
+    "zero = table.choose(move, 0, View(1, 0.0, True))[-1]": "write .name after it",
     "table.count('points', math.inf)": "must stay within",
     "table.count('points', 7 % zero)": "ZeroDivisionError",
     "table.count('points', math.sqrt(zero - 1) > 0)": "ValueError",
