@@ -53,7 +53,7 @@ def counts_of(dice: int) -> tuple[int, ...]:
 
 def running_totals(dice: int) -> int:
     """In each byte, the dice that show that ingredient or an earlier one."""
-    return dice * _EACH_BYTE & _ALL_BITS
+    return int(dice) * _EACH_BYTE & _ALL_BITS
 
 
 def how_many(dice: int) -> int:

@@ -7,20 +7,25 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance import voodoo
+from tabletop_balance.simulate.game.views import sight
 from tabletop_balance.simulate.games.voodoo import pieces
 from tests.helpers import measure, write, write_deck
 from tests.reference.voodoo import Game, TapedLuck, curses_of
 from tests.settings import setting
-from tests.simulate.games.voodoo.watching import played
+from tests.simulate.games.voodoo.watching import VIEW_FIELDS, played
 
 KEY = (1, 2, 3)
-ADVISED, NEVER, ALWAYS, NEGATIVE = range(4)
+# A parameter at its default is compiled in. None of these is that, so one compiled game serves every test.
+ADVISED, NEVER, ALWAYS, NEGATIVE, ANY_THAT_ADDS_UP = range(1, 6)
 
 
 @voodoo.cast(base="planner")
 def picky(view, casting, casts=0):
     if casts == NEGATIVE:
         return -1
+    if casts == ANY_THAT_ADDS_UP:
+        sums, count = (casting.points, casting.size, casting.penalty), casting.curses
+        return 1 if sums == (3 * count, 2 * count, count) and casting.size <= view.dice else -1
     return casting.advised if casts == ADVISED else (casting.curses > 0) == (casts == ALWAYS)
 
 
@@ -29,6 +34,9 @@ def picky(view, use, uses=0):  # noqa: F811
     if uses == NEGATIVE or view.effects[use.effect] == 0:
         return -1
     return use.advised if uses == ADVISED else use.now == (uses == ALWAYS)
+
+
+picky = picky.using(casts=ADVISED, uses=ADVISED)
 
 
 def match(strategy, players=4, **rules):
@@ -72,12 +80,7 @@ def test_an_artifact_can_be_used_against_advice(effect):
 
 
 def test_only_sets_that_the_dice_pay_for_are_offered():
-    @voodoo.cast
-    def any_set(view, casting):
-        sums = (casting.points, casting.size, casting.penalty)
-        adds_up = sums == (3 * casting.curses, 2 * casting.curses, casting.curses)
-        return 1 if adds_up and casting.size <= view.dice else -1
-
+    any_set = picky.using(casts=ANY_THAT_ADDS_UP)
     # Three dice pay for one such curse at most, however many are in hand.
     rules = {"curses": write_deck("deck.csv", "Cheap,skull any,3,40"), "dice": 3, "reroll": "none", "artifacts": "none"}
     results = tb.sweep("voodoo", players=2, strategy=any_set, set=rules | {"max_turns": 1}, games=40_000)
@@ -97,7 +100,8 @@ def test_the_view_shows_whose_curses_lie_where():
     for number in range(10):
         real, seat = played(prepared, number), number % 4
         game = Game(["chaser"] * 4, table.rules, curses_of(table.rules), TapedLuck(real.tape)).play()
-        view = real._seen(prepared.showing_all.sights[0], seat, pieces.Asking(), ())
+        box = prepared.design.box
+        view = real._seen(sight(box, box.choices["draw"], VIEW_FIELDS), seat, pieces.Asking(), ())
         me, players = game.players[view.seat], game.players
         mine = [[curse for curse, caster in victim.lying if caster is me] for victim in players]
         assert list(view.cursed_by) == [
