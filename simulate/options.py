@@ -11,9 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn, Protocol
 
-import numpy as np
-
-from tabletop_balance.simulate.compile.intrinsics import Named, labelled, read_only
 from tabletop_balance.simulate.errors import BalanceError, find_name
 
 PRINTED, ASSUMED, WHAT_IF = "printed", "assumed", "what-if"
@@ -87,7 +84,7 @@ class Option:
 
 def name_of(thing: object) -> str:
     """A word as it is, or the name of an option, a kind or an enum's member."""
-    return thing.name if isinstance(thing, Named | enum.Enum) else str(thing)
+    return thing.name if isinstance(thing, enum.Enum) else str(thing)
 
 
 class ByName(dict[Hashable, Any]):
@@ -149,6 +146,10 @@ def _nested(options: Sequence[Option], rules: Rules, depth: int) -> object:
         branches.setdefault((option.keys or ())[depth], []).append(option)
     values = {key: _nested(branch, rules, depth + 1) for key, branch in branches.items()}
     if options[0].is_by_character and all(isinstance(each, int | float) for each in values.values()):
+        import numpy as np  # Here, so that `balance --help` starts at once.
+
+        from tabletop_balance.simulate.compile.intrinsics import labelled, read_only
+
         return labelled(read_only(np.array(list(values.values()))), (tuple(values),))  # A character is a number too.
     return ByName(values)
 
