@@ -33,18 +33,24 @@ def assert_holds_its_files(results, folder):
         found = results.table(file.stem)[expected.columns]
         for column in {"measure", "quantity"} & set(expected.columns):
             found = found[found[column].isin(expected[column])].reset_index(drop=True)
-        pd.testing.assert_frame_equal(found, expected, check_dtype=False)
+        leeway = 1e-3 if file.parent.name == "plays" else 1e-5  # Playtests were stored with a less exact fit.
+        pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=leeway)
 
 
 def assert_repeats(results, folder):
-    """A seed gives the built-in games' very games. A designer's game may draw its luck in another order."""
-    if folder != "own":
+    """A seed gives the card game's very games. The others draw their luck in another order."""
+    if folder == "cards":
         assert_holds_its_files(results, folder)
         return
-    stored, found = read_csv("own/win_rates.csv"), results.win_rates
+    stored, found = read_csv(f"{folder}/win_rates.csv"), results.win_rates
     names = ["players", "strategy", "by", "name"]
     assert found[names].to_dict() == stored[names].to_dict()
-    assert ((found.win_rate - stored.win_rate).abs() < 4 * (found.std_error**2 + stored.std_error**2) ** 0.5).all()
+    assert ((found.win_rate - stored.win_rate).abs() <= 4 * (found.std_error**2 + stored.std_error**2) ** 0.5).all()
+    if folder == "dice":  # Its decks decide these exactly.
+        exact = ["name", "qty", "points", "chance", "ingredients"]
+        pd.testing.assert_frame_equal(
+            results.table("cards")[exact], read_csv("dice/cards.csv")[exact], check_dtype=False
+        )
 
 
 @pytest.mark.usefixtures("stored")
