@@ -12,7 +12,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from tabletop_balance.simulate.compile.source import SOURCE_NAME
+from tabletop_balance.simulate.compile.source import SOURCE_NAME, keep_text
 from tabletop_balance.simulate.errors import BalanceError, find_name, warn
 from tabletop_balance.simulate.options import number
 
@@ -133,6 +133,7 @@ class Decision:
                 raise BalanceError(f'{place_of(function)}: base must be a strategy or its name, as in base="random".')
             if not (table is None or callable(table)):
                 raise BalanceError(f"{place_of(function)}: table must be a function, such as build(players, rules).")
+            keep_text(function)
             summary = (inspect.getdoc(function) or "").split("\n")[0]
             functions = {self.name: function}
             strategy = Strategy(function.__name__, summary, self.game, self.role, functions, defaults, {}, base, table)

@@ -107,6 +107,15 @@ def text_of(function: FunctionType) -> str:
     return "".join(linecache.getlines(file, scope))
 
 
+def keep_text(function: Callable[..., object]) -> None:
+    """Remembers the file of a function that was just defined, so that it compiles even once that is edited."""
+    scope, file = function.__globals__, function.__code__.co_filename
+    if SOURCE_NAME not in scope and not str(scope.get("__name__")).startswith("tabletop_balance."):
+        linecache.checkcache(file)
+        if lines := linecache.getlines(file, scope):
+            scope[sent_name(file)] = "".join(lines)
+
+
 def sent_name(file: str) -> str:
     """The global in which a file's text reaches another process. A notebook's cells share their globals."""
     return f"{SOURCE_NAME} {file}"

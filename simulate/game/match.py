@@ -44,6 +44,7 @@ from tabletop_balance.simulate.tallies import Tallies, add
 
 # Games that are told are slow, so the trial also ends with the game that brings its rolls and decisions to this many.
 _TRIAL_GAMES, _TRIAL_DRAWS = 50, 500
+_MOVES_OF_A_STALL = 2_000
 
 # Is asked before any strategy, and after a `Reseed` is asked again.
 Mover = Callable[[GameLog, Question], Move]
@@ -125,12 +126,25 @@ class CustomMatch:
                 stopped = int(counts.status[GAME_IN_HAND])
                 if stop.is_mistake:
                     # Python would take very long, or all the memory. It alone tells of learned players who stall.
-                    is_endless = stop.place.problem in (ENDLESS_WHILE, ENDLESS_FOR) and not self._setting.learned
-                    if not is_endless and stop.place.problem != TOO_LONG:
+                    is_endless = stop.place.problem in (ENDLESS_WHILE, ENDLESS_FOR)
+                    if is_endless and self._setting.learned:
+                        self.play_plain(stopped, self._watch_for_stalling)
+                    elif not is_endless and stop.place.problem != TOO_LONG:
                         self.play_plain(stopped)  # It explains a mistake better, if it meets it too.
                     raise BalanceError(f"{stop} {self.where(stopped)}") from None
             self._play_plainly(counts, stopped, 1)
             first = stopped + 1
+
+    def _watch_for_stalling(self, log: GameLog, _question: Question) -> None:
+        """For a game that is known never to end. So many decisions show that the loop is one of choices."""
+        if len(log.moves) >= _MOVES_OF_A_STALL:
+            raise self._stalled()
+
+    def _stalled(self) -> UnlearnableError:
+        return UnlearnableError(
+            f"with learned players, a game of {self.design.name} has not ended after {MOST_LAPS:,} rolls and "
+            "decisions. They may have found a way to stall. Stop a long game with `return table.unfinished()`."
+        )
 
     def _play_plainly(self, counts: Counts, first: int, count: int) -> None:
         self.audit()
@@ -222,11 +236,10 @@ class CustomMatch:
         except Exception as error:
             if isinstance(error, MeasureError) and not is_explaining:
                 return self.play_plain(number, mover, is_explaining=True)
+            if isinstance(error, UnlearnableError):
+                raise
             if self._setting.learned and log.luck.draws >= MOST_LAPS:
-                raise UnlearnableError(
-                    f"with learned players, a game of {self.design.name} has not ended after {MOST_LAPS:,} rolls and "
-                    "decisions. They may have found a way to stall. Stop a long game with `return table.unfinished()`."
-                ) from None
+                raise self._stalled() from None
             raise BalanceError(f"{describe_exception(error, play.files)} {where}") from None
         assert table._narrator
         table._narrator.catch_up()

@@ -370,7 +370,7 @@ def test_the_page_trains_plays_and_replays(tmp_path):
     ahead = dataclasses.replace(draft, values={"lead": 1})
     *_, figures = play(bench, ahead, draft, lambda *said: heard.append(said))
     assert figures.now.groups[0].rows[0].value > 95  # Unchanged, it is 50.
-    assert any("sees hint" in line for line in workbench_jobs.replay(bench, ahead, 3))
+    assert "Seat 1 chooses" in str([frame["news"] for frame in workbench_jobs.replay(bench, ahead, 3)["frames"]])
 
 
 def test_no_answer_is_given_before_the_learned_player_has_played(balance, monkeypatch):

@@ -100,12 +100,15 @@ class Expressions(Calls, ABC):
             self.only_if(node.operand, holds := self.target())
             self.jump(otherwise)
             self.land(holds)
-        elif isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Is) and _name_beside_none(node):
-            self.test(self.negation(self.expression(node)), is_none := self.target())
-            self._rule_out_none(node.left)
+        elif isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Is) and (blank := self._blank_in(node)):
+            self.test(self.negation(self.expression(node)), is_blank := self.target())
+            self._rule_out(node.left, *blank)
             self.jump(otherwise)
-            self.land(is_none)
-            self._narrow(node.left, lambda _value: self.constant(None))
+            self.land(is_blank)
+            self._narrow(node.left, lambda _value: self.constant(*blank))
+        elif isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.IsNot) and (blank := self._blank_in(node)):
+            self.test(self.expression(node), otherwise)
+            self._rule_out(node.left, *blank)
         elif isinstance(node, ast.Call) and self._is_type_test(node):
             self.test(self.expression(node), fails := self.target())
             self._narrow_by_type(node, is_instance=True)
@@ -116,7 +119,7 @@ class Expressions(Calls, ABC):
             self.land(holds)
         else:
             self.test(self.expression(node), otherwise)
-            self._rule_out_none(node.left if _name_beside_none(node) and isinstance(node.ops[0], ast.IsNot) else node)  # type: ignore[attr-defined]
+            self._rule_out(node, None)
 
     def test(self, value: Value, otherwise: Target) -> None:
         truth = self.attempt(lambda: self.truth(value))
@@ -139,8 +142,17 @@ class Expressions(Calls, ABC):
         if self.is_reachable and len(classes := self.candidates(self.expression(call.args[1])) or []) == 1:
             self._narrow(call.args[0], lambda value: self.narrowed(value, may_be))
 
-    def _rule_out_none(self, node: ast.expr) -> None:
-        self._narrow(node, lambda value: self.without(value, None)[1])
+    def _blank_in(self, node: ast.Compare) -> tuple[Any, ...]:
+        """Holds None or the library's NOTHING, if a variable is compared with just that."""
+        other = node.comparators[0]
+        if not isinstance(node.left, ast.Name) or len(node.ops) > 1:
+            return ()
+        if isinstance(other, ast.Name) and self.frame.function.__globals__.get(other.id) is containers.NOTHING:
+            return (containers.NOTHING,)
+        return (None,) if isinstance(other, ast.Constant) and other.value is None else ()
+
+    def _rule_out(self, node: ast.expr, constant: Any) -> None:
+        self._narrow(node, lambda value: self.without(value, constant)[1])
 
     def _narrow(self, node: ast.expr, how: Callable[[Value], Value]) -> None:
         """Gives a variable the type that a test has shown it to have."""
@@ -463,9 +475,3 @@ def _always_evaluated(node: ast.AST) -> Iterator[ast.AST]:
         yield node.test if isinstance(node, ast.IfExp) else node.values[0]
     else:
         yield from ast.iter_child_nodes(node)
-
-
-def _name_beside_none(node: ast.expr) -> bool:
-    if not isinstance(node, ast.Compare) or not isinstance(node.left, ast.Name) or len(node.ops) > 1:
-        return False
-    return isinstance(node.comparators[0], ast.Constant) and node.comparators[0].value is None

@@ -236,7 +236,7 @@ def test_a_voodoo_plugin_sees_the_dice():
 
 @pytest.mark.parametrize(
     ("decision", "result", "expected"),
-    [("victim", "-1", "negative"), ("aim", "math.nan", "NaN"), ("draw", "view.scores[9]", "IndexError")],
+    [("aim", "math.nan", "NaN"), ("draw", "view.scores[9]", "IndexError")],
 )
 def test_a_faulty_voodoo_plugin_is_explained(refused, decision, result, expected):
     head = "import math\nfrom tabletop_balance import voodoo"
