@@ -8,7 +8,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip
 endif
 
-.PHONY: sweep test test-newest test-lowest test-windows test-arm wheel-check bench figure weights
+.PHONY: sweep test test-long test-newest test-lowest test-windows test-arm wheel-check bench figure weights
 
 sweep: .venv/.run
 	$(BIN)/balance sweep $(ARGS)
@@ -19,6 +19,9 @@ test: .venv/.dev
 	$(BIN)/mypy
 	bash .ci/install-browser $(abspath $(BIN))/python
 	$(BIN)/pytest -rfEs -n auto --dist loadfile --no-loadscope-reorder $(ARGS)
+
+test-long: .venv/.dev
+	$(BIN)/pytest -rfEs -n auto --dist loadfile -m long $(ARGS)
 
 test-newest test-lowest: test-%: .venv/.dev
 	bash .ci/check-versions $(abspath $(BIN))/python $*

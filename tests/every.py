@@ -3,6 +3,8 @@
 import functools
 from pathlib import Path
 
+import pytest
+
 from tabletop_balance._catalog import index
 from tests.helpers import EXAMPLES, ROOT, USUAL
 
@@ -11,6 +13,12 @@ GAMES = {entry.game.name: entry.game.name for entry in index.built_in()} | {file
 OF_REAL_SIZE = ["fenmark.py", "hedgerows.py", "lantern_fair.py", "low_tide.py", "millrace.py", "saltmarsh.py"]
 # Those that other tests compile anyway.
 _STUDIES = {"escalpo": USUAL, "voodoo": {"players": 3, "strategy": "planner"}}
+
+
+def cases(names):
+    """Each game of real size takes a long compile, so one stands for them all in a usual run of the tests."""
+    others = set(OF_REAL_SIZE) - {"millrace.py"}
+    return [pytest.param(name, marks=[pytest.mark.long] * (name in others)) for name in names]
 
 
 @functools.cache

@@ -27,7 +27,7 @@ def studies(name):
     return [usual | {"players": players} for players in sorted(sizes)]
 
 
-@pytest.fixture(scope="module", params=every.GAMES)
+@pytest.fixture(scope="module", params=every.cases(every.GAMES))
 def name(request):
     return request.param
 

@@ -13,6 +13,7 @@ GAMES = 400
 
 
 @pytest.mark.parametrize("name", every.OF_REAL_SIZE)
+@pytest.mark.long
 def test_the_script_wins_three_duels_in_four_against_random_play(name):
     wins = 0
     for seat in (0, 1):

@@ -103,6 +103,7 @@ def test_no_verdict_or_price_stands_that_a_better_player_could_overturn(stall, m
     assert ("Among players of this strength, Bargain" in said) == (gain > 1)
 
 
+@pytest.mark.long
 def test_a_card_gets_one_price_that_mends_it_at_every_table():
     """Alone, a player would buy Dud at 3. With two, Cheese is the better buy at that price."""
     Path("sizes.csv").write_text("name,cost,points,players\nApple,1,6,\nCheese,3,18,2 only\nDuck,4,24,\nDud,4,12,\n")
@@ -114,6 +115,7 @@ def test_a_card_gets_one_price_that_mends_it_at_every_table():
     assert list(table.players[table.name == "Cheese"]) == [2]
 
 
+@pytest.mark.long
 def test_a_card_without_a_price_is_told_what_to_print():
     """Every card is free. At 7 points Gem would still be the one to take, and at 6 it is like the others."""
     Path("free.py").write_text(FREE)
@@ -128,6 +130,7 @@ def test_a_card_without_a_price_is_told_what_to_print():
     assert Valuation.from_json(json.loads(json.dumps(valuation.to_json()))).repairs == tuned.changes
 
 
+@pytest.mark.long
 def test_a_varied_card_is_valued_in_each_version():
     """At 12 points, Duck is worse than a cheaper card, but players who began on the printed game may still buy it."""
     study = {"vary": {"cards.Duck.points": [12, 30]}, "report": False}
@@ -143,6 +146,7 @@ def test_a_varied_card_is_valued_in_each_version():
 
 
 @pytest.mark.usefixtures("stall")
+@pytest.mark.long
 def test_tune_writes_the_sheet_with_only_the_prices_changed():
     tuned = tb.tune(STALL, **PRICING, target="cards", set={"cards.Dud.cost": 4}, out="tuned", report=False)
     assert tuned.changes == {"cards.Bargain.cost": 3, "cards.Dud.cost": 2}
@@ -155,6 +159,7 @@ def test_tune_writes_the_sheet_with_only_the_prices_changed():
     assert "Bargain at 3 (it is 1)" in " ".join(tuned.summary().split())
 
 
+@pytest.mark.long
 def test_a_lone_player_loses_score_and_a_resumed_run_gives_the_same(monkeypatch):
     Path("sound.csv").write_text("name,cost,points\nApple,1,6\nDuck,3,24\n")
     Path("calm.csv").write_text("name,points\nCalm,0\n")

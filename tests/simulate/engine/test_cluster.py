@@ -103,6 +103,7 @@ def test_a_worker_killed_in_mid_run_changes_nothing(client, monkeypatch):
     assert victim not in client.run(os.getpid).values()
 
 
+@pytest.mark.long
 def test_workers_killed_in_training_and_in_valuing_cards_change_nothing(client, monkeypatch, tmp_path):
     run, doomed = cluster.Cluster.run, {jobs._train, probes.screen}
 

@@ -121,7 +121,7 @@ def check_stepping(match, game, number, branches):
 
 
 @forms
-@pytest.mark.parametrize("name", EXAMPLE_NAMES)
+@pytest.mark.parametrize("name", every.cases(EXAMPLE_NAMES))
 def test_every_example(form, name):
     match = example(name)
     game = form(match)
