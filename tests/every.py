@@ -15,10 +15,13 @@ OF_REAL_SIZE = ["fenmark.py", "hedgerows.py", "lantern_fair.py", "low_tide.py", 
 _STUDIES = {"escalpo": USUAL, "voodoo": {"players": 3, "strategy": "planner"}}
 
 
-def cases(names):
+def marks(name):
     """Each game of real size takes a long compile, so one stands for them all in a usual run of the tests."""
-    others = set(OF_REAL_SIZE) - {"millrace.py"}
-    return [pytest.param(name, marks=[pytest.mark.long] * (name in others)) for name in names]
+    return [pytest.mark.long] if name in OF_REAL_SIZE and name != "millrace.py" else []
+
+
+def cases(names):
+    return [pytest.param(name, marks=marks(name)) for name in names]
 
 
 @functools.cache

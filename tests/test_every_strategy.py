@@ -20,6 +20,7 @@ STRATEGIES = {
     for each in every.entry(game).library
     if not (each.name == "random" and game.endswith(".py") and game != "game.py")
 }
+CASES = [pytest.param(*each, id=key, marks=every.marks(each[0])) for key, each in STRATEGIES.items()]
 BUILT_IN = {key: each for key, each in STRATEGIES.items() if not each[0].endswith(".py")}
 
 
@@ -32,7 +33,7 @@ def play(table, games=500):
     return tallies.to_json(table.game.prepare(table, (1, 2, 3)).play(0, games))
 
 
-@pytest.mark.parametrize(("game", "strategy"), STRATEGIES.values(), ids=STRATEGIES)
+@pytest.mark.parametrize(("game", "strategy"), CASES)
 def test_it_plays_alike_however_it_is_named_or_seated(game, strategy):
     role, name = strategy.role, strategy.name
     plain = table_with(game, role, name)
@@ -44,7 +45,7 @@ def test_it_plays_alike_however_it_is_named_or_seated(game, strategy):
         assert table_with(game, role, in_full).key(1) == plain.key(1)
 
 
-@pytest.mark.parametrize(("game", "strategy"), STRATEGIES.values(), ids=STRATEGIES)
+@pytest.mark.parametrize(("game", "strategy"), CASES)
 def test_it_says_how_it_plays(game, strategy):
     assert strategy.summary.endswith(".")
     if not game.endswith(".py"):

@@ -24,7 +24,7 @@ def stacker(view: VoodooView, seat: int) -> float:
     """Heaps its curses on the player before it, since each new one wakes the old. It robs the richest."""
     if view.robbing:
         return float(10.0 ** view.scores[seat])
-    return (seat + 1) % view.players == view.seat
+    return bool((seat + 1) % view.players == view.seat)
 
 
 @voodoo.victim(base="planner")

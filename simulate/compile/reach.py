@@ -291,8 +291,8 @@ class Reach:
         if isinstance(value, set | frozenset):
             return self._refer(tuple(sorted(value, key=sort_key)))
         if isinstance(value, list | tuple | collections.deque | bytearray | MappingView):
-            return self._refer(tuple(value))
-        return next((kind.__repr__(value) for kind in (int, float, str) if isinstance(value, kind)), None)  # type: ignore[arg-type]
+            return self._refer(tuple(value))  # type: ignore[arg-type]
+        return next((kind.__repr__(value) for kind in (int, float, str) if isinstance(value, kind)), None)
 
     def _reduced(self, value: Any) -> object:
         """A library's object, by what would be pickled."""

@@ -26,7 +26,7 @@ def test_the_script_wins_three_duels_in_four_against_random_play(name):
     assert wins > 0.75 * 2 * GAMES
 
 
-@pytest.mark.parametrize("name", every.OF_REAL_SIZE)
+@pytest.mark.parametrize("name", every.cases(every.OF_REAL_SIZE))
 def test_a_copy_comes_with_its_sheets(name, balance):
     balance(f"init new --game Mine --like {name}")
     copy = setting(Path("new", "Mine.py"), players=2, strategy="random")
