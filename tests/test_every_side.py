@@ -124,7 +124,8 @@ def test_no_call_of_an_examples_rules_tells_a_seat_too_much(name):
             assert not any(each.name for other, each in enumerate(side.characters) if other != seat)
             ending = side.events[len(Replay({}, (), log.events).seen_from(seat).events) :]
             assert log.sheet.are_scores_open or all(event.facts.get("seat", seat) == seat for event in ending)
-    assert counts["hidden"] > 0 < counts["seen"]
+    assert counts["seen"] > 0
+    assert counts["hidden"] > 0 or name == "shut_the_box.py"  # It hides nothing.
 
 
 def test_hidden_cards_never_change_a_side():
