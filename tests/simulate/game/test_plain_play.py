@@ -86,7 +86,7 @@ def test_a_game_that_cannot_be_sent_plays_on_one_core():
     [
         ("view.hint.cards.append(option); return 1", "my.py, line 4"),
         ("cards = view.hint.cards\n    cards += [option]\n    return 1", "my.py, line 5"),
-        ("return bool(option and view.hint.cards and view.hint.drop())", "guess.py, line 21"),
+        ("return bool(option and view.hint.cards and view.hint.drop())", "my.py, line 4"),
     ],
 )
 def test_a_strategy_that_changes_its_view_is_stopped(refused, body, place):

@@ -9,6 +9,7 @@ import pytest
 import tabletop_balance as tb
 from tabletop_balance._catalog import index
 from tabletop_balance.simulate.compile import machine
+from tabletop_balance.simulate.compile.source import outline_of
 from tests.helpers import EXAMPLES, USUAL, write
 
 SIEGE = EXAMPLES / "siege.py"
@@ -94,7 +95,8 @@ def test_the_rules_show_the_band_and_the_range(balance):
 def test_a_game_starts_from_any_example(balance, example):
     assert "balance sweep" in balance(f"init new --game '7 Keeps' --like {example.stem}").said
     copy, model = (index.find(file, Path()).game for file in ("new/7_Keeps.py", example))
-    assert (copy.name, copy.code_hash, copy.ending) == ("7 Keeps", model.code_hash, model.ending)
+    assert (copy.name, copy.ending) == ("7 Keeps", model.ending)
+    assert outline_of(copy.design.play.function) == outline_of(model.design.play.function)
     assert example.name not in Path("new/7_Keeps.py").read_text("utf-8")
 
 
