@@ -13,12 +13,15 @@ from tests.helpers import BALANCE, COIN, ROOT, USUAL_FLAGS, python, stored_bytes
 
 
 def compiles(flags, **environment):
-    """Whether a sweep in a new process imports the compiler."""
+    """Whether a sweep in a new process imports Numba, or makes machine code of its own."""
     code = f"""
         import sys
         from tabletop_balance._cli import run
+        from tabletop_balance.simulate.compile import machine
+        made, make = [], machine.object_code
+        machine.object_code = lambda text: made.append(text) or make(text)
         assert run("sweep {flags} --games 1000 --no-report --overwrite --out run".split()) == 0
-        print("compiled:", "numba" in sys.modules)
+        print("compiled:", bool(made) or "numba" in sys.modules)
     """
     return "compiled: True" in python(code, **environment)
 
@@ -42,14 +45,14 @@ def test_the_learners_cached_code_loads_without_the_compiler():
     assert python(code).split() == ["False"]
 
 
-def test_cached_code_that_needs_the_c_librarys_mathematics_has_it_bound_by_numba():
+def test_cached_code_that_needs_the_c_librarys_mathematics_has_it_bound():
     write(
         "coin.py",
         COIN.replace("rules.edge", "math.exp(-rules.edge)").replace("import tabletop", "import math, tabletop"),
     )
     compiles("coin.py")
     cold = stored_bytes("run")
-    assert compiles("coin.py")
+    assert not compiles("coin.py")
     assert stored_bytes("run") == cold
 
 
@@ -69,17 +72,15 @@ def test_two_runs_at_once_and_a_damaged_file():
 def test_an_upgrade_is_noticed_and_the_install_is_never_written_to():
     package = Path("site", "tabletop_balance").resolve()
     ignore = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(ROOT / "tabletop_balance", package, ignore=ignore)
-    for folder in ("simulate", "strategies", "reports"):
+    shutil.copytree(ROOT / "balance", package, ignore=ignore)
+    for folder in ("simulate", "strategies", "analysis", "reports"):
         shutil.copytree(ROOT / folder, package / folder, ignore=ignore, dirs_exist_ok=True)
     files = sorted(package.rglob("*"))
     write("coin.py", COIN)
     copy = {"PYTHONPATH": str(package.parent), "PYTHONDONTWRITEBYTECODE": "1"}
     compiles("coin.py", **copy)
-    # The upgrade rigs the coin, in the compiled stream and in the plain one that checks it.
-    for helper, fraction in (("native/rng.py", "(word(state) + 0.5)"), ("rng.py", "(self.word() + 0.5)")):
-        path = package / "simulate" / helper
-        path.write_text(path.read_text("utf-8").replace(fraction, f"0 * {fraction}"), "utf-8")
+    path, fraction = package / "simulate" / "rng.py", "(self.word() + 0.5)"
+    path.write_text(path.read_text("utf-8").replace(fraction, f"0 * {fraction}"), "utf-8")  # The upgrade rigs the coin.
     assert compiles("coin.py", **copy)
     assert b",seat,1,1000,1," in stored_bytes("run")["win_rates.csv"]
     assert sorted(package.rglob("*")) == files
