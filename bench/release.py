@@ -109,7 +109,8 @@ def _sides() -> Iterator[dict[str, Side]]:
             subprocess.run(install, check=True, capture_output=True)
             environment = {"BALANCE_CACHE_DIR": str(root / name / "cache"), "PYTHONPATH": str(site)}
             side = sides[name] = Side(root / name, environment)
-            shutil.copy(_CHECKOUT / "examples" / "pig.py", side.folder)
+            # The release's own file, since today's may use what the release lacks.
+            shutil.copy(root / "release" / "site" / "tabletop_balance" / "examples" / "pig.py", side.folder)
             loaded = Path(side.python("import tabletop_balance as tb; print(tb.__file__)").strip()).resolve()
             assert loaded.is_relative_to(site), f"{name} would be run from {loaded}"
         yield sides
