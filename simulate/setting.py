@@ -97,6 +97,8 @@ class Setting:
     smallest: tuple[int, Rules] | None = None  # The table whose player the printed rules' own starts from.
     rivals: Sequence[Mapping[str, Player]] = ()  # The written strategies, by role, that meet it after training.
     learns_unasked: bool = False  # It is here by default, and the designer did not name it.
+    # A source of points, and what an arena adds to a seat's reward for each point from it. It changes no game.
+    bonus: tuple[str, float] = ("", 0.0)
 
     def player(self, role: str, seat: int, character: str | None = None) -> Player:
         """Who plays `role` in a seat counted from 0. A character's strategy goes before a seat's."""

@@ -38,6 +38,10 @@ GAIN = "gain:"
 # Of the games with a running score, those won by its leader, and all of them. Of the decisions, those with one option,
 # and all of them. And by [character, other character], the games that the first won and the second did not.
 STANDINGS, FORCED, BEATS = "story:standings", "story:forced", "story:beats"
+# By how far a seat trails the leader at halfway: such seats' shares of the win, and their number, both in SHARE_STEPS.
+# Each row takes the deficits up to its edge, and one more takes the rest.
+DEFICITS = "story:deficits"
+DEFICIT_EDGES = (0, 1, *(each << doublings for doublings in range(13) for each in (2, 3)))
 # A measure is a ratio of sums over games, Σx / Σy, tallied as [games, Σx, Σy, Σxx, Σxy, Σyy].
 MEASURE = "measure:"
 SUMS = 5

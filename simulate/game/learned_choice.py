@@ -74,7 +74,7 @@ def _schema(learned: Learned, question: int) -> tuple[Reader | None, ...]:
     return learned.reads.decisions[question].schema if learned.reads else ()
 
 
-def report_rewards(address: int, game: int, sheet: Scoresheet, no_score: float) -> None:
+def report_rewards(address: int, game: int, sheet: Scoresheet, no_score: float, bonus: tuple[int, float]) -> None:
     """Tells the `Memory` at an address what each seat got. Training takes an unfinished game as lost."""
     memory = record_at(MEMORY, address)
     place = game - memory.first_game
@@ -83,3 +83,5 @@ def report_rewards(address: int, game: int, sheet: Scoresheet, no_score: float) 
     for seat in range(sheet.players):
         reward = record_at(_REWARD, int(memory.rewards + _REWARD.itemsize * (place * sheet.players + seat)))
         reward.amount = (sheet.scores[0] if sheet.winners else no_score) if sheet.is_for_score else sheet.share(seat)
+        if bonus[1]:
+            reward.amount += bonus[1] * sheet.gained_from(bonus[0], seat)

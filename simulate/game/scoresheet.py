@@ -65,6 +65,9 @@ class Scoresheet:
         """Of the win. Rivals who tie share it, and each member of a team has it whole."""
         return 1 / self.sharing if self.winners >> seat & 1 else 0.0
 
+    def gained_from(self, source: int, seat: int) -> float:
+        return self.gained[self.sources.index(source) * self.players + seat] if source in self.sources else 0.0
+
     def settle(self, returned: Any) -> None:
         """Takes what the rules returned as the result."""
         result = -1

@@ -19,6 +19,7 @@ from tabletop_balance.simulate.options import rules_tuple
 from tabletop_balance.simulate.policy import Player, Policy
 from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.setting import Setting, Slot
+from tabletop_balance.simulate.spreadsheets.card_values import name_hash
 
 Wholes = NDArray[np.int64]
 BY_SEAT = -1  # In the place of a character's policy.
@@ -102,6 +103,7 @@ class Inputs:
     has_swaps: bool
     swapped: Wholes  # By [sheet, seat, card]: what the seat is dealt instead, if anything.
     prepared: Any  # By `Design.prepare`.
+    bonus: tuple[int, float]  # As in `Setting`, with the source's `name_hash`.
 
 
 def seat_players(design: Design, setting: Setting, key: Key) -> tuple[Policies, Inputs, LearnedSeats]:
@@ -136,6 +138,7 @@ def seat_players(design: Design, setting: Setting, key: Key) -> tuple[Policies, 
         bool(setting.swaps),
         _swapped(design, setting, sheets, copies.shape[1]),
         design.prepare(rules, setting) if design.prepare else None,
+        (name_hash(setting.bonus[0]), float(setting.bonus[1])),
     )
     counts_choices = (design.tallies_choices and box.counts_choices) or bool(setting.bars or setting.swaps)
     values = tuple(each.shown([*sheets, *(getattr(rules, name) for name in box.boards)]) for each in box.setups)

@@ -8,11 +8,20 @@ from numpy.typing import NDArray
 
 from tabletop_balance.simulate.game.scoresheet import Scoresheet
 from tabletop_balance.simulate.spec import STORY_MEASURES, Measure
-from tabletop_balance.simulate.tallies import MEASURE, SHARE_STEPS, STANDINGS, SUMS, Tallies, measure_tally
+from tabletop_balance.simulate.tallies import (
+    DEFICIT_EDGES,
+    DEFICITS,
+    MEASURE,
+    SHARE_STEPS,
+    STANDINGS,
+    SUMS,
+    Tallies,
+    measure_tally,
+)
 
-# The rows of the sums: those of STORY_MEASURES, and then the games that were won by having the best score.
-_LEAD_CHANGES, _COMEBACK, _RUNAWAY, _SNOWBALL, _WON_ON_POINTS = range(5)
-SHAPE = (_WON_ON_POINTS + 1, SUMS)
+# The rows of the sums: those of STORY_MEASURES, the games that were won by having the best score, and DEFICITS.
+_LEAD_CHANGES, _COMEBACK, _RUNAWAY, _SNOWBALL, _WON_ON_POINTS, _DEFICITS = range(6)
+SHAPE = (_DEFICITS + len(DEFICIT_EDGES) + 1, SUMS)
 
 
 class Standings:
@@ -94,12 +103,25 @@ def count_standings(
     _add(sums, _COMEBACK, int(trailing != sheet.everyone and trailing & sheet.winners != 0), 1)
     _add(sums, _RUNAWAY, int(steady != 0), 1)
     _add(sums, _WON_ON_POINTS, int(standings.best(last, sign) & sheet.winners != 0), 1)
+    if 0 <= half < last:
+        _count_deficits(standings, sheet, half, sign, sums)
     if early and half < last:
         # A race to a goal stops just as its leader scores, so the last round would make any lead seem to grow.
         later, sharing = standings.best(max(last - 1, half + 1), sign, half), 0
         for seat in range(sheet.players):
             sharing += later >> seat & 1
         _add(sums, _SNOWBALL, SHARE_STEPS // sharing if later & early else 0, SHARE_STEPS)
+
+
+def _count_deficits(standings: Standings, sheet: Scoresheet, half: int, sign: int, sums: NDArray[np.int64]) -> None:
+    first, most = half * sheet.players, -np.inf
+    for seat in range(sheet.players):
+        most = max(most, sign * standings.points[first + seat])
+    for seat in range(sheet.players):
+        deficit, place = most - sign * standings.points[first + seat], 0
+        while place < len(DEFICIT_EDGES) and deficit > DEFICIT_EDGES[place]:
+            place += 1
+        _add(sums, _DEFICITS + place, (sheet.winners >> seat & 1) * SHARE_STEPS // sheet.sharing, SHARE_STEPS)
 
 
 def _sign(standings: Standings, sheet: Scoresheet) -> int:
@@ -132,4 +154,4 @@ def read_standings(taken: Collection[str], games: int, sums: NDArray[np.int64]) 
     tallies = {
         MEASURE + each.name: measure_tally(games, sums[STORY_MEASURES.index(each)]) for each in story_measures(taken)
     }
-    return tallies | {STANDINGS: sums[_WON_ON_POINTS, :2]}
+    return tallies | {STANDINGS: sums[_WON_ON_POINTS, :2], DEFICITS: sums[_DEFICITS:, :2]}

@@ -51,7 +51,8 @@ class Table(ChoosingTable):
         if counts is None:
             return
         if counts.status[LEARNER]:
-            report_rewards(int(counts.status[LEARNER]), self._game, self._sheet, float(counts.no_score[0]))
+            no_score = float(counts.no_score[0])
+            report_rewards(int(counts.status[LEARNER]), self._game, self._sheet, no_score, self._inputs.bonus)
         else:
             self._count(counts)
 
