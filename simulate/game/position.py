@@ -99,7 +99,7 @@ class _ScriptedTable(Table):
         return self._fixed_roll(range(limit), f"a number below {limit}", super().below(limit))  # type: ignore[no-any-return]
 
     def chance(self, probability: float) -> bool:
-        possible = [*[True] * (probability > 0), *[False] * (probability < 1)]
+        possible = [*[True] * bool(probability > 0), *[False] * bool(probability < 1)]
         return bool(self._fixed_roll(possible, f"a chance of {probability:g}", super().chance(probability)))
 
     def _roll_dice(self, dice: Dice, *rest: Any) -> list[Any]:
