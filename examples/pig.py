@@ -41,7 +41,7 @@ def take_turn(table, seat, score, goal):
         table.count("decisions")
         if table.choose(move, seat, View(score, pot, goal)) == HOLD:
             return pot
-        die = table.roll(6)
+        die = table.roll(6, seen_by="all")
         if die == 1:
             return 0
         pot += die

@@ -40,7 +40,7 @@ def take_turn(table, seat, scores, goal):
         if other != seat:
             rival = max(rival, scores[other])
     while True:
-        die = table.roll(6)
+        die = table.roll(6, seen_by="all")
         if die == 1:
             return 0
         pot += die
