@@ -22,6 +22,8 @@ _CHANGE_OF_FOLDER = re.compile(r"^cd .*? && (?=balance )")
 _APOSTROPHES = ("'", "'\"'\"'", "''")  # As it is, and within the quotes of a POSIX shell and of PowerShell.
 _OUR_WORDS = {
     "a challenger": "a specially trained rival",
+    "no challenger": "no specially trained rival",
+    "half-trained": "less practised",
     "learned player": "self-taught player",
     "sweep again": "test again",
     "games a setting": "games a table",
