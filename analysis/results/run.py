@@ -318,6 +318,7 @@ class Run:
         self.worth: Sequence[Valuation] = ()
         self.ensembles = dict(ensembles or {})  # The learned players, by the ids in the settings.
         rows: Counter[Hashable] = Counter()
+        together *= manifest.study.get("looks", 1)
         for each in manifest.settings:
             rows[_family(each)] += together * row_count(manifest.games[each.game], each)
         margin, compared = manifest.margin / 100, manifest.study.get("compared", ())

@@ -104,7 +104,10 @@ class Workbench:
         self._notices: list[str] = []
         self._printed: dict[str, CardSheet] = {}
         self._start_sheets: dict[str, CardSheet] = {}
+        self._opened: dict[str, Any] = {}  # The values that the study sets, as they are read. It does not vary them.
         self._take(given, stored_rules.get(self.game.name, {}))
+        for name in (name for key in study.vary for name in self.builder.matching(key) or [key.partition(".")[0]]):
+            self._opened.pop(name, None)
         self._styles = {role: self._offered(role) for role in self.game.roles}
         self._usual = self._usual_styles(study)
         home = Path(self.game.source or "").parent
@@ -134,13 +137,13 @@ class Workbench:
         for name, option in self.builder.options.items():
             # The bare name of a setting that differs by table size sets it for every size.
             if keys := [key for key in (name, option.for_all_sizes) if key in values]:
-                self._start[name] = for_page(values[keys[0]])
+                self._start[name], self._opened[name] = for_page(values[keys[0]]), values[keys[0]]
         # A run has its own copy of the game's sheet, should that no longer be readable.
         unread = {name: own["file"] for name, own in self._sheets.items() if "problem" in own and name in stored_rules}
         for name, typed in (unread | files).items():
             self._sheets[name] = self._study_sheet(name, typed, values, stored_rules.get(name))
         for name, value in self._sheets.items():
-            edited = self._with_cells(name, value, values)
+            edited = self._opened[name] = self._with_cells(name, value, values)
             self._printed[name], start = printed_and_edited(value, edited, self.builder.options[name])
             if start.rows != self._printed[name].rows:
                 self._start_sheets[name] = start
@@ -401,11 +404,17 @@ class Workbench:
 
     def setting(self, study: Study) -> Setting:
         """A learned player starts from that of the game as it was opened, so that a change is quick to train for."""
-        setting = grid.Grid(study, self.builder).settings()[0]
-        if not setting.learned:
-            return setting
-        opened = dict(self.builder.read(*pair) for pair in self._start.items())
-        return self.builder.for_learning(setting, opened)
+        return dataclasses.replace(grid.Grid(self.as_what_ifs(study), self.builder).settings()[0], varied={})
+
+    def as_what_ifs(self, study: Study) -> Study:
+        """The same table, with the page's changes varied and not set. A sweep of it trains the page's own player."""
+        if not any(self.builder.roster.player(role, study.axes[role][0]).learned for role in self.game.roles):
+            return study
+        values = dict(self.builder.read(*pair) for pair in study.set.items() if pair[0] in self.builder.options)
+        opened = self.builder.rules(self._opened | {name: each[0] for name, each in study.axes.items()})
+        changed = [name for name, value in values.items() if name != EXTRA and essence(value) != essence(opened[name])]
+        kept = {key: value for key, value in study.set.items() if key not in changed}
+        return dataclasses.replace(study, set=kept, vary={name: [study.set[name]] for name in changed})
 
     def label(self, key: str) -> str:
         return _label(self.builder.options[key]) if key in self.builder.options else wording.sentence(self.plain(key))

@@ -60,16 +60,12 @@ def _valued(runner: Runner, bench: Workbench, draft: Draft) -> tuple[dict[Card, 
     table = Table.of(bench, draft).trained(runner)
     run = run_of(table.manifest, [table.setting], [Progress(0)])
     run.worth = worth.value(runner, run, [table.setting], [0])
-    prices = {row.card: row for each in versions(run, bench.game.name) for row in each[0].valuation.rows if row.cell}
+    rows = (row for each in versions(run, bench.game.name) for row in each[0].valuation.rows)
+    repairs = {row.card: row.repair for row in rows if row.repair}
     cards: dict[Card, CardWorth] = {}
     for ruling in (each for tables in versions(run, bench.game.name) for each in rulings(tables) if each.row.sheet):
         row, point = ruling.row, point_of(ruling.row, None, "")
-        priced = prices.get(row.card)
-        fix = (
-            {priced.cell.rpartition(".")[2]: priced.suggested_price}
-            if priced and priced.suggested_price is not None
-            else {}
-        )
+        fix = {key.rpartition(".")[2]: cell for key, cell in repairs.get(row.card, {}).items()}
         figure = _figure(point.value, point.low, point.high) if row.offered else "never offered"
         cards.setdefault(row.card, CardWorth(*row.card, figure, ruling.state, TONES[row.verdict], fix))
     return cards, bench.plain(outplayed_note(run.results))

@@ -221,7 +221,9 @@ def _study_file(bench: Workbench, draft: Draft, table: Table) -> Download:
     code = [name for name in dict.fromkeys(names.values()) if name.lower().endswith(".py") and name not in files]
     where = f", in the folder that holds {listing(code)}," if code else ""
     heading = f"Repeat these figures{where} with: balance sweep THIS_FILE"
-    text, stem = study_text(without_paths(table.study, names), heading).encode(), wording.slug(bench.game.name)
+    heading += "\n# To play more, raise `games`. `looks` keeps the intervals as wide as the page's: delete it then."
+    study = bench.as_what_ifs(table.study).updated(looks=table.together)
+    text, stem = study_text(without_paths(study, names), heading).encode(), wording.slug(bench.game.name)
     if not files:
         return Download(f"{stem}.toml", text)
     return Download(f"{stem}-study.zip", _zipped({f"{stem}.toml": text, **files}))

@@ -103,6 +103,8 @@ _ROWS = (
     Parameter("margin", Kind.STUDY, (*_SWEEP, *_TUNE, *_LOGS),
               "The smallest gap that matters to you. Default: 1 point.",
               "POINTS", reader=partial(real_number, low=0, high=50)),
+    Parameter("looks", Kind.STUDY, (), "Only in a study that the page wrote: its risk is shared among so many looks.",
+              reader=partial(whole_number, low=1, high=1000)),
     Parameter("experiments", Kind.STUDY, _SWEEP, "Side studies. Default: unless you vary or name strategies.",
               form=Form.YES_OR_NO, reader=yes_or_no),
     Parameter("learned", Kind.STUDY, (*_SWEEP, *_TUNE), "Add the learned player. Default: unless you name strategies.",

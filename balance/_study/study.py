@@ -31,6 +31,7 @@ class Study:
     seed: int = DEFAULT_SEED
     margin: float = DEFAULT_MARGIN
     precision: float | None = None
+    looks: int | None = None
     experiments: bool | None = None
     learned: bool | None = None
     allow: Mapping[str, list[Any]] = field(default_factory=dict)  # For `tune`, like `target`.

@@ -1,7 +1,9 @@
 """The page goes by the same players as a report, and gives early figures while they train."""
 
 import dataclasses
+import io
 import re
+import zipfile
 from types import SimpleNamespace
 
 import pytest
@@ -17,11 +19,12 @@ from tabletop_balance.analysis.worth import examiner
 from tabletop_balance.simulate import cache
 from tabletop_balance.simulate.learning import assessment, config
 from tabletop_balance.simulate.learning import jobs as trainings
-from tests.helpers import write
+from tests.helpers import read_csv, write
 from tests.runs.test_earned import RIVALS
 from tests.web.browser import FINISHED
 from tests.web.test_workbench import opened, unheard, with_cell
 
+# The tests differ by its settings, and not by its code, so that it is compiled once.
 CUPS = """
     from typing import NamedTuple
     import tabletop_balance as tb
@@ -29,22 +32,28 @@ CUPS = """
     class View(NamedTuple):
         seat: int
 
-    game = tb.Game("Cups", players=2, settings={"full": 0}, measures={"right": ""})
+    game = tb.Game("Cups", players=2, settings={"full": 0, "gift": 0, "second_cup": 1}, measures={"right": ""})
     cup = game.decision("cup", View, options=2)
 
     @game.rules
     def play(table, rules):
         first = int(table.choose(cup, 0, View(0)) == rules.full)
-        second = int(table.choose(cup, 1, View(1)) == rules.full)
+        second = int(table.choose(cup, 1, View(1)) == rules.full) * rules.second_cup
         table.count("right", first + second)
-        return table.highest([first, second])
+        return table.highest([first + rules.gift, second + 0.5 * (1 - rules.second_cup)])
 """
+
+
+def cups(tmp_path, **values):
+    write("cups.py", CUPS)
+    study = 'game = "cups.py"\n' + "".join(f"set.{name} = {each}\n" for name, each in values.items())
+    return opened(write("cups.toml", study).resolve(), tmp_path)
 
 
 @pytest.fixture
 def _short_trainings(monkeypatch, tmp_path):
     """No earlier run's trainings are in the cache, but its compiled code is."""
-    monkeypatch.setattr(config, "DECISIONS", 150_000)
+    monkeypatch.setattr(config, "DECISIONS", 100_000)
     monkeypatch.setattr(assessment, "_MOST_GAMES", 10_000)
     kept = {}
     forgetful = SimpleNamespace(fetch=kept.get, keep=kept.__setitem__, digest=cache.digest)
@@ -58,22 +67,19 @@ def verdicts(side):
 @pytest.mark.usefixtures("_short_trainings")
 def test_it_opens_with_the_reports_player_after_early_figures_and_at_once_when_that_is_cached(tmp_path):
     """Only the first seat can find the full cup, which random play does not show."""
-    game = write(
-        "cups.py", CUPS.replace("second = int(", "second = 0 * int(").replace("[first, second]", "[2 * first, 1]")
-    )
-    bench, printed = opened(game.resolve(), tmp_path)
+    bench, printed = cups(tmp_path, second_cup=0)
     first, *_, last = play(bench, printed, printed, unheard)
     assert ("choose at random" in first.now.early, verdicts(first.now), first.findings) == (True, ["", ""], "")
     assert first.now.groups[0].rows[0].value < 60
-    reported = tb.sweep(game, games=last.now.games, experiments=False).win_rates.query("strategy == 'learned'")
+    reported = tb.sweep("cups.toml", games=last.now.games, experiments=False).win_rates.query("strategy == 'learned'")
     assert (last.now.early, verdicts(last.now)) == ("", ["overpowered", "underpowered"])
     assert [row.value for row in last.now.groups[0].rows] == pytest.approx(list(100 * reported.win_rate), abs=1e-3)
-    assert not next(play(opened(game.resolve(), tmp_path)[0], printed, printed, unheard)).now.early
+    assert not next(play(cups(tmp_path, second_cup=0)[0], printed, printed, unheard)).now.early
 
 
 @pytest.mark.usefixtures("_short_trainings")
 def test_the_printed_games_player_plays_until_it_has_retrained(tmp_path):
-    bench, printed = opened(write("cups.py", CUPS).resolve(), tmp_path)
+    bench, printed = cups(tmp_path)
     list(play(bench, printed, printed, unheard))
     first, *_, last = play(bench, dataclasses.replace(printed, values={"full": 1}), printed, unheard)
     assert ("without your changes" in first.now.early, first.state, last.now.early) == (True, "narrowing", "")
@@ -85,10 +91,25 @@ def test_the_printed_games_player_plays_until_it_has_retrained(tmp_path):
 
 
 @pytest.mark.usefixtures("_short_trainings")
+def test_a_downloaded_study_plays_the_pages_games_to_its_verdicts(tmp_path, monkeypatch):
+    """What the study sets is trained from nothing, and what the page changes from that player."""
+    bench, start = cups(tmp_path, second_cup=0)
+    draft = dataclasses.replace(start, values={**start.values, "full": 1})
+    *_, last = play(bench, draft, start, unheard)
+    files = zipfile.ZipFile(io.BytesIO(jobs.export(bench, draft, "csv", last.now.games, unheard).content))
+    shown = read_csv(io.BytesIO(files.read("win_rates.csv")))
+    study = write("sent.toml", jobs.export(bench, draft, "study", last.now.games, unheard).content.decode())
+    monkeypatch.setattr(trainings, "train", lambda *_, **__: pytest.fail("it trained another player"))
+    repeated = tb.sweep(study).win_rates
+    for column in ("win_rate", "low", "high"):
+        assert list(repeated[column]) == pytest.approx(list(shown[column]), abs=1e-5)
+    assert list(repeated.verdict) == verdicts(last.now)
+
+
+@pytest.mark.usefixtures("_short_trainings")
 def test_a_fix_is_for_the_players_behind_the_figures(tmp_path):
     """Those who find the full cup all tie, but for the first seat's gift."""
-    rules = CUPS.replace('"full": 0', '"full": 0, "gift": 1').replace("[first, second]", "[first + rules.gift, second]")
-    bench, printed = opened(write("cups.py", rules).resolve(), tmp_path)
+    bench, printed = cups(tmp_path, gift=1)
     found = jobs.tune(bench, printed, ["gift"], ["seats"], unheard)
     assert (found.draft.values, found.changed) == ({"gift": 0}, ["gift"])
     assert re.search(r"Before:</h3><p>Seat 1 is overpowered: wins (99|100)", found.findings), found.findings
@@ -104,6 +125,7 @@ def test_a_built_in_game_opens_with_its_shipped_player_and_shows_none_of_our_key
     words = [re.sub("<[^>]*>", " ", shown.findings), *shown.now.measures]
     words += [text for each in bench.describe().controls for text in (each.label, each.member)]
     assert re.findall(r"--[a-z]+|\w+=\w+|[a-z]+_[a-z]+|\w+\.csv|[a-z]{3}\.[A-Z]\w+", " ".join(words)) == []
+    assert re.findall("challeng|half-trained|learned player", words[0], re.IGNORECASE) == []
 
 
 SNACKS = """
@@ -146,6 +168,11 @@ def test_a_changed_card_gets_an_early_figure_and_then_the_reports_verdict(tmp_pa
     assert (is_early, reported.verdict, cards["Cake"].verdict) == (False, "dominant", "too strong")
     assert float(cards["Cake"].figure.split()[0]) == pytest.approx(reported.worth, abs=0.06)
     assert worths(printed, False) == [(False, cards)]
+    assert [f"{column}={cell}" for column, cell in cards["Cake"].fix.items()] == [
+        reported.suggested_change
+        if isinstance(reported.suggested_change, str)
+        else f"cost={reported.suggested_price:g}"
+    ]
     ((is_early, mended),) = worths(with_cell(bench, printed, 2, "points", "3"), False)
     assert (is_early, mended["Cake"].verdict) == (True, "")
     fix = jobs.tune(bench, printed, [], ["cards"], unheard)
