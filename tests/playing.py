@@ -50,7 +50,7 @@ def rows_of(log):
 
 class Chair:
     def __init__(self, source, home="home"):
-        self.source, self.home = source if Path(source).suffix != ".py" else str(Path(source).resolve()), Path(home)
+        self.source, self.home = str(Path(source).resolve()) if Path(source).suffix else source, Path(home)
         self.seen = None
         self.open()
 
@@ -67,8 +67,9 @@ class Chair:
             self.seen = answer
         return answer
 
-    def start(self, players=None, people=1, style=None, has_curtain=False, **seat):
+    def start(self, players=None, people=1, style=None, has_curtain=False, values=(), **seat):
         draft = json.loads(to_json(self.bench.describe().start))
+        draft["values"] |= dict(values)
         style = style or {role: each[0]["style"]["key"] for role, each in self.ask("offer")["opponents"].items()}
         seats = [{"name": f"Person {n + 1}"} for n in range(people)]
         seats += [{"style": style, **seat}] * ((players or min(self.bench.game.table_sizes)) - people)

@@ -4,6 +4,7 @@ import contextlib
 import datetime
 import itertools
 import secrets
+import statistics
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -23,14 +24,11 @@ from tabletop_balance.simulate.files import write_whole
 from tabletop_balance.simulate.game.pausing import Outcome
 from tabletop_balance.simulate.options import essence, shown
 from tabletop_balance.simulate.play import advice, scene, testcase
-from tabletop_balance.simulate.play.advice import Estimate
-from tabletop_balance.simulate.play.playouts import Playouts
 from tabletop_balance.simulate.play.scene import Data
 from tabletop_balance.simulate.play.sitting import Sitting
-from tabletop_balance.simulate.play.worlds import Worlds
+from tabletop_balance.simulate.setting import Setting
 
-HINT_SECONDS, REVIEW_SECONDS = 3.0, 5.0
-_MOST_POINTS, _FEWEST_TURNS, _LINES_IN_A_TEST = 40, 5, 12
+_MOST_HINTED, _MOST_POINTS, _FEWEST_TURNS, _LINES_IN_A_TEST = 3, 200, 5, 12
 _MOVED_ON = "The game had moved on in another tab, so nothing was done. This is where it stands."
 
 
@@ -42,7 +40,11 @@ class _Table:
         match = seating.match(tuple(game.key), kept, listener)
         self.sitting = Sitting(match, seating.staging, game.people, seating.slips)
         self.rules = _digest_of(seating)
-        self.playouts: tuple[Playouts, str] | None = None  # With who stands in for people.
+        self._adviser: Setting | None = None
+
+    def adviser(self, listener: Listener) -> Setting:
+        self._adviser = self._adviser or self.seating.adviser(self.kept, listener)
+        return self._adviser
 
     def mark(self, game: PlayedGame) -> str:
         """It tells a tab's position from any other. A digest of the moves would give hidden ones away."""
@@ -219,118 +221,70 @@ class Host:
             raise BalanceError("no game has ended yet, so there is no log.")
         return self._store.log.read_bytes()
 
-    def _playouts(self, table: _Table, listener: Listener) -> tuple[Playouts, str]:
-        if not table.playouts:
-            listener("Preparing the game", None)
-            seating, key = table.seating, table.sitting.match.inputs.key
-            adviser = seating.adviser(listener)
-            players = [
-                seating.staging.stand_in(adviser, role, adviser.strategies[role], seating.setting.strategies[role])
-                for role in adviser.game.roles
-            ]
-            names = ("the learned player" if each.learned else f"the strategy “{each.label}”" for each in players)
-            table.playouts = Playouts(seating.match(key, table.kept, listener, adviser)), listing(dict.fromkeys(names))
-        return table.playouts
-
-    def hint(self, mark: str, listener: Listener) -> Data:
+    def hint(self, mark: str, listener: Listener) -> Data | None:
+        """The player may have to train first, and people play on meanwhile. If they have, there is none."""
+        adviser = self._opened(self._in_hand(), listener).adviser(listener)
         with self._at(listener) as (table, game):
             sitting = table.sitting
             if mark != table.mark(game) or not (question := sitting.question):
-                raise BalanceError("the game has moved on in another tab. Reload the page.")
-        playouts, adviser = self._playouts(table, listener)
-        search = Worlds(
-            playouts.match,
-            [step.number for step in sitting.steps],
-            question.seat,
-            knows_characters=sitting.staging.has_open_characters,
-            hear=lambda: listener("Dealing what you cannot see", None),
-        )
-        picks = advice.own_picks(playouts, search.real(), 200 if playouts.is_compiled else 8)
-        labels, is_share = scene.option_labels(sitting.table, sitting.staging, question), _is_share(table)
-        if worlds := search.sample(advice.WORLDS):
-            found = advice.best_options(
-                playouts,
-                worlds,
-                question.seat,
-                sorted(question.options, key=lambda option: -picks.get(option, 0)),
-                is_share=is_share,
-                seconds=HINT_SECONDS,
-                hear=lambda share: listener("Playing ahead", share),
-            )
-            options = [{"number": at, "label": labels[at], "estimate": each} for at, each in found.items()]
-            secrets_told = (
-                f"What you cannot see was dealt afresh in {len(worlds)} ways that fit what you have seen."
-                if worlds[1:]
-                else "Nothing that matters is hidden from you."
-            )
-            games = min(each.games for each in found.values())
-            basis = f"Each was played out {games:,} times on fresh luck, with {_seated(table, adviser)}. {secrets_told}"
-        else:
-            options = [{"number": at, "label": labels[at], "how_often": share} for at, share in list(picks.items())[:3]]
-            basis = (
-                f"This is how often {adviser} picks each from what you see. There is no chance of winning here, since "
-                "the game could not be played ahead without using what is hidden from you."
-            )
+                return None
+        (opinion,) = advice.opinions(sitting, adviser, [len(sitting.steps)], with_picks=True).values()
         with self._store.locked():
-            if (game := self._in_hand()).id == table.id:
-                self._store.write(replace(game, hints=game.hints + 1))
-        return {"mark": mark, "options": options, "is_share": is_share, "basis": basis}
+            if (game := self._in_hand()).id != table.id or mark != table.mark(game):
+                return None
+            self._store.write(replace(game, hints=game.hints + 1))
+        labels = scene.option_labels(sitting.table, sitting.staging, question)
+        best = list(opinion.picks.items())[:_MOST_HINTED]
+        return {
+            "mark": mark,
+            "options": [{"number": at, "label": labels[at], "how_often": share} for at, share in best],
+            "estimate": _estimate(_rewards(table, opinion.rewards)) if opinion.rewards else None,
+            "is_share": _is_share(table),
+        }
 
     def review(self, seat: int, listener: Listener) -> Data:
         """Of a game that has ended, with its table laid open."""
+        adviser = self._opened(self._in_hand(), listener).adviser(listener)
         with self._at(listener) as (table, game):
             sitting = table.sitting
             if not (outcome := sitting.outcome) or seat not in game.people:
                 raise BalanceError("a game can be looked back on only once it has ended.")
-        playouts, adviser = self._playouts(table, listener)
-        points, is_share, steps = _turns(sitting, seat), _is_share(table), sitting.steps
-        estimates = []
-        if points:
-            real = Worlds(playouts.match, [step.number for step in steps[: points[-1]]], seat).real
-            estimates = advice.chances(
-                playouts,
-                [real(each) for each in points],
-                seat,
-                is_share=is_share,
-                seconds=REVIEW_SECONDS,
-                hear=lambda share: listener("Playing each turn again", share),
-            )
-        games = min((each.games for each in estimates), default=0)
-        estimates.append(Estimate(outcome.shares[seat] if is_share else outcome.scores.get(0, 0), 0, 1))
-        turns, ends = _turn_numbers(sitting, seat), [*points[1:], None]
+        turns, is_share = _turn_numbers(sitting, seat), _is_share(table)
+        starts = list(turns)[:: -(-len(turns) // _MOST_POINTS) or 1]
+        opinions = advice.opinions(sitting, adviser, set(starts), with_picks=False)
+        points = [at for at in starts if opinions[at].rewards]
+        rewards = [_rewards(table, opinions[at].rewards) for at in points]
+        got = outcome.shares[seat] if is_share else outcome.scores.get(0, 0)
+        rewards.append([got] * max(map(len, rewards), default=1))
+        ends = [*points[1:], None]
         return {
-            "estimates": estimates,
+            "estimates": list(map(_estimate, rewards)),
             "is_share": is_share,
             "swings": [
                 {"at": at, "turn": turns[points[at]], "lines": sitting.lines(None, points[at], ends[at])}
-                for at in advice.swings(estimates, is_share=is_share)
+                for at in advice.swings(rewards, is_share=is_share)
             ],
             "scene": scene.scene(sitting.table, sitting.staging, None, None),
             "scores": [shown(outcome.scores[at]) if at in outcome.scores else None for at in range(len(game.seats))],
-            "basis": f"From each point the game was played out {games:,} times on fresh luck, with hidden cards and "
-            f"roles as they really were, and {_seated(table, adviser)}.",
         }
 
     def save_test(self, note: str, viewer: int | None, listener: Listener) -> Data:
         """The test holds every seat's secrets, so only its name is sent."""
-        if not (source := self._bench.game.source):
-            raise BalanceError(
-                "a test is for a game in a file of your own. The manual says how to copy a built-in one."
-            )
         with self._at(listener) as (table, game):
             sitting, draft = table.sitting, table.seating.draft
-            script = testcase.script_of(
-                sitting.match, [step.number for step in sitting.steps[: sitting.decision_start]]
-            )
-        values = {**self._bench.study(draft).set, **_edited_cells(self._bench, table.seating)}
+            script = testcase.script_of(sitting)
+        bench = self._bench
+        study, source = bench.study(draft), Path(bench.game.source) if bench.game.source else bench.game.name
+        values = {name: each[0] for name, each in study.axes.items()} | dict(study.set)
+        values |= _edited_cells(bench, table.seating)
         values = {
-            key: value
-            for key, value in values.items()
-            if self._bench.builder.is_rule(key) and key not in self._bench.sheets(draft)
+            key: each for key, each in values.items() if bench.builder.is_rule(key) and key not in bench.sheets(draft)
         }
         fixed = {"players": draft.players, "set": values, "seed": game.seed, "choices": script.choices}
         # Named rolls and draws outlast edits. A list that the rules shuffle themselves falls alike only by the seed.
-        for form in (fixed | script.dealt | {"rolls": script.rolls, "draws": script.draws}, fixed):
+        # And where the rules leave some decisions to a strategy's habits, they must know who sits where.
+        named = fixed | script.dealt | {"rolls": script.rolls, "draws": script.draws}
+        for form in (named, fixed, named | {"set": values | table.seating.opponents_by_slot()}):
             arguments: dict[str, Any] = {name: value for name, value in form.items() if value or name == "seed"}
             with contextlib.suppress(BalanceError):
                 (at := position(source, **arguments)).play()
@@ -341,14 +295,11 @@ class Host:
                 "a test cannot reach this position, as the cards or settings are not those that the game began with, "
                 "or those in its files. Start a new game, and play up to the rule again."
             )
-        is_example = Path(source).is_relative_to(EXAMPLES)
-        folder, stem = (
-            Path.cwd() if is_example else Path(source).parent,
-            wording.slug(Path(source).stem).replace("-", "_"),
-        )
+        is_own = isinstance(source, Path) and not source.is_relative_to(EXAMPLES)
+        folder, stem = Path(source).parent if is_own else Path.cwd(), wording.slug(Path(source).stem).replace("-", "_")
         file = next(each for n in itertools.count(1) if not (each := folder / f"test_{stem}_rule_{n}.py").exists())
         told = sitting.lines(viewer if viewer in game.people else game.people[0])[-_LINES_IN_A_TEST:]
-        write_whole(file, testcase.text_of(Path(source), folder, arguments, at, note, told).encode())
+        write_whole(file, testcase.text_of(source, folder, arguments, at, note, told).encode())
         return {"file": file.name, "folder": str(folder)}
 
 
@@ -361,12 +312,13 @@ def _is_share(table: _Table) -> bool:
     return table.seating.setting.game.ending.kind(table.seating.draft.players) != SCORE
 
 
-def _seated(table: _Table, adviser: str) -> str:
-    people = table.sitting.people
-    own = f"{adviser} in {'each person’s' if people[1:] else 'your'} seat"
-    if len(people) == len(table.seating.seats):
-        return own
-    return f"{own} and the others as they are seated" + ", but at full strength" * any(table.seating.slips.values())
+def _rewards(table: _Table, expected: Sequence[float]) -> list[float]:
+    """A network's estimate of a share can overshoot."""
+    return [min(max(each, 0), 1) if _is_share(table) else each for each in expected]
+
+
+def _estimate(rewards: Sequence[float]) -> Data:
+    return {"value": statistics.fmean(rewards), "low": min(rewards), "high": max(rewards)}
 
 
 def _turn_numbers(sitting: Sitting, seat: int) -> dict[int, int]:
@@ -376,11 +328,6 @@ def _turn_numbers(sitting: Sitting, seat: int) -> dict[int, int]:
     chosen = [own for run in runs if (own := [at for at in run if steps[at].is_chosen and steps[at].seat == seat])]
     starts = [run[0] for run in chosen] if len(chosen) >= _FEWEST_TURNS else [at for run in chosen for at in run]
     return {at: number for number, at in enumerate(starts, 1)}
-
-
-def _turns(sitting: Sitting, seat: int) -> list[int]:
-    starts = list(_turn_numbers(sitting, seat))
-    return starts[:: -(-len(starts) // _MOST_POINTS) or 1]
 
 
 def _rows(table: _Table, game: PlayedGame, outcome: Outcome) -> list[list[object]]:

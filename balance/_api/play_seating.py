@@ -82,7 +82,7 @@ class Seating:
             if any(self._bench.player(*each).learned for each in seat.style.items())
         }
 
-    def match(self, key: Key, kept: Path, listener: Listener, adviser: Setting | None = None) -> CustomMatch:
+    def match(self, key: Key, kept: Path, listener: Listener) -> CustomMatch:
         """A learned opponent is kept in the file `kept`, so that it can finish its game under edited rules."""
         strategies: dict[str, Player] = {}
         ready: dict[str, Setting] = {}
@@ -90,11 +90,8 @@ class Seating:
             if seat.style and repr(seat.style) not in ready:
                 ready[repr(seat.style)] = self._trained(self._setting(seat.style), kept, listener)
             for role in self.setting.game.roles:
-                written, strongest = self.setting.strategies[role], (adviser or self.setting).strategies[role]
                 strategies[str(Slot.of_seat(role, place))] = (
-                    ready[repr(seat.style)].strategies[role]
-                    if seat.style
-                    else self.staging.stand_in(self.setting, role, strongest, written)
+                    ready[repr(seat.style)].strategies[role] if seat.style else self.staging.by_hand(self.setting, role)
                 )
         return self.staging.match(with_member(replace(self.setting, strategies=strategies)), key)
 
@@ -123,8 +120,17 @@ class Seating:
             return hasty(runner).train([setting], self._seed, assess=False)[0]
         return None
 
-    def adviser(self, listener: Listener) -> Setting:
-        """The strongest player at hand: the learned one if it needs no training, and else the first written one."""
-        with contextlib.suppress(BalanceError):  # Not every game can be learned.
-            return self._at_hand(self._setting(self._bench.learning(self.draft).style), listener) or self.setting
-        return self.setting
+    def adviser(self, kept: Path, listener: Listener) -> Setting:
+        """The learned player that a report would seat here. It trains, unless it is at hand."""
+        strongest = replace(self.draft, style=dict.fromkeys(self.draft.style, STRONGEST))
+        if not (setting := self._setting(self._bench.learning(strongest).style)).learned:
+            raise BalanceError("advice needs the learned player. Rename the game's own strategy `learned`.")
+        return self._trained(setting, kept, listener)
+
+    def opponents_by_slot(self) -> dict[str, str]:
+        """Their strategies, as a study would set them."""
+        return {
+            str(Slot.of_seat(role, place)): self._bench.player(role, key).source
+            for place, seat in enumerate(self.seats)
+            for role, key in seat.style.items()
+        }

@@ -1,6 +1,7 @@
 """`position`: a table on which to test a rule."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from tabletop_balance._study import grid
@@ -8,8 +9,6 @@ from tabletop_balance._study.study import Study
 from tabletop_balance.simulate.characters import CAST
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.builder import Game
-from tabletop_balance.simulate.game.game import CustomGame
-from tabletop_balance.simulate.game.match import CustomMatch
 from tabletop_balance.simulate.game.position import Position
 
 
@@ -33,9 +32,7 @@ def position(
     """
     study = Study().updated(game=game, set=set, seed=seed)
     builder = grid.only_builder(study, (), "sweep")
-    spec = builder.game
-    if not isinstance(spec, CustomGame):
-        raise BalanceError(f"a position is for a tb.Game. `balance init --like {spec.name}` writes {spec.name} as one.")
+    spec, entry = builder.game, builder.entry
     size = builder.table_size(spec.table_sizes[0] if players is None else players)
     deals = {each.key: things.pop(each.key) for each in spec.setups if each.key in things}
     if characters is not None:
@@ -43,13 +40,15 @@ def position(
             raise BalanceError(f"{spec.name} has no characters. List them with Game(..., characters=[...]).")
         deals[CAST] = characters
     deals |= {"seating": "listed"} if deals and "seating" in builder.options else {}
-    values = dict(builder.read(key, value) for key, value in (deals | dict(study.set)).items())
-    setting, _ = builder.make(size, dict.fromkeys(spec.roles, strategy or "random"), values)
-    if setting.learned:
+    variant = {name: each[0] for name, each in study.axes.items() if builder.is_rule(name)}
+    values = dict(builder.read(key, value) for key, value in (deals | variant | dict(study.set)).items())
+    setting, _ = builder.make(size, {role: strategy or entry.typical[role] for role in spec.roles}, values)
+    if strategy is None:
+        by_hand = {role: entry.staging.by_hand(setting, role) for role in spec.roles}
+        setting = replace(setting, strategies={**setting.strategies, **by_hand})
+    elif setting.learned:
         raise BalanceError("a position is played by written strategies. Name one of the game's, or random.")
-    made = Position(
-        CustomMatch(spec.design, setting, setting.key(study.seed), trial_games=0), has_strategy=strategy is not None
-    )
+    made = Position(entry.staging.match(setting, setting.key(study.seed)), has_strategy=strategy is not None)
     for name, value in things.items():
         made[name] = value
     made.fix(rolls=rolls, draws=draws, choices=choices)

@@ -197,10 +197,9 @@ def _pile(table: Table, pile: Pile, sees: _Sight) -> Data:
 
 
 def _dice(table: Table, dice: Dice, sees: _Sight) -> Data:
-    faces = table._own_faces(dice, sees.owner or 0)
-    return _thing(
-        "dice", dice.name, sees.owner, faces=[words_for(each) if sees(dice.seen_by) else None for each in faces]
-    )
+    faces = [words_for(each) if sees(dice.seen_by) else None for each in table._own_faces(dice, sees.owner or 0)]
+    kinds = [name for name in map(words_for, dice.faces) if not name.lstrip("-").isdecimal()]
+    return _thing("dice", dice.name, sees.owner, faces=faces, kinds=kinds)
 
 
 def last_roll(events: Sequence[Event], seat: int) -> list[Data]:
@@ -224,8 +223,8 @@ def _counter(table: Table, counter: Counter, owner: int | None) -> Data:
 
 
 def _fact(fact: Fact) -> Data:
-    if fact.are_dice:
-        return _thing("dice", fact.name, fact.seat, faces=fact.value)
+    if fact.sides:
+        return _thing("dice", fact.name, fact.seat, faces=fact.value, kinds=fact.sides)
     return _thing("fact", fact.name, fact.seat, rows=_rows(fact.value))
 
 
@@ -257,6 +256,8 @@ def _question(table: Table, staging: Staging, choice: Choice, part: Part, questi
         at["board"] = part.setting
     elif part.stock is not None:
         at["stock"] = in_words(part.stock.name)
+    elif part.name in staging.dice_picked:
+        at["stock"] = staging.dice_picked[part.name]
     for option in options if part.among == PLAYERS else ():
         option["seat"] = None if option["passes"] else seat_after(seat, option["number"], table.players)  # type: ignore[arg-type]
     return {

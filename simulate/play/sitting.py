@@ -1,8 +1,11 @@
 """A game that people play. Strategies move at once, so it always waits for a person or has ended."""
 
+import contextlib
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from tabletop_balance.simulate.events import Event
 from tabletop_balance.simulate.game.log import GameLog
@@ -29,6 +32,25 @@ class Step(NamedTuple):
     option: str
     number: int  # It tells apart options of one name.
     is_chosen: bool = False  # By a person, who had more than one option.
+
+
+class _EndOfMoves(BaseException):
+    """No `except Exception` in the rules catches it."""
+
+
+class _Moves:
+    """A driver that makes these moves, and then stops the game."""
+
+    def __init__(self, moves: Sequence[int]) -> None:
+        self._moves = list(reversed(moves))
+
+    def ask(self, *_: object) -> int:
+        if not self._moves:
+            raise _EndOfMoves
+        return self._moves.pop()
+
+    def note(self, _option: int) -> None:
+        pass
 
 
 class Sitting:
@@ -67,6 +89,14 @@ class Sitting:
                 break
             self._step(number, is_chosen=step.is_chosen)
         return len(self.steps)
+
+    def play_again(self, kind: type[Table], steps: int) -> Table:
+        """The first so many steps, on a table of this kind, which is left at the next question."""
+        match, moves = self.match, _Moves([step.number for step in self.steps[:steps]])
+        table = kind(match.design, match.showing_all, match.inputs, None, 0, None, moves)
+        with contextlib.suppress(_EndOfMoves), np.errstate(all="ignore"):
+            match.isolation.play(match.seed_of(0), table._play)
+        return table
 
     def _number_of(self, step: Step) -> int | None:
         question = self.question

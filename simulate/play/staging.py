@@ -1,6 +1,6 @@
 """How a game is set up for people. A designer's game needs nothing of its own. A built-in one overrides a little."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from tabletop_balance.simulate.game.words import in_words
 from tabletop_balance.simulate.policy import Player, Policy
 from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.strategy import Decision
 
 Watcher = Callable[[Table, Question], None]
 
@@ -25,13 +26,32 @@ class Fact(NamedTuple):
     name: str
     value: object
     seat: int | None = None  # Before whom it lies.
-    are_dice: bool = False
+    sides: Sequence[str] = ()  # With these, its value lists the faces of some dice.
+
+
+class Asked(NamedTuple):
+    """A question as the table puts it to a player."""
+
+    choice: Choice
+    part: Part
+    seat: int
+    own: Any
+    allowed: Sequence[int]
+    so_far: Any
+
+
+class Opinion(NamedTuple):
+    """The learned player's, of one question."""
+
+    picks: Mapping[int, float]  # How often it takes each option, the usual one first.
+    rewards: Sequence[float]  # What each of its trainings expects. Empty if it would see no choice there.
 
 
 class Staging:
     has_open_characters = False
     unshown: frozenset[str] = frozenset()  # Components that serve only for the game's bookkeeping.
     hands: frozenset[str] = frozenset()  # Counters whose kinds are cards.
+    dice_picked: Mapping[str, str] = {}  # By decision: the fact whose dice are its options.
 
     def match(self, setting: Setting, key: Key) -> CustomMatch:
         """It has compiled nothing."""
@@ -42,11 +62,19 @@ class Staging:
         """Plays a game of a run again, and shows `watcher` each question."""
         return self.match(setting, key).play_plain(number, lambda log, question: watcher(log.table, question))
 
-    def stand_in(self, setting: Setting, role: str, strongest: Player, _written: Player) -> Player:
-        """Who plays a person's seat when a hint looks ahead. A person is asked every optional decision."""
-        asked = [each.name for each in setting.game.decisions if each.role == role]
+    def by_hand(self, setting: Setting, role: str) -> Player:
+        """For a seat whose moves a person or a test makes. It is asked every optional decision."""
+        player = setting.strategies[role]
+        asked = [each.name for each in self._decisions(setting) if each.role == role]
         evenly = Policy(take_snapshot(_evenly), {}, frozenset())
-        return replace(strongest, policies={**dict.fromkeys(asked, evenly), **strongest.policies})
+        return replace(player, policies={**dict.fromkeys(asked, evenly), **player.policies})
+
+    def _decisions(self, setting: Setting) -> Sequence[Decision]:
+        return setting.game.decisions
+
+    def opinion(self, _table: Table, asked: Asked, ask: Callable[[Asked], Opinion]) -> Opinion:
+        """Where a person is asked other questions than a learned player, this puts the nearest to `ask`."""
+        return ask(asked)
 
     def facts(self, table: Table, seat: int, question: Question | None) -> Iterator[Fact]:
         """What a seat sees besides the components. `question` may be another seat's, whose view is then a secret."""

@@ -1,6 +1,5 @@
 """Writes a position of a played game as a test of `tb.position`, for the designer to finish."""
 
-import contextlib
 import enum
 import pprint
 import textwrap
@@ -15,10 +14,10 @@ from tabletop_balance.simulate.compile.intrinsics import Named
 from tabletop_balance.simulate.game import position_values as values
 from tabletop_balance.simulate.game.box import Choice, Dealt, Dice, Part, Pile
 from tabletop_balance.simulate.game.cards.stack import Stack
-from tabletop_balance.simulate.game.match import CustomMatch
 from tabletop_balance.simulate.game.position import Position
 from tabletop_balance.simulate.game.table.table import table_class
 from tabletop_balance.simulate.game.words import words_for
+from tabletop_balance.simulate.play.sitting import Sitting
 
 _WIDTH = 110
 
@@ -32,28 +31,12 @@ class Script:
     draws: dict[str, Any] = field(default_factory=dict)
     choices: list[Any] = field(default_factory=list)
     things: dict[str, Any] = field(default_factory=dict)  # As they then lie, with piles in the order of the alphabet.
+    waiting: list[Any] = field(default_factory=list)  # The decision at which it stands and its seat, unless it is over.
 
 
-class _EndOfTape(BaseException):
-    pass
-
-
-class _Tape:
-    def __init__(self, moves: Sequence[int]) -> None:
-        self._moves = list(reversed(moves))
-
-    def ask(self, *_: object) -> int:
-        if not self._moves:
-            raise _EndOfTape
-        return self._moves.pop()
-
-    def note(self, _option: int) -> None:
-        pass
-
-
-def script_of(match: CustomMatch, moves: Sequence[int]) -> Script:
-    """`moves` end where a decision begins, or with the game."""
-    script, design = Script(), match.design
+def script_of(sitting: Sitting) -> Script:
+    """Up to where the decision in hand begins."""
+    script, design = Script(), sitting.match.design
 
     class Recording(table_class(design)):  # type: ignore[misc]
         _rolling: Dice | None = None
@@ -86,7 +69,9 @@ def script_of(match: CustomMatch, moves: Sequence[int]) -> Script:
 
         def _ask(self, choice: Choice, part: Part, seat: int, own: Any, allowed: Any, so_far: Any, secret: bool) -> int:
             is_first = not (part.place or (choice.is_several and so_far.numbers))
+            script.waiting = [choice.name, int(seat)]
             number = super()._ask(choice, part, seat, own, allowed, so_far, secret)
+            script.waiting = []
             option, passes = values.option(self, part, seat, number), part.passing and number == part.nothing
             if not (choice.is_several or choice.option) or (choice.option and passes):
                 script.choices.append(option)
@@ -96,13 +81,11 @@ def script_of(match: CustomMatch, moves: Sequence[int]) -> Script:
                 script.choices[-1] += (option,) if choice.option else [option]
             return int(number)
 
-    table = Recording(design, match.showing_all, match.inputs, None, 0, None, _Tape(moves))
+    table = sitting.play_again(Recording, sitting.decision_start)
     things = values.components(table)
     script.dealt = {name: values.read(table, each) for name, each in things.items() if isinstance(each, Dealt)}
     if design.characters:
         script.dealt["characters"] = [design.characters[each] for each in table._sheet.dealt]
-    with contextlib.suppress(_EndOfTape), np.errstate(all="ignore"):
-        match.isolation.play(match.seed_of(0), table._play)
     script.things = {name: _sorted(values.read(table, each), each) for name, each in things.items()}
     return Script(*(_plain(each) for each in vars(script).values()))
 
@@ -129,13 +112,19 @@ def _plain(value: Any) -> Any:
 def has_arrived(position: Position, script: Script) -> bool:
     """Whether a position that has been played has come to the script's table."""
     things = values.components(position._table)
-    return all(_plain(_sorted(position[name], things[name])) == held for name, held in script.things.items())
+    waiting = [] if position.is_over else [position.question.decision, position.question.seat]
+    return waiting == script.waiting and all(
+        _plain(_sorted(position[name], things[name])) == held for name, held in script.things.items()
+    )
 
 
 def text_of(
-    game: Path, folder: Path, arguments: Mapping[str, object], position: Position, note: str, told: Sequence[str]
+    game: Path | str, folder: Path, arguments: Mapping[str, object], position: Position, note: str, told: Sequence[str]
 ) -> str:
-    """`position` was made of the `arguments`, and has been played. `told` is what happened last."""
+    """`position` was made of the `arguments`, and has been played. `told` is what happened last.
+
+    `game` is a file, or the name of a built-in game.
+    """
     facts: dict[str, object] = {"at.winners()": position.winners()} if position.is_over else {}
     if not position.is_over:
         question = position.question
@@ -156,8 +145,8 @@ def text_of(
     comments = [f"    # {line}" for each in told for line in _wrapped(each)]
     lines = [
         *(f"# {line}" for line in _wrapped(note or "A position that was not played by the rule.")),
-        "from pathlib import Path\n\nimport pytest\n\nimport tabletop_balance as tb\n",
-        f"GAME = {f'Path(__file__).with_name({game.name!r})' if game.parent == folder else f'Path({str(game)!r})'}\n\n",
+        "from pathlib import Path\n\n" * isinstance(game, Path) + "import pytest\n\nimport tabletop_balance as tb\n",
+        _naming(game, folder) + "\n\n",
         "def test_my_rule():\n    at = tb.position(\n        GAME,",
         *(f"        {name}={_literal(value, 12)}," for name, value in arguments.items()),
         "    )\n    at.play()",
@@ -167,6 +156,12 @@ def text_of(
         '    pytest.fail("Write your rule above, and then delete this line.")',
     ]
     return "\n".join(lines) + "\n"
+
+
+def _naming(game: Path | str, folder: Path) -> str:
+    if isinstance(game, str):
+        return f"# To mend the rule, run `balance init --like {game}`, and name that copy's file here.\nGAME = {game!r}"
+    return f"GAME = {f'Path(__file__).with_name({game.name!r})' if game.parent == folder else f'Path({str(game)!r})'}"
 
 
 def _wrapped(text: str) -> list[str]:

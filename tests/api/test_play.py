@@ -1,5 +1,6 @@
 """Games that people play, through the calls that the page makes."""
 
+import collections
 import itertools
 import json
 import shutil
@@ -42,8 +43,6 @@ def play(table, rules):
 def seeds(monkeypatch):
     numbers = itertools.count()
     monkeypatch.setattr(play.secrets, "randbelow", lambda _: next(numbers))
-    monkeypatch.setattr(play, "HINT_SECONDS", 1e-9)
-    monkeypatch.setattr(play, "REVIEW_SECONDS", 1e-9)
 
 
 @pytest.fixture
@@ -57,6 +56,18 @@ def matches():
 def secrets():
     write("secrets.csv", SECRET_CARDS)
     return Chair(write("hidden.py", SECRETS))
+
+
+def briefly_trained(game, first="random"):
+    return Chair(write("brief.toml", f'game = "{game}"\nstrategy = ["{first}", "learned:effort=0.1"]').resolve())
+
+
+def saved_test_holds(chair, swap=("", "")):
+    """Every line of it holds, up to the one that the designer is to delete."""
+    test = Path(chair.ask("test", note="")["file"])
+    exec(test.read_text("utf-8").replace(*swap), names := {"__file__": str(test)})
+    with pytest.raises(pytest.fail.Exception, match="Write your rule"):
+        names["test_my_rule"]()
 
 
 def left(chair):
@@ -78,11 +89,7 @@ def test_a_whole_game_is_played_resumed_and_logged(source):
     chair.start()
     midway = chair.play(4)
     assert chair.open().ask("look")["scene"] == midway["scene"]
-    if source in EXAMPLES:
-        test = Path(chair.ask("test", note="")["file"])
-        exec(test.read_text("utf-8"), names := {"__file__": str(test)})
-        with pytest.raises(pytest.fail.Exception, match="Write your rule"):  # Every line before it holds.
-            names["test_my_rule"]()
+    saved_test_holds(chair)
     ending = chair.play()["scene"]["ending"]
     rows = rows_of(log_of(chair))
     assert [seat for seat, row in enumerate(rows) if row["winner"] == "yes"] == ending["winners"]
@@ -128,26 +135,90 @@ def test_a_curtain_sends_nothing_until_the_next_person_looks(secrets):
     assert "chooses" not in json.dumps(secrets.ask("look", viewer=0))
 
 
-def test_a_hint_finds_the_winning_move_and_a_blunder_is_the_swing(matches):
-    hint = matches.ask("hint")
-    assert hint["options"][0]["label"] == "2"
-    assert [each["estimate"]["value"] for each in hint["options"]] == [1, 0, 0]
-    assert "sharp" in hint["basis"]
-    for label in "2331":
-        matches.choose(label)
-    review = matches.play() and matches.ask("review")
-    assert [each["value"] for each in review["estimates"]][:5] == [1, 1, 1, 1, 0]
-    assert [each["turn"] for each in review["swings"]] == [4]
-
-
-def test_a_hint_without_worlds_gives_no_chance():
-    dealt = MATCHES.replace("    while True:", "    table.matches += random.randrange(3)\n    while True:")
-    chair = Chair(write("own_luck.py", "import random" + dealt))
-    chair.start()
+def test_a_hint_finds_the_winning_move_and_a_blunder_is_the_swing():
+    write("matches.py", MATCHES.replace("start=22", "start=14"))
+    chair = briefly_trained("matches.py", "sharp")
+    before = chair.start()["mark"]
     hint = chair.ask("hint")
-    assert hint["options"] == [
-        {"number": (left(chair) % 4 or 1) - 1, "label": str(left(chair) % 4 or 1), "how_often": 1}
-    ]
+    assert (hint["options"][0]["label"], hint["options"][0]["how_often"] > 0.9) == ("2", True)
+    assert hint["estimate"]["value"] == pytest.approx(1, abs=0.1)
+    for label in "231":  # The last leaves 6, and not 4.
+        chair.choose(label)
+    assert (chair.ask("hint", mark=before), chair.ask("look")["hints"]) == (None, 1)
+    review = chair.play() and chair.ask("review")
+    assert [each["value"] for each in review["estimates"]][:4] == pytest.approx([1, 1, 1, 0], abs=0.1)
+    assert [each["turn"] for each in review["swings"]] == [3]
+
+
+def test_a_hint_knows_no_secret():
+    """One face of three wins, and the player is shown which only if `shown` is on."""
+    rules = """
+        from typing import NamedTuple
+        import tabletop_balance as tb
+
+        class View(NamedTuple):
+            clue: int
+
+        game = tb.Game("Guess", players=2, settings={"shown": False})
+        guess = game.decision("guess", View, options=3)
+
+        @game.rules
+        def play(table, rules):
+            secret = table.below(3)
+            return 0 if table.choose(guess, 0, View(secret if rules.shown else 0)) == secret else 1
+    """
+    chair = briefly_trained(write("guess.py", rules).name)
+
+    def followed(**values):
+        chair.start(values=values)
+        hint = chair.ask("hint") | {"mark": ""}
+        return hint, chair.ask("move", option=hint["options"][0]["number"])["scene"]["ending"]["winners"] == [0]
+
+    hints, wins = zip(*(followed() for _ in range(6)), strict=True)
+    assert (hints, set(wins)) == (hints[:1] * 6, {True, False})
+    assert hints[0]["estimate"]["value"] == pytest.approx(1 / 3, abs=0.06)
+    for hint, wins in (followed(shown=True) for _ in range(4)):
+        assert (hint["estimate"]["value"] > 2 / 3, wins) == (True, True)
+
+
+@pytest.mark.parametrize("game", ["escalpo", "voodoo"])
+def test_a_built_in_games_hints_can_be_followed_to_the_end(game):
+    chair = Chair(game)
+    chair.start(3)
+    assert chair.ask("hint")["estimate"]["value"] == pytest.approx(1 / 3, abs=0.2)
+    for _ in range(12):
+        if chair.question:
+            chair.ask("move", option=chair.ask("hint")["options"][0]["number"])
+    won = 0 in chair.play()["scene"]["ending"]["winners"]
+    *_, last_turn, end = (each["value"] for each in chair.ask("review")["estimates"])
+    assert (end > 0, 0 <= last_turn <= 1) == (won, True)
+
+
+def test_a_person_keeps_the_dice_that_they_pick():
+    chair = Chair("voodoo")
+    chair.start()
+    first, *_, last = rolled = chair.thing("dice")["faces"]
+    chair.choose("discard a die to reroll")
+    assert {each["label"] for each in chair.question["options"]} == {*rolled, "keep none"}
+    for label in (first, last, "roll the others"):
+        chair.choose(label)
+    assert f"keeps {first} {last}, discards a die" in chair.seen["scene"]["news"][0]
+    assert not collections.Counter([first, last]) - collections.Counter(now := chair.thing("dice")["faces"])
+    assert len(now) == len(rolled) - 1
+
+
+@pytest.mark.parametrize(("game", "is_learned"), [("escalpo", False), ("voodoo", False), ("voodoo", True)])
+def test_a_built_in_games_position_holds_for_its_copy_too(game, is_learned, balance):
+    chair = Chair(game)
+    offered = chair.ask("offer")["opponents"]
+    style = {
+        role: next(e["style"]["key"] for e in own if e["is_learned"] == is_learned) for role, own in offered.items()
+    }
+    chair.start(3, style=style)
+    chair.play(7)
+    saved_test_holds(chair)
+    balance(f"init --game Mine --like {game}")
+    saved_test_holds(chair, (f"GAME = {game!r}", "GAME = 'Mine.py'"))
 
 
 def test_the_log_is_read_by_playtests_and_keeps_helped_games_apart(matches):

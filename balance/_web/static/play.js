@@ -34,6 +34,8 @@ function seatingForm(game, offer, changes, start, cancel) {
   function draw(focused) {
     while (seats.length < players) seats.push({ name: "", style: firstStyle() });
     const seated = seats.slice(0, players);
+    // On a shared screen, "You" would not say whose turn it is.
+    if (seated.filter(isPerson).length > 1) seated.forEach((seat, place) => seat.name === "You" && (seat.name = `Player ${place + 1}`));
     fill(rows, seated.map(row), seated.filter(isPerson).length > 1 && h("label", { class: "tick" }, curtain, "Hide the table while the screen is passed on"));
     [...rows.querySelectorAll("select")].find((each) => each.ariaLabel === focused)?.focus();
   }
@@ -53,30 +55,32 @@ function seatingForm(game, offer, changes, start, cancel) {
 }
 
 const rewardText = (value, isShare) => (value == null ? "–" : isShare ? `${figure(100 * value, 0)}%` : figure(value));
-const doubtText = ({ doubt }, isShare) => (doubt == null ? "" : ` ± ${isShare ? Math.max(1, Math.round(100 * doubt)) : figure(doubt)}`);
+const rewardName = (isShare) => (isShare ? "Your chance of winning" : "The score to expect");
 
-function hintCard(hint, choose) {
-  const [best, next] = hint.options.map((option) => option.estimate);
-  const isClose = best && next && best.value - next.value <= Math.hypot(best.doubt ?? Infinity, next.doubt ?? Infinity);
-  const line = ({ number, label, estimate, how_often: howOften }) => button([h("span", {}, sentence(label)),
-    estimate ? h("span", {}, h("b", {}, rewardText(estimate.value, hint.is_share)), h("small", {}, doubtText(estimate, hint.is_share))) : h("b", {}, rewardText(howOften, true)),
-    hint.is_share && h("i", { style: { width: percent(estimate?.value ?? howOften ?? 0) } })], () => choose(number), { class: "advised" });
-  return h("section", { class: "card stack hint", "aria-label": "Hint" }, h("h2", {}, !best ? "What it would pick" : hint.is_share ? "Your chance of winning" : "The score to expect"),
-    h("div", {}, hint.options.map(line)), isClose && h("p", {}, "The first two are too close to tell apart."), h("p", { class: "quiet" }, hint.basis));
+function hintCard({ options, estimate, is_share: isShare }, choose) {
+  const line = ({ number, label, how_often: howOften }) =>
+    button([h("span", {}, sentence(label)), h("b", {}, rewardText(howOften, true)), h("i", { style: { width: percent(howOften) } })], () => choose(number), { class: "advised" });
+  const [low, high] = estimate ? [estimate.low, estimate.high].map((each) => rewardText(each, isShare)) : [];
+  return h("section", { class: "card stack hint", "aria-label": "Hint" },
+    estimate && h("div", { class: "outlook" }, h("h2", {}, rewardName(isShare)), h("b", {}, rewardText(estimate.value, isShare))),
+    h("div", {}, h("h2", { class: "eyebrow" }, "How often it would pick"), options.map(line)),
+    h("p", { class: "quiet" }, "This is from a player who taught itself the game, and sees only what you do.",
+      estimate && ` It supposes that all play as well.${low === high ? "" : ` Its guesses run from ${low} to ${high}.`}`));
 }
 
-function reviewCard({ estimates, swings, is_share: isShare, basis }) {
-  const scale = scaleOver(isShare ? [0, 1] : estimates.map((each) => each.value), 2);
-  const point = (value, at) => [30 + (at * 260) / Math.max(1, estimates.length - 1), 110 - 105 * scale.at(value ?? 0)];
-  const points = (reach) => estimates.map((each, at) => point(each.value + reach * (each.doubt ?? 0), at));
+function reviewCard({ estimates, swings, is_share: isShare }) {
+  const scale = scaleOver(isShare ? [0, 1] : estimates.flatMap((each) => [each.low, each.high]), 2);
+  const point = (value, at) => [30 + (at * 260) / Math.max(1, estimates.length - 1), 110 - 105 * scale.at(value)];
+  const points = (which) => estimates.map((each, at) => point(each[which], at));
   const chart = svg("svg", { class: "fortunes", viewBox: "0 0 300 126", role: "img", "aria-label": estimates.map((each) => rewardText(each.value, isShare)).join(", ") },
     scale.ticks.map((tick) => [svg("line", { x1: 30, x2: 290, y1: point(tick)[1], y2: point(tick)[1] }), svg("text", { x: 26, y: point(tick)[1] + 3, "text-anchor": "end" }, isShare ? rewardText(tick, true) : whole(tick))]),
-    svg("polygon", { points: [...points(1), ...points(-1).reverse()].join(" ") }), svg("polyline", { points: points(0).join(" ") }),
-    swings.map(({ at }) => svg("polyline", { class: "swing", points: points(0).slice(at, at + 2).join(" ") })),
+    svg("polygon", { points: [...points("high"), ...points("low").reverse()].join(" ") }), svg("polyline", { points: points("value").join(" ") }),
+    swings.map(({ at }) => svg("polyline", { class: "swing", points: points("value").slice(at, at + 2).join(" ") })),
     svg("text", { x: 30, y: 123 }, "First turn"), svg("text", { x: 290, y: 123, "text-anchor": "end" }, "End"));
   const swing = ({ at, turn, lines }) => h("details", {}, h("summary", {}, `From your turn ${turn}: `, h("b", {}, `${rewardText(estimates[at].value, isShare)} → ${rewardText(estimates[at + 1].value, isShare)}`)), h("div", { class: "told" }, storyLines(lines, "")));
-  return h("section", { class: "card stack review", "aria-label": "Where the game swung" }, h("h2", {}, isShare ? "Your chance of winning" : "The score to expect"),
-    estimates.length > 1 ? [chart, swings.length ? h("div", {}, swings.map(swing)) : h("p", {}, "No one turn swung it."), h("p", { class: "quiet" }, basis)] : h("p", {}, "You had no choice to make."));
+  return h("section", { class: "card stack review", "aria-label": "Where the game swung" }, h("h2", {}, rewardName(isShare)),
+    estimates.length > 1 ? [chart, swings.length ? h("div", {}, swings.map(swing)) : h("p", {}, "No one turn swung it."),
+      h("p", { class: "quiet" }, "As a player who taught itself the game judges it, from what you could see at each turn.")] : h("p", {}, "You had no choice to make."));
 }
 
 function playPage(source, part, { game, draft }, jobs) {
@@ -86,12 +90,12 @@ function playPage(source, part, { game, draft }, jobs) {
   const tools = h("div", { class: "row" });
   new ResizeObserver(() => (story.scrollTop = story.scrollHeight)).observe(story);
   let seen = null;
-  let isBusy = false;
+  let [isBusy, isAdvising, wanted] = [false, false, null];
   // A reload draws the curtain again, but an edit to the rules does not.
   const memory = ((playPage.memories ??= {})[`${source.id}/${part}`] ??= { viewer: null });
 
   const alone = (...content) => fill(node, h("div", { class: "alone stack" }, content));
-  const progress = ({ text, share }) => busy(share == null ? text : `${text}: ${figure(100 * share, 0)}%`);
+  const progress = ({ text, share }) => busy(trainingInWords(text, share) ?? text);
 
   function send(action, asked, { answer = show, error = failed, news = null } = {}) {
     isBusy = node.ariaBusy = true;
@@ -101,12 +105,26 @@ function playPage(source, part, { game, draft }, jobs) {
     });
   }
 
+  // The first advice may wait for a training. A move must not end that, so it only makes the answer unwanted.
   function advise(action, answer) {
-    fill(aside, h("div", { class: "card" }, busy("Thinking")));
-    aside.scrollIntoView({ block: "nearest" });
-    jobs.advice.start({ part, action, mark: seen.mark, viewer: seen.seat }, {
-      answer: (content) => (answer(content), aside.scrollIntoView({ block: "nearest" })),
-      activity: (activity) => fill(aside, h("div", { class: "card" }, progress(activity))), error: (error) => fill(aside, problem(error)),
+    wanted = { action, answer, mark: seen.mark, viewer: seen.seat };
+    if (isAdvising) return;
+    const asked = wanted;
+    const end = (act) => (content) => {
+      isAdvising = false;
+      fill(aside);
+      if (wanted === asked) act(content);
+      else if (wanted) advise(wanted.action, wanted.answer);
+      aside.scrollIntoView({ block: "nearest" });
+    };
+    const stop = button("Stop training", () => (jobs.advice.cancel(), (isAdvising = false), fill(aside)), { class: "plain" });
+    const news = h("div", {}, busy("Thinking"));
+    const patience = h("p", { class: "quiet", hidden: true }, "It learns each version of your game once. You can play on meanwhile. ", stop);
+    isAdvising = true;
+    fill(aside, h("div", { class: "card stack" }, news, patience)).scrollIntoView({ block: "nearest" });
+    jobs.advice.start({ part, action, mark: asked.mark, viewer: asked.viewer }, {
+      answer: end(answer), error: end((error) => fill(aside, problem({ title: "There is no advice for this game", ...error }))),
+      activity: (activity) => (fill(news, progress(activity)), (patience.hidden &&= !trainingInWords(activity.text))),
     });
   }
 
@@ -128,7 +146,7 @@ function playPage(source, part, { game, draft }, jobs) {
       fill(news, busy("Dealing"));
       send("start", asked, { news, error: (error) => fill(news, problem(error)) });
     };
-    jobs.advice.cancel();
+    wanted = null;
     send("offer", {}, {
       answer(offer) {
         seen = null;
@@ -141,6 +159,7 @@ function playPage(source, part, { game, draft }, jobs) {
   const move = (option) => isBusy || send("move", { mark: seen.mark, option });
   const undo = () => isBusy || !seen?.can_undo || send("undo", { mark: seen.mark });
   const hint = () => seen?.scene?.question && advise("hint", (advice) => {
+    if (!advice) return look(); // Another tab has played on.
     fill(aside, hintCard(advice, move));
     node.querySelectorAll(`[data-option="${advice.options[0]?.number}"]`).forEach((each) => each.classList.add("best"));
   });
@@ -172,7 +191,7 @@ function playPage(source, part, { game, draft }, jobs) {
         fill(aside, reviewCard(found));
         fit();
       });
-      return h("section", { class: "turn over" }, heading(endingText(ending, seen.seats)),
+      return h("section", { class: "turn over" }, heading(endingText(seen.scene, seen.seats)),
         h("div", { class: "row" }, button("See where it swung", review, { class: "primary" }), button("Play again", newGame), seen.can_undo && button("Undo", once(undo)),
           seen.log && button("Download the log", () => send("log", {}, { answer: saveFile }), { title: seen.log })),
         seen.log && h("p", { class: "quiet" }, `It is in your log of plays${seen.hints || seen.undos ? ", marked as played with hints or undo" : ""}.`));
@@ -198,17 +217,18 @@ function playPage(source, part, { game, draft }, jobs) {
 
   function show(answer) {
     if (!answer) return newGame();
+    const before = seen?.seat === answer.seat && seen.scene;
     seen = answer;
-    jobs.advice.cancel();
-    fill(aside);
+    wanted = null;
+    if (!isAdvising) fill(aside);
     if (seen.has_replaced) offerUndo("The unfinished game was put away.", () => send("go back", {}));
-    fill(tools, !seen.is_curtained && button("That is not my rule", notMyRule), button("New game", newGame));
+    fill(tools, button("New game", newGame));
     memory.viewer = seen.is_curtained ? null : seen.seat;
     if (seen.is_curtained) return curtain();
-    const drawing = new TableDrawing({ ...seen, viewer: seen.seat, choose: move });
+    const drawing = new TableDrawing({ ...seen, viewer: seen.seat, choose: move, before: before || null });
     const scrolled = [...node.querySelectorAll(".board-room")].map((each) => each.scrollLeft);
     fill(node, seen.notice && h("p", { class: "notice", role: "status" }, seen.notice),
-      h("div", { class: "playing" }, drawing.node, turnBar(drawing)), h("aside", {}, aside, h("section", { class: "card" }, h("h2", { class: "eyebrow" }, "What happened"), story)), dialog);
+      h("div", { class: "playing" }, drawing.node, turnBar(drawing)), h("aside", {}, aside, h("section", { class: "card" }, h("div", { class: "row story-head" }, h("h2", { class: "eyebrow" }, "What happened"), button("That is not my rule", notMyRule, { class: "plain" })), story)), dialog);
     fit();
     node.querySelectorAll(".board-room").forEach((each, at) => (each.scrollLeft = scrolled[at] ?? 0));
     showStory(story, seen.scene.earlier, seen.scene.news);

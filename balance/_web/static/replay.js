@@ -23,7 +23,7 @@ function replayPanel(state, job, extra) {
     Object.assign(slider, { max: frames.length, value: step });
     fill(place, `Step ${whole(step)} of ${whole(frames.length)}`);
     const [scene, seats] = [frames[step - 1], Array.from({ length: players }, () => ({ name: "" }))];
-    fill(felt, new TableDrawing({ box, scene, seats, viewer: game.seat }).node);
+    fill(felt, new TableDrawing({ box, scene, seats, viewer: game.seat, before: frames[step - 2] }).node);
     showStory(story, frames.slice(0, step - 1).flatMap((frame) => frame.news), scene.news);
   }
 

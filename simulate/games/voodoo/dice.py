@@ -51,6 +51,15 @@ def counts_of(dice: int) -> tuple[int, ...]:
     return dice & 255, dice >> 8 & 255, dice >> 16 & 255, dice >> 24 & 255, dice >> 32 & 255, dice >> 40
 
 
+def one_die(face: int) -> int:
+    return 1 << 8 * int(face)
+
+
+def faces_of(dice: int) -> list[int]:
+    """An ingredient's number for each die."""
+    return [face for face in range(FACES) for _ in range(dice >> 8 * face & 255)]
+
+
 def running_totals(dice: int) -> int:
     """In each byte, the dice that show that ingredient or an earlier one."""
     return int(dice) * _EACH_BYTE & _ALL_BITS
@@ -72,7 +81,7 @@ def matching(cost: int, dice: int) -> int:
 
 
 def in_words(dice: int, stars: int = 0) -> str:
-    names = [name for name, count in zip(INGREDIENTS, counts_of(dice), strict=True) for _ in range(count)]
+    names = [INGREDIENTS[face] for face in faces_of(dice)]
     return " ".join(names + ["any"] * stars) or "nothing"
 
 

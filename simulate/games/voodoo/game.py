@@ -39,7 +39,7 @@ from tabletop_balance.simulate.games.voodoo.dice import (
 )
 from tabletop_balance.simulate.games.voodoo.habits import PLANS, plan_slot
 from tabletop_balance.simulate.games.voodoo.odds import odds
-from tabletop_balance.simulate.games.voodoo.pieces import SEATS, curse_pile, game, hand
+from tabletop_balance.simulate.games.voodoo.pieces import SEATS, curse_pile, game, hand, keep
 from tabletop_balance.simulate.games.voodoo.prices import cost_of, price_list, repriced
 from tabletop_balance.simulate.games.voodoo.rules import OPENING_SIZE
 from tabletop_balance.simulate.learning.glossary import Glossary
@@ -68,7 +68,9 @@ MOST_THRESHOLDS = 10
 _LINES_FETCHED = 8  # Of 64 bytes, which hold a plan for the printed rules.
 _DISCARD = ("reroll", "discard")
 # A plug-in is not remembered by the game, as a strategy in a designer's own game is.
-DECISIONS = {each.name: replace(each, options=(), on_use=None) for each in game._decisions}
+_EVERY_DECISION = [replace(each, options=(), on_use=None) for each in game._decisions]
+# Those of strategies. Only a person picks which dice to keep, so compiled play never asks.
+DECISIONS = {each.name: each for each in _EVERY_DECISION if each.name != keep.name}
 
 
 def _deck(name: str, meaning: str) -> Option:
@@ -217,7 +219,7 @@ def built_in_design() -> Design:
     return replace(
         design,
         options=tuple(read),
-        decisions=tuple(DECISIONS.values()),
+        decisions=tuple(_EVERY_DECISION),
         table=_Table,
         stock_policies={
             name: [_policy(each, name) for each in players if name in each.functions] for name in DECISIONS

@@ -50,7 +50,7 @@ _OWN_FIELDS = {
 }
 _OPTIONS = {"aim": len(DRAW_WORTHS), "roll": 2, "draw": 3, "victim": VICTIMS, "cast": CASTINGS + 1, "use": 2}
 MOST_NUMBERS, MOST_OPTIONS = len(COMMON_FIELDS) + max(map(len, _OWN_FIELDS.values())), max(_OPTIONS.values())
-_USUAL_WORTH = DRAW_WORTHS[1]  # Where a written strategy takes the aim.
+USUAL_WORTH = DRAW_WORTHS[1]  # Where a written strategy or a person takes the aim.
 _MOST_SHOWN = 8  # Of cards or penalties. More look the same.
 
 
@@ -143,7 +143,7 @@ def _roll(table: Table, rules: Rules, asking: Asking, numbers: list[float]) -> R
         (outlook,) = asking.offers
     else:
         after = habits.dice_after_reroll(table, state)
-        (outlook,) = habits.Balancing(_USUAL_WORTH).advise(table, rules, state, after).outlook
+        (outlook,) = habits.Balancing(USUAL_WORTH).advise(table, rules, state, after).outlook
     gain = min(max(outlook.gain / table.prepared.mean_points, -0.5), 0.5)
     free_rerolls = max(0, table.prepared.rerolls.free - state.rerolls)
     numbers.extend((gain, asking.promising, 4 * outlook.draw_worth, outlook.points_paid, free_rerolls))

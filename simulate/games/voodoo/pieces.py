@@ -191,3 +191,5 @@ victim = game.decision("victim", Asking, options="players", shown=_seat_of)
 # A player who does not make these two does what is advised.
 cast = game.decision("cast", Asking, options=MOST_OFFERS, shown=_offer, optional=True)
 use = game.decision("use", Asking, options=2, shown=_offer, optional=True)
+# And one who does not make this keeps dice by habit, to suit an aim.
+keep = game.decision("keep", Asking, options=INGREDIENTS, several=True, optional=True)

@@ -12,10 +12,12 @@ from tabletop_balance.simulate.games.voodoo.dice import (
     FEWEST_DICE,
     NO_DICE,
     after_paying,
+    faces_of,
     how_many,
     in_words,
     lacking,
     matching,
+    one_die,
     rolled,
 )
 from tabletop_balance.simulate.games.voodoo.pieces import (
@@ -43,6 +45,7 @@ from tabletop_balance.simulate.games.voodoo.pieces import (
     game,
     hand,
     held,
+    keep,
     permanent_pile,
     roll,
     spent,
@@ -112,11 +115,14 @@ def dice_for_turn(table: Table, rules: Rules, state: State) -> int:
 
 
 def aim_and_roll_on(table: Table, rules: Rules, state: State) -> None:
-    """A player says what to roll for, and keeps dice to suit by habit."""
+    """A player says what to roll for, and keeps dice to suit by habit. A person picks them by hand."""
     seat, prepared, curses = state.seat, table.prepared, table.stacked(hand[state.seat])
     if prepared.learns_aim[seat]:
         chosen = table.choose(aim, seat, Asking(), among=range(len(habits.DRAW_WORTHS))) if len(curses) else 0
         roll_on(table, rules, state, habits.Balancing(habits.DRAW_WORTHS[chosen]))
+        return
+    if table.asks(keep, seat):
+        roll_on_by_hand(table, state)
         return
     first = habits.take_aim(table, rules, state, curses) if len(curses) > prepared.aims_beyond[seat] else 0
     curse = curses[first] if len(curses) else 0
@@ -135,6 +141,18 @@ def roll_on(table: Table, rules: Rules, state: State, habit: habits.Habit) -> No
             return
         state.rerolls += 1
         reroll(table, state, advice.keep, after)
+
+
+def roll_on_by_hand(table: Table, state: State) -> None:
+    while (after := habits.dice_after_reroll(table, state)) > 0 and table.choose(roll, state.seat, Asking()):
+        state.rerolls += 1
+        reroll(table, state, kept_by_hand(table, state, after), after)
+
+
+def kept_by_hand(table: Table, state: State, count: int) -> int:
+    """Of `count` dice, at least one is rolled."""
+    faces = table.choose(keep, state.seat, Asking(), among=faces_of(state.dice), count=(0, count - 1))
+    return sum(one_die(face) for face in faces)
 
 
 def reroll(table: Table, state: State, kept: int, count: int) -> None:
@@ -278,7 +296,9 @@ def mend_roll(table: Table, rules: Rules, state: State) -> None:
         if not table.effects[seat, REROLL] or not uses(table, rules, state, REROLL, points, advised, missing):
             return
         use_up(table, rules, seat, oldest_artifact(table, rules, seat, REROLL))
-        reroll(table, state, matching(cost, state.dice), how_many(state.dice))
+        count = how_many(state.dice)
+        kept = kept_by_hand(table, state, count) if table.asks(keep, seat) else matching(cost, state.dice)
+        reroll(table, state, kept, count)
 
 
 def use_artifacts(table: Table, rules: Rules, state: State) -> None:

@@ -45,3 +45,11 @@ def test_the_copy_plays_as_the_built_in_game_but_for_the_edit_in_the_manual(bala
     assert turns[1].value > turns[0].value + 4 * error
     # Where nobody can cast Wooden Arm, the edit changes nothing.
     assert turns[2].value == pytest.approx(turns[3].value, abs=4 * error)
+
+
+@pytest.mark.long
+def test_a_copys_strategy_may_pick_its_dice_and_still_compiles(balance):
+    balance("init --game Hex --like voodoo")
+    table = setting("Hex.py", players=3, strategy="random")
+    assert not table.obstacles
+    assert "rerolls the rest" in "\n".join(table.prepare(1).replay(0).told(None))
