@@ -14,9 +14,9 @@ FACTS = PLAYERS, LENGTH, CLOSENESS, SKILL, WRONG = "Players", "Length", "Closene
 _TECHNICAL = re.compile(r"(?<!\S)--[a-z]|learned:|\bbalance [a-z]+ with|\btable\.\w+\(|=[{(]|\w\.csv\.$|:$")
 # A verdict's tone gives its mark a shape and a colour, wherever it is drawn.
 TONES = {
-    **dict.fromkeys(("overpowered", "does better", "underpriced", "too easy", "dominant"), "high"),
-    **dict.fromkeys(("underpowered", "does worse", "overpriced", "too hard", "dead"), "low"),
-    **dict.fromkeys(("fair", "on target", "fine"), "even"),
+    **dict.fromkeys(("overpowered", "does better", "underpriced", "too easy", "dominant", "dominates"), "high"),
+    **dict.fromkeys(("underpowered", "does worse", "overpriced", "too hard", "dead", "falls short"), "low"),
+    **dict.fromkeys(("fair", "on target", "fine", "holds its own"), "even"),
     "undecided": "open",
     "uncastable": "never",
 }

@@ -14,6 +14,7 @@ import filelock
 from tabletop_balance.analysis.results import ownership, transaction
 from tabletop_balance.analysis.results.formats import DAMAGE, sealed, unsealed
 from tabletop_balance.analysis.results.manifest import Manifest
+from tabletop_balance.analysis.results.observations import Observations
 from tabletop_balance.analysis.results.ownership import FIGURES, LEARNED, PAGE, REPLAYS, RUN, TALLIES, WRITTEN
 from tabletop_balance.analysis.results.run import Run, Trial
 from tabletop_balance.analysis.results.worth import Valuation
@@ -205,9 +206,10 @@ class Folder:
         streams = [each.stream for each in run.manifest.settings]
         trials, worth = [each.to_json() for each in run.trials], [each.to_json() for each in run.worth]
         games = {stream: [each.to_json() for each in kept] for stream, kept in replays.items()}
+        found = {"trials": trials, "worth": worth, "observations": [each.to_json() for each in run.observations]}
         stored = {
             REPLAYS: sealed({"replays": games}),
-            TALLIES: sealed({"streams": streams, "settings": entries, "trials": trials, "worth": worth}),
+            TALLIES: sealed({"streams": streams, "settings": entries, **found}),
             RUN: sealed(run.manifest.to_json(), indent=1),
         }
         players = {ensemble_file(name): ensemble.to_bytes() for name, ensemble in run.ensembles.items()}
@@ -240,6 +242,7 @@ class Folder:
             run = Run(manifest, games, counts, {name: self._ensemble(name) for name in manifest.ensemble_ids})
             run.trials = [Trial.from_json(each, manifest) for each in stored["trials"]]
             run.worth = [Valuation.from_json(each) for each in stored["worth"]]
+            run.observations = [Observations.from_json(each) for each in stored.get("observations", ())]
             return run
 
     def replays(self) -> Replays:

@@ -6,10 +6,11 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from tabletop_balance.analysis.results.manifest import Rows, SettingRecord
+from tabletop_balance.analysis.results.observations import Observations
 from tabletop_balance.analysis.results.pairings import pairings_of
 from tabletop_balance.analysis.results.rows import places
 from tabletop_balance.analysis.results.run import Run, SettingResult, tags_of
-from tabletop_balance.analysis.results.story import matchups_of, sources_of
+from tabletop_balance.analysis.results.story import UNNAMED, deficits_of, matchups_of, sources_of
 from tabletop_balance.analysis.results.worth import COLUMNS as WORTH_COLUMNS
 from tabletop_balance.analysis.results.worth import earned
 from tabletop_balance.simulate.columns import MEASURE_COLUMNS, SETTING_COLUMNS, WIN_RATE_COLUMNS
@@ -34,6 +35,7 @@ _TAG_COLUMNS = ("name", "games", "tagged_seats", "win_rate", "std_error", "low",
 _PAIRING_COLUMNS = ("by", "name", "character", "games", "value", "low", "high", "fair", "verdict")
 _SOURCE_COLUMNS = ("name", "winners", "others")
 _MATCHUP_COLUMNS = ("name", "against", "win_rate", "low", "high", "expected")
+_COMEBACK_COLUMNS = ("behind_by_up_to", "seats", "win_rate")
 _QUANTITIES = {SCORES: "score", MARGINS: "margin", LENGTHS: "length"}
 
 
@@ -202,6 +204,40 @@ def _matchups(result: SettingResult) -> list[tuple[object, ...]]:
     return [(m.winner, m.loser, m.share.value, m.share.low, m.share.high, m.expected) for m in matchups_of(result)]
 
 
+def _comebacks(result: SettingResult) -> list[tuple[object, ...]]:
+    return [(each.up_to, each.seats, each.wins) for each in deficits_of(result)]
+
+
+def _story(seen: Observations) -> Iterator[tuple[object, ...]]:
+    if suspense := seen.suspense:
+        yield "calibration_error", suspense.calibration_error, None, None, None
+        yield from ((name, e.value, e.low, e.high, suspense.by_luck[name]) for name, e in suspense.figures.items())
+    if stakes := seen.stakes:
+        yield "real_choices", stakes.real, None, None, None
+        yield "cost_of_a_slip", stakes.cost, None, None, None
+
+
+def _plans(seen: Observations) -> Iterator[tuple[object, ...]]:
+    for each in seen.plans:
+        figures = each.reward.value, each.reward.low, each.reward.high
+        yield each.family, each.name or UNNAMED, *figures, each.usual, each.verdict
+
+
+def _combos(seen: Observations) -> Iterator[tuple[object, ...]]:
+    for each in seen.combos:
+        figures = (
+            round(f, 6) for f in (each.together, each.apart, each.synergy.value, each.synergy.low, each.synergy.high)
+        )
+        yield each.first, each.second, *figures, "combo" if each.is_found else "not shown"
+
+
+_OBSERVED_SHEETS = {
+    "story": ((*MEASURE_COLUMNS, "by_luck"), _story),
+    "plans": (("by", "name", "value", "low", "high", "usual", "verdict"), _plans),
+    "combos": (("name", "with", "together", "apart", "synergy", "low", "high", "verdict"), _combos),
+}
+
+
 def sheets(run: Run) -> dict[str, Callable[[], Frame]]:
     """How to build each table that this run has, by the name of its CSV file."""
     results = run.results
@@ -219,6 +255,11 @@ def sheets(run: Run) -> dict[str, Callable[[], Frame]]:
         builders["worth"] = lambda: _worth(run)
     if any(key.startswith(GAIN) for result in results for key in result.tallies):
         builders["sources"] = partial(_sources, results)
+    if any(map(deficits_of, results)):
+        builders["comebacks"] = lambda: sheet(results, _COMEBACK_COLUMNS, _comebacks)
+    for name, (columns, rows_of) in _OBSERVED_SHEETS.items():
+        if rows := {run.everything[each.setting]: own for each in run.observations if (own := list(rows_of(each)))}:
+            builders[name] = partial(sheet, list(rows), columns, rows.__getitem__)
     if any(BEATS in result.tallies for result in results):
         builders["matchups"] = lambda: sheet(results, _MATCHUP_COLUMNS, _matchups)
     if any(map(tags_of, results)):

@@ -9,6 +9,7 @@ from typing import Any
 
 from tabletop_balance.analysis.results import statistics, trainings
 from tabletop_balance.analysis.results.manifest import GameRecord, Manifest, Rows, SettingRecord, table_key
+from tabletop_balance.analysis.results.observations import Observations
 from tabletop_balance.analysis.results.rows import (
     CHARACTER,
     SEAT,
@@ -316,6 +317,7 @@ class Run:
         """
         self.manifest = manifest
         self.worth: Sequence[Valuation] = ()
+        self.observations: Sequence[Observations] = ()
         self.ensembles = dict(ensembles or {})  # The learned players, by the ids in the settings.
         rows: Counter[Hashable] = Counter()
         together *= manifest.study.get("looks", 1)

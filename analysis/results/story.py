@@ -12,7 +12,16 @@ from tabletop_balance.analysis.results.run import SettingResult
 from tabletop_balance.analysis.results.statistics import Estimate
 from tabletop_balance.simulate.histogram import STEPS
 from tabletop_balance.simulate.spec import STORY_MEASURES
-from tabletop_balance.simulate.tallies import BEATS, FORCED, GAIN, OUTCOMES, STANDINGS
+from tabletop_balance.simulate.tallies import (
+    BEATS,
+    DEFICIT_EDGES,
+    DEFICITS,
+    FORCED,
+    GAIN,
+    OUTCOMES,
+    SHARE_STEPS,
+    STANDINGS,
+)
 
 UNNAMED = "(no reason given)"
 _MOSTLY = 0.8
@@ -44,6 +53,13 @@ def sources_of(result: SettingResult) -> list[Source]:
     return sorted(found, key=lambda each: 0.0 if math.isnan(each.winners.value) else -each.winners.value)
 
 
+def points_by_source(result: SettingResult) -> dict[str, float]:
+    """The average of any seat, by the reason as the rules give it."""
+    seats = max(1, int(result.tallies[OUTCOMES].sum()))
+    gains = {key.removeprefix(GAIN): sums for key, sums in sorted(result.tallies.items()) if key.startswith(GAIN)}
+    return {name: int(sums[:, 1].sum()) / STEPS / seats for name, sums in gains.items()}
+
+
 def race_of(result: SettingResult) -> dict[str, Estimate]:
     """Our measures of the running score, if that is what mostly decides the game."""
     won_on_points, followed = result.tallies.get(STANDINGS, (0, 0))
@@ -51,6 +67,32 @@ def race_of(result: SettingResult) -> dict[str, Estimate]:
         return {}
     ours = (each.name for each in STORY_MEASURES if result.game.measures[each.name]["meaning"] == each.meaning)
     return {name: result.measures[name] for name in ours if not math.isnan(result.measures[name].value)}
+
+
+class Deficit(NamedTuple):
+    """The seats that trail the leader at halfway by more than `above` points, and by `up_to` at most."""
+
+    above: float
+    up_to: float
+    seats: int
+    wins: float  # Their average share of the win.
+
+
+def deficits_of(result: SettingResult, most_rows: int = len(DEFICIT_EDGES) + 1) -> list[Deficit]:
+    """The leaders come first. To keep within `most_rows`, the rarest deficits are joined to their neighbours."""
+    if DEFICITS not in result.tallies or not race_of(result):
+        return []
+    edges = itertools.pairwise((-math.inf, *DEFICIT_EDGES, math.inf))
+    counted = zip(edges, result.tallies[DEFICITS].tolist(), strict=True)
+    rows = [Deficit(*span, seats // SHARE_STEPS, won / seats) for span, (won, seats) in counted if seats]
+    while len(rows) > most_rows:
+        at = min(range(1, len(rows) - 1), key=lambda at: rows[at].seats + rows[at + 1].seats)
+        near, far = rows[at : at + 2]
+        seats = near.seats + far.seats
+        rows[at : at + 2] = [
+            Deficit(near.above, far.up_to, seats, (near.wins * near.seats + far.wins * far.seats) / seats)
+        ]
+    return rows
 
 
 def choices_of(result: SettingResult) -> tuple[float, float]:

@@ -54,7 +54,7 @@ class _Choices:
         return np.array([self.allowed[rows].sum(axis=0), np.bincount(self.picks[rows], None, self.allowed.shape[1])])
 
 
-class _Lab:
+class Lab:
     """A player at a table, where each game has the same luck whatever is barred or swapped."""
 
     def __init__(self, table: Setting, weights: bytes, key: Key, told: Told) -> None:
@@ -133,7 +133,7 @@ def adapt(table: Setting, weights: bytes, key: Key, decisions: int, afresh: bool
 
 def screen(table: Setting, weights: bytes, key: Key, subjects: Sequence[Subject], decisions: int, told: Told) -> bytes:
     """Each seat goes without each subject in turn, and nobody adapts. All of them share `decisions`."""
-    lab = _Lab(table, weights, key, told)
+    lab = Lab(table, weights, key, told)
     lab.take_census(decisions // 10)
     return _written(_screened(lab, subjects, decisions, told)[0])
 
@@ -153,7 +153,7 @@ def retrain(
     What learning changes there corrects the mean of all seats, so that their differences do not pass for the
     trainings'. `control` has learned for as long with nothing taken away.
     """
-    lab = _Lab(table, weights, key, told)
+    lab = Lab(table, weights, key, told)
     lab.take_census(decisions // 10)
     (reading,), losses = _screened(lab, [subject], decisions, lambda _decisions: told(0))
     if not losses:
@@ -161,10 +161,10 @@ def retrain(
     seat = list(losses)[turn % len(losses)]
     games, poorer = len(losses[seat]), without(table, subject, seat)
     first = seat * games
-    adapted = _Lab(table, control, key, told).rewards(table, first, games)[:, seat]
+    adapted = Lab(table, control, key, told).rewards(table, first, games)[:, seat]
     try:
         learned = adapt(poorer, weights, stream_key(0, [*key, subject.name]), decisions, False, told)
-        after = _Lab(poorer, learned, key, told)
+        after = Lab(poorer, learned, key, told)
         adapted -= after.rewards(poorer, first, games, after.watched(games, lab.length))[:, seat]
     except BalanceError:
         return _written([Reading(reading.offered, reading.taken, scale=reading.scale)])
@@ -183,7 +183,7 @@ def retrain(
 
 
 def _screened(
-    lab: _Lab, subjects: Sequence[Subject], decisions: int, told: Told
+    lab: Lab, subjects: Sequence[Subject], decisions: int, told: Told
 ) -> tuple[list[Reading], dict[int, NDArray[np.float64]]]:
     """The readings, and what each seat lost in each game without the last subject."""
     table, players = lab.table, lab.table.players

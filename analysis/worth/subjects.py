@@ -115,6 +115,7 @@ def edited(table: Setting, edits: Edits) -> Setting:
 def without(table: Setting, subject: Subject, seat: int) -> Setting:
     """The table at which one seat may not choose the subject, or is dealt another card in its place."""
     if subject.is_dealt:
-        return replace(table, swaps={**table.swaps, (seat, subject.sheet): (subject.number,)})
+        place = seat, subject.sheet
+        return replace(table, swaps={**table.swaps, place: (*table.swaps.get(place, ()), subject.number)})
     place = seat, subject.decision
     return replace(table, bars={**table.bars, place: (*table.bars.get(place, ()), subject.number)})

@@ -16,7 +16,7 @@ from tabletop_balance._api.request import (
     read_request,
 )
 from tabletop_balance._api.results import TOURNAMENT, Results, files_of
-from tabletop_balance._runs import worth
+from tabletop_balance._runs import story, worth
 from tabletop_balance._runs.output import (
     RunOptions,
     finished_run,
@@ -117,8 +117,10 @@ def play_and_store(
         if folder and valued:
             folder.refuse_clashes(["worth.csv"])
         with open_runner(options) as runner, runner.recording(folder, manifest, resume):
-            run = runner.run(manifest, chosen, [games[place] for place in places])
+            most = [games[place] for place in places]
+            run = runner.run(manifest, chosen, most)
             run.worth = worth.value(runner, run, chosen, valued) if valued else []
+            run.observations = story.observe(runner, study, run, chosen, most) if kind == "sweep" else []
             run.trials = trials_for(runner, study, advised, chosen, run)
         return Results(run, chosen, inputs)
 

@@ -61,17 +61,19 @@ def _varied_cards(setting: Setting) -> set[Card]:
     return {card for key in setting.varied if (card := card_in(key, setting.rules))}
 
 
+def as_trained(run: Run, settings: Sequence[Setting], place: int) -> Setting:
+    """With the learned players of the run, who keep the effort that was asked for."""
+    ids, learned = run.manifest.settings[place].learned, settings[place].learned
+    return settings[place].knowing({at: replace(each, ensemble=run.ensembles[ids[at]]) for at, each in learned.items()})
+
+
 def value(runner: Runner, run: Run, settings: Sequence[Setting], places: Sequence[int]) -> list[Valuation]:
     from tabletop_balance.analysis.worth.appraisal import Table, appraise
 
     manifest, valuations = run.manifest, []
     for version in _versions(settings, places):
-        tables = []
-        for place in version:
-            setting, ids = settings[place], manifest.settings[place].learned
-            taught = {slot: replace(each, ensemble=run.ensembles[ids[slot]]) for slot, each in setting.learned.items()}
-            tables.append(Table(place, setting.knowing(taught), run.everything[place].slack))
+        tables = [Table(place, as_trained(run, settings, place), run.everything[place].slack) for place in version]
         trainer = runner.trainer(manifest.seed)
-        only = set() if manifest.study.get("experiments") else _varied_cards(setting)
+        only = set() if manifest.study.get("experiments") else _varied_cards(settings[version[-1]])
         valuations += appraise(tables, manifest.seed, manifest.margin / 100, trainer.do, only)
     return valuations

@@ -10,7 +10,18 @@ from tabletop_balance.analysis.results.run import TABLE, Run, SettingResult, tag
 from tabletop_balance.analysis.results.statistics import UNDECIDED
 from tabletop_balance.analysis.results.targets import CARDS
 from tabletop_balance.reports import wording
-from tabletop_balance.reports.document import FACTS, PLAYERS, SKILL, WRONG, Document, Finding, Part, Section, sentences
+from tabletop_balance.reports.document import (
+    CLOSENESS,
+    FACTS,
+    PLAYERS,
+    SKILL,
+    WRONG,
+    Document,
+    Finding,
+    Part,
+    Section,
+    sentences,
+)
 from tabletop_balance.reports.paths import short_names
 from tabletop_balance.reports.sections import (
     advice,
@@ -46,7 +57,7 @@ def document(run: Run, chapter_for: Callable[[GameRecord], tuple[Chapter, Playbo
             method.players(results),
             *chapter(results, experiments, playbook),
             worth.section(run, name),
-            story.section(results, playbook),
+            story.section(run, results, playbook),
             skill.section(results, str(run.manifest.study.get("game", name))),
             advice.section(run, name),
         )
@@ -75,6 +86,8 @@ def _facts(best: Sequence[SettingResult], sections: Sequence[Section]) -> list[t
     findings = sorted((each for section in sections for each in section.findings), key=lambda each: each.smallness)
     told = wording.grouped((each.fact for each in findings if each.fact), lambda fact: fact[0])
     words = {label: list(dict.fromkeys(text for _, text in facts)) for label, facts in told.items()}
+    if CLOSENESS in words:  # The winning margin comes first, and says enough.
+        del words[CLOSENESS][1:]
     sizes = sorted({each.setting.players for each in best})
     is_run = len(sizes) > 2 and sizes[-1] - sizes[0] + 1 == len(sizes)
     words[PLAYERS] = [f"{sizes[0]} to {sizes[-1]}" if is_run else listing(sizes, "or"), *words.get(PLAYERS, ())]

@@ -55,8 +55,9 @@
   )
 })
 
-#let show-block(it) = if it.kind == "Paragraph" {
-  par(breakable(it.text))
+#let show-block(it, questions) = if it.kind == "Paragraph" {
+  let asked = questions.find(question => it.text.starts-with(question))
+  par(if asked == none { breakable(it.text) } else { strong(breakable(asked)) + breakable(it.text.slice(asked.len())) })
 } else if it.kind == "Subheading" {
   heading(level: 3, it.text)
 } else if it.kind == "Bullets" {
@@ -64,7 +65,7 @@
 } else if it.kind == "Code" {
   block(fill: luma(243), inset: 7pt, width: 100%, text(font: ("DejaVu Sans Mono", ..data.fonts), size: 8.5pt, breakable(it.text, over: 80)))
 } else if it.kind == "Chart" {
-  block(breakable: false, above: 1.3em, below: 1.3em, { image(it.file, width: 90%, alt: it.title); note(it.caption) })
+  block(breakable: false, above: 1.3em, below: 1.3em, { image(it.file, width: 85%, alt: it.title); note(it.caption) })
 } else {
   block(breakable: it.rows.len() > 10, above: 1.2em, below: 1.3em, { grid-table(it); note(it.caption) })
 }
@@ -109,10 +110,11 @@
   for section in part.sections {
     heading(level: 2, breakable(section.title))
     for (place, it) in section.blocks.enumerate() {
-      // A reading stays on the page of its figure or table.
-      let next = section.blocks.slice(place).find(each => each.kind != "Paragraph")
-      let leads = it.kind == "Paragraph" and next != none and next.kind != "Subheading"
-      if leads { block(sticky: true, show-block(it)) } else { show-block(it) }
+      // The last paragraph before a figure or a table stays on its page.
+      let next = section.blocks.at(place + 1, default: none)
+      let leads = it.kind == "Paragraph" and next != none and next.kind not in ("Paragraph", "Subheading")
+      let shown = show-block(it, part.answers.map(array.first))
+      if leads { block(sticky: true, shown) } else { shown }
     }
   }
 }

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from tabletop_balance.analysis.results.run import Rate, SettingResult
-from tabletop_balance.analysis.results.story import choices_of, matchups_of, race_of, sources_of
+from tabletop_balance.analysis.results.run import Rate, Run, SettingResult
+from tabletop_balance.analysis.results.story import Deficit, choices_of, deficits_of, matchups_of, race_of, sources_of
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import (
     PLAYERS,
@@ -22,11 +22,13 @@ from tabletop_balance.reports.document import (
     Section,
     TextTable,
 )
-from tabletop_balance.reports.sections import evidence, play, standings
+from tabletop_balance.reports.sections import evidence, observed, play, standings
+from tabletop_balance.reports.sections.observed import Observed
 from tabletop_balance.reports.sections.play import Playbook, Results
 from tabletop_balance.reports.wording import counted, figure, hundredths, joined, players_of
-from tabletop_balance.simulate.ending import SCORE
+from tabletop_balance.simulate.ending import COOPERATIVE, SCORE
 from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.learning.ensemble import HALF_TRAINED, TRAINED
 
 # A lead snowballs if it wins the second half this much more often than chance. A smaller edge comes with any game in
 # which players differ a little.
@@ -34,12 +36,26 @@ _SNOWBALL = 0.1
 # A matchup is told from this far off what the two's strengths suggest, since that model is itself only rough.
 _LOPSIDED = 0.05
 _LUCKY_RACES = 40_000
+_MOST_DEFICITS = 7
 
 
-def section(results: Results, playbook: Playbook) -> Section | None:
-    """Under the strongest play, with the rules as printed."""
+def section(run: Run, results: Results, playbook: Playbook) -> Section | None:
+    """Under the strongest play, with the rules as printed. Only learned players tell what they expect."""
     best = play.as_printed(playbook.strongest(results))
-    blocks = [block for part in (_race, _sources, _matchups, _choices, _sizes) for block in part(best)]
+    seen = {result: each for each in run.observations if (result := run.everything[each.setting]) in results}
+    race = list(_race(best))
+    blocks = [
+        *race,
+        *observed.suspense(seen, best, snowballs=any(isinstance(each, Finding) and each.size for each in race)),
+        *_choices(best, seen),
+        *_luck(play.as_printed(results)),
+        *_sources(best),
+        *observed.plans(seen, best),
+        *observed.combos(seen),
+        *_matchups(best),
+        *_sizes(best),
+        *_by_size(best, seen),
+    ]
     return Section("How it plays", blocks) if blocks else None
 
 
@@ -93,6 +109,16 @@ def _race(results: Results) -> Iterator[Block]:
             fact=(WRONG, "an early lead snowballs"),
         )
     yield finding
+    if len(deficits := deficits_of(result, _MOST_DEFICITS)) > 1:
+        rows = [["Wins in 100", *(hundredths(each.wins, 0) for each in deficits)]]
+        caption = f"With {wording.size_and_mode(result)}. Every setting is in comebacks.csv."
+        yield TextTable(["Points behind at halfway", *map(_behind, deficits)], rows, caption)
+
+
+def _behind(deficit: Deficit) -> str:
+    if math.isinf(deficit.up_to):
+        return f"Over {deficit.above:,}"
+    return f"Up to {deficit.up_to:,}" if deficit.up_to else "None"
 
 
 def _race_figure(value: float, name: str) -> str:
@@ -163,18 +189,59 @@ def _matchups(results: Results) -> Iterator[Block]:
     yield Chart(f"{wording.slug(result.game.name)}-matchups", title, replace(plot, fair=50), caption)
 
 
-def _choices(results: Results) -> Iterator[Block]:
-    if not (having := [each for each in results if choices_of(each)[1]]):
+def _choices(results: Results, seen: Observed) -> Iterator[Block]:
+    """A built-in game does not count its forced decisions."""
+    measured = {result: each.stakes for result, each in seen.items() if each.stakes}
+    if not (having := list(measured) or [each for each in results if choices_of(each)[1]]):
         return
-    result = play.example(having)
+    question, result = "How many decisions are real choices?", play.example(having)
     forced, asked = choices_of(result)
-    real = f"Each player makes about {figure(asked * (1 - forced), 0 if asked >= 10 else 1)} choices a game."
+    count = f"Each player makes about {figure(asked * (1 - forced), 0 if asked >= 10 else 1)} choices a game."
     rest = f"In {hundredths(forced, 0 if forced >= 0.01 else 1)} decisions in 100 there is only one option."
-    yield Finding(
-        "How many decisions are real choices?",
-        joined(real, rest if forced else "No decision is forced."),
-        _where(result),
-    )
+    counts = joined(count, rest if forced else "No decision is forced.") if asked else ""
+    if not (stakes := measured.get(result)):
+        yield Finding(question, counts, _where(result))
+        return
+    real = round(100 * stakes.real)
+    cost = f"in {real} in 100, a pick at random costs about {observed.amount(result, stakes.cost, 1)}"
+    idle = "does about as well as a careful one: the options are much alike, or it is a pure guess."
+    told = f"Of the decisions with several options, {cost}." + f" In the rest it {idle}" * (real < 100)
+    yield Finding(question, joined(counts, told if real else f"A pick at random {idle}"), _where(result))
+
+
+def _luck(results: Results) -> Iterator[Block]:
+    """As if some of the games went to the better player, and lots were drawn for the rest."""
+    found = {each: steps for each in results if each.record and (steps := play.skill_of(each.record))}
+    if not found:
+        return
+    result = play.example(list(found))
+    trained, random = (each.value for each in found[result])
+    gain = max(0.0, trained - random)
+    if result.kind == SCORE:
+        if not result.scores:
+            return
+        spread = observed.amount(result, result.scores[-1].deviation)
+        answer = f"Practice adds {observed.amount(result, gain)}, and luck moves one game by about {spread} either way."
+    elif result.kind == COOPERATIVE:
+        answer = (
+            f"Skill turns {hundredths(gain, 0)} games in 100 from lost to won. Another {hundredths(random, 0)} are won "
+            "even by choosing at random, and the rest are lost even with practice."
+        )
+    else:
+        skill = _settled(trained, random)
+        answer = (
+            f"When one practised player meets others who choose at random, skill settles {skill} games in 100, and "
+            f"luck the other {100 - skill}."
+        )
+        assert result.record
+        ahead, level = (play.rung(result.record, each, HALF_TRAINED) for each in (TRAINED, HALF_TRAINED))
+        if ahead and level:
+            answer += f" Against players with a little practice, skill settles {_settled(ahead.value, level.value)}."
+    yield Finding("How much is skill, and how much luck?", answer, _where(result))
+
+
+def _settled(better: float, usual: float) -> int:
+    return round(100 * max(0.0, better - usual) / max(1 - usual, 1e-9))
 
 
 def _widest(results: Results) -> Rate | None:
@@ -209,20 +276,17 @@ def _sizes(results: Results) -> Iterator[Block]:
     yield Finding(
         "Which table sizes play best?", answer, fact=(PLAYERS, f"fairest with {listing(best, 'or')}") if worse else None
     )
-    races = {size: race for size in widest if (race := race_of(play.example(tables[size])))}
-    if races:
-        names = {
-            "lead_changes": "Lead changes",
-            "comeback": "Comebacks",
-            "runaway": "Runaways",
-            "snowball": "Snowballs",
-        }
-        rows = [
-            [
-                str(size),
-                *(_race_figure(race[name].value, name) if name in race else wording.NO_FIGURE for name in names),
-            ]
-            for size, race in races.items()
-        ]
-        caption = "Lead changes are times a game, and the rest are games in 100. Every setting is in measures.csv."
-        yield TextTable(["Players", *names.values()], rows, caption)
+
+
+def _by_size(results: Results, seen: Observed) -> Iterator[Block]:
+    names = {"lead_changes": "Lead changes", "comeback": "Comebacks", "runaway": "Runaways", "snowball": "Snowballs"}
+    cells: dict[int, dict[str, str]] = {}
+    for size, own in wording.grouped(results, lambda result: result.setting.players).items():
+        if "snowball" in (race := race_of(play.example(own))):
+            cells[size] = {names[name]: _race_figure(each.value, name) for name, each in race.items()}
+    for result, suspense in observed.calibrated(seen).items():
+        cells.setdefault(result.setting.players, {}).update(observed.suspense_columns(suspense))
+    if len(cells) > 1:
+        header = list(dict.fromkeys(name for each in cells.values() for name in each))
+        rows = [[str(size), *(cells[size].get(name, wording.NO_FIGURE) for name in header)] for size in sorted(cells)]
+        yield TextTable(["Players", *header], rows, "Changes are times a game, and other counts are games in 100.")

@@ -75,6 +75,16 @@ def test_the_measures_of_the_race_are_exact_however_the_rules_keep_it(game, sett
     assert answers(results)[RUNS_AWAY].answer.startswith("No.")
 
 
+def test_the_chance_of_a_comeback_from_each_deficit_is_exact(game):
+    scores = np.reshape(list(itertools.product((0, 1), repeat=ROUNDS * PLAYERS)), (-1, ROUNDS, PLAYERS)).cumsum(axis=1)
+    half, won = scores[:, ROUNDS // 2 - 1], scores[:, -1] == scores[:, -1].max(axis=1, keepdims=True)
+    behind, shares = half.max(axis=1, keepdims=True) - half, won / won.sum(axis=1, keepdims=True)
+    exact = {deficit: shares[behind == deficit].mean() for deficit in range(3)}
+    for settings in ({}, {"penalties": True}):
+        found = swept(game, **settings).table("comebacks").set_index("behind_by_up_to").win_rate
+        assert dict(found) == pytest.approx(exact, abs=0.01)
+
+
 def test_it_all_compiles(game):
     (setting,) = swept(game, games=10)._settings
     assert not setting.game.obstacles(setting)
