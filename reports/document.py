@@ -171,6 +171,7 @@ class Finding:
     details: str = ""  # What page one has no room for.
     picture: Dots | None = None  # For page one: one panel of a few short rows.
     advice: str = ""  # What to do.
+    direction: str = ""  # Which way to change the game, where no tested change can be advised.
     command: str = ""  # What to run next.
     size: float = 0.0  # How much is shown to be wrong under the strongest play, in wins per 100.
     risk: float = 0.0  # The same under any other play.

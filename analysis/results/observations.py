@@ -22,7 +22,7 @@ class Suspense:
     """From the players' own chances of winning. It has no figures unless those are calibrated."""
 
     games: int  # They were not used to fit anything.
-    calibration_error: float  # The mean gap between a chance and how often it came true.
+    calibration_error: float  # The share of the win that the chances misplace, on average.
     figures: Mapping[str, Estimate] = field(default_factory=dict)
     by_luck: Mapping[str, float] = field(default_factory=dict)  # The same in a race of pure luck.
 

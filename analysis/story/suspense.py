@@ -77,7 +77,9 @@ def suspense_of(batches: Iterable[Batch], stride: int, *, are_rivals: bool) -> S
     onlooker = _Onlooker(fitted)
     known, chances = onlooker.chances(fitted), onlooker.chances(checked)
     sure = next((each for each in _SURE_CHANCES if _sure_wins(fitted, known, each) >= _SURE), math.inf)
-    error = calibration_error(chances, checked.wins, (checked.turns > np.median(checked.turns))[:, None])
+    is_late = (checked.turns > np.median(checked.turns))[:, None]
+    # All the sides together misplace this much of the one win, so a large table's many small chances hide nothing.
+    error = calibration_error(chances, checked.wins, is_late) * chances.shape[1] / 2
     if error > MOST_CALIBRATION_ERROR or _sure_wins(checked, chances, sure) < _LEAST_SURE:
         return Suspense(games // 2, error)
     by_game = checked.trainings[checked.turns == 0]
@@ -109,10 +111,11 @@ class _Onlooker:
         deciding = np.arange(len(moments.games)), moments.order[:, 0]
         self._own = Calibration(moments.expected[deciding], moments.wins[deciding])
         self._at_first = moments.wins[moments.turns == 0].mean(axis=0)
+        self._usual_turn = float(moments.turns.mean()) + 1
         # A random sample, since every so many moments might all be the same seat's.
         sample = moments.only(np.random.default_rng(0).permutation(len(moments.games))[:_FITTED_MOMENTS])
         features, wins = self._features(sample), np.take_along_axis(sample.wins, sample.order, 1)
-        start = np.tile([1.0, 0.0, 0.0], (wins.shape[1], 1))
+        start = np.tile(np.eye(features.shape[2])[0], (wins.shape[1], 1))
 
         def loss(flat: Numbers) -> tuple[float, Numbers]:
             weights = flat.reshape(start.shape)
@@ -128,7 +131,10 @@ class _Onlooker:
         own = np.where(np.isnan(moments.expected), self._at_first, self._own(moments.expected))
         own = np.take_along_axis(own, moments.order, 1).clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
         shared = np.hstack([own[:, :1], (1 - own[:, :1]) * own[:, 1:] / own[:, 1:].sum(axis=1, keepdims=True)])
-        return np.stack([np.log(shared), np.log(own), np.ones_like(own)], axis=2)
+        steady = np.stack([np.log(shared), np.log(own), np.ones_like(own)], axis=2)
+        # A player whose view has no clock is too sure early on, or too unsure late.
+        lateness = np.minimum(moments.turns / self._usual_turn, 2) - 1
+        return np.concatenate([steady, steady * lateness[:, None, None]], axis=2)
 
     def chances(self, moments: Moments) -> Numbers:
         in_order = softmax(np.einsum("msf,sf->ms", self._features(moments), self._weights), axis=1)

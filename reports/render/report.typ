@@ -94,7 +94,6 @@
   let fits(size) = measure(block(width: 170mm, front(size))).height <= 257mm
   front((10.5pt, 10pt, 9.5pt, 9pt, 8.5pt).find(size => fits(size) or size == 8.5pt))
 }
-#if data.games.map(game => game.findings.len()).sum(default: 0) > 3 { pagebreak(weak: true) }
 
 #block(breakable: false, above: 1.8em, context {
   set text(size: 9pt)
@@ -104,6 +103,9 @@
     if each.level == 1 { linebreak(); strong(each.body) + [:] } else { link(each.location())[ #each.body~#text(fill: quiet)[p.~#page] #h(0.4em)] }
   }
 })
+
+// Page one is sent by itself, so nothing but the contents may join it.
+#context if data.games.len() > 0 and here().page() == 1 { pagebreak() }
 
 #for part in data.parts {
   heading(level: 1, breakable(part.title))

@@ -81,11 +81,15 @@ def advised(finding: Finding, run: Run, results: Sequence[SettingResult], playbo
     retest = Retest.of(trial, playbook, finding.players) if trial and trial.runs else None
     command = tune_command(run.manifest, retest.before if retest else showing, finding.target)
     if not trial:
-        return replace(finding, advice="This run tested no change. To search for one:", command=command)
+        return replace(
+            finding,
+            advice=joined(finding.direction, "This run tested no change. To search for a cure:"),
+            command=command,
+        )
     if not retest or not _helps(retest):
         tried = f"Of {counted(trial.tried, 'small change')} tried briefly, none clearly helps."
         command = tune_command(run.manifest, showing, finding.target, names_learned=True)
-        return replace(finding, advice=f"{tried} To search further:", command=command)
+        return replace(finding, advice=joined(finding.direction, tried, "To search further:"), command=command)
     told, picture = _told(retest, playbook), _picture(retest) or finding.picture
     if not retest.is_tested and (test := _test_command(run.manifest, retest)):
         return replace(finding, advice=f"{told} To test it with such players:", command=test, picture=picture)

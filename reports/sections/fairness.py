@@ -115,6 +115,7 @@ class Topic:
             self.details(results, playbook),
             evidence.picture(rates, players),
             "" if size else COMMON if is_common else _advice(rates, rest, playbook),
+            direction=_direction(lead_of(standings.judged(rates))) if size else "",
             size=size,
             risk=standings.gap_of(rest),
             target=target_of(self.by) if size or is_common else "",
@@ -269,6 +270,16 @@ def _gaps(rest: Rates, playbook: Playbook) -> str:
     return joined(*said, f"{counted(more, 'more style shows', 'more styles show')} a gap." if more else "")
 
 
+def _direction(rate: Rate) -> str:
+    is_high, (by, _) = rate.excess > 0, standings.player_of(rate)
+    if rate.band:
+        setup = f" with {wording.shared_setup(rate) or who(rate)}" * (rate.by != TABLE)
+        return f"Make the game {'harder' if is_high else 'easier'}{setup}."
+    if by == SEAT:
+        return f"Take some of the edge from {who(rate)}." if is_high else f"Give {who(rate)} a head start."
+    return f"{'Weaken' if is_high else 'Strengthen'} {who(rate)}."
+
+
 def _advice(rates: Rates, rest: Rates, playbook: Playbook) -> str:
     """Where the strongest play shows no flaw in the game."""
     by, results = rates[0].by, results_of(rates)
@@ -279,7 +290,7 @@ def _advice(rates: Rates, rest: Rates, playbook: Playbook) -> str:
     watch = _watch(rest, playbook)
     if standings.in_doubt(rates):
         # The finding has already told of better players, and of the effort to try.
-        longer = "Sweep again with the longer training." * any(rate.is_outplayed for rate in rates)
+        longer = "Sweep again with players who have trained for longer." * any(rate.is_outplayed for rate in rates)
         waiting = verdicts.undecided_note([rate for rate in rates if not rate.is_outplayed])
         return joined("Change nothing yet.", longer, waiting, watch)
     if stronger := play.unseated_note(results, results_of(rest)):

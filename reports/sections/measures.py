@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from tabletop_balance.analysis.results import statistics
 from tabletop_balance.analysis.results.run import SEAT, SettingResult, Tag, tags_of
@@ -124,10 +125,13 @@ def tags(results: Sequence[SettingResult]) -> Section | None:
         "What goes with winning?",
         f"{where}{title}.",
         _CAVEAT + " That is the clearest gap." * bool(where),
-        advice="Tags get no verdict, so this has not been judged. If it is dealt before play, make it a setup. "
-        "Otherwise make it a setting, and vary it.",
-        risk=100 * max(0.0, _sure_gap(tag)),
+        "Tags get no verdict. To judge one, make it a setup if it is dealt before play, or else a setting to vary.",
     )
+    if _sure_gap(tag) > 0:
+        advice = (
+            "Change nothing yet. To learn whether it is the cause, deal it at random or take it away, and sweep again."
+        )
+        finding = replace(finding, advice=advice, risk=100 * _sure_gap(tag))
     own = sorted([tag for each, tag in clearest if each is result][:_MOST_POINTS], key=lambda t: t.usual - t.wins.value)
     points = [Point.of(t.name, statistics.difference(t.wins, Estimate(t.usual, 0, t.usual, t.usual)), 100) for t in own]
     plot = Dots([Panel("", points, 0)], f"Wins in 100, above or below {peers}", line=peers)

@@ -53,8 +53,8 @@ def suspense(observed: Observed, best: Results, *, snowballs: bool) -> Iterator[
     found, lucky = told[result].figures, told[result].by_luck
     answer = (
         f"{'Early. ' * bool(early)}With {wording.size_and_mode(result)}, it is as good as decided after "
-        f"{hundredths(found[DECIDED_AT].value, 0)}% of its length, on average; a race of pure luck is after about "
-        f"{hundredths(lucky[DECIDED_AT], 0)}%."
+        f"{hundredths(found[DECIDED_AT].value, 0)}% of its length, on average. For a race of pure luck that is "
+        f"about {hundredths(lucky[DECIDED_AT], 0)}%."
     )
     times, upsets = f"{figure(found[FAVOURITE_CHANGES].value)} times a game", hundredths(found[OUTSIDER_WINS].value, 0)
     turns = f"The favourite changes {times}, and the least likely winner at halfway wins {upsets} games in 100"
@@ -86,7 +86,7 @@ def suspense(observed: Observed, best: Results, *, snowballs: bool) -> Iterator[
 def suspense_columns(found: Suspense) -> dict[str, str]:
     """For a table of the sizes."""
     return {
-        "Decided after, in %": hundredths(found.figures[DECIDED_AT].value, 0),
+        "Decided after (%)": hundredths(found.figures[DECIDED_AT].value, 0),
         "Favourite changes": figure(found.figures[FAVOURITE_CHANGES].value),
         "Halfway favourite wins": hundredths(found.figures[FAVOURITE_WINS].value, 0),
     }

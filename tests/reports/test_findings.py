@@ -247,5 +247,7 @@ def test_a_run_of_the_release_says_what_to_run(balance):
     first, _, rest = " ".join(pdf_pages("old/report.pdf")).partition("Contents")
     assert first.startswith("Race Balance report")
     assert ("This run tested no change." in first, "balance tune" in first) == (True, False)
-    assert "To search for one: balance tune race.py" in rest
+    assert re.search(r"What to do (Take some of the edge from|Give|Weaken|Strengthen) ", first)
+    assert "Flag" not in pdf_pages("old/report.pdf")[0]
+    assert "To search for a cure: balance tune race.py" in rest
     assert "you cast a typical curse" in tb.load(FIXTURES / "format-1/dice").summary()

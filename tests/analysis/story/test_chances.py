@@ -69,8 +69,8 @@ def test_teams_are_two_sides():
 
 def test_chances_that_do_not_come_true_are_not_quoted():
     def cocksure(chances):
-        """Early on it is as sure as it will later have the right to be."""
-        return np.where(np.arange(TURNS) < TURNS // 2, chances > 0.5, chances)
+        """Early on it is sure of the wrong side."""
+        return np.where(np.arange(TURNS) < TURNS // 2, chances < 0.5, chances)
 
     found = suspense_of(tug_of_war(told=cocksure), 1, are_rivals=True)
     assert (found.figures, found.calibration_error > 0.04) == ({}, True)
