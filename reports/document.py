@@ -17,7 +17,7 @@ TONES = {
     **dict.fromkeys(("overpowered", "does better", "underpriced", "too easy", "dominant", "dominates"), "high"),
     **dict.fromkeys(("underpowered", "does worse", "overpriced", "too hard", "dead", "falls short"), "low"),
     **dict.fromkeys(("fair", "on target", "fine", "holds its own"), "even"),
-    "undecided": "open",
+    **dict.fromkeys(("undecided", "lags"), "open"),
     "uncastable": "never",
 }
 SERIES = 6  # That can be told apart.

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from tabletop_balance.analysis.results.statistics import UNDECIDED, Estimate
+from tabletop_balance.analysis.results.statistics import Estimate
 
 # The figures of suspense. The first is a share of the game, and the last two are of the sides at halfway.
 DECIDED_AT, FAVOURITE_CHANGES, FAVOURITE_WINS, OUTSIDER_WINS = SUSPENSE = (
@@ -14,7 +14,7 @@ DECIDED_AT, FAVOURITE_CHANGES, FAVOURITE_WINS, OUTSIDER_WINS = SUSPENSE = (
     "outsider_wins",
 )
 POINTS = "points"  # The family of the plans that go for a source of points. Any other is a column of a sheet.
-DOMINATES, HOLDS, FAILS, NO_PLAN = "dominates", "holds its own", "falls short", "is no plan"
+DOMINATES, HOLDS, LAGS, FAILS, NO_PLAN = "dominates", "holds its own", "lags", "falls short", "is no plan"
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Plan:
     name: str
     reward: Estimate
     usual: float  # The reward of a player who trained for as long with no push.
-    verdict: str = UNDECIDED
+    verdict: str
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from tabletop_balance.simulate.options import essence
 from tabletop_balance.simulate.setting import Setting
 
 _SHARE_OF_PLAIN_GAMES = 1 / 8
-# All the plans together train for as long as so many challengers. With less than the least, old habits stay.
+# At a table of two, all the plans together train for as long as so many challengers. Below the least, old habits stay.
 _CHALLENGERS, _LEAST_FOR_A_PLAN = 4, 200_000
 # In decisions at an effort of 1: to measure a plan, and for each training to screen the pairs and to retest them.
 _MEASURING, _SCREENING, _RETESTING = 400_000, 750_000, 1_250_000
@@ -62,7 +62,8 @@ class Observer:
         sources = [each.name for each in pushes]
         pushes = [plans.Push(), *pushes, *plans.toward_kinds(table, gained)]
         challenge = TrainingConfig(self._setting, self._seed, self._effort).challenge
-        decisions = min(challenge, _CHALLENGERS * challenge // len(pushes))
+        afforded = _CHALLENGERS * challenge * 3 // (table.players + 1)  # Each more seat adds half of the first's work.
+        decisions = min(challenge, afforded // len(pushes))
         if len(pushes) == 1 or decisions < _LEAST_FOR_A_PLAN or table.obstacles:
             return []
         fewest, most = _GAMES_FOR_A_PLAN

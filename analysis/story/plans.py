@@ -8,8 +8,8 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 
-from tabletop_balance.analysis.results.observations import DOMINATES, FAILS, HOLDS, NO_PLAN, POINTS, Plan
-from tabletop_balance.analysis.results.statistics import UNDECIDED, Estimate, z_score
+from tabletop_balance.analysis.results.observations import DOMINATES, FAILS, HOLDS, LAGS, NO_PLAN, POINTS, Plan
+from tabletop_balance.analysis.results.statistics import Estimate, z_score
 from tabletop_balance.analysis.worth.subjects import Subject, box_of
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.learning import assessment, storage
@@ -27,7 +27,8 @@ _PUSH = 1.5  # In wins or in usual scores, for the most that any style of play g
 _WIDEST_KIND = 0.6  # Of a sheet's cards. To keep to more than that is hardly a plan.
 # How far short of the usual reward a plan may fall and hold its own, and from where on it fails: in wins, and in score.
 _SHORTFALLS = {False: (0.2, 1 / 3), True: (0.05, 0.1)}
-_MOVED = 0.1  # Of all its points. Players who differ by less than this in every source play alike.
+# Shares of a player's points: a difference that is none, one that shows a push, a real alternative, and most of them.
+_SAME, _MOVED, _SUBSTANTIAL, _MOSTLY = 0.03, 0.1, 0.25, 2 / 3
 _NEGLECTED = 1 / 3  # Of what a player who goes for a source gets from it.
 _GAMES_FOR_POINTS = 400
 
@@ -119,9 +120,7 @@ def judged(pushes: Sequence[Push], done: Sequence[bytes], *, is_score: bool) -> 
     control, plans = outcomes[0], []
     for family in dict.fromkeys(each.push.family for each in outcomes[1:]):
         own = [each for each in outcomes if each.push.family == family]
-        verdicts = [_verdict(each, own, control, is_score=is_score) for each in own]
-        if (top := _dominant(own, verdicts)) is not None:
-            verdicts[top] = DOMINATES
+        verdicts = _ways(own, [_verdict(each, own, control, is_score=is_score) for each in own])
         plans += [
             Plan(family, each.push.name, _estimate(each.reward), control.reward.value, verdict)
             for each, verdict in zip(own, verdicts, strict=True)
@@ -144,19 +143,39 @@ def _verdict(outcome: Outcome, family: Sequence[Outcome], control: Outcome, *, i
     usual, (holds, fails) = control.reward, _SHORTFALLS[is_score]
     shortfall = (usual.value - outcome.reward.value) / abs(usual.value)
     reach = z_score(len(family)) * math.hypot(usual.std_error, outcome.reward.std_error) / abs(usual.value)
-    return FAILS if shortfall - reach > holds and shortfall > fails else HOLDS if shortfall <= holds else UNDECIDED
+    return FAILS if shortfall - reach > holds and shortfall > fails else HOLDS if shortfall <= holds else LAGS
 
 
-def _dominant(family: Sequence[Outcome], verdicts: Sequence[str]) -> int | None:
-    """The place of the one plan that holds its own, if it also does without the sources of all that fail."""
+def _ways(family: Sequence[Outcome], verdicts: Sequence[str]) -> list[str]:
+    """The verdicts, where plans that come to the same play count as one, and a plan that stands alone dominates."""
     holding, failing = ([family[at] for at, each in enumerate(verdicts) if each == v] for v in (HOLDS, FAILS))
-    if not holding or not failing or UNDECIDED in verdicts:
-        return None
+    if not holding:
+        return list(verdicts)
     top = max(holding, key=lambda each: each.points.get(each.push.name, 0))
-    if top.push.family != POINTS:
-        return family.index(top) if len(holding) == 1 else None
+    limit = _SAME * sum(top.points.values())
     # Two sources that come from the same deeds make one plan.
-    limit = _MOVED * sum(top.points.values())
-    is_alone = all(abs(each.points[name] - own) < limit for each in holding for name, own in top.points.items())
-    is_pure = all(top.points[each.push.name] <= _NEGLECTED * each.points[each.push.name] for each in failing)
-    return family.index(top) if is_alone and is_pure else None
+    twins = [
+        each
+        for each in holding
+        if each is top or (top.points and all(abs(each.points[name] - own) < limit for name, own in top.points.items()))
+    ]
+    is_alone = len(twins) == len(holding) and bool(failing) and LAGS not in verdicts
+    dominates = is_alone and (top.push.family != POINTS or _is_one_sided(top, twins, failing, family))
+    own = [NO_PLAN if each in twins else verdict for each, verdict in zip(family, verdicts, strict=True)]
+    own[family.index(top)] = DOMINATES if dominates else HOLDS
+    return own
+
+
+def _is_one_sided(
+    top: Outcome, twins: Sequence[Outcome], failing: Sequence[Outcome], family: Sequence[Outcome]
+) -> bool:
+    """Whether it lives on its own source and shuns the others, though one of those could bring in a good deal."""
+    total = sum(top.points.values())
+    by_source = {name: [each.points[name] for each in family] for name in top.points}
+    contested = sum(top.points[name] for name, own in by_source.items() if max(own) - min(own) >= _SAME * total)
+    rivals = {each.push.name: each.points[each.push.name] for each in failing}
+    return (
+        sum(top.points[each.push.name] for each in twins) >= _MOSTLY * contested
+        and all(top.points[name] <= _NEGLECTED * own for name, own in rivals.items())
+        and max(rivals.values()) >= _SUBSTANTIAL * total
+    )

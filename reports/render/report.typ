@@ -102,10 +102,10 @@
     let page = counter(page).at(each.location()).first()
     if each.level == 1 { linebreak(); strong(each.body) + [:] } else { link(each.location())[ #each.body~#text(fill: quiet)[p.~#page] #h(0.4em)] }
   }
-})
+}) <contents>
 
 // Page one is sent by itself, so nothing but the contents may join it.
-#context if data.games.len() > 0 and here().page() == 1 { pagebreak() }
+#context if data.games.len() > 0 and locate(<contents>).page() == 1 { pagebreak() }
 
 #for part in data.parts {
   heading(level: 1, breakable(part.title))

@@ -10,6 +10,7 @@ from tabletop_balance.analysis.results.observations import (
     FAVOURITE_CHANGES,
     FAVOURITE_WINS,
     HOLDS,
+    LAGS,
     NO_PLAN,
     OUTSIDER_WINS,
     POINTS,
@@ -18,7 +19,6 @@ from tabletop_balance.analysis.results.observations import (
     Suspense,
 )
 from tabletop_balance.analysis.results.run import SettingResult
-from tabletop_balance.analysis.results.statistics import UNDECIDED
 from tabletop_balance.analysis.results.story import UNNAMED
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import CLOSENESS, WRONG, Block, Chart, Dots, Finding, Panel, Point
@@ -149,14 +149,11 @@ def _plans(result: SettingResult, every: Sequence[Plan], *, is_strongest: bool) 
 
 
 def _variety(tried: Sequence[Plan], where: str) -> str:
-    holding, failing, unsure = ([_aim(p) for p in tried if p.verdict == each] for each in (HOLDS, FAILS, UNDECIDED))
+    states = {state: [_aim(each) for each in tried if each.verdict == state] for state in (HOLDS, LAGS, FAILS)}
     families = [each.family for each in tried if each.verdict == HOLDS]
     opening = "Yes." if len(set(families)) < len(families) else "No one plan is shown to dominate."
-    if not holding and not unsure:
-        return f"It takes a mix. {where}, a player who goes just for {listing(failing, 'or')} falls short."
-    states = {HOLDS: holding, FAILS: failing, "is undecided": unsure}
     told = "; ".join(f"going for {listing(aims, 'or')} {state}" for state, aims in states.items() if aims)
-    return f"{opening} {where}, {told}."
+    return f"{opening if families else 'It takes a mix.'} {where}, {told}."
 
 
 def combos(observed: Observed) -> Iterator[Finding]:

@@ -104,7 +104,8 @@ def spread(results: Sequence[SettingResult]) -> Section | None:
     result, digits = play.example(scored), score_digits(scored)
     shown = [each for by in (SEAT, CHARACTER) for each in result.scores if each.by == by and each.games]
     points = [Point(subject(each), each.deciles[1], each.deciles[0], each.deciles[2], each.by) for each in shown]
-    title = f"Average scores run from {wording.span((each.average.value for each in shown), digits)}"
+    averages = wording.span((each.average.value for each in shown), digits)
+    title = f"Average scores run from {averages}" if " to " in averages else f"The average score is {averages}"
     caption = f"For {wording.situation(result)}. A dot is the median, and its line holds at least eight games in ten."
     plot = Dots([Panel("", wording.ends(points, _MOST_ROWS))], "Score")
     rows = [

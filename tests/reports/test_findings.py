@@ -169,8 +169,8 @@ def with_trial(before, after, harm=0.0, is_learned=True):
             0,
             r"Of 4 small .* none removes most of the gap\. The best is to change goal from 10 to 9.* to 40",
         ),
-        (0.1, 0, r"Of 4 small changes tried briefly, none clearly helps"),
-        (-0.15, 0, r"Of 4 small changes tried briefly, none clearly helps"),
+        (0.1, 0, r"Take some of the edge from seat 1\. Of 4 small changes tried briefly, none clearly helps"),
+        (-0.15, 0, r"Take some of the edge from seat 1\. Of 4 small changes tried briefly, none clearly helps"),
         (0, 0.05, r"Change goal from 10 to 9.* But it makes the characters less equal"),
     ],
 )

@@ -119,11 +119,11 @@ def test_a_quick_sweep_is_spared_it_all(guilds):
 
 
 def judged(**outcomes):
-    """Each is a pushed player's wins, and its points from a and from b."""
+    """Each is a pushed player's wins, and its points from the sources a, b and c."""
     pushes = [plans.Push("points" * (name != "free"), name) for name in outcomes]
     done = [
-        json.dumps([{"value": wins, "std_error": 0.005, "games": 10_000}, {"a": a, "b": b}])
-        for wins, a, b in outcomes.values()
+        json.dumps([{"value": wins, "std_error": 0.005, "games": 10_000}, dict(zip("abc", points, strict=False))])
+        for wins, *points in outcomes.values()
     ]
     return [each.verdict for each in plans.judged(pushes, done, is_score=False)]
 
@@ -131,6 +131,17 @@ def judged(**outcomes):
 def test_a_plan_that_needs_the_other_source_too_does_not_dominate():
     assert judged(free=(0.5, 10, 10), a=(0.48, 12, 8), b=(0.1, 2, 14)) == ["holds its own", "falls short"]
     assert judged(free=(0.5, 10, 10), a=(0.2, 14, 2), b=(0.1, 2, 14)) == ["falls short", "falls short"]
+
+
+def test_a_minor_source_that_fails_makes_no_other_dominant():
+    mixed = judged(free=(0.5, 12, 10, 2), a=(0.5, 14, 9, 1), b=(0.45, 11.5, 12, 2), c=(0.27, 8, 8, 7))
+    assert mixed == ["holds its own", "holds its own", "falls short"]
+    assert judged(free=(0.5, 30, 0), a=(0.5, 30, 0), b=(0.1, 20, 4)) == ["holds its own", "falls short"]
+
+
+def test_two_sources_from_the_same_deeds_are_one_plan():
+    found = judged(free=(0.5, 20, 10, 0), a=(0.5, 20, 10, 0), b=(0.5, 20, 10, 0), c=(0.1, 0, 0, 20))
+    assert found == ["dominates", "is no plan", "falls short"]
 
 
 def test_plans_are_held_against_a_player_who_trained_as_briefly():
