@@ -12,7 +12,7 @@ from tabletop_balance.simulate.compile.translator.translation import ENTRY, Tran
 
 _link = functools.partial(machine.link, symbol=ENTRY)
 
-STRAIGHT, PAUSING, VECTORS = "straight", "pausing", "vectors"
+STRAIGHT, PAUSING, TRACED, VECTORS = "straight", "pausing", "traced", "vectors"
 _MOST_KEPT = 64
 _obstacles: dict[str, list[Obstacle]] = {}
 
@@ -56,7 +56,12 @@ class Program:
     @functools.cached_property
     def translation(self) -> Translation:
         return translate(
-            self._function, self._constants, self._inputs, self._numbers, is_for_vectors=self._form == VECTORS
+            self._function,
+            self._constants,
+            self._inputs,
+            self._numbers,
+            is_for_vectors=self._form == VECTORS,
+            is_traced=self._form == TRACED,
         )
 
     @functools.cached_property
@@ -74,7 +79,7 @@ class Program:
                 _obstacles.clear()
             _obstacles[self._name] = self.translation.obstacles
             return None
-        if self._form == PAUSING:
+        if self._form in (PAUSING, TRACED):
             return coroutines.object_code(self.translation.code, ENTRY)
         compile_text = vectors.object_code if self._form == VECTORS else machine.object_code
         return compile_text(self.translation.code)

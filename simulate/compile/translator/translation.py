@@ -17,6 +17,7 @@ from tabletop_balance.simulate.compile.translator.functions import MOST_ATTEMPTS
 from tabletop_balance.simulate.compile.translator.inputs import Packed
 from tabletop_balance.simulate.compile.translator.module import Function, Module
 from tabletop_balance.simulate.compile.translator.reuse import Translator
+from tabletop_balance.simulate.compile.translator.tracer import Tracer
 from tabletop_balance.simulate.compile.translator.types import NEVER, PYTHON_INT
 from tabletop_balance.simulate.compile.translator.values import Value
 
@@ -38,14 +39,20 @@ class Translation:
 
 
 def translate(
-    function: Callable[..., Any], constants: Sequence[object], inputs: Packed, numbers: int, *, is_for_vectors: bool
+    function: Callable[..., Any],
+    constants: Sequence[object],
+    inputs: Packed,
+    numbers: int,
+    *,
+    is_for_vectors: bool,
+    is_traced: bool = False,
 ) -> Translation:
     """For a call of `function(*constants, *inputs, *numbers)`. For vectors, the entry has a small heap of its own."""
     facts = Facts()
     with _room():
         for _ in range(MOST_ATTEMPTS):
             known, module = facts.changes.count, Module(facts, is_for_vectors=is_for_vectors)
-            entry = _entry(module, function, constants, inputs, numbers)
+            entry = _entry(Tracer if is_traced else Translator, module, function, constants, inputs, numbers)
             if facts.changes.count == known:
                 break
     functions = entry.reached()
@@ -78,11 +85,13 @@ def _room() -> Iterator[None]:
                 gc.enable()
 
 
-def _entry(module: Module, function: Any, constants: Sequence[object], inputs: Packed, numbers: int) -> Function:
+def _entry(
+    kind: type[Translator], module: Module, function: Any, constants: Sequence[object], inputs: Packed, numbers: int
+) -> Function:
     listed = "".join(f"i64 %number{each}, " for each in range(numbers))
     entry = Function(f"@{ENTRY}", PYTHON_INT, (function.__code__.co_filename, function.__code__.co_firstlineno))
     entry.header = f"define i64 @{ENTRY}({'' if module.is_for_vectors else 'ptr %heap, '}{listed}ptr %inputs)"
-    t = Translator(module, entry, None, Frame(function, frozenset(), (), is_checked=False), syntax_of(function))
+    t = kind(module, entry, None, Frame(function, frozenset(), (), is_checked=False), syntax_of(function))
     if module.is_for_vectors:
         t.do(f"%heap = alloca [{_STACK_HEAP_BYTES} x i8], align 8")
         for name, offset in (("top", HEADER.itemsize), ("limit", _STACK_HEAP_BYTES), ("oldest", 0)):
