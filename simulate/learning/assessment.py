@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -49,18 +50,22 @@ def measure(arena: Arena, learner: Memory, games: int, told: Told = _unheard, *,
     """
     step, played = -(-min(games, _GAMES_AT_ONCE) // arena.games_at_once) * arena.games_at_once, 0
     learner.state["skips_unfinished"], each, error = True, np.zeros(0), math.nan
+    every = []
     while played < games:
         told(0)
         got = learner.expect_rewards(played, step)
         arena.play(learner.address, played, step)
         played += step
+        every.append(got.astype(np.float64))
         each = np.concatenate([each, np.nanmean(got[~np.isnan(got).all(axis=1)], axis=1, dtype=np.float64)])
         error = rounded(each.std(ddof=1) / len(each) ** 0.5) if len(each) > 1 else math.nan
         if len(each) >= _GAMES_TO_TELL and error < _FINE_ENOUGH and not is_score:
             break
     if math.isnan(error):
         return Reward(math.nan, math.nan, 0)
-    return Reward(rounded(each.mean()), error, len(each), 0.0 if is_score else rounded(1 - len(each) / played))
+    by_seat = [rounded(mean) for mean in np.ma.masked_invalid(np.concatenate(every)).mean(axis=0).filled(0.0)]
+    unfinished = 0.0 if is_score else rounded(1 - len(each) / played)
+    return Reward(rounded(each.mean()), error, len(each), unfinished, by_seat)
 
 
 def games_to_measure(setting: Setting, player: LearnedPlayer, scale: Scale) -> int:
@@ -102,12 +107,14 @@ def visit(setting: Setting, visitor: Style, seed: int, games: int, told: Told = 
     return measure(arena, Memory(LearnedPlayer.untrained(arena.shape)), games, told, is_score=is_score(setting))
 
 
-def among_equals(table: Setting, seed: int, games: int, told: Told = _unheard) -> Reward:
-    """What a seat gets where all play alike. Rivals share one win, so theirs is known without playing."""
-    if table.game.ending.kind(table.players) == RIVALS:
-        return Reward(rounded(1 / table.players), 0.0, games)
+def among_equals(table: Setting, seed: int, games: int, told: Told = _unheard, *, by_seat: bool = False) -> Reward:
+    """What a seat gets where all play alike. Rivals share one win, so they play only to tell it `by_seat`."""
+    shared, are_rivals = Reward(rounded(1 / table.players), 0.0, games), table.game.ending.kind(table.players) == RIVALS
+    if are_rivals and not by_seat:
+        return shared
     arena = table.game.arena(table, luck(table, seed, "equals"))
-    return measure(arena, Memory(LearnedPlayer.untrained(arena.shape)), games, told, is_score=is_score(table))
+    got = measure(arena, Memory(LearnedPlayer.untrained(arena.shape)), games, told, is_score=is_score(table))
+    return replace(shared, by_seat=got.by_seat) if are_rivals else got
 
 
 def ladder(
@@ -117,7 +124,8 @@ def ladder(
     players = {RANDOM: LearnedPlayer.untrained(trained.shape), HALF_TRAINED: half_trained, TRAINED: trained}
     games = _part(setting, games, _SHARE_FOR_A_RUNG)
     rungs = [
-        Rung(name, name, among_equals(self_play(setting, each), seed, games, told)) for name, each in players.items()
+        Rung(name, name, among_equals(self_play(setting, each), seed, games, told, by_seat=name == HALF_TRAINED))
+        for name, each in players.items()
     ]
     for name, table in itertools.permutations(players, 2) if compete(setting) else ():
         got = visit(self_play(setting, players[table]), learner(setting, players[name]), seed, games, told)

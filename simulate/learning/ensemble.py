@@ -32,6 +32,7 @@ class Reward:
     std_error: float
     games: int
     unfinished: float = 0.0  # The share of games whose end could move a share of the wins.
+    by_seat: Sequence[float] = ()
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Gain:
     low: float
     high: float
     games: int
+    by_seat: Sequence[float] = ()  # The visitor's own reward in each.
 
 
 @dataclass(frozen=True)
