@@ -20,8 +20,9 @@ if TYPE_CHECKING:
     from tabletop_balance.simulate.learning.ensemble import Ensemble
     from tabletop_balance.simulate.learning.player import LearnedPlayer
     from tabletop_balance.simulate.learning.shape import GameShape
+    from tabletop_balance.simulate.solving.solver import Solver
 
-LEARNED = "learned"
+LEARNED, PERFECT = "learned", "perfect"
 SMALLEST_WEIGHT, LARGEST_WEIGHT = WEIGHT_RANGE
 # Added to each of its weights: nothing beside a real weight, and an even choice when all are 0.
 ZERO_WEIGHT = 1e-30
@@ -60,10 +61,15 @@ class Policy:
     is_branchless: bool = False  # As its strategy says.
     learned: Learned | None = None  # Then its function is never asked.
     takes_highest: bool = False  # Its function gives scores, and ties for the highest are drawn evenly.
+    solver: "Solver | None" = None  # Of a perfect player, whose function is never asked.
 
     @classmethod
     def of_learned(cls, learned: Learned) -> "Policy":
         return cls(_no_function(), {}, frozenset(), learned=learned)
+
+    @classmethod
+    def of_solver(cls, solver: "Solver") -> "Policy":
+        return cls(_no_function(), {"effort": solver.effort}, frozenset(), solver=solver)
 
     @functools.cached_property
     def is_even(self) -> bool:
@@ -76,11 +82,15 @@ class Policy:
         """All that its machine code depends on. Parameters are inputs, so a grid of values compiles once."""
         if self.learned:
             return LEARNED, self.learned.reads.schema_key if self.learned.reads else ""
+        if self.solver:
+            return (PERFECT,)
         rules = None if self.rule_fields is None else tuple(each.shape for each in self.rule_fields)
         kinds = [type(value).__name__ for value in self.parameters.values()]
         return self.snapshot.fingerprint, bool(self.table), *kinds, rules, self.takes_highest
 
     def bind(self, players: int, rules: Mapping[str, Any]) -> "BoundPolicy":
+        if self.solver:
+            return BoundPolicy(self, (self.solver.solution(players, rules).book,))
         tables = [self.build_table(players, rules)] if self.table else []
         read = [] if self.rule_fields is None else [rules_tuple(self.rule_fields, players, rules)]
         return BoundPolicy(self, (*tables, *read, *self.parameters.values()))

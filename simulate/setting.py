@@ -20,6 +20,7 @@ from tabletop_balance.simulate.rng import Key, stream_key
 
 if TYPE_CHECKING:
     from tabletop_balance.simulate.learning.ensemble import Ensemble
+    from tabletop_balance.simulate.solving.solver import Solver
     from tabletop_balance.simulate.spec import GameSpec, Match
 
 _obstacles: "weakref.WeakKeyDictionary[GameSpec, dict[str, list[Obstacle]]]" = weakref.WeakKeyDictionary()
@@ -137,6 +138,20 @@ class Setting:
     def learned(self) -> dict[str, Learned]:
         """By slot."""
         return {slot: player.learned for slot, player in self.strategies.items() if player.learned}
+
+    @property
+    def solvers(self) -> list["Solver"]:
+        """Those of its perfect players."""
+        policies = (policy for player in self.strategies.values() for policy in player.policies.values())
+        return list(dict.fromkeys(policy.solver for policy in policies if policy.solver))
+
+    @property
+    def proof(self) -> dict[str, Any] | None:
+        """What is known exactly, if perfect players make every decision. `solving.solver.Solution` has the meanings."""
+        if not self.solvers or not all(e.solver for each in self.strategies.values() for e in each.policies.values()):
+            return None
+        solution = self.solvers[0].solution(self.players, self.rules)
+        return {"value": solution.value, "positions": solution.positions, "has_luck": solution.has_luck}
 
     @property
     def ensembles(self) -> dict[str, "Ensemble"]:

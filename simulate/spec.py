@@ -22,6 +22,7 @@ from tabletop_balance.simulate.tallies import Tallies
 
 if TYPE_CHECKING:
     from tabletop_balance.simulate.game.match import CustomMatch
+    from tabletop_balance.simulate.solving.solver import Solver
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,17 @@ class GameSpec(ABC):
     def arena(self, setting: Setting, key: Key) -> Arena:
         """The table that `prepare` sets, for a player to learn at. It reports every seat's reward, whoever holds it."""
         raise UnlearnableError(f"{self.name} has no learned player. Name another strategy.")
+
+    def why_unsolvable(self, players: int) -> str:
+        """What rules out a perfect player at a table of this size, if the game's declarations show anything."""
+        return "it hides its cards"
+
+    def solver(self, effort: float) -> "Solver":
+        raise NotImplementedError
+
+    def is_deep(self, setting: Setting) -> bool:
+        """Whether two sides play it with no luck and no declared secret, along more lines than self-play covers."""
+        return False
 
     def glossary(self, setting: Setting, decision: DecisionShape) -> Glossary:
         """The words for one of the arena's decisions."""

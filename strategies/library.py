@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from tabletop_balance.simulate.policy import LEARNED, unasked
+from tabletop_balance.simulate.policy import LEARNED, PERFECT, unasked
 from tabletop_balance.simulate.spec import GameSpec
 from tabletop_balance.simulate.strategy import Label, Strategy
 
@@ -32,6 +32,19 @@ def learned_strategy(game: GameSpec, role: str, ensemble: "Ensemble | None" = No
         label=f"learned play ({ensemble.name.removeprefix(f'{LEARNED}-')})" if ensemble else "learned play",
         limits={"effort": _EFFORTS},
         ensemble=ensemble,
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class PerfectStrategy(Strategy):
+    """Its moves come from solving the game."""
+
+
+def perfect_strategy(game: GameSpec, role: str) -> PerfectStrategy:
+    functions = {decision.name: unasked for decision in game.decisions if decision.role == role}
+    summary = "Always makes a best choice, by solving the game. It must be small, and hide nothing."
+    return PerfectStrategy(
+        PERFECT, summary, game.name, role, functions, {"effort": 1.0}, label="perfect play", limits={"effort": _EFFORTS}
     )
 
 

@@ -14,10 +14,10 @@ from tabletop_balance.simulate.errors import BalanceError, find_name, fold, list
 from tabletop_balance.simulate.files import split_around_paths
 from tabletop_balance.simulate.learning.ensemble import Ensemble, Trained, ensemble_in
 from tabletop_balance.simulate.options import rule_fields, shown
-from tabletop_balance.simulate.policy import LEARNED, Learned, Player, Policy
+from tabletop_balance.simulate.policy import LEARNED, PERFECT, Learned, Player, Policy
 from tabletop_balance.simulate.spec import GameSpec
 from tabletop_balance.simulate.strategy import Decision, Number, Strategy, place_of, takes_rules
-from tabletop_balance.strategies.library import LearnedStrategy, learned_strategy
+from tabletop_balance.strategies.library import LearnedStrategy, PerfectStrategy, learned_strategy, perfect_strategy
 
 Spec = str | Strategy | Ensemble | Trained
 _FILE = re.compile(r"(?P<file>.*?\.py)(?::(?P<rest>.*))?", re.IGNORECASE)
@@ -63,8 +63,11 @@ class Roster:
         return {name: value for each in named for name, value in {**each.defaults, **each.given}.items()}
 
     def known(self, role: str) -> dict[str, Strategy]:
-        """Those that need no file, by name. A designer's own `learned` keeps the name."""
+        """Those that need no file, by name. A designer's own `learned` or `perfect` keeps the name."""
         known = {each.name: each for each in self._library if each.role == role}
+        may_be_solved = not all(map(self._game.why_unsolvable, self._game.table_sizes))
+        if may_be_solved and PERFECT not in map(fold, known):
+            known[PERFECT] = perfect_strategy(self._game, role)
         if self._decisions(role) and LEARNED not in map(fold, known):
             known[LEARNED] = learned_strategy(self._game, role)
         return known
@@ -110,6 +113,9 @@ class Roster:
             elsewhere = [each.role for each in self._library if each.name == fold(name)]
             if elsewhere and role not in elsewhere:
                 raise BalanceError(f'"{name}" is a {elsewhere[0]} strategy. Pass it with --{elsewhere[0]}.')
+            if fold(name) == PERFECT and PERFECT not in map(fold, known):
+                cause = self._game.why_unsolvable(min(self._game.table_sizes))
+                raise BalanceError(f"{PERFECT} cannot solve {self._game.name}: {cause}. Name another strategy.")
             strategy = known[find_name(name, known, "strategy" if role == "strategy" else f"{role} strategy")]
         pairs = [pair.partition("=") for pair in settings.split(",") if pair.strip()]
         if not all(equals for _, equals, _ in pairs):
@@ -154,9 +160,13 @@ class Roster:
         code: dict[str, object] = {}
         for layer in layers:
             own = {**layer.defaults, **layer.given}
-            if isinstance(layer, LearnedStrategy):
-                learned = Learned(float(own.get("effort", 1)), layer.ensemble)
-                policies |= {decision: Policy.of_learned(learned) for decision in layer.functions}
+            if isinstance(layer, LearnedStrategy | PerfectStrategy):
+                effort = float(own.get("effort", 1))
+                if isinstance(layer, LearnedStrategy):
+                    learned = Learned(effort, layer.ensemble)
+                    policies |= {decision: Policy.of_learned(learned) for decision in layer.functions}
+                else:
+                    policies |= dict.fromkeys(layer.functions, Policy.of_solver(self._game.solver(effort)))
                 deciders |= dict.fromkeys(layer.functions, layer)
                 code |= dict.fromkeys(layer.functions, _text(layer, changed_only=True))
                 continue

@@ -87,6 +87,8 @@ class SettingRecord:
     learned: dict[str, str] = field(default_factory=dict)  # By slot: the id of a learned player's ensemble.
     # The box, as the tallies number it. Empty where it holds just the characters of the game.
     characters: list[str] = field(default_factory=list)
+    proof: dict[str, Any] | None = None  # As in `Setting`.
+    is_deep: bool = False  # As in `GameSpec`. It is found out only for a learned player's table.
 
     @classmethod
     def of(cls, setting: Setting, seed: int) -> "SettingRecord":
@@ -115,6 +117,8 @@ class SettingRecord:
             luck=dict(setting.luck) if setting.luck else None,
             learned=ensemble_ids(setting, seed),
             characters=[] if setting.characters == game.characters else list(setting.characters),
+            proof=setting.proof,
+            is_deep=bool(setting.learned) and game.is_deep(setting),
         )
 
 

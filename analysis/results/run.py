@@ -49,6 +49,10 @@ from tabletop_balance.simulate.tallies import (
 __all__ = ["CHARACTER", "SEAT", "TABLE", "TEAM", "Average", "Rate", "Run", "SettingResult"]
 
 
+_FIRST = SEAT, "1"
+_NEAR, _ANY_SHARE = 0.05, 1.0  # As shares of a win.
+
+
 class Rate:
     """How often one character, seat or team, or the whole table, wins in one setting."""
 
@@ -192,7 +196,25 @@ class SettingResult:
     def slack(self) -> float:
         """How far better play could move its figures. A table that seats a written strategy is true of that style."""
         is_self_play = self.setting.learned.keys() == self.setting.strategies.keys()
+        if self.is_unsettled:
+            return _ANY_SHARE
         return exploitability.slack(self.record) if self.record and is_self_play else 0.0
+
+    @cached_property
+    def is_unsettled(self) -> bool:
+        """Whether self-play in a game with no luck says nothing of best play.
+
+        It follows a few lines, so its win rate can be anything. Best play always has one result. So every training must
+        have the same one, and no challenger may overturn it from either seat.
+        """
+        if not (self.setting.is_deep and self.record and self.setting.learned.keys() == self.setting.strategies.keys()):
+            return False
+        shares = [row.estimate.value for each in self.rows_by_training for row in each if (row.by, row.name) == _FIRST]
+        is_agreed = any(all(abs(share - result) <= _NEAR for share in shares) for result in (0, 0.5, 1))
+        usual = (shares[0], 1 - shares[0])  # Challengers meet the first training.
+        challengers = [each.by_seat for each in self.record.gains if each.is_challenger and each.by_seat]
+        is_overturned = any(got - own > _NEAR for each in challengers for got, own in zip(each, usual, strict=True))
+        return not (is_agreed and challengers and not is_overturned)
 
     @cached_property
     def trainings(self) -> list[Tallies]:
@@ -229,7 +251,17 @@ class SettingResult:
     def rates(self) -> list[Rate]:
         """The table's or the teams' come first."""
         rows = with_trainings(self.dice_rows, self.peers, self.spread) if self.trainings else self.dice_rows
-        return [Rate(self, row) for row in rows]
+        return [Rate(self, self._exact(row)) for row in rows]
+
+    def _exact(self, row: Row) -> Row:
+        """A side's share of the wins under perfect play is proved, and needs no interval."""
+        teams = self.game.ending.teams
+        sides = [(TEAM, name) for name in teams] or [_FIRST, (SEAT, "2"), (TABLE, TABLE)]
+        if not self.setting.proof or (row.by, row.name) not in sides or sum(row.outcomes) < self.games:
+            return row
+        value = self.setting.proof["value"]
+        value = 1 - value if (row.by, row.name) == sides[1] else value
+        return replace(row, estimate=Estimate(value, 0.0, value, value))
 
     @cached_property
     def scores(self) -> list[Scores]:

@@ -16,7 +16,7 @@ from tabletop_balance._api.request import (
     read_request,
 )
 from tabletop_balance._api.results import TOURNAMENT, Results, files_of
-from tabletop_balance._runs import story, worth
+from tabletop_balance._runs import proofs, story, worth
 from tabletop_balance._runs.output import (
     RunOptions,
     finished_run,
@@ -85,11 +85,13 @@ def run_sweep(request: Request, tell: Teller = _untold) -> Results:
     study = stored_study(request.study, request.options, "sweep")
     builders = grid.builders(study)
     settings = grid.plan(study, builders)
+    proofs.solve_named(settings, request.options)
     defaults = {builder.game.name: builder.entry.games for builder in builders}
     for builder in builders:
         budget.announce(
             [each for each in settings if each.game is builder.game], None if study.games else builder.entry.games
         )
+    settings = proofs.with_perfect_play(study, builders[0], settings, request.options)
     games = [most_games(study, setting, defaults[setting.game.name]) for setting in settings]
     return play_and_store(study, settings, games, "sweep", request.options, builders, tell)
 
@@ -178,6 +180,7 @@ def run_tournament(request: Request) -> Results:
         )
     builder = grid.builders(study)[0]
     settings = plan_tournament(study, builder)
+    proofs.solve_named(settings, request.options)
     budget.announce(settings)
     games = [
         study.games or budget.games_at_all(settings, builder.entry.games // _SHARE_OF_GAMES, _SHARE_OF_PLAIN_GAMES)

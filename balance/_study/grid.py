@@ -17,7 +17,7 @@ from tabletop_balance.simulate.policy import Player
 from tabletop_balance.simulate.setting import Setting, Slot
 
 # Each is a training, so a wider grid than this plays the learned player only if it is named.
-_MOST_VERSIONS_LEARNED_UNASKED = 12
+MOST_VERSIONS_UNASKED = 12
 
 
 def builders(study: Study) -> list[SettingBuilder]:
@@ -110,7 +110,7 @@ class Grid:
         )
         self.styles = [style for style in entry.styles if not builder.is_learned(style)]
         self._learns = not self._given if study.learned is None else study.learned
-        self._most_versions_learned = math.inf if study.learned else _MOST_VERSIONS_LEARNED_UNASKED
+        self._most_versions_learned = math.inf if study.learned else MOST_VERSIONS_UNASKED
         if self._given:
             choices = [
                 self._given.get(role) or dict.fromkeys(s[role] for s in self.styles) for role in builder.game.roles

@@ -25,6 +25,7 @@ from tabletop_balance.simulate.setting import Setting
 
 # The search and the retest play at most these shares of the games that the study played of that game.
 SEARCH_SHARE, RETEST_SHARE, _LEARNED_FACTOR = 0.08, 0.12, 3
+_MOST_POSITIONS = 100_000  # Of a game that is solved again for each version.
 _HEADROOM = 0.25  # A difficulty is aimed at the middle half of its band, where a short retest can confirm it.
 
 Play = Sequence[SettingResult]  # The tables of one way to play.
@@ -114,6 +115,8 @@ class _Adviser:
 
     def _is_slow(self, table: SettingResult) -> bool:
         """Whether its players would have to be solved or trained afresh for each version."""
+        if proof := table.setting.proof:  # With no luck a side wins or it does not, which guides no search.
+            return not proof["has_luck"] or proof["positions"] > _MOST_POSITIONS
         players = self._live[table].strategies.values()
         solved = self._builder.entry.solved
         return self._is_built_in and (is_learned(table) or any(is_solved(each, solved) for each in players))

@@ -15,6 +15,7 @@ from tabletop_balance.reports.sections.play import (
     Playbook,
     as_printed,
     is_learned,
+    is_perfect,
     outplayed_note,
     unseated_note,
 )
@@ -62,7 +63,8 @@ class Retest:
     def is_tested(self) -> bool:
         """Whether players who had learned the changed game took part, where there is anything to learn."""
         results = self.trial.runs[1].results
-        return not results[0].game.has_decisions or (self.trial.is_retrained and any(map(is_learned, results)))
+        is_adapted = any(is_learned(each) or is_perfect(each) for each in results)
+        return not results[0].game.has_decisions or (self.trial.is_retrained and is_adapted)
 
 
 def advised(finding: Finding, run: Run, results: Sequence[SettingResult], playbook: Playbook) -> Finding:

@@ -9,7 +9,7 @@ from tabletop_balance.analysis.results.statistics import FAIR, OVERPOWERED, UNDE
 from tabletop_balance.analysis.results.targets import target_of
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import WRONG, Block, Finding, Section
-from tabletop_balance.reports.sections import evidence, pairings, play, standings, verdicts
+from tabletop_balance.reports.sections import evidence, pairings, play, proof, standings, verdicts
 from tabletop_balance.reports.sections.play import Playbook, Results
 from tabletop_balance.reports.sections.standings import Rates, is_unfair, lead_of, rates_by, results_of
 from tabletop_balance.reports.wording import counted, in_units, joined, plural, singular, who
@@ -91,6 +91,7 @@ class Topic:
     def section(self, results: Results, playbook: Playbook) -> Section:
         rates, best = self.rates(results), play.as_printed(playbook.strongest(results))
         blocks: list[Block] = [self.finding(results, playbook), *filter(None, [_yardstick(rates[0], results)])]
+        blocks += proof.blocks(self.by, results)
         return Section(self.title, [*blocks, *evidence.blocks(rates), *pairings.blocks(best, self.by)])
 
     def finding(self, results: Results, playbook: Playbook) -> Finding:
@@ -108,7 +109,7 @@ class Topic:
         )
         # Without a gap under the strongest play, the sentences quote the widest under any other.
         players = _size(lead_of(rates if any(map(is_unfair, rates)) else [*rates, *filter(is_unfair, rest)]).result)
-        return Finding(
+        found = Finding(
             self.question,
             joined(play.printed_first(best, self.answer), verdicts.target_note(rates)),
             joined(_other_styles(rates, rest, playbook), elsewhere or _other_tables(rates)),
@@ -124,6 +125,7 @@ class Topic:
             fact=(WRONG, verdicts.flaw(standings.judged(rates))) if size else None,
             players=players,
         )
+        return proof.with_proof(found, self.by, results, self.opening(rates))
 
     def details(self, results: Results, playbook: Playbook) -> str:
         """The rest of the verdict, what weaker play shows, and in which settings."""

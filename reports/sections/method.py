@@ -44,6 +44,8 @@ def _judging(run: Run) -> str:
             f"Learned play is shared out among {TRAININGS} independent trainings. {own}Its intervals also allow for "
             "how the trainings differ."
         )
+    if any(result.setting.proof for result in run.results):
+        said.append("With perfect play each side's wins are exact, since the game was solved.")
     if any(result.slack for result in run.results):
         said.append(
             f"Where a challenger or a written strategy clearly gains on it, what it gains beyond {100 * TOLERANCE:g} "

@@ -41,6 +41,11 @@ def is_learned(result: SettingResult) -> bool:
     )
 
 
+def is_perfect(result: SettingResult) -> bool:
+    """Whether our solver plays every seat. A designer's own `perfect` proves nothing."""
+    return bool(result.setting.proof)
+
+
 def _has_plugins(result: SettingResult) -> bool:
     return any(player["plugin_hash"] for player in result.setting.strategies.values())
 
@@ -94,7 +99,8 @@ def strongest_play(results: Results, ranking: Sequence[str] = ()) -> list[Settin
     found = {
         each
         for table in wording.grouped(results, lambda each: each.table_key).values()
-        for each in (_against_learned(table) if any(map(is_learned, table)) else _by_rank(table, ranking))
+        for each in [*filter(is_perfect, table)]
+        or (_against_learned(table) if any(map(is_learned, table)) else _by_rank(table, ranking))
     }
     return [result for result in results if result in found]
 
@@ -122,6 +128,8 @@ def _against_learned(table: Results) -> list[SettingResult]:
     first = min(filter(is_learned, table), key=lambda each: each.slack)
     learned = [each for each in table if is_learned(each) and each.slack == first.slack]
     written = [each for each in table if not each.setting.learned]
+    if first.setting.is_deep:  # A script follows still fewer lines, and nobody has challenged it.
+        return learned
     if first.kind in (COOPERATIVE, SCORE):
         own = first.achievement
         reach = -math.inf if math.isnan(own.value) else max(own.value, own.high - first.slack)
@@ -146,6 +154,8 @@ class Playbook:
         own, style = strategies(result), result.setting.style.partition(";")[0]
         if is_learned(result):
             return "players who taught themselves the game", "self-taught"
+        if is_perfect(result):
+            return "players who always make a best choice", "perfect"
         if set(own) == {RANDOM}:
             return "players who choose at random", "at random"
         if " ".join(own) in self.plain and not _has_plugins(result):
@@ -157,9 +167,13 @@ class Playbook:
 
 
 def _measured(results: Results) -> Results:
-    """The strongest play at each table where a learned player was set against the rest."""
-    tables = {result.table_key for result in results if is_learned(result)}
-    return strongest_play([result for result in results if result.table_key in tables])
+    """The strongest play at each table where a learned or a perfect player was set against the rest.
+
+    With no luck, perfect players repeat a few games, which show nothing of how the game feels.
+    """
+    varied = [each for each in results if not each.setting.proof or each.setting.proof["has_luck"]]
+    tables = {result.table_key for result in varied if is_learned(result) or is_perfect(result)}
+    return strongest_play([result for result in varied if result.table_key in tables])
 
 
 def quotable(results: Results) -> Results:
@@ -198,7 +212,7 @@ def whose_play(strongest: Results, results: Results) -> str:
 
 def unseated_note(strongest: Results, others: Results) -> str:
     """Where a challenger, which has no table of its own, gains more than the strategy that the answer goes by."""
-    tables = {each.table_key for each in strongest}
+    tables = {each.table_key for each in strongest if not is_perfect(each)}
     for result in others:
         if result.record and result.table_key in tables and (gain := exploiter(result.record)) and gain.is_challenger:
             effort = more_effort([result])
@@ -210,6 +224,8 @@ def why_not_learned(strongest: Results, results: Results) -> str:
     """Where an answer goes by a written style though a learned player took part: how the two fared."""
     for learned in (each for each in results if is_learned(each) and each not in strongest):
         for written in (each for each in strongest if each.table_key == learned.table_key and not is_learned(each)):
+            if is_perfect(written):
+                continue
             name, where = name_in_record(written), _where(learned, results)
             met = meeting(learned.record, name) if learned.record and learned.kind in (RIVALS, TEAMS) else ""
             return f"The strategy {name} is stronger than the learned player{where}{f': {met}' * bool(met)}."
@@ -244,7 +260,19 @@ def doubts(results: Results) -> str:
     records = [result.record for result in results if result.record]
     is_flat = bool(records) and all(learned_nothing(each) and not exploiter(each) for each in records)
     flat = "Learning did no better than random play: the view may show too little, or choices may not matter."
-    return wording.joined(outplayed_note(results) or rising_note(results), flat * is_flat)
+    return wording.joined(_luckless_note(results) or outplayed_note(results) or rising_note(results), flat * is_flat)
+
+
+def _luckless_note(results: Results) -> str:
+    """For a game with no luck, where self-play follows a few lines."""
+    if not (deep := [each for each in results if each.setting.is_deep and each.record]):
+        return ""
+    if not any(each.is_unsettled for each in deep):
+        return "That is not proved, but every training ends the same way, and no challenger overturned it."
+    return (
+        "The game has no luck, so self-taught players repeat a few lines, and their wins do not tell who wins with "
+        f"best play. It takes a proof, or trainings that agree and withstand a challenger: try {more_effort(results)}."
+    )
 
 
 def outplayed_note(results: Results) -> str:

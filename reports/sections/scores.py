@@ -18,7 +18,7 @@ from tabletop_balance.reports.document import (
     Section,
     TextTable,
 )
-from tabletop_balance.reports.sections import evidence, play, verdicts
+from tabletop_balance.reports.sections import evidence, play, proof, verdicts
 from tabletop_balance.reports.sections.evidence import Mark
 from tabletop_balance.reports.sections.play import Playbook
 from tabletop_balance.reports.wording import amount, figure, hundredths, joined, score_digits, sentence, subject
@@ -51,7 +51,9 @@ def solo(alone: Sequence[SettingResult], playbook: Playbook) -> Section | None:
         verdicts.coverage(alone),
         evidence.dots([Mark(each.estimates[0], row_of(each) or each.setting.style) for each in pictured]),
         f"For a table of ranks: with {playbook.players(best[:1])}, about one game in ten scores {low} or less, half "
-        f"reach {middle}, and about one in ten reaches {high}. Nothing proves that a person cannot score more.",
+        f"reach {middle}, and about one in ten reaches {high}."
+        + " Nothing proves that a person cannot score more."
+        * (not all(map(play.is_perfect, best))),
         is_asked=True,
         caveat=joined(verdicts.unfinished_note(best), play.whose_play(best, scored)),
     )
@@ -66,6 +68,7 @@ def solo(alone: Sequence[SettingResult], playbook: Playbook) -> Section | None:
     ]
     header = ["Setting", "Average", "Interval", "Lowest tenth", "Median", "Highest tenth"]
     chart = _histogram(top, SCORES, "solo-scores", "Score", f"At least eight games in ten score {_middle(top, SCORES)}")
+    finding = proof.with_proof(finding, SCORE, scored)
     return Section("The solo score", [finding, chart, TextTable(header, rows, "All are in scores.csv.")])
 
 

@@ -16,6 +16,8 @@ from tabletop_balance.simulate.learning.shape import Arena, DecisionShape
 from tabletop_balance.simulate.options import Rules, rules_tuple
 from tabletop_balance.simulate.rng import Key, stream_key
 from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.solving.solver import Solver, is_deep
+from tabletop_balance.simulate.solving.survey import why_unsolvable
 from tabletop_balance.simulate.spec import GameSpec, Match, Measure
 
 _PARTS = {BY_CHARACTER: "For {}, per game played.", BY_SEAT: "For seat {}.", BY_ITEM: "For {}."}
@@ -48,6 +50,15 @@ class CustomGame(GameSpec):
 
     def arena(self, setting: Setting, key: Key) -> Arena:
         return CustomArena(self.design, setting, key)
+
+    def why_unsolvable(self, players: int) -> str:
+        return why_unsolvable(self.design, players)
+
+    def solver(self, effort: float) -> Solver:
+        return Solver(self, effort)
+
+    def is_deep(self, setting: Setting) -> bool:
+        return is_deep(self, setting.players, setting.rules)
 
     def glossary(self, setting: Setting, decision: DecisionShape) -> Glossary:
         box, rules = self.design.box, rules_tuple(self.design.fields, setting.players, setting.rules)

@@ -53,7 +53,8 @@ class Policies:
 
     def _sight(self, choice: Choice, policies: Sequence[Policy]) -> Sight:
         names = Reach(choice.view, choice.shown).names.union(*(policy.snapshot.names for policy in policies))
-        return sight(self.design.box, choice, None if self.shows_all else names)
+        is_whole = self.shows_all or any(policy.solver for policy in policies)
+        return sight(self.design.box, choice, None if is_whole else names)
 
     @cached_property
     def remembers(self) -> bool:

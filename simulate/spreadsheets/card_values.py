@@ -89,6 +89,9 @@ class _Name(NamedTuple):
         return self.exact
 
 
+TEXTS = str, _Name
+
+
 @merged
 def name_hash(name: object) -> int:
     """Of a text, or of a row's name in compiled code. It is 0 for anything else."""

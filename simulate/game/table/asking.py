@@ -16,6 +16,8 @@ from tabletop_balance.simulate.game.table.weighing import WeighingTable, value_o
 from tabletop_balance.simulate.game.values import NAN_CAUSES, NUMBERS, is_whole, seat_after, zeros
 from tabletop_balance.simulate.game.views import Sight
 from tabletop_balance.simulate.policy import Policy
+from tabletop_balance.simulate.solving.book import best_place
+from tabletop_balance.simulate.solving.view_keys import view_key
 
 OWN_CHOICE = -1  # In place of an option, it leaves a question to the seat's strategy.
 # Kinds of field, each with a type of value that needs no check. Plain play is quicker for knowing the usual ones.
@@ -109,6 +111,9 @@ class AskingTable(WeighingTable):
                     return self._ask_learned(choice, part, seat, own, allowed, so_far, policy, arguments, word)
                 if len(options) == 1:
                     return int(options[0])
+                if policy.solver:
+                    known = self._known(choice, part, seat, own, options, so_far)
+                    return int(options[best_place(arguments[0], known, len(options), word)])
                 if policy.is_even and choice.option is None and not choice.takes_highest:
                     return int(options[word * len(options) >> 32])
                 chosen = () if choice.option else self._chosen(choice, part, so_far)
@@ -162,6 +167,12 @@ class AskingTable(WeighingTable):
         if choice.option is not None:
             return tuple(value_of(each, so_far.rows[0][each.place]) for each in unrolled(choice.parts[: part.place]))
         return None
+
+    def _known(self, choice: Choice, part: Part, seat: int, own: Any, options: Sequence[int], so_far: Any) -> int:
+        """A key for all that a seat knows at a question."""
+        view = self._view(choice, seat, own, self._chosen(choice, part, so_far))
+        left = so_far.most - len(so_far.numbers) if choice.is_several else 0
+        return view_key((part.number, seat, self._sheet.dealt[seat], options, left, view))
 
     def _view(self, choice: Choice, seat: int, own: Any, chosen: Any) -> Any:
         sight = self._policies.sights[choice.number]

@@ -49,7 +49,7 @@ class BaseTable:
     ) -> None:
         self._design, self._policies, self._inputs, self._counts = design, policies, inputs, counts
         self._game, self._narrator, self.players = game, narrator, inputs.players
-        self._luck, self._sheet = Luck(inputs.key, game), Scoresheet(design, inputs.players)
+        self._luck, self._sheet = self._new_luck(), Scoresheet(design, inputs.players)
         if design.characters:
             self._deal(inputs.cast, self._sheet.dealt)
 
@@ -164,6 +164,9 @@ class BaseTable:
     def unfinished(self) -> int:
         """The result of a game that is stopped with no winner."""
         return WINNERS
+
+    def _new_luck(self) -> Luck:
+        return Luck(self._inputs.key, self._game)
 
     def _worked_out(self, function: Any, seat: int) -> Any:
         """A field that was declared by `game.show`."""
