@@ -66,3 +66,9 @@ def refused(balance):
         return message
 
     return run
+
+
+@pytest.fixture
+def unsolved(monkeypatch):
+    """For a toy that stands in for a game too large to solve."""
+    monkeypatch.setattr("tabletop_balance.simulate.solving.solver.Solver.attempt", lambda *_: None)

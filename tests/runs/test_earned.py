@@ -60,7 +60,7 @@ CROSSING = (
 
 
 @pytest.fixture(autouse=True)
-def _short_trainings(monkeypatch):
+def _short_trainings(monkeypatch, unsolved):
     monkeypatch.setattr(config, "DECISIONS", 100_000)
     monkeypatch.setattr(assessment, "_MOST_GAMES", 10_000)
 

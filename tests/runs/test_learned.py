@@ -69,7 +69,7 @@ QUICK_FLAGS = "doors.py --players 2 --strategy learned --games 2000 --no-report"
 
 
 @pytest.fixture(autouse=True)
-def _doors(monkeypatch):
+def _doors(monkeypatch, unsolved):
     """A default effort that is enough for this game."""
     write("doors.py", DOORS)
     monkeypatch.setattr(config, "DECISIONS", 100_000)

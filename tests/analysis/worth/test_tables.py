@@ -32,7 +32,7 @@ SHEET = "name,rank,copies,players\nTwo,2,3,\nDeuce,2,3,\nPair,2,3,\nBrace,2,3,\n
 
 
 @pytest.fixture(autouse=True)
-def _game(_empty_folder, monkeypatch):
+def _game(_empty_folder, monkeypatch, unsolved):
     monkeypatch.setattr("tabletop_balance.analysis.worth.examiner._SCREENING", 300_000)
     Path("cut.py").write_text(GAME)
     Path("cut.csv").write_text(SHEET)
