@@ -6,6 +6,7 @@ judged, so the number of pairs that were screened adds nothing to the risk of a 
 """
 
 import functools
+import itertools
 import json
 import math
 from collections.abc import Iterable, Sequence
@@ -47,7 +48,7 @@ def screen(table: Setting, weights: bytes, key: Key, cards: Sequence[Ways], game
     for block in range(blocks):
         lacks, poorer = random.random((table.players, len(cards))) < _TAKEN_AWAY, table
         for seat, own in enumerate(lacks):
-            poorer = _lacking(poorer, (cards[each] for each in np.flatnonzero(own)), seat)
+            poorer = _lacking(poorer, itertools.compress(cards, own), seat)
         try:
             rewards = lab.rewards(poorer, block * count, count).mean(axis=0)
         except BalanceError:  # The rules break, or never end. To find that out again and again would take long.

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from tabletop_balance.analysis.results.observations import POINTS, Combo, Plan, Stakes, Suspense, suspense_from_json
 from tabletop_balance.analysis.results.worth import DEALT, Valuation
 from tabletop_balance.analysis.story import combos, plans, stakes, suspense
-from tabletop_balance.analysis.story.watching import Watcher
+from tabletop_balance.analysis.story.watching import FEWEST_GAMES, Watcher
 from tabletop_balance.analysis.worth.examiner import Worker
 from tabletop_balance.analysis.worth.subjects import Subject, subjects_of
 from tabletop_balance.simulate import budget
@@ -49,6 +49,11 @@ class Observer:
         self._setting, self._table, self._effort = setting, self_play(setting), learned.effort if learned else 1.0
         self._seed, self._worker = seed, worker
         self._games = budget.games_at_all([self._table], most_games, _SHARE_OF_PLAIN_GAMES)
+
+    @property
+    def can_watch(self) -> bool:
+        """Slow plain play affords too few games to check the chances."""
+        return any(self._weights) and self._games >= FEWEST_GAMES
 
     def watching(self, *, with_stakes: bool) -> Job:
         """`watched` reads what it returns."""

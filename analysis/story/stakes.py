@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from tabletop_balance.analysis.results.observations import Stakes
 from tabletop_balance.analysis.results.statistics import z_score
 from tabletop_balance.analysis.story.watching import (
+    FEWEST_GAMES,
     MOST_CALIBRATION_ERROR,
     Batch,
     Calibration,
@@ -29,11 +30,10 @@ _VIEW_NUMBERS, _BINS = 16, 8  # What the tree may ask about, besides the time, t
 _DEPTH, _LEAST_LEAF, _CLEAR_SPLIT = 3, 2000, 3.5  # The last is in standard errors.
 _LEAST_COST = 0.002  # Of a win, or of the size of a score.
 _VAGUEST = 0.02  # If the other decisions may cost this much, they are not shown to matter little.
-_FEWEST_GAMES = 800
 
 
 def watch(watcher: Watcher, most_games: int, players: int, *, is_score: bool) -> Stakes | None:
-    games = int(min(max(DECISIONS / watcher.length, 2 * _FEWEST_GAMES), most_games, 4 * DECISIONS / watcher.length))
+    games = int(min(max(DECISIONS / watcher.length, 2 * FEWEST_GAMES), most_games, 4 * DECISIONS / watcher.length))
     exploration = float(np.clip(_SLIPS * players / watcher.length, *_EXPLORATION))
     return stakes_of(watcher.batches(games, exploration, _VIEW_NUMBERS), is_score=is_score)
 
@@ -41,10 +41,10 @@ def watch(watcher: Watcher, most_games: int, players: int, *, is_score: bool) ->
 def stakes_of(batches: Iterable[Batch], *, is_score: bool) -> Stakes | None:
     """None, if the games are too few to tell, or the players' hopes are not calibrated."""
     every = list(batches)
-    if sum(len(each.rewards) for each in every) < _FEWEST_GAMES:
+    if sum(len(each.rewards) for each in every) < FEWEST_GAMES:
         return None
     steps, turns, rewards, later, views = map(np.concatenate, zip(*map(_columns, every), strict=True))
-    expected, is_checked = steps["expected"].astype(np.float64), steps["game"] % 2 == 1
+    expected, is_checked = steps["expected"].astype(np.float64), np.cumsum(turns == 0) % 2 == 0  # Every second game.
     scale = (max(abs(rewards.mean()), rewards.std()) or 1.0) if is_score else 1.0
     calibrated = Calibration(expected[~is_checked], rewards[~is_checked])
     hopes, is_late = calibrated(expected), turns > np.median(turns)
@@ -77,7 +77,7 @@ def _binned(features: NDArray[np.float32]) -> NDArray[np.uint8]:
     """By feature and row."""
     sample = np.nan_to_num(features[np.random.default_rng(0).integers(len(features), size=_LEAST_LEAF)])
     edges = np.quantile(sample, np.arange(1, _BINS) / _BINS, axis=0, method="lower")
-    return np.ascontiguousarray(sum((features > each).astype(np.uint8) for each in edges).T)  # type: ignore[attr-defined]
+    return np.ascontiguousarray(np.sum([features > each for each in edges], axis=0, dtype=np.uint8).T)
 
 
 def _leaves(

@@ -24,6 +24,7 @@ from tabletop_balance.analysis.results.observations import (
 )
 from tabletop_balance.analysis.results.statistics import Estimate, z_score
 from tabletop_balance.analysis.story.watching import (
+    FEWEST_GAMES,
     MOST_CALIBRATION_ERROR,
     Batch,
     Calibration,
@@ -34,7 +35,7 @@ from tabletop_balance.analysis.story.watching import (
 )
 
 DECISIONS = 200_000
-_USUAL_GAMES, _MOST_DECISIONS, _FEWEST_CHECKED = (1600, 8000), 3_000_000, 400
+_USUAL_GAMES, _MOST_DECISIONS = (1600, 8000), 3_000_000
 _MOMENTS, _FITTED_MOMENTS = 30, 10_000  # That are kept of a game, and that the logit is fitted on.
 # A game is as good as decided from the least of these chances at which the favourite goes on to win nine games in ten.
 _SURE, _SURE_CHANCES, _LEAST_SURE = 0.9, (0.9, 0.92, 0.94, 0.96, 0.98), 0.87
@@ -70,7 +71,7 @@ def suspense_of(batches: Iterable[Batch], stride: int, *, are_rivals: bool) -> S
     for batch in batches:
         parts.append(_moments(batch, games, stride, are_rivals=are_rivals))
         games += len(batch.rewards)
-    if games < 2 * _FEWEST_CHECKED:
+    if games < FEWEST_GAMES:
         return None
     every = Moments._make(map(np.concatenate, zip(*parts, strict=True)))
     fitted, checked = (every.only(np.flatnonzero(every.games % 2 == half)) for half in (0, 1))

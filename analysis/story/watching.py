@@ -12,9 +12,11 @@ from tabletop_balance.simulate.learning.assessment import Told, luck
 from tabletop_balance.simulate.learning.memory import Memory, Rollout
 from tabletop_balance.simulate.setting import Setting
 
-Numbers, Wholes = NDArray[np.float64], NDArray[np.int64]
+Numbers = NDArray[np.float64]
+Wholes = NDArray[np.int64]
 
-MOST_CALIBRATION_ERROR = 0.04  # Of a win, or of the size of a score. The luck of 800 games alone gives about half.
+MOST_CALIBRATION_ERROR = 0.04  # Of a win, or of the size of a score. Luck alone gives up to about half of this.
+FEWEST_GAMES = 800  # Half of them check the chances.
 _FIRST_GAMES, _VALUES_AT_ONCE = 16, 4_000_000
 # The edges of the fitted bins. Narrow ones in the middle would only add noise.
 _QUANTILES = (0.01, 0.025, 0.05, *(tenths / 10 for tenths in range(1, 10)), 0.95, 0.975, 0.99)

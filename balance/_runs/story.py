@@ -28,7 +28,7 @@ def observe(
     worker, seed = runner.trainer(run.manifest.seed).do, run.manifest.seed
     observers = {at: Observer(as_trained(run, settings, at), seed, games[at], worker) for own in by_game for at in own}
     quoted = [min(own, key=lambda at: abs(settings[at].players - _USUAL_TABLE)) for own in by_game if own]
-    jobs = {at: each.watching(with_stakes=at in quoted) for at, each in observers.items() if settings[at].learned}
+    jobs = {at: each.watching(with_stakes=at in quoted) for at, each in observers.items() if each.can_watch}
     (done,) = worker([list(jobs.values())], "Following the players' chances of winning")
     found = {at: Observations(at, *watched(each)) for at, each in zip(jobs, done, strict=True)}
     for own in filter(None, by_game):
@@ -57,7 +57,7 @@ def _places(run: Run, settings: Sequence[Setting], games: Sequence[int], name: s
         place
         for place, each in enumerate(settings)
         if each.game.name == name and games[place] >= _FEWEST_GAMES and not each.experiment and not each.singled_out
-        if each.learned.keys() == each.strategies.keys() or not each.game.decisions
+        if each.learned.keys() == each.strategies.keys() or (not each.game.decisions and run.worth)
     ]
     by_size = {settings[place].players: place for place in reversed(sorted(playable, key=changes))}  # noqa: C413
     return [by_size[size] for size in sorted(by_size)]

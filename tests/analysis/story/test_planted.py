@@ -14,7 +14,7 @@ from tabletop_balance.analysis.story import plans
 from tabletop_balance.analysis.story.observer import Observer
 from tabletop_balance.analysis.worth.subjects import subjects_of
 from tabletop_balance.simulate.engine.trainer import Trainer
-from tests.helpers import pdf_pages, write
+from tests.helpers import FIXTURES, pdf_pages, write
 from tests.reports.test_ending_sentences import assert_has_no_gaps
 from tests.reports.test_sentences import answers
 
@@ -207,3 +207,8 @@ def test_cards_that_are_chosen_have_their_kinds_and_pairs_tried():
     assert verdicts(plain) == {"gold": "dominates", "iron": "falls short"}
     assert answers(plain)[PAIRS].answer == "None that we can show."
     assert answers(planted)[PAIRS].answer.startswith("Yes. Key and Lock add")
+
+
+def test_what_a_run_stored_reads_back_whole():
+    stored = json.loads((FIXTURES / "observations-format-3.json").read_text())
+    assert Observations.from_json(stored).to_json() == stored
