@@ -229,6 +229,9 @@ class CompiledExplorer(NamedTuple):
         """With its check, as in `hashing.py`."""
         self._order(_IDENTIFY)
         trace = self.console.trace
+        if self.heap[_STOP]:  # Its objects lie too deep within each other to be followed.
+            self.heap[_STOP] = self.heap[_DEPTH] = 0
+            tracing.add_unknown(trace, address_of(self.heap))
         for place in range(KIND, FIGURE + 1):  # The rules may have forgotten what they are rolling.
             tracing.add_word(trace, self.console.words[place])
         return int(trace[tracing.FIRST]) | 1, int(trace[tracing.SECOND]) & ~LOWER_HALF

@@ -98,6 +98,7 @@ def _solve(game: Explorer, search: _Search, steps: int) -> int:
     _push(game, search, 0, 0)
     search.value[0] = _expected(game, search, 0)
     for side in range(FIRST_SIDE, SECOND_SIDE + 1):
+        game.start()  # A plain game shows only the view of its last step.
         _write_book(game, search, 0, side)
     return int(counts[_OUTCOME])
 

@@ -332,3 +332,13 @@ def test_the_replay_tab_ends_as_the_game_behind_the_figures_does(source, seat):
     assert frames[-1]["news"][-2:] == [line for line in told if line][-2:]
     hands = [each for frame in frames for each in frame["things"] if each["name"] == "hand"]
     assert all(each["is_open"] == (each["seat"] == 1) for each in hands)
+
+
+def test_a_perfect_opponent_punishes_the_first_mistake():
+    chair = Chair(write("matches.py", MATCHES))
+    chair.start(style={"strategy": "perfect play"})
+    seen = []
+    while chair.question:
+        chair.ask("move", option=chair.question["options"][0]["number"])
+        seen.append(left(chair))
+    assert seen == [20, 16, 12, 8, 4, 0]

@@ -88,6 +88,14 @@ def test_a_plain_game_is_solved_and_played_alike_in_processes():
     assert stored_bytes("run1") == stored_bytes("run2")
 
 
+@pytest.mark.filterwarnings("ignore:Nim is played in plain Python")
+def test_a_plain_game_with_many_lines_is_pruned():
+    results = tb.sweep(write("nim.py", PLAIN_NIM), strategy="perfect", set={"stones": 15}, games=20, threads=1)
+    assert "Proved: seat 1 can always win" in said(results)
+    assert results._run.results[0].dice_rows[0].estimate.value == 1
+    assert results._run.results[0].setting.proof["positions"] < 2000  # It has over 10,000 lines.
+
+
 @pytest.mark.parametrize(
     ("text", "flags", "cause"),
     [

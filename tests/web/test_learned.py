@@ -51,7 +51,7 @@ def cups(tmp_path, **values):
 
 
 @pytest.fixture
-def _short_trainings(monkeypatch, tmp_path):
+def _short_trainings(unsolved, monkeypatch, tmp_path):
     """No earlier run's trainings are in the cache, but its compiled code is."""
     monkeypatch.setattr(config, "DECISIONS", 100_000)
     monkeypatch.setattr(assessment, "_MOST_GAMES", 10_000)

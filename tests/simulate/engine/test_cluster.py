@@ -17,6 +17,7 @@ from tabletop_balance.simulate.engine import cluster
 from tabletop_balance.simulate.learning import jobs
 from tests.analysis.worth.test_worth import STALL, STUDY
 from tests.helpers import EXAMPLES, USUAL, USUAL_FLAGS, stored_bytes, write, write_deck
+from tests.runs.test_perfect import NIM
 from tests.simulate.game.test_plain_play import GUESS, MINE
 
 
@@ -172,3 +173,9 @@ def test_a_finished_chunk_lost_with_the_last_worker_ends_the_wait(monkeypatch):
 def test_a_plain_game_and_a_strategy_that_shares_its_classes(client):
     write("my.py", MINE.format("return option is Suit.SUN or option is view.hint.cards[0].suit"))
     assert_same_bytes(client, tb.sweep, write("guess.py", GUESS), strategy="my.py:mine", games=300)
+
+
+def test_each_worker_has_the_same_perfect_player(client):
+    assert_same_bytes(
+        client, tb.sweep, write("nim.py", NIM), strategy="random", set={"strategy@1": "perfect"}, games=9000
+    )
