@@ -29,7 +29,15 @@ from tabletop_balance.simulate.rng import stream_key
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.solving import exploring
 from tabletop_balance.simulate.solving.book import Book
-from tabletop_balance.simulate.solving.exploring import COUNT, ENDED, EVEN, CompiledRules, Explorer, PlainExplorer
+from tabletop_balance.simulate.solving.exploring import (
+    BROKEN,
+    COUNT,
+    ENDED,
+    EVEN,
+    CompiledRules,
+    Explorer,
+    PlainExplorer,
+)
 from tabletop_balance.simulate.solving.graph import OPEN, explore
 from tabletop_balance.simulate.solving.hashing import KEY, table_for
 from tabletop_balance.simulate.solving.outcomes import TOO_LARGE, BrokenError, Budget, TooLargeError, UnsolvableError
@@ -46,9 +54,8 @@ _STEPS, _NODES, _POSITIONS = 120_000_000, 5_000_000, 12_000_000
 _MOST_NODES = 200_000_000  # Their edges are numbered in 31 bits.
 _SMALL_GRAPH = 300_000  # Up to here a game with no luck is solved whole, so that perfect play can vary.
 _ENDGAMES, _ENDGAME_NODES, _LONGEST_LINE = 3, 30_000, 5000
-_LINES_FOR_A_STEP = 1.0  # A line of plain Python counts as so many compiled steps.
-# Beyond these, a game that nobody asked to have solved is not even compiled for it.
-_MOST_VIEW_BITS, _FEW_VIEW_BITS, _MOST_TREE_DIGITS = 60, 24, 17
+# Beyond these a game is not even compiled for the solver. One that was asked for may have a larger tree, and any view.
+_MOST_VIEW_BITS, _FEW_VIEW_BITS, _MOST_TREE_DIGITS, _DIGITS_IF_ASKED = 60, 24, 17, 6
 _NODES_FOR_EACH_OF_A_CROWD, _FEW_FOR_A_VIEW = 10, 8
 _SMALL_TREE_DIGITS, _DEEP_TREE_DIGITS = 3.5, 7
 _PROMISING_GAP = 0.01  # Between the bounds from a part of a graph. With more, only the whole is tried.
@@ -142,7 +149,7 @@ class _Attempt:
             game, slowness = rules.explorer, 1.0
         else:
             rules = game = PlainExplorer(match)
-            slowness = _LINES_FOR_A_STEP * count_work(self._setting).lines
+            slowness = count_work(self._setting).lines  # A line takes about as long as a compiled step.
         try:
             with match.isolation.playing() if game is rules else contextlib.nullcontext():
                 return self._search(game, found, Budget(_STEPS * self._size, self._told, slowness))
@@ -158,8 +165,9 @@ class _Attempt:
         found = survey(match)
         if found.has_secret_choices:
             raise UnsolvableError("it hides something. Its seats choose at once, and in secret")
-        is_wide = not found.has_luck_in_play and found.tree_digits > _MOST_TREE_DIGITS + 2 * math.log10(self._size)
-        if not self._is_asked and found.view_bits > (_FEW_VIEW_BITS if is_wide else _MOST_VIEW_BITS):
+        most_digits = _MOST_TREE_DIGITS + _DIGITS_IF_ASKED * self._is_asked + 2 * math.log10(self._size)
+        is_wide = not found.has_luck_in_play and found.tree_digits > most_digits and found.view_bits > _FEW_VIEW_BITS
+        if is_wide or (not self._is_asked and found.view_bits > _MOST_VIEW_BITS):
             raise TooLargeError
         return found
 
@@ -190,7 +198,7 @@ class _Attempt:
 
     def _whole(self, game: Explorer, kind: int, most_nodes: int, found: Survey, budget: Budget) -> Solution:
         """From where the game stands, which is a fork of this kind."""
-        if kind == exploring.BROKEN:
+        if kind == BROKEN:
             raise BrokenError
         gap = 0.0
         for graph in explore(game, most_nodes, budget, may_cut=self._has_wins and found.has_luck_in_play):

@@ -40,11 +40,11 @@ class _Values(NamedTuple):
 
 
 class _Tarjan(NamedTuple):
+    next_edges: Places
     numbers: Places  # In the order of visits, from 1. It is raised past all others once a node's component is known.
     lowest: Places  # In the end, the node's component.
     path: Places
     waiting: Places
-    next_edges: Places
 
 
 def solve_graph(graph: Graph, budget: Budget, *, has_wins: bool) -> tuple[float, float, Book | None]:
@@ -55,7 +55,7 @@ def solve_graph(graph: Graph, budget: Budget, *, has_wins: bool) -> tuple[float,
     nodes, endings = len(graph.kinds), graph.figures[graph.kinds == ENDED]
     worst, best = (0.0, 1.0) if has_wins or not len(endings) else (float(endings.min()), float(endings.max()))
     order, ends = np.zeros((2, nodes), np.int32)
-    count = _find_components(graph, order, ends, _Tarjan(*np.zeros((4, nodes), np.int32), graph.firsts.copy()))
+    count = _find_components(graph, order, ends, _Tarjan(graph.firsts.copy(), *np.zeros((4, nodes), np.int32)))
     bounds = np.empty((nodes, 2))
     bounds[:] = worst, best if (graph.kinds == SECOND_SIDE).any() else worst
     bounds[is_open := graph.kinds == OPEN] = worst, best
@@ -79,7 +79,7 @@ def solve_graph(graph: Graph, budget: Budget, *, has_wins: bool) -> tuple[float,
 @always_compiled
 def _find_components(graph: Graph, order: Places, ends: Places, scratch: _Tarjan) -> int:
     """Gives how many there are."""
-    numbers, lowest, path, waiting, next_edges = scratch
+    next_edges, numbers, lowest, path, waiting = scratch
     numbers[0] = lowest[0] = visits = depth = waits = 1
     ordered = count = 0
     while depth:

@@ -63,7 +63,7 @@ class Liveness:
             if name:
                 homes[name], self.instructions[name] = block.label, text
             if text.startswith("phi "):
-                yield from (_Use(*each, name) for each in _INCOMING.findall(text))
+                yield from (_Use(value, label, name) for value, label in _INCOMING.findall(text))
             else:
                 has_effect = text.startswith("call ") and "@llvm." not in text
                 yield from (_Use(each, block.label, None if has_effect else name) for each in _VALUE.findall(text))
