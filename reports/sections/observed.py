@@ -44,6 +44,11 @@ def calibrated(observed: Observed) -> dict[SettingResult, Suspense]:
     return {result: each.suspense for result, each in observed.items() if each.suspense and each.suspense.figures}
 
 
+def _is_trusted(result: SettingResult, best: Results) -> bool:
+    """Whether page one may go by these learned players: nobody is stronger, or not by much."""
+    return result in best or not result.slack
+
+
 def suspense(observed: Observed, best: Results, *, snowballs: bool) -> Iterator[Finding]:
     """An early end is a fault of its own only where no snowball, seat or character accounts for it."""
     if not (told := calibrated(observed)):
@@ -70,7 +75,8 @@ def suspense(observed: Observed, best: Results, *, snowballs: bool) -> Iterator[
     open_for = f"the result is open for {hundredths(found[DECIDED_AT].value, 0)}% of a game"
     fact = CLOSENESS, f"{open_for}, with {players_of([result.setting.players])}"
     finding = Finding("When is the game decided?", answer, changes, details, fact=fact, players=result.setting.players)
-    if early and result in best and not snowballs and not any(map(standings.is_unfair, result.rates)):
+    rates = [rate for each in (result, *best) if each.table_key == result.table_key for rate in each.rates]
+    if early and _is_trusted(result, best) and not snowballs and not any(map(standings.is_unfair, rates)):
         only = f"It is decided so early only with {players_of((each.setting.players for each in early), 'or')}."
         finding = replace(
             finding,
@@ -99,10 +105,10 @@ def _aim(plan: Plan) -> str:
 def plans(observed: Observed, best: Results) -> Iterator[Block]:
     for result, seen in observed.items():
         if seen.plans:
-            yield from _plans(result, seen.plans, is_strongest=result in best)
+            yield from _plans(result, seen.plans, is_trusted=_is_trusted(result, best))
 
 
-def _plans(result: SettingResult, every: Sequence[Plan], *, is_strongest: bool) -> Iterator[Block]:
+def _plans(result: SettingResult, every: Sequence[Plan], *, is_trusted: bool) -> Iterator[Block]:
     question, where = "Is there more than one way to win?", f"With {wording.size_and_mode(result)}"
     if not (tried := [each for each in every if each.verdict != NO_PLAN]):
         alike = f"players who go for {few(list(map(_aim, every)), 'or')} all end up with much the same points"
@@ -129,15 +135,15 @@ def _plans(result: SettingResult, every: Sequence[Plan], *, is_strongest: bool) 
             f"No. {where}, going for {_aim(top)} gets {amount(result, top.reward.value)}, and going for "
             f"{few(list(map(_aim, others)), 'or')} {'at most ' * (len(others) > 1)}{gets}."
         )
-        finding = replace(finding, answer=answer, players=result.setting.players)
-        if is_strongest:
+        finding, tried = replace(finding, answer=answer, players=result.setting.players), family
+        if is_trusted:
             nearest = _aim(max(others, key=lambda each: each.reward.value))
             cure = (
                 f"Pay more for {nearest}, or less for" if top.family == POINTS else f"Strengthen {nearest}, or weaken"
             )
             finding = replace(
                 finding,
-                picture=dots(family),
+                picture=replace(dots(family), line=""),  # Its bars then start at 0.
                 advice=f"{cure} {_aim(top)}, and sweep again.",
                 caveat=play.basis([result]),
                 size=2.0,  # It costs no seat any wins, but leaves the players less to decide.
@@ -161,9 +167,7 @@ def combos(observed: Observed) -> Iterator[Finding]:
     question = "Are any two cards worth far more together than apart?"
     for result, seen in ((result, seen) for result, seen in observed.items() if seen.combos):
         how = f"That is with {wording.size_and_mode(result)}. "
-        how += (
-            f"Of {wording.counted(seen.pairs, 'pair')}, the {len(seen.combos)} likeliest were retested on fresh games."
-        )
+        how += f"Of {wording.counted(seen.pairs, 'pair')}, the likeliest were retested on fresh games."
         if not (found := [each for each in seen.combos if each.is_found]):
             yield Finding(question, "None that we can show.", how)
             continue

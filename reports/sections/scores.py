@@ -137,7 +137,8 @@ def pace(results: Sequence[SettingResult], playbook: Playbook) -> Section | None
         title = f"At least half of the games are won by {median} or less"
         verdict = joined(f"{title}, and at least eight in ten by {_middle(result, MARGINS)}.", _only_scored(result))
         usual = amount(round(result.scores[-1].average.value, score_digits([result]) - 1))
-        fact = CLOSENESS, f"half of the games are won by {median} or less, where a usual score is {usual}"
+        won = f"half of the games are won by {median} or less, where a usual score is {usual}"
+        fact = CLOSENESS, f"with {wording.size_and_mode(result)}, {won}"
         blocks.append(Finding("How close is it?", verdict, f"That is for {wording.situation(result)}.", fact=fact))
         blocks.append(_histogram(result, MARGINS, "margins", "Winning margin", title))
     if timed := [

@@ -203,9 +203,11 @@ def _choices(results: Results, seen: Observed) -> Iterator[Block]:
         yield Finding(question, counts, _where(result))
         return
     real = round(100 * stakes.real)
-    cost = f"{real} matter: a pick at random costs about {observed.amount(result, stakes.cost, 1)} there"
+    cost = f"a pick at random costs about {observed.amount(result, stakes.cost, 1)}"
     idle = "does about as well as a careful one: the options are much alike, or it is a pure guess."
-    told = f"Of 100 decisions with several options, {cost}." + f" In the rest it {idle}" * (real < 100)
+    told = f"Of 100 decisions with several options, {real} matter: there {cost}. In the rest it {idle}"
+    if real == 100:
+        told = f"The decisions with several options matter throughout: {cost}."
     yield Finding(question, joined(counts, told if real else f"A pick at random {idle}"), _where(result))
 
 

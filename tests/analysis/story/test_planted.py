@@ -196,7 +196,7 @@ def test_a_pair_of_cards_is_found_and_two_strong_cards_are_no_pair():
     assert (found["name"], found["with"]) == ("Key", "Lock")
     assert answers(planted)[PAIRS].answer.startswith("Yes. Key and Lock add")
     assert answers(plain)[PAIRS].reading.endswith(
-        "None that we can show. That is with 3 players. Of 28 pairs, the 5 likeliest were retested on fresh games."
+        "None that we can show. That is with 3 players. Of 28 pairs, the likeliest were retested on fresh games."
     )
 
 
