@@ -63,6 +63,7 @@ class Findings(ABC):
 
         charts = {chart.name: chart for chart in self._document.charts}
         endings = [each for each in charts if each.partition("-")[2] == str(name)]
+        endings = endings or [each for each in charts if each.endswith(f"-{name}")]  # The game's name may have hyphens.
         chart = charts[endings[0] if len(endings) == 1 else find_name(name, charts, "figure")]
         return figures.draw(chart, figures.fonts_for(repr(chart)))
 
