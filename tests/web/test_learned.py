@@ -53,7 +53,7 @@ def cups(tmp_path, **values):
 @pytest.fixture
 def _short_trainings(unsolved, monkeypatch, tmp_path):
     """No earlier run's trainings are in the cache, but its compiled code is."""
-    monkeypatch.setattr(config, "DECISIONS", 100_000)
+    monkeypatch.setattr(config, "DECISIONS", 150_000)
     monkeypatch.setattr(assessment, "_MOST_GAMES", 10_000)
     kept = {}
     forgetful = SimpleNamespace(fetch=kept.get, keep=kept.__setitem__, digest=cache.digest)

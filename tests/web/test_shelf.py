@@ -50,7 +50,7 @@ def test_work_outlives_an_older_tab_a_saved_sheet_another_port_and_a_renamed_fol
         page.get_by_label("Cost, row 3").fill("3")
         expect_wins(page, 30)
         keep(page, "Cheap castle")
-        tab(older, "Replay")
+        tab(older, "Findings")
         keep(older, "Printed")
         expect(older.locator(".version strong")).to_have_text(["Printed", "Cheap castle"])
         older.close()
