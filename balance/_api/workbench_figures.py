@@ -43,6 +43,7 @@ from tabletop_balance.simulate.tallies import Progress
 # The only numbers of games at which figures are looked at. All looks share one risk, so any may be the last.
 LOOKS = (8, 30, 120, 500, 2_000, 8_000, 30_000, 100_000, 300_000, 1_000_000, 3_000_000, 10_000_000, 30_000_000)
 _FEWEST_COMPILED, _SPAN_OF_PLAIN_LOOKS, _MOST_TIMES_USUAL, _MOST_TIMES_LEARNED = 500, 100, 6, 2
+_SPAN_OF_LEARNED_LOOKS = 125
 _LOOKS_ON_REQUEST = 2  # The last ones are played only if the designer asks for more.
 _LOOK_TO_PICK_A_STYLE = 2
 _NARROW_ENOUGH = 0.005
@@ -137,9 +138,10 @@ class Table(NamedTuple):
 
 
 def _looks(bench: Workbench, setting: Setting) -> list[int]:
-    """Plain play begins with fewer games, and ends near those that a sweep would play."""
+    """A learned player and plain play begin with fewer games, and end near those that a sweep would play."""
     least, most = max(_FEWEST_COMPILED, bench.game.first_chunk / 8), _MOST_TIMES_USUAL * bench.builder.entry.games
     if setting.learned:
+        least = max(_FEWEST_COMPILED, min(least, bench.game.learned_games / _SPAN_OF_LEARNED_LOOKS))
         most = min(most, _MOST_TIMES_LEARNED * bench.game.learned_games)
     if setting.obstacles:
         most = budget.games(setting, most)
