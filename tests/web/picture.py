@@ -10,6 +10,7 @@ from tests.web.browser import FINISHED, find_browser, serving
 
 
 def figures(page):
+    page.get_by_label("Killer's style").select_option(label="Forgetful killers")
     page.locator("[data-setting=bonus] [type=range]").fill("3")
     page.wait_for_selector(FINISHED)
 
