@@ -13,10 +13,12 @@ PREFERRED = {
 }
 
 
-@dataclass
+@dataclass(eq=False)
 class Player:
     name: str
     cubes: int = 0
+    given: int = 0  # Before the first round.
+    has_half: bool = False
     kills: int = 0
     times_hit: int = 0
     # For the round in play.
@@ -94,18 +96,43 @@ class Game:
     def __init__(self, players, survivor, killer, rules, chance):
         self.rules, self.chance = rules, chance
         self.weigh_action, self.weigh_attack = SURVIVORS[survivor], KILLERS[killer]
-        names = box_of(rules)
-        for last in range(1, len(names)):
-            other = chance.small_below(last + 1)
-            names[last], names[other] = names[other], names[last]
-        self.players = [Player(names[seat], rules.get(f"start.{seat + 1}", 0)) for seat in range(players)]
+        self.players = [Player(name) for name in self.deal()[:players]]
+        for seat, each in enumerate(self.players, 1):
+            head_start = rules.get("head_start", 0) * (seat < players)
+            each.cubes = each.given = rules.get(f"start.{seat}", 0) + int(head_start)
+            each.has_half = head_start % 1 == 0.5
         self.from_supply = self.wipeout_rounds = 0
         self.plays = []  # Each survivor's card: the turn, whether it was preferred, and whether it was hit.
         self.standings = []  # After each round.
-        for killer_seat in self.players:
-            self.play_round(killer_seat)
-        best = max((each.cubes, each.kills) for each in self.players)
-        self.winners = [seat for seat, each in enumerate(self.players) if (each.cubes, each.kills) == best]
+        self.killers = []
+        while waiting := [each for each in self.players if each not in self.killers]:
+            self.killers.append(self.next_killer(waiting))
+            self.play_round(self.killers[-1])
+        most = max(each.cubes + each.has_half / 2 for each in self.players)
+        level = [each for each in self.killers if each.cubes + each.has_half / 2 == most]
+        best = [each for each in level if each.kills == max(other.kills for other in level)]
+        self.winners = sorted(map(self.players.index, level[:1] if rules.get("ties_to_earlier") else best))
+
+    def deal(self):
+        names = box_of(self.rules)
+        for last in range(1, len(names)):
+            other = self.chance.small_below(last + 1)
+            names[last], names[other] = names[other], names[last]
+        return names
+
+    def next_killer(self, waiting):
+        if self.rules.get("next_killer") == "lot":
+            return self.draw_lot(waiting)
+        if self.rules.get("next_killer") == "trailing":
+            return next(each for each in waiting if all(each.cubes <= other.cubes for other in waiting))
+        return waiting[0]
+
+    def draw_lot(self, waiting):
+        return waiting[self.chance.small_below(len(waiting))]
+
+    def cubes_seen_by(self, player, when):
+        is_secret = self.rules.get("secret_cubes")
+        return [each.given if is_secret and each is not player else getattr(each, when) for each in self.players]
 
     def draw(self, weights):
         weights = weights if any(weights.values()) else dict.fromkeys(weights, 1)

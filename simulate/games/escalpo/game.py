@@ -18,7 +18,7 @@ from tabletop_balance.simulate.games.escalpo.options import (
     DECISIONS,
     MOST_CHARACTERS,
     PREFER,
-    SEATS,
+    TABLE_SIZES,
     characters_in_box,
     names_in_box,
     options_with,
@@ -40,7 +40,7 @@ EVEN_HANDED = "treats all survivors' preferences alike, and ignores the killer's
 class Escalpo(GameSpec):
     name = "escalpo"
     title = "Por favor, não corte minha cabeça!"
-    table_sizes = range(3, SEATS + 1)
+    table_sizes = TABLE_SIZES
     decisions = DECISIONS
     optional_decisions = frozenset({PREFER.name})
     assumptions = (
@@ -97,6 +97,8 @@ class Escalpo(GameSpec):
             all(_ignores_scores(player) for player in players)
             and all(slot.seat is None for slot in setting.singled_out)
             and len(set(head_starts(rules, setting.players))) == 1
+            and not rules[f"head_start.{setting.players}"]
+            and not rules[f"ties_to_earlier.{setting.players}"]
         )
         characters_alike = not any(slot.character for slot in setting.singled_out) and _preferences_alike(setting)
         dealt = seats_are_dealt(rules)

@@ -8,6 +8,7 @@ import itertools
 import math
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +39,7 @@ ATTACKS = FULL_HAND + 1  # The killer picks a set of cards, as one bit for each.
 
 _FIRST_CARD = len(OWN_FIELDS) + SEATS * len(SEAT_FIELDS)
 _FURTHEST_LEAD = 13
+_HALF_CUBE = 32  # In the tie-break, where it beats any number of kills.
 _BYTE_EACH = tuple(sum((hand >> card & 1) << 8 * card for card in range(CARD_COUNT)) for hand in range(FULL_HAND + 1))
 _SHUFFLES = np.array(list(itertools.permutations(range(CARD_COUNT))))
 # Roughly, under random play: the rounds in which a bonus is taken, and the variance of a survivor's cubes in a turn.
@@ -76,33 +78,58 @@ def cubes_to_come(players: int, killer_cards: Sequence[int]) -> NDArray[np.float
     return expected
 
 
+class Variant(NamedTuple):
+    """The rules that change how a table is read. The defaults are the printed ones."""
+
+    rewards_killing: bool = False
+    goes_left: bool = True  # Whether the order of the killers is known.
+    ties_go_earlier: bool = False
+    last_loses_ties: bool = False
+    is_secret: bool = False
+
+
 class Reader:
     """Turns one game's views into the network's `numbers`, and finds the `cards` that fill its five places.
 
     Sets of cards have a bit for each. Truths are multiplied in, since a branch on them could not be predicted.
     """
 
-    def __init__(self, bonuses: Sequence[int], to_come: NDArray[np.float64], rewards_killing: bool) -> None:
+    def __init__(self, bonuses: Sequence[int], to_come: NDArray[np.float64], variant: Variant) -> None:
         """`bonuses` are by seat, with 0 for a character who never prefers anything. `to_come` is `cubes_to_come`."""
         players = len(bonuses)
-        self._bonuses, self._to_come, self._rewards_killing = bonuses, to_come, rewards_killing
+        self._bonuses, self._to_come, self._variant = bonuses, to_come, variant
+        self._rounds = [
+            players
+        ] * players  # By seat: its round as the killer, from 0, or a guess while that is to come.
         self.numbers, self.cards = np.zeros(NUMBERS, np.float32), [NO_CARD] * CARD_COUNT
-        # By seat, whoever looks: where it is likely to end, and its cards.
-        self._cubes, self._kills, self._ranks = [0.0] * players, [0.0] * players, [0.0] * players
+        # By seat: where it is likely to end, in cubes and in the tie-break, and its cards.
+        self._cubes, self._ties, self._ranks = [0.0] * players, [0.0] * players, [0.0] * players
         self._chances, self._hands, self._prefers = [0.0] * players, [0] * players, [0] * players
         # By card: the survivors who hold it, the bonuses that it would earn them, and their chances.
         self._holders, self._at_stake, self._holders_chances = [0] * CARD_COUNT, [0] * CARD_COUNT, [0.0] * CARD_COUNT
         # For the seat that looks.
         self._survivors, self._keys = [0] * (players - 1), [0] * CARD_COUNT
 
-    def follow(self, view: View, kills: Sequence[int]) -> None:
-        """Takes in the table, as any seat sees it. It must have done so since the table last changed."""
-        expected, rounds_left = self._to_come[view.round - 1, view.turn - 1], view.players - view.round
+    def follow(self, view: View, kills: Sequence[int], killers: Sequence[int]) -> None:
+        """Takes in the table. It must have done so since the table last changed, and for each seat if cubes are secret.
+
+        `killers` are by round, this one included.
+        """
+        variant, now, rounds_left = self._variant, view.round - 1, view.players - view.round
         for seat in range(view.players):
-            bonuses = (rounds_left - (seat > view.killer)) * self._bonuses[seat]
-            self._cubes[seat] = view.scores[seat] + expected[seat, 0] + _BONUS_CHANCE * bonuses
-            self._kills[seat] = kills[seat] + expected[seat, 1]
-            self._ranks[seat] = self._cubes[seat] + self._kills[seat] / 256
+            self._rounds[seat] = seat if variant.goes_left else (now + view.players) // 2
+        for number in range(view.round):
+            self._rounds[killers[number]] = number
+        for seat in range(view.players):
+            own_round = self._rounds[seat]
+            expected, survives = self._to_come[now, view.turn - 1, own_round], rounds_left - (own_round > now)
+            if variant.is_secret and seat != view.seat:  # It is taken to have an average game.
+                expected, survives = self._to_come[0, 0, own_round], view.players - 1 - (own_round != now)
+            self._cubes[seat] = view.scores[seat] + expected[0] + _BONUS_CHANCE * (survives * self._bonuses[seat])
+            taken = 0.0 if variant.is_secret else kills[seat] + expected[1]
+            self._ties[seat] = -float(own_round) if variant.ties_go_earlier else taken
+            self._ties[seat] -= _HALF_CUBE * (variant.last_loses_ties and seat == view.players - 1)
+            self._ranks[seat] = self._cubes[seat] + self._ties[seat] / 256
             self._hands[seat], self._prefers[seat] = _as_set(view.hands[seat]), _as_set(view.seat_prefers[seat])
         turns_left, best, total = TURNS * rounds_left + TURNS + 1 - view.turn, max(self._ranks), 0.0
         per_spread = 1 / math.sqrt(_TURN_VARIANCE * (turns_left + (view.players - 1) / 2))
@@ -170,13 +197,13 @@ class Reader:
     def _show_seats(self, view: View) -> None:
         numbers, own, killer = self.numbers, view.seat, view.killer
         numbers[0], numbers[1] = view.turn, view.players - view.round
-        numbers[2], numbers[3] = self._chances[own], max(0, own - killer)
+        numbers[2], numbers[3] = self._chances[own], max(0, self._rounds[own] + 1 - view.round)
         for place in range(view.players):
             seat, at = self._survivors[place - 1] if place else killer, len(OWN_FIELDS) + place * len(SEAT_FIELDS)
-            cubes, kills = math.floor(self._cubes[seat] - self._cubes[own] + 0.5), self._kills[seat] - self._kills[own]
-            numbers[at] = min(max(2 * cubes + int(kills > 0) - int(kills < 0), -_FURTHEST_LEAD), _FURTHEST_LEAD)
-            numbers[at + 1] = (seat > killer) & (seat != own)
-            numbers[at + 2] = self._rewards_killing and view.hits[seat] == view.turn - 1 > 0
+            cubes, tie = math.floor(self._cubes[seat] - self._cubes[own] + 0.5), self._ties[seat] - self._ties[own]
+            numbers[at] = min(max(2 * cubes + int(tie > 0) - int(tie < 0), -_FURTHEST_LEAD), _FURTHEST_LEAD)
+            numbers[at + 1] = (self._rounds[seat] >= view.round) & (seat != own)
+            numbers[at + 2] = self._variant.rewards_killing and view.hits[seat] == view.turn - 1 > 0
 
     def _show_cards(self, own: int, killer: int) -> None:
         """Rivals' chances are in eighths of all the rivals' together."""

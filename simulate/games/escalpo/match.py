@@ -46,18 +46,26 @@ class CardTable(Table):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self._notes = Notes(self.players)
-        self._followed = (0, 0, False)  # The moment that the reader has taken in.
+        self._followed = (0, 0, False, 0)  # The moment that the reader has taken in.
         self._planned = 0  # A learned killer decides on all its cards at the first. It has a bit for each.
 
     def _play(self) -> None:
         rules, seats = self._inputs.rules, range(self.players)
         bonuses = [rules.bonus[self._sheet.dealt[seat]] if len(printed_on(self, rules, seat)) else 0 for seat in seats]
-        self._reader = learned.Reader(bonuses, self._inputs.prepared, rules.killing != "off")
+        variant = learned.Variant(
+            rules.killing != "off",
+            rules.next_killer == "left",
+            rules.ties_to_earlier,
+            rules.head_start % 1 > 0,
+            rules.secret_cubes,
+        )
+        self._reader = learned.Reader(bonuses, self._inputs.prepared, variant)
         super()._play()
 
     def _ask(
         self, choice: Choice, part: Part, seat: int, own: Any, allowed: Sequence[int], so_far: Any, is_secret: bool
     ) -> int:
+        self._notes.killers[own.round - 1] = own.killer
         card = super()._ask(choice, part, seat, own, allowed, so_far, is_secret)
         if choice.name == KILLER.name:
             self._notes.note_attack(own, card)
@@ -84,10 +92,11 @@ class CardTable(Table):
 
     def _plan(self, choice: Choice, question: int, view: View, picked: int, reading: Any, word: int) -> int:
         """A learned player's cards. The word's top bits pick the option, so its remainder is free to order them."""
-        reader, rules, moment = self._reader, self._inputs.rules, (view.round, view.turn, choice.name == PREFER.name)
+        reader, rules = self._reader, self._inputs.rules
+        moment = view.round, view.turn, choice.name == PREFER.name, view.seat * rules.secret_cubes
         if moment != self._followed:
             self._followed = moment
-            reader.follow(view, self.kills)
+            reader.follow(view, self.kills, self._notes.killers)
         reader.read(view, word)
         if choice.name == KILLER.name:
             count, flags = view.killer_cards[view.turn - 1], np.zeros(learned.ATTACKS, np.uint8)

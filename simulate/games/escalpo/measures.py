@@ -10,6 +10,7 @@ from tabletop_balance.simulate.games.common import WHOLE_WIN, head_starts
 from tabletop_balance.simulate.games.escalpo.options import (
     MOST_BONUS,
     MOST_CHARACTERS,
+    MOST_HEAD_START,
     MOST_START,
     SEATS,
     characters_in_box,
@@ -20,7 +21,7 @@ from tabletop_balance.simulate.spec import Measure
 from tabletop_balance.simulate.tallies import MEASURE, SUMS, Tallies, measure_tally
 
 BOX_CUBES = 120
-MOST_CUBES = SEATS * ((SEATS - 1) * (TURNS * (1 + MOST_BONUS) + 1) + MOST_START)
+MOST_CUBES = SEATS * ((SEATS - 1) * (TURNS * (1 + MOST_BONUS) + 1) + MOST_START + MOST_HEAD_START)
 MOST_KILLS = (SEATS - 1) * (TURNS + 1)
 
 _GENERAL = [
@@ -61,15 +62,17 @@ _OF_PREFERENCES = [
     *(Measure(f"preferred_hit_rate.turn{n}", f"Preferred cards hit on turn {n}.", True) for n in _TURNS),
     *(Measure(f"other_hit_rate.turn{n}", f"Other cards hit on turn {n}.", True) for n in _TURNS),
 ]
+_OF_ORDER = Measure("last_killer_win_rate", "Wins of the last killer, where that is not always the last seat.", True)
 HIT_RATE = len(_GENERAL)
 PREFERRED_CUBES = HIT_RATE + MOST_CHARACTERS
-MEASURE_COUNT = PREFERRED_CUBES + len(_OF_PREFERENCES)
-PREFERRED_PLAYED, PREFERRED_HIT_RATE, OTHER_HIT_RATE = range(PREFERRED_CUBES + 1, MEASURE_COUNT, TURNS)
+LAST_KILLER_WIN_RATE = PREFERRED_CUBES + len(_OF_PREFERENCES)
+MEASURE_COUNT = LAST_KILLER_WIN_RATE + 1
+PREFERRED_PLAYED, PREFERRED_HIT_RATE, OTHER_HIT_RATE = range(PREFERRED_CUBES + 1, LAST_KILLER_WIN_RATE, TURNS)
 
 
 def measures_of(characters: Sequence[str]) -> list[Measure]:
     hit_rates = [Measure(f"hit_rate.{name}", f"Turns in which {name} is hit.", is_rate=True) for name in characters]
-    return [*_GENERAL, *hit_rates, *_OF_PREFERENCES]
+    return [*_GENERAL, *hit_rates, *_OF_PREFERENCES, _OF_ORDER]
 
 
 class Tally(NamedTuple):
@@ -98,10 +101,13 @@ class Tally(NamedTuple):
         players, rules, box = setting.players, setting.rules, characters_in_box(setting.rules)
         bonuses = max(each.bonus for each in box) * min(TURNS, max(1, *(len(each.cards) for each in box)))
         most_cubes = players * (players - 1) * (TURNS + bonuses + 1) + sum(head_starts(rules, SEATS))
+        most_cubes += (players - 1) * int(rules[f"head_start.{players}"] or 0)
         rows = {each.name: row for row, each in enumerate(_GENERAL)}
         rows |= {f"hit_rate.{each.name}": row for row, each in enumerate(box, HIT_RATE) if each.name in setting.cast}
         if rules["mode"] == "essential":
             rows |= {each.name: row for row, each in enumerate(_OF_PREFERENCES, PREFERRED_CUBES)}
+        if rules["next_killer"] != "left":
+            rows[_OF_ORDER.name] = LAST_KILLER_WIN_RATE
         sums = self.sums.tolist()
         return {
             "by_kills": self.by_kills[: (players - 1) * (TURNS + 1) + 1, : players + 1],
@@ -117,6 +123,7 @@ class Notes:
     def __init__(self, players: int) -> None:
         self._players = players
         self._standings = np.zeros((players + 1, players), np.int64)  # Cubes by seat, after each number of rounds.
+        self.killers = [0] * players  # By round. The table fills it in.
         self._attacks = np.zeros((players, TURNS), np.int64)  # By round and turn, a bit for each card.
         self._hits = np.zeros((players, players), np.int64)  # By round and seat.
         self._plays = np.zeros((TURNS, 2, 2), np.int64)  # By turn, whether the card was preferred, and whether hit.
@@ -130,7 +137,6 @@ class Notes:
         self._plays[view.turn - 1, int(view.prefers[card]), is_hit] += 1
         self._hits[view.round - 1, view.seat] += is_hit
         self._standings[view.round - 1, view.seat] = view.starting_scores[view.seat]
-        self._standings[view.round - 1, view.killer] = view.starting_scores[view.killer]
 
     def count(
         self, tally: Tally, characters: Sequence[int], cubes: Sequence[int], kills: Sequence[int], won: Sequence[bool]
@@ -138,6 +144,8 @@ class Notes:
         """Adds the game, given how it ended for each seat."""
         for seat in range(self._players):
             self._standings[self._players, seat] = cubes[seat]
+        for place, killer in enumerate(self.killers):  # A survivor's view may not show the killer's cubes.
+            self._standings[place, killer] = self._standings[place + 1, killer] - kills[killer]
         self._count_ending(tally, cubes, kills, won)
         self._count_leads(tally, won)
         self._count_cubes(tally, sum(cubes), sum(kills))
@@ -152,6 +160,7 @@ class Notes:
         tally.add(WINNING_MARGIN, margin)
         tally.add(TIE_BEFORE_TIEBREAK, int(margin == 0))
         tally.add(SHARED_WIN, int(winners > 1))
+        tally.add(LAST_KILLER_WIN_RATE, won[self.killers[-1]] * WHOLE_WIN // winners, WHOLE_WIN)
         if top_killer is not None:
             tally.add(TOP_KILLER_WIN_RATE, won[top_killer] * WHOLE_WIN // winners, WHOLE_WIN)
 

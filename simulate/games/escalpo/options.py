@@ -1,7 +1,7 @@
 """The built-in game's settings. They are those of `rules.py`, with ranges, origins and room for new characters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +21,8 @@ from tabletop_balance.simulate.options import (
     Rules,
     choice,
     items,
+    real_number,
+    switch,
     whole,
     wholes,
 )
@@ -30,9 +32,10 @@ CHARACTERS = tuple(PREFERRED)
 SERENA, BOCAO, ZECA, JAIME, FREDERICO, TATI = range(len(CHARACTERS))
 MEDITATE, CANOE, CAMPFIRE, FOOD, TENT, STEAL, CHOOSE = map(int, Action)
 SEATS, CARD_COUNT = 6, len(CARDS)
+TABLE_SIZES = range(3, SEATS + 1)
 FULL_HAND = (1 << CARD_COUNT) - 1
 MOST_CHARACTERS = 12  # With `extra_characters`, who are numbered after the printed ones.
-MOST_BONUS, MOST_START = 20, 50
+MOST_BONUS, MOST_START, MOST_HEAD_START = 20, 50, 3
 MODES = ("basic", "intermediate", "essential")
 KILLING_RULES = ("off", "round", "survivor")
 
@@ -47,6 +50,19 @@ _WORDS = (*Action.__members__, _NOTHING)
 _ESSENTIAL = ("mode", "essential")
 _IN_RULEBOOK = ("Serena", "Bocão", "Zeca")
 _bonus = whole(0, MOST_BONUS)
+_HEAD_STARTS = tuple(f"{halves / 2:g}" for halves in range(2 * MOST_HEAD_START + 1))
+
+
+def _parse_head_start(typed: object, _: Path) -> float:
+    cubes = real_number(typed, 0, MOST_HEAD_START)
+    if cubes % 0.5:
+        raise BalanceError(f'"{typed}" cannot be handed out. Give whole or half cubes, such as 0.5: a half wins a tie.')
+    return cubes
+
+
+def _by_size(option: Option) -> list[Option]:
+    return [replace(option, name=f"{option.name}.{players}", players=players) for players in TABLE_SIZES]
+
 
 _RULE_OPTIONS = [
     Option("mode", "essential", choice(MODES, "mode"), PRINTED, "basic, intermediate or essential."),
@@ -67,6 +83,25 @@ _RULE_OPTIONS = [
         PRINTED,
         "Cards that the killer plays on each turn.",
     ),
+    Option(
+        "next_killer",
+        "left",
+        choice(("left", "lot", "trailing")),
+        PRINTED,
+        "Of those who have not been the killer: the next on the `left`, one drawn by `lot`, or the one `trailing`.",
+    ),
+    Option("secret_cubes", False, switch, WHAT_IF, "Keep everyone's cubes secret until the game ends."),
+    *_by_size(
+        Option(
+            "head_start",
+            0.0,
+            Bounded(_parse_head_start, Domain(choices=_HEAD_STARTS)),
+            WHAT_IF,
+            "Cubes that all but the last killer start with. Half a cube wins a tie.",
+            needs=("next_killer", "left"),
+        )
+    ),
+    *_by_size(Option("ties_to_earlier", False, switch, WHAT_IF, "Give a tie to the earlier killer.")),
 ]
 
 

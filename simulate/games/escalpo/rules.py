@@ -41,7 +41,7 @@ class View(NamedTuple):
     hand: tuple[bool, ...]  # hand[card] is True while you hold it.
     characters: tuple[int, ...]
     preferences: tuple[int, ...]
-    scores: tuple[int, ...]  # Cubes now.
+    scores: tuple[int, ...]  # Cubes now. Where they are secret, another's are only those that they started with.
     starting_scores: tuple[int, ...]  # Cubes when this round began.
     hits: tuple[int, ...]  # Cubes lost to the killer this round.
     hands: tuple[tuple[bool, ...], ...]  # hands[seat][card]: played cards lie face up, so anyone can tell.
@@ -60,6 +60,10 @@ game = tb.Game(
         "bonus": dict.fromkeys(PREFERRED, 1),  # For escaping with a preferred action.
         "killing": tb.OneOf("off", "round", "survivor"),  # A cube for each of these that has a wipe-out.
         "start": [0, 0, 0, 0, 0, 0],  # Cubes for each seat. The printed game gives none.
+        "next_killer": tb.OneOf("left", "lot", "trailing"),
+        "head_start": 0.0,  # Cubes for all but the last seat, if killers go round to the left. Half a cube wins a tie.
+        "ties_to_earlier": False,  # To the earlier killer, and not to whoever took more as the killer.
+        "secret_cubes": False,
     },
     narrated=False,
 )
@@ -74,26 +78,66 @@ prefer = game.decision("prefer", View, options=held)
 
 @game.rules
 def play(table, rules):
-    seats = range(table.players)
+    seats, screens = range(table.players), Screens(table.players)
     for seat in seats:
-        table.gain(seat, rules.start[seat], "head start")
+        table.gain(seat, rules.start[seat] + int(head_start(rules, seat)), "head start")
     if any(table.points):
         tell_cubes(table, "Starting cubes")
-    for killer in seats:
-        table.say("\nRound {}: {:seat} is the killer.", killer + 1, killer, seen_by="all")
-        play_round(table, rules, Round(table, rules, killer + 1, killer))
-        tell_cubes(table, "  Cubes")
-    # The most cubes win, and a tie goes to whoever took more as the killer.
-    ranks = [(table.points[seat], table.kills[seat]) for seat in seats]
-    table.say(ending(ranks), *seats, seen_by="all")
+    killer_in = [0] * table.players  # By seat, the number of the round.
+    for number in range(1, table.players + 1):
+        killer = next_killer(table, rules, screens, [seat for seat in seats if not killer_in[seat]])
+        killer_in[killer] = number
+        table.say("\nRound {}: {:seat} is the killer.", number, killer, seen_by="all")
+        play_round(table, rules, Round(table, rules, screens, number, killer))
+        if not rules.secret_cubes:
+            tell_cubes(table, "  Cubes")
+    if rules.secret_cubes:
+        screens.lift(table)
+    # The most cubes win, then half a cube, and then the tie-break.
+    ranks = [
+        (table.points[seat], int(head_start(rules, seat) % 1 > 0), tie_break(rules, table.kills[seat], killer_in[seat]))
+        for seat in seats
+    ]
+    table.say(ending(rules, ranks), *seats, seen_by="all")
     return table.highest(ranks)
 
 
+def head_start(rules, seat):
+    return rules.head_start if rules.next_killer == "left" and seat < rules.players - 1 else 0.0
+
+
+def tie_break(rules, kills, killer_in):
+    """The highest wins."""
+    return -killer_in if rules.ties_to_earlier else kills
+
+
+def next_killer(table, rules, screens, waiting):
+    """One of those who have not been the killer. Of several who trail, it is the first in seat order."""
+    if rules.next_killer == "lot":
+        return waiting[table.below(len(waiting))]
+    if rules.next_killer == "trailing":
+        return min(waiting, key=lambda seat: table.points[seat] + screens.cubes[seat])
+    return waiting[0]
+
+
+class Screens:
+    """Where cubes are secret, they lie here until the game ends."""
+
+    def __init__(self, players):
+        self.cubes, self.kills = [0] * players, [0] * players
+
+    def lift(self, table):
+        for seat in range(table.players):
+            table.gain(seat, self.cubes[seat], "secret cubes")
+            table.kills[seat] = self.kills[seat]
+        tell_cubes(table, "\nAll show their cubes")
+
+
 class Round:
-    def __init__(self, table, rules, number, killer):
-        self.number, self.killer = number, killer
+    def __init__(self, table, rules, screens, number, killer):
+        self.screens, self.number, self.killer = screens, number, killer
         self.survivors = [seat for seat in range(table.players) if seat != killer]
-        self.starting_scores = tuple(map(int, table.points))
+        self.starting_scores, self.starting_secrets = tuple(map(int, table.points)), list(screens.cubes)
         self.preferred = [preferred_actions(table, rules, seat, killer) for seat in range(table.players)]
 
 
@@ -118,7 +162,7 @@ def play_round(table, rules, this):
     wiped_out = sum(table.lost[seat] == TURNS for seat in this.survivors)
     if wiped_out and rules.mode == "essential" and rules.killing != "off":
         cubes = wiped_out if rules.killing == "survivor" else 1
-        pay_killer(table, this.killer, cubes, "killings")
+        pay_killer(table, rules, this, cubes, "killings")
         tell_killing(table, this.killer, cubes)
 
 
@@ -146,20 +190,30 @@ def play_turn(table, rules, this, turn):
         is_preferred = card in this.preferred[seat]
         if card in attacked:
             table.lost[seat] += 1
-            pay_killer(table, killer, 1, "hits")
+            pay_killer(table, rules, this, 1, "hits")
         else:
             bonus = rules.bonus[table.character(seat)] if is_preferred else 0
-            table.gain(seat, 1, "escapes")
-            table.gain(seat, bonus, "preferred actions")
+            pay(table, rules, this, seat, 1, "escapes")
+            pay(table, rules, this, seat, bonus, "preferred actions")
             banked = 1 + bonus
         if rules.mode != "basic":
             table.held[seat, card] = 0  # It lies face up until the round ends.
         tell_play(table, seat, card, is_preferred, banked, killer)
 
 
-def pay_killer(table, killer, cubes, why):
-    table.gain(killer, cubes, why)
-    table.kills[killer] += cubes
+def pay(table, rules, this, seat, cubes, why):
+    if rules.secret_cubes:
+        this.screens.cubes[seat] += cubes
+    else:
+        table.gain(seat, cubes, why)
+
+
+def pay_killer(table, rules, this, cubes, why):
+    pay(table, rules, this, this.killer, cubes, why)
+    if rules.secret_cubes:
+        this.screens.kills[this.killer] += cubes
+    else:
+        table.kills[this.killer] += cubes
 
 
 def views(table, rules, this, turn):
@@ -173,11 +227,16 @@ def views(table, rules, this, turn):
 
     def view(seat):
         moment = turn, this.number, table.players, seat, this.killer, rules.killer_cards
-        own = characters[seat], firsts[seat], scores[seat], hands[seat]
-        everyones = characters, firsts, scores, this.starting_scores, hits, hands
-        return View(*moment, *own, *everyones, prefers[seat], prefers)
+        now = with_own(scores, seat, this.screens.cubes[seat])
+        before = with_own(this.starting_scores, seat, this.starting_secrets[seat])
+        own = characters[seat], firsts[seat], now[seat], hands[seat]
+        return View(*moment, *own, characters, firsts, now, before, hits, hands, prefers[seat], prefers)
 
     return view
+
+
+def with_own(scores, seat, secret):
+    return tuple(cubes + secret * (each == seat) for each, cubes in enumerate(scores)) if secret else scores
 
 
 # A script, which makes all three decisions.
@@ -241,10 +300,15 @@ def tell_killing(table, killer, cubes):
     table.say("  It's Time for a Killing: {:seat} takes {} from the supply.", killer, in_cubes(cubes), seen_by="all")
 
 
-def ending(ranks):
-    best, kills = max(ranks), [rank[1] for rank in ranks]
-    level = [seat for seat, rank in enumerate(ranks) if rank[0] == best[0]]
-    tie = f"\nA tie goes to whoever took more cubes as the killer: {by_seat(kills, level)}.\n" if len(level) > 1 else ""
+def ending(rules, ranks):
+    best, tie = max(ranks), ""
+    if any(rank[0] == best[0] and rank[1] < best[1] for rank in ranks):
+        tie = "\nThe last killer loses a tie, since the others started with half a cube.\n"
+    level = [seat for seat, rank in enumerate(ranks) if rank[:2] == best[:2]]
+    if len(level) > 1:
+        kills = by_seat([rank[2] for rank in ranks], level)
+        how = "was the killer earlier" if rules.ties_to_earlier else f"took more cubes as the killer: {kills}"
+        tie += f"\nA tie goes to whoever {how}.\n"
     first, *others = (seat for seat in level if ranks[seat] == best)
     winners = listed([f"{{{first}:Seat}}", *(f"{{{seat}:seat}}" for seat in others)])
     return f"{tie}\n{winners} {'share the win' if others else 'wins'} with {in_cubes(best[0])}."

@@ -40,7 +40,7 @@ class CardStaging(Staging):
         return retell(setting, state["character"][: setting.players, 0].tolist(), Watched(state))
 
     def facts(self, table: Table, seat: int, question: Question | None) -> Iterator[Fact]:
-        """These are the same in every seat's view."""
+        """But for its secret cubes, these are the same in every seat's view."""
         if not question:
             return
         view = question.view
@@ -48,6 +48,8 @@ class CardStaging(Staging):
         yield Fact("turn", f"{view.turn} of {TURNS}")
         yield Fact("cards in the attack", view.killer_cards[view.turn - 1])
         yield Fact("this round", "the killer", view.killer)
+        if view.seat == seat and (secret := view.score - int(table.points[seat])):
+            yield Fact("secret cubes", secret, seat)
         for other, prefers in enumerate(view.seat_prefers):
             if other != view.killer and any(prefers):
                 yield Fact("prefers", in_words([card for card in range(len(CARDS)) if prefers[card]]), other)

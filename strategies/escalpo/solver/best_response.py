@@ -60,6 +60,8 @@ def evaluate(setting: Setting) -> Figures | None:
     if any(policy.takes_highest for player in setting.strategies.values() for policy in player.policies.values()):
         raise BalanceError("solve needs strategies that give weights, not highest=True. Measure this one with a sweep.")
     detail = _detail(setting)
+    if detail == _SCORES and setting.rules["secret_cubes"]:
+        raise BalanceError("solve shows a strategy everyone's cubes. Leave out secret_cubes, or use a sweep.")
     if setting.players > _MOST_PLAYERS[detail]:
         return None
     classes: dict[object, list[Deal]] = collections.defaultdict(list)
@@ -195,6 +197,7 @@ class _Round:
         setting, deal, positions = self._setting, self._deal, self._positions[turn]
         players, characters = setting.players, (deal.killer, *deal.characters)
         start = np.array(head_starts(setting.rules, players))[:, None]
+        start[:-1] += int(setting.rules[f"head_start.{players}"] or 0)
         state = new_state()
         state["players"], state["turn"], state["killer_cards"] = players, turn + 1, setting.rules["killer_cards"]
         state["character"][:players], state["starting_score"][:players] = np.array(characters)[:, None], start

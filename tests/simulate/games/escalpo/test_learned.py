@@ -9,7 +9,7 @@ import pytest
 
 from tabletop_balance.simulate import tallies
 from tabletop_balance.simulate.game.tape_game import TapeGame
-from tabletop_balance.simulate.games.escalpo.learned import PRINTED, STEALS, Reader, cubes_to_come, shape
+from tabletop_balance.simulate.games.escalpo.learned import PRINTED, STEALS, Reader, Variant, cubes_to_come, shape
 from tabletop_balance.simulate.games.escalpo.rules import View
 from tabletop_balance.simulate.learning import assessment, strength, tables, training
 from tabletop_balance.simulate.learning.config import TrainingConfig
@@ -139,8 +139,8 @@ def test_it_reads_a_position_as_stored_players_were_taught_to():
     )
     view = View(*[0] * len(View._fields))._replace(turn=3, round=2, players=3, seat=2, killer=1)
     view = view._replace(scores=(4, 4, 5), hits=(2, 0, 0), hands=hands, seat_prefers=prefers)
-    reader = Reader([1, 1, 2], cubes_to_come(3, [1, 2, 3]), rewards_killing=True)
-    reader.follow(view, kills=[4, 2, 0])
+    reader = Reader([1, 1, 2], cubes_to_come(3, [1, 2, 3]), Variant(rewards_killing=True))
+    reader.follow(view, kills=[4, 2, 0], killers=[0, 1])
     reader.read(view, luck=0)
     # Expected cubes, by seat: 4 + 2.2 + 0.4, 4 + 3 + 0.4 and 5 + 2.8. Expected kills: 4, 3.2 and 2.4.
     own, seats, cards = np.split(reader.numbers, [4, 22])

@@ -19,11 +19,11 @@ def both_ways(players, survivor, killer, rules, first, count):
     return table.prepare(7).play(first, count), [Game(players, survivor, killer, rules, each) for each in chances]
 
 
-def ratios_of(game, rules):
+def ratios_of(game):
     """Each measure's numerator and denominator in one game."""
     players, cubes = len(game.players), [each.cubes for each in game.players]
     kills, survivor_rounds = [each.kills for each in game.players], players * (players - 1)
-    starts = sum(value for key, value in rules.items() if key.startswith("start."))
+    starts = sum(each.given for each in game.players)
     second, first = sorted(cubes)[-2:]
     leaders = [
         standing.index(max(standing)) if standing.count(max(standing)) == 1 else None for standing in game.standings
@@ -44,6 +44,7 @@ def ratios_of(game, rules):
         "winning_margin": (first - second, 1),
         "cubes_used": (sum(cubes), 1),
         "over_supply": (sum(cubes) > 120, 1),
+        "last_killer_win_rate": (60 * (game.players.index(game.killers[-1]) in game.winners) // len(game.winners), 60),
         **{f"hit_rate.{each.name}": (each.times_hit, 3 * (players - 1)) for each in game.players},
     }
     if kills.count(max(kills)) == 1:
@@ -66,7 +67,7 @@ def assert_same(tallies, games, rules):
     )
     assert {place: tallies["outcomes"][place] for place in expected} == expected
     assert tallies["outcomes"].sum() == expected.total()
-    ratios = [ratios_of(game, rules) for game in games]
+    ratios = [ratios_of(game) for game in games]
     for name in (name for name in tallies if name.startswith("measure:")):
         pairs = [each.get(name.removeprefix("measure:"), (0, 0)) for each in ratios]
         sums = [sum(column) for column in zip(*((x, y, x * x, x * y, y * y) for x, y in pairs), strict=True)]
