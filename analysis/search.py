@@ -15,6 +15,8 @@ from tabletop_balance.analysis.results.targets import Miss
 
 # The levers that are moved, each by its name and the place of its value.
 Version = frozenset[tuple[str, int]]
+# Several levers that are set at once, in the same way. Place 0 puts one back.
+Move = tuple[tuple[str, int], ...]
 # Plays versions up to so many games a table. It gives None for one that the game refuses.
 Judge = Callable[[Sequence[Version], int], Sequence[Miss | None]]
 
@@ -36,6 +38,7 @@ class Lever:
     values: Sequence[Any]  # The present one comes first.
     players: int | None = None  # The only table size at which it has an effect.
     is_granted: bool = False  # Whether the designer gave its values, with --allow or a declared range.
+    is_named: bool = False  # Whether they came with --allow, so that no others may be tried.
 
     def size(self, choice: int) -> int:
         """Tokens, points or dice moved. Any other change counts as 1."""
@@ -59,9 +62,15 @@ def changes_of(version: Version, levers: Iterable[Lever]) -> dict[str, Any]:
 
 
 class Search:
-    def __init__(self, levers: Sequence[Lever], judge: Judge, games: int, budget: float = math.inf) -> None:
-        """No version gets more than `games` a table, and all together get no more than `budget`."""
+    def __init__(
+        self, levers: Sequence[Lever], judge: Judge, games: int, budget: float = math.inf, joint: Sequence[Move] = ()
+    ) -> None:
+        """No version gets more than `games` a table, and all together get no more than `budget`.
+
+        A `joint` move counts as one step, if it keeps to these levers.
+        """
         self._levers, self._judge = {lever.name: lever for lever in levers}, judge
+        self._joint = [move for move in joint if all(name in self._levers for name, _ in move)]
         self._most_games, self._left = games, budget
         self.possible = math.prod(len(lever.values) for lever in levers)
         self.exhaustive = self.possible <= MOST_VERSIONS and math.isinf(budget)
@@ -97,7 +106,7 @@ class Search:
         """
         leader, gap = start, 0.0
         while (room := min(_MOST_IN_RACE, self._room(_FEWEST_GAMES) - 1)) > 0:
-            fresh = [each for each in self._neighbours(leader) if each not in self.games][:room]
+            fresh = list(self._neighbours(leader))[:room]
             rivals = self.race(fresh, leader) if fresh else []
             if not rivals or leader not in self.misses:
                 break
@@ -162,11 +171,25 @@ class Search:
         return sorted(fresh, key=self.size)[: MOST_VERSIONS - len(self.games)]
 
     def _neighbours(self, version: Version) -> Iterator[Version]:
-        """The levers take turns, so that a few versions still try them all."""
+        """Those not yet played. The levers take turns, so that a few versions still try them all.
+
+        Every other one is a joint move, while there are any.
+        """
         now = dict(version)
-        moves = [[(name, each) for each in lever.near_first(now.get(name, 0))] for name, lever in self._levers.items()]
-        for name, choice in (move for turn in itertools.zip_longest(*moves) for move in turn if move):
-            yield _version({**now, name: choice}.items())
+
+        def fresh(moves: Iterable[Move]) -> Iterator[Version]:
+            moved = (_version((now | dict(move)).items()) for move in moves)
+            return (each for each in moved if each != version and each not in self.games)
+
+        singles = _in_turn(
+            fresh([((name, choice),) for choice in lever.near_first(now.get(name, 0))])
+            for name, lever in self._levers.items()
+        )
+        return iter(dict.fromkeys(_in_turn([singles, fresh(self._joint)])))
+
+
+def _in_turn(queues: Iterable[Iterable[Version]]) -> Iterator[Version]:
+    return (each for turn in itertools.zip_longest(*queues) for each in turn if each is not None)
 
 
 def _version(choices: Iterable[tuple[str, int]]) -> Version:

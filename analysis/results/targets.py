@@ -8,8 +8,8 @@ from tabletop_balance.analysis.results.manifest import GameRecord
 from tabletop_balance.analysis.results.run import CHARACTER, SEAT, TABLE, TEAM, SettingResult
 from tabletop_balance.simulate.ending import SCORE
 
-DIFFICULTY = "difficulty"
-FAIRNESS = {DIFFICULTY: TABLE, "teams": TEAM, "characters": CHARACTER, "seats": SEAT}
+DIFFICULTY, SEATS = "difficulty", "seats"
+FAIRNESS = {DIFFICULTY: TABLE, "teams": TEAM, "characters": CHARACTER, SEATS: SEAT}
 CARDS = "cards"
 
 

@@ -139,7 +139,7 @@ def read_levers(
             distinct = {repr(essence(value)): value for value in reversed([present[name], *values])}
             now = distinct.pop(repr(essence(present[name])))
             players = None if name in cells else builder.options[name].players
-            levers[name] = Lever(name, [now, *reversed(distinct.values())], players, is_granted)
+            levers[name] = Lever(name, [now, *reversed(distinct.values())], players, is_granted, bool(study.allow))
     return [lever for lever in levers.values() if len(lever.values) > 1]
 
 
@@ -153,7 +153,8 @@ def _value(builder: SettingBuilder, name: str, typed: Any, repairs: Mapping[str,
     if typed == REPRICE and name in repairs:
         return repairs[name]
     value = builder.read(name, typed)[1]
-    if isinstance(value, float) and not value.is_integer():
+    option = builder.options.get(name)
+    if isinstance(value, float) and not value.is_integer() and not (option and option.domain.choices):
         raise BalanceError(
             f"allow: {name}={typed} cannot be printed as whole tokens, points or dice. Try it with sweep --vary."
         )

@@ -11,12 +11,13 @@ from tabletop_balance._study import grid
 from tabletop_balance._study.file import study_text
 from tabletop_balance._study.study import Study, anchored
 from tabletop_balance._tune.aims import players_that_count, read_levers, read_targets, refuse_unmeasured
+from tabletop_balance._tune.joint import joint_moves
 from tabletop_balance._tune.versions import VersionPlayer, is_solved, keeps_length, must_keep_length
 from tabletop_balance.analysis.results.folder import Folder
 from tabletop_balance.analysis.results.frames import Frame
 from tabletop_balance.analysis.results.run import Run, SettingResult
-from tabletop_balance.analysis.results.targets import DIFFICULTY, Miss, Target, miss
-from tabletop_balance.analysis.search import UNCHANGED, Lever, Search, Version, changes_of
+from tabletop_balance.analysis.results.targets import DIFFICULTY, SEATS, Miss, Target, miss
+from tabletop_balance.analysis.search import UNCHANGED, Lever, Move, Search, Version, changes_of
 from tabletop_balance.reports.documents.tuning import Crash, Finalist, Outcome
 from tabletop_balance.simulate import budget
 from tabletop_balance.simulate.errors import BalanceError, listing
@@ -159,6 +160,7 @@ class Trials:
         self._searching, self._retesting = searching, retesting
         self._sound = self._quick_settings({})[0]
         self.search, self._limit = Search(levers, self._judge, games, limit), limit
+        self._joint: Sequence[Move] = ()
         self.tried: set[Version] = set()
         self._learns = True
         self.crashes: list[Crash] = []
@@ -170,10 +172,11 @@ class Trials:
 
     def find(self) -> list[Version]:
         """The changes that are worth a retest. One is sought only for a game that is shown to need it."""
-        search = self.search
-        search.race([UNCHANGED])
-        if not search.misses[UNCHANGED].failed:
+        self.search.race([UNCHANGED])
+        if not self.search.misses[UNCHANGED].failed:
             return []
+        self._add_joint_moves()
+        search = self.search
         # Levers for different table sizes do not interact, so each size is searched by itself.
         sizes = sorted({lever.players for lever in self._levers if lever.players})
         if combined := UNCHANGED.union(*map(self._best_at, sizes)):
@@ -183,6 +186,14 @@ class Trials:
         self._explore(search)
         return search.finalists()
 
+    def _add_joint_moves(self) -> None:
+        """They follow the seats' gaps, so the search starts again once those are known."""
+        results = self._as_it_is[self._searching][None]
+        if Target(SEATS) in self._targets and miss(results, [Target(SEATS)], partial=True).failed:
+            self._levers, self._joint = joint_moves(self._levers, results, self._grid.builder)
+            self.search = Search(self._levers, self._judge, self._games, self._limit, self._joint)
+            self.search.race([UNCHANGED])
+
     def _explore(self, search: Search) -> None:
         if math.isinf(self._limit):
             search.explore()
@@ -191,7 +202,7 @@ class Trials:
 
     def _best_at(self, players: int) -> Version:
         levers = [lever for lever in self._levers if lever.players == players]
-        search = Search(levers, partial(self._judge, players=players), self._games, self._limit)
+        search = Search(levers, partial(self._judge, players=players), self._games, self._limit, self._joint)
         search.race([UNCHANGED])
         self._explore(search)
         # Left as it is on the target's edge, one size would keep the whole proposal undecided.

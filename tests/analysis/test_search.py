@@ -42,6 +42,14 @@ def test_a_climb_keeps_to_any_budget_and_only_gains(budget, effects):
     assert not found or judge.gap(found) < 12
 
 
+def test_a_joint_move_crosses_a_plateau_that_single_steps_cannot():
+    levers = [Lever(name, [0, 1, 2]) for name in "abcd"]
+    judge = Judge(levers, lambda changes: 0 if changes == dict.fromkeys("abc", 1) else 9)
+    joint = [(("a", 1), ("elsewhere", 1)), *(tuple((name, step) for name in "abc") for step in (2, 1))]
+    assert Search(levers, judge, 10**5, 10**5).climb(UNCHANGED) == UNCHANGED
+    assert changes_of(Search(levers, judge, 10**5, 10**5, joint).climb(UNCHANGED), levers) == dict.fromkeys("abc", 1)
+
+
 @given(st.lists(st.integers(-5, 5), min_size=3, max_size=3), st.integers(2, 12))
 def test_without_a_budget_the_smallest_fix_is_found(effects, start):
     def gap(changes):
