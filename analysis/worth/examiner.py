@@ -106,7 +106,10 @@ class Examiner:
             [each for each in met if each in changed] if changed else rest[: max(0, _LEAST_RETRAINED - len(suspects))]
         )
         retrained = {each: evidence[each] for each in (*suspects[:_MOST_RETRAINED], *([] if known else spare))}
-        return replace(look, evidence={**evidence, **self._retrain(version, retrained)})
+        look = replace(look, evidence={**evidence, **self._retrain(version, retrained)})
+        if not (trials := [trial for each in met if (trial := look.as_stand_in(each))]):
+            return look
+        return look.with_stand_ins(self._screen(version, trials, _GLANCE, "Trying unused cards in the place of others"))
 
     def _screen(
         self, version: Version, subjects: Sequence[Subject], usual: int, activity: str

@@ -29,6 +29,7 @@ class Subject:
     sheet: str = ""  # Empty for a named option.
     source: str = ""
     is_plain: bool = False
+    instead_of: tuple[int, ...] = ()  # Options that are taken away in its place, to see whether it stands in for them.
 
     @property
     def card(self) -> Card:
@@ -117,5 +118,5 @@ def without(table: Setting, subject: Subject, seat: int) -> Setting:
     if subject.is_dealt:
         place = seat, subject.sheet
         return replace(table, swaps={**table.swaps, place: (*table.swaps.get(place, ()), subject.number)})
-    place = seat, subject.decision
-    return replace(table, bars={**table.bars, place: (*table.bars.get(place, ()), subject.number)})
+    place, barred = (seat, subject.decision), subject.instead_of or (subject.number,)
+    return replace(table, bars={**table.bars, place: (*table.bars.get(place, ()), *barred)})

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +18,7 @@ _FEWEST_PEERS = 2
 _IQR_OF_NOISE = 1.349  # In standard errors.
 _VAGUE = 0.1  # Of a reward. A wider interval that holds 0 does not say whether the subject helps or harms.
 _ALL_BUT_UNUSED = 1 / 10  # Of the picks that a peer gets when the subject is barred.
+_TAKES_OVER, _FEWEST_STAND_INS = 1 / 2, 30  # Of the picks of those that it stands in for, and in all.
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Look:
     prices: Prices
     margin: float  # In the units of a reward.
     barred: frozenset[Subject] = frozenset()  # To every seat.
+    equals: frozenset[Subject] = frozenset()  # Unused, but as good as what players take instead.
 
     @cached_property
     def _dealt(self) -> dict[tuple[str, str], Subject]:
@@ -80,13 +82,46 @@ class Look:
 
     def is_shunned(self, subject: Subject) -> bool:
         found = self.evidence[subject]
-        if subject.is_plain:
+        if subject.is_plain or subject in self.equals:
             return False
         if not found.offered:
             return True
         if subject.is_dealt:
             return found.worth.value / found.offered < self._fences(subject)[0]
         return found.is_a_choice and float(np.median(found.uses)) < 1 and not self._is_worth_holding(subject)
+
+    def as_stand_in(self, subject: Subject) -> Subject | None:
+        """Among equal cards, habit alone may leave one unused. Its possible equals cost the same and are not missed."""
+        if subject.is_dealt or not self.evidence[subject].offered or not self.is_shunned(subject):
+            return None
+        peers = [
+            each
+            for each, found in self.evidence.items()
+            if each.decision == subject.decision and each != subject and each not in self.barred
+            if self.price(each) == self.price(subject) and found.offered and found.worth.value <= self.margin
+        ]
+        if all(map(self.is_shunned, peers)):
+            return None
+        return replace(subject, instead_of=tuple(each.number for each in peers))
+
+    def with_stand_ins(self, trials: Mapping[Subject, Evidence]) -> "Look":
+        """Given what a seat loses without the possible equals of each."""
+        equals = (replace(each, instead_of=()) for each, found in trials.items() if self._stands_in(each, found))
+        return replace(self, equals=frozenset(equals))
+
+    def _stands_in(self, subject: Subject, found: Evidence) -> bool:
+        """Whether the seat then takes it in their place, and is no worse off for that."""
+        if not (counts := [each.rivalry for each in found.readings if each.rivalry]):
+            return False
+        offered, picked, offered_barred, picked_barred = np.sum(counts, axis=0)
+        # A pick that the bar forces is not counted, so its own gain is what the rest did not gain.
+        gains = offered * picked_barred / np.maximum(offered_barred, 1) - picked
+        freed = picked[list(subject.instead_of)].sum()
+        gained = freed - np.delete(gains, [subject.number, *subject.instead_of]).sum()
+        if gained < max(_FEWEST_STAND_INS, _TAKES_OVER * freed):
+            return False
+        times_a_game = found.offered * gained / offered[subject.number]
+        return bool(found.own_worth.low <= 0 and found.worth.value <= self.margin * times_a_game)
 
     def verdict(self, subject: Subject) -> str:
         found = self.evidence[subject]

@@ -34,6 +34,7 @@ SHEET = "name,rank,copies,players\nTwo,2,3,\nDeuce,2,3,\nPair,2,3,\nBrace,2,3,\n
 @pytest.fixture(autouse=True)
 def _game(_empty_folder, monkeypatch, unsolved):
     monkeypatch.setattr("tabletop_balance.analysis.worth.examiner._SCREENING", 300_000)
+    monkeypatch.setattr("tabletop_balance.analysis.worth.examiner._GLANCE", 60_000)
     Path("cut.py").write_text(GAME)
     Path("cut.csv").write_text(SHEET)
     Path("stakes.csv").write_text("name,factor\nLow,1\nHigh,3\n")
@@ -86,7 +87,12 @@ def test_a_price_in_several_resources_counts_by_its_total_and_one_resource_is_ch
     assert list(subjects.price_cells(table).values()) == ["cards.Hut.wood", "cards.Kiln.clay"]
     cheaper = prices.price_ladder(table, ("cards", "Kiln"), -1).edit(1)
     assert subjects.edited(table, {("cards", "Kiln"): cheaper}).rules["cards"]["edits"] == {"Kiln.clay": 1}
-    assert _ladders(table, "Wall", -1) == [("wood", [0]), ("clay", [3, 2, 1, 0]), ("rank", [2, 1, 0])]
+    assert _ladders(table, "Wall", -1) == [
+        ("wood", [0]),
+        ("clay", [3, 2, 1, 0]),
+        ("rank", [2, 1, 0]),
+        ("rank", [4, 5, 6]),
+    ]
 
 
 def _ladders(table, card, way):
@@ -100,5 +106,37 @@ def test_the_numbers_that_set_a_card_apart_are_tried_first():
     Path("cut.csv").write_text("name,rank,upkeep,odds,heal\n" + rows)
     table = setting(Path("cut.py").resolve(), players=2, strategy="random")
     assert _ladders(table, "Ace", 1) == [("rank", [6, 5, 4, 3, 2, 1, 0]), ("upkeep", [5, 0]), ("odds", [0.25])]
+    assert {column for column, _ in _ladders(table, "Lemon", -1)} == {"rank", "upkeep", "heal"}  # No odds are higher.
     assert _ladders(table, "Lemon", -1)[0] == ("upkeep", [20, 15, 10, 5, 0])
     assert _ladders(table, "Four", 1)[0] == ("heal", [1, 0])
+
+
+def _cure(columns, strength, sheet):
+    """For Ace, in a game whose cards are as strong as `strength` says."""
+    game = GAME.replace('["rank"]', columns).replace("players=[2, 3, 4, 5]", "players=2")
+    rule = f"card, cards = table.draw(deck, hand[seat]), rules.cards\n        ranks[seat] = {strength}"
+    game = game.replace("ranks[seat] = rules.cards.rank[table.draw(deck, hand[seat])] * rules.stakes.factor[1]", rule)
+    Path("cut.py").write_text(game.replace("table.highest(ranks)", "int(table.roll(100) > 50 + ranks[0] - ranks[1])"))
+    header, usual, ace = sheet.split()
+    cards = [f"{name},{usual}" for name in ("Two", "Deuce", "Pair", "Brace")]
+    Path("cut.csv").write_text("\n".join([f"name,{header}", *cards, f"Ace,{ace}"]))
+    rows = _sweep()[0].table("worth").set_index("name")
+    assert dict(rows.verdict[rows.verdict != "fine"]) == {"Ace": "dominant"}
+    return rows.suggested_change["Ace"]
+
+
+def test_any_of_a_cards_numbers_may_mend_it():
+    """Four numbers that do nothing set Ace further apart than the one that counts. At 0 the first stops the game."""
+    columns = '{"a": int, "b": int, "c": int, "d": int, "gives": {"wood": "wood", "clay": "clay"}}'
+    strength = "8 * cards.gives[card][1] + 0 // cards.a[card]"
+    assert _cure(columns, strength, "a,b,c,d,wood,clay 1,1,1,1,1,2 9,9,9,9,1,4") == "clay=2"
+
+
+def test_a_number_in_a_cell_of_several_resources_may_mend_it():
+    columns, strength = '{"gives": {"wood": int, "clay": int}}', "8 * cards.gives[card][1]"
+    assert _cure(columns, strength, "gives wood/clay wood/clay/clay") == "gives=1 wood/1 clay"
+
+
+def test_a_finer_number_is_changed_where_one_step_of_a_coarse_one_goes_too_far():
+    strength = "30 * cards.draws[card] + 5 * cards.rank[card]"
+    assert _cure('["draws", "rank"]', strength, "draws,rank 0,8 1,5") == "rank=2"

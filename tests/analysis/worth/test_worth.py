@@ -7,10 +7,14 @@ from pathlib import Path
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance.analysis.results.worth import Valuation
+from tabletop_balance._runs.output import RunOptions
+from tabletop_balance._runs.runner import open_runner
+from tabletop_balance.analysis.results.worth import Edit, Valuation
 from tabletop_balance.analysis.worth import probes, subjects
+from tabletop_balance.analysis.worth.examiner import Examiner
 from tabletop_balance.simulate import cache
 from tabletop_balance.simulate.learning import exploitability
+from tests.settings import setting
 
 STALL = Path(__file__).with_name("stall.py")
 STUDY = {"players": 2, "strategy": "learned:effort=0.02", "games": 400}
@@ -122,12 +126,29 @@ def test_a_card_without_a_price_is_told_what_to_print():
     Path("free.csv").write_text("name,points,weight\nGem,9,2\nCup,6,1\nRing,6,3\nBowl,6,2\n")
     tuned = tb.tune("free.py", **STUDY, target="cards", out="tuned", report=False)
     assert tuned.changes == {"cards.Gem.points": 6}
+    assert set(_rows(tuned.after).verdict) == {"fine"}
     assert _cells("tuned/cards-repriced.csv")[1] == ["Gem", "6", "2"]
     assert "Change Gem's points to 6 (it is 9), as in" in " ".join(tuned.summary().split())
     assert dict(_rows(tuned.before).suggested_change.dropna()) == {"Gem": "points=6"}
     assert "Change Gem's points to 6 (it is 9). Retested" in " ".join(tuned.before.summary().split())
     (valuation,) = tuned.before._run.worth
     assert Valuation.from_json(json.loads(json.dumps(valuation.to_json()))).repairs == tuned.changes
+
+
+@pytest.mark.parametrize(("points", "verdict"), [(6, "fine"), pytest.param(5, "dead", marks=pytest.mark.long)])
+def test_a_card_that_players_only_overlook_is_not_dead(points, verdict):
+    """The players learned to leave Bowl when it was poor. Now it is as good as the others, or nearly."""
+    Path("free.py").write_text(FREE)
+    Path("free.csv").write_text("name,points,weight\nGem,6,2\nCup,6,1\nRing,6,3\nBowl,2,2\n")
+    table = setting(Path("free.py").resolve(), strategy="learned:effort=0.01")
+    with open_runner(RunOptions(threads=1)) as runner:
+        (taught,) = runner.train([table], 1, assess=False)
+        edited = subjects.edited(taught, {("cards", "Bowl"): Edit("points", 2, points, points - 2)})
+        examiner = Examiner(edited, 1, 0.01, 0, runner.trainer(1).do)
+        look = examiner.look(examiner.printed, "")
+    bowl = examiner.subjects[-1]
+    assert max(look.evidence[bowl].uses) < 1
+    assert look.verdict(bowl) == verdict
 
 
 @pytest.mark.long
