@@ -87,6 +87,7 @@ class Setting:
     style: str = ""  # The strategies' plain name, before any of their parameters is varied.
     # Set on the side studies that answer a report's questions. They count toward no verdict on the game itself.
     experiment: str | None = None
+    share: float = 1.0  # Of the games that a side study usually gets.
     # Options that a seat may not take while it has another. In a built-in game they bind only learned players.
     bars: Bars = field(default_factory=dict)
     # By seat and sheet: the cards in whose place that seat is dealt the plain card, or else a random other.

@@ -408,7 +408,7 @@ class Trial:
     target: str  # One of `targets.fairness_targets`.
     tried: int  # Versions, besides the game as it is.
     changes: dict[str, Any]  # The best of them, as typed. Empty if none helped.
-    runs: Sequence[Run]  # Before and after the changes, if there are any, on a fresh seed.
+    runs: Sequence[Run]  # Before and after the changes, if there are any. The second is on a fresh seed.
     is_retrained: bool = True  # False only in runs of release 1.0.0, whose players had not learned the change.
 
     def to_json(self) -> dict[str, Any]:

@@ -26,6 +26,7 @@ class Experiment:
     style: Mapping[str, str]
     changes: Mapping[str, Any]
     columns: Mapping[str, Any]  # How it is told from its siblings in experiments.csv.
+    share: float = 1.0  # Of the games that a side study usually gets.
 
 
 def _no_experiments(_sizes: Sequence[int], _rules: Rules) -> Iterator[Experiment]:
@@ -53,6 +54,8 @@ class Entry:
     learns: Callable[[int, Rules], bool] = lambda _players, _rules: True
     # What `balance tune` may change unless told otherwise.
     levers: Sequence[str] = ()
+    # By target: changes that come with players who have learned them. A study retests these before it searches.
+    cures: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     chapter: Chapter = common.chapter
     playbook: Playbook = field(default_factory=Playbook)
     staging: Staging = field(default_factory=Staging)

@@ -7,6 +7,7 @@ from pathlib import Path
 from tabletop_balance._catalog.entry import Entry, Experiment, typical_size
 from tabletop_balance._catalog.shipped import has_weights, if_shipped
 from tabletop_balance.reports.escalpo.chapter import PLAYBOOK, chapter
+from tabletop_balance.reports.escalpo.last_killer import EARLIER_KILLERS, LAST_KILLER, SCORE_IGNORED, SURVIVORS
 from tabletop_balance.simulate.characters import possible_cast
 from tabletop_balance.simulate.games.escalpo.game import ESCALPO
 from tabletop_balance.simulate.games.escalpo.options import CHARACTERS, KILLING_RULES, MODES, ZECA, names_in_box
@@ -51,9 +52,34 @@ def _experiments(sizes: Sequence[int], rules: Rules) -> Iterator[Experiment]:
     for killing in KILLING_RULES:
         yield Experiment("killing", size, usual, {"killing": killing}, {"killing": killing})
     yield from if_shipped(ESCALPO, rules, with_and_without(_LEARNED))
+    yield from if_shipped(ESCALPO, rules, list(_ignoring_the_score(max(sizes))))
+
+
+def _ignoring_the_score(players: int) -> Iterator[Experiment]:
+    """Learned players, of whom some give way to `optimal`, which plays for cubes and never looks at the score."""
+    seats = range(1, players + 1)
+    groups = {
+        LAST_KILLER: ("killer", seats[-1:]),
+        EARLIER_KILLERS: ("killer", seats[:-1]),
+        SURVIVORS: ("survivor", seats),
+    }
+    for name, (role, blind) in groups.items():
+        # The other role too names both players, so that one compiled game serves all three tables.
+        (other,) = set(ESCALPO.roles) - {role}
+        style = {**_LEARNED, other: OPTIMAL}
+        seated = {f"{role}@{seat}": OPTIMAL for seat in blind} | {f"{other}@{seat}": LEARNED for seat in seats}
+        yield Experiment(SCORE_IGNORED, players, style, seated, {"ignored_by": name}, share=1 / 3)
 
 
 _KILLERS = ("hunter:lean=3", "forgetful:lean=3", "habit:lean=3", "hunter:lean=3,focus=4")
+# The last killer's edge is worth half a cube at a small table, and more at a large one.
+_FAIR_SEATS = {
+    "head_start.3": 0.5,
+    "head_start.4": 0.5,
+    "head_start.5": 1,
+    "head_start.6": 1,
+    "ties_to_earlier.6": "on",
+}
 ENTRY = Entry(
     game=ESCALPO,
     staging=CardStaging(),
@@ -72,6 +98,7 @@ ENTRY = Entry(
     experiments=_experiments,
     learns=partial(has_weights, ESCALPO),
     levers=("bonus.*=0..3", "start.*=0..2"),
+    cures={"seats": _FAIR_SEATS},
     chapter=chapter,
     playbook=PLAYBOOK,
     summary="A card game of bluff: each in turn is the killer, and the rest try to escape.",

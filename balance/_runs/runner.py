@@ -221,7 +221,8 @@ def most_games(study: Study, setting: Setting, default: int) -> int:
     if not study.games:
         default = budget.games(setting, default)
     if setting.experiment:
-        return min(study.games or default, default) if study.precision else study.games or -(-default // 4)
+        usual = min(study.games or default, default) if study.precision else study.games or -(-default // 4)
+        return math.ceil(usual * setting.share)
     return study.games or (MOST_GAMES if study.precision else default)
 
 

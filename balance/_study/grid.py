@@ -192,7 +192,7 @@ class Grid:
                 is_learned, printed = self.builder.is_learned(trial.style), rules | variant
                 if self._learns or not is_learned:
                     setting, _ = self.builder.make(trial.players, trial.style, printed | changes, None, trial, printed)
-                    yield replace(setting, learns_unasked=is_learned)
+                    yield replace(setting, learns_unasked=is_learned, share=trial.share)
 
 
 def _with_rivals(settings: Sequence[Setting]) -> list[Setting]:

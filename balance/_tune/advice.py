@@ -6,15 +6,16 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
-from tabletop_balance._runs.runner import Runner, as_played
+from tabletop_balance._runs.runner import Runner, as_played, describe
 from tabletop_balance._study.grid import Grid, has_side_studies
 from tabletop_balance._study.parameters import RULE_AXES
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import Study
 from tabletop_balance._tune.aims import read_levers
+from tabletop_balance._tune.joint import Joint, joint_moves
 from tabletop_balance._tune.versions import VersionPlayer, is_solved, keeps_length, must_keep_length
 from tabletop_balance.analysis.results.run import CHARACTER, Run, SettingResult, Trial
-from tabletop_balance.analysis.results.targets import DIFFICULTY, Miss, Target, by_of, fairness_targets, miss
+from tabletop_balance.analysis.results.targets import DIFFICULTY, SEATS, Miss, Target, by_of, fairness_targets, miss
 from tabletop_balance.analysis.search import UNCHANGED, Lever, Search, Version, changes_of
 from tabletop_balance.reports.sections.play import is_learned
 from tabletop_balance.reports.sections.standings import is_unfair, rates_by, worst_first
@@ -53,6 +54,7 @@ class _Adviser:
         self._planned, live = planned, {result: as_played(planned[result], run, result) for result in own}
         self._builder, self._live, self._display, self._seed = builder, live, runner.display, study.seed
         self._results, self._fixed = [each for each in own if not each.setting.experiment], Grid(study, builder).fixed
+        self._study, self._ensembles = study, run.ensembles
         self._is_built_in = builder.game.code_hash is None
         self._best = builder.entry.playbook.strongest(self._results)
         self._fairness = fairness_targets(run.manifest.games[builder.game.name])
@@ -74,15 +76,33 @@ class _Adviser:
 
     def _trial(self, target: str) -> Trial | None:
         plays, game = self._plays(target), self._builder.game.name
+        if cured := self._cured(target, plays[0]):
+            return cured
         searches = (self._search(target, play) for play in plays if not any(map(self._is_slow, play)))
         changes, tried = next((each for each in searches if each[1]), ({}, 0))
         for play in (each for each in map(self._with_learned, plays) if changes and self._can_play(each, changes)):
-            games = min(self._afforded(RETEST_SHARE, play) // (2 * len(play)), *(each.games for each in play)) or 1
+            games = self._retest_games(play)
             versions = [self._settings(play, {}), self._settings(play, changes, is_retrained=True)]
             runs = [run for run in self._retesting.play_each(versions, games, versions[0][0]) if isinstance(run, Run)]
             if len(runs) == len(versions) and self._is_as_long(changes, play, runs[1]):
-                return Trial(game, target, tried, {name: shown(value) for name, value in changes.items()}, runs)
+                return Trial(game, target, tried, _typed(changes), runs)
         return Trial(game, target, tried, {}, []) if tried else None
+
+    def _cured(self, target: str, play: Play) -> Trial | None:
+        """The game's own cure, if players who have learned it come with the game.
+
+        The study's games played no part in choosing it, so they serve for the game as it is.
+        """
+        cure = (self._builder.read(*each) for each in self._builder.entry.cures.get(target, {}).items())
+        live = [self._live[each] for each in play]
+        changes = {name: value for name, value in cure if any(each.rules[name] not in (None, value) for each in live)}
+        if not (changes and all(map(is_learned, play)) and self._can_play(play, changes)):
+            return None
+        (after,) = self._retesting.play([self._settings(play, changes, is_retrained=True)], self._retest_games(play))
+        assert after
+        counts = [each.games for each in play], [each.tallies for each in play]
+        before = Run(describe(self._study, live, "sweep"), *counts, self._ensembles)
+        return Trial(self._builder.game.name, target, 1, _typed(changes), [before, after])
 
     def _with_learned(self, play: Play) -> Play:
         """A designer's strategy that is the strongest now need not be so once another has learned the change."""
@@ -91,6 +111,10 @@ class _Adviser:
 
     def _is_as_long(self, changes: Mapping[str, Any], play: Play, run: Run) -> bool:
         return not must_keep_length(self._levers, changes, ()) or keeps_length(play, run.results)
+
+    def _retest_games(self, play: Play) -> int:
+        """For each table, before the change or after it."""
+        return min(self._afforded(RETEST_SHARE, play) // (2 * len(play)), *(each.games for each in play)) or 1
 
     def _afforded(self, share: float, play: Play) -> int:
         """Learned play is slow, so it is also held to a share of its own games, if a larger one."""
@@ -131,7 +155,8 @@ class _Adviser:
         """A lever for one table size is searched at that size alone, and then the levers for all."""
         aim = Target(target, headroom=_HEADROOM * any(rate.band for rate in rates_by(play, by_of(target))))
         off = {each.setting.players for each in play if miss([each], [aim], partial=True).value > 0}
-        fitting = self._fitting(target, play)
+        own = self._fitting(target, play)
+        fitting, moves = joint_moves(own, play, self._builder) if target == SEATS else Joint(own, ())
         sizes = [size for size in (*sorted(off), None) if any(lever.players == size for lever in fitting)]
         budget = min(self._afforded(SEARCH_SHARE, play), sum(each.games for each in play))
         best, tried = UNCHANGED, set[Version]()
@@ -139,10 +164,11 @@ class _Adviser:
             tables = [each for each in play if size in (None, each.setting.players)]
             levers = [lever for lever in fitting if lever.players == size]
             each_table = budget // len(sizes) // len(tables)
-            search = Search(levers, partial(self._judge, aim, tables), each_table, each_table)
+            search = Search(levers, partial(self._judge, aim, tables, fitting), each_table, each_table, moves)
             best = search.climb(best)
             tried |= search.misses.keys() - {UNCHANGED}
-        return changes_of(best, self._levers), len(tried)
+        changes = changes_of(best, fitting)
+        return {each.name: changes[each.name] for each in self._levers if each.name in changes}, len(tried)
 
     def _fitting(self, target: str, play: Play) -> list[Lever]:
         """Characters and setups are mended by their own settings, the furthest off first, and nothing else is.
@@ -159,8 +185,10 @@ class _Adviser:
         theirs = [lever for lever in self._levers if lever.name.partition(".")[2] in names]
         return sorted(theirs, key=lambda lever: names.index(lever.name.partition(".")[2])) or self._levers
 
-    def _judge(self, aim: Target, play: Play, versions: Sequence[Version], games: int) -> list[Miss | None]:
-        changes = [changes_of(each, self._levers) for each in versions]
+    def _judge(
+        self, aim: Target, play: Play, levers: Sequence[Lever], versions: Sequence[Version], games: int
+    ) -> list[Miss | None]:
+        changes = [changes_of(each, levers) for each in versions]
         settings = [self._settings(play, each) for each in changes]
         runs = self._searching.play_each(settings, games, self._live[play[0]])
         # The difficulty comes before all else, since any gap shrinks in a game that nobody wins.
@@ -186,6 +214,10 @@ class _Adviser:
             old.players, self._planned[table].strategies, {**printed, **changes}, printed=printed
         )
         return replace(new, learns_unasked=old.learns_unasked, rivals=self._planned[table].rivals)
+
+
+def _typed(changes: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: shown(value) for name, value in changes.items()}
 
 
 def _variant(result: SettingResult) -> tuple[tuple[str, Any], ...]:

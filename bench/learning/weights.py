@@ -1,6 +1,6 @@
 """Trains the learned players that come with the built-in games. `make weights` runs it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,10 +10,15 @@ from tabletop_balance._catalog import index
 from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance.simulate.engine.threads import Threads
 from tabletop_balance.simulate.engine.trainer import Trainer
+from tabletop_balance.simulate.files import write_whole
+from tabletop_balance.simulate.learning.config import TrainingConfig
+from tabletop_balance.simulate.learning.ensemble import Ensemble
+from tabletop_balance.simulate.learning.exploitability import exploiter
 from tabletop_balance.simulate.policy import LEARNED
 from tabletop_balance.simulate.setting import Setting
 
 _SEED, _SIDE_STUDY_SIZE = 1, 4
+_SECOND_EFFORT = 0.7  # For the players of a cure, if a challenger clearly beats them after their first training.
 Changes = Sequence[Mapping[str, object]]
 
 
@@ -41,15 +46,43 @@ SHIPMENTS = {
 }
 
 
+def _table(builder: SettingBuilder, players: int, changes: Mapping[str, object]) -> Setting:
+    values = dict(builder.read(key, value) for key, value in changes.items())
+    return builder.make(players, dict.fromkeys(builder.game.roles, LEARNED), values, printed={})[0]
+
+
+def cured_tables(game: str) -> list[Setting]:
+    builder = SettingBuilder(index.find(game, Path()), Path())
+    return [_table(builder, size, cure) for cure in builder.entry.cures.values() for size in builder.entry.table_sizes]
+
+
+def ship_cures(trainer: Trainer, game: str) -> Iterator[Path]:
+    """They train on from the shipped players of the printed rules, just as they would in a designer's sweep."""
+    for table in cured_tables(game):
+        _file_of(table).unlink(missing_ok=True)  # Or it would be found, and nothing trained.
+        if exploiter(_train_on(trainer, table, 1.0).record):
+            _train_on(trainer, table, _SECOND_EFFORT)
+        yield _file_of(table)
+
+
+def _train_on(trainer: Trainer, table: Setting, effort: float) -> Ensemble:
+    learners = {slot: replace(each, effort=effort) for slot, each in table.learned.items()}
+    (ensemble,) = trainer.train([table.knowing(learners)])[0].ensembles.values()
+    write_whole(_file_of(table), ensemble.to_bytes())
+    return ensemble
+
+
+def _file_of(table: Setting) -> Path:
+    assert table.game.weights
+    return table.game.weights / TrainingConfig(table, _SEED, 1).file_name
+
+
 def shipped_tables(game: str) -> list[Setting]:
     builder, shipment = SettingBuilder(index.find(game, Path()), Path()), SHIPMENTS[game]
     first = (shipment.first_size, builder.rules({}, shipment.first_size)) if shipment.first_size else None
 
     def table(players: int, changes: Mapping[str, object]) -> Setting:
-        values = dict(builder.read(key, value) for key, value in changes.items())
-        setting, _ = builder.make(players, dict.fromkeys(builder.game.roles, LEARNED), values, printed={})
-        smallest = None if players == shipment.first_size else first
-        return replace(setting, smallest=smallest)
+        return replace(_table(builder, players, changes), smallest=None if players == shipment.first_size else first)
 
     return [
         *(table(players, {}) for players in builder.game.table_sizes),
@@ -61,12 +94,15 @@ def shipped_tables(game: str) -> list[Setting]:
 @click.command()
 @click.argument("games", nargs=-1, type=click.Choice(list(SHIPMENTS)))
 @click.option("--threads", type=int)
-def main(games: tuple[str, ...], threads: int | None) -> None:
+@click.option("--cures", "only_cures", is_flag=True, help="Only the players of the cures, from the others as they are.")
+def main(games: tuple[str, ...], threads: int | None, only_cures: bool) -> None:
     pool = Threads(threads)
     try:
         trainer = Trainer(pool, _SEED, on_start=lambda activity, _share: print(activity, flush=True))
         for game in games or SHIPMENTS:
-            for file in trainer.ship(shipped_tables(game), SHIPMENTS[game].effort, SHIPMENTS[game].challenge):
+            shipment = SHIPMENTS[game]
+            files = [] if only_cures else trainer.ship(shipped_tables(game), shipment.effort, shipment.challenge)
+            for file in (*files, *ship_cures(trainer, game)):
                 print(file)
     finally:
         pool.close()

@@ -1,7 +1,7 @@
 """The card game's sections, in reading order."""
 
 from tabletop_balance.reports.document import Section
-from tabletop_balance.reports.escalpo import feel, killer, preferences, zeca
+from tabletop_balance.reports.escalpo import feel, killer, last_killer, preferences, zeca
 from tabletop_balance.reports.sections import whatifs
 from tabletop_balance.reports.sections.play import Playbook, Results
 
@@ -15,6 +15,7 @@ PLAYBOOK = Playbook(
         "greedy habit": ("killers who favour their own preferred card", "killer's own card"),
         "greedy hunter:focus=4": ("killers who go after the leader", "hunts the leader"),
     },
+    last_killer.rule_to_print,
 )
 
 
@@ -23,7 +24,7 @@ def chapter(results: Results, experiments: Results, playbook: Playbook) -> list[
     return [
         about_zeca,
         zeca.among_the_others(results, playbook, has_section=bool(about_zeca)),
-        killer.section(results, playbook),
+        killer.section(results, experiments, playbook),
         whatifs.section(results),
         preferences.section(results, experiments, playbook),
         feel.modes(results, experiments),

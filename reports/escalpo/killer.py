@@ -7,6 +7,7 @@ from tabletop_balance.analysis.results.run import SEAT, Rate, SettingResult
 from tabletop_balance.analysis.results.statistics import FAIR, difference, win_rate
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Block, Chart, Curves, Dots, Finding, Panel, Point, Section
+from tabletop_balance.reports.escalpo import last_killer
 from tabletop_balance.reports.sections import common, evidence, play, standings
 from tabletop_balance.reports.sections.evidence import Mark
 from tabletop_balance.reports.sections.fairness import Topic
@@ -18,8 +19,9 @@ _USUAL = ("greedy hunter", "random random")
 _FEWEST_GAMES = 30
 
 
-def section(results: Sequence[SettingResult], playbook: Playbook) -> Section:
-    return Section("The killer seat", [*_role(results), *_weight(results), *_order(results, playbook)])
+def section(results: Sequence[SettingResult], experiments: Sequence[SettingResult], playbook: Playbook) -> Section:
+    order = _order(results, last_killer.why(results, experiments), playbook)
+    return Section("The killer seat", [*_role(results), *_weight(results), *order])
 
 
 def _earnings(results: Sequence[SettingResult]) -> str:
@@ -54,7 +56,7 @@ def _role(results: Sequence[SettingResult]) -> Iterator[Block]:
     yield Chart("escalpo-role", title, Dots([Panel("", points)], "Cubes a round"), is_printed=False)
 
 
-def _order(results: Sequence[SettingResult], playbook: Playbook) -> Iterator[Block]:
+def _order(results: Sequence[SettingResult], why: last_killer.Why | None, playbook: Playbook) -> Iterator[Block]:
     topic = Topic(SEAT, "Seats", "Is the killer seat overpowered?", _is_it)
     found, (best, rest), rates = topic.finding(results, playbook), topic.split(results, playbook), topic.rates(results)
     picture = found.picture
@@ -67,7 +69,8 @@ def _order(results: Sequence[SettingResult], playbook: Playbook) -> Iterator[Blo
         f"With {usual.setting.players} players the killer takes {killer} cubes a round and a survivor {survivor}, but "
         "everyone is the killer once, in seat order."
     )
-    yield replace(found, changes=joined(role, found.changes), picture=picture, is_asked=True)
+    yield replace(found, changes=joined((why and why.brief) or role, found.changes), picture=picture, is_asked=True)
+    yield from [why.finding] if why else ()
     better = play.beside_others(results, lambda some: _first_or_last(topic.rates(some)) or "Neither is shown to be.")
     yield Finding("Is it better to be killer first or last?", better)
     is_symmetric = any(standings.is_symmetric(result, SEAT) for result in results)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from tabletop_balance.analysis.results.manifest import GameRecord, Manifest
 from tabletop_balance.analysis.results.run import TABLE, Average, Rate, Run, SettingResult, Trial
-from tabletop_balance.analysis.results.targets import Target, by_of, fairness_targets, miss
+from tabletop_balance.analysis.results.targets import Miss, Target, by_of, fairness_targets, miss
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import Dots, Finding, Section, TextTable
 from tabletop_balance.reports.sections import evidence
@@ -21,6 +21,7 @@ from tabletop_balance.reports.sections.play import (
 )
 from tabletop_balance.reports.sections.standings import is_unfair, lead_of, rates_by
 from tabletop_balance.reports.wording import counted, hundredths, in_units, joined, sentence
+from tabletop_balance.simulate.ending import SCORE
 from tabletop_balance.simulate.errors import listing
 from tabletop_balance.simulate.learning.exploitability import scale_of
 from tabletop_balance.simulate.options import shown
@@ -73,7 +74,7 @@ def advised(finding: Finding, run: Run, results: Sequence[SettingResult], playbo
         return finding
     game, best = results[0].game, playbook.strongest(as_printed(results))
     trial = next((each for each in run.trials if (each.game, each.target) == (game.name, finding.target)), None)
-    if not any(isinstance(option["default"], int) for option in game.options.values()):
+    if not trial and not any(isinstance(option["default"], int | list) for option in game.options.values()):
         how = "Add it to settings={...}, and sweep again."
         return replace(finding, advice=f"Give the game a setting that could mend it, such as a head start. {how}")
     if finding.advice:
@@ -95,6 +96,8 @@ def advised(finding: Finding, run: Run, results: Sequence[SettingResult], playbo
     told, picture = _told(retest, playbook), _picture(retest) or finding.picture
     if not retest.is_tested and (test := _test_command(run.manifest, retest)):
         return replace(finding, advice=f"{told} To test it with such players:", command=test, picture=picture)
+    if playbook.rule_to_print(trial.changes) and (test := _test_command(run.manifest, retest)):
+        return replace(finding, advice=f"{told} To check it on more games:", command=test, picture=picture)
     return replace(finding, advice=f"{told} To search further:", command=command, picture=picture)
 
 
@@ -201,9 +204,13 @@ def change_of(trial: Trial) -> str:
 
 
 def _merged(details: Sequence[str]) -> list[str]:
-    """The same move at several table sizes is told once."""
-    sizes: dict[str, list[str]] = {}
+    """The same move for several owners, or at several table sizes, is told once."""
+    owners: dict[str, list[str]] = {}
     for detail in details:
+        move, _, whose = detail.partition(" for ")
+        owners.setdefault(move, []).extend([whose] if whose else [])
+    sizes: dict[str, list[str]] = {}
+    for detail in (f"{move} for {listing(whose)}" if whose else move for move, whose in owners.items()):
         found = re.fullmatch(r"(.*) with (\d+) players?", detail)
         sizes.setdefault(found[1] if found else detail, []).extend([found[2]] if found else [])
     return [
@@ -220,12 +227,16 @@ def _told(retest: Retest, playbook: Playbook) -> str:
     doubt = max((100 * each.slack / scale_of(each.record) for each in after if each.record), default=0)
     is_most = _gap(after, trial.target) + doubt <= _gap(before, trial.target) / 2
     moved = f"Retested on fresh games{players * before[0].game.has_decisions}, {_move(retest)}."
-    notes = [_harm(retest), outplayed_note(after), unseated_note(after, trial.runs[1].results)]
+    others = [each for each in trial.runs[1].results if each not in after]
+    notes = [_harm(retest), outplayed_note(after), unseated_note(after, others)]
     if not retest.is_tested:
         notes.append("Do not print it yet: no player who has learned the changed game has tried it.")
     if is_most:
         deed = sentence(change_of(trial)) if retest.is_tested else f"One thing to try is to {change_of(trial)}"
-        return joined(f"{deed}.", moved, _remains(retest), *notes)
+        rule = playbook.rule_to_print(trial.changes) * retest.is_tested
+        return joined(f"Print this rule: “{rule}”" if rule else f"{deed}.", moved, _remains(retest), *notes)
+    if rule := playbook.rule_to_print(trial.changes):
+        return joined(f"This rule is not shown to remove most of the gap: “{rule}”", moved, *notes)
     none = f"Of {counted(trial.tried, 'small change')} tried briefly, none removes most of the gap."
     return joined(none, f"The best is to {change_of(trial)}.", moved, *notes)
 
@@ -263,10 +274,25 @@ def _remains(retest: Retest) -> str:
         by = by_of(trial.target)
         on_target = f"Every {wording.singular(by)} is then on target."
         return on_target if _has_band(after, trial.target) else f"All {wording.plural(by)} are then fair."
+    if near := _nearly_fair(retest, left):
+        return f"That removes most of the gap. {near}"
     if not (unfair := [rate for rate in rates if is_unfair(rate)]):
         return "That removes most of the gap, and what remains is too small for this test to show."
     worst = max(unfair, key=lambda rate: abs(rate.excess))
     return f"That removes most of the gap. At worst {wording.who(worst)} then {wording.wins(worst, rates)}."
+
+
+def _nearly_fair(retest: Retest, left: Miss) -> str:
+    """The widest gap over several table sizes, if it is within twice the margin."""
+    after, margin = retest.after, 100 * retest.after[0].margin
+    sizes = {each.setting.players for each in after}
+    if len(sizes) < 2 or _has_band(after, retest.target) or after[0].kind == SCORE or left.value > margin:
+        return ""
+    widest, doubt = wording.figure(left.value + margin), wording.figure(left.high - left.value)
+    return (
+        f"With {wording.players_of(sizes, 'or')}, every {wording.singular(by_of(retest.target))} is then within "
+        f"{widest} wins in 100 of fair, give or take {doubt}."
+    )
 
 
 def _harm(retest: Retest) -> str:
@@ -308,10 +334,11 @@ def section(run: Run, game: str) -> Section | None:
             if old.rates and rates_by([old], by) and rates_by([new], by)
         ]
         typed = " ".join(f"--set {name}={value}" for name, value in trial.changes.items())
+        best = f", the best of {counted(trial.tried, 'version')} tried" * (trial.tried > 1)
         caption = (
-            f"With {typed}, the best of {counted(trial.tried, 'version')} tried. Each figure is in wins per 100, from "
-            f"{counted(before[0].games, 'game')} of {listing(dict.fromkeys(t.setting.style for t in before))} on seed "
-            f"{trial.runs[0].manifest.seed}. All are in advice.csv."
+            f"With {typed}{best}. Each figure is in wins per 100. The retest has {counted(after[0].games, 'game')} of "
+            f"{listing(dict.fromkeys(t.setting.style for t in after))} at a table, on seed "
+            f"{trial.runs[1].manifest.seed}. All are in advice.csv."
         )
         header = ["Table", "Furthest before", "Wins", "Verdict", "Furthest after", "Wins", "Verdict"]
         tables += [TextTable(header, rows, caption)] * bool(rows)

@@ -145,6 +145,8 @@ class Playbook:
     ranking: Sequence[str] = ()
     # By style: its players in words that need no explaining, and a shorter name for a picture.
     plain: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    # Changed settings as a rulebook would put them. Empty for those that have no such words.
+    rule_to_print: Callable[[Mapping[str, object]], str] = lambda _changes: ""
 
     def strongest(self, results: Results) -> list[SettingResult]:
         return strongest_play(results, self.ranking)

@@ -3,7 +3,7 @@
 import pytest
 
 import tabletop_balance as tb
-from bench.learning.weights import SHIPMENTS, shipped_tables
+from bench.learning.weights import SHIPMENTS, cured_tables, shipped_tables
 from tabletop_balance._study import grid
 from tabletop_balance._study.study import Study
 from tabletop_balance.simulate.learning import jobs
@@ -27,7 +27,7 @@ def learned_settings(**study):
 
 @pytest.mark.parametrize("game", SHIPMENTS)
 def test_they_are_those_that_make_writes_and_fit_the_game(game):
-    tables = shipped_tables(game)
+    tables = [*shipped_tables(game), *cured_tables(game)]
     assert {TrainingConfig(each, 1, 1).shipped for each in tables} == set(tables[0].game.weights.parent.rglob("*.zip"))
     for table in tables:
         stored = TrainingConfig(table, 1, 1).shipped.read_bytes()
@@ -44,7 +44,8 @@ def test_the_default_study_has_them_at_every_table_and_for_each_question():
     tables = [(each.game.name, each.players) for each in settings if not each.experiment]
     assert tables == [(game, players) for game in ("escalpo", "voodoo") for players in range(3, 7)]
     assert {each.rules.get("mode") for each in settings} == {"essential", None}
-    assert [each.experiment for each in settings if each.experiment] == ["no_preference"] * 2 + ["learned_dice"] * 6
+    experiments = [each.experiment for each in settings if each.experiment]
+    assert experiments == ["no_preference"] * 2 + ["score_ignored"] * 3 + ["learned_dice"] * 6
 
 
 @pytest.mark.parametrize(
@@ -94,3 +95,18 @@ def test_the_reroll_rule_is_judged_under_learned_play_first():
     said = " ".join(results.summary().split())
     assert f"With learned play, a player barred from rerolling wins {learned:.0f} games in 100" in said
     assert f"Among planners such a player wins {planners:.0f}" in said
+
+
+@pytest.mark.long
+def test_the_default_study_says_why_the_last_killer_wins_and_what_to_print():
+    results = tb.sweep("escalpo", mode="essential", report=False)
+    after = results.table("advice").query("when == 'after' and by == 'seat'")
+    assert len(after) == 3 + 4 + 5 + 6
+    assert list(after.win_rate) == pytest.approx(list(1 / after.players), abs=0.02)
+    said = " ".join(results.summary().split())
+    assert "With 3 or 4 players, the last killer loses every tie." in said
+    widest = 100 * max(abs(after.win_rate - 1 / after.players))
+    assert f"With 3, 4, 5 or 6 players, every seat is then within {widest:.1f} wins in 100 of fair" in said
+    assert "challenger gains" not in said.partition("In more detail")[0]
+    assert "because it knows whom it has to beat and because survivors gamble on the score." in said
+    assert "Not being hunted does not explain it." in said
