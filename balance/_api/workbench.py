@@ -51,10 +51,11 @@ from tabletop_balance.simulate.engine.store import JobStore
 from tabletop_balance.simulate.errors import BalanceError, BalanceWarning, fold, warn
 from tabletop_balance.simulate.files import WriteError, write_whole
 from tabletop_balance.simulate.options import Option, essence, shown
-from tabletop_balance.simulate.policy import Player
+from tabletop_balance.simulate.policy import PERFECT, Player
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.spreadsheets.reader import FileValue, Original
 from tabletop_balance.simulate.spreadsheets.writer import from_table, write_back, written_suffix
+from tabletop_balance.strategies.library import PerfectStrategy
 
 _USUAL_TABLE = 4
 _SHORT_RANGE = 12
@@ -109,7 +110,7 @@ class Workbench:
         for name in (name for key in study.vary for name in self.builder.matching(key) or [key.partition(".")[0]]):
             self._opened.pop(name, None)
         self._styles = {role: self._offered(role) for role in self.game.roles}
-        self._usual = self._usual_styles(study)
+        self._usual, self._may_solve = self._usual_styles(study), study.learned is not False
         home = Path(self.game.source or "").parent
         self.home = home if self.game.source else study.folder.resolve()
         own_sheets = [home / option.default["file"] for option in self.game.options if option.sheet]
@@ -220,6 +221,14 @@ class Workbench:
             players, self.builder.rules(variant, players)
         )
         return [dataclasses.replace(draft, style=each) for each in self._usual if is_seated or not self._learns(each)]
+
+    def perfectly(self, draft: Draft) -> Draft | None:
+        """In perfect play, if a report would try that for this draft's strongest play."""
+        role = self.game.roles[0] if self.game.roles else ""
+        if STRONGEST not in draft.style.values() or not self._may_solve or role in self._axes:
+            return None
+        is_offered = isinstance(self.builder.roster.known(role).get(PERFECT), PerfectStrategy)
+        return dataclasses.replace(draft, style={role: self._styles[role][PERFECT].key}) if is_offered else None
 
     def _variant(self, draft: Draft) -> dict[str, Value]:
         return {name: draft.values[name] for name in self.builder.entry.variants if name in draft.values}

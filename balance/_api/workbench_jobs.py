@@ -91,6 +91,8 @@ def _tuner(runner: Runner, bench: Workbench, draft: Draft, families: Sequence[st
     """For the players behind the figures. To train for each version is too slow, so they learn only the finalists."""
     allow = _allowed(bench, Table.of(bench, bench.quickly(draft)), families, aims)
     table = strongest(runner, bench, draft)
+    if table.setting.solvers and bench.perfectly(draft):  # To solve each version would be slower still.
+        table = Table.of(bench, bench.learning(draft)).trained(runner)
     study = table.study.updated(allow=allow, target=list(aims))
     if not table.setting.learned:
         return Tuner(study)

@@ -19,6 +19,7 @@ from tabletop_balance.analysis.worth import examiner
 from tabletop_balance.simulate import cache
 from tabletop_balance.simulate.learning import assessment, config
 from tabletop_balance.simulate.learning import jobs as trainings
+from tests.api.test_play import MATCHES
 from tests.helpers import read_csv, write
 from tests.runs.test_earned import RIVALS
 from tests.web.browser import FINISHED
@@ -126,6 +127,14 @@ def test_a_built_in_game_opens_with_its_shipped_player_and_shows_none_of_our_key
     words += [text for each in bench.describe().controls for text in (each.label, each.member)]
     assert re.findall(r"--[a-z]+|\w+=\w+|[a-z]+_[a-z]+|\w+\.csv|[a-z]{3}\.[A-Z]\w+", " ".join(words)) == []
     assert re.findall("challeng|half-trained|learned player", words[0], re.IGNORECASE) == []
+
+
+def test_a_game_that_can_be_solved_goes_by_perfect_play_as_its_report_does(tmp_path):
+    """Whoever starts at a multiple of four loses, which random play does not show."""
+    bench, printed = opened(write("matches.py", MATCHES.replace("start=22", "start=20")).resolve(), tmp_path)
+    *_, last = play(bench, printed, printed, unheard)
+    assert ([row.value for row in last.now.groups[0].rows], "best choice" in last.now.players) == ([0, 100], True)
+    assert not next(play(bench, printed, printed, unheard)).now.early
 
 
 SNACKS = """
