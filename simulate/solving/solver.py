@@ -141,6 +141,7 @@ class _Attempt:
         self._has_wins = setting.game.ending.kind(setting.players) != SCORE
 
     def solve(self) -> Solution:
+        self._told(0)  # Before any work, for a caller who cannot wait.
         match = _match(self._setting)
         found = self._survey(match)
         rules: CompiledRules | PlainExplorer = CompiledRules(match)
