@@ -152,8 +152,8 @@ def _looks(bench: Workbench, setting: Setting) -> list[int]:
 
 def strongest(runner: Runner, bench: Workbench, draft: Draft) -> Table:
     """Ready to play, in the draft's style. If that is the strongest play, it is the one that a report would go by."""
-    if (perfect := bench.perfectly(draft)) and _is_solved(runner, table := Table.of(bench, perfect)):
-        return table
+    if (perfect := bench.perfectly(draft)) and _is_solved(runner, bench.setting(bench.study(perfect))):
+        return Table.of(bench, perfect)
     first, *others = bench.contenders(draft)
     table = Table.of(bench, first)
     if not others:
@@ -178,12 +178,11 @@ def strongest(runner: Runner, bench: Workbench, draft: Draft) -> Table:
     return tables[results.index(bench.builder.entry.playbook.strongest(results)[0])]
 
 
-def _is_solved(runner: Runner, table: Table) -> bool:
+def _is_solved(runner: Runner, setting: Setting) -> bool:
     def told(share: float) -> None:
         runner.display.say("Trying to solve the game", lambda: share)
         runner.display.advance(0)
 
-    setting = table.setting
     return bool(setting.solvers[0].attempt(setting.players, setting.rules, 1, told))
 
 

@@ -20,7 +20,7 @@ from tabletop_balance.simulate import cache
 from tabletop_balance.simulate.learning import assessment, config
 from tabletop_balance.simulate.learning import jobs as trainings
 from tests.api.test_play import MATCHES
-from tests.helpers import read_csv, write
+from tests.helpers import ROOT, read_csv, write
 from tests.runs.test_earned import RIVALS
 from tests.web.browser import FINISHED
 from tests.web.test_workbench import opened, unheard, with_cell
@@ -135,6 +135,12 @@ def test_a_game_that_can_be_solved_goes_by_perfect_play_as_its_report_does(tmp_p
     *_, last = play(bench, printed, printed, unheard)
     assert ([row.value for row in last.now.groups[0].rows], "best choice" in last.now.players) == ([0, 100], True)
     assert not next(play(bench, printed, printed, unheard)).now.early
+
+
+def test_a_game_that_cannot_be_solved_still_has_figures(tmp_path):
+    bench, printed = opened(ROOT / "examples" / "pig.py", tmp_path)
+    assert bench.perfectly(printed)
+    assert "best choice" not in next(play(bench, printed, printed, unheard)).now.players
 
 
 SNACKS = """
