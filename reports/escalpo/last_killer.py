@@ -80,7 +80,8 @@ def rule_to_print(changes: Mapping[str, Any]) -> str:
             return ""
         for clause in clauses:
             sizes.setdefault(clause, []).append(int(players))
-    return " ".join(f"With {wording.players_of(at, 'or')}, {clause}." for clause, at in sizes.items())
+    parts = (f"with {wording.players_of(at, 'or')}, {clause}" for clause, at in sizes.items())
+    return wording.sentence("; ".join(parts))
 
 
 def _clauses(name: str, value: Any) -> list[str]:

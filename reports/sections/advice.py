@@ -234,9 +234,9 @@ def _told(retest: Retest, playbook: Playbook) -> str:
     if is_most:
         deed = sentence(change_of(trial)) if retest.is_tested else f"One thing to try is to {change_of(trial)}"
         rule = playbook.rule_to_print(trial.changes) * retest.is_tested
-        return joined(f"Print this rule: “{rule}”" if rule else f"{deed}.", moved, _remains(retest), *notes)
+        return joined(f"Print this rule: “{rule}”." if rule else f"{deed}.", moved, _remains(retest), *notes)
     if rule := playbook.rule_to_print(trial.changes):
-        return joined(f"This rule is not shown to remove most of the gap: “{rule}”", moved, *notes)
+        return joined(f"This rule is not shown to remove most of the gap: “{rule}”.", moved, *notes)
     none = f"Of {counted(trial.tried, 'small change')} tried briefly, none removes most of the gap."
     return joined(none, f"The best is to {change_of(trial)}.", moved, *notes)
 

@@ -46,8 +46,8 @@ def test_a_fair_seat_is_not_explained_and_a_short_run_names_no_cause():
 
 def test_a_rule_is_told_once_for_all_the_table_sizes_that_have_it():
     assert rule_to_print({"head_start.3": 0.5, "head_start.4": 1.5, "head_start.5": 1, "ties_to_earlier.5": "on"}) == (
-        "With 3 or 4 players, the last killer loses every tie. "
-        "With 4 or 5 players, all but the last killer start with 1 cube. "
-        "With 5 players, a tie goes to the earlier killer."
+        "With 3 or 4 players, the last killer loses every tie; "
+        "with 4 or 5 players, all but the last killer start with 1 cube; "
+        "with 5 players, a tie goes to the earlier killer"
     )
     assert not rule_to_print({"head_start.3": 0.5, "start.1": 1})
