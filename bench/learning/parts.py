@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from bench.learning import dive, judges
+from bench.learning import dive, judges, leduc
 from bench.learning.arenas import arena
 from bench.timing import figure, race, ratio, skipped, speed_of
 from tabletop_balance.simulate.cores import available_cores
@@ -34,6 +34,7 @@ _ONE_HEAP = {"largest": 120, "heaps": 1}
 CASES = {
     "pig": Case("pig_race", 2, judges.pig, ((0.5256, 0.5356), (0.49, 0.5))),
     "kuhn": Case("kuhn", 2, judges.kuhn, ((0, 0.02), (-1 / 18 - 0.02, -1 / 18 + 0.02))),
+    "leduc": Case("leduc", 2, leduc.judge, ((0, 0.05), (-0.0856 - 0.02, -0.0856 + 0.02))),
     "noughts": Case("noughts", 2, judges.noughts, ((0.49, 0.5), (0.49, 0.5))),
     "box": Case("shut_the_box", 2, judges.shut_the_box, ((0.07, 1),)),
     "dive3": Case("dive", 3, dive.judge, ((0, 0.01),)),

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from bench.learning import dive, judges
+from bench.learning import dive, judges, leduc
 from bench.learning.arenas import arena
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import DecisionShape, GameShape
@@ -14,6 +14,9 @@ from tabletop_balance.simulate.learning.training import train
 def test_the_judges_agree_with_known_values():
     kuhn = LearnedPlayer.untrained(GameShape(2, 0, (DecisionShape("move", (("card", 1), ("history", 1)), 2),)))
     assert judges.kuhn(kuhn)["exploitability"] == pytest.approx(11 / 24)
+    fields = tuple((name, 1) for name in ("card", "shown", "first", "second"))
+    poker = LearnedPlayer.untrained(GameShape(2, 0, (DecisionShape("move", fields, 3),)))
+    assert leduc.judge(poker)["exploitability"] == pytest.approx(2.373611, abs=1e-6)  # As OpenSpiel has it.
     assert judges.shut_the_box(None)["shut"] == pytest.approx(0.0714316, abs=1e-7)
 
 
