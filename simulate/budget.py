@@ -1,4 +1,4 @@
-"""How much a plain game plays and trains when nobody says. Work is counted and never timed, so that a seed repeats."""
+"""How much a game plays and trains when nobody says. Work is counted and never timed, so that a seed repeats."""
 
 import math
 import sys
@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 _LINES, _MOST_AT_ONE_SIZE = 900_000_000, 400_000_000
 _SHARE_FOR_A_TRAINING = 1 / 2
 _FEWEST_GAMES, _FEWEST_TO_LEARN_FROM = 10, 100
+# What a decision costs to train on, with that of Pig as 1. Beyond the first a training is shorter, and under the second
+# it can afford to go on.
+_LIGHT, _DEAREST = 6, 9
+_MOST_FURTHER_ROUNDS = 3
+_SECONDS_FOR_PIG, _SECONDS_FOR_A_LINE = 1e-6, 1e-7  # Roughly, for a decision and in plain play. They only foretell.
 _MOST_KEPT = 4096
 _counted: dict[str, "Work"] = {}
 
@@ -40,10 +45,31 @@ def games_at_all(settings: Sequence[Setting], usual: int, part: float) -> int:
 def share(setting: Setting, usual_decisions: int) -> float:
     """Of a training of this length, what is afforded."""
     if not setting.obstacles:
-        return 1.0
+        return min(1.0, max(0.1, round(_LIGHT / _cost(setting), 1)))
     return min(
         1.0, _rounded(_SHARE_FOR_A_TRAINING * games(setting) * max(1.0, _work(setting).decisions)) / usual_decisions
     )
+
+
+def further_rounds(setting: Setting) -> int:
+    """How many times its first round a training may add."""
+    return 0 if setting.obstacles else min(max(int(_DEAREST / _cost(setting)) - 1, 0), _MOST_FURTHER_ROUNDS)
+
+
+def seconds(setting: Setting, decisions: int) -> float:
+    """About how long one core trains for so many."""
+    if not setting.obstacles:
+        return decisions * _cost(setting) * _SECONDS_FOR_PIG
+    return decisions * _work(setting).lines / max(1.0, _work(setting).decisions) * _SECONDS_FOR_A_LINE
+
+
+def _cost(setting: Setting) -> float:
+    """It goes by the size of the network's work, which in compiled play is most of a training's."""
+    shape = setting.game.arena(setting, setting.key(0)).shape
+    numbers = max((each.numbers for each in shape.decisions), default=0)
+    options = max((each.options for each in shape.decisions if not each.among), default=0)
+    items = sum(len(each.items) * (3 if each.neighbours else 1) for each in shape.catalogues)
+    return 1 + 0.13 * math.sqrt(numbers) + 0.02 * min(options, 100) + 0.35 * math.sqrt(items)
 
 
 def check_learnable(setting: Setting) -> None:

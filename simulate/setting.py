@@ -98,6 +98,7 @@ class Setting:
     printed: Rules | None = None  # The rules before any was varied. Their player is the one to start from.
     smallest: tuple[int, Rules] | None = None  # The table whose player the printed rules' own starts from.
     rivals: Sequence[Mapping[str, Player]] = ()  # The written strategies, by role, that meet it after training.
+    scripts: Sequence[Mapping[str, Player]] = ()  # Those of the game's own file. It starts by imitating the best.
     learns_unasked: bool = False  # It is here by default, and the designer did not name it.
     # A source of points, and what an arena adds to a seat's reward for each point from it. It changes no game.
     bonus: tuple[str, float] = ("", 0.0)

@@ -10,6 +10,7 @@ from scipy.optimize import isotonic_regression
 from tabletop_balance.simulate.learning import storage
 from tabletop_balance.simulate.learning.assessment import Told, luck
 from tabletop_balance.simulate.learning.memory import Memory, Rollout
+from tabletop_balance.simulate.learning.weights import refitted
 from tabletop_balance.simulate.setting import Setting
 
 Numbers = NDArray[np.float64]
@@ -40,8 +41,9 @@ class Batch(NamedTuple):
 
 class Watcher:
     def __init__(self, table: Setting, weights: Sequence[bytes], seed: int, purpose: str, told: Told) -> None:
-        self._players = [storage.from_bytes(each, "a kept training") for each in weights]
         self._arenas = [table.game.arena(table, luck(table, seed, purpose, each)) for each in range(len(weights))]
+        players = (storage.from_bytes(each, "a kept training") for each in weights)
+        self._players = [refitted(each, self._arenas[0].shape.catalogues) for each in players]
         self._rollout, self._told = Rollout(self._players[0].shape), told
         self._rollout.play(self._arenas[0], Memory(self._players[0], table.bars), 0, _FIRST_GAMES)
         self._bars, self.length = table.bars, max(1.0, len(self._rollout.steps) / _FIRST_GAMES)

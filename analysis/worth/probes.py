@@ -15,6 +15,7 @@ from tabletop_balance.simulate.learning.memory import Memory, Rollout
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.tables import self_play
 from tabletop_balance.simulate.learning.training import train
+from tabletop_balance.simulate.learning.weights import refitted
 from tabletop_balance.simulate.rng import Key, stream_key
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import CHOICES, DEALT
@@ -60,7 +61,8 @@ class Lab:
     def __init__(self, table: Setting, weights: bytes, key: Key, told: Told) -> None:
         self.table, self._key, self._told = table, key, told
         self._arena = table.game.arena(table, key)
-        self._player = _player(weights) if weights else LearnedPlayer.untrained(self._arena.shape)
+        shape = self._arena.shape
+        self._player = refitted(_player(weights), shape.catalogues) if weights else LearnedPlayer.untrained(shape)
         self._rollout = Rollout(self._player.shape)
 
     def take_census(self, decisions: int) -> None:

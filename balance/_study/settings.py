@@ -152,11 +152,15 @@ class SettingBuilder:
         smaller = self._playable(printed, fewest) if fewest < players and not game.weights else None
         written = [style for style in self.entry.styles if not self.is_learned(style)]
         rivals = [{role: self.roster.player(role, spec) for role, spec in style.items()} for style in written]
+        rivals = [style for style in rivals if not any(player.learned for player in style.values())]
         return dataclasses.replace(
             setting,
             printed=self._playable(printed, players),
             smallest=None if smaller is None else (fewest, smaller),
-            rivals=[style for style in rivals if not any(player.learned for player in style.values())],
+            rivals=rivals,
+            scripts=[
+                style for style in rivals if not game.weights and all(each.plugin_hash for each in style.values())
+            ],
         )
 
     def _playable(self, values: Mapping[str, Any], players: int) -> Rules | None:

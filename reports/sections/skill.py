@@ -65,6 +65,9 @@ def _in_a_sweep(result: SettingResult, record: TrainingRecord, game: str) -> Fin
     return replace(found, answer=f"{degree} {wording.sentence(said)}.", caveat=_FLAT, advice=advice, command=command)
 
 
+_BEGINNINGS = {"": "", "effort": "It went on from a shorter training. "}
+
+
 def _competes(record: TrainingRecord) -> bool:
     return any(each.player != each.table for each in record.ladder)
 
@@ -200,7 +203,7 @@ def curve_chart(result: SettingResult, record: TrainingRecord) -> Chart:
     start, end = (fmean([curve[place][1] for curve in record.curves if curve] or [math.nan]) for place in (0, -1))
     against = " against the finished player" if _competes(record) else ""
     title = f"{axis}{against}: {_figure(start, record)} at first, and {_figure(end, record)} in the end"
-    warm = "It began as the player of another table. " if record.start else ""
+    warm = _BEGINNINGS.get(record.start, "It began as the player of another table. ")
     caption = f"{warm}Each point is a small sample, so small steps are luck. {play.rising_note([result])}".strip()
     plot = Curves(series, "Millions of decisions", axis)
     return Chart(f"{wording.slug(result.game.name)}-learning-curve", title, plot, caption)

@@ -12,11 +12,14 @@ from tabletop_balance.simulate.engine.store import JobStore
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import write_whole
 from tabletop_balance.simulate.learning import jobs
-from tabletop_balance.simulate.learning.config import TrainingConfig
+from tabletop_balance.simulate.learning.config import FIRST_ROUND, TrainingConfig
 from tabletop_balance.simulate.learning.ensemble import Ensemble
+from tabletop_balance.simulate.learning.exploitability import has_more_to_learn
 from tabletop_balance.simulate.learning.jobs import Job
 from tabletop_balance.simulate.learning.tables import self_play
 from tabletop_balance.simulate.setting import Setting
+
+_WORTH_SAYING = 40  # Seconds.
 
 
 class Trainer:
@@ -91,19 +94,37 @@ class Trainer:
                 each = each.start.config if each.start else None
         while waiting:
             ready = [each for each in waiting.values() if not (each.start and each.start.config.id in waiting)]
+            if finished := self._finished_early(ready):
+                for config, ensemble in finished.items():
+                    self._ensembles[config.id] = replace(ensemble, id=waiting.pop(config.id).id)
+                continue
             parents = [self._ensembles[each.start.config.id] if each.start else None for each in ready]
             work = [jobs.trainings(*pair) for pair in zip(ready, parents, strict=True)]
-            activity = f"Training the learned player for {_tables(ready)}, which a later run will not repeat"
+            seconds = sum(
+                budget.seconds(each.table, job.size) for each, own in zip(ready, work, strict=True) for job in own
+            )
+            length = _about(seconds / min(self._pool.width, sum(map(len, work))))
+            activity = f"Training the learned player for {_tables(ready)}, which {length}a later run will not repeat"
             for config, parent, done in zip(ready, parents, self.do(work, activity), strict=True):
                 self._ensembles[config.id] = jobs.ensemble_of(waiting.pop(config.id), parent, done)
+
+    def _finished_early(self, configs: Sequence[TrainingConfig]) -> dict[TrainingConfig, Ensemble]:
+        """The first round of each of these that can afford no second, or needs none."""
+        firsts = {each: each.start.config for each in configs if each.start and each.start.kind == FIRST_ROUND}
+        self._challenge([first for each, first in firsts.items() if each.decisions])
+        done = {each: self._ensembles[first.id] for each, first in firsts.items()}
+        return {each: own for each, own in done.items() if not (each.decisions and has_more_to_learn(own.record))}
+
+    def _challenge(self, configs: Iterable[TrainingConfig]) -> None:
+        due = [each for each in configs if not self._ensembles[each.id].record.baseline]
+        work = [list(jobs.challenges(config, self._ensembles[config.id])) for config in due]
+        for config, done in zip(due, self.do(work, "Challenging the learned player"), strict=True):
+            self._ensembles[config.id] = jobs.challenged(self._ensembles[config.id], done)
 
     def _assess(self, configs: Iterable[TrainingConfig]) -> None:
         main = (each for each in configs if not (each.setting.experiment or each.setting.bars or each.setting.swaps))
         distinct = {each.id: each for each in main}
-        due = [each for each in distinct.values() if not self._ensembles[each.id].record.baseline]
-        work = [list(jobs.challenges(config, self._ensembles[config.id])) for config in due]
-        for config, done in zip(due, self.do(work, "Challenging the learned player"), strict=True):
-            self._ensembles[config.id] = jobs.challenged(self._ensembles[config.id], done)
+        self._challenge(distinct.values())
         while any(meetings := [jobs.meetings(config, self._ensembles[name]) for name, config in distinct.items()]):
             played = self.do([list(each.values()) for each in meetings], "Seating the players at each other's tables")
             for config, pairs, done in zip(distinct.values(), meetings, played, strict=True):
@@ -152,10 +173,19 @@ def _check_given(setting: Setting) -> None:
                 f"{ensemble.name} learned at a table of {theirs.players}, and this one seats {setting.players}. "
                 f'Give players={theirs.players}, or the strategy "learned", which trains for each size.'
             )
-        if theirs.outline != game.arena(self_play(setting), setting.key(0)).shape.outline:
+        ours = game.arena(self_play(setting), setting.key(0)).shape
+        if theirs.with_catalogues(ours.catalogues).outline != ours.outline:
             raise BalanceError(
                 f"{ensemble.name} learned other decisions or views than {game.name} has. Train it again."
             )
+
+
+def _about(seconds: float) -> str:
+    """Nothing, for a wait that is not worth a word."""
+    if seconds < _WORTH_SAYING:
+        return ""
+    minutes = max(1, round(seconds / 60))
+    return f"takes about {'a minute' if minutes == 1 else f'{minutes} minutes'}, and "
 
 
 def _tables(configs: Sequence[TrainingConfig]) -> str:

@@ -14,7 +14,7 @@ from tabletop_balance.simulate.game.learned_seats import least_shape
 from tabletop_balance.simulate.game.match import CustomMatch
 from tabletop_balance.simulate.learning.inference import Samples
 from tabletop_balance.simulate.learning.memory import shape_at
-from tabletop_balance.simulate.learning.shape import DecisionShape, GameShape
+from tabletop_balance.simulate.learning.shape import GameShape
 from tabletop_balance.simulate.learning.tables import self_play
 from tabletop_balance.simulate.options import essence
 from tabletop_balance.simulate.policy import Learned
@@ -43,12 +43,17 @@ class CustomArena:
     def play(self, memory: int, first: int, count: int) -> None:
         """A player reads views as it learned to, which may have been under other rules."""
         shape = shape_at(memory)
+        assert shape.widths == self._widths, "compiled code would read beyond the options"
         if shape.schema_key not in self._matches:
             seated = _seated(self._setting, shape)
             self._matches[shape.schema_key] = CustomMatch(self._design, seated, self._key, trial_games=1)
         match = self._matches[shape.schema_key]
         match.learned.seat_learner(memory, shape)
         match.report(memory, first, count, self._surveyed[1] if _is_for_score(self._design, self._setting) else 0.0)
+
+    @functools.cached_property
+    def _widths(self) -> list[int]:
+        return least_shape(self._design, self._setting).widths
 
     @functools.cached_property
     def _surveyed(self) -> tuple[GameShape, float]:
@@ -106,7 +111,7 @@ def _play_at_random(design: Design, table: Setting) -> tuple[GameShape, float]:
         if number + 1 >= _FEWEST_GAMES and draws >= (_MOST_DRAWS if is_thin else _SAMPLED_DRAWS):
             break
     decisions = tuple(
-        DecisionShape.reading(each.name, each.flat_readers | seen.readers(names), each.options)
+        each.reading(each.flat_readers | seen.readers(names))
         for each, seen, names in zip(least.decisions, samples, wanted, strict=True)
     )
     return replace(least, decisions=decisions), float(np.min(scores) - np.std(scores)) if scores else 0.0

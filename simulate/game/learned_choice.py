@@ -1,6 +1,5 @@
 """What the table does for a learned player: it lays out each view as one row of numbers, and reports the rewards."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,17 +39,13 @@ def learned_choice(
     seat: int,
     character: int,
     view: Any,
-    allowed: Sequence[int],
-    width: int,
+    flags: NDArray[np.uint8],
     word: int,
 ) -> int:
-    """The number of an option among `width`. The player keeps to its bars by itself, so they change no view."""
+    """The number of an option. The player keeps to its bars by itself, so they change no view."""
     if not is_compiled() and learned.observer:
         learned.observer(question, view)
     flat = write_view(view, _schema(learned, question), reading.lengths[question])
-    flags = np.zeros(width, np.uint8)
-    for option in allowed:
-        flags[option] = 1
     return ask_network(reading, game, question, seat, character, flat, flags, word)
 
 
@@ -64,9 +59,13 @@ def ask_network(
     flags: NDArray[np.uint8],
     word: int,
 ) -> int:
-    """`flat` has the view's numbers, and `flags` 1 or 0 for each option."""
+    """`flat` has the view's numbers, and `flags` ALLOWED, ADVISED or 0 for each option."""
     code, memory = int(reading.words[CODE]), int(reading.words[MEMORY_AT])
     return call_native(code, memory, game, question, seat, character, address_of(flat), address_of(flags), word)
+
+
+def wants_advice(reading: Reading) -> bool:
+    return bool(record_at(MEMORY, int(reading.words[MEMORY_AT])).wants_advice)
 
 
 @while_compiling

@@ -4,11 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabletop_balance.simulate.game.box import NUMBER_KINDS
+from tabletop_balance.simulate.game.catalogues import catalogues, linked
 from tabletop_balance.simulate.game.design import Design
 from tabletop_balance.simulate.game.learned_choice import MEMORY_AT, Reading
 from tabletop_balance.simulate.learning.memory import Memory, compiled_choice
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import DecisionShape, GameShape
+from tabletop_balance.simulate.learning.weights import refitted
 from tabletop_balance.simulate.options import rules_tuple
 from tabletop_balance.simulate.policy import Policy
 from tabletop_balance.simulate.setting import Setting
@@ -20,11 +22,13 @@ def least_shape(design: Design, setting: Setting) -> GameShape:
     if design.learners_shape:
         return design.learners_shape(setting)
     rules, decisions = rules_tuple(design.fields, setting.players, setting.rules), []
+    listed, has_items = catalogues(design.box, rules), design.box.sheets or design.box.boards
     for part, sight in zip(design.box.questions, design.learners_sights, strict=True):
         lengths = [int(kind in NUMBER_KINDS) for kind in field_kinds(sight.view)]
         fields = tuple(zip(sight.view._fields, lengths, strict=True))
-        decisions.append(DecisionShape(part.name, fields, len(part.option_names(rules))))
-    return GameShape(setting.players, len(design.characters), tuple(decisions))
+        decision = DecisionShape(part.name, fields, len(part.option_names(rules)))
+        decisions.append(linked(decision, design.box, part, sight) if listed or not has_items else decision)
+    return GameShape(setting.players, len(design.characters), tuple(decisions), listed)
 
 
 class LearnedSeats:
@@ -35,6 +39,9 @@ class LearnedSeats:
         for learned in setting.learned.values():
             if learned.member not in self._memories:
                 player = learned.member or LearnedPlayer.untrained(learned.shape or least_shape(design, setting))
+                if learned.member and player.shape.catalogues:
+                    rules = rules_tuple(design.fields, setting.players, setting.rules)
+                    player = refitted(player, catalogues(design.box, rules))
                 self._memories[learned.member] = Memory(player, setting.bars if learned.member else None)
         self._readings = {member: _reading(memory) for member, memory in self._memories.items()}
 

@@ -94,6 +94,7 @@ class Inputs:
     # Places in `Policies.by_decision`, by [decision, seat] and [decision, character].
     by_seat: Wholes
     by_character: Wholes
+    teachers: Wholes  # By decision: the written policy of its role, which a learned player may ask for advice.
     # In the same order: what a strategy takes after the view and the option, or a learned player's `Reading`.
     arguments: tuple[tuple[Any, ...], ...]
     widths: Wholes  # By question, how many numbers its options have.
@@ -159,17 +160,20 @@ def _different(design: Design, setting: Setting, decision: str) -> tuple[Policy,
     return tuple(sorted({_identity(each): each for each in policies}.values(), key=lambda each: repr(each.code_key)))
 
 
-def _places(design: Design, setting: Setting, by_decision: Sequence[Sequence[Policy]]) -> tuple[Wholes, Wholes]:
+def _places(design: Design, setting: Setting, by_decision: Sequence[Sequence[Policy]]) -> tuple[Wholes, ...]:
     by_seat = np.zeros((len(by_decision), setting.players), np.int64)
     by_character = np.full((len(by_decision), len(design.characters)), BY_SEAT, np.int64)
+    teachers = np.full(len(by_decision), NO_POLICY, np.int64)
     for number, decision in enumerate(design.decisions):
         known = [_identity(each) for each in by_decision[number]]
+        if not (usual := setting.strategies[decision.role]).learned:
+            teachers[number] = _place(usual, decision.name, known)
         for seat in range(setting.players):
             by_seat[number, seat] = _place(setting.player(decision.role, seat), decision.name, known)
         for character, name in enumerate(design.characters):
             if Slot(decision.role, name) in setting.singled_out:
                 by_character[number, character] = _place(setting.player(decision.role, 0, name), decision.name, known)
-    return by_seat, by_character
+    return by_seat, by_character, teachers
 
 
 def _place(player: Player, decision: str, known: Sequence[object]) -> int:

@@ -10,8 +10,8 @@ from typing import Any
 from tabletop_balance.simulate.compile.kernels.jit import inline
 from tabletop_balance.simulate.compile.kernels.memory import array_at
 from tabletop_balance.simulate.compile.kernels.rows import root
+from tabletop_balance.simulate.learning.layers import floats_at, steps_at
 from tabletop_balance.simulate.learning.layout import TRACE
-from tabletop_balance.simulate.learning.network import floats_at, steps_at
 
 _LEAST_ADVANTAGE_SCALE = 0.02
 _LEAST_WEIGHT, _MOST_WEIGHT = 0.2, 1.5

@@ -1,5 +1,6 @@
 """What is to be trained for a setting: under which name it is kept, whom it starts from, and for how long."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,16 +12,17 @@ from tabletop_balance.simulate.options import essence
 from tabletop_balance.simulate.setting import Setting
 
 DECISIONS = 10_000_000  # At an effort of 1.
-OTHER_RULES, OTHER_SIZE = "rules", "size"
+# Whom a training starts from. After its first round it goes on only if that seems to pay.
+OTHER_RULES, OTHER_SIZE, LESS_EFFORT, FIRST_ROUND = "rules", "size", "effort", "round"
 _SHARE_FOR_OTHER_RULES, _SHARE_FOR_A_CHALLENGER = 1 / 4, 1 / 8
-_SHARES_FOR_OTHER_SIZES = (1 / 8, 1 / 2)  # Together they get one whole training, within these limits for each.
+_SHARES_FOR_OTHER_SIZES = (1 / 8, 1 / 3)  # Together they get one whole training, within these limits for each.
 
 
 @dataclass(frozen=True)
 class Start:
     config: "TrainingConfig"
     kind: str
-    share: float  # Of a whole training.
+    share: float = 0.0  # Of a whole training. After a first round, the budget decides it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,7 @@ class TrainingConfig:
     effort: float
     # In decisions, for a player that is to come with a game. Its training takes no notice of those that do now.
     shipping_challenge: int = 0
+    is_first_round: bool = False
 
     @cached_property
     def id(self) -> str:
@@ -39,12 +42,19 @@ class TrainingConfig:
         table = (game.name, game.code_hash, self.setting.players, sorted(rules.items()), self._changes)
         if self.shipped:
             return digest(table, "shipped")[:16]
-        return digest(table, self.seed, self.effort, self.start and (self.start.share, self.start.config.id))[:16]
+        if self.start:
+            return digest(table, self.seed, float(self.effort), self.start.share, self.start.config.id)[:16]
+        scripts = [replace(self.table, strategies=each).plugin_hashes for each in self.setting.scripts]
+        return digest(table, self.seed, float(self.effort), scripts)[:16]
 
     @cached_property
     def whole(self) -> float:
-        """The decisions of a training that starts from nobody. Plain play affords fewer."""
+        """The decisions of a training that starts from nobody. Plain play and a large game afford fewer."""
         return DECISIONS * self.effort * budget.share(self.table, DECISIONS)
+
+    @property
+    def is_large(self) -> bool:
+        return budget.share(self.table, DECISIONS) < 1
 
     @cached_property
     def table(self) -> Setting:
@@ -52,6 +62,9 @@ class TrainingConfig:
 
     @property
     def decisions(self) -> int:
+        """It is 0 for a second round that cannot be afforded."""
+        if self.start and self.start.kind == FIRST_ROUND:
+            return int(self.whole * budget.further_rounds(self.table))
         return max(1, int(self.whole * (self.start.share if self.start else 1)))
 
     @property
@@ -92,7 +105,12 @@ class TrainingConfig:
             least, most = _SHARES_FOR_OTHER_SIZES
             share = min(max(1 / (len(setting.game.table_sizes) - 1), least), most)
             return Start(replace(self, setting=smallest), OTHER_SIZE, share)
-        return None
+        if self.shipping_challenge or self.is_first_round or self.effort < 1:
+            return None
+        if self.effort == 1:
+            return Start(replace(self, is_first_round=True), FIRST_ROUND)
+        less = 2.0 ** (math.ceil(math.log2(self.effort)) - 1)
+        return Start(replace(self, effort=less), LESS_EFFORT, 1 - less / self.effort)
 
     @cached_property
     def _changes(self) -> tuple[object, ...]:

@@ -1,7 +1,8 @@
 """How a game's views become a network's inputs, and which rows of the weights belong to what."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -38,6 +39,40 @@ class Column(NamedTuple):
         return inputs
 
 
+class Channel(NamedTuple):
+    """A number that a view has for each item, such as the copies of each card in a hand. Mostly it is 0.
+
+    It reaches the first layer through a row for each item, which includes the channel's rows for that item's traits.
+    With `bins` it is also *local*: the item layer reads it for that item, and on a board for the neighbours.
+    """
+
+    spread: float  # Of the numbers that are not 0.
+    crowd: float  # How many of those a view has.
+    bins: int  # From 1 upwards.
+
+    @property
+    def per_unit(self) -> float:
+        """In the first layer, where a full pile must not drown the rest."""
+        return float(np.float32(1 / self.spread / math.sqrt(math.sqrt(self.crowd))))
+
+
+class Strand(NamedTuple):
+    """Where a channel's numbers lie among a decision's values."""
+
+    name: str
+    catalogue: str
+    places: range  # By item, unless it is one number that names an item.
+    names_an_item: bool
+
+
+class Fold(NamedTuple):
+    """Rows that each include so much of some other rows. Play reads them with that added in."""
+
+    first: int
+    first_base: int
+    shares: NDArray[np.float32]  # By row and base.
+
+
 class Source(NamedTuple):
     """Where a column's number lies among a decision's values."""
 
@@ -54,13 +89,28 @@ def sources(decision: DecisionShape, players: int) -> Iterator[Source]:
 
     If it holds a number for each seat, the second reading lets seats learn as one. The games tell: see `Optimiser`.
     """
-    place = 0
+    place, linked = 0, {link.field for link in decision.links if not link.is_guess}
     for name, length in decision.fields:
-        yield from (Source(f"{name}[{index}]", place + index) for index in range(length))
-        if length == players > 1:
-            yield from (Source(f"{name}[seat+{onward}]", place, onward) for onward in range(players))
+        if name not in linked:
+            yield from (Source(f"{name}[{index}]", place + index) for index in range(length))
+            if length == players > 1 and name not in decision.by_kind:
+                yield from (Source(f"{name}[seat+{onward}]", place, onward) for onward in range(players))
         place += length
-    yield from (Source(f"{decision.name} allows {option}", place + option) for option in range(decision.options))
+    if not decision.among:
+        yield from (Source(f"{decision.name} allows {option}", place + option) for option in range(decision.options))
+
+
+def strands(decision: DecisionShape, shape: GameShape) -> Iterator[Strand]:
+    """A field has a channel for each seat and each kind that it is split by."""
+    fields = decision.places
+    for name, catalogue, each, _ in decision.links:
+        places, count = fields[name], len(shape.catalogue(catalogue).items)
+        if not each:
+            yield Strand(f"{name} of {catalogue}", catalogue, places, names_an_item=True)
+        for number in range(len(places) // count if each else 0):
+            own = places[number // each * count * each + number % each :][: count * each : each]
+            if len(own) == count:
+                yield Strand(f"{name}[{number}] of {catalogue}", catalogue, own, names_an_item=False)
 
 
 def view_keys(values: NDArray[np.float32]) -> NDArray[np.int32]:
@@ -81,6 +131,9 @@ class Encoding:
     keys: tuple[NDArray[np.int32], ...]  # Sorted, by decision.
     reward_centre: float = 0.0
     reward_spread: float = 1.0
+    channels: Mapping[str, Channel] = field(default_factory=dict)
+    # By catalogue, for each trait that is read: its centre and spread. They stay when a sheet is edited.
+    traits: Mapping[str, Mapping[str, tuple[float, float]]] = field(default_factory=dict)
 
     @classmethod
     def blind(cls, shape: GameShape) -> "Encoding":
@@ -97,27 +150,87 @@ class Encoding:
             sizes |= {("decision", decision.name): 1, ("outputs", decision.name): outputs}
             sizes["biases", decision.name] = -(-outputs // WIDTH)
             sizes["table", decision.name] = -(-outputs * len(keys) // WIDTH)
+        sizes |= self._sizes_for_items()
         ends = np.cumsum(list(sizes.values())).tolist()
         return {part: slice(end - size, end) for (part, size), end in zip(sizes.items(), ends, strict=True)}
+
+    def _sizes_for_items(self) -> dict[tuple[str, str], int]:
+        """A layer has a row for each unit before it, and then its bias. The pool shares the second layer's."""
+        if not self.traits:
+            return {}
+        sizes = {("context", ""): WIDTH + 1, ("pool", ""): WIDTH}
+        counts = {each.name: len(each.items) for each in self.shape.catalogues}
+        for name, count in counts.items():
+            sizes |= {("item", name): count, ("item traits", name): len(self.traits[name])}
+        for name, catalogue in self.catalogue_of_channel.items():
+            bins = self.channels[name].bins
+            sizes |= {("channel", name): counts[catalogue], ("channel traits", name): len(self.traits[catalogue]) + 1}
+            sizes |= {("local", name): 1 + bins, ("near", name): 1} if bins else {}
+        for decision in (each for each in self.shape.decisions if each.among):
+            sizes |= {("query", decision.name): WIDTH + 1, ("offered", decision.name): 1}
+            sizes["option traits", decision.name] = len(self.traits[decision.among])
+        return sizes
+
+    def strands(self, decision: DecisionShape) -> list[Strand]:
+        return [strand for strand in strands(decision, self.shape) if strand.name in self.channels]
+
+    @cached_property
+    def catalogue_of_channel(self) -> dict[str, str]:
+        return {strand.name: strand.catalogue for each in self.shape.decisions for strand in self.strands(each)}
+
+    def weighs_items(self, decision: DecisionShape) -> bool:
+        """Whether the item layer reads its options."""
+        return ("query", decision.name) in self.blocks
+
+    def traits_of(self, catalogue: str) -> NDArray[np.float32]:
+        """By item and trait, in spreads from the centre. Item 0 has none."""
+        listed, scales = self.shape.catalogue(catalogue), self.traits[catalogue]
+        values, table = dict(zip(listed.traits, listed.values, strict=True)), np.zeros((len(listed.items), len(scales)))
+        for place, (name, (centre, spread)) in enumerate(scales.items()):
+            if name in values:
+                table[1:, place] = (np.array(values[name][1:]) - centre) / spread
+        return np.clip(table, -FURTHEST_AMOUNT, FURTHEST_AMOUNT).astype(np.float32)
+
+    def most_local_inputs(self, decision: DecisionShape) -> int:
+        total = decision.options * self.weighs_items(decision)
+        for strand in (each for each in self.strands(decision) if self.channels[each.name].bins):
+            counts = [len(each) for each in self.shape.catalogue(strand.catalogue).neighbours]
+            total += len(strand.places) + (max(counts, default=0) if strand.names_an_item else sum(counts))
+        return total
+
+    def share_in_pool(self, catalogue: str) -> float:
+        return float(np.float32(1 / max(4, 1.5 * math.sqrt(len(self.shape.catalogue(catalogue).items)))))
 
     @property
     def rows(self) -> int:
         return int(next(reversed(self.blocks.values())).stop)
 
     @cached_property
-    def bins(self) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-        """For each row that is a bin's: the first row of its column, and the amount there. Any other row has 0."""
-        amount_rows, amounts = np.zeros(self.rows, np.int32), np.zeros(self.rows, np.float32)
+    def folds(self) -> list[Fold]:
+        """A bin includes the amount there, and an item its traits. So play reads one row for either."""
+        row, found = self.first_row, []
         for name, column in self.columns.items():
-            rows = self.blocks["column", name]
-            amount_rows[rows] = rows.start
-            amounts[rows][1:] = column.amounts(column.low + column.step * np.arange(column.bins))
-        return amount_rows, amounts
+            amounts = column.amounts(column.low + column.step * np.arange(column.bins))
+            found.append((row("column", name) + 1, row("column", name), amounts[:, None]))
+        traits = {name: self.traits_of(name) for name in self.traits}
+        found += [(row("item", name), row("item traits", name), table) for name, table in traits.items()]
+        for name, catalogue in self.catalogue_of_channel.items():
+            channel, table = self.channels[name], traits[catalogue]
+            found.append((row("channel", name), row("channel traits", name), np.c_[np.ones(len(table)), table]))
+            if channel.bins:
+                amounts = np.arange(1, channel.bins + 1)[:, None] / channel.spread
+                found.append((row("local", name) + 1, row("local", name), amounts))
+        for each in filter(self.weighs_items, self.shape.decisions):
+            found.append((row("outputs", each.name), row("option traits", each.name), traits[each.among]))
+        return [Fold(*rows, np.ascontiguousarray(shares, np.float32)) for *rows, shares in found if shares.size]
 
     def folded(self, weights: NDArray[np.float32], way: int = 1) -> NDArray[np.float32]:
-        """With its amount added into each bin's row, so that play reads one row for a number. -1 undoes that."""
-        amount_rows, amounts = self.bins
-        return weights + weights[amount_rows] * (way * amounts)[:, None]
+        """As play reads them. -1 undoes that."""
+        folded = weights.copy()
+        for first, first_base, shares in self.folds:
+            for base, amounts in enumerate(shares.T, first_base):
+                folded[first : first + len(shares)] += weights[base] * (way * amounts)[:, None]
+        return folded
 
     def first_row(self, part: str, name: str = "") -> int:
         return int(self.blocks[part, name].start)
@@ -129,7 +242,8 @@ class Encoding:
     def table_long_arrays(self) -> dict[str, list[slice]]:
         """By field that has as many varying numbers as there are seats: the rows that read each, from the first on."""
         players, found = self.shape.players, {}
-        for name, length in dict.fromkeys(field for each in self.shape.decisions for field in each.fields):
+        fields = (field for each in self.shape.decisions for field in each.fields if field[0] not in each.by_kind)
+        for name, length in dict.fromkeys(fields):
             numbers = [f"{name}[{index}]" for index in range(length)]
             if length == players > 1 and all(each in self.columns for each in numbers):
                 found[name] = [self.blocks["column", each] for each in numbers]

@@ -70,7 +70,7 @@ def style_name(specs: Iterable[str]) -> str:
 class TrainingRecord:
     effort: float
     decisions: int  # Of each training.
-    start: str  # Empty, or `rules` or `size` if it began as the player of other rules or of another table size.
+    start: str  # Empty, or how the player that it began as differed: in `rules`, table `size` or `effort`.
     is_score: bool
     # By training: decisions and reward. Rivals and teams meet the finished player, and others play by themselves.
     curves: Sequence[Sequence[tuple[int, float]]]

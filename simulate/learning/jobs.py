@@ -11,11 +11,12 @@ from tabletop_balance.simulate import budget
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.learning import assessment, storage
 from tabletop_balance.simulate.learning.assessment import Scale, Told
-from tabletop_balance.simulate.learning.config import OTHER_RULES, TrainingConfig
+from tabletop_balance.simulate.learning.config import FIRST_ROUND, LESS_EFFORT, OTHER_SIZE, TrainingConfig
 from tabletop_balance.simulate.learning.ensemble import TRAININGS, Ensemble, Reward, Rung, TrainingRecord, style_name
 from tabletop_balance.simulate.learning.exploitability import contenders, gain
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.tables import learner, self_play
+from tabletop_balance.simulate.learning.teaching import with_teacher
 from tabletop_balance.simulate.learning.training import HALF_WAY, train
 from tabletop_balance.simulate.policy import LEARNED, Learned
 from tabletop_balance.simulate.setting import Setting, Slot
@@ -24,6 +25,7 @@ Pairing = tuple[str, str]  # A visitor, and whose table it sits at.
 
 _CHALLENGERS = ("a fresh challenger", "a challenger from another training")
 _MEASURING = 500_000
+_SHARE_IF_LARGE = 1 / 4  # Of the games of a measurement, in a game that cannot afford a whole training.
 _SHARE_TO_MEASURE = 1 / 8  # In plain play, of the games that a strategy is afforded.
 
 
@@ -44,12 +46,14 @@ def trainings(config: TrainingConfig, parent: Ensemble | None) -> list[Job]:
     """Each starts from its own one of the parent's trainings, so that they stay independent."""
     starts = parent.weights if parent else [None] * TRAININGS
     table, began = config.table, config.start.kind if config.start else ""
+    taught = table if parent else replace(table, scripts=config.setting.scripts)
+    began = LESS_EFFORT if began == FIRST_ROUND else began
     record = TrainingRecord(config.effort, config.decisions, began, assessment.is_score(table), ())
     return [
         Job(
             training_job_key(config, number),
             _train,
-            table,
+            taught,
             (config.seed, number, record, start, config.whole, _scale(config, table)),
             config.decisions,
         )
@@ -60,8 +64,12 @@ def trainings(config: TrainingConfig, parent: Ensemble | None) -> list[Job]:
 def ensemble_of(config: TrainingConfig, parent: Ensemble | None, done: Sequence[bytes]) -> Ensemble:
     parts = [Ensemble.from_bytes(each, "a kept training") for each in done]
     record = replace(parts[0].record, effort=config.effort, curves=[each.record.curves[0] for each in parts])
+    if parent and record.start == LESS_EFFORT:
+        before = parent.record.decisions
+        curves = [[(before + made, reward) for made, reward in curve] for curve in record.curves]
+        record = replace(record, decisions=before + record.decisions, curves=curves)
     # A warm start is never a beginner. That of another size cannot sit at this table, so `_train` makes one.
-    half_trained = parent.half_trained if parent and record.start == OTHER_RULES else parts[0].half_trained
+    half_trained = parent.half_trained if parent and record.start != OTHER_SIZE else parts[0].half_trained
     return Ensemble(config.id, tuple(each.weights[0] for each in parts), half_trained, record)
 
 
@@ -124,7 +132,9 @@ def met(config: TrainingConfig, ensemble: Ensemble, done: Mapping[Pairing, bytes
 
 def _scale(config: TrainingConfig, table: Setting) -> Scale:
     """It is worked out here, since another process might count a game's work a little differently."""
-    return Scale(config.effort, int(budget.games(table) * _SHARE_TO_MEASURE) if table.obstacles else None)
+    if table.obstacles:
+        return Scale(config.effort, int(budget.games(table) * _SHARE_TO_MEASURE))
+    return Scale(config.effort * (_SHARE_IF_LARGE if config.is_large else 1))
 
 
 def _measuring(config: TrainingConfig) -> int:
@@ -150,14 +160,28 @@ def _train(
     scale: Scale,
     told: Told,
 ) -> bytes:
-    key = assessment.luck(table, seed, "training", number)
-    arena, first = table.game.arena(table, key), _player(start) if start else None
-    is_slow = bool(table.obstacles)
-    training = train(arena, key[0], record.decisions, start=first, bars=table.bars, progress=told, is_slow=is_slow)
+    # One that goes on must not meet its earlier games again.
+    key = assessment.luck(table, seed, "training", number, *[record.effort] * (record.start == LESS_EFFORT))
+    taught = with_teacher(table, seed, scale, told)
+    arena, first, is_slow = (
+        table.game.arena(taught or table, key),
+        _player(start) if start else None,
+        bool(table.obstacles),
+    )
+    training = train(
+        arena,
+        key[0],
+        record.decisions,
+        start=first,
+        bars=table.bars,
+        progress=told,
+        is_slow=is_slow,
+        is_taught=bool(taught),
+    )
     games = assessment.games_to_measure(table, training.player, scale)
     curve = assessment.curve(table, training, assessment.luck(table, seed, "curve", number), games, told)
     early = training.half_trained
-    if start and number == 0 and record.start != OTHER_RULES:
+    if number == 0 and record.start == OTHER_SIZE:
         early = train(arena, key[0], int(whole * HALF_WAY) + 1, bars=table.bars, is_slow=is_slow).player
     weights, half_trained = storage.to_bytes(training.player), storage.to_bytes(early)
     return Ensemble("", (weights,), half_trained, replace(record, curves=[curve])).to_bytes()

@@ -5,13 +5,18 @@ import numpy as np
 WIDTH = 64  # Units in each of the two hidden layers. Weights are rows of this many numbers.
 LINE = 16  # Numbers in a cache line.
 MOST_OPTIONS, MOST_VIEW_NUMBERS = 1024, 2048
+MOST_ITEMS, MOST_LOCAL_INPUTS = 2048, 8192  # In all catalogues, and in one decision. Beyond that, less is read.
 IDENTITY_INPUTS, INPUTS_PER_COLUMN = 3, 3  # The decision, the seat and the character; and at most.
 # The first rows join the two hidden layers, and the next is the second layer's bias.
 SECOND_BIAS = WIDTH
+# The rows of a decision's activations. The last three are there only if the player reads items.
+FIRST_LAYER, SECOND_LAYER, CONTEXT, POOL, QUERY = range(5)
 FURTHEST_AMOUNT = 8.0  # In spreads from the centre.
 LEAST_LOGIT = -30.0  # Below the best option's.
 # A table's entry for an option counts this many times, so that it learns as fast as the network around it.
 TABLE_GAIN = 8.0
+ALLOWED, ADVISED = 1, 2  # What a game says of an option, if not 0. The one that a teacher picks is allowed too.
+MOMENTUM, SQUARES = 0.9, 0.99  # What Adam's running means of the gradient and of its square keep at each step.
 HASH_FACTOR = 0x2545F4914F6CDD1D
 
 # How one number of a view becomes inputs, for one seat: see `Column`.
@@ -23,28 +28,46 @@ COLUMN = np.dtype(
     align=True,
 )
 INPUT = np.dtype([("row", np.int32), ("amount", np.float32)], align=True)
-# `columns` and `keys` are addresses. `biases` and `table` count numbers into the weights, and `*_row` counts rows.
+# How one number of a view is read, if it belongs to a channel. `local` and `near` are rows, or 0.
+PLACE = np.dtype(
+    [
+        # If the number names an item, `row` and `item` are those of item 0, and `names` is how many there are.
+        *[(name, np.int32) for name in ("row", "item", "names", "local", "bins", "near")],
+        *[(name, np.float32) for name in ("per_unit", "per_spread")],
+    ],
+    align=True,
+)
+# A card or a space. Its neighbours lie between two places in a list of all.
+ITEM = np.dtype([*[(name, np.int32) for name in ("row", "first", "end")], ("share", np.float32)], align=True)
+# An item in one decision: a bit for each of its units that is active, and how many inputs it has.
+READING = np.dtype([("active", np.int64), ("inputs", np.int32), ("share", np.float32)], align=True)
+# `places` has a PLACE for each number, and `linked` a bit for each that belongs to a channel.
+# They, `columns` and `keys` are addresses. `biases` and `table` count numbers into the weights.
+# Each `*_row` counts rows, and is 0 if the network lacks that part.
 DECISION = np.dtype(
     [
         (name, np.int64)
         for name in (
             *("numbers", "options", "first_option", "columns", "column_count", "binless_count", "activations_room"),
             *("bias_row", "output_row", "biases", "keys", "key_count", "table"),
+            *("places", "linked", "first_item", "offered_row", "query_row", "context_row", "pool_row"),
         )
     ]
 )
 # The network's activations for one decision. The addresses follow one another, and all that they hold has 32 bits.
 ACTIVATIONS = np.dtype(
     [
-        *[(name, np.int64) for name in ("layers", "options", "logits", "chances", "inputs")],
-        *[(name, np.int64) for name in ("option_count", "input_count", "entry")],
+        *[(name, np.int64) for name in ("layers", "options", "logits", "chances", "readings", "inputs")],
+        # The items' inputs follow those of the first layer.
+        *[(name, np.int64) for name in ("option_count", "reading_count", "input_count", "local_count", "entry")],
     ]
 )
 
 
-def activations_room(options: int, columns: int) -> int:
+def activations_room(options: int, columns: int, items: int, local_inputs: int) -> int:
     """The most numbers that one decision's activations take, in whole cache lines."""
-    return -(-(2 * WIDTH + 3 * (options + 1) + 2 * (IDENTITY_INPUTS + INPUTS_PER_COLUMN * columns)) // LINE) * LINE
+    inputs = IDENTITY_INPUTS + INPUTS_PER_COLUMN * columns + items + local_inputs
+    return -(-(5 * WIDTH + 3 * (options + 1) + 4 * items + 2 * inputs) // LINE) * LINE
 
 
 # One recorded decision. `values` counts numbers into the rollout's values: the view, then 1 or 0 for each option.
@@ -53,6 +76,7 @@ STEP = np.dtype(
     [
         *[(name, np.int32) for name in ("game", "values", "entry")],
         *[(name, np.int16) for name in ("decision", "seat", "character", "option", "option_count", "input_count")],
+        *[(name, np.int16) for name in ("reading_count", "advised")],  # A teacher's option, or -1.
         # The option's chance without and with exploration, the reward expected, and how much better it went.
         *[(name, np.float32) for name in ("chance", "explored_chance", "expected", "advantage")],
         ("weight", np.float32),  # In an update. It is less where only moves made at random lead.
@@ -62,32 +86,47 @@ STEP = np.dtype(
 MEMORY = np.dtype(
     [
         *[(name, np.int64) for name in ("code", "weights", "decisions", "barred")],  # Addresses.
-        *[(name, np.int64) for name in ("players", "all_options", "seat_row", "character_row")],
+        *[(name, np.int64) for name in ("items", "neighbours")],  # Addresses too.
+        *[(name, np.int64) for name in ("players", "all_options", "item_count", "seat_row", "character_row")],
         *[(name, np.int64) for name in ("steps", "values", "rewards")],  # Addresses, or 0 if nothing is recorded.
         *[(name, np.int64) for name in ("first_game", "games", "step_count", "step_room", "value_count", "value_room")],
         ("is_for_update", np.int64),
+        ("wants_advice", np.int64),  # From a written strategy, if the arena has one to teach it.
         ("skips_unfinished", np.int64),  # Whether an unfinished game leaves its rewards as NaN, as in a measurement.
         ("exploration", np.float64),
+        ("obedience", np.float64),  # The chance that it takes the advice.
     ]
 )
 # What one seat of one game meets after a decision, as the rollout is read backwards.
 TRACE = np.dtype([("outlook", np.float64), ("likelihood", np.float64)])
+FOLD = np.dtype([(name, np.int64) for name in ("first", "count", "first_base", "bases", "shares")])
+# Rows of the weights that `preconditioning.py` moves together. `padded` is their count in whole rows' widths.
+MATRIX = np.dtype(
+    [
+        *[(name, np.int64) for name in ("count", "padded")],
+        # Addresses: the rows' numbers; Adam's sums; and for each side, the gradient's covariance and its eigenvectors.
+        *[(name, np.int64) for name in ("rows", "momentum", "squares", "left", "left_basis", "right", "right_basis")],
+    ]
+)
 UPDATE = np.dtype(
     [
         # Addresses: of a row for each row of the weights, of a number for each, and the same by seat and character.
         *[(name, np.int64) for name in ("weights", "gradient", "momentum", "squares", "average")],
-        *[(name, np.int64) for name in ("decay", "pace", "amount_rows", "amounts")],
+        *[(name, np.int64) for name in ("decay", "pace", "lone_rows", "lone_count")],  # Those are in no matrix.
         *[(name, np.int64) for name in ("evidence", "leaders", "traces")],
-        *[(name, np.int64) for name in ("rows", "members", "minibatches")],
+        *[(name, np.int64) for name in ("folds", "fold_count", "matrices", "matrix_count", "workspace")],
+        *[(name, np.int64) for name in ("rows", "members", "steps")],
         *[(name, np.float64) for name in ("rate", "entropy", "magnet", "gae_lambda", "value_weight", "averaging")],
         *[(name, np.float64) for name in ("reward_centre", "reward_spread", "advantage_scale", "unsettled")],
+        ("imitation", np.float64),
     ]
 )
+_MOST_ACTIVATIONS = activations_room(MOST_OPTIONS, 2 * MOST_VIEW_NUMBERS + MOST_OPTIONS, MOST_ITEMS, MOST_LOCAL_INPUTS)
 SCRATCH = np.dtype(
     [
         # First, so that the record's address is its own.
-        ("activations", np.float32, (activations_room(MOST_OPTIONS, 2 * MOST_VIEW_NUMBERS + MOST_OPTIONS),)),
-        ("values", np.float32, (MOST_VIEW_NUMBERS + MOST_OPTIONS,)),
+        ("activations", np.float32, (_MOST_ACTIVATIONS,)),
+        ("values", np.float32, (MOST_VIEW_NUMBERS + MOST_OPTIONS + WIDTH,)),
     ],
     align=True,
 )

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from tabletop_balance.simulate.compile.kernels.code_cache import native_function
 from tabletop_balance.simulate.compile.machine import NativeFunction
-from tabletop_balance.simulate.learning.encoding import Encoding
-from tabletop_balance.simulate.learning.layout import COLUMN, DECISION, MEMORY, STEP, WIDTH, activations_room
+from tabletop_balance.simulate.learning.blueprint import blueprint_of
+from tabletop_balance.simulate.learning.layout import MEMORY, STEP, WIDTH
 from tabletop_balance.simulate.learning.player import LearnedPlayer
-from tabletop_balance.simulate.learning.shape import Arena, Bars, DecisionShape, GameShape, UnlearnableError
+from tabletop_balance.simulate.learning.shape import Arena, Bars, GameShape, UnlearnableError
 
 _MOST_RECORDED_BYTES = 200_000_000
 
@@ -36,29 +36,20 @@ class Memory:
         self.encoding = encoding = player.encoding
         shape = encoding.shape
         self.weights = aligned_rows(encoding.rows)
-        self.weights[:] = encoding.folded(player.weights)
+        self.weights[:] = player.folded
         starts = np.cumsum([0, *(decision.options for decision in shape.decisions)])
         self._barred = np.zeros((shape.players, starts[-1]), np.uint8)
         for (seat, name), options in (bars or {}).items():
             number = shape.number_of(name)
             self._barred[seat, starts[number] : starts[number + 1]][list(options)] = 1
-        self._columns = [_columns(encoding, decision) for decision in shape.decisions]
-        self._decisions = np.zeros(len(shape.decisions), DECISION)
-        for number, decision in enumerate(shape.decisions):
-            columns, keys = self._columns[number], encoding.keys[number]
-            count, binless = columns.shape[1], np.sum(columns[0]["bins"] == 0)
-            parts = ("decision", "outputs", "biases", "table")
-            bias, outputs, biases, table = (encoding.first_row(part, decision.name) for part in parts)
-            self._decisions[number] = (
-                *(decision.numbers, decision.options, starts[number], columns.ctypes.data, count, binless),
-                activations_room(decision.options, count),
-                *(bias, outputs, biases * WIDTH, keys.ctypes.data, len(keys), table * WIDTH),
-            )
-        self.most_activations = int(self._decisions["activations_room"].max(initial=0))
+        self._blueprint = blueprint = blueprint_of(encoding)
+        self.most_activations = int(blueprint.decisions["activations_room"].max(initial=0))
         self.state: Any = np.zeros((), MEMORY)
         state, _by_address[self.address] = self.state, self
         state["code"], state["weights"] = compiled_choice().address, self.weights.ctypes.data
-        state["decisions"], state["barred"] = self._decisions.ctypes.data, self._barred.ctypes.data
+        state["decisions"], state["barred"] = blueprint.decisions.ctypes.data, self._barred.ctypes.data
+        state["items"], state["neighbours"] = blueprint.items.ctypes.data, blueprint.neighbours.ctypes.data
+        state["item_count"] = len(blueprint.items)
         state["players"], state["all_options"] = shape.players, starts[-1]
         state["seat_row"], state["character_row"] = encoding.first_row("seat"), encoding.first_row("character")
 
@@ -95,19 +86,6 @@ def _build_choice() -> Callable[..., int]:
     from tabletop_balance.simulate.learning.network import choose
 
     return choose
-
-
-def _columns(encoding: Encoding, decision: DecisionShape) -> NDArray[Any]:
-    """By seat. Those without bins come first."""
-    players, sources = encoding.shape.players, encoding.sources(decision)
-    columns = np.zeros((players, len(sources)), COLUMN)
-    for number, source in enumerate(sorted(sources, key=lambda source: encoding.columns[source.name].bins > 0)):
-        centre, spread, sparse, low, step, bins = encoding.columns[source.name]
-        row, usual = encoding.first_row("column", source.name), centre if sparse else np.nan
-        columns[:, number] = (source.place, row, bins, usual, low, 1 / step, step, centre, 1 / spread)
-        if source.onward >= 0:
-            columns["place"][:, number] = source.place_for(np.arange(players, dtype=np.int16), players)
-    return columns
 
 
 class Rollout:

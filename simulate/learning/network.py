@@ -1,4 +1,4 @@
-"""The compiled network: from a view to a chance for each option, and a choice. `player.py` has the plain version."""
+"""The compiled player: from a view to the network's inputs, and to a choice. `player.py` has the plain version."""
 
 from typing import Any
 
@@ -11,32 +11,35 @@ from tabletop_balance.simulate.compile.kernels.memory import (
     array_at,
     copy_bytes,
     prefetch,
-    record_at,
     record_on_stack,
 )
+from tabletop_balance.simulate.learning.items import find_items, list_items, new_findings
+from tabletop_balance.simulate.learning.layers import (
+    decisions_at,
+    floats_at,
+    forward,
+    integers_at,
+    lay_out,
+    layer_bytes,
+    list_input,
+    memory_at,
+    new_activations,
+    steps_at,
+)
 from tabletop_balance.simulate.learning.layout import (
-    ACTIVATIONS,
+    ADVISED,
     COLUMN,
-    DECISION,
     FURTHEST_AMOUNT,
     HASH_FACTOR,
     IDENTITY_INPUTS,
-    INPUT,
     LEAST_LOGIT,
     LINE,
-    MEMORY,
     SCRATCH,
-    SECOND_BIAS,
-    STEP,
-    TABLE_GAIN,
-    WIDTH,
 )
 
-FIRST_LAYER, SECOND_LAYER = 0, 1
 AHEAD = 1024  # Bytes of a rollout that are fetched before they are needed: about one decision's activations.
 _LEAST_AMOUNT = 1e-4
-memory_at, decisions_at, steps_at, inputs_at = record_at(MEMORY), array_at(DECISION), array_at(STEP), array_at(INPUT)
-floats_at, integers_at, new_activations = array_at(np.float32), array_at(np.int32), record_on_stack(ACTIVATIONS)
+_OBEDIENCE_STEPS = 1024  # A word's lowest bits hardly bear on the pick, so they serve for this.
 _columns_at, _bytes_at, _new_scratch = array_at(COLUMN), array_at(np.uint8), record_on_stack(SCRATCH)
 
 
@@ -52,16 +55,20 @@ def choose(address: int, game: int, number: int, seat: int, character: int, view
     room = decision.activations_room if memory.is_for_update else numbers + options
     is_kept = memory.games != 0 and memory.step_count < memory.step_room and start + room <= memory.value_room
     place = memory.values + 4 * start if is_kept and memory.is_for_update else address_of(scratch)
-    count = _list_options(memory, decision, seat, allowed, place + 8 * WIDTH)
-    lay_out(activations, place, count)
+    listed = place + layer_bytes(decision)
+    count = _list_options(memory, decision, seat, allowed, listed)
     if count == 1:
-        return int(integers_at(activations.options)[0])
+        return int(integers_at(listed)[0])
     if memory.is_for_update:
         prefetch(place + AHEAD, AHEAD)
     copy_bytes(values, view, 4 * numbers)
     for option in range(options):
         scratch.values[numbers + option] = _bytes_at(allowed)[option] != 0
+    found = new_findings()
+    lay_out(activations, decision, place, count, find_items(memory, decision, values, listed, count, found))
     _read_view(memory, decision, seat, character, values, activations)
+    if decision.context_row:
+        list_items(memory, decision, values, found, activations)
     forward(memory.weights, decision, activations, activations.layers, activations.logits)
     _softmax(activations)
 
@@ -70,6 +77,11 @@ def choose(address: int, game: int, number: int, seat: int, character: int, view
     for each in range(count - 1):
         edge += kept * chances[each] + even
         picked += drawn >= edge
+    advised = -1
+    for each in range(count if memory.wants_advice else 0):
+        if _bytes_at(allowed)[integers_at(activations.options)[each]] == ADVISED:
+            advised = integers_at(activations.options)[each]
+            picked = each if word % _OBEDIENCE_STEPS < memory.obedience * _OBEDIENCE_STEPS else picked
     option = integers_at(activations.options)[picked]
     if is_kept:
         step = steps_at(memory.steps)[memory.step_count]
@@ -77,23 +89,16 @@ def choose(address: int, game: int, number: int, seat: int, character: int, view
         step.values, step.option, step.expected = start, option, floats_at(activations.logits)[count]
         step.chance, step.explored_chance = chances[picked], kept * chances[picked] + even
         step.option_count, step.input_count, step.entry = count, activations.input_count, activations.entry
+        step.reading_count, step.advised = activations.reading_count, advised
         if not memory.is_for_update:
             copy_bytes(memory.values + 4 * start, values, 4 * room)
     if memory.games:
         if memory.is_for_update:
-            room = ((activations.inputs - place) // 4 + 2 * activations.input_count + LINE - 1) & -LINE
+            inputs = activations.input_count + activations.local_count
+            room = ((activations.inputs - place) // 4 + 2 * inputs + LINE - 1) & -LINE
         memory.step_count += 1  # Even without room, so that the caller learns how much is needed.
         memory.value_count += room
     return int(option)
-
-
-@inline
-def lay_out(activations: Any, address: int, option_count: int) -> None:
-    """The options and their logits are each followed by the output for the reward expected."""
-    activations.layers, activations.options, activations.option_count = address, address + 8 * WIDTH, option_count
-    activations.logits = activations.options + 4 * (option_count + 1)
-    activations.chances = activations.logits + 4 * (option_count + 1)
-    activations.inputs = activations.chances + 4 * option_count
 
 
 @inline
@@ -112,54 +117,20 @@ def _list_options(memory: Any, decision: Any, seat: int, allowed: int, listed: i
 
 
 @inline
-def forward(weights: int, decision: Any, activations: Any, layers: int, logits: int) -> None:
-    """From the inputs to the logits of its options. It keeps the layers for the way back."""
-    count, first = activations.option_count, rows.filled(0.0)
-    for each in range(activations.input_count):
-        given = inputs_at(activations.inputs)[each]
-        first = rows.times_plus(rows.load(weights, given.row), given.amount, first)
-    rows.store(layers, FIRST_LAYER, first)
-    second = add_active(rows.load(weights, SECOND_BIAS), weights, layers, rows.positive_bits(first))
-    second = rows.where_positive(second, second)
-    rows.store(layers, SECOND_LAYER, second)
-
-    output_row, biases = decision.output_row, floats_at(weights + 4 * decision.biases)
-    for place in range(count + 1):
-        output = integers_at(activations.options)[place]
-        floats_at(logits)[place] = rows.dot(rows.load(weights, output_row + output), second) + biases[output]
-    if activations.entry:
-        for place in range(count + 1):
-            gain = TABLE_GAIN if place < count else 1.0
-            floats_at(logits)[place] += (
-                gain * floats_at(weights)[activations.entry + integers_at(activations.options)[place]]
-            )
-
-
-@inline
-def add_active(total: rows.Row, matrix: int, amounts: int, active: int) -> rows.Row:
-    """Adds so much of each row of the matrix that has its bit in `active`."""
-    while active:
-        unit = rows.lowest_bit(active)
-        total = rows.times_plus(rows.load(matrix, unit), floats_at(amounts)[unit], total)
-        active &= active - 1
-    return total
-
-
-@inline
 def _read_view(memory: Any, decision: Any, seat: int, character: int, values: int, activations: Any) -> None:
     """Lists the rows that the view switches on, with their amounts, and finds its entry in the table.
 
     A usual number is listed too, and then written over, since a branch on it could not be foreseen.
     """
     inputs, count, column_count = activations.inputs, IDENTITY_INPUTS, decision.column_count
-    _list(inputs, 0, decision.bias_row, 1)
-    _list(inputs, 1, memory.seat_row + seat, 1)
-    _list(inputs, 2, memory.character_row + character, 1)
+    list_input(inputs, 0, decision.bias_row, 1)
+    list_input(inputs, 1, memory.seat_row + seat, 1)
+    list_input(inputs, 2, memory.character_row + character, 1)
     columns, first, binless = _columns_at(decision.columns), seat * column_count, decision.binless_count
     for each in range(first, first + binless):
         column = columns[each]
         value = floats_at(values)[column.place]
-        _list(inputs, count, column.row, _amount(column, value))
+        list_input(inputs, count, column.row, _amount(column, value))
         count += (value != column.usual) & (value == value)
     for each in range(first + binless, first + column_count):
         column = columns[each]
@@ -168,11 +139,11 @@ def _read_view(memory: Any, decision: Any, seat: int, character: int, values: in
         bin = rows.nearest_whole(position)
         if (np.uint32(bin) < np.uint32(column.bins)) & (np.float32(bin) == position):
             is_unusual = value != column.usual
-            _list(inputs, count, column.row + 1 + bin, 1)
+            list_input(inputs, count, column.row + 1 + bin, 1)
             count += is_unusual
         elif value != column.usual and value == value:
             count = _list_between_bins(inputs, count, column, value)
-    activations.input_count, activations.entry = count, _table_entry(decision, values)
+    activations.input_count, activations.local_count, activations.entry = count, 0, _table_entry(decision, values)
 
 
 @inline
@@ -181,11 +152,11 @@ def _list_between_bins(inputs: int, count: int, column: Any, value: float) -> in
     position = min(max((value - column.low) * column.per_step, 0.0), column.bins - 1.0)
     bin = min(int(position), column.bins - 2)
     share, at_bin = position - bin, column.low + bin * column.step
-    _list(inputs, count, column.row + 1 + bin, 1 - share)
-    _list(inputs, count + 1, column.row + 2 + bin, share)
+    list_input(inputs, count, column.row + 1 + bin, 1 - share)
+    list_input(inputs, count + 1, column.row + 2 + bin, share)
     included = (1 - share) * _amount(column, at_bin) + share * _amount(column, at_bin + column.step)
     left_over = _amount(column, value) - included
-    _list(inputs, count + 2, column.row, left_over)
+    list_input(inputs, count + 2, column.row, left_over)
     return count + (3 if abs(left_over) > _LEAST_AMOUNT else 2)
 
 
@@ -193,12 +164,6 @@ def _list_between_bins(inputs: int, count: int, column: Any, value: float) -> in
 def _amount(column: Any, value: float) -> Any:
     amount = (value - column.centre) * column.per_spread
     return min(max(amount, np.float32(-FURTHEST_AMOUNT)), np.float32(FURTHEST_AMOUNT))
-
-
-@inline
-def _list(inputs: int, place: int, row: int, amount: float) -> None:
-    listed = inputs_at(inputs)[place]
-    listed.row, listed.amount = row, amount
 
 
 @inline

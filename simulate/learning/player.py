@@ -1,17 +1,19 @@
 """A learned player: an encoding and its weights."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.learning.encoding import Encoding, view_keys
-from tabletop_balance.simulate.learning.layout import LEAST_LOGIT, SECOND_BIAS, TABLE_GAIN, WIDTH
-from tabletop_balance.simulate.learning.shape import GameShape
+from tabletop_balance.simulate.learning.encoding import Encoding, Strand, view_keys
+from tabletop_balance.simulate.learning.layout import FURTHEST_AMOUNT, LEAST_LOGIT, SECOND_BIAS, TABLE_GAIN, WIDTH
+from tabletop_balance.simulate.learning.shape import DecisionShape, GameShape
 
-_AT_ONCE = 4096  # Views.
+_AT_ONCE, _AT_ONCE_WITH_ITEMS = 4096, 256  # Views.
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,10 @@ class LearnedPlayer:
     @property
     def shape(self) -> GameShape:
         return self.encoding.shape
+
+    @cached_property
+    def folded(self) -> NDArray[np.float32]:
+        return self.encoding.folded(self.weights)
 
     def chances(
         self, decision: str | int, view: Any, allowed: Any = None, seat: int = 0, character: int = 0
@@ -50,15 +56,17 @@ class LearnedPlayer:
                 raise BalanceError(f"there is no {what} {value}. Give a number from 0 to {max(1, count) - 1}.")
         allowed = np.broadcast_to(allowed, (len(views), options))
         values = np.hstack([views, allowed], dtype=np.float32)
-        parts = [
-            self.outputs(number, part, seat, character) for part in np.array_split(values, len(values) // _AT_ONCE + 1)
-        ]
-        logits = np.where(allowed, np.vstack(parts)[:, :-1], -np.inf)
+        logits = np.where(allowed, self.outputs(number, values, seat, character)[:, :-1], -np.inf)
         weights = np.exp(np.maximum(logits - logits.max(1, keepdims=True), LEAST_LOGIT)) * allowed
         return np.asarray(weights / weights.sum(1, keepdims=True))
 
     def outputs(self, number: int, values: NDArray[np.float32], seat: int, character: int) -> NDArray[np.float64]:
-        """For each row of values: the options' logits, then the reward expected. `network.py` compiles the same."""
+        """For each row of values: the options' logits, then the reward expected."""
+        parts = len(values) // (_AT_ONCE_WITH_ITEMS if self.encoding.traits else _AT_ONCE) + 1
+        return np.vstack([self._outputs(number, part, seat, character) for part in np.array_split(values, parts)])
+
+    def _outputs(self, number: int, values: NDArray[np.float32], seat: int, character: int) -> NDArray[np.float64]:
+        """The network, written plainly. `layers.py` compiles the same."""
         encoding, weights, decision = self.encoding, self.weights, self.shape.decisions[number]
         blocks, first_row, name = encoding.blocks, encoding.first_row, decision.name
         first = np.zeros((len(values), WIDTH))
@@ -67,8 +75,20 @@ class LearnedPlayer:
         for source in encoding.sources(decision):
             numbers = values[:, source.place_for(seat, self.shape.players)].astype(np.float64)
             first += encoding.columns[source.name].inputs(numbers) @ weights[blocks["column", source.name]]
-        second = np.maximum(np.maximum(first, 0) @ weights[:WIDTH] + weights[SECOND_BIAS], 0)
-        outputs = second @ weights[blocks["outputs", name]].T
+        by_item = {strand: self._by_item(strand, values) for strand in encoding.strands(decision)}
+        for strand, numbers in by_item.items():
+            amounts = _limited(numbers * encoding.channels[strand.name].per_unit)
+            first += amounts @ self.folded[blocks["channel", strand.name]]
+        first = np.maximum(first, 0)
+        second = first @ weights[:WIDTH] + weights[SECOND_BIAS]
+        items = {each: self._items(each, decision, values, by_item, first) for each in encoding.traits}
+        for catalogue, units in items.items():
+            second += encoding.share_in_pool(catalogue) * units.sum(1) @ weights[blocks["pool", ""]]
+        second = np.maximum(second, 0)
+        outputs = second @ self.folded[blocks["outputs", name]].T
+        if encoding.weighs_items(decision):
+            query = _through(weights[blocks["query", name]], second)
+            outputs[:, :-1] += np.einsum("viu,vu->vi", items[decision.among], query)
         outputs += weights[blocks["biases", name]].reshape(-1)[: decision.options + 1]
         if len(known := encoding.keys[number]):
             keys = view_keys(values)
@@ -76,3 +96,57 @@ class LearnedPlayer:
             gains = np.append(np.full(decision.options, TABLE_GAIN), 1)
             outputs += encoding.table(weights, number)[entries] * gains * (known[entries] == keys)[:, None]
         return np.asarray(outputs)
+
+    def _by_item(self, strand: Strand, values: NDArray[np.float32]) -> NDArray[np.float64]:
+        numbers = np.nan_to_num(values[:, strand.places].astype(np.float64))
+        if not strand.names_an_item:
+            return numbers
+        items = np.arange(len(self.shape.catalogue(strand.catalogue).items))
+        return np.asarray((np.trunc(numbers) == items) & (numbers > 0), np.float64)
+
+    def _items(
+        self,
+        catalogue: str,
+        decision: DecisionShape,
+        values: NDArray[np.float32],
+        by_item: Mapping[Strand, NDArray[np.float64]],
+        first: NDArray[np.float64],
+    ) -> NDArray[np.float64]:
+        """The item layer, by view, item and unit. It is 0 for an item of which the view says nothing."""
+        encoding, listed = self.encoding, self.shape.catalogue(catalogue)
+        borders = np.zeros((len(listed.items),) * 2)
+        for item, near in enumerate(listed.neighbours):
+            borders[item, list(near)] = 1
+        # Each has how much a row counts, by view and item, and whether it mentions the item.
+        inputs: list[tuple[int, NDArray[Any], NDArray[Any]]] = []
+        if catalogue == decision.among:
+            offered = values[:, decision.numbers :]
+            inputs.append((encoding.first_row("offered", decision.name), offered, offered))
+        for strand, numbers in by_item.items():
+            channel = encoding.channels[strand.name]
+            if strand.catalogue == catalogue and channel.bins:
+                row, amounts, is_there = (
+                    encoding.first_row("local", strand.name),
+                    _limited(numbers / channel.spread),
+                    numbers != 0,
+                )
+                bins = np.arange(1, channel.bins + 1)
+                inputs += [(row + each, numbers == each, is_there) for each in bins]
+                inputs.append((row, amounts * ~np.isin(numbers, bins), is_there))
+                if listed.neighbours:
+                    inputs.append((encoding.first_row("near", strand.name), amounts @ borders, is_there @ borders))
+        if not inputs:
+            return np.zeros((len(values), len(listed.items), WIDTH))
+        rows, amounts, mentions = zip(*inputs, strict=True)
+        units = np.stack(amounts, axis=2, dtype=np.float64) @ self.folded[list(rows)]
+        units += self.folded[encoding.blocks["item", catalogue]]
+        units += _through(self.weights[encoding.blocks["context", ""]], first)[:, None]
+        return np.asarray(np.maximum(units, 0) * np.any(mentions, axis=0)[..., None])
+
+
+def _through(layer: NDArray[np.float32], units: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.asarray(units @ layer[:WIDTH] + layer[WIDTH])
+
+
+def _limited(amounts: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.clip(amounts, -FURTHEST_AMOUNT, FURTHEST_AMOUNT)

@@ -1,10 +1,10 @@
 """All that the learner knows of a game: the sizes of its decisions, and a way to have games played."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,26 @@ class UnlearnableError(BalanceError):
 
 
 @dataclass(frozen=True)
+class Catalogue:
+    """The cards of a sheet, or the spaces of a board. Either is an *item*, and item 0 is none."""
+
+    name: str
+    items: tuple[str, ...]
+    traits: tuple[str, ...]  # Its columns, as numbers.
+    values: tuple[tuple[float, ...], ...]  # By trait, then by item.
+    neighbours: tuple[tuple[int, ...], ...] = ()  # By space.
+
+
+class Link(NamedTuple):
+    """A field of a view that is about the items of a catalogue."""
+
+    field: str
+    catalogue: str
+    each: int  # How many numbers in a row belong to one item. With 0, the field is the number of an item.
+    is_guess: bool = False  # Then it is read as bare numbers too.
+
+
+@dataclass(frozen=True)
 class DecisionShape:
     """`fields` holds each name in the view with its count of numbers. Decisions share what they learn of a name."""
 
@@ -31,13 +51,15 @@ class DecisionShape:
     options: int
     # For each field of the view that holds more than numbers. `fields` then has the parts of that, as `me.coins`.
     readers: tuple[tuple[str, Reader], ...] = ()
+    among: str = ""  # The catalogue whose items its options are, if any.
+    links: tuple[Link, ...] = ()
+    by_kind: tuple[str, ...] = ()  # Fields that never have a number for each seat, however long they are.
 
-    @classmethod
-    def reading(cls, name: str, readers: Mapping[str, Reader], options: int) -> "DecisionShape":
+    def reading(self, readers: Mapping[str, Reader]) -> "DecisionShape":
         """With a reader for each field of its view."""
         fields = (each for field, reader in readers.items() for each in list(reader.fields(field)) or [(field, 0)])
         kept = {field: reader for field, reader in readers.items() if not isinstance(reader, Numbers)}
-        return cls(name, tuple(fields), options, tuple(kept.items()))
+        return replace(self, fields=tuple(fields), readers=tuple(kept.items()))
 
     def __post_init__(self) -> None:
         if self.numbers > MOST_VIEW_NUMBERS:
@@ -93,11 +115,35 @@ class GameShape:
     players: int
     characters: int  # 0 if the game has none, and then every character is passed as 0.
     decisions: tuple[DecisionShape, ...]
+    catalogues: tuple[Catalogue, ...] = ()
+
+    def catalogue(self, name: str) -> Catalogue:
+        return next(each for each in self.catalogues if each.name == name)
+
+    def with_catalogues(self, catalogues: Collection[Catalogue]) -> "GameShape":
+        """The same game after an edit to its sheets, which may have more cards or spaces, or fewer."""
+        given = {each.name: each for each in catalogues}
+        edited = replace(self, catalogues=tuple(given.get(each.name, each) for each in self.catalogues))
+        before, after = ({each.name: len(each.items) for each in shape.catalogues} for shape in (self, edited))
+
+        def resized(decision: DecisionShape) -> DecisionShape:
+            by_item = {link.field: link.catalogue for link in decision.links if link.each}
+            fields = tuple(
+                (name, length // before[by_item[name]] * after[by_item[name]] if name in by_item else length)
+                for name, length in decision.fields
+            )
+            return replace(decision, fields=fields, options=after.get(decision.among, decision.options))
+
+        return replace(edited, decisions=tuple(map(resized, self.decisions)))
 
     @property
     def outline(self) -> object:
         """What a player must share with a game to play it, besides the table's size. Arrays are cut to fit."""
         return self.characters, [(each.name, list(each.lengths), each.options) for each in self.decisions]
+
+    @property
+    def widths(self) -> list[int]:
+        return [each.options for each in self.decisions]
 
     @cached_property
     def schema_key(self) -> str:

@@ -5,20 +5,21 @@ import json
 import math
 import zipfile
 import zlib
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
 
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.learning import schema
-from tabletop_balance.simulate.learning.encoding import Column, Encoding
-from tabletop_balance.simulate.learning.layout import WIDTH
+from tabletop_balance.simulate.learning.encoding import Channel, Column, Encoding
+from tabletop_balance.simulate.learning.layout import MOST_ITEMS, MOST_LOCAL_INPUTS, WIDTH
 from tabletop_balance.simulate.learning.player import LearnedPlayer
-from tabletop_balance.simulate.learning.shape import DecisionShape, GameShape
+from tabletop_balance.simulate.learning.shape import Catalogue, DecisionShape, GameShape, Link
 
 # Raise it whenever the same numbers would play another game: a change to the layout, the inputs or the network.
-FORMAT = 2  # Format 1 lacks `readers`, since its views held only numbers.
-_MISREAD = (ValueError, KeyError, TypeError, AttributeError, OverflowError)
+FORMAT = 3  # Format 1 lacks `readers`, and format 2 all that is about items. Such a player reads none.
+_MISREAD = (ValueError, KeyError, TypeError, AttributeError, OverflowError, StopIteration, ZeroDivisionError)
 _PREAMBLE = 10  # Bytes before the header of an .npy file. The last two are that header's length.
 
 
@@ -31,10 +32,14 @@ def to_bytes(player: LearnedPlayer) -> bytes:
         "characters": shape.characters,
         "decisions": [
             {"name": each.name, "fields": each.fields, "options": each.options, "keys": len(keys)}
-            | {"readers": schema.to_json(each.readers)}
+            | {"readers": schema.to_json(each.readers), "among": each.among, "links": each.links}
+            | {"by_kind": each.by_kind}
             for each, keys in zip(shape.decisions, encoding.keys, strict=True)
         ],
+        "catalogues": [astuple(each) for each in shape.catalogues],
         "columns": encoding.columns,
+        "channels": encoding.channels,
+        "traits": encoding.traits,
         "reward": [encoding.reward_centre, encoding.reward_spread],
     }
     stored = io.BytesIO()
@@ -73,16 +78,34 @@ def _encoding(header: Any, keys: Any) -> Encoding:
     decisions = tuple(map(_decision, header["decisions"]))
     ends = np.cumsum([each["keys"] for each in header["decisions"]], dtype=np.int64)
     return Encoding(
-        GameShape(int(header["players"]), int(header["characters"]), decisions),
+        GameShape(
+            int(header["players"]),
+            int(header["characters"]),
+            decisions,
+            tuple(map(_catalogue, header.get("catalogues", ()))),
+        ),
         {name: Column(*numbers) for name, numbers in header["columns"].items()},
         tuple(np.split(keys.astype(np.int32), ends)[:-1]),
         *map(float, header["reward"]),
+        {name: Channel(*numbers) for name, numbers in header.get("channels", {}).items()},
+        {name: {trait: tuple(scale) for trait, scale in own.items()} for name, own in header.get("traits", {}).items()},
     )
+
+
+def _catalogue(stored: Any) -> Catalogue:
+    name, items, traits, values, neighbours = stored
+    if len(neighbours) not in (0, len(items)) or any(
+        each not in range(len(items)) for own in neighbours for each in own
+    ):
+        raise ValueError
+    return Catalogue(name, tuple(items), tuple(traits), tuple(map(tuple, values)), tuple(map(tuple, neighbours)))
 
 
 def _decision(stored: Any) -> DecisionShape:
     fields = tuple((name, int(size)) for name, size in stored["fields"])
-    shape = DecisionShape(stored["name"], fields, int(stored["options"]), schema.from_json(stored.get("readers", [])))
+    readers, links = schema.from_json(stored.get("readers", [])), tuple(Link(*each) for each in stored.get("links", ()))
+    about_items = stored.get("among", ""), links, tuple(stored.get("by_kind", ()))
+    shape = DecisionShape(stored["name"], fields, int(stored["options"]), readers, *about_items)
     if any(reader.size != shape.lengths[name] for name, reader in shape.readers):
         raise ValueError
     return shape
@@ -95,8 +118,21 @@ def _check(player: LearnedPlayer) -> None:
     sound = (
         min([shape.players - 1, shape.characters, *sizes, *(column.bins for column in columns)]) >= 0
         and all(math.isfinite(sum(column)) and min(column.spread, column.step) > 1e-30 for column in columns)
+        and _reads_items_soundly(player.encoding)
         and player.weights.shape == (player.encoding.rows, WIDTH)
         and np.isfinite(player.weights).all()
     )
     if not sound:
         raise ValueError
+
+
+def _reads_items_soundly(encoding: Encoding) -> bool:
+    shape = encoding.shape
+    counts = {each.name: len(each.items) for each in shape.catalogues}
+    return (
+        (sum(len(each.items) for each in shape.catalogues) <= MOST_ITEMS if encoding.traits else not encoding.channels)
+        and all(each.options == counts.get(each.among, each.options) for each in shape.decisions)
+        and all(encoding.most_local_inputs(each) <= MOST_LOCAL_INPUTS for each in shape.decisions)
+        and all(link.each >= 0 for each in shape.decisions for link in each.links)
+        and all(type(each.bins) is int and each.bins >= 0 and each.per_unit > 0 for each in encoding.channels.values())
+    )

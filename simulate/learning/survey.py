@@ -1,25 +1,34 @@
 """Measures recorded games, to choose an encoding for them."""
 
+import statistics
 from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tabletop_balance.simulate.learning.encoding import Column, Encoding, sources, view_keys
+from tabletop_balance.simulate.learning.encoding import Channel, Column, Encoding, Strand, sources, strands, view_keys
+from tabletop_balance.simulate.learning.layout import MOST_LOCAL_INPUTS
 from tabletop_balance.simulate.learning.memory import Rollout
+from tabletop_balance.simulate.learning.numbered import with_guessed_links
+from tabletop_balance.simulate.learning.shape import GameShape
 
-_MOST_KINDS, _BINS = 256, 16
+_MOST_KINDS, _BINS = 1024, 16
 _MOST_ROWS = 4096  # Beyond this, columns get fewer bins.
-_MOST_TABLE_NUMBERS = 65_536
+_MOST_TABLE_NUMBERS = 131_072
 _MOST_NEW_VIEWS = 0.02  # The share of views met only once, which is about the share that a table would miss.
 _LARGEST = 1e12
+_MOST_LOCAL_BINS = 8
+_MOST_IN_A_PILE = 12  # A pile that mostly has more different cards, as a discard does, is only summed up.
 
 
 def survey(rollout: Rollout, known: Encoding) -> Encoding:
     """An encoding of the recorded game that covers all that `known` does, which may be of somewhat other rules."""
-    shape, seen = rollout.shape, defaultdict(list)
+    shape, seen = with_guessed_links(rollout, known.shape if known.columns else None), defaultdict(list)
     old_keys = dict(zip(known.shape.decisions, known.keys, strict=True))
+    by_channel: dict[Strand, list[NDArray[np.float32]]] = defaultdict(list)
     tables, room = [], _MOST_TABLE_NUMBERS
     for number, decision in enumerate(shape.decisions):
         steps, values = rollout.views(number)
@@ -31,6 +40,9 @@ def survey(rollout: Rollout, known: Encoding) -> Encoding:
                 seen[source.name].append(by_place[source.place_for(seats, shape.players), np.arange(len(seats))])
             else:
                 seen[source.name].append(by_place[source.place, : 0 if source.place in repeats else None])
+        for strand in strands(decision, shape):
+            numbers = values[:, strand.places.start : strand.places.stop : strand.places.step]
+            by_channel[strand._replace(places=range(0))].append(numbers > 0 if strand.names_an_item else numbers)
         most_keys = 0 if repeats else room // (decision.options + 1)
         tables.append(_table_keys(values, old_keys.get(decision), most_keys))
         room -= len(tables[-1]) * (decision.options + 1)
@@ -42,10 +54,40 @@ def survey(rollout: Rollout, known: Encoding) -> Encoding:
         }
         columns = {name: column for name, column in measured.items() if column}
         if most_bins <= 4 or sum(1 + column.bins for column in columns.values()) <= _MOST_ROWS:
-            return Encoding(
-                shape, columns, tuple(tables), *_reward_scale(rollout.rewards[np.isfinite(rollout.rewards)])
-            )
+            break
         most_bins //= 4
+    encoding = Encoding(shape, columns, tuple(tables), *_reward_scale(rollout.rewards[np.isfinite(rollout.rewards)]))
+    channels = {strand.name: _channel(np.concatenate(each), shape, strand) for strand, each in by_channel.items()}
+    return with_items(encoding, {name: each for name, each in channels.items() if each} | dict(known.channels), known)
+
+
+def with_items(encoding: Encoding, channels: Mapping[str, Channel], known: Encoding) -> Encoding:
+    """It reads these channels, and the traits that vary. Where they would be too many, the last are not local."""
+    catalogues = encoding.shape.catalogues
+    traits = {each.name: dict(known.traits.get(each.name, {})) for each in catalogues}
+    for each in catalogues:
+        for name, values in zip(each.traits, each.values, strict=True):
+            if len(set(values[1:])) > 1:
+                scale = _rounded(statistics.fmean(values[1:])), _rounded(statistics.pstdev(values[1:]))
+                traits[each.name].setdefault(name, scale)
+    channels = dict(channels)
+    for name in reversed([*channels, ""]):
+        if name:
+            channels[name] = channels[name]._replace(bins=0)
+        encoding = replace(encoding, channels=dict(channels), traits=traits)
+        if all(encoding.most_local_inputs(each) <= MOST_LOCAL_INPUTS for each in encoding.shape.decisions):
+            break
+    return encoding
+
+
+def _channel(values: NDArray[Any], shape: GameShape, strand: Strand) -> Channel | None:
+    there = values[(values != 0) & (np.abs(values) <= _LARGEST)].astype(np.float64)
+    if not len(there):
+        return None
+    crowd = max(1, len(there) / len(values))
+    is_local = crowd <= _MOST_IN_A_PILE or bool(shape.catalogue(strand.catalogue).neighbours)
+    bins = int(min(max(there.max(), 1), _MOST_LOCAL_BINS)) * is_local
+    return Channel(_rounded(np.sqrt(np.mean(there**2))), _rounded(crowd), bins)
 
 
 def _repeats_identity(values: NDArray[np.float32], steps: NDArray[Any]) -> bool:

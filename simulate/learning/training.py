@@ -18,11 +18,11 @@ _STAGES = (1 / 256, 1 / 128, 1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4,
 _SECOND_SURVEY = 1 / 8  # Better play reaches views that random play does not.
 _SURVEYED_DECISIONS, _SURVEYED_VALUES = 200_000, 4_000_000
 # Batches start small, since it takes dozens of them to prove that seats or characters differ.
-_LEAST_BATCH, _MOST_BATCH, _LEAST_GAMES = 2048, 8192, 8
+_LEAST_BATCH, _MOST_BATCH, _LEAST_GAMES = 1024, 4096, 8
 _UPDATES_IF_SLOW, _LEAST_SLOW_BATCH = 300, 64  # A few large updates would teach nothing.
 
 # At the start and at the end.
-_RATE = (0.003, 0.0003)
+_RATE = (0.008, 0.00024)
 _ENTROPY = (0.2, 0.001)
 # Without moves made at random, self-play never meets a poor move, and has no answer to one. Every other batch has them.
 _EXPLORATION = (0.4, 0.3)
@@ -30,6 +30,8 @@ _SHORT_GAME = 10  # Decisions. A longer game gets no more random moves than this
 _AVERAGED = 0.04  # The share of the training so far that the average of the weights looks back on.
 # The pull toward that average. A shorter training has a shorter average, and needs a harder pull to settle.
 _MAGNET, _HARDEST_MAGNET = 0.15, 0.6
+# The share of a training over which a teacher's advice fades, and its first weight. For half of that it is also obeyed.
+_TAUGHT, _IMITATION = 0.3, 3.0
 _WARM_AGE = 0.4  # How far along these schedules a warm start begins.
 _GUESSING_AGE = 0.43  # And where a game of guessing is told from others, and its entropy stops fading.
 _LEAST_TO_SOFTEN = 200_000  # Decisions. A shorter training could not become sure again.
@@ -85,11 +87,13 @@ def train(
     bars: Bars | None = None,
     progress: Callable[[int], None] | None = None,
     is_slow: bool = False,
+    is_taught: bool = False,
 ) -> Training:
     """Runs on the caller's thread, mostly without the GIL. Independent trainings need arenas with different luck too.
 
     `start` is a player of the same game, perhaps under other rules. `progress` is told the decisions made so far after
     each batch, and stops the training by raising. `is_slow` says that games cost far more than updates.
+    `is_taught` says that the arena has a written strategy to ask for advice.
     """
     widest = max((each.numbers + each.options for each in arena.shape.decisions), default=1)
     surveyed = min(_SURVEYED_DECISIONS, _SURVEYED_VALUES // widest, decisions)
@@ -112,8 +116,10 @@ def train(
     for share in _STAGES:
         while done < share * decisions:
             age, exploring = first_age + (1 - first_age) * done / decisions, not exploring
-            exploration = _fading(_EXPLORATION, age) * min(1, _SHORT_GAME / games.length)
-            optimiser.memory.state["exploration"] = exploration if exploring else 0
+            exploration, state = _fading(_EXPLORATION, age) * min(1, _SHORT_GAME / games.length), optimiser.memory.state
+            taught = max(0.0, 1 - done / decisions / _TAUGHT) * is_taught
+            state["exploration"] = exploration if exploring else 0
+            state["wants_advice"], state["obedience"] = taught > 0, 2 * taught - 1
             done += games.play(optimiser.memory, min(max(done // 128, least_batch), _MOST_BATCH), for_update=True)
             rate = _RATE[0] + (_RATE[1] - _RATE[0]) * age
             if not exploring:
@@ -121,7 +127,9 @@ def train(
             if age > _GUESSING_AGE:
                 guessing.judge(done)
             entropy = _fading(_ENTROPY, age if guessing.since is None else _GUESSING_AGE)
-            optimiser.learn(games.rollout, rate, entropy, _AVERAGED * done + guessing.longer_average(done))
+            optimiser.learn(
+                games.rollout, rate, entropy, _AVERAGED * done + guessing.longer_average(done), _IMITATION * taught
+            )
             if progress:
                 progress(min(done, decisions))
         stages.append(Stage(done, optimiser.player()))

@@ -1,5 +1,8 @@
 """The weights that a training starts from: fresh ones, or those of a player who knows a game much like it."""
 
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,10 +10,13 @@ from tabletop_balance.simulate.learning.encoding import Column, Encoding
 from tabletop_balance.simulate.learning.layout import WIDTH
 from tabletop_balance.simulate.learning.memory import Rollout
 from tabletop_balance.simulate.learning.player import LearnedPlayer
+from tabletop_balance.simulate.learning.shape import Catalogue, DecisionShape
+from tabletop_balance.simulate.learning.survey import with_items
 
 # Between the logits of the best option and the worst in a typical view, with 1 more for each doubling of the options.
 _SOFT_GAP = 2
 _SOFTENING_VIEWS = 2000
+_COLUMNS_TO_A_CHANNEL = 4
 
 
 def fresh_player(encoding: Encoding, seed: int) -> LearnedPlayer:
@@ -24,7 +30,21 @@ def fresh_player(encoding: Encoding, seed: int) -> LearnedPlayer:
     weights[:WIDTH] = noise(WIDTH, (2 / WIDTH) ** 0.5)
     weights[[encoding.first_row("decision", each.name) for each in encoding.shape.decisions]] = noise(1, 0.3)
     amounts = [encoding.first_row("column", name) for name in encoding.columns]
-    weights[amounts] = noise(len(amounts), 0.7 / max(1, len(amounts)) ** 0.5)
+    spread = 0.7 / max(1, len(amounts) + _COLUMNS_TO_A_CHANNEL * len(encoding.channels)) ** 0.5
+    weights[amounts] = noise(len(amounts), spread)
+    spreads = {
+        "context": 1.0,
+        "pool": 1.0,
+        "item traits": 0.7,
+        "channel traits": 2 * spread,
+        "offered": 0.3,
+        "near": 0.15,
+    }
+    for (part, _), rows in encoding.blocks.items():
+        if part in spreads and (count := rows.stop - rows.start):
+            weights[rows] = noise(count, spreads[part] / count**0.5)
+        elif part == "local":
+            weights[rows.start] = noise(1, 0.3)
     weights[encoding.seat_telling_rows(encoding.table_long_arrays)] = 0
     return LearnedPlayer(encoding, weights)
 
@@ -37,6 +57,9 @@ def carried_over(player: LearnedPlayer, encoding: Encoding) -> LearnedPlayer:
             known = player.weights[old.blocks[part, name]]
             if part == "column":
                 known = _column_rows(known, old.columns[name], encoding.columns[name])
+            elif (labels := _labels(encoding, part, name)) and _labels(old, part, name):
+                places = {label: place for place, label in enumerate(_labels(old, part, name))}
+                known = np.vstack([known, np.zeros((1, WIDTH), np.float32)])[[places.get(each, -1) for each in labels]]
             shared = min(len(known), rows.stop - rows.start)
             weights[rows][:shared] = known[:shared]
     old_numbers = {each.name: number for number, each in enumerate(old.shape.decisions)}
@@ -45,14 +68,51 @@ def carried_over(player: LearnedPlayer, encoding: Encoding) -> LearnedPlayer:
             continue
         old_number = old_numbers[decision.name]
         before = old.shape.decisions[old_number]
-        if before == decision:
+        if decision.among and before.among:
+            biases = dict(
+                zip(_labels(old, "outputs", decision.name), _biases(old, player.weights, before), strict=True)
+            )
+            _biases(encoding, weights, decision)[:] = [
+                biases.get(each, 0) for each in _labels(encoding, "outputs", decision.name)
+            ]
+        if before == decision and _names(old) == _names(encoding):
             _, here, there = np.intersect1d(encoding.keys[number], old.keys[old_number], return_indices=True)
             encoding.table(weights, number)[here] = old.table(player.weights, old_number)[there]
-        elif before.options != decision.options:  # The last output is no option, and must not become one.
+        elif (
+            before.options != decision.options and not before.among
+        ):  # The last output is no option, and must not become one.
             last = min(before.options, decision.options)
             weights[encoding.blocks["outputs", decision.name]][last:] = 0
             weights[encoding.blocks["biases", decision.name]].reshape(-1)[last:] = 0
     return LearnedPlayer(encoding, weights)
+
+
+def refitted(player: LearnedPlayer, catalogues: Collection[Catalogue]) -> LearnedPlayer:
+    """For a game whose sheets have been edited. It knows a card that it has never seen by its traits."""
+    old, shape = player.encoding, player.shape.with_catalogues(catalogues)
+    if shape == old.shape:
+        return player
+    keys = tuple(each[: None if _names(old) == [each.items for each in shape.catalogues] else 0] for each in old.keys)
+    return carried_over(
+        player, with_items(replace(old, shape=shape, keys=keys, channels={}, traits={}), old.channels, old)
+    )
+
+
+def _names(encoding: Encoding) -> list[tuple[str, ...]]:
+    return [each.items for each in encoding.shape.catalogues]
+
+
+def _labels(encoding: Encoding, part: str, name: str) -> Sequence[str | None]:
+    """For a part that has a row for each item. The outputs end with one for the reward expected."""
+    shape = encoding.shape
+    if part == "outputs" and (among := shape.decisions[shape.number_of(name)].among):
+        return *shape.catalogue(among).items, None
+    catalogue = encoding.catalogue_of_channel[name] if part == "channel" else name if part == "item" else ""
+    return shape.catalogue(catalogue).items if catalogue else ()
+
+
+def _biases(encoding: Encoding, weights: NDArray[np.float32], decision: DecisionShape) -> NDArray[np.float32]:
+    return weights[encoding.blocks["biases", decision.name]].reshape(-1)[: decision.options + 1]
 
 
 def _column_rows(known: NDArray[np.float32], old: Column, new: Column) -> NDArray[np.float32]:
@@ -76,6 +136,8 @@ def softened(player: LearnedPlayer, rollout: Rollout) -> LearnedPlayer:
         soft = _SOFT_GAP + int(np.median(allowed.sum(1)) - 1).bit_length()
         scale = soft / max(soft, round(float(np.median(gaps))))
         weights[encoding.blocks["outputs", decision.name]][: decision.options] *= scale
-        weights[encoding.blocks["biases", decision.name]].reshape(-1)[: decision.options] *= scale
+        _biases(encoding, weights, decision)[:-1] *= scale
+        for part in ("query", "option traits") if encoding.weighs_items(decision) else ():
+            weights[encoding.blocks[part, decision.name]] *= scale
         encoding.table(weights, number)[:, : decision.options] *= scale
     return LearnedPlayer(encoding, weights)

@@ -14,11 +14,12 @@ import numpy as np
 
 from tabletop_balance.simulate.game.box import Choice, Part
 from tabletop_balance.simulate.game.design import Design
-from tabletop_balance.simulate.game.learned_seats import LearnedSeats
+from tabletop_balance.simulate.game.learned_seats import LearnedSeats, least_shape
 from tabletop_balance.simulate.game.table.table import Table, table_class
 from tabletop_balance.simulate.learning.memory import Memory, Rollout
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import GameShape
+from tabletop_balance.simulate.learning.weights import refitted
 from tabletop_balance.simulate.play.sitting import Sitting
 from tabletop_balance.simulate.play.staging import Asked, Opinion
 from tabletop_balance.simulate.policy import Learned, Policy
@@ -43,6 +44,7 @@ class _OneQuestion:
 
 class _Training:
     def __init__(self, design: Design, setting: Setting, player: LearnedPlayer) -> None:
+        player = refitted(player, least_shape(design, setting).catalogues)
         learner = Learned(shape=player.shape)
         self._player, self._policy = player, Policy.of_learned(learner)
         self._memory, self._rollout = Memory(player), Rollout(player.shape)

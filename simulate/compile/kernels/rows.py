@@ -120,6 +120,29 @@ def positive_bits(_typing: Any, row: Any) -> Any:
 
 
 @intrinsic
+def nonzero_bits(_typing: Any, row: Any) -> Any:
+    """One bit for each entry that is neither 0 nor NaN."""
+    return _operation(
+        types.int64, lambda builder, row: builder.bitcast(builder.fcmp_ordered("!=", row, _ZEROS), INT64), row
+    )
+
+
+@intrinsic
+def where_bits(_typing: Any, _bits: Any, _row: Any) -> Any:
+    """The row, with 0 wherever the bit is not set."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        # Each entry tests its bit in a copy of its half, which is far quicker than 64 bits taken apart.
+        wholes = ir.VectorType(_INT32, WIDTH)
+        halves = builder.bitcast(arguments[0], ir.VectorType(_INT32, 2))
+        copies = builder.shuffle_vector(halves, halves, wholes([place // 32 for place in range(WIDTH)]))
+        own = wholes([1 << place % 32 for place in range(WIDTH)])
+        return builder.select(builder.icmp_unsigned("==", builder.and_(copies, own), own), arguments[1], _ZEROS)
+
+    return _ROW(types.int64, _ROW), generate
+
+
+@intrinsic
 def dot(_typing: Any, a: Any, b: Any) -> Any:
     def emit(builder: Any, a: Any, b: Any) -> Any:
         row, size = builder.fmul(a, b), WIDTH

@@ -10,11 +10,12 @@ from tabletop_balance.simulate.compile.intrinsics import Named, is_compiled, out
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.box import PLAYERS, USUAL_ROOM, Choice, Part
 from tabletop_balance.simulate.game.counting import OFFERED, TAKEN
-from tabletop_balance.simulate.game.learned_choice import learned_choice
-from tabletop_balance.simulate.game.seating import BY_SEAT
+from tabletop_balance.simulate.game.learned_choice import learned_choice, wants_advice
+from tabletop_balance.simulate.game.seating import BY_SEAT, NO_POLICY
 from tabletop_balance.simulate.game.table.weighing import WeighingTable, value_of
 from tabletop_balance.simulate.game.values import NAN_CAUSES, NUMBERS, is_whole, seat_after, zeros
 from tabletop_balance.simulate.game.views import Sight
+from tabletop_balance.simulate.learning.layout import ADVISED, ALLOWED
 from tabletop_balance.simulate.policy import Policy
 from tabletop_balance.simulate.solving.book import best_place
 from tabletop_balance.simulate.solving.view_keys import view_key
@@ -105,10 +106,26 @@ class AskingTable(WeighingTable):
         policies = self._policies.by_decision[choice.number]
         seated = self._seated(choice, seat) if len(policies) > 1 or choice.is_optional else 0
         for place, policy in unrolled(enumerate(policies)):
-            if place == seated:
+            if policy.learned and place == seated:
+                reading = self._inputs.arguments[choice.number][place]
+                return self._ask_learned(choice, part, seat, own, allowed, so_far, policy, reading, word)
+        return self._ask_written(choice, part, seat, own, options, so_far, word, seated)
+
+    def _ask_written(
+        self,
+        choice: Choice,
+        part: Part,
+        seat: int,
+        own: Any,
+        options: Sequence[int],
+        so_far: Any,
+        word: int,
+        asked: int,
+    ) -> int:
+        """`asked` is the place of a policy."""
+        for place, policy in unrolled(enumerate(self._policies.by_decision[choice.number])):
+            if not policy.learned and place == asked:
                 arguments = self._inputs.arguments[choice.number][place]
-                if policy.learned:
-                    return self._ask_learned(choice, part, seat, own, allowed, so_far, policy, arguments, word)
                 if len(options) == 1:
                     return int(options[0])
                 if policy.solver:
@@ -144,6 +161,8 @@ class AskingTable(WeighingTable):
         word: int,
     ) -> int:
         assert policy.learned
+        if len(allowed) == 1 and not policy.learned.observer:
+            return int(allowed[0])
         width = int(self._inputs.widths[part.number])
         more: tuple[Any, ...]
         if choice.is_several:
@@ -155,10 +174,15 @@ class AskingTable(WeighingTable):
             more = tuple(so_far.rows[0][place] for place in unrolled(range(part.place)))
         else:
             more = ()
+        flags = np.zeros(width, np.uint8)
+        for option in allowed:
+            flags[option] = ALLOWED
+        teacher = int(self._inputs.teachers[choice.number])
+        if teacher != NO_POLICY and wants_advice(reading):
+            flags[self._ask_written(choice, part, seat, own, allowed, so_far, word, teacher)] = ADVISED
         view = self._seen(self._design.learners_sights[part.number], seat, own, more)
-        return learned_choice(
-            policy.learned, reading, self._game, part.number, seat, self._sheet.dealt[seat], view, allowed, width, word
-        )
+        character = self._sheet.dealt[seat]
+        return learned_choice(policy.learned, reading, self._game, part.number, seat, character, view, flags, word)
 
     def _chosen(self, choice: Choice, part: Part, so_far: Any) -> Any:
         """What `view.chosen` holds."""

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from tabletop_balance import BalanceError
+from tabletop_balance.simulate.learning.layout import MOMENTUM
 from tabletop_balance.simulate.learning.memory import Memory, Rollout
 from tabletop_balance.simulate.learning.optimiser import Optimiser
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import DecisionShape
 from tabletop_balance.simulate.learning.survey import survey
-from tabletop_balance.simulate.learning.update import MOMENTUM
 from tests.simulate.learning.hunt import Hunt
 
 
@@ -21,8 +21,9 @@ def played(arena, memory, games, first=0, **purpose):
     return rollout
 
 
-def scrambled(encoding, seed):
-    return LearnedPlayer(encoding, np.random.default_rng(seed).normal(0, 0.15, (encoding.rows, 64)).astype(np.float32))
+def scrambled(encoding, seed, spread=0.15):
+    weights = np.random.default_rng(seed).normal(0, spread, (encoding.rows, 64))
+    return LearnedPlayer(encoding, weights.astype(np.float32))
 
 
 @pytest.fixture(scope="module")
@@ -69,15 +70,20 @@ def update_from(player, arena, games, magnet=None):
     optimiser.memory.state["exploration"] = 0.3
     optimiser.arrays["average"][:] = Memory(magnet or player).weights
     rollout, taught = (played(arena, optimiser.memory, games, for_update=each) for each in (False, True))
-    optimiser.learn(taught, rate=0, entropy=0.2, averaged_decisions=1e9)
-    for name in ("advantage", "weight"):
+    taught.steps["advised"][::3] = taught.steps["option"][::3]
+    optimiser.learn(taught, rate=0, entropy=0.2, averaged_decisions=1e9, imitation=0.4)
+    for name in ("advantage", "weight", "advised"):
         rollout.steps[name] = taught.steps[name]
-    return rollout, optimiser.update.copy(), optimiser.arrays["momentum"] / (1 - MOMENTUM)
+    momentum = optimiser.arrays["momentum"].copy()
+    for each in optimiser.matrices:
+        momentum[each["rows"]] = (each["left_basis"].T @ each["momentum"] @ each["right_basis"])[: len(each["rows"])]
+    return rollout, optimiser.update.copy(), momentum / (1 - MOMENTUM)
 
 
-def test_the_gradient_is_that_of_the_objective(player):
-    magnet = scrambled(player.encoding, 1)
-    rollout, update, gradient = update_from(player, Hunt(), 13, magnet)
+def checked_parts(player, arena, games):
+    """Holds the gradient to finite differences, and gives the parts of the network in which it is not 0."""
+    magnet = scrambled(player.encoding, 1, player.weights.std())
+    rollout, update, gradient = update_from(player, arena, games, magnet)
     assert len(rollout.steps) > 64, "more than one run of decisions"
     pulled = (np.arange(len(rollout.steps)) * 0x2545F4914F6CDD1D >> 40) % 4 == 0
     pulls = dict(zip(rollout.steps["values"], 4 * update["magnet"] * pulled, strict=True))
@@ -97,17 +103,33 @@ def test_the_gradient_is_that_of_the_objective(player):
             gain = (gain - update["value_weight"] * (target - expected) ** 2 / 2) / update["advantage_scale"]
             gain -= update["entropy"] * chances @ np.log(chances)
             gain -= pulls[step["values"]] * chances @ np.log(chances / policy(magnet, *question)[0])
+            if step["advised"] >= 0:
+                gain += update["imitation"] * np.log(chances[allowed[: step["advised"]].sum()])
             total += step["weight"] * gain
         return total / len(rollout.steps)
 
     generator, checked = np.random.default_rng(2), set()
-    for (part, _), rows in player.encoding.blocks.items():
+    for part in dict.fromkeys(part for part, _ in player.encoding.blocks):
         nudge = np.zeros(gradient.shape)
-        nudge[rows] = generator.normal(0, 1e-7, nudge[rows].shape)
+        for rows in (rows for (own, _), rows in player.encoding.blocks.items() if own == part):
+            nudge[rows] = generator.normal(0, 1e-7, nudge[rows].shape)
         slope = (objective(player.weights + nudge) - objective(player.weights - nudge)) / 2e-7
         assert (gradient * nudge).sum() / 1e-7 == pytest.approx(slope, rel=1e-3, abs=1e-5), part
         checked |= {part} if abs(slope) > 1e-3 else set()
-    assert checked == {"hidden", "seat", "character", "column", "decision", "outputs", "biases", "table"}
+    return checked
+
+
+def test_the_gradient_is_that_of_the_objective(player):
+    assert checked_parts(player, Hunt(), 13) == {
+        "hidden",
+        "seat",
+        "character",
+        "column",
+        "decision",
+        "outputs",
+        "biases",
+        "table",
+    }
 
 
 def test_advantages_follow_each_seat_through_interleaved_games(player):

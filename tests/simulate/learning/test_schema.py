@@ -70,7 +70,7 @@ def shape_for(values, constants=CARDS):
     samples = Samples(constants)
     for value in values:
         samples.add({"it": value})
-    return DecisionShape.reading("move", samples.readers(["it"]), 2)
+    return DecisionShape("move", (), 2).reading(samples.readers(["it"]))
 
 
 def flatten_made(make, readers, lengths, out, a, b):

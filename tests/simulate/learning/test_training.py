@@ -99,6 +99,11 @@ def test_a_warm_start_learns_changed_rules_sooner(training):
     assert rewards(changed, warm, 2000).mean() > rewards(changed, cold, 2000).mean() + 3
 
 
+def test_it_finds_the_option_that_its_view_names_among_very_many():
+    player = train(Hunt(options=100), 1, 300_000).player
+    assert rewards(Hunt(options=100, seed=1), from_bytes(to_bytes(player), "it"), 1000).mean() > 0.95 * BEST_SCORE
+
+
 def test_a_barred_seat_adapts(training):
     bars = {(0, "double"): [1]}
     by_seat = rewards(UNSEEN, train(Hunt(), 2, 50_000, start=training.player, bars=bars).player, 2000, bars)

@@ -1,0 +1,118 @@
+"""A learned player starts from the best of a game's own scripts, and trains for as long as that pays."""
+
+import pandas as pd
+import pytest
+
+import tabletop_balance as tb
+from tabletop_balance.simulate.engine import trainer
+from tabletop_balance.simulate.learning import config, jobs
+from tests.helpers import write
+from tests.settings import setting
+
+VAULT = """
+from typing import NamedTuple
+
+import tabletop_balance as tb
+
+
+class View(NamedTuple):
+    dial: int
+    hint: int
+
+
+game = tb.Game("Vault", players=2, cooperative=(0.4, 0.6))
+turn = game.decision("turn", View, options=6)
+
+
+@turn
+def clumsy(view, option):
+    return option == view.hint
+
+
+@turn
+def locksmith(view, option):
+    return 1 if view.dial == 9 else option == (view.hint + 2) % 6
+
+
+@game.rules
+def play(table, rules):
+    for dial in range(10):
+        hint = table.below(6)
+        if table.choose(turn, dial % 2, View(dial, hint)) != (hint + 2) % 6:
+            is_open = False
+        elif dial == 0:
+            is_open = True
+    return table.all_win() if is_open else table.all_lose()
+"""
+
+DOORS = """
+from typing import NamedTuple
+
+import tabletop_balance as tb
+
+
+class View(NamedTuple):
+    clue: int
+
+
+game = tb.Game("Doors", players=1, settings={"clues": 2})
+door = game.decision("door", View, options=60)
+
+
+@game.rules
+def play(table, rules):
+    clue = table.below(rules.clues)
+    return table.highest([int(table.choose(door, 0, View(clue)) == clue * 7 % 60)])
+"""
+
+
+def test_it_outdoes_the_best_script_in_a_game_that_random_play_never_wins(tmp_path):
+    """Random play wins once in 60 million games, and the locksmith once in six."""
+    rates = tb.sweep(write(tmp_path / "vault.py", VAULT), strategy="learned:effort=0.03", games=2000).win_rates
+    assert rates.win_rate.iloc[0] > 0.95
+
+
+def test_an_edit_to_a_script_makes_another_player(tmp_path):
+    texts = VAULT, VAULT, VAULT.replace("view.dial == 9", "view.dial == 8")
+    files = [write(tmp_path / f"vault{number}.py", text) for number, text in enumerate(texts)]
+    first, same, edited = (config.TrainingConfig(setting(each, strategy="learned"), 1, 1).id for each in files)
+    assert first == same != edited
+
+
+def curve_of(player, folder):
+    return pd.read_csv(player.save(folder / "player") / "learning_curve.csv")
+
+
+@pytest.fixture
+def trained(monkeypatch, tmp_path):
+    """The decisions of each training that is begun."""
+    begun, real = [], jobs.train
+    monkeypatch.setenv("BALANCE_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr(config, "DECISIONS", 100_000)
+    monkeypatch.setattr(jobs, "train", lambda *given, **named: begun.append(given[2]) or real(*given, **named))
+    return begun
+
+
+def test_a_toy_stops_after_one_round_and_more_effort_goes_on_from_there(tmp_path, trained, monkeypatch):
+    file = write(tmp_path / "doors.py", DOORS.replace("60", "2"))
+    monkeypatch.setattr(config, "DECISIONS", 400_000)
+    tb.learn(file, games=100, seed=71)
+    assert trained == [400_000] * 4
+    curve = curve_of(tb.learn(file, games=100, seed=71, effort=3), tmp_path)
+    assert trained == [400_000] * 12
+    assert curve.decisions.min() == 800_000
+
+
+def test_it_goes_on_while_a_challenger_gains(tmp_path, trained):
+    player = tb.learn(write(tmp_path / "doors.py", DOORS.replace('"clues": 2', '"clues": 60')), games=100, seed=72)
+    assert trained[:4] == [100_000] * 4
+    assert min(trained[4:]) >= 200_000
+    scores = curve_of(player, tmp_path).groupby("training").value
+    assert scores.last().mean() > scores.first().mean() + 0.2
+
+
+@pytest.mark.parametrize(
+    ("seconds", "said"), [(20, ""), (70, "takes about a minute, and "), (290, "takes about 5 minutes, and ")]
+)
+def test_a_long_training_says_how_long(seconds, said):
+    assert trainer._about(seconds) == said
