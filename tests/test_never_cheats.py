@@ -6,6 +6,7 @@ import random
 import numpy as np
 import pytest
 
+from tabletop_balance import BalanceError
 from tabletop_balance.simulate.game.box import ALL, NOBODY
 from tabletop_balance.simulate.game.match import CustomMatch
 from tabletop_balance.simulate.game.tape import Reseed
@@ -71,7 +72,8 @@ class Watched:
         self.match.learned.seat_learner(memory, self.shape)
         for number in range(first, first + count):
             self.asked = self.changed = 0
-            with contextlib.suppress(Enough):
+            # The rules may stumble over a changed secret, once the question has been answered.
+            with contextlib.suppress(Enough, BalanceError):
                 self.match.play_plain(number, self.move)
 
     def move(self, log, question):
@@ -96,9 +98,8 @@ def last_chances(arena, player, number):
 
 
 def seated(name):
-    table = self_play(
-        setting(every.GAMES[name], players=min(3, max(every.entry(name).game.table_sizes)), strategy="random")
-    )
+    players = min(every.entry(name).game.table_sizes, key=lambda size: abs(size - 3))
+    table = self_play(setting(every.GAMES[name], players=players, strategy="random"))
     arena = Watched(table)
     novice, rollout = Memory(LearnedPlayer.untrained(arena.shape)), Rollout(arena.shape)
     rollout.play(arena, novice, 0, 3)

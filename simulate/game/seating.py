@@ -160,7 +160,7 @@ def _different(design: Design, setting: Setting, decision: str) -> tuple[Policy,
     return tuple(sorted({_identity(each): each for each in policies}.values(), key=lambda each: repr(each.code_key)))
 
 
-def _places(design: Design, setting: Setting, by_decision: Sequence[Sequence[Policy]]) -> tuple[Wholes, ...]:
+def _places(design: Design, setting: Setting, by_decision: Sequence[Sequence[Policy]]) -> tuple[Wholes, Wholes, Wholes]:
     by_seat = np.zeros((len(by_decision), setting.players), np.int64)
     by_character = np.full((len(by_decision), len(design.characters)), BY_SEAT, np.int64)
     teachers = np.full(len(by_decision), NO_POLICY, np.int64)

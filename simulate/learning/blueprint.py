@@ -17,7 +17,8 @@ class Blueprint:
     """Keep it for as long as its addresses are in use."""
 
     def __init__(self, encoding: Encoding) -> None:
-        items, neighbours, self._first_items, self._kept = [], list[int](), {}, list[NDArray[Any]]()
+        items, neighbours = list[tuple[int, int, int, float]](), list[int]()
+        self._first_items, self._kept = dict[str, int](), list[NDArray[Any]]()
         for each in encoding.shape.catalogues if encoding.traits else ():
             self._first_items[each.name] = first = len(items)
             row, share = encoding.first_row("item", each.name), encoding.share_in_pool(each.name)

@@ -208,7 +208,7 @@ class Encoding:
     @cached_property
     def folds(self) -> list[Fold]:
         """A bin includes the amount there, and an item its traits. So play reads one row for either."""
-        row, found = self.first_row, []
+        row, found = self.first_row, list[tuple[int, int, NDArray[np.floating]]]()
         for name, column in self.columns.items():
             amounts = column.amounts(column.low + column.step * np.arange(column.bins))
             found.append((row("column", name) + 1, row("column", name), amounts[:, None]))
@@ -222,7 +222,9 @@ class Encoding:
                 found.append((row("local", name) + 1, row("local", name), amounts))
         for each in filter(self.weighs_items, self.shape.decisions):
             found.append((row("outputs", each.name), row("option traits", each.name), traits[each.among]))
-        return [Fold(*rows, np.ascontiguousarray(shares, np.float32)) for *rows, shares in found if shares.size]
+        return [
+            Fold(first, base, np.ascontiguousarray(shares, np.float32)) for first, base, shares in found if shares.size
+        ]
 
     def folded(self, weights: NDArray[np.float32], way: int = 1) -> NDArray[np.float32]:
         """As play reads them. -1 undoes that."""

@@ -1,11 +1,12 @@
 """Backpropagation of the training objective, which is maximised. For one decision it is
 
     (A p(a) / q(a) - value_weight (target - v)^2 / 2) / advantage_scale
-        + entropy H(p) - magnet KL(p || m) + imitation log p(b)
+        + entropy H(p) - magnet KL(p || m) + imitation log p(b) + doubt mean(log p)
 
 where a is the action taken, A its advantage, p the policy, q the policy with exploration, v the value head, m the
 policy of the weights' running average, and b a teacher's advice. The pull toward m keeps bluffing games from going
-round in circles (Sokota et al., 2023).
+round in circles (Sokota et al., 2023). Doubt keeps a little chance for every option. An option learns in proportion to
+its chance, so one that was ruled out too soon would otherwise stay so.
 """
 
 from typing import Any
@@ -115,11 +116,12 @@ def _find_slopes(update: Any, decision: Any, step: Any, activations: Any, magnet
         slopes[place] = pull = (magnet * slopes[place] if magnet else 0.0) - softening * logits[place]
         mean_pull += chances[place] * pull
     push = step.advantage * step.chance / (step.explored_chance * update.advantage_scale)
-    imitation = update.imitation * (step.advised >= 0)
+    imitation, even = update.imitation * (step.advised >= 0), update.doubt / count
+    total = push + imitation + update.doubt + mean_pull
     for place in range(count):
         option = integers_at(activations.options)[place]
-        toward = push * (option == step.option) + imitation * (option == step.advised)
-        slopes[place] = step.weight * (toward - chances[place] * (push + imitation + mean_pull - slopes[place]))
+        toward = push * (option == step.option) + imitation * (option == step.advised) + even
+        slopes[place] = step.weight * (toward - chances[place] * (total - slopes[place]))
     slopes[count] = step.weight * update.value_weight * push
 
 

@@ -118,7 +118,7 @@ UPDATE = np.dtype(
         *[(name, np.int64) for name in ("rows", "members", "steps")],
         *[(name, np.float64) for name in ("rate", "entropy", "magnet", "gae_lambda", "value_weight", "averaging")],
         *[(name, np.float64) for name in ("reward_centre", "reward_spread", "advantage_scale", "unsettled")],
-        ("imitation", np.float64),
+        *[(name, np.float64) for name in ("imitation", "doubt")],
     ]
 )
 _MOST_ACTIVATIONS = activations_room(MOST_OPTIONS, 2 * MOST_VIEW_NUMBERS + MOST_OPTIONS, MOST_ITEMS, MOST_LOCAL_INPUTS)

@@ -32,6 +32,7 @@ _PACES = {"first": 1.0, "items": 1.0, "outputs": 1.0, "second": 0.5, "context": 
 # What is learned of one card or space is mostly noise, beside what is learned of its traits.
 _BY_ITEM, _PACE_OF_ONE_ITEM = ("item", "channel"), 0.2
 _VALUE_WEIGHT = 0.5
+_DOUBT = 2.5  # Times the square of the entropy's weight, so that it is gone well before that.
 # Whatever tells seats, characters or kinds apart fades unless the games keep bearing it out.
 _DECAY = {"seat": 0.1, "character": 0.1, "table": 0.01, "": 0.03}
 _LARGEST_WEIGHT = 60_000  # That 16 bits hold.
@@ -100,20 +101,17 @@ class Optimiser:
         if not (decisions := len(rollout.steps)):
             return
         update, traces = self.update, np.empty(rollout.rewards.size, TRACE)
-        update["traces"], update["imitation"] = traces.ctypes.data, imitation
+        update["traces"], update["imitation"], update["doubt"] = traces.ctypes.data, imitation, _DOUBT * entropy**2
         update["rate"], update["entropy"], update["gae_lambda"] = rate, entropy, self._gae_lambda.value
         update["averaging"] = min(1, decisions / averaged_decisions)
         evidence, players = self.arrays["evidence"], rollout.shape.players
         evidence[:], self.arrays["momentum"][self._held] = 0, 0  # Then a held row's momentum tells of this batch alone.
         self._learn(self.memory.address, update.ctypes.data)
         # Exploring moves are weighed out only for those who moved before them, which itself makes seats differ.
-        # And a teacher may favour a seat for no reason.
-        if not self.memory.state["exploration"] and not imitation:
-            self._seats.observe(evidence[:players])
+        if not self.memory.state["exploration"]:
             self._characters.observe(evidence[players:])
-            for rows, places in self._places.values():
-                if places.all_alike and self._seats.all_alike:
-                    places.observe(self.arrays["momentum"][rows])
+            if not imitation:  # A script may well favour a seat for no reason, as in breaking a tie.
+                self._observe_seats(evidence[:players])
             self._tie()
             if self._batches % _BATCHES_PER_LOOK == 0:
                 self._gae_lambda.observe(
@@ -127,6 +125,12 @@ class Optimiser:
         average = encoding.folded(self.arrays["average"], -1)
         weights = np.clip(average, -_LARGEST_WEIGHT, _LARGEST_WEIGHT).astype(np.float16)
         return LearnedPlayer(encoding, weights.astype(np.float32))
+
+    def _observe_seats(self, evidence: NDArray[np.float32]) -> None:
+        self._seats.observe(evidence)
+        for rows, places in self._places.values():
+            if places.all_alike and self._seats.all_alike:
+                places.observe(self.arrays["momentum"][rows])
 
     def _tie(self) -> None:
         players = len(self._seats.leaders)
@@ -152,7 +156,7 @@ def _matrices(encoding: Encoding) -> list[tuple[str, NDArray[np.int64]]]:
     for name, column in encoding.columns.items():
         if column.bins > _MOST_BINS_TOGETHER:
             alone.update(encoding.first_row("column", name) + 1 + np.arange(column.bins))
-    by_layer = defaultdict(list)
+    by_layer: dict[tuple[str, str], list[int]] = defaultdict(list)
     for (part, name), rows in encoding.blocks.items():
         if part in _LAYERS:
             by_layer[_LAYERS[part], name * (part == "query")] += sorted(set(range(rows.start, rows.stop)) - alone)

@@ -130,7 +130,7 @@ class LearnedPlayer:
                     _limited(numbers / channel.spread),
                     numbers != 0,
                 )
-                bins = np.arange(1, channel.bins + 1)
+                bins = range(1, channel.bins + 1)
                 inputs += [(row + each, numbers == each, is_there) for each in bins]
                 inputs.append((row, amounts * ~np.isin(numbers, bins), is_there))
                 if listed.neighbours:

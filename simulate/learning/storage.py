@@ -77,6 +77,7 @@ def _numbers(archive: zipfile.ZipFile, name: str, kind: str) -> Any:
 def _encoding(header: Any, keys: Any) -> Encoding:
     decisions = tuple(map(_decision, header["decisions"]))
     ends = np.cumsum([each["keys"] for each in header["decisions"]], dtype=np.int64)
+    centre, spread = map(float, header["reward"])
     return Encoding(
         GameShape(
             int(header["players"]),
@@ -86,7 +87,8 @@ def _encoding(header: Any, keys: Any) -> Encoding:
         ),
         {name: Column(*numbers) for name, numbers in header["columns"].items()},
         tuple(np.split(keys.astype(np.int32), ends)[:-1]),
-        *map(float, header["reward"]),
+        centre,
+        spread,
         {name: Channel(*numbers) for name, numbers in header.get("channels", {}).items()},
         {name: {trait: tuple(scale) for trait, scale in own.items()} for name, own in header.get("traits", {}).items()},
     )

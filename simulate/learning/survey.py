@@ -28,7 +28,7 @@ def survey(rollout: Rollout, known: Encoding) -> Encoding:
     """An encoding of the recorded game that covers all that `known` does, which may be of somewhat other rules."""
     shape, seen = with_guessed_links(rollout, known.shape if known.columns else None), defaultdict(list)
     old_keys = dict(zip(known.shape.decisions, known.keys, strict=True))
-    by_channel: dict[Strand, list[NDArray[np.float32]]] = defaultdict(list)
+    by_channel: dict[Strand, list[NDArray[Any]]] = defaultdict(list)
     tables, room = [], _MOST_TABLE_NUMBERS
     for number, decision in enumerate(shape.decisions):
         steps, values = rollout.views(number)

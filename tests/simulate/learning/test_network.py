@@ -103,6 +103,7 @@ def checked_parts(player, arena, games):
             gain = (gain - update["value_weight"] * (target - expected) ** 2 / 2) / update["advantage_scale"]
             gain -= update["entropy"] * chances @ np.log(chances)
             gain -= pulls[step["values"]] * chances @ np.log(chances / policy(magnet, *question)[0])
+            gain += update["doubt"] * np.log(chances).mean()
             if step["advised"] >= 0:
                 gain += update["imitation"] * np.log(chances[allowed[: step["advised"]].sum()])
             total += step["weight"] * gain
