@@ -17,7 +17,7 @@ from bench import (
     release,
     whole_runs,
 )
-from bench.learning import built_in, equals, search
+from bench.learning import built_in, equals, reach, search
 from bench.learning import parts as learning
 from tabletop_balance.simulate.cores import available_cores
 
@@ -41,8 +41,12 @@ _PARTS = {
         learning.challenger,
         learning.scripts,
         learning.wide_game,
+        reach.examples,
+        reach.gems,
+        reach.known_games,
         equals.equals,
         search.tree_search,
+        search.four_in_a_row,
         built_in.shipped_strength,
         built_in.challenger_proof,
         whole_runs.start_up,

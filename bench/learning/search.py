@@ -1,4 +1,4 @@
-"""The learned player against OpenSpiel's tree search, at two-player Pig."""
+"""The learned player against OpenSpiel's tree search, at Pig and at four in a row."""
 
 import random
 import re
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from bench.learning.arenas import arena
+from bench.learning.reach import trained
 from bench.timing import figure, race, ratio, skipped, speed_of
 from tabletop_balance.analysis.results.statistics import win_rate
 from tabletop_balance.simulate.learning.memory import Memory, Rollout
@@ -40,6 +41,32 @@ def tree_search(games: int = _GAMES) -> None:
     rollout.play(table, Memory(player), 0, _TIMED_GAMES)
     ours = race({"ours": speed_of(lambda: rewards(table, player, _TIMED_GAMES), len(rollout.steps))}, 3)["ours"]
     ratio("the search's time for a decision against ours", float(np.mean(thinking)) * ours, least=1000)
+
+
+def four_in_a_row(games: int = _GAMES) -> None:
+    """The learned player against OpenSpiel's MCTSBot at four in a row on 7 by 6, each seat in turn"""
+    try:
+        import pyspiel
+    except ImportError:
+        skipped("OpenSpiel", "open_spiel is not installed")
+        return
+    player, game = trained("connect", 2, width=7, height=6), pyspiel.load_game("connect_four")
+    bot = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(1, 1), 2, _SIMULATIONS, 1000, True, 1, False)
+    picks, wins = random.Random(1), 0
+    for number in range(games):
+        state, discs, heights = game.new_initial_state(), np.zeros((2, 42)), np.array([0] * 7 + [6])
+        while not state.is_terminal():
+            if (seat := state.current_player()) == number % 2:
+                chances = player.chances("drop", (discs[seat], discs[1 - seat]), heights < 6, seat)
+                (column,) = picks.choices(range(len(chances)), chances.tolist())
+            else:
+                column = bot.step(state)
+            discs[seat, 6 * column + heights[column]] = 1
+            heights[column] += 1
+            state.apply_action(column)
+        wins += state.returns()[number % 2] > 0
+    verdict = "ok" if wins >= 0.75 * games else "MISSED"
+    figure(f"its wins, against {_SIMULATIONS:,} simulations", f"{wins} of {games}    {verdict}: three in four")
 
 
 def _wins(state: Any, player: LearnedPlayer, seat: int, bot: Any, dice: random.Random, thinking: list[float]) -> bool:
