@@ -68,7 +68,7 @@ def _cost(setting: Setting) -> float:
     shape = setting.game.arena(setting, setting.key(0)).shape
     numbers = max((each.numbers for each in shape.decisions), default=0)
     options = max((each.options for each in shape.decisions if not each.among), default=0)
-    items = sum(len(each.items) * (3 if each.neighbours else 1) for each in shape.catalogues)
+    items = sum(len(each.items) * (8 if each.neighbours else 1) for each in shape.catalogues)
     return 1 + 0.13 * math.sqrt(numbers) + 0.02 * min(options, 100) + 0.35 * math.sqrt(items)
 
 

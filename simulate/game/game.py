@@ -21,6 +21,7 @@ from tabletop_balance.simulate.solving.survey import why_unsolvable
 from tabletop_balance.simulate.spec import GameSpec, Match, Measure
 
 _PARTS = {BY_CHARACTER: "For {}, per game played.", BY_SEAT: "For seat {}.", BY_ITEM: "For {}."}
+_LEARNED_GAMES_WITH_ITEMS = 80_000  # More would hardly narrow an interval, which is mostly how the trainings differ.
 
 
 class CustomGame(GameSpec):
@@ -34,6 +35,8 @@ class CustomGame(GameSpec):
         self.source, self.code_hash, self.inputs = design.source, design.code_hash, design.play.inputs
         self.optional_decisions = frozenset(name for name, each in design.box.choices.items() if each.is_optional)
         self.play, self.setups = design.play, [each.setup for each in design.box.setups]
+        if design.box.sheets or design.box.boards:
+            self.learned_games = _LEARNED_GAMES_WITH_ITEMS
 
     @property
     def roles(self) -> list[str]:

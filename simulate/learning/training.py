@@ -1,5 +1,6 @@
 """Trains a player in an arena: by self-play if it holds every seat, and as a challenger if others hold some."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -23,6 +24,7 @@ _UPDATES_IF_SLOW, _LEAST_SLOW_BATCH = 300, 64  # A few large updates would teach
 
 # At the start and at the end.
 _RATE = (0.008, 0.00024)
+_MOST_HASTE = 3  # A shorter training has fewer updates, and needs larger ones.
 _ENTROPY = (0.2, 0.001)
 # Without moves made at random, self-play never meets a poor move, and has no answer to one. Every other batch has them.
 _EXPLORATION = (0.4, 0.3)
@@ -112,7 +114,7 @@ def train(
     optimiser = Optimiser(first, magnet, bars)
 
     stages, done, exploring, first_age = [Stage(0, optimiser.player())], 0, False, _WARM_AGE if start else 0
-    guessing = Guessing()
+    guessing, haste = Guessing(), min(max(1, math.sqrt(math.sqrt(DECISIONS / decisions))), _MOST_HASTE)
     for share in _STAGES:
         while done < share * decisions:
             age, exploring = first_age + (1 - first_age) * done / decisions, not exploring
@@ -121,7 +123,7 @@ def train(
             state["exploration"] = exploration if exploring else 0
             state["wants_advice"], state["obedience"] = taught > 0, 2 * taught - 1
             done += games.play(optimiser.memory, min(max(done // 128, least_batch), _MOST_BATCH), for_update=True)
-            rate = _RATE[0] + (_RATE[1] - _RATE[0]) * age
+            rate = haste * (_RATE[0] + (_RATE[1] - _RATE[0]) * age)
             if not exploring:
                 guessing.observe(games.rollout)
             if age > _GUESSING_AGE:
