@@ -54,7 +54,7 @@ def _in_a_sweep(result: SettingResult, record: TrainingRecord, game: str) -> Fin
     elif _competes(record):
         said = f"among players who choose at random, a practised one wins {trained} games in 100, not {random}"
     degree, changes = _degree(record), f"That is with {wording.size_and_mode(result)}."
-    fact = SKILL, f"{degree.removesuffix('.')}: {said}"
+    fact = SKILL, f"{degree.removesuffix('.')}{'. As it is,' if degree == _UNREACHED else ':'} {said}"
     size = result.setting.players
     command = command_line("balance", "learn", game, "--players", str(size))
     command = f"tb.learn(..., players={size})" if "from Python>" in game else command
@@ -65,6 +65,7 @@ def _in_a_sweep(result: SettingResult, record: TrainingRecord, game: str) -> Fin
     return replace(found, answer=f"{degree} {wording.sentence(said)}.", caveat=_FLAT, advice=advice, command=command)
 
 
+_UNREACHED = "More than training found."
 _BEGINNINGS = {"": "", "effort": "It went on from a shorter training. "}
 
 
@@ -92,13 +93,13 @@ def has_ladder(record: TrainingRecord) -> bool:
 def _degree(record: TrainingRecord) -> str:
     random, _, trained = _steps(record)
     if play.learned_nothing(record):
-        return "More than training found." if exploiter(record) else "Hardly, as far as can be told."
+        return _UNREACHED if exploiter(record) else "Hardly, as far as can be told."
     room = max(abs(random.value), scale_of(record) / 2) if record.is_score else 1 - random.value
     if not record.is_score and not _competes(record):  # A hard puzzle is rarely won, however well it is played.
         room = min(room, 2 * trained.value)
     share = (trained.value - random.value) / max(room, 1e-9)
     degree = next((words for least, words in _DEGREES if share > least), "Hardly, as far as can be told.")
-    return "More than training found." if exploiter(record) and share <= _DEGREES[0][0] else degree
+    return _UNREACHED if exploiter(record) and share <= _DEGREES[0][0] else degree
 
 
 def matters(record: TrainingRecord) -> Finding:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tests.helpers import BALANCE, ROOT
+from tests.helpers import BALANCE
 
 _NAMES = (
     "chromium",
@@ -20,8 +20,6 @@ _NAMES = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
 _DATA_FOLDERS = ("XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA")
-# A server and each of its workers import everything anew, which takes twice as long where no bytecode is kept.
-WITH_BYTECODE = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(ROOT / ".pytest_cache" / "bytecode")}
 FINISHED = "[data-state=settled], [data-state=exhausted]"
 
 
@@ -43,7 +41,7 @@ def serving(*arguments, folder=Path(), command="open"):
             cwd=folder,
             stdout=subprocess.PIPE,
             text=True,
-            env=os.environ | WITH_BYTECODE | dict.fromkeys(_DATA_FOLDERS, data),
+            env=os.environ | dict.fromkeys(_DATA_FOLDERS, data),
         ) as server,
     ):
         try:

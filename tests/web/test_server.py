@@ -16,7 +16,6 @@ from playwright.sync_api import expect
 
 from tabletop_balance._web.server import MOST_REQUEST_BYTES
 from tests.helpers import BALANCE, COIN, python, write
-from tests.web.browser import WITH_BYTECODE
 
 
 @pytest.fixture
@@ -91,7 +90,7 @@ def test_the_command_refuses_what_it_cannot_open(refused):
 def start(tmp_path):
     """Starts servers that have a temporary folder to themselves, and a browser that prints its command line."""
     (tmp_path / "tmp").mkdir()
-    environment, servers = os.environ | WITH_BYTECODE | {"TMPDIR": str(tmp_path / "tmp"), "BROWSER": "echo"}, []
+    environment, servers = os.environ | {"TMPDIR": str(tmp_path / "tmp"), "BROWSER": "echo"}, []
 
     def started():
         server = subprocess.Popen([*BALANCE, "open", "--port", "0"], env=environment, stdout=subprocess.PIPE, text=True)
