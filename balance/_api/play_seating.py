@@ -114,7 +114,7 @@ class Seating:
     def _at_hand(self, setting: Setting, listener: Listener) -> Setting | None:
         """The trainer compiles the game before it looks for what is kept, so this looks first."""
         configs = [TrainingConfig(setting, self._seed, each.effort) for each in setting.learned.values()]
-        if not all(each.shipped or self._bench.store.get(training_job_key(each, 0)) for each in configs):
+        if not all(each.shipped or self._bench.store.get(training_job_key(each.sure_to_train, 0)) for each in configs):
             return None
         with runner_for(self._bench, listener) as runner, contextlib.suppress(NotReadyError):
             return hasty(runner).train([setting], self._seed, assess=False)[0]

@@ -111,9 +111,10 @@ class Trainer:
     def _finished_early(self, configs: Sequence[TrainingConfig]) -> dict[TrainingConfig, Ensemble]:
         """The first round of each of these that can afford no second, or needs none."""
         firsts = {each: each.start.config for each in configs if each.start and each.start.kind == FIRST_ROUND}
-        self._challenge([first for each, first in firsts.items() if each.decisions])
+        afforded = [each for each in firsts if budget.further_rounds(each.table)]
+        self._challenge([firsts[each] for each in afforded])
         done = {each: self._ensembles[first.id] for each, first in firsts.items()}
-        return {each: own for each, own in done.items() if not (each.decisions and has_more_to_learn(own.record))}
+        return {each: own for each, own in done.items() if not (each in afforded and has_more_to_learn(own.record))}
 
     def _challenge(self, configs: Iterable[TrainingConfig]) -> None:
         due = [each for each in configs if not self._ensembles[each.id].record.baseline]

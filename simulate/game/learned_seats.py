@@ -28,7 +28,9 @@ def least_shape(design: Design, setting: Setting) -> GameShape:
         fields = tuple(zip(sight.view._fields, lengths, strict=True))
         decision = DecisionShape(part.name, fields, len(part.option_names(rules)))
         decisions.append(linked(decision, design.box, part, sight) if listed or not has_items else decision)
-    return GameShape(setting.players, len(design.characters), tuple(decisions), listed)
+    met = {name for each in decisions for name in (each.among, *(link.catalogue for link in each.links))}
+    used = tuple(each for each in listed if each.name in met)  # A sheet may be only a table for the rules to look in.
+    return GameShape(setting.players, len(design.characters), tuple(decisions), used)
 
 
 class LearnedSeats:

@@ -22,7 +22,9 @@ _SHARES_FOR_OTHER_SIZES = (1 / 8, 1 / 3)  # Together they get one whole training
 class Start:
     config: "TrainingConfig"
     kind: str
-    share: float = 0.0  # Of a whole training. After a first round, the budget decides it.
+    share: float = (
+        0.0  # Of a whole training, or of the one with less effort. After a first round, the budget decides it.
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,12 +62,18 @@ class TrainingConfig:
     def table(self) -> Setting:
         return self_play(self.setting)
 
+    def decisions(self, so_far: int) -> int:
+        """After `so_far` in the training that it starts from."""
+        if not self.start:
+            return max(1, int(self.whole))
+        if self.start.kind == FIRST_ROUND:
+            return so_far * budget.further_rounds(self.table)
+        return max(1, int(self.start.share * (so_far if self.start.kind == LESS_EFFORT else self.whole)))
+
     @property
-    def decisions(self) -> int:
-        """It is 0 for a second round that cannot be afforded."""
-        if self.start and self.start.kind == FIRST_ROUND:
-            return int(self.whole * budget.further_rounds(self.table))
-        return max(1, int(self.whole * (self.start.share if self.start else 1)))
+    def sure_to_train(self) -> "TrainingConfig":
+        """Itself, or its first round if that may be all."""
+        return self.start.config if self.start and self.start.kind == FIRST_ROUND else self
 
     @property
     def challenge(self) -> int:
@@ -110,7 +118,7 @@ class TrainingConfig:
         if self.effort == 1:
             return Start(replace(self, is_first_round=True), FIRST_ROUND)
         less = 2.0 ** (math.ceil(math.log2(self.effort)) - 1)
-        return Start(replace(self, effort=less), LESS_EFFORT, 1 - less / self.effort)
+        return Start(replace(self, effort=less), LESS_EFFORT, self.effort / less - 1)
 
     @cached_property
     def _changes(self) -> tuple[object, ...]:

@@ -48,14 +48,15 @@ def trainings(config: TrainingConfig, parent: Ensemble | None) -> list[Job]:
     table, began = config.table, config.start.kind if config.start else ""
     taught = table if parent else replace(table, scripts=config.setting.scripts)
     began = LESS_EFFORT if began == FIRST_ROUND else began
-    record = TrainingRecord(config.effort, config.decisions, began, assessment.is_score(table), ())
+    decisions = config.decisions(parent.record.decisions if parent else 0)
+    record = TrainingRecord(config.effort, decisions, began, assessment.is_score(table), ())
     return [
         Job(
             training_job_key(config, number),
             _train,
             taught,
             (config.seed, number, record, start, config.whole, _scale(config, table)),
-            config.decisions,
+            decisions,
         )
         for number, start in enumerate(starts)
     ]
