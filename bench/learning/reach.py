@@ -31,7 +31,7 @@ def trained(name: str, players: int, **rules: int) -> LearnedPlayer:
 def _first_training(config: TrainingConfig) -> Ensemble:
     """It takes a second round wherever one can be afforded."""
     parent = _first_training(config.start.config) if config.start else None
-    if parent and not config.decisions:
+    if parent and not config.decisions(parent.record.decisions):
         return parent
     if config.id not in _done:
         job = jobs.trainings(config, parent)[0]
