@@ -72,6 +72,12 @@ def refused(balance):
 
 
 @pytest.fixture
+def untaught(monkeypatch):
+    """For a toy whose script stands in for one that is beyond imitation."""
+    monkeypatch.setattr("tabletop_balance.simulate.learning.jobs.with_teacher", lambda *_: None)
+
+
+@pytest.fixture
 def unsolved(monkeypatch):
     """For a toy that stands in for a game too large to solve."""
     monkeypatch.setattr("tabletop_balance.simulate.solving.solver.Solver.attempt", lambda *_: None)

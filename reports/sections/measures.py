@@ -129,7 +129,7 @@ def tags(results: Sequence[SettingResult]) -> Section | None:
     )
     if _sure_gap(tag) > 0:
         advice = (
-            "Change nothing yet. To learn whether it is the cause, deal it at random or take it away, and sweep again."
+            "To learn whether it is the cause, deal it at random or take it away, and sweep again."
         )
         finding = replace(finding, advice=advice, risk=100 * _sure_gap(tag))
     own = sorted([tag for each, tag in clearest if each is result][:_MOST_POINTS], key=lambda t: t.usual - t.wins.value)

@@ -60,7 +60,7 @@ CROSSING = (
 
 
 @pytest.fixture(autouse=True)
-def _short_trainings(monkeypatch, unsolved):
+def _short_trainings(monkeypatch, unsolved, untaught):
     monkeypatch.setattr(config, "DECISIONS", 100_000)
     monkeypatch.setattr(assessment, "_MOST_GAMES", 10_000)
 
