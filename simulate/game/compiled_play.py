@@ -26,13 +26,16 @@ class CompiledPlay:
     def __init__(self, design: Design, policies: Policies, inputs: Inputs, counts: Counts) -> None:
         self._inputs, name = Packed(inputs), (design.name, design.code_hash, policies.code_key)
         self.program = Program(play_games, (design, policies), (self._inputs, counts), name, numbers=2)
+        self._reporting: tuple[Counts, Packed] | None = None
 
     def play(self, counts: Counts, first: int, count: int) -> None:
         """After a `StoppedError`, the counts hold the games before the one that stopped, and say which that was."""
-        inputs = self.program.pack(self._inputs, counts)
         if counts.status[LEARNER]:  # A learner must not be told of a game twice, and nothing is counted for it.
-            self.program.run(inputs, first, count)
+            if not self._reporting or self._reporting[0] is not counts:  # To pack takes as long as a small batch.
+                self._reporting = counts, self.program.pack(self._inputs, counts)
+            self.program.run(self._reporting[1], first, count)
             return
+        inputs = self.program.pack(self._inputs, counts)
         before = [each.copy() for each in _arrays(counts)]
         try:
             self.program.run(inputs, first, count)

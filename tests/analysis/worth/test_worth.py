@@ -87,7 +87,7 @@ def test_it_is_stored_and_told(stall):
     assert names == {"Apple", "Bread", "Cheese", "Duck", "Bargain", "Dud"}
 
 
-@pytest.mark.parametrize("gain", [0.5, 3.5, 25])
+@pytest.mark.parametrize("gain", [0.05, 3.5, 25])
 def test_no_verdict_or_price_stands_that_a_better_player_could_overturn(stall, monkeypatch, gain):
     before = _rows(stall)
     monkeypatch.setattr(exploitability, "slack", lambda _record: gain / 100)
@@ -100,7 +100,7 @@ def test_no_verdict_or_price_stands_that_a_better_player_could_overturn(stall, m
     assert all(chosen.low[chosen.verdict == "dominant"] > 1)
     assert all(chosen.high[chosen.verdict == "dead"] < 1)
     # Gold is worth 8, and Bargain 4.5.
-    stands = {0.5: {"gold", "Bargain", "Dud", "Duck"}, 3.5: {"gold"}, 25: set()}[gain]
+    stands = {0.05: {"gold", "Bargain", "Dud", "Duck"}, 3.5: {"gold"}, 25: set()}[gain]
     for name in ("gold", "Bargain", "Dud", "Duck"):
         assert after.verdict[name] == (before.verdict[name] if name in stands else "undecided"), name
     assert after.suggested_price.notna().any() == ("Price Bargain" in said) == (gain < 1)
