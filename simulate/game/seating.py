@@ -166,7 +166,7 @@ def _places(design: Design, setting: Setting, by_decision: Sequence[Sequence[Pol
     teachers = np.full(len(by_decision), NO_POLICY, np.int64)
     for number, decision in enumerate(design.decisions):
         known = [_identity(each) for each in by_decision[number]]
-        if not (usual := setting.strategies[decision.role]).learned:
+        if (usual := setting.strategies.get(decision.role)) and not usual.learned:
             teachers[number] = _place(usual, decision.name, known)
         for seat in range(setting.players):
             by_seat[number, seat] = _place(setting.player(decision.role, seat), decision.name, known)

@@ -195,7 +195,7 @@ def test_a_changed_card_gets_an_early_figure_and_then_the_reports_verdict(tmp_pa
     assert abs(float(mended["Cake"].figure.split()[0])) < 3 < 30 < reported.worth
 
 
-def test_a_script_that_beats_the_learned_player_leaves_its_verdict_open(tmp_path):
+def test_a_script_that_beats_the_learned_player_leaves_its_verdict_open(tmp_path, untaught):
     """The first seat wins every game by opening the safe, which a learner that never has cannot know."""
     write("safe.py", RIVALS)
     study = write("safe.toml", 'game = "safe.py"\nstrategy = "learned:effort=0.01"')
@@ -208,7 +208,7 @@ def test_a_script_that_beats_the_learned_player_leaves_its_verdict_open(tmp_path
     assert ("cracker gains" in shown[-1].caveat, shown[-1].needs_games) == (True, False)
 
 
-def test_the_strongest_play_is_a_script_that_beats_the_learned_player(tmp_path):
+def test_the_strongest_play_is_a_script_that_beats_the_learned_player(tmp_path, untaught):
     write("safe.py", RIVALS)
     study = write("safe.toml", 'game = "safe.py"\nstrategy = ["random", "learned:effort=0.01", "cracker"]')
     bench, printed = opened(study.resolve(), tmp_path)
