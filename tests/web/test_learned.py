@@ -241,6 +241,7 @@ def test_a_training_is_shown_stopped_and_never_waited_for_at_first(page, address
     page.wait_for_selector(FINISHED)
     page.evaluate(NOTE_NOTICES)
     page.locator("[data-setting=full] [type=range]").fill("1")
+    page.wait_for_function("() => window.seen")
     page.wait_for_selector(FINISHED)
     assert "These early figures come from players who learned the game without" in page.evaluate("window.seen")
     assert page.locator(".early").count() == 0

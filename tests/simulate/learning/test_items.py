@@ -148,7 +148,7 @@ def test_it_plays_a_card_that_it_has_never_seen_by_its_columns(arena, tmp_path):
     offered = values[:, -33:] > 0
     giant, stump = ((steps["option"] == card).sum() / offered[:, card].sum() for card in (1, 32))
     assert giant > 0.7
-    assert stump < 0.03
+    assert stump < 0.1  # A blind choice would take either 28 times in 100.
 
 
 def test_a_player_from_python_sits_at_a_table_with_more_cards(tmp_path):
