@@ -128,9 +128,7 @@ def tags(results: Sequence[SettingResult]) -> Section | None:
         "Tags get no verdict. To judge one, make it a setup if it is dealt before play, or else a setting to vary.",
     )
     if _sure_gap(tag) > 0:
-        advice = (
-            "To learn whether it is the cause, deal it at random or take it away, and sweep again."
-        )
+        advice = "To learn whether it is the cause, deal it at random or take it away, and sweep again."
         finding = replace(finding, advice=advice, risk=100 * _sure_gap(tag))
     own = sorted([tag for each, tag in clearest if each is result][:_MOST_POINTS], key=lambda t: t.usual - t.wins.value)
     points = [Point.of(t.name, statistics.difference(t.wins, Estimate(t.usual, 0, t.usual, t.usual)), 100) for t in own]

@@ -391,6 +391,7 @@ def test_the_answers_do_not_wait_for_the_report(balance, capsys, monkeypatch):
 def test_the_share_done_never_goes_back_when_a_table_needs_more_games(monkeypatch):
     shown = []
     monkeypatch.setattr(progress._Lines, "advance", lambda lines, games: games and shown.append(lines._share()))
-    results = tb.sweep("doors.py", players=2, strategy="learned", margin=0.2, progress=True)
+    write("doors.py", DOORS.replace("table.highest(scores)", "table.below(2)"))
+    results = tb.sweep("doors.py", players=2, strategy="learned", margin=0.5, progress=True)
     assert results.win_rates.games.max() > 500_000 * runner.FIRST_LOOK
     assert shown == sorted(shown)

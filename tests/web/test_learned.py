@@ -2,6 +2,7 @@
 
 import dataclasses
 import io
+import random
 import re
 import zipfile
 from types import SimpleNamespace
@@ -225,19 +226,20 @@ NOTE_NOTICES = """() => {
 
 def test_a_training_is_shown_stopped_and_never_waited_for_at_first(page, address, designs):
     write(designs / "cups.py", CUPS)
-    write(designs / "cups.toml", 'game = "cups.py"\nstrategy = ["learned:effort=0.01", "learned:effort=50"]')
+    seed = f"seed = {random.randrange(10**9)}\n"  # So that no earlier run's training is in the cache.
+    write(designs / "cups.toml", seed + 'game = "cups.py"\nstrategy = ["learned:effort=0.01", "learned:effort=50"]')
     page.goto(address)
     page.get_by_role("link", name="cups.toml").click()
     page.wait_for_selector(FINISHED)
     style = page.get_by_label("Style of play")
     expect(style).to_have_value("random play")
 
-    style.select_option(index=2)
+    style.select_option(label="Learned play (effort 50)")
     expect(page.locator(".status")).to_contain_text("Training the player")
     page.get_by_role("button", name="Stop training").click()
     expect(page.locator(".status")).to_contain_text("Training stopped")
 
-    style.select_option(index=1)
+    style.select_option(label="Learned play (effort 0.01)")
     page.wait_for_selector(FINISHED)
     page.evaluate(NOTE_NOTICES)
     page.locator("[data-setting=full] [type=range]").fill("1")
