@@ -20,9 +20,8 @@ if TYPE_CHECKING:
 _LINES, _MOST_AT_ONE_SIZE = 900_000_000, 400_000_000
 _SHARE_FOR_A_TRAINING = 1 / 2
 _FEWEST_GAMES, _FEWEST_TO_LEARN_FROM = 10, 100
-# What a decision costs to train on, with that of Pig as 1. Beyond the first a training is shorter, and under the second
-# it can afford to go on.
-_LIGHT, _DEAREST = 6, 9
+# The most that a training's first round may cost, and all its rounds together. A round of Pig costs about 1.
+_FOR_ONE_ROUND, _FOR_ALL_ROUNDS = 6, 9
 _MOST_FURTHER_ROUNDS = 3
 _SECONDS_FOR_PIG, _SECONDS_FOR_A_LINE = 1e-6, 1e-7  # Roughly, for a decision and in plain play. They only foretell.
 _MOST_KEPT = 4096
@@ -45,7 +44,7 @@ def games_at_all(settings: Sequence[Setting], usual: int, part: float) -> int:
 def share(setting: Setting, usual_decisions: int) -> float:
     """Of a training of this length, what is afforded."""
     if not setting.obstacles:
-        return min(1.0, max(0.1, round(_LIGHT / _cost(setting), 1)))
+        return min(1.0, max(0.1, round(_FOR_ONE_ROUND / _cost(setting), 1)))
     return min(
         1.0, _rounded(_SHARE_FOR_A_TRAINING * games(setting) * max(1.0, _work(setting).decisions)) / usual_decisions
     )
@@ -53,7 +52,7 @@ def share(setting: Setting, usual_decisions: int) -> float:
 
 def further_rounds(setting: Setting) -> int:
     """How many times its first round a training may add."""
-    return 0 if setting.obstacles else min(max(int(_DEAREST / _cost(setting)) - 1, 0), _MOST_FURTHER_ROUNDS)
+    return 0 if setting.obstacles else min(max(int(_FOR_ALL_ROUNDS / _cost(setting)) - 1, 0), _MOST_FURTHER_ROUNDS)
 
 
 def seconds(setting: Setting, decisions: int) -> float:

@@ -15,16 +15,15 @@ DECISIONS = 10_000_000  # At an effort of 1.
 # Whom a training starts from. After its first round it goes on only if that seems to pay.
 OTHER_RULES, OTHER_SIZE, LESS_EFFORT, FIRST_ROUND = "rules", "size", "effort", "round"
 _SHARE_FOR_OTHER_RULES, _SHARE_FOR_A_CHALLENGER = 1 / 4, 1 / 8
-_SHARES_FOR_OTHER_SIZES = (1 / 8, 1 / 3)  # Together they get one whole training, within these limits for each.
+_SHARES_FOR_OTHER_SIZES = (1 / 8, 1 / 3)  # They share one whole training, within these limits for each.
 
 
 @dataclass(frozen=True)
 class Start:
     config: "TrainingConfig"
     kind: str
-    share: float = (
-        0.0  # Of a whole training, or of the one with less effort. After a first round, the budget decides it.
-    )
+    # Of a whole training, or of the one with less effort. After a first round, the budget decides it.
+    share: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
