@@ -7,7 +7,7 @@
 #let glance(it, breakable, quiet) = {
   set text(size: 8pt)
   set par(leading: 0.35em)
-  let pitch = if it.series.len() > 0 { 7.5pt } else { 12pt }
+  let pitch = if it.series.len() > 0 { 7pt } else { 10.5pt }
   let track(bars) = box(width: 100%, height: pitch * bars.len() + 3pt, {
     let (left, right) = it.band
     place(dx: left * 100%, rect(width: (right - left) * 100%, height: 100%, fill: luma(228)))
@@ -35,7 +35,7 @@
   }
 }
 
-#let finding(it, breakable, accent, quiet) = block(breakable: false, width: 100%, stroke: (top: 0.7pt + accent), inset: (top: 0.7em), above: 0.9em, {
+#let finding(it, breakable, accent, quiet) = block(breakable: false, width: 100%, stroke: (top: 0.7pt + accent), inset: (top: 0.6em), above: 0.7em, {
   let words = {
     block(below: 0.65em, text(size: 1.2em, weight: "bold", fill: accent, breakable(it.question)))
     par(strong(breakable(it.answer)))
@@ -59,7 +59,7 @@
   text(size: if data.heading.clusters().len() > 36 { 17pt } else { 22pt }, weight: "bold", fill: accent, breakable(data.heading))
   block(above: 0.8em, below: 1em, text(fill: quiet, breakable(data.title + " · " + data.subtitle)))
   for game in data.games {
-    if not is-one { block(above: 1.3em, below: 0.7em, sticky: true, text(size: 1.4em, weight: "bold", fill: accent, breakable(game.title))) }
+    if not is-one { block(above: 1.1em, below: 0.7em, sticky: true, text(size: 1.4em, weight: "bold", fill: accent, breakable(game.title))) }
     let facts = game.facts.map(((label, words)) => (text(weight: "bold", fill: accent, label), breakable(words)))
     // Two games leave no room for a line each.
     if is-one { grid(columns: (auto, 1fr), column-gutter: 1em, row-gutter: 0.6em, ..facts.flatten()) } else { par(facts.map(fact => fact.join(h(0.4em))).join([ ] + h(0.6em))) }

@@ -10,7 +10,7 @@
 #set par(leading: 0.58em, spacing: 0.9em)
 #set page(
   paper: "a4",
-  margin: (x: 20mm, top: 18mm, bottom: 20mm),
+  margin: (x: 16mm, top: 13mm, bottom: 16mm),
   footer: context text(size: 9pt, fill: quiet)[#data.title #h(1fr) #counter(page).display("1 of 1", both: true)],
 )
 #set heading(numbering: (..levels) => if levels.pos().len() <= 2 { numbering("1.1", ..levels) })
@@ -91,7 +91,7 @@
 // All of it belongs on page one, so the type shrinks a little if it must.
 #context {
   let front(size) = if data.games.len() > 0 { page-one(data, size, breakable, accent, quiet) } else { answers(size) }
-  let fits(size) = measure(block(width: 170mm, front(size))).height <= 257mm
+  let fits(size) = measure(block(width: 178mm, front(size))).height <= 266mm
   front((10.5pt, 10pt, 9.5pt, 9pt, 8.5pt).find(size => fits(size) or size == 8.5pt))
 }
 

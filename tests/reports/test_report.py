@@ -116,6 +116,7 @@ def test_page_one_is_a_decision(default_study):
     assert sorted(asked, key=first.index) == asked  # Each game's together, and the game with the worst flaw first.
     assert "What is wrong Seat 1 is overpowered." in first
     assert first.count("What to do") == 5
+    assert len(pdf_pages(default_study.folder / "report.pdf")) <= 10
     assert not re.search("hunter|own-card|forgetful|planner|greedy|optimal|=|--", first)
 
 
