@@ -109,7 +109,7 @@ def _lines(setting: Setting) -> float:
 
 def _work(setting: Setting) -> "Work":
     """Bars and swaps hardly change it."""
-    from tabletop_balance.simulate.game.work import count_work
+    from tabletop_balance.simulate.game.work import Work, count_work
 
     players = {slot: (each.identity, each.plugin_hash) for slot, each in setting.strategies.items()}
     rules = [essence(value) for value in setting.rules.values()]
@@ -117,7 +117,7 @@ def _work(setting: Setting) -> "Work":
     if name not in _counted:
         if len(_counted) >= _MOST_KEPT:
             _counted.clear()
-        _counted[name] = count_work(setting)
+        _counted[name] = Work(*setting.remembered("work", lambda: count_work(setting)))
     return _counted[name]
 
 

@@ -1,12 +1,15 @@
-"""A disk cache for compiled code and solved tables. Losing it only costs time."""
+"""A disk cache for compiled code, solved tables and finished jobs. Losing it only costs time."""
 
 import contextlib
 import functools
 import getpass
 import hashlib
+import importlib.metadata
 import os
+import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import platformdirs
@@ -15,22 +18,41 @@ from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import write_whole
 
 _KEEP_SECONDS = 30 * 24 * 3600
+_MOST_BYTES = 2**31
+_LEAST_BYTES = 2**16  # What an entry counts for at least, which bounds their number too.
+_TRIMS = 16  # While a process writes as much as the cache may hold.
 _CHECKSUM_BYTES = 32
 _SUFFIX = ".balance-cache"
+_room: dict[Path, int] = {}  # By folder: how much more this process may write before it trims.
 
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
-def _read_sources() -> str:
+@functools.cache
+def source_digest(*folders: str) -> str:
+    """Of the code in these folders of the package. Call it on import, so that it describes the code that is running."""
     package = Path(__file__).resolve().parent.parent
-    files = [file for folder in ("simulate", "strategies") for file in (package / folder).rglob("*.py")]
+    files = [file for folder in folders for file in (package / folder).rglob("*") if file.suffix in (".py", ".typ")]
     return digest(sorted(hashlib.sha256(file.read_text("utf-8").encode()).hexdigest() for file in files))
 
 
-# Read on import, so that it describes the code that is running.
-SOURCE_DIGEST = _read_sources()
+SOURCE_DIGEST = source_digest("simulate", "strategies")  # Every key is taken to include it.
+
+
+def reuses_results() -> bool:
+    """Whether games and reports are cached. Whoever times or counts them turns that off."""
+    return os.environ.get("BALANCE_REUSE") != "off"
+
+
+def remembered(key: str, make: Callable[[], bytes]) -> bytes:
+    """What `make` gives, now or in an earlier run, where results are reused."""
+    if not reuses_results():
+        return make()
+    if (content := fetch(key)) is None:
+        keep(key, content := make())
+    return content
 
 
 def fetch(key: str) -> bytes | None:
@@ -50,12 +72,20 @@ def keep(key: str, content: bytes) -> None:
     for folder in _folders():
         with contextlib.suppress(BalanceError):
             write_whole(_path(folder, key), hashlib.sha256(content).digest() + content)
-            _drop_unused(folder)
+            _room[folder] = _room.get(folder, 0) - max(len(content), _LEAST_BYTES)
+            if _room[folder] < 0:
+                _room[folder] = _MOST_BYTES // _TRIMS
+                _trim(folder)
             return
 
 
 def _path(folder: Path, key: str) -> Path:
-    return folder / (digest(SOURCE_DIGEST, key) + _SUFFIX)
+    return folder / (digest(SOURCE_DIGEST, sys.version, _numpy_version(), key) + _SUFFIX)
+
+
+@functools.cache
+def _numpy_version() -> str:
+    return importlib.metadata.version("numpy")
 
 
 def _folders() -> list[Path]:
@@ -76,9 +106,15 @@ def _private_temporary_folder() -> list[Path]:
     return [folder] if os.name != "posix" or (status.st_uid == user and not status.st_mode & 0o022) else []
 
 
-@functools.cache
-def _drop_unused(folder: Path) -> None:
+def _trim(folder: Path) -> None:
+    """Keeps the entries that were used last, and none that is long unused."""
+    entries, total = [], 0
     for path in folder.glob(f"*{_SUFFIX}"):
         with contextlib.suppress(OSError):
-            if time.time() - path.stat().st_mtime > _KEEP_SECONDS:
+            status = path.stat()
+            entries.append((status.st_mtime, status.st_size, path))
+    for used, size, path in sorted(entries, reverse=True):
+        total += max(size, _LEAST_BYTES)
+        if total > _MOST_BYTES or time.time() - used > _KEEP_SECONDS:
+            with contextlib.suppress(OSError):
                 path.unlink()

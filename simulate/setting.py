@@ -1,16 +1,18 @@
 """One table to simulate, and the slots that say who plays by which strategy there."""
 
+import json
 import weakref
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tabletop_balance.simulate.cache import digest
+from tabletop_balance.simulate.cache import digest, remembered
 from tabletop_balance.simulate.characters import possible_cast
 from tabletop_balance.simulate.compile.inputs import digests, watching
 from tabletop_balance.simulate.compile.obstacles import Obstacle
+from tabletop_balance.simulate.compile.snapshot import Snapshot
 from tabletop_balance.simulate.errors import fold
 from tabletop_balance.simulate.learning.shape import Bars
 from tabletop_balance.simulate.learning.turns import TakingTurns, training_key
@@ -195,8 +197,39 @@ class Setting:
         code = [(slot, policy.code_key) for slot, each in self.strategies.items() for policy in each.policies.values()]
         known, name = _obstacles.setdefault(self.game, {}), digest(self.players, self.identity["rules"], code)
         if name not in known:
-            known[name] = list(self.game.obstacles(self))
+            found = self.remembered("obstacles", lambda: list(map(astuple, self.game.obstacles(self))))
+            known[name] = [Obstacle(*each) for each in found]
         return known[name]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """With the seed, all that its games depend on. Unlike `identity`, it covers code, defaults and weights."""
+        rules = sorted((name, essence(value)) for name, value in self.rules.items())
+        players = {
+            slot: (
+                sorted(player.traits),
+                [(name, each.code_key, dict(each.parameters)) for name, each in player.policies.items()],
+                (ensemble.id, ensemble.name) if player.learned and (ensemble := player.learned.ensemble) else None,
+            )
+            for slot, player in self.strategies.items()
+        }
+        game = self.game.code_hash, self.game.ending
+        return digest(game, rules, players, self.identity, self.luck, self.plugin_hashes)
+
+    @property
+    def is_self_contained(self) -> bool:
+        """Whether the fingerprint is sure to cover all that play reads. Compiled code can reach nothing else."""
+        return not (any(each.looks_outside for each in self._snapshots) and self.obstacles)
+
+    def remembered(self, question: str, answer: Callable[[], object]) -> Any:
+        """An answer in JSON's types, which is cached until a line of the code is edited or moved."""
+        key = digest(question, self.fingerprint, [each.layout for each in self._snapshots])
+        return json.loads(remembered(key, lambda: json.dumps(answer()).encode()))
+
+    @property
+    def _snapshots(self) -> list[Snapshot]:
+        policies = (each for player in self.strategies.values() for each in player.policies.values())
+        return [*filter(None, [self.game.play]), *(each.snapshot for each in policies)]
 
     def bound_policies(self) -> dict[Policy, BoundPolicy]:
         policies = {policy for player in self.strategies.values() for policy in player.policies.values()}

@@ -124,3 +124,4 @@ class Progress:
     target: int
     played: int = 0
     tallies: Tallies = field(default_factory=dict)
+    had_no_weight: bool = False  # As `ALL_ZERO` says.

@@ -11,6 +11,8 @@ from tabletop_balance import _cli
 _KEPT = Path(__file__).parent.parent / ".pytest_cache"
 # Compiled kernels are kept between test runs, but not in the developer's own cache.
 os.environ.setdefault("BALANCE_CACHE_DIR", str(_KEPT / "kernels"))
+# A test that compares two runs, or counts games, needs them played and drawn.
+os.environ["BALANCE_REUSE"] = "off"
 # Each process that a test starts imports everything anew, which takes twice as long where no bytecode is kept.
 os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=str(_KEPT / "bytecode"))
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)

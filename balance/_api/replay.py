@@ -1,5 +1,6 @@
 """Tells one game of a run: as the run kept it, or by playing it again."""
 
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -13,14 +14,16 @@ from tabletop_balance.analysis.results.folder import Folder, Replays
 from tabletop_balance.analysis.results.frames import setting_cells
 from tabletop_balance.analysis.results.run import Run, SettingResult
 from tabletop_balance.reports import wording
+from tabletop_balance.simulate import cache
 from tabletop_balance.simulate.compile import inputs
 from tabletop_balance.simulate.errors import BalanceError, find_name, fold, listing, warn
+from tabletop_balance.simulate.events import Replay
 from tabletop_balance.simulate.files import as_path
 from tabletop_balance.simulate.learning.ensemble import Ensemble
 from tabletop_balance.simulate.options import whole_number
 from tabletop_balance.simulate.policy import Player
+from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.setting import Setting, Slot
-from tabletop_balance.simulate.spec import Match
 
 # Of each setting. A sweep of many settings keeps fewer of each, so that it stays quick and its folder small.
 _GAMES_KEPT, _GAMES_KEPT_OF_MANY, _MANY_SETTINGS = 3, 1, 80
@@ -36,11 +39,22 @@ def first_games(run: Run, live: Sequence[Setting], shown: Display) -> Replays:
     for result in run.results:
         shown.advance(0)
         try:
-            match = _match(run, live, result)
-            kept[result.setting.stream] = [match.replay(number) for number in range(min(count, result.games))]
+            kept[result.setting.stream] = _first_games(run, live, result, min(count, result.games))
         except BalanceError as error:  # The results matter more than their replays.
             warn(f"not every replay is kept: {error}")
     return kept
+
+
+def _first_games(run: Run, live: Sequence[Setting], result: SettingResult, count: int) -> list[Replay]:
+    setting = _as_played(run, live, result)
+
+    def tell() -> bytes:
+        match = setting.match(_key(result))
+        return json.dumps([match.replay(number).to_json() for number in range(count)]).encode()
+
+    # The records hold the names and words that change no game.
+    key = cache.digest("replays", setting.fingerprint, result.setting, result.game, count)
+    return list(map(Replay.from_json, json.loads(cache.remembered(key, tell) if setting.is_self_contained else tell())))
 
 
 def replay_stored(folder: str | Path, number: int | str, seat: str | None, where: Mapping[str, object]) -> str:
@@ -58,7 +72,9 @@ def replay(
     side = seat_number(seat, result.setting.players)
     kept = replays.get(result.setting.stream, [])
     try:
-        story = kept[game - 1] if game <= len(kept) else _match(run, live, result).replay(game - 1)
+        story = (
+            kept[game - 1] if game <= len(kept) else _as_played(run, live, result).match(_key(result)).replay(game - 1)
+        )
     except BalanceError as error:
         which = f"games 1 to {len(kept)}" if len(kept) > 1 else "game 1"
         raise BalanceError(f"this run keeps only {which}, and {error}" if kept else str(error)) from None
@@ -74,16 +90,19 @@ def seat_number(typed: object, players: int) -> int | None:
         return None if typed is None else whole_number(typed, 1, players) - 1
 
 
-def _match(run: Run, live: Sequence[Setting], result: SettingResult) -> Match:
+def _as_played(run: Run, live: Sequence[Setting], result: SettingResult) -> Setting:
     if not run.manifest.is_of_this_release:
         raise BalanceError(
             f"the games were played by {other_release(run.manifest)}, so this one cannot play them again. "
             + how_to_repeat(run.manifest)
         )
-    stream = result.setting.stream
-    key = tuple(int(stream[start : start + 8], 16) for start in range(0, len(stream), 8))
     setting = live[run.everything.index(result)] if live else rebuild(run, result)
-    return as_played(setting, run, result).match(key)
+    return as_played(setting, run, result)
+
+
+def _key(result: SettingResult) -> Key:
+    stream = result.setting.stream
+    return tuple(int(stream[start : start + 8], 16) for start in range(0, len(stream), 8))
 
 
 def _matching(results: Sequence[SettingResult], where: Mapping[str, object]) -> Sequence[SettingResult]:

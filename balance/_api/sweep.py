@@ -36,6 +36,7 @@ from tabletop_balance.analysis.results.tournament import contests
 from tabletop_balance.reports.documents.tournament import matrix, title_of
 from tabletop_balance.reports.render.columns import columns
 from tabletop_balance.simulate import budget
+from tabletop_balance.simulate.engine.threads import compile_ahead
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.learning.shape import UnlearnableError
 from tabletop_balance.simulate.setting import Setting, Slot
@@ -86,6 +87,7 @@ def run_sweep(request: Request, tell: Teller = _untold) -> Results:
     builders = grid.builders(study)
     settings = grid.plan(study, builders)
     proofs.solve_named(settings, request.options)
+    compile_ahead(settings)
     defaults = {builder.game.name: builder.entry.games for builder in builders}
     for builder in builders:
         budget.announce(
@@ -181,6 +183,7 @@ def run_tournament(request: Request) -> Results:
     builder = grid.builders(study)[0]
     settings = plan_tournament(study, builder)
     proofs.solve_named(settings, request.options)
+    compile_ahead(settings)
     budget.announce(settings)
     games = [
         study.games or budget.games_at_all(settings, builder.entry.games // _SHARE_OF_GAMES, _SHARE_OF_PLAIN_GAMES)

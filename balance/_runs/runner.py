@@ -149,16 +149,22 @@ class Runner:
         self.announce_files(settings)
         if any(setting.learned for setting in settings):
             self.display.say("Checking the game")
-            scheduler.try_out([each for each in settings if not each.learned], seed, self.pool, self.display.advance)
+            self._try_out([pair for pair in zip(settings, targets.first, strict=True) if not pair[0].learned], seed)
             settings = self.train(settings, seed)
         progress = [Progress(each) for each in targets.first]
         self._announce(settings, progress, targets.open_limits)
-        scheduler.try_out(settings, seed, self.pool, self.display.advance)
+        self._try_out(list(zip(settings, targets.first, strict=True)), seed)
         for look in self.looks(manifest, settings, progress, targets.after):
             run = look
             if manifest.precision:
                 self._announce(settings, progress, targets.open_limits)
         return run
+
+    def _try_out(self, targets: Sequence[tuple[Setting, int]], seed: int) -> None:
+        """Code whose games are all kept is not even loaded."""
+        jobs = ((setting, Games.of(setting, seed, target)) for setting, target in targets)
+        unplayed = [setting for setting, job in jobs if not self.store.get(job.key, is_cached=job.is_cached)]
+        scheduler.try_out(unplayed, seed, self.pool, self.display.advance)
 
     def announce_files(self, settings: Sequence[Setting]) -> None:
         values = (value for setting in settings for value in setting.rules.values())

@@ -51,6 +51,11 @@ class Fonts:
     folders: tuple[str, ...]
     missing: str
 
+    @property
+    def are_bundled(self) -> bool:
+        """Whether it makes no difference what else is installed."""
+        return self.families == (FAMILY,) and not self.missing
+
 
 def fonts_for(text: str) -> Fonts:
     wanted = {letter for letter in text if not letter.isascii() and unicodedata.category(letter)[0] not in "CZ"}

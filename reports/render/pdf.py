@@ -1,20 +1,26 @@
 """Typesets a document with Typst, and renders its figures. All text travels as JSON, so it is never read as markup."""
 
+import importlib.metadata
+import io
 import json
 import math
 import tempfile
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-import typst
+from typing import TYPE_CHECKING, Any
 
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import TONES, Chart, Document, Dots, Printed, TextTable
 from tabletop_balance.reports.paths import for_a_publisher, without_paths
-from tabletop_balance.reports.render import render_pool
-from tabletop_balance.reports.render.figures import Fonts, fonts_for
+from tabletop_balance.simulate import cache
 from tabletop_balance.simulate.files import cannot_write
+
+if TYPE_CHECKING:
+    from tabletop_balance.reports.render.figures import Fonts
+
+_DRAWN_BY = cache.source_digest("reports"), *map(importlib.metadata.version, ("matplotlib", "typst"))
+_PDF = "report"  # Its name among the pictures, which all have an extension.
 
 _TEMPLATE = Path(__file__).with_name("report.typ")
 _LONG_NAME = 28
@@ -28,18 +34,42 @@ class Rendering:
 
 
 def render(document: Document, formats: tuple[str, ...]) -> Rendering:
+    """A cached report in the bundled font is found without Matplotlib, which takes long to load."""
     document = without_paths(document, document.files)
-    fonts = fonts_for(repr(document))
+    key = cache.digest(document, formats, _DRAWN_BY)
+    if not (archive := cache.reuses_results() and cache.fetch(key)):
+        from tabletop_balance.reports.render.figures import fonts_for
+
+        fonts = fonts_for(repr(document))
+        key = key if fonts.are_bundled else cache.digest(key, fonts)
+        archive = cache.remembered(key, lambda: _zipped(_draw(document, formats, fonts)))
+    with zipfile.ZipFile(io.BytesIO(archive)) as opened:
+        files = {name: opened.read(name) for name in opened.namelist()}
+    return Rendering(files.pop(_PDF, None), files)
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    with zipfile.ZipFile(archive := io.BytesIO(), "w") as opened:
+        for name, content in files.items():
+            opened.writestr(name, content)
+    return archive.getvalue()
+
+
+def _draw(document: Document, formats: tuple[str, ...], fonts: "Fonts") -> dict[str, bytes]:
+    from tabletop_balance.reports.render import render_pool
+
     pictured = tuple(kind for kind in formats if kind != "pdf")
     orders = [
         (chart, formats if chart.is_printed else pictured) for chart in document.charts if chart.is_printed or pictured
     ]
     charts = dict(zip((chart.name for chart, _ in orders), render_pool.draw_all(orders, repr(document)), strict=True))
     pictures = {f"{name}.{kind}": files[kind] for name, files in charts.items() for kind in pictured}
-    return Rendering(_typeset(document, fonts, charts) if "pdf" in formats else None, pictures)
+    return pictures | ({_PDF: _typeset(document, fonts, charts)} if "pdf" in formats else {})
 
 
-def _typeset(document: Document, fonts: Fonts, charts: dict[str, dict[str, bytes]]) -> bytes:
+def _typeset(document: Document, fonts: "Fonts", charts: dict[str, dict[str, bytes]]) -> bytes:
+    import typst
+
     parts = [
         {
             "title": part.title,

@@ -17,8 +17,10 @@ from tabletop_balance.simulate import cache
 # What our code may call of the C library. They are Python's own, since another library might round differently.
 _C_FUNCTIONS = "pow exp exp2 log log2 log10 sin cos tanh fmod ldexp floor ceil round rint"
 NO_PARTIAL_UNROLLING = "unroll-max-count", 2**32 - 1, 1
-_lock = threading.RLock()
-_loaded: dict[str, "NativeFunction"] = {}
+# Object code, or none. Or else LLVM's part of making it, which needs no GIL and so can run beside a translation.
+Made = bytes | Callable[[], bytes] | None
+_making, _tuning = threading.RLock(), threading.RLock()
+_loaded: dict[str, "Loading"] = {}
 
 
 class NativeFunction:
@@ -72,13 +74,14 @@ def optimise(module: Any, machine: Any, level: int, *, vectorise: bool = False) 
 @contextlib.contextmanager
 def tuned(*options: tuple[str, int, int]) -> Iterator[None]:
     """Each is one of LLVM's options, its default, and its value meanwhile. They hold for the whole process."""
-    try:
-        for name, _, value in options:
-            llvm.set_option("balance", f"-{name}={value}")
-        yield
-    finally:
-        for name, default, _ in options:
-            llvm.set_option("balance", f"-{name}={default}")
+    with _tuning:
+        try:
+            for name, _, value in options:
+                llvm.set_option("balance", f"-{name}={value}")
+            yield
+        finally:
+            for name, default, _ in options:
+                llvm.set_option("balance", f"-{name}={default}")
 
 
 def run_passes(module: Any, machine: Any, names: str) -> None:
@@ -95,18 +98,38 @@ def object_code(text: str) -> bytes:
     return bytes(machine.emit_object(module))
 
 
-def load(
-    name: object, make: Callable[[], bytes | None], linked: Callable[[bytes], NativeFunction]
-) -> NativeFunction | None:
-    """A function of the object code that is cached under this name, or else of what `make` gives."""
-    key = cache.digest(name, sys.version, llvmlite.__version__, processor())
-    with _lock:
-        if key not in _loaded:
-            if (code := cache.fetch(key)) is None:
-                if (code := make()) is None:
-                    return None
-                cache.keep(key, code)
-            _loaded[key] = linked(code)
+class Loading:
+    """Code on its way into the process. Whoever first needs it does what is left."""
+
+    def __init__(self, finish: Callable[[], NativeFunction | None]) -> None:
+        self._finish, self._lock = finish, threading.Lock()
+
+    def result(self) -> NativeFunction | None:
+        with self._lock:
+            found = self._finish()
+            self._finish = lambda: found
+        return found
+
+
+def load(name: object, make: Callable[[], Made], linked: Callable[[bytes], NativeFunction]) -> NativeFunction | None:
+    """A function of the object code that is cached under this name, or else of what `make` gives, if it gives any."""
+    return begin(name, make, linked).result()
+
+
+def begin(name: object, make: Callable[[], Made], linked: Callable[[bytes], NativeFunction]) -> Loading:
+    """One `make` runs at a time, but code that is cached waits for none."""
+    key = cache.digest(name, llvmlite.__version__, processor())
+
+    def finish(made: Made) -> NativeFunction | None:
+        cache.keep(key, code := made() if callable(made) else made or b"")
+        return linked(code) if code else None
+
+    if key not in _loaded and (cached := cache.fetch(key)) is not None:
+        _loaded.setdefault(key, Loading(lambda: linked(cached) if cached else None))
+    if key not in _loaded:
+        with _making:
+            if key not in _loaded:
+                _loaded[key] = Loading(functools.partial(finish, make()))
     return _loaded[key]
 
 

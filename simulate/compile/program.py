@@ -1,6 +1,8 @@
 """A function of ours, compiled with all the rules and strategies that it is given."""
 
+import contextlib
 import functools
+import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -35,7 +37,7 @@ class StoppedError(Exception):
 class Program:
     """For calls of `function(*constants, *inputs, *numbers)`, with any inputs of the same shape as these.
 
-    `name` must cover all that the constants are and reach outside this package.
+    `name` must cover all that the constants are and reach outside this package, and `layout` where their lines stand.
     """
 
     def __init__(
@@ -47,11 +49,13 @@ class Program:
         *,
         numbers: int = 0,
         form: str = STRAIGHT,
+        layout: object = None,
     ) -> None:
         self._function, self._constants, self._numbers, self._form = function, constants, numbers, form
         self._inputs = Packed(inputs)
         self._shape = self._inputs.shape
         self._name = repr((function.__module__, function.__qualname__, name, self._shape, numbers, form))
+        self._as_laid_out = repr((self._name, layout))
 
     @functools.cached_property
     def translation(self) -> Translation:
@@ -67,22 +71,39 @@ class Program:
     @functools.cached_property
     def code(self) -> machine.NativeFunction | None:
         """None if there are obstacles."""
-        return None if self._name in _obstacles else machine.load(self._name, self._compile, _link)
+        return machine.load(self._name, self._compile, _link)
+
+    def start(self) -> None:
+        """Translates it now, and has LLVM do the rest on another core."""
+        loading = machine.begin(self._name, self._compile, _link)
+
+        def finish() -> None:
+            with contextlib.suppress(Exception):  # It shows again when the code is needed.
+                loading.result()
+
+        threading.Thread(target=finish, name="balance-llvm").start()
 
     @property
     def obstacles(self) -> list[Obstacle]:
-        return [] if self.code else _obstacles.get(self._name) or self.translation.obstacles
+        if self.code:
+            return []
+        if self._as_laid_out not in _obstacles:
+            self._note_obstacles()
+        return _obstacles[self._as_laid_out]
 
-    def _compile(self) -> bytes | None:
+    def _note_obstacles(self) -> None:
+        if len(_obstacles) >= _MOST_KEPT:
+            _obstacles.clear()
+        _obstacles[self._as_laid_out] = self.translation.obstacles
+
+    def _compile(self) -> machine.Made:
         if self.translation.obstacles:
-            if len(_obstacles) >= _MOST_KEPT:
-                _obstacles.clear()
-            _obstacles[self._name] = self.translation.obstacles
+            self._note_obstacles()
             return None
         if self._form in (PAUSING, TRACED):
-            return coroutines.object_code(self.translation.code, ENTRY)
+            return functools.partial(coroutines.object_code, self.translation.code, ENTRY)
         compile_text = vectors.object_code if self._form == VECTORS else machine.object_code
-        return compile_text(self.translation.code)
+        return functools.partial(compile_text, self.translation.code)
 
     def pack(self, *inputs: object) -> Packed:
         packed = Packed(inputs)

@@ -9,7 +9,7 @@ import itertools
 import random
 import sys
 import types
-from collections.abc import Iterable, Iterator, Mapping, MappingView
+from collections.abc import Iterable, Iterator, MappingView
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ import numpy as np
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.compile.inputs import LIBRARY_FOLDERS
 from tabletop_balance.simulate.compile.set_order import attributes_of, sort_key
-from tabletop_balance.simulate.compile.source import SOURCE_NAME, code_of, codes_in, outline_of, steps_of
+from tabletop_balance.simulate.compile.source import SOURCE_NAME, code_of, codes_in, is_ours, outline_of, steps_of
 from tabletop_balance.simulate.compile.wrappers import compiled_apart
 from tabletop_balance.simulate.strategy import Strategy, field_kinds
 
@@ -37,10 +37,6 @@ class Found(NamedTuple):
     value: Any
     name: str  # Of the variable or attribute that holds it, or holds what it is in.
     user: Any  # The function through which it was first reached.
-
-
-def is_ours(scope: Mapping[str, Any]) -> bool:
-    return SOURCE_NAME not in scope and str(scope.get("__name__")).partition(".")[0] == _PACKAGE
 
 
 def is_designers(value: Any) -> bool:

@@ -24,11 +24,10 @@ from tabletop_balance.simulate.compile.reach import (
     globals_read,
     instructions,
     is_designers,
-    is_ours,
     names_in,
     public,
 )
-from tabletop_balance.simulate.compile.source import by_position, code_of
+from tabletop_balance.simulate.compile.source import by_position, code_of, codes_in, is_ours
 from tabletop_balance.simulate.compile.unseeded import CLOCK, UNSEEDED_NAME, unseeded_names
 from tabletop_balance.simulate.errors import near_miss, warn
 
@@ -54,10 +53,16 @@ _USE_THE_TABLE = (
 class Snapshot:
     function: Callable[..., Any]  # The designer's own, but that it takes every parameter by position.
     fingerprint: str
+    layout: str  # A digest of where the designer's lines stand, which the fingerprint leaves out.
     names: frozenset[str]  # Every global and attribute that the code mentions.
     methods: frozenset[str]  # The attributes that it calls.
     files: frozenset[str]
     inputs: Mapping[str, str]  # Digests of the files that were read when it was loaded, or that it reads in play.
+
+    @property
+    def looks_outside(self) -> bool:
+        """Whether play may read a file or a variable of the environment. The fingerprint may not cover that."""
+        return bool(self.names & {*_READS_FILES, "environ", "getenv"})
 
 
 def take_snapshot(function: Any) -> Snapshot:
@@ -69,13 +74,17 @@ def take_snapshot(function: Any) -> Snapshot:
     read = _files_read_in_play(reach, Path(function.__code__.co_filename).parent)
     inputs = {**function.__globals__.get(INPUTS_NAME, {}), **read}
     reached = frozenset(reach.names), frozenset(reach.methods), frozenset(reach.files)
-    return Snapshot(function, digest(reach.facts, read), *reached, inputs)
+    codes = [code for each in reach.functions for code in codes_in(code_of(each))]
+    layout = digest([(code.co_filename, code.co_firstlineno, code.co_linetable) for code in codes])
+    return Snapshot(function, digest(reach.facts, read), layout, *reached, inputs)
 
 
 def fingerprint_of(*values: object) -> str:
     """Of any values, with the code of their classes. Unlike a `repr`, it is the same in every process."""
     with AT_REST:
-        return digest(Reach(*values).facts)
+        reach = Reach(*values)
+    folders = [Path(each.__code__.co_filename).parent for each in reach.functions[:1]]
+    return digest(reach.facts, *filter(None, (_files_read_in_play(reach, each) for each in folders)))
 
 
 def _files_read_in_play(reach: Reach, folder: Path) -> dict[str, str]:

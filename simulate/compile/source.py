@@ -9,7 +9,7 @@ import functools
 import linecache
 import threading
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
@@ -31,6 +31,11 @@ class Origin(NamedTuple):
     place: int  # Among their functions of the same name and line.
 
 
+def is_ours(scope: Mapping[str, Any]) -> bool:
+    """Whether these are the globals of a module of this package."""
+    return SOURCE_NAME not in scope and str(scope.get("__name__")).partition(".")[0] == "tabletop_balance"
+
+
 def syntax_of(function: Callable[..., Any]) -> Definition | None:
     """The definition of a function or method, with its file's line numbers. It is shared, so do not change it.
 
@@ -41,8 +46,7 @@ def syntax_of(function: Callable[..., Any]) -> Definition | None:
     if not isinstance(function, FunctionType):
         return None
     code, scope = code_of(function), function.__globals__
-    is_ours = SOURCE_NAME not in scope and str(scope.get("__name__")).startswith("tabletop_balance.")
-    if is_ours and (own := _own_definitions(code.co_filename).get(_start(code))):
+    if is_ours(scope) and (own := _own_definitions(code.co_filename).get(_start(code))):
         return own
     if not (origin := origin_of(function)):
         return None
@@ -102,7 +106,7 @@ def text_of(function: FunctionType) -> str:
     file, scope = function.__code__.co_filename, function.__globals__
     if kept := scope.get(sent_name(file)) or (scope.get("__file__") == file and scope.get(SOURCE_NAME)):
         return str(kept)
-    if not str(scope.get("__name__")).startswith("tabletop_balance."):
+    if not is_ours(scope):
         linecache.checkcache(file)
     return "".join(linecache.getlines(file, scope))
 
@@ -110,7 +114,7 @@ def text_of(function: FunctionType) -> str:
 def keep_text(function: Callable[..., object]) -> None:
     """Remembers the file of a function that was just defined, so that it compiles even once that is edited."""
     scope, file = function.__globals__, function.__code__.co_filename
-    if SOURCE_NAME not in scope and not str(scope.get("__name__")).startswith("tabletop_balance."):
+    if SOURCE_NAME not in scope and not is_ours(scope):
         linecache.checkcache(file)
         if lines := linecache.getlines(file, scope):
             scope[sent_name(file)] = "".join(lines)

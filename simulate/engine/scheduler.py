@@ -93,15 +93,17 @@ def play(
     kinds = [index if paces is None else _kind(setting) for index, setting in enumerate(settings)]
     in_flight: deque[tuple[int, int, Pending[Timed]]] = deque()
     warned: set[str] = set()
+    for setting, each in zip(settings, progress, strict=True):
+        _warn_of_zero_weights(setting, each, warned)
 
     def collect() -> None:
         # In order, so that progress is always a whole prefix of a setting's games.
         index, count, pending = in_flight.popleft()
         tallies, seconds = _wait(pending, on_step)
-        if any(tallies.pop(ALL_ZERO, ())):
-            _warn_of_zero_weights(settings[index], warned)
         before = progress[index]
-        progress[index] = Progress(before.target, before.played + count, add(before.tallies, tallies))
+        had_no_weight = any(tallies.pop(ALL_ZERO, ())) or before.had_no_weight
+        progress[index] = Progress(before.target, before.played + count, add(before.tallies, tallies), had_no_weight)
+        _warn_of_zero_weights(settings[index], progress[index], warned)
         known[kinds[index]].learn(count, seconds, pool.chunk_seconds)
         on_step(count)
 
@@ -156,7 +158,9 @@ def _wait(pending: Pending[Timed], on_step: Callable[[int], None]) -> Timed:
             on_step(0)
 
 
-def _warn_of_zero_weights(setting: Setting, warned: set[str]) -> None:
+def _warn_of_zero_weights(setting: Setting, progress: Progress, warned: set[str]) -> None:
+    if not progress.had_no_weight:
+        return
     names = " or ".join(sorted({player.spec for player in setting.strategies.values() if player.plugin_hash}))
     if names and names not in warned:
         warned.add(names)

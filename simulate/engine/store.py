@@ -5,6 +5,7 @@ A job depends only on what its key stands for. So losing an entry costs time, an
 
 import base64
 import contextlib
+import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tabletop_balance.simulate import cache, tallies
+from tabletop_balance.simulate.cache import reuses_results
 from tabletop_balance.simulate.files import append, write_whole
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import Progress
@@ -29,11 +31,7 @@ class Games(NamedTuple):
 
     @classmethod
     def of(cls, setting: Setting, seed: int, target: int) -> "Games":
-        """Only a default study's learned games are cached, since they would be most of a second run."""
-        # An ensemble's id covers the game's code and the rules that it learned, and its name the weights.
-        ensembles = [(name, ensemble.name) for name, ensemble in setting.ensembles.items()]
-        series = cache.digest(setting.own_key(seed), ensembles, setting.plugin_hashes)
-        return cls(series, target, setting.learns_unasked)
+        return cls(cache.digest(setting.fingerprint, seed), target, reuses_results() and setting.is_self_contained)
 
     @property
     def key(self) -> str:
@@ -76,9 +74,9 @@ class JobStore:
         shorter = job._replace(target=self.reached(job))
         if not (content := self.get(job.key, is_cached=job.is_cached) or self._results.get(shorter.key)):
             return Progress(job.target)
-        played, counts = json.loads(content)
+        played, counts, had_no_weight = json.loads(content)
         self._targets[job.series].add(job.target if played == job.target else 0)
-        return Progress(job.target, played, tallies.from_json(counts))
+        return Progress(job.target, played, tallies.from_json(counts), had_no_weight)
 
     def reached(self, job: Games) -> int:
         """The longest finished job of the same games that is no longer than this one."""
@@ -88,7 +86,8 @@ class JobStore:
         """An unfinished job's entry is a checkpoint, which the next one replaces."""
         results = {}
         for job, progress in jobs:
-            results[job.key] = json.dumps([progress.played, tallies.to_json(progress.tallies)]).encode()
+            stored = progress.played, tallies.to_json(progress.tallies), progress.had_no_weight
+            results[job.key] = json.dumps(stored).encode()
             if progress.played == job.target:
                 self._targets[job.series].add(job.target)
                 if job.is_cached:
@@ -110,9 +109,12 @@ class JobStore:
 def _lines(results: Mapping[str, bytes]) -> bytes:
     """Each starts with a line break, since a crash may have cut the last one short."""
     return b"".join(
-        f"\n{key} {cache.digest(key, content)} ".encode() + base64.b64encode(content)
-        for key, content in results.items()
+        f"\n{key} {_checksum(key, content)} ".encode() + base64.b64encode(content) for key, content in results.items()
     )
+
+
+def _checksum(key: str, content: bytes) -> str:
+    return hashlib.sha256(key.encode() + content).hexdigest()
 
 
 def _read(log: Path) -> dict[str, bytes]:
@@ -121,6 +123,6 @@ def _read(log: Path) -> dict[str, bytes]:
     for line in log.read_bytes().splitlines() if log.is_file() else ():
         with contextlib.suppress(ValueError):
             key, checksum, encoded = line.decode().split(" ")
-            if cache.digest(key, content := base64.b64decode(encoded)) == checksum:
+            if _checksum(key, content := base64.b64decode(encoded)) == checksum:
                 results[key] = content
     return results

@@ -1,5 +1,6 @@
 """The pool that plays on this machine's cores."""
 
+import contextlib
 import functools
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,7 +10,7 @@ from tabletop_balance.simulate.cores import available_cores
 from tabletop_balance.simulate.engine import remote
 from tabletop_balance.simulate.engine.processes import Processes
 from tabletop_balance.simulate.engine.scheduler import EXPECTED, Pending, Timed, play_timed
-from tabletop_balance.simulate.errors import warn
+from tabletop_balance.simulate.errors import BalanceError, warn
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.spec import Match
 
@@ -39,8 +40,7 @@ class Threads:
 
     def foresee(self, settings: Sequence[Setting], seed: int) -> None:
         for position, setting in enumerate(settings):
-            policies = (policy for player in setting.strategies.values() for policy in player.policies.values())
-            code = {(setting.game.name, setting.players, policy.code_key) for policy in policies}
+            code = {(setting.players, each) for each in _code_of(setting)}
             if position >= EXPECTED and code - self._foreseen and self.width > 1:
                 self._scout.submit(_compile, setting, seed)
             self._foreseen |= code
@@ -92,6 +92,23 @@ class Threads:
                 self._can_send = False
                 warn(f"only one core plays: {error}")
         return here()
+
+
+def compile_ahead(settings: Sequence[Setting]) -> None:
+    """Translates each mix of strategies in a designer's game, while LLVM works on the one before."""
+
+    def start(setting: Setting) -> None:
+        setting.game.sample(setting, setting.key(0)).compiled.program.start()
+
+    mixes = {_code_of(each): each for each in reversed(settings) if each.game.code_hash and not each.solvers}
+    for setting in reversed(mixes.values()) if len(mixes) > 1 else ():
+        with contextlib.suppress(BalanceError):  # It shows again when the setting's turn comes.
+            setting.remembered("compiled", functools.partial(start, setting))
+
+
+def _code_of(setting: Setting) -> frozenset[object]:
+    policies = (policy for player in setting.strategies.values() for policy in player.policies.values())
+    return frozenset((setting.game.name, policy.code_key) for policy in policies)
 
 
 def _compile(setting: Setting, seed: int) -> None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tabletop_balance.simulate import budget
+from tabletop_balance.simulate.cache import source_digest
 from tabletop_balance.simulate.engine.scheduler import POLL_SECONDS, Pool
 from tabletop_balance.simulate.engine.store import JobStore
 from tabletop_balance.simulate.errors import BalanceError
@@ -20,6 +21,7 @@ from tabletop_balance.simulate.learning.tables import self_play
 from tabletop_balance.simulate.setting import Setting
 
 _WORTH_SAYING = 40  # Seconds.
+_ANALYSIS = source_digest("analysis")
 
 
 class Trainer:
@@ -135,6 +137,7 @@ class Trainer:
 
     def do(self, groups: Sequence[Sequence[Job]], activity: str) -> list[list[bytes]]:
         """What each job returns. Only those that are not kept are run."""
+        groups = [list(map(_with_its_code, group)) for group in groups]
         every = {job.key: job for group in groups for job in group}
         if missing := [job for key, job in every.items() if self._store.get(key) is None]:
             self._run(missing, activity)
@@ -163,6 +166,12 @@ class Trainer:
                 self._on_step(0)
         finally:
             is_over = True
+
+
+def _with_its_code(job: Job) -> Job:
+    """The cache's keys cover only the code that plays."""
+    is_analysis = job.work.__module__.startswith("tabletop_balance.analysis.")
+    return replace(job, key=f"{job.key}-{_ANALYSIS[:16]}") if is_analysis else job
 
 
 def _check_given(setting: Setting) -> None:

@@ -25,7 +25,8 @@ _TOO_OFTEN = (
 class CompiledPlay:
     def __init__(self, design: Design, policies: Policies, inputs: Inputs, counts: Counts) -> None:
         self._inputs, name = Packed(inputs), (design.name, design.code_hash, policies.code_key)
-        self.program = Program(play_games, (design, policies), (self._inputs, counts), name, numbers=2)
+        layout = [design.play.layout, *(each.snapshot.layout for own in policies.by_decision for each in own)]
+        self.program = Program(play_games, (design, policies), (self._inputs, counts), name, numbers=2, layout=layout)
         self._reporting: tuple[Counts, Packed] | None = None
 
     def play(self, counts: Counts, first: int, count: int) -> None:

@@ -6,7 +6,7 @@ import functools
 import inspect
 from typing import Any
 
-from tabletop_balance.simulate.compile import reach
+from tabletop_balance.simulate.compile import reach, source
 from tabletop_balance.simulate.compile.source import syntax_of
 
 READING_METHODS = {*dir(str), "get", "items", "keys", "values", "tolist"}
@@ -15,7 +15,7 @@ _COMPREHENSIONS = ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp
 
 
 def is_ours(function: Any) -> bool:
-    return reach.is_ours(function.__globals__)
+    return source.is_ours(function.__globals__)
 
 
 def is_foreign(thing: Any) -> bool:
