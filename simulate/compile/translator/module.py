@@ -1,5 +1,6 @@
 """The text of an LLVM module, as one pass writes it. Text is ten times quicker to make than llvmlite's objects."""
 
+import collections
 import struct
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -84,9 +85,13 @@ class Module:
         return self._tags.setdefault(place, f"!{4 + 2 * len(self._tags)}")
 
     def text(self, entry: Function) -> str:
-        lines = []
-        for function in entry.reached():
-            lines += [function.header + " {", *(line for block in function.blocks for line in block.text()), "}"]
+        lines, reached = [], entry.reached()
+        calls = collections.Counter(callee for function in reached for callee in function.callees)
+        for function in reached:
+            # LLVM would inline it too, but would simplify its body afresh at each level of calls.
+            is_merged = calls[function] == 1 and not function.is_recursive and not function.header.endswith("noinline")
+            header = function.header + " alwaysinline" * is_merged
+            lines += [header + " {", *(line for block in function.blocks for line in block.text()), "}"]
         lines += self.declarations
         lines += [f"{name} = private unnamed_addr constant {content}" for content, name in self._globals.items()]
         lines += [f'{LIKELY} = !{{!"branch_weights", i32 1000000, i32 1}}', f"{NOTHING} = !{{}}", '!2 = !{!"memory"}']
