@@ -1,5 +1,7 @@
 """Runs the parts that are named, or all of them. `release:pig` names one work of the part `release`."""
 
+import os
+
 import click
 import llvmlite.binding as llvm
 
@@ -51,6 +53,7 @@ _PARTS = {
         built_in.challenger_proof,
         whole_runs.start_up,
         whole_runs.default_study,
+        whole_runs.again,
         whole_runs.growth,
         page.first_figures,
         playtests.playtest_coverage,
@@ -67,6 +70,7 @@ _WORKS = {f"release:{name}": name for name in release.WORKS}
 @click.argument("names", nargs=-1, type=click.Choice([*_PARTS, *_WORKS]))
 def main(names: tuple[str, ...]) -> None:
     """Measures speed and memory. Run it on an idle machine."""
+    os.environ["BALANCE_REUSE"] = "off"  # Or a second round would play no games.
     print(f"{available_cores()} cores, {llvm.get_host_cpu_name()}")
     for name in (each for each in names or _PARTS if each in _PARTS):
         print(f"\n{name}: {_PARTS[name].__doc__}", flush=True)

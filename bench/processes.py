@@ -10,7 +10,8 @@ _METER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True, capture_output=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, used.ru_maxrss, used.ru_utime + used.ru_stime)
 """
 
 
@@ -18,12 +19,13 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 class Cost:
     seconds: float
     megabytes: float
+    processor_seconds: float
 
 
 def run_python(code: str, *arguments: str, folder: str, **environment: str) -> Cost:
     command = [sys.executable, "-c", _METER, sys.executable, "-c", code, *arguments]
-    seconds, peak = map(float, subprocess.check_output(command, cwd=folder, env=os.environ | environment).split())
-    return Cost(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6)
+    seconds, peak, busy = map(float, subprocess.check_output(command, cwd=folder, env=os.environ | environment).split())
+    return Cost(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6, busy)
 
 
 def run_balance(flags: str, folder: str, **environment: str) -> Cost:

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from bench.processes import run_balance
 from bench.timing import figure, race, ratio, skipped
+from bench.whole_runs import with_first_rule
 
 RELEASE = "a3839b9"
 _CHECKOUT = Path(__file__).resolve().parent.parent
@@ -27,7 +28,6 @@ start = time.perf_counter()
 tb.sweep(**study, threads=1)
 print(study["games"] / (time.perf_counter() - start))
 """
-_PIG = "pig.py --players 2 --strategy hold_at"
 _edits = itertools.count(1)
 
 
@@ -37,6 +37,7 @@ class Side:
 
     folder: Path
     environment: dict[str, str]
+    is_release: bool
 
     def python(self, code: str) -> str:
         command = [sys.executable, "-c", code]
@@ -69,15 +70,25 @@ def _tune(side: Side) -> float:
     return side.seconds("tune voodoo --players 3..6 --strategy planner")
 
 
-def _save_to_verdict(side: Side) -> float:
+def _save_to_verdict(side: Side, file: str, flags: str) -> float:
     """The game has run before, and then its rules are edited, so that they must be compiled again."""
-    side.seconds(f"sweep {_PIG} --games 1 --no-report")
-    file = side.folder / "pig.py"
-    head = "def play(table, rules):\n"
-    before, found, after = file.read_text("utf-8").partition(head)
-    assert found
-    file.write_text(f"{before}{head}    edit = {next(_edits)}\n{after}", "utf-8")
-    return side.seconds(f"sweep {_PIG} --no-report")
+    side.seconds(f"sweep {file} {flags} --games 1 --no-report")
+    game = side.folder / file
+    game.write_text(with_first_rule(game.read_text("utf-8"), f"edit = {next(_edits)}"), "utf-8")
+    return side.seconds(f"sweep {file} {flags} --no-report")
+
+
+def _save_pig(side: Side) -> float:
+    return _save_to_verdict(side, "pig.py", "--players 2 --strategy hold_at")
+
+
+def _save_gems(side: Side) -> float:
+    return _save_to_verdict(side, "gems.py", "--strategy greedy")
+
+
+def _save_millrace(side: Side) -> float:
+    """The release cannot play it, and takes Gem Road, which is of its size."""
+    return _save_gems(side) if side.is_release else _save_to_verdict(side, "millrace.py", "--strategy miller")
 
 
 def _default_study(side: Side) -> float:
@@ -91,7 +102,11 @@ WORKS = {
     "chaser": _playing("Vudù, chaser", game="voodoo", players=4, strategy="chaser", games=200_000),
     "planner": _playing("Vudù, planner", game="voodoo", players=4, strategy="planner", games=100_000),
     "pig": _playing("Pig", game="pig.py", players=2, strategy="hold_at", games=2_000_000),
-    "save": Work("from saving Pig to its verdict", _save_to_verdict, 3, in_seconds=True),
+    "market": _playing("Market", game="market.py", players=3, strategy="thrifty", games=200_000),
+    "gems": _playing("Gem Road", game="gems.py", players=3, strategy="greedy", games=30_000),
+    "save": Work("from saving Pig to its verdict", _save_pig, 3, in_seconds=True),
+    "save-gems": Work("from saving Gem Road to its verdict", _save_gems, 1, in_seconds=True),
+    "save-millrace": Work("the same for Millrace, against Gem Road", _save_millrace, 1, in_seconds=True),
     "tune": Work("tuning Vudù for 3 to 6 planners", _tune, 1, in_seconds=True),
     "study": Work("the default study on an empty cache", _default_study, 1, in_seconds=True),
 }
@@ -108,9 +123,11 @@ def _sides() -> Iterator[dict[str, Side]]:
             install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", str(site), source]
             subprocess.run(install, check=True, capture_output=True)
             environment = {"BALANCE_CACHE_DIR": str(root / name / "cache"), "PYTHONPATH": str(site)}
-            side = sides[name] = Side(root / name, environment)
-            # The release's own file, since today's may use what the release lacks.
-            shutil.copy(root / "release" / "site" / "tabletop_balance" / "examples" / "pig.py", side.folder)
+            side = sides[name] = Side(root / name, environment, is_release=name == "release")
+            # The release's own files go last, since today's may use what the release lacks.
+            theirs = root / "release" / "site" / "tabletop_balance" / "examples"
+            for games in (_CHECKOUT / "bench" / "learning" / "games", _CHECKOUT / "examples", theirs):
+                shutil.copytree(games, side.folder, dirs_exist_ok=True)
             loaded = Path(side.python("import tabletop_balance as tb; print(tb.__file__)").strip()).resolve()
             assert loaded.is_relative_to(site), f"{name} would be run from {loaded}"
         yield sides

@@ -1,11 +1,14 @@
-"""Start-up, the default study, and how time and memory grow."""
+"""Start-up, whole studies, and how time and memory grow."""
 
+import shutil
 import tempfile
 from pathlib import Path
 
 from bench.processes import run_balance, run_python
 from bench.timing import figure, race, ratio
+from tabletop_balance.simulate.cores import available_cores
 
+_EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 _ONE_SETTING = "sweep escalpo --players 3 --mode essential --survivor greedy --killer hunter --no-report"
 
 
@@ -20,14 +23,35 @@ def start_up() -> None:
 
 
 def default_study() -> None:
-    """The default study on all cores"""
+    """The default study on all cores with its report, on an empty cache and again"""
     with tempfile.TemporaryDirectory() as folder:
-        cache = {"BALANCE_CACHE_DIR": str(Path(folder, "cache"))}
-        figure("with an empty cache, report included", f"{run_balance('sweep', folder, **cache).seconds:.0f} s")
-        simulating = run_balance("sweep --no-report --out run", folder, **cache).seconds
-        rendering = run_balance("report run", folder, **cache).seconds
-    figure("again, without the report", f"{simulating:.0f} s")
-    ratio(f"rendering ({rendering:.0f} s) against simulating", rendering / simulating, most=1)
+        _first_and_again("the built-in games", "sweep", folder)
+
+
+def again() -> None:
+    """A designer's study on all cores with its report, on an empty cache and again"""
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(_EXAMPLES, folder, dirs_exist_ok=True)
+        _first_and_again("Millrace, by its script", "sweep millrace.py --strategy miller", folder)
+        _first_and_again("Market for two, with its cards valued", "sweep market.py --players 2", folder)
+        pig = Path(folder, "pig.py")
+        pig.write_text(with_first_rule(pig.read_text("utf-8"), 'eval("0")'), "utf-8")
+        _first_and_again("Pig for two, in plain Python", "sweep pig.py --players 2", folder)
+
+
+def with_first_rule(game: str, statement: str) -> str:
+    """The text of a game whose rules begin with this."""
+    before, head, after = game.partition("def play(table, rules):\n")
+    assert head
+    return f"{before}{head}    {statement}\n{after}"
+
+
+def _first_and_again(name: str, flags: str, folder: str) -> None:
+    with tempfile.TemporaryDirectory() as cache:
+        first, second = (run_balance(flags, folder, BALANCE_CACHE_DIR=cache, BALANCE_REUSE="on") for _ in range(2))
+    figure(name, f"{first.seconds:.1f} s, in {first.megabytes:.0f} MB")
+    ratio("  share of the time that the cores were busy", first.processor_seconds / first.seconds / available_cores())
+    ratio(f"  again ({second.seconds:.1f} s)", second.seconds / first.seconds, most=0.1)
 
 
 def growth() -> None:
