@@ -20,7 +20,12 @@ _OBJECTS_BEFORE_COLLECTING, _OBJECTS_BETWEEN_COLLECTIONS = 800_000, 100_000
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="tabletop-balance")
 def balance() -> None:
-    """Finds out whether a tabletop game is fair, by playing it millions of times. Start with: balance sweep"""
+    """Finds out whether a tabletop game is fair, by playing it millions of times.
+
+    To start a game of your own: balance init --game NAME
+
+    To see a report on the two built-in games: balance sweep
+    """
 
 
 for _command in (*commands.COMMANDS, *exact.COMMANDS):

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import click
 
 from tabletop_balance._cli.flags import given, pairs, show, show_answers, show_folder, with_flags, with_game
-from tabletop_balance._study.parameters import GAME_NAMES
 
 if TYPE_CHECKING:
     from tabletop_balance._api.request import Request
@@ -40,10 +39,10 @@ def _request(verb: str, game: str | None, flags: dict[str, object]) -> Iterator[
 @with_game(*_GAME_FILES)
 @with_flags("sweep")
 def sweep(game: str | None, **flags: object) -> int:
-    """Play a study, and report who is overpowered.
+    """Play a game many times, and report what is unfair.
 
-    The flags form a cross product, and what you leave out takes the default study's values. A SPEC is a name with any
-    parameters, such as hunter:lean=3, or your own FILE.py:NAME.
+    Every combination of the values that you give is played. Without flags, that is every table size and every
+    strategy. A SPEC is a strategy's name with any parameters, such as hunter:lean=3, or your own FILE.py:NAME.
     """
     from tabletop_balance._api.results import check
     from tabletop_balance._api.sweep import run_sweep
@@ -62,9 +61,10 @@ def sweep(game: str | None, **flags: object) -> int:
 @with_game(*_GAME_FILES)
 @with_flags("tournament")
 def tournament(game: str | None, **flags: object) -> None:
-    """Seat each strategy against a table of each other.
+    """Find out which strategy is best, by playing them against each other.
 
-    Name two or more strategies for a role to match just those. Name one to match it against the built-in ones.
+    For each pair, one player uses the first and all the others use the second. Name two or more strategies to match
+    just those, or name one to match it against the game's own.
     """
     from tabletop_balance._api.sweep import matrices, run_tournament
 
@@ -79,7 +79,7 @@ def tournament(game: str | None, **flags: object) -> None:
 @with_game(*_GAME_FILES)
 @with_flags("tune")
 def tune(game: str | None, **flags: object) -> None:
-    """Find the smallest printable change that makes the game fair.
+    """Find the smallest change that makes the game fair.
 
     The targets must hold at every table size and against every style of play that you name.
     """
@@ -118,7 +118,7 @@ def learn(game: str | None, **flags: object) -> None:
 )
 @click.option("--out", metavar="DIR", help="Default: the run's own folder.")
 def report(folder: str, formats: tuple[str, ...], out: str | None) -> None:
-    """Render a stored run again, without simulating."""
+    """Draw the report of a results folder again, without playing."""
     from tabletop_balance._api.load import write_report
 
     written = write_report(folder, formats, out)
@@ -130,7 +130,7 @@ def report(folder: str, formats: tuple[str, ...], out: str | None) -> None:
 @click.argument("new")
 @with_flags("compare")
 def compare(old: str, new: str, **flags: object) -> None:
-    """Say what changed between two stored runs, and what it did."""
+    """Say what changed between two results folders, and its effect."""
     from tabletop_balance._api.compare import compare_and_store, what_changed
 
     comparison = compare_and_store(old, new, **given(flags))
@@ -145,11 +145,11 @@ def compare(old: str, new: str, **flags: object) -> None:
     "--where",
     metavar="COLUMN=VALUE",
     multiple=True,
-    help=f"Choose the setting by a column of win_rates.csv, such as game={GAME_NAMES[-1]}. Repeatable.",
+    help="Choose the table by a column of win_rates.csv, such as players=3. Repeatable.",
 )
 @click.option("--seat", metavar="N", help="Tell only what this seat saw. Seats are counted from 1.")
 def replay(folder: str, number: str, seat: str | None, where: tuple[str, ...]) -> None:
-    """Tell game number N of a stored run, turn by turn."""
+    """Tell game number N of a results folder, turn by turn."""
     from tabletop_balance._api.replay import replay_stored
 
     click.echo(replay_stored(folder, number, seat, pairs("where", where)))
@@ -208,7 +208,7 @@ def _serve(source: str | None, port: int | None, no_browser: bool, *, to_play: b
 @click.command()
 @with_game("GAME.py")
 def rules(game: str | None) -> None:
-    """List a game's settings, and which are printed rules and which assumed."""
+    """List a game's settings, which --set and --vary can change."""
     from tabletop_balance._api.listings import rules_printout
 
     click.echo(rules_printout(game))
@@ -225,10 +225,14 @@ def strategies(game: str | None) -> None:
 
 @click.command()
 @click.argument("folder", default=".", metavar="[DIR]")
-@click.option("--game", metavar="NAME", help="Write a small working game, NAME.py, instead.")
-@click.option("--like", metavar="EXAMPLE", help="Start that game from an example, such as siege, mole or pig.")
+@click.option("--game", metavar="NAME", help="Write a small working game, NAME.py.")
+@click.option("--like", metavar="EXAMPLE", help="Start that game from an example, such as millrace, siege or voodoo.")
 def init(folder: str, game: str | None, like: str | None) -> None:
-    """Write a study file, example strategies and the stand-in decks, to edit. No file is replaced."""
+    """Write files to start from. No file is replaced.
+
+    With --game, it writes a game of your own. Without, it writes a study file, example strategies and Vudù's decks,
+    for the built-in games.
+    """
     from tabletop_balance._api.init import init
 
     started = init(folder, game=game, like=like)
@@ -240,7 +244,7 @@ def init(folder: str, game: str | None, like: str | None) -> None:
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="GAME.py [STRATEGIES.py ...]")
 def check(files: tuple[str, ...]) -> int:
-    """List every mistake in your game or strategies, and what keeps them from compiling."""
+    """List every mistake in your game or strategies, and what makes them slow."""
     from tabletop_balance._api.checking import check_files
 
     diagnosis = check_files(files)

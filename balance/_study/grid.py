@@ -149,7 +149,7 @@ class Grid:
         styles = [style for style in self.builder.entry.styles if self._learns and self.builder.is_learned(style)]
         if styles and len(points) > self._most_versions_learned:
             if changes is None:
-                warn("so wide a grid leaves out the learned player, who trains for each version. Add it: --learned")
+                warn("the learned player is left out, as it would train for each of so many values. Add it: --learned")
             return []
         return styles
 

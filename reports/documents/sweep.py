@@ -74,7 +74,7 @@ def document(run: Run, chapter_for: Callable[[GameRecord], tuple[Chapter, Playbo
     parts = [replace(part, sections=[_with_findings(each, placed) for each in part.sections]) for part in parts]
     notes = list(_notes(parts, plays))
     if left := [each.question for each in candidates if each not in kept and each.size]:
-        notes.append(f"More is off than fits here. See the report for: {' '.join(left)}")
+        notes.append(f"There are more problems than fit here. See the report for: {' '.join(left)}")
     parts.append(method.part(run, has_players=False))
     files, settings = short_names(run.manifest), run.manifest.settings
     keys = {key for each in settings for key in (*each.rules, *each.varied, *each.strategies)}
@@ -95,9 +95,7 @@ def _facts(best: Sequence[SettingResult], sections: Sequence[Section]) -> list[t
         SKILL, ["Not measured" if best[0].game.has_decisions else "It plays no part, as nobody has a choice"]
     )
     is_open = any(rate.verdict == UNDECIDED for each in best for rate in each.estimates)
-    words.setdefault(
-        WRONG, ["Nothing is shown to be, but some results are undecided" if is_open else "Nothing was found"]
-    )
+    words.setdefault(WRONG, ["Nothing for certain, but some results are undecided" if is_open else "Nothing was found"])
     return [(label, f"{wording.sentence('; '.join(words[label]))}.") for label in FACTS if label in words]
 
 

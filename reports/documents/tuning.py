@@ -72,7 +72,7 @@ def document(outcome: Outcome) -> Document:
         answers.append(Finding("After:", " ".join(_standing(after.run, outcome.targets))))
     if _is_unlearned(outcome):
         flags = " ".join(f"--{slot} learned" for slot in after.run.results[0].setting.strategies if "@" not in slot)
-        how = f"To see what they make of it, sweep the change with {flags}."
+        how = f"To test it with such players, sweep the change with {flags}."
         answers.append(Finding("Not tested:", f"No player who has learned the changed game took part. {how}"))
     if outcome.crashes:
         first, count = outcome.crashes[0], counted(len(outcome.crashes), "version")

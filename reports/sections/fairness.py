@@ -17,7 +17,7 @@ from tabletop_balance.simulate.ending import COOPERATIVE, SCORE, TEAMS
 from tabletop_balance.simulate.errors import listing
 
 LEAVE_IT = "Leave it."
-COMMON = "Do not count on the strongest play: most other styles agree on a gap."
+COMMON = "Do not count on the strongest play: most other styles of play show the same gap."
 _MOST_STYLES = 2
 
 
@@ -184,7 +184,7 @@ def sections(results: Results, playbook: Playbook) -> list[Section]:
     if not any(result.kind == COOPERATIVE or (result.kind == SCORE and result.scores) for result in results):
         return found
     # Without rivals, one that is in every game has nothing to be set against.
-    game, same = results[0].game, "The same are in every game, which leaves no games without them to compare."
+    game, same = results[0].game, "Every game has the same ones, so there are no games without them to compare."
     dealt = {CHARACTER: _always_there(results)} if game.characters else {}
     for by, why in (dealt | {each.name: same for each in game.setups if each.per_seat}).items():
         if by not in kinds:

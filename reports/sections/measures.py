@@ -14,7 +14,7 @@ from tabletop_balance.reports.wording import hundredths
 from tabletop_balance.simulate.ending import TEAMS
 
 _MOST_COLUMNS, _MOST_SETTINGS, _MOST_PARTS = 5, 40, 20
-_CAVEAT = "That shows company, not cause: a seat may get a tag because it is already ahead or behind."
+_CAVEAT = "The tag need not be the cause: a seat may get a tag because it is already ahead or behind."
 _MOST_POINTS, _MOST_ROWS = 12, 40
 
 

@@ -17,7 +17,7 @@ _MOST_VALUES = 8
 _WINS = {
     RIVALS: "A shared win is split equally.",
     COOPERATIVE: "The players win or lose together.",
-    TEAMS: "Each member of the winning team wins whole.",
+    TEAMS: "Each member of the winning team gets a whole win.",
     SCORE: "A higher score is taken to be better.",
 }
 
@@ -39,7 +39,9 @@ def _judging(run: Run) -> str:
         "times in 100 by itself."
     ]
     if learned := [result for result in run.results if result.setting.learned]:
-        own = f"Its {learned[0].rows:,} {figures} are a family of their own. " if learned[0] is not first else ""
+        own = (
+            f"The intervals of its {learned[0].rows:,} {figures} hold together too. " if learned[0] is not first else ""
+        )
         said.append(
             f"Learned play is shared out among {TRAININGS} independent trainings. {own}Its intervals also allow for "
             "how the trainings differ."
@@ -64,7 +66,7 @@ def _judging(run: Run) -> str:
             "otherwise undecided."
         )
     if any(rate.is_relative for rate in run.rates):
-        said.append("Where that yardstick is measured too, the interval takes in its doubt.")
+        said.append("Where the fair share is itself measured, the interval allows for the error in it too.")
     if any(each.edge for result in run.results if result.kind == SCORE for each in result.scores):
         said.append(
             f"The average score of a lone character, or a setup, is judged against the others', with a margin of "

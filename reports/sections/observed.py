@@ -177,5 +177,5 @@ def combos(observed: Observed) -> Iterator[Finding]:
             question,
             f"Yes. {top.first} and {top.second} add {amount(result, top.together)} together, {apart}.",
             joined(f"Likewise {listing(more)}." * bool(more), how),
-            "If that is not meant, weaken what the one does for the other.",
+            "If that is not meant, weaken the way in which these two cards help each other.",
         )

@@ -61,7 +61,7 @@ def blocks(results: Sequence[SettingResult], setup: str) -> list[Block]:
         return []
     question = f"Does any character go with one {wording.singular(setup)} too well or too badly?"
     if not (found := [each for result in results if (each := _surprise(result, setup))]):
-        none = Finding(question, "No pair is shown to differ from what its two would give.")
+        none = Finding(question, "No pair is shown to do better or worse than its two parts would suggest.")
         return [none, _grid(play.example(results), setup)]
     size, result, pair, expected = max(found, key=lambda each: each.size)
     own, due = (in_units(result.estimates[0], each, 0) for each in (pair.estimate.value, expected))

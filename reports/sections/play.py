@@ -272,7 +272,7 @@ def _luckless_note(results: Results) -> str:
     if not any(each.is_unsettled for each in deep):
         return "That is not proved, but every training ends the same way, and no challenger overturned it."
     return (
-        "The game has no luck, so self-taught players repeat a few lines, and their wins do not tell who wins with "
+        "The game has no luck, so self-taught players repeat a few games, and their wins do not tell who wins with "
         f"best play. It takes a proof, or trainings that agree and withstand a challenger: try {more_effort(results)}."
     )
 

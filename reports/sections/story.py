@@ -149,7 +149,7 @@ def _sources(results: Results) -> Iterator[Block]:
         for kind, estimate in (("winners", each.winners), ("the others", each.others))
         if not math.isnan(estimate.value)
     ]
-    caption = f"For {wording.situation(result)}. Winners do well in most things, so this shows company, not cause."
+    caption = f"For {wording.situation(result)}. Winners do well in most things, so this need not be why they win."
     plot = Dots([Panel("", points)], "Average points for one player")
     yield Chart(f"{wording.slug(result.game.name)}-sources", title, plot, f"{caption} All are in sources.csv.")
 
@@ -176,8 +176,8 @@ def _matchups(results: Results) -> Iterator[Block]:
         f"Yes. {title}; their records suggest {hundredths(lead.expected, 0)}.",
         joined(f"Likewise {wording.few(more)}." if more else "", _where(result)),
         caveat=play.basis([result]),
-        advice="If that is not meant, soften what the one does to the other. If it is, deal the characters at random, "
-        "or have them chosen in secret.",
+        advice="If that is not meant, weaken what gives the winner its edge in this matchup. If it is meant, deal the "
+        "characters at random, or have them chosen in secret.",
         risk=100 * edges[found[0]],
     )
     names, cells = result.setting.cast, {(pair.winner, pair.loser): pair.share for pair in pairs}

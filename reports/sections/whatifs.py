@@ -22,8 +22,7 @@ from tabletop_balance.simulate.errors import listing
 _MOST_KEYS, _MOST_LISTED = 3, 6
 # The designer asked these questions, so the first two are on page one.
 _ADVICE = (
-    "The tables of what-ifs give what was measured at each value. Confirm your choice on another --seed before you "
-    "print it.",
+    "Pick a value from the report's table of what-ifs. Confirm it on another --seed before you print it.",
     "Choose its value likewise.",
     "",
 )

@@ -165,5 +165,5 @@ def test_a_tag_shows_company_and_counts_toward_no_verdict():
     (tag,) = results.table("tags").itertuples()
     assert tag.low < 0.4 / (0.4 + 0.2) < tag.high
     assert tag.tagged_seats == pytest.approx(20_000 * 5 * 0.3, rel=0.02)
-    assert "company, not cause" in " ".join(results.summary().split())
+    assert "need not be the cause" in " ".join(results.summary().split())
     assert check(results).outcome == "passed"
