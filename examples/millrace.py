@@ -12,7 +12,8 @@ import tabletop_balance as tb
 GOODS = ["wood", "clay", "wool", "iron"]
 PRICE = {good: f"cost_{good}" for good in GOODS}
 
-game = tb.Game("Millrace", players=[2, 3, 4], settings={"goal": 40, "wage": 2, "barn": 10, "rounds": 30})
+settings = {"goal": 40, "wage": 2, "barn": 10, "rounds": 30, "head_start": 0}
+game = tb.Game("Millrace", players=[2, 3, 4], settings=settings)
 columns = {"kind": ["mill", "guild", "house"], "good": GOODS, "points": int}
 game.sheet("cards", "millrace_buildings.csv", columns=columns, price=PRICE)
 game.sheet("orders", "millrace_orders.csv", columns=["points"], price=PRICE)
@@ -66,6 +67,8 @@ def play(table, rules):
         table.shuffle(pile)
         table.draw(pile, row, count)
     table.deal(deck, plans, 3)
+    for seat in range(table.players):  # Each seat starts this many points ahead of the one before.
+        table.points[seat] = seat * rules.head_start
     for number in range(1, rules.rounds + 1):
         table.say(f"\nRound {number}:", seen_by="all")
         for seat in range(table.players):

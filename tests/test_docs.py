@@ -1,6 +1,11 @@
-"""Runs the manual's examples, each page in an empty folder."""
+"""Runs the manual's examples, each page in an empty folder.
+
+A block marked `title="FILE"` is saved as that file, one marked `from="FILE"` quotes it, and one marked `slow` is run
+only with the long tests.
+"""
 
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -10,32 +15,55 @@ from tabletop_balance.simulate.games.escalpo import rules as escalpo
 from tabletop_balance.simulate.games.escalpo.game import ESCALPO
 from tabletop_balance.simulate.games.voodoo.game import VOODOO
 from tests import architecture
-from tests.helpers import ROOT, write
+from tests.helpers import EXAMPLES, ROOT, write
 from tests.simulate.games.voodoo.watching import VIEW_FIELDS
 
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
-BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r'^```(\w+)(?: (title|from|slow)(?:="(.+?)")?)?\n(.*?)^```', re.MULTILINE | re.DOTALL)
 
 
 def text_of(name):
     return PAGES[name].read_text("utf-8")
 
 
-@pytest.mark.parametrize("name", [name for name in PAGES if re.search("^```(console|python)", text_of(name), re.M)])
+def pages_with(opening, *marks):
+    return [pytest.param(name, marks=marks) for name in PAGES if re.search(f"^```{opening}", text_of(name), re.M)]
+
+
+def assert_excerpts(shown, whole):
+    """An ellipsis at the end of a line stands for whatever is left out."""
+    for excerpt in shown.split("...\n"):
+        assert " ".join(excerpt.split()) in " ".join(whole.split())
+
+
+def run_commands(block, balance):
+    for example in block.split("$ balance ")[1:]:
+        command, _, shown = example.partition("\n")
+        assert_excerpts(shown, balance(command, code=int(bool(re.match(r"\d+ mistakes?:", shown)))).out)
+
+
+@pytest.mark.parametrize("name", pages_with("(console|python)"))
 def test_examples_print_what_the_page_shows(name, balance, monkeypatch):
     monkeypatch.syspath_prepend(Path.cwd())
     monkeypatch.delitem(sys.modules, "my", raising=False)
-    for language, file, body in BLOCK.findall(text_of(name)):
-        if file:
+    if name == "README.md":  # Its reader is in the checkout.
+        shutil.copytree(EXAMPLES, "examples")
+    for language, mark, file, body in BLOCK.findall(text_of(name)):
+        if mark == "title":
             write(file, body)
+        elif mark == "from":
+            assert_excerpts(body, (ROOT / file).read_text("utf-8"))
         elif language == "python":
             exec(body, {})
-        elif language == "console":
-            for example in body.split("$ balance ")[1:]:
-                command, _, shown = example.partition("\n")
-                said = balance(command, code=int(bool(re.match(r"\d+ mistakes?:", shown)))).said
-                for excerpt in shown.split("...\n"):
-                    assert " ".join(excerpt.split()) in said, command
+        elif language == "console" and mark != "slow":
+            run_commands(body, balance)
+
+
+@pytest.mark.parametrize("name", pages_with("console slow", pytest.mark.long))
+def test_slow_examples_do_too(name, balance):
+    for _, mark, _, body in BLOCK.findall(text_of(name)):
+        if mark == "slow":
+            run_commands(body, balance)
 
 
 @pytest.mark.parametrize("name", PAGES)
