@@ -154,15 +154,20 @@ def only_native_touches_the_compiler(files):
 def general_code_knows_no_game(files):
     """As an import, a name or a string. Comments, docstrings and a command's help may give examples."""
     for path, tree in modules(files).items():
-        if re.search(GAMES, path) or path.startswith(MAY_NAME_GAMES):
-            continue
-        prose = {node.value for node in ast.walk(tree) if _holds_prose(node)}
-        for node in (each for each in ast.walk(tree) if each not in prose):
-            for _, value in ast.iter_fields(node):
-                found = isinstance(value, str | bytes) and GAME_WORDS.search(str(value))
-                is_keyword = value in PROMISED_KEYWORDS and not isinstance(node, ast.Constant)
-                if found and not (is_keyword and path.startswith(f"{FOLDER}/_api/")):
-                    yield f"{path}, line {node.lineno}: {found[0]}"
+        if not (re.search(GAMES, path) or path.startswith(MAY_NAME_GAMES)):
+            yield from _game_words(tree, path)
+
+
+@functools.cache
+def _game_words(tree, path):
+    prose, words = {node.value for node in ast.walk(tree) if _holds_prose(node)}, []
+    for node in (each for each in ast.walk(tree) if each not in prose):
+        for _, value in ast.iter_fields(node):
+            found = isinstance(value, str | bytes) and GAME_WORDS.search(str(value))
+            is_keyword = value in PROMISED_KEYWORDS and not isinstance(node, ast.Constant)
+            if found and not (is_keyword and path.startswith(f"{FOLDER}/_api/")):
+                words.append(f"{path}, line {node.lineno}: {found[0]}")
+    return words
 
 
 def _holds_prose(node):

@@ -1,3 +1,4 @@
+import gc
 import os
 import shlex
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ os.environ["BALANCE_REUSE"] = "off"
 os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=str(_KEPT / "bytecode"))
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+# Importing and compiling make millions of lasting objects, which the collector would scan again and again.
+gc.set_threshold(100_000)
 
 
 def pytest_addoption(parser):
@@ -24,8 +27,11 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(items):
-    """The longest files start first, so that no core is left to finish one alone."""
-    items.sort(key=lambda item: item.path.name not in ("test_docs.py", "test_every_game.py", "test_report.py"))
+    """The longest files start first, so that no core is left to finish one alone.
+
+    Files that compile the same games do not start together, so that the later one finds them in the cache.
+    """
+    items.sort(key=lambda item: item.path.name not in ("test_docs.py", "test_learned.py", "test_earned.py"))
 
 
 @dataclass
@@ -38,6 +44,13 @@ class Outcome:
     def said(self):
         """Standard output without its line breaks."""
         return " ".join(self.out.split())
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _earlier_objects_go_unscanned():
+    """Or a full collection takes seconds by the end of the run."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

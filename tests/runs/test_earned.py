@@ -155,6 +155,7 @@ def test_the_ladder_counts_finished_games_only():
     assert values["trained", "random"] > 0.95
 
 
+@pytest.mark.long
 def test_dice_that_happen_to_number_as_the_players_are_read_as_dice():
     text = """
     class Dice(NamedTuple):

@@ -78,7 +78,7 @@ def interrupt(balance, monkeypatch):
     [
         (DICE, 45_000),
         (f"sweep {USUAL_FLAGS} --vary bonus=1,2 --precision 0.3 --no-report", 50_000),
-        ("tournament voodoo --strategy settler --strategy chaser --games 2000 --no-report", 9000),
+        ("tournament escalpo --survivor random --survivor greedy --games 2000 --no-report", 9000),
     ],
 )
 def test_resuming_gives_the_bytes_of_an_unbroken_run(balance, interrupt, line, games):

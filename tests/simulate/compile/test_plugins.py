@@ -234,15 +234,25 @@ def test_a_voodoo_plugin_sees_the_dice():
     assert_measure(measure(results, "rerolls"), (5 / 6) ** 5)
 
 
-@pytest.mark.parametrize(
-    ("decision", "result", "expected"),
-    [("aim", "math.nan", "NaN"), ("draw", "view.scores[9]", "IndexError")],
-)
-def test_a_faulty_voodoo_plugin_is_explained(refused, decision, result, expected):
-    head = "import math\nfrom tabletop_balance import voodoo"
-    write("my.py", f"{head}\n@voodoo.{decision}\ndef mine(view, option):\n    return {result}")
-    message = refused("sweep voodoo --players 3 --strategy my.py:mine --games 100")
-    assert "my.py, line 5" in message
+FAULTY_VOODOO = """
+    import math
+    from tabletop_balance import voodoo
+
+    @voodoo.aim
+    def mine(view, curse, fault=0):
+        return math.nan if fault == 1 else curse.points
+
+    @voodoo.draw
+    def mine(view, deck, fault=0):
+        return view.scores[9] if fault == 2 else 1 + deck
+"""
+
+
+@pytest.mark.parametrize(("fault", "line", "expected"), [(1, 6, "NaN"), (2, 10, "IndexError")])
+def test_a_faulty_voodoo_plugin_is_explained(refused, fault, line, expected):
+    write("my.py", FAULTY_VOODOO)
+    message = refused(f"sweep voodoo --players 3 --strategy my.py:mine:fault={fault} --games 100")
+    assert f"my.py, line {line}" in message
     assert expected in message
 
 
@@ -252,7 +262,7 @@ def test_the_examples_that_init_writes_run(balance):
     for flags in (
         "study.toml",
         "--players 3 --killer my_strategies.py:sneaky:lean=2",
-        "--strategy planner+my_strategies.py:spiteful",
+        "--players 3 --strategy planner+my_strategies.py:spiteful",
     ):
         balance(f"sweep {flags} --games 100 --no-report --out run --overwrite")
         assert "my_strategies.py" in tb.load("run").win_rates.to_csv()

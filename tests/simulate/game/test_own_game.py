@@ -20,17 +20,20 @@ def test_pig_with_both_holding_at_20():
 
 def best_pig_play():
     """Whether to roll, by [my score, their score, pot], from value iteration."""
-    wins, rolls = np.ones((100, 100, 106)), np.zeros((100, 100, 100), bool)
+    at_start, rolls = np.zeros((100, 200)), np.zeros((100, 100, 100), bool)  # The wins of whoever starts a turn.
     for total in range(198, -1, -1):
         mine = np.arange(max(0, total - 99), min(total, 99) + 1)
-        theirs = total - mine
+        theirs = total - mine  # The same scores, backwards.
+        hold = 1 - at_start[theirs, mine + np.arange(100)[:, None]]  # By pot, as are the next two.
+        hold[0] = 0
+        wins, roll = np.ones((106, len(mine))), np.zeros_like(hold)
         for _ in range(40):
+            after_a_1 = 1 - wins[0, ::-1]
             for pot in range(99 - mine[0], -1, -1):
-                me, them = mine[mine + pot < 100], theirs[mine + pot < 100]
-                roll = (1 - wins[them, me, 0] + wins[me, them, pot + 2 : pot + 7].sum(axis=1)) / 6
-                hold = 1 - wins[them, me + pot, 0] if pot else 0
-                wins[me, them, pot], rolls[me, them, pot] = np.maximum(roll, hold), roll > hold
-    return wins[0, 0, 0], rolls
+                roll[pot] = (after_a_1 + wins[pot + 2 : pot + 7].sum(axis=0)) / 6
+                np.maximum(roll[pot], hold[pot], out=wins[pot])
+        at_start[mine, theirs], rolls[mine, theirs] = wins[0], (roll > hold).T
+    return at_start[0, 0], rolls
 
 
 def test_pig_with_a_table_of_optimal_play():

@@ -137,7 +137,7 @@ def test_a_branch_counts_toward_no_tally(form):
     assert tallies.to_json(match.play(0, 50)) == before
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(each, marks=pytest.mark.long) for each in (2, 3))])
 def test_made_up_rules(seed):
     match = match_of(made_up_game(seed), strategy="fussy")
     for game in (form(match) for form in FORMS):
@@ -230,9 +230,10 @@ def test_a_heap_that_fills_stops_only_its_branch():
     assert (large.step(6), large.step(6)) == (6, 6)
 
 
-def test_lists_that_fill_the_heap_at_any_point_spoil_nothing():
+@pytest.mark.parametrize("step", [448, pytest.param(64, marks=pytest.mark.long)])
+def test_lists_that_fill_the_heap_at_any_point_spoil_nothing(step):
     match, filled = match_of(made_up_game(0), strategy="fussy"), collections.Counter()
-    for size in range(0, 40_000, 64):
+    for size in range(0, 40_000, step):
         game = CompiledGame(match, heap_bytes=size)
         try:
             game.start(1)
