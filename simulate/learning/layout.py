@@ -95,6 +95,7 @@ MEMORY = np.dtype(
         ("skips_unfinished", np.int64),  # Whether an unfinished game leaves its rewards as NaN, as in a measurement.
         ("exploration", np.float64),
         ("obedience", np.float64),  # The chance that it takes the advice.
+        ("probe", np.int64),  # The address of a `PROBE`, or 0.
     ]
 )
 # What one seat of one game meets after a decision, as the rollout is read backwards.

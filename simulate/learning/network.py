@@ -36,9 +36,12 @@ from tabletop_balance.simulate.learning.layout import (
     LINE,
     SCRATCH,
 )
+from tabletop_balance.simulate.learning.probe import PROBE
 
 AHEAD = 1024  # Bytes of a rollout that are fetched before they are needed: about one decision's activations.
 _LEAST_AMOUNT = 1e-4
+_NEVER, _SCRAMBLE = -1e30, 0x9E3779B1  # A logit, and a factor that spreads any run of words evenly over them all.
+_probes_at = array_at(PROBE)
 _OBEDIENCE_STEPS = 1024  # A word's lowest bits hardly bear on the pick, so they serve for this.
 _columns_at, _bytes_at, _new_scratch = array_at(COLUMN), array_at(np.uint8), record_on_stack(SCRATCH)
 
@@ -71,6 +74,8 @@ def choose(address: int, game: int, number: int, seat: int, character: int, view
         list_items(memory, decision, values, found, activations)
     forward(memory.weights, decision, activations, activations.layers, activations.logits)
     _softmax(activations)
+    if memory.probe:
+        word = _veto(_probes_at(memory.probe)[0], number, seat, activations, word)
 
     kept, even, chances = 1 - memory.exploration, memory.exploration / count, floats_at(activations.chances)
     drawn, edge, picked = (word + 0.5) * 2.0**-32, 0.0, 0
@@ -99,6 +104,26 @@ def choose(address: int, game: int, number: int, seat: int, character: int, view
         memory.step_count += 1  # Even without room, so that the caller learns how much is needed.
         memory.value_count += room
     return int(option)
+
+
+@inline
+def _veto(probe: Any, number: int, seat: int, activations: Any, word: int) -> int:
+    """The word to pick by. If `word` would pick a vetoed option, it is a new one, and the others get the chances."""
+    if probe.seat != seat or probe.decision != number:
+        return word
+    vetoed, options = _bytes_at(probe.vetoed), integers_at(activations.options)
+    drawn, edge, picked, others = (word + 0.5) * 2.0**-32, 0.0, 0, 0
+    for each in range(activations.option_count):
+        edge += floats_at(activations.chances)[each]
+        picked += (drawn >= edge) & (each < activations.option_count - 1)
+        others += vetoed[options[each]] == 0
+    if not (others and vetoed[options[picked]]):
+        return word
+    for each in range(activations.option_count):
+        if vetoed[options[each]]:
+            floats_at(activations.logits)[each] = _NEVER
+    _softmax(activations)
+    return (word * _SCRAMBLE) & 0xFFFFFFFF
 
 
 @inline

@@ -10,10 +10,12 @@ from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.box import ALL, NO_CARD, NO_SLOT, NOBODY, OWNER, Pile
 from tabletop_balance.simulate.game.cards import knowledge
 from tabletop_balance.simulate.game.cards.stack import SHARED, Stack
+from tabletop_balance.simulate.game.counting import LEARNER
 from tabletop_balance.simulate.game.seating import RANDOM_CARD
 from tabletop_balance.simulate.game.table.base import Array, Numbers
 from tabletop_balance.simulate.game.table.setups import SetupTable
 from tabletop_balance.simulate.game.values import WHOLES, listed, seat_after
+from tabletop_balance.simulate.learning.probe import note_deal
 from tabletop_balance.simulate.rng import WORD
 from tabletop_balance.simulate.spreadsheets.card_values import Kinds
 from tabletop_balance.simulate.spreadsheets.decks import MOST_CARDS
@@ -278,9 +280,9 @@ class PileTable(SetupTable):
         """Counts a card that a seat gets by no choice of its own, and gives the card that takes its place."""
         if self._policies.counts_choices and self._counts is not None:
             self._counts.dealt[pile.sheet, stack.owner, card] += 1
-        if not self._inputs.has_swaps:
-            return card
-        instead = int(self._inputs.swapped[pile.sheet, stack.owner, card])
+        instead = int(self._inputs.swapped[pile.sheet, stack.owner, card]) if self._inputs.has_swaps else NO_CARD
+        if instead == NO_CARD and self._counts is not None and self._counts.status[LEARNER]:
+            instead = note_deal(int(self._counts.status[LEARNER]), self._game, stack.owner, pile.sheet, card)
         return (
             card if instead == NO_CARD else self._random_other(card, pile.sheet) if instead == RANDOM_CARD else instead
         )

@@ -13,6 +13,7 @@ from tabletop_balance.simulate.game.narrator import Narrator
 from tabletop_balance.simulate.game.seating import Inputs, Policies
 from tabletop_balance.simulate.game.table.asking import Driver
 from tabletop_balance.simulate.game.table.choosing import ChoosingTable
+from tabletop_balance.simulate.learning.probe import is_skipped
 
 _classes: "weakref.WeakKeyDictionary[Design, type[Table]]" = weakref.WeakKeyDictionary()
 
@@ -126,6 +127,8 @@ def play_games(design: Design, policies: Policies, inputs: Inputs, counts: Count
     """A full histogram ends it early. If a game raises, `counts` holds a part of it, and says which it was."""
     table = table_class(design)
     for game in range(first, first + count):
+        if counts.status[LEARNER] and is_skipped(int(counts.status[LEARNER]), game):
+            continue
         counts.status[GAME_IN_HAND] = game
         table(design, policies, inputs, counts, game)._play()
         if counts.status[IS_FULL]:
