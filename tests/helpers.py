@@ -8,6 +8,7 @@ import pandas as pd
 import pypdf
 
 from tabletop_balance.analysis.results.folder import Folder
+from tabletop_balance.simulate import cache
 from tabletop_balance.simulate.engine.store import JobStore
 
 ROOT = Path(__file__).parent.parent
@@ -67,6 +68,13 @@ def stored_bytes(folder):
     files = [*Path(folder).glob("*.csv"), Path(folder, "tallies.json")]
     assert len(files) > 2
     return {file.name: file.read_bytes() for file in files}
+
+
+class Forgetful:
+    """In the place of the job store's cache, so that jobs are done again and nothing is compiled again."""
+
+    fetch = keep = staticmethod(lambda *_arguments: None)
+    digest = staticmethod(cache.digest)
 
 
 def logged(folder):

@@ -56,6 +56,7 @@ class Worth:
     leeway: float = 0.0  # How much wider its interval could be, on each side, with its verdict still standing.
     edit: Edit | None = None  # What mends it, where no price does.
     tried: Sequence[str] = ()  # The columns in which such an edit was sought.
+    is_put_off: bool = False  # The sweep could not afford to finish the search for one, or for a price.
 
     @property
     def card(self) -> Card:
@@ -79,7 +80,7 @@ class Worth:
     def widened(self, slack: float, margin: float) -> "Worth":
         """Allowing for players who are better by `slack`. A cure rests on its retest's verdict too."""
         wider = replace(self, low=round(self.low - slack, 6), high=round(self.high + slack, 6))
-        uncured = replace(wider, suggested_price=None, edit=None, tried=())
+        uncured = replace(wider, suggested_price=None, edit=None, tried=(), is_put_off=False)
         if slack > self.leeway:
             return replace(uncured, verdict=UNDECIDED, victims=())
         return uncured if slack > margin else wider

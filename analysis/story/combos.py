@@ -16,8 +16,8 @@ from scipy.special import logit
 
 from tabletop_balance.analysis.results.observations import Combo
 from tabletop_balance.analysis.results.statistics import Estimate, z_score
-from tabletop_balance.analysis.story.watching import Numbers
-from tabletop_balance.analysis.worth.probes import Lab
+from tabletop_balance.analysis.story.forecasts import Numbers
+from tabletop_balance.analysis.worth.lab import Lab
 from tabletop_balance.analysis.worth.subjects import Subject, without
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.learning.assessment import Told

@@ -7,7 +7,8 @@ from dataclasses import asdict
 from tabletop_balance.analysis.results.observations import POINTS, Combo, Plan, Stakes, Suspense, suspense_from_json
 from tabletop_balance.analysis.results.worth import DEALT, Valuation
 from tabletop_balance.analysis.story import combos, plans, stakes, suspense
-from tabletop_balance.analysis.story.watching import FEWEST_GAMES, Watcher
+from tabletop_balance.analysis.story.forecasts import FEWEST_GAMES, Watcher
+from tabletop_balance.analysis.worth.allowance import share_of_steps
 from tabletop_balance.analysis.worth.examiner import Worker
 from tabletop_balance.analysis.worth.subjects import Subject, subjects_of
 from tabletop_balance.simulate import budget
@@ -15,7 +16,6 @@ from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.ending import COOPERATIVE, RIVALS, SCORE
 from tabletop_balance.simulate.files import fingerprint
 from tabletop_balance.simulate.learning.assessment import Told, is_score, luck
-from tabletop_balance.simulate.learning.config import TrainingConfig
 from tabletop_balance.simulate.learning.ensemble import TRAININGS
 from tabletop_balance.simulate.learning.jobs import Job
 from tabletop_balance.simulate.learning.shape import UnlearnableError
@@ -24,9 +24,10 @@ from tabletop_balance.simulate.options import essence
 from tabletop_balance.simulate.setting import Setting
 
 _SHARE_OF_PLAIN_GAMES = 1 / 8
-# At a table of two, all the plans together train for as long as so many challengers. Below the least, old habits stay.
-_CHALLENGERS, _LEAST_FOR_A_PLAN = 4, 200_000
-# In decisions at an effort of 1: to measure a plan, and for each training to screen the pairs and to retest them.
+# In decisions at an effort of 1: what all the plans together train for at a table of two, and the most for one.
+_FOR_ALL_PLANS, _FOR_A_PLAN = 5_000_000, 1_250_000
+_LEAST_FOR_A_PLAN = 200_000  # With less, old habits stay.
+# The same: to measure a plan, and for each training to screen the pairs and to retest them.
 _MEASURING, _SCREENING, _RETESTING = 400_000, 750_000, 1_250_000
 _GAMES_FOR_A_PLAN, _FEWEST_TO_RETEST = (1000, 10_000), 1500
 _MOST_CARDS = 60
@@ -46,7 +47,8 @@ class Observer:
         """`setting` seats one learned player, who is trained, unless the game has no decisions."""
         learned = next(iter(setting.learned.values()), None)
         self._weights = learned.ensemble.weights if learned and learned.ensemble else (b"",) * TRAININGS
-        self._setting, self._table, self._effort = setting, self_play(setting), learned.effort if learned else 1.0
+        self._table = self_play(setting)
+        self._effort = (learned.effort if learned else 1.0) * share_of_steps(self._table)
         self._seed, self._worker = seed, worker
         self._games = budget.games_at_all([self._table], most_games, _SHARE_OF_PLAIN_GAMES)
 
@@ -66,9 +68,8 @@ class Observer:
         pushes = plans.toward_sources(points, score, is_score=is_score(table))
         sources = [each.name for each in pushes]
         pushes = [plans.Push(), *pushes, *plans.toward_kinds(table, gained)]
-        challenge = TrainingConfig(self._setting, self._seed, self._effort).challenge
-        afforded = _CHALLENGERS * challenge * 3 // (table.players + 1)  # Each more seat adds half of the first's work.
-        decisions = min(challenge, afforded // len(pushes))
+        afforded = _FOR_ALL_PLANS * 3 / (table.players + 1)  # Each more seat adds half of the first's work.
+        decisions = int(self._effort * min(_FOR_A_PLAN, afforded / len(pushes)))
         if len(pushes) == 1 or decisions < _LEAST_FOR_A_PLAN or table.obstacles:
             return []
         fewest, most = _GAMES_FOR_A_PLAN

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from tabletop_balance.analysis.results.observations import Stakes
 from tabletop_balance.analysis.results.statistics import z_score
-from tabletop_balance.analysis.story.watching import (
+from tabletop_balance.analysis.story.forecasts import (
     FEWEST_GAMES,
     MOST_CALIBRATION_ERROR,
     Batch,

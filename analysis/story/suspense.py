@@ -23,7 +23,7 @@ from tabletop_balance.analysis.results.observations import (
     Suspense,
 )
 from tabletop_balance.analysis.results.statistics import Estimate, z_score
-from tabletop_balance.analysis.story.watching import (
+from tabletop_balance.analysis.story.forecasts import (
     FEWEST_GAMES,
     MOST_CALIBRATION_ERROR,
     Batch,

@@ -2,16 +2,18 @@
 
 import contextlib
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tabletop_balance.analysis.results.statistics import UNDECIDED
 from tabletop_balance.analysis.results.worth import DEAD, DEALT, DOMINANT, FINE, Card, Edit, Valuation, Worth, unit_of
 from tabletop_balance.analysis.worth import prices as pricing
+from tabletop_balance.analysis.worth.allowance import FOR_A_RECHECK, Allowance
 from tabletop_balance.analysis.worth.examiner import Examiner, Worker
 from tabletop_balance.analysis.worth.subjects import Edits, Subject, cards_in_use, price_cells
 from tabletop_balance.analysis.worth.verdicts import Look
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.learning.shape import UnlearnableError
+from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.setting import Setting
 
 _WAYS = {DEAD: -1, DOMINANT: 1}
@@ -25,10 +27,14 @@ class Table:
 
 
 def appraise(
-    tables: Sequence[Table], seed: int, margin: float, worker: Worker, only: Collection[Card] = ()
+    tables: Sequence[Table], seed: int, margin: float, worker: Worker, allowance: Allowance, only: Collection[Card] = ()
 ) -> list[Valuation]:
     """`margin` is a fraction of 1. If `only` some cards are wanted, no cure is sought."""
-    appraisals = [_Appraisal(each, seed, margin, worker, only) for each in tables]
+    appraisals = []
+    for table in tables:
+        examiner = Examiner(table.setting, seed, margin, table.slack, worker, allowance)
+        first = examiner.first_look([each for each in examiner.subjects if each.card in only])
+        appraisals.append(_Appraisal(table, examiner, first, only))
     seeks_cures = not only and all(each.can_try_more for each in appraisals)
     for each in appraisals:
         each.settle(seeks_cures=seeks_cures)
@@ -38,21 +44,33 @@ def appraise(
     return [valuation for each in appraisals if (valuation := each.valuation(edits)).rows]
 
 
+def reappraise(
+    table: Table, rules: Rules, cards: Collection[Card], seed: int, margin: float, worker: Worker
+) -> Valuation:
+    """The verdicts on these cards under edited `rules`, by the table's own players once they have learned the edit."""
+    # These are the sweep's own jobs, which are most likely kept.
+    before = Examiner(table.setting, seed, margin, table.slack, worker).screening()
+    table = replace(table, setting=replace(table.setting, rules=rules))
+    examiner = Examiner(table.setting, seed, margin, table.slack, worker, Allowance(FOR_A_RECHECK))
+    look = examiner.second_look(before, [each for each in examiner.subjects if each.card in cards])
+    appraisal = _Appraisal(table, examiner, look, cards)
+    appraisal.settle(seeks_cures=False)
+    return appraisal.valuation({})
+
+
 class _Appraisal:
     """One table's verdicts, and the edits that mend its own faults."""
 
-    def __init__(self, table: Table, seed: int, margin: float, worker: Worker, only: Collection[Card]) -> None:
+    def __init__(self, table: Table, examiner: Examiner, first: Look, only: Collection[Card]) -> None:
         self.table, self._only, self._unit = table, only, unit_of(table.setting.game.ending.kind(table.setting.players))
-        self._examiner = examiner = Examiner(table.setting, seed, margin, table.slack, worker)
-        activity = f"Taking each card and option away from one seat at a table of {table.setting.players}"
-        wanted = [each for each in examiner.subjects if each.card in only]
-        self.first = examiner.look(examiner.printed, activity, changed=wanted)
+        self._examiner, self.first = examiner, first
         self._cells = price_cells(table.setting)
         in_use = cards_in_use(table.setting)
         self.verdicts = {each: _verdict(self.first, each) for each in _rows(self.first, in_use)}
         self._gained = {each.sheet for each in self.verdicts if self.first.is_gained(each)}
         self.edits: dict[Card, Edit] = {}
         self._tried: dict[Card, list[str]] = {}  # The columns besides its price.
+        self.put_off: set[Card] = set()  # The allowance ran out before a cure was found.
         self._barred: list[Subject] = []  # What is dominant, and has no edit that mends it.
 
     @property
@@ -97,7 +115,12 @@ class _Appraisal:
         return self._mend(pricing.Search(self._examiner, known, subjects, dict(self.edits), barred, way), ladders)
 
     def _mend(self, search: pricing.Search, ladders: pricing.Ladders) -> Look | None:
+        if self._examiner.allowance.is_spent:
+            self.put_off |= ladders.keys()
+            return None
         edits, look = search.mend(ladders)
+        if self._examiner.allowance.is_spent:
+            self.put_off |= ladders.keys() - edits.keys()
         if look and search.way < 0 and self._ousts_another(search.known, look, edits):
             edits = {card: edit for card, edit in edits.items() if edit.is_price}
         self.edits |= edits
@@ -152,7 +175,7 @@ class _Appraisal:
     def _try_without(self, gone: Sequence[Subject]) -> None:
         if not any(self.first.evidence[each].is_a_choice for each in self._shunned()):
             return
-        if self.can_try_more:
+        if self.can_try_more and not self._examiner.allowance.is_spent:
             with contextlib.suppress(UnlearnableError):
                 version = self._examiner.relearned(gone, "Learning the game without what is dominant")
                 self._reconsider(self._examiner.look(version, "Valuing what is left", self.first))
@@ -195,6 +218,7 @@ class _Appraisal:
         figures = found.worth.value, found.worth.low, found.worth.high
         worth, low, high = (round(self._unit * each, 6) + 0.0 if found.offered else 0.0 for each in figures)
         edit = edits[subject.card] if verdict in _WAYS and self._shows(subject, edits) else None
+        is_put_off = verdict in _WAYS and subject.card in self.put_off and not edit
         return Worth(
             decision=subject.decision or DEALT,
             name=subject.name,
@@ -213,7 +237,8 @@ class _Appraisal:
             victims=look.victims(subject) if verdict == DOMINANT else [],
             leeway=round(self._unit * look.leeway(subject, verdict), 6),
             edit=None if edit and edit.is_price else edit,
-            tried=self._tried.get(subject.card, []),
+            tried=[] if is_put_off else self._tried.get(subject.card, []),
+            is_put_off=is_put_off,
         )
 
 
@@ -222,8 +247,14 @@ def _agreed(appraisals: Sequence[_Appraisal]) -> dict[Card, Edit]:
     agreed = {}
     for card in dict.fromkeys(card for each in appraisals for card in each.edits):
         needing = [each for each in appraisals if card in each.ways]
-        if len({each.ways[card] for each in needing}) == 1 and all(card in each.edits for each in needing):
-            agreed[card] = max((each.edits[card] for each in needing), key=lambda edit: edit.steps)
+        # A table that could not afford a search of its own only retests what another found.
+        searched = [each for each in needing if card in each.edits or card not in each.put_off]
+        if (
+            len({each.ways[card] for each in needing}) == 1
+            and searched
+            and all(card in each.edits for each in searched)
+        ):
+            agreed[card] = max((each.edits[card] for each in searched), key=lambda edit: edit.steps)
     return agreed
 
 

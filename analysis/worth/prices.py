@@ -18,6 +18,7 @@ from tabletop_balance.simulate.spreadsheets.card_columns import NAME
 from tabletop_balance.simulate.spreadsheets.card_values import Column
 
 _RETESTS = 2
+_SEARCHERS = 2  # Trainings. They only point the way, and all of them take the retest.
 
 Row = Mapping[str, Any]  # Of a sheet.
 
@@ -57,7 +58,7 @@ class Search:
         edits, look, overshot = self._confirm(best, places)
         # One step of a coarse number, such as a count of draws, may turn one fault into the other.
         finer = {card: [each for each in hopeful[card] if each is not best[card]] for card in overshot}
-        if not any(finer.values()):
+        if not any(finer.values()) or self.examiner.allowance.is_spent:
             return edits, look
         search = replace(self, settled={**self.settled, **edits})
         more, last, _ = search._confirm(*search._smallest(finer)[:2])
@@ -69,6 +70,8 @@ class Search:
         places: dict[Card, int] = {}
         hopeful: dict[Card, list[Ladder]] = {card: [] for card in ladders}
         for turn in range(max(map(len, ladders.values()), default=0)):
+            if self.examiner.allowance.is_spent:
+                break
             tried = {card: own[turn] for card, own in ladders.items() if turn < len(own)}
             tried = {card: own for card, own in tried.items() if not (own.is_last_resort and card in best)}
             # Only a smaller edit than the best so far is of use.
@@ -103,7 +106,7 @@ class Search:
         """Whether each of these cards keeps its fault. One whose edit breaks the game is left out."""
         try:
             activity = "Learning the game with other numbers on some cards"
-            version = self.examiner.adapted({**self.settled, **edits}, self.barred, "search", activity)
+            version = self.examiner.adapted({**self.settled, **edits}, self.barred, "search", activity, _SEARCHERS)
             look = self.examiner.glance(version, self.subjects, self.known, "Trying those numbers")
         except BalanceError:  # With some numbers, such as no price at all, a game stops or never ends.
             alone = (self._faulty({card: edits[card]}, [card]) for card in cards if len(edits) > 1)
@@ -132,7 +135,8 @@ class Search:
             passed = {card: edit for card, edit in edits.items() if card not in failed}
             overshot |= {card for card, step in failed.items() if step < 0}
             places = {card: place + failed.get(card, 0) for card, place in places.items()}
-            if attempt == _RETESTS or not any(0 <= places[card] < len(ladders[card]) for card in failed):
+            is_last = attempt == _RETESTS or self.examiner.allowance.is_spent
+            if is_last or not any(0 <= places[card] < len(ladders[card]) for card in failed):
                 return passed, look if passed else None, overshot - passed.keys()
         return {}, None, overshot
 

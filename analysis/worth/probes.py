@@ -2,28 +2,25 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tabletop_balance.analysis.worth.lab import FEWEST_GAMES, Choices, Flags, Lab, Numbers, Played, player_of
 from tabletop_balance.analysis.worth.subjects import Subject, without
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.learning import storage
 from tabletop_balance.simulate.learning.assessment import Told
-from tabletop_balance.simulate.learning.memory import Memory, Rollout
-from tabletop_balance.simulate.learning.player import LearnedPlayer
-from tabletop_balance.simulate.learning.tables import self_play
 from tabletop_balance.simulate.learning.training import train
-from tabletop_balance.simulate.learning.weights import refitted
 from tabletop_balance.simulate.rng import Key, stream_key
 from tabletop_balance.simulate.setting import Setting
-from tabletop_balance.simulate.tallies import CHOICES, DEALT
 
-_FEWEST_GAMES, _MOST_GAMES, _GAMES_AT_ONCE = 64, 40_000, 2048
-_LEAST_LENGTH = 4  # What a game counts for at least, in decisions.
-_WATCHED_DECISIONS, _WATCHED_VALUES = 24_000, 3_000_000
+_FOR_THE_CENSUS, _LEAST_FOR_THE_USUAL = 1 / 16, 1 / 6  # Of a screening's games.
+_FEWEST_REPLAYS = 24
+_COMPARED_FLAGS = 500_000  # The most that one subject's rivalry reads of one run of games.
 _PREFERRED = 1.5  # Times an even chance. A player to whom it is all the same takes anything, but prefers nothing.
+_LATER_GAMES = 2**30  # The number of a game that no screening reaches.
 
 
 @dataclass(frozen=True)
@@ -34,100 +31,44 @@ class Reading:
     taken: float = 0.0
     loss: float = 0.0  # Of a seat's reward, when it goes without.
     variance: float = 0.0  # Of that mean, by luck alone.
-    games: int = 0  # It is 0 if the rules break, or never end, without it.
+    games: int = 0  # Counted for each seat. It is 0 if the rules break, or never end, without it.
     scale: float = 1.0  # The size of a reward.
     even: float = 0.0  # How often blind choice would have picked it.
     picked: int = 0
     preferred: int = 0  # The picks that the player clearly favoured.
     # For each option: how often it was offered beside the subject, and then picked. Then the same under the bar.
     rivalry: Sequence[Sequence[int]] = field(default_factory=list)
+    length: float = 1.0  # Of a game, in decisions.
 
+    @property
+    def is_broken(self) -> bool:
+        return bool(self.offered and not self.games)
 
-@dataclass(frozen=True)
-class _Choices:
-    seats: NDArray[np.int64]
-    allowed: NDArray[np.bool_]
-    picks: NDArray[np.int64]
-    chances: NDArray[np.float32]
-
-    def beside(self, option: int, seat: int | None = None) -> NDArray[np.int64]:
-        rows = self.allowed[:, option] & (True if seat is None else self.seats == seat)
-        return np.array([self.allowed[rows].sum(axis=0), np.bincount(self.picks[rows], None, self.allowed.shape[1])])
-
-
-class Lab:
-    """A player at a table, where each game has the same luck whatever is barred or swapped."""
-
-    def __init__(self, table: Setting, weights: bytes, key: Key, told: Told) -> None:
-        self.table, self._key, self._told = table, key, told
-        self._arena = table.game.arena(table, key)
-        shape = self._arena.shape
-        self._player = refitted(_player(weights), shape.catalogues) if weights else LearnedPlayer.untrained(shape)
-        self._rollout = Rollout(self._player.shape)
-
-    def take_census(self, decisions: int) -> None:
-        match = self.table.game.prepare(self_play(self.table, self._player), self._key)
-        first = match.play(0, _FEWEST_GAMES)
-        self._rollout.play(self._arena, Memory(self._player, self.table.bars), 0, _FEWEST_GAMES)
-        dealt = sum(int(counts.sum()) for name, counts in first.items() if name.startswith(DEALT))
-        self.length = max(_LEAST_LENGTH, len(self._rollout.steps) / _FEWEST_GAMES, dealt / _FEWEST_GAMES / 8)
-        self._counted = self.games_for(decisions)
-        self._tallies = match.play(0, self._counted)
-
-    def games_for(self, decisions: float) -> int:
-        return int(min(max(decisions / self.length, _FEWEST_GAMES), _MOST_GAMES))
-
-    def met(self, subject: Subject) -> NDArray[np.float64]:
-        """For each seat: the times a game that the subject is offered, and taken."""
-        if subject.is_dealt:
-            counts = np.repeat(self._tallies[DEALT + subject.sheet][:, subject.number, None], 2, axis=1)
-        elif CHOICES + subject.decision in self._tallies:
-            counts = self._tallies[CHOICES + subject.decision][:, subject.number]
-        else:  # A game without cards keeps no such tally.
-            steps, values = self._rollout.views(self._player.shape.number_of(subject.decision))
-            options = self._player.shape.decisions[self._player.shape.number_of(subject.decision)].options
-            hits = values[:, subject.number - options] != 0, steps["option"] == subject.number
-            by_seat = [np.bincount(steps["seat"][each], None, self.table.players) for each in hits]
-            return np.array(by_seat).T / len(self._rollout.rewards)
-        return np.asarray(counts / self._counted)
-
-    def rewards(self, table: Setting, first: int, games: int, watched: int = 0) -> NDArray[np.float64]:
-        """By game and seat. The first `watched` of the games are left in the rollout."""
-        arena = self._arena if table.swaps == self.table.swaps else table.game.arena(table, self._key)
-        memory, parts = Memory(self._player, table.bars), []
-        for start in range(first + watched, first + games, _GAMES_AT_ONCE):
-            self._told(0)
-            parts.append(memory.expect_rewards(start, min(_GAMES_AT_ONCE, first + games - start)))
-            arena.play(memory.address, start, len(parts[-1]))
-        if watched:
-            self._rollout.play(arena, memory, first, watched)
-            parts.insert(0, self._rollout.rewards)
-        return np.concatenate(parts).astype(np.float64)
-
-    def watched(self, games: int, length: float) -> int:
-        widest = max((each.numbers + each.options for each in self._player.shape.decisions), default=1)
-        return int(min(games, max(1, min(_WATCHED_DECISIONS, _WATCHED_VALUES / widest) / length)))
-
-    def choices(self, decision: str, table: Setting) -> _Choices:
-        """Those in the rollout. What `table` bars counts as not offered."""
-        number = self._player.shape.number_of(decision)
-        steps, values = self._rollout.views(number)
-        allowed = values[:, self._player.shape.decisions[number].numbers :] != 0
-        for (seat, name), options in table.bars.items():
-            if name == decision:
-                allowed[np.ix_(steps["seat"] == seat, list(options))] = False
-        return _Choices(steps["seat"], allowed, steps["option"], steps["chance"])
-
-
-def _player(weights: bytes) -> LearnedPlayer:
-    return storage.from_bytes(weights, "a kept training")
+    def pooled(self, other: "Reading") -> "Reading":
+        """With that of other games."""
+        if not (self.games and other.games):
+            return max(self, other, key=lambda each: (each.is_broken, each.games))
+        games = self.games + other.games
+        mine, theirs = self.games / games, other.games / games
+        return replace(
+            self,
+            offered=mine * self.offered + theirs * other.offered,
+            taken=mine * self.taken + theirs * other.taken,
+            loss=mine * self.loss + theirs * other.loss,
+            variance=mine**2 * self.variance + theirs**2 * other.variance,
+            games=games,
+            even=self.even + other.even,
+            picked=self.picked + other.picked,
+            preferred=self.preferred + other.preferred,
+            rivalry=np.add(self.rivalry, other.rivalry).tolist(),
+        )
 
 
 def adapt(table: Setting, weights: bytes, key: Key, decisions: int, afresh: bool, told: Told) -> bytes:
     """The player, once it has learned on at this table, or a new one that has learned only there."""
     if not weights:
         return weights
-    arena, start = table.game.arena(table, key), None if afresh else _player(weights)
+    arena, start = table.game.arena(table, key), None if afresh else player_of(weights)
     is_slow = bool(table.obstacles)
     training = train(arena, key[0], decisions, start=start, bars=table.bars, progress=told, is_slow=is_slow)
     return storage.to_bytes(training.player)
@@ -135,9 +76,7 @@ def adapt(table: Setting, weights: bytes, key: Key, decisions: int, afresh: bool
 
 def screen(table: Setting, weights: bytes, key: Key, subjects: Sequence[Subject], decisions: int, told: Told) -> bytes:
     """Each seat goes without each subject in turn, and nobody adapts. All of them share `decisions`."""
-    lab = Lab(table, weights, key, told)
-    lab.take_census(decisions // 10)
-    return _written(_screened(lab, subjects, decisions, told)[0])
+    return _written(_screened(Lab(table, weights, key, told), subjects, decisions, told)[0])
 
 
 def retrain(
@@ -156,83 +95,133 @@ def retrain(
     trainings'. `control` has learned for as long with nothing taken away.
     """
     lab = Lab(table, weights, key, told)
-    lab.take_census(decisions // 10)
-    (reading,), losses = _screened(lab, [subject], decisions, lambda _decisions: told(0))
-    if not losses:
+    (reading,), (seats,) = _screened(lab, [subject], decisions // 2, lambda _decisions: told(0))
+    if not reading.games:
         return _written([reading])
-    seat = list(losses)[turn % len(losses)]
-    games, poorer = len(losses[seat]), without(table, subject, seat)
-    first = seat * games
-    adapted = Lab(table, control, key, told).rewards(table, first, games)[:, seat]
+    seat, games = seats[turn % len(seats)], lab.games_for(decisions / 2)
+    poorer = without(table, subject, seat)
     try:
         learned = adapt(poorer, weights, stream_key(0, [*key, subject.name]), decisions, False, told)
         after = Lab(poorer, learned, key, told)
-        adapted -= after.rewards(poorer, first, games, after.watched(games, lab.length))[:, seat]
+        change = lab.rewards(poorer, _LATER_GAMES, games) - after.rewards(poorer, _LATER_GAMES, games)
+        if not subject.is_dealt:
+            watched = after.usual(0, min(after.games_kept, games // 4), [subject.decision]).choices[subject.decision]
+            barred = watched.tally(np.flatnonzero(watched.allowed[:, subject.number] & (watched.seats == seat)))
+            reading = replace(reading, rivalry=[*reading.rivalry[:2], *barred.tolist()])
     except BalanceError:
         return _written([Reading(reading.offered, reading.taken, scale=reading.scale)])
-    others = [each for other, each in losses.items() if other != seat]
-    weight = 1 / len(losses)
-    parts = [adapted - (1 - weight) * losses[seat], *(weight * each for each in others)]
-    reading = replace(
-        reading,
-        loss=sum(float(each.mean()) for each in parts),
-        variance=sum(float(each.var(ddof=1)) / games for each in parts),
-    )
-    if not subject.is_dealt:
-        barred = after.choices(subject.decision, table).beside(subject.number, seat)
-        reading = replace(reading, rivalry=[*reading.rivalry[:2], *barred.tolist()])
-    return _written([reading])
+    if control != weights:
+        change += Lab(table, control, key, told).rewards(table, _LATER_GAMES, games)
+        change -= lab.rewards(table, _LATER_GAMES, games)
+    loss, variance = float(change[:, seat].mean()), float(change[:, seat].var(ddof=1)) / games
+    return _written([replace(reading, loss=reading.loss + loss, variance=reading.variance + variance)])
 
 
 def _screened(
     lab: Lab, subjects: Sequence[Subject], decisions: int, told: Told
-) -> tuple[list[Reading], dict[int, NDArray[np.float64]]]:
-    """The readings, and what each seat lost in each game without the last subject."""
-    table, players = lab.table, lab.table.players
-    lab.rewards(table, 0, *[lab.watched(_MOST_GAMES, lab.length)] * 2)
-    met = [lab.met(subject) for subject in subjects]
-    usual = {name: lab.choices(name, table) for name in {each.decision for each in subjects if not each.is_dealt}}
-    games = max(_FEWEST_GAMES // 2, lab.games_for(decisions / (1 + sum(bool(each.any()) for each in met))) // players)
-    baseline = lab.rewards(table, 0, games * players)
-    scale = max(abs(float(baseline.mean())), float(baseline.std())) or 1.0
-    readings: list[Reading] = []
-    losses: dict[int, NDArray[np.float64]] = {}
-    for place, (subject, counts) in enumerate(zip(subjects, met, strict=True)):
-        told(decisions * place // len(subjects))
-        seats, losses, barred = np.flatnonzero(counts[:, 0]).tolist(), {}, []
-        offered, taken = counts[seats].mean(axis=0).tolist() if seats else (0.0, 0.0)
+) -> tuple[list[Reading], list[list[int]]]:
+    """Each subject's reading, and the seats that meet it.
+
+    One set of games is played as usual, and serves them all. Only a game in which a seat took a subject, or was dealt
+    it, is played again without it.
+    """
+    afforded = lab.games_for(decisions)
+    met = lab.census(subjects, max(FEWEST_GAMES, int(_FOR_THE_CENSUS * afforded)))
+    games, shares = _plan(np.array([np.minimum(each[:, 1], 1).sum() for each in met]), afforded)
+    comparisons = [_Comparison(lab, *each) for each in zip(subjects, met, strict=True)]
+    watched, rewards = {each.decision for each in subjects if not each.is_dealt}, np.zeros(3)
+    runs = -(-games // lab.games_kept)
+    count = -(-games // runs)
+    for run in range(runs):
+        first = afforded + run * count  # Beyond the census, by which the games were shared out.
+        usual = lab.usual(first, count, watched)
+        rewards += usual.rewards.size, usual.rewards.sum(), np.square(usual.rewards).sum()
+        for place, (comparison, share) in enumerate(zip(comparisons, shares, strict=True)):
+            told(int(decisions * (run + place / len(subjects)) / runs))
+            comparison.add(usual, first, max(2, int(share * count)))
+    mean, square = (rewards[1:] / rewards[0]).tolist()
+    scale = max(abs(mean), max(0.0, square - mean**2) ** 0.5) or 1.0
+    readings = [replace(each.reading(), scale=scale, length=lab.length) for each in comparisons]
+    return readings, [each.seats for each in comparisons]
+
+
+def _plan(replays: Numbers, afforded: int) -> tuple[int, Numbers]:
+    """How many games to play as usual, and the share of them in which each subject is taken away.
+
+    `replays` has the most that each needs for one such game. The common get an equal number, and the rare all they can.
+    """
+    games = max(FEWEST_GAMES, int(afforded * max(_LEAST_FOR_THE_USUAL, 1 / (1 + replays.sum()))))
+    needs = np.sort(games * replays)
+    # If the first few get all that they need, the others may have this many each.
+    quotas = (afforded - games - np.cumsum(needs) + needs) / np.arange(len(needs), 0, -1)
+    return games, np.minimum(1, max(_FEWEST_REPLAYS, quotas.max()) / np.maximum(games * replays, 1))
+
+
+class _Comparison:
+    """Sums what one subject's games show, with it and without."""
+
+    def __init__(self, lab: Lab, subject: Subject, met: Numbers) -> None:
+        self._lab, self._subject = lab, subject
+        self.seats: list[int] = np.flatnonzero(met[:, 0]).tolist()
+        self._found = Reading(*met[self.seats].mean(axis=0).tolist()) if self.seats else Reading()
+        self._losses, self._is_broken = np.zeros(3), False  # Their count, sum and sum of squares.
+
+    def add(self, usual: Played, first: int, games: int) -> None:
+        """Of the `usual` games, which are numbered from `first`, it compares so many."""
+        if self._is_broken or not self.seats:
+            return
+        subject, touched = self._subject, usual.touched(self._subject)[:games]
         try:
-            for seat in seats:
-                watched = 0 if subject.is_dealt else lab.watched(games, lab.length)
-                got = lab.rewards(without(table, subject, seat), seat * games, games, watched)
-                losses[seat] = baseline[seat * games :][:games, seat] - got[:, seat]
-                barred += [lab.choices(subject.decision, table).beside(subject.number, seat)] if watched else []
+            replays = {
+                seat: self._lab.without(subject, seat, first, touched[:, seat])
+                for seat in self.seats
+                if touched[:, seat].any()
+            }
         except BalanceError:
-            losses = {}
-        reading = Reading(offered, taken, scale=scale)
-        if losses:
-            lost = np.array(list(losses.values()))
-            reading = replace(
-                reading, loss=float(lost.mean()), variance=float(lost.var(ddof=1)) / lost.size, games=lost.size
-            )
-            reading = _with_choices(reading, subject.number, usual[subject.decision], barred) if barred else reading
-        readings.append(reading)
-    return readings, losses
+            self._is_broken = True
+            return
+        losses = np.zeros(len(touched))
+        for seat, replay in replays.items():
+            losses += np.nan_to_num(usual.rewards[:games, seat] - replay.rewards[:, seat]) / len(self.seats)
+        self._losses += len(losses), losses.sum(), np.square(losses).sum()
+        if not subject.is_dealt:
+            barred = {seat: each.choices[subject.decision] for seat, each in replays.items()}
+            self._add_choices(usual.choices[subject.decision], touched, barred)
 
+    def _add_choices(self, usual: Choices, touched: Flags, replays: dict[int, Choices]) -> None:
+        option, found = self._subject.number, self._found
+        rows = np.flatnonzero(usual.allowed[:, option])
+        even, is_picked = 1 / usual.counts[rows], usual.picks[rows] == option
+        compared = rows[: _COMPARED_FLAGS // usual.allowed.shape[1]]
+        end = min(len(touched), usual.games[rows[len(compared)]] + 1) if len(compared) < len(rows) else len(touched)
+        early = rows[usual.games[rows] < end]
+        barred = self._under_the_bar(usual, early[~touched[usual.games[early], usual.seats[early]]])
+        for seat, own in replays.items():
+            is_kept = own.allowed[:, option] & (own.seats == seat) & (own.games < end)
+            barred += self._under_the_bar(own, np.flatnonzero(is_kept))
+        self._found = replace(
+            found,
+            even=found.even + float(even.sum()),
+            picked=found.picked + int(is_picked.sum()),
+            preferred=found.preferred + int((is_picked & (usual.chances[rows] > _PREFERRED * even)).sum()),
+            rivalry=np.add(found.rivalry or 0, [*usual.tally(compared), *barred]).tolist(),
+        )
 
-def _with_choices(reading: Reading, option: int, usual: _Choices, barred: Sequence[NDArray[np.int64]]) -> Reading:
-    even, is_picked = 1 / np.maximum(usual.allowed.sum(axis=1), 1), usual.picks == option
-    return replace(
-        reading,
-        even=float(even[usual.allowed[:, option]].sum()),
-        picked=int(is_picked.sum()),
-        preferred=int((is_picked & (usual.chances > _PREFERRED * even)).sum()),
-        rivalry=[*usual.beside(option).tolist(), *np.sum(barred, axis=0).tolist()],
-    )
+    def _under_the_bar(self, choices: Choices, rows: NDArray[np.intp]) -> NDArray[np.int64]:
+        """A pick that the bar forces is not counted."""
+        left = choices.counts[rows] - choices.allowed[np.ix_(rows, self._subject.barred)].sum(axis=1)
+        return choices.tally(rows[left != 1])
+
+    def reading(self) -> Reading:
+        games, total, squares = self._losses.tolist()
+        if self._is_broken or not games:
+            return Reading(self._found.offered, self._found.taken)
+        variance = max(0.0, squares - total**2 / games) / (games - 1) / games
+        return replace(self._found, loss=total / games, variance=variance, games=int(games) * len(self.seats))
 
 
 def _written(readings: Sequence[Reading]) -> bytes:
-    return json.dumps([asdict(each) for each in readings]).encode()
+    return json.dumps(list(map(vars, readings))).encode()
 
 
 def read(written: bytes) -> list[Reading]:

@@ -1,12 +1,14 @@
 """What is valued at a table: each card that is dealt, and each card or named option of a decision."""
 
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from tabletop_balance.analysis.results.worth import Card, Edit
 from tabletop_balance.simulate.errors import BalanceError, fold
 from tabletop_balance.simulate.game.box import CARDS, LISTED, Box
 from tabletop_balance.simulate.game.game import CustomGame
+from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.spec import GameSpec
 from tabletop_balance.simulate.spreadsheets.card_columns import NAME
@@ -38,6 +40,11 @@ class Subject:
     @property
     def is_dealt(self) -> bool:
         return self.source == DEALT
+
+    @property
+    def barred(self) -> tuple[int, ...]:
+        """The options that a seat goes without."""
+        return self.instead_of or (self.number,)
 
 
 def box_of(game: GameSpec) -> Box:
@@ -113,10 +120,27 @@ def edited(table: Setting, edits: Edits) -> Setting:
     return replace(table, rules=rules)
 
 
+def changed_cards(game: GameSpec, old: Rules, new: Rules) -> list[Card]:
+    """Those that are new, or differ in what the game reads of them."""
+    changed: list[Card] = []
+    for sheet in box_of(game).sheets:
+        before, after = (_rows_by_name(rules[sheet.name]["content"]) for rules in (old, new))
+        changed += [(sheet.name, name) for name, rows in after.items() if before.get(name) != rows]
+    return changed
+
+
+def _rows_by_name(content: Sequence[Mapping[str, object]]) -> dict[str, list[str]]:
+    """As JSON, since a run stores a tuple as a list."""
+    rows: dict[str, list[str]] = {}
+    for row in content:
+        rows.setdefault(str(row[NAME]), []).append(json.dumps(row, sort_keys=True))
+    return rows
+
+
 def without(table: Setting, subject: Subject, seat: int) -> Setting:
     """The table at which one seat may not choose the subject, or is dealt another card in its place."""
     if subject.is_dealt:
         place = seat, subject.sheet
         return replace(table, swaps={**table.swaps, place: (*table.swaps.get(place, ()), subject.number)})
-    place, barred = (seat, subject.decision), subject.instead_of or (subject.number,)
-    return replace(table, bars={**table.bars, place: (*table.bars.get(place, ()), *barred)})
+    place = seat, subject.decision
+    return replace(table, bars={**table.bars, place: (*table.bars.get(place, ()), *subject.barred)})

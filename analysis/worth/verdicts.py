@@ -13,6 +13,8 @@ from tabletop_balance.analysis.worth.evidence import Crowding, Evidence
 from tabletop_balance.analysis.worth.subjects import DEALT, OWN_PILE, SHARED_PILE, Prices, Subject
 
 _SUSPECT = 2 / 3  # Of the crowding that makes a card dominant.
+_HALF_SUSPECT = 1 / 2
+_LEAST_LUCK = 1 / 3  # Of a standard error.
 _FENCE, _NEAR_FENCE = 1.5, 0.5  # In interquartile ranges. The first is Tukey's.
 _FEWEST_PEERS = 2
 _IQR_OF_NOISE = 1.349  # In standard errors.
@@ -28,6 +30,9 @@ class Look:
     margin: float  # In the units of a reward.
     barred: frozenset[Subject] = frozenset()  # To every seat.
     equals: frozenset[Subject] = frozenset()  # Unused, but as good as what players take instead.
+
+    def knowing(self, evidence: Mapping[Subject, Evidence]) -> "Look":
+        return replace(self, evidence={**self.evidence, **evidence})
 
     @cached_property
     def _dealt(self) -> dict[tuple[str, str], Subject]:
@@ -135,6 +140,20 @@ class Look:
         if any(crowds) and found.worth.high > self.margin and self._may_dominate(subject):
             return DOMINANT if all(crowds) and found.worth.low > self.margin else UNDECIDED
         return FINE if (found.is_a_choice or found.taken) and self.leeway(subject, FINE) >= 0 else UNDECIDED
+
+    def needs_more_games(self, subject: Subject, slack: float) -> bool:
+        """A verdict that stops the games early must stand by a further standard error, since each look is a risk."""
+        found = self.evidence[subject]
+        if not found.offered or math.isnan(found.worth.value):
+            return False
+        if not subject.is_dealt and any(each.even for each in found.readings) and not found.is_a_choice:
+            return True
+        verdict, wanted = self.verdict(subject), found.worth.std_error + slack * (slack <= self.margin)
+        is_sure = verdict != UNDECIDED and self.leeway(subject, verdict) >= min(wanted, self.margin)
+        if is_sure and (verdict != FINE or subject.is_dealt or self.suspicion(subject) < _HALF_SUSPECT):
+            return False
+        # No number of games makes the trainings agree.
+        return not 0 < found.luck < _LEAST_LUCK * found.worth.std_error
 
     def leeway(self, subject: Subject, verdict: str) -> float:
         """How much wider its interval could be, on each side, and still bear out the verdict. Below 0, it does not."""

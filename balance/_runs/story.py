@@ -26,7 +26,9 @@ def observe(
     from tabletop_balance.analysis.story.observer import Observer, gained_in, watched
 
     worker, seed = runner.trainer(run.manifest.seed).do, run.manifest.seed
-    observers = {at: Observer(as_trained(run, settings, at), seed, games[at], worker) for own in by_game for at in own}
+    observers = {
+        at: Observer(as_trained(run, settings[at], at), seed, games[at], worker) for own in by_game for at in own
+    }
     quoted = [min(own, key=lambda at: abs(settings[at].players - _USUAL_TABLE)) for own in by_game if own]
     jobs = {at: each.watching(with_stakes=at in quoted) for at, each in observers.items() if each.can_watch}
     (done,) = worker([list(jobs.values())], "Following the players' chances of winning")

@@ -1,5 +1,6 @@
 """Which of a run's settings have their cards and options valued, and the valuing."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -7,9 +8,10 @@ from tabletop_balance._runs.runner import Runner
 from tabletop_balance._study.study import Study
 from tabletop_balance.analysis.results.run import Run
 from tabletop_balance.analysis.results.worth import Card, Valuation, card_in
-from tabletop_balance.analysis.worth.subjects import box_of, cards_in_use, subjects_of
+from tabletop_balance.analysis.worth.subjects import box_of, cards_in_use, changed_cards, subjects_of
 from tabletop_balance.simulate import budget
 from tabletop_balance.simulate.errors import warn
+from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.setting import Setting
 
 # The least that a valuation plays for each card and option is a few times this.
@@ -61,19 +63,34 @@ def _varied_cards(setting: Setting) -> set[Card]:
     return {card for key in setting.varied if (card := card_in(key, setting.rules))}
 
 
-def as_trained(run: Run, settings: Sequence[Setting], place: int) -> Setting:
+def as_trained(run: Run, setting: Setting, place: int) -> Setting:
     """With the learned players of the run, who keep the effort that was asked for."""
-    ids, learned = run.manifest.settings[place].learned, settings[place].learned
-    return settings[place].knowing({at: replace(each, ensemble=run.ensembles[ids[at]]) for at, each in learned.items()})
+    ids, learned = run.manifest.settings[place].learned, setting.learned
+    return setting.knowing({at: replace(each, ensemble=run.ensembles[ids[at]]) for at, each in learned.items()})
 
 
-def value(runner: Runner, run: Run, settings: Sequence[Setting], places: Sequence[int]) -> list[Valuation]:
+def value(
+    runner: Runner, run: Run, settings: Sequence[Setting], places: Sequence[int], *, is_patient: bool = False
+) -> list[Valuation]:
+    """Unless it `is_patient`, the search for cures ends with its allowance."""
+    from tabletop_balance.analysis.worth.allowance import Allowance
     from tabletop_balance.analysis.worth.appraisal import Table, appraise
 
     manifest, valuations = run.manifest, []
     for version in _versions(settings, places):
-        tables = [Table(place, as_trained(run, settings, place), run.everything[place].slack) for place in version]
-        trainer = runner.trainer(manifest.seed)
+        tables = [
+            Table(place, as_trained(run, settings[place], place), run.everything[place].slack) for place in version
+        ]
+        trainer, allowance = runner.trainer(manifest.seed), Allowance(math.inf) if is_patient else Allowance()
         only = set() if manifest.study.get("experiments") else _varied_cards(settings[version[-1]])
-        valuations += appraise(tables, manifest.seed, manifest.margin / 100, trainer.do, only)
+        valuations += appraise(tables, manifest.seed, manifest.margin / 100, trainer.do, allowance, only)
     return valuations
+
+
+def revalue(runner: Runner, run: Run, place: int, setting: Setting, rules: Rules) -> Valuation:
+    """The cards that `rules` change, at a table of the run. Its players need only a short training for that."""
+    from tabletop_balance.analysis.worth.appraisal import Table, reappraise
+
+    table, seed = Table(place, as_trained(run, setting, place), run.everything[place].slack), run.manifest.seed
+    cards = changed_cards(setting.game, setting.rules, rules)
+    return reappraise(table, rules, cards, seed, run.manifest.margin / 100, runner.trainer(seed).do)

@@ -103,7 +103,7 @@ class Repricer:
         study, settings = self._study, self._changed(changes)
         manifest = describe(dataclasses.replace(study, games=study.games or _GAMES), settings, "sweep")
         run = runner.run(manifest, settings, [study.games or _GAMES] * len(settings))
-        run.worth = worth.value(runner, run, settings, range(len(settings)))
+        run.worth = worth.value(runner, run, settings, range(len(settings)), is_patient=True)
         if not any(row.sheet for each in run.worth for row in each.rows):
             raise _nothing_to_value(self._setting)
         was = {key: cell for name in self._sheets for key, cell in _cells(self._setting, name).items()}

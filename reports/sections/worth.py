@@ -151,7 +151,9 @@ def _advice(run: Run, tables: Sequence[Valued]) -> tuple[str, str]:
     found = rulings(tables)
     faulty = [each for each in found if each.row.is_faulty]
     mended = {row.card: row for each in tables for row in each.valuation.rows if row.repair}
-    rest = [each for each in faulty if each.row.card not in mended]
+    unmended = [each for each in faulty if each.row.card not in mended]
+    waiting = {row.card for each in tables for row in each.valuation.rows if row.is_put_off}
+    put_off, rest = ([each for each in unmended if (each.row.card in waiting) == wanted] for wanted in (True, False))
     told = []
     if mended:
         prices = [(each.name, each.price, each.suggested_price) for each in mended.values() if not each.edit]
@@ -172,8 +174,12 @@ def _advice(run: Run, tables: Sequence[Valued]) -> tuple[str, str]:
             told.append(f"{cure.format(few([each.label for each in untried]))}, and sweep again.")
     if not faulty:
         told.append(_patience([each for each in found if each.row.verdict == UNDECIDED], tables))
-    command = _command(run, tables) if mended else ""
-    return joined(*told, "To write the corrected sheet:" * bool(mended)), command
+    if put_off:
+        names = few(list(dict.fromkeys(each.name for each in put_off)))
+        told.append(f"What mends {names} takes a longer search. To run it, and write the corrected sheet:")
+    elif mended:
+        told.append("To write the corrected sheet:")
+    return joined(*told), _command(run, tables) if mended or put_off else ""
 
 
 def to_print(

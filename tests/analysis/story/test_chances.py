@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
+from tabletop_balance.analysis.story.forecasts import Batch
 from tabletop_balance.analysis.story.stakes import stakes_of
 from tabletop_balance.analysis.story.suspense import by_luck, suspense_of
-from tabletop_balance.analysis.story.watching import Batch
 from tabletop_balance.simulate.learning.layout import STEP
 
 TURNS = 20

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tabletop_balance.analysis.results.worth import Valuation
-from tabletop_balance.analysis.worth.evidence import Evidence
+from tabletop_balance.analysis.worth.evidence import Evidence, moderated
 from tabletop_balance.analysis.worth.probes import Reading
 from tabletop_balance.analysis.worth.subjects import DEALT, SHARED_PILE, Subject
 from tabletop_balance.analysis.worth.verdicts import Look
@@ -105,3 +105,18 @@ def test_a_stored_valuation_opens():
     assert [each.verdict for each in valuation.rows] == ["dead", "dominant", "dominant"]
     assert [each.widened(0, 1) for each in valuation.rows] == valuation.rows
     assert {each.widened(25, 1).verdict for each in valuation.rows} == {"undecided"}
+
+
+@pytest.mark.parametrize("unlike", ["none", "a few", "all"])
+def test_many_cards_narrow_each_others_intervals_and_those_still_hold_together(unlike):
+    """The trainings differ by luck alone, or on some cards by far more."""
+    chance, rows, held, reaches = np.random.default_rng(2), 40, 0, []
+    for _ in range(120):
+        apart = {"none": np.zeros(rows), "a few": 4.0 * (np.arange(rows) < 3), "all": chance.lognormal(0, 1, rows)}
+        losses = chance.normal(0.05, 0.004 * np.hypot(1, apart[unlike])[:, None], (rows, 4))
+        found = [Evidence([Reading(1, 1, each, 0.004**2, 10**5) for each in row], rows) for row in losses]
+        worths = [each.worth for each in moderated(dict(enumerate(found))).values()]
+        held += all(each.low <= 0.05 <= each.high for each in worths)
+        reaches.append(np.median([each.high - each.value for each in worths]) / 0.002)
+    assert held / 120 >= 0.92
+    assert np.mean(reaches) < {"none": 6, "a few": 7, "all": 20}[unlike]  # Alone, it is about 12 for the first two.
