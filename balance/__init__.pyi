@@ -10,6 +10,7 @@ from ._api.odds import odds as odds
 from ._api.playtests import Playtests as Playtests
 from ._api.playtests import playtests as playtests
 from ._api.position import position as position
+from ._api.recheck import recheck as recheck
 from ._api.results import Results as Results
 from ._api.results import TrainedPlayer as TrainedPlayer
 from ._api.solve import solve as solve

@@ -18,6 +18,7 @@ from bench import (
     playtests,
     release,
     whole_runs,
+    worth,
 )
 from bench.learning import built_in, equals, reach, search
 from bench.learning import parts as learning
@@ -55,6 +56,9 @@ _PARTS = {
         whole_runs.default_study,
         whole_runs.again,
         whole_runs.growth,
+        worth.card_verdicts,
+        worth.planted_cards,
+        worth.many_cards,
         page.first_figures,
         playtests.playtest_coverage,
         playtests.playtest_widths,

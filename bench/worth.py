@@ -1,14 +1,13 @@
-"""Card verdicts on Market: whether planted faults are found, and how the time grows with the cards.
+"""Card verdicts: whether planted faults are found, and how long they take."""
 
-It is too long for `make bench`. Run `python -m bench.worth`.
-"""
-
+import shutil
 import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
 import tabletop_balance as tb
+from bench.processes import run_balance
 from bench.timing import figure, ratio
 
 _MARKET = Path(__file__).parent.parent / "examples" / "market.py"
@@ -63,7 +62,21 @@ def many_cards() -> None:
     ratio("120 cards against 12", seconds[1] / seconds[0], most=10)
 
 
-if __name__ == "__main__":
-    for part in (planted_cards, many_cards):
-        print(f"\n{part.__name__}: {part.__doc__}", flush=True)
-        part()
+def card_verdicts() -> None:
+    """The first default sweep of Millrace, and then the verdict on a card with one cell changed"""
+    with tempfile.TemporaryDirectory() as folder:
+        for file in _MARKET.parent.glob("millrace*"):
+            shutil.copy(file, folder)
+        cache = {"BALANCE_CACHE_DIR": str(Path(folder, "cache"))}
+        games = run_balance("sweep millrace.py --no-experiments --no-report --out games", folder, **cache)
+        # It finds the players and their games in the cache.
+        rest = run_balance("sweep millrace.py --out first", folder, **cache)
+        edit = run_balance("recheck first --set cards.Kiln.points=3", folder, **cache)
+        verdicts = tb.load(Path(folder, "first")).table("worth").verdict
+    first, peak = games.seconds + rest.seconds, max(games.megabytes, rest.megabytes)
+    _told("The first sweep", f"{first:.0f} s", is_met=first <= 600)
+    _told("  of which cards, story, advice and report", f"{rest.seconds:.0f} s", is_met=rest.seconds <= 240)
+    _told("  its memory", f"{peak:.0f} MB", is_met=peak < 2000)
+    decided = sum(verdicts != "undecided")
+    _told("  verdicts decided", f"{decided} of {len(verdicts)}", is_met=2 * decided > len(verdicts))
+    ratio("A changed card's verdict against the first sweep", edit.seconds / first, most=0.1)

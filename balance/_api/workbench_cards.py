@@ -9,9 +9,11 @@ from tabletop_balance._api.workbench_figures import NotReadyError, Table, hasty,
 from tabletop_balance._api.workbench_records import CardWorth, Draft, Listener, Worths
 from tabletop_balance._runs import worth
 from tabletop_balance._runs.runner import Runner, run_of
+from tabletop_balance.analysis.results.run import Run
 from tabletop_balance.analysis.results.targets import CARDS
 from tabletop_balance.analysis.results.worth import Card, unit_of
 from tabletop_balance.analysis.worth.examiner import Examiner
+from tabletop_balance.analysis.worth.subjects import box_of, changed_cards
 from tabletop_balance.analysis.worth.verdicts import Look
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import TONES
@@ -19,9 +21,11 @@ from tabletop_balance.reports.sections.play import outplayed_note
 from tabletop_balance.reports.sections.rulings import point_of, rulings, versions
 from tabletop_balance.simulate.ending import SCORE
 from tabletop_balance.simulate.errors import BalanceError
+from tabletop_balance.simulate.options import essence
 from tabletop_balance.simulate.tallies import Progress
 
 _EARLY = "These are early figures. Verdicts follow once a player has learned this very game."
+_RECHECKED = "The changed cards are judged by players who have briefly learned the change. The others follow."
 _EXACT = "Worth is the points that a card brings in a turn that is played for it. It is exact."
 
 
@@ -36,7 +40,10 @@ def value(bench: Workbench, draft: Draft, against: Draft, listener: Listener, *,
             now, note = _valued(runner if wait else hasty(runner), bench, drafts[0])
         except NotReadyError:
             if now := _glanced(runner, bench, drafts[0]):
-                yield _worths(now, _glanced(runner, bench, drafts[1]), f"{_meaning(bench, draft)} {_EARLY}", True)
+                earlier = _glanced(runner, bench, drafts[1])
+                yield _worths(now, earlier, f"{_meaning(bench, draft)} {_EARLY}", True)
+                if judged := _rechecked(runner, bench, drafts[0]):
+                    yield _worths(now | judged, earlier, f"{_meaning(bench, draft)} {_RECHECKED}", True)
             return
         before: Mapping[Card, CardWorth] = {}
         with contextlib.suppress(NotReadyError, BalanceError):
@@ -60,6 +67,27 @@ def _valued(runner: Runner, bench: Workbench, draft: Draft) -> tuple[dict[Card, 
     table = Table.of(bench, draft).trained(runner)
     run = run_of(table.manifest, [table.setting], [Progress(0)])
     run.worth = worth.value(runner, run, [table.setting], [0])
+    return _cards_of(run, bench), bench.plain(outplayed_note(run.results))
+
+
+def _rechecked(runner: Runner, bench: Workbench, draft: Draft) -> dict[Card, CardWorth]:
+    """The cards that differ from the game as it was opened, if nothing else does and its player is at hand."""
+    opened = bench.as_opened(draft)
+    try:
+        before, now = Table.of(bench, opened).trained(hasty(runner)), Table.of(bench, draft).setting.rules
+    except (NotReadyError, BalanceError):
+        return {}
+    rules, sheets = before.setting.rules, [each.name for each in box_of(bench.game).sheets]
+    if any(essence(now[name]) != essence(rules[name]) for name in rules if name not in sheets):
+        return {}
+    if not changed_cards(bench.game, rules, now):
+        return {}
+    run = run_of(before.manifest, [before.setting], [Progress(0)])
+    run.worth = [worth.revalue(runner, run, 0, before.setting, now)]
+    return _cards_of(run, bench)
+
+
+def _cards_of(run: Run, bench: Workbench) -> dict[Card, CardWorth]:
     rows = (row for each in versions(run, bench.game.name) for row in each[0].valuation.rows)
     repairs = {row.card: row.repair for row in rows if row.repair}
     cards: dict[Card, CardWorth] = {}
@@ -68,7 +96,7 @@ def _valued(runner: Runner, bench: Workbench, draft: Draft) -> tuple[dict[Card, 
         fix = {key.rpartition(".")[2]: cell for key, cell in repairs.get(row.card, {}).items()}
         figure = _figure(point.value, point.low, point.high) if row.offered else "never offered"
         cards.setdefault(row.card, CardWorth(*row.card, figure, ruling.state, TONES[row.verdict], fix))
-    return cards, bench.plain(outplayed_note(run.results))
+    return cards
 
 
 def _glanced(runner: Runner, bench: Workbench, draft: Draft) -> dict[Card, CardWorth]:

@@ -44,12 +44,15 @@ def sweep(game: str | None, **flags: object) -> int:
     Every combination of the values that you give is played. Without flags, that is every table size and every
     strategy. A SPEC is a strategy's name with any parameters, such as hunter:lean=3, or your own FILE.py:NAME.
     """
+    from tabletop_balance._api.recheck import how_to_recheck
     from tabletop_balance._api.results import check
     from tabletop_balance._api.sweep import run_sweep
 
     with _request("sweep", game, given(flags)) as request:
         results = run_sweep(request, show_answers)
     show_folder(results, report=request.options.report)
+    if command := how_to_recheck(results):
+        click.echo(f"After you edit a card, for its new verdict: {command}", err=True)
     if not request.options.check:
         return 0
     outcome, sentence = check(results)
@@ -136,6 +139,22 @@ def compare(old: str, new: str, **flags: object) -> None:
     comparison = compare_and_store(old, new, **given(flags))
     click.echo(what_changed(comparison))
     show(comparison, report=flags["report"] is not False)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR")
+@click.option(
+    "--set", "cells", metavar="KEY=VALUE", multiple=True, help="A cell, such as cards.Gold.cost=5. Repeatable."
+)
+@click.option("--threads", metavar="T", help="Default: one for each core.")
+def recheck(folder: str, cells: tuple[str, ...], threads: str | None) -> None:
+    """Judge the cards that you have edited since a sweep.
+
+    Its players learn the edit, which takes a small part of the time of another sweep.
+    """
+    from tabletop_balance._api.recheck import run_recheck
+
+    click.echo(run_recheck(folder, pairs("set", cells), threads, progress=True).printout())
 
 
 @click.command()
@@ -255,6 +274,7 @@ def check(files: tuple[str, ...]) -> int:
 COMMANDS = [
     check,
     sweep,
+    recheck,
     tournament,
     tune,
     learn,

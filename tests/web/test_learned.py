@@ -163,7 +163,8 @@ SNACKS = """
 
 @pytest.mark.usefixtures("_short_trainings")
 def test_a_changed_card_gets_an_early_figure_and_then_the_reports_verdict(tmp_path, monkeypatch):
-    for name in ("_SCREENING", "_GLANCE", "_RETRAINING", "_REPRICING", "_RELEARNING"):
+    monkeypatch.setattr(examiner, "_ROUNDS", (100_000, 100_000))
+    for name in ("_GLANCE", "_RETRAINING", "_REPRICING", "_RELEARNING"):
         monkeypatch.setattr(examiner, name, 100_000)
     write("snacks.csv", "name,cost,points\nApple,2,3\nBun,2,3\nCake,2,9\n")
     bench, printed = opened(write("snacks.py", SNACKS).resolve(), tmp_path)
@@ -189,8 +190,9 @@ def test_a_changed_card_gets_an_early_figure_and_then_the_reports_verdict(tmp_pa
         if isinstance(reported.suggested_change, str)
         else f"cost={reported.suggested_price:g}"
     ]
-    ((is_early, mended),) = worths(with_cell(bench, printed, 2, "points", "3"), False)
+    (is_early, mended), (_, judged) = worths(with_cell(bench, printed, 2, "points", "3"), False)
     assert (is_early, mended["Cake"].verdict) == (True, "")
+    assert {name: card.verdict for name, card in judged.items()} == {"Apple": "", "Bun": "", "Cake": "fine"}
     fix = jobs.tune(bench, printed, [], ["cards"], unheard)
     assert "Cake is too strong" in fix.findings
     assert abs(float(mended["Cake"].figure.split()[0])) < 3 < 30 < reported.worth

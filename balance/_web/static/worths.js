@@ -36,6 +36,7 @@ class Worths {
         Object.assign(this, { found, foundFor: drafts });
         isFinal = !found.is_early;
         fill(this.note, found.note);
+        this.draw();
       },
       error: (error) => {
         this.stage = "failed";

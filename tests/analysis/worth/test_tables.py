@@ -1,12 +1,15 @@
 """Which tables and sheets are valued, in a game that is all in the deal."""
 
 import itertools
+import math
 from pathlib import Path
 
 import pytest
 
 import tabletop_balance as tb
 from tabletop_balance.analysis.worth import prices, subjects
+from tabletop_balance.analysis.worth.allowance import Allowance
+from tests.helpers import Forgetful
 from tests.settings import setting
 
 GAME = """
@@ -33,7 +36,7 @@ SHEET = "name,rank,copies,players\nTwo,2,3,\nDeuce,2,3,\nPair,2,3,\nBrace,2,3,\n
 
 @pytest.fixture(autouse=True)
 def _game(_empty_folder, monkeypatch, unsolved):
-    monkeypatch.setattr("tabletop_balance.analysis.worth.examiner._SCREENING", 300_000)
+    monkeypatch.setattr("tabletop_balance.analysis.worth.examiner._ROUNDS", (100_000, 200_000))
     monkeypatch.setattr("tabletop_balance.analysis.worth.examiner._GLANCE", 60_000)
     Path("cut.py").write_text(GAME)
     Path("cut.csv").write_text(SHEET)
@@ -140,3 +143,40 @@ def test_a_number_in_a_cell_of_several_resources_may_mend_it():
 def test_a_finer_number_is_changed_where_one_step_of_a_coarse_one_goes_too_far():
     strength = "30 * cards.draws[card] + 5 * cards.rank[card]"
     assert _cure('["draws", "rank"]', strength, "draws,rank 0,8 1,5") == "rank=2"
+
+
+def _swept_with_an_ace():
+    rule = "int(table.roll(100) > 50 + 8 * ranks[0] - 8 * ranks[1])"
+    Path("cut.py").write_text(GAME.replace("players=[2, 3, 4, 5]", "players=2").replace("table.highest(ranks)", rule))
+    Path("cut.csv").write_text("name,rank\nTwo,2\nDeuce,2\nPair,2\nBrace,2\nAce,4\n")
+    return _sweep(out="first")
+
+
+def test_a_search_that_the_sweep_cannot_afford_is_left_to_tune(monkeypatch):
+    monkeypatch.setattr(Allowance, "is_spent", property(lambda each: each.seconds < math.inf))
+    results, said = _swept_with_an_ace()
+    assert results.table("worth").suggested_change.isna().all()
+    assert "What mends Ace takes a longer search." in said
+    assert "balance tune cut.py --target cards" in said
+    assert tb.tune("cut.py", target="cards", games=200).changes == {"cards.Ace.rank": 2}
+
+
+def test_an_edited_card_is_rechecked_whatever_the_cache_holds(balance, refused, monkeypatch):
+    _swept_with_an_ace()
+    assert "balance recheck again" in balance("sweep cut.py --games 200 --no-report --out again").err
+    assert "no card is new or changed since first" in refused("recheck first")
+    assert "is no sheet or cell" in refused("recheck first --set players=3")
+    assert "Ace" in refused("recheck first --set cards.Acer.rank=3")
+    assert "Ace is still too strong." in balance("recheck first --set cards.Ace.rank=3").said
+
+    Path("cut.csv").write_text("name,rank\nKing,5\nTwo,2\nDeuce,2\nPair,2\nBrace,2\nAce,2\n")
+    assert "King is too strong. Ace is fine. It was too strong." in balance("recheck first").said
+    rows = tb.recheck("first")
+    assert list(zip(rows.name, rows.verdict, strict=True)) == [("King", "dominant"), ("Ace", "fine")]
+    assert list(rows.verdict_before.fillna("")) == ["", "dominant"]
+    assert rows.low[0] < 8 * 3 / 6 < rows.high[0]
+    monkeypatch.setattr("tabletop_balance.simulate.engine.store.cache", Forgetful)
+    assert tb.recheck("first", threads=1).equals(rows)
+
+    tb.sweep("cut.py", games=200, experiments=False, out="bare", report=False)
+    assert "bare has no verdicts on the cards" in refused("recheck bare")

@@ -10,10 +10,10 @@ import tabletop_balance as tb
 from tabletop_balance._runs.output import RunOptions
 from tabletop_balance._runs.runner import open_runner
 from tabletop_balance.analysis.results.worth import Edit, Valuation
-from tabletop_balance.analysis.worth import probes, subjects
+from tabletop_balance.analysis.worth import prices, probes, subjects
 from tabletop_balance.analysis.worth.examiner import Examiner
-from tabletop_balance.simulate import cache
 from tabletop_balance.simulate.learning import exploitability
+from tests.helpers import Forgetful
 from tests.settings import setting
 
 STALL = Path(__file__).with_name("stall.py")
@@ -51,9 +51,16 @@ def _cells(file):
     return list(csv.reader(Path(file).read_text("utf-8-sig").splitlines()))
 
 
+def _seek_only_prices(patch):
+    """The search through other numbers would take as long again for the omens. It has tests of its own."""
+    patch.setattr(prices, "other_ladders", lambda *_arguments, **_keywords: [])
+
+
 @pytest.fixture(scope="module")
 def stall(tmp_path_factory):
-    return tb.sweep(STALL, **PRICING, out=tmp_path_factory.mktemp("stall"), report=False)
+    with pytest.MonkeyPatch.context() as patch:
+        _seek_only_prices(patch)
+        return tb.sweep(STALL, **PRICING, out=tmp_path_factory.mktemp("stall"), report=False)
 
 
 def test_every_interval_holds_the_exact_worth(stall):
@@ -71,8 +78,7 @@ def test_the_faulty_are_named_and_their_victims_are_not(stall):
     faulty = {"Bargain": "dominant", "Dud": "dead", "gold": "dominant", "tin": "dead"}
     never_asked = {"go on": "undecided", "stop": "undecided"}
     assert dict(chosen.verdict) == dict.fromkeys(chosen.index, "fine") | faulty | never_asked
-    assert set(rows.verdict[["Calm", "Breeze", "Sun", "Star", "Moon"]]) <= {"fine", "undecided"}
-    assert "fine" not in set(rows.verdict[["Comet", "Storm"]])
+    assert dict(rows.verdict[list(OMENS)]) == dict.fromkeys(OMENS, "fine") | {"Comet": "dominant", "Storm": "dead"}
     # Each then costs what the sound card of the same points does.
     assert dict(rows.suggested_price.dropna()) == {"Bargain": 3, "Dud": 2}
 
@@ -85,6 +91,14 @@ def test_it_is_stored_and_told(stall):
     assert "Price Bargain at 3 (it is 1) and Dud at 2 (it is 4)." in " ".join(loaded.summary().split())
     names = {text.get_text() for text in loaded.figure("worth").axes[0].texts}
     assert names == {"Apple", "Bread", "Cheese", "Duck", "Bargain", "Dud"}
+
+
+def test_the_sweeps_own_players_judge_an_edited_card(stall):
+    """They had given up Dud, which now costs what Bread does."""
+    rows = tb.recheck(stall.folder, set={"cards.Dud.cost": 2, "cards.Bargain.cost": 3}).set_index("name")
+    assert dict(rows.verdict_before) == {"Bargain": "dominant", "Dud": "dead"}
+    assert set(rows.verdict) == {"fine"}
+    assert all((rows.low <= 0) & (rows.high >= 0))  # Each has an equal.
 
 
 @pytest.mark.parametrize("gain", [0.05, 3.5, 25])
@@ -145,7 +159,7 @@ def test_a_card_that_players_only_overlook_is_not_dead(points, verdict):
         (taught,) = runner.train([table], 1, assess=False)
         edited = subjects.edited(taught, {("cards", "Bowl"): Edit("points", 2, points, points - 2)})
         examiner = Examiner(edited, 1, 0.01, 0, runner.trainer(1).do)
-        look = examiner.look(examiner.printed, "")
+        look = examiner.first_look()
     bowl = examiner.subjects[-1]
     assert max(look.evidence[bowl].uses) < 1
     assert look.verdict(bowl) == verdict
@@ -168,7 +182,8 @@ def test_a_varied_card_is_valued_in_each_version():
 
 @pytest.mark.usefixtures("stall")
 @pytest.mark.long
-def test_tune_writes_the_sheet_with_only_the_prices_changed():
+def test_tune_writes_the_sheet_with_only_the_prices_changed(monkeypatch):
+    _seek_only_prices(monkeypatch)
     tuned = tb.tune(STALL, **PRICING, target="cards", set={"cards.Dud.cost": 4}, out="tuned", report=False)
     assert tuned.changes == {"cards.Bargain.cost": 3, "cards.Dud.cost": 2}
     wanted = _cells(STALL.with_suffix(".csv"))
@@ -201,16 +216,11 @@ def test_a_lone_player_loses_score_and_a_resumed_run_gives_the_same(monkeypatch)
         with pytest.raises(KeyboardInterrupt):
             tb.sweep(STALL, **study, out="cut")
     # Only the folder can spare it the first screening.
-    monkeypatch.setattr("tabletop_balance.simulate.engine.store.cache", _Forgetful)
+    monkeypatch.setattr("tabletop_balance.simulate.engine.store.cache", Forgetful)
     screened, screen = [], probes._screened
     monkeypatch.setattr(probes, "_screened", lambda lab, *more: screened.append(len(more[0])) or screen(lab, *more))
     assert tb.sweep(STALL, **study, out="cut", resume=True, threads=1).table("worth").equals(whole.table("worth"))
     assert 0 < max(screened) < len(rows)
-
-
-class _Forgetful:
-    fetch = keep = staticmethod(lambda *_arguments: None)
-    digest = staticmethod(cache.digest)
 
 
 def test_what_cannot_be_valued_is_refused_at_once(refused, monkeypatch):
