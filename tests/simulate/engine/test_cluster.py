@@ -1,6 +1,8 @@
 """Real Dask clusters on the loopback interface, whose workers have none of the designer's files."""
 
+import contextlib
 import os
+import shutil
 import signal
 import socket
 import sys
@@ -12,11 +14,11 @@ from distributed import Client, LocalCluster, get_client
 
 import tabletop_balance as tb
 from tabletop_balance import escalpo
-from tabletop_balance.analysis.worth import probes
-from tabletop_balance.simulate.engine import cluster
+from tabletop_balance.analysis.worth import examiner, probes
+from tabletop_balance.simulate import budget
+from tabletop_balance.simulate.engine import cluster, store
 from tabletop_balance.simulate.learning import jobs
-from tests.analysis.worth.test_worth import STALL, STUDY
-from tests.helpers import EXAMPLES, USUAL, USUAL_FLAGS, stored_bytes, write, write_deck
+from tests.helpers import EXAMPLES, USUAL, USUAL_FLAGS, Forgetful, stored_bytes, write, write_deck
 from tests.runs.test_perfect import NIM
 from tests.simulate.game.test_plain_play import GUESS, MINE
 
@@ -104,27 +106,43 @@ def test_a_worker_killed_in_mid_run_changes_nothing(client, monkeypatch):
     assert victim not in client.run(os.getpid).values()
 
 
-@pytest.mark.long
-def test_workers_killed_in_training_and_in_valuing_cards_change_nothing(client, monkeypatch, tmp_path):
-    run, doomed = cluster.Cluster.run, {jobs._train, probes.screen}
+def _millrace(*, is_plain):
+    for sheet in EXAMPLES.glob("millrace_*.csv"):
+        shutil.copy(sheet, sheet.name)
+    rules = (EXAMPLES / "millrace.py").read_text("utf-8")
+    plain = rules.replace("import numpy", "import fractions\n\nimport numpy")
+    plain = plain.replace("table.deal(deck, plans, 3)", "table.deal(deck, plans, int(fractions.Fraction(6, 2)))")
+    return write("millrace.py", plain if is_plain else rules)
 
-    def run_and_kill(pool, job, told):
-        task = run(pool, job, told)
-        if job.work in doomed:
-            doomed.remove(job.work)
-            client.wait_for_workers(2, timeout=120)
-            while not (busy := [worker for worker, keys in client.processing().items() if keys]):
-                task = run(pool, job, told) if task.future.done() else task
-            os.kill(client.run(os.getpid)[busy[0]], signal.SIGKILL)
+
+@pytest.mark.long
+@pytest.mark.parametrize("is_plain", [False, True])
+def test_a_study_of_real_size_outlives_its_workers(client, monkeypatch, is_plain):
+    """One is killed at work in training, one in the games, and where the cards are valued, one in that."""
+    doomed = {jobs._train, "games"} | (set() if is_plain else {probes.screen})
+    run, submit = cluster.Cluster.run, cluster.Cluster.submit
+
+    def killing(work, start):
+        if work not in doomed:
+            return start()
+        doomed.remove(work)
+        client.wait_for_workers(2, timeout=120)
+        processes, task = client.run(os.getpid), start()
+        while not (busy := [worker for worker, keys in client.processing().items() if task.future.key in keys]):
+            task = start() if task.future.done() else task
+        os.kill(processes[busy[0]], signal.SIGKILL)
         return task
 
-    monkeypatch.setattr(cluster.Cluster, "run", run_and_kill)
-    tb.sweep(STALL, **STUDY, out="here", report=False)
-    monkeypatch.setenv("BALANCE_CACHE_DIR", str(tmp_path / "cache"))  # Or no job would be done again.
-    tb.sweep(STALL, **STUDY, out="there", report=False, scheduler=client)
+    monkeypatch.setattr(cluster.Cluster, "run", lambda pool, job, told: killing(job.work, lambda: run(pool, job, told)))
+    monkeypatch.setattr(cluster.Cluster, "submit", lambda *chunk: killing("games", lambda: submit(*chunk)))
+    monkeypatch.setattr(store, "cache", Forgetful)  # Or no job would be done twice.
+    monkeypatch.setattr(examiner, "_LEAST_BUDGET", 20_000)
+    monkeypatch.setattr(budget, "_LINES", budget._LINES // 20)
+    study = {"players": 2, "strategy": ["miller", "learned:effort=0.004"], "games": 40 if is_plain else 2000}
+    with pytest.warns(tb.BalanceWarning, match="plain Python") if is_plain else contextlib.nullcontext():
+        assert_same_bytes(client, tb.sweep, _millrace(is_plain=is_plain), **study)
     assert not doomed
-    assert "worth.csv" in stored_bytes("there")
-    assert stored_bytes("there") == stored_bytes("here")
+    assert ("worth.csv" in stored_bytes("there")) != is_plain
     here, there = ([file.read_bytes() for file in Path(run, "learned").iterdir()] for run in ("here", "there"))
     assert here == there != []
     client.wait_for_workers(2, timeout=120)
