@@ -2,13 +2,14 @@
 
 import platform
 import re
+from functools import partial
 
 from bench.timing import figure, skipped
-from tabletop_balance.simulate.compile.kernels.jit import compile_native
 from tabletop_balance.simulate.compile.machine import new_machine
+from tabletop_balance.simulate.compile.simd import traced
 from tabletop_balance.simulate.compile.vectors import vectorised
-from tabletop_balance.simulate.games.escalpo.kernel import lanes_loop, play_games
-from tabletop_balance.simulate.games.escalpo.weighing import weighing_loop
+from tabletop_balance.simulate.games.escalpo.kernel import play_games
+from tabletop_balance.simulate.games.escalpo.weighing import weigh_vectors, weighing_loop
 from tabletop_balance.strategies.escalpo.players import LIBRARY
 from tests.settings import setting
 
@@ -30,14 +31,14 @@ def vectors() -> None:
     if platform.machine().lower() not in ("x86_64", "amd64"):
         skipped("instructions", "only x86 code is read")
         return
-    _show("the kernel", compile_native(play_games)._library.get_asm_str())
+    target = new_machine()
+    _show("the kernel", target.emit_assembly(traced(partial(play_games, 6, 6), target)))
     for strategy in LIBRARY:
         roles = {"survivor": "random", "killer": "random", strategy.role: strategy.name}
         table = setting("escalpo", players=6, mode="essential", **roles)
-        policy, target = table.strategies[strategy.role].policies[strategy.role], new_machine()
+        policy = table.strategies[strategy.role].policies[strategy.role]
         if policy.is_branchless:
-            assembly = compile_native(lanes_loop(policy.snapshot.function, 6), flat=True)._library.get_asm_str()
+            module = traced(partial(weigh_vectors, policy.snapshot.function, 6), target)
         else:
-            loop = weighing_loop(policy.bind(6, table.rules), 6)
-            assembly = target.emit_assembly(vectorised(loop.translation.code, target))
-        _show(f"{strategy.role} {strategy.name}", assembly)
+            module = vectorised(weighing_loop(policy.bind(6, table.rules), 6).translation.code, target)
+        _show(f"{strategy.role} {strategy.name}", target.emit_assembly(module))

@@ -1,6 +1,6 @@
 """Random streams: every game has its own, fixed by the seed, the setting and the game's number.
 
-The generator is sfc32, by Chris Doty-Humphrey (PractRand). `compile/kernels/rng.py` has it for vectors of games.
+The generator is sfc32, by Chris Doty-Humphrey (PractRand). The card game's kernel has it for vectors of games.
 """
 
 import hashlib

@@ -1,6 +1,6 @@
 """Compiles a translated loop over games into vector instructions.
 
-Its body is first made straight: inner loops are unrolled, and branches become selects.
+Its body is first made straight: inner loops are unrolled, and branches become selects. Then its numbers are narrowed.
 """
 
 import re
@@ -8,7 +8,7 @@ from typing import Any
 
 import llvmlite.binding as llvm
 
-from tabletop_balance.simulate.compile import machine
+from tabletop_balance.simulate.compile import lane_widths, machine
 
 _STRAIGHTENING = (
     machine.NO_PARTIAL_UNROLLING,
@@ -21,13 +21,6 @@ _TIDY = "sroa sccp instruction_combine simplify_cfg"
 _UNROLL = f"loop_simplify lcssa loop_rotate loop_unroll {_TIDY}"
 # Left alone, LLVM keeps to half of a 512-bit register on Intel's processors.
 _HEADER, _WIDEST = re.compile(r"^(define .*\)[^)]*) \{$", re.MULTILINE), r'\1 "prefer-vector-width"="512" {'
-
-_VALUE = r"[^\s,]+"
-_ARITHMETIC = re.compile(rf"  ({_VALUE}) = (fadd|fmul) double ({_VALUE}), ({_VALUE})")
-_SELECT = re.compile(rf"  ({_VALUE}) = (select i1 (?:{_VALUE}),) double ({_VALUE}), double ({_VALUE})(?:, !.*)?")
-_ROUNDING = re.compile(rf"  ({_VALUE}) = fptrunc double ({_VALUE}) to float")
-_UNSIGNED_RESULT = re.compile(rf"  ({_VALUE}) = (?:uitofp |.*call double @llvm\.fabs\.)")
-_UNSIGNED_LITERAL = re.compile(r"\d\.\d+e[+-]\d+|0x[0-7][0-9A-F]{15}|-0\.0+e\+00")  # LLVM adds -0 to add nothing.
 
 _CALL = re.compile(r"(call \{ i64, i1 \}) @llvm\.(sadd|ssub|smul)\.with\.overflow\.i64")
 _TESTS = {
@@ -57,13 +50,17 @@ def object_code(text: str) -> bytes:
 def vectorised(text: str, target: Any) -> Any:
     context = llvm.create_context()
     module = machine.parse(text, target, context)
-    straighten(module, target)
-    module = machine.parse(_spell_out_overflow(with_widest_registers(_narrow(str(module)))), target, context)
-    machine.optimise(module, target, 3, vectorise=True)
+    _straighten(module, target)
+    in_8_bits = lane_widths.in_8_bits(str(module))
+    text = in_8_bits or lane_widths.in_32_bits(str(module))
+    module = machine.parse(_spell_out_overflow(with_widest_registers(text)), target, context)
+    # LLVM would go by the floats that the loop stores, and leave most of each register empty.
+    with machine.tuned(("force-vector-width", 0, 4 * machine.lane_count() if in_8_bits else 0)):
+        machine.optimise(module, target, 3, vectorise=True)
     return module
 
 
-def straighten(module: Any, target: Any) -> None:
+def _straighten(module: Any, target: Any) -> None:
     with machine.tuned(*_STRAIGHTENING):
         machine.run_passes(
             module, target, f"always_inliner global_dead_code_eliminate {_TIDY} {_UNROLL} {_UNROLL} {_TIDY}"
@@ -72,46 +69,6 @@ def straighten(module: Any, target: Any) -> None:
 
 def with_widest_registers(assembly: str) -> str:
     return _HEADER.sub(_WIDEST, assembly)
-
-
-def _narrow(assembly: str) -> str:
-    """Does the last sums and products of a weight in 32 bits, which doubles the games per vector instruction.
-
-    A strategy computes in Python's 64-bit floats, and its answer is rounded to 32 bits anyway. So the multiplications,
-    selections and additions that lead straight to that rounding get 32-bit twins. The originals stay for other uses,
-    so a comparison comes out exactly as in Python. LLVM then drops whichever version nothing reads.
-
-    An addition gets a twin only if neither term can be negative: where terms cancel, 32 bits would lose the answer.
-    """
-    lines: list[str] = []
-    twins: dict[str, str] = {}
-    unsigned: set[str] = set()
-
-    def in_32_bits(value: str) -> str:
-        if value in twins:
-            return twins[value]
-        lines.append(f"  %narrow.{len(lines)} = fptrunc double {value} to float")
-        return f"%narrow.{len(lines) - 1}"
-
-    for line in assembly.splitlines():
-        if line.startswith("define "):
-            twins.clear()
-            unsigned.clear()
-        if (rounding := _ROUNDING.fullmatch(line)) and rounding[2] in twins:
-            line = f"  {rounding[1]} = bitcast float {twins[rounding[2]]} to float"
-        lines.append(line)
-        if found := _UNSIGNED_RESULT.match(line):
-            unsigned.add(found[1])
-        elif found := _ARITHMETIC.fullmatch(line) or _SELECT.fullmatch(line):
-            name, operation, *terms = found.groups()
-            if all(term in unsigned or _UNSIGNED_LITERAL.fullmatch(term) for term in terms):
-                unsigned.add(name)
-            elif operation == "fadd":
-                continue
-            first, second = map(in_32_bits, terms)
-            twins[name] = f"%narrow.{len(lines)}"
-            lines.append(f"  {twins[name]} = {operation} float {first}, {'float ' * (found.re is _SELECT)}{second}")
-    return "\n".join(lines)
 
 
 def _spell_out_overflow(assembly: str) -> str:

@@ -23,14 +23,13 @@ def test_compiled_weights_are_those_of_the_plain_function(strategy):
     table = setting("escalpo", **USUAL | {"players": 4, strategy.role: strategy.name})
     policy = table.strategies[strategy.role].policies[strategy.role]
     packed, state = table.bound_policies()[policy], table.prepare(1).watch(0)
-    # The last round's third turn, with a card given back to each survivor.
-    state["hand"][:3] |= 1 << state["played"][:3]
+    # The hands are still those of the last round's third turn.
     seat = 3 if strategy.role == "killer" else 1
     weigher = Weigher(packed, 4)
     weigher.loop(state.ctypes.data, seat, weigher.addresses[1])
     for game in range(40):
         expected = [packed.ask(view_at(state, seat, game), card) + ZERO_WEIGHT for card in range(5)]
-        assert state["weights"][:, game].tolist() == pytest.approx(expected, rel=1e-5, abs=1e-30)
+        assert state["weights"][seat, :, game].tolist() == pytest.approx(expected, rel=1e-5, abs=1e-30)
 
 
 def test_wary_shuns_the_preferred_card():

@@ -151,12 +151,12 @@ class Game:
             each.hand, each.hits, each.cubes_at_start = list(CARDS), 0, each.cubes
         if any(printed_on(name, self.rules) == "choose" for name in box_of(self.rules)):
             self.choose_preferences(survivors)
+        self.chance.start_afresh()
         for turn, count in enumerate(self.rules.get("killer_cards", [1, 2, 3]), 1):
             weights = {card: self.weigh_attack(card, killer, survivors) for card in CARDS}
             attack = []
-            for _ in range(max(count, 1)):  # The kernel spends a random number even on an attack of no cards.
+            for _ in range(count):
                 attack.append(self.draw({card: weights[card] for card in CARDS if card not in attack}))
-            del attack[count:]
             played = [self.draw({card: self.weigh_action(card, each) for card in each.hand}) for each in survivors]
             for survivor, card in zip(survivors, played, strict=True):
                 self.settle(killer, survivor, card, card in attack)
@@ -171,6 +171,7 @@ class Game:
 
     def choose_preferences(self, survivors):
         """The kernel spends a random number on every survivor, even one who has no choice."""
+        self.chance.start_afresh()
         claimed = {card for each in survivors for card in each.preferred}
         for each in survivors:
             card = self.draw({card: card not in claimed for card in CARDS})

@@ -78,7 +78,7 @@ def measures_of(characters: Sequence[str]) -> list[Measure]:
 class Tally(NamedTuple):
     """What some games add up to."""
 
-    sums: NDArray[np.int64]  # By measure: Σx, Σy, Σxx, Σxy and Σyy.
+    sums: NDArray[np.int64]  # By measure: Σx, Σy, Σxx, Σxy and Σyy. Not for those that the histograms give.
     by_kills: NDArray[np.int64]  # Seats, by the cubes that they took as the killer and by how many shared their win.
     margins: NDArray[np.int64]  # Games, by the cubes between first and second.
     cubes: NDArray[np.int64]  # Games, by the cubes held at the end.
@@ -108,7 +108,15 @@ class Tally(NamedTuple):
             rows |= {each.name: row for row, each in enumerate(_OF_PREFERENCES, PREFERRED_CUBES)}
         if rules["next_killer"] != "left":
             rows[_OF_ORDER.name] = LAST_KILLER_WIN_RATE
-        sums = self.sums.tolist()
+        sums, cubes = self.sums.tolist(), np.arange(most_cubes + 1)
+        for measure, x, histogram in (
+            (WINNING_MARGIN, cubes, self.margins),
+            (TIE_BEFORE_TIEBREAK, cubes == 0, self.margins),
+            (CUBES_USED, cubes, self.cubes),
+            (OVER_SUPPLY, cubes > BOX_CUBES, self.cubes),
+        ):
+            total, squares = (int(each @ histogram[: most_cubes + 1]) for each in (x, x * x))
+            sums[measure] = [total, games, squares, total, games]
         return {
             "by_kills": self.by_kills[: (players - 1) * (TURNS + 1) + 1, : players + 1],
             "margins": self.margins[: most_cubes + 1],
@@ -157,8 +165,6 @@ class Notes:
         for seat in range(self._players):
             tally.by_kills[kills[seat], winners * won[seat]] += 1
         tally.margins[margin] += 1
-        tally.add(WINNING_MARGIN, margin)
-        tally.add(TIE_BEFORE_TIEBREAK, int(margin == 0))
         tally.add(SHARED_WIN, int(winners > 1))
         tally.add(LAST_KILLER_WIN_RATE, won[self.killers[-1]] * WHOLE_WIN // winners, WHOLE_WIN)
         if top_killer is not None:
@@ -177,8 +183,6 @@ class Notes:
         players, survivor_rounds = self._players, self._players * (self._players - 1)
         banked, escapes = held - kills - sum(self._standings[0]), survivor_rounds * TURNS - self._hits.sum()
         tally.cubes[held] += 1
-        tally.add(CUBES_USED, held)
-        tally.add(OVER_SUPPLY, int(held > BOX_CUBES))
         tally.add(KILLER_CUBES, kills, players)
         tally.add(SURVIVOR_CUBES, banked, survivor_rounds)
         tally.add(PREFERRED_CUBES, banked - escapes, survivor_rounds)

@@ -1,18 +1,19 @@
 """The memory in which the kernel plays a block of games: one row per quantity, one column per game."""
 
 import math
-from typing import Any, TypeAlias
+from collections.abc import Iterator
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tabletop_balance.simulate.compile import simd
 from tabletop_balance.simulate.games.escalpo.measures import MEASURE_COUNT, MOST_CUBES, MOST_KILLS
 from tabletop_balance.simulate.games.escalpo.options import CARD_COUNT, DECISIONS, MOST_CHARACTERS, SEATS
 from tabletop_balance.simulate.games.escalpo.rules import TURNS, View
 from tabletop_balance.simulate.tallies import SUMS
 
-Record: TypeAlias = NDArray[np.void]  # As Python holds it: one record, whose address is `state.ctypes.data`.
-State: TypeAlias = Any  # The same as compiled code reads it, with the fields as attributes.
+State: TypeAlias = NDArray[np.void]  # As Python holds it: one record, whose address is `state.ctypes.data`.
 
 # Small enough for a round's rows to stay in the first-level cache. Results do not depend on it.
 BLOCK = 128
@@ -27,42 +28,50 @@ def finishes_shape(characters: int) -> tuple[int, int, int, int]:
     return SEATS, SEATS + 1, characters, MOST_KILLS + 1
 
 
-def _rows(names: str, *shape: int, dtype: type = np.int32) -> list[tuple[str, type, tuple[int, ...]]]:
+def _rows(names: str, *shape: int, dtype: type = np.int16) -> list[tuple[str, type, tuple[int, ...]]]:
     return [(name, dtype, (*shape, BLOCK)) for name in names.split()]
 
 
 LAYOUT = np.dtype(
     [
-        # The games. A hand, an attack, `own_actions` and `prefers` have one bit per card.
-        *_rows("stream", 3),
-        *_rows("luck"),  # Random numbers, for the deal.
-        *_rows("weights spare_weights", CARD_COUNT, dtype=np.float32),
-        *_rows("nothing", dtype=np.float32),  # Zeros. Against a constant 0, a choice takes one more instruction.
+        # The games. A hand, an attack, a card that is played, `own_actions` and `prefers` have one bit per card.
+        *_rows("stream", 4, dtype=np.int32),
+        *_rows("weights", SEATS, CARD_COUNT, dtype=np.float32),
+        *_rows("spare_weights", CARD_COUNT, dtype=np.float32),
+        *_rows("attack", dtype=np.int32),
         # The killer's seat is the same in every game. As a row it compares into a mask, and not into a branch.
-        *_rows("attack killer_seat"),
+        *_rows("killer_seat", dtype=np.int8),
+        *_rows("preferred prefers hand", SEATS, dtype=np.int8),
+        *_rows("swapped_with"),
         *_rows("character", MOST_CHARACTERS),  # The seats, then the rest of the box.
-        *_rows("own_action own_actions bonus preferred prefers hand played hits score starting_score kills", SEATS),
+        *_rows("own_action own_actions bonus played hits score starting_score kills", SEATS),
+        *_rows("luck", TURNS * (CARD_COUNT + SEATS - 1), dtype=np.float32),  # For a round, or for the deal.
         # Notes that only the measures need.
         *_rows("times_hit won_among finish", SEATS),
         *_rows("turn_hits preferred_plays preferred_hits", TURNS),
-        *_rows("wipeout_rounds leader lead_changes steady_leader halfway_last margin cubes_held"),
-        ("lane_sums", np.int32, (MEASURE_COUNT, SUMS, 16)),
+        *_rows("wipeout_rounds leader lead_changes steady_leader halfway_last margin cubes_held counted"),
+        ("recent_sums", np.int32, (MEASURE_COUNT, SUMS, simd.WIDTH // 2)),
+        ("sums", np.int64, (MEASURE_COUNT, SUMS, simd.WIDTH // 2)),
         # The setting.
         ("key", np.int64, (3,)),
-        *[(name, np.int64) for name in ("players", "cards_return", "killing", "open_count", "reseat", "watched")],
+        *[(name, np.int64) for name in ("players", "cards_return", "killing", "has_choosers", "watched")],
+        ("nothing", np.float32),  # Zero. Against a constant 0, a choice takes one more instruction.
         ("killer_cards", np.int64, (TURNS,)),
-        *[(name, np.int64, (SEATS,)) for name in ("start", "seats")],
-        *[(name, np.int64) for name in ("character_count", "has_choosers")],
-        *[(name, np.int64, (MOST_CHARACTERS,)) for name in ("lineup", "open_places")],
-        *[(name, np.int64, (MOST_CHARACTERS,)) for name in ("action_of", "actions_of", "bonus_of")],
-        # Addresses of each strategy's loop and parameters, by decision; 0 where a character has no strategy of its own.
+        ("start", np.int16, (SEATS,)),
+        *[(name, np.int16, (MOST_CHARACTERS,)) for name in ("lineup", "printed_on")],
+        # The deal. Each swap is of the last place in a stretch of `shuffled` with any place in that stretch.
+        ("shuffled", np.int64, (MOST_CHARACTERS + SEATS,)),
+        ("swaps", np.int64, (MOST_CHARACTERS + SEATS, 2)),
+        ("swap_count", np.int64),
+        # By decision: the addresses of each seat's loop and its parameters. Then characters, each with their own two.
         ("seat_strategy", np.int64, (len(DECISIONS), SEATS, 2)),
-        ("character_strategy", np.int64, (len(DECISIONS), MOST_CHARACTERS, 2)),
+        ("singled_out", np.int64, (len(DECISIONS), MOST_CHARACTERS, 3)),
+        ("singled_out_count", np.int64, (len(DECISIONS),)),
+        ("is_steady", np.int64, (SEATS,)),  # Whether this survivor's weights last for a whole round.
         # The decision being made.
-        *[(name, np.int64) for name in ("draws", "turn", "killer", "decision", "faulty", "all_zero")],
-        # The tallies, and the choices of the first game if it is watched.
+        *[(name, np.int64) for name in ("luck_used", "turn", "killer", "decision", "all_zero")],
+        # The other tallies, and the choices of the first game if it is watched.
         ("out_of", np.int64, (MEASURE_COUNT,)),
-        ("sums", np.int64, (MEASURE_COUNT, SUMS)),
         ("finishes", np.int64, (math.prod(finishes_shape(MOST_CHARACTERS)),)),
         ("margins", np.int64, (MOST_CUBES + 1,)),
         ("cubes", np.int64, (MOST_CUBES + 1,)),
@@ -74,7 +83,21 @@ LAYOUT = np.dtype(
 )
 
 
-def new_state(like: Record | None = None) -> Record:
+class Table:
+    """The state as the kernel reads it, with the sizes that are compiled in."""
+
+    def __init__(self, players: int, characters: int, address: simd.Value) -> None:
+        self.players, self.characters, self.state = players, characters, simd.Record(LAYOUT, address)
+
+    def survivors(self, killer: simd.Value) -> list[simd.Value]:
+        return [place + (killer <= place) for place in range(self.players - 1)]
+
+    def each_survivor(self, killer: simd.Value) -> Iterator[simd.Value]:
+        """The same as a loop of the compiled code, for a long body."""
+        return (place + (killer <= place) for place in simd.loop(0, self.players - 1))
+
+
+def new_state(like: State | None = None) -> State:
     """A blank state or a copy of one, aligned for vector loads."""
     make = np.zeros if like is None else np.empty
     memory = make(LAYOUT.itemsize + _VECTOR_BYTES, np.uint8)
@@ -85,7 +108,7 @@ def new_state(like: Record | None = None) -> Record:
     return memory.view(LAYOUT).reshape(())
 
 
-def view_at(state: Record, seat: int, game: int) -> View:
+def view_at(state: State, seat: int, game: int) -> View:
     players, turn, killer = (int(state[name]) for name in ("players", "turn", "killer"))
     characters, preferences, scores, starting, hits, held, liked = (
         tuple(state[name][:players, game].tolist())

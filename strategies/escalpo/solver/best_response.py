@@ -219,5 +219,5 @@ class _Round:
             for seat, weigher in enumerate(weighers):
                 assert weigher
                 weigher.weigh(state, seat)
-                found[seat] = state["weights"]
+                found[seat] = state["weights"][seat]
         return weights.transpose(0, 3, 1, 2).reshape(-1, players, CARD_COUNT)[: len(positions)] + ZERO_WEIGHT

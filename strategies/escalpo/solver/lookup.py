@@ -35,7 +35,7 @@ _INDEX_HEADERS = (CARD_COUNT + 1) * _PER_CHOICE // _HEADER + 1
 
 def weight(view: View, card: int, table: Numbers) -> float:
     """Plays the equilibrium that `balance solve` finds."""
-    # It calls no helper, so that Numba can compile it as it stands for a vector of games.
+    # It is traced for a vector of games, with another `int`, which a helper would not have.
     deal, chooser = 0, int(table[_CHOOSER_AT])
     for seat in range(view.players):
         character = view.characters[seat]
