@@ -15,13 +15,13 @@ from tabletop_balance.simulate.compile.machine import NativeFunction
 _VERSIONS = [importlib.metadata.version(library) for library in ("numba", "numpy")]
 
 
-def native_function(name: object, build: Callable[[], Callable[..., int]], *, flat: bool = False) -> NativeFunction:
-    """The function that `build` returns, compiled. `flat` is for a loop over games that is to be vectorised."""
+def native_function(name: object, build: Callable[[], Callable[..., int]]) -> NativeFunction:
+    """The function that `build` returns, compiled."""
 
     def make() -> bytes:
         from tabletop_balance.simulate.compile.kernels.jit import compile_native
 
-        compiled = compile_native(build(), flat=flat)
+        compiled = compile_native(build())
         library = compiled._library
         assert not library.has_dynamic_globals, "a kernel must hold no address of this process"
         declared = [each.name for each in library._final_module.functions if each.is_declaration]

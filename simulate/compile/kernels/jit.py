@@ -1,4 +1,4 @@
-"""How Numba compiles our own kernels: the card game's accelerator, and the learned player's network."""
+"""How Numba compiles our own kernels, which are the learned player's network."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -8,12 +8,11 @@ from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
-from tabletop_balance.simulate.compile.kernels.libraries import Flattened, Kernel, Piece, pipeline
+from tabletop_balance.simulate.compile.kernels.libraries import Kernel, Piece, pipeline
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PIECE = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": pipeline(Piece)}
-OVERLOAD = {"jit_options": _PIECE | {"forceinline": True}, "strict": False}  # For Numba's `overload` and its kin.
 
 
 def inline(function: Function) -> Function:
@@ -30,12 +29,9 @@ def intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
     return cast(Callable[..., Any], numba.extending.intrinsic(prefer_literal=True)(typer))
 
 
-def compile_native(function: Callable[..., Any], *, flat: bool = False) -> Any:
-    signature, compiler = (
-        types.int64(*[types.int64] * function.__code__.co_argcount),
-        pipeline(Flattened if flat else Kernel),
-    )
-    return numba.cfunc(signature, error_model="numpy", pipeline_class=compiler)(function)
+def compile_native(function: Callable[..., Any]) -> Any:
+    signature = types.int64(*[types.int64] * function.__code__.co_argcount)
+    return numba.cfunc(signature, error_model="numpy", pipeline_class=pipeline(Kernel))(function)
 
 
 def load_runtime() -> None:

@@ -14,7 +14,7 @@ import llvmlite.binding as llvm
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, CompilerBase
 
-from tabletop_balance.simulate.compile import machine, vectors
+from tabletop_balance.simulate.compile import machine
 
 
 class Piece(JITCodeLibrary):  # type: ignore[misc]
@@ -76,15 +76,6 @@ class Kernel(JITCodeLibrary):  # type: ignore[misc]
         with machine.tuned(machine.NO_PARTIAL_UNROLLING):
             super()._optimize_final_module()
         _run_passes(self, "ipsccp strip_dead_prototype")  # For errors that were only now found never to happen.
-
-
-class Flattened(Kernel):
-    """A loop over games, whose body is first made straight."""
-
-    def _optimize_final_module(self) -> None:
-        vectors.straighten(self._final_module, self._codegen._tm)
-        self._final_module: Any = llvm.parse_assembly(vectors.with_widest_registers(str(self._final_module)))
-        super()._optimize_final_module()
 
 
 @functools.cache

@@ -6,7 +6,6 @@ every access. Here an index counts from 0 only, and LLVM is told which field eac
 
 import math
 import operator
-from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -43,14 +42,12 @@ register_model(_FieldArray)(models.NestedArrayModel)
 register_model(_KernelRecord)(models.RecordModel)
 
 
-def record_type(layout: np.dtype[Any], array_of: Callable[[Any], tuple[Any, tuple[int, ...]]] | None = None) -> Any:
-    """`array_of` may give another element and shape for an array."""
+def record_type(layout: np.dtype[Any]) -> Any:
     fields = []
     for name, field in numba.from_dtype(layout).fields.items():
         kind = field.type
         if isinstance(kind, types.NestedArray):
-            element, shape = array_of(kind) if array_of else (kind.dtype, kind.shape)
-            kind = _FieldArray(element, shape, name)
+            kind = _FieldArray(kind.dtype, kind.shape, name)
         elif isinstance(kind, types.Record):
             kind = record_type(layout[name])
         fields.append((name, {"type": kind, "offset": field.offset}))
