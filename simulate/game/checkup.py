@@ -16,7 +16,7 @@ from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.box import PLAYERS
 from tabletop_balance.simulate.game.counting import OFFERED
 from tabletop_balance.simulate.game.match import CustomMatch
-from tabletop_balance.simulate.rng import stream_key
+from tabletop_balance.simulate.rng import Key, stream_key
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import CHOICES, Tallies
 
@@ -44,14 +44,21 @@ class Checkup:
         self._names: dict[str, dict[int, str]] = {}  # Of the options that the designer declared.
         self._endless = False
         self._slow: set[str] = set()  # Styles that are traced at one table only, since tracing slows them severalfold.
-        played = [(match, self._play(setting, match)) for setting in settings if (match := self._seat(setting))]
-        by_code = {repr(match.policies.code_key): match for match, _ in played[::-1]}
-        for match in reversed(by_code.values()):
+        played = [(each, match, self._play(each, match)) for each in settings if (match := self._seat(each))]
+        first_of_mix = {repr(match.policies.code_key): setting for setting, match, _ in played[::-1]}
+        together = [match for _, match, _ in played]
+        if len(played) == len(settings) and len(first_of_mix) > 1 and settings[0].game.code_hash:
+            together = _with_every_strategy(together, settings)
+        for match in reversed({repr(match.policies.code_key): match for match in together[::-1]}.values()):
             self._translate(match)
-        for match, _ in played[:1]:
+        for _, match, _ in played[:1]:
             self._read_calls(match)
-        for match, games in played if not (self.failures or self.flaws or self.obstacles) else ():
-            self._play_compiled(match, games, is_first=match in by_code.values())
+        for match, (setting, _, games) in zip(together, played, strict=True) if self._is_sound else ():
+            self._play_compiled(match, games, is_first=setting in first_of_mix.values())
+
+    @property
+    def _is_sound(self) -> bool:
+        return not (self.failures or self.flaws or self.obstacles)
 
     def never_allowed(self) -> Iterator[tuple[str, Sequence[str] | None]]:
         """Each decision that has such options, with their names, or with None if it was never asked."""
@@ -63,11 +70,10 @@ class Checkup:
 
     def _seat(self, setting: Setting) -> CustomMatch | None:
         try:
-            match = setting.game.sample(setting, stream_key(0, ["check", setting.identity]))
+            match = _counting_choices(setting.game.sample(setting, _key(setting)))
         except BalanceError as error:
             self._fail(error)
             return None
-        match.policies = replace(match.policies, counts_choices=True)
         self.functions += match.isolation.functions
         return match
 
@@ -150,3 +156,23 @@ class Checkup:
         same = (each for each in self.failures if found.line and (each.file, each.line) == (found.file, found.line))
         self.failures[next(same, found)] += 1
         return found
+
+
+def _with_every_strategy(matches: Sequence[CustomMatch], settings: Sequence[Setting]) -> list[CustomMatch]:
+    """The same tables, each with the strategies of all compiled in, so that the game is translated only once."""
+    design = matches[0].design
+    stock = {
+        decision.name: list(dict.fromkeys(policy for each in matches for policy in each.policies.by_decision[number]))
+        for number, decision in enumerate(design.decisions)
+    }
+    design = replace(design, stock_policies=stock)
+    return [_counting_choices(CustomMatch(design, each, _key(each), trial_games=0)) for each in settings]
+
+
+def _counting_choices(match: CustomMatch) -> CustomMatch:
+    match.policies = replace(match.policies, counts_choices=True)
+    return match
+
+
+def _key(setting: Setting) -> Key:
+    return stream_key(0, ["check", setting.identity])

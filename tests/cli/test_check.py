@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tabletop_balance._api import checking
+from tabletop_balance.simulate.compile import program
 from tabletop_balance.simulate.game import checkup
 from tests.helpers import write
 
@@ -53,9 +54,12 @@ def lines_under(heading, text):
     return [int(line) for line in re.findall(r"^  \S+, line (\d+)", section, re.MULTILINE)]
 
 
-def test_a_sound_game_passes_with_what_never_came_up(balance):
+def test_a_sound_game_passes_with_what_never_came_up_and_is_translated_once(balance, monkeypatch):
+    calls, translate = [], program.translate
+    monkeypatch.setattr(program, "translate", lambda *given, **more: calls.append(1) or translate(*given, **more))
     edited()
     said = balance("check race.py").out
+    assert len(calls) == 1
     assert 'move: "fly"\n' in said
     assert lines_under("Never ran", said) == [20]
     assert said.endswith("and it compiles. Next: balance sweep race.py\n")
