@@ -95,6 +95,7 @@ class Setting:
     # By seat and sheet: the cards in whose place that seat is dealt the plain card, or else a random other.
     swaps: Bars = field(default_factory=dict)
     luck: Mapping[str, Any] | None = None  # The identity of another setting, whose random streams this one uses.
+    is_tried: bool = False  # Its first games have already been played both compiled and plainly, and agreed.
 
     # The rest is for learned players.
     printed: Rules | None = None  # The rules before any was varied. Their player is the one to start from.

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from tabletop_balance._catalog import index
@@ -49,7 +50,7 @@ def _first_games(run: Run, live: Sequence[Setting], result: SettingResult, count
     setting = _as_played(run, live, result)
 
     def tell() -> bytes:
-        match = setting.match(_key(result))
+        match = replace(setting, is_tried=True).match(_key(result))
         return json.dumps([match.replay(number).to_json() for number in range(count)]).encode()
 
     # The records hold the names and words that change no game.

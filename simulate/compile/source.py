@@ -211,6 +211,7 @@ def _is_docstring(node: object) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
+@functools.lru_cache(4096)
 def steps_of(code: CodeType) -> object:
     def describe(value: object) -> object:
         if isinstance(value, CodeType):

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 _WHOLE_BLOCKS = 512  # A block of 128 games for each of the four trainings that may take turns.
 _MOST_GROWTH, _LEARNED_SLOWER, _FEWEST_AT_FIRST = 8, 64, 16
 _NEARLY_BEST = 0.8
+# Chunks lengthen as play goes on, since each costs some milliseconds with the GIL held.
+_SHARE, _LONGEST_CHUNK = 1 / 50, 0.4  # Of the time so far, and in seconds.
 POLL_SECONDS = 0.25
 EXPECTED = 2  # Settings that are kept ready: the one in play, and the next.
 
@@ -95,8 +97,10 @@ def play(
     warned: set[str] = set()
     for setting, each in zip(settings, progress, strict=True):
         _warn_of_zero_weights(setting, each, warned)
+    spent = 0.0
 
     def collect() -> None:
+        nonlocal spent
         # In order, so that progress is always a whole prefix of a setting's games.
         index, count, pending = in_flight.popleft()
         tallies, seconds = _wait(pending, on_step)
@@ -104,12 +108,14 @@ def play(
         had_no_weight = any(tallies.pop(ALL_ZERO, ())) or before.had_no_weight
         progress[index] = Progress(before.target, before.played + count, add(before.tallies, tallies), had_no_weight)
         _warn_of_zero_weights(settings[index], progress[index], warned)
-        known[kinds[index]].learn(count, seconds, pool.chunk_seconds)
+        spent += seconds
+        known[kinds[index]].learn(count, seconds, max(pool.chunk_seconds, min(spent * _SHARE, _LONGEST_CHUNK)))
         on_step(count)
 
     def chunks() -> Iterator[tuple[int, int, int]]:
         waiting = [index for index, each in enumerate(progress) if each.played < each.target]
-        waiting.sort(key=lambda index: settings[index].game.first_chunk)  # Slow games give the compiler most time.
+        # Slow games give the compiler most time, and learned players need most of it.
+        waiting.sort(key=lambda index: (bool(settings[index].learned), settings[index].game.first_chunk))
         pool.foresee([settings[index] for index in waiting], seed)
         for position, index in enumerate(waiting):
             for upcoming in waiting[position : position + EXPECTED]:

@@ -4,12 +4,13 @@ import contextlib
 import functools
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 from tabletop_balance.simulate.cores import available_cores
 from tabletop_balance.simulate.engine import remote
 from tabletop_balance.simulate.engine.processes import Processes
-from tabletop_balance.simulate.engine.scheduler import EXPECTED, Pending, Timed, play_timed
+from tabletop_balance.simulate.engine.scheduler import Pending, Timed, play_timed
 from tabletop_balance.simulate.errors import BalanceError, warn
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.spec import Match
@@ -37,11 +38,15 @@ class Threads:
         self._processes, self._can_send = Processes(), self.width > 1
         self._ready: dict[tuple[Setting, int], Future[Callable[[int, int], Timed]]] = {}
         self._foreseen: set[object] = set()
+        self._tried: set[tuple[str, int]] = set()
 
     def foresee(self, settings: Sequence[Setting], seed: int) -> None:
-        for position, setting in enumerate(settings):
+        """A built-in game is compiled while the first tables play. A designer's was when it was checked."""
+        ours = [each for each in settings[1:] if not each.game.code_hash and self.width > 1]
+        # Tables like the first mostly share its code, so the scout would only wait for that.
+        for setting in sorted(ours, key=lambda each: each.game is settings[0].game and not each.learned):
             code = {(setting.players, each) for each in _code_of(setting)}
-            if position >= EXPECTED and code - self._foreseen and self.width > 1:
+            if code - self._foreseen:
                 self._scout.submit(_compile, setting, seed)
             self._foreseen |= code
 
@@ -76,7 +81,8 @@ class Threads:
     def _prepare(self, setting: Setting, seed: int) -> Callable[[int, int], Timed]:
         """What plays a chunk of its games."""
         if not setting.obstacles:
-            compiled = setting.prepare(seed)
+            compiled = replace(setting, is_tried=(setting.fingerprint, seed) in self._tried).prepare(seed)
+            self._tried.add((setting.fingerprint, seed))
             return lambda first, count: play_timed(compiled, first, count)
         payload = self._if_sendable(lambda: remote.pack_games(setting, seed), bytes)
         match: Callable[[], Match] = functools.cache(lambda: setting.prepare(seed))
@@ -114,4 +120,4 @@ def _code_of(setting: Setting) -> frozenset[object]:
 def _compile(setting: Setting, seed: int) -> None:
     """The match is dropped, to spare memory. Any mistake shows again when the setting's turn comes."""
     if not setting.obstacles:
-        setting.prepare(seed)
+        setting.prepare(seed).play(0, 1)  # Some code is compiled only for its first game.

@@ -46,7 +46,9 @@ class CustomArena:
         assert shape.widths == self._widths, "compiled code would read beyond the options"
         if shape.schema_key not in self._matches:
             seated = _seated(self._setting, shape)
-            self._matches[shape.schema_key] = CustomMatch(self._design, seated, self._key, trial_games=1)
+            # The tests hold our own games to plain play.
+            is_theirs = seated.game.code_hash or any(seated.plugin_hashes.values())
+            self._matches[shape.schema_key] = CustomMatch(self._design, seated, self._key, 1 if is_theirs else 0)
         match = self._matches[shape.schema_key]
         match.learned.seat_learner(memory, shape)
         match.report(memory, first, count, self._surveyed[1] if _is_for_score(self._design, self._setting) else 0.0)

@@ -273,4 +273,6 @@ class _Taping:
 
 def _games_to_try(setting: Setting) -> int:
     """An ensemble's members all run the same code. A search's candidates have been tried but for a rule."""
-    return 0 if not all(each.is_first for each in setting.learned.values()) else 1 if setting.luck else _TRIAL_GAMES
+    if setting.is_tried or not all(each.is_first for each in setting.learned.values()):
+        return 0
+    return 1 if setting.luck else _TRIAL_GAMES

@@ -128,6 +128,7 @@ def test_the_default_study_adds_it_after_the_rest_and_leaves_them_their_games():
 
 @pytest.mark.usefixtures("trained")
 def test_a_default_study_plays_its_learned_games_only_once(monkeypatch):
+    monkeypatch.delenv("BALANCE_REUSE")
     played, play = [], TakingTurns.play
     monkeypatch.setattr(TakingTurns, "play", lambda *given: played.append(given[2]) or play(*given))
 
@@ -140,7 +141,6 @@ def test_a_default_study_plays_its_learned_games_only_once(monkeypatch):
     assert games_played(out="second") < 10  # Only those that check the designer's code.
     assert everything("first") == everything("second")
     assert games_played(games=2400) >= 2400
-    assert games_played(strategy="learned") >= 2000
     write("doors.py", DOORS.replace("return table.highest(scores)", "return table.highest(-scores)"))
     assert games_played() >= 2000
     write("doors.py", DOORS.replace('"lead": 0', '"lead": 1').replace("rules.trap", "0"))

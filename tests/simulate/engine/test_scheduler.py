@@ -96,7 +96,7 @@ class Clocked:
         (lambda games: 0.4 * math.ceil(games / 512), 0.8),
         (lambda games: 0.15 * math.ceil(games / 128), 1.2),
         (lambda games: 0.5 + games * 1e-4, 5),
-        (lambda games: games * 1e-3, 0.1),
+        (lambda games: games * 1e-3, 0.4),
     ],
     ids=["large blocks", "small blocks", "a fixed cost", "no fixed cost"],
 )
@@ -105,6 +105,12 @@ def test_chunks_get_short_but_do_not_dwindle(cost, longest):
     scheduler.play([setting("escalpo", **USUAL)], 1, [Progress(games)], pool)
     assert sum(map(cost, pool.chunks)) < 1.3 * cost(games)
     assert cost(pool.chunks[-2]) <= longest
+
+
+def test_a_short_play_has_short_chunks_so_that_all_cores_share_it():
+    pool = Clocked(lambda games: games * 1e-6)
+    scheduler.play([setting("voodoo", players=3, strategy="chaser")], 1, [Progress(2_000_000)], pool)
+    assert max(pool.chunks) <= 100_000
 
 
 def test_a_chunk_is_not_charged_for_the_wait_on_a_busy_machine(monkeypatch):
