@@ -11,6 +11,7 @@ FIELDS = ("top", "limit", "oldest", "floor", "stop", "depth", "frame", "resume")
 HEADER = np.dtype([(name, np.int64) for name in FIELDS])
 HEAP_BYTES = 2**27  # Only the pages in use cost anything.
 KEPT_BYTES = 2**14  # Below the header, and so in no saved game: see translator/reuse.py.
+POWERS_BYTES = 2**17  # Below those: see translator/powers.py. It is never emptied.
 _SPARE_BYTES = 2**24  # Past the limit, which is not checked for each small object.
 
 _own = threading.local()
@@ -18,7 +19,8 @@ _own = threading.local()
 
 class Heap:
     def __init__(self, size: int = HEAP_BYTES) -> None:
-        whole = np.frombuffer(mmap.mmap(-1, KEPT_BYTES + HEADER.itemsize + size + _SPARE_BYTES), np.uint8)
+        mapped = mmap.mmap(-1, POWERS_BYTES + KEPT_BYTES + HEADER.itemsize + size + _SPARE_BYTES)
+        whole = np.frombuffer(mapped, np.uint8, offset=POWERS_BYTES)
         self._kept, self.memory = whole[:KEPT_BYTES], whole[KEPT_BYTES:]
         self.address: int = self.memory.ctypes.data
         self.header = self.memory[: HEADER.itemsize].view(HEADER).reshape(())

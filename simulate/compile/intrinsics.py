@@ -12,7 +12,7 @@ Item = TypeVar("Item")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 MARK = "_balance_mark"  # The attribute in which a decorator below leaves its word.
-FOLDED, OUTLINED, MERGED, DROPPED = "folded", "outlined", "merged", "dropped"
+FOLDED, OUTLINED, GROWING, MERGED, DROPPED = "folded", "outlined", "growing", "merged", "dropped"
 
 
 def is_compiled() -> bool:
@@ -38,6 +38,12 @@ def outlined(function: Function) -> Function:
     return function
 
 
+def growing(function: Function) -> Function:
+    """Marks a rare step that only gives something older more room. A loop need not try to free what it allocates."""
+    setattr(function, MARK, GROWING)
+    return function
+
+
 def only_in_plain_play(function: Function) -> Function:
     """Marks a function whose calls are dropped from compiled code, but for any calls among their arguments."""
     setattr(function, MARK, DROPPED)
@@ -50,6 +56,23 @@ def unrolled(items: Iterable[Item]) -> Iterable[Item]:
     They are a tuple, constants, or `zip` or `enumerate` of such. `tuple(f(x) for x in unrolled(...))` has a fixed size.
     """
     return items
+
+
+def leading(row: Any, count: int) -> Any:
+    """`row[:count]`, for a count from 0 to its length. Compiled, the row is an array, and nothing is checked."""
+    return row[:count]
+
+
+def nonzero_places(row: NDArray[Any]) -> Iterable[int]:
+    """As `np.flatnonzero`, for one loop. Compiled, it makes no array."""
+    return iter(np.flatnonzero(row).tolist())
+
+
+def one_at_a_time(*things: object) -> None:
+    """Vouches that each is dead before another is made at its place in the code, and that the heap is never saved.
+
+    Its fields then lie at a fixed distance below the heap, so reading one follows no address.
+    """
 
 
 def address_of(array: NDArray[Any]) -> int:

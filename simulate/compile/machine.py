@@ -14,6 +14,8 @@ import llvmlite.binding as llvm
 
 from tabletop_balance.simulate import cache
 
+# Checks make a step of the table look larger to LLVM than its usual path is.
+_EAGER_INLINING = "inlinehint-threshold", 325, 600
 # What our code may call of the C library. They are Python's own, since another library might round differently.
 _C_FUNCTIONS = "pow exp exp2 log log2 log10 sin cos tanh fmod ldexp floor ceil round rint"
 NO_PARTIAL_UNROLLING = "unroll-max-count", 2**32 - 1, 1
@@ -94,7 +96,8 @@ def run_passes(module: Any, machine: Any, names: str) -> None:
 def object_code(text: str) -> bytes:
     machine = new_machine()
     module = parse(text, machine, llvm.create_context())
-    optimise(module, machine, 2)
+    with tuned(_EAGER_INLINING):
+        optimise(module, machine, 2)
     return bytes(machine.emit_object(module))
 
 

@@ -14,7 +14,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tabletop_balance.simulate.compile.intrinsics import read_only
+from tabletop_balance.simulate.compile.intrinsics import is_compiled, read_only
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.options import PRINTED, Option
 from tabletop_balance.simulate.spreadsheets.card_values import Rows, is_name
@@ -59,18 +59,21 @@ class Board(Rows):
     def group(self, space: int, marks: Any) -> list[int]:
         """The spaces that are joined to this one and have its mark, the nearest first. `marks` go by space."""
         self._check_marks(marks)
-        return self._flood(self._space(space), marks, [False] * len(self._hashes))
+        return self._flood(self._space(space), marks, self._none_seen())
 
     def groups(self, marks: Any) -> list[list[int]]:
         """Every group whose mark is not 0."""
         self._check_marks(marks)
-        seen, found = [False] * len(self._hashes), []
+        seen, found = self._none_seen(), []
         for space in self.all:
             if marks[space] and not seen[space]:
                 found.append(self._flood(space, marks, seen))
         return found
 
-    def _flood(self, first: int, marks: Any, seen: list[bool]) -> list[int]:
+    def _none_seen(self) -> Any:
+        return np.zeros(len(self._hashes), np.bool_) if is_compiled() else [False] * len(self._hashes)
+
+    def _flood(self, first: int, marks: Any, seen: Any) -> list[int]:
         group, done = [int(first)], 0
         if not first:
             return group[:0]

@@ -37,6 +37,7 @@ class ViewField(NamedTuple):
     is_number: bool = False
     learners_reader: str = ""  # Where a learned player reads it in another form.
     needs_memory: bool = False  # It holds what the seat remembers of cards that it cannot see.
+    needs_places: bool = False  # It depends on who knows where in a pile a card lies.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,6 +91,11 @@ class Pile(_Owned):
         raise BalanceError("to go through a pile, write `for card in table.cards(pile)`")
 
     @property
+    def may_be_sorted(self) -> bool:
+        """See `Stack.is_sorted`."""
+        return self.owner is None and self.seen_by != NOBODY
+
+    @property
     def label(self) -> str:
         return f"the {self.name}" if self.owner is None else f"seat {self.owner + 1}'s {self.name}"
 
@@ -97,7 +103,7 @@ class Pile(_Owned):
         name = self.name
         yield ViewField(name, self, "_cards_known", needs_memory=self.seen_by == NOBODY)
         yield ViewField(f"{name}_size", self, "_own_size", is_number=True)
-        yield ViewField(f"{name}_top", self, "_top_known", is_number=True)
+        yield ViewField(f"{name}_top", self, "_top_known", is_number=True, needs_places=True)
         if self.seats:
             yield ViewField(f"others_{name}", self, "_others_cards_known", needs_memory=self.seen_by != ALL)
             yield ViewField(f"others_{name}_size", self, "_others_sizes")

@@ -64,6 +64,13 @@ class Policies:
             return any(field.needs_memory for field in self.design.box.view_fields())
         return any(field.needs_memory for each in self.sights for field in each.fields)
 
+    @cached_property
+    def follows_places(self) -> bool:
+        """Whether the table must follow who knows where in a pile each card lies."""
+        has_learned = any(policy.learned for policies in self.by_decision for policy in policies)
+        is_shown = any(field.needs_places for each in self.sights for field in each.fields)
+        return has_learned or self.shows_all or self.remembers or is_shown
+
     @property
     def code_key(self) -> object:
         """With the design's hash, all that the machine code depends on."""

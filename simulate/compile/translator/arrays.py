@@ -1,5 +1,6 @@
 """NumPy arrays: indexing, views, and operations entry by entry. `library/arrays.py` builds the rest on these."""
 
+import math
 import operator
 from abc import ABC
 from collections.abc import Callable, Sequence
@@ -10,6 +11,8 @@ import numpy as np
 
 from tabletop_balance.simulate.compile.intrinsics import place_of_label
 from tabletop_balance.simulate.compile.runaway import MOST_ENTRIES, TOO_LONG
+from tabletop_balance.simulate.compile.translator.emitter import ALLOCATES, SMALL_BYTES
+from tabletop_balance.simulate.compile.translator.module import LIKELY
 from tabletop_balance.simulate.compile.translator.numbers import OVERFLOW, Numbers
 from tabletop_balance.simulate.compile.translator.types import (
     BOOL,
@@ -34,6 +37,7 @@ from tabletop_balance.simulate.compile.translator.values import (
     UnsupportedError,
     Value,
     content_of,
+    shape_of,
     tuple_of,
 )
 
@@ -57,10 +61,6 @@ def array_value(kind: Array, data: str, shape: Sequence[str], strides: Sequence[
     return Value(kind, (data, *shape, *(() if kind.is_contiguous else strides)))
 
 
-def shape_of(array: Value) -> tuple[str, ...]:
-    return array.words[1 : 1 + array.type.ndim]
-
-
 def dtype_named(dtype: Any) -> str:
     name = np.dtype(dtype).name
     if name not in DTYPES:
@@ -68,16 +68,41 @@ def dtype_named(dtype: Any) -> str:
     return str(name)
 
 
+def fixed_size(shape: Sequence[str]) -> float:
+    """How many entries an array has, or infinity if that is known only in play."""
+    return math.prod(map(int, shape)) if all(map(str.isdecimal, shape)) else math.inf
+
+
 class Arrays(Numbers, ABC):
+    has_stack = True  # Whether arrays may lie on the machine's stack.
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.naturals: set[str] = set()  # Words that are known not to be negative.
+        self._movable: dict[str, int] = {}  # By address, the words of each array that `release` can take off the heap.
+
     def checked_index(self, index: Value, length: str) -> str:
         """From the start. In our own code only a literal counts from the end."""
         word = self.whole(index)
         if word.startswith("-"):
             word = self.emit(f"add i64 {length}, {word}")
-        elif self.frame.is_checked and not word.isdecimal():
+        elif self.frame.is_checked and not word.isdecimal() and word not in self.naturals:
+            if not self.module.is_for_vectors:
+                return self._index_from_either_end(word, length)
             word = self.pick(self.emit(f"icmp slt i64 {word}, 0"), INT, self.emit(f"add i64 {word}, {length}"), word)
         self.check(self.emit(f"icmp ult i64 {word}, {length}"))
         return word
+
+    def _index_from_either_end(self, word: str, length: str) -> str:
+        """One comparison passes the usual index, which is in range and not negative."""
+        is_usual, before = self.emit(f"icmp ult i64 {word}, {length}"), self.block
+        self.block, done, found = self.new_block(), self.new_block(), self.name()
+        before.end = f"br i1 {is_usual}, label %{done.label}, label %{self.block.label}, !prof {LIKELY}"
+        from_end = self.emit(f"add i64 {word}, {length}")
+        self.require(self.emit(f"icmp ult i64 {from_end}, {length}"))
+        done.phis.append(f"{found} = phi i64 [{word}, %{before.label}], [{from_end}, %{self.block.label}]")
+        self.block.end, self.block = f"br label %{done.label}", done
+        return found
 
     def size(self, shape: Sequence[str]) -> str:
         size = "1"
@@ -106,8 +131,25 @@ class Arrays(Numbers, ABC):
             self.do(f"call void @llvm.memset.p0.i64(ptr {data}, i8 0, i64 {padded}, i1 false), !tbaa {tag}")
         return array_value(Array(dtype, len(shape)), data, shape)
 
+    def _new_result(self, shape: Sequence[str]) -> Value:
+        """Room for entries of any dtype."""
+        size = fixed_size(shape)
+        if not 0 < size * WORD_BYTES <= SMALL_BYTES or self.module.is_for_vectors or not self.has_stack:
+            return self.new_array("int64", shape, is_zeroed=False)
+        made: list[Value] = []
+        lines = self.aside(lambda: made.append(self.new_array("int64", shape, is_zeroed=False)))
+        self._movable[made[0].word] = int(size)
+        self.block.lines.append(lambda: lines if made[0].word in self._movable else [])
+        return made[0]
+
+    def release(self, array: Value) -> None:
+        """For a result that nothing can read any more. A small one moves to the stack, and LLVM then to registers."""
+        if size := self._movable.pop(array.word, 0):
+            self.function.blocks[0].phis.append(f"{array.word} = alloca [{size} x i64], align {WORD_BYTES}")
+            self.effects[ALLOCATES] -= 1
+
     def entry_address(self, dtype: str, data: str, offset: str) -> str:
-        return self.emit(f"getelementptr inbounds {DTYPES[dtype]}, ptr {data}, i64 {offset}")
+        return self.within_same(data, self.emit(f"getelementptr inbounds {DTYPES[dtype]}, ptr {data}, i64 {offset}"))
 
     def load_entry(self, dtype: str, address: str) -> Value:
         held, kind = DTYPES[dtype], scalar_of(dtype)
@@ -240,10 +282,14 @@ class Arrays(Numbers, ABC):
         for first, second in zip(shape_of(target), shape_of(source), strict=True):
             self.require(self.emit(f"icmp eq i64 {first}, {second}"))
         self.note_write(target.word)
-        size = self.times(self.size(shape_of(target)), str(np.dtype(target.type.dtype).itemsize))
+        self.copy_entries(target.word, source)
+
+    def copy_entries(self, address: str, source: Value) -> None:
+        """Of a contiguous array."""
+        size = self.times(self.size(shape_of(source)), str(np.dtype(source.type.dtype).itemsize))
         self.module.declarations["declare void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)"] = None
-        arguments = f"ptr {target.word}, ptr {source.word}, i64 {size}, i1 false"
-        self.do(f"call void @llvm.memmove.p0.p0.i64({arguments}), !tbaa {self.module.tag(target.type.dtype)}")
+        arguments = f"ptr {address}, ptr {source.word}, i64 {size}, i1 false"
+        self.do(f"call void @llvm.memmove.p0.p0.i64({arguments}), !tbaa {self.module.tag(source.type.dtype)}")
 
     def check_writable(self, array: Value) -> None:
         if array.type.is_read_only:
@@ -325,7 +371,7 @@ class Arrays(Numbers, ABC):
         if any(each.type is NEVER for each in operands) or not arrays:
             return self.split(function, *operands)
         shape = self._common_shape(arrays, target)
-        result = target or self.new_array("int64", shape, is_zeroed=False)  # No dtype is wider.
+        result = target or self._new_result(shape)
         dtypes = [target.type.dtype] if target else []
         if target:
             self.note_write(target.word)
@@ -367,7 +413,7 @@ class Arrays(Numbers, ABC):
             first, *others = [*lengths[: bool(target)], *(each for each in lengths if each != "1")] or ["1"]
             for other in set(others) - {first}:
                 self.require(self.emit(f"icmp eq i64 {first}, {other}"))
-            shape.append(first)
+            shape.append(next((each for each in others if each.isdecimal()), first))
         return shape
 
     def _broadcast(self, value: Value, ndim: int) -> list[str]:

@@ -119,6 +119,11 @@ def _look_up(table: Mapping[Any, Any], key: Any) -> Any:
     return table.get(key) if isinstance(key, Hashable) and not dataclasses.is_dataclass(key) else None
 
 
+def stand_in_for(function: Any) -> Any:
+    """The library's, or None."""
+    return _look_up(STAND_INS, function)
+
+
 class Calls(Primitives):
     def library(self, name: str, *arguments: Value) -> Value:
         return self.call_function(NAMED[name], arguments, {})
@@ -162,7 +167,7 @@ class Calls(Primitives):
             except TypeError:
                 raise UnsupportedError(f"compiled code does not know this way to call {callee.__name__}.") from None
             return handler(self, *arguments, **keywords) or self.constant(None)
-        callee = _look_up(STAND_INS, callee) or callee
+        callee = stand_in_for(callee) or callee
         if isinstance(callee, type) and not is_foreign(callee):
             return self.construct(callee, arguments, keywords)
         if is_translatable(callee):
@@ -242,7 +247,7 @@ class Calls(Primitives):
             return self.call(self.constant(function), [owner, *arguments], keywords)
         if not inspect.isroutine(found):
             return self.call(self.folded(getattr, owner, self.constant(name)), arguments, keywords)
-        if isinstance(first, type) and (stand_in := _look_up(STAND_INS, (first, name))):
+        if isinstance(first, type) and (stand_in := stand_in_for((first, name))):
             return self.call_function(stand_in, arguments, keywords)
         if not isinstance(first, str | int | float | tuple | range | frozenset | Mapping | list | set):
             raise _cannot_call(found)

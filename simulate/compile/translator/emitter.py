@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from tabletop_balance.simulate.compile.heap import FIELDS
+from tabletop_balance.simulate.compile.heap import FIELDS, KEPT_BYTES
 from tabletop_balance.simulate.compile.obstacles import Obstacle
 from tabletop_balance.simulate.compile.translator.module import LIKELY, NOTHING, ZEROS, Block, Function, Module
 from tabletop_balance.simulate.compile.translator.types import (
@@ -22,12 +22,13 @@ from tabletop_balance.simulate.compile.translator.types import (
     Tuple,
     Type,
     Union,
+    is_packed,
     place_among,
 )
-from tabletop_balance.simulate.compile.translator.values import NO_VALUE, Value
+from tabletop_balance.simulate.compile.translator.values import NO_VALUE, Value, shape_of
 
 ALLOCATES, STOPS, WRITES, PAUSES, LOOPS = "allocates", "stops", "writes", "pauses", "loops"
-_SMALL_BYTES = 512
+SMALL_BYTES = 512
 _STOPS_HERE = "compiled code leaves this to Python."
 TOO_MUCH_MEMORY = "the game needs more memory than compiled play has."
 STRATEGY_WRITES = "a strategy must not change what it is shown. Work on a copy, such as list(view.hand)."
@@ -59,6 +60,7 @@ class Emitter:
         self.strategy_node: Any = None  # If this function is a strategy that the table calls.
         self.effects, self._names = collections.Counter[str](), 0
         self.newborn: set[str] = set()  # Addresses within what has been allocated since the latest lap began.
+        self.strategys_own: set[str] = set()  # Addresses within what the running strategy has allocated.
         self._stopping: list[str] = []
         self.block = self.new_block()
 
@@ -194,18 +196,19 @@ class Emitter:
         return value.parts
 
     def part(self, value: Value, place: int) -> Value:
-        items = value.type.items
         if not value.type.packed:
             return self.parts(value)[place]
-        offset = WORD_BYTES * sum(len(item.words) for item in items[:place])
-        return self.load(items[place], self.offset(value.word, offset), None)
+        return self.input_at(value.type.items[place], self.offset(value.word, value.type.offsets[place]))
+
+    def input_at(self, kind: Type, address: str) -> Value:
+        return Value(kind, (address,)) if is_packed(kind) else self.load(kind, address, None)
 
     def strides(self, array: Value) -> tuple[str, ...]:
         ndim = array.type.ndim
         if not array.type.is_contiguous:
             return array.words[1 + ndim :]
         strides = ["1"]
-        for length in array.words[ndim:1:-1]:
+        for length in shape_of(array)[:0:-1]:
             strides.insert(0, self.times(strides[0], length))
         return tuple(strides)
 
@@ -218,6 +221,12 @@ class Emitter:
         found = self.emit(f"getelementptr inbounds i8, ptr {address}, i64 {size}") if size else address
         if address in self.newborn:
             self.newborn.add(found)
+        return self.within_same(address, found)
+
+    def within_same(self, address: str, found: str) -> str:
+        """Notes that an address was found from another, in the same thing."""
+        if address in self.strategys_own:
+            self.strategys_own.add(found)
         return found
 
     def load(self, kind: Type, address: str, place: Hashable) -> Value:
@@ -231,19 +240,23 @@ class Emitter:
             words.append(self.emit(f"trunc i64 {loaded} to i1") if word == BOOL else loaded)
         return self.value(kind, words)
 
-    def store(self, value: Value, kind: Type, address: str, place: Hashable) -> None:
-        is_new = address in self.newborn
+    def store(self, value: Value, kind: Type, address: str, place: Hashable, holder: str = "") -> None:
+        """`holder` is where on the heap the thing counts as lying, if its words lie elsewhere."""
+        holder = holder or address
+        is_new = holder in self.newborn
         if not is_new:
-            self.note_write(address)
+            self.note_write(holder)
         for number, (word, held) in enumerate(zip(self.convert(value, kind), kind.words, strict=True)):
             word, held = (self.emit(f"zext i1 {word} to i64"), INT) if held == BOOL else (word, held)
             self.do(
                 f"store {held} {word}, ptr {self.offset(address, WORD_BYTES * number)}, !tbaa {self.module.tag(place)}"
             )
             if held == POINTER and not is_new and word.startswith("%"):
-                self._write_barrier(address, word)
+                self._write_barrier(holder, word)
 
     def note_write(self, address: str) -> None:
+        if address in self.strategys_own:
+            return
         self.effects[WRITES] += 1
         if self.is_in_strategy:
             self.require(self.is_above_floor(address), STRATEGY_WRITES, is_mistake=True)
@@ -252,6 +265,12 @@ class Emitter:
         """Whether it was made by the strategy that is running."""
         is_later = self.emit(f"icmp uge ptr {address}, {self.heap('floor')}")
         return self.emit(f"and i1 {is_later}, {self.emit(f'icmp ule ptr {address}, ' + self.heap('top'))}")
+
+    def below_heap(self, key: Hashable, size: int) -> str | None:
+        """The address of so many bytes that are this key's alone, if there is room."""
+        slots = self.module.slots
+        end = slots.setdefault(key, max(slots.values(), default=WORD_BYTES) + size)
+        return self.emit(f"getelementptr i8, ptr %heap, i64 {-end}") if end <= KEPT_BYTES else None
 
     def views_shown(self, more: int = 0) -> str:
         """How many views strategies have been shown. It is kept in the word below the heap."""
@@ -285,9 +304,11 @@ class Emitter:
         start = self.heap("top")
         self.set_heap("top", self.emit(f"getelementptr i8, ptr {start}, i64 {size}"))
         # The heap has spare room past its limit, so small things are checked only once in a lap or a recursion.
-        if not size.isdecimal() or int(size) > _SMALL_BYTES or self.module.is_for_vectors:
+        if not size.isdecimal() or int(size) > SMALL_BYTES or self.module.is_for_vectors:
             self.check_room()
         self.newborn.add(start)
+        if self.is_in_strategy:
+            self.strategys_own.add(start)
         return start
 
     def check_room(self) -> None:

@@ -5,13 +5,15 @@ import builtins
 import math
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
+
+import numpy as np
 
 from tabletop_balance.simulate.compile.intrinsics import DROPPED, MARK
 from tabletop_balance.simulate.compile.source import code_of
 from tabletop_balance.simulate.compile.translator.arrays import Slice
-from tabletop_balance.simulate.compile.translator.calls import Calls
+from tabletop_balance.simulate.compile.translator.calls import Calls, stand_in_for
 from tabletop_balance.simulate.compile.translator.emitter import Frame
 from tabletop_balance.simulate.compile.translator.flow import Target, Variable
 from tabletop_balance.simulate.compile.translator.functions import Closure, defaults_by_name, owner_of
@@ -26,7 +28,7 @@ from tabletop_balance.simulate.compile.translator.scopes import (
     only_reads,
 )
 from tabletop_balance.simulate.compile.translator.sequences import Consumer, Stream
-from tabletop_balance.simulate.compile.translator.types import CLASH, NEVER, TEXT, OneOf, Union
+from tabletop_balance.simulate.compile.translator.types import CLASH, NEVER, TEXT, Array, Number, OneOf, Union
 from tabletop_balance.simulate.compile.translator.values import (
     NO_VALUE,
     UNBOUND,
@@ -58,6 +60,10 @@ def _concatenate(*parts: str) -> str:
 
 
 class Expressions(Calls, ABC):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._results: dict[ast.AST, Value] = {}  # Arrays that an operation has made, and that have no name.
+
     @abstractmethod
     def assign(self, target: ast.expr, value: Value) -> None: ...
 
@@ -73,6 +79,17 @@ class Expressions(Calls, ABC):
         before = self.variables
         found: Value = self.attempt(translate)
         self.go_on(before if self.is_reachable else dict(before))
+        return found
+
+    def _worked_out(self, node: ast.AST, found: Value, operands: Iterable[tuple[ast.AST, Value]]) -> Value:
+        """Follows an operation that keeps none of its operands, as in `(price - held).sum()`, and releases them."""
+        given = list(operands)
+        if all(isinstance(value.type, Array | Number) for _, value in given):
+            for each, value in given:
+                if self._results.pop(each, None) is value:
+                    self.release(value)
+            if isinstance(found.type, Array):
+                self._results[node] = found
         return found
 
     def assigned_by(self, node: ast.AST) -> frozenset[Variable]:
@@ -205,7 +222,9 @@ class Expressions(Calls, ABC):
             and isinstance(product.op, ast.Mult)
         ):
             return self.masked_product(*map(self.expression, (product.left, product.right, node.right)))
-        return self.binary(OPERATIONS[type(node.op)], self.expression(node.left), self.expression(node.right))
+        left, right = self.expression(node.left), self.expression(node.right)
+        found = self.binary(OPERATIONS[type(node.op)], left, right)
+        return self._worked_out(node, found, [(node.left, left), (node.right, right)])
 
     def _UnaryOp(self, node: ast.UnaryOp) -> Value:
         value = self.expression(node.operand)
@@ -242,7 +261,10 @@ class Expressions(Calls, ABC):
             # A list that is only searched need not be made.
             is_searched = isinstance(how, ast.In | ast.NotIn) and isinstance(each, ast.List | ast.Set)
             right = self._Tuple(each) if is_searched else self.expression(each)
-            found, left = self._compare_once(how, left, right), right
+            found = self._compare_once(how, left, right)
+            if len(node.ops) == 1:
+                self._worked_out(node, found, [(node.left, left), (each, right)])
+            left = right
             if each is node.comparators[-1]:
                 self.jump(done, found)
             else:
@@ -438,7 +460,15 @@ class Expressions(Calls, ABC):
             return self.constant(None)
         if callee.known is zip and len(node.args) == 1 and isinstance(node.args[0], ast.Starred):
             return self.library("transposed", self.expression(node.args[0].value))
-        return self.call(callee, *self._arguments(node))
+        arguments, keywords = self._arguments(node)
+        found = self.call(callee, arguments, keywords)
+        if keywords or any(isinstance(each, ast.Starred) for each in node.args):
+            return found
+        operands: list[tuple[ast.AST, Value]] = list(zip(node.args, arguments, strict=True))
+        if owner and isinstance(owner.type, Array) and isinstance(found.type, Number):
+            return self._worked_out(node, found, [(node.func.value, owner), *operands])  # type: ignore[attr-defined]
+        is_reduction = isinstance(found.type, Number) and stand_in_for(callee.known)
+        return self._worked_out(node, found, operands) if is_reduction or isinstance(callee.known, np.ufunc) else found
 
     def _arguments(self, node: ast.Call) -> tuple[list[Value], dict[str, Value]]:
         arguments, keywords = self.spread(node.args), {}

@@ -24,6 +24,7 @@ class Facts:
         self.changes = Changes()
         self.constants: list[Any] = []
         self.memo: dict[Hashable, Any] = {}
+        self.fixed: list[Layout] = []  # Of the objects that exist `one_at_a_time`.
         self._numbers: dict[Hashable, int] = {}
         self._by_address: dict[int, tuple[int, object]] = {}  # Holding the object keeps its address unique.
         self._layouts: dict[Hashable, Layout] = {}

@@ -9,10 +9,10 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tabletop_balance.simulate.compile.intrinsics import MARK, MERGED, OUTLINED
+from tabletop_balance.simulate.compile.intrinsics import GROWING, MARK, MERGED, OUTLINED
 from tabletop_balance.simulate.compile.translator.emitter import ALLOCATES, PAUSES, STOPS, WRITES, Frame
 from tabletop_balance.simulate.compile.translator.library.containers import FixedDict
-from tabletop_balance.simulate.compile.translator.library.natives import is_library
+from tabletop_balance.simulate.compile.translator.library.natives import TRUSTED, is_library
 from tabletop_balance.simulate.compile.translator.module import Function
 from tabletop_balance.simulate.compile.translator.objects import Objects
 from tabletop_balance.simulate.compile.translator.scopes import (
@@ -95,7 +95,7 @@ class Functions(Objects, ABC):
             return self._merge(callee, given)
         if not all(each.type.is_storable for each in given.values()):
             return self._merge(callee, given)
-        function = self.specialised(callee, {name: each.type for name, each in given.items()}, mark == OUTLINED)
+        function = self.specialised(callee, {name: each.type for name, each in given.items()}, mark)
         return (
             self._merge(callee, given) if (MERGED, callee.node) in self.facts.memo else self._emit_call(function, given)
         )
@@ -109,6 +109,7 @@ class Functions(Objects, ABC):
 
     def _frame_for(self, callee: Closure, path: tuple[Hashable, ...]) -> Frame:
         is_checked = self.frame.is_checked if is_library(callee.function) else not is_ours(callee.function)
+        is_checked &= getattr(callee.function, MARK, None) != TRUSTED
         return Frame(callee.function, locals_of(callee.node), path, is_checked, callee.frame)
 
     def _generator(self, callee: Closure, given: Mapping[str, Value]) -> Stream:
@@ -149,7 +150,7 @@ class Functions(Objects, ABC):
         self.body(callee.node)
         return self.land(frame.returns)
 
-    def specialised(self, callee: Closure, parameters: Mapping[str, Type], is_outlined: bool = False) -> Function:
+    def specialised(self, callee: Closure, parameters: Mapping[str, Type], mark: str | None = None) -> Function:
         frame = self._frame_for(callee, ())
         is_strategy = callee.function is self.strategy and not callee.frame
         key = (
@@ -185,8 +186,11 @@ class Functions(Objects, ABC):
         hint = (
             " alwaysinline" * is_inlined
             + " nounwind" * (PAUSES not in function.effects)
-            + " noinline" * (is_outlined and not is_inlined)
+            + " cold" * (mark == GROWING)
+            + (" noinline" if mark in (OUTLINED, GROWING) else " inlinehint") * (not is_inlined)
         )
+        if mark == GROWING:
+            function.effects.discard(ALLOCATES)
         function.header = f"define internal fastcc i1 {name}({header}){hint}"
         return function
 
@@ -214,7 +218,7 @@ class Functions(Objects, ABC):
                 self.do(f"store {kind} {word}, ptr {at}, !tbaa {self.module.tag('%')}")
             self.block.end = "ret i1 false"
         self.write_exits("ret i1 true")
-        function.effects |= self.effects.keys()
+        function.effects |= (+self.effects).keys()
         return ", ".join(["ptr %heap", "ptr noalias %result", *listed])
 
     def _emit_call(self, function: Function, given: Mapping[str, Value]) -> Value:

@@ -19,7 +19,11 @@ class _Constant:
 
 
 class Packed:
-    """A value laid out in words. A tuple, dict or dataclass is the address of its parts. Keep it while it is read."""
+    """A value laid out in words. Keep it while it is read.
+
+    A tuple, dict or dataclass is the address of one block, which holds its parts and theirs. So reading a cell of a
+    sheet follows no chain of addresses.
+    """
 
     def __init__(self, value: Any) -> None:
         self._value, self._parts = value, list["Packed"]()
@@ -37,10 +41,15 @@ class Packed:
                 Tuple((), *whole[:2], packed=True),
                 [each if isinstance(each, Packed) else Packed(each) for each in whole[2]],
             )
-            self._memory = np.array([word for part in self._parts for word in part.words], np.int64)
+            self._block: list[int] = [word for part in self._parts for word in part._within_block]
+            self._memory = np.array(self._block, np.int64)
             self.words = [self._memory.ctypes.data]
         elif isinstance(value, _Constant):
             self._value = value.value
+
+    @property
+    def _within_block(self) -> list[int]:
+        return self._block if isinstance(self._kind, Tuple) else self.words
 
     @functools.cached_property
     def shape(self) -> object:

@@ -69,7 +69,7 @@ class Module:
         self.functions: dict[Hashable, Function] = {}
         self.stops: dict[Obstacle, int] = {}  # Numbered from 1.
         self.constants: dict[int, Value] = {}  # By the address of what each holds.
-        self.slots: dict[Hashable, int] = {}  # How far below the heap `reuse.py` keeps each answer.
+        self.slots: dict[Hashable, int] = {}  # How far below the heap each thing that is kept there begins.
         self.has_obstacles = False
         self.declarations: dict[str, None] = {}
         self._globals: dict[str, str] = {}

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from tabletop_balance.simulate.compile.translator.constants import Constants
-from tabletop_balance.simulate.compile.translator.module import float_word
+from tabletop_balance.simulate.compile.translator.module import LIKELY, float_word
+from tabletop_balance.simulate.compile.translator.powers import CACHED_POWER
 from tabletop_balance.simulate.compile.translator.types import (
     BOOL,
     DEFAULT_DTYPES,
@@ -236,9 +237,7 @@ class Numbers(Constants, ABC):
             )
 
         def reckoned() -> Value:
-            word = self.intrinsic(
-                "llvm.pow.f64", FLOAT, FLOAT, self.as_kind(base, FLOAT), self.as_kind(exponent, FLOAT)
-            )
+            word = self._float_power(base, exponent)
             size = self.intrinsic("llvm.fabs.f64", FLOAT, FLOAT, word)
             self.check(self.emit(f"fcmp olt double {size}, {float_word(np.inf)}"))
             return Value(Number(FLOAT), (word,))
@@ -252,6 +251,14 @@ class Numbers(Constants, ABC):
             is_tabled, lambda: self.select(powers, self.emit(f"sub i64 {exponent.word}, {lowest}")), reckoned
         )
         return self.fitted(result, found.word)
+
+    def _float_power(self, base: Value, exponent: Value) -> str:
+        first, second = self.as_kind(base, FLOAT), self.as_kind(exponent, FLOAT)
+        if self.module.is_for_vectors or (exponent.is_known and exponent.known == 2):
+            return self.intrinsic("llvm.pow.f64", FLOAT, FLOAT, first, second)
+        self.module.declarations["declare double @llvm.pow.f64(double, double)"] = None
+        self.module.declarations[CACHED_POWER.format(tag=self.module.tag("powers"), likely=LIKELY)] = None
+        return self.emit(f"call double @cached.power(ptr %heap, double {first}, double {second})")
 
     def sign_operation(self, operation: Any, value: Value) -> Value:
         """`-`, `+`, `~` or `abs`."""

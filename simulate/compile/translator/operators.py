@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import inspect
+import math
 import operator
 from abc import ABC
 from collections.abc import Callable, Mapping, Sequence
@@ -12,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from tabletop_balance.simulate.compile.intrinsics import Named
-from tabletop_balance.simulate.compile.translator.arrays import shape_of
+from tabletop_balance.simulate.compile.translator.arrays import fixed_size
 from tabletop_balance.simulate.compile.translator.library.natives import is_library, python_class
-from tabletop_balance.simulate.compile.translator.numbers import COMPARISONS
+from tabletop_balance.simulate.compile.translator.numbers import COMPARISONS, OVERFLOW
 from tabletop_balance.simulate.compile.translator.sequences import CHANGES_CONSTANT, NAME_AS_KEY, Sequences, is_list
 from tabletop_balance.simulate.compile.translator.types import (
     BOOL,
@@ -36,6 +37,7 @@ from tabletop_balance.simulate.compile.translator.values import (
     RaisesError,
     UnsupportedError,
     Value,
+    shape_of,
     tuple_of,
 )
 
@@ -237,6 +239,11 @@ class Operators(Sequences, ABC):
             return self.library("dot", left, right)
         if str in (self.kind_of(left), self.kind_of(right)) and operation in (operator.eq, operator.ne):
             return self.stop(NUMBER_AND_NAME, is_mistake=True)
+        if operation in (operator.add, operator.sub) and _is_long_row(left) and _is_long_row(right):
+            self.require(self.emit(f"icmp eq i64 {shape_of(left)[0]}, {shape_of(right)[0]}"))
+            found, fits = self.parts(self.library("summed", self.constant(operation), left, right))
+            self.check(fits.word, OVERFLOW)
+            return found
         return self.map_entries(lambda first, second: self.arithmetic(operation, first, second), [left, right])
 
     def _equal(self, left: Value, right: Value) -> Value:
@@ -378,6 +385,13 @@ class Operators(Sequences, ABC):
             return self.library("contains", each, item)
 
         return NO_VALUE if item.type is NEVER else self.split(of, container)
+
+
+def _is_long_row(value: Value) -> bool:
+    """Such as a count for each card."""
+    kind = value.type
+    is_row = isinstance(kind, Array) and (kind.dtype, kind.ndim, kind.is_contiguous) == ("int64", 1, True)
+    return is_row and fixed_size(shape_of(value)) == math.inf
 
 
 def _kind_of_constant(constant: Any) -> Any:

@@ -13,7 +13,7 @@ import numpy as np
 
 from tabletop_balance.simulate.compile import intrinsics
 from tabletop_balance.simulate.compile.source import code_of
-from tabletop_balance.simulate.compile.translator.arrays import array_value, dtype_named, shape_of, whole_value
+from tabletop_balance.simulate.compile.translator.arrays import array_value, dtype_named, whole_value
 from tabletop_balance.simulate.compile.translator.emitter import PAUSES, WRITES
 from tabletop_balance.simulate.compile.translator.functions import Functions
 from tabletop_balance.simulate.compile.translator.library import natives
@@ -41,6 +41,7 @@ from tabletop_balance.simulate.compile.translator.values import (
     Value,
     content_of,
     lazy,
+    shape_of,
     tuple_of,
 )
 
@@ -88,6 +89,10 @@ HANDLERS |= {
     operator.index: lambda t, value: whole_value(t.whole(value)),
     natives.same_key: lambda t, first, second: t.same_key(first, second),
     natives.is_constant: lambda t, value: t.constant(t.candidates(value) is not None),
+    natives.is_among: lambda t, value, most: t.constant(
+        isinstance(value.type, OneOf) and len(value.type.numbers) <= most.known
+    ),
+    natives.by_type: lambda t, function, value: t.split(lambda each: t.call(function, [each]), value),
     intrinsics.show_new_view: lambda t: t.views_shown(1) and None,
     natives.at: lambda t, items, place: t.at(items, t.whole(place)),
     natives.is_indexable: lambda t, items: t.constant(t.is_indexable(items)),
@@ -332,6 +337,42 @@ def _bits_function(t: Primitives, name: Value, value: Value) -> Value:
     return whole_value(t.emit(f"call i64 @llvm.{name.known}.i64(i64 {t.whole(value)}{extra[1]})"))
 
 
+def _load_block(t: Primitives, row: Value, first: Value) -> str:
+    dtype = row.type.dtype
+    address = t.entry_address(dtype, row.word, t.whole(first))
+    return t.emit(f"load <{natives.BLOCK} x {DTYPES[dtype]}>, ptr {address}, align 1, !tbaa {t.module.tag(dtype)}")
+
+
+def _block_bits(t: Primitives, comparison: str, held: str, block: str) -> Value:
+    """A bit for each entry, from comparing it with 0."""
+    count = natives.BLOCK
+    truths = t.emit(f"{comparison} <{count} x {held}> {block}, zeroinitializer")
+    return whole_value(t.emit(f"zext i{count} {t.emit(f'bitcast <{count} x i1> {truths} to i{count}')} to i64"))
+
+
+@_handles(natives.block_nonzero)
+def _block_nonzero(t: Primitives, row: Value, first: Value) -> Value:
+    comparison = "fcmp une" if "float" in row.type.dtype else "icmp ne"
+    return _block_bits(t, comparison, DTYPES[row.type.dtype], _load_block(t, row, first))
+
+
+@_handles(natives.block_sum)
+def _block_sum(t: Primitives, operation: Value, made: Value, left: Value, right: Value, first: Value) -> Value:
+    def reckoned(how: str, one: str, other: str) -> str:
+        return t.emit(f"{how} <{natives.BLOCK} x i64> {one}, {other}")
+
+    one, other, how = _load_block(t, left, first), _load_block(t, right, first), operation.known.__name__
+    found, address = reckoned(how, one, other), t.entry_address("int64", made.word, t.whole(first))
+    t.do(f"store <{natives.BLOCK} x i64> {found}, ptr {address}, align 1, !tbaa {t.module.tag('int64')}")
+    signs = reckoned("and", reckoned("xor", one, found), reckoned("xor", other, found if how == "add" else one))
+    return t.negation(_block_bits(t, "icmp slt", "i64", signs))
+
+
+@_handles(natives.buffer_from)
+def _buffer_from(t: Primitives, buffer: Value, place: Value) -> Value:
+    return Value(buffer.type, (t.slot(buffer, t.whole(place)),))
+
+
 @_handles(natives.cannot)
 def _cannot(_t: Primitives, problem: Value, cure: Value) -> None:
     raise UnsupportedError(problem.known, cure.known)
@@ -353,6 +394,25 @@ def _replace(t: Primitives, original: Value, /, **changes: Value) -> Value:
 def _labelled(t: Primitives, array: Value, labels: Value) -> Value:
     names = tuple(tuple(each) if each else None for each in t.known(labels, "an array's labels"))
     return Value(replace(array.type, labels=names if any(names) else ()), array.words)
+
+
+@_handles(intrinsics.leading)
+def _leading(t: Primitives, row: Value, count: Value) -> Value:
+    """Its address gets a name of its own, by which the tracer knows how long it is."""
+
+    def of(each: Value) -> Value:
+        data = t.entry_address(each.type.dtype, each.word, "0")
+        return Value(replace(each.type, labels=()), (data, t.whole(count), *each.words[2:]))
+
+    return t.split(of, row)
+
+
+@_handles(intrinsics.one_at_a_time)
+def _one_at_a_time(t: Primitives, *things: Value) -> None:
+    for layout in (each.type.layout.root for each in things if isinstance(each.type, Object)):
+        if layout not in t.facts.fixed:
+            t.facts.fixed.append(layout)
+            t.facts.changes.count += 1
 
 
 @_handles(intrinsics.record_at)

@@ -2,6 +2,7 @@
 
 Such a call or loop is done once for each view, and its answer is kept just below the heap. That is sound because a
 strategy cannot change what was there before it, so only what it has made itself could differ the next time.
+A short array that it has made is kept as a copy, and each later call gets a copy of that.
 """
 
 import ast
@@ -9,16 +10,17 @@ import functools
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from tabletop_balance.simulate.compile.heap import KEPT_BYTES
+from tabletop_balance.simulate.compile.translator.arrays import fixed_size
 from tabletop_balance.simulate.compile.translator.emitter import LOOPS, WRITES
 from tabletop_balance.simulate.compile.translator.functions import owner_of
 from tabletop_balance.simulate.compile.translator.operators import bool_value
 from tabletop_balance.simulate.compile.translator.scopes import assigned_in
 from tabletop_balance.simulate.compile.translator.statements import Statements
-from tabletop_balance.simulate.compile.translator.types import INT, NEVER, POINTER, WORD_BYTES, join
-from tabletop_balance.simulate.compile.translator.values import Value, tuple_of
+from tabletop_balance.simulate.compile.translator.types import INT, NEVER, POINTER, WORD_BYTES, Array, Type, join
+from tabletop_balance.simulate.compile.translator.values import Value, shape_of, tuple_of
 
 _LEAVING = ast.Return, ast.Yield, ast.YieldFrom, ast.FunctionDef
+_FEW, _MOST_COPIED = 8, 64  # Entries of an array.
 
 
 class Translator(Statements):
@@ -47,26 +49,26 @@ class Translator(Statements):
 
     def _once(self, node: ast.AST, work: Callable[[], Value]) -> Value:
         key = self.key, self.site, node
-        kind, slots = self.facts.type_at(key), self.module.slots
+        kind = self.facts.type_at(key)
         variables = ((owner_of(self.frame, name), name) for name in sorted(_read_in([node])))
         inputs = [self.force(self.variables[each]) for each in variables if each in self.variables]
         if not all(each.type.is_storable for each in inputs):
             return work()
         if kind is NEVER:
             loops, found = self.effects[LOOPS], work()
-            if self.effects[LOOPS] > loops and found.type.words and found.type.is_storable:  # Else it is cheap.
+            is_cheap = self.effects[LOOPS] == loops or (_is_row(found.type) and fixed_size(shape_of(found)) <= _FEW)
+            if not is_cheap and found.type.words and found.type.is_storable:
                 self.facts.widen(key, found.type)
                 self.guessed_wrong = True
             return found
-        end = slots.setdefault(
-            (key, kind), max(slots.values(), default=WORD_BYTES) + WORD_BYTES * (1 + len(kind.words))
-        )
-        if end > KEPT_BYTES:
+        words = 1 + len(kind.words) + _MOST_COPIED * _is_row(kind)
+        if (stamp_at := self.below_heap((key, kind), WORD_BYTES * words)) is None:
             return work()
         self.effects[WRITES] += 1  # So that the heap's floor is set.
-        stamp_at, tag = self.emit(f"getelementptr i8, ptr %heap, i64 {-end}"), self.module.tag("kept")
+        tag = self.module.tag("kept")
         self.newborn.add(stamp_at)
         answer_at, view = self.offset(stamp_at, WORD_BYTES), self.views_shown()
+        copy_at = self.offset(answer_at, WORD_BYTES * len(kind.words))
 
         def anew() -> Value:
             found = work()
@@ -75,13 +77,31 @@ class Translator(Statements):
                 self.guessed_wrong = True
             self.newborn.add(answer_at)
             self.store(found, kind, answer_at, "kept")
-            self.do(
-                f"store i64 {self.pick(self._is_own([*inputs, found]), INT, '0', view)}, ptr {stamp_at}, !tbaa {tag}"
-            )
+            is_lost = self._keep_copy(found, copy_at) if _is_row(kind) else self._is_own([found])
+            is_lost = self.emit(f"or i1 {is_lost}, {self._is_own(inputs)}")
+            self.do(f"store i64 {self.pick(is_lost, INT, '0', view)}, ptr {stamp_at}, !tbaa {tag}")
             return found
 
+        def again() -> Value:
+            kept = self.load(kind, answer_at, "kept")
+            if not _is_row(kind):
+                return kept
+            made = self.new_array(kept.type.dtype, shape_of(kept), is_zeroed=False)
+            self.copy_entries(made.word, Value(kind, (copy_at, *shape_of(kept))))
+            return Value(kind, made.words)
+
         is_kept = self.emit(f"icmp eq i64 {self.emit(f'load i64, ptr {stamp_at}, !tbaa {tag}')}, {view}")
-        return self.branch(bool_value(is_kept), lambda: self.load(kind, answer_at, "kept"), anew)
+        return self.branch(bool_value(is_kept), again, anew)
+
+    def _keep_copy(self, row: Value, address: str) -> str:
+        """Gives whether it could not. What the strategy was only shown must stay the very same array."""
+        if not _is_row(row.type):  # This pass is about to be done again.
+            return "true"
+        is_short = self.emit(f"icmp ule i64 {shape_of(row)[0]}, {_MOST_COPIED}")
+        is_kept = self.emit(f"and i1 {is_short}, {self._is_own([row])}")
+        length = self.pick(is_kept, INT, shape_of(row)[0], "0")
+        self.copy_entries(address, Value(Array(row.type.dtype, 1), (row.word, length)))
+        return self.emit(f"xor i1 {is_kept}, true")
 
     def _is_own(self, values: Sequence[Value]) -> str:
         """Whether any is something that the strategy has made."""
@@ -91,6 +111,10 @@ class Translator(Statements):
         ):
             found = self.emit(f"or i1 {found}, {self.is_above_floor(address)}")
         return found
+
+
+def _is_row(kind: Type) -> bool:
+    return isinstance(kind, Array) and kind.ndim == 1 and kind.is_contiguous and not kind.is_read_only
 
 
 def _read_in(nodes: Iterable[ast.AST]) -> set[str]:

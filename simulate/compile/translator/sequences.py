@@ -18,7 +18,6 @@ from tabletop_balance.simulate.compile.translator.types import (
     INT,
     NEVER,
     TEXT,
-    WORD_BYTES,
     Array,
     Number,
     Object,
@@ -34,6 +33,7 @@ from tabletop_balance.simulate.compile.translator.values import (
     UnsupportedError,
     Value,
     content_of,
+    shape_of,
     tuple_of,
 )
 
@@ -90,11 +90,18 @@ def _look_up(container: Any, key: Any) -> Any:
 class Sequences(Arrays, ABC):
     def field(self, owner: Value, name: str) -> Value:
         layout = owner.type.layout.root
-        return self.load(layout.fields.get(name, NEVER), self.offset(owner.word, layout.offset(name)), (layout, name))
+        address = self.offset(self._fields_of(owner), layout.offset(name))
+        return self.load(layout.fields.get(name, NEVER), address, (layout, name))
 
     def set_field(self, owner: Value, name: str, value: Value) -> None:
         kind, layout = owner.type.layout.widen(name, self.storable(value)), owner.type.layout.root
-        self.store(value, kind, self.offset(owner.word, layout.offset(name)), (layout, name))
+        address = self.offset(self._fields_of(owner), layout.offset(name))
+        self.store(value, kind, address, (layout, name), owner.word)
+
+    def _fields_of(self, owner: Value) -> str:
+        layout = owner.type.layout.root
+        is_fixed = any(each.root is layout for each in self.facts.fixed)
+        return (self.below_heap(layout, layout.offset()) if is_fixed else None) or owner.word
 
     def storable(self, value: Value) -> Type:
         if not value.type.is_storable:
@@ -105,17 +112,17 @@ class Sequences(Arrays, ABC):
         kind: Type = value.type
         return kind
 
-    def _slot(self, buffer: Value, place: str) -> str:
+    def slot(self, buffer: Value, place: str) -> str:
         size = buffer.type.layout.offset()
         return self.offset(buffer.word, self.times(place, str(size)) if size else 0)
 
     def _in_buffer(self, buffer: Value, place: str) -> Value:
         layout = buffer.type.layout.root
-        return self.load(layout.fields.get(ITEM, NEVER), self._slot(buffer, place), (layout, ITEM))
+        return self.load(layout.fields.get(ITEM, NEVER), self.slot(buffer, place), (layout, ITEM))
 
     def _put_in_buffer(self, buffer: Value, place: str, value: Value) -> None:
         kind = buffer.type.layout.widen(ITEM, self.storable(value))
-        self.store(value, kind, self._slot(buffer, place), (buffer.type.layout.root, ITEM))
+        self.store(value, kind, self.slot(buffer, place), (buffer.type.layout.root, ITEM))
 
     def is_indexable(self, value: Value) -> bool:
         """Whether `length` and `at` work on it."""
@@ -129,7 +136,7 @@ class Sequences(Arrays, ABC):
     def length(self, value: Value) -> Value:
         def of(each: Value) -> Value:
             if isinstance(each.type, Array):
-                return whole_value(each.words[1])
+                return whole_value(shape_of(each)[0])
             if isinstance(each.type, OneOf):
                 return self.folded(len, each)
             if is_list(each.type):
@@ -169,7 +176,10 @@ class Sequences(Arrays, ABC):
                 return buffer if buffer.type is NEVER else self._in_buffer(buffer, place)
             if each.type.cls is Range:
                 start, _, step = map(self.whole, self.parts(each))
-                return whole_value(self.emit(f"add nsw i64 {start}, {self.times(place, step)}"))
+                number = self.emit(f"add nsw i64 {start}, {self.times(place, step)}")
+                if start.isdecimal() and step.isdecimal():
+                    self.naturals.add(number)
+                return whole_value(number)
             return self._tuple_at(each, place)
 
         return self.split(of, value)
@@ -192,9 +202,7 @@ class Sequences(Arrays, ABC):
         if not items or not place.startswith("%"):
             return self.part(value, int(place)) if items and int(place) < len(items) else self.stop()
         if value.type.packed and len(set(items)) == 1:
-            return self.load(
-                items[0], self.offset(value.word, self.times(place, str(WORD_BYTES * len(items[0].words)))), None
-            )
+            return self.input_at(items[0], self.offset(value.word, self.times(place, str(value.type.offsets[1]))))
         kind, parts = join_all(items), self.parts(value)
         if len(parts) > _MOST_SELECTS or not kind.is_storable:
             return self.switch(place, [lambda part=part: part for part in parts])

@@ -14,6 +14,7 @@ from tabletop_balance.simulate.compile.runaway import ENDLESS_WHILE
 from tabletop_balance.simulate.compile.translator.arrays import array_value, whole_value
 from tabletop_balance.simulate.compile.translator.emitter import PAUSES, STOPS
 from tabletop_balance.simulate.compile.translator.library.containers import Buffer
+from tabletop_balance.simulate.compile.translator.library.keys import Index
 from tabletop_balance.simulate.compile.translator.liveness import Liveness, type_of
 from tabletop_balance.simulate.compile.translator.module import Block, Function
 from tabletop_balance.simulate.compile.translator.primitives import HANDLERS
@@ -27,6 +28,8 @@ _TRACE_AT = "floor"
 
 
 class Tracer(Translator):
+    has_stack = False
+
     def __init__(self, *arguments: Any) -> None:
         self._holders: dict[str, Value] = {}  # By address: the array or object that first had it.
         self._types: dict[str, str] = {}  # Parameters have no instruction to tell theirs.
@@ -155,4 +158,5 @@ class Tracer(Translator):
         return value
 
 
+tracing.ignore(Index, "slots room")
 HANDLERS.update({tracing.add: Tracer.add, tracing.add_fields: Tracer.add_fields, tracing.unwind: Tracer.unwind})

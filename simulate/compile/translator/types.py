@@ -4,7 +4,7 @@ import functools
 import itertools
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeGuard
 
 BOOL, INT, FLOAT = "i1", "i64", "double"
 POINTER = "ptr"
@@ -111,6 +111,12 @@ class Tuple(Type):
     def words(self) -> tuple[str, ...]:
         return (POINTER,) if self.packed else tuple(word for item in self.items for word in item.words)
 
+    @functools.cached_property
+    def offsets(self) -> tuple[int, ...]:
+        """In bytes: where each item of a packed one lies, and then its size. Packed items lie within it."""
+        sizes = (item.offsets[-1] if is_packed(item) else WORD_BYTES * len(item.words) for item in self.items)
+        return tuple(itertools.accumulate(sizes, initial=0))
+
     @property
     def family(self) -> Hashable:
         return self if self.packed else (self.cls, len(self.items))
@@ -121,6 +127,10 @@ class Tuple(Type):
 
     def widened(self, other: "Tuple") -> Type:
         return replace(self, items=tuple(map(join, self.items, other.items)))
+
+
+def is_packed(kind: Type) -> TypeGuard[Tuple]:
+    return isinstance(kind, Tuple) and kind.packed
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A value as the translator holds it, and the ways in which translating one can fail."""
 
+from itertools import zip_longest
 from typing import Any
 
 from tabletop_balance.simulate.compile.translator.types import NEVER, Lazy, Tuple, Type
@@ -44,6 +45,14 @@ def tuple_of(parts: "list[Value] | tuple[Value, ...]", cls: type = tuple) -> Val
         return NO_VALUE
     kind = Tuple(tuple(part.type for part in parts), cls, getattr(cls, "_fields", ()))
     return Value(kind, tuple(word for part in parts for word in part.words), parts=tuple(parts))
+
+
+def shape_of(array: Value) -> tuple[str, ...]:
+    """An axis with labels has a length that is known while compiling, so loops along it can be unrolled."""
+    lengths = array.words[1 : 1 + array.type.ndim]
+    if not array.type.labels:
+        return lengths
+    return tuple(str(len(names)) if names else each for each, names in zip_longest(lengths, array.type.labels))
 
 
 class UnsupportedError(Exception):

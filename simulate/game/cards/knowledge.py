@@ -37,6 +37,8 @@ def note_move(players: int, card: int, arrived: int, source: Stack, target: Stac
 
     The card has left the source already.
     """
+    if source.seen_by & target.seen_by == (1 << players) - 1:
+        return
     for seat in range(players):
         sees_source = source.seen_by >> seat & 1
         # Where a seat knew that the pile held no other card, it needs no look at this one.

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.compile.intrinsics import outlined
+from tabletop_balance.simulate.compile.intrinsics import growing, outlined
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.box import NO_CARD
 from tabletop_balance.simulate.game.limits import MOST_PLAYERS
@@ -25,6 +25,8 @@ _LEAST_ROOM = 8
 class Stack:
     """`seen_by`, `placed_by` and `shown_to` have a bit for each seat."""
 
+    follows_places = True
+
     @outlined
     def __init__(self, width: int, owner: int, seen_by: int, minds: int | None) -> None:
         """`width` is one more than the sheet's different cards. `minds` are the seats whose memory is kept."""
@@ -40,29 +42,57 @@ class Stack:
         # A face-up pile that was only filled and picked from is in the sheet's order. Until that order is needed, it
         # is kept as `counts` alone, so that a large supply costs no more than a small one.
         self.is_sorted = False
+        self.is_counted = self.follows_places  # Otherwise `counts` are all 0, until someone asks for them.
         # A seat is sure of `known - missed` copies of a card, where `missed` counts the cards that left unseen.
         if minds is not None:
             self.known, self.missed = np.zeros((minds, width), np.int64), zeros(minds)
+
+    def counted(self) -> Any:
+        """The copies of each card. From now on they are kept up."""
+        if not self._keeps_counts():
+            self._count_all()
+        return self.counts
+
+    def _keeps_counts(self) -> bool:
+        return self.follows_places or self.is_counted
+
+    @outlined
+    def _count_all(self) -> None:
+        self.is_counted = True
+        for place in range(self.size):
+            self.counts[self.cards[place]] += 1
+
+    def _count(self, card: int, more: int) -> None:
+        if self._keeps_counts():
+            self.counts[card] += more
+
+    def holds(self, card: int) -> bool:
+        if self._keeps_counts():
+            return bool(self.counts[card])
+        place = self.size - 1
+        while place >= 0 and self.cards[place] != card:
+            place -= 1
+        return place >= 0
 
     def spread(self) -> None:
         """Makes sure that the cards are laid out one by one."""
         if self.is_sorted:
             self._spread_sorted()
 
-    @outlined
+    @growing
     def _spread_sorted(self) -> None:
         count, self.size, self.is_sorted = self.size, 0, False
         self.make_room(count)
         for card in range(len(self.counts)):
             for _ in range(self.counts[card]):
-                self.cards[self.size], self.placed[self.size] = card, self.seen_by
+                self.cards[self.size], self.placed[self.size] = card, self.seen_by * self.follows_places
                 self.size += 1
 
     def make_room(self, more: int) -> None:
         if self.size + more > len(self.cards):
             self._enlarge(self.size + more)
 
-    @outlined
+    @growing
     def _enlarge(self, size: int) -> None:
         if size > MOST_CARDS:
             raise BalanceError(f"a pile holds at most {MOST_CARDS:,} cards")
@@ -76,9 +106,11 @@ class Stack:
         place = self.size
         if place == len(self.cards):
             self._enlarge(place + 1)
-        self.cards[place], self.placed[place], self.size, self.shown_to = card, witnesses, place + 1, 0
-        self.counts[card] += 1
-        self.placed_by |= witnesses
+        self.cards[place], self.size = card, place + 1
+        self._count(card, 1)
+        if self.follows_places:
+            self.placed[place], self.shown_to = witnesses, 0
+            self.placed_by |= witnesses
 
     def put_all(self, copies: Any) -> None:
         """So many of each card, in the sight of those who see the stack."""
@@ -86,11 +118,13 @@ class Stack:
         for card in range(len(self.counts)):
             total += copies[card]
         self.make_room(total)
-        cards, placed, counts, seen_by, place = self.cards, self.placed, self.counts, self.seen_by, self.size
-        for card in range(len(counts)):
-            counts[card] += copies[card]
+        cards, placed, seen_by, place = self.cards, self.placed, self.seen_by, self.size
+        for card in range(len(self.counts)):
+            self._count(card, copies[card])
             for _ in range(copies[card]):
-                cards[place], placed[place] = card, seen_by
+                cards[place] = card
+                if self.follows_places:
+                    placed[place] = seen_by
                 place += 1
         self.size, self.shown_to = place, 0
         self.placed_by |= seen_by
@@ -153,8 +187,12 @@ class Stack:
         mark = int(self.placed[place])
         found = place - luck.below((mark >> LOOSE) + 1) if mark >> LOOSE else place
         card, cards[found] = int(cards[found]), cards[place]  # As in `_decide`, with half of the swap.
-        self.size, self.shown_to = place, 0
-        self.counts[card] -= 1
+        self.size = place
+        self._count(card, -1)
+        if self.follows_places:
+            self.shown_to = 0
+        else:
+            self.placed[place] = 0
         return card, mark & SEATS
 
     def take(self, luck: Luck, card: int) -> int:
@@ -164,17 +202,17 @@ class Stack:
         the others can follow only a card that they were just shown.
         """
         self.size -= 1
-        self.counts[card] -= 1
+        self._count(card, -1)
         if self.is_sorted:
             return 0
         found = self.size
         while self._decide(luck, found) != card:
             found -= 1
+        _close_up(self.cards, found, self.size)
+        if not self.follows_places:
+            return 0
         followers = int(self.placed[found])
-        above = min(found + 1, self.size)  # The first step needs no branch, and in a small hand it is the only one.
-        self.cards[found], self.placed[found] = self.cards[above], self.placed[above]
-        for place in range(above, self.size):
-            self.cards[place], self.placed[place] = self.cards[place + 1], self.placed[place + 1]
+        _close_up(self.placed, found, self.size)
         if self.seen_by:
             followers &= self.shown_to if found == self.size else 0
             for place in range(self.size):
@@ -186,11 +224,16 @@ class Stack:
         marks, count, below = 0, source.size, self.size
         self.make_room(count)
         for place in range(count):
-            card, mark = source.cards[place], source.placed[place]
-            self.cards[below + place], self.placed[below + place] = card, mark | self.seen_by
-            marks |= mark
-            source.counts[card] = 0
-            self.counts[card] += 1
+            self.cards[below + place] = source.cards[place]
+        if self._keeps_counts() or source._keeps_counts():
+            for place in range(count):
+                source.counts[source.cards[place]] = 0
+                self._count(source.cards[place], 1)
+        if self.follows_places or source.is_loose:
+            for place in range(count):
+                mark, source.placed[place] = source.placed[place], 0
+                self.placed[below + place] = mark | self.seen_by * self.follows_places
+                marks |= mark
         source.size, self.size, self.shown_to = 0, below + count, 0
         self.placed_by |= source.placed_by
         if marks >> LOOSE:
@@ -200,6 +243,8 @@ class Stack:
 
     def show(self, luck: Luck, seat: int, count: int) -> None:
         self.decide_top(luck, count)
+        if not self.follows_places:
+            return
         for place in range(max(0, self.size - count), self.size):
             self.placed[place] |= 1 << seat
         self.placed_by |= 1 << seat
@@ -208,6 +253,24 @@ class Stack:
     def show_all(self, luck: Luck) -> None:
         """To those who see the stack, which has just come to them."""
         self.decide_top(luck, self.size)
-        for place in range(self.size):
-            self.placed[place] |= self.seen_by
-        self.placed_by |= self.seen_by
+        if self.follows_places:
+            for place in range(self.size):
+                self.placed[place] |= self.seen_by
+            self.placed_by |= self.seen_by
+
+
+class UnfollowedStack(Stack):
+    """For a table at which nobody asks who knows where a card lies.
+
+    `placed` only counts loose places, and is 0 beyond `size`, so that most moves need not touch it. Nor do they
+    touch `counts`, in a pile for which those are never asked.
+    """
+
+    follows_places = False
+
+
+def _close_up(row: Any, gap: int, size: int) -> None:
+    above = min(gap + 1, size)  # The first step needs no branch, and in a small hand it is the only one.
+    row[gap] = row[above]
+    for place in range(above, size):
+        row[place] = row[place + 1]

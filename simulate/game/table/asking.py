@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from tabletop_balance.simulate.compile.intrinsics import Named, is_compiled, outlined, read_only, unrolled
+from tabletop_balance.simulate.compile.intrinsics import Named, growing, is_compiled, outlined, read_only, unrolled
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.box import PLAYERS, USUAL_ROOM, Choice, Part
 from tabletop_balance.simulate.game.counting import OFFERED, TAKEN
@@ -53,7 +53,7 @@ class AskingTable(WeighingTable):
         if not part.is_small and options > len(self._offered):
             self._enlarge(options)
 
-    @outlined
+    @growing
     def _enlarge(self, options: int) -> None:
         self._edges, self._offered = zeros(2 * options, 0.0), zeros(2 * options)
 

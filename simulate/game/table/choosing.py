@@ -12,7 +12,7 @@ from tabletop_balance.simulate.game.box import Choice, Part
 from tabletop_balance.simulate.game.seating import NO_POLICY
 from tabletop_balance.simulate.game.table.asking import as_declared
 from tabletop_balance.simulate.game.table.base import Numbers
-from tabletop_balance.simulate.game.table.offering import OfferingTable, options_given
+from tabletop_balance.simulate.game.table.offering import OfferingTable, can_pay, options_given
 from tabletop_balance.simulate.game.table.weighing import Picks, Tuples, is_pass
 from tabletop_balance.simulate.game.values import NUMBERS, WHOLES
 from tabletop_balance.simulate.spreadsheets.decks import MOST_CARDS
@@ -142,7 +142,7 @@ class ChoosingTable(OfferingTable):
             offered[0], found = part.nothing, int(may_stop and part.is_from_setting)
             for at in range(len(legal)):
                 offered[found] = legal[at]
-                found += copies[at] > 0 and (left is None or self._can_pay(part, legal[at], left))
+                found += copies[at] > 0 and (left is None or can_pay(self._prices(part), legal[at], left))
             if may_stop and not part.is_from_setting:
                 offered[found] = part.nothing
                 found += 1

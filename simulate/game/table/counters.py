@@ -1,6 +1,7 @@
 """The table's counters, points and dice, and what a seat sees of them."""
 
 from collections.abc import Hashable, Iterable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -179,8 +180,12 @@ class CounterTable(PileTable):
         if not counter.labels:
             return counter.kind(values[0])
         if self._narrator and counter.board:
-            return labelled(values, self._guarded_labels(counter))
+            return labelled(values, self._guards[counter.number])
         return labelled(values, counter.labels) if counter.kinds else values
+
+    @cached_property
+    def _guards(self) -> dict[int, Labels]:
+        return {each.number: self._guarded_labels(each) for each in self._design.box.counters if each.board}
 
     def _guarded_labels(self, counter: Counter) -> Labels:
         """An option or a character may have a space's name, and another number. Only a setup takes the space's."""

@@ -1,10 +1,11 @@
 """Which options a decision offers, from its components and from what the rules allow, list or can pay for."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.compile.intrinsics import Named, is_compiled, outlined, unrolled
+from tabletop_balance.simulate.compile.intrinsics import Named, is_compiled, leading, nonzero_places, outlined, unrolled
 from tabletop_balance.simulate.errors import BalanceError, listing, suggestion
 from tabletop_balance.simulate.game.box import CARDS, LISTED, PLAYERS, Choice, Dice, Part
 from tabletop_balance.simulate.game.limits import MOST_TUPLES
@@ -30,16 +31,17 @@ class OfferingTable(AskingTable):
         offered = zeros(len(candidates) + 1) if callable(allowed) else self._offered
         if may_pass and part.is_from_setting:
             offered[0], count = part.nothing, 1
-        for number in candidates:
+        prices = None if budget is None else self._prices(part)
+        for number in _sifted(part, candidates, among, stock, flags) if is_compiled() else candidates:
             if stock is None or stock[number] > 0:
                 offered[count] = number
-                count += (budget is None or self._can_pay(part, number, budget)) and (
+                count += (budget is None or can_pay(prices, number, budget)) and (
                     allowed is None or self._is_allowed(part, seat, number, flags)
                 )
         if may_pass and not part.is_from_setting:
             offered[count] = part.nothing
             count += 1
-        return offered[:count]
+        return leading(offered, count)
 
     def _numbers(self, part: Part, seat: int, among: Any) -> Any:
         """Of the options that the rules list, each once and without a pass. Sorted, unless order breaks ties."""
@@ -50,9 +52,10 @@ class OfferingTable(AskingTable):
             if number >= part.first:
                 is_in_order &= count == 0 or number > numbers[count - 1]
                 count += 1
+        numbers = leading(numbers, count)
         if is_in_order:
-            return numbers[:count]
-        return _each_once(numbers[:count]) if part.keeps_order else _sorted_once(numbers[:count])
+            return numbers
+        return _each_once(numbers, self._end(part)) if part.keeps_order else _sorted_once(numbers, self._end(part))
 
     def _end(self, part: Part) -> int:
         """The number after the last option that is not a pass."""
@@ -63,9 +66,9 @@ class OfferingTable(AskingTable):
     def _stock(self, part: Part, seat: int) -> Any:
         """By number, how many there are of each option. None if there is one of each."""
         if part.piles:
-            stock = self._own_stack(part.piles[0], seat).counts
+            stock = self._own_stack(part.piles[0], seat).counted()
             for pile in unrolled(part.piles[1:]):
-                stock = stock + self._own_stack(pile, seat).counts
+                stock = stock + self._own_stack(pile, seat).counted()
             return stock
         if part.among == CARDS:
             return self._inputs.copies[part.sheet]
@@ -112,15 +115,6 @@ class OfferingTable(AskingTable):
     def _prices(self, part: Part) -> Any:
         return getattr(getattr(self._inputs.rules, part.setting), part.price)
 
-    def _can_pay(self, part: Part, card: int, budget: Any) -> bool:
-        prices = self._prices(part)
-        if prices.ndim == 1:
-            return bool(prices[card] <= budget)
-        for kind in range(prices.shape[1]):  # noqa: SIM110
-            if prices[card, kind] > budget[kind]:
-                return False
-        return True
-
     def _number(self, part: Part, seat: int, option: Any) -> int:
         """Of an option as the rules know it."""
         if part.among == PLAYERS:
@@ -153,8 +147,10 @@ class OfferingTable(AskingTable):
             return [int(stock[number]) for number in legal]
         if among is None:
             return [1] * len(legal)
-        numbers = [self._number(part, seat, each) for each in among]
-        return [numbers.count(number) for number in legal]
+        listings = zeros(self._end(part) + 1)
+        for each in among:
+            listings[self._number(part, seat, each)] += 1
+        return [int(listings[number]) for number in legal]
 
     def _values_left(self, part: Part, tuples: Tuples) -> Any:
         """The numbers that a part has among the whole options that are still open."""
@@ -213,6 +209,28 @@ class OfferingTable(AskingTable):
         return [number for number in range(part.first, self._end(part)) if stock is None or stock[number] > 0]
 
 
+def can_pay(prices: Any, card: int, budget: Any) -> bool:
+    if prices.ndim == 1:
+        return bool(prices[card] <= budget)
+    is_short = False
+    for kind in range(prices.shape[1]):
+        is_short |= bool(prices[card, kind] > budget[kind])
+        if not is_compiled() and is_short:  # Compiled, a branch that cannot be foreseen costs more than the rest.
+            break
+    return not is_short
+
+
+def _sifted(part: Part, candidates: Any, among: Any, stock: Any, allowed: Any) -> Iterator[int]:
+    """Leaves out many at a time of the cards or spaces that are not allowed, or else of the cards that are absent."""
+    is_mask = isinstance(allowed, np.ndarray) and allowed.ndim == 1 and allowed.dtype == np.bool_
+    if among is None and part.is_from_setting and is_mask:
+        yield from (number for number in nonzero_places(allowed) if number)
+    elif among is None and part.piles:
+        yield from nonzero_places(stock)
+    else:
+        yield from candidates
+
+
 def _is_true(part: Part, entry: Any) -> bool:
     if not isinstance(entry, NUMBERS) or (entry != 0 and entry != 1):
         raise BalanceError(f"`allowed` holds {entry}. {_TRUTHS.format(_entry(part))}")
@@ -229,27 +247,28 @@ def options_given(among: Any) -> Any:
     return listed(among) if isinstance(among, (list, tuple, range, np.ndarray)) else list(among)
 
 
-def _each_once(numbers: Any) -> Any:
-    kept = 0
+def _each_once(numbers: Any, end: int) -> Any:
+    kept, is_met = 0, np.zeros(end + 1, np.bool_)
     for number in numbers:
-        if number not in numbers[:kept]:
-            numbers[kept] = number
+        if not is_met[number]:
+            numbers[kept], is_met[number] = number, True
             kept += 1
     return numbers[:kept]
 
 
 @outlined
-def _sorted_once(numbers: Any) -> Any:
-    kept = 0
-    for number in sorted(numbers):
-        if kept == 0 or number != numbers[kept - 1]:
-            numbers[kept] = number
-            kept += 1
+def _sorted_once(numbers: Any, end: int) -> Any:
+    kept, is_met = 0, np.zeros(end + 1, np.bool_)
+    for number in numbers:
+        is_met[number] = True
+    for number in nonzero_places(is_met):
+        numbers[kept] = number
+        kept += 1
     return numbers[:kept]
 
 
 def _without_repeats(rows: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
-    """A compiled dict is searched from its start, so this keeps a hash table of its own."""
+    """Compiled, it keeps a hash table of its own, which is made once and for these very keys."""
     if not is_compiled():
         return list(dict.fromkeys(rows))
     size = 8

@@ -5,11 +5,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from tabletop_balance.simulate.compile.intrinsics import is_compiled, outlined, read_only, unrolled
+from tabletop_balance.simulate.compile.intrinsics import is_compiled, leading, outlined, read_only, unrolled
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.box import ALL, NO_CARD, NO_SLOT, NOBODY, OWNER, Pile
 from tabletop_balance.simulate.game.cards import knowledge
-from tabletop_balance.simulate.game.cards.stack import SHARED, Stack
+from tabletop_balance.simulate.game.cards.stack import SHARED, Stack, UnfollowedStack
 from tabletop_balance.simulate.game.counting import LEARNER
 from tabletop_balance.simulate.game.seating import RANDOM_CARD
 from tabletop_balance.simulate.game.table.base import Array, Numbers
@@ -28,12 +28,13 @@ BY_CARD = "this takes an entry for each card, as a column of the pile's own shee
 class PileTable(SetupTable):
     def _lay_out_piles(self) -> None:
         self._stacks: list[Stack] = []  # By slot.
+        kind = Stack if self._policies.follows_places else UnfollowedStack
         for pile in unrolled(self._design.box.piles):
             width, everyone = int(self._inputs.sheet_widths[pile.sheet]), self._sheet.everyone
             minds = (0 if pile.seen_by == ALL else self.players) if self._policies.remembers else None
             for seat in range(min(self.players, max(1, pile.seats))):
                 seen_by = everyone if pile.seen_by == ALL else 1 << seat if pile.seen_by == OWNER else 0
-                self._stacks.append(Stack(width, seat if pile.seats else SHARED, seen_by, minds))
+                self._stacks.append(kind(width, seat if pile.seats else SHARED, seen_by, minds))
             for _ in range(self.players, pile.seats):  # The slots of seats that this table lacks are never read.
                 self._stacks.append(self._stacks[0])
         # Swaps have luck of their own, so that they leave the rest of the game's luck as it was.
@@ -50,6 +51,7 @@ class PileTable(SetupTable):
         is_whole_deck = only is None and stack.owner == SHARED and not stack.is_sorted
         if is_whole_deck:
             stack.put_all(copies)
+        stack.is_counted |= stack.is_sorted
         for card in range(1, 1 if is_whole_deck else len(stack.counts)):
             count = copies[card] if only is None or only[card] else 0
             if stack.is_sorted:
@@ -115,7 +117,7 @@ class PileTable(SetupTable):
         _check_card(number, giver)
         if number == NO_CARD:
             return
-        if giver.counts[number] == 0:
+        if not giver.holds(number):
             raise BalanceError(
                 f"there is no {self._name(number, source)} in {source.label}. Check first with table.copies(card, pile)"
             )
@@ -180,7 +182,7 @@ class PileTable(SetupTable):
         """How many of one card a pile holds."""
         number, stack = _whole(card), self._stack(pile)
         _check_card(number, stack)
-        return int(stack.counts[number])
+        return int(stack.counted()[number])
 
     def total(self, column: Array | Kinds, pile: Pile) -> float | Array:
         """The sum of a column over a pile's cards. For a kind, that is how many are of it. A price gives a row."""
@@ -190,7 +192,8 @@ class PileTable(SetupTable):
         if not isinstance(column, np.ndarray):
             raise BalanceError("a column such as rules.cards.qty is needed here, or an array made from one")
         check_by_card(column, len(stack.counts))
-        stack.spread()
+        if pile.may_be_sorted:
+            stack.spread()
         found: Any = column[0] * 0
         for place in range(stack.size):
             found += column[stack.cards[place]]
@@ -213,7 +216,7 @@ class PileTable(SetupTable):
         """A pile's cards from the bottom up. It is quicker than `cards`, and holds only until the pile changes."""
         stack = self._stack(pile)
         stack.decide_top(self._luck, stack.size)
-        return read_only(stack.cards[: stack.size]) if is_compiled() else stack.cards[: stack.size]
+        return read_only(leading(stack.cards, stack.size)) if is_compiled() else stack.cards[: stack.size]
 
     def _stack(self, pile: Pile) -> Stack:
         if not isinstance(pile, Pile):
@@ -230,24 +233,26 @@ class PileTable(SetupTable):
         giver, taker = self._stack(source), self._stack(target)
         if source.sheet != target.sheet:
             raise BalanceError(f"{source.label} and {target.label} hold cards of different sheets")
-        taker.spread()
+        if target.may_be_sorted:
+            taker.spread()
         return giver, taker
 
     def _apart(self, source: Pile, target: Pile) -> tuple[Stack, Stack]:
         giver, taker = self._pair(source, target)
         if source.slot == target.slot:
             raise BalanceError(f"cards cannot go from {source.label} to the same pile")
-        giver.spread()
+        if source.may_be_sorted:
+            giver.spread()
         return giver, taker
 
     def _name(self, card: int, pile: Pile) -> str:
         return str(getattr(self._inputs.rules, self._design.box.sheets[pile.sheet].name).name[card])
 
     def _draw(self, source: Pile, giver: Stack, taker: Stack) -> int:
-        if giver.size == 0 and not self._refill(source, giver):
+        if giver.size == 0 and (source.refill == NO_SLOT or not self._refill(source, giver)):
             return NO_CARD
         card, witnesses = giver.take_top(self._luck)
-        arrived = self._as_dealt(card, source, taker) if giver.owner == SHARED and taker.owner != SHARED else card
+        arrived = self._as_dealt(card, source, taker) if source.owner is None and taker.owner != SHARED else card
         witnesses |= giver.seen_by | taker.seen_by
         taker.put(arrived, witnesses)
         if self._policies.remembers:
@@ -301,7 +306,7 @@ class PileTable(SetupTable):
     def _hide_hands(self, seat: int) -> None:
         """After a seat's decision, the next card to leave its hand may be a secret choice."""
         for pile in unrolled(self._design.box.piles):
-            if pile.seats and pile.seen_by == OWNER:
+            if pile.seats and pile.seen_by == OWNER and self._policies.follows_places:
                 self._stacks[pile.slot + seat].shown_to = 0
 
     def _own_stack(self, pile: Pile, seat: int) -> Stack:
@@ -311,7 +316,7 @@ class PileTable(SetupTable):
         stack = self._own_stack(pile, seat)
         if pile.seen_by == NOBODY:
             return read_only(np.maximum(stack.known[seat] - stack.missed[seat], 0))
-        return read_only(stack.counts)
+        return read_only(stack.counted())
 
     def _own_size(self, pile: Pile, seat: int) -> int:
         return self._own_stack(pile, seat).size
@@ -324,7 +329,7 @@ class PileTable(SetupTable):
         for step in range(self.players - 1):
             stack = self._stacks[pile.slot + seat_after(seat, step, self.players)]
             if pile.seen_by == ALL:
-                known[step] = stack.counts
+                known[step] = stack.counted()
             else:
                 known[step] = np.maximum(stack.known[seat] - stack.missed[seat], 0)
         return read_only(known)

@@ -3,7 +3,7 @@
 import weakref
 from typing import Any
 
-from tabletop_balance.simulate.compile.intrinsics import while_compiling
+from tabletop_balance.simulate.compile.intrinsics import is_compiled, one_at_a_time, while_compiling
 from tabletop_balance.simulate.errors import BalanceError, suggestion
 from tabletop_balance.simulate.game.box import POINTS, Counter, Dealt, Dice
 from tabletop_balance.simulate.game.counting import GAME_IN_HAND, IS_FULL, LEARNER, Counts, count_game
@@ -63,6 +63,10 @@ class Table(ChoosingTable):
         counts.forced[1] += self._luck.asked
         if self._design.keeps_standings:
             self._count_standings(counts)
+
+    def _singletons(self) -> tuple[object, ...]:
+        """The objects that play reads most, and that a game has just one of."""
+        return self, self._luck, self._sheet, self._stacks if self._design.box.piles else None
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(name) if name.startswith("_") else self._unknown(name)
@@ -125,11 +129,14 @@ def _setup_property(dealt: Dealt) -> property:
 
 def play_games(design: Design, policies: Policies, inputs: Inputs, counts: Counts, first: int, count: int) -> None:
     """A full histogram ends it early. If a game raises, `counts` holds a part of it, and says which it was."""
-    table = table_class(design)
+    kind = table_class(design)
     for game in range(first, first + count):
         if counts.status[LEARNER] and is_skipped(int(counts.status[LEARNER]), game):
             continue
         counts.status[GAME_IN_HAND] = game
-        table(design, policies, inputs, counts, game)._play()
+        table = kind(design, policies, inputs, counts, game)
+        table._play()
+        if is_compiled():
+            one_at_a_time(*table._singletons())
         if counts.status[IS_FULL]:
             break

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.compile.intrinsics import prefetch
+from tabletop_balance.simulate.compile.intrinsics import leading, prefetch
 from tabletop_balance.simulate.compile.obstacles import Obstacle
 from tabletop_balance.simulate.compile.snapshot import take_snapshot
 from tabletop_balance.simulate.errors import BalanceError
@@ -155,6 +155,9 @@ class _Table(Table):
         if measure == "turns":
             self._fetch_plan(seat_after(self.state.seat, 0, self.players))
 
+    def _singletons(self) -> tuple[object, ...]:
+        return *super()._singletons(), self.state
+
     def _fetch_plan(self, seat: int) -> None:
         """Solved turns overflow the processor's cache, so the next player's is asked for a turn ahead."""
         prepared: Any = self.prepared
@@ -180,7 +183,7 @@ class _Table(Table):
     def stacked(self, pile: Pile) -> Any:
         """No pile that the rules go through is ever shuffled."""
         stack = self._stack(pile)
-        return stack.cards[: stack.size]
+        return leading(stack.cards, stack.size)
 
     def _hide_hands(self, seat: int) -> None:
         """No card is ever shown."""

@@ -7,16 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.compile.intrinsics import unrolled, while_compiling
+from tabletop_balance.simulate.compile.intrinsics import leading, nonzero_places, unrolled, while_compiling
 from tabletop_balance.simulate.compile.translator.library import modules
 from tabletop_balance.simulate.compile.translator.library.containers import NOTHING, indexable, sorted_places
 from tabletop_balance.simulate.compile.translator.library.natives import (
+    BLOCK,
     as_dtype,
     at,
+    bits_function,
+    block_nonzero,
+    block_sum,
     cannot,
     dtype_of,
     each_entry,
     float_function,
+    is_constant,
     is_contiguous,
     item_like,
     method,
@@ -25,8 +30,11 @@ from tabletop_balance.simulate.compile.translator.library.natives import (
     new_array,
     reshaped,
     stands_for,
+    trusted,
 )
 
+_FEW = 8  # So many entries are quicker gone through to the end, with no branch to foresee.
+_WORD_BITS = 64
 _TIED_SORT = 'NumPy orders a tie in argsort differently on different processors. Add kind="stable".'
 _NO_ANSWER = (
     "this has no answer, as with the root of a negative number or log(0), and NumPy would make one up. Check first."
@@ -117,7 +125,8 @@ def full_like(model: Any, fill_value: Any, dtype: Any = None) -> Any:
 
 @stands_for(np.zeros_like, np.empty_like)
 def zeros_like(model: Any, dtype: Any = None) -> Any:
-    return full_like(model, 0, dtype)
+    model = asarray(model)
+    return zeros(model.shape, model.dtype if dtype is None else dtype)
 
 
 @stands_for(np.ones_like)
@@ -285,9 +294,18 @@ def spread(items: Any) -> Any:
     return max_(items) - min_(items)
 
 
+def _has_any(line: Any) -> bool:
+    if is_constant(line.size) and line.size <= _FEW:
+        found = False
+        for each in _entries(line):
+            found |= bool(each)
+        return found
+    return any(_entries(line))
+
+
 @both
 def any_(items: Any, axis: Any = None) -> Any:
-    return _along(lambda line: as_dtype(any(_entries(line)), bool), items, axis)
+    return _along(lambda line: as_dtype(_has_any(line), bool), items, axis)
 
 
 @both
@@ -323,14 +341,58 @@ def dot(first: Any, second: Any) -> Any:
     )
 
 
+@named
+@trusted
+def summed(operation: Any, left: Any, right: Any) -> Any:
+    """The sum or the difference of two contiguous rows of int64, and whether all its entries fit."""
+    size, fits = len(left), True
+    made = new_array(size, np.int64, False)
+    for block in range(size // BLOCK):
+        fits &= block_sum(operation, made, left, right, block * BLOCK)
+    for place in range(size & -BLOCK, size):
+        one, other = left[place], right[place]
+        found = made[place] = operation(one, other)
+        fits &= (one ^ found) & (other ^ (found if operation is operator.add else one)) >= 0
+    return made, fits
+
+
+@trusted
+def _nonzero_bits(row: Any, start: int) -> int:
+    """A bit for each entry from `start` on, as far as a word has bits."""
+    size, bits = len(row), 0
+    end = min(start + _WORD_BITS, size)
+    if is_contiguous(row) and size >= BLOCK:
+        for place in range(start, end, BLOCK):
+            first = min(place, size - BLOCK)  # The last block overlaps the one before.
+            bits |= block_nonzero(row, first) >> place - first << place - start
+    else:
+        for place in range(start, end):
+            bits |= int(row[place] != 0) << place - start
+    return bits
+
+
+@stands_for(nonzero_places)
+@trusted
+def each_nonzero(row: Any) -> Iterator[int]:
+    for start in range(0, len(row), _WORD_BITS):
+        bits = _nonzero_bits(row, start)
+        while bits:
+            yield start + bits_function("cttz", bits)
+            bits &= bits - 1
+
+
+@trusted
+def _nonzero_in(row: Any) -> Any:
+    made, count = new_array(len(row), np.int64, False), 0
+    for place in each_nonzero(row):
+        made[count] = place
+        count += 1
+    return leading(made, count)
+
+
 @stands_for(np.flatnonzero)
 def flatnonzero(items: Any) -> Any:
-    items, count = _flat(items), 0
-    made = new_array(len(items), np.int64, False)
-    for place in range(len(items)):
-        made[count] = place
-        count += 1 if at(items, place) else 0
-    return made[:count]
+    return _nonzero_in(_flat(items))
 
 
 @both

@@ -1,14 +1,16 @@
-"""Lists, ranges, dicts and sets. Keys are searched in order, which is quickest for the few that a game has."""
+"""Lists, ranges, dicts and sets."""
 
 import collections
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from tabletop_balance.simulate.compile.intrinsics import outlined, unrolled, while_compiling
+from tabletop_balance.simulate.compile.intrinsics import growing, outlined, unrolled, while_compiling
 from tabletop_balance.simulate.compile.runaway import MOST_ENTRIES, TOO_LONG
 from tabletop_balance.simulate.compile.set_order import sort_key
+from tabletop_balance.simulate.compile.translator.library.keys import FEW, find_in_constant, new_index, search
 from tabletop_balance.simulate.compile.translator.library.natives import (
     at,
+    buffer_from,
     cannot,
     is_constant,
     is_indexable,
@@ -17,7 +19,6 @@ from tabletop_balance.simulate.compile.translator.library.natives import (
     mistake,
     named,
     new_buffer,
-    same_key,
     stands_for,
     unmerged,
 )
@@ -109,7 +110,7 @@ class List:
             self.grow()
         self.put_last(item)
 
-    @outlined
+    @growing
     def grow(self) -> None:
         old, self.capacity = self.items, 2 * self.capacity + 6
         new = new_buffer(self.capacity, old)
@@ -150,6 +151,9 @@ class List:
         items = self.items
         item = items[place]
         self.size -= 1
+        if place == 0 and self.size > FEW:  # So that a long queue costs no more than a short one.
+            self.items, self.capacity = buffer_from(items, 1), self.capacity - 1
+            return item
         for later in range(place, self.size):
             items[later] = items[later + 1]
         return item
@@ -316,16 +320,8 @@ def contains(items: Any, wanted: Any) -> bool:
     if getattr(items, "ndim", 1) > 1:
         return bool((items == wanted).any())
     if isinstance(items, dict | set | frozenset):
-        return any(same_key(item, wanted) for item in items)
+        return find_in_constant(items, wanted) >= 0
     return any(item == wanted for item in items)
-
-
-@unmerged
-def _place_of(keys: Any, wanted: Any) -> int:
-    for place in range(len(keys)):
-        if same_key(at(keys, place), wanted):
-            return place
-    return -1
 
 
 @while_compiling
@@ -336,7 +332,7 @@ def _values_of(mapping: Any) -> Any:
 @named
 def mapping_item(mapping: Any, key: Any) -> Any:
     """Of a constant."""
-    if (place := _place_of(mapping, key)) >= 0:
+    if (place := find_in_constant(mapping, key)) >= 0:
         return at(_values_of(mapping), place)
     if isinstance(mapping, collections.Counter):
         return 0
@@ -345,7 +341,7 @@ def mapping_item(mapping: Any, key: Any) -> Any:
 
 @method("mapping", "get")
 def mapping_get(mapping: Any, key: Any, default: Any = None) -> Any:
-    place = _place_of(mapping, key)
+    place = find_in_constant(mapping, key)
     return default if place < 0 else at(_values_of(mapping), place)
 
 
@@ -376,18 +372,21 @@ class _Mapping:
     def __iter__(self) -> Any:
         return self.names
 
+    def _place_of(self, key: Any) -> int:
+        return search(self.names, key)
+
     def __contains__(self, key: Any) -> bool:
-        return _place_of(self.names, key) >= 0
+        return self._place_of(key) >= 0
 
     def __getitem__(self, key: Any) -> Any:
-        place = _place_of(self.names, key)
+        place = self._place_of(key)
         return self.missing(key) if place < 0 else at(self.entries, place)
 
     def missing(self, _key: Any) -> Any:
         raise KeyError
 
     def get(self, key: Any, default: Any = None) -> Any:
-        place = _place_of(self.names, key)
+        place = self._place_of(key)
         return default if place < 0 else at(self.entries, place)
 
     def keys(self) -> Any:
@@ -430,19 +429,27 @@ def _place_among(names: Any, key: Any) -> int:
 @stands_for(dict)
 class Dict(_Mapping):
     def __init__(self, items: Any = NOTHING, **named: Any) -> None:
-        self.names, self.entries = List(6), List(6)
+        self.names, self.entries, self._index = List(6), List(6), new_index()
         if items is not NOTHING:
             self.update(items)
         if named:
             self.update(named)
 
     @unmerged
+    def _place_of(self, key: Any) -> int:
+        return self._index.find(self.names, key)
+
+    def _put_new(self, key: Any, value: Any) -> None:
+        self.names.append(key)
+        self.entries.append(value)
+        self._index.enter(self.names, len(self.names) - 1)
+
+    @unmerged
     def __setitem__(self, key: Any, value: Any) -> None:
-        if (place := _place_of(self.names, key)) >= 0:
+        if (place := self._place_of(key)) >= 0:
             self.entries.items[place] = value
         else:
-            self.names.append(key)
-            self.entries.append(value)
+            self._put_new(key, value)
 
     def __delitem__(self, key: Any) -> None:
         self.pop(key)
@@ -461,8 +468,10 @@ class Dict(_Mapping):
         return self[key]
 
     def pop(self, key: Any, default: Any = NOTHING) -> Any:
-        if (place := _place_of(self.names, key)) >= 0:
+        if (place := self._place_of(key)) >= 0:
             self.names.pop(place)
+            if place < len(self.names):
+                self._index.close_up(place)
             return self.entries.pop(place)
         if default is NOTHING:
             raise KeyError
@@ -474,6 +483,7 @@ class Dict(_Mapping):
     def clear(self) -> None:
         self.names.clear()
         self.entries.clear()
+        self._index.clear()
 
 
 @stands_for((dict, "fromkeys"))
@@ -514,11 +524,10 @@ class Counter(Dict):
 
     def _add(self, items: Any, sign: int) -> None:
         for key, number in items.items() if isinstance(items, dict) else ((key, 1) for key in items):
-            if (place := _place_of(self.names, key)) >= 0:
+            if (place := self._place_of(key)) >= 0:
                 self.entries.items[place] += sign * number
             else:
-                self.names.append(key)
-                self.entries.append(sign * number)
+                self._put_new(key, sign * number)
 
     def update(self, items: Any) -> None:
         self._add(items, 1)
@@ -601,7 +610,7 @@ class Set:
     PYTHON = set
 
     def __init__(self) -> None:
-        self.members = List(4)
+        self.members, self._index = List(4), new_index()
 
     def __len__(self) -> int:
         return len(self.members)
@@ -609,18 +618,26 @@ class Set:
     def __iter__(self) -> Any:
         return sorted(self.members, key=_order)
 
+    @unmerged
+    def _place_of(self, item: Any) -> int:
+        return self._index.find(self.members, item)
+
     def __contains__(self, item: Any) -> bool:
-        return _place_of(self.members, item) >= 0
+        return self._place_of(item) >= 0
 
     @unmerged
     def add(self, item: Any) -> None:
         if item not in self:
             self.members.append(item)
+            self._index.enter(self.members, len(self.members) - 1)
 
     @unmerged
     def discard(self, item: Any) -> None:
-        if (place := _place_of(self.members, item)) >= 0:
-            self.members.pop(place)
+        if (place := self._place_of(item)) >= 0:
+            last = self.members.pop()
+            if place < len(self.members):
+                self.members.items[place] = last
+                self._index.enter(self.members, place)
 
     def remove(self, item: Any) -> None:
         if item not in self:
@@ -633,6 +650,7 @@ class Set:
 
     def clear(self) -> None:
         self.members.clear()
+        self._index.clear()
 
     def copy(self) -> Any:
         return to_set(self)
@@ -669,7 +687,7 @@ class Set:
 
     def _become(self, other: Any) -> Any:
         self.clear()
-        self.members.extend(other.members)
+        self.update(other)
         return self
 
     def difference_update(self, other: Any) -> None:

@@ -10,6 +10,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 STAND_INS: dict[Any, Any] = {}  # By Python's function or class, or by a class and the name of its class method.
 METHODS: dict[tuple[str, str], Any] = {}  # By "array", "number", "sequence" or "mapping", and name.
 NAMED: dict[str, Any] = {}  # Those that the translator itself calls.
+TRUSTED = "trusted"
+BLOCK = 8  # The entries that the `block_` primitives take at once, as a vector.
 
 
 def stands_for(*originals: Any) -> Callable[[Function], Function]:
@@ -39,6 +41,12 @@ def unmerged(function: Function) -> Function:
     return function
 
 
+def trusted(function: Function) -> Function:
+    """For an unmerged function that needs no checks, whoever calls it. Its whole numbers wrap round."""
+    setattr(function, MARK, TRUSTED)
+    return function
+
+
 def is_library(thing: Any) -> bool:
     return str(getattr(thing, "__module__", "")).startswith(str(__package__))
 
@@ -58,6 +66,14 @@ def is_indexable(items: Any) -> Any:
 
 def is_constant(value: Any) -> Any:
     """Whether it is one of some constants. Known while compiling."""
+
+
+def is_among(value: Any, most: int) -> Any:
+    """Whether it is one of at most so many constants. Known while compiling."""
+
+
+def by_type(function: Any, value: Any) -> Any:
+    """`function(value)`, compiled apart for each type that the value may have."""
 
 
 def longest(items: Any) -> Any:
@@ -101,7 +117,19 @@ def float_function(name: str, *numbers: Any) -> Any:
 
 
 def bits_function(name: str, number: int) -> Any:
-    """ctpop or ctlz."""
+    """ctpop, ctlz or cttz."""
+
+
+def block_nonzero(row: Any, first: int) -> Any:
+    """A bit for each entry that is not 0, of the BLOCK from `first` on. The row is contiguous."""
+
+
+def block_sum(operation: Any, made: Any, left: Any, right: Any, first: int) -> Any:
+    """Adds or subtracts a BLOCK of contiguous rows of int64 into `made`, and gives whether all the answers fit."""
+
+
+def buffer_from(buffer: Any, place: int) -> Any:
+    """The same memory, without the items before this place."""
 
 
 def same_key(first: Any, second: Any) -> Any:

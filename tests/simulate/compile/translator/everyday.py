@@ -583,3 +583,90 @@ def case_memory(a, b):
                 boxes[0].hand = [CARDS[each % 4] for each in made]
                 break
     return kept, last, boxes[0].points
+
+
+@dataclass(frozen=True)
+class Hex:
+    q: int
+    r: int
+
+
+class Odd(NamedTuple):
+    number: int
+
+    def __eq__(self, other):
+        return self.number % 20 == other.number % 20
+
+    def __hash__(self):
+        return self.number % 20
+
+
+HEIGHTS = {(x, y): x * 7 + y for x in range(-3, 6) for y in range(5)}
+MARSHES = frozenset(Hex(q, q % 3) for q in range(30))
+TOWNS = tuple(f"town {number}" for number in range(30))
+
+
+def case_many_keys(a, b):
+    """Enough for a hash table, with keys that come and go."""
+    stock, seen, found = {}, set(), []
+    for lap in range(600):
+        key = (lap * lap * (a + 4) + b) % 61 - 20
+        stock[key] = stock.get(float(key), 0) + lap
+        seen.add((key, TOWNS[lap % 3]))
+        if lap % 3 == 0:
+            found.append(stock.pop((lap * 7 + a) % 61 - 20, -1))
+            seen.discard(((lap * 5 + b) % 61 - 20, TOWNS[lap % 2]))
+        if lap % 50 == 49:
+            found.append(stock.popitem()[1] if stock else 0)
+        if lap == 400:
+            stock.clear()
+            seen -= {(key, "town 1") for key in range(20)}
+    return found, list(stock.items()), sorted(seen), [(key, "town 2") in seen for key in range(-25, 45)]
+
+
+def case_many_keys_of_each_kind(a, b):
+    hexes, towns = {Hex(q, q * a % 3) for q in range(25)}, Counter(TOWNS[lap * b % 30] for lap in range(70))
+    odd = {Odd(number * 3): number for number in range(50)}
+    return (
+        [(Hex(q, 1) in hexes, Hex(q + a, b) in MARSHES) for q in range(30)],
+        [towns[each] for each in TOWNS],
+        [HEIGHTS.get((x, b), -1) for x in range(-5, 8)],
+        [odd[Odd(number + a)] for number in range(40)],
+    )
+
+
+def case_long_queue(a, b):
+    waiting, order = deque(range(30 + a)), []
+    while waiting:
+        order.append(waiting.popleft())
+        if len(order) < 200 and (order[-1] + b) % 5:
+            waiting.append(len(order))
+    return order
+
+
+def case_long_rows(a, b):
+    """Of lengths on both sides of a vector's and of a word's."""
+    found = []
+    for size in (0, 1, 7, 8, 9, 63, 64, 65, 70, 131):
+        left, right = np.arange(size) * a % 3, np.arange(size) % 4 * b
+        found.append(np.flatnonzero(left - right))
+        found.append(np.flatnonzero(left + right > 1))
+        found.append(np.flatnonzero((left / 2)[::-1]))
+    return found
+
+
+def case_small_rows(a, b):
+    """Only a result that has no name may be given up."""
+    price, kept = labelled(np.arange(3) * a, (("wood", "clay", "ore"),)), []
+    for lap in range(4):
+        short = np.maximum(price - lap, 0)
+        kept.append((price + lap) * (short - b))
+        kept.append(short + (price - b > lap).sum() + int((short > 2).any()))
+    return kept, price[-1 - a % 3]
+
+
+def case_powers(a, b):
+    """More of them than the cache has room for, and each twice."""
+    bases = (0.0, 1.5, 3.0 + a / 8)
+    sums = [sum(base ** (step / 900 * abs(b)) for step in range(3000)) for base in bases * 2]
+    return sums, 0.0 ** (b * 0.0)

@@ -13,6 +13,7 @@ from tabletop_balance.simulate.compile.translator.reuse import same_for_all_opti
 from tests.helpers import write
 
 HELPERS = """
+import numpy as np
 def total(numbers):
     return sum(number * place for place, number in enumerate(numbers))
 def bump(numbers, more):
@@ -28,6 +29,8 @@ STRATEGIES = {
     "set in a branch": "n = 1\nif option > 1:\n    n = 2\nreturn total([1, n])",
     "set in a loop": "n = 0\nfor _ in range(option):\n    n += total([1, n + 1])\nreturn n",
     "a list that is made once": "mine = sorted(view)\nreturn total(mine) + mine.pop(option)",
+    "an array that is kept": "mine = np.flatnonzero(view > 1)\nmine *= option + 2\nreturn total(mine)",
+    "an array too long to keep": "mine = np.repeat(view, 30)\nmine[100] += option + 1\nreturn total(mine)",
 }
 
 
@@ -47,6 +50,6 @@ def test_it_gives_pythons_weights(name):
     program = Program(weigh, (strategy,), (views, compiled), source)
     program.run(program.pack(views, compiled))
     assert compiled.tolist() == plain.tolist()
-    if name in ("a call", "a loop", "in a branch"):
+    if name in ("a call", "a loop", "in a branch", "an array that is kept"):
         assert same_for_all_options(ast.parse(source).body[-1])
         assert re.search(r"ptr %heap, i64 -\d\d", program.translation.code)
