@@ -5,7 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.compile.intrinsics import Named, is_compiled, leading, nonzero_places, outlined, unrolled
+from tabletop_balance.simulate.compile.intrinsics import (
+    Named,
+    is_compiled,
+    leading,
+    merged,
+    nonzero_places,
+    outlined,
+    unrolled,
+)
 from tabletop_balance.simulate.errors import BalanceError, listing, suggestion
 from tabletop_balance.simulate.game.box import CARDS, LISTED, PLAYERS, Choice, Dice, Part
 from tabletop_balance.simulate.game.limits import MOST_TUPLES
@@ -222,13 +230,17 @@ def can_pay(prices: Any, card: int, budget: Any) -> bool:
 
 def _sifted(part: Part, candidates: Any, among: Any, stock: Any, allowed: Any) -> Iterator[int]:
     """Leaves out many at a time of the cards or spaces that are not allowed, or else of the cards that are absent."""
-    is_mask = isinstance(allowed, np.ndarray) and allowed.ndim == 1 and allowed.dtype == np.bool_
-    if among is None and part.is_from_setting and is_mask:
+    if among is None and part.is_from_setting and isinstance(allowed, np.ndarray) and _is_mask(allowed):
         yield from (number for number in nonzero_places(allowed) if number)
     elif among is None and part.piles:
         yield from nonzero_places(stock)
     else:
         yield from candidates
+
+
+@merged
+def _is_mask(allowed: Any) -> bool:
+    return bool(allowed.ndim == 1 and allowed.dtype == np.bool_)
 
 
 def _is_true(part: Part, entry: Any) -> bool:

@@ -17,6 +17,7 @@ from tabletop_balance.simulate.compile.translator.library.natives import (
     bits_function,
     block_nonzero,
     block_sum,
+    by_type,
     cannot,
     dtype_of,
     each_entry,
@@ -375,7 +376,7 @@ def _nonzero_bits(row: Any, start: int) -> int:
 @trusted
 def each_nonzero(row: Any) -> Iterator[int]:
     for start in range(0, len(row), _WORD_BITS):
-        bits = _nonzero_bits(row, start)
+        bits = by_type(lambda own: _nonzero_bits(own, start), row)  # noqa: B023
         while bits:
             yield start + bits_function("cttz", bits)
             bits &= bits - 1

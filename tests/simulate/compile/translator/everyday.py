@@ -652,6 +652,7 @@ def case_long_rows(a, b):
         found.append(np.flatnonzero(left - right))
         found.append(np.flatnonzero(left + right > 1))
         found.append(np.flatnonzero((left / 2)[::-1]))
+        found.append(np.flatnonzero(left if size % 2 else right > 0))
     return found
 
 

@@ -281,3 +281,28 @@ def test_a_kind_may_be_any_words_or_a_symbol():
 def test_kinds_that_no_cell_could_name_are_refused(kind, cure):
     with pytest.raises(tb.BalanceError, match=cure):
         tb.Game("Kinds", players=2).sheet("cards", "any.csv", columns={"effect": kind})
+
+
+def test_a_mask_may_be_an_array_a_list_or_none_from_turn_to_turn():
+    write("row.csv", "\n".join(["name,points", *(f"Card {number},{number}" for number in range(1, 71))]))
+    rules = """\
+import numpy as np
+import tabletop_balance as tb
+game = tb.Game("Masks", players=2, measures={"taken": ""})
+game.sheet("cards", "row.csv", columns=["points"])
+row = game.pile("row", seen_by="all")
+take = game.decision("take", options=row)
+@take(highest=True)
+def most(view, option):
+    return option
+@game.rules
+def play(table, rules):
+    table.fill(row, only=rules.cards.points != 66)
+    low = rules.cards.points < 67
+    for turn in range(3):
+        table.count("taken", table.choose(take, 0, allowed=low if turn == 0 else list(low) if turn == 1 else None))
+    return 0
+"""
+    table = setting(write("masks.py", rules), strategy="most")
+    assert not table.obstacles
+    assert measure(tb.sweep("masks.py", strategy="most", games=20, experiments=False), "taken").value == 65 + 65 + 70
