@@ -9,8 +9,7 @@ from bench.timing import figure, race, ratio, speed_of
 from tabletop_balance.simulate.compile.program import Program
 from tabletop_balance.simulate.game import stepping
 from tabletop_balance.simulate.game.compiled_game import CompiledGame
-from tabletop_balance.simulate.game.stepping import Game, Wholes
-from tabletop_balance.simulate.game.table.asking import OWN_CHOICE
+from tabletop_balance.simulate.game.stepping import OWN_CHOICE, Game, Wholes
 from tabletop_balance.simulate.game.tape_game import TapeGame
 from tests.settings import setting
 

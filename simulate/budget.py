@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.errors import warn
 from tabletop_balance.simulate.learning.shape import UnlearnableError
+from tabletop_balance.simulate.learning.tables import self_play
 from tabletop_balance.simulate.options import essence
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.shell import command_line
@@ -21,9 +22,12 @@ _LINES, _MOST_AT_ONE_SIZE = 900_000_000, 400_000_000
 _SHARE_FOR_A_TRAINING = 1 / 2
 _FEWEST_GAMES, _FEWEST_TO_LEARN_FROM = 10, 100
 # The most that a training's first round may cost, and all its rounds together. A round of Pig costs about 1.
-_FOR_ONE_ROUND, _FOR_ALL_ROUNDS = 6, 9
+_FOR_ONE_ROUND, _FOR_ALL_ROUNDS = 6, 10
 _MOST_FURTHER_ROUNDS = 3
 _SECONDS_FOR_PIG, _SECONDS_FOR_A_LINE = 1e-6, 1e-7  # Roughly, for a decision and in plain play. They only foretell.
+_SECONDS_FOR_A_COMPILED_LINE = 5e-11  # Many lines of plain play leave no machine code.
+_SEARCH_FOR_A_GAME, _SEARCH_FOR_A_TABLE = 0.15, 60  # In such rough seconds.
+_FEWEST_SIMULATIONS, _MOST_SIMULATIONS, _FEWEST_SEARCHED = 150, 1000, 400
 _MOST_KEPT = 4096
 _counted: dict[str, "Work"] = {}
 
@@ -53,6 +57,32 @@ def share(setting: Setting, usual_decisions: int) -> float:
 def further_rounds(setting: Setting) -> int:
     """How many times its first round a training may add."""
     return 0 if setting.obstacles else min(max(int(_FOR_ALL_ROUNDS / _cost(setting)) - 1, 0), _MOST_FURTHER_ROUNDS)
+
+
+def is_wide(setting: Setting) -> bool:
+    """Whether its views are too wide for a second round of training, even compiled."""
+    return 2 * _cost(setting) > _FOR_ALL_ROUNDS
+
+
+def simulations(setting: Setting, effort: float) -> int:
+    """How many a search affords at each decision. 0 if they are too few to help."""
+    if setting.obstacles or is_wide(setting):
+        return 0
+    afforded = effort * min(_MOST_SIMULATIONS, _rounded(_SEARCH_FOR_A_GAME / _seconds_a_game(setting)))
+    return int(afforded) if afforded >= _FEWEST_SIMULATIONS else 0
+
+
+def searched_games(setting: Setting) -> int:
+    """The most that a table plays when nobody says, if any of its learned players looks ahead."""
+    if not (most := max((each.simulations for each in setting.learned.values()), default=0)):
+        return sys.maxsize
+    return max(_FEWEST_SEARCHED, _rounded(_SEARCH_FOR_A_TABLE / most / _seconds_a_game(self_play(setting))))
+
+
+def _seconds_a_game(setting: Setting) -> float:
+    """For one simulation at each decision. That asks the network once, and may play half a game."""
+    lines, decisions = _work(setting)
+    return max(1.0, decisions) * (_cost(setting) * _SECONDS_FOR_PIG / 2 + lines / 2 * _SECONDS_FOR_A_COMPILED_LINE)
 
 
 def seconds(setting: Setting, decisions: int) -> float:

@@ -39,12 +39,22 @@ class Learned:
     ensemble: "Ensemble | None" = None
     member: "LearnedPlayer | None" = None
     is_first: bool = True  # Of the members who take turns.
+    simulations: int = 0  # At each decision, if it looks ahead where that is safe.
     shape: "GameShape | None" = None  # How the learner reads views.
     observer: Callable[[int, Any], None] | None = None  # In plain play it is shown each question's number and view.
+
+    @classmethod
+    def as_trained(cls, ensemble: "Ensemble") -> "Learned":
+        """It looks ahead if that was found to pay."""
+        return cls(ensemble=ensemble, simulations=ensemble.record.simulations)
 
     @property
     def reads(self) -> "GameShape | None":
         return self.member.shape if self.member else self.shape
+
+    @property
+    def searches(self) -> bool:
+        return bool(self.member and self.simulations)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +91,7 @@ class Policy:
     def code_key(self) -> tuple[object, ...]:
         """All that its machine code depends on. Parameters are inputs, so a grid of values compiles once."""
         if self.learned:
-            return LEARNED, self.learned.reads.schema_key if self.learned.reads else ""
+            return LEARNED, self.learned.reads.schema_key if self.learned.reads else "", self.learned.searches
         if self.solver:
             return (PERFECT,)
         rules = None if self.rule_fields is None else tuple(each.shape for each in self.rule_fields)

@@ -72,6 +72,10 @@ class Slot:
         return f"{self.role}@{self.who}" if self.who else self.role
 
 
+def script_name(script: Mapping[str, Player]) -> str:
+    return ", ".join(player.identity for player in script.values())
+
+
 def _listed(bars: Bars) -> list[list[Any]]:
     return sorted([seat, name, sorted(map(int, options))] for (seat, name), options in bars.items())
 
@@ -101,7 +105,7 @@ class Setting:
     printed: Rules | None = None  # The rules before any was varied. Their player is the one to start from.
     smallest: tuple[int, Rules] | None = None  # The table whose player the printed rules' own starts from.
     rivals: Sequence[Mapping[str, Player]] = ()  # The written strategies, by role, that meet it after training.
-    scripts: Sequence[Mapping[str, Player]] = ()  # Those of the game's own file. It starts by imitating the best.
+    scripts: Sequence[Mapping[str, Player]] = ()  # Those of the game's own file. The best is its teacher.
     learns_unasked: bool = False  # It is here by default, and the designer did not name it.
     # A source of points, and what an arena adds to a seat's reward for each point from it. It changes no game.
     bonus: tuple[str, float] = ("", 0.0)
@@ -145,6 +149,12 @@ class Setting:
         return {slot: player.learned for slot, player in self.strategies.items() if player.learned}
 
     @property
+    def teacher(self) -> Mapping[str, Player]:
+        """The script that its learned players ask for advice, by role. A player can do without one that is gone."""
+        names = {each.reads.teacher for each in self.learned.values() if each.reads}
+        return next((each for each in self.scripts if script_name(each) in names), {})
+
+    @property
     def solvers(self) -> list["Solver"]:
         """Those of its perfect players."""
         policies = (policy for player in self.strategies.values() for policy in player.policies.values())
@@ -167,6 +177,11 @@ class Setting:
         """With other learned players in these slots."""
         changed = {slot: self.strategies[slot].knowing(each) for slot, each in learned.items()}
         return replace(self, strategies={**self.strategies, **changed}) if changed else self
+
+    @property
+    def unsearched(self) -> "Setting":
+        """With learned players who do not look ahead, for work that needs many games."""
+        return self.knowing({at: replace(each, simulations=0) for at, each in self.learned.items() if each.simulations})
 
     @cached_property
     def plugin_hashes(self) -> dict[str, str | None]:
@@ -211,11 +226,13 @@ class Setting:
                 sorted(player.traits),
                 [(name, each.code_key, dict(each.parameters)) for name, each in player.policies.items()],
                 (ensemble.id, ensemble.name) if player.learned and (ensemble := player.learned.ensemble) else None,
+                player.learned and player.learned.simulations,
             )
             for slot, player in self.strategies.items()
         }
         game = self.game.code_hash, self.game.ending
-        return digest(game, rules, players, self.identity, self.luck, self.plugin_hashes)
+        scripts = [player.plugin_hash for each in self.scripts for player in each.values()]
+        return digest(game, rules, players, self.identity, self.luck, self.plugin_hashes, scripts)
 
     @property
     def is_self_contained(self) -> bool:
@@ -229,7 +246,8 @@ class Setting:
 
     @property
     def _snapshots(self) -> list[Snapshot]:
-        policies = (each for player in self.strategies.values() for each in player.policies.values())
+        players = (player for style in (self.strategies, *self.scripts) for player in style.values())
+        policies = (each for player in players for each in player.policies.values())
         return [*filter(None, [self.game.play]), *(each.snapshot for each in policies)]
 
     def bound_policies(self) -> dict[Policy, BoundPolicy]:
@@ -249,11 +267,16 @@ class Setting:
     def match(self, key: Key) -> "Match":
         if not self.learned:
             return self.game.prepare(self, key)
-        ensembles = {slot: each.ensemble for slot, each in self.learned.items() if each.ensemble}
-        assert ensembles.keys() == self.learned.keys(), "a learned player is trained before it plays"
-        matches = []
-        for number, members in enumerate(zip(*(each.players for each in ensembles.values()), strict=True)):
-            players = (Learned(member=each, is_first=not number) for each in members)
-            seated = self.knowing(dict(zip(ensembles, players, strict=True)))
-            matches.append(self.game.prepare(seated, training_key(key, number)))
-        return TakingTurns(matches)
+        assert all(each.ensemble for each in self.learned.values()), "a learned player is trained before it plays"
+        (trainings,) = {len(each.weights) for each in self.ensembles.values()}
+        return TakingTurns([self.game.prepare(self.with_member(n), training_key(key, n)) for n in range(trainings)])
+
+    def with_member(self, number: int = 0) -> "Setting":
+        """With one of each ensemble's trainings in its place."""
+        return self.knowing(
+            {
+                slot: Learned(member=each.ensemble.players[number], is_first=not number, simulations=each.simulations)
+                for slot, each in self.learned.items()
+                if each.ensemble
+            }
+        )

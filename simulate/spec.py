@@ -22,6 +22,7 @@ from tabletop_balance.simulate.tallies import Tallies
 
 if TYPE_CHECKING:
     from tabletop_balance.simulate.game.match import CustomMatch
+    from tabletop_balance.simulate.learning.player import LearnedPlayer
     from tabletop_balance.simulate.solving.solver import Solver
 
 
@@ -115,6 +116,10 @@ class GameSpec(ABC):
 
     def is_deep(self, setting: Setting) -> bool:
         """Whether two sides play it with no luck and no declared secret, along more lines than self-play covers."""
+        return False
+
+    def may_look_ahead(self, setting: Setting, player: "LearnedPlayer") -> bool:
+        """Whether its rules can be searched, and hide nothing but the luck to come."""
         return False
 
     def glossary(self, setting: Setting, decision: DecisionShape) -> Glossary:

@@ -163,7 +163,7 @@ class Roster:
             if isinstance(layer, LearnedStrategy | PerfectStrategy):
                 effort = float(own.get("effort", 1))
                 if isinstance(layer, LearnedStrategy):
-                    learned = Learned(effort, layer.ensemble)
+                    learned = Learned.as_trained(layer.ensemble) if layer.ensemble else Learned(effort)
                     policies |= {decision: Policy.of_learned(learned) for decision in layer.functions}
                 else:
                     policies |= dict.fromkeys(layer.functions, Policy.of_solver(self._game.solver(effort)))

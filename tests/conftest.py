@@ -89,7 +89,7 @@ def refused(balance):
 @pytest.fixture
 def untaught(monkeypatch):
     """For a toy whose script stands in for one that is beyond imitation."""
-    monkeypatch.setattr("tabletop_balance.simulate.learning.jobs.with_teacher", lambda *_: None)
+    monkeypatch.setattr("tabletop_balance.simulate.learning.jobs.best_teacher", lambda *_: "")
 
 
 @pytest.fixture

@@ -210,7 +210,10 @@ class SettingResult:
         if not (self.setting.is_deep and self.record and self.setting.learned.keys() == self.setting.strategies.keys()):
             return False
         shares = [row.estimate.value for each in self.rows_by_training for row in each if (row.by, row.name) == _FIRST]
-        is_agreed = any(all(abs(share - result) <= _NEAR for share in shares) for result in (0, 0.5, 1))
+        # Half of the wins is a result only if they come from draws.
+        is_drawn = "shared_win" in self.measures and self.measures["shared_win"].value >= 1 - 2 * _NEAR
+        results = (0.5,) if is_drawn else (0, 1)
+        is_agreed = any(all(abs(share - result) <= _NEAR for share in shares) for result in results)
         usual = (shares[0], 1 - shares[0])  # Challengers meet the first training.
         challengers = [each.by_seat for each in self.record.gains if each.is_challenger and each.by_seat]
         is_overturned = any(got - own > _NEAR for each in challengers for got, own in zip(each, usual, strict=True))

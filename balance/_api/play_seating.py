@@ -16,7 +16,6 @@ from tabletop_balance.simulate.game.words import in_words
 from tabletop_balance.simulate.learning.config import TrainingConfig
 from tabletop_balance.simulate.learning.ensemble import Ensemble
 from tabletop_balance.simulate.learning.jobs import training_job_key
-from tabletop_balance.simulate.play.sitting import with_member
 from tabletop_balance.simulate.policy import Learned, Player
 from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.setting import Setting, Slot
@@ -93,7 +92,8 @@ class Seating:
                 strategies[str(Slot.of_seat(role, place))] = (
                     ready[repr(seat.style)].strategies[role] if seat.style else self.staging.by_hand(self.setting, role)
                 )
-        return self.staging.match(with_member(replace(self.setting, strategies=strategies)), key)
+        scripts = [script for each in ready.values() for script in each.scripts]
+        return self.staging.match(replace(self.setting, strategies=strategies, scripts=scripts).with_member(), key)
 
     def _trained(self, setting: Setting, kept: Path, listener: Listener) -> Setting:
         if not setting.learned:
@@ -101,9 +101,9 @@ class Seating:
         if not (trained := self._at_hand(setting, listener)):
             with runner_for(self._bench, listener) as runner:
                 with contextlib.suppress(OSError, BalanceError):  # There is none, or it learned other decisions.
-                    earlier = Learned(ensemble=Ensemble.from_bytes(kept.read_bytes(), kept))
+                    earlier = Learned.as_trained(Ensemble.from_bytes(kept.read_bytes(), kept))
                     return runner.train([setting.knowing(dict.fromkeys(setting.learned, earlier))], 0, assess=False)[0]
-                trained = runner.train([setting], self._seed, assess=False)[0]
+                trained = runner.train([setting], self._seed, assess=False, look_ahead=True)[0]
         write_whole(kept, next(iter(trained.ensembles.values())).to_bytes())
         return trained
 
@@ -117,7 +117,7 @@ class Seating:
         if not all(each.shipped or self._bench.store.get(training_job_key(each.sure_to_train, 0)) for each in configs):
             return None
         with runner_for(self._bench, listener) as runner, contextlib.suppress(NotReadyError):
-            return hasty(runner).train([setting], self._seed, assess=False)[0]
+            return hasty(runner).train([setting], self._seed, assess=False, look_ahead=True)[0]
         return None
 
     def adviser(self, kept: Path, listener: Listener) -> Setting:

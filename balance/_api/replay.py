@@ -139,6 +139,7 @@ def rebuild(run: Run, result: SettingResult) -> Setting:
     rules = builder.rules({}, record.players) | record.rules
     bars, swaps = ({(seat, name): options for seat, name, options in each} for each in (record.bars, record.swaps))
     setting = Setting(builder.game, record.players, rules, strategies, bars=bars, swaps=swaps, luck=record.luck)
+    setting = builder.with_rivals(setting) if setting.learned else setting
     for slot, each in record.strategies.items():
         if setting.plugin_hashes[slot] != each["plugin_hash"]:
             if setting.plugin_hashes[slot] is None:  # It only shares its name with one of ours.

@@ -88,11 +88,13 @@ class Runner:
 
         return Trainer(self.pool, seed, self.display.advance, self.store, self.display.say)
 
-    def train(self, settings: Sequence[Setting], seed: int, *, assess: bool = True) -> list[Setting]:
-        """The settings with their learned players trained. A verdict needs `assess`, by which they are challenged."""
+    def train(
+        self, settings: Sequence[Setting], seed: int, *, assess: bool = True, look_ahead: bool = False
+    ) -> list[Setting]:
+        """The settings with their learned players trained, as by `Trainer.train`."""
         if not any(setting.learned for setting in settings):
             return list(settings)
-        return self.trainer(seed).train(settings, assess=assess)
+        return self.trainer(seed).train(settings, assess=assess, look_ahead=look_ahead)
 
     def play(
         self, settings: Sequence[Setting], seed: int, progress: list[Progress], paces: dict[object, Pace] | None = None
@@ -150,7 +152,10 @@ class Runner:
         if any(setting.learned for setting in settings):
             self.display.say("Checking the game")
             self._try_out([pair for pair in zip(settings, targets.first, strict=True) if not pair[0].learned], seed)
-            settings = self.train(settings, seed)
+            settings = self.train(settings, seed, look_ahead=True)
+            if not (manifest.precision or "games" in manifest.study):
+                games = [min(most, budget.searched_games(each)) for each, most in zip(settings, games, strict=True)]
+                targets = _Targets(manifest, settings, games)
         progress = [Progress(each) for each in targets.first]
         self._announce(settings, progress, targets.open_limits)
         self._try_out(list(zip(settings, targets.first, strict=True)), seed)
@@ -250,7 +255,7 @@ def run_of(manifest: Manifest, settings: Sequence[Setting], progress: Sequence[P
 def as_played(setting: Setting, run: Run, result: SettingResult) -> Setting:
     """With the learned players that the run played with."""
     ids = result.setting.learned
-    return setting.knowing({slot: Learned(ensemble=run.ensembles[name]) for slot, name in ids.items()})
+    return setting.knowing({slot: Learned.as_trained(run.ensembles[name]) for slot, name in ids.items()})
 
 
 def excuse(settings: Sequence[Setting], error: UnlearnableError) -> None:

@@ -65,7 +65,7 @@ def _varied_cards(setting: Setting) -> set[Card]:
 
 def as_trained(run: Run, setting: Setting, place: int) -> Setting:
     """With the learned players of the run, who keep the effort that was asked for."""
-    ids, learned = run.manifest.settings[place].learned, setting.learned
+    ids, learned = run.manifest.settings[place].learned, setting.unsearched.learned
     return setting.knowing({at: replace(each, ensemble=run.ensembles[ids[at]]) for at, each in learned.items()})
 
 

@@ -150,18 +150,18 @@ class SettingBuilder:
         game, players = self.game, setting.players
         fewest = min(size for size in game.table_sizes if game.ending.kind(size) == game.ending.kind(players))
         smaller = self._playable(printed, fewest) if fewest < players and not game.weights else None
+        smallest = None if smaller is None else (fewest, smaller)
+        return dataclasses.replace(
+            self.with_rivals(setting), printed=self._playable(printed, players), smallest=smallest
+        )
+
+    def with_rivals(self, setting: Setting) -> Setting:
+        """With the written strategies that meet a learned player, and those that may advise it."""
         written = [style for style in self.entry.styles if not self.is_learned(style)]
         rivals = [{role: self.roster.player(role, spec) for role, spec in style.items()} for style in written]
         rivals = [style for style in rivals if not any(player.learned for player in style.values())]
-        return dataclasses.replace(
-            setting,
-            printed=self._playable(printed, players),
-            smallest=None if smaller is None else (fewest, smaller),
-            rivals=rivals,
-            scripts=[
-                style for style in rivals if not game.weights and all(each.plugin_hash for each in style.values())
-            ],
-        )
+        own = [style for style in rivals if not self.game.weights and all(each.plugin_hash for each in style.values())]
+        return dataclasses.replace(setting, rivals=rivals, scripts=own)
 
     def _playable(self, values: Mapping[str, Any], players: int) -> Rules | None:
         rules = self.rules(values, players)

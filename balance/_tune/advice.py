@@ -51,7 +51,7 @@ class _Adviser:
         self, runner: Runner, study: Study, builder: SettingBuilder, run: Run, planned: Mapping[SettingResult, Setting]
     ) -> None:
         own = [result for result in planned if result.setting.game == builder.game.name]
-        self._planned, live = planned, {result: as_played(planned[result], run, result) for result in own}
+        self._planned, live = planned, {result: as_played(planned[result], run, result).unsearched for result in own}
         self._builder, self._live, self._display, self._seed = builder, live, runner.display, study.seed
         self._results, self._fixed = [each for each in own if not each.setting.experiment], Grid(study, builder).fixed
         self._study, self._ensembles = study, run.ensembles

@@ -133,7 +133,7 @@ def strength(results: Sequence[SettingResult]) -> Finding:
     result, record, gain = max(found, key=lambda each: each[2].value / scale_of(each[1]))
     where = f" ({name})" if (name := wording.namer(results)(result)) else ""
     who, amount = play.visitor(gain), gained(gain.value, record)
-    rising, both_ways = play.rising_note(results), _closest_meeting(results)
+    rising, both_ways = play.rising_note(results), joined(_closest_meeting(results), _search_note(results))
     if gain.value > TOLERANCE * scale_of(record):
         verdict = "It can be beaten" if gain.low > TOLERANCE * scale_of(record) else "It may be beaten"
         cure = rising or f"Train it for longer, with {play.more_effort([result])}."
@@ -143,6 +143,18 @@ def strength(results: Sequence[SettingResult]) -> Finding:
     tried = "challenger" if all(each.is_challenger for each in record.gains) else "challenger or written strategy"
     none = f"At its own table, no {tried} gained {'much' if most else 'anything'} on it."
     return Finding(question, joined(none, most, both_ways, rising))
+
+
+def _search_note(results: Sequence[SettingResult]) -> str:
+    found = [(each, each.record, gain) for each in results if each.record and (gain := each.record.search_gain)]
+    if not found:
+        return ""
+    result, record, gain = found[0]
+    where = f" ({name})" if (name := wording.namer(results)(result)) else ""
+    return (
+        f"It tries {record.simulations:,} ways for the game to go on before each choice{where}. That gains it "
+        f"{gained(gain.value, record)}, and leaves time for fewer games."
+    )
 
 
 def _closest_meeting(results: Sequence[SettingResult]) -> str:

@@ -4,11 +4,15 @@ import mmap
 import threading
 
 import numpy as np
+from numpy.typing import NDArray
+
+from tabletop_balance.simulate.compile.intrinsics import address_of, unset_words
 
 # The words that it starts with. `top`, `limit` and `oldest` serve allocation. A strategy may write only above `floor`.
 # `stop` says why the code stopped, `depth` counts recursion, and `frame` and `resume` are a coroutine's.
 FIELDS = ("top", "limit", "oldest", "floor", "stop", "depth", "frame", "resume")
 HEADER = np.dtype([(name, np.int64) for name in FIELDS])
+_HEADER_BYTES, _TOP, _LIMIT = HEADER.itemsize, FIELDS.index("top"), FIELDS.index("limit")
 HEAP_BYTES = 2**27  # Only the pages in use cost anything.
 KEPT_BYTES = 2**14  # Below the header, and so in no saved game: see translator/reuse.py.
 POWERS_BYTES = 2**17  # Below those: see translator/powers.py. It is never emptied.
@@ -17,27 +21,34 @@ _SPARE_BYTES = 2**24  # Past the limit, which is not checked for each small obje
 _own = threading.local()
 
 
+def _words_for(size: int) -> int:
+    return (POWERS_BYTES + KEPT_BYTES + _HEADER_BYTES + size + _SPARE_BYTES) // 8
+
+
+def room_for_heap(size: int) -> NDArray[np.int64]:
+    """This and `heap_within` compile, so that one program can run another."""
+    room = unset_words(_words_for(size))
+    room[: POWERS_BYTES // 8] = 0
+    return room
+
+
+def heap_within(room: NDArray[np.int64]) -> NDArray[np.int64]:
+    """An empty heap, from its header on."""
+    room[POWERS_BYTES // 8 : (POWERS_BYTES + KEPT_BYTES + _HEADER_BYTES) // 8] = 0
+    heap = room[(POWERS_BYTES + KEPT_BYTES) // 8 :]
+    heap[_TOP], heap[_LIMIT] = address_of(heap) + _HEADER_BYTES, address_of(heap) + 8 * len(heap) - _SPARE_BYTES
+    return heap
+
+
 class Heap:
     def __init__(self, size: int = HEAP_BYTES) -> None:
-        mapped = mmap.mmap(-1, POWERS_BYTES + KEPT_BYTES + HEADER.itemsize + size + _SPARE_BYTES)
-        whole = np.frombuffer(mapped, np.uint8, offset=POWERS_BYTES)
-        self._kept, self.memory = whole[:KEPT_BYTES], whole[KEPT_BYTES:]
+        self._room = np.frombuffer(mmap.mmap(-1, 8 * _words_for(size)), np.int64)
+        self.memory = heap_within(self._room).view(np.uint8)
         self.address: int = self.memory.ctypes.data
-        self.header = self.memory[: HEADER.itemsize].view(HEADER).reshape(())
-        self.empty()
+        self.header = self.memory[:_HEADER_BYTES].view(HEADER).reshape(())
 
     def empty(self) -> None:
-        self._kept[:] = 0
-        self.header[...] = (
-            self.address + HEADER.itemsize,
-            self.address + len(self.memory) - _SPARE_BYTES,
-            0,
-            0,
-            0,
-            0,
-            0,
-            0,
-        )
+        heap_within(self._room)
 
 
 def this_threads() -> Heap:

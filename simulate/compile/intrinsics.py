@@ -94,6 +94,17 @@ def record_at(layout: np.dtype[np.void], address: int) -> Any:
     return np.frombuffer(memory, layout).view(np.recarray)[0]
 
 
+def array_at(dtype: type[Any], address: int, length: int) -> NDArray[Any]:
+    """Memory that belongs to someone else, as an array."""
+    memory: Any = (ctypes.c_char * (np.dtype(dtype).itemsize * length)).from_address(address)
+    return np.frombuffer(memory, dtype)
+
+
+def unset_words(count: int) -> NDArray[np.int64]:
+    """Unlike `np.empty`, it is not filled when compiled either. So only the pages that are used cost anything."""
+    return np.empty(count, np.int64)
+
+
 def show_new_view() -> None:
     """Comes before the calls of a strategy with one view. Between those, compiled code reuses its work."""
 

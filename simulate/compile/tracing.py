@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tabletop_balance.simulate.compile.heap import Heap
 from tabletop_balance.simulate.compile.intrinsics import address_of
 
 Trace = NDArray[np.int64]
@@ -35,10 +34,13 @@ def ignore(cls: type, fields: str, instead: Callable[[Trace, Any], None] | None 
     DECLARED[cls] = Parts(frozenset(fields.split()), instead)
 
 
-def new_trace(heap: Heap) -> Trace:
-    trace = np.zeros(WORDS, np.int64)
-    trace[_HEAP_START], trace[_HEAP_END] = heap.address, heap.address + len(heap.memory)
-    return trace
+def new_trace() -> Trace:
+    return np.zeros(WORDS, np.int64)
+
+
+def watch(trace: Trace, heap: NDArray[np.int64]) -> None:
+    """Says where the program's heap is."""
+    trace[_HEAP_START], trace[_HEAP_END] = address_of(heap), address_of(heap) + 8 * len(heap)
 
 
 def unwind(trace: Trace) -> None:

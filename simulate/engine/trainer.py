@@ -1,7 +1,7 @@
 """Gets settings their learned players: from the package, from what is kept, or by training on the pool."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import replace
 from pathlib import Path
@@ -15,9 +15,10 @@ from tabletop_balance.simulate.files import write_whole
 from tabletop_balance.simulate.learning import jobs
 from tabletop_balance.simulate.learning.config import FIRST_ROUND, TrainingConfig
 from tabletop_balance.simulate.learning.ensemble import Ensemble
-from tabletop_balance.simulate.learning.exploitability import has_more_to_learn
+from tabletop_balance.simulate.learning.exploitability import exploiter, has_more_to_learn
 from tabletop_balance.simulate.learning.jobs import Job
 from tabletop_balance.simulate.learning.tables import self_play
+from tabletop_balance.simulate.policy import Learned
 from tabletop_balance.simulate.setting import Setting
 
 _WORTH_SAYING = 40  # Seconds.
@@ -38,8 +39,11 @@ class Trainer:
         self._store = store or JobStore()
         self._ensembles: dict[str, Ensemble] = {}
 
-    def train(self, settings: Sequence[Setting], *, assess: bool = True) -> list[Setting]:
-        """The same settings, ready to play. The players of side studies and of barred seats are not assessed."""
+    def train(self, settings: Sequence[Setting], *, assess: bool = True, look_ahead: bool = False) -> list[Setting]:
+        """The same settings, ready to play. A verdict needs `assess`, by which the players are challenged.
+
+        With `look_ahead` they do so wherever it is safe and pays. Neither is for side studies or barred seats.
+        """
         configs = [
             {
                 slot: TrainingConfig(setting, self._seed, each.effort)
@@ -53,15 +57,19 @@ class Trainer:
             budget.check_learnable(setting)
         wanted = [config for each in configs for config in each.values()]
         self._train(wanted)
+        main = {
+            each.id: each for each in wanted if not (each.setting.experiment or each.setting.bars or each.setting.swaps)
+        }
+        if look_ahead:
+            self._try_searches(main.values())
         if assess:
-            self._assess(wanted)
+            self._assess(main)
+
+        def trained(config: TrainingConfig) -> Learned:
+            return replace(Learned.as_trained(self._ensembles[config.id]), effort=config.effort)
+
         return [
-            setting.knowing(
-                {
-                    slot: replace(setting.learned[slot], ensemble=self._ensembles[config.id])
-                    for slot, config in own.items()
-                }
-            )
+            setting.knowing({slot: trained(config) for slot, config in own.items()})
             for setting, own in zip(settings, configs, strict=True)
         ]
 
@@ -72,7 +80,7 @@ class Trainer:
         """
         configs = [TrainingConfig(setting, self._seed, effort, challenge) for setting in settings]
         self._train(configs)
-        self._assess(configs)
+        self._assess({each.id: each for each in configs})
         files = {}
         for config in configs:
             assert config.setting.game.weights
@@ -124,9 +132,22 @@ class Trainer:
         for config, done in zip(due, self.do(work, "Challenging the learned player"), strict=True):
             self._ensembles[config.id] = jobs.challenged(self._ensembles[config.id], done)
 
-    def _assess(self, configs: Iterable[TrainingConfig]) -> None:
-        main = (each for each in configs if not (each.setting.experiment or each.setting.bars or each.setting.swaps))
-        distinct = {each.id: each for each in main}
+    def _try_searches(self, configs: Iterable[TrainingConfig]) -> None:
+        hopeful = (each for each in configs if not each.setting.game.weights and self._may_gain_by_search(each))
+        due = {each: count for each in hopeful if (count := budget.simulations(each.table, each.effort))}
+        work = [[jobs.search_trial(each, self._ensembles[each.id], count)] for each, count in due.items()]
+        for (config, count), (done,) in zip(
+            due.items(), self.do(work, "Trying whether it pays to look ahead"), strict=True
+        ):
+            self._ensembles[config.id] = jobs.searching(self._ensembles[config.id], count, done)
+
+    def _may_gain_by_search(self, config: TrainingConfig) -> bool:
+        """In a deep game, or where a challenger beat the network or one that it started from."""
+        if exploiter(self._ensembles[config.id].record) or config.table.game.is_deep(config.table):
+            return True
+        return bool(config.start and self._may_gain_by_search(config.start.config))
+
+    def _assess(self, distinct: Mapping[str, TrainingConfig]) -> None:
         self._challenge(distinct.values())
         while any(meetings := [jobs.meetings(config, self._ensembles[name]) for name, config in distinct.items()]):
             played = self.do([list(each.values()) for each in meetings], "Seating the players at each other's tables")

@@ -44,12 +44,12 @@ class CustomArena:
         """A player reads views as it learned to, which may have been under other rules."""
         shape = shape_at(memory)
         assert shape.widths == self._widths, "compiled code would read beyond the options"
-        if shape.schema_key not in self._matches:
+        if (kind := (shape.schema_key, shape.teacher)) not in self._matches:
             seated = _seated(self._setting, shape)
             # The tests hold our own games to plain play.
             is_theirs = seated.game.code_hash or any(seated.plugin_hashes.values())
-            self._matches[shape.schema_key] = CustomMatch(self._design, seated, self._key, 1 if is_theirs else 0)
-        match = self._matches[shape.schema_key]
+            self._matches[kind] = CustomMatch(self._design, seated, self._key, 1 if is_theirs else 0)
+        match = self._matches[kind]
         match.learned.seat_learner(memory, shape)
         match.report(memory, first, count, self._surveyed[1] if _is_for_score(self._design, self._setting) else 0.0)
 

@@ -369,6 +369,12 @@ class Box:
         sheets = [(sheet.name, sheet.price) for sheet in self.sheets]
         return fingerprint_of(sheets, self.components, list(self.choices.values()), self.shown)
 
+    @property
+    def private(self) -> list[str]:
+        """The names of the components that only their owner sees."""
+        declared = {each.name: each.setup if isinstance(each, Dealt) else each for each in self.components}
+        return [name for name, each in declared.items() if each.seen_by == OWNER]
+
     def view_fields(self, own: Any = None) -> Iterator[ViewField]:
         """Those that follow the fields of `own`, a designer's view class. Only its `points` may replace one."""
         for component in self.components:

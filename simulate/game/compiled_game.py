@@ -6,16 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from tabletop_balance.simulate.compile.heap import HEAP_BYTES, Heap
-from tabletop_balance.simulate.compile.program import PAUSING, Program, StoppedError
+from tabletop_balance.simulate.compile.program import StoppedError
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import stepping
 from tabletop_balance.simulate.game.log import GameLog
 from tabletop_balance.simulate.game.luck import BRANCH
 from tabletop_balance.simulate.game.match import CustomMatch
 from tabletop_balance.simulate.game.pausing import Outcome, PausableGame, Position
+from tabletop_balance.simulate.game.pausing_table import pausing_program, sizes
 from tabletop_balance.simulate.game.scoresheet import Scoresheet
-from tabletop_balance.simulate.game.stepping import Console, Wholes
-from tabletop_balance.simulate.game.table.asking import OWN_CHOICE
+from tabletop_balance.simulate.game.stepping import OWN_CHOICE, Wholes
 from tabletop_balance.simulate.game.tape import Move, Question
 
 
@@ -41,13 +41,12 @@ class CompiledGame(PausableGame):
     def __init__(self, match: CustomMatch, heap_bytes: int = HEAP_BYTES) -> None:
         super().__init__()
         self._match, self._heap, design, inputs = match, Heap(heap_bytes), match.design, match.inputs
-        words, options = np.zeros(stepping.WORDS, np.int64), np.zeros(inputs.widths.max(initial=0), np.int64)
-        console = Console(words, options, np.zeros((stepping.BY_SEAT, inputs.players)), np.zeros(design.total_count))
-        constants, name = (design, match.policies), (design.name, design.code_hash, match.policies.code_key)
-        self._program = Program(stepping.play_pausing, constants, (inputs, console), name, numbers=1, form=PAUSING)
+        self._words = np.zeros(stepping.console_words(sizes(design, inputs)), np.int64)
+        console = stepping.console_at(self._words.ctypes.data, sizes(design, inputs))
+        self._program = pausing_program(design, match.policies, inputs, None)
         if not self._program.code:
             raise CannotPauseError(str(self._program.obstacles[0]))
-        self._inputs = self._program.pack(inputs, console)
+        self._inputs = self._program.pack(inputs, None)
         heap = self._heap.memory.view(np.int64)
         self.game = stepping.Game(console, heap, self._program.code.address, *self._inputs.words)
 
@@ -62,12 +61,12 @@ class CompiledGame(PausableGame):
 
     @property
     def outcome(self) -> Outcome | None:
-        words, _, seats, totals = self.game.console
+        words, _, seats, totals, _ = self.game.console
         if words[stepping.STATUS] != stepping.ENDED:
             return None
         sheet = Scoresheet(self._match.design, self._match.inputs.players)
         sheet.scores, sheet.totals = seats[stepping.SCORE].tolist(), totals.tolist()
-        sheet.dealt, sheet.teams = seats[[stepping.CHARACTER, stepping.TEAM]].astype(int).tolist()
+        sheet.dealt, sheet.teams = seats[[stepping.CHARACTER, stepping.SIDE]].astype(int).tolist()
         sheet.scored, sheet.joined = words[[stepping.SCORED, stepping.JOINED]].tolist()
         sheet.settle(words[stepping.RESULT])
         return Outcome.on(sheet)

@@ -8,11 +8,14 @@ from tabletop_balance.simulate.ending import RIVALS, SCORE
 from tabletop_balance.simulate.game.arena import CustomArena, with_schema
 from tabletop_balance.simulate.game.box import CHOSEN
 from tabletop_balance.simulate.game.design import BY_CHARACTER, BY_ITEM, BY_SEAT, SOLO_SCORE, Design
+from tabletop_balance.simulate.game.forward_model import may_look_ahead
 from tabletop_balance.simulate.game.match import CustomMatch
 from tabletop_balance.simulate.game.standings import story_measures
 from tabletop_balance.simulate.games.common import SHARED_WIN
 from tabletop_balance.simulate.learning.glossary import Glossary, as_declared
+from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import Arena, DecisionShape
+from tabletop_balance.simulate.learning.tables import self_play
 from tabletop_balance.simulate.options import Rules, rules_tuple
 from tabletop_balance.simulate.rng import Key, stream_key
 from tabletop_balance.simulate.setting import Setting
@@ -61,7 +64,10 @@ class CustomGame(GameSpec):
         return Solver(self, effort)
 
     def is_deep(self, setting: Setting) -> bool:
-        return is_deep(self, setting.players, setting.rules)
+        return bool(self_play(setting).remembered("deep", lambda: is_deep(self, setting.players, setting.rules)))
+
+    def may_look_ahead(self, setting: Setting, player: LearnedPlayer) -> bool:
+        return may_look_ahead(self.design, setting, player)
 
     def glossary(self, setting: Setting, decision: DecisionShape) -> Glossary:
         box, rules = self.design.box, rules_tuple(self.design.fields, setting.players, setting.rules)

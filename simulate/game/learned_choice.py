@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from tabletop_balance.simulate.compile.intrinsics import (
     address_of,
+    array_at,
     call_native,
     is_compiled,
     merged,
@@ -15,12 +16,12 @@ from tabletop_balance.simulate.compile.intrinsics import (
 )
 from tabletop_balance.simulate.game.limits import WINNERS
 from tabletop_balance.simulate.game.scoresheet import Scoresheet
+from tabletop_balance.simulate.game.search import Search
 from tabletop_balance.simulate.learning.layout import MEMORY
 from tabletop_balance.simulate.learning.schema import Reader, write_view
 from tabletop_balance.simulate.policy import Learned
 
 CODE, MEMORY_AT = range(2)
-_REWARD = np.dtype([("amount", np.float32)])
 
 
 class Reading(NamedTuple):
@@ -28,6 +29,7 @@ class Reading(NamedTuple):
 
     words: NDArray[np.int64]
     lengths: NDArray[np.int64]  # By [question, field]. What is longer is cut, and what is shorter is padded.
+    search: Search | None  # If it looks ahead.
 
 
 @merged
@@ -41,12 +43,13 @@ def learned_choice(
     view: Any,
     flags: NDArray[np.uint8],
     word: int,
+    opinion: int,
 ) -> int:
     """The number of an option. The player keeps to its bars by itself, so they change no view."""
     if not is_compiled() and learned.observer:
         learned.observer(question, view)
     flat = write_view(view, _schema(learned, question), reading.lengths[question])
-    return ask_network(reading, game, question, seat, character, flat, flags, word)
+    return ask_network(reading, game, question, seat, character, flat, flags, word, opinion)
 
 
 def ask_network(
@@ -58,10 +61,12 @@ def ask_network(
     flat: NDArray[np.float32],
     flags: NDArray[np.uint8],
     word: int,
+    opinion: int = 0,
 ) -> int:
     """`flat` has the view's numbers, and `flags` ALLOWED, ADVISED or 0 for each option."""
     code, memory = int(reading.words[CODE]), int(reading.words[MEMORY_AT])
-    return call_native(code, memory, game, question, seat, character, address_of(flat), address_of(flags), word)
+    view, allowed = address_of(flat), address_of(flags)
+    return call_native(code, memory, game, question, seat, character, view, allowed, word, opinion)
 
 
 def wants_advice(reading: Reading) -> bool:
@@ -79,8 +84,12 @@ def report_rewards(address: int, game: int, sheet: Scoresheet, no_score: float, 
     place = game - memory.first_game
     if not 0 <= place < memory.games or (sheet.result == WINNERS and memory.skips_unfinished):
         return
+    rewards = array_at(np.float32, int(memory.rewards), int(memory.games) * sheet.players)
     for seat in range(sheet.players):
-        reward = record_at(_REWARD, int(memory.rewards + _REWARD.itemsize * (place * sheet.players + seat)))
-        reward.amount = (sheet.scores[0] if sheet.winners else no_score) if sheet.is_for_score else sheet.share(seat)
+        rewards[place * sheet.players + seat] = reward(sheet, seat, no_score)
         if bonus[1]:
-            reward.amount += bonus[1] * sheet.gained_from(bonus[0], seat)
+            rewards[place * sheet.players + seat] += bonus[1] * sheet.gained_from(bonus[0], seat)
+
+
+def reward(sheet: Scoresheet, seat: int, no_score: float) -> float:
+    return float((sheet.scores[0] if sheet.winners else no_score) if sheet.is_for_score else sheet.share(seat))

@@ -1,5 +1,7 @@
 """The learned players at a designer's table, and how each reads a view."""
 
+from collections.abc import Callable, Mapping
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,6 +9,7 @@ from tabletop_balance.simulate.game.box import NUMBER_KINDS
 from tabletop_balance.simulate.game.catalogues import catalogues, linked
 from tabletop_balance.simulate.game.design import Design
 from tabletop_balance.simulate.game.learned_choice import MEMORY_AT, Reading
+from tabletop_balance.simulate.game.search import Search
 from tabletop_balance.simulate.learning.memory import Memory, compiled_choice
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import DecisionShape, GameShape
@@ -15,6 +18,8 @@ from tabletop_balance.simulate.options import rules_tuple
 from tabletop_balance.simulate.policy import Policy
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.strategy import field_kinds
+
+Searches = Mapping[LearnedPlayer | None, Callable[[int], Search]]  # Each takes a number of simulations.
 
 
 def least_shape(design: Design, setting: Setting) -> GameShape:
@@ -36,7 +41,8 @@ def least_shape(design: Design, setting: Setting) -> GameShape:
 class LearnedSeats:
     """Keep it while a game holds the addresses in its readings. Until one is seated, the learner plays at random."""
 
-    def __init__(self, design: Design, setting: Setting) -> None:
+    def __init__(self, design: Design, setting: Setting, searches: Searches) -> None:
+        self._searches = searches
         self._memories: dict[LearnedPlayer | None, Memory] = {}
         for learned in setting.learned.values():
             if learned.member not in self._memories:
@@ -49,7 +55,9 @@ class LearnedSeats:
 
     def reading(self, policy: Policy) -> Reading:
         assert policy.learned
-        return self._readings[policy.learned.member]
+        member, simulations = policy.learned.member, policy.learned.simulations
+        search = self._searches[member](simulations) if member in self._searches and simulations else None
+        return self._readings[member]._replace(search=search)
 
     def seat_learner(self, memory: int, shape: GameShape) -> None:
         """In an arena, the learned players who have no weights play from this address. Their schema stays the same."""
@@ -66,4 +74,5 @@ def _lengths(shape: GameShape) -> NDArray[np.int64]:
 
 
 def _reading(memory: Memory) -> Reading:
-    return Reading(np.array([compiled_choice().address, memory.address], np.int64), _lengths(memory.encoding.shape))
+    words = np.array([compiled_choice().address, memory.address], np.int64)
+    return Reading(words, _lengths(memory.encoding.shape), None)

@@ -26,11 +26,13 @@ from tabletop_balance.simulate.game.counting import (
     Counts,
 )
 from tabletop_balance.simulate.game.design import Design
+from tabletop_balance.simulate.game.forward_model import ForwardModel, may_look_ahead
+from tabletop_balance.simulate.game.learned_seats import Searches
 from tabletop_balance.simulate.game.log import GameLog
 from tabletop_balance.simulate.game.narrator import Narrator, Texts
 from tabletop_balance.simulate.game.scoresheet import EndingError
 from tabletop_balance.simulate.game.seating import Policies, seat_players
-from tabletop_balance.simulate.game.table.asking import OWN_CHOICE
+from tabletop_balance.simulate.game.stepping import OWN_CHOICE
 from tabletop_balance.simulate.game.table.base import MeasureError
 from tabletop_balance.simulate.game.table.table import Table, play_games, table_class
 from tabletop_balance.simulate.game.table.weighing import StrategyError
@@ -53,7 +55,11 @@ Mover = Callable[[GameLog, Question], Move]
 class CustomMatch:
     def __init__(self, design: Design, setting: Setting, key: Key, trial_games: int | None = None) -> None:
         self.design, self._setting, self._texts = design, setting, Texts()
-        self.policies, self.inputs, self.learned = seat_players(design, setting, key)
+        searchers = {each.member for each in setting.learned.values() if each.member and each.simulations}
+        safe = (each for each in searchers if may_look_ahead(design, setting, each))
+        self._models = {each: ForwardModel(design, setting, key, each) for each in safe}
+        searches: Searches = {each: model.search for each, model in self._models.items()}
+        self.policies, self.inputs, self.learned = seat_players(design, setting, key, searches)
         self._reporting: Counts | None = None
         draws = 0
         for number in range(_games_to_try(setting) if trial_games is None else trial_games):

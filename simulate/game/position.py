@@ -19,7 +19,7 @@ from tabletop_balance.simulate.game import position_values as values
 from tabletop_balance.simulate.game.box import Choice, Dice, Part, Pile
 from tabletop_balance.simulate.game.cards.stack import SEATS, Stack
 from tabletop_balance.simulate.game.match import CustomMatch
-from tabletop_balance.simulate.game.table.asking import OWN_CHOICE
+from tabletop_balance.simulate.game.stepping import OWN_CHOICE
 from tabletop_balance.simulate.game.table.table import Table, table_class
 from tabletop_balance.simulate.game.table.weighing import is_pass
 from tabletop_balance.simulate.game.values import WHOLES

@@ -13,7 +13,7 @@ from tabletop_balance.simulate.compile.reach import Reach
 from tabletop_balance.simulate.errors import BalanceError, find_name
 from tabletop_balance.simulate.game.box import Choice
 from tabletop_balance.simulate.game.design import Design
-from tabletop_balance.simulate.game.learned_seats import LearnedSeats
+from tabletop_balance.simulate.game.learned_seats import LearnedSeats, Searches
 from tabletop_balance.simulate.game.views import Sight, sight
 from tabletop_balance.simulate.options import rules_tuple
 from tabletop_balance.simulate.policy import Player, Policy
@@ -71,6 +71,10 @@ class Policies:
         is_shown = any(field.needs_places for each in self.sights for field in each.fields)
         return has_learned or self.shows_all or self.remembers or is_shown
 
+    @cached_property
+    def looks_ahead(self) -> bool:
+        return any(each.learned and each.learned.searches for policies in self.by_decision for each in policies)
+
     @property
     def code_key(self) -> object:
         """With the design's hash, all that the machine code depends on."""
@@ -101,7 +105,7 @@ class Inputs:
     # Places in `Policies.by_decision`, by [decision, seat] and [decision, character].
     by_seat: Wholes
     by_character: Wholes
-    teachers: Wholes  # By decision: the written policy of its role, which a learned player may ask for advice.
+    teachers: Wholes  # By decision: the written policy that a learned player may ask for advice.
     # In the same order: what a strategy takes after the view and the option, or a learned player's `Reading`.
     arguments: tuple[tuple[Any, ...], ...]
     widths: Wholes  # By question, how many numbers its options have.
@@ -115,13 +119,15 @@ class Inputs:
     bonus: tuple[int, float]  # As in `Setting`, with the source's `name_hash`.
 
 
-def seat_players(design: Design, setting: Setting, key: Key) -> tuple[Policies, Inputs, LearnedSeats]:
+def seat_players(
+    design: Design, setting: Setting, key: Key, searches: Searches
+) -> tuple[Policies, Inputs, LearnedSeats]:
     """Keep the last for as long as the inputs are in use."""
     box, players = design.box, setting.players
     rules = rules_tuple(design.fields, players, setting.rules)
     widths = [len(part.option_names(rules)) for part in box.questions]
     by_decision = tuple(_different(design, setting, decision.name) for decision in design.decisions)
-    learned = LearnedSeats(design, setting)
+    learned = LearnedSeats(design, setting, searches)
     arguments = tuple(
         tuple(learned.reading(each) if each.learned else each.bind(players, setting.rules).arguments for each in own)
         for own in by_decision
@@ -156,13 +162,14 @@ def seat_players(design: Design, setting: Setting, key: Key) -> tuple[Policies, 
 
 def _identity(policy: Policy) -> object:
     if policy.learned:
-        return id(policy.learned.member)
+        return id(policy.learned.member), policy.learned.simulations
     return policy.code_key, tuple(policy.parameters.items()), policy.table
 
 
 def _different(design: Design, setting: Setting, decision: str) -> tuple[Policy, ...]:
     """In an order that does not depend on who sits where, so that one compiled game serves every seating."""
-    policies = [player.policies[decision] for player in setting.strategies.values() if decision in player.policies]
+    players = [*setting.strategies.values(), *setting.teacher.values()]
+    policies = [player.policies[decision] for player in players if decision in player.policies]
     policies += design.stock_policies.get(decision, ())
     return tuple(sorted({_identity(each): each for each in policies}.values(), key=lambda each: repr(each.code_key)))
 
@@ -173,8 +180,8 @@ def _places(design: Design, setting: Setting, by_decision: Sequence[Sequence[Pol
     teachers = np.full(len(by_decision), NO_POLICY, np.int64)
     for number, decision in enumerate(design.decisions):
         known = [_identity(each) for each in by_decision[number]]
-        if (usual := setting.strategies.get(decision.role)) and not usual.learned:
-            teachers[number] = _place(usual, decision.name, known)
+        if teacher := setting.teacher.get(decision.role):
+            teachers[number] = _place(teacher, decision.name, known)
         for seat in range(setting.players):
             by_seat[number, seat] = _place(setting.player(decision.role, seat), decision.name, known)
         for character, name in enumerate(design.characters):

@@ -1,30 +1,29 @@
-"""A compiled game that waits at each decision, and the steps by which it is played. They too compile, so a search can.
+"""The steps by which a compiled game that waits at each decision is played. They too compile, so a search can.
 
-The game is a coroutine whose whole state is its heap. It takes its orders and gives its news through a `Console`.
+The game is the coroutine of `pausing_table.py`, whose whole state is its heap. It takes its orders and gives its news
+through a `Console`.
 """
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tabletop_balance.simulate.compile.heap import FIELDS
-from tabletop_balance.simulate.compile.intrinsics import address_of, call_native, pause
-from tabletop_balance.simulate.game.design import Design
-from tabletop_balance.simulate.game.scoresheet import Scoresheet
-from tabletop_balance.simulate.game.seating import Inputs, Policies
-from tabletop_balance.simulate.game.table.asking import OWN_CHOICE
-from tabletop_balance.simulate.game.table.table import Table, table_class
+from tabletop_balance.simulate.compile.intrinsics import address_of, array_at, call_native
 
 Wholes = NDArray[np.int64]
 
+OWN_CHOICE = -1  # In place of an option, it leaves a question to the seat's strategy.
 # A game's status. REFUSED is of a step that could not be taken, and so changed nothing.
 STOPPED, PAUSED, ENDED, REFUSED = range(4)
-# The places in `Console.words`. The first two are set for the game, and the rest by it.
-ORDER, ARGUMENT, STATUS, TAKEN, QUESTION, SEAT, IS_SECRET, OPTIONS, RESULT, SCORED, JOINED, WORDS = range(12)
-SHARE, SCORE, CHARACTER, TEAM, BY_SEAT = range(5)
-_STEP, _RESEED, _LOOK = range(3)
+# The places in `Console.words`. These are set for the game: its draw numbered ALTERED has the bits ALTERATION flipped.
+ORDER, ARGUMENT, ALTERED, ALTERATION = range(4)
+# And these by it. DRAWS numbers the next draw of luck.
+STATUS, TAKEN, QUESTION, SEAT, IS_SECRET, OPTIONS, DRAWS, VIEW, SIDES, RESULT, SCORED, JOINED, _WORDS = range(4, 17)
+# The rows of `Console.seats`. Seats of one SIDE win together. The others are set at the end.
+SIDE, REWARD, SHARE, SCORE, CHARACTER, _ROWS = range(6)
+STEP, RESEED, LOOK, DIGEST_VIEW, DIGEST_STATE = range(5)
 _TOP, _OLDEST, _STOP, _DEPTH, _RESUME = map(FIELDS.index, ("top", "oldest", "stop", "depth", "resume"))
 _HEADER_BYTES = 8 * len(FIELDS)
 
@@ -34,8 +33,33 @@ class Console(NamedTuple):
 
     words: Wholes
     options: Wholes  # The first OPTIONS of them.
-    seats: NDArray[np.float64]  # At the end, by [SHARE, SCORE, CHARACTER or TEAM, seat].
+    seats: NDArray[np.float64]  # By [row, seat].
     totals: NDArray[np.float64]
+    opinion: NDArray[np.float32]  # Of the last learned player to choose, as `network.choose` gives it.
+
+
+class Sizes(NamedTuple):
+    players: int
+    options: int
+    totals: int
+
+
+def console_words(sizes: Sizes) -> int:
+    return _WORDS + 2 * sizes.options + 1 + _ROWS * sizes.players + sizes.totals
+
+
+def console_at(address: int, sizes: Sizes) -> Console:
+    """Each thread has its own, so a game is told where it is, and does not have it among its inputs."""
+    options = address + 8 * _WORDS
+    seats = options + 8 * sizes.options
+    totals = seats + 8 * _ROWS * sizes.players
+    return Console(
+        array_at(np.int64, address, _WORDS),
+        array_at(np.int64, options, sizes.options),
+        array_at(np.float64, seats, _ROWS * sizes.players).reshape(_ROWS, sizes.players),
+        array_at(np.float64, totals, sizes.totals),
+        array_at(np.float32, totals + 8 * sizes.totals, sizes.options + 1),
+    )
 
 
 class Game(NamedTuple):
@@ -47,26 +71,40 @@ class Game(NamedTuple):
 
 def start(game: Game, number: int) -> int:
     """Plays the game of this number up to its first decision, and gives the status."""
-    heap = game.heap
+    words, heap = game.console.words, game.heap
     heap[_TOP], heap[_OLDEST], heap[_STOP], heap[_DEPTH] = address_of(heap) + _HEADER_BYTES, 0, 0, 0
-    game.console.words[STATUS] = STOPPED
-    call_native(game.entry, address_of(heap), number, game.inputs)
-    return int(game.console.words[STATUS])
+    words[ARGUMENT], words[STATUS] = number, STOPPED
+    call_native(game.entry, address_of(heap), address_of(words), game.inputs)
+    return int(words[STATUS])
 
 
 def step(game: Game, option: int) -> int:
     """Takes an option, or with OWN_CHOICE the strategy's, and gives the status at the next decision or the end."""
-    return _order(game, _STEP, option)
+    return _order(game, STEP, option)
 
 
 def reseed(game: Game, seed: int) -> int:
     """Replaces all the luck to come."""
-    return _order(game, _RESEED, seed)
+    return _order(game, RESEED, seed)
 
 
 def look(game: Game) -> int:
     """Has the console tell of the game as it stands, as after `restore`."""
-    return _order(game, _LOOK, 0)
+    return _order(game, LOOK, 0)
+
+
+def view_digest(game: Game) -> int:
+    """Of a forward model: a key for all that a learned player is shown of the question that waits. It is odd."""
+    _order(game, DIGEST_VIEW, 0)
+    return int(game.console.words[VIEW])
+
+
+def trace_state(game: Game) -> bool:
+    """Of a forward model: has its trace hold the digest of the whole position. False if that cannot be had."""
+    _order(game, DIGEST_STATE, 0)
+    is_whole = not game.heap[_STOP]
+    game.heap[_STOP] = game.heap[_DEPTH] = 0
+    return is_whole
 
 
 def saved_words(game: Game) -> int:
@@ -90,49 +128,3 @@ def _order(game: Game, order: int, argument: int) -> int:
     if heap[_RESUME] and not heap[_STOP]:
         call_native(int(heap[_RESUME]), address_of(heap))
     return int(words[STATUS])
-
-
-def play_pausing(design: Design, policies: Policies, inputs: Inputs, console: Console, number: int) -> None:
-    """The coroutine. It has no counts, so no branch is tallied."""
-    table = table_class(design)(design, policies, inputs, None, number, None, _Pausing(console))
-    table._play()
-    status = ENDED
-    while True:
-        _tell_ending(console, table._sheet)
-        console.words[STATUS] = status
-        pause()
-        status = ENDED if console.words[ORDER] == _LOOK else REFUSED
-
-
-class _Pausing:
-    def __init__(self, console: Console) -> None:
-        self._console = console
-
-    def ask(self, table: Table, question: int, seat: int, _view: Any, options: Sequence[int], is_secret: bool) -> int:
-        words, status = self._console.words, PAUSED
-        while True:
-            words[STATUS], words[QUESTION], words[SEAT], words[IS_SECRET] = status, question, seat, is_secret
-            words[OPTIONS] = len(options)
-            for place, option in enumerate(options):
-                self._console.options[place] = option
-            pause()
-            words = self._console.words
-            order, argument = words[ORDER], int(words[ARGUMENT])
-            if order == _STEP and (argument == OWN_CHOICE or argument in options):
-                return argument
-            if order == _RESEED:
-                table._reseed(argument)
-            status = REFUSED if order == _STEP else PAUSED
-
-    def note(self, option: int) -> None:
-        self._console.words[TAKEN] = option
-
-
-def _tell_ending(console: Console, sheet: Scoresheet) -> None:
-    console.words[RESULT], console.words[SCORED], console.words[JOINED] = sheet.result, sheet.scored, sheet.joined
-    for seat in range(sheet.players):
-        console.seats[SHARE, seat], console.seats[SCORE, seat] = sheet.share(seat), sheet.scores[seat]
-        console.seats[CHARACTER, seat] = sheet.dealt[seat]
-        console.seats[TEAM, seat] = sheet.teams[seat] if sheet.joined else 0
-    for place in range(sheet.design.total_count):
-        console.totals[place] = sheet.totals[place]

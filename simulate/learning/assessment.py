@@ -32,7 +32,8 @@ class Scale(NamedTuple):
     """How much to measure."""
 
     effort: float
-    afforded: int | None = None  # Games, in plain play.
+    afforded: int | None = None  # Games, in plain play or with a search.
+    simulations: int = 0  # Of the trained player's search.
 
 
 def _unheard(_decisions: int) -> None:
@@ -93,9 +94,10 @@ def challenge(
 ) -> Reward:
     """What a learner gets at the setting's table, after training against it in each seat in turn.
 
-    A fresh one that never wins learns nothing, so try a strong `start` as well.
+    A fresh one that never wins learns nothing, so try a strong `start` as well. Nobody looks ahead while it trains.
     """
-    practice, test = (Visiting(setting, learner(setting), luck(setting, seed, use, bool(start))) for use in (0, 1))
+    tables = enumerate((setting.unsearched, setting))
+    practice, test = (Visiting(each, learner(setting), luck(setting, seed, use, bool(start))) for use, each in tables)
     is_slow = bool(setting.obstacles)
     player = train(practice, seed, decisions, start=start, bars=setting.bars, progress=told, is_slow=is_slow).player
     return measure(test, Memory(player, setting.bars), games, told, is_score=is_score(setting))
@@ -118,17 +120,27 @@ def among_equals(table: Setting, seed: int, games: int, told: Told = _unheard, *
 
 
 def ladder(
-    setting: Setting, trained: LearnedPlayer, half_trained: LearnedPlayer, seed: int, games: int, told: Told
+    setting: Setting,
+    trained: LearnedPlayer,
+    half_trained: LearnedPlayer,
+    seed: int,
+    games: int,
+    told: Told,
+    simulations: int = 0,
 ) -> list[Rung]:
     """Each player among its own kind, and where players compete, at a table of each other kind."""
-    players = {RANDOM: LearnedPlayer.untrained(trained.shape), HALF_TRAINED: half_trained, TRAINED: trained}
+    players = {
+        RANDOM: (LearnedPlayer.untrained(trained.shape), 0),
+        HALF_TRAINED: (half_trained, 0),
+        TRAINED: (trained, simulations),
+    }
     games = _part(setting, games, _SHARE_FOR_A_RUNG)
     rungs = [
-        Rung(name, name, among_equals(self_play(setting, each), seed, games, told, by_seat=name == HALF_TRAINED))
+        Rung(name, name, among_equals(self_play(setting, *each), seed, games, told, by_seat=name == HALF_TRAINED))
         for name, each in players.items()
     ]
     for name, table in itertools.permutations(players, 2) if compete(setting) else ():
-        got = visit(self_play(setting, players[table]), learner(setting, players[name]), seed, games, told)
+        got = visit(self_play(setting, *players[table]), learner(setting, *players[name]), seed, games, told)
         rungs.append(Rung(name, table, got))
     return rungs
 

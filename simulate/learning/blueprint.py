@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabletop_balance.simulate.learning.encoding import Encoding
-from tabletop_balance.simulate.learning.layout import COLUMN, DECISION, ITEM, PLACE, WIDTH, activations_room
+from tabletop_balance.simulate.learning.layout import COLUMN, DECISION, ITEM, MOST_MARKS, PLACE, WIDTH, activations_room
 from tabletop_balance.simulate.learning.shape import DecisionShape
 
 _made: "weakref.WeakKeyDictionary[Encoding, Blueprint]" = weakref.WeakKeyDictionary()
@@ -53,6 +53,7 @@ class Blueprint:
             ),
             "bias_row": row("decision"),
             "output_row": row("outputs"),
+            "advice_row": row("advice"),
             "biases": row("biases") * WIDTH,
             "keys": keys.ctypes.data,
             "key_count": len(keys),
@@ -72,10 +73,13 @@ class Blueprint:
             channel, listed = encoding.channels[name], encoding.shape.catalogue(catalogue)
             local = encoding.first_row("local", name) if channel.bins else 0
             near = encoding.first_row("near", name) if channel.bins and listed.neighbours else 0
+            marks = encoding.marks[catalogue]
+            mark = 1 << marks.index(name) if name in marks[:MOST_MARKS] else 0
+            groups = encoding.first_row("groups", name) if channel.has_groups else 0
             own = places[where.start : where.stop : where.step]
             own[:] = (
                 *(encoding.first_row("channel", name), self._first_items[catalogue], len(listed.items) * names_an_item),
-                *(local, channel.bins, near, channel.per_unit, 1 / channel.spread),
+                *(local, channel.bins, near, channel.per_unit, 1 / channel.spread, mark, groups, len(marks)),
             )
             for counted in ("row", "item"):
                 own[counted] += np.arange(len(own), dtype=np.int32)

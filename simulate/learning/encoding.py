@@ -2,14 +2,20 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tabletop_balance.simulate.learning.layout import FURTHEST_AMOUNT, HASH_FACTOR, SECOND_BIAS, WIDTH
+from tabletop_balance.simulate.learning.layout import (
+    FURTHEST_AMOUNT,
+    HASH_FACTOR,
+    MOST_GROUP_INPUTS,
+    SECOND_BIAS,
+    WIDTH,
+)
 from tabletop_balance.simulate.learning.shape import DecisionShape, GameShape
 
 
@@ -44,11 +50,13 @@ class Channel(NamedTuple):
 
     It reaches the first layer through a row for each item, which includes the channel's rows for that item's traits.
     With `bins` it is also *local*: the item layer reads it for that item, and on a board for the neighbours.
+    If it `has_groups`, the item layer is also told of the spaces that it joins together, as stones or tiles do.
     """
 
     spread: float  # Of the numbers that are not 0.
     crowd: float  # How many of those a view has.
     bins: int  # From 1 upwards.
+    has_groups: bool = False
 
     @property
     def per_unit(self) -> float:
@@ -139,6 +147,9 @@ class Encoding:
     def blind(cls, shape: GameShape) -> "Encoding":
         return cls(shape, {}, tuple(np.zeros(0, np.int32) for _ in shape.decisions))
 
+    def taught_by(self, teacher: str) -> "Encoding":
+        return replace(self, shape=replace(self.shape, teacher=teacher))
+
     @cached_property
     def blocks(self) -> dict[tuple[str, str], slice]:
         """The rows of each part of the network. A decision's outputs are its options, then the reward expected."""
@@ -151,6 +162,7 @@ class Encoding:
             sizes["biases", decision.name] = -(-outputs // WIDTH)
             sizes["table", decision.name] = -(-outputs * len(keys) // WIDTH)
         sizes |= self._sizes_for_items()
+        sizes |= {("advice", decision.name): 1 for decision in self.shape.decisions if self.shape.teacher}
         ends = np.cumsum(list(sizes.values())).tolist()
         return {part: slice(end - size, end) for (part, size), end in zip(sizes.items(), ends, strict=True)}
 
@@ -166,6 +178,7 @@ class Encoding:
             bins = self.channels[name].bins
             sizes |= {("channel", name): counts[catalogue], ("channel traits", name): len(self.traits[catalogue]) + 1}
             sizes |= {("local", name): 1 + bins, ("near", name): 1} if bins else {}
+            sizes |= {("groups", name): 2 * len(self.marks[catalogue])} if self.channels[name].has_groups else {}
         for decision in (each for each in self.shape.decisions if each.among):
             sizes |= {("query", decision.name): WIDTH + 1, ("offered", decision.name): 1}
             sizes["option traits", decision.name] = len(self.traits[decision.among])
@@ -177,6 +190,17 @@ class Encoding:
     @cached_property
     def catalogue_of_channel(self) -> dict[str, str]:
         return {strand.name: strand.catalogue for each in self.shape.decisions for strand in self.strands(each)}
+
+    @cached_property
+    def marks(self) -> dict[str, list[str]]:
+        """By catalogue, its local channels that have a number for each item.
+
+        A channel's groups have two rows for each of these: for a space inside a group that has that mark anywhere,
+        and for an empty space beside one.
+        """
+        every = (strand for each in self.shape.decisions for strand in self.strands(each) if not strand.names_an_item)
+        local = {strand.name: strand.catalogue for strand in every if self.channels[strand.name].bins}
+        return {each.name: [name for name in local if local[name] == each.name] for each in self.shape.catalogues}
 
     def weighs_items(self, decision: DecisionShape) -> bool:
         """Whether the item layer reads its options."""
@@ -193,6 +217,7 @@ class Encoding:
 
     def most_local_inputs(self, decision: DecisionShape) -> int:
         total = decision.options * self.weighs_items(decision)
+        total += MOST_GROUP_INPUTS * any(each.has_groups for each in self.channels.values())
         for strand in (each for each in self.strands(decision) if self.channels[each.name].bins):
             counts = [len(each) for each in self.shape.catalogue(strand.catalogue).neighbours]
             total += len(strand.places) + (max(counts, default=0) if strand.names_an_item else sum(counts))

@@ -18,7 +18,7 @@ from tabletop_balance.simulate.files import fingerprint
 from tabletop_balance.simulate.learning import storage
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 
-FORMAT = 2  # Format 1 lacks `cross_play` and `unfinished`, which are read as none.
+FORMAT = 2  # Format 1 lacks `cross_play`, `unfinished` and what is about search, which are read as none.
 TRAININGS = 4
 RANDOM, HALF_TRAINED, TRAINED = "random", "half-trained", "trained"
 _RECORD, _HALF = "record.json", "half-trained.npz"
@@ -74,6 +74,9 @@ class TrainingRecord:
     is_score: bool
     # By training: decisions and reward. Rivals and teams meet the finished player, and others play by themselves.
     curves: Sequence[Sequence[tuple[int, float]]]
+    # If it looks ahead in play: the simulations for each decision, and what they gain on its network alone.
+    simulations: int = 0
+    search_gain: Gain | None = None
     # The rest is measured on the first training, and is absent until it has been assessed.
     baseline: Reward | None = None
     gains: Sequence[Gain] = ()
@@ -91,6 +94,7 @@ class TrainingRecord:
         parts = {
             "curves": [[(decisions, reward) for decisions, reward in curve] for curve in stored["curves"]],
             "baseline": stored["baseline"] and Reward(**stored["baseline"]),
+            "search_gain": (found := stored.get("search_gain")) and Gain(**found),
             "gains": [Gain(**each) for each in stored["gains"]],
             "ladder": list(map(Rung.from_json, stored["ladder"])),
             "cross_play": list(map(Rung.from_json, stored.get("cross_play", ()))),

@@ -102,6 +102,7 @@ def _find_activations(memory: Any, step: Any, activations: Any) -> None:
     decision = decisions_at(memory.decisions)[step.decision]
     lay_out(activations, decision, memory.values + 4 * step.values, step.option_count + 0, step.reading_count + 0)
     activations.input_count, activations.entry = step.input_count, step.entry
+    activations.heeded = step.advised if memory.heeds_advice else -1
 
 
 @inline
@@ -120,7 +121,7 @@ def _find_slopes(update: Any, decision: Any, step: Any, activations: Any, magnet
     total = push + imitation + update.doubt + mean_pull
     for place in range(count):
         option = integers_at(activations.options)[place]
-        toward = push * (option == step.option) + imitation * (option == step.advised) + even
+        toward = push * (option == step.option) + imitation * (place == step.advised) + even
         slopes[place] = step.weight * (toward - chances[place] * (total - slopes[place]))
     slopes[count] = step.weight * update.value_weight * push
 
@@ -138,6 +139,10 @@ def _through_outputs(weights: int, gradient: int, decision: Any, activations: An
         biases[output] += slope
         if activations.entry:
             floats_at(gradient)[activations.entry + output] += slope * (TABLE_GAIN if place < count else 1.0)
+    if activations.heeded >= 0:
+        slope = slopes[activations.heeded]
+        delta = rows.times_plus(rows.load(weights, decision.advice_row), slope, delta)
+        add_row(gradient, decision.advice_row, rows.load(layers, SECOND_LAYER), slope)
     if decision.query_row:
         rows.store(spare, SECOND_LAYER, delta)
         _through_query(weights, gradient, decision, activations, scratch)

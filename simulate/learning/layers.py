@@ -80,6 +80,8 @@ def forward(weights: int, decision: Any, activations: Any, layers: int, logits: 
     for place in range(count + 1):
         output = integers_at(activations.options)[place]
         floats_at(logits)[place] = rows.dot(rows.load(weights, output_row + output), second) + biases[output]
+    if activations.heeded >= 0:
+        floats_at(logits)[activations.heeded] += rows.dot(rows.load(weights, decision.advice_row), second)
     if decision.query_row:
         _query(weights, decision, activations, layers, logits)
     if activations.entry:

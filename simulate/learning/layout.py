@@ -5,7 +5,9 @@ import numpy as np
 WIDTH = 64  # Units in each of the two hidden layers. Weights are rows of this many numbers.
 LINE = 16  # Numbers in a cache line.
 MOST_OPTIONS, MOST_VIEW_NUMBERS = 1024, 2048
-MOST_ITEMS, MOST_LOCAL_INPUTS = 2048, 8192  # In all catalogues, and in one decision. Beyond that, less is read.
+MOST_ITEMS, MOST_LOCAL_INPUTS = 2048, 12_288  # In all catalogues, and in one decision. Beyond that, less is read.
+MOST_GROUP_INPUTS, MOST_MARKS = 4096, 15  # The part of those that tell of groups, and channels on a board that has any.
+PER_SPACE = 0.25  # What a space adds to the size of its group.
 IDENTITY_INPUTS, INPUTS_PER_COLUMN = 3, 3  # The decision, the seat and the character; and at most.
 # The first rows join the two hidden layers, and the next is the second layer's bias.
 SECOND_BIAS = WIDTH
@@ -34,6 +36,8 @@ PLACE = np.dtype(
         # If the number names an item, `row` and `item` are those of item 0, and `names` is how many there are.
         *[(name, np.int32) for name in ("row", "item", "names", "local", "bins", "near")],
         *[(name, np.float32) for name in ("per_unit", "per_spread")],
+        # On a board: its channel's bit, and if that has groups, the first of the rows for those and half their count.
+        *[(name, np.int32) for name in ("mark", "groups", "group_rows")],
     ],
     align=True,
 )
@@ -49,7 +53,7 @@ DECISION = np.dtype(
         (name, np.int64)
         for name in (
             *("numbers", "options", "first_option", "columns", "column_count", "binless_count", "activations_room"),
-            *("bias_row", "output_row", "biases", "keys", "key_count", "table"),
+            *("bias_row", "output_row", "advice_row", "biases", "keys", "key_count", "table"),
             *("places", "linked", "first_item", "offered_row", "query_row", "context_row", "pool_row"),
         )
     ]
@@ -60,6 +64,7 @@ ACTIVATIONS = np.dtype(
         *[(name, np.int64) for name in ("layers", "options", "logits", "chances", "readings", "inputs")],
         # The items' inputs follow those of the first layer.
         *[(name, np.int64) for name in ("option_count", "reading_count", "input_count", "local_count", "entry")],
+        ("heeded", np.int64),  # The place of the option whose logit the advice raises, or -1.
     ]
 )
 
@@ -76,7 +81,7 @@ STEP = np.dtype(
     [
         *[(name, np.int32) for name in ("game", "values", "entry")],
         *[(name, np.int16) for name in ("decision", "seat", "character", "option", "option_count", "input_count")],
-        *[(name, np.int16) for name in ("reading_count", "advised")],  # A teacher's option, or -1.
+        *[(name, np.int16) for name in ("reading_count", "advised")],  # The place of a teacher's option, or -1.
         # The option's chance without and with exploration, the reward expected, and how much better it went.
         *[(name, np.float32) for name in ("chance", "explored_chance", "expected", "advantage")],
         ("weight", np.float32),  # In an update. It is less where only moves made at random lead.
@@ -91,7 +96,8 @@ MEMORY = np.dtype(
         *[(name, np.int64) for name in ("steps", "values", "rewards")],  # Addresses, or 0 if nothing is recorded.
         *[(name, np.int64) for name in ("first_game", "games", "step_count", "step_room", "value_count", "value_room")],
         ("is_for_update", np.int64),
-        ("wants_advice", np.int64),  # From a written strategy, if the arena has one to teach it.
+        ("wants_advice", np.int64),  # Whether the table is to ask its teacher.
+        ("heeds_advice", np.int64),  # Whether the network is told the answer. Otherwise it serves only to be imitated.
         ("skips_unfinished", np.int64),  # Whether an unfinished game leaves its rewards as NaN, as in a measurement.
         ("exploration", np.float64),
         ("obedience", np.float64),  # The chance that it takes the advice.

@@ -50,6 +50,7 @@ class Memory:
         state["decisions"], state["barred"] = blueprint.decisions.ctypes.data, self._barred.ctypes.data
         state["items"], state["neighbours"] = blueprint.items.ctypes.data, blueprint.neighbours.ctypes.data
         state["item_count"] = len(blueprint.items)
+        state["wants_advice"] = state["heeds_advice"] = bool(shape.teacher)
         state["players"], state["all_options"] = shape.players, starts[-1]
         state["seat_row"], state["character_row"] = encoding.first_row("seat"), encoding.first_row("character")
 

@@ -46,11 +46,14 @@ _OBEDIENCE_STEPS = 1024  # A word's lowest bits hardly bear on the pick, so they
 _columns_at, _bytes_at, _new_scratch = array_at(COLUMN), array_at(np.uint8), record_on_stack(SCRATCH)
 
 
-def choose(address: int, game: int, number: int, seat: int, character: int, view: int, allowed: int, word: int) -> int:
+def choose(
+    address: int, game: int, number: int, seat: int, character: int, view: int, allowed: int, word: int, opinion: int
+) -> int:
     """The option picked by the `Memory` at an address. Games may be interleaved, since each call names its game.
 
     `view` is the address of the view's numbers as float32, and `allowed` that of a byte for each option, at least one
-    of them not 0. `word` is 32 random bits from the game's stream.
+    of them not 0. `word` is 32 random bits from the game's stream. `opinion` is 0, or the address of
+    float32s where it puts the value head's output, and after that the chance of each option that is allowed.
     """
     memory, scratch, activations = memory_at(address), _new_scratch(), new_activations()
     decision, values = decisions_at(memory.decisions)[number], scratch.values.ctypes.data
@@ -72,6 +75,10 @@ def choose(address: int, game: int, number: int, seat: int, character: int, view
     _read_view(memory, decision, seat, character, values, activations)
     if decision.context_row:
         list_items(memory, decision, values, found, activations)
+    advised = -1
+    for each in range(count if memory.wants_advice else 0):
+        advised = each if _bytes_at(allowed)[integers_at(listed)[each]] == ADVISED else advised
+    activations.heeded = advised if memory.heeds_advice else -1
     forward(memory.weights, decision, activations, activations.layers, activations.logits)
     _softmax(activations)
     if memory.probe:
@@ -82,11 +89,12 @@ def choose(address: int, game: int, number: int, seat: int, character: int, view
     for each in range(count - 1):
         edge += kept * chances[each] + even
         picked += drawn >= edge
-    advised = -1
-    for each in range(count if memory.wants_advice else 0):
-        if _bytes_at(allowed)[integers_at(activations.options)[each]] == ADVISED:
-            advised = integers_at(activations.options)[each]
-            picked = each if word % _OBEDIENCE_STEPS < memory.obedience * _OBEDIENCE_STEPS else picked
+    if advised >= 0 and word % _OBEDIENCE_STEPS < memory.obedience * _OBEDIENCE_STEPS:
+        picked = advised
+    if opinion:
+        floats_at(opinion)[0] = floats_at(activations.logits)[count]
+        for each in range(count):
+            floats_at(opinion)[1 + integers_at(listed)[each]] = chances[each]
     option = integers_at(activations.options)[picked]
     if is_kept:
         step = steps_at(memory.steps)[memory.step_count]

@@ -21,9 +21,9 @@ _BATCHES_PER_LOOK = 4
 # The parts of the network that are preconditioned, by the layer that they feed. Others have plain Adam.
 _LAYERS = {
     **dict.fromkeys(("decision", "column", "channel traits"), "first"),
-    **dict.fromkeys(("item traits", "local", "near", "offered"), "items"),
+    **dict.fromkeys(("item traits", "local", "near", "groups", "offered"), "items"),
     **dict.fromkeys(("hidden", "pool"), "second"),
-    **dict.fromkeys(("outputs", "option traits"), "outputs"),
+    **dict.fromkeys(("outputs", "option traits", "advice"), "outputs"),
     **{name: name for name in ("context", "query")},
 }
 _MOST_ROWS_TOGETHER, _MOST_BINS_TOGETHER = 448, 128  # The cost grows with the square of the rows.

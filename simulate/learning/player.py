@@ -10,7 +10,14 @@ from numpy.typing import NDArray
 
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.learning.encoding import Encoding, Strand, view_keys
-from tabletop_balance.simulate.learning.layout import FURTHEST_AMOUNT, LEAST_LOGIT, SECOND_BIAS, TABLE_GAIN, WIDTH
+from tabletop_balance.simulate.learning.layout import (
+    FURTHEST_AMOUNT,
+    LEAST_LOGIT,
+    PER_SPACE,
+    SECOND_BIAS,
+    TABLE_GAIN,
+    WIDTH,
+)
 from tabletop_balance.simulate.learning.shape import DecisionShape, GameShape
 
 _AT_ONCE, _AT_ONCE_WITH_ITEMS = 4096, 256  # Views.
@@ -24,7 +31,7 @@ class LearnedPlayer:
     @classmethod
     def untrained(cls, shape: GameShape) -> "LearnedPlayer":
         """Picks any allowed option."""
-        encoding = Encoding.blind(shape)
+        encoding = Encoding.blind(shape).taught_by("")
         return cls(encoding, np.zeros((encoding.rows, WIDTH), np.float32))
 
     @property
@@ -34,6 +41,10 @@ class LearnedPlayer:
     @cached_property
     def folded(self) -> NDArray[np.float32]:
         return self.encoding.folded(self.weights)
+
+    def without_teacher(self) -> "LearnedPlayer":
+        encoding = self.encoding.taught_by("")
+        return LearnedPlayer(encoding, self.weights[: encoding.rows])
 
     def chances(
         self, decision: str | int, view: Any, allowed: Any = None, seat: int = 0, character: int = 0
@@ -60,12 +71,16 @@ class LearnedPlayer:
         weights = np.exp(np.maximum(logits - logits.max(1, keepdims=True), LEAST_LOGIT)) * allowed
         return np.asarray(weights / weights.sum(1, keepdims=True))
 
-    def outputs(self, number: int, values: NDArray[np.float32], seat: int, character: int) -> NDArray[np.float64]:
-        """For each row of values: the options' logits, then the reward expected."""
-        parts = len(values) // (_AT_ONCE_WITH_ITEMS if self.encoding.traits else _AT_ONCE) + 1
-        return np.vstack([self._outputs(number, part, seat, character) for part in np.array_split(values, parts)])
+    def outputs(
+        self, number: int, values: NDArray[np.float32], seat: int, character: int, advised: int | None = None
+    ) -> NDArray[np.float64]:
+        """For each row of values: the options' logits, then the reward expected. `advised` is a teacher's option."""
+        parts = np.array_split(values, len(values) // (_AT_ONCE_WITH_ITEMS if self.encoding.traits else _AT_ONCE) + 1)
+        return np.vstack([self._outputs(number, part, seat, character, advised) for part in parts])
 
-    def _outputs(self, number: int, values: NDArray[np.float32], seat: int, character: int) -> NDArray[np.float64]:
+    def _outputs(
+        self, number: int, values: NDArray[np.float32], seat: int, character: int, advised: int | None
+    ) -> NDArray[np.float64]:
         """The network, written plainly. `layers.py` compiles the same."""
         encoding, weights, decision = self.encoding, self.weights, self.shape.decisions[number]
         blocks, first_row, name = encoding.blocks, encoding.first_row, decision.name
@@ -86,6 +101,8 @@ class LearnedPlayer:
             second += encoding.share_in_pool(catalogue) * units.sum(1) @ weights[blocks["pool", ""]]
         second = np.maximum(second, 0)
         outputs = second @ self.folded[blocks["outputs", name]].T
+        if advised is not None:
+            outputs[:, advised] += second @ weights[first_row("advice", name)]
         if encoding.weighs_items(decision):
             query = _through(weights[blocks["query", name]], second)
             outputs[:, :-1] += np.einsum("viu,vu->vi", items[decision.among], query)
@@ -135,6 +152,11 @@ class LearnedPlayer:
                 inputs.append((row, amounts * ~np.isin(numbers, bins), is_there))
                 if listed.neighbours:
                     inputs.append((encoding.first_row("near", strand.name), amounts @ borders, is_there @ borders))
+        marks = {strand.name: numbers != 0 for strand, numbers in by_item.items() if strand.catalogue == catalogue}
+        for name in (each for each in marks if encoding.channels[each].has_groups):
+            every = [marks.get(each, np.zeros_like(marks[name])) for each in encoding.marks[catalogue]]
+            amounts = _groups(np.stack(every, axis=2), encoding.marks[catalogue].index(name), borders)
+            inputs += [(encoding.first_row("groups", name) + row, each, each) for row, each in enumerate(amounts)]
         if not inputs:
             return np.zeros((len(values), len(listed.items), WIDTH))
         rows, amounts, mentions = zip(*inputs, strict=True)
@@ -142,6 +164,25 @@ class LearnedPlayer:
         units += self.folded[encoding.blocks["item", catalogue]]
         units += _through(self.weights[encoding.blocks["context", ""]], first)[:, None]
         return np.asarray(np.maximum(units, 0) * np.any(mentions, axis=0)[..., None])
+
+
+def _groups(marks: NDArray[np.bool_], own: int, borders: NDArray[np.float64]) -> NDArray[np.float64]:
+    """How much each row of one channel's groups counts, by row, view and space. `marks` go by view, space and mark."""
+    views, spaces, count = marks.shape
+    amounts = np.zeros((2, count, views, spaces))
+    for view, marked in enumerate(marks):
+        left = marked[:, own].copy()
+        while left.any():
+            group = np.arange(spaces) == left.argmax()
+            while (more := (group @ borders > 0) & left & ~group).any():
+                group |= more
+            left &= ~group
+            beside = (group @ borders > 0) & ~marked.any(1)
+            for mark in np.flatnonzero(marked[group].any(0)):
+                size = min(PER_SPACE * (group.sum() - (mark == own)), FURTHEST_AMOUNT)
+                amounts[0, mark, view, group] = size if mark == own else 1
+                amounts[1, mark, view, beside] += size
+    return amounts.reshape(2 * count, views, spaces)
 
 
 def _through(layer: NDArray[np.float32], units: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -116,6 +116,7 @@ class GameShape:
     characters: int  # 0 if the game has none, and then every character is passed as 0.
     decisions: tuple[DecisionShape, ...]
     catalogues: tuple[Catalogue, ...] = ()
+    teacher: str = ""  # The name of the script that the table asks for advice on the player's behalf, if any.
 
     def catalogue(self, name: str) -> Catalogue:
         return next(each for each in self.catalogues if each.name == name)

@@ -13,12 +13,12 @@ import numpy as np
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.learning import schema
 from tabletop_balance.simulate.learning.encoding import Channel, Column, Encoding
-from tabletop_balance.simulate.learning.layout import MOST_ITEMS, MOST_LOCAL_INPUTS, WIDTH
+from tabletop_balance.simulate.learning.layout import MOST_ITEMS, MOST_LOCAL_INPUTS, MOST_MARKS, WIDTH
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import Catalogue, DecisionShape, GameShape, Link
 
 # Raise it whenever the same numbers would play another game: a change to the layout, the inputs or the network.
-FORMAT = 3  # Format 1 lacks `readers`, and format 2 all that is about items. Such a player reads none.
+FORMAT = 3  # Format 1 lacks `readers`, and format 2 all that is about items or a teacher.
 _MISREAD = (ValueError, KeyError, TypeError, AttributeError, OverflowError, StopIteration, ZeroDivisionError)
 _PREAMBLE = 10  # Bytes before the header of an .npy file. The last two are that header's length.
 
@@ -30,6 +30,7 @@ def to_bytes(player: LearnedPlayer) -> bytes:
         "format": FORMAT,
         "players": shape.players,
         "characters": shape.characters,
+        "teacher": shape.teacher,
         "decisions": [
             {"name": each.name, "fields": each.fields, "options": each.options, "keys": len(keys)}
             | {"readers": schema.to_json(each.readers), "among": each.among, "links": each.links}
@@ -84,6 +85,7 @@ def _encoding(header: Any, keys: Any) -> Encoding:
             int(header["characters"]),
             decisions,
             tuple(map(_catalogue, header.get("catalogues", ()))),
+            str(header.get("teacher", "")),
         ),
         {name: Column(*numbers) for name, numbers in header["columns"].items()},
         tuple(np.split(keys.astype(np.int32), ends)[:-1]),
@@ -137,4 +139,9 @@ def _reads_items_soundly(encoding: Encoding) -> bool:
         and all(encoding.most_local_inputs(each) <= MOST_LOCAL_INPUTS for each in shape.decisions)
         and all(link.each >= 0 for each in shape.decisions for link in each.links)
         and all(type(each.bins) is int and each.bins >= 0 and each.per_unit > 0 for each in encoding.channels.values())
+        and all(
+            name in encoding.marks[catalogue][:MOST_MARKS]
+            for name, catalogue in encoding.catalogue_of_channel.items()
+            if encoding.channels[name].has_groups
+        )
     )

@@ -2,7 +2,7 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabletop_balance.simulate.learning.encoding import Channel, Column, Encoding, Strand, sources, strands, view_keys
-from tabletop_balance.simulate.learning.layout import MOST_LOCAL_INPUTS
+from tabletop_balance.simulate.learning.layout import MOST_LOCAL_INPUTS, MOST_MARKS
 from tabletop_balance.simulate.learning.memory import Rollout
 from tabletop_balance.simulate.learning.numbered import with_guessed_links
 from tabletop_balance.simulate.learning.shape import GameShape
@@ -21,6 +21,7 @@ _MOST_TABLE_NUMBERS = 131_072
 _MOST_NEW_VIEWS = 0.02  # The share of views met only once, which is about the share that a table would miss.
 _LARGEST = 1e12
 _MOST_LOCAL_BINS = 8
+_LEAST_IN_GROUPS = 3  # Spaces that a channel marks in a usual view. With fewer it is a pawn or two.
 _MOST_IN_A_PILE = 12  # A pile that mostly has more different cards, as a discard does, is only summed up.
 
 
@@ -56,8 +57,11 @@ def survey(rollout: Rollout, known: Encoding) -> Encoding:
         if most_bins <= 4 or sum(1 + column.bins for column in columns.values()) <= _MOST_ROWS:
             break
         most_bins //= 4
+    shape = replace(shape, teacher=known.shape.teacher)
     encoding = Encoding(shape, columns, tuple(tables), *_reward_scale(rollout.rewards[np.isfinite(rollout.rewards)]))
-    channels = {strand.name: _channel(np.concatenate(each), shape, strand) for strand, each in by_channel.items()}
+    channels = {
+        strand.name: _channel(np.concatenate(each), shape, strand, by_channel) for strand, each in by_channel.items()
+    }
     return with_items(encoding, {name: each for name, each in channels.items() if each} | dict(known.channels), known)
 
 
@@ -73,21 +77,25 @@ def with_items(encoding: Encoding, channels: Mapping[str, Channel], known: Encod
     channels = dict(channels)
     for name in reversed([*channels, ""]):
         if name:
-            channels[name] = channels[name]._replace(bins=0)
+            channels[name] = channels[name]._replace(bins=0, has_groups=False)
         encoding = replace(encoding, channels=dict(channels), traits=traits)
         if all(encoding.most_local_inputs(each) <= MOST_LOCAL_INPUTS for each in encoding.shape.decisions):
             break
     return encoding
 
 
-def _channel(values: NDArray[Any], shape: GameShape, strand: Strand) -> Channel | None:
+def _channel(values: NDArray[Any], shape: GameShape, strand: Strand, every: Iterable[Strand]) -> Channel | None:
     there = values[(values != 0) & (np.abs(values) <= _LARGEST)].astype(np.float64)
     if not len(there):
         return None
     crowd = max(1, len(there) / len(values))
-    is_local = crowd <= _MOST_IN_A_PILE or bool(shape.catalogue(strand.catalogue).neighbours)
-    bins = int(min(max(there.max(), 1), _MOST_LOCAL_BINS)) * is_local
-    return Channel(_rounded(np.sqrt(np.mean(there**2))), _rounded(crowd), bins)
+    is_on_board = bool(shape.catalogue(strand.catalogue).neighbours)
+    bins = int(min(max(there.max(), 1), _MOST_LOCAL_BINS)) * (is_on_board or crowd <= _MOST_IN_A_PILE)
+    on_board = sum(each.catalogue == strand.catalogue for each in every)
+    has_groups = (
+        is_on_board and not strand.names_an_item and bins == 1 and crowd >= _LEAST_IN_GROUPS and on_board <= MOST_MARKS
+    )
+    return Channel(_rounded(np.sqrt(np.mean(there**2))), _rounded(crowd), bins, has_groups)
 
 
 def _repeats_identity(values: NDArray[np.float32], steps: NDArray[Any]) -> bool:

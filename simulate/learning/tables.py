@@ -15,21 +15,22 @@ from tabletop_balance.simulate.setting import Setting, Slot
 Style = Mapping[str, Player]  # By role.
 
 
-def learner(setting: Setting, member: LearnedPlayer | None = None) -> Style:
+def learner(setting: Setting, member: LearnedPlayer | None = None, simulations: int = 0) -> Style:
     """One learned player in every role. Without a member, it is the learner."""
 
     def in_role(role: str) -> Player:
         decisions = [each.name for each in setting.game.decisions if each.role == role]
-        policies = {name: Policy.of_learned(Learned(member=member)) for name in decisions}
+        policies = {name: Policy.of_learned(Learned(member=member, simulations=simulations)) for name in decisions}
         return Player(LEARNED, LEARNED, LEARNED, LEARNED, "", policies, {}, frozenset(), None)
 
     return {role: in_role(role) for role in setting.game.roles}
 
 
-def self_play(setting: Setting, member: LearnedPlayer | None = None) -> Setting:
+def self_play(setting: Setting, member: LearnedPlayer | None = None, simulations: int = 0) -> Setting:
     """The setting's rules and size, with one learned player in every seat."""
-    players = learner(setting, member)
-    return Setting(setting.game, setting.players, setting.rules, players, bars=setting.bars, swaps=setting.swaps)
+    players = learner(setting, member, simulations)
+    kept = {name: getattr(setting, name) for name in ("bars", "swaps", "scripts")}
+    return Setting(setting.game, setting.players, setting.rules, players, **kept)
 
 
 class Visiting:

@@ -26,6 +26,7 @@ _UPDATES_IF_SLOW, _LEAST_SLOW_BATCH = 300, 64  # A few large updates would teach
 _RATE = (0.008, 0.00024)
 _MOST_HASTE = 3  # A shorter training has fewer updates, and needs larger ones.
 _ENTROPY = (0.2, 0.001)
+_DEEP_ENTROPY = (0.2, 0.1)  # With no luck, a player that is sure of itself plays one game over and over.
 # Without moves made at random, self-play never meets a poor move, and has no answer to one. Every other batch has them.
 _EXPLORATION = (0.4, 0.3)
 _SHORT_GAME = 10  # Decisions. A longer game gets no more random moves than this one would.
@@ -34,6 +35,8 @@ _AVERAGED = 0.04  # The share of the training so far that the average of the wei
 _MAGNET, _HARDEST_MAGNET = 0.15, 0.6
 # The share of a training over which a teacher's advice fades, and its first weight. For half of that it is also obeyed.
 _TAUGHT, _IMITATION = 0.3, 3.0
+_EXAMINED = 1 / 4  # The stage at which it may turn out to need its teacher for good.
+_UNADVISED = 2, 8  # So many batches in so many go without advice, so that the network also plays well by itself.
 _WARM_AGE = 0.4  # How far along these schedules a warm start begins.
 _GUESSING_AGE = 0.43  # And where a game of guessing is told from others, and its entropy stops fading.
 _LEAST_TO_SOFTEN = 200_000  # Decisions. A shorter training could not become sure again.
@@ -89,13 +92,17 @@ def train(
     bars: Bars | None = None,
     progress: Callable[[int], None] | None = None,
     is_slow: bool = False,
-    is_taught: bool = False,
+    is_deep: bool = False,
+    teacher: str = "",
+    needs_teacher: Callable[[LearnedPlayer], bool] = lambda _player: False,
 ) -> Training:
     """Runs on the caller's thread, mostly without the GIL. Independent trainings need arenas with different luck too.
 
     `start` is a player of the same game, perhaps under other rules. `progress` is told the decisions made so far after
     each batch, and stops the training by raising. `is_slow` says that games cost far more than updates.
-    `is_taught` says that the arena has a written strategy to ask for advice.
+    `is_deep` is as in `GameSpec`. `teacher` names one of the arena's scripts, which it imitates at first. If after
+    that it still `needs_teacher`, it is from then on told the script's pick at every decision, and learns how far
+    to trust it.
     """
     widest = max((each.numbers + each.options for each in arena.shape.decisions), default=1)
     surveyed = min(_SURVEYED_DECISIONS, _SURVEYED_VALUES // widest, decisions)
@@ -106,40 +113,49 @@ def train(
     games, novice = _Games(arena), Memory(LearnedPlayer.untrained(arena.shape), bars)
     for size in (0, surveyed // 20, surveyed):  # The first two find how long a game is.
         games.play(novice, size)
-    encoding = survey(games.rollout, start.encoding if start else novice.encoding)
+    encoding = survey(games.rollout, start.encoding if start else novice.encoding.taught_by(teacher))
+    heeds = bool(start and start.shape.teacher)
     magnet = min(_MAGNET * max(1, DECISIONS / decisions), _HARDEST_MAGNET)
     first = carried_over(start, encoding) if start else fresh_player(encoding, seed)
     if start and decisions >= _LEAST_TO_SOFTEN:
         first = softened(first, games.rollout)
     optimiser = Optimiser(first, magnet, bars)
 
-    stages, done, exploring, first_age = [Stage(0, optimiser.player())], 0, False, _WARM_AGE if start else 0
+    def player() -> LearnedPlayer:
+        return optimiser.player() if heeds else optimiser.player().without_teacher()
+
+    stages, done, batches, first_age = [Stage(0, player())], 0, 0, _WARM_AGE if start else 0
+    entropies = _DEEP_ENTROPY if is_deep else _ENTROPY
     guessing, haste = Guessing(), min(max(1, math.sqrt(math.sqrt(DECISIONS / decisions))), _MOST_HASTE)
     for share in _STAGES:
         while done < share * decisions:
-            age, exploring = first_age + (1 - first_age) * done / decisions, not exploring
+            batches += 1
+            age, exploring = first_age + (1 - first_age) * done / decisions, batches % 2 == 1
             exploration, state = _fading(_EXPLORATION, age) * min(1, _SHORT_GAME / games.length), optimiser.memory.state
-            taught = max(0.0, 1 - done / decisions / _TAUGHT) * is_taught
+            taught = max(0.0, 1 - done / decisions / _TAUGHT) * bool(teacher)
             state["exploration"] = exploration if exploring else 0
-            state["wants_advice"], state["obedience"] = taught > 0, 2 * taught - 1
+            state["heeds_advice"] = is_advised = heeds and batches % _UNADVISED[1] >= _UNADVISED[0]
+            state["wants_advice"], state["obedience"] = taught > 0 or is_advised, 2 * taught - 1
             done += games.play(optimiser.memory, min(max(done // 128, least_batch), _MOST_BATCH), for_update=True)
             rate = haste * (_RATE[0] + (_RATE[1] - _RATE[0]) * age)
             if not exploring:
                 guessing.observe(games.rollout)
             if age > _GUESSING_AGE:
                 guessing.judge(done)
-            entropy = _fading(_ENTROPY, age if guessing.since is None else _GUESSING_AGE)
+            entropy = _fading(entropies, age if guessing.since is None else _GUESSING_AGE)
             optimiser.learn(
                 games.rollout, rate, entropy, _AVERAGED * done + guessing.longer_average(done), _IMITATION * taught
             )
             if progress:
                 progress(min(done, decisions))
-        stages.append(Stage(done, optimiser.player()))
+        stages.append(Stage(done, player()))
+        if share == _EXAMINED and teacher:
+            heeds = needs_teacher(stages[-1].player)
         if share == _SECOND_SURVEY:
             optimiser.memory.state["exploration"] = exploration
             games.play(optimiser.memory, surveyed)
             encoding = survey(games.rollout, encoding)
-            optimiser = Optimiser(carried_over(stages[-1].player, encoding), magnet, bars)
+            optimiser = Optimiser(carried_over(optimiser.player(), encoding), magnet, bars)
     return Training(tuple(stages))
 
 

@@ -39,6 +39,7 @@ def fresh_player(encoding: Encoding, seed: int) -> LearnedPlayer:
         "channel traits": 2 * spread,
         "offered": 0.3,
         "near": 0.15,
+        "groups": 0.5,
     }
     for (part, _), rows in encoding.blocks.items():
         if part in spreads and (count := rows.stop - rows.start):
@@ -78,9 +79,8 @@ def carried_over(player: LearnedPlayer, encoding: Encoding) -> LearnedPlayer:
         if before == decision and _names(old) == _names(encoding):
             _, here, there = np.intersect1d(encoding.keys[number], old.keys[old_number], return_indices=True)
             encoding.table(weights, number)[here] = old.table(player.weights, old_number)[there]
-        elif (
-            before.options != decision.options and not before.among
-        ):  # The last output is no option, and must not become one.
+        elif before.options != decision.options and not before.among:
+            # The last output is no option, and must not become one.
             last = min(before.options, decision.options)
             weights[encoding.blocks["outputs", decision.name]][last:] = 0
             weights[encoding.blocks["biases", decision.name]].reshape(-1)[last:] = 0
@@ -103,8 +103,11 @@ def _names(encoding: Encoding) -> list[tuple[str, ...]]:
 
 
 def _labels(encoding: Encoding, part: str, name: str) -> Sequence[str | None]:
-    """For a part that has a row for each item. The outputs end with one for the reward expected."""
+    """For a part that has a row for each item or mark. The outputs end with one for the reward expected."""
     shape = encoding.shape
+    if part == "groups":
+        marks = encoding.marks[encoding.catalogue_of_channel[name]]
+        return [f"{where} {mark}" for where in ("inside", "beside") for mark in marks]
     if part == "outputs" and (among := shape.decisions[shape.number_of(name)].among):
         return *shape.catalogue(among).items, None
     catalogue = encoding.catalogue_of_channel[name] if part == "channel" else name if part == "item" else ""
@@ -137,7 +140,7 @@ def softened(player: LearnedPlayer, rollout: Rollout) -> LearnedPlayer:
         scale = soft / max(soft, round(float(np.median(gaps))))
         weights[encoding.blocks["outputs", decision.name]][: decision.options] *= scale
         _biases(encoding, weights, decision)[:-1] *= scale
-        for part in ("query", "option traits") if encoding.weighs_items(decision) else ():
-            weights[encoding.blocks[part, decision.name]] *= scale
+        for part in ("query", "option traits", "advice"):
+            weights[encoding.blocks.get((part, decision.name), slice(0))] *= scale
         encoding.table(weights, number)[:, : decision.options] *= scale
     return LearnedPlayer(encoding, weights)

@@ -48,7 +48,7 @@ class _Training:
         learner = Learned(shape=player.shape)
         self._player, self._policy = player, Policy.of_learned(learner)
         self._memory, self._rollout = Memory(player), Rollout(player.shape)
-        self._seats = LearnedSeats(design, setting.knowing(dict.fromkeys(setting.learned, learner)))
+        self._seats = LearnedSeats(design, setting.knowing(dict.fromkeys(setting.learned, learner)), {})
         self._seats.seat_learner(self._memory.address, player.shape)
 
     def pick(self, table: Table, asked: Asked, word: int) -> int:

@@ -18,7 +18,6 @@ from tabletop_balance.simulate.learning.turns import training_key
 from tabletop_balance.simulate.play import scene
 from tabletop_balance.simulate.play.scene import Data
 from tabletop_balance.simulate.play.staging import Staging, question_of
-from tabletop_balance.simulate.policy import Learned
 from tabletop_balance.simulate.setting import Setting
 
 _MOST_FRAMES, _MOST_EARLIER_LINES = 500, 2000
@@ -182,18 +181,12 @@ def _ending(log: GameLog, outcome: Outcome | None) -> Data | None:
     }
 
 
-def with_member(setting: Setting, turn: int = 0) -> Setting:
-    """With one of each ensemble's trainings in its place."""
-    members = {slot: each.ensemble.players[turn] for slot, each in setting.learned.items() if each.ensemble}
-    return setting.knowing({slot: Learned(member=each) for slot, each in members.items()})
-
-
 def replay(setting: Setting, staging: Staging, seed: int, number: int, seat: int | None) -> Data:
     """A game of a run, as a frame for each question at which something has happened, and one for the end."""
     key = setting.key(seed)
     if ensembles := list(setting.ensembles.values()):  # Its trainings take turns, as in `TakingTurns`.
         number, turn = divmod(number, len(ensembles[0].players))
-        setting, key = with_member(setting, turn), training_key(key, turn)
+        setting, key = setting.with_member(turn), training_key(key, turn)
     stops: list[tuple[int, Data]] = []  # Each with the events before it.
     asked, stride = 0, 1
 

@@ -250,11 +250,12 @@ class CompiledRules:
 
     def __init__(self, match: CustomMatch) -> None:
         design, self._heap = match.design, Heap(_HEAP_BYTES)
-        console = Console(*_blank_news(), tracing.new_trace(self._heap))
+        console = Console(*_blank_news(), tracing.new_trace())
         constants, name = (design, match.showing_all), (design.name, design.code_hash, match.showing_all.code_key)
         self._program = Program(_explore, constants, (match.inputs, console), name, numbers=1, form=TRACED)
         self._inputs, code = self._program.pack(match.inputs, console), self._program.code
         heap = self._heap.memory.view(np.int64)
+        tracing.watch(console.trace, heap)
         self.explorer = CompiledExplorer(console, heap, code.address, *self._inputs.words) if code else None
 
     @property

@@ -10,7 +10,6 @@ import numpy as np
 
 from tabletop_balance.simulate.compile.program import always_compiled
 from tabletop_balance.simulate.ending import RIVALS
-from tabletop_balance.simulate.game.box import OWNER, Dealt
 from tabletop_balance.simulate.game.design import Design
 from tabletop_balance.simulate.game.match import CustomMatch
 from tabletop_balance.simulate.solving.exploring import (
@@ -50,9 +49,8 @@ def why_unsolvable(design: Design, players: int) -> str:
     sides = players if design.ending.kind(players) == RIVALS else len(design.ending.teams)
     if sides > 2:
         return f"it has {sides} sides, and best play is defined only for one or two"
-    for each in design.box.components if players > 1 else ():
-        if (each.setup if isinstance(each, Dealt) else each).seen_by == OWNER:
-            return f"it hides something. Only its owner sees `{each.name}`"
+    if players > 1 and design.box.private:
+        return f"it hides something. Only its owner sees `{design.box.private[0]}`"
     return ""
 
 

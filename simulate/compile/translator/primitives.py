@@ -28,6 +28,7 @@ from tabletop_balance.simulate.compile.translator.types import (
     NEVER,
     PYTHON_FLOAT,
     TEXT,
+    Array,
     Lazy,
     Number,
     Object,
@@ -418,6 +419,17 @@ def _one_at_a_time(t: Primitives, *things: Value) -> None:
 @_handles(intrinsics.record_at)
 def _record_at(t: Primitives, layout: Value, address: Value) -> Value:
     return Value(Record(t.known(layout, "the layout")), (t.emit(f"inttoptr i64 {t.whole(address)} to ptr"),))
+
+
+@_handles(intrinsics.array_at)
+def _array_at(t: Primitives, dtype: Value, address: Value, length: Value) -> Value:
+    kind = Array(dtype_named(t.known(dtype, "the dtype")), 1)
+    return array_value(kind, t.emit(f"inttoptr i64 {t.whole(address)} to ptr"), [t.whole(length)])
+
+
+@_handles(intrinsics.unset_words)
+def _unset_words(t: Primitives, count: Value) -> Value:
+    return t.new_array("int64", [t.whole(count)], is_zeroed=False)
 
 
 @_handles(intrinsics.call_native)

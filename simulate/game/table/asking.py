@@ -11,7 +11,10 @@ from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.box import PLAYERS, USUAL_ROOM, Choice, Part
 from tabletop_balance.simulate.game.counting import OFFERED, TAKEN
 from tabletop_balance.simulate.game.learned_choice import learned_choice, wants_advice
+from tabletop_balance.simulate.game.luck import BRANCH
+from tabletop_balance.simulate.game.search import Search, best_option, new_room
 from tabletop_balance.simulate.game.seating import BY_SEAT, NO_POLICY
+from tabletop_balance.simulate.game.stepping import OWN_CHOICE
 from tabletop_balance.simulate.game.table.weighing import WeighingTable, value_of
 from tabletop_balance.simulate.game.values import NAN_CAUSES, NUMBERS, is_whole, seat_after, zeros
 from tabletop_balance.simulate.game.views import Sight
@@ -20,7 +23,6 @@ from tabletop_balance.simulate.policy import Policy
 from tabletop_balance.simulate.solving.book import best_place
 from tabletop_balance.simulate.solving.view_keys import view_key
 
-OWN_CHOICE = -1  # In place of an option, it leaves a question to the seat's strategy.
 # Kinds of field, each with a type of value that needs no check. Plain play is quicker for knowing the usual ones.
 _SURELY_FIT = {(int, int), (int, np.int64), (int, Named), (bool, bool), (bool, np.bool_)}
 _CURES = {
@@ -48,6 +50,9 @@ class AskingTable(WeighingTable):
         self._driver = driver
         # Room that each question uses afresh.
         self._edges, self._offered = zeros(USUAL_ROOM, 0.0), zeros(USUAL_ROOM)
+        if self._policies.looks_ahead:
+            self._moves: list[int] = []  # As `best_option` takes them.
+            self._room = np.zeros(0, np.int64)
 
     def _make_room(self, part: Part, options: int) -> None:
         if not part.is_small and options > len(self._offered):
@@ -60,6 +65,8 @@ class AskingTable(WeighingTable):
     def _reseed(self, seed: int) -> None:
         """Replaces all the luck to come."""
         self._luck.reseed(self._inputs.key, seed)
+        if self._policies.looks_ahead:
+            self._moves.append(~(seed & BRANCH - 1))
         if self._design.box.piles:
             self._spare = self._luck.word()
 
@@ -72,10 +79,7 @@ class AskingTable(WeighingTable):
             options = _unbarred(self._inputs.barred[part.number][seat], allowed)
         if self._narrator and len(allowed) > 1:
             self._narrator.had_options = True
-        answer = OWN_CHOICE
-        if self._driver is not None:
-            view = self._view(choice, seat, own, self._chosen(choice, part, so_far))
-            answer = self._driver.ask(self, part.number, seat, view, options, is_secret)
+        answer = self._ask_driver(choice, part, seat, own, options, so_far, is_secret)
         word = self._luck.next_choice()
         self._sheet.forced += int(len(options) == 1)
         if answer == OWN_CHOICE:
@@ -87,9 +91,19 @@ class AskingTable(WeighingTable):
             counts[answer, TAKEN] += 1
         if self._driver is not None:
             self._driver.note(answer)
+        if self._policies.looks_ahead:
+            self._moves.append(int(answer))
         if self._design.box.piles:
             self._hide_hands(seat)
         return answer
+
+    def _ask_driver(
+        self, choice: Choice, part: Part, seat: int, own: Any, options: Sequence[int], so_far: Any, is_secret: bool
+    ) -> int:
+        if self._driver is None:
+            return OWN_CHOICE
+        view = self._view(choice, seat, own, self._chosen(choice, part, so_far))
+        return self._driver.ask(self, part.number, seat, view, options, is_secret)
 
     def _ask_player(
         self,
@@ -163,10 +177,35 @@ class AskingTable(WeighingTable):
         assert policy.learned
         if len(allowed) == 1 and not policy.learned.observer:
             return int(allowed[0])
-        width = int(self._inputs.widths[part.number])
+        if reading.search is not None:
+            found = self._look_ahead(reading.search, self._learners_key(choice, part, seat, own, allowed, so_far), word)
+            if found != OWN_CHOICE:
+                return found
+        flags = np.zeros(int(self._inputs.widths[part.number]), np.uint8)
+        for option in allowed:
+            flags[option] = ALLOWED
+        teacher = int(self._inputs.teachers[choice.number])
+        if teacher != NO_POLICY and wants_advice(reading):
+            flags[self._ask_written(choice, part, seat, own, allowed, so_far, word, teacher)] = ADVISED
+        view, character = self._learners_view(choice, part, seat, own, so_far), self._sheet.dealt[seat]
+        return learned_choice(
+            policy.learned, reading, self._game, part.number, seat, character, view, flags, word, self._opinion_at()
+        )
+
+    def _opinion_at(self) -> int:
+        """Where the network is to put what it thinks, if anywhere."""
+        return 0
+
+    @outlined
+    def _look_ahead(self, search: Search, view: int, word: int) -> int:
+        if not len(self._room):
+            self._room = new_room()
+        return best_option(search, self._room, self._game, np.array(self._moves, np.int64), view, word)
+
+    def _learners_view(self, choice: Choice, part: Part, seat: int, own: Any, so_far: Any) -> Any:
         more: tuple[Any, ...]
         if choice.is_several:
-            picked = np.zeros(width, np.int64)
+            picked = np.zeros(int(self._inputs.widths[part.number]), np.int64)
             for number in so_far.numbers:
                 picked[number] += 1
             more = (picked, so_far.most - len(so_far.numbers))
@@ -174,15 +213,13 @@ class AskingTable(WeighingTable):
             more = tuple(so_far.rows[0][place] for place in unrolled(range(part.place)))
         else:
             more = ()
-        flags = np.zeros(width, np.uint8)
-        for option in allowed:
-            flags[option] = ALLOWED
-        teacher = int(self._inputs.teachers[choice.number])
-        if teacher != NO_POLICY and wants_advice(reading):
-            flags[self._ask_written(choice, part, seat, own, allowed, so_far, word, teacher)] = ADVISED
-        view = self._seen(self._design.learners_sights[part.number], seat, own, more)
-        character = self._sheet.dealt[seat]
-        return learned_choice(policy.learned, reading, self._game, part.number, seat, character, view, flags, word)
+        return self._seen(self._design.learners_sights[part.number], seat, own, more)
+
+    def _learners_key(
+        self, choice: Choice, part: Part, seat: int, own: Any, options: Sequence[int], so_far: Any
+    ) -> int:
+        view = self._learners_view(choice, part, seat, own, so_far)
+        return view_key((part.number, seat, self._sheet.dealt[seat], options, view))
 
     def _chosen(self, choice: Choice, part: Part, so_far: Any) -> Any:
         """What `view.chosen` holds."""

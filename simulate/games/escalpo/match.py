@@ -137,7 +137,7 @@ def retell(setting: Setting, characters: Sequence[int], driver: Driver, counts: 
     design, log = design_for(setting), GameLog()
     # No strategy is asked, and some take long to make ready.
     unasked = _with_policies(setting, lambda own: dict.fromkeys(own, _usual_preference()))
-    policies, inputs, _ = seat_players(design, with_usual_preference(unasked), stream_key(0, "retelling"))
+    policies, inputs, _ = seat_players(design, with_usual_preference(unasked), stream_key(0, "retelling"), {})
     narrator = Narrator(log.events, design.box, inputs.rules)
     table = table_class(design)(design, policies, inputs, counts, 0, narrator, driver)
     log.sheet, log.table, table._sheet.dealt = table._sheet, table, list(characters)

@@ -16,7 +16,7 @@ from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game import stepping
 from tabletop_balance.simulate.game.compiled_game import CannotPauseError, CompiledGame
 from tabletop_balance.simulate.game.pausing import Outcome
-from tabletop_balance.simulate.game.table.asking import OWN_CHOICE
+from tabletop_balance.simulate.game.stepping import OWN_CHOICE
 from tabletop_balance.simulate.game.tape_game import TapeGame
 from tests import every
 from tests.helpers import EXAMPLES, write

@@ -36,7 +36,7 @@ def choose(memory: int, game: int, decision: int, seat: int, character: int, vie
     `view` is the address of the view's numbers as float32, and `allowed` that of a byte for each option, at least one
     of them not 0. `word` is 32 random bits from the game's stream.
     """
-    arguments = (memory, game, decision, seat, character, view, allowed, word)
+    arguments = (memory, game, decision, seat, character, view, allowed, word, 0)
     return int(call_with(_memory_at(memory).code, arguments))
 
 

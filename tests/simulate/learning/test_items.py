@@ -79,7 +79,8 @@ def assert_plays_as_the_plain_network(arena, player):
     rollout = played(arena, Memory(player), 30, first=1000)
     assert len(rollout.steps) > 300
     for number, step, values, allowed in questions(rollout):
-        outputs = player.outputs(number, values[None], step["seat"], 0)[0]
+        advised = np.flatnonzero(allowed)[step["advised"]] if player.shape.teacher else None
+        outputs = player.outputs(number, values[None], step["seat"], 0, advised)[0]
         chances = np.exp(outputs[:-1]) * allowed
         assert step["chance"] == pytest.approx(chances[step["option"]] / chances.sum(), rel=1e-3)
         assert step["expected"] == pytest.approx(outputs[-1], abs=1e-4)
@@ -111,6 +112,44 @@ def test_past_its_limit_of_items_it_reads_none(tmp_path, monkeypatch):
 def test_the_gradient_is_that_of_the_objective(arena, player):
     about_items = {"context", "pool", "item", "item traits", "channel", "channel traits", "local", "near", "query"}
     assert checked_parts(player, arena, 6) >= about_items | {"offered", "option traits", "hidden"}
+
+
+STONES = """
+import tabletop_balance as tb
+
+game = tb.Game("Stones", players=2)
+game.grid("field", 4, 5)
+game.counter("stones", on="field", per_seat=True)
+game.counter("moss", on="field")
+place = game.decision("place", options="field")
+
+
+@place(highest=True)
+def corner(view, option):
+    return option % 7
+
+
+@game.rules
+def play(table, rules):
+    for turn in range(14):
+        free = [space for space in rules.field.all if not table.stones[:, space].any()]
+        table.stones[turn % 2, table.choose(place, turn % 2, among=free)] = 1
+        table.moss[1 + table.below(20)] += turn % 3 == 0
+    return table.highest([len(rules.field.groups(table.stones[seat])) for seat in range(2)])
+"""
+
+
+def test_it_reads_joined_spaces_and_its_teachers_advice_as_the_plain_network_does(tmp_path):
+    table = self_play(setting(write(tmp_path / "stones.py", STONES), strategy="learned"))
+    arena = table.game.arena(table, table.key(1))
+    player = scrambled(surveyed(arena).taught_by("corner"), 0, 0.08)
+    assert [name for name, each in player.encoding.channels.items() if each.has_groups] == [
+        "stones[0] of field",
+        "others_stones[0] of field",
+    ]
+    assert_plays_as_the_plain_network(arena, player)
+    assert checked_parts(player, arena, 5) >= {"groups", "advice"}
+    assert storage.from_bytes(storage.to_bytes(player), "it").encoding.blocks == player.encoding.blocks
 
 
 def test_a_stored_player_plays_the_same_games(arena, player):

@@ -70,7 +70,8 @@ def update_from(player, arena, games, magnet=None):
     optimiser.memory.state["exploration"] = 0.3
     optimiser.arrays["average"][:] = Memory(magnet or player).weights
     rollout, taught = (played(arena, optimiser.memory, games, for_update=each) for each in (False, True))
-    taught.steps["advised"][::3] = taught.steps["option"][::3]
+    if not player.shape.teacher:
+        taught.steps["advised"][::3] = 1
     optimiser.learn(taught, rate=0, entropy=0.2, averaged_decisions=1e9, imitation=0.4)
     for name in ("advantage", "weight", "advised"):
         rollout.steps[name] = taught.steps[name]
@@ -89,7 +90,8 @@ def checked_parts(player, arena, games):
     pulls = dict(zip(rollout.steps["values"], 4 * update["magnet"] * pulled, strict=True))
 
     def policy(player, number, step, values, allowed):
-        outputs = player.outputs(number, values[None], step["seat"], step["character"])[0]
+        advised = np.flatnonzero(allowed)[step["advised"]] if player.shape.teacher else None
+        outputs = player.outputs(number, values[None], step["seat"], step["character"], advised)[0]
         weights = np.exp(outputs[:-1][allowed])
         return weights / weights.sum(), outputs[-1]
 
@@ -105,7 +107,7 @@ def checked_parts(player, arena, games):
             gain -= pulls[step["values"]] * chances @ np.log(chances / policy(magnet, *question)[0])
             gain += update["doubt"] * np.log(chances).mean()
             if step["advised"] >= 0:
-                gain += update["imitation"] * np.log(chances[allowed[: step["advised"]].sum()])
+                gain += update["imitation"] * np.log(chances[step["advised"]])
             total += step["weight"] * gain
         return total / len(rollout.steps)
 

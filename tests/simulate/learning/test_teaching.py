@@ -72,6 +72,50 @@ def test_it_outdoes_the_best_script_in_a_game_that_random_play_never_wins(tmp_pa
     assert rates.win_rate.iloc[0] > 0.95
 
 
+CIPHER = """
+from typing import NamedTuple
+
+import tabletop_balance as tb
+
+
+class View(NamedTuple):
+    code: int
+    is_trap: bool
+
+
+game = tb.Game("Cipher", players=1)
+door = game.decision("door", View, options=4)
+
+
+def right(code):
+    return code * code // 1009 % 3
+
+
+@door
+def reader(view, option):
+    return option == right(view.code)
+
+
+@game.rules
+def play(table, rules):
+    code, is_trap = table.below(1_000_000), table.chance(0.3)
+    return table.highest([int(table.choose(door, 0, View(code, is_trap)) == (3 if is_trap else right(code)))])
+"""
+
+
+def test_in_a_wide_game_it_keeps_its_teacher_and_learns_when_to_trust_it(tmp_path, monkeypatch):
+    """The script scores 0.7. No network reads the code, so alone it scores 0.53."""
+    monkeypatch.setattr(jobs.budget, "is_wide", lambda _: True)
+    file = write(tmp_path / "cipher.py", CIPHER)
+    player = tb.learn(file, effort=0.02, games=2000, seed=73, out=tmp_path / "player")
+    assert player.table("scores").value.iloc[0] > 0.95
+    assert player.chances("door", (5, True))[3] > 0.9
+    opened = tb.load(tmp_path / "player")
+    assert tb.sweep(file, strategy=opened, games=2000).table("scores").value.iloc[0] > 0.95
+    renamed = write(tmp_path / "other.py", CIPHER.replace("def reader", "def linguist"))
+    assert 0.45 < tb.sweep(renamed, strategy=opened, games=2000).table("scores").value.iloc[0] < 0.6
+
+
 def test_an_edit_to_a_script_makes_another_player(tmp_path):
     texts = VAULT, VAULT, VAULT.replace("view.dial == 9", "view.dial == 8")
     files = [write(tmp_path / f"vault{number}.py", text) for number, text in enumerate(texts)]
