@@ -1,5 +1,6 @@
 """What every kind of result can do: give its tables, its answers, its figures and its report."""
 
+import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
@@ -19,9 +20,14 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
+    from tabletop_balance.reports.render.pdf import Rendering
+
+_USUAL_FORMATS = ("pdf", "png")
+
 
 class Findings(ABC):
     folder: Path | None = None  # Where it was written, if it was.
+    _finish_report: "Callable[[], Rendering] | None" = None
 
     @abstractmethod
     def _sheets(self) -> Mapping[str, Callable[[], Frame]]: ...
@@ -88,7 +94,14 @@ class Findings(ABC):
     def _csv_files(self) -> dict[str, bytes]:
         return {f"{name}.csv": build().csv() for name, build in self._sheets().items()}
 
-    def _report_files(self, formats: tuple[str, ...] = ("pdf", "png")) -> dict[str, bytes]:
+    def _start_report(self) -> None:
+        """Has other cores begin on what `_report_files` will want. A fault shows again when that is called."""
+        from tabletop_balance.reports.render import pdf
+
+        with contextlib.suppress(Exception):
+            self._finish_report = pdf.start(self._document, _USUAL_FORMATS)
+
+    def _report_files(self, formats: tuple[str, ...] = _USUAL_FORMATS) -> dict[str, bytes]:
         """A PDF always has the page beside it."""
         drawn = tuple(kind for kind in formats if kind != "html")
         return (self._drawn(drawn) if drawn else {}) | ({PAGE: self._page()} if {"pdf", "html"} & {*formats} else {})
@@ -101,7 +114,8 @@ class Findings(ABC):
     def _drawn(self, formats: tuple[str, ...]) -> dict[str, bytes]:
         from tabletop_balance.reports.render import pdf
 
-        rendering = pdf.render(self._document, formats)
+        finish, self._finish_report = self._finish_report, None
+        rendering = finish() if finish and formats == _USUAL_FORMATS else pdf.render(self._document, formats)
         pictures = {f"{FIGURES}/{name}": content for name, content in rendering.pictures.items()}
         return ({REPORT: rendering.pdf} if rendering.pdf else {}) | pictures
 

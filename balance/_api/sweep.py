@@ -144,6 +144,8 @@ def play_and_store(
 def store(results: Results, folder: Folder, *, report: bool, progress: bool = False, tell: Teller = _untold) -> None:
     """Earlier results make way only for a whole new set. In a new folder, the tables do not wait for the report."""
     if folder.is_unfinished:
+        if report:
+            results._start_report()  # While this core tells the first games.
         results._finish(folder, with_report=report and folder.holds_results, progress=progress)
     results.folder = folder.path
     tell(results)

@@ -6,6 +6,7 @@ import json
 import math
 import tempfile
 import zipfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from tabletop_balance.reports import wording
 from tabletop_balance.reports.document import TONES, Chart, Document, Dots, Printed, TextTable
 from tabletop_balance.reports.paths import for_a_publisher, without_paths
+from tabletop_balance.reports.render.render_pool import Drawing
 from tabletop_balance.simulate import cache
 from tabletop_balance.simulate.files import cannot_write
 
@@ -34,18 +36,38 @@ class Rendering:
 
 
 def render(document: Document, formats: tuple[str, ...]) -> Rendering:
-    """A cached report in the bundled font is found without Matplotlib, which takes long to load."""
+    return start(document, formats)()
+
+
+def start(document: Document, formats: tuple[str, ...]) -> Callable[[], Rendering]:
+    """Sets other cores to draw, and gives what finishes the work.
+
+    A cached report in the bundled font is found without Matplotlib, which takes long to load.
+    """
     document = without_paths(document, document.files)
     key = cache.digest(document, formats, _DRAWN_BY)
-    if not (archive := cache.reuses_results() and cache.fetch(key)):
+    if cache.reuses_results() and (archive := cache.fetch(key)):
+        return lambda: _unzipped(archive)
+    pictured = tuple(kind for kind in formats if kind != "pdf")
+    orders = [
+        (chart, formats if chart.is_printed else pictured) for chart in document.charts if chart.is_printed or pictured
+    ]
+    drawing = Drawing(orders, repr(document))
+
+    def draw(fonts: "Fonts") -> bytes:
+        charts = dict(zip((chart.name for chart, _ in orders), drawing.finish(), strict=True))
+        pictures = {f"{name}.{kind}": files[kind] for name, files in charts.items() for kind in pictured}
+        return _zipped(pictures | ({_PDF: _typeset(document, fonts, charts)} if "pdf" in formats else {}))
+
+    def finish() -> Rendering:
         from tabletop_balance.reports.render.figures import fonts_for
 
         fonts = fonts_for(repr(document))
-        key = key if fonts.are_bundled else cache.digest(key, fonts)
-        archive = cache.remembered(key, lambda: _zipped(_draw(document, formats, fonts)))
-    with zipfile.ZipFile(io.BytesIO(archive)) as opened:
-        files = {name: opened.read(name) for name in opened.namelist()}
-    return Rendering(files.pop(_PDF, None), files)
+        archive = cache.remembered(key if fonts.are_bundled else cache.digest(key, fonts), lambda: draw(fonts))
+        drawing.cancel()
+        return _unzipped(archive)
+
+    return finish
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:
@@ -55,16 +77,10 @@ def _zipped(files: dict[str, bytes]) -> bytes:
     return archive.getvalue()
 
 
-def _draw(document: Document, formats: tuple[str, ...], fonts: "Fonts") -> dict[str, bytes]:
-    from tabletop_balance.reports.render import render_pool
-
-    pictured = tuple(kind for kind in formats if kind != "pdf")
-    orders = [
-        (chart, formats if chart.is_printed else pictured) for chart in document.charts if chart.is_printed or pictured
-    ]
-    charts = dict(zip((chart.name for chart, _ in orders), render_pool.draw_all(orders, repr(document)), strict=True))
-    pictures = {f"{name}.{kind}": files[kind] for name, files in charts.items() for kind in pictured}
-    return pictures | ({_PDF: _typeset(document, fonts, charts)} if "pdf" in formats else {})
+def _unzipped(archive: bytes) -> Rendering:
+    with zipfile.ZipFile(io.BytesIO(archive)) as opened:
+        files = {name: opened.read(name) for name in opened.namelist()}
+    return Rendering(files.pop(_PDF, None), files)
 
 
 def _typeset(document: Document, fonts: "Fonts", charts: dict[str, dict[str, bytes]]) -> bytes:
