@@ -28,7 +28,10 @@ def find(game: object, folder: Path) -> Entry:
         return _own_game(load_game(path), str(path.resolve()))
     entries = {entry.game.name: entry for entry in built_in()}
     aliases = {alias: name for name, entry in entries.items() for alias in entry.aliases}
-    return entries[find_name(aliases.get(str(game).lower(), game), entries, "game")]
+    try:
+        return entries[find_name(aliases.get(str(game).lower(), game), entries, "game")]
+    except BalanceError as error:
+        raise BalanceError(f"{error} For a game of your own, give its file's whole name, ending in .py.") from None
 
 
 def _own_game(definition: GameDefinition, source: str | None) -> Entry:

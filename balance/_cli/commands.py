@@ -64,7 +64,7 @@ def sweep(game: str | None, **flags: object) -> int:
 @with_game(*_GAME_FILES)
 @with_flags("tournament")
 def tournament(game: str | None, **flags: object) -> None:
-    """Find out which strategy is best, by playing them against each other.
+    """Play strategies against each other, to find the best.
 
     For each pair, one player uses the first and all the others use the second. Name two or more strategies to match
     just those, or name one to match it against the game's own.
@@ -178,7 +178,10 @@ def replay(folder: str, number: str, seat: str | None, where: tuple[str, ...]) -
 @click.argument("logs", nargs=-1, required=True, metavar="LOG...")
 @with_flags("playtests")
 def playtests(logs: tuple[str, ...], **flags: object) -> None:
-    """Say what logs of real games show, and whether they agree with a sweep."""
+    """Say what logs of real games show.
+
+    With --against, also say whether they agree with a sweep.
+    """
     from tabletop_balance._api.playtests import run_playtests
 
     show(run_playtests(logs, needs_folder=True, **given(flags)), report=flags["report"] is not False)
@@ -195,7 +198,7 @@ _no_browser = click.option("--no-browser", is_flag=True, help="Only print the ad
 @_port
 @_no_browser
 def open_page(source: str | None, port: int | None, no_browser: bool) -> None:
-    """Open a page in the browser: move a slider, and see the balance."""
+    """Open a page where you move a slider, and see the balance."""
     _serve(source, port, no_browser, to_play=False)
 
 
@@ -204,7 +207,7 @@ def open_page(source: str | None, port: int | None, no_browser: bool) -> None:
 @_port
 @_no_browser
 def play(source: str | None, port: int | None, no_browser: bool) -> None:
-    """Play a game in the browser, against its strategies or with other people."""
+    """Play a game in the browser, against the computer or people."""
     _serve(source, port, no_browser, to_play=True)
 
 
@@ -236,7 +239,10 @@ def rules(game: str | None) -> None:
 @click.command()
 @with_game("FILE.py")
 def strategies(game: str | None) -> None:
-    """List the strategies, with their parameters: the built-in ones, or those in your file."""
+    """List a game's strategies, with their parameters.
+
+    Give your game's file, or a file of strategies. Without one, the built-in games' are listed.
+    """
     from tabletop_balance._api.listings import strategies_printout
 
     click.echo(strategies_printout(game))
@@ -263,7 +269,10 @@ def init(folder: str, game: str | None, like: str | None) -> None:
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="GAME.py [STRATEGIES.py ...]")
 def check(files: tuple[str, ...]) -> int:
-    """List every mistake in your game or strategies, and what makes them slow."""
+    """List every mistake in your game or strategies.
+
+    Also lists whatever keeps them from compiling, which makes them slow.
+    """
     from tabletop_balance._api.checking import check_files
 
     diagnosis = check_files(files)

@@ -13,7 +13,7 @@ def rules(game: GameSpec) -> Iterator[str]:
         [each.name, f"as {each.follows}" if each.follows else str(shown(each.default)), each.origin, each.help]
         for each in game.options
     ]
-    yield f"{game.name}: {game.title} (players: {', '.join(map(str, game.table_sizes))})"
+    yield f"{': '.join(dict.fromkeys([game.name, game.title]))} (players: {', '.join(map(str, game.table_sizes))})"
     if band := game.ending.band:
         yield f"Co-operative: the players should win {100 * band[0]:g} to {100 * band[1]:g} games in 100."
     if teams := list(zip(game.ending.teams, game.ending.shares, strict=True)):

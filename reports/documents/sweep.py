@@ -119,7 +119,7 @@ def _whose_play(results: Sequence[SettingResult], playbook: Playbook) -> str:
     if not results[0].game.has_decisions:
         return "rules leave the players no choice."
     if len({each.setting.style for each in results}) == 1:
-        return f"only play in this run is that of {playbook.players(best)}."
+        return f"answers hold only for {playbook.players(best)}."
     if len(best) == len(results):
         return "answers cover every style of play in this run."
     # A variant may have no use for the strongest style, or make it the same as a simpler one.

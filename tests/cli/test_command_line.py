@@ -19,6 +19,7 @@ SMALL = f"sweep {USUAL_FLAGS} --games 1000 --no-report"
         ("escalpo --players 7", "takes 3 to 6 players"),
         ("escalpo --players 6..3", "is empty"),
         ("escalop", 'Did you mean "escalpo"?'),
+        ("mygame", "its file's whole name, ending in .py"),
         ("--mode esential", 'Did you mean "essential"?'),
         ("--killer huntr", 'Did you mean "hunter"?'),
         ("--killer hunter:laen=2", 'Did you mean "lean"?'),
