@@ -12,9 +12,10 @@ from tabletop_balance.simulate.learning.assessment import challenge, visit
 from tabletop_balance.simulate.learning.config import DECISIONS, TrainingConfig
 from tabletop_balance.simulate.learning.ensemble import Ensemble, Reward
 from tabletop_balance.simulate.learning.tables import self_play
+from tabletop_balance.simulate.learning.training import train
 from tabletop_balance.simulate.setting import Setting
 
-_SEED, _MOST_GAIN = 2, 0.015
+_SEED, _MOST_GAIN, _MOST_GAIN_ON_DEMAND = 2, 0.015, 0.03
 _GAMES = {"escalpo": 40_000, "voodoo": 10_000}  # For one written visitor. A challenger gets twice as many.
 _STALKER = {"survivor": "optimal", "killer": f"{rivals.__file__}:stalker"}
 _STACKER = {"strategy": f"planner+hoarder+{rivals.__file__}:stacker"}
@@ -45,6 +46,18 @@ def judge(game: str, players: int, training: int = 1) -> None:
     _report(f"{game}, {players} players: {best}, the best of {len(gains)}", gains[best])
     got = challenge(table, _SEED, DECISIONS // 8, player, 2 * games)
     _report("  a challenger that starts as the player itself", _gain(got, players))
+
+
+def on_demand() -> None:
+    """Points gained by challengers on a player of the card game for six, after one stage of training from nothing"""
+    table = self_play(_table("escalpo", 6, _OPTIMAL))
+    player = train(table.game.arena(table, table.key(_SEED)), _SEED).player
+    for name, start in (
+        ("a fresh challenger", None),
+        ("a challenger from a shipped player", _shipped(table).players[0]),
+    ):
+        gain = _gain(challenge(self_play(table, player), _SEED, DECISIONS // 8, start, _GAMES["escalpo"]), 6)
+        _report(name, gain, _MOST_GAIN_ON_DEMAND)
 
 
 def challenger_proof() -> None:
@@ -89,5 +102,5 @@ def _gain(got: Reward, players: int) -> float:
     return got.value - 1 / players
 
 
-def _report(label: str, gain: float) -> None:
-    figure(label, f"{100 * gain:<+10.1f}{'ok' if gain <= _MOST_GAIN else 'MISSED'}: at most {100 * _MOST_GAIN:g}")
+def _report(label: str, gain: float, most: float = _MOST_GAIN) -> None:
+    figure(label, f"{100 * gain:<+10.1f}{'ok' if gain <= most else 'MISSED'}: at most {100 * most:g}")

@@ -1,6 +1,7 @@
 """The learned player in games of real size: the first of a sweep's trainings, at the default effort."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from tabletop_balance.simulate.learning.config import TrainingConfig
 from tabletop_balance.simulate.learning.ensemble import Ensemble
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.strength import rewards
+from tabletop_balance.simulate.learning.tables import Visiting, learner
+from tabletop_balance.simulate.learning.training import train
+from tabletop_balance.simulate.rng import stream_key
 
 _SEED, _GAMES = 1, 6000
 _SCRIPTS = {
@@ -43,11 +47,19 @@ def against_script(name: str, script: str, players: int, least: float) -> None:
     start = time.process_time()
     player = trained(name, players)
     seconds = time.process_time() - start
-    share = float(np.nanmean(rewards(arena(name, players, 2, script), player, _GAMES)))
+    rivals = replace(table(name, players, script), scripts=table(name, players, "learned").scripts)
+    practice, test = (Visiting(rivals, learner(rivals), stream_key(use, "script")) for use in range(2))
+    share = float(np.nanmean(rewards(test, player, _GAMES)))
     verdict = f"{'ok' if share * players >= least else 'MISSED'}: {least:g}x"
     figure(
         f"{name}, {players} players, among {script}", f"{share:.3f}, {share * players:.2f}x  {verdict}; {seconds:.0f} s"
     )
+    if share * players < least:
+        challenger = train(practice, _SEED, TrainingConfig(rivals, _SEED, 1).challenge, start=player).player
+        figure(
+            "  a challenger that goes on from it against that script",
+            f"{np.nanmean(rewards(test, challenger, _GAMES)):.3f}",
+        )
 
 
 def examples() -> None:

@@ -46,9 +46,9 @@ class CustomArena:
         assert shape.widths == self._widths, "compiled code would read beyond the options"
         if (kind := (shape.schema_key, shape.teacher)) not in self._matches:
             seated = _seated(self._setting, shape)
-            # The tests hold our own games to plain play.
-            is_theirs = seated.game.code_hash or any(seated.plugin_hashes.values())
-            self._matches[kind] = CustomMatch(self._design, seated, self._key, 1 if is_theirs else 0)
+            # The tests hold our own games to plain play, and a table with swaps has been tried without them.
+            is_new = (seated.game.code_hash or any(seated.plugin_hashes.values())) and not seated.swaps
+            self._matches[kind] = CustomMatch(self._design, seated, self._key, 1 if is_new else 0)
         match = self._matches[kind]
         match.learned.seat_learner(memory, shape)
         match.report(memory, first, count, self._surveyed[1] if _is_for_score(self._design, self._setting) else 0.0)
