@@ -26,6 +26,15 @@ _ZERO = "0.000000e+00"
 _NARROW_LOAD = re.compile(rf"  {_VALUE} = load (i8|i16),.*")
 _NARROW_TEST = re.compile(rf"  {_VALUE} = (and|icmp [a-z ]+) i(?:8|16) {_VALUE}, {_VALUE}")
 
+# Each function starts with zeros that LLVM cannot see through.
+_FIRST_LABEL = re.compile(r"^define .*\n.*:\n", re.MULTILINE)
+_OPAQUE_ZEROS = """\
+  %nothing = alloca i32
+  store volatile i32 0, ptr %nothing
+  %no.int = load volatile i32, ptr %nothing
+  %no.float = bitcast i32 %no.int to float
+"""
+
 
 def in_8_bits(assembly: str) -> str | None:
     """With weights worked out as bytes, which is exact. None unless all are sure to be small and whole."""
@@ -70,13 +79,9 @@ def in_8_bits(assembly: str) -> str | None:
 
 
 def in_32_bits(assembly: str) -> str:
-    """With weights worked out as 32-bit floats.
-
-    It reads zeros that LLVM cannot see through: `%no.float` and `%no.int`, in each function.
-    """
-    zeros = r"\g<0>  %no.float = load float, ptr @nothing\n  %no.int = load i32, ptr @nothing\n"
-    assembly = re.sub(r"^define .*\n.*:\n", zeros, _wide_tests(_single_floats(assembly)), flags=re.MULTILINE)
-    return f"{assembly}\n@nothing = global i32 0"
+    """With weights worked out as 32-bit floats."""
+    narrowed = _wide_tests(_single_floats(assembly))
+    return _FIRST_LABEL.sub(lambda start: start[0] + _OPAQUE_ZEROS, narrowed)
 
 
 def _single_floats(assembly: str) -> str:

@@ -284,7 +284,8 @@ class Record:
             yield Record(self._layout, self.address, Span(start, WIDTH))
 
     def _field(self, name: str) -> "_Field":
-        return _Field(self.address, *self._layout.fields[name], self._last)
+        dtype, offset = self._layout.fields[name][:2]
+        return _Field(self.address, dtype, offset, self._last)
 
 
 class _Field:
@@ -307,7 +308,7 @@ class _Field:
             if isinstance(place, Value):
                 address = _pure(f"getelementptr i8, ptr {address}, {place * step}")
             else:
-                constant += place * step
+                constant += int(place) * step
         kind = FLOAT if element == np.float32 else f"i{8 * element.itemsize}"
         return _Cell(_pure(f"getelementptr i8, ptr {address}, i64 {constant}"), kind, width)
 

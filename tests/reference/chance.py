@@ -20,9 +20,6 @@ class KernelChance(Stream):
         self._c = mixed(self._b + low ^ key[2])
         self.counter, self.spare = 1, None
 
-    def start_afresh(self):
-        self.spare = None
-
     def small_below(self, limit):
         return int(self.coarse_fraction() * limit)
 

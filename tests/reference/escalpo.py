@@ -134,6 +134,11 @@ class Game:
         is_secret = self.rules.get("secret_cubes")
         return [each.given if is_secret and each is not player else getattr(each, when) for each in self.players]
 
+    def drop_spare_luck(self):
+        """The kernel draws a round's luck at once, in pairs."""
+        if self.chance:
+            self.chance.spare = None
+
     def draw(self, weights):
         weights = weights if any(weights.values()) else dict.fromkeys(weights, 1)
         point = self.chance.coarse_fraction() * sum(weights.values())
@@ -151,7 +156,7 @@ class Game:
             each.hand, each.hits, each.cubes_at_start = list(CARDS), 0, each.cubes
         if any(printed_on(name, self.rules) == "choose" for name in box_of(self.rules)):
             self.choose_preferences(survivors)
-        self.chance.start_afresh()
+        self.drop_spare_luck()
         for turn, count in enumerate(self.rules.get("killer_cards", [1, 2, 3]), 1):
             weights = {card: self.weigh_attack(card, killer, survivors) for card in CARDS}
             attack = []
@@ -171,7 +176,7 @@ class Game:
 
     def choose_preferences(self, survivors):
         """The kernel spends a random number on every survivor, even one who has no choice."""
-        self.chance.start_afresh()
+        self.drop_spare_luck()
         claimed = {card for each in survivors for card in each.preferred}
         for each in survivors:
             card = self.draw({card: card not in claimed for card in CARDS})

@@ -5,6 +5,7 @@ It is traced (see `compile/simd.py`) for each size of table and of box. In `for 
 """
 
 from functools import partial, reduce
+from operator import or_
 
 from tabletop_balance.simulate.compile.machine import NativeFunction
 from tabletop_balance.simulate.compile.simd import (
@@ -74,7 +75,7 @@ def set_up(table: Table, first: Value) -> None:
     for seat in loop(0, table.players):
         for games in state.vectors(BLOCK):
             character = games.character[seat]
-            printed = reduce(Value.__or__, (where(character == each, own, 0) for each, own in enumerate(box)))
+            printed = reduce(or_, (where(character == each, own, 0) for each, own in enumerate(box)))
             actions, bonus, first = (printed >> _FIELD_BITS * place & 2**_FIELD_BITS - 1 for place in range(3))
             games.own_actions[seat], games.bonus[seat], games.own_action[seat] = actions, bonus, first + NO_CARD
             games.score[seat], games.kills[seat] = state.start[seat], 0

@@ -98,9 +98,8 @@ class Reader:
         """`bonuses` are by seat, with 0 for a character who never prefers anything. `to_come` is `cubes_to_come`."""
         players = len(bonuses)
         self._bonuses, self._to_come, self._variant = bonuses, to_come, variant
-        self._rounds = [
-            players
-        ] * players  # By seat: its round as the killer, from 0, or a guess while that is to come.
+        # By seat: its round as the killer, from 0, or a guess while that is to come.
+        self._rounds = [players] * players
         self.numbers, self.cards = np.zeros(NUMBERS, np.float32), [NO_CARD] * CARD_COUNT
         # By seat: where it is likely to end, in cubes and in the tie-break, and its cards.
         self._cubes, self._ties, self._ranks = [0.0] * players, [0.0] * players, [0.0] * players
