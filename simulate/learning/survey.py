@@ -2,7 +2,7 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -59,9 +59,7 @@ def survey(rollout: Rollout, known: Encoding) -> Encoding:
         most_bins //= 4
     shape = replace(shape, teacher=known.shape.teacher)
     encoding = Encoding(shape, columns, tuple(tables), *_reward_scale(rollout.rewards[np.isfinite(rollout.rewards)]))
-    channels = {
-        strand.name: _channel(np.concatenate(each), shape, strand, by_channel) for strand, each in by_channel.items()
-    }
+    channels = {strand.name: _channel(np.concatenate(each), shape, strand) for strand, each in by_channel.items()}
     return with_items(encoding, {name: each for name, each in channels.items() if each} | dict(known.channels), known)
 
 
@@ -74,7 +72,9 @@ def with_items(encoding: Encoding, channels: Mapping[str, Channel], known: Encod
             if len(set(values[1:])) > 1:
                 scale = _rounded(statistics.fmean(values[1:])), _rounded(statistics.pstdev(values[1:]))
                 traits[each.name].setdefault(name, scale)
-    channels = dict(channels)
+    marks, channels = replace(encoding, channels=channels).marks, dict(channels)
+    for name in (name for own in marks.values() if len(own) > MOST_MARKS for name in own):
+        channels[name] = channels[name]._replace(has_groups=False)
     for name in reversed([*channels, ""]):
         if name:
             channels[name] = channels[name]._replace(bins=0, has_groups=False)
@@ -84,17 +84,14 @@ def with_items(encoding: Encoding, channels: Mapping[str, Channel], known: Encod
     return encoding
 
 
-def _channel(values: NDArray[Any], shape: GameShape, strand: Strand, every: Iterable[Strand]) -> Channel | None:
+def _channel(values: NDArray[Any], shape: GameShape, strand: Strand) -> Channel | None:
     there = values[(values != 0) & (np.abs(values) <= _LARGEST)].astype(np.float64)
     if not len(there):
         return None
     crowd = max(1, len(there) / len(values))
     is_on_board = bool(shape.catalogue(strand.catalogue).neighbours)
     bins = int(min(max(there.max(), 1), _MOST_LOCAL_BINS)) * (is_on_board or crowd <= _MOST_IN_A_PILE)
-    on_board = sum(each.catalogue == strand.catalogue for each in every)
-    has_groups = (
-        is_on_board and not strand.names_an_item and bins == 1 and crowd >= _LEAST_IN_GROUPS and on_board <= MOST_MARKS
-    )
+    has_groups = is_on_board and not strand.names_an_item and bins == 1 and crowd >= _LEAST_IN_GROUPS
     return Channel(_rounded(np.sqrt(np.mean(there**2))), _rounded(crowd), bins, has_groups)
 
 

@@ -342,3 +342,16 @@ def test_a_perfect_opponent_punishes_the_first_mistake():
         chair.ask("move", option=chair.question["options"][0]["number"])
         seen.append(left(chair))
     assert seen == [20, 16, 12, 8, 4, 0]
+
+
+@pytest.mark.usefixtures("untaught")
+def test_a_learned_opponent_looks_ahead_and_so_finds_what_it_was_never_taught(monkeypatch):
+    monkeypatch.setattr("tabletop_balance.simulate.learning.config.DECISIONS", 100)
+    chair = Chair(write("matches.py", MATCHES.replace("start=22", "start=38")))
+    (key,) = (each["style"]["key"] for each in chair.ask("offer")["opponents"]["strategy"] if each["is_learned"])
+    chair.start(style={"strategy": key})
+    seen = []
+    while chair.question:
+        chair.ask("move", option=chair.question["options"][0]["number"])
+        seen.append(left(chair))
+    assert seen[-4:] == [12, 8, 4, 0]

@@ -14,7 +14,7 @@ from tabletop_balance.simulate.learning import config
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.strength import rewards
 from tabletop_balance.simulate.learning.tables import Visiting, learner, self_play
-from tests.helpers import write
+from tests.helpers import ROOT, write
 from tests.settings import setting
 
 HEAD = """
@@ -110,9 +110,9 @@ def play(table, rules):
 """
 
 
-def blank(file, simulations=300):
+def blank(file, simulations=300, **study):
     """A table of players whose network knows nothing, and its player."""
-    table = self_play(setting(file, strategy="random"))
+    table = self_play(setting(file, strategy="random", **study))
     player = LearnedPlayer.untrained(table.game.arena(table, table.key(0)).shape)
     return self_play(table, player, simulations), player
 
@@ -132,6 +132,15 @@ def test_it_does_not_look_ahead_where_the_rules_keep_a_secret(tmp_path, kind):
     assert not table.game.may_look_ahead(table, player)
     if kind == "a roll":
         assert shares(table, player, 900)[1] == pytest.approx(1 / 3, abs=0.06)
+
+
+@pytest.mark.parametrize(
+    ("name", "players", "is_safe"), [("mole", 5, False), ("pig_race", 2, True), ("pig_race", 3, False)]
+)
+def test_of_the_examples_only_one_that_hides_nothing_is_searched(name, players, is_safe):
+    """With three, Pig's view has only the leading rival's score."""
+    table, player = blank(ROOT / "examples" / f"{name}.py", players=players)
+    assert table.game.may_look_ahead(table, player) == is_safe
 
 
 @pytest.mark.parametrize(("kind", "best"), zip(OPEN, (1, 1 / 3, 1 / 3, 1), strict=True))

@@ -152,6 +152,13 @@ def test_it_reads_joined_spaces_and_its_teachers_advice_as_the_plain_network_doe
     assert storage.from_bytes(storage.to_bytes(player), "it").encoding.blocks == player.encoding.blocks
 
 
+def test_a_board_with_too_many_channels_has_no_groups(tmp_path, monkeypatch):
+    monkeypatch.setattr(survey, "MOST_MARKS", 2)
+    encoding = surveyed(arena_of(write(tmp_path / "stones.py", STONES)))
+    assert len(encoding.marks["field"]) == 3
+    assert not any(each.has_groups for each in encoding.channels.values())
+
+
 def test_a_stored_player_plays_the_same_games(arena, player):
     rounded = dataclasses.replace(player, weights=player.weights.astype(np.float16).astype(np.float32))
     opened = storage.from_bytes(storage.to_bytes(rounded), "it")
