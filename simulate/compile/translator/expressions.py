@@ -450,8 +450,8 @@ class Expressions(Calls, ABC):
     def _Call(self, node: ast.Call) -> Value:
         owner = self.expression(node.func.value) if isinstance(node.func, ast.Attribute) else None
         if owner and isinstance(owner.type, Union):  # Each of its types has a method of its own.
-            name, arguments = node.func.attr, self._arguments(node)  # type: ignore[attr-defined]
-            return self.split(lambda each: self.call(self.attribute(each, name), *arguments), owner)
+            name, given = node.func.attr, self._arguments(node)  # type: ignore[attr-defined]
+            return self.split(lambda each: self.call(self.attribute(each, name), *given), owner)
         callee = self.attempt(lambda: self.attribute(owner, node.func.attr)) if owner else self.expression(node.func)  # type: ignore[attr-defined]
         method = content_of(callee)
         if getattr(method.function if isinstance(method, Method) else callee.known, MARK, None) == DROPPED:

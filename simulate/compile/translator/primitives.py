@@ -90,6 +90,7 @@ HANDLERS |= {
     operator.index: lambda t, value: whole_value(t.whole(value)),
     natives.same_key: lambda t, first, second: t.same_key(first, second),
     natives.is_constant: lambda t, value: t.constant(t.candidates(value) is not None),
+    natives.is_checked: lambda t: t.constant(t.frame.is_checked),
     natives.is_among: lambda t, value, most: t.constant(
         isinstance(value.type, OneOf) and len(value.type.numbers) <= most.known
     ),

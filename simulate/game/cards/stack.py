@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.compile.intrinsics import growing, outlined
+from tabletop_balance.simulate.compile.intrinsics import growing, leading, outlined
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.box import NO_CARD
 from tabletop_balance.simulate.game.limits import MOST_PLAYERS
@@ -223,8 +223,7 @@ class Stack:
     def take_all_of(self, luck: Luck, source: "Stack") -> None:
         marks, count, below = 0, source.size, self.size
         self.make_room(count)
-        for place in range(count):
-            self.cards[below + place] = source.cards[place]
+        self.cards[below : below + count] = leading(source.cards, count)
         if self._keeps_counts() or source._keeps_counts():
             for place in range(count):
                 source.counts[source.cards[place]] = 0

@@ -25,6 +25,7 @@ from tabletop_balance.simulate.rng import WORD
 from tabletop_balance.simulate.spreadsheets.card_values import is_name
 
 _SCATTER = 0x9E3779B1  # Knuth's multiplier for hashing.
+_RADIX = 1031  # A prime beyond the numbers of most options.
 _TRUTHS = "It holds True or False for each {}, as counts > 0 does. To list the options themselves, write among=[...]"
 
 
@@ -280,24 +281,22 @@ def _sorted_once(numbers: Any, end: int) -> Any:
 
 
 def _without_repeats(rows: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
-    """Compiled, it keeps a hash table of its own, which is made once and for these very keys."""
+    """Compiled, it keeps a hash table of its own, which is made once and for these very keys. It may change `rows`."""
     if not is_compiled():
         return list(dict.fromkeys(rows))
-    size = 8
-    while size < 2 * len(rows):
-        size *= 2
-    slots, kept = np.full(size, -1), rows[:0]
+    bits = (4 * len(rows)).bit_length()
+    slots, kept = np.zeros(1 << bits, np.int32), 0  # Each has a place among the rows that are kept, plus 1.
     for row in rows:
-        slot = 0
+        key = 0
         for number in unrolled(row):
-            slot = (slot + number) * _SCATTER & WORD
-        slot >>= 12
-        while slots[slot & size - 1] >= 0 and kept[slots[slot & size - 1]] != row:
-            slot += 1
-        if slots[slot & size - 1] < 0:
-            slots[slot & size - 1] = len(kept)
-            kept.append(row)
-    return kept
+            key = key * _RADIX + number
+        slot = (key * _SCATTER & WORD) >> 32 - bits
+        while slots[slot] and rows[slots[slot] - 1] != row:
+            slot = slot + 1 & len(slots) - 1
+        if not slots[slot]:
+            rows[kept], slots[slot] = row, kept + 1
+            kept += 1
+    return rows if kept == len(rows) else rows[:kept]
 
 
 def _place_in_range(values: range, option: Any) -> int:

@@ -47,7 +47,7 @@ class PileTable(SetupTable):
         if only is not None:
             check_by_card(only, len(stack.counts))
         stack.spread()
-        stack.is_sorted = before == 0 and stack.owner == SHARED and stack.seen_by != 0
+        stack.is_sorted = bool(before == 0 and stack.owner == SHARED and stack.seen_by != 0)
         is_whole_deck = only is None and stack.owner == SHARED and not stack.is_sorted
         if is_whole_deck:
             stack.put_all(copies)

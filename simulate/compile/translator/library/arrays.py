@@ -22,6 +22,7 @@ from tabletop_balance.simulate.compile.translator.library.natives import (
     dtype_of,
     each_entry,
     float_function,
+    is_checked,
     is_constant,
     is_contiguous,
     item_like,
@@ -96,10 +97,15 @@ def from_loop(items: Any, dtype: Any) -> Any:
     return array(list(items), dtype)
 
 
-# `empty` may hold anything, so zeros will do, and then a seed repeats its games.
-@stands_for(np.zeros, np.empty)
+@stands_for(np.zeros)
 def zeros(shape: Any, dtype: Any = float) -> Any:
     return new_array(shape, dtype, True)
+
+
+@stands_for(np.empty)
+def empty(shape: Any, dtype: Any = float) -> Any:
+    """A designer's holds zeros, so that a seed repeats its games whatever the rules read."""
+    return new_array(shape, dtype, is_checked())
 
 
 @stands_for(np.full)
@@ -124,7 +130,13 @@ def full_like(model: Any, fill_value: Any, dtype: Any = None) -> Any:
     return full(model.shape, fill_value, model.dtype if dtype is None else dtype)
 
 
-@stands_for(np.zeros_like, np.empty_like)
+@stands_for(np.empty_like)
+def empty_like(model: Any, dtype: Any = None) -> Any:
+    model = asarray(model)
+    return empty(model.shape, model.dtype if dtype is None else dtype)
+
+
+@stands_for(np.zeros_like)
 def zeros_like(model: Any, dtype: Any = None) -> Any:
     model = asarray(model)
     return zeros(model.shape, model.dtype if dtype is None else dtype)

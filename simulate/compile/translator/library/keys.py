@@ -2,6 +2,7 @@
 
 import dataclasses
 import enum
+import inspect
 from typing import Any
 
 import numpy as np
@@ -162,7 +163,7 @@ def _constant_hash(key: Any) -> int:
         for part in key if fields is None else (getattr(key, name) for name in fields):
             found = _mixed(found, _constant_hash(part))
         return found
-    if kind.__eq__ is object.__eq__:
+    if inspect.getattr_static(kind, "__eq__") is vars(object)["__eq__"]:
         return _constant_hash(key.name if isinstance(key, enum.Enum) else repr(sort_key(key, 1)))
     return _NO_HASH
 

@@ -68,6 +68,10 @@ def is_constant(value: Any) -> Any:
     """Whether it is one of some constants. Known while compiling."""
 
 
+def is_checked() -> Any:
+    """Whether a designer's code is the caller. Known while compiling."""
+
+
 def is_among(value: Any, most: int) -> Any:
     """Whether it is one of at most so many constants. Known while compiling."""
 
