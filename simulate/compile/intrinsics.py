@@ -12,7 +12,7 @@ Item = TypeVar("Item")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 MARK = "_balance_mark"  # The attribute in which a decorator below leaves its word.
-FOLDED, OUTLINED, GROWING, MERGED, DROPPED = "folded", "outlined", "growing", "merged", "dropped"
+FOLDED, OUTLINED, RARE, GROWING, MERGED, DROPPED = "folded", "outlined", "rare", "growing", "merged", "dropped"
 
 
 def is_compiled() -> bool:
@@ -33,8 +33,14 @@ def merged(function: Function) -> Function:
 
 
 def outlined(function: Function) -> Function:
-    """Marks a long or rare step, which is to stay a function of its own."""
+    """Marks a long step, which is to stay a function of its own."""
     setattr(function, MARK, OUTLINED)
+    return function
+
+
+def rare(function: Function) -> Function:
+    """Marks an outlined step that is seldom called, so that its callers' registers go to their other paths."""
+    setattr(function, MARK, RARE)
     return function
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tabletop_balance.simulate.compile.intrinsics import GROWING, MARK, MERGED, OUTLINED
+from tabletop_balance.simulate.compile.intrinsics import GROWING, MARK, MERGED, OUTLINED, RARE
 from tabletop_balance.simulate.compile.translator.emitter import ALLOCATES, PAUSES, STOPS, WRITES, Frame
 from tabletop_balance.simulate.compile.translator.library.containers import FixedDict
 from tabletop_balance.simulate.compile.translator.library.natives import TRUSTED, is_library
@@ -186,8 +186,8 @@ class Functions(Objects, ABC):
         hint = (
             " alwaysinline" * is_inlined
             + " nounwind" * (PAUSES not in function.effects)
-            + " cold" * (mark == GROWING)
-            + (" noinline" if mark in (OUTLINED, GROWING) else " inlinehint") * (not is_inlined)
+            + " cold" * (mark in (RARE, GROWING))
+            + (" noinline" if mark in (OUTLINED, RARE, GROWING) else " inlinehint") * (not is_inlined)
         )
         if mark == GROWING:
             function.effects.discard(ALLOCATES)

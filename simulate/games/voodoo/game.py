@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.compile.intrinsics import leading, prefetch
+from tabletop_balance.simulate.compile.intrinsics import leading, outlined, prefetch, rare
 from tabletop_balance.simulate.compile.obstacles import Obstacle
 from tabletop_balance.simulate.compile.snapshot import take_snapshot
 from tabletop_balance.simulate.errors import BalanceError
@@ -26,7 +26,8 @@ from tabletop_balance.simulate.game.match import CustomMatch
 from tabletop_balance.simulate.game.table.table import Table
 from tabletop_balance.simulate.game.values import seat_after
 from tabletop_balance.simulate.games.common import head_starts, start_options
-from tabletop_balance.simulate.games.voodoo import learned, measures
+from tabletop_balance.simulate.games.voodoo import habits, learned, measures
+from tabletop_balance.simulate.games.voodoo import rules as steps
 from tabletop_balance.simulate.games.voodoo.decks import deck_parser, repriced_deck, sheet_rows, stand_in
 from tabletop_balance.simulate.games.voodoo.dice import (
     FEWEST_DICE,
@@ -71,6 +72,21 @@ _DISCARD = ("reroll", "discard")
 _EVERY_DECISION = [replace(each, options=(), on_use=None) for each in game._decisions]
 # Those of strategies. Only a person picks which dice to keep, so compiled play never asks.
 DECISIONS = {each.name: each for each in _EVERY_DECISION if each.name != keep.name}
+
+
+# Marked here, since designers copy those files. Most turns of a written player take none of these steps.
+for _step in (
+    habits.Balancing.advise,
+    habits.solve_plan,
+    habits.nearest_curse,
+    habits.sets_of,
+    steps.curses_to_cast,
+    steps.end_all_curses,
+    steps.rob,
+    steps.use_up,
+):
+    rare(_step)
+outlined(steps.set_up)
 
 
 def _deck(name: str, meaning: str) -> Option:

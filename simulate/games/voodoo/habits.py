@@ -277,13 +277,13 @@ class Planning(NamedTuple):
         prepared, roll = table.prepared, planner.number_of(state.dice)
         taken = min(state.rerolls, prepared.rerolls.free)
         if self.moves[taken, roll] == UNSOLVED:
-            _solve_plan(table, rules, state, self)
+            solve_plan(table, rules, state, self)
         move = int(self.moves[taken, roll])
         keep = planner.part_of(prepared.rolls, roll, max(move - FIRST_KEEP, 0))
         return Advice(keep if move != STOP else self.chasing.advise(table, rules, state, after).keep, move != STOP)
 
 
-def _solve_plan(table: Table, rules: Rules, state: State, plan: Planning) -> None:
+def solve_plan(table: Table, rules: Rules, state: State, plan: Planning) -> None:
     prepared, needed = table.prepared, points_to_win(table, rules, state)
     endings = [each.ending(needed) for each in sets_of(table, rules, plan.curses, rules.dice)]
     planner.solve(prepared.rolls, prepared.rerolls, endings, prepared.draw_worth[state.seat], rules.dice, plan.moves)
