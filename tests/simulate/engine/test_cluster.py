@@ -135,12 +135,15 @@ def test_a_study_of_real_size_outlives_its_workers(client, monkeypatch, is_plain
 
     monkeypatch.setattr(cluster.Cluster, "run", lambda pool, job, told: killing(job.work, lambda: run(pool, job, told)))
     monkeypatch.setattr(cluster.Cluster, "submit", lambda *chunk: killing("games", lambda: submit(*chunk)))
-    monkeypatch.setattr(store, "cache", Forgetful)  # Or no job would be done twice.
     monkeypatch.setattr(examiner, "_LEAST_BUDGET", 20_000)
     monkeypatch.setattr(budget, "_LINES", budget._LINES // 20)
-    study = {"players": 2, "strategy": ["miller", "learned:effort=0.004"], "games": 40 if is_plain else 2000}
+    study = {"players": 2, "strategy": ["miller", "learned:effort=0.004"], "games": 2000}
+    study |= {"games": 40, "set": {"rounds": 2}} if is_plain else {}  # Its whole games would take minutes.
     with pytest.warns(tb.BalanceWarning, match="plain Python") if is_plain else contextlib.nullcontext():
-        assert_same_bytes(client, tb.sweep, _millrace(is_plain=is_plain), **study)
+        tb.sweep(_millrace(is_plain=is_plain), **study, out="here", report=False)
+        monkeypatch.setattr(store, "cache", Forgetful)  # Or no job would be done again.
+        tb.sweep("millrace.py", **study, out="there", report=False, scheduler=client)
+    assert stored_bytes("there") == stored_bytes("here")
     assert not doomed
     assert ("worth.csv" in stored_bytes("there")) != is_plain
     here, there = ([file.read_bytes() for file in Path(run, "learned").iterdir()] for run in ("here", "there"))
