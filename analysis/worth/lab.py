@@ -110,11 +110,11 @@ class Lab:
 
         def met(subject: Subject) -> NDArray[Any]:
             if subject.is_dealt:
-                return np.repeat(tallies[DEALT + subject.sheet][:, subject.number, None], 2, axis=1) / games
+                return np.asarray(tallies[DEALT + subject.sheet][:, [subject.number] * 2] / games)
             if (own := choices.get(subject.decision)) is None:
                 return np.asarray(tallies[CHOICES + subject.decision][:, subject.number] / games)
             hits = own.allowed[:, subject.number], own.picks == subject.number
-            return np.array([np.bincount(own.seats[each], None, self.table.players) for each in hits]).T / watched
+            return np.array([np.bincount(own.seats[each], None, self.table.players) / watched for each in hits]).T
 
         return list(map(met, subjects))
 

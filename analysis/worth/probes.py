@@ -209,7 +209,7 @@ class _Comparison:
 
     def _under_the_bar(self, choices: Choices, rows: NDArray[np.intp]) -> NDArray[np.int64]:
         """A pick that the bar forces is not counted."""
-        left = choices.counts[rows] - choices.allowed[np.ix_(rows, self._subject.barred)].sum(axis=1)
+        left = choices.counts[rows] - choices.allowed[rows[:, None], list(self._subject.barred)].sum(axis=1)
         return choices.tally(rows[left != 1])
 
     def reading(self) -> Reading:
