@@ -9,6 +9,7 @@ import sys
 import time
 from pathlib import Path
 
+import dask
 import pytest
 from distributed import Client, LocalCluster, get_client
 
@@ -28,7 +29,9 @@ def client(tmp_path_factory):
     if sys.platform == "win32" and "WINEPREFIX" in os.environ:
         pytest.skip("Dask waits for Windows' coarse clock to give one time five times over, which Wine's never does")
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(**options) as local, Client(local, set_as_default=False) as connected:
+    # On a busy machine a killed worker takes longer to come back than Dask would wait.
+    patient = dask.config.set({"distributed.deploy.lost-worker-timeout": "5 minutes"})
+    with patient, LocalCluster(**options) as local, Client(local, set_as_default=False) as connected:
         connected.run(os.chdir, str(tmp_path_factory.mktemp("workers")))
         yield connected
 
