@@ -143,7 +143,7 @@ def test_of_the_examples_only_one_that_hides_nothing_is_searched(name, players, 
     assert table.game.may_look_ahead(table, player) == is_safe
 
 
-@pytest.mark.parametrize(("kind", "best"), zip(OPEN, (1, 1 / 3, 1 / 3, 1), strict=True))
+@pytest.mark.parametrize(("kind", "best"), list(zip(OPEN, (1, 1 / 3, 1 / 3, 1), strict=True)))
 def test_it_looks_ahead_where_nothing_is_hidden_and_never_knows_the_luck_to_come(tmp_path, kind, best):
     table, player = trial(tmp_path, OPEN[kind])
     assert table.game.may_look_ahead(table, player)
