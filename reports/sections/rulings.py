@@ -125,8 +125,9 @@ def comparable(table: Valued) -> list[Worth]:
         if not math.isnan(row.worth) and (row.offered or row.is_faulty):
             kinds.setdefault((row.sheet, row.decision), []).append(row)
 
-    def merit(rows: Sequence[Worth]) -> tuple[bool, int, int, bool]:
-        return bool(rows[0].sheet), sum(each.card in faulty for each in rows), len(rows), rows[0].decision == DEALT
+    def merit(rows: Sequence[Worth]) -> tuple[bool, int, int, int, bool]:
+        shown, named = sum(each.is_faulty for each in rows), sum(each.card in faulty for each in rows)
+        return bool(rows[0].sheet), shown, named, len(rows), rows[0].decision == DEALT
 
     return max(kinds.values(), key=merit, default=[])
 

@@ -112,6 +112,8 @@ def _left_out(tables: Sequence[Valued]) -> Iterator[str]:
 
 
 def _are(found: Sequence[Ruling]) -> str:
+    if len(found) > 2 and len({each.where for each in found}) == 1 and found[0].where:
+        return f"{few([each.name for each in found])} (each {found[0].where}) are"
     return f"{few([each.label for each in found])} {'is' if len(found) == 1 else 'are'}"
 
 

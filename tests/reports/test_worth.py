@@ -79,3 +79,11 @@ def test_a_move_is_not_called_a_card():
     assert finding(results, "cards").answer == "None of the 1."
     move = finding(results, "option")
     assert move.advice == "Give players a reason to choose “north”, and sweep again."
+
+
+def test_the_picture_shows_the_rows_that_gave_the_verdict_and_their_place_is_said_once():
+    names = ["Axe", "Bow", "Cudgel"]
+    rows = [row("dealt", each, "fine", worth=0) for each in names] + [row("buy", each, "dominant") for each in names]
+    found = finding(told(rows), "cards")
+    assert [each.value for each in found.picture.panels[0].points] == [3, 3, 3]
+    assert found.answer == "Axe, Bow and Cudgel (each at “buy”) are too strong."
