@@ -74,14 +74,14 @@ class TrainingRecord:
     is_score: bool
     # By training: decisions and reward. Rivals and teams meet the finished player, and others play by themselves.
     curves: Sequence[Sequence[tuple[int, float]]]
-    # If it looks ahead in play: the simulations for each decision, and what they gain on its network alone.
-    simulations: int = 0
-    search_gain: Gain | None = None
-    # The rest is measured on the first training, and is absent until it has been assessed.
+    # The rest is measured on the first training. These are absent until it has been assessed.
     baseline: Reward | None = None
     gains: Sequence[Gain] = ()
     ladder: Sequence[Rung] = ()
     cross_play: Sequence[Rung] = ()  # `learned` and the written strategies, at each other's tables and their own.
+    # If it looks ahead in play: the simulations for each decision, and what they gain on its network alone.
+    simulations: int = 0
+    search_gain: Gain | None = None
 
     @property
     def best_gain(self) -> Gain | None:

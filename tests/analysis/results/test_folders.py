@@ -28,7 +28,7 @@ def _quick_reports(monkeypatch):
         text = repr(document).encode()
         return pdf.Rendering(text if "pdf" in formats else None, {"chart.png": text} if "png" in formats else {})
 
-    monkeypatch.setattr(pdf, "render", render)
+    monkeypatch.setattr(pdf, "start", lambda *given: lambda: render(*given))
 
 
 @pytest.fixture

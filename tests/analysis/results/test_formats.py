@@ -38,12 +38,9 @@ def assert_holds_its_files(results, folder):
 
 
 def assert_repeats(results, folder):
-    """A seed gives the card game's very games. The others draw their luck in another order."""
-    if folder == "cards":
-        assert_holds_its_files(results, folder)
-        return
+    """A seed may give other games in each release."""
     stored, found = read_csv(f"{folder}/win_rates.csv"), results.win_rates
-    names = ["players", "strategy", "by", "name"]
+    names = ["players", *(["survivor", "killer"] if folder == "cards" else ["strategy"]), "by", "name"]
     assert found[names].to_dict() == stored[names].to_dict()
     assert ((found.win_rate - stored.win_rate).abs() <= 4 * (found.std_error**2 + stored.std_error**2) ** 0.5).all()
     if folder == "dice":  # Its decks decide these exactly.
@@ -91,7 +88,7 @@ def test_a_report_is_drawn_again_in_its_own_folder(balance):
 
 @pytest.mark.usefixtures("stored")
 @pytest.mark.parametrize("name", ["cards", "dice", "own"])
-def test_a_study_file_with_its_decks_and_code_plays_the_same_games(name):
+def test_a_study_file_with_its_decks_and_code_plays_the_same_study(name):
     assert_repeats(tb.sweep(f"{name}.toml", learned=False), name)
 
 
