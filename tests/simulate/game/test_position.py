@@ -211,7 +211,7 @@ def test_several_options_are_held_to_their_count_and_stock(shop, choice, said):
 
 def test_the_tests_in_the_manual_pass(monkeypatch):
     monkeypatch.syspath_prepend(Path.cwd())
-    files = [write(file, body) for _, file, body in BLOCK.findall(text_of("testing.md"))]
+    files = [write(file, body) for *_, file, body in BLOCK.findall(text_of("testing.md"))]
     tests = [each for file in files[2:] for name, each in runpy.run_path(file).items() if name.startswith("test_")]
     del sys.modules["stall"]
     assert [test() for test in tests] == [None, None]
