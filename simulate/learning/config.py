@@ -15,7 +15,6 @@ DECISIONS = 10_000_000  # At an effort of 1.
 # Whom a training starts from. After its first round it goes on only if that seems to pay.
 OTHER_RULES, OTHER_SIZE, LESS_EFFORT, FIRST_ROUND = "rules", "size", "effort", "round"
 _SHARE_FOR_OTHER_RULES, _SHARE_FOR_A_CHALLENGER = 1 / 4, 1 / 8
-_SHARE_IF_WIDE = 0.6
 _SHARES_FOR_OTHER_SIZES = (1 / 8, 1 / 3)  # They share one whole training, within these limits for each.
 
 
@@ -54,12 +53,6 @@ class TrainingConfig:
         """The decisions of a training that starts from nobody. Plain play and a large game afford fewer."""
         return DECISIONS * self.effort * budget.share(self.table, DECISIONS)
 
-    @cached_property
-    def _for_side_work(self) -> float:
-        """What the shares of a warm start and of a challenger are taken of. A sweep has dozens of those."""
-        is_dear = not (self.setting.game.weights or self.table.obstacles) and budget.is_wide(self.table)
-        return self.whole * (_SHARE_IF_WIDE if is_dear else 1)
-
     @property
     def is_large(self) -> bool:
         return budget.share(self.table, DECISIONS) < 1
@@ -74,7 +67,7 @@ class TrainingConfig:
             return max(1, int(self.whole))
         if self.start.kind == FIRST_ROUND:
             return so_far * budget.further_rounds(self.table)
-        return max(1, int(self.start.share * (so_far if self.start.kind == LESS_EFFORT else self._for_side_work)))
+        return max(1, int(self.start.share * (so_far if self.start.kind == LESS_EFFORT else self.whole)))
 
     @property
     def sure_to_train(self) -> "TrainingConfig":
@@ -84,7 +77,7 @@ class TrainingConfig:
     @property
     def challenge(self) -> int:
         """The decisions for which a challenger trains. A player that had a head start is challenged no less."""
-        return self.shipping_challenge or max(1, int(self._for_side_work * _SHARE_FOR_A_CHALLENGER))
+        return self.shipping_challenge or max(1, int(self.whole * _SHARE_FOR_A_CHALLENGER))
 
     @property
     def file_name(self) -> str:
