@@ -24,7 +24,7 @@ from tabletop_balance.simulate.solving.survey import why_unsolvable
 from tabletop_balance.simulate.spec import GameSpec, Match, Measure
 
 _PARTS = {BY_CHARACTER: "For {}, per game played.", BY_SEAT: "For seat {}.", BY_ITEM: "For {}."}
-_LEARNED_GAMES_WITH_ITEMS = 50_000  # More would hardly narrow an interval, which is mostly how the trainings differ.
+_LEARNED_GAMES_WITH_ITEMS = 80_000  # More would hardly narrow an interval, which is mostly how the trainings differ.
 
 
 class CustomGame(GameSpec):
