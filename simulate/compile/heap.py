@@ -12,7 +12,8 @@ from tabletop_balance.simulate.compile.intrinsics import address_of, unset_words
 # `stop` says why the code stopped, `depth` counts recursion, and `frame` and `resume` are a coroutine's.
 FIELDS = ("top", "limit", "oldest", "floor", "stop", "depth", "frame", "resume")
 HEADER = np.dtype([(name, np.int64) for name in FIELDS])
-_HEADER_BYTES, _TOP, _LIMIT = HEADER.itemsize, FIELDS.index("top"), FIELDS.index("limit")
+_HEADER_BYTES = HEADER.itemsize
+TOP, _LIMIT, _OLDEST, STOP, _DEPTH, RESUME = map(FIELDS.index, ("top", "limit", "oldest", "stop", "depth", "resume"))
 HEAP_BYTES = 2**27  # Only the pages in use cost anything.
 KEPT_BYTES = 2**14  # Below the header, and so in no saved game: see translator/reuse.py.
 POWERS_BYTES = 2**17  # Below those: see translator/powers.py. It is never emptied.
@@ -36,8 +37,23 @@ def heap_within(room: NDArray[np.int64]) -> NDArray[np.int64]:
     """An empty heap, from its header on."""
     room[POWERS_BYTES // 8 : (POWERS_BYTES + KEPT_BYTES + _HEADER_BYTES) // 8] = 0
     heap = room[(POWERS_BYTES + KEPT_BYTES) // 8 :]
-    heap[_TOP], heap[_LIMIT] = address_of(heap) + _HEADER_BYTES, address_of(heap) + 8 * len(heap) - _SPARE_BYTES
+    heap[_LIMIT] = address_of(heap) + 8 * len(heap) - _SPARE_BYTES
+    rewind(heap)
     return heap
+
+
+def rewind(heap: NDArray[np.int64]) -> None:
+    """Frees all that it holds, for a program to start again."""
+    heap[TOP], heap[_OLDEST] = address_of(heap) + _HEADER_BYTES, 0
+    clear_stop(heap)
+
+
+def clear_stop(heap: NDArray[np.int64]) -> None:
+    heap[STOP] = heap[_DEPTH] = 0
+
+
+def words_in_use(heap: NDArray[np.int64]) -> int:
+    return int(heap[TOP] - address_of(heap)) >> 3
 
 
 class Heap:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tabletop_balance.simulate.compile.heap import FIELDS
+from tabletop_balance.simulate.compile.heap import RESUME, STOP, TOP, clear_stop, rewind, words_in_use
 from tabletop_balance.simulate.compile.intrinsics import address_of, array_at, call_native
 
 Wholes = NDArray[np.int64]
@@ -24,8 +24,6 @@ STATUS, TAKEN, QUESTION, SEAT, IS_SECRET, OPTIONS, DRAWS, VIEW, SIDES, RESULT, S
 # The rows of `Console.seats`. Seats of one SIDE win together. The others are set at the end.
 SIDE, REWARD, SHARE, SCORE, CHARACTER, _ROWS = range(6)
 STEP, RESEED, LOOK, DIGEST_VIEW, DIGEST_STATE = range(5)
-_TOP, _OLDEST, _STOP, _DEPTH, _RESUME = map(FIELDS.index, ("top", "oldest", "stop", "depth", "resume"))
-_HEADER_BYTES = 8 * len(FIELDS)
 
 
 class Console(NamedTuple):
@@ -72,7 +70,7 @@ class Game(NamedTuple):
 def start(game: Game, number: int) -> int:
     """Plays the game of this number up to its first decision, and gives the status."""
     words, heap = game.console.words, game.heap
-    heap[_TOP], heap[_OLDEST], heap[_STOP], heap[_DEPTH] = address_of(heap) + _HEADER_BYTES, 0, 0, 0
+    rewind(heap)
     words[ARGUMENT], words[STATUS] = number, STOPPED
     call_native(game.entry, address_of(heap), address_of(words), game.inputs)
     return int(words[STATUS])
@@ -102,13 +100,13 @@ def view_digest(game: Game) -> int:
 def trace_state(game: Game) -> bool:
     """Of a forward model: has its trace hold the digest of the whole position. False if that cannot be had."""
     _order(game, DIGEST_STATE, 0)
-    is_whole = not game.heap[_STOP]
-    game.heap[_STOP] = game.heap[_DEPTH] = 0
+    is_whole = not game.heap[STOP]
+    clear_stop(game.heap)
     return is_whole
 
 
 def saved_words(game: Game) -> int:
-    return int(game.heap[_TOP] - address_of(game.heap)) >> 3
+    return words_in_use(game.heap)
 
 
 def save(game: Game, saved: Wholes) -> None:
@@ -118,13 +116,13 @@ def save(game: Game, saved: Wholes) -> None:
 
 
 def restore(game: Game, saved: Wholes) -> None:
-    count = int(saved[_TOP] - address_of(game.heap)) >> 3
+    count = int(saved[TOP] - address_of(game.heap)) >> 3
     game.heap[:count] = saved[:count]
 
 
 def _order(game: Game, order: int, argument: int) -> int:
     words, heap = game.console.words, game.heap
     words[ORDER], words[ARGUMENT], words[STATUS] = order, argument, STOPPED
-    if heap[_RESUME] and not heap[_STOP]:
-        call_native(int(heap[_RESUME]), address_of(heap))
+    if heap[RESUME] and not heap[STOP]:
+        call_native(int(heap[RESUME]), address_of(heap))
     return int(words[STATUS])

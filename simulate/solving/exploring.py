@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from tabletop_balance.simulate.compile import tracing
 from tabletop_balance.simulate.compile.diagnosis import describe_exception
-from tabletop_balance.simulate.compile.heap import FIELDS, Heap
+from tabletop_balance.simulate.compile.heap import RESUME, STOP, Heap, clear_stop, rewind, words_in_use
 from tabletop_balance.simulate.compile.intrinsics import (
     address_of,
     call_native,
@@ -45,8 +45,7 @@ BROKEN, ENDED, FIRST_SIDE, SECOND_SIDE, EVEN, CHANCE = range(6)
 # The places in `Console.words`. The first two are set for the game, and the rest by it.
 _ORDER, _BRANCH, KIND, COUNT, FIGURE, _VIEW, OPTIONS = range(7)
 _STEP, _IDENTIFY, _LOOK = range(3)
-_TOP, _OLDEST, _STOP, _DEPTH, _RESUME = map(FIELDS.index, ("top", "oldest", "stop", "depth", "resume"))
-_HEADER_BYTES, _HEAP_BYTES, _LONGEST_TAPE = 8 * len(FIELDS), 2**24, 2000
+_HEAP_BYTES, _LONGEST_TAPE = 2**24, 2000
 MOST_WORDS = 2**16  # Of a saved position.
 NO_SCORE = "it can end with no score, so no play has a best average"
 TURNCOAT = "a seat changes its team, or has none yet when it decides"
@@ -212,7 +211,7 @@ class CompiledExplorer(NamedTuple):
     def start(self) -> int:
         """Gives the kind of the first fork, as `step` does of the next."""
         heap = self.heap
-        heap[_TOP], heap[_OLDEST], heap[_STOP], heap[_DEPTH] = address_of(heap) + _HEADER_BYTES, 0, 0, 0
+        rewind(heap)
         self.console.words[KIND] = BROKEN
         call_native(self.entry, address_of(heap), 0, self.inputs)
         return int(self.console.words[KIND])
@@ -223,14 +222,14 @@ class CompiledExplorer(NamedTuple):
         return int(self.console.words[KIND])
 
     def size(self) -> int:
-        return int(self.heap[_TOP] - address_of(self.heap)) >> 3
+        return words_in_use(self.heap)
 
     def key(self) -> tuple[int, int]:
         """With its check, as in `hashing.py`."""
         self._order(_IDENTIFY)
         trace = self.console.trace
-        if self.heap[_STOP]:  # Its objects lie too deep within each other to be followed.
-            self.heap[_STOP] = self.heap[_DEPTH] = 0
+        if self.heap[STOP]:  # Its objects lie too deep within each other to be followed.
+            clear_stop(self.heap)
             tracing.add_unknown(trace, address_of(self.heap))
         for place in range(KIND, FIGURE + 1):  # The rules may have forgotten what they are rolling.
             tracing.add_word(trace, self.console.words[place])
@@ -242,7 +241,7 @@ class CompiledExplorer(NamedTuple):
 
     def _order(self, order: int) -> None:
         self.console.words[_ORDER] = order
-        call_native(int(self.heap[_RESUME]), address_of(self.heap))
+        call_native(int(self.heap[RESUME]), address_of(self.heap))
 
 
 class CompiledRules:
