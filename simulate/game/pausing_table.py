@@ -92,14 +92,20 @@ class _PausingTable(Table):
             totals[place] = sheet.totals[place]
 
 
-class _ModelTable(_PausingTable):
+class UncountedTable(Table):
+    """What the rules keep only to count it is no part of a position here, and so no secret."""
+
     @only_in_plain_play
     def count(self, measure: str, amount: float = 1, seat: int | None = None, item: int | str | None = None) -> None:
-        """What the rules keep only to count it is then no part of a position, and so no secret."""
+        pass
 
     @only_in_plain_play
     def tag(self, seat: int, fact: str) -> None:
         pass
+
+
+class _ModelTable(UncountedTable, _PausingTable):
+    pass
 
 
 tracing.ignore(_ModelTable, "_console _trace _spare")  # Only swapped cards draw on the last, and none are.

@@ -16,14 +16,7 @@ from numpy.typing import NDArray
 from tabletop_balance.simulate.compile import tracing
 from tabletop_balance.simulate.compile.diagnosis import describe_exception
 from tabletop_balance.simulate.compile.heap import RESUME, STOP, Heap, clear_stop, rewind, words_in_use
-from tabletop_balance.simulate.compile.intrinsics import (
-    address_of,
-    call_native,
-    is_compiled,
-    only_in_plain_play,
-    pause,
-    while_compiling,
-)
+from tabletop_balance.simulate.compile.intrinsics import address_of, call_native, is_compiled, pause, while_compiling
 from tabletop_balance.simulate.compile.program import TRACED, Program, StoppedError
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.box import Choice, Part
@@ -32,6 +25,7 @@ from tabletop_balance.simulate.game.design import Design
 from tabletop_balance.simulate.game.limits import MOST_OPTIONS, SUREST, TOGETHER, WINNERS
 from tabletop_balance.simulate.game.luck import Luck
 from tabletop_balance.simulate.game.match import CustomMatch
+from tabletop_balance.simulate.game.pausing_table import UncountedTable
 from tabletop_balance.simulate.game.scoresheet import Scoresheet
 from tabletop_balance.simulate.game.seating import Inputs, Policies
 from tabletop_balance.simulate.game.table.table import Table, table_class
@@ -84,11 +78,16 @@ class _Forks(Luck):
         """Only swapped cards draw on it, and none are."""
         return 0
 
+    def next_choice(self) -> int:
+        """No player draws on it."""
+        return 0
 
-class _ExploringTable(Table):
-    def __init__(self, design: Design, policies: Policies, inputs: Inputs, console: Console) -> None:
-        self._console = console
-        self._served = 0  # Two bits for each seat: the teams for which it has decided.
+
+class ForkingTable(UncountedTable):
+    """It forks at luck. A subclass forks at choices, and may keep `notes`, which are no part of a position."""
+
+    def __init__(self, design: Design, policies: Policies, inputs: Inputs, console: Console, notes: Any) -> None:
+        self._console, self._notes = console, notes
         super().__init__(design, policies, inputs, None, 0)
 
     def chance(self, probability: float) -> bool:
@@ -98,16 +97,18 @@ class _ExploringTable(Table):
             return probability > 0
         return self._console.fork(CHANCE, 2, float(probability), lambda: 0, None) == 0
 
-    @only_in_plain_play
-    def count(self, measure: str, amount: float = 1, seat: int | None = None, item: int | str | None = None) -> None:
-        """What the rules keep only to count it is then no part of a position."""
-
-    @only_in_plain_play
-    def tag(self, seat: int, fact: str) -> None:
-        pass
-
     def _new_luck(self) -> Luck:
         return _Forks(self._console)
+
+    def _value(self) -> float:
+        """The figure of an ending, or NaN if it has none."""
+        raise NotImplementedError
+
+
+class _SolvingTable(ForkingTable):
+    def __init__(self, design: Design, policies: Policies, inputs: Inputs, console: Console, notes: None) -> None:
+        self._served = 0  # Two bits for each seat: the teams for which it has decided.
+        super().__init__(design, policies, inputs, console, notes)
 
     def _ask(
         self, choice: Choice, part: Part, seat: int, own: Any, allowed: Sequence[int], so_far: Any, is_secret: bool
@@ -168,16 +169,20 @@ class Asked(NamedTuple):
 
 
 @while_compiling
-def _table_class(design: Design) -> type[_ExploringTable]:
-    return type("Table", (_ExploringTable, table_class(design)), {})
+def _table_class(base: type[ForkingTable], design: Design) -> type[ForkingTable]:
+    return type("Table", (base, table_class(design)), {})
 
 
-def _explore(design: Design, policies: Policies, inputs: Inputs, console: Console, _number: int) -> None:
-    _play(_table_class(design), design, policies, inputs, console)
+def _explore(
+    base: type[ForkingTable], design: Design, policies: Policies, inputs: Inputs, console: Console, notes: Any, _: int
+) -> None:
+    _play(_table_class(base, design), design, policies, inputs, console, notes)
 
 
-def _play(kind: type[_ExploringTable], design: Design, policies: Policies, inputs: Inputs, console: Any) -> None:
-    table = kind(design, policies, inputs, console)
+def _play(
+    kind: type[ForkingTable], design: Design, policies: Policies, inputs: Inputs, console: Any, notes: Any
+) -> None:
+    table = kind(design, policies, inputs, console, notes)
     table._play()
     value = console.figure[0] = table._value()
     console.words[KIND], console.words[COUNT] = ENDED if value == value else BROKEN, 0
@@ -194,7 +199,7 @@ def _add_order(trace: Wholes, stack: Stack) -> None:
 
 
 # The rules can read none of these. Any other field counts, so a new one cannot make a key tell too little.
-tracing.ignore(Table, "_inputs _console _luck _game _first_draw _standings _edges _offered")
+tracing.ignore(Table, "_inputs _console _notes _luck _game _first_draw _standings _edges _offered")
 tracing.ignore(Scoresheet, "setups totals tags tagged sources gained forced")
 tracing.ignore(Stack, "cards placed", _add_order)
 tracing.ignore(_Forks, "_console")
@@ -247,12 +252,15 @@ class CompiledExplorer(NamedTuple):
 class CompiledRules:
     """Keep it while its `explorer` is in use. That is None if the rules cannot be compiled to pause."""
 
-    def __init__(self, match: CustomMatch) -> None:
-        design, self._heap = match.design, Heap(_HEAP_BYTES)
+    def __init__(self, match: CustomMatch, table: type[ForkingTable] = _SolvingTable, notes: Any = None) -> None:
+        design, policies, self._heap = match.design, match.showing_all, Heap(_HEAP_BYTES)
         console = Console(*_blank_news(), tracing.new_trace())
-        constants, name = (design, match.showing_all), (design.name, design.code_hash, match.showing_all.code_key)
-        self._program = Program(_explore, constants, (match.inputs, console), name, numbers=1, form=TRACED)
-        self._inputs, code = self._program.pack(match.inputs, console), self._program.code
+        inputs, name = (
+            (match.inputs, console, notes),
+            (table.__name__, design.name, design.code_hash, policies.code_key),
+        )
+        self._program = Program(_explore, (table, design, policies), inputs, name, numbers=1, form=TRACED)
+        self._inputs, code = self._program.pack(*inputs), self._program.code
         heap = self._heap.memory.view(np.int64)
         tracing.watch(console.trace, heap)
         self.explorer = CompiledExplorer(console, heap, code.address, *self._inputs.words) if code else None
@@ -274,8 +282,8 @@ class _Waiting(BaseException):
 class PlainExplorer:
     """Its heap is a tape: the number of branches taken, and then those. Each step plays it all again."""
 
-    def __init__(self, match: CustomMatch) -> None:
-        self._match, self._table = match, _table_class(match.design)
+    def __init__(self, match: CustomMatch, table: type[ForkingTable] = _SolvingTable, notes: Any = None) -> None:
+        self._match, self._table, self._notes = match, _table_class(table, match.design), notes
         self.words, self.figure = _blank_news()
         self.console, self.heap, self.problem = self, np.zeros(_LONGEST_TAPE, np.int64), ""
         self._pick: Callable[[int, int, Asked | None], int | None] = lambda *_: None
@@ -305,7 +313,7 @@ class PlainExplorer:
     def play(self, pick: Callable[[int, int, Asked | None], int | None]) -> int:
         """Plays from the start. `pick` is given each fork's kind, count and question, and gives a branch or None."""
         match, self._pick, self._fork, self.words[KIND] = self._match, pick, None, BROKEN
-        arguments = self._table, match.design, match.showing_all, match.inputs, self
+        arguments = self._table, match.design, match.showing_all, match.inputs, self, self._notes
         try:
             with contextlib.suppress(_Waiting), np.errstate(all="ignore"):
                 match.isolation.play(0, _play, *arguments)
