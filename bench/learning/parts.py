@@ -1,5 +1,6 @@
 """The learner's strength at the default effort, and its speed in seconds of one core."""
 
+import contextlib
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -8,9 +9,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from bench.learning import dive, judges, leduc
-from bench.learning.arenas import arena
+from bench.learning.arenas import arena, table
 from bench.timing import figure, race, ratio, skipped, speed_of
 from tabletop_balance.simulate.cores import available_cores
+from tabletop_balance.simulate.engine.threads import Threads
+from tabletop_balance.simulate.engine.trainer import Trainer
 from tabletop_balance.simulate.learning.config import DECISIONS
 from tabletop_balance.simulate.learning.memory import Memory, Rollout
 from tabletop_balance.simulate.learning.player import LearnedPlayer
@@ -18,6 +21,7 @@ from tabletop_balance.simulate.learning.shape import Arena
 from tabletop_balance.simulate.learning.storage import to_bytes
 from tabletop_balance.simulate.learning.strength import rewards
 from tabletop_balance.simulate.learning.training import train
+from tabletop_balance.simulate.policy import LEARNED
 from tests.simulate.learning.hunt import BEST_SCORE, Hunt
 
 
@@ -30,6 +34,7 @@ class Case:
     rules: Mapping[str, int] = field(default_factory=dict)
 
 
+_ROUNDING = 1e-9
 _ONE_HEAP = {"largest": 120, "heaps": 1}
 CASES = {
     "pig": Case("pig_race", 2, judges.pig, ((0.5256, 0.5356), (0.49, 0.5))),
@@ -47,14 +52,20 @@ CASES = {
 
 
 def judge_case(name: str, seed: int) -> None:
-    case = CASES[name]
-    player = _timed_training(f"{name}, seed {seed}", arena(case.game, case.players, seed, None, **case.rules), seed)
-    for (label, value), (low, high) in zip(case.judge(player).items(), case.goals, strict=True):
-        figure(f"  {label}", f"{value:<10.4f}{'ok' if low <= value <= high else 'MISSED'}: {low:.4g} to {high:.4g}")
+    case, start = CASES[name], time.process_time()
+    with contextlib.closing(Threads()) as pool:
+        (setting,) = Trainer(pool, seed).train([table(case.game, case.players, LEARNED, **case.rules)], assess=False)
+    (ensemble,) = setting.ensembles.values()
+    figure(f"{name}, seed {seed}", f"{time.process_time() - start:.0f} s, {ensemble.record.decisions:,} decisions each")
+    judged = [case.judge(player) for player in ensemble.players]
+    for label, (low, high) in zip(judged[0], case.goals, strict=True):
+        least, *_, most = sorted(each[label] for each in judged)
+        verdict = "ok" if low - _ROUNDING <= least and most <= high + _ROUNDING else "MISSED"
+        figure(f"  {label}", f"{least:.4f} to {most:<8.4f}{verdict}: {low:.4g} to {high:.4g}")
 
 
 def strength() -> None:
-    """One training of each small game, judged exactly"""
+    """The four trainings that a sweep gets in each small game, judged exactly"""
     for name in CASES:
         judge_case(name, 1)
 
@@ -68,7 +79,7 @@ def training_threads() -> None:
 
     def on(threads: int) -> None:
         with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(lambda table: train(table, 1, DECISIONS // 4), tables))
+            list(pool.map(lambda each: train(each, 1, DECISIONS // 4), tables))
 
     train(tables[0], 1, 1)  # Compiles.
     speeds = race({"one": speed_of(lambda: on(1), 1), "two": speed_of(lambda: on(2), 1)}, 3)

@@ -11,15 +11,17 @@ from tabletop_balance.simulate import budget
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.learning import assessment, storage
 from tabletop_balance.simulate.learning.assessment import Scale, Told
-from tabletop_balance.simulate.learning.config import FIRST_ROUND, LESS_EFFORT, OTHER_SIZE, TrainingConfig
+from tabletop_balance.simulate.learning.config import DECISIONS, FIRST_ROUND, LESS_EFFORT, OTHER_SIZE, TrainingConfig
 from tabletop_balance.simulate.learning.ensemble import TRAININGS, Ensemble, Reward, Rung, TrainingRecord, style_name
 from tabletop_balance.simulate.learning.exploitability import contenders, gain, pays_to_search
+from tabletop_balance.simulate.learning.finishing import finished
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.tables import learner, self_play
 from tabletop_balance.simulate.learning.teaching import best_teacher, is_far_behind
 from tabletop_balance.simulate.learning.training import HALF_WAY, train
 from tabletop_balance.simulate.policy import LEARNED, Learned
 from tabletop_balance.simulate.setting import Setting, Slot
+from tabletop_balance.simulate.solving.listing import listed
 
 Pairing = tuple[str, str]  # A visitor, and whose table it sits at.
 
@@ -211,8 +213,18 @@ def _train(
     early = training.half_trained
     if number == 0 and record.start == OTHER_SIZE:
         early = train(arena, key[0], int(whole * HALF_WAY) + 1, bars=table.bars, is_slow=is_slow).player
-    weights, half_trained = storage.to_bytes(training.player), storage.to_bytes(early)
-    return Ensemble("", (weights,), half_trained, replace(record, curves=[curve])).to_bytes()
+    effort = record.effort if is_slow else whole / DECISIONS  # A game of wide views affords less.
+    weights = storage.to_bytes(_exactly(table, training.player, effort, scale, told))
+    return Ensemble("", (weights,), storage.to_bytes(early), replace(record, curves=[curve])).to_bytes()
+
+
+def _exactly(table: Setting, player: LearnedPlayer, effort: float, scale: Scale, told: Told) -> LearnedPlayer:
+    """Finished with exact chances, if the game is small enough to be listed."""
+    if player.shape.teacher:  # Its chances would depend on more than the listed views.
+        return player
+    tabled = [number for number, keys in enumerate(player.encoding.keys) if len(keys)]
+    tree = listed(table, player.shape, effort, scale.afforded, tabled, told)
+    return finished(player, tree, effort, told, compete=assessment.compete(table)) if tree else player
 
 
 def _challenge(
