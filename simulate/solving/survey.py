@@ -21,7 +21,7 @@ from tabletop_balance.simulate.solving.exploring import (
     PlainExplorer,
     Wholes,
 )
-from tabletop_balance.simulate.solving.view_keys import mixed, view_key
+from tabletop_balance.simulate.solving.view_keys import mixed, value_key
 
 _GAMES, _FORKS, _LONGEST_GAME = 40, 1500, 5000
 _SAMPLES, _DEPTHS = 3000, 100
@@ -87,7 +87,7 @@ def _numbers(value: Any, place: tuple[Hashable, ...] = ()) -> Iterator[tuple[obj
         for at, each in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _numbers(each, (*place, at))
     else:
-        yield place, value if isinstance(value, int | float) else view_key(value)
+        yield place, value if isinstance(value, int | float) else value_key(value)
 
 
 def _bits(views: list[dict[object, Hashable]]) -> float:

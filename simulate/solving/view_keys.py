@@ -23,9 +23,16 @@ _DEEPEST = 4  # Of objects within objects, since they may refer to each other.
 _STEPS, _LARGEST = 2.0**20, 2.0**62
 
 
-def view_key(view: Any) -> int:
-    """It is odd, so never 0."""
-    return mixed(_key(view, _DEEPEST), 0) | 1
+def view_key(known: tuple[Any, ...]) -> int:
+    """For all that a seat knows, of which the last is its view. It is odd, so never 0."""
+    key = value_key(known[:-1])
+    for field in unrolled(known[-1]):  # Compiled, each field then keeps its own type.
+        key = mixed(key, value_key(field))
+    return mixed(key, 0) | 1
+
+
+def value_key(value: Any) -> int:
+    return _key(value, _DEEPEST)
 
 
 def mixed(key: int, more: int) -> int:

@@ -1,5 +1,6 @@
 """Small games that try the solver. Each is played by `tests/reference/expectimax.py` too, where that can end."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -76,6 +77,37 @@ def play_traps(table, rules):
         purses[0].coins = max([table.roll(3) for _ in range(3)])
     stake = table.choose(bet, 0, Seen(purses, purses[0], {"odd": purses[0].coins % 2}), among=[0, 1])
     return table.highest([purses[0].coins ** 2 if stake else 1.5])
+
+
+@dataclass
+class Owner:
+    purses: list
+    kinds: Counter
+
+
+class Coin(NamedTuple):
+    worth: int
+
+
+class Nested(NamedTuple):
+    owner: Owner
+    rivals: list
+    purses: list
+    bank: dict
+    mixed: list
+
+
+nested = tb.Game("Nested", players=1)
+name = nested.decision("name", Nested, options=2)
+
+
+@nested.rules
+def play_nested(table, rules):
+    """The roll shows only deep within a view whose fields are all of different kinds."""
+    roll = table.below(2)
+    owner, rival = Owner([Purse(0)], Counter("ab")), Owner([Purse(roll)], Counter("b"))
+    view = Nested(owner, [rival], [Purse(3)], {1: 0.5}, [Coin(1), Place(2, 3), None])
+    return table.highest([int(table.choose(name, 0, view) == roll)])
 
 
 class Pot(NamedTuple):

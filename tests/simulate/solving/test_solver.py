@@ -90,6 +90,11 @@ def test_a_key_tells_all_that_matters(trap):
     assert solve(games.traps, 1, trap=trap).value == pytest.approx(expectimax.value(games.play_traps, 1, trap=trap))
 
 
+def test_a_view_of_nested_objects_is_keyed_in_compiled_code(monkeypatch):
+    monkeypatch.delattr(solver.PlainExplorer, "step")
+    assert solve(games.nested, 1).value == 1
+
+
 def test_a_game_with_cycles_has_the_value_of_plain_value_iteration():
     goal = 12
     wins = {(own, rival, pot): 0.0 for own in range(goal) for rival in range(goal) for pot in range(goal - own)}
