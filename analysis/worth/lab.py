@@ -26,7 +26,7 @@ Numbers = NDArray[np.float64]
 
 FEWEST_GAMES = 64
 _GAMES_AT_ONCE, _FIRST_GAMES = 2048, 16
-_LEAST_LENGTH = 4  # What a game counts for at least, in decisions.
+LEAST_LENGTH = 4  # What a game counts for at least, in decisions.
 _RECORDED_VALUES, _KEPT_FLAGS, _MOST_KEPT_GAMES = 2_000_000, 16_000_000, 20_000
 
 
@@ -85,7 +85,7 @@ class Lab:
         """The work of a game, in decisions."""
         dealt = np.zeros((_FIRST_GAMES, self.table.players, len(self._sheets), self._cards), np.bool_)
         self._batch(self._probe(), 0, np.ones(_FIRST_GAMES, np.bool_), dealt, is_recorded=True)
-        return max(_LEAST_LENGTH, len(self._rollout.steps) / _FIRST_GAMES, float(dealt.sum()) / _FIRST_GAMES / 8)
+        return max(LEAST_LENGTH, len(self._rollout.steps) / _FIRST_GAMES, float(dealt.sum()) / _FIRST_GAMES / 8)
 
     def games_for(self, decisions: float) -> int:
         return max(FEWEST_GAMES, int(decisions / self.length))

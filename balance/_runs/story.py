@@ -13,7 +13,6 @@ from tabletop_balance.simulate.setting import Setting
 
 _FEWEST_GAMES, _FEWEST_FOR_EXPERIMENTS = 2000, 10_000  # A sweep that asks for fewer wants a quick answer.
 _USUAL_TABLE = 4  # The report quotes the size that is nearest.
-_LEAST_LENGTH = 4  # What a game counts for at least, in decisions.
 
 
 def observe(
@@ -24,6 +23,7 @@ def observe(
     if study.experiments is False or not any(by_game):
         return []
     from tabletop_balance.analysis.story.observer import Observer, gained_in, watched
+    from tabletop_balance.analysis.worth.lab import LEAST_LENGTH
 
     worker, seed = runner.trainer(run.manifest.seed).do, run.manifest.seed
     observers = {
@@ -41,7 +41,7 @@ def observe(
             continue
         result, observer = run.everything[place], observers[place]
         gained = gained_in(valuations[place], settings[place]) if valuations else {}
-        length = max(_LEAST_LENGTH, choices_of(result)[1] * result.setting.players)
+        length = max(LEAST_LENGTH, choices_of(result)[1] * result.setting.players)
         plans = observer.plans(*_points(run, result), gained, length) if settings[place].learned else []
         combos, pairs = observer.combos(gained, length)
         if plans or combos:
