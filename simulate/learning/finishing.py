@@ -18,6 +18,7 @@ _ROUNDS, _BRANCHES = 2048, 200_000_000  # At an effort of 1: the most rounds, an
 _FEWEST_ROUNDS = 32
 _NEAR_ENOUGH = 1e-4  # A gap.
 _ROUNDED_GAP = 0.002  # Between alike seats or characters, as a share of a win. Weights of 16 bits may open that much.
+_DRIFT, _DRIFT_FOR_A_GAP = 0.01, 2  # Of a win rate. A fault can cost a third player more than its maker.
 _GRID, _LEAST_GAP = 4096, -200  # For logits.
 _SQUARINGS = 20
 
@@ -36,7 +37,8 @@ def finished(player: LearnedPlayer, tree: Tree, effort: float, told: Told, *, co
     best, least = None, (before := loss(trained))
     for factors in improved(tree, trained, tables.cells, tables.entries, max(rounds, _FEWEST_ROUNDS)):
         told(0)
-        if (found := loss(policy := tree.policy(trained * factors[tables.cells]))) < least:
+        policy = tree.policy(trained * factors[tables.cells])
+        if (found := loss(policy)) < least and not (compete and _has_strayed(tree, policy, trained, before)):
             best, least = (factors, policy), found
             if (found if compete else gap(tree, policy)) < _NEAR_ENOUGH:
                 break
@@ -45,6 +47,16 @@ def finished(player: LearnedPlayer, tree: Tree, effort: float, told: Told, *, co
     written = tables.written(*best)
     policy = tables.policy(written)
     return written if loss(policy) <= before and _is_as_fair(tree, policy, trained) else player
+
+
+def _has_strayed(tree: Tree, policy: Floats, trained: Floats, trained_gap: float) -> bool:
+    """Whether a win rate has moved further than the trained policy's faults explain, and so to another equilibrium.
+
+    Among three or more, the slightest edge can grow into a custom that one gives way. Every training would then come to
+    the same custom, and they would agree on one equilibrium of many.
+    """
+    moved = np.concatenate(tree.shares(policy)) - np.concatenate(tree.shares(trained))
+    return tree.players > 2 and bool(np.abs(moved).max() > _DRIFT + _DRIFT_FOR_A_GAP * trained_gap)
 
 
 def _is_as_fair(tree: Tree, policy: Floats, trained: Floats) -> bool:

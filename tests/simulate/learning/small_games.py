@@ -32,6 +32,19 @@ class Place(NamedTuple):
     place: int
 
 
+edge = tb.Game("Edge", players=3)
+risk = edge.decision("risk", Place, options=["yield", "grab"])
+
+
+@edge.rules
+def play_edge(table, rules):
+    """Chicken again, but the first seat has a slight edge when all grab."""
+    grabs = np.array([int(table.choose(risk, seat, Place(seat)) == "grab") for seat in range(3)])
+    if grabs.sum() == 3 and table.chance(0.05):
+        return 0
+    return table.highest(grabs if grabs.sum() == 1 else 1 - grabs)
+
+
 plot = tb.Game("Plot", players=3)
 side = plot.decision("side", Place, options=2)
 

@@ -113,19 +113,27 @@ def test_characters_that_are_alike_end_equal_though_their_views_and_their_start_
     assert player.chances("dare", [[1, 0, 0, 0]]) == pytest.approx([0.5, 0.5], abs=0.01)
 
 
-def test_it_is_dropped_where_alike_seats_would_gang_up():
+def test_it_is_dropped_where_alike_seats_would_gang_up(monkeypatch):
+    monkeypatch.setattr(finishing, "_has_strayed", lambda *_: False)
     own = setting(games.blame, 3)
     start = leaning(own, [10, 11], [10, 10], [10, 10])
     assert finish(own, start) is start
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(finishing, "_is_as_fair", lambda *_: True)
-        assert np.ptp(shares(own, finish(own, start))[0]) > 0.3
+    monkeypatch.setattr(finishing, "_is_as_fair", lambda *_: True)
+    assert np.ptp(shares(own, finish(own, start))[0]) > 0.3
+
+
+def test_a_slight_edge_does_not_grow_into_a_custom(monkeypatch):
+    own = setting(games.edge, 3)
+    start = leaning(own, [1, 1], [1, 1], [1, 1])
+    assert shares(own, finish(own, start))[0] == pytest.approx([1 / 3] * 3, abs=0.04)
+    monkeypatch.setattr(finishing, "_has_strayed", lambda *_: False)
+    assert shares(own, finish(own, start))[0][0] > 0.9
 
 
 def test_each_training_keeps_its_own_equilibrium():
     own = setting(games.plot, 3)
-    assert shares(own, finish(own, leaning(own, [3, 2], [3, 2])))[0] == pytest.approx([0, 0.7, 0.3], abs=0.001)
-    assert shares(own, finish(own, leaning(own, [2, 3], [2, 3])))[0] == pytest.approx([0, 0.2, 0.8], abs=0.001)
+    assert shares(own, finish(own, leaning(own, [99, 1], [99, 1])))[0] == pytest.approx([0, 0.7, 0.3], abs=0.001)
+    assert shares(own, finish(own, leaning(own, [1, 99], [1, 99])))[0] == pytest.approx([0, 0.2, 0.8], abs=0.001)
 
 
 def test_partners_keep_the_words_that_they_have_agreed_on():
