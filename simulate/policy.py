@@ -129,6 +129,15 @@ def unasked(_view: object, _option: int) -> float:
     return -1.0
 
 
+def evenly(view: object, option: int) -> float:
+    return 1.0
+
+
+@functools.cache
+def random_policy() -> Policy:
+    return Policy(take_snapshot(evenly), {}, frozenset())
+
+
 @functools.cache
 def _no_function() -> Snapshot:
     return take_snapshot(unasked)

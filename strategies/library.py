@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from tabletop_balance.simulate.policy import LEARNED, PERFECT, unasked
+from tabletop_balance.simulate.policy import LEARNED, PERFECT, evenly, unasked
 from tabletop_balance.simulate.spec import GameSpec
 from tabletop_balance.simulate.strategy import Label, Strategy
 
@@ -69,12 +69,8 @@ def branchless(strategy: Strategy) -> Strategy:
     return dataclasses.replace(strategy, is_branchless=True)
 
 
-def _evenly(view: object, option: int) -> float:
-    return 1.0
-
-
 def own_library(game: GameSpec, strategies: Sequence[Strategy]) -> list[Strategy]:
     """The players of a designer's own game: those in its file, and one who chooses at random."""
-    functions = {decision.name: _evenly for decision in game.decisions}
+    functions = {decision.name: evenly for decision in game.decisions}
     random = Strategy("random", "Picks any allowed option.", game.name, "strategy", functions, {}, label="random play")
     return [*strategies, random]

@@ -1,12 +1,15 @@
 """Plays a designer's game at one table: in bulk for tallies, and one game at a time to tell it or to explain it."""
 
 import random
+import weakref
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.compile.diagnosis import describe_exception, differs_when_compiled, traced
 from tabletop_balance.simulate.compile.isolation import Isolation
 from tabletop_balance.simulate.compile.obstacles import Obstacle
@@ -52,20 +55,42 @@ _MOVES_OF_A_STALL = 2_000
 Mover = Callable[[GameLog, Question], Move]
 
 
+@dataclass(frozen=True)
+class _Lessons:
+    """What plain games have shown at one table. Its matches share that, since such a game takes long to play."""
+
+    texts: Texts = field(default_factory=Texts)
+    tried: set[str] = field(default_factory=set)  # The mixes of players whose compiled games agreed with them.
+
+
+_lessons: "weakref.WeakKeyDictionary[Design, dict[str, _Lessons]]" = weakref.WeakKeyDictionary()
+
+
 class CustomMatch:
     def __init__(self, design: Design, setting: Setting, key: Key, trial_games: int | None = None) -> None:
-        self.design, self._setting, self._texts = design, setting, Texts()
+        table = digest(setting.players, setting.identity["rules"])
+        lessons = _lessons.setdefault(design, {}).setdefault(table, _Lessons())
+        self.design, self._setting, self._texts = design, setting, lessons.texts
         searchers = {each.member for each in setting.learned.values() if each.member and each.simulations}
         safe = (each for each in searchers if may_look_ahead(design, setting, each))
         self._models = {each: ForwardModel(design, setting, key, each) for each in safe}
         searches: Searches = {each: model.search for each, model in self._models.items()}
-        self.policies, self.inputs, self.learned = seat_players(design, setting, key, searches)
+        self.policies, self.inputs, self.learned = seat_players(design, setting, key, searches, with_guests=True)
         self._reporting: Counts | None = None
-        draws = 0
-        for number in range(_games_to_try(setting) if trial_games is None else trial_games):
+        if games := _games_to_try(setting) if trial_games is None else trial_games:
+            self._try(games, lessons.tried)
+
+    def _try(self, games: int, tried: set[str]) -> None:
+        """A single game only checks the code, so it is not repeated for other luck, bars or weights."""
+        seated, draws = [sorted(set(each)) for each in self.inputs.by_seat.tolist()], 0
+        code = digest(self.policies.code_key, seated, self.inputs.teachers.tolist(), self.inputs.has_bars)
+        if games == 1 and code in tried:
+            return
+        for number in range(games):
             draws += self.play_both_ways(number).luck.draws - WARM_UP - 1
             if draws >= _TRIAL_DRAWS:
                 break
+        tried.add(code)
 
     def play(self, first: int, count: int) -> Tallies:
         total: Tallies = {}

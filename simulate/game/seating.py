@@ -16,7 +16,7 @@ from tabletop_balance.simulate.game.design import Design
 from tabletop_balance.simulate.game.learned_seats import LearnedSeats, Searches
 from tabletop_balance.simulate.game.views import Sight, sight
 from tabletop_balance.simulate.options import rules_tuple
-from tabletop_balance.simulate.policy import Player, Policy
+from tabletop_balance.simulate.policy import Player, Policy, random_policy
 from tabletop_balance.simulate.rng import Key
 from tabletop_balance.simulate.setting import Setting, Slot
 from tabletop_balance.simulate.spreadsheets.card_values import name_hash
@@ -120,13 +120,17 @@ class Inputs:
 
 
 def seat_players(
-    design: Design, setting: Setting, key: Key, searches: Searches
+    design: Design, setting: Setting, key: Key, searches: Searches, *, with_guests: bool = False
 ) -> tuple[Policies, Inputs, LearnedSeats]:
-    """Keep the last for as long as the inputs are in use."""
+    """Keep the last for as long as the inputs are in use.
+
+    A learned player meets many others in a study. `with_guests` makes room for all, so that the game is compiled once.
+    """
     box, players = design.box, setting.players
     rules = rules_tuple(design.fields, players, setting.rules)
     widths = [len(part.option_names(rules)) for part in box.questions]
-    by_decision = tuple(_different(design, setting, decision.name) for decision in design.decisions)
+    guests = _scripts_that_compile(setting) if with_guests and setting.learned and not design.learners_shape else None
+    by_decision = tuple(_different(design, setting, decision.name, guests) for decision in design.decisions)
     learned = LearnedSeats(design, setting, searches)
     arguments = tuple(
         tuple(learned.reading(each) if each.learned else each.bind(players, setting.rules).arguments for each in own)
@@ -166,12 +170,26 @@ def _identity(policy: Policy) -> object:
     return policy.code_key, tuple(policy.parameters.items()), policy.table
 
 
-def _different(design: Design, setting: Setting, decision: str) -> tuple[Policy, ...]:
-    """In an order that does not depend on who sits where, so that one compiled game serves every seating."""
-    players = [*setting.strategies.values(), *setting.teacher.values()]
+def _scripts_that_compile(setting: Setting) -> list[Player]:
+    """Without those that build a table, which may take longer than to compile."""
+    quick = (each for each in setting.scripts if not any(p.table for e in each.values() for p in e.policies.values()))
+    alone = (Setting(setting.game, setting.players, setting.rules, each) for each in quick)
+    return [player for table in alone if not table.obstacles for player in table.strategies.values()]
+
+
+def _different(design: Design, setting: Setting, decision: str, guests: Sequence[Player] | None) -> tuple[Policy, ...]:
+    """In an order that does not depend on who sits where, so that one compiled game serves every seating.
+
+    With `guests`, even none, there is also a place for random play and for a second learned player.
+    """
+    players = [*setting.strategies.values(), *setting.teacher.values(), *(guests or ())]
     policies = [player.policies[decision] for player in players if decision in player.policies]
     policies += design.stock_policies.get(decision, ())
-    return tuple(sorted({_identity(each): each for each in policies}.values(), key=lambda each: repr(each.code_key)))
+    different = list({_identity(each): each for each in policies}.values())
+    if guests is not None and (learned := [each for each in different if each.learned]):
+        different += learned * (len(learned) == 1)
+        different += [random_policy()] * (_identity(random_policy()) not in map(_identity, different))
+    return tuple(sorted(different, key=lambda each: repr(each.code_key)))
 
 
 def _places(design: Design, setting: Setting, by_decision: Sequence[Sequence[Policy]]) -> tuple[Wholes, Wholes, Wholes]:
