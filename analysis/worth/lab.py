@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tabletop_balance.analysis.worth.subjects import Subject, box_of
 from tabletop_balance.simulate.game.seating import RANDOM_CARD
+from tabletop_balance.simulate.game.shapes import known_shape
 from tabletop_balance.simulate.learning import storage
 from tabletop_balance.simulate.learning.assessment import Told
 from tabletop_balance.simulate.learning.memory import Memory, Rollout
@@ -67,12 +68,16 @@ def player_of(weights: bytes) -> LearnedPlayer:
     return storage.from_bytes(weights, "a kept training")
 
 
+def fitted_player(weights: bytes, table: Setting) -> LearnedPlayer:
+    """It may have learned with other cards."""
+    return refitted(player_of(weights), known_shape(table).catalogues)
+
+
 class Lab:
     def __init__(self, table: Setting, weights: bytes, key: Key, told: Told) -> None:
         self.table, self._key, self._told = table, key, told
         self._arena = table.game.arena(table, key)
-        shape = self._arena.shape
-        self._player = refitted(player_of(weights), shape.catalogues) if weights else LearnedPlayer.untrained(shape)
+        self._player = fitted_player(weights, table) if weights else LearnedPlayer.untrained(self._arena.shape)
         self._shape, self._memory = self._player.shape, Memory(self._player, table.bars)
         self._rollout = Rollout(self._shape)
         self._sheets = {

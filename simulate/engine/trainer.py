@@ -12,12 +12,12 @@ from tabletop_balance.simulate.engine.scheduler import POLL_SECONDS, Pool
 from tabletop_balance.simulate.engine.store import JobStore
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import write_whole
+from tabletop_balance.simulate.game.shapes import known_shape
 from tabletop_balance.simulate.learning import jobs
 from tabletop_balance.simulate.learning.config import FIRST_ROUND, TrainingConfig
 from tabletop_balance.simulate.learning.ensemble import Ensemble
 from tabletop_balance.simulate.learning.exploitability import exploiter, has_more_to_learn
 from tabletop_balance.simulate.learning.jobs import Job
-from tabletop_balance.simulate.learning.tables import self_play
 from tabletop_balance.simulate.policy import Learned
 from tabletop_balance.simulate.setting import Setting
 
@@ -171,7 +171,7 @@ class Trainer:
             def told(decisions: int) -> None:
                 if is_over:
                     raise CancelledError
-                made[job.key] = max(made[job.key], decisions)
+                made[job.key] = max(made[job.key], min(decisions, job.size))
 
             return told
 
@@ -204,7 +204,7 @@ def _check_given(setting: Setting) -> None:
                 f"{ensemble.name} learned at a table of {theirs.players}, and this one seats {setting.players}. "
                 f'Give players={theirs.players}, or the strategy "learned", which trains for each size.'
             )
-        ours = game.arena(self_play(setting), setting.key(0)).shape
+        ours = known_shape(setting)
         if theirs.with_catalogues(ours.catalogues).outline != ours.outline:
             raise BalanceError(
                 f"{ensemble.name} learned other decisions or views than {game.name} has. Train it again."
