@@ -197,7 +197,7 @@ class _Appraisal:
         if edits.items() <= self.edits.items():
             return set()
         try:
-            look = pricing.retest(self._examiner, self.first, subjects, edits, self._barred)
+            look = pricing.retest(self._examiner, self.first, subjects, edits, self._barred, is_narrow=True)
         except BalanceError:  # The game breaks, or never ends.
             return set(edits)
 

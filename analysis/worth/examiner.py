@@ -116,11 +116,17 @@ class Examiner:
         spare = sorted(weighty, key=lambda each: -worths[each])[:room]
         return self._with_stand_ins(self.printed, self._retrained(self.printed, look, suspects + spare), self.subjects)
 
-    def look(self, version: Version, activity: str, known: Look, changed: Sequence[Subject] = ()) -> Look:
-        """At another version. It retrains for suspects among the `changed`, and takes other dealt cards as `known`."""
-        subjects = [each for each in self.subjects if not each.is_dealt or each in changed]
+    def look(
+        self, version: Version, activity: str, known: Look, changed: Sequence[Subject] = (), *, is_narrow: bool = False
+    ) -> Look:
+        """At another version. It retrains for suspects among the `changed`, and takes other dealt cards as `known`.
+
+        If it `is_narrow`, it takes all but the `changed` as known.
+        """
+        subjects = [each for each in self.subjects if each in changed or not (each.is_dealt or is_narrow)]
         subjects = [each for each in subjects if each not in version.barred]
-        evidence = {**known.evidence, **self._screen(version, subjects, _ROUNDS[0], activity)}
+        usual = _part_for(subjects, _ROUNDS[0]) if is_narrow else _ROUNDS[0]
+        evidence = {**known.evidence, **self._screen(version, subjects, usual, activity)}
         asked = [each for each in subjects if each in changed or (each in known.evidence and known.is_shunned(each))]
         look = self._closer(version, Look(evidence, prices_of(version.table), known.margin, version.barred), asked)
         suspects = self._suspects(look, [each for each in subjects if each in changed])
@@ -145,8 +151,9 @@ class Examiner:
             if not (doubtful := [each for each in subjects if look.needs_more_games(each, self.slack)]):
                 break
             closer = replace(version, luck=f"{version.luck} closer {number}")
-            usual = decisions * min(len(doubtful), _FOR_A_WHOLE_ROUND) // _FOR_A_WHOLE_ROUND
-            more = self._screen(closer, doubtful, usual, "Looking closer at what is still undecided")
+            more = self._screen(
+                closer, doubtful, _part_for(doubtful, decisions), "Looking closer at what is still undecided"
+            )
             look = look.knowing({each: look.evidence[each].pooled(more[each]) for each in doubtful})
             look = look.knowing(moderated(look.evidence))
         return look
@@ -234,3 +241,8 @@ class Examiner:
             name = digest("worth", table.game.code_hash, rules, named, told)
             jobs.append(Job(name, work, table, arguments, size))
         return jobs
+
+
+def _part_for(subjects: Sequence[Subject], decisions: int) -> int:
+    """Of a whole round."""
+    return decisions * min(len(subjects), _FOR_A_WHOLE_ROUND) // _FOR_A_WHOLE_ROUND

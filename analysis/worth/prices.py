@@ -146,11 +146,17 @@ def _edits(ladders: Mapping[Card, Ladder], places: Mapping[Card, int]) -> dict[C
 
 
 def retest(
-    examiner: Examiner, known: Look, subjects: Sequence[Subject], edits: Edits, barred: Collection[Subject]
+    examiner: Examiner,
+    known: Look,
+    subjects: Sequence[Subject],
+    edits: Edits,
+    barred: Collection[Subject],
+    *,
+    is_narrow: bool = False,
 ) -> Look:
-    """The game with these edits, on fresh luck, once its players have learned it."""
+    """The game with these edits, on fresh luck, once its players have learned it. `is_narrow` is as in `look`."""
     version = examiner.adapted(edits, barred, "retest", "Learning the game with the changed cards")
-    return examiner.look(version, "Retesting the changed cards", known, subjects)
+    return examiner.look(version, "Retesting the changed cards", known, subjects, is_narrow=is_narrow)
 
 
 def is_mended(examiner: Examiner, look: Look, subject: Subject) -> bool:
