@@ -27,6 +27,7 @@ class Experiment:
     changes: Mapping[str, Any]
     columns: Mapping[str, Any]  # How it is told from its siblings in experiments.csv.
     share: float = 1.0  # Of the games that a side study usually gets.
+    share_unasked: float = 1.0  # Of that again, in a study that names neither its games nor a precision.
 
 
 def _no_experiments(_sizes: Sequence[int], _rules: Rules) -> Iterator[Experiment]:

@@ -22,6 +22,9 @@ _RULES = STAND_IN_FOLDER.with_name("rules.py")
 _LEARNED = {"strategy": LEARNED}
 _REROLL_CASES = (("discard", "none"), ("none", "none"), ("discard", "random"))  # The rule, and who is barred from it.
 
+# That tells a barred player's wins to within 0.7 in 100, and the gaps in question are of several.
+_SHARE_FOR_PLANNERS = 1 / 4
+
 
 def _library() -> list[Strategy]:
     library: list[Strategy] = []
@@ -71,7 +74,8 @@ def _experiments(sizes: Sequence[int], rules: Rules) -> Iterator[Experiment]:
             cases.append(("free", "none"))
         for reroll, barred in cases:
             case = {"reroll": reroll, "no_reroll": barred}
-            yield Experiment(name, size, planner, changes | case, {"variant": variant, **case})
+            columns = {"variant": variant, **case}
+            yield Experiment(name, size, planner, changes | case, columns, share_unasked=_SHARE_FOR_PLANNERS)
     for dice in dict.fromkeys((rules["dice"], 4)):
         siblings = [
             Experiment("learned_dice", size, _LEARNED, {"dice": dice, **case}, {"variant": f"{dice} dice", **case})

@@ -110,6 +110,7 @@ class Grid:
         )
         self.styles = [style for style in entry.styles if not builder.is_learned(style)]
         self._learns = not self._given if study.learned is None else study.learned
+        self._names_its_games = bool(study.games or study.precision)
         self._most_versions_learned = math.inf if study.learned else MOST_VERSIONS_UNASKED
         if self._given:
             choices = [
@@ -192,7 +193,8 @@ class Grid:
                 is_learned, printed = self.builder.is_learned(trial.style), rules | variant
                 if self._learns or not is_learned:
                     setting, _ = self.builder.make(trial.players, trial.style, printed | changes, None, trial, printed)
-                    yield replace(setting, learns_unasked=is_learned, share=trial.share)
+                    share = trial.share * (1 if self._names_its_games else trial.share_unasked)
+                    yield replace(setting, learns_unasked=is_learned, share=share)
 
 
 def _with_rivals(settings: Sequence[Setting]) -> list[Setting]:
