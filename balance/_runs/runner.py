@@ -20,7 +20,7 @@ from tabletop_balance.reports.wording import counted
 from tabletop_balance.simulate import budget
 from tabletop_balance.simulate.ending import SCORE
 from tabletop_balance.simulate.engine import scheduler
-from tabletop_balance.simulate.engine.scheduler import Pace, Pool
+from tabletop_balance.simulate.engine.scheduler import Paces, Pool
 from tabletop_balance.simulate.engine.store import Games, JobStore
 from tabletop_balance.simulate.engine.threads import Threads
 from tabletop_balance.simulate.errors import BalanceError, warn
@@ -97,7 +97,7 @@ class Runner:
         return self.trainer(seed).train(settings, assess=assess, look_ahead=look_ahead)
 
     def play(
-        self, settings: Sequence[Setting], seed: int, progress: list[Progress], paces: dict[object, Pace] | None = None
+        self, settings: Sequence[Setting], seed: int, progress: list[Progress], paces: Paces | None = None
     ) -> None:
         """Brings each entry of `progress` to its target. It saves every few seconds, and when it ends in any way."""
         jobs = [Games.of(setting, seed, each.target) for setting, each in zip(settings, progress, strict=True)]
@@ -136,8 +136,9 @@ class Runner:
 
         Since those are the only moments at which anything is decided, no result depends on timing.
         """
+        paces = Paces()
         while any(each.played < each.target for each in progress):
-            self.play(settings, manifest.seed, progress)
+            self.play(settings, manifest.seed, progress, paces)
             run = run_of(manifest, settings, progress, together)
             progress[:] = (replace(each, target=games) for each, games in zip(progress, next_targets(run), strict=True))
             yield run
@@ -253,9 +254,9 @@ def run_of(manifest: Manifest, settings: Sequence[Setting], progress: Sequence[P
 
 
 def as_played(setting: Setting, run: Run, result: SettingResult) -> Setting:
-    """With the learned players that the run played with."""
-    ids = result.setting.learned
-    return setting.knowing({slot: Learned.as_trained(run.ensembles[name]) for slot, name in ids.items()})
+    """With the learned players that the run played with, who keep the effort that was asked for."""
+    trained = {slot: Learned.as_trained(run.ensembles[name]) for slot, name in result.setting.learned.items()}
+    return setting.knowing({slot: replace(each, effort=setting.learned[slot].effort) for slot, each in trained.items()})
 
 
 def excuse(settings: Sequence[Setting], error: UnlearnableError) -> None:

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tabletop_balance._runs.runner import Runner
-from tabletop_balance._runs.worth import as_trained
+from tabletop_balance._runs.runner import Runner, as_played
 from tabletop_balance._study.study import Study
 from tabletop_balance.analysis.results.observations import Observations
 from tabletop_balance.analysis.results.run import Run, SettingResult
@@ -26,9 +25,8 @@ def observe(
     from tabletop_balance.analysis.worth.lab import LEAST_LENGTH
 
     worker, seed = runner.trainer(run.manifest.seed).do, run.manifest.seed
-    observers = {
-        at: Observer(as_trained(run, settings[at], at), seed, games[at], worker) for own in by_game for at in own
-    }
+    tables = {at: as_played(settings[at], run, run.everything[at]).unsearched for own in by_game for at in own}
+    observers = {at: Observer(table, seed, games[at], worker) for at, table in tables.items()}
     quoted = [min(own, key=lambda at: abs(settings[at].players - _USUAL_TABLE)) for own in by_game if own]
     jobs = {at: each.watching(with_stakes=at in quoted) for at, each in observers.items() if each.can_watch}
     (done,) = worker([list(jobs.values())], "Following the players' chances of winning")

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from tabletop_balance._runs.runner import Runner
+from tabletop_balance._runs.runner import Runner, as_played
 from tabletop_balance._study.study import Study
 from tabletop_balance.analysis.results.run import Run
 from tabletop_balance.analysis.results.worth import Card, Valuation, card_in
@@ -13,6 +13,9 @@ from tabletop_balance.simulate import budget
 from tabletop_balance.simulate.errors import warn
 from tabletop_balance.simulate.options import Rules
 from tabletop_balance.simulate.setting import Setting
+
+if TYPE_CHECKING:
+    from tabletop_balance.analysis.worth.appraisal import Table
 
 # The least that a valuation plays for each card and option is a few times this.
 _GAMES_FOR_A_SUBJECT = 64
@@ -63,24 +66,16 @@ def _varied_cards(setting: Setting) -> set[Card]:
     return {card for key in setting.varied if (card := card_in(key, setting.rules))}
 
 
-def as_trained(run: Run, setting: Setting, place: int) -> Setting:
-    """With the learned players of the run, who keep the effort that was asked for."""
-    ids, learned = run.manifest.settings[place].learned, setting.unsearched.learned
-    return setting.knowing({at: replace(each, ensemble=run.ensembles[ids[at]]) for at, each in learned.items()})
-
-
 def value(
     runner: Runner, run: Run, settings: Sequence[Setting], places: Sequence[int], *, is_patient: bool = False
 ) -> list[Valuation]:
     """Unless it `is_patient`, the search for cures ends with its allowance."""
     from tabletop_balance.analysis.worth.allowance import Allowance
-    from tabletop_balance.analysis.worth.appraisal import Table, appraise
+    from tabletop_balance.analysis.worth.appraisal import appraise
 
     manifest, valuations = run.manifest, []
     for version in _versions(settings, places):
-        tables = [
-            Table(place, as_trained(run, settings[place], place), run.everything[place].slack) for place in version
-        ]
+        tables = [_table(run, settings[place], place) for place in version]
         trainer, allowance = runner.trainer(manifest.seed), Allowance(math.inf) if is_patient else Allowance()
         only = set() if manifest.study.get("experiments") else _varied_cards(settings[version[-1]])
         valuations += appraise(tables, manifest.seed, manifest.margin / 100, trainer.do, allowance, only)
@@ -89,8 +84,15 @@ def value(
 
 def revalue(runner: Runner, run: Run, place: int, setting: Setting, rules: Rules) -> Valuation:
     """The cards that `rules` change, at a table of the run. Its players need only a short training for that."""
-    from tabletop_balance.analysis.worth.appraisal import Table, reappraise
+    from tabletop_balance.analysis.worth.appraisal import reappraise
 
-    table, seed = Table(place, as_trained(run, setting, place), run.everything[place].slack), run.manifest.seed
+    table, seed = _table(run, setting, place), run.manifest.seed
     cards = changed_cards(setting.game, setting.rules, rules)
     return reappraise(table, rules, cards, seed, run.manifest.margin / 100, runner.trainer(seed).do)
+
+
+def _table(run: Run, setting: Setting, place: int) -> "Table":
+    from tabletop_balance.analysis.worth.appraisal import Table
+
+    result = run.everything[place]
+    return Table(place, as_played(setting, run, result).unsearched, result.slack)

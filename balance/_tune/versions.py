@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from tabletop_balance._runs.runner import Runner, describe, run_of
 from tabletop_balance._study.study import Study
@@ -13,6 +14,8 @@ from tabletop_balance.simulate.engine import scheduler
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import WriteError
 from tabletop_balance.simulate.game.design import LENGTH_MEASURES
+from tabletop_balance.simulate.learning.ensemble import TrainingRecord
+from tabletop_balance.simulate.learning.exploitability import contenders, exploiter
 from tabletop_balance.simulate.policy import Player
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.tallies import Progress
@@ -33,7 +36,7 @@ class VersionPlayer:
         self._training_seed = study.seed if training_seed is None else training_seed
         self._most_asked: dict[str, int] = {}
         self._settled: dict[str, int] = {}
-        self._paces: dict[object, scheduler.Pace] = {}
+        self._paces = scheduler.Paces(shared=True)
 
     @property
     def games(self) -> int:
@@ -46,11 +49,11 @@ class VersionPlayer:
                 self._settled[self._name(self._lucky(setting))] = result.games
 
     def play_each(
-        self, versions: Sequence[Sequence[Setting]], games: int, sound: Setting
+        self, versions: Sequence[Sequence[Setting]], games: int, sound: Setting, trusted: Collection[int] = ()
     ) -> list[Run | BalanceError | None]:
         """Gives the error for a version that crashes the designer's code. `sound` is a setting that does not."""
         try:
-            return list(self.play(versions, games))
+            return list(self.play(versions, games, trusted))
         except WriteError:
             raise
         except BalanceError as error:
@@ -59,12 +62,16 @@ class VersionPlayer:
             scheduler.play(taught, self._study.seed, [Progress(1)], self._runner.pool)
             if len(versions) == 1:
                 return [error]
-        return [found for version in versions for found in self.play_each([version], games, sound)]
+        return [found for version in versions for found in self.play_each([version], games, sound, trusted)]
 
-    def play(self, versions: Sequence[Sequence[Setting]], games: int) -> list[Run | None]:
-        """A table that several versions share is played once."""
-        every = [setting for version in versions for setting in version]
-        taught = iter(self._runner.train(every, self._training_seed, assess=not self._is_search))
+    def play(
+        self, versions: Sequence[Sequence[Setting]], games: int, trusted: Collection[int] = ()
+    ) -> list[Run | None]:
+        """A table that several versions share is played once.
+
+        The players of `trusted` table sizes are challenged only if those of another size are beaten.
+        """
+        taught = iter(self._taught([setting for version in versions for setting in version], trusted))
         versions = [[self._lucky(next(taught)) for _ in version] for version in versions]
         distinct = {self._name(setting): setting for version in versions for setting in version}
         progress = [Progress(self._games(setting, games)) for setting in distinct.values()]
@@ -78,6 +85,16 @@ class VersionPlayer:
 
         return [run(version) if version else None for version in versions]
 
+    def _taught(self, settings: Sequence[Setting], trusted: Collection[int]) -> list[Setting]:
+        train = partial(self._runner.train, seed=self._training_seed)
+        if not trusted:
+            return train(settings, assess=not self._is_search)
+        taught = dict(zip(settings, train(settings, assess=False), strict=True))
+        doubted = [each for each in settings if each.players not in trusted]
+        taught |= zip(doubted, train(doubted), strict=True)
+        records = (ensemble.record for each in taught.values() for ensemble in each.ensembles.values())
+        return train(settings) if any(map(is_beaten, records)) else [taught[each] for each in settings]
+
     def _games(self, setting: Setting, games: int) -> int:
         """A longer retest would not narrow the spread of a learned player's trainings."""
         games = min(games, self._settled.get(self._name(setting), games))
@@ -89,6 +106,11 @@ class VersionPlayer:
 
     def _name(self, setting: Setting) -> str:
         return str([*setting.own_key(self._study.seed), *setting.plugin_hashes.values()])
+
+
+def is_beaten(record: TrainingRecord) -> bool:
+    """By a challenger or by a written strategy."""
+    return bool(exploiter(record) or contenders(record))
 
 
 def is_solved(player: Player, solved: str | None) -> bool:

@@ -77,6 +77,22 @@ class Pace:
         self.size = max(self._least, size - size % _WHOLE_BLOCKS or size)
 
 
+class Paces:
+    """Each setting's own. If they are `shared`, settings that differ only in their rules have one between them.
+
+    That is for short plays of near versions, where each chunk's cost tells.
+    """
+
+    def __init__(self, *, shared: bool = False) -> None:
+        self.spent, self._shared = 0.0, shared  # In seconds of play.
+        self._known: dict[object, Pace] = {}
+
+    def of(self, setting: Setting) -> Pace:
+        if (kind := _kind(setting) if self._shared else setting) not in self._known:
+            self._known[kind] = Pace(_first_chunk(setting))
+        return self._known[kind]
+
+
 def play(
     settings: Sequence[Setting],
     seed: int,
@@ -84,23 +100,19 @@ def play(
     pool: Pool,
     on_step: Callable[[int], None] = lambda _games: None,
     *,
-    paces: dict[object, Pace] | None = None,
+    paces: Paces | None = None,
 ) -> None:
     """Brings each entry of `progress` to its target. `on_step` hears of new games, and at least four times a second.
 
-    With `paces`, which it keeps up, settings that differ only in their rules share a size of chunk. That is for short
-    plays of near versions, where each chunk's cost tells.
+    It keeps up the `paces`, so that a later play need not start with short chunks again.
     """
-    known = {} if paces is None else paces
-    kinds = [index if paces is None else _kind(setting) for index, setting in enumerate(settings)]
+    known = paces or Paces()
     in_flight: deque[tuple[int, int, Pending[Timed]]] = deque()
     warned: set[str] = set()
     for setting, each in zip(settings, progress, strict=True):
         _warn_of_zero_weights(setting, each, warned)
-    spent = 0.0
 
     def collect() -> None:
-        nonlocal spent
         # In order, so that progress is always a whole prefix of a setting's games.
         index, count, pending = in_flight.popleft()
         tallies, seconds = _wait(pending, on_step)
@@ -108,8 +120,9 @@ def play(
         had_no_weight = any(tallies.pop(ALL_ZERO, ())) or before.had_no_weight
         progress[index] = Progress(before.target, before.played + count, add(before.tallies, tallies), had_no_weight)
         _warn_of_zero_weights(settings[index], progress[index], warned)
-        spent += seconds
-        known[kinds[index]].learn(count, seconds, max(pool.chunk_seconds, min(spent * _SHARE, _LONGEST_CHUNK)))
+        known.spent += seconds
+        wanted = max(pool.chunk_seconds, min(known.spent * _SHARE, _LONGEST_CHUNK))
+        known.of(settings[index]).learn(count, seconds, wanted)
         on_step(count)
 
     def chunks() -> Iterator[tuple[int, int, int]]:
@@ -121,7 +134,7 @@ def play(
             for upcoming in waiting[position : position + EXPECTED]:
                 pool.expect(settings[upcoming], seed)
             first, target = progress[index].played, progress[index].target
-            pace = known.setdefault(kinds[index], Pace(_first_chunk(settings[index])))
+            pace = known.of(settings[index])
             while first < target:
                 count = min(pace.size, target - first)
                 yield index, first, count

@@ -8,7 +8,7 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance._api.results import Results
-from tabletop_balance._runs.worth import as_trained
+from tabletop_balance._runs.runner import as_played
 from tabletop_balance.analysis.results.observations import Observations
 from tabletop_balance.analysis.story import plans
 from tabletop_balance.analysis.story.observer import Observer
@@ -51,7 +51,7 @@ def guilds():
 def observed(game, points=None, *, is_dealt=False, **settings):
     """Its plans and pairs, without the long training and valuation that a sweep would make first."""
     results = tb.sweep(game, set=settings, games=100, experiments=False, strategy="random" if is_dealt else QUICK)
-    run, setting = results._run, as_trained(results._run, results._settings[0], 0)
+    run, setting = results._run, as_played(results._settings[0], results._run, results._run.everything[0])
     setting = setting.knowing({slot: replace(each, effort=0.16) for slot, each in setting.learned.items()})
     gained = {each: 1.0 for each in subjects_of(setting) if each.sheet and each.is_dealt == is_dealt}
     observer = Observer(setting, 0, 10_000, lambda groups, _: [list(map(done, group)) for group in groups])
