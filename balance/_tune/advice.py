@@ -13,14 +13,16 @@ from tabletop_balance._study.settings import SettingBuilder
 from tabletop_balance._study.study import Study
 from tabletop_balance._tune.aims import read_levers
 from tabletop_balance._tune.joint import Joint, joint_moves
-from tabletop_balance._tune.versions import VersionPlayer, is_solved, keeps_length, must_keep_length
+from tabletop_balance._tune.versions import VersionPlayer, is_beaten, is_solved, keeps_length, must_keep_length
 from tabletop_balance.analysis.results.run import CHARACTER, Run, SettingResult, Trial
 from tabletop_balance.analysis.results.targets import DIFFICULTY, SEATS, Miss, Target, by_of, fairness_targets, miss
 from tabletop_balance.analysis.search import UNCHANGED, Lever, Search, Version, changes_of
 from tabletop_balance.reports.sections.play import is_learned
 from tabletop_balance.reports.sections.standings import is_unfair, rates_by, worst_first
+from tabletop_balance.simulate import budget
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.learning.config import TrainingConfig
+from tabletop_balance.simulate.learning.tables import self_play
 from tabletop_balance.simulate.options import shown
 from tabletop_balance.simulate.setting import Setting
 
@@ -81,28 +83,58 @@ class _Adviser:
         searches = (self._search(target, play) for play in plays if not any(map(self._is_slow, play)))
         changes, tried = next((each for each in searches if each[1]), ({}, 0))
         for play in (each for each in map(self._with_learned, plays) if changes and self._can_play(each, changes)):
-            games = self._retest_games(play)
-            versions = [self._settings(play, {}), self._settings(play, changes, is_retrained=True)]
-            runs = [run for run in self._retesting.play_each(versions, games, versions[0][0]) if isinstance(run, Run)]
-            if len(runs) == len(versions) and self._is_as_long(changes, play, runs[1]):
+            if runs := self._retest(target, play, changes):
                 return Trial(game, target, tried, _typed(changes), runs)
         return Trial(game, target, tried, {}, []) if tried else None
 
-    def _cured(self, target: str, play: Play) -> Trial | None:
-        """The game's own cure, if players who have learned it come with the game.
+    def _retest(self, target: str, play: Play, changes: Mapping[str, Any]) -> list[Run]:
+        """The runs before and after the changes. None, if the game then breaks or is of another length."""
+        games, (left_out, trusted) = self._retest_games(play), self._spared(target, play, changes)
+        play = [each for each in play if each.setting.players not in left_out]
+        # Learned play is slow, so the study's own games serve, unless its players looked ahead in them.
+        learned = [each.record for each in play if each.record]
+        before = [self._as_studied(play)] if learned and not any(each.simulations for each in learned) else []
+        versions = [self._settings(play, {}), self._settings(play, changes, is_retrained=True)]
+        played = self._retesting.play_each(versions[len(before) :], games, versions[0][0], trusted)
+        runs = [run for run in (*before, *played) if isinstance(run, Run)]
+        return runs if len(runs) == len(versions) and self._is_as_long(changes, play, runs[1]) else []
 
-        The study's games played no part in choosing it, so they serve for the game as it is.
+    def _spared(self, target: str, play: Play, changes: Mapping[str, Any]) -> tuple[set[int], set[int]]:
+        """In a game that is slow to learn: the sizes that the retest leaves out, and those whose players it trusts.
+
+        Of the sizes that change alike it keeps the smallest and the largest, and one that was unfair. It challenges the
+        new players of the smallest, and of any whose old ones were beaten.
         """
+        learned = {each.setting.players: each for each in play if is_learned(each)}
+        tables = [self_play(self._live[each]) for each in learned.values()]
+        if self._is_built_in or not any(each.obstacles or budget.is_wide(each) for each in tables):
+            return set(), set()
+        alike: dict[tuple[str, ...], list[int]] = {}
+        for size, table in sorted(learned.items()):
+            old, new = (each.identity["rules"] for each in (self._live[table], self._setting(table, changes)))
+            if touched := tuple(sorted(name for name in old | new if old.get(name) != new.get(name))):
+                alike.setdefault(touched, []).append(size)
+        unfair = {each.setting.players for each in play if miss([each], [Target(target)], partial=True).failed}
+        kept: set[int] = set()
+        for sizes in alike.values():
+            ends = {sizes[0], sizes[-1]}
+            kept |= ends if ends & unfair else ends.union(sorted(unfair.intersection(sizes))[:1])
+        beaten = {size for size, each in learned.items() if each.record and is_beaten(each.record)}
+        return set().union(*alike.values()) - kept, set(sorted(kept)[1:]) - beaten
+
+    def _as_studied(self, play: Play) -> Run:
+        manifest = describe(self._study, [self._live[each] for each in play], "sweep")
+        return Run(manifest, [each.games for each in play], [each.tallies for each in play], self._ensembles)
+
+    def _cured(self, target: str, play: Play) -> Trial | None:
+        """The game's own cure, if players who have learned it come with the game."""
         cure = (self._builder.read(*each) for each in self._builder.entry.cures.get(target, {}).items())
         live = [self._live[each] for each in play]
         changes = {name: value for name, value in cure if any(each.rules[name] not in (None, value) for each in live)}
         if not (changes and all(map(is_learned, play)) and self._can_play(play, changes)):
             return None
-        (after,) = self._retesting.play([self._settings(play, changes, is_retrained=True)], self._retest_games(play))
-        assert after
-        counts = [each.games for each in play], [each.tallies for each in play]
-        before = Run(describe(self._study, live, "sweep"), *counts, self._ensembles)
-        return Trial(self._builder.game.name, target, 1, _typed(changes), [before, after])
+        runs = self._retest(target, play, changes)
+        return Trial(self._builder.game.name, target, 1, _typed(changes), runs) if runs else None
 
     def _with_learned(self, play: Play) -> Play:
         """A designer's strategy that is the strongest now need not be so once another has learned the change."""
@@ -158,12 +190,12 @@ class _Adviser:
         own = self._fitting(target, play)
         fitting, moves = joint_moves(own, play, self._builder) if target == SEATS else Joint(own, ())
         sizes = [size for size in (*sorted(off), None) if any(lever.players == size for lever in fitting)]
-        budget = min(self._afforded(SEARCH_SHARE, play), sum(each.games for each in play))
+        afforded = min(self._afforded(SEARCH_SHARE, play), sum(each.games for each in play))
         best, tried = UNCHANGED, set[Version]()
         for size in sizes:
             tables = [each for each in play if size in (None, each.setting.players)]
             levers = [lever for lever in fitting if lever.players == size]
-            each_table = budget // len(sizes) // len(tables)
+            each_table = afforded // len(sizes) // len(tables)
             search = Search(levers, partial(self._judge, aim, tables, fitting), each_table, each_table, moves)
             best = search.climb(best)
             tried |= search.misses.keys() - {UNCHANGED}

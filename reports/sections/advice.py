@@ -93,7 +93,7 @@ def advised(finding: Finding, run: Run, results: Sequence[SettingResult], playbo
         tried = f"Of {counted(trial.tried, 'small change')} tried briefly, none clearly helps."
         command = tune_command(run.manifest, showing, finding.target, names_learned=True)
         return replace(finding, advice=joined(finding.direction, tried, "To search further:"), command=command)
-    told, picture = _told(retest, playbook), _picture(retest) or finding.picture
+    told, picture = joined(_told(retest, playbook), _left_out(retest, best)), _picture(retest) or finding.picture
     if not retest.is_tested and (test := _test_command(run.manifest, retest)):
         return replace(finding, advice=f"{told} To test it with such players:", command=test, picture=picture)
     if playbook.rule_to_print(trial.changes) and (test := _test_command(run.manifest, retest)):
@@ -239,6 +239,13 @@ def _told(retest: Retest, playbook: Playbook) -> str:
         return joined(f"This rule is not shown to remove most of the gap: “{rule}”.", moved, *notes)
     none = f"Of {counted(trial.tried, 'small change')} tried briefly, none removes most of the gap."
     return joined(none, f"The best is to {change_of(trial)}.", moved, *notes)
+
+
+def _left_out(retest: Retest, studied: Sequence[SettingResult]) -> str:
+    tested, sizes = ({each.setting.players for each in results} for results in (retest.after, studied))
+    if sizes <= tested:
+        return ""
+    return f"The retest was with {wording.players_of(tested)}, and not with {listing(sorted(sizes - tested), 'or')}."
 
 
 def _pair(retest: Retest) -> tuple[Rate, Rate] | None:

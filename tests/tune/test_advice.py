@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import tabletop_balance as tb
-from tabletop_balance._tune import advice
+from tabletop_balance._tune import advice, versions
 from tabletop_balance.simulate.engine import scheduler
 from tests.helpers import FIXTURES, pdf_pages, stored_bytes, write
 
@@ -106,3 +106,48 @@ def test_a_gap_that_closes_because_the_others_gain_says_so():
     """
     told = said(tb.sweep(write("feat.py", text)))
     assert re.search(r"Ada goes from (79|80)\.\d wins in 100 to (79|80)\.\d \(fair goes from 60 to 80\)", told), told
+
+
+# The first seat starts `lead` ahead, at every table size. The high road is always right.
+ROADS = """
+    import tabletop_balance as tb
+
+    game = tb.Game("Roads", players=[2, 3, 4], settings={"lead": 2})
+    road = game.decision("road", options=["low", "high"])
+
+    @game.rules
+    def play(table, rules):
+        ends = [table.roll(6) + 3 * (table.choose(road, seat) == "high") for seat in range(table.players)]
+        ends[0] += rules.lead
+        return table.highest(ends)
+"""
+
+
+def roads_advised(monkeypatch, *, is_slow):
+    monkeypatch.setattr(advice.budget, "is_wide", lambda _table: is_slow)
+    monkeypatch.setattr("tabletop_balance._runs.worth.places_to_value", lambda *_: [])
+    results = tb.sweep(write("roads.py", ROADS), strategy="learned:effort=0.02", games=20_000, experiments=True)
+    (trial,) = results._run.trials
+    assert trial.changes == {"lead": 0}
+    before, after = ({each.setting.players: each for each in run.results} for run in trial.runs)
+    return results, before, after
+
+
+def test_learned_players_play_only_the_changed_game_again(monkeypatch):
+    results, before, after = roads_advised(monkeypatch, is_slow=False)
+    for studied in results._run.results:
+        size = studied.setting.players
+        assert before[size].rate("seat", 1).outcomes == studied.rate("seat", 1).outcomes
+        assert after[size].rate("seat", 1).value == pytest.approx(1 / size, abs=0.04)
+        assert after[size].setting.learned != studied.setting.learned
+        assert after[size].record.gains
+    assert "The retest was with" not in said(results)
+
+
+@pytest.mark.parametrize("is_beaten", [False, True])
+def test_a_game_that_is_slow_to_learn_is_retested_at_its_smallest_and_largest_table(monkeypatch, is_beaten):
+    monkeypatch.setattr(versions, "is_beaten", lambda _record: is_beaten)
+    results, before, after = roads_advised(monkeypatch, is_slow=True)
+    assert list(before) == list(after) == [2, 4]
+    assert [bool(each.record.gains) for each in after.values()] == [True, is_beaten]
+    assert "The retest was with 2 and 4 players, and not with 3." in said(results)
