@@ -87,7 +87,7 @@ def run_sweep(request: Request, tell: Teller = _untold) -> Results:
     builders = grid.builders(study)
     settings = grid.plan(study, builders)
     proofs.solve_named(settings, request.options)
-    compile_ahead(settings)
+    compile_ahead(settings, request.options.own_cores)
     defaults = {builder.game.name: builder.entry.games for builder in builders}
     for builder in builders:
         budget.announce(
@@ -185,7 +185,7 @@ def run_tournament(request: Request) -> Results:
     builder = grid.builders(study)[0]
     settings = plan_tournament(study, builder)
     proofs.solve_named(settings, request.options)
-    compile_ahead(settings)
+    compile_ahead(settings, request.options.own_cores)
     budget.announce(settings)
     games = [
         study.games or budget.games_at_all(settings, builder.entry.games // _SHARE_OF_GAMES, _SHARE_OF_PLAIN_GAMES)

@@ -16,6 +16,7 @@ from tabletop_balance.analysis.results.manifest import Manifest
 from tabletop_balance.analysis.results.ownership import FIGURES, REPORT
 from tabletop_balance.analysis.results.run import Run
 from tabletop_balance.simulate.compile import inputs
+from tabletop_balance.simulate.cores import available_cores
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import WriteError, cannot_write
 
@@ -49,6 +50,11 @@ class RunOptions:
             if value is not None
         }
         return cls(**values)
+
+    @property
+    def own_cores(self) -> int:
+        """How many of this machine's do the work."""
+        return 0 if self.scheduler else self.threads or available_cores()
 
     def remembered(self) -> dict[str, int | str]:
         """What an unfinished folder keeps for `--resume`."""

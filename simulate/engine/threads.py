@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 from tabletop_balance.simulate.cores import available_cores
-from tabletop_balance.simulate.engine import remote
+from tabletop_balance.simulate.engine import ahead, remote
 from tabletop_balance.simulate.engine.processes import Processes
 from tabletop_balance.simulate.engine.scheduler import Pending, Timed, play_timed
 from tabletop_balance.simulate.errors import BalanceError, warn
@@ -43,8 +43,11 @@ class Threads:
     def foresee(self, settings: Sequence[Setting], seed: int) -> None:
         """A built-in game is compiled while the first tables play. A designer's was when it was checked."""
         ours = [each for each in settings[1:] if not each.game.code_hash and self.width > 1]
+        if ours and not settings[0].learned:
+            learned = (each for each in ours if each.learned and not any(each.plugin_hashes.values()))
+            ahead.start({_code_name(each): functools.partial(remote.pack_games, each, seed) for each in learned})
         # Tables like the first mostly share its code, so the scout would only wait for that.
-        for setting in sorted(ours, key=lambda each: each.game is settings[0].game and not each.learned):
+        for setting in sorted((each for each in ours if not each.learned), key=lambda e: e.game is settings[0].game):
             code = {(setting.players, each) for each in _code_of(setting)}
             if code - self._foreseen:
                 self._scout.submit(_compile, setting, seed)
@@ -65,6 +68,7 @@ class Threads:
             return job.work(job.setting, *job.arguments, told)
 
         def work() -> bytes:
+            ahead.wait_for(ahead.LEARNING)
             told(0)
             if not job.setting.obstacles:
                 return here()
@@ -81,6 +85,7 @@ class Threads:
     def _prepare(self, setting: Setting, seed: int) -> Callable[[int, int], Timed]:
         """What plays a chunk of its games."""
         if not setting.obstacles:
+            ahead.wait_for(_code_name(setting))
             compiled = replace(setting, is_tried=(setting.fingerprint, seed) in self._tried).prepare(seed)
             self._tried.add((setting.fingerprint, seed))
             return lambda first, count: play_timed(compiled, first, count)
@@ -100,8 +105,14 @@ class Threads:
         return here()
 
 
-def compile_ahead(settings: Sequence[Setting]) -> None:
-    """Translates each mix of strategies in a designer's game, while LLVM works on the one before."""
+def compile_ahead(settings: Sequence[Setting], cores: int) -> None:
+    """Translates each mix of strategies in a designer's game, while LLVM works on the one before.
+
+    If a player is to be trained on these `cores`, one of them compiles its update meanwhile.
+    """
+    learners = (learner for each in settings if each.game.code_hash for learner in each.learned.values())
+    if cores > 1 and any(not each.ensemble for each in learners):
+        ahead.start({ahead.LEARNING: bytes})
 
     def start(setting: Setting) -> None:
         setting.game.sample(setting, setting.key(0)).compiled.program.start()
@@ -115,6 +126,10 @@ def compile_ahead(settings: Sequence[Setting]) -> None:
 def _code_of(setting: Setting) -> frozenset[object]:
     policies = (policy for player in setting.strategies.values() for policy in player.policies.values())
     return frozenset((setting.game.name, policy.code_key) for policy in policies)
+
+
+def _code_name(setting: Setting) -> str:
+    return repr(sorted(map(repr, _code_of(setting))))
 
 
 def _compile(setting: Setting, seed: int) -> None:
