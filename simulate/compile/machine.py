@@ -16,6 +16,8 @@ from tabletop_balance.simulate import cache
 
 # Checks make a step of the table look larger to LLVM than its usual path is.
 _EAGER_INLINING = "inlinehint-threshold", 325, 600
+# LLVM would turn a choice between two values back into a branch, as it expects the processor to foresee which.
+_KEEP_SELECTS = "x86-cmov-converter", 1, 0
 # What our code may call of the C library. They are Python's own, since another library might round differently.
 _C_FUNCTIONS = "pow exp exp2 log log2 log10 sin cos tanh fmod ldexp floor ceil round rint"
 NO_PARTIAL_UNROLLING = "unroll-max-count", 2**32 - 1, 1
@@ -98,7 +100,8 @@ def object_code(text: str) -> bytes:
     module = parse(text, machine, llvm.create_context())
     with tuned(_EAGER_INLINING):
         optimise(module, machine, 2)
-    return bytes(machine.emit_object(module))
+    with tuned(*[_KEEP_SELECTS] * machine.triple.startswith("x86")):
+        return bytes(machine.emit_object(module))
 
 
 class Loading:
