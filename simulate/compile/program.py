@@ -56,22 +56,29 @@ class Program:
         self._shape = self._inputs.shape
         self._name = repr((function.__module__, function.__qualname__, name, self._shape, numbers, form))
         self._as_laid_out = repr((self._name, layout))
+        # Not `cached_property`, which in Python 3.11 would make every program wait while any one compiles.
+        self._translation: Translation | None = None
+        self._loading: machine.Loading | None = None
+        self._translating = threading.RLock()
 
-    @functools.cached_property
+    @property
     def translation(self) -> Translation:
-        return translate(
-            self._function,
-            self._constants,
-            self._inputs,
-            self._numbers,
-            is_for_vectors=self._form == VECTORS,
-            is_traced=self._form == TRACED,
-        )
+        with self._translating:
+            self._translation = self._translation or translate(
+                self._function,
+                self._constants,
+                self._inputs,
+                self._numbers,
+                is_for_vectors=self._form == VECTORS,
+                is_traced=self._form == TRACED,
+            )
+        return self._translation
 
-    @functools.cached_property
+    @property
     def code(self) -> machine.NativeFunction | None:
         """None if there are obstacles."""
-        return machine.load(self._name, self._compile, _link)
+        self._loading = self._loading or machine.begin(self._name, self._compile, _link)
+        return self._loading.result()
 
     def start(self) -> None:
         """Translates it now, and has LLVM do the rest on another core."""
