@@ -24,7 +24,9 @@ from tabletop_balance.simulate.spreadsheets.card_values import TEXTS, name_hash
 
 FEW = 12
 _NO_HASH = -1  # Of a key that has its own idea of equality. It is searched for in order.
-_MASK, _SCATTER = 2**31 - 1, 0x4F1BBCDD  # No product of two such numbers overflows, so Python reckons alike.
+# Hashes are sums of multiples, whose last 62 bits are the same in Python as in machine code. Multiples of the golden
+# ratio lie evenly apart, so a range of numbers hardly ever shares a slot. The other two do that for a grid's (x, y).
+_MASK, _GOLDEN, _NEXT_PART, _LAST_PART = 2**62 - 1, 0x278DDE6E5FD29F05, 638_301, 795_137
 
 
 class Index:
@@ -34,7 +36,7 @@ class Index:
     """
 
     def __init__(self) -> None:
-        self.slots, self.room = new_array(0, np.int64, False), 0
+        self.slots, self.room = new_array(0, np.int32, False), 0
 
     def find(self, keys: Any, wanted: Any) -> int:
         if not is_among(item_like(keys), FEW) and len(self.slots):
@@ -44,23 +46,23 @@ class Index:
     def enter(self, keys: Any, place: int) -> None:
         """After a key has come to this place."""
         if not is_among(item_like(keys), FEW) and (len(keys) > FEW or len(self.slots)):
-            for each in self._to_enter(len(keys), place):
+            self.room -= 1
+            if self.room < 0:
+                self._empty(len(keys))
+                place = -1
+            for each in range(len(keys)) if place < 0 else range(place, place + 1):
                 self._put(by_type(_hash, at(keys, each)), each, len(keys))
 
     @growing
-    def _to_enter(self, count: int, place: int) -> range:
-        """That place, or all if the table has to be made anew."""
-        self.room -= 1
-        if self.room >= 0:
-            return range(place, place + 1)
+    def _empty(self, count: int) -> None:
+        """For so many keys to be entered anew."""
         if _size_for(count) > len(self.slots):
-            self.slots = new_array(_size_for(count), np.int64, False)
+            self.slots = new_array(_size_for(count), np.int32, False)
         self.slots[:], self.room = 0, _size_for(count) // 2 - count
-        return range(count)
 
-    @outlined
-    def _put(self, slot: int, place: int, count: int) -> None:
-        if len(self.slots) and not _put(self.slots, slot, place):
+    @trusted
+    def _put(self, hashed: int, place: int, count: int) -> None:
+        if len(self.slots) and not _put(self.slots, hashed, place):
             self.slots, self.room = leading(self.slots, 0), count  # It is tried again when as many more have come.
 
     @unmerged
@@ -94,24 +96,31 @@ def find_in_constant(keys: Any, wanted: Any) -> int:
 
 @outlined
 def _look_up(slots: Any, keys: Any, wanted: Any) -> int:
-    slot, last = by_type(_hash, wanted), len(slots) - 1
-    if slot == _NO_HASH:
+    hashed = by_type(_hash, wanted)
+    if hashed == _NO_HASH:
         return search(keys, wanted)
-    while place := int(at(slots, slot & last)):
+    slot = _first_slot(hashed, len(slots))
+    while place := int(at(slots, slot)):
         if place <= len(keys) and same_key(at(keys, place - 1), wanted):
             return place - 1
-        slot += 1
+        slot = slot + 1 & len(slots) - 1
     return -1
 
 
 @trusted
-def _put(slots: Any, slot: int, place: int) -> bool:
-    if slot == _NO_HASH:
+def _put(slots: Any, hashed: int, place: int) -> bool:
+    if hashed == _NO_HASH:
         return False
-    while slots[slot & len(slots) - 1]:
-        slot += 1
-    slots[slot & len(slots) - 1] = place + 1
+    slot = _first_slot(hashed, len(slots))
+    while slots[slot]:
+        slot = slot + 1 & len(slots) - 1
+    slots[slot] = place + 1
     return True
+
+
+@trusted
+def _first_slot(hashed: int, size: int) -> int:
+    return ((hashed * _GOLDEN & _MASK) >> 31) * size >> 31
 
 
 def _size_for(count: int) -> int:
@@ -137,32 +146,32 @@ def _hash(key: Any) -> int:
     if is_constant(key):
         return _constant_hash(key)
     if isinstance(key, TEXTS):
-        return _mixed(0, name_hash(key) & _MASK)
+        return name_hash(key) & _MASK
     if isinstance(key, int | float | np.generic):
         return _number_hash(key)
     found, fields = 1, _compared_fields(type(key))
     if fields is not None:
         for name in unrolled(fields):
             found = _mixed(found, by_type(_hash, getattr(key, name)))
-        return found
+        return _ended(found)
     if not _is_plain_tuple(type(key)):
         return _NO_HASH
     for part in key:
         found = _mixed(found, by_type(_hash, part))
-    return found
+    return _ended(found)
 
 
 @while_compiling
 def _constant_hash(key: Any) -> int:
     kind, found = type(key), 1
     if kind in (str, Named):
-        return _mixed(0, name_hash(key) & _MASK)
+        return name_hash(key) & _MASK
     if isinstance(key, int | float | np.number | np.bool_):
         return _number_hash(key.item() if isinstance(key, np.generic) else key)
     if (fields := _compared_fields(kind)) is not None or _is_plain_tuple(kind):
         for part in key if fields is None else (getattr(key, name) for name in fields):
             found = _mixed(found, _constant_hash(part))
-        return found
+        return _ended(found)
     if inspect.getattr_static(kind, "__eq__") is vars(object)["__eq__"]:
         return _constant_hash(key.name if isinstance(key, enum.Enum) else repr(sort_key(key, 1)))
     return _NO_HASH
@@ -171,13 +180,16 @@ def _constant_hash(key: Any) -> int:
 def _number_hash(number: Any) -> int:
     if isinstance(number, float) and not abs(number) < 2.0**62:
         return _NO_HASH
-    whole = int(number)
-    return _mixed(_mixed(0, whole >> 31 & _MASK), whole & _MASK)
+    return int(number) & _MASK
 
 
 def _mixed(found: int, part: int) -> int:
-    product = (found ^ part) * _SCATTER
-    return _NO_HASH if found < 0 or part < 0 else (product ^ product >> 29) & _MASK
+    return _NO_HASH if found < 0 or part < 0 else found * _NEXT_PART + part & _MASK
+
+
+def _ended(found: int) -> int:
+    """So that the parts of a tuple within a tuple count otherwise than those beside it."""
+    return _NO_HASH if found < 0 else found * _LAST_PART & _MASK
 
 
 @while_compiling
