@@ -39,7 +39,10 @@ def outlined(function: Function) -> Function:
 
 
 def rare(function: Function) -> Function:
-    """Marks an outlined step that is seldom called, so that its callers' registers go to their other paths."""
+    """Marks an outlined step that is seldom called, so that its callers' registers go to their other paths.
+
+    If it gives only numbers, it frees its own memory.
+    """
     setattr(function, MARK, RARE)
     return function
 
@@ -67,6 +70,21 @@ def unrolled(items: Iterable[Item]) -> Iterable[Item]:
 def leading(row: Any, count: int) -> Any:
     """`row[:count]`, for a count from 0 to its length. Compiled, the row is an array, and nothing is checked."""
     return row[:count]
+
+
+def between(row: Any, start: int, stop: int) -> Any:
+    """`row[start:stop]`, as `leading` is. The start is not after the stop."""
+    return row[start:stop]
+
+
+def copy_into(row: Any, start: int, entries: Any) -> None:
+    """Puts entries into a row that has room for them. Compiled, both are contiguous arrays of one dtype."""
+    row[start : start + len(entries)] = entries
+
+
+def scratch_floats(count: int) -> Any:
+    """Room for a constant count of floats, which lasts until the function returns. Compiled, it is not filled."""
+    return [0.0] * count
 
 
 def nonzero_places(row: NDArray[Any]) -> Iterable[int]:

@@ -14,7 +14,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tabletop_balance.simulate.compile.intrinsics import is_compiled, read_only
+from tabletop_balance.simulate.compile.intrinsics import between, is_compiled, read_only
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.options import PRINTED, Option
 from tabletop_balance.simulate.spreadsheets.card_values import Rows, is_name
@@ -50,7 +50,8 @@ class Board(Rows):
 
     def neighbours(self, space: int) -> NDArray[np.int64]:
         space = self._space(space)
-        return self._borders[self._starts[space] : self._starts[space + 1]]
+        borders: NDArray[np.int64] = between(self._borders, self._starts[space], self._starts[space + 1])
+        return borders
 
     def distance(self, space: int, other: int) -> int:
         """The fewest steps from neighbour to neighbour."""

@@ -48,6 +48,7 @@ OPERATIONS: dict[type, Any] = {
     **{ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge},
     **{ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert},
 }
+_FIRST_ROOM = 8  # Of a list that starts empty. Room costs nothing until it is used, and growing does.
 _MOST_STRINGS = 1024  # That one f-string may give, and still be a constant.
 
 
@@ -310,7 +311,7 @@ class Expressions(Calls, ABC):
         return made
 
     def _collection(self, cls: type, method: str, nodes: Sequence[ast.expr]) -> Value:
-        made = self.construct(cls, [self.constant(len(nodes))] * (cls is containers.List), {})
+        made = self.construct(cls, [self.constant(len(nodes) or _FIRST_ROOM)] * (cls is containers.List), {})
         for each in nodes:
             if isinstance(each, ast.Starred):
                 self.special(made, "extend" if cls is containers.List else "update", self.expression(each.value))

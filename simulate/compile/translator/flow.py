@@ -4,7 +4,8 @@ Where paths meet, a variable becomes a `Meeting`, whose phi is written only if i
 of its variables before it has seen its body. If it guessed wrong, the function is translated again.
 
 Memory is one stack that grows. A lap of a loop frees all that it allocated, unless a variable that is read later
-holds some of it, or an older object was given some.
+holds some of it, or an older object was given some. A lap begins with the heap's `oldest` at its `top`. Allocating
+raises the one and giving lowers the other, so a lap that ends with the two still equal has nothing to do.
 """
 
 from collections.abc import Callable, Hashable, Sequence
@@ -18,6 +19,7 @@ from tabletop_balance.simulate.compile.translator.types import (
     NEVER,
     POINTER,
     PYTHON_INT,
+    WORD_BYTES,
     Number,
     OneOf,
     Type,
@@ -41,11 +43,11 @@ Step = Callable[[], Value | None]
 class Loop:
     site: Hashable
     is_open: bool = True
-    allocates: bool = False
+    frees: bool = False
     latch: Block | None = None
     carried: list[str] = field(default_factory=list)  # Addresses that go on to the next lap.
-    mark: str = ""  # The top of the heap when the lap began.
-    oldest: str = ""  # The heap's `oldest` then.
+    # The address of two words: the top of the heap when the lap began, and the heap's `oldest` without this lap.
+    marks: str = ""
 
 
 @dataclass(eq=False)
@@ -109,7 +111,7 @@ class Flow(Emitter):
     def jump(self, target: Target, value: Value | None = None) -> None:
         if self.is_reachable:
             for loop in reversed(self.loops[target.depth :]):
-                self.block.lines.append(lambda loop=loop: self._lines(loop, self._leave_lap))  # type: ignore[misc]
+                self.block.lines.append(lambda loop=loop: self._lines(loop, self._leave_laps))  # type: ignore[misc]
             target.edges.append((self.block, self.variables, value or NO_VALUE))
             self.is_reachable = False
 
@@ -221,8 +223,8 @@ class Flow(Emitter):
 
     def loop(self, lap: Callable[[Value], object]) -> None:
         """Repeats `lap`, which is given its number, until it jumps out."""
-        loop, before, header = Loop((self.key, self.site)), self.block, self.new_block()
-        loop.mark, loop.oldest, number = self.name(), self.name(), self.name()
+        loop, number = self._begin_loop(), self.name()
+        before, header = self.block, self.new_block()
         before.end = f"br label %{header.label}"
         meetings = {
             (frame, name): Meeting(
@@ -231,7 +233,6 @@ class Flow(Emitter):
             for frame, name in sorted(self.assigning | self.nonlocals, key=lambda each: (len(each[0].path), each[1]))
         }
         self.block, self.variables, allocations = header, self.variables | meetings, self.effects[ALLOCATES]
-        header.lines.append(lambda: self._lines(loop, self._begin_lap))
         self.loops.append(loop)
         self.effects[LOOPS] += 1
         newborn, self.newborn = self.newborn, set()
@@ -239,18 +240,26 @@ class Flow(Emitter):
         self.loops.pop()
         self.newborn = newborn
         if self.is_reachable and self.effects[ALLOCATES] > allocations:
-            self.check_room()
+            self._end_lap(loop)
         counts = f"[0, %{before.label}]"
         if self.is_reachable:
             loop.latch, self.block.end = self.block, f"br label %{header.label}"
             counts += f", [{self.emit(f'add nuw nsw i64 {number}, 1')}, %{self.block.label}]"
-            self.block.lines.append(lambda: self._lines(loop, self._end_lap))
             for variable, meeting in meetings.items():
                 meeting.inputs.append((self.block, self.variables.get(variable, self.unbound)))
         header.phis.append(f"{number} = phi {INT} {counts}")
-        loop.is_open, loop.allocates, self.is_reachable = False, self.effects[ALLOCATES] > allocations, False
+        loop.is_open, self.is_reachable = False, False
         for meeting in [each for each in meetings.values() if each.value]:
             self._close_phi(meeting)
+
+    def as_one_lap(self, work: Callable[[], Value]) -> Value:
+        """Frees what `work` allocates, as a lap would, unless its answer may point to that."""
+        loop, allocations, found = self._begin_loop(), self.effects[ALLOCATES], work()
+        if self.is_reachable and self.effects[ALLOCATES] > allocations and POINTER not in found.type.words:
+            self._end_lap(loop)
+            self.block.lines.append(lambda: self._lines(loop, self._leave_laps))
+            self.effects[ALLOCATES] = allocations
+        return found
 
     def count_up(self, limit: Callable[[], str], body: Callable[[Value], object]) -> None:
         done, before = self.target(), self.variables
@@ -270,28 +279,47 @@ class Flow(Emitter):
         self.jump(target)
         self.block, self.variables, self.is_reachable = staying, dict(variables), True
 
-    def _lines(self, loop: Loop, write: Callable[[Loop], None]) -> list[str]:
-        return self.aside(lambda: write(loop)) if loop.allocates and loop.latch else []
-
-    def _begin_lap(self, loop: Loop) -> None:
-        self.do(f"{loop.mark} = getelementptr i8, ptr {self.heap('top')}, i64 0")
-        self.do(f"{loop.oldest} = getelementptr i8, ptr {self.heap('oldest')}, i64 0")
-        self.set_heap("oldest", loop.mark)
-
-    def _leave_lap(self, loop: Loop) -> None:
-        oldest = self.heap("oldest")
-        self.set_heap(
-            "oldest", self.pick(self.emit(f"icmp ult ptr {oldest}, {loop.oldest}"), POINTER, oldest, loop.oldest)
-        )
+    def _begin_loop(self) -> Loop:
+        loop = Loop((self.key, self.site), marks=self.name())
+        self.block.lines.append(lambda: self._lines(loop, self._begin_laps))
+        return loop
 
     def _end_lap(self, loop: Loop) -> None:
-        top = self.heap("top")
-        is_kept = self.emit(f"icmp ult ptr {self.heap('oldest')}, {loop.mark}")
+        loop.frees, freeing, done = True, self.new_block(), self.new_block()
+        self.function.blocks[0].phis.append(f"{loop.marks} = alloca [2 x ptr], align {WORD_BYTES}")
+        is_idle = self.emit(f"icmp eq ptr {self.heap('top')}, {self.heap('oldest')}")
+        self.block.end, self.block = f"br i1 {is_idle}, label %{done.label}, label %{freeing.label}", freeing
+        self.check_room()
+        self.block.lines.append(lambda: self._lines(loop, self._free))
+        self.block.end, self.block = f"br label %{done.label}", done
+
+    def _lines(self, loop: Loop, write: Callable[[Loop], None]) -> list[str]:
+        return self.aside(lambda: write(loop)) if loop.frees else []
+
+    def _begin_laps(self, loop: Loop) -> None:
+        self._begin_lap(loop, self.heap("top"), self.heap("oldest"))
+
+    def _begin_lap(self, loop: Loop, top: str, oldest: str) -> None:
+        self.do(f"store ptr {top}, ptr {loop.marks}")
+        self.do(f"store ptr {oldest}, ptr {self.offset(loop.marks, WORD_BYTES)}")
+        self.set_heap("oldest", top)
+
+    def _oldest_of_all(self, loop: Loop) -> str:
+        own, earlier = self.heap("oldest"), self.emit(f"load ptr, ptr {self.offset(loop.marks, WORD_BYTES)}")
+        return self.pick(self.emit(f"icmp ult ptr {own}, {earlier}"), POINTER, own, earlier)
+
+    def _leave_laps(self, loop: Loop) -> None:
+        self.set_heap("oldest", self._oldest_of_all(loop))
+
+    def _free(self, loop: Loop) -> None:
+        top, mark = self.heap("top"), self.emit(f"load ptr, ptr {loop.marks}")
+        is_kept = self.emit(f"icmp ult ptr {self.heap('oldest')}, {mark}")
         for address in (each for each in loop.carried if each.startswith("%")):
-            is_new = self.emit(f"icmp uge ptr {address}, {loop.mark}")
+            is_new = self.emit(f"icmp uge ptr {address}, {mark}")
             is_new = self.emit(f"and i1 {is_new}, {self.emit(f'icmp ult ptr {address}, {top}')}")
             is_kept = self.emit(f"or i1 {is_kept}, {is_new}")
-        self.set_heap("top", self.pick(is_kept, POINTER, top, loop.mark))
-        self._leave_lap(loop)
+        top = self.pick(is_kept, POINTER, top, mark)
+        self.set_heap("top", top)
+        self._begin_lap(loop, top, self._oldest_of_all(loop))
         # The memory may next hold other types, whose loads and stores LLVM would be free to move past these.
         self.do('fence syncscope("singlethread") seq_cst')

@@ -4,6 +4,7 @@ Most become an LLVM function for each set of argument types. Closures, generator
 one of those, are *merged*: translated in the caller's place, with variables of their own.
 """
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -177,7 +178,7 @@ class Functions(Objects, ABC):
             own = Frame(callee.function, frame.names | parameters.keys(), path, frame.is_checked)
             translator = type(self)(self.module, function, key, own, callee.node)
             translator.is_in_strategy, translator.strategy_node = self.is_in_strategy, is_strategy and callee.node
-            header = translator.whole_function(callee, parameters)
+            header = translator.whole_function(callee, parameters, tidies=mark == RARE)
             if not translator.guessed_wrong:
                 break
         else:
@@ -194,8 +195,8 @@ class Functions(Objects, ABC):
         function.header = f"define internal fastcc i1 {name}({header}){hint}"
         return function
 
-    def whole_function(self, callee: Closure, parameters: Mapping[str, Type]) -> str:
-        """Gives the list of parameters."""
+    def whole_function(self, callee: Closure, parameters: Mapping[str, Type], *, tidies: bool) -> str:
+        """Gives the list of parameters. One that `tidies` spares the loops that call it from freeing its memory."""
         function, frame = self.function, self.frame
         given = {name: self.value(kind, [self.name() for _ in kind.words]) for name, kind in parameters.items()}
         listed = [
@@ -204,7 +205,8 @@ class Functions(Objects, ABC):
         if callee.frame:
             frame.names |= {callee.name}
             given[callee.name] = lazy(replace(callee, frame=frame))
-        found = self._run(callee, frame, given)
+        run = functools.partial(self._run, callee, frame, given)
+        found = self.as_one_lap(run) if tidies else run()
         if not found.type.is_storable:
             self.facts.memo[MERGED, callee.node], found = True, NO_VALUE
         result = join(function.result, found.type)

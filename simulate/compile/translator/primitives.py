@@ -28,6 +28,7 @@ from tabletop_balance.simulate.compile.translator.types import (
     NEVER,
     PYTHON_FLOAT,
     TEXT,
+    WORD_BYTES,
     Array,
     Lazy,
     Number,
@@ -400,13 +401,37 @@ def _labelled(t: Primitives, array: Value, labels: Value) -> Value:
 
 @_handles(intrinsics.leading)
 def _leading(t: Primitives, row: Value, count: Value) -> Value:
+    return _between(t, row, t.constant(0), count)
+
+
+@_handles(intrinsics.between)
+def _between(t: Primitives, row: Value, start: Value, stop: Value) -> Value:
     """Its address gets a name of its own, by which the tracer knows how long it is."""
+    first, end = t.whole(start), t.whole(stop)
+    count = end if first == "0" else t.emit(f"sub nsw i64 {end}, {first}")
 
     def of(each: Value) -> Value:
-        data = t.entry_address(each.type.dtype, each.word, "0")
-        return Value(replace(each.type, labels=()), (data, t.whole(count), *each.words[2:]))
+        data = t.entry_address(each.type.dtype, each.word, t.times(first, t.strides(each)[0]))
+        return Value(replace(each.type, labels=()), (data, count, *each.words[2:]))
 
     return t.split(of, row)
+
+
+@_handles(intrinsics.copy_into)
+def _copy_into(t: Primitives, row: Value, start: Value, entries: Value) -> None:
+    def of(target: Value, source: Value) -> None:
+        t.note_write(target.word)
+        t.copy_entries(t.entry_address(target.type.dtype, target.word, t.whole(start)), source)
+
+    t.split(of, row, entries)
+
+
+@_handles(intrinsics.scratch_floats)
+def _scratch_floats(t: Primitives, count: Value) -> Value:
+    """It lies on the machine's stack, so LLVM can keep it in registers, and drop what is never read."""
+    data = t.name()
+    t.function.blocks[0].phis.append(f"{data} = alloca [{t.whole(count)} x double], align {WORD_BYTES}")
+    return array_value(Array("float64", 1), data, [t.whole(count)])
 
 
 @_handles(intrinsics.one_at_a_time)

@@ -375,9 +375,11 @@ def _nonzero_bits(row: Any, start: int) -> int:
     size, bits = len(row), 0
     end = min(start + _WORD_BITS, size)
     if is_contiguous(row) and size >= BLOCK:
-        for place in range(start, end, BLOCK):
-            first = min(place, size - BLOCK)  # The last block overlaps the one before.
-            bits |= block_nonzero(row, first) >> place - first << place - start
+        place, last = start, end - BLOCK  # The last block overlaps the one before.
+        bits = block_nonzero(row, last) >> max(start - last, 0) << max(last - start, 0)
+        while place < last:
+            bits |= block_nonzero(row, place) << place - start
+            place += BLOCK
     else:
         for place in range(start, end):
             bits |= int(row[place] != 0) << place - start

@@ -32,3 +32,29 @@ def test_a_sum_of_long_rows_stops_where_an_entry_overflows(tmp_path):
         assert both.compiled(place, sign * (2**62 - 1)) == [1]
         with pytest.raises(StoppedError):
             both.compiled(place, sign * (2**62 + 1))
+
+
+def test_a_rare_step_frees_its_memory_but_for_what_it_hands_on(tmp_path):
+    """Its arrays come to twice what the heap holds."""
+    source = """
+    from tabletop_balance.simulate.compile.intrinsics import rare
+
+    @rare
+    def step(kept, lap):
+        row = np.full(1000, lap)
+        if lap % 5000 == 0:
+            kept.append(row[:2].copy())
+        return row[-1]
+
+    @rare
+    def made(lap):
+        return [lap, lap + 1]
+
+    def f(a, b):
+        kept, total = [made(a)[0] * np.ones(2, np.int64)], 0
+        for lap in range(33_000):
+            total += step(kept, lap)
+        return total, kept, made(b), made(a)
+    """
+    both = Both(tmp_path, source)
+    assert both.compiled(3, 8) == both.plain(3, 8)
