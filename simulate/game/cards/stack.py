@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tabletop_balance.simulate.compile.intrinsics import growing, leading, outlined
+from tabletop_balance.simulate.compile.intrinsics import copy_into, growing, leading, outlined
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.box import NO_CARD
 from tabletop_balance.simulate.game.limits import MOST_PLAYERS
@@ -19,18 +19,16 @@ from tabletop_balance.simulate.spreadsheets.decks import MOST_CARDS
 SHARED = -1  # In the place of an owner.
 LOOSE = MOST_PLAYERS
 SEATS = (1 << LOOSE) - 1
+ABSENT = -1  # In the place of the seats that saw a card taken.
 _LEAST_ROOM = 8
 
 
 class Stack:
     """`seen_by`, `placed_by` and `shown_to` have a bit for each seat."""
 
-    follows_places = True
-
-    @outlined
     def __init__(self, width: int, owner: int, seen_by: int, minds: int | None) -> None:
         """`width` is one more than the sheet's different cards. `minds` are the seats whose memory is kept."""
-        self.owner, self.seen_by, self.size = owner, seen_by, 0
+        self.width, self.owner, self.seen_by, self.size = width, owner, seen_by, 0
         self.counts = np.zeros(width, np.int64)
         # From the bottom up: each card, and a bit for each seat that knows it to lie there. From bit LOOSE on, `placed`
         # also counts the places just below that were shuffled with this one, and are still in no order. Both have room
@@ -42,37 +40,13 @@ class Stack:
         # A face-up pile that was only filled and picked from is in the sheet's order. Until that order is needed, it
         # is kept as `counts` alone, so that a large supply costs no more than a small one.
         self.is_sorted = False
-        self.is_counted = self.follows_places  # Otherwise `counts` are all 0, until someone asks for them.
         # A seat is sure of `known - missed` copies of a card, where `missed` counts the cards that left unseen.
         if minds is not None:
             self.known, self.missed = np.zeros((minds, width), np.int64), zeros(minds)
 
     def counted(self) -> Any:
-        """The copies of each card. From now on they are kept up."""
-        if not self._keeps_counts():
-            self._count_all()
+        """The copies of each card."""
         return self.counts
-
-    def _keeps_counts(self) -> bool:
-        return self.follows_places or self.is_counted
-
-    @outlined
-    def _count_all(self) -> None:
-        self.is_counted = True
-        for place in range(self.size):
-            self.counts[self.cards[place]] += 1
-
-    def _count(self, card: int, more: int) -> None:
-        if self._keeps_counts():
-            self.counts[card] += more
-
-    def holds(self, card: int) -> bool:
-        if self._keeps_counts():
-            return bool(self.counts[card])
-        place = self.size - 1
-        while place >= 0 and self.cards[place] != card:
-            place -= 1
-        return place >= 0
 
     def spread(self) -> None:
         """Makes sure that the cards are laid out one by one."""
@@ -81,12 +55,8 @@ class Stack:
 
     @growing
     def _spread_sorted(self) -> None:
-        count, self.size, self.is_sorted = self.size, 0, False
-        self.make_room(count)
-        for card in range(len(self.counts)):
-            for _ in range(self.counts[card]):
-                self.cards[self.size], self.placed[self.size] = card, self.seen_by * self.follows_places
-                self.size += 1
+        self.size, self.is_sorted = 0, False
+        self._lay_out(self.counts)
 
     def make_room(self, more: int) -> None:
         if self.size + more > len(self.cards):
@@ -94,47 +64,49 @@ class Stack:
 
     @growing
     def _enlarge(self, size: int) -> None:
-        if size > MOST_CARDS:
-            raise BalanceError(f"a pile holds at most {MOST_CARDS:,} cards")
-        room = min(max(size, 2 * self.size), MOST_CARDS)
+        room = self._room_for(size)
         cards, placed = zeros(room), zeros(room)
         for place in range(self.size):
             cards[place], placed[place] = self.cards[place], self.placed[place]
         self.cards, self.placed = cards, placed
+
+    def _room_for(self, size: int) -> int:
+        if size > MOST_CARDS:
+            raise BalanceError(f"a pile holds at most {MOST_CARDS:,} cards")
+        return min(max(size, 2 * self.size), MOST_CARDS)
 
     def put(self, card: int, witnesses: int) -> None:
         place = self.size
         if place == len(self.cards):
             self._enlarge(place + 1)
         self.cards[place], self.size = card, place + 1
-        self._count(card, 1)
-        if self.follows_places:
-            self.placed[place], self.shown_to = witnesses, 0
-            self.placed_by |= witnesses
+        self.counts[card] += 1
+        self.placed[place], self.shown_to = witnesses, 0
+        self.placed_by |= witnesses
 
     def put_all(self, copies: Any) -> None:
         """So many of each card, in the sight of those who see the stack."""
+        self._lay_out(copies)
+        for card in range(self.width):
+            self.counts[card] += copies[card]
+        self.shown_to = 0
+        self.placed_by |= self.seen_by
+
+    def _lay_out(self, copies: Any) -> None:
         total = 0
-        for card in range(len(self.counts)):
+        for card in range(self.width):
             total += copies[card]
         self.make_room(total)
         cards, placed, seen_by, place = self.cards, self.placed, self.seen_by, self.size
-        for card in range(len(self.counts)):
-            self._count(card, copies[card])
+        for card in range(self.width):
             for _ in range(copies[card]):
-                cards[place] = card
-                if self.follows_places:
-                    placed[place] = seen_by
+                cards[place], placed[place] = card, seen_by
                 place += 1
-        self.size, self.shown_to = place, 0
-        self.placed_by |= seen_by
+        self.size = place
 
     def put_top_under(self) -> None:
-        for row in (self.cards, self.placed):
-            top = row[self.size - 1]
-            for place in range(self.size - 1, 0, -1):
-                row[place] = row[place - 1]
-            row[0] = top
+        rotate(self.cards, self.size)
+        rotate(self.placed, self.size)
 
     def shuffle(self) -> None:
         self.spread()
@@ -176,7 +148,7 @@ class Stack:
         if not self.is_sorted:
             is_known = self.size > 0 and self.placed[self.size - 1] >> seat & 1 == 1
             return int(self.cards[self.size - 1]) if is_known else NO_CARD
-        card = len(self.counts) - 1
+        card = self.width - 1
         while card != NO_CARD and self.counts[card] == 0:
             card -= 1
         return card
@@ -188,29 +160,26 @@ class Stack:
         found = place - luck.below((mark >> LOOSE) + 1) if mark >> LOOSE else place
         card, cards[found] = int(cards[found]), cards[place]  # As in `_decide`, with half of the swap.
         self.size = place
-        self._count(card, -1)
-        if self.follows_places:
-            self.shown_to = 0
-        else:
-            self.placed[place] = 0
+        self.counts[card] -= 1
+        self.shown_to = 0
         return card, mark & SEATS
 
     def take(self, luck: Luck, card: int) -> int:
-        """Takes out the topmost copy of a card, and gives the seats that knew it by its place.
+        """Takes out the topmost copy of a card, and gives the seats that knew it by its place, or ABSENT.
 
         All can see from where in a face-down pile a card is taken. An owner picks from a hand out of sight, so there
         the others can follow only a card that they were just shown.
         """
+        if not self.counts[card]:
+            return ABSENT
         self.size -= 1
-        self._count(card, -1)
+        self.counts[card] -= 1
         if self.is_sorted:
             return 0
         found = self.size
         while self._decide(luck, found) != card:
             found -= 1
         _close_up(self.cards, found, self.size)
-        if not self.follows_places:
-            return 0
         followers = int(self.placed[found])
         _close_up(self.placed, found, self.size)
         if self.seen_by:
@@ -223,16 +192,12 @@ class Stack:
     def take_all_of(self, luck: Luck, source: "Stack") -> None:
         marks, count, below = 0, source.size, self.size
         self.make_room(count)
-        self.cards[below : below + count] = leading(source.cards, count)
-        if self._keeps_counts() or source._keeps_counts():
-            for place in range(count):
-                source.counts[source.cards[place]] = 0
-                self._count(source.cards[place], 1)
-        if self.follows_places or source.is_loose:
-            for place in range(count):
-                mark, source.placed[place] = source.placed[place], 0
-                self.placed[below + place] = mark | self.seen_by * self.follows_places
-                marks |= mark
+        for place in range(count):
+            card, mark = source.cards[place], source.placed[place]
+            source.counts[card] = source.placed[place] = 0
+            self.cards[below + place], self.placed[below + place] = card, mark | self.seen_by
+            self.counts[card] += 1
+            marks |= mark
         source.size, self.size, self.shown_to = 0, below + count, 0
         self.placed_by |= source.placed_by
         if marks >> LOOSE:
@@ -242,8 +207,6 @@ class Stack:
 
     def show(self, luck: Luck, seat: int, count: int) -> None:
         self.decide_top(luck, count)
-        if not self.follows_places:
-            return
         for place in range(max(0, self.size - count), self.size):
             self.placed[place] |= 1 << seat
         self.placed_by |= 1 << seat
@@ -252,20 +215,16 @@ class Stack:
     def show_all(self, luck: Luck) -> None:
         """To those who see the stack, which has just come to them."""
         self.decide_top(luck, self.size)
-        if self.follows_places:
-            for place in range(self.size):
-                self.placed[place] |= self.seen_by
-            self.placed_by |= self.seen_by
+        for place in range(self.size):
+            self.placed[place] |= self.seen_by
+        self.placed_by |= self.seen_by
 
 
-class UnfollowedStack(Stack):
-    """For a table at which nobody asks who knows where a card lies.
-
-    `placed` only counts loose places, and is 0 beyond `size`, so that most moves need not touch it. Nor do they
-    touch `counts`, in a pile for which those are never asked.
-    """
-
-    follows_places = False
+def rotate(row: Any, size: int) -> None:
+    """The last of so many entries becomes the first."""
+    last = row[size - 1]
+    copy_into(row, 1, leading(row, size - 1))
+    row[0] = last
 
 
 def _close_up(row: Any, gap: int, size: int) -> None:

@@ -6,12 +6,22 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from tabletop_balance.simulate.compile.intrinsics import Named, growing, is_compiled, outlined, read_only, unrolled
+from tabletop_balance.simulate.compile.intrinsics import (
+    Named,
+    growing,
+    is_compiled,
+    leading,
+    outlined,
+    read_only,
+    scratch_floats,
+    unrolled,
+)
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.box import PLAYERS, USUAL_ROOM, Choice, Part
 from tabletop_balance.simulate.game.counting import OFFERED, TAKEN
 from tabletop_balance.simulate.game.learned_choice import learned_choice, wants_advice
 from tabletop_balance.simulate.game.luck import BRANCH
+from tabletop_balance.simulate.game.recall import Recall
 from tabletop_balance.simulate.game.search import Search, best_option, new_room
 from tabletop_balance.simulate.game.seating import BY_SEAT, NO_POLICY
 from tabletop_balance.simulate.game.stepping import OWN_CHOICE
@@ -46,10 +56,12 @@ class Driver(Protocol):
 
 
 class AskingTable(WeighingTable):
-    def _prepare_asking(self, driver: Driver | None) -> None:
-        self._driver = driver
+    def _prepare_asking(self, driver: Driver | None, recall: Recall | None) -> None:
+        self._driver, self._recall = driver, recall
         # Room that each question uses afresh.
         self._edges, self._offered = zeros(USUAL_ROOM, 0.0), zeros(USUAL_ROOM)
+        if self._policies.counts_choices:
+            self._left_by_bars = zeros(0)
         if self._policies.looks_ahead:
             self._moves: list[int] = []  # As `best_option` takes them.
             self._room = np.zeros(0, np.int64)
@@ -76,7 +88,7 @@ class AskingTable(WeighingTable):
         """The number of the option taken. `own` is the designer's view, and `so_far` is `Picks`, `Tuples` or None."""
         options = allowed
         if self._policies.counts_choices and self._inputs.has_bars:
-            options = _unbarred(self._inputs.barred[part.number][seat], allowed)
+            options = self._unbarred(self._inputs.barred[part.number][seat], allowed)
         if self._narrator and len(allowed) > 1:
             self._narrator.had_options = True
         answer = self._ask_driver(choice, part, seat, own, options, so_far, is_secret)
@@ -96,6 +108,17 @@ class AskingTable(WeighingTable):
         if self._design.box.piles:
             self._hide_hands(seat)
         return answer
+
+    @growing
+    def _unbarred(self, barred: Any, allowed: Any) -> Any:
+        """A bar yields where it would leave nothing."""
+        if len(allowed) > len(self._left_by_bars):
+            self._left_by_bars = zeros(2 * len(allowed))
+        options, count = self._left_by_bars, 0
+        for option in allowed:
+            options[count] = option
+            count += not barred[option]
+        return leading(options, count) if count else allowed
 
     def _ask_driver(
         self, choice: Choice, part: Part, seat: int, own: Any, options: Sequence[int], so_far: Any, is_secret: bool
@@ -150,8 +173,10 @@ class AskingTable(WeighingTable):
                 chosen = () if choice.option else self._chosen(choice, part, so_far)
                 sight = self._policies.own_sights[choice.number][place]
                 view = self._seen(sight, seat, own, () if chosen is None else (chosen,))
-                sole = self._weigh(choice, part, own, view, options, so_far, policy, arguments)
-                return int(options[sole if sole >= 0 else self._pick(choice, policy, len(options), so_far, word)])
+                edges = scratch_floats(USUAL_ROOM) if part.is_small else self._edges
+                sole = self._weigh(choice, part, own, view, options, so_far, policy, arguments, edges)
+                picked = sole if sole >= 0 else self._pick(choice, policy, edges, len(options), so_far, word)
+                return int(options[picked])
         raise BalanceError(f"this player leaves `{choice.name}` to the rules. Check first with table.asks")
 
     def _seated(self, choice: Choice, seat: int) -> int:
@@ -252,16 +277,6 @@ class AskingTable(WeighingTable):
     def _taken(self, part: Part, seat: int, number: int) -> Any:
         """An option other than a pass, as the rules get it. They know a player by seat, and not by steps."""
         return seat_after(seat, int(number), self.players) if part.among == PLAYERS else value_of(part, number)
-
-
-@outlined
-def _unbarred(barred: Any, allowed: Any) -> Any:
-    """A bar yields where it would leave nothing."""
-    options, count = zeros(len(allowed)), 0
-    for option in allowed:
-        options[count] = option
-        count += not barred[option]
-    return options[:count] if count else allowed
 
 
 def as_declared(choice: Choice, view: Any) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 
 from tabletop_balance.simulate.compile.intrinsics import unrolled
 from tabletop_balance.simulate.errors import BalanceError
-from tabletop_balance.simulate.game.box import Choice, Part
+from tabletop_balance.simulate.game.box import PLAYERS, Choice, Part
 from tabletop_balance.simulate.game.seating import NO_POLICY
 from tabletop_balance.simulate.game.table.asking import as_declared
 from tabletop_balance.simulate.game.table.base import Numbers
@@ -110,11 +110,13 @@ class ChoosingTable(OfferingTable):
         if choice.option is not None:
             return self._choose_parts(choice, seat, own, allowed, budget, among, is_secret)
         part = choice.parts[0]
-        is_free = part.is_plain and allowed is None and budget is None and not self._policies.counts_choices
-        if is_free and among is None:
-            self._make_room(part, part.count)
-            number = self._ask(choice, part, seat, own, range(part.count), None, is_secret)
-        elif is_free and part.is_numbered and _is_run(part, among):
+        is_free = allowed is None and budget is None and not self._policies.counts_choices
+        if is_free and among is None and (part.is_plain or (part.among == PLAYERS and not part.passing)):
+            if not (every := range(self._end(part))):
+                raise BalanceError(_nothing_allowed(part.name))
+            self._make_room(part, len(every))
+            number = self._ask(choice, part, seat, own, every, None, is_secret)
+        elif is_free and part.is_plain and part.is_numbered and _is_run(part, among):
             self._make_room(part, len(among))
             number = self._ask(choice, part, seat, own, among, None, is_secret)
         else:

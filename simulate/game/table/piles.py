@@ -9,7 +9,8 @@ from tabletop_balance.simulate.compile.intrinsics import is_compiled, leading, o
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.box import ALL, NO_CARD, NO_SLOT, NOBODY, OWNER, Pile
 from tabletop_balance.simulate.game.cards import knowledge
-from tabletop_balance.simulate.game.cards.stack import SHARED, Stack, UnfollowedStack
+from tabletop_balance.simulate.game.cards.stack import ABSENT, SHARED, Stack
+from tabletop_balance.simulate.game.cards.unfollowed import UnfollowedStack
 from tabletop_balance.simulate.game.counting import LEARNER
 from tabletop_balance.simulate.game.seating import RANDOM_CARD
 from tabletop_balance.simulate.game.table.base import Array, Numbers
@@ -29,14 +30,14 @@ class PileTable(SetupTable):
     def _lay_out_piles(self) -> None:
         self._stacks: list[Stack] = []  # By slot.
         kind = Stack if self._policies.follows_places else UnfollowedStack
-        for pile in unrolled(self._design.box.piles):
+        for pile in self._design.box.piles:
             width, everyone = int(self._inputs.sheet_widths[pile.sheet]), self._sheet.everyone
             minds = (0 if pile.seen_by == ALL else self.players) if self._policies.remembers else None
-            for seat in range(min(self.players, max(1, pile.seats))):
+            for seat in range(max(1, pile.seats)):
                 seen_by = everyone if pile.seen_by == ALL else 1 << seat if pile.seen_by == OWNER else 0
-                self._stacks.append(kind(width, seat if pile.seats else SHARED, seen_by, minds))
-            for _ in range(self.players, pile.seats):  # The slots of seats that this table lacks are never read.
-                self._stacks.append(self._stacks[0])
+                # The slots of seats that this table lacks are never read.
+                stack = kind(width, seat if pile.seats else SHARED, seen_by, minds) if seat < self.players else None
+                self._stacks.append(self._stacks[0] if stack is None else stack)
         # Swaps have luck of their own, so that they leave the rest of the game's luck as it was.
         self._spare = self._luck.word()
 
@@ -45,17 +46,16 @@ class PileTable(SetupTable):
         stack = self._stack(pile)
         before, copies = stack.size, listed(self._inputs.copies[pile.sheet])
         if only is not None:
-            check_by_card(only, len(stack.counts))
+            check_by_card(only, stack.width)
         stack.spread()
         stack.is_sorted = bool(before == 0 and stack.owner == SHARED and stack.seen_by != 0)
         is_whole_deck = only is None and stack.owner == SHARED and not stack.is_sorted
         if is_whole_deck:
             stack.put_all(copies)
-        stack.is_counted |= stack.is_sorted
-        for card in range(1, 1 if is_whole_deck else len(stack.counts)):
+        for card in range(1, 1 if is_whole_deck else stack.width):
             count = copies[card] if only is None or only[card] else 0
             if stack.is_sorted:
-                stack.counts[card] = count
+                stack.counted()[card] = count
                 stack.size += count
                 continue
             for _ in range(count):
@@ -117,11 +117,12 @@ class PileTable(SetupTable):
         _check_card(number, giver)
         if number == NO_CARD:
             return
-        if not giver.holds(number):
+        followers = giver.take(self._luck, number)
+        if followers == ABSENT:
             raise BalanceError(
                 f"there is no {self._name(number, source)} in {source.label}. Check first with table.copies(card, pile)"
             )
-        witnesses = giver.take(self._luck, number) | giver.seen_by | taker.seen_by
+        witnesses = followers | giver.seen_by | taker.seen_by
         taker.put(number, witnesses)
         if self._policies.remembers and source.slot != target.slot:
             knowledge.note_move(self.players, number, number, giver, taker, witnesses)
@@ -148,7 +149,9 @@ class PileTable(SetupTable):
         for seat, stack in enumerate(self._stacks[pile.slot : pile.slot + self.players]):
             taker, seen_by = (seat + onward) % self.players, stack.seen_by
             self._stacks[pile.slot + taker] = stack
-            stack.owner, stack.shown_to = taker, 0
+            stack.owner = taker
+            if self._policies.follows_places:
+                stack.shown_to = 0
             if pile.seen_by == OWNER:
                 if self._policies.remembers:
                     knowledge.learn_all(stack, seat)
@@ -191,7 +194,7 @@ class PileTable(SetupTable):
             return self.total(column.numbers, pile)
         if not isinstance(column, np.ndarray):
             raise BalanceError("a column such as rules.cards.qty is needed here, or an array made from one")
-        check_by_card(column, len(stack.counts))
+        check_by_card(column, stack.width)
         if pile.may_be_sorted:
             stack.spread()
         found: Any = column[0] * 0
@@ -325,7 +328,7 @@ class PileTable(SetupTable):
         return self._own_stack(pile, seat).top_known(seat)
 
     def _others_cards_known(self, pile: Pile, seat: int) -> Wholes:
-        known = np.empty((self.players - 1, len(self._stacks[pile.slot].counts)), np.int64)
+        known = np.empty((self.players - 1, self._stacks[pile.slot].width), np.int64)
         for step in range(self.players - 1):
             stack = self._stacks[pile.slot + seat_after(seat, step, self.players)]
             if pile.seen_by == ALL:
@@ -347,7 +350,7 @@ def check_by_card(entries: Any, width: int) -> None:
 
 
 def _check_card(card: int, stack: Stack) -> None:
-    if not 0 <= card < len(stack.counts):
+    if not 0 <= card < stack.width:
         raise BalanceError(
             f"there is no card {card} for this pile. Cards are numbered from 1 in the order of their sheet"
         )

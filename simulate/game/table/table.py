@@ -10,6 +10,7 @@ from tabletop_balance.simulate.game.counting import GAME_IN_HAND, IS_FULL, LEARN
 from tabletop_balance.simulate.game.design import Design
 from tabletop_balance.simulate.game.learned_choice import report_rewards
 from tabletop_balance.simulate.game.narrator import Narrator
+from tabletop_balance.simulate.game.recall import Recall, new_recall
 from tabletop_balance.simulate.game.seating import Inputs, Policies
 from tabletop_balance.simulate.game.table.asking import Driver
 from tabletop_balance.simulate.game.table.choosing import ChoosingTable
@@ -34,6 +35,7 @@ class Table(ChoosingTable):
         game: int,
         narrator: Narrator | None = None,
         driver: Driver | None = None,
+        recall: Recall | None = None,
     ) -> None:
         super().__init__(design, policies, inputs, counts, game, narrator)
         if design.box.setups:
@@ -42,7 +44,7 @@ class Table(ChoosingTable):
             self._lay_out_piles()
         if design.box.counters or design.box.dice:
             self._lay_out_counters()
-        self._prepare_asking(driver)
+        self._prepare_asking(driver, recall)
         self._first_draw = self._luck.counter
 
     def _play(self) -> None:
@@ -129,12 +131,12 @@ def _setup_property(dealt: Dealt) -> property:
 
 def play_games(design: Design, policies: Policies, inputs: Inputs, counts: Counts, first: int, count: int) -> None:
     """A full histogram ends it early. If a game raises, `counts` holds a part of it, and says which it was."""
-    kind = table_class(design)
+    kind, recall = table_class(design), new_recall(policies, inputs) if is_compiled() else None
     for game in range(first, first + count):
         if counts.status[LEARNER] and is_skipped(int(counts.status[LEARNER]), game):
             continue
         counts.status[GAME_IN_HAND] = game
-        table = kind(design, policies, inputs, counts, game)
+        table = kind(design, policies, inputs, counts, game, recall=recall)
         table._play()
         if is_compiled():
             one_at_a_time(*table._singletons())

@@ -8,12 +8,14 @@ from tabletop_balance.simulate.compile.diagnosis import describe_answer, differs
 from tabletop_balance.simulate.compile.intrinsics import call_strategy, is_compiled, show_new_view, unrolled
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.box import Choice, Part
+from tabletop_balance.simulate.game.recall import Recall
 from tabletop_balance.simulate.game.table.counters import CounterTable
 from tabletop_balance.simulate.game.values import zeros
 from tabletop_balance.simulate.game.view_watch import describe_change, watch_view
 from tabletop_balance.simulate.policy import LARGEST_WEIGHT, Policy
 
 _WORDS = 2.0**32
+_TINIEST = math.ulp(0.0)
 _FEW = 4
 
 
@@ -43,7 +45,9 @@ class Tuples:
 
 
 class WeighingTable(CounterTable):
-    _edges: Any  # By place among a question's options: the running total of their weights, or else their scores.
+    """`edges` has, by place among a question's options, the running total of their weights, or else their scores."""
+
+    _recall: Recall | None
 
     def _weigh(
         self,
@@ -55,8 +59,9 @@ class WeighingTable(CounterTable):
         so_far: Any,
         policy: Policy,
         arguments: tuple[Any, ...],
+        edges: Any,
     ) -> int:
-        """Asks a written strategy about all its options, and fills `_edges`. `own` is the designer's part of `view`.
+        """Asks a written strategy about all its options, and fills `edges`. `own` is the designer's part of `view`.
 
         Where a decision has few options and just one of them has any weight, it gives that place, and otherwise -1.
         """
@@ -69,11 +74,15 @@ class WeighingTable(CounterTable):
         wanted = last_wanted = 0
         show_new_view()
         if choice.option is None:
-            edges, total = self._edges, 0.0
+            kept, total = None if self._recall is None else self._recall.kept(policy, part, view), 0.0
             for place in range(len(options)):
-                weight = self._weight(
-                    choice, policy, view, _weighed(choice, part, view, int(options[place])), arguments
-                )
+                number = int(options[place])
+                if kept is not None and kept.has(number):
+                    weight = kept.weight(number)
+                else:
+                    weight = self._weight(choice, policy, view, _weighed(choice, part, view, number), arguments)
+                    if kept is not None:
+                        kept.put(number, weight)
                 total = weight if is_score else total + weight
                 edges[place] = total
                 if not is_score and 0 < part.count <= _FEW:
@@ -89,7 +98,7 @@ class WeighingTable(CounterTable):
                 asked = [_shown_tuple(choice, row) for row in so_far.rows]
             raise StrategyError(describe_change(before, policy.snapshot, [(view, each, *arguments) for each in asked]))
         if choice.option is not None:
-            self._weigh_part(part, options, so_far, policy)
+            self._weigh_part(part, options, so_far, policy, edges)
         return last_wanted if wanted == 1 else -1
 
     def _weight(self, choice: Choice, policy: Policy, view: Any, option: Any, arguments: tuple[Any, ...]) -> float:
@@ -101,7 +110,7 @@ class WeighingTable(CounterTable):
             raise StrategyError("a weight is out of range")
         return float(weight)
 
-    def _weigh_part(self, part: Part, options: Sequence[int], tuples: Tuples, policy: Policy) -> None:
+    def _weigh_part(self, part: Part, options: Sequence[int], tuples: Tuples, policy: Policy, edges: Any) -> None:
         """A value of one part has the weights of all the whole options with it, or counts the best of them."""
         rows, weights, highest = tuples.rows, tuples.weights, -math.inf
         by_number, total = zeros(int(self._inputs.widths[part.number]), 0.0), 0.0
@@ -115,21 +124,12 @@ class WeighingTable(CounterTable):
             by_number[rows[at][part.place]] += float(weights[at] == highest) if policy.takes_highest else weights[at]
         for place in range(len(options)):
             total += by_number[options[place]]
-            self._edges[place] = total
+            edges[place] = total
 
-    def _pick(self, choice: Choice, policy: Policy, count: int, so_far: Any, word: int) -> int:
+    def _pick(self, choice: Choice, policy: Policy, edges: Any, count: int, so_far: Any, word: int) -> int:
         """A place among `count` options, in proportion to their weights, or evenly if all are 0."""
-        edges = self._edges
         if choice.option is None and (choice.takes_highest or policy.takes_highest):
-            first = 0
-            for place in range(1, count):
-                first = place if edges[place] > edges[first] else first
-            if choice.takes_highest:
-                return first
-            highest, ties = edges[first], 0.0
-            for place in range(count):
-                ties += edges[place] == highest
-                edges[place] = ties
+            return _highest(edges, count, 0 if choice.takes_highest else word)
         total = edges[count - 1]
         if total == 0:
             if not (choice.is_several and so_far.numbers):  # A strategy may well want fewer than it must take.
@@ -138,10 +138,26 @@ class WeighingTable(CounterTable):
         if count == 2:  # In whole numbers, so that the game's branch on the answer is settled sooner.
             return 1 if edges[0] == 0 else 0 if edges[0] == total else int(word >= int(edges[0] / total * _WORDS))
         drawn, picked = word / _WORDS * total, 0
+        if drawn == total:  # Where a total is tiny, what is drawn can round up to it.
+            drawn = total - _TINIEST
         for place in range(count - 1):
-            # Where a total is tiny, what is drawn can round up to it.
-            picked += (edges[place] <= drawn) & (edges[place] < total)
+            picked += edges[place] <= drawn
         return picked
+
+
+def _highest(scores: Any, count: int, word: int) -> int:
+    """The word draws among ties, and 0 takes the first."""
+    highest, place, ties = scores[0], 0, 1
+    for other in range(1, count):
+        score = scores[other]
+        is_higher = score > highest
+        ties = (0 if is_higher else ties) + (score >= highest)
+        place, highest = other if is_higher else place, max(highest, score)
+    passed = word * ties >> 32
+    while passed:
+        place += 1
+        passed -= scores[place] == highest
+    return place
 
 
 def shown_option(part: Part, number: int) -> Any:
