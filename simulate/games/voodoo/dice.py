@@ -18,6 +18,7 @@ DRAW_COST = 2
 UNAFFORDABLE = MOST_DICE  # A die must remain, so nobody can pay this for a reroll.
 
 _EACH_BYTE, _TOP_BITS, _ALL_BITS = 0x010101010101, 0x808080808080, 0xFFFFFFFFFFFF
+_SEVEN_TOP_BITS = 0x80808080808080
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,16 @@ def lacking(cost: int, dice: int) -> int:
     return difference & (enough - (enough >> 7))
 
 
+def with_total(dice: int, total: int) -> int:
+    """The seventh byte counts all the dice, whatever they show."""
+    return int(dice) + (int(total) << 8 * FACES)
+
+
+def covers(have: int, need: int) -> bool:
+    """Whether no byte of `have` is less than that of `need`. Both are `with_total`."""
+    return bool((have | _SEVEN_TOP_BITS) - need & _SEVEN_TOP_BITS == _SEVEN_TOP_BITS)
+
+
 def matching(cost: int, dice: int) -> int:
     return cost - lacking(cost, dice)
 
@@ -85,16 +96,21 @@ def in_words(dice: int, stars: int = 0) -> str:
     return " ".join(names + ["any"] * stars) or "nothing"
 
 
-# At 216 * n + a number of three digits in base 6: the dice that its first n digits stand for.
-_FALLS = tuple(sum(1 << 8 * face for face in fall[:n]) for n in range(4) for fall in product(range(FACES), repeat=3))
+def _falls(first: int, digits: int) -> tuple[int, ...]:
+    """By a count of dice, and then a number in base 6: those of the dice from `first` on that its digits stand for."""
+    falls = list(product(range(FACES), repeat=digits))
+    return tuple(sum(map(one_die, fall[: max(count - first, 0)])) for count in range(MOST_DICE + 1) for fall in falls)
+
+
+_FIRST_THREE, _NEXT_TWO, _LAST_THREE = _falls(0, 3), _falls(3, 2), _falls(5, 3)
 
 
 def rolled(table: Any, count: int) -> int:
     """One random number rolls up to five dice, with a digit for each."""
     number = table.below(FACES**5)
-    dice: int = _FALLS[216 * min(count, 3) + number // 36] + _FALLS[216 * min(max(count - 3, 0), 2) + number % 36 * 6]
+    dice: int = _FIRST_THREE[216 * count + number // 36] + _NEXT_TWO[36 * count + number % 36]
     if count > 5:
-        dice += _FALLS[216 * (count - 5) + table.below(FACES**3)]
+        dice += _LAST_THREE[216 * count + table.below(FACES**3)]
     return dice
 
 

@@ -79,8 +79,11 @@ for _step in (
     habits.Balancing.advise,
     habits.solve_plan,
     habits.nearest_curse,
+    habits.aim_among_many,
+    habits.narrowed,
     habits.sets_of,
-    steps.curses_to_cast,
+    steps.cast_several,
+    steps.use_each_artifact,
     steps.end_all_curses,
     steps.rob,
     steps.use_up,
@@ -168,7 +171,7 @@ class _Table(Table):
 
     def count(self, measure: str, amount: float = 1, seat: int | None = None, item: int | str | None = None) -> None:
         super().count(measure, amount, seat, item)
-        if measure == "turns":
+        if measure == "turns" and len(self.prepared.plans):  # type: ignore[attr-defined]
             self._fetch_plan(seat_after(self.state.seat, 0, self.players))
 
     def _singletons(self) -> tuple[object, ...]:
@@ -178,7 +181,9 @@ class _Table(Table):
         """Solved turns overflow the processor's cache, so the next player's is asked for a turn ahead."""
         prepared: Any = self.prepared
         if prepared.planned[seat] and self.size(hand[seat]):
-            slot = prepared.first_plan[seat] + plan_slot(self, self._inputs.rules, seat, self.stacked(hand[seat]))[0]
+            rules, curses = self._inputs.rules, self.stacked(hand[seat])
+            curses = leading(curses, min(len(curses), prepared.planned[seat]))
+            slot = prepared.first_plan[seat] + plan_slot(self, rules, seat, curses, rules.goal - self.points[seat])
             for line in range(_LINES_FETCHED):
                 prefetch(prepared.plans, slot * prepared.plans.shape[1] * prepared.plans.shape[2] + 64 * line)
 

@@ -15,12 +15,14 @@ from tabletop_balance.simulate.games.voodoo.dice import (
     MOST_DICE,
     NO_DICE,
     Rerolls,
+    covers,
     how_many,
     in_words,
     lacking,
     matching,
     packed,
     rerolls_of,
+    with_total,
 )
 from tabletop_balance.simulate.games.voodoo.pieces import (
     MOST_OFFERS,
@@ -62,15 +64,18 @@ class Prepared(NamedTuple):
     # By curse.
     cost: Wholes  # Its ingredients, without the stars.
     size: Wholes
+    need: Wholes  # Both of those, `with_total`. Nobody can pay for curse 0.
     chance: NDArray[np.float64]  # Of paying it in a fresh turn.
     kind: Wholes  # From 1, and the same for curses that cost and score alike.
     kinds: int
+    least_size: int
     mean_points: float
     # By seat.
     learns_aim: NDArray[np.bool_]
     planned: Wholes  # How many curses it plans for, or 0.
     aims_beyond: Wholes  # With no more curses in hand than this, its aim makes no difference.
     draw_worth: NDArray[np.float64]  # In points.
+    hands: Wholes  # How many different ones it plans for.
     first_plan: Wholes
     plan_room: Wholes
     # Turns are solved when first needed. Each entry stands alone and every solver writes the same, so threads need no
@@ -121,9 +126,11 @@ def prepare(rules: Rules, setting: Any) -> Prepared:
         some_broken=np.array(list(some_broken)),
         cost=np.array(costs, np.int64),
         size=np.array(sizes, np.int64),
+        need=np.array([with_total(NO_DICE, MOST_DICE + 1), *map(with_total, costs[1:], sizes[1:])], np.int64),
         chance=np.array(chances),
         kind=np.array([kinds[face] for face in faces], np.int64),
         kinds=len(kinds),
+        least_size=min(sizes[1:]),
         mean_points=float(curses.points @ curses.qty / curses.qty.sum()) or 1.0,
         learns_aim=np.array(learns_aim),
         planned=np.array([cards for cards, _ in styles], np.int64),
@@ -131,6 +138,7 @@ def prepare(rules: Rules, setting: Any) -> Prepared:
             [1 if strays else max(cards, 1) for strays, (cards, _) in zip(may_stray, styles, strict=True)]
         ),
         draw_worth=np.array([worth for _, worth in styles]),
+        hands=np.array([len(kinds) ** cards for cards, _ in styles], np.int64),
         first_plan=np.array([rooms[style][0] for style in styles], np.int64),
         plan_room=np.array([rooms[style][1] for style in styles], np.int64),
         plans=_shared_plans(key, (slots, *plan)),
@@ -142,7 +150,7 @@ def prepare(rules: Rules, setting: Any) -> Prepared:
 
 
 def is_paid(table: Table, curse: int, dice: int) -> bool:
-    return bool((lacking(table.prepared.cost[curse], dice) == 0) & (table.prepared.size[curse] <= how_many(dice)))
+    return covers(with_total(dice, how_many(dice)), table.prepared.need[curse])
 
 
 def missing_from(table: Table, curse: int, dice: int) -> int:
@@ -168,9 +176,13 @@ def points_to_win(table: Table, rules: Rules, state: State) -> int:
     return int(needed - table.points[state.seat])
 
 
-def dice_after_reroll(table: Table, state: State) -> int:
+def reroll_cost(table: Table, state: State) -> int:
     rule = table.prepared.rerolls
-    return how_many(state.dice) - (0 if state.rerolls < rule.free else int(rule.cost))
+    return 0 if state.rerolls < rule.free else int(rule.cost)
+
+
+def dice_after_reroll(table: Table, state: State) -> int:
+    return how_many(state.dice) - reroll_cost(table, state)
 
 
 class CurseSet(NamedTuple):
@@ -228,13 +240,16 @@ def is_worth_casting(table: Table, rules: Rules, state: State, curse: int) -> bo
 
 def take_aim(table: Table, rules: Rules, state: State, curses: Sequence[int]) -> int:
     """The place of the curse that the player scores highest. Ties go to points, then to age."""
-    if len(curses) < 2:
-        return 0
+    if len(curses) != 2:
+        return aim_among_many(table, rules, state, curses) if len(curses) > 2 else 0
+    # The usual case, which needs no list.
+    first = int(rules.curses.points[curses[1]] > rules.curses.points[curses[0]])
+    pair = _as_aim(table, rules, state, curses[first]), _as_aim(table, rules, state, curses[1 - first])
+    return first ^ int(table.choose(aim, state.seat, Asking(pair), among=range(2)))
+
+
+def aim_among_many(table: Table, rules: Rules, state: State, curses: Sequence[int]) -> int:
     points = rules.curses.points
-    if len(curses) == 2:  # The usual case, which needs no list.
-        first = int(points[curses[1]] > points[curses[0]])
-        pair = _as_aim(table, rules, state, curses[first]), _as_aim(table, rules, state, curses[1 - first])
-        return first ^ int(table.choose(aim, state.seat, Asking(pair), among=range(2)))
     places = sorted(range(min(len(curses), MOST_OFFERS)), key=lambda place: -points[curses[place]])
     offers = [_as_aim(table, rules, state, curses[place]) for place in places]
     return int(places[table.choose(aim, state.seat, Asking(offers), among=range(len(offers)))])
@@ -291,29 +306,37 @@ def solve_plan(table: Table, rules: Rules, state: State, plan: Planning) -> None
 
 def planning(table: Table, rules: Rules, state: State, curses: Any, first: int, chasing: Chasing) -> Planning:
     """`first` is the place of the curse that is aimed at. A larger hand than it plans for is narrowed down."""
-    prepared, seat, needed = table.prepared, state.seat, points_to_win(table, rules, state)
+    prepared, seat = table.prepared, state.seat
     if len(curses) > prepared.planned[seat]:
-        others = [place for place in range(len(curses)) if place != first]
-        for _ in range(prepared.planned[seat] - 1):
-            others.pop(take_aim(table, rules, state, _at(curses, others)))
-        curses = _at(curses, [place for place in range(len(curses)) if place not in others])
-    # A plan depends only on the curses, and on how many sets of them would win.
-    slot, points = plan_slot(table, rules, seat, curses)
-    if (needed > 0) & (points >= needed):
-        winning = sum(each.points >= needed for each in sets_of(table, rules, curses, rules.dice))
-        slot += winning * prepared.kinds ** prepared.planned[seat]
+        curses = narrowed(table, rules, state, curses, first)
+    slot = plan_slot(table, rules, seat, curses, points_to_win(table, rules, state))
     if slot < prepared.plan_room[seat]:
         return Planning(curses, prepared.plans[prepared.first_plan[seat] + slot], chasing)
     return Planning(curses, np.zeros(prepared.plans.shape[1:], np.uint8), chasing)
 
 
-def plan_slot(table: Table, rules: Rules, seat: int, curses: Any) -> tuple[int, int]:
-    """Among a seat's plans, that for one or more curses if they would not win. And their points."""
+def narrowed(table: Table, rules: Rules, state: State, curses: Any, first: int) -> Any:
+    others = [place for place in range(len(curses)) if place != first]
+    for _ in range(table.prepared.planned[state.seat] - 1):
+        offered = _at(curses, others)
+        others.pop(aim_among_many(table, rules, state, offered) if len(offered) > 1 else 0)
+    return _at(curses, [place for place in range(len(curses)) if place not in others])
+
+
+def plan_slot(table: Table, rules: Rules, seat: int, curses: Any, needed: int) -> int:
+    """Among a seat's plans. One depends only on its curses, one or more, and on how many sets of them would win."""
     prepared, slot, points = table.prepared, 0, 0
     for place in range(prepared.planned[seat]):  # Always as many laps, which the processor can foresee.
         curse = curses[min(place, len(curses) - 1)] * (place < len(curses))
         slot, points = slot * prepared.kinds + prepared.kind[curse], points + rules.curses.points[curse]
-    return slot, points
+    winning = 0
+    for members in range(1, 1 << len(curses) if 0 < needed <= points else 0):
+        size = points = 0
+        for place, curse in enumerate(curses):
+            is_member = members >> place & 1
+            size, points = size + prepared.size[curse] * is_member, points + rules.curses.points[curse] * is_member
+        winning += (size <= rules.dice) & (points >= needed)
+    return int(slot + winning * prepared.hands[seat])
 
 
 def _at(curses: Any, places: list[int]) -> Any:

@@ -84,8 +84,8 @@ def set_up(table: Table, rules: Rules) -> State:
         table.fill(pile)
         table.shuffle(pile)
     for seat in range(table.players):
-        while table.prepared.size[table.top(curse_pile)] != OPENING_SIZE:
-            table.move(table.top(curse_pile), curse_pile, curse_pile, under=True)
+        while table.prepared.size[curse := table.top(curse_pile)] != OPENING_SIZE:
+            table.move(curse, curse_pile, curse_pile, under=True)
         draw_curse(table, rules, seat)
         score(table, rules, state, seat, table.prepared.start[seat], "head start")
     return state
@@ -135,12 +135,13 @@ def aim_and_roll_on(table: Table, rules: Rules, state: State) -> None:
 
 def roll_on(table: Table, rules: Rules, state: State, habit: habits.Habit) -> None:
     """As often as you like, discard a die to reroll any of the others."""
-    while (after := habits.dice_after_reroll(table, state)) > 0:
-        advice = habit.advise(table, rules, state, after)
+    count = how_many(state.dice)
+    while (count := count - habits.reroll_cost(table, state)) > 0:
+        advice = habit.advise(table, rules, state, count)
         if not table.choose(roll, state.seat, Asking(advice.outlook, advice.promising)):
             return
         state.rerolls += 1
-        reroll(table, state, advice.keep, after)
+        reroll(table, state, advice.keep, count)
 
 
 def roll_on_by_hand(table: Table, state: State) -> None:
@@ -219,22 +220,25 @@ def end_all_curses(table: Table, state: State) -> None:
 def cast_curses(table: Table, rules: Rules, state: State) -> None:
     """Any that the dice pay for together, the oldest first. Stars are paid last, with dice that no curse needed."""
     curses, count, last = table.stacked(hand[state.seat]), 0, 0
-    if len(curses) == 0:
+    if (len(curses) == 0) | (how_many(state.dice) < table.prepared.least_size):
         return
     for place in range(max(len(curses), 2)):  # Nearly always two laps, which the processor can foresee.
-        curse = curses[min(place, len(curses) - 1)]
-        is_paid = habits.is_paid(table, curse, state.dice) & (place < len(curses))
+        curse = curses[min(place, len(curses) - 1)] * (place < len(curses))
+        is_paid = habits.is_paid(table, curse, state.dice)
         count, last = count + is_paid, curse if is_paid else last
     if count == 0:
         return
     if count == 1 and not table.asks(cast, state.seat):  # The usual case, which needs no list.
         stars = cast_curse(table, rules, state, last) if habits.is_worth_casting(table, rules, state, last) else 0
     else:
-        stars = sum(
-            cast_curse(table, rules, state, each) for each in curses_to_cast(table, rules, state) if not state.is_over
-        )
+        stars = cast_several(table, rules, state)
     if stars and not state.is_over:
         state.dice = after_paying(table, state.dice, stars)
+
+
+def cast_several(table: Table, rules: Rules, state: State) -> int:
+    curses = curses_to_cast(table, rules, state)
+    return sum(cast_curse(table, rules, state, curse) for curse in curses if not state.is_over)
 
 
 def curses_to_cast(table: Table, rules: Rules, state: State) -> list[int]:
@@ -304,9 +308,13 @@ def mend_roll(table: Table, rules: Rules, state: State) -> None:
 def use_artifacts(table: Table, rules: Rules, state: State) -> None:
     """The oldest first. Each is advised as soon as it does something, and a ward only while curses bind its holder."""
     seat = state.seat
-    may_ward = (len(state.lying[seat]) > 0) & ((state.target == seat) | table.asks(use, seat))
-    if not table.effects[seat, GAIN] | table.effects[seat, TAKE] | table.effects[seat, WARD] * may_ward:
-        return
+    may_ward = (state.target == seat) | table.asks(use, seat)
+    if table.effects[seat, GAIN] | table.effects[seat, TAKE] | table.effects[seat, WARD] * may_ward:
+        use_each_artifact(table, rules, state)
+
+
+def use_each_artifact(table: Table, rules: Rules, state: State) -> None:
+    seat = state.seat
     for artifact in list(table.stacked(held[seat])):
         effect, amount = effect_of(rules, artifact), rules.artifacts.amount[artifact]
         if state.is_over:
