@@ -88,6 +88,7 @@ HANDLERS |= {
     ),
     intrinsics.prefetch: lambda t, array, place: t.prefetch(array.word, t.whole(place)),
     intrinsics.address_of: lambda t, array: whole_value(t.emit(f"ptrtoint ptr {array.word} to i64")),
+    intrinsics.leading: lambda t, row, count: _between(t, row, t.constant(0), count),
     operator.index: lambda t, value: whole_value(t.whole(value)),
     natives.same_key: lambda t, first, second: t.same_key(first, second),
     natives.is_constant: lambda t, value: t.constant(t.candidates(value) is not None),
@@ -397,11 +398,6 @@ def _replace(t: Primitives, original: Value, /, **changes: Value) -> Value:
 def _labelled(t: Primitives, array: Value, labels: Value) -> Value:
     names = tuple(tuple(each) if each else None for each in t.known(labels, "an array's labels"))
     return Value(replace(array.type, labels=names if any(names) else ()), array.words)
-
-
-@_handles(intrinsics.leading)
-def _leading(t: Primitives, row: Value, count: Value) -> Value:
-    return _between(t, row, t.constant(0), count)
 
 
 @_handles(intrinsics.between)
