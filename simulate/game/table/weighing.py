@@ -15,7 +15,6 @@ from tabletop_balance.simulate.game.view_watch import describe_change, watch_vie
 from tabletop_balance.simulate.policy import LARGEST_WEIGHT, Policy
 
 _WORDS = 2.0**32
-_TINIEST = math.ulp(0.0)
 _FEW = 4
 
 
@@ -139,7 +138,9 @@ class WeighingTable(CounterTable):
             return 1 if edges[0] == 0 else 0 if edges[0] == total else int(word >= int(edges[0] / total * _WORDS))
         drawn, picked = word / _WORDS * total, 0
         if drawn == total:  # Where a total is tiny, what is drawn can round up to it.
-            drawn = total - _TINIEST
+            while edges[picked] < total:
+                picked += 1
+            return picked
         for place in range(count - 1):
             picked += edges[place] <= drawn
         return picked
