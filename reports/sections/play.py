@@ -287,7 +287,7 @@ def outplayed_note(results: Results) -> str:
     result, record, gain = max(beaten, key=lambda each: each[0].slack / scale_of(each[1]))
     return (
         f"{wording.sentence(visitor(gain))} gains {gained(gain.value, record)} on the learned player"
-        f"{_where(result, results)}, so its figures are true of players of that strength, and its verdicts allow for "
+        f"{_where(result, results)}, whose figures are true of players of that strength, and whose verdicts allow for "
         f"better ones. {rising_note(results) or f'A longer training may settle more: try {more_effort(results)}.'}"
     )
 

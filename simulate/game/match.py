@@ -1,9 +1,7 @@
 """Plays a designer's game at one table: in bulk for tallies, and one game at a time to tell it or to explain it."""
 
 import random
-import weakref
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -31,6 +29,7 @@ from tabletop_balance.simulate.game.counting import (
 from tabletop_balance.simulate.game.design import Design
 from tabletop_balance.simulate.game.forward_model import ForwardModel, may_look_ahead
 from tabletop_balance.simulate.game.learned_seats import Searches
+from tabletop_balance.simulate.game.lessons import lessons_of
 from tabletop_balance.simulate.game.log import GameLog
 from tabletop_balance.simulate.game.narrator import Narrator, Texts
 from tabletop_balance.simulate.game.scoresheet import EndingError
@@ -55,22 +54,9 @@ _MOVES_OF_A_STALL = 2_000
 Mover = Callable[[GameLog, Question], Move]
 
 
-@dataclass(frozen=True)
-class _Lessons:
-    """What plain games have shown at one table. Its matches share that, since such a game takes long to play."""
-
-    texts: Texts = field(default_factory=Texts)
-    tried: set[str] = field(default_factory=set)  # The mixes of players whose compiled games agreed with them.
-
-
-_lessons: "weakref.WeakKeyDictionary[Design, dict[str, _Lessons]]" = weakref.WeakKeyDictionary()
-
-
 class CustomMatch:
     def __init__(self, design: Design, setting: Setting, key: Key, trial_games: int | None = None) -> None:
-        table = digest(setting.players, setting.identity["rules"])
-        lessons = _lessons.setdefault(design, {}).setdefault(table, _Lessons())
-        self.design, self._setting, self._texts = design, setting, lessons.texts
+        self.design, self._setting, self._texts, self._lessons = design, setting, Texts(), lessons_of(design)
         searchers = {each.member for each in setting.learned.values() if each.member and each.simulations}
         safe = (each for each in searchers if may_look_ahead(design, setting, each))
         self._models = {each: ForwardModel(design, setting, key, each) for each in safe}
@@ -78,19 +64,23 @@ class CustomMatch:
         self.policies, self.inputs, self.learned = seat_players(design, setting, key, searches, with_guests=True)
         self._reporting: Counts | None = None
         if games := _games_to_try(setting) if trial_games is None else trial_games:
-            self._try(games, lessons.tried)
+            self._try(games)
 
-    def _try(self, games: int, tried: set[str]) -> None:
-        """A single game only checks the code, so it is not repeated for other luck, bars or weights."""
-        seated, draws = [sorted(set(each)) for each in self.inputs.by_seat.tolist()], 0
-        code = digest(self.policies.code_key, seated, self.inputs.teachers.tolist(), self.inputs.has_bars)
-        if games == 1 and code in tried:
+    def _try(self, games: int) -> None:
+        """A single game only checks the code, so it is not repeated for other luck, bars or weights.
+
+        Nor is a search's candidate tried again at another table size.
+        """
+        setting, inputs, draws = self._setting, self.inputs, 0
+        seated = [sorted(set(each)) for each in inputs.by_seat.tolist()], inputs.teachers.tolist(), inputs.has_bars
+        code = digest(self.policies.code_key, seated, setting.identity["rules"], not setting.luck and setting.players)
+        if games == 1 and code in self._lessons.tried:
             return
         for number in range(games):
             draws += self.play_both_ways(number).luck.draws - WARM_UP - 1
             if draws >= _TRIAL_DRAWS:
                 break
-        tried.add(code)
+        self._lessons.tried.add(code)
 
     def play(self, first: int, count: int) -> Tallies:
         total: Tallies = {}
@@ -219,7 +209,7 @@ class CustomMatch:
         """Tallies know a tag or a source of points by a number. Its name comes from telling a game that has it."""
         texts = self._texts
         for key, number in counting.texts_met(counts).items():
-            if key not in texts.tags and key not in texts.sources:
+            if key not in texts.tags and key not in texts.sources and not self._lessons.recall(key, texts):
                 self.play_plain(number)
             if key not in texts.tags and key not in texts.sources:
                 raise differs_when_compiled(self.design.play)
@@ -274,6 +264,7 @@ class CustomMatch:
             raise BalanceError(f"{describe_exception(error, play.files)} {where}") from None
         assert table._narrator
         table._narrator.catch_up()
+        self._lessons.note(self._texts)
         return log
 
 
