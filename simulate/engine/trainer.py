@@ -110,13 +110,20 @@ class Trainer:
                 continue
             parents = [self._ensembles[each.start.config.id] if each.start else None for each in ready]
             work = [jobs.trainings(*pair) for pair in zip(ready, parents, strict=True)]
-            seconds = sum(
-                budget.seconds(each.table, job.size) for each, own in zip(ready, work, strict=True) for job in own
-            )
-            length = _about(seconds / min(self._pool.width, sum(map(len, work))))
-            activity = f"Training the learned player for {_tables(ready)}, which {length}a later run will not repeat"
+            activity = self._training(dict(zip(ready, work, strict=True)))
             for config, parent, done in zip(ready, parents, self.do(work, activity), strict=True):
                 self._ensembles[config.id] = jobs.ensemble_of(waiting.pop(config.id), parent, done)
+
+    def _training(self, work: Mapping[TrainingConfig, Sequence[Job]]) -> str:
+        """In words, without the jobs that are kept."""
+        due = [(each, job) for each, own in work.items() for job in own if self._store.get(job.key) is None]
+        if not due:
+            return ""
+        length = _about(
+            sum(budget.seconds(each.table, job.size) for each, job in due) / min(self._pool.width, len(due))
+        )
+        tables = _tables(list(dict(due)))
+        return f"Training the learned player for {tables}, which {length}a later run will not repeat"
 
     def _finished_early(self, configs: Sequence[TrainingConfig]) -> dict[TrainingConfig, Ensemble]:
         """The first round of each of these that can afford no second, or needs none."""
