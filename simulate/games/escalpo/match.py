@@ -19,6 +19,7 @@ from tabletop_balance.simulate.game.learned_choice import ask_network
 from tabletop_balance.simulate.game.log import GameLog
 from tabletop_balance.simulate.game.match import CustomMatch
 from tabletop_balance.simulate.game.narrator import Narrator
+from tabletop_balance.simulate.game.recall import Recall
 from tabletop_balance.simulate.game.seating import seat_players
 from tabletop_balance.simulate.game.table.asking import Driver
 from tabletop_balance.simulate.game.table.table import Table, table_class
@@ -43,8 +44,8 @@ _SIZES = tuple(cards.bit_count() for cards in range(learned.ATTACKS))
 
 
 class CardTable(Table):
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
+    def __init__(self, *arguments: Any, recall: Recall | None = None) -> None:
+        super().__init__(*arguments, recall=recall)
         self._notes = Notes(self.players)
         self._followed = (0, 0, False, 0)  # The moment that the reader has taken in.
         self._planned = 0  # A learned killer decides on all its cards at the first. It has a bit for each.
