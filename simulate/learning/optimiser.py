@@ -35,7 +35,7 @@ _VALUE_WEIGHT = 0.5
 _DOUBT = 2.5  # Times the square of the entropy's weight, so that it is gone well before that.
 # Whatever tells seats, characters or kinds apart fades unless the games keep bearing it out.
 _DECAY = {"seat": 0.1, "character": 0.1, "table": 0.01, "": 0.03}
-_LARGEST_WEIGHT = 60_000  # That 16 bits hold.
+_LARGEST_WEIGHT = 30_000  # That 16 bits hold, once sharpened.
 
 
 class Optimiser:

@@ -11,7 +11,7 @@ from tabletop_balance.simulate.learning.optimiser import Optimiser
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import Arena, Bars
 from tabletop_balance.simulate.learning.survey import survey
-from tabletop_balance.simulate.learning.weights import carried_over, fresh_player, softened
+from tabletop_balance.simulate.learning.weights import carried_over, fresh_player, sharpened, softened
 
 HALF_WAY = 1 / 32  # Of a training, by strength. After half of the decisions a player is all but finished.
 # The shares of a training after which its player is kept.
@@ -24,7 +24,7 @@ _UPDATES_IF_SLOW, _LEAST_SLOW_BATCH = 300, 64  # A few large updates would teach
 
 # At the start and at the end.
 _RATE = (0.008, 0.00024)
-_MOST_HASTE = 3  # A shorter training has fewer updates, and needs larger ones.
+_MOST_HASTE = 3  # A shorter training from nothing has fewer updates, and needs larger ones.
 _ENTROPY = (0.2, 0.001)
 _DEEP_ENTROPY = (0.2, 0.1)  # With no luck, a player that is sure of itself plays one game over and over.
 # Without moves made at random, self-play never meets a poor move, and has no answer to one. Every other batch has them.
@@ -37,8 +37,12 @@ _MAGNET, _HARDEST_MAGNET = 0.15, 0.6
 _TAUGHT, _IMITATION = 0.3, 3.0
 _EXAMINED = 1 / 4  # The stage at which it may turn out to need its teacher for good.
 _UNADVISED = 2, 8  # So many batches in so many go without advice, so that the network also plays well by itself.
-_WARM_AGE = 0.4  # How far along these schedules a warm start begins.
-_GUESSING_AGE = 0.43  # And where a game of guessing is told from others, and its entropy stops fading.
+# How far along these schedules a warm start begins: a very short one, and one of the usual length or more.
+# Large steps first undo much of what a player knows, which only a long training has the time to learn again.
+_WARM_AGES = (0.8, 0.4)
+_GUESSING_AGE = 0.43  # Where a game of guessing is told from others, and its entropy stops fading.
+_SETTLED = 1 / 8  # The share of a warm start before which that cannot be told, since it was softened.
+_SHARPENED = 1 / 2  # The stages from this one on.
 _LEAST_TO_SOFTEN = 200_000  # Decisions. A shorter training could not become sure again.
 
 
@@ -113,8 +117,9 @@ def train(
     games, novice = _Games(arena), Memory(LearnedPlayer.untrained(arena.shape), bars)
     for size in (0, surveyed // 20, surveyed):  # The first two find how long a game is.
         games.play(novice, size)
-    encoding = survey(games.rollout, start.encoding if start else novice.encoding.taught_by(teacher))
-    heeds = bool(start and start.shape.teacher)
+    known = start.encoding if start else novice.encoding
+    heeds = bool(known.shape.teacher)
+    encoding = survey(games.rollout, known if heeds else known.taught_by(teacher))
     magnet = min(_MAGNET * max(1, DECISIONS / decisions), _HARDEST_MAGNET)
     first = carried_over(start, encoding) if start else fresh_player(encoding, seed)
     if start and decisions >= _LEAST_TO_SOFTEN:
@@ -124,9 +129,10 @@ def train(
     def player() -> LearnedPlayer:
         return optimiser.player() if heeds else optimiser.player().without_teacher()
 
-    stages, done, batches, first_age = [Stage(0, player())], 0, 0, _WARM_AGE if start else 0
+    stages, done, batches, guessing = [Stage(0, player())], 0, 0, Guessing()
     entropies = _DEEP_ENTROPY if is_deep else _ENTROPY
-    guessing, haste = Guessing(), min(max(1, math.sqrt(math.sqrt(DECISIONS / decisions))), _MOST_HASTE)
+    first_age = _between(_WARM_AGES, min(1, decisions / DECISIONS)) if start else 0
+    haste = 1 if start else min(max(1, math.sqrt(math.sqrt(DECISIONS / decisions))), _MOST_HASTE)
     for share in _STAGES:
         while done < share * decisions:
             batches += 1
@@ -137,10 +143,10 @@ def train(
             state["heeds_advice"] = is_advised = heeds and batches % _UNADVISED[1] >= _UNADVISED[0]
             state["wants_advice"], state["obedience"] = taught > 0 or is_advised, 2 * taught - 1
             done += games.play(optimiser.memory, min(max(done // 128, least_batch), _MOST_BATCH), for_update=True)
-            rate = haste * (_RATE[0] + (_RATE[1] - _RATE[0]) * age)
+            rate = haste * _between(_RATE, age)
             if not exploring:
                 guessing.observe(games.rollout)
-            if age > _GUESSING_AGE:
+            if age > _GUESSING_AGE and share > _SETTLED:
                 guessing.judge(done)
             entropy = _fading(entropies, age if guessing.since is None else _GUESSING_AGE)
             optimiser.learn(
@@ -148,8 +154,9 @@ def train(
             )
             if progress:
                 progress(min(done, decisions))
-        stages.append(Stage(done, player()))
-        if share == _EXAMINED and teacher:
+        is_sure = share >= _SHARPENED and guessing.since is None and not is_deep
+        stages.append(Stage(done, sharpened(player()) if is_sure else player()))
+        if share == _EXAMINED and teacher and not heeds:
             heeds = needs_teacher(stages[-1].player)
         if share == _SECOND_SURVEY:
             optimiser.memory.state["exploration"] = exploration
@@ -157,6 +164,10 @@ def train(
             encoding = survey(games.rollout, encoding)
             optimiser = Optimiser(carried_over(optimiser.player(), encoding), magnet, bars)
     return Training(tuple(stages))
+
+
+def _between(ends: tuple[float, float], share: float) -> float:
+    return ends[0] + (ends[1] - ends[0]) * share
 
 
 def _fading(ends: tuple[float, float], age: float) -> float:

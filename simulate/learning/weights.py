@@ -1,6 +1,6 @@
-"""The weights that a training starts from: fresh ones, or those of a player who knows a game much like it."""
+"""A player's weights outside a training: fresh, carried over to a game much like its own, softened or sharpened."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +16,7 @@ from tabletop_balance.simulate.learning.survey import with_items
 # Between the logits of the best option and the worst in a typical view, with 1 more for each doubling of the options.
 _SOFT_GAP = 2
 _SOFTENING_VIEWS = 2000
+_SHARPER = 2  # A power of 2, so that the weights still fit the 16 bits that are stored.
 _COLUMNS_TO_A_CHANNEL = 4
 
 
@@ -128,7 +129,7 @@ def softened(player: LearnedPlayer, rollout: Rollout) -> LearnedPlayer:
 
     An option learns in proportion to its chance, so one that was ruled out would stay so under rules that favour it.
     """
-    encoding, weights = player.encoding, player.weights.copy()
+    scales = {}
     for number, decision in enumerate(player.shape.decisions):
         values = rollout.views(number)[1][:_SOFTENING_VIEWS]
         if not len(values):
@@ -137,7 +138,24 @@ def softened(player: LearnedPlayer, rollout: Rollout) -> LearnedPlayer:
         gaps = np.where(allowed, logits, -np.inf).max(1) - np.where(allowed, logits, np.inf).min(1)
         # Whole numbers, so that a last bit that depends on the processor changes nothing.
         soft = _SOFT_GAP + int(np.median(allowed.sum(1)) - 1).bit_length()
-        scale = soft / max(soft, round(float(np.median(gaps))))
+        scales[number] = soft / max(soft, round(float(np.median(gaps))))
+    return _with_scaled_logits(player, scales)
+
+
+def sharpened(player: LearnedPlayer) -> LearnedPlayer:
+    """With the same order of preference, but surer of it.
+
+    An option loses its chance ever more slowly, so a training ends with some left for moves that it knows to be worse.
+    That is not so in a decision that has a table, where a mix is meant.
+    """
+    keys = enumerate(player.encoding.keys)
+    return _with_scaled_logits(player, {number: _SHARPER for number, own in keys if not len(own)})
+
+
+def _with_scaled_logits(player: LearnedPlayer, scales: Mapping[int, float]) -> LearnedPlayer:
+    encoding, weights = player.encoding, player.weights.copy()
+    for number, scale in scales.items():
+        decision = player.shape.decisions[number]
         weights[encoding.blocks["outputs", decision.name]][: decision.options] *= scale
         _biases(encoding, weights, decision)[:-1] *= scale
         for part in ("query", "option traits", "advice"):
