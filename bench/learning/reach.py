@@ -63,9 +63,10 @@ def against_script(name: str, script: str, players: int, least: float) -> None:
 
 
 def examples() -> None:
-    """The learned player's wins in a duel with each example's script, and those as a multiple of the fair share"""
+    """The learned player's wins at each table of an example's script, and those as a multiple of the fair share"""
     for name, script in _SCRIPTS.items():
-        against_script(name, script, 2, 1.5)
+        for players in table(name, 2, script).game.table_sizes:
+            against_script(name, script, players, 1.5)
 
 
 def gems() -> None:

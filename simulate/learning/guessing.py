@@ -14,6 +14,11 @@ _SURE = 0.55
 _AVERAGED = 0.6  # The share of the training since then that the average looks back on.
 
 
+def is_unsure(rollout: Rollout) -> bool:
+    """Whether the player who made these moves is guessing, or has learned little."""
+    return float(rollout.steps["chance"].sum(dtype=np.float64)) < _SURE * len(rollout.steps)
+
+
 class Guessing:
     def __init__(self) -> None:
         self.since: int | None = None  # In decisions.

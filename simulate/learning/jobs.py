@@ -194,7 +194,8 @@ def _train(
     # One that goes on must not meet its earlier games again.
     key = assessment.luck(table, seed, "training", number, *[record.effort] * (record.start == LESS_EFFORT))
     arena, first, is_slow = table.game.arena(table, key), _player(start) if start else None, bool(table.obstacles)
-    teacher = "" if start else best_teacher(table, seed, scale, told)
+    # At another table size, what a player knows can be far worse than the script, and self-play is slow to mend it.
+    teacher = best_teacher(table, seed, scale, told) if record.start in ("", OTHER_SIZE) else ""
     training = train(
         arena,
         key[0],

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tabletop_balance.simulate.learning.config import DECISIONS
-from tabletop_balance.simulate.learning.guessing import Guessing
+from tabletop_balance.simulate.learning.guessing import Guessing, is_unsure
 from tabletop_balance.simulate.learning.memory import FullRolloutError, Memory, Rollout
 from tabletop_balance.simulate.learning.optimiser import Optimiser
 from tabletop_balance.simulate.learning.player import LearnedPlayer
@@ -24,7 +24,7 @@ _UPDATES_IF_SLOW, _LEAST_SLOW_BATCH = 300, 64  # A few large updates would teach
 
 # At the start and at the end.
 _RATE = (0.008, 0.00024)
-_MOST_HASTE = 3  # A shorter training from nothing has fewer updates, and needs larger ones.
+_MOST_HASTE = 3  # A shorter training has fewer updates, and needs larger ones.
 _ENTROPY = (0.2, 0.001)
 _DEEP_ENTROPY = (0.2, 0.1)  # With no luck, a player that is sure of itself plays one game over and over.
 # Without moves made at random, self-play never meets a poor move, and has no answer to one. Every other batch has them.
@@ -37,9 +37,10 @@ _MAGNET, _HARDEST_MAGNET = 0.15, 0.6
 _TAUGHT, _IMITATION = 0.3, 3.0
 _EXAMINED = 1 / 4  # The stage at which it may turn out to need its teacher for good.
 _UNADVISED = 2, 8  # So many batches in so many go without advice, so that the network also plays well by itself.
-# How far along these schedules a warm start begins: a very short one, and one of the usual length or more.
-# Large steps first undo much of what a player knows, which only a long training has the time to learn again.
-_WARM_AGES = (0.8, 0.4)
+_WARM_AGE = 0.4  # How far along these schedules a warm start begins.
+# The same for a very short one, from a player who is sure of its moves. Large steps would undo much of what it knows,
+# which only a long training has the time to learn again.
+_GENTLE_AGE = 0.8
 _GUESSING_AGE = 0.43  # Where a game of guessing is told from others, and its entropy stops fading.
 _SETTLED = 1 / 8  # The share of a warm start before which that cannot be told, since it was softened.
 _SHARPENED = 1 / 2  # The stages from this one on.
@@ -122,17 +123,20 @@ def train(
     encoding = survey(games.rollout, known if heeds else known.taught_by(teacher))
     magnet = min(_MAGNET * max(1, DECISIONS / decisions), _HARDEST_MAGNET)
     first = carried_over(start, encoding) if start else fresh_player(encoding, seed)
-    if start and decisions >= _LEAST_TO_SOFTEN:
-        first = softened(first, games.rollout)
-    optimiser = Optimiser(first, magnet, bars)
+    is_softened = start and decisions >= _LEAST_TO_SOFTEN
+    optimiser = Optimiser(softened(first, games.rollout) if is_softened else first, magnet, bars)
+    first_age = _WARM_AGE if start else 0
+    haste = min(max(1, math.sqrt(math.sqrt(DECISIONS / decisions))), _MOST_HASTE)
+    if start:
+        games.play(Memory(first, bars), least_batch)
+        if not is_unsure(games.rollout):
+            first_age, haste = _between((_GENTLE_AGE, _WARM_AGE), min(1, decisions / DECISIONS)), 1
 
     def player() -> LearnedPlayer:
         return optimiser.player() if heeds else optimiser.player().without_teacher()
 
     stages, done, batches, guessing = [Stage(0, player())], 0, 0, Guessing()
     entropies = _DEEP_ENTROPY if is_deep else _ENTROPY
-    first_age = _between(_WARM_AGES, min(1, decisions / DECISIONS)) if start else 0
-    haste = 1 if start else min(max(1, math.sqrt(math.sqrt(DECISIONS / decisions))), _MOST_HASTE)
     for share in _STAGES:
         while done < share * decisions:
             batches += 1
