@@ -39,7 +39,8 @@ class Blueprint:
 
         columns, places = _columns(encoding, decision), self._places(encoding, decision)
         linked = np.packbits(places["row"] != 0, bitorder="little")
-        self._kept += [columns, keys, places, linked]
+        own_keys = encoding.own_keys.get(number, keys[:0])
+        self._kept += [columns, keys, own_keys, places, linked]
         inputs = columns.shape[1] + int(np.count_nonzero(places["row"]))
         return {
             "numbers": decision.numbers,
@@ -58,6 +59,9 @@ class Blueprint:
             "keys": keys.ctypes.data,
             "key_count": len(keys),
             "table": row("table") * WIDTH,
+            "own_keys": own_keys.ctypes.data,
+            "own_key_count": len(own_keys),
+            "own_table": row("own table") * WIDTH,
             "places": places.ctypes.data,
             "linked": linked.ctypes.data,
             "first_item": self._first_items.get(decision.among, 0),

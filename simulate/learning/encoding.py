@@ -121,10 +121,10 @@ def strands(decision: DecisionShape, shape: GameShape) -> Iterator[Strand]:
                 yield Strand(f"{name}[{number}] of {catalogue}", catalogue, own, names_an_item=False)
 
 
-def view_keys(values: NDArray[np.float32]) -> NDArray[np.int32]:
-    """A hash of each row of values, by which a small game's table is searched."""
+def view_keys(values: NDArray[np.float32], *askers: NDArray[np.int64] | int) -> NDArray[np.int32]:
+    """A hash of each row of values, by which a small game's table is searched. An own key adds seat and character."""
     hashed = np.zeros(len(values), np.int64)
-    for bits in values.view(np.int32).T:
+    for bits in (*values.view(np.int32).T, *askers):
         hashed = (hashed + bits + 1) * HASH_FACTOR
         hashed ^= hashed >> 29
     return ((hashed * HASH_FACTOR) >> 32).astype(np.int32)
@@ -142,6 +142,8 @@ class Encoding:
     channels: Mapping[str, Channel] = field(default_factory=dict)
     # By catalogue, for each trait that is read: its centre and spread. They stay when a sheet is edited.
     traits: Mapping[str, Mapping[str, tuple[float, float]]] = field(default_factory=dict)
+    # By decision, sorted. Such an entry is for one seat and character, in place of the view's. No training has any.
+    own_keys: Mapping[int, NDArray[np.int32]] = field(default_factory=dict)
 
     @classmethod
     def blind(cls, shape: GameShape) -> "Encoding":
@@ -162,6 +164,9 @@ class Encoding:
             sizes["biases", decision.name] = -(-outputs // WIDTH)
             sizes["table", decision.name] = -(-outputs * len(keys) // WIDTH)
         sizes |= self._sizes_for_items()
+        for number, keys in sorted(self.own_keys.items()):
+            decision = self.shape.decisions[number]
+            sizes["own table", decision.name] = -(-(decision.options + 1) * len(keys) // WIDTH)
         sizes |= {("advice", decision.name): 1 for decision in self.shape.decisions if self.shape.teacher}
         ends = np.cumsum(list(sizes.values())).tolist()
         return {part: slice(end - size, end) for (part, size), end in zip(sizes.items(), ends, strict=True)}
@@ -285,8 +290,8 @@ class Encoding:
             telling[self.blocks["table", decision.name]] = any(name in by_seat for name, _ in decision.fields)
         return np.flatnonzero(telling)
 
-    def table(self, weights: NDArray[np.float32], number: int) -> NDArray[np.float32]:
-        """A decision's table as a part of `weights`, with a row for each key."""
-        decision, entries = self.shape.decisions[number], len(self.keys[number])
-        numbers = weights[self.blocks["table", decision.name]].reshape(-1)
+    def table(self, weights: NDArray[np.float32], number: int, *, is_own: bool = False) -> NDArray[np.float32]:
+        """A decision's table as a part of `weights`, with a row for each key, or for each own key."""
+        decision, entries = self.shape.decisions[number], len((self.own_keys if is_own else self.keys)[number])
+        numbers = weights[self.blocks["own table" if is_own else "table", decision.name]].reshape(-1)
         return numbers[: entries * (decision.options + 1)].reshape(entries, decision.options + 1)

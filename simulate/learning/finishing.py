@@ -1,8 +1,10 @@
 """The last step of a training in a small game: it improves the player exactly, and writes that into its tables."""
 
+import itertools
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tabletop_balance.simulate.learning.assessment import Told
 from tabletop_balance.simulate.learning.encoding import view_keys
@@ -10,6 +12,7 @@ from tabletop_balance.simulate.learning.layout import TABLE_GAIN
 from tabletop_balance.simulate.learning.likeness import alike_players
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.regrets import gap, improved
+from tabletop_balance.simulate.learning.shape import GameShape
 from tabletop_balance.simulate.learning.tree import Floats, Tree, Wholes, ratio, sums
 from tabletop_balance.simulate.learning.weights import carried_over
 
@@ -25,28 +28,28 @@ _SQUARINGS = 20
 
 def finished(player: LearnedPlayer, tree: Tree, effort: float, told: Told, *, compete: bool) -> LearnedPlayer:
     """The player as it was, unless the new one is nearer to best play and no less fair to those who are alike."""
-    tables = _Tables(player, tree)
-    if tables.size > _MOST_TABLE_NUMBERS:
+    if np.add(player.shape.widths, 1)[tree.situations.decisions].sum() > _MOST_TABLE_NUMBERS:
         return player
 
     def loss(policy: Floats) -> float:
         """Players who win or lose together may be stuck at a poor result, from which none gains alone."""
         return gap(tree, policy) if compete else -float(tree.expected(policy).rewards[0, 0])
 
-    trained, rounds = tables.policy(player), int(effort * min(_ROUNDS, _BRANCHES / len(tree.nodes.children)))
+    trained, rounds = policy_of(player, tree), int(effort * min(_ROUNDS, _BRANCHES / len(tree.nodes.children)))
+    entry_of = _entries(tree, player.shape, trained)[tree.situation_of]
+    cells = _numbered(entry_of, tree.situations.options)
+    entries = entry_of[np.unique(cells, return_index=True)[1]]
     best, least = None, (before := loss(trained))
-    for factors in improved(tree, trained, tables.cells, tables.entries, max(rounds, _FEWEST_ROUNDS)):
+    for policy in improved(tree, trained, cells, entries, max(rounds, _FEWEST_ROUNDS)):
         told(0)
-        policy = tree.policy(trained * factors[tables.cells])
         if (found := loss(policy)) < least and not (compete and _has_strayed(tree, policy, trained, before)):
-            best, least = (factors, policy), found
+            best, least = policy, found
             if (found if compete else gap(tree, policy)) < _NEAR_ENOUGH:
                 break
     if best is None:
         return player
-    written = tables.written(*best)
-    policy = tables.policy(written)
-    return written if loss(policy) <= before and _is_as_fair(tree, policy, trained) else player
+    policy = policy_of(new := written(player, tree, best), tree)
+    return new if loss(policy) <= before and _is_as_fair(tree, policy, trained) else player
 
 
 def _has_strayed(tree: Tree, policy: Floats, trained: Floats, trained_gap: float) -> bool:
@@ -67,62 +70,86 @@ def _is_as_fair(tree: Tree, policy: Floats, trained: Floats) -> bool:
     )
 
 
-class _Tables:
-    """A player's tables, with an entry for every view in a tree. A *cell* is an entry's number for one option."""
+def policy_of(player: LearnedPlayer, tree: Tree) -> Floats:
+    logits = _outputs(player, tree)[0]
+    gaps = logits - np.maximum.reduceat(logits, tree.situations.firsts[:-1])[tree.situation_of]
+    # On a grid, so that a last bit that depends on the processor changes nothing.
+    return tree.policy(_exp(np.maximum(np.rint(gaps * _GRID) / _GRID, _LEAST_GAP)))
 
-    def __init__(self, player: LearnedPlayer, tree: Tree) -> None:
-        self._player, self._tree, situations = player, tree, tree.situations
-        self._keys, self._rows = list(player.encoding.keys), np.zeros(len(situations.seats), np.int64)
-        for number, decision in enumerate(player.shape.decisions):
-            own = situations.decisions == number
-            keys = view_keys(situations.values[own, : decision.numbers + decision.options])
-            self._keys[number] = np.union1d(self._keys[number], keys)
-            self._rows[own] = np.searchsorted(self._keys[number], keys)
-        self.size = sum(len(keys) * (width + 1) for keys, width in zip(self._keys, player.shape.widths, strict=True))
-        self._entry_of = _numbered(situations.decisions, self._rows)  # By situation.
-        self.cells = _numbered(self._entry_of[tree.situation_of], situations.options)  # By move.
-        self.entries = np.zeros(self.cells.max() + 1, np.int64)  # By cell.
-        self.entries[self.cells] = self._entry_of[tree.situation_of]
 
-    def policy(self, player: LearnedPlayer) -> Floats:
-        logits, situations = self._outputs(player)[0], self._tree.situations
-        gaps = logits - np.maximum.reduceat(logits, situations.firsts[:-1])[self._tree.situation_of]
-        # On a grid, so that a last bit that depends on the processor changes nothing.
-        return self._tree.policy(_exp(np.maximum(np.rint(gaps * _GRID) / _GRID, _LEAST_GAP)))
+def _entries(tree: Tree, shape: GameShape, policy: Floats) -> Wholes:
+    """By situation. Those with one view play as one, unless the policy tells them apart."""
+    fractions, powers = np.frexp(policy)  # So that even tiny chances count.
+    figures = tree.totals((fractions + powers) * np.sqrt(tree.situations.options + 2))
+    marks = np.unique(figures, return_inverse=True)[1]
+    return _numbered(_views(tree, shape), marks)
 
-    def written(self, factors: Floats, policy: Floats) -> LearnedPlayer:
-        """Each cell's option is so many times as likely, which gives the policy. It also expects what that gets."""
-        tree, encoding = self._tree, replace(self._player.encoding, keys=tuple(self._keys))
-        weights, found = carried_over(self._player, encoding).weights, tree.expected(policy)
-        rewards = tree.totals(policy * found.returns) - found.visits * encoding.reward_centre
-        errors = rewards / encoding.reward_spread - found.visits * self._outputs(self._player)[1]
-        value_changes = ratio(sums(self._entry_of, errors), sums(self._entry_of, found.visits))[self._entry_of]
-        # Only the differences within an entry count, and 16 bits are finest near 0. So the likely options move least.
-        changes, chances = np.log(factors) / TABLE_GAIN, sums(self.cells, policy)
-        changes -= ratio(sums(self.entries, chances * changes), sums(self.entries, chances))[self.entries]
-        for number in range(len(self._keys)):
-            table, own = encoding.table(weights, number), tree.situations.decisions == number
-            moves = own[tree.situation_of]
+
+def _views(tree: Tree, shape: GameShape) -> Wholes:
+    """By situation, a number for each decision and key."""
+    return _numbered(_keys(tree, shape, is_own=False).astype(np.int64), tree.situations.decisions)
+
+
+def _keys(tree: Tree, shape: GameShape, *, is_own: bool) -> NDArray[np.int32]:
+    situations = tree.situations
+    keys = np.zeros(len(situations.seats), np.int32)
+    for number, decision in enumerate(shape.decisions):
+        here = situations.decisions == number
+        askers = (situations.seats[here], situations.characters[here]) if is_own else ()
+        keys[here] = view_keys(situations.values[here, : decision.numbers + decision.options], *askers)
+    return keys
+
+
+def written(player: LearnedPlayer, tree: Tree, policy: Floats) -> LearnedPlayer:
+    """With tables by which it plays the policy, and expects what that gets.
+
+    A view's entry is for the situation that meets it most often. Any that plays otherwise gets an own entry.
+    """
+    shape, owners, found = player.shape, tree.situation_of, tree.expected(policy)
+    decisions, options = tree.situations.decisions, tree.situations.options
+    views = _views(tree, shape)
+    entries = _numbered(_entries(tree, shape, policy), _entries(tree, shape, policy_of(player, tree)))
+    by_visits = np.argsort(-found.visits, kind="stable")
+    is_own = entries != entries[by_visits[np.unique(views[by_visits], return_index=True)[1]]][views]
+    keys = np.where(is_own, _keys(tree, shape, is_own=True), _keys(tree, shape, is_own=False))
+    encoding = replace(
+        player.encoding,
+        keys=tuple(np.union1d(old, keys[~is_own & (decisions == at)]) for at, old in enumerate(player.encoding.keys)),
+        own_keys={at: np.unique(keys[is_own & (decisions == at)]) for at in np.unique(decisions[is_own]).tolist()},
+    )
+    weights = carried_over(player, encoding).weights
+    logits, values = _outputs(LearnedPlayer(encoding, weights), tree)
+    # Only the differences within an entry count, and 16 bits are finest near 0. So the likely options move least.
+    changes = (np.log(policy) - logits) / TABLE_GAIN
+    changes -= tree.totals(policy * changes)[owners]
+    rewards = tree.totals(policy * found.returns) - found.visits * encoding.reward_centre
+    errors = sums(entries, rewards / encoding.reward_spread - found.visits * values)
+    value_changes = ratio(errors, sums(entries, found.visits))[entries]
+    for number, own in itertools.product(range(len(shape.decisions)), (False, True)):
+        if (here := (decisions == number) & (is_own == own)).any():
+            table, moves = encoding.table(weights, number, is_own=own), here[owners]
+            rows = np.searchsorted((encoding.own_keys if own else encoding.keys)[number], keys)
             # A place that is named several times is still changed once.
-            table[self._rows[tree.situation_of[moves]], tree.situations.options[moves]] += changes[self.cells[moves]]
-            table[self._rows[own], -1] += value_changes[own]
-        return LearnedPlayer(encoding, weights.astype(np.float16).astype(np.float32))
+            table[rows[owners[moves]], options[moves]] += changes[moves]
+            table[rows[here], -1] += value_changes[here]
+    return LearnedPlayer(encoding, weights.astype(np.float16).astype(np.float32))
 
-    def _outputs(self, player: LearnedPlayer) -> tuple[Floats, Floats]:
-        """The logit of each move, and the value head's output in each situation."""
-        situations, owners = self._tree.situations, self._tree.situation_of
-        logits, values = np.zeros(len(owners)), np.zeros(len(situations.seats))
-        askers = _numbered(_numbered(situations.decisions, situations.seats), situations.characters)
-        for asker in range(askers.max() + 1):
-            own, moves = np.flatnonzero(askers == asker), askers[owners] == asker
-            number, seat, character = (int(each[own[0]]) for each in situations[:3])
-            decision = player.shape.decisions[number]
-            outputs = player.outputs(
-                number, situations.values[own, : decision.numbers + decision.options], seat, character
-            )
-            logits[moves] = outputs[np.searchsorted(own, owners[moves]), situations.options[moves]]
-            values[own] = outputs[:, -1]
-        return logits, values
+
+def _outputs(player: LearnedPlayer, tree: Tree) -> tuple[Floats, Floats]:
+    """The logit of each move, and the value head's output in each situation."""
+    situations, owners = tree.situations, tree.situation_of
+    logits, values = np.zeros(len(owners)), np.zeros(len(situations.seats))
+    askers = _numbered(_numbered(situations.decisions, situations.seats), situations.characters)
+    for asker in range(askers.max() + 1):
+        here, moves = np.flatnonzero(askers == asker), askers[owners] == asker
+        number, seat, character = (int(each[here[0]]) for each in situations[:3])
+        decision = player.shape.decisions[number]
+        outputs = player.outputs(
+            number, situations.values[here, : decision.numbers + decision.options], seat, character
+        )
+        logits[moves] = outputs[np.searchsorted(here, owners[moves]), situations.options[moves]]
+        values[here] = outputs[:, -1]
+    return logits, values
 
 
 def _numbered(first: Wholes, second: Wholes) -> Wholes:

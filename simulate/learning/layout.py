@@ -46,7 +46,7 @@ ITEM = np.dtype([*[(name, np.int32) for name in ("row", "first", "end")], ("shar
 # An item in one decision: a bit for each of its units that is active, and how many inputs it has.
 READING = np.dtype([("active", np.int64), ("inputs", np.int32), ("share", np.float32)], align=True)
 # `places` has a PLACE for each number, and `linked` a bit for each that belongs to a channel.
-# They, `columns` and `keys` are addresses. `biases` and `table` count numbers into the weights.
+# They, `columns` and both `keys` are addresses. `biases` and both tables count numbers into the weights.
 # Each `*_row` counts rows, and is 0 if the network lacks that part.
 DECISION = np.dtype(
     [
@@ -54,6 +54,7 @@ DECISION = np.dtype(
         for name in (
             *("numbers", "options", "first_option", "columns", "column_count", "binless_count", "activations_room"),
             *("bias_row", "output_row", "advice_row", "biases", "keys", "key_count", "table"),
+            *("own_keys", "own_key_count", "own_table"),
             *("places", "linked", "first_item", "offered_row", "query_row", "context_row", "pool_row"),
         )
     ]

@@ -176,7 +176,8 @@ def _read_view(memory: Any, decision: Any, seat: int, character: int, values: in
             count += is_unusual
         elif value != column.usual and value == value:
             count = _list_between_bins(inputs, count, column, value)
-    activations.input_count, activations.local_count, activations.entry = count, 0, _table_entry(decision, values)
+    activations.input_count, activations.local_count = count, 0
+    activations.entry = _table_entry(decision, values, seat, character)
 
 
 @inline
@@ -200,21 +201,37 @@ def _amount(column: Any, value: float) -> Any:
 
 
 @inline
-def _table_entry(decision: Any, values: int) -> int:
+def _table_entry(decision: Any, values: int, seat: int, character: int) -> int:
     """Where this view's entry starts among the weights, or 0 if it has none."""
     if not decision.key_count:
         return 0
     hashed = 0
     for place in range(decision.numbers + decision.options):
-        hashed = (hashed + integers_at(values)[place] + 1) * HASH_FACTOR
-        hashed ^= hashed >> 29
-    key, keys = (hashed * HASH_FACTOR) >> 32, integers_at(decision.keys)
-    found, left = 0, decision.key_count
+        hashed = _hashed(hashed, integers_at(values)[place])
+    if decision.own_key_count:
+        own = _place_of(_hashed(_hashed(hashed, seat), character), decision.own_keys, decision.own_key_count)
+        if own >= 0:
+            return int(decision.own_table + own * (decision.options + 1))
+    found = _place_of(hashed, decision.keys, decision.key_count)
+    return int(decision.table + found * (decision.options + 1)) if found >= 0 else 0
+
+
+@inline
+def _hashed(hashed: int, bits: int) -> int:
+    product = (hashed + bits + 1) * HASH_FACTOR
+    return product ^ (product >> 29)
+
+
+@inline
+def _place_of(hashed: int, address: int, count: int) -> int:
+    """Among the sorted keys at an address, or -1."""
+    key, keys = (hashed * HASH_FACTOR) >> 32, integers_at(address)
+    found, left = 0, count
     while left > 1:
         half = left >> 1
         found += half * (keys[found + half] <= key)
         left -= half
-    return int(decision.table + found * (decision.options + 1)) if keys[found] == key else 0
+    return found if keys[found] == key else -1
 
 
 @inline

@@ -107,12 +107,22 @@ class LearnedPlayer:
             query = _through(weights[blocks["query", name]], second)
             outputs[:, :-1] += np.einsum("viu,vu->vi", items[decision.among], query)
         outputs += weights[blocks["biases", name]].reshape(-1)[: decision.options + 1]
-        if len(known := encoding.keys[number]):
-            keys = view_keys(values)
-            entries = np.searchsorted(known, keys) % len(known)
-            gains = np.append(np.full(decision.options, TABLE_GAIN), 1)
-            outputs += encoding.table(weights, number)[entries] * gains * (known[entries] == keys)[:, None]
-        return np.asarray(outputs)
+        gains = np.append(np.full(decision.options, TABLE_GAIN), 1)
+        return np.asarray(outputs + self._entries(number, values, seat, character) * gains)
+
+    def _entries(self, number: int, values: NDArray[np.float32], seat: int, character: int) -> NDArray[np.float64]:
+        """From the tables, or zeros."""
+        entries = np.zeros((len(values), self.shape.decisions[number].options + 1))
+        for known, askers in (
+            (self.encoding.keys[number], ()),
+            (self.encoding.own_keys.get(number, ()), (seat, character)),
+        ):
+            if len(known):
+                keys = view_keys(values, *askers)
+                places = np.searchsorted(known, keys) % len(known)
+                is_known = np.take(known, places) == keys
+                entries[is_known] = self.encoding.table(self.weights, number, is_own=bool(askers))[places[is_known]]
+        return entries
 
     def _by_item(self, strand: Strand, values: NDArray[np.float32]) -> NDArray[np.float64]:
         numbers = np.nan_to_num(values[:, strand.places].astype(np.float64))

@@ -22,10 +22,10 @@ _MOST_REPLIES, _UNSURE, _SETTLED = 16, 1e-9, 1e-6
 
 
 def improved(tree: Tree, trained: Floats, cells: Wholes, entries: Wholes, rounds: int) -> Iterator[Floats]:
-    """Now and then, the latest policy and the average one. Each is a factor by cell, for the trained chances.
+    """Now and then, the latest policy and the average one.
 
-    `cells` has each move's cell, and `entries` each cell's entry. Situations that share an entry share its factors, so
-    they keep whatever differences the network makes between them.
+    Situations that play as one share an *entry*, which has a *cell* for each option. `cells` has each move's cell, and
+    `entries` each cell's entry.
     """
     owners, options = tree.situation_of, np.zeros(len(entries), np.int64)
     options[cells] = tree.situations.options
@@ -40,17 +40,13 @@ def improved(tree: Tree, trained: Floats, cells: Wholes, entries: Wholes, rounds
         totals = sums(entries, weights)[entries]
         return np.where(totals > 0, ratio(weights, totals), otherwise)
 
-    usual = sums(cells, trained) / np.bincount(cells)
-    tilts, mix = trained / usual[cells], mixed(evened(usual), usual)
+    mix = evened(sums(cells, trained) / np.bincount(cells))
     regrets, average, look = None, np.zeros(len(entries)), _FIRST_LOOK
     for number in range(1, rounds + 1):
-        played = mix + trembles
-        weights = tilts * played[cells]
-        totals = tree.totals(weights)[owners]
-        policy = weights / totals
+        policy = tree.policy((mix + trembles)[cells])
         found = tree.expected(policy)
         # Gains are means over the real visits, which is right even for a view that forgets its seat's own moves.
-        gains = (found.returns - tree.totals(policy * found.returns)[owners]) * tilts / totals
+        gains = found.returns - tree.totals(policy * found.returns)[owners]
         visits, open_visits = (sums(entry_of, each)[entries] for each in (found.visits, found.open_visits))
         latest = evened(ratio(sums(cells, gains), visits) * open_visits)
         average += evened(ratio(visits, open_visits) * mix) * number**2
@@ -58,7 +54,7 @@ def improved(tree: Tree, trained: Floats, cells: Wholes, entries: Wholes, rounds
             regrets = evened(open_visits * mix) * _TRUST * tree.reward_range
         if number in (look, rounds):
             look *= 2
-            yield from (played / usual, (mixed(average, mix) + trembles) / usual)
+            yield from (policy, tree.policy((mixed(average, mix) + trembles)[cells]))
         regrets = np.maximum(regrets + latest, 0)
         mix = mixed(np.maximum(regrets + latest, 0), mix)
 

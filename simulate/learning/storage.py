@@ -18,7 +18,7 @@ from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import Catalogue, DecisionShape, GameShape, Link
 
 # Raise it whenever the same numbers would play another game: a change to the layout, the inputs or the network.
-FORMAT = 3  # Format 1 lacks `readers`, and format 2 all that is about items or a teacher.
+FORMAT = 4  # Format 1 lacks `readers`, format 2 all that is about items or a teacher, and format 3 own keys.
 _MISREAD = (ValueError, KeyError, TypeError, AttributeError, OverflowError, StopIteration, ZeroDivisionError)
 _PREAMBLE = 10  # Bytes before the header of an .npy file. The last two are that header's length.
 
@@ -43,11 +43,13 @@ def to_bytes(player: LearnedPlayer) -> bytes:
         "traits": encoding.traits,
         "reward": [encoding.reward_centre, encoding.reward_spread],
     }
+    if encoding.own_keys:
+        header["own_keys"] = [(number, len(keys)) for number, keys in encoding.own_keys.items()]
     stored = io.BytesIO()
     np.savez_compressed(
         stored,
         header=np.frombuffer(json.dumps(header).encode(), np.uint8),
-        keys=np.concatenate([np.zeros(0, np.int32), *encoding.keys]).astype("<i4"),
+        keys=np.concatenate([np.zeros(0, np.int32), *encoding.keys, *encoding.own_keys.values()]).astype("<i4"),
         weights=player.weights.astype("<f2"),
     )
     return stored.getvalue()
@@ -77,7 +79,9 @@ def _numbers(archive: zipfile.ZipFile, name: str, kind: str) -> Any:
 
 def _encoding(header: Any, keys: Any) -> Encoding:
     decisions = tuple(map(_decision, header["decisions"]))
-    ends = np.cumsum([each["keys"] for each in header["decisions"]], dtype=np.int64)
+    own = dict(header.get("own_keys", ()))
+    ends = np.cumsum([*(each["keys"] for each in header["decisions"]), *own.values()], dtype=np.int64)
+    parts = np.split(keys.astype(np.int32), ends)[:-1]
     centre, spread = map(float, header["reward"])
     return Encoding(
         GameShape(
@@ -88,11 +92,12 @@ def _encoding(header: Any, keys: Any) -> Encoding:
             str(header.get("teacher", "")),
         ),
         {name: Column(*numbers) for name, numbers in header["columns"].items()},
-        tuple(np.split(keys.astype(np.int32), ends)[:-1]),
+        tuple(parts[: len(decisions)]),
         centre,
         spread,
         {name: Channel(*numbers) for name, numbers in header.get("channels", {}).items()},
         {name: {trait: tuple(scale) for trait, scale in own.items()} for name, own in header.get("traits", {}).items()},
+        {range(len(decisions)).index(number): each for number, each in zip(own, parts[len(decisions) :], strict=True)},
     )
 
 

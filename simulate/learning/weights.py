@@ -93,10 +93,9 @@ def refitted(player: LearnedPlayer, catalogues: Collection[Catalogue]) -> Learne
     old, shape = player.encoding, player.shape.with_catalogues(catalogues)
     if shape == old.shape:
         return player
-    keys = tuple(each[: None if _names(old) == [each.items for each in shape.catalogues] else 0] for each in old.keys)
-    return carried_over(
-        player, with_items(replace(old, shape=shape, keys=keys, channels={}, traits={}), old.channels, old)
-    )
+    if _names(old) != [each.items for each in shape.catalogues]:
+        old = replace(old, keys=tuple(each[:0] for each in old.keys), own_keys={})
+    return carried_over(player, with_items(replace(old, shape=shape, channels={}, traits={}), old.channels, old))
 
 
 def _names(encoding: Encoding) -> list[tuple[str, ...]]:

@@ -20,6 +20,7 @@ from tabletop_balance.simulate.learning.strength import rewards
 from tabletop_balance.simulate.learning.tables import self_play
 from tabletop_balance.simulate.learning.training import train
 from tabletop_balance.simulate.solving import listing
+from tests.helpers import ROOT
 from tests.simulate.learning import small_games as games
 
 
@@ -50,13 +51,13 @@ def finish(own, player=None):
 def leaning(own, *chances):
     """An untrained player whose table gives about these chances, by view and option."""
     player, tree = LearnedPlayer.untrained(arena(own).shape), tree_of(own)
-    tables = finishing._Tables(player, tree)
-    factors = np.ravel(chances).astype(float)
-    return tables.written(factors, tree.policy(factors[tables.cells]))
+    views = finishing._views(tree, player.shape)[tree.situation_of]
+    places = np.arange(len(views)) - tree.situations.firsts[tree.situation_of]
+    return finishing.written(player, tree, tree.policy(np.array(chances, float)[views, places]))
 
 
 def shares(own, player):
-    return tree_of(own).shares(finishing._Tables(player, tree_of(own)).policy(player))
+    return tree_of(own).shares(finishing.policy_of(player, tree_of(own)))
 
 
 def test_a_best_reply_to_random_play_is_the_known_one():
@@ -154,13 +155,29 @@ def test_secret_choices_and_a_bar():
     tree, player = tree_of(own), LearnedPlayer.untrained(arena(own).shape)
     assert tree.situations.options[tree.situations.seats[tree.situation_of] == 0].tolist() == [1, 2]
     # Scissors never lose to the first seat, and beat it half of the time.
-    assert regrets.best_reply(tree, finishing._Tables(player, tree).policy(player), 1) == pytest.approx(0.75)
+    assert regrets.best_reply(tree, finishing.policy_of(player, tree), 1) == pytest.approx(0.75)
+
+
+def test_seats_with_one_view_get_a_mix_each_and_keep_it_in_storage_and_in_play():
+    """Without rock, the first seat does best with scissors two times in three, and wins a third of the games."""
+    own = replace(setting(games.hands, 2), bars={(0, "throw"): [0]})
+    player = storage.from_bytes(storage.to_bytes(finish(own)), "")
+    assert player.chances("throw", [], seat=1) == pytest.approx([1 / 3, 0, 2 / 3], abs=0.01)
+    assert rewards(arena(own), player, 100_000, bars=own.bars).mean(0) == pytest.approx([1 / 3, 2 / 3], abs=0.006)
+    assert not train(arena(own), 1, 1000, start=player, bars=own.bars).player.encoding.own_keys
+
+
+def test_a_stored_player_keeps_its_own_entries():
+    """It is the player of the test above."""
+    player = storage.from_bytes((ROOT / "tests" / "fixtures" / "learned-format-4.npz").read_bytes(), "the sample")
+    assert np.divide(*player.chances("throw", [], seat=0)[1:]) == pytest.approx(1 / 2, abs=0.02)
+    assert player.chances("throw", [], seat=1) == pytest.approx([1 / 3, 0, 2 / 3], abs=0.01)
 
 
 def test_a_result_that_is_worse_is_dropped(monkeypatch):
     own = setting("kuhn", 2)
     good = finish(own)
-    monkeypatch.setattr(finishing, "improved", lambda _tree, trained, *_: [1 / trained])
+    monkeypatch.setattr(finishing, "improved", lambda tree, trained, *_: [tree.policy(trained + 1)])
     assert finish(own, good) is good
 
 
