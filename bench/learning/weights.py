@@ -32,9 +32,9 @@ class Shipment:
 
 
 SHIPMENTS = {
-    "escalpo": Shipment(20, 5_000_000, None, [{"preferred.Serena": "none"}]),
+    "escalpo": Shipment(8, 5_000_000, None, [{"preferred.Serena": "none"}]),
     "voodoo": Shipment(
-        1.2,
+        2,
         2_500_000,
         4,
         [

@@ -15,7 +15,7 @@ DECISIONS = 10_000_000  # At an effort of 1.
 # Whom a training starts from. After its first round it goes on only if that seems to pay.
 OTHER_RULES, OTHER_SIZE, LESS_EFFORT, FIRST_ROUND = "rules", "size", "effort", "round"
 _SHARE_FOR_OTHER_RULES, _SHARE_FOR_A_CHALLENGER = 1 / 4, 1 / 8
-_SHARES_FOR_OTHER_SIZES = (1 / 8, 1 / 3)  # They share one whole training, within these limits for each.
+_SHARES_FOR_OTHER_SIZES = (1 / 8, 1 / 2)  # They share one whole training, within these limits for each.
 
 
 @dataclass(frozen=True)

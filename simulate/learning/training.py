@@ -11,7 +11,13 @@ from tabletop_balance.simulate.learning.optimiser import Optimiser
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import Arena, Bars
 from tabletop_balance.simulate.learning.survey import survey
-from tabletop_balance.simulate.learning.weights import carried_over, fresh_player, sharpened, softened
+from tabletop_balance.simulate.learning.weights import (
+    carried_over,
+    fresh_player,
+    sharpened,
+    softened,
+    with_rivals_alike,
+)
 
 HALF_WAY = 1 / 32  # Of a training, by strength. After half of the decisions a player is all but finished.
 # The shares of a training after which its player is kept.
@@ -37,14 +43,11 @@ _MAGNET, _HARDEST_MAGNET = 0.15, 0.6
 _TAUGHT, _IMITATION = 0.3, 3.0
 _EXAMINED = 1 / 4  # The stage at which it may turn out to need its teacher for good.
 _UNADVISED = 2, 8  # So many batches in so many go without advice, so that the network also plays well by itself.
-_WARM_AGE = 0.4  # How far along these schedules a warm start begins.
-# The same for a very short one, from a player who is sure of its moves. Large steps would undo much of what it knows,
-# which only a long training has the time to learn again.
-_GENTLE_AGE = 0.8
+_WARM_AGE, _GENTLE_AGE = 0.4, 0.8  # How far along these schedules a warm start begins, and at most a gentle one.
 _GUESSING_AGE = 0.43  # Where a game of guessing is told from others, and its entropy stops fading.
 _SETTLED = 1 / 8  # The share of a warm start before which that cannot be told, since it was softened.
 _SHARPENED = 1 / 2  # The stages from this one on.
-_LEAST_TO_SOFTEN = 200_000  # Decisions. A shorter training could not become sure again.
+_LEAST_TO_SOFTEN, _LEAST_IF_GENTLE = 200_000, 1_000_000  # Decisions. A shorter training could not become sure again.
 
 
 @dataclass(frozen=True)
@@ -122,15 +125,14 @@ def train(
     heeds = bool(known.shape.teacher)
     encoding = survey(games.rollout, known if heeds else known.taught_by(teacher))
     magnet = min(_MAGNET * max(1, DECISIONS / decisions), _HARDEST_MAGNET)
-    first = carried_over(start, encoding) if start else fresh_player(encoding, seed)
-    is_softened = start and decisions >= _LEAST_TO_SOFTEN
-    optimiser = Optimiser(softened(first, games.rollout) if is_softened else first, magnet, bars)
-    first_age = _WARM_AGE if start else 0
-    haste = min(max(1, math.sqrt(math.sqrt(DECISIONS / decisions))), _MOST_HASTE)
+    first = with_rivals_alike(carried_over(start, encoding), start.shape) if start else fresh_player(encoding, seed)
+    first_age, haste = 0.0, min(max(1, math.sqrt(math.sqrt(DECISIONS / decisions))), _MOST_HASTE)
     if start:
+        soft = softened(first, games.rollout)
         games.play(Memory(first, bars), least_batch)
-        if not is_unsure(games.rollout):
-            first_age, haste = _between((_GENTLE_AGE, _WARM_AGE), min(1, decisions / DECISIONS)), 1
+        first_age, haste, least_to_soften = _warmth(decisions, haste, games.rollout, teacher)
+        first = soft if decisions >= least_to_soften else first
+    optimiser = Optimiser(first, magnet, bars)
 
     def player() -> LearnedPlayer:
         return optimiser.player() if heeds else optimiser.player().without_teacher()
@@ -158,8 +160,8 @@ def train(
             )
             if progress:
                 progress(min(done, decisions))
-        is_sure = share >= _SHARPENED and guessing.since is None and not is_deep
-        stages.append(Stage(done, sharpened(player()) if is_sure else player()))
+        is_sharp = share >= _SHARPENED and guessing.since is None and not is_deep
+        stages.append(Stage(done, sharpened(player()) if is_sharp else player()))
         if share == _EXAMINED and teacher and not heeds:
             heeds = needs_teacher(stages[-1].player)
         if share == _SECOND_SURVEY:
@@ -168,6 +170,19 @@ def train(
             encoding = survey(games.rollout, encoding)
             optimiser = Optimiser(carried_over(optimiser.player(), encoding), magnet, bars)
     return Training(tuple(stages))
+
+
+def _warmth(decisions: int, haste: float, own_games: Rollout, teacher: str) -> tuple[float, float, int]:
+    """For a warm start: its first age, its haste, and the least decisions for which it is softened.
+
+    Large steps undo much of what a player knows, which only a long training or a teacher brings back. One who is
+    unsure of its moves has little to lose.
+    """
+    if is_unsure(own_games):
+        return _WARM_AGE, haste, _LEAST_TO_SOFTEN
+    if teacher:
+        return _WARM_AGE, 1, _LEAST_TO_SOFTEN
+    return _between((_GENTLE_AGE, _WARM_AGE), min(1, decisions / DECISIONS)), 1, _LEAST_IF_GENTLE
 
 
 def _between(ends: tuple[float, float], share: float) -> float:

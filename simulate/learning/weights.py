@@ -1,5 +1,6 @@
 """A player's weights outside a training: fresh, carried over to a game much like its own, softened or sharpened."""
 
+import itertools
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from tabletop_balance.simulate.learning.encoding import Column, Encoding
 from tabletop_balance.simulate.learning.layout import WIDTH
 from tabletop_balance.simulate.learning.memory import Rollout
 from tabletop_balance.simulate.learning.player import LearnedPlayer
-from tabletop_balance.simulate.learning.shape import Catalogue, DecisionShape
+from tabletop_balance.simulate.learning.shape import Catalogue, DecisionShape, GameShape
 from tabletop_balance.simulate.learning.survey import with_items
 
 # Between the logits of the best option and the worst in a typical view, with 1 more for each doubling of the options.
@@ -86,6 +87,45 @@ def carried_over(player: LearnedPlayer, encoding: Encoding) -> LearnedPlayer:
             weights[encoding.blocks["outputs", decision.name]][last:] = 0
             weights[encoding.blocks["biases", decision.name]].reshape(-1)[last:] = 0
     return LearnedPlayer(encoding, weights)
+
+
+def with_rivals_alike(player: LearnedPlayer, before: GameShape) -> LearnedPlayer:
+    """For one that was carried over from another table size: it reads each new rival as it read those that it knew.
+
+    The first layer then gets their mean, and a card or space hears of each of them in full.
+    """
+    encoding, weights, rivals = player.encoding, player.weights.copy(), (before.players - 1, player.shape.players - 1)
+    if 0 in rivals or rivals[0] == rivals[1]:
+        return player
+    known = _known_rivals(before, player.shape)
+    for (part, name), rows in encoding.blocks.items():
+        if part == "groups":
+            labels = [each.split(" ", 1) for each in _labels(encoding, part, name) if each]
+            likes = [[where, known.get(mark, mark)] for where, mark in labels]
+            places = [labels.index(like if like in labels else own) for own, like in zip(labels, likes, strict=True)]
+            weights[rows] = player.weights[rows][places]
+        elif name in known and (part, known[name]) in encoding.blocks:
+            like = player.weights[encoding.blocks[part, known[name]]]
+            if part == "column":
+                like = _column_rows(like, encoding.columns[known[name]], encoding.columns[name])
+            shared = min(len(like), rows.stop - rows.start)
+            weights[rows][:shared] = like[:shared] * (1 if part in ("local", "near") else rivals[0] / rivals[1])
+    return LearnedPlayer(encoding, weights)
+
+
+def _known_rivals(before: GameShape, shape: GameShape) -> dict[str, str]:
+    """By column and channel of a field that is as long as the rivals are many: the same for a rival of before."""
+    lengths, found = {name: length for each in before.decisions for name, length in each.fields}, {}
+    for decision in shape.decisions:
+        catalogues = {link.field: link.catalogue for link in decision.links if link.each}
+        for name, length in decision.fields:
+            if length * (before.players - 1) == lengths.get(name, 0) * (shape.players - 1):
+                found |= {f"{name}[{at}]": f"{name}[{at % lengths[name]}]" for at in range(length)}
+                if catalogue := catalogues.get(name):
+                    items = len(shape.catalogue(catalogue).items)
+                    channels = [f"{name}[{at}] of {catalogue}" for at in range(length // items)]
+                    found |= zip(channels, itertools.cycle(channels[: max(1, lengths[name] // items)]))
+    return found
 
 
 def refitted(player: LearnedPlayer, catalogues: Collection[Catalogue]) -> LearnedPlayer:
