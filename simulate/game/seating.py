@@ -184,7 +184,8 @@ def _different(design: Design, setting: Setting, decision: str, guests: Sequence
     """
     players = [*setting.strategies.values(), *setting.teacher.values(), *(guests or ())]
     policies = [player.policies[decision] for player in players if decision in player.policies]
-    policies += design.stock_policies.get(decision, ())
+    if not all(each.learned for player in players for each in player.policies.values()):
+        policies += design.stock_policies.get(decision, ())
     different = list({_identity(each): each for each in policies}.values())
     if guests is not None and (learned := [each for each in different if each.learned]):
         different += learned * (len(learned) == 1)
