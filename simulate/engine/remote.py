@@ -12,6 +12,7 @@ from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.policy import Policy
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.spec import Match
+from tabletop_balance.simulate.strategy import TableBuilder
 
 if TYPE_CHECKING:
     from tabletop_balance.simulate.learning.jobs import Job
@@ -73,12 +74,15 @@ def _match(payload: bytes) -> Match:
 
 def _with_tables_built(setting: Setting) -> Setting:
     """Tables are built here, since another processor might round a solver's last digits differently."""
+    builders: dict[TableBuilder, TableBuilder] = {}  # Seats that share one must still, or the code would differ.
 
     def built(policy: Policy) -> Policy:
         if policy.table is None:
             return policy
-        table = policy.build_table(setting.players, setting.rules)
-        return dataclasses.replace(policy, table=lambda _players, _rules: table)
+        if policy.table not in builders:
+            table = policy.build_table(setting.players, setting.rules)
+            builders[policy.table] = lambda _players, _rules: table
+        return dataclasses.replace(policy, table=builders[policy.table])
 
     strategies = {
         slot: dataclasses.replace(player, policies={name: built(each) for name, each in player.policies.items()})

@@ -4,10 +4,12 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance.simulate.compile import program
+from tabletop_balance.simulate.engine import remote
 from tabletop_balance.simulate.game.match import CustomMatch
 from tabletop_balance.simulate.learning import config
 from tests.helpers import ROOT, python, write
 from tests.runs.test_learned import DOORS, QUICK
+from tests.settings import setting
 
 
 @pytest.fixture
@@ -66,3 +68,10 @@ def test_what_another_process_compiled_ahead_is_not_compiled_again(doors, tmp_pa
         assert not ahead._under_way
     """
     python(code, PYTHONPATH=str(ROOT), BALANCE_CACHE_DIR=str(tmp_path / "cache"))
+
+
+def test_another_process_would_compile_the_same_code_for_seats_that_share_a_table():
+    seats = {"killer@1": "optimal", "killer@2": "optimal", "head_start.3": 1}
+    table = setting("escalpo", players=3, mode="essential", survivor="random", killer="random", set=seats)
+    sent, _ = remote._unpack(remote.pack_games(table, 0))
+    assert sent.prepare(0).policies.code_key == table.prepare(0).policies.code_key
