@@ -20,7 +20,7 @@ from tabletop_balance.simulate.game.log import GameLog
 from tabletop_balance.simulate.game.match import CustomMatch
 from tabletop_balance.simulate.game.narrator import Narrator
 from tabletop_balance.simulate.game.recall import Recall
-from tabletop_balance.simulate.game.seating import seat_players
+from tabletop_balance.simulate.game.seating import Inputs, Policies, seat_players
 from tabletop_balance.simulate.game.table.asking import Driver
 from tabletop_balance.simulate.game.table.table import Table, table_class
 from tabletop_balance.simulate.games.escalpo import learned
@@ -44,8 +44,18 @@ _SIZES = tuple(cards.bit_count() for cards in range(learned.ATTACKS))
 
 
 class CardTable(Table):
-    def __init__(self, *arguments: Any, recall: Recall | None = None) -> None:
-        super().__init__(*arguments, recall=recall)
+    def __init__(
+        self,
+        design: Design,
+        policies: Policies,
+        inputs: Inputs,
+        counts: Counts | None,
+        game: int,
+        narrator: Narrator | None = None,
+        driver: Driver | None = None,
+        recall: Recall | None = None,
+    ) -> None:
+        super().__init__(design, policies, inputs, counts, game, narrator, driver, recall)
         self._notes = Notes(self.players)
         self._followed = (0, 0, False, 0)  # The moment that the reader has taken in.
         self._planned = 0  # A learned killer decides on all its cards at the first. It has a bit for each.
