@@ -88,7 +88,6 @@ HANDLERS |= {
     ),
     intrinsics.prefetch: lambda t, array, place: t.prefetch(array.word, t.whole(place)),
     intrinsics.address_of: lambda t, array: whole_value(t.emit(f"ptrtoint ptr {array.word} to i64")),
-    intrinsics.leading: lambda t, row, count: _between(t, row, t.constant(0), count),
     operator.index: lambda t, value: whole_value(t.whole(value)),
     natives.same_key: lambda t, first, second: t.same_key(first, second),
     natives.is_constant: lambda t, value: t.constant(t.candidates(value) is not None),
@@ -411,6 +410,9 @@ def _between(t: Primitives, row: Value, start: Value, stop: Value) -> Value:
         return Value(replace(each.type, labels=()), (data, count, *each.words[2:]))
 
     return t.split(of, row)
+
+
+HANDLERS[intrinsics.leading] = lambda t, row, count: _between(t, row, t.constant(0), count)
 
 
 @_handles(intrinsics.copy_into)
