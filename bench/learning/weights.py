@@ -32,7 +32,7 @@ class Shipment:
 
 
 SHIPMENTS = {
-    "escalpo": Shipment(8, 5_000_000, None, [{"preferred.Serena": "none"}]),
+    "escalpo": Shipment(20, 5_000_000, None, [{"preferred.Serena": "none"}]),
     "voodoo": Shipment(
         2,
         2_500_000,
