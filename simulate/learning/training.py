@@ -38,6 +38,7 @@ _EXPLORATION = (0.4, 0.3)
 _SHORT_GAME = 10  # Decisions. A longer game gets no more random moves than this one would.
 _AVERAGED = 0.04  # The share of the training so far that the average of the weights looks back on.
 # The pull toward that average. A shorter training has a shorter average, and needs a harder pull to settle.
+# So does a game with a table for every decision, whose entries swing the fastest.
 _MAGNET, _HARDEST_MAGNET = 0.15, 0.6
 # The share of a training over which a teacher's advice fades, and its first weight. For half of that it is also obeyed.
 _TAUGHT, _IMITATION = 0.3, 3.0
@@ -124,7 +125,8 @@ def train(
     known = start.encoding if start else novice.encoding
     heeds = bool(known.shape.teacher)
     encoding = survey(games.rollout, known if heeds else known.taught_by(teacher))
-    magnet = min(_MAGNET * max(1, DECISIONS / decisions), _HARDEST_MAGNET)
+    is_tabled = all(len(keys) for keys in encoding.keys)
+    magnet = _HARDEST_MAGNET if is_tabled else min(_MAGNET * max(1, DECISIONS / decisions), _HARDEST_MAGNET)
     first = with_rivals_alike(carried_over(start, encoding), start.shape) if start else fresh_player(encoding, seed)
     first_age, haste = 0.0, min(max(1, math.sqrt(math.sqrt(DECISIONS / decisions))), _MOST_HASTE)
     if start:

@@ -115,7 +115,8 @@ def with_rivals_alike(player: LearnedPlayer, before: GameShape) -> LearnedPlayer
 
 def _known_rivals(before: GameShape, shape: GameShape) -> dict[str, str]:
     """By column and channel of a field that is as long as the rivals are many: the same for a rival of before."""
-    lengths, found = {name: length for each in before.decisions for name, length in each.fields}, {}
+    lengths = {name: length for each in before.decisions for name, length in each.fields}
+    found: dict[str, str] = {}
     for decision in shape.decisions:
         catalogues = {link.field: link.catalogue for link in decision.links if link.each}
         for name, length in decision.fields:
