@@ -14,9 +14,14 @@ _SURE = 0.55
 _AVERAGED = 0.6  # The share of the training since then that the average looks back on.
 
 
+def sureness(rollout: Rollout) -> float:
+    """The mean chance that the player gave to the moves that were made."""
+    return float(rollout.steps["chance"].sum(dtype=np.float64)) / max(1, len(rollout.steps))
+
+
 def is_unsure(rollout: Rollout) -> bool:
     """Whether the player who made these moves is guessing, or has learned little."""
-    return float(rollout.steps["chance"].sum(dtype=np.float64)) < _SURE * len(rollout.steps)
+    return sureness(rollout) < _SURE
 
 
 class Guessing:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tabletop_balance.simulate.learning.config import DECISIONS
-from tabletop_balance.simulate.learning.guessing import Guessing, is_unsure
+from tabletop_balance.simulate.learning.guessing import Guessing, is_unsure, sureness
 from tabletop_balance.simulate.learning.memory import FullRolloutError, Memory, Rollout
 from tabletop_balance.simulate.learning.optimiser import Optimiser
 from tabletop_balance.simulate.learning.player import LearnedPlayer
@@ -42,6 +42,7 @@ _AVERAGED = 0.04  # The share of the training so far that the average of the wei
 _MAGNET, _HARDEST_MAGNET = 0.15, 0.6
 # The share of a training over which a teacher's advice fades, and its first weight. For half of that it is also obeyed.
 _TAUGHT, _IMITATION = 0.3, 3.0
+_LEARNED_BY_HEART = 0.95  # Once it gives the teacher's moves this chance, more lessons would only hold it back.
 _EXAMINED = 1 / 4  # The stage at which it may turn out to need its teacher for good.
 _UNADVISED = 2, 8  # So many batches in so many go without advice, so that the network also plays well by itself.
 _WARM_AGE, _GENTLE_AGE = 0.4, 0.8  # How far along these schedules a warm start begins, and at most a gentle one.
@@ -140,13 +141,14 @@ def train(
         return optimiser.player() if heeds else optimiser.player().without_teacher()
 
     stages, done, batches, guessing = [Stage(0, player())], 0, 0, Guessing()
+    lessons = _TAUGHT * decisions
     entropies = _DEEP_ENTROPY if is_deep else _ENTROPY
     for share in _STAGES:
         while done < share * decisions:
             batches += 1
             age, exploring = first_age + (1 - first_age) * done / decisions, batches % 2 == 1
             exploration, state = _fading(_EXPLORATION, age) * min(1, _SHORT_GAME / games.length), optimiser.memory.state
-            taught = max(0.0, 1 - done / decisions / _TAUGHT) * bool(teacher)
+            taught = max(0.0, 1 - done / lessons) * bool(teacher)
             state["exploration"] = exploration if exploring else 0
             state["heeds_advice"] = is_advised = heeds and batches % _UNADVISED[1] >= _UNADVISED[0]
             state["wants_advice"], state["obedience"] = taught > 0 or is_advised, 2 * taught - 1
@@ -154,6 +156,8 @@ def train(
             rate = haste * _between(_RATE, age)
             if not exploring:
                 guessing.observe(games.rollout)
+                if state["obedience"] > 1 / 2 and sureness(games.rollout) > _LEARNED_BY_HEART:
+                    lessons = 2 * done
             if age > _GUESSING_AGE and share > _SETTLED:
                 guessing.judge(done)
             entropy = _fading(entropies, age if guessing.since is None else _GUESSING_AGE)
