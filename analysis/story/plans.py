@@ -18,7 +18,7 @@ from tabletop_balance.simulate.learning.ensemble import Reward
 from tabletop_balance.simulate.learning.memory import Memory
 from tabletop_balance.simulate.learning.shape import Bars
 from tabletop_balance.simulate.learning.tables import Visiting, learner, self_play
-from tabletop_balance.simulate.learning.training import train
+from tabletop_balance.simulate.learning.training import Change, train
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.spreadsheets.card_columns import NAME
 
@@ -100,7 +100,8 @@ def try_out(
         return assessment.measure(arena("points", (source, amount)), pushed, _GAMES_FOR_POINTS, is_score=True).value
 
     try:
-        training = train(arena("practice", push.bonus), seed, decisions, start=start, bars=push.bars, progress=told)
+        practice = arena("practice", push.bonus)
+        training = train(practice, seed, decisions, start=start, change=Change.AIM, bars=push.bars, progress=told)
         pushed = Memory(training.player, push.bars)
         reward = assessment.measure(arena("test", ("", 0.0)), pushed, games, told, is_score=assessment.is_score(table))
         # The same games with a bonus of 1 pay as much more as the source gave.

@@ -13,7 +13,7 @@ from tabletop_balance.simulate.learning.ensemble import Ensemble
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.strength import rewards
 from tabletop_balance.simulate.learning.tables import Visiting, learner
-from tabletop_balance.simulate.learning.training import train
+from tabletop_balance.simulate.learning.training import Change, train
 from tabletop_balance.simulate.rng import stream_key
 
 _SEED, _GAMES = 1, 6000
@@ -55,7 +55,8 @@ def against_script(name: str, script: str, players: int, least: float) -> None:
         f"{name}, {players} players, among {script}", f"{share:.3f}, {share * players:.2f}x  {verdict}; {seconds:.0f} s"
     )
     if share * players < least:
-        challenger = train(practice, _SEED, TrainingConfig(rivals, _SEED, 1).challenge, start=player).player
+        decisions = TrainingConfig(rivals, _SEED, 1).challenge
+        challenger = train(practice, _SEED, decisions, start=player, change=Change.RIVALS).player
         figure(
             "  a challenger that goes on from it against that script",
             f"{np.nanmean(rewards(test, challenger, _GAMES)):.3f}",

@@ -15,7 +15,7 @@ from tabletop_balance.simulate.learning.memory import Memory, Rollout
 from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import Arena
 from tabletop_balance.simulate.learning.tables import Style, Visiting, learner, self_play
-from tabletop_balance.simulate.learning.training import Training, train
+from tabletop_balance.simulate.learning.training import Change, Training, train
 from tabletop_balance.simulate.rng import Key, stream_key
 from tabletop_balance.simulate.setting import Setting
 
@@ -98,8 +98,10 @@ def challenge(
     """
     tables = enumerate((setting.unsearched, setting))
     practice, test = (Visiting(each, learner(setting), luck(setting, seed, use, bool(start))) for use, each in tables)
-    is_slow = bool(setting.obstacles)
-    player = train(practice, seed, decisions, start=start, bars=setting.bars, progress=told, is_slow=is_slow).player
+    is_slow, bars = bool(setting.obstacles), setting.bars
+    player = train(
+        practice, seed, decisions, start=start, change=Change.RIVALS, bars=bars, progress=told, is_slow=is_slow
+    ).player
     return measure(test, Memory(player, setting.bars), games, told, is_score=is_score(setting))
 
 

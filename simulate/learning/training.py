@@ -1,5 +1,6 @@
 """Trains a player in an arena: by self-play if it holds every seat, and as a challenger if others hold some."""
 
+import enum
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -42,14 +43,24 @@ _AVERAGED = 0.04  # The share of the training so far that the average of the wei
 _MAGNET, _HARDEST_MAGNET = 0.15, 0.6
 # The share of a training over which a teacher's advice fades, and its first weight. For half of that it is also obeyed.
 _TAUGHT, _IMITATION = 0.3, 3.0
-_LEARNED_BY_HEART = 0.95  # Once it gives the teacher's moves this chance, more lessons would only hold it back.
+# Once it gives the teacher's moves this chance, their weight falls to that. More would fix the script's faults in it.
+_BY_HEART, _REMINDING = 0.95, 0.5
 _EXAMINED = 1 / 4  # The stage at which it may turn out to need its teacher for good.
 _UNADVISED = 2, 8  # So many batches in so many go without advice, so that the network also plays well by itself.
 _WARM_AGE, _GENTLE_AGE = 0.4, 0.8  # How far along these schedules a warm start begins, and at most a gentle one.
 _GUESSING_AGE = 0.43  # Where a game of guessing is told from others, and its entropy stops fading.
 _SETTLED = 1 / 8  # The share of a warm start before which that cannot be told, since it was softened.
 _SHARPENED = 1 / 2  # The stages from this one on.
-_LEAST_TO_SOFTEN, _LEAST_IF_GENTLE = 200_000, 1_000_000  # Decisions. A shorter training could not become sure again.
+# Decisions. A shorter training could not become sure again. With only its rivals new, it has less to gain by that.
+_LEAST_TO_SOFTEN, _LEAST_FOR_NEW_RIVALS = 200_000, 1_000_000
+
+
+class Change(enum.Enum):
+    """What is new to a player who goes on from another."""
+
+    RIVALS = enum.auto()
+    RULES = enum.auto()
+    AIM = enum.auto()
 
 
 @dataclass(frozen=True)
@@ -99,6 +110,7 @@ def train(
     decisions: int = DECISIONS,
     *,
     start: LearnedPlayer | None = None,
+    change: Change = Change.RULES,
     bars: Bars | None = None,
     progress: Callable[[int], None] | None = None,
     is_slow: bool = False,
@@ -133,7 +145,7 @@ def train(
     if start:
         soft = softened(first, games.rollout)
         games.play(Memory(first, bars), least_batch)
-        first_age, haste, least_to_soften = _warmth(decisions, haste, games.rollout, teacher)
+        first_age, haste, least_to_soften = _warmth(decisions, haste, change, games.rollout, teacher)
         first = soft if decisions >= least_to_soften else first
     optimiser = Optimiser(first, magnet, bars)
 
@@ -141,14 +153,13 @@ def train(
         return optimiser.player() if heeds else optimiser.player().without_teacher()
 
     stages, done, batches, guessing = [Stage(0, player())], 0, 0, Guessing()
-    lessons = _TAUGHT * decisions
-    entropies = _DEEP_ENTROPY if is_deep else _ENTROPY
+    entropies, imitation = _DEEP_ENTROPY if is_deep else _ENTROPY, _IMITATION
     for share in _STAGES:
         while done < share * decisions:
             batches += 1
             age, exploring = first_age + (1 - first_age) * done / decisions, batches % 2 == 1
             exploration, state = _fading(_EXPLORATION, age) * min(1, _SHORT_GAME / games.length), optimiser.memory.state
-            taught = max(0.0, 1 - done / lessons) * bool(teacher)
+            taught = max(0.0, 1 - done / decisions / _TAUGHT) * bool(teacher)
             state["exploration"] = exploration if exploring else 0
             state["heeds_advice"] = is_advised = heeds and batches % _UNADVISED[1] >= _UNADVISED[0]
             state["wants_advice"], state["obedience"] = taught > 0 or is_advised, 2 * taught - 1
@@ -156,13 +167,13 @@ def train(
             rate = haste * _between(_RATE, age)
             if not exploring:
                 guessing.observe(games.rollout)
-                if state["obedience"] > 1 / 2 and sureness(games.rollout) > _LEARNED_BY_HEART:
-                    lessons = 2 * done
+                if state["obedience"] > 1 / 2 and sureness(games.rollout) > _BY_HEART:
+                    imitation = _REMINDING
             if age > _GUESSING_AGE and share > _SETTLED:
                 guessing.judge(done)
             entropy = _fading(entropies, age if guessing.since is None else _GUESSING_AGE)
             optimiser.learn(
-                games.rollout, rate, entropy, _AVERAGED * done + guessing.longer_average(done), _IMITATION * taught
+                games.rollout, rate, entropy, _AVERAGED * done + guessing.longer_average(done), imitation * taught
             )
             if progress:
                 progress(min(done, decisions))
@@ -178,17 +189,18 @@ def train(
     return Training(tuple(stages))
 
 
-def _warmth(decisions: int, haste: float, own_games: Rollout, teacher: str) -> tuple[float, float, int]:
+def _warmth(decisions: int, haste: float, change: Change, own_games: Rollout, teacher: str) -> tuple[float, float, int]:
     """For a warm start: its first age, its haste, and the least decisions for which it is softened.
 
     Large steps undo much of what a player knows, which only a long training or a teacher brings back. One who is
-    unsure of its moves has little to lose.
+    unsure of its moves has little to lose, and one with a new aim must give up its ways.
     """
-    if is_unsure(own_games):
+    if change is Change.AIM or is_unsure(own_games):
         return _WARM_AGE, haste, _LEAST_TO_SOFTEN
     if teacher:
         return _WARM_AGE, 1, _LEAST_TO_SOFTEN
-    return _between((_GENTLE_AGE, _WARM_AGE), min(1, decisions / DECISIONS)), 1, _LEAST_IF_GENTLE
+    age = _between((_GENTLE_AGE, _WARM_AGE), min(1, decisions / DECISIONS))
+    return age, 1, _LEAST_FOR_NEW_RIVALS if change is Change.RIVALS else _LEAST_TO_SOFTEN
 
 
 def _between(ends: tuple[float, float], share: float) -> float:

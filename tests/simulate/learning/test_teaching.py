@@ -152,7 +152,7 @@ def test_it_goes_on_while_a_challenger_gains(tmp_path, trained):
     assert trained[:4] == [100_000] * 4
     assert min(trained[4:]) >= 200_000
     scores = curve_of(player, tmp_path).groupby("training").value
-    assert scores.last().mean() > scores.first().mean() + 0.2
+    assert scores.first().mean() < 0.98 < scores.last().mean()
 
 
 @pytest.mark.parametrize(
