@@ -48,7 +48,7 @@ def learned_choice(
     """The number of an option. The player keeps to its bars by itself, so they change no view."""
     if not is_compiled() and learned.observer:
         learned.observer(question, view)
-    flat = write_view(view, _schema(learned, question), reading.lengths[question])
+    flat = write_view(view, schema_of(learned, question), reading.lengths[question])
     return ask_network(reading, game, question, seat, character, flat, flags, word, opinion)
 
 
@@ -74,7 +74,7 @@ def wants_advice(reading: Reading) -> bool:
 
 
 @while_compiling
-def _schema(learned: Learned, question: int) -> tuple[Reader | None, ...]:
+def schema_of(learned: Learned, question: int) -> tuple[Reader | None, ...]:
     return learned.reads.decisions[question].schema if learned.reads else ()
 
 

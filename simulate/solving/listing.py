@@ -13,16 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tabletop_balance.simulate import cache
-from tabletop_balance.simulate.compile.intrinsics import unrolled, while_compiling
+from tabletop_balance.simulate.compile.intrinsics import unrolled
 from tabletop_balance.simulate.compile.program import always_compiled
 from tabletop_balance.simulate.game.box import Choice, Part
-from tabletop_balance.simulate.game.learned_choice import reward
+from tabletop_balance.simulate.game.learned_choice import reward, schema_of
 from tabletop_balance.simulate.game.match import CustomMatch
 from tabletop_balance.simulate.learning.assessment import Told
-from tabletop_balance.simulate.learning.schema import Reader, write_view
+from tabletop_balance.simulate.learning.schema import write_view
 from tabletop_balance.simulate.learning.shape import GameShape
 from tabletop_balance.simulate.learning.tree import NOBODY, Nodes, Situations, Tree, Wholes
-from tabletop_balance.simulate.policy import Learned
 from tabletop_balance.simulate.rng import stream_key
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.solving.exploring import (
@@ -122,7 +121,7 @@ class _ListingTable(ForkingTable):
             if policy.learned:
                 lengths = self._inputs.arguments[choice.number][place].lengths[part.number]
                 view = self._learners_view(choice, part, seat, own, so_far)
-                flat = write_view(view, _schema(policy.learned, part.number), lengths)
+                flat = write_view(view, schema_of(policy.learned, part.number), lengths)
                 flags = _VALUES + len(flat)
                 row[_VALUES:flags] = flat
                 for option in allowed:
@@ -137,12 +136,6 @@ class _ListingTable(ForkingTable):
         for seat in range(self.players):
             row[1 + seat], row[1 + self.players + seat] = reward(self._sheet, seat, -math.inf), self._sheet.dealt[seat]
         return float(self._notes.enter())
-
-
-@while_compiling
-def _schema(learned: Learned, question: int) -> tuple[Reader | None, ...]:
-    assert learned.reads
-    return learned.reads.decisions[question].schema
 
 
 def listed(
