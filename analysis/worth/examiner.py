@@ -136,9 +136,15 @@ class Examiner:
         """For players who learned the game before these cards were edited. `before` is of the game as it was then."""
         self._share_risk(len(changed))
         self.printed = self._taught(self.printed, "Learning the game with the changed cards")
+        activity, chosen = "Valuing the changed cards", [each for each in changed if not each.is_dealt]
+        # A card with a price is held to its peers' prices. Their worth matters only if it goes unused.
+        if list(before.evidence) == list(self.subjects) and all(before.price(each) is not None for each in chosen):
+            look = self.look(self.printed, activity, before, changed, is_narrow=True)
+            if not any(map(look.is_shunned, chosen)):
+                return look
         dealt = {each.card: found for each, found in before.evidence.items() if each.is_dealt}
         evidence = {each: dealt[each.card] for each in self.subjects if each.is_dealt and each.card in dealt}
-        look = self.look(self.printed, "Valuing the changed cards", replace(before, evidence=evidence), changed)
+        look = self.look(self.printed, activity, replace(before, evidence=evidence), changed)
         return replace(look, evidence={each: look.evidence[each] for each in self.subjects})  # In the sheet's order.
 
     def _share_risk(self, subjects: int) -> None:

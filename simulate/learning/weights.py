@@ -16,7 +16,7 @@ from tabletop_balance.simulate.learning.survey import with_items
 
 # Between the logits of the best option and the worst in a typical view, with 1 more for each doubling of the options.
 _SOFT_GAP = 2
-_SOFTENING_VIEWS = 2000
+_SOFTENING_VIEWS = 200
 _SHARPER = 2  # A power of 2, so that the weights still fit the 16 bits that are stored.
 _COLUMNS_TO_A_CHANNEL = 4
 
@@ -171,9 +171,10 @@ def softened(player: LearnedPlayer, rollout: Rollout) -> LearnedPlayer:
     """
     scales = {}
     for number, decision in enumerate(player.shape.decisions):
-        values = rollout.views(number)[1][:_SOFTENING_VIEWS]
+        values = rollout.views(number)[1]
         if not len(values):
             continue
+        values = values[:: -(-len(values) // _SOFTENING_VIEWS)]
         logits, allowed = player.outputs(number, values, 0, 0)[:, :-1], values[:, decision.numbers :] != 0
         gaps = np.where(allowed, logits, -np.inf).max(1) - np.where(allowed, logits, np.inf).min(1)
         # Whole numbers, so that a last bit that depends on the processor changes nothing.
