@@ -63,7 +63,7 @@ def ask_network(
     word: int,
     opinion: int = 0,
 ) -> int:
-    """`flat` has the view's numbers, and `flags` ALLOWED, ADVISED or 0 for each option."""
+    """`flat` has the view's numbers, and `flags` a grade for each option, as in `layout.py`."""
     code, memory = int(reading.words[CODE]), int(reading.words[MEMORY_AT])
     view, allowed = address_of(flat), address_of(flags)
     return call_native(code, memory, game, question, seat, character, view, allowed, word, opinion)

@@ -167,7 +167,7 @@ class Encoding:
         for number, keys in sorted(self.own_keys.items()):
             decision = self.shape.decisions[number]
             sizes["own table", decision.name] = -(-(decision.options + 1) * len(keys) // WIDTH)
-        sizes |= {("advice", decision.name): 1 for decision in self.shape.decisions if self.shape.teacher}
+        sizes |= {("advice", decision.name): 2 for decision in self.shape.decisions if self.shape.teacher}
         ends = np.cumsum(list(sizes.values())).tolist()
         return {part: slice(end - size, end) for (part, size), end in zip(sizes.items(), ends, strict=True)}
 

@@ -27,11 +27,13 @@ from tabletop_balance.simulate.learning.layers import (
     integers_at,
     item_units,
     lay_out,
+    nearness,
     new_activations,
     readings_at,
     steps_at,
 )
 from tabletop_balance.simulate.learning.layout import (
+    AS_GOOD,
     CONTEXT,
     FIRST_LAYER,
     HASH_FACTOR,
@@ -102,7 +104,7 @@ def _find_activations(memory: Any, step: Any, activations: Any) -> None:
     decision = decisions_at(memory.decisions)[step.decision]
     lay_out(activations, decision, memory.values + 4 * step.values, step.option_count + 0, step.reading_count + 0)
     activations.input_count, activations.entry = step.input_count, step.entry
-    activations.heeded = step.advised if memory.heeds_advice else -1
+    activations.is_heeding = memory.heeds_advice and step.advised >= 0
 
 
 @inline
@@ -139,10 +141,14 @@ def _through_outputs(weights: int, gradient: int, decision: Any, activations: An
         biases[output] += slope
         if activations.entry:
             floats_at(gradient)[activations.entry + output] += slope * (TABLE_GAIN if place < count else 1.0)
-    if activations.heeded >= 0:
-        slope = slopes[activations.heeded]
-        delta = rows.times_plus(rows.load(weights, decision.advice_row), slope, delta)
-        add_row(gradient, decision.advice_row, rows.load(layers, SECOND_LAYER), slope)
+    for by_gap in range(2 * activations.is_heeding):
+        total = 0.0
+        for place in range(count):
+            grade = integers_at(activations.grades)[place]
+            if (grade > AS_GOOD) == by_gap:
+                total += slopes[place] * (nearness(grade) if by_gap else 1.0)
+        delta = rows.times_plus(rows.load(weights, decision.advice_row + by_gap), total, delta)
+        add_row(gradient, decision.advice_row + by_gap, rows.load(layers, SECOND_LAYER), total)
     if decision.query_row:
         rows.store(spare, SECOND_LAYER, delta)
         _through_query(weights, gradient, decision, activations, scratch)

@@ -14,11 +14,13 @@ from tabletop_balance.simulate.compile.kernels.jit import inline
 from tabletop_balance.simulate.compile.kernels.memory import array_at, record_at, record_on_stack
 from tabletop_balance.simulate.learning.layout import (
     ACTIVATIONS,
+    AS_GOOD,
     CONTEXT,
     DECISION,
     FIRST_LAYER,
     INPUT,
     MEMORY,
+    PER_DOUBLING,
     POOL,
     QUERY,
     READING,
@@ -26,6 +28,7 @@ from tabletop_balance.simulate.learning.layout import (
     SECOND_LAYER,
     STEP,
     TABLE_GAIN,
+    UNIT_GAP,
     WIDTH,
 )
 
@@ -48,7 +51,8 @@ def lay_out(activations: Any, decision: Any, address: int, option_count: int, re
     activations.layers, activations.options = address, address + layer_bytes(decision)
     activations.logits = activations.options + 4 * (option_count + 1)
     activations.chances = activations.logits + 4 * (option_count + 1)
-    activations.readings = activations.chances + 4 * (option_count + option_count % 2)
+    activations.grades = activations.chances + 4 * option_count
+    activations.readings = activations.grades + 4 * option_count
     activations.inputs = activations.readings + _READING_BYTES * reading_count
 
 
@@ -80,8 +84,12 @@ def forward(weights: int, decision: Any, activations: Any, layers: int, logits: 
     for place in range(count + 1):
         output = integers_at(activations.options)[place]
         floats_at(logits)[place] = rows.dot(rows.load(weights, output_row + output), second) + biases[output]
-    if activations.heeded >= 0:
-        floats_at(logits)[activations.heeded] += rows.dot(rows.load(weights, decision.advice_row), second)
+    if activations.is_heeding:
+        for_best = rows.dot(rows.load(weights, decision.advice_row), second)
+        for_gap = rows.dot(rows.load(weights, decision.advice_row + 1), second)
+        for place in range(count):
+            grade = integers_at(activations.grades)[place]
+            floats_at(logits)[place] += for_best if grade <= AS_GOOD else for_gap * nearness(grade)
     if decision.query_row:
         _query(weights, decision, activations, layers, logits)
     if activations.entry:
@@ -90,6 +98,12 @@ def forward(weights: int, decision: Any, activations: Any, layers: int, logits: 
             floats_at(logits)[place] += (
                 gain * floats_at(weights)[activations.entry + integers_at(activations.options)[place]]
             )
+
+
+@inline
+def nearness(grade: int) -> float:
+    """It falls with the logarithm of the gap, so that a script's units and its extreme scores hardly matter."""
+    return (UNIT_GAP - grade) / (2 * PER_DOUBLING)
 
 
 @inline

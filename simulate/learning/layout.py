@@ -17,7 +17,10 @@ FURTHEST_AMOUNT = 8.0  # In spreads from the centre.
 LEAST_LOGIT = -30.0  # Below the best option's.
 # A table's entry for an option counts this many times, so that it learns as fast as the network around it.
 TABLE_GAIN = 8.0
-ALLOWED, ADVISED = 1, 2  # What a game says of an option, if not 0. The one that a teacher picks is allowed too.
+# An option's grade is a byte. It is 0, or says that it is allowed, that a teacher picks it, or finds it as good as any.
+# A higher grade tells the gap to the teacher's best score: UNIT_GAP for a gap of 1, and more for each doubling.
+ALLOWED, ADVISED, AS_GOOD = 1, 2, 3
+UNIT_GAP, PER_DOUBLING = 128, 8
 MOMENTUM, SQUARES = 0.9, 0.99  # What Adam's running means of the gradient and of its square keep at each step.
 HASH_FACTOR = 0x2545F4914F6CDD1D
 
@@ -62,10 +65,10 @@ DECISION = np.dtype(
 # The network's activations for one decision. The addresses follow one another, and all that they hold has 32 bits.
 ACTIVATIONS = np.dtype(
     [
-        *[(name, np.int64) for name in ("layers", "options", "logits", "chances", "readings", "inputs")],
+        *[(name, np.int64) for name in ("layers", "options", "logits", "chances", "grades", "readings", "inputs")],
         # The items' inputs follow those of the first layer.
         *[(name, np.int64) for name in ("option_count", "reading_count", "input_count", "local_count", "entry")],
-        ("heeded", np.int64),  # The place of the option whose logit the advice raises, or -1.
+        ("is_heeding", np.int64),  # Whether `grades` has what the teacher says of each option.
     ]
 )
 
@@ -73,7 +76,7 @@ ACTIVATIONS = np.dtype(
 def activations_room(options: int, columns: int, items: int, local_inputs: int) -> int:
     """The most numbers that one decision's activations take, in whole cache lines."""
     inputs = IDENTITY_INPUTS + INPUTS_PER_COLUMN * columns + items + local_inputs
-    return -(-(5 * WIDTH + 3 * (options + 1) + 4 * items + 2 * inputs) // LINE) * LINE
+    return -(-(5 * WIDTH + 4 * (options + 1) + 4 * items + 2 * inputs) // LINE) * LINE
 
 
 # One recorded decision. `values` counts numbers into the rollout's values: the view, then 1 or 0 for each option.

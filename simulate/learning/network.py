@@ -77,8 +77,9 @@ def choose(
         list_items(memory, decision, values, found, activations)
     advised = -1
     for each in range(count if memory.wants_advice else 0):
-        advised = each if _bytes_at(allowed)[integers_at(listed)[each]] == ADVISED else advised
-    activations.heeded = advised if memory.heeds_advice else -1
+        integers_at(activations.grades)[each] = grade = _bytes_at(allowed)[integers_at(listed)[each]]
+        advised = each if grade == ADVISED else advised
+    activations.is_heeding = memory.heeds_advice and advised >= 0
     forward(memory.weights, decision, activations, activations.layers, activations.logits)
     _softmax(activations)
     if memory.probe:

@@ -11,11 +11,14 @@ from numpy.typing import NDArray
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.learning.encoding import Encoding, Strand, view_keys
 from tabletop_balance.simulate.learning.layout import (
+    AS_GOOD,
     FURTHEST_AMOUNT,
     LEAST_LOGIT,
+    PER_DOUBLING,
     PER_SPACE,
     SECOND_BIAS,
     TABLE_GAIN,
+    UNIT_GAP,
     WIDTH,
 )
 from tabletop_balance.simulate.learning.shape import DecisionShape, GameShape
@@ -72,14 +75,14 @@ class LearnedPlayer:
         return np.asarray(weights / weights.sum(1, keepdims=True))
 
     def outputs(
-        self, number: int, values: NDArray[np.float32], seat: int, character: int, advised: int | None = None
+        self, number: int, values: NDArray[np.float32], seat: int, character: int, grades: Any = None
     ) -> NDArray[np.float64]:
-        """For each row of values: the options' logits, then the reward expected. `advised` is a teacher's option."""
+        """For each row of values: the options' logits, then the reward expected. `grades` are a teacher's, by option."""
         parts = np.array_split(values, len(values) // (_AT_ONCE_WITH_ITEMS if self.encoding.traits else _AT_ONCE) + 1)
-        return np.vstack([self._outputs(number, part, seat, character, advised) for part in parts])
+        return np.vstack([self._outputs(number, part, seat, character, grades) for part in parts])
 
     def _outputs(
-        self, number: int, values: NDArray[np.float32], seat: int, character: int, advised: int | None
+        self, number: int, values: NDArray[np.float32], seat: int, character: int, grades: Any
     ) -> NDArray[np.float64]:
         """The network, written plainly. `layers.py` compiles the same."""
         encoding, weights, decision = self.encoding, self.weights, self.shape.decisions[number]
@@ -101,8 +104,9 @@ class LearnedPlayer:
             second += encoding.share_in_pool(catalogue) * units.sum(1) @ weights[blocks["pool", ""]]
         second = np.maximum(second, 0)
         outputs = second @ self.folded[blocks["outputs", name]].T
-        if advised is not None:
-            outputs[:, advised] += second @ weights[first_row("advice", name)]
+        if grades is not None:
+            amounts = np.where(grades <= AS_GOOD, [[1], [0]], [[0], [1]] * (UNIT_GAP - grades) / (2 * PER_DOUBLING))
+            outputs[:, :-1] += second @ weights[blocks["advice", name]].T @ amounts
         if encoding.weighs_items(decision):
             query = _through(weights[blocks["query", name]], second)
             outputs[:, :-1] += np.einsum("viu,vu->vi", items[decision.among], query)

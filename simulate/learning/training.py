@@ -123,7 +123,7 @@ def train(
     `start` is a player of the same game, perhaps under other rules. `progress` is told the decisions made so far after
     each batch, and stops the training by raising. `is_slow` says that games cost far more than updates.
     `is_deep` is as in `GameSpec`. `teacher` names one of the arena's scripts, which it imitates at first. If after
-    that it still `needs_teacher`, it is from then on told the script's pick at every decision, and learns how far
+    that it still `needs_teacher`, it is from then on told how the script grades each option, and learns how far
     to trust it.
     """
     widest = max((each.numbers + each.options for each in arena.shape.decisions), default=1)

@@ -25,6 +25,7 @@ from tabletop_balance.simulate.game.recall import Recall
 from tabletop_balance.simulate.game.search import Search, best_option, new_room
 from tabletop_balance.simulate.game.seating import BY_SEAT, NO_POLICY
 from tabletop_balance.simulate.game.stepping import OWN_CHOICE
+from tabletop_balance.simulate.game.table.grading import grade_options
 from tabletop_balance.simulate.game.table.weighing import WeighingTable, value_of
 from tabletop_balance.simulate.game.values import NAN_CAUSES, NUMBERS, is_whole, seat_after, zeros
 from tabletop_balance.simulate.game.views import Sight
@@ -146,7 +147,7 @@ class AskingTable(WeighingTable):
             if policy.learned and place == seated:
                 reading = self._inputs.arguments[choice.number][place]
                 return self._ask_learned(choice, part, seat, own, allowed, so_far, policy, reading, word)
-        return self._ask_written(choice, part, seat, own, options, so_far, word, seated)
+        return self._ask_written(choice, part, seat, own, options, so_far, word, seated, None)
 
     def _ask_written(
         self,
@@ -158,8 +159,9 @@ class AskingTable(WeighingTable):
         so_far: Any,
         word: int,
         asked: int,
+        grades: Any,
     ) -> int:
-        """`asked` is the place of a policy."""
+        """`asked` is the place of a policy. `grades` is None, or gets what it says of each option, by number."""
         for place, policy in unrolled(enumerate(self._policies.by_decision[choice.number])):
             if not policy.learned and place == asked:
                 arguments = self._inputs.arguments[choice.number][place]
@@ -175,6 +177,8 @@ class AskingTable(WeighingTable):
                 view = self._seen(sight, seat, own, () if chosen is None else (chosen,))
                 edges = scratch_floats(USUAL_ROOM) if part.is_small else self._edges
                 sole = self._weigh(choice, part, own, view, options, so_far, policy, arguments, edges)
+                if grades is not None:
+                    grade_options(grades, choice, part, policy, options, so_far, edges)
                 picked = sole if sole >= 0 else self._pick(choice, policy, edges, len(options), so_far, word)
                 return int(options[picked])
         raise BalanceError(f"this player leaves `{choice.name}` to the rules. Check first with table.asks")
@@ -211,7 +215,7 @@ class AskingTable(WeighingTable):
             flags[option] = ALLOWED
         teacher = int(self._inputs.teachers[choice.number])
         if teacher != NO_POLICY and wants_advice(reading):
-            flags[self._ask_written(choice, part, seat, own, allowed, so_far, word, teacher)] = ADVISED
+            flags[self._ask_written(choice, part, seat, own, allowed, so_far, word, teacher, flags)] = ADVISED
         view, character = self._learners_view(choice, part, seat, own, so_far), self._sheet.dealt[seat]
         return learned_choice(
             policy.learned, reading, self._game, part.number, seat, character, view, flags, word, self._opinion_at()

@@ -75,12 +75,11 @@ def player(arena):
     return scrambled(surveyed(arena), 0, 0.08)
 
 
-def assert_plays_as_the_plain_network(arena, player):
+def assert_plays_as_the_plain_network(arena, player, grades=lambda _allowed: None):
     rollout = played(arena, Memory(player), 30, first=1000)
     assert len(rollout.steps) > 300
     for number, step, values, allowed in questions(rollout):
-        advised = np.flatnonzero(allowed)[step["advised"]] if player.shape.teacher else None
-        outputs = player.outputs(number, values[None], step["seat"], 0, advised)[0]
+        outputs = player.outputs(number, values[None], step["seat"], 0, grades(allowed))[0]
         chances = np.exp(outputs[:-1]) * allowed
         assert step["chance"] == pytest.approx(chances[step["option"]] / chances.sum(), rel=1e-3)
         assert step["expected"] == pytest.approx(outputs[-1], abs=1e-4)
@@ -147,8 +146,14 @@ def test_it_reads_joined_spaces_and_its_teachers_advice_as_the_plain_network_doe
         "stones[0] of field",
         "others_stones[0] of field",
     ]
-    assert_plays_as_the_plain_network(arena, player)
-    assert checked_parts(player, arena, 5) >= {"groups", "advice"}
+
+    def grades(allowed):
+        scores = np.arange(len(allowed)) % 7
+        gaps = scores[allowed].max() - scores
+        return np.where(gaps > 0, 128 + np.round(8 * np.log2(np.maximum(gaps, 1))), 3)
+
+    assert_plays_as_the_plain_network(arena, player, grades)
+    assert checked_parts(player, arena, 5, grades) >= {"groups", "advice"}
     assert storage.from_bytes(storage.to_bytes(player), "it").encoding.blocks == player.encoding.blocks
 
 

@@ -81,7 +81,7 @@ def update_from(player, arena, games, magnet=None):
     return rollout, optimiser.update.copy(), momentum / (1 - MOMENTUM)
 
 
-def checked_parts(player, arena, games):
+def checked_parts(player, arena, games, grades=lambda _allowed: None):
     """Holds the gradient to finite differences, and gives the parts of the network in which it is not 0."""
     magnet = scrambled(player.encoding, 1, player.weights.std())
     rollout, update, gradient = update_from(player, arena, games, magnet)
@@ -90,8 +90,7 @@ def checked_parts(player, arena, games):
     pulls = dict(zip(rollout.steps["values"], 4 * update["magnet"] * pulled, strict=True))
 
     def policy(player, number, step, values, allowed):
-        advised = np.flatnonzero(allowed)[step["advised"]] if player.shape.teacher else None
-        outputs = player.outputs(number, values[None], step["seat"], step["character"], advised)[0]
+        outputs = player.outputs(number, values[None], step["seat"], step["character"], grades(allowed))[0]
         weights = np.exp(outputs[:-1][allowed])
         return weights / weights.sum(), outputs[-1]
 

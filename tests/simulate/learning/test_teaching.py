@@ -116,6 +116,57 @@ def test_in_a_wide_game_it_keeps_its_teacher_and_learns_when_to_trust_it(tmp_pat
     assert 0.45 < tb.sweep(renamed, strategy=opened, games=2000).table("scores").value.iloc[0] < 0.6
 
 
+RUNNER_UP = """
+from typing import NamedTuple
+
+import tabletop_balance as tb
+
+
+class View(NamedTuple):
+    code: int
+
+
+game = tb.Game("Runner-up", players=1)
+door = game.decision("door", View, options={options})
+
+
+def rank(code, number):
+    mixed = code * code // 1009
+    return 3 * ((mixed + number // 3) % 2) + (mixed // 2 + number) % 3
+
+
+@door{how}
+def reader(view, option):
+    place = rank(view.code, {number})
+    return {answer}
+
+
+@game.rules
+def play(table, rules):
+    code = table.below(1_000_000)
+    option = table.choose(door, 0, View(code))
+    return table.highest([int(rank(code, {number}) == 1)])
+"""
+
+
+@pytest.mark.parametrize(
+    ("options", "number", "how", "answer"),
+    [
+        ("6", "option", "(highest=True)", "-1e9 if place == 5 else -300 * place"),
+        ("6", "option", "", "0 if place == 5 else 0.1**place"),
+        ('{"wing": range(2), "room": range(3)}', "3 * option.wing + option.room", "(highest=True)", "-0.01 * place"),
+    ],
+    ids=["scores", "weights", "parts"],
+)
+def test_it_hears_what_its_teacher_thinks_of_every_option(tmp_path, monkeypatch, options, number, how, answer):
+    """The script's second choice wins. Told only its first, a player would win half of its games at best."""
+    monkeypatch.setattr(jobs.budget, "is_wide", lambda _: True)
+    monkeypatch.setattr(jobs, "is_far_behind", lambda *_: True)
+    file = write(tmp_path / "runner_up.py", RUNNER_UP.format(options=options, number=number, how=how, answer=answer))
+    scores = tb.sweep(file, strategy="learned:effort=0.02", games=2000, seed=74).table("scores")
+    assert scores.value.iloc[0] > 0.9
+
+
 def test_an_edit_to_a_script_makes_another_player(tmp_path):
     texts = VAULT, VAULT, VAULT.replace("view.dial == 9", "view.dial == 8")
     files = [write(tmp_path / f"vault{number}.py", text) for number, text in enumerate(texts)]
