@@ -77,7 +77,7 @@ class LearnedPlayer:
     def outputs(
         self, number: int, values: NDArray[np.float32], seat: int, character: int, grades: Any = None
     ) -> NDArray[np.float64]:
-        """For each row of values: the options' logits, then the reward expected. `grades` are a teacher's, by option."""
+        """For each row of values: the options' logits, then the reward expected. `grades` are a teacher's."""
         parts = np.array_split(values, len(values) // (_AT_ONCE_WITH_ITEMS if self.encoding.traits else _AT_ONCE) + 1)
         return np.vstack([self._outputs(number, part, seat, character, grades) for part in parts])
 
