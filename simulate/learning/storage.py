@@ -18,7 +18,9 @@ from tabletop_balance.simulate.learning.player import LearnedPlayer
 from tabletop_balance.simulate.learning.shape import Catalogue, DecisionShape, GameShape, Link
 
 # Raise it whenever the same numbers would play another game: a change to the layout, the inputs or the network.
-FORMAT = 4  # Format 1 lacks `readers`, format 2 all that is about items or a teacher, and format 3 own keys.
+# Format 1 lacks `readers`, 2 all that is about items or a teacher, 3 own keys, and 4 a teacher's gaps.
+FORMAT = 5
+_WITH_GAPS = 5
 _MISREAD = (ValueError, KeyError, TypeError, AttributeError, OverflowError, StopIteration, ZeroDivisionError)
 _PREAMBLE = 10  # Bytes before the header of an .npy file. The last two are that header's length.
 
@@ -63,7 +65,10 @@ def from_bytes(stored: bytes, place: str) -> LearnedPlayer:
             if header["format"] > FORMAT:
                 raise BalanceError(f"{place} holds a learned player from a later release. Upgrade tabletop-balance.")
             keys, weights = _numbers(archive, "keys", "<i4"), _numbers(archive, "weights", "<f2")
-        player = LearnedPlayer(_encoding(header, keys), weights.reshape(-1, WIDTH).astype(np.float32))
+        encoding, rows = _encoding(header, keys), weights.reshape(-1, WIDTH).astype(np.float32)
+        if header["format"] < _WITH_GAPS and encoding.shape.teacher:  # Its last rows are the advice, one a decision.
+            rows = np.insert(rows, len(rows) - np.arange(len(encoding.shape.decisions)), 0, axis=0)
+        player = LearnedPlayer(encoding, rows)
         _check(player)
     except (*_MISREAD, OSError, EOFError, zipfile.BadZipFile, zlib.error):
         raise BalanceError(f"{place} is damaged, or is not a learned player. Train the player again.") from None

@@ -5,8 +5,10 @@ import pytest
 
 import tabletop_balance as tb
 from tabletop_balance.simulate.engine import trainer
-from tabletop_balance.simulate.learning import config, jobs
-from tests.helpers import write
+from tabletop_balance.simulate.learning import config, jobs, storage
+from tabletop_balance.simulate.learning.strength import rewards
+from tabletop_balance.simulate.learning.tables import self_play
+from tests.helpers import FIXTURES, write
 from tests.settings import setting
 
 VAULT = """
@@ -165,6 +167,17 @@ def test_it_hears_what_its_teacher_thinks_of_every_option(tmp_path, monkeypatch,
     file = write(tmp_path / "runner_up.py", RUNNER_UP.format(options=options, number=number, how=how, answer=answer))
     scores = tb.sweep(file, strategy="learned:effort=0.02", games=2000, seed=74).table("scores")
     assert scores.value.iloc[0] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("sample", "text"),
+    [("4-taught", CIPHER), ("5", RUNNER_UP.format(options=6, number="option", how="(highest=True)", answer="-place"))],
+    ids=["format 4", "format 5"],
+)
+def test_a_stored_player_still_heeds_its_teacher(tmp_path, sample, text):
+    player = storage.from_bytes((FIXTURES / f"learned-format-{sample}.npz").read_bytes(), "the sample")
+    table = self_play(setting(write(tmp_path / "game.py", text), strategy="learned"))
+    assert rewards(table.game.arena(table, table.key(1)), player, 2000).mean() > 0.95
 
 
 def test_an_edit_to_a_script_makes_another_player(tmp_path):
