@@ -24,6 +24,10 @@ def is_unsure(rollout: Rollout) -> bool:
     return sureness(rollout) < _SURE
 
 
+def _has_rivals(rollout: Rollout) -> bool:
+    return bool((np.ptp(rollout.rewards, axis=1) > 0).any())
+
+
 class Guessing:
     def __init__(self) -> None:
         self.since: int | None = None  # In decisions.
@@ -36,7 +40,16 @@ class Guessing:
             return
         self._chances = _FADING * self._chances + float(rollout.steps["chance"].sum(dtype=np.float64))
         self._decisions = _FADING * self._decisions + len(rollout.steps)
-        self._has_rivals = self._has_rivals or bool((np.ptp(rollout.rewards, axis=1) > 0).any())
+        self._has_rivals = self._has_rivals or _has_rivals(rollout)
+
+    def goes_on(self, own_games: Rollout) -> bool:
+        """Takes the games of a trained player, and tells whether it is guessing already.
+
+        If so it is averaged from the first update. A few laps without that would lose the mix that it has found.
+        """
+        if is_unsure(own_games) and _has_rivals(own_games):
+            self.since, self._is_judged = 0, True
+        return self._is_judged
 
     def judge(self, done: int) -> None:
         """Only the first call counts."""

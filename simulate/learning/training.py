@@ -43,12 +43,14 @@ _AVERAGED = 0.04  # The share of the training so far that the average of the wei
 _MAGNET, _HARDEST_MAGNET = 0.15, 0.6
 # The share of a training over which a teacher's advice fades, and its first weight. For half of that it is also obeyed.
 _TAUGHT, _IMITATION = 0.3, 3.0
+_RETAUGHT = 0.15  # That share for a warm start, which learns the script's ways sooner.
 # Once it gives the teacher's moves this chance, their weight falls to that. More would fix the script's faults in it.
 _BY_HEART, _REMINDING = 0.95, 0.5
 _EXAMINED = 1 / 4  # The stage at which it may turn out to need its teacher for good.
 _UNADVISED = 2, 8  # So many batches in so many go without advice, so that the network also plays well by itself.
 _WARM_AGE, _GENTLE_AGE = 0.4, 0.8  # How far along these schedules a warm start begins, and at most a gentle one.
 _GUESSING_AGE = 0.43  # Where a game of guessing is told from others, and its entropy stops fading.
+_GUESSING_HASTE = 1 / 2  # For a warm start that is guessing already.
 _SETTLED = 1 / 8  # The share of a warm start before which that cannot be told, since it was softened.
 _SHARPENED = 1 / 2  # The stages from this one on.
 # Decisions. A shorter training could not become sure again. With only its rivals new, it has less to gain by that.
@@ -142,24 +144,27 @@ def train(
     magnet = _HARDEST_MAGNET if is_tabled else min(_MAGNET * max(1, DECISIONS / decisions), _HARDEST_MAGNET)
     first = with_rivals_alike(carried_over(start, encoding), start.shape) if start else fresh_player(encoding, seed)
     first_age, haste = 0.0, min(max(1, math.sqrt(math.sqrt(DECISIONS / decisions))), _MOST_HASTE)
+    guessing = Guessing()
     if start:
         soft = softened(first, games.rollout)
         games.play(Memory(first, bars), least_batch)
         first_age, haste, least_to_soften = _warmth(decisions, haste, change, games.rollout, teacher)
         first = soft if decisions >= least_to_soften else first
+        if change is Change.RULES and not is_deep and guessing.goes_on(games.rollout):
+            haste, teacher = _GUESSING_HASTE, ""  # A script's moves can be foreseen, so imitation would undo its mix.
     optimiser = Optimiser(first, magnet, bars)
 
     def player() -> LearnedPlayer:
         return optimiser.player() if heeds else optimiser.player().without_teacher()
 
-    stages, done, batches, guessing = [Stage(0, player())], 0, 0, Guessing()
-    entropies, imitation = _DEEP_ENTROPY if is_deep else _ENTROPY, _IMITATION
+    stages, done, batches = [Stage(0, player())], 0, 0
+    entropies, imitation, lessons = _DEEP_ENTROPY if is_deep else _ENTROPY, _IMITATION, _RETAUGHT if start else _TAUGHT
     for share in _STAGES:
         while done < share * decisions:
             batches += 1
             age, exploring = first_age + (1 - first_age) * done / decisions, batches % 2 == 1
             exploration, state = _fading(_EXPLORATION, age) * min(1, _SHORT_GAME / games.length), optimiser.memory.state
-            taught = max(0.0, 1 - done / decisions / _TAUGHT) * bool(teacher)
+            taught = max(0.0, 1 - done / decisions / lessons) * bool(teacher)
             state["exploration"] = exploration if exploring else 0
             state["heeds_advice"] = is_advised = heeds and batches % _UNADVISED[1] >= _UNADVISED[0]
             state["wants_advice"], state["obedience"] = taught > 0 or is_advised, 2 * taught - 1
