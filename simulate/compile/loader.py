@@ -22,6 +22,7 @@ from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.spreadsheets.encoding import decode
 from tabletop_balance.simulate.strategy import IS_GUEST
 
+_NOT_OWN = {*sys.stdlib_module_names, "tabletop_balance", "numpy", "numba"}
 _BUILT_ON_SHEETS = {"pile", "decision", "counter"}
 _FAMILY_NAME = "_balance_family"  # The global in which a loaded file keeps, by name, all that were loaded with it.
 
@@ -112,13 +113,15 @@ class _NeighbourFinder:
         return self._may_own(name) and (not near.is_file() or near == Path(module.__file__ or "").resolve())
 
     def _is_helper(self, name: str, module: object) -> bool:
+        if not self._may_own(name):
+            return False
         file = getattr(module, "__dict__", {}).get("__file__")
         stem = str(self._folder.joinpath(*name.split(".")))
-        return self._may_own(name) and file in (f"{stem}.py", str(Path(stem, "__init__.py")))
+        return file in (f"{stem}.py", str(Path(stem, "__init__.py")))
 
     @staticmethod
     def _may_own(name: str) -> bool:
-        return name.split(".")[0] not in (*sys.stdlib_module_names, "tabletop_balance", "numpy", "numba")
+        return name.split(".")[0] not in _NOT_OWN
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, _target: object = None

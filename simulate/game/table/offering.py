@@ -41,8 +41,9 @@ class OfferingTable(AskingTable):
         if may_pass and part.is_from_setting:
             offered[0], count = part.nothing, 1
         prices = None if budget is None else self._prices(part)
+        is_held = is_compiled() and among is None and allowed is None and bool(part.piles)  # Sifting saw to that.
         for number in _sifted(part, candidates, among, stock, flags) if is_compiled() else candidates:
-            if stock is None or stock[number] > 0:
+            if is_held or stock is None or stock[number] > 0:
                 offered[count] = number
                 count += (budget is None or can_pay(prices, number, budget)) and (
                     allowed is None or self._is_allowed(part, seat, number, flags)
