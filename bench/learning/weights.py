@@ -12,13 +12,11 @@ from tabletop_balance.simulate.engine.threads import Threads
 from tabletop_balance.simulate.engine.trainer import Trainer
 from tabletop_balance.simulate.files import write_whole
 from tabletop_balance.simulate.learning.config import TrainingConfig
-from tabletop_balance.simulate.learning.ensemble import Ensemble
-from tabletop_balance.simulate.learning.exploitability import exploiter
 from tabletop_balance.simulate.policy import LEARNED
 from tabletop_balance.simulate.setting import Setting
 
 _SEED, _SIDE_STUDY_SIZE = 1, 4
-_SECOND_EFFORT = 0.7  # For the players of a cure, if a challenger clearly beats them after their first training.
+_CURE_EFFORT = 4
 Changes = Sequence[Mapping[str, object]]
 
 
@@ -57,19 +55,18 @@ def cured_tables(game: str) -> list[Setting]:
 
 
 def ship_cures(trainer: Trainer, game: str) -> Iterator[Path]:
-    """They train on from the shipped players of the printed rules, just as they would in a designer's sweep."""
+    """They start as in a designer's sweep, from the shipped players of the printed rules, and then train on."""
     for table in cured_tables(game):
         _file_of(table).unlink(missing_ok=True)  # Or it would be found, and nothing trained.
-        if exploiter(_train_on(trainer, table, 1.0).record):
-            _train_on(trainer, table, _SECOND_EFFORT)
+        for effort in (1, _CURE_EFFORT):
+            _train_on(trainer, table, effort)
         yield _file_of(table)
 
 
-def _train_on(trainer: Trainer, table: Setting, effort: float) -> Ensemble:
+def _train_on(trainer: Trainer, table: Setting, effort: float) -> None:
     learners = {slot: replace(each, effort=effort) for slot, each in table.learned.items()}
     (ensemble,) = trainer.train([table.knowing(learners)])[0].ensembles.values()
     write_whole(_file_of(table), ensemble.to_bytes())
-    return ensemble
 
 
 def _file_of(table: Setting) -> Path:
