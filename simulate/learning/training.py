@@ -43,8 +43,8 @@ _AVERAGED = 0.04  # The share of the training so far that the average of the wei
 _MAGNET, _HARDEST_MAGNET = 0.15, 0.6
 # The share of a training over which a teacher's advice fades, and its first weight. For half of that it is also obeyed.
 _TAUGHT, _IMITATION = 0.3, 3.0
-_RETAUGHT = 0.15  # That share for a warm start, which learns the script's ways sooner.
 # Once it gives the teacher's moves this chance, their weight falls to that. More would fix the script's faults in it.
+# A warm start gets no more from the first, so that it keeps what it knows better than the script.
 _BY_HEART, _REMINDING = 0.95, 0.5
 _EXAMINED = 1 / 4  # The stage at which it may turn out to need its teacher for good.
 _UNADVISED = 2, 8  # So many batches in so many go without advice, so that the network also plays well by itself.
@@ -158,13 +158,13 @@ def train(
         return optimiser.player() if heeds else optimiser.player().without_teacher()
 
     stages, done, batches = [Stage(0, player())], 0, 0
-    entropies, imitation, lessons = _DEEP_ENTROPY if is_deep else _ENTROPY, _IMITATION, _RETAUGHT if start else _TAUGHT
+    entropies, imitation = _DEEP_ENTROPY if is_deep else _ENTROPY, _REMINDING if start else _IMITATION
     for share in _STAGES:
         while done < share * decisions:
             batches += 1
             age, exploring = first_age + (1 - first_age) * done / decisions, batches % 2 == 1
             exploration, state = _fading(_EXPLORATION, age) * min(1, _SHORT_GAME / games.length), optimiser.memory.state
-            taught = max(0.0, 1 - done / decisions / lessons) * bool(teacher)
+            taught = max(0.0, 1 - done / decisions / _TAUGHT) * bool(teacher)
             state["exploration"] = exploration if exploring else 0
             state["heeds_advice"] = is_advised = heeds and batches % _UNADVISED[1] >= _UNADVISED[0]
             state["wants_advice"], state["obedience"] = taught > 0 or is_advised, 2 * taught - 1
