@@ -1,5 +1,6 @@
 """What a run says: the reports of a sweep and of `balance learn`, and the outcome of `--check`."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -106,8 +107,14 @@ def _notes(parts: Sequence[Part], plays: Sequence[str]) -> Iterator[str]:
         caveats = [*(each.caveat for each in part.findings if each.is_on_page_one), *(s.caveat for s in part.sections)]
         yield joined(
             f"The same goes for {part.title}." if place and plays[place - 1] == play else f"{whose} {play}",
-            *dict.fromkeys(each for caveat in caveats for each in sentences(caveat)),
+            *_each_once([each for caveat in caveats for each in sentences(caveat)]),
         )
+
+
+def _each_once(doubts: Sequence[str]) -> list[str]:
+    """A finding about one table leaves out which. Another may give the same doubt with its table, in brackets."""
+    placed = {bare for each in doubts if (bare := re.sub(r" \([^()]*\)", "", each)) != each}
+    return [each for each in dict.fromkeys(doubts) if each not in placed]
 
 
 def _with_findings(section: Section, changed: Callable[[Finding], Finding]) -> Section:

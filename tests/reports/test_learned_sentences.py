@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from tabletop_balance._api.results import check
+from tabletop_balance.reports.documents.sweep import _each_once
 from tabletop_balance.reports.sections.play import strongest_play
 from tests import made_up, made_up_learning
 from tests import made_up_endings as endings
@@ -177,6 +178,14 @@ def test_a_curve_that_still_rises_is_said_to(rises, says_so):
     told = " ".join(results.summary().split())
     assert ("still improving when its training ended: the second half added 5.0 points" in told) == says_so
     assert ("still improving" in told) == says_so
+
+
+def test_a_doubt_is_told_once_and_with_its_table():
+    bare, two, three = (
+        f"It was still improving{where}: by 5 points." for where in ("", " (2 players)", " (3 players)")
+    )
+    assert _each_once([bare, two, "Train it.", three, two, "Train it."]) == [two, "Train it.", three]
+    assert _each_once([bare, bare]) == [bare]
 
 
 @pytest.mark.parametrize(("strategy", "says_so"), [("random", True), ("bold", False), (("random", "bold"), False)])
