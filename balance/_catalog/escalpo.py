@@ -73,13 +73,7 @@ def _ignoring_the_score(players: int) -> Iterator[Experiment]:
 
 _KILLERS = ("hunter:lean=3", "forgetful:lean=3", "habit:lean=3", "hunter:lean=3,focus=4")
 # The last killer's edge is worth half a cube at a small table, and more at a large one.
-_FAIR_SEATS = {
-    "head_start.3": 0.5,
-    "head_start.4": 0.5,
-    "head_start.5": 1,
-    "head_start.6": 1,
-    "ties_to_earlier.6": "on",
-}
+_FAIR_SEATS = {"head_start.3": 0.5, "head_start.4": 0.5, "head_start.5": 1.5, "head_start.6": 1.5}
 ENTRY = Entry(
     game=ESCALPO,
     staging=CardStaging(),

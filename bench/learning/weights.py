@@ -12,11 +12,13 @@ from tabletop_balance.simulate.engine.threads import Threads
 from tabletop_balance.simulate.engine.trainer import Trainer
 from tabletop_balance.simulate.files import write_whole
 from tabletop_balance.simulate.learning.config import TrainingConfig
+from tabletop_balance.simulate.learning.ensemble import Ensemble
+from tabletop_balance.simulate.learning.exploitability import exploiter
 from tabletop_balance.simulate.policy import LEARNED
 from tabletop_balance.simulate.setting import Setting
 
 _SEED, _SIDE_STUDY_SIZE = 1, 4
-_CURE_EFFORT = 4
+_CURE_EFFORTS = 4, 5  # The second is only for players whom a challenger clearly beats after the first.
 Changes = Sequence[Mapping[str, object]]
 
 
@@ -58,15 +60,18 @@ def ship_cures(trainer: Trainer, game: str) -> Iterator[Path]:
     """They start as in a designer's sweep, from the shipped players of the printed rules, and then train on."""
     for table in cured_tables(game):
         _file_of(table).unlink(missing_ok=True)  # Or it would be found, and nothing trained.
-        for effort in (1, _CURE_EFFORT):
-            _train_on(trainer, table, effort)
+        _train_on(trainer, table, 1)
+        for effort in _CURE_EFFORTS:
+            if not exploiter(_train_on(trainer, table, effort).record):
+                break
         yield _file_of(table)
 
 
-def _train_on(trainer: Trainer, table: Setting, effort: float) -> None:
+def _train_on(trainer: Trainer, table: Setting, effort: float) -> Ensemble:
     learners = {slot: replace(each, effort=effort) for slot, each in table.learned.items()}
     (ensemble,) = trainer.train([table.knowing(learners)])[0].ensembles.values()
     write_whole(_file_of(table), ensemble.to_bytes())
+    return ensemble
 
 
 def _file_of(table: Setting) -> Path:

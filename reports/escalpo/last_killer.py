@@ -10,6 +10,7 @@ from tabletop_balance.reports.document import Finding
 from tabletop_balance.reports.sections.play import is_learned
 from tabletop_balance.reports.wording import hundredths, joined
 from tabletop_balance.simulate.errors import listing
+from tabletop_balance.simulate.games.escalpo.options import TABLE_SIZES
 
 SCORE_IGNORED = "score_ignored"  # The side study, and whom it has ignore the score.
 LAST_KILLER, EARLIER_KILLERS, SURVIVORS = "last killer", "earlier killers", "survivors"
@@ -80,7 +81,10 @@ def rule_to_print(changes: Mapping[str, Any]) -> str:
             return ""
         for clause in clauses:
             sizes.setdefault(clause, []).append(int(players))
-    parts = (f"with {wording.players_of(at, 'or')}, {clause}" for clause, at in sizes.items())
+    parts = (
+        clause if set(at) == set(TABLE_SIZES) else f"with {wording.players_of(at, 'or')}, {clause}"
+        for clause, at in sizes.items()
+    )
     return wording.sentence("; ".join(parts))
 
 

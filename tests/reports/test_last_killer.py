@@ -50,4 +50,7 @@ def test_a_rule_is_told_once_for_all_the_table_sizes_that_have_it():
         "with 4 or 5 players, all but the last killer start with 1 cube; "
         "with 5 players, a tie goes to the earlier killer"
     )
+    assert rule_to_print({"head_start.3": 0.5, "head_start.4": 0.5, "head_start.5": 0.5, "head_start.6": 1.5}) == (
+        "The last killer loses every tie; with 6 players, all but the last killer start with 1 cube"
+    )
     assert not rule_to_print({"head_start.3": 0.5, "start.1": 1})

@@ -104,7 +104,7 @@ def test_the_default_study_says_why_the_last_killer_wins_and_what_to_print():
     assert len(after) == 3 + 4 + 5 + 6
     assert list(after.win_rate) == pytest.approx(list(1 / after.players), abs=0.02)
     said = " ".join(results.summary().split())
-    assert "With 3 or 4 players, the last killer loses every tie;" in said
+    assert "“The last killer loses every tie; with 5 or 6 players, all but the last killer start with 1 cube”" in said
     widest = 100 * max(abs(after.win_rate - 1 / after.players))
     assert f"With 3, 4, 5 or 6 players, every seat is then within {widest:.1f} wins in 100 of fair" in said
     assert "challenger gains" not in said.partition("In more detail")[0]
