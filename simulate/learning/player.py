@@ -105,7 +105,8 @@ class LearnedPlayer:
         second = np.maximum(second, 0)
         outputs = second @ self.folded[blocks["outputs", name]].T
         if grades is not None:
-            amounts = np.where(grades <= AS_GOOD, [[1], [0]], [[0], [1]] * (UNIT_GAP - grades) / (2 * PER_DOUBLING))
+            nearness = (UNIT_GAP - grades) / (2 * PER_DOUBLING)
+            amounts = np.where(grades <= AS_GOOD, [[1], [0]], np.array([[0], [1]]) * nearness)
             outputs[:, :-1] += second @ weights[blocks["advice", name]].T @ amounts
         if encoding.weighs_items(decision):
             query = _through(weights[blocks["query", name]], second)
