@@ -116,7 +116,7 @@ def test_the_browser_gets_no_token_and_a_closed_terminal_leaves_nothing(start, p
     page.goto(given)
     expect(page.get_by_role("link", name="Vudù A dice game")).to_be_visible()
     server.send_signal(signal.SIGHUP)
-    server.wait()
+    server.wait(60)
     assert list(Path("tmp").iterdir()) == []
 
 

@@ -98,7 +98,8 @@ def test_the_sweeps_own_players_judge_an_edited_card(stall):
     rows = tb.recheck(stall.folder, set={"cards.Dud.cost": 2, "cards.Bargain.cost": 3}).set_index("name")
     assert dict(rows.verdict_before) == {"Bargain": "dominant", "Dud": "dead"}
     assert set(rows.verdict) == {"fine"}
-    assert all((rows.low <= 0) & (rows.high >= 0))  # Each has an equal.
+    # Each has an equal, so only the players' own slips give it any worth. Bargain had 4.5.
+    assert all((rows.low <= 0.1) & (rows.high >= 0) & (rows.worth < 0.3))
 
 
 @pytest.mark.parametrize("gain", [0.05, 3.5, 25])
