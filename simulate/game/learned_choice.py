@@ -73,6 +73,10 @@ def wants_advice(reading: Reading) -> bool:
     return bool(record_at(MEMORY, int(reading.words[MEMORY_AT])).wants_advice)
 
 
+def heeds_advice(reading: Reading) -> bool:
+    return bool(record_at(MEMORY, int(reading.words[MEMORY_AT])).heeds_advice)
+
+
 @while_compiling
 def schema_of(learned: Learned, question: int) -> tuple[Reader | None, ...]:
     return learned.reads.decisions[question].schema if learned.reads else ()

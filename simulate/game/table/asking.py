@@ -19,7 +19,7 @@ from tabletop_balance.simulate.compile.intrinsics import (
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.game.box import PLAYERS, USUAL_ROOM, Choice, Part
 from tabletop_balance.simulate.game.counting import OFFERED, TAKEN
-from tabletop_balance.simulate.game.learned_choice import learned_choice, wants_advice
+from tabletop_balance.simulate.game.learned_choice import heeds_advice, learned_choice, wants_advice
 from tabletop_balance.simulate.game.luck import BRANCH
 from tabletop_balance.simulate.game.recall import Recall
 from tabletop_balance.simulate.game.search import Search, best_option, new_room
@@ -215,7 +215,8 @@ class AskingTable(WeighingTable):
             flags[option] = ALLOWED
         teacher = int(self._inputs.teachers[choice.number])
         if teacher != NO_POLICY and wants_advice(reading):
-            flags[self._ask_written(choice, part, seat, own, allowed, so_far, word, teacher, flags)] = ADVISED
+            grades = flags if heeds_advice(reading) else None
+            flags[self._ask_written(choice, part, seat, own, allowed, so_far, word, teacher, grades)] = ADVISED
         view, character = self._learners_view(choice, part, seat, own, so_far), self._sheet.dealt[seat]
         return learned_choice(
             policy.learned, reading, self._game, part.number, seat, character, view, flags, word, self._opinion_at()
