@@ -41,13 +41,11 @@ class OfferingTable(AskingTable):
         if may_pass and part.is_from_setting:
             offered[0], count = part.nothing, 1
         prices = None if budget is None else self._prices(part)
-        is_held = is_compiled() and among is None and allowed is None and bool(part.piles)  # Sifting saw to that.
-        for number in _sifted(part, candidates, among, stock, flags) if is_compiled() else candidates:
-            if is_held or stock is None or stock[number] > 0:
-                offered[count] = number
-                count += (budget is None or can_pay(prices, number, budget)) and (
-                    allowed is None or self._is_allowed(part, seat, number, flags)
-                )
+        for number in _sifted(part, candidates, among, stock, flags):
+            offered[count] = number
+            count += (budget is None or can_pay(prices, number, budget)) and (
+                allowed is None or self._is_allowed(part, seat, number, flags)
+            )
         if may_pass and not part.is_from_setting:
             offered[count] = part.nothing
             count += 1
@@ -231,13 +229,14 @@ def can_pay(prices: Any, card: int, budget: Any) -> bool:
 
 
 def _sifted(part: Part, candidates: Any, among: Any, stock: Any, allowed: Any) -> Iterator[int]:
-    """Leaves out many at a time of the cards or spaces that are not allowed, or else of the cards that are absent."""
-    if among is None and part.is_from_setting and isinstance(allowed, np.ndarray) and _is_mask(allowed):
-        yield from (number for number in nonzero_places(allowed) if number)
-    elif among is None and part.piles:
+    """The candidates that are in stock. Compiled, it skips many at a time of those that are absent or not allowed."""
+    is_every_one = is_compiled() and among is None
+    if is_every_one and part.is_from_setting and isinstance(allowed, np.ndarray) and _is_mask(allowed):
+        yield from (number for number in nonzero_places(allowed) if number and (stock is None or stock[number] > 0))
+    elif is_every_one and part.piles:
         yield from nonzero_places(stock)
     else:
-        yield from candidates
+        yield from (number for number in candidates if stock is None or stock[number] > 0)
 
 
 @merged
