@@ -139,10 +139,8 @@ def _claim(group: Group, rates: Rates, among: Rates) -> str:
         alike = len(group.shown) < count
         return f"{name}{player} {'fares about the same' if alike else standing(lead)}: {figures}."
     if (shown := len(group.shown)) < count:
-        return (
-            f"{name} fares about the same, and {shown} of the {count} {'is' if shown == 1 else 'are'} shown to be "
-            f"{lead.verdict}: {figures}."
-        )
+        some = f"{shown} of the {count} {'is' if shown == 1 else 'are'}"
+        return f"{name} fares about the same, though only {some} shown to be {lead.verdict}: {figures}."
     if lead.band:
         name, figures = sentence(wording.shared_setup(lead)), f"the table {figures}"
     if count == 2:
