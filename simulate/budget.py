@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.errors import warn
-from tabletop_balance.simulate.learning.shape import UnlearnableError
+from tabletop_balance.simulate.learning.shape import GameShape, UnlearnableError
 from tabletop_balance.simulate.learning.tables import self_play
 from tabletop_balance.simulate.options import essence
 from tabletop_balance.simulate.setting import Setting
@@ -60,8 +60,7 @@ def further_rounds(setting: Setting) -> int:
 
 
 def is_wide(setting: Setting) -> bool:
-    """Whether its views are too wide for a second round of training, even compiled."""
-    return 2 * _cost(setting) > _FOR_ALL_ROUNDS
+    return _shape(setting).is_wide
 
 
 def simulations(setting: Setting, effort: float) -> int:
@@ -93,12 +92,11 @@ def seconds(setting: Setting, decisions: int) -> float:
 
 
 def _cost(setting: Setting) -> float:
-    """It goes by the size of the network's work, which in compiled play is most of a training's."""
-    shape = setting.game.arena(setting, setting.key(0)).shape
-    numbers = max((each.numbers for each in shape.decisions), default=0)
-    options = max((each.options for each in shape.decisions if not each.among), default=0)
-    items = sum(len(each.items) * (8 if each.neighbours else 1) for each in shape.catalogues)
-    return 1 + 0.13 * math.sqrt(numbers) + 0.02 * min(options, 100) + 0.35 * math.sqrt(items)
+    return _shape(setting).cost
+
+
+def _shape(setting: Setting) -> GameShape:
+    return setting.game.arena(setting, setting.key(0)).shape
 
 
 def check_learnable(setting: Setting) -> None:

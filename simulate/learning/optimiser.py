@@ -31,7 +31,7 @@ _MOST_ROWS_TOGETHER, _MOST_BINS_TOGETHER = 448, 128  # The cost grows with the s
 _PACES = {"first": 1.0, "items": 1.0, "outputs": 1.0, "second": 0.5, "context": 0.5, "query": 0.5}
 # What is learned of one card or space is mostly noise, beside what is learned of its traits.
 _BY_ITEM, _PACE_OF_ONE_ITEM = ("item", "channel"), 0.2
-_VALUE_WEIGHT = 0.5
+_VALUE_WEIGHT, _VALUE_WEIGHT_IF_WIDE = 0.5, 1.2  # There the reward expected is the harder thing to learn.
 _DOUBT = 2.5  # Times the square of the entropy's weight, so that it is gone well before that.
 # Whatever tells seats, characters or kinds apart fades unless the games keep bearing it out.
 _DECAY = {"seat": 0.1, "character": 0.1, "table": 0.01, "": 0.03}
@@ -39,7 +39,7 @@ _LARGEST_WEIGHT = 30_000  # That 16 bits hold, once sharpened.
 
 
 class Optimiser:
-    def __init__(self, player: LearnedPlayer, magnet: float, bars: Bars | None = None) -> None:
+    def __init__(self, player: LearnedPlayer, magnet: float, bars: Bars | None = None, is_wide: bool = False) -> None:
         self.memory, encoding = Memory(player, bars), player.encoding
         seats, characters = encoding.blocks["seat", ""], encoding.blocks["character", ""]
         self._seats, self._characters = WeightTying(player.weights[seats]), WeightTying(player.weights[characters])
@@ -87,7 +87,7 @@ class Optimiser:
         update["rows"], update["members"], update["unsettled"] = encoding.rows, members, 1
         update["lone_count"], update["fold_count"] = len(self.arrays["lone_rows"]), len(encoding.folds)
         update["matrix_count"] = len(matrices)
-        update["value_weight"], update["magnet"] = _VALUE_WEIGHT, magnet
+        update["value_weight"], update["magnet"] = _VALUE_WEIGHT_IF_WIDE if is_wide else _VALUE_WEIGHT, magnet
         update["reward_centre"], update["reward_spread"] = encoding.reward_centre, encoding.reward_spread
         self._learn = compiled_update()
 

@@ -1,5 +1,6 @@
 """All that the learner knows of a game: the sizes of its decisions, and a way to have games played."""
 
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,6 +17,8 @@ from tabletop_balance.simulate.learning.schema import Numbers, Reader, write_vie
 
 # Options that a seat does not take while it has another, by seat and decision.
 Bars = Mapping[tuple[int, str], Collection[int]]
+
+_MOST_NARROW_COST = 5
 
 
 class UnlearnableError(BalanceError):
@@ -145,6 +148,19 @@ class GameShape:
     @property
     def widths(self) -> list[int]:
         return [each.options for each in self.decisions]
+
+    @property
+    def cost(self) -> float:
+        """Of the network's work for a decision, which in compiled play is most of a training's. Pig's is about 1."""
+        numbers = max((each.numbers for each in self.decisions), default=0)
+        options = max((each.options for each in self.decisions if not each.among), default=0)
+        items = sum(len(each.items) * (8 if each.neighbours else 1) for each in self.catalogues)
+        return 1 + 0.13 * math.sqrt(numbers) + 0.02 * min(options, 100) + 0.35 * math.sqrt(items)
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether its views are so wide that a training ends while there is still much to learn."""
+        return self.cost > _MOST_NARROW_COST
 
     @cached_property
     def schema_key(self) -> str:

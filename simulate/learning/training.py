@@ -37,6 +37,7 @@ _DEEP_ENTROPY = (0.2, 0.1)  # With no luck, a player that is sure of itself play
 # Without moves made at random, self-play never meets a poor move, and has no answer to one. Every other batch has them.
 _EXPLORATION = (0.4, 0.3)
 _SHORT_GAME = 10  # Decisions. A longer game gets no more random moves than this one would.
+_EXPLORATION_IF_WIDE = 1 / 8  # Of that. A random move spoils what the rest of its game could teach, and games are few.
 _AVERAGED = 0.04  # The share of the training so far that the average of the weights looks back on.
 # The pull toward that average. A shorter training has a shorter average, and needs a harder pull to settle.
 # So does a game with a table for every decision, whose entries swing the fastest.
@@ -130,7 +131,7 @@ def train(
     """
     widest = max((each.numbers + each.options for each in arena.shape.decisions), default=1)
     surveyed = min(_SURVEYED_DECISIONS, _SURVEYED_VALUES // widest, decisions)
-    least_batch = _LEAST_BATCH
+    least_batch, is_wide = _LEAST_BATCH, arena.shape.is_wide
     if is_slow:
         surveyed = min(surveyed, decisions // 8)
         least_batch = min(max(decisions // _UPDATES_IF_SLOW, _LEAST_SLOW_BATCH), _LEAST_BATCH)
@@ -148,22 +149,26 @@ def train(
     if start:
         soft = softened(first, games.rollout)
         games.play(Memory(first, bars), least_batch)
-        first_age, haste, least_to_soften = _warmth(decisions, haste, change, games.rollout, teacher)
-        first = soft if decisions >= least_to_soften else first
         if change is Change.RULES and not is_deep and guessing.goes_on(games.rollout):
-            haste, teacher = _GUESSING_HASTE, ""  # A script's moves can be foreseen, so imitation would undo its mix.
-    optimiser = Optimiser(first, magnet, bars)
+            # A script's moves can be foreseen, so imitation would undo its mix.
+            first_age, haste, least_to_soften, teacher = _WARM_AGE, _GUESSING_HASTE, _LEAST_TO_SOFTEN, ""
+        else:
+            first_age, haste, least_to_soften = _warmth(decisions, haste, change, games.rollout, teacher)
+        first = soft if decisions >= least_to_soften else first
+    optimiser = Optimiser(first, magnet, bars, is_wide)
 
     def player() -> LearnedPlayer:
         return optimiser.player() if heeds else optimiser.player().without_teacher()
 
     stages, done, batches = [Stage(0, player())], 0, 0
     entropies, imitation = _DEEP_ENTROPY if is_deep else _ENTROPY, _REMINDING if start else _IMITATION
+    boldness = _EXPLORATION_IF_WIDE if is_wide and not is_deep else 1
     for share in _STAGES:
         while done < share * decisions:
             batches += 1
             age, exploring = first_age + (1 - first_age) * done / decisions, batches % 2 == 1
-            exploration, state = _fading(_EXPLORATION, age) * min(1, _SHORT_GAME / games.length), optimiser.memory.state
+            exploration = _fading(_EXPLORATION, age) * min(1, _SHORT_GAME / games.length) * boldness
+            state = optimiser.memory.state
             taught = max(0.0, 1 - done / decisions / _TAUGHT) * bool(teacher)
             state["exploration"] = exploration if exploring else 0
             state["heeds_advice"] = is_advised = heeds and batches % _UNADVISED[1] >= _UNADVISED[0]
@@ -190,7 +195,7 @@ def train(
             optimiser.memory.state["exploration"] = exploration
             games.play(optimiser.memory, surveyed)
             encoding = survey(games.rollout, encoding)
-            optimiser = Optimiser(carried_over(optimiser.player(), encoding), magnet, bars)
+            optimiser = Optimiser(carried_over(optimiser.player(), encoding), magnet, bars, is_wide)
     return Training(tuple(stages))
 
 
