@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # Lines of Python for one strategy's games: at all table sizes together, and at most at one.
 _LINES, _MOST_AT_ONE_SIZE = 900_000_000, 400_000_000
+_COMPILED_LINES = 100_000_000_000  # At one table. That is seldom over a minute of one core.
 _SHARE_FOR_A_TRAINING = 1 / 2
 _FEWEST_GAMES, _FEWEST_TO_LEARN_FROM = 10, 100
 # The most that a training's first round may cost, and all its rounds together. A round of Pig costs about 1.
@@ -37,6 +38,16 @@ def games(setting: Setting, usual: int = sys.maxsize) -> int:
     if not setting.obstacles:
         return usual
     return min(usual, max(_FEWEST_GAMES, _rounded(_lines(setting) / _work(setting).lines)))
+
+
+def study_games(setting: Setting, usual: int) -> int:
+    """As `games`, but a designer's game that compiles may get fewer too, if its rules or scripts work very hard."""
+    if setting.obstacles or setting.learned or setting.solvers or not setting.game.code_hash:
+        return games(setting, usual)
+    from tabletop_balance.simulate.game.work import lines_of_a_game
+
+    lines = setting.remembered("lines of a game", lambda: lines_of_a_game(setting))
+    return min(usual, _rounded(_COMPILED_LINES / max(1, lines)))
 
 
 def games_at_all(settings: Sequence[Setting], usual: int, part: float) -> int:

@@ -231,7 +231,7 @@ def most_games(study: Study, setting: Setting, default: int) -> int:
     if setting.learns_unasked:
         default = min(default, setting.game.learned_games)
     if not study.games:
-        default = budget.games(setting, default)
+        default = budget.study_games(setting, default)
     if setting.experiment:
         usual = min(study.games or default, default) if study.precision else study.games or -(-default // 4)
         return math.ceil(usual * setting.share)

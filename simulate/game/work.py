@@ -1,5 +1,6 @@
 """Counts the work of a plain game, in lines of Python run."""
 
+import contextlib
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from tabletop_balance.simulate.rng import stream_key
 from tabletop_balance.simulate.setting import Setting
 
 _ENOUGH_LINES, _MOST_GAMES, _PATIENCE = 400_000, 32, 60_000_000
+_PATIENCE_IF_COMPILED = 5_000_000
 # What a learned player's decision costs besides, if its view holds only numbers, and if it holds more.
 _FLAT_DECISION, _DEEP_DECISION = 300, 1500
 
@@ -44,6 +46,21 @@ def count_work(setting: Setting) -> Work:
     has_objects = any(None in choice.own_kinds for choice in match.design.box.choices.values())
     learning = (_DEEP_DECISION if has_objects else _FLAT_DECISION) * decisions / games if setting.learned else 0
     return Work(counter.lines / games + learning, decisions / games)
+
+
+def lines_of_a_game(setting: Setting) -> int:
+    """A quicker and rougher count, for a game that compiles. It is 0 after a mistake, which the run will explain."""
+    match, counter = setting.game.sample(setting, stream_key(0, "work")), LineCounter(None, _PATIENCE_IF_COMPILED)
+    with contextlib.suppress(BalanceError), match.isolation.playing():
+        try:
+            for number in range(2):  # Only the second counts, as above.
+                counter.lines = 0
+                with counter.counting():
+                    match.play_unaudited(match.new_counts(), number, 1)
+        except GivingUp:
+            return _PATIENCE_IF_COMPILED
+        return counter.lines
+    return 0
 
 
 def _first_game(match: CustomMatch) -> GameLog:
