@@ -103,7 +103,7 @@ class Setting:
 
     # The rest is for learned players.
     printed: Rules | None = None  # The rules before any was varied. Their player is the one to start from.
-    smallest: tuple[int, Rules] | None = None  # The table whose player the printed rules' own starts from.
+    smaller: tuple[tuple[int, Rules], ...] = ()  # Tables under the printed rules. Each starts from the one before.
     rivals: Sequence[Mapping[str, Player]] = ()  # The written strategies, by role, that meet it after training.
     scripts: Sequence[Mapping[str, Player]] = ()  # Those of the game's own file. The best is its teacher.
     learns_unasked: bool = False  # It is here by default, and the designer did not name it.

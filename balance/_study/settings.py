@@ -148,12 +148,10 @@ class SettingBuilder:
     def for_learning(self, setting: Setting, printed: Mapping[str, Any]) -> Setting:
         """With the tables whose players it starts from, and the written strategies that are to meet it."""
         game, players = self.game, setting.players
-        fewest = min(size for size in game.table_sizes if game.ending.kind(size) == game.ending.kind(players))
-        smaller = self._playable(printed, fewest) if fewest < players and not game.weights else None
-        smallest = None if smaller is None else (fewest, smaller)
-        return dataclasses.replace(
-            self.with_rivals(setting), printed=self._playable(printed, players), smallest=smallest
-        )
+        alike = [size for size in sorted(game.table_sizes) if game.ending.kind(size) == game.ending.kind(players)]
+        tables = ((size, self._playable(printed, size)) for size in alike if size < players and not game.weights)
+        smaller = tuple((size, rules) for size, rules in tables if rules is not None)
+        return dataclasses.replace(self.with_rivals(setting), printed=self._playable(printed, players), smaller=smaller)
 
     def with_rivals(self, setting: Setting) -> Setting:
         """With the written strategies that meet a learned player, and those that may advise it."""

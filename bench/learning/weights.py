@@ -81,10 +81,10 @@ def _file_of(table: Setting) -> Path:
 
 def shipped_tables(game: str) -> list[Setting]:
     builder, shipment = SettingBuilder(index.find(game, Path()), Path()), SHIPMENTS[game]
-    first = (shipment.first_size, builder.rules({}, shipment.first_size)) if shipment.first_size else None
+    first = ((shipment.first_size, builder.rules({}, shipment.first_size)),) if shipment.first_size else ()
 
     def table(players: int, changes: Mapping[str, object]) -> Setting:
-        return replace(_table(builder, players, changes), smallest=None if players == shipment.first_size else first)
+        return replace(_table(builder, players, changes), smaller=() if players == shipment.first_size else first)
 
     return [
         *(table(players, {}) for players in builder.game.table_sizes),

@@ -106,12 +106,12 @@ class TrainingConfig:
             return Start(printed, OTHER_RULES, _SHARE_FOR_OTHER_RULES)
         if (default := replace(usual, setting=replace(setting, rules=dict.fromkeys(setting.rules)))).shipped:
             return Start(default, OTHER_RULES, 1)
-        if setting.smallest:
-            players, rules = setting.smallest
-            smallest = replace(setting, players=players, rules=rules, printed=None, smallest=None)
+        if setting.smaller:
+            players, rules = setting.smaller[-1]
+            before = replace(setting, players=players, rules=rules, printed=None, smaller=setting.smaller[:-1])
             least, most = _SHARES_FOR_OTHER_SIZES
             share = min(max(1 / (len(setting.game.table_sizes) - 1), least), most)
-            return Start(replace(self, setting=smallest), OTHER_SIZE, share)
+            return Start(replace(self, setting=before), OTHER_SIZE, share)
         if self.shipping_challenge or self.is_first_round or self.effort < 1:
             return None
         if self.effort == 1:

@@ -44,6 +44,7 @@ _AVERAGED = 0.04  # The share of the training so far that the average of the wei
 _MAGNET, _HARDEST_MAGNET = 0.15, 0.6
 # The share of a training over which a teacher's advice fades, and its first weight. For half of that it is also obeyed.
 _TAUGHT, _IMITATION = 0.3, 3.0
+_TAUGHT_AGAIN = 0.1  # After a table of three or more, whose ways suit a larger one far better than a duel's do.
 # Once it gives the teacher's moves this chance, their weight falls to that. More would fix the script's faults in it.
 # A warm start gets no more from the first, so that it keeps what it knows better than the script.
 _BY_HEART, _REMINDING = 0.95, 0.5
@@ -162,6 +163,7 @@ def train(
 
     stages, done, batches = [Stage(0, player())], 0, 0
     entropies, imitation = _DEEP_ENTROPY if is_deep else _ENTROPY, _REMINDING if start else _IMITATION
+    lesson = _TAUGHT_AGAIN if start and start.shape.players > 2 else _TAUGHT
     boldness = _EXPLORATION_IF_WIDE if is_wide and not is_deep else 1
     for share in _STAGES:
         while done < share * decisions:
@@ -169,7 +171,7 @@ def train(
             age, exploring = first_age + (1 - first_age) * done / decisions, batches % 2 == 1
             exploration = _fading(_EXPLORATION, age) * min(1, _SHORT_GAME / games.length) * boldness
             state = optimiser.memory.state
-            taught = max(0.0, 1 - done / decisions / _TAUGHT) * bool(teacher)
+            taught = max(0.0, 1 - done / decisions / lesson) * bool(teacher)
             state["exploration"] = exploration if exploring else 0
             state["heeds_advice"] = is_advised = heeds and batches % _UNADVISED[1] >= _UNADVISED[0]
             state["wants_advice"], state["obedience"] = taught > 0 or is_advised, 2 * taught - 1

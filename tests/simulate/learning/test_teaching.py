@@ -187,6 +187,15 @@ def test_an_edit_to_a_script_makes_another_player(tmp_path):
     assert first == same != edited
 
 
+def test_each_table_goes_on_from_the_player_that_the_one_before_it_has(tmp_path):
+    text = VAULT.replace("players=2,", 'players=[2, 3, 5], settings={"spare": {2: 1, 3: 2, 5: 3}},')
+    file = write(tmp_path / "vault.py", text)
+    two, three, five = (
+        config.TrainingConfig(setting(file, players=players, strategy="learned"), 1, 0.5) for players in (2, 3, 5)
+    )
+    assert (two.start, three.start.config.id, five.start.config.id) == (None, two.id, three.id)
+
+
 def curve_of(player, folder):
     return pd.read_csv(player.save(folder / "player") / "learning_curve.csv")
 
