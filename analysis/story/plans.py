@@ -16,9 +16,10 @@ from tabletop_balance.simulate.learning import assessment, storage
 from tabletop_balance.simulate.learning.assessment import Told
 from tabletop_balance.simulate.learning.ensemble import Reward
 from tabletop_balance.simulate.learning.memory import Memory
+from tabletop_balance.simulate.learning.schedule import Change
 from tabletop_balance.simulate.learning.shape import Bars
 from tabletop_balance.simulate.learning.tables import Visiting, learner, self_play
-from tabletop_balance.simulate.learning.training import Change, train
+from tabletop_balance.simulate.learning.training import train
 from tabletop_balance.simulate.setting import Setting
 from tabletop_balance.simulate.spreadsheets.card_columns import NAME
 

@@ -11,9 +11,10 @@ from tabletop_balance.simulate.learning import jobs
 from tabletop_balance.simulate.learning.config import TrainingConfig
 from tabletop_balance.simulate.learning.ensemble import Ensemble
 from tabletop_balance.simulate.learning.player import LearnedPlayer
+from tabletop_balance.simulate.learning.schedule import Change
 from tabletop_balance.simulate.learning.strength import rewards
 from tabletop_balance.simulate.learning.tables import Visiting, learner
-from tabletop_balance.simulate.learning.training import Change, train
+from tabletop_balance.simulate.learning.training import train
 from tabletop_balance.simulate.rng import stream_key
 
 _SEED, _GAMES = 1, 6000

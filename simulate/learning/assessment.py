@@ -13,9 +13,10 @@ from tabletop_balance.simulate.learning.ensemble import HALF_TRAINED, RANDOM, TR
 from tabletop_balance.simulate.learning.exploitability import rounded
 from tabletop_balance.simulate.learning.memory import Memory, Rollout
 from tabletop_balance.simulate.learning.player import LearnedPlayer
+from tabletop_balance.simulate.learning.schedule import Change
 from tabletop_balance.simulate.learning.shape import Arena
 from tabletop_balance.simulate.learning.tables import Style, Visiting, learner, self_play
-from tabletop_balance.simulate.learning.training import Change, Training, train
+from tabletop_balance.simulate.learning.training import Training, train
 from tabletop_balance.simulate.rng import Key, stream_key
 from tabletop_balance.simulate.setting import Setting
 

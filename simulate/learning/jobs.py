@@ -207,7 +207,7 @@ def _train(
         is_deep=is_deep,
         teacher=teacher,
         # In a narrow game, training by itself makes up the gap.
-        needs_teacher=lambda player: budget.is_wide(table) and is_far_behind(table, teacher, seed, scale, told, player),
+        needs_teacher=lambda player: arena.shape.is_wide and is_far_behind(table, teacher, seed, scale, told, player),
     )
     games = assessment.games_to_measure(table, training.player, scale)
     curve = assessment.curve(table, training, assessment.luck(table, seed, "curve", number), games, told)

@@ -18,7 +18,7 @@ from tabletop_balance.simulate.learning.schema import Numbers, Reader, write_vie
 # Options that a seat does not take while it has another, by seat and decision.
 Bars = Mapping[tuple[int, str], Collection[int]]
 
-_MOST_NARROW_COST = 5
+MOST_NARROW_COST = 5
 
 
 class UnlearnableError(BalanceError):
@@ -160,7 +160,7 @@ class GameShape:
     @property
     def is_wide(self) -> bool:
         """Whether its views are so wide that a training ends while there is still much to learn."""
-        return self.cost > _MOST_NARROW_COST
+        return self.cost > MOST_NARROW_COST
 
     @cached_property
     def schema_key(self) -> str:

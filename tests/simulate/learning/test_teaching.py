@@ -6,6 +6,7 @@ import pytest
 import tabletop_balance as tb
 from tabletop_balance.simulate.engine import trainer
 from tabletop_balance.simulate.learning import config, jobs, storage
+from tabletop_balance.simulate.learning.shape import GameShape
 from tabletop_balance.simulate.learning.strength import rewards
 from tabletop_balance.simulate.learning.tables import self_play
 from tests.helpers import FIXTURES, write
@@ -107,7 +108,7 @@ def play(table, rules):
 
 def test_in_a_wide_game_it_keeps_its_teacher_and_learns_when_to_trust_it(tmp_path, monkeypatch):
     """The script scores 0.7. No network reads the code, so alone it scores 0.53."""
-    monkeypatch.setattr(jobs.budget, "is_wide", lambda _: True)
+    monkeypatch.setattr(GameShape, "is_wide", True)
     file = write(tmp_path / "cipher.py", CIPHER)
     player = tb.learn(file, effort=0.02, games=2000, seed=73, out=tmp_path / "player")
     assert player.table("scores").value.iloc[0] > 0.95
@@ -162,7 +163,7 @@ def play(table, rules):
 )
 def test_it_hears_what_its_teacher_thinks_of_every_option(tmp_path, monkeypatch, options, number, how, answer):
     """The script's second choice wins. Told only its first, a player would win half of its games at best."""
-    monkeypatch.setattr(jobs.budget, "is_wide", lambda _: True)
+    monkeypatch.setattr(GameShape, "is_wide", True)
     monkeypatch.setattr(jobs, "is_far_behind", lambda *_: True)
     file = write(tmp_path / "runner_up.py", RUNNER_UP.format(options=options, number=number, how=how, answer=answer))
     scores = tb.sweep(file, strategy="learned:effort=0.02", games=2000, seed=74).table("scores")
