@@ -3,15 +3,16 @@
 import math
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tabletop_balance.simulate.cache import digest
 from tabletop_balance.simulate.errors import warn
-from tabletop_balance.simulate.learning.shape import GameShape, UnlearnableError
+from tabletop_balance.simulate.learning.shape import MOST_NARROW_COST, GameShape, UnlearnableError
 from tabletop_balance.simulate.learning.tables import self_play
 from tabletop_balance.simulate.options import essence
-from tabletop_balance.simulate.setting import Setting
+from tabletop_balance.simulate.setting import Setting, script_name
 from tabletop_balance.simulate.shell import command_line
 
 if TYPE_CHECKING:
@@ -23,7 +24,8 @@ _COMPILED_LINES = 100_000_000_000  # At one table. That is seldom over a minute 
 _SHARE_FOR_A_TRAINING = 1 / 2
 _FEWEST_GAMES, _FEWEST_TO_LEARN_FROM = 10, 100
 # The most that a training's first round may cost, and all its rounds together. A round of Pig costs about 1.
-_FOR_ONE_ROUND, _FOR_ALL_ROUNDS = 6, 10
+# Only a narrow game can afford a second.
+_FOR_ONE_ROUND, _FOR_ALL_ROUNDS = 6, 2 * MOST_NARROW_COST
 _MOST_FURTHER_ROUNDS = 3
 _SECONDS_FOR_PIG, _SECONDS_FOR_A_LINE = 1e-6, 1e-7  # Roughly, for a decision and in plain play. They only foretell.
 _SECONDS_FOR_A_COMPILED_LINE = 5e-11  # Many lines of plain play leave no machine code.
@@ -34,16 +36,15 @@ _counted: dict[str, "Work"] = {}
 
 
 def games(setting: Setting, usual: int = sys.maxsize) -> int:
-    """`usual` is what it would play if it compiled."""
-    if not setting.obstacles:
+    """`usual` is for a game that compiles, and whose rules and scripts do not work very hard."""
+    if setting.obstacles:
+        return min(usual, max(_FEWEST_GAMES, _rounded(_lines(setting) / _work(setting).lines)))
+    if setting.solvers or not setting.game.code_hash:
         return usual
-    return min(usual, max(_FEWEST_GAMES, _rounded(_lines(setting) / _work(setting).lines)))
-
-
-def study_games(setting: Setting, usual: int) -> int:
-    """As `games`, but a designer's game that compiles may get fewer too, if its rules or scripts work very hard."""
-    if setting.obstacles or setting.learned or setting.solvers or not setting.game.code_hash:
-        return games(setting, usual)
+    if setting.learned:  # Once it is trained, it may turn out to ask a script at every decision.
+        teachers = {player.shape.teacher for each in setting.ensembles.values() for player in each.players}
+        asked = [replace(setting, strategies=each) for each in setting.scripts if script_name(each) in teachers]
+        return min([usual, *map(games, asked)])
     from tabletop_balance.simulate.game.work import lines_of_a_game
 
     lines = setting.remembered("lines of a game", lambda: lines_of_a_game(setting))
@@ -51,9 +52,9 @@ def study_games(setting: Setting, usual: int) -> int:
 
 
 def games_at_all(settings: Sequence[Setting], usual: int, part: float) -> int:
-    """One number for all these settings: a part of what the slowest is afforded."""
-    afforded = [max(_FEWEST_GAMES, int(games(each) * part)) for each in settings if each.obstacles]
-    return min([usual, *afforded])
+    """One number for all these settings: what the slowest is afforded, and in plain play only a part of that."""
+    afforded = [int(games(each) * part) if each.obstacles else games(each) for each in settings]
+    return min([usual, *(max(_FEWEST_GAMES, each) for each in afforded)])
 
 
 def share(setting: Setting, usual_decisions: int) -> float:

@@ -155,7 +155,10 @@ class Runner:
             self._try_out([pair for pair in zip(settings, targets.first, strict=True) if not pair[0].learned], seed)
             settings = self.train(settings, seed, look_ahead=True)
             if not (manifest.precision or "games" in manifest.study):
-                games = [min(most, budget.searched_games(each)) for each, most in zip(settings, games, strict=True)]
+                games = [
+                    min(budget.games(each, most), budget.searched_games(each)) if each.learned else most
+                    for each, most in zip(settings, games, strict=True)
+                ]
                 targets = _Targets(manifest, settings, games)
         progress = [Progress(each) for each in targets.first]
         self._announce(settings, progress, targets.open_limits)
@@ -230,8 +233,8 @@ class _Targets:
 def most_games(study: Study, setting: Setting, default: int) -> int:
     if setting.learns_unasked:
         default = min(default, setting.game.learned_games)
-    if not study.games:
-        default = budget.study_games(setting, default)
+    if not study.games and (setting.experiment or not study.precision):
+        default = budget.games(setting, default)
     if setting.experiment:
         usual = min(study.games or default, default) if study.precision else study.games or -(-default // 4)
         return math.ceil(usual * setting.share)

@@ -44,7 +44,8 @@ def places_to_value(study: Study, settings: Sequence[Setting]) -> list[int]:
         wanted = {
             each.card for each in subjects if (each.sheet or study.experiments) and (not only or each.card in only)
         }
-        if not study.experiments and wanted and budget.games(setting) < _GAMES_FOR_A_SUBJECT * len(subjects):
+        is_slow = setting.obstacles and budget.games(setting) < _GAMES_FOR_A_SUBJECT * len(subjects)
+        if not study.experiments and wanted and is_slow:
             warn(f"{setting.game.title} is too slow in plain Python to value its cards unasked. Add --experiments.")
             continue
         used = {players: cards_in_use(settings[place]) for players, place in by_size.items()}

@@ -71,7 +71,8 @@ class Tuner:
         self._asked, self._study = asked, replace(study, games=games)
         self._lengths = [games] if asked.games else [games, *(games * factor for factor in _RETEST_FACTORS)]
         # The games that a search may play at a table. Only plain play sets a limit.
-        self._limit = math.inf if asked.games or games == builder.entry.games else _PLAIN_SEARCH * games
+        is_slow = games < builder.entry.games and any(each.obstacles for each in self._settings)
+        self._limit = _PLAIN_SEARCH * games if is_slow and not asked.games else math.inf
         if self._limit < _LEAST_SEARCH:
             raise BalanceError(
                 f"{builder.game.title} is too slow in plain Python for a search. Make it compile, or give --games and "
