@@ -113,9 +113,9 @@ class _NeighbourFinder:
         return self._may_own(name) and (not near.is_file() or near == Path(module.__file__ or "").resolve())
 
     def _is_helper(self, name: str, module: object) -> bool:
-        if not self._may_own(name):
-            return False
         file = getattr(module, "__dict__", {}).get("__file__")
+        if not (self._may_own(name) and str(file).startswith(str(self._folder))):
+            return False
         stem = str(self._folder.joinpath(*name.split(".")))
         return file in (f"{stem}.py", str(Path(stem, "__init__.py")))
 

@@ -1,6 +1,7 @@
 """The one reader of sheets. It finds a table in a CSV, TSV or workbook, however that was saved."""
 
 import difflib
+import functools
 import io
 import itertools
 import re
@@ -168,6 +169,7 @@ def tab_names(path: Path, label: str, *, noun: str = "sheet", megabytes: int = 5
     return Workbook(content, label, noun, megabytes).shown if is_workbook(content) else []
 
 
+@functools.lru_cache(maxsize=1024)  # Each line that may be the header is held against the same few dozen names.
 def plain(heading: str) -> str:
     """A heading without case, accents or punctuation."""
     return re.sub(r"[\s_.:()\[\]?-]+", " ", fold(heading)).strip("#* ")
