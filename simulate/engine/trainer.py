@@ -14,9 +14,9 @@ from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.files import write_whole
 from tabletop_balance.simulate.game.shapes import known_shape
 from tabletop_balance.simulate.learning import jobs
-from tabletop_balance.simulate.learning.config import FIRST_ROUND, TrainingConfig
+from tabletop_balance.simulate.learning.config import TrainingConfig
 from tabletop_balance.simulate.learning.ensemble import Ensemble
-from tabletop_balance.simulate.learning.exploitability import exploiter, has_more_to_learn
+from tabletop_balance.simulate.learning.exploitability import exploiter
 from tabletop_balance.simulate.learning.jobs import Job
 from tabletop_balance.simulate.policy import Learned
 from tabletop_balance.simulate.setting import Setting
@@ -104,6 +104,8 @@ class Trainer:
                 each = each.start.config if each.start else None
         while waiting:
             ready = [each for each in waiting.values() if not (each.start and each.start.config.id in waiting)]
+            # Second rounds come last, so that the challenges which decide them are played side by side.
+            ready = [each for each in ready if each.sure_to_train is each] or ready
             if finished := self._finished_early(ready):
                 for config, ensemble in finished.items():
                     self._ensembles[config.id] = replace(ensemble, id=waiting.pop(config.id).id)
@@ -127,11 +129,11 @@ class Trainer:
 
     def _finished_early(self, configs: Sequence[TrainingConfig]) -> dict[TrainingConfig, Ensemble]:
         """The first round of each of these that can afford no second, or needs none."""
-        firsts = {each: each.start.config for each in configs if each.start and each.start.kind == FIRST_ROUND}
-        afforded = [each for each in firsts if budget.further_rounds(each.table)]
+        firsts = {each: each.sure_to_train for each in configs if each.sure_to_train is not each}
+        afforded = [each for each in firsts if not each.table.obstacles]
         self._challenge([firsts[each] for each in afforded])
         done = {each: self._ensembles[first.id] for each, first in firsts.items()}
-        return {each: own for each, own in done.items() if not (each in afforded and has_more_to_learn(own.record))}
+        return {each: own for each, own in done.items() if not (each in afforded and each.goes_on(own.record))}
 
     def _challenge(self, configs: Iterable[TrainingConfig]) -> None:
         due = [each for each in configs if not self._ensembles[each.id].record.baseline]
@@ -149,10 +151,18 @@ class Trainer:
             self._ensembles[config.id] = jobs.searching(self._ensembles[config.id], count, done)
 
     def _may_gain_by_search(self, config: TrainingConfig) -> bool:
-        """In a deep game, or where a challenger beat the network or one that it started from."""
-        if exploiter(self._ensembles[config.id].record) or config.table.game.is_deep(config.table):
-            return True
-        return bool(config.start and self._may_gain_by_search(config.start.config))
+        """In a deep game, or where a challenger beat the network or one that it started from.
+
+        The sizes between its own and the smallest do not count, since they are challenged only if they are played.
+        """
+        line = [config]
+        while start := line[-1].start:
+            line.append(start.config)
+        return any(
+            exploiter(self._ensembles[each.id].record) or each.table.game.is_deep(each.table)
+            for each in line
+            if each.setting.players in (config.setting.players, line[-1].setting.players)
+        )
 
     def _assess(self, distinct: Mapping[str, TrainingConfig]) -> None:
         self._challenge(distinct.values())

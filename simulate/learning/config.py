@@ -7,6 +7,8 @@ from pathlib import Path
 
 from tabletop_balance.simulate import budget
 from tabletop_balance.simulate.cache import digest
+from tabletop_balance.simulate.learning.ensemble import TrainingRecord
+from tabletop_balance.simulate.learning.exploitability import exploiter, has_more_to_learn
 from tabletop_balance.simulate.learning.tables import self_play
 from tabletop_balance.simulate.options import essence
 from tabletop_balance.simulate.setting import Setting
@@ -66,8 +68,17 @@ class TrainingConfig:
         if not self.start:
             return max(1, int(self.whole))
         if self.start.kind == FIRST_ROUND:
-            return so_far * budget.further_rounds(self.table)
+            return so_far * max(1, self.cheap_rounds)
         return max(1, int(self.start.share * (so_far if self.start.kind == LESS_EFFORT else self.whole)))
+
+    @property
+    def cheap_rounds(self) -> int:
+        """How many times its first round it adds if there is anything left to learn."""
+        return 0 if self.setting.smaller else budget.further_rounds(self.table)
+
+    def goes_on(self, first_round: TrainingRecord) -> bool:
+        """Where a round is dear, only a challenger whose gain would widen the verdicts is worth another."""
+        return has_more_to_learn(first_round) if self.cheap_rounds else bool(exploiter(first_round))
 
     @property
     def sure_to_train(self) -> "TrainingConfig":
@@ -106,18 +117,22 @@ class TrainingConfig:
             return Start(printed, OTHER_RULES, _SHARE_FOR_OTHER_RULES)
         if (default := replace(usual, setting=replace(setting, rules=dict.fromkeys(setting.rules)))).shipped:
             return Start(default, OTHER_RULES, 1)
-        if setting.smaller:
-            players, rules = setting.smaller[-1]
-            before = replace(setting, players=players, rules=rules, printed=None, smaller=setting.smaller[:-1])
-            least, most = _SHARES_FOR_OTHER_SIZES
-            share = min(max(1 / (len(setting.game.table_sizes) - 1), least), most)
-            return Start(replace(self, setting=before), OTHER_SIZE, share)
         if self.shipping_challenge or self.is_first_round or self.effort < 1:
-            return None
-        if self.effort == 1:
+            return self._smaller_table if setting.smaller else None
+        if self.effort == 1 or setting.smaller:
             return Start(replace(self, is_first_round=True), FIRST_ROUND)
         less = 2.0 ** (math.ceil(math.log2(self.effort)) - 1)
         return Start(replace(self, effort=less), LESS_EFFORT, self.effort / less - 1)
+
+    @property
+    def _smaller_table(self) -> Start:
+        """It waits for the second round of the smallest table alone, so that no other must be challenged first."""
+        setting, (least, most) = self.setting, _SHARES_FOR_OTHER_SIZES
+        players, rules = setting.smaller[-1]
+        smaller = replace(setting, players=players, rules=rules, printed=None, smaller=setting.smaller[:-1])
+        before = replace(self, setting=smaller, is_first_round=False)
+        share = min(max(1 / (len(setting.game.table_sizes) - 1), least), most)
+        return Start(before.sure_to_train if smaller.smaller else before, OTHER_SIZE, share)
 
     @cached_property
     def _changes(self) -> tuple[object, ...]:

@@ -229,6 +229,38 @@ def test_it_goes_on_while_a_challenger_gains(tmp_path, trained):
     assert scores.first().mean() < 0.98 < scores.last().mean()
 
 
+CROWD = """
+from typing import NamedTuple
+
+import tabletop_balance as tb
+
+
+class View(NamedTuple):
+    noise: int
+
+
+game = tb.Game("Crowd", players=[2, 3, 4], settings={"right": {2: 0, 3: 0, 4: 1}})
+door = game.decision("door", View, options=2)
+
+
+@game.rules
+def play(table, rules):
+    picks = [table.choose(door, seat, View(table.below(1_000_000))) for seat in range(table.players)]
+    return table.highest([int(pick == rules.right) for pick in picks])
+"""
+
+
+def test_a_larger_table_trains_once_more_only_if_a_challenger_beats_it(tmp_path, trained, monkeypatch):
+    """With four, the other door is right, and the tables train too little to find that out."""
+    monkeypatch.setattr(config, "_SHARES_FOR_OTHER_SIZES", (0.01, 0.01))
+    file = write(tmp_path / "crowd.py", CROWD)
+    results = tb.sweep(file, players=[3, 4], strategy="learned", games=100, seed=75, experiments=False)
+    records = {each.players[0].shape.players: each.record for each in results._run.ensembles.values()}
+    assert {players: each.decisions for players, each in records.items()} == {3: 1000, 4: 2000}
+    assert max(each.low for each in records[4].gains if each.is_challenger) > 0.3  # The new player was challenged too.
+    assert trained.count(1000) == 3 * 4
+
+
 @pytest.mark.parametrize(
     ("seconds", "said"), [(20, ""), (70, "takes about a minute, and "), (290, "takes about 5 minutes, and ")]
 )
