@@ -24,7 +24,7 @@ _COMPILED_LINES = 100_000_000_000  # At one table. That is seldom over a minute 
 _SHARE_FOR_A_TRAINING = 1 / 2
 _FEWEST_GAMES, _FEWEST_TO_LEARN_FROM = 10, 100
 # The most that a training's first round may cost, and all its rounds together. A round of Pig costs about 1.
-# Only a narrow game can afford a second.
+# Only a narrow game can afford a second as a matter of course.
 _FOR_ONE_ROUND, _FOR_ALL_ROUNDS = 6, 2 * MOST_NARROW_COST
 _MOST_FURTHER_ROUNDS = 3
 _SECONDS_FOR_PIG, _SECONDS_FOR_A_LINE = 1e-6, 1e-7  # Roughly, for a decision and in plain play. They only foretell.
@@ -67,7 +67,7 @@ def share(setting: Setting, usual_decisions: int) -> float:
 
 
 def further_rounds(setting: Setting) -> int:
-    """How many times its first round a training may add."""
+    """How many times its first round a training can well afford to add."""
     return 0 if setting.obstacles else min(max(int(_FOR_ALL_ROUNDS / _cost(setting)) - 1, 0), _MOST_FURTHER_ROUNDS)
 
 

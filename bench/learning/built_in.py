@@ -1,10 +1,14 @@
 """How strong the learned players that come with the built-in games are, and how strong their challenger is."""
 
+import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
 from bench.learning import rivals
+from bench.processes import run_balance
 from bench.timing import figure
 from tabletop_balance._catalog import index
 from tabletop_balance._study.settings import SettingBuilder
@@ -12,7 +16,6 @@ from tabletop_balance.simulate.learning.assessment import challenge, visit
 from tabletop_balance.simulate.learning.config import DECISIONS, TrainingConfig
 from tabletop_balance.simulate.learning.ensemble import Ensemble, Reward
 from tabletop_balance.simulate.learning.tables import self_play
-from tabletop_balance.simulate.learning.training import train
 from tabletop_balance.simulate.setting import Setting
 
 _SEED, _MOST_GAIN, _MOST_GAIN_ON_DEMAND = 2, 0.015, 0.03
@@ -49,15 +52,13 @@ def judge(game: str, players: int, training: int = 1) -> None:
 
 
 def on_demand() -> None:
-    """Points gained by challengers on a player of the card game for six, after one stage of training from nothing"""
-    table = self_play(_table("escalpo", 6, _OPTIMAL))
-    player = train(table.game.arena(table, table.key(_SEED)), _SEED).player
-    for name, start in (
-        ("a fresh challenger", None),
-        ("a challenger from a shipped player", _shipped(table).players[0]),
-    ):
-        gain = _gain(challenge(self_play(table, player), _SEED, DECISIONS // 8, start, _GAMES["escalpo"]), 6)
-        _report(name, gain, _MOST_GAIN_ON_DEMAND)
+    """Points gained by challengers in a designer's copy of the card game for six, which comes with no players"""
+    with tempfile.TemporaryDirectory() as folder:
+        run_balance("init --game slasher --like escalpo", folder)
+        flags = "--players 6 --strategy learned --games 1000 --no-experiments --no-report --seed 1 --out out"
+        run_balance(f"sweep slasher.py {flags}", folder)
+        for visitor in pd.read_csv(Path(folder, "out", "challengers.csv")).itertuples():
+            _report(visitor.name, visitor.gain, _MOST_GAIN_ON_DEMAND)
 
 
 def challenger_proof() -> None:

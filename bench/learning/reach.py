@@ -36,7 +36,7 @@ def trained(name: str, players: int, **rules: int) -> LearnedPlayer:
 def _first_training(config: TrainingConfig) -> Ensemble:
     """It takes a second round wherever one is cheap, and nowhere else."""
     parent = _first_training(config.start.config) if config.start else None
-    if parent and config.sure_to_train is not config and not config.cheap_rounds:
+    if parent and config.sure_to_train is not config and not config.has_cheap_rounds:
         return parent
     if config.id not in _done:
         job = jobs.trainings(config, parent)[0]

@@ -68,17 +68,17 @@ class TrainingConfig:
         if not self.start:
             return max(1, int(self.whole))
         if self.start.kind == FIRST_ROUND:
-            return so_far * max(1, self.cheap_rounds)
+            return so_far * max(1, budget.further_rounds(self.table))
         return max(1, int(self.start.share * (so_far if self.start.kind == LESS_EFFORT else self.whole)))
 
     @property
-    def cheap_rounds(self) -> int:
-        """How many times its first round it adds if there is anything left to learn."""
-        return 0 if self.setting.smaller else budget.further_rounds(self.table)
+    def has_cheap_rounds(self) -> bool:
+        """Only the smallest table's count as cheap, since all the others gain by them."""
+        return not self.setting.smaller and budget.further_rounds(self.table) > 0
 
     def goes_on(self, first_round: TrainingRecord) -> bool:
         """Where a round is dear, only a challenger whose gain would widen the verdicts is worth another."""
-        return has_more_to_learn(first_round) if self.cheap_rounds else bool(exploiter(first_round))
+        return has_more_to_learn(first_round) if self.has_cheap_rounds else bool(exploiter(first_round))
 
     @property
     def sure_to_train(self) -> "TrainingConfig":

@@ -256,9 +256,9 @@ def test_a_larger_table_trains_once_more_only_if_a_challenger_beats_it(tmp_path,
     file = write(tmp_path / "crowd.py", CROWD)
     results = tb.sweep(file, players=[3, 4], strategy="learned", games=100, seed=75, experiments=False)
     records = {each.players[0].shape.players: each.record for each in results._run.ensembles.values()}
-    assert {players: each.decisions for players, each in records.items()} == {3: 1000, 4: 2000}
+    assert {players: each.decisions for players, each in records.items()} == {3: 1000, 4: 4000}
     assert max(each.low for each in records[4].gains if each.is_challenger) > 0.3  # The new player was challenged too.
-    assert trained.count(1000) == 3 * 4
+    assert trained.count(3000) == 4  # And no more.
 
 
 @pytest.mark.parametrize(
