@@ -112,9 +112,10 @@ def _notes(parts: Sequence[Part], plays: Sequence[str]) -> Iterator[str]:
 
 
 def _each_once(doubts: Sequence[str]) -> list[str]:
-    """A finding about one table leaves out which. Another may give the same doubt with its table, in brackets."""
-    placed = {bare for each in doubts if (bare := re.sub(r" \([^()]*\)", "", each)) != each}
-    return [each for each in dict.fromkeys(doubts) if each not in placed]
+    """A finding about one table leaves out which. Another may give that doubt at its worst table, named in brackets."""
+    forms = {each: re.sub(r"\d[\d.,]*", "0", each) for each in doubts}
+    placed = {bare for form in forms.values() if (bare := re.sub(r" \([^()]*\)", "", form)) != form}
+    return [each for each, form in forms.items() if form not in placed]
 
 
 def _with_findings(section: Section, changed: Callable[[Finding], Finding]) -> Section:

@@ -47,7 +47,7 @@ class Stage:
 
 @dataclass(frozen=True)
 class Training:
-    stages: tuple[Stage, ...]  # From before the first update.
+    stages: tuple[Stage, ...]  # From the player that it was given, before that is softened.
 
     @property
     def player(self) -> LearnedPlayer:
@@ -119,7 +119,7 @@ def train(
         decisions, is_taught=bool(teacher), is_tabled=is_tabled, is_wide=is_wide, is_deep=is_deep
     )
     first = with_rivals_alike(carried_over(start, encoding), start.shape) if start else fresh_player(encoding, seed)
-    guessing = Guessing()
+    stages, guessing = [Stage(0, first if heeds else first.without_teacher())], Guessing()
     if start:
         soft = softened(first, games.rollout)
         games.play(Memory(first, bars), least_batch)
@@ -132,8 +132,7 @@ def train(
     def player() -> LearnedPlayer:
         return optimiser.player() if heeds else optimiser.player().without_teacher()
 
-    stages, done, batches = [Stage(0, player())], 0, 0
-    imitation = _REMINDING if start else _IMITATION
+    done, batches, imitation = 0, 0, _REMINDING if start else _IMITATION
     for share in _STAGES:
         while done < share * decisions:
             batches += 1

@@ -166,9 +166,16 @@ def test_the_answer_goes_by_whoever_is_stronger_at_both_tables(away, home, stron
     assert both in answers(results)["How strong is the learned player?"].answer
 
 
-@pytest.mark.parametrize(("rises", "says_so"), [((0.04, 0.05, 0.06, 0.05), True), ((0.1, -0.05, 0.08, -0.03), False)])
-def test_a_curve_that_still_rises_is_said_to(rises, says_so):
-    curves = [[(10, 0.2), (500, 0.5 - rise), (1000, 0.5)] for rise in rises]
+@pytest.mark.parametrize(
+    ("first", "rises", "says_so"),
+    [
+        (0.2, (0.04, 0.05, 0.06, 0.05), True),
+        (0.2, (0.1, -0.05, 0.08, -0.03), False),
+        (0.5, (0.04, 0.05, 0.06, 0.05), False),  # It went on from a good player, and only made up what it had lost.
+    ],
+)
+def test_a_curve_that_still_rises_is_said_to(first, rises, says_so):
+    curves = [[(10, first), (500, 0.5 - rise), (1000, 0.5)] for rise in rises]
     manifest = planned()
     results = made_up_learning.results(
         manifest,
@@ -186,6 +193,7 @@ def test_a_doubt_is_told_once_and_with_its_table():
     )
     assert _each_once([bare, two, "Train it.", three, two, "Train it."]) == [two, "Train it.", three]
     assert _each_once([bare, bare]) == [bare]
+    assert _each_once([three, bare.replace("5", "1.6")]) == [three]
 
 
 @pytest.mark.parametrize(("strategy", "says_so"), [("random", True), ("bold", False), (("random", "bold"), False)])
