@@ -195,7 +195,9 @@ def _train(
     key = assessment.luck(table, seed, "training", number, *[record.effort] * (record.start == LESS_EFFORT))
     arena, first, is_slow = table.game.arena(table, key), _player(start) if start else None, bool(table.obstacles)
     # At another table size, what a player knows can be far worse than the script, and self-play is slow to mend it.
-    teacher = best_teacher(table, seed, scale, told) if record.start in ("", OTHER_SIZE) else ""
+    # Among three or more in a wide game, self-play also forgets how to beat the script.
+    is_reminded = record.start == LESS_EFFORT and table.players > 2 and arena.shape.is_wide
+    teacher = best_teacher(table, seed, scale, told) if record.start in ("", OTHER_SIZE) or is_reminded else ""
     training = train(
         arena,
         key[0],

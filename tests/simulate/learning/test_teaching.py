@@ -219,6 +219,7 @@ def test_a_toy_stops_after_one_round_and_more_effort_goes_on_from_there(tmp_path
     curve = curve_of(tb.learn(file, games=100, seed=71, effort=3), tmp_path)
     assert trained == [400_000] * 12
     assert curve.decisions.min() == 800_000
+    assert curve.groupby("training").value.first().min() > 0.99  # As good as it was, and not as it was softened.
 
 
 def test_it_goes_on_while_a_challenger_gains(tmp_path, trained):
@@ -259,6 +260,21 @@ def test_a_larger_table_trains_once_more_only_if_a_challenger_beats_it(tmp_path,
     assert {players: each.decisions for players, each in records.items()} == {3: 1000, 4: 4000}
     assert max(each.low for each in records[4].gains if each.is_challenger) > 0.3  # The new player was challenged too.
     assert trained.count(3000) == 4  # And no more.
+
+
+@pytest.mark.parametrize(("players", "is_wide", "teacher"), [(3, True, "locksmith"), (2, True, ""), (3, False, "")])
+def test_a_second_round_has_the_teacher_again_only_in_a_wide_game_for_three_or_more(
+    tmp_path, monkeypatch, players, is_wide, teacher
+):
+    def begun(*_, **named):
+        raise LookupError(f"<{named['teacher']}>")
+
+    monkeypatch.setattr(GameShape, "is_wide", is_wide)
+    monkeypatch.setattr(jobs, "train", begun)
+    file = write(tmp_path / "crowd.py", CROWD + "\n\n@door\ndef locksmith(view, option):\n    return option == 0\n")
+    job = jobs.trainings(config.TrainingConfig(setting(file, players=players, strategy="learned"), 1, 1), None)[0]
+    with pytest.raises(LookupError, match=f"<{teacher}>"):
+        job.work(job.setting, *job.arguments, lambda _: None)
 
 
 @pytest.mark.parametrize(
