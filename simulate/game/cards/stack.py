@@ -205,6 +205,10 @@ class Stack:
             if self.seen_by:
                 self._decide_top(luck, count)
 
+    def swap_in(self, _source: "Stack") -> bool:
+        """Whether this empty stack could take all of another's cards, shuffled, without copying them."""
+        return False
+
     def show(self, luck: Luck, seat: int, count: int) -> None:
         self.decide_top(luck, count)
         for place in range(max(0, self.size - count), self.size):

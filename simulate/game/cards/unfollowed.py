@@ -161,6 +161,14 @@ class UnfollowedStack(Stack):
             if self.seen_by:
                 self._decide_top(luck, count)
 
+    def swap_in(self, source: Any) -> bool:
+        if self.is_counted or source.is_counted or source._is_loose():
+            return False
+        self.cards, source.cards = source.cards, self.cards
+        self.size, source.size = source.size, 0
+        self.low, self.high, self.buried = 0, self.size, None
+        return True
+
     def show(self, luck: Luck, _seat: int, count: int) -> None:
         self.decide_top(luck, count)
 

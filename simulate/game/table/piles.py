@@ -252,7 +252,7 @@ class PileTable(SetupTable):
         return str(getattr(self._inputs.rules, self._design.box.sheets[pile.sheet].name).name[card])
 
     def _draw(self, source: Pile, giver: Stack, taker: Stack) -> int:
-        if giver.size == 0 and (source.refill == NO_SLOT or not self._refill(source, giver)):
+        if giver.size == 0 and not self._refill(source, giver):
             return NO_CARD
         card, witnesses = giver.take_top(self._luck)
         arrived = self._as_dealt(card, source, taker) if source.owner is None and taker.owner != SHARED else card
@@ -262,16 +262,21 @@ class PileTable(SetupTable):
             knowledge.note_move(self.players, card, arrived, giver, taker, witnesses)
         return arrived
 
-    @outlined
     def _refill(self, pile: Pile, stack: Stack) -> bool:
         if pile.refill == NO_SLOT or self._stacks[pile.refill].size == 0:
             return False
-        self._stacks[pile.refill].spread()
-        self._move_all(self._stacks[pile.refill], stack)
-        stack.shuffle()
+        giver = self._stacks[pile.refill]
+        if not stack.swap_in(giver):
+            self._shuffle_into(giver, stack)
         if self._narrator:
             self._narrator.piles.shuffled(pile, "refill")
         return True
+
+    @outlined
+    def _shuffle_into(self, giver: Stack, taker: Stack) -> None:
+        giver.spread()
+        self._move_all(giver, taker)
+        taker.shuffle()
 
     def _move_all(self, giver: Stack, taker: Stack) -> None:
         if self._policies.remembers:
