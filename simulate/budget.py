@@ -113,7 +113,7 @@ def _shape(setting: Setting) -> GameShape:
 
 def check_learnable(setting: Setting) -> None:
     """Even the least that a training and its assessment play would take hours of a very slow game."""
-    if setting.learns_unasked and games(setting) < _FEWEST_TO_LEARN_FROM:
+    if setting.learns_unasked and setting.obstacles and games(setting) < _FEWEST_TO_LEARN_FROM:
         raise UnlearnableError(
             f"{setting.game.name} is too slow in plain Python. To train it all the same, add --strategy learned."
         )

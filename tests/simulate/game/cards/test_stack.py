@@ -19,7 +19,7 @@ def story(kind, seed):
     stacks = [kind(WIDTH, SHARED, seen_by, None) for seen_by in (0, 0, 1, 3)]
     for _ in range(150):
         (one, other), card = picks.sample(stacks, 2), picks.randrange(1, WIDTH)
-        match picks.randrange(11):
+        match picks.randrange(13):
             case 0:
                 one.put_all([0, *(picks.randrange(2) for _ in range(WIDTH - 1))])
             case 1:
@@ -40,6 +40,12 @@ def story(kind, seed):
                 one.show(luck, 1, 2)
             case 10 if picks.randrange(4) == 0:
                 told.append(one.counted().tolist())
+            case 11 | 12:
+                while one.size:
+                    other.put(one.take_top(luck)[0], 3)
+                if not one.swap_in(other):
+                    one.take_all_of(luck, other)
+                    one.shuffle()
         told.append(([each.cards[: each.size] for each in stacks], luck.counter))
     return told
 
