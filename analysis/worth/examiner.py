@@ -10,7 +10,7 @@ from tabletop_balance.analysis.worth.evidence import Evidence, moderated
 from tabletop_balance.analysis.worth.subjects import Edits, Subject, edited, prices_of, subjects_of, without
 from tabletop_balance.analysis.worth.verdicts import Look
 from tabletop_balance.simulate.cache import digest
-from tabletop_balance.simulate.ending import RIVALS, SCORE
+from tabletop_balance.simulate.ending import RIVALS
 from tabletop_balance.simulate.files import fingerprint
 from tabletop_balance.simulate.learning.ensemble import TRAININGS
 from tabletop_balance.simulate.learning.jobs import Job
@@ -101,7 +101,7 @@ class Examiner:
         evidence = self._screen(version, self.subjects, _ROUNDS[0], activity)
         self._share_risk(sum(bool(found.offered) for found in evidence.values()))
         evidence = {subject: replace(found, rows=self._rows) for subject, found in evidence.items()}
-        margin = self._margin * (evidence[self.subjects[0]].scale if self._kind == SCORE else 1)
+        margin = self._margin * evidence[self.subjects[0]].scale
         sheets = {each.sheet for each in wanted if each.is_dealt}  # A dealt card is judged against the others.
         asked = [each for each in evidence if not wanted or each in wanted or (each.is_dealt and each.sheet in sheets)]
         return self._closer(version, Look(evidence, prices_of(version.table), margin), asked)

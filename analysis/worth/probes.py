@@ -11,7 +11,7 @@ from tabletop_balance.analysis.worth.lab import FEWEST_GAMES, Choices, Flags, La
 from tabletop_balance.analysis.worth.subjects import Subject, without
 from tabletop_balance.simulate.errors import BalanceError
 from tabletop_balance.simulate.learning import storage
-from tabletop_balance.simulate.learning.assessment import Told
+from tabletop_balance.simulate.learning.assessment import Told, is_score
 from tabletop_balance.simulate.learning.training import train
 from tabletop_balance.simulate.rng import Key, stream_key
 from tabletop_balance.simulate.setting import Setting
@@ -32,7 +32,7 @@ class Reading:
     loss: float = 0.0  # Of a seat's reward, when it goes without.
     variance: float = 0.0  # Of that mean, by luck alone.
     games: int = 0  # Counted for each seat. It is 0 if the rules break, or never end, without it.
-    scale: float = 1.0  # The size of a reward.
+    scale: float = 1.0  # A whole win, or the size of a score.
     even: float = 0.0  # How often blind choice would have picked it.
     picked: int = 0
     preferred: int = 0  # The picks that the player clearly favoured.
@@ -140,7 +140,8 @@ def _screened(
             told(int(decisions * (run + place / len(subjects)) / runs))
             comparison.add(usual, first, max(2, int(share * count)))
     mean, square = (rewards[1:] / rewards[0]).tolist()
-    scale = max(abs(mean), max(0.0, square - mean**2) ** 0.5) or 1.0
+    size = max(abs(mean), max(0.0, square - mean**2) ** 0.5)
+    scale = size if size and is_score(lab.table) else 1.0
     readings = [replace(each.reading(), scale=scale, length=lab.length) for each in comparisons]
     return readings, [each.seats for each in comparisons]
 
