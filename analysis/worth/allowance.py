@@ -39,3 +39,6 @@ class Allowance:
     @property
     def is_spent(self) -> bool:
         return self.spent >= self.seconds
+
+    def affords(self, seconds: float) -> bool:
+        return self.spent + seconds <= self.seconds

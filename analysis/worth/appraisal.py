@@ -177,7 +177,7 @@ class _Appraisal:
             return
         if self.can_try_more and not self._examiner.allowance.is_spent:
             with contextlib.suppress(UnlearnableError):
-                version = self._examiner.relearned(gone, "Learning the game without what is dominant")
+                version = self._examiner.relearned(gone, "Learning the game without what may be dominant")
                 self._reconsider(self._examiner.look(version, "Valuing what is left", self.first))
                 return
         self.verdicts |= {each: UNDECIDED for each in self._shunned() if self.first.evidence[each].is_a_choice}

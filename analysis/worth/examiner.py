@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from tabletop_balance.analysis.results.statistics import UNDECIDED
 from tabletop_balance.analysis.worth import probes
 from tabletop_balance.analysis.worth.allowance import PLAYING, Allowance, seconds_for, share_of_steps
 from tabletop_balance.analysis.worth.evidence import Evidence, moderated
@@ -21,6 +22,7 @@ from tabletop_balance.simulate.setting import Setting
 
 # In decisions for each training, at an effort of 1. None of them grows with the cards.
 _ROUNDS = (1_250_000, 2_250_000, 3_000_000)  # Of a screening.
+_LONG_ROUND = 12_000_000
 _GLANCE, _RETRAINING, _REPRICING, _RELEARNING = 600_000, 600_000, 1_250_000, 2_500_000
 _FOR_A_WHOLE_ROUND = 6  # Subjects. Fewer get their part of it.
 _LEAST_BUDGET = 100_000  # With less, a player does not find the next best choice.
@@ -109,6 +111,8 @@ class Examiner:
     def first_look(self, wanted: Sequence[Subject] = ()) -> Look:
         """Screens the subjects, and retrains for the suspects. It also does for the `wanted`, or the weightiest."""
         look = self.screening(wanted)
+        if not wanted and self._deserves_a_long_round(look):
+            look = self._round(self.printed, look, self._doubtful(look, self.subjects), "long", _LONG_ROUND)
         suspects, worths = self._suspects(look, self.subjects), {e: look.evidence[e].worth.value for e in self.subjects}
         # Players who have never gone without a weighty card may not show whom it crowds out.
         weighty = [each for each in wanted or worths if each not in suspects and self._can_confirm(look, each)]
@@ -154,15 +158,27 @@ class Examiner:
         """Each further round goes to those of the subjects that it may yet decide."""
         look = look.knowing(moderated(look.evidence))
         for number, decisions in enumerate(_ROUNDS[1:]):
-            if not (doubtful := [each for each in subjects if look.needs_more_games(each, self.slack)]):
+            if not (doubtful := self._doubtful(look, subjects)):
                 break
-            closer = replace(version, luck=f"{version.luck} closer {number}")
-            more = self._screen(
-                closer, doubtful, _part_for(doubtful, decisions), "Looking closer at what is still undecided"
-            )
-            look = look.knowing({each: look.evidence[each].pooled(more[each]) for each in doubtful})
-            look = look.knowing(moderated(look.evidence))
+            look = self._round(version, look, doubtful, f"closer {number}", decisions)
         return look
+
+    def _doubtful(self, look: Look, subjects: Sequence[Subject]) -> list[Subject]:
+        return [each for each in subjects if look.needs_more_games(each, self.slack)]
+
+    def _round(self, version: Version, look: Look, subjects: Sequence[Subject], luck: str, usual: int) -> Look:
+        fresh = replace(version, luck=f"{version.luck} {luck}")
+        more = self._screen(fresh, subjects, _part_for(subjects, usual), "Looking closer at what is still undecided")
+        look = look.knowing({each: look.evidence[each].pooled(more[each]) for each in subjects})
+        return look.knowing(moderated(look.evidence))
+
+    def _deserves_a_long_round(self, look: Look) -> bool:
+        """With no suspect to mend, the allowance is better spent on a table where most is undecided."""
+        met = [each for each in self.subjects if look.evidence[each].offered]
+        unsure = [each for each in self._doubtful(look, met) if look.verdict(each) == UNDECIDED]
+        cost = self._cost(self.printed, PLAYING * _LONG_ROUND)
+        may_help = self.slack <= look.margin and 2 * len(unsure) > len(met)
+        return may_help and self.allowance.affords(cost) and not self._suspects(look, met)
 
     @property
     def _is_early(self) -> bool:
@@ -229,7 +245,10 @@ class Examiner:
         return self._worker([self._jobs(version, probes.adapt, decisions, lambda _: (decisions, afresh))], activity)[0]
 
     def _spend(self, version: Version, decisions: float) -> None:
-        self.allowance.spent += len(version.weights) * seconds_for(self.printed.table, decisions)
+        self.allowance.spent += self._cost(version, decisions)
+
+    def _cost(self, version: Version, decisions: float) -> float:
+        return len(version.weights) * seconds_for(self.printed.table, decisions)
 
     def _afforded(self, usual: int) -> int:
         return max(_LEAST_BUDGET if self.can_retrain else 1, int(usual * self._effort * self._share))

@@ -1,5 +1,7 @@
 """How many games a study plays of a game that compiles."""
 
+from dataclasses import replace
+
 import pytest
 
 import tabletop_balance as tb
@@ -9,6 +11,7 @@ from tabletop_balance.simulate.game import work
 from tabletop_balance.simulate.learning import jobs
 from tabletop_balance.simulate.learning.shape import GameShape
 from tests.helpers import write
+from tests.settings import setting
 
 TOIL = """
 import tabletop_balance as tb
@@ -98,3 +101,9 @@ def test_a_tournament_of_a_laborious_script_gets_fewer_games(monkeypatch):
     monkeypatch.setattr(budget, "_COMPILED_LINES", 20_000_000)
     results = tb.tournament(write("advised.py", ADVISED), strategy=["plodder", "random"])
     assert 100 < results.win_rates.games.max() <= 1000
+
+
+def test_a_search_does_not_count_the_work_of_each_version_that_compiles(monkeypatch):
+    monkeypatch.setattr(budget, "games", lambda *_: pytest.fail("that takes seconds in a game of real size"))
+    table = setting(write("advised.py", ADVISED), strategy="learned")
+    assert budget.check_learnable(replace(table, learns_unasked=True)) is None
