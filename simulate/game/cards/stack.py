@@ -206,7 +206,7 @@ class Stack:
                 self._decide_top(luck, count)
 
     def swap_in(self, _source: "Stack") -> bool:
-        """Whether this empty stack could take all of another's cards, shuffled, without copying them."""
+        """An empty stack takes all of another's cards, shuffled, if that needs no copying. Gives whether it did."""
         return False
 
     def show(self, luck: Luck, seat: int, count: int) -> None:
